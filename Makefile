@@ -1,0 +1,58 @@
+# make [LUA=lua5.4|luajit|lua5.1] builds the native module under build/. README.md lists the other targets.
+LUA ?= lua5.4
+LUAS := lua5.4 luajit lua5.1
+# A build with other flags or another compiler takes a folder of its own: make VARIANT=-O0 CFLAGS=-O0 test
+VARIANT ?=
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+LUA_NAME := $(notdir $(LUA))
+BUILD := build/$(LUA_NAME)$(VARIANT)
+CORE_BUILD := build/core$(VARIANT)
+MODULE := $(BUILD)/prowl_core.so
+
+LUA_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags $(LUA_NAME) 2>/dev/null)
+LIBRARY_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags libcjson cglm 2>/dev/null)
+LIBRARIES ?= $(or $(shell $(PKG_CONFIG) --libs libcjson 2>/dev/null),-lcjson)
+LIBFLAG ?= $(if $(filter Darwin,$(shell uname -s)),-bundle -undefined dynamic_lookup,-shared)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes \
+  -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+# Fused multiply-add would break the exact predicates and make results differ between platforms.
+PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread $(WARNINGS) \
+  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS)
+
+BINDING_SOURCES := $(wildcard csrc/binding/*.c)
+CORE_SOURCES := $(filter-out $(BINDING_SOURCES) csrc/bake/%,$(wildcard csrc/*/*.c))
+CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(CORE_BUILD)/%.o)
+BINDING_OBJECTS := $(BINDING_SOURCES:csrc/%.c=$(BUILD)/%.o)
+
+.PHONY: all env demo clean
+.DELETE_ON_ERROR:
+all: $(MODULE)
+
+$(MODULE): $(CORE_OBJECTS) $(BINDING_OBJECTS)
+	$(CC) $(CFLAGS) $(LIBFLAG) -pthread $^ $(LDFLAGS) $(LIBRARIES) -lm -o $@
+
+$(CORE_BUILD)/%.o: csrc/%.c | need-core
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/binding/%.o: csrc/binding/%.c | need-lua
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c $< -o $@
+
+SEARCH_PATHS = LUA_PATH='$(CURDIR)/lua/?.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
+RUN_LUA = $(SEARCH_PATHS) $(LUA)
+
+env:
+	@printf '%s\n' "export LUA_PATH='$(CURDIR)/lua/?.lua;;'" "export LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'"
+
+demo: all
+	$(RUN_LUA) examples/demo.lua build/demo.svg
+
+clean:
+	rm -rf build
+
+include $(wildcard mk/*.mk)
+-include $(CORE_OBJECTS:.o=.d) $(BINDING_OBJECTS:.o=.d)

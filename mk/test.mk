@@ -1,0 +1,36 @@
+# make test runs the specs on all three Luas, or on the one that LUA names. SPEC picks files or folders.
+SPEC ?= spec
+BUSTED_FLAGS ?=
+TESTED_LUAS := $(if $(filter file,$(origin LUA)),$(LUAS),$(LUA))
+
+# Checks that Lua cannot reach: each spec/native/*.c is a program that links the core and exits 0.
+NATIVE_TESTS := $(patsubst spec/native/%.c,$(CORE_BUILD)/native/%,$(wildcard spec/native/*.c))
+
+.PHONY: test specs test-native sanitize sanitize-threads
+test: $(if $(filter spec,$(SPEC)),test-native) $(AFTER_SETUP)
+	@set -e; for lua in $(TESTED_LUAS); do $(MAKE) --no-print-directory LUA=$$lua specs; done
+
+specs: all
+	@$(call need_program,$(LUA),$(LUA_NAME))
+	@$(LUA) -e 'require "busted.runner"' 2>/dev/null || $(call missing,busted for $(LUA_NAME),lua-busted)
+	@echo "Specs on $(LUA_NAME)$(VARIANT)"
+	@$(TEST_ENVIRONMENT) $(RUN_LUA) spec/run.lua $(BUSTED_FLAGS) $(SPEC)
+
+test-native: $(NATIVE_TESTS)
+	@set -e; for program in $^; do echo $$program; $$program; done
+
+$(CORE_BUILD)/native/%: spec/native/%.c $(wildcard spec/native/*.h) $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $< $(CORE_OBJECTS) $(LDFLAGS) $(LIBRARIES) -lm -o $@
+
+# The interpreter is not built with the sanitizers, so their runtime is loaded ahead of it.
+preload = LD_PRELOAD=$(shell gcc -print-file-name=$(1))
+
+sanitize:
+	@$(MAKE) --no-print-directory test LUA=$(LUA) CC=gcc VARIANT=-asan TEST_ENVIRONMENT="$(call preload,libasan.so)" \
+	  CFLAGS="-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+
+# The specs that start threads carry the tag #threads.
+sanitize-threads:
+	@$(MAKE) --no-print-directory specs LUA=$(LUA) CC=gcc VARIANT=-tsan CFLAGS="-O1 -g -fsanitize=thread" \
+	  TEST_ENVIRONMENT="TSAN_OPTIONS=halt_on_error=1 $(call preload,libtsan.so)" BUSTED_FLAGS="--tags=threads"
