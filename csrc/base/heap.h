@@ -1,0 +1,46 @@
+// A priority queue of indices, smallest key first. There is no decrease-key: push again and skip the stale entry.
+#ifndef PROWL_BASE_HEAP_H
+#define PROWL_BASE_HEAP_H
+
+#include "base/array.h"
+
+typedef struct {
+    double key;
+    int32_t item;
+} ProwlHeapEntry;
+
+typedef PROWL_ARRAY(ProwlHeapEntry) ProwlHeap;
+
+static inline void prowl_heap_sift_up(ProwlHeapEntry *entries, int32_t hole, ProwlHeapEntry entry) {
+    while (hole > 0 && entry.key < entries[(hole - 1) / 2].key) {
+        entries[hole] = entries[(hole - 1) / 2];
+        hole = (hole - 1) / 2;
+    }
+    entries[hole] = entry;
+}
+
+// False when memory runs out.
+static inline bool prowl_heap_push(ProwlHeap *heap, double key, int32_t item) {
+    if (!prowl_array_reserve(heap, (int64_t)heap->count + 1)) return false;
+    prowl_heap_sift_up(heap->items, heap->count++, (ProwlHeapEntry){key, item});
+    return true;
+}
+
+// The heap must not be empty. The hole sinks to a leaf without a branch to mispredict, and the last entry rises from
+// there.
+static inline ProwlHeapEntry prowl_heap_pop(ProwlHeap *heap) {
+    ProwlHeapEntry *entries = heap->items;
+    ProwlHeapEntry smallest = entries[0];
+    int32_t count = --heap->count;
+    int32_t hole = 0;
+    while (hole < count / 2) {
+        int32_t child = 2 * hole + 1;
+        child += (child + 1 < count) & (entries[child + 1].key < entries[child].key);
+        entries[hole] = entries[child];
+        hole = child;
+    }
+    prowl_heap_sift_up(entries, hole, entries[count]);
+    return smallest;
+}
+
+#endif

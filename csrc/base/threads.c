@@ -1,0 +1,155 @@
+#include "base/threads.h"
+
+#include "base/memory.h"
+#include "base/system_threads.h"
+
+#include <stdatomic.h>
+
+// Waking a sleeping thread takes longer than a short phase of an update, so both sides poll briefly before they sleep.
+enum { POLLS_BEFORE_SLEEP = 100000 };
+
+struct ProwlWorker {
+    Thread thread;
+    bool has_thread, closing;
+    Monitor monitor;
+    atomic_bool busy;
+    ProwlTask *task;
+    void *context;
+};
+
+// Returns once `busy` is as wanted, or the worker is closing.
+static void await_busy(ProwlWorker *worker, bool wanted) {
+    for (int poll = 0; poll < POLLS_BEFORE_SLEEP; poll++) {
+        if (atomic_load(&worker->busy) == wanted) return;
+    }
+    monitor_enter(&worker->monitor);
+    while (atomic_load(&worker->busy) != wanted && !worker->closing) monitor_wait(&worker->monitor);
+    monitor_leave(&worker->monitor);
+}
+
+static void announce_busy(ProwlWorker *worker, bool busy) {
+    monitor_enter(&worker->monitor);
+    atomic_store(&worker->busy, busy);
+    monitor_wake_all(&worker->monitor);
+    monitor_leave(&worker->monitor);
+}
+
+static bool is_closing(ProwlWorker *worker) {
+    monitor_enter(&worker->monitor);
+    bool closing = worker->closing;
+    monitor_leave(&worker->monitor);
+    return closing;
+}
+
+static ThreadResult THREAD_CALL serve(void *argument) {
+    ProwlWorker *worker = argument;
+    for (await_busy(worker, true); !is_closing(worker); await_busy(worker, true)) {
+        worker->task(worker->context);
+        announce_busy(worker, false);
+    }
+    return 0;
+}
+
+ProwlWorker *prowl_worker_create(void) {
+    ProwlWorker *worker = prowl_allocate_zeroed(1, sizeof *worker);
+    if (!worker || !monitor_create(&worker->monitor)) {
+        prowl_free(worker);
+        return NULL;
+    }
+    atomic_init(&worker->busy, false);
+    worker->has_thread = thread_start(&worker->thread, serve, worker);
+    return worker;
+}
+
+void prowl_worker_destroy(ProwlWorker *worker) {
+    if (!worker) return;
+    prowl_worker_wait(worker);
+    monitor_enter(&worker->monitor);
+    worker->closing = true;
+    monitor_wake_all(&worker->monitor);
+    monitor_leave(&worker->monitor);
+    if (worker->has_thread) thread_join(worker->thread);
+    monitor_destroy(&worker->monitor);
+    prowl_free(worker);
+}
+
+void prowl_worker_start(ProwlWorker *worker, ProwlTask *task, void *context) {
+    if (!worker->has_thread) {
+        task(context);
+        return;
+    }
+    worker->task = task;
+    worker->context = context;
+    announce_busy(worker, true);
+}
+
+bool prowl_worker_is_idle(ProwlWorker *worker) { return !atomic_load(&worker->busy); }
+
+void prowl_worker_wait(ProwlWorker *worker) { await_busy(worker, false); }
+
+typedef struct {
+    ProwlPool *pool;
+    ProwlWorker *worker; // NULL in the caller's seat
+    int thread;
+} Seat;
+
+struct ProwlPool {
+    int size;
+    Seat seats[PROWL_MAX_THREADS];
+    int32_t count, batch;
+    atomic_int next_batch;
+    ProwlLoopBody *body;
+    void *context;
+};
+
+ProwlPool *prowl_pool_create(int threads) {
+    ProwlPool *pool = prowl_allocate_zeroed(1, sizeof *pool);
+    if (!pool) return NULL;
+    atomic_init(&pool->next_batch, 0);
+    pool->seats[0] = (Seat){pool, NULL, 0};
+    for (pool->size = 1; pool->size < threads && pool->size < PROWL_MAX_THREADS; pool->size++) {
+        pool->seats[pool->size] = (Seat){pool, prowl_worker_create(), pool->size};
+        if (!pool->seats[pool->size].worker) {
+            prowl_pool_destroy(pool);
+            return NULL;
+        }
+    }
+    return pool;
+}
+
+void prowl_pool_destroy(ProwlPool *pool) {
+    for (int thread = 1; thread < prowl_pool_size(pool); thread++) prowl_worker_destroy(pool->seats[thread].worker);
+    prowl_free(pool);
+}
+
+int prowl_pool_size(const ProwlPool *pool) { return pool ? pool->size : 1; }
+
+static void take_batches(void *context) {
+    const Seat *seat = context;
+    ProwlPool *pool = seat->pool;
+    for (;;) {
+        int64_t first = (int64_t)atomic_fetch_add(&pool->next_batch, 1) * pool->batch;
+        if (first >= pool->count) return;
+        int64_t last = first + pool->batch < pool->count ? first + pool->batch : pool->count;
+        pool->body(pool->context, (int32_t)first, (int32_t)last, seat->thread);
+    }
+}
+
+void prowl_pool_run(ProwlPool *pool, int32_t count, int32_t batch, ProwlLoopBody *body, void *context) {
+    if (prowl_pool_size(pool) == 1 || count <= batch) {
+        if (count > 0) body(context, 0, count, 0);
+        return;
+    }
+    pool->count = count;
+    pool->batch = batch;
+    pool->body = body;
+    pool->context = context;
+    atomic_store(&pool->next_batch, 0);
+    int32_t batches = (count - 1) / batch + 1;
+    int threads = batches < pool->size ? (int)batches : pool->size;
+    for (int thread = 1; thread < threads; thread++) {
+        prowl_worker_start(pool->seats[thread].worker, take_batches, &pool->seats[thread]);
+    }
+    take_batches(&pool->seats[0]);
+    for (int thread = 1; thread < threads; thread++) prowl_worker_wait(pool->seats[thread].worker);
+}

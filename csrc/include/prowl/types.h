@@ -1,0 +1,111 @@
+// The values that every part of Prowl's C interface shares.
+// Inside the core a point is always (x, y) on the ground and a height; a ProwlFrame maps that to the user's axes.
+#ifndef PROWL_TYPES_H
+#define PROWL_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PROWL_VERSION "0.1.0"
+
+// No coordinate or length may be larger, so that products of a few of them stay finite.
+#define PROWL_MAX_COORDINATE 1e15
+
+typedef enum {
+    PROWL_OK,
+    // Faults. A function that takes a ProwlError describes these there.
+    PROWL_OUT_OF_MEMORY,
+    PROWL_BAD_ARGUMENT, // the caller's mistake
+    PROWL_BAD_DATA,     // a malformed file, unusable geometry, or input past a stated limit
+    // Questions with no answer.
+    PROWL_OFF_MESH,
+    PROWL_START_OFF_MESH,
+    PROWL_GOAL_OFF_MESH,
+    PROWL_UNREACHABLE,
+    PROWL_CLEAR,
+    PROWL_START_BLOCKED,
+    PROWL_GOAL_BLOCKED,
+    PROWL_OUTSIDE,
+} ProwlStatus;
+
+// The short name of a status, such as "start_off_mesh".
+const char *prowl_status_name(ProwlStatus status);
+
+typedef struct {
+    char message[512];
+} ProwlError;
+
+// A place or a direction seen from above.
+typedef struct {
+    double x, y;
+} ProwlVector;
+
+typedef struct {
+    double x, y, height;
+} ProwlPoint;
+
+// A rectangle seen from above. It is empty when min exceeds max.
+typedef struct {
+    ProwlVector min, max;
+} ProwlBounds;
+
+typedef enum {
+    PROWL_FRAME_XY,   // 2D, from a vector's x and y
+    PROWL_FRAME_XZ,   // 2D, from a vector's x and z
+    PROWL_FRAME_Y_UP, // 3D
+    PROWL_FRAME_Z_UP, // 3D
+} ProwlFrame;
+
+static inline int prowl_frame_dimensions(ProwlFrame frame) { return frame >= PROWL_FRAME_Y_UP ? 3 : 2; }
+
+// Reads two or three of the user's coordinates.
+static inline ProwlPoint prowl_point_from_coordinates(ProwlFrame frame, const double *coordinates) {
+    ProwlPoint point = {coordinates[0], coordinates[1], 0};
+    if (frame == PROWL_FRAME_Y_UP) {
+        point.y = coordinates[2];
+        point.height = coordinates[1];
+    } else if (frame == PROWL_FRAME_Z_UP) {
+        point.height = coordinates[2];
+    }
+    return point;
+}
+
+// Writes three numbers, of which the frame's dimensions count.
+static inline void prowl_point_to_coordinates(ProwlFrame frame, ProwlPoint point, double *coordinates) {
+    coordinates[0] = point.x;
+    coordinates[1] = frame == PROWL_FRAME_Y_UP ? point.height : point.y;
+    coordinates[2] = frame == PROWL_FRAME_Y_UP ? point.y : point.height;
+}
+
+// Names a member of an owner: an agent, an obstacle, an explorer. A zeroed or removed handle names nothing.
+typedef struct {
+    int32_t slot;
+    uint32_t generation;
+} ProwlHandle;
+
+typedef enum { PROWL_ID_NONE, PROWL_ID_NUMBER, PROWL_ID_TEXT } ProwlIdKind;
+
+// The user's name for a member, which is saved with it. A zeroed id asks the owner to choose a number.
+typedef struct {
+    ProwlIdKind kind;
+    int64_t number;
+    const char *text; // ends in NUL; an owner keeps its own copy
+} ProwlId;
+
+// Bytes that Prowl allocated for the caller.
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} ProwlBytes;
+
+void prowl_bytes_free(ProwlBytes *bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
