@@ -1,0 +1,89 @@
+// Plain geometry that goes into Prowl: shapes on the ground, and faces as a file or a builder lists them.
+#ifndef PROWL_GEOMETRY_H
+#define PROWL_GEOMETRY_H
+
+#include "prowl/types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// An outline with holes, in either winding. A zeroed shape is empty; it owns its arrays.
+typedef struct {
+    struct {
+        ProwlVector *items;
+        int32_t count, capacity;
+    } points;
+    struct {
+        int32_t *items; // where each ring ends in `points`: the outline first, then the holes
+        int32_t count, capacity;
+    } ring_ends;
+    // A circle also has its outline in `points`, as a polygon. `radius` is 0 for any other shape.
+    ProwlVector centre;
+    double radius;
+    double bottom, top; // the floors that it touches in a 3D zone; -INFINITY and INFINITY for all
+    bool see_through;
+} ProwlShape;
+
+void prowl_shape_free(ProwlShape *shape);
+// False when memory runs out.
+bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape);
+
+// A name for a kind of ground or of link, such as "water" or "ladder", by its number in a ProwlKinds. 0 is no name.
+typedef uint8_t ProwlKind;
+
+enum { PROWL_MAX_KINDS = 256 };
+
+// A zeroed table is empty.
+typedef struct {
+    char *names[PROWL_MAX_KINDS];
+    int count; // of names, which are numbered from 1
+} ProwlKinds;
+
+// Finds the name or adds it. PROWL_BAD_ARGUMENT when the table is full.
+ProwlStatus prowl_kinds_add(ProwlKinds *kinds, const char *name, ProwlKind *kind, ProwlError *error);
+void prowl_kinds_free(ProwlKinds *kinds);
+
+typedef struct {
+    int32_t end; // where the face ends in `corners`
+    ProwlKind area;
+} ProwlFace;
+
+typedef struct {
+    ProwlPoint from, to;
+    double cost; // negative for its length
+    ProwlKind kind;
+    bool both_ways;
+} ProwlSoupLink;
+
+// Faces in any winding, perhaps concave, unwelded or repeated. A zeroed soup is empty; it owns its arrays.
+typedef struct {
+    struct {
+        ProwlPoint *items;
+        int32_t count, capacity;
+    } points;
+    struct {
+        int32_t *items; // indices into `points`, from 0
+        int32_t count, capacity;
+    } corners;
+    struct {
+        ProwlFace *items;
+        int32_t count, capacity;
+    } faces;
+    struct {
+        int32_t *items; // positions in `corners`: the edge that leaves that corner is a wall, whatever lies beyond
+        int32_t count, capacity;
+    } walls;
+    struct {
+        ProwlSoupLink *items;
+        int32_t count, capacity;
+    } links;
+    ProwlKinds kinds;
+} ProwlSoup;
+
+void prowl_soup_free(ProwlSoup *soup);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

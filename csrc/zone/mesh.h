@@ -1,0 +1,94 @@
+// A walkable surface as triangles. Every part of Prowl relies on these invariants:
+// - A live triangle turns left (prowl_orient > 0, exactly). Edge e runs from its vertex e to its vertex (e + 1) % 3.
+// - Twin edges join the same two vertices in opposite directions. An edge without a twin is a wall.
+// - The triangles at a vertex form one fan. Where two pieces of ground only touch, each has a vertex of its own,
+//   so a vertex has either no wall, or one arriving and one leaving.
+// - Heights belong to triangles, not vertices, so neighbours may meet at a step.
+// - A change leaves the numbers of the triangles and vertices outside its bounds as they were.
+#ifndef PROWL_ZONE_MESH_H
+#define PROWL_ZONE_MESH_H
+
+#include "base/array.h"
+#include "base/vector.h"
+#include "prowl/zone.h"
+
+enum { PROWL_NONE = -1, PROWL_REMEMBERED_CHANGES = 64 };
+
+// An edge of a triangle: four times the triangle's number, plus 0, 1 or 2.
+typedef int32_t ProwlEdge;
+
+typedef struct {
+    int32_t vertex[3];
+    ProwlEdge twin[3]; // PROWL_NONE at a wall
+    int32_t piece;     // equal for triangles that are connected; PROWL_NONE in a free slot
+    ProwlKind area;
+} ProwlTriangle;
+
+typedef struct {
+    double at[3]; // at each of the triangle's vertices
+} ProwlHeights;
+
+typedef struct {
+    ProwlBounds bounds; // covers every triangle that was removed or added
+    bool opened;        // some ground may have become walkable, or changed its area
+} ProwlChange;
+
+typedef struct ProwlLocator ProwlLocator;
+
+typedef struct {
+    PROWL_ARRAY(ProwlVector) vertices;
+    // One for each vertex: an edge that leaves it, which is its wall if it has one. PROWL_NONE in a free slot.
+    PROWL_ARRAY(ProwlEdge) vertex_edges;
+    PROWL_ARRAY(ProwlTriangle) triangles;
+    PROWL_ARRAY(ProwlHeights) heights; // one for each triangle, or none where the whole mesh lies at `level`
+    double level;
+    ProwlBounds bounds;
+    double tolerance; // a point this near the mesh is on it
+    ProwlLocator *locator;
+    uint64_t revision;                             // the number of changes so far
+    ProwlChange changes[PROWL_REMEMBERED_CHANGES]; // the change from revision r to r + 1 is at r % the array's size
+} ProwlMesh;
+
+// A point on a mesh. It lies in its triangle or on its border, by the exact predicate.
+typedef struct {
+    ProwlPoint point;
+    int32_t triangle;
+} ProwlPlace;
+
+static inline ProwlEdge prowl_edge(int32_t triangle, int side) { return triangle * 4 + side; }
+static inline int32_t prowl_edge_triangle(ProwlEdge edge) { return edge >> 2; }
+static inline int prowl_edge_side(ProwlEdge edge) { return edge & 3; }
+static inline ProwlEdge prowl_next_edge(ProwlEdge edge) { return (edge & 2) ? edge - 2 : edge + 1; }
+static inline ProwlEdge prowl_previous_edge(ProwlEdge edge) { return (edge & 3) ? edge - 1 : edge + 2; }
+
+static inline ProwlEdge prowl_twin(const ProwlMesh *mesh, ProwlEdge edge) {
+    return mesh->triangles.items[prowl_edge_triangle(edge)].twin[prowl_edge_side(edge)];
+}
+
+// The vertex that an edge leaves.
+static inline int32_t prowl_edge_vertex(const ProwlMesh *mesh, ProwlEdge edge) {
+    return mesh->triangles.items[prowl_edge_triangle(edge)].vertex[prowl_edge_side(edge)];
+}
+
+static inline ProwlVector prowl_edge_start(const ProwlMesh *mesh, ProwlEdge edge) {
+    return mesh->vertices.items[prowl_edge_vertex(mesh, edge)];
+}
+
+static inline ProwlVector prowl_edge_end(const ProwlMesh *mesh, ProwlEdge edge) {
+    return prowl_edge_start(mesh, prowl_next_edge(edge));
+}
+
+// The next edge that leaves the same vertex, turning left; PROWL_NONE at the wall that ends the fan.
+static inline ProwlEdge prowl_edge_around(const ProwlMesh *mesh, ProwlEdge edge) {
+    return prowl_twin(mesh, prowl_previous_edge(edge));
+}
+
+// A copy that answers every query, with the same numbering. False when memory runs out.
+bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh);
+void prowl_mesh_free(ProwlMesh *mesh);
+size_t prowl_mesh_bytes(const ProwlMesh *mesh);
+
+// The height of a triangle's plane at a place.
+double prowl_mesh_height(const ProwlMesh *mesh, int32_t triangle, ProwlVector place);
+
+#endif

@@ -1,0 +1,43 @@
+// Questions to a mesh. None allocates or writes to the mesh, so any number of threads may ask at once.
+#ifndef PROWL_ZONE_QUERY_H
+#define PROWL_ZONE_QUERY_H
+
+#include "zone/mesh.h"
+
+enum { PROWL_MAX_PLACES = 8 };
+
+// Where a point stands: on the vertically nearest floor under it, or else at the nearest point of the mesh within
+// `reach`, seen from above. Gives how many places that is: 0 off the mesh, and more than 1 only where the point is
+// on a wall without thickness or a spot where ground touches, with one place for each side.
+int prowl_mesh_locate(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlace places[PROWL_MAX_PLACES]);
+
+// Says which triangles a search may use.
+typedef bool ProwlTriangleFilter(const void *context, const ProwlTriangle *triangle);
+
+// The nearest place within `reach`, which may be infinite. `filter` may be NULL.
+bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlTriangleFilter *filter,
+                        const void *context, ProwlPlace *place);
+
+// The place in a triangle that is nearest to a spot.
+ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot);
+
+// Calls `visit` for every live triangle whose bounds may overlap `bounds`, once each, until it gives false.
+typedef bool ProwlTriangleVisitor(void *context, int32_t triangle);
+void prowl_mesh_visit(const ProwlMesh *mesh, ProwlBounds bounds, ProwlTriangleVisitor *visit, void *context);
+
+typedef struct {
+    ProwlPlace end;
+    ProwlEdge wall; // what stopped the walk; PROWL_NONE if it reached its end
+} ProwlWalk;
+
+// Told of each triangle on the way, in order, with the share of the walk (0 to 1) at which it is left.
+typedef void ProwlWalkVisitor(void *context, int32_t triangle, double share);
+
+// Follows a straight line over the surface. It is exact: it may graze corners and run along walls. `visit` may be NULL.
+ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, ProwlWalkVisitor *visit,
+                          void *context);
+
+// Steps toward `to`, sliding along walls. `hit` is set to whether there was one.
+ProwlPlace prowl_mesh_clamp_step(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, bool *hit);
+
+#endif

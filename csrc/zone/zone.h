@@ -1,0 +1,73 @@
+// The inside of a zone, for the parts of Prowl that build on it.
+#ifndef PROWL_ZONE_ZONE_H
+#define PROWL_ZONE_ZONE_H
+
+#include "base/roster.h"
+#include "zone/mesh.h"
+
+// Something that a higher layer keeps with a zone or a view, and that is released with it.
+typedef struct {
+    void *data;
+    void (*release)(void *data);
+    size_t (*bytes)(const void *data);
+} ProwlAttachment;
+
+// What decides which ground is walkable. A zeroed body is a point that may go anywhere.
+typedef struct {
+    double clearance;
+    uint64_t forbidden[PROWL_MAX_KINDS / 64]; // a bit for each kind of area
+    bool ignores_obstacles;
+} ProwlBody;
+
+// The zone as one kind of body finds it: obstacles and forbidden areas cut out, and walls thickened.
+typedef struct {
+    ProwlMesh mesh;
+    ProwlBody body; // with its clearance rounded up to a class
+    int pins;       // a view with no pins may be dropped when another is asked for
+    ProwlAttachment planner;
+} ProwlView;
+
+enum { PROWL_ROLE_OBSTACLE, PROWL_ROLE_LINK, PROWL_ROLE_AREA };
+
+typedef struct {
+    ProwlHandle handle;
+    ProwlPoint from, to;
+    double cost;
+    ProwlKind kind;
+    bool both_ways, enabled;
+} ProwlLink;
+
+typedef struct {
+    ProwlHandle handle;
+    ProwlShape shape; // where it stands now, before it is grown by the inset
+    ProwlBounds bounds;
+    bool enabled;
+} ProwlObstacle;
+
+struct ProwlZone {
+    int references;
+    ProwlFrame frame;
+    double inset; // 0 where it is unknown
+    bool inset_is_known;
+    ProwlMesh base;   // as it was loaded; it never changes
+    ProwlMesh *sight; // the ground that sight crosses; NULL where that is `base` grown by the inset
+    ProwlKinds kinds;
+    ProwlRoster members;
+    PROWL_ARRAY(ProwlLink) links;
+    uint64_t link_revision; // rises whenever a link is added, switched or removed
+    PROWL_ARRAY(ProwlObstacle) obstacles;
+    // Where obstacles and areas have changed, kept as a mesh keeps its changes.
+    uint64_t revision;
+    ProwlChange changes[PROWL_REMEMBERED_CHANGES];
+    ProwlAttachment searcher;
+};
+
+// `costs` may be NULL.
+ProwlBody prowl_body(double clearance, const ProwlCosts *costs);
+// The view for a body, made or brought up to date as needed; NULL when memory runs out.
+// The view for a zeroed body is always up to date, and asking for it never fails.
+ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body);
+// How far off the mesh the end of a path may lie, unless the user says otherwise.
+double prowl_zone_default_snap(const ProwlZone *zone);
+
+#endif
