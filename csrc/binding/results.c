@@ -1,0 +1,96 @@
+#include "binding/results.h"
+
+#include "binding/arguments.h"
+
+#include <string.h>
+
+int prowl_push_failure(lua_State *L, ProwlStatus status, const ProwlError *error) {
+    if (status == PROWL_OUT_OF_MEMORY) prowl_raise(L, "not enough memory");
+    bool described = error && (status == PROWL_BAD_ARGUMENT || status == PROWL_BAD_DATA);
+    const char *text = described ? error->message : prowl_status_name(status);
+    if (status == PROWL_BAD_ARGUMENT) prowl_raise(L, "%s", text);
+    lua_pushnil(L);
+    lua_pushstring(L, text);
+    return 2;
+}
+
+void prowl_push_id(lua_State *L, ProwlId id) {
+    if (id.kind == PROWL_ID_TEXT) {
+        lua_pushstring(L, id.text);
+    } else {
+        prowl_push_integer(L, id.number);
+    }
+}
+
+ProwlList prowl_begin_list(lua_State *L, int index) {
+    if (!index) {
+        lua_newtable(L);
+    } else if (lua_istable(L, index)) {
+        lua_pushvalue(L, index);
+    } else {
+        prowl_raise_wrong(L, index, "list", "a table to fill");
+    }
+    return (ProwlList){L, lua_gettop(L), 0};
+}
+
+void prowl_append_point(ProwlList *list, ProwlFrame frame, ProwlPoint point) {
+    double coordinates[3];
+    prowl_point_to_coordinates(frame, point, coordinates);
+    for (int axis = 0; axis < prowl_frame_dimensions(frame); axis++) {
+        lua_pushnumber(list->L, coordinates[axis]);
+        prowl_append(list);
+    }
+}
+
+int prowl_end_list(ProwlList *list) {
+    lua_State *L = list->L;
+    for (int position = list->count + 1;; position++) {
+        lua_rawgeti(L, list->index, position);
+        bool ended = lua_isnil(L, -1);
+        lua_pop(L, 1);
+        if (ended) break;
+        lua_pushnil(L);
+        lua_rawseti(L, list->index, position);
+    }
+    lua_settop(L, list->index);
+    return 1;
+}
+
+typedef struct {
+    void (*release)(void *block);
+    double block[]; // as aligned as Lua's userdata is
+} Scratch;
+
+static int collect_scratch(lua_State *L) {
+    Scratch *scratch = lua_touserdata(L, 1);
+    if (scratch->release) scratch->release(scratch->block);
+    return 0;
+}
+
+void *prowl_push_scratch(lua_State *L, size_t size, void (*release)(void *block)) {
+    lua_getfield(L, LUA_REGISTRYINDEX, "prowl.scratch");
+    if (lua_isnil(L, -1)) {
+        lua_pop(L, 1);
+        lua_newtable(L);
+        lua_pushcfunction(L, collect_scratch);
+        lua_setfield(L, -2, "__gc");
+        lua_pushvalue(L, -1);
+        lua_setfield(L, LUA_REGISTRYINDEX, "prowl.scratch");
+    }
+    Scratch *scratch = lua_newuserdata(L, sizeof *scratch + size);
+    memset(scratch->block, 0, size);
+    scratch->release = release;
+    lua_insert(L, -2);
+    lua_setmetatable(L, -2);
+    return scratch->block;
+}
+
+static void release_bytes(void *block) { prowl_bytes_free(block); }
+
+ProwlBytes *prowl_push_scratch_bytes(lua_State *L) { return prowl_push_scratch(L, sizeof(ProwlBytes), release_bytes); }
+
+int prowl_push_encoded(lua_State *L, ProwlBytes *bytes) {
+    lua_pushlstring(L, bytes->size > 0 ? (const char *)bytes->data : "", bytes->size);
+    prowl_bytes_free(bytes);
+    return 1;
+}

@@ -1,0 +1,11 @@
+// The one reader for every form that a shape may take.
+#ifndef PROWL_BINDING_SHAPE_H
+#define PROWL_BINDING_SHAPE_H
+
+#include "binding/compat.h"
+#include "prowl/geometry.h"
+
+// Pushes scratch that owns the shape. prowl_shape_free releases its memory early.
+ProwlShape *prowl_read_shape(lua_State *L, int index, const char *name, ProwlFrame frame);
+
+#endif
