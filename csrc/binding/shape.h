@@ -8,4 +8,9 @@
 // Pushes scratch that owns the shape. prowl_shape_free releases its memory early.
 ProwlShape *prowl_read_shape(lua_State *L, int index, const char *name, ProwlFrame frame);
 
+// These fill an empty shape that the caller's scratch owns, and leave the stack as it was.
+void prowl_fill_shape(lua_State *L, int index, const char *name, ProwlFrame frame, ProwlShape *shape);
+// An open line of two points or more, as the shape's one ring.
+void prowl_fill_line(lua_State *L, int index, const char *name, ProwlFrame frame, ProwlShape *shape);
+
 #endif

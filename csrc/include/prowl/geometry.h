@@ -29,6 +29,16 @@ void prowl_shape_free(ProwlShape *shape);
 // False when memory runs out.
 bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape);
 
+// Each of these adds a ring: the outline first, then the holes. False when memory runs out.
+bool prowl_shape_add_ring(ProwlShape *shape, const ProwlVector *points, int32_t count);
+bool prowl_shape_add_rectangle(ProwlShape *shape, ProwlBounds rectangle);
+// The polygon's sides touch the circle from outside, and its corners are within 2% of the radius beyond it.
+bool prowl_shape_add_circle(ProwlShape *shape, ProwlVector centre, double radius);
+
+ProwlBounds prowl_shape_bounds(const ProwlShape *shape);
+// Inside the outline and in none of the holes. A ring holds whatever it winds round, and its own border.
+bool prowl_shape_contains(const ProwlShape *shape, ProwlVector place);
+
 // A name for a kind of ground or of link, such as "water" or "ladder", by its number in a ProwlKinds. 0 is no name.
 typedef uint8_t ProwlKind;
 

@@ -1,0 +1,60 @@
+// Small faces lose one ear at a time.
+#include "geometry/face.h"
+
+#include "geometry/predicates.h"
+
+static double doubled_area(const ProwlVector *corners, int32_t count) {
+    double sum = 0;
+    for (int32_t i = 2; i < count; i++) sum += prowl_orient(corners[0], corners[i - 1], corners[i]);
+    return sum;
+}
+
+// A corner on the ear's border spoils it too, or that corner would be left on an edge that does not end there.
+static bool is_ear(const ProwlVector *corners, const int32_t *next, int32_t first) {
+    int32_t tip = next[first], last = next[tip];
+    ProwlVector a = corners[first], b = corners[tip], c = corners[last];
+    if (prowl_orient(a, b, c) <= 0) return false;
+    for (int32_t other = next[last]; other != first; other = next[other]) {
+        ProwlVector p = corners[other];
+        if (prowl_same_place(p, a) || prowl_same_place(p, b) || prowl_same_place(p, c)) continue;
+        if (prowl_orient(c, a, p) >= 0 && prowl_orient(a, b, p) >= 0 && prowl_orient(b, c, p) >= 0) return false;
+    }
+    return true;
+}
+
+// Gives the number of corners that are left.
+static int32_t clip_ears(ProwlFaceCutter *cutter, const ProwlVector *corners, int32_t count) {
+    int32_t *next = cutter->links.items;
+    int32_t step = doubled_area(corners, count) < 0 ? count - 1 : 1;
+    for (int32_t i = 0; i < count; i++) next[i] = (i + step) % count;
+    int32_t first = 0, left = count;
+    for (int32_t tried = 0; left > 2 && tried < left;) {
+        if (!is_ear(corners, next, first)) {
+            first = next[first];
+            tried++;
+            continue;
+        }
+        int32_t *triangle = cutter->triangles.items + cutter->triangles.count;
+        cutter->triangles.count += 3;
+        triangle[0] = first;
+        triangle[1] = next[first];
+        triangle[2] = next[first] = next[triangle[1]];
+        left--;
+        tried = 0;
+    }
+    return left;
+}
+
+bool prowl_cut_face(ProwlFaceCutter *cutter, const ProwlVector *corners, int32_t count) {
+    cutter->triangles.count = 0;
+    if (count < 3) return true;
+    if (!prowl_array_reserve(&cutter->triangles, 3 * (int64_t)count)) return false;
+    if (!prowl_array_resize(&cutter->links, count)) return false;
+    clip_ears(cutter, corners, count);
+    return true;
+}
+
+void prowl_face_cutter_free(ProwlFaceCutter *cutter) {
+    prowl_array_free(&cutter->triangles);
+    prowl_array_free(&cutter->links);
+}
