@@ -1,0 +1,176 @@
+// A crowd: agents that walk a zone, follow orders and keep out of each other's way.
+// One thread at a time may call into a crowd and its zone. A function that takes an agent's handle needs a live one.
+#ifndef PROWL_CROWD_H
+#define PROWL_CROWD_H
+
+#include "prowl/path.h"
+#include "prowl/zone.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// An update is split into steps no longer than this, in seconds, and time past the longest update is dropped.
+#define PROWL_LONGEST_STEP 0.04
+#define PROWL_LONGEST_UPDATE 1.0
+
+// The range of an agent's radius, speed, acceleration and turn rate, whose squares must fit single precision.
+#define PROWL_SMALLEST_SETTING 1e-6
+#define PROWL_LARGEST_SETTING 1e9
+
+enum { PROWL_MAX_PRIORITY = 100, PROWL_MAX_PLANS = 1 << 20 };
+
+typedef struct ProwlCrowd ProwlCrowd;
+
+// In a definition a negative number asks for the default, which follows the radius, the speed and the zone's inset.
+typedef struct {
+    double radius;       // keeps agents apart; it has no default
+    double speed;        // the greatest; it has no default, and may be 0
+    double acceleration; // units a second, each second
+    double turn_rate;    // radians a second
+    double clearance;    // keeps it off walls
+    int priority;        // within PROWL_MAX_PRIORITY of 0; the lower gives way
+    bool avoid;          // false walks through other agents
+    bool pushable;       // false never gives way
+    bool manual_links;   // waits at a link for prowl_agent_finish_link
+    ProwlCosts costs;
+} ProwlAgentSettings;
+
+typedef struct {
+    int threads;   // counting the caller
+    int32_t plans; // about how many routes an update may search for; 0 follows the number of agents
+    uint64_t seed;
+    ProwlAgentSettings defaults; // kept and saved for the caller, who starts each agent's settings from them
+} ProwlCrowdDefinition;
+
+ProwlAgentSettings prowl_agent_defaults(void);
+ProwlCrowdDefinition prowl_crowd_defaults(void);
+
+// A crowd starts with one reference, and is freed with its last. It holds a reference to its zone.
+ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *definition, ProwlCrowd **crowd,
+                               ProwlError *error);
+ProwlCrowd *prowl_crowd_retain(ProwlCrowd *crowd);
+void prowl_crowd_release(ProwlCrowd *crowd);
+size_t prowl_crowd_bytes(const ProwlCrowd *crowd);
+ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd);
+const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd);
+
+// PROWL_OFF_MESH where the mesh is not within a radius. A failure changes nothing, here and below.
+ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, const ProwlAgentSettings *settings,
+                            ProwlHandle *agent, ProwlError *error);
+void prowl_crowd_remove(ProwlCrowd *crowd, ProwlHandle agent);
+int32_t prowl_crowd_count(const ProwlCrowd *crowd);
+bool prowl_crowd_has(const ProwlCrowd *crowd, ProwlHandle agent);
+// A zeroed handle if no agent has that id.
+ProwlHandle prowl_crowd_find(const ProwlCrowd *crowd, ProwlId id);
+// The agent after `previous`, or the first after a zeroed handle; a zeroed handle after the last.
+ProwlHandle prowl_crowd_next(const ProwlCrowd *crowd, ProwlHandle previous);
+
+// PROWL_BAD_ARGUMENT for a negative or NaN time. After PROWL_OUT_OF_MEMORY some of the time may not have passed.
+ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds);
+
+typedef enum {
+    PROWL_EVENT_LINK_ENTERED,
+    PROWL_EVENT_LINK_LEFT,
+    PROWL_EVENT_STUCK,
+    PROWL_EVENT_ARRIVED,
+    PROWL_EVENT_UNREACHABLE,
+} ProwlCrowdEventKind;
+
+typedef struct {
+    ProwlCrowdEventKind kind;
+    ProwlHandle agent;
+    ProwlHandle link; // of the zone, for the two link events
+} ProwlCrowdEvent;
+
+// What happened in the last update. The list lasts until the next.
+const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *count);
+
+// The agents whose centres are within `radius`, heights counted, nearest first. The list lasts until the next call.
+ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius, const ProwlHandle **agents,
+                             int32_t *count);
+
+typedef enum {
+    PROWL_FORMATION_BLOCK,
+    PROWL_FORMATION_LINE,
+    PROWL_FORMATION_CIRCLE,
+    PROWL_FORMATION_KEEP, // as they stand
+} ProwlFormationShape;
+
+typedef struct {
+    ProwlFormationShape shape;
+    double spacing; // between neighbours' centres; 0 for three times the largest radius
+    bool has_heading;
+    double heading; // which way it faces; without one, the way it travels
+} ProwlFormation;
+
+// PROWL_BAD_ARGUMENT if an agent is listed twice.
+ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents, int32_t count, ProwlPoint goal,
+                                   const ProwlFormation *formation, ProwlError *error);
+
+// Saving first catches up with changes to the zone, as an update would.
+ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes);
+// Replaces everything but the zone and the threads, or else nothing. An agent whose id survives keeps its handle.
+ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error);
+
+typedef enum {
+    PROWL_AGENT_IDLE,
+    PROWL_AGENT_MOVING,
+    PROWL_AGENT_ARRIVED,
+    PROWL_AGENT_UNREACHABLE,
+    PROWL_AGENT_STUCK,
+    PROWL_AGENT_ON_LINK,
+} ProwlAgentState;
+
+typedef enum {
+    PROWL_ORDER_NONE,
+    PROWL_ORDER_MOVE_TO,
+    PROWL_ORDER_FOLLOW,
+    PROWL_ORDER_FLEE,
+    PROWL_ORDER_WANDER,
+    PROWL_ORDER_VELOCITY,
+} ProwlOrderKind;
+
+ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle agent);
+double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle agent);
+// Its `height` is the rate of climb.
+ProwlPoint prowl_agent_velocity(const ProwlCrowd *crowd, ProwlHandle agent);
+ProwlAgentState prowl_agent_state(const ProwlCrowd *crowd, ProwlHandle agent);
+ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle agent);
+// False if it is not bound for anywhere.
+bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint *goal);
+// The length of the way ahead; as the crow flies until the route is planned.
+double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle agent);
+bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle agent);
+// The way ahead, from where it stands. It must have a path. False when memory runs out.
+bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPath *path);
+// False unless it is on a link. `link` names nothing if the link was removed meanwhile.
+bool prowl_agent_link(const ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle *link, ProwlPoint *end);
+
+// As they were given, or with `resolved` as they apply, with every default worked out.
+ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle agent, bool resolved);
+ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle agent, const ProwlAgentSettings *settings,
+                            ProwlError *error);
+
+// Orders. Each replaces the last; an agent on a link finishes crossing first. A negative distance asks for the default.
+void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint goal, double within);
+void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle leader, double distance);
+// Runs from `pursuer`, wherever that goes, or from `threat` if the handle is zeroed.
+void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint threat, ProwlHandle pursuer, double distance);
+// `pause` is the mean wait between strolls, in seconds.
+void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint around, double radius, double pause);
+void prowl_agent_set_velocity(ProwlCrowd *crowd, ProwlHandle agent, ProwlVector velocity);
+void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle agent);
+
+// Turns at its turn rate, once it is not walking.
+void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
+void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle agent, double heading);
+// Keeps its order. PROWL_OFF_MESH where the mesh is not within a radius.
+ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
+// Puts it at the far end of its link. PROWL_BAD_ARGUMENT if it is not on one.
+ProwlStatus prowl_agent_finish_link(ProwlCrowd *crowd, ProwlHandle agent);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
