@@ -1,0 +1,35 @@
+// JSON through cJSON, with what that leaves out: exact messages, limits, and safety under threads and locales.
+// Walk arrays with cJSON_ArrayForEach, and read valuedouble, never valueint.
+#ifndef PROWL_FORMATS_JSON_H
+#define PROWL_FORMATS_JSON_H
+
+#include "base/stream.h"
+
+#include <cjson/cJSON.h>
+
+// cJSON recurses, and takes about 80 bytes a value.
+enum { PROWL_MAX_JSON_DEPTH = 512, PROWL_MAX_JSON_VALUES = 1 << 24 };
+
+// Takes a file's bytes in any encoding that prowl_text_normalize does. Every number in the result is finite.
+// A message starts with the line and the column. Free the result with cJSON_Delete.
+ProwlStatus prowl_json_parse(const void *bytes, size_t size, cJSON **root, ProwlError *error);
+// The same for text that is normalised already.
+ProwlStatus prowl_json_parse_text(const char *text, cJSON **root, ProwlError *error);
+
+// NULL if `object` is NULL or no object, or if the key is missing or null.
+const cJSON *prowl_json_get(const cJSON *object, const char *key);
+// NULL unless the key holds a string.
+const char *prowl_json_text(const cJSON *object, const char *key);
+// Whether the key holds that very string.
+bool prowl_json_is(const cJSON *object, const char *key, const char *text);
+// The first item of an array; NULL for an empty one and for anything else.
+static inline const cJSON *prowl_json_first(const cJSON *array) { return cJSON_IsArray(array) ? array->child : NULL; }
+// Whether `item` is a whole number from `least` to `most`.
+bool prowl_json_integer(const cJSON *item, int64_t least, int64_t most, int64_t *value);
+// Whether `array` is exactly `count` numbers.
+bool prowl_json_numbers(const cJSON *array, int count, double *values);
+
+// Writes a string in quotes.
+void prowl_write_json_text(ProwlWriter *writer, const char *text);
+
+#endif

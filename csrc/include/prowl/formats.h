@@ -1,0 +1,38 @@
+// Zones from and to files' bytes. Formats are recognised by content, and nothing here opens a file.
+#ifndef PROWL_FORMATS_H
+#define PROWL_FORMATS_H
+
+#include "prowl/zone.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Lends the content of a file that the one being read names, such as a glTF's buffer, until reading ends.
+// `name` is a relative path. False if there is no such file.
+typedef bool ProwlFileLender(void *context, const char *name, const void **bytes, size_t *size);
+
+typedef enum { PROWL_UP_UNSTATED, PROWL_UP_Y, PROWL_UP_Z } ProwlUp;
+
+typedef struct {
+    ProwlUp up;                 // where it is unstated: what the file says, or else y
+    int dimensions;             // 2 drops the up axis; 0 for what the file says, or else 3
+    double scale;               // multiplies every length in the file
+    double weld;                // as in ProwlZoneDefinition, after scaling
+    double inset;               // after scaling; negative for what the file says
+    bool force;                 // accept a mesh that looks like a level's geometry
+    const char *node;           // the object to read; NULL for all
+    ProwlFileLender *lend_file; // may be NULL
+    void *context;              // for `lend_file`
+} ProwlDecodeOptions;
+
+ProwlDecodeOptions prowl_decode_defaults(void);
+
+// Reads a navmesh file. A message gives the line or key and the cause; the caller knows the file's name.
+ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
+                              ProwlError *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
