@@ -1,0 +1,205 @@
+// Fog of war: a grid of cells that each team has never seen, has explored, or sees now.
+// Cells and teams count from 0. One thread at a time may call into a fog.
+// Cell states and stalkers' visibility change in updates; questions about lines of sight are answered from the present.
+#ifndef PROWL_FOG_H
+#define PROWL_FOG_H
+
+#include "prowl/geometry.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    PROWL_MAX_FOG_SIDE = 8192,
+    PROWL_MAX_FOG_CELLS = 1 << 24,
+    PROWL_MAX_TEAMS = 64,
+    PROWL_MAX_BLUR = 8,
+};
+
+typedef struct ProwlFog ProwlFog;
+struct ProwlGrid;
+struct ProwlZone;
+
+typedef enum { PROWL_SIGHT_CIRCULAR, PROWL_SIGHT_BASIC, PROWL_SIGHT_ACCURATE } ProwlSightMode;
+typedef enum { PROWL_HIDDEN, PROWL_EXPLORED, PROWL_VISIBLE } ProwlCellState;
+
+typedef struct {
+    int32_t column, row;
+} ProwlFogCell;
+
+typedef struct {
+    // What the fog takes its place, size and opacity from, and then follows: at most one of these.
+    struct ProwlZone *zone;
+    struct ProwlGrid *grid;
+    ProwlFrame frame;
+    int32_t width, height; // in cells
+    ProwlVector origin;    // the outer corner of cell 0, 0
+    double cell_size;      // 0 for the default: 1, the grid's, or a 256th of the zone's longer side
+    ProwlSightMode mode;   // what explorers take by default
+    double fade;           // the seconds in which a pixel goes from hidden to visible
+    uint8_t color[4];      // of the overlay where it is hidden
+    bool async;            // updates run on a worker thread
+    int threads;
+} ProwlFogDefinition;
+
+ProwlFogDefinition prowl_fog_defaults(void);
+ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error);
+void prowl_fog_destroy(ProwlFog *fog);
+// With every default filled in.
+const ProwlFogDefinition *prowl_fog_definition(const ProwlFog *fog);
+size_t prowl_fog_bytes(const ProwlFog *fog);
+
+// Both give PROWL_OK or PROWL_OUT_OF_MEMORY, after which a later call catches up.
+ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
+// Waits until every update so far has taken effect.
+ProwlStatus prowl_fog_sync(ProwlFog *fog);
+
+// Terrain. A cell that is passed must lie in the fog.
+
+// False outside the fog.
+bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell);
+// The cell's centre, at its height.
+ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell);
+bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell);
+void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque);
+ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height);
+
+// Teams.
+
+ProwlCellState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
+// The state of the cell that stands for a point: beside a zone's wall, a cell on the point's own side of it.
+ProwlCellState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team);
+double prowl_fog_explored_fraction(const ProwlFog *fog, int team);
+// Whether `with` sees what the explorers of `team` see.
+ProwlStatus prowl_fog_share(ProwlFog *fog, int team, int with, bool on);
+bool prowl_fog_is_shared(const ProwlFog *fog, int team, int with);
+// Marks as explored the cells whose centres lie in the shape.
+ProwlStatus prowl_fog_reveal(ProwlFog *fog, const ProwlShape *shape, int team);
+// Hides every cell and forgets every sighting. The next update shows what is still in view.
+ProwlStatus prowl_fog_reset(ProwlFog *fog, int team);
+
+// Sight.
+
+typedef struct {
+    ProwlSightMode mode;
+    double radius;  // may be INFINITY
+    double angle;   // the whole cone; a full turn or more sees all round
+    double heading; // the middle of the cone
+    double height;  // of the eye above the ground
+} ProwlSight;
+
+// All round and without limit, in the fog's mode and from its default eye height.
+ProwlSight prowl_fog_default_sight(const ProwlFog *fog);
+// Whether an eye at `from` would see any part of a body of that radius, which may be 0, at `to`.
+bool prowl_fog_would_see(ProwlFog *fog, ProwlPoint from, const ProwlSight *sight, ProwlPoint to, double radius);
+// The same with the default sight, except that walls count in a circular fog too.
+bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to);
+
+// Explorers and stalkers. A handle that is passed must name a member in the right role.
+
+// How a fog follows things that move, such as the agents of a crowd.
+typedef struct {
+    void (*retain)(void *owner);
+    void (*release)(void *owner);
+    // False once the thing is gone.
+    bool (*locate)(const void *owner, ProwlHandle handle, ProwlPoint *position, double *heading);
+    ProwlId (*id)(const void *owner, ProwlHandle handle);
+    // A zeroed handle if there is none.
+    ProwlHandle (*find)(const void *owner, ProwlId id);
+} ProwlCarrierType;
+
+// A zeroed carrier is none.
+typedef struct {
+    const ProwlCarrierType *type;
+    void *owner;
+    ProwlHandle handle;
+} ProwlCarrier;
+
+typedef enum { PROWL_ROLE_EXPLORER, PROWL_ROLE_STALKER } ProwlFogRole;
+
+typedef struct {
+    ProwlFogRole role;
+    int team;
+    ProwlPoint position;
+    ProwlCarrier carrier; // gives the position and the heading at each update
+    bool absent;          // its carrier is gone, so it neither sees nor is seen
+    ProwlSight sight;     // an explorer's
+    double radius;        // a stalker's
+    double linger;        // the seconds for which a stalker stays visible once it is out of sight
+} ProwlFogSettings;
+
+ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *settings, ProwlId id, ProwlHandle *member,
+                          ProwlError *error);
+void prowl_fog_remove(ProwlFog *fog, ProwlHandle member);
+// The pointer lasts until the next addition.
+const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member);
+// The role must stay the same.
+ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings);
+// Also lets go of the carrier.
+void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint position);
+
+bool prowl_explorer_sees_point(ProwlFog *fog, ProwlHandle explorer, ProwlPoint point);
+bool prowl_explorer_sees_stalker(ProwlFog *fog, ProwlHandle explorer, ProwlHandle stalker);
+
+typedef struct {
+    ProwlHandle stalker;
+    double distance;
+} ProwlSeenStalker;
+
+// The stalkers of other teams that an explorer sees, nearest first. The list lasts until the next such call.
+ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
+                                         int32_t *count);
+
+bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team);
+// False if the team has never seen it.
+bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place, double *age);
+ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team);
+
+typedef struct {
+    ProwlHandle stalker; // may have been removed since
+    int team;
+    bool revealed; // or else concealed
+} ProwlFogEvent;
+
+// The events of the last update, counted from 0; NULL past the last.
+const ProwlFogEvent *prowl_fog_event(ProwlFog *fog, int32_t number);
+
+// Pixels.
+
+typedef enum { PROWL_LAYOUT_LIGHT, PROWL_LAYOUT_MASK, PROWL_LAYOUT_OVERLAY } ProwlPixelLayout;
+
+typedef struct {
+    int team;
+    int blur; // in cells, up to PROWL_MAX_BLUR
+    ProwlPixelLayout layout;
+} ProwlPixelOptions;
+
+size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout);
+// Fills that many bytes, row 0 first.
+ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels);
+
+// Saving.
+
+// Syncs first.
+ProwlStatus prowl_fog_encode(ProwlFog *fog, ProwlBytes *bytes);
+
+// What a save does not hold. All of it may be zero.
+typedef struct {
+    struct ProwlZone *zone;
+    struct ProwlGrid *grid;
+    ProwlCarrier carriers; // where members' carriers are found by id; its handle is not used
+    // A fog that the new one is to replace. No handle of it names a member of the new one, and a member that both have
+    // looks for its carrier where it did before.
+    const ProwlFog *replaces;
+    bool async;
+    int threads;
+} ProwlFogTies;
+
+ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies *ties, ProwlFog **fog,
+                             ProwlError *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
