@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { NAME_SIZE = 120, STACK_ROOM = 24, MAX_POINTS = 1 << 24 };
+enum { NAME_SIZE = 120, STACK_ROOM = 24, MAX_POINTS = 1 << 22 };
 
 static const char FORMS[] = "a shape: { x1, y1, x2, y2, ... }, a list of points, "
                             "{ x =, y =, width =, height = } or { x =, y =, radius = }";
@@ -98,6 +98,7 @@ static ProwlVector read_place(const Reader *reader, int index, const char *name)
 static void read_ring(const Reader *reader, int index, const char *name) {
     lua_State *L = reader->L;
     if (!index || !lua_istable(L, index)) prowl_raise_wrong(L, index, name, FORMS);
+    if (reader->shape->points.count > MAX_POINTS) prowl_raise(L, "'%s' has over %d points", name, MAX_POINTS);
     int top = lua_gettop(L);
     if (prowl_raw_length(L, index) > 0) {
         read_points(reader, index, name, 3);
@@ -131,10 +132,21 @@ static void refuse_near_misses(lua_State *L, int index, const char *name) {
     }
 }
 
-static void read_holes(const Reader *reader, int index, const char *name) {
+static void note_depth(const Reader *reader, int depth) {
+    ProwlShape *shape = reader->shape;
+    if (depth < 2 && shape->ring_depths.count == 0) return;
+    while (shape->ring_depths.count < shape->ring_ends.count) {
+        need(reader, prowl_array_push(&shape->ring_depths, (uint8_t)(shape->ring_depths.count > 0)));
+    }
+    prowl_array_last(&shape->ring_depths) = (uint8_t)depth;
+}
+
+static void read_holes(const Reader *reader, int index, const char *name, int depth) {
     lua_State *L = reader->L;
     int holes = field(L, index, "holes");
     if (!holes) return;
+    if (depth == PROWL_MAX_RING_DEPTH) prowl_raise(L, "'%s' has holes nested over %d deep", name, depth - 1);
+    luaL_checkstack(L, STACK_ROOM, "shape");
     char hole_name[NAME_SIZE];
     (void)snprintf(hole_name, sizeof hole_name, "%.90s.holes", name);
     int32_t count = prowl_read_list(L, holes, hole_name);
@@ -142,8 +154,11 @@ static void read_holes(const Reader *reader, int index, const char *name) {
     for (int i = 1; i <= count; i++) {
         (void)snprintf(hole_name, sizeof hole_name, "%.90s.holes[%d]", name, i);
         lua_rawgeti(L, holes, i);
-        read_ring(reader, lua_gettop(L), hole_name);
-        lua_pop(L, 1);
+        int hole = lua_gettop(L);
+        read_ring(reader, hole, hole_name);
+        note_depth(reader, depth);
+        read_holes(reader, hole, hole_name, depth + 1);
+        lua_settop(L, hole - 1);
     }
 }
 
@@ -171,7 +186,7 @@ void prowl_fill_shape(lua_State *L, int index, const char *name, ProwlFrame fram
     Reader reader = {L, frame, shape};
     int top = lua_gettop(L);
     read_ring(&reader, index, name);
-    read_holes(&reader, index, name);
+    read_holes(&reader, index, name, 1);
     read_marks(&reader, index, name);
     lua_settop(L, top);
 }

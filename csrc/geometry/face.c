@@ -1,7 +1,10 @@
-// Small faces lose one ear at a time.
+// Small faces lose one ear at a time. Large ones, and those that run out of ears, go through an overlay.
 #include "geometry/face.h"
 
+#include "geometry/overlay.h"
 #include "geometry/predicates.h"
+
+enum { SMALL_FACE = 24 };
 
 static double doubled_area(const ProwlVector *corners, int32_t count) {
     double sum = 0;
@@ -45,16 +48,39 @@ static int32_t clip_ears(ProwlFaceCutter *cutter, const ProwlVector *corners, in
     return left;
 }
 
+static bool cut_by_overlay(ProwlFaceCutter *cutter, const ProwlVector *corners, int32_t count) {
+    if (!cutter->overlay) cutter->overlay = prowl_overlay_create();
+    if (!cutter->overlay) return false;
+    prowl_overlay_begin(cutter->overlay, 0);
+    prowl_overlay_keep_all(cutter->overlay);
+    prowl_overlay_add_ring(cutter->overlay, corners, count, 0);
+    const ProwlCut *cut = NULL;
+    ProwlStatus status = prowl_overlay_cut(cutter->overlay, prowl_rule_union, NULL, &cut, NULL);
+    cutter->triangles.count = 0;
+    if (status != PROWL_OK) return status != PROWL_OUT_OF_MEMORY;
+    if (!prowl_array_reserve(&cutter->triangles, 3 * (int64_t)cut->triangles.count)) return false;
+    for (int32_t i = 0; i < cut->triangles.count; i++) {
+        int32_t *triangle = cutter->triangles.items + cutter->triangles.count;
+        for (int side = 0; side < 3; side++) triangle[side] = cut->sources.items[cut->triangles.items[i].vertex[side]];
+        if (triangle[0] >= 0 && triangle[1] >= 0 && triangle[2] >= 0) cutter->triangles.count += 3;
+    }
+    return true;
+}
+
 bool prowl_cut_face(ProwlFaceCutter *cutter, const ProwlVector *corners, int32_t count) {
     cutter->triangles.count = 0;
     if (count < 3) return true;
-    if (!prowl_array_reserve(&cutter->triangles, 3 * (int64_t)count)) return false;
-    if (!prowl_array_resize(&cutter->links, count)) return false;
-    clip_ears(cutter, corners, count);
-    return true;
+    if (count <= SMALL_FACE) {
+        if (!prowl_array_reserve(&cutter->triangles, 3 * count)) return false;
+        if (!prowl_array_resize(&cutter->links, count)) return false;
+        if (clip_ears(cutter, corners, count) == 2 || count == 3) return true;
+    }
+    return cut_by_overlay(cutter, corners, count);
 }
 
 void prowl_face_cutter_free(ProwlFaceCutter *cutter) {
     prowl_array_free(&cutter->triangles);
     prowl_array_free(&cutter->links);
+    prowl_overlay_destroy(cutter->overlay);
+    cutter->overlay = NULL;
 }

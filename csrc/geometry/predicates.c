@@ -105,5 +105,8 @@ double prowl_in_circle_exactly(ProwlVector a, ProwlVector b, ProwlVector c, Prow
             for (int k = 0; k < areas; k++) count = accumulate_product(volume, count, lift[l], area[k]);
         }
     }
-    return scaled_back(estimate(volume, count), 1 / (scale * scale * scale * scale));
+    double value = estimate(volume, count);
+    // Terms may have vanished below this. Zero is always safe to act on, where a wrong sign could flip an edge for
+    // ever.
+    return fabs(value) < 0x1p-1000 ? 0 : scaled_back(value, 1 / (scale * scale * scale * scale));
 }

@@ -9,6 +9,7 @@ enum { CIRCLE_SIDES = 16 };
 void prowl_shape_free(ProwlShape *shape) {
     prowl_array_free(&shape->points);
     prowl_array_free(&shape->ring_ends);
+    prowl_array_free(&shape->ring_depths);
 }
 
 bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape) {
@@ -17,7 +18,8 @@ bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape) {
                          .bottom = shape->bottom,
                          .top = shape->top,
                          .see_through = shape->see_through};
-    if (prowl_array_copy(&copy->points, &shape->points) && prowl_array_copy(&copy->ring_ends, &shape->ring_ends)) {
+    if (prowl_array_copy(&copy->points, &shape->points) && prowl_array_copy(&copy->ring_ends, &shape->ring_ends) &&
+        prowl_array_copy(&copy->ring_depths, &shape->ring_depths)) {
         return true;
     }
     prowl_shape_free(copy);
@@ -78,12 +80,14 @@ static Side side_of_ring(const ProwlVector *points, int32_t count, ProwlVector p
 }
 
 bool prowl_shape_contains(const ProwlShape *shape, ProwlVector place) {
-    int32_t start = 0;
-    for (int32_t ring = 0; ring < shape->ring_ends.count; ring++) {
-        int32_t end = shape->ring_ends.items[ring];
-        if (side_of_ring(shape->points.items + start, end - start, place) == (ring == 0 ? OUTSIDE : INSIDE))
-            return false;
-        start = end;
+    uint32_t held = 0; // a bit for each depth at which a ring holds the place, among those whose parent is yet to come
+    for (int32_t ring = shape->ring_ends.count - 1; ring >= 0; ring--) {
+        int32_t start = ring > 0 ? shape->ring_ends.items[ring - 1] : 0;
+        int depth = prowl_ring_depth(shape, ring);
+        Side side = side_of_ring(shape->points.items + start, shape->ring_ends.items[ring] - start, place);
+        bool inside = side == INSIDE || (side == ON_BORDER && depth % 2 == 0);
+        if (inside && !(held & 2U << depth)) held |= 1U << depth;
+        held &= ~(2U << depth);
     }
-    return shape->ring_ends.count > 0;
+    return held & 1;
 }

@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+enum { PROWL_MAX_RING_DEPTH = 16 };
+
 // An outline with holes, in either winding. A zeroed shape is empty; it owns its arrays.
 typedef struct {
     struct {
@@ -18,12 +20,22 @@ typedef struct {
         int32_t *items; // where each ring ends in `points`: the outline first, then the holes
         int32_t count, capacity;
     } ring_ends;
+    // Empty unless a hole has holes. Then one for each ring: 0 for the outline, 1 for its holes, 2 for the islands in
+    // the hole before, and so on, below PROWL_MAX_RING_DEPTH.
+    struct {
+        uint8_t *items;
+        int32_t count, capacity;
+    } ring_depths;
     // A circle also has its outline in `points`, as a polygon. `radius` is 0 for any other shape.
     ProwlVector centre;
     double radius;
     double bottom, top; // the floors that it touches in a 3D zone; -INFINITY and INFINITY for all
     bool see_through;
 } ProwlShape;
+
+static inline int prowl_ring_depth(const ProwlShape *shape, int32_t ring) {
+    return ring < shape->ring_depths.count ? shape->ring_depths.items[ring] : ring > 0;
+}
 
 void prowl_shape_free(ProwlShape *shape);
 // False when memory runs out.

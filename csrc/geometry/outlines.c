@@ -1,0 +1,200 @@
+// A moved ring is the sum of the ring, a strip along each edge and a wedge at each open corner. Where those overlap,
+// it winds more often, so an overlay gives the true outline.
+#include "geometry/outlines.h"
+
+#include "base/angle.h"
+#include "base/error.h"
+#include "geometry/predicates.h"
+
+// Corners that are this far apart lie 1 / cos(pi / 16) radii out. The excess keeps a right angle to four steps.
+#define ARC_STEP (PROWL_PI / 8 + 1e-9)
+
+enum { MOST_ARC_CORNERS = 8 };
+
+void prowl_outlines_free(ProwlOutlines *outlines) {
+    prowl_array_free(&outlines->points);
+    prowl_array_free(&outlines->ring_ends);
+}
+
+static bool make_room(ProwlOutlines *outlines, int64_t points) {
+    return prowl_array_reserve(&outlines->points, outlines->points.count + points);
+}
+
+static void put(ProwlOutlines *outlines, ProwlVector point) {
+    outlines->points.items[outlines->points.count++] = point;
+}
+
+static bool end_ring(ProwlOutlines *outlines) { return prowl_array_push(&outlines->ring_ends, outlines->points.count); }
+
+static ProwlVector offset_of(ProwlVector a, ProwlVector b, double distance) {
+    return prowl_scale(prowl_left_of(prowl_normalize(prowl_subtract(b, a))), distance);
+}
+
+static ProwlVector rotate(ProwlVector a, ProwlVector turn) {
+    return (ProwlVector){a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x};
+}
+
+// Goes round `centre` from one offset to the other, at most half a turn: to the left if `sense` is 1, else -1.
+static void put_arc(ProwlOutlines *outlines, ProwlVector centre, ProwlVector from, ProwlVector to, double sense) {
+    double angle = prowl_heading((ProwlVector){prowl_dot(from, to), fabs(prowl_cross(from, to))});
+    int steps = (int)prowl_clamp(ceil(angle / ARC_STEP), 1, MOST_ARC_CORNERS);
+    ProwlVector half = prowl_direction(sense * angle / (2 * steps)), whole = rotate(half, half);
+    double slope = half.y / half.x;
+    // The first and last corners are each found from their own edge, which keeps that straight.
+    for (int step = 0; step < steps - 1; step++, from = rotate(from, whole)) {
+        put(outlines, prowl_add(centre, prowl_add(from, prowl_scale(prowl_left_of(from), slope))));
+    }
+    put(outlines, prowl_add(centre, prowl_subtract(to, prowl_scale(prowl_left_of(to), slope))));
+}
+
+static bool doubles_back(ProwlVector a, ProwlVector b, ProwlVector c) {
+    return prowl_dot(prowl_subtract(b, a), prowl_subtract(c, b)) < 0;
+}
+
+static void put_corner(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, ProwlVector c, double distance) {
+    ProwlVector from = offset_of(a, b, distance), to = offset_of(b, c, distance);
+    double turn = distance > 0 ? prowl_orient(a, b, c) : -prowl_orient(a, b, c);
+    if (turn < 0 || (turn == 0 && doubles_back(a, b, c))) {
+        put_arc(outlines, b, from, to, distance > 0 ? -1 : 1);
+        return;
+    }
+    // The two strips overlap. Their corner can be cut short while that takes no more than half of either.
+    double squared = distance * distance, cosine = prowl_dot(from, to) / squared;
+    double sine = fabs(prowl_cross(from, to)) / squared;
+    double room = sqrt(prowl_min(prowl_distance_squared(a, b), prowl_distance_squared(b, c))) / 2;
+    if (cosine > -0.99 && fabs(distance) * sine <= room * prowl_min(1, 1 + cosine)) {
+        put(outlines, prowl_add(b, prowl_scale(prowl_add(from, to), 1 / (1 + cosine))));
+        return;
+    }
+    put(outlines, prowl_add(b, from));
+    put(outlines, b);
+    put(outlines, prowl_add(b, to));
+}
+
+static bool add_moved_ring(ProwlOutlines *moved, const ProwlVector *points, int32_t count, double distance) {
+    for (int32_t i = 0; i < count; i++) {
+        if (!make_room(moved, MOST_ARC_CORNERS)) return false;
+        put_corner(moved, points[i > 0 ? i - 1 : count - 1], points[i], points[i + 1 < count ? i + 1 : 0], distance);
+    }
+    return end_ring(moved);
+}
+
+bool prowl_offset_outlines(const ProwlOutlines *outlines, double distance, ProwlOutlines *moved) {
+    prowl_outlines_clear(moved);
+    for (int32_t ring = 0, start = 0; ring < outlines->ring_ends.count; start = outlines->ring_ends.items[ring++]) {
+        int32_t count = outlines->ring_ends.items[ring] - start;
+        if (!add_moved_ring(moved, outlines->points.items + start, count, distance)) return false;
+    }
+    return true;
+}
+
+bool prowl_outlines_add_capsule(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, double radius) {
+    if (!make_room(outlines, 2 * MOST_ARC_CORNERS)) return false;
+    ProwlVector left = prowl_same_place(a, b) ? (ProwlVector){0, radius} : offset_of(a, b, radius);
+    ProwlVector right = prowl_scale(left, -1);
+    put_arc(outlines, b, right, left, 1);
+    put_arc(outlines, a, left, right, 1);
+    return end_ring(outlines);
+}
+
+bool prowl_outlines_add_band(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, ProwlVector next, double radius) {
+    if (!make_room(outlines, MOST_ARC_CORNERS + 4)) return false;
+    ProwlVector left = offset_of(a, b, radius);
+    double turn = prowl_orient(a, b, next);
+    put(outlines, a);
+    put(outlines, b);
+    if (turn < 0 || (turn == 0 && doubles_back(a, b, next))) {
+        ProwlVector next_left = offset_of(b, next, radius);
+        put(outlines, prowl_add(b, next_left));
+        put_arc(outlines, b, next_left, left, 1);
+    } else {
+        put(outlines, prowl_add(b, left));
+    }
+    put(outlines, prowl_add(a, left));
+    return end_ring(outlines);
+}
+
+// The edge without a twin that follows this one, in the same fan of triangles.
+static int32_t next_open_edge(const ProwlCut *cut, int32_t edge) {
+    for (;;) {
+        edge = (edge & 2) ? edge - 2 : edge + 1;
+        int32_t twin = cut->triangles.items[edge / 4].twin[edge & 3];
+        if (twin < 0) return edge;
+        edge = twin;
+    }
+}
+
+bool prowl_trace_cut(const ProwlCut *cut, ProwlOutlines *outlines) {
+    prowl_outlines_clear(outlines);
+    uint8_t *traced = prowl_allocate_zeroed((size_t)cut->triangles.count, 1); // a bit for each side
+    bool allocated = traced != NULL;
+    for (int32_t first = 0; allocated && first < 4 * cut->triangles.count; first += (first & 2) ? 2 : 1) {
+        if (cut->triangles.items[first / 4].twin[first & 3] >= 0 || traced[first / 4] >> (first & 3) & 1) continue;
+        int32_t edge = first;
+        do {
+            traced[edge / 4] |= (uint8_t)(1 << (edge & 3));
+            ProwlVector corner = cut->vertices.items[cut->triangles.items[edge / 4].vertex[edge & 3]];
+            allocated = prowl_array_push(&outlines->points, corner);
+            edge = next_open_edge(cut, edge);
+        } while (allocated && edge != first);
+        allocated = allocated && end_ring(outlines);
+    }
+    prowl_free(traced);
+    return allocated;
+}
+
+// 1 or -1 for one ring that turns left or right at every corner, and goes round once; else 0.
+static int convex_sense(const ProwlShape *shape) {
+    const ProwlVector *points = shape->points.items;
+    int32_t count = shape->points.count, lowest = 0;
+    if (shape->ring_ends.count != 1 || count < 3) return 0;
+    int sense = prowl_orient(points[0], points[1], points[2]) > 0 ? 1 : -1;
+    for (int32_t i = 0; i < count; i++) {
+        ProwlVector a = points[i], b = points[(i + 1) % count], c = points[(i + 2) % count];
+        if (prowl_orient(a, b, c) * sense <= 0) return 0;
+        lowest += a.y > b.y && c.y >= b.y;
+    }
+    return lowest == 1 ? sense : 0;
+}
+
+static bool grow_convex(const ProwlShape *shape, int sense, double radius, ProwlOutlines *grown) {
+    const ProwlVector *points = shape->points.items;
+    int32_t count = shape->points.count;
+    for (int32_t step = 0; step < count; step++) {
+        if (!make_room(grown, MOST_ARC_CORNERS)) return false;
+        int32_t i = sense > 0 ? step : count - 1 - step;
+        if (radius == 0) {
+            put(grown, points[i]);
+        } else {
+            put_corner(grown, points[(i + count - sense) % count], points[i], points[(i + count + sense) % count],
+                       -radius);
+        }
+    }
+    return end_ring(grown);
+}
+
+static ProwlStatus trace_union(ProwlOverlay *overlay, ProwlOutlines *outlines, ProwlError *error) {
+    const ProwlCut *cut = NULL;
+    ProwlStatus status = prowl_overlay_cut(overlay, prowl_rule_union, NULL, &cut, error);
+    if (status != PROWL_OK) return status;
+    return prowl_trace_cut(cut, outlines) ? PROWL_OK : prowl_out_of_memory(error);
+}
+
+ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, double radius, ProwlOutlines *grown,
+                             ProwlError *error) {
+    prowl_outlines_clear(grown);
+    int sense = convex_sense(shape);
+    if (sense != 0) return grow_convex(shape, sense, radius, grown) ? PROWL_OK : prowl_out_of_memory(error);
+    ProwlBounds bounds = prowl_shape_bounds(shape);
+    prowl_overlay_begin(overlay, prowl_overlay_tolerance(bounds));
+    prowl_overlay_add_shape(overlay, shape, 0);
+    ProwlStatus status = trace_union(overlay, grown, error);
+    if (status != PROWL_OK || radius == 0) return status;
+
+    ProwlOutlines moved = {0};
+    bool allocated = prowl_offset_outlines(grown, -radius, &moved);
+    prowl_overlay_begin(overlay, prowl_overlay_tolerance(prowl_bounds_grown(bounds, radius)));
+    if (allocated) prowl_overlay_add_outlines(overlay, &moved, 0);
+    prowl_outlines_free(&moved);
+    return allocated ? trace_union(overlay, grown, error) : prowl_out_of_memory(error);
+}

@@ -1,0 +1,32 @@
+// Growing and shrinking by a radius. A round corner becomes a polygon whose sides touch the arc from outside, so the
+// distance is never less than the radius, and at most 2% more. Functions that give a bool fail only for memory.
+#ifndef PROWL_GEOMETRY_OUTLINES_H
+#define PROWL_GEOMETRY_OUTLINES_H
+
+#include "geometry/overlay.h"
+
+static inline void prowl_outlines_clear(ProwlOutlines *outlines) {
+    outlines->points.count = outlines->ring_ends.count = 0;
+}
+
+void prowl_outlines_free(ProwlOutlines *outlines);
+
+// Replaces `grown` with everything within `radius`, which may be 0, of the shape: rings that do not cross, with the
+// shape on their left. `overlay` is scratch.
+ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, double radius, ProwlOutlines *grown,
+                             ProwlError *error);
+
+// Appends a ring round everything within `radius` of a segment.
+bool prowl_outlines_add_capsule(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, double radius);
+// Appends a ring round the ground within `radius` on the left of the wall from `a` to `b`, and round its end where the
+// next wall, from `b` to `next`, turns away. The bands of all walls cover what capsules would, and meet edge to edge
+// where capsules would cross many times.
+bool prowl_outlines_add_band(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, ProwlVector next, double radius);
+
+// Replaces `outlines` with the edges of a cut that have no twin.
+bool prowl_trace_cut(const ProwlCut *cut, ProwlOutlines *outlines);
+// Replaces `moved` with rings that do not cross, moved to their left by `distance`: what they hold shrinks, or for a
+// negative distance grows. The new rings may cross.
+bool prowl_offset_outlines(const ProwlOutlines *outlines, double distance, ProwlOutlines *moved);
+
+#endif
