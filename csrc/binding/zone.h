@@ -11,4 +11,39 @@ extern const ProwlType PROWL_ZONE_TYPE;
 // Reads a table from area or link kind to a multiplier or false, which may be left out.
 void prowl_read_costs(lua_State *L, int index, const ProwlBox *zone, ProwlCosts *costs);
 
+// The loader's options. Start the keys for prowl_read_options with these, and add your own after them.
+#define PROWL_LOADER_KEYS "up", "dimensions", "plane", "scale", "weld", "inset", "step"
+enum { PROWL_LOADER_KEY_COUNT = 7 };
+
+typedef struct {
+    int dimensions;           // 2 or 3; 0 where it was left out
+    bool z_is_up;             // from `up`, or from `plane`
+    bool has_up;              // one of those was given
+    double scale;             // 1 where it was left out
+    double weld, inset, step; // in the scaled units; negative where left out
+} ProwlLoaderOptions;
+
+// `found` is what prowl_read_options gave.
+ProwlLoaderOptions prowl_read_loader_options(lua_State *L, const int *found);
+// The frame in which to read a file's three coordinates.
+static inline ProwlFrame prowl_loader_source_frame(const ProwlLoaderOptions *options) {
+    return options->z_is_up ? PROWL_FRAME_Z_UP : PROWL_FRAME_Y_UP;
+}
+
+// Pushes scratch that owns an empty soup. prowl_soup_free releases its memory early.
+ProwlSoup *prowl_push_soup(lua_State *L);
+// Reads the lists `vertices` and `faces`, by stack index, into an empty soup, and gives the frame they were read in.
+// Wrong types raise. An index out of range is left for prowl_zone_create to refuse.
+ProwlFrame prowl_read_soup(lua_State *L, int vertices, int faces, const ProwlLoaderOptions *options, ProwlSoup *soup);
+// Scales a soup that was read in the frame `definition->frame`, flattens it for `dimensions = 2`, and sets the
+// definition's frame to match and its weld, inset and step where the options give them.
+void prowl_apply_loader_options(const ProwlLoaderOptions *options, ProwlSoup *soup, ProwlZoneDefinition *definition);
+// Makes a zone and pushes it, or nil and a message that starts with `source` unless that is NULL. Gives the number of
+// values pushed. The soup is emptied.
+int prowl_push_new_zone(lua_State *L, ProwlSoup *soup, const ProwlZoneDefinition *definition, const char *source);
+
+// Between the files that make up the type.
+int prowl_zone_new(lua_State *L);
+extern const luaL_Reg PROWL_ZONE_QUERIES[];
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "base/vector.h"
+#include "geometry/predicates.h"
 #include "prowl/zone.h"
 
 enum { PROWL_NONE = -1, PROWL_REMEMBERED_CHANGES = 64 };
@@ -42,6 +43,7 @@ typedef struct {
     PROWL_ARRAY(ProwlTriangle) triangles;
     PROWL_ARRAY(ProwlHeights) heights; // one for each triangle, or none where the whole mesh lies at `level`
     double level;
+    int32_t piece_count; // every piece is numbered below this; after changes, some numbers may be unused
     ProwlBounds bounds;
     double tolerance; // a point this near the mesh is on it
     ProwlLocator *locator;
@@ -81,6 +83,51 @@ static inline ProwlVector prowl_edge_end(const ProwlMesh *mesh, ProwlEdge edge) 
 // The next edge that leaves the same vertex, turning left; PROWL_NONE at the wall that ends the fan.
 static inline ProwlEdge prowl_edge_around(const ProwlMesh *mesh, ProwlEdge edge) {
     return prowl_twin(mesh, prowl_previous_edge(edge));
+}
+
+static inline bool prowl_triangle_is_live(const ProwlMesh *mesh, int32_t triangle) {
+    return triangle >= 0 && triangle < mesh->triangles.count && mesh->triangles.items[triangle].piece != PROWL_NONE;
+}
+
+static inline ProwlVector prowl_corner(const ProwlMesh *mesh, int32_t triangle, int side) {
+    return mesh->vertices.items[mesh->triangles.items[triangle].vertex[side]];
+}
+
+// Where an edge starts, with its triangle's height there.
+static inline ProwlPoint prowl_edge_point(const ProwlMesh *mesh, ProwlEdge edge) {
+    return prowl_lift(prowl_edge_start(mesh, edge),
+                      mesh->heights.count > 0 ? mesh->heights.items[prowl_edge_triangle(edge)].at[prowl_edge_side(edge)]
+                                              : mesh->level);
+}
+
+// The wall that leaves a vertex, or PROWL_NONE.
+static inline ProwlEdge prowl_wall_from(const ProwlMesh *mesh, int32_t vertex) {
+    ProwlEdge edge = mesh->vertex_edges.items[vertex];
+    return prowl_twin(mesh, edge) == PROWL_NONE ? edge : PROWL_NONE;
+}
+
+// The wall that arrives where a wall starts.
+static inline ProwlEdge prowl_wall_before(const ProwlMesh *mesh, ProwlEdge wall) {
+    while (prowl_edge_around(mesh, wall) != PROWL_NONE) wall = prowl_edge_around(mesh, wall);
+    return prowl_previous_edge(wall);
+}
+
+// The border counts.
+static inline bool prowl_triangle_holds(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+    ProwlVector a = prowl_corner(mesh, triangle, 0), b = prowl_corner(mesh, triangle, 1);
+    ProwlVector c = prowl_corner(mesh, triangle, 2);
+    return prowl_orient(a, b, spot) >= 0 && prowl_orient(b, c, spot) >= 0 && prowl_orient(c, a, spot) >= 0;
+}
+
+static inline double prowl_triangle_area(const ProwlMesh *mesh, int32_t triangle) {
+    return prowl_orient(prowl_corner(mesh, triangle, 0), prowl_corner(mesh, triangle, 1),
+                        prowl_corner(mesh, triangle, 2)) / 2;
+}
+
+static inline ProwlBounds prowl_triangle_bounds(const ProwlMesh *mesh, int32_t triangle) {
+    ProwlBounds bounds = prowl_empty_bounds();
+    for (int side = 0; side < 3; side++) prowl_bounds_include(&bounds, prowl_corner(mesh, triangle, side));
+    return bounds;
 }
 
 // A copy that answers every query, with the same numbering. False when memory runs out.

@@ -21,6 +21,12 @@ bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, P
 // The place in a triangle that is nearest to a spot.
 ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot);
 
+// Whether two places are one: the same spot, floor and side of a wall, though perhaps in different triangles.
+bool prowl_mesh_same_place(const ProwlMesh *mesh, ProwlPlace a, ProwlPlace b);
+
+// The place of a point in a triangle that the caller remembers. False if that is not where the point stands.
+bool prowl_mesh_recall(const ProwlMesh *mesh, ProwlPoint point, int32_t triangle, ProwlPlace *place);
+
 // Calls `visit` for every live triangle whose bounds may overlap `bounds`, once each, until it gives false.
 typedef bool ProwlTriangleVisitor(void *context, int32_t triangle);
 void prowl_mesh_visit(const ProwlMesh *mesh, ProwlBounds bounds, ProwlTriangleVisitor *visit, void *context);
@@ -36,6 +42,10 @@ typedef void ProwlWalkVisitor(void *context, int32_t triangle, double share);
 // Follows a straight line over the surface. It is exact: it may graze corners and run along walls. `visit` may be NULL.
 ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, ProwlWalkVisitor *visit,
                           void *context);
+
+// A place that lies on a wall, or within rounding of `wall`, moved one tolerance inside, so that its coordinates alone
+// tell which side it is on. `wall` may be PROWL_NONE. Any other place stays.
+ProwlPlace prowl_mesh_settle(const ProwlMesh *mesh, ProwlPlace place, ProwlEdge wall);
 
 // Steps toward `to`, sliding along walls. `hit` is set to whether there was one.
 ProwlPlace prowl_mesh_clamp_step(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, bool *hit);

@@ -2,8 +2,10 @@
 #ifndef PROWL_ZONE_ZONE_H
 #define PROWL_ZONE_ZONE_H
 
+#include "base/heap.h"
+#include "base/random.h"
 #include "base/roster.h"
-#include "zone/mesh.h"
+#include "zone/query.h"
 
 // Something that a higher layer keeps with a zone or a view, and that is released with it.
 typedef struct {
@@ -44,6 +46,13 @@ typedef struct {
     bool enabled;
 } ProwlObstacle;
 
+// Working memory for floods over a mesh's triangles. A triangle is marked while its mark equals `stamp`.
+typedef struct {
+    PROWL_ARRAY(uint32_t) marks;
+    uint32_t stamp;
+    ProwlHeap heap;
+} ProwlFlood;
+
 struct ProwlZone {
     int references;
     ProwlFrame frame;
@@ -60,6 +69,12 @@ struct ProwlZone {
     uint64_t revision;
     ProwlChange changes[PROWL_REMEMBERED_CHANGES];
     ProwlAttachment searcher;
+
+    ProwlRepairs repairs;
+    ProwlView plain; // the view for a zeroed body
+    ProwlFlood flood;
+    ProwlRandom random;
+    ProwlHeap base_areas; // the running total of the areas of `base`, made when first needed
 };
 
 // `costs` may be NULL.
@@ -67,6 +82,12 @@ ProwlBody prowl_body(double clearance, const ProwlCosts *costs);
 // The view for a body, made or brought up to date as needed; NULL when memory runs out.
 // The view for a zeroed body is always up to date, and asking for it never fails.
 ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body);
+// Where a point stands in a view, as prowl_mesh_locate says it, with `snap` for its reach. The floor is picked before
+// anything is cut out, and a point too near a wall is moved clear on its own side. Any thread may ask.
+int prowl_zone_locate(const ProwlZone *zone, const ProwlView *view, ProwlPoint point, double snap,
+                      ProwlPlace places[PROWL_MAX_PLACES]);
+// Unmarks `count` triangles and empties the heap. False when memory runs out.
+bool prowl_flood_begin(ProwlFlood *flood, int32_t count);
 // How far off the mesh the end of a path may lie, unless the user says otherwise.
 double prowl_zone_default_snap(const ProwlZone *zone);
 

@@ -11,6 +11,9 @@ extern "C" {
 
 typedef struct ProwlZone ProwlZone;
 
+// The most points that a soup may have, and the most triangles that its faces may make.
+enum { PROWL_MAX_TRIANGLES = 1 << 24 };
+
 typedef struct {
     ProwlFrame frame;
     double weld;  // vertices this near become one; negative for 1e-5 of the extent
@@ -19,6 +22,9 @@ typedef struct {
     // The faces are proper triangles that share their vertices, as a builder or a save gives them: nothing is welded or
     // mended, and triangles keep their order. They are still checked.
     bool exact;
+    // With `exact`: one height for each of the soup's corners, to use instead of its point's, or NULL. Triangles that
+    // share their points can then meet at a step.
+    const double *corner_heights;
     // The ground that sight crosses, where it is not the mesh grown by the inset: proper triangles, or NULL.
     const ProwlSoup *sight;
 } ProwlZoneDefinition;
@@ -30,6 +36,72 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
 ProwlZone *prowl_zone_retain(ProwlZone *zone);
 void prowl_zone_release(ProwlZone *zone);
 size_t prowl_zone_bytes(const ProwlZone *zone);
+
+// What was mended while a zone was made.
+typedef struct {
+    int32_t welded;      // vertices that were merged with another
+    int32_t t_junctions; // edges that were split where a neighbour's vertex lay on them
+    int32_t flipped;     // faces wound against the majority
+    int32_t concave;     // faces that were not convex
+    int32_t duplicate;   // triangles that repeated another
+    int32_t empty;       // faces without area, and slivers folded over a neighbour
+    int32_t vertical;    // upright faces, such as the risers of stairs, which became steps
+    int32_t branching;   // edges with more than two faces, of which two stay joined
+} ProwlRepairs;
+
+// The zone as it stands, with its obstacles cut out. `min` and `max` bound it as it was made.
+typedef struct {
+    ProwlFrame frame;
+    int32_t vertices, polygons, groups;
+    double area, inset;
+    bool inset_is_known;
+    ProwlPoint min, max;
+    ProwlRepairs repairs;
+} ProwlZoneInfo;
+
+ProwlZoneInfo prowl_zone_info(const ProwlZone *zone);
+
+// Polygons and groups count from 0 here. A status is PROWL_OK, one that is named, or PROWL_OUT_OF_MEMORY.
+
+// PROWL_OFF_MESH if nothing lies within `reach`, seen from above, which may be infinite.
+ProwlStatus prowl_zone_nearest(const ProwlZone *zone, ProwlPoint point, double reach, ProwlPoint *nearest);
+// -1 off the mesh. A polygon's number lasts until an obstacle or an area changes near it.
+int32_t prowl_zone_polygon(const ProwlZone *zone, ProwlPoint point);
+// PROWL_OFF_MESH.
+ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group);
+// Whether a straight walk leads to that point, on that floor.
+bool prowl_zone_can_walk(const ProwlZone *zone, ProwlPoint from, ProwlPoint to);
+
+typedef struct {
+    ProwlPoint point;   // one tolerance inside the wall
+    ProwlVector normal; // a unit vector toward the ground
+    double distance;    // to the wall itself, seen from above
+} ProwlWallHit;
+
+// The first wall on a straight walk. PROWL_CLEAR or PROWL_START_OFF_MESH.
+ProwlStatus prowl_zone_raycast(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, ProwlWallHit *hit);
+// The nearest wall of the floor that a point stands on. PROWL_OFF_MESH.
+ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWallHit *hit);
+
+typedef struct {
+    const ProwlPoint *near; // NULL for anywhere
+    double radius;          // about `near`, seen from above; it may be infinite
+    int32_t group;          // -1 for any
+    uint64_t *state;        // of the random numbers, where any value is a good seed; NULL for the zone's own
+} ProwlRandomOptions;
+
+// Uniform by area, among the points that can be reached from `near`. PROWL_OFF_MESH if there is none.
+ProwlStatus prowl_zone_random_point(ProwlZone *zone, const ProwlRandomOptions *options, ProwlPoint *point);
+
+typedef struct {
+    ProwlPoint point;
+    int32_t polygon;
+    bool hit; // a wall was in the way
+} ProwlStep;
+
+// Steps toward `to`, sliding along walls. `polygon` is the last step's, or -1. PROWL_START_OFF_MESH.
+ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon, double clearance,
+                                  ProwlStep *step);
 
 enum { PROWL_MAX_COSTS = 32 };
 
