@@ -22,7 +22,8 @@ ProwlLoaderOptions prowl_read_loader_options(lua_State *L, const int *found) {
     if (found[PLANE]) {
         bool z_is_up = prowl_read_choice(L, found[PLANE], "plane", PLANES) == 1;
         if (options.dimensions == 3) prowl_raise(L, "'plane' is for 2D zones; in 3D, give 'up'");
-        if (found[UP] && z_is_up != options.z_is_up) prowl_raise(L, "'plane' holds the 'up' axis; give only one of them");
+        if (found[UP] && z_is_up != options.z_is_up)
+            prowl_raise(L, "'plane' holds the 'up' axis; give only one of them");
         options.z_is_up = z_is_up;
         options.dimensions = 2;
     }

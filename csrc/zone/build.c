@@ -71,8 +71,8 @@ static ProwlStatus take_exactly(ProwlDraft *draft, const double *corner_heights,
         }
         double turn = prowl_orient(places[0], places[1], places[2]);
         if (turn == 0) return prowl_fail(error, PROWL_BAD_DATA, "face %d has no area", (int)face + 1);
-        draft->triangles.items[face] =
-            (ProwlDraftTriangle){.node = {3 * face, 3 * face + 1 + (turn < 0), 3 * face + 2 - (turn < 0)}, .face = face};
+        draft->triangles.items[face] = (ProwlDraftTriangle){
+            .node = {3 * face, 3 * face + 1 + (turn < 0), 3 * face + 2 - (turn < 0)}, .face = face};
     }
     for (int32_t i = 0; i < soup->walls.count; i++) {
         int32_t corner = soup->walls.items[i];
@@ -157,7 +157,8 @@ static bool number_pieces(ProwlMesh *mesh) {
 static double choose_tolerance(const ProwlMesh *mesh) {
     ProwlBounds bounds = mesh->bounds;
     double extent = prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y), area = 0;
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) area += prowl_triangle_area(mesh, triangle);
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++)
+        area += prowl_triangle_area(mesh, triangle);
     double magnitude = prowl_max(prowl_max(-bounds.min.x, bounds.max.x), prowl_max(-bounds.min.y, bounds.max.y));
     return prowl_max(prowl_min(1e-6 * extent, 1e-3 * sqrt(area / mesh->triangles.count)), magnitude * 0x1p-46);
 }
@@ -181,7 +182,8 @@ ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const Prowl
     ProwlDraft draft = {.soup = soup, .step = prowl_max(definition->step, 0)};
     ProwlStatus status = check_soup(soup, error);
     if (status == PROWL_OK && definition->exact) status = take_exactly(&draft, definition->corner_heights, error);
-    if (status == PROWL_OK && !definition->exact && !mend(&draft, definition->weld)) status = prowl_out_of_memory(error);
+    if (status == PROWL_OK && !definition->exact && !mend(&draft, definition->weld))
+        status = prowl_out_of_memory(error);
     if (status == PROWL_OK) status = finish(mesh, &draft, error);
     if (status != PROWL_OK) prowl_mesh_free(mesh);
     *repairs = draft.repairs;

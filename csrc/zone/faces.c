@@ -5,8 +5,8 @@
 typedef struct {
     ProwlDraft *draft;
     ProwlFaceCutter cutter;
-    bool *walls;        // for each of the soup's corners
-    int32_t *stacks;    // for each node, a lower one that an upright face joins it to, or itself
+    bool *walls;          // for each of the soup's corners
+    int32_t *stacks;      // for each node, a lower one that an upright face joins it to, or itself
     ProwlIndices outline; // the face's corners, less those that repeat a place
     PROWL_ARRAY(ProwlVector) places;
     int32_t wound[2]; // how many faces turn right, and left

@@ -7,10 +7,10 @@ enum { MOST_TRIED = 64 };
 
 typedef struct {
     ProwlDraft *draft;
-    ProwlRecords ends; // by node: the open edges that start (minor 0) or end (minor 1) there
+    ProwlRecords ends;    // by node: the open edges that start (minor 0) or end (minor 1) there
     ProwlLocator locator; // of the first record of each node
-    ProwlRecords splits; // by triangle and side: the share along the edge, and the node
-    ProwlEdge edge;      // the one being looked at
+    ProwlRecords splits;  // by triangle and side: the share along the edge, and the node
+    ProwlEdge edge;       // the one being looked at
     bool out_of_memory;
 } Junctions;
 
@@ -133,8 +133,8 @@ static bool split_side(ProwlDraft *draft, ProwlEdge sides[3], int which, int32_t
     if (!prowl_array_push(&draft->triangles, draft->triangles.items[first])) return false;
     ProwlDraftTriangle *triangles = draft->triangles.items;
     triangles[first].node[prowl_edge_side(next)] = triangles[second].node[prowl_edge_side(edge)] = node;
-    triangles[first].walls &= (uint8_t)~(1 << prowl_edge_side(next));
-    triangles[second].walls &= (uint8_t)~(1 << prowl_edge_side(apex));
+    triangles[first].walls &= (uint8_t) ~(1 << prowl_edge_side(next));
+    triangles[second].walls &= (uint8_t) ~(1 << prowl_edge_side(apex));
     for (int side = 0; side < 3; side++) {
         if (sides[side] == edge || sides[side] == next) sides[side] = prowl_edge(second, side);
     }

@@ -121,7 +121,8 @@ static inline bool prowl_triangle_holds(const ProwlMesh *mesh, int32_t triangle,
 
 static inline double prowl_triangle_area(const ProwlMesh *mesh, int32_t triangle) {
     return prowl_orient(prowl_corner(mesh, triangle, 0), prowl_corner(mesh, triangle, 1),
-                        prowl_corner(mesh, triangle, 2)) / 2;
+                        prowl_corner(mesh, triangle, 2)) /
+           2;
 }
 
 static inline ProwlBounds prowl_triangle_bounds(const ProwlMesh *mesh, int32_t triangle) {

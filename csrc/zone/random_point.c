@@ -26,7 +26,8 @@ static Outline clip(const Outline *outline, ProwlVector centre, ProwlVector axis
         double past = prowl_dot(prowl_subtract(a, centre), axis) - reach;
         double next_past = prowl_dot(prowl_subtract(b, centre), axis) - reach;
         if (past <= 0) kept.corners[kept.count++] = a;
-        if ((past <= 0) != (next_past <= 0)) kept.corners[kept.count++] = prowl_between(a, b, past / (past - next_past));
+        if ((past <= 0) != (next_past <= 0))
+            kept.corners[kept.count++] = prowl_between(a, b, past / (past - next_past));
     }
     return kept;
 }
@@ -103,7 +104,8 @@ static ProwlStatus draw_from_base(ProwlZone *zone, Pool pool, ProwlRandom *rando
     if ((pool.totals != &zone->base_areas || pool.totals->count == 0) && !gather(&pool)) return PROWL_OUT_OF_MEMORY;
     for (int attempt = 0; attempt < TRIES && pool.totals->count > 0; attempt++) {
         ProwlPlace drawn, places[PROWL_MAX_PLACES];
-        if (!draw(&pool, random, &drawn) || prowl_zone_locate(zone, &zone->plain, drawn.point, 0, places) == 0) continue;
+        if (!draw(&pool, random, &drawn) || prowl_zone_locate(zone, &zone->plain, drawn.point, 0, places) == 0)
+            continue;
         if (piece != PROWL_NONE && zone->plain.mesh.triangles.items[places[0].triangle].piece != piece) continue;
         *point = places[0].point;
         return PROWL_OK;

@@ -35,7 +35,8 @@ static double gap_between(const ProwlNode *a, const ProwlNode *b, bool by_steps)
 
 // How far apart in height the ends of two edges on the same spots are; infinite unless they run opposite ways.
 static double mismatch(const ProwlDraft *draft, ProwlEdge edge, ProwlEdge other, bool by_steps) {
-    const ProwlNode *start = prowl_draft_node(draft, edge), *other_end = prowl_draft_node(draft, prowl_next_edge(other));
+    const ProwlNode *start = prowl_draft_node(draft, edge),
+                    *other_end = prowl_draft_node(draft, prowl_next_edge(other));
     if (start->spot != other_end->spot) return INFINITY;
     return prowl_max(
         gap_between(start, other_end, by_steps),
@@ -130,7 +131,8 @@ static bool drop_duplicates(ProwlDraft *draft) {
 static double thickness(const ProwlDraft *draft, ProwlEdge edge) {
     ProwlVector a = prowl_draft_place(draft, edge), b = prowl_draft_place(draft, prowl_next_edge(edge));
     ProwlVector c = prowl_draft_place(draft, prowl_previous_edge(edge));
-    return prowl_orient(a, b, c) / prowl_max(prowl_distance(a, b), prowl_max(prowl_distance(b, c), prowl_distance(c, a)));
+    return prowl_orient(a, b, c) /
+           prowl_max(prowl_distance(a, b), prowl_max(prowl_distance(b, c), prowl_distance(c, a)));
 }
 
 static bool same_face(const ProwlDraft *draft, ProwlEdge a, ProwlEdge b) {

@@ -202,7 +202,8 @@ static bool gather_nodes(ProwlDraft *draft) {
         if (last && last->spot == record.major && record.value - last->height <= draft->rise) {
             draft->repairs.welded++;
         } else {
-            ready = prowl_array_push(&draft->nodes, (ProwlNode){record.major, record.value, record.value, record.value});
+            ready =
+                prowl_array_push(&draft->nodes, (ProwlNode){record.major, record.value, record.value, record.value});
         }
         draft->point_nodes.items[record.item] = draft->nodes.count - 1;
     }
