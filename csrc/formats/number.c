@@ -148,3 +148,11 @@ double prowl_round_decimals(double value, int decimals) {
     double scaled = value * POWERS[decimals];
     return fabs(scaled) < EXACT_INTEGERS ? round(scaled) / POWERS[decimals] : value;
 }
+
+double prowl_float_as_written(double single) {
+    for (int decimals = 0; decimals <= 15; decimals++) {
+        double rounded = prowl_round_decimals(single, decimals);
+        if ((float)rounded == (float)single) return rounded;
+    }
+    return single;
+}

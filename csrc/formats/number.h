@@ -18,5 +18,7 @@ void prowl_write_text(ProwlWriter *writer, const char *text);
 
 // The double that is nearest to `value` rounded to so many decimals, from 0 to 15.
 double prowl_round_decimals(double value, int decimals);
+// The shortest decimal that is the same float: 0.6 for 0.6f, which is 0.60000002384.
+double prowl_float_as_written(double single);
 
 #endif

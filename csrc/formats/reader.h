@@ -7,7 +7,12 @@
 #include "base/error.h"
 #include "prowl/formats.h"
 
+#include <cjson/cJSON.h>
+
 enum { PROWL_MAX_FILE_POINTS = 1 << 24, PROWL_MAX_FILE_CORNERS = 3 << 24 };
+
+// What a saved zone has under "format".
+#define PROWL_SAVED_FORMAT "prowl.zone"
 
 typedef struct {
     const ProwlDecodeOptions *options;
@@ -19,6 +24,7 @@ typedef struct {
     double inset; // negative where it says nothing
     double step;
     bool is_navmesh; // the format holds nothing else
+    bool is_single;  // its vertices were worked out in single precision, so seams are only that tight
     bool has_seams;  // faces that touch without sharing their vertices have a wall between them
 
     bool found_node;
@@ -42,5 +48,35 @@ bool prowl_file_picks(ProwlMeshFile *file, const char *name);
 
 // `text` is normalised, and is written over.
 ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text);
+// three.js format 3, PatrolJS and three-pathfinding zones, and positions with indices.
+ProwlStatus prowl_read_json_mesh(ProwlMeshFile *file, const cJSON *root);
+// A three.js BufferGeometry, or an Object with its geometries.
+ProwlStatus prowl_read_three(ProwlMeshFile *file, const cJSON *root);
+// `chunk` is a GLB's binary chunk, or NULL.
+ProwlStatus prowl_read_gltf(ProwlMeshFile *file, const cJSON *root, const uint8_t *chunk, size_t chunk_size);
+ProwlStatus prowl_read_glb(ProwlMeshFile *file, const uint8_t *bytes, size_t size);
+bool prowl_is_detour(const uint8_t *bytes, size_t size);
+ProwlStatus prowl_read_detour(ProwlMeshFile *file, const uint8_t *bytes, size_t size);
+
+ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *error);
+// Reads a file of any format. For a saved zone it reads nothing, and hands over the JSON in `saved`.
+ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size, cJSON **saved);
+// The zone's frame, by the options or else by the file.
+ProwlFrame prowl_file_frame(const ProwlMeshFile *file);
+// Applies the options: drops unused points, scales, and turns the file's axes into the core's. Heights are kept in 2D.
+ProwlStatus prowl_file_place(ProwlMeshFile *file);
+// Makes the zone, once the file is placed.
+ProwlStatus prowl_file_build(ProwlMeshFile *file, ProwlZone **zone);
+
+// Twice as long as the face's area is large.
+ProwlPoint prowl_face_normal(const ProwlSoup *soup, int32_t face);
+
+static inline ProwlStatus prowl_refuse_key(ProwlMeshFile *file, const char *key, const char *wanted) {
+    return prowl_refuse_file(file, "'%s' must be %s", key, wanted);
+}
+
+static inline int32_t prowl_face_start(const ProwlSoup *soup, int32_t face) {
+    return face > 0 ? soup->faces.items[face - 1].end : 0;
+}
 
 #endif

@@ -1,0 +1,94 @@
+// Zones from and to strings. lua/prowl/zone.lua reads and writes the files.
+#include "binding/arguments.h"
+#include "binding/module.h"
+#include "binding/results.h"
+#include "binding/zone.h"
+#include "prowl/formats.h"
+#include "zone/zone.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// The `files` option, and the name that was last sought there in vain.
+typedef struct {
+    lua_State *L;
+    int table;
+    char missing[1024];
+} Shelf;
+
+// This runs inside the core, so it neither allocates nor raises: it walks the table where a look-up would make a key.
+static bool lend_file(void *context, const char *name, const void **bytes, size_t *size) {
+    Shelf *shelf = context;
+    lua_State *L = shelf->L;
+    int top = lua_gettop(L);
+    *bytes = NULL;
+    for (lua_pushnil(L); !*bytes && shelf->table && lua_next(L, shelf->table); lua_pop(L, 1)) {
+        bool are_strings = lua_type(L, -2) == LUA_TSTRING && lua_type(L, -1) == LUA_TSTRING;
+        if (are_strings && strcmp(lua_tostring(L, -2), name) == 0) *bytes = lua_tolstring(L, -1, size);
+    }
+    lua_settop(L, top);
+    if (!*bytes) (void)snprintf(shelf->missing, sizeof shelf->missing, "%s", name);
+    return *bytes != NULL;
+}
+
+static ProwlUp read_up(lua_State *L, int index) {
+    static const char *const AXES[] = {"y", "z", NULL};
+    if (!index) return PROWL_UP_UNSTATED;
+    return prowl_read_choice(L, index, "up", AXES) == 0 ? PROWL_UP_Y : PROWL_UP_Z;
+}
+
+static void read_source(lua_State *L, int node, int files, Shelf *shelf, ProwlDecodeOptions *options) {
+    if (node) options->node = prowl_read_string(L, node, "node", NULL);
+    if (files && !lua_istable(L, files)) prowl_raise_wrong(L, files, "files", "a table from file names to contents");
+    *shelf = (Shelf){L, files};
+    options->lend_file = lend_file;
+    options->context = shelf;
+    luaL_checkstack(L, 8, NULL);
+}
+
+// A failure for want of a file also gives that file's name.
+static int push_failure(lua_State *L, ProwlStatus status, const ProwlError *error, const Shelf *shelf) {
+    int results = prowl_push_failure(L, status, error);
+    if (!*shelf->missing) return results;
+    lua_pushstring(L, shelf->missing);
+    return results + 1;
+}
+
+static int push_made_zone(lua_State *L, ProwlBox *box, ProwlZone *zone) {
+    box->object = zone;
+    box->frame = zone->frame;
+    prowl_report_memory(L, box);
+    return 1;
+}
+
+static int zone_decode(lua_State *L) {
+    enum { UP, DIMENSIONS, SCALE, WELD, NODE, INSET, FORCE, FILES, OPTIONS };
+    static const char *const KEYS[] = {"up", "dimensions", "scale", "weld", "node", "inset", "force", "files", NULL};
+    ProwlArguments arguments = prowl_arguments(L, 1);
+    size_t size = 0;
+    const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
+    int found[OPTIONS];
+    prowl_read_options(L, prowl_next(&arguments), "options", KEYS, found);
+    prowl_end_arguments(&arguments);
+
+    ProwlDecodeOptions options = prowl_decode_defaults();
+    options.up = read_up(L, found[UP]);
+    if (found[DIMENSIONS]) options.dimensions = (int)prowl_read_integer(L, found[DIMENSIONS], "dimensions", 2, 3);
+    options.scale = prowl_number_or(L, found[SCALE], "scale", PROWL_POSITIVE, options.scale);
+    options.weld = prowl_number_or(L, found[WELD], "weld", PROWL_NOT_NEGATIVE, options.weld);
+    options.inset = prowl_number_or(L, found[INSET], "inset", PROWL_NOT_NEGATIVE, options.inset);
+    options.force = prowl_boolean_or(L, found[FORCE], "force", false);
+    Shelf shelf;
+    read_source(L, found[NODE], found[FILES], &shelf, &options);
+
+    ProwlBox *box = prowl_push_box(L, &PROWL_ZONE_TYPE, PROWL_FRAME_Y_UP);
+    ProwlZone *zone = NULL;
+    ProwlError error;
+    ProwlStatus status = prowl_zone_decode(bytes, size, &options, &zone, &error);
+    return status == PROWL_OK ? push_made_zone(L, box, zone) : push_failure(L, status, &error, &shelf);
+}
+
+void prowl_open_zone_files(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"decode", zone_decode}, {NULL, NULL}};
+    prowl_add_functions(L, "zone", FUNCTIONS);
+}

@@ -1,0 +1,87 @@
+-- Every way to make a zone. The native module works on strings, and this file brings it the files.
+local check = require "prowl.check"
+local core = require "prowl.core"
+local files = require "prowl.files"
+
+local native = core.zone
+local zone = { new = native.new, from_shapes = native.from_shapes, from_grid = native.from_grid }
+
+-- Each file that a glTF names costs another reading of the glTF.
+local MAX_SIDE_FILES = 256
+
+---@class prowl.LoadOptions
+---@field up? "y"|"z" by default what the file says, or else "y"
+---@field dimensions? 2|3 2 drops the up axis
+---@field scale? number multiplies every length in the file
+---@field weld? number vertices this near become one; by default 1e-5 of the extent
+---@field node? string the name of the one object to read
+---@field inset? number how far the mesh's maker shrank the ground
+---@field force? boolean accept a mesh that looks like a level's geometry
+---@field files? table<string, string> the contents of the files that a glTF names
+
+---@param list any
+---@return any
+local function copy(list)
+  if type(list) ~= "table" then return list end
+  local result = {}
+  for key, value in pairs(list) do
+    result[key] = value
+  end
+  return result
+end
+
+---Has a native reader read a file, and fetches the files beside it that the reader asks for.
+---It is called straight from the public function `name`, and not as a tail call.
+---@param name string
+---@param reader fun(bytes: string, options: any): any, string?, string?
+---@param path string
+---@param options any
+---@return any result
+---@return string? message
+local function read_with(name, reader, path, options)
+  local bytes, unread = files.read(path)
+  options = copy(options == nil and {} or options)
+  for _ = 0, MAX_SIDE_FILES do
+    -- Wrong options raise even where the file is missing.
+    local ok, result, message, wanted = pcall(reader, bytes or "", options)
+    if not ok then
+      local complaint = type(result) == "string" and result:match "^[%a_]+%.[%a_.]+: (.*)$"
+      if complaint then check.fail(name, complaint, 1) end
+      error(result, 0)
+    end
+    if not bytes then return nil, unread end
+    if result then return result end
+    if not wanted then return nil, path .. ": " .. message end
+    local content, missing = files.read(files.beside(path, wanted))
+    if not content then return nil, ("%s: %s: %s"):format(path, message, missing) end
+    options.files = copy(options.files or {})
+    options.files[wanted] = content
+  end
+  return nil, ("%s: it names more than the limit of %d other files; export it as GLB"):format(path, MAX_SIDE_FILES)
+end
+
+---Reads a navmesh file: OBJ, glTF, GLB, three.js JSON, a Detour tile set, or a saved zone.
+---@param path string
+---@param options? prowl.LoadOptions
+---@return prowl.Zone? zone
+---@return string? message the file, the place and the cause
+function zone.load(path, options, ...)
+  check.that("prowl.zone.load", "path", path, type(path) == "string", "a file's path")
+  check.no_surplus("prowl.zone.load", ...)
+  local loaded, message = read_with("prowl.zone.load", native.decode, path, options)
+  if loaded then return loaded end
+  return nil, message
+end
+
+---Reads a navmesh file's content.
+---@param bytes string
+---@param options? prowl.LoadOptions
+---@return prowl.Zone? zone
+---@return string? message the place and the cause
+function zone.decode(bytes, options, ...)
+  local decoded, message, wanted = check.call("prowl.zone.decode", native.decode, bytes, options, ...)
+  if decoded then return decoded end
+  return nil, wanted and message .. "; pass its content in the option 'files', or use prowl.zone.load" or message
+end
+
+return zone
