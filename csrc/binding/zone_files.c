@@ -31,10 +31,15 @@ static bool lend_file(void *context, const char *name, const void **bytes, size_
     return *bytes != NULL;
 }
 
-static ProwlUp read_up(lua_State *L, int index) {
-    static const char *const AXES[] = {"y", "z", NULL};
-    if (!index) return PROWL_UP_UNSTATED;
-    return prowl_read_choice(L, index, "up", AXES) == 0 ? PROWL_UP_Y : PROWL_UP_Z;
+static ProwlDecodeOptions decode_options(const ProwlLoaderOptions *given) {
+    ProwlDecodeOptions options = prowl_decode_defaults();
+    if (given->has_up) options.up = given->z_is_up ? PROWL_UP_Z : PROWL_UP_Y;
+    options.dimensions = given->dimensions;
+    options.scale = given->scale;
+    options.weld = given->weld;
+    options.inset = given->inset;
+    options.step = given->step;
+    return options;
 }
 
 static void read_source(lua_State *L, int node, int files, Shelf *shelf, ProwlDecodeOptions *options) {
@@ -62,8 +67,8 @@ static int push_made_zone(lua_State *L, ProwlBox *box, ProwlZone *zone) {
 }
 
 static int zone_decode(lua_State *L) {
-    enum { UP, DIMENSIONS, SCALE, WELD, NODE, INSET, FORCE, FILES, OPTIONS };
-    static const char *const KEYS[] = {"up", "dimensions", "scale", "weld", "node", "inset", "force", "files", NULL};
+    enum { NODE = PROWL_LOADER_KEY_COUNT, FORCE, FILES, OPTIONS };
+    static const char *const KEYS[] = {PROWL_LOADER_KEYS, "node", "force", "files", NULL};
     ProwlArguments arguments = prowl_arguments(L, 1);
     size_t size = 0;
     const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
@@ -71,12 +76,8 @@ static int zone_decode(lua_State *L) {
     prowl_read_options(L, prowl_next(&arguments), "options", KEYS, found);
     prowl_end_arguments(&arguments);
 
-    ProwlDecodeOptions options = prowl_decode_defaults();
-    options.up = read_up(L, found[UP]);
-    if (found[DIMENSIONS]) options.dimensions = (int)prowl_read_integer(L, found[DIMENSIONS], "dimensions", 2, 3);
-    options.scale = prowl_number_or(L, found[SCALE], "scale", PROWL_POSITIVE, options.scale);
-    options.weld = prowl_number_or(L, found[WELD], "weld", PROWL_NOT_NEGATIVE, options.weld);
-    options.inset = prowl_number_or(L, found[INSET], "inset", PROWL_NOT_NEGATIVE, options.inset);
+    ProwlLoaderOptions given = prowl_read_loader_options(L, found);
+    ProwlDecodeOptions options = decode_options(&given);
     options.force = prowl_boolean_or(L, found[FORCE], "force", false);
     Shelf shelf;
     read_source(L, found[NODE], found[FILES], &shelf, &options);

@@ -8,7 +8,9 @@
 #define STEEP_COSINE 0.17364817766693033
 #define MOST_STEEP_SHARE 0.05
 
-ProwlDecodeOptions prowl_decode_defaults(void) { return (ProwlDecodeOptions){.scale = 1, .weld = -1, .inset = -1}; }
+ProwlDecodeOptions prowl_decode_defaults(void) {
+    return (ProwlDecodeOptions){.scale = 1, .weld = -1, .inset = -1, .step = -1};
+}
 
 static bool has_y_up(ProwlFrame frame) { return frame == PROWL_FRAME_Y_UP || frame == PROWL_FRAME_XZ; }
 
@@ -111,7 +113,7 @@ ProwlStatus prowl_file_build(ProwlMeshFile *file, ProwlZone **zone) {
     definition.frame = file->frame;
     definition.weld = options->weld < 0 && file->is_single ? single_precision_weld(&file->soup) : options->weld;
     definition.inset = options->inset >= 0 ? options->inset : file->inset;
-    definition.step = file->step;
+    definition.step = options->step >= 0 ? options->step : file->step;
     if (prowl_frame_dimensions(file->frame) == 2) {
         for (int32_t i = 0; i < file->soup.points.count; i++) file->soup.points.items[i].height = 0;
         for (int32_t i = 0; i < file->soup.links.count; i++) {

@@ -16,6 +16,8 @@ local MAX_SIDE_FILES = 256
 ---@field weld? number vertices this near become one; by default 1e-5 of the extent
 ---@field node? string the name of the one object to read
 ---@field inset? number how far the mesh's maker shrank the ground
+---@field step? number edges that coincide from above are joined across this much height
+---@field plane? "xy"|"xz" another way to say which axis a 2D zone drops
 ---@field force? boolean accept a mesh that looks like a level's geometry
 ---@field files? table<string, string> the contents of the files that a glTF names
 

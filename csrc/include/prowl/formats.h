@@ -20,6 +20,7 @@ typedef struct {
     double scale;               // multiplies every length in the file
     double weld;                // as in ProwlZoneDefinition, after scaling
     double inset;               // after scaling; negative for what the file says
+    double step;                // likewise
     bool force;                 // accept a mesh that looks like a level's geometry
     const char *node;           // the object to read; NULL for all
     ProwlFileLender *lend_file; // may be NULL
