@@ -73,6 +73,8 @@ void prowl_worker_destroy(ProwlWorker *worker) {
     prowl_free(worker);
 }
 
+bool prowl_worker_has_thread(const ProwlWorker *worker) { return worker->has_thread; }
+
 void prowl_worker_start(ProwlWorker *worker, ProwlTask *task, void *context) {
     if (!worker->has_thread) {
         task(context);

@@ -28,6 +28,8 @@ typedef void ProwlTask(void *context);
 ProwlWorker *prowl_worker_create(void);
 // Waits for the running task. Takes NULL.
 void prowl_worker_destroy(ProwlWorker *worker);
+// Without a thread, starting a task runs it to its end.
+bool prowl_worker_has_thread(const ProwlWorker *worker);
 // The worker must be idle.
 void prowl_worker_start(ProwlWorker *worker, ProwlTask *task, void *context);
 // Once this is true, everything that the task wrote may be read.

@@ -173,3 +173,12 @@ void prowl_read_options(lua_State *L, int index, const char *name, const char *c
         found[option] = key;
     }
 }
+
+int64_t prowl_read_budget(lua_State *L) {
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int index = prowl_next(&arguments);
+    double budget = number_or_nan(L, index);
+    if (!(budget >= 1)) prowl_raise_wrong(L, index, "budget", "a number, 1 or more");
+    prowl_end_arguments(&arguments);
+    return budget < PROWL_MAX_INTEGER ? (int64_t)budget : INT64_MAX;
+}

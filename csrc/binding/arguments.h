@@ -4,6 +4,7 @@
 #ifndef PROWL_BINDING_ARGUMENTS_H
 #define PROWL_BINDING_ARGUMENTS_H
 
+#include "base/array.h"
 #include "base/error.h"
 #include "binding/compat.h"
 
@@ -73,5 +74,12 @@ void prowl_read_options(lua_State *L, int index, const char *name, const char *c
 ProwlPoint prowl_read_point(lua_State *L, int index, const char *name, ProwlFrame frame);
 // A point as loose numbers or as one value.
 ProwlPoint prowl_next_point(ProwlArguments *arguments, const char *name, ProwlFrame frame);
+
+typedef PROWL_ARRAY(ProwlPoint) ProwlPoints;
+
+// A list of points, or one point. Pushes scratch that owns them; prowl_array_free releases them early.
+ProwlPoints *prowl_read_goals(lua_State *L, int index, ProwlFrame frame);
+// The one argument of a job's `step`: a count of at least 1, or math.huge.
+int64_t prowl_read_budget(lua_State *L);
 
 #endif

@@ -1,6 +1,7 @@
 // The one reader for every form that a point may take.
 #include "binding/arguments.h"
 #include "binding/object.h"
+#include "binding/results.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -113,4 +114,34 @@ ProwlPoint prowl_next_point(ProwlArguments *arguments, const char *name, ProwlFr
     }
     arguments->next += dimensions;
     return prowl_point_from_coordinates(frame, coordinates);
+}
+
+static void release_points(void *block) { prowl_array_free((ProwlPoints *)block); }
+
+static bool is_list_of_points(lua_State *L, int index) {
+    if (!index || !lua_istable(L, index)) return false;
+    lua_rawgeti(L, index, 1);
+    int first = lua_type(L, -1);
+    lua_pop(L, 1);
+    if (first != LUA_TNIL) return first != LUA_TNUMBER;
+    lua_pushnil(L);
+    if (!lua_next(L, index) && !lua_getmetatable(L, index)) prowl_raise(L, "'goals' must hold at least one point");
+    return false;
+}
+
+ProwlPoints *prowl_read_goals(lua_State *L, int index, ProwlFrame frame) {
+    ProwlPoints *goals = prowl_push_scratch(L, sizeof *goals, release_points);
+    int top = lua_gettop(L);
+    bool is_list = is_list_of_points(L, index);
+    for (int32_t i = 1, count = is_list ? prowl_read_list(L, index, "goals") : 1; i <= count; i++) {
+        char name[32] = "goals";
+        if (is_list) {
+            (void)snprintf(name, sizeof name, "goals[%d]", (int)i);
+            lua_rawgeti(L, index, i);
+        }
+        ProwlPoint goal = prowl_read_point(L, is_list ? top + 1 : index, name, frame);
+        if (!prowl_array_push(goals, goal)) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+        lua_settop(L, top);
+    }
+    return goals;
 }
