@@ -187,4 +187,6 @@ const ProwlType PROWL_GRID_TYPE = {
 void prowl_open_grid(lua_State *L) {
     prowl_register_type(L, &PROWL_GRID_TYPE);
     prowl_open_grid_makers(L);
+    prowl_open_grid_search(L);
+    prowl_open_grid_field(L);
 }

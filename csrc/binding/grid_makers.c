@@ -2,7 +2,7 @@
 #include "base/vector.h"
 #include "binding/grid.h"
 #include "binding/results.h"
-#include "grid/legend.h"
+#include "grid/text_map.h"
 
 #include <math.h>
 
@@ -76,6 +76,14 @@ static ProwlLegend *push_legend(lua_State *L, const int *found) {
         define(L, lua_gettop(L) - 1, "costs", legend, meaning);
     }
     return legend;
+}
+
+static ProwlLegend *last_map_options(ProwlArguments *arguments, ProwlGridLayout *layout) {
+    int found[OPTION_COUNT];
+    prowl_read_options(arguments->L, prowl_next(arguments), "options", MAP_OPTIONS, found);
+    prowl_end_arguments(arguments);
+    *layout = read_layout(arguments->L, found);
+    return push_legend(arguments->L, found);
 }
 
 // The box is on top of the stack.
@@ -164,11 +172,8 @@ static int grid_from_rows(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 1);
     int rows = prowl_next(&arguments);
     prowl_read_list(L, rows, "rows");
-    int found[OPTION_COUNT];
-    prowl_read_options(L, prowl_next(&arguments), "options", MAP_OPTIONS, found);
-    prowl_end_arguments(&arguments);
-    ProwlGridLayout layout = read_layout(L, found);
-    ProwlLegend *legend = push_legend(L, found);
+    ProwlGridLayout layout;
+    ProwlLegend *legend = last_map_options(&arguments, &layout);
     prowl_legend_finish(legend);
 
     ProwlBox *box = prowl_push_box(L, &PROWL_GRID_TYPE, layout.frame);
@@ -176,7 +181,23 @@ static int grid_from_rows(lua_State *L) {
     return finish_grid(L, box, build_from_rows(L, rows, layout, legend, box, &error), &error);
 }
 
+static int grid_decode(lua_State *L) {
+    ProwlArguments arguments = prowl_arguments(L, 1);
+    size_t size = 0;
+    const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
+    ProwlGridLayout layout;
+    ProwlLegend *legend = last_map_options(&arguments, &layout);
+
+    ProwlBox *box = prowl_push_box(L, &PROWL_GRID_TYPE, layout.frame);
+    ProwlGrid *grid = NULL;
+    ProwlError error;
+    ProwlStatus status = prowl_grid_decode(bytes, size, layout, legend, &grid, &error);
+    box->object = grid;
+    return finish_grid(L, box, status, &error);
+}
+
 void prowl_open_grid_makers(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"new", grid_new}, {"from_rows", grid_from_rows}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"new", grid_new}, {"from_rows", grid_from_rows}, {"decode", grid_decode}, {NULL, NULL}};
     prowl_add_functions(L, "grid", FUNCTIONS);
 }

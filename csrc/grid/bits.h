@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     uint64_t *memory;
@@ -36,6 +37,19 @@ static inline bool prowl_plane_get(const ProwlBitPlane *plane, int32_t position,
 static inline void prowl_plane_put(ProwlBitPlane *plane, int32_t position, int32_t line, bool on) {
     uint64_t *word = &prowl_plane_line(plane, line)[position / 64];
     *word = (*word & ~((uint64_t)1 << position % 64)) | (uint64_t)on << position % 64;
+}
+
+// The 64 positions that start at position 8 * `byte` of a line.
+static inline uint64_t prowl_line_load(const uint64_t *line, ptrdiff_t byte) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    const uint64_t *word = line + (byte + 8) / 8 - 1;
+    int shift = (int)((byte + 8) % 8) * 8;
+    return shift ? word[0] >> shift | word[1] << (64 - shift) : word[0];
+#else
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)line + byte, sizeof bits);
+    return bits;
+#endif
 }
 
 #endif

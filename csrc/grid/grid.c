@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "grid/cache.h"
 
 #include <math.h>
 
@@ -60,6 +61,7 @@ void prowl_grid_release(ProwlGrid *grid) {
     prowl_plane_free(&grid->blocked);
     prowl_plane_free(&grid->see_through);
     prowl_costs_free(&grid->costs);
+    prowl_grid_cache_destroy(grid->cache);
     prowl_free(grid->edits);
     prowl_free(grid);
 }
@@ -68,7 +70,7 @@ const ProwlGridLayout *prowl_grid_layout(const ProwlGrid *grid) { return &grid->
 
 size_t prowl_grid_bytes(const ProwlGrid *grid) {
     return sizeof *grid + 2 * prowl_plane_bytes(&grid->blocked) + prowl_costs_bytes(&grid->costs) +
-           grid->edit_capacity * sizeof *grid->edits;
+           grid->edit_capacity * sizeof *grid->edits + prowl_grid_cache_bytes(grid->cache);
 }
 
 static void edit(ProwlGrid *grid, ProwlBitPlane *plane, int32_t column, int32_t row, bool on) {
