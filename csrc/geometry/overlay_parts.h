@@ -62,6 +62,7 @@ struct ProwlOverlay {
     PROWL_ARRAY(ProwlMark) marks;
     PROWL_ARRAY(ProwlPiece) pieces;
     ProwlIndices crossed;
+    int32_t detours; // round the border, by the segment being laid
 
     ProwlIndices layer_counts, doors, flood, numbers;
     ProwlCut cut;

@@ -3,6 +3,8 @@
 // round the border, for which there is a budget.
 #include "geometry/overlay_parts.h"
 
+enum { MOST_DETOURS = 4 };
+
 ProwlVector prowl_crossing(ProwlVector a, ProwlVector b, ProwlVector c, ProwlVector d) {
     double near = fabs(prowl_orient(a, b, c)), whole = near + fabs(prowl_orient(a, b, d));
     // Multiplying first gives a lattice point exactly.
@@ -11,6 +13,9 @@ ProwlVector prowl_crossing(ProwlVector a, ProwlVector b, ProwlVector c, ProwlVec
     place.y = a.y == b.y ? a.y : prowl_clamp(place.y, prowl_min(c.y, d.y), prowl_max(c.y, d.y));
     return prowl_flush(place);
 }
+
+// A detour round the border and the pull of a vertex behind it can undo each other for ever, so the pull gives way.
+static double reach_of(const ProwlOverlay *overlay) { return overlay->detours > MOST_DETOURS ? 0 : overlay->tolerance; }
 
 static void push_piece(ProwlOverlay *overlay, ProwlPiece piece) {
     if (piece.from != piece.to && !prowl_array_push(&overlay->pieces, piece)) overlay->net.out_of_memory = true;
@@ -78,7 +83,7 @@ static bool can_split(const ProwlTriangulation *net, int32_t edge, ProwlVector p
 static bool meet_at_crossing(ProwlOverlay *overlay, ProwlPiece piece, int32_t edge, const ProwlVector ends[4]) {
     ProwlTriangulation *net = &overlay->net;
     ProwlVector place = prowl_crossing(ends[0], ends[1], ends[2], ends[3]);
-    int32_t vertex = prowl_vertex_near(net, edge, place, overlay->tolerance);
+    int32_t vertex = prowl_vertex_near(net, edge, place, reach_of(overlay));
     if (vertex >= 0) place = net->places.items[vertex];
     for (int i = 0; i < 4; i++) {
         if (prowl_same_place(place, ends[i])) return false;
@@ -88,7 +93,7 @@ static bool meet_at_crossing(ProwlOverlay *overlay, ProwlPiece piece, int32_t ed
         vertex = prowl_split_edge(net, edge, place);
     } else {
         ProwlPiece other = lift(net, edge);
-        if (vertex < 0) vertex = prowl_overlay_place(overlay, edge, place, overlay->tolerance);
+        if (vertex < 0) vertex = prowl_overlay_place(overlay, edge, place, reach_of(overlay));
         lead_through(overlay, other, vertex);
     }
     lead_through(overlay, piece, vertex);
@@ -103,12 +108,13 @@ static void meet_constraint(ProwlOverlay *overlay, ProwlPiece piece, int32_t edg
     if (prowl_label_has(overlay, prowl_label(net, edge), PROWL_RING_BORDER)) {
         ProwlVector place = prowl_crossing(ends[0], ends[1], ends[2], ends[3]);
         bool tail = prowl_distance_squared(place, ends[2]) < prowl_distance_squared(place, ends[3]);
+        overlay->detours++;
         lead_through(overlay, piece, vertices[tail ? 2 : 3]);
         return;
     }
     double distance = 0;
     int end = nearest_end(ends, &distance);
-    if (distance > overlay->tolerance && meet_at_crossing(overlay, piece, edge, ends)) return;
+    if (distance > reach_of(overlay) && meet_at_crossing(overlay, piece, edge, ends)) return;
     if (end >= 2) {
         lead_through(overlay, piece, vertices[end]);
     } else {
@@ -138,7 +144,7 @@ static int32_t find_start(const ProwlTriangulation *net, ProwlPiece piece, bool 
 
 static bool draws(const ProwlOverlay *overlay, ProwlPiece piece, int32_t vertex) {
     const ProwlVector *places = overlay->net.places.items;
-    return prowl_is_beside(places[piece.from], places[piece.to], places[vertex], overlay->tolerance) &&
+    return prowl_is_beside(places[piece.from], places[piece.to], places[vertex], reach_of(overlay)) &&
            vertex >= PROWL_BOX_CORNERS && !prowl_label_has(overlay, piece.label, PROWL_RING_BORDER);
 }
 
@@ -188,7 +194,7 @@ ProwlLaying prowl_overlay_lay_segment(ProwlOverlay *overlay, ProwlPiece segment)
     ProwlTriangulation *net = &overlay->net;
     bool is_border = prowl_label_has(overlay, segment.label, PROWL_RING_BORDER);
     int32_t budget = 32 * net->places.count;
-    overlay->pieces.count = 0;
+    overlay->pieces.count = overlay->detours = 0;
     push_piece(overlay, segment);
     while (overlay->pieces.count > 0 && !net->out_of_memory) {
         if (budget-- == 0) return PROWL_LAYING_TANGLED;
