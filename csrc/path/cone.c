@@ -18,6 +18,11 @@ static inline void defer(ProwlLook *look, ProwlCone cone) {
     if (cone.entry != PROWL_NONE && !prowl_array_push(&look->pending, cone)) look->failed = true;
 }
 
+static void note_sweep(ProwlLook *look, ProwlCone cone, ProwlVector apex) {
+    prowl_bounds_include(&look->bounds, apex);
+    if (!prowl_array_push(&look->swept, cone)) look->failed = true;
+}
+
 // `cone` is NULL for a triangle that the eye stands in.
 static void see_posts(ProwlLook *look, int32_t triangle, const ProwlCone *cone) {
     const ProwlPosts *posts = look->posts;
@@ -39,10 +44,7 @@ static inline ProwlCone pass_triangle(ProwlLook *look, ProwlCone cone) {
     ProwlEdge left_exit = prowl_twin(mesh, left_edge);
     ProwlEdge right_exit = prowl_twin(mesh, prowl_next_edge(cone.entry));
     if (look->posts) see_posts(look, prowl_edge_triangle(cone.entry), &cone);
-    if (look->measures) {
-        prowl_bounds_include(&look->bounds, place);
-        if (!prowl_array_push(&look->swept, cone)) look->failed = true;
-    }
+    if (look->measures) note_sweep(look, cone, place);
 
     double past_right = prowl_side_of_ray(mesh, look->eye, cone.right, place);
     double past_left = prowl_side_of_ray(mesh, look->eye, cone.left, place);
@@ -94,7 +96,9 @@ static bool look_from_spot(ProwlLook *look, ProwlSpot spot) {
         int32_t triangle = prowl_edge_triangle(spot.edge);
         for (int side = 0; side < 3; side++) see_vertex(look, mesh->triangles.items[triangle].vertex[side]);
         if (look->posts) see_posts(look, triangle, NULL);
-        defer(look, cone_through(look, prowl_next_edge(spot.edge)));
+        ProwlCone ahead = cone_through(look, prowl_next_edge(spot.edge));
+        if (look->measures) note_sweep(look, (ProwlCone){spot.edge, ahead.right, ahead.left}, look->eye);
+        defer(look, ahead);
         if (spot.vertex != PROWL_NONE) continue;
         defer(look, cone_through(look, prowl_previous_edge(spot.edge)));
         if (!spot.on_edge) defer(look, cone_through(look, spot.edge));
@@ -130,7 +134,9 @@ bool prowl_look_from_corner(ProwlLook *look, int32_t vertex, int wedge) {
                          prowl_side_of_ray(mesh, look->eye, far_side, right_inside ? right : left) != 0;
         if (!right_inside) cone.right = far_side;
         if (!left_inside) cone.left = far_side;
-        if (has_width) defer(look, cone);
+        if (!has_width) continue;
+        if (look->measures) note_sweep(look, (ProwlCone){across, cone.right, cone.left}, look->eye);
+        defer(look, cone);
     }
     return spread(look);
 }

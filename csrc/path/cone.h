@@ -24,10 +24,10 @@ typedef struct {
     const ProwlPosts *posts; // may be NULL
     bool measures;           // whether `bounds` and `swept` are wanted
 
-    ProwlIndices seen_corners; // vertices, perhaps repeated
-    ProwlIndices seen_posts;   // perhaps repeated
-    ProwlBounds bounds;        // of the triangles that were looked into
-    PROWL_ARRAY(ProwlCone) swept;
+    ProwlIndices seen_corners;    // vertices, perhaps repeated
+    ProwlIndices seen_posts;      // perhaps repeated
+    ProwlBounds bounds;           // of the triangles that were looked into
+    PROWL_ARRAY(ProwlCone) swept; // from a corner: each cone in each triangle, to which its `entry` belongs
     PROWL_ARRAY(ProwlCone) pending;
     ProwlVector eye;
     bool failed;

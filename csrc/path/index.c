@@ -1,5 +1,7 @@
 #include "path/index.h"
 
+#include "path/spot.h"
+
 // Larger than any length, yet finite under any tag.
 static const ProwlLabel UNREACHED = (ProwlLabel)0x7fd << 52;
 
@@ -23,6 +25,8 @@ void prowl_index_destroy(ProwlIndex *index) {
     prowl_array_free(&index->starts);
     prowl_array_free(&index->labels);
     prowl_array_free(&index->onward);
+    prowl_array_free(&index->window_starts);
+    prowl_array_free(&index->windows);
     prowl_free(index);
 }
 
@@ -30,75 +34,116 @@ size_t prowl_index_bytes(const ProwlIndex *index) {
     if (!index) return 0;
     return sizeof *index + prowl_mesh_bytes(&index->copy) + prowl_corners_bytes(&index->corners) +
            prowl_array_bytes(&index->hubs) + prowl_array_bytes(&index->starts) + prowl_array_bytes(&index->labels) +
-           prowl_array_bytes(&index->onward);
+           prowl_array_bytes(&index->onward) + prowl_array_bytes(&index->window_starts) +
+           prowl_array_bytes(&index->windows);
 }
 
 size_t prowl_join_bytes(const ProwlJoin *join) {
-    return prowl_array_bytes(&join->reached) + prowl_array_bytes(&join->ports);
+    return prowl_array_bytes(&join->reached) + prowl_array_bytes(&join->openings);
 }
 
 void prowl_join_free(ProwlJoin *join) {
     prowl_array_free(&join->reached);
-    prowl_array_free(&join->ports);
+    prowl_array_free(&join->openings);
 }
 
-// Adds the ports through which a path from `eye` can go on after its first turn.
-static bool gather_ports(const ProwlIndex *index, ProwlPlace eye, ProwlLook *look, ProwlIndices *ports) {
+static ProwlOpening whole_opening(const ProwlIndex *index, int32_t port) {
+    return (ProwlOpening){port, index->starts.items[port + 1] - index->starts.items[port]};
+}
+
+// Each of these adds the first turns that a path from `eye` may take.
+static bool open_by_looking(const ProwlIndex *index, ProwlPlace eye, ProwlLook *look, ProwlJoin *join) {
     look->mesh = index->mesh;
     look->corners = &index->corners;
     look->posts = NULL;
     look->measures = false;
-    if (!prowl_look_round(look, eye) || !prowl_array_reserve(ports, ports->count + look->seen_corners.count))
-        return false;
+    if (!prowl_look_round(look, eye)) return false;
     for (int32_t i = 0; i < look->seen_corners.count; i++) {
         int32_t vertex = look->seen_corners.items[i];
         int wedge = prowl_wedge_toward(&index->corners, index->mesh, vertex, look->eye);
-        ports->items[ports->count] = 2 * vertex + prowl_other_wedge(&index->corners, vertex, wedge);
-        ports->count += wedge != PROWL_NONE;
+        if (wedge == PROWL_NONE) continue;
+        int32_t port = 2 * vertex + prowl_other_wedge(&index->corners, vertex, wedge);
+        if (!prowl_array_push(&join->openings, whole_opening(index, port))) return false;
     }
     return true;
 }
 
-// Notes how far each of a port's hubs is from `from`, tagged with the port.
-static void spread_labels(const ProwlIndex *index, int32_t port, ProwlVector from, ProwlLabel *reached) {
+static bool open_by_windows(const ProwlIndex *index, ProwlPlace eye, ProwlJoin *join) {
+    static const double SIGNS[] = {1, -1};
+    const ProwlVector *vertices = index->mesh->vertices.items;
+    ProwlVector at = prowl_ground(eye.point);
     uint64_t mask = prowl_tag_mask(index);
-    double first_leg = prowl_distance(from, index->mesh->vertices.items[port / 2]);
-    const ProwlLabel *end = index->labels.items + index->starts.items[port + 1];
-    for (const ProwlLabel *label = index->labels.items + index->starts.items[port]; label < end; label++) {
-        ProwlLabel total = prowl_label(first_leg + prowl_label_length(*label), mask, port);
-        ProwlLabel *hub = &reached[*label & mask];
+    int tag_bits = index->tag_bits;
+    for (ProwlSpot spot = prowl_spot(index->mesh, eye); spot.edge != PROWL_NONE;
+         prowl_spot_advance(&spot, index->mesh)) {
+        const int32_t *starts = &index->window_starts.items[prowl_edge_triangle(spot.edge)];
+        if (!prowl_array_reserve(&join->openings, (int64_t)join->openings.count + starts[1] - starts[0] + 1))
+            return false;
+        ProwlOpening *next = join->openings.items + join->openings.count;
+        for (const ProwlWindow *window = index->windows.items + starts[0]; window < index->windows.items + starts[1];
+             window++) {
+            ProwlOpening opening = {(int32_t)(window->opening & mask), (int32_t)(window->opening >> tag_bits)};
+            if (opening.labels == (int32_t)(UINT32_MAX >> tag_bits)) opening = whole_opening(index, opening.port);
+            ProwlVector corner = vertices[opening.port >> 1];
+            double right =
+                prowl_orient(corner, vertices[window->right >> 2], at) * SIGNS[window->right & PROWL_RAY_REVERSED];
+            double left =
+                prowl_orient(corner, vertices[window->left >> 2], at) * SIGNS[window->left & PROWL_RAY_REVERSED];
+            *next = opening;
+            next += (right >= 0) & (left <= 0);
+        }
+        join->openings.count = (int32_t)(next - join->openings.items);
+    }
+    return true;
+}
+
+static bool add_openings(const ProwlIndex *index, ProwlPlace eye, ProwlLook *look, ProwlJoin *join) {
+    return index->windows.count > 0 ? open_by_windows(index, eye, join) : open_by_looking(index, eye, look, join);
+}
+
+static inline const ProwlLabel *labels_of(const ProwlIndex *index, int32_t port) {
+    return index->labels.items + index->starts.items[port];
+}
+
+static inline double distance_to_port(const ProwlIndex *index, ProwlVector place, int32_t port) {
+    return prowl_distance(place, index->mesh->vertices.items[port >> 1]);
+}
+
+// Notes how far each hub beyond an opening is from `from`, tagged with the opening's port.
+static void spread_labels(const ProwlIndex *index, ProwlOpening opening, ProwlVector from, ProwlLabel *reached) {
+    uint64_t mask = prowl_tag_mask(index);
+    double first_leg = distance_to_port(index, from, opening.port);
+    const ProwlLabel *labels = labels_of(index, opening.port);
+    for (int32_t i = 0; i < opening.labels; i++) {
+        ProwlLabel total = prowl_label(first_leg + prowl_label_length(labels[i]), mask, opening.port);
+        ProwlLabel *hub = &reached[labels[i] & mask];
         *hub = total < *hub ? total : *hub;
     }
 }
 
-// The shortest way to a port from the other end, tagged with its hub.
-static ProwlLabel meet_labels(const ProwlIndex *index, int32_t port, const ProwlLabel *reached) {
+// The shortest way to an opening from the other end, tagged with its hub.
+static ProwlLabel meet_labels(const ProwlIndex *index, ProwlOpening opening, const ProwlLabel *reached) {
     uint64_t mask = prowl_tag_mask(index);
+    const ProwlLabel *labels = labels_of(index, opening.port);
     ProwlLabel best = UNREACHED;
-    const ProwlLabel *end = index->labels.items + index->starts.items[port + 1];
-    for (const ProwlLabel *label = index->labels.items + index->starts.items[port]; label < end; label++) {
-        int32_t rank = (int32_t)(*label & mask);
-        ProwlLabel total = prowl_label(prowl_label_length(reached[rank]) + prowl_label_length(*label), mask, rank);
+    for (int32_t i = 0; i < opening.labels; i++) {
+        int32_t rank = (int32_t)(labels[i] & mask);
+        ProwlLabel total = prowl_label(prowl_label_length(reached[rank]) + prowl_label_length(labels[i]), mask, rank);
         best = total < best ? total : best;
     }
     return best;
 }
 
-static void clear_labels(const ProwlIndex *index, int32_t port, ProwlLabel *reached) {
+static void clear_labels(const ProwlIndex *index, ProwlOpening opening, ProwlLabel *reached) {
     uint64_t mask = prowl_tag_mask(index);
-    const ProwlLabel *end = index->labels.items + index->starts.items[port + 1];
-    for (const ProwlLabel *label = index->labels.items + index->starts.items[port]; label < end; label++) {
-        reached[*label & mask] = UNREACHED;
-    }
+    const ProwlLabel *labels = labels_of(index, opening.port);
+    for (int32_t i = 0; i < opening.labels; i++) reached[labels[i] & mask] = UNREACHED;
 }
 
 // Adds the corners from a port up to one of its hubs, but not the hub.
 static bool follow_to_hub(const ProwlIndex *index, int32_t port, int32_t rank, ProwlRoute *route) {
-    uint64_t mask = prowl_tag_mask(index);
     int32_t label = index->starts.items[port];
-    for (int32_t span = index->starts.items[port + 1] - label; span > 1; span -= span / 2) {
-        label += (int32_t)(index->labels.items[label + span / 2] & mask) <= rank ? span / 2 : 0;
-    }
+    while ((int32_t)(index->labels.items[label] & prowl_tag_mask(index)) != rank) label++;
     for (; port / 2 != index->hubs.items[rank]; label = prowl_next_label(index, label, &port)) {
         if (!prowl_array_push(&route->stops, prowl_stop_at_vertex(index->mesh, port / 2))) return false;
     }
@@ -110,20 +155,21 @@ typedef struct {
     int32_t rank, start_port, goal_port;
 } Meeting;
 
-static Meeting join_labels(const ProwlIndex *index, ProwlJoin *join, int32_t start_ports, ProwlVector start,
+// The first `start_count` openings are the start's, and the rest the goal's.
+static Meeting join_labels(const ProwlIndex *index, ProwlJoin *join, int32_t start_count, ProwlVector start,
                            ProwlVector goal) {
     uint64_t mask = prowl_tag_mask(index);
     ProwlLabel *reached = join->reached.items;
-    const int32_t *ports = join->ports.items;
+    const ProwlOpening *openings = join->openings.items;
     Meeting best = {.length = prowl_label_length(UNREACHED) / 2, .rank = PROWL_NONE};
-    for (int32_t i = 0; i < start_ports; i++) spread_labels(index, ports[i], start, reached);
-    for (int32_t i = start_ports; i < join->ports.count; i++) {
-        ProwlLabel met = meet_labels(index, ports[i], reached);
-        double length = prowl_label_length(met) + prowl_distance(goal, index->mesh->vertices.items[ports[i] / 2]);
-        if (length < best.length) best = (Meeting){length, (int32_t)(met & mask), 0, ports[i]};
+    for (int32_t i = 0; i < start_count; i++) spread_labels(index, openings[i], start, reached);
+    for (int32_t i = start_count; i < join->openings.count; i++) {
+        ProwlLabel met = meet_labels(index, openings[i], reached);
+        double length = prowl_label_length(met) + distance_to_port(index, goal, openings[i].port);
+        if (length < best.length) best = (Meeting){length, (int32_t)(met & mask), 0, openings[i].port};
     }
     if (best.rank != PROWL_NONE) best.start_port = (int32_t)(reached[best.rank] & mask);
-    for (int32_t i = 0; i < start_ports; i++) clear_labels(index, ports[i], reached);
+    for (int32_t i = 0; i < start_count; i++) clear_labels(index, openings[i], reached);
     return best;
 }
 
@@ -131,11 +177,11 @@ ProwlStatus prowl_index_route(const ProwlIndex *index, ProwlPlace start, ProwlPl
                               ProwlLook *look, ProwlRoute *route) {
     if (!prowl_array_reserve(&join->reached, index->hubs.count)) return PROWL_OUT_OF_MEMORY;
     while (join->reached.count < index->hubs.count) join->reached.items[join->reached.count++] = UNREACHED;
-    join->ports.count = 0;
-    if (!gather_ports(index, start, look, &join->ports)) return PROWL_OUT_OF_MEMORY;
-    int32_t start_ports = join->ports.count;
-    if (!gather_ports(index, goal, look, &join->ports)) return PROWL_OUT_OF_MEMORY;
-    Meeting meeting = join_labels(index, join, start_ports, prowl_ground(start.point), prowl_ground(goal.point));
+    join->openings.count = 0;
+    if (!add_openings(index, start, look, join)) return PROWL_OUT_OF_MEMORY;
+    int32_t start_count = join->openings.count;
+    if (!add_openings(index, goal, look, join)) return PROWL_OUT_OF_MEMORY;
+    Meeting meeting = join_labels(index, join, start_count, prowl_ground(start.point), prowl_ground(goal.point));
     if (meeting.rank == PROWL_NONE) return PROWL_UNREACHABLE;
 
     route->stops.count = 0;

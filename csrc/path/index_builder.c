@@ -5,6 +5,7 @@
 #include "path/frontier.h"
 #include "path/graph.h"
 #include "path/hub_order.h"
+#include "path/packing.h"
 
 // Where nearly every corner sees every other, as in a wide field of pillars, an index would grow with the square of
 // the corners. The builder gives up past these sizes, and searches go on without it.
@@ -20,6 +21,7 @@ struct ProwlIndexBuilder {
     ProwlFrontier frontier;
     ProwlLabelling labelling;
     ProwlHubOrder order;
+    ProwlPacking packing;
     ProwlTree tree;
     int32_t root;
     double *from_root; // by rank; INFINITY but for the root's hubs
@@ -49,6 +51,7 @@ void prowl_index_builder_destroy(ProwlIndexBuilder *builder) {
     prowl_look_free(&builder->look);
     prowl_frontier_free(&builder->frontier);
     prowl_labelling_free(&builder->labelling);
+    prowl_packing_free(&builder->packing);
     prowl_hub_order_free(&builder->order);
     prowl_array_free(&builder->tree);
     prowl_free(builder->from_root);
@@ -143,7 +146,7 @@ static Phase grow(ProwlIndexBuilder *builder, int64_t *budget) {
 
 static Phase pack(ProwlIndexBuilder *builder, int64_t *budget) {
     bool done = false;
-    if (!prowl_labelling_pack(&builder->labelling, budget, &done)) return OUT_OF_MEMORY;
+    if (!prowl_packing_step(&builder->packing, &builder->labelling, budget, &done)) return OUT_OF_MEMORY;
     return done ? BUILT : PACKING;
 }
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/stream.h"
-#include "path/labelling.h"
+#include "path/packing.h"
 #include "path/preparation.h"
 #include "path/searcher.h"
 
@@ -142,7 +142,9 @@ static ProwlStatus read_labels(ProwlReader *reader, ProwlIndex *index) {
     }
     int64_t budget = INT64_MAX;
     bool done = false;
-    if (status == PROWL_OK && !prowl_labelling_pack(&labelling, &budget, &done)) status = PROWL_OUT_OF_MEMORY;
+    ProwlPacking packing = {0};
+    if (status == PROWL_OK && !prowl_packing_step(&packing, &labelling, &budget, &done)) status = PROWL_OUT_OF_MEMORY;
+    prowl_packing_free(&packing);
     prowl_labelling_free(&labelling);
     prowl_array_free(&tree);
     return status;

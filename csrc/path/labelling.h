@@ -11,14 +11,19 @@ typedef struct {
 
 typedef PROWL_ARRAY(ProwlBranch) ProwlTree;
 
+// Where a label lies.
 typedef struct {
-    PROWL_ARRAY(ProwlLabel) labels;
-    PROWL_ARRAY(uint32_t) onward;
+    int32_t port, position;
+} ProwlLabelPlace;
+
+typedef struct {
+    PROWL_ARRAY(ProwlLabel) labels;      // in order of rank
+    PROWL_ARRAY(ProwlLabelPlace) onward; // the next label on the way to the hub; no port at the hub itself
 } ProwlGrowingPort;
 
 typedef struct {
     double length;
-    uint32_t onward; // what its children store
+    ProwlLabelPlace place;
 } ProwlLabelledBranch;
 
 typedef struct {
@@ -29,13 +34,11 @@ typedef struct {
     PROWL_ARRAY(ProwlLabelledBranch) labelled;
 } ProwlLabelling;
 
-// False when memory runs out, here and below.
+// False when memory runs out.
 bool prowl_labelling_begin(ProwlLabelling *labelling, ProwlIndex *index);
 // Makes the tree's root the next hub. PROWL_BAD_DATA if a branch is no corner, is repeated, or is not reached by a
 // tangent.
 ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, const ProwlTree *tree);
-// Moves labels into the index, for about one of `budget` a port. `done` is set after the last.
-bool prowl_labelling_pack(ProwlLabelling *labelling, int64_t *budget, bool *done);
 // Leaves the index alone.
 void prowl_labelling_free(ProwlLabelling *labelling);
 
