@@ -1,24 +1,18 @@
 // Zones from and to strings. lua/prowl/zone.lua reads and writes the files.
+#include "binding/zone_files.h"
+
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/results.h"
 #include "binding/zone.h"
-#include "prowl/formats.h"
 #include "zone/zone.h"
 
 #include <stdio.h>
 #include <string.h>
 
-// The `files` option, and the name that was last sought there in vain.
-typedef struct {
-    lua_State *L;
-    int table;
-    char missing[1024];
-} Shelf;
-
 // This runs inside the core, so it neither allocates nor raises: it walks the table where a look-up would make a key.
 static bool lend_file(void *context, const char *name, const void **bytes, size_t *size) {
-    Shelf *shelf = context;
+    ProwlShelf *shelf = context;
     lua_State *L = shelf->L;
     int top = lua_gettop(L);
     *bytes = NULL;
@@ -31,7 +25,7 @@ static bool lend_file(void *context, const char *name, const void **bytes, size_
     return *bytes != NULL;
 }
 
-static ProwlDecodeOptions decode_options(const ProwlLoaderOptions *given) {
+ProwlDecodeOptions prowl_decode_options(const ProwlLoaderOptions *given) {
     ProwlDecodeOptions options = prowl_decode_defaults();
     if (given->has_up) options.up = given->z_is_up ? PROWL_UP_Z : PROWL_UP_Y;
     options.dimensions = given->dimensions;
@@ -42,24 +36,23 @@ static ProwlDecodeOptions decode_options(const ProwlLoaderOptions *given) {
     return options;
 }
 
-static void read_source(lua_State *L, int node, int files, Shelf *shelf, ProwlDecodeOptions *options) {
+void prowl_read_source(lua_State *L, int node, int files, ProwlShelf *shelf, ProwlDecodeOptions *options) {
     if (node) options->node = prowl_read_string(L, node, "node", NULL);
     if (files && !lua_istable(L, files)) prowl_raise_wrong(L, files, "files", "a table from file names to contents");
-    *shelf = (Shelf){L, files};
+    *shelf = (ProwlShelf){L, files};
     options->lend_file = lend_file;
     options->context = shelf;
     luaL_checkstack(L, 8, NULL);
 }
 
-// A failure for want of a file also gives that file's name.
-static int push_failure(lua_State *L, ProwlStatus status, const ProwlError *error, const Shelf *shelf) {
+int prowl_push_unread(lua_State *L, ProwlStatus status, const ProwlError *error, const ProwlShelf *shelf) {
     int results = prowl_push_failure(L, status, error);
     if (!*shelf->missing) return results;
     lua_pushstring(L, shelf->missing);
     return results + 1;
 }
 
-static int push_made_zone(lua_State *L, ProwlBox *box, ProwlZone *zone) {
+int prowl_fill_zone_box(lua_State *L, ProwlBox *box, ProwlZone *zone) {
     box->object = zone;
     box->frame = zone->frame;
     prowl_report_memory(L, box);
@@ -77,19 +70,20 @@ static int zone_decode(lua_State *L) {
     prowl_end_arguments(&arguments);
 
     ProwlLoaderOptions given = prowl_read_loader_options(L, found);
-    ProwlDecodeOptions options = decode_options(&given);
+    ProwlDecodeOptions options = prowl_decode_options(&given);
     options.force = prowl_boolean_or(L, found[FORCE], "force", false);
-    Shelf shelf;
-    read_source(L, found[NODE], found[FILES], &shelf, &options);
+    ProwlShelf shelf;
+    prowl_read_source(L, found[NODE], found[FILES], &shelf, &options);
 
     ProwlBox *box = prowl_push_box(L, &PROWL_ZONE_TYPE, PROWL_FRAME_Y_UP);
     ProwlZone *zone = NULL;
     ProwlError error;
     ProwlStatus status = prowl_zone_decode(bytes, size, &options, &zone, &error);
-    return status == PROWL_OK ? push_made_zone(L, box, zone) : push_failure(L, status, &error, &shelf);
+    return status == PROWL_OK ? prowl_fill_zone_box(L, box, zone) : prowl_push_unread(L, status, &error, &shelf);
 }
 
 void prowl_open_zone_files(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"decode", zone_decode}, {NULL, NULL}};
     prowl_add_functions(L, "zone", FUNCTIONS);
+    prowl_open_zone_bake(L);
 }

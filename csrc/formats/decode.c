@@ -57,12 +57,10 @@ ProwlStatus prowl_file_place(ProwlMeshFile *file) {
     return in_range ? PROWL_OK : prowl_refuse_file(file, "at this 'scale' a coordinate is past the limit of 1e15");
 }
 
-ProwlPoint prowl_face_normal(const ProwlSoup *soup, int32_t face) {
-    const int32_t *corners = soup->corners.items;
-    int32_t start = prowl_face_start(soup, face);
-    ProwlPoint origin = soup->points.items[corners[start]], normal = {0}, last = {0};
-    for (int32_t i = start + 1; i < soup->faces.items[face].end; i++) {
-        ProwlPoint point = soup->points.items[corners[i]];
+ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, int32_t count) {
+    ProwlPoint origin = points[corners[0]], normal = {0}, last = {0};
+    for (int32_t i = 1; i < count; i++) {
+        ProwlPoint point = points[corners[i]];
         ProwlPoint next = {point.x - origin.x, point.y - origin.y, point.height - origin.height};
         normal.x += last.y * next.height - last.height * next.y;
         normal.y += last.height * next.x - last.x * next.height;
@@ -74,9 +72,11 @@ ProwlPoint prowl_face_normal(const ProwlSoup *soup, int32_t face) {
 
 static ProwlStatus check_walkable(ProwlMeshFile *file) {
     double whole = 0, steep = 0, steep_if_turned = 0;
-    for (int32_t face = 0; face < file->soup.faces.count; face++) {
-        ProwlPoint normal = prowl_face_normal(&file->soup, face);
-        double area = sqrt(normal.x * normal.x + normal.y * normal.y + normal.height * normal.height);
+    const ProwlSoup *soup = &file->soup;
+    for (int32_t face = 0; face < soup->faces.count; face++) {
+        int32_t start = prowl_face_start(soup, face), count = soup->faces.items[face].end - start;
+        ProwlPoint normal = prowl_ring_normal(soup->points.items, soup->corners.items + start, count);
+        double area = prowl_normal_length(normal);
         whole += area;
         if (fabs(normal.height) < STEEP_COSINE * area) steep += area;
         if (fabs(normal.y) < STEEP_COSINE * area) steep_if_turned += area;

@@ -1,8 +1,8 @@
 // Reads Detour's tile sets ("MSET") and single tiles, which are its structures as they lay in memory: in either byte
 // order, and with references of 32 or 64 bits, which only the sizes give away.
 #include "base/stream.h"
-#include "formats/detail.h"
 #include "formats/number.h"
+#include "formats/reader.h"
 
 #include <math.h>
 #include <stdio.h>

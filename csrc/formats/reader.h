@@ -5,7 +5,9 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "formats/polygon.h"
 #include "prowl/formats.h"
+#include "zone/build.h"
 
 #include <cjson/cJSON.h>
 
@@ -41,6 +43,7 @@ ProwlStatus prowl_file_add_corner(ProwlMeshFile *file, int32_t point);
 // Makes a face of the corners since the last one.
 ProwlStatus prowl_file_end_face(ProwlMeshFile *file, ProwlKind area);
 ProwlStatus prowl_file_add_triangle(ProwlMeshFile *file, int32_t a, int32_t b, int32_t c, ProwlKind area);
+ProwlStatus prowl_file_add_detailed(ProwlMeshFile *file, const ProwlDetailedPolygon *polygon);
 ProwlStatus prowl_file_add_kind(ProwlMeshFile *file, const char *name, ProwlKind *kind);
 
 // Whether the `node` option names this object. `name` may be NULL.
@@ -69,14 +72,14 @@ ProwlStatus prowl_file_place(ProwlMeshFile *file);
 ProwlStatus prowl_file_build(ProwlMeshFile *file, ProwlZone **zone);
 
 // Twice as long as the face's area is large.
-ProwlPoint prowl_face_normal(const ProwlSoup *soup, int32_t face);
+ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, int32_t count);
+
+static inline double prowl_normal_length(ProwlPoint normal) {
+    return sqrt(normal.x * normal.x + normal.y * normal.y + normal.height * normal.height);
+}
 
 static inline ProwlStatus prowl_refuse_key(ProwlMeshFile *file, const char *key, const char *wanted) {
     return prowl_refuse_file(file, "'%s' must be %s", key, wanted);
-}
-
-static inline int32_t prowl_face_start(const ProwlSoup *soup, int32_t face) {
-    return face > 0 ? soup->faces.items[face - 1].end : 0;
 }
 
 #endif

@@ -47,7 +47,7 @@ local function read_with(name, reader, path, options)
     -- Wrong options raise even where the file is missing.
     local ok, result, message, wanted = pcall(reader, bytes or "", options)
     if not ok then
-      local complaint = type(result) == "string" and result:match "^[%a_]+%.[%a_.]+: (.*)$"
+      local complaint = type(result) == "string" and result:match "prowl%.zone%.[%a_]+: (.*)$"
       if complaint then check.fail(name, complaint, 1) end
       error(result, 0)
     end
@@ -84,6 +84,78 @@ function zone.decode(bytes, options, ...)
   local decoded, message, wanted = check.call("prowl.zone.decode", native.decode, bytes, options, ...)
   if decoded then return decoded end
   return nil, wanted and message .. "; pass its content in the option 'files', or use prowl.zone.load" or message
+end
+
+---@class prowl.BakeOptions
+---@field radius? number the agent's; by default a quarter of `height`, or 0.5
+---@field height? number the agent's; by default four times `radius`, or 2
+---@field step? number the highest ledge that it climbs; by default a quarter of `height`
+---@field slope? number the steepest ground, in radians; by default 45 degrees
+---@field cell_size? number by default half of `radius`
+---@field cell_height? number by default a twentieth of `height`
+---@field tile_size? integer the most cells along a tile's side
+---@field threads? integer
+---@field progress? fun(done: integer, total: integer): boolean? called between tiles; false cancels the bake
+---@field winding? "counterclockwise"|"clockwise"|"either" how a floor's corners run, seen from above
+---@field up? "y"|"z"
+---@field scale? number multiplies every length in the level
+---@field node? string the name of the one object to bake
+---@field files? table<string, string> the contents of the files that a glTF names
+
+local NO_BAKER = "baking needs the optional module prowl_bake. Install Recast (librecast-dev on Debian and Ubuntu), "
+  .. "run 'make bake' in Prowl's folder, and put prowl_bake beside prowl_core. Or bake on another machine, and ship "
+  .. "what zone:save writes"
+
+---@return any baker
+---@return string? message
+local function find_baker()
+  local found, baker = pcall(require, "prowl_bake")
+  if found then return baker end
+  if tostring(baker):find("'prowl_bake' not found", 1, true) then return nil, NO_BAKER end
+  return nil, ("%s. It was found, but not loaded: %s"):format(NO_BAKER, tostring(baker))
+end
+
+---Finds where an agent can walk in a level's geometry.
+---@param level string|{ vertices: prowl.Point[], faces: integer[][] } a file's path, or the geometry itself
+---@param options? prowl.BakeOptions
+---@return prowl.Zone? zone
+---@return string? message the likely cause, or "cancelled"
+function zone.bake(level, options, ...)
+  local name, is_file = "prowl.zone.bake", type(level) == "string"
+  check.that(name, "level", level, is_file or type(level) == "table", "a file's path or { vertices =, faces = }")
+  check.no_surplus(name, ...)
+  local baker, message = find_baker()
+  if not baker then return nil, message end
+
+  local bake, baked
+  if type(level) == "string" then
+    bake, message = read_with(
+      name,
+      function(bytes, given) return native.start_bake(baker, bytes, given) end,
+      level,
+      options
+    )
+  else
+    bake, message = check.call(name, native.start_bake, baker, level, options)
+  end
+  if not bake then return nil, message end
+
+  local progress = options and options.progress
+  repeat
+    local done, total = check.call(name, bake.step, bake, progress and 1 or 16)
+    if not done then
+      message = total
+    elseif progress and done > 0 and progress(done, total) == false then
+      bake:close()
+      return nil, "cancelled"
+    end
+  until not done or done == total
+  if not message then
+    baked, message = check.call(name, bake.finish, bake)
+  end
+  bake:close()
+  if baked then return baked end
+  return nil, is_file and ("%s: %s"):format(level, message) or message
 end
 
 return zone

@@ -1,6 +1,6 @@
 // Recast's detail triangles only serve it as heights, and at times overlap, flip or stand on edge. Prowl walks on them,
 // so those that do not tile their polygon are replaced by triangles that do, through the same points.
-#include "formats/detail.h"
+#include "formats/reader.h"
 
 #include "geometry/predicates.h"
 

@@ -1,9 +1,9 @@
 // A polygon as Recast makes it, for the Detour reader and for baking: convex from above, with triangles that give it
 // height detail. Its points have y up.
-#ifndef PROWL_FORMATS_DETAIL_H
-#define PROWL_FORMATS_DETAIL_H
+#ifndef PROWL_FORMATS_POLYGON_H
+#define PROWL_FORMATS_POLYGON_H
 
-#include "formats/reader.h"
+#include "prowl/geometry.h"
 
 enum { PROWL_POLYGON_CORNERS = 6, PROWL_DETAIL_POINTS = 255 + PROWL_POLYGON_CORNERS, PROWL_DETAIL_TRIANGLES = 255 };
 
@@ -14,7 +14,5 @@ typedef struct {
     unsigned walls;                               // a bit for each corner whose outgoing edge has no neighbour
     ProwlKind area;
 } ProwlDetailedPolygon;
-
-ProwlStatus prowl_file_add_detailed(ProwlMeshFile *file, const ProwlDetailedPolygon *polygon);
 
 #endif

@@ -1,0 +1,20 @@
+// The entry point of the optional module prowl_bake. Its value is the baker, which prowl.zone.bake hands to the core.
+#include "binding/compat.h"
+#include "level/baker.h"
+
+#ifdef _WIN32
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+    int luaopen_prowl_bake(lua_State *L);
+
+int luaopen_prowl_bake(lua_State *L) {
+    const ProwlBaker **baker = lua_newuserdata(L, sizeof(const ProwlBaker *));
+    *baker = prowl_recast_baker();
+    luaL_newmetatable(L, PROWL_BAKER_METATABLE);
+    lua_pushliteral(L, "Baker");
+    lua_setfield(L, -2, "__metatable");
+    lua_setmetatable(L, -2);
+    return 1;
+}
