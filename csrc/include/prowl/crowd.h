@@ -86,9 +86,10 @@ typedef struct {
 // What happened in the last update. The list lasts until the next.
 const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *count);
 
-// The agents whose centres are within `radius`, heights counted, nearest first. The list lasts until the next call.
-ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius, const ProwlHandle **agents,
-                             int32_t *count);
+// Finds the agents whose centres are within `radius`, heights counted.
+ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius);
+// What that last found, nearest first.
+const ProwlHandle *prowl_crowd_nearby(const ProwlCrowd *crowd, int32_t *count);
 
 typedef enum {
     PROWL_FORMATION_BLOCK,

@@ -1,0 +1,69 @@
+// Questions to an agent.
+#include "crowd/crowd.h"
+
+#include "base/angle.h"
+
+ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle handle) {
+    return prowl_crowd_agent(crowd, handle)->place.point;
+}
+
+double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle handle) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    return isnan(agent->heading) ? prowl_heading((ProwlVector){agent->facing.x, agent->facing.y}) : agent->heading;
+}
+
+ProwlPoint prowl_agent_velocity(const ProwlCrowd *crowd, ProwlHandle handle) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    return (ProwlPoint){agent->velocity.x, agent->velocity.y, agent->climb};
+}
+
+ProwlAgentState prowl_agent_state(const ProwlCrowd *crowd, ProwlHandle handle) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    return agent->on_link ? PROWL_AGENT_ON_LINK : (ProwlAgentState)agent->state;
+}
+
+ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle handle) {
+    return prowl_crowd_agent(crowd, handle)->order.kind;
+}
+
+bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint *goal) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    ProwlOrderKind kind = agent->order.kind;
+    *goal = agent->goal;
+    return kind == PROWL_ORDER_MOVE_TO || kind == PROWL_ORDER_FOLLOW || prowl_agent_has_path(crowd, handle);
+}
+
+double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle handle) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    if (agent->activity != PROWL_TRAVELLING) return 0;
+    if (!prowl_agent_has_route(agent)) return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+    double beyond = prowl_path_length(&agent->route) - agent->route.waypoints.items[agent->waypoint].distance;
+    return prowl_distance(prowl_agent_spot(agent), agent->corner.at) + beyond;
+}
+
+bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle handle) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    return agent->activity == PROWL_TRAVELLING && prowl_agent_has_route(agent);
+}
+
+bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPath *path) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    const ProwlPath *route = &agent->route;
+    if (!prowl_array_reserve(&path->waypoints, route->waypoints.count - agent->waypoint + 1)) return false;
+    prowl_path_clear(path);
+    prowl_path_append(path, agent->place.point);
+    if (agent->on_link) path->waypoints.items[0].link = agent->crossing.link;
+    for (int32_t i = agent->waypoint; i < route->waypoints.count; i++) {
+        prowl_path_append(path, route->waypoints.items[i].point);
+        prowl_array_last(&path->waypoints).link = route->waypoints.items[i].link;
+    }
+    path->is_partial = route->is_partial;
+    return true;
+}
+
+bool prowl_agent_link(const ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle *link, ProwlPoint *end) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    *link = agent->crossing.link;
+    *end = agent->crossing.end;
+    return agent->on_link;
+}

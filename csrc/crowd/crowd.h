@@ -1,0 +1,231 @@
+// The inside of a crowd. Agents lie in dense arrays, whose order is saved; no result depends on a roster slot, a
+// triangle's number or a cache. Whoever changes an agent outside a step calls prowl_crowd_touch.
+#ifndef PROWL_CROWD_CROWD_H
+#define PROWL_CROWD_CROWD_H
+
+#include "base/heap.h"
+#include "base/random.h"
+#include "base/threads.h"
+#include "crowd/members.h"
+#include "crowd/neighbours.h"
+#include "zone/query.h"
+#include "zone/zone.h"
+
+#include <stdatomic.h>
+
+// Agents that share a view of the zone and a table of costs.
+typedef struct {
+    ProwlView *view; // pinned; NULL in a free slot
+    ProwlBody body;
+    ProwlCosts costs;
+    uint64_t revision; // of the view's mesh, when the agents' triangles were last checked
+    int32_t users;
+} ProwlProfile;
+
+typedef enum {
+    PROWL_RESTING,
+    PROWL_TRAVELLING, // to `target`, for its order
+    PROWL_RETURNING,  // to `home`, having stepped aside
+    PROWL_DRIVEN,     // at its order's velocity
+} ProwlActivity;
+
+// The waypoint being walked to. It is worked out from the route alone, by prowl_route_aim.
+typedef struct {
+    ProwlVector at;
+    vec2s onward; // the direction of the next leg
+    float side;   // 1 where the route turns left, -1 right, else 0
+    float beyond; // the length of the route after it
+    float speed;  // the greatest at which to pass it
+    bool is_last, starts_link;
+} ProwlCorner;
+
+typedef struct {
+    ProwlOrderKind kind;
+    ProwlHandle other; // the leader or the pursuer
+    ProwlPoint anchor; // the threat, or the middle of a wander
+    double distance;   // to flee, or to wander
+    float pause;       // the mean, between strolls
+    vec2s velocity;
+} ProwlOrder;
+
+typedef struct {
+    ProwlHandle link;
+    ProwlPoint end;
+    double seconds_left;
+} ProwlCrossing;
+
+// The settings as the user gave them. The costs are in the profile.
+typedef struct {
+    double radius, speed, acceleration, turn_rate, clearance;
+} ProwlMeasures;
+
+typedef struct {
+    ProwlPlace place; // on its profile's mesh; the triangle is PROWL_NONE on a link, or where there is no ground
+    vec2s velocity, intent, facing;
+    float climb;
+    float radius, speed, acceleration, turn_rate;
+    int32_t profile;
+    int8_t priority;
+    bool avoid, pushable, manual_links;
+
+    uint8_t activity, state;
+    uint8_t events;   // a bit for each kind that has yet to be handed to the user
+    uint8_t reported; // a bit for each kind that this order may not send again
+    bool wants_plan, on_link, is_turning;
+
+    ProwlCorner corner;
+    float berth;     // how wide of the corner it steers
+    float remaining; // along the route
+    float within;    // how much of the route it may leave unwalked
+    float top_speed; // for this order
+
+    // What it made of its last look ahead.
+    vec2s swerve; // a turn away from the route's direction
+    float pace;   // the greatest safe speed
+    float sight;  // how far it looks, which shrinks in a throng
+    float next_look;
+    uint8_t looks;
+    int8_t detour; // the side on which it is going round something that will not move
+    bool is_waiting;
+
+    uint64_t borrowed_rank; // that of whoever it is giving way to
+    float least_remaining;
+    float stall;   // seconds without progress
+    float strain;  // seconds of pushing in vain
+    float humbled; // seconds for which it still gives up its right of way
+    float calm;    // seconds since it last gave way, or that it has paused
+    float pause;   // seconds until the next stroll
+    bool is_displaced;
+    uint8_t shoves; // how often it has lost its place to others returning to theirs
+
+    ProwlPoint goal;        // of its order
+    ProwlPoint planned_for; // the goal, or the threat, when the route was made
+    ProwlPath route;        // empty until it is planned
+    int32_t waypoint;       // the corner's position in the route
+    ProwlPoint home;        // where it settled
+    ProwlOrder order;
+    ProwlCrossing crossing;
+    vec2s wanted_facing;
+    double heading; // as it was set, so that it reads back exactly; NaN once it has turned
+    ProwlMeasures measures;
+    ProwlHandle handle;
+} ProwlAgent;
+
+// Kept apart from the agent, so that passing over those at rest is cheap.
+typedef struct {
+    atomic_bool is_nudged; // another agent asks it to wake
+    bool is_awake;
+    bool has_events, wants_plan, is_tracking;
+} ProwlMarks;
+
+struct ProwlCrowd {
+    int references;
+    ProwlZone *zone;
+    ProwlPool *pool;
+    ProwlCrowdDefinition definition;
+    ProwlRandom random;
+    ProwlRoster roster;
+    PROWL_ARRAY(ProwlAgent) agents;
+    PROWL_ARRAY(ProwlPresence) presences;
+    PROWL_ARRAY(ProwlMarks) marks;
+    PROWL_ARRAY(ProwlProfile) profiles;
+    uint64_t zone_revision, link_revision; // when the routes were last checked
+    int32_t next_to_plan;
+    uint32_t steps;
+    bool is_still; // nobody is awake, and nobody has anything to plan or report
+
+    ProwlNeighbours neighbours;
+    PROWL_ARRAY(ProwlCrowdEvent) events;
+    ProwlIndices found;
+    ProwlHeap heap;
+    PROWL_ARRAY(ProwlHandle) nearby;
+    ProwlPath spare_path;
+};
+
+static inline ProwlAgent *prowl_crowd_agent(const ProwlCrowd *crowd, ProwlHandle handle) {
+    return &crowd->agents.items[crowd->roster.slots.items[handle.slot].index];
+}
+
+static inline int32_t prowl_agent_index(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    return (int32_t)(agent - crowd->agents.items);
+}
+
+static inline const ProwlMesh *prowl_agent_mesh(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    return &crowd->profiles.items[agent->profile].view->mesh;
+}
+
+static inline ProwlVector prowl_agent_spot(const ProwlAgent *agent) { return prowl_ground(agent->place.point); }
+static inline bool prowl_agent_has_route(const ProwlAgent *agent) { return agent->route.waypoints.count > 0; }
+
+static inline bool prowl_agent_is_bound(const ProwlAgent *agent) {
+    return agent->activity == PROWL_TRAVELLING || agent->activity == PROWL_RETURNING;
+}
+
+// Where its route should lead.
+static inline ProwlPoint prowl_agent_target(const ProwlAgent *agent) {
+    return agent->activity == PROWL_RETURNING ? agent->home : agent->goal;
+}
+
+// crowd.c
+// Makes room in every dense array. False when memory runs out.
+bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count);
+// Frees the agents and all that hangs on them.
+void prowl_crowd_clear(ProwlCrowd *crowd);
+// Wakes an agent, and shows the others its changes.
+void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent);
+
+// settings.c
+ProwlStatus prowl_check_settings(const ProwlAgentSettings *settings, ProwlError *error);
+// These may lack a radius and a speed.
+ProwlStatus prowl_check_defaults(const ProwlAgentSettings *defaults, ProwlError *error);
+double prowl_settings_clearance(const ProwlZone *zone, const ProwlAgentSettings *settings);
+// Everything but the profile.
+void prowl_agent_apply_settings(ProwlAgent *agent, const ProwlAgentSettings *settings);
+
+// ground.c
+// The profile for these settings, with one more user; PROWL_NONE when memory runs out.
+int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *settings);
+void prowl_profile_release(ProwlCrowd *crowd, int32_t profile);
+// Where an agent that is put at `point` stands: PROWL_OK, PROWL_OFF_MESH or PROWL_OUT_OF_MEMORY.
+ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t profile, ProwlPoint point, double radius, ProwlPlace *place);
+// Finds its triangle, or else moves it to the nearest free point. On a wall without thickness it takes `side`.
+void prowl_agent_find_ground(const ProwlCrowd *crowd, ProwlAgent *agent, vec2s side);
+// The `side` that finds its triangle again; zero where there is no doubt.
+vec2s prowl_agent_side(const ProwlCrowd *crowd, const ProwlAgent *agent);
+// Catches up with the zone's obstacles, areas and links. False when memory runs out.
+bool prowl_crowd_follow_zone(ProwlCrowd *crowd);
+
+// orders.c
+// Starts walking toward its target, and asks for a route.
+void prowl_agent_set_out(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlActivity activity);
+// Ends a walk, as its order requires.
+void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reached);
+// Ends its order, with the event for `state`.
+void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state);
+// Whether one who flees is far enough from the threat.
+bool prowl_agent_is_safe(const ProwlAgent *agent);
+// Lets a follower or a fugitive see where the other agent is now.
+void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent);
+
+// plan.c
+// Plans routes until the update's budget is spent. False when memory runs out.
+bool prowl_crowd_plan(ProwlCrowd *crowd);
+
+// route.c
+// Works out `corner`, from `waypoint`.
+void prowl_route_aim(ProwlAgent *agent);
+// Heads for a waypoint, or straight for the target where there is no route.
+void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint);
+// Whether a straight walk leads to `point`, on its very floor. `end` may be NULL.
+bool prowl_sees(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint point, double slack, ProwlPlace *end);
+
+// links.c
+void prowl_agent_enter_link(const ProwlCrowd *crowd, ProwlAgent *agent);
+void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double seconds);
+
+// step.c
+// Copies what others need to know of it into its presence and its marks.
+void prowl_agent_publish(const ProwlCrowd *crowd, const ProwlAgent *agent);
+void prowl_agent_step(const ProwlCrowd *crowd, int32_t index, float seconds);
+
+#endif

@@ -1,0 +1,167 @@
+// Sending a group to stand in formation. Members take the places that make the sum of their squared distances small,
+// which is what keeps their ways from crossing, and walk at speeds that bring them there together.
+#include "crowd/crowd.h"
+
+#include "base/angle.h"
+#include "base/error.h"
+
+// Each member tries trading places with this many of those after it, in at most so many rounds.
+enum { TRADING_PARTNERS = 256, TRADING_ROUNDS = 16 };
+
+// Places are in the formation's frame: x is forward, y is to the left, and the middle of the group is 0.
+typedef struct {
+    ProwlAgent *agent;
+    ProwlVector stands, place;
+} Member;
+
+typedef struct {
+    Member *members, *spare;
+    int32_t count;
+    ProwlHeap heap;
+    ProwlVector forward;
+    double spacing;
+} Group;
+
+typedef double SortKey(const Member *member);
+static double front_first(const Member *member) { return -member->stands.x; }
+static double right_first(const Member *member) { return member->stands.y; }
+static double by_bearing(const Member *member) { return prowl_heading(member->stands); }
+
+static void sort_members(Group *group, int32_t first, int32_t count, SortKey *key) {
+    Member *members = group->members + first;
+    for (int32_t i = 0; i < count; i++) {
+        group->spare[i] = members[i];
+        prowl_heap_push(&group->heap, key(&members[i]), i);
+    }
+    for (int32_t i = 0; i < count; i++) members[i] = group->spare[prowl_heap_pop(&group->heap).item];
+}
+
+static void place_in_ranks(Group *group, int32_t width) {
+    int32_t ranks = (group->count + width - 1) / width;
+    sort_members(group, 0, group->count, front_first);
+    for (int32_t rank = 0; rank < ranks; rank++) {
+        int32_t first = rank * width, count = group->count - first < width ? group->count - first : width;
+        sort_members(group, first, count, right_first);
+        for (int32_t i = 0; i < count; i++) {
+            ProwlVector place = {0.5 * (ranks - 1) - rank, i - 0.5 * (count - 1)};
+            group->members[first + i].place = prowl_scale(place, group->spacing);
+        }
+    }
+}
+
+static void place_in_circle(Group *group) {
+    double apart = 2 * PROWL_PI / group->count;
+    double radius = group->count > 1 ? 0.5 * group->spacing / prowl_direction(0.5 * apart).y : 0;
+    sort_members(group, 0, group->count, by_bearing);
+    ProwlVector fit = {0, 0}; // its heading is the turn of the circle that suits the members best
+    for (int32_t i = 0; i < group->count; i++) {
+        ProwlVector place = prowl_direction(i * apart), stands = group->members[i].stands;
+        fit = prowl_add(fit, (ProwlVector){prowl_dot(place, stands), prowl_cross(place, stands)});
+    }
+    double turn = prowl_heading(fit);
+    for (int32_t i = 0; i < group->count; i++) {
+        group->members[i].place = prowl_scale(prowl_direction(turn + i * apart), radius);
+    }
+}
+
+static void trade_places(Group *group) {
+    bool traded = true;
+    for (int round = 0; traded && round < TRADING_ROUNDS; round++) {
+        traded = false;
+        for (Member *a = group->members, *end = a + group->count; a < end; a++) {
+            for (Member *b = a + 1; b < end && b - a <= TRADING_PARTNERS; b++) {
+                if (prowl_dot(prowl_subtract(a->stands, b->stands), prowl_subtract(a->place, b->place)) >= 0) continue;
+                ProwlVector place = a->place;
+                a->place = b->place;
+                b->place = place;
+                traded = true;
+            }
+        }
+    }
+}
+
+static void survey(Group *group, ProwlPoint goal, const ProwlFormation *formation) {
+    ProwlVector middle = {0, 0};
+    double largest = 0;
+    for (int32_t i = 0; i < group->count; i++) {
+        middle = prowl_add(middle, prowl_scale(prowl_agent_spot(group->members[i].agent), 1.0 / group->count));
+        largest = prowl_max(largest, group->members[i].agent->measures.radius);
+    }
+    group->spacing = formation->spacing > 0 ? formation->spacing : 3 * largest;
+    group->forward = formation->has_heading ? prowl_direction(formation->heading)
+                                            : prowl_normalize(prowl_subtract(prowl_ground(goal), middle));
+    if (group->forward.x == 0 && group->forward.y == 0) group->forward.x = 1;
+    for (Member *member = group->members; member < group->members + group->count; member++) {
+        ProwlVector offset = prowl_subtract(prowl_agent_spot(member->agent), middle);
+        member->stands = (ProwlVector){prowl_dot(group->forward, offset), prowl_cross(group->forward, offset)};
+        member->place = member->stands;
+    }
+}
+
+// A place that a wall cuts off from the goal moves to the goal's side of it.
+static ProwlPoint find_place(const ProwlCrowd *crowd, const Group *group, const Member *member, ProwlPoint goal) {
+    const ProwlMesh *mesh = prowl_agent_mesh(crowd, member->agent);
+    ProwlVector offset = prowl_add(prowl_scale(group->forward, member->place.x),
+                                   prowl_scale(prowl_left_of(group->forward), member->place.y));
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (!prowl_mesh_locate(mesh, goal, INFINITY, places)) return goal;
+    ProwlVector middle = prowl_ground(places[0].point), spot = prowl_add(middle, offset);
+    spot.x = prowl_clamp(spot.x, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
+    spot.y = prowl_clamp(spot.y, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
+    bool hit = false;
+    return prowl_mesh_clamp_step(mesh, places[0], spot, &hit).point;
+}
+
+static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal, const ProwlFormation *formation) {
+    double longest = 0; // in seconds
+    for (const Member *member = group->members; member < group->members + group->count; member++) {
+        ProwlAgent *agent = member->agent;
+        prowl_agent_move_to(crowd, agent->handle, find_place(crowd, group, member, goal), 0);
+        double distance = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+        if (agent->speed > 0) longest = prowl_max(longest, distance / agent->speed);
+    }
+    for (const Member *member = group->members; member < group->members + group->count; member++) {
+        ProwlAgent *agent = member->agent;
+        double distance = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+        if (longest > 0) agent->top_speed = (float)prowl_clamp(distance / longest, 0.25 * agent->speed, agent->speed);
+        agent->wanted_facing = offset_of((float)group->forward.x, (float)group->forward.y);
+        agent->is_turning = formation->has_heading;
+    }
+}
+
+static ProwlStatus enlist(ProwlCrowd *crowd, Group *group, const ProwlHandle *agents, ProwlError *error) {
+    group->members = prowl_allocate(2 * (size_t)group->count, sizeof(Member));
+    bool *is_listed = prowl_allocate_zeroed((size_t)crowd->agents.count, sizeof(bool));
+    bool has_memory = group->members && is_listed && prowl_array_reserve(&group->heap, group->count);
+    ProwlStatus status = has_memory ? PROWL_OK : prowl_out_of_memory(error);
+    for (int32_t i = 0; status == PROWL_OK && i < group->count; i++) {
+        ProwlAgent *agent = group->members[i].agent = prowl_crowd_agent(crowd, agents[i]);
+        if (is_listed[prowl_agent_index(crowd, agent)]) {
+            status = prowl_fail(error, PROWL_BAD_ARGUMENT, "agent %d of 'agents' is listed twice", (int)i + 1);
+        } else if (!prowl_zone_view(crowd->zone, &crowd->profiles.items[agent->profile].body)) {
+            status = prowl_out_of_memory(error);
+        }
+        is_listed[prowl_agent_index(crowd, agent)] = true;
+    }
+    prowl_free(is_listed);
+    return status;
+}
+
+ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents, int32_t count, ProwlPoint goal,
+                                   const ProwlFormation *formation, ProwlError *error) {
+    if (count <= 0) return PROWL_OK;
+    Group group = {.count = count};
+    ProwlStatus status = enlist(crowd, &group, agents, error);
+    if (status == PROWL_OK) {
+        group.spare = group.members + count;
+        survey(&group, goal, formation);
+        if (formation->shape == PROWL_FORMATION_BLOCK) place_in_ranks(&group, (int32_t)ceil(sqrt(count)));
+        if (formation->shape == PROWL_FORMATION_LINE) place_in_ranks(&group, count);
+        if (formation->shape == PROWL_FORMATION_CIRCLE) place_in_circle(&group);
+        trade_places(&group);
+        send_members(crowd, &group, goal, formation);
+    }
+    prowl_free(group.members);
+    prowl_array_free(&group.heap);
+    return status;
+}

@@ -1,0 +1,230 @@
+// Giving orders, and what each does when a walk ends.
+#include "crowd/step.h"
+
+#include "base/angle.h"
+
+// In radii.
+static const double DEFAULT_FLIGHT = 20, DEFAULT_WANDER = 15;
+static const double DEFAULT_PAUSE = 1;
+
+static void drop_route(ProwlAgent *agent, ProwlActivity activity) {
+    prowl_path_clear(&agent->route);
+    agent->waypoint = 0;
+    agent->activity = (uint8_t)activity;
+    agent->wants_plan = agent->is_displaced = agent->is_waiting = false;
+    agent->stall = agent->strain = agent->humbled = agent->calm = agent->remaining = 0;
+    agent->detour = 0;
+}
+
+void prowl_agent_set_out(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlActivity activity) {
+    bool was_bound = prowl_agent_is_bound(agent);
+    drop_route(agent, activity);
+    agent->wants_plan = true;
+    if (activity == PROWL_TRAVELLING) {
+        agent->state = PROWL_AGENT_MOVING;
+        agent->is_turning = false;
+    }
+    prowl_route_head_for(agent, 0);
+    agent->least_remaining = agent->remaining;
+    if (was_bound) return;
+    agent->swerve = offset_of(1, 0);
+    agent->pace = (float)PROWL_LARGEST_SETTING;
+    agent->sight = prowl_full_sight(agent);
+    // Agents that set out together take turns to look ahead.
+    agent->looks = (uint8_t)(prowl_agent_index(crowd, agent) / 8);
+    agent->next_look = (float)(prowl_agent_index(crowd, agent) % 8) * 0.0125F;
+}
+
+static void report(ProwlAgent *agent, ProwlCrowdEventKind kind) {
+    agent->events |= (uint8_t)(1U << kind) & (uint8_t)~agent->reported;
+    agent->reported = kind == PROWL_EVENT_UNREACHABLE ? (uint8_t)(agent->reported | 1U << kind) : 0;
+}
+
+static void settle(ProwlAgent *agent, ProwlAgentState state) {
+    drop_route(agent, PROWL_RESTING);
+    agent->state = (uint8_t)state;
+    agent->home = agent->place.point;
+    report(agent, state == PROWL_AGENT_ARRIVED ? PROWL_EVENT_ARRIVED : PROWL_EVENT_UNREACHABLE);
+}
+
+void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state) {
+    settle(agent, state);
+    agent->order = (ProwlOrder){PROWL_ORDER_NONE};
+}
+
+bool prowl_agent_is_safe(const ProwlAgent *agent) {
+    return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->order.anchor)) >= agent->order.distance;
+}
+
+void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reached) {
+    ProwlAgentState outcome = reached ? PROWL_AGENT_ARRIVED : PROWL_AGENT_UNREACHABLE;
+    if (agent->activity == PROWL_RETURNING) {
+        drop_route(agent, PROWL_RESTING);
+    } else if (agent->order.kind == PROWL_ORDER_WANDER) {
+        drop_route(agent, PROWL_RESTING);
+        agent->state = PROWL_AGENT_MOVING;
+    } else if (agent->order.kind == PROWL_ORDER_FOLLOW) {
+        settle(agent, outcome);
+        agent->planned_for = agent->goal;
+    } else if (agent->order.kind == PROWL_ORDER_FLEE && reached && !prowl_agent_is_safe(agent)) {
+        agent->goal = agent->place.point;
+        prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    } else {
+        prowl_agent_conclude(agent, outcome);
+    }
+}
+
+static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint leader) {
+    if (agent->activity == PROWL_TRAVELLING) {
+        agent->goal = leader;
+        prowl_crowd_touch(crowd, agent);
+        return;
+    }
+    double moved = prowl_distance(prowl_ground(agent->goal), prowl_ground(leader));
+    double apart = prowl_distance(prowl_agent_spot(agent), prowl_ground(leader));
+    double climb = fabs(leader.height - agent->place.point.height);
+    bool is_near = agent->state == PROWL_AGENT_ARRIVED && prowl_max(apart, climb) <= agent->within + agent->radius;
+    if (moved < agent->radius || is_near) return;
+    agent->goal = leader;
+    prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    prowl_crowd_touch(crowd, agent);
+}
+
+static void track_pursuer(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint pursuer) {
+    agent->order.anchor = pursuer;
+    if (prowl_agent_is_safe(agent)) {
+        prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
+    } else if (prowl_distance(prowl_ground(agent->planned_for), prowl_ground(pursuer)) > 0.15 * agent->order.distance) {
+        agent->wants_plan = true;
+    }
+    prowl_crowd_touch(crowd, agent);
+}
+
+void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent) {
+    bool follows = agent->order.kind == PROWL_ORDER_FOLLOW;
+    if (agent->on_link) return;
+    if (prowl_crowd_has(crowd, agent->order.other)) {
+        ProwlPoint other = prowl_agent_position(crowd, agent->order.other);
+        (follows ? track_leader : track_pursuer)(crowd, agent, other);
+        return;
+    }
+    agent->order.other = (ProwlHandle){0};
+    if (follows) prowl_agent_conclude(agent, PROWL_AGENT_UNREACHABLE);
+    prowl_crowd_touch(crowd, agent);
+}
+
+static ProwlAgent *give_order(ProwlCrowd *crowd, ProwlHandle handle, ProwlOrder order) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    agent->order = order;
+    agent->reported = agent->shoves = 0;
+    agent->within = 0;
+    agent->top_speed = (float)PROWL_LARGEST_SETTING;
+    return agent;
+}
+
+static void send(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint goal) {
+    agent->goal = goal;
+    prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    prowl_crowd_touch(crowd, agent);
+}
+
+static bool is_bound_for(const ProwlAgent *agent, ProwlPoint goal) {
+    return agent->order.kind == PROWL_ORDER_MOVE_TO && agent->activity == PROWL_TRAVELLING &&
+           prowl_same_place(prowl_ground(agent->goal), prowl_ground(goal)) && agent->goal.height == goal.height;
+}
+
+void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint goal, double within) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    // Games repeat an order at every frame. That must cost no search, and must not hide a lack of progress.
+    if (is_bound_for(agent, goal) && agent->state == PROWL_AGENT_MOVING) {
+        agent->top_speed = (float)PROWL_LARGEST_SETTING;
+    } else {
+        send(crowd, give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_MOVE_TO}), goal);
+    }
+    agent->within = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
+}
+
+void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle leader, double distance) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    const ProwlAgent *other = prowl_crowd_agent(crowd, leader);
+    if (agent->order.kind != PROWL_ORDER_FOLLOW || !prowl_same_handle(agent->order.other, leader)) {
+        send(crowd, give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_FOLLOW, leader}), other->place.point);
+    }
+    double touching = (double)agent->radius + other->radius;
+    double least = agent->avoid ? 1.1 * touching : 0;
+    agent->within = (float)prowl_clamp(distance < 0 ? 2 * touching : distance, least, PROWL_MAX_COORDINATE);
+}
+
+static double distance_or(double distance, double fallback) {
+    return prowl_clamp(distance < 0 ? fallback : distance, 0, PROWL_MAX_COORDINATE);
+}
+
+void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint threat, ProwlHandle pursuer, double distance) {
+    if (pursuer.generation != 0) threat = prowl_agent_position(crowd, pursuer);
+    distance = distance_or(distance, DEFAULT_FLIGHT * prowl_crowd_agent(crowd, handle)->radius);
+    ProwlAgent *agent = give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_FLEE, pursuer, threat, distance});
+    send(crowd, agent, agent->place.point);
+}
+
+void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint around, double radius, double pause) {
+    radius = distance_or(radius, DEFAULT_WANDER * prowl_crowd_agent(crowd, handle)->radius);
+    ProwlOrder order = {PROWL_ORDER_WANDER, {0}, around, radius, (float)distance_or(pause, DEFAULT_PAUSE)};
+    ProwlAgent *agent = give_order(crowd, handle, order);
+    agent->within = agent->radius;
+    send(crowd, agent, agent->place.point);
+}
+
+void prowl_agent_set_velocity(ProwlCrowd *crowd, ProwlHandle handle, ProwlVector velocity) {
+    double speed = prowl_length(velocity);
+    if (speed > PROWL_LARGEST_SETTING) velocity = prowl_scale(velocity, PROWL_LARGEST_SETTING / speed);
+    ProwlOrder order = {PROWL_ORDER_VELOCITY, .velocity = offset_of((float)velocity.x, (float)velocity.y)};
+    ProwlAgent *agent = give_order(crowd, handle, order);
+    bool is_moving = !offset_is_zero(order.velocity);
+    drop_route(agent, is_moving ? PROWL_DRIVEN : PROWL_RESTING);
+    agent->state = is_moving ? PROWL_AGENT_MOVING : PROWL_AGENT_IDLE;
+    prowl_crowd_touch(crowd, agent);
+}
+
+void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle handle) {
+    ProwlAgent *agent = give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_NONE});
+    drop_route(agent, PROWL_RESTING);
+    agent->state = PROWL_AGENT_IDLE;
+    agent->is_turning = false;
+    prowl_crowd_touch(crowd, agent);
+}
+
+void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    agent->wanted_facing = offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(point)));
+    agent->is_turning = !offset_is_zero(agent->wanted_facing);
+    prowl_crowd_touch(crowd, agent);
+}
+
+void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle handle, double heading) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    ProwlVector direction = prowl_direction(heading);
+    agent->heading = prowl_wrap_angle(heading);
+    agent->facing = offset_of((float)direction.x, (float)direction.y);
+    agent->is_turning = false;
+}
+
+ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    ProwlPlace place;
+    ProwlStatus status = prowl_profile_place(crowd, agent->profile, point, agent->measures.radius, &place);
+    if (status != PROWL_OK) return status;
+    if (agent->on_link) agent->events |= 1U << PROWL_EVENT_LINK_LEFT;
+    agent->on_link = false;
+    agent->place = place;
+    agent->home = place.point;
+    agent->velocity = agent->intent = offset_zero();
+    agent->climb = 0;
+    bool follows = agent->order.kind == PROWL_ORDER_FOLLOW;
+    if (agent->activity == PROWL_TRAVELLING || follows) {
+        prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    } else if (agent->activity != PROWL_DRIVEN) {
+        drop_route(agent, PROWL_RESTING);
+    }
+    prowl_crowd_touch(crowd, agent);
+    return PROWL_OK;
+}

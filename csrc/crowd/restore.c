@@ -1,0 +1,262 @@
+// Restoring a saved crowd. A whole new crowd is built aside, and takes the old one's place only once it is sound.
+#include "crowd/save.h"
+
+#include "base/error.h"
+
+// Less than any agent or waypoint takes, in bytes.
+enum { SMALLEST_AGENT = 256, SMALLEST_WAYPOINT = 32 };
+
+typedef struct {
+    ProwlReader reader;
+    ProwlCrowd *crowd; // the new one
+    const ProwlRoster *old_roster;
+    PROWL_ARRAY(ProwlHandle) handles; // by index
+    bool lacks_memory;
+} Restoring;
+
+static bool require(Restoring *restoring, bool holds) {
+    restoring->reader.failed |= !holds;
+    return !restoring->reader.failed;
+}
+
+static bool require_memory(Restoring *restoring, bool has_memory) {
+    restoring->lacks_memory |= !has_memory;
+    return require(restoring, has_memory);
+}
+
+static bool require_status(Restoring *restoring, ProwlStatus status) {
+    return require_memory(restoring, status != PROWL_OUT_OF_MEMORY) && require(restoring, status == PROWL_OK);
+}
+
+static ProwlPoint take_point(ProwlReader *reader, double least, double most) {
+    ProwlPoint point;
+    point.x = prowl_take_double(reader, least, most);
+    point.y = prowl_take_double(reader, least, most);
+    point.height = prowl_take_double(reader, least, most);
+    return point;
+}
+
+static vec2s take_offset(ProwlReader *reader, double least, double most) {
+    float x = prowl_take_float(reader, (float)least, (float)most);
+    return offset_of(x, prowl_take_float(reader, (float)least, (float)most));
+}
+
+static void take_field(ProwlReader *reader, ProwlAgent *agent, const ProwlField *field) {
+    void *value = (char *)agent + field->offset;
+    double least = field->least, most = field->most;
+    switch (field->type) {
+    case PROWL_FIELD_FLAG: *(bool *)value = prowl_take_varint(reader, 1); break;
+    case PROWL_FIELD_BYTE: *(uint8_t *)value = (uint8_t)prowl_take_varint(reader, (uint64_t)most); break;
+    case PROWL_FIELD_SIGNED_BYTE:
+        *(int8_t *)value = (int8_t)((double)prowl_take_varint(reader, (uint64_t)(most - least)) + least);
+        break;
+    case PROWL_FIELD_FLOAT: *(float *)value = prowl_take_float(reader, (float)least, (float)most); break;
+    case PROWL_FIELD_OFFSET: *(vec2s *)value = take_offset(reader, least, most); break;
+    case PROWL_FIELD_DOUBLE: *(double *)value = prowl_take_double(reader, least, most); break;
+    case PROWL_FIELD_POINT: *(ProwlPoint *)value = take_point(reader, least, most); break;
+    }
+}
+
+static void take_costs(Restoring *restoring, ProwlCosts *costs) {
+    ProwlReader *reader = &restoring->reader;
+    int count = (int)prowl_take_varint(reader, PROWL_MAX_COSTS);
+    for (costs->count = 0; costs->count < count; costs->count++) {
+        ProwlId name = prowl_take_id(reader);
+        double multiplier = prowl_take_double(reader, 1 / PROWL_MAX_COORDINATE, INFINITY);
+        ProwlKind kind = 0;
+        if (!require(restoring,
+                     name.kind == PROWL_ID_TEXT && (multiplier <= PROWL_MAX_COORDINATE || isinf(multiplier))) ||
+            !require_status(restoring, prowl_kinds_add(&restoring->crowd->zone->kinds, name.text, &kind, NULL))) {
+            return;
+        }
+        int slot = costs->count;
+        for (; slot > 0 && costs->kinds[slot - 1] > kind; slot--) {
+            costs->kinds[slot] = costs->kinds[slot - 1];
+            costs->multipliers[slot] = costs->multipliers[slot - 1];
+        }
+        costs->kinds[slot] = kind;
+        costs->multipliers[slot] = multiplier;
+    }
+}
+
+static void take_settings(Restoring *restoring, ProwlAgentSettings *settings) {
+    ProwlReader *reader = &restoring->reader;
+    double *measures[] = {&settings->radius, &settings->speed, &settings->acceleration, &settings->turn_rate,
+                          &settings->clearance};
+    for (int i = 0; i < PROWL_COUNT(measures); i++) *measures[i] = prowl_take_double(reader, -1, PROWL_LARGEST_SETTING);
+    settings->priority = (int)prowl_take_varint(reader, 2 * PROWL_MAX_PRIORITY) - PROWL_MAX_PRIORITY;
+    uint64_t flags = prowl_take_varint(reader, 7);
+    settings->avoid = flags & 1;
+    settings->pushable = flags & 2;
+    settings->manual_links = flags & 4;
+    take_costs(restoring, &settings->costs);
+}
+
+// A link that the zone no longer has becomes a handle that is set but names nothing.
+static ProwlHandle take_link(Restoring *restoring) {
+    const ProwlRoster *members = &restoring->crowd->zone->members;
+    const ProwlHandle lost = {PROWL_NONE, 1};
+    uint64_t form = prowl_take_varint(&restoring->reader, PROWL_SAVED_LINK_ID);
+    if (form != PROWL_SAVED_LINK_ID) return form == PROWL_SAVED_LOST_LINK ? lost : (ProwlHandle){0};
+    ProwlHandle link = prowl_roster_find(members, prowl_take_id(&restoring->reader));
+    const ProwlMember *member = prowl_roster_member(members, link);
+    return member && member->role == PROWL_ROLE_LINK ? link : lost;
+}
+
+static void take_route(Restoring *restoring, ProwlAgent *agent) {
+    ProwlReader *reader = &restoring->reader;
+    int32_t count = (int32_t)prowl_take_varint(reader, (reader->left & INT32_MAX) / SMALLEST_WAYPOINT);
+    if (!require(restoring, count != 1) ||
+        !require_memory(restoring, prowl_array_resize(&agent->route.waypoints, count))) {
+        return;
+    }
+    double distance = 0;
+    for (int32_t i = 0; i < count; i++) {
+        ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
+        waypoint->point = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
+        waypoint->distance = distance = prowl_take_double(reader, distance, 1e24);
+        waypoint->link = take_link(restoring);
+    }
+    agent->waypoint = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
+}
+
+static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, bool is_awake) {
+    ProwlCrowd *crowd = restoring->crowd;
+    ProwlVector saved = prowl_agent_spot(agent);
+    ProwlMarks *marks = &crowd->marks.items[prowl_agent_index(crowd, agent)];
+    agent->place.triangle = PROWL_NONE;
+    if (!agent->on_link) prowl_agent_find_ground(crowd, agent, side);
+    prowl_route_aim(agent);
+    *marks = (ProwlMarks){0};
+    prowl_agent_publish(crowd, agent);
+    marks->is_awake = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
+}
+
+static void take_agent(Restoring *restoring) {
+    ProwlReader *reader = &restoring->reader;
+    ProwlCrowd *crowd = restoring->crowd;
+    ProwlAgentSettings settings;
+    take_settings(restoring, &settings);
+    if (reader->failed || !require_status(restoring, prowl_check_settings(&settings, NULL))) return;
+    int32_t profile = prowl_profile_acquire(crowd, &settings), index = crowd->agents.count;
+    if (!require_memory(restoring, profile != PROWL_NONE)) return;
+    crowd->agents.count = crowd->presences.count = crowd->marks.count = index + 1;
+    ProwlAgent *agent = &crowd->agents.items[index];
+    *agent = (ProwlAgent){.profile = profile, .handle = restoring->handles.items[index]};
+    prowl_agent_apply_settings(agent, &settings);
+    for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) take_field(reader, agent, &PROWL_AGENT_FIELDS[i]);
+    agent->order.kind = (ProwlOrderKind)prowl_take_varint(reader, PROWL_ORDER_VELOCITY);
+    uint64_t other = prowl_take_varint(reader, (uint64_t)restoring->handles.count);
+    if (other > 0) agent->order.other = restoring->handles.items[other - 1];
+    agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
+    bool is_awake = prowl_take_varint(reader, 1);
+    agent->heading = prowl_take_varint(reader, 1) ? prowl_take_double(reader, -4, 4) : NAN;
+    agent->crossing.link = take_link(restoring);
+    take_route(restoring, agent);
+    vec2s side = take_offset(reader, -2, 2);
+    bool is_busy = agent->wants_plan || prowl_agent_has_route(agent);
+    if (require(restoring, is_busy == prowl_agent_is_bound(agent))) stand_agent(restoring, agent, side, is_awake);
+}
+
+static void seat(Restoring *restoring, int32_t slot, ProwlId id, int32_t index, uint32_t generation) {
+    ProwlRoster *roster = &restoring->crowd->roster;
+    ProwlHandle *handle = &restoring->handles.items[index];
+    if (!require(restoring, handle->generation == 0) ||
+        !require_status(restoring, prowl_roster_restore(roster, slot, id, handle, NULL))) {
+        return;
+    }
+    if (generation != 0) handle->generation = roster->slots.items[slot].generation = generation;
+    roster->slots.items[slot].index = index;
+}
+
+static bool is_vacant(const ProwlRoster *roster, int32_t slot) {
+    return slot >= roster->slots.count || roster->slots.items[slot].id.kind == PROWL_ID_NONE;
+}
+
+// Survivors are seated first, where their handles expect them; then the others, in their saved slots if those are free.
+static void take_members(Restoring *restoring, int32_t slots, bool survivors) {
+    ProwlReader *reader = &restoring->reader;
+    int32_t spare = 0;
+    for (int32_t slot = 0; slot < slots && !reader->failed; slot++) {
+        ProwlId id = prowl_take_id(reader);
+        if (id.kind == PROWL_ID_NONE || !require(restoring, restoring->handles.count > 0)) continue;
+        int32_t index = (int32_t)prowl_take_varint(reader, (uint64_t)restoring->handles.count - 1);
+        ProwlHandle old = prowl_roster_find(restoring->old_roster, id);
+        if (survivors != (old.generation != 0)) continue;
+        const ProwlRoster *roster = &restoring->crowd->roster;
+        while (!is_vacant(roster, spare)) spare++;
+        seat(restoring, survivors ? old.slot : is_vacant(roster, slot) ? slot : spare, id, index, old.generation);
+    }
+}
+
+static void take_roster(Restoring *restoring) {
+    ProwlReader *reader = &restoring->reader;
+    ProwlRoster *roster = &restoring->crowd->roster;
+    const ProwlRoster *old = restoring->old_roster;
+    // Generations carry on, so that the handle of an agent that is gone never comes to name another.
+    if (!require_memory(restoring, prowl_array_resize(&roster->slots, old->slots.count))) return;
+    for (int32_t slot = 0; slot < old->slots.count; slot++) {
+        roster->slots.items[slot] = (ProwlMember){.generation = old->slots.items[slot].generation};
+    }
+    roster->last_number = (int64_t)prowl_take_varint(reader, (uint64_t)PROWL_MAX_INTEGER / 2);
+    int32_t slots = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    ProwlReader start = *reader;
+    take_members(restoring, slots, true);
+    if (reader->failed) return;
+    *reader = start;
+    take_members(restoring, slots, false);
+    require(restoring, roster->count == restoring->handles.count);
+}
+
+static void take_crowd(Restoring *restoring) {
+    ProwlReader *reader = &restoring->reader;
+    ProwlCrowd *crowd = restoring->crowd;
+    crowd->definition.plans = (int32_t)prowl_take_varint(reader, PROWL_MAX_PLANS);
+    crowd->random.state = prowl_take_fixed(reader, 8);
+    crowd->steps = (uint32_t)prowl_take_varint(reader, UINT32_MAX);
+    crowd->next_to_plan = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    take_settings(restoring, &crowd->definition.defaults);
+    int32_t count = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    if (!require(restoring, (size_t)count <= reader->left / SMALLEST_AGENT) ||
+        !require_status(restoring, prowl_check_defaults(&crowd->definition.defaults, NULL)) ||
+        !require_memory(restoring,
+                        prowl_crowd_reserve(crowd, count) && prowl_array_resize(&restoring->handles, count))) {
+        return;
+    }
+    for (int32_t i = 0; i < count; i++) restoring->handles.items[i] = (ProwlHandle){0};
+    take_roster(restoring);
+    for (int32_t i = 0; i < count && !reader->failed; i++) take_agent(restoring);
+    require(restoring, reader->left == 0);
+}
+
+ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error) {
+    static const ProwlSaveFormat FORMAT = {PROWL_CROWD_LETTERS, "crowd", PROWL_CROWD_VERSION};
+    ProwlZone *zone = crowd->zone;
+    ProwlCrowd made = {crowd->references,
+                       zone,
+                       crowd->pool,
+                       crowd->definition,
+                       .zone_revision = zone->revision,
+                       .link_revision = zone->link_revision,
+                       .neighbours.origin = crowd->neighbours.origin};
+    Restoring restoring = {.crowd = &made, .old_roster = &crowd->roster};
+    uint32_t version = 0;
+    ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &version, error);
+    if (status != PROWL_OK) return status;
+    int known_kinds = zone->kinds.count;
+    take_crowd(&restoring);
+    prowl_array_free(&restoring.handles);
+    if (!restoring.reader.failed) {
+        prowl_crowd_clear(crowd);
+        *crowd = made;
+        return PROWL_OK;
+    }
+    int read = (int)made.agents.count;
+    prowl_crowd_clear(&made);
+    for (; zone->kinds.count > known_kinds; zone->kinds.count--) {
+        prowl_free(zone->kinds.names[zone->kinds.count]);
+        zone->kinds.names[zone->kinds.count] = NULL;
+    }
+    if (restoring.lacks_memory) return prowl_out_of_memory(error);
+    return prowl_fail(error, PROWL_BAD_DATA, "the saved crowd has a value out of range, after %d agents", read);
+}

@@ -1,0 +1,153 @@
+// Following a route. A shortest route touches every corner, so an agent steers along the tangent to a small circle
+// round the next one, slows for the turn, and moves on once it is past the line of the leg that follows.
+#include "crowd/step.h"
+
+// In radii: how wide of a corner it steers, how far it may swing out after one, and the stretch over which several
+// small turns count as one.
+static const float BERTH = 0.75F, SWING = 1.5F, BEND = 3;
+// It plans to brake a little more gently than it can, which leaves some acceleration for steering.
+static const float BRAKING = 0.9F;
+
+bool prowl_sees(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint point, double slack, ProwlPlace *end) {
+    ProwlWalk walk = prowl_mesh_walk(mesh, from, prowl_ground(point), NULL, NULL);
+    if (end) *end = walk.end;
+    bool got_there = walk.wall == PROWL_NONE || prowl_distance(prowl_ground(walk.end.point), prowl_ground(point)) <=
+                                                    prowl_min(4 * mesh->tolerance, 0.01 * slack);
+    return got_there && (mesh->heights.count == 0 || fabs(walk.end.point.height - point.height) <= 2 * slack);
+}
+
+static float turning_speed(const ProwlAgent *agent, vec2s inward) {
+    const ProwlWaypoint *here = &agent->route.waypoints.items[agent->waypoint], *ahead = here + 1;
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
+    while (ahead < last && ahead->distance - here->distance < BEND * agent->radius && ahead - here < 8) ahead++;
+    vec2s outward = offset_direction(offset_between(prowl_ground(ahead[-1].point), prowl_ground(ahead->point)));
+    float change = glms_vec2_distance(inward, outward);
+    return sqrtf(2 * agent->acceleration * SWING * agent->radius) / float_max(change, 1e-3F);
+}
+
+void prowl_route_aim(ProwlAgent *agent) {
+    ProwlCorner *corner = &agent->corner;
+    if (!prowl_agent_has_route(agent)) {
+        *corner = (ProwlCorner){.at = prowl_ground(prowl_agent_target(agent)), .is_last = true};
+        return;
+    }
+    const ProwlWaypoint *here = &agent->route.waypoints.items[agent->waypoint];
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
+    *corner = (ProwlCorner){.at = prowl_ground(here->point),
+                            .beyond = (float)(last->distance - here->distance),
+                            .is_last = here == last,
+                            .starts_link = here != last && here->link.generation != 0};
+    if (corner->starts_link) corner->speed = 0.5F * agent->speed;
+    if (corner->is_last || corner->starts_link || agent->waypoint == 0) return;
+    vec2s inward = offset_direction(offset_between(prowl_ground(here[-1].point), corner->at));
+    corner->onward = offset_direction(offset_between(corner->at, prowl_ground(here[1].point)));
+    float turn = glms_vec2_cross(inward, corner->onward);
+    corner->side = here[-1].link.generation != 0 ? 0 : (float)((turn > 0) - (turn < 0));
+    corner->speed = turning_speed(agent, inward);
+}
+
+static float distance_to_corner(const ProwlAgent *agent) {
+    return glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));
+}
+
+void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint) {
+    agent->waypoint = waypoint;
+    agent->berth = BERTH * agent->radius;
+    prowl_route_aim(agent);
+    agent->remaining = distance_to_corner(agent) + agent->corner.beyond;
+}
+
+static bool sees_waypoint(const ProwlStride *step, int32_t waypoint) {
+    const ProwlAgent *agent = step->agent;
+    return prowl_sees(step->mesh, agent->place, agent->route.waypoints.items[waypoint].point, agent->radius, NULL);
+}
+
+static bool is_past_corner(ProwlStride *step, bool verify) {
+    ProwlAgent *agent = step->agent;
+    const ProwlCorner *corner = &agent->corner;
+    if (corner->is_last || corner->starts_link) return false;
+    vec2s from_corner = offset_between(corner->at, prowl_agent_spot(agent));
+    bool is_outside = corner->side * glms_vec2_cross(corner->onward, from_corner) <= 0;
+    bool is_beyond = glms_vec2_dot(corner->onward, from_corner) >= 0;
+    double on_it = prowl_max(1e-3 * agent->radius, 4 * step->mesh->tolerance);
+    if (glms_vec2_norm2(from_corner) <= on_it * on_it) return true;
+    if (!is_outside && !(verify && is_beyond)) return false;
+    float squared = glms_vec2_norm2(from_corner), near = 2 * agent->radius + agent->speed * step->seconds;
+    bool is_near = squared <= near * near;
+    // Where ground has costs, a turn may be there for the cheaper ground, and cutting it would be a loss.
+    bool may_cut = verify && step->crowd->profiles.items[agent->profile].costs.count == 0;
+    if (!is_near && !may_cut && !(is_outside && is_beyond && verify)) return false;
+    if (sees_waypoint(step, agent->waypoint + 1)) return true;
+    // Its berth has put something else in the way.
+    if (is_outside && is_near) agent->berth *= 0.5F;
+    return false;
+}
+
+// Keeps the end of a follower's route on its leader.
+static void pursue(ProwlStride *step, bool verify) {
+    ProwlAgent *agent = step->agent;
+    ProwlPath *route = &agent->route;
+    float moved = glms_vec2_norm(offset_between(prowl_ground(agent->planned_for), prowl_ground(agent->goal)));
+    bool is_close = agent->remaining < agent->within + prowl_full_sight(agent);
+    if (moved == 0 || !(verify || is_close)) return;
+    ProwlPlace end;
+    if (agent->corner.is_last && prowl_sees(step->mesh, agent->place, agent->goal, agent->radius, &end)) {
+        prowl_path_clear(route); // it held two points or more, so these fit
+        prowl_path_append(route, agent->place.point);
+        prowl_path_append(route, end.point);
+        agent->planned_for = agent->goal;
+        prowl_route_head_for(agent, 1);
+    } else if (moved > float_max(agent->radius, 0.15F * agent->remaining)) {
+        agent->wants_plan = true;
+    }
+}
+
+// The greatest speed from which steps of this length can slow to `final` within `distance`.
+static float approach_speed(const ProwlStride *step, float distance, float final) {
+    float braking = BRAKING * step->agent->acceleration, half_step = 0.5F * braking * step->seconds;
+    float room = 2 * braking * distance + final * final;
+    return room / (sqrtf(room + half_step * half_step) + half_step);
+}
+
+static void set_course(ProwlStride *step) {
+    ProwlAgent *agent = step->agent;
+    const ProwlCorner *corner = &agent->corner;
+    vec2s ahead = offset_between(prowl_agent_spot(agent), corner->at);
+    float distance = glms_vec2_norm(ahead);
+    agent->remaining = distance + corner->beyond;
+    if (!(distance > 1e-15F)) return;
+    float inverse = 1 / distance;
+    step->course = glms_vec2_scale(ahead, inverse);
+    float speed = float_min(agent->speed, agent->top_speed);
+    if (corner->side != 0) {
+        float sine = float_min(agent->berth * inverse, 0.9F);
+        step->course = offset_turned(step->course, offset_of(sqrtf(1 - sine * sine), -corner->side * sine));
+    }
+    float braking_distance = speed * (speed / agent->acceleration + 2 * step->seconds);
+    if (!corner->is_last && distance < braking_distance) {
+        speed = float_min(speed, approach_speed(step, distance, corner->speed));
+    }
+    float left = float_max(agent->remaining - agent->within, 0);
+    if (left < braking_distance)
+        speed = float_min(speed, float_min(approach_speed(step, left, 0), left / step->seconds));
+    // Until its route is planned it starts off as the crow flies.
+    step->course_speed = prowl_agent_has_route(agent)
+                             ? speed
+                             : float_min(speed, 0.5F * agent->speed + 0.5F * glms_vec2_norm(agent->velocity));
+}
+
+void prowl_follow_route(ProwlStride *step, bool verify) {
+    enum { MOST_CORNERS_A_STEP = 8 };
+    ProwlAgent *agent = step->agent;
+    if (prowl_agent_has_route(agent)) {
+        if (agent->activity == PROWL_TRAVELLING && agent->order.kind == PROWL_ORDER_FOLLOW) pursue(step, verify);
+        int passed = 0;
+        for (; passed < MOST_CORNERS_A_STEP && is_past_corner(step, verify); passed++) {
+            prowl_route_head_for(agent, agent->waypoint + 1);
+        }
+        if (verify && passed == 0 && !agent->wants_plan) agent->wants_plan = !sees_waypoint(step, agent->waypoint);
+    } else {
+        prowl_route_aim(agent);
+    }
+    set_course(step);
+}

@@ -1,0 +1,175 @@
+// Saving a crowd. Nothing is written that depends on the zone's numbering: kinds go by name, and links by id.
+#include "crowd/save.h"
+
+#include <string.h>
+
+#define FIELD(name, type, least, most)                                                                                 \
+    { offsetof(ProwlAgent, name), PROWL_FIELD_##type, least, most }
+#define FASTEST (4 * PROWL_LARGEST_SETTING)
+#define FARTHEST (4 * PROWL_MAX_COORDINATE)
+#define LONGEST 1e25
+
+const ProwlField PROWL_AGENT_FIELDS[] = {
+    FIELD(place.point, POINT, -FARTHEST, FARTHEST),
+    FIELD(velocity, OFFSET, -FASTEST, FASTEST),
+    FIELD(intent, OFFSET, -FASTEST, FASTEST),
+    FIELD(facing, OFFSET, -2, 2),
+    FIELD(wanted_facing, OFFSET, -2, 2),
+    FIELD(climb, FLOAT, -LONGEST, LONGEST),
+    FIELD(activity, BYTE, 0, PROWL_DRIVEN),
+    FIELD(state, BYTE, 0, PROWL_AGENT_STUCK),
+    FIELD(events, BYTE, 0, 31),
+    FIELD(reported, BYTE, 0, 31),
+    FIELD(wants_plan, FLAG, 0, 1),
+    FIELD(on_link, FLAG, 0, 1),
+    FIELD(is_turning, FLAG, 0, 1),
+    FIELD(berth, FLOAT, 0, FASTEST),
+    FIELD(remaining, FLOAT, 0, LONGEST),
+    FIELD(within, FLOAT, 0, FARTHEST),
+    FIELD(top_speed, FLOAT, 0, FASTEST),
+    FIELD(swerve, OFFSET, -1, 1),
+    FIELD(pace, FLOAT, 0, FASTEST),
+    FIELD(sight, FLOAT, 0, FARTHEST),
+    FIELD(next_look, FLOAT, -1, 1),
+    FIELD(looks, BYTE, 0, UINT8_MAX),
+    FIELD(detour, SIGNED_BYTE, -1, 1),
+    FIELD(is_waiting, FLAG, 0, 1),
+    FIELD(least_remaining, FLOAT, -LONGEST, LONGEST),
+    FIELD(stall, FLOAT, 0, LONGEST),
+    FIELD(strain, FLOAT, 0, LONGEST),
+    FIELD(humbled, FLOAT, 0, LONGEST),
+    FIELD(calm, FLOAT, 0, LONGEST),
+    FIELD(pause, FLOAT, 0, LONGEST),
+    FIELD(is_displaced, FLAG, 0, 1),
+    FIELD(shoves, BYTE, 0, UINT8_MAX),
+    FIELD(goal, POINT, -FARTHEST, FARTHEST),
+    FIELD(planned_for, POINT, -FARTHEST, FARTHEST),
+    FIELD(home, POINT, -FARTHEST, FARTHEST),
+    FIELD(route.is_partial, FLAG, 0, 1),
+    FIELD(order.anchor, POINT, -FARTHEST, FARTHEST),
+    FIELD(order.distance, DOUBLE, 0, FARTHEST),
+    FIELD(order.pause, FLOAT, 0, FARTHEST),
+    FIELD(order.velocity, OFFSET, -FASTEST, FASTEST),
+    FIELD(crossing.end, POINT, -FARTHEST, FARTHEST),
+    FIELD(crossing.seconds_left, DOUBLE, 0, FARTHEST),
+};
+const int PROWL_AGENT_FIELD_COUNT = PROWL_COUNT(PROWL_AGENT_FIELDS);
+
+static void write_point(ProwlWriter *writer, ProwlPoint point) {
+    prowl_write_double(writer, point.x);
+    prowl_write_double(writer, point.y);
+    prowl_write_double(writer, point.height);
+}
+
+static void write_offset(ProwlWriter *writer, vec2s offset) {
+    prowl_write_float(writer, offset.x);
+    prowl_write_float(writer, offset.y);
+}
+
+static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const ProwlField *field) {
+    const void *value = (const char *)agent + field->offset;
+    switch (field->type) {
+    case PROWL_FIELD_FLAG: prowl_write_varint(writer, *(const bool *)value); break;
+    case PROWL_FIELD_BYTE: prowl_write_varint(writer, *(const uint8_t *)value); break;
+    case PROWL_FIELD_SIGNED_BYTE: prowl_write_varint(writer, (uint64_t)(*(const int8_t *)value - field->least)); break;
+    case PROWL_FIELD_FLOAT: prowl_write_float(writer, *(const float *)value); break;
+    case PROWL_FIELD_OFFSET: write_offset(writer, *(const vec2s *)value); break;
+    case PROWL_FIELD_DOUBLE: prowl_write_double(writer, *(const double *)value); break;
+    case PROWL_FIELD_POINT: write_point(writer, *(const ProwlPoint *)value); break;
+    }
+}
+
+// In the order of their names, since the numbers of kinds depend on the order in which the zone heard of them.
+static void write_costs(ProwlWriter *writer, const ProwlZone *zone, const ProwlCosts *costs) {
+    const char *names[PROWL_MAX_COSTS];
+    double multipliers[PROWL_MAX_COSTS];
+    int count = 0;
+    for (int i = 0; i < costs->count; i++) {
+        if (costs->kinds[i] == 0 || costs->kinds[i] > zone->kinds.count) continue;
+        const char *name = zone->kinds.names[costs->kinds[i]];
+        int slot = count++;
+        for (; slot > 0 && strcmp(names[slot - 1], name) > 0; slot--) {
+            names[slot] = names[slot - 1];
+            multipliers[slot] = multipliers[slot - 1];
+        }
+        names[slot] = name;
+        multipliers[slot] = costs->multipliers[i];
+    }
+    prowl_write_varint(writer, (uint64_t)count);
+    for (int i = 0; i < count; i++) {
+        prowl_write_id(writer, (ProwlId){PROWL_ID_TEXT, 0, names[i]});
+        prowl_write_double(writer, multipliers[i]);
+    }
+}
+
+static void write_settings(ProwlWriter *writer, const ProwlZone *zone, const ProwlAgentSettings *settings) {
+    double measures[] = {settings->radius, settings->speed, settings->acceleration, settings->turn_rate,
+                         settings->clearance};
+    for (int i = 0; i < PROWL_COUNT(measures); i++) prowl_write_double(writer, measures[i] < 0 ? -1 : measures[i]);
+    prowl_write_varint(writer, (uint64_t)settings->priority + PROWL_MAX_PRIORITY);
+    prowl_write_varint(writer, settings->avoid | settings->pushable << 1 | settings->manual_links << 2);
+    write_costs(writer, zone, &settings->costs);
+}
+
+static void write_link(ProwlWriter *writer, const ProwlZone *zone, ProwlHandle link) {
+    const ProwlMember *member = prowl_roster_member(&zone->members, link);
+    prowl_write_varint(writer, member            ? PROWL_SAVED_LINK_ID
+                               : link.generation ? PROWL_SAVED_LOST_LINK
+                                                 : PROWL_SAVED_NO_LINK);
+    if (member) prowl_write_id(writer, member->id);
+}
+
+static void write_route(ProwlWriter *writer, const ProwlZone *zone, const ProwlAgent *agent) {
+    prowl_write_varint(writer, (uint64_t)agent->route.waypoints.count);
+    for (int32_t i = 0; i < agent->route.waypoints.count; i++) {
+        const ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
+        write_point(writer, waypoint->point);
+        prowl_write_double(writer, waypoint->distance);
+        write_link(writer, zone, waypoint->link);
+    }
+    prowl_write_varint(writer, (uint64_t)agent->waypoint);
+}
+
+static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    ProwlAgentSettings settings = prowl_agent_settings(crowd, agent->handle, false);
+    const ProwlMember *other = prowl_roster_member(&crowd->roster, agent->order.other);
+    write_settings(writer, crowd->zone, &settings);
+    for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) write_field(writer, agent, &PROWL_AGENT_FIELDS[i]);
+    prowl_write_varint(writer, agent->order.kind);
+    prowl_write_varint(writer, other ? (uint64_t)other->index + 1 : 0);
+    prowl_write_varint(writer, agent->borrowed_rank);
+    prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake);
+    prowl_write_varint(writer, !isnan(agent->heading));
+    if (!isnan(agent->heading)) prowl_write_double(writer, agent->heading);
+    write_link(writer, crowd->zone, agent->crossing.link);
+    write_route(writer, crowd->zone, agent);
+    write_offset(writer, prowl_agent_side(crowd, agent));
+}
+
+// Every slot up to the last in use takes a byte or more, so that a small file cannot ask for a large roster.
+static void write_roster(ProwlWriter *writer, const ProwlRoster *roster) {
+    int32_t count = roster->slots.count;
+    while (count > 0 && roster->slots.items[count - 1].id.kind == PROWL_ID_NONE) count--;
+    prowl_write_varint(writer, (uint64_t)roster->last_number);
+    prowl_write_varint(writer, (uint64_t)count);
+    for (int32_t slot = 0; slot < count; slot++) {
+        const ProwlMember *member = &roster->slots.items[slot];
+        prowl_write_id(writer, member->id);
+        if (member->id.kind != PROWL_ID_NONE) prowl_write_varint(writer, (uint64_t)member->index);
+    }
+}
+
+ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes) {
+    if (!prowl_crowd_follow_zone(crowd)) return PROWL_OUT_OF_MEMORY;
+    ProwlWriter writer = {0};
+    prowl_begin_save(&writer, PROWL_CROWD_LETTERS, PROWL_CROWD_VERSION);
+    prowl_write_varint(&writer, (uint64_t)crowd->definition.plans);
+    prowl_write_fixed(&writer, crowd->random.state, 8);
+    prowl_write_varint(&writer, crowd->steps);
+    prowl_write_varint(&writer, (uint64_t)crowd->next_to_plan);
+    write_settings(&writer, crowd->zone, &crowd->definition.defaults);
+    prowl_write_varint(&writer, (uint64_t)crowd->agents.count);
+    write_roster(&writer, &crowd->roster);
+    for (int32_t i = 0; i < crowd->agents.count; i++) write_agent(&writer, crowd, &crowd->agents.items[i]);
+    return prowl_seal_save(&writer, bytes);
+}

@@ -1,0 +1,34 @@
+// What saving and restoring a crowd agree on. The order and the types of these fields are part of the saved format.
+#ifndef PROWL_CROWD_SAVE_H
+#define PROWL_CROWD_SAVE_H
+
+#include "base/stream.h"
+#include "crowd/crowd.h"
+
+#define PROWL_CROWD_LETTERS "PRWC"
+enum { PROWL_CROWD_VERSION = 1 };
+
+// How a link of the zone is named.
+enum { PROWL_SAVED_NO_LINK, PROWL_SAVED_LOST_LINK, PROWL_SAVED_LINK_ID };
+
+typedef enum {
+    PROWL_FIELD_FLAG,
+    PROWL_FIELD_BYTE,
+    PROWL_FIELD_SIGNED_BYTE,
+    PROWL_FIELD_FLOAT,
+    PROWL_FIELD_OFFSET,
+    PROWL_FIELD_DOUBLE,
+    PROWL_FIELD_POINT,
+} ProwlFieldType;
+
+// A plain field of ProwlAgent, with the range of each of its numbers.
+typedef struct {
+    size_t offset;
+    ProwlFieldType type;
+    double least, most;
+} ProwlField;
+
+extern const ProwlField PROWL_AGENT_FIELDS[];
+extern const int PROWL_AGENT_FIELD_COUNT;
+
+#endif
