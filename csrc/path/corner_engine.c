@@ -19,16 +19,28 @@ static void mark_goal(ProwlScratch *scratch) {
     }
 }
 
-static inline void follow(ProwlScratch *scratch, const ProwlGraph *graph, const ProwlSegment *segment, int32_t parent,
-                          double cost) {
-    int32_t node = segment->onward / 2;
-    cost += segment->length;
-    ProwlNode *reached = prowl_frontier_improve(&scratch->frontier, node, cost, parent);
-    if (!reached) return;
+// Gives the node at the far end if this is the cheapest way to it so far.
+static inline ProwlNode *follow(ProwlScratch *scratch, const ProwlSegment *segment, int32_t parent, double cost) {
+    ProwlNode *reached =
+        prowl_frontier_improve(&scratch->frontier, segment->onward / 2, cost + segment->length, parent);
+    if (!reached) return NULL;
     reached->detail = segment->onward;
     reached->limit = segment->limit;
-    double estimate = cost + prowl_cost_left(&scratch->terms, prowl_node_place(graph, node));
+    return reached;
+}
+
+static inline void open_node(ProwlScratch *scratch, const ProwlGraph *graph, const ProwlNode *reached) {
+    int32_t node = reached->detail / 2;
+    double estimate = reached->cost + prowl_cost_left(&scratch->terms, prowl_node_place(graph, node));
     if (estimate < scratch->best) prowl_frontier_open(&scratch->frontier, node, estimate);
+}
+
+// Most arrivals have no taut way on, and are not worth queueing.
+static inline bool is_dead_end(ProwlScratch *scratch, ProwlGraph *graph, const ProwlNode *reached) {
+    if (reached->sees_goal || reached->limit == PROWL_ANY_BEND) return false;
+    const ProwlSegments *onward = prowl_graph_segments(graph, reached->detail, &scratch->look);
+    if (!onward) scratch->frontier.failed = true;
+    return !onward || onward->count == 0 || onward->segments[0].bend > reached->limit;
 }
 
 static void seed(ProwlScratch *scratch, ProwlPlace source, int32_t parent) {
@@ -36,9 +48,10 @@ static void seed(ProwlScratch *scratch, ProwlPlace source, int32_t parent) {
     if (!look_round(scratch, source)) return;
     for (int32_t i = 0; i < prowl_seen_count(&scratch->look); i++) {
         ProwlSegment segment;
-        if (prowl_graph_segment(graph, scratch->look.eye, prowl_seen_node(graph, &scratch->look, i), &segment)) {
-            follow(scratch, graph, &segment, parent, 0);
-        }
+        int32_t node = prowl_seen_node(graph, &scratch->look, i);
+        if (!prowl_graph_segment(graph, scratch->look.eye, node, &segment)) continue;
+        const ProwlNode *reached = follow(scratch, &segment, parent, 0);
+        if (reached) open_node(scratch, graph, reached);
     }
 }
 
@@ -59,7 +72,8 @@ static void expand(ProwlScratch *scratch, ProwlGraph *graph, int32_t node) {
     const ProwlSegments *onward = prowl_graph_segments(graph, state.detail, &scratch->look);
     if (!onward) scratch->frontier.failed = true;
     for (int32_t i = 0; onward && i < onward->count && onward->segments[i].bend <= state.limit; i++) {
-        follow(scratch, graph, &onward->segments[i], node, state.cost);
+        const ProwlNode *reached = follow(scratch, &onward->segments[i], node, state.cost);
+        if (reached && !is_dead_end(scratch, graph, reached)) open_node(scratch, graph, reached);
     }
 }
 
