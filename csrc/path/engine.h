@@ -68,6 +68,6 @@ void prowl_scratch_cross(ProwlScratch *scratch, int32_t post);
 enum { PROWL_SAMPLES_AN_EDGE = 5 };
 // The first of the nodes along an edge that is no wall.
 int32_t prowl_first_sample(const ProwlGraph *graph, ProwlEdge edge);
-ProwlVector prowl_sample_place(const ProwlGraph *graph, int32_t node);
+ProwlVector prowl_sample_place(const ProwlScratch *scratch, int32_t node);
 
 #endif

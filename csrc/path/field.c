@@ -89,7 +89,7 @@ typedef struct {
 static ProwlVector target_place(const ProwlField *field, int32_t target) {
     const ProwlTerms *terms = &field->scratch.terms;
     if (target < 0) return prowl_ground(field->posts.places.items[-1 - target].point);
-    return terms->is_weighted ? prowl_sample_place(&terms->planner->graph, target)
+    return terms->is_weighted ? prowl_sample_place(&field->scratch, target)
                               : prowl_node_place(&terms->planner->graph, target);
 }
 

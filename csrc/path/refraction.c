@@ -8,20 +8,39 @@ static const double LEAST_GAIN = 1e-5;
 
 typedef struct {
     const ProwlTerms *terms;
+    ProwlVector from, to;
     double share, mean_rate;
 } Toll;
 
+static bool runs_along(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector entry, ProwlVector exit) {
+    ProwlVector start = prowl_edge_start(mesh, edge);
+    ProwlVector along = prowl_normalize(prowl_subtract(prowl_edge_end(mesh, edge), start));
+    return fabs(prowl_cross(along, prowl_subtract(entry, start))) <= mesh->tolerance &&
+           fabs(prowl_cross(along, prowl_subtract(exit, start))) <= mesh->tolerance;
+}
+
+// On a border the cheaper side counts.
 static void pay_triangle(void *context, int32_t triangle, double share) {
     Toll *toll = context;
+    const ProwlMesh *mesh = toll->terms->planner->graph.mesh;
     if (share <= toll->share) return;
-    toll->mean_rate += (share - toll->share) * prowl_ground_rate(toll->terms, triangle);
+    double rate = prowl_ground_rate(toll->terms, triangle);
+    for (int side = 0; side < 3; side++) {
+        ProwlEdge twin = mesh->triangles.items[triangle].twin[side];
+        double beyond = twin == PROWL_NONE ? rate : prowl_ground_rate(toll->terms, prowl_edge_triangle(twin));
+        if (beyond < rate && runs_along(mesh, twin, prowl_between(toll->from, toll->to, toll->share),
+                                        prowl_between(toll->from, toll->to, share))) {
+            rate = beyond;
+        }
+    }
+    toll->mean_rate += (share - toll->share) * rate;
     toll->share = share;
 }
 
 // Walks a leg. What a wall leaves unwalked is priced as the ground at its end.
 static double walk_cost(const ProwlTerms *terms, ProwlStop from, ProwlStop to, ProwlWalk *walk) {
     const ProwlMesh *mesh = terms->planner->graph.mesh;
-    Toll toll = {terms, 0, 0};
+    Toll toll = {terms, from.at, to.at, 0, 0};
     *walk = prowl_mesh_walk(mesh, prowl_stop_place(mesh, from), to.at, pay_triangle, &toll);
     pay_triangle(&toll, to.triangle, 1);
     return toll.mean_rate * prowl_distance(from.at, to.at);

@@ -3,10 +3,12 @@
 #include "path/engine.h"
 #include "path/refraction.h"
 
-enum { LAST_SAMPLE = PROWL_SAMPLES_AN_EDGE - 1 };
+// Besides the evenly spaced ones, an edge has samples where it comes nearest to the start and to the goal. Without
+// them a short trip beside a long road would find no place to join it.
+enum { LAST_SAMPLE = PROWL_SAMPLES_AN_EDGE - 1, NEAR_START, NEAR_GOAL, NODES_AN_EDGE };
 
 static int64_t count_nodes(const ProwlGraph *graph) {
-    return graph->posts.places.count + (int64_t)graph->mesh->triangles.count * 3 * PROWL_SAMPLES_AN_EDGE;
+    return graph->posts.places.count + (int64_t)graph->mesh->triangles.count * 3 * NODES_AN_EDGE;
 }
 
 // Twins share their samples, which belong to the one that leaves the lower vertex.
@@ -17,23 +19,30 @@ static inline ProwlEdge sampled_edge(const ProwlMesh *mesh, ProwlEdge edge) {
 
 int32_t prowl_first_sample(const ProwlGraph *graph, ProwlEdge edge) {
     edge = sampled_edge(graph->mesh, edge);
-    return graph->posts.places.count + (3 * prowl_edge_triangle(edge) + prowl_edge_side(edge)) * PROWL_SAMPLES_AN_EDGE;
+    return graph->posts.places.count + (3 * prowl_edge_triangle(edge) + prowl_edge_side(edge)) * NODES_AN_EDGE;
 }
 
 static ProwlEdge edge_of(const ProwlGraph *graph, int32_t node) {
-    int32_t number = (node - graph->posts.places.count) / PROWL_SAMPLES_AN_EDGE;
+    int32_t number = (node - graph->posts.places.count) / NODES_AN_EDGE;
     return prowl_edge(number / 3, number % 3);
 }
 
-static inline ProwlVector along(ProwlVector start, ProwlVector end, int sample) {
-    return sample == LAST_SAMPLE ? end : prowl_between(start, end, (double)sample / LAST_SAMPLE);
+static inline double share_of(const ProwlScratch *scratch, ProwlVector start, ProwlVector end, int sample) {
+    if (sample <= LAST_SAMPLE) return (double)sample / LAST_SAMPLE;
+    return prowl_nearest_share(start, end,
+                               prowl_ground(sample == NEAR_START ? scratch->start.point : scratch->goal.point));
 }
 
-ProwlVector prowl_sample_place(const ProwlGraph *graph, int32_t node) {
+static inline ProwlVector along(ProwlVector start, ProwlVector end, double share) {
+    return share == 1 ? end : prowl_between(start, end, share);
+}
+
+ProwlVector prowl_sample_place(const ProwlScratch *scratch, int32_t node) {
+    const ProwlGraph *graph = &scratch->terms.planner->graph;
     if (node < graph->posts.places.count) return prowl_node_place(graph, node);
-    ProwlEdge edge = edge_of(graph, node);
-    int sample = (node - graph->posts.places.count) % PROWL_SAMPLES_AN_EDGE;
-    return along(prowl_edge_start(graph->mesh, edge), prowl_edge_end(graph->mesh, edge), sample);
+    ProwlVector start = prowl_edge_start(graph->mesh, edge_of(graph, node));
+    ProwlVector end = prowl_edge_end(graph->mesh, edge_of(graph, node));
+    return along(start, end, share_of(scratch, start, end, (node - graph->posts.places.count) % NODES_AN_EDGE));
 }
 
 // A move across one triangle.
@@ -63,8 +72,10 @@ static void cross_triangle(ProwlScratch *scratch, Move move, ProwlEdge skipped) 
         int32_t first = prowl_first_sample(graph, edge);
         ProwlVector start = prowl_edge_start(mesh, sampled_edge(mesh, edge));
         ProwlVector end = prowl_edge_end(mesh, sampled_edge(mesh, edge));
-        for (int sample = 0; sample <= LAST_SAMPLE; sample++) {
-            reach(scratch, &move, first + sample, along(start, end, sample));
+        for (int sample = 0; sample < (scratch->terms.backward ? PROWL_SAMPLES_AN_EDGE : NODES_AN_EDGE); sample++) {
+            double share = share_of(scratch, start, end, sample);
+            if (sample > LAST_SAMPLE && (share == 0 || share == 1)) continue;
+            reach(scratch, &move, first + sample, along(start, end, share));
         }
     }
     const ProwlPosts *posts = &graph->posts;
@@ -98,7 +109,7 @@ static ProwlEdge entry_at(const ProwlScratch *scratch, int32_t node) {
 static void expand(ProwlScratch *scratch, int32_t node) {
     const ProwlGraph *graph = &scratch->terms.planner->graph;
     ProwlNode state = scratch->frontier.nodes.items[node];
-    Move move = {.parent = node, .from = prowl_sample_place(graph, node), .cost = state.cost};
+    Move move = {.parent = node, .from = prowl_sample_place(scratch, node), .cost = state.cost};
     if (node >= graph->posts.places.count) {
         ProwlEdge entry = entry_at(scratch, node);
         move.triangle = prowl_edge_triangle(entry);
@@ -124,11 +135,10 @@ static bool advance(ProwlScratch *scratch, int64_t *budget) {
 }
 
 static bool add_to_corridor(ProwlScratch *scratch, int32_t node) {
-    const ProwlGraph *graph = &scratch->terms.planner->graph;
     ProwlEdge entry = entry_at(scratch, node);
     int32_t before = scratch->frontier.nodes.items[node].detail;
     if (prowl_ground_rate(&scratch->terms, before) != prowl_ground_rate(&scratch->terms, prowl_edge_triangle(entry))) {
-        ProwlJoint joint = {.entry = scratch->corridor.count, .at = {prowl_sample_place(graph, node), before}};
+        ProwlJoint joint = {.entry = scratch->corridor.count, .at = {prowl_sample_place(scratch, node), before}};
         if (!prowl_array_push(&scratch->joints, joint)) return false;
     }
     return prowl_array_push(&scratch->corridor, entry);

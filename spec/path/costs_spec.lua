@@ -1,0 +1,148 @@
+local maze = require "spec.path.maze"
+local prowl = require "prowl"
+local seeded = require "spec.support.random"
+
+local SIDE, GRAIN = 16, 2
+local COSTS = { mud = 3, road = 0.4 }
+
+-- Rectangles on whole numbers, so that each cell of the oracle's grid has one cost.
+local function patchwork(random)
+  local rates, shapes = {}, { obstacles = {}, areas = { mud = {}, road = {} } }
+  local function scatter(list, rate, count, long, short)
+    for _ = 1, count do
+      local width, height = random.integer(2, long), random.integer(1, short)
+      if random.chance(0.5) then
+        width, height = height, width
+      end
+      local left, top, is_free = random.integer(0, SIDE - width), random.integer(0, SIDE - height), true
+      for pass = 1, 2 do
+        for cell = 0, width * height - 1 do
+          local key = (top + math.floor(cell / width)) * SIDE + left + cell % width
+          is_free = is_free and (pass == 2 or not rates[key])
+          if is_free and pass == 2 then rates[key] = rate end
+        end
+      end
+      if is_free then list[#list + 1] = { x = left, y = top, width = width, height = height } end
+    end
+  end
+  scatter(shapes.areas.road, COSTS.road, 3, 14, 1)
+  scatter(shapes.areas.mud, COSTS.mud, 8, 8, 5)
+  scatter(shapes.obstacles, math.huge, 4, 4, 2)
+  shapes.walkable = { { x = 0, y = 0, width = SIDE, height = SIDE } }
+  return shapes,
+    function(x, y)
+      if x < 0 or y < 0 or x >= SIDE or y >= SIDE then return math.huge end
+      return rates[math.floor(y) * SIDE + math.floor(x)] or 1
+    end
+end
+
+-- On a border the cheaper side counts.
+local function price(rate_at, a, b, pieces)
+  local length = maze.distance(a, b)
+  local across_x, across_y, sum = (a[2] - b[2]) / length * 1e-6, (b[1] - a[1]) / length * 1e-6, 0
+  for i = 0.5, pieces do
+    local x, y = a[1] + (b[1] - a[1]) * i / pieces, a[2] + (b[2] - a[2]) * i / pieces
+    sum = sum + math.min(rate_at(x + across_x, y + across_y), rate_at(x - across_x, y - across_y))
+  end
+  return sum * length / pieces
+end
+
+local function path_price(rate_at, path)
+  local points, sum = maze.waypoints(path), 0
+  for i = 2, #points do
+    sum = sum + price(rate_at, points[i - 1], points[i], 500)
+  end
+  return sum
+end
+
+-- Shortest ways over a lattice with moves in sixteen directions, by relaxing until nothing improves.
+local function lattice_costs(rate_at, from)
+  local function key(point) return (point[2] * 100 + point[1]) * GRAIN end
+  local costs, queue, waiting, head = { [key(from)] = 0 }, { from }, {}, 1
+  while queue[head] do
+    local a = queue[head]
+    head, waiting[key(a)] = head + 1, nil
+    for move = 0, 24 do
+      local dx, dy = move % 5 - 2, math.floor(move / 5) - 2
+      local b = { a[1] + dx / GRAIN, a[2] + dy / GRAIN }
+      local cost = (dx % 2 == 1 or dy % 2 == 1) and costs[key(a)] + price(rate_at, a, b, 2) or math.huge
+      if cost < (costs[key(b)] or math.huge) - 1e-9 then
+        costs[key(b)] = cost
+        if not waiting[key(b)] then
+          queue[#queue + 1], waiting[key(b)] = b, true
+        end
+      end
+    end
+  end
+  return function(to) return costs[key(to)] end
+end
+
+describe("costs", function()
+  it("give paths and fields within 5% of a fine grid's, on average", function()
+    local path_excess, field_excess, worst, count = 0, 0, 0, 0
+    for seed = 1, tonumber(os.getenv "PROWL_SEEDS") or 5 do
+      local random = seeded(seed)
+      local shapes, rate_at = patchwork(random)
+      local zone = assert(prowl.zone.from_shapes(shapes))
+      local function open_point()
+        local point = { random.integer(0, SIDE - 1) + 0.5, random.integer(0, SIDE - 1) + 0.5 }
+        return rate_at(point[1], point[2]) < math.huge and point or open_point()
+      end
+      local from = open_point()
+      local oracle, field = lattice_costs(rate_at, from), assert(zone:field(from, { costs = COSTS }))
+      for _ = 1, 30 do
+        local to = open_point()
+        local path = zone:find_path(from, to, { costs = COSTS })
+        if path and path:length() > 0 then
+          local excess = path_price(rate_at, path) / oracle(to) - 1
+          path_excess, worst, count = path_excess + excess, math.max(worst, excess), count + 1
+          field_excess = field_excess + math.abs(field:distance(to) / oracle(to) - 1)
+        end
+      end
+    end
+    if os.getenv "PROWL_SEEDS" then print(path_excess / count, worst, field_excess / count) end
+    assert.is_true(count > 100)
+    assert.near(0, path_excess / count, 0.05)
+    assert.near(0, field_excess / count, 0.05)
+  end)
+
+  it("bend a path at a border as light bends", function()
+    local zone = assert(prowl.zone.from_shapes {
+      walkable = { { x = 0, y = 0, width = 30, height = 20 } },
+      areas = { mud = { { x = 0, y = 10, width = 30, height = 10 } } },
+    })
+    -- The sines are 4/5 on the dry side and 3/5 in the mud.
+    local path = assert(zone:find_path(2, 4, 16, 18, { costs = { mud = 4 / 3 } }))
+    assert.equal(3, #path)
+    assert.near(10, path:point(2), 1e-3)
+    assert.equal(2, #zone:find_path(2, 4, 16, 9, { costs = { mud = 4 / 3, lava = 9 } }))
+  end)
+
+  it("take a short trip along a long road", function()
+    local zone = assert(prowl.zone.from_shapes {
+      walkable = { { x = 0, y = 0, width = 1000, height = 40 } },
+      areas = { road = { { x = 0, y = 20, width = 1000, height = 2 } } },
+    })
+    local path = assert(zone:find_path(300, 16, 340, 16, { costs = { road = 0.6 } }))
+    assert.equal(4, #path)
+    assert.near(303, path:point(2), 1e-2)
+    assert.near(337, path:point(3), 1e-2)
+  end)
+
+  it("lead a walker down a field to its goal", function()
+    for seed = 1, tonumber(os.getenv "PROWL_SEEDS") or 5 do
+      local zone = assert(prowl.zone.from_shapes((patchwork(seeded(seed)))))
+      local goal = { zone:random_point() }
+      local field = assert(zone:field(goal, { costs = COSTS }))
+      for _ = 1, 20 do
+        local x, y = zone:random_point { near = goal, radius = 2 * SIDE }
+        for _ = 1, 600 do
+          if maze.distance(goal, { x, y }) < 0.2 then break end
+          local dx, dy = field:direction(x, y)
+          x, y = zone:clamp_step(x, y, x + dx * 0.15, y + dy * 0.15)
+        end
+        assert(maze.distance(goal, { x, y }) < 0.2, ("seed %d: stuck at %g, %g"):format(seed, x, y))
+      end
+    end
+  end)
+end)
