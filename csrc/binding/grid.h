@@ -15,8 +15,6 @@ int prowl_push_grid_cell(lua_State *L, ProwlGridCell cell);
 double prowl_read_grid_cost(lua_State *L, int index, const char *name);
 // Reads the options that end a search's arguments. `into` is set to the index of that option, or 0.
 ProwlGridOptions prowl_last_grid_options(ProwlArguments *arguments, bool for_field, int *into);
-// The lone argument of a `step` method.
-int64_t prowl_read_grid_budget(lua_State *L);
 
 // The other files of this part.
 void prowl_open_grid_makers(lua_State *L);

@@ -1,30 +1,36 @@
 // grid:field, and the GridField that it gives.
-#include "base/array.h"
 #include "base/vector.h"
 #include "binding/grid.h"
 #include "binding/results.h"
 
-// So many goals need no allocation, and a field that follows a few moving ones makes no garbage.
-enum { FEW_GOALS = 256, MAX_GOALS = 1 << 26 };
+enum { FEW_GOALS = 256 };
 
-static const ProwlVector *read_goals(lua_State *L, int index, ProwlFrame frame, ProwlVector *few, int32_t *count) {
-    *count = prowl_read_list(L, index, "goals");
-    if (*count > MAX_GOALS) prowl_raise(L, "'goals' may hold at most %d points", MAX_GOALS);
-    bool is_keyed = false;
-    if (*count == 0) {
-        lua_pushnil(L);
-        is_keyed = lua_next(L, index);
-    }
+// An empty list counts: exploring ends with no goals left.
+static bool is_goal_list(lua_State *L, int index) {
+    if (!index || !lua_istable(L, index)) return false;
+    int top = lua_gettop(L);
     lua_rawgeti(L, index, 1);
-    if (is_keyed || lua_type(L, -1) == LUA_TNUMBER)
-        prowl_raise(L, "'goals' must be a list of points, as in { { x, y } }");
-    ProwlVector *goals = *count <= FEW_GOALS ? few : lua_newuserdata(L, (size_t)*count * sizeof *goals);
-    for (int32_t i = 0; i < *count; i++) {
-        lua_rawgeti(L, index, i + 1);
-        goals[i] = prowl_ground(prowl_read_point(L, lua_gettop(L), "goals", frame));
-        lua_pop(L, 1);
+    bool is_list =
+        lua_isnil(L, -1) ? !lua_next(L, index) && !lua_getmetatable(L, index) : lua_type(L, -1) != LUA_TNUMBER;
+    lua_settop(L, top);
+    return is_list;
+}
+
+// A short list of goals, or one, goes in `few`: a field that is aimed again at each frame then makes no garbage.
+static const ProwlPoint *read_goals(lua_State *L, int index, ProwlFrame frame, ProwlPoint *few, int32_t *count) {
+    bool is_list = is_goal_list(L, index);
+    *count = is_list ? prowl_read_list(L, index, "goals") : 1;
+    if (*count > FEW_GOALS) {
+        const ProwlPoints *many = prowl_read_goals(L, index, frame);
+        *count = many->count;
+        return many->items;
     }
-    return goals;
+    for (int32_t i = 0; i < *count; i++) {
+        if (is_list) lua_rawgeti(L, index, i + 1);
+        few[i] = prowl_read_point(L, is_list ? lua_gettop(L) : index, "goals", frame);
+        if (is_list) lua_pop(L, 1);
+    }
+    return few;
 }
 
 static int grid_field(lua_State *L) {
@@ -33,9 +39,9 @@ static int grid_field(lua_State *L) {
     int list = prowl_next(&arguments);
     int into = 0;
     ProwlGridOptions options = prowl_last_grid_options(&arguments, true, &into);
-    ProwlVector few[FEW_GOALS];
+    ProwlPoint few[FEW_GOALS];
     int32_t count = 0;
-    const ProwlVector *goals = read_goals(L, list, grid->frame, few, &count);
+    const ProwlPoint *goals = read_goals(L, list, grid->frame, few, &count);
 
     ProwlBox *box = NULL;
     if (into) {
@@ -63,22 +69,17 @@ static ProwlGridField *read_place(lua_State *L, ProwlVector *place) {
 }
 
 // Any question may have made the field grow. Pushes nil and the reason unless there is an answer.
-static bool is_answered(lua_State *L, ProwlStatus status, bool way_ends) {
+static bool is_answered(lua_State *L, ProwlStatus status) {
     prowl_report_memory(L, lua_touserdata(L, 1));
-    if (status != PROWL_OK) {
-        prowl_push_failure(L, status, NULL);
-    } else if (way_ends) {
-        lua_pushnil(L);
-        lua_pushliteral(L, "arrived");
-    }
-    return status == PROWL_OK && !way_ends;
+    if (status != PROWL_OK) prowl_push_failure(L, status, NULL);
+    return status == PROWL_OK;
 }
 
 static int field_distance(lua_State *L) {
     ProwlVector place;
     ProwlGridField *field = read_place(L, &place);
     double distance = 0;
-    if (!is_answered(L, prowl_grid_field_distance(field, place, &distance), false)) return 2;
+    if (!is_answered(L, prowl_grid_field_distance(field, place, &distance))) return 2;
     lua_pushnumber(L, distance);
     return 1;
 }
@@ -88,7 +89,7 @@ static int push_direction(lua_State *L, bool away) {
     ProwlGridField *field = read_place(L, &place);
     ProwlVector direction = {0};
     ProwlStatus status = prowl_grid_field_direction(field, place, away, &direction);
-    if (!is_answered(L, status, direction.x == 0 && direction.y == 0)) return 2;
+    if (!is_answered(L, status)) return 2;
     return prowl_push_point(L, PROWL_FRAME_XY, prowl_lift(direction, 0));
 }
 
@@ -102,7 +103,7 @@ static int push_next_cell(lua_State *L, bool away) {
     prowl_end_arguments(&arguments);
     ProwlGridCell next = cell;
     ProwlStatus status = prowl_grid_field_next(field, cell, away, &next);
-    if (!is_answered(L, status, next.column == cell.column && next.row == cell.row)) return 2;
+    if (!is_answered(L, status)) return 2;
     return prowl_push_grid_cell(L, next);
 }
 
@@ -112,7 +113,7 @@ static int field_next_cell_away(lua_State *L) { return push_next_cell(L, true); 
 static int field_step(lua_State *L) {
     ProwlGridField *field = prowl_self(L, &PROWL_GRID_FIELD_TYPE)->object;
     bool is_finished = false;
-    if (!is_answered(L, prowl_grid_field_step(field, prowl_read_grid_budget(L), &is_finished), false)) return 2;
+    if (!is_answered(L, prowl_grid_field_step(field, prowl_read_budget(L), &is_finished))) return 2;
     lua_pushboolean(L, is_finished);
     return 1;
 }

@@ -110,18 +110,9 @@ static int grid_start_search(lua_State *L) {
     return 1;
 }
 
-int64_t prowl_read_grid_budget(lua_State *L) {
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    int index = prowl_next(&arguments);
-    prowl_end_arguments(&arguments);
-    double budget = index && lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : 0;
-    if (!(budget >= 1)) prowl_raise_wrong(L, index, "budget", "a number of cells, 1 or more");
-    return (int64_t)prowl_min(budget, 1e15);
-}
-
 static int job_step(lua_State *L) {
     ProwlBox *box = prowl_self(L, &PROWL_GRID_SEARCH_TYPE);
-    ProwlStatus status = prowl_grid_search_step(box->object, prowl_read_grid_budget(L));
+    ProwlStatus status = prowl_grid_search_step(box->object, prowl_read_budget(L));
     if (status != PROWL_OK) return push_refusal(L, status);
     lua_pushboolean(L, prowl_grid_search_is_finished(box->object));
     prowl_report_memory(L, box);
