@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 enum { SIDE = 32, PAGE_CELLS = SIDE * SIDE };
+// One step raises F by less than this, where costs are even.
+enum { SPREAD = 4 };
 // A cell's state is one of these, with the move that reached it.
 enum { MOVE_BITS = 15, OPEN = 16, CLOSED = 32 };
 // A rank holds, from the top: how far the cell strays from the straight line, how far it is from the goal, the cell.
@@ -30,7 +32,7 @@ static size_t page_bytes(const ProwlAstar *search) {
 void prowl_astar_free(ProwlAstar *search) {
     for (int32_t i = 0; i < search->pages.count; i++) prowl_free(search->pages.items[i]);
     prowl_array_free(&search->pages);
-    prowl_array_free(&search->open);
+    prowl_queue_free(&search->open);
     prowl_free((void *)search->table);
     *search = (ProwlAstar){0};
 }
@@ -38,7 +40,7 @@ void prowl_astar_free(ProwlAstar *search) {
 size_t prowl_astar_bytes(const ProwlAstar *search) {
     size_t pointers = (size_t)search->pages_across * (size_t)search->pages_down + (size_t)search->pages.capacity;
     return pointers * sizeof(void *) + (size_t)search->pages.count * page_bytes(search) +
-           prowl_array_bytes(&search->open);
+           prowl_queue_bytes(&search->open);
 }
 
 bool prowl_astar_begin(ProwlAstar *search, const ProwlGridLayout *layout, const ProwlAstarPlan *plan) {
@@ -51,7 +53,8 @@ bool prowl_astar_begin(ProwlAstar *search, const ProwlGridLayout *layout, const 
         search->pages_down = down;
     }
     for (int32_t i = 0; i < search->pages_in_use; i++) search->table[search->pages.items[i]->slot] = NULL;
-    search->pages_in_use = search->open.count = search->expanded = 0;
+    search->pages_in_use = search->expanded = 0;
+    prowl_queue_reset(&search->open, SPREAD * plan->lowest_cost);
     search->least_h = INFINITY;
     search->plan = *plan;
     // Straying is counted in sixteenths of a cell.
@@ -142,12 +145,15 @@ static inline bool expand(ProwlAstar *search, const ProwlGridView *view, const P
 ProwlRunOutcome prowl_astar_run(ProwlAstar *search, const ProwlGridView *view, ProwlGridCell target, int64_t *budget) {
     bool costs_vary = prowl_grid_costs_vary(view->grid);
     while (search->open.count > 0) {
-        if (*budget <= 0) return PROWL_RUN_PAUSED;
-        uint64_t rank = prowl_queue_pop(&search->open);
+        uint64_t rank = 0;
+        if (!prowl_queue_peek(&search->open, &rank)) return PROWL_RUN_NO_MEMORY;
         ProwlGridCell cell = {(int32_t)(rank & INDEX_MASK), (int32_t)(rank >> INDEX_BITS & INDEX_MASK)};
         ProwlAstarPage *page = search->table[slot_of(search, cell)];
         uint32_t place = place_in_page(cell);
-        if (page->states[place] & CLOSED) continue;
+        bool is_stale = page->states[place] & CLOSED;
+        if (!is_stale && *budget <= 0) return PROWL_RUN_PAUSED;
+        prowl_queue_drop(&search->open);
+        if (is_stale) continue;
         page->states[place] ^= OPEN | CLOSED;
         search->expanded++;
         --*budget;

@@ -44,20 +44,20 @@ size_t prowl_grid_field_bytes(const ProwlGridField *field) {
 
 ProwlGrid *prowl_grid_field_grid(const ProwlGridField *field) { return field->grid; }
 
-ProwlStatus prowl_grid_field_aim(ProwlGridField *field, const ProwlVector *goals, int32_t count,
+ProwlStatus prowl_grid_field_aim(ProwlGridField *field, const ProwlPoint *goals, int32_t count,
                                  const ProwlGridOptions *options) {
     if (!prowl_grid_options_are_valid(field->grid, options)) return PROWL_BAD_ARGUMENT;
     const ProwlGridView *view = prowl_grid_view(field->grid, options->size);
     if (!view || !prowl_array_reserve(&field->goals, count)) return PROWL_OUT_OF_MEMORY;
     ProwlStatus status = count > 0 ? PROWL_OUTSIDE : PROWL_OK;
     for (int32_t i = 0; i < count && status != PROWL_OK; i++) {
-        ProwlTripEnd goal = prowl_end_at_point(field->grid, options->size, goals[i]);
+        ProwlTripEnd goal = prowl_end_at_point(field->grid, options->size, prowl_ground(goals[i]));
         if (!goal.is_outside) status = prowl_view_is_open(view, goal.cell) ? PROWL_OK : PROWL_GOAL_BLOCKED;
     }
     if (status != PROWL_OK) return status;
     field->goals.count = 0;
     for (int32_t i = 0; i < count; i++) {
-        ProwlTripEnd goal = prowl_end_at_point(field->grid, options->size, goals[i]);
+        ProwlTripEnd goal = prowl_end_at_point(field->grid, options->size, prowl_ground(goals[i]));
         if (!goal.is_outside) field->goals.items[field->goals.count++] = goal.cell;
     }
     field->options = *options;

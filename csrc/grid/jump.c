@@ -6,16 +6,18 @@
 #include <stdlib.h>
 
 enum { FIRST_TABLE_BITS = 8 };
+// Most jumps raise F by less than this.
+enum { SPREAD = 128 };
 
 void prowl_jump_free(ProwlJump *search) {
     prowl_array_free(&search->points);
-    prowl_array_free(&search->open);
+    prowl_queue_free(&search->open);
     prowl_free(search->table);
     *search = (ProwlJump){0};
 }
 
 size_t prowl_jump_bytes(const ProwlJump *search) {
-    return prowl_array_bytes(&search->points) + prowl_array_bytes(&search->open) +
+    return prowl_array_bytes(&search->points) + prowl_queue_bytes(&search->open) +
            (search->table ? sizeof *search->table << search->table_bits : 0);
 }
 
@@ -72,7 +74,8 @@ static void offer(ProwlJump *search, ProwlGridCell cell, double g, int32_t paren
 bool prowl_jump_begin(ProwlJump *search, ProwlGridCell start, ProwlGridCell goal, ProwlDiagonal rule) {
     if (!search->table && !grow(search)) return false;
     for (int32_t i = 0; i < search->points.count; i++) search->table[search->points.items[i].slot] = 0;
-    search->points.count = search->open.count = search->expanded = 0;
+    search->points.count = search->expanded = 0;
+    prowl_queue_reset(&search->open, SPREAD);
     search->least_h = INFINITY;
     search->lacks_memory = false;
     search->rule = rule;
@@ -181,7 +184,10 @@ PROWL_SPECIALISED ProwlRunOutcome run(ProwlJump *search, const ProwlGridView *vi
                                       ProwlDiagonal rule) {
     while (search->open.count > 0 && !search->lacks_memory) {
         if (*budget <= 0) return PROWL_RUN_PAUSED;
-        int32_t number = (int32_t)(prowl_queue_pop(&search->open) & INT32_MAX);
+        uint64_t rank = 0;
+        if (!prowl_queue_peek(&search->open, &rank)) return PROWL_RUN_NO_MEMORY;
+        prowl_queue_drop(&search->open);
+        int32_t number = (int32_t)(rank & INT32_MAX);
         ProwlJumpPoint *point = &search->points.items[number];
         if (point->order > 0) continue;
         point->order = (uint32_t)++search->expanded;

@@ -80,7 +80,7 @@ void prowl_grid_field_destroy(ProwlGridField *field);
 size_t prowl_grid_field_bytes(const ProwlGridField *field);
 ProwlGrid *prowl_grid_field_grid(const ProwlGridField *field);
 // Goals that are blocked or outside are passed over. If all are, the field stays as it was and the status says why.
-ProwlStatus prowl_grid_field_aim(ProwlGridField *field, const ProwlVector *goals, int32_t count,
+ProwlStatus prowl_grid_field_aim(ProwlGridField *field, const ProwlPoint *goals, int32_t count,
                                  const ProwlGridOptions *options);
 // Expands at most `budget` cells ahead of need.
 ProwlStatus prowl_grid_field_step(ProwlGridField *field, int64_t budget, bool *is_finished);
