@@ -113,11 +113,11 @@ void prowl_lease_begin(ProwlLease *lease, ProwlZone *zone, const ProwlPathOption
 ProwlPlanner *prowl_lease_planner(ProwlLease *lease, bool *changed) {
     ProwlPlanner *planner = prowl_options_planner(lease->zone, &lease->options);
     if (!planner) return NULL;
+    planner->view->pins++;
     *changed = lease->view != planner->view || lease->revision != planner->revision ||
                lease->link_revision != planner->link_revision;
     if (lease->view) lease->view->pins--;
     lease->view = planner->view;
-    lease->view->pins++;
     lease->revision = planner->revision;
     lease->link_revision = planner->link_revision;
     return planner;
