@@ -1,0 +1,127 @@
+-- Reading a level editor's data without trusting it. Bad data unwinds to `data.guard`, which gives nil and the message.
+local core = require "prowl.core"
+local files = require "prowl.files"
+
+local data = {}
+
+local LARGEST = 1e10
+local Fault = {}
+
+---@param place string the file and the part of it
+---@param format string
+---@param ... any
+---@return any
+function data.fail(place, format, ...) error(setmetatable({ message = place .. ": " .. format:format(...) }, Fault)) end
+
+---@generic T
+---@param work fun(): T
+---@return T? result
+---@return string? message
+function data.guard(work)
+  local ok, result = pcall(work)
+  if ok then return result end
+  if getmetatable(result) ~= Fault then error(result, 0) end
+  return nil, result.message
+end
+
+---Other JSON libraries leave a userdata or a function for null.
+local IS_DATA = { number = true, string = true, table = true, boolean = true }
+
+---@param kind string
+---@param wanted string
+---@return fun(place: string, owner: table, key: string|integer, default?: any): any
+local function getter(kind, wanted)
+  return function(place, owner, key, default)
+    local value = owner[key]
+    if not IS_DATA[type(value)] then value = default end
+    if type(value) == kind and (kind ~= "number" or (value >= -LARGEST and value <= LARGEST)) then return value end
+    local name = type(key) == "string" and ("'%s'"):format(key) or "item " .. key
+    if value == nil then data.fail(place, "%s is missing", name) end
+    data.fail(place, "%s must be %s", name, wanted)
+  end
+end
+
+data.number = getter("number", "a number (within 1e10)")
+data.text = getter("string", "a string")
+data.table = getter("table", "a list or an object")
+
+---@param place string
+---@param owner table
+---@param key string
+---@param default? number
+---@return number
+function data.size(place, owner, key, default)
+  local size = data.number(place, owner, key, default)
+  if size < 1e-6 then data.fail(place, "'%s' must be positive", key) end
+  return size
+end
+
+---@param place string
+---@param owner table
+---@param key string
+---@return integer
+function data.count(place, owner, key)
+  local count = data.number(place, owner, key)
+  if count < 0 or count % 1 ~= 0 then data.fail(place, "'%s' must be a whole number, zero or more", key) end
+  return math.floor(count)
+end
+
+---Iterates over the tables in a list, which may be missing.
+---@param place string
+---@param owner table
+---@param key string
+---@return fun(): table?
+function data.each(place, owner, key)
+  local list, position = data.table(place, owner, key, {}), 0
+  return function()
+    position = position + 1
+    if position > #list then return nil end
+    if type(list[position]) ~= "table" then data.fail(place, "item %d of '%s' must be an object", position, key) end
+    return list[position]
+  end
+end
+
+---@param path string
+---@return table|string|nil content the text of an XML file
+---@return string? message
+function data.load(path)
+  local bytes, unread = files.read(path)
+  if not bytes then return nil, unread end
+  local content, message = core.editors.decode(bytes)
+  return content, message and path .. ": " .. message
+end
+
+---@param source string|table a path, or a loaded table
+---@param options table
+---@param title string for a loaded table
+---@return string place
+---@return string path beside which the files that it names are
+---@return table|string content
+function data.open(source, options, title)
+  if type(source) == "table" then return title, options.folder and options.folder .. "/" or "", source end
+  local content, message = data.load(source)
+  if not content then error(setmetatable({ message = message }, Fault)) end
+  return source, source, content
+end
+
+---Lower case, whatever the locale.
+---@param name string
+---@return string
+function data.fold(name)
+  return (name:gsub("[A-Z]", function(letter) return string.char(letter:byte() + 32) end))
+end
+
+---Quotes names for a message, without repeats and not too many.
+---@param names string[]
+---@return string
+function data.list(names)
+  local shown, seen = {}, {}
+  for _, name in ipairs(names) do
+    if not seen[name] then shown[#shown + 1] = ('"%s"'):format(name:sub(1, 60)) end
+    seen[name] = true
+    if #shown == 40 then return table.concat(shown, ", ") .. ", ..." end
+  end
+  return #shown > 0 and table.concat(shown, ", ") or "none"
+end
+
+return data

@@ -1,0 +1,146 @@
+-- Checking the arguments that Tiled's and LDtk's functions share. Each check is called straight from the public
+-- function, and not as a tail call.
+local check = require "prowl.check"
+
+---Layers, classes, objects or true properties by name, or tiles and values by number.
+---@alias prowl.Choice string|integer|(string|integer)[]
+
+---@class prowl.PlacingOptions
+---@field flip_y? boolean y grows upward from the level's bottom edge
+---@field scale? number world units to a pixel
+---@field origin? prowl.Point where the level's 0, 0 lies
+---@field plane? "xy"|"xz"
+---@field folder? string where the files that a loaded table names are
+---@field tilesets? boolean Tiled: false leaves external tilesets unread
+---@field world? boolean LDtk: levels lie at their places in the world
+
+---@class prowl.LevelOptions: prowl.PlacingOptions
+---@field level? string|integer LDtk: an identifier, an iid or a position
+---@field solid? prowl.Choice what blocks movement and sight
+---@field see_through? prowl.Choice what blocks movement alone
+---@field walkable? prowl.Choice the ground; by default the whole level
+
+---@class prowl.LevelZoneOptions: prowl.LevelOptions
+---@field radius? number
+---@field weld? number
+---@field areas? table<string, prowl.Choice>
+
+---@class prowl.LevelGridOptions: prowl.LevelOptions
+---@field cell_size? number the size of a tile in the world
+---@field costs? table<string|integer, number>
+---@field blocked? prowl.Choice another name for `solid`
+
+local PLACING = "flip_y scale origin plane folder "
+local KEYS = {
+  shapes = PLACING,
+  zone = PLACING .. "solid see_through walkable areas radius weld ",
+  grid = PLACING .. "solid blocked see_through walkable costs cell_size ",
+}
+
+---@param value any
+---@param least number
+---@param most? number
+---@return boolean
+local function within(value, least, most) return type(value) == "number" and value >= least and value <= (most or 1e15) end
+
+---@param value any
+---@return boolean
+local function is_key(value) return type(value) == "string" or (within(value, 1) and value % 1 == 0) end
+
+---@param value any
+---@return boolean
+local function is_choice(value)
+  if type(value) ~= "table" then return is_key(value) end
+  local count = 0
+  for _, key in pairs(value) do
+    if not is_key(key) then return false end
+    count = count + 1
+  end
+  return count == #value
+end
+
+---@param is_entry fun(key: any, value: any): any
+---@param most number
+---@return fun(value: any): boolean
+local function map_of(is_entry, most)
+  return function(map)
+    if type(map) ~= "table" then return false end
+    local count = 0
+    for key, value in pairs(map) do
+      if not is_entry(key, value) then return false end
+      count = count + 1
+    end
+    return count <= most
+  end
+end
+
+---@param point any
+---@param plane any
+---@return number[]?
+local function coordinates(point, plane)
+  if type(point) == "table" and #point > 0 then return #point == 2 and point or nil end
+  local ok, pair = pcall(
+    function() return point.x and { point.x, point[plane == "xz" and "z" or "y"] } or { point:position() } end
+  )
+  return ok and #pair == 2 and pair or nil
+end
+
+local CHOICE = { is_choice, "a name, a whole number from 1, or a list of them" }
+local SWITCH = { function(value) return type(value) == "boolean" end, "true or false" }
+local LENGTH = { function(value) return within(value, 0) end, "a finite number (up to 1e15), zero or more" }
+local SIZE = { function(value) return within(value, 1e-15) end, "a positive number (1e-15 to 1e15)" }
+local RULES = {
+  solid = CHOICE,
+  blocked = CHOICE,
+  see_through = CHOICE,
+  walkable = CHOICE,
+  flip_y = SWITCH,
+  tilesets = SWITCH,
+  world = SWITCH,
+  radius = LENGTH,
+  weld = LENGTH,
+  scale = SIZE,
+  cell_size = SIZE,
+  level = { is_key, "a level's identifier, iid or position" },
+  folder = { function(value) return type(value) == "string" end, "a folder's path" },
+  plane = { function(value) return value == "xy" or value == "xz" end, '"xy" or "xz"' },
+  origin = { function(pair) return within(pair[1], -1e15) and within(pair[2], -1e15) end, "a 2D point" },
+  areas = {
+    map_of(
+      function(name, choice) return type(name) == "string" and name:find "^[^%z]+$" and is_choice(choice) end,
+      255
+    ),
+    "a table from at most 255 area names to layers, classes or numbers",
+  },
+  costs = {
+    map_of(function(key, cost) return is_key(key) and within(cost, 1e-3, 1e6) end, math.huge),
+    "a table from layers, classes or numbers to costs (0.001 to 1e6)",
+  },
+}
+
+---@param name string the public function
+---@param source any a path or a table
+---@param options any
+---@param purpose "zone"|"grid"|"shapes"
+---@param own_keys string the editor's own options
+---@return table options a copy, with `origin` as an array
+return function(name, source, options, purpose, own_keys)
+  local is_source = type(source) == "string" or type(source) == "table"
+  check.that(name, name:find "ldtk" and "project" or "map", source, is_source, "a file's path or a loaded table", 1)
+  local keys, copy = {}, {}
+  for key in (KEYS[purpose] .. own_keys):gmatch "%S+" do
+    keys[#keys + 1] = key
+  end
+  options = check.options(name, options, keys, 1)
+  for _, key in ipairs(keys) do
+    local value = options[key]
+    if value ~= nil then
+      if key == "origin" then value = coordinates(value, options.plane) or {} end
+      check.that(name, key, options[key], RULES[key][1](value), RULES[key][2], 1)
+      copy[key] = value
+    end
+  end
+  if copy.solid and copy.blocked then check.fail(name, "'blocked' is another name for 'solid'; give only one", 1) end
+  if copy.scale and copy.cell_size then check.fail(name, "'cell_size' sets the 'scale'; give only one", 1) end
+  return copy
+end
