@@ -15,6 +15,7 @@ enum {
     PROWL_MAX_FOG_CELLS = 1 << 24,
     PROWL_MAX_TEAMS = 64,
     PROWL_MAX_BLUR = 8,
+    PROWL_EYE_HEIGHT_IN_RADII = 4, // by default, in a 3D zone
 };
 
 typedef struct ProwlFog ProwlFog;
@@ -22,7 +23,7 @@ struct ProwlGrid;
 struct ProwlZone;
 
 typedef enum { PROWL_SIGHT_CIRCULAR, PROWL_SIGHT_BASIC, PROWL_SIGHT_ACCURATE } ProwlSightMode;
-typedef enum { PROWL_HIDDEN, PROWL_EXPLORED, PROWL_VISIBLE } ProwlCellState;
+typedef enum { PROWL_HIDDEN, PROWL_EXPLORED, PROWL_VISIBLE } ProwlFogState;
 
 typedef struct {
     int32_t column, row;
@@ -55,7 +56,7 @@ ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
 // Waits until every update so far has taken effect.
 ProwlStatus prowl_fog_sync(ProwlFog *fog);
 
-// Terrain. A cell that is passed must lie in the fog.
+// Terrain. A cell that is set must lie in the fog.
 
 // False outside the fog.
 bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell);
@@ -67,9 +68,9 @@ ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height
 
 // Teams.
 
-ProwlCellState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
+ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
 // The state of the cell that stands for a point: beside a zone's wall, a cell on the point's own side of it.
-ProwlCellState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team);
+ProwlFogState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team);
 double prowl_fog_explored_fraction(const ProwlFog *fog, int team);
 // Whether `with` sees what the explorers of `team` see.
 ProwlStatus prowl_fog_share(ProwlFog *fog, int team, int with, bool on);
@@ -188,10 +189,11 @@ ProwlStatus prowl_fog_encode(ProwlFog *fog, ProwlBytes *bytes);
 typedef struct {
     struct ProwlZone *zone;
     struct ProwlGrid *grid;
-    ProwlCarrier carriers; // where members' carriers are found by id; its handle is not used
-    // A fog that the new one is to replace. No handle of it names a member of the new one, and a member that both have
-    // looks for its carrier where it did before.
+    // A fog that the new one is to replace. No handle of it will name a member of the new one.
     const ProwlFog *replaces;
+    // A member's carrier is sought by id in the first of these that there is: `carriers`, wherever its namesake in
+    // `replaces` has one, and `other_carriers`. Their handles are not used.
+    ProwlCarrier carriers, other_carriers;
     bool async;
     int threads;
 } ProwlFogTies;

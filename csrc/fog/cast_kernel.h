@@ -1,0 +1,193 @@
+// Filling a shadow window, and stamping any window on a plane. A lane holds a row, with the eye's column at
+// PROWL_EYE_BIT. Each half of a window is worked in order of distance from the eye, so one set of shadows serves both.
+#ifndef PROWL_FOG_CAST_KERNEL_H
+#define PROWL_FOG_CAST_KERNEL_H
+
+#include "fog/kernels.h"
+#include "fog/lanes.h"
+
+#define EYE ((uint64_t)1 << PROWL_EYE_BIT)
+#define LEFT (EYE - 1)
+#define RIGHT (~(EYE | LEFT))
+
+enum { MAX_BLOCKS = PROWL_MAX_DEPTH / LANES };
+
+typedef struct {
+    const ProwlTerrain *terrain;
+    const ProwlEye *eye;
+    const uint64_t *shadows;
+    const uint64_t *disc;
+    const uint64_t *high, *in_view; // middle rows; NULL where nothing is too high, and where there is no cone either
+    ptrdiff_t word;                 // of the window's middle row in a plane
+    int shift;
+    uint64_t blocked, side_walls, seen; // of the middle row
+} Cast;
+
+// Each cell takes the bit of its neighbour toward the eye's column.
+STEP Lanes from_inside(Lanes rows) { return (rows << 1 & RIGHT) | (rows >> 1 & LEFT) | (rows & EYE); }
+
+// The rows of a block, counted outward from `middle`.
+STEP Lanes load_block(const uint64_t *middle, int down, int block) {
+    return down > 0 ? load(middle + 1 + block * LANES) : reversed(load(middle - (block + 1) * LANES));
+}
+
+STEP Lanes read_block(const Cast *cast, const uint64_t *plane, int down, int block) {
+    const uint64_t *first = plane + cast->word + (down > 0 ? 1 + block * LANES : -(block + 1) * LANES);
+    Lanes rows = load(first) >> cast->shift | load(first + cast->terrain->extent.stride) << 1 << (63 - cast->shift);
+    return down > 0 ? rows : reversed(rows);
+}
+
+STEP void add_shadow(const uint64_t *rows, int depth, Lanes *dark) {
+    UNROLLED for (int block = 0; block < depth / LANES; block++) dark[block] |= load(rows + block * LANES);
+}
+
+// Adds the shadows of one kind of blocker in rows 1 to depth.
+STEP void add_shadows(const Cast *cast, ProwlBlocker blocker, const uint64_t *rows, int depth, Lanes *dark) {
+    const uint64_t *shadows = cast->shadows + prowl_shadow_number(blocker, depth, 1, 0) * depth;
+    for (int row = 0; row < depth; row++, shadows += 64 * depth) {
+        for (uint64_t bits = rows[row]; bits; bits &= bits - 1) {
+            add_shadow(shadows + prowl_first_bit(bits) * depth, depth, dark);
+        }
+    }
+}
+
+// In the eye's own row only the nearest blocker on each side counts. Bits 0 and 63 cast no shadow.
+STEP void add_nearest_shadows(const Cast *cast, ProwlBlocker blocker, uint64_t bits, int depth, Lanes *dark) {
+    const uint64_t *shadows = cast->shadows + prowl_shadow_number(blocker, depth, 0, 0) * depth;
+    add_shadow(shadows + prowl_last_bit((bits & LEFT) | 1) * depth, depth, dark);
+    add_shadow(shadows + prowl_first_bit((bits & RIGHT) | (uint64_t)1 << 63) * depth, depth, dark);
+}
+
+STEP void cast_half(const Cast *cast, int depth, int down, bool has_walls, uint64_t *middle) {
+    const ProwlTerrain *terrain = cast->terrain;
+    Lanes opaque[MAX_BLOCKS], blocked[MAX_BLOCKS], dark[MAX_BLOCKS];
+    uint64_t cells[PROWL_MAX_DEPTH], corners[PROWL_MAX_DEPTH], sides[PROWL_MAX_DEPTH], fronts[PROWL_MAX_DEPTH];
+    Lanes last_blocked = repeated(cast->blocked), last_side = repeated(cast->side_walls);
+    Lanes any_corner = {0}, any_wall = {0};
+    UNROLLED for (int block = 0; block < depth / LANES; block++) {
+        Lanes disc = load(cast->disc + 1 + block * LANES);
+        opaque[block] = read_block(cast, terrain->opaque, down, block);
+        blocked[block] = cast->high ? opaque[block] | load_block(cast->high, down, block) : opaque[block];
+        Lanes nearer = after(last_blocked, blocked[block]);
+        Lanes inner = from_inside(blocked[block]);
+        Lanes diagonal = from_inside(nearer);
+        last_blocked = blocked[block];
+        dark[block] = blocked[block];
+        // A cell behind three others adds nothing to their shadows.
+        store(cells + block * LANES, blocked[block] & disc & ~(nearer & inner & diagonal));
+        if (has_walls) {
+            Lanes left = read_block(cast, terrain->left_walls, down, block);
+            Lanes side = (left & RIGHT) | (left >> 1 & LEFT);
+            Lanes front = read_block(cast, terrain->top_walls + (down < 0), down, block);
+            nearer |= after(last_side, side) | front;
+            inner |= from_inside(front) | side;
+            last_side = side;
+            store(sides + block * LANES, side & disc);
+            store(fronts + block * LANES, front & disc);
+            any_wall |= (side | front) & disc;
+        }
+        Lanes shut = nearer & inner & ~diagonal & ~blocked[block] & disc & ~EYE;
+        store(corners + block * LANES, shut);
+        any_corner |= shut;
+    }
+    add_nearest_shadows(cast, PROWL_BY_CELL, cast->blocked, depth, dark);
+    add_shadows(cast, PROWL_BY_CELL, cells, depth, dark);
+    if (!is_zero(any_corner)) add_shadows(cast, PROWL_BY_CORNER, corners, depth, dark);
+    if (has_walls) add_nearest_shadows(cast, PROWL_BY_SIDE_WALL, cast->side_walls, depth, dark);
+    if (has_walls && !is_zero(any_wall)) {
+        add_shadows(cast, PROWL_BY_SIDE_WALL, sides, depth, dark);
+        add_shadows(cast, PROWL_BY_FRONT_WALL, fronts, depth, dark);
+    }
+    Lanes last_seen = repeated(cast->seen);
+    UNROLLED for (int block = 0; block < depth / LANES; block++) {
+        Lanes in_view = load_block(cast->in_view, down, block);
+        Lanes seen = in_view & ~dark[block];
+        Lanes sources = seen | after(last_seen, seen);
+        last_seen = seen;
+        seen |= (sources | from_inside(sources)) & opaque[block] & in_view;
+        store(down > 0 ? middle + 1 + block * LANES : middle - (block + 1) * LANES, down > 0 ? seen : reversed(seen));
+    }
+}
+
+STEP void cast_rows(Cast *cast, int depth, bool has_walls, uint64_t *middle) {
+    const ProwlTerrain *terrain = cast->terrain;
+    int32_t left = cast->eye->x - PROWL_EYE_BIT;
+    uint64_t opaque = prowl_bits_from(&terrain->extent, terrain->opaque, left, cast->eye->y);
+    uint64_t walls = has_walls ? prowl_bits_from(&terrain->extent, terrain->left_walls, left, cast->eye->y) : 0;
+    cast->blocked = (opaque | (cast->high ? cast->high[0] : 0)) & ~EYE;
+    cast->side_walls = (walls & RIGHT) | (walls >> 1 & LEFT);
+    uint64_t on_left = (cast->blocked | cast->side_walls) & LEFT;
+    uint64_t on_right = (cast->blocked | cast->side_walls) & RIGHT;
+    uint64_t behind_left = on_left ? ((uint64_t)2 << prowl_last_bit(on_left)) - 1 : 0;
+    uint64_t seen = ((on_right - 1) & ~on_right & ~behind_left & cast->in_view[0]) | EYE;
+    cast->seen = seen;
+    middle[0] = seen | (((seen << 1 & RIGHT) | (seen >> 1 & LEFT)) & opaque & cast->in_view[0]);
+    cast_half(cast, depth, 1, has_walls, middle);
+    cast_half(cast, depth, -1, has_walls, middle);
+}
+
+// Takes the cells outside the cone and those that are too high out of the view.
+KERNEL void narrow_view(Cast *cast, const ProwlWindow *window, uint64_t *high, uint64_t *in_view) {
+    const ProwlEye *eye = cast->eye;
+    int32_t skipped = eye->area.left - window->left;
+    int32_t count = eye->area.right - eye->area.left;
+    for (int32_t y = window->top; y < window->top + window->rows; y++) {
+        int32_t row = y - eye->y;
+        in_view[row] = cast->disc[row];
+        if (eye->cone) in_view[row] &= prowl_cone_bits(eye, prowl_eye_cone(eye, y), window->left);
+        if (!high) continue;
+        high[row] = prowl_terrain_higher(cast->terrain, eye->area.left, y, count, eye->level) << skipped;
+        in_view[row] &= ~high[row];
+    }
+    cast->high = high;
+    cast->in_view = in_view;
+}
+
+// The depth and the presence of walls are constants in each copy, so that the rows stay in registers.
+STEP void cast_at_depth(Cast *cast, int depth, uint64_t *words) {
+    if (cast->terrain->left_walls) {
+        cast_rows(cast, depth, true, words + depth);
+    } else {
+        cast_rows(cast, depth, false, words + depth);
+    }
+}
+
+KERNEL void cast(const ProwlTerrain *terrain, const ProwlEye *eye, const ProwlShadows *shadows, const uint64_t *disc,
+                 ProwlWindow *window) {
+    uint64_t high[2 * PROWL_MAX_DEPTH + 1], in_view[2 * PROWL_MAX_DEPTH + 1];
+    Cast cast = {
+        terrain,          eye, shadows->rows, disc, NULL, disc, prowl_word_at(&terrain->extent, window->left, eye->y),
+        window->left & 63};
+    bool may_rise = terrain->heights && prowl_terrain_may_rise(terrain, eye->area, eye->level);
+    if (may_rise || eye->cone) {
+        narrow_view(&cast, window, may_rise ? high + PROWL_MAX_DEPTH : NULL, in_view + PROWL_MAX_DEPTH);
+    }
+    switch (window->rows / 2 / PROWL_DEPTH_STEP) {
+    case 1: cast_at_depth(&cast, PROWL_DEPTH_STEP, window->words.items); break;
+    case 2: cast_at_depth(&cast, 2 * PROWL_DEPTH_STEP, window->words.items); break;
+    case 3: cast_at_depth(&cast, 3 * PROWL_DEPTH_STEP, window->words.items); break;
+    default: cast_at_depth(&cast, PROWL_MAX_DEPTH, window->words.items); break;
+    }
+}
+
+KERNEL void stamp(const ProwlExtent *extent, const ProwlWindow *window, uint64_t *plane) {
+    const uint64_t *words = window->words.items;
+    int shift = window->left & 63;
+    int32_t rows = window->rows;
+    for (int32_t strip = 0; strip < window->strips; strip++, words += rows) {
+        uint64_t *left = plane + prowl_word_at(extent, window->left + 64 * strip, window->top);
+        uint64_t *right = left + extent->stride;
+        int32_t row = 0;
+        for (; row + LANES <= rows; row += LANES) {
+            Lanes seen = load(words + row);
+            store(left + row, load(left + row) | seen << shift);
+            store(right + row, load(right + row) | seen >> 1 >> (63 - shift));
+        }
+        for (; row < rows; row++) {
+            left[row] |= words[row] << shift;
+            right[row] |= words[row] >> 1 >> (63 - shift);
+        }
+    }
+}
+
+#endif

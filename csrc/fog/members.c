@@ -1,0 +1,147 @@
+// Adding, changing and placing explorers and stalkers.
+#include "base/error.h"
+#include "base/vector.h"
+#include "fog/fog.h"
+
+static void hold_carrier(ProwlFogSettings *settings, ProwlCarrier carrier) {
+    if (carrier.type) carrier.type->retain(carrier.owner);
+    if (settings->carrier.type) settings->carrier.type->release(settings->carrier.owner);
+    settings->carrier = carrier;
+}
+
+static inline void note_change(ProwlFog *fog, ProwlFogMember *member) {
+    member->placed_at = 0;
+    if (member->settings.role == PROWL_ROLE_STALKER) fog->index.is_current = false;
+}
+
+void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member) {
+    ProwlFogSettings *settings = &member->settings;
+    ProwlCarrier carrier = settings->carrier;
+    ProwlPoint position = settings->position;
+    double heading = settings->sight.heading;
+    if (!carrier.type->locate(carrier.owner, carrier.handle, &position, &heading)) {
+        hold_carrier(settings, (ProwlCarrier){0});
+        settings->absent = true;
+    } else if (prowl_same_place(prowl_ground(position), prowl_ground(settings->position)) &&
+               position.height == settings->position.height && heading == settings->sight.heading) {
+        return;
+    }
+    settings->position = position;
+    settings->sight.heading = heading;
+    note_change(fog, member);
+}
+
+static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *settings) {
+    member->eye_is_news |= settings->role == PROWL_ROLE_EXPLORER && settings->team != member->settings.team;
+    hold_carrier(&member->settings, settings->carrier);
+    member->settings = *settings;
+    note_change(fog, member);
+    if (settings->carrier.type) prowl_fog_follow_carrier(fog, member);
+}
+
+// A stalker's team needs no layers.
+static bool admit_team(ProwlFog *fog, const ProwlFogSettings *settings) {
+    return settings->role == PROWL_ROLE_STALKER || prowl_fog_use_team(fog, settings->team);
+}
+
+ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
+                             ProwlHandle *member, ProwlError *error) {
+    if (!admit_team(fog, settings) || !prowl_array_reserve(&fog->members, prowl_most(slot, fog->members.count) + 1)) {
+        return prowl_out_of_memory(error);
+    }
+    ProwlSighting *sightings = NULL;
+    if (settings->role == PROWL_ROLE_STALKER) {
+        sightings = prowl_allocate_zeroed((size_t)fog->team_limit, sizeof *sightings);
+        if (!sightings) return prowl_out_of_memory(error);
+    }
+    ProwlStatus status = slot < 0 ? prowl_roster_add(&fog->roster, id, member, error)
+                                  : prowl_roster_restore(&fog->roster, slot, id, member, error);
+    if (status != PROWL_OK) {
+        prowl_free(sightings);
+        return status;
+    }
+    prowl_roster_member(&fog->roster, *member)->role = (int32_t)settings->role;
+    while (fog->members.count <= member->slot) fog->members.items[fog->members.count++] = (ProwlFogMember){0};
+    ProwlFogMember *added = &fog->members.items[member->slot];
+    added->handle = *member;
+    added->sightings = sightings;
+    fog->stalker_count += sightings != NULL;
+    apply_settings(fog, added, settings);
+    return PROWL_OK;
+}
+
+ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *settings, ProwlId id, ProwlHandle *member,
+                          ProwlError *error) {
+    return prowl_fog_add_at(fog, -1, settings, id, member, error);
+}
+
+void prowl_fog_free_member(ProwlFogMember *member) {
+    hold_carrier(&member->settings, (ProwlCarrier){0});
+    prowl_free(member->sightings);
+}
+
+void prowl_fog_remove(ProwlFog *fog, ProwlHandle member) {
+    ProwlFogMember *removed = &fog->members.items[member.slot];
+    note_change(fog, removed);
+    fog->stalker_count -= prowl_is_stalker(removed);
+    bool eye_is_news = removed->eye_is_news || !prowl_is_stalker(removed);
+    prowl_fog_free_member(removed);
+    *removed = (ProwlFogMember){.eye_is_news = eye_is_news};
+    prowl_roster_remove(&fog->roster, member);
+}
+
+const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member) {
+    return &fog->members.items[member.slot].settings;
+}
+
+ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings) {
+    if (!admit_team(fog, settings)) return PROWL_OUT_OF_MEMORY;
+    apply_settings(fog, &fog->members.items[member.slot], settings);
+    return PROWL_OK;
+}
+
+void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint position) {
+    ProwlFogMember *moved = &fog->members.items[member.slot];
+    if (moved->settings.carrier.type) hold_carrier(&moved->settings, (ProwlCarrier){0});
+    moved->settings.position = position;
+    moved->settings.absent = false;
+    note_change(fog, moved);
+}
+
+void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlSpot *spot, const ProwlSight *sight,
+                        ProwlPoint position) {
+    ProwlSight in_cells = *sight;
+    in_cells.radius /= fog->definition.cell_size;
+    double floor = prowl_frame_dimensions(fog->definition.frame) == 3 ? position.height : -INFINITY;
+    prowl_eye_open(eye, &fog->terrain, spot, &in_cells, floor);
+}
+
+// An agent may stand on the very border of a blocked cell, from where it would see through the wall.
+static void step_off_wall(const ProwlTerrain *terrain, ProwlSpot *spot) {
+    const double touch = 1e-4;
+    for (int corner = 0; corner < 4 && prowl_terrain_has(terrain, terrain->opaque, spot->x, spot->y); corner++) {
+        int32_t x = (int32_t)floor(spot->place.x + (corner & 1 ? touch : -touch));
+        int32_t y = (int32_t)floor(spot->place.y + (corner & 2 ? touch : -touch));
+        if (!prowl_extent_holds(&terrain->extent, x, y) || prowl_terrain_has(terrain, terrain->opaque, x, y)) continue;
+        spot->x = x;
+        spot->y = y;
+    }
+}
+
+void prowl_fog_replace_member(ProwlFog *fog, ProwlFogMember *member) {
+    member->placed_at = fog->revision;
+    if (member->handle.generation == 0) return;
+    const ProwlFogSettings *settings = &member->settings;
+    ProwlSpot *spot = &member->figure.spot;
+    *spot = prowl_fog_spot(fog, settings->position);
+    spot->nowhere |= settings->absent;
+    if (settings->carrier.type && !fog->ground) step_off_wall(&fog->terrain, spot);
+    if (prowl_is_stalker(member)) {
+        member->figure.radius = prowl_min(settings->radius / fog->definition.cell_size, PROWL_WIDEST_FIGURE);
+        member->figure_is_news = true;
+        return;
+    }
+    ProwlEye old = member->eye;
+    prowl_fog_open_eye(fog, &member->eye, spot, &settings->sight, settings->position);
+    member->eye_is_news |= !prowl_same_eye(&old, &member->eye);
+}

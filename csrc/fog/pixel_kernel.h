@@ -1,0 +1,87 @@
+// Turning cells into pixels: fading, blurring and colouring rows of bytes.
+#ifndef PROWL_FOG_PIXEL_KERNEL_H
+#define PROWL_FOG_PIXEL_KERNEL_H
+
+#include "fog/kernels.h"
+#include "fog/lanes.h"
+
+#define LOW_BYTES 0x00ff00ff00ff00ffU
+
+enum { LANE_BYTES = 8 * LANES, RUN = 32 };
+
+KERNEL bool fade(const uint64_t *visible, const uint64_t *explored, uint8_t step, uint8_t *light, size_t pitch) {
+    Lanes gaps = {0};
+    for (int row = 0; row < PROWL_TILE; row++, light += pitch) {
+        uint64_t bright = visible[row];
+        uint64_t dim = explored[row];
+        UNROLLED for (int x = 0; x < PROWL_TILE; x += LANE_BYTES) {
+            Lanes target = spread(bright >> x) | (spread(dim >> x) & PROWL_EXPLORED_LIGHT * 0x0101010101010101U);
+            Lanes moved = toward(load(light + x), target, step);
+            store(light + x, moved);
+            gaps |= moved ^ target;
+        }
+    }
+    return !is_zero(gaps);
+}
+
+// Even and odd bytes are summed apart, each in 16 bits.
+STEP void blend_taps(const uint8_t *rows, size_t pitch, const uint16_t *weights, int taps, size_t count,
+                     uint8_t *restrict blended) {
+    for (size_t x = 0; x < count; x += LANE_BYTES) {
+        Pairs even = (Pairs)repeated(0x0080008000800080U);
+        Pairs odd = even;
+        for (int tap = 0; tap < taps; tap++) {
+            Lanes bytes = load(rows + (size_t)tap * pitch + x);
+            even += (Pairs)(bytes & LOW_BYTES) * weights[tap];
+            odd += (Pairs)(bytes >> 8 & LOW_BYTES) * weights[tap];
+        }
+        store(blended + x, ((Lanes)even >> 8 & LOW_BYTES) | ((Lanes)odd & ~LOW_BYTES));
+    }
+}
+
+KERNEL void blend(const uint8_t *rows, size_t pitch, const uint16_t *weights, int taps, size_t count,
+                  uint8_t *blended) {
+    if (taps == 3) {
+        blend_taps(rows, pitch, weights, 3, count, blended);
+    } else if (taps == 5) {
+        blend_taps(rows, pitch, weights, 5, count, blended);
+    } else {
+        blend_taps(rows, pitch, weights, taps, count, blended);
+    }
+}
+
+// The next two go in runs of a fixed length, which compilers turn into vector instructions.
+STEP void shade_run(const uint8_t *restrict light, uint32_t color, uint32_t alpha_unit, uint8_t alpha, size_t count,
+                    uint8_t *restrict pixels) {
+    for (size_t x = 0; x < count; x++) {
+        uint16_t product = (uint16_t)((255 - light[x]) * alpha + 255);
+        uint32_t pixel = color | (uint32_t)(product >> 8) * alpha_unit;
+        memcpy(pixels + 4 * x, &pixel, sizeof pixel);
+    }
+}
+
+KERNEL void shade(const uint8_t *light, const uint8_t *color, size_t count, uint8_t *pixels) {
+    uint32_t clear = 0;
+    uint32_t alpha_unit = 0;
+    memcpy(&clear, (const uint8_t[]){color[0], color[1], color[2], 0}, sizeof clear);
+    memcpy(&alpha_unit, (const uint8_t[]){0, 0, 0, 1}, sizeof alpha_unit);
+    size_t x = 0;
+    for (; x + RUN <= count; x += RUN) shade_run(light + x, clear, alpha_unit, color[3], RUN, pixels + 4 * x);
+    shade_run(light + x, clear, alpha_unit, color[3], count - x, pixels + 4 * x);
+}
+
+STEP void weave_run(const uint8_t *restrict channels, size_t pitch, size_t count, uint8_t *restrict pixels) {
+    for (size_t x = 0; x < count; x++) {
+        UNROLLED for (size_t channel = 0; channel < 4; channel++) {
+            pixels[4 * x + channel] = channels[channel * pitch + x];
+        }
+    }
+}
+
+KERNEL void weave(const uint8_t *channels, size_t pitch, size_t count, uint8_t *pixels) {
+    size_t x = 0;
+    for (; x + RUN <= count; x += RUN) weave_run(channels + x, pitch, RUN, pixels + 4 * x);
+    weave_run(channels + x, pitch, count - x, pixels + 4 * x);
+}
+
+#endif

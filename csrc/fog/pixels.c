@@ -1,0 +1,148 @@
+// A team's cells as pixels. Images are worked on with rows as wide as the tiles, and trimmed as they are written out.
+#include "base/vector.h"
+#include "fog/fog.h"
+
+#include <string.h>
+
+enum { FULL_STEP = 255, MOST_TAPS = 2 * PROWL_MAX_BLUR + 1, ROW_MARGIN = 64 };
+
+static size_t pitch_of(const ProwlFog *fog) { return (size_t)fog->terrain.extent.tiles_across * PROWL_TILE; }
+
+static bool fade_tile(const ProwlFog *fog, const uint64_t *bright, const uint64_t *dim, int32_t tile, uint8_t step,
+                      uint8_t *image) {
+    const ProwlExtent *extent = &fog->terrain.extent;
+    ProwlPatch patch = prowl_tile_patch(extent, tile);
+    ptrdiff_t word = prowl_word_at(extent, patch.left, patch.top);
+    uint8_t *corner = image + (size_t)patch.top * pitch_of(fog) + (size_t)patch.left;
+    return fog->survey.kernels->fade(bright + word, dim + word, step, corner, pitch_of(fog));
+}
+
+static void draw_planes(const ProwlFog *fog, const uint64_t *bright, const uint64_t *dim, uint8_t *image) {
+    for (int32_t tile = 0; tile < prowl_tile_count(&fog->terrain.extent); tile++) {
+        fade_tile(fog, bright, dim, tile, FULL_STEP, image);
+    }
+}
+
+void prowl_fog_snap_light(ProwlFog *fog, int team) {
+    const ProwlTeam *viewer = fog->teams[team];
+    if (viewer->light) draw_planes(fog, viewer->layers.visible, viewer->layers.explored, viewer->light);
+}
+
+void prowl_fog_fade(ProwlFog *fog, double seconds) {
+    if (fog->definition.fade == 0 || !fog->fading) return;
+    // The addition lets updates that add up to the fade's length finish it.
+    double owed = prowl_min(fog->fade_owed + FULL_STEP * seconds / fog->definition.fade + 1e-9, FULL_STEP);
+    uint8_t step = (uint8_t)owed;
+    fog->fade_owed = owed - step;
+    for (ProwlTeams left = step > 0 ? fog->fading : 0; left; left &= left - 1) {
+        ProwlTeam *team = fog->teams[prowl_first_bit(left)];
+        ProwlTiles tiles = team->fading;
+        team->fading = (ProwlTiles){0};
+        bool goes_on = false;
+        for (int32_t tile = 0; (tile = prowl_take_tile(&fog->terrain.extent, &tiles, tile)) >= 0;) {
+            if (!fade_tile(fog, team->layers.visible, team->layers.explored, tile, step, team->light)) continue;
+            prowl_add_tile(&team->fading, tile);
+            goes_on = true;
+        }
+        if (!goes_on) fog->fading &= ~prowl_team_bit(prowl_first_bit(left));
+    }
+}
+
+// A tent of weights that add up to 256, so that an even field stays as it is.
+typedef struct {
+    int radius;
+    uint16_t weights[MOST_TAPS];
+    uint8_t *columns; // scratch for one row, with a margin on each side
+} Blur;
+
+static Blur make_blur(int radius, uint8_t *scratch) {
+    Blur blur = {.radius = radius, .columns = scratch + ROW_MARGIN};
+    int whole = (radius + 1) * (radius + 1);
+    int left = 256;
+    for (int tap = 0; tap < radius; tap++) {
+        int weight = (256 * (tap + 1) + whole / 2) / whole;
+        blur.weights[tap] = blur.weights[2 * radius - tap] = (uint16_t)weight;
+        left -= 2 * weight;
+    }
+    blur.weights[radius] = (uint16_t)left;
+    return blur;
+}
+
+// The cells at the fog's edge stand in for those beyond it.
+static void blur_row(const ProwlFog *fog, const Blur *blur, const uint8_t *image, int32_t y, uint8_t *row) {
+    const ProwlExtent *extent = &fog->terrain.extent;
+    size_t pitch = pitch_of(fog);
+    int32_t first = prowl_most(y - blur->radius, 0);
+    int32_t last = prowl_least(y + blur->radius, extent->height - 1);
+    uint16_t weights[MOST_TAPS] = {0};
+    for (int tap = 0; tap <= 2 * blur->radius; tap++) {
+        weights[prowl_least(prowl_most(y - blur->radius + tap, first), last) - first] += blur->weights[tap];
+    }
+    uint8_t *columns = blur->columns;
+    fog->survey.kernels->blend(image + (size_t)first * pitch, pitch, weights, last - first + 1, pitch, columns);
+    memset(columns - PROWL_MAX_BLUR, columns[0], PROWL_MAX_BLUR);
+    memset(columns + extent->width, columns[extent->width - 1], PROWL_MAX_BLUR);
+    fog->survey.kernels->blend(columns - blur->radius, 1, blur->weights, 2 * blur->radius + 1, pitch, row);
+}
+
+static void draw_masks(const ProwlFog *fog, const ProwlLayers *layers, uint8_t *images, size_t size) {
+    draw_planes(fog, layers->explored, layers->explored, images);
+    draw_planes(fog, layers->visible, layers->visible, images + size);
+    draw_planes(fog, layers->previous, layers->previous, images + 2 * size);
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t now = 0;
+        uint64_t before = 0;
+        memcpy(&now, images + size + at, sizeof now);
+        memcpy(&before, images + 2 * size + at, sizeof before);
+        now &= ~before;
+        memcpy(images + 3 * size + at, &now, sizeof now);
+    }
+}
+
+// Gives the image or the four masks, `size` bytes each.
+static const uint8_t *draw_images(const ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *room, size_t size) {
+    const ProwlTeam *team = fog->teams[options->team];
+    bool is_mask = options->layout == PROWL_LAYOUT_MASK;
+    if (!team) return memset(room, 0, is_mask ? 4 * size : size);
+    if (!is_mask && team->light) return team->light;
+    if (is_mask) {
+        draw_masks(fog, &team->layers, room, size);
+    } else {
+        draw_planes(fog, team->layers.visible, team->layers.explored, room);
+    }
+    return room;
+}
+
+size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout) {
+    return (size_t)fog->definition.width * (size_t)fog->definition.height * (layout == PROWL_LAYOUT_LIGHT ? 1 : 4);
+}
+
+ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels) {
+    const ProwlExtent *extent = &fog->terrain.extent;
+    size_t width = (size_t)extent->width;
+    size_t pitch = pitch_of(fog);
+    size_t size = pitch * (size_t)extent->tiles_down * PROWL_TILE;
+    size_t channels = options->layout == PROWL_LAYOUT_MASK ? 4 : 1;
+    size_t scratch = 5 * pitch + 2 * ROW_MARGIN;
+    if (scratch + channels * size > (size_t)fog->canvas.count) {
+        if (!prowl_array_resize(&fog->canvas, scratch + channels * size)) return PROWL_OUT_OF_MEMORY;
+        memset(fog->canvas.items, 0, (size_t)fog->canvas.count);
+    }
+    uint8_t *blurred = fog->canvas.items;
+    Blur blur = make_blur(options->blur, blurred + 4 * pitch);
+    const uint8_t *images = draw_images(fog, options, blurred + scratch, size);
+    for (int32_t y = 0; y < extent->height; y++) {
+        for (size_t channel = 0; blur.radius > 0 && channel < channels; channel++) {
+            blur_row(fog, &blur, images + channel * size, y, blurred + channel * pitch);
+        }
+        const uint8_t *row = blur.radius > 0 ? blurred : images + (size_t)y * pitch;
+        if (options->layout == PROWL_LAYOUT_LIGHT) {
+            memcpy(pixels + (size_t)y * width, row, width);
+        } else if (options->layout == PROWL_LAYOUT_OVERLAY) {
+            fog->survey.kernels->shade(row, fog->definition.color, width, pixels + 4 * (size_t)y * width);
+        } else {
+            fog->survey.kernels->weave(row, blur.radius > 0 ? pitch : size, width, pixels + 4 * (size_t)y * width);
+        }
+    }
+    return PROWL_OK;
+}

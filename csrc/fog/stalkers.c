@@ -1,0 +1,110 @@
+// What teams know of stalkers: who is shown, where each was last seen, and the events for each change.
+#include "base/vector.h"
+#include "fog/fog.h"
+
+// Ten updates of a tenth of a second must end a second's lingering, whatever their sum rounds to.
+#define MOMENT 1e-9
+
+static ProwlFogMember *surviving(ProwlFog *fog, ProwlHandle stalker) {
+    ProwlFogMember *member = &fog->members.items[stalker.slot];
+    return prowl_same_handle(member->handle, stalker) ? member : NULL;
+}
+
+static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) {
+    ProwlTeams shown = 0;
+    ProwlTeams concerned = (member->seen_by | member->shown_to) & ~prowl_team_bit(member->settings.team);
+    for (; concerned; concerned &= concerned - 1) {
+        int team = prowl_first_bit(concerned);
+        ProwlTeams bit = prowl_team_bit(team);
+        ProwlSighting *sighting = &member->sightings[team];
+        if (member->surveyed_absent) sighting->lingers_until = sighting->forced_until = 0;
+        if (member->seen_by & bit) sighting->lingers_until = fog->clock + member->settings.linger;
+        if ((member->seen_by & bit) || fog->clock + MOMENT < sighting->forced_until) {
+            sighting->place = member->surveyed;
+            sighting->seen_at = fog->clock;
+            member->known_to |= bit;
+            shown |= bit;
+        }
+        if (fog->clock + MOMENT < sighting->lingers_until) shown |= bit;
+    }
+    return shown;
+}
+
+static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
+    // A stalker that has joined a team is not concealed from it.
+    member->shown_to &= ~prowl_team_bit(member->settings.team);
+    for (ProwlTeams changed = shown ^ member->shown_to; changed; changed &= changed - 1) {
+        int team = prowl_first_bit(changed);
+        ProwlFogEvent event = {member->handle, team, (shown & prowl_team_bit(team)) != 0};
+        if (!prowl_array_push(&fog->events, event)) return false;
+        member->shown_to ^= prowl_team_bit(team);
+    }
+    return true;
+}
+
+// A forced reveal counts from before its update, and shows the stalker in that update however short it is.
+static ProwlTeams start_flare(const ProwlFog *fog, ProwlFogMember *member, const ProwlFlare *flare, double began) {
+    ProwlTeams bit = prowl_team_bit(flare->team);
+    member->flaring &= ~bit | member->flares;
+    if (member->surveyed_absent || flare->team == member->settings.team) return 0;
+    ProwlSighting *sighting = &member->sightings[flare->team];
+    sighting->forced_until = prowl_max(sighting->forced_until, began + flare->seconds);
+    sighting->place = member->surveyed;
+    sighting->seen_at = fog->clock;
+    member->known_to |= bit;
+    return bit;
+}
+
+bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRound *to) {
+    const ProwlBatch *batch = &fog->survey.batch;
+    double began = fog->clock;
+    fog->clock = prowl_min(began + to->seconds, PROWL_MAX_COORDINATE);
+    for (int32_t i = from->probes; i < to->probes; i++) {
+        const ProwlProbe *probe = &batch->probes.items[i];
+        ProwlFogMember *member = surviving(fog, probe->stalker);
+        if (!member) continue;
+        member->seen_by = probe->seen_by;
+        member->surveyed = probe->position;
+        member->surveyed_absent = probe->absent;
+    }
+    bool whole = true;
+    int32_t next = from->flares; // they are in order of slot
+    for (int32_t slot = 0; fog->stalker_count > 0 && slot < fog->members.count; slot++) {
+        ProwlFogMember *member = &fog->members.items[slot];
+        ProwlTeams flared = 0;
+        for (; next < to->flares && batch->flares.items[next].stalker.slot == slot; next++) {
+            const ProwlFlare *flare = &batch->flares.items[next];
+            if (surviving(fog, flare->stalker)) flared |= start_flare(fog, member, flare, began);
+        }
+        if (member->seen_by | member->shown_to | flared) {
+            whole &= announce(fog, member, review_sightings(fog, member) | flared);
+        }
+    }
+    return whole;
+}
+
+bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team) {
+    const ProwlFogMember *member = &fog->members.items[stalker.slot];
+    if (member->settings.absent) return (member->shown_to & prowl_team_bit(team)) != 0;
+    return team == member->settings.team || ((member->shown_to | member->flaring) & prowl_team_bit(team));
+}
+
+bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place, double *age) {
+    const ProwlFogMember *member = &fog->members.items[stalker.slot];
+    *place = member->settings.position;
+    *age = 0;
+    if (team == member->settings.team || (member->flaring & prowl_team_bit(team))) return true;
+    if (!(member->known_to & prowl_team_bit(team))) return false;
+    *place = member->sightings[team].place;
+    *age = fog->clock - member->sightings[team].seen_at;
+    return true;
+}
+
+ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team) {
+    if (!prowl_fog_use_team(fog, team)) return PROWL_OUT_OF_MEMORY;
+    ProwlFogMember *member = &fog->members.items[stalker.slot];
+    member->sightings[team].flare = prowl_max(member->sightings[team].flare, prowl_min(seconds, PROWL_MAX_COORDINATE));
+    member->flares |= prowl_team_bit(team);
+    member->flaring |= prowl_team_bit(team);
+    return PROWL_OK;
+}
