@@ -1,0 +1,399 @@
+-- Pictures of zones, paths and plain shapes as SVG, seen from above. A picture is a list of elements in pixels, so it
+-- is as sharp far from the origin as near it. Later calls draw over earlier ones.
+local check = require "prowl.check"
+local files = require "prowl.files"
+local list_links = require "prowl.svg.links"
+local markup = require "prowl.svg.markup"
+local zone_layers = require "prowl.svg.zone"
+
+local svg = {}
+
+local MARGIN, TITLE_HEIGHT, KEY_HEIGHT, LETTER_WIDTH = 16, 26, 22, 7
+local INK, PAPER, PATH_COLOR, LINK_COLOR = "#22303c", "#fbfaf7", "#d1342f", "#7b3fb5"
+local STYLE_KEYS = { "fill", "stroke", "width", "opacity", "dashed", "size", "anchor", "label" }
+local PIXELS_A_SAMPLE = 2
+
+---@class prowl.svg.Style
+---@field fill? string a CSS colour
+---@field stroke? string a CSS colour
+---@field width? number of the stroke, in pixels
+---@field opacity? number
+---@field dashed? boolean
+---@field size? number of text or a marker, in pixels
+---@field anchor? "start"|"middle"|"end" of text
+---@field label? string text beside a marker
+
+---@class prowl.svg.Picture
+---@field package left number
+---@field package top number
+---@field package scale number pixels a unit
+---@field package second 2|3 which coordinate runs down the page
+---@field package up? 2|3
+---@field package flip boolean
+---@field package width number
+---@field package height number without the key
+---@field package offset number pixels above the drawing
+---@field package title? string
+---@field package subject? prowl.Zone
+---@field package elements string[]
+---@field package keys string[][]
+local Picture = {}
+Picture.__index = Picture
+
+---@param value any
+---@return boolean
+local function is_finite(value) return type(value) == "number" and value - value == 0 end
+
+---@class prowl.svg.Options
+---@field zone? prowl.Zone gives the bounds and the axes
+---@field min? number[] the low corner of what is shown
+---@field max? number[]
+---@field size? number pixels along the longer side; 960 by default
+---@field title? string
+---@field flip? boolean draw the ground's second axis upward; the default where z is up
+
+---@param options prowl.svg.Options
+---@return prowl.svg.Picture
+function svg.new(options)
+  local name = "prowl.svg.new"
+  options = check.options(name, options, { "zone", "min", "max", "size", "title", "flip" })
+  local zone, size = options.zone, options.size or 960
+  check.that(
+    name,
+    "zone",
+    zone,
+    type(zone) == "userdata" or zone == nil and options.min,
+    "a Zone, or give 'min' and 'max'"
+  )
+  check.that(name, "size", size, is_finite(size) and size >= 64 and size <= 32768, "a number from 64 to 32768")
+  local info = zone and zone:info() or {}
+  local min, max = options.min or info.min, options.max or info.max
+  local second = info.up == "y" and 3 or 2
+  for _, corner in ipairs { { "min", min }, { "max", max } } do
+    local point = corner[2]
+    local is_point = type(point) == "table" and is_finite(point[1]) and is_finite(point[second])
+    check.that(name, corner[1], point, is_point, "an array of coordinates")
+  end
+  local across, down = max[1] - min[1], max[second] - min[second]
+  check.that(name, "max", max, across > 0 and down > 0, "beyond 'min' on both axes")
+
+  local scale = (size - 2 * MARGIN) / math.max(across, down)
+  local flip = options.flip or options.flip == nil and info.up == "z"
+  local offset = MARGIN + (options.title and TITLE_HEIGHT or 0)
+  return setmetatable({
+    left = min[1],
+    top = flip and max[second] or min[second],
+    scale = scale,
+    second = second,
+    up = info.up and 5 - second,
+    flip = flip,
+    width = math.max(across * scale + 2 * MARGIN, math.min(size, 320)),
+    height = down * scale + offset + MARGIN,
+    offset = offset,
+    title = options.title,
+    subject = zone,
+    elements = {},
+    keys = {},
+  }, Picture)
+end
+
+---@package
+---@param x number
+---@param y number the ground's second coordinate
+---@return number, number
+function Picture:pixel(x, y)
+  return MARGIN + (x - self.left) * self.scale, self.offset + (self.flip and self.top - y or y - self.top) * self.scale
+end
+
+---Reads a point as one value. Two coordinates are on the ground, even in a picture of a 3D zone.
+---@package
+---@param name string
+---@param point any
+---@param depth? integer
+---@return number, number
+function Picture:locate(name, point, depth)
+  local kind, at = type(point), nil
+  if kind == "table" and point[1] then
+    at = point
+  elseif (kind == "table" or kind == "userdata") and point.x then
+    local is_xz = self.second == 3 or self.subject and self.subject:info().plane == "xz"
+    at = { point.x, is_xz and point.z or point.y }
+  elseif (kind == "table" or kind == "userdata") and type(point.position) == "function" then
+    at = { point:position() }
+  end
+  local x, y = at and at[1], at and at[at[3] and self.second or 2]
+  check.that(name, "point", point, is_finite(x) and is_finite(y), "a point as one value", 1 + (depth or 0))
+  return self:pixel(x --[[@as number]], y --[[@as number]])
+end
+
+---@package
+---@param name string
+---@param points any
+---@return string data for an SVG path
+function Picture:trace(name, points)
+  check.that(name, "points", points, type(points) == "table", "a list of points", 1)
+  local pixels, is_flat = {}, type(points[1]) == "number"
+  for i = 1, #points, is_flat and 2 or 1 do
+    local x, y = self:locate(name, is_flat and { points[i], points[i + 1] } or points[i], 1)
+    pixels[#pixels + 1] = markup.pair(x, y)
+  end
+  return #pixels > 0 and "M" .. table.concat(pixels, " ") or ""
+end
+
+---@package
+---@param tag string
+---@param geometry any[] names and values in turn
+---@param style prowl.svg.Style
+---@param defaults prowl.svg.Style
+---@param text? string
+---@return prowl.svg.Picture
+function Picture:add(tag, geometry, style, defaults, text)
+  self.elements[#self.elements + 1] = markup.element(tag, markup.styled(geometry, style, defaults), text)
+  return self
+end
+
+---@param name string
+---@param style any
+---@return prowl.svg.Style
+local function read_style(name, style)
+  style = check.options(name, style, STYLE_KEYS, 1)
+  for _, key in ipairs { "width", "opacity", "size" } do
+    check.that(name, key, style[key], style[key] == nil or is_finite(style[key]), "a number", 1)
+  end
+  return style
+end
+
+---@param points prowl.Point[]|number[] points, or a flat list of pairs on the ground
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:line(points, style)
+  local data = self:trace("picture:line", points)
+  return self:add("path", { "d", data }, read_style("picture:line", style), { stroke = INK, width = 1.5 })
+end
+
+---@param points prowl.Point[]|number[] points, or a flat list of pairs on the ground
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:polygon(points, style)
+  local data = self:trace("picture:polygon", points)
+  return self:add("path", { "d", data .. "Z" }, read_style("picture:polygon", style), { fill = INK })
+end
+
+---@param corner prowl.Point the low corner
+---@param width number
+---@param height number along the ground's second axis
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:rectangle(corner, width, height, style)
+  local name = "picture:rectangle"
+  local x, y = self:locate(name, corner)
+  check.that(name, "width", width, is_finite(width) and width >= 0, "a length")
+  check.that(name, "height", height, is_finite(height) and height >= 0, "a length")
+  width, height = width * self.scale, height * self.scale
+  local geometry = { "x", x, "y", self.flip and y - height or y, "width", width, "height", height }
+  geometry[9], geometry[10] = "shape-rendering", "crispEdges" -- so that cells side by side show no seam
+  return self:add("rect", geometry, read_style(name, style), { fill = INK })
+end
+
+---@param centre prowl.Point
+---@param radius number in the zone's units
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:circle(centre, radius, style)
+  local x, y = self:locate("picture:circle", centre)
+  check.that("picture:circle", "radius", radius, is_finite(radius) and radius >= 0, "a length")
+  local geometry = { "cx", x, "cy", y, "r", radius * self.scale }
+  return self:add("circle", geometry, read_style("picture:circle", style), { fill = INK })
+end
+
+---@package
+---@param x number
+---@param y number
+---@param text any
+---@param style prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:write(x, y, text, style)
+  local geometry = { "x", x, "y", y, "font-size", style.size or 12, "text-anchor", style.anchor or "start" }
+  return self:add("text", geometry, style, { fill = INK }, tostring(text))
+end
+
+---@param point prowl.Point
+---@param text string
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:text(point, text, style)
+  local x, y = self:locate("picture:text", point)
+  return self:write(x, y, text, read_style("picture:text", style))
+end
+
+---A dot of a fixed size in pixels, with an optional label.
+---@param point prowl.Point
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:marker(point, style)
+  local x, y = self:locate("picture:marker", point)
+  style = read_style("picture:marker", style)
+  local radius = (style.size or 10) / 2
+  self:add("circle", { "cx", x, "cy", y, "r", radius }, style, { fill = INK, stroke = "#fff", width = 1.5 })
+  if not style.label then return self end
+  local side = x > self.width * 0.85 and -1 or 1
+  return self:write(x + side * (radius + 3), y + 4, style.label, { anchor = side < 0 and "end" or "start" })
+end
+
+---Adds an entry to the key under the picture.
+---@param color string
+---@param text string
+---@return prowl.svg.Picture
+function Picture:key(color, text)
+  self.keys[#self.keys + 1] = { tostring(color), tostring(text) }
+  return self
+end
+
+---@class prowl.svg.ZoneOptions
+---@field triangles? boolean outline each triangle; true by default
+---@field heights? number[] the lowest and the highest ground to draw
+---@field key? boolean add groups and heights to the key; true by default
+
+---Draws the picture's zone: a hue for each group, darker as the ground rises, and walls.
+---@param options? prowl.svg.ZoneOptions
+---@return prowl.svg.Picture
+function Picture:zone(options)
+  options = check.options("picture:zone", options, { "triangles", "heights", "key" })
+  if not self.subject then check.fail("picture:zone", "this picture has no zone; give prowl.svg.new one") end
+  local heights = options.heights or { -math.huge, math.huge }
+  local is_range = type(heights) == "table" and type(heights[1]) == "number" and type(heights[2]) == "number"
+  check.that("picture:zone", "heights", heights, is_range, "{ lowest, highest }")
+  local layers, keys = zone_layers(self.subject, {
+    pixel = function(x, y) return self:pixel(x, y) end,
+    second = self.second,
+    up = self.up,
+    low = heights[1],
+    high = heights[2],
+    triangles = options.triangles ~= false,
+    ink = INK,
+  })
+  self.elements[#self.elements + 1] = layers
+  for _, key in ipairs(options.key ~= false and keys or {}) do
+    self:key(key[1], key[2])
+  end
+  return self
+end
+
+---Draws the zone's links as arrows, each named by its kind. Disabled ones are faint.
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:links(style)
+  style = read_style("picture:links", style)
+  if not self.subject then check.fail("picture:links", "this picture has no zone; give prowl.svg.new one") end
+  for _, link in ipairs(list_links(self.subject)) do
+    local x1, y1 = self:locate("picture:links", link.from)
+    local x2, y2 = self:locate("picture:links", link.to)
+    local data = markup.arrow(x1, y1, x2, y2) .. (link.both_ways and markup.arrow(x2, y2, x1, y1) or "")
+    local look = { stroke = LINK_COLOR, width = 2, opacity = not link.enabled and 0.35 or nil }
+    self:add("path", { "class", "link", "d", data }, style, look)
+    if link.kind then
+      self:write((x1 + x2) / 2 + 6, (y1 + y2) / 2 - 6, link.kind, { fill = style.stroke or LINK_COLOR })
+    end
+  end
+  return self
+end
+
+---@package
+---@param point number[]
+---@param top number the zone's greatest height
+---@param tolerance number
+---@return boolean whether a higher floor hides the point
+function Picture:is_covered(point, top, tolerance)
+  local above = { point[1], point[2], point[3] }
+  above[self.up] = top
+  local ground = { self.subject:nearest(above, 0) }
+  return ground[1] ~= nil and ground[self.up] > point[self.up] + tolerance
+end
+
+---Draws a Path, dashed where it runs under a higher floor.
+---@param path prowl.Path
+---@param style? prowl.svg.Style
+---@return prowl.svg.Picture
+function Picture:path(path, style)
+  local name = "picture:path"
+  check.that(name, "path", path, type(path) == "userdata" and path.point, "a Path")
+  style = read_style(name, style)
+  local info = self.up and self.subject:info()
+  local top = info and info.max[self.up]
+  local runs, was_covered = { [true] = {}, [false] = {} }, nil
+  for i = 1, #path - 1 do
+    local from, to = { path:point(i) }, { path:point(i + 1) }
+    local x1, y1 = self:locate(name, from)
+    local x2, y2 = self:locate(name, to)
+    local pixels = math.min(math.abs(x2 - x1) + math.abs(y2 - y1), self.width + self.height)
+    local samples = top and from[3] and math.max(1, math.ceil(pixels / PIXELS_A_SAMPLE)) or 1
+    for sample = 1, samples do
+      local covered = false
+      if top and from[3] then
+        local t, middle = (sample - 0.5) / samples, {}
+        for axis = 1, 3 do
+          middle[axis] = from[axis] + (to[axis] - from[axis]) * t
+        end
+        covered = self:is_covered(middle, top, (top - info.min[self.up]) / 100 + 1 / self.scale)
+      end
+      if covered ~= was_covered then
+        local t = (sample - 1) / samples
+        local place = markup.pair(x1 + (x2 - x1) * t, y1 + (y2 - y1) * t)
+        if was_covered ~= nil then table.insert(runs[was_covered], " " .. place) end
+        table.insert(runs[covered], "M" .. place)
+        was_covered = covered
+      end
+    end
+    table.insert(runs[was_covered], " " .. markup.pair(x2, y2))
+  end
+  for _, covered in ipairs { true, false } do
+    local look = { stroke = PATH_COLOR, width = 2.5, dashed = covered }
+    if #runs[covered] > 0 then self:add("path", { "class", "path", "d", table.concat(runs[covered]) }, style, look) end
+  end
+  return self
+end
+
+---@return string
+function Picture:encode()
+  local extras = setmetatable({ elements = {} }, Picture)
+  if self.title then extras:write(MARGIN, MARGIN + 12, self.title, { size = 16 }) end
+  local x, y = MARGIN, self.height
+  for _, key in ipairs(self.keys) do
+    local width = 30 + #key[2] * LETTER_WIDTH
+    if x > MARGIN and x + width > self.width then
+      x, y = MARGIN, y + KEY_HEIGHT
+    end
+    extras:add(
+      "rect",
+      { "x", x, "y", y - 4, "width", 12, "height", 12 },
+      {},
+      { fill = key[1], stroke = INK, width = 0.5 }
+    )
+    extras:write(x + 17, y + 6, key[2], {})
+    x = x + width
+  end
+  local width, height = math.ceil(self.width), math.ceil(#self.keys > 0 and y + KEY_HEIGHT or y)
+  return table.concat({
+    ('<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d"'):format(
+      width,
+      height,
+      width,
+      height
+    ),
+    '  font-family="sans-serif" stroke-linejoin="round" stroke-linecap="round">',
+    markup.element("rect", { "width", "100%", "height", "100%", "fill", PAPER }),
+    table.concat(self.elements, "\n"),
+    table.concat(extras.elements, "\n"),
+    "</svg>\n",
+  }, "\n")
+end
+
+---@param path string
+---@return true? done
+---@return string? message
+function Picture:save(path)
+  check.that("picture:save", "path", path, type(path) == "string", "a file's path")
+  return files.write(path, self:encode())
+end
+
+return svg
