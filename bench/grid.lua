@@ -6,8 +6,7 @@ local seeded = require "spec.support.random"
 
 local PEER_STRIDE = 20 -- tcod_grid times every twentieth scenario
 
----Rooms of 32 cells with doors between them, and rubble.
----@return string[] rows
+-- Rooms of 32 cells with doors between them, and rubble.
 local function dungeon(side, random)
   local patterns, rows = {}, {}
   for row = 1, math.min(side, 512) do
@@ -30,7 +29,7 @@ local function write(file, lines)
   handle:close()
 end
 
----Writes a map and its scenarios as MovingAI does, with the lengths that A* finds.
+-- Writes a map and its scenarios as MovingAI does, with the lengths that A* finds.
 local function generate(file)
   local random = seeded(1)
   local rows = dungeon(512, random)
@@ -51,7 +50,7 @@ local function race(name, file)
   local peer = measure.peer("tcod_grid", file, file .. ".scen").path_us
   for _, trial in ipairs { { method = "auto", least = 15 }, { method = "astar", least = 1 } } do
     local options, wrong = { method = trial.method }, 0
-    local function find(query) return grid:find_cells(query[1] + 1, query[2] + 1, query[3] + 1, query[4] + 1, options) end
+    local function find(query) return (grid:find_cells(query[1] + 1, query[2] + 1, query[3] + 1, query[4] + 1, options)) end
     for _, query in ipairs(queries) do
       local path = find(query)
       if not (path and math.abs(path:length() - query[5]) <= 0.01) then wrong = wrong + 1 end
@@ -78,8 +77,7 @@ local function race(name, file)
   end
 end
 
----Times work that should not depend on the size of the map.
----@return table<string, number> microseconds
+-- Times work that should not depend on the size of the map, in microseconds.
 local function local_work(grid)
   local options = { into = grid:find_cells(2, 2, 2, 2) }
   local work = {
@@ -106,7 +104,7 @@ local function local_work(grid)
   return figures
 end
 
----Clears the first room, and walls in cell 25, 20 but for a door at 24, 20.
+-- Clears the first room, and walls in cell 25, 20 but for a door at 24, 20.
 local function prepare_room(grid)
   for row = 1, 31 do
     for column = 1, 31 do

@@ -32,7 +32,6 @@ local is_animated = delay > 0
 local job = grid:start_search(start[1], start[2], goal[1], goal[2], { method = method })
 local width, height = grid:size()
 
----@param on_path table<integer, boolean>
 local function kind_of(column, row, on_path)
   if column == start[1] and row == start[2] then return "start" end
   if column == goal[1] and row == goal[2] then return "goal" end

@@ -89,31 +89,23 @@ static int grid_bytes(lua_State *L) {
     return 1;
 }
 
-static int grid_is_blocked(lua_State *L) {
+static int push_mark(lua_State *L, bool (*get)(const ProwlGrid *grid, int32_t column, int32_t row)) {
     ProwlGridCell cell;
     const ProwlGrid *grid = read_question(L, &cell);
-    lua_pushboolean(L, prowl_grid_is_blocked(grid, cell.column, cell.row));
+    lua_pushboolean(L, get(grid, cell.column, cell.row));
     return 1;
 }
 
-static int grid_set_blocked(lua_State *L) {
+static int set_mark(lua_State *L, void (*set)(ProwlGrid *grid, int32_t column, int32_t row, bool on)) {
     Edit edit = read_edit(L);
-    prowl_grid_set_blocked(edit.grid, edit.column, edit.row, prowl_read_boolean(L, edit.value, "on"));
+    set(edit.grid, edit.column, edit.row, prowl_read_boolean(L, edit.value, "on"));
     return 0;
 }
 
-static int grid_is_see_through(lua_State *L) {
-    ProwlGridCell cell;
-    const ProwlGrid *grid = read_question(L, &cell);
-    lua_pushboolean(L, prowl_grid_is_see_through(grid, cell.column, cell.row));
-    return 1;
-}
-
-static int grid_set_see_through(lua_State *L) {
-    Edit edit = read_edit(L);
-    prowl_grid_set_see_through(edit.grid, edit.column, edit.row, prowl_read_boolean(L, edit.value, "on"));
-    return 0;
-}
+static int grid_is_blocked(lua_State *L) { return push_mark(L, prowl_grid_is_blocked); }
+static int grid_set_blocked(lua_State *L) { return set_mark(L, prowl_grid_set_blocked); }
+static int grid_is_see_through(lua_State *L) { return push_mark(L, prowl_grid_is_see_through); }
+static int grid_set_see_through(lua_State *L) { return set_mark(L, prowl_grid_set_see_through); }
 
 static int grid_cost(lua_State *L) {
     ProwlGridCell cell;

@@ -47,15 +47,27 @@ static int finish_path(lua_State *L, ProwlStatus status) {
     return status == PROWL_OK ? 1 : push_refusal(L, status);
 }
 
-static int grid_find_cells(lua_State *L) {
-    const ProwlBox *box = prowl_self(L, &PROWL_GRID_TYPE);
+typedef struct {
+    const ProwlBox *box;
+    ProwlGridCell from, to;
+    int into;
+    ProwlGridOptions options;
+} CellQuery;
+
+static CellQuery read_cell_query(lua_State *L) {
+    CellQuery query = {.box = prowl_self(L, &PROWL_GRID_TYPE)};
     ProwlArguments arguments = prowl_arguments(L, 2);
-    ProwlGridCell from = prowl_next_grid_cell(&arguments);
-    ProwlGridCell to = prowl_next_grid_cell(&arguments);
-    int into = 0;
-    ProwlGridOptions options = prowl_last_grid_options(&arguments, false, &into);
-    ProwlPath *path = prowl_push_path(L, into, box->frame, 0);
-    return finish_path(L, prowl_grid_find_cells(prowl_object(L, box), from, to, &options, 1, path));
+    query.from = prowl_next_grid_cell(&arguments);
+    query.to = prowl_next_grid_cell(&arguments);
+    query.options = prowl_last_grid_options(&arguments, false, &query.into);
+    return query;
+}
+
+static int grid_find_cells(lua_State *L) {
+    CellQuery query = read_cell_query(L);
+    ProwlPath *path = prowl_push_path(L, query.into, query.box->frame, 0);
+    ProwlGrid *grid = prowl_object(L, query.box);
+    return finish_path(L, prowl_grid_find_cells(grid, query.from, query.to, &query.options, 1, path));
 }
 
 typedef struct {
@@ -91,19 +103,15 @@ static int grid_reachable(lua_State *L) {
 }
 
 static int grid_start_search(lua_State *L) {
-    const ProwlBox *box = prowl_self(L, &PROWL_GRID_TYPE);
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    ProwlGridCell from = prowl_next_grid_cell(&arguments);
-    ProwlGridCell to = prowl_next_grid_cell(&arguments);
-    int into = 0;
-    ProwlGridOptions options = prowl_last_grid_options(&arguments, false, &into);
-    ProwlBox *job = prowl_push_box(L, &PROWL_GRID_SEARCH_TYPE, box->frame);
-    if (into) {
-        lua_pushvalue(L, into);
+    CellQuery query = read_cell_query(L);
+    ProwlBox *job = prowl_push_box(L, &PROWL_GRID_SEARCH_TYPE, query.box->frame);
+    if (query.into) {
+        lua_pushvalue(L, query.into);
         prowl_keep(L, -2, "into");
     }
     ProwlGridSearch *search = NULL;
-    ProwlStatus status = prowl_grid_search_create(prowl_object(L, box), from, to, &options, &search);
+    ProwlStatus status =
+        prowl_grid_search_create(prowl_object(L, query.box), query.from, query.to, &query.options, &search);
     if (status != PROWL_OK) return push_refusal(L, status);
     job->object = search;
     prowl_report_memory(L, job);

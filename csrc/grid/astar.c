@@ -6,7 +6,7 @@
 
 enum { SIDE = 32, PAGE_CELLS = SIDE * SIDE };
 // One step raises F by less than this, where costs are even.
-enum { SPREAD = 4 };
+enum { SPREAD = 3 };
 // A cell's state is one of these, with the move that reached it.
 enum { MOVE_BITS = 15, OPEN = 16, CLOSED = 32 };
 // A rank holds, from the top: how far the cell strays from the straight line, how far it is from the goal, the cell.
@@ -82,6 +82,7 @@ static ProwlAstarPage *add_page(ProwlAstar *search, int32_t slot) {
     ProwlAstarPage *page = search->pages.items[search->pages_in_use++];
     page->slot = slot;
     memset(page->states, 0, sizeof page->states);
+    memset(page->g, 0x7f, sizeof page->g); // about 1e306, above any cost
     return search->table[slot] = page;
 }
 
@@ -106,7 +107,7 @@ static inline bool offer(ProwlAstar *search, ProwlGridCell cell, double g, int m
     ProwlAstarPage *page = search->table[slot] ? search->table[slot] : add_page(search, slot);
     if (!page) return false;
     uint32_t place = place_in_page(cell);
-    if (page->states[place] && (page->states[place] & CLOSED || page->g[place] <= g)) return true;
+    if (page->g[place] <= g || page->states[place] & CLOSED) return true;
     page->states[place] = (uint8_t)(OPEN | move);
     page->g[place] = g;
     return prowl_queue_push(&search->open, g + estimate(&search->plan, cell), rank_of(search, cell));
@@ -116,14 +117,17 @@ bool prowl_astar_add_source(ProwlAstar *search, ProwlGridCell cell, double g) {
     return offer(search, cell, g, PROWL_NO_MOVE);
 }
 
-// The moves that end on a closed cell, found without a branch. On a page's rim it gives none.
-static inline unsigned closed_neighbours(const ProwlAstarPage *page, ProwlGridCell cell) {
+// The moves that cannot better a neighbour's G if they cost at least `cost`, found without a branch to mispredict.
+// On a page's rim it gives none.
+static inline unsigned settled_neighbours(const ProwlAstarPage *page, ProwlGridCell cell, double g, double cost) {
     if ((uint32_t)(cell.column - 1) % SIDE >= SIDE - 2 || (uint32_t)(cell.row - 1) % SIDE >= SIDE - 2) return 0;
-    const uint8_t *state = &page->states[place_in_page(cell)];
-    unsigned closed = (state[1] & CLOSED) | (state[SIDE] & CLOSED) << 1 | (state[-1] & CLOSED) << 2 |
-                      (state[-SIDE] & CLOSED) << 3 | (state[SIDE + 1] & CLOSED) << 4 | (state[SIDE - 1] & CLOSED) << 5 |
-                      (state[-SIDE - 1] & CLOSED) << 6 | (state[-SIDE + 1] & CLOSED) << 7;
-    return closed / CLOSED;
+    const double *known = &page->g[place_in_page(cell)];
+    double straight = g + cost;
+    double diagonal = g + cost * PROWL_DIAGONAL_STEP;
+    return (unsigned)((known[1] <= straight) | (known[SIDE] <= straight) << 1 | (known[-1] <= straight) << 2 |
+                      (known[-SIDE] <= straight) << 3 | (known[SIDE + 1] <= diagonal) << 4 |
+                      (known[SIDE - 1] <= diagonal) << 5 | (known[-SIDE - 1] <= diagonal) << 6 |
+                      (known[-SIDE + 1] <= diagonal) << 7);
 }
 
 static inline bool expand(ProwlAstar *search, const ProwlGridView *view, const ProwlAstarPage *page, ProwlGridCell cell,
@@ -132,7 +136,8 @@ static inline bool expand(ProwlAstar *search, const ProwlGridView *view, const P
     double g = page->g[place_in_page(cell)];
     double cost = costs_vary && !plan->has_goal ? prowl_view_cost(view, cell) : plan->lowest_cost;
     unsigned moves = prowl_legal_moves(prowl_open_neighbours(&view->rows, cell), plan->rule);
-    for (moves &= ~closed_neighbours(page, cell); moves; moves &= moves - 1) {
+    moves &= ~settled_neighbours(page, cell, g, costs_vary && plan->has_goal ? plan->lowest_cost : cost);
+    for (; moves; moves &= moves - 1) {
         int move = __builtin_ctz(moves);
         ProwlGridCell next = prowl_moved(cell, move, 1);
         if (costs_vary && plan->has_goal) cost = prowl_view_cost(view, next);

@@ -217,7 +217,7 @@ ProwlCellReport prowl_jump_cell(const ProwlJump *search, ProwlGridCell cell) {
     const ProwlJumpPoint *point = find_point(search, cell);
     if (!point) return (ProwlCellReport){PROWL_CELL_UNSEEN};
     return (ProwlCellReport){point->order > 0 ? PROWL_CELL_CLOSED : PROWL_CELL_OPEN, point->g,
-                             prowl_open_distance(cell, search->goal, search->rule), point->order};
+                             prowl_open_distance(cell, search->goal, search->rule), (int32_t)point->order};
 }
 
 // The way from one jump point to the next: some steps of a sweep, and the rest straight.

@@ -85,15 +85,6 @@ static ProwlStatus read_header(Rows *rows, ProwlError *error) {
     return PROWL_OK;
 }
 
-// Digits with nothing between them are characters, and so are dots with spaces between them.
-static bool holds_numbers(const Rows *rows) {
-    const char *start = rows->first.start;
-    if (start + strspn(start, "0123456789.-+,; \t\n\"") < rows->end) return false;
-    const char *digit = start + strspn(start, ".-+ \t\"");
-    if (!prowl_is_digit(*digit)) return *digit != '\n' && strpbrk(start, "0123456789") && strpbrk(digit, ",;") == digit;
-    return digit + strcspn(digit, ",; \t\n") < rows->first.trimmed;
-}
-
 // Counts a row's numbers, and paints them if there is a grid. A separator may end the row, as in Tiled's CSV.
 static ProwlStatus read_numbers(Line line, ProwlGridCell *cell, ProwlGrid *grid, const ProwlLegend *legend,
                                 ProwlError *error) {
@@ -105,16 +96,38 @@ static ProwlStatus read_numbers(Line line, ProwlGridCell *cell, ProwlGrid *grid,
     for (cell->column = 0; text < line.trimmed; cell->column++) {
         double number = 0;
         const char *end = prowl_parse_number(text, point, &number);
-        if (!end || !strchr(",; \t\n\"", *end)) {
+        if (!end || !strchr(",; \t\n\"\x1a", *end)) {
             return prowl_fail(error, PROWL_BAD_DATA, "line %d: cell %d of the row is not a number", line.number,
                               (int)cell->column + 1);
         }
         if (grid && !prowl_paint_number(grid, legend, *cell, number)) return prowl_out_of_memory(error);
-        text = end + strspn(end, " \t\"");
+        text = end + strspn(end, " \t\"\x1a");
         if (*text == ',' || *text == ';') text += 1 + strspn(text + 1, " \t\"");
     }
     return PROWL_OK;
 }
+
+// One row of several numbers decides, so that a stray word in another is reported and not taken for characters.
+// Spaces alone may be floor between digits, so they count as separators only in the first row.
+static bool holds_numbers(const Rows *rows) {
+    for (Line line = rows->first; line.start < rows->end; line = line_after(line)) {
+        bool is_separated =
+            line.start == rows->first.start || line.start + strcspn(line.start, ",;\t\n") < line.trimmed;
+        ProwlGridCell cell = {0};
+        if (is_separated && read_numbers(line, &cell, NULL, NULL, NULL) == PROWL_OK && cell.column > 1) return true;
+    }
+    return false;
+}
+
+// Spreadsheets leave empty rows among numbers, where they can mean nothing.
+static Line row_from(const Rows *rows, Line line) {
+    while (rows->has_numbers && *line.start && line.start + strspn(line.start, ",; \t\"") == line.end) {
+        line = line_after(line);
+    }
+    return line;
+}
+
+static Line row_after(const Rows *rows, Line line) { return row_from(rows, line_after(line)); }
 
 // The cells that a row surely has, and the most that it could have if its trailing spaces were cells.
 static ProwlStatus measure_row(const Rows *rows, Line line, int32_t *least, int32_t *most, ProwlError *error) {
@@ -140,7 +153,7 @@ static ProwlStatus measure(const Rows *rows, ProwlGridLayout *layout, ProwlError
     int32_t narrowest_row = 0;
     layout->width = rows->width;
     layout->height = 0;
-    for (Line line = rows->first; line.start < rows->end; line = line_after(line)) {
+    for (Line line = rows->first; line.start < rows->end; line = row_after(rows, line)) {
         int32_t least = 0;
         int32_t most = 0;
         ProwlStatus status = measure_row(rows, line, &least, &most, error);
@@ -182,8 +195,10 @@ static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlLegend *l
     if (after_word(rows->first, "version")) {
         return prowl_fail(error, PROWL_BAD_DATA, "this is a list of scenarios; load the .map file that it names");
     }
+    if (strncmp(opening, "sep=", 4) == 0) rows->first = skip_blank_lines(line_after(rows->first)); // Excel's hint
     rows->has_numbers = holds_numbers(rows);
-    for (Line line = rows->first; line.start < rows->end && !rows->has_spaces; line = line_after(line)) {
+    rows->first = row_from(rows, rows->first);
+    for (Line line = rows->first; line.start < rows->end && !rows->has_spaces; line = row_after(rows, line)) {
         rows->has_spaces = memchr(line.start, ' ', (size_t)(line.trimmed - line.start)) != NULL;
     }
     return PROWL_OK;
@@ -192,7 +207,8 @@ static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlLegend *l
 static ProwlStatus paint_rows(const Rows *rows, ProwlGrid *grid, const ProwlLegend *legend, ProwlError *error) {
     ProwlStatus status = PROWL_OK;
     ProwlGridCell cell = {0};
-    for (Line line = rows->first; line.start < rows->end && status == PROWL_OK; line = line_after(line), cell.row++) {
+    for (Line line = rows->first; line.start < rows->end && status == PROWL_OK;
+         line = row_after(rows, line), cell.row++) {
         if (rows->has_numbers) {
             status = read_numbers(line, &cell, grid, legend, error);
         } else if (!prowl_paint_text(grid, legend, cell.row, line.start, (size_t)(line.end - line.start))) {

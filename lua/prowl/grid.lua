@@ -17,6 +17,7 @@ grid.decode = core.grid.decode
 ---Reads a MovingAI map, rows of characters or rows of numbers.
 ---@param path string
 ---@param options? prowl.GridMapOptions
+---@param ... nil
 ---@return prowl.Grid? grid
 ---@return string? message
 function grid.load(path, options, ...)

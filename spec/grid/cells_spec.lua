@@ -149,6 +149,7 @@ describe("prowl.grid.decode", function()
     for _, text in ipairs { "0 1\n1 0", "0;1\n1;0", "0\t1\n1\t0", "0, 1,\n1, 0", '"0","1"\n"1","0"', "0;0,5\n1;0" } do
       assert.equal(".#/#.", decoded(text))
     end
+    assert.equal(".#/#.", decoded "sep=;\n0;1.0E+00\n\n;\n1;0\n;\n")
     assert.equal(".#/#.", decoded("01\n10", { blocked = "1" }))
   end)
 
@@ -162,6 +163,7 @@ describe("prowl.grid.decode", function()
     assert.equal("line 2: row 2 has 0 cells, but row 1 has 3", refusal "...\n\n...")
     assert.equal("line 2: row 2 has 3 cells, but row 1 has 2", refusal "0,0\n0,0,0")
     assert.equal("line 2: cell 2 of the row is not a number", refusal "0,0,0\n0,,0")
+    assert.equal("line 1: cell 2 of the row is not a number", refusal "0,x\n0,1")
     assert.equal("line 6: row 2 has 5 cells, but the header says 4", refusal((MOVING_AI:gsub("W", "WW"))))
     assert.equal("the map has 2 rows, but the header says 16000", refusal((MOVING_AI:gsub("2", "16000"))))
     assert.matches('line 3: a side must be .* got "1e9"', refusal((MOVING_AI:gsub("4", "1e9"))))
