@@ -1,0 +1,41 @@
+// Finding somewhere to hide, and a way there that keeps out of sight.
+#ifndef PROWL_COVER_H
+#define PROWL_COVER_H
+
+#include "prowl/path.h"
+#include "prowl/zone.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    PROWL_MAX_THREATS = 64,
+    PROWL_MAX_COVER_STEPS = 128, // the most times that the spacing goes into the range
+};
+
+typedef bool ProwlSightTest(void *context, ProwlPoint eye, ProwlPoint point);
+
+typedef struct {
+    const ProwlPoint *threats;
+    int threat_count;
+    const ProwlPoint *taken; // spots that others have claimed
+    int32_t taken_count;
+    double range;            // how far from the start to look; it must be positive
+    double spacing;          // between the spots tried; 0 for a twentieth of the range
+    double distance;         // how far from the threats it would like to be; 0 asks only for the nearest cover
+    double apart;            // the least distance from a spot that is taken
+    double clearance;        // distance kept from the mesh's edge
+    const ProwlCosts *costs; // only what it forbids counts; may be NULL
+    ProwlSightTest *sees;    // NULL where a threat sees wherever it could walk straight
+    void *context;
+} ProwlCoverQuery;
+
+// The path ends at a spot that no threat sees, and takes no links. PROWL_OK, PROWL_START_OFF_MESH, PROWL_UNREACHABLE
+// where there is no cover in range, PROWL_BAD_ARGUMENT or PROWL_OUT_OF_MEMORY. `path` is changed only on success.
+ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlCoverQuery *query, ProwlPath *path);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
