@@ -1,0 +1,39 @@
+-- Every behaviour, under one name. behaviour/tree.lua says how they work.
+local compose = require "prowl.behaviour.compose"
+local evade = require "prowl.behaviour.evade"
+local hunt = require "prowl.behaviour.hunt"
+local routines = require "prowl.behaviour.routines"
+local script = require "prowl.behaviour.script"
+local steps = require "prowl.behaviour.steps"
+local sweep = require "prowl.behaviour.sweep"
+
+return {
+  sequence = compose.sequence,
+  priority = compose.priority,
+  parallel = compose.parallel,
+  loop = compose.loop,
+  when = compose.when,
+  timeout = compose.timeout,
+  cooldown = compose.cooldown,
+
+  wait = steps.wait,
+  wait_until = steps.wait_until,
+  action = steps.action,
+  move_to = steps.move_to,
+  face = steps.face,
+  script = script.script,
+
+  patrol = routines.patrol,
+  wander = routines.wander,
+  guard = routines.guard,
+  follow = routines.follow,
+  explore = sweep.explore,
+
+  chase = hunt.chase,
+  search = hunt.search,
+  investigate = hunt.investigate,
+  ambush = hunt.ambush,
+  flee = evade.flee,
+  hide = evade.hide,
+  seek = sweep.seek,
+}

@@ -1,0 +1,168 @@
+-- Behaviours that are made of other behaviours.
+local check = require "prowl.check"
+local options = require "prowl.behaviour.options"
+local sandbox = require "prowl.mod.sandbox"
+local tree = require "prowl.behaviour.tree"
+
+local tick, halt = tree.tick, tree.halt
+local compose = {}
+
+local function child(name, behaviour, depth)
+  local node = tree.node(behaviour)
+  local wanted = type(behaviour) == "function" and "a behaviour (call it, or wrap it in action or script)"
+  check.that("behaviour." .. name, "behaviour", behaviour, node, wanted or "a behaviour", 1 + (depth or 0))
+  return node
+end
+
+local function children(name, list)
+  check.that("behaviour." .. name, "list", list, type(list) == "table" and list[1], "a list of behaviours", 1)
+  local node, count = {}, 0
+  for _ in next, list do
+    count = count + 1
+    node[count] = child(name, list[count], 1)
+  end
+  return node
+end
+
+local function decorate(kind, node)
+  node.is_reaction = node[1].is_reaction
+  return tree.new(kind, node)
+end
+
+local function restart_clock(task) task.clock = 0 end
+
+local Sequence = { name = "sequence", fields = { step = 1 } }
+
+function Sequence.start(task) task.step = 1 end
+
+function Sequence.update(task, npc, dt)
+  while task[task.step] do
+    local status, detail = tick(task[task.step], npc, dt)
+    if status ~= "success" then return status, detail end
+    task.step, dt = task.step + 1, 0 -- the time has been spent
+  end
+  return "success"
+end
+
+---Runs each in turn, and fails as soon as one does.
+---@param list prowl.Behaviour[]
+---@return prowl.Behaviour
+function compose.sequence(list) return (tree.new(Sequence, children("sequence", list))) end
+
+local Priority = { name = "priority", fields = { chosen = 0 } }
+
+function Priority.update(task, npc, dt)
+  local status, detail
+  for i = 1, #task do
+    status, detail = tick(task[i], npc, dt)
+    if status ~= "failure" then
+      if task.chosen > i then halt(task[task.chosen], npc) end
+      task.chosen = i
+      return task[i].node.is_reaction and "running" or status, detail
+    end
+  end
+  return status, detail
+end
+
+---At every update, runs the first that does not fail, and interrupts any later one.
+---@param list prowl.Behaviour[]
+---@return prowl.Behaviour
+function compose.priority(list)
+  local node = children("priority", list)
+  node.is_reaction = true
+  for _, each in ipairs(node) do
+    node.is_reaction = node.is_reaction and each.is_reaction
+  end
+  return (tree.new(Priority, node))
+end
+
+local Parallel = { name = "parallel", fields = { begun = false } }
+
+function Parallel.start(task) task.begun = false end
+
+function Parallel.update(task, npc, dt)
+  local result = "success"
+  for i = 1, #task do
+    if not task.begun or task[i].status == "running" then
+      local status, detail = tick(task[i], npc, dt)
+      if status == "failure" then return status, detail end
+      if status == "running" then result = status end
+    end
+  end
+  task.begun = true
+  return result
+end
+
+---Runs all at once, until all have succeeded or one fails.
+---@param list prowl.Behaviour[]
+---@return prowl.Behaviour
+function compose.parallel(list) return (tree.new(Parallel, children("parallel", list))) end
+
+local Loop = { name = "loop" }
+
+function Loop.update(task, npc, dt)
+  local status, detail = tick(task[1], npc, dt)
+  return status == "failure" and status or "running", detail
+end
+
+---Starts it again at the update after each success, and fails when it does.
+---@param behaviour prowl.Behaviour
+---@return prowl.Behaviour
+function compose.loop(behaviour) return (tree.new(Loop, { child("loop", behaviour) })) end
+
+local When = { name = "when" }
+
+function When.update(task, npc, dt)
+  if not sandbox.call(npc, task.node.test) then return "failure", "test_false" end
+  return tick(task[1], npc, dt)
+end
+
+---Runs it for as long as the test holds, and otherwise fails.
+---@param test fun(npc: prowl.Npc): any
+---@param behaviour prowl.Behaviour
+---@return prowl.Behaviour
+function compose.when(test, behaviour)
+  check.that("behaviour.when", "test", test, type(test) == "function", "a function")
+  return (decorate(When, { child("when", behaviour), test = test }))
+end
+
+local Timeout = { name = "timeout", fields = { clock = 0 }, start = restart_clock }
+
+function Timeout.update(task, npc, dt)
+  local status, detail = tick(task[1], npc, dt)
+  task.clock = task.clock + dt
+  if status == "running" and task.clock >= task.node.seconds - tree.INSTANT then return "failure", "timeout" end
+  return status, detail
+end
+
+---Fails if it has not finished in time.
+---@param seconds number
+---@param behaviour prowl.Behaviour
+---@return prowl.Behaviour
+function compose.timeout(seconds, behaviour)
+  seconds = options.one("timeout", "seconds", seconds, "seconds")
+  return (decorate(Timeout, { child("timeout", behaviour), seconds = seconds }))
+end
+
+local Cooldown = { name = "cooldown", fields = { ready_at = 0 } }
+
+function Cooldown.start(task, npc)
+  if npc.world.now < task.ready_at - tree.INSTANT then return "cooling_down" end
+end
+
+function Cooldown.update(task, npc, dt)
+  local status, detail = tick(task[1], npc, dt)
+  if status ~= "failure" then task.ready_at = npc.world.now + task.node.seconds end
+  return status, detail
+end
+
+---Once it has run, fails for that many seconds. Failing at once does not count as running.
+---@param seconds number
+---@param behaviour prowl.Behaviour
+---@return prowl.Behaviour
+function compose.cooldown(seconds, behaviour)
+  seconds = options.one("cooldown", "seconds", seconds, "seconds")
+  return (decorate(Cooldown, { child("cooldown", behaviour), seconds = seconds }))
+end
+
+return compose

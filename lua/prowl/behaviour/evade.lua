@@ -1,0 +1,148 @@
+-- Getting away from hostiles: flee and hide. They read contacts, never a hostile's own position.
+local motion = require "prowl.behaviour.motion"
+local options = require "prowl.behaviour.options"
+local senses = require "prowl.world.senses"
+local space = require "prowl.world.space"
+local tree = require "prowl.behaviour.tree"
+
+local evade = {}
+local threats, distances, taken, cover = {}, {}, {}, {}
+
+local FRIGHT_SECONDS = 3 -- how long a hostile stays frightening once it is out of sight
+local RETHINK_SECONDS = 0.4
+local MOST_THREATS = 16
+
+local function run_from(task, npc, point, distance)
+  if motion.take(task, npc, "flee") or space.distance(npc.goal, point) > 2 * npc.agent:radius() then
+    npc.agent:flee(space.copy(npc.goal, point), distance)
+  end
+  return "running", npc.agent:state() == "unreachable" and "cornered" or "running away"
+end
+
+local function danger(npc, distance)
+  local contact = senses.target(npc)
+  local is_fresh = contact and npc.world.now - contact.sensed_at <= FRIGHT_SECONDS
+  return is_fresh and motion.distance(npc, contact.point) < distance and contact
+end
+
+local Flee = { name = "flee", is_reaction = true }
+
+function Flee.start(task, npc)
+  if not danger(npc, task.node.distance or npc.range) then return "no_threat" end
+end
+
+-- It runs further than it need, or it would turn back and take fright again at once.
+function Flee.update(task, npc)
+  local distance = task.node.distance or npc.range
+  local contact = danger(npc, 1.2 * distance)
+  if not contact then return "success", "safe" end
+  return run_from(task, npc, contact.point, math.min(1.5 * distance, 1e15))
+end
+
+---Runs from a hostile that is nearer than `distance`, and succeeds once clear of it.
+---@param given? { distance: number?, pace: number? }
+---@return prowl.Behaviour
+function evade.flee(given) return tree.new(Flee, options.read("flee", given, "distance:length pace:pace")) end
+
+local Hide = { name = "hide", is_reaction = true, fields = { route = {}, legs = 0, leg = 1, think_in = 0 } }
+
+local function truncate(list, count)
+  for i = #list, count + 1, -1 do
+    list[i] = nil
+  end
+  return list
+end
+
+-- Where the nearest known hostiles are, nearest first.
+local function list_threats(npc)
+  local count = 0
+  for _, contact in ipairs(npc.side.contacts) do
+    local distance, place = motion.distance(npc, contact.point), count + 1
+    while place > 1 and distances[place - 1] > distance do
+      threats[place], distances[place], place = threats[place - 1], distances[place - 1], place - 1
+    end
+    threats[place], distances[place], count = contact.point, distance, math.min(count + 1, MOST_THREATS)
+  end
+  truncate(threats, count)
+end
+
+local function list_taken(npc)
+  local count = 0
+  for _, other in ipairs(npc.world.npcs) do
+    if other ~= npc and other.spot[1] and not senses.is_hostile(npc.world, npc.team, other.team) then
+      count = count + 1
+      taken[count] = other.spot
+    end
+  end
+  return truncate(taken, count)
+end
+
+-- A spot is no good once a hostile has a line to it, or is nearer to it than the hider is.
+local function is_spoiled(npc)
+  for _, threat in ipairs(threats) do
+    if senses.line_of_sight(npc.world, threat, npc.spot) then return true end
+  end
+  local contact = senses.target(npc)
+  return contact and contact.visible and space.distance(contact.point, npc.spot) < motion.distance(npc, npc.spot)
+end
+
+local function find_spot(task, npc)
+  local world = npc.world
+  cover.range, cover.distance = task.node.range or 2 * npc.range, task.node.distance or 1.5 * npc.range
+  cover.taken, cover.apart, cover.fog, cover.into = list_taken(npc), 6 * npc.agent:radius(), world.fog, world.path
+  local path = world.zone:find_cover(npc.agent, threats, motion.path_options(npc, cover))
+  world.path, cover.fog, cover.into = path or world.path, nil, nil
+  task.legs, task.leg, npc.spot[1] = path and #path - 1 or 0, 1, nil
+  if not path then return end
+  for leg = 1, task.legs do
+    task.route[leg] = space.set(task.route[leg] or {}, path:point(leg + 1))
+  end
+  space.copy(npc.spot, task.route[task.legs])
+end
+
+local function follow_route(task, npc)
+  local turn = 3 * npc.agent:radius()
+  while task.leg < task.legs and motion.distance(npc, task.route[task.leg]) < turn do
+    task.leg = task.leg + 1
+  end
+  local status = motion.go(task, npc, task.route[task.leg])
+  if status == "failure" then npc.spot[1] = nil end
+  if status == "success" then task.leg = task.leg + 1 end
+  -- Whoever comes for it will most likely come the way it came.
+  if task.leg > task.legs then motion.turn(npc, npc.agent:heading() + math.pi) end
+end
+
+function Hide.start(task, npc)
+  if not (task.node.always or npc.side.contacts[1]) then return "no_threat" end
+  task.think_in, npc.spot[1] = 0, nil
+end
+
+function Hide.update(task, npc, dt)
+  if not (task.node.always or npc.side.contacts[1]) then return "success", "safe" end
+  task.think_in = task.think_in - dt
+  if task.think_in <= 0 then
+    task.think_in = RETHINK_SECONDS
+    list_threats(npc)
+    if not npc.spot[1] or is_spoiled(npc) then find_spot(task, npc) end
+  end
+  if npc.spot[1] then
+    if task.leg > task.legs then return "running", "hidden" end
+    follow_route(task, npc)
+    return "running", "going to cover"
+  end
+  local contact = senses.target(npc)
+  if contact then return run_from(task, npc, contact.point, 2 * npc.range) end
+  motion.stand(task, npc)
+  return "running", "no cover"
+end
+
+function Hide.stop(_, npc) npc.spot[1] = nil end
+
+---Keeps out of sight of every known hostile, and succeeds once all are forgotten.
+---@param given? { range: number?, distance: number?, always: boolean?, pace: number? }
+---@return prowl.Behaviour
+function evade.hide(given)
+  return tree.new(Hide, options.read("hide", given, "range:length distance:length always:flag pace:pace"))
+end
+
+return evade

@@ -1,0 +1,154 @@
+-- How behaviours move an NPC. One task at a time is the NPC's driver. A task says at every update where it wants to
+-- be, and the agent gets a new order only when that changes, so a task picks up where it was after any interruption.
+local space = require "prowl.world.space"
+
+local motion = {}
+
+local RESULTS = {
+  moving = "running",
+  on_link = "running",
+  arrived = "success",
+  idle = "failure",
+  unreachable = "failure",
+  stuck = "failure",
+}
+
+local here, aim, order, settings, route = {}, {}, {}, {}, {}
+
+-- `npc.full_speed` is set only while the NPC is slowed.
+local function set_pace(npc, pace)
+  if not (pace or npc.full_speed) then return end
+  local full_speed = npc.full_speed or npc.agent:speed()
+  settings.speed = full_speed * (pace or 1)
+  npc.agent:set(settings)
+  npc.full_speed = pace and full_speed or false
+end
+
+---Makes a task the driver, for one kind of order.
+---@param task table
+---@param npc prowl.Npc
+---@param kind string
+---@return boolean is_new whether the order has yet to be given
+function motion.take(task, npc, kind)
+  if npc.driver == task and npc.order == kind then return false end
+  if npc.driver ~= task then set_pace(npc, task.node.pace) end
+  npc.driver, npc.order = task, kind
+  return true
+end
+
+---Stops the NPC, unless another task has taken over.
+---@param task table|false
+---@param npc prowl.Npc
+function motion.release(task, npc)
+  if npc.driver ~= task or not task then return end
+  npc.driver, npc.order = false, "none"
+  set_pace(npc, nil)
+  npc.agent:stop()
+end
+
+---@param task table
+---@param npc prowl.Npc
+function motion.stand(task, npc)
+  if motion.take(task, npc, "stand") then npc.agent:stop() end
+end
+
+---@param task table
+---@param npc prowl.Npc
+---@param point number[]
+---@param within? number how near is near enough
+---@return prowl.Status status
+---@return string state the agent's
+function motion.go(task, npc, point, within)
+  local goal = npc.goal
+  if npc.driver ~= task or npc.order ~= "go" or goal[1] ~= point[1] or goal[2] ~= point[2] or goal[3] ~= point[3] then
+    motion.take(task, npc, "go")
+    order.within = within
+    npc.agent:move_to(space.copy(goal, point), order)
+  end
+  local state = npc.agent:state()
+  local status = RESULTS[state]
+  if status ~= "running" then npc.order = "none" end
+  return status, state
+end
+
+---Goes to a point that keeps moving, and plans afresh only once it has moved a fair way.
+---@param task table
+---@param npc prowl.Npc
+---@param point number[]
+---@param within? number
+---@return prowl.Status status
+---@return string state
+function motion.track(task, npc, point, within)
+  local slack = motion.distance(npc, point) / 8
+  local is_close = npc.driver == task and npc.order == "go" and space.distance(npc.goal, point) < slack
+  return motion.go(task, npc, is_close and npc.goal or point, within)
+end
+
+---@param npc prowl.Npc
+---@param point number[]
+---@return number
+function motion.distance(npc, point) return space.distance(space.set(here, npc.agent:position()), point) end
+
+---@param npc prowl.Npc
+---@param heading number
+function motion.turn(npc, heading)
+  npc.agent:face(space.ahead(npc.world, aim, space.set(here, npc.agent:position()), heading, 100 * npc.range))
+end
+
+---Stands for some seconds, looking `arc` to one side, then to the other, then ahead. The task keeps the fields
+---`paused`, `glance` and `facing`; set `paused` to 0 to begin again.
+---@param task table
+---@param npc prowl.Npc
+---@param dt number
+---@param seconds number
+---@param arc number
+---@param facing? number by default, the NPC's heading
+---@return boolean finished
+function motion.pause(task, npc, dt, seconds, arc, facing)
+  if task.paused == 0 then
+    task.glance, task.facing = 0, facing or npc.agent:heading()
+  end
+  task.paused = task.paused + dt
+  if task.paused >= seconds - 1e-9 then
+    task.paused = 0
+    return true
+  end
+  motion.stand(task, npc)
+  if task.paused * 3 >= task.glance * seconds then
+    task.glance = task.glance + 1
+    motion.turn(npc, task.facing + (task.glance == 1 and arc or task.glance == 2 and -arc or 0))
+  end
+  return false
+end
+
+---Fills in the options with which the NPC's own paths are found.
+---@param npc prowl.Npc
+---@param options table
+---@return table options
+function motion.path_options(npc, options)
+  local body = npc.agent:settings(npc.settings)
+  options.clearance, options.costs = body.clearance, body.costs
+  return options
+end
+
+---@param npc prowl.Npc
+---@param point number[]
+---@return boolean
+function motion.can_reach(npc, point)
+  route.into, route.snap = nil, npc.world.inset + 2 * npc.agent:radius()
+  return npc.world.zone:reachable(npc.agent, point, motion.path_options(npc, route))
+end
+
+---How far the NPC would have to walk.
+---@param npc prowl.Npc
+---@param point number[]
+---@return number length math.huge if there is no way
+function motion.walk_length(npc, point)
+  local world = npc.world
+  route.into, route.snap = world.path, world.inset + 2 * npc.agent:radius()
+  local path = world.zone:find_path(npc.agent, point, motion.path_options(npc, route))
+  world.path, route.into = path or world.path, nil
+  return path and path:length() or math.huge
+end
+
+return motion

@@ -1,0 +1,104 @@
+-- Reads a behaviour's options into a node. Tables are copied, so that a definition never changes once made.
+local check = require "prowl.check"
+local space = require "prowl.world.space"
+
+local options = { MOST_POINTS = 1000 }
+
+-- Which axes count depends on the world, so a vector stays a vector.
+local function copy_point(value)
+  local ok, x, y, z, is_vector = pcall(space.coordinates, value)
+  if not (ok and space.is_finite(x) and space.is_finite(y or z) and space.is_finite(z or y)) then return nil end
+  return is_vector and { x = x, y = y, z = z } or y and { x, y, z }
+end
+
+local function copy_points(list)
+  if type(list) ~= "table" or #list == 0 or #list > options.MOST_POINTS then return nil end
+  local points, is_flat = {}, type(list[1]) == "number"
+  for i = 1, #list, is_flat and 2 or 1 do
+    local point = copy_point(is_flat and { list[i], list[i + 1] } or list[i])
+    if not point then return nil end
+    points[#points + 1] = point
+  end
+  return points
+end
+
+local function number_from(least, most)
+  return function(value) return type(value) == "number" and value >= least and value <= most and value or nil end
+end
+
+-- Each type has its name in messages, and a reader that gives nil for a wrong value.
+local TYPES = {
+  seconds = { "a number of seconds, zero or more", number_from(0, math.huge) },
+  length = { "a positive number", number_from(1e-9, 1e15) },
+  range = { "a number, zero or more", number_from(0, math.huge) },
+  angle = { "an angle in radians", number_from(-1e6, 1e6) },
+  share = { "a number from 0 to 1", number_from(0, 1) },
+  pace = { "a share of full speed, from 0.01 to 1", number_from(0.01, 1) },
+  point = { "a point", copy_point },
+  place = {
+    "a point, or the name of one in the NPC's memory",
+    function(value) return type(value) == "string" and value or copy_point(value) end,
+  },
+  route = {
+    "a list of 1 to " .. options.MOST_POINTS .. " points, or the name of one in the NPC's memory",
+    function(value) return type(value) == "string" and value or copy_points(value) end,
+  },
+  flag = {
+    "a boolean",
+    function(value)
+      if type(value) == "boolean" then return value end
+    end,
+  },
+  order = {
+    '"loop", "ping_pong" or "random"',
+    function(value) return (value == "loop" or value == "ping_pong" or value == "random") and value or nil end,
+  },
+  npc = {
+    "an NPC or its id",
+    function(value)
+      if type(value) == "table" and type(value.id) == "function" then return value:id() end
+      if type(value) == "table" then value = value.id end
+      return (type(value) == "string" or type(value) == "number" and value % 1 == 0) and value or nil
+    end,
+  },
+}
+
+---Raises at the line that called the function that calls this.
+---@param name string the behaviour's
+---@param argument string
+---@param value any
+---@param type_name string
+---@param depth? integer
+---@return any
+function options.one(name, argument, value, type_name, depth)
+  local result = TYPES[type_name][2](value)
+  check.that("behaviour." .. name, argument, value, result ~= nil, TYPES[type_name][1], 1 + (depth or 0))
+  return result
+end
+
+---@param name string the behaviour's
+---@param given table?
+---@param schema string such as "points:route! wait:seconds", where ! marks an option that must be given
+---@return table node
+function options.read(name, given, schema)
+  local keys, node = {}, {}
+  for key in schema:gmatch "([%w_]+):" do
+    keys[#keys + 1] = key
+  end
+  given = check.options("behaviour." .. name, given, keys, 1)
+  for key, type_name, required in schema:gmatch "([%w_]+):(%a+)(!?)" do
+    if given[key] ~= nil or required == "!" then node[key] = options.one(name, key, given[key], type_name, 1) end
+  end
+  return node
+end
+
+---The value of an option that may name a field of the NPC's memory.
+---@param npc prowl.Npc
+---@param option any
+---@return any
+function options.recall(npc, option)
+  if type(option) ~= "string" then return option end
+  return npc.memory[option] or error(("the NPC's memory has no '%s'"):format(option:sub(1, 40)), 0)
+end
+
+return options

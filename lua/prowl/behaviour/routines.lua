@@ -1,0 +1,177 @@
+-- What an NPC does when nothing is happening: patrol, wander, guard, follow.
+local motion = require "prowl.behaviour.motion"
+local options = require "prowl.behaviour.options"
+local random = require "prowl.world.random"
+local senses = require "prowl.world.senses"
+local space = require "prowl.world.space"
+local tree = require "prowl.behaviour.tree"
+
+local routines = {}
+local there, stroll = {}, {}
+
+local GLANCE = math.pi / 3
+local RECHECK_SECONDS = 1 -- how soon a patrol notices that a door has shut
+
+local Patrol = {
+  name = "patrol",
+  fields = { index = 0, stride = 1, goal = {}, check_in = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
+}
+
+local function route_of(task, npc)
+  local points = options.recall(npc, task.node.points)
+  if type(points) == "table" and #points > 0 and #points <= options.MOST_POINTS then return points end
+  error("a patrol's route must be a list of 1 to " .. options.MOST_POINTS .. " points", 0)
+end
+
+local function head_for(task, npc, points, index)
+  task.index, task.check_in, task.arrived, task.paused = index, 0, false, 0
+  space.need(npc.world, task.goal, points[index])
+end
+
+local function nearest_index(npc, points)
+  local nearest, least = 1, math.huge
+  for index = 1, #points do
+    space.need(npc.world, there, points[index])
+    local length = motion.distance(npc, there) < least and motion.walk_length(npc, there) or math.huge
+    if length < least then
+      nearest, least = index, length
+    end
+  end
+  return nearest
+end
+
+local function move_on(task, npc)
+  local points, order = route_of(task, npc), task.node.order
+  local count, stride = #points, task.stride
+  if order == "random" then stride = random.integer(npc.chance, 1, math.max(count - 1, 1)) end
+  if order == "ping_pong" and not points[task.index + stride] then
+    stride, task.stride = -stride, -stride
+  end
+  head_for(task, npc, points, (task.index + stride - 1) % count + 1)
+end
+
+function Patrol.start(task, npc)
+  local points = route_of(task, npc)
+  head_for(task, npc, points, task.index == 0 and 1 or nearest_index(npc, points))
+end
+
+function Patrol.update(task, npc, dt)
+  if task.arrived then
+    if motion.pause(task, npc, dt, task.node.wait or 0, task.node.look or GLANCE) then move_on(task, npc) end
+    return "running", "looking round"
+  end
+  task.check_in = task.check_in - dt
+  if task.check_in <= 0 then
+    task.check_in = RECHECK_SECONDS
+    if not motion.can_reach(npc, task.goal) then
+      motion.stand(task, npc)
+      move_on(task, npc)
+      return "running", "skipping a point that is cut off"
+    end
+  end
+  local status = motion.go(task, npc, task.goal, task.node.within)
+  if status == "running" then return status, "walking" end
+  task.arrived = status == "success"
+  if task.arrived then npc.world:post("waypoint", npc, task.index) end
+  if not (task.arrived and task.node.wait) then move_on(task, npc) end
+  return "running", "walking"
+end
+
+---@class prowl.PatrolOptions
+---@field points prowl.Point[]|number[]|string
+---@field order? "loop"|"ping_pong"|"random"
+---@field wait? number seconds at each point
+---@field look? number how far to each side it looks meanwhile
+---@field within? number
+---@field pace? number
+
+---Walks from point to point, for ever.
+---@param given prowl.PatrolOptions
+---@return prowl.Behaviour
+function routines.patrol(given)
+  local schema = "points:route! order:order wait:seconds look:angle within:length pace:pace"
+  return tree.new(Patrol, options.read("patrol", given, schema))
+end
+
+-- An NPC's home is the option, or else where it stood when the behaviour first ran.
+local function find_home(task, npc, option)
+  if option then space.need(npc.world, task.home, options.recall(npc, option)) end
+  if not task.home[1] then space.set(task.home, npc.agent:position()) end
+end
+
+local Wander = { name = "wander", fields = { home = {} } }
+
+function Wander.start(task, npc) find_home(task, npc, task.node.around) end
+
+function Wander.update(task, npc)
+  if motion.take(task, npc, "wander") then
+    stroll.around, stroll.radius = task.home, task.node.radius or npc.range
+    stroll.pause = task.node.wait and math.min(task.node.wait, 1e9)
+    npc.agent:wander(stroll)
+  end
+  return "running"
+end
+
+---Strolls about, for ever.
+---@param given? { around: prowl.Point|string?, radius: number?, wait: number?, pace: number? }
+---@return prowl.Behaviour
+function routines.wander(given)
+  return tree.new(Wander, options.read("wander", given, "around:place radius:length wait:seconds pace:pace"))
+end
+
+local Guard = {
+  name = "guard",
+  fields = { home = {}, heading = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
+}
+
+function Guard.start(task, npc)
+  if not task.home[1] then task.heading = task.node.heading or npc.agent:heading() end
+  find_home(task, npc, task.node.point)
+  task.arrived, task.paused = false, 0
+end
+
+function Guard.update(task, npc, dt)
+  if not task.arrived then
+    task.arrived = motion.go(task, npc, task.home) ~= "running"
+    return "running", "going to its post"
+  end
+  if motion.pause(task, npc, dt, task.node.period or 6, task.node.look or GLANCE, task.heading) then
+    task.arrived = motion.distance(npc, task.home) <= 2 * npc.agent:radius()
+  end
+  return "running", "keeping watch"
+end
+
+---Stands at a post and looks from side to side, for ever. It goes back there if it is drawn or pushed away.
+---@param given? { point: prowl.Point|string?, heading: number?, look: number?, period: number?, pace: number? }
+---@return prowl.Behaviour
+function routines.guard(given)
+  return tree.new(Guard, options.read("guard", given, "point:place heading:angle look:angle period:seconds pace:pace"))
+end
+
+local Follow = { name = "follow" }
+
+function Follow.update(task, npc)
+  local leader = npc.world:get(task.node.target)
+  local distance = task.node.distance or 4 * npc.agent:radius()
+  if leader and leader ~= npc and not senses.is_hostile(npc.world, npc.team, leader.team) then
+    if motion.take(task, npc, "follow") then npc.agent:follow(leader.agent, distance) end
+    return "running"
+  end
+  local contact = leader and senses.contact(npc, leader)
+  if not contact then return "failure", "no_target" end
+  if motion.distance(npc, contact.point) > distance then
+    motion.track(task, npc, contact.point)
+  else
+    motion.stand(task, npc)
+  end
+  return "running", "trailing"
+end
+
+---Keeps up with a friend, or trails a hostile to wherever it was last known to be.
+---@param given { target: prowl.Npc|prowl.Id, distance: number?, pace: number? }
+---@return prowl.Behaviour
+function routines.follow(given)
+  return tree.new(Follow, options.read("follow", given, "target:npc! distance:length pace:pace"))
+end
+
+return routines

@@ -1,0 +1,88 @@
+-- The smallest behaviours: wait, act, go somewhere, turn. A script's blocking calls run these.
+local check = require "prowl.check"
+local motion = require "prowl.behaviour.motion"
+local options = require "prowl.behaviour.options"
+local sandbox = require "prowl.mod.sandbox"
+local space = require "prowl.world.space"
+local tree = require "prowl.behaviour.tree"
+
+local steps = {}
+local here, there = {}, {}
+
+local Wait = { name = "wait", fields = { clock = 0 } }
+
+function Wait.start(task) task.clock = 0 end
+
+function Wait.update(task, _, dt)
+  task.clock = task.clock + dt
+  return task.clock >= task.node.seconds - tree.INSTANT and "success" or "running"
+end
+
+---@param seconds number
+---@return prowl.Behaviour
+function steps.wait(seconds) return tree.new(Wait, { seconds = options.one("wait", "seconds", seconds, "seconds") }) end
+
+local WaitUntil = { name = "wait_until" }
+
+function WaitUntil.update(task, npc) return sandbox.call(npc, task.node.test) and "success" or "running" end
+
+---@param test fun(npc: prowl.Npc): any
+---@return prowl.Behaviour
+function steps.wait_until(test)
+  check.that("behaviour.wait_until", "test", test, type(test) == "function", "a function")
+  return tree.new(WaitUntil, { test = test })
+end
+
+local Action = { name = "action" }
+
+function Action.update(task, npc, dt)
+  local status, detail = sandbox.call(npc, task.node.act, dt)
+  if status == nil or status == true then status = "success" end
+  if status ~= false and status ~= "running" and status ~= "success" and status ~= "failure" then
+    error('an action must return "running", "success", "failure" or nothing', 0)
+  end
+  return status or "failure", sandbox.words(detail)
+end
+
+---Calls a function at every update, until it returns something other than "running".
+---@param act fun(npc: prowl.Npc, dt: number): (prowl.Status|boolean)?, string?
+---@return prowl.Behaviour
+function steps.action(act)
+  check.that("behaviour.action", "act", act, type(act) == "function", "a function")
+  return tree.new(Action, { act = act })
+end
+
+local MoveTo = { name = "move_to", fields = { goal = {} } }
+
+function MoveTo.start(task, npc) space.need(npc.world, task.goal, options.recall(npc, task.node.point)) end
+
+function MoveTo.update(task, npc) return motion.go(task, npc, task.goal, task.node.within) end
+
+---Walks to a point. One that cannot be reached is approached, and then this fails.
+---@param point prowl.Point|string
+---@param given? { within: number?, pace: number? }
+---@return prowl.Behaviour
+function steps.move_to(point, given)
+  local node = options.read("move_to", given, "within:length pace:pace")
+  node.point = options.one("move_to", "point", point, "place")
+  return tree.new(MoveTo, node)
+end
+
+local Face = { name = "face" }
+
+function Face.update(task, npc)
+  space.need(npc.world, there, options.recall(npc, task.node.point))
+  space.set(here, npc.agent:position())
+  if here[1] == there[1] and here[npc.world.across] == there[npc.world.across] then return "success" end
+  if space.angle_between(npc.agent:heading(), space.heading(npc.world, here, there)) < 0.01 then return "success" end
+  motion.stand(task, npc)
+  npc.agent:face(there)
+  return "running"
+end
+
+---Stands and turns toward a point.
+---@param point prowl.Point|string
+---@return prowl.Behaviour
+function steps.face(point) return tree.new(Face, { point = options.one("face", "point", point, "place") }) end
+
+return steps

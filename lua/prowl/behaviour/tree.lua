@@ -1,0 +1,131 @@
+-- What every behaviour is made of.
+--   A kind, such as patrol, is code: `start`, `update` and `stop`, and the `fields` that hold its progress.
+--   A node is a kind with its options and children. Nodes never change, so any number of NPCs share one.
+--   A task is one NPC's progress through one node, and has a task for each child.
+-- Games and mods hold a behaviour, which is a sealed handle on a node.
+local check = require "prowl.check"
+local motion = require "prowl.behaviour.motion"
+local plain = require "prowl.world.plain"
+local sandbox = require "prowl.mod.sandbox"
+
+local tree = {}
+
+---@alias prowl.Status "running"|"success"|"failure"
+
+---A definition that any number of NPCs share.
+---@class prowl.Behaviour
+
+---@class prowl.Kind
+---@field name string
+---@field fields? table the first values of a task's progress, which is saved
+---@field is_reaction? boolean it answers something sensed, so its success does not end a priority
+---@field start? fun(task: table, npc: prowl.Npc): string? gives a reason if it cannot start
+---@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?
+---@field stop? fun(task: table, npc: prowl.Npc)
+---@field prepare? fun(task: table) adds to a new task
+---@field restarts? boolean its progress cannot be saved
+
+tree.MOST_NODES = 1000
+
+-- Sums of dt fall a little short of a round number.
+tree.INSTANT = 1e-9
+
+local function describe(behaviour) return "Behaviour(" .. getmetatable(behaviour).held.kind.name .. ")" end
+local function refuse_change() error("a behaviour cannot be changed; make a new one", 2) end
+
+---Makes a behaviour. The array part of `node` holds its children.
+---@param kind prowl.Kind
+---@param node table
+---@return prowl.Behaviour
+function tree.new(kind, node)
+  node.kind, node.size, node.line = kind, 1, sandbox.line()
+  node.is_reaction = kind.is_reaction or node.is_reaction
+  for _, child in ipairs(node) do
+    node.size = node.size + child.size
+  end
+  if node.size > tree.MOST_NODES then
+    check.fail("behaviour." .. kind.name, "a behaviour may have at most " .. tree.MOST_NODES .. " parts", 1)
+  end
+  return setmetatable({}, { held = node, __tostring = describe, __newindex = refuse_change })
+end
+
+---@param behaviour any
+---@return table? node nil if that is not a behaviour
+function tree.node(behaviour)
+  local seal = type(behaviour) == "table" and getmetatable(behaviour)
+  return type(seal) == "table" and seal.__tostring == describe and seal.held or nil
+end
+
+---@param node table
+---@return table task
+function tree.task(node)
+  local task = plain.copy(node.kind.fields or {})
+  task.node, task.update, task.active, task.status, task.detail = node, node.kind.update, false, false, false
+  for i, child in ipairs(node) do
+    task[i] = tree.task(child)
+  end
+  if node.kind.prepare then node.kind.prepare(task) end
+  return task
+end
+
+---Ends a task and all below it, and takes back the orders that they gave.
+---@param task table
+---@param npc prowl.Npc
+function tree.halt(task, npc)
+  if not task.active then return end
+  task.active = false
+  for i = 1, #task do
+    tree.halt(task[i], npc)
+  end
+  if task.node.kind.stop then task.node.kind.stop(task, npc) end
+  motion.release(task, npc)
+end
+
+---Runs a task for one update, starting it if need be.
+---@param task table
+---@param npc prowl.Npc
+---@param dt number
+---@return prowl.Status status
+---@return string? detail what it is doing, or why it ended
+function tree.tick(task, npc, dt)
+  if not task.active then
+    task.active = true
+    local start = task.node.kind.start
+    local refusal = start and start(task, npc)
+    if refusal then
+      task.active, task.status, task.detail = false, "failure", refusal
+      return "failure", refusal
+    end
+  end
+  local status, detail = task.update(task, npc, dt)
+  task.status, task.detail = status, detail or false
+  if status ~= "running" then tree.halt(task, npc) end
+  return status, detail
+end
+
+---The innermost task that is running.
+---@param task table
+---@return table
+function tree.leaf(task)
+  for i = 1, #task do
+    if task[i].active then return tree.leaf(task[i]) end
+  end
+  return task
+end
+
+---Adds a line to `lines` for a task and for each below it.
+---@param task table
+---@param indent string
+---@param lines string[]
+---@return string[] lines
+function tree.explain(task, indent, lines)
+  local status = task.status == "running" and not task.active and "interrupted" or task.status or "not tried"
+  local detail = task.detail and not (task.active and #task > 0) and " (" .. task.detail .. ")" or ""
+  lines[#lines + 1] = indent .. (task.node.name or task.node.kind.name) .. ": " .. status .. detail
+  for i = 1, #task do
+    tree.explain(task[i], indent .. "  ", lines)
+  end
+  return lines
+end
+
+return tree

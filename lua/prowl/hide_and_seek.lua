@@ -1,0 +1,168 @@
+-- A round of hide-and-seek: counting, hiding, seeking, tagging and a result.
+-- Its state is plain data in the world's memory, so a saved world carries the round with it.
+local B = require "prowl.behaviour"
+local check = require "prowl.check"
+local npcs = require "prowl.world.npc"
+local tree = require "prowl.behaviour.tree"
+local worlds = require "prowl.world"
+
+local hide_and_seek = {}
+
+---@class prowl.Round
+---@field package world prowl.World
+---@field package count number
+---@field package duration number
+---@field package reach? number
+local Round = {}
+local META = { __index = Round }
+
+local HIDER, SEEKER = "hide_and_seek.hider", "hide_and_seek.seeker"
+
+---@class prowl.RoundOptions
+---@field count? number seconds for which the seekers stand blind
+---@field duration? number seconds of seeking
+---@field reach? number how near a seeker must come
+---@field hider? prowl.Behaviour
+---@field seeker? prowl.Behaviour
+
+---A world has one round at a time. To carry on with a saved one, call this before world:restore.
+---@param world prowl.World
+---@param options? prowl.RoundOptions
+---@return prowl.Round
+function hide_and_seek.new(world, options)
+  local name = "prowl.hide_and_seek.new"
+  check.that(name, "world", world, worlds.is_world(world), "a world")
+  options = check.options(name, options, { "count", "duration", "reach", "hider", "seeker" })
+  for _, key in ipairs { "count", "duration", "reach" } do
+    local value = options[key]
+    check.that(name, key, value, value == nil or type(value) == "number" and value >= 0, "a number, zero or more")
+  end
+  for _, key in ipairs { "hider", "seeker" } do
+    check.that(name, key, options[key], options[key] == nil or tree.node(options[key]), "a behaviour")
+  end
+  world:define(HIDER, options.hider or B.hide { always = true })
+  world:define(SEEKER, options.seeker or B.priority { B.chase(), B.search { duration = 3 }, B.investigate(), B.seek() })
+  local round = { world = world, count = options.count or 10, duration = options.duration or 60, reach = options.reach }
+  return setmetatable(round, META)
+end
+
+local function ids(world, argument, list, may_be_empty)
+  check.that("round:start", argument, list, type(list) == "table" and (may_be_empty or list[1]), "a list of NPCs", 1)
+  local result = {}
+  for i, npc in ipairs(list) do
+    local belongs = npcs.is_npc(npc) and world:get(npc:id()) == npc
+    check.that("round:start", argument, npc, belongs, "a list of this world's NPCs", 1)
+    result[i] = npc:id()
+  end
+  return result
+end
+
+-- Sets options and a behaviour for those of a list that are still in the world. A player keeps its own controls.
+local function direct(world, list, settings, behaviour)
+  for _, id in ipairs(list) do
+    local npc = world:get(id)
+    if npc then npc:set(settings) end
+    if npc and not world.memory.hide_and_seek.players[id] then npc:set_behaviour(behaviour) end
+  end
+end
+
+---Starts the count. `players` lists those among the others that the game moves itself.
+---@param options { seekers: prowl.Npc[], hiders: prowl.Npc[], players: prowl.Npc[]? }
+function Round:start(options)
+  local world = self.world
+  options = check.options("round:start", options, { "seekers", "hiders", "players" })
+  local state = { phase = "counting", seek_at = world:time() + self.count, players = {}, tagged = {} }
+  state.seekers, state.hiders = ids(world, "seekers", options.seekers), ids(world, "hiders", options.hiders)
+  for _, id in ipairs(ids(world, "players", options.players or {}, true)) do
+    state.players[id] = true
+  end
+  for _, hider in ipairs(options.hiders) do
+    for _, seeker in ipairs(options.seekers) do
+      if not world:is_hostile(hider.team, seeker.team) then
+        check.fail("round:start", "hiders and seekers must be on hostile teams")
+      end
+    end
+  end
+  world.memory.hide_and_seek = state
+  direct(world, state.seekers, { blind = true, ignored = false }, nil)
+  direct(world, state.hiders, { blind = false, ignored = true }, HIDER)
+  for _, hider in ipairs(options.hiders) do
+    for _, seeker in ipairs(options.seekers) do
+      world:alert(hider.team, seeker)
+    end
+  end
+end
+
+local function tagger(round, state, hider)
+  for _, id in ipairs(state.seekers) do
+    local seeker = round.world:get(id)
+    local reach = seeker and (round.reach or 1.25 * (seeker.agent:radius() + hider.agent:radius()))
+    if seeker and seeker:distance_to(hider.agent) <= reach and round.world.zone:can_walk(seeker.agent, hider.agent) then
+      return seeker
+    end
+  end
+end
+
+-- Gives how many are still free.
+local function tag_hiders(round, state, seconds)
+  local world, free = round.world, 0
+  for _, id in ipairs(state.hiders) do
+    local hider = not state.tagged[id] and world:get(id)
+    local seeker = hider and tagger(round, state, hider)
+    if hider and seeker then
+      state.tagged[id] = seconds
+      direct(world, { id }, { blind = true, ignored = true }, nil)
+      world:post("tagged", hider, seeker)
+    elseif hider then
+      free = free + 1
+    end
+  end
+  return free
+end
+
+---Call it after each world:update.
+---@return "ready"|"counting"|"seeking"|"over" phase
+function Round:update()
+  local world = self.world
+  local state = world.memory.hide_and_seek
+  local seconds = state and world:time() - state.seek_at
+  if self:phase() == "counting" and seconds >= -tree.INSTANT then
+    state.phase = "seeking"
+    direct(world, state.seekers, { blind = false }, SEEKER)
+    for _, id in ipairs(state.hiders) do
+      if world:get(id) then world:get(id):set { ignored = false } end
+    end
+  elseif self:phase() == "seeking" then
+    local free = tag_hiders(self, state, seconds)
+    if free == 0 or seconds >= self.duration - tree.INSTANT then
+      state.phase, state.winner, state.seconds = "over", free == 0 and "seekers" or "hiders", seconds
+      direct(world, state.seekers, {}, nil)
+      direct(world, state.hiders, { blind = false, ignored = false }, nil)
+    end
+  end
+  world:flush()
+  return self:phase()
+end
+
+---@return "ready"|"counting"|"seeking"|"over"
+function Round:phase()
+  local state = self.world.memory.hide_and_seek
+  return state and state.phase or "ready"
+end
+
+---The seconds left of the count, or of the seeking.
+---@return number
+function Round:time_left()
+  local phase, state = self:phase(), self.world.memory.hide_and_seek
+  if phase ~= "counting" and phase ~= "seeking" then return 0 end
+  return math.max(state.seek_at + (phase == "seeking" and self.duration or 0) - self.world:time(), 0)
+end
+
+---Once the round is over: who won, how long the seeking took, and by id how long each tagged hider lasted.
+---@return { winner: "hiders"|"seekers", seconds: number, tagged: table<prowl.Id, number> }?
+function Round:result()
+  local state = self.world.memory.hide_and_seek
+  return self:phase() == "over" and { winner = state.winner, seconds = state.seconds, tagged = state.tagged } or nil
+end
+
+return hide_and_seek

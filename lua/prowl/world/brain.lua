@@ -1,0 +1,98 @@
+-- Runs each NPC's behaviour, and keeps a fault in one from touching the others.
+local motion = require "prowl.behaviour.motion"
+local sandbox = require "prowl.mod.sandbox"
+local tree = require "prowl.behaviour.tree"
+
+local brain = {}
+local tick = tree.tick
+
+---Cleans up after the NPC's behaviour, and starts another or none.
+---@param npc prowl.Npc
+---@param behaviour prowl.Behaviour|false
+---@param name string|false
+function brain.assign(npc, behaviour, name)
+  if npc.task then tree.halt(npc.task, npc) end
+  motion.release(npc.driver, npc)
+  local node = tree.node(behaviour)
+  npc.behaviour, npc.behaviour_name, npc.task = behaviour, name, node and tree.task(node) or false
+  npc.outcome, npc.reason, npc.fault = node and "running" or "success", false, false
+  npc.mod, npc.script, npc.borrowed, npc.last_mod, npc.last_body = false, false, 0, false, false
+end
+
+-- A reaction stays armed, and a finished mod starts again once it is reloaded.
+local function think_again(npc, dt)
+  if npc.last_mod and npc.last_mod.body ~= npc.last_body then
+    brain.assign(npc, npc.behaviour, npc.behaviour_name)
+  elseif not npc.fault and npc.task.node.is_reaction then
+    local status, detail = tick(npc.task, npc, dt)
+    if status ~= "failure" then
+      npc.outcome, npc.reason = status, detail or false
+    end
+  end
+end
+
+local function think(world, first, dt)
+  local npcs = world.npcs
+  for i = first, #npcs do
+    local npc = npcs[i]
+    world.turn, world.thinking = i, npc
+    if npc.outcome == "running" then
+      local status, detail = tick(npc.task, npc, dt)
+      if status ~= "running" then
+        npc.outcome, npc.reason = status, detail or false
+      end
+    elseif npc.task then
+      think_again(npc, dt)
+    end
+    if npc.later then
+      local later = npc.later
+      npc.later = false
+      later()
+    end
+  end
+end
+
+local function explain_fault(npc, problem)
+  local message = sandbox.words(problem) or tostring(problem)
+  local name = npc.mod and npc.mod.mod.name
+  if not name or message:sub(1, #name + 1) == name .. ":" then return message end
+  local line = npc.task and tree.leaf(npc.task).node.line
+  return name .. (line and ":" .. line or "") .. ": " .. message:gsub("^.-%.lua:%d+: ", "")
+end
+
+local function stop_faulty(npc, problem)
+  local message, mod, body = explain_fault(npc, problem), npc.last_mod, npc.last_body
+  pcall(brain.assign, npc, npc.behaviour, npc.behaviour_name) -- the fault may be that its agent is gone
+  npc.outcome, npc.reason, npc.fault, npc.last_mod, npc.last_body = "failure", message, true, mod, body
+  npc.world:post("script_error", npc, message)
+  local later = npc.later
+  npc.later = false
+  if later then pcall(later) end
+end
+
+---@param world prowl.World
+---@param dt number
+function brain.update(world, dt)
+  local first = 1
+  while true do
+    local ok, problem = pcall(think, world, first, dt)
+    if ok then break end
+    first = world.turn + 1
+    stop_faulty(world.npcs[world.turn], problem)
+  end
+  world.thinking = false
+end
+
+---Does something to an NPC now, or once its turn is over if its own behaviour asks.
+---@param npc prowl.Npc
+---@param deed function
+function brain.when_free(npc, deed)
+  if npc.world.thinking ~= npc then return deed() end
+  local earlier = npc.later
+  npc.later = function()
+    if earlier then earlier() end
+    if not npc.removed then deed() end
+  end
+end
+
+return brain

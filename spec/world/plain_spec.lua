@@ -1,0 +1,84 @@
+local plain = require "prowl.world.plain"
+local random = require "prowl.world.random"
+
+describe("plain data", function()
+  local function round_trip(value) return assert(plain.decode(plain.encode { value }))[1] end
+
+  it("has the same bytes on every Lua", function()
+    local data = { 1.0, -0.75, "a\0b", [true] = false, B = 0.1, a = { 9007199254740992, 1e300, -math.huge } }
+    local bytes = "{tfn1;n1;n2;n-3p-2;n3;s3:a\0bs1:Bn3602879701896397p-55;s1:ar2;}\n"
+      .. "{n1;n9007199254740992;n2;n1681218273811815p946;n3;n-inf;}\n"
+    assert.equal(bytes, plain.encode(data))
+    assert.same(data, plain.decode(bytes))
+  end)
+
+  it("keeps every number exactly", function()
+    local draw = require "spec.support.random"(1)
+    for _, number in ipairs { 0.1 + 0.2, 5e-324, 1.7976931348623157e308, -2 ^ 63, 2 ^ 63, math.huge, math.maxinteger } do
+      assert.equal(number, round_trip(number))
+    end
+    for _ = 1, 500 do
+      local number = draw.number(-1, 1) * 10 ^ draw.integer(-300, 300)
+      assert.equal(number, round_trip(number))
+    end
+    assert.equal(-math.huge, 1 / round_trip(-1 / math.huge))
+    assert.are_not.equal(round_trip(0 / 0), round_trip(0 / 0))
+  end)
+
+  it("keeps shared tables shared, at any depth", function()
+    local shared, deep = {}, {}
+    shared.self = shared
+    for _ = 1, 20000 do
+      deep = { deep }
+    end
+    for _, copy in ipairs { round_trip { shared, shared, deep }, (plain.copy { shared, shared, deep }) } do
+      assert.is_true(copy[1] == copy[2] and copy[1].self == copy[1] and copy[1] ~= shared)
+    end
+  end)
+
+  it("leaves out, and names, what is not plain", function()
+    local copy, problem = plain.copy { kept = 1, inner = { callback = print } }
+    assert.same({ kept = 1, inner = {} }, copy)
+    assert.matches("'callback'", problem)
+    assert.same({ 1 }, round_trip { 1, [{}] = 2, object = setmetatable({}, {}) })
+  end)
+
+  it("refuses malformed bytes", function()
+    for _, bytes in ipairs {
+      "",
+      "{",
+      "{n1;}\n",
+      "{n1;r3;}\n",
+      "{n1;r2;}\n",
+      "{nnan;t}\n",
+      "{r1;t}\n",
+      "{ts9:a}\n",
+      "{}\nx",
+    } do
+      local data, problem = plain.decode(bytes)
+      assert.is_nil(data, bytes)
+      assert.matches("bad data", problem)
+    end
+  end)
+end)
+
+describe("the seeded generator", function()
+  it("gives the same numbers on every Lua", function()
+    local generator, rolls = random.new(-7), {}
+    for i = 1, 3 do
+      rolls[i] = random.integer(generator, 1, 1000000)
+    end
+    assert.same({ 378984, 31920, 443014 }, rolls)
+  end)
+
+  it("spreads the first numbers of neighbouring seeds evenly, and unrelated", function()
+    local counts, previous = {}, 0
+    for seed = 1, 1600 do
+      local roll = random.integer(random.new(seed), 0, 3)
+      counts[previous * 4 + roll], previous = (counts[previous * 4 + roll] or 0) + 1, roll
+    end
+    for pair = 0, 15 do
+      assert.near(100, counts[pair], 40)
+    end
+  end)
+end)
