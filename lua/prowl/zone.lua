@@ -4,7 +4,13 @@ local core = require "prowl.core"
 local files = require "prowl.files"
 
 local native = core.zone
-local zone = { new = native.new, from_shapes = native.from_shapes, from_grid = native.from_grid }
+local zone = {
+  new = native.new,
+  from_shapes = native.from_shapes,
+  from_grid = native.from_grid,
+  from_tiled = require("prowl.tiled").zone,
+  from_ldtk = require("prowl.ldtk").zone,
+}
 
 -- Each file that a glTF names costs another reading of the glTF.
 local MAX_SIDE_FILES = 256
