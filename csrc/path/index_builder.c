@@ -8,8 +8,10 @@
 #include "path/packing.h"
 
 // Where nearly every corner sees every other, as in a wide field of pillars, an index would grow with the square of
-// the corners. The builder gives up past these sizes, and searches go on without it.
-enum { FREE_BYTES = 32 << 20, SEGMENT_BYTES_A_CORNER = 2048, LABEL_BYTES_A_CORNER = 8192, MOST_LABELS = 1 << 26 };
+// the corners, and its time with the cube. The builder gives up past these limits, and searches go on without it.
+enum { FREE_BYTES = 2 << 20, SEGMENT_BYTES_A_CORNER = 1536, LABEL_BYTES_A_CORNER = 8192, MOST_LABELS = 1 << 26 };
+// Work is counted in labels read.
+enum { FREE_WORK = 1 << 29, WORK_A_CORNER = 1 << 19, WORK_A_SEGMENT = 8, WORK_A_NODE = 64 };
 
 typedef enum { CHOOSING, GROWING, PACKING, BUILT, TOO_OPEN, OUT_OF_MEMORY } Phase;
 
@@ -24,6 +26,7 @@ struct ProwlIndexBuilder {
     ProwlPacking packing;
     ProwlTree tree;
     int32_t root;
+    int64_t work;
     double *from_root; // by rank; INFINITY but for the root's hubs
 };
 
@@ -71,9 +74,10 @@ static void note_root_labels(ProwlIndexBuilder *builder, bool clears) {
 }
 
 // Whether one of a port's hubs gives a way to the root that is no longer than `length`.
-static bool is_covered(const ProwlIndexBuilder *builder, int32_t port, double length) {
+static bool is_covered(ProwlIndexBuilder *builder, int32_t port, double length) {
     const ProwlGrowingPort *growing = &builder->labelling.ports[port];
     uint64_t mask = prowl_tag_mask(builder->index);
+    builder->work += growing->labels.count;
     length *= 1 + 0x1p-50 * (double)mask;
     for (int32_t i = 0; i < growing->labels.count; i++) {
         ProwlLabel label = growing->labels.items[i];
@@ -86,6 +90,7 @@ static bool is_covered(const ProwlIndexBuilder *builder, int32_t port, double le
 static void branch_out(ProwlIndexBuilder *builder, int32_t port, double cost, uint16_t limit) {
     const ProwlSegments *onward = prowl_graph_segments(&builder->graph, port, &builder->look);
     if (!onward) builder->frontier.failed = true;
+    builder->work += WORK_A_NODE + (onward ? WORK_A_SEGMENT * onward->count : 0);
     for (int32_t i = 0; onward && i < onward->count && onward->segments[i].bend <= limit; i++) {
         const ProwlSegment *segment = &onward->segments[i];
         int32_t vertex = segment->onward / 2;
@@ -128,7 +133,8 @@ static bool is_too_open(const ProwlIndexBuilder *builder) {
     int64_t labels = builder->labelling.label_count;
     int64_t label_bytes = labels * (int64_t)(sizeof(ProwlLabel) + sizeof(uint32_t));
     return (int64_t)builder->graph.segment_bytes > FREE_BYTES + corners * SEGMENT_BYTES_A_CORNER ||
-           label_bytes > FREE_BYTES + corners * LABEL_BYTES_A_CORNER || labels > MOST_LABELS;
+           label_bytes > FREE_BYTES + corners * LABEL_BYTES_A_CORNER || labels > MOST_LABELS ||
+           builder->work > FREE_WORK + corners * WORK_A_CORNER;
 }
 
 static Phase grow(ProwlIndexBuilder *builder, int64_t *budget) {
