@@ -49,7 +49,7 @@ static void set_count(lua_State *L, const char *key, int64_t count) {
     lua_setfield(L, -2, key);
 }
 
-static void set_point(lua_State *L, const char *key, ProwlFrame frame, ProwlPoint point) {
+void prowl_set_point(lua_State *L, const char *key, ProwlFrame frame, ProwlPoint point) {
     ProwlList list = prowl_begin_list(L, 0);
     prowl_append_point(&list, frame, point);
     lua_setfield(L, -2, key);
@@ -89,8 +89,8 @@ static int zone_info(lua_State *L) {
         lua_pushnumber(L, info.inset);
         lua_setfield(L, -2, "inset");
     }
-    set_point(L, "min", info.frame, info.min);
-    set_point(L, "max", info.frame, info.max);
+    prowl_set_point(L, "min", info.frame, info.min);
+    prowl_set_point(L, "max", info.frame, info.max);
     set_repairs(L, info.repairs);
     return 1;
 }
@@ -123,6 +123,8 @@ static int zone_walls(lua_State *L) { return list_edges(L, true); }
 static void release(void *object) { prowl_zone_release(object); }
 static size_t bytes(const void *object) { return prowl_zone_bytes(object); }
 
+static const ProwlRoster *roster(const void *object) { return &((const ProwlZone *)object)->members; }
+
 static void describe(const ProwlBox *box, char *text, size_t size) {
     ProwlZoneInfo info = prowl_zone_info(box->object);
     (void)snprintf(text, size, "%dD, %d polygons, %d group%s", prowl_frame_dimensions(info.frame), (int)info.polygons,
@@ -143,6 +145,8 @@ const ProwlType PROWL_ZONE_TYPE = {
     .release = release,
     .bytes = bytes,
     .describe = describe,
+    .roster = roster,
+    .member_types = PROWL_ZONE_MEMBER_TYPES,
 };
 
 void prowl_open_zone(lua_State *L) {

@@ -44,6 +44,12 @@ int prowl_push_new_zone(lua_State *L, ProwlSoup *soup, const ProwlZoneDefinition
 
 // Between the files that make up the type.
 int prowl_zone_new(lua_State *L);
+// Sets a field of the table on top of the stack to a point, as an array.
+void prowl_set_point(lua_State *L, const char *key, ProwlFrame frame, ProwlPoint point);
 extern const luaL_Reg PROWL_ZONE_QUERIES[];
+// Obstacle, Link and Area, by role.
+extern const ProwlType *const PROWL_ZONE_MEMBER_TYPES[];
+// Pushes a table that reads back as the shape that `find` gives for a member.
+int prowl_push_shape(lua_State *L, const ProwlBox *member, const ProwlShape *(*find)(const ProwlBox *member));
 
 #endif

@@ -2,11 +2,6 @@
 // Vertices and pieces are numbered in the order that the triangles meet them, so a saved mesh reads back the same.
 #include "zone/build.h"
 
-static bool is_in_range(ProwlPoint point) {
-    return fabs(point.x) <= PROWL_MAX_COORDINATE && fabs(point.y) <= PROWL_MAX_COORDINATE &&
-           fabs(point.height) <= PROWL_MAX_COORDINATE;
-}
-
 static ProwlStatus check_face(const ProwlSoup *soup, int32_t face, ProwlError *error) {
     int32_t start = prowl_face_start(soup, face), end = soup->faces.items[face].end;
     if (end < start || end > soup->corners.count || soup->faces.items[face].area > soup->kinds.count) {
@@ -18,7 +13,7 @@ static ProwlStatus check_face(const ProwlSoup *soup, int32_t face, ProwlError *e
             return prowl_fail(error, PROWL_BAD_DATA, "face %d uses vertex %lld, but there are %d vertices",
                               (int)face + 1, (long long)point + 1, (int)soup->points.count);
         }
-        if (!is_in_range(soup->points.items[point])) {
+        if (!prowl_is_in_range(soup->points.items[point])) {
             return prowl_fail(error, PROWL_BAD_DATA, "vertex %d is not finite (within 1e15)", (int)point + 1);
         }
     }
@@ -63,7 +58,7 @@ static ProwlStatus take_exactly(ProwlDraft *draft, const double *corner_heights,
         for (int32_t corner = 3 * face; corner < 3 * face + 3; corner++) {
             ProwlPoint point = soup->points.items[soup->corners.items[corner]];
             if (corner_heights) point.height = corner_heights[corner];
-            if (!is_in_range(point)) {
+            if (!prowl_is_in_range(point)) {
                 return prowl_fail(error, PROWL_BAD_DATA, "face %d has a height that is not finite", (int)face + 1);
             }
             draft->nodes.items[corner] = (ProwlNode){soup->corners.items[corner], point.height, -INFINITY, INFINITY};
@@ -89,20 +84,11 @@ static bool mend(ProwlDraft *draft, double weld) {
            (draft->repairs.t_junctions == 0 || prowl_draft_join(draft));
 }
 
-// Gives the fan of triangles at a corner a vertex of its own.
 static bool number_fan(ProwlMesh *mesh, ProwlEdge corner, ProwlVector place) {
-    ProwlEdge first = corner;
-    while (prowl_twin(mesh, first) != PROWL_NONE) {
-        first = prowl_next_edge(prowl_twin(mesh, first));
-        if (first == corner) break;
-    }
-    ProwlEdge edge = first;
-    do {
-        mesh->triangles.items[prowl_edge_triangle(edge)].vertex[prowl_edge_side(edge)] = mesh->vertices.count;
-        edge = prowl_edge_around(mesh, edge);
-    } while (edge != PROWL_NONE && edge != first);
+    if (!prowl_array_push(&mesh->vertices, place) || !prowl_array_push(&mesh->vertex_edges, corner)) return false;
+    prowl_mesh_number_fan(mesh, corner, mesh->vertices.count - 1, place);
     prowl_bounds_include(&mesh->bounds, place);
-    return prowl_array_push(&mesh->vertices, place) && prowl_array_push(&mesh->vertex_edges, first);
+    return true;
 }
 
 static bool copy_triangles(ProwlMesh *mesh, const ProwlDraft *draft) {
@@ -152,6 +138,16 @@ static bool number_pieces(ProwlMesh *mesh) {
     return true;
 }
 
+static bool make_index(ProwlMesh *mesh) {
+    mesh->locator = prowl_allocate_zeroed(1, sizeof *mesh->locator);
+    if (!mesh->locator) return false;
+    mesh->locator->origin = prowl_lift(prowl_between(mesh->bounds.min, mesh->bounds.max, 0.5), mesh->level);
+    ProwlEntries entries = {0};
+    bool made = prowl_array_reserve(&entries, mesh->triangles.count) && prowl_mesh_index(mesh, &entries);
+    prowl_array_free(&entries);
+    return made;
+}
+
 // A millionth of the extent, which a float can tell, but small beside the triangles and large beside a double's
 // rounding.
 static double choose_tolerance(const ProwlMesh *mesh) {
@@ -169,7 +165,7 @@ static ProwlStatus finish(ProwlMesh *mesh, const ProwlDraft *draft, ProwlError *
                           draft->soup->faces.count == 0 ? "there are no faces, so there is no ground to walk on"
                                                         : "no face has any area seen from above; is 'up' right?");
     }
-    if (!copy_triangles(mesh, draft) || !number_pieces(mesh) || !prowl_mesh_index(mesh)) {
+    if (!copy_triangles(mesh, draft) || !number_pieces(mesh) || !make_index(mesh)) {
         return prowl_out_of_memory(error);
     }
     mesh->tolerance = choose_tolerance(mesh);

@@ -4,7 +4,10 @@
 #define PROWL_ZONE_BUILD_H
 
 #include "base/error.h"
+#include "base/random.h"
 #include "zone/locator.h"
+
+#include <string.h>
 
 // A place on the ground plane that any number of floors may share.
 typedef struct {
@@ -39,6 +42,11 @@ typedef struct {
     ProwlRepairs repairs;
 } ProwlDraft;
 
+static inline bool prowl_is_in_range(ProwlPoint point) {
+    return fabs(point.x) <= PROWL_MAX_COORDINATE && fabs(point.y) <= PROWL_MAX_COORDINATE &&
+           fabs(point.height) <= PROWL_MAX_COORDINATE;
+}
+
 static inline int32_t prowl_face_start(const ProwlSoup *soup, int32_t face) {
     return face > 0 ? soup->faces.items[face - 1].end : 0;
 }
@@ -60,6 +68,13 @@ static inline bool prowl_draft_is_open(const ProwlDraft *draft, ProwlEdge edge) 
     const ProwlDraftTriangle *triangle = &draft->triangles.items[prowl_edge_triangle(edge)];
     int side = prowl_edge_side(edge);
     return !triangle->dropped && triangle->twin[side] == PROWL_NONE && !(triangle->walls >> side & 1);
+}
+
+static inline uint64_t prowl_hash_place(uint64_t seed, ProwlVector place) {
+    double coordinates[2] = {place.x + 0.0, place.y + 0.0}; // -0 becomes 0
+    uint64_t bits[2];
+    memcpy(bits, coordinates, sizeof bits);
+    return prowl_mix(prowl_mix(seed + bits[0]) + bits[1]);
 }
 
 // Something to sort, first by `major`, which is a small count, then by the other fields in turn.
@@ -86,9 +101,11 @@ bool prowl_draft_split_junctions(ProwlDraft *draft);
 ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
                              ProwlRepairs *repairs, ProwlError *error);
 
+// Gives a vertex, whose slot exists, to every triangle in the fan at the start of `corner`.
+void prowl_mesh_number_fan(ProwlMesh *mesh, ProwlEdge corner, int32_t vertex, ProwlVector place);
 // The entry of a triangle in the mesh's index.
 ProwlEntry prowl_mesh_entry(const ProwlMesh *mesh, int32_t triangle);
-// Indexes every live triangle. Unless the mesh has an index already, its bounds and level must be set.
-bool prowl_mesh_index(ProwlMesh *mesh);
+// Indexes every live triangle. `entries` is scratch with room for them all.
+bool prowl_mesh_index(ProwlMesh *mesh, ProwlEntries *entries);
 
 #endif

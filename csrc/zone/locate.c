@@ -6,11 +6,6 @@ static ProwlPlace place_at(const ProwlMesh *mesh, int32_t triangle, ProwlVector 
     return (ProwlPlace){prowl_lift(spot, prowl_mesh_height(mesh, triangle, spot)), triangle};
 }
 
-static ProwlVector centre_of(const ProwlMesh *mesh, int32_t triangle) {
-    ProwlVector sum = prowl_add(prowl_corner(mesh, triangle, 0), prowl_corner(mesh, triangle, 1));
-    return prowl_scale(prowl_add(sum, prowl_corner(mesh, triangle, 2)), 1.0 / 3);
-}
-
 // The nearest point of a triangle's border, up to rounding, and the edge that it lies on.
 static ProwlVector nearest_on_border(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot, ProwlEdge *edge) {
     ProwlVector nearest = spot;
@@ -42,7 +37,7 @@ ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVec
         ProwlVector nudged = prowl_add(spot, prowl_scale(inward, grain * (1 << doubling)));
         if (prowl_triangle_holds(mesh, triangle, nudged)) return place_at(mesh, triangle, nudged);
     }
-    ProwlVector centre = centre_of(mesh, triangle);
+    ProwlVector centre = prowl_triangle_centre(mesh, triangle);
     ProwlVector corner = prowl_distance_squared(a, spot) < prowl_distance_squared(b, spot) ? a : b;
     double share = 0x1p-52;
     for (int doubling = 0; doubling <= 52; doubling++) {
@@ -87,7 +82,7 @@ static bool comes_first(const ProwlMesh *mesh, ProwlPlace a, ProwlPlace b) {
     if (a.point.height != b.point.height) return a.point.height < b.point.height;
     if (a.point.x != b.point.x) return a.point.x < b.point.x;
     if (a.point.y != b.point.y) return a.point.y < b.point.y;
-    ProwlVector first = centre_of(mesh, a.triangle), second = centre_of(mesh, b.triangle);
+    ProwlVector first = prowl_triangle_centre(mesh, a.triangle), second = prowl_triangle_centre(mesh, b.triangle);
     return first.x != second.x ? first.x < second.x : first.y < second.y;
 }
 
@@ -157,6 +152,7 @@ typedef struct {
     ProwlPoint point;
     double reach, limit;
     ProwlTriangleFilter *filter;
+    ProwlPlaceFilter *place_filter;
     const void *context;
     ProwlPlace best;
 } Nearing;
@@ -170,23 +166,36 @@ static bool try_nearer(void *context, int32_t triangle) {
     if (squared > nearing->reach * nearing->reach) return true;
     double rise = place.point.height - nearing->point.height;
     squared += rise * rise;
-    if (nearing->best.triangle == PROWL_NONE || squared < nearing->limit ||
-        (squared == nearing->limit && comes_first(mesh, place, nearing->best))) {
+    bool is_nearer = nearing->best.triangle == PROWL_NONE || squared < nearing->limit ||
+                     (squared == nearing->limit && comes_first(mesh, place, nearing->best));
+    if (is_nearer && (!nearing->place_filter || nearing->place_filter(nearing->context, place))) {
         nearing->best = place;
         nearing->limit = squared;
     }
     return true;
 }
 
-bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlTriangleFilter *filter,
-                        const void *context, ProwlPlace *place) {
-    if (mesh->heights.count == 0) point.height = mesh->level;
-    reach = prowl_max(reach, mesh->tolerance);
-    Nearing nearing = {mesh, point, reach, INFINITY, filter, context, {.triangle = PROWL_NONE}};
-    ProwlBounds bounds = prowl_bounds_grown((ProwlBounds){prowl_ground(point), prowl_ground(point)}, reach);
-    prowl_locator_near(mesh->locator, bounds, point, &nearing.limit, try_nearer, &nearing);
+static bool find_nearest(Nearing nearing, ProwlPlace *place) {
+    const ProwlMesh *mesh = nearing.mesh;
+    if (mesh->heights.count == 0) nearing.point.height = mesh->level;
+    nearing.reach = prowl_max(nearing.reach, mesh->tolerance);
+    nearing.limit = INFINITY;
+    nearing.best.triangle = PROWL_NONE;
+    ProwlVector spot = prowl_ground(nearing.point);
+    prowl_locator_near(mesh->locator, prowl_bounds_grown((ProwlBounds){spot, spot}, nearing.reach), nearing.point,
+                       &nearing.limit, try_nearer, &nearing);
     if (nearing.best.triangle != PROWL_NONE) *place = nearing.best;
     return nearing.best.triangle != PROWL_NONE;
+}
+
+bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlTriangleFilter *filter,
+                        const void *context, ProwlPlace *place) {
+    return find_nearest((Nearing){mesh, point, reach, .filter = filter, .context = context}, place);
+}
+
+bool prowl_mesh_nearest_place(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlaceFilter *filter,
+                              const void *context, ProwlPlace *place) {
+    return find_nearest((Nearing){mesh, point, reach, .place_filter = filter, .context = context}, place);
 }
 
 // A point just off the edge of its own floor must not drop to one far below.

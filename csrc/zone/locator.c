@@ -130,11 +130,19 @@ static void fill(ProwlLocator *locator, int32_t number, ProwlEntry *entries, int
     }
 }
 
+static bool reserve_homes(ProwlLocator *locator, int32_t limit) {
+    if (!prowl_array_reserve(&locator->homes, limit)) return false;
+    while (locator->homes.count < limit) locator->homes.items[locator->homes.count++] = PROWL_NONE;
+    return true;
+}
+
+bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t limit) {
+    return prowl_array_reserve(&locator->nodes, count / (PROWL_BRANCHES - 1) + 2 * PROWL_LOCATOR_DEPTH) &&
+           reserve_homes(locator, limit);
+}
+
 bool prowl_locator_build(ProwlLocator *locator, ProwlEntries *entries, int32_t limit) {
-    if (!prowl_array_reserve(&locator->nodes, entries->count / (PROWL_BRANCHES - 1) + 2 * PROWL_LOCATOR_DEPTH) ||
-        !prowl_array_resize(&locator->homes, limit)) {
-        return false;
-    }
+    if (!prowl_locator_reserve_build(locator, entries->count, limit)) return false;
     int level = 0;
     int32_t share = 1;
     for (; (int64_t)share * PROWL_BRANCHES < entries->count; level++) share *= PROWL_BRANCHES;
@@ -170,7 +178,7 @@ bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit) 
     int64_t most = (int64_t)used + used / 2 + count / 2 + PROWL_LOCATOR_DEPTH;
     if (splits > most) splits = most;
     return prowl_array_reserve(&locator->nodes, (int64_t)locator->nodes.count - locator->free_count + splits) &&
-           (limit <= locator->homes.count || prowl_array_resize(&locator->homes, limit));
+           reserve_homes(locator, limit);
 }
 
 static float girth(const ProwlEntry *box) {

@@ -34,6 +34,8 @@ ProwlEntry prowl_locator_entry(const ProwlLocator *locator, int32_t item, ProwlB
 // Replaces the contents, and shuffles `entries`. Items are numbered below `limit`.
 // False when memory runs out, and then nothing has changed.
 bool prowl_locator_build(ProwlLocator *locator, ProwlEntries *entries, int32_t limit);
+// Makes room for a build, which then cannot fail.
+bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t limit);
 // Makes room for `count` insertions of items numbered below `limit`, which then cannot fail.
 bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit);
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry);

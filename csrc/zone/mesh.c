@@ -34,6 +34,21 @@ size_t prowl_mesh_bytes(const ProwlMesh *mesh) {
            (mesh->locator ? sizeof *mesh->locator + prowl_locator_bytes(mesh->locator) : 0);
 }
 
+void prowl_mesh_number_fan(ProwlMesh *mesh, ProwlEdge corner, int32_t vertex, ProwlVector place) {
+    ProwlEdge first = corner;
+    while (prowl_twin(mesh, first) != PROWL_NONE) {
+        first = prowl_next_edge(prowl_twin(mesh, first));
+        if (first == corner) break;
+    }
+    ProwlEdge edge = first;
+    do {
+        mesh->triangles.items[prowl_edge_triangle(edge)].vertex[prowl_edge_side(edge)] = vertex;
+        edge = prowl_edge_around(mesh, edge);
+    } while (edge != PROWL_NONE && edge != first);
+    mesh->vertices.items[vertex] = place;
+    mesh->vertex_edges.items[vertex] = first;
+}
+
 static double lowest(const double *at) { return prowl_min(at[0], prowl_min(at[1], at[2])); }
 static double highest(const double *at) { return prowl_max(at[0], prowl_max(at[1], at[2])); }
 
@@ -56,18 +71,10 @@ ProwlEntry prowl_mesh_entry(const ProwlMesh *mesh, int32_t triangle) {
                                at ? lowest(at) : mesh->level, at ? highest(at) : mesh->level);
 }
 
-bool prowl_mesh_index(ProwlMesh *mesh) {
-    if (!mesh->locator) {
-        mesh->locator = prowl_allocate_zeroed(1, sizeof *mesh->locator);
-        if (!mesh->locator) return false;
-        mesh->locator->origin = prowl_lift(prowl_between(mesh->bounds.min, mesh->bounds.max, 0.5), mesh->level);
-    }
-    ProwlEntries entries = {0};
-    if (!prowl_array_reserve(&entries, mesh->triangles.count)) return false;
+bool prowl_mesh_index(ProwlMesh *mesh, ProwlEntries *entries) {
+    entries->count = 0;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (prowl_triangle_is_live(mesh, triangle)) entries.items[entries.count++] = prowl_mesh_entry(mesh, triangle);
+        if (prowl_triangle_is_live(mesh, triangle)) entries->items[entries->count++] = prowl_mesh_entry(mesh, triangle);
     }
-    bool built = prowl_locator_build(mesh->locator, &entries, mesh->triangles.count);
-    prowl_array_free(&entries);
-    return built;
+    return prowl_locator_build(mesh->locator, entries, mesh->triangles.count);
 }

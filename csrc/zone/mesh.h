@@ -125,6 +125,11 @@ static inline double prowl_triangle_area(const ProwlMesh *mesh, int32_t triangle
            2;
 }
 
+static inline ProwlVector prowl_triangle_centre(const ProwlMesh *mesh, int32_t triangle) {
+    ProwlVector sum = prowl_add(prowl_corner(mesh, triangle, 0), prowl_corner(mesh, triangle, 1));
+    return prowl_scale(prowl_add(sum, prowl_corner(mesh, triangle, 2)), 1.0 / 3);
+}
+
 static inline ProwlBounds prowl_triangle_bounds(const ProwlMesh *mesh, int32_t triangle) {
     ProwlBounds bounds = prowl_empty_bounds();
     for (int side = 0; side < 3; side++) prowl_bounds_include(&bounds, prowl_corner(mesh, triangle, side));

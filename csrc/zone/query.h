@@ -18,6 +18,11 @@ typedef bool ProwlTriangleFilter(const void *context, const ProwlTriangle *trian
 bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlTriangleFilter *filter,
                         const void *context, ProwlPlace *place);
 
+// The same for a test of the place itself, which is asked only of places that would be the nearest so far.
+typedef bool ProwlPlaceFilter(const void *context, ProwlPlace place);
+bool prowl_mesh_nearest_place(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlaceFilter *filter,
+                              const void *context, ProwlPlace *place);
+
 // The place in a triangle that is nearest to a spot.
 ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot);
 
@@ -42,6 +47,10 @@ typedef void ProwlWalkVisitor(void *context, int32_t triangle, double share);
 // Follows a straight line over the surface. It is exact: it may graze corners and run along walls. `visit` may be NULL.
 ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, ProwlWalkVisitor *visit,
                           void *context);
+
+// Whether a straight walk ends at that very place, on its floor and its side of a wall. If so, `visit` has been told
+// of the way that does, and of no other.
+bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, ProwlWalkVisitor *visit, void *context);
 
 // A place that lies on a wall, or within rounding of `wall`, moved one tolerance inside, so that its coordinates alone
 // tell which side it is on. `wall` may be PROWL_NONE. Any other place stays.

@@ -1,5 +1,5 @@
 // The questions that a user asks of a zone as it stands.
-#include "zone/zone.h"
+#include "zone/view.h"
 
 static int stand(const ProwlZone *zone, ProwlPoint point, ProwlPlace places[PROWL_MAX_PLACES]) {
     return prowl_zone_locate(zone, &zone->plain, point, 0, places);
@@ -8,7 +8,8 @@ static int stand(const ProwlZone *zone, ProwlPoint point, ProwlPlace places[PROW
 ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh, *base = &zone->base;
     ProwlZoneInfo info = {.frame = zone->frame,
-                          .groups = mesh->piece_count,
+                          .groups =
+                              mesh->piece_count - (zone->plain.ledger ? zone->plain.ledger->free_pieces.count : 0),
                           .inset = zone->inset,
                           .inset_is_known = zone->inset_is_known,
                           .min = prowl_lift(base->bounds.min, base->level),
@@ -33,9 +34,11 @@ ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
 
 ProwlStatus prowl_zone_nearest(const ProwlZone *zone, ProwlPoint point, double reach, ProwlPoint *nearest) {
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (stand(zone, point, places) == 0 && !prowl_mesh_nearest(&zone->plain.mesh, point, reach, NULL, NULL, places)) {
-        return PROWL_OFF_MESH;
+    int count = stand(zone, point, places);
+    if (count == 0 && zone->base.heights.count > 0 && prowl_mesh_locate(&zone->base, point, 0, places) > 0) {
+        count = prowl_zone_locate(zone, &zone->plain, point, reach, places); // beside the obstacle, not under it
     }
+    if (count == 0 && !prowl_mesh_nearest(&zone->plain.mesh, point, reach, NULL, NULL, places)) return PROWL_OFF_MESH;
     *nearest = places[0].point;
     return PROWL_OK;
 }
@@ -48,13 +51,9 @@ int32_t prowl_zone_polygon(const ProwlZone *zone, ProwlPoint point) {
 ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group) {
     int32_t triangle = prowl_zone_polygon(zone, point);
     if (triangle == PROWL_NONE) return PROWL_OFF_MESH;
-    *group = zone->plain.mesh.triangles.items[triangle].piece;
+    if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
+    *group = zone->groups.items[zone->plain.mesh.triangles.items[triangle].piece];
     return PROWL_OK;
-}
-
-static bool walks_between(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to) {
-    ProwlWalk walk = prowl_mesh_walk(mesh, from, prowl_ground(to.point), NULL, NULL);
-    return walk.wall == PROWL_NONE && prowl_mesh_same_place(mesh, walk.end, to);
 }
 
 bool prowl_zone_can_walk(const ProwlZone *zone, ProwlPoint from, ProwlPoint to) {
@@ -62,7 +61,7 @@ bool prowl_zone_can_walk(const ProwlZone *zone, ProwlPoint from, ProwlPoint to) 
     int start_count = stand(zone, from, starts), goal_count = start_count > 0 ? stand(zone, to, goals) : 0;
     for (int start = 0; start < start_count; start++) {
         for (int goal = 0; goal < goal_count; goal++) {
-            if (walks_between(&zone->plain.mesh, starts[start], goals[goal])) return true;
+            if (prowl_mesh_reaches(&zone->plain.mesh, starts[start], goals[goal], NULL, NULL)) return true;
         }
     }
     return false;
@@ -129,6 +128,9 @@ ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint t
     int count = 1;
     if (!prowl_mesh_recall(&view->mesh, from, polygon, places)) {
         count = prowl_zone_locate(zone, view, from, prowl_zone_default_snap(zone), places);
+    }
+    if (count == 0 && prowl_zone_polygon(zone, from) == PROWL_NONE && prowl_mesh_locate(&zone->base, from, 0, places)) {
+        count = prowl_zone_locate(zone, view, from, INFINITY, places); // an obstacle has landed on it
     }
     for (int i = 0; i < count; i++) {
         bool hit = false;

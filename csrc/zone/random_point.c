@@ -114,7 +114,13 @@ static ProwlStatus draw_from_base(ProwlZone *zone, Pool pool, ProwlRandom *rando
 }
 
 static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, ProwlRandom *random, ProwlPoint *point) {
-    Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, options->group, &zone->flood.heap, false};
+    Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, PROWL_NONE, &zone->flood.heap, false};
+    if (options->group >= 0) {
+        if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
+        pool.piece = 0;
+        while (pool.piece < zone->groups.count && zone->groups.items[pool.piece] != options->group) pool.piece++;
+        if (pool.piece == zone->groups.count) return PROWL_OFF_MESH;
+    }
     ProwlPlace places[PROWL_MAX_PLACES];
     if (options->near) {
         if (prowl_zone_locate(zone, &zone->plain, *options->near, prowl_zone_default_snap(zone), places) == 0) {

@@ -7,6 +7,7 @@ typedef struct {
     ProwlVector from, to;
     ProwlWalkVisitor *visit;
     void *context;
+    const ProwlPlace *goal; // where the walk is meant to end, or NULL for any floor
 } Line;
 
 typedef enum { ARRIVED, BLOCKED, FORKED } Outcome;
@@ -146,13 +147,34 @@ static Stop follow(const Line *line, int32_t triangle) {
     }
 }
 
+static bool succeeds(const Line *line, const Stop *stop) {
+    ProwlPlace end = {prowl_lift(line->to, 0), stop->triangle};
+    return stop->outcome == ARRIVED && (!line->goal || prowl_mesh_same_place(line->mesh, end, *line->goal));
+}
+
 // Tries each side of the wall as far as the next fork, where the two meet again, and takes the one that leads further.
 static int32_t choose_way(const Line *line, const Stop *fork) {
-    Line silent = {line->mesh, line->from, line->to, NULL, NULL};
+    Line silent = *line;
+    silent.visit = NULL;
     Stop first = follow(&silent, fork->ways[0]);
-    if (first.outcome == ARRIVED) return fork->ways[0];
+    if (succeeds(line, &first)) return fork->ways[0];
     Stop second = follow(&silent, fork->ways[1]);
-    return fork->ways[second.outcome == ARRIVED || share_at(line, second.spot) > share_at(line, first.spot)];
+    if (succeeds(line, &second) || first.outcome == ARRIVED) return fork->ways[1];
+    if (line->goal) return fork->ways[first.outcome != FORKED];
+    return fork->ways[share_at(line, second.spot) > share_at(line, first.spot)];
+}
+
+static Stop follow_through(const Line *line, Stop stop) {
+    while (stop.outcome == FORKED) stop = follow(line, choose_way(line, &stop));
+    return stop;
+}
+
+// The edge that leaves the vertex where a place lies, or PROWL_NONE.
+static ProwlEdge corner_under(const ProwlMesh *mesh, ProwlPlace place) {
+    for (ProwlEdge edge = prowl_edge(place.triangle, 0); edge < prowl_edge(place.triangle, 3); edge++) {
+        if (prowl_same_place(prowl_edge_start(mesh, edge), prowl_ground(place.point))) return edge;
+    }
+    return PROWL_NONE;
 }
 
 ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, ProwlWalkVisitor *visit,
@@ -162,9 +184,38 @@ ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to
     if (prowl_same_place(line.from, to) || prowl_triangle_holds(mesh, from.triangle, to)) {
         if (visit) visit(context, from.triangle, 1);
     } else {
-        stop = follow(&line, from.triangle);
-        while (stop.outcome == FORKED) stop = follow(&line, choose_way(&line, &stop));
+        ProwlEdge corner = corner_under(mesh, from);
+        if (corner != PROWL_NONE) tell(&line, from.triangle, line.from);
+        int32_t triangle = corner == PROWL_NONE ? from.triangle : pass_vertex(&line, corner, &stop);
+        stop = follow_through(&line, triangle == PROWL_NONE ? stop : follow(&line, triangle));
     }
     if (stop.outcome == BLOCKED) return (ProwlWalk){prowl_mesh_place_in(mesh, stop.triangle, stop.spot), stop.wall};
     return (ProwlWalk){{prowl_lift(to, prowl_mesh_height(mesh, stop.triangle, to)), stop.triangle}, PROWL_NONE};
+}
+
+static bool reaches_from(const Line *line, int32_t triangle) {
+    Stop stop = follow_through(line, follow(line, triangle));
+    return succeeds(line, &stop);
+}
+
+bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, ProwlWalkVisitor *visit, void *context) {
+    Line line = {mesh, prowl_ground(from.point), prowl_ground(to.point), visit, context, &to};
+    if (prowl_same_place(line.from, line.to)) {
+        if (visit) visit(context, from.triangle, 1);
+        return prowl_mesh_same_place(mesh, from, to);
+    }
+    ProwlEdge corner = corner_under(mesh, from);
+    if (corner == PROWL_NONE) return reaches_from(&line, from.triangle);
+
+    // Ground may lie more than once round a vertex, so every triangle there that leads the right way is tried.
+    Line silent = line;
+    silent.visit = NULL;
+    ProwlEdge first = mesh->vertex_edges.items[prowl_edge_vertex(mesh, corner)], edge = first;
+    do {
+        int32_t triangle = prowl_edge_triangle(edge);
+        if (leads_to(mesh, edge, line.to) && reaches_from(&silent, triangle))
+            return !visit || reaches_from(&line, triangle);
+        edge = prowl_edge_around(mesh, edge);
+    } while (edge != PROWL_NONE && edge != first);
+    return false;
 }

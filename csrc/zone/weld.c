@@ -1,9 +1,7 @@
 // Merging the points of a soup into spots and nodes.
-#include "base/random.h"
 #include "zone/build.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { SAMPLED_FACES = 255, SHORT_RUN = 16 };
 
@@ -49,13 +47,6 @@ bool prowl_sort_records(ProwlRecords *records, int32_t limit) {
     return sorted != NULL;
 }
 
-static uint64_t hash_place(ProwlVector place) {
-    double coordinates[2] = {place.x + 0.0, place.y + 0.0}; // -0 becomes 0
-    uint64_t bits[2];
-    memcpy(bits, coordinates, sizeof bits);
-    return prowl_mix(prowl_mix(bits[0]) + bits[1]);
-}
-
 // Makes a spot of each place that a face uses, and leaves its number in `point_nodes`.
 static bool gather_spots(ProwlDraft *draft) {
     const ProwlSoup *soup = draft->soup;
@@ -72,7 +63,7 @@ static bool gather_spots(ProwlDraft *draft) {
         int32_t point = soup->corners.items[corner];
         if (draft->point_nodes.items[point] != PROWL_NONE) continue;
         ProwlVector place = prowl_ground(soup->points.items[point]);
-        size_t slot = (size_t)(hash_place(place) & (size - 1));
+        size_t slot = (size_t)(prowl_hash_place(0, place) & (size - 1));
         while (table[slot] && !prowl_same_place(draft->spots.items[table[slot] - 1].place, place)) {
             slot = (slot + 1) & (size - 1);
         }

@@ -24,9 +24,10 @@ typedef struct {
 // The zone as one kind of body finds it: obstacles and forbidden areas cut out, and walls thickened.
 typedef struct {
     ProwlMesh mesh;
-    ProwlBody body; // with its clearance rounded up to a class
+    ProwlBody body; // with its clearance rounded up to a class, and only the forbidden kinds that some ground has
     int pins;       // a view with no pins may be dropped when another is asked for
     ProwlAttachment planner;
+    struct ProwlLedger *ledger; // how the mesh was cut, so that a change can cut just a part of it again
 } ProwlView;
 
 enum { PROWL_ROLE_OBSTACLE, PROWL_ROLE_LINK, PROWL_ROLE_AREA };
@@ -44,7 +45,16 @@ typedef struct {
     ProwlShape shape; // where it stands now, before it is grown by the inset
     ProwlBounds bounds;
     bool enabled;
+    ProwlShape original; // as it was given
+    ProwlPoint position;
+    double angle;
 } ProwlObstacle;
+
+typedef struct {
+    ProwlHandle handle;
+    ProwlShape shape;
+    ProwlKind kind;
+} ProwlArea;
 
 // Working memory for floods over a mesh's triangles. A triangle is marked while its mark equals `stamp`.
 typedef struct {
@@ -71,7 +81,13 @@ struct ProwlZone {
     ProwlAttachment searcher;
 
     ProwlRepairs repairs;
-    ProwlView plain; // the view for a zeroed body
+    ProwlView plain;                    // the view for a zeroed body
+    PROWL_ARRAY(ProwlView *) views;     // the others, the most recently used last
+    PROWL_ARRAY(ProwlArea) areas;       // in the order they were added, as links are
+    bool ground_kinds[PROWL_MAX_KINDS]; // the kinds that `base` or any area has ever had
+    struct ProwlWorkshop *workshop;     // NULL until the first obstacle, area or view
+    ProwlIndices groups;                // the user's number for each piece of the plain view
+    uint64_t groups_revision;
     ProwlFlood flood;
     ProwlRandom random;
     ProwlHeap base_areas; // the running total of the areas of `base`, made when first needed
@@ -86,6 +102,20 @@ ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body);
 // anything is cut out, and a point too near a wall is moved clear on its own side. Any thread may ask.
 int prowl_zone_locate(const ProwlZone *zone, const ProwlView *view, ProwlPoint point, double snap,
                       ProwlPlace places[PROWL_MAX_PLACES]);
+// The member that a handle names, if it has that role; else NULL.
+static inline const ProwlMember *prowl_zone_member(const ProwlZone *zone, ProwlHandle handle, int role) {
+    const ProwlMember *member = prowl_roster_member(&zone->members, handle);
+    return member && member->role == role ? member : NULL;
+}
+// As the functions that add, but into a given slot of the roster, or the lowest free one for PROWL_NONE.
+ProwlStatus prowl_zone_restore_obstacle(ProwlZone *zone, int32_t slot, const ProwlShape *shape, const ProwlPose *pose,
+                                        ProwlId id, ProwlHandle *handle, ProwlError *error);
+ProwlStatus prowl_zone_restore_area(ProwlZone *zone, int32_t slot, const char *name, const ProwlShape *shape,
+                                    ProwlId id, ProwlHandle *handle, ProwlError *error);
+ProwlStatus prowl_zone_restore_link(ProwlZone *zone, int32_t slot, const ProwlLinkDefinition *definition,
+                                    ProwlHandle *handle, ProwlError *error);
+// Brings `zone->groups` up to date. False when memory runs out.
+bool prowl_zone_number_groups(ProwlZone *zone);
 // Unmarks `count` triangles and empties the heap. False when memory runs out.
 bool prowl_flood_begin(ProwlFlood *flood, int32_t count);
 // How far off the mesh the end of a path may lie, unless the user says otherwise.

@@ -103,6 +103,42 @@ typedef struct {
 ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon, double clearance,
                                   ProwlStep *step);
 
+// Obstacles, areas and links share one set of ids; a zeroed id asks for a number. A change that fails changes nothing.
+// A handle that was removed, or that names another kind of member, gives PROWL_BAD_ARGUMENT.
+
+typedef struct {
+    ProwlPoint position; // of the centre of the shape's bounds, and halfway from its bottom to its top
+    double angle;        // about that centre
+    bool enabled;
+} ProwlPose;
+
+// Where a shape stands as it is given, enabled.
+ProwlPose prowl_shape_pose(const ProwlShape *shape);
+// The zone keeps a copy of the shape, and cuts it out grown by the inset. `pose` may be NULL.
+ProwlStatus prowl_zone_add_obstacle(ProwlZone *zone, const ProwlShape *shape, const ProwlPose *pose, ProwlId id,
+                                    ProwlHandle *handle, ProwlError *error);
+ProwlStatus prowl_zone_pose_obstacle(ProwlZone *zone, ProwlHandle obstacle, ProwlPose pose, ProwlError *error);
+
+// Names the ground under a shape. Where areas overlap, the later one holds.
+ProwlStatus prowl_zone_add_area(ProwlZone *zone, const char *name, const ProwlShape *shape, ProwlId id,
+                                ProwlHandle *handle, ProwlError *error);
+
+typedef struct {
+    ProwlPoint from, to;
+    double cost;      // negative for its length
+    const char *kind; // may be NULL
+    bool both_ways, enabled;
+    ProwlId id;
+} ProwlLinkDefinition;
+
+// A link with an end off the mesh is kept, but no path takes it.
+ProwlStatus prowl_zone_add_link(ProwlZone *zone, const ProwlLinkDefinition *definition, ProwlHandle *handle,
+                                ProwlError *error);
+ProwlStatus prowl_zone_enable_link(ProwlZone *zone, ProwlHandle link, bool enabled, ProwlError *error);
+
+// Removes an obstacle, an area or a link.
+ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error);
+
 enum { PROWL_MAX_COSTS = 32 };
 
 // What areas and kinds of link cost, as multiples of their length. A zeroed table makes everything cost 1.
