@@ -50,7 +50,7 @@ local function race(name, file)
   local peer = measure.peer("tcod_grid", file, file .. ".scen").path_us
   for _, trial in ipairs { { method = "auto", least = 15 }, { method = "astar", least = 1 } } do
     local options, wrong = { method = trial.method }, 0
-    local function find(query) return (grid:find_cells(query[1] + 1, query[2] + 1, query[3] + 1, query[4] + 1, options)) end
+    local function find(trip) return grid:find_cells(trip[1] + 1, trip[2] + 1, trip[3] + 1, trip[4] + 1, options) end
     for _, query in ipairs(queries) do
       local path = find(query)
       if not (path and math.abs(path:length() - query[5]) <= 0.01) then wrong = wrong + 1 end
@@ -134,6 +134,13 @@ local function scale()
     measure.report("4096 by 4096, corner to corner, %s: %.0f ms", method, 1e3 * seconds)
   end
   measure.expect(large:bytes() <= 56e6, "4096 by 4096 after those: %.1f MB (56 at most)", large:bytes() / 1e6)
+  local open = prowl.grid.new(4096, 4096)
+  local hop = measure.best_seconds(3, function()
+    for _ = 1, 1000 do
+      open:find_cells(2000, 2000, 2010, 2004)
+    end
+  end)
+  measure.expect(hop <= 0.02, "a short path on an empty 4096 by 4096: %.1f us (20 at most)", 1e3 * hop)
   local flood = measure.best_seconds(3, function() assert(small:field { 1, 1 }):step(math.huge) end)
   measure.report("a whole field on 256 by 256: %.2f ms", 1e3 * flood)
 end

@@ -8,6 +8,7 @@
 enum { FIRST_TABLE_BITS = 8 };
 // Most jumps raise F by less than this.
 enum { SPREAD = 128 };
+enum { SHORTEST_SWEEP = 8 };
 
 void prowl_jump_free(ProwlJump *search) {
     prowl_array_free(&search->points);
@@ -120,17 +121,24 @@ static inline unsigned onward_moves(unsigned open, int move, ProwlDiagonal rule)
     if (move >= PROWL_FIRST_DIAGONAL) {
         return moves | right | moves << 4 | (open & back ? 0 : right << 4) | (open & left ? 0 : left << 4);
     }
+    if (rule == PROWL_DIAGONAL_NEVER && move % 2 == 1) return moves | right | left;
     if (prowl_cuts_corners(rule)) return moves | (open & right ? 0 : moves << 4) | (open & left ? 0 : left << 4);
     return moves | (open & right << 4 ? 0 : right | moves << 4) | (open & back << 4 ? 0 : left | left << 4);
+}
+
+// A sweep that has gone farther than the goal lies waits its turn as a point, or a short trip would scan a whole open
+// map.
+static inline int32_t most_sweep_steps(const ProwlJump *search, ProwlGridCell from) {
+    return SHORTEST_SWEEP + abs(from.column - search->goal.column) + abs(from.row - search->goal.row);
 }
 
 // The first step must be legal.
 PROWL_SPECIALISED void sweep_diagonal(ProwlJump *search, const ProwlGridView *view, Origin from, int move,
                                       ProwlDiagonal rule) {
-    for (;;) {
+    for (int32_t left = most_sweep_steps(search, from.cell);; left--) {
         from.cell = prowl_moved(from.cell, move, 1);
         from.g += PROWL_DIAGONAL_STEP;
-        bool stops = prowl_same_cell(from.cell, search->goal);
+        bool stops = prowl_same_cell(from.cell, search->goal) || left == 0;
         if (prowl_cuts_corners(rule)) {
             unsigned open = prowl_open_neighbours(&view->rows, from.cell);
             stops |= (onward_moves(open, move, rule) & prowl_legal_moves(open, rule) & 0xf0 & ~(1U << move)) != 0;
@@ -148,11 +156,11 @@ PROWL_SPECIALISED void sweep_diagonal(ProwlJump *search, const ProwlGridView *vi
 }
 
 static void sweep_column(ProwlJump *search, const ProwlGridView *view, Origin from, int move) {
-    for (;;) {
+    for (int32_t left = most_sweep_steps(search, from.cell);; left--) {
         from.cell = prowl_moved(from.cell, move, 1);
         from.g += 1;
         if (prowl_plane_get(&view->rows, from.cell.column, from.cell.row)) return;
-        if (prowl_same_cell(from.cell, search->goal)) {
+        if (prowl_same_cell(from.cell, search->goal) || left == 0) {
             offer(search, from.cell, from.g, from.point, move);
             return;
         }

@@ -1,6 +1,6 @@
 // Jump point search (Harabor and Grastien): A* over only those cells where a shortest path may need to turn.
 // Of the many equal ways between two cells it follows the one that takes its diagonal steps first, or where there are
-// none, its steps along the column. Such a sweep opens no cells of its own: the scans that branch off it do.
+// none, its steps along the column. Such a sweep seldom opens a cell of its own: the scans off it do.
 // Every cell must cost the same, and G and H count steps' lengths.
 #ifndef PROWL_GRID_JUMP_H
 #define PROWL_GRID_JUMP_H
