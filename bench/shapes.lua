@@ -67,13 +67,32 @@ if corpus.present then
   against_recast("Aurora.map, from its file,", load, corpus.path "levels/recast-undulating.obj")
 end
 
+---@param count integer
+---@param radius number
+---@return prowl.Plan
+local function town(count, radius)
+  local side = math.ceil(math.sqrt(count * 110))
+  local walkable = { { x = 0, y = 0, width = side, height = side } }
+  return { walkable = walkable, obstacles = levels.town_obstacles(side), radius = radius }
+end
+
+---@param plan prowl.Plan
+---@param times integer
+---@return number seconds for each
+local function time_builds(plan, times)
+  collectgarbage()
+  return measure.best_seconds(1, function()
+    for _ = 1, times do
+      assert(prowl.zone.from_shapes(plan))
+    end
+  end) / times
+end
+
+-- The two sizes take turns, over spans of about equal length, so that a busy machine slows both alike.
 for _, radius in ipairs { 0, 0.4 } do
-  local seconds = {}
-  for i, count in ipairs { 1000, 10000 } do
-    local side = math.ceil(math.sqrt(count * 110))
-    local walkable = { { x = 0, y = 0, width = side, height = side } }
-    local plan = { walkable = walkable, obstacles = levels.town_obstacles(side), radius = radius }
-    seconds[i] = measure.best_seconds(5, function() assert(prowl.zone.from_shapes(plan)) end)
+  local small, large, seconds = town(1000, radius), town(10000, radius), { math.huge, math.huge }
+  for _ = 1, 4 do
+    seconds = { math.min(seconds[1], time_builds(small, 10)), math.min(seconds[2], time_builds(large, 1)) }
   end
   local format = "radius %g: 1,000 obstacles take %.1f ms, and 10,000 take %.1f ms: %.1fx (at most 15x)"
   measure.expect(

@@ -7,7 +7,7 @@ enum { ATTEMPTS = 6 };
 ProwlOverlay *prowl_overlay_create(void) { return prowl_allocate_zeroed(1, sizeof(ProwlOverlay)); }
 
 #define EACH_ARRAY(visit)                                                                                              \
-    visit(points), visit(point_sources), visit(strokes), visit(rings), visit(point_vertices), visit(order),            \
+    visit(points), visit(point_sources), visit(strokes), visit(rings), visit(point_vertices), visit(order.keys),       \
         visit(marks), visit(pieces), visit(crossed), visit(layer_counts), visit(doors), visit(flood), visit(numbers),  \
         visit(cut.vertices), visit(cut.sources), visit(cut.triangles)
 

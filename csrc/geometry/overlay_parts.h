@@ -2,6 +2,7 @@
 #ifndef PROWL_GEOMETRY_OVERLAY_PARTS_H
 #define PROWL_GEOMETRY_OVERLAY_PARTS_H
 
+#include "geometry/order.h"
 #include "geometry/triangulation.h"
 
 typedef enum {
@@ -58,7 +59,8 @@ struct ProwlOverlay {
 
     ProwlTriangulation net;
     ProwlIndices point_vertices;
-    PROWL_ARRAY(uint64_t) order;
+    ProwlBounds bounds; // of the points
+    ProwlOrder order;
     PROWL_ARRAY(ProwlMark) marks;
     PROWL_ARRAY(ProwlPiece) pieces;
     ProwlIndices crossed;

@@ -1,10 +1,6 @@
 // Laying an overlay's input into the triangulation: the border, then every point, then every segment.
 #include "geometry/overlay_parts.h"
 
-#include <string.h>
-
-enum { FEW_POINTS = 96, CELL_BITS = 14 };
-
 int32_t prowl_overlay_place(ProwlOverlay *overlay, int32_t start, ProwlVector place, double tolerance) {
     ProwlTriangulation *net = &overlay->net;
     bool on_edge = false;
@@ -18,72 +14,59 @@ int32_t prowl_overlay_place(ProwlOverlay *overlay, int32_t start, ProwlVector pl
     return prowl_distance_squared(place, places[tail]) < prowl_distance_squared(place, places[head]) ? tail : head;
 }
 
-// Puts a zero before each bit.
-static uint32_t spread(uint32_t bits) {
-    bits = (bits | bits << 8) & 0x00ff00ffU;
-    bits = (bits | bits << 4) & 0x0f0f0f0fU;
-    bits = (bits | bits << 2) & 0x33333333U;
-    return (bits | bits << 1) & 0x55555555U;
-}
-
-// Random rounds, each four times the one before, keep the flips few whatever the input. Z order within a round keeps
-// the walks short.
-static uint32_t order_key(int32_t point, ProwlVector cell) {
-    uint32_t round = 15;
+// Random rounds, each four times as large as the one before, keep the flips few whatever the input.
+static uint32_t round_of(int32_t point) {
+    uint32_t round = PROWL_ORDER_ROUNDS - 1;
     for (uint64_t coins = prowl_mix((uint64_t)point + 1); round > 0 && (coins & 3) == 0; coins >>= 2) round--;
-    const double last = (1 << CELL_BITS) - 1;
-    uint32_t x = (uint32_t)prowl_clamp(cell.x, 0, last), y = (uint32_t)prowl_clamp(cell.y, 0, last);
-    return round << 2 * CELL_BITS | spread(x) << 1 | spread(y);
+    return round;
 }
 
-// By the upper 32 bits. `spare` is as long as `keys`.
-static void sort_keys(uint64_t *keys, uint64_t *spare, int32_t count) {
-    for (int shift = 32; shift < 64; shift += 8) {
-        int32_t starts[257] = {0};
-        for (int32_t i = 0; i < count; i++) starts[(keys[i] >> shift & 255) + 1]++;
-        for (int digit = 1; digit < 256; digit++) starts[digit] += starts[digit - 1];
-        for (int32_t i = 0; i < count; i++) spare[starts[keys[i] >> shift & 255]++] = keys[i];
-        memcpy(keys, spare, (size_t)count * sizeof *keys);
-    }
-}
-
-static bool place_points(ProwlOverlay *overlay, int32_t first, int32_t end, ProwlBounds bounds, double tolerance) {
-    int32_t count = end - first;
-    bool sorted = count > FEW_POINTS;
-    if (sorted) {
-        if (!prowl_array_resize(&overlay->order, 2 * count)) return false;
-        double scale = (1 << CELL_BITS) / prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
-        for (int32_t point = first; point < end; point++) {
-            ProwlVector cell = prowl_scale(prowl_subtract(overlay->points.items[point], bounds.min), scale);
-            overlay->order.items[point - first] = (uint64_t)order_key(point, cell) << 32 | (uint32_t)point;
-        }
-        sort_keys(overlay->order.items, overlay->order.items + count, count);
-    }
+static bool place_points(ProwlOverlay *overlay, int32_t first, int32_t end, double tolerance) {
+    ProwlOrder *order = &overlay->order;
+    const ProwlVector *points = overlay->points.items;
+    if (!prowl_order_begin(order, overlay->bounds, end - first)) return false;
+    for (int32_t point = first; point < end; point++) prowl_order_add(order, point, points[point], round_of(point));
+    prowl_order_sort(order);
     int32_t vertex = overlay->net.places.count - 1;
-    for (int32_t i = 0; i < count; i++) {
-        int32_t point = sorted ? (int32_t)(overlay->order.items[i] & INT32_MAX) : first + i;
-        vertex =
-            prowl_overlay_place(overlay, overlay->net.spokes.items[vertex], overlay->points.items[point], tolerance);
+    for (int32_t i = 0; i < order->keys.count; i++) {
+        int32_t point = prowl_order_item(order, i);
+        vertex = prowl_overlay_place(overlay, overlay->net.spokes.items[vertex], points[point], tolerance);
         if (vertex < 0) return false;
         overlay->point_vertices.items[point] = vertex;
     }
     return true;
 }
 
-static ProwlLaying lay_strokes(ProwlOverlay *overlay, int32_t first, int32_t end) {
+static int32_t stroke_start(const ProwlOverlay *overlay, int32_t stroke) {
+    return stroke > 0 ? overlay->strokes.items[stroke - 1].end : 0;
+}
+
+static ProwlLaying lay_stroke(ProwlOverlay *overlay, int32_t number) {
     const int32_t *vertices = overlay->point_vertices.items;
-    for (int32_t i = first; i < end; i++) {
-        ProwlStroke stroke = overlay->strokes.items[i];
-        int32_t start = i > 0 ? overlay->strokes.items[i - 1].end : 0;
-        bool open = overlay->rings.items[stroke.ring].role == PROWL_RING_WALL;
-        for (int32_t point = start; point < stroke.end - open; point++) {
-            int32_t next = point + 1 < stroke.end ? point + 1 : start;
-            ProwlPiece segment = {vertices[point], vertices[next], stroke.ring + 1};
-            ProwlLaying laying = prowl_overlay_lay_segment(overlay, segment);
-            if (laying != PROWL_LAID) return laying;
-        }
+    ProwlStroke stroke = overlay->strokes.items[number];
+    int32_t start = stroke_start(overlay, number);
+    bool open = overlay->rings.items[stroke.ring].role == PROWL_RING_WALL;
+    ProwlLaying laying = PROWL_LAID;
+    for (int32_t point = start; point < stroke.end - open && laying == PROWL_LAID; point++) {
+        int32_t next = point + 1 < stroke.end ? point + 1 : start;
+        laying = prowl_overlay_lay_segment(overlay, (ProwlPiece){vertices[point], vertices[next], stroke.ring + 1});
     }
-    return PROWL_LAID;
+    return laying;
+}
+
+static ProwlLaying lay_strokes(ProwlOverlay *overlay, int32_t first) {
+    ProwlOrder *order = &overlay->order;
+    if (!prowl_order_begin(order, overlay->bounds, overlay->strokes.count - first)) return PROWL_LAYING_OUT_OF_MEMORY;
+    for (int32_t stroke = first; stroke < overlay->strokes.count; stroke++) {
+        int32_t start = stroke_start(overlay, stroke);
+        if (start < overlay->strokes.items[stroke].end) prowl_order_add(order, stroke, overlay->points.items[start], 0);
+    }
+    prowl_order_sort(order);
+    ProwlLaying laying = PROWL_LAID;
+    for (int32_t i = 0; i < order->keys.count && laying == PROWL_LAID; i++) {
+        laying = lay_stroke(overlay, prowl_order_item(order, i));
+    }
+    return laying;
 }
 
 // Mark r + 1 stands for ring r alone.
@@ -100,16 +83,17 @@ ProwlLaying prowl_overlay_lay(ProwlOverlay *overlay) {
     ProwlBounds bounds = prowl_empty_bounds();
     for (int32_t i = 0; i < count; i++) prowl_bounds_include(&bounds, overlay->points.items[i]);
     if (count == 0) bounds = (ProwlBounds){{0, 0}, {0, 0}};
+    overlay->bounds = bounds;
     double margin = prowl_overlay_tolerance(bounds) * 0x1p30 + overlay->tolerance * 16 + 0x1p-100;
     if (!prowl_triangulation_reset(&overlay->net, prowl_bounds_grown(bounds, margin), count) || !mark_rings(overlay) ||
-        !prowl_array_resize(&overlay->point_vertices, count) || !place_points(overlay, 0, border, bounds, 0)) {
+        !prowl_array_resize(&overlay->point_vertices, count) || !place_points(overlay, 0, border, 0)) {
         return PROWL_LAYING_OUT_OF_MEMORY;
     }
     if (border > 0 && (border < 3 || overlay->net.places.count != PROWL_BOX_CORNERS + border)) {
         return PROWL_LAYING_BAD_BORDER;
     }
-    ProwlLaying laying = lay_strokes(overlay, 0, border > 0);
+    ProwlLaying laying = border > 0 ? lay_stroke(overlay, 0) : PROWL_LAID;
     if (laying != PROWL_LAID) return laying;
-    if (!place_points(overlay, border, count, bounds, overlay->tolerance)) return PROWL_LAYING_OUT_OF_MEMORY;
-    return lay_strokes(overlay, border > 0, overlay->strokes.count);
+    if (!place_points(overlay, border, count, overlay->tolerance)) return PROWL_LAYING_OUT_OF_MEMORY;
+    return lay_strokes(overlay, border > 0);
 }

@@ -91,6 +91,27 @@ static bool value_regions(ProwlOverlay *overlay, ProwlRule rule, const void *con
     return true;
 }
 
+// What `numbers` holds for a vertex while edges are relabelled, before its second constraint settles the matter.
+// Otherwise it holds the other end of the first.
+enum { IN_THE_OPEN = -1, ON_A_STRAIGHT = -2, NEEDED = -3 };
+
+static void note_constraint(ProwlOverlay *overlay, int32_t vertex, int32_t end) {
+    const ProwlVector *places = overlay->net.places.items;
+    int32_t *note = &overlay->numbers.items[vertex];
+    if (*note == IN_THE_OPEN) {
+        *note = end;
+    } else {
+        bool straight = *note >= 0 && prowl_is_beside(places[*note], places[end], places[vertex], overlay->tolerance);
+        *note = straight ? ON_A_STRAIGHT : NEEDED;
+    }
+}
+
+static bool clear_numbers(ProwlOverlay *overlay) {
+    if (!prowl_array_resize(&overlay->numbers, overlay->net.places.count)) return false;
+    memset(overlay->numbers.items, 0xff, (size_t)overlay->numbers.count * sizeof(int32_t));
+    return true;
+}
+
 static void relabel(ProwlOverlay *overlay) {
     ProwlTriangulation *net = &overlay->net;
     for (int32_t edge = 0; edge < net->edges.count; edge = (edge & 2) ? edge + 2 : edge + 1) {
@@ -104,7 +125,10 @@ static void relabel(ProwlOverlay *overlay) {
         } else {
             prowl_set_label(net, edge, 0);
             if (here >= 0) prowl_suspect(net, edge);
+            continue;
         }
+        note_constraint(overlay, prowl_tail(net, edge), prowl_head(net, edge));
+        note_constraint(overlay, prowl_head(net, edge), prowl_tail(net, edge));
     }
     prowl_settle(net);
 }
@@ -112,6 +136,9 @@ static void relabel(ProwlOverlay *overlay) {
 // In the open, or on a straight stretch of one boundary or wall.
 static bool is_needless(const ProwlOverlay *overlay, int32_t vertex) {
     const ProwlTriangulation *net = &overlay->net;
+    int32_t note = overlay->numbers.items[vertex];
+    if (note == IN_THE_OPEN) return prowl_value(net, net->spokes.items[vertex]) >= 0;
+    if (note != ON_A_STRAIGHT) return false;
     int32_t first = net->spokes.items[vertex], spoke = first, constraints[2], count = 0;
     do {
         if (prowl_label(net, spoke) != 0) {
@@ -120,7 +147,7 @@ static bool is_needless(const ProwlOverlay *overlay, int32_t vertex) {
         }
         spoke = prowl_next_spoke(net, spoke);
     } while (spoke != first);
-    if (count < 2) return count == 0 && prowl_value(net, first) >= 0;
+    if (count < 2) return false;
     int32_t one = prowl_label(net, constraints[0]), other = prowl_label(net, constraints[1]);
     if (one != other && one != -other) return false;
     const ProwlVector *places = net->places.items;
@@ -149,22 +176,33 @@ static int32_t number_vertex(ProwlOverlay *overlay, int32_t vertex) {
     return *number;
 }
 
+// Neighbours get near numbers, which every later search of the mesh gains by.
+static bool number_triangles(ProwlOverlay *overlay) {
+    const ProwlTriangulation *net = &overlay->net;
+    ProwlOrder *order = &overlay->order;
+    if (!prowl_order_begin(order, overlay->bounds, net->edges.count / 4)) return false;
+    for (int32_t first = 0; first < net->edges.count; first += 4) {
+        overlay->flood.items[first / 4] = -1;
+        if (prowl_tail(net, first) < 0 || prowl_value(net, first) < 0) continue;
+        prowl_order_add(order, first, net->places.items[prowl_tail(net, first)], 0);
+    }
+    prowl_order_sort(order);
+    for (int32_t i = 0; i < order->keys.count; i++) overlay->flood.items[prowl_order_item(order, i) / 4] = i;
+    return true;
+}
+
 static bool fill_cut(ProwlOverlay *overlay) {
     ProwlTriangulation *net = &overlay->net;
     ProwlCut *cut = &overlay->cut;
-    int32_t *triangle_numbers = overlay->flood.items, count = 0;
-    for (int32_t edge = 0; edge < net->edges.count; edge += 4) {
-        triangle_numbers[edge / 4] = prowl_tail(net, edge) >= 0 && prowl_value(net, edge) >= 0 ? count++ : -1;
-    }
-    if (!prowl_array_resize(&overlay->numbers, net->places.count) || !prowl_array_reserve(&cut->triangles, count) ||
+    const int32_t *triangle_numbers = overlay->flood.items, count = overlay->order.keys.count;
+    if (!clear_numbers(overlay) || !prowl_array_reserve(&cut->triangles, count) ||
         !prowl_array_reserve(&cut->vertices, net->places.count) ||
         !prowl_array_reserve(&cut->sources, net->places.count)) {
         return false;
     }
-    memset(overlay->numbers.items, 0xff, (size_t)net->places.count * sizeof(int32_t));
     for (int32_t i = 0; i < overlay->border_count; i++) number_vertex(overlay, overlay->point_vertices.items[i]);
-    for (int32_t first = 0; first < net->edges.count; first += 4) {
-        if (triangle_numbers[first / 4] < 0) continue;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t first = prowl_order_item(&overlay->order, i);
         ProwlCutTriangle *triangle = &cut->triangles.items[cut->triangles.count++];
         *triangle = (ProwlCutTriangle){.value = prowl_value(net, first)};
         for (int side = 0; side < 3; side++) {
@@ -184,8 +222,8 @@ static bool fill_cut(ProwlOverlay *overlay) {
 }
 
 bool prowl_overlay_collect(ProwlOverlay *overlay, ProwlRule rule, const void *context) {
-    if (!value_regions(overlay, rule, context)) return false;
+    if (!value_regions(overlay, rule, context) || !clear_numbers(overlay)) return false;
     relabel(overlay);
     if (!overlay->keep_all) remove_needless(overlay);
-    return !overlay->net.out_of_memory && fill_cut(overlay);
+    return !overlay->net.out_of_memory && number_triangles(overlay) && fill_cut(overlay);
 }
