@@ -9,7 +9,7 @@
 namespace {
 
 // The settings of Recast's own demo, in cells.
-constexpr int SMALLEST_ISLAND = 64, SMALLEST_REGION = 400, LONGEST_EDGE = 40;
+constexpr int SMALLEST_REGION = 400, LONGEST_EDGE = 40;
 constexpr float OUTLINE_ERROR = 1.3F, DETAIL_SPACING = 6;
 constexpr int MOST_SPANS = (1 << 24) - 1;
 
@@ -98,9 +98,9 @@ bool make_polygons(Log &log, const ProwlTile &tile, rcCompactHeightfield &open, 
     Outlines outlines;
     *log.complaint = '\0';
     if (!polygons || !outlines.stage) return false;
-    bool divided = monotone ? rcBuildRegionsMonotone(&log, open, tile.border, SMALLEST_ISLAND, SMALLEST_REGION)
+    bool divided = monotone ? rcBuildRegionsMonotone(&log, open, tile.border, PROWL_SMALLEST_ISLAND, SMALLEST_REGION)
                             : rcBuildDistanceField(&log, open) &&
-                                  rcBuildRegions(&log, open, tile.border, SMALLEST_ISLAND, SMALLEST_REGION);
+                                  rcBuildRegions(&log, open, tile.border, PROWL_SMALLEST_ISLAND, SMALLEST_REGION);
     if (!divided || (!monotone && *log.complaint)) return false;
     if (!rcBuildContours(&log, open, OUTLINE_ERROR, LONGEST_EDGE, *outlines.stage)) return false;
     if (outlines.stage->nconts > 0 && !rcBuildPolyMesh(&log, *outlines.stage, PROWL_POLYGON_CORNERS, *polygons)) {

@@ -1,6 +1,6 @@
 // From a file's faces to a zone: the user's options, and the checks that the mesh is one to walk on.
 #include "base/vector.h"
-#include "formats/reader.h"
+#include "formats/saved.h"
 
 #include <string.h>
 
@@ -12,11 +12,9 @@ ProwlDecodeOptions prowl_decode_defaults(void) {
     return (ProwlDecodeOptions){.scale = 1, .weld = -1, .inset = -1, .step = -1};
 }
 
-static bool has_y_up(ProwlFrame frame) { return frame == PROWL_FRAME_Y_UP || frame == PROWL_FRAME_XZ; }
-
 ProwlFrame prowl_file_frame(const ProwlMeshFile *file) {
     const ProwlDecodeOptions *options = file->options;
-    bool y_up = options->up == PROWL_UP_UNSTATED ? has_y_up(file->frame) : options->up == PROWL_UP_Y;
+    bool y_up = options->up == PROWL_UP_UNSTATED ? prowl_has_y_up(file->frame) : options->up == PROWL_UP_Y;
     int dimensions = options->dimensions ? options->dimensions : prowl_frame_dimensions(file->frame);
     if (dimensions == 2) return y_up ? PROWL_FRAME_XZ : PROWL_FRAME_XY;
     return y_up ? PROWL_FRAME_Y_UP : PROWL_FRAME_Z_UP;
@@ -39,7 +37,8 @@ static bool drop_unused_points(ProwlSoup *soup) {
 
 static bool place_point(const ProwlMeshFile *file, ProwlPoint *point) {
     double scale = file->options->scale, coordinates[3] = {point->x * scale, point->y * scale, point->height * scale};
-    *point = prowl_point_from_coordinates(has_y_up(file->frame) ? PROWL_FRAME_Y_UP : PROWL_FRAME_Z_UP, coordinates);
+    *point =
+        prowl_point_from_coordinates(prowl_has_y_up(file->frame) ? PROWL_FRAME_Y_UP : PROWL_FRAME_Z_UP, coordinates);
     return prowl_max(prowl_max(fabs(point->x), fabs(point->y)), fabs(point->height)) <= PROWL_MAX_COORDINATE;
 }
 
@@ -82,7 +81,7 @@ static ProwlStatus check_walkable(ProwlMeshFile *file) {
         if (fabs(normal.y) < STEEP_COSINE * area) steep_if_turned += area;
     }
     if (steep <= MOST_STEEP_SHARE * whole) return PROWL_OK;
-    const char *up = has_y_up(file->frame) ? "y" : "z", *other = has_y_up(file->frame) ? "z" : "y";
+    const char *up = prowl_has_y_up(file->frame) ? "y" : "z", *other = prowl_has_y_up(file->frame) ? "z" : "y";
     if (steep_if_turned <= MOST_STEEP_SHARE * whole) {
         return prowl_refuse_file(file, "the mesh stands on edge with %s up; pass up = \"%s\"", up, other);
     }
@@ -139,7 +138,7 @@ ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeO
     ProwlMeshFile file = prowl_empty_file(options, error);
     cJSON *saved = NULL;
     ProwlStatus status = prowl_file_read(&file, bytes, size, &saved);
-    if (status == PROWL_OK) status = make_zone(&file, zone);
+    if (status == PROWL_OK) status = saved ? prowl_read_saved(&file, saved, zone) : make_zone(&file, zone);
     cJSON_Delete(saved);
     prowl_soup_free(&file.soup);
     return status;

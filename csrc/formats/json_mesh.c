@@ -8,17 +8,23 @@ static const cJSON *first_item(const cJSON *list) {
 
 static bool is_list(const cJSON *list) { return cJSON_IsArray(list) || prowl_json_get(list, "0"); }
 
-static ProwlStatus read_flat_points(ProwlMeshFile *file, const cJSON *item, const char *key) {
+// Within a list, 1,5 is two whole numbers, and only a count that does not fit gives that away.
+static const char *comma_hint(const cJSON *item) {
+    while (item && item->valuedouble == floor(item->valuedouble)) item = item->next;
+    return item ? "" : "; were decimal commas used?";
+}
+
+static ProwlStatus read_flat_points(ProwlMeshFile *file, const cJSON *first, const char *key) {
     double coordinates[3] = {0};
     int count = 0;
-    for (; item; item = item->next, count++) {
+    for (const cJSON *item = first; item; item = item->next, count++) {
         if (!cJSON_IsNumber(item)) return prowl_refuse_file(file, "%s[%d] must be a number", key, count);
         coordinates[count % 3] = item->valuedouble;
         ProwlStatus status = count % 3 == 2 ? prowl_file_add_point(file, coordinates) : PROWL_OK;
         if (status != PROWL_OK) return prowl_file_blame(file, status, "%s[%d]", key, count - 2);
     }
     if (count % 3 == 0) return PROWL_OK;
-    return prowl_refuse_file(file, "'%s' must hold 3 numbers a vertex, but has %d", key, count);
+    return prowl_refuse_file(file, "'%s' must hold 3 numbers a vertex, but has %d%s", key, count, comma_hint(first));
 }
 
 // Gives how many coordinates there are, or 0.
@@ -44,7 +50,8 @@ ProwlStatus prowl_read_json_points(ProwlMeshFile *file, const cJSON *list, const
         int count = read_point(item, coordinates);
         if (position == 0 && count == 2) dimensions = 2;
         if (count != dimensions) {
-            return prowl_refuse_file(file, "%s[%d] must be a point of %d numbers", key, position, dimensions);
+            const char *hint = cJSON_GetArraySize(item) > dimensions ? comma_hint(item->child) : "";
+            return prowl_refuse_file(file, "%s[%d] must be a point of %d numbers%s", key, position, dimensions, hint);
         }
         ProwlStatus status = prowl_file_add_point(file, coordinates);
         if (status != PROWL_OK) return prowl_file_blame(file, status, "%s[%d]", key, position);
@@ -203,6 +210,23 @@ static const char *first_present(const cJSON *root, const char *const *keys) {
     return *keys;
 }
 
+// Decimal commas that happen to leave a multiple of three show as whole numbers, with a tail that no face uses.
+static ProwlStatus check_for_commas(ProwlMeshFile *file, const cJSON *points, const char *key, int32_t first) {
+    const ProwlSoup *soup = &file->soup;
+    if (file->options->force || !cJSON_IsNumber(first_item(points)) || !*comma_hint(first_item(points)))
+        return PROWL_OK;
+    int32_t used = first;
+    for (int32_t i = soup->corners.count - 1; i >= 0 && soup->corners.items[i] >= first; i--) {
+        if (soup->corners.items[i] >= used) used = soup->corners.items[i] + 1;
+    }
+    int unused = soup->points.count - used;
+    if (used == first || unused < 2 || 4 * unused < used - first) return PROWL_OK;
+    return prowl_refuse_file(file,
+                             "'%s' holds only whole numbers, and no face uses its last %d vertices; were decimal "
+                             "commas used? If not, pass force = true",
+                             key, unused);
+}
+
 ProwlStatus prowl_read_json_mesh(ProwlMeshFile *file, const cJSON *root) {
     static const char *const POINT_KEYS[] = {"vertices", "positions", NULL};
     static const char *const FACE_KEYS[] = {"indices", "triangles", "polygons", "faces", "cells", NULL};
@@ -210,7 +234,8 @@ ProwlStatus prowl_read_json_mesh(ProwlMeshFile *file, const cJSON *root) {
     const cJSON *pair = prowl_json_first(root);
     if (pair && is_list(pair) && pair->next && !pair->next->next) {
         ProwlStatus status = prowl_read_json_points(file, pair, "positions");
-        return status == PROWL_OK ? prowl_read_json_faces(file, pair->next, "indices", first) : status;
+        if (status == PROWL_OK) status = prowl_read_json_faces(file, pair->next, "indices", first);
+        return status == PROWL_OK ? check_for_commas(file, pair, "positions", first) : status;
     }
     const char *point_key = first_present(root, POINT_KEYS), *face_key = first_present(root, FACE_KEYS);
     if (!point_key) return prowl_refuse_file(file, "no mesh in this JSON: it has no 'vertices' or 'positions'");
@@ -220,6 +245,7 @@ ProwlStatus prowl_read_json_mesh(ProwlMeshFile *file, const cJSON *root) {
     if (!face_key && groups) return read_groups(file, groups, first);
     if (!face_key) return prowl_refuse_file(file, "the JSON has '%s' but no 'indices' or 'faces'", point_key);
     bool typed = cJSON_IsNumber(prowl_json_first(prowl_json_get(root, "faces"))) && cJSON_IsNumber(first_item(points));
-    if (typed) return read_format_three(file, root, first);
-    return prowl_read_json_faces(file, prowl_json_get(root, face_key), face_key, first);
+    status = typed ? read_format_three(file, root, first)
+                   : prowl_read_json_faces(file, prowl_json_get(root, face_key), face_key, first);
+    return status == PROWL_OK ? check_for_commas(file, points, point_key, first) : status;
 }

@@ -15,6 +15,7 @@ typedef struct {
     int highest_line;
     bool in_object, in_group; // that `node` names
     ProwlKind area;
+    bool has_seams;
 } Obj;
 
 // No-break spaces come from pasting, and byte order marks from joining files.
@@ -114,36 +115,31 @@ static char *trim(char *name) {
     return name;
 }
 
-static void read_setting(const char *settings, const char *key, double *setting) {
-    const char *found = strstr(settings, key);
-    double value = 0;
-    if (found && prowl_parse_number(found + strlen(key), '.', &value) && value >= 0 && value <= PROWL_MAX_COORDINATE) {
-        *setting = value;
-    }
-}
-
-static void read_settings(ProwlMeshFile *file, const char *name) {
-    if (strncmp(name, PROWL_OBJ_SETTINGS, strlen(PROWL_OBJ_SETTINGS)) != 0) return;
-    const char *settings = name + strlen(PROWL_OBJ_SETTINGS);
+static void read_settings(Obj *obj, const char *name) {
+    const char *settings = strstr(name, PROWL_OBJ_SETTINGS);
+    if (!settings) return;
+    settings += strlen(PROWL_OBJ_SETTINGS);
+    ProwlMeshFile *file = obj->file;
+    file->is_navmesh = true;
     for (int frame = PROWL_FRAME_XY; frame <= PROWL_FRAME_Z_UP; frame++) {
         const char *spelled = prowl_frame_name((ProwlFrame)frame);
         if (strncmp(settings, spelled, strlen(spelled)) == 0) file->frame = (ProwlFrame)frame;
     }
-    read_setting(settings, ",inset=", &file->inset);
-    read_setting(settings, ",step=", &file->step);
-    file->has_seams |= strstr(settings, ",seams") != NULL;
+    const char *inset = strstr(settings, PROWL_OBJ_INSET);
+    if (inset) prowl_parse_number(inset + strlen(PROWL_OBJ_INSET), '.', &file->inset);
+    obj->has_seams |= strstr(settings, PROWL_OBJ_SEAMS) != NULL;
 }
 
 static void read_object(Obj *obj, const char *name) {
     obj->in_object = prowl_file_picks(obj->file, name);
     obj->in_group = false;
-    if (obj->in_object || !obj->file->options->node) read_settings(obj->file, name);
+    if (obj->in_object || !obj->file->options->node) read_settings(obj, name);
 }
 
 // "g a b" is one group with a space in its name, or two groups.
 static void read_group(Obj *obj, char *names) {
     obj->in_group = prowl_file_picks(obj->file, names);
-    if (obj->in_group || !obj->file->options->node) read_settings(obj->file, names);
+    if (obj->in_group || !obj->file->options->node) read_settings(obj, names);
     for (const char *name = next_word(&names); name; name = next_word(&names)) {
         obj->in_group |= prowl_file_picks(obj->file, name);
     }
@@ -196,6 +192,28 @@ static char *cut_statement(char *text, int *lines) {
     return NULL;
 }
 
+// Makes a wall of every edge that no other face shares by its vertices' numbers.
+static bool mark_seams(ProwlSoup *soup) {
+    ProwlRecords edges = {0};
+    bool enough = prowl_array_resize(&edges, soup->corners.count);
+    for (int32_t face = 0; enough && face < soup->faces.count; face++) {
+        int32_t start = prowl_face_start(soup, face), end = soup->faces.items[face].end;
+        for (int32_t corner = start; corner < end; corner++) {
+            int32_t a = soup->corners.items[corner], b = soup->corners.items[corner + 1 < end ? corner + 1 : start];
+            edges.items[corner] = (ProwlRecord){a < b ? a : b, a < b ? b : a, 0, corner};
+        }
+    }
+    enough = enough && prowl_sort_records(&edges, soup->points.count);
+    for (int32_t first = 0, end = 0; enough && first < edges.count; first = end) {
+        const ProwlRecord *edge = &edges.items[first];
+        while (end < edges.count && edges.items[end].major == edge->major && edges.items[end].minor == edge->minor)
+            end++;
+        if (end == first + 1) enough = prowl_array_push(&soup->walls, edge->item);
+    }
+    prowl_array_free(&edges);
+    return enough;
+}
+
 ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text) {
     Obj obj = {.file = file};
     for (int line = 1; text;) {
@@ -212,5 +230,5 @@ ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text) {
     if (file->soup.points.count == 0) {
         return prowl_refuse_file(file, "no mesh found: Prowl reads OBJ, glTF, GLB, three.js JSON and Detour tile sets");
     }
-    return PROWL_OK;
+    return !obj.has_seams || mark_seams(&file->soup) ? PROWL_OK : prowl_out_of_memory(file->error);
 }

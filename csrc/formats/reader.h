@@ -27,7 +27,6 @@ typedef struct {
     double step;
     bool is_navmesh; // the format holds nothing else
     bool is_single;  // its vertices were worked out in single precision, so seams are only that tight
-    bool has_seams;  // faces that touch without sharing their vertices have a wall between them
 
     bool found_node;
     char names[200]; // of the first objects, for a message
@@ -77,6 +76,13 @@ ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, i
 static inline double prowl_normal_length(ProwlPoint normal) {
     return sqrt(normal.x * normal.x + normal.y * normal.y + normal.height * normal.height);
 }
+
+static inline const char *prowl_frame_name(ProwlFrame frame) {
+    static const char *const NAMES[] = {"xy", "xz", "y_up", "z_up"};
+    return NAMES[frame];
+}
+
+static inline bool prowl_has_y_up(ProwlFrame frame) { return frame == PROWL_FRAME_Y_UP || frame == PROWL_FRAME_XZ; }
 
 static inline ProwlStatus prowl_refuse_key(ProwlMeshFile *file, const char *key, const char *wanted) {
     return prowl_refuse_file(file, "'%s' must be %s", key, wanted);

@@ -73,8 +73,8 @@ static void bake_tiles(void *context, int32_t first, int32_t last, int thread) {
 }
 
 static ProwlPoint to_world(const ProwlLevel *level, ProwlVector corner, ProwlPoint cells) {
-    // Recast's heights are whole cells, but for a float's rounding.
-    double layer = round(cells.y / level->tile.cell_height) - PROWL_GRID_DROP - PROWL_GRID_DROP;
+    // Recast's heights are the tops of cells, but for a float's rounding. Cell 1's middle is the level's lowest point.
+    double layer = round(cells.y / level->tile.cell_height) - 1;
     return (ProwlPoint){level->origin.x + (corner.x + cells.x) * level->options.cell_size,
                         level->origin.y + (corner.y + cells.height) * level->options.cell_size,
                         level->origin.height + layer * level->options.cell_height};
@@ -163,6 +163,53 @@ static ProwlStatus explain_emptiness(const ProwlBake *bake, ProwlError *error) {
 #undef EXPLAIN
 }
 
+// Every corner keeps its own height, and every wall is named, so the triangles are joined as they were.
+static bool copy_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlSoup *soup, double *heights) {
+    for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
+        heights[soup->corners.count] = prowl_edge_point(mesh, edge).height;
+        if (prowl_twin(mesh, edge) == PROWL_NONE && !prowl_array_push(&soup->walls, soup->corners.count)) return false;
+        if (!prowl_array_push(&soup->corners, prowl_edge_vertex(mesh, edge))) return false;
+    }
+    return prowl_array_push(&soup->faces, (ProwlFace){soup->corners.count});
+}
+
+// Recast drops small islands, but not those at a tile's border, which might go on in the next tile.
+static bool copy_without_scraps(const ProwlMesh *mesh, double least_area, ProwlSoup *soup, double *heights) {
+    double *areas = prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof *areas);
+    bool enough = areas && prowl_array_resize(&soup->points, mesh->vertices.count);
+    for (int32_t i = 0; enough && i < mesh->vertices.count; i++)
+        soup->points.items[i] = prowl_lift(mesh->vertices.items[i], 0);
+    for (int32_t i = 0; enough && i < mesh->triangles.count; i++)
+        areas[mesh->triangles.items[i].piece] += prowl_triangle_area(mesh, i);
+    for (int32_t i = 0; enough && i < mesh->triangles.count; i++) {
+        if (areas[mesh->triangles.items[i].piece] >= least_area) enough = copy_triangle(mesh, i, soup, heights);
+    }
+    prowl_free(areas);
+    return enough;
+}
+
+static ProwlStatus make_zone(const ProwlBake *bake, const ProwlMesh *mesh, ProwlZone **zone, ProwlError *error) {
+    const ProwlBakeOptions *options = &bake->level.options;
+    ProwlSoup soup = {0};
+    double *heights = prowl_allocate((size_t)mesh->triangles.count * 3, sizeof *heights);
+    ProwlZoneDefinition definition = prowl_zone_defaults();
+    definition.frame = bake->level.frame;
+    definition.inset = options->radius;
+    definition.exact = true;
+    definition.corner_heights = heights;
+    double least_area = (PROWL_SMALLEST_ISLAND - 0.25) * options->cell_size * options->cell_size; // areas are in halves
+    ProwlStatus status = PROWL_OK;
+    if (!heights || !copy_without_scraps(mesh, least_area, &soup, heights)) {
+        status = prowl_out_of_memory(error);
+    } else {
+        status =
+            soup.faces.count > 0 ? prowl_zone_create(&soup, &definition, zone, error) : explain_emptiness(bake, error);
+    }
+    prowl_free(heights);
+    prowl_soup_free(&soup);
+    return status;
+}
+
 ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error) {
     *zone = NULL;
     while (bake->done < bake->level.work.count) {
@@ -172,12 +219,16 @@ ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *err
     if (bake->ground.faces.count == 0) return explain_emptiness(bake, error);
     const ProwlBakeOptions *options = &bake->level.options;
     ProwlZoneDefinition definition = prowl_zone_defaults();
-    definition.frame = bake->level.frame;
     definition.weld = options->cell_size / 1024;
-    definition.inset = options->radius;
     // Tiles estimate the height of their shared border apart. Any other floor there is a whole agent away.
     definition.step = prowl_max(options->step + 2 * options->cell_height, options->height / 2);
-    return prowl_zone_create(&bake->ground, &definition, zone, error);
+    ProwlMesh joined;
+    ProwlRepairs repairs;
+    ProwlStatus status = prowl_mesh_build(&joined, &bake->ground, &definition, &repairs, error);
+    if (status != PROWL_OK) return status;
+    status = make_zone(bake, &joined, zone, error);
+    prowl_mesh_free(&joined);
+    return status;
 }
 
 void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total) {

@@ -9,6 +9,9 @@
 
 enum { PROWL_BAKER_VERSION = 1 };
 
+// Ground of fewer cells that is joined to no other is left out: table tops and the like.
+enum { PROWL_SMALLEST_ISLAND = 64 };
+
 // Recast's bit fields hold no more.
 enum { PROWL_MOST_LAYERS = 8000, PROWL_MOST_HEIGHT = 250, PROWL_MOST_RADIUS = 100, PROWL_MOST_FLOORS = 62 };
 

@@ -10,6 +10,11 @@ enum { MOST_SIDE = 1 << 16, CELL_PARTS = 128, MOST_CELLS = 1 << 26, MOST_MEMBERS
 // Recast needs three cells besides the radius to make neighbouring tiles agree.
 enum { BORDER = 3 };
 
+// The grid starts half a cell below the level. Ground is put at the middle of the cell that it lies in, which is a
+// whole number of cells above the level's lowest point: half a cell off at most, and exact for a floor at such a
+// height.
+#define GRID_DROP 0.5
+
 // So that 0.6 / 0.2 is three cells, and neither a little more nor a little less.
 #define ROUNDING 1e-6
 
@@ -17,13 +22,23 @@ ProwlBakeOptions prowl_bake_defaults(void) {
     return (ProwlBakeOptions){-1, -1, -1, 0.78539816339744831, -1, -1, 128, 1, PROWL_COUNTERCLOCKWISE};
 }
 
+// Recast takes ground that rises by more than a step over two cells for a ledge, so a low step needs fine cells.
+static double default_cell_size(const ProwlBakeOptions *options) {
+    double radius = options->radius > 0 ? options->radius : options->height / 4;
+    double step = floor(options->step / options->cell_height + ROUNDING) * options->cell_height;
+    ProwlVector slope = prowl_direction(prowl_clamp(options->slope, 0, 2));
+    int parts = 2;
+    while (parts < 6 && 2 * radius / parts * slope.y > step * slope.x * (1 + ROUNDING)) parts++;
+    return radius / parts;
+}
+
 static ProwlStatus settle_options(ProwlLevel *level, ProwlError *error) {
     ProwlBakeOptions *options = &level->options;
     if (options->height < 0) options->height = options->radius > 0 ? 4 * options->radius : 2;
     if (options->radius < 0) options->radius = options->height / 4;
     if (options->step < 0) options->step = options->height / 4;
-    if (options->cell_size < 0) options->cell_size = options->radius > 0 ? options->radius / 2 : options->height / 8;
     if (options->cell_height < 0) options->cell_height = options->height / 20;
+    if (options->cell_size < 0) options->cell_size = default_cell_size(options);
 
     double radius = ceil(options->radius / options->cell_size - ROUNDING);
     double height = ceil(options->height / options->cell_height - ROUNDING);
@@ -108,7 +123,7 @@ static bool convert_points(ProwlLevel *level, const ProwlSoup *soup) {
         double layer =
             prowl_clamp((point.height - level->origin.height) / level->options.cell_height, 0, PROWL_MOST_LAYERS);
         level->points.items[3 * i] = to_cells(point.x - level->origin.x, level->options.cell_size);
-        level->points.items[3 * i + 1] = (float)((layer + PROWL_GRID_DROP) * level->tile.cell_height);
+        level->points.items[3 * i + 1] = (float)((layer + GRID_DROP) * level->tile.cell_height);
         level->points.items[3 * i + 2] = to_cells(point.y - level->origin.y, level->options.cell_size);
     }
     return true;

@@ -33,8 +33,4 @@ ProwlStatus prowl_level_plan(ProwlLevel *level, const ProwlSoup *soup, ProwlFram
                              const ProwlBakeOptions *options, ProwlError *error);
 void prowl_level_free(ProwlLevel *level);
 
-// A cell's top lies up to one cell above its floor. The grid starts half a cell below the level, and that half is taken
-// off again, so heights are off by half a cell at most, and not at all at whole cells above the lowest point.
-#define PROWL_GRID_DROP 0.5
-
 #endif

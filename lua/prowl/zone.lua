@@ -24,6 +24,7 @@ local MAX_SIDE_FILES = 256
 ---@field inset? number how far the mesh's maker shrank the ground
 ---@field step? number edges that coincide from above are joined across this much height
 ---@field plane? "xy"|"xz" another way to say which axis a 2D zone drops
+---@field index? boolean false leaves out a saved zone's index
 ---@field force? boolean accept a mesh that looks like a level's geometry
 ---@field files? table<string, string> the contents of the files that a glTF names
 
@@ -97,7 +98,7 @@ end
 ---@field height? number the agent's; by default four times `radius`, or 2
 ---@field step? number the highest ledge that it climbs; by default a quarter of `height`
 ---@field slope? number the steepest ground, in radians; by default 45 degrees
----@field cell_size? number by default half of `radius`
+---@field cell_size? number by default from a half to a sixth of `radius`
 ---@field cell_height? number by default a twentieth of `height`
 ---@field tile_size? integer the most cells along a tile's side
 ---@field threads? integer
@@ -162,6 +163,15 @@ function zone.bake(level, options, ...)
   bake:close()
   if baked then return baked end
   return nil, is_file and ("%s: %s"):format(level, message) or message
+end
+
+local Zone = core.methods.Zone
+
+function Zone:save(path, options, ...)
+  check.that("zone:save", "path", path, type(path) == "string", "a file's path")
+  local bytes, message = check.call("zone:save", Zone.encode, self, options, ...)
+  if not bytes then return nil, path .. ": " .. message end
+  return files.write(path, bytes)
 end
 
 return zone

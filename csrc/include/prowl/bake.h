@@ -24,7 +24,7 @@ typedef struct {
     double height;      // four times `radius`, or 2
     double step;        // the highest ledge to climb; a quarter of `height`
     double slope;       // the steepest ground, in radians
-    double cell_size;   // half of `radius`, or an eighth of `height` where that is 0
+    double cell_size;   // half of `radius`, or down to a sixth where `step` and `slope` need it
     double cell_height; // a twentieth of `height`
     int tile_size;      // the most cells along a tile's side
     int threads;

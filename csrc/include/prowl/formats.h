@@ -22,6 +22,7 @@ typedef struct {
     double inset;               // after scaling; negative for what the file says
     double step;                // likewise
     bool force;                 // accept a mesh that looks like a level's geometry
+    bool skip_index;            // leave out a saved zone's index
     const char *node;           // the object to read; NULL for all
     ProwlFileLender *lend_file; // may be NULL
     void *context;              // for `lend_file`
@@ -32,6 +33,21 @@ ProwlDecodeOptions prowl_decode_defaults(void);
 // Reads a navmesh file. A message gives the line or key and the cause; the caller knows the file's name.
 ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
                               ProwlError *error);
+
+typedef enum { PROWL_FORMAT_JSON, PROWL_FORMAT_OBJ } ProwlFormat;
+
+enum { PROWL_MAX_DECIMALS = 15 };
+
+typedef struct {
+    ProwlFormat format;
+    bool index;   // include the index of shortest paths, which is built if need be; JSON alone
+    int decimals; // to round the mesh's coordinates to; negative to keep them exact
+} ProwlEncodeOptions;
+
+ProwlEncodeOptions prowl_encode_defaults(void);
+
+// Free the bytes with prowl_bytes_free.
+ProwlStatus prowl_zone_encode(ProwlZone *zone, const ProwlEncodeOptions *options, ProwlBytes *bytes, ProwlError *error);
 
 #ifdef __cplusplus
 }
