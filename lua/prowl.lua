@@ -1,13 +1,25 @@
 -- Prowl: navigation meshes, paths, crowds, fog of war and behaviours.
+-- prowl.love and prowl.testing need a host, and are required by those names.
 local core = require "prowl.core"
 
-local prowl = { version = core.version, math = core.math }
+---@class prowl
+---@field version string
+---@field math prowl.math
+local prowl = {
+  version = core.version,
+  math = core.math,
+  behaviour = require "prowl.behaviour",
+  crowd = require "prowl.crowd",
+  fog = require "prowl.fog",
+  grid = require "prowl.grid",
+  hide_and_seek = require "prowl.hide_and_seek",
+  ldtk = require "prowl.ldtk",
+  mod = require "prowl.mod",
+  reveal = require "prowl.reveal",
+  svg = require "prowl.svg",
+  tiled = require "prowl.tiled",
+  world = require "prowl.world",
+  zone = require "prowl.zone",
+}
 
--- Each part loads when it is first used.
-return setmetatable(prowl, {
-  __index = function(_, name)
-    local part = require("prowl." .. name)
-    prowl[name] = part
-    return part
-  end,
-})
+return prowl

@@ -35,8 +35,6 @@ int luaopen_prowl_core(lua_State *L) {
     lua_pushliteral(L, PROWL_VERSION);
     lua_setfield(L, -2, "version");
     prowl_add_functions(L, "math", MATH);
-    for (int i = 0; i < PROWL_COUNT(parts); i++) {
-        if (parts[i]) parts[i](L);
-    }
+    for (int i = 0; i < PROWL_COUNT(parts); i++) parts[i](L);
     return 1;
 }

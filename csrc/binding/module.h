@@ -4,20 +4,17 @@
 
 #include "binding/compat.h"
 
-// A part that is not linked in is left out.
-#define PROWL_PART __attribute__((weak))
-
-PROWL_PART void prowl_open_path(lua_State *L);
-PROWL_PART void prowl_open_zone(lua_State *L);
-PROWL_PART void prowl_open_zone_files(lua_State *L);
-PROWL_PART void prowl_open_zone_shapes(lua_State *L);
-PROWL_PART void prowl_open_zone_changes(lua_State *L);
-PROWL_PART void prowl_open_search(lua_State *L);
-PROWL_PART void prowl_open_grid(lua_State *L);
-PROWL_PART void prowl_open_crowd(lua_State *L);
-PROWL_PART void prowl_open_fog(lua_State *L);
-PROWL_PART void prowl_open_cover(lua_State *L);
-PROWL_PART void prowl_open_sandbox(lua_State *L);
-PROWL_PART void prowl_open_editors(lua_State *L);
+void prowl_open_path(lua_State *L);
+void prowl_open_zone(lua_State *L);
+void prowl_open_zone_files(lua_State *L);
+void prowl_open_zone_shapes(lua_State *L);
+void prowl_open_zone_changes(lua_State *L);
+void prowl_open_search(lua_State *L);
+void prowl_open_grid(lua_State *L);
+void prowl_open_crowd(lua_State *L);
+void prowl_open_fog(lua_State *L);
+void prowl_open_cover(lua_State *L);
+void prowl_open_sandbox(lua_State *L);
+void prowl_open_editors(lua_State *L);
 
 #endif

@@ -37,26 +37,25 @@ static void pay_triangle(void *context, int32_t triangle, double share) {
     toll->share = share;
 }
 
-// Walks a leg. What a wall leaves unwalked is priced as the ground at its end.
-static double walk_cost(const ProwlTerms *terms, ProwlStop from, ProwlStop to, ProwlWalk *walk) {
+// Where the way is not straight, as when it grazes a wall by less than rounding, the rest is priced as its end is.
+static double walk_cost(const ProwlTerms *terms, ProwlStop from, ProwlStop to, bool *is_straight) {
     const ProwlMesh *mesh = terms->planner->graph.mesh;
     Toll toll = {terms, from.at, to.at, 0, 0};
-    *walk = prowl_mesh_walk(mesh, prowl_stop_place(mesh, from), to.at, pay_triangle, &toll);
+    *is_straight =
+        prowl_mesh_reaches(mesh, prowl_stop_place(mesh, from), prowl_stop_place(mesh, to), pay_triangle, &toll);
     pay_triangle(&toll, to.triangle, 1);
     return toll.mean_rate * prowl_distance(from.at, to.at);
 }
 
 double prowl_straight_cost(const ProwlTerms *terms, ProwlStop from, ProwlStop to) {
-    const ProwlMesh *mesh = terms->planner->graph.mesh;
-    ProwlWalk walk;
-    double cost = walk_cost(terms, from, to, &walk);
-    return walk.wall == PROWL_NONE && prowl_mesh_same_place(mesh, walk.end, prowl_stop_place(mesh, to)) ? cost
-                                                                                                        : INFINITY;
+    bool is_straight = false;
+    double cost = walk_cost(terms, from, to, &is_straight);
+    return is_straight ? cost : INFINITY;
 }
 
 static double leg_cost(const ProwlTerms *terms, ProwlStop from, ProwlStop to) {
-    ProwlWalk walk;
-    if (from.link.generation == 0) return walk_cost(terms, from, to, &walk);
+    bool is_straight = false;
+    if (from.link.generation == 0) return walk_cost(terms, from, to, &is_straight);
     const ProwlLink *link = &terms->zone->links.items[prowl_roster_member(&terms->zone->members, from.link)->index];
     return link->cost * prowl_kind_rate(terms->costs, link->kind);
 }

@@ -20,13 +20,14 @@ void prowl_route_measure(ProwlRoute *route) {
 
 bool prowl_route_transfer(ProwlRoute *route, const ProwlMesh *mesh, ProwlPlace start, ProwlPlace goal) {
     route->stops.items[0].triangle = start.triangle;
-    for (int32_t i = 1; i < route->stops.count; i++) {
+    for (int32_t i = 1; i + 1 < route->stops.count; i++) {
         ProwlWalk walk = prowl_mesh_walk(mesh, start, route->stops.items[i].at, NULL, NULL);
         if (walk.wall != PROWL_NONE) return false;
         start = walk.end;
         route->stops.items[i].triangle = start.triangle;
     }
-    return prowl_mesh_same_place(mesh, start, goal);
+    prowl_array_last(&route->stops).triangle = goal.triangle;
+    return prowl_mesh_reaches(mesh, start, goal, NULL, NULL);
 }
 
 // The ground along a straight stretch, kept as few points as follow it within the mesh's tolerance.
@@ -98,9 +99,10 @@ static void walk_leg(Profile *profile, ProwlStop from, ProwlStop to) {
     profile->from = from.at;
     profile->to = to.at;
     profile->share = 0;
-    if (prowl_mesh_walk(mesh, prowl_stop_place(mesh, from), to.at, follow_triangle, profile).wall != PROWL_NONE) {
-        follow_ground(profile, prowl_stop_place(mesh, to).point);
-    }
+    ProwlPlace end = prowl_stop_place(mesh, to);
+    // A leg fails only where it grazes a wall by less than rounding.
+    if (!prowl_mesh_reaches(mesh, prowl_stop_place(mesh, from), end, follow_triangle, profile))
+        follow_ground(profile, end.point);
 }
 
 bool prowl_route_lay(const ProwlRoute *route, const ProwlMesh *mesh, bool turns_only, ProwlPath *path) {

@@ -62,8 +62,7 @@ static bool ends_share_a_piece(const ProwlSearch *search) {
 
 static bool try_straight_way(ProwlSearch *search) {
     const ProwlScratch *scratch = &search->scratch;
-    ProwlWalk walk = prowl_mesh_walk(mesh_of(search), scratch->start, prowl_ground(scratch->goal.point), NULL, NULL);
-    if (walk.wall != PROWL_NONE || !prowl_mesh_same_place(mesh_of(search), walk.end, scratch->goal)) return false;
+    if (!prowl_mesh_reaches(mesh_of(search), scratch->start, scratch->goal, NULL, NULL)) return false;
     if (!prowl_array_resize(&search->found.stops, 2)) {
         run_out_of_memory(search);
         return true;
@@ -93,8 +92,7 @@ static void try_index(ProwlSearch *search) {
     if (!fitting) {
         if (!carry_over(index->mesh, &start) || !carry_over(index->mesh, &goal)) return;
         // The index knows nothing of a straight way, which here is known to be blocked.
-        ProwlWalk walk = prowl_mesh_walk(index->mesh, start, prowl_ground(goal.point), NULL, NULL);
-        if (walk.wall == PROWL_NONE && prowl_mesh_same_place(index->mesh, walk.end, goal)) return;
+        if (prowl_mesh_reaches(index->mesh, start, goal, NULL, NULL)) return;
     }
     ProwlStatus status = prowl_index_route(index, start, goal, &search->join, &scratch->look, &search->rival);
     if (status == PROWL_OUT_OF_MEMORY) run_out_of_memory(search);
