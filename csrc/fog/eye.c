@@ -29,7 +29,7 @@ void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlSpot 
     eye->place = (ProwlVector){spot->x + 0.5, spot->y + 0.5};
     eye->is_centred = sight->mode == PROWL_SIGHT_BASIC;
     eye->ignores_walls = sight->mode == PROWL_SIGHT_CIRCULAR;
-    if (!eye->is_centred) {
+    if (!eye->is_centred && !spot->is_moved) {
         eye->place =
             (ProwlVector){exact_place(terrain, spot->place.x, spot->x), exact_place(terrain, spot->place.y, spot->y)};
     }

@@ -9,8 +9,9 @@
 // Where something stands.
 typedef struct {
     ProwlVector place;
-    int32_t x, y; // the cell that stands for it, which need not hold the place, and may be outside the fog
-    bool nowhere; // no cell can stand for it
+    int32_t x, y;  // the cell that stands for it, which may be outside the fog
+    bool is_moved; // that cell does not hold the place
+    bool nowhere;  // no cell can stand for it
 } ProwlSpot;
 
 typedef enum { PROWL_CONE_NONE, PROWL_CONE_NARROW, PROWL_CONE_WIDE } ProwlConeKind;

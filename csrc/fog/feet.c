@@ -5,7 +5,8 @@
 // In cells. Walls often run exactly through cells' centres, so feet are sought a little to one side.
 static const ProwlVector NUDGE = {0.7e-5, 1.1e-5};
 #define PULL 1e-3
-#define SLIVER 0.02 // ground that reaches no farther into a cell does not count
+#define BUMP 0.02
+#define SLIVER 1e-3 // ground that reaches no farther into a cell does not count
 #define HALF_DIAGONAL 0.7072
 
 enum { MOST_SLIDES = 2 };
@@ -118,7 +119,7 @@ static bool reaches(const ProwlGround *ground, ProwlPlace from, ProwlPlace to, b
         bool hit = false;
         from = prowl_mesh_clamp_step(ground->mesh, from, goal, &hit);
         ProwlVector reached = prowl_ground(from.point);
-        if (!may_slide && prowl_distance(reached, goal) > SLIVER * prowl_distance(start, goal)) return false;
+        if (!may_slide && prowl_distance(reached, goal) > BUMP * prowl_distance(start, goal)) return false;
         if (walks_to(ground->mesh, from, to)) return true;
     }
     return false;
@@ -187,4 +188,11 @@ bool prowl_screens_part(const ProwlScreens *screens, ProwlPoint from, ProwlPoint
         }
     }
     return false;
+}
+
+ProwlFoot prowl_free_foot(const ProwlFog *fog, const ProwlScreens *screens, int32_t x, int32_t y, int32_t hint) {
+    if (!prowl_extent_holds(&fog->terrain.extent, x, y)) return (ProwlFoot){.place.triangle = PROWL_NONE};
+    ProwlFoot foot = prowl_foot_of(fog, x, y, hint);
+    foot.exists = foot.exists && !prowl_screens_cover(screens, foot.place.point);
+    return foot;
 }

@@ -14,6 +14,7 @@ struct ProwlGround {
     float lowest;
     double *piece_areas;  // NULL where the mesh is level
     uint64_t *near_walls; // the cells in which a point may need another cell to stand for it
+    uint64_t *slanted;    // those of them where the wall follows neither axis
     uint64_t *cliffs;     // cells without a foot that are only steep
 };
 
@@ -22,6 +23,9 @@ typedef struct {
     bool exists;
     bool is_firm; // the ground lies under the cell's centre
 } ProwlFoot;
+
+// How far from a cell its foot, and those of its neighbours, may lie.
+static inline double prowl_foot_range(const ProwlGround *ground) { return ground->margin + 2 * ground->cell_size; }
 
 // `hint` is a triangle to try first, or PROWL_NONE.
 ProwlFoot prowl_foot_of(const ProwlFog *fog, int32_t x, int32_t y, int32_t hint);
@@ -46,6 +50,9 @@ const ProwlObstacle *prowl_screen(const ProwlScreens *screens, int32_t number);
 bool prowl_screens_cover(const ProwlScreens *screens, ProwlPoint point);
 // Whether the way from one point to another touches an outline.
 bool prowl_screens_part(const ProwlScreens *screens, ProwlPoint from, ProwlPoint to);
+
+// Like prowl_foot_of, but a cell outside the fog, or whose foot is under an obstacle, has none.
+ProwlFoot prowl_free_foot(const ProwlFog *fog, const ProwlScreens *screens, int32_t x, int32_t y, int32_t hint);
 
 // Where the edge that leaves a shape's point ends. `ring` follows along as the points are taken in order.
 static inline ProwlVector prowl_next_corner(const ProwlShape *shape, int32_t point, int32_t *ring) {

@@ -214,7 +214,7 @@ ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell) {
                         prowl_terrain_height(&fog->terrain, cell.column, cell.row)};
 }
 
-ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point) {
+ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point, bool is_body) {
     ProwlVector place = in_cells(fog, prowl_ground(point));
     const ProwlExtent *extent = &fog->terrain.extent;
     if (!(prowl_min(place.x, place.y) > -PROWL_MAX_FOG_SIDE && place.x < extent->width + PROWL_MAX_FOG_SIDE &&
@@ -224,7 +224,7 @@ ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point) {
     ProwlSpot spot = {place, (int32_t)place.x, (int32_t)place.y};
     spot.x -= place.x < spot.x;
     spot.y -= place.y < spot.y;
-    if (fog->ground) prowl_ground_settle(fog, point, &spot);
+    if (fog->ground) prowl_ground_settle(fog, point, is_body, &spot);
     return spot;
 }
 

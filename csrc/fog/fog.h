@@ -23,9 +23,7 @@ typedef struct {
     bool eye_is_news, figure_is_news; // the log has yet to hear of them
 
     // A stalker's.
-    bool surveyed_absent;
-    ProwlPoint surveyed;      // where it stood in the last round that has taken effect
-    ProwlTeams seen_by;       // in that round
+    ProwlReport report;       // from the last round that has taken effect
     ProwlTeams shown_to;      // with lingering and forced reveals
     ProwlTeams known_to;      // teams that have a last sighting
     ProwlTeams flares;        // teams that it is revealed to by the next update
@@ -106,7 +104,8 @@ void prowl_fog_follow_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell
 // Catches up with the zone or the grid.
 void prowl_fog_follow(ProwlFog *fog);
 void prowl_fog_damage_all(ProwlFog *fog);
-ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point);
+// A body, unlike a bare point, keeps out of the cells that a slanted wall runs through. See ground.h.
+ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point, bool is_body);
 // The cells that some bounds touch.
 ProwlPatch prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds);
 

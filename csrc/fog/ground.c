@@ -1,6 +1,6 @@
 #include "fog/feet.h"
 
-enum { DEFAULT_CELLS = 256, SPOT_RANGE = 2 };
+enum { DEFAULT_CELLS = 256 };
 
 // A slope that rises by more than this share of its width is a cliff, not a wall.
 #define CLIFF_SLOPE 0.7
@@ -20,9 +20,6 @@ void prowl_ground_lay_out(ProwlFogDefinition *definition, double *width, double 
     *height = prowl_max(ceil(size.y / definition->cell_size - 1e-6), 1);
 }
 
-// How far from a cell its foot, and those of its neighbours, may lie.
-static double foot_range(const ProwlGround *ground) { return ground->margin + 2 * ground->cell_size; }
-
 static ProwlBounds bounds_of(const ProwlFog *fog, ProwlPatch patch) {
     ProwlVector origin = fog->definition.origin;
     double size = fog->definition.cell_size;
@@ -34,6 +31,7 @@ static ProwlBounds bounds_of(const ProwlFog *fog, ProwlPatch patch) {
 static void mark_wall(ProwlFog *fog, ProwlPatch within, ProwlVector a, ProwlVector b) {
     const ProwlGround *ground = fog->ground;
     double margin = ground->margin + ground->cell_size / 16;
+    bool is_slanted = prowl_min(fabs(a.x - b.x), fabs(a.y - b.y)) > ground->mesh->tolerance;
     ProwlBounds whole = {a, a};
     prowl_bounds_include(&whole, b);
     ProwlPatch rows = prowl_fog_patch(fog, prowl_bounds_grown(whole, margin));
@@ -47,6 +45,7 @@ static void mark_wall(ProwlFog *fog, ProwlPatch within, ProwlVector a, ProwlVect
         ProwlPatch cells = prowl_fog_patch(fog, prowl_bounds_grown(part, margin));
         for (int32_t x = prowl_most(cells.left, within.left); x < prowl_least(cells.right, within.right); x++) {
             prowl_put_bit(&fog->terrain.extent, ground->near_walls, x, y, true);
+            if (is_slanted) prowl_put_bit(&fog->terrain.extent, ground->slanted, x, y, true);
         }
     }
 }
@@ -79,14 +78,6 @@ static void mark_walls(ProwlFog *fog, ProwlPatch patch, ProwlBounds bounds, cons
     }
 }
 
-// A foot under an obstacle is none.
-static ProwlFoot free_foot(const ProwlFog *fog, const ProwlScreens *screens, int32_t x, int32_t y, int32_t hint) {
-    if (!prowl_extent_holds(&fog->terrain.extent, x, y)) return (ProwlFoot){.place.triangle = PROWL_NONE};
-    ProwlFoot foot = prowl_foot_of(fog, x, y, hint);
-    foot.exists = foot.exists && !prowl_screens_cover(screens, foot.place.point);
-    return foot;
-}
-
 static bool is_wall_between(const ProwlGround *ground, const ProwlScreens *screens, const ProwlFoot *a,
                             const ProwlFoot *b) {
     if (!a->exists || !b->exists) return false;
@@ -98,13 +89,13 @@ static bool is_wall_between(const ProwlGround *ground, const ProwlScreens *scree
 static void read_patch(ProwlFog *fog, ProwlPatch patch, bool is_first) {
     const ProwlGround *ground = fog->ground;
     const ProwlExtent *extent = &fog->terrain.extent;
-    ProwlBounds bounds = prowl_bounds_grown(bounds_of(fog, patch), foot_range(ground));
+    ProwlBounds bounds = prowl_bounds_grown(bounds_of(fog, patch), prowl_foot_range(ground));
     ProwlScreens screens = {0};
     if (!is_first) prowl_find_screens(ground->zone, bounds, &screens);
     ProwlFoot feet[PROWL_TILE + 1]; // this row's up to the cell in hand, and from there the last row's
     for (int32_t y = patch.top - 1; y < patch.bottom; y++) {
         for (int32_t x = patch.left - 1, i = 0; x < patch.right; x++, i++) {
-            ProwlFoot foot = free_foot(fog, &screens, x, y, i > 0 ? feet[i - 1].place.triangle : PROWL_NONE);
+            ProwlFoot foot = prowl_free_foot(fog, &screens, x, y, i > 0 ? feet[i - 1].place.triangle : PROWL_NONE);
             if (i > 0 && y >= patch.top) {
                 bool is_cliff = prowl_bit_at(extent, ground->cliffs, x, y);
                 ProwlTerrainCell cell = {prowl_terrain_height(&fog->terrain, x, y), !foot.exists && !is_cliff,
@@ -115,6 +106,7 @@ static void read_patch(ProwlFog *fog, ProwlPatch patch, bool is_first) {
                 }
                 prowl_fog_follow_cell(fog, x, y, cell);
                 prowl_put_bit(extent, ground->near_walls, x, y, false);
+                prowl_put_bit(extent, ground->slanted, x, y, false);
             }
             feet[i] = foot;
         }
@@ -123,7 +115,7 @@ static void read_patch(ProwlFog *fog, ProwlPatch patch, bool is_first) {
 }
 
 static void read_bounds(ProwlFog *fog, ProwlBounds bounds, bool is_first) {
-    ProwlPatch whole = prowl_fog_patch(fog, prowl_bounds_grown(bounds, foot_range(fog->ground)));
+    ProwlPatch whole = prowl_fog_patch(fog, prowl_bounds_grown(bounds, prowl_foot_range(fog->ground)));
     for (int32_t y = whole.top; y < whole.bottom; y += PROWL_TILE) {
         for (int32_t x = whole.left; x < whole.right; x += PROWL_TILE) {
             read_patch(
@@ -205,8 +197,9 @@ bool prowl_ground_start(ProwlFog *fog) {
     if (!ground) return false;
     *ground = (ProwlGround){prowl_zone_retain(zone), mesh_of(zone), margin_of(zone), fog->definition.cell_size};
     ground->near_walls = prowl_new_plane(&fog->terrain.extent);
+    ground->slanted = prowl_new_plane(&fog->terrain.extent);
     ground->cliffs = prowl_new_plane(&fog->terrain.extent);
-    if (!ground->near_walls || !ground->cliffs || !measure_floors(ground)) return false;
+    if (!ground->near_walls || !ground->slanted || !ground->cliffs || !measure_floors(ground)) return false;
     if ((ground->piece_areas || ground->lowest != 0) && !prowl_terrain_add_heights(&fog->terrain)) return false;
     if (prowl_frame_dimensions(zone->frame) == 3) {
         fog->eye_height = zone->inset > 0 ? PROWL_EYE_HEIGHT_IN_RADII * zone->inset : 2 * ground->cell_size;
@@ -223,66 +216,7 @@ void prowl_ground_destroy(ProwlGround *ground) {
     prowl_zone_release(ground->zone);
     prowl_free(ground->piece_areas);
     prowl_free(ground->near_walls);
+    prowl_free(ground->slanted);
     prowl_free(ground->cliffs);
     prowl_free(ground);
-}
-
-static bool stands_for(const ProwlFog *fog, const ProwlScreens *screens, const ProwlFoot *own, int32_t x, int32_t y) {
-    ProwlFoot foot = free_foot(fog, screens, x, y, own->place.triangle);
-    return foot.exists && !prowl_screens_part(screens, own->place.point, foot.place.point) &&
-           prowl_feet_are_joined(fog->ground, own, &foot);
-}
-
-static bool find_neighbour(const ProwlFog *fog, const ProwlScreens *screens, const ProwlFoot *own, ProwlSpot *spot) {
-    ProwlFogCell home = {spot->x, spot->y};
-    double nearest = INFINITY;
-    for (int32_t range = 1; range <= SPOT_RANGE && nearest == INFINITY; range++) {
-        for (int32_t y = home.row - range; y <= home.row + range; y++) {
-            for (int32_t x = home.column - range; x <= home.column + range; x++) {
-                double distance = prowl_distance_squared(spot->place, (ProwlVector){x + 0.5, y + 0.5});
-                bool on_ring = prowl_most(abs(x - home.column), abs(y - home.row)) == range;
-                if (!on_ring || distance >= nearest || !stands_for(fog, screens, own, x, y)) continue;
-                nearest = distance;
-                spot->x = x;
-                spot->y = y;
-            }
-        }
-    }
-    return nearest != INFINITY;
-}
-
-// A point on an obstacle's outline stands beside it, and one within it stands in it.
-static bool step_out_of_screens(const ProwlGround *ground, const ProwlScreens *screens, ProwlFoot *own) {
-    if (!prowl_screens_cover(screens, own->place.point)) return true;
-    double step = 1e-3 * ground->cell_size;
-    for (int corner = 0; corner < 4; corner++) {
-        ProwlVector beside = {own->place.point.x + (corner & 1 ? step : -step),
-                              own->place.point.y + (corner & 2 ? step : -step)};
-        ProwlWalk walk = prowl_mesh_walk(ground->mesh, own->place, beside, NULL, NULL);
-        if (walk.wall != PROWL_NONE || prowl_screens_cover(screens, walk.end.point)) continue;
-        own->place = walk.end;
-        return true;
-    }
-    return false;
-}
-
-void prowl_ground_settle(const ProwlFog *fog, ProwlPoint point, ProwlSpot *spot) {
-    const ProwlGround *ground = fog->ground;
-    const ProwlExtent *extent = &fog->terrain.extent;
-    // The zone's far edges count as inside.
-    if (spot->x == extent->width && spot->place.x < spot->x + 1e-3) spot->x--;
-    if (spot->y == extent->height && spot->place.y < spot->y + 1e-3) spot->y--;
-    if (!prowl_terrain_has(&fog->terrain, ground->near_walls, spot->x, spot->y)) return;
-    ProwlPlace places[PROWL_MAX_PLACES];
-    if (prowl_mesh_locate(ground->mesh, point, ground->margin + ground->mesh->tolerance, places) == 0) return;
-    ProwlFoot own = {places[0], true, true};
-    ProwlScreens screens;
-    double range = foot_range(ground) + SPOT_RANGE * ground->cell_size;
-    ProwlVector place = prowl_ground(point);
-    prowl_find_screens(ground->zone, prowl_bounds_grown((ProwlBounds){place, place}, range), &screens);
-    if (!step_out_of_screens(ground, &screens, &own) || stands_for(fog, &screens, &own, spot->x, spot->y)) return;
-    if (find_neighbour(fog, &screens, &own, spot)) return;
-    // On a floor that the fog has passed over, the cell below stands for it.
-    ProwlFoot below = prowl_foot_of(fog, spot->x, spot->y, PROWL_NONE);
-    spot->nowhere = !below.exists || !prowl_is_cliff(ground, own.place.point, below.place.point);
 }

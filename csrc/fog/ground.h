@@ -4,6 +4,8 @@
 // opaque. Between neighbours whose feet cannot see each other there is a thin wall. So every line of sight has a walk
 // beside it and crosses no wall, however thin, while a corridor of any slant stays open from end to end.
 // A point is stood for by the nearest cell whose foot it can see, which keeps it on its own side of every wall.
+// A slanted wall becomes a staircase, whose steps hide the cells on it from each other; so explorers and stalkers
+// are stood for by a cell beside those, where there is one.
 #ifndef PROWL_FOG_GROUND_H
 #define PROWL_FOG_GROUND_H
 
@@ -18,6 +20,6 @@ void prowl_ground_destroy(ProwlGround *ground);
 // Catches up with the zone's obstacles.
 void prowl_ground_follow(ProwlFog *fog);
 // Moves a spot from the cell that holds its point to the one that stands for it.
-void prowl_ground_settle(const ProwlFog *fog, ProwlPoint point, ProwlSpot *spot);
+void prowl_ground_settle(const ProwlFog *fog, ProwlPoint point, bool is_body, ProwlSpot *spot);
 
 #endif

@@ -133,7 +133,7 @@ void prowl_fog_replace_member(ProwlFog *fog, ProwlFogMember *member) {
     if (member->handle.generation == 0) return;
     const ProwlFogSettings *settings = &member->settings;
     ProwlSpot *spot = &member->figure.spot;
-    *spot = prowl_fog_spot(fog, settings->position);
+    *spot = prowl_fog_spot(fog, settings->position, true);
     spot->nowhere |= settings->absent;
     if (settings->carrier.type && !fog->ground) step_off_wall(&fog->terrain, spot);
     if (prowl_is_stalker(member)) {

@@ -50,9 +50,10 @@ ProwlSight prowl_fog_default_sight(const ProwlFog *fog) {
 bool prowl_fog_would_see(ProwlFog *fog, ProwlPoint from, const ProwlSight *sight, ProwlPoint to, double radius) {
     prowl_fog_follow(fog);
     ProwlEye eye;
-    ProwlSpot spot = prowl_fog_spot(fog, from);
+    ProwlSpot spot = prowl_fog_spot(fog, from, true);
     prowl_fog_open_eye(fog, &eye, &spot, sight, from);
-    ProwlFigure figure = {prowl_fog_spot(fog, to), prowl_min(radius / fog->definition.cell_size, PROWL_WIDEST_FIGURE)};
+    ProwlFigure figure = {prowl_fog_spot(fog, to, true),
+                          prowl_min(radius / fog->definition.cell_size, PROWL_WIDEST_FIGURE)};
     return sees(&(Watcher){&fog->terrain, &eye, NULL}, &figure);
 }
 
@@ -64,7 +65,7 @@ bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to) {
 
 bool prowl_explorer_sees_point(ProwlFog *fog, ProwlHandle explorer, ProwlPoint point) {
     Watcher watcher = watcher_of(fog, explorer);
-    return sees(&watcher, &(ProwlFigure){prowl_fog_spot(fog, point), 0});
+    return sees(&watcher, &(ProwlFigure){prowl_fog_spot(fog, point, false), 0});
 }
 
 bool prowl_explorer_sees_stalker(ProwlFog *fog, ProwlHandle explorer, ProwlHandle stalker) {

@@ -12,15 +12,15 @@ static ProwlFogMember *surviving(ProwlFog *fog, ProwlHandle stalker) {
 
 static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) {
     ProwlTeams shown = 0;
-    ProwlTeams concerned = (member->seen_by | member->shown_to) & ~prowl_team_bit(member->settings.team);
+    ProwlTeams concerned = (member->report.seen_by | member->shown_to) & ~prowl_team_bit(member->report.team);
     for (; concerned; concerned &= concerned - 1) {
         int team = prowl_first_bit(concerned);
         ProwlTeams bit = prowl_team_bit(team);
         ProwlSighting *sighting = &member->sightings[team];
-        if (member->surveyed_absent) sighting->lingers_until = sighting->forced_until = 0;
-        if (member->seen_by & bit) sighting->lingers_until = fog->clock + member->settings.linger;
-        if ((member->seen_by & bit) || fog->clock + MOMENT < sighting->forced_until) {
-            sighting->place = member->surveyed;
+        if (member->report.absent) sighting->lingers_until = sighting->forced_until = 0;
+        if (member->report.seen_by & bit) sighting->lingers_until = fog->clock + member->report.linger;
+        if ((member->report.seen_by & bit) || fog->clock + MOMENT < sighting->forced_until) {
+            sighting->place = member->report.position;
             sighting->seen_at = fog->clock;
             member->known_to |= bit;
             shown |= bit;
@@ -32,7 +32,7 @@ static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) 
 
 static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
     // A stalker that has joined a team is not concealed from it.
-    member->shown_to &= ~prowl_team_bit(member->settings.team);
+    member->shown_to &= ~prowl_team_bit(member->report.team);
     for (ProwlTeams changed = shown ^ member->shown_to; changed; changed &= changed - 1) {
         int team = prowl_first_bit(changed);
         ProwlFogEvent event = {member->handle, team, (shown & prowl_team_bit(team)) != 0};
@@ -46,10 +46,10 @@ static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
 static ProwlTeams start_flare(const ProwlFog *fog, ProwlFogMember *member, const ProwlFlare *flare, double began) {
     ProwlTeams bit = prowl_team_bit(flare->team);
     member->flaring &= ~bit | member->flares;
-    if (member->surveyed_absent || flare->team == member->settings.team) return 0;
+    if (member->report.absent || flare->team == member->report.team) return 0;
     ProwlSighting *sighting = &member->sightings[flare->team];
     sighting->forced_until = prowl_max(sighting->forced_until, began + flare->seconds);
-    sighting->place = member->surveyed;
+    sighting->place = member->report.position;
     sighting->seen_at = fog->clock;
     member->known_to |= bit;
     return bit;
@@ -62,10 +62,7 @@ bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRoun
     for (int32_t i = from->probes; i < to->probes; i++) {
         const ProwlProbe *probe = &batch->probes.items[i];
         ProwlFogMember *member = surviving(fog, probe->stalker);
-        if (!member) continue;
-        member->seen_by = probe->seen_by;
-        member->surveyed = probe->position;
-        member->surveyed_absent = probe->absent;
+        if (member) member->report = probe->report;
     }
     bool whole = true;
     int32_t next = from->flares; // they are in order of slot
@@ -76,7 +73,7 @@ bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRoun
             const ProwlFlare *flare = &batch->flares.items[next];
             if (surviving(fog, flare->stalker)) flared |= start_flare(fog, member, flare, began);
         }
-        if (member->seen_by | member->shown_to | flared) {
+        if (member->report.seen_by | member->shown_to | flared) {
             whole &= announce(fog, member, review_sightings(fog, member) | flared);
         }
     }

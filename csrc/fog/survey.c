@@ -178,10 +178,10 @@ static uint64_t view_of_team(const void *context, int32_t x, int32_t y, uint64_t
 static void answer_probe(const ProwlSurvey *survey, ProwlProbe *probe) {
     const ProwlExtent *extent = &survey->terrain->extent;
     ProwlPatch everywhere = {0, 0, extent->width, extent->height};
-    for (ProwlTeams left = survey->started & ~prowl_team_bit(probe->team); left; left &= left - 1) {
+    for (ProwlTeams left = survey->started & ~prowl_team_bit(probe->report.team); left; left &= left - 1) {
         TeamView view = {extent, survey->teams[prowl_first_bit(left)]->layers.visible};
         if (prowl_figure_shows(survey->terrain, &probe->figure, everywhere, view_of_team, &view)) {
-            probe->seen_by |= prowl_team_bit(prowl_first_bit(left));
+            probe->report.seen_by |= prowl_team_bit(prowl_first_bit(left));
         }
     }
 }

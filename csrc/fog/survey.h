@@ -30,14 +30,20 @@ typedef struct {
     ProwlTeams sources; // whose explorers it sees by
 } ProwlShareChange;
 
-// A question about a stalker, with room for the answer.
+// A stalker as it was in one update, and who saw it then.
 typedef struct {
-    ProwlFigure figure;
     ProwlPoint position;
-    ProwlHandle stalker;
+    double linger;
     int team;
     bool absent;
     ProwlTeams seen_by;
+} ProwlReport;
+
+// A question about a stalker. The survey fills in the report's `seen_by`.
+typedef struct {
+    ProwlFigure figure;
+    ProwlHandle stalker;
+    ProwlReport report;
 } ProwlProbe;
 
 // A forced reveal. It only travels with its update.

@@ -48,7 +48,7 @@ ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team) {
 }
 
 ProwlFogState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team) {
-    ProwlSpot spot = prowl_fog_spot(fog, point);
+    ProwlSpot spot = prowl_fog_spot(fog, point, false);
     return spot.nowhere ? PROWL_HIDDEN : prowl_fog_cell(fog, (ProwlFogCell){spot.x, spot.y}, team);
 }
 

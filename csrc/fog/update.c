@@ -45,8 +45,8 @@ static void log_terrain(ProwlFog *fog) {
 static void log_stalker(ProwlBatch *log, ProwlFogMember *member, bool sight_changed) {
     const ProwlFogSettings *settings = &member->settings;
     if (member->figure_is_news || sight_changed) {
-        log->probes.items[log->probes.count++] =
-            (ProwlProbe){member->figure, settings->position, member->handle, settings->team, settings->absent};
+        ProwlReport report = {settings->position, settings->linger, settings->team, settings->absent};
+        log->probes.items[log->probes.count++] = (ProwlProbe){member->figure, member->handle, report};
     }
     member->figure_is_news = false;
     for (; member->flares; member->flares &= member->flares - 1) {

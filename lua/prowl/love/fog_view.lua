@@ -1,0 +1,202 @@
+-- A team's fog as a texture, one texel a cell: drawn over the world, as a minimap, or by a 3D game's own shader.
+-- luacheck: read globals love
+local check = require "prowl.check"
+
+local fog_view = {}
+
+---GLSL for the pixel stage of a shader, to put before the game's own. `prowl_fog(color, ground)` lays the fog over a
+---colour, where `ground` is the world position on the ground's two axes. `view:send(shader)` feeds it.
+fog_view.SHADER = [[
+uniform Image prowl_fog_texture;
+uniform vec4 prowl_fog_bounds; // the corner, and one over the size
+
+vec4 prowl_fog(vec4 color, vec2 ground) {
+  vec4 fog = Texel(prowl_fog_texture, (ground - prowl_fog_bounds.xy) * prowl_fog_bounds.zw);
+  return vec4(mix(color.rgb, fog.rgb, fog.a), color.a);
+}
+]]
+
+---@class prowl.FogViewOptions
+---@field team? integer
+---@field blur? integer|boolean in cells; 1 by default
+---@field filter? "linear"|"nearest"
+
+---@class prowl.MinimapOptions
+---@field map? any a Texture of the level that covers the fog's bounds
+---@field ground? number[] the colour of open cells, without a map
+---@field walls? number[] the colour of opaque cells, without a map
+---@field friends? number[]|false the colour of the team's explorers
+---@field enemies? number[]|false the colour of other teams' stalkers that it sees
+
+---@class prowl.FogView
+---@field package fog prowl.Fog
+---@field package options prowl.PixelOptions
+---@field package pixels any
+---@field package image any
+---@field package dimensions integer
+---@field package second_axis integer which of a point's coordinates is the ground's second
+---@field package bounds number[]
+---@field package terrain? { pixels: any, image: any, next_row: integer }
+local FogView = {}
+FogView.__index = FogView
+
+local VIEW_KEYS = { "team", "blur", "filter" }
+local MINIMAP_KEYS = { "map", "ground", "walls", "friends", "enemies" }
+local MINIMAP = {
+  ground = { 0.36, 0.42, 0.33 },
+  walls = { 0.75, 0.73, 0.68 },
+  friends = { 0.35, 0.75, 1 },
+  enemies = { 1, 0.3, 0.25 },
+}
+local CELLS_A_FRAME = 2048 -- how much of the minimap's terrain is read again each time that it is drawn
+local DOT_RADIUS = 2
+
+---@param fog prowl.Fog
+---@param options? prowl.FogViewOptions
+---@return prowl.FogView
+function fog_view.new(fog, options, ...)
+  local name = "prowl.love.fog_view"
+  check.that(name, "fog", fog, getmetatable(fog) == "prowl.Fog", "a Fog")
+  options = check.options(name, options, VIEW_KEYS)
+  check.no_surplus(name, ...)
+  local filter = options.filter or "linear"
+  check.that(name, "filter", filter, filter == "linear" or filter == "nearest", '"linear" or "nearest"')
+  local settings = fog:settings()
+  local view = setmetatable({
+    fog = fog,
+    options = { team = options.team or 1, blur = options.blur == nil or options.blur, layout = "overlay" },
+    pixels = love.image.newImageData(fog:size()),
+    second_axis = settings.dimensions == 3 and settings.plane == "xz" and 3 or 2,
+    bounds = {},
+  }, FogView)
+  check.call(name, fog.write_pixels, fog, view.pixels, view.options)
+  view.image = love.graphics.newImage(view.pixels)
+  view.image:setFilter(filter, filter)
+  return view
+end
+
+---Shows another team's fog from now on.
+---@param team integer
+function FogView:set_team(team)
+  check.call("view:set_team", self.fog.explored_fraction, self.fog, team)
+  self.options.team = team or 1
+end
+
+---The overlay as a LÖVE Image, brought up to date.
+---@return any
+function FogView:texture()
+  self.fog:write_pixels(self.pixels, self.options)
+  self.image:replacePixels(self.pixels)
+  return self.image
+end
+
+---@param texture any
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+local function stretch(texture, x, y, width, height)
+  love.graphics.draw(texture, x, y, 0, width / texture:getWidth(), height / texture:getHeight())
+end
+
+---Draws the overlay in world units, under whatever transform is set.
+function FogView:draw()
+  local left, top, right, bottom = self.fog:bounds()
+  love.graphics.push "all"
+  love.graphics.setColor(1, 1, 1)
+  love.graphics.setBlendMode "alpha"
+  stretch(self:texture(), left, top, right - left, bottom - top)
+  love.graphics.pop()
+end
+
+---Gives a shader that includes `fog_shader` the present fog.
+---@param shader any
+function FogView:send(shader)
+  local bounds, left, top, right, bottom = self.bounds, self.fog:bounds()
+  bounds[1], bounds[2], bounds[3], bounds[4] = left, top, 1 / (right - left), 1 / (bottom - top)
+  shader:send("prowl_fog_texture", self:texture())
+  shader:send("prowl_fog_bounds", bounds)
+end
+
+---White where cells are opaque. After the first call a few rows are read each time, so changes show within moments.
+---@param view prowl.FogView
+---@return any image
+local function terrain_texture(view)
+  local fog, width, height = view.fog, view.fog:size()
+  local terrain = view.terrain or { pixels = love.image.newImageData(width, height), next_row = 1 }
+  local changed = false
+  for _ = 1, view.terrain and math.min(math.ceil(CELLS_A_FRAME / width), height) or height do
+    local row = terrain.next_row
+    for column = 1, width do
+      local alpha = fog:is_opaque(column, row) and 1 or 0
+      local red, _, _, known = terrain.pixels:getPixel(column - 1, row - 1)
+      if red == 0 or known ~= alpha then
+        terrain.pixels:setPixel(column - 1, row - 1, 1, 1, 1, alpha)
+        changed = true
+      end
+    end
+    terrain.next_row = row % height + 1
+  end
+  terrain.image = terrain.image or love.graphics.newImage(terrain.pixels)
+  if changed then terrain.image:replacePixels(terrain.pixels) end
+  view.terrain = terrain
+  return terrain.image
+end
+
+---@param view prowl.FogView
+---@param member any an explorer or a stalker
+---@param options prowl.MinimapOptions
+---@return number[]|false|nil color
+---@return number? x
+---@return number? y
+---@return number? z
+local function dot_of(view, member, options)
+  local team = view.options.team
+  if not member:is_present() then return nil end
+  if member:team() == team then
+    return options.friends ~= false and (options.friends or MINIMAP.friends), member:position()
+  end
+  if not (member.is_visible and member:is_visible(team)) then return nil end
+  return options.enemies ~= false and (options.enemies or MINIMAP.enemies), member:last_seen(team)
+end
+
+---Draws the level, the fog, the team's members and the enemies that it sees, stretched over a rectangle.
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+---@param options? prowl.MinimapOptions
+function FogView:draw_minimap(x, y, width, height, options)
+  local name = "view:draw_minimap"
+  check.that(name, "x", x, type(x) == "number", "a number")
+  check.that(name, "y", y, type(y) == "number", "a number")
+  check.that(name, "width", width, type(width) == "number", "a number")
+  check.that(name, "height", height, type(height) == "number", "a number")
+  options = check.options(name, options or MINIMAP, MINIMAP_KEYS)
+  love.graphics.push "all"
+  love.graphics.setBlendMode "alpha"
+  if not options.map then
+    love.graphics.setColor(options.ground or MINIMAP.ground)
+    love.graphics.rectangle("fill", x, y, width, height)
+    love.graphics.setColor(options.walls or MINIMAP.walls)
+    stretch(terrain_texture(self), x, y, width, height)
+  end
+  love.graphics.setColor(1, 1, 1)
+  if options.map then stretch(options.map, x, y, width, height) end
+  stretch(self:texture(), x, y, width, height)
+  local left, top, right, bottom = self.fog:bounds()
+  for member in self.fog:each() do
+    local color, first, second, third = dot_of(self, member, options)
+    if color then
+      local across = (first - left) / (right - left)
+      local down = ((self.second_axis == 3 and third or second) - top) / (bottom - top)
+      love.graphics.setColor(color)
+      if across >= 0 and across <= 1 and down >= 0 and down <= 1 then
+        love.graphics.circle("fill", x + across * width, y + down * height, DOT_RADIUS, 8)
+      end
+    end
+  end
+  love.graphics.pop()
+end
+
+return fog_view

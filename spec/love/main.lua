@@ -1,0 +1,175 @@
+-- The checks that need LÖVE itself. `make test-love` runs them.
+-- luacheck: globals love
+local draw = require "prowl.love"
+local garbage = require "spec.support.garbage"
+local picture = require "picture"
+local prowl = require "prowl"
+
+local WHITE, GREY, BLACK, BACKGROUND = { 1, 1, 1 }, { 0.5, 0.5, 0.5 }, { 0, 0, 0 }, { 0.1, 0.1, 0.1 }
+local RED, GREEN, BLUE = { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 }
+local VISIBLE, EXPLORED, HIDDEN = { 14, 0, 8 }, { 30, 0, 5 }, { 38, 0, 25 }
+
+-- The keep, where a scout has left the hall for the courtyard.
+local function keep()
+  local file = assert(io.open("data/keep.obj", "rb"))
+  local zone = assert(prowl.zone.decode(file:read "*a"))
+  file:close()
+  local fog = prowl.fog.new { zone = zone, cell_size = 0.25, fade = 0.2 }
+  local scout = fog:add_explorer { position = EXPLORED, radius = 9, height = 1.7 }
+  fog:add_stalker { position = { 20, 0, 8 } }
+  fog:add_stalker { position = HIDDEN }
+  fog:update(1)
+  scout:set { position = { 15, 0, 10 }, radius = 14 }
+  fog:update(1)
+  return zone, fog
+end
+
+local function raises(text, ...)
+  local ok, message = pcall(...)
+  assert(not ok and message:find(text, 1, true), message)
+end
+
+local checks = {}
+
+function checks.write_pixels()
+  local _, fog = keep()
+  local width, height = fog:size()
+  local light, colors = love.image.newImageData(width, height, "r8"), love.image.newImageData(width, height)
+  assert(fog:write_pixels(light, { blur = 2 }):getString() == fog:pixels { blur = 2 })
+  assert(fog:write_pixels(colors):getString() == fog:pixels { layout = "overlay" })
+  assert(fog:write_pixels(colors, { layout = "mask" }):getString() == fog:pixels { layout = "mask" })
+  raises("as fog:size() gives", fog.write_pixels, fog, love.image.newImageData(height, width))
+  raises("the mask layout needs rgba8", fog.write_pixels, fog, light, { layout = "mask" })
+  raises("the format rg16f", fog.write_pixels, fog, love.image.newImageData(width, height, "rg16f"))
+  raises("a LÖVE ImageData", fog.write_pixels, fog, love.graphics.newImage(colors))
+end
+
+-- A ByteData stands in for Defold's buffer.
+function checks.host_buffers()
+  local _, fog = keep()
+  debug.getregistry()["prowl.buffer_reader"] = function(buffer) return buffer:getPointer(), buffer:getSize() end
+  assert(fog:write_pixels(love.data.newByteData(#fog:pixels())):getString() == fog:pixels())
+  raises("'image' holds 5 bytes", fog.write_pixels, fog, love.data.newByteData(5))
+  debug.getregistry()["prowl.buffer_reader"] = nil
+end
+
+function checks.overlay()
+  local zone, fog = keep()
+  local view = draw.fog_view(fog)
+  local camera = love.math.newTransform(430, 330, 0.3, 14, -14, 22, 15)
+  local shot = picture("overlay", function()
+    love.graphics.push()
+    love.graphics.applyTransform(camera)
+    draw.draw_zone(zone, { fill = WHITE, edges = false, walls = RED })
+    love.graphics.setColor(GREEN)
+    view:draw()
+    assert(love.graphics.getColor() == 0)
+    love.graphics.pop()
+    view:draw_minimap(10, 10, 220, 150, { ground = GREEN, friends = BLUE, enemies = RED })
+  end)
+  shot:expect("visible ground", WHITE, camera:transformPoint(VISIBLE[1], VISIBLE[3]))
+  shot:expect("explored ground", GREY, camera:transformPoint(EXPLORED[1], EXPLORED[3]))
+  shot:expect("hidden ground", BLACK, camera:transformPoint(HIDDEN[1], HIDDEN[3]))
+  shot:expect("the minimap's ground", GREEN, 10 + 5 * VISIBLE[1], 10 + 5 * VISIBLE[3])
+  shot:expect("the scout", BLUE, 10 + 5 * 15, 10 + 5 * 10)
+  shot:expect("the seen enemy", RED, 10 + 5 * 20, 10 + 5 * 8)
+  shot:expect("the unseen enemy", BLACK, 10 + 5 * HIDDEN[1], 10 + 5 * HIDDEN[3])
+  view:set_team(2)
+  picture("other_team", function() view:draw_minimap(0, 0, 44, 30) end):expect("team 2", BLACK, 14, 8)
+end
+
+local GROUND_SHADER = [[
+varying vec3 world;
+#ifdef VERTEX
+vec4 position(mat4 transform, vec4 vertex) {
+  world = vertex.xyz;
+  float depth = 60.0 - 0.6 * vertex.z - 0.8 * vertex.y;
+  return vec4(2.0 * (vertex.x - 22.0), 2.5 * (0.8 * (vertex.z - 15.0) - 0.6 * vertex.y), depth * depth / 100.0, depth);
+}
+#endif
+#ifdef PIXEL
+]] .. draw.fog_shader .. [[
+vec4 effect(vec4 color, Image image, vec2 place, vec2 pixel) { return prowl_fog(color, world.xz); }
+#endif
+]]
+
+local function in_perspective(x, y, z)
+  local depth = 60 - 0.6 * z - 0.8 * y
+  return 400 + 800 * (x - 22) / depth, 300 + 750 * (0.8 * (z - 15) - 0.6 * y) / depth
+end
+
+function checks.ground_shader()
+  local zone, fog = keep()
+  local corners, vertices = zone:triangles(), {}
+  for at = 1, #corners, 3 do
+    vertices[#vertices + 1] = { corners[at], corners[at + 1], corners[at + 2] }
+  end
+  local mesh = love.graphics.newMesh({ { "VertexPosition", "float", 3 } }, vertices, "triangles")
+  local shader = love.graphics.newShader(GROUND_SHADER)
+  local shot = picture("ground_shader", function()
+    draw.fog_view(fog):send(shader)
+    love.graphics.setShader(shader)
+    love.graphics.setDepthMode("lequal", true)
+    love.graphics.draw(mesh)
+    love.graphics.setShader()
+    love.graphics.setDepthMode()
+    draw.draw_zone(zone, { project = in_perspective, fill = false, edges = false, walls = RED, line_width = 0.5 })
+  end)
+  shot:expect("visible ground", WHITE, in_perspective(unpack(VISIBLE)))
+  shot:expect("explored ground", GREY, in_perspective(unpack(EXPLORED)))
+  shot:expect("hidden ground", BLACK, in_perspective(unpack(HIDDEN)))
+end
+
+local function walking(zone)
+  local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3 } })
+  for i = 1, 8 do
+    assert(crowd:add { position = { zone:nearest(11 + i, 0, 7) } }):move_to(i % 2 == 0 and HIDDEN or { 3, 0, 20 })
+  end
+  for _ = 1, 60 do
+    crowd:update(1 / 30)
+  end
+  return crowd
+end
+
+function checks.debug_views()
+  local zone = keep()
+  local crowd, path = walking(zone), assert(zone:find_path(2, 0, 2, 40, 3, 25))
+  local standing = assert(crowd:add { position = { 21, 0, 18 }, heading = 0, radius = 1 })
+  local shot = picture("debug_views", function()
+    love.graphics.translate(26, 45)
+    love.graphics.scale(17)
+    draw.draw_zone(zone)
+    draw.draw_crowd(crowd)
+    draw.draw_path(path, { color = GREEN, line_width = 3 })
+  end)
+  local function on_screen(x, _, z) return 26 + 17 * x, 45 + 17 * z end
+  shot:expect("the path", GREEN, on_screen(path:at(path:length() / 2)))
+  shot:expect("the outside", BACKGROUND, 5, 5)
+  shot:expect("the floor", { 0.17, 0.28, 0.37 }, on_screen(30.3, 0, 22.1))
+  shot:expect("an idle agent", { 0.46, 0.51, 0.56 }, on_screen(standing:position() - 0.4, 0, 18.3))
+end
+
+function checks.no_garbage()
+  local zone, fog = keep()
+  local view, crowd, path = draw.fog_view(fog), walking(zone), assert(zone:find_path(2, 0, 2, 40, 3, 25))
+  local bytes = garbage(function()
+    view:draw()
+    draw.draw_zone(zone)
+    draw.draw_path(path)
+    draw.draw_crowd(crowd)
+  end, 5)
+  assert(bytes == 0, bytes .. " bytes of garbage")
+end
+
+function love.load()
+  local names = {}
+  for name in pairs(checks) do
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  for _, name in ipairs(names) do
+    checks[name]()
+    print("ok " .. name)
+  end
+  love.event.quit(0)
+end
