@@ -9,11 +9,13 @@
 
 // What crossing ground costs, on top of its length.
 #define SEEN_RATE 3.0
-#define THREAT_RATE 30.0 // beside a threat, falling to nothing at half the wanted distance
+#define CUT_OFF_RATE 20.0 // in view of a threat that could get there first
+#define THREAT_RATE 30.0  // beside a threat, falling to nothing at the edge of the berth
 
 // The parts of a spot's score, which is a length. Lower is better.
 #define ROUTE_WEIGHT 0.25
 #define NEARNESS_WEIGHT 1.0 // of what it lacks of the wanted distance
+#define COMPANY_WEIGHT 1.0  // of what it lacks of half that distance from a spot that is taken
 #define EDGE_SPACINGS 3.0   // where a step would bring it into view
 #define OPENNESS_WEIGHT 1.5 // of the mean length of the rays from it
 
@@ -29,6 +31,8 @@ typedef struct {
     ProwlZone *zone;
     const ProwlCoverQuery *query;
     ProwlPlace eyes[PROWL_MAX_THREATS]; // a triangle of PROWL_NONE sees nothing
+    ProwlPoint start;
+    double berth; // how far to keep from threats on the way: no further than the start is
     ProwlLattice lattice;
     PROWL_ARRAY(Visit) visits; // one for each spot
     ProwlHeap open;
@@ -62,8 +66,9 @@ static bool is_seen(const Search *search, ProwlPoint point) {
 static double rate_at(const Search *search, ProwlPoint point, bool seen) {
     const ProwlCoverQuery *query = search->query;
     double nearest = least_gap(query->threats, query->threat_count, point);
-    double closeness = 2 * nearest < query->distance ? 1 - 2 * nearest / query->distance : 0;
-    return 1 + (seen ? SEEN_RATE : 0) + THREAT_RATE * closeness * closeness;
+    double closeness = nearest < search->berth ? 1 - nearest / search->berth : 0;
+    bool is_cut_off = seen && query->distance > 0 && nearest < gap(search->start, point);
+    return 1 + (seen ? SEEN_RATE : 0) + (is_cut_off ? CUT_OFF_RATE : 0) + THREAT_RATE * closeness;
 }
 
 static ProwlPlace place_of(const Search *search, int32_t spot) { return search->lattice.spots.items[spot].place; }
@@ -103,7 +108,9 @@ static double score(const Search *search, int32_t spot, bool is_edge, double bes
         ROUTE_WEIGHT * search->visits.items[spot].cost + (is_edge ? EDGE_SPACINGS * search->lattice.spacing : 0);
     total +=
         NEARNESS_WEIGHT * prowl_max(query->distance - least_gap(query->threats, query->threat_count, place.point), 0);
-    if (total >= best || least_gap(query->taken, query->taken_count, place.point) < query->apart) return INFINITY;
+    double company = least_gap(query->taken, query->taken_count, place.point);
+    total += COMPANY_WEIGHT * prowl_max(query->distance / 2 - company, 0);
+    if (total >= best || company < query->apart) return INFINITY;
     return query->distance > 0 ? total + OPENNESS_WEIGHT * openness(search, place) : total;
 }
 
@@ -221,7 +228,8 @@ ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlC
     ProwlBody body = prowl_body(query->clearance, query->costs);
     ProwlView *view = prowl_zone_view(zone, &body);
     if (!view) return PROWL_OUT_OF_MEMORY;
-    Search search = {.zone = zone, .query = query};
+    Search search = {.zone = zone, .query = query, .start = from};
+    search.berth = prowl_min(query->distance / 2, least_gap(query->threats, query->threat_count, from));
     view->pins++;
     ProwlStatus status = run(&search, view, from);
     view->pins--;

@@ -96,12 +96,12 @@ function Mod.update(task, npc, dt)
   local guest, outer = task.guest, npc.mod
   npc.mod, npc.last_mod, npc.last_body, npc.hosted_mod = guest, mod, mod.body, true
   sandbox.refill(guest)
-  local status, detail = tree.tick(task[1], npc, dt)
+  local status, detail, rests = tree.tick(task[1], npc, dt)
   if guest.allocated > mod.bytes / 4 and sandbox.keeps_too_much(guest, { task, mod.globals, npc.memory }) then
     error(too_much(mod), 0)
   end
   npc.mod = outer
-  return status, detail
+  return status, detail, rests
 end
 
 local function read_options(name, options)

@@ -87,10 +87,11 @@ function worlds.new(options)
     check.that(name, key, seconds, type(seconds) == "number" and seconds > 0, "a positive number of seconds")
     world[key] = seconds
   end
-  for _, list in ipairs { "npcs", "by_id", "owners", "sides", "places", "behaviours", "names", "unnamed", "handlers" } do
+  for _, list in ipairs { "owners", "sides", "places", "behaviours", "names", "unnamed", "handlers" } do
     world[list] = {}
   end
-  world.now, world.updates, world.marks, world.thinking, world.has_removed = 0.0, 0, 0, false, false
+  world.now, world.updates, world.marks, world.thinking = 0.0, 0, 0, false
+  npcs.clear_roll(world)
   world.sightings, world.events, world.posted, world.delivered = {}, {}, 0, 0
   for key, behaviour in next, behaviours do
     check.that(name, "behaviours", key, type(key) == "string", "keyed by name")
@@ -171,7 +172,8 @@ function World:spawn(options)
   end
   npc.range = math.min(sight and sight.radius or 20 * agent:radius(), self.extent)
   npc.side, npc.chance = senses.side(self, team), random.new(random.integer(self.chance, 0, 1e9))
-  self.npcs[#self.npcs + 1], self.by_id[npc.identity], self.owners[agent] = npc, npc, npc
+  self.owners[agent] = npc
+  npcs.enrol(self, npc, 0)
   brain.assign(npc, behaviour, behaviour_name)
   return npc
 end
@@ -184,22 +186,22 @@ function World:get(id)
   return self.by_id[id]
 end
 
-local function next_npc(list, previous)
-  local at = previous and (list[previous.cursor] == previous and previous.cursor or #list) or 0
+-- Slots change only at the start of an update and in a restore.
+local function next_npc(world, previous)
+  local slot = previous and previous.slot or 0
   repeat
-    at = at + 1
-  until not (list[at] and list[at].removed)
-  if list[at] then list[at].cursor = at end
-  return list[at]
+    slot = slot + 1
+  until not (world.npcs[slot] and world.npcs[slot].removed)
+  return world.npcs[slot]
 end
 
 ---Every NPC, in the order they were spawned. The loop may spawn and remove.
 ---@param ... nil
----@return fun(list: table, previous: prowl.Npc?): prowl.Npc?
+---@return fun(world: table, previous: prowl.Npc?): prowl.Npc?
 ---@return table
 function World:each(...)
   checked("world:each", self, ...)
-  return next_npc, self.npcs
+  return next_npc, self
 end
 
 ---@return integer
@@ -337,11 +339,11 @@ function World:flush()
 end
 
 local function drop_removed(world)
-  local kept = {}
-  for npc in world:each() do
-    kept[#kept + 1] = npc
+  local list, wakes = world.npcs, world.wakes
+  npcs.clear_roll(world)
+  for slot, npc in ipairs(list) do
+    if not npc.removed then npcs.enrol(world, npc, wakes[slot]) end
   end
-  world.npcs, world.has_removed = kept, false
 end
 
 ---Time past one second is dropped.
@@ -356,7 +358,11 @@ function World:update(dt, ...)
   self.now, self.updates = self.now + dt, self.updates + 1
   self.crowd:update(dt)
   for kind, agent, detail in self.crowd:events() do
-    if self.owners[agent] then self:post(kind, self.owners[agent], detail) end
+    local npc = self.owners[agent]
+    if npc then
+      self.wakes[npc.slot] = 0
+      self:post(kind, npc, detail)
+    end
   end
   if self.fog then
     self.fog:update(dt)

@@ -1,12 +1,11 @@
--- Plays one seeded round of hide-and-seek in the house, with two seekers and four hiders who start at random.
+-- Plays one seeded round of hide-and-seek, with two seekers and four hiders who start at random.
 local hide_and_seek = require "prowl.hide_and_seek"
-local levels = require "spec.support.levels"
 local testing = require "prowl.testing"
 
 local rounds = { DURATION = 180 }
 
-function rounds.set_up(seed, hider, seeker)
-  local scene = testing.scene(levels.house, { seed = seed, dt = 1 / 15 })
+function rounds.set_up(map, seed, hider, seeker)
+  local scene = testing.scene(map, { seed = seed, dt = 1 / 15 })
   local round =
     hide_and_seek.new(scene.world, { count = 8, duration = rounds.DURATION, hider = hider, seeker = seeker })
   local seekers, hiders = {}, {}
@@ -22,8 +21,8 @@ function rounds.set_up(seed, hider, seeker)
 end
 
 -- The mean seconds until a hider is tagged, and until one is first seen. One that never is counts as the whole round.
-function rounds.play(seed, hider, seeker)
-  local scene, round, hiders = rounds.set_up(seed, hider, seeker)
+function rounds.play(map, seed, hider, seeker)
+  local scene, round, hiders = rounds.set_up(map, seed, hider, seeker)
   assert(scene:run_until(function() return round:update() == "over" end, 200))
   local seen, lasted, unseen = {}, 0, 0
   for _, event in ipairs(scene:events "spotted") do
@@ -36,10 +35,10 @@ function rounds.play(seed, hider, seeker)
   return lasted, unseen
 end
 
-function rounds.average(count, hider, seeker)
+function rounds.average(map, count, hider, seeker)
   local lasted, unseen = 0, 0
   for seed = 1, count do
-    local one, other = rounds.play(seed, hider, seeker)
+    local one, other = rounds.play(map, seed, hider, seeker)
     lasted, unseen = lasted + one / count, unseen + other / count
   end
   return lasted, unseen

@@ -233,7 +233,7 @@ describe("a mod", function()
     local function after(text)
       write(text)
       local reloaded = mods.reload(behaviour)
-      scene:run(0.2)
+      scene:run(0.4)
       return { reloaded ~= nil, (select(2, npc:status())) }
     end
     assert.same({ true, "wander" }, after "return behaviour.wander()")

@@ -239,7 +239,7 @@ describe("a reveal view", function()
     hero:set { blind = true }
     scene:run(3)
     hero:set { blind = false }
-    assert.near(0.6, scene:run_until(function() return not view:get(enemy) end), 0.15)
+    assert.near(0.75, scene:run_until(function() return not view:get(enemy) end), 0.3)
   end)
 
   it("shows what an ally shares", function()

@@ -37,8 +37,8 @@ function Sequence.start(task) task.step = 1 end
 
 function Sequence.update(task, npc, dt)
   while task[task.step] do
-    local status, detail = tick(task[task.step], npc, dt)
-    if status ~= "success" then return status, detail end
+    local status, detail, rests = tick(task[task.step], npc, dt)
+    if status ~= "success" then return status, detail, rests end
     task.step, dt = task.step + 1, 0 -- the time has been spent
   end
   return "success"
@@ -52,16 +52,17 @@ function compose.sequence(list) return (tree.new(Sequence, children("sequence", 
 local Priority = { name = "priority", fields = { chosen = 0 } }
 
 function Priority.update(task, npc, dt)
-  local status, detail
+  local all_rest, status, detail, rests = true, "failure", nil, nil
   for i = 1, #task do
-    status, detail = tick(task[i], npc, dt)
+    status, detail, rests = tick(task[i], npc, dt)
+    all_rest = all_rest and rests or false
     if status ~= "failure" then
       if task.chosen > i then halt(task[task.chosen], npc) end
       task.chosen = i
-      return task[i].node.is_reaction and "running" or status, detail
+      return task[i].node.is_reaction and "running" or status, detail, all_rest
     end
   end
-  return status, detail
+  return status, detail, all_rest
 end
 
 ---At every update, runs the first that does not fail, and interrupts any later one.
@@ -101,8 +102,8 @@ function compose.parallel(list) return (tree.new(Parallel, children("parallel", 
 local Loop = { name = "loop" }
 
 function Loop.update(task, npc, dt)
-  local status, detail = tick(task[1], npc, dt)
-  return status == "failure" and status or "running", detail
+  local status, detail, rests = tick(task[1], npc, dt)
+  return status == "failure" and status or "running", detail, rests
 end
 
 ---Starts it again at the update after each success, and fails when it does.

@@ -88,7 +88,7 @@ end
 
 local function find_spot(task, npc)
   local world = npc.world
-  cover.range, cover.distance = task.node.range or 2 * npc.range, task.node.distance or 1.5 * npc.range
+  cover.range, cover.distance = task.node.range or 3 * npc.range, task.node.distance or 3 * npc.range
   cover.taken, cover.apart, cover.fog, cover.into = list_taken(npc), 6 * npc.agent:radius(), world.fog, world.path
   local path = world.zone:find_cover(npc.agent, threats, motion.path_options(npc, cover))
   world.path, cover.fog, cover.into = path or world.path, nil, nil
@@ -100,6 +100,14 @@ local function find_spot(task, npc)
   space.copy(npc.spot, task.route[task.legs])
 end
 
+-- Faces along the way to the nearest hostile, or else back the way it came.
+local function watch_the_way_in(npc)
+  list_threats(npc)
+  local way = threats[1] and motion.find_path(npc, threats[1])
+  if not way then return motion.turn(npc, npc.agent:heading() + math.pi) end
+  npc.agent:face(way:at(npc.range / 2))
+end
+
 local function follow_route(task, npc)
   local turn = 3 * npc.agent:radius()
   while task.leg < task.legs and motion.distance(npc, task.route[task.leg]) < turn do
@@ -108,8 +116,7 @@ local function follow_route(task, npc)
   local status = motion.go(task, npc, task.route[task.leg])
   if status == "failure" then npc.spot[1] = nil end
   if status == "success" then task.leg = task.leg + 1 end
-  -- Whoever comes for it will most likely come the way it came.
-  if task.leg > task.legs then motion.turn(npc, npc.agent:heading() + math.pi) end
+  if task.leg > task.legs then watch_the_way_in(npc) end
 end
 
 function Hide.start(task, npc)

@@ -56,7 +56,17 @@ end
 local Search = {
   name = "search",
   is_reaction = true,
-  fields = { done = -1, lead = -1, goal = {}, leg = 1, clock = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
+  fields = {
+    done = -1,
+    lead = -1,
+    goal = {},
+    leg = 1,
+    ends_at = 0,
+    arrived = false,
+    paused = 0,
+    glance = 0,
+    facing = 0,
+  },
 }
 
 -- Whether a hostile has slipped out of sight since the search last gave up.
@@ -73,6 +83,7 @@ local function next_leg(task, npc, contact)
   local world, radius = npc.world, task.node.radius or npc.range / 2
   task.leg, task.arrived = task.leg + 1, false
   if task.leg == 2 then
+    task.ends_at = world.now + (task.node.duration or 8)
     local x, y, z =
       world.zone:clamp_step(contact.point, space.ahead(world, there, contact.point, contact.heading, radius))
     if x then space.set(task.goal, x, y, world.dimensions == 3 and z or nil) end
@@ -93,20 +104,22 @@ function Search.update(task, npc, dt)
   if not contact then return "failure", "no_lead" end
   if contact.visible then return "success", "found" end
   if task.lead ~= contact.sensed_at then
-    task.lead, task.leg, task.clock, task.arrived, task.paused = contact.sensed_at, 1, 0, false, 0
+    task.lead, task.leg, task.ends_at, task.arrived, task.paused = contact.sensed_at, 1, math.huge, false, 0
     space.copy(task.goal, contact.point)
   end
-  if task.leg > 1 then task.clock = task.clock + dt end
-  if task.clock >= (task.node.duration or 8) then
+  if npc.world.now >= task.ends_at then
     task.done = npc.world.now
     return "failure", "gave_up"
   end
-  if not task.arrived then
-    task.arrived = motion.go(task, npc, task.goal, 2 * npc.agent:radius()) ~= "running"
-  elseif task.leg == 1 or motion.pause(task, npc, dt, 1.2, ALL_ROUND) then
-    next_leg(task, npc, contact)
+  local finished, rests
+  if task.arrived then
+    finished, rests = motion.pause(task, npc, dt, task.leg == 1 and 0 or 1.2, ALL_ROUND)
+  else
+    rests = motion.go(task, npc, task.goal, 2 * npc.agent:radius()) == "running"
+    task.arrived = not rests
   end
-  return "running", task.leg == 1 and "going to where it was last seen" or "casting about"
+  if finished then next_leg(task, npc, contact) end
+  return "running", task.leg == 1 and "going to where it was last seen" or "casting about", rests
 end
 
 ---Looks for a hostile that has gone out of sight. Succeeds on seeing it again, and fails on giving up.

@@ -4,6 +4,9 @@ local space = require "prowl.world.space"
 
 local motion = {}
 
+-- The longest that a resting NPC goes without an update, in seconds.
+motion.REST = 0.25
+
 local RESULTS = {
   moving = "running",
   on_link = "running",
@@ -96,7 +99,7 @@ function motion.turn(npc, heading)
 end
 
 ---Stands for some seconds, looking `arc` to one side, then to the other, then ahead. The task keeps the fields
----`paused`, `glance` and `facing`; set `paused` to 0 to begin again.
+---`paused` (until when), `glance` and `facing`; set `paused` to 0 to begin again.
 ---@param task table
 ---@param npc prowl.Npc
 ---@param dt number
@@ -104,21 +107,23 @@ end
 ---@param arc number
 ---@param facing? number by default, the NPC's heading
 ---@return boolean finished
+---@return boolean? rests
 function motion.pause(task, npc, dt, seconds, arc, facing)
+  local now = npc.world.now
   if task.paused == 0 then
-    task.glance, task.facing = 0, facing or npc.agent:heading()
+    task.paused, task.glance, task.facing = now - dt + seconds, 0, facing or npc.agent:heading()
   end
-  task.paused = task.paused + dt
-  if task.paused >= seconds - 1e-9 then
+  local left = task.paused - now
+  if left <= 1e-9 then
     task.paused = 0
     return true
   end
   motion.stand(task, npc)
-  if task.paused * 3 >= task.glance * seconds then
+  if task.glance == 0 or 3 * left <= (3 - task.glance) * seconds then
     task.glance = task.glance + 1
     motion.turn(npc, task.facing + (task.glance == 1 and arc or task.glance == 2 and -arc or 0))
   end
-  return false
+  return false, left > motion.REST
 end
 
 ---Fills in the options with which the NPC's own paths are found.
@@ -139,15 +144,23 @@ function motion.can_reach(npc, point)
   return npc.world.zone:reachable(npc.agent, point, motion.path_options(npc, route))
 end
 
+---@param npc prowl.Npc
+---@param point number[]
+---@return prowl.Path? path the world's own, which the next search overwrites
+function motion.find_path(npc, point)
+  local world = npc.world
+  route.into, route.snap = world.path, world.inset + 2 * npc.agent:radius()
+  local path = world.zone:find_path(npc.agent, point, motion.path_options(npc, route))
+  world.path, route.into = path or world.path, nil
+  return path
+end
+
 ---How far the NPC would have to walk.
 ---@param npc prowl.Npc
 ---@param point number[]
 ---@return number length math.huge if there is no way
 function motion.walk_length(npc, point)
-  local world = npc.world
-  route.into, route.snap = world.path, world.inset + 2 * npc.agent:radius()
-  local path = world.zone:find_path(npc.agent, point, motion.path_options(npc, route))
-  world.path, route.into = path or world.path, nil
+  local path = motion.find_path(npc, point)
   return path and path:length() or math.huge
 end
 

@@ -14,7 +14,7 @@ local RECHECK_SECONDS = 1 -- how soon a patrol notices that a door has shut
 
 local Patrol = {
   name = "patrol",
-  fields = { index = 0, stride = 1, goal = {}, check_in = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
+  fields = { index = 0, stride = 1, goal = {}, check_at = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
 }
 
 local function route_of(task, npc)
@@ -24,7 +24,7 @@ local function route_of(task, npc)
 end
 
 local function head_for(task, npc, points, index)
-  task.index, task.check_in, task.arrived, task.paused = index, 0, false, 0
+  task.index, task.check_at, task.arrived, task.paused = index, 0, false, 0
   space.need(npc.world, task.goal, points[index])
 end
 
@@ -57,12 +57,12 @@ end
 
 function Patrol.update(task, npc, dt)
   if task.arrived then
-    if motion.pause(task, npc, dt, task.node.wait or 0, task.node.look or GLANCE) then move_on(task, npc) end
-    return "running", "looking round"
+    local finished, rests = motion.pause(task, npc, dt, task.node.wait or 0, task.node.look or GLANCE)
+    if finished then move_on(task, npc) end
+    return "running", "looking round", rests
   end
-  task.check_in = task.check_in - dt
-  if task.check_in <= 0 then
-    task.check_in = RECHECK_SECONDS
+  if npc.world.now >= task.check_at then
+    task.check_at = npc.world.now + RECHECK_SECONDS
     if not motion.can_reach(npc, task.goal) then
       motion.stand(task, npc)
       move_on(task, npc)
@@ -70,7 +70,7 @@ function Patrol.update(task, npc, dt)
     end
   end
   local status = motion.go(task, npc, task.goal, task.node.within)
-  if status == "running" then return status, "walking" end
+  if status == "running" then return status, "walking", true end
   task.arrived = status == "success"
   if task.arrived then npc.world:post("waypoint", npc, task.index) end
   if not (task.arrived and task.node.wait) then move_on(task, npc) end
@@ -109,7 +109,7 @@ function Wander.update(task, npc)
     stroll.pause = task.node.wait and math.min(task.node.wait, 1e9)
     npc.agent:wander(stroll)
   end
-  return "running"
+  return "running", nil, true
 end
 
 ---Strolls about, for ever.
@@ -135,10 +135,9 @@ function Guard.update(task, npc, dt)
     task.arrived = motion.go(task, npc, task.home) ~= "running"
     return "running", "going to its post"
   end
-  if motion.pause(task, npc, dt, task.node.period or 6, task.node.look or GLANCE, task.heading) then
-    task.arrived = motion.distance(npc, task.home) <= 2 * npc.agent:radius()
-  end
-  return "running", "keeping watch"
+  local finished, rests = motion.pause(task, npc, dt, task.node.period or 6, task.node.look or GLANCE, task.heading)
+  if finished then task.arrived = motion.distance(npc, task.home) <= 2 * npc.agent:radius() end
+  return "running", "keeping watch", rests
 end
 
 ---Stands at a post and looks from side to side, for ever. It goes back there if it is drawn or pushed away.

@@ -3,6 +3,7 @@
 local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
 local places = require "prowl.world.places"
+local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -12,6 +13,7 @@ local here, there, rivals, weights, hopes = {}, {}, {}, {}, {}
 
 local LOOK_SECONDS = 0.2
 local NEVER = -60 -- a place that was never seen counts as seen this long before the world began
+local WHIM = 0.3 -- how much chance counts, so that no two sweeps are alike
 local MOST_PATHS = 8 -- searched for one choice
 local CELLS_AN_UPDATE = 500
 
@@ -39,7 +41,7 @@ local function weigh_places(npc, weigh)
   local rival_count, any = list_rivals(npc), false
   space.set(here, npc.agent:position())
   for index, place in ipairs(places.of(npc)) do
-    local weight = weigh(npc, index, place)
+    local weight = weigh(npc, index, place) * (1 + WHIM * random.share(npc.chance))
     for rival = 1, weight > 0 and rival_count or 0 do
       weight = weight * math.min(0.05 + space.distance(place, rivals[rival]) / (2 * npc.range), 1)
     end

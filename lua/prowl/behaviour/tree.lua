@@ -3,6 +3,9 @@
 --   A node is a kind with its options and children. Nodes never change, so any number of NPCs share one.
 --   A task is one NPC's progress through one node, and has a task for each child.
 -- Games and mods hold a behaviour, which is a sealed handle on a node.
+--
+-- Most NPCs are just walking, most of the time. So an update may add that it *rests*: it has nothing to do until the
+-- NPC senses something or arrives, or a moment has passed. If a whole tree rests, the NPC's updates are skipped.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
 local plain = require "prowl.world.plain"
@@ -20,7 +23,7 @@ local tree = {}
 ---@field fields? table the first values of a task's progress, which is saved
 ---@field is_reaction? boolean it answers something sensed, so its success does not end a priority
 ---@field start? fun(task: table, npc: prowl.Npc): string? gives a reason if it cannot start
----@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?
+---@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, boolean?
 ---@field stop? fun(task: table, npc: prowl.Npc)
 ---@field prepare? fun(task: table) adds to a new task
 ---@field restarts? boolean its progress cannot be saved
@@ -87,6 +90,7 @@ end
 ---@param dt number
 ---@return prowl.Status status
 ---@return string? detail what it is doing, or why it ended
+---@return boolean? rests
 function tree.tick(task, npc, dt)
   if not task.active then
     task.active = true
@@ -94,13 +98,13 @@ function tree.tick(task, npc, dt)
     local refusal = start and start(task, npc)
     if refusal then
       task.active, task.status, task.detail = false, "failure", refusal
-      return "failure", refusal
+      return "failure", refusal, task.node.kind.is_reaction
     end
   end
-  local status, detail = task.update(task, npc, dt)
+  local status, detail, rests = task.update(task, npc, dt)
   task.status, task.detail = status, detail or false
   if status ~= "running" then tree.halt(task, npc) end
-  return status, detail
+  return status, detail, rests
 end
 
 ---The innermost task that is running.

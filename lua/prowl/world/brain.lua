@@ -17,6 +17,7 @@ function brain.assign(npc, behaviour, name)
   npc.behaviour, npc.behaviour_name, npc.task = behaviour, name, node and tree.task(node) or false
   npc.outcome, npc.reason, npc.fault = node and "running" or "success", false, false
   npc.mod, npc.script, npc.borrowed, npc.last_mod, npc.last_body = false, false, 0, false, false
+  npc.world.wakes[npc.slot] = 0
 end
 
 -- A reaction stays armed, and a finished mod starts again once it is reloaded.
@@ -31,24 +32,29 @@ local function think_again(npc, dt)
   end
 end
 
-local function think(world, first, dt)
-  local npcs = world.npcs
-  for i = first, #npcs do
-    local npc = npcs[i]
-    world.turn, world.thinking = i, npc
-    if npc.outcome == "running" then
-      local status, detail = tick(npc.task, npc, dt)
-      if status ~= "running" then
-        npc.outcome, npc.reason = status, detail or false
-      end
-    elseif npc.task then
-      think_again(npc, dt)
+local function think(world, npc, dt)
+  world.thinking, world.wakes[npc.slot] = npc, 0
+  if npc.outcome == "running" then
+    local status, detail, rests = tick(npc.task, npc, dt)
+    if status ~= "running" then
+      npc.outcome, npc.reason = status, detail or false
+    elseif rests then -- for unequal times, so that NPCs do not all wake in one update
+      world.wakes[npc.slot] = world.now + motion.REST * (0.7 + npc.chance[1] % 16 / 60)
     end
-    if npc.later then
-      local later = npc.later
-      npc.later = false
-      later()
-    end
+  elseif npc.task then
+    think_again(npc, dt)
+  else
+    world.wakes[npc.slot] = math.huge
+  end
+  local later = npc.later
+  npc.later = false
+  if later then later() end
+end
+
+local function think_from(world, first, dt)
+  local npcs, wakes, now = world.npcs, world.wakes, world.now
+  for slot = first, #npcs do
+    if wakes[slot] <= now then think(world, npcs[slot], dt) end
   end
 end
 
@@ -75,10 +81,10 @@ end
 function brain.update(world, dt)
   local first = 1
   while true do
-    local ok, problem = pcall(think, world, first, dt)
+    local ok, problem = pcall(think_from, world, first, dt)
     if ok then break end
-    first = world.turn + 1
-    stop_faulty(world.npcs[world.turn], problem)
+    first = world.thinking.slot + 1
+    stop_faulty(world.thinking, problem)
   end
   world.thinking = false
 end

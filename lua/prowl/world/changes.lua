@@ -3,20 +3,18 @@ local plain = require "prowl.world.plain"
 
 local changes = {}
 
-local function kind_of(member) return getmetatable(member):match "^prowl%.(%a+)$" end
-
-local function definition_of(member) return kind_of(member) == "Obstacle" and member:shape() or member:settings() end
+local function definition_of(member) return member:type() == "obstacle" and member:shape() or member:settings() end
 
 ---@param zone any
 ---@return table[]
 function changes.save(zone)
   local list = {}
   for member in zone:each() do
-    local kind = kind_of(member)
-    if kind ~= "Area" then
+    local kind = member:type()
+    if kind ~= "area" then
       local saved = { id = member:id(), kind = kind, enabled = member:is_enabled(), definition = definition_of(member) }
-      if kind == "Obstacle" then
-        saved.position, saved.angle = { member:position() }, member:angle()
+      if kind == "obstacle" then
+        saved.position, saved.angle, saved.see_through = { member:position() }, member:angle(), member:is_see_through()
       end
       list[#list + 1] = saved
     end
@@ -24,19 +22,22 @@ function changes.save(zone)
   return list
 end
 
-local function add(zone, saved, id)
-  if saved.kind == "Obstacle" then return assert(zone:add_obstacle(saved.definition, { id = id, enabled = false })) end
-  local options = plain.copy(saved.definition)
-  options.id, options.enabled = id, false
-  return assert(zone:add_link(options))
+local function add(zone, saved, id, enabled)
+  local options = saved.kind == "link" and plain.copy(saved.definition) or {}
+  options.id, options.enabled = id, enabled
+  if saved.kind == "link" then return assert(zone:add_link(options)) end
+  options.position, options.angle, options.see_through = saved.position, saved.angle, saved.see_through
+  return assert(zone:add_obstacle(saved.definition, options))
 end
 
 local function is_as_saved(member, saved)
-  return kind_of(member) == saved.kind and plain.encode(definition_of(member)) == plain.encode(saved.definition)
+  if member:type() ~= saved.kind then return false end
+  if saved.kind == "obstacle" and member:is_see_through() ~= saved.see_through then return false end
+  return plain.encode(definition_of(member)) == plain.encode(saved.definition)
 end
 
 local function place(member, saved)
-  if saved.kind ~= "Obstacle" then return end
+  if saved.kind ~= "obstacle" then return end
   local now = plain.encode { { member:position() }, member:angle() }
   if now ~= plain.encode { saved.position, saved.angle } then member:move_to(saved.position, saved.angle) end
 end
@@ -49,12 +50,10 @@ function changes.verify(zone, list)
   for _, saved in ipairs(list) do
     local member = zone:get(saved.id)
     assert(not ids[saved.id] and type(saved.enabled) == "boolean", "an obstacle or link is malformed")
-    assert(not member or kind_of(member) ~= "Area", "an area now has the id of a saved obstacle or link")
+    assert(not member or member:type() ~= "area", "an area now has the id of a saved obstacle or link")
     ids[saved.id] = true
-    local trial = add(zone, saved, "prowl: on trial")
-    local ok, problem = pcall(place, trial, saved)
-    trial:remove()
-    if not ok then error(problem, 0) end
+    assert(saved.kind == "link" or saved.position and saved.angle, "an obstacle is malformed")
+    add(zone, saved, "prowl: on trial", false):remove()
   end
 end
 
@@ -67,13 +66,13 @@ function changes.restore(zone, list)
   end
   for member in zone:each() do
     local saved = wanted[member:id()]
-    if kind_of(member) ~= "Area" and not (saved and is_as_saved(member, saved)) then stale[#stale + 1] = member end
+    if member:type() ~= "area" and not (saved and is_as_saved(member, saved)) then stale[#stale + 1] = member end
   end
   for _, member in ipairs(stale) do
     member:remove()
   end
   for _, saved in ipairs(list) do
-    local member = zone:get(saved.id) or add(zone, saved, saved.id)
+    local member = zone:get(saved.id) or add(zone, saved, saved.id, saved.enabled)
     place(member, saved)
     if member:is_enabled() ~= saved.enabled then member:set_enabled(saved.enabled) end
   end

@@ -55,7 +55,7 @@ function npcs.key(id) return type(id) == "number" and ("#%.0f"):format(id) or "'
 ---@param id prowl.Id
 ---@return prowl.Npc
 function npcs.new(world, id)
-  local npc = { world = world, identity = id, key = npcs.key(id), sees = {}, in_view = {}, glimpses = 0, settings = {} }
+  local npc = { world = world, identity = id, key = npcs.key(id), sees = {}, in_view = {}, settings = {} }
   for field, value in next, npcs.STATE do
     npc[field] = type(value) == "table" and {} or value
   end
@@ -64,6 +64,22 @@ function npcs.new(world, id)
     npc[field] = false
   end
   return setmetatable(npc, META)
+end
+
+---Empties the world's lists of NPCs. What each update reads of every NPC is in arrays by slot, which are quick to scan.
+---@param world prowl.World
+function npcs.clear_roll(world)
+  world.npcs, world.by_id, world.has_removed = {}, {}, false
+  world.wakes, world.glimpses, world.watching = {}, {}, {}
+end
+
+---@param world prowl.World
+---@param npc prowl.Npc
+---@param wake number when its behaviour is next due
+function npcs.enrol(world, npc, wake)
+  local slot = #world.npcs + 1
+  npc.slot, world.npcs[slot], world.by_id[npc.identity] = slot, npc, npc
+  world.wakes[slot], world.glimpses[slot], world.watching[slot] = wake, 0, true
 end
 
 ---@param value any

@@ -36,7 +36,8 @@ local function save_side(side)
 end
 
 local function save_npc(npc)
-  local saved = { id = npc.identity, memory = npc.memory, chance = npc.chance, sees = {} }
+  local saved =
+    { id = npc.identity, memory = npc.memory, chance = npc.chance, wake = npc.world.wakes[npc.slot], sees = {} }
   copy_fields(copy_fields(saved, npc, npcs.STATE), npc, OPTIONAL)
   saved.focus, saved.lost = contact_id(npc.side, npc.focus), contact_id(npc.side, npc.lost)
   saved.behaviour = npc.behaviour_name or npc.world.names[npc.behaviour]
@@ -86,6 +87,7 @@ local function restore_side(world, side, saved)
   for i, from in ipairs(saved.contacts) do
     local contact = copy_fields(senses.blank(side, world.by_id[from.id]), from, senses.CONTACT)
     side.contacts[i], contact.point, contact.seen = contact, plain.copy(from.point), plain.copy(from.seen)
+    if contact.visible or contact.lit then senses.show(side, contact) end
   end
 end
 
@@ -95,6 +97,7 @@ local function restore_behaviour(world, npc, saved)
   npc.task = npc.behaviour and tree.task(assert(tree.node(behaviour)))
   npc.script, npc.borrowed, npc.last_mod, npc.last_body = false, 0, false, false
   npc.driver = npc.task and progress.load(npc.task, saved.progress) or false
+  if npc.task and not npc.task.active and npc.outcome == "running" then world.wakes[npc.slot] = 0 end
   if saved.driven and not npc.driver then -- whatever gave its order starts again
     npc.driver, npc.claim, npc.spot[1] = {}, 0, nil
     motion.release(npc.driver, npc)
@@ -119,10 +122,10 @@ end
 
 local function restore_roster(world, data)
   local before = world.by_id
-  world.npcs, world.by_id, world.owners, world.sides = {}, {}, {}, {}
-  for i, saved in ipairs(data.npcs) do
-    world.npcs[i] = before[saved.id] or npcs.new(world, saved.id)
-    world.by_id[saved.id] = world.npcs[i]
+  world.owners, world.sides = {}, {}
+  npcs.clear_roll(world)
+  for _, saved in ipairs(data.npcs) do
+    npcs.enrol(world, before[saved.id] or npcs.new(world, saved.id), saved.wake)
   end
   for id, npc in next, before do
     npc.removed = world.by_id[id] == nil
@@ -149,7 +152,7 @@ function save.restore(world, bytes)
   if world.fog then assert(world.fog:restore(data.fog, { crowd = world.crowd })) end
   world.now, world.chance, world.memory, world.places =
     data.now + 0.0, plain.copy(data.chance), data.memory, data.places
-  world.events, world.posted, world.delivered, world.has_removed = {}, 0, 0, false
+  world.events, world.posted, world.delivered = {}, 0, 0
   restore_roster(world, data)
   return world
 end

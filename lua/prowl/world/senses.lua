@@ -1,13 +1,16 @@
 -- What NPCs know. This is the one file that reads a hostile's true position, and only while that is in sight.
 -- Each team has a side, which lists its contacts: the hostiles that it has seen or heard and not yet forgotten.
+-- Those that are in sight are also in `shown`, and only they are looked at in every update.
 local space = require "prowl.world.space"
 
 local senses = {}
 local here, there, hearing = {}, {}, {}
 
 local RETARGET_SECONDS = 0.25
+local REVIEWS_A_SECOND = 4 -- of contacts that are out of sight
 local MARKER_GRACE = 1.5 -- a hostile is last seen at a place in view, which must not count as seen empty at once
 local NOISE_SUSPICION = 0.5
+local NOBODY = {}
 
 ---What a team knows of one hostile. `point` is the latest news; `seen` is where it was last seen.
 ---@class prowl.Contact
@@ -28,7 +31,8 @@ senses.CONTACT = {
 ---@return table side
 function senses.side(world, team)
   for missing = #world.sides + 1, team do
-    world.sides[missing] = { team = missing, contacts = {}, records = {}, friends = {}, swept = {}, lost = false }
+    world.sides[missing] =
+      { team = missing, contacts = {}, shown = {}, records = {}, friends = {}, swept = {}, lost = false }
   end
   return world.sides[team]
 end
@@ -47,7 +51,8 @@ end
 ---@param subject prowl.Npc
 ---@return table contact
 function senses.blank(side, subject)
-  side.records[subject] = side.records[subject] or { subject = subject, point = {}, seen = {}, stamp = -1 }
+  side.records[subject] = side.records[subject]
+    or { subject = subject, point = {}, seen = {}, stamp = -1, listed = false }
   return side.records[subject]
 end
 
@@ -63,7 +68,17 @@ function senses.record(side, subject)
   end
   contact.known, contact.radius = true, subject.agent:radius()
   side.contacts[#side.contacts + 1] = contact
+  for _, npc in ipairs(side.contacts[2] and NOBODY or subject.world.npcs) do -- the first alarm wakes the team
+    if npc.side == side then npc.world.wakes[npc.slot] = 0 end
+  end
   return contact
+end
+
+---@param side table
+---@param contact table
+function senses.show(side, contact)
+  if not contact.listed then side.shown[#side.shown + 1] = contact end
+  contact.listed = true
 end
 
 ---@param npc prowl.Npc
@@ -85,6 +100,7 @@ function senses.light(world, subject, team, lit)
   local side = senses.side(world, team)
   if lit and matters(world, team, subject) then
     local contact = senses.record(side, subject)
+    senses.show(side, contact)
     contact.lit = true
     contact.sensed_at = world.now
     space.set(contact.point, subject.agent:position())
@@ -109,6 +125,7 @@ function senses.review(world, subject)
       if subject.stalker then senses.light(world, subject, team, subject.stalker:is_visible(team)) end
     elseif contact then
       remove_from(side.contacts, contact)
+      remove_from(side.shown, contact)
       contact.known, contact.visible, side.records[subject] = false, false, nil
     end
   end
@@ -148,8 +165,8 @@ end
 
 local function glimpse(world, npc, other)
   if not (npc and other) or npc.blind or not matters(world, npc.team, other) then return end
-  npc.glimpses = npc.glimpses + 1
-  npc.in_view[npc.glimpses] = other
+  local count = world.glimpses[npc.slot] + 1
+  world.glimpses[npc.slot], npc.in_view[count] = count, other
 end
 
 -- Fills each NPC's `in_view` with the hostiles that it sees for itself.
@@ -172,7 +189,7 @@ end
 -- Replaces `npc.sees` with what is now in view, and reports who came and went.
 local function compare(world, npc, count)
   local sees, in_view, was, is = npc.sees, npc.in_view, world.marks + 1, world.marks + 2
-  world.marks = is
+  world.marks, world.wakes[npc.slot] = is, 0
   for i = 1, #sees do
     sees[i].mark = was
   end
@@ -192,22 +209,24 @@ local function compare(world, npc, count)
   end
 end
 
-local function watch(world, npc, dt)
-  local count, sees, in_view = npc.glimpses, npc.sees, npc.in_view
-  npc.glimpses = 0
+local function watch(world, npc, count, dt)
+  local sees, in_view, side = npc.sees, npc.in_view, npc.side
   local changed = count ~= #sees
   for i = 1, count do
     changed = changed or sees[i] ~= in_view[i]
-    senses.record(npc.side, in_view[i]).stamp = world.updates
+    local contact = senses.record(side, in_view[i])
+    contact.stamp = world.updates
+    if not contact.listed then senses.show(side, contact) end
   end
   if changed then compare(world, npc, count) end
   if count == 0 then return end
-  local rise = 1 -- at the edge of sight it takes `notice` seconds to be sure, and close up a third of that
-  if npc.alarm < 1 or npc.alarm_at < world.now - 1.5 * dt then
-    local distance = space.distance(space.set(here, npc.agent:position()), space.set(there, sees[1].agent:position()))
-    rise = world.notice > 0 and dt / world.notice * (3 - 2 * math.min(distance / npc.range, 1)) or 1
+  if npc.alarm == 1 and npc.alarm_at > world.now - 1.5 * dt then
+    npc.alarm_at = world.now
+    return
   end
-  alarm(npc, rise, world.now - dt)
+  -- At the edge of sight it takes `notice` seconds to be sure, and close up a third of that.
+  local distance = space.distance(space.set(here, npc.agent:position()), space.set(there, sees[1].agent:position()))
+  alarm(npc, dt / world.notice * (3 - 2 * math.min(distance / npc.range, 1)), world.now - dt)
 end
 
 local function is_seen_by(world, team, point)
@@ -218,21 +237,42 @@ local function is_seen_by(world, team, point)
   return false
 end
 
-local function refresh(world, side, contact)
-  local now = world.now
-  if contact.lit or contact.stamp == world.updates then
-    local agent = contact.subject.agent
-    if not contact.visible then
-      contact.visible, contact.shown_at, contact.empty_at = true, now, math.huge
-      contact.radius = agent:radius()
+-- Keeps the items of a list for which `keeps(world, side, item)` holds.
+local function filter(world, side, list, keeps)
+  local kept = 0
+  for i = 1, #list do
+    local item = list[i]
+    list[i] = nil
+    if keeps(world, side, item) then
+      kept = kept + 1
+      list[kept] = item
     end
-    space.copy(contact.point, space.set(contact.seen, agent:position()))
-    contact.heading, contact.seen_at, contact.sensed_at = agent:heading(), now, now
-  elseif contact.visible then
-    contact.visible, side.lost = false, contact
-  elseif now - contact.sensed_at > world.forget then
-    contact.known = false
-  elseif contact.empty_at > now and contact.seen_at >= 0 and now - contact.seen_at > MARKER_GRACE then
+  end
+end
+
+local function is_still_shown(world, side, contact)
+  local now, agent, point, seen = world.now, contact.subject.agent, contact.point, contact.seen
+  if not contact.lit and contact.stamp ~= world.updates then
+    -- Of several that are lost at once, the team's lead is the first that was spawned.
+    if contact.visible and (side.lost_in ~= world.updates or contact.subject.slot < side.lost.subject.slot) then
+      side.lost, side.lost_in = contact, world.updates
+    end
+    contact.visible, contact.listed = false, false
+    return false
+  end
+  if not contact.visible then
+    contact.visible, contact.shown_at, contact.empty_at, contact.radius = true, now, math.huge, agent:radius()
+  end
+  local x, y, z = agent:position()
+  point[1], point[2], point[3], seen[1], seen[2], seen[3] = x, y, z, x, y, z
+  contact.heading, contact.seen_at, contact.sensed_at = agent:heading(), now, now
+  return true
+end
+
+local function is_still_known(world, side, contact)
+  local now = world.now
+  contact.known = now - contact.sensed_at <= world.forget
+  if contact.empty_at > now and contact.seen_at >= 0 and now - contact.seen_at > MARKER_GRACE then
     if is_seen_by(world, side.team, contact.seen) then contact.empty_at = now end
   end
   return contact.known
@@ -241,22 +281,19 @@ end
 ---@param world prowl.World
 ---@param dt number
 function senses.update(world, dt)
-  local npcs = world.npcs
+  local glimpses, watching = world.glimpses, world.watching
   look(world)
-  for i = 1, #npcs do
-    local npc = npcs[i]
-    if npc.glimpses > 0 or npc.sees[1] then watch(world, npc, dt) end
-  end
-  for _, side in ipairs(world.sides) do
-    local contacts, kept = side.contacts, 0
-    for i = 1, #contacts do
-      local contact = contacts[i]
-      contacts[i] = nil
-      if refresh(world, side, contact) then
-        kept = kept + 1
-        contacts[kept] = contact
-      end
+  for slot = 1, #glimpses do
+    local count = glimpses[slot]
+    if count > 0 or watching[slot] then
+      glimpses[slot], watching[slot] = 0, count > 0
+      watch(world, world.npcs[slot], count, dt)
     end
+  end
+  local reviews = math.floor(world.now * REVIEWS_A_SECOND) > math.floor((world.now - dt) * REVIEWS_A_SECOND)
+  for _, side in ipairs(world.sides) do
+    filter(world, side, side.shown, is_still_shown)
+    if reviews then filter(world, side, side.contacts, is_still_known) end
   end
 end
 
@@ -264,7 +301,10 @@ end
 local function better(best, least, contact)
   if not contact or not contact.known then return best, least end
   local measure = contact.visible and space.distance(here, contact.point) or -contact.sensed_at
-  local wins = not best or contact.visible and not best.visible or contact.visible == best.visible and measure < least
+  local wins = not best or contact.visible and not best.visible
+  if not wins and contact.visible == best.visible then
+    wins = measure < least or measure == least and contact.subject.slot < best.subject.slot
+  end
   if wins then return contact, measure end
   return best, least
 end
@@ -284,8 +324,9 @@ function senses.target(npc)
   for _, other in ipairs(npc.sees) do
     best, least = better(best, least, side.records[other])
   end
-  for i = 1, best and 0 or #side.contacts do
-    best, least = better(best, least, side.contacts[i])
+  local others = best and NOBODY or side.shown[1] and side.shown or side.contacts
+  for i = 1, #others do
+    best, least = better(best, least, others[i])
   end
   if world.thinking == npc and best then
     npc.focus, npc.focus_visible, npc.retarget_at = best, best.visible, world.now + RETARGET_SECONDS
@@ -326,6 +367,7 @@ function senses.spread_noise(world, point, radius, source)
       if path and path:length() <= radius then
         npc.noises, npc.noise_at, npc.noise_source = npc.noises + 1, world.now, source and source.identity or false
         space.copy(npc.noise, point)
+        world.wakes[npc.slot] = 0
         alarm(npc, NOISE_SUSPICION, world.now)
         if source then senses.report(world, npc.team, source, point) end
         world:post("heard", npc, source)

@@ -7,7 +7,7 @@ local space = require "prowl.world.space"
 
 local WORLD = { now = 0, chance = {}, memory = {}, places = {}, changes = {}, sides = {}, npcs = {}, crowd = "" }
 local SIDE = { contacts = {}, friends = {}, swept = {} }
-local NPC = { memory = {}, chance = {}, sees = {}, outcome = "", fault = false }
+local NPC = { memory = {}, chance = {}, sees = {}, outcome = "", wake = 0, fault = false }
 
 local function need(holds, what)
   if not holds then error("the saved world is damaged: bad " .. what, 0) end

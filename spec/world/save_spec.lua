@@ -1,0 +1,171 @@
+local B = require "prowl.behaviour"
+local files = require "prowl.files"
+local levels = require "spec.support.levels"
+local plain = require "prowl.world.plain"
+local prowl = require "prowl"
+local raises = require "spec.support.raises"
+local rounds = require "spec.support.rounds"
+local scenes = require "spec.support.saved_scene"
+local seal = require "prowl.world.seal"
+local testing = require "prowl.testing"
+
+local empty_scene, busy_scene = scenes.empty, scenes.busy
+
+describe("a saved world", function()
+  it("carries on exactly as the original does, in a new world, from any moment", function()
+    for _, fog in ipairs { true, false } do
+      local original = busy_scene { fog = fog }
+      for turn = 1, 10 do
+        if turn == 3 then original.world:noise(4, 4, 30, original.world:get(1)) end
+        local copy, bytes = empty_scene { fog = fog }, original.world:encode()
+        assert(copy.world:restore(bytes))
+        assert.is_true(bytes == copy.world:encode())
+        original:run(3.3)
+        copy:run(3.3)
+        assert.same(seal.open(original.world:encode()).npcs, seal.open(copy.world:encode()).npcs)
+        assert.is_true(original.world:encode() == copy.world:encode())
+      end
+    end
+  end)
+
+  it("restores in place, and keeps the handles that survive", function()
+    local scene = busy_scene()
+    local world, zone = scene.world, scene.zone
+    scene:run(4)
+    local bytes, guard, door = world:encode(), world:get "guard", zone:get "door"
+    local agent, at = guard.agent, { guard:position() }
+    guard.data, guard.memory.pay = "sprite", 9
+    door:set_enabled(true)
+    zone:get("crate"):remove()
+    zone:get("hatch"):set_enabled(false)
+    zone:add_obstacle({ x = 15, y = 3, radius = 1 }, { id = "barrel" })
+    world:get(1):remove()
+    world:set_hostile(1, 2, false)
+    local newcomer = scene:spawn("c", { id = "newcomer" })
+    scene:run(3)
+    assert.equal(world, world:restore(bytes))
+    assert.is_true(world:get "guard" == guard and guard.agent == agent and zone:get "door" == door)
+    assert.same({ at, "sprite", { pay = 0.1 } }, { { guard:position() }, guard.data, guard.memory })
+    assert.same({ false, true, false }, { door:is_enabled(), zone:get("hatch"):is_enabled(), zone:contains(6, 3) })
+    assert.is_true(zone:contains(15, 3) and world:is_hostile(1, 2) and world:get(1).team == 2)
+    raises("was removed", function() newcomer:position() end)
+    scene:run(1)
+  end)
+
+  it("carries last-seen markers, and a round", function()
+    local scene, round = rounds.set_up(levels.house, 2)
+    local view = prowl.reveal.new(scene.world, 1)
+    local function marked()
+      round:update()
+      for npc, state in view:each() do
+        if state == "remembered" then return npc end
+      end
+    end
+    assert(scene:run_until(marked, 100))
+    local copy, id = testing.scene(levels.house, { dt = 1 / 15 }), marked():id()
+    local resumed = prowl.hide_and_seek.new(copy.world, { duration = rounds.DURATION })
+    assert(copy.world:restore(scene.world:encode()))
+    assert.same({ view:get(scene.world:get(id)) }, { prowl.reveal.new(copy.world, 1):get(copy.world:get(id)) })
+    assert(scene:run_until(function() return round:update() == "over" end, 200))
+    assert(copy:run_until(function() return resumed:update() == "over" end, 200))
+    assert.same(round:result(), resumed:result())
+  end)
+
+  it("restarts a script with its memory, and remembers a behaviour that has no name", function()
+    local scene = testing.scene(levels.yard)
+    local behaviour = B.script(function(npc)
+      npc.memory.starts = (npc.memory.starts or 0) + 1
+      npc:move_to(scene:point "c", { pace = 0.5 })
+    end)
+    local npc = scene:spawn("a", { behaviour = behaviour })
+    scene:run(1)
+    local bytes = scene.world:encode()
+    npc:set_behaviour(nil)
+    assert(scene.world:restore(bytes))
+    assert.same({ "idle", 3 }, { npc.agent:state(), npc.agent:speed() })
+    assert(scene:run_until(function() return npc:status() == "success" end))
+    assert.equal(2, npc.memory.starts)
+    assert.matches("a behaviour that has no name", select(2, testing.scene(levels.yard).world:restore(bytes)))
+  end)
+
+  it("starts a behaviour afresh if that has been edited since", function()
+    local scene = busy_scene()
+    scene:run(2)
+    local bytes = scene.world:encode()
+    scene.world:define("guard", B.wait(1))
+    assert(scene.world:restore(bytes))
+    assert.near(1, scene:run_until(function() return scene.world:get("guard"):status() == "success" end), 0.1)
+  end)
+
+  it("refuses the game's memory that is not plain, and leaves out a mod's", function()
+    local scene = busy_scene()
+    scene:run(0.1)
+    scene.world:get(1).memory.callback = print
+    assert(scene.world:restore(scene.world:encode()))
+    assert.same({}, scene.world:get(1).memory)
+    scene.world:get("guard").memory.callback = print
+    raises("the memory of NPC(guard) cannot be saved: its field 'callback'", function() scene.world:encode() end)
+  end)
+
+  it("says why it cannot be restored, and changes nothing", function()
+    local scene = busy_scene()
+    local bytes = scene.world:encode()
+    scene:run(2)
+    local before = scene.world:encode()
+    local function edited(edit)
+      local data = seal.open(bytes)
+      edit(data)
+      return seal.wrap(plain.encode(data))
+    end
+    for expected, bad in pairs {
+      ["not a saved world"] = "return os.exit()",
+      ["cut short"] = bytes:sub(1, -9),
+      ["binary mode"] = bytes:gsub("\n", "\r\n"),
+      ["saved in version 2"] = bytes:gsub("1", "2", 1),
+      ["no behaviour named 'ghost'"] = edited(function(data) data.npcs[3].behaviour = "ghost" end),
+      ["has no fog"] = edited(function(data) data.fog = nil end),
+      ["fog"] = edited(function(data) data.fog = data.fog:sub(1, -2) end),
+      ["crowd"] = edited(function(data) data.crowd = "" end),
+      ["does not fit"] = edited(function(data) data.changes[3].definition.from = nil end),
+    } do
+      local restored, message = scene.world:restore(bad)
+      assert.is_nil(restored)
+      assert.matches(expected, message, 1, true)
+      assert.is_true(before == scene.world:encode(), expected)
+    end
+  end)
+
+  it("is either refused or usable, whichever value is damaged", function()
+    local scene, draw = busy_scene { allow_errors = true }, require "spec.support.random"(9)
+    scene:run(8)
+    local bytes, refused = scene.world:encode(), 0
+    for _ = 1, tonumber(os.getenv "PROWL_FUZZ_RUNS") or 150 do
+      local data = seal.open(bytes)
+      local holder, key = { data }, 1
+      while type(holder[key]) == "table" and next(holder[key]) and (holder[key] == data or draw.chance(0.9)) do
+        local keys = {}
+        for each in pairs(holder[key]) do
+          keys[#keys + 1] = each
+        end
+        table.sort(keys, function(a, b) return tostring(a) < tostring(b) end)
+        holder, key =
+          holder[key], holder[key] == data and draw.pick { "npcs", "sides", draw.pick(keys) } or draw.pick(keys)
+      end
+      holder[key] = ({ -1, 0.5, 2, 1e300, 0 / 0, "x", true, false, {}, data, nil })[draw.integer(1, 11)]
+      if not scene.world:restore(seal.wrap(plain.encode(data))) then refused = refused + 1 end
+      scene:run(0.2)
+      assert(scene.world:encode())
+    end
+    assert.is_true(refused > 20)
+  end)
+
+  it("opens version 1", function()
+    local scene = empty_scene()
+    assert(scene.world:restore(assert(files.read "spec/fixtures/world-1.save")))
+    assert.near(8, scene.world:time(), 1e-6)
+    assert.same({ pay = 0.1 }, scene.world:get("guard").memory)
+    assert.is_false(scene.zone:contains(6, 3))
+    scene:run(2)
+    assert.equal("running", (scene.world:get("guard"):status()))
+  end)
+end)
