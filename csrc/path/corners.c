@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+// Rounding cannot tell the ways through two corners apart when they are nearer than this share of the mesh's extent.
+// Such corners count as round, so that a path may arrive at them and leave in any direction.
+static const double CROWDED = 2e-8;
+
 // Counts the half turns that the fan passes, going left from its first wall.
 static void classify(ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex) {
     ProwlEdge edge = mesh->vertex_edges.items[vertex];
@@ -15,12 +19,16 @@ static void classify(ProwlCorners *corners, const ProwlMesh *mesh, int32_t verte
     int32_t *walls = corners->walls.items[vertex].walls;
     walls[0] = prowl_edge_vertex(mesh, prowl_next_edge(edge));
     ProwlCornerKind kind = PROWL_NO_CORNER;
+    double nearest = prowl_distance_squared(centre, first);
     for (; edge != PROWL_NONE; edge = prowl_edge_around(mesh, edge)) {
         walls[1] = prowl_edge_vertex(mesh, prowl_previous_edge(edge));
         double side = prowl_orient(centre, first, mesh->vertices.items[walls[1]]);
         if (kind == PROWL_NO_CORNER && side < 0) kind = PROWL_SHARP_CORNER;
         if (kind == PROWL_SHARP_CORNER && side >= 0) kind = PROWL_ROUND_CORNER;
+        nearest = prowl_min(nearest, prowl_distance_squared(centre, mesh->vertices.items[walls[1]]));
     }
+    bool is_crowded = nearest < CROWDED * CROWDED * prowl_distance_squared(mesh->bounds.min, mesh->bounds.max);
+    if (kind == PROWL_SHARP_CORNER && is_crowded) kind = PROWL_ROUND_CORNER;
     corners->kinds.items[vertex] = (uint8_t)kind;
 }
 
@@ -34,10 +42,11 @@ static bool survey_triangle(void *context, int32_t triangle) {
     const ProwlTriangle *found = &survey->mesh->triangles.items[triangle];
     survey->corners->areas[found->area / 64] |= (uint64_t)1 << (found->area % 64);
     for (int side = 0; side < 3; side++) {
-        // Only through the vertex's own edge, so that a large fan is walked once. A vertex whose fan changed lies
-        // within the change's bounds, so that edge's triangle is among those visited.
+        // Only from the ends of its fan, so that a large one is not walked over and over. Either end may be all that
+        // a change touches: it can renumber the far vertex of a wall.
         int32_t vertex = found->vertex[side];
-        if (survey->mesh->vertex_edges.items[vertex] == prowl_edge(triangle, side)) {
+        if (survey->mesh->vertex_edges.items[vertex] == prowl_edge(triangle, side) ||
+            found->twin[(side + 2) % 3] == PROWL_NONE) {
             classify(survey->corners, survey->mesh, vertex);
         }
     }

@@ -13,7 +13,7 @@ local function assert_same_length(expected, got)
 end
 
 describe("paths in a zone that changes", function()
-  for seed = 1, tonumber(os.getenv "PROWL_SEEDS") or 4 do
+  for seed = 8, 7 + (tonumber(os.getenv "PROWL_SEEDS") or 4) do
     it("are those of a zone that has never searched, with any index or none, seed " .. seed, function()
       local random = seeded(seed)
       local level = maze.new(random, 14, 0.15, seed % 2 == 0)

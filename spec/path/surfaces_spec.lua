@@ -32,6 +32,28 @@ describe("paths among walls without thickness", function()
   end
 end)
 
+describe("paths round corners that are a rounding error apart", function()
+  for seed = 1, SEEDS do
+    it("are those round single corners, seed " .. seed, function()
+      local random, plain, chipped = seeded(seed), {}, {}
+      for i = 1, 16 do
+        local x, y = (i - 1) % 4 * 5 + random.number(1, 2), math.floor((i - 1) / 4) * 5 + random.number(1, 2)
+        local far_x, far_y, chip = x + random.number(1, 2.5), y + random.number(1, 2.5), 2 ^ -random.integer(36, 47)
+        plain[i] = { x, y, far_x, y, far_x, far_y, x, far_y }
+        chipped[i] = { x, y + chip, x + chip, y, far_x, y, far_x, far_y - chip, far_x - chip, far_y, x, far_y }
+      end
+      local walkable = { { x = 0, y = 0, width = 21, height = 21 } }
+      local expected = assert(prowl.zone.from_shapes { walkable = walkable, obstacles = plain })
+      local zone = assert(prowl.zone.from_shapes { walkable = walkable, obstacles = chipped })
+      for trip = 1, 600 do
+        if trip == 300 then zone:prepare() end
+        local from, to = { expected:random_point() }, { expected:random_point() }
+        assert(math.abs(zone:find_path(from, to):length() - expected:find_path(from, to):length()) < 1e-8)
+      end
+    end)
+  end
+end)
+
 describe("paths over several floors", function()
   local files = { "data/keep.obj" }
   if corpus.present then
