@@ -36,15 +36,21 @@ describe("paths round corners that are a rounding error apart", function()
   for seed = 1, SEEDS do
     it("are those round single corners, seed " .. seed, function()
       local random, plain, chipped = seeded(seed), {}, {}
-      for i = 1, 16 do
-        local x, y = (i - 1) % 4 * 5 + random.number(1, 2), math.floor((i - 1) / 4) * 5 + random.number(1, 2)
-        local far_x, far_y, chip = x + random.number(1, 2.5), y + random.number(1, 2.5), 2 ^ -random.integer(36, 47)
-        plain[i] = { x, y, far_x, y, far_x, far_y, x, far_y }
-        chipped[i] = { x, y + chip, x + chip, y, far_x, y, far_x, far_y - chip, far_x - chip, far_y, x, far_y }
+      for i = 1, 40 do -- a star, each of whose inner corners is split in two
+        local x, y = prowl.math.direction(i * math.pi / 20)
+        local radius, chip = i % 2 == 0 and random.number(1, 9) or 10, 2 ^ -random.integer(42, 49)
+        plain[i] = { x * radius, y * radius }
+        chipped[#chipped + 1] = plain[i]
+        if i % 2 == 0 then chipped[#chipped + 1] = { x * radius - y * chip, y * radius + x * chip } end
       end
-      local walkable = { { x = 0, y = 0, width = 21, height = 21 } }
-      local expected = assert(prowl.zone.from_shapes { walkable = walkable, obstacles = plain })
-      local zone = assert(prowl.zone.from_shapes { walkable = walkable, obstacles = chipped })
+      local function outline(vertices)
+        local face = {}
+        for i = 1, #vertices do
+          face[i] = i
+        end
+        return assert(prowl.zone.new { vertices = vertices, faces = { face }, weld = 0 })
+      end
+      local expected, zone = outline(plain), outline(chipped)
       for trip = 1, 600 do
         if trip == 300 then zone:prepare() end
         local from, to = { expected:random_point() }, { expected:random_point() }
