@@ -4,9 +4,8 @@
 ---@return { id: prowl.Id, from: number[], to: number[], both_ways: boolean, kind: string?, enabled: boolean }[]
 return function(zone)
   local links = {}
-  if not zone.each then return links end
   for member in zone:each() do
-    if tostring(member):find "^Link" then
+    if member:type() == "link" then
       local link = member:settings()
       link.id, link.enabled = member:id(), member:is_enabled()
       links[#links + 1] = link

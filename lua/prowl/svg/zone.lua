@@ -3,7 +3,6 @@ local markup = require "prowl.svg.markup"
 local text = require "prowl.text"
 
 local BANDS = 8
-local KEYED_GROUPS = 6
 
 -- For each group in turn, the colour of the lowest ground and of the highest.
 local SHADES = {
@@ -65,10 +64,10 @@ end
 ---@return string[][]
 local function keys_for(groups, lowest, highest)
   local keys = {}
-  for group = 1, groups > 1 and math.min(groups, KEYED_GROUPS) or 0 do
-    local others = groups >= group + #SHADES and (", %d..."):format(group + #SHADES) or ""
-    keys[group] = { color(group, 2), "group " .. group .. others }
+  for group = 1, groups > 1 and groups <= #SHADES and groups or 0 do
+    keys[group] = { color(group, 1), "group " .. group }
   end
+  if groups > #SHADES then keys[1] = { color(2, 1), ("%d groups, in %d hues"):format(groups, #SHADES) } end
   if highest > lowest then
     keys[#keys + 1] = { color(1, 1), "height " .. text.number("%.4g", lowest) }
     keys[#keys + 1] = { color(1, BANDS), "height " .. text.number("%.4g", highest) }
