@@ -1,0 +1,128 @@
+# Builds for other platforms, and running Lua on them: Windows under Wine, ARM64 under QEMU, WebAssembly under Node.
+#   make setup-cross                      installs the tools
+#   make cross-windows                    builds build/cross/windows/lua, which takes the arguments that lua takes
+#   make run-windows SCRIPT="file.lua 3"  builds it, and runs a script there with Prowl on its path
+# arm64 and wasm have the same two targets. Every platform's objects are built by a make of its own, with PLATFORM set.
+CROSS_PACKAGES += dpkg-dev gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+  qemu-user emscripten
+CROSS_PLATFORMS := windows arm64 wasm
+CROSS := build/cross
+MINGW ?= x86_64-w64-mingw32-
+AARCH64 ?= aarch64-linux-gnu-
+
+# Other people's sources come from Debian's source packages, unless these name folders that hold them.
+SOURCES := build/sources
+CJSON_SOURCE ?= $(SOURCES)/cjson
+LUAJIT_SOURCE ?= $(SOURCES)/luajit
+LUA51_SOURCE ?= $(SOURCES)/lua5.1
+VENDOR := build/vendor
+
+need_cross = command -v $(1) >/dev/null || { echo "$(1) is missing: run 'make setup-cross'." >&2; exit 1; }
+
+.PHONY: setup-cross vendor test-windows test-arm64 test-wasm test-cross \
+  $(CROSS_PLATFORMS:%=cross-%) $(CROSS_PLATFORMS:%=run-%)
+setup-cross:
+	@tools/install-packages $(sort $(PACKAGES) $(CROSS_PACKAGES))
+AFTER_SETUP_CROSS := $(AFTER_SETUP) $(filter setup-cross,$(MAKECMDGOALS))
+
+$(addprefix $(SOURCES)/,cjson luajit lua5.1 lua-filesystem): | $(AFTER_SETUP_CROSS)
+	@tools/fetch-source $(notdir $@) $@
+
+vendor: | $(CJSON_SOURCE)
+	@packaging/vendor $(VENDOR) "$(CJSON_SOURCE)" "$(CGLM_SOURCE)"
+
+# $(call cross_make,PLATFORM,COMPILER,LUA,LUA'S HEADERS)
+cross_make = --no-print-directory PLATFORM=$(1) VARIANT=-$(1) CC=$(2) LUA=$(3) LUA_CFLAGS=-I$(4) CFLAGS=-O2 \
+  LIBRARY_CFLAGS="-isystem $(VENDOR) -DCJSON_HIDE_SYMBOLS"
+# $(call write_runner,PLATFORM,COMMAND,MORE OF package.path,package.cpath)
+write_runner = printf '%s\n' '\#!/bin/sh' \
+  "exec $(2) -e 'package.path, package.cpath = [[$(CURDIR)/lua/?.lua;./?.lua$(3)]], [[$(4)]]' \"\$$@\"" \
+  >$(CROSS)/$(1)/lua && chmod +x $(CROSS)/$(1)/lua
+
+$(CROSS_PLATFORMS:%=run-%): run-%: cross-%
+	@$(CROSS)/$*/lua $(or $(SCRIPT),$(error Name a script: make $@ SCRIPT=file.lua))
+
+test-cross: test-windows test-arm64 test-wasm
+
+# Without ENABLE_LOCALES, cJSON misreads 1.5 once a game has set a locale that writes 1,5.
+$(CORE_BUILD)/vendor/cJSON.o: $(VENDOR)/cjson/cJSON.c
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -fPIC -fvisibility=hidden -ffunction-sections -DCJSON_HIDE_SYMBOLS -DENABLE_LOCALES -c $< -o $@
+
+# Windows: LuaJIT as LÖVE has it, with the module linked against lua51.dll.
+
+WINDOWS := $(CROSS)/windows
+WINE = env WINEPREFIX='$(CURDIR)/$(WINDOWS)/wine' WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine
+WINDOWS_LUA := $(WINDOWS)/luajit/src
+BUSTED_FOLDER ?= /usr/share/lua/5.1
+BUSTED_PATH = ;$(CURDIR)/packaging/cross/busted/?.lua;$(BUSTED_FOLDER)/?.lua;$(BUSTED_FOLDER)/?/init.lua
+
+$(WINDOWS_LUA)/luajit.exe: | $(LUAJIT_SOURCE) $(AFTER_SETUP_CROSS)
+	@$(call need_cross,$(MINGW)gcc)
+	rm -rf $(WINDOWS)/luajit && mkdir -p $(WINDOWS) && cp -R "$(LUAJIT_SOURCE)" $(WINDOWS)/luajit
+	MAKEFLAGS= $(MAKE) -s -C $(WINDOWS_LUA) HOST_CC=cc CROSS=$(MINGW) TARGET_SYS=Windows CCWARN=-w >/dev/null
+
+.PHONY: windows-module
+windows-module: vendor $(WINDOWS_LUA)/luajit.exe
+	@$(MAKE) $(call cross_make,windows,$(MINGW)gcc,luajit,$(WINDOWS_LUA)) $(WINDOWS)/prowl_core.dll
+
+cross-windows: windows-module
+	@$(call need_cross,wine)
+	@$(call write_runner,windows,$(WINE) '$(CURDIR)/$(WINDOWS_LUA)/luajit.exe',$(BUSTED_PATH),$(CURDIR)/$(WINDOWS)/?.dll)
+	@[ -d $(WINDOWS)/wine ] || $(WINE) wineboot --init >/dev/null 2>&1
+
+# busted needs it.
+$(WINDOWS)/lfs.dll: $(WINDOWS_LUA)/luajit.exe | $(SOURCES)/lua-filesystem
+	$(MINGW)gcc -O2 -w -shared -I$(WINDOWS_LUA) $(SOURCES)/lua-filesystem/src/lfs.c $(WINDOWS_LUA)/lua51.dll -o $@
+
+# Specs that need a Unix shell or file system carry the tag #unix.
+test-windows: cross-windows $(WINDOWS)/lfs.dll
+	@echo "Specs on Windows, under Wine"
+	@$(WINDOWS)/lua spec/run.lua --exclude-tags=unix $(BUSTED_FLAGS) $(SPEC) </dev/null
+
+# ARM64: Lua 5.1 with Prowl linked in.
+
+cross-arm64: vendor | $(LUA51_SOURCE)
+	@$(call need_cross,$(AARCH64)gcc) && $(call need_cross,qemu-aarch64)
+	@$(MAKE) $(call cross_make,arm64,$(AARCH64)gcc,lua5.1,$(LUA51_SOURCE)/src) $(CROSS)/arm64/prowl-lua
+	@$(call write_runner,arm64,qemu-aarch64 '$(CURDIR)/$(CROSS)/arm64/prowl-lua')
+
+test-arm64: cross-arm64
+	$(CROSS)/arm64/lua packaging/test/tour.lua
+
+# WebAssembly: Lua 5.1 and the Defold package, compiled as Defold compiles it for the web, without threads.
+
+# Debian's Emscripten takes Node's fetch for a browser's.
+NODE = node $(shell node --no-experimental-fetch -e 0 2>/dev/null && echo --no-experimental-fetch)
+
+cross-wasm: defold-folder | $(LUA51_SOURCE)
+	@$(call need_cross,emcc) && $(call need_cross,node)
+	@$(MAKE) $(call cross_make,wasm,emcc,lua5.1,$(LUA51_SOURCE)/src) $(CROSS)/wasm/prowl-lua.js $(CROSS)/wasm/host.js
+	@$(call write_runner,wasm,$(NODE) '$(CURDIR)/$(CROSS)/wasm/prowl-lua.js')
+
+test-wasm: cross-wasm
+	$(CROSS)/wasm/lua packaging/test/tour.lua
+	$(NODE) $(CROSS)/wasm/host.js packaging/test/defold/engine.lua $(DEFOLD)
+
+ifdef PLATFORM
+PROWL_CFLAGS := $(filter-out $(if $(filter windows,$(PLATFORM)),-pthread),$(PROWL_CFLAGS))
+PROWL_OBJECTS := $(CORE_OBJECTS) $(BINDING_OBJECTS) $(CORE_BUILD)/vendor/cJSON.o
+LUA51_OBJECTS := $(patsubst $(LUA51_SOURCE)/src/%.c,$(BUILD)/lua/%.o, \
+  $(filter-out %/linit.c %/luac.c %/print.c %/lua.c,$(wildcard $(LUA51_SOURCE)/src/*.c)))
+INTERPRETER_OBJECTS := $(LUA51_OBJECTS) $(BUILD)/lua/lua.o $(BUILD)/lua/libraries.o
+
+$(BUILD)/lua/libraries.o: packaging/cross/libraries.c
+	@mkdir -p $(@D)
+	$(CC) -O2 $(LUA_CFLAGS) -Icsrc/include -c $< -o $@
+
+$(BUILD)/lua/%.o: $(LUA51_SOURCE)/src/%.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -w -ffp-contract=off -c $< -o $@
+
+$(WINDOWS)/prowl_core.dll: $(PROWL_OBJECTS)
+	$(CC) -shared -s -static-libgcc -Wl,--gc-sections $^ $(WINDOWS_LUA)/lua51.dll -o $@
+
+$(CROSS)/arm64/prowl-lua: $(PROWL_OBJECTS) $(INTERPRETER_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -static -pthread $^ -lm -o $@
+endif

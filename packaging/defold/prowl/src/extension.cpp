@@ -1,0 +1,29 @@
+// Registers Prowl's native module as the global prowl_core, and lets fog:write_pixels fill Defold's buffers.
+#include <dmsdk/sdk.h>
+#include <prowl/lua.h>
+#include <prowl/lua_buffer.h>
+
+static int read_buffer(lua_State *L) {
+    if (!dmScript::IsBuffer(L, 1)) return 0;
+    void *bytes = nullptr;
+    uint32_t size = 0;
+    if (dmBuffer::GetBytes(dmScript::CheckBuffer(L, 1)->m_Buffer, &bytes, &size) != dmBuffer::RESULT_OK) return 0;
+    lua_pushlightuserdata(L, bytes);
+    lua_pushnumber(L, size);
+    return 2;
+}
+
+static dmExtension::Result initialize(dmExtension::Params *params) {
+    lua_State *L = params->m_L;
+    lua_pushcfunction(L, read_buffer);
+    lua_setfield(L, LUA_REGISTRYINDEX, PROWL_BUFFER_READER);
+    lua_pushcfunction(L, luaopen_prowl_core);
+    lua_call(L, 0, 1);
+    lua_setglobal(L, "prowl_core");
+    return dmExtension::RESULT_OK;
+}
+
+// Everything that Prowl holds belongs to the Lua state, and goes with it.
+static dmExtension::Result finalize(dmExtension::Params *) { return dmExtension::RESULT_OK; }
+
+DM_DECLARE_EXTENSION(Prowl, "Prowl", 0, 0, initialize, 0, 0, finalize)

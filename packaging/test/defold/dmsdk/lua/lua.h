@@ -1,0 +1,2 @@
+// A stand-in for Defold's header of this name, which is Lua 5.1's.
+#include <lua.h>
