@@ -81,6 +81,23 @@ static void check_mesh(const ProwlMesh *mesh) {
     check_pieces(mesh);
 }
 
+// Every wall of a view with clearance is that far from the zone's own, so there is neither a crack nor a crumb.
+static void check_clearance(ProwlZone *zone, double clearance) {
+    const ProwlView *view = prowl_zone_view(zone, &(ProwlBody){.clearance = clearance});
+    CHECK(view != NULL);
+    const ProwlMesh *mesh = &view->mesh;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        for (int side = 0; side < 3 && prowl_triangle_is_live(mesh, triangle); side++) {
+            ProwlEdge edge = prowl_edge(triangle, side);
+            if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
+            ProwlVector middle = prowl_middle(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
+            ProwlWallHit hit;
+            CHECK(prowl_zone_nearest_wall(zone, prowl_mesh_place_in(mesh, triangle, middle).point, &hit) == PROWL_OK);
+            CHECK(hit.distance >= clearance && hit.distance <= 1.021 * view->body.clearance);
+        }
+    }
+}
+
 static uint64_t triangle_print(const ProwlMesh *mesh, int32_t triangle) {
     uint64_t hash = mesh->triangles.items[triangle].area;
     for (int side = 0; side < 3; side++) hash = prowl_hash_place(hash, prowl_corner(mesh, triangle, side));
@@ -250,6 +267,7 @@ static void check_changes(uint64_t seed) {
         check_mesh(mesh);
         prowl_mesh_free(&before);
     }
+    check_clearance(zone, 0.5);
     ProwlZone *fresh = remake(start, zone);
     for (int body = 0; body < BODY_COUNT; body++)
         CHECK(fingerprint(mesh_for(zone, body)) == fingerprint(mesh_for(fresh, body)));
