@@ -11,6 +11,7 @@ static const int OFFSETS[PROWL_LATTICE_NEIGHBOURS][2] = {{1, 0}, {0, 1},  {-1, 0
 // The triangles that are joined to a spot's own without going far from it.
 typedef struct {
     int32_t triangles[MOST_NEARBY_TRIANGLES];
+    ProwlVector corners[MOST_NEARBY_TRIANGLES][3];
     int count;
 } Nearby;
 
@@ -43,23 +44,43 @@ void prowl_lattice_free(ProwlLattice *lattice) {
     prowl_array_free(&lattice->spots);
 }
 
+static double squared_gap(ProwlVector a, ProwlVector b, ProwlVector spot) {
+    return prowl_distance_squared(spot, prowl_between(a, b, prowl_nearest_share(a, b, spot)));
+}
+
 static void gather_nearby(const ProwlLattice *lattice, ProwlPlace from, Nearby *nearby) {
     const ProwlMesh *mesh = lattice->mesh;
-    ProwlVector spot = prowl_ground(from.point);
+    double reach = NEARBY * lattice->spacing;
     nearby->triangles[nearby->count++] = from.triangle;
     for (int next = 0; next < nearby->count; next++) {
-        for (int side = 0; side < 3 && nearby->count < MOST_NEARBY_TRIANGLES; side++) {
-            ProwlEdge twin = prowl_twin(mesh, prowl_edge(nearby->triangles[next], side));
-            if (twin == PROWL_NONE) continue;
-            int known = 0;
-            while (known < nearby->count && nearby->triangles[known] != prowl_edge_triangle(twin)) known++;
-            if (known < nearby->count) continue;
-            ProwlVector a = prowl_edge_start(mesh, twin);
-            ProwlVector b = prowl_edge_end(mesh, twin);
-            double gap = prowl_distance(spot, prowl_between(a, b, prowl_nearest_share(a, b, spot)));
-            if (gap <= NEARBY * lattice->spacing) nearby->triangles[nearby->count++] = prowl_edge_triangle(twin);
+        for (int side = 0; side < 3; side++) {
+            ProwlEdge edge = prowl_edge(nearby->triangles[next], side);
+            ProwlVector corner = prowl_edge_start(mesh, edge);
+            nearby->corners[next][side] = corner;
+            ProwlEdge twin = prowl_twin(mesh, edge);
+            if (twin == PROWL_NONE || nearby->count == MOST_NEARBY_TRIANGLES) continue;
+            int known = nearby->count - 1;
+            while (known >= 0 && nearby->triangles[known] != prowl_edge_triangle(twin)) known--;
+            if (known < 0 &&
+                squared_gap(corner, prowl_edge_end(mesh, edge), prowl_ground(from.point)) <= reach * reach) {
+                nearby->triangles[nearby->count++] = prowl_edge_triangle(twin);
+            }
         }
     }
+}
+
+// The squared distance from a spot to a triangle; or `least`, as soon as it is plainly no less than that.
+static double squared_gap_to(const ProwlVector corners[3], ProwlVector spot, double least) {
+    double nearest = INFINITY;
+    for (int side = 0; side < 3; side++) {
+        ProwlVector a = corners[side];
+        ProwlVector b = corners[side == 2 ? 0 : side + 1];
+        double left = prowl_cross(prowl_subtract(b, a), prowl_subtract(spot, a));
+        if (left >= 0) continue;
+        if (left * left >= least * prowl_distance_squared(a, b)) return least;
+        nearest = prowl_min(nearest, squared_gap(a, b, spot));
+    }
+    return nearest < INFINITY ? nearest : 0;
 }
 
 // Where a wall is in the way, the nearby ground that is nearest to the centre will do, if it is in the cell. That is
@@ -70,15 +91,15 @@ static bool reach_cell(const ProwlLattice *lattice, ProwlPlace from, ProwlVector
     *place = walk.end;
     if (walk.wall == PROWL_NONE) return true;
     if (nearby->count == 0) gather_nearby(lattice, from, nearby);
-    double least = INFINITY;
+    double least = 0.5 * lattice->spacing * lattice->spacing;
+    int32_t nearest = PROWL_NONE;
     for (int i = 0; i < nearby->count; i++) {
-        ProwlPlace candidate = prowl_mesh_place_in(lattice->mesh, nearby->triangles[i], centre);
-        double squared = prowl_distance_squared(prowl_ground(candidate.point), centre);
-        if (squared < least) *place = candidate;
+        double squared = squared_gap_to(nearby->corners[i], centre, least);
+        if (squared < least) nearest = nearby->triangles[i];
         least = prowl_min(least, squared);
     }
-    if (least > 0.5 * lattice->spacing * lattice->spacing) return false;
-    *place = prowl_mesh_settle(lattice->mesh, *place, PROWL_NONE);
+    if (nearest == PROWL_NONE) return false;
+    *place = prowl_mesh_settle(lattice->mesh, prowl_mesh_place_in(lattice->mesh, nearest, centre), PROWL_NONE);
     return true;
 }
 
@@ -106,6 +127,11 @@ int prowl_lattice_neighbours(ProwlLattice *lattice, int32_t spot, int32_t neighb
         int32_t row = from.row + OFFSETS[i][1];
         if (column * column + row * row > lattice->radius * lattice->radius) continue;
         ProwlVector centre = prowl_add(lattice->centre, prowl_scale((ProwlVector){column, row}, lattice->spacing));
+        int32_t first = *cell_at(lattice, column, row);
+        if (first != PROWL_NONE && prowl_walks_to(lattice->mesh, from.place, lattice->spots.items[first].place.point)) {
+            neighbours[count++] = first;
+            continue;
+        }
         ProwlPlace place;
         if (!reach_cell(lattice, from.place, centre, &nearby, &place)) continue;
         if (!find_spot(lattice, place, column, row, &neighbours[count])) return -1;

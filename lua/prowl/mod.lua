@@ -1,5 +1,4 @@
 -- Loads a modder's text as a behaviour. docs/modding.md says what the sandbox does and does not stop.
--- luacheck: read globals jit setfenv loadstring
 local behaviours = require "prowl.behaviour"
 local check = require "prowl.check"
 local files = require "prowl.files"
@@ -10,6 +9,8 @@ local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 
 local mods = {}
+
+local jit, setfenv, loadstring = package.loaded.jit, rawget(_G, "setfenv"), rawget(_G, "loadstring")
 
 local LONGEST_TEXT = 1024 * 1024
 local BUDGETS = { instructions = 1000000, bytes = 8 * 1024 * 1024, seconds = 0.5 }
@@ -50,9 +51,9 @@ local function parse(mod, text, globals)
   if text:find "^\27" or text:find "^\239\187\191" or text:find "^#" then return nil, "a mod must be Lua text" end
   if text:find "^\255\254" or text:find "^\254\255" then return nil, "the text is UTF-16; save it as UTF-8" end
   local chunk, problem
-  if setfenv then ---@diagnostic disable-line: deprecated
-    chunk, problem = loadstring(text, mod.source) ---@diagnostic disable-line: deprecated
-    if chunk then setfenv(chunk, globals) end ---@diagnostic disable-line: deprecated
+  if _VERSION == "Lua 5.1" then
+    chunk, problem = loadstring(text, mod.source)
+    if chunk then setfenv(chunk, globals) end
   else
     chunk, problem = load(text, mod.source, "t", globals)
   end

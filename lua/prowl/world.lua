@@ -23,6 +23,7 @@ local worlds = {}
 local META = { __index = World, __tostring = function(world) return ("World(%d NPCs)"):format(world:count()) end }
 
 local LONGEST_UPDATE = 1 -- in seconds, as for the crowd
+local COVER_SEARCHES_A_SECOND = 100 -- they are slow, so a crowd that takes fright queues for them
 local SECONDS = { forget = 30, notice = 1, calm = 10 }
 local NPC_OPTIONS = { team = true, sight = true, memory = true, behaviour = true }
 local there = {}
@@ -356,6 +357,7 @@ function World:update(dt, ...)
   if self.has_removed then drop_removed(self) end
   dt = math.min(dt, LONGEST_UPDATE)
   self.now, self.updates = self.now + dt, self.updates + 1
+  self.cover_searches = math.ceil(dt * COVER_SEARCHES_A_SECOND)
   self.crowd:update(dt)
   for kind, agent, detail in self.crowd:events() do
     local npc = self.owners[agent]

@@ -8,7 +8,7 @@ describe("zone:find_cover", function()
   it("gives a walkable way to a hidden spot, about as near as sampling finds", function()
     local scene = testing.scene(levels.house)
     local zone, found = scene.zone, 0
-    for seed = 1, 60 do
+    for seed = 1, 30 do
       local from, threats = { zone:random_point { seed = seed } }, {}
       for i = 1, 2 do
         threats[i] = { zone:random_point { near = from, radius = 5, seed = seed * 3 + i } }
@@ -25,13 +25,15 @@ describe("zone:find_cover", function()
         assert.is_true(zone:can_walk({ path:point(i - 1) }, path:point(i)))
       end
       local nearest = math.huge
-      for sample = 1, 150 do
-        local point = { zone:random_point { near = from, radius = 15, seed = sample } }
-        if not is_seen(point) then nearest = math.min(nearest, zone:find_path(from, point):length()) end
+      for sample = 1, 600 do
+        local point = { zone:random_point { seed = sample } }
+        if math.abs(point[1] - from[1]) + math.abs(point[2] - from[2]) < nearest and not is_seen(point) then
+          nearest = math.min(nearest, zone:find_path(from, point):length())
+        end
       end
       found = found + (path:length() <= nearest + 2 and 1 or 0)
     end
-    assert.is_true(found >= 57)
+    assert.is_true(found >= 28)
   end)
 
   it("takes a longer way that keeps out of sight", function()

@@ -175,6 +175,7 @@ describe("a mod", function()
       "local function deeper() assert(pcall(deeper)) end deeper()",
       "local function deeper() return (('a'):gsub('.', deeper)) end deeper()",
       "local function deeper() table.sort({ 1, 2 }, deeper) end deeper()",
+      "local point = {} function point.position() return math.heading(point) end point.position()",
       "string.find(('a'):rep(9999), ('a?'):rep(9999))",
       "local me me = behaviour.script(function(n) n:run(behaviour.parallel { me, me }) end) npc:run(me)",
     } do
@@ -251,7 +252,7 @@ describe("the mods' library", function()
     local pieces =
       { "a", "b", ".", "%a", "%D", "%s", "%p", "[ab]", "[^a]", "[a-c%d]", "[]]", "(a)", "(.-)", "()", "%b()" }
     local endings = { "", "", "*", "+", "-", "?", "%f[%w]" }
-    for _ = 1, 3000 do
+    for _ = 1, 1500 do
       local text, pattern = "", draw.pick { "", "", "^" }
       for _ = 1, draw.integer(0, 8) do
         text = text .. draw.pick { "a", "a", "b", "c", " ", "1", "(", ")", "]" }

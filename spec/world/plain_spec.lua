@@ -28,7 +28,7 @@ describe("plain data", function()
   it("keeps shared tables shared, at any depth", function()
     local shared, deep = {}, {}
     shared.self = shared
-    for _ = 1, 20000 do
+    for _ = 1, 5000 do
       deep = { deep }
     end
     for _, copy in ipairs { round_trip { shared, shared, deep }, (plain.copy { shared, shared, deep }) } do

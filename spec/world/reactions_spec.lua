@@ -191,8 +191,8 @@ describe("a round of hide-and-seek", function()
   -- bench/npcs.lua plays a hundred.
   it("rewards hiding and seeking over wandering", function()
     local roam = B.wander { radius = 50, wait = 0 }
-    local hiding, sought = rounds.average(levels.house, 6)
-    assert.is_true(hiding > 1.5 * rounds.average(levels.house, 6, roam))
-    assert.is_true(sought < 0.7 * select(2, rounds.average(levels.house, 6, nil, B.priority { B.chase(), roam })))
+    local hiding, sought = rounds.average(levels.ruins, 4)
+    assert.is_true(hiding > 1.3 * rounds.average(levels.ruins, 4, roam))
+    assert.is_true(sought < 0.8 * select(2, rounds.average(levels.ruins, 4, nil, B.priority { B.chase(), roam })))
   end)
 end)

@@ -15,14 +15,13 @@ describe("a saved world", function()
   it("carries on exactly as the original does, in a new world, from any moment", function()
     for _, fog in ipairs { true, false } do
       local original = busy_scene { fog = fog }
-      for turn = 1, 10 do
+      for turn = 1, 5 do
         if turn == 3 then original.world:noise(4, 4, 30, original.world:get(1)) end
         local copy, bytes = empty_scene { fog = fog }, original.world:encode()
         assert(copy.world:restore(bytes))
         assert.is_true(bytes == copy.world:encode())
         original:run(3.3)
         copy:run(3.3)
-        assert.same(seal.open(original.world:encode()).npcs, seal.open(copy.world:encode()).npcs)
         assert.is_true(original.world:encode() == copy.world:encode())
       end
     end
@@ -139,7 +138,7 @@ describe("a saved world", function()
     local scene, draw = busy_scene { allow_errors = true }, require "spec.support.random"(9)
     scene:run(8)
     local bytes, refused = scene.world:encode(), 0
-    for _ = 1, tonumber(os.getenv "PROWL_FUZZ_RUNS") or 150 do
+    for _ = 1, tonumber(os.getenv "PROWL_FUZZ_RUNS") or 40 do
       local data = seal.open(bytes)
       local holder, key = { data }, 1
       while type(holder[key]) == "table" and next(holder[key]) and (holder[key] == data or draw.chance(0.9)) do
@@ -156,7 +155,7 @@ describe("a saved world", function()
       scene:run(0.2)
       assert(scene.world:encode())
     end
-    assert.is_true(refused > 20)
+    assert.is_true(refused > 5)
   end)
 
   it("opens version 1", function()

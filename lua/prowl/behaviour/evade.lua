@@ -77,7 +77,7 @@ local function list_taken(npc)
   return truncate(taken, count)
 end
 
--- A spot is no good once a hostile has a line to it, or is nearer to it than the hider is.
+-- A spot is no good once a hostile has a line to it, or is seen nearer to it than the hider is.
 local function is_spoiled(npc)
   for _, threat in ipairs(threats) do
     if senses.line_of_sight(npc.world, threat, npc.spot) then return true end
@@ -88,6 +88,7 @@ end
 
 local function find_spot(task, npc)
   local world = npc.world
+  world.cover_searches = world.cover_searches - 1
   cover.range, cover.distance = task.node.range or 3 * npc.range, task.node.distance or 3 * npc.range
   cover.taken, cover.apart, cover.fog, cover.into = list_taken(npc), 6 * npc.agent:radius(), world.fog, world.path
   local path = world.zone:find_cover(npc.agent, threats, motion.path_options(npc, cover))
@@ -127,7 +128,7 @@ end
 function Hide.update(task, npc, dt)
   if not (task.node.always or npc.side.contacts[1]) then return "success", "safe" end
   task.think_in = task.think_in - dt
-  if task.think_in <= 0 then
+  if task.think_in <= 0 and npc.world.cover_searches > 0 then
     task.think_in = RETHINK_SECONDS
     list_threats(npc)
     if not npc.spot[1] or is_spoiled(npc) then find_spot(task, npc) end

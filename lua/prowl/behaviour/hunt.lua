@@ -179,6 +179,7 @@ function Ambush.start(task, npc)
 end
 
 local function find_lair(task, npc)
+  npc.world.cover_searches = npc.world.cover_searches - 1
   watchers[1], cover.range, cover.distance, cover.fog = task.trap, npc.range, 0, npc.world.fog
   local path = npc.world.zone:find_cover(task.trap, watchers, motion.path_options(npc, cover))
   cover.fog = nil
@@ -194,6 +195,7 @@ function Ambush.update(task, npc)
   end
   if task.sprung then return "failure", "lost" end
   if task.arrived then return "running", "lying in wait" end
+  if not task.lair[1] and npc.world.cover_searches <= 0 then return "running", "taking cover" end
   task.arrived = motion.go(task, npc, task.lair[1] and task.lair or find_lair(task, npc)) ~= "running"
   if task.arrived then npc.agent:face(task.trap) end
   return "running", "taking cover"

@@ -8,6 +8,8 @@ local script = {}
 
 -- A script whose calls all finish at once carries on at the next update.
 local MOST_CALLS_AN_UPDATE = 8
+-- What a mod pays for each part of a behaviour that it starts.
+local INSTRUCTIONS_A_PART = 200
 
 local Script = { name = "script", restarts = true }
 
@@ -35,6 +37,7 @@ local function resume(task, npc, ...)
   local node = tree.node(value)
   if not node then return "running" end -- a bare coroutine.yield waits for the next update
   if npc.borrowed + node.size > tree.MOST_NODES then error("scripts are running too many behaviours at once", 0) end
+  if npc.mod then npc.mod.instructions = npc.mod.instructions - INSTRUCTIONS_A_PART * node.size end
   task[1], npc.borrowed = tree.task(node), npc.borrowed + node.size
 end
 

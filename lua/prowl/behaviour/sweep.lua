@@ -9,7 +9,8 @@ local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 
 local sweep = {}
-local here, there, rivals, weights, hopes = {}, {}, {}, {}, {}
+local here, there, rivals = {}, {}, {}
+local shortlist, weights, hopes = {}, {}, {}
 
 local LOOK_SECONDS = 0.2
 local NEVER = -60 -- a place that was never seen counts as seen this long before the world began
@@ -18,10 +19,12 @@ local MOST_PATHS = 8 -- searched for one choice
 local CELLS_AN_UPDATE = 500
 
 local function note_what_is_seen(npc)
-  local swept = npc.side.swept
+  local all, swept, range, across = places.of(npc), npc.side.swept, npc.range, npc.world.across
   space.set(here, npc.agent:position())
-  for index, place in ipairs(places.of(npc)) do
-    if space.distance(here, place) <= npc.range and senses.can_see(npc, place) then swept[index] = npc.world.now end
+  for index = 1, #all do
+    local place = all[index]
+    local x, y = place[1] - here[1], place[across] - here[across]
+    if x * x + y * y <= range * range and senses.can_see(npc, place) then swept[index] = npc.world.now end
   end
 end
 
@@ -36,41 +39,51 @@ local function list_rivals(npc)
   return count
 end
 
--- The most that each place could be worth, which it is if the way there is straight.
-local function weigh_places(npc, weigh)
-  local rival_count, any = list_rivals(npc), false
-  space.set(here, npc.agent:position())
-  for index, place in ipairs(places.of(npc)) do
-    local weight = weigh(npc, index, place) * (1 + WHIM * random.share(npc.chance))
-    for rival = 1, weight > 0 and rival_count or 0 do
-      weight = weight * math.min(0.05 + space.distance(place, rivals[rival]) / (2 * npc.range), 1)
-    end
-    weights[index], hopes[index] = weight, weight / (npc.range / 2 + space.distance(here, place))
-    any = any or weight > 0
+-- What a place is worth before the walk: less near where another is heading.
+local function weight_of(npc, weight, place, rival_count)
+  for rival = 1, rival_count do
+    weight = weight * math.min(0.05 + space.distance(place, rivals[rival]) / (2 * npc.range), 1)
   end
-  return any
+  return weight * (1 - WHIM * random.share(npc.chance))
+end
+
+-- Lists the places that would be worth most if the way to them were straight, best first, and gives their number.
+local function make_shortlist(npc, weigh)
+  local all, across, rival_count, count, bar = places.of(npc), npc.world.across, list_rivals(npc), 0, 0
+  space.set(here, npc.agent:position())
+  for index = 1, #all do
+    local place, weight = all[index], weigh(npc, index)
+    local x, y = place[1] - here[1], place[across] - here[across]
+    local walk = npc.range / 2 + math.sqrt(x * x + y * y)
+    weight = weight > bar * walk and weight_of(npc, weight, place, rival_count) or 0
+    if weight > bar * walk then
+      count = math.min(count + 1, MOST_PATHS)
+      local rank = count
+      while rank > 1 and hopes[rank - 1] < weight / walk do
+        shortlist[rank], weights[rank], hopes[rank], rank =
+          shortlist[rank - 1], weights[rank - 1], hopes[rank - 1], rank - 1
+      end
+      shortlist[rank], weights[rank], hopes[rank] = index, weight, weight / walk
+      bar = count == MOST_PATHS and hopes[count] or 0
+    end
+  end
+  return count
 end
 
 -- Claims the place that is worth most for the walk. False if none is worth anything.
 local function claim_place(npc, weigh)
-  local all, best_worth = places.of(npc), 0
   npc.claim = 0
-  if not weigh_places(npc, weigh) then return false end
-  for _ = 1, MOST_PATHS do
-    local next_best = 1
-    for index = 2, #all do
-      if hopes[index] > hopes[next_best] then next_best = index end
-    end
-    if hopes[next_best] <= best_worth then break end
-    local length = motion.walk_length(npc, all[next_best])
-    local worth = weights[next_best] / (npc.range / 2 + length)
-    if length == math.huge then npc.side.swept[next_best] = npc.world.now end
+  local count, best_worth = make_shortlist(npc, weigh), 0
+  for rank = 1, count do
+    if hopes[rank] <= best_worth then break end
+    local length = motion.walk_length(npc, npc.world.places[shortlist[rank]])
+    local worth = weights[rank] / (npc.range / 2 + length)
+    if length == math.huge then npc.side.swept[shortlist[rank]] = npc.world.now end
     if worth > best_worth then
-      npc.claim, best_worth = next_best, worth
+      npc.claim, best_worth = shortlist[rank], worth
     end
-    hopes[next_best] = 0
   end
-  return true
+  return count > 0
 end
 
 -- Heads for one place after another, and gives each up as soon as it is seen. False once none is left.
@@ -119,7 +132,9 @@ local Explore = {
 }
 
 local function is_hidden(npc, point) return not npc.world.fog or npc.world.fog:state_at(point, npc.team) == "hidden" end
-local function novelty(npc, index, place) return not npc.side.swept[index] and is_hidden(npc, place) and 1 or 0 end
+local function novelty(npc, index)
+  return not npc.side.swept[index] and is_hidden(npc, npc.world.places[index]) and 1 or 0
+end
 
 -- The places miss a few corners of the fog. This lists each hidden cell, and where to stand to see it.
 local function scan_fog(task, npc)

@@ -1,10 +1,9 @@
 -- The standard library as a mod sees it. Whatever could work for long where the meter cannot see is rewritten here
 -- or charged for first. A mod gets copies of these tables, never the tables themselves.
--- luacheck: read globals jit unpack table.unpack
 local native = require("prowl.core").sandbox
 
 local find, charge, rep, sub, concat = native.find, native.charge, string.rep, string.sub, table.concat
-local unpack = table.unpack or unpack ---@diagnostic disable-line: deprecated
+local unpack, jit = rawget(table, "unpack") or rawget(_G, "unpack"), package.loaded.jit
 local MOST_RESULTS = 4000
 
 if jit then jit.off(true, true) end -- compiled loops skip the hook
@@ -155,7 +154,11 @@ end
 function tables.sort(list, before) sort(list, 1, #list, before or ascending, {}) end
 
 local trigonometry = require("prowl.core").math
-local maths = { direction = trigonometry.direction, heading = trigonometry.heading }
+local maths = { direction = trigonometry.direction }
+
+-- Given a point, the native function could call back into the mod, and so recurse through C.
+function maths.heading(x, y) return trigonometry.heading(x + 0, y + 0) end
+
 for name in ("abs acos asin atan ceil cos deg exp floor fmod huge log max min modf pi rad sin sqrt tan"):gmatch "%a+" do
   maths[name] = math[name]
 end

@@ -43,14 +43,16 @@ function space.read(world, into, x, y, z)
   return into
 end
 
----As `read`, for a point from a behaviour's options or an NPC's memory.
+---As `read`, for a point from a behaviour's options or an NPC's memory. Only plain data will do: a `position` method
+---there could be a mod's, which must not run outside its meter.
 ---@param world prowl.World
 ---@param into number[]
 ---@param point any
 ---@return number[] into
 function space.need(world, into, point)
-  return space.read(world, into, point)
-    or error(("a point must have %d finite coordinates"):format(world.dimensions), 0)
+  local is_plain = type(point) == "table" and (#point > 0 or point.x ~= nil)
+  if is_plain and space.read(world, into, point) then return into end
+  error(("a point must be a table of %d finite coordinates"):format(world.dimensions), 0)
 end
 
 ---@param into number[]
