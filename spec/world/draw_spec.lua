@@ -19,11 +19,13 @@ describe("draw_world", function()
     rawset(
       _G,
       "love",
-      { graphics = setmetatable(graphics, {
-        __index = function()
-          return function() end
-        end,
-      }) }
+      {
+        graphics = setmetatable(graphics, {
+          __index = function()
+            return function() end
+          end,
+        }),
+      }
     )
     local ok, problem = pcall(draw_world, world, options)
     rawset(_G, "love", nil)

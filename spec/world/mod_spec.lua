@@ -169,6 +169,16 @@ describe("a mod", function()
     end
   )
 
+  it("cannot have its code called outside the meter, as a point's position", function()
+    local called = false
+    local env = { mark = function() called = true end }
+    for _, use in ipairs { "move_to 'trap'", "face 'trap'", "guard { point = 'trap' }", "patrol { points = 'traps' }" } do
+      local body = "npc.memory.trap = { position = mark } npc.memory.traps = { npc.memory.trap } npc:run(behaviour.%s)"
+      assert.matches("^mods/test.lua:2: a point must be", failure(body:format(use), { env = env }))
+    end
+    assert.is_false(called)
+  end)
+
   it("is stopped in recursion of every kind", function()
     for _, body in ipairs {
       "local function deeper() return 1 + deeper() end deeper()",

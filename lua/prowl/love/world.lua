@@ -2,6 +2,7 @@
 -- luacheck: read globals love
 local canvas = require "prowl.love.canvas"
 local check = require "prowl.check"
+local npcs = require "prowl.world.npc"
 local worlds = require "prowl.world"
 
 ---@class prowl.WorldViewOptions
@@ -65,7 +66,7 @@ local function draw_contacts(npc)
     local x, y = pen.project(contact[1], contact[2], contact[3])
     paint(npc.team, 1 - 0.8 * math.min(contact.age / npc.world.forget, 1))
     if contact.visible then
-      love.graphics.circle("line", x, y, 2 * size, BODY_SIDES)
+      love.graphics.circle("line", x, y, 3 * size, BODY_SIDES)
     else
       love.graphics.line(x - size, y - size, x + size, y + size)
       love.graphics.line(x - size, y + size, x + size, y - size)
@@ -81,7 +82,7 @@ local function draw_body(npc)
 end
 
 -- In the screen's own pixels, so that the text is upright and sharp under any transform.
-local function draw_label(npc, explains)
+local function draw_label(npc)
   local x, y = love.graphics.transformPoint(pen.project(npc:position()))
   local status, doing, detail = npc:status()
   local height = love.graphics.getFont():getHeight()
@@ -91,11 +92,20 @@ local function draw_label(npc, explains)
   love.graphics.setColor(1, 0.8, 0.2)
   love.graphics.rectangle("fill", x, y - 3, 30 * npc:suspicion(), 3)
   love.graphics.setColor(1, status == "failure" and 0.5 or 1, status == "failure" and 0.5 or 1)
-  -- A mod's words need not be UTF-8, which LÖVE insists on.
-  pcall(love.graphics.print, explains and npc:explain() or doing, x, y)
+  love.graphics.print(doing, x, y)
   love.graphics.setColor(1, 1, 1, 0.6)
-  if detail and not explains then pcall(love.graphics.print, detail, x, y + height) end
+  if detail then pcall(love.graphics.print, detail, x, y + height) end -- a mod's words need not be UTF-8
   love.graphics.pop()
+end
+
+local function draw_outline(npc)
+  local text, font = (tostring(npc) .. "\n" .. npc:explain()):gsub("[\128-\255]", "?"), love.graphics.getFont()
+  local _, breaks = text:gsub("\n", "")
+  love.graphics.origin()
+  love.graphics.setColor(0, 0, 0, 0.7)
+  love.graphics.rectangle("fill", 4, 4, font:getWidth(text) + 8, (breaks + 1) * font:getHeight() + 8)
+  love.graphics.setColor(1, 1, 1)
+  love.graphics.print(text, 8, 8)
 end
 
 ---@param world prowl.World
@@ -103,19 +113,24 @@ end
 return function(world, options)
   check.that("prowl.love.draw_world", "world", world, worlds.is_world(world), "a world")
   options = check.options("prowl.love.draw_world", options or NO_OPTIONS, KEYS)
+  local explained = options.explain
+  check.that("prowl.love.draw_world", "explain", explained, not explained or npcs.is_npc(explained), "an NPC")
   pen.up = canvas.up(world.zone)
   pen.project, pen.pixel = options.project or canvas.from_above(pen.up), canvas.begin(options.line_width)
   for npc in world:each() do
     drawn_teams[npc.team] = false
-    if npc.team == (options.team or npc.team) then draw_senses(npc) end
+    if npc.team == (options.team or npc.team) then
+      draw_senses(npc)
+      draw_body(npc)
+    end
   end
   for npc in world:each() do
     if npc.team == (options.team or npc.team) then
       if not drawn_teams[npc.team] then draw_contacts(npc) end
       drawn_teams[npc.team] = true
-      draw_body(npc)
-      if options.labels ~= false or npc == options.explain then draw_label(npc, npc == options.explain) end
+      if options.labels ~= false then draw_label(npc) end
     end
   end
+  if explained and not explained.removed then draw_outline(explained) end
   love.graphics.pop()
 end
