@@ -31,12 +31,22 @@ static int fog_pixels(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPixelOptions options;
     read_pixel_options(&arguments, &options);
-    ProwlBytes *bytes = prowl_push_scratch_bytes(L);
-    ProwlFog *fog = prowl_object(L, box);
-    size_t size = prowl_fog_pixels_size(fog, options.layout);
-    *bytes = (ProwlBytes){prowl_allocate(size, 1), size};
-    prowl_insist(L, bytes->data ? prowl_fog_write_pixels(fog, &options, bytes->data) : PROWL_OUT_OF_MEMORY);
-    return prowl_push_encoded(L, bytes);
+    // The buffer is kept between calls, since fresh memory costs more than drawing. It is taken out while in use.
+    prowl_push_kept(L, 1, "pixels");
+    lua_pushboolean(L, false);
+    prowl_keep(L, 1, "pixels");
+    size_t size = 0;
+    while ((size = prowl_fog_pixels_size(prowl_object(L, box), options.layout)) >
+           (lua_isuserdata(L, -1) ? prowl_raw_length(L, -1) : 0)) {
+        lua_pop(L, 1);
+        lua_newuserdata(L, size);
+    }
+    uint8_t *pixels = lua_touserdata(L, -1);
+    prowl_insist(L, prowl_fog_write_pixels(box->object, &options, pixels));
+    lua_pushlstring(L, (const char *)pixels, size);
+    lua_insert(L, -2);
+    prowl_keep(L, 1, "pixels");
+    return 1;
 }
 
 typedef struct {

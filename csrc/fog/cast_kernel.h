@@ -7,10 +7,11 @@
 #include "fog/lanes.h"
 
 #define EYE ((uint64_t)1 << PROWL_EYE_BIT)
+#define LAST ((uint64_t)1 << 63)
 #define LEFT (EYE - 1)
 #define RIGHT (~(EYE | LEFT))
 
-enum { MAX_BLOCKS = PROWL_MAX_DEPTH / LANES };
+enum { MAX_BLOCKS = PROWL_MAX_DEPTH / LANES, LISTED_AT_ONCE = 4 };
 
 typedef struct {
     const ProwlTerrain *terrain;
@@ -19,7 +20,7 @@ typedef struct {
     const uint64_t *disc;
     const uint64_t *high, *in_view; // middle rows; NULL where nothing is too high, and where there is no cone either
     ptrdiff_t word;                 // of the window's middle row in a plane
-    int shift;
+    int shift, depth;
     uint64_t blocked, side_walls, seen; // of the middle row
 } Cast;
 
@@ -37,34 +38,73 @@ STEP Lanes read_block(const Cast *cast, const uint64_t *plane, int down, int blo
     return down > 0 ? rows : reversed(rows);
 }
 
-STEP void add_shadow(const uint64_t *rows, int depth, Lanes *dark) {
-    UNROLLED for (int block = 0; block < depth / LANES; block++) dark[block] |= load(rows + block * LANES);
+// A blocker's number among the shadows of its kind is 64 times its row, plus its bit.
+typedef uint16_t Blocker;
+
+typedef struct {
+    Blocker items[64 * (PROWL_MAX_DEPTH + 1)];
+    size_t near, count; // the first `near` are in the nearer half of the rows; the others cast nothing there
+} Blockers;
+
+// The depth is a constant in each copy, so that the darkness stays in registers.
+STEP void add_shadows_at_depth(const uint64_t *shadows, const Blockers *blockers, int depth, Lanes *dark) {
+    Lanes sum[MAX_BLOCKS];
+    UNROLLED for (int block = 0; block < depth / LANES; block++) sum[block] = dark[block];
+    UNROLLED for (int half = 0; half < 2; half++) {
+        for (size_t i = half ? blockers->near : 0; i < (half ? blockers->count : blockers->near); i++) {
+            const uint64_t *rows = shadows + (size_t)blockers->items[i] * (size_t)depth;
+            UNROLLED for (int block = half * depth / LANES / 2; block < depth / LANES; block++) {
+                sum[block] |= load(rows + block * LANES);
+            }
+        }
+    }
+    UNROLLED for (int block = 0; block < depth / LANES; block++) dark[block] = sum[block];
 }
 
-// Adds the shadows of one kind of blocker in rows 1 to depth.
-STEP void add_shadows(const Cast *cast, ProwlBlocker blocker, const uint64_t *rows, int depth, Lanes *dark) {
-    const uint64_t *shadows = cast->shadows + prowl_shadow_number(blocker, depth, 1, 0) * depth;
-    for (int row = 0; row < depth; row++, shadows += 64 * depth) {
-        for (uint64_t bits = rows[row]; bits; bits &= bits - 1) {
-            add_shadow(shadows + prowl_first_bit(bits) * depth, depth, dark);
-        }
+// Writes down a few of a row's blockers whether or not they are there, since a loop would mispredict its end.
+STEP uint64_t list_some(uint64_t bits, int row, Blocker *blockers) {
+    UNROLLED for (int i = 0; i < LISTED_AT_ONCE; i++) {
+        blockers[i] = (Blocker)(64 * row + prowl_first_bit(bits | LAST));
+        bits &= bits - 1;
+    }
+    return bits;
+}
+
+// Adds the shadows of one kind of blocker in rows 1 to depth, and in the eye's own row, where only the nearest on each
+// side counts. Bits 0 and 63 cast no shadow.
+KERNEL void add_shadows(const Cast *cast, ProwlBlocker kind, uint64_t own_row, const uint64_t *rows, Lanes *dark) {
+    Blockers blockers;
+    blockers.items[0] = (Blocker)prowl_last_bit((own_row & LEFT) | 1);
+    blockers.items[1] = (Blocker)prowl_first_bit((own_row & RIGHT) | LAST);
+    size_t count = 2;
+    size_t near = count;
+    for (int row = 1; row <= cast->depth; row++) {
+        uint64_t bits = rows[row - 1];
+        Blocker *next = blockers.items + count;
+        count += (size_t)__builtin_popcountll(bits);
+        while ((bits = list_some(bits, row, next)) != 0) next += LISTED_AT_ONCE;
+        if (2 * row <= cast->depth) near = count;
+    }
+    blockers.near = near;
+    blockers.count = count;
+    const uint64_t *shadows = cast->shadows + prowl_shadow_number(kind, cast->depth, 0, 0) * cast->depth;
+    switch (cast->depth / PROWL_DEPTH_STEP) {
+    case 1: add_shadows_at_depth(shadows, &blockers, PROWL_DEPTH_STEP, dark); break;
+    case 2: add_shadows_at_depth(shadows, &blockers, 2 * PROWL_DEPTH_STEP, dark); break;
+    case 3: add_shadows_at_depth(shadows, &blockers, 3 * PROWL_DEPTH_STEP, dark); break;
+    default: add_shadows_at_depth(shadows, &blockers, PROWL_MAX_DEPTH, dark); break;
     }
 }
 
-// In the eye's own row only the nearest blocker on each side counts. Bits 0 and 63 cast no shadow.
-STEP void add_nearest_shadows(const Cast *cast, ProwlBlocker blocker, uint64_t bits, int depth, Lanes *dark) {
-    const uint64_t *shadows = cast->shadows + prowl_shadow_number(blocker, depth, 0, 0) * depth;
-    add_shadow(shadows + prowl_last_bit((bits & LEFT) | 1) * depth, depth, dark);
-    add_shadow(shadows + prowl_first_bit((bits & RIGHT) | (uint64_t)1 << 63) * depth, depth, dark);
-}
-
-STEP void cast_half(const Cast *cast, int depth, int down, bool has_walls, uint64_t *middle) {
+STEP void cast_half(const Cast *cast, int down, uint64_t *middle) {
+    int blocks = cast->depth / LANES;
+    bool has_walls = cast->terrain->left_walls != NULL;
     const ProwlTerrain *terrain = cast->terrain;
     Lanes opaque[MAX_BLOCKS], blocked[MAX_BLOCKS], dark[MAX_BLOCKS];
     uint64_t cells[PROWL_MAX_DEPTH], corners[PROWL_MAX_DEPTH], sides[PROWL_MAX_DEPTH], fronts[PROWL_MAX_DEPTH];
     Lanes last_blocked = repeated(cast->blocked), last_side = repeated(cast->side_walls);
-    Lanes any_corner = {0}, any_wall = {0};
-    UNROLLED for (int block = 0; block < depth / LANES; block++) {
+    Lanes any_corner = {0}, any_wall = last_side;
+    for (int block = 0; block == 0 || block < blocks; block++) {
         Lanes disc = load(cast->disc + 1 + block * LANES);
         opaque[block] = read_block(cast, terrain->opaque, down, block);
         blocked[block] = cast->high ? opaque[block] | load_block(cast->high, down, block) : opaque[block];
@@ -90,16 +130,14 @@ STEP void cast_half(const Cast *cast, int depth, int down, bool has_walls, uint6
         store(corners + block * LANES, shut);
         any_corner |= shut;
     }
-    add_nearest_shadows(cast, PROWL_BY_CELL, cast->blocked, depth, dark);
-    add_shadows(cast, PROWL_BY_CELL, cells, depth, dark);
-    if (!is_zero(any_corner)) add_shadows(cast, PROWL_BY_CORNER, corners, depth, dark);
-    if (has_walls) add_nearest_shadows(cast, PROWL_BY_SIDE_WALL, cast->side_walls, depth, dark);
+    add_shadows(cast, PROWL_BY_CELL, cast->blocked, cells, dark);
+    if (!is_zero(any_corner)) add_shadows(cast, PROWL_BY_CORNER, 0, corners, dark);
     if (has_walls && !is_zero(any_wall)) {
-        add_shadows(cast, PROWL_BY_SIDE_WALL, sides, depth, dark);
-        add_shadows(cast, PROWL_BY_FRONT_WALL, fronts, depth, dark);
+        add_shadows(cast, PROWL_BY_SIDE_WALL, cast->side_walls, sides, dark);
+        add_shadows(cast, PROWL_BY_FRONT_WALL, 0, fronts, dark);
     }
     Lanes last_seen = repeated(cast->seen);
-    UNROLLED for (int block = 0; block < depth / LANES; block++) {
+    for (int block = 0; block < blocks; block++) {
         Lanes in_view = load_block(cast->in_view, down, block);
         Lanes seen = in_view & ~dark[block];
         Lanes sources = seen | after(last_seen, seen);
@@ -109,7 +147,8 @@ STEP void cast_half(const Cast *cast, int depth, int down, bool has_walls, uint6
     }
 }
 
-STEP void cast_rows(Cast *cast, int depth, bool has_walls, uint64_t *middle) {
+STEP void cast_rows(Cast *cast, uint64_t *middle) {
+    bool has_walls = cast->terrain->left_walls != NULL;
     const ProwlTerrain *terrain = cast->terrain;
     int32_t left = cast->eye->x - PROWL_EYE_BIT;
     uint64_t opaque = prowl_bits_from(&terrain->extent, terrain->opaque, left, cast->eye->y);
@@ -122,8 +161,8 @@ STEP void cast_rows(Cast *cast, int depth, bool has_walls, uint64_t *middle) {
     uint64_t seen = ((on_right - 1) & ~on_right & ~behind_left & cast->in_view[0]) | EYE;
     cast->seen = seen;
     middle[0] = seen | (((seen << 1 & RIGHT) | (seen >> 1 & LEFT)) & opaque & cast->in_view[0]);
-    cast_half(cast, depth, 1, has_walls, middle);
-    cast_half(cast, depth, -1, has_walls, middle);
+    cast_half(cast, 1, middle);
+    cast_half(cast, -1, middle);
 }
 
 // Takes the cells outside the cone and those that are too high out of the view.
@@ -143,31 +182,23 @@ KERNEL void narrow_view(Cast *cast, const ProwlWindow *window, uint64_t *high, u
     cast->in_view = in_view;
 }
 
-// The depth and the presence of walls are constants in each copy, so that the rows stay in registers.
-STEP void cast_at_depth(Cast *cast, int depth, uint64_t *words) {
-    if (cast->terrain->left_walls) {
-        cast_rows(cast, depth, true, words + depth);
-    } else {
-        cast_rows(cast, depth, false, words + depth);
-    }
-}
-
 KERNEL void cast(const ProwlTerrain *terrain, const ProwlEye *eye, const ProwlShadows *shadows, const uint64_t *disc,
                  ProwlWindow *window) {
     uint64_t high[2 * PROWL_MAX_DEPTH + 1], in_view[2 * PROWL_MAX_DEPTH + 1];
-    Cast cast = {
-        terrain,          eye, shadows->rows, disc, NULL, disc, prowl_word_at(&terrain->extent, window->left, eye->y),
-        window->left & 63};
+    Cast cast = {terrain,
+                 eye,
+                 shadows->rows,
+                 disc,
+                 NULL,
+                 disc,
+                 prowl_word_at(&terrain->extent, window->left, eye->y),
+                 window->left & 63,
+                 window->rows / 2};
     bool may_rise = terrain->heights && prowl_terrain_may_rise(terrain, eye->area, eye->level);
     if (may_rise || eye->cone) {
         narrow_view(&cast, window, may_rise ? high + PROWL_MAX_DEPTH : NULL, in_view + PROWL_MAX_DEPTH);
     }
-    switch (window->rows / 2 / PROWL_DEPTH_STEP) {
-    case 1: cast_at_depth(&cast, PROWL_DEPTH_STEP, window->words.items); break;
-    case 2: cast_at_depth(&cast, 2 * PROWL_DEPTH_STEP, window->words.items); break;
-    case 3: cast_at_depth(&cast, 3 * PROWL_DEPTH_STEP, window->words.items); break;
-    default: cast_at_depth(&cast, PROWL_MAX_DEPTH, window->words.items); break;
-    }
+    cast_rows(&cast, window->words.items + cast.depth);
 }
 
 KERNEL void stamp(const ProwlExtent *extent, const ProwlWindow *window, uint64_t *plane) {

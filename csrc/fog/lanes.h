@@ -22,6 +22,8 @@
 #define STEP KERNEL inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
+#define UNROLLED_BY_FIVE _Pragma("GCC unroll 5")
+
 #if LANES > 1
 typedef uint64_t Lanes __attribute__((vector_size(8 * LANES)));
 typedef uint16_t Pairs __attribute__((vector_size(8 * LANES)));
@@ -91,6 +93,21 @@ STEP Lanes spread(uint64_t bits) {
     return load(bytes);
 #endif
 }
+
+#if LANES > 1
+// (a + 2 b + c + 2) / 4 in each byte. Averages round up, so the first is corrected to round down.
+STEP Lanes soften(Lanes a, Lanes b, Lanes c) {
+#if LANES == 4
+    __m256i sides = _mm256_avg_epu8((__m256i)~a, (__m256i)~c);
+    return (Lanes)_mm256_avg_epu8((__m256i) ~(Lanes)sides, (__m256i)b);
+#elif defined(PROWL_SSE2)
+    __m128i sides = _mm_avg_epu8((__m128i)~a, (__m128i)~c);
+    return (Lanes)_mm_avg_epu8((__m128i) ~(Lanes)sides, (__m128i)b);
+#else
+    return (Lanes)vrhaddq_u8(vhaddq_u8((uint8x16_t)a, (uint8x16_t)c), (uint8x16_t)b);
+#endif
+}
+#endif
 
 // Moves each byte toward its target by up to `step`.
 STEP Lanes toward(Lanes from, Lanes target, uint8_t step) {

@@ -24,26 +24,34 @@ KERNEL bool fade(const uint64_t *visible, const uint64_t *explored, uint8_t step
     return !is_zero(gaps);
 }
 
+STEP Pairs high_bytes(Lanes lanes) { return LANES > 1 ? (Pairs)lanes >> 8 : (Pairs)(lanes >> 8 & LOW_BYTES); }
+
 // Even and odd bytes are summed apart, each in 16 bits.
 STEP void blend_taps(const uint8_t *rows, size_t pitch, const uint16_t *weights, int taps, size_t count,
                      uint8_t *restrict blended) {
     for (size_t x = 0; x < count; x += LANE_BYTES) {
         Pairs even = (Pairs)repeated(0x0080008000800080U);
         Pairs odd = even;
-        for (int tap = 0; tap < taps; tap++) {
+        UNROLLED_BY_FIVE for (int tap = 0; tap < taps; tap++) {
             Lanes bytes = load(rows + (size_t)tap * pitch + x);
             even += (Pairs)(bytes & LOW_BYTES) * weights[tap];
-            odd += (Pairs)(bytes >> 8 & LOW_BYTES) * weights[tap];
+            odd += high_bytes(bytes) * weights[tap];
         }
-        store(blended + x, ((Lanes)even >> 8 & LOW_BYTES) | ((Lanes)odd & ~LOW_BYTES));
+        store(blended + x, (Lanes)high_bytes((Lanes)even) | ((Lanes)odd & ~LOW_BYTES));
     }
 }
 
 KERNEL void blend(const uint8_t *rows, size_t pitch, const uint16_t *weights, int taps, size_t count,
                   uint8_t *blended) {
-    if (taps == 3) {
-        blend_taps(rows, pitch, weights, 3, count, blended);
-    } else if (taps == 5) {
+#if LANES > 1
+    if (taps == 3 && weights[0] == 64 && weights[2] == 64) {
+        for (size_t x = 0; x < count; x += LANE_BYTES) {
+            store(blended + x, soften(load(rows + x), load(rows + pitch + x), load(rows + 2 * pitch + x)));
+        }
+        return;
+    }
+#endif
+    if (taps == 5) {
         blend_taps(rows, pitch, weights, 5, count, blended);
     } else {
         blend_taps(rows, pitch, weights, taps, count, blended);

@@ -74,9 +74,10 @@ static void blur_row(const ProwlFog *fog, const Blur *blur, const uint8_t *image
     size_t pitch = pitch_of(fog);
     int32_t first = prowl_most(y - blur->radius, 0);
     int32_t last = prowl_least(y + blur->radius, extent->height - 1);
-    uint16_t weights[MOST_TAPS] = {0};
-    for (int tap = 0; tap <= 2 * blur->radius; tap++) {
-        weights[prowl_least(prowl_most(y - blur->radius + tap, first), last) - first] += blur->weights[tap];
+    uint16_t folded[MOST_TAPS] = {0};
+    const uint16_t *weights = last - first == 2 * blur->radius ? blur->weights : folded;
+    for (int tap = 0; weights == folded && tap <= 2 * blur->radius; tap++) {
+        folded[prowl_least(prowl_most(y - blur->radius + tap, first), last) - first] += blur->weights[tap];
     }
     uint8_t *columns = blur->columns;
     fog->survey.kernels->blend(image + (size_t)first * pitch, pitch, weights, last - first + 1, pitch, columns);
@@ -132,6 +133,10 @@ ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *optio
     Blur blur = make_blur(options->blur, blurred + 4 * pitch);
     const uint8_t *images = draw_images(fog, options, blurred + scratch, size);
     for (int32_t y = 0; y < extent->height; y++) {
+        if (options->layout == PROWL_LAYOUT_LIGHT && blur.radius > 0 && width == pitch) {
+            blur_row(fog, &blur, images, y, pixels + (size_t)y * width);
+            continue;
+        }
         for (size_t channel = 0; blur.radius > 0 && channel < channels; channel++) {
             blur_row(fog, &blur, images + channel * size, y, blurred + channel * pitch);
         }

@@ -8,4 +8,5 @@ return {
   draw_zone = debug_views.draw_zone,
   draw_path = debug_views.draw_path,
   draw_crowd = debug_views.draw_crowd,
+  draw_world = require "prowl.love.world",
 }
