@@ -199,6 +199,33 @@ static ProwlCutter cutter_of(ProwlWorkshop *shop, ProwlRecord use) {
     return (ProwlCutter){outlines, prowl_outlines_rank(&outlines), use.item, 0, (uint8_t)use.minor};
 }
 
+static uint64_t signature_of(const ProwlUpdate *update, int32_t cell) {
+    const ProwlMesh *mesh = update->ledger->source;
+    uint64_t signature = mesh->triangles.items[cell].area;
+    for (ProwlEdge edge = prowl_edge(cell, 0); edge < prowl_edge(cell, 3); edge++) {
+        ProwlPoint corner = prowl_edge_point(mesh, edge);
+        signature =
+            prowl_hash_place(prowl_hash_place(signature, prowl_ground(corner)), (ProwlVector){corner.height, 0});
+    }
+    for (int32_t i = 0; i < update->shop->cutters.count; i++) {
+        const ProwlCutter *cutter = &update->shop->cutters.items[i];
+        signature += prowl_hash_place(0, (ProwlVector){cutter->rank, cutter->sides});
+    }
+    return signature;
+}
+
+static bool renew(ProwlUpdate *update, int32_t number, bool is_covered) {
+    ProwlCell *cell = &update->ledger->cells.items[number];
+    uint64_t signature = is_covered ? 0 : signature_of(update, number);
+    if (cell->stamp != update->ledger->stamp) {
+        if (cell->signature == signature) return true;
+        prowl_clear_cell(update, number);
+    }
+    cell->signature = signature;
+    ProwlShard shard = prowl_cell_shard(update->ledger, number);
+    return !update->failed && (is_covered || prowl_cut_cell(update, number, &shard));
+}
+
 bool prowl_cut_bands(ProwlUpdate *update, int32_t first) {
     ProwlWorkshop *shop = update->shop;
     const ProwlMesh *mesh = update->ledger->source;
@@ -223,9 +250,7 @@ bool prowl_cut_bands(ProwlUpdate *update, int32_t first) {
         for (; use < shop->uses.count && shop->uses.items[use].major == turn; use++) {
             if (!prowl_array_push(&shop->cutters, cutter_of(shop, shop->uses.items[use]))) return false;
         }
-        int32_t cell = shop->dirty.items[first + turn];
-        ProwlShard shard = prowl_cell_shard(update->ledger, cell);
-        if (!shop->covered.items[turn] && !prowl_cut_cell(update, cell, &shard)) return false;
+        if (!renew(update, shop->dirty.items[first + turn], shop->covered.items[turn])) return false;
     }
     return true;
 }

@@ -130,15 +130,31 @@ static void remove_triangles(ProwlUpdate *update, int32_t cell) {
     ledger->cells.items[cell].first = PROWL_NONE;
 }
 
-void prowl_dirty_cell(ProwlUpdate *update, int32_t cell) {
+void prowl_clear_cell(ProwlUpdate *update, int32_t cell) {
     ProwlLedger *ledger = update->ledger;
-    if (ledger->cells.items[cell].stamp == ledger->stamp) return;
     ledger->cells.items[cell].stamp = ledger->stamp;
+    ledger->cells.items[cell].signature = 0;
     remove_triangles(update, cell);
     if (ledger->parent && !prowl_triangle_is_live(ledger->source, cell)) return;
     ProwlShard shard = prowl_cell_shard(ledger, cell);
     log_bounds(update, bounds_of(&shard));
+}
+
+void prowl_dirty_cell(ProwlUpdate *update, int32_t cell) {
+    if (update->ledger->cells.items[cell].stamp == update->ledger->stamp) return;
+    prowl_clear_cell(update, cell);
     if (!prowl_array_push(&update->shop->dirty, cell)) update->failed = true;
+}
+
+void prowl_doubt_cell(ProwlUpdate *update, int32_t cell) {
+    ProwlLedger *ledger = update->ledger;
+    if (ledger->cells.items[cell].stamp >= ledger->stamp - 1) return;
+    ledger->cells.items[cell].stamp = ledger->stamp - 1;
+    if (!prowl_triangle_is_live(ledger->source, cell)) {
+        prowl_clear_cell(update, cell);
+    } else if (!prowl_array_push(&update->shop->dirty, cell)) {
+        update->failed = true;
+    }
 }
 
 static bool halve(ProwlUpdate *update, int32_t cell, const ProwlShard *shard) {

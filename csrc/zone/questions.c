@@ -120,6 +120,15 @@ ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWall
     }
 }
 
+// Moves a point that an obstacle has landed on to the nearest free one.
+static bool put_out(const ProwlZone *zone, ProwlPoint *point) {
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (prowl_mesh_locate(&zone->base, *point, 0, places) == 0) return false;
+    if (prowl_zone_locate(zone, &zone->plain, *point, INFINITY, places) == 0) return false;
+    *point = places[0].point;
+    return true;
+}
+
 ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon, double clearance,
                                   ProwlStep *step) {
     const ProwlView *view = clearance > 0 ? prowl_zone_view(zone, &(ProwlBody){.clearance = clearance}) : &zone->plain;
@@ -129,9 +138,7 @@ ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint t
     if (!prowl_mesh_recall(&view->mesh, from, polygon, places)) {
         count = prowl_zone_locate(zone, view, from, prowl_zone_default_snap(zone), places);
     }
-    if (count == 0 && prowl_zone_polygon(zone, from) == PROWL_NONE && prowl_mesh_locate(&zone->base, from, 0, places)) {
-        count = prowl_zone_locate(zone, view, from, INFINITY, places); // an obstacle has landed on it
-    }
+    if (count == 0 && put_out(zone, &from)) count = prowl_zone_locate(zone, view, from, 0, places);
     for (int i = 0; i < count; i++) {
         bool hit = false;
         ProwlPlace end = prowl_mesh_clamp_step(&view->mesh, places[i], prowl_ground(to), &hit);

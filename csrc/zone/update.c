@@ -125,10 +125,16 @@ static bool dirty_source(void *context, int32_t triangle) {
     return !update->failed;
 }
 
-// A source that changes gives its triangles' numbers to others, or to none.
-static bool dirty_orphan(void *context, int32_t triangle) {
+static bool doubt_source(void *context, int32_t triangle) {
     ProwlUpdate *update = context;
-    prowl_dirty_cell(update, update->ledger->origins.items[triangle].cell);
+    prowl_doubt_cell(update, triangle);
+    return !update->failed;
+}
+
+// A source that changes gives its triangles' numbers to others, or to none.
+static bool doubt_origin(void *context, int32_t triangle) {
+    ProwlUpdate *update = context;
+    prowl_doubt_cell(update, update->ledger->origins.items[triangle].cell);
     return !update->failed;
 }
 
@@ -137,10 +143,10 @@ static void dirty_pending(ProwlUpdate *update) {
     for (int i = 0; i < ledger->pending_count; i++) {
         update->cause = ledger->pending[i];
         if (ledger->parent) {
-            prowl_mesh_visit(&update->view->mesh, update->cause.bounds, dirty_orphan, update);
+            prowl_mesh_visit(&update->view->mesh, update->cause.bounds, doubt_origin, update);
             update->cause.bounds = prowl_bounds_grown(update->cause.bounds, prowl_band_reach(update));
         }
-        prowl_mesh_visit(ledger->source, update->cause.bounds, dirty_source, update);
+        prowl_mesh_visit(ledger->source, update->cause.bounds, ledger->parent ? doubt_source : dirty_source, update);
     }
     update->cause.opened = false;
     for (int i = 0; i < ledger->pending_count; i++) update->cause.opened |= ledger->pending[i].opened;
@@ -164,12 +170,12 @@ static bool begin(ProwlUpdate *update) {
     ProwlLedger *ledger = update->ledger;
     update->shop->dirty.count = update->shop->removed.count = update->shop->staged.count = 0;
     update->shop->frontier.count = 0;
-    if (ledger->stamp == UINT32_MAX) ledger->is_lost = true;
+    if (ledger->stamp >= UINT32_MAX - 2) ledger->is_lost = true;
     if (ledger->is_lost) {
         ledger->cells.count = ledger->shards.count = ledger->free_halves.count = 0;
         ledger->stamp = 0;
     }
-    ledger->stamp++;
+    ledger->stamp += 2;
     while (ledger->cells.count < ledger->source->triangles.count) {
         if (!prowl_array_push(&ledger->cells, (ProwlCell){PROWL_NONE, PROWL_NONE, 0})) return false;
     }

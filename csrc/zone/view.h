@@ -22,9 +22,10 @@ enum { PROWL_UNSORTED = -2 };
 enum { PROWL_MAX_PENDING = 256, PROWL_MAX_LOGGED = 8 };
 
 typedef struct {
-    int32_t first;  // of the view's triangles in it, or PROWL_NONE
-    int32_t halves; // the first of its two, or PROWL_NONE
-    uint32_t stamp; // equals the ledger's while it is being cut again
+    int32_t first;      // of the view's triangles in it, or PROWL_NONE
+    int32_t halves;     // the first of its two, or PROWL_NONE
+    uint32_t stamp;     // equals the ledger's while it is being cut again, and is one less while it is only in doubt
+    uint64_t signature; // with clearance: a hash of its source triangle and of the bands that were cut out of it
 } ProwlCell;
 
 // The triangle that a cell covers.
@@ -169,7 +170,11 @@ size_t prowl_workshop_bytes(const ProwlWorkshop *shop);
 ProwlShard prowl_cell_shard(const ProwlLedger *ledger, int32_t cell);
 // Removes a cell's triangles and lists it to be cut again, unless it is listed already.
 void prowl_dirty_cell(ProwlUpdate *update, int32_t cell);
-// Does so for the cells of a source triangle that touch the bounds, once they are halved or merged as need be.
+// Lists a cell of a view with clearance, to be cut again only if its signature has changed.
+void prowl_doubt_cell(ProwlUpdate *update, int32_t cell);
+// Removes the triangles of a cell that is listed.
+void prowl_clear_cell(ProwlUpdate *update, int32_t cell);
+// Dirties the cells of a source triangle that touch the bounds, once they are halved or merged as need be.
 void prowl_dirty_within(ProwlUpdate *update, int32_t source, ProwlBounds bounds);
 // Whether a cell on either side of a shard's edge has a corner at that place.
 bool prowl_is_cell_corner(const ProwlLedger *ledger, const ProwlShard *shard, int edge, ProwlVector place);

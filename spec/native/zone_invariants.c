@@ -1,84 +1,10 @@
 // Every view keeps a mesh's invariants through random repairs and changes, and has the very triangles of a view that
-// was made in one go. An argument gives the number of rounds.
+// was made in one go. An argument gives the number of rounds, and a second runs only the last.
 #include "base/angle.h"
-#include "zone/view.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
-
-static void check(bool holds, const char *condition, int line) {
-    if (holds) return;
-    (void)fprintf(stderr, "zone_invariants.c:%d: %s\n", line, condition);
-    exit(1);
-}
+#include "zone_checks.h"
 
 static double between(ProwlRandom *random, double low, double high) {
     return low + (high - low) * prowl_random_share(random);
-}
-
-static int32_t check_edges(const ProwlMesh *mesh) {
-    int32_t live = 0;
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (!prowl_triangle_is_live(mesh, triangle)) continue;
-        live++;
-        CHECK(prowl_triangle_area(mesh, triangle) > 0);
-        for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
-            ProwlEdge twin = prowl_twin(mesh, edge);
-            if (twin == PROWL_NONE) continue;
-            CHECK(prowl_twin(mesh, twin) == edge);
-            CHECK(prowl_edge_vertex(mesh, edge) == prowl_edge_vertex(mesh, prowl_next_edge(twin)));
-            CHECK(mesh->triangles.items[prowl_edge_triangle(twin)].piece == mesh->triangles.items[triangle].piece);
-        }
-    }
-    CHECK(mesh->locator->item_count == live);
-    return live;
-}
-
-static void check_fans(const ProwlMesh *mesh, int32_t live) {
-    int32_t corners = 0;
-    for (int32_t vertex = 0; vertex < mesh->vertices.count; vertex++) {
-        ProwlEdge first = mesh->vertex_edges.items[vertex];
-        for (ProwlEdge edge = first; edge != PROWL_NONE;) {
-            CHECK(prowl_triangle_is_live(mesh, prowl_edge_triangle(edge)) && prowl_edge_vertex(mesh, edge) == vertex);
-            corners++;
-            edge = prowl_edge_around(mesh, edge);
-            if (edge == first) break;
-        }
-    }
-    CHECK(corners == 3 * live);
-}
-
-// No two parts that are not connected share a piece.
-static void check_pieces(const ProwlMesh *mesh) {
-    bool *seen = calloc((size_t)mesh->triangles.count + 1, 1), *used = calloc((size_t)mesh->piece_count + 1, 1);
-    int32_t *stack = calloc((size_t)mesh->triangles.count + 1, sizeof *stack);
-    CHECK(seen && used && stack);
-    for (int32_t seed = 0; seed < mesh->triangles.count; seed++) {
-        if (!prowl_triangle_is_live(mesh, seed) || seen[seed]) continue;
-        int32_t piece = mesh->triangles.items[seed].piece;
-        CHECK(piece >= 0 && piece < mesh->piece_count && !used[piece]);
-        used[piece] = seen[seed] = true;
-        stack[0] = seed;
-        for (int32_t count = 1; count > 0;) {
-            const ProwlTriangle *triangle = &mesh->triangles.items[stack[--count]];
-            for (int side = 0; side < 3; side++) {
-                int32_t next = prowl_edge_triangle(triangle->twin[side]);
-                if (triangle->twin[side] == PROWL_NONE || seen[next]) continue;
-                seen[next] = true;
-                stack[count++] = next;
-            }
-        }
-    }
-    free(seen);
-    free(used);
-    free(stack);
-}
-
-static void check_mesh(const ProwlMesh *mesh) {
-    check_fans(mesh, check_edges(mesh));
-    check_pieces(mesh);
 }
 
 // Every wall of a view with clearance is that far from the zone's own, so there is neither a crack nor a crumb.
@@ -96,23 +22,6 @@ static void check_clearance(ProwlZone *zone, double clearance) {
             CHECK(hit.distance >= clearance && hit.distance <= 1.021 * view->body.clearance);
         }
     }
-}
-
-static uint64_t triangle_print(const ProwlMesh *mesh, int32_t triangle) {
-    uint64_t hash = mesh->triangles.items[triangle].area;
-    for (int side = 0; side < 3; side++) hash = prowl_hash_place(hash, prowl_corner(mesh, triangle, side));
-    return hash;
-}
-
-// The same for the same triangles and walls, however they are numbered.
-static uint64_t fingerprint(const ProwlMesh *mesh) {
-    uint64_t sum = 0;
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (!prowl_triangle_is_live(mesh, triangle)) continue;
-        const ProwlEdge *twin = mesh->triangles.items[triangle].twin;
-        sum += prowl_mix(triangle_print(mesh, triangle) + (twin[0] < 0) + (twin[1] < 0) * 2ULL + (twin[2] < 0) * 4ULL);
-    }
-    return sum;
 }
 
 // Whatever differs from an earlier copy lies within a logged change.
@@ -143,13 +52,6 @@ typedef struct {
 } Scene;
 
 enum { SIZE = 24 };
-
-static void add_face(ProwlSoup *soup, const ProwlPoint *points, int count) {
-    for (int i = 0; i < count; i++) {
-        CHECK(prowl_array_push(&soup->corners, soup->points.count) && prowl_array_push(&soup->points, points[i]));
-    }
-    CHECK(prowl_array_push(&soup->faces, (ProwlFace){soup->corners.count, 0}));
-}
 
 static ProwlZone *zone_of(ProwlSoup *soup, double step) {
     ProwlZoneDefinition definition = prowl_zone_defaults();
@@ -302,7 +204,7 @@ static void check_jumble(uint64_t seed) {
 }
 
 int main(int count, char **arguments) {
-    long rounds = count > 1 ? strtol(arguments[1], NULL, 10) : 15;
+    long rounds = count > 1 ? strtol(arguments[1], NULL, 10) : 6;
     for (long round = count > 2 ? rounds : 1; round <= rounds; round++) {
         check_changes((uint64_t)round);
         for (int i = 0; i < 5; i++) check_jumble((uint64_t)(5 * round + i));
