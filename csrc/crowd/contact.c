@@ -1,15 +1,18 @@
 // Agents at arm's length. None may close more than half the gap to another in a step, so none ever overlaps another.
-// That alone would jam, so whoever is in the way of a higher rank makes room, and borrows that rank to make others do
-// the same. The highest rank in a jam therefore always gets through.
+// That alone would jam, so whoever is in the way of one who goes first makes room; rank.h says who that is.
 #include "crowd/step.h"
 
 #include "base/angle.h"
 
 enum { MOST_FOUND = 48 };
 
-// As shares of two radii: the gap at which it starts to make room, the gap at which it does so at full speed, and
-// the overlap that is too slight to mind.
-static const float NOTICE = 0.5F, CLOSE = 0.15F, SLIGHT = 0.005F;
+// As shares of two radii: the gap at which it starts to make room, the gap at which it does so at full speed, the gap
+// that it leaves in a queue, and the overlap that is too slight to mind.
+static const float NOTICE = 0.55F, CLOSE = 0.25F, STANDOFF = 0.22F, SLIGHT = 0.005F;
+// It makes room this much faster than the other comes on, and steps aside at this share of that.
+static const float COURTESY = 1.4F, SIDESTEP = 0.6F;
+// How keenly it closes up in a queue: its speeds for each two radii of gap.
+static const float KEENNESS = 1.35F;
 // The share of its speed at which it leaves an overlap.
 static const float PARTING = 0.5F;
 
@@ -17,6 +20,7 @@ typedef struct {
     const ProwlPresence *other;
     vec2s normal; // toward the other
     float gap, reach;
+    bool goes_first;
 } Contact;
 
 bool prowl_reaches_floor(const ProwlStride *step, const ProwlPresence *other, float apart) {
@@ -60,7 +64,7 @@ static int find_contacts(const ProwlStride *step, Contact *contacts) {
         }
         vec2s normal =
             distance > 1e-6F * reach ? glms_vec2_scale(offset, 1 / distance) : tie_break(step->index, other->agent);
-        contacts[slot] = (Contact){other, normal, distance - reach, reach};
+        contacts[slot] = (Contact){other, normal, distance - reach, reach, prowl_goes_first(other, step->self, normal)};
     }
     return count;
 }
@@ -72,32 +76,51 @@ static bool presses(const Contact *contact, vec2s intent, vec2s normal) {
     return aside * aside < 1.1F * contact->reach * contact->reach * glms_vec2_norm2(intent);
 }
 
-static ProwlStanding standing_of(uint64_t rank) { return (ProwlStanding)(rank >> PROWL_RANK_STANDING_SHIFT & 7); }
+// Those who have settled shuffle up for latecomers, but only while that makes the group rounder.
+static bool would_make_rounder(const ProwlAgent *agent, const Contact *contact) {
+    ProwlVector spot = prowl_agent_spot(agent), goal = prowl_ground(agent->goal);
+    double then = prowl_distance(offset_from(spot, contact->normal, -1.5F * contact->reach), goal);
+    return then <= prowl_rank_remaining(contact->other->rank) || then <= prowl_distance(spot, goal);
+}
+
+static void note_displacement(ProwlStride *step, const ProwlPresence *other) {
+    ProwlAgent *agent = step->agent;
+    bool by_traveller = prowl_rank_standing(other->rank) > PROWL_STANDING_RETURNING;
+    step->is_hurried |= by_traveller;
+    if (agent->is_displaced || agent->activity != PROWL_RESTING) return;
+    agent->shoves = by_traveller ? 0 : (uint8_t)(agent->shoves + (agent->shoves < UINT8_MAX));
+    agent->is_displaced = true;
+}
+
+static void borrow_rank(const ProwlStride *step, const Contact *contact) {
+    ProwlAgent *agent = step->agent;
+    uint64_t rank = contact->other->rank;
+    if ((rank & PROWL_RANK_LOANS) == 0 || rank <= agent->borrowed_rank || rank <= prowl_held_rank(agent, step->index))
+        return;
+    if (!prowl_rank_is_borrowed(rank) && prowl_same_stream(step->self, contact->other)) return;
+    agent->borrowed_rank = rank - 1;
+    if (glms_vec2_dot(agent->course, contact->normal) > -0.3F) agent->deference = 1;
+}
 
 static void give_way(ProwlStride *step, const Contact *contact) {
     ProwlAgent *agent = step->agent;
     const ProwlPresence *other = contact->other;
     vec2s away = glms_vec2_negate(contact->normal);
     if (!presses(contact, other->intent, away)) return;
-    bool is_settled = agent->state == PROWL_AGENT_ARRIVED || agent->state == PROWL_AGENT_UNREACHABLE;
-    bool is_own_rank = (other->rank & PROWL_RANK_LOANS) == PROWL_RANK_LOANS;
-    if (is_settled && is_own_rank && prowl_shares_goal(agent, other)) return;
+    bool for_mate = prowl_agent_is_settled(agent) && prowl_shares_goal(agent, other) &&
+                    (!prowl_rank_is_borrowed(other->rank) || (other->flags & PROWL_PRESENCE_SHUFFLING));
+    if (for_mate && !would_make_rounder(agent, contact)) return;
     float closeness = float_min((NOTICE - contact->gap / contact->reach) / (NOTICE - CLOSE), 1);
-    float needed = float_min(glms_vec2_dot(other->intent, away), agent->speed) * closeness;
+    float needed = float_min(COURTESY * glms_vec2_dot(other->intent, away), agent->speed) * closeness;
     float lacking = needed - glms_vec2_dot(step->wish, away);
     if (lacking <= 0) return;
     vec2s aside = offset_direction(offset_left_of(other->intent));
-    float side = glms_vec2_dot(aside, away) >= 0 ? 1.0F : -1.0F;
-    step->wish = offset_add_scaled(offset_add_scaled(step->wish, away, lacking), aside, side * needed);
-    if (!agent->is_displaced && agent->activity == PROWL_RESTING) {
-        bool by_returner = standing_of(other->rank) <= PROWL_STANDING_RETURNING;
-        agent->shoves = by_returner ? (uint8_t)(agent->shoves + (agent->shoves < UINT8_MAX)) : 0;
-        agent->is_displaced = true;
-    }
+    float sidestep = (glms_vec2_dot(aside, away) >= -1e-3F ? SIDESTEP : -SIDESTEP) * needed;
+    step->wish = offset_add_scaled(offset_add_scaled(step->wish, away, lacking), aside, sidestep);
     step->gave_way = true;
-    if ((other->rank & PROWL_RANK_LOANS) > 0 && other->rank > agent->borrowed_rank) {
-        agent->borrowed_rank = other->rank - 1;
-    }
+    agent->is_shuffling = for_mate;
+    if (!for_mate) note_displacement(step, other);
+    borrow_rank(step, contact);
 }
 
 // Notes who is in its own way, and wakes those who should make room.
@@ -110,24 +133,40 @@ static void press_on(ProwlStride *step, const Contact *contact) {
     if (!is_travelling) {
         atomic_store_explicit(&step->crowd->marks.items[other->agent].is_nudged, true, memory_order_relaxed);
     }
-    bool yields = other->rank < step->rank && !(other->flags & PROWL_PRESENCE_FIXED);
-    step->is_pushing |= yields;
-    step->is_queuing |= is_travelling && !yields;
+    bool yields = !contact->goes_first && !(other->flags & PROWL_PRESENCE_FIXED);
+    if (is_travelling && !yields && !prowl_rank_is_borrowed(other->rank) && glms_vec2_dot(agent->flow, other->flow) < 0)
+        step->opponent = other;
+    step->is_queuing |= prowl_will_move_on(other);
     if (is_travelling || !prowl_agent_is_bound(agent)) return;
     vec2s to_target = offset_between(other->position, prowl_ground(prowl_agent_target(agent)));
-    bool holds_goal = !yields && glms_vec2_norm2(to_target) < contact->reach * contact->reach;
+    bool holds_goal = (!yields || agent->stall > 1) && glms_vec2_norm2(to_target) < contact->reach * contact->reach;
     step->meets_mate |= holds_goal || ((other->flags & PROWL_PRESENCE_SETTLED) && prowl_shares_goal(agent, other));
+}
+
+// Behind a traveller who goes first it slows down early and leaves a gap. A loose queue has room to let others through.
+static void hold_back(ProwlStride *step, const Contact *contact) {
+    const ProwlPresence *other = contact->other;
+    if (!(other->flags & PROWL_PRESENCE_TRAVELLING) || !presses(contact, step->wish, contact->normal)) return;
+    float closing = glms_vec2_dot(step->wish, contact->normal);
+    float leaving = float_max(glms_vec2_dot(other->velocity, contact->normal), 0);
+    float allowed =
+        float_max(0.95F * leaving + (contact->gap / contact->reach - STANDOFF) * KEENNESS * step->agent->speed, 0);
+    if (closing > allowed) step->wish = glms_vec2_scale(step->wish, allowed / closing);
 }
 
 void prowl_feel_contacts(ProwlStride *step) {
     ProwlAgent *agent = step->agent;
     Contact contacts[PROWL_MAX_CONTACTS];
     int count = find_contacts(step, contacts), overlaps = 0;
+    if (count == 0) return;
     vec2s parting = offset_zero();
+    for (int i = 0; i < count && agent->avoid && prowl_agent_is_bound(agent); i++) {
+        if (contacts[i].goes_first) hold_back(step, &contacts[i]);
+    }
     for (const Contact *contact = contacts; contact < contacts + count; contact++) {
         press_on(step, contact);
         if (!agent->avoid || !agent->pushable) continue;
-        if (contact->other->rank > step->rank) give_way(step, contact);
+        if (contact->goes_first) give_way(step, contact);
         if (contact->gap >= -SLIGHT * contact->reach) continue;
         overlaps++;
         parting = offset_add_scaled(parting, contact->normal, 2 * contact->gap / contact->reach - 0.2F);
@@ -136,6 +175,9 @@ void prowl_feel_contacts(ProwlStride *step) {
         step->is_overlapping = true;
         step->wish = offset_add_scaled(step->wish, offset_limited(parting, 1), PARTING * agent->speed);
     }
+    if (agent->activity == PROWL_RESTING && !step->is_hurried)
+        step->wish = offset_limited(step->wish, PARTING * agent->speed);
+    if (step->gave_way || step->is_overlapping) agent->intent = offset_limited(step->wish, agent->speed);
     float per_gap = 0.5F / step->seconds;
     for (const Contact *contact = contacts; agent->avoid && contact < contacts + count; contact++) {
         // In a heap, any move deepens some overlap.

@@ -56,6 +56,7 @@ void prowl_crowd_clear(ProwlCrowd *crowd) {
     prowl_roster_free(&crowd->roster);
     prowl_neighbours_free(&crowd->neighbours);
     prowl_path_free(&crowd->spare_path);
+    prowl_path_free(&crowd->onward_path);
 }
 
 void prowl_crowd_release(ProwlCrowd *crowd) {
@@ -99,10 +100,15 @@ bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count) {
 }
 
 void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent) {
-    prowl_agent_publish(crowd, agent);
+    prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
     crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake = true;
     crowd->neighbours.is_current = false;
     crowd->is_still = false;
+}
+
+bool prowl_crowd_sort(ProwlCrowd *crowd) {
+    return crowd->neighbours.is_current ||
+           prowl_neighbours_sort(&crowd->neighbours, crowd->presences.items, crowd->presences.count);
 }
 
 static void set_count(ProwlCrowd *crowd, int32_t count) {
@@ -168,8 +174,7 @@ static bool sort_nearby(ProwlCrowd *crowd, ProwlPoint point, double radius, int3
 ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius) {
     ProwlNeighbours *neighbours = &crowd->neighbours;
     int32_t all = crowd->agents.count;
-    if (!prowl_array_reserve(&crowd->found, all) ||
-        !(neighbours->is_current || prowl_neighbours_sort(neighbours, crowd->presences.items, all))) {
+    if (!prowl_array_reserve(&crowd->found, all) || !prowl_crowd_sort(crowd)) {
         return PROWL_OUT_OF_MEMORY;
     }
     ProwlVicinity vicinity = {prowl_ground(point), radius, 0, 0};

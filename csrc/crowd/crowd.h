@@ -13,12 +13,15 @@
 
 #include <stdatomic.h>
 
+enum { PROWL_REMEMBERED_BYPASSES = 8 };
+
 // Agents that share a view of the zone and a table of costs.
 typedef struct {
     ProwlView *view; // pinned; NULL in a free slot
     ProwlBody body;
     ProwlCosts costs;
     uint64_t revision; // of the view's mesh, when the agents' triangles were last checked
+    bool is_replaced;  // `view` is another one since then
     int32_t users;
 } ProwlProfile;
 
@@ -45,7 +48,7 @@ typedef struct {
     ProwlPoint anchor; // the threat, or the middle of a wander
     double distance;   // to flee, or to wander
     float pause;       // the mean, between strolls
-    vec2s velocity;
+    vec2s velocity;    // to keep, or the leader's
 } ProwlOrder;
 
 typedef struct {
@@ -62,6 +65,7 @@ typedef struct {
 typedef struct {
     ProwlPlace place; // on its profile's mesh; the triangle is PROWL_NONE on a link, or where there is no ground
     vec2s velocity, intent, facing;
+    vec2s course, flow; // as in its presence
     float climb;
     float radius, speed, acceleration, turn_rate;
     int32_t profile;
@@ -89,19 +93,25 @@ typedef struct {
     bool is_waiting;
 
     uint64_t borrowed_rank; // that of whoever it is giving way to
+    uint64_t convoy_rank;   // the best of those whom it walks behind
+    float convoy_time;      // the seconds of walking for which that still holds
+    float deference;        // 1 as it gives way, and fading after: the share of its own wish that it holds back
+    float squeeze;          // seconds for which it still squeezes
     float least_remaining;
-    float stall;   // seconds without progress
-    float strain;  // seconds of pushing in vain
-    float humbled; // seconds for which it still gives up its right of way
-    float calm;    // seconds since it last gave way, or that it has paused
-    float pause;   // seconds until the next stroll
+    float stall;  // seconds without progress
+    float delay;  // seconds lost to others lately
+    float grudge; // how long it has given way to those who come the other way
+    float calm;   // seconds since it last gave way, or that it has paused
+    float pause;  // seconds until the next stroll
     bool is_displaced;
-    uint8_t shoves; // how often it has lost its place to others returning to theirs
+    bool is_shuffling; // the one that it last gave way to shares its goal
+    uint8_t shoves;    // how often it has lost its place to others returning to theirs
 
     ProwlPoint goal;        // of its order
     ProwlPoint planned_for; // the goal, or the threat, when the route was made
     ProwlPath route;        // empty until it is planned
     int32_t waypoint;       // the corner's position in the route
+    int32_t via;            // the waypoint by which it goes round a jam, or 0
     ProwlPoint home;        // where it settled
     ProwlOrder order;
     ProwlCrossing crossing;
@@ -115,7 +125,7 @@ typedef struct {
 typedef struct {
     atomic_bool is_nudged; // another agent asks it to wake
     bool is_awake;
-    bool has_events, wants_plan, is_tracking;
+    bool has_events, wants_plan, wants_bypass, is_tracking;
 } ProwlMarks;
 
 struct ProwlCrowd {
@@ -130,7 +140,9 @@ struct ProwlCrowd {
     PROWL_ARRAY(ProwlMarks) marks;
     PROWL_ARRAY(ProwlProfile) profiles;
     uint64_t zone_revision, link_revision; // when the routes were last checked
-    int32_t next_to_plan;
+    int32_t next_to_plan, next_to_bypass;
+    ProwlPoint bypasses[PROWL_REMEMBERED_BYPASSES]; // points by which some have gone round a jam
+    int bypass_count;
     uint32_t steps;
     bool is_still; // nobody is awake, and nobody has anything to plan or report
 
@@ -139,7 +151,7 @@ struct ProwlCrowd {
     ProwlIndices found;
     ProwlHeap heap;
     PROWL_ARRAY(ProwlHandle) nearby;
-    ProwlPath spare_path;
+    ProwlPath spare_path, onward_path;
 };
 
 static inline ProwlAgent *prowl_crowd_agent(const ProwlCrowd *crowd, ProwlHandle handle) {
@@ -161,6 +173,10 @@ static inline bool prowl_agent_is_bound(const ProwlAgent *agent) {
     return agent->activity == PROWL_TRAVELLING || agent->activity == PROWL_RETURNING;
 }
 
+static inline bool prowl_agent_is_settled(const ProwlAgent *agent) {
+    return agent->state == PROWL_AGENT_ARRIVED || agent->state == PROWL_AGENT_UNREACHABLE;
+}
+
 // Where its route should lead.
 static inline ProwlPoint prowl_agent_target(const ProwlAgent *agent) {
     return agent->activity == PROWL_RETURNING ? agent->home : agent->goal;
@@ -171,6 +187,8 @@ static inline ProwlPoint prowl_agent_target(const ProwlAgent *agent) {
 bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count);
 // Frees the agents and all that hangs on them.
 void prowl_crowd_clear(ProwlCrowd *crowd);
+// Brings `neighbours` up to date. False when memory runs out.
+bool prowl_crowd_sort(ProwlCrowd *crowd);
 // Wakes an agent, and shows the others its changes.
 void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent);
 
@@ -186,6 +204,8 @@ void prowl_agent_apply_settings(ProwlAgent *agent, const ProwlAgentSettings *set
 // The profile for these settings, with one more user; PROWL_NONE when memory runs out.
 int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *settings);
 void prowl_profile_release(ProwlCrowd *crowd, int32_t profile);
+// Brings its view up to date. False when memory runs out.
+bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t profile);
 // Where an agent that is put at `point` stands: PROWL_OK, PROWL_OFF_MESH or PROWL_OUT_OF_MEMORY.
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t profile, ProwlPoint point, double radius, ProwlPlace *place);
 // Finds its triangle, or else moves it to the nearest free point. On a wall without thickness it takes `side`.
@@ -223,9 +243,11 @@ bool prowl_sees(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint point, double
 void prowl_agent_enter_link(const ProwlCrowd *crowd, ProwlAgent *agent);
 void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double seconds);
 
+// presence.c
+// Copies what others need to know of an agent into its presence and its marks.
+void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index);
+
 // step.c
-// Copies what others need to know of it into its presence and its marks.
-void prowl_agent_publish(const ProwlCrowd *crowd, const ProwlAgent *agent);
 void prowl_agent_step(const ProwlCrowd *crowd, int32_t index, float seconds);
 
 #endif

@@ -138,7 +138,7 @@ static ProwlStatus enlist(ProwlCrowd *crowd, Group *group, const ProwlHandle *ag
         ProwlAgent *agent = group->members[i].agent = prowl_crowd_agent(crowd, agents[i]);
         if (is_listed[prowl_agent_index(crowd, agent)]) {
             status = prowl_fail(error, PROWL_BAD_ARGUMENT, "agent %d of 'agents' is listed twice", (int)i + 1);
-        } else if (!prowl_zone_view(crowd->zone, &crowd->profiles.items[agent->profile].body)) {
+        } else if (!prowl_profile_refresh(crowd, agent->profile)) {
             status = prowl_out_of_memory(error);
         }
         is_listed[prowl_agent_index(crowd, agent)] = true;

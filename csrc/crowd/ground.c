@@ -10,6 +10,26 @@ static bool same_costs(const ProwlCosts *a, const ProwlCosts *b) {
     return true;
 }
 
+// A body's view becomes another when the first area of a kind that it forbids is added.
+static void use_view(ProwlProfile *profile, ProwlView *view) {
+    if (profile->view == view) return;
+    profile->view->pins--;
+    profile->view = view;
+    profile->is_replaced = true;
+    view->pins++;
+}
+
+bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t index) {
+    ProwlProfile *profile = &crowd->profiles.items[index];
+    ProwlView *view = prowl_zone_view(crowd->zone, &profile->body);
+    if (view) use_view(profile, view);
+    return view != NULL;
+}
+
+static bool is_outdated(const ProwlProfile *profile) {
+    return profile->is_replaced || profile->revision != profile->view->mesh.revision;
+}
+
 int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *settings) {
     ProwlBody body = prowl_body(prowl_settings_clearance(crowd->zone, settings), &settings->costs);
     ProwlView *view = prowl_zone_view(crowd->zone, &body);
@@ -18,12 +38,15 @@ int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *setti
     for (int32_t i = 0; i < crowd->profiles.count; i++) {
         ProwlProfile *profile = &crowd->profiles.items[i];
         if (!profile->view) vacant = i;
-        if (profile->view != view || !same_costs(&profile->costs, &settings->costs)) continue;
+        if (!profile->view || profile->view->body.clearance != view->body.clearance ||
+            !same_costs(&profile->costs, &settings->costs))
+            continue;
+        use_view(profile, view);
         profile->users++;
         return i;
     }
     if (vacant == crowd->profiles.count && !prowl_array_resize(&crowd->profiles, vacant + 1)) return PROWL_NONE;
-    crowd->profiles.items[vacant] = (ProwlProfile){view, body, settings->costs, view->mesh.revision, 1};
+    crowd->profiles.items[vacant] = (ProwlProfile){view, body, settings->costs, view->mesh.revision, false, 1};
     view->pins++;
     return vacant;
 }
@@ -37,7 +60,7 @@ void prowl_profile_release(ProwlCrowd *crowd, int32_t index) {
 
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t index, ProwlPoint point, double radius, ProwlPlace *place) {
     const ProwlProfile *profile = &crowd->profiles.items[index];
-    if (!prowl_zone_view(crowd->zone, &profile->body)) return PROWL_OUT_OF_MEMORY;
+    if (!prowl_profile_refresh(crowd, index)) return PROWL_OUT_OF_MEMORY;
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!prowl_zone_locate(crowd->zone, profile->view, point, radius, places)) return PROWL_OFF_MESH;
     *place = prowl_mesh_settle(&profile->view->mesh, places[0], PROWL_NONE);
@@ -94,9 +117,10 @@ static void check_footing(ProwlCrowd *crowd, ProwlAgent *agent) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     const ProwlMesh *mesh = &profile->view->mesh;
     ProwlVector spot = prowl_agent_spot(agent);
-    if (agent->on_link || profile->revision == mesh->revision) return;
+    if (agent->on_link || !is_outdated(profile)) return;
     bool was_stranded = agent->place.triangle == PROWL_NONE;
-    if (!was_stranded && !has_changed(mesh->changes, profile->revision, mesh->revision, (ProwlBounds){spot, spot})) {
+    if (!was_stranded && !profile->is_replaced &&
+        !has_changed(mesh->changes, profile->revision, mesh->revision, (ProwlBounds){spot, spot})) {
         return;
     }
     prowl_agent_find_ground(crowd, agent, glms_vec2_negate(agent->facing));
@@ -163,8 +187,8 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     for (int32_t i = 0; i < crowd->profiles.count; i++) {
         const ProwlProfile *profile = &crowd->profiles.items[i];
         if (!profile->view) continue;
-        if (!prowl_zone_view(zone, &profile->body)) return false;
-        has_news |= profile->revision != profile->view->mesh.revision;
+        if (!prowl_profile_refresh(crowd, i)) return false;
+        has_news |= is_outdated(profile);
     }
     if (!has_news) return true;
     for (int32_t i = 0; i < crowd->agents.count; i++) {
@@ -174,6 +198,7 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     for (int32_t i = 0; i < crowd->profiles.count; i++) {
         ProwlProfile *profile = &crowd->profiles.items[i];
         if (profile->view) profile->revision = profile->view->mesh.revision;
+        profile->is_replaced = false;
     }
     crowd->zone_revision = zone->revision;
     crowd->link_revision = zone->link_revision;

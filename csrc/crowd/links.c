@@ -61,7 +61,7 @@ void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double s
 ProwlStatus prowl_agent_finish_link(ProwlCrowd *crowd, ProwlHandle handle) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     if (!agent->on_link) return PROWL_BAD_ARGUMENT;
-    if (!prowl_zone_view(crowd->zone, &crowd->profiles.items[agent->profile].body)) return PROWL_OUT_OF_MEMORY;
+    if (!prowl_profile_refresh(crowd, agent->profile)) return PROWL_OUT_OF_MEMORY;
     leave_link(crowd, agent);
     prowl_crowd_touch(crowd, agent);
     return PROWL_OK;

@@ -5,7 +5,7 @@
 
 #include "crowd/lanes.h"
 
-enum { RAYS = 16, MOST_SEEN = 32, THRONG = 14, MOST_WALLS = 4 };
+enum { RAYS = 16, MOST_SEEN = 32, THRONG = 20, MOST_WALLS = 4 };
 
 typedef struct {
     float x[RAYS], y[RAYS];
@@ -25,15 +25,20 @@ static const Fan AROUND = {
 };
 
 // The room that it likes to leave, as a multiple of two radii.
-static const float COMFORT = 1.15F;
+static const float COMFORT = 1.12F;
 // Everybody prefers to pass on the right, so that two who meet head-on agree; and each prefers its last choice.
-static const float RIGHT_HAND = 0.06F, HABIT = 0.15F;
+static const float RIGHT_HAND = 0.4F, HABIT = 0.18F;
 // It keeps this many seconds from whatever is ahead.
-static const float HEADWAY = 0.35F;
+static const float HEADWAY = 0.28F;
 // Its least share of its speed, toward those who will make room.
-static const float INSISTENCE = 0.5F;
-// The seconds without progress between which it tries to go round those who will not move.
-static const float DETOUR_FROM = 0.4F, DETOUR_UNTIL = 8;
+static const float INSISTENCE = 0.85F;
+// Seconds without progress: between which it tries to go round those who will not move, and after which it counts
+// among those one who should make room but has not.
+static const float DETOUR_FROM = 0.2F, DETOUR_UNTIL = 8, WEDGED_AFTER = 1.5F;
+// The seconds of delay after which it stops weaving through its own queue.
+static const float QUEUE_AFTER = 0.3F;
+// How alike, as cosines, the flows and the courses of two in one convoy are.
+static const float CONVOY_FLOW = 0.65F, CONVOY_COURSE = 0.4F;
 
 typedef struct {
     vec2s offset, velocity;
@@ -54,6 +59,19 @@ static inline vec2s to_own_frame(const ProwlStride *step, vec2s a, float scale) 
     return offset_of(glms_vec2_dot(step->course, a) * scale, glms_vec2_cross(step->course, a) * scale);
 }
 
+static void join_convoy(const ProwlStride *step, const ProwlPresence *ahead) {
+    ProwlAgent *agent = step->agent;
+    if (agent->corner.is_last && prowl_shares_goal(agent, ahead)) return;
+    if (ahead->rank < agent->convoy_rank || prowl_rank_is_borrowed(ahead->rank) ||
+        !prowl_ranks_are_peers(ahead->rank, prowl_own_rank(agent, step->index)) ||
+        glms_vec2_dot(agent->flow, ahead->flow) < CONVOY_FLOW ||
+        glms_vec2_dot(agent->course, ahead->course) < CONVOY_COURSE) {
+        return;
+    }
+    agent->convoy_rank = ahead->rank;
+    agent->convoy_time = PROWL_CONVOY_TIME;
+}
+
 static void gather(Look *look) {
     const ProwlStride *step = look->step;
     ProwlAgent *agent = step->agent;
@@ -67,15 +85,17 @@ static void gather(Look *look) {
     float change = count == MOST_SEEN ? 0.6F : count > THRONG ? 0.85F : 1.1F;
     agent->sight = float_clamp(agent->sight * change, 3 * agent->radius, prowl_full_sight(agent));
 
+    bool is_jammed = agent->delay > QUEUE_AFTER && !agent->corner.is_last;
     float per_range = 1 / look->range, per_speed = 1 / look->speed;
     for (int32_t i = 0; i < count; i++) {
         const ProwlPresence *other = &neighbours->sorted.items[found[i]];
-        if (!prowl_concerns(step, other)) continue;
-        if (other->agent == step->leader) continue;
+        if (other->agent == step->leader || !prowl_concerns(step, other)) continue;
         vec2s offset = to_own_frame(step, offset_between(spot, other->position), per_range);
         float squared = glms_vec2_norm2(offset), reach = COMFORT * (agent->radius + other->radius) * per_range;
         float room = float_max(squared - reach * reach, 0.04F * squared);
         if (!(room > 1e-12F)) continue;
+        if (offset.x > fabsf(offset.y)) join_convoy(step, other);
+        if (is_jammed && (other->flags & PROWL_PRESENCE_TRAVELLING) && prowl_same_stream(step->self, other)) continue;
         look->seen[look->count++] = (Seen){offset, to_own_frame(step, other->velocity, per_speed), room, other};
     }
 }
@@ -188,13 +208,14 @@ static bool is_mate(const ProwlAgent *agent, const ProwlPresence *other) {
 }
 
 static bool makes_room(const ProwlStride *step, const ProwlPresence *other) {
-    return other->rank < step->rank && !(other->flags & PROWL_PRESENCE_FIXED) && !is_mate(step->agent, other);
+    return !prowl_goes_first(other, step->self, offset_between(step->self->position, other->position)) &&
+           !(other->flags & PROWL_PRESENCE_FIXED);
 }
 
 static void consider_detour(const ProwlStride *step, const ProwlPresence *blocker) {
     ProwlAgent *agent = step->agent;
-    bool stands_firm =
-        !(blocker->flags & PROWL_PRESENCE_TRAVELLING) && !makes_room(step, blocker) && !is_mate(agent, blocker);
+    bool stands_firm = !prowl_will_move_on(blocker) && (agent->stall > WEDGED_AFTER || !makes_room(step, blocker)) &&
+                       !is_mate(agent, blocker);
     if (!stands_firm || agent->stall > DETOUR_UNTIL) {
         agent->detour = 0;
     } else if (agent->detour == 0 && agent->stall > DETOUR_FROM) {
@@ -211,17 +232,15 @@ void prowl_look_ahead(ProwlStride *step) {
     look.range = float_max(float_min(agent->sight, agent->remaining - agent->within), 0.1F * agent->radius);
     if (step->course_speed > 0) gather(&look);
     const ProwlPresence *blocker = first_in_way(&look, offset_of(1, 0));
-    agent->pace = (float)PROWL_LARGEST_SETTING;
-    agent->is_waiting = false;
     if (!blocker) {
-        agent->swerve = offset_of(1, 0);
-        agent->detour = 0;
+        prowl_forget_look(agent);
         return;
     }
+    agent->pace = (float)PROWL_LARGEST_SETTING;
     consider_detour(step, blocker);
     int ray = agent->detour != 0 ? choose_way_round(&look) : choose_way_through(&look);
     agent->swerve = ray_of(&look, ray);
-    agent->is_waiting = (blocker->flags & PROWL_PRESENCE_TRAVELLING) && blocker->rank > step->rank;
+    agent->is_waiting = prowl_will_move_on(blocker) && !makes_room(step, blocker);
     if (look.urgency[ray] <= 1) return;
     float free = look.range / look.urgency[ray];
     agent->pace = float_min(free / HEADWAY, sqrtf(2 * agent->acceleration * free));

@@ -9,10 +9,13 @@ static const double DEFAULT_PAUSE = 1;
 
 static void drop_route(ProwlAgent *agent, ProwlActivity activity) {
     prowl_path_clear(&agent->route);
-    agent->waypoint = 0;
+    agent->waypoint = agent->via = 0;
     agent->activity = (uint8_t)activity;
     agent->wants_plan = agent->is_displaced = agent->is_waiting = false;
-    agent->stall = agent->strain = agent->humbled = agent->calm = agent->remaining = 0;
+    agent->stall = agent->squeeze = agent->delay = agent->grudge = agent->convoy_time = agent->calm = agent->remaining =
+        0;
+    agent->convoy_rank = 0;
+    agent->course = agent->flow = offset_zero();
     agent->detour = 0;
 }
 
@@ -27,8 +30,7 @@ void prowl_agent_set_out(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlActivi
     prowl_route_head_for(agent, 0);
     agent->least_remaining = agent->remaining;
     if (was_bound) return;
-    agent->swerve = offset_of(1, 0);
-    agent->pace = (float)PROWL_LARGEST_SETTING;
+    prowl_forget_look(agent);
     agent->sight = prowl_full_sight(agent);
     // Agents that set out together take turns to look ahead.
     agent->looks = (uint8_t)(prowl_agent_index(crowd, agent) / 8);
@@ -74,7 +76,10 @@ void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reach
     }
 }
 
-static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint leader) {
+static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
+    ProwlPoint leader = other->place.point;
+    bool is_walking = other->activity == PROWL_TRAVELLING || other->activity == PROWL_DRIVEN;
+    agent->order.velocity = is_walking ? other->velocity : offset_zero();
     if (agent->activity == PROWL_TRAVELLING) {
         agent->goal = leader;
         prowl_crowd_touch(crowd, agent);
@@ -90,7 +95,8 @@ static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint leader
     prowl_crowd_touch(crowd, agent);
 }
 
-static void track_pursuer(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint pursuer) {
+static void track_pursuer(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
+    ProwlPoint pursuer = other->place.point;
     agent->order.anchor = pursuer;
     if (prowl_agent_is_safe(agent)) {
         prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
@@ -104,8 +110,7 @@ void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent) {
     bool follows = agent->order.kind == PROWL_ORDER_FOLLOW;
     if (agent->on_link) return;
     if (prowl_crowd_has(crowd, agent->order.other)) {
-        ProwlPoint other = prowl_agent_position(crowd, agent->order.other);
-        (follows ? track_leader : track_pursuer)(crowd, agent, other);
+        (follows ? track_leader : track_pursuer)(crowd, agent, prowl_crowd_agent(crowd, agent->order.other));
         return;
     }
     agent->order.other = (ProwlHandle){0};

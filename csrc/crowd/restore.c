@@ -118,6 +118,7 @@ static void take_route(Restoring *restoring, ProwlAgent *agent) {
         waypoint->link = take_link(restoring);
     }
     agent->waypoint = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
+    agent->via = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
 }
 
 static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, bool is_awake) {
@@ -128,7 +129,7 @@ static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, boo
     if (!agent->on_link) prowl_agent_find_ground(crowd, agent, side);
     prowl_route_aim(agent);
     *marks = (ProwlMarks){0};
-    prowl_agent_publish(crowd, agent);
+    prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
     marks->is_awake = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
 }
 
@@ -149,6 +150,7 @@ static void take_agent(Restoring *restoring) {
     uint64_t other = prowl_take_varint(reader, (uint64_t)restoring->handles.count);
     if (other > 0) agent->order.other = restoring->handles.items[other - 1];
     agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
+    agent->convoy_rank = prowl_take_varint(reader, UINT64_MAX);
     bool is_awake = prowl_take_varint(reader, 1);
     agent->heading = prowl_take_varint(reader, 1) ? prowl_take_double(reader, -4, 4) : NAN;
     agent->crossing.link = take_link(restoring);
@@ -215,6 +217,11 @@ static void take_crowd(Restoring *restoring) {
     crowd->random.state = prowl_take_fixed(reader, 8);
     crowd->steps = (uint32_t)prowl_take_varint(reader, UINT32_MAX);
     crowd->next_to_plan = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    crowd->next_to_bypass = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    crowd->bypass_count = (int)prowl_take_varint(reader, PROWL_REMEMBERED_BYPASSES);
+    for (int i = 0; i < crowd->bypass_count; i++) {
+        crowd->bypasses[i] = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
+    }
     take_settings(restoring, &crowd->definition.defaults);
     int32_t count = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
     if (!require(restoring, (size_t)count <= reader->left / SMALLEST_AGENT) ||

@@ -4,7 +4,9 @@
 
 // In radii: how wide of a corner it steers, how far it may swing out after one, and the stretch over which several
 // small turns count as one.
-static const float BERTH = 0.75F, SWING = 1.5F, BEND = 3;
+static const float BERTH = 0.6F, SWING = 1.5F, BEND = 3;
+// The stretch of its route, in radii, that says which stream it belongs to.
+static const float FLOW = 30;
 // It plans to brake a little more gently than it can, which leaves some acceleration for steering.
 static const float BRAKING = 0.9F;
 
@@ -96,6 +98,7 @@ static void pursue(ProwlStride *step, bool verify) {
         prowl_path_append(route, agent->place.point);
         prowl_path_append(route, end.point);
         agent->planned_for = agent->goal;
+        agent->via = 0;
         prowl_route_head_for(agent, 1);
     } else if (moved > float_max(agent->radius, 0.15F * agent->remaining)) {
         agent->wants_plan = true;
@@ -128,12 +131,30 @@ static void set_course(ProwlStride *step) {
         speed = float_min(speed, approach_speed(step, distance, corner->speed));
     }
     float left = float_max(agent->remaining - agent->within, 0);
-    if (left < braking_distance)
-        speed = float_min(speed, float_min(approach_speed(step, left, 0), left / step->seconds));
+    if (left < braking_distance) {
+        // A follower closes in on top of its leader's own speed, and drops back when it is too near.
+        float leaving = prowl_has_moving_leader(agent) ? glms_vec2_dot(agent->order.velocity, step->course) : 0;
+        leaving = float_max(leaving, 0) * float_clamp(1 + (agent->remaining - agent->within) / agent->radius, 0, 1);
+        float closing = float_min(approach_speed(step, left, 0), left / (leaving > 0 ? 0.25F : step->seconds));
+        speed = float_min(speed, leaving + closing);
+    }
     // Until its route is planned it starts off as the crow flies.
     step->course_speed = prowl_agent_has_route(agent)
                              ? speed
                              : float_min(speed, 0.5F * agent->speed + 0.5F * glms_vec2_norm(agent->velocity));
+}
+
+vec2s prowl_route_flow(const ProwlAgent *agent) {
+    ProwlVector spot = prowl_agent_spot(agent), ahead = agent->corner.at;
+    float past_corner = FLOW * agent->radius - (agent->remaining - agent->corner.beyond);
+    if (past_corner > 0 && !agent->corner.is_last) {
+        const ProwlWaypoint *next = &agent->route.waypoints.items[agent->waypoint];
+        double distance = next->distance + past_corner;
+        while (next < &prowl_array_last(&agent->route.waypoints) && next->distance <= distance) next++;
+        double share = prowl_clamp((distance - next[-1].distance) / (next->distance - next[-1].distance), 0, 1);
+        ahead = prowl_between(prowl_ground(next[-1].point), prowl_ground(next->point), share);
+    }
+    return offset_direction(offset_between(spot, ahead));
 }
 
 void prowl_follow_route(ProwlStride *step, bool verify) {

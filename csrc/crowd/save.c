@@ -36,11 +36,17 @@ const ProwlField PROWL_AGENT_FIELDS[] = {
     FIELD(is_waiting, FLAG, 0, 1),
     FIELD(least_remaining, FLOAT, -LONGEST, LONGEST),
     FIELD(stall, FLOAT, 0, LONGEST),
-    FIELD(strain, FLOAT, 0, LONGEST),
-    FIELD(humbled, FLOAT, 0, LONGEST),
+    FIELD(delay, FLOAT, 0, LONGEST),
+    FIELD(deference, FLOAT, 0, 1),
+    FIELD(squeeze, FLOAT, 0, LONGEST),
+    FIELD(grudge, FLOAT, 0, LONGEST),
+    FIELD(convoy_time, FLOAT, 0, LONGEST),
+    FIELD(course, OFFSET, -2, 2),
+    FIELD(flow, OFFSET, -2, 2),
     FIELD(calm, FLOAT, 0, LONGEST),
     FIELD(pause, FLOAT, 0, LONGEST),
     FIELD(is_displaced, FLAG, 0, 1),
+    FIELD(is_shuffling, FLAG, 0, 1),
     FIELD(shoves, BYTE, 0, UINT8_MAX),
     FIELD(goal, POINT, -FARTHEST, FARTHEST),
     FIELD(planned_for, POINT, -FARTHEST, FARTHEST),
@@ -128,6 +134,7 @@ static void write_route(ProwlWriter *writer, const ProwlZone *zone, const ProwlA
         write_link(writer, zone, waypoint->link);
     }
     prowl_write_varint(writer, (uint64_t)agent->waypoint);
+    prowl_write_varint(writer, (uint64_t)agent->via);
 }
 
 static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const ProwlAgent *agent) {
@@ -138,6 +145,7 @@ static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const Prow
     prowl_write_varint(writer, agent->order.kind);
     prowl_write_varint(writer, other ? (uint64_t)other->index + 1 : 0);
     prowl_write_varint(writer, agent->borrowed_rank);
+    prowl_write_varint(writer, agent->convoy_rank);
     prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake);
     prowl_write_varint(writer, !isnan(agent->heading));
     if (!isnan(agent->heading)) prowl_write_double(writer, agent->heading);
@@ -167,6 +175,9 @@ ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes) {
     prowl_write_fixed(&writer, crowd->random.state, 8);
     prowl_write_varint(&writer, crowd->steps);
     prowl_write_varint(&writer, (uint64_t)crowd->next_to_plan);
+    prowl_write_varint(&writer, (uint64_t)crowd->next_to_bypass);
+    prowl_write_varint(&writer, (uint64_t)crowd->bypass_count);
+    for (int i = 0; i < crowd->bypass_count; i++) write_point(&writer, crowd->bypasses[i]);
     write_settings(&writer, crowd->zone, &crowd->definition.defaults);
     prowl_write_varint(&writer, (uint64_t)crowd->agents.count);
     write_roster(&writer, &crowd->roster);

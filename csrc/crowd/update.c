@@ -32,11 +32,6 @@ static void track_others(ProwlCrowd *crowd) {
     }
 }
 
-static bool sort_neighbours(ProwlCrowd *crowd) {
-    return crowd->neighbours.is_current ||
-           prowl_neighbours_sort(&crowd->neighbours, crowd->presences.items, crowd->presences.count);
-}
-
 typedef struct {
     const ProwlCrowd *crowd;
     float seconds;
@@ -72,7 +67,7 @@ static bool wake_nudged(ProwlCrowd *crowd) {
 static bool take_step(ProwlCrowd *crowd, double seconds) {
     crowd->steps++;
     if (crowd->is_still || crowd->agents.count == 0) return true;
-    if (!sort_neighbours(crowd)) return false;
+    if (!prowl_crowd_sort(crowd)) return false;
     step_agents(crowd, seconds);
     track_others(crowd);
     crowd->is_still = !wake_nudged(crowd);

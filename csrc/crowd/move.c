@@ -1,0 +1,74 @@
+// From a wish to a move: bounded by acceleration, then by other agents, and last by clamp-step.
+#include "crowd/step.h"
+
+// In a queue it takes this many seconds to come round to a new wish, which keeps it from twitching.
+static const float COMPOSURE = 0.08F;
+
+// Whether this step would carry it onto or past the end of its route.
+static bool is_landing(const ProwlStride *step, vec2s velocity) {
+    const ProwlAgent *agent = step->agent;
+    if (!agent->corner.is_last || !prowl_agent_is_bound(agent) || agent->within > 0 || step->gave_way) return false;
+    vec2s ahead = offset_between(prowl_agent_spot(agent), agent->corner.at);
+    return glms_vec2_dot(velocity, ahead) * step->seconds >= 0.999F * glms_vec2_norm2(ahead);
+}
+
+// Sliding along a wall could carry it into another agent, so the wall becomes one more limit.
+static ProwlVector slide_within_limits(ProwlStride *step, vec2s velocity, ProwlVector to) {
+    const ProwlAgent *agent = step->agent;
+    ProwlVector spot = prowl_agent_spot(agent);
+    for (int walls = 0;; walls++) {
+        ProwlWalk walk = prowl_mesh_walk(step->mesh, agent->place, to, NULL, NULL);
+        if (walk.wall == PROWL_NONE) return to;
+        if (walls == PROWL_MAX_WALL_LIMITS) return prowl_between(spot, prowl_ground(walk.end.point), 0.5);
+        ProwlVector start = prowl_edge_start(step->mesh, walk.wall);
+        ProwlVector inward =
+            prowl_normalize(prowl_left_of(prowl_subtract(prowl_edge_end(step->mesh, walk.wall), start)));
+        double room = prowl_dot(inward, prowl_subtract(spot, start)) - step->mesh->tolerance;
+        // Leaning the limit's answer a hair away from the wall keeps rounding from meeting the same wall again.
+        vec2s normal = offset_of((float)-inward.x, (float)-inward.y);
+        step->limits[step->limit_count++] = (ProwlLimit){normal, (float)prowl_max(room, 0) / step->seconds};
+        vec2s allowed = prowl_obey_limits(step->limits, step->limit_count, velocity);
+        to = offset_from(spot, offset_add_scaled(allowed, normal, -1e-4F * glms_vec2_norm(allowed)), step->seconds);
+    }
+}
+
+static vec2s accelerate(const ProwlStride *step) {
+    const ProwlAgent *agent = step->agent;
+    vec2s change = glms_vec2_sub(offset_limited(step->wish, agent->speed), agent->velocity);
+    if (step->limit_count > 0 && agent->delay > 0) change = glms_vec2_scale(change, step->seconds / COMPOSURE);
+    return glms_vec2_add(agent->velocity, offset_limited(change, agent->acceleration * step->seconds));
+}
+
+void prowl_move(ProwlStride *step) {
+    ProwlAgent *agent = step->agent;
+    ProwlPoint from = agent->place.point;
+    ProwlVector spot = prowl_ground(from);
+    float per_second = 1 / step->seconds;
+    vec2s wanted = accelerate(step);
+    bool lands = is_landing(step, wanted);
+    if (lands) wanted = glms_vec2_scale(offset_between(spot, agent->corner.at), per_second);
+    vec2s velocity = step->limit_count > 0 ? prowl_obey_limits(step->limits, step->limit_count, wanted) : wanted;
+    lands = lands && velocity.x == wanted.x && velocity.y == wanted.y;
+    // Only a velocity that is dying away is too small to bother with.
+    float least = offset_is_zero(step->wish) ? 1e-5F * agent->speed : 0;
+    if (!lands && !(glms_vec2_norm2(velocity) > least * least)) {
+        agent->velocity = offset_zero();
+        agent->climb = 0;
+        return;
+    }
+    ProwlVector to = lands ? agent->corner.at : offset_from(spot, velocity, step->seconds);
+    ProwlPlace place = prowl_mesh_clamp_step(step->mesh, agent->place, to, &step->hit_wall);
+    if (step->hit_wall) {
+        bool hit_again = false;
+        if (step->limit_count > 0) {
+            place = prowl_mesh_clamp_step(step->mesh, agent->place, slide_within_limits(step, wanted, to), &hit_again);
+        }
+        velocity = glms_vec2_scale(offset_between(spot, prowl_ground(place.point)), per_second);
+        velocity = offset_limited(velocity, glms_vec2_norm(wanted));
+        agent->berth *= 0.5F;
+    }
+    agent->place = place;
+    step->has_landed = lands && prowl_distance(prowl_ground(place.point), to) <= 4 * step->mesh->tolerance;
+    agent->velocity = lands ? offset_zero() : velocity;
+    agent->climb = lands ? 0 : (float)(place.point.height - from.height) * per_second;
+}

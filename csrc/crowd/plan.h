@@ -1,0 +1,33 @@
+// One round of planning. Each function that finds a route leaves it in the crowd's spare path.
+#ifndef PROWL_CROWD_PLAN_H
+#define PROWL_CROWD_PLAN_H
+
+#include "crowd/crowd.h"
+
+enum { PROWL_SHARED_SEARCHES = 8, PROWL_WALK_COST = 1 };
+
+typedef struct {
+    ProwlCrowd *crowd;
+    int64_t budget;
+    const ProwlAgent *searched[PROWL_SHARED_SEARCHES]; // the latest whose routes others may share
+    int searches;
+} ProwlPlanning;
+
+// plan.c
+ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal);
+ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end);
+
+// destinations.c
+ProwlPoint prowl_point_on_ring(ProwlPoint centre, ProwlVector direction, double radius);
+// How near a path comes to a spot.
+double prowl_path_nearness(const ProwlPath *path, ProwlVector spot);
+ProwlStatus prowl_plan_flight(ProwlPlanning *planning, const ProwlAgent *agent);
+ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent);
+
+// bypass.c
+// The route to its goal by way of `via`, which becomes waypoint number `waypoint`.
+ProwlStatus prowl_plan_via(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint via, int32_t *waypoint);
+// The same for a way round the jam that it is in; PROWL_UNREACHABLE if it finds none that is quicker.
+ProwlStatus prowl_plan_bypass(ProwlPlanning *planning, const ProwlAgent *agent, int32_t *waypoint);
+
+#endif

@@ -1,0 +1,39 @@
+// What an agent shows of itself. It follows from the agent alone, so it is never saved.
+#include "crowd/rank.h"
+
+// Seconds without progress that count as stalled, and seconds of delay that count as a jam.
+static const float STALLED_AFTER = 0.13F, HELD_UP_AFTER = 1.2F;
+
+static uint32_t flags_of(const ProwlAgent *agent) {
+    return prowl_agent_is_fixed(agent) * PROWL_PRESENCE_FIXED | agent->on_link * PROWL_PRESENCE_GHOST |
+           (agent->activity != PROWL_RESTING) * PROWL_PRESENCE_TRAVELLING |
+           (agent->stall > STALLED_AFTER) * PROWL_PRESENCE_STALLED |
+           (agent->state == PROWL_AGENT_STUCK) * PROWL_PRESENCE_STUCK |
+           (agent->delay > HELD_UP_AFTER) * PROWL_PRESENCE_HELD_UP | (agent->squeeze > 0) * PROWL_PRESENCE_SQUEEZING |
+           prowl_agent_is_settled(agent) * PROWL_PRESENCE_SETTLED | agent->is_shuffling * PROWL_PRESENCE_SHUFFLING;
+}
+
+void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
+    const ProwlAgent *agent = &crowd->agents.items[index];
+    ProwlVector spot = prowl_agent_spot(agent);
+    uint32_t flags = flags_of(agent);
+    crowd->presences.items[index] = (ProwlPresence){
+        .position = spot,
+        .velocity = agent->velocity,
+        .intent = agent->intent,
+        .course = agent->course,
+        .flow = agent->flow,
+        .goal = offset_between(spot, prowl_ground(agent->goal)),
+        .rank = prowl_rank_max(prowl_held_rank(agent, index), agent->borrowed_rank),
+        .height = (float)agent->place.point.height,
+        .radius = agent->radius,
+        .agent = index,
+        .flags = flags,
+    };
+    ProwlMarks *marks = &crowd->marks.items[index];
+    marks->has_events = agent->events != 0;
+    marks->wants_plan = agent->wants_plan && !agent->on_link;
+    marks->wants_bypass = (flags & PROWL_PRESENCE_HELD_UP) && agent->activity == PROWL_TRAVELLING && !agent->on_link &&
+                          !agent->corner.is_last && agent->order.kind != PROWL_ORDER_FLEE;
+    marks->is_tracking = agent->order.kind == PROWL_ORDER_FOLLOW || agent->order.other.generation != 0;
+}
