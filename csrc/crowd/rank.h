@@ -29,6 +29,7 @@ enum {
 typedef enum {
     PROWL_STANDING_RESTING,
     PROWL_STANDING_RETURNING, // or parting from an overlap
+    PROWL_STANDING_FOLLOWING, // so that followers never hem their leader in
     PROWL_STANDING_TRAVELLING,
     PROWL_STANDING_DRIVEN,
 } ProwlStanding;
@@ -47,7 +48,9 @@ static inline bool prowl_agent_is_fixed(const ProwlAgent *agent) {
 }
 
 static inline ProwlStanding prowl_agent_standing(const ProwlAgent *agent) {
-    if (agent->activity == PROWL_TRAVELLING) return PROWL_STANDING_TRAVELLING;
+    if (agent->activity == PROWL_TRAVELLING) {
+        return agent->order.kind == PROWL_ORDER_FOLLOW ? PROWL_STANDING_FOLLOWING : PROWL_STANDING_TRAVELLING;
+    }
     if (agent->activity == PROWL_DRIVEN) return PROWL_STANDING_DRIVEN;
     bool is_still = agent->activity == PROWL_RESTING && offset_is_zero(agent->intent);
     return is_still ? PROWL_STANDING_RESTING : PROWL_STANDING_RETURNING;
