@@ -88,15 +88,6 @@ bool prowl_offset_outlines(const ProwlOutlines *outlines, double distance, Prowl
     return true;
 }
 
-bool prowl_outlines_add_capsule(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, double radius) {
-    if (!make_room(outlines, 2 * MOST_ARC_CORNERS)) return false;
-    ProwlVector left = prowl_same_place(a, b) ? (ProwlVector){0, radius} : offset_of(a, b, radius);
-    ProwlVector right = prowl_scale(left, -1);
-    put_arc(outlines, b, right, left, 1);
-    put_arc(outlines, a, left, right, 1);
-    return end_ring(outlines);
-}
-
 bool prowl_outlines_add_band(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, ProwlVector next, double radius) {
     if (!make_room(outlines, MOST_ARC_CORNERS + 4)) return false;
     ProwlVector left = offset_of(a, b, radius);

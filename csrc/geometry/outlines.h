@@ -16,8 +16,6 @@ void prowl_outlines_free(ProwlOutlines *outlines);
 ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, double radius, ProwlOutlines *grown,
                              ProwlError *error);
 
-// Appends a ring round everything within `radius` of a segment.
-bool prowl_outlines_add_capsule(ProwlOutlines *outlines, ProwlVector a, ProwlVector b, double radius);
 // Appends a ring round the ground within `radius` on the left of the wall from `a` to `b`, and round its end where the
 // next wall, from `b` to `next`, turns away. The bands of all walls cover what capsules would, and meet edge to edge
 // where capsules would cross many times.

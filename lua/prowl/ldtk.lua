@@ -11,6 +11,7 @@ local ldtk = {}
 ---Also known as prowl.zone.from_ldtk.
 ---@param project string|table a path, or a loaded project or level
 ---@param options? prowl.LevelZoneOptions
+---@param ... nil
 ---@return prowl.Zone? zone
 ---@return string? message
 function ldtk.zone(project, options, ...)
@@ -22,6 +23,7 @@ end
 ---Also known as prowl.grid.from_ldtk.
 ---@param project string|table a path, or a loaded project or level
 ---@param options? prowl.LevelGridOptions
+---@param ... nil
 ---@return prowl.Grid? grid
 ---@return string? message
 function ldtk.grid(project, options, ...)
@@ -34,6 +36,7 @@ end
 ---@param project string|table a path, or a loaded project or level
 ---@param level? string|integer an identifier, an iid or a position; by default the first
 ---@param options? prowl.PlacingOptions
+---@param ... nil
 ---@return prowl.NamedShape[]? entities
 ---@return string? message
 function ldtk.entities(project, level, options, ...)

@@ -13,6 +13,7 @@ local tiled = {}
 ---Also known as prowl.zone.from_tiled.
 ---@param map string|table a path, or a loaded map
 ---@param options? prowl.LevelZoneOptions
+---@param ... nil
 ---@return prowl.Zone? zone
 ---@return string? message
 function tiled.zone(map, options, ...)
@@ -24,6 +25,7 @@ end
 ---Also known as prowl.grid.from_tiled.
 ---@param map string|table a path, or a loaded map
 ---@param options? prowl.LevelGridOptions
+---@param ... nil
 ---@return prowl.Grid? grid
 ---@return string? message
 function tiled.grid(map, options, ...)
@@ -74,6 +76,7 @@ end
 ---@param map string|table a path, or a loaded map
 ---@param layer? string
 ---@param options? prowl.PlacingOptions
+---@param ... nil
 ---@return prowl.NamedShape[]? objects
 ---@return string? message
 function tiled.objects(map, layer, options, ...)

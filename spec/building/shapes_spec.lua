@@ -110,6 +110,23 @@ describe("prowl.zone.from_shapes", function()
     assert.is_false(build { walkable = { FLOOR }, areas = { bridge, river } }:reachable(1, 5, 9, 5, dry))
   end)
 
+  it("lets sight cross what is see-through, and the ground that the radius took", function()
+    for _, see_through in ipairs { true, false } do
+      local river = { 4, 0, 6, 0, 6, 10, 4, 10, see_through = see_through }
+      for _, plan in ipairs {
+        { walkable = { box(0, 0, 4, 10), box(6, 0, 10, 10) }, obstacles = { river } },
+        { walkable = { { 0, 0, 10, 0, 10, 10, 0, 10, holes = { river } } } },
+        { walkable = { FLOOR }, walls = { { 5, 0, 5, 10, see_through = see_through } } },
+        { walkable = { FLOOR }, obstacles = { box(4, 0, 6, 4), box(4, see_through and 5.8 or 4, 6, 10) } },
+      } do
+        plan.radius = 1
+        local zone = build(plan)
+        assert.is_false(zone:reachable(2, 5, 8, 5))
+        assert.equal(see_through, prowl.fog.new({ zone = zone, cell_size = 0.25 }):line_of_sight(2, 5, 8, 5))
+      end
+    end
+  end)
+
   it("reads vectors in the plane that it is given", function()
     local corners = { { x = 0, y = 9, z = 0 }, { x = 4, y = 9, z = 0 }, { x = 0, y = 9, z = 4 } }
     local zone =
@@ -172,6 +189,14 @@ describe("prowl.zone.from_grid", function()
     local grid = prowl.grid.from_rows { "...#...", ".......", "...#..." }
     assert.equal(1, prowl.zone.from_grid(grid, { radius = 0.49 }):info().groups)
     assert.equal(2, prowl.zone.from_grid(grid, { radius = 0.5 }):info().groups)
+  end)
+
+  it("lets sight cross see-through cells", function()
+    local zone = prowl.zone.from_grid(prowl.grid.from_rows({ "..~..", "..#.." }, { see_through = "~" }))
+    local fog = prowl.fog.new { zone = zone, cell_size = 0.25 }
+    assert.equal(2, zone:info().groups)
+    assert.is_true(fog:line_of_sight(0.5, 0.5, 4.5, 0.5))
+    assert.is_false(fog:line_of_sight(0.5, 1.5, 4.5, 1.5))
   end)
 
   it("says when every cell is blocked", function()

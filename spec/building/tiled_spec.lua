@@ -263,7 +263,8 @@ describe("a Tiled map", function()
       return { a = 'it\'s\n\065', ["b c"] = [=[
 x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
     assert.same({ a = "it's\nA", ["b c"] = "x]]y", list = { 1, -25, true, {} } }, core.editors.decode(text))
-    for _, code in ipairs { "while true do end", "return { os.exit(1) }", "return { ('x'):rep(1e9) }", "return {} .. 1" } do
+    local programs = { "while true do end", "return { os.exit(1) }", "return { ('x'):rep(1e9) }", "return {} .. 1" }
+    for _, code in ipairs(programs) do
       refused("it is never run", helpers.with_file(code, to_zone))
     end
     refused("line 2, column 6: expected the end of the string", core.editors.decode 'return {\n"open\n}')

@@ -208,6 +208,39 @@ static void check_growth(Scene *scene) {
     prowl_outlines_free(&grown);
 }
 
+static int32_t uncovered_ground(ProwlCover cover, const void *context) {
+    (void)context;
+    return cover.layers == 1 ? 0 : PROWL_DROPPED;
+}
+
+// A shape less a band along each of its walls is the shape shrunk.
+static void check_clearance(Scene *scene) {
+    double radius = scene->scale * (0.02 + 0.3 * share(scene));
+    ProwlOutlines ground = {0}, margin = {0};
+    CHECK(scene, prowl_grow_shape(scene->overlay, &scene->shapes[0], 0, &ground, NULL) == PROWL_OK);
+    const ProwlVector *at = ground.points.items;
+    for (int32_t ring = 0, start = 0; ring < ground.ring_ends.count; start = ground.ring_ends.items[ring++]) {
+        int32_t count = ground.ring_ends.items[ring] - start;
+        for (int32_t i = 0; i < count; i++) {
+            ProwlVector a = at[start + i], b = at[start + (i + 1) % count], next = at[start + (i + 2) % count];
+            CHECK(scene, prowl_outlines_add_band(&margin, a, b, next, radius));
+        }
+    }
+    const ProwlCut *cut = NULL;
+    prowl_overlay_begin(scene->overlay, tolerance_of(scene));
+    prowl_overlay_add_outlines(scene->overlay, &ground, 0);
+    prowl_overlay_add_outlines(scene->overlay, &margin, 1);
+    CHECK(scene, prowl_overlay_cut(scene->overlay, uncovered_ground, NULL, &cut, NULL) == PROWL_OK);
+    for (int i = 0; i < SAMPLES; i++) {
+        ProwlVector place = anywhere(scene);
+        double room = distance_to_rings(at, ground.ring_ends.items, ground.ring_ends.count, place) / radius;
+        if (!prowl_shape_contains(&scene->shapes[0], place)) room = 0;
+        CHECK(scene, value_at(cut, place) == 0 ? room > 0.9999 : room < 1.02);
+    }
+    prowl_outlines_free(&ground);
+    prowl_outlines_free(&margin);
+}
+
 // A comb, a strip with one long side, or a star: each has as many triangles as corners, less two.
 static void check_face(Scene *scene, int form, int32_t count) {
     ProwlVectors corners = {0};
@@ -265,6 +298,7 @@ int main(int count, char **arguments) {
         check_open_overlay(&scene);
         for (int i = 0; i < 4; i++) check_bordered_overlay(&scene);
         check_growth(&scene);
+        check_clearance(&scene);
     }
     for (int i = 0; i < MOST_SHAPES; i++) prowl_shape_free(&scene.shapes[i]);
     prowl_overlay_destroy(scene.overlay);

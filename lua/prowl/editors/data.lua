@@ -10,8 +10,17 @@ local Fault = {}
 ---@param place string the file and the part of it
 ---@param format string
 ---@param ... any
+---@return table fault for `error`
+function data.fault(place, format, ...)
+  local message = place .. ": " .. format:format(...)
+  return setmetatable({ message = message }, Fault)
+end
+
+---@param place string
+---@param format string
+---@param ... any
 ---@return any
-function data.fail(place, format, ...) error(setmetatable({ message = place .. ": " .. format:format(...) }, Fault)) end
+function data.fail(place, format, ...) error(data.fault(place, format, ...)) end
 
 ---@generic T
 ---@param work fun(): T

@@ -77,7 +77,7 @@ end
 
 ---Adds cells as few rectangles: a run of one role joins the same run in the row above.
 ---@param cells prowl.editors.Cells
----@param role_at fun(position: integer, x: number, y: number): prowl.editors.Role? counted from 1, with the cell's corner
+---@param role_at fun(position: integer, x: number, y: number): prowl.editors.Role? from 1, and its corner
 function Level:add_cells(cells, role_at)
   local columns, above = cells.columns, {}
   for row = 0, columns > 0 and cells.rows - 1 or -1 do

@@ -41,7 +41,10 @@ local KEYS = {
 ---@param least number
 ---@param most? number
 ---@return boolean
-local function within(value, least, most) return type(value) == "number" and value >= least and value <= (most or 1e15) end
+local function within(value, least, most)
+  most = most or 1e15
+  return type(value) == "number" and value >= least and value <= most
+end
 
 ---@param value any
 ---@return boolean

@@ -17,7 +17,7 @@ local data = require "prowl.editors.data"
 ---@class prowl.editors.Roles
 ---@field none prowl.editors.Role
 ---@field private selectors table<string|number, prowl.editors.Selector[]>
----@field private matched table<string, boolean> by option
+---@field package matched table<string, boolean> by option
 ---@field private guesses_solid boolean
 ---@field private known table<string, prowl.editors.Role>
 local Roles = {}

@@ -59,7 +59,7 @@ local function find_level(place, root, wanted)
     end
   end
   if #names == 0 then data.fail(place, "this is not an LDtk project: it has no levels") end
-  return data.fail(place, 'it has no level "%s". Levels: %s', tostring(wanted), data.list(names))
+  error(data.fault(place, 'it has no level "%s". Levels: %s', tostring(wanted), data.list(names)))
 end
 
 ---@param level prowl.ldtk.Level
