@@ -29,7 +29,8 @@ local function populate(zone, rivals, behaviour)
     for corner = 2, 4 do
       beat[corner] = { zone:random_point { near = beat[1], radius = 25, seed = i * 4 + corner + COUNT } }
     end
-    world:spawn { position = beat[1], team = i % rivals == 0 and 2 or 1, memory = { beat = beat }, behaviour = behaviour }
+    local team = i % rivals == 0 and 2 or 1
+    world:spawn { position = beat[1], team = team, memory = { beat = beat }, behaviour = behaviour }
   end
   world:on("spotted", function() end)
   for _ = 1, UPDATES do

@@ -23,6 +23,7 @@ typedef struct {
     lua_State *thread;
     const char *source;                  // of the mod's functions
     double instructions, bytes, seconds; // what is left
+    double overdraft; // bytes past the budget that are granted, since the hook can name a line and a refusal may not
     double allocated;
     double excusable; // the largest block that may pass for the host's string table; 0 once one has
     clock_t started;
@@ -55,7 +56,7 @@ static void *count_bytes(void *context, void *block, size_t old_size, size_t siz
         meter->allocated += (double)(size - held);
         if (!excuse(meter, size)) meter->bytes -= (double)(size - held);
         if (meter->bytes < 0) exceed(meter, "bytes");
-        if (meter->bytes < 0 && size - held >= LARGE_BLOCK) return NULL;
+        if (meter->bytes < -meter->overdraft && size - held >= LARGE_BLOCK) return NULL;
     }
     return meter->allocate(meter->context, block, old_size, size);
 }
@@ -154,6 +155,7 @@ static int sandbox_run(lua_State *L) {
         .allocated = get_number(L, "allocated"),
         .excusable = 1024.0 * lua_gc(L, LUA_GCCOUNT, 0),
     };
+    meter.overdraft = meter.bytes > 0 ? meter.bytes : 0;
     lua_pushvalue(L, THREAD);
     lua_insert(L, RESUME); // keeps the thread alive past the call
     lua_Hook hook = lua_gethook(meter.thread);

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CAPTURES = 32, MOST_DEPTH = 200, STEPS_A_CHARGE = 1000, UNFINISHED = -1, POSITION = -2 };
@@ -29,9 +30,9 @@ static void spend(Matcher *matcher, size_t steps) {
     matcher->steps = 0;
 }
 
-static Cursor refuse(const Matcher *matcher, const char *problem) {
+static _Noreturn void refuse(const Matcher *matcher, const char *problem) {
     luaL_error(matcher->L, "malformed pattern (%s)", problem);
-    return NULL;
+    abort(); // luaL_error does not return, but is not declared so
 }
 
 static bool between(int byte, int first, int last) { return first <= byte && byte <= last; }
@@ -71,7 +72,7 @@ static Item read_item(Matcher *matcher, Cursor start) {
         if (*end == ']' && end > first) return (Item){start, end + 1};
         if (*end == '%' && end + 1 < matcher->pattern_end) end++;
     }
-    return (Item){start, refuse(matcher, "missing ']'")};
+    refuse(matcher, "missing ']'");
 }
 
 static bool in_set(int byte, Item set) {
@@ -117,7 +118,7 @@ static Cursor match_repeat(Matcher *matcher, Cursor at, Item item) {
 }
 
 static Cursor match_opening(Matcher *matcher, Cursor at, Cursor pattern) {
-    if (matcher->capture_count == MOST_CAPTURES) return refuse(matcher, "too many captures");
+    if (matcher->capture_count == MOST_CAPTURES) refuse(matcher, "too many captures");
     bool is_position = pattern + 1 < matcher->pattern_end && pattern[1] == ')';
     matcher->captures[matcher->capture_count].start = at;
     matcher->captures[matcher->capture_count++].length = is_position ? POSITION : UNFINISHED;
@@ -129,7 +130,7 @@ static Cursor match_opening(Matcher *matcher, Cursor at, Cursor pattern) {
 static Cursor match_closing(Matcher *matcher, Cursor at, Cursor pattern) {
     int open = matcher->capture_count - 1;
     while (open >= 0 && matcher->captures[open].length != UNFINISHED) open--;
-    if (open < 0) return refuse(matcher, "')' closes no capture");
+    if (open < 0) refuse(matcher, "')' closes no capture");
     matcher->captures[open].length = at - matcher->captures[open].start;
     Cursor end = match(matcher, at, pattern + 1);
     if (!end) matcher->captures[open].length = UNFINISHED;
@@ -159,12 +160,12 @@ static Cursor match_escape(Matcher *matcher, Cursor at, Cursor *pattern) {
     int kind = (*pattern)[1];
     Cursor rest = *pattern += 2;
     if (kind == 'b') {
-        if (matcher->pattern_end - rest < 2) return refuse(matcher, "missing arguments to '%b'");
+        if (matcher->pattern_end - rest < 2) refuse(matcher, "missing arguments to '%b'");
         *pattern += 2;
         return match_balanced(matcher, at, rest[0], rest[1]);
     }
     if (kind == 'f') {
-        if (rest == matcher->pattern_end || *rest != '[') return refuse(matcher, "missing '[' after '%f'");
+        if (rest == matcher->pattern_end || *rest != '[') refuse(matcher, "missing '[' after '%f'");
         Item set = read_item(matcher, rest);
         *pattern = set.end;
         spend(matcher, (size_t)(set.end - set.start));
@@ -173,7 +174,7 @@ static Cursor match_escape(Matcher *matcher, Cursor at, Cursor *pattern) {
     }
     int capture = kind - '1';
     if (capture < 0 || capture >= matcher->capture_count || matcher->captures[capture].length == UNFINISHED) {
-        return refuse(matcher, "invalid capture index");
+        refuse(matcher, "invalid capture index");
     }
     return match_bytes(matcher, at, matcher->captures[capture].start, matcher->captures[capture].length);
 }
@@ -199,7 +200,7 @@ static Cursor match_sequence(Matcher *matcher, Cursor at, Cursor pattern) {
 }
 
 static Cursor match(Matcher *matcher, Cursor at, Cursor pattern) {
-    if (++matcher->depth > MOST_DEPTH) return refuse(matcher, "too complex");
+    if (++matcher->depth > MOST_DEPTH) refuse(matcher, "too complex");
     spend(matcher, 1);
     Cursor end = match_sequence(matcher, at, pattern);
     matcher->depth--;

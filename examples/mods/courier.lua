@@ -1,5 +1,6 @@
 -- A courier, written as a script. It carries parcels from memory.depot to memory.customer, and runs from hostiles.
 -- An interrupted or restored script starts again, so whatever it must not forget is in its memory.
+-- luacheck: read globals behaviour
 local B = behaviour
 
 local deliver = B.script(function(npc)

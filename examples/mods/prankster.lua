@@ -1,4 +1,5 @@
 -- A prankster. It roams until it sees someone, creeps up, shouts, and hides for a while.
+-- luacheck: read globals behaviour
 local B = behaviour
 
 local function sees_someone(npc)

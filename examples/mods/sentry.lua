@@ -1,5 +1,6 @@
 -- A sentry made of ready-made parts. It keeps watch where it was put, looks into noises, and raises the alarm
 -- before it gives chase.
+-- luacheck: read globals behaviour
 local B = behaviour
 
 local raise_alarm = B.action(function(npc) npc:emit("alarm", npc:target()) end)

@@ -96,7 +96,7 @@ end
 local function tagger(round, state, hider)
   for _, id in ipairs(state.seekers) do
     local seeker = round.world:get(id)
-    local reach = seeker and (round.reach or 1.25 * (seeker.agent:radius() + hider.agent:radius()))
+    local reach = seeker and (round.reach or (1.25 * (seeker.agent:radius() + hider.agent:radius())))
     if seeker and seeker:distance_to(hider.agent) <= reach and round.world.zone:can_walk(seeker.agent, hider.agent) then
       return seeker
     end

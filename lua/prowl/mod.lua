@@ -74,7 +74,7 @@ local function install(mod, text)
   local lent_bytes, guest = native.measure(mod.source, math.huge, globals), sandbox.guest(mod)
   sandbox.refill(guest)
   local ok, result = sandbox.run(guest, coroutine.create(chunk))
-  if not ok then return nil, result end
+  if not ok then return nil, tostring(result) end
   local body = tree.node(result)
   if not body then
     return nil, ("%s: a mod must return a behaviour, and this returns %s"):format(mod.name, type(result))
@@ -121,7 +121,7 @@ local function build(mod, text, name)
   mod.name, mod.source = name, "@" .. name
   local ok, problem = install(mod, text)
   if not ok then return nil, problem end
-  return tree.new(Mod, { mod = mod, name = name, is_reaction = mod.body.is_reaction })
+  return (tree.new(Mod, { mod = mod, name = name, is_reaction = mod.body.is_reaction }))
 end
 
 local function is_name(name) return type(name) == "string" and not name:find("\0", 1, true) end
@@ -167,10 +167,9 @@ function mods.reload(behaviour, source)
   if not source then
     source, problem = files.read(mod.path)
   end
-  if source then
-    source, problem = install(mod, source)
-  end
   if not source then return nil, problem end
+  local installed, complaint = install(mod, source)
+  if not installed then return nil, complaint end
   node.is_reaction = mod.body.is_reaction
   return behaviour
 end

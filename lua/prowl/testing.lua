@@ -65,7 +65,7 @@ function testing.scene(map, options)
     { "cell_size", "dt", "fog", "allow_errors", "seed", "defaults", "behaviours", "forget", "notice", "calm" }
   options = check.options(name, options, keys)
   check.that(name, "map", map, type(map) == "string" or type(map) == "table", "a string, or a list of rows")
-  local rows, size, dt = read_rows(map), options.cell_size or 1, options.dt or 1 / 30
+  local rows, size, dt = read_rows(map), options.cell_size or 1, options.dt or (1 / 30)
   check.that(name, "cell_size", size, type(size) == "number" and size > 0, "a positive number")
   check.that(name, "dt", dt, type(dt) == "number" and dt > 0 and dt <= 1, "more than 0 and at most 1")
   local scene = { marks = find_marks(rows, size), dt = dt, errors = {}, log = {}, strict = not options.allow_errors }

@@ -333,7 +333,7 @@ function World:flush()
     if events[at + 4] then detail = nil end
     self.delivered, events[at + 2], events[at + 3] = at + 4, false, false
     for i = 1, handlers and #handlers or 0 do
-      if not (npc.removed or npcs.is_npc(detail) and detail.removed) then handlers[i](npc, detail) end
+      if not (npc.removed or detail and npcs.is_npc(detail) and detail.removed) then handlers[i](npc, detail) end
     end
   end
   self.posted, self.delivered = 0, 0

@@ -3,6 +3,8 @@ local draw_world = require "prowl.love.world"
 local levels = require "spec.support.levels"
 local testing = require "prowl.testing"
 
+local function nothing() end
+
 describe("draw_world", function()
   -- The text that a drawing prints, and how much deeper it leaves the graphics stack.
   local function printed(world, options)
@@ -16,17 +18,8 @@ describe("draw_world", function()
         return { getHeight = function() return 12 end, getWidth = function() return 99 end }
       end,
     }
-    rawset(
-      _G,
-      "love",
-      {
-        graphics = setmetatable(graphics, {
-          __index = function()
-            return function() end
-          end,
-        }),
-      }
-    )
+    setmetatable(graphics, { __index = function() return nothing end })
+    rawset(_G, "love", { graphics = graphics })
     local ok, problem = pcall(draw_world, world, options)
     rawset(_G, "love", nil)
     assert(ok, problem)

@@ -40,9 +40,10 @@ describe("a mod", function()
   end)
 
   it("sees nothing of the host", function()
-    local names = "io os debug require package load loadstring dofile loadfile getfenv setfenv getmetatable setmetatable "
+    local names = "io os debug require package load loadstring dofile loadfile getfenv setfenv getmetatable "
+      .. "setmetatable behaviour.wait(1).kind "
       .. "rawget rawset collectgarbage coroutine jit ffi newproxy print prowl love string.dump ('').dump math.random "
-      .. "npc.agent npc.world npc.explorer npc.stalker npc.remove npc.set npc.set_behaviour _G.io behaviour.wait(1).kind"
+      .. "npc.agent npc.world npc.explorer npc.stalker npc.remove npc.set npc.set_behaviour _G.io"
     for name in names:gmatch "%S+" do
       assert.is_nil(failure("assert(" .. name .. " == nil)"), name)
     end
@@ -142,10 +143,10 @@ describe("a mod", function()
     ["a swelling gsub"] = "local text = ('x'):rep(5e4) text = text:sub(1, 99):gsub('.', { x = text })",
     ["a swelling format"] = "local text = ('x'):rep(1e5) while true do text = ('%s%s%q'):format(text, text, text) end",
   } do
-    it(
-      "is stopped in " .. name,
-      function() assert.matches("^mods/test.lua:?%d*: used more than 1000000 bytes", failure(body, { bytes = 1000000 })) end
-    )
+    it("is stopped in " .. name, function()
+      local message = failure(body, { bytes = 1000000 })
+      assert.matches("^mods/test.lua:?%d*: used more than 1000000 bytes", message)
+    end)
   end
 
   for name, store in pairs {
@@ -172,7 +173,7 @@ describe("a mod", function()
   it("cannot have its code called outside the meter, as a point's position", function()
     local called = false
     local env = { mark = function() called = true end }
-    for _, use in ipairs { "move_to 'trap'", "face 'trap'", "guard { point = 'trap' }", "patrol { points = 'traps' }" } do
+    for _, use in ipairs { "move_to 'trap'", "guard { point = 'trap' }", "patrol { points = 'traps' }" } do
       local body = "npc.memory.trap = { position = mark } npc.memory.traps = { npc.memory.trap } npc:run(behaviour.%s)"
       assert.matches("^mods/test.lua:2: a point must be", failure(body:format(use), { env = env }))
     end

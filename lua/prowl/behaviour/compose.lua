@@ -52,7 +52,8 @@ function compose.sequence(list) return (tree.new(Sequence, children("sequence", 
 local Priority = { name = "priority", fields = { chosen = 0 } }
 
 function Priority.update(task, npc, dt)
-  local all_rest, status, detail, rests = true, "failure", nil, nil
+  local all_rest = true
+  local status, detail, rests
   for i = 1, #task do
     status, detail, rests = tick(task[i], npc, dt)
     all_rest = all_rest and rests or false

@@ -21,8 +21,8 @@ end
 
 local function danger(npc, distance)
   local contact = senses.target(npc)
-  local is_fresh = contact and npc.world.now - contact.sensed_at <= FRIGHT_SECONDS
-  return is_fresh and motion.distance(npc, contact.point) < distance and contact
+  if not contact or npc.world.now - contact.sensed_at > FRIGHT_SECONDS then return false end
+  return motion.distance(npc, contact.point) < distance and contact
 end
 
 local Flee = { name = "flee", is_reaction = true }
@@ -89,7 +89,7 @@ end
 local function find_spot(task, npc)
   local world = npc.world
   world.cover_searches = world.cover_searches - 1
-  cover.range, cover.distance = task.node.range or 3 * npc.range, task.node.distance or 3 * npc.range
+  cover.range, cover.distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
   cover.taken, cover.apart, cover.fog, cover.into = list_taken(npc), 6 * npc.agent:radius(), world.fog, world.path
   local path = world.zone:find_cover(npc.agent, threats, motion.path_options(npc, cover))
   world.path, cover.fog, cover.into = path or world.path, nil, nil

@@ -151,7 +151,7 @@ local Follow = { name = "follow" }
 
 function Follow.update(task, npc)
   local leader = npc.world:get(task.node.target)
-  local distance = task.node.distance or 4 * npc.agent:radius()
+  local distance = task.node.distance or (4 * npc.agent:radius())
   if leader and leader ~= npc and not senses.is_hostile(npc.world, npc.team, leader.team) then
     if motion.take(task, npc, "follow") then npc.agent:follow(leader.agent, distance) end
     return "running"

@@ -62,7 +62,7 @@ function Script.update(task, npc, dt)
 end
 
 ---Runs a function that may block. It fails if it returns false, "failure", or nil and a reason.
----@param body fun(npc: prowl.Npc): any, string?
+---@param body fun(npc: prowl.Npc): ...
 ---@return prowl.Behaviour
 function script.script(body)
   check.that("behaviour.script", "body", body, type(body) == "function", "a function")

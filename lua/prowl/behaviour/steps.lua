@@ -45,7 +45,7 @@ function Action.update(task, npc, dt)
 end
 
 ---Calls a function at every update, until it returns something other than "running".
----@param act fun(npc: prowl.Npc, dt: number): (prowl.Status|boolean)?, string?
+---@param act fun(npc: prowl.Npc, dt: number): ... a status, and a word on what it is doing
 ---@return prowl.Behaviour
 function steps.action(act)
   check.that("behaviour.action", "act", act, type(act) == "function", "a function")

@@ -26,7 +26,7 @@ local function paint(team, opacity)
   love.graphics.setColor(color[1], color[2], color[3], opacity)
 end
 
-local function beside(heading, distance, x, y, z) return canvas.beside(pen.up, pen.project, heading, distance, x, y, z) end
+local function beside(...) return canvas.beside(pen.up, pen.project, ...) end
 
 local function draw_fan(middle, angle, radius, sides, x, y, z)
   local centre_x, centre_y = pen.project(x, y, z)

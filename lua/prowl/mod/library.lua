@@ -54,7 +54,8 @@ local function expand(template, whole, ...)
     parts[#parts + 1] = sub(template, from, at and at - 1)
     if not at then return concat(parts) end
     local code = sub(template, at + 1, at + 1)
-    local part = code == "%" and code or code == "0" and whole or tonumber(code) and select(tonumber(code), ...)
+    local index = find("123456789", code, 1, true)
+    local part = code == "%" and code or code == "0" and whole or code ~= "" and index and select(index, ...)
     parts[#parts + 1] = part or error("invalid use of '%' in replacement string", 0)
     from = at + 2
   end
@@ -62,7 +63,8 @@ end
 
 local function replace(text, replacement, first, last, ...)
   if not first then return nil end
-  local whole, value = sub(text, first, last), nil
+  local whole = sub(text, first, last)
+  local value
   if type(replacement) == "table" then
     value = replacement[captures(text, first, last, ...)]
   elseif type(replacement) == "function" then

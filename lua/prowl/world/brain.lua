@@ -93,7 +93,10 @@ end
 ---@param npc prowl.Npc
 ---@param deed function
 function brain.when_free(npc, deed)
-  if npc.world.thinking ~= npc then return deed() end
+  if npc.world.thinking ~= npc then
+    deed()
+    return
+  end
   local earlier = npc.later
   npc.later = function()
     if earlier then earlier() end

@@ -57,11 +57,11 @@ function npcs.key(id) return type(id) == "number" and ("#%.0f"):format(id) or "'
 function npcs.new(world, id)
   local npc = { world = world, identity = id, key = npcs.key(id), sees = {}, in_view = {}, settings = {} }
   for field, value in next, npcs.STATE do
-    npc[field] = type(value) == "table" and {} or value
+    rawset(npc, field, type(value) == "table" and {} or value)
   end
   -- A missing field would cost a second look-up, among the methods.
   for field in ("removed later mod driver full_speed focus lost noise_source sight task"):gmatch "%S+" do
-    npc[field] = false
+    rawset(npc, field, false)
   end
   return setmetatable(npc, META)
 end
@@ -146,7 +146,10 @@ function Npc:time(...) return live("npc:time", self, ...).now end
 ---In a straight line.
 ---@param ... number|prowl.Point
 ---@return number
-function Npc:distance_to(...) return motion.distance(self, point("npc:distance_to", live("npc:distance_to", self), ...)) end
+function Npc:distance_to(...)
+  local world = live("npc:distance_to", self)
+  return motion.distance(self, point("npc:distance_to", world, ...))
+end
 
 ---@param ... number|prowl.Point
 ---@return boolean

@@ -152,7 +152,9 @@ function plain.decode(bytes)
     count, at = count + 1, at + 1
     while bytes:sub(at, at + 1) ~= "}\n" do
       local key, value = read(), read()
-      if not RANK[type(key)] or key ~= key or value == nil then return nil, "bad data near byte " .. at end
+      if key == nil or type(key) == "table" or key ~= key or value == nil then
+        return nil, "bad data near byte " .. at
+      end
       tables[count][key] = value
     end
     at = at + 2

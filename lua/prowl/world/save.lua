@@ -63,8 +63,8 @@ function save.encode(world)
   data.npcs, data.sides = {}, {}
   for npc in world:each() do
     -- A mod must not be able to stop the game from saving, so what it leaves that is not plain is left out.
-    problem = not npc.hosted_mod and memory_problem(npc.memory)
-    if problem then return nil, ("the memory of %s cannot be saved: %s"):format(tostring(npc), problem) end
+    local flaw = not npc.hosted_mod and memory_problem(npc.memory)
+    if flaw then return nil, ("the memory of %s cannot be saved: %s"):format(tostring(npc), flaw) end
     local saved = save_npc(npc)
     data.npcs[#data.npcs + 1] = saved
     if npc.behaviour and not saved.behaviour then world.unnamed[saved.id] = npc.behaviour end
@@ -97,7 +97,7 @@ local function restore_behaviour(world, npc, saved)
   npc.task = npc.behaviour and tree.task(assert(tree.node(behaviour)))
   npc.script, npc.borrowed, npc.last_mod, npc.last_body = false, 0, false, false
   npc.driver = npc.task and progress.load(npc.task, saved.progress) or false
-  if npc.task and not npc.task.active and npc.outcome == "running" then world.wakes[npc.slot] = 0 end
+  if npc.outcome == "running" and not (npc.task or {}).active then world.wakes[npc.slot] = 0 end
   if saved.driven and not npc.driver then -- whatever gave its order starts again
     npc.driver, npc.claim, npc.spot[1] = {}, 0, nil
     motion.release(npc.driver, npc)

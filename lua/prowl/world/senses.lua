@@ -89,7 +89,7 @@ function senses.contact(npc, subject)
   return contact and contact.known and contact or nil
 end
 
-local function matters(world, team, subject) return not subject.ignored and senses.is_hostile(world, team, subject.team) end
+local function matters(world, team, npc) return not npc.ignored and senses.is_hostile(world, team, npc.team) end
 
 ---Notes whether the fog shows an NPC to a team, as it may through another explorer, shared sight or a reveal.
 ---@param world prowl.World
@@ -316,10 +316,9 @@ end
 function senses.target(npc)
   local side, world = npc.side, npc.world
   if not side.contacts[1] then return nil end
-  local best = npc.focus
-  if best and best.known and best.visible == npc.focus_visible and world.now < npc.retarget_at then return best end
-  local least
-  best = nil
+  local held = npc.focus
+  if held and held.known and held.visible == npc.focus_visible and world.now < npc.retarget_at then return held end
+  local best, least
   space.set(here, npc.agent:position())
   for _, other in ipairs(npc.sees) do
     best, least = better(best, least, side.records[other])
