@@ -9,8 +9,8 @@ int main(int argc, char **argv) {
     std::vector<int> tris;
     for (auto &f : obj.faces)
         for (size_t i = 2; i < f.size(); i++) tris.insert(tris.end(), {f[0], f[i - 1], f[i]});
-    const float cs = argc > 2 ? std::atof(argv[2]) : 0.3f, ch = 0.2f;
-    const int verts = obj.xyz.size() / 3, count = tris.size() / 3, height = 10, climb = 4,
+    const float cs = argc > 2 ? std::strtof(argv[2], nullptr) : 0.3f, ch = 0.2f;
+    const int verts = int(obj.xyz.size() / 3), count = int(tris.size() / 3), height = 10, climb = 4,
               radius = std::ceil(0.6f / cs - 1e-3f);
     int polygons = 0;
     double area = 0;

@@ -84,7 +84,7 @@ static ProwlStatus read_primitive(ProwlGltf *gltf, const cJSON *primitive) {
 
 static ProwlStatus read_mesh(ProwlGltf *gltf, int32_t index, const ProwlTransform *transform, bool wanted) {
     ProwlMeshFile *file = gltf->file;
-    const cJSON *mesh = gltf->lists[PROWL_GLTF_MESHES].items[index];
+    const cJSON *mesh = gltf->lists[PROWL_GLTF_MESHES].items[index].json;
     if (!prowl_file_picks(file, prowl_json_text(mesh, "name")) && !wanted) return PROWL_OK;
     int32_t first_point = file->soup.points.count, first_face = file->soup.faces.count;
     int number = 0;
@@ -127,7 +127,7 @@ static ProwlStatus enqueue_list(Traversal *traversal, const cJSON *list, Visit v
 
 static ProwlStatus visit_node(Traversal *traversal, Visit visit) {
     ProwlGltf *gltf = traversal->gltf;
-    const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit.node], *mesh = prowl_json_get(node, "mesh");
+    const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit.node].json, *mesh = prowl_json_get(node, "mesh");
     visit.wanted |= prowl_file_picks(gltf->file, prowl_json_text(node, "name"));
     if (visit.wanted && prowl_json_get(prowl_json_get(node, "extensions"), "EXT_mesh_gpu_instancing")) {
         return prowl_refuse_file(gltf->file,
@@ -145,7 +145,8 @@ static ProwlStatus enqueue_orphans(Traversal *traversal, Visit visit) {
     const ProwlGltf *gltf = traversal->gltf;
     int32_t count = gltf->lists[PROWL_GLTF_NODES].count;
     for (int32_t node = 0; node < count; node++) {
-        const cJSON *child = prowl_json_first(prowl_json_get(gltf->lists[PROWL_GLTF_NODES].items[node], "children"));
+        const cJSON *child =
+            prowl_json_first(prowl_json_get(gltf->lists[PROWL_GLTF_NODES].items[node].json, "children"));
         for (int64_t index = 0; child; child = child->next) {
             if (prowl_json_integer(child, 0, count - 1, &index)) traversal->is_queued[index] = true;
         }
@@ -168,7 +169,8 @@ static ProwlStatus enqueue_roots(Traversal *traversal, const cJSON *scene) {
     int32_t index = 0;
     ProwlStatus status = scene ? prowl_gltf_index(gltf, PROWL_GLTF_SCENES, scene, &index) : PROWL_OK;
     if (status == PROWL_OK) {
-        status = enqueue_list(traversal, prowl_json_get(gltf->lists[PROWL_GLTF_SCENES].items[index], "nodes"), visit);
+        status =
+            enqueue_list(traversal, prowl_json_get(gltf->lists[PROWL_GLTF_SCENES].items[index].json, "nodes"), visit);
     }
     return prowl_file_blame(gltf->file, status, "scene");
 }

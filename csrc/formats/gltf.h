@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     ProwlMeshFile *file;
-    PROWL_ARRAY(const cJSON *) lists[PROWL_GLTF_LISTS]; // cJSON would walk a list for every index
+    ProwlJsonList lists[PROWL_GLTF_LISTS];
     ProwlGltfBuffer *buffers;
     const uint8_t *chunk;
     size_t chunk_size;

@@ -14,7 +14,8 @@ ProwlStatus prowl_gltf_open(ProwlGltf *gltf, const cJSON *root) {
         const cJSON *array = prowl_json_get(root, LIST_KEYS[list]);
         if (array && !cJSON_IsArray(array)) return prowl_refuse_key(gltf->file, LIST_KEYS[list], "a list");
         for (const cJSON *item = prowl_json_first(array); item; item = item->next) {
-            if (!prowl_array_push(&gltf->lists[list], item)) return prowl_out_of_memory(gltf->file->error);
+            if (!prowl_array_push(&gltf->lists[list], (ProwlJsonEntry){item}))
+                return prowl_out_of_memory(gltf->file->error);
         }
     }
     gltf->buffers = prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_BUFFERS].count, sizeof *gltf->buffers);
@@ -77,7 +78,7 @@ static ProwlStatus borrow_file(ProwlMeshFile *file, const char *uri, ProwlGltfBu
 
 static ProwlStatus load_buffer(ProwlGltf *gltf, int32_t index) {
     ProwlGltfBuffer *buffer = &gltf->buffers[index];
-    const char *uri = prowl_json_text(gltf->lists[PROWL_GLTF_BUFFERS].items[index], "uri");
+    const char *uri = prowl_json_text(gltf->lists[PROWL_GLTF_BUFFERS].items[index].json, "uri");
     if (buffer->data) return PROWL_OK;
     if (uri) return (strncmp(uri, "data:", 5) == 0 ? decode_data_uri : borrow_file)(gltf->file, uri, buffer);
     if (index != 0 || !gltf->chunk) return prowl_refuse_file(gltf->file, "it has no 'uri', and is no GLB's chunk");
@@ -117,7 +118,7 @@ static ProwlStatus open_span(ProwlGltf *gltf, const cJSON *holder, int64_t count
     if (status == PROWL_OK)
         status = prowl_gltf_index(gltf, PROWL_GLTF_VIEWS, prowl_json_get(holder, "bufferView"), &index);
     if (status != PROWL_OK) return status;
-    status = open_view(gltf, gltf->lists[PROWL_GLTF_VIEWS].items[index], span);
+    status = open_view(gltf, gltf->lists[PROWL_GLTF_VIEWS].items[index].json, span);
     if (status != PROWL_OK) return prowl_file_blame(gltf->file, status, "bufferViews[%d]", (int)index);
     if (span->stride == 0) span->stride = item_size;
     if (span->stride < item_size) return prowl_refuse_key(gltf->file, "byteStride", "at least the size of an item");
@@ -199,6 +200,6 @@ ProwlStatus prowl_gltf_read_accessor(ProwlGltf *gltf, const cJSON *reference, in
     int32_t index = 0;
     ProwlStatus status = prowl_gltf_index(gltf, PROWL_GLTF_ACCESSORS, reference, &index);
     if (status != PROWL_OK) return status;
-    status = read_accessor(gltf, gltf->lists[PROWL_GLTF_ACCESSORS].items[index], width);
+    status = read_accessor(gltf, gltf->lists[PROWL_GLTF_ACCESSORS].items[index].json, width);
     return prowl_file_blame(gltf->file, status, "accessors[%d]", (int)index);
 }

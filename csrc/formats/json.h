@@ -3,6 +3,7 @@
 #ifndef PROWL_FORMATS_JSON_H
 #define PROWL_FORMATS_JSON_H
 
+#include "base/array.h"
 #include "base/stream.h"
 
 #include <cjson/cJSON.h>
@@ -16,6 +17,14 @@ ProwlStatus prowl_json_parse(const void *bytes, size_t size, cJSON **root, Prowl
 // The same for text that is normalised already.
 ProwlStatus prowl_json_parse_text(const char *text, cJSON **root, ProwlError *error);
 
+// A part of a parsed file.
+typedef struct {
+    const cJSON *json;
+} ProwlJsonEntry;
+
+// cJSON would walk a list for every index.
+typedef PROWL_ARRAY(ProwlJsonEntry) ProwlJsonList;
+
 // NULL if `object` is NULL or no object, or if the key is missing or null.
 const cJSON *prowl_json_get(const cJSON *object, const char *key);
 // NULL unless the key holds a string.
@@ -23,7 +32,9 @@ const char *prowl_json_text(const cJSON *object, const char *key);
 // Whether the key holds that very string.
 bool prowl_json_is(const cJSON *object, const char *key, const char *text);
 // The first item of an array; NULL for an empty one and for anything else.
-static inline const cJSON *prowl_json_first(const cJSON *array) { return cJSON_IsArray(array) ? array->child : NULL; }
+static inline const cJSON *prowl_json_first(const cJSON *array) {
+    return array && cJSON_IsArray(array) ? array->child : NULL;
+}
 // Whether `item` is a whole number from `least` to `most`.
 bool prowl_json_integer(const cJSON *item, int64_t least, int64_t most, int64_t *value);
 // Whether `array` is exactly `count` numbers.

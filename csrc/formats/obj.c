@@ -194,6 +194,7 @@ static char *cut_statement(char *text, int *lines) {
 
 // Makes a wall of every edge that no other face shares by its vertices' numbers.
 static bool mark_seams(ProwlSoup *soup) {
+    if (soup->corners.count <= 0) return true;
     ProwlRecords edges = {0};
     bool enough = prowl_array_resize(&edges, soup->corners.count);
     for (int32_t face = 0; enough && face < soup->faces.count; face++) {

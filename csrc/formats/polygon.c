@@ -141,9 +141,7 @@ static ProwlStatus add_triangle(ProwlMeshFile *file, const Tiling *tiling, const
 }
 
 ProwlStatus prowl_file_add_detailed(ProwlMeshFile *file, const ProwlDetailedPolygon *polygon) {
-    Tiling tiling;
-    tiling.triangle_count = 0;
-    tiling.polygon = polygon;
+    Tiling tiling = {.polygon = polygon};
     measure(&tiling);
     if (tiling.area == 0) return PROWL_OK;
     find_ring(&tiling);

@@ -46,7 +46,8 @@ static ProwlStatus read_interleaved(ProwlMeshFile *file, const cJSON *data, cons
         status = read_words(file, find_named(prowl_json_get(data, "arrayBuffers"), buffer, "buffer"), &bytes);
     }
     size_t size = (size_t)prowl_component_size(*type);
-    for (size_t at = (size_t)offset; status == PROWL_OK && (at + 3) * size <= bytes.size; at += (size_t)stride) {
+    for (size_t at = (size_t)offset; status == PROWL_OK && bytes.data && (at + 3) * size <= bytes.size;
+         at += (size_t)stride) {
         double coordinates[3];
         for (size_t axis = 0; axis < 3; axis++) {
             coordinates[axis] = prowl_component_at(*type, bytes.data + (at + axis) * size);
@@ -103,7 +104,7 @@ static ProwlStatus read_geometry(ProwlMeshFile *file, const cJSON *geometry) {
 typedef struct {
     ProwlMeshFile *file;
     ProwlRoster uuids; // a geometry's slot is its place in `geometries`
-    PROWL_ARRAY(const cJSON *) geometries;
+    ProwlJsonList geometries;
 } Scene;
 
 static ProwlStatus list_geometries(Scene *scene, const cJSON *root) {
@@ -112,7 +113,7 @@ static ProwlStatus list_geometries(Scene *scene, const cJSON *root) {
         ProwlHandle handle;
         ProwlStatus status = uuid.text ? prowl_roster_add(&scene->uuids, uuid, &handle, NULL) : PROWL_BAD_ARGUMENT;
         if (status == PROWL_BAD_ARGUMENT) continue; // no object can name it
-        if (status != PROWL_OK || !prowl_array_push(&scene->geometries, item)) {
+        if (status != PROWL_OK || !prowl_array_push(&scene->geometries, (ProwlJsonEntry){item})) {
             return prowl_out_of_memory(scene->file->error);
         }
     }
@@ -123,11 +124,11 @@ static ProwlStatus read_instance(Scene *scene, const cJSON *object, const ProwlT
     ProwlMeshFile *file = scene->file;
     ProwlId uuid = {PROWL_ID_TEXT, 0, prowl_json_text(object, "geometry")};
     ProwlHandle handle = uuid.text ? prowl_roster_find(&scene->uuids, uuid) : (ProwlHandle){0};
-    if (handle.generation == 0 || handle.slot >= scene->geometries.count) {
+    if (handle.generation == 0 || handle.slot < 0 || handle.slot >= scene->geometries.count) {
         return prowl_refuse_file(file, "its 'geometry' is not among the 'geometries'");
     }
     int32_t first_point = file->soup.points.count, first_face = file->soup.faces.count;
-    ProwlStatus status = read_geometry(file, scene->geometries.items[handle.slot]);
+    ProwlStatus status = read_geometry(file, scene->geometries.items[handle.slot].json);
     return status == PROWL_OK ? prowl_file_transform(file, first_point, first_face, transform) : status;
 }
 

@@ -72,6 +72,7 @@ end
 ---Reads a navmesh file: OBJ, glTF, GLB, three.js JSON, a Detour tile set, or a saved zone.
 ---@param path string
 ---@param options? prowl.LoadOptions
+---@param ... nil
 ---@return prowl.Zone? zone
 ---@return string? message the file, the place and the cause
 function zone.load(path, options, ...)
@@ -85,6 +86,7 @@ end
 ---Reads a navmesh file's content.
 ---@param bytes string
 ---@param options? prowl.LoadOptions
+---@param ... nil
 ---@return prowl.Zone? zone
 ---@return string? message the place and the cause
 function zone.decode(bytes, options, ...)
@@ -125,6 +127,7 @@ end
 ---Finds where an agent can walk in a level's geometry.
 ---@param level string|{ vertices: prowl.Point[], faces: integer[][] } a file's path, or the geometry itself
 ---@param options? prowl.BakeOptions
+---@param ... nil
 ---@return prowl.Zone? zone
 ---@return string? message the likely cause, or "cancelled"
 function zone.bake(level, options, ...)

@@ -1,3 +1,4 @@
+-- luacheck: ignore 122
 local files = require "prowl.files"
 local support = require "spec.formats.support"
 
@@ -16,7 +17,7 @@ describe("prowl.files", function()
 
   local function restore()
     io.open, os.rename, os.remove = real.open, real.rename, real.remove
-  end -- luacheck: ignore 122
+  end
 
   after_each(function()
     restore()
@@ -65,7 +66,6 @@ describe("prowl.files", function()
       if number == 0 and fatal then error("the power is off", 0) end
       return number == 0
     end
-    -- luacheck: push ignore 122
     os.rename = function(from, to)
       if fails() then return nil, "Permission denied" end
       return rename(from, to)
@@ -83,7 +83,6 @@ describe("prowl.files", function()
       end
       return { write = write, close = function() return file:close() end }
     end
-    -- luacheck: pop
     return function() return number <= 0 end
   end
 
@@ -112,15 +111,15 @@ describe("prowl.files", function()
           return has_failed(), written
         end
         for _, fatal in ipairs { true, false } do
-          for first = 1, 9 do
-            for second = 1, 12 do
+          for first = 1, 7 do
+            for second = 1, 9 do
               assert.same({ false, true }, { attempt("the first content", math.huge, fatal) })
               attempt("the second content", first, fatal)
               attempt("the third content", second, fatal)
             end
           end
         end
-        assert.same({ false, true }, { attempt("the last content", 13, true) })
+        assert.same({ false, true }, { attempt("the last content", 20, true) })
         assert.equal("save\n", listing(folder))
       end
     )

@@ -106,9 +106,8 @@ describe("a saved zone", function()
   it("holds any double exactly, in the fewest digits", function()
     local random = require "spec.support.random"(3)
     local function saved(height)
-      return prowl.zone
-        .new { vertices = { { 0, height, 0 }, { 0, height, 1 }, { 1, height, 0 } }, faces = { { 1, 2, 3 } } }
-        :encode()
+      local vertices = { { 0, height, 0 }, { 0, height, 1 }, { 1, height, 0 } }
+      return prowl.zone.new({ vertices = vertices, faces = { { 1, 2, 3 } } }):encode()
     end
     for _ = 1, 500 do
       local height = random.number(-1, 1) / 3 * 10 ^ random.integer(-30, 15)
