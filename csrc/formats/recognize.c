@@ -59,7 +59,11 @@ static ProwlStatus read_text(ProwlMeshFile *file, char *text, cJSON **saved) {
     if (!*start) return prowl_refuse_file(file, "the file is empty");
     ProwlStatus status = refuse_foreign(file, start, strlen(start));
     if (status != PROWL_OK) return status;
-    if (*start != '{' && *start != '[') return prowl_read_obj(file, text);
+    if (strncmp(start, "```", 3) == 0)
+        return prowl_refuse_file(file, "it starts with a Markdown fence; remove the ``` lines");
+    // A comment before JSON is the JSON reader's to point out.
+    bool is_json = *start == '{' || *start == '[' || (*start == '/' && strstr(start, "\":"));
+    if (!is_json) return prowl_read_obj(file, text);
     cJSON *root = NULL;
     status = prowl_json_parse_text(text, &root, file->error);
     if (status == PROWL_OK && prowl_json_is(root, "format", PROWL_SAVED_FORMAT)) {

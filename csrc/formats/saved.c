@@ -120,7 +120,7 @@ static ProwlStatus read_heading(ProwlSavedZone *saved, const cJSON *root) {
     if (prowl_frame_dimensions(saved->frame) == 3 && prowl_has_y_up(saved->frame) != prowl_has_y_up(file->frame)) {
         return prowl_refuse_file(file, "this zone was saved as %s; leave out 'up'", prowl_frame_name(saved->frame));
     }
-    const cJSON *inset = prowl_json_get(root, "inset");
+    const cJSON *inset = cJSON_GetObjectItemCaseSensitive(root, "inset"); // null is no way to leave it out
     if (inset && (!prowl_take_length(saved, &inset, &file->inset) || file->inset < 0)) {
         return prowl_refuse_key(file, "inset", "a length");
     }

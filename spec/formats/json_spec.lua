@@ -76,6 +76,8 @@ describe("malformed JSON", function()
     ["line 1, column 2: expected a key in double quotes"] = "{a:1}",
     ["line 1, column 2: JSON strings take double quotes"] = "['a']",
     ["line 1, column 2: JSON has no comments"] = "[// a\n1]",
+    ["line 1, column 1: JSON has no comments"] = '// exported\n{"a":1}',
+    ["a Markdown fence"] = "```json\n{}\n```",
     ["line 1, column 2: a number must be finite"] = "[NaN]",
     ["line 1, column 2: a number is too large"] = "[1e999]",
     ["line 1, column 5: an unknown escape"] = '["C:\\levels"]',

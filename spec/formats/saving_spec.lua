@@ -223,6 +223,7 @@ describe("a saved zone", function()
     { '"version":1', '"version":2', "saved as version 2, and this Prowl reads up to 1" },
     { '"y_up"', '"x_up"', "'frame' must be" },
     { '"inset":0.5', '"inset":-1', "'inset' must be" },
+    { '"inset":0.5', '"inset":null', "'inset' must be a length" },
     { '"vertices":[', '"vertices":[0,', "is not 3 numbers" },
     { '"triangles":[0,', '"triangles":[99,', "triangles[0]: there is no vertex 99" },
     { '"triangles":[0,1', '"triangles":[0,0', "triangles: face 1 has no area" },
