@@ -164,9 +164,10 @@ local function alarm(npc, rise, since)
 end
 
 local function glimpse(world, npc, other)
-  if not (npc and other) or npc.blind or not matters(world, npc.team, other) then return end
-  local count = world.glimpses[npc.slot] + 1
-  world.glimpses[npc.slot], npc.in_view[count] = count, other
+  if not (npc and other) or npc.blind or other.ignored or npc.side.friends[other.team] then return end
+  local glimpses, slot = world.glimpses, npc.slot
+  local count = glimpses[slot] + 1
+  glimpses[slot], npc.in_view[count] = count, other
 end
 
 -- Fills each NPC's `in_view` with the hostiles that it sees for itself.
@@ -214,9 +215,12 @@ local function watch(world, npc, count, dt)
   local changed = count ~= #sees
   for i = 1, count do
     changed = changed or sees[i] ~= in_view[i]
-    local contact = senses.record(side, in_view[i])
+    local contact = side.records[in_view[i]]
+    if not (contact and contact.listed) then
+      contact = senses.record(side, in_view[i])
+      senses.show(side, contact)
+    end
     contact.stamp = world.updates
-    if not contact.listed then senses.show(side, contact) end
   end
   if changed then compare(world, npc, count) end
   if count == 0 then return end
@@ -270,6 +274,7 @@ local function is_still_shown(world, side, contact)
 end
 
 local function is_still_known(world, side, contact)
+  if contact.listed then return true end
   local now = world.now
   contact.known = now - contact.sensed_at <= world.forget
   if contact.empty_at > now and contact.seen_at >= 0 and now - contact.seen_at > MARKER_GRACE then
