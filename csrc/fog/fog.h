@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     ProwlLayers layers; // the survey's own, unless the fog is async
     ProwlTeams sources;
-    uint8_t *light;    // in a fog that fades: a byte for each cell of each tile, row by row
+    uint8_t *light;    // in a fog that fades, from its first cache line: a byte for each cell, row by row
     ProwlTiles fading; // where that has further to go
 } ProwlTeam;
 

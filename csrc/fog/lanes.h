@@ -75,13 +75,14 @@ STEP bool is_zero(Lanes lanes) {
 #endif
 }
 
-// A byte of ones for each of the low bits that is set.
-STEP Lanes spread(uint64_t bits) {
+// A byte of ones for each bit that is set, from bit `first` on, which is a multiple of 8.
+STEP Lanes spread(uint64_t bits, int first) {
 #if LANES == 4
     Lanes pick = {0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303};
-    Lanes bytes = (Lanes)_mm256_shuffle_epi8(_mm256_set1_epi32((int32_t)bits), (__m256i)pick);
+    pick += (uint64_t)(first / 8) * 0x0101010101010101U;
+    Lanes bytes = (Lanes)_mm256_shuffle_epi8((__m256i)repeated(bits), (__m256i)pick);
 #elif LANES == 2
-    Lanes bytes = {(bits & 0xff) * 0x0101010101010101U, (bits >> 8 & 0xff) * 0x0101010101010101U};
+    Lanes bytes = {(bits >> first & 0xff) * 0x0101010101010101U, (bits >> (first + 8) & 0xff) * 0x0101010101010101U};
 #endif
 #if LANES > 1
     typedef uint8_t Bytes __attribute__((vector_size(8 * LANES)));
@@ -89,7 +90,7 @@ STEP Lanes spread(uint64_t bits) {
     return (Lanes)((Bytes)(bytes & places) == (Bytes)places);
 #else
     uint8_t bytes[8];
-    for (int i = 0; i < 8; i++) bytes[i] = (uint8_t)(0 - (bits >> i & 1));
+    for (int i = 0; i < 8; i++) bytes[i] = (uint8_t)(0 - (bits >> (first + i) & 1));
     return load(bytes);
 #endif
 }

@@ -15,7 +15,7 @@ KERNEL bool fade(const uint64_t *visible, const uint64_t *explored, uint8_t step
         uint64_t bright = visible[row];
         uint64_t dim = explored[row];
         UNROLLED for (int x = 0; x < PROWL_TILE; x += LANE_BYTES) {
-            Lanes target = spread(bright >> x) | (spread(dim >> x) & PROWL_EXPLORED_LIGHT * 0x0101010101010101U);
+            Lanes target = spread(bright, x) | (spread(dim, x) & PROWL_EXPLORED_LIGHT * 0x0101010101010101U);
             Lanes moved = toward(load(light + x), target, step);
             store(light + x, moved);
             gaps |= moved ^ target;

@@ -25,7 +25,8 @@ static void draw_planes(const ProwlFog *fog, const uint64_t *bright, const uint6
 
 void prowl_fog_snap_light(ProwlFog *fog, int team) {
     const ProwlTeam *viewer = fog->teams[team];
-    if (viewer->light) draw_planes(fog, viewer->layers.visible, viewer->layers.explored, viewer->light);
+    if (viewer->light)
+        draw_planes(fog, viewer->layers.visible, viewer->layers.explored, prowl_on_cache_line(viewer->light));
 }
 
 void prowl_fog_fade(ProwlFog *fog, double seconds) {
@@ -38,9 +39,10 @@ void prowl_fog_fade(ProwlFog *fog, double seconds) {
         ProwlTeam *team = fog->teams[prowl_first_bit(left)];
         ProwlTiles tiles = team->fading;
         team->fading = (ProwlTiles){0};
+        uint8_t *light = prowl_on_cache_line(team->light);
         bool goes_on = false;
         for (int32_t tile = 0; (tile = prowl_take_tile(&fog->terrain.extent, &tiles, tile)) >= 0;) {
-            if (!fade_tile(fog, team->layers.visible, team->layers.explored, tile, step, team->light)) continue;
+            if (!fade_tile(fog, team->layers.visible, team->layers.explored, tile, step, light)) continue;
             prowl_add_tile(&team->fading, tile);
             goes_on = true;
         }
@@ -105,7 +107,7 @@ static const uint8_t *draw_images(const ProwlFog *fog, const ProwlPixelOptions *
     const ProwlTeam *team = fog->teams[options->team];
     bool is_mask = options->layout == PROWL_LAYOUT_MASK;
     if (!team) return memset(room, 0, is_mask ? 4 * size : size);
-    if (!is_mask && team->light) return team->light;
+    if (!is_mask && team->light) return prowl_on_cache_line(team->light);
     if (is_mask) {
         draw_masks(fog, &team->layers, room, size);
     } else {
@@ -124,12 +126,13 @@ ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *optio
     size_t pitch = pitch_of(fog);
     size_t size = pitch * (size_t)extent->tiles_down * PROWL_TILE;
     size_t channels = options->layout == PROWL_LAYOUT_MASK ? 4 : 1;
-    size_t scratch = 5 * pitch + 2 * ROW_MARGIN;
-    if (scratch + channels * size > (size_t)fog->canvas.count) {
-        if (!prowl_array_resize(&fog->canvas, scratch + channels * size)) return PROWL_OUT_OF_MEMORY;
+    size_t scratch = 5 * pitch + 2 * (size_t)ROW_MARGIN;
+    size_t needed = scratch + channels * size + PROWL_CACHE_LINE;
+    if (needed > (size_t)fog->canvas.count) {
+        if (!prowl_array_resize(&fog->canvas, needed)) return PROWL_OUT_OF_MEMORY;
         memset(fog->canvas.items, 0, (size_t)fog->canvas.count);
     }
-    uint8_t *blurred = fog->canvas.items;
+    uint8_t *blurred = prowl_on_cache_line(fog->canvas.items);
     Blur blur = make_blur(options->blur, blurred + 4 * pitch);
     const uint8_t *images = draw_images(fog, options, blurred + scratch, size);
     for (int32_t y = 0; y < extent->height; y++) {

@@ -12,6 +12,7 @@
 enum {
     PROWL_TILE = 64, // cells along a tile's side: its rows are adjacent words
     PROWL_PLANE_MARGIN = 40,
+    PROWL_CACHE_LINE = 64,
     PROWL_MAX_TILES = PROWL_MAX_FOG_CELLS / (PROWL_TILE * PROWL_TILE) + 2 * PROWL_MAX_FOG_SIDE / PROWL_TILE + 64,
 };
 
@@ -29,6 +30,11 @@ typedef struct {
 static inline int32_t prowl_least(int32_t a, int32_t b) { return a < b ? a : b; }
 static inline int32_t prowl_most(int32_t a, int32_t b) { return a > b ? a : b; }
 static inline int32_t prowl_sign(int32_t value) { return (value > 0) - (value < 0); }
+// The first cache line of an allocation that has PROWL_CACHE_LINE bytes to spare. Vectors that straddle lines are slow.
+static inline void *prowl_on_cache_line(void *memory) {
+    return (uint8_t *)memory + (0 - (uintptr_t)memory) % PROWL_CACHE_LINE;
+}
+
 static inline int prowl_first_bit(uint64_t bits) { return __builtin_ctzll(bits); }
 static inline int prowl_last_bit(uint64_t bits) { return 63 - __builtin_clzll(bits); }
 

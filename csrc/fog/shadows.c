@@ -1,8 +1,6 @@
 // From the centre of a cell, the shadow that a blocker casts depends only on its offset. These are those shadows.
 #include "fog/window.h"
 
-enum { CACHE_LINE = 64 };
-
 // Follows the line of sight to one cell, and adds that cell to the shadow of everything on the way.
 static void trace(uint64_t *rows, int32_t depth, bool has_walls, int32_t to_x, int32_t to_y) {
     uint64_t target = (uint64_t)1 << (PROWL_EYE_BIT + to_x);
@@ -21,10 +19,10 @@ static void trace(uint64_t *rows, int32_t depth, bool has_walls, int32_t to_x, i
 bool prowl_shadows_prepare(ProwlShadows *shadows, int32_t depth, bool has_walls) {
     if (shadows->memory) return true;
     int32_t count = prowl_shadow_number(has_walls ? PROWL_BY_FRONT_WALL : PROWL_BY_CORNER, depth, depth + 1, 0);
-    size_t bytes = (size_t)count * (size_t)depth * sizeof(uint64_t) + CACHE_LINE;
+    size_t bytes = (size_t)count * (size_t)depth * sizeof(uint64_t) + PROWL_CACHE_LINE;
     uint64_t *memory = prowl_allocate_zeroed(bytes, 1);
     if (!memory) return false;
-    *shadows = (ProwlShadows){memory, memory + (0 - (uintptr_t)memory) % CACHE_LINE / sizeof *memory, bytes};
+    *shadows = (ProwlShadows){memory, prowl_on_cache_line(memory), bytes};
     int32_t reach = prowl_least(depth, PROWL_EYE_BIT);
     for (int32_t y = 1; y <= reach; y++) {
         for (int32_t x = -reach; x <= reach; x++) trace(shadows->rows, depth, has_walls, x, y);

@@ -27,7 +27,8 @@ bool prowl_fog_use_team(ProwlFog *fog, int team) {
     added->layers = fog->survey.teams[team]->layers;
     added->sources = prowl_team_bit(team);
     bool fades = fog->definition.fade > 0;
-    if (fades) added->light = prowl_allocate_zeroed((size_t)prowl_tile_count(extent), (size_t)PROWL_TILE * PROWL_TILE);
+    size_t bytes = (size_t)prowl_tile_count(extent) * PROWL_TILE * PROWL_TILE + PROWL_CACHE_LINE;
+    if (fades) added->light = prowl_allocate_zeroed(bytes, 1);
     if ((fades && !added->light) || (fog->definition.async && !prowl_layers_start(&added->layers, extent))) {
         prowl_free(added->light);
         prowl_free(added);
