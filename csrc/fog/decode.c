@@ -69,7 +69,7 @@ static void merge_terrain(ProwlFog *fog, const ProwlTerrain *saved, const uint64
         if (!follows) fog->followed[word] = followed[word];
         uint64_t changed = fog->followed[word] ^ followed[word];
         fog->terrain.opaque[word] = (saved->opaque[word] & ~changed) | (fog->followed[word] & changed);
-        if (follows || !saved->left_walls) continue;
+        if (follows || !saved->left_walls || !saved->top_walls) continue;
         fog->terrain.left_walls[word] = saved->left_walls[word];
         fog->terrain.top_walls[word] = saved->top_walls[word];
     }
