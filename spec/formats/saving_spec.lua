@@ -113,7 +113,8 @@ describe("a saved zone", function()
       local height = random.number(-1, 1) / 3 * 10 ^ random.integer(-30, 15)
       assert.equal(height, decode(saved(height)):info().max[2])
     end
-    for _, spelled in ipairs { "0.1", "-1200", "0.30000000000000004", "0.000012", "5e-324", "15e-9", "1000000000000000" } do
+    local spellings = { "0.1", "-1200", "0.30000000000000004", "0.000012", "5e-324", "15e-9", "1000000000000000" }
+    for _, spelled in ipairs(spellings) do
       assert.matches('"vertices":[0,' .. spelled .. ",0,", saved(tonumber(spelled)), 1, true)
     end
   end)
