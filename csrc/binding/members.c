@@ -99,10 +99,10 @@ static int handle_id(lua_State *L) {
     const ProwlBox *box = shared_self(L);
     prowl_no_arguments(L);
     ProwlId id = prowl_roster_member(roster_of(L, box->owner), box->handle)->id;
+    char nearby[256];
     if (id.kind == PROWL_ID_TEXT) {
         // Lua 5.1 may run a finalizer, which may remove the member, before it copies a string.
         size_t size = strlen(id.text) + 1;
-        char nearby[256];
         char *copy = size <= sizeof nearby ? nearby : lua_newuserdata(L, size);
         prowl_object(L, box);
         id.text = memcpy(copy, id.text, size);
