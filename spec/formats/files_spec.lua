@@ -1,13 +1,7 @@
 -- luacheck: ignore 122
 local files = require "prowl.files"
+local lfs = require "lfs"
 local support = require "spec.formats.support"
-
-local function listing(folder)
-  local pipe = assert(io.popen("ls " .. folder))
-  local names = pipe:read "*a"
-  pipe:close()
-  return names
-end
 
 describe("prowl.files", function()
   local real = { open = io.open, rename = os.rename, remove = os.remove }
@@ -44,7 +38,7 @@ describe("prowl.files", function()
     end
     function filesystem.getInfo(name) return filesystem.read(name) and {} end
     function filesystem.remove(name) return os.remove(folder .. "/" .. name) end
-    function filesystem.createDirectory(name) os.execute(("mkdir -p %s/%s"):format(folder, name)) end
+    function filesystem.createDirectory(name) lfs.mkdir(folder .. "/" .. name) end
     function filesystem.getSaveDirectory() return folder end
     _G.love = { filesystem = filesystem }
   end
@@ -120,7 +114,7 @@ describe("prowl.files", function()
           end
         end
         assert.same({ false, true }, { attempt("the last content", 20, true) })
-        assert.equal("save\n", listing(folder))
+        assert.same({ "save" }, support.listing(folder))
       end
     )
   end
@@ -133,13 +127,13 @@ describe("prowl.files", function()
     assert.equal("", files.read(folder .. "/a"))
   end)
 
-  it("names the file and the cause, and leaves a folder alone", function()
+  it("names the file and the cause, and leaves a folder alone #unix", function()
     local missing = folder .. "/no/a"
     assert.same({ nil, missing .. ": cannot be written: No such file or directory" }, { files.write(missing, "") })
-    os.execute("mkdir " .. folder .. "/inner")
+    lfs.mkdir(folder .. "/inner")
     assert.matches("inner: .*directory", select(2, files.read(folder .. "/inner")))
     assert.matches("inner: cannot be written: .*directory", select(2, files.write(folder .. "/inner", "a")))
-    assert.equal("inner\n", listing(folder))
+    assert.same({ "inner" }, support.listing(folder))
     assert.matches("zero byte", select(2, files.read "LICENSE\0.obj"))
   end)
 

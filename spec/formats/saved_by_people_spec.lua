@@ -94,7 +94,7 @@ describe("a process whose locale has a decimal comma", function()
     io.write(run() == expected and "same" or "different")
   ]]
 
-  it("reads and writes the same", function()
+  it("reads and writes the same #unix", function()
     local folder, files = support.scratch_folder "locale", require "prowl.files"
     local characters = { "<code_set_name> ASCII\n<escape_char> /\nCHARMAP" }
     for code = 0, 127 do

@@ -1,6 +1,7 @@
 -- What the specs of mesh files share.
 local assert = require "luassert"
 local files = require "prowl.files"
+local lfs = require "lfs"
 local prowl = require "prowl"
 
 local support = {}
@@ -36,10 +37,31 @@ function support.assert_refused(text, bytes, options)
   assert.matches(text, message, 1, true)
 end
 
+-- The names in a folder, in order.
+function support.listing(folder)
+  local names = {}
+  for name in lfs.dir(folder) do
+    if name ~= "." and name ~= ".." then names[#names + 1] = name end
+  end
+  table.sort(names)
+  return names
+end
+
+local function remove(path)
+  if lfs.attributes(path, "mode") ~= "directory" then return os.remove(path) end
+  for _, name in ipairs(support.listing(path)) do
+    remove(path .. "/" .. name)
+  end
+  lfs.rmdir(path)
+end
+
 -- A folder of its own under build/, emptied.
 function support.scratch_folder(name)
   local folder = ("build/specs/%s-%s"):format(name, jit and "luajit" or _VERSION:sub(-3))
-  os.execute(("rm -rf %s && mkdir -p %s"):format(folder, folder))
+  remove(folder)
+  lfs.mkdir "build"
+  lfs.mkdir "build/specs"
+  assert(lfs.mkdir(folder))
   return folder
 end
 
