@@ -41,7 +41,10 @@ local AWKWARD = {
   { "long slivers", function(i) return { { i, 0 }, { i + 0.5, 0 }, { i + 1e5, 1e5 } } end },
   {
     "a fan",
-    function(i, n) return { { 0, 0 }, { prowl.math.direction(6 * i / n) }, { prowl.math.direction(6 * (i + 1) / n) } } end,
+    function(i, n)
+      local direction = prowl.math.direction
+      return { { 0, 0 }, { direction(6 * i / n) }, { direction(6 * (i + 1) / n) } }
+    end,
   },
 }
 

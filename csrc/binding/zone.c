@@ -7,6 +7,7 @@
 #include "zone/zone.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void insert_cost(ProwlCosts *costs, ProwlKind kind, double multiplier) {
     int hole = costs->count++;
@@ -22,6 +23,12 @@ void prowl_read_costs(lua_State *L, int index, const ProwlBox *zone, ProwlCosts 
     costs->count = 0;
     if (!index) return;
     if (!lua_istable(L, index)) prowl_raise_wrong(L, index, "costs", "a table from names to multipliers or false");
+    // New names are numbered in the order of the alphabet, since a table's own differs between runs.
+    struct {
+        const char *name;
+        double multiplier;
+    } entries[PROWL_MAX_COSTS];
+    int count = 0;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
         int value = lua_gettop(L);
         if (lua_type(L, value - 1) != LUA_TSTRING) {
@@ -35,12 +42,19 @@ void prowl_read_costs(lua_State *L, int index, const ProwlBox *zone, ProwlCosts 
             (void)snprintf(field, sizeof field, "costs.%.60s", name);
             prowl_raise_wrong(L, value, field, "a positive multiplier, or false to forbid");
         }
-        if (costs->count == PROWL_MAX_COSTS) prowl_raise(L, "'costs' may have at most %d entries", PROWL_MAX_COSTS);
+        if (count == PROWL_MAX_COSTS) prowl_raise(L, "'costs' may have at most %d entries", PROWL_MAX_COSTS);
+        int hole = count++;
+        for (; hole > 0 && strcmp(entries[hole - 1].name, name) > 0; hole--) entries[hole] = entries[hole - 1];
+        entries[hole].name = name;
+        entries[hole].multiplier = multiplier;
+    }
+    ProwlKinds *kinds = &((ProwlZone *)prowl_object(L, zone))->kinds;
+    for (int i = 0; i < count; i++) {
         ProwlKind kind = 0;
         ProwlError error;
-        ProwlStatus status = prowl_kinds_add(&((ProwlZone *)prowl_object(L, zone))->kinds, name, &kind, &error);
+        ProwlStatus status = prowl_kinds_add(kinds, entries[i].name, &kind, &error);
         if (status != PROWL_OK) prowl_push_failure(L, status, &error);
-        insert_cost(costs, kind, multiplier);
+        insert_cost(costs, kind, entries[i].multiplier);
     }
 }
 

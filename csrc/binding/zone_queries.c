@@ -113,7 +113,7 @@ static int zone_random_point(lua_State *L) {
 }
 
 static int zone_clamp_step(lua_State *L) {
-    const ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
+    ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint from = prowl_next_point(&arguments, "from", box->frame);
     ProwlPoint to = prowl_next_point(&arguments, "to", box->frame);
@@ -124,6 +124,7 @@ static int zone_clamp_step(lua_State *L) {
     ProwlStep step;
     ProwlStatus status = prowl_zone_clamp_step(prowl_object(L, box), from, to, polygon, clearance, &step);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
+    if (clearance > 0 && polygon < 0) prowl_report_memory(L, box); // it may have made a view
     int pushed = prowl_push_point(L, box->frame, step.point);
     prowl_push_integer(L, step.polygon + 1);
     lua_pushboolean(L, step.hit);

@@ -155,16 +155,16 @@ bool prowl_locator_build(ProwlLocator *locator, ProwlEntries *entries, int32_t l
 
 static bool rebuild(ProwlLocator *locator) {
     ProwlEntries entries = {0};
-    if (!prowl_array_reserve(&entries, locator->item_count + 1)) return false;
+    bool ready = true;
     for (int32_t number = 0; number < locator->nodes.count; number++) {
         const ProwlBranch *node = &locator->nodes.items[number];
-        for (int slot = 0; node->level == 0 && slot < node->count; slot++) {
-            entries.items[entries.count++] = entry_at(node, slot);
+        for (int slot = 0; ready && node->level == 0 && slot < node->count; slot++) {
+            ready = prowl_array_push(&entries, entry_at(node, slot));
         }
     }
-    bool built = prowl_locator_build(locator, &entries, locator->homes.count);
+    ready = ready && prowl_locator_build(locator, &entries, locator->homes.count);
     prowl_array_free(&entries);
-    return built;
+    return ready;
 }
 
 bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit) {

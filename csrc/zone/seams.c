@@ -14,9 +14,9 @@ static bool list_seams(const ProwlDraft *draft, ProwlRecords *records) {
             *prowl_draft_twin(draft, edge) = PROWL_NONE;
             if (!prowl_draft_is_open(draft, edge)) continue;
             const ProwlNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, prowl_next_edge(edge));
-            records->items[records->count++] =
-                (ProwlRecord){a->spot < b->spot ? a->spot : b->spot, a->spot < b->spot ? b->spot : a->spot,
-                              a->height + b->height, edge};
+            ProwlRecord record = {a->spot < b->spot ? a->spot : b->spot, a->spot < b->spot ? b->spot : a->spot,
+                                  a->height + b->height, edge};
+            if (!prowl_array_push(records, record)) return false;
         }
     }
     return prowl_sort_records(records, draft->spots.count);

@@ -77,7 +77,7 @@ ProwlPlace prowl_mesh_clamp_step(const ProwlMesh *mesh, ProwlPlace from, ProwlVe
     ProwlVector a = prowl_corner(mesh, from.triangle, 0), b = prowl_corner(mesh, from.triangle, 1);
     ProwlVector c = prowl_corner(mesh, from.triangle, 2);
     *hit = false;
-    if ((prowl_orient(a, b, to) > 0) & (prowl_orient(b, c, to) > 0) & (prowl_orient(c, a, to) > 0)) {
+    if (prowl_orient(a, b, to) > 0 && prowl_orient(b, c, to) > 0 && prowl_orient(c, a, to) > 0) {
         return (ProwlPlace){prowl_lift(to, prowl_mesh_height(mesh, from.triangle, to)), from.triangle};
     }
     ProwlWalk walk = prowl_mesh_walk(mesh, from, to, NULL, NULL);

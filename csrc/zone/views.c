@@ -167,6 +167,7 @@ static void drop_stale_views(ProwlZone *zone) {
 }
 
 static ProwlView *add_view(ProwlZone *zone, const ProwlBody *body, ProwlView *parent) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     if (!prowl_zone_open_workshop(zone) || !prowl_array_reserve(&zone->views, zone->views.count + 1)) return NULL;
     ProwlView *view = prowl_allocate_zeroed(1, sizeof *view);
     if (!view) return NULL;
