@@ -32,13 +32,15 @@ static void read_color(lua_State *L, int index, uint8_t *color) {
     }
 }
 
-enum { WIDTH = SHARED_COUNT, HEIGHT, ORIGIN, PLANE, CELL_SIZE, MODE, FADE, COLOR, NEW_COUNT };
-static const char *const NEW_KEYS[] = {SHARED_KEYS, "width", "height", "origin", "plane",
-                                       "cell_size", "mode",  "fade",   "color",  NULL};
+enum { WIDTH = SHARED_COUNT, HEIGHT, ORIGIN, PLANE, CELL_SIZE, MODE, FADE, COLOR, MARGIN, NEW_COUNT };
+static const char *const NEW_KEYS[] = {SHARED_KEYS, "width", "height", "origin", "plane", "cell_size",
+                                       "mode",      "fade",  "color",  "margin", NULL};
 
 static void read_layout(lua_State *L, const int *found, ProwlFogDefinition *definition) {
     static const char *const PLANES[] = {"xy", "xz", NULL};
     definition->cell_size = prowl_number_or(L, found[CELL_SIZE], "cell_size", PROWL_POSITIVE, 0);
+    if (found[MARGIN] && !found[ZONE]) prowl_raise(L, "'margin' is for a fog made from a zone; leave it out");
+    definition->margin = prowl_number_or(L, found[MARGIN], "margin", PROWL_NOT_NEGATIVE, 0);
     if (found[ZONE] || found[GRID]) {
         for (int key = WIDTH; key <= (found[ZONE] ? PLANE : CELL_SIZE); key++) {
             if (!found[key]) continue;

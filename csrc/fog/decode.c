@@ -135,6 +135,10 @@ static ProwlStatus read_fog(Loader *loader) {
     saved.async = ties->async;
     saved.threads = ties->threads;
     ProwlFogDefinition tied = saved;
+    // A zone's margin shows in how far the saved origin is from the ground.
+    if (ties->zone && prowl_fog_lay_out(&tied, NULL) == PROWL_OK) {
+        saved.margin = tied.margin = prowl_max(tied.origin.x - saved.origin.x, 0);
+    }
     bool has_walls = parts & PROWL_SAVED_WALLS;
     if (prowl_fog_lay_out(&tied, NULL) != PROWL_OK || !lie_alike(&saved, &tied) || (ties->zone && !has_walls) ||
         (ties->grid && has_walls)) {

@@ -25,6 +25,7 @@ typedef struct {
     // A stalker's.
     ProwlReport report;       // from the last round that has taken effect
     ProwlTeams shown_to;      // with lingering and forced reveals
+    ProwlTeams put_off;       // teams whose events there was no memory for
     ProwlTeams known_to;      // teams that have a last sighting
     ProwlTeams flares;        // teams that it is revealed to by the next update
     ProwlTeams flaring;       // the same, until that update takes effect

@@ -14,10 +14,11 @@ void prowl_ground_lay_out(ProwlFogDefinition *definition, double *width, double 
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     if (definition->cell_size == 0) definition->cell_size = prowl_max(size.x, size.y) / DEFAULT_CELLS;
     definition->frame = zone->frame;
-    definition->origin = bounds.min;
+    double border = ceil(definition->margin / definition->cell_size - 1e-2);
+    definition->origin = prowl_bounds_grown(bounds, border * definition->cell_size).min;
     // Rounding must not add a column that is all but empty.
-    *width = prowl_max(ceil(size.x / definition->cell_size - 1e-6), 1);
-    *height = prowl_max(ceil(size.y / definition->cell_size - 1e-6), 1);
+    *width = prowl_max(ceil(size.x / definition->cell_size - 1e-6), 1) + 2 * border;
+    *height = prowl_max(ceil(size.y / definition->cell_size - 1e-6), 1) + 2 * border;
 }
 
 static ProwlBounds bounds_of(const ProwlFog *fog, ProwlPatch patch) {
@@ -204,7 +205,7 @@ bool prowl_ground_start(ProwlFog *fog) {
     if (prowl_frame_dimensions(zone->frame) == 3) {
         fog->eye_height = zone->inset > 0 ? PROWL_EYE_HEIGHT_IN_RADII * zone->inset : 2 * ground->cell_size;
     }
-    read_bounds(fog, ground->mesh->bounds, true);
+    read_bounds(fog, bounds_of(fog, (ProwlPatch){0, 0, fog->definition.width, fog->definition.height}), true);
     if (ground->piece_areas) open_cliffs(fog);
     for (int32_t i = 0; i < zone->obstacles.count; i++) read_bounds(fog, zone->obstacles.items[i].bounds, false);
     fog->followed_revision = zone->revision;

@@ -12,7 +12,8 @@ static ProwlFogMember *surviving(ProwlFog *fog, ProwlHandle stalker) {
 
 static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) {
     ProwlTeams shown = 0;
-    ProwlTeams concerned = (member->report.seen_by | member->shown_to) & ~prowl_team_bit(member->report.team);
+    ProwlTeams concerned =
+        (member->report.seen_by | member->shown_to | member->put_off) & ~prowl_team_bit(member->report.team);
     for (; concerned; concerned &= concerned - 1) {
         int team = prowl_first_bit(concerned);
         ProwlTeams bit = prowl_team_bit(team);
@@ -33,8 +34,8 @@ static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) 
 static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
     // A stalker that has joined a team is not concealed from it.
     member->shown_to &= ~prowl_team_bit(member->report.team);
-    for (ProwlTeams changed = shown ^ member->shown_to; changed; changed &= changed - 1) {
-        int team = prowl_first_bit(changed);
+    for (member->put_off = shown ^ member->shown_to; member->put_off; member->put_off &= member->put_off - 1) {
+        int team = prowl_first_bit(member->put_off);
         ProwlFogEvent event = {member->handle, team, (shown & prowl_team_bit(team)) != 0};
         if (!prowl_array_push(&fog->events, event)) return false;
         member->shown_to ^= prowl_team_bit(team);
@@ -73,7 +74,7 @@ bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRoun
             const ProwlFlare *flare = &batch->flares.items[next];
             if (surviving(fog, flare->stalker)) flared |= start_flare(fog, member, flare, began);
         }
-        if (member->report.seen_by | member->shown_to | flared) {
+        if (member->report.seen_by | member->shown_to | member->put_off | flared) {
             whole &= announce(fog, member, review_sightings(fog, member) | flared);
         }
     }

@@ -165,7 +165,8 @@ describe("teams", function()
     fog:share(1, 2, true)
     fog:share(2, 3, true)
     fog:update(0)
-    local function pictures() return { sight.picture(fog, 1)[1], sight.picture(fog, 2)[1], sight.picture(fog, 3)[1] } end
+    local function row(team) return sight.picture(fog, team)[1] end
+    local function pictures() return { row(1), row(2), row(3) } end
     assert.are.same({ ".##", "..#", "#.." }, pictures())
     assert.are.same({ true, false }, { fog:is_shared(1, 2), fog:is_shared(2, 1) })
     fog:share(1, 2, false)

@@ -130,7 +130,7 @@ describe("updating a fog", function()
     local fog, list = new_fog { fade = 0.3 }, {}
     local explorer = fog:add_explorer { position = { 5, 5 }, radius = 9 }
     local stalker = fog:add_stalker { position = { 8, 5 } }
-    local kept, events = { "hidden", "explored", "visible", "revealed", "concealed" }, 0
+    local events = 0
     local bytes = garbage(function(call)
       explorer:set_position(call % 2 * 50, 5)
       fog:update(0.1)
@@ -142,7 +142,7 @@ describe("updating a fog", function()
       explorer:can_see(stalker)
       stalker:last_seen()
       fog:line_of_sight(explorer, stalker)
-      kept[6] = fog:state_at(stalker)
+      fog:state_at(stalker)
     end)
     assert.are.equal(0, bytes)
     assert.is_true(events > 300)

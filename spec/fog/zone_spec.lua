@@ -15,7 +15,7 @@ end
 local function turned(angle, x, y)
   local cosine, sine = math.cos(angle), math.sin(angle)
   local axes = {}
-  function axes.point(along, across) return { x + along * cosine - across * sine, y + along * sine + across * cosine } end
+  function axes.point(ahead, left) return { x + ahead * cosine - left * sine, y + ahead * sine + left * cosine } end
   function axes.line(across) return { axes.point(-20, across), axes.point(20, across) } end
   function axes.band(from, to, half)
     half = half or 20
@@ -77,6 +77,16 @@ describe("a zone's fog", function()
     assert.is_true(fog:line_of_sight(0, 8.2, 20, 8.2))
     assert.is_false(fog:line_of_sight(0, 7.8, 20, 7.8))
     assert.are.same({ 256, 256 }, { fog_of({}, {}):size() })
+  end)
+
+  it("covers the outer walls with a margin, which a save keeps", function()
+    local fog, zone = fog_of({}, { cell_size = 1, margin = 1.5 })
+    fog:add_explorer { position = { 20, 10.5 }, radius = 5 }
+    fog = assert(prowl.fog.decode(fog:encode(), { zone = zone }))
+    fog:update(0)
+    assert.are.same({ -2, -2, 22, 22 }, { fog:bounds() })
+    assert.are.equal(("#"):rep(16) .. ".......#", sight.picture(fog)[13])
+    assert.is_true(fog:is_opaque(1, 1))
   end)
 
   it("sees across water", function()

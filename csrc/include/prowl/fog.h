@@ -37,6 +37,7 @@ typedef struct {
     int32_t width, height; // in cells
     ProwlVector origin;    // the outer corner of cell 0, 0
     double cell_size;      // 0 for the default: 1, the grid's, or a 256th of the zone's longer side
+    double margin;         // how far a zone's fog reaches past the ground, rounded up to whole cells
     ProwlSightMode mode;   // what explorers take by default
     double fade;           // the seconds in which a pixel goes from hidden to visible
     uint8_t color[4];      // of the overlay where it is hidden

@@ -17,6 +17,7 @@
 ---@field width? integer in cells
 ---@field height? integer in cells
 ---@field cell_size? number
+---@field margin? number how far a zone's fog reaches past the ground
 ---@field origin? prowl.Point
 ---@field plane? "xy"|"xz"
 ---@field mode? prowl.SightMode
