@@ -67,7 +67,7 @@ local function rush_hour(count)
   local side = math.floor(math.sqrt(25 * count))
   local walkable = { { x = 0, y = 0, width = side, height = side } }
   local zone = assert(prowl.zone.from_shapes { walkable = walkable, obstacles = levels.town_obstacles(side) })
-  local crowd, random = prowl.crowd.new(zone, { defaults = SETTINGS }), seeded(count)
+  local crowd, random = prowl.crowd.new(zone:prepare(), { defaults = SETTINGS }), seeded(count)
   while #crowd < count do
     local x, y = zone:random_point()
     local across, along = prowl.math.direction(random.number(0, 2 * math.pi))

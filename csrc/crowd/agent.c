@@ -9,7 +9,7 @@ ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle handle) {
 
 double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle handle) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    return isnan(agent->heading) ? prowl_heading((ProwlVector){agent->facing.x, agent->facing.y}) : agent->heading;
+    return agent->has_turned ? prowl_heading((ProwlVector){agent->facing.x, agent->facing.y}) : agent->heading;
 }
 
 ProwlPoint prowl_agent_velocity(const ProwlCrowd *crowd, ProwlHandle handle) {

@@ -130,6 +130,9 @@ static void press_on(ProwlStride *step, const Contact *contact) {
     bool overlaps = contact->gap < -SLIGHT * contact->reach;
     if (!overlaps && !presses(contact, agent->intent, contact->normal)) return;
     bool is_travelling = other->flags & PROWL_PRESENCE_TRAVELLING;
+    if (prowl_agent_is_bound(agent) && agent->corner.is_last && prowl_agent_trades_places(agent)) {
+        step->crowd->marks.items[step->index].blocker = other->agent + 1;
+    }
     if (!is_travelling) {
         atomic_store_explicit(&step->crowd->marks.items[other->agent].is_nudged, true, memory_order_relaxed);
     }

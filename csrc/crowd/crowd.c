@@ -108,7 +108,7 @@ void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent) {
 
 bool prowl_crowd_sort(ProwlCrowd *crowd) {
     return crowd->neighbours.is_current ||
-           prowl_neighbours_sort(&crowd->neighbours, crowd->presences.items, crowd->presences.count);
+           prowl_neighbours_sort(&crowd->neighbours, crowd->presences.items, crowd->presences.count, crowd->pool);
 }
 
 static void set_count(ProwlCrowd *crowd, int32_t count) {
@@ -173,7 +173,7 @@ static bool sort_nearby(ProwlCrowd *crowd, ProwlPoint point, double radius, int3
 
 ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius) {
     ProwlNeighbours *neighbours = &crowd->neighbours;
-    int32_t all = crowd->agents.count;
+    int32_t all = crowd->agents.count + PROWL_LANES;
     if (!prowl_array_reserve(&crowd->found, all) || !prowl_crowd_sort(crowd)) {
         return PROWL_OUT_OF_MEMORY;
     }

@@ -45,10 +45,10 @@ typedef struct {
 typedef struct {
     ProwlOrderKind kind;
     ProwlHandle other; // the leader or the pursuer
-    ProwlPoint anchor; // the threat, or the middle of a wander
-    double distance;   // to flee, or to wander
-    float pause;       // the mean, between strolls
     vec2s velocity;    // to keep, or the leader's
+    float pause;       // the mean, between strolls
+    ProwlPoint anchor; // the threat, or the middle of a wander or of a formation
+    double distance;   // to flee, to wander, or between the places of a formation
 } ProwlOrder;
 
 typedef struct {
@@ -62,10 +62,11 @@ typedef struct {
     double radius, speed, acceleration, turn_rate, clearance;
 } ProwlMeasures;
 
+// What every step reads comes first, up to `order`'s leading fields, so that it takes few cache lines.
 typedef struct {
     ProwlPlace place; // on its profile's mesh; the triangle is PROWL_NONE on a link, or where there is no ground
-    vec2s velocity, intent, facing;
-    vec2s course, flow; // as in its presence
+    vec2s velocity, facing;
+    vec2s intent, course, flow; // as in its presence
     float climb;
     float radius, speed, acceleration, turn_rate;
     int32_t profile;
@@ -76,6 +77,18 @@ typedef struct {
     uint8_t events;   // a bit for each kind that has yet to be handed to the user
     uint8_t reported; // a bit for each kind that this order may not send again
     bool wants_plan, on_link, is_turning;
+    bool has_turned;   // since its heading was set
+    bool is_displaced; // it has made room since it was last at rest
+    bool is_shuffling; // the one that it last gave way to shares its goal
+
+    // What it made of its last look ahead.
+    bool is_waiting;
+    uint8_t looks;
+    int8_t detour; // the side on which it is going round something that will not move
+    vec2s swerve;  // a turn away from the route's direction
+    float pace;    // the greatest safe speed
+    float sight;   // how far it looks, which shrinks in a throng
+    float next_look;
 
     ProwlCorner corner;
     float berth;     // how wide of the corner it steers
@@ -83,40 +96,30 @@ typedef struct {
     float within;    // how much of the route it may leave unwalked
     float top_speed; // for this order
 
-    // What it made of its last look ahead.
-    vec2s swerve; // a turn away from the route's direction
-    float pace;   // the greatest safe speed
-    float sight;  // how far it looks, which shrinks in a throng
-    float next_look;
-    uint8_t looks;
-    int8_t detour; // the side on which it is going round something that will not move
-    bool is_waiting;
-
     uint64_t borrowed_rank; // that of whoever it is giving way to
     uint64_t convoy_rank;   // the best of those whom it walks behind
     float convoy_time;      // the seconds of walking for which that still holds
-    float deference;        // 1 as it gives way, and fading after: the share of its own wish that it holds back
-    float squeeze;          // seconds for which it still squeezes
+    float deference;        // the share of its own wish that it holds back: 1 as it gives way, and fading after
+    float grudge;           // how long it has deferred to those who come the other way
+    float squeeze;          // the seconds for which it still squeezes
     float least_remaining;
-    float stall;  // seconds without progress
-    float delay;  // seconds lost to others lately
-    float grudge; // how long it has given way to those who come the other way
-    float calm;   // seconds since it last gave way, or that it has paused
-    float pause;  // seconds until the next stroll
-    bool is_displaced;
-    bool is_shuffling; // the one that it last gave way to shares its goal
-    uint8_t shoves;    // how often it has lost its place to others returning to theirs
+    float stall; // seconds without progress
+    float delay; // seconds lost to others lately
 
-    ProwlPoint goal;        // of its order
-    ProwlPoint planned_for; // the goal, or the threat, when the route was made
-    ProwlPath route;        // empty until it is planned
-    int32_t waypoint;       // the corner's position in the route
-    int32_t via;            // the waypoint by which it goes round a jam, or 0
-    ProwlPoint home;        // where it settled
+    int32_t waypoint; // the corner's position in the route
+    ProwlPath route;  // empty until it is planned
+    ProwlPoint goal;  // of its order
     ProwlOrder order;
+
+    int32_t via;            // the waypoint by which it goes round a jam, or 0
+    ProwlPoint planned_for; // the goal, or the threat, when the route was made
+    ProwlPoint home;        // where it settled
+    float calm;             // seconds at rest since it last gave way
+    float pause;            // the calm after which it strolls on
+    uint8_t shoves;         // how often it has lost its place to others returning to theirs
     ProwlCrossing crossing;
     vec2s wanted_facing;
-    double heading; // as it was set, so that it reads back exactly; NaN once it has turned
+    double heading; // as it was set, so that it reads back exactly
     ProwlMeasures measures;
     ProwlHandle handle;
 } ProwlAgent;
@@ -124,6 +127,7 @@ typedef struct {
 // Kept apart from the agent, so that passing over those at rest is cheap.
 typedef struct {
     atomic_bool is_nudged; // another agent asks it to wake
+    int32_t blocker;       // during a step: 1 more than the index of one with whom it might trade places, or 0
     bool is_awake;
     bool has_events, wants_plan, wants_bypass, is_tracking;
 } ProwlMarks;
@@ -177,6 +181,11 @@ static inline bool prowl_agent_is_settled(const ProwlAgent *agent) {
     return agent->state == PROWL_AGENT_ARRIVED || agent->state == PROWL_AGENT_UNREACHABLE;
 }
 
+// Whether it has a place in a formation whose members may swap. That outlasts its order.
+static inline bool prowl_agent_trades_places(const ProwlAgent *agent) {
+    return agent->order.kind <= PROWL_ORDER_MOVE_TO && agent->order.distance > 0;
+}
+
 // Where its route should lead.
 static inline ProwlPoint prowl_agent_target(const ProwlAgent *agent) {
     return agent->activity == PROWL_RETURNING ? agent->home : agent->goal;
@@ -226,6 +235,10 @@ void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state);
 bool prowl_agent_is_safe(const ProwlAgent *agent);
 // Lets a follower or a fugitive see where the other agent is now.
 void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent);
+
+// formation.c
+// Swaps the places of two in one formation, if that shortens their ways.
+void prowl_agent_trade_places(ProwlCrowd *crowd, ProwlAgent *agent, ProwlAgent *other);
 
 // plan.c
 // Plans routes until the update's budget is spent. False when memory runs out.

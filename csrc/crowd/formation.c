@@ -1,9 +1,11 @@
 // Sending a group to stand in formation. Members take the places that make the sum of their squared distances small,
-// which is what keeps their ways from crossing, and walk at speeds that bring them there together.
+// which is what keeps their ways from crossing, and walk at speeds that bring them there together. Two who still
+// get in each other's way trade places.
 #include "crowd/crowd.h"
 
 #include "base/angle.h"
 #include "base/error.h"
+#include "crowd/muster.h"
 
 // Each member tries trading places with this many of those after it, in at most so many rounds.
 enum { TRADING_PARTNERS = 256, TRADING_ROUNDS = 16 };
@@ -12,6 +14,7 @@ enum { TRADING_PARTNERS = 256, TRADING_ROUNDS = 16 };
 typedef struct {
     ProwlAgent *agent;
     ProwlVector stands, place;
+    ProwlPoint target; // its place on the mesh
 } Member;
 
 typedef struct {
@@ -71,13 +74,18 @@ static void trade_places(Group *group) {
         for (Member *a = group->members, *end = a + group->count; a < end; a++) {
             for (Member *b = a + 1; b < end && b - a <= TRADING_PARTNERS; b++) {
                 if (prowl_dot(prowl_subtract(a->stands, b->stands), prowl_subtract(a->place, b->place)) >= 0) continue;
-                ProwlVector place = a->place;
-                a->place = b->place;
-                b->place = place;
+                Member was = *a;
+                *a = (Member){a->agent, a->stands, b->place, b->target};
+                *b = (Member){b->agent, b->stands, was.place, was.target};
                 traded = true;
             }
         }
     }
+}
+
+static ProwlVector to_frame(const Group *group, ProwlVector spot, ProwlVector middle) {
+    ProwlVector offset = prowl_subtract(spot, middle);
+    return (ProwlVector){prowl_dot(group->forward, offset), prowl_cross(group->forward, offset)};
 }
 
 static void survey(Group *group, ProwlPoint goal, const ProwlFormation *formation) {
@@ -92,31 +100,75 @@ static void survey(Group *group, ProwlPoint goal, const ProwlFormation *formatio
                                             : prowl_normalize(prowl_subtract(prowl_ground(goal), middle));
     if (group->forward.x == 0 && group->forward.y == 0) group->forward.x = 1;
     for (Member *member = group->members; member < group->members + group->count; member++) {
-        ProwlVector offset = prowl_subtract(prowl_agent_spot(member->agent), middle);
-        member->stands = (ProwlVector){prowl_dot(group->forward, offset), prowl_cross(group->forward, offset)};
-        member->place = member->stands;
+        member->place = member->stands = to_frame(group, prowl_agent_spot(member->agent), middle);
     }
 }
 
-// A place that a wall cuts off from the goal moves to the goal's side of it.
-static ProwlPoint find_place(const ProwlCrowd *crowd, const Group *group, const Member *member, ProwlPoint goal) {
+// A place that a wall cuts off from the goal moves to the goal's side of it. Gives whether one was in the way.
+static bool find_target(const ProwlCrowd *crowd, const Group *group, Member *member, ProwlPoint goal) {
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, member->agent);
     ProwlVector offset = prowl_add(prowl_scale(group->forward, member->place.x),
                                    prowl_scale(prowl_left_of(group->forward), member->place.y));
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (!prowl_mesh_locate(mesh, goal, INFINITY, places)) return goal;
+    member->target = goal;
+    if (!prowl_mesh_locate(mesh, goal, INFINITY, places)) return false;
     ProwlVector middle = prowl_ground(places[0].point), spot = prowl_add(middle, offset);
     spot.x = prowl_clamp(spot.x, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
     spot.y = prowl_clamp(spot.y, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
     bool hit = false;
-    return prowl_mesh_clamp_step(mesh, places[0], spot, &hit).point;
+    member->target = prowl_mesh_clamp_step(mesh, places[0], spot, &hit).point;
+    return hit;
+}
+
+// Gives a block that walls break up the free places nearest to its goal. Where there are too few it is left as it is.
+static ProwlStatus fit_block(const ProwlCrowd *crowd, Group *group, ProwlPoint goal, int32_t width) {
+    const ProwlAgent *widest = group->members[0].agent;
+    for (int32_t i = 1; i < group->count; i++) {
+        if (group->members[i].agent->radius > widest->radius) widest = group->members[i].agent;
+    }
+    ProwlMuster muster = {prowl_agent_mesh(crowd, widest), .goal = prowl_ground(goal), group->forward, group->spacing};
+    if (!prowl_mesh_nearest(muster.mesh, goal, INFINITY, NULL, NULL, &muster.start)) return PROWL_OK;
+    muster.start = prowl_mesh_settle(muster.mesh, muster.start, PROWL_NONE);
+    ProwlPoint *points = prowl_allocate((size_t)group->count, sizeof *points);
+    Member *members = group->members, *places = prowl_allocate((size_t)group->count, sizeof *places);
+    ProwlStatus status = points && places ? prowl_muster(&muster, points, group->count) : PROWL_OUT_OF_MEMORY;
+    if (status == PROWL_OK) {
+        for (int32_t i = 0; i < group->count; i++) {
+            places[i] = (Member){.stands = to_frame(group, prowl_ground(points[i]), muster.goal), .target = points[i]};
+        }
+        // Places are put in ranks just as the members were, and paired off in that order.
+        group->members = places;
+        place_in_ranks(group, width);
+        group->members = members;
+        for (int32_t i = 0; i < group->count; i++) {
+            members[i].place = places[i].stands;
+            members[i].target = places[i].target;
+        }
+    }
+    prowl_free(points);
+    prowl_free(places);
+    return status == PROWL_OUT_OF_MEMORY ? status : PROWL_OK;
+}
+
+static ProwlStatus assign_places(const ProwlCrowd *crowd, Group *group, ProwlPoint goal, ProwlFormationShape shape) {
+    int32_t width = shape == PROWL_FORMATION_LINE ? group->count : (int32_t)ceil(sqrt(group->count));
+    if (shape == PROWL_FORMATION_BLOCK || shape == PROWL_FORMATION_LINE) place_in_ranks(group, width);
+    if (shape == PROWL_FORMATION_CIRCLE) place_in_circle(group);
+    bool is_broken = false;
+    for (int32_t i = 0; i < group->count; i++) is_broken |= find_target(crowd, group, &group->members[i], goal);
+    ProwlStatus status = is_broken && shape == PROWL_FORMATION_BLOCK ? fit_block(crowd, group, goal, width) : PROWL_OK;
+    trade_places(group);
+    return status;
 }
 
 static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal, const ProwlFormation *formation) {
     double longest = 0; // in seconds
     for (const Member *member = group->members; member < group->members + group->count; member++) {
         ProwlAgent *agent = member->agent;
-        prowl_agent_move_to(crowd, agent->handle, find_place(crowd, group, member, goal), 0);
+        prowl_agent_move_to(crowd, agent->handle, member->target, 0);
+        agent->order.anchor = goal;
+        agent->order.distance =
+            formation->shape == PROWL_FORMATION_KEEP ? 0 : prowl_min(group->spacing, PROWL_MAX_COORDINATE);
         double distance = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
         if (agent->speed > 0) longest = prowl_max(longest, distance / agent->speed);
     }
@@ -155,13 +207,36 @@ ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents,
     if (status == PROWL_OK) {
         group.spare = group.members + count;
         survey(&group, goal, formation);
-        if (formation->shape == PROWL_FORMATION_BLOCK) place_in_ranks(&group, (int32_t)ceil(sqrt(count)));
-        if (formation->shape == PROWL_FORMATION_LINE) place_in_ranks(&group, count);
-        if (formation->shape == PROWL_FORMATION_CIRCLE) place_in_circle(&group);
-        trade_places(&group);
-        send_members(crowd, &group, goal, formation);
+        if (assign_places(crowd, &group, goal, formation->shape) != PROWL_OK) status = prowl_out_of_memory(error);
     }
+    if (status == PROWL_OK) send_members(crowd, &group, goal, formation);
     prowl_free(group.members);
     prowl_array_free(&group.heap);
     return status;
+}
+
+static bool are_comrades(const ProwlAgent *a, const ProwlAgent *b) {
+    bool is_able = b->order.kind == PROWL_ORDER_MOVE_TO ? b->corner.is_last : b->state == PROWL_AGENT_ARRIVED;
+    return is_able && prowl_agent_trades_places(b) && !b->on_link && b->profile == a->profile &&
+           b->order.distance == a->order.distance && b->speed > 0 && b->pushable &&
+           prowl_same_place(prowl_ground(a->order.anchor), prowl_ground(b->order.anchor));
+}
+
+static void take_place(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint place) {
+    agent->goal = agent->home = place;
+    agent->shoves = 0;
+    bool was_turning = agent->is_turning;
+    prowl_agent_set_out(crowd, agent, agent->order.kind == PROWL_ORDER_MOVE_TO ? PROWL_TRAVELLING : PROWL_RETURNING);
+    agent->is_turning = was_turning;
+    prowl_crowd_touch(crowd, agent);
+}
+
+void prowl_agent_trade_places(ProwlCrowd *crowd, ProwlAgent *agent, ProwlAgent *other) {
+    if (!prowl_agent_is_bound(agent) || !are_comrades(agent, other)) return;
+    ProwlPoint own = agent->goal, others = other->goal;
+    double gain = prowl_dot(prowl_subtract(prowl_agent_spot(agent), prowl_agent_spot(other)),
+                            prowl_subtract(prowl_ground(others), prowl_ground(own)));
+    if (gain <= (double)agent->radius * other->radius) return;
+    take_place(crowd, agent, others);
+    take_place(crowd, other, own);
 }

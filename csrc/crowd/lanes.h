@@ -5,10 +5,12 @@
 #include "base/simd.h"
 
 #include <math.h>
+#include <stdint.h>
 
 enum { PROWL_LANES = 4 };
 
 // lanes_root gives NaN for a negative number, and lanes_max gives its second argument where either is NaN.
+// lanes_at_most gives a bit for each lane.
 #if defined(PROWL_SSE2)
 
 typedef __m128 ProwlLanes;
@@ -20,6 +22,9 @@ static inline ProwlLanes lanes_subtract(ProwlLanes a, ProwlLanes b) { return _mm
 static inline ProwlLanes lanes_multiply(ProwlLanes a, ProwlLanes b) { return _mm_mul_ps(a, b); }
 static inline ProwlLanes lanes_root(ProwlLanes a) { return _mm_sqrt_ps(a); }
 static inline ProwlLanes lanes_max(ProwlLanes a, ProwlLanes b) { return _mm_max_ps(a, b); }
+static inline unsigned lanes_at_most(ProwlLanes a, ProwlLanes b) {
+    return (unsigned)_mm_movemask_ps(_mm_cmple_ps(a, b));
+}
 
 #elif defined(PROWL_NEON)
 
@@ -32,6 +37,10 @@ static inline ProwlLanes lanes_subtract(ProwlLanes a, ProwlLanes b) { return vsu
 static inline ProwlLanes lanes_multiply(ProwlLanes a, ProwlLanes b) { return vmulq_f32(a, b); }
 static inline ProwlLanes lanes_root(ProwlLanes a) { return vsqrtq_f32(a); }
 static inline ProwlLanes lanes_max(ProwlLanes a, ProwlLanes b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
+static inline unsigned lanes_at_most(ProwlLanes a, ProwlLanes b) {
+    static const uint32_t BITS[] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(vcleq_f32(a, b), vld1q_u32(BITS)));
+}
 
 #else
 
@@ -55,6 +64,11 @@ static inline ProwlLanes lanes_multiply(ProwlLanes a, ProwlLanes b) { PROWL_EACH
 static inline ProwlLanes lanes_root(ProwlLanes a) { PROWL_EACH_LANE(a.at[i] >= 0 ? sqrtf(a.at[i]) : NAN); }
 static inline ProwlLanes lanes_max(ProwlLanes a, ProwlLanes b) {
     PROWL_EACH_LANE(a.at[i] > b.at[i] ? a.at[i] : b.at[i]);
+}
+static inline unsigned lanes_at_most(ProwlLanes a, ProwlLanes b) {
+    unsigned bits = 0;
+    for (int i = 0; i < PROWL_LANES; i++) bits |= (unsigned)(a.at[i] <= b.at[i]) << i;
+    return bits;
 }
 
 #endif

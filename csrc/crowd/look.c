@@ -3,8 +3,6 @@
 // The work is done in the agent's own frame: x runs along its course, and its sight and its speed are 1.
 #include "crowd/step.h"
 
-#include "crowd/lanes.h"
-
 enum { RAYS = 16, MOST_SEEN = 32, THRONG = 20, MOST_WALLS = 4 };
 
 typedef struct {
@@ -82,7 +80,7 @@ static void gather(Look *look) {
                               prowl_step_sample(step)};
     int32_t found[MOST_SEEN];
     int32_t count = prowl_neighbours_find(neighbours, &vicinity, found, MOST_SEEN);
-    float change = count == MOST_SEEN ? 0.6F : count > THRONG ? 0.85F : 1.1F;
+    float change = count > MOST_SEEN - PROWL_LANES ? 0.6F : count > THRONG ? 0.85F : 1.1F;
     agent->sight = float_clamp(agent->sight * change, 3 * agent->radius, prowl_full_sight(agent));
 
     bool is_jammed = agent->delay > QUEUE_AFTER && !agent->corner.is_last;

@@ -1,6 +1,7 @@
 // A counting sort into hashed grids, and the search of them.
 #include "crowd/neighbours.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { BUCKETS_PER_AGENT = 3, FEWEST_BUCKETS = 256 };
@@ -44,58 +45,125 @@ static bool lay_out_classes(ProwlNeighbours *neighbours, const ProwlPresence *pr
         buckets += length;
         neighbours->classes[neighbours->class_count++] = *size;
     }
-    neighbours->sizes_are_current = prowl_array_resize(&neighbours->starts, buckets + 2) &&
-                                    prowl_array_resize(&neighbours->buckets, count) &&
-                                    prowl_array_resize(&neighbours->sorted, count);
+    neighbours->sizes_are_current =
+        prowl_array_resize(&neighbours->starts, buckets + 2) && prowl_array_resize(&neighbours->buckets, count) &&
+        prowl_array_resize(&neighbours->order, count) && prowl_array_resize(&neighbours->sorted, count) &&
+        prowl_array_resize(&neighbours->xs, count + PROWL_LANES) &&
+        prowl_array_resize(&neighbours->ys, count + PROWL_LANES) &&
+        prowl_array_resize(&neighbours->radii, count + PROWL_LANES);
+    for (int32_t i = count; neighbours->sizes_are_current && i < count + PROWL_LANES; i++) {
+        neighbours->xs.items[i] = neighbours->ys.items[i] = neighbours->radii.items[i] = 0;
+    }
     return neighbours->sizes_are_current;
 }
 
-bool prowl_neighbours_sort(ProwlNeighbours *neighbours, const ProwlPresence *presences, int32_t count) {
-    if (!neighbours->sizes_are_current && !lay_out_classes(neighbours, presences, count)) return false;
-    int32_t *starts = neighbours->starts.items, *buckets = neighbours->buckets.items;
-    int32_t start_count = neighbours->starts.count;
-    memset(starts, 0, (size_t)start_count * sizeof *starts);
-    for (int32_t i = 0; i < count; i++) {
+typedef struct {
+    ProwlNeighbours *neighbours;
+    const ProwlPresence *presences;
+} Sorting;
+
+static void find_buckets(void *context, int32_t first, int32_t last, int thread) {
+    const Sorting *sorting = context;
+    const ProwlNeighbours *neighbours = sorting->neighbours;
+    (void)thread;
+    for (int32_t i = first; i < last; i++) {
         const ProwlSizeClass *size = neighbours->classes;
-        while (presences[i].radius > size->largest_radius) size++;
-        ProwlVector place = prowl_subtract(presences[i].position, neighbours->origin);
-        buckets[i] = size->first_bucket + (int32_t)bucket_of(size, cell_of(size, place.x), cell_of(size, place.y));
-        starts[buckets[i] + 2]++;
+        while (sorting->presences[i].radius > size->largest_radius) size++;
+        ProwlVector place = prowl_subtract(sorting->presences[i].position, neighbours->origin);
+        uint32_t bucket = bucket_of(size, cell_of(size, place.x), cell_of(size, place.y));
+        neighbours->buckets.items[i] = size->first_bucket + (int32_t)bucket;
     }
+}
+
+static void order_by_bucket(const ProwlNeighbours *neighbours) {
+    int32_t *starts = neighbours->starts.items, *order = neighbours->order.items;
+    const int32_t *buckets = neighbours->buckets.items;
+    int32_t start_count = neighbours->starts.count, count = neighbours->order.count;
+    memset(starts, 0, (size_t)start_count * sizeof *starts);
+    for (int32_t i = 0; i < count; i++) starts[buckets[i] + 2]++;
     for (int32_t bucket = 0, total = 0; bucket < start_count; bucket++) starts[bucket] = total += starts[bucket];
-    for (int32_t i = 0; i < count; i++) neighbours->sorted.items[starts[buckets[i] + 1]++] = presences[i];
+    for (int32_t i = 0; i < count; i++) order[starts[buckets[i] + 1]++] = i;
+}
+
+static void copy_in_order(void *context, int32_t first, int32_t last, int thread) {
+    const Sorting *sorting = context;
+    const ProwlNeighbours *neighbours = sorting->neighbours;
+    (void)thread;
+    for (int32_t i = first; i < last; i++) {
+        const ProwlPresence *presence = &sorting->presences[neighbours->order.items[i]];
+        vec2s place = offset_between(neighbours->origin, presence->position);
+        neighbours->sorted.items[i] = *presence;
+        neighbours->xs.items[i] = place.x;
+        neighbours->ys.items[i] = place.y;
+        neighbours->radii.items[i] = presence->radius;
+    }
+}
+
+bool prowl_neighbours_sort(ProwlNeighbours *neighbours, const ProwlPresence *presences, int32_t count,
+                           ProwlPool *pool) {
+    enum { BATCH = 1024 };
+    if (!neighbours->sizes_are_current && !lay_out_classes(neighbours, presences, count)) return false;
+    Sorting sorting = {neighbours, presences};
+    prowl_pool_run(pool, count, BATCH, find_buckets, &sorting);
+    order_by_bucket(neighbours);
+    prowl_pool_run(pool, count, BATCH, copy_in_order, &sorting);
     neighbours->is_current = true;
     return true;
 }
 
 typedef struct {
-    const ProwlPresence *sorted;
-    ProwlVicinity vicinity;
+    ProwlLanes x, y, reach, per_radius;
+    const float *xs, *ys, *radii;
     int32_t *found;
-    int32_t count, room;
+    int32_t count, most;
+    uint32_t sample;
 } Search;
 
+// For each set of four bits: which are set, and how many.
+static const int32_t SET_BITS[16][PROWL_LANES] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                                  {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                                  {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+static const uint8_t BIT_COUNTS[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
+// Most runs fit one set of lanes, so even an empty one is tested: that costs less than a mispredicted branch.
 static inline void scan(Search *search, int32_t first, int32_t end, int64_t cells) {
-    const ProwlVicinity *vicinity = &search->vicinity;
-    if (end - first > cells * MOST_IN_A_CELL && vicinity->sample) {
+    if (end - first > cells * MOST_IN_A_CELL && search->sample) {
         int32_t most = (int32_t)cells * MOST_IN_A_CELL;
-        first += (int32_t)(vicinity->sample % (uint32_t)(end - first - most + 1));
+        first += (int32_t)(search->sample % (uint32_t)(end - first - most + 1));
         end = first + most;
     }
-    int32_t count = search->count;
-    for (int32_t i = first; i < end && count < search->room; i++) {
-        const ProwlPresence *other = &search->sorted[i];
-        double reach = vicinity->reach + vicinity->per_radius * other->radius;
-        search->found[count] = i;
-        count += prowl_distance_squared(vicinity->centre, other->position) <= reach * reach;
+    while (search->count <= search->most) {
+        ProwlLanes x = lanes_subtract(lanes_load(search->xs + first), search->x);
+        ProwlLanes y = lanes_subtract(lanes_load(search->ys + first), search->y);
+        ProwlLanes reach =
+            lanes_add(lanes_multiply(lanes_load(search->radii + first), search->per_radius), search->reach);
+        unsigned near =
+            lanes_at_most(lanes_add(lanes_multiply(x, x), lanes_multiply(y, y)), lanes_multiply(reach, reach));
+        near &= (1U << (end - first < PROWL_LANES ? end - first : PROWL_LANES)) - 1;
+        int32_t hits[PROWL_LANES];
+        for (int lane = 0; lane < PROWL_LANES; lane++) hits[lane] = first + SET_BITS[near][lane];
+        memcpy(search->found + search->count, hits, sizeof hits);
+        search->count += BIT_COUNTS[near];
+        first += PROWL_LANES;
+        if (first >= end) return;
     }
-    search->count = count;
 }
 
 int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVicinity *vicinity, int32_t *found,
                               int32_t room) {
-    Search search = {neighbours->sorted.items, *vicinity, found, 0, room};
     ProwlVector place = prowl_subtract(vicinity->centre, neighbours->origin);
+    double rounding = 4 * FLT_EPSILON * (fabs(place.x) + fabs(place.y) + vicinity->reach);
+    Search search = {lanes_of((float)place.x),
+                     lanes_of((float)place.y),
+                     lanes_of((float)prowl_min(vicinity->reach + rounding, 1e18)),
+                     lanes_of((float)vicinity->per_radius),
+                     neighbours->xs.items,
+                     neighbours->ys.items,
+                     neighbours->radii.items,
+                     found,
+                     0,
+                     room - PROWL_LANES,
+                     vicinity->sample};
     for (int i = 0; i < neighbours->class_count; i++) {
         const ProwlSizeClass *size = &neighbours->classes[i];
         const int32_t *starts = neighbours->starts.items + size->first_bucket;
@@ -120,12 +188,16 @@ int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVici
 }
 
 size_t prowl_neighbours_bytes(const ProwlNeighbours *neighbours) {
-    return prowl_array_bytes(&neighbours->sorted) + prowl_array_bytes(&neighbours->starts) +
-           prowl_array_bytes(&neighbours->buckets);
+    return prowl_array_bytes(&neighbours->sorted) + 3 * prowl_array_bytes(&neighbours->xs) +
+           prowl_array_bytes(&neighbours->starts) + 2 * prowl_array_bytes(&neighbours->buckets);
 }
 
 void prowl_neighbours_free(ProwlNeighbours *neighbours) {
     prowl_array_free(&neighbours->sorted);
+    prowl_array_free(&neighbours->xs);
+    prowl_array_free(&neighbours->ys);
+    prowl_array_free(&neighbours->radii);
+    prowl_array_free(&neighbours->order);
     prowl_array_free(&neighbours->starts);
     prowl_array_free(&neighbours->buckets);
 }

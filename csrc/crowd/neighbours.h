@@ -4,6 +4,8 @@
 #define PROWL_CROWD_NEIGHBOURS_H
 
 #include "base/array.h"
+#include "base/threads.h"
+#include "crowd/lanes.h"
 #include "crowd/offset.h"
 
 enum {
@@ -45,8 +47,10 @@ typedef struct {
 
 typedef struct {
     PROWL_ARRAY(ProwlPresence) sorted;
-    ProwlIndices starts;  // where each bucket begins in `sorted`
-    ProwlIndices buckets; // of each agent
+    PROWL_ARRAY(float) xs, ys, radii; // of `sorted`, from the origin, with padding for a last full set of lanes
+    ProwlIndices starts;              // where each bucket begins in `sorted`
+    ProwlIndices order;               // the agents of `sorted`
+    ProwlIndices buckets;             // of each agent
     ProwlSizeClass classes[PROWL_SIZE_CLASSES];
     int class_count;
     ProwlVector origin;
@@ -54,11 +58,12 @@ typedef struct {
 } ProwlNeighbours;
 
 // False when memory runs out.
-bool prowl_neighbours_sort(ProwlNeighbours *neighbours, const ProwlPresence *presences, int32_t count);
+bool prowl_neighbours_sort(ProwlNeighbours *neighbours, const ProwlPresence *presences, int32_t count, ProwlPool *pool);
 size_t prowl_neighbours_bytes(const ProwlNeighbours *neighbours);
 void prowl_neighbours_free(ProwlNeighbours *neighbours);
 
-// It finds those whose centres are within `reach` plus `per_radius` times their radius.
+// It finds those whose centres are within `reach` plus `per_radius` times their radius, and perhaps some a
+// rounding error further.
 typedef struct {
     ProwlVector centre;
     double reach, per_radius;
@@ -66,7 +71,7 @@ typedef struct {
     uint32_t sample;
 } ProwlVicinity;
 
-// Writes up to `room` positions in `sorted`, and gives how many.
+// Writes positions in `sorted`, and gives how many. It stops once there is no room for PROWL_LANES more.
 int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVicinity *vicinity, int32_t *found,
                               int32_t room);
 

@@ -51,7 +51,8 @@ static void settle(ProwlAgent *agent, ProwlAgentState state) {
 
 void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state) {
     settle(agent, state);
-    agent->order = (ProwlOrder){PROWL_ORDER_NONE};
+    if (!prowl_agent_trades_places(agent)) agent->order = (ProwlOrder){PROWL_ORDER_NONE};
+    agent->order.kind = PROWL_ORDER_NONE;
 }
 
 bool prowl_agent_is_safe(const ProwlAgent *agent) {
@@ -143,6 +144,7 @@ void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint goal,
     // Games repeat an order at every frame. That must cost no search, and must not hide a lack of progress.
     if (is_bound_for(agent, goal) && agent->state == PROWL_AGENT_MOVING) {
         agent->top_speed = (float)PROWL_LARGEST_SETTING;
+        agent->order.distance = 0;
     } else {
         send(crowd, give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_MOVE_TO}), goal);
     }
@@ -167,13 +169,15 @@ static double distance_or(double distance, double fallback) {
 void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint threat, ProwlHandle pursuer, double distance) {
     if (pursuer.generation != 0) threat = prowl_agent_position(crowd, pursuer);
     distance = distance_or(distance, DEFAULT_FLIGHT * prowl_crowd_agent(crowd, handle)->radius);
-    ProwlAgent *agent = give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_FLEE, pursuer, threat, distance});
+    ProwlAgent *agent =
+        give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_FLEE, pursuer, .anchor = threat, .distance = distance});
     send(crowd, agent, agent->place.point);
 }
 
 void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint around, double radius, double pause) {
     radius = distance_or(radius, DEFAULT_WANDER * prowl_crowd_agent(crowd, handle)->radius);
-    ProwlOrder order = {PROWL_ORDER_WANDER, {0}, around, radius, (float)distance_or(pause, DEFAULT_PAUSE)};
+    ProwlOrder order = {PROWL_ORDER_WANDER, .anchor = around, .distance = radius,
+                        .pause = (float)distance_or(pause, DEFAULT_PAUSE)};
     ProwlAgent *agent = give_order(crowd, handle, order);
     agent->within = agent->radius;
     send(crowd, agent, agent->place.point);
@@ -208,6 +212,7 @@ void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
 void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle handle, double heading) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     ProwlVector direction = prowl_direction(heading);
+    agent->has_turned = false;
     agent->heading = prowl_wrap_angle(heading);
     agent->facing = offset_of((float)direction.x, (float)direction.y);
     agent->is_turning = false;

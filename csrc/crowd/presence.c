@@ -13,6 +13,11 @@ static uint32_t flags_of(const ProwlAgent *agent) {
            prowl_agent_is_settled(agent) * PROWL_PRESENCE_SETTLED | agent->is_shuffling * PROWL_PRESENCE_SHUFFLING;
 }
 
+// Many agents' marks share a cache line, and every write would take it from the other threads.
+static void set_mark(bool *mark, bool value) {
+    if (*mark != value) *mark = value;
+}
+
 void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
     const ProwlAgent *agent = &crowd->agents.items[index];
     ProwlVector spot = prowl_agent_spot(agent);
@@ -31,9 +36,10 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
         .flags = flags,
     };
     ProwlMarks *marks = &crowd->marks.items[index];
-    marks->has_events = agent->events != 0;
-    marks->wants_plan = agent->wants_plan && !agent->on_link;
-    marks->wants_bypass = (flags & PROWL_PRESENCE_HELD_UP) && agent->activity == PROWL_TRAVELLING && !agent->on_link &&
-                          !agent->corner.is_last && agent->order.kind != PROWL_ORDER_FLEE;
-    marks->is_tracking = agent->order.kind == PROWL_ORDER_FOLLOW || agent->order.other.generation != 0;
+    set_mark(&marks->has_events, agent->events != 0);
+    set_mark(&marks->wants_plan, agent->wants_plan && !agent->on_link);
+    set_mark(&marks->wants_bypass, (flags & PROWL_PRESENCE_HELD_UP) && agent->activity == PROWL_TRAVELLING &&
+                                       !agent->on_link && !agent->corner.is_last &&
+                                       agent->order.kind != PROWL_ORDER_FLEE);
+    set_mark(&marks->is_tracking, agent->order.kind == PROWL_ORDER_FOLLOW || agent->order.other.generation != 0);
 }

@@ -152,7 +152,8 @@ static void take_agent(Restoring *restoring) {
     agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
     agent->convoy_rank = prowl_take_varint(reader, UINT64_MAX);
     bool is_awake = prowl_take_varint(reader, 1);
-    agent->heading = prowl_take_varint(reader, 1) ? prowl_take_double(reader, -4, 4) : NAN;
+    agent->has_turned = !prowl_take_varint(reader, 1);
+    if (!agent->has_turned) agent->heading = prowl_take_double(reader, -4, 4);
     agent->crossing.link = take_link(restoring);
     take_route(restoring, agent);
     vec2s side = take_offset(reader, -2, 2);

@@ -166,7 +166,9 @@ void prowl_follow_route(ProwlStride *step, bool verify) {
         for (; passed < MOST_CORNERS_A_STEP && is_past_corner(step, verify); passed++) {
             prowl_route_head_for(agent, agent->waypoint + 1);
         }
-        if (verify && passed == 0 && !agent->wants_plan) agent->wants_plan = !sees_waypoint(step, agent->waypoint);
+        if (verify && passed == 0 && !agent->wants_plan) {
+            agent->wants_plan = !sees_waypoint(step, agent->waypoint) && !prowl_mend_route(step);
+        }
     } else {
         prowl_route_aim(agent);
     }

@@ -147,8 +147,8 @@ static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const Prow
     prowl_write_varint(writer, agent->borrowed_rank);
     prowl_write_varint(writer, agent->convoy_rank);
     prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake);
-    prowl_write_varint(writer, !isnan(agent->heading));
-    if (!isnan(agent->heading)) prowl_write_double(writer, agent->heading);
+    prowl_write_varint(writer, !agent->has_turned);
+    if (!agent->has_turned) prowl_write_double(writer, agent->heading);
     write_link(writer, crowd->zone, agent->crossing.link);
     write_route(writer, crowd->zone, agent);
     write_offset(writer, prowl_agent_side(crowd, agent));

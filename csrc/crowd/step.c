@@ -15,7 +15,7 @@ static const float DESPERATE_AFTER = 2.5F, DESPERATION = 3;
 // Gives whether it now faces that way.
 static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     if (offset_is_zero(wanted)) return true;
-    agent->heading = NAN;
+    agent->has_turned = true;
     // The tangent of half the turn, from below, so that the turn is never too large.
     float half = float_min(0.5F * agent->turn_rate * seconds, 1e3F), tangent = half + half * half * half / 3;
     float scale = 1 / (1 + tangent * tangent);
@@ -130,16 +130,11 @@ static int32_t leader_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
 }
 
 // Gives whether it stays awake.
-static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, int32_t index, float seconds) {
+static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence *self, float seconds) {
     ProwlLimit limits[PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS];
-    ProwlStride step = {crowd,
-                        prowl_agent_mesh(crowd, agent),
-                        agent,
-                        index,
-                        leader_of(crowd, agent),
-                        &crowd->presences.items[index],
-                        seconds,
-                        .limits = limits};
+    ProwlStride step = {
+        crowd,           prowl_agent_mesh(crowd, agent), agent, self->agent, leader_of(crowd, agent), self, seconds,
+        .limits = limits};
     steer(&step);
     if (agent->deference > 0 || agent->borrowed_rank != 0) defer(&step);
     prowl_feel_contacts(&step);
@@ -157,10 +152,10 @@ void prowl_agent_step(const ProwlCrowd *crowd, int32_t index, float seconds) {
                     seconds);
         prowl_agent_cross_link(crowd, agent, seconds);
     } else if (agent->place.triangle != PROWL_NONE) {
-        stays_awake = walk(crowd, agent, index, seconds);
+        stays_awake = walk(crowd, agent, &crowd->presences.items[index], seconds);
     } else {
         agent->velocity = agent->intent = offset_zero();
     }
     prowl_agent_publish(crowd, index);
-    crowd->marks.items[index].is_awake = stays_awake;
+    if (!stays_awake) crowd->marks.items[index].is_awake = false;
 }

@@ -38,6 +38,8 @@ typedef struct {
 
 // Moves on to the next corner where it can, and sets the course. `verify` also checks that the corner is in sight.
 void prowl_follow_route(ProwlStride *step, bool verify);
+// Leads the route round the wall that hides its corner. False if that needs a search.
+bool prowl_mend_route(const ProwlStride *step);
 // The direction to a point some way along its route.
 vec2s prowl_route_flow(const ProwlAgent *agent);
 // Chooses the swerve and the pace.

@@ -1,7 +1,13 @@
 // A crowd's update, phase by phase. Only the agents' steps run on several threads.
 #include "crowd/crowd.h"
 
-enum { AGENTS_A_BATCH = 128, EVENT_KINDS = PROWL_EVENT_UNREACHABLE + 1 };
+enum {
+    AGENTS_A_BATCH = 256,
+    FITS_THE_CACHE = 1024,
+    STEPS_BETWEEN_ARRANGING = 64,
+    FETCHED_AHEAD = 6,
+    EVENT_KINDS = PROWL_EVENT_UNREACHABLE + 1
+};
 
 // A shorter step would lose its precision in dividing by the time.
 static const double SHORTEST_STEP = 1e-6;
@@ -37,18 +43,80 @@ typedef struct {
     float seconds;
 } Stepping;
 
+// The empty statement keeps GCC from dropping a function that does nothing but prefetch.
+static inline void prefetch(const void *address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+    __asm__ __volatile__("");
+#else
+    (void)address;
+#endif
+}
+
+// Each link of the chain from an agent to the vertices under it is asked for a few turns before it is followed.
+static inline void fetch_ahead(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    enum { CACHE_LINE = 64 };
+    const ProwlAgent *next = agent + 1, *sooner = agent + FETCHED_AHEAD / 2;
+    for (size_t at = 0; at < offsetof(ProwlAgent, via); at += CACHE_LINE)
+        prefetch((const char *)(agent + FETCHED_AHEAD) + at);
+    if (sooner->place.triangle == PROWL_NONE || next->place.triangle == PROWL_NONE) return;
+    prefetch(&prowl_agent_mesh(crowd, sooner)->triangles.items[sooner->place.triangle]);
+    if (prowl_agent_has_route(sooner) && sooner->next_look < PROWL_LONGEST_STEP)
+        prefetch(&sooner->route.waypoints.items[sooner->waypoint]);
+    const ProwlMesh *mesh = prowl_agent_mesh(crowd, next);
+    const ProwlTriangle *triangle = &mesh->triangles.items[next->place.triangle];
+    for (int side = 0; side < 3; side++) prefetch(&mesh->vertices.items[triangle->vertex[side]]);
+}
+
 static void step_batch(void *context, int32_t first, int32_t last, int thread) {
     const Stepping *stepping = context;
+    const ProwlCrowd *crowd = stepping->crowd;
     (void)thread;
     for (int32_t i = first; i < last; i++) {
-        if (stepping->crowd->marks.items[i].is_awake) prowl_agent_step(stepping->crowd, i, stepping->seconds);
+        if (!crowd->marks.items[i].is_awake) continue;
+        if (crowd->agents.count > FITS_THE_CACHE && i + FETCHED_AHEAD < last)
+            fetch_ahead(crowd, &crowd->agents.items[i]);
+        prowl_agent_step(crowd, i, stepping->seconds);
     }
+}
+
+// Now and then a large crowd is laid out in the order of its agents' places, so that each finds its neighbours and its
+// part of the mesh in the cache.
+static bool arrange_agents(ProwlCrowd *crowd) {
+    if (crowd->agents.count <= FITS_THE_CACHE || crowd->steps % STEPS_BETWEEN_ARRANGING != 1) return true;
+    if (!prowl_crowd_sort(crowd)) return false;
+    int32_t *order = crowd->neighbours.order.items;
+    ProwlAgent *agents = crowd->agents.items;
+    ProwlMarks *marks = crowd->marks.items;
+    for (int32_t start = 0; start < crowd->agents.count; start++) {
+        if (order[start] == start) continue;
+        ProwlAgent held = agents[start];
+        bool held_is_awake = marks[start].is_awake;
+        for (int32_t to = start, from = order[to]; from != to; to = from, from = order[to]) {
+            agents[to] = from == start ? held : agents[from];
+            marks[to].is_awake = from == start ? held_is_awake : marks[from].is_awake;
+            order[to] = to;
+            crowd->roster.slots.items[agents[to].handle.slot].index = to;
+            prowl_agent_publish(crowd, to);
+        }
+    }
+    crowd->neighbours.is_current = false;
+    return true;
 }
 
 static void step_agents(ProwlCrowd *crowd, double seconds) {
     Stepping stepping = {crowd, (float)seconds};
     prowl_pool_run(crowd->pool, crowd->agents.count, AGENTS_A_BATCH, step_batch, &stepping);
     crowd->neighbours.is_current = false;
+}
+
+static void trade_places(ProwlCrowd *crowd) {
+    for (int32_t i = 0; i < crowd->marks.count; i++) {
+        int32_t blocker = crowd->marks.items[i].blocker;
+        if (blocker == 0) continue;
+        crowd->marks.items[i].blocker = 0;
+        prowl_agent_trade_places(crowd, &crowd->agents.items[i], &crowd->agents.items[blocker - 1]);
+    }
 }
 
 // Gives whether anybody is awake.
@@ -67,8 +135,9 @@ static bool wake_nudged(ProwlCrowd *crowd) {
 static bool take_step(ProwlCrowd *crowd, double seconds) {
     crowd->steps++;
     if (crowd->is_still || crowd->agents.count == 0) return true;
-    if (!prowl_crowd_sort(crowd)) return false;
+    if (!arrange_agents(crowd) || !prowl_crowd_sort(crowd)) return false;
     step_agents(crowd, seconds);
+    trade_places(crowd);
     track_others(crowd);
     crowd->is_still = !wake_nudged(crowd);
     return collect_events(crowd);

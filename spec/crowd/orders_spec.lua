@@ -332,6 +332,21 @@ describe("crowd:move_group", function()
     end
   end)
 
+  it("settles a large block soon, in the open and round a building", function()
+    for _, obstacles in ipairs { {}, { box(28, 8, 32, 12) } } do
+      local crowd, agents = helpers.floor(obstacles, { defaults = { radius = 0.2, speed = 3, clearance = 0 } }), {}
+      for i = 0, 399 do
+        agents[i + 1] = crowd:add { position = { 1 + i % 16 * 0.5, 4 + math.floor(i / 16) * 0.5 } }
+      end
+      crowd:move_group(agents, 30, 10, { spacing = 0.55 })
+      assert.same({ arrived = 400 }, (run(crowd, 28)))
+      local settled = crowd:positions()
+      run(crowd, 1)
+      assert.same(settled, crowd:positions())
+      assert.equal(400, #crowd:near(30, 10, 10))
+    end
+  end)
+
   it("keeps every place on the goal's side of a wall", function()
     local crowd, agents = helpers.floor { box(20, 2, 20.2, 21) }, {}
     for i = 1, 16 do

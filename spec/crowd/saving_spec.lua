@@ -47,6 +47,19 @@ describe("a saved crowd", function()
     end
   end)
 
+  it("continues identically when it is large and in formation, on other threads #threads", function()
+    local crowd, zone = helpers.floor({ box(12, 8, 14, 10) }, { defaults = { radius = 0.1, speed = 3, clearance = 0 } })
+    local agents = {}
+    for i = 0, 1199 do
+      agents[i + 1] = crowd:add { position = { 1 + i % 30 * 0.3, 2 + math.floor(i / 30) * 0.4 } }
+    end
+    crowd:move_group(agents, 13, 9)
+    run(crowd, 1.5)
+    local copy = assert(prowl.crowd.decode(crowd:encode(), { zone = zone, threads = 2 }))
+    assert.same(run(crowd, 1.5), (run(copy, 1.5)))
+    assert.is_true(crowd:encode() == copy:encode())
+  end)
+
   it("continues identically in a zone that was saved and loaded with obstacles, areas and links", function()
     local crowd, zone, agents = helpers.bustle { seed = 5 }
     local crate = zone:add_obstacle(box(8, 8, 10, 10))
