@@ -130,7 +130,8 @@ static void press_on(ProwlStride *step, const Contact *contact) {
     bool overlaps = contact->gap < -SLIGHT * contact->reach;
     if (!overlaps && !presses(contact, agent->intent, contact->normal)) return;
     bool is_travelling = other->flags & PROWL_PRESENCE_TRAVELLING;
-    if (prowl_agent_is_bound(agent) && agent->corner.is_last && prowl_agent_trades_places(agent)) {
+    if (prowl_agent_is_bound(agent) && agent->corner.is_last && prowl_agent_trades_places(agent) &&
+        (!is_travelling || step->crowd->marks.items[step->index].blocker == 0)) {
         step->crowd->marks.items[step->index].blocker = other->agent + 1;
     }
     if (!is_travelling) {
@@ -143,7 +144,9 @@ static void press_on(ProwlStride *step, const Contact *contact) {
     if (is_travelling || !prowl_agent_is_bound(agent)) return;
     vec2s to_target = offset_between(other->position, prowl_ground(prowl_agent_target(agent)));
     bool holds_goal = (!yields || agent->stall > 1) && glms_vec2_norm2(to_target) < contact->reach * contact->reach;
-    step->meets_mate |= holds_goal || ((other->flags & PROWL_PRESENCE_SETTLED) && prowl_shares_goal(agent, other));
+    bool is_hemmed_in = prowl_agent_trades_places(agent) && agent->corner.is_last && agent->stall > 1;
+    step->meets_mate |=
+        holds_goal || ((other->flags & PROWL_PRESENCE_SETTLED) && (is_hemmed_in || prowl_shares_goal(agent, other)));
 }
 
 // Behind a traveller who goes first it slows down early and leaves a gap. A loose queue has room to let others through.

@@ -225,6 +225,7 @@ static bool are_comrades(const ProwlAgent *a, const ProwlAgent *b) {
 static void take_place(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint place) {
     agent->goal = agent->home = place;
     agent->shoves = 0;
+    agent->top_speed = (float)PROWL_LARGEST_SETTING;
     bool was_turning = agent->is_turning;
     prowl_agent_set_out(crowd, agent, agent->order.kind == PROWL_ORDER_MOVE_TO ? PROWL_TRAVELLING : PROWL_RETURNING);
     agent->is_turning = was_turning;

@@ -23,6 +23,7 @@ static void note_delay(const ProwlStride *step, bool is_slow) {
         agent->delay = float_max(agent->delay - 0.8F * (1 + agent->delay) * step->seconds, 0);
     } else if (agent->activity == PROWL_TRAVELLING && is_waiting(step)) {
         agent->delay = float_min(agent->delay + step->seconds, 1e3F);
+        if (agent->delay > 0.5F) agent->top_speed = (float)PROWL_LARGEST_SETTING; // to catch up with its formation
     }
 }
 
