@@ -3,7 +3,7 @@
 #   make cross-windows                    builds build/cross/windows/lua, which takes the arguments that lua takes
 #   make run-windows SCRIPT="file.lua 3"  builds it, and runs a script there with Prowl on its path
 # arm64 and wasm have the same two targets. Every platform's objects are built by a make of its own, with PLATFORM set.
-CROSS_PACKAGES += dpkg-dev gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+CROSS_PACKAGES += gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
   qemu-user emscripten
 CROSS_PLATFORMS := windows arm64 wasm
 CROSS := build/cross
@@ -32,7 +32,7 @@ vendor: | $(CJSON_SOURCE)
 	@packaging/vendor $(VENDOR) "$(CJSON_SOURCE)" "$(CGLM_SOURCE)"
 
 # $(call cross_make,PLATFORM,COMPILER,LUA,LUA'S HEADERS)
-cross_make = --no-print-directory PLATFORM=$(1) VARIANT=-$(1) CC=$(2) LUA=$(3) LUA_CFLAGS=-I$(4) CFLAGS=-O2 \
+cross_make = --no-print-directory PLATFORM=$(1) VARIANT=-$(1) CC=$(2) LUA=$(3) LUA_CFLAGS="-I$(4) -Ipackaging/cross" CFLAGS=-O2 \
   LIBRARY_CFLAGS="-isystem $(VENDOR) -DCJSON_HIDE_SYMBOLS"
 # $(call write_runner,PLATFORM,COMMAND,MORE OF package.path,package.cpath)
 write_runner = printf '%s\n' '\#!/bin/sh' \
@@ -47,7 +47,7 @@ test-cross: test-windows test-arm64 test-wasm
 # Without ENABLE_LOCALES, cJSON misreads 1.5 once a game has set a locale that writes 1,5.
 $(CORE_BUILD)/vendor/cJSON.o: $(VENDOR)/cjson/cJSON.c
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -fPIC -fvisibility=hidden -ffunction-sections -DCJSON_HIDE_SYMBOLS -DENABLE_LOCALES -c $< -o $@
+	$(CC) $(CFLAGS) $(PROWL_CFLAGS) -w -DCJSON_HIDE_SYMBOLS -DENABLE_LOCALES -c $< -o $@
 
 # Windows: LuaJIT as LÖVE has it, with the module linked against lua51.dll.
 
@@ -105,7 +105,6 @@ test-wasm: cross-wasm
 	$(NODE) $(CROSS)/wasm/host.js packaging/test/defold/engine.lua $(DEFOLD)
 
 ifdef PLATFORM
-PROWL_CFLAGS := $(filter-out $(if $(filter windows,$(PLATFORM)),-pthread),$(PROWL_CFLAGS))
 PROWL_OBJECTS := $(CORE_OBJECTS) $(BINDING_OBJECTS) $(CORE_BUILD)/vendor/cJSON.o
 LUA51_OBJECTS := $(patsubst $(LUA51_SOURCE)/src/%.c,$(BUILD)/lua/%.o, \
   $(filter-out %/linit.c %/luac.c %/print.c %/lua.c,$(wildcard $(LUA51_SOURCE)/src/*.c)))
@@ -117,7 +116,7 @@ $(BUILD)/lua/libraries.o: packaging/cross/libraries.c
 
 $(BUILD)/lua/%.o: $(LUA51_SOURCE)/src/%.c
 	@mkdir -p $(@D)
-	$(CC) -O2 -w -ffp-contract=off -c $< -o $@
+	$(CC) -O2 -w -ffp-contract=off $(LUA_CFLAGS) -c $< -o $@
 
 $(WINDOWS)/prowl_core.dll: $(PROWL_OBJECTS)
 	$(CC) -shared -s -static-libgcc -Wl,--gc-sections $^ $(WINDOWS_LUA)/lua51.dll -o $@

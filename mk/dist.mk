@@ -1,5 +1,6 @@
 # make dist-love and make dist-defold write packages under build/dist, and make test-packages tries every package.
-DEVELOPER_PACKAGES += luarocks git zip unzip dpkg-dev love clang
+PACKAGES += zip dpkg-dev
+DEVELOPER_PACKAGES += luarocks git unzip love clang
 DIST := build/dist
 LOVE_PACKAGE := $(DIST)/love/prowl
 DEFOLD := $(DIST)/defold
@@ -15,12 +16,25 @@ zip_package = $(call need_program,zip,zip) && rm -f $(DIST)/$(2)-$(VERSION).zip 
 
 # LÖVE
 
-LOVE_MODULE := build/luajit$(VARIANT)/standalone/prowl_core.so
+# SMALL=1 gives up speed for size in the host's module. It needs clang and lld.
+LOVE_VARIANT := $(if $(SMALL),-small,-lean)
+LOVE_MODULE := build/luajit$(LOVE_VARIANT)/standalone/prowl_core.so
+SMALL_SETTINGS := CC=clang CFLAGS="-Oz -flto" LDFLAGS="-fuse-ld=lld -Xlinker --icf=all -Xlinker -O2"
+
+# What a game does not run at each frame is compiled for size. A Lua error never passes through the core, so only the
+# binding needs tables for unwinding; Windows wants them everywhere.
+SELDOM_RUN := formats/% level/% building/% vendor/% %save.o %restore.o %encode.o %decode.o %makers.o %settings.o \
+  %editors.o %zone_files.o %zone_new.o %zone_bake.o %zone_shapes.o %text_map.o %legend.o
+ifneq ($(filter -lean -small -windows,$(VARIANT)),)
+PROWL_CFLAGS += $(if $(filter-out -small,$(VARIANT)),$(if $(filter $(SELDOM_RUN),$(@:$(CORE_BUILD)/%=%)),-Os)) \
+  $(if $(PLATFORM),,-ffunction-sections -fdata-sections $(if $(filter $(CORE_BUILD)/%,$@),-fno-asynchronous-unwind-tables))
+endif
 LOVE_NATIVE_host = $(shell luajit -e 'print((jit.os .. "-" .. jit.arch):lower())')=$(LOVE_MODULE)
 LOVE_NATIVE_windows = windows-x64=$(WINDOWS)/prowl_core.dll
 
 love-host: vendor
-	@$(MAKE) --no-print-directory LUA=luajit $(LOVE_MODULE)
+	@$(MAKE) --no-print-directory LUA=luajit VARIANT=$(LOVE_VARIANT) $(if $(SMALL),$(SMALL_SETTINGS),CFLAGS=-O2) \
+	  LIBRARY_CFLAGS="-isystem $(VENDOR)" $(LOVE_MODULE)
 love-windows: windows-module
 
 $(BUILD)/standalone/prowl_core.so: $(CORE_OBJECTS) $(BINDING_OBJECTS) $(CORE_BUILD)/vendor/cJSON.o
@@ -44,7 +58,7 @@ dist-defold: defold-folder
 # The package is compiled with the commands of Defold's build server and the flags in its own manifests, against a
 # stand-in for the SDK.
 DEFOLD_BUILD := build/defold$(VARIANT)
-DEFOLD_CXX = $(if $(filter wasm,$(PLATFORM)),em++ -O3 -fno-rtti,clang++ -O2 -Wall -Werror -fvisibility=hidden) \
+DEFOLD_CXX = $(if $(filter wasm,$(PLATFORM)),em++ -O3 -fno-rtti,clang++ -O2 -Wall -Werror=format -fvisibility=hidden) \
   -fno-exceptions -fPIC -MMD -MP -Ipackaging/test/defold $(LUA_CFLAGS)
 manifest_flags = $(shell sed -n 's/^ *flags: *\[\(.*\)\]/\1/p' $(DEFOLD)/$(1)/ext.manifest | tr -d '",')
 DEFOLD_CORE_OBJECTS := $(patsubst $(DEFOLD)/%.c,$(DEFOLD_BUILD)/%.o,$(wildcard $(DEFOLD)/prowl_core/src/*/*.c))

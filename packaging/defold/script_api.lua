@@ -3,7 +3,6 @@
 local core = require "prowl.core"
 local prowl = require "prowl"
 
-local PARTS = "behaviour crowd fog grid ldtk math mod reveal tiled world zone"
 local PLAIN_TYPES = { number = "number", integer = "number", string = "string", boolean = "boolean", fun = "function" }
 
 ---@class prowl.api.Entry
@@ -172,7 +171,12 @@ end
 
 print "# Generated from Prowl's type definitions by make dist-defold."
 print_table("", "prowl", 'Navigation meshes, paths, crowds, fog of war and behaviours: require "prowl.prowl".', {})
-for part in PARTS:gmatch "%S+" do
+local parts = {}
+for name, part in pairs(prowl) do
+  parts[#parts + 1] = type(part) == "table" and name or nil
+end
+table.sort(parts)
+for _, part in ipairs(parts) do
   print_table("  ", part, "prowl." .. part, describe(prowl[part], entries_of("module " .. part)))
 end
 
