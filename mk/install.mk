@@ -39,7 +39,7 @@ install-lua: all
 install-command:
 	install -d "$(DESTDIR)$(BINDIR)"
 	sed -e '1s|.*|#!/usr/bin/env $(LUA)|' \
-	  -e 's|^local modules, natives$$|& = [[$(LUADIR)]], [[$(CMODDIR)]]|' bin/prowl >"$(DESTDIR)$(BINDIR)/prowl"
+	  -e 's|= nil, nil$$|= [[$(LUADIR)]], [[$(CMODDIR)]]|' bin/prowl >"$(DESTDIR)$(BINDIR)/prowl"
 	chmod 755 "$(DESTDIR)$(BINDIR)/prowl"
 
 # $(call pkg_config_file,NAME,DESCRIPTION,REQUIRES,LIBS)
@@ -61,12 +61,13 @@ uninstall:
 	rm -f $(foreach name,prowl prowl-$(LUA_NAME), \
 	  "$(DESTDIR)$(LIBDIR)/lib$(name).a" "$(DESTDIR)$(LIBDIR)/pkgconfig/$(name).pc")
 
+ROCK_JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # One name, such as lua, may be another Lua at the next build, so a rock starts from nothing and leaves nothing.
 FORGET_ROCK = rm -rf build/*-rock
 
 rock-build:
 	$(FORGET_ROCK)
-	$(MAKE) --no-print-directory -j$$(getconf _NPROCESSORS_ONLN) VARIANT=-rock all
+	$(MAKE) --no-print-directory -j$(ROCK_JOBS) VARIANT=-rock all
 
 rock-install:
 	$(MAKE) --no-print-directory VARIANT=-rock DESTDIR= install-lua

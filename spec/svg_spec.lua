@@ -69,7 +69,7 @@ describe("prowl.text", function()
   it("keeps UTF-8, and replaces what is not", function()
     local valid = "a\195\169\226\130\172\240\159\144\136"
     assert.equal(valid, text.utf8(valid))
-    for _, bytes in ipairs { "\233", "\128", "\192\128", "\237\160\128", "\226\130", "\244\144\128\128", "\239\191\191" } do
+    for bytes in ("\233 \128 \192\128 \237\160\128 \226\130 \244\144\128\128 \239\191\191"):gmatch "[^ ]+" do
       assert.equal(("\239\191\189"):rep(#bytes) .. "z", text.utf8(bytes .. "z"))
     end
   end)

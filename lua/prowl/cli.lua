@@ -34,7 +34,7 @@ end
 ---@return integer status
 local function execute(arguments)
   if not pcall(require, "argparse") then
-    status.fail "the Lua module argparse is missing: install the package lua-argparse, or run 'luarocks install argparse'"
+    status.fail "argparse is missing: install the package lua-argparse, or run 'luarocks install argparse'"
   end
   local parsed, options = require "prowl.cli.parser"():pparse(join_negative_numbers(arguments))
   if not parsed then status.misuse((options:gsub("%s*\n%s*", ". "))) end

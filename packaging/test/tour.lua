@@ -6,7 +6,8 @@ local B = prowl.behaviour
 ---@param expected number
 ---@param actual number
 local function near(expected, actual)
-  if not (math.abs(expected - actual) < 1e-3) then error(("expected %g, got %g"):format(expected, actual), 2) end
+  local is_near = math.abs(expected - actual) < 1e-3
+  if not is_near then error(("expected %g, got %g"):format(expected, actual), 2) end
 end
 
 -- Where the machine has it, a locale that writes 1,5.

@@ -12,7 +12,7 @@ local function read(path)
   return content
 end
 
--- The build takes in each module that a literal require names, even in a branch never taken, and fails if it is missing.
+-- The build takes in each module that a literal require names, even in a branch never taken. It must exist.
 local bundle = {}
 ---@param path string
 ---@return function

@@ -1,3 +1,7 @@
+-- A game without a window, which stops at its first error.
+-- luacheck: globals love
+
+---@param settings table
 function love.conf(settings)
   settings.identity = "prowl-package-test"
   for _, module in ipairs { "audio", "graphics", "joystick", "sound", "video", "window" } do

@@ -1,4 +1,5 @@
 -- Loads the package under the name in PROWL_NAME: first in several threads at once, and then here.
+-- luacheck: read globals love
 local name = assert(os.getenv "PROWL_NAME")
 love.filesystem.setRequirePath(love.filesystem.getRequirePath() .. ";on-the-path/?.lua;on-the-path/?/init.lua")
 
