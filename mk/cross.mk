@@ -75,10 +75,10 @@ cross-windows: windows-module
 $(WINDOWS)/lfs.dll: $(WINDOWS_LUA)/luajit.exe | $(SOURCES)/lua-filesystem
 	$(MINGW)gcc -O2 -w -shared -I$(WINDOWS_LUA) $(SOURCES)/lua-filesystem/src/lfs.c $(WINDOWS_LUA)/lua51.dll -o $@
 
-# Specs that need a Unix shell or file system carry the tag #unix.
+# Specs that need a Unix shell carry the tag #unix, or #manual.
 test-windows: cross-windows $(WINDOWS)/lfs.dll
 	@echo "Specs on Windows, under Wine"
-	@$(WINDOWS)/lua spec/run.lua --exclude-tags=unix $(BUSTED_FLAGS) $(SPEC) </dev/null
+	@$(WINDOWS)/lua spec/run.lua --exclude-tags=unix,manual $(BUSTED_FLAGS) $(SPEC) </dev/null
 
 # ARM64: Lua 5.1 with Prowl linked in.
 
