@@ -72,6 +72,7 @@ describe("prowl.files", function()
         local half = math.floor(#bytes / 2)
         file:write(bytes:sub(1, half))
         file:flush()
+        if fatal and number == 1 then file:close() end -- as dying does; Windows will not rename an open file
         if fails() then return nil, "No space left on device" end
         return file:write(bytes:sub(half + 1))
       end
