@@ -70,6 +70,20 @@ static inline bool prowl_boolean_or(lua_State *L, int index, const char *name, b
 // `keys` ends in NULL. Any other key raises.
 void prowl_read_options(lua_State *L, int index, const char *name, const char *const *keys, int *found);
 
+// Call this before anything that can call a metamethod or a method. It may push any number of nils.
+// LuaJIT limits only its own stack, so a callback that calls Prowl without end would overflow the C stack first.
+static inline void prowl_guard_recursion(lua_State *L) {
+#if LUA_VERSION_NUM == 501
+    enum { USUAL_DEPTH = 64, BALLAST = 1024, ROOM = 64 };
+    lua_Debug frame;
+    if (!lua_getstack(L, USUAL_DEPTH, &frame)) return;
+    luaL_checkstack(L, BALLAST + ROOM, "callbacks are nested too deeply");
+    lua_settop(L, lua_gettop(L) + BALLAST);
+#else
+    (void)L;
+#endif
+}
+
 // A point as one value: an array, anything with x, y and z fields, or anything that has a position.
 ProwlPoint prowl_read_point(lua_State *L, int index, const char *name, ProwlFrame frame);
 // A point as loose numbers or as one value.

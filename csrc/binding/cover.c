@@ -3,8 +3,8 @@
 
 #include "binding/fog.h"
 #include "binding/module.h"
+#include "binding/path.h"
 #include "binding/results.h"
-#include "binding/search.h"
 #include "binding/zone.h"
 #include "prowl/fog.h"
 
@@ -59,11 +59,12 @@ static int zone_find_cover(lua_State *L) {
     query.costs = &costs;
     const ProwlBox *fog = found[FOG] ? prowl_read_box(L, found[FOG], "fog", &PROWL_FOG_TYPE) : NULL;
 
-    ProwlPath *path = prowl_push_zone_path(L, found[INTO], 1);
+    ProwlPath *path = prowl_begin_path(L, found[INTO]);
     query.sees = fog ? fog_sees : NULL;
     query.context = fog ? prowl_object(L, fog) : NULL;
     ProwlStatus status = prowl_zone_find_cover(prowl_object(L, zone), from, &query, path);
-    if (status != PROWL_UNREACHABLE) return status == PROWL_OK ? 1 : prowl_push_failure(L, status, NULL);
+    if (status == PROWL_OK) return prowl_finish_path(L, zone->frame, 1);
+    if (status != PROWL_UNREACHABLE) return prowl_push_failure(L, status, NULL);
     lua_pushnil(L);
     lua_pushliteral(L, "no_cover");
     return 2;

@@ -128,6 +128,7 @@ static int fog_write_pixels(lua_State *L) {
     ProwlPixelOptions options;
     bool has_layout = read_pixel_options(&arguments, &options);
     Image image = {0};
+    prowl_guard_recursion(L);
     if (!index || lua_type(L, index) != LUA_TUSERDATA ||
         !(read_buffer(L, index, &image) || read_image_data(L, index, &image))) {
         prowl_raise_wrong(L, index, "image", "a LÖVE ImageData or a Defold buffer");

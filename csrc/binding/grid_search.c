@@ -42,8 +42,9 @@ static int push_refusal(lua_State *L, ProwlStatus status) {
 
 // The Path is on top of the stack, and the object that searched is first.
 static int finish_path(lua_State *L, ProwlStatus status) {
-    if (status == PROWL_OK) prowl_report_memory(L, lua_touserdata(L, -1));
-    prowl_report_memory(L, lua_touserdata(L, 1));
+    ProwlBox *searcher = lua_touserdata(L, 1);
+    if (status == PROWL_OK) prowl_finish_path(L, searcher->frame, 0);
+    prowl_report_memory(L, searcher);
     return status == PROWL_OK ? 1 : push_refusal(L, status);
 }
 
@@ -65,7 +66,7 @@ static CellQuery read_cell_query(lua_State *L) {
 
 static int grid_find_cells(lua_State *L) {
     CellQuery query = read_cell_query(L);
-    ProwlPath *path = prowl_push_path(L, query.into, query.box->frame, 0);
+    ProwlPath *path = prowl_begin_path(L, query.into);
     ProwlGrid *grid = prowl_object(L, query.box);
     return finish_path(L, prowl_grid_find_cells(grid, query.from, query.to, &query.options, 1, path));
 }
@@ -88,7 +89,7 @@ static WorldQuery read_world_query(lua_State *L) {
 
 static int grid_find_path(lua_State *L) {
     WorldQuery query = read_world_query(L);
-    ProwlPath *path = prowl_push_path(L, query.into, query.box->frame, 0);
+    ProwlPath *path = prowl_begin_path(L, query.into);
     return finish_path(L, prowl_grid_find_path(prowl_object(L, query.box), query.from, query.to, &query.options, path));
 }
 
@@ -138,7 +139,7 @@ static int job_result(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_GRID_SEARCH_TYPE);
     prowl_no_arguments(L);
     prowl_push_kept(L, 1, "into");
-    ProwlPath *path = prowl_push_path(L, lua_isnil(L, -1) ? 0 : lua_gettop(L), box->frame, 0);
+    ProwlPath *path = prowl_begin_path(L, lua_isnil(L, -1) ? 0 : lua_gettop(L));
     return finish_path(L, prowl_grid_search_result(prowl_object(L, box), 1, path));
 }
 

@@ -95,19 +95,25 @@ void prowl_forget_member(lua_State *L, int index) {
     lua_settop(L, top);
 }
 
+// Lua 5.1 may run a finalizer, which may free the text, before it copies a string.
+void prowl_push_owned_text(lua_State *L, const ProwlBox *box, const char *text) {
+    char nearby[256];
+    size_t size = text ? strlen(text) + 1 : 0;
+    char *copy = size <= sizeof nearby ? nearby : lua_newuserdata(L, size);
+    prowl_object(L, box);
+    lua_pushstring(L, text ? memcpy(copy, text, size) : NULL);
+    if (copy != nearby) lua_remove(L, -2);
+}
+
 static int handle_id(lua_State *L) {
     const ProwlBox *box = shared_self(L);
     prowl_no_arguments(L);
     ProwlId id = prowl_roster_member(roster_of(L, box->owner), box->handle)->id;
-    char nearby[256];
     if (id.kind == PROWL_ID_TEXT) {
-        // Lua 5.1 may run a finalizer, which may remove the member, before it copies a string.
-        size_t size = strlen(id.text) + 1;
-        char *copy = size <= sizeof nearby ? nearby : lua_newuserdata(L, size);
-        prowl_object(L, box);
-        id.text = memcpy(copy, id.text, size);
+        prowl_push_owned_text(L, box, id.text);
+    } else {
+        prowl_push_id(L, id);
     }
-    prowl_push_id(L, id);
     return 1;
 }
 

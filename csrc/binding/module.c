@@ -1,4 +1,7 @@
 // The entry point of the native module, prowl_core.
+#include "binding/resident.h"
+
+// The rest comes after it.
 #include "binding/module.h"
 
 #include "base/angle.h"
@@ -31,6 +34,7 @@ int luaopen_prowl_core(lua_State *L) {
         prowl_open_zone_changes, prowl_open_search, prowl_open_grid,       prowl_open_crowd,
         prowl_open_fog,          prowl_open_cover,  prowl_open_sandbox,    prowl_open_editors,
     };
+    prowl_stay_loaded();
     lua_newtable(L);
     lua_pushliteral(L, PROWL_VERSION);
     lua_setfield(L, -2, "version");

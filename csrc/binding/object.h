@@ -71,6 +71,8 @@ void prowl_push_kept(lua_State *L, int index, const char *key);
 
 // Pushes the one handle of a member of the owner at `owner`; or pushes nil and gives false if it was removed.
 bool prowl_push_member(lua_State *L, int owner, ProwlHandle member);
+// Pushes text that lasts only while `box` is usable, or nil for NULL.
+void prowl_push_owned_text(lua_State *L, const ProwlBox *box, const char *text);
 // Lets the owner drop the handle at `index`, once the core has removed its member.
 void prowl_forget_member(lua_State *L, int index);
 

@@ -6,22 +6,32 @@
 
 #include <stdio.h>
 
-ProwlPath *prowl_push_path(lua_State *L, int into, ProwlFrame frame, int zone) {
-    ProwlBox *box = NULL;
+ProwlPath *prowl_begin_path(lua_State *L, int into) {
     if (into) {
-        box = prowl_read_box(L, into, "into", &PROWL_PATH_TYPE);
         lua_pushvalue(L, into);
-    } else {
-        box = prowl_push_box(L, &PROWL_PATH_TYPE, frame);
-        box->object = prowl_allocate_zeroed(1, sizeof(ProwlPath));
-        if (!box->object) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+        return prowl_read_box(L, into, "into", &PROWL_PATH_TYPE)->object;
     }
+    ProwlBox *box = prowl_push_box(L, &PROWL_PATH_TYPE, PROWL_FRAME_XY);
+    box->object = prowl_allocate_zeroed(1, sizeof(ProwlPath));
+    if (!box->object) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    return box->object;
+}
+
+int prowl_finish_path(lua_State *L, ProwlFrame frame, int zone) {
+    ProwlBox *box = lua_touserdata(L, -1);
+    box->frame = frame;
     if (zone) {
         lua_pushvalue(L, zone);
         prowl_keep(L, -2, "zone");
     }
-    box->frame = frame;
-    return prowl_object(L, box);
+    prowl_report_memory(L, box);
+    return 1;
+}
+
+ProwlPath *prowl_push_path(lua_State *L, int into, ProwlFrame frame, int zone) {
+    prowl_begin_path(L, into);
+    prowl_finish_path(L, frame, zone);
+    return prowl_object(L, lua_touserdata(L, -1));
 }
 
 static const ProwlPath *lone_path(lua_State *L) {

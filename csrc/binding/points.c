@@ -80,14 +80,7 @@ static bool has_fields(lua_State *L, int index) {
     return true;
 }
 
-ProwlPoint prowl_read_point(lua_State *L, int index, const char *name, ProwlFrame frame) {
-    int dimensions = prowl_frame_dimensions(frame);
-    if (!index) refuse_point(L, index, name, dimensions);
-    size_t length = lua_istable(L, index) ? prowl_raw_length(L, index) : 0;
-    if (length > 0) return read_array(L, index, name, frame, length);
-    if (prowl_to_box(L, index)) return read_handle(L, index, name, frame);
-    if (!has_fields(L, index)) refuse_point(L, index, name, dimensions);
-
+static ProwlPoint read_fields(lua_State *L, int index, const char *name, ProwlFrame frame) {
     // Defold's vectors raise on any other key, so nothing else is probed.
     lua_getfield(L, index, "x");
     if (lua_isnil(L, -1)) {
@@ -97,6 +90,20 @@ ProwlPoint prowl_read_point(lua_State *L, int index, const char *name, ProwlFram
     if (frame != PROWL_FRAME_XZ) lua_getfield(L, index, "y");
     if (frame != PROWL_FRAME_XY) lua_getfield(L, index, "z");
     return pop_point(L, name, frame);
+}
+
+ProwlPoint prowl_read_point(lua_State *L, int index, const char *name, ProwlFrame frame) {
+    int dimensions = prowl_frame_dimensions(frame);
+    if (!index) refuse_point(L, index, name, dimensions);
+    size_t length = lua_istable(L, index) ? prowl_raw_length(L, index) : 0;
+    if (length > 0) return read_array(L, index, name, frame, length);
+    if (prowl_to_box(L, index)) return read_handle(L, index, name, frame);
+    if (!has_fields(L, index)) refuse_point(L, index, name, dimensions);
+    int top = lua_gettop(L);
+    prowl_guard_recursion(L);
+    ProwlPoint point = read_fields(L, index, name, frame);
+    lua_settop(L, top);
+    return point;
 }
 
 ProwlPoint prowl_next_point(ProwlArguments *arguments, const char *name, ProwlFrame frame) {

@@ -58,10 +58,6 @@ void prowl_read_request(ProwlArguments *arguments, const ProwlBox *zone, ProwlPu
     }
 }
 
-ProwlPath *prowl_push_zone_path(lua_State *L, int into, int zone) {
-    return prowl_push_path(L, into, prowl_to_box(L, zone)->frame, zone);
-}
-
 static int zone_find_path(lua_State *L) {
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
@@ -69,11 +65,9 @@ static int zone_find_path(lua_State *L) {
     ProwlPoint to = prowl_next_point(&arguments, "to", zone->frame);
     ProwlRequest request;
     prowl_read_request(&arguments, zone, PROWL_FOR_PATH, &request);
-    ProwlPath *path = prowl_push_zone_path(L, request.into, 1);
+    ProwlPath *path = prowl_begin_path(L, request.into);
     ProwlStatus status = prowl_zone_find_path(prowl_object(L, zone), from, to, &request.options, path);
-    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
-    if (!request.into) prowl_report_memory(L, lua_touserdata(L, -1));
-    return 1;
+    return status == PROWL_OK ? prowl_finish_path(L, zone->frame, 1) : prowl_push_failure(L, status, NULL);
 }
 
 static int zone_reachable(lua_State *L) {
@@ -100,6 +94,7 @@ static void release_trips(void *block) {
 // Pushes the scratch that holds them.
 static Trips *read_trips(lua_State *L, int list, ProwlFrame frame) {
     int32_t count = prowl_read_list(L, list, "trips");
+    prowl_guard_recursion(L);
     Trips *trips = prowl_push_scratch(L, sizeof *trips, release_trips);
     int top = lua_gettop(L);
     for (int32_t i = 1; i <= count; i++) {
@@ -121,10 +116,11 @@ static void append_trip(ProwlList *list, ProwlTrip *trip) {
     lua_rawgeti(L, list->index, list->count + 1);
     const ProwlBox *earlier = prowl_to_box(L, -1);
     if (trip->status == PROWL_OK) {
-        ProwlPath *path = prowl_push_zone_path(L, earlier && earlier->type == &PROWL_PATH_TYPE ? lua_gettop(L) : 0, 1);
+        ProwlPath *path = prowl_begin_path(L, earlier && earlier->type == &PROWL_PATH_TYPE ? lua_gettop(L) : 0);
         ProwlPath replaced = *path;
         *path = trip->path;
         trip->path = replaced;
+        prowl_finish_path(L, prowl_to_box(L, 1)->frame, 1);
     } else {
         lua_pushstring(L, prowl_status_name(trip->status));
     }

@@ -27,8 +27,6 @@ typedef struct {
 
 // Reads the optional option table, which is the call's last argument.
 void prowl_read_request(ProwlArguments *arguments, const ProwlBox *zone, ProwlPurpose purpose, ProwlRequest *request);
-// Pushes a Path for a search of the zone at stack index `zone`, and gives its points to fill.
-ProwlPath *prowl_push_zone_path(lua_State *L, int into, int zone);
 
 void prowl_open_search_jobs(lua_State *L);
 void prowl_open_field(lua_State *L);

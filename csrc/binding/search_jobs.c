@@ -56,9 +56,10 @@ static int search_result(lua_State *L) {
     lua_settop(L, 1);
     prowl_push_kept(L, 1, "zone");
     prowl_push_kept(L, 1, "into");
-    ProwlPath *path = prowl_push_zone_path(L, lua_isnil(L, 3) ? 0 : 3, 2);
+    ProwlPath *path = prowl_begin_path(L, lua_isnil(L, 3) ? 0 : 3);
     prowl_search_job_result(prowl_object(L, job), &found);
-    return prowl_path_copy(path, found) ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    if (!prowl_path_copy(path, found)) return prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    return prowl_finish_path(L, job->frame, 2);
 }
 
 // Gives the zone at stack index `zone`, once the collector has heard of its index.

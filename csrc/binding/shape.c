@@ -185,6 +185,7 @@ void prowl_fill_shape(lua_State *L, int index, const char *name, ProwlFrame fram
     luaL_checkstack(L, STACK_ROOM, "shape");
     Reader reader = {L, frame, shape};
     int top = lua_gettop(L);
+    prowl_guard_recursion(L);
     read_ring(&reader, index, name);
     read_holes(&reader, index, name, 1);
     read_marks(&reader, index, name);
@@ -195,6 +196,7 @@ void prowl_fill_line(lua_State *L, int index, const char *name, ProwlFrame frame
     luaL_checkstack(L, STACK_ROOM, "shape");
     Reader reader = {L, frame, shape};
     int top = lua_gettop(L);
+    prowl_guard_recursion(L);
     read_points(&reader, index, name, 2);
     read_marks(&reader, index, name);
     lua_settop(L, top);

@@ -148,7 +148,7 @@ static int push_number(lua_State *L, double value) {
 }
 
 static int push_kind(lua_State *L, const ProwlBox *box, ProwlKind kind) {
-    lua_pushstring(L, ((const ProwlZone *)box->owner->object)->kinds.names[kind]);
+    prowl_push_owned_text(L, box, ((const ProwlZone *)box->owner->object)->kinds.names[kind]);
     return 1;
 }
 

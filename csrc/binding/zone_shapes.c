@@ -130,6 +130,7 @@ static int zone_from_shapes(lua_State *L) {
     prowl_end_arguments(&arguments);
     if (!table) prowl_raise_wrong(L, 0, "shapes", "a table with a list 'walkable'");
     prowl_read_options(L, table, "shapes", KEYS, found);
+    prowl_guard_recursion(L);
     ProwlPlan *plan = prowl_push_scratch(L, sizeof *plan, release_plan);
     plan->radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, 0);
     plan->weld = prowl_number_or(L, found[WELD], "weld", PROWL_NOT_NEGATIVE, 0);

@@ -1,4 +1,7 @@
 // The entry point of the optional module prowl_bake. Its value is the baker, which prowl.zone.bake hands to the core.
+#include "binding/resident.h"
+
+// The rest comes after it.
 #include "binding/compat.h"
 #include "level/baker.h"
 
@@ -10,6 +13,7 @@ __attribute__((visibility("default")))
     int luaopen_prowl_bake(lua_State *L);
 
 int luaopen_prowl_bake(lua_State *L) {
+    prowl_stay_loaded();
     const ProwlBaker **baker = lua_newuserdata(L, sizeof(const ProwlBaker *));
     *baker = prowl_recast_baker();
     luaL_newmetatable(L, PROWL_BAKER_METATABLE);
