@@ -9,6 +9,8 @@ enum { MOST_FOUND = 48 };
 // As shares of two radii: the gap at which it starts to make room, the gap at which it does so at full speed, the gap
 // that it leaves in a queue, and the overlap that is too slight to mind.
 static const float NOTICE = 0.55F, CLOSE = 0.25F, STANDOFF = 0.22F, SLIGHT = 0.005F;
+// The gap, in the same measure, at which two who make no progress are wedged.
+static const float WEDGED = 0.02F;
 // It makes room this much faster than the other comes on, and steps aside at this share of that.
 static const float COURTESY = 1.4F, SIDESTEP = 0.6F;
 // How keenly it closes up in a queue: its speeds for each two radii of gap.
@@ -113,10 +115,17 @@ static void give_way(ProwlStride *step, const Contact *contact) {
     float closeness = float_min((NOTICE - contact->gap / contact->reach) / (NOTICE - CLOSE), 1);
     float needed = float_min(COURTESY * glms_vec2_dot(other->intent, away), agent->speed) * closeness;
     float lacking = needed - glms_vec2_dot(step->wish, away);
-    if (lacking <= 0) return;
+    bool is_wedged = (other->flags & PROWL_PRESENCE_STALLED) && contact->gap < WEDGED * contact->reach;
+    if (lacking <= 0 && !is_wedged) return;
     vec2s aside = offset_direction(offset_left_of(other->intent));
     float sidestep = (glms_vec2_dot(aside, away) >= -1e-3F ? SIDESTEP : -SIDESTEP) * needed;
-    step->wish = offset_add_scaled(offset_add_scaled(step->wish, away, lacking), aside, sidestep);
+    step->wish = offset_add_scaled(offset_add_scaled(step->wish, away, float_max(lacking, 0)), aside, sidestep);
+    // Two who are wedged side by side cannot part sideways, so it backs out ahead of the other.
+    if (is_wedged) {
+        vec2s onward = offset_direction(other->intent);
+        float wanted = 0.5F * float_min(glms_vec2_norm(other->intent), agent->speed);
+        step->wish = offset_add_scaled(step->wish, onward, float_max(wanted - glms_vec2_dot(step->wish, onward), 0));
+    }
     step->gave_way = true;
     agent->is_shuffling = for_mate;
     if (!for_mate) note_displacement(step, other);

@@ -3,7 +3,7 @@
 // The work is done in the agent's own frame: x runs along its course, and its sight and its speed are 1.
 #include "crowd/step.h"
 
-enum { RAYS = 16, MOST_SEEN = 32, THRONG = 20, MOST_WALLS = 4 };
+enum { RAYS = 16, SLIGHT_RAYS = 9, MOST_SEEN = 32, THRONG = 20, MOST_WALLS = 4 };
 
 typedef struct {
     float x[RAYS], y[RAYS];
@@ -160,7 +160,7 @@ static bool meets_wall(Look *look, int ray, float length) {
     return true;
 }
 
-static int best_ray(const Look *look) {
+static int best_ray(const Look *look, int rays) {
     vec2s habit = look->step->agent->swerve;
     float costs[RAYS];
     for (int ray = 0; ray < RAYS; ray++) {
@@ -169,18 +169,19 @@ static int best_ray(const Look *look) {
         costs[ray] = free * (free - 2 * x + RIGHT_HAND * y - HABIT * habit.y * y);
     }
     int best = 0;
-    for (int ray = 1; ray < RAYS; ray++) best = costs[ray] < costs[best] ? ray : best;
+    for (int ray = 1; ray < rays; ray++) best = costs[ray] < costs[best] ? ray : best;
     return best;
 }
 
-static int choose_way_through(Look *look) {
+// It chooses among the first `rays`.
+static int choose_way_through(Look *look, int rays) {
     look->fan = AHEAD;
     cast_fan(look);
-    int best = best_ray(look);
+    int best = best_ray(look, rays);
     // A swerve is soon over, so a wall matters only if it is near.
     for (int walls = 0; best != 0; walls++) {
         if (!meets_wall(look, best, float_min(1 / look->urgency[best], 0.5F))) break;
-        int next = walls < MOST_WALLS ? best_ray(look) : 0;
+        int next = walls < MOST_WALLS ? best_ray(look, rays) : 0;
         if (next == best) break;
         best = next;
     }
@@ -236,7 +237,10 @@ void prowl_look_ahead(ProwlStride *step) {
     }
     agent->pace = (float)PROWL_LARGEST_SETTING;
     consider_detour(step, blocker);
-    int ray = agent->detour != 0 ? choose_way_round(&look) : choose_way_through(&look);
+    // It does not go far out of its way for those who stand about and would step aside.
+    bool is_idler =
+        !(blocker->flags & PROWL_PRESENCE_TRAVELLING) && makes_room(step, blocker) && !is_mate(agent, blocker);
+    int ray = agent->detour != 0 ? choose_way_round(&look) : choose_way_through(&look, is_idler ? SLIGHT_RAYS : RAYS);
     agent->swerve = ray_of(&look, ray);
     agent->is_waiting = prowl_will_move_on(blocker) && !makes_room(step, blocker);
     if (look.urgency[ray] <= 1) return;

@@ -339,7 +339,7 @@ describe("crowd:move_group", function()
         agents[i + 1] = crowd:add { position = { 1 + i % 16 * 0.5, 4 + math.floor(i / 16) * 0.5 } }
       end
       crowd:move_group(agents, 30, 10, { spacing = 0.55 })
-      assert.same({ arrived = 400 }, (run(crowd, 28)))
+      assert.same({ arrived = 400 }, (run(crowd, 36)))
       local settled = crowd:positions()
       run(crowd, 1)
       assert.same(settled, crowd:positions())
