@@ -1,5 +1,5 @@
 ---@param settings table
-function love.conf(settings)
+function love.conf(settings) ---@diagnostic disable-line: duplicate-set-field
   settings.identity, settings.version = "prowl-examples", "11.3"
   settings.window.title = "Prowl"
   settings.window.width, settings.window.height = 1280, 720

@@ -1,5 +1,6 @@
 -- luacheck: read globals love
 local player = require "spec.examples.player"
+local random = require "spec.support.random"
 local stage = require "shared.stage"
 local theme = require "shared.theme"
 
@@ -28,6 +29,24 @@ return function(it)
     player.press "escape"
     player.click(790, 400)
     assert(stage.name == "ruins", stage.name)
+  end)
+
+  it("opens examples that bear any keys and clicks", function()
+    local keys = { "1", "2", "3", "w", "a", "s", "d", "e", "e", "f", "space", "left", "right", "return", "lshift", "x" }
+    local dice = random(3)
+    for _, name in ipairs { "stealth", "rts", "ruins", "lab" } do
+      player.open(name)
+      for turn = 1, 80 do
+        local x, y = dice.integer(0, 1279), dice.integer(0, 719)
+        player.press(turn % 40 == 0 and "tab" or stage.scene.outcome and "r" or dice.pick(keys))
+        player.hold(dice.pick(keys), dice.pick(keys))
+        player.drag(x, y, x + dice.integer(-200, 200), y + dice.integer(-200, 200), dice.integer(1, 2))
+        love.wheelmoved(0, dice.integer(-1, 1))
+        player.wait(0.2)
+        if turn % 40 == 39 then player.look("random_" .. name) end
+      end
+      assert(stage.name == name)
+    end
   end)
 
   it("names the examples when asked for one that there is not", function()

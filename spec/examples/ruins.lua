@@ -35,7 +35,7 @@ return function(it)
     assert(game.world.fog:state_at(terrace) == "hidden")
     local dark = player.look("ruins_start"):brightness(game.eye:project(terrace))
     player.click(game.eye:project(level.crystals[1]))
-    assert(player.wait(8, function() return game.hero:position() > 19.5 end))
+    assert(player.wait(8, function() return game.hero:position() > 22 end))
     local x, y, z = game.hero:position()
     assert(y == 3 and z > 6 and z < 10, "not on the bridge")
     local frame = player.look "ruins"

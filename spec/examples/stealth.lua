@@ -24,7 +24,7 @@ return function(it)
   it("shows the seekers in sight, and only a marker once a door shuts between", function(game)
     local camera, warden = game.camera, game.world:get "warden"
     click_tile(game, 28.4, 12.9)
-    player.wait(7.2)
+    player.wait(7.4)
     local frame, x, y = player.look "stealth", warden:position()
     frame:expect("player", theme.teal, 14, camera:to_screen(game.player:position()))
     frame:expect("warden", theme.amber, 14, camera:to_screen(x, y))

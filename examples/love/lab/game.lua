@@ -43,10 +43,9 @@ end
 
 ---@param key string
 function Lab:keypressed(key)
-  local page, number = self.page, tonumber(key)
-  if PAGES[number] then
-    return self:turn_to(number --[[@as integer]])
-  end
+  local number = tonumber(key, 10)
+  if PAGES[number] then self:turn_to(number) end
+  local page = self.page
   if key == "w" and page.show_worst then page:show_worst() end
   if not page.go_to then return end
   local steps = ({ right = page.steps + 1, left = math.max(page.steps - 1, 0), r = 0, ["return"] = math.huge })[key]
@@ -58,8 +57,11 @@ end
 ---@param y number
 function Lab:mousepressed(x, y)
   local tab = math.floor((x - TABS_LEFT) / TAB_WIDTH) + 1
-  if y < board.y and PAGES[tab] then return self:turn_to(tab) end
-  self.page:drag(x, y, true)
+  if y >= board.y then
+    self.page:drag(x, y, true)
+  elseif PAGES[tab] then
+    self:turn_to(tab)
+  end
 end
 
 ---@param x number

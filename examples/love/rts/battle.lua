@@ -69,6 +69,9 @@ function Battle.new()
   local battle = setmetatable({ zone = zone, pieces = {}, counts = {}, gold = 300, raids = 0 }, Battle)
   battle.crowd, battle.effects, battle.next_raid = prowl.crowd.new(zone), Effects.new(), RAID_PERIOD
   battle.fog = prowl.fog.new { zone = zone, cell_size = 12.5, fade = 0.4, color = { 0.02, 0.03, 0.09, 0.86 } }
+  for _, crag in ipairs(field.crags()) do
+    battle.fog:reveal(crag, US) -- landmarks, known from the start
+  end
   battle.keep = assert(battle:add(KINDS.keep, field.keep[1], field.keep[2]))
   battle:add_ring(KINDS.soldier, Battle.ARMY, field.muster, 0)
   for _, place in ipairs(field.forts) do
@@ -84,7 +87,7 @@ end
 ---@param y number
 ---@return example.Piece? piece nil where there is no ground for a soldier
 function Battle:add(kind, x, y)
-  local piece = { kind = kind, team = kind.team, health = kind.health, reload = #self.pieces * 0.618 % 1 * TURN }
+  local piece = { kind = kind, team = kind.team, health = kind.health, reload = #self.pieces % 23 / 23 * TURN }
   local mark = { team = kind.team, radius = kind.sight or kind.radius }
   if kind.speed then
     piece.body = self.crowd:add { position = { x, y }, radius = kind.radius, speed = kind.speed, turn_rate = 9 }

@@ -23,7 +23,7 @@ local CRAGS = {
 }
 local LAKES = { { 960, 860, 210, 120 }, { 1900, 1720, 260, 130 }, { 1900, 560, 100, 150 }, { 2700, 1700, 130, 100 } }
 local GRASS, MOSS = theme.rgb(0x27505a), theme.rgb(0x35705f)
-local ROCK, PEAK = theme.rgb(0x424c78), theme.rgb(0x9aa5d6)
+local ROCK, PEAK = theme.rgb(0x4f5a8c), theme.rgb(0xdfe5ff)
 local SHALLOWS, DEEP = theme.rgb(0x3f8fb5), theme.rgb(0x235a8e)
 
 ---@param spot number[]
@@ -40,12 +40,18 @@ local function blob(spot, corners, scale)
   return outline
 end
 
+---@return table[] outlines
+function field.crags()
+  local outlines = {}
+  for i, crag in ipairs(CRAGS) do
+    outlines[i] = blob(crag, 9, 1)
+  end
+  return outlines
+end
+
 ---@return prowl.Zone
 function field.zone()
-  local obstacles = {}
-  for _, crag in ipairs(CRAGS) do
-    table.insert(obstacles, blob(crag, 9, 1))
-  end
+  local obstacles = field.crags()
   for _, lake in ipairs(LAKES) do
     table.insert(obstacles, blob(lake, 32, 1))
     obstacles[#obstacles].see_through = true

@@ -24,7 +24,7 @@ local Game = { draw = view.draw, draw_hud = view.draw_hud }
 Game.__index = Game
 
 local RADIUS, SPEED, EYE_HEIGHT, MOUSE_TURN = 0.45, 5.5, 1.6, 0.003
-local ABOVE_PITCH, ABOVE_LENS, FIRST_PERSON_LENS = 0.62, 3.2, 1.4
+local ABOVE_PITCH, ABOVE_LENS, FIRST_PERSON_LENS = 0.62, 3, 1.4
 local SENTINEL = B.priority { B.chase(), B.search { duration = 2 }, B.patrol { points = "beat", wait = 2, pace = 0.6 } }
 
 ---@return example.Ruins
@@ -69,7 +69,7 @@ end
 ---@param dt number
 function Game:move_eye(dt)
   local eye, is_above, x, y, z = self.eye, self.mode == "above", self.hero:position()
-  local focus = is_above and { (x + level.width) / 3, y / 3, (z + level.depth) / 3 } or { x, y + EYE_HEIGHT, z }
+  local focus = is_above and { (x + level.width) / 3, y / 3, (z + level.depth) / 3 + 2 } or { x, y + EYE_HEIGHT, z }
   for i = 1, 3 do
     eye.focus[i] = motion.ease(eye.focus[i], focus[i], is_above and 3 or 25, dt)
   end

@@ -47,7 +47,8 @@ function Manor.load()
   local manor = setmetatable({ doors = {}, routes = {} }, Manor)
   manor.zone = assert(prowl.zone.from_tiled(Manor.MAP, { see_through = "Furniture" }))
   manor.light = assert(prowl.zone.from_tiled(Manor.MAP, { solid = "Walls" }))
-  manor.width, manor.height = select(3, assert(prowl.grid.from_tiled(Manor.MAP)):bounds())
+  local _, _, width, height = assert(prowl.grid.from_tiled(Manor.MAP)):bounds()
+  manor.width, manor.height = width, height
   manor.spawns = assert(prowl.tiled.objects(Manor.MAP, "Spawns"))
   for _, route in ipairs(assert(prowl.tiled.objects(Manor.MAP, "Routes"))) do
     manor.routes[route.name] = { unpack(route) }

@@ -22,6 +22,7 @@ local ENDINGS = {
 }
 local COLORS = { hider = theme.teal, seeker = theme.amber }
 local DOOR, MOONLIGHT = theme.rgb(0xd9904f), theme.rgb(0x8a94b8)
+local SKIN = theme.rgb(0xffe3cf)
 local CALM, ALARMED = theme.rgb(0xffa21f), theme.rgb(0xff3a2a)
 local RAYS = 160
 
@@ -85,17 +86,20 @@ local function draw_person(npc, opacity)
   love.graphics.translate(x, y)
   love.graphics.rotate(npc:heading())
   theme.use(theme.ink, opacity)
-  love.graphics.ellipse("fill", 0, 0, 13, 18)
-  theme.use(theme.mix(color, theme.ink, 0.3), opacity)
-  love.graphics.circle("fill", 3 + stride, -13, 5)
-  love.graphics.circle("fill", 3 - stride, 13, 5)
-  theme.use(color, opacity)
-  love.graphics.ellipse("fill", -1, 0, 10, 15)
+  love.graphics.circle("fill", 4 + stride, -14, 6.5)
+  love.graphics.circle("fill", 4 - stride, 14, 6.5)
+  love.graphics.rectangle("fill", -11, -18, 19, 36, 9)
+  theme.use(SKIN, opacity)
+  love.graphics.circle("fill", 4 + stride, -14, 4.5)
+  love.graphics.circle("fill", 4 - stride, 14, 4.5)
+  theme.use(theme.mix(color, theme.ink, 0.35), opacity)
+  love.graphics.rectangle("fill", -9, -16, 15, 32, 7)
   theme.use(theme.ink, opacity)
-  love.graphics.circle("fill", 2, 0, 9)
-  theme.use(theme.text, opacity)
-  love.graphics.circle("fill", 3, 0, 7)
-  if npc.data.side == "seeker" then love.graphics.circle("fill", 18, 6, 4) end
+  love.graphics.ellipse("fill", 2, 0, 12, 10)
+  theme.use(SKIN, opacity)
+  love.graphics.circle("fill", 5, 0, 7)
+  theme.use(color, opacity)
+  love.graphics.circle("fill", 0, 0, 8.5)
   love.graphics.pop()
 end
 
@@ -128,7 +132,7 @@ end
 ---What the player's team knows of someone.
 ---@param game example.Stealth
 ---@param npc prowl.Npc
----@return "visible"|"remembered"|nil state, number opacity, number x, number y
+---@return "visible"|"remembered"|nil state, number opacity, number x, number y, number? z
 local function knowledge_of(game, npc)
   if npc.team == game.player.team or npc.data.is_out then return "visible", 1, npc:position() end
   return game.enemies:get(npc) ---@diagnostic disable-line: return-type-mismatch
