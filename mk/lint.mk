@@ -7,6 +7,10 @@ find_files = $(sort $(shell find $(FILES) -type f \( $(1) \) -not -path 'spec/fi
 C_FILES = $(call find_files,-name '*.c' -o -name '*.h' -o -name '*.cpp')
 LUA_FILES = $(call find_files,-name '*.lua')
 TIDY_CXXFLAGS = -std=c++17 -Icsrc -Icsrc/include -isystem /usr/include/recastnavigation
+# The analyzer's default depth would take over half of CI's time. For a deeper look: make lint-c ANALYZER_NODES=225000
+ANALYZER_NODES ?= 25000
+TIDY_COMMON = $(LUA_CFLAGS:-I%=-isystem %) $(TIDY_FLAGS) -fno-caret-diagnostics \
+  -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 .PHONY: lint lint-format lint-lua lint-types lint-c format
 lint: lint-format lint-lua lint-types lint-c
@@ -40,7 +44,7 @@ lint-c: $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory --keep-going need-lua $(addprefix tidy/,$(filter %.c %.cpp,$(C_FILES)))
 
 tidy/%.c:
-	@clang-tidy --quiet $*.c -- $(PROWL_CFLAGS) $(LUA_CFLAGS:-I%=-isystem %) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $*.c -- $(PROWL_CFLAGS) $(TIDY_COMMON)
 
 tidy/%.cpp:
-	@clang-tidy --quiet $*.cpp -- $(TIDY_CXXFLAGS) $(LUA_CFLAGS:-I%=-isystem %) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $*.cpp -- $(TIDY_CXXFLAGS) $(TIDY_COMMON)

@@ -7,8 +7,11 @@ TESTED_LUAS := $(if $(filter file,$(origin LUA)),$(LUAS),$(LUA))
 NATIVE_TESTS := $(patsubst spec/native/%.c,$(CORE_BUILD)/native/%,$(wildcard spec/native/*.c))
 
 .PHONY: test specs test-native sanitize sanitize-threads
-test: $(if $(filter spec,$(SPEC)),test-native) $(AFTER_SETUP)
-	@set -e; for lua in $(TESTED_LUAS); do $(MAKE) --no-print-directory LUA=$$lua specs; done
+test: $(if $(filter spec,$(SPEC)),test-native) $(addprefix specs-on/,$(TESTED_LUAS))
+
+# The Luas share the core's objects, so those are built first, and under -j the rest runs side by side.
+specs-on/%: $(CORE_OBJECTS) $(AFTER_SETUP)
+	@$(MAKE) --no-print-directory LUA=$* specs
 
 specs: all
 	@$(call need_program,$(LUA),$(LUA_NAME))
