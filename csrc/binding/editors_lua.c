@@ -155,7 +155,8 @@ static bool push_key(Parser *parser, int depth, int32_t *position) {
 }
 
 static bool push_table(Parser *parser, int depth) {
-    if (depth > MAX_DEPTH || !lua_checkstack(parser->L, LUA_MINSTACK)) return expected(parser, "shallower tables");
+    if (depth > MAX_DEPTH || !lua_checkstack(parser->L, LUA_MINSTACK))
+        return expected(parser, "tables nested at most 200 deep");
     lua_newtable(parser->L);
     for (int32_t position = 0; !take(parser, '}');) {
         if (!push_key(parser, depth, &position) || !push_value(parser, depth)) return false;

@@ -16,7 +16,7 @@ typedef struct {
     ProwlOverlay *overlay;
     double tolerance;
     const ProwlCut *cut;
-    ProwlOutlines edge, shrunk;
+    ProwlOutlines edge;
     ProwlSoup soup, sight_soup;
 } Builder;
 
@@ -138,19 +138,17 @@ static ProwlStatus explain_no_ground(Builder *builder) {
 
 static ProwlStatus shrink(Builder *builder) {
     double radius = builder->plan->radius;
-    if (!prowl_trace_cut(builder->cut, &builder->edge) ||
-        !prowl_offset_outlines(&builder->edge, radius, &builder->shrunk)) {
-        return prowl_out_of_memory(builder->error);
-    }
+    if (!prowl_trace_cut(builder->cut, &builder->edge)) return prowl_out_of_memory(builder->error);
     ProwlBounds bounds = prowl_empty_bounds();
     for (int32_t i = 0; i < builder->edge.points.count; i++)
         prowl_bounds_include(&bounds, builder->edge.points.items[i]);
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     if (2 * radius < prowl_min(size.x, size.y)) {
-        prowl_overlay_begin(builder->overlay, builder->tolerance);
-        prowl_overlay_add_outlines(builder->overlay, &builder->shrunk, WALKABLE_LAYER);
+        ProwlStatus status =
+            prowl_overlay_begin_moved(builder->overlay, builder->tolerance, &builder->edge, radius, builder->error);
+        if (status != PROWL_OK) return status;
         add_areas(builder);
-        ProwlStatus status = cut_ground(builder);
+        status = cut_ground(builder);
         if (status != PROWL_OK || builder->cut->triangles.count > 0) return status;
     }
     return prowl_fail(
@@ -192,7 +190,6 @@ ProwlStatus prowl_build_zone(const ProwlPlan *plan, const ProwlOutlines *ground,
     ProwlStatus status = builder.overlay ? cut_everything(&builder) : prowl_out_of_memory(error);
     prowl_overlay_destroy(builder.overlay);
     prowl_outlines_free(&builder.edge);
-    prowl_outlines_free(&builder.shrunk);
     if (status == PROWL_OK) {
         ProwlZoneDefinition definition = prowl_zone_defaults();
         definition.frame = plan->frame;

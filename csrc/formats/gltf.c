@@ -19,8 +19,12 @@ static bool bears_on_looks_alone(const char *extension) {
 
 static ProwlStatus check_support(ProwlMeshFile *file, const cJSON *root) {
     const char *version = prowl_json_text(prowl_json_get(root, "asset"), "version");
-    if (!version || version[0] != '2') {
+    if (!version || strncmp(version, "2.", 2) != 0) {
         return prowl_refuse_file(file, "asset.version is \"%.20s\"; export it as glTF 2.0", version ? version : "");
+    }
+    const char *least = prowl_json_text(prowl_json_get(root, "asset"), "minVersion");
+    if (least && strcmp(least, "2.0") != 0) {
+        return prowl_refuse_file(file, "asset.minVersion is \"%.20s\"; export it as glTF 2.0", least);
     }
     for (const cJSON *item = prowl_json_first(prowl_json_get(root, "extensionsRequired")); item; item = item->next) {
         const char *name = cJSON_IsString(item) ? item->valuestring : "?";
@@ -136,7 +140,9 @@ static ProwlStatus visit_node(Traversal *traversal, Visit visit) {
     int32_t index = 0;
     ProwlStatus status = prowl_read_transform(gltf->file, node, "translation", "rotation", &visit.transform);
     if (status == PROWL_OK && mesh) status = prowl_gltf_index(gltf, PROWL_GLTF_MESHES, mesh, &index);
-    if (status == PROWL_OK && mesh) status = read_mesh(gltf, index, &visit.transform, visit.wanted);
+    // Only its joints place a skinned mesh, so the node's transform does not apply.
+    ProwlTransform placing = prowl_json_get(node, "skin") ? prowl_identity() : visit.transform;
+    if (status == PROWL_OK && mesh) status = read_mesh(gltf, index, &placing, visit.wanted);
     return status == PROWL_OK ? enqueue_list(traversal, prowl_json_get(node, "children"), visit) : status;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     size_t chunk_size;
     PROWL_ARRAY(double) values; // of the accessor that was read last
     int32_t primitives;         // visited so far
+    int64_t unbacked;           // items read so far that no bytes back
 } ProwlGltf;
 
 // Fills the lists. Close it, whatever this gives.

@@ -4,7 +4,7 @@
 #include "formats/gltf.h"
 #include "formats/text.h"
 
-// An accessor without a view is zeros that no bytes back, besides its sparse values.
+// An accessor without a view is zeros that no bytes back, besides its sparse values. The limit is for the file.
 enum { MOST_UNBACKED_ITEMS = 1 << 16, LONGEST_FILE_NAME = 1024 };
 
 static const char *const LIST_KEYS[] = {"nodes", "meshes", "scenes", "accessors", "bufferViews", "buffers"};
@@ -174,8 +174,8 @@ static ProwlStatus read_accessor(ProwlGltf *gltf, const cJSON *accessor, int wid
     const cJSON *sparse_json = prowl_json_get(accessor, "sparse");
     if (status == PROWL_OK && sparse_json) status = open_sparse(gltf, sparse_json, width, &sparse);
     if (status != PROWL_OK) return status;
-    if (count * width > PROWL_MAX_FILE_CORNERS || sparse.count > count ||
-        (!span.data && count > sparse.count + MOST_UNBACKED_ITEMS)) {
+    if (!span.data) gltf->unbacked += count - sparse.count;
+    if (count * width > PROWL_MAX_FILE_CORNERS || sparse.count > count || gltf->unbacked > MOST_UNBACKED_ITEMS) {
         return prowl_refuse_file(gltf->file, "its 'count' of %d is past the limit, or does not fit its data",
                                  (int)count);
     }

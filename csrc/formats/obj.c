@@ -115,11 +115,19 @@ static char *trim(char *name) {
     return name;
 }
 
-static void read_settings(Obj *obj, const char *name) {
+static ProwlStatus read_settings(Obj *obj, const char *name) {
     const char *settings = strstr(name, PROWL_OBJ_SETTINGS);
-    if (!settings) return;
+    if (!settings) return PROWL_OK;
     settings += strlen(PROWL_OBJ_SETTINGS);
     ProwlMeshFile *file = obj->file;
+    double version = 1; // of a name that was typed without one
+    const char *rest = *settings == 'v' ? prowl_parse_number(settings + 1, '.', &version) : NULL;
+    if (version > PROWL_OBJ_VERSION) {
+        return prowl_refuse_file(file,
+                                 "the settings in the object's name have version %.0f, and this Prowl reads up to %d",
+                                 version, PROWL_OBJ_VERSION);
+    }
+    if (rest) settings = rest + (*rest == ',');
     file->is_navmesh = true;
     for (int frame = PROWL_FRAME_XY; frame <= PROWL_FRAME_Z_UP; frame++) {
         const char *spelled = prowl_frame_name((ProwlFrame)frame);
@@ -128,21 +136,23 @@ static void read_settings(Obj *obj, const char *name) {
     const char *inset = strstr(settings, PROWL_OBJ_INSET);
     if (inset) prowl_parse_number(inset + strlen(PROWL_OBJ_INSET), '.', &file->inset);
     obj->has_seams |= strstr(settings, PROWL_OBJ_SEAMS) != NULL;
+    return PROWL_OK;
 }
 
-static void read_object(Obj *obj, const char *name) {
+static ProwlStatus read_object(Obj *obj, const char *name) {
     obj->in_object = prowl_file_picks(obj->file, name);
     obj->in_group = false;
-    if (obj->in_object || !obj->file->options->node) read_settings(obj, name);
+    return obj->in_object || !obj->file->options->node ? read_settings(obj, name) : PROWL_OK;
 }
 
 // "g a b" is one group with a space in its name, or two groups.
-static void read_group(Obj *obj, char *names) {
+static ProwlStatus read_group(Obj *obj, char *names) {
     obj->in_group = prowl_file_picks(obj->file, names);
-    if (obj->in_group || !obj->file->options->node) read_settings(obj, names);
+    ProwlStatus status = obj->in_group || !obj->file->options->node ? read_settings(obj, names) : PROWL_OK;
     for (const char *name = next_word(&names); name; name = next_word(&names)) {
         obj->in_group |= prowl_file_picks(obj->file, name);
     }
+    return status;
 }
 
 static ProwlStatus read_material(Obj *obj, char *name) {
@@ -168,8 +178,8 @@ static ProwlStatus read_statement(Obj *obj, char *rest) {
         return first == 'v' ? read_vertex(obj, rest) : read_face(obj, rest);
     }
     if (strcmp(keyword, "usemtl") == 0) return read_material(obj, trim(rest));
-    if (strcmp(keyword, "o") == 0) read_object(obj, trim(rest));
-    if (strcmp(keyword, "g") == 0) read_group(obj, trim(rest));
+    if (strcmp(keyword, "o") == 0) return read_object(obj, trim(rest));
+    if (strcmp(keyword, "g") == 0) return read_group(obj, trim(rest));
     return PROWL_OK;
 }
 

@@ -120,7 +120,9 @@ static bool has_seams(const ProwlRounding *rounding) {
 static void write_heading(ProwlWriter *writer, const ProwlZone *zone, bool seams) {
     prowl_write_text(writer,
                      "# A Prowl zone. Keep the object's name, which holds its settings, and the materials' names,\n"
-                     "# which are its areas.\no " PROWL_OBJ_SETTINGS);
+                     "# which are its areas.\no " PROWL_OBJ_SETTINGS "v");
+    prowl_write_number(writer, PROWL_OBJ_VERSION);
+    prowl_write_text(writer, ",");
     prowl_write_text(writer, prowl_frame_name(zone->frame));
     if (zone->inset_is_known) {
         prowl_write_text(writer, PROWL_OBJ_INSET);

@@ -161,6 +161,8 @@ static ProwlStatus read_object(Scene *scene, const cJSON *object, ProwlTransform
             status = read_instances(scene, object, &transform);
         } else if (prowl_json_is(object, "type", "Mesh") || prowl_json_is(object, "type", "SkinnedMesh")) {
             status = read_instance(scene, object, &transform);
+        } else if (prowl_json_is(object, "type", "BatchedMesh")) {
+            status = prowl_refuse_file(scene->file, "Prowl does not read a BatchedMesh; copy it into a BufferGeometry");
         }
     }
     if (status != PROWL_OK) return prowl_file_blame(scene->file, status, "object \"%.40s\"", name ? name : "");

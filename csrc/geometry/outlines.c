@@ -9,7 +9,7 @@
 // Corners that are this far apart lie 1 / cos(pi / 16) radii out. The excess keeps a right angle to four steps.
 #define ARC_STEP (PROWL_PI / 8 + 1e-9)
 
-enum { MOST_ARC_CORNERS = 8 };
+enum { MOST_ARC_CORNERS = 8, STAGE_GROWTH = 4, MOST_STAGES = 12 };
 
 void prowl_outlines_free(ProwlOutlines *outlines) {
     prowl_array_free(&outlines->points);
@@ -79,7 +79,7 @@ static bool add_moved_ring(ProwlOutlines *moved, const ProwlVector *points, int3
     return end_ring(moved);
 }
 
-bool prowl_offset_outlines(const ProwlOutlines *outlines, double distance, ProwlOutlines *moved) {
+static bool offset_outlines(const ProwlOutlines *outlines, double distance, ProwlOutlines *moved) {
     prowl_outlines_clear(moved);
     for (int32_t ring = 0, start = 0; ring < outlines->ring_ends.count; start = outlines->ring_ends.items[ring++]) {
         int32_t count = outlines->ring_ends.items[ring] - start;
@@ -171,6 +171,44 @@ static ProwlStatus trace_union(ProwlOverlay *overlay, ProwlOutlines *outlines, P
     return prowl_trace_cut(cut, outlines) ? PROWL_OK : prowl_out_of_memory(error);
 }
 
+// No more than the average edge, nor than the room that each corner has.
+static double detail_of(const ProwlOutlines *outlines) {
+    const ProwlVector *points = outlines->points.items;
+    ProwlBounds bounds = prowl_empty_bounds();
+    double length = 0, count = outlines->points.count;
+    for (int32_t ring = 0, start = 0; ring < outlines->ring_ends.count; start = outlines->ring_ends.items[ring++]) {
+        for (int32_t end = outlines->ring_ends.items[ring], i = start; i < end; i++) {
+            length += prowl_distance(points[i], points[i + 1 < end ? i + 1 : start]);
+            prowl_bounds_include(&bounds, points[i]);
+        }
+    }
+    ProwlVector size = prowl_subtract(bounds.max, bounds.min);
+    return count > 0 ? prowl_min(length / count, sqrt(size.x * size.y / count)) : INFINITY;
+}
+
+// Rings that are moved far past their own detail cross each other a quadratic number of times. So they go in stages,
+// each of which swallows the detail that the next would trip over. Arcs keep their corners, and so their 2%.
+ProwlStatus prowl_overlay_begin_moved(ProwlOverlay *overlay, double tolerance, ProwlOutlines *outlines, double distance,
+                                      ProwlError *error) {
+    double first = STAGE_GROWTH * prowl_max(detail_of(outlines), 1024 * tolerance), reached = 0, target = distance;
+    for (int stage = 1; stage < MOST_STAGES && fabs(target) > first; stage++) target /= STAGE_GROWTH;
+    ProwlOutlines moved = {0};
+    ProwlStatus status = PROWL_OK;
+    while (status == PROWL_OK && reached != distance) {
+        prowl_overlay_begin(overlay, tolerance);
+        if (!offset_outlines(outlines, target - reached, &moved)) {
+            status = prowl_out_of_memory(error);
+            break;
+        }
+        prowl_overlay_add_outlines(overlay, &moved, 0);
+        if (target != distance) status = trace_union(overlay, outlines, error);
+        reached = target;
+        target *= STAGE_GROWTH;
+    }
+    prowl_outlines_free(&moved);
+    return status;
+}
+
 ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, double radius, ProwlOutlines *grown,
                              ProwlError *error) {
     prowl_outlines_clear(grown);
@@ -181,11 +219,7 @@ ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, dou
     prowl_overlay_add_shape(overlay, shape, 0);
     ProwlStatus status = trace_union(overlay, grown, error);
     if (status != PROWL_OK || radius == 0) return status;
-
-    ProwlOutlines moved = {0};
-    bool allocated = prowl_offset_outlines(grown, -radius, &moved);
-    prowl_overlay_begin(overlay, prowl_overlay_tolerance(prowl_bounds_grown(bounds, radius)));
-    if (allocated) prowl_overlay_add_outlines(overlay, &moved, 0);
-    prowl_outlines_free(&moved);
-    return allocated ? trace_union(overlay, grown, error) : prowl_out_of_memory(error);
+    double tolerance = prowl_overlay_tolerance(prowl_bounds_grown(bounds, radius));
+    status = prowl_overlay_begin_moved(overlay, tolerance, grown, -radius, error);
+    return status == PROWL_OK ? trace_union(overlay, grown, error) : status;
 }

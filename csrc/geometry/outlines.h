@@ -23,8 +23,10 @@ bool prowl_outlines_add_band(ProwlOutlines *outlines, ProwlVector a, ProwlVector
 
 // Replaces `outlines` with the edges of a cut that have no twin.
 bool prowl_trace_cut(const ProwlCut *cut, ProwlOutlines *outlines);
-// Replaces `moved` with rings that do not cross, moved to their left by `distance`: what they hold shrinks, or for a
-// negative distance grows. The new rings may cross.
-bool prowl_offset_outlines(const ProwlOutlines *outlines, double distance, ProwlOutlines *moved);
+// Moves rings that do not cross to their left by `distance`, which is not 0: what they hold shrinks, or for a
+// negative distance grows. Begins the overlay afresh, with the new rings, which may cross, on layer 0. `outlines` is
+// written over.
+ProwlStatus prowl_overlay_begin_moved(ProwlOverlay *overlay, double tolerance, ProwlOutlines *outlines, double distance,
+                                      ProwlError *error);
 
 #endif

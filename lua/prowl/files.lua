@@ -4,6 +4,7 @@ local files = {}
 
 local MAX_BYTES = 2 ^ 29
 local CHUNK_BYTES = 2 ^ 20
+local TOO_LARGE = "larger than the limit of 512 MB"
 
 -- What a write leaves beside the file if it is cut short: the new content, the old content set aside, and a mark that
 -- the new content is whole and was being copied over the file.
@@ -26,6 +27,16 @@ local function cause(message, path)
   return message:sub(1, #path + 2) == path .. ": " and message:sub(#path + 3) or message
 end
 
+---A pipe has no size, and is found too large only by reading it.
+---@param file file*
+---@return boolean
+local function is_too_large(file)
+  local place = file:seek()
+  local size = place and file:seek "end"
+  if size then file:seek("set", place) end
+  return (size or 0) > MAX_BYTES
+end
+
 ---@type prowl.files.Store
 local plain = {
   read = function(path)
@@ -40,9 +51,10 @@ local plain = {
         return table.concat(chunks)
       end
       chunks[#chunks + 1], size = chunk, size + #chunk
+      if size == CHUNK_BYTES and is_too_large(file) then break end
     end
     file:close()
-    return nil, ("larger than the limit of %d MB"):format(MAX_BYTES / 2 ^ 20)
+    return nil, TOO_LARGE
   end,
 
   write = function(path, bytes)
@@ -77,6 +89,8 @@ local function love_store(filesystem)
     -- os.rename cannot name a save folder outside Windows' code page.
     may_copy = true,
     read = function(path)
+      local info = filesystem.getInfo(path, "file")
+      if info and (info.size or 0) > MAX_BYTES then return nil, TOO_LARGE end
       local bytes, message = filesystem.read(path)
       if bytes then return bytes end
       return nil, tostring(message) .. " (LÖVE reads from the game's folder and its save folder)"

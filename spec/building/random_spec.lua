@@ -135,6 +135,54 @@ describe("a zone from random shapes", function()
   end
 end)
 
+describe("a radius far larger than the level's detail", function()
+  local function gravel(random)
+    local stones = {}
+    for i = 1, 40 do
+      local x, y = random.number(40, 60), random.number(40, 60)
+      stones[i] = { x, y, x + random.number(0.01, 0.1), y + random.number(-0.1, 0.1), x, y + 0.2 }
+    end
+    for i = 41, 200 do
+      stones[i] = { x = random.number(45, 55), y = random.number(45, 55), radius = 0.05 }
+    end
+    return stones
+  end
+
+  local function check_distance(whole, zone, radius, random)
+    local kept = 0
+    for _ = 1, 2000 do
+      local x, y = random.number(0, 100), random.number(0, 100)
+      local room, holds = whole:contains(x, y) and whole:wall_distance(x, y) / radius or 0, zone:contains(x, y)
+      kept = kept + (holds and 1 or 0)
+      assert(holds and room > 0.9999 or not holds and room < 1.02, ("at %.17g, %.17g"):format(x, y))
+    end
+    assert.is_true(kept > 100)
+  end
+
+  it("shrinks the ground by that, and by at most 2% more", function()
+    for seed = 1, 4 do
+      local random = seeded(seed)
+      local plan = { walkable = { { x = 0, y = 0, width = 100, height = 100 } }, obstacles = gravel(random) }
+      local whole = assert(prowl.zone.from_shapes(plan))
+      plan.radius = random.number(5, 15)
+      local zone = assert(prowl.zone.from_shapes(plan))
+      check_mesh(zone)
+      check_distance(whole, zone, plan.radius, random)
+    end
+  end)
+
+  it("grows an obstacle likewise", function()
+    local random, saw, floor = seeded(1), {}, { { x = 0, y = 0, width = 100, height = 100 } }
+    for i = 1, 200 do
+      local x, y = prowl.math.direction(i * math.pi / 100)
+      saw[2 * i - 1], saw[2 * i] = 50 + x * (5 + i % 2 * 0.2), 50 + y * (5 + i % 2 * 0.2)
+    end
+    local zone = assert(prowl.zone.from_shapes { walkable = floor, radius = 12 })
+    zone:add_obstacle(saw)
+    check_distance(assert(prowl.zone.from_shapes { walkable = floor, obstacles = { saw } }), zone, 12, random)
+  end)
+end)
+
 describe("a zone from a random grid", function()
   it("holds the open cells, in as many groups as straight steps make", function()
     for seed = 1, 30 do

@@ -91,6 +91,15 @@ describe("a Tiled map", function()
     assert.equal(1200, area(to_zone(map, { solid = {} })))
   end)
 
+  it("refuses a misspelt name beside one that matches, but not a name that this level merely lacks", function()
+    local map = map_of { tiles("Rocks", { 1 }), tiles("Fences", { 0, 1 }), tiles("Roof1", { 0, 0, 1 }) }
+    for _, slip in ipairs { "fenses", "fence", "fencces", "fecnes" } do
+      local cause = ([['solid' names "%s", which is not there; is it "fences"?]]):format(slip)
+      refused(cause, to_zone(map, { solid = { "Rocks", slip } }))
+    end
+    assert.equal("#...", rows(to_grid(map, { solid = { "Rocks", "Rock", "Lava", "Roof2" } }))[1])
+  end)
+
   it("takes layers, tiles and classes for every role", function()
     local map = map_of({ tiles("Ground", { 3, 4, 2, 4, 4, 4, 4, 4 }) }, stones())
     assert.same({ "#.~.", "....", "...." }, rows(to_grid(map, { solid = 3, see_through = "Water" })))
@@ -268,7 +277,7 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
       refused("it is never run", helpers.with_file(code, to_zone))
     end
     refused("line 2, column 6: expected the end of the string", core.editors.decode 'return {\n"open\n}')
-    refused("shallower tables", core.editors.decode("return " .. ("{"):rep(1e5)))
+    refused("tables nested at most 200 deep", core.editors.decode("return " .. ("{"):rep(1e5)))
     for size = 0, #text - 2 do
       assert.is_nil(core.editors.decode(text:sub(1, size)))
     end

@@ -22,6 +22,17 @@ describe("a glTF file", function()
     support.assert_ell(decode(edit(plain, '"nodes":[{', '"other":[{')))
   end)
 
+  it(
+    "leaves a skinned mesh where it is, whatever its node's transform",
+    function() support.assert_ell(decode(edit(plain, '"mesh":0', '"mesh":0,"skin":0,"translation":[9,0,0]'))) end
+  )
+
+  it("loads from a later glTF 2, unless it needs that version", function()
+    support.assert_ell(decode(edit(plain, '"2.0"', '"2.1","minVersion":"2.0"')))
+    refused('asset.minVersion is "2.1"', edit(plain, '"2.0"', '"2.1","minVersion":"2.1"'))
+    refused('asset.version is "20.0"', edit(plain, '"2.0"', '"20.0"'))
+  end)
+
   it("keeps a far translation exact", function()
     local zone = assert(decode(edit(plain, '"mesh":0', '"mesh":0,"translation":[500000.001,0,0]')))
     assert.equal(500000.001, zone:info().min[1])

@@ -90,6 +90,10 @@ describe("malformed JSON", function()
   end
 end)
 
+describe("a three.js BatchedMesh", function()
+  it("is refused, and not left out", function() refused("BatchedMesh", '{"object":{"type":"BatchedMesh"}}') end)
+end)
+
 describe("a number in a file", function()
   local function height_in(format, spelled) return assert(decode(format:gsub("H", spelled) .. "")):info().max[2] end
 

@@ -4,6 +4,7 @@ local core = require "prowl.core"
 local data = require "prowl.editors.data"
 
 local MAX_SIDE, MAX_CELLS = 16384, 2 ^ 26
+local MAX_COVERED = 2 ^ 28 -- cells under the shapes, counted once for each
 -- How far into a cell a shape may reach without counting, so that one drawn on the grid stays out of its neighbours.
 local MARGIN = 1e-3
 
@@ -55,6 +56,11 @@ end
 
 ---@param level prowl.editors.Level
 ---@param options table
+---@return boolean
+local function is_all_ground(level, options) return #level.boxes == 1 and not options.walkable end
+
+---@param level prowl.editors.Level
+---@param options table
 ---@return prowl.Grid grid
 ---@return prowl.editors.Placer to_cells
 local function make_grid(level, options)
@@ -89,7 +95,8 @@ local function make_grid(level, options)
   end
   local placing = { scale = cell_size, origin = options.origin, flip_y = options.flip_y }
   local x, y = Level.placer(level.place, placing, level.height / height)(left, options.flip_y and top + rows or top)
-  local layout = { cell_size = cell_size, origin = { x, y }, plane = options.plane, blocked = true }
+  local layout = { cell_size = cell_size, origin = { x, y }, plane = options.plane }
+  layout.blocked = not is_all_ground(level, options) or nil
   local made, grid = pcall(core.grid.new, columns, rows, layout)
   if not (made and grid) then data.fail(level.place, "no grid can be made of it: %s", tostring(grid)) end
   return grid,
@@ -99,12 +106,37 @@ local function make_grid(level, options)
     end
 end
 
+---About how many cells of the grid an outline reaches into.
+---@param outline number[] in cells
+---@param is_line boolean?
+---@param columns integer
+---@param rows integer
+---@return number
+local function cells_under(outline, is_line, columns, rows)
+  local area, length = 0, 0
+  local function corner(i) return min(max(outline[i], 0), columns) + 0.0, min(max(outline[i + 1], 0), rows) + 0.0 end
+  local ax, ay = corner(#outline - 1)
+  for i = 1, #outline, 2 do
+    local bx, by = corner(i)
+    area, length = area + (ax * by - bx * ay) / 2, length + math.abs(bx - ax) + math.abs(by - ay)
+    ax, ay = bx, by
+  end
+  return length / 2 + (is_line and 0 or math.abs(area))
+end
+
 ---@param level prowl.editors.Level
 ---@param options table
 ---@return prowl.Grid
 return function(level, options)
   local grid, to_cells = make_grid(level, options)
   local columns, rows = grid:size()
+  local covered = 0
+  for _, piece in ipairs(level.pieces) do
+    covered = covered + cells_under(Level.place_outline(piece, to_cells), piece.is_line, columns, rows)
+  end
+  if covered > MAX_COVERED then
+    data.fail(level.place, "its shapes cover %.0f cells between them, past the limit of %.0f", covered, MAX_COVERED)
+  end
 
   ---@param piece table
   ---@param by_centre boolean
@@ -124,7 +156,7 @@ return function(level, options)
   end
 
   local function open(column, row) grid:set_blocked(column, row, false) end
-  for _, box in ipairs(options.walkable and {} or level.boxes) do
+  for _, box in ipairs((options.walkable or is_all_ground(level, options)) and {} or level.boxes) do
     draw(Level.corners_of(box), false, open)
   end
   for _, piece in ipairs(level.pieces) do

@@ -18,6 +18,7 @@ local data = require "prowl.editors.data"
 ---@field none prowl.editors.Role
 ---@field private selectors table<string|number, prowl.editors.Selector[]>
 ---@field package matched table<string, boolean> by option
+---@field private names table<string|number, true> that the level has
 ---@field private guesses_solid boolean
 ---@field private known table<string, prowl.editors.Role>
 local Roles = {}
@@ -69,6 +70,7 @@ end
 ---@param role prowl.editors.Role
 ---@param key string|number
 function Roles:apply(role, key)
+  self.names[key] = true
   for _, selector in ipairs(self.selectors[key] or {}) do
     self.matched[selector.option] = true
     -- Of two areas or costs the greater counts, whatever order they are met in.
@@ -123,7 +125,47 @@ function Roles:know(names)
   end
 end
 
----Fails unless each option named something in the level.
+---Whether a letter was dropped, added, changed or swapped with the next. "Walls1" is no slip for "Walls2".
+---@param a string
+---@param b string
+---@return boolean
+local function is_slip(a, b)
+  if math.abs(#a - #b) > 1 or math.min(#a, #b) < 3 or a:gsub("%d", "") == b:gsub("%d", "") then return false end
+  local at = 1
+  while a:byte(at) == b:byte(at) do
+    at = at + 1
+  end
+  if #a ~= #b then return a:sub(at + 1) == b:sub(at) or a:sub(at) == b:sub(at + 1) end
+  local is_swap = a:sub(at, at + 1) == b:sub(at, at + 1):reverse()
+  return a:sub(at + (is_swap and 2 or 1)) == b:sub(at + (is_swap and 2 or 1))
+end
+
+---One list of names may serve levels that each lack some. But a name that the level lacks is a mistake if it is all
+---but one that the level has and no option uses.
+---@return string? cause
+function Roles:find_slip()
+  local causes = {}
+  for key, selectors in pairs(self.selectors) do
+    for name in pairs(type(key) == "string" and not self.names[key] and self.names or {}) do
+      if
+        type(name) == "string"
+        and not self.selectors[name]
+        and is_slip(key --[[@as string]], name)
+      then
+        local option = selectors[1].option
+        causes[#causes + 1] = ([[the option '%s' names "%s", which is not there; is it "%s"?]]):format(
+          option,
+          key,
+          name
+        )
+      end
+    end
+  end
+  table.sort(causes)
+  return causes[1]
+end
+
+---Fails unless each option named something in the level, and no name is misspelt.
 ---@param place string
 ---@param found string what the level does have
 function Roles:check(place, found)
@@ -137,13 +179,15 @@ function Roles:check(place, found)
       data.fail(place, "%s. %s", cause, found)
     end
   end
+  local slip = self:find_slip()
+  if slip then data.fail(place, "%s %s", slip, found) end
 end
 
 ---@param options table checked already
 ---@return prowl.editors.Roles
 return function(options)
   local solid = options.solid or options.blocked
-  local roles = setmetatable({ selectors = {}, matched = {}, known = {}, guesses_solid = not solid }, Roles)
+  local roles = setmetatable({ selectors = {}, names = {}, matched = {}, known = {}, guesses_solid = not solid }, Roles)
   roles.none = roles:of({}, {})
   if not solid and not options.walkable then roles.matched.solid = false end
   roles:select("solid", solid, "solid", true)

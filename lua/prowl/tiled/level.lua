@@ -10,7 +10,6 @@ local MAX_TILES_IN_ALL = 2 ^ 26
 ---@class prowl.tiled.Reader
 ---@field map prowl.tiled.Map
 ---@field level prowl.editors.Level
----@field tiles number how many have been read
 ---@field used? prowl.editors.Box round the tiles of an infinite map
 ---@field objects? prowl.editors.Box round its objects
 ---@field classes string[] of tiles and objects, for a message
@@ -70,6 +69,33 @@ local function meaning_of(reader, layer, layer_role, id)
   return { cell = ground_role(reader.level.roles, role), role = role, shapes = shapes }
 end
 
+---A finite layer of tiles is its own chunk.
+---@param layer prowl.tiled.Layer
+---@return fun(): table?
+local function chunks_of(layer)
+  local source = layer.source
+  local has_tiles = source.type == "tilelayer" or source.data
+  return data.each(
+    layer.place,
+    has_tiles and (source.chunks ~= nil and source or { chunks = { source } }) or {},
+    "chunks"
+  )
+end
+
+---Refuses a map of too many tiles before any is unpacked.
+---@param map prowl.tiled.Map
+---@param layers prowl.tiled.Layer[]
+local function count_tiles(map, layers)
+  local tiles = 0.0
+  for _, layer in ipairs(layers) do
+    for chunk in chunks_of(layer) do
+      local columns, rows = Map.chunk_size(layer, chunk)
+      tiles = tiles + columns * rows
+    end
+  end
+  if tiles > MAX_TILES_IN_ALL then data.fail(map.place, "it has over %.0f tiles in all", MAX_TILES_IN_ALL) end
+end
+
 ---@param reader prowl.tiled.Reader
 ---@param layer prowl.tiled.Layer
 ---@param role prowl.editors.Role
@@ -77,12 +103,8 @@ local function read_tiles(reader, layer, role)
   local level, width, height = reader.level, reader.map.tile_width, reader.map.tile_height
   local meanings, is_infinite = {}, layer.source.chunks ~= nil
   local pieces_before = #level.pieces
-  for chunk in data.each(layer.place, is_infinite and layer.source or { chunks = { layer.source } }, "chunks") do
+  for chunk in chunks_of(layer) do
     local ids, columns, rows = Map.tile_ids(layer, chunk)
-    reader.tiles = reader.tiles + #ids
-    if reader.tiles > MAX_TILES_IN_ALL then
-      data.fail(level.place, "it has over %.0f tiles in all", MAX_TILES_IN_ALL)
-    end
     local cells = { width = width, height = height, columns = columns, rows = rows }
     cells.x = layer.x + (is_infinite and data.number(layer.place, chunk, "x") + 0.0 or 0) * width
     cells.y = layer.y + (is_infinite and data.number(layer.place, chunk, "y") + 0.0 or 0) * height
@@ -146,14 +168,16 @@ return function(source, options)
   local map = Map.open(source, options)
   local level = Level.new(map.place, new_roles(options))
   level.tile_width, level.tile_height, level.height = map.tile_width, map.tile_height, map.height
-  local reader, roles, names = { map = map, level = level, tiles = 0, classes = {} }, {}, {}
-  for _, layer in ipairs(map:layers()) do
+  local reader, roles, names = { map = map, level = level, classes = {} }, {}, {}
+  local layers = map:layers()
+  count_tiles(map, layers)
+  for _, layer in ipairs(layers) do
     local keys = { layer.name, data.text(layer.place, layer.source, "class", "") }
     local is_picture = layer.source.type == "imagelayer"
     local parent = roles[layer.parent] or level.roles.none
     roles[layer] = is_picture and parent or level.roles:of(parent, keys, Map.properties(layer.place, layer.source))
     names[#names + 1] = layer.name
-    if layer.source.type == "tilelayer" or layer.source.data then read_tiles(reader, layer, roles[layer]) end
+    read_tiles(reader, layer, roles[layer])
     for object in data.each(layer.place, layer.source, "objects") do
       read_object(reader, layer, roles[layer], map:object(layer, object))
     end

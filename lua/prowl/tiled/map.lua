@@ -100,6 +100,16 @@ function Map:layers()
   return layers
 end
 
+---@param layer prowl.tiled.Layer
+---@param chunk table
+---@return integer columns
+---@return integer rows
+function Map.chunk_size(layer, chunk)
+  local columns, rows = data.count(layer.place, chunk, "width"), data.count(layer.place, chunk, "height")
+  if columns * (rows + 0.0) > MAX_TILES then data.fail(layer.place, "it has over %.0f tiles", MAX_TILES) end
+  return columns, rows
+end
+
 ---The global tile ids of a layer, or of one of its chunks.
 ---@param layer prowl.tiled.Layer
 ---@param chunk table
@@ -107,9 +117,7 @@ end
 ---@return integer columns
 ---@return integer rows
 function Map.tile_ids(layer, chunk)
-  local place = layer.place
-  local columns, rows = data.count(place, chunk, "width"), data.count(place, chunk, "height")
-  if columns * (rows + 0.0) > MAX_TILES then data.fail(place, "it has over %.0f tiles", MAX_TILES) end
+  local place, columns, rows = layer.place, Map.chunk_size(layer, chunk)
   if type(chunk.data) ~= "string" then
     local ids = data.table(place, chunk, "data")
     if #ids ~= columns * rows then data.fail(place, "it has %d tiles, not %.0f by %.0f", #ids, columns, rows) end
