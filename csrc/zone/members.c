@@ -135,6 +135,14 @@ static void withdraw(ProwlZone *zone, ProwlHandle handle, int64_t last_number) {
     zone->members.last_number = last_number;
 }
 
+// Takes back the name that such a member brought.
+static void forget_kinds(ProwlKinds *kinds, int kept) {
+    for (; kinds->count > kept; kinds->count--) {
+        prowl_free(kinds->names[kinds->count]);
+        kinds->names[kinds->count] = NULL;
+    }
+}
+
 ProwlStatus prowl_zone_restore_obstacle(ProwlZone *zone, int32_t slot, const ProwlShape *shape, const ProwlPose *pose,
                                         ProwlId id, ProwlHandle *handle, ProwlError *error) {
     ProwlObstacle obstacle = {0};
@@ -171,16 +179,18 @@ ProwlStatus prowl_zone_restore_area(ProwlZone *zone, int32_t slot, const char *n
                                     ProwlId id, ProwlHandle *handle, ProwlError *error) {
     ProwlArea area = {0};
     int64_t last_number = zone->members.last_number;
+    int kind_count = zone->kinds.count;
     ProwlStatus status = check_shape(shape, error);
-    if (status == PROWL_OK) status = prowl_kinds_add(&zone->kinds, name, &area.kind, error);
     if (status != PROWL_OK) return status;
     if (!prowl_array_reserve(&zone->areas, zone->areas.count + 1) || !prowl_shape_copy(&area.shape, shape)) {
         return prowl_out_of_memory(error);
     }
-    status = enrol(zone, slot, id, PROWL_ROLE_AREA, zone->areas.count, &area.handle, error);
+    status = prowl_kinds_add(&zone->kinds, name, &area.kind, error);
+    if (status == PROWL_OK) status = enrol(zone, slot, id, PROWL_ROLE_AREA, zone->areas.count, &area.handle, error);
     if (status == PROWL_OK) status = set_footprint(zone, area.handle.slot, shape, area.kind, error);
     if (status != PROWL_OK) {
         withdraw(zone, area.handle, last_number);
+        forget_kinds(&zone->kinds, kind_count);
         prowl_shape_free(&area.shape);
         return status;
     }
@@ -199,11 +209,15 @@ ProwlStatus prowl_zone_restore_link(ProwlZone *zone, int32_t slot, const ProwlLi
     }
     if (link.cost < 0) link.cost = prowl_distance(prowl_ground(link.from), prowl_ground(link.to));
     if (!prowl_array_reserve(&zone->links, zone->links.count + 1)) return prowl_out_of_memory(error);
+    int kind_count = zone->kinds.count;
     ProwlStatus status =
         definition->kind ? prowl_kinds_add(&zone->kinds, definition->kind, &link.kind, error) : PROWL_OK;
     if (status == PROWL_OK)
         status = enrol(zone, slot, definition->id, PROWL_ROLE_LINK, zone->links.count, &link.handle, error);
-    if (status != PROWL_OK) return status;
+    if (status != PROWL_OK) {
+        forget_kinds(&zone->kinds, kind_count);
+        return status;
+    }
     zone->links.items[zone->links.count++] = link;
     zone->link_revision++;
     *handle = link.handle;

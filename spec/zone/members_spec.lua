@@ -96,6 +96,18 @@ describe("a zone's members", function()
     assert.near(77, zone:info().area, 1e-9)
   end)
 
+  it("leave no name behind when they are refused", function()
+    local zone = meshes.floor(9, 9)
+    zone:add_obstacle(square(1, 1, 2, 2), { id = "door" })
+    local before = zone:encode()
+    raises("already in use", function() zone:add_area("mud", square(0, 0, 1, 1), { id = "door" }) end)
+    raises(
+      "already in use",
+      function() zone:add_link { from = { 0, 0 }, to = { 3, 4 }, kind = "jump", id = "door" } end
+    )
+    assert.equal(before, zone:encode())
+  end)
+
   it("keep their zone alive", function()
     local crate = meshes.floor(9, 9):add_obstacle(square(1, 1, 3, 3))
     collectgarbage()
