@@ -98,6 +98,7 @@ local function make_grid(level, options)
   local layout = { cell_size = cell_size, origin = { x, y }, plane = options.plane }
   layout.blocked = not is_all_ground(level, options) or nil
   local made, grid = pcall(core.grid.new, columns, rows, layout)
+  if not made and tostring(grid):find "not enough memory$" then error(grid, 0) end
   if not (made and grid) then data.fail(level.place, "no grid can be made of it: %s", tostring(grid)) end
   return grid,
     function(pixel_x, pixel_y)
