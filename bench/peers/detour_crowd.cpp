@@ -46,5 +46,5 @@ int main(int argc, char **argv) {
     int arrived = 0;
     for (int a = 0; a < agents; a++) arrived += dtVdist2D(crowd.getAgent(a)->npos, query_of(a).to) < 2;
     std::printf("update_ms=%.3f arrived=%d/%d deep_overlaps=%.1f\n", 1e3 * first_ten_s / std::min(updates, 300),
-                arrived, agents, overlaps / (updates / 30));
+                arrived, agents, overlaps / (updates / 30.0));
 }
