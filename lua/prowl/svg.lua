@@ -320,6 +320,7 @@ function Picture:path(path, style)
   style = read_style(name, style)
   local info = self.up and self.subject:info()
   local top = info and info.max[self.up]
+  local tolerance = info and (top - info.min[self.up]) / 100 + 1 / self.scale or 0
   local runs, was_covered = { [true] = {}, [false] = {} }, nil
   for i = 1, #path - 1 do
     local from, to = { path:point(i) }, { path:point(i + 1) }
@@ -334,7 +335,7 @@ function Picture:path(path, style)
         for axis = 1, 3 do
           middle[axis] = from[axis] + (to[axis] - from[axis]) * t
         end
-        covered = self:is_covered(middle, top, (top - info.min[self.up]) / 100 + 1 / self.scale)
+        covered = self:is_covered(middle, top, tolerance)
       end
       if covered ~= was_covered then
         local t = (sample - 1) / samples

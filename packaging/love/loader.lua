@@ -72,7 +72,7 @@ local function find_native()
   local opener, message
   if not filesystem then
     opener, message = package.loadlib(path, OPENER)
-    return opener or "\n\t" .. message
+    return opener or ("\n\t" .. message)
   end
   -- The search goes on, since a game may bring a build of its own, as it must on Android.
   if not filesystem.getInfo(path) then
@@ -96,7 +96,7 @@ local function search(name)
   local path = folder .. "lua/" .. name:gsub("%.", "/") .. ".lua"
   if filesystem and not filesystem.getInfo(path) then return ("\n\tno '%s' in the game"):format(path) end
   local chunk, message = (filesystem and filesystem.load or loadfile)(path)
-  return chunk or "\n\t" .. message
+  return chunk or ("\n\t" .. message)
 end
 
 -- It comes after package.preload, and before any other Prowl on the machine.

@@ -1,10 +1,11 @@
 -- Runs bin/prowl in the interpreter that runs the specs, with files in a scratch folder.
 local command = {}
 
-local interpreter = 0
-while arg[interpreter - 1] do
-  interpreter = interpreter - 1
+local first = 0
+while arg[first - 1] do
+  first = first - 1
 end
+local interpreter = arg[first]
 
 local function quote(word) return "'" .. word:gsub("'", "'\\''") .. "'" end
 
@@ -37,7 +38,7 @@ end
 
 -- Gives the exit code, the output and the errors.
 function command.run(...)
-  local words = { quote(arg[interpreter]), "bin/prowl" }
+  local words = { quote(interpreter), "bin/prowl" }
   for _, word in ipairs { ... } do
     words[#words + 1] = quote(word)
   end

@@ -25,9 +25,12 @@ end
 ---@param options table
 ---@param bytes string
 local function write(options, bytes)
-  if options.output ~= "-" then return status.insist(files.write(options.output, bytes)) end
-  local written, message = io.stdout:write(bytes)
-  status.insist(written, message and "standard output cannot be written: " .. message)
+  if options.output == "-" then
+    local written, message = io.stdout:write(bytes)
+    status.insist(written, message and "standard output cannot be written: " .. message)
+  else
+    status.insist(files.write(options.output, bytes))
+  end
 end
 
 ---@param options table
@@ -79,8 +82,8 @@ local function search(zone, options)
   })
   if not path then
     local stray = reason == "start_off_mesh" and options.from or reason == "goal_off_mesh" and options.to
-    local nearest = stray and { zone:nearest(stray) }
-    nearest = nearest and nearest[1] and nearest or nil
+    local ground = stray and { zone:nearest(stray) } or {}
+    local nearest = ground[1] and ground or nil
     local hint = nearest and ("; the nearest ground is at %s (see --snap)"):format(survey.point(nearest)) or ""
     return { found = false, reason = reason, nearest = nearest }, "No path: " .. REASONS[reason] .. hint
   end

@@ -17,7 +17,9 @@ local ADVICE = {
   { "force = true", "--force" },
   { "solid = {}", "--no-solid" },
   { "the option '(%l+)'", "--%1" },
-  { "with '(%l+)' from", "with --%1 from" },
+  { "with 'node'", "with --node" },
+  { "'cell_(%l+)'", "--cell-%1" },
+  { "'%l+'", { ["'radius'"] = "--radius", ["'height'"] = "--height", ["'slope'"] = "--slope", ["'up'"] = "--up" } },
   { '%f[%l](%l+) = "(%l+)"', "--%1 %2" },
 }
 
@@ -77,7 +79,7 @@ local function options_for(options, kind)
     if chosen.solid or not takes:find " solid " then status.misuse "--no-solid is for a map, and excludes --solid" end
     chosen.solid = {}
   end
-  chosen.level = chosen.level and name_or_number(chosen.level)
+  chosen.level = options.level and name_or_number(options.level)
   if chosen.slope and not (chosen.slope >= 0 and chosen.slope < 90) then
     status.misuse "--slope must be in degrees, from 0 to less than 90"
   end

@@ -1,5 +1,6 @@
 -- Plays Defold's part in host.cpp: bundles scripts by its rules, runs the sample, and tries what only Defold has.
--- luacheck: read globals setfenv, globals package.loaders
+-- luacheck: read globals setfenv loadstring, globals package.loaders
+---@diagnostic disable: deprecated -- it runs on Lua 5.1 alone
 local host, project = ...
 local tour = assert(loadfile "packaging/test/tour.lua")
 
@@ -24,7 +25,7 @@ local function build(path)
       bundle[name] = build("/" .. name:gsub("%.", "/") .. ".lua")
     end
   end
-  return assert(loadstring(source, "@" .. path)) -- luacheck: ignore 113
+  return assert(loadstring(source, "@" .. path))
 end
 local sample = build "/example/guard.script"
 

@@ -1,5 +1,6 @@
 -- A game without a window, which stops at its first error.
 -- luacheck: globals love
+---@diagnostic disable: duplicate-set-field -- other games have a conf.lua too
 
 ---@param settings table
 function love.conf(settings)
