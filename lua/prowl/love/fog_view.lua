@@ -53,6 +53,7 @@ local DOT_RADIUS = 2
 
 ---@param fog prowl.Fog
 ---@param options? prowl.FogViewOptions
+---@param ... nil
 ---@return prowl.FogView
 function fog_view.new(fog, options, ...)
   local name = "prowl.love.fog_view"
