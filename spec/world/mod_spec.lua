@@ -127,12 +127,10 @@ describe("a mod", function()
     ["a long concat of nothing"] = "local t = {} for i = 1, 9999 do t[i] = '' end while true do table.concat(t) end",
     ["an endless sort"] = "table.sort({ 1, 2 }, function() while true do end end)",
   } do
-    it(
-      "is stopped in " .. name,
-      function()
-        assert.matches("^mods/test.lua:2: ran more than 200000 instructions", failure(body, { instructions = 200000 }))
-      end
-    )
+    it("is stopped in " .. name, function()
+      local budget = { instructions = 200000, seconds = 30 } -- errors are slow under Wine
+      assert.matches("^mods/test.lua:2: ran more than 200000 instructions", failure(body, budget))
+    end)
   end
 
   for name, body in pairs {
