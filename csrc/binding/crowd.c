@@ -126,13 +126,14 @@ static int crowd_add(lua_State *L) {
     ProwlAgentSettings settings = prowl_crowd_definition(prowl_object(L, box))->defaults;
     prowl_read_settings(L, found, lua_gettop(L), &settings);
     prowl_report_memory(L, box);
+    prowl_begin_member(L, 1, 0);
     ProwlCrowd *crowd = prowl_object(L, box);
     ProwlHandle agent;
     ProwlError error;
     ProwlStatus status = prowl_crowd_add(crowd, id, position, &settings, &agent, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
     prowl_agent_set_heading(crowd, agent, heading);
-    prowl_push_member(L, 1, agent);
+    prowl_end_member(L, 1, agent);
     return 1;
 }
 

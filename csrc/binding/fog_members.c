@@ -101,6 +101,7 @@ static int add_member(lua_State *L, ProwlFogRole role) {
     if (!found[POSITION] && !found[AGENT]) prowl_raise(L, "give a 'position' or an 'agent'");
     if (role == PROWL_ROLE_EXPLORER) prowl_read_number(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE_OR_HUGE);
     ProwlId id = prowl_read_id(L, found[ID], "id");
+    prowl_begin_member(L, 1, (int)role);
     ProwlFog *fog = prowl_object(L, box);
     ProwlFogSettings settings = {role, role == PROWL_ROLE_STALKER, .sight = prowl_fog_default_sight(fog)};
     if (found[AGENT]) take_after_agent(read_agent(L, found[AGENT]), box->frame, &settings);
@@ -109,7 +110,7 @@ static int add_member(lua_State *L, ProwlFogRole role) {
     ProwlError error;
     ProwlStatus status = prowl_fog_add(fog, &settings, id, &member, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
-    prowl_push_member(L, 1, member);
+    prowl_end_member(L, 1, member);
     return 1;
 }
 

@@ -54,6 +54,47 @@ static bool push_known_handle(lua_State *L, int owner, ProwlHandle member) {
     return false;
 }
 
+// Pushes a handle that names nothing yet.
+static ProwlBox *push_blank_handle(lua_State *L, int owner, const ProwlType *type) {
+    ProwlBox *owner_box = lua_touserdata(L, owner);
+    luaL_checkstack(L, 8, "handle");
+    ProwlBox *box = prowl_push_box(L, type, owner_box->frame);
+    lua_pushvalue(L, owner);
+    prowl_keep(L, -2, "owner");
+    box->owner = owner_box;
+    give_own_metatable(L, type);
+    return box;
+}
+
+// The handle is on top of the stack.
+static void remember_handle(lua_State *L, int owner, ProwlHandle member) {
+    prowl_push_user_table(L, owner);
+    lua_pushvalue(L, -2);
+    lua_rawseti(L, -2, member.slot + 1);
+    lua_pop(L, 1);
+}
+
+static int32_t next_slot(const ProwlRoster *roster) {
+    int32_t slot = roster->lowest_free;
+    while (slot < roster->slots.count && roster->slots.items[slot].id.kind != PROWL_ID_NONE) slot++;
+    return slot;
+}
+
+void prowl_begin_member(lua_State *L, int owner, int role) {
+    const ProwlBox *owner_box = lua_touserdata(L, owner);
+    push_blank_handle(L, owner, owner_box->type->member_types[role]);
+    prowl_push_user_table(L, owner);
+    lua_pushboolean(L, false); // holds the handle's place in the table
+    lua_rawseti(L, -2, next_slot(roster_of(L, owner_box)) + 1);
+    lua_pop(L, 1);
+}
+
+void prowl_end_member(lua_State *L, int owner, ProwlHandle member) {
+    ProwlBox *box = lua_touserdata(L, -1);
+    box->handle = member;
+    remember_handle(L, owner, member);
+}
+
 bool prowl_push_member(lua_State *L, int owner, ProwlHandle member) {
     owner = prowl_absolute_index(L, owner);
     ProwlBox *owner_box = lua_touserdata(L, owner);
@@ -65,20 +106,11 @@ bool prowl_push_member(lua_State *L, int owner, ProwlHandle member) {
     const ProwlType *type = owner_box->type->member_types[entry->role];
     if (push_known_handle(L, owner, member)) return true;
 
-    luaL_checkstack(L, 8, "handle");
-    ProwlBox *box = prowl_push_box(L, type, owner_box->frame);
-    lua_pushvalue(L, owner);
-    prowl_keep(L, -2, "owner");
-    box->owner = owner_box;
-    box->handle = member;
-    give_own_metatable(L, type);
+    push_blank_handle(L, owner, type)->handle = member;
     if (push_known_handle(L, owner, member)) { // a finalizer asked for it meanwhile
         lua_remove(L, -2);
     } else if (prowl_roster_member(roster_of(L, owner_box), member)) {
-        prowl_push_user_table(L, owner);
-        lua_pushvalue(L, -2);
-        lua_rawseti(L, -2, member.slot + 1);
-        lua_pop(L, 1);
+        remember_handle(L, owner, member);
     }
     return true;
 }

@@ -5,7 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SMALLEST_REPORT = 16 * 1024 };
+enum { SMALLEST_REPORT = 16 * 1024, LEAST_MAJOR_KILOBYTES = 4 * 1024 };
+
+// In the registry: the kilobytes reported since the last major collection that Prowl asked for.
+static const char GROWTH_KEY[] = "prowl.growth";
 
 // Depends on the box's own address and on this copy of the library, so no other userdata holds it by chance.
 static uintptr_t seal_for(const ProwlBox *box) {
@@ -120,6 +123,8 @@ void prowl_register_type(lua_State *L, const ProwlType *type) {
     lua_pop(L, 1);
     prowl_add_methods(L, type, type->methods);
     prowl_add_member_methods(L, type);
+    lua_pushnumber(L, 0); // now, so that reporting memory never allocates
+    lua_setfield(L, LUA_REGISTRYINDEX, GROWTH_KEY);
 
     // The module's `methods` lists every type's methods, so that Lua can add to them and checks can walk them.
     push_subtable(L, -1, "methods");
@@ -154,12 +159,32 @@ static bool collector_is_running(lua_State *L) {
 #endif
 }
 
+// A step of a generational collector frees only the young, and it visits the old only once Lua's own heap has doubled.
+// So each time that C has grown by as much as that heap, a major collection is asked for.
+static void count_toward_major_collection(lua_State *L, size_t kilobytes) {
+#if LUA_VERSION_NUM >= 504
+    lua_getfield(L, LUA_REGISTRYINDEX, GROWTH_KEY);
+    lua_Number growth = lua_tonumber(L, -1) + (lua_Number)kilobytes;
+    lua_pop(L, 1);
+    bool is_due = growth > lua_gc(L, LUA_GCCOUNT, 0) + LEAST_MAJOR_KILOBYTES;
+    lua_pushnumber(L, is_due ? 0 : growth);
+    lua_setfield(L, LUA_REGISTRYINDEX, GROWTH_KEY);
+    // Only changing the mode tells what it was, and going back to generations is a major collection.
+    if (is_due && lua_gc(L, LUA_GCINC, 0, 0, 0) == LUA_GCGEN) lua_gc(L, LUA_GCGEN, 0, 0);
+#else
+    (void)L;
+    (void)kilobytes;
+#endif
+}
+
 void prowl_report_memory(lua_State *L, ProwlBox *box) {
     size_t bytes = box->object ? box->type->bytes(box->object) : 0;
     if (bytes < box->reported + SMALLEST_REPORT) return;
     size_t kilobytes = (bytes - box->reported) / 1024;
     box->reported = bytes;
-    if (collector_is_running(L)) lua_gc(L, LUA_GCSTEP, kilobytes < 1 << 20 ? (int)kilobytes : 1 << 20);
+    if (!collector_is_running(L)) return;
+    lua_gc(L, LUA_GCSTEP, kilobytes < 1 << 20 ? (int)kilobytes : 1 << 20);
+    count_toward_major_collection(L, kilobytes);
 }
 
 void prowl_push_user_table(lua_State *L, int index) {

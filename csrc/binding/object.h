@@ -73,6 +73,10 @@ void prowl_push_kept(lua_State *L, int index, const char *key);
 bool prowl_push_member(lua_State *L, int owner, ProwlHandle member);
 // Pushes text that lasts only while `box` is usable, or nil for NULL.
 void prowl_push_owned_text(lua_State *L, const ProwlBox *box, const char *text);
+// A new member's handle is made first, so that Lua's running out of memory cannot leave the member added. The first
+// pushes the handle, and may run finalizers. The second names it, on top of the stack, and allocates nothing.
+void prowl_begin_member(lua_State *L, int owner, int role);
+void prowl_end_member(lua_State *L, int owner, ProwlHandle member);
 // Lets the owner drop the handle at `index`, once the core has removed its member.
 void prowl_forget_member(lua_State *L, int index);
 

@@ -58,6 +58,11 @@ void prowl_read_request(ProwlArguments *arguments, const ProwlBox *zone, ProwlPu
     }
 }
 
+// A clearance or a forbidden area may have cut a copy of the mesh.
+static void report_views(lua_State *L, const ProwlRequest *request) {
+    if (request->options.clearance > 0 || request->options.costs) prowl_report_memory(L, lua_touserdata(L, 1));
+}
+
 static int zone_find_path(lua_State *L) {
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
@@ -67,7 +72,9 @@ static int zone_find_path(lua_State *L) {
     prowl_read_request(&arguments, zone, PROWL_FOR_PATH, &request);
     ProwlPath *path = prowl_begin_path(L, request.into);
     ProwlStatus status = prowl_zone_find_path(prowl_object(L, zone), from, to, &request.options, path);
-    return status == PROWL_OK ? prowl_finish_path(L, zone->frame, 1) : prowl_push_failure(L, status, NULL);
+    int results = status == PROWL_OK ? prowl_finish_path(L, zone->frame, 1) : prowl_push_failure(L, status, NULL);
+    report_views(L, &request);
+    return results;
 }
 
 static int zone_reachable(lua_State *L) {
@@ -79,6 +86,7 @@ static int zone_reachable(lua_State *L) {
     prowl_read_request(&arguments, zone, PROWL_FOR_REACH, &request);
     ProwlStatus status = prowl_zone_reach(prowl_object(L, zone), from, to, &request.options);
     if (status == PROWL_OUT_OF_MEMORY) return prowl_push_failure(L, status, NULL);
+    report_views(L, &request);
     lua_pushboolean(L, status == PROWL_OK);
     return 1;
 }
@@ -141,6 +149,7 @@ static int zone_find_paths(lua_State *L) {
     ProwlList list = prowl_begin_list(L, request.into);
     for (int32_t i = 0; i < trips->count; i++) append_trip(&list, &trips->items[i]);
     release_trips(trips);
+    report_views(L, &request);
     return prowl_end_list(&list);
 }
 

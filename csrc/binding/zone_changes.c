@@ -41,7 +41,7 @@ static const ProwlArea *area_of(const ProwlBox *box) {
 
 static int push_added(lua_State *L, ProwlBox *zone, ProwlStatus status, ProwlHandle handle, const ProwlError *error) {
     if (status != PROWL_OK) return prowl_push_failure(L, status, error);
-    prowl_push_member(L, 1, handle);
+    prowl_end_member(L, 1, handle);
     prowl_report_memory(L, zone);
     return 1;
 }
@@ -68,6 +68,7 @@ static int zone_add_obstacle(lua_State *L) {
     pose.angle = prowl_number_or(L, found[ANGLE], "angle", PROWL_FINITE, 0);
     pose.enabled = prowl_boolean_or(L, found[ENABLED], "enabled", true);
     ProwlId id = prowl_read_id(L, found[ID], "id");
+    prowl_begin_member(L, 1, PROWL_ROLE_OBSTACLE);
     ProwlHandle handle = {0};
     ProwlError error;
     ProwlStatus status = prowl_zone_add_obstacle(prowl_object(L, box), shape, &pose, id, &handle, &error);
@@ -85,6 +86,7 @@ static int zone_add_area(lua_State *L) {
     prowl_read_options(L, options, "options", KEYS, &found);
     ProwlId id = prowl_read_id(L, found, "id");
     ProwlShape *shape = prowl_read_shape(L, outline, "shape", box->frame);
+    prowl_begin_member(L, 1, PROWL_ROLE_AREA);
     ProwlHandle handle = {0};
     ProwlError error;
     ProwlStatus status = prowl_zone_add_area(prowl_object(L, box), name, shape, id, &handle, &error);
@@ -109,6 +111,7 @@ static int zone_add_link(lua_State *L) {
     link.both_ways = prowl_boolean_or(L, found[BOTH_WAYS], "both_ways", false);
     link.enabled = prowl_boolean_or(L, found[ENABLED], "enabled", true);
     link.id = prowl_read_id(L, found[ID], "id");
+    prowl_begin_member(L, 1, PROWL_ROLE_LINK);
 
     ProwlZone *zone = prowl_object(L, box);
     ProwlPlace places[PROWL_MAX_PLACES];
