@@ -1,4 +1,5 @@
 # make dist-love and make dist-defold write packages under build/dist, and make test-packages tries every package.
+# make test-packages-all adds the other ways to install the rock, and optimises the Defold host as Defold does.
 PACKAGES += zip dpkg-dev
 DEVELOPER_PACKAGES += luarocks git unzip love clang
 DIST := build/dist
@@ -10,7 +11,7 @@ CORE_BYTES_TARGET := 500000
 CORE_BYTES_CEILING := 800000
 
 .PHONY: dist-love love-host love-windows dist-defold defold-folder sizes \
-  test-packages test-rock test-install test-dist-love test-dist-defold
+  test-packages test-packages-all test-rock test-install test-dist-love test-dist-defold
 
 # $(call zip_package,FOLDER,NAME)
 zip_package = $(call need_program,zip,zip) && rm -f $(DIST)/$(2)-$(VERSION).zip && \
@@ -55,9 +56,9 @@ dist-defold: defold-folder
 
 # The package is compiled with the commands of Defold's build server and the flags in its own manifests, against a
 # stand-in for the SDK.
-DEFOLD_BUILD := build/defold$(VARIANT)
-DEFOLD_CXX = $(if $(filter wasm,$(PLATFORM)),em++ -O3 -fno-rtti,clang++ -O2 -Wall -Werror=format -fvisibility=hidden) \
-  -fno-exceptions -fPIC -MMD -MP -Ipackaging/test/defold $(LUA_CFLAGS)
+DEFOLD_BUILD := build/defold$(VARIANT)$(if $(QUICK),-O0)
+DEFOLD_CXX = $(if $(filter wasm,$(PLATFORM)),em++ -O3 -fno-rtti,clang++ $(if $(QUICK),-O0,-O2) -fvisibility=hidden) \
+  -Wall -Werror=format -fno-exceptions -fPIC -MMD -MP -Ipackaging/test/defold $(LUA_CFLAGS)
 manifest_flags = $(shell sed -n 's/^ *flags: *\[\(.*\)\]/\1/p' $(DEFOLD)/$(1)/ext.manifest | tr -d '",')
 DEFOLD_CORE_OBJECTS := $(patsubst $(DEFOLD)/%.c,$(DEFOLD_BUILD)/%.o,$(wildcard $(DEFOLD)/prowl_core/src/*/*.c))
 DEFOLD_HOST_OBJECTS := $(DEFOLD_BUILD)/extension.o $(DEFOLD_BUILD)/host.o
@@ -97,13 +98,13 @@ sizes: dist-love dist-defold
 	@packaging/sizes $(CORE_BYTES_TARGET) $(LOVE_PACKAGE)/native/*/* $(DIST)/*-$(VERSION).zip
 
 # In turn, since they share objects.
-test-packages: $(AFTER_SETUP)
+test-packages test-packages-all: $(AFTER_SETUP)
 	@set -e; for check in install dist-love dist-defold rock; do \
-	  echo "Packages: $$check"; $(MAKE) --no-print-directory test-$$check; done
+	  echo "Packages: $$check"; $(MAKE) --no-print-directory test-$$check QUICK=$(if $(filter %-all,$@),,1); done
 
 test-rock:
 	@$(call need_program,luarocks,luarocks)
-	@packaging/test/rock
+	@packaging/test/rock $(if $(QUICK),--quick)
 
 test-install: static
 	@MAKE="$(MAKE)" packaging/test/install $(LUA)
