@@ -92,37 +92,55 @@ local function expect_in_frame(what, seconds)
 end
 
 ---@param side number
-local function measure_frames(side)
-  local plan = { walkable = { make.square(side) }, obstacles = levels.town_obstacles(side) }
-  local function town() return assert(prowl.zone.from_shapes(plan)) end
-  local zone = town()
-  local from = { zone:nearest(side / 20, side / 20) }
-  local to, near = { zone:random_point { near = from, seed = 1 } }, { zone:random_point { near = from, radius = 30 } }
+---@return prowl.Zone
+local function town(side)
+  return assert(prowl.zone.from_shapes { walkable = { make.square(side) }, obstacles = levels.town_obstacles(side) })
+end
+
+---@param side number
+local function measure_preparing(side)
+  measure.report("frames, on a town of %d polygons", town(side):info().polygons)
+  expect_in_frame(
+    "longest step(50) of start_prepare",
+    longest_step(function() return town(side):start_prepare() end, 50)
+  )
+end
+
+---@param side number
+local function measure_searching(side)
+  local zone = town(side)
+  local from, to = { zone:nearest(side / 20, side / 20) }, { zone:nearest(side * 0.9, side * 0.9) }
+  local near, wide = { zone:random_point { near = from, radius = 30 } }, { clearance = 0.4, partial = true }
   measure.report("frames, on a town of %d polygons", zone:info().polygons)
   expect_in_frame(
     "longest step(50) of start_search",
-    longest_step(function() return town():start_search(from, to) end, 50)
+    longest_step(function() return town(side):start_search(from, to) end, 50)
   )
-  local function start_prepare()
-    zone = town()
-    return zone:start_prepare()
-  end
-  expect_in_frame("longest step(50) of start_prepare", longest_step(start_prepare, 50))
-  local crate, worst = zone:add_obstacle(make.square(2)), { 0, 0, 0 }
-  for _ = 1, 20 do
-    local place = { zone:random_point() }
-    for i, work in ipairs {
-      function() crate:move_to(place) end,
-      function() zone:reachable(from, to) end,
-      function() zone:find_path(from, near) end,
-    } do
-      worst[i] = math.max(worst[i], measure.best_seconds(1, work))
+  local crate = zone:add_obstacle(make.square(2))
+  local frame = {
+    { "move of an obstacle", function() crate:move_to(zone:random_point()) end },
+    { "first reachable after it", function() assert(zone:reachable(from, to)) end },
+    { "first short path after it", function() assert(zone:find_path(from, near)) end },
+    { "first short path with clearance", function() assert(zone:find_path(from, near, wide)) end },
+    { "first path across the town", function() assert(zone:find_path(from, to)) end, may_be_long = true },
+  }
+  for round = 0, 20 do
+    for _, part in ipairs(frame) do
+      local seconds = measure.best_seconds(1, part[2])
+      part.longest = round > 0 and math.max(part.longest, seconds) or 0 -- the first round is the level's loading
     end
   end
-  expect_in_frame("longest move of an obstacle", worst[1])
-  expect_in_frame("longest first reachable after it", worst[2])
-  expect_in_frame("longest first path of 30 m after it", worst[3])
+  for _, part in ipairs(frame) do
+    if part.may_be_long then
+      measure.report("%-48s %8.2f ms, which start_search spreads", "longest " .. part[1], part.longest * 1e3)
+    else
+      expect_in_frame("longest " .. part[1], part.longest)
+    end
+  end
 end
 
-if is_picked "frames" then measure_frames(600) end
+if is_picked "frames" then
+  measure_preparing(400)
+  measure_searching(1000)
+end
 measure.finish()

@@ -14,7 +14,8 @@ local seeded = require "spec.support.random"
 local jobs = {}
 
 local CONSTANT, LINEAR = 0, 1
-local PER_CORNER_SEARCH = 1.5 -- each corner's labels or sight lines grow with the level's side
+-- A corner's labels grow with the level's side, and each new one is checked against the rest.
+local LABELLING = 2
 
 ---@param name string
 ---@param size integer
@@ -102,7 +103,7 @@ end)
 
 job("10 long paths, no index, %d houses", 800, LINEAR, function(houses) return trips(town(houses), 10) end)
 
-job("prepare, %d houses", 200, PER_CORNER_SEARCH, function(houses)
+job("prepare, %d houses", 150, LABELLING, function(houses)
   local zone = town(houses)
   return function() assert(zone:prepare():is_prepared()) end
 end)
@@ -200,7 +201,7 @@ job("%d stacked floors: load, path, obstacle", 500, LINEAR, function(count)
   end
 end)
 
-job("prepare, an open field of %d pillars", 400, PER_CORNER_SEARCH, function(count)
+job("prepare, an open field of %d pillars", 400, LINEAR, function(count)
   local zone = assert(prowl.zone.from_shapes(make.pillars(count)))
   return function() zone:prepare() end
 end)

@@ -20,14 +20,12 @@ local function saved_zone(old, new)
 end
 
 local function tiled_layer(fields)
-  return ([[return prowl.zone.from_tiled(make.tiled(4096, 4096, { { type = "tilelayer", name = "Walls", %s } }))]]):format(
-    fields
-  )
+  return ([[return prowl.zone.from_tiled(make.tiled(4096, 4096, { { type = "tilelayer", %s } }))]]):format(fields)
 end
 
 local SPARSE = '"sparse":{"count":15000000,"indices":{"bufferView":0,"componentType":5125},"values":{"bufferView":0}}'
 
-describe("a small file that declares a huge size allocates nothing:", function()
+describe("a small file that declares a huge size allocates nothing #unix", function()
   child.cases(it, "refused", MEGABYTES, {
     { "OBJ", [[return prowl.zone.decode "v 0 0 0\nf 1 1 16000000"]], "names vertex 16000000, but the file has 1" },
     { "a glTF accessor", gltf '"bufferView":0,"count":15000000', "15000000 items run past the end" },

@@ -1,6 +1,6 @@
 local child = require "spec.limits.child"
 
-describe("past a limit, the refusal is clear and fits a cap on memory:", function()
+describe("past a limit, the refusal is clear and fits a cap on memory #unix", function()
   child.cases(it, "refused", 48, {
     { "a mesh file", [[return make.with_file("v", prowl.zone.load, 2 ^ 29 + 1)]], "larger than the limit of 512 MB" },
     { "a grid file", [[return make.with_file(".", prowl.grid.load, 2 ^ 30)]], "larger than the limit of 512 MB" },
@@ -130,7 +130,7 @@ describe("past a limit, the refusal is clear and fits a cap on memory:", functio
 end)
 
 if child.can_cap and pcall(require, "prowl_bake") then
-  it("a bake that runs out of memory raises", function()
+  it("a bake that runs out of memory raises #unix", function()
     local outcomes = {}
     for megabytes = 16, 64, 12 do
       local output = child.run(megabytes, "return prowl.zone.bake(make.floors(1, 150), { tile_size = 1024 })")
