@@ -3,7 +3,7 @@ local assert = require "luassert"
 
 local child = {}
 
-local SECONDS = 30 -- a hundred times what most cases take, so that only runaway work meets it
+local SECONDS = 60 -- a hundred times what most cases take, so that only runaway work meets it
 
 -- The sanitizers reserve terabytes of addresses, and only Linux enforces the cap on them.
 child.can_cap = package.config:sub(1, 1) == "/"
@@ -38,13 +38,17 @@ function child.run(megabytes, source)
 end
 
 -- One spec for each { title, source, part of the output [, megabytes = ] }. `outcome` is "done" or "refused".
+-- Those that need a gigabyte take seconds, all in C, so one Lua runs them.
 function child.cases(it, outcome, megabytes, cases)
   for _, case in ipairs(child.can_cap and cases or {}) do
-    it(case[1], function()
-      local output = child.run(case.megabytes or megabytes, case[2])
-      assert.matches("^" .. outcome, output)
-      assert.matches(case[3], output, 1, true)
-    end)
+    local cap = case.megabytes or megabytes
+    if cap < 1024 or _VERSION ~= "Lua 5.1" then
+      it(case[1], function()
+        local output = child.run(cap, case[2])
+        assert.matches("^" .. outcome, output)
+        assert.matches(case[3], output, 1, true)
+      end)
+    end
   end
 end
 

@@ -120,9 +120,9 @@ describe("a small file that declares a huge size allocates nothing #unix", funct
     {
       "any count in a saved index",
       [[local head, index, tail = make.fixture("formats/indexed-1.json"):match '^(.*"index":")(.-)(".*)$'
-        local base64 = require "spec.limits.base64"
-        return make.inflate_each_byte(base64.decode(index), function(bytes)
-          return prowl.zone.decode(head .. base64.encode(bytes) .. tail)
+        local inputs = require "spec.fuzz.inputs"
+        return make.inflate_each_byte(inputs.from_base64(index), function(bytes)
+          return prowl.zone.decode(head .. inputs.to_base64(bytes) .. tail)
         end)]],
       "most refused, 0 for memory",
     },

@@ -1,6 +1,7 @@
 -- Outsized inputs, for the children that spec/limits runs and for bench/scaling.lua.
 local files = require "prowl.files"
 local prowl = require "prowl"
+local reseal = require("spec.fuzz.inputs").reseal
 
 local make = {}
 
@@ -79,28 +80,8 @@ function make.varint(value)
   return value < 128 and string.char(low) or string.char(low + 128) .. make.varint((value - low) / 128)
 end
 
-local function exclusive_or(a, b)
-  local result = 0
-  for place = 0, 7 do
-    if math.floor(a / 2 ^ place) % 2 ~= math.floor(b / 2 ^ place) % 2 then result = result + 2 ^ place end
-  end
-  return result
-end
-
--- Appends the checksum of a binary save: FNV-1a, whose prime is 2^40 + 435, worked out a byte at a time.
-function make.seal(body)
-  local sum = { 0x25, 0x23, 0x22, 0x84, 0xe4, 0x9c, 0xf2, 0xcb }
-  for at = 1, #body do
-    sum[1] = exclusive_or(sum[1], body:byte(at))
-    local product, carry = {}, 0
-    for i = 1, 8 do
-      local column = sum[i] * 435 + (sum[i - 5] or 0) + carry
-      product[i], carry = column % 256, math.floor(column / 256)
-    end
-    sum = product
-  end
-  return body .. string.char((table.unpack or unpack)(sum))
-end
+-- Appends the checksum of a binary save.
+function make.seal(body) return reseal(body .. "checksum") end
 
 -- Tries a binary save with a huge count in place of each byte in turn. Gives how many were refused, and how many of
 -- those for want of memory.

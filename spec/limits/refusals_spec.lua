@@ -141,7 +141,7 @@ if child.can_cap and pcall(require, "prowl_bake") then
 end
 
 describe(
-  "a small call that asks for much ends within the caps:",
+  "a small call that asks for much ends within the caps #unix",
   function()
     child.cases(it, "done", 48, {
       {

@@ -1,5 +1,5 @@
 -- Each saved format refuses a newer version by name. The fixtures of version 1 are never renewed.
-local base64 = require "spec.limits.base64"
+local inputs = require "spec.fuzz.inputs"
 local make = require "spec.limits.inputs"
 local prowl = require "prowl"
 local support = require "spec.formats.support"
@@ -20,7 +20,7 @@ describe("a newer version is refused by name in", function()
   it("a zone's index, which can then be left out", function()
     local newer = support.read("indexed-1.json"):gsub(
       '("index":")([^"]*)',
-      function(key, index) return key .. base64.encode(as_version_2(base64.decode(index))) end
+      function(key, index) return key .. inputs.to_base64(as_version_2(inputs.from_base64(index))) end
     )
     refused("the saved index has version 2, and this Prowl reads up to 1", prowl.zone.decode(newer))
     assert.is_false((assert(prowl.zone.decode(newer, { index = false })):is_prepared()))
