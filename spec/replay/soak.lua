@@ -5,6 +5,8 @@ local probe = require "probe"
 local prowl = require "prowl"
 local random = require "spec.support.random"(1)
 
+io.stdout:setvbuf "no"
+
 local B = prowl.behaviour
 local MINUTES, FRAMES, POPULATION = tonumber(arg[1]) or 60, 30 * 60, 24
 -- Pools settle during the first third. The last third may pass the second by this much: what is alive varies.

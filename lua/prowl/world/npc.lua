@@ -213,8 +213,11 @@ function Npc:contacts(list)
   local world, contacts = live("npc:contacts", self), self.side.contacts
   check.that("npc:contacts", "list", list, list == nil or type(list) == "table", "a table to fill")
   list = list or {}
-  for i = 1, math.max(#contacts, #list) do
+  local i = 1
+  -- The length of a table with gaps may be anything, so it is cleared up to the first.
+  while contacts[i] or rawget(list, i) ~= nil do
     list[i] = contacts[i] and describe(type(list[i]) == "table" and list[i] or {}, contacts[i], world.now)
+    i = i + 1
   end
   return list
 end

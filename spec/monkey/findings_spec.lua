@@ -84,3 +84,15 @@ describe("a Path that a failed search was to fill", function()
     end)
   end
 end)
+
+describe("a list to fill that has gaps", function()
+  it("is cleared only up to the first, however long it seems", function()
+    local npc = prowl.world.new({ zone = new_room() }):spawn { position = { 1, 1 }, radius = 0.3, speed = 1 }
+    local list = {}
+    for power = 24, 0, -1 do
+      list[2 ^ power] = {}
+    end
+    npc:contacts(list)
+    assert.same({ nil, nil, {} }, { list[1], list[2], list[4] })
+  end)
+end)
