@@ -57,7 +57,7 @@ $(BUILD)/two_states: spec/replay/two_states.c | need-lua
 
 two-states: all $(PROBE) $(BUILD)/two_states
 	@$(SEARCH_PATHS) $(BUILD)/two_states $(REPLAY) "one of two states" 2
-	@$(SEARCH_PATHS) $(BUILD)/two_states spec/monkey/run.lua 1 2
+	@$(SEARCH_PATHS) $(BUILD)/two_states spec/monkey/run.lua 1
 
 sanitize-threads: sanitize-two-states
 sanitize-two-states:

@@ -141,7 +141,7 @@ end
 
 -- A buffer for the pixels of the fog in use.
 function Monkey:image()
-  local ok, columns, rows = pcall(self.subject.size, self.subject)
+  local ok, columns, rows = pcall(catalogue.by_name["Fog:size"].call, self.subject)
   return ok and self.record.new_buffer(columns * rows * self.random.pick { 1, 4 })
 end
 

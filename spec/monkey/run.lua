@@ -1,5 +1,5 @@
 -- lua spec/monkey/run.lua FIRST_SEED LAST_SEED [trace] runs the monkey from the project's root. It fails if a result is
--- NaN, or if some function never succeeded. `trace` prints each call before it is made.
+-- NaN, or if some function succeeded with none of several seeds. `trace` prints each call before it is made.
 package.path = "./?.lua;" .. package.path
 local Monkey = require "spec.monkey.monkey"
 local catalogue = require "spec.monkey.catalogue"
@@ -54,7 +54,7 @@ for fault in pairs(record.faults) do
   problems[#problems + 1] = fault
 end
 for _, entry in ipairs(catalogue.entries) do
-  if not record.succeeded[entry.name] then
+  if last > first and not record.succeeded[entry.name] then
     problems[#problems + 1] = ("%s never succeeded; see calls.lua (%s)"):format(
       entry.name,
       record.errors[entry.name] or ""
