@@ -150,12 +150,14 @@ ProwlBox *prowl_push_box(lua_State *L, const ProwlType *type, ProwlFrame frame) 
     return box;
 }
 
-// A step would restart a collector that the game has stopped. Lua 5.1 cannot be asked.
+// A step would restart a collector that the game has stopped, and within a finalizer it can hang LuaJIT.
+// Lua 5.1 does not know the question and gives -1, but a module built with its headers may be running on LuaJIT.
 static bool collector_is_running(lua_State *L) {
-#ifdef LUA_GCISRUNNING
-    return lua_gc(L, LUA_GCISRUNNING, 0) == 1;
+#if LUA_VERSION_NUM == 501
+    enum { IS_RUNNING = 9 };
+    return lua_gc(L, IS_RUNNING, 0) != 0;
 #else
-    return L != NULL;
+    return lua_gc(L, LUA_GCISRUNNING, 0) == 1;
 #endif
 }
 

@@ -96,3 +96,13 @@ describe("a list to fill that has gaps", function()
     assert.same({ nil, nil, {} }, { list[1], list[2], list[4] })
   end)
 end)
+
+describe("a collector that the game has stopped", function()
+  if _VERSION ~= "Lua 5.1" then return end
+  it("stays stopped on LuaJIT, under a module built for any Lua 5.1 #unix", function()
+    local program = [[collectgarbage "stop" require("prowl").grid.new(999, 999) print(collectgarbage "isrunning")]]
+    local pipe = assert(io.popen("luajit -e '" .. program .. "'"))
+    assert.equal("false", pipe:read())
+    pipe:close()
+  end)
+end)

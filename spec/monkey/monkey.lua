@@ -257,7 +257,8 @@ function Monkey:meddle()
     self:call(random.pick(UPHEAVALS))
   end
   self.depth, self.dimensions, self.subject = self.depth - 1, dimensions, subject
-  if random.chance(0.02) then collectgarbage() end
+  -- LuaJIT itself may hang once a finalizer has restarted the collector.
+  if random.chance(0.02) and not (jit and self.is_ambushed) then collectgarbage() end
 end
 
 function Monkey:act_in_script(npc)
@@ -302,12 +303,13 @@ function Monkey:step_in_ambush()
       end)
     end
   end)
+  self.is_ambushed = true
   local results = pack(pcall(function(...)
     collector.hurry()
     is_armed = true
     return entry.call(...)
   end, unpack(arguments, 1, arguments.n)))
-  is_armed = false
+  is_armed, self.is_ambushed = false, false
   collector.relax()
   self:digest(entry, arguments, results)
 end
