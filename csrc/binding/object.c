@@ -150,7 +150,7 @@ ProwlBox *prowl_push_box(lua_State *L, const ProwlType *type, ProwlFrame frame) 
     return box;
 }
 
-// A step would restart a collector that the game has stopped, and within a finalizer it can hang LuaJIT.
+// A step would restart a collector that the game has stopped, as LuaJIT also does within a finalizer.
 // Lua 5.1 does not know the question and gives -1, but a module built with its headers may be running on LuaJIT.
 static bool collector_is_running(lua_State *L) {
 #if LUA_VERSION_NUM == 501

@@ -54,7 +54,7 @@ local function watcher(required, optional)
 end
 
 local function scratch_file(monkey) return monkey.scratch_file end
-local function mesh_file(monkey) return monkey.random.chance(0.2) and "data/keep.obj" or "spec/fixtures/formats/ell.glb" end
+local mesh_file = one_of("data/keep.obj", "spec/fixtures/formats/ell.glb", "spec/fixtures/formats/tiles-32.bin")
 local function grid_text(monkey) return table.concat(V.rows(monkey), "\n") end
 local function stage_zone(monkey) return monkey:find "Zone" end
 local function handler(monkey) return monkey.handler end

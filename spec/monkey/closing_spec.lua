@@ -3,8 +3,11 @@ local child = require "spec.monkey.child"
 local START_WORK = [[
   local function start_work(prowl)
     local pillars = {}
-    for i = 0, 399 do pillars[i + 1] = { x = i % 20 * 5 + i % 3, y = math.floor(i / 20) * 5 + i % 2, width = 1, height = 1 } end
-    local zone = prowl.zone.from_shapes { walkable = { { x = -5, y = -5, width = 110, height = 110 } }, obstacles = pillars }
+    for i = 0, 399 do
+      pillars[i + 1] = { x = i % 20 * 5 + i % 3, y = math.floor(i / 20) * 5 + i % 2, width = 1, height = 1 }
+    end
+    local field = { x = -5, y = -5, width = 110, height = 110 }
+    local zone = prowl.zone.from_shapes { walkable = { field }, obstacles = pillars }
     local crowd = prowl.crowd.new(zone, { threads = 3 })
     local fog = prowl.fog.new { zone = zone, async = true, threads = 3, mode = "accurate" }
     for i = 1, 40 do

@@ -257,8 +257,7 @@ function Monkey:meddle()
     self:call(random.pick(UPHEAVALS))
   end
   self.depth, self.dimensions, self.subject = self.depth - 1, dimensions, subject
-  -- LuaJIT itself may hang once a finalizer has restarted the collector.
-  if random.chance(0.02) and not (jit and self.is_ambushed) then collectgarbage() end
+  if random.chance(0.02) then collectgarbage() end
 end
 
 function Monkey:act_in_script(npc)
@@ -303,13 +302,12 @@ function Monkey:step_in_ambush()
       end)
     end
   end)
-  self.is_ambushed = true
   local results = pack(pcall(function(...)
     collector.hurry()
     is_armed = true
     return entry.call(...)
   end, unpack(arguments, 1, arguments.n)))
-  is_armed, self.is_ambushed = false, false
+  is_armed = false
   collector.relax()
   self:digest(entry, arguments, results)
 end

@@ -22,8 +22,14 @@ local function show(value, depth)
 end
 
 if arg[3] == "trace" then
-  function record.trace(depth, name, arguments) io.stderr:write(("  "):rep(depth), name, " ", show(arguments, 0), "\n") end
+  function record.trace(depth, name, arguments)
+    local indent = ("  "):rep(depth)
+    io.stderr:write(indent, name, " ", show(arguments, 0), "\n")
+  end
 end
+
+-- Some versions of LuaJIT hang where a finalizer enters a compiled `pairs` loop, with or without Prowl.
+if jit then jit.off() end
 
 -- A world prints the script errors that nothing handles.
 _G.print = function() end
