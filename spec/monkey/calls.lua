@@ -43,7 +43,7 @@ local EXPLORER, STALKER = merge(SIGHT, { team = team, heading = angle }), { team
 local pixels = options { team = team, blur = integer(0, 8), layout = one_of("light", "mask", "overlay") }
 local event = one_of("arrived", "spotted", "lost", "revealed", "heard", "caught", "script_error", "said")
 local style = options { fill = "red", width = 2, opacity = 0.5, dashed = boolean }
-local behaviours, pace = list(behaviour, 1, 3), number(0.5, 1)
+local behaviours, pace, empty = list(behaviour, 1, 3), number(0.5, 1), maybe(options {})
 
 local function watcher(required, optional)
   optional = merge(optional, { id = V.id })
@@ -207,7 +207,7 @@ return {
   ["Agent:teleport"] = { at },
   ["Agent:set_heading"] = { angle },
   ["Agent:set"] = { options(merge(SIZE, AGENT, { heading = angle })) },
-  ["Agent:settings"] = { V.filled },
+  ["Agent:settings"] = { empty },
   ["Agent:path"] = { maybe(path) },
 
   ["prowl.fog.new"] = {
@@ -279,9 +279,9 @@ return {
   ["NPC:distance_to"] = { at },
   ["NPC:can_see"] = { at },
   ["NPC:can_reach"] = { at },
-  ["NPC:target"] = { V.filled },
-  ["NPC:heard"] = { V.filled },
-  ["NPC:contacts"] = { maybe(list(1, 0, 0)) },
+  ["NPC:target"] = { empty },
+  ["NPC:heard"] = { empty },
+  ["NPC:contacts"] = { empty },
   ["NPC:random"] = { maybe(cell) },
   ["NPC:random_point"] = { maybe(length) },
   ["NPC:emit"] = { "said", maybe(cell) },

@@ -9,8 +9,6 @@ io.stdout:setvbuf "no"
 
 local B = prowl.behaviour
 local MINUTES, FRAMES, POPULATION = tonumber(arg[1]) or 60, 30 * 60, 24
--- Pools settle during the first third. The last third may pass the second by this much: what is alive varies.
-local SLACK = 0.02
 
 local zone = assert(prowl.zone.load "data/keep.obj"):prepare { background = true }
 local world = prowl.world.new {
@@ -85,7 +83,7 @@ local function play_minute()
   world.fog:sync()
 end
 
-local peaks = { { lua = 0, heap = 0 }, { lua = 0, heap = 0 }, { lua = 0, heap = 0 } }
+local thirds = { lua = { {}, {}, {} }, heap = { {}, {}, {} } }
 for minute = 1, MINUTES do
   play_minute()
   -- Compiled traces are LuaJIT's own, and have a limit.
@@ -93,14 +91,22 @@ for minute = 1, MINUTES do
   collectgarbage()
   collectgarbage()
   local now = { lua = collectgarbage "count", heap = assert(probe.heap_bytes(), "this needs glibc 2.33") / 1024 }
-  local peak = peaks[math.ceil(3 * minute / MINUTES)]
-  peak.lua, peak.heap = math.max(peak.lua, now.lua), math.max(peak.heap, now.heap)
+  for kind, size in pairs(now) do
+    table.insert(thirds[kind][math.ceil(3 * minute / MINUTES)], size)
+  end
   if minute % 5 == 0 then
     print(("minute %2d: Lua %.0f KB, all of malloc %.0f KB"):format(minute, now.lua, now.heap))
   end
 end
 
+-- Pools settle during the first third. After that, size varies with what is alive, but a leak lifts even the lowest.
 for _, kind in ipairs { "lua", "heap" } do
-  print(("peak %s in each third: %.0f, %.0f, %.0f KB"):format(kind, peaks[1][kind], peaks[2][kind], peaks[3][kind]))
-  assert(peaks[3][kind] <= peaks[2][kind] * (1 + SLACK), "memory grew")
+  local middle, last = thirds[kind][2], thirds[kind][3]
+  table.sort(middle)
+  table.sort(last)
+  local usual = middle[math.ceil(#middle / 2)]
+  print(
+    ("%s: median %.0f KB in the second third; %.0f to %.0f KB in the last"):format(kind, usual, last[1], last[#last])
+  )
+  assert(last[1] <= usual, "memory grew")
 end
