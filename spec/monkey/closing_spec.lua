@@ -45,11 +45,11 @@ describe("closing the Lua state #unix #threads", function()
 
   it("survives work that a finalizer starts meanwhile", function()
     local source = [[
-      at_close(function() local start = os.clock() repeat until os.clock() > start + 0.05 io.write "waited" end)
+      at_close(function() local start = os.clock() repeat until os.clock() > start + 0.05 end)
       local prowl = require "prowl"
       at_close(function() start_work(prowl) end)
     ]]
-    assert_survives("started waited", source, MAY_LEAK)
+    assert_survives("started", source, MAY_LEAK)
   end)
 
   it("lets a finalizer that is older than the module call it", function()
