@@ -20,6 +20,9 @@ fuzzer:
 $(BUILD)/fuzzer: spec/fuzz/fuzzer.c $(CORE_OBJECTS) $(BINDING_OBJECTS)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(PROWL_CFLAGS) $(LUA_CFLAGS) $^ $(LIBRARIES) $(LUA_LIBRARIES) -lm -o $@
 
+# Plans are slow to build, so left alone libFuzzer would take an hour to try one of more than a few shapes.
+fuzz/shapes: FUZZ_FLAGS += -len_control=0 -max_len=80
+
 fuzz/%: all fuzzer
 	@mkdir -p build/fuzz/$*/corpus
 	@$(RUN_LUA) spec/fuzz/sow.lua $* build/fuzz/$*

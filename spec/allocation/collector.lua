@@ -1,5 +1,5 @@
 -- An object is a few bytes to Lua and a megabyte to C, so dropped ones pile up unless the collector hears of that.
--- Makes and drops a thousand of each kind, with the collector left to itself, and watches C's memory. It runs in host.c.
+-- Makes and drops a thousand of each kind, with the collector left to itself, and watches C's memory, in host.c.
 local prowl = require "prowl"
 
 local host, pattern = ...
@@ -80,7 +80,7 @@ local function measure(name, make, rounds)
     peak = math.max(peak, held() - base)
   end
   -- A collector lets garbage grow to a few times the live heap, and takes a cycle or two to finalize it.
-  local is_flat = peak <= 8 * (heap + each) + KEPT * each + 4 * MEGABYTE
+  local is_flat = peak <= 8 * (heap + each) + #in_use * each + 4 * MEGABYTE
   if pattern ~= "" or not is_flat then
     print(("%s: %d of %.2f MB peak at %.1f MB"):format(name, rounds, each / MEGABYTE, peak / MEGABYTE))
   end

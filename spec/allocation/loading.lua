@@ -44,7 +44,9 @@ add("grid.decode", function() return prowl.grid.decode("0,1,2\n0,0,0", { costs =
 local packed = assert(files.read "spec/fixtures/tiled/packed.tmj"):match '"gzip", "data": "(.-)"'
 add("compressed tiles", function() return core.editors.tiles(packed, 600, true) end)
 add("a Lua export", function() return core.editors.decode [[return { { a = "b\n", [1] = 2.5 }, true }]] end)
-add("from_tiled", function() return prowl.grid.from_tiled "spec/fixtures/tiled/cellar.lua" end)
+add("from_tiled", function() return prowl.grid.from_tiled "spec/fixtures/tiled/cellar.lua" end, {
+  failures = { "once", "for good" }, -- Lua's are thousands, and all in plain Lua
+})
 add("from_ldtk", function() return prowl.zone.from_ldtk "spec/fixtures/ldtk/cellars.ldtk" end)
 
 if pcall(require, "prowl_bake") then

@@ -61,7 +61,9 @@ return {
       capsule point polygon polyline offsetx offsety tileoffset objectalignment tiles properties class encoding base64
       compression zlib gzip width height tilewidth tileheight x y solid wall see_through stones.tsj stone.tj plain.tsx
       levels worlds worldLayout worldX worldY worldDepth externalRelPath layerInstances __type __gridSize __cWid __cHei
-      intGridCsv gridTiles autoLayerTiles entityInstances fieldInstances __value __pivot __tags px pxWid pxHei enumTags]],
-    [=[null true false nil [] {} return --[[ ]] -- [" "]= \x41 \u{41} \65 0x1p4 2147483649 1073741825 536870913 ; octile]=]
+      intGridCsv gridTiles autoLayerTiles entityInstances fieldInstances __value __pivot __tags px
+      pxWid pxHei enumTags]],
+    [=[null true false nil [] {} return --[[ ]] -- [" "]= \x41 \u{41} \65 0x1p4 2147483649
+      1073741825 536870913 ; octile]=]
   ),
 }

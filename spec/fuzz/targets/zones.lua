@@ -47,8 +47,9 @@ return {
     return { saved, unindexed, furnished:encode(), yard(0.5):encode { precision = 1 }, INDEXES[1], INDEXES[2] }
   end,
   words = inputs.words(
-    [[frame y_up z_up xy xz inset vertices triangles steps walls kinds triangle_kinds sight areas obstacles links last_id
-      id order kind rings depths centre radius bottom top see_through position angle enabled from to cost both_ways]],
+    [[frame y_up z_up xy xz inset vertices triangles steps walls kinds triangle_kinds sight areas obstacles links
+      last_id id order kind rings depths centre radius bottom top see_through position angle enabled from to cost
+      both_ways]],
     "null true false [] {} 9007199254740992"
   ),
 }
