@@ -6,6 +6,9 @@
 -- A call that may get part of the way has `settle(subject)`, and only what it settles to is compared.
 local host, pattern = ...
 
+-- LuaJIT 2.1.0-beta3 can crash when its allocator fails within a compiled trace.
+if jit then jit.off() end
+
 local FAILURES = { "once", "for good", "lua" }
 
 local function blocks_after_collecting()
