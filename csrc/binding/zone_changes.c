@@ -298,7 +298,7 @@ void prowl_open_zone_changes(lua_State *L) {
     static const luaL_Reg METHODS[] = {
         {"add_obstacle", zone_add_obstacle}, {"add_area", zone_add_area}, {"add_link", zone_add_link}, {NULL, NULL}};
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
-    for (int role = 0; role < PROWL_COUNT(PROWL_ZONE_MEMBER_TYPES); role++) {
+    for (int role = PROWL_ROLE_OBSTACLE; role <= PROWL_ROLE_AREA; role++) {
         prowl_register_type(L, PROWL_ZONE_MEMBER_TYPES[role]);
     }
 }
