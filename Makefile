@@ -1,4 +1,4 @@
-# make [LUA=lua5.4|luajit|lua5.1] builds the native module under build/. README.md lists the other targets.
+# make [LUA=lua5.4|luajit|lua5.1] builds the native module under build/. docs/architecture.md lists the other targets.
 LUA ?= lua5.4
 LUAS := lua5.4 luajit lua5.1
 # A build with other flags or another compiler takes a folder of its own: make VARIANT=-O0 CFLAGS=-O0 test

@@ -4,9 +4,7 @@ DEVELOPER_PACKAGES += clang libclang-rt-dev llvm
 FUZZ ?= $(basename $(notdir $(wildcard spec/fuzz/targets/*.lua)))
 FUZZ_SECONDS ?= 300
 FUZZ_FLAGS ?=
-SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
-  -fno-sanitize-recover=all
-FUZZ_CFLAGS := $(SANITIZE_CFLAGS) -fsanitize=fuzzer-no-link
+FUZZ_CFLAGS = $(SANITIZE_CFLAGS) -fsanitize=fuzzer-no-link
 FUZZER := build/lua5.4-fuzz/fuzzer
 LUA_LIBRARIES ?= $(shell $(PKG_CONFIG) --libs $(LUA_NAME))
 

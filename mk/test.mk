@@ -26,12 +26,14 @@ $(CORE_BUILD)/native/%: spec/native/%.c $(wildcard spec/native/*.h) $(CORE_OBJEC
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $< $(CORE_OBJECTS) $(LDFLAGS) $(LIBRARIES) -lm -o $@
 
+SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+  -fno-sanitize-recover=all
 # The interpreter is not built with the sanitizers, so their runtime is loaded ahead of it.
 preload = LD_PRELOAD=$(shell gcc -print-file-name=$(1))
 
 sanitize:
 	@$(MAKE) --no-print-directory test LUA=$(LUA) CC=gcc VARIANT=-asan TEST_ENVIRONMENT="$(call preload,libasan.so)" \
-	  CFLAGS="-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+	  CFLAGS="$(SANITIZE_CFLAGS)"
 
 # The specs that start threads carry the tag #threads.
 sanitize-threads:
