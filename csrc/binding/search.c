@@ -58,18 +58,25 @@ void prowl_read_request(ProwlArguments *arguments, const ProwlBox *zone, ProwlPu
     }
 }
 
+const ProwlBox *prowl_read_journey(lua_State *L, ProwlPurpose purpose, ProwlPoint *from, ProwlPoint *to,
+                                   ProwlRequest *request) {
+    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    *from = prowl_next_point(&arguments, "from", zone->frame);
+    *to = prowl_next_point(&arguments, "to", zone->frame);
+    prowl_read_request(&arguments, zone, purpose, request);
+    return zone;
+}
+
 // A clearance or a forbidden area may have cut a copy of the mesh.
 static void report_views(lua_State *L, const ProwlRequest *request) {
     if (request->options.clearance > 0 || request->options.costs) prowl_report_memory(L, lua_touserdata(L, 1));
 }
 
 static int zone_find_path(lua_State *L) {
-    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
-    ProwlPoint to = prowl_next_point(&arguments, "to", zone->frame);
+    ProwlPoint from, to;
     ProwlRequest request;
-    prowl_read_request(&arguments, zone, PROWL_FOR_PATH, &request);
+    const ProwlBox *zone = prowl_read_journey(L, PROWL_FOR_PATH, &from, &to, &request);
     ProwlPath *path = prowl_begin_path(L, request.into);
     ProwlStatus status = prowl_zone_find_path(prowl_object(L, zone), from, to, &request.options, path);
     int results = status == PROWL_OK ? prowl_finish_path(L, zone->frame, 1) : prowl_push_failure(L, status, NULL);
@@ -78,12 +85,9 @@ static int zone_find_path(lua_State *L) {
 }
 
 static int zone_reachable(lua_State *L) {
-    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
-    ProwlPoint to = prowl_next_point(&arguments, "to", zone->frame);
+    ProwlPoint from, to;
     ProwlRequest request;
-    prowl_read_request(&arguments, zone, PROWL_FOR_REACH, &request);
+    const ProwlBox *zone = prowl_read_journey(L, PROWL_FOR_REACH, &from, &to, &request);
     ProwlStatus status = prowl_zone_reach(prowl_object(L, zone), from, to, &request.options);
     if (status == PROWL_OUT_OF_MEMORY) return prowl_push_failure(L, status, NULL);
     report_views(L, &request);

@@ -27,6 +27,9 @@ typedef struct {
 
 // Reads the optional option table, which is the call's last argument.
 void prowl_read_request(ProwlArguments *arguments, const ProwlBox *zone, ProwlPurpose purpose, ProwlRequest *request);
+// Reads all of `zone:method(from, to [, options])`, and gives the zone.
+const ProwlBox *prowl_read_journey(lua_State *L, ProwlPurpose purpose, ProwlPoint *from, ProwlPoint *to,
+                                   ProwlRequest *request);
 
 void prowl_open_search_jobs(lua_State *L);
 void prowl_open_field(lua_State *L);

@@ -16,12 +16,9 @@ static ProwlBox *push_job(lua_State *L, const ProwlType *type, const ProwlBox *z
 }
 
 static int zone_start_search(lua_State *L) {
-    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
-    ProwlPoint to = prowl_next_point(&arguments, "to", zone->frame);
+    ProwlPoint from, to;
     ProwlRequest request;
-    prowl_read_request(&arguments, zone, PROWL_FOR_PATH, &request);
+    const ProwlBox *zone = prowl_read_journey(L, PROWL_FOR_PATH, &from, &to, &request);
     if (request.into) prowl_read_box(L, request.into, "into", &PROWL_PATH_TYPE);
     ProwlBox *job = push_job(L, &SEARCH_TYPE, zone);
     if (request.into) {
