@@ -19,13 +19,13 @@ replay_build = $(MAKE) --no-print-directory replay VARIANT=-replay-$(1) CC=$(2) 
 test-replay: $(AFTER_SETUP)
 	@$(call need_program,clang,clang)
 	@set -e; for lua in $(LUAS); do $(MAKE) --no-print-directory LUA=$$lua replay; done
-	@$(call replay_build,plain,gcc,-O0 -DPROWL_NO_SIMD -DPROWL_NO_THREADS)
-	@$(call replay_build,sse2,clang,-O2 -DPROWL_NO_AVX2)
+	+@$(call replay_build,plain,gcc,-O0 -DPROWL_NO_SIMD -DPROWL_NO_THREADS)
+	+@$(call replay_build,sse2,clang,-O2 -DPROWL_NO_AVX2)
 
 # It needs make setup-cross. The native build may use fused multiply-add, should anything let it.
 test-replay-all: test-replay
-	@$(call replay_build,clang,clang,-O0)
-	@$(call replay_build,native,gcc,-O3 -march=native)
+	+@$(call replay_build,clang,clang,-O0)
+	+@$(call replay_build,native,gcc,-O3 -march=native)
 	@set -e; for build in rock $(CROSS_PLATFORMS); do $(MAKE) --no-print-directory replay-$$build; done
 
 .PHONY: $(CROSS_PLATFORMS:%=replay-%)

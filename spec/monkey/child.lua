@@ -7,13 +7,12 @@ function child.run(arguments, environment)
   while arg[first - 1] do
     first = first - 1
   end
-  -- The shell ends in a program of its own, and so is not examined for leaks under the sanitizers.
-  local command = ("%s '%s' %s 2>&1; exec env -u LD_PRELOAD echo \"status $?\""):format(
-    environment or "",
-    arg[first],
-    arguments
-  )
-  local pipe = assert(io.popen(command))
+  -- A sanitizer is for the interpreter alone: ThreadSanitizer's runtime crashes a shell.
+  local probe, preload = require "probe", os.getenv "LD_PRELOAD"
+  local command = "%s LD_PRELOAD='%s' '%s' %s 2>&1; echo \"status $?\""
+  probe.setenv("LD_PRELOAD", nil)
+  local pipe = assert(io.popen(command:format(environment or "", preload or "", arg[first], arguments)))
+  probe.setenv("LD_PRELOAD", preload)
   local output = pipe:read "*a"
   pipe:close()
   return output:find "status 0\n$" ~= nil, output

@@ -1,4 +1,7 @@
-// A Lua module with what the checks need from a host: buffers for fog:write_pixels, and the size of the C heap.
+// A Lua module with what the checks need from a host: buffers for fog:write_pixels, the size of the C heap, and
+// setenv.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 #include "prowl/lua.h"
 #include "prowl/lua_buffer.h"
 
@@ -43,6 +46,13 @@ static int heap_bytes(lua_State *L) {
     return 1;
 }
 
+// A nil value removes the variable.
+static int set_environment(lua_State *L) {
+    const char *name = luaL_checkstring(L, 1);
+    const char *value = luaL_optstring(L, 2, NULL);
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 ? 0 : luaL_error(L, "cannot set %s", name);
+}
+
 PROWL_EXPORT int luaopen_probe(lua_State *L);
 
 int luaopen_probe(lua_State *L) {
@@ -53,5 +63,7 @@ int luaopen_probe(lua_State *L) {
     lua_setfield(L, -2, "new_buffer");
     lua_pushcfunction(L, heap_bytes);
     lua_setfield(L, -2, "heap_bytes");
+    lua_pushcfunction(L, set_environment);
+    lua_setfield(L, -2, "setenv");
     return 1;
 }
