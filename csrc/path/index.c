@@ -4,6 +4,8 @@
 
 // Larger than any length, yet finite under any tag.
 static const ProwlLabel UNREACHED = (ProwlLabel)0x7fd << 52;
+// An opening is tried first if a path through it need be no more than this many times the least possible length.
+static const double IN_LINE = 1.05;
 
 ProwlIndex *prowl_index_create(const ProwlMesh *mesh, bool copies) {
     ProwlIndex *index = prowl_allocate_zeroed(1, sizeof *index);
@@ -105,17 +107,12 @@ static inline const ProwlLabel *labels_of(const ProwlIndex *index, int32_t port)
     return index->labels.items + index->starts.items[port];
 }
 
-static inline double distance_to_port(const ProwlIndex *index, ProwlVector place, int32_t port) {
-    return prowl_distance(place, index->mesh->vertices.items[port >> 1]);
-}
-
-// Notes how far each hub beyond an opening is from `from`, tagged with the opening's port.
-static void spread_labels(const ProwlIndex *index, ProwlOpening opening, ProwlVector from, ProwlLabel *reached) {
+// Notes how far each hub beyond an opening is from its end, tagged with the opening's port.
+static void spread_labels(const ProwlIndex *index, ProwlOpening opening, ProwlLabel *reached) {
     uint64_t mask = prowl_tag_mask(index);
-    double first_leg = distance_to_port(index, from, opening.port);
     const ProwlLabel *labels = labels_of(index, opening.port);
     for (int32_t i = 0; i < opening.labels; i++) {
-        ProwlLabel total = prowl_label(first_leg + prowl_label_length(labels[i]), mask, opening.port);
+        ProwlLabel total = prowl_label(opening.leg + prowl_label_length(labels[i]), mask, opening.port);
         ProwlLabel *hub = &reached[labels[i] & mask];
         *hub = total < *hub ? total : *hub;
     }
@@ -155,21 +152,65 @@ typedef struct {
     int32_t rank, start_port, goal_port;
 } Meeting;
 
-// The first `start_count` openings are the start's, and the rest the goal's.
-static Meeting join_labels(const ProwlIndex *index, ProwlJoin *join, int32_t start_count, ProwlVector start,
-                           ProwlVector goal) {
-    uint64_t mask = prowl_tag_mask(index);
-    ProwlLabel *reached = join->reached.items;
-    const ProwlOpening *openings = join->openings.items;
-    Meeting best = {.length = prowl_label_length(UNREACHED) / 2, .rank = PROWL_NONE};
-    for (int32_t i = 0; i < start_count; i++) spread_labels(index, openings[i], start, reached);
-    for (int32_t i = start_count; i < join->openings.count; i++) {
-        ProwlLabel met = meet_labels(index, openings[i], reached);
-        double length = prowl_label_length(met) + distance_to_port(index, goal, openings[i].port);
-        if (length < best.length) best = (Meeting){length, (int32_t)(met & mask), 0, openings[i].port};
+// The openings of one end. The first `admitted` take part in the join.
+typedef struct {
+    ProwlOpening *openings;
+    int32_t count, admitted;
+} Side;
+
+// Gives the least that a path through any of them can measure.
+static double measure_side(const ProwlIndex *index, Side side, ProwlVector near_end, ProwlVector far_end) {
+    double least = INFINITY;
+    for (ProwlOpening *opening = side.openings; opening < side.openings + side.count; opening++) {
+        ProwlVector corner = index->mesh->vertices.items[opening->port >> 1];
+        opening->leg = prowl_distance(near_end, corner);
+        opening->least = opening->leg + prowl_distance(corner, far_end);
+        least = opening->least < least ? opening->least : least;
     }
-    if (best.rank != PROWL_NONE) best.start_port = (int32_t)(reached[best.rank] & mask);
-    for (int32_t i = 0; i < start_count; i++) clear_labels(index, openings[i], reached);
+    return least;
+}
+
+static void admit(Side *side, double longest) {
+    for (int32_t i = side->admitted; i < side->count; i++) {
+        ProwlOpening opening = side->openings[i];
+        side->openings[i] = side->openings[side->admitted];
+        side->openings[side->admitted] = opening;
+        side->admitted += opening.least <= longest;
+    }
+}
+
+// Adds the openings through which a path may be no longer than `longest`.
+static void widen_join(const ProwlIndex *index, Side *start, Side *goal, double longest, ProwlLabel *reached,
+                       Meeting *best) {
+    int32_t spread = start->admitted;
+    int32_t met = goal->admitted;
+    admit(start, longest);
+    admit(goal, longest);
+    for (int32_t i = spread; i < start->admitted; i++) spread_labels(index, start->openings[i], reached);
+    for (int32_t i = start->admitted > spread ? 0 : met; i < goal->admitted; i++) {
+        ProwlOpening opening = goal->openings[i];
+        if (opening.least > best->length) continue;
+        ProwlLabel way = meet_labels(index, opening, reached);
+        double length = prowl_label_length(way) + opening.leg;
+        if (length < best->length) *best = (Meeting){length, (int32_t)(way & prowl_tag_mask(index)), 0, opening.port};
+    }
+}
+
+// The first `start_count` openings are the start's, and the rest the goal's. On open ground most of them lead too far
+// aside, so those nearly in line are joined first, and then only those that could beat the result.
+static Meeting join_labels(const ProwlIndex *index, ProwlJoin *join, int32_t start_count, ProwlVector from,
+                           ProwlVector to) {
+    ProwlLabel *reached = join->reached.items;
+    Side start = {join->openings.items, start_count, 0};
+    Side goal = {join->openings.items + start_count, join->openings.count - start_count, 0};
+    Meeting best = {.length = prowl_label_length(UNREACHED) / 2, .rank = PROWL_NONE};
+    double start_least = measure_side(index, start, from, to);
+    double goal_least = measure_side(index, goal, to, from);
+    double in_line = IN_LINE * (start_least > goal_least ? start_least : goal_least);
+    widen_join(index, &start, &goal, in_line, reached, &best);
+    if (best.length > in_line) widen_join(index, &start, &goal, best.length, reached, &best);
+    if (best.rank != PROWL_NONE) best.start_port = (int32_t)(reached[best.rank] & prowl_tag_mask(index));
+    for (int32_t i = 0; i < start.admitted; i++) clear_labels(index, start.openings[i], reached);
     return best;
 }
 

@@ -42,6 +42,8 @@ size_t prowl_index_bytes(const ProwlIndex *index);
 // A first turn that a path may take.
 typedef struct {
     int32_t port, labels;
+    double leg;   // from its own end of the path
+    double least; // that and the straight way on to the other end
 } ProwlOpening;
 
 // One thread's scratch for queries. A zeroed one is ready.
