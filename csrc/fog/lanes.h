@@ -21,8 +21,10 @@
 
 #define STEP KERNEL inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
-
 #define UNROLLED_BY_FIVE _Pragma("GCC unroll 5")
+
+#define BIT_PLACES 0x8040201008040201U
+#define TOP_BITS 0x8080808080808080U
 
 #if LANES > 1
 typedef uint64_t Lanes __attribute__((vector_size(8 * LANES)));
@@ -75,23 +77,39 @@ STEP bool is_zero(Lanes lanes) {
 #endif
 }
 
-// A byte of ones for each bit that is set, from bit `first` on, which is a multiple of 8.
-STEP Lanes spread(uint64_t bits, int first) {
+#if LANES > 1
+// A byte for each bit from `first` on, with all but that bit cleared.
+STEP Lanes isolate(uint64_t bits, int first) {
 #if LANES == 4
     Lanes pick = {0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303};
     pick += (uint64_t)(first / 8) * 0x0101010101010101U;
     Lanes bytes = (Lanes)_mm256_shuffle_epi8((__m256i)repeated(bits), (__m256i)pick);
-#elif LANES == 2
+#else
     Lanes bytes = {(bits >> first & 0xff) * 0x0101010101010101U, (bits >> (first + 8) & 0xff) * 0x0101010101010101U};
 #endif
+    return bytes & BIT_PLACES;
+}
+#endif
+
+// A byte of ones for each bit that is set, from bit `first` on, which is a multiple of 8.
+STEP Lanes spread(uint64_t bits, int first) {
 #if LANES > 1
     typedef uint8_t Bytes __attribute__((vector_size(8 * LANES)));
-    Lanes places = repeated(0x8040201008040201U);
-    return (Lanes)((Bytes)(bytes & places) == (Bytes)places);
+    return (Lanes)((Bytes)isolate(bits, first) == (Bytes)repeated(BIT_PLACES));
 #else
     uint8_t bytes[8];
     for (int i = 0; i < 8; i++) bytes[i] = (uint8_t)(0 - (bits >> (first + i) & 1));
     return load(bytes);
+#endif
+}
+
+// As `spread`, with only the top bit of each byte.
+STEP Lanes spread_to_top_bits(uint64_t bits, int first) {
+#if LANES == 4
+    // 0x80 is its own negative, so any byte but zero selects it.
+    return (Lanes)_mm256_sign_epi8((__m256i)repeated(TOP_BITS), (__m256i)isolate(bits, first));
+#else
+    return spread(bits, first) & TOP_BITS;
 #endif
 }
 

@@ -9,19 +9,29 @@
 
 enum { LANE_BYTES = 8 * LANES, RUN = 32 };
 
-KERNEL bool fade(const uint64_t *visible, const uint64_t *explored, uint8_t step, uint8_t *light, size_t pitch) {
+// Gives the bits in which the row still differs from its cells' light.
+STEP Lanes fade_row(uint64_t bright, uint64_t dim, uint8_t step, uint8_t *light) {
     Lanes gaps = {0};
-    for (int row = 0; row < PROWL_TILE; row++, light += pitch) {
-        uint64_t bright = visible[row];
-        uint64_t dim = explored[row];
-        UNROLLED for (int x = 0; x < PROWL_TILE; x += LANE_BYTES) {
-            Lanes target = spread(bright, x) | (spread(dim, x) & PROWL_EXPLORED_LIGHT * 0x0101010101010101U);
-            Lanes moved = toward(load(light + x), target, step);
-            store(light + x, moved);
-            gaps |= moved ^ target;
-        }
+    UNROLLED for (int x = 0; x < PROWL_TILE; x += LANE_BYTES) {
+        Lanes target = spread(bright, x) | spread_to_top_bits(dim, x);
+        Lanes moved = toward(load(light + x), target, step);
+        store(light + x, moved);
+        gaps |= moved ^ target;
     }
-    return !is_zero(gaps);
+    return gaps;
+}
+
+_Static_assert(PROWL_EXPLORED_LIGHT == 0x80, "an explored cell's light is a byte's top bit");
+
+// Once one row has further to go, the others need no check.
+KERNEL bool fade(const uint64_t *visible, const uint64_t *explored, uint8_t step, uint8_t *light, size_t pitch) {
+    bool goes_on = false;
+    size_t row = 0;
+    for (; row < PROWL_TILE && !goes_on; row++) {
+        goes_on = !is_zero(fade_row(visible[row], explored[row], step, light + row * pitch));
+    }
+    for (; row < PROWL_TILE; row++) fade_row(visible[row], explored[row], step, light + row * pitch);
+    return goes_on;
 }
 
 STEP Pairs high_bytes(Lanes lanes) { return LANES > 1 ? (Pairs)lanes >> 8 : (Pairs)(lanes >> 8 & LOW_BYTES); }
@@ -45,8 +55,10 @@ KERNEL void blend(const uint8_t *rows, size_t pitch, const uint16_t *weights, in
                   uint8_t *blended) {
 #if LANES > 1
     if (taps == 3 && weights[0] == 64 && weights[2] == 64) {
-        for (size_t x = 0; x < count; x += LANE_BYTES) {
-            store(blended + x, soften(load(rows + x), load(rows + pitch + x), load(rows + 2 * pitch + x)));
+        for (const uint8_t *end = rows + count; rows < end; rows += PROWL_TILE, blended += PROWL_TILE) {
+            UNROLLED for (size_t x = 0; x < PROWL_TILE; x += LANE_BYTES) {
+                store(blended + x, soften(load(rows + x), load(rows + pitch + x), load(rows + 2 * pitch + x)));
+            }
         }
         return;
     }
