@@ -81,15 +81,16 @@ end
 ---@param zone prowl.Zone
 ---@param bytes string
 ---@param threads integer
----@return number milliseconds on the clock, for one update
-local function time_rush(zone, bytes, threads)
-  local best, updates = math.huge, 6 * RATE
-  for _ = 1, 3 do
+---@param repeats integer
+---@return number milliseconds for one update, on average
+local function time_rush(zone, bytes, threads, repeats)
+  local seconds, updates = 0, 6 * RATE
+  local time = threads == 1 and measure.best_seconds or measure.best_wall_seconds
+  for _ = 1, repeats do
     local crowd = assert(prowl.crowd.decode(bytes, { zone = zone, threads = threads }))
-    local time = threads == 1 and measure.best_seconds or measure.best_wall_seconds
-    best = math.min(best, time(1, function() advance(crowd, updates) end))
+    seconds = seconds + time(1, function() advance(crowd, updates) end)
   end
-  return 1e3 * best / updates
+  return 1e3 * seconds / (repeats * updates)
 end
 
 ---@param zone prowl.Zone
@@ -122,7 +123,13 @@ if ironharvest then compare(ironharvest) end
 
 local small_zone, small_bytes = rush_hour(1000)
 local zone, bytes = rush_hour(10000)
-local small, large, shared = time_rush(small_zone, small_bytes, 1), time_rush(zone, bytes, 1), time_rush(zone, bytes, 2)
+-- The sizes take turns, with samples of about equal length, so that a noisy machine favours neither.
+local small, large, shared = math.huge, math.huge, math.huge
+for _ = 1, 5 do
+  small = math.min(small, time_rush(small_zone, small_bytes, 1, 10))
+  large = math.min(large, time_rush(zone, bytes, 1, 1))
+  shared = math.min(shared, time_rush(zone, bytes, 2, 1))
+end
 measure.expect(
   large <= 12 * small,
   "10,000 agents: %.2f ms, %.1fx the cost of 1,000 (12 at most)",

@@ -1,6 +1,7 @@
 -- The fog beside libtcod's shadowcasting, an update in which nothing moves, and refreshing a texture beside memcpy.
 local corpus = require "spec.support.corpus"
 local measure = require "bench.support.measure"
+local probe = require "probe"
 local prowl = require "prowl"
 local seeded = require "spec.support.random"
 
@@ -141,18 +142,24 @@ local function watching()
   measure.report("500 explorers watching 500 stalkers: %.0f us for %d sightings", us, #list / 2)
 end
 
--- The fade is so slow that every tile has further to go at every frame. Without a host to hold an image, the time
--- includes making the string.
+-- The fade is so slow that every tile of both teams has further to go at every frame. The probe's buffer stands in for
+-- a host's image.
 local function refreshing()
   for _, layout in ipairs { "light", "overlay" } do
     local fog, options = populated { width = 512, height = 512, fade = 255 }, { blur = 1, layout = layout }
-    local us = time_calls(40, function()
+    local size = #fog:pixels(options)
+    local image, copy = probe.new_buffer(size), measure.peer("memory_copy", size).copy_us
+    local us = time_calls(20, function()
+      fog:update(1)
+      fog:write_pixels(image, options)
+    end)
+    local format = "512 by 512, blurred and fading, %s: %.0f us a refresh, %.1fx memcpy (20 at most)"
+    measure.expect(us <= 20 * copy, format, layout, us, us / copy)
+    us = time_calls(20, function()
       fog:update(1)
       fog:pixels(options)
     end)
-    local copy = measure.peer("memory_copy", #fog:pixels(options)).copy_us
-    local format = "512 by 512, blurred and fading, %s: %.0f us a refresh, %.1fx memcpy (20 at most)"
-    measure.expect(us <= 20 * copy, format, layout, us, us / copy)
+    measure.report("as a new string: %.0f us, %.1fx memcpy", us, us / copy)
   end
 end
 

@@ -40,7 +40,7 @@ replay-rock:
 	@LUA_PATH='$(REPLAY_TREE)/share/lua/$(LUA_VERSION)/?.lua' LUA_CPATH='$(REPLAY_TREE)/lib/lua/$(LUA_VERSION)/?.so' \
 	  $(LUA) $(REPLAY) LuaRocks 1 4
 
-specs: $(PROBE)
+specs bench: $(PROBE)
 $(PROBE): spec/monkey/probe.c | need-lua
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $(LIBFLAG) $< $(LDFLAGS) -o $@
