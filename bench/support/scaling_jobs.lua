@@ -160,7 +160,7 @@ job("60 updates of %d agents", 500, LINEAR, function(count)
   return updating(60, crowd)
 end)
 
-job("60 updates of %d NPCs", 100, LINEAR, function(count)
+job("60 updates of %d NPCs", 500, LINEAR, function(count)
   local zone, B = town(count), prowl.behaviour
   local defaults = { radius = 0.4, speed = 3, sight = { radius = 8 } }
   local world = prowl.world.new { zone = zone, fog = prowl.fog.new { zone = zone, cell_size = 1 }, defaults = defaults }

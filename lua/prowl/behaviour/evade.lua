@@ -3,6 +3,7 @@ local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
+local target = require "prowl.world.target"
 local tree = require "prowl.behaviour.tree"
 
 local evade = {}
@@ -20,7 +21,7 @@ local function run_from(task, npc, point, distance)
 end
 
 local function danger(npc, distance)
-  local contact = senses.target(npc)
+  local contact = target.of(npc)
   if not contact or npc.world.now - contact.sensed_at > FRIGHT_SECONDS then return false end
   return motion.distance(npc, contact.point) < distance and contact
 end
@@ -82,7 +83,7 @@ local function is_spoiled(npc)
   for _, threat in ipairs(threats) do
     if senses.line_of_sight(npc.world, threat, npc.spot) then return true end
   end
-  local contact = senses.target(npc)
+  local contact = target.of(npc)
   return contact and contact.visible and space.distance(contact.point, npc.spot) < motion.distance(npc, npc.spot)
 end
 
@@ -138,7 +139,7 @@ function Hide.update(task, npc, dt)
     follow_route(task, npc)
     return "running", "going to cover"
   end
-  local contact = senses.target(npc)
+  local contact = target.of(npc)
   if contact then return run_from(task, npc, contact.point, 2 * npc.range) end
   motion.stand(task, npc)
   return "running", "no cover"

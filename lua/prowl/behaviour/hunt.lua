@@ -4,6 +4,7 @@ local options = require "prowl.behaviour.options"
 local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
+local target = require "prowl.world.target"
 local tree = require "prowl.behaviour.tree"
 
 local hunt = {}
@@ -13,7 +14,7 @@ local ALL_ROUND = 2 * math.pi / 3
 
 -- The NPC's target, if that is in sight and in range.
 local function quarry(npc, range)
-  local contact = senses.target(npc)
+  local contact = target.of(npc)
   return contact and contact.visible and (not range or motion.distance(npc, contact.point) <= range) and contact
 end
 
@@ -167,7 +168,7 @@ local Ambush = {
 }
 
 function Ambush.start(task, npc)
-  local contact = senses.target(npc)
+  local contact = target.of(npc)
   if task.node.point then
     space.need(npc.world, task.trap, options.recall(npc, task.node.point))
   elseif contact then

@@ -7,6 +7,7 @@ local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local steps = require "prowl.behaviour.steps"
+local target = require "prowl.world.target"
 local tree = require "prowl.behaviour.tree"
 
 ---@class prowl.Npc
@@ -193,7 +194,7 @@ end
 ---@param into? table
 ---@return prowl.Snapshot?
 function Npc:target(into)
-  local world, contact = live("npc:target", self), senses.target(self)
+  local world, contact = live("npc:target", self), target.of(self)
   return contact and describe(own_table("npc:target", self, into), contact, world.now)
 end
 

@@ -1,12 +1,12 @@
 -- What NPCs know. This is the one file that reads a hostile's true position, and only while that is in sight.
 -- Each team has a side, which lists its contacts: the hostiles that it has seen or heard and not yet forgotten.
 -- Those that are in sight are also in `shown`, and only they are looked at in every update.
+-- Whatever changes either list, or a contact's news, clears the side's `is_arranged`, for target.lua.
 local space = require "prowl.world.space"
 
 local senses = {}
 local here, there, hearing = {}, {}, {}
 
-local RETARGET_SECONDS = 0.25
 local REVIEWS_A_SECOND = 4 -- of contacts that are out of sight
 local MARKER_GRACE = 1.5 -- a hostile is last seen at a place in view, which must not count as seen empty at once
 local NOISE_SUSPICION = 0.5
@@ -78,7 +78,7 @@ end
 ---@param contact table
 function senses.show(side, contact)
   if not contact.listed then side.shown[#side.shown + 1] = contact end
-  contact.listed = true
+  contact.listed, side.is_arranged = true, false
 end
 
 ---@param npc prowl.Npc
@@ -127,6 +127,7 @@ function senses.review(world, subject)
       remove_from(side.contacts, contact)
       remove_from(side.shown, contact)
       contact.known, contact.visible, side.records[subject] = false, false, nil
+      side.is_arranged = false
     end
   end
 end
@@ -299,43 +300,8 @@ function senses.update(world, dt)
   for _, side in ipairs(world.sides) do
     filter(world, side, side.shown, is_still_shown)
     if reviews then filter(world, side, side.contacts, is_still_known) end
+    side.is_arranged = false
   end
-end
-
--- One in sight comes before one that is not; then the nearer, or the one with the fresher news.
-local function better(best, least, contact)
-  if not contact or not contact.known then return best, least end
-  local measure = contact.visible and space.distance(here, contact.point) or -contact.sensed_at
-  local wins = not best or contact.visible and not best.visible
-  if not wins and contact.visible == best.visible then
-    wins = measure < least or measure == least and contact.subject.slot < best.subject.slot
-  end
-  if wins then return contact, measure end
-  return best, least
-end
-
----The contact that matters most: the nearest that the NPC sees, or else that its team sees, or else the latest.
----Asking changes nothing, so a game may ask at will and still repeat exactly.
----@param npc prowl.Npc
----@return table? contact
-function senses.target(npc)
-  local side, world = npc.side, npc.world
-  if not side.contacts[1] then return nil end
-  local held = npc.focus
-  if held and held.known and held.visible == npc.focus_visible and world.now < npc.retarget_at then return held end
-  local best, least
-  space.set(here, npc.agent:position())
-  for _, other in ipairs(npc.sees) do
-    best, least = better(best, least, side.records[other])
-  end
-  local others = best and NOBODY or side.shown[1] and side.shown or side.contacts
-  for i = 1, #others do
-    best, least = better(best, least, others[i])
-  end
-  if world.thinking == npc and best then
-    npc.focus, npc.focus_visible, npc.retarget_at = best, best.visible, world.now + RETARGET_SECONDS
-  end
-  return best
 end
 
 ---@param npc prowl.Npc
@@ -351,9 +317,10 @@ end
 ---@param point number[]
 function senses.report(world, team, subject, point)
   if not matters(world, team, subject) then return end
-  local contact = senses.record(senses.side(world, team), subject)
+  local side = senses.side(world, team)
+  local contact = senses.record(side, subject)
   if contact.visible then return end
-  contact.sensed_at = world.now
+  contact.sensed_at, side.is_arranged = world.now, false
   space.copy(contact.point, point)
 end
 
