@@ -222,6 +222,7 @@ ProwlStatus prowl_index_route(const ProwlIndex *index, ProwlPlace start, ProwlPl
     if (!add_openings(index, start, look, join)) return PROWL_OUT_OF_MEMORY;
     int32_t start_count = join->openings.count;
     if (!add_openings(index, goal, look, join)) return PROWL_OUT_OF_MEMORY;
+    if (start_count == 0 || start_count == join->openings.count) return PROWL_UNREACHABLE;
     Meeting meeting = join_labels(index, join, start_count, prowl_ground(start.point), prowl_ground(goal.point));
     if (meeting.rank == PROWL_NONE) return PROWL_UNREACHABLE;
 
