@@ -102,7 +102,7 @@ static void track_pursuer(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent
     if (prowl_agent_is_safe(agent)) {
         prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
     } else if (prowl_distance(prowl_ground(agent->planned_for), prowl_ground(pursuer)) > 0.15 * agent->order.distance) {
-        agent->wants_plan = true;
+        agent->wants_plan = prowl_agent_is_bound(agent);
     }
     prowl_crowd_touch(crowd, agent);
 }
