@@ -1,6 +1,6 @@
 local inputs = require "spec.fuzz.inputs"
 
-describe("the fuzz targets", function()
+describe("the fuzz targets #unix", function()
   for _, path in ipairs(select(2, inputs.read_all "spec/fuzz/targets/*.lua")) do
     local name = path:match "([%w_]+)%.lua$"
     local target = require("spec.fuzz.targets." .. name)
