@@ -1,5 +1,6 @@
 local prowl = require "prowl"
 local scene = require "spec.support.fog_scene"
+local seeded = require "spec.support.random"
 
 local LIGHT = { hidden = 0, explored = 128, visible = 255 }
 
@@ -107,6 +108,26 @@ describe("a fog's pixels", function()
       assert.are.same({ 128, 255, 255, 128 }, bytes(fog:pixels()))
       fog:reset()
       assert.are.same({ 0, 0, 0, 0 }, bytes(fog:pixels()))
+    end
+  end)
+
+  it("move every cell toward its light at each update", function()
+    local fog, random = prowl.fog.new { width = 150, height = 140, fade = 255 }, seeded(1)
+    local explorers, light = {}, {}
+    for i = 1, 6 do
+      explorers[i] = fog:add_explorer { position = { 0, 0 }, radius = 5 * i }
+    end
+    for _ = 1, 12 do
+      random.pick(explorers):set_position(random.number(0, 150), random.number(0, 140))
+      local step = random.integer(1, 90) -- a second is one level
+      fog:update(step)
+      local pixels, wrong = fog:pixels(), 0
+      for cell = 1, #pixels do
+        local before, target = light[cell] or 0, LIGHT[fog:cell((cell - 1) % 150 + 1, math.ceil(cell / 150))]
+        light[cell] = math.max(before - step, math.min(before + step, target))
+        if pixels:byte(cell) ~= light[cell] then wrong = wrong + 1 end
+      end
+      assert.equal(0, wrong)
     end
   end)
 
