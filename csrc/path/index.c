@@ -165,7 +165,7 @@ static double measure_side(const ProwlIndex *index, Side side, ProwlVector near_
         ProwlVector corner = index->mesh->vertices.items[opening->port >> 1];
         opening->leg = prowl_distance(near_end, corner);
         opening->least = opening->leg + prowl_distance(corner, far_end);
-        least = opening->least < least ? opening->least : least;
+        least = prowl_min(opening->least, least);
     }
     return least;
 }
@@ -204,9 +204,7 @@ static Meeting join_labels(const ProwlIndex *index, ProwlJoin *join, int32_t sta
     Side start = {join->openings.items, start_count, 0};
     Side goal = {join->openings.items + start_count, join->openings.count - start_count, 0};
     Meeting best = {.length = prowl_label_length(UNREACHED) / 2, .rank = PROWL_NONE};
-    double start_least = measure_side(index, start, from, to);
-    double goal_least = measure_side(index, goal, to, from);
-    double in_line = IN_LINE * (start_least > goal_least ? start_least : goal_least);
+    double in_line = IN_LINE * prowl_max(measure_side(index, start, from, to), measure_side(index, goal, to, from));
     widen_join(index, &start, &goal, in_line, reached, &best);
     if (best.length > in_line) widen_join(index, &start, &goal, best.length, reached, &best);
     if (best.rank != PROWL_NONE) best.start_port = (int32_t)(reached[best.rank] & prowl_tag_mask(index));

@@ -40,9 +40,12 @@ end
 -- The part of the work that a whole team shares: `shown` is put in order of x, or else the `latest` contact is found.
 local function arrange(side)
   local latest, least
-  sort_shown(side)
-  for i = 1, side.shown[1] and 0 or #side.contacts do
-    latest, least = better(latest, least, side.contacts[i])
+  if side.shown[1] then
+    sort_shown(side)
+  else
+    for _, contact in ipairs(side.contacts) do
+      latest, least = better(latest, least, contact)
+    end
   end
   side.latest = latest or false
   side.is_arranged = true
