@@ -149,17 +149,14 @@ local function refreshing()
     local fog, options = populated { width = 512, height = 512, fade = 255 }, { blur = 1, layout = layout }
     local size = #fog:pixels(options)
     local image, copy = probe.new_buffer(size), measure.peer("memory_copy", size).copy_us
-    local us = time_calls(20, function()
-      fog:update(1)
-      fog:write_pixels(image, options)
-    end)
-    local format = "512 by 512, blurred and fading, %s: %.0f us a refresh, %.1fx memcpy (20 at most)"
-    measure.expect(us <= 20 * copy, format, layout, us, us / copy)
-    us = time_calls(20, function()
-      fog:update(1)
-      fog:pixels(options)
-    end)
-    measure.report("as a new string: %.0f us, %.1fx memcpy", us, us / copy)
+    for _, way in ipairs { { "write_pixels", image, options }, { "pixels", options } } do
+      local us = time_calls(20, function()
+        fog:update(1)
+        fog[way[1]](fog, way[2], way[3])
+      end)
+      local format = "512 by 512, blurred and fading, %s by %s: %.0f us a refresh, %.1fx memcpy (20 at most)"
+      measure.expect(us <= 20 * copy, format, layout, way[1], us, us / copy)
+    end
   end
 end
 

@@ -160,7 +160,9 @@ job("60 updates of %d agents", 500, LINEAR, function(count)
   return updating(60, crowd)
 end)
 
-job("60 updates of %d NPCs", 500, LINEAR, function(count)
+---@param count integer
+---@return function
+local function skirmish(count)
   local zone, B = town(count), prowl.behaviour
   local defaults = { radius = 0.4, speed = 3, sight = { radius = 8 } }
   local world = prowl.world.new { zone = zone, fog = prowl.fog.new { zone = zone, cell_size = 1 }, defaults = defaults }
@@ -170,7 +172,9 @@ job("60 updates of %d NPCs", 500, LINEAR, function(count)
   end
   updating(1, world)()
   return updating(60, world)
-end)
+end
+job("60 updates of %d NPCs", 100, LINEAR, skirmish)
+job("60 updates of %d NPCs", 500, LINEAR, skirmish)
 
 if pcall(require, "prowl_bake") then
   job("bake, %d square metres", 2500, LINEAR, function(area)
