@@ -3,7 +3,8 @@ LUA ?= lua5.4
 LUAS := lua5.4 luajit lua5.1
 # A build with other flags or another compiler takes a folder of its own: make VARIANT=-O0 CFLAGS=-O0 test
 VARIANT ?=
-CFLAGS ?= -O2 -g
+# The specs run on -checked, which has the assertions on.
+CFLAGS ?= $(if $(filter -checked,$(VARIANT)),-O1,-O2) -g
 PKG_CONFIG ?= pkg-config
 
 LUA_NAME := $(notdir $(LUA))
@@ -20,10 +21,11 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissin
   -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Fused multiply-add would break the exact predicates and make results differ between platforms.
 PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread $(WARNINGS) \
-  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS)
+  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) $(if $(filter -checked -asan -tsan -fuzz,$(VARIANT)),-DPROWL_ASSERTS)
 
-BINDING_SOURCES := $(wildcard csrc/binding/*.c)
-CORE_SOURCES := $(filter-out $(BINDING_SOURCES) csrc/bake/%,$(wildcard csrc/*/*.c))
+sources_in = $(wildcard $(1:%=csrc/%/*.c) $(1:%=csrc/%/*/*.c))
+BINDING_SOURCES := $(wildcard csrc/binding/*.c) $(call sources_in,$(addprefix binding/,nav grid sense crowd fog mod import))
+CORE_SOURCES := $(call sources_in,base geometry nav grid sense crowd fog import)
 CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(CORE_BUILD)/%.o)
 BINDING_OBJECTS := $(BINDING_SOURCES:csrc/%.c=$(BUILD)/%.o)
 

@@ -4,7 +4,7 @@ RECAST_CFLAGS ?= -isystem /usr/include/recastnavigation -isystem /usr/local/incl
 RECAST_LIBRARIES ?= -lRecast -lstdc++
 
 BAKE_MODULE := $(BUILD)/prowl_bake.so
-BAKE_OBJECTS := $(BUILD)/bake/recast.o $(BUILD)/binding/bake/module.o
+BAKE_OBJECTS := $(BUILD)/import/bake/recast.o $(BUILD)/binding/bake/module.o
 # The C compiler drives C++ too, so that both modules have one target and one set of sanitizers.
 BAKE_CXXFLAGS = -x c++ -std=c++11 -ffp-contract=off -fno-exceptions -fno-rtti -fPIC -fvisibility=hidden \
   $(filter-out %-prototypes,$(WARNINGS)) -Icsrc -Icsrc/include $(RECAST_CFLAGS)
@@ -24,7 +24,7 @@ bake: all
 $(BAKE_MODULE): $(BAKE_OBJECTS)
 	$(CC) $(CFLAGS) $(LIBFLAG) $^ $(LDFLAGS) $(RECAST_LIBRARIES) -o $@
 
-$(BUILD)/bake/%.o: csrc/bake/%.cpp
+$(BUILD)/import/bake/%.o: csrc/import/bake/%.cpp
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) $(BAKE_CXXFLAGS) -MMD -MP -c $< -o $@
 

@@ -7,7 +7,12 @@ TESTED_LUAS := $(if $(filter file,$(origin LUA)),$(LUAS),$(LUA))
 NATIVE_TESTS := $(patsubst spec/native/%.c,$(CORE_BUILD)/native/%,$(wildcard spec/native/*.c))
 
 .PHONY: test specs test-native sanitize sanitize-threads
+ifeq ($(VARIANT),)
+test: $(AFTER_SETUP)
+	@$(MAKE) --no-print-directory VARIANT=-checked test
+else
 test: $(if $(filter spec,$(SPEC)),test-native) $(addprefix specs-on/,$(TESTED_LUAS))
+endif
 
 # The Luas share the core's objects, so those are built first, and under -j the rest runs side by side.
 specs-on/%: $(CORE_OBJECTS) $(AFTER_SETUP)

@@ -12,6 +12,8 @@
 #define PROWL_PRINTF(format_at)
 #endif
 
+#define PROWL_NORETURN __attribute__((noreturn))
+
 // Writes the message, unless `error` is NULL.
 void prowl_describe(ProwlError *error, const char *format, ...) PROWL_PRINTF(2);
 

@@ -150,7 +150,7 @@ ProwlId prowl_read_id(lua_State *L, int index, const char *name) {
     return (ProwlId){.kind = PROWL_ID_NUMBER, .number = (int64_t)value};
 }
 
-static _Noreturn void refuse_key(lua_State *L, int key, const char *name, const char *const *keys) {
+static PROWL_NORETURN void refuse_key(lua_State *L, int key, const char *name, const char *const *keys) {
     char known[WORDS_SIZE];
     list_words(keys, known, sizeof known);
     if (lua_type(L, key) == LUA_TSTRING) {

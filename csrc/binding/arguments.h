@@ -9,9 +9,9 @@
 #include "binding/compat.h"
 
 // Raises "file:line: zone:find_path: message". The name is the running function's first upvalue.
-_Noreturn void prowl_raise(lua_State *L, const char *format, ...) PROWL_PRINTF(2);
+PROWL_NORETURN void prowl_raise(lua_State *L, const char *format, ...) PROWL_PRINTF(2);
 // Raises "'name' must be <wanted>, got <what is at index>".
-_Noreturn void prowl_raise_wrong(lua_State *L, int index, const char *name, const char *wanted);
+PROWL_NORETURN void prowl_raise_wrong(lua_State *L, int index, const char *name, const char *wanted);
 
 // A cursor over a call's arguments, needed because a point takes one place or several.
 typedef struct {

@@ -35,7 +35,7 @@ void *prowl_object(lua_State *L, const ProwlBox *box) {
     prowl_raise(L, "this %s was collected; a finalizer must not keep it", box->type->name);
 }
 
-static _Noreturn void refuse_box(lua_State *L, int index, const char *name, const ProwlType *type) {
+static PROWL_NORETURN void refuse_box(lua_State *L, int index, const char *name, const ProwlType *type) {
     char wanted[96];
     (void)snprintf(wanted, sizeof wanted, "%s %s%s", strchr("AEIOU", type->name[0]) ? "an" : "a", type->name,
                    name ? "" : " (call methods with ':', not '.')");

@@ -6,14 +6,14 @@
 #include <math.h>
 #include <stdio.h>
 
-static _Noreturn void refuse_point(lua_State *L, int index, const char *name, int dimensions) {
+static PROWL_NORETURN void refuse_point(lua_State *L, int index, const char *name, int dimensions) {
     prowl_raise_wrong(L, index, name,
                       dimensions == 3
                           ? "a 3D point (x, y, z, an array of three, a vector, or something with a position)"
                           : "a 2D point (x, y, an array of two, a vector, or something with a position)");
 }
 
-static _Noreturn void refuse_coordinate(lua_State *L, int index, const char *name, int axis, int dimensions) {
+static PROWL_NORETURN void refuse_coordinate(lua_State *L, int index, const char *name, int axis, int dimensions) {
     char wanted[120];
     (void)snprintf(wanted, sizeof wanted, "a point of %d finite numbers (within 1e15), and coordinate %d is not one",
                    dimensions, axis + 1);

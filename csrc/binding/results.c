@@ -94,3 +94,16 @@ int prowl_push_encoded(lua_State *L, ProwlBytes *bytes) {
     prowl_bytes_free(bytes);
     return 1;
 }
+
+int prowl_push_stats(lua_State *L, const char *const *names, const ProwlPhase *phases) {
+    lua_newtable(L);
+    for (int i = 0; names[i]; i++) {
+        lua_createtable(L, 0, 2);
+        prowl_push_integer(L, phases[i].count);
+        lua_setfield(L, -2, "count");
+        lua_pushnumber(L, phases[i].seconds);
+        lua_setfield(L, -2, "seconds");
+        lua_setfield(L, -2, names[i]);
+    }
+    return 1;
+}

@@ -44,4 +44,8 @@ void *prowl_push_scratch(lua_State *L, size_t size, void (*release)(void *block)
 ProwlBytes *prowl_push_scratch_bytes(lua_State *L);
 int prowl_push_encoded(lua_State *L, ProwlBytes *bytes);
 
+// What a `stats` method gives: a table from each of `names`, which ends in NULL, to { count =, seconds = }.
+// Pass a copy of the phases, since making the table may run a finalizer.
+int prowl_push_stats(lua_State *L, const char *const *names, const ProwlPhase *phases);
+
 #endif

@@ -8,8 +8,8 @@
 #include "base/threads.h"
 #include "crowd/members.h"
 #include "crowd/neighbours.h"
-#include "zone/query.h"
-#include "zone/zone.h"
+#include "nav/mesh/query.h"
+#include "nav/mesh/zone.h"
 
 #include <stdatomic.h>
 

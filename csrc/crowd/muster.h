@@ -2,7 +2,7 @@
 #ifndef PROWL_CROWD_MUSTER_H
 #define PROWL_CROWD_MUSTER_H
 
-#include "zone/query.h"
+#include "nav/mesh/query.h"
 
 typedef struct {
     const ProwlMesh *mesh;

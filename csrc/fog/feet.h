@@ -3,8 +3,8 @@
 #define PROWL_FOG_FEET_H
 
 #include "fog/ground.h"
-#include "zone/query.h"
-#include "zone/zone.h"
+#include "nav/mesh/query.h"
+#include "nav/mesh/zone.h"
 
 struct ProwlGround {
     ProwlZone *zone;

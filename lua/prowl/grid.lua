@@ -30,7 +30,7 @@ function grid.load(path, options, ...)
   return nil, failure or path .. ": " .. message
 end
 
-grid.from_tiled = require("prowl.tiled").grid
-grid.from_ldtk = require("prowl.ldtk").grid
+grid.from_tiled = require("prowl.import.tiled").grid
+grid.from_ldtk = require("prowl.import.ldtk").grid
 
 return grid

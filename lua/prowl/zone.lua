@@ -8,8 +8,8 @@ local zone = {
   new = native.new,
   from_shapes = native.from_shapes,
   from_grid = native.from_grid,
-  from_tiled = require("prowl.tiled").zone,
-  from_ldtk = require("prowl.ldtk").zone,
+  from_tiled = require("prowl.import.tiled").zone,
+  from_ldtk = require("prowl.import.ldtk").zone,
 }
 
 -- Each file that a glTF names costs another reading of the glTF.

@@ -1,7 +1,7 @@
 -- Every public function, found by looking at the library itself: a list of { prefix =, class =, names =, functions = }.
 local core = require "prowl.core"
 local manual = require "spec.docs.manual"
-local prowl = require "prowl"
+local prowl = require "spec.support.whole"
 
 -- What the manual calls an object of each native type. A Bake never reaches the user.
 local RECEIVERS = { Search = "job", Preparation = "job", GridSearch = "job", GridField = "field", Bake = false }

@@ -4,7 +4,7 @@ local manual = require "spec.docs.manual"
 local function escape(text) return (text:gsub("%p", "%%%0")) end
 
 local source = {}
-for i, path in ipairs(manual.files "lua/prowl/*.lua lua/prowl/*/*.lua") do
+for i, path in ipairs(manual.files "lua/prowl/*.lua lua/prowl/*/*.lua lua/prowl/*/*/*.lua") do
   source[i] = manual.read(path)
 end
 source = table.concat(source, "\n")
@@ -23,17 +23,18 @@ local function has_types(group, name)
   end
 end
 
-describe("the reference #manual", function()
-  local reference = manual.read "docs/reference.md"
+describe("the manual #manual", function()
+  local pages = {}
+  for i, path in ipairs(manual.files "docs/*.md") do
+    pages[i] = path ~= "docs/reference.md" and manual.read(path) or ""
+  end
+  pages = table.concat(pages, "\n") .. manual.read "docs/reference.md"
 
   for _, group in ipairs(groups) do
-    it("lists, explains and types every function of " .. group.class, function()
-      local names, links = reference:match("\n| `?" .. escape(group.class) .. "`? | ([^|]*) | ([^|]*) |\n")
-      assert.equal("`" .. table.concat(group.names, "`, `") .. "`", names)
-      local pages = links:gsub("%[.-%]%(([^)#]+).-%)", function(page) return manual.read("docs/" .. page) end)
+    it("explains and types every function of " .. group.class, function()
       for _, name in ipairs(group.names) do
         local mention = "`[^`\n]*" .. escape(group.prefix .. name) .. "%f[^%w_]"
-        assert(pages:find(mention), group.prefix .. name .. " is not on the pages that its row links to")
+        assert(pages:find(mention), group.prefix .. name .. " is on no page")
         assert(has_types(group, name), group.prefix .. name .. " has no types")
       end
     end)

@@ -1,6 +1,6 @@
 -- Every public function and method, found by walking the library, and what kind of object each value is.
 local core = require "prowl.core"
-local prowl = require "prowl"
+local prowl = require "spec.support.whole"
 local sorted_keys = require("spec.monkey.values").sorted_keys
 
 local catalogue = { entries = {}, by_name = {}, by_kind = {} }

@@ -2,7 +2,7 @@
 #ifndef PROWL_SPEC_ZONE_CHECKS_H
 #define PROWL_SPEC_ZONE_CHECKS_H
 
-#include "zone/view.h"
+#include "nav/mesh/view.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -13,7 +13,7 @@ typedef struct ProwlBaker ProwlBaker;
 typedef struct ProwlBake ProwlBake;
 
 // In prowl_bake, which links Recast.
-const ProwlBaker *prowl_recast_baker(void);
+PROWL_API const ProwlBaker *prowl_recast_baker(void);
 
 // How the corners of a floor run, seen from above with right-handed axes.
 typedef enum { PROWL_COUNTERCLOCKWISE, PROWL_CLOCKWISE, PROWL_EITHER_WINDING } ProwlWinding;
@@ -33,23 +33,23 @@ typedef struct {
 
 enum { PROWL_LEAST_TILE_SIZE = 16, PROWL_MOST_TILE_SIZE = 1024 };
 
-ProwlBakeOptions prowl_bake_defaults(void);
+PROWL_API ProwlBakeOptions prowl_bake_defaults(void);
 
 // Reads a level's file into an empty soup. It uses the options `up`, `scale`, `node` and `lend_file`.
-ProwlStatus prowl_level_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlSoup *level,
-                               ProwlFrame *frame, ProwlError *error);
+PROWL_API ProwlStatus prowl_level_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options,
+                                         ProwlSoup *level, ProwlFrame *frame, ProwlError *error);
 
 // `frame` is a 3D one. The bake keeps nothing of `level`.
-ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, ProwlFrame frame,
-                             const ProwlBakeOptions *options, ProwlBake **bake, ProwlError *error);
+PROWL_API ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, ProwlFrame frame,
+                                       const ProwlBakeOptions *options, ProwlBake **bake, ProwlError *error);
 // Bakes up to `rounds` more tiles on each thread. The result is the same however the work is divided.
-ProwlStatus prowl_bake_step(ProwlBake *bake, int32_t rounds, ProwlError *error);
+PROWL_API ProwlStatus prowl_bake_step(ProwlBake *bake, int32_t rounds, ProwlError *error);
 // Counts the tiles that have any ground.
-void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total);
+PROWL_API void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total);
 // Bakes what is left and makes the zone. Where nothing is walkable, the message names the likely cause.
-ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error);
+PROWL_API ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error);
 // Takes NULL.
-void prowl_bake_free(ProwlBake *bake);
+PROWL_API void prowl_bake_free(ProwlBake *bake);
 
 #ifdef __cplusplus
 }

@@ -36,13 +36,13 @@ typedef struct {
 } ProwlPlan;
 
 // Appends an item with an empty shape, to be filled before the next is added. NULL when memory runs out.
-ProwlPlanItem *prowl_plan_add(ProwlPlan *plan, ProwlPlanRole role);
-void prowl_plan_free(ProwlPlan *plan);
+PROWL_API ProwlPlanItem *prowl_plan_add(ProwlPlan *plan, ProwlPlanRole role);
+PROWL_API void prowl_plan_free(ProwlPlan *plan);
 
 // Where no ground is left, both give PROWL_BAD_DATA and say why.
-ProwlStatus prowl_zone_from_shapes(const ProwlPlan *plan, ProwlZone **zone, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_from_shapes(const ProwlPlan *plan, ProwlZone **zone, ProwlError *error);
 // The open cells. Two that touch only at a corner are not joined there.
-ProwlStatus prowl_zone_from_grid(const ProwlGrid *grid, double radius, ProwlZone **zone, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_from_grid(const ProwlGrid *grid, double radius, ProwlZone **zone, ProwlError *error);
 
 #ifdef __cplusplus
 }

@@ -33,7 +33,8 @@ typedef struct {
 
 // The path ends at a spot that no threat sees, and takes no links. PROWL_OK, PROWL_START_OFF_MESH, PROWL_UNREACHABLE
 // where there is no cover in range, PROWL_BAD_ARGUMENT or PROWL_OUT_OF_MEMORY. `path` is changed only on success.
-ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlCoverQuery *query, ProwlPath *path);
+PROWL_API ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlCoverQuery *query,
+                                            ProwlPath *path);
 
 #ifdef __cplusplus
 }

@@ -43,31 +43,31 @@ typedef struct {
     ProwlAgentSettings defaults; // kept and saved for the caller, who starts each agent's settings from them
 } ProwlCrowdDefinition;
 
-ProwlAgentSettings prowl_agent_defaults(void);
-ProwlCrowdDefinition prowl_crowd_defaults(void);
+PROWL_API ProwlAgentSettings prowl_agent_defaults(void);
+PROWL_API ProwlCrowdDefinition prowl_crowd_defaults(void);
 
 // A crowd starts with one reference, and is freed with its last. It holds a reference to its zone.
-ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *definition, ProwlCrowd **crowd,
-                               ProwlError *error);
-ProwlCrowd *prowl_crowd_retain(ProwlCrowd *crowd);
-void prowl_crowd_release(ProwlCrowd *crowd);
-size_t prowl_crowd_bytes(const ProwlCrowd *crowd);
-ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd);
-const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd);
+PROWL_API ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *definition, ProwlCrowd **crowd,
+                                         ProwlError *error);
+PROWL_API ProwlCrowd *prowl_crowd_retain(ProwlCrowd *crowd);
+PROWL_API void prowl_crowd_release(ProwlCrowd *crowd);
+PROWL_API size_t prowl_crowd_bytes(const ProwlCrowd *crowd);
+PROWL_API ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd);
+PROWL_API const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd);
 
 // PROWL_OFF_MESH where the mesh is not within a radius. A failure changes nothing, here and below.
-ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, const ProwlAgentSettings *settings,
-                            ProwlHandle *agent, ProwlError *error);
-void prowl_crowd_remove(ProwlCrowd *crowd, ProwlHandle agent);
-int32_t prowl_crowd_count(const ProwlCrowd *crowd);
-bool prowl_crowd_has(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position,
+                                      const ProwlAgentSettings *settings, ProwlHandle *agent, ProwlError *error);
+PROWL_API void prowl_crowd_remove(ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API int32_t prowl_crowd_count(const ProwlCrowd *crowd);
+PROWL_API bool prowl_crowd_has(const ProwlCrowd *crowd, ProwlHandle agent);
 // A zeroed handle if no agent has that id.
-ProwlHandle prowl_crowd_find(const ProwlCrowd *crowd, ProwlId id);
+PROWL_API ProwlHandle prowl_crowd_find(const ProwlCrowd *crowd, ProwlId id);
 // The agent after `previous`, or the first after a zeroed handle; a zeroed handle after the last.
-ProwlHandle prowl_crowd_next(const ProwlCrowd *crowd, ProwlHandle previous);
+PROWL_API ProwlHandle prowl_crowd_next(const ProwlCrowd *crowd, ProwlHandle previous);
 
 // PROWL_BAD_ARGUMENT for a negative or NaN time. After PROWL_OUT_OF_MEMORY some of the time may not have passed.
-ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds);
+PROWL_API ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds);
 
 typedef enum {
     PROWL_EVENT_LINK_ENTERED,
@@ -84,12 +84,12 @@ typedef struct {
 } ProwlCrowdEvent;
 
 // What happened in the last update. The list lasts until the next.
-const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *count);
+PROWL_API const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *count);
 
 // Finds the agents whose centres are within `radius`, heights counted.
-ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius);
+PROWL_API ProwlStatus prowl_crowd_near(ProwlCrowd *crowd, ProwlPoint point, double radius);
 // What that last found, nearest first.
-const ProwlHandle *prowl_crowd_nearby(const ProwlCrowd *crowd, int32_t *count);
+PROWL_API const ProwlHandle *prowl_crowd_nearby(const ProwlCrowd *crowd, int32_t *count);
 
 typedef enum {
     PROWL_FORMATION_BLOCK,
@@ -106,13 +106,13 @@ typedef struct {
 } ProwlFormation;
 
 // PROWL_BAD_ARGUMENT if an agent is listed twice.
-ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents, int32_t count, ProwlPoint goal,
-                                   const ProwlFormation *formation, ProwlError *error);
+PROWL_API ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents, int32_t count,
+                                             ProwlPoint goal, const ProwlFormation *formation, ProwlError *error);
 
 // Saving first catches up with changes to the zone, as an update would.
-ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes);
+PROWL_API ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes);
 // Replaces everything but the zone and the threads, or else nothing. An agent whose id survives keeps its handle.
-ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error);
+PROWL_API ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error);
 
 typedef enum {
     PROWL_AGENT_IDLE,
@@ -132,44 +132,45 @@ typedef enum {
     PROWL_ORDER_VELOCITY,
 } ProwlOrderKind;
 
-ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle agent);
-double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle agent);
 // Its `height` is the rate of climb.
-ProwlPoint prowl_agent_velocity(const ProwlCrowd *crowd, ProwlHandle agent);
-ProwlAgentState prowl_agent_state(const ProwlCrowd *crowd, ProwlHandle agent);
-ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API ProwlPoint prowl_agent_velocity(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API ProwlAgentState prowl_agent_state(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle agent);
 // False if it is not bound for anywhere.
-bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint *goal);
+PROWL_API bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint *goal);
 // The length of the way ahead; as the crow flies until the route is planned.
-double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle agent);
-bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle agent);
 // The way ahead, from where it stands. It must have a path. False when memory runs out.
-bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPath *path);
+PROWL_API bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPath *path);
 // False unless it is on a link. `link` names nothing if the link was removed meanwhile.
-bool prowl_agent_link(const ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle *link, ProwlPoint *end);
+PROWL_API bool prowl_agent_link(const ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle *link, ProwlPoint *end);
 
 // As they were given, or with `resolved` as they apply, with every default worked out.
-ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle agent, bool resolved);
-ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle agent, const ProwlAgentSettings *settings,
-                            ProwlError *error);
+PROWL_API ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle agent, bool resolved);
+PROWL_API ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle agent, const ProwlAgentSettings *settings,
+                                      ProwlError *error);
 
 // Orders. Each replaces the last; an agent on a link finishes crossing first. A negative distance asks for the default.
-void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint goal, double within);
-void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle leader, double distance);
+PROWL_API void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint goal, double within);
+PROWL_API void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle leader, double distance);
 // Runs from `pursuer`, wherever that goes, or from `threat` if the handle is zeroed.
-void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint threat, ProwlHandle pursuer, double distance);
+PROWL_API void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint threat, ProwlHandle pursuer,
+                                double distance);
 // `pause` is the mean wait between strolls, in seconds.
-void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint around, double radius, double pause);
-void prowl_agent_set_velocity(ProwlCrowd *crowd, ProwlHandle agent, ProwlVector velocity);
-void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint around, double radius, double pause);
+PROWL_API void prowl_agent_set_velocity(ProwlCrowd *crowd, ProwlHandle agent, ProwlVector velocity);
+PROWL_API void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle agent);
 
 // Turns at its turn rate, once it is not walking.
-void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
-void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle agent, double heading);
+PROWL_API void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
+PROWL_API void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle agent, double heading);
 // Keeps its order. PROWL_OFF_MESH where the mesh is not within a radius.
-ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
+PROWL_API ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
 // Puts it at the far end of its link. PROWL_BAD_ARGUMENT if it is not on one.
-ProwlStatus prowl_agent_finish_link(ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API ProwlStatus prowl_agent_finish_link(ProwlCrowd *crowd, ProwlHandle agent);
 
 #ifdef __cplusplus
 }

@@ -45,41 +45,41 @@ typedef struct {
     int threads;
 } ProwlFogDefinition;
 
-ProwlFogDefinition prowl_fog_defaults(void);
-ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error);
-void prowl_fog_destroy(ProwlFog *fog);
+PROWL_API ProwlFogDefinition prowl_fog_defaults(void);
+PROWL_API ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error);
+PROWL_API void prowl_fog_destroy(ProwlFog *fog);
 // With every default filled in.
-const ProwlFogDefinition *prowl_fog_definition(const ProwlFog *fog);
-size_t prowl_fog_bytes(const ProwlFog *fog);
+PROWL_API const ProwlFogDefinition *prowl_fog_definition(const ProwlFog *fog);
+PROWL_API size_t prowl_fog_bytes(const ProwlFog *fog);
 
 // Both give PROWL_OK or PROWL_OUT_OF_MEMORY, after which a later call catches up.
-ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
+PROWL_API ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
 // Waits until every update so far has taken effect.
-ProwlStatus prowl_fog_sync(ProwlFog *fog);
+PROWL_API ProwlStatus prowl_fog_sync(ProwlFog *fog);
 
 // Terrain. A cell that is set must lie in the fog.
 
 // False outside the fog.
-bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell);
+PROWL_API bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell);
 // The cell's centre, at its height.
-ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell);
-bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell);
-void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque);
-ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height);
+PROWL_API ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell);
+PROWL_API bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell);
+PROWL_API void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque);
+PROWL_API ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height);
 
 // Teams.
 
-ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
+PROWL_API ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
 // The state of the cell that stands for a point: beside a zone's wall, a cell on the point's own side of it.
-ProwlFogState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team);
-double prowl_fog_explored_fraction(const ProwlFog *fog, int team);
+PROWL_API ProwlFogState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team);
+PROWL_API double prowl_fog_explored_fraction(const ProwlFog *fog, int team);
 // Whether `with` sees what the explorers of `team` see.
-ProwlStatus prowl_fog_share(ProwlFog *fog, int team, int with, bool on);
-bool prowl_fog_is_shared(const ProwlFog *fog, int team, int with);
+PROWL_API ProwlStatus prowl_fog_share(ProwlFog *fog, int team, int with, bool on);
+PROWL_API bool prowl_fog_is_shared(const ProwlFog *fog, int team, int with);
 // Marks as explored the cells whose centres lie in the shape.
-ProwlStatus prowl_fog_reveal(ProwlFog *fog, const ProwlShape *shape, int team);
+PROWL_API ProwlStatus prowl_fog_reveal(ProwlFog *fog, const ProwlShape *shape, int team);
 // Hides every cell and forgets every sighting. The next update shows what is still in view.
-ProwlStatus prowl_fog_reset(ProwlFog *fog, int team);
+PROWL_API ProwlStatus prowl_fog_reset(ProwlFog *fog, int team);
 
 // Sight.
 
@@ -92,11 +92,12 @@ typedef struct {
 } ProwlSight;
 
 // All round and without limit, in the fog's mode and from its default eye height.
-ProwlSight prowl_fog_default_sight(const ProwlFog *fog);
+PROWL_API ProwlSight prowl_fog_default_sight(const ProwlFog *fog);
 // Whether an eye at `from` would see any part of a body of that radius, which may be 0, at `to`.
-bool prowl_fog_would_see(ProwlFog *fog, ProwlPoint from, const ProwlSight *sight, ProwlPoint to, double radius);
+PROWL_API bool prowl_fog_would_see(ProwlFog *fog, ProwlPoint from, const ProwlSight *sight, ProwlPoint to,
+                                   double radius);
 // The same with the default sight, except that walls count in a circular fog too.
-bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to);
+PROWL_API bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to);
 
 // Explorers and stalkers. A handle that is passed must name a member in the right role.
 
@@ -131,18 +132,18 @@ typedef struct {
     double linger;        // the seconds for which a stalker stays visible once it is out of sight
 } ProwlFogSettings;
 
-ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *settings, ProwlId id, ProwlHandle *member,
-                          ProwlError *error);
-void prowl_fog_remove(ProwlFog *fog, ProwlHandle member);
+PROWL_API ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *settings, ProwlId id, ProwlHandle *member,
+                                    ProwlError *error);
+PROWL_API void prowl_fog_remove(ProwlFog *fog, ProwlHandle member);
 // The pointer lasts until the next addition.
-const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member);
+PROWL_API const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member);
 // The role must stay the same.
-ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings);
+PROWL_API ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings);
 // Also lets go of the carrier.
-void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint position);
+PROWL_API void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint position);
 
-bool prowl_explorer_sees_point(ProwlFog *fog, ProwlHandle explorer, ProwlPoint point);
-bool prowl_explorer_sees_stalker(ProwlFog *fog, ProwlHandle explorer, ProwlHandle stalker);
+PROWL_API bool prowl_explorer_sees_point(ProwlFog *fog, ProwlHandle explorer, ProwlPoint point);
+PROWL_API bool prowl_explorer_sees_stalker(ProwlFog *fog, ProwlHandle explorer, ProwlHandle stalker);
 
 typedef struct {
     ProwlHandle stalker;
@@ -150,13 +151,14 @@ typedef struct {
 } ProwlSeenStalker;
 
 // The stalkers of other teams that an explorer sees, nearest first. The list lasts until the next such call.
-ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
-                                         int32_t *count);
+PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
+                                                   int32_t *count);
 
-bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team);
+PROWL_API bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team);
 // False if the team has never seen it.
-bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place, double *age);
-ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team);
+PROWL_API bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place,
+                                       double *age);
+PROWL_API ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team);
 
 typedef struct {
     ProwlHandle stalker; // may have been removed since
@@ -165,7 +167,7 @@ typedef struct {
 } ProwlFogEvent;
 
 // The events of the last update, counted from 0; NULL past the last.
-const ProwlFogEvent *prowl_fog_event(ProwlFog *fog, int32_t number);
+PROWL_API const ProwlFogEvent *prowl_fog_event(ProwlFog *fog, int32_t number);
 
 // Pixels.
 
@@ -177,14 +179,14 @@ typedef struct {
     ProwlPixelLayout layout;
 } ProwlPixelOptions;
 
-size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout);
+PROWL_API size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout);
 // Fills that many bytes, row 0 first.
-ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels);
+PROWL_API ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels);
 
 // Saving.
 
 // Syncs first.
-ProwlStatus prowl_fog_encode(ProwlFog *fog, ProwlBytes *bytes);
+PROWL_API ProwlStatus prowl_fog_encode(ProwlFog *fog, ProwlBytes *bytes);
 
 // What a save does not hold. All of it may be zero.
 typedef struct {
@@ -199,8 +201,8 @@ typedef struct {
     int threads;
 } ProwlFogTies;
 
-ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies *ties, ProwlFog **fog,
-                             ProwlError *error);
+PROWL_API ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies *ties, ProwlFog **fog,
+                                       ProwlError *error);
 
 #ifdef __cplusplus
 }

@@ -28,11 +28,11 @@ typedef struct {
     void *context;              // for `lend_file`
 } ProwlDecodeOptions;
 
-ProwlDecodeOptions prowl_decode_defaults(void);
+PROWL_API ProwlDecodeOptions prowl_decode_defaults(void);
 
 // Reads a navmesh file. A message gives the line or key and the cause; the caller knows the file's name.
-ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
-                              ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options,
+                                        ProwlZone **zone, ProwlError *error);
 
 typedef enum { PROWL_FORMAT_JSON, PROWL_FORMAT_OBJ } ProwlFormat;
 
@@ -44,10 +44,11 @@ typedef struct {
     int decimals; // to round the mesh's coordinates to; negative to keep them exact
 } ProwlEncodeOptions;
 
-ProwlEncodeOptions prowl_encode_defaults(void);
+PROWL_API ProwlEncodeOptions prowl_encode_defaults(void);
 
 // Free the bytes with prowl_bytes_free.
-ProwlStatus prowl_zone_encode(ProwlZone *zone, const ProwlEncodeOptions *options, ProwlBytes *bytes, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_encode(ProwlZone *zone, const ProwlEncodeOptions *options, ProwlBytes *bytes,
+                                        ProwlError *error);
 
 #ifdef __cplusplus
 }

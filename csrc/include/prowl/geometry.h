@@ -37,19 +37,19 @@ static inline int prowl_ring_depth(const ProwlShape *shape, int32_t ring) {
     return ring < shape->ring_depths.count ? shape->ring_depths.items[ring] : ring > 0;
 }
 
-void prowl_shape_free(ProwlShape *shape);
+PROWL_API void prowl_shape_free(ProwlShape *shape);
 // False when memory runs out.
-bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape);
+PROWL_API bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape);
 
 // Each of these adds a ring: the outline first, then the holes. False when memory runs out.
-bool prowl_shape_add_ring(ProwlShape *shape, const ProwlVector *points, int32_t count);
-bool prowl_shape_add_rectangle(ProwlShape *shape, ProwlBounds rectangle);
+PROWL_API bool prowl_shape_add_ring(ProwlShape *shape, const ProwlVector *points, int32_t count);
+PROWL_API bool prowl_shape_add_rectangle(ProwlShape *shape, ProwlBounds rectangle);
 // The polygon's sides touch the circle from outside, and its corners are within 2% of the radius beyond it.
-bool prowl_shape_add_circle(ProwlShape *shape, ProwlVector centre, double radius);
+PROWL_API bool prowl_shape_add_circle(ProwlShape *shape, ProwlVector centre, double radius);
 
-ProwlBounds prowl_shape_bounds(const ProwlShape *shape);
+PROWL_API ProwlBounds prowl_shape_bounds(const ProwlShape *shape);
 // Inside the outline and in none of the holes. A ring holds whatever it winds round, and its own border.
-bool prowl_shape_contains(const ProwlShape *shape, ProwlVector place);
+PROWL_API bool prowl_shape_contains(const ProwlShape *shape, ProwlVector place);
 
 // A name for a kind of ground or of link, such as "water" or "ladder", by its number in a ProwlKinds. 0 is no name.
 typedef uint8_t ProwlKind;
@@ -63,8 +63,8 @@ typedef struct {
 } ProwlKinds;
 
 // Finds the name or adds it. PROWL_BAD_ARGUMENT when the table is full.
-ProwlStatus prowl_kinds_add(ProwlKinds *kinds, const char *name, ProwlKind *kind, ProwlError *error);
-void prowl_kinds_free(ProwlKinds *kinds);
+PROWL_API ProwlStatus prowl_kinds_add(ProwlKinds *kinds, const char *name, ProwlKind *kind, ProwlError *error);
+PROWL_API void prowl_kinds_free(ProwlKinds *kinds);
 
 typedef struct {
     int32_t end; // where the face ends in `corners`
@@ -103,7 +103,7 @@ typedef struct {
     ProwlKinds kinds;
 } ProwlSoup;
 
-void prowl_soup_free(ProwlSoup *soup);
+PROWL_API void prowl_soup_free(ProwlSoup *soup);
 
 #ifdef __cplusplus
 }

@@ -27,38 +27,38 @@ typedef struct {
 } ProwlGridLayout;
 
 // The grid starts open, with one reference.
-ProwlStatus prowl_grid_create(const ProwlGridLayout *layout, ProwlGrid **grid, ProwlError *error);
-ProwlGrid *prowl_grid_retain(ProwlGrid *grid);
+PROWL_API ProwlStatus prowl_grid_create(const ProwlGridLayout *layout, ProwlGrid **grid, ProwlError *error);
+PROWL_API ProwlGrid *prowl_grid_retain(ProwlGrid *grid);
 // Takes NULL.
-void prowl_grid_release(ProwlGrid *grid);
+PROWL_API void prowl_grid_release(ProwlGrid *grid);
 
-const ProwlGridLayout *prowl_grid_layout(const ProwlGrid *grid);
-size_t prowl_grid_bytes(const ProwlGrid *grid);
+PROWL_API const ProwlGridLayout *prowl_grid_layout(const ProwlGrid *grid);
+PROWL_API size_t prowl_grid_bytes(const ProwlGrid *grid);
 
 static inline bool prowl_grid_layout_holds(const ProwlGridLayout *layout, int32_t column, int32_t row) {
     return column >= 0 && row >= 0 && column < layout->width && row < layout->height;
 }
 
 // Everything outside the grid is blocked and opaque, and setting it does nothing.
-bool prowl_grid_is_blocked(const ProwlGrid *grid, int32_t column, int32_t row);
-void prowl_grid_set_blocked(ProwlGrid *grid, int32_t column, int32_t row, bool on);
-void prowl_grid_block_all(ProwlGrid *grid);
+PROWL_API bool prowl_grid_is_blocked(const ProwlGrid *grid, int32_t column, int32_t row);
+PROWL_API void prowl_grid_set_blocked(ProwlGrid *grid, int32_t column, int32_t row, bool on);
+PROWL_API void prowl_grid_block_all(ProwlGrid *grid);
 
 // A see-through cell, such as water, never blocks sight. The mark stays as the cell is blocked and cleared.
-bool prowl_grid_is_see_through(const ProwlGrid *grid, int32_t column, int32_t row);
-void prowl_grid_set_see_through(ProwlGrid *grid, int32_t column, int32_t row, bool on);
+PROWL_API bool prowl_grid_is_see_through(const ProwlGrid *grid, int32_t column, int32_t row);
+PROWL_API void prowl_grid_set_see_through(ProwlGrid *grid, int32_t column, int32_t row, bool on);
 // Blocked and not see-through.
-bool prowl_grid_is_opaque(const ProwlGrid *grid, int32_t column, int32_t row);
+PROWL_API bool prowl_grid_is_opaque(const ProwlGrid *grid, int32_t column, int32_t row);
 
 // A step costs its length times the cost of the cell that it enters, which is 1 until it is set.
-double prowl_grid_cost(const ProwlGrid *grid, int32_t column, int32_t row);
+PROWL_API double prowl_grid_cost(const ProwlGrid *grid, int32_t column, int32_t row);
 // PROWL_BAD_ARGUMENT outside the grid or the range of costs.
-ProwlStatus prowl_grid_set_cost(ProwlGrid *grid, int32_t column, int32_t row, double cost);
+PROWL_API ProwlStatus prowl_grid_set_cost(ProwlGrid *grid, int32_t column, int32_t row, double cost);
 
 // False outside the grid. A cell holds its two edges nearest the origin.
-bool prowl_grid_to_cell(const ProwlGrid *grid, ProwlVector place, ProwlGridCell *cell);
+PROWL_API bool prowl_grid_to_cell(const ProwlGrid *grid, ProwlVector place, ProwlGridCell *cell);
 // The cell's centre.
-ProwlVector prowl_grid_to_world(const ProwlGrid *grid, ProwlGridCell cell);
+PROWL_API ProwlVector prowl_grid_to_world(const ProwlGrid *grid, ProwlGridCell cell);
 
 #ifdef __cplusplus
 }

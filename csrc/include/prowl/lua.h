@@ -2,14 +2,10 @@
 #ifndef PROWL_LUA_H
 #define PROWL_LUA_H
 
+#include "prowl/types.h"
+
 #ifdef __cplusplus
 extern "C" {
-#endif
-
-#if defined(_WIN32)
-#define PROWL_EXPORT __declspec(dllexport)
-#else
-#define PROWL_EXPORT __attribute__((visibility("default")))
 #endif
 
 struct lua_State;

@@ -22,19 +22,19 @@ typedef struct {
     bool is_partial; // it ends as near the goal as it could
 } ProwlPath;
 
-void prowl_path_free(ProwlPath *path);
+PROWL_API void prowl_path_free(ProwlPath *path);
 // Empties the path and keeps its memory.
-void prowl_path_clear(ProwlPath *path);
+PROWL_API void prowl_path_clear(ProwlPath *path);
 // Adds a point and measures the way to it. False when memory runs out, here and below.
-bool prowl_path_append(ProwlPath *path, ProwlPoint point);
-bool prowl_path_copy(ProwlPath *path, const ProwlPath *source);
+PROWL_API bool prowl_path_append(ProwlPath *path, ProwlPoint point);
+PROWL_API bool prowl_path_copy(ProwlPath *path, const ProwlPath *source);
 
 // Seen from above.
-double prowl_path_length(const ProwlPath *path);
+PROWL_API double prowl_path_length(const ProwlPath *path);
 // With the climbing.
-double prowl_path_surface_length(const ProwlPath *path);
+PROWL_API double prowl_path_surface_length(const ProwlPath *path);
 // The point that far along, or the nearer end. The path must not be empty.
-ProwlPoint prowl_path_at(const ProwlPath *path, double distance);
+PROWL_API ProwlPoint prowl_path_at(const ProwlPath *path, double distance);
 
 #ifdef __cplusplus
 }

@@ -20,14 +20,15 @@ typedef struct {
     bool turns_only;         // leave out the points where only the slope changes
 } ProwlPathOptions;
 
-ProwlPathOptions prowl_path_defaults(void);
+PROWL_API ProwlPathOptions prowl_path_defaults(void);
 
 // PROWL_OK, PROWL_START_OFF_MESH, PROWL_GOAL_OFF_MESH, PROWL_UNREACHABLE or PROWL_OUT_OF_MEMORY.
 // `path` is changed only on success.
-ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options,
-                                 ProwlPath *path);
+PROWL_API ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
+                                           const ProwlPathOptions *options, ProwlPath *path);
 // The status that prowl_zone_find_path would give without `partial`, found without a search.
-ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options);
+PROWL_API ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
+                                       const ProwlPathOptions *options);
 
 typedef struct {
     ProwlPoint from, to;
@@ -36,42 +37,43 @@ typedef struct {
 } ProwlTrip;
 
 // Sets each trip's status and path as prowl_zone_find_path would. PROWL_OK or PROWL_OUT_OF_MEMORY.
-ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlTrip *trips, int32_t count, const ProwlPathOptions *options,
-                                  int threads);
+PROWL_API ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlTrip *trips, int32_t count,
+                                            const ProwlPathOptions *options, int threads);
 
 // A search that is spread over frames. It keeps its zone alive, and begins again if the zone changes.
 typedef struct ProwlSearchJob ProwlSearchJob;
 
 // NULL when memory runs out.
-ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
-                                        const ProwlPathOptions *options);
-void prowl_search_job_destroy(ProwlSearchJob *job);
+PROWL_API ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
+                                                  const ProwlPathOptions *options);
+PROWL_API void prowl_search_job_destroy(ProwlSearchJob *job);
 // Looks at about `budget` corners or polygons. True once it has ended, for good or ill.
-bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget);
+PROWL_API bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget);
 // From 0 to 1, which it is only once the job has ended.
-double prowl_search_job_progress(const ProwlSearchJob *job);
+PROWL_API double prowl_search_job_progress(const ProwlSearchJob *job);
 // Once it has ended: what prowl_zone_find_path gives. The path belongs to the job.
-ProwlStatus prowl_search_job_result(const ProwlSearchJob *job, const ProwlPath **path);
-size_t prowl_search_job_bytes(const ProwlSearchJob *job);
+PROWL_API ProwlStatus prowl_search_job_result(const ProwlSearchJob *job, const ProwlPath **path);
+PROWL_API size_t prowl_search_job_bytes(const ProwlSearchJob *job);
 
 // An index serves the paths that have the same clearance and forbid the same areas; of `options`, only those count.
 // With `background` the work is done on another thread, and again whenever the zone has changed.
 // PROWL_OK or PROWL_OUT_OF_MEMORY, here and below.
-ProwlStatus prowl_zone_prepare(ProwlZone *zone, const ProwlPathOptions *options, bool background);
+PROWL_API ProwlStatus prowl_zone_prepare(ProwlZone *zone, const ProwlPathOptions *options, bool background);
 // Waits until the background's indexes fit the zone as it stands.
-ProwlStatus prowl_zone_sync(ProwlZone *zone);
+PROWL_API ProwlStatus prowl_zone_sync(ProwlZone *zone);
 // Sets `prepared` to whether an index fits the zone as it stands, and `progress`, from 0 to 1, to how near one is.
-ProwlStatus prowl_zone_preparedness(ProwlZone *zone, const ProwlPathOptions *options, bool *prepared, double *progress);
+PROWL_API ProwlStatus prowl_zone_preparedness(ProwlZone *zone, const ProwlPathOptions *options, bool *prepared,
+                                              double *progress);
 
 // Preparing, spread over frames. It keeps its zone alive.
 typedef struct ProwlPrepareJob ProwlPrepareJob;
 
 // NULL when memory runs out.
-ProwlPrepareJob *prowl_prepare_job_create(ProwlZone *zone, const ProwlPathOptions *options);
-void prowl_prepare_job_destroy(ProwlPrepareJob *job);
-bool prowl_prepare_job_step(ProwlPrepareJob *job, int64_t budget);
-double prowl_prepare_job_progress(const ProwlPrepareJob *job);
-ProwlStatus prowl_prepare_job_result(const ProwlPrepareJob *job);
+PROWL_API ProwlPrepareJob *prowl_prepare_job_create(ProwlZone *zone, const ProwlPathOptions *options);
+PROWL_API void prowl_prepare_job_destroy(ProwlPrepareJob *job);
+PROWL_API bool prowl_prepare_job_step(ProwlPrepareJob *job, int64_t budget);
+PROWL_API double prowl_prepare_job_progress(const ProwlPrepareJob *job);
+PROWL_API ProwlStatus prowl_prepare_job_result(const ProwlPrepareJob *job);
 
 // The way from everywhere to the nearest of some goals. It keeps its zone alive, and follows its changes.
 typedef struct ProwlField ProwlField;
@@ -84,17 +86,17 @@ typedef struct {
 } ProwlBearing;
 
 // Goals that are off the mesh are left out; PROWL_GOAL_OFF_MESH if all are. `method` and `partial` do not count.
-ProwlStatus prowl_field_create(ProwlZone *zone, const ProwlPoint *goals, int32_t count, const ProwlPathOptions *options,
-                               ProwlField **field);
-void prowl_field_destroy(ProwlField *field);
+PROWL_API ProwlStatus prowl_field_create(ProwlZone *zone, const ProwlPoint *goals, int32_t count,
+                                         const ProwlPathOptions *options, ProwlField **field);
+PROWL_API void prowl_field_destroy(ProwlField *field);
 // PROWL_OK, PROWL_OFF_MESH, PROWL_UNREACHABLE or PROWL_OUT_OF_MEMORY.
-ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing);
-size_t prowl_field_bytes(const ProwlField *field);
+PROWL_API ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing);
+PROWL_API size_t prowl_field_bytes(const ProwlField *field);
 
 // The index of the zone without its obstacles, for saving. It is built first if need be.
-ProwlStatus prowl_zone_encode_index(ProwlZone *zone, ProwlBytes *bytes);
+PROWL_API ProwlStatus prowl_zone_encode_index(ProwlZone *zone, ProwlBytes *bytes);
 // PROWL_BAD_DATA if the bytes are damaged or were made for another mesh; the zone then works as before.
-ProwlStatus prowl_zone_restore_index(ProwlZone *zone, const void *bytes, size_t size, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_restore_index(ProwlZone *zone, const void *bytes, size_t size, ProwlError *error);
 
 #ifdef __cplusplus
 }

@@ -11,7 +11,18 @@
 extern "C" {
 #endif
 
-#define PROWL_VERSION "0.1.0"
+#define PROWL_VERSION "0.2.0"
+
+#ifdef _WIN32
+#define PROWL_EXPORT __declspec(dllexport)
+#else
+#define PROWL_EXPORT __attribute__((visibility("default")))
+#endif
+
+// Marks every public function. To build a shared library, compile with -DPROWL_API=PROWL_EXPORT.
+#ifndef PROWL_API
+#define PROWL_API
+#endif
 
 // No coordinate or length may be larger, so that products of a few of them stay finite.
 #define PROWL_MAX_COORDINATE 1e15
@@ -34,7 +45,7 @@ typedef enum {
 } ProwlStatus;
 
 // The short name of a status, such as "start_off_mesh".
-const char *prowl_status_name(ProwlStatus status);
+PROWL_API const char *prowl_status_name(ProwlStatus status);
 
 typedef struct {
     char message[512];
@@ -103,7 +114,23 @@ typedef struct {
     size_t size;
 } ProwlBytes;
 
-void prowl_bytes_free(ProwlBytes *bytes);
+PROWL_API void prowl_bytes_free(ProwlBytes *bytes);
+
+// A host's own memory functions, with the meanings of realloc and free. Any of Prowl's threads may call them.
+typedef struct {
+    void *(*reallocate)(void *context, void *memory, size_t size); // `memory` may be NULL; `size` is never 0
+    void (*free)(void *context, void *memory);                     // `memory` is never NULL
+    void *context;
+} ProwlAllocator;
+
+// It holds for the whole process, so call it while Prowl owns no memory. NULL goes back to the C library's.
+PROWL_API void prowl_set_allocator(const ProwlAllocator *allocator);
+
+// The totals of one phase of an object's work, since the object was made. No result depends on them.
+typedef struct {
+    int64_t count;  // of the things that the phase handled
+    double seconds; // by the wall clock
+} ProwlPhase;
 
 #ifdef __cplusplus
 }

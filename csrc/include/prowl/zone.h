@@ -29,13 +29,13 @@ typedef struct {
     const ProwlSoup *sight;
 } ProwlZoneDefinition;
 
-ProwlZoneDefinition prowl_zone_defaults(void);
-ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *definition, ProwlZone **zone,
-                              ProwlError *error);
+PROWL_API ProwlZoneDefinition prowl_zone_defaults(void);
+PROWL_API ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *definition, ProwlZone **zone,
+                                        ProwlError *error);
 // A zone starts with one reference, and is freed with its last.
-ProwlZone *prowl_zone_retain(ProwlZone *zone);
-void prowl_zone_release(ProwlZone *zone);
-size_t prowl_zone_bytes(const ProwlZone *zone);
+PROWL_API ProwlZone *prowl_zone_retain(ProwlZone *zone);
+PROWL_API void prowl_zone_release(ProwlZone *zone);
+PROWL_API size_t prowl_zone_bytes(const ProwlZone *zone);
 
 // What was mended while a zone was made.
 typedef struct {
@@ -59,18 +59,18 @@ typedef struct {
     ProwlRepairs repairs;
 } ProwlZoneInfo;
 
-ProwlZoneInfo prowl_zone_info(const ProwlZone *zone);
+PROWL_API ProwlZoneInfo prowl_zone_info(const ProwlZone *zone);
 
 // Polygons and groups count from 0 here. A status is PROWL_OK, one that is named, or PROWL_OUT_OF_MEMORY.
 
 // PROWL_OFF_MESH if nothing lies within `reach`, seen from above, which may be infinite.
-ProwlStatus prowl_zone_nearest(const ProwlZone *zone, ProwlPoint point, double reach, ProwlPoint *nearest);
+PROWL_API ProwlStatus prowl_zone_nearest(const ProwlZone *zone, ProwlPoint point, double reach, ProwlPoint *nearest);
 // -1 off the mesh. A polygon's number lasts until an obstacle or an area changes near it.
-int32_t prowl_zone_polygon(const ProwlZone *zone, ProwlPoint point);
+PROWL_API int32_t prowl_zone_polygon(const ProwlZone *zone, ProwlPoint point);
 // PROWL_OFF_MESH.
-ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group);
+PROWL_API ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group);
 // Whether a straight walk leads to that point, on that floor.
-bool prowl_zone_can_walk(const ProwlZone *zone, ProwlPoint from, ProwlPoint to);
+PROWL_API bool prowl_zone_can_walk(const ProwlZone *zone, ProwlPoint from, ProwlPoint to);
 
 typedef struct {
     ProwlPoint point;   // one tolerance inside the wall
@@ -79,9 +79,9 @@ typedef struct {
 } ProwlWallHit;
 
 // The first wall on a straight walk. PROWL_CLEAR or PROWL_START_OFF_MESH.
-ProwlStatus prowl_zone_raycast(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, ProwlWallHit *hit);
+PROWL_API ProwlStatus prowl_zone_raycast(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, ProwlWallHit *hit);
 // The nearest wall of the floor that a point stands on. PROWL_OFF_MESH.
-ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWallHit *hit);
+PROWL_API ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWallHit *hit);
 
 typedef struct {
     const ProwlPoint *near; // NULL for anywhere
@@ -91,7 +91,7 @@ typedef struct {
 } ProwlRandomOptions;
 
 // Uniform by area, among the points that can be reached from `near`. PROWL_OFF_MESH if there is none.
-ProwlStatus prowl_zone_random_point(ProwlZone *zone, const ProwlRandomOptions *options, ProwlPoint *point);
+PROWL_API ProwlStatus prowl_zone_random_point(ProwlZone *zone, const ProwlRandomOptions *options, ProwlPoint *point);
 
 typedef struct {
     ProwlPoint point;
@@ -100,8 +100,8 @@ typedef struct {
 } ProwlStep;
 
 // Steps toward `to`, sliding along walls. `polygon` is the last step's, or -1. PROWL_START_OFF_MESH.
-ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon, double clearance,
-                                  ProwlStep *step);
+PROWL_API ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon,
+                                            double clearance, ProwlStep *step);
 
 // Obstacles, areas and links share one set of ids; a zeroed id asks for a number. A change that fails changes nothing.
 // A handle that was removed, or that names another kind of member, gives PROWL_BAD_ARGUMENT.
@@ -113,15 +113,16 @@ typedef struct {
 } ProwlPose;
 
 // Where a shape stands as it is given, enabled.
-ProwlPose prowl_shape_pose(const ProwlShape *shape);
+PROWL_API ProwlPose prowl_shape_pose(const ProwlShape *shape);
 // The zone keeps a copy of the shape, and cuts it out grown by the inset. `pose` may be NULL.
-ProwlStatus prowl_zone_add_obstacle(ProwlZone *zone, const ProwlShape *shape, const ProwlPose *pose, ProwlId id,
-                                    ProwlHandle *handle, ProwlError *error);
-ProwlStatus prowl_zone_pose_obstacle(ProwlZone *zone, ProwlHandle obstacle, ProwlPose pose, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_add_obstacle(ProwlZone *zone, const ProwlShape *shape, const ProwlPose *pose,
+                                              ProwlId id, ProwlHandle *handle, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_pose_obstacle(ProwlZone *zone, ProwlHandle obstacle, ProwlPose pose,
+                                               ProwlError *error);
 
 // Names the ground under a shape. Where areas overlap, the later one holds.
-ProwlStatus prowl_zone_add_area(ProwlZone *zone, const char *name, const ProwlShape *shape, ProwlId id,
-                                ProwlHandle *handle, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_add_area(ProwlZone *zone, const char *name, const ProwlShape *shape, ProwlId id,
+                                          ProwlHandle *handle, ProwlError *error);
 
 typedef struct {
     ProwlPoint from, to;
@@ -132,12 +133,12 @@ typedef struct {
 } ProwlLinkDefinition;
 
 // A link with an end off the mesh is kept, but no path takes it.
-ProwlStatus prowl_zone_add_link(ProwlZone *zone, const ProwlLinkDefinition *definition, ProwlHandle *handle,
-                                ProwlError *error);
-ProwlStatus prowl_zone_enable_link(ProwlZone *zone, ProwlHandle link, bool enabled, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_add_link(ProwlZone *zone, const ProwlLinkDefinition *definition, ProwlHandle *handle,
+                                          ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_enable_link(ProwlZone *zone, ProwlHandle link, bool enabled, ProwlError *error);
 
 // Removes an obstacle, an area or a link.
-ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error);
 
 enum { PROWL_MAX_COSTS = 32 };
 

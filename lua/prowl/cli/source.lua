@@ -1,9 +1,9 @@
 -- Makes a zone of whatever file the command was given.
 local files = require "prowl.files"
 local grids = require "prowl.grid"
-local ldtk = require "prowl.ldtk"
+local ldtk = require "prowl.import.ldtk"
 local status = require "prowl.cli.status"
-local tiled = require "prowl.tiled"
+local tiled = require "prowl.import.tiled"
 local zones = require "prowl.zone"
 
 local source = {}

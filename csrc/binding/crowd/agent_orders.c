@@ -1,0 +1,132 @@
+// The methods that tell an Agent what to do.
+#include "binding/crowd/crowd.h"
+
+#include "base/vector.h"
+#include "binding/arguments.h"
+#include "binding/results.h"
+
+static int agent_move_to(lua_State *L) {
+    static const char *const KEYS[] = {"within", NULL};
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint goal = prowl_next_point(&arguments, "point", box->frame);
+    int options = prowl_next(&arguments), found = 0;
+    prowl_end_arguments(&arguments);
+    prowl_read_options(L, options, "options", KEYS, &found);
+    double within = prowl_number_or(L, found, "within", PROWL_NOT_NEGATIVE, 0);
+    prowl_agent_move_to(prowl_object(L, box), box->handle, goal, within);
+    return 0;
+}
+
+static double last_distance(ProwlArguments *arguments) {
+    double distance = prowl_number_or(arguments->L, prowl_next(arguments), "distance", PROWL_NOT_NEGATIVE, -1);
+    prowl_end_arguments(arguments);
+    return distance;
+}
+
+static int agent_follow(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    const ProwlBox *leader = prowl_read_box(L, prowl_next(&arguments), "agent", &PROWL_AGENT_TYPE);
+    double distance = last_distance(&arguments);
+    if (leader->owner != box->owner) prowl_raise(L, "'agent' belongs to another crowd; use move_to with its position");
+    if (leader == box) prowl_raise(L, "an agent cannot follow itself; pass another as 'agent'");
+    prowl_agent_follow(box->owner->object, box->handle, leader->handle, distance);
+    return 0;
+}
+
+static int agent_flee(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    const ProwlBox *other = prowl_to_box(L, 2);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint threat = prowl_next_point(&arguments, "point", box->frame);
+    double distance = last_distance(&arguments);
+    bool is_pursued = other && other != box && other->owner == box->owner;
+    if (is_pursued) prowl_object(L, other);
+    prowl_agent_flee(prowl_object(L, box), box->handle, threat, is_pursued ? other->handle : (ProwlHandle){0},
+                     distance);
+    return 0;
+}
+
+static int agent_wander(lua_State *L) {
+    enum { AROUND, RADIUS, PAUSE, KEY_COUNT };
+    static const char *const KEYS[] = {"around", "radius", "pause", NULL};
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int options = prowl_next(&arguments), found[KEY_COUNT];
+    prowl_end_arguments(&arguments);
+    prowl_read_options(L, options, "options", KEYS, found);
+    ProwlPoint around = prowl_read_point(L, found[AROUND] ? found[AROUND] : 1, "around", box->frame);
+    double radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_POSITIVE, -1);
+    double pause = prowl_number_or(L, found[PAUSE], "pause", PROWL_NOT_NEGATIVE, -1);
+    prowl_agent_wander(prowl_object(L, box), box->handle, around, radius, pause);
+    return 0;
+}
+
+static ProwlPoint only_point(lua_State *L, const ProwlBox *box, const char *name) {
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint point = prowl_next_point(&arguments, name, box->frame);
+    prowl_end_arguments(&arguments);
+    return point;
+}
+
+static int agent_set_velocity(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlPoint velocity = only_point(L, box, "vector");
+    prowl_agent_set_velocity(prowl_object(L, box), box->handle, prowl_ground(velocity));
+    return 0;
+}
+
+static int agent_face(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlPoint point = only_point(L, box, "point");
+    prowl_agent_face(prowl_object(L, box), box->handle, point);
+    return 0;
+}
+
+static int agent_teleport(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlPoint point = only_point(L, box, "point");
+    ProwlStatus status = prowl_agent_teleport(prowl_object(L, box), box->handle, point);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
+static int agent_set_heading(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    double heading = prowl_read_number(L, prowl_next(&arguments), "angle", PROWL_FINITE);
+    prowl_end_arguments(&arguments);
+    prowl_agent_set_heading(box->owner->object, box->handle, heading);
+    return 0;
+}
+
+static int agent_stop(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    prowl_no_arguments(L);
+    prowl_agent_stop(box->owner->object, box->handle);
+    return 0;
+}
+
+static int agent_finish_link(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    prowl_no_arguments(L);
+    ProwlStatus status = prowl_agent_finish_link(box->owner->object, box->handle);
+    if (status == PROWL_BAD_ARGUMENT) prowl_raise(L, "this Agent is not on a link; wait for the state \"on_link\"");
+    return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
+}
+
+const luaL_Reg PROWL_AGENT_ORDER_METHODS[] = {
+    {"move_to", agent_move_to},
+    {"follow", agent_follow},
+    {"flee", agent_flee},
+    {"wander", agent_wander},
+    {"set_velocity", agent_set_velocity},
+    {"face", agent_face},
+    {"teleport", agent_teleport},
+    {"set_heading", agent_set_heading},
+    {"stop", agent_stop},
+    {"finish_link", agent_finish_link},
+    {NULL, NULL},
+};

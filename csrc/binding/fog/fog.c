@@ -1,0 +1,274 @@
+#include "binding/fog/fog.h"
+
+#include "binding/module.h"
+#include "binding/nav/shape.h"
+#include "binding/results.h"
+#include "fog/fog.h"
+
+#include <stdio.h>
+
+const char *const PROWL_SIGHT_MODES[] = {"circular", "basic", "accurate", NULL};
+static const char *const STATES[] = {"hidden", "explored", "visible"};
+
+void prowl_insist(lua_State *L, ProwlStatus status) {
+    if (status != PROWL_OK) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+}
+
+// For a method none of whose arguments can run Lua code.
+static ProwlFog *self(lua_State *L) { return prowl_self(L, &PROWL_FOG_TYPE)->object; }
+
+static ProwlFog *lone_fog(lua_State *L) {
+    ProwlFog *fog = self(L);
+    prowl_no_arguments(L);
+    return fog;
+}
+
+static ProwlFogCell next_cell(ProwlArguments *arguments, const ProwlFog *fog) {
+    lua_State *L = arguments->L;
+    int64_t column = prowl_read_integer(L, prowl_next(arguments), "column", 1, fog->definition.width);
+    int64_t row = prowl_read_integer(L, prowl_next(arguments), "row", 1, fog->definition.height);
+    return (ProwlFogCell){(int32_t)column - 1, (int32_t)row - 1};
+}
+
+static ProwlFogCell next_cell_anywhere(ProwlArguments *arguments) {
+    lua_State *L = arguments->L;
+    int64_t column = prowl_read_integer(L, prowl_next(arguments), "column", -INT32_MAX, INT32_MAX);
+    int64_t row = prowl_read_integer(L, prowl_next(arguments), "row", -INT32_MAX, INT32_MAX);
+    return (ProwlFogCell){(int32_t)(column - 1), (int32_t)(row - 1)};
+}
+
+static int fog_update(lua_State *L) {
+    ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    double seconds = prowl_read_number(L, prowl_next(&arguments), "dt", PROWL_NOT_NEGATIVE);
+    prowl_end_arguments(&arguments);
+    prowl_insist(L, prowl_fog_update(box->object, seconds));
+    prowl_report_memory(L, box);
+    return 0;
+}
+
+static int fog_sync(lua_State *L) {
+    prowl_insist(L, prowl_fog_sync(lone_fog(L)));
+    return 0;
+}
+
+static int fog_state_at(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint point = prowl_next_point(&arguments, "point", box->frame);
+    int team = prowl_last_team(&arguments);
+    lua_pushstring(L, STATES[prowl_fog_state_at(prowl_object(L, box), point, team)]);
+    return 1;
+}
+
+static int fog_cell(lua_State *L) {
+    const ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlFogCell cell = next_cell_anywhere(&arguments);
+    lua_pushstring(L, STATES[prowl_fog_cell(fog, cell, prowl_last_team(&arguments))]);
+    return 1;
+}
+
+static int fog_line_of_sight(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint from = prowl_next_point(&arguments, "from", box->frame);
+    ProwlPoint to = prowl_next_point(&arguments, "to", box->frame);
+    prowl_end_arguments(&arguments);
+    lua_pushboolean(L, prowl_fog_line_of_sight(prowl_object(L, box), from, to));
+    return 1;
+}
+
+static int fog_explored_fraction(lua_State *L) {
+    const ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    lua_pushnumber(L, prowl_fog_explored_fraction(fog, prowl_last_team(&arguments)));
+    return 1;
+}
+
+static int fog_size(lua_State *L) {
+    const ProwlFog *fog = lone_fog(L);
+    prowl_push_integer(L, fog->definition.width);
+    prowl_push_integer(L, fog->definition.height);
+    return 2;
+}
+
+static int fog_cell_size(lua_State *L) {
+    lua_pushnumber(L, lone_fog(L)->definition.cell_size);
+    return 1;
+}
+
+static int fog_bounds(lua_State *L) {
+    const ProwlFogDefinition *definition = &lone_fog(L)->definition;
+    ProwlVector far = {definition->origin.x + definition->width * definition->cell_size,
+                       definition->origin.y + definition->height * definition->cell_size};
+    prowl_push_point(L, PROWL_FRAME_XY, (ProwlPoint){definition->origin.x, definition->origin.y});
+    return 2 + prowl_push_point(L, PROWL_FRAME_XY, (ProwlPoint){far.x, far.y});
+}
+
+static int fog_to_cell(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint point = prowl_next_point(&arguments, "point", box->frame);
+    prowl_end_arguments(&arguments);
+    ProwlFogCell cell;
+    if (!prowl_fog_to_cell(prowl_object(L, box), (ProwlVector){point.x, point.y}, &cell)) {
+        return prowl_push_failure(L, PROWL_OUTSIDE, NULL);
+    }
+    prowl_push_integer(L, cell.column + 1);
+    prowl_push_integer(L, cell.row + 1);
+    return 2;
+}
+
+static ProwlFogCell lone_cell(lua_State *L) {
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlFogCell cell = next_cell_anywhere(&arguments);
+    prowl_end_arguments(&arguments);
+    return cell;
+}
+
+static int fog_to_world(lua_State *L) {
+    const ProwlFog *fog = self(L);
+    return prowl_push_point(L, fog->definition.frame, prowl_fog_to_world(fog, lone_cell(L)));
+}
+
+static int fog_is_opaque(lua_State *L) {
+    ProwlFog *fog = self(L);
+    lua_pushboolean(L, prowl_fog_is_opaque(fog, lone_cell(L)));
+    return 1;
+}
+
+static int fog_height(lua_State *L) {
+    const ProwlFog *fog = self(L);
+    lua_pushnumber(L, prowl_fog_to_world(fog, lone_cell(L)).height);
+    return 1;
+}
+
+static int fog_set_opaque(lua_State *L) {
+    ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlFogCell cell = next_cell(&arguments, fog);
+    bool on = prowl_read_boolean(L, prowl_next(&arguments), "on");
+    prowl_end_arguments(&arguments);
+    prowl_fog_set_opaque(fog, cell, on);
+    return 0;
+}
+
+static int fog_set_height(lua_State *L) {
+    ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlFogCell cell = next_cell(&arguments, fog);
+    double height = prowl_read_number(L, prowl_next(&arguments), "height", PROWL_FINITE);
+    prowl_end_arguments(&arguments);
+    prowl_insist(L, prowl_fog_set_height(fog, cell, height));
+    return 0;
+}
+
+static int next_named_team(ProwlArguments *arguments, const char *name) {
+    return (int)prowl_read_integer(arguments->L, prowl_next(arguments), name, 1, PROWL_MAX_TEAMS) - 1;
+}
+
+static int fog_share(lua_State *L) {
+    ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int team = next_named_team(&arguments, "team");
+    int with = next_named_team(&arguments, "with");
+    bool on = prowl_read_boolean(L, prowl_next(&arguments), "on");
+    prowl_end_arguments(&arguments);
+    prowl_insist(L, prowl_fog_share(fog, team, with, on));
+    return 0;
+}
+
+static int fog_is_shared(lua_State *L) {
+    const ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int team = next_named_team(&arguments, "team");
+    int with = next_named_team(&arguments, "with");
+    prowl_end_arguments(&arguments);
+    lua_pushboolean(L, prowl_fog_is_shared(fog, team, with));
+    return 1;
+}
+
+static int fog_reveal(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int index = prowl_next(&arguments);
+    int team = prowl_last_team(&arguments);
+    ProwlShape *shape = prowl_read_shape(L, index, "shape", box->frame);
+    ProwlStatus status = prowl_fog_reveal(prowl_object(L, box), shape, team);
+    prowl_shape_free(shape);
+    prowl_insist(L, status);
+    return 0;
+}
+
+static int fog_reset(lua_State *L) {
+    ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    prowl_insist(L, prowl_fog_reset(fog, prowl_last_team(&arguments)));
+    return 0;
+}
+
+static int push_event(lua_State *L, const ProwlBox *owner, int32_t number) {
+    const ProwlFogEvent *found = prowl_fog_event(prowl_object(L, owner), number);
+    if (!found) return -1;
+    ProwlFogEvent event = *found;
+    lua_pushstring(L, event.revealed ? "revealed" : "concealed");
+    if (!prowl_push_member(L, 1, event.stalker)) return 0;
+    prowl_push_integer(L, event.team + 1);
+    return 3;
+}
+
+static void release(void *object) { prowl_fog_destroy(object); }
+static size_t bytes(const void *object) { return prowl_fog_bytes(object); }
+static const ProwlRoster *roster(const void *object) { return &((const ProwlFog *)object)->roster; }
+
+static void describe(const ProwlBox *box, char *text, size_t size) {
+    const ProwlFog *fog = box->object;
+    (void)snprintf(text, size, "%d by %d, %d explorers, %d stalkers", (int)fog->definition.width,
+                   (int)fog->definition.height, (int)(fog->roster.count - fog->stalker_count), (int)fog->stalker_count);
+}
+
+static const luaL_Reg METHODS[] = {
+    {"update", fog_update},
+    {"sync", fog_sync},
+    {"state_at", fog_state_at},
+    {"cell", fog_cell},
+    {"line_of_sight", fog_line_of_sight},
+    {"explored_fraction", fog_explored_fraction},
+    {"size", fog_size},
+    {"cell_size", fog_cell_size},
+    {"bounds", fog_bounds},
+    {"to_cell", fog_to_cell},
+    {"to_world", fog_to_world},
+    {"is_opaque", fog_is_opaque},
+    {"set_opaque", fog_set_opaque},
+    {"height", fog_height},
+    {"set_height", fog_set_height},
+    {"share", fog_share},
+    {"is_shared", fog_is_shared},
+    {"reveal", fog_reveal},
+    {"reset", fog_reset},
+    {NULL, NULL},
+};
+
+static const ProwlType *const MEMBER_TYPES[] = {&PROWL_EXPLORER_TYPE, &PROWL_STALKER_TYPE};
+
+const ProwlType PROWL_FOG_TYPE = {
+    .name = "Fog",
+    .prefix = "fog:",
+    .methods = METHODS,
+    .release = release,
+    .bytes = bytes,
+    .describe = describe,
+    .roster = roster,
+    .member_types = MEMBER_TYPES,
+    .push_event = push_event,
+};
+
+void prowl_open_fog(lua_State *L) {
+    prowl_register_type(L, &PROWL_FOG_TYPE);
+    prowl_add_methods(L, &PROWL_FOG_TYPE, PROWL_FOG_PIXEL_METHODS);
+    prowl_open_fog_makers(L);
+    prowl_open_fog_watchers(L);
+    prowl_open_fog_members(L);
+}

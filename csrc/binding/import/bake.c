@@ -1,0 +1,147 @@
+// A bake under way. prowl.zone.bake steps it from Lua, so that its progress callback may raise or yield.
+#include "base/threads.h"
+#include "binding/arguments.h"
+#include "binding/nav/zone_files.h"
+#include "binding/results.h"
+#include "import/bake/baker.h"
+
+enum {
+    RADIUS,
+    HEIGHT,
+    STEP,
+    SLOPE,
+    CELL_SIZE,
+    CELL_HEIGHT,
+    TILE_SIZE,
+    THREADS,
+    PROGRESS,
+    WINDING,
+    UP,
+    SCALE,
+    NODE,
+    FILES,
+    OPTIONS
+};
+
+static const char *const KEYS[] = {"radius",      "height",    "step",    "slope",    "cell_size",
+                                   "cell_height", "tile_size", "threads", "progress", "winding",
+                                   "up",          "scale",     "node",    "files",    NULL};
+
+static const ProwlType BAKE_TYPE;
+
+static const ProwlBaker *read_baker(lua_State *L, int index) {
+    if (!index || lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) lua_pushboolean(L, false);
+    luaL_getmetatable(L, PROWL_BAKER_METATABLE);
+    if (!lua_rawequal(L, -1, -2)) prowl_raise(L, "the module called prowl_bake is not Prowl's");
+    lua_pop(L, 2);
+    return *(const ProwlBaker **)lua_touserdata(L, index);
+}
+
+static ProwlBakeOptions read_bake_options(lua_State *L, const int *found) {
+    static const char *const WINDINGS[] = {"counterclockwise", "clockwise", "either", NULL};
+    ProwlBakeOptions options = prowl_bake_defaults();
+    options.radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, options.radius);
+    options.height = prowl_number_or(L, found[HEIGHT], "height", PROWL_POSITIVE, options.height);
+    options.step = prowl_number_or(L, found[STEP], "step", PROWL_NOT_NEGATIVE, options.step);
+    options.slope = prowl_number_or(L, found[SLOPE], "slope", PROWL_NOT_NEGATIVE, options.slope);
+    options.cell_size = prowl_number_or(L, found[CELL_SIZE], "cell_size", PROWL_POSITIVE, options.cell_size);
+    options.cell_height = prowl_number_or(L, found[CELL_HEIGHT], "cell_height", PROWL_POSITIVE, options.cell_height);
+    if (found[TILE_SIZE]) {
+        options.tile_size =
+            (int)prowl_read_integer(L, found[TILE_SIZE], "tile_size", PROWL_LEAST_TILE_SIZE, PROWL_MOST_TILE_SIZE);
+    }
+    if (found[THREADS]) options.threads = (int)prowl_read_integer(L, found[THREADS], "threads", 1, PROWL_MAX_THREADS);
+    if (found[WINDING]) options.winding = (ProwlWinding)prowl_read_choice(L, found[WINDING], "winding", WINDINGS);
+    if (found[PROGRESS] && !lua_isfunction(L, found[PROGRESS]))
+        prowl_raise_wrong(L, found[PROGRESS], "progress", "a function");
+    return options;
+}
+
+static ProwlFrame read_geometry(lua_State *L, int level, const ProwlLoaderOptions *given, ProwlSoup *soup) {
+    static const char *const PARTS[] = {"vertices", "faces", NULL};
+    int found[2];
+    prowl_read_options(L, level, "level", PARTS, found);
+    ProwlZoneDefinition definition = prowl_zone_defaults();
+    definition.frame = prowl_read_soup(L, found[0], found[1], given, soup);
+    prowl_apply_loader_options(given, soup, &definition);
+    return definition.frame;
+}
+
+// Takes the baker, a file's content or a table of geometry, and the options.
+static int start_bake(lua_State *L) {
+    ProwlArguments arguments = prowl_arguments(L, 1);
+    const ProwlBaker *baker = read_baker(L, prowl_next(&arguments));
+    int level = prowl_next(&arguments), found[OPTIONS];
+    prowl_read_options(L, prowl_next(&arguments), "options", KEYS, found);
+    prowl_end_arguments(&arguments);
+    ProwlBakeOptions options = read_bake_options(L, found);
+    // In the order of PROWL_LOADER_KEYS.
+    ProwlLoaderOptions given =
+        prowl_read_loader_options(L, (int[PROWL_LOADER_KEY_COUNT]){found[UP], 0, 0, found[SCALE]});
+    given.dimensions = 3;
+    ProwlDecodeOptions source = prowl_decode_options(&given);
+    ProwlShelf shelf;
+    prowl_read_source(L, found[NODE], found[FILES], &shelf, &source);
+
+    ProwlSoup *soup = prowl_push_soup(L);
+    ProwlFrame frame = PROWL_FRAME_Y_UP;
+    ProwlError error;
+    ProwlStatus status = PROWL_OK;
+    if (level && lua_istable(L, level)) {
+        if (source.node) prowl_raise(L, "'node' picks an object from a file; leave it out");
+        frame = read_geometry(L, level, &given, soup);
+    } else {
+        size_t size = 0;
+        const char *bytes = prowl_read_string(L, level, "level", &size);
+        source.dimensions = 0;
+        status = prowl_level_decode(bytes, size, &source, soup, &frame, &error);
+    }
+    ProwlBox *box = prowl_push_box(L, &BAKE_TYPE, frame);
+    ProwlBake *bake = NULL;
+    if (status == PROWL_OK) status = prowl_bake_start(baker, soup, frame, &options, &bake, &error);
+    box->object = bake;
+    prowl_soup_free(soup);
+    return status == PROWL_OK ? 1 : prowl_push_unread(L, status, &error, &shelf);
+}
+
+// Gives the number of tiles that are done, and of all.
+static int bake_step(lua_State *L) {
+    ProwlBake *bake = prowl_self(L, &BAKE_TYPE)->object;
+    ProwlError error;
+    ProwlStatus status = prowl_bake_step(bake, (int32_t)prowl_read_integer(L, 2, "rounds", 1, INT32_MAX), &error);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
+    int32_t done = 0, total = 0;
+    prowl_bake_progress(bake, &done, &total);
+    prowl_push_integer(L, done);
+    prowl_push_integer(L, total);
+    return 2;
+}
+
+static int bake_finish(lua_State *L) {
+    const ProwlBox *self = prowl_self(L, &BAKE_TYPE);
+    ProwlBox *box = prowl_push_box(L, &PROWL_ZONE_TYPE, self->frame);
+    ProwlZone *zone = NULL;
+    ProwlError error;
+    ProwlStatus status = prowl_bake_finish(prowl_object(L, self), &zone, &error);
+    return status == PROWL_OK ? prowl_fill_zone_box(L, box, zone) : prowl_push_failure(L, status, &error);
+}
+
+// Ends its threads and frees its memory without waiting for the collector.
+static int bake_close(lua_State *L) {
+    ProwlBox *box = prowl_self(L, &BAKE_TYPE);
+    prowl_bake_free(box->object);
+    box->object = NULL;
+    return 0;
+}
+
+static void release(void *object) { prowl_bake_free(object); }
+
+static const luaL_Reg METHODS[] = {{"step", bake_step}, {"finish", bake_finish}, {"close", bake_close}, {NULL, NULL}};
+
+static const ProwlType BAKE_TYPE = {.name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release};
+
+void prowl_open_zone_bake(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"start_bake", start_bake}, {NULL, NULL}};
+    prowl_register_type(L, &BAKE_TYPE);
+    prowl_add_functions(L, "zone", FUNCTIONS);
+}

@@ -1,0 +1,172 @@
+// Searches and preparing that are spread over frames or sent to the background.
+#include "binding/nav/search.h"
+#include "binding/nav/zone.h"
+#include "binding/path.h"
+#include "binding/results.h"
+
+static const ProwlType SEARCH_TYPE;
+static const ProwlType PREPARATION_TYPE;
+
+// Pushes an empty job that keeps the zone, which is at stack index 1.
+static ProwlBox *push_job(lua_State *L, const ProwlType *type, const ProwlBox *zone) {
+    ProwlBox *job = prowl_push_box(L, type, zone->frame);
+    lua_pushvalue(L, 1);
+    prowl_keep(L, -2, "zone");
+    return job;
+}
+
+static int zone_start_search(lua_State *L) {
+    ProwlPoint from, to;
+    ProwlRequest request;
+    const ProwlBox *zone = prowl_read_journey(L, PROWL_FOR_PATH, &from, &to, &request);
+    if (request.into) prowl_read_box(L, request.into, "into", &PROWL_PATH_TYPE);
+    ProwlBox *job = push_job(L, &SEARCH_TYPE, zone);
+    if (request.into) {
+        lua_pushvalue(L, request.into);
+        prowl_keep(L, -2, "into");
+    }
+    job->object = prowl_search_job_create(prowl_object(L, zone), from, to, &request.options);
+    return job->object ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+}
+
+static int search_step(lua_State *L) {
+    ProwlBox *job = prowl_self(L, &SEARCH_TYPE);
+    lua_pushboolean(L, prowl_search_job_step(job->object, prowl_read_budget(L)));
+    prowl_report_memory(L, job);
+    return 1;
+}
+
+static int search_progress(lua_State *L) {
+    const ProwlBox *job = prowl_self(L, &SEARCH_TYPE);
+    prowl_no_arguments(L);
+    lua_pushnumber(L, prowl_search_job_progress(job->object));
+    return 1;
+}
+
+static int search_result(lua_State *L) {
+    const ProwlBox *job = prowl_self(L, &SEARCH_TYPE);
+    prowl_no_arguments(L);
+    const ProwlPath *found = NULL;
+    prowl_search_job_step(job->object, INT64_MAX);
+    ProwlStatus status = prowl_search_job_result(job->object, &found);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
+    lua_settop(L, 1);
+    prowl_push_kept(L, 1, "zone");
+    prowl_push_kept(L, 1, "into");
+    ProwlPath *path = prowl_begin_path(L, lua_isnil(L, 3) ? 0 : 3);
+    prowl_search_job_result(prowl_object(L, job), &found);
+    if (!prowl_path_copy(path, found)) return prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    return prowl_finish_path(L, job->frame, 2);
+}
+
+// Gives the zone at stack index `zone`, once the collector has heard of its index.
+static int push_prepared_zone(lua_State *L, int zone, ProwlStatus status) {
+    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
+    prowl_report_memory(L, lua_touserdata(L, zone));
+    lua_pushvalue(L, zone);
+    return 1;
+}
+
+static const ProwlBox *read_zone_request(lua_State *L, ProwlPurpose purpose, ProwlRequest *request) {
+    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    prowl_read_request(&arguments, zone, purpose, request);
+    return zone;
+}
+
+static int zone_prepare(lua_State *L) {
+    ProwlRequest request;
+    const ProwlBox *zone = read_zone_request(L, PROWL_FOR_PREPARE, &request);
+    return push_prepared_zone(L, 1, prowl_zone_prepare(prowl_object(L, zone), &request.options, request.background));
+}
+
+static int zone_sync(lua_State *L) {
+    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
+    prowl_no_arguments(L);
+    return push_prepared_zone(L, 1, prowl_zone_sync(zone->object));
+}
+
+static int zone_is_prepared(lua_State *L) {
+    ProwlRequest request;
+    const ProwlBox *zone = read_zone_request(L, PROWL_FOR_INDEX, &request);
+    bool prepared = false;
+    double progress = 0;
+    ProwlStatus status = prowl_zone_preparedness(prowl_object(L, zone), &request.options, &prepared, &progress);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
+    lua_pushboolean(L, prepared);
+    lua_pushnumber(L, progress);
+    return 2;
+}
+
+static int zone_start_prepare(lua_State *L) {
+    ProwlRequest request;
+    const ProwlBox *zone = read_zone_request(L, PROWL_FOR_INDEX, &request);
+    ProwlBox *job = push_job(L, &PREPARATION_TYPE, zone);
+    job->object = prowl_prepare_job_create(prowl_object(L, zone), &request.options);
+    return job->object ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+}
+
+static int preparation_step(lua_State *L) {
+    const ProwlBox *job = prowl_self(L, &PREPARATION_TYPE);
+    lua_pushboolean(L, prowl_prepare_job_step(job->object, prowl_read_budget(L)));
+    return 1;
+}
+
+static int preparation_progress(lua_State *L) {
+    const ProwlBox *job = prowl_self(L, &PREPARATION_TYPE);
+    prowl_no_arguments(L);
+    lua_pushnumber(L, prowl_prepare_job_progress(job->object));
+    return 1;
+}
+
+static int preparation_result(lua_State *L) {
+    const ProwlBox *job = prowl_self(L, &PREPARATION_TYPE);
+    prowl_no_arguments(L);
+    prowl_prepare_job_step(job->object, INT64_MAX);
+    ProwlStatus status = prowl_prepare_job_result(job->object);
+    prowl_push_kept(L, 1, "zone");
+    return push_prepared_zone(L, lua_gettop(L), status);
+}
+
+static void release_search(void *object) { prowl_search_job_destroy(object); }
+static size_t search_bytes(const void *object) { return prowl_search_job_bytes(object); }
+static void release_preparation(void *object) { prowl_prepare_job_destroy(object); }
+
+static const luaL_Reg SEARCH_METHODS[] = {
+    {"step", search_step},
+    {"progress", search_progress},
+    {"result", search_result},
+    {NULL, NULL},
+};
+
+static const luaL_Reg PREPARATION_METHODS[] = {
+    {"step", preparation_step},
+    {"progress", preparation_progress},
+    {"result", preparation_result},
+    {NULL, NULL},
+};
+
+static const ProwlType SEARCH_TYPE = {
+    .name = "Search",
+    .prefix = "job:",
+    .methods = SEARCH_METHODS,
+    .release = release_search,
+    .bytes = search_bytes,
+};
+
+static const ProwlType PREPARATION_TYPE = {
+    .name = "Preparation",
+    .prefix = "job:",
+    .methods = PREPARATION_METHODS,
+    .release = release_preparation,
+};
+
+void prowl_open_search_jobs(lua_State *L) {
+    static const luaL_Reg METHODS[] = {
+        {"start_search", zone_start_search},   {"prepare", zone_prepare},         {"sync", zone_sync},
+        {"start_prepare", zone_start_prepare}, {"is_prepared", zone_is_prepared}, {NULL, NULL},
+    };
+    prowl_register_type(L, &SEARCH_TYPE);
+    prowl_register_type(L, &PREPARATION_TYPE);
+    prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
+}

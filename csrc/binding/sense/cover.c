@@ -1,0 +1,76 @@
+// zone:find_cover.
+#include "prowl/cover.h"
+
+#include "binding/fog/fog.h"
+#include "binding/module.h"
+#include "binding/nav/zone.h"
+#include "binding/path.h"
+#include "binding/results.h"
+#include "prowl/fog.h"
+
+enum { NEARBY_TAKEN = 128, MOST_TAKEN = 1 << 16 };
+enum { RANGE, SPACING, DISTANCE, TAKEN, APART, CLEARANCE, COSTS, FOG, INTO, KEY_COUNT };
+
+static bool fog_sees(void *fog, ProwlPoint eye, ProwlPoint point) { return prowl_fog_line_of_sight(fog, eye, point); }
+
+static int32_t count_points(lua_State *L, int list, const char *name, int32_t most) {
+    int32_t count = prowl_read_list(L, list, name);
+    if (count > most) prowl_raise(L, "'%s' may hold at most %d points, got %d", name, (int)most, (int)count);
+    return count;
+}
+
+static void read_points(lua_State *L, int list, const char *name, ProwlFrame frame, ProwlPoint *points, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        lua_rawgeti(L, list, i + 1);
+        points[i] = prowl_read_point(L, lua_gettop(L), name, frame);
+        lua_pop(L, 1);
+    }
+}
+
+static int zone_find_cover(lua_State *L) {
+    static const char *const KEYS[] = {"range",     "spacing", "distance", "taken", "apart",
+                                       "clearance", "costs",   "fog",      "into",  NULL};
+    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
+    int list = prowl_next(&arguments);
+    ProwlPoint threats[PROWL_MAX_THREATS];
+    ProwlCoverQuery query = {.threats = threats, .threat_count = count_points(L, list, "threats", PROWL_MAX_THREATS)};
+    read_points(L, list, "threats", zone->frame, threats, query.threat_count);
+    int found[KEY_COUNT];
+    prowl_read_options(L, prowl_next(&arguments), "options", KEYS, found);
+    prowl_end_arguments(&arguments);
+
+    query.range = prowl_number_or(L, found[RANGE], "range", PROWL_POSITIVE, PROWL_MAX_COORDINATE);
+    query.spacing = prowl_number_or(L, found[SPACING], "spacing", PROWL_POSITIVE, 0);
+    query.distance = prowl_number_or(L, found[DISTANCE], "distance", PROWL_NOT_NEGATIVE, 0);
+    query.clearance = prowl_number_or(L, found[CLEARANCE], "clearance", PROWL_NOT_NEGATIVE, 0);
+    ProwlPoint nearby[NEARBY_TAKEN];
+    if (found[TAKEN]) {
+        query.apart = prowl_read_number(L, found[APART], "apart", PROWL_NOT_NEGATIVE);
+        int32_t count = count_points(L, found[TAKEN], "taken", MOST_TAKEN);
+        ProwlPoint *taken = count <= NEARBY_TAKEN ? nearby : lua_newuserdata(L, (size_t)count * sizeof *taken);
+        read_points(L, found[TAKEN], "taken", zone->frame, taken, count);
+        query.taken = taken;
+        query.taken_count = count;
+    }
+    ProwlCosts costs;
+    prowl_read_costs(L, found[COSTS], zone, &costs);
+    query.costs = &costs;
+    const ProwlBox *fog = found[FOG] ? prowl_read_box(L, found[FOG], "fog", &PROWL_FOG_TYPE) : NULL;
+
+    ProwlPath *path = prowl_begin_path(L, found[INTO]);
+    query.sees = fog ? fog_sees : NULL;
+    query.context = fog ? prowl_object(L, fog) : NULL;
+    ProwlStatus status = prowl_zone_find_cover(prowl_object(L, zone), from, &query, path);
+    if (status == PROWL_OK) return prowl_finish_path(L, zone->frame, 1);
+    if (status != PROWL_UNREACHABLE) return prowl_push_failure(L, status, NULL);
+    lua_pushnil(L);
+    lua_pushliteral(L, "no_cover");
+    return 2;
+}
+
+void prowl_open_cover(lua_State *L) {
+    static const luaL_Reg METHODS[] = {{"find_cover", zone_find_cover}, {NULL, NULL}};
+    prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
+}

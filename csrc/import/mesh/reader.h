@@ -1,0 +1,91 @@
+// What the readers of mesh files share. Each adds a file's faces to a soup, in the file's own axes and units: a
+// point's x, y and height are the file's x, y and z. Every corner names a point, and every point is within range.
+#ifndef PROWL_FORMATS_READER_H
+#define PROWL_FORMATS_READER_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include "import/mesh/polygon.h"
+#include "nav/mesh/build.h"
+#include "prowl/formats.h"
+
+#include <cjson/cJSON.h>
+
+enum { PROWL_MAX_FILE_POINTS = 1 << 24, PROWL_MAX_FILE_CORNERS = 3 << 24 };
+
+// What a saved zone has under "format".
+#define PROWL_SAVED_FORMAT "prowl.zone"
+
+typedef struct {
+    const ProwlDecodeOptions *options;
+    ProwlError *error;
+    ProwlSoup soup;
+
+    // What the file says of itself.
+    ProwlFrame frame;
+    double inset; // negative where it says nothing
+    double step;
+    bool is_navmesh; // the format holds nothing else
+    bool is_single;  // its vertices were worked out in single precision, so seams are only that tight
+
+    bool found_node;
+    char names[200]; // of the first objects, for a message
+} ProwlMeshFile;
+
+#define prowl_refuse_file(file, ...) prowl_fail((file)->error, PROWL_BAD_DATA, __VA_ARGS__)
+
+// Puts a place, such as a line or a key, before the message of a fault in the data. Gives `status`.
+ProwlStatus prowl_file_blame(ProwlMeshFile *file, ProwlStatus status, const char *format, ...) PROWL_PRINTF(3);
+
+ProwlStatus prowl_file_add_point(ProwlMeshFile *file, const double coordinates[3]);
+ProwlStatus prowl_file_add_corner(ProwlMeshFile *file, int32_t point);
+// Makes a face of the corners since the last one.
+ProwlStatus prowl_file_end_face(ProwlMeshFile *file, ProwlKind area);
+ProwlStatus prowl_file_add_triangle(ProwlMeshFile *file, int32_t a, int32_t b, int32_t c, ProwlKind area);
+ProwlStatus prowl_file_add_detailed(ProwlMeshFile *file, const ProwlDetailedPolygon *polygon);
+ProwlStatus prowl_file_add_kind(ProwlMeshFile *file, const char *name, ProwlKind *kind);
+
+// Whether the `node` option names this object. `name` may be NULL.
+bool prowl_file_picks(ProwlMeshFile *file, const char *name);
+
+// `text` is normalised, and is written over.
+ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text);
+// three.js format 3, PatrolJS and three-pathfinding zones, and positions with indices.
+ProwlStatus prowl_read_json_mesh(ProwlMeshFile *file, const cJSON *root);
+// A three.js BufferGeometry, or an Object with its geometries.
+ProwlStatus prowl_read_three(ProwlMeshFile *file, const cJSON *root);
+// `chunk` is a GLB's binary chunk, or NULL.
+ProwlStatus prowl_read_gltf(ProwlMeshFile *file, const cJSON *root, const uint8_t *chunk, size_t chunk_size);
+ProwlStatus prowl_read_glb(ProwlMeshFile *file, const uint8_t *bytes, size_t size);
+bool prowl_is_detour(const uint8_t *bytes, size_t size);
+ProwlStatus prowl_read_detour(ProwlMeshFile *file, const uint8_t *bytes, size_t size);
+
+ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *error);
+// Reads a file of any format. For a saved zone it reads nothing, and hands over the JSON in `saved`.
+ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size, cJSON **saved);
+// The zone's frame, by the options or else by the file.
+ProwlFrame prowl_file_frame(const ProwlMeshFile *file);
+// Applies the options: drops unused points, scales, and turns the file's axes into the core's. Heights are kept in 2D.
+ProwlStatus prowl_file_place(ProwlMeshFile *file);
+// Makes the zone, once the file is placed.
+ProwlStatus prowl_file_build(ProwlMeshFile *file, ProwlZone **zone);
+
+// Twice as long as the face's area is large.
+ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, int32_t count);
+
+static inline double prowl_normal_length(ProwlPoint normal) {
+    return sqrt(normal.x * normal.x + normal.y * normal.y + normal.height * normal.height);
+}
+
+static inline const char *prowl_frame_name(ProwlFrame frame) {
+    static const char *const NAMES[] = {"xy", "xz", "y_up", "z_up"};
+    return NAMES[frame];
+}
+
+static inline bool prowl_has_y_up(ProwlFrame frame) { return frame == PROWL_FRAME_Y_UP || frame == PROWL_FRAME_XZ; }
+
+static inline ProwlStatus prowl_refuse_key(ProwlMeshFile *file, const char *key, const char *wanted) {
+    return prowl_refuse_file(file, "'%s' must be %s", key, wanted);
+}
+
+#endif

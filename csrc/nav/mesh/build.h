@@ -1,0 +1,111 @@
+// From a soup to a mesh: weld, cut the faces, join the seams, and number the vertices and pieces.
+// Welding moves points only on the ground plane. Heights decide which edges are joined, so floors never merge.
+#ifndef PROWL_ZONE_BUILD_H
+#define PROWL_ZONE_BUILD_H
+
+#include "base/error.h"
+#include "base/random.h"
+#include "nav/mesh/locator.h"
+
+#include <string.h>
+
+// A place on the ground plane that any number of floors may share.
+typedef struct {
+    ProwlVector place;
+    double weld; // how far off another place may be and still count as this one
+} ProwlSpot;
+
+// A spot at one height.
+typedef struct {
+    int32_t spot;
+    double height;
+    double low, high; // how far upright faces lead down and up from it
+} ProwlNode;
+
+// A triangle that turns left.
+typedef struct {
+    int32_t node[3];
+    ProwlEdge twin[3];
+    int32_t face;
+    uint8_t walls; // a bit for each edge that must stay a wall
+    bool dropped;
+} ProwlDraftTriangle;
+
+typedef struct {
+    const ProwlSoup *soup;
+    double weld, rise; // what counts as the same place, and as the same height
+    double step;       // at least `rise`
+    PROWL_ARRAY(ProwlSpot) spots;
+    PROWL_ARRAY(ProwlNode) nodes;
+    ProwlIndices point_nodes; // for each of the soup's points; PROWL_NONE where no face uses it
+    PROWL_ARRAY(ProwlDraftTriangle) triangles;
+    ProwlRepairs repairs;
+} ProwlDraft;
+
+static inline bool prowl_is_in_range(ProwlPoint point) {
+    return fabs(point.x) <= PROWL_MAX_COORDINATE && fabs(point.y) <= PROWL_MAX_COORDINATE &&
+           fabs(point.height) <= PROWL_MAX_COORDINATE;
+}
+
+static inline int32_t prowl_face_start(const ProwlSoup *soup, int32_t face) {
+    return face > 0 ? soup->faces.items[face - 1].end : 0;
+}
+
+static inline const ProwlNode *prowl_draft_node(const ProwlDraft *draft, ProwlEdge edge) {
+    return &draft->nodes.items[draft->triangles.items[prowl_edge_triangle(edge)].node[prowl_edge_side(edge)]];
+}
+
+static inline ProwlVector prowl_draft_place(const ProwlDraft *draft, ProwlEdge edge) {
+    return draft->spots.items[prowl_draft_node(draft, edge)->spot].place;
+}
+
+static inline ProwlEdge *prowl_draft_twin(const ProwlDraft *draft, ProwlEdge edge) {
+    return &draft->triangles.items[prowl_edge_triangle(edge)].twin[prowl_edge_side(edge)];
+}
+
+// Whether an edge may be joined to another.
+static inline bool prowl_draft_is_open(const ProwlDraft *draft, ProwlEdge edge) {
+    const ProwlDraftTriangle *triangle = &draft->triangles.items[prowl_edge_triangle(edge)];
+    int side = prowl_edge_side(edge);
+    return !triangle->dropped && triangle->twin[side] == PROWL_NONE && !(triangle->walls >> side & 1);
+}
+
+static inline uint64_t prowl_hash_place(uint64_t seed, ProwlVector place) {
+    double coordinates[2] = {place.x + 0.0, place.y + 0.0}; // -0 becomes 0
+    uint64_t bits[2];
+    memcpy(bits, coordinates, sizeof bits);
+    return prowl_mix(prowl_mix(seed + bits[0]) + bits[1]);
+}
+
+// Something to sort, first by `major`, which is a small count, then by the other fields in turn.
+typedef struct {
+    int32_t major, minor;
+    double value;
+    int32_t item;
+} ProwlRecord;
+
+typedef PROWL_ARRAY(ProwlRecord) ProwlRecords;
+
+// False when memory runs out, as for every step below. Every `major` is below `limit`, and items differ.
+bool prowl_sort_records(ProwlRecords *records, int32_t limit);
+
+bool prowl_draft_weld(ProwlDraft *draft, double weld);
+bool prowl_draft_cut_faces(ProwlDraft *draft);
+// Drops repeated triangles and folded slivers.
+bool prowl_draft_prune(ProwlDraft *draft);
+// Sets every twin afresh.
+bool prowl_draft_join(ProwlDraft *draft);
+// Splits open edges where another open edge ends on them. Join again afterwards.
+bool prowl_draft_split_junctions(ProwlDraft *draft);
+
+ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
+                             ProwlRepairs *repairs, ProwlError *error);
+
+// Gives a vertex, whose slot exists, to every triangle in the fan at the start of `corner`.
+void prowl_mesh_number_fan(ProwlMesh *mesh, ProwlEdge corner, int32_t vertex, ProwlVector place);
+// The entry of a triangle in the mesh's index.
+ProwlEntry prowl_mesh_entry(const ProwlMesh *mesh, int32_t triangle);
+// Indexes every live triangle. `entries` is scratch with room for them all.
+bool prowl_mesh_index(ProwlMesh *mesh, ProwlEntries *entries);
+
+#endif

@@ -1,0 +1,224 @@
+// Finding where a point stands. Ties go by geometry, so an answer never depends on how triangles are numbered.
+#include "nav/mesh/locator.h"
+#include "nav/mesh/query.h"
+
+static ProwlPlace place_at(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+    return (ProwlPlace){prowl_lift(spot, prowl_mesh_height(mesh, triangle, spot)), triangle};
+}
+
+// The nearest point of a triangle's border, up to rounding, and the edge that it lies on.
+static ProwlVector nearest_on_border(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot, ProwlEdge *edge) {
+    ProwlVector nearest = spot;
+    double least = INFINITY;
+    for (int side = 0; side < 3; side++) {
+        ProwlVector a = prowl_corner(mesh, triangle, side), b = prowl_corner(mesh, triangle, (side + 1) % 3);
+        double share = prowl_nearest_share(a, b, spot);
+        ProwlVector candidate = share < 1 ? prowl_between(a, b, share) : b;
+        double squared = prowl_distance_squared(candidate, spot);
+        if (squared >= least) continue;
+        least = squared;
+        nearest = candidate;
+        *edge = prowl_edge(triangle, side);
+    }
+    return nearest;
+}
+
+ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+    if (prowl_triangle_holds(mesh, triangle, spot)) return place_at(mesh, triangle, spot);
+    ProwlEdge edge = prowl_edge(triangle, 0);
+    spot = nearest_on_border(mesh, triangle, spot, &edge);
+    if (prowl_triangle_holds(mesh, triangle, spot)) return place_at(mesh, triangle, spot);
+
+    // Rounding left it outside. Nudge it in across the edge; in a sharp corner, toward the centre.
+    ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
+    ProwlVector inward = prowl_left_of(prowl_normalize(prowl_subtract(b, a)));
+    double grain = (fabs(a.x) + fabs(a.y) + fabs(b.x) + fabs(b.y)) * 0x1p-54;
+    for (int doubling = 0; doubling < 4; doubling++) {
+        ProwlVector nudged = prowl_add(spot, prowl_scale(inward, grain * (1 << doubling)));
+        if (prowl_triangle_holds(mesh, triangle, nudged)) return place_at(mesh, triangle, nudged);
+    }
+    ProwlVector centre = prowl_triangle_centre(mesh, triangle);
+    ProwlVector corner = prowl_distance_squared(a, spot) < prowl_distance_squared(b, spot) ? a : b;
+    double share = 0x1p-52;
+    for (int doubling = 0; doubling <= 52; doubling++) {
+        ProwlVector nudged = prowl_between(spot, centre, share);
+        if (prowl_distance_squared(nudged, spot) > prowl_distance_squared(corner, spot)) break;
+        if (prowl_triangle_holds(mesh, triangle, nudged)) return place_at(mesh, triangle, nudged);
+        share *= 2;
+    }
+    return place_at(mesh, triangle, corner);
+}
+
+// Names the inside of a triangle, a seam, a wall or a vertex: whichever a spot lies in. -1 outside the triangle.
+static inline int64_t feature_at(const ProwlMesh *mesh, int32_t number, ProwlVector spot) {
+    const ProwlTriangle *triangle = &mesh->triangles.items[number];
+    int on = 0;
+    for (int side = 0; side < 3; side++) {
+        double turn = prowl_orient(prowl_corner(mesh, number, side), prowl_corner(mesh, number, (side + 1) % 3), spot);
+        if (turn < 0) return -1;
+        on |= (turn == 0) << side;
+    }
+    if (on == 0) return prowl_edge(number, 3);
+    if (on & (on - 1)) return ((int64_t)1 << 32) + (int64_t)4 * triangle->vertex[on == 3 ? 1 : on == 6 ? 2 : 0];
+    ProwlEdge edge = prowl_edge(number, on >> 1), twin = triangle->twin[on >> 1];
+    return twin > edge ? twin : edge;
+}
+
+bool prowl_mesh_same_place(const ProwlMesh *mesh, ProwlPlace a, ProwlPlace b) {
+    ProwlVector spot = prowl_ground(a.point);
+    return prowl_same_place(spot, prowl_ground(b.point)) &&
+           (a.triangle == b.triangle || feature_at(mesh, a.triangle, spot) == feature_at(mesh, b.triangle, spot));
+}
+
+bool prowl_mesh_recall(const ProwlMesh *mesh, ProwlPoint point, int32_t triangle, ProwlPlace *place) {
+    if (!prowl_triangle_is_live(mesh, triangle)) return false;
+    *place = prowl_mesh_place_in(mesh, triangle, prowl_ground(point));
+    double tolerance = mesh->tolerance;
+    return prowl_distance_squared(prowl_ground(place->point), prowl_ground(point)) <= tolerance * tolerance &&
+           (mesh->heights.count == 0 || fabs(place->point.height - point.height) <= 2 * tolerance);
+}
+
+static bool comes_first(const ProwlMesh *mesh, ProwlPlace a, ProwlPlace b) {
+    if (a.point.height != b.point.height) return a.point.height < b.point.height;
+    if (a.point.x != b.point.x) return a.point.x < b.point.x;
+    if (a.point.y != b.point.y) return a.point.y < b.point.y;
+    ProwlVector first = prowl_triangle_centre(mesh, a.triangle), second = prowl_triangle_centre(mesh, b.triangle);
+    return first.x != second.x ? first.x < second.x : first.y < second.y;
+}
+
+typedef struct {
+    const ProwlMesh *mesh;
+    ProwlPoint point;
+    ProwlPlace *places; // nearest in height first
+    int64_t features[PROWL_MAX_PLACES];
+    int count;
+    double limit;
+} Standing;
+
+static double gap_to(const Standing *standing, ProwlPlace place) {
+    return fabs(place.point.height - standing->point.height);
+}
+
+static bool is_better(const Standing *standing, ProwlPlace a, ProwlPlace b) {
+    double gap = gap_to(standing, a), other = gap_to(standing, b);
+    return gap != other ? gap < other : comes_first(standing->mesh, a, b);
+}
+
+static bool try_standing(void *context, int32_t triangle) {
+    Standing *standing = context;
+    const ProwlMesh *mesh = standing->mesh;
+    int64_t feature = feature_at(mesh, triangle, prowl_ground(standing->point));
+    if (feature < 0) return true;
+    ProwlPlace place = place_at(mesh, triangle, prowl_ground(standing->point)), *places = standing->places;
+    int hole = 0;
+    while (hole < standing->count && standing->features[hole] != feature) hole++;
+    if (hole == PROWL_MAX_PLACES) hole--;
+    if (hole < standing->count && !is_better(standing, place, places[hole])) return true;
+    if (hole == standing->count) standing->count++;
+    for (; hole > 0 && is_better(standing, place, places[hole - 1]); hole--) {
+        places[hole] = places[hole - 1];
+        standing->features[hole] = standing->features[hole - 1];
+    }
+    places[hole] = place;
+    standing->features[hole] = feature;
+    double gap = gap_to(standing, places[0]) + mesh->tolerance;
+    standing->limit = gap * gap;
+    return !((feature & 3) == 3 && (mesh->heights.count == 0 || gap_to(standing, place) == 0));
+}
+
+// The places exactly under or over a point, on the floor that is nearest in height.
+static int stand(const ProwlMesh *mesh, ProwlPoint point, ProwlPlace *places) {
+    Standing standing;
+    standing.mesh = mesh;
+    standing.point = point;
+    standing.places = places;
+    standing.count = 0;
+    standing.limit = INFINITY;
+    ProwlBounds bounds = {prowl_ground(point), prowl_ground(point)};
+    if (mesh->heights.count == 0) {
+        prowl_locator_overlap(mesh->locator, bounds, try_standing, &standing);
+    } else {
+        prowl_locator_near(mesh->locator, bounds, point, &standing.limit, try_standing, &standing);
+    }
+    int count = standing.count > 0;
+    for (int i = 1; i < standing.count; i++) {
+        if (fabs(places[i].point.height - places[0].point.height) <= mesh->tolerance) places[count++] = places[i];
+    }
+    return count;
+}
+
+typedef struct {
+    const ProwlMesh *mesh;
+    ProwlPoint point;
+    double reach, limit;
+    ProwlTriangleFilter *filter;
+    ProwlPlaceFilter *place_filter;
+    const void *context;
+    ProwlPlace best;
+} Nearing;
+
+static bool try_nearer(void *context, int32_t triangle) {
+    Nearing *nearing = context;
+    const ProwlMesh *mesh = nearing->mesh;
+    if (nearing->filter && !nearing->filter(nearing->context, &mesh->triangles.items[triangle])) return true;
+    ProwlPlace place = prowl_mesh_place_in(mesh, triangle, prowl_ground(nearing->point));
+    double squared = prowl_distance_squared(prowl_ground(place.point), prowl_ground(nearing->point));
+    if (squared > nearing->reach * nearing->reach) return true;
+    double rise = place.point.height - nearing->point.height;
+    squared += rise * rise;
+    bool is_nearer = nearing->best.triangle == PROWL_NONE || squared < nearing->limit ||
+                     (squared == nearing->limit && comes_first(mesh, place, nearing->best));
+    if (is_nearer && (!nearing->place_filter || nearing->place_filter(nearing->context, place))) {
+        nearing->best = place;
+        nearing->limit = squared;
+    }
+    return true;
+}
+
+static bool find_nearest(Nearing nearing, ProwlPlace *place) {
+    const ProwlMesh *mesh = nearing.mesh;
+    if (mesh->heights.count == 0) nearing.point.height = mesh->level;
+    nearing.reach = prowl_max(nearing.reach, mesh->tolerance);
+    nearing.limit = INFINITY;
+    nearing.best.triangle = PROWL_NONE;
+    ProwlVector spot = prowl_ground(nearing.point);
+    prowl_locator_near(mesh->locator, prowl_bounds_grown((ProwlBounds){spot, spot}, nearing.reach), nearing.point,
+                       &nearing.limit, try_nearer, &nearing);
+    if (nearing.best.triangle != PROWL_NONE) *place = nearing.best;
+    return nearing.best.triangle != PROWL_NONE;
+}
+
+bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlTriangleFilter *filter,
+                        const void *context, ProwlPlace *place) {
+    return find_nearest((Nearing){mesh, point, reach, .filter = filter, .context = context}, place);
+}
+
+bool prowl_mesh_nearest_place(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlaceFilter *filter,
+                              const void *context, ProwlPlace *place) {
+    return find_nearest((Nearing){mesh, point, reach, .place_filter = filter, .context = context}, place);
+}
+
+// A point just off the edge of its own floor must not drop to one far below.
+static bool finds_own_floor(const ProwlMesh *mesh, ProwlPoint point, double gap, double reach, ProwlPlace *place) {
+    return gap > 2 * reach && prowl_mesh_nearest(mesh, point, reach, NULL, NULL, place) &&
+           gap > 2 * (fabs(place->point.height - point.height) + reach);
+}
+
+int prowl_mesh_locate(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlace places[PROWL_MAX_PLACES]) {
+    int count = stand(mesh, point, places);
+    ProwlPlace beside;
+    if (count > 0) {
+        double gap = mesh->heights.count > 0 ? fabs(places[0].point.height - point.height) : 0;
+        if (!finds_own_floor(mesh, point, gap, mesh->tolerance, &beside) &&
+            !(reach > mesh->tolerance && finds_own_floor(mesh, point, gap, reach, &beside))) {
+            return count;
+        }
+    } else if (!prowl_mesh_nearest(mesh, point, reach, NULL, NULL, &beside)) {
+        return 0;
+    }
+    return stand(mesh, beside.point, places);
+}
+
+void prowl_mesh_visit(const ProwlMesh *mesh, ProwlBounds bounds, ProwlTriangleVisitor *visit, void *context) {
+    prowl_locator_overlap(mesh->locator, bounds, visit, context);
+}

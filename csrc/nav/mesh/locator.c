@@ -1,0 +1,291 @@
+// Building and changing the spatial index.
+#include "nav/mesh/locator.h"
+
+#include "base/random.h"
+
+static float round_down(double value) { return (float)(value - fabs(value) * 0x1p-22); }
+static float round_up(double value) { return (float)(value + fabs(value) * 0x1p-22); }
+
+ProwlEntry prowl_locator_entry(const ProwlLocator *locator, int32_t item, ProwlBounds bounds, double low, double high) {
+    ProwlPoint origin = locator->origin;
+    return (ProwlEntry){
+        {round_down(bounds.min.x - origin.x), round_down(bounds.min.y - origin.y), round_down(low - origin.height)},
+        {round_up(bounds.max.x - origin.x), round_up(bounds.max.y - origin.y), round_up(high - origin.height)},
+        item};
+}
+
+static ProwlEntry empty_entry(int32_t item) {
+    return (ProwlEntry){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, item};
+}
+
+static inline void include(ProwlEntry *box, const ProwlEntry *other) {
+    for (int axis = 0; axis < 3; axis++) {
+        box->min[axis] = other->min[axis] < box->min[axis] ? other->min[axis] : box->min[axis];
+        box->max[axis] = other->max[axis] > box->max[axis] ? other->max[axis] : box->max[axis];
+    }
+}
+
+static inline ProwlEntry entry_at(const ProwlBranch *node, int slot) {
+    return (ProwlEntry){{node->min[0][slot], node->min[1][slot], node->min[2][slot]},
+                        {node->max[0][slot], node->max[1][slot], node->max[2][slot]},
+                        node->child[slot]};
+}
+
+static inline void set_entry(ProwlBranch *node, int slot, ProwlEntry entry) {
+    for (int axis = 0; axis < 3; axis++) {
+        node->min[axis][slot] = entry.min[axis];
+        node->max[axis][slot] = entry.max[axis];
+    }
+    node->child[slot] = entry.item;
+}
+
+static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
+    const ProwlBranch *node = &locator->nodes.items[number];
+    ProwlEntry box = empty_entry(number);
+    for (int slot = 0; slot < node->count; slot++) {
+        ProwlEntry entry = entry_at(node, slot);
+        include(&box, &entry);
+    }
+    return box;
+}
+
+static void empty_node(ProwlBranch *node) {
+    node->count = 0;
+    for (int slot = 0; slot < PROWL_BRANCHES; slot++) set_entry(node, slot, empty_entry(PROWL_NONE));
+}
+
+// Room was reserved.
+static int32_t new_node(ProwlLocator *locator, int level) {
+    int32_t number = locator->free_count > 0 ? locator->first_free : locator->nodes.count++;
+    ProwlBranch *node = &locator->nodes.items[number];
+    if (locator->free_count > 0) {
+        locator->first_free = node->parent;
+        locator->free_count--;
+    }
+    node->parent = PROWL_NONE;
+    node->level = (int16_t)level;
+    empty_node(node);
+    return number;
+}
+
+static void adopt(ProwlLocator *locator, int32_t number, ProwlEntry entry) {
+    ProwlBranch *node = &locator->nodes.items[number];
+    set_entry(node, node->count++, entry);
+    *(node->level == 0 ? &locator->homes.items[entry.item] : &locator->nodes.items[entry.item].parent) = number;
+}
+
+static inline float middle(const ProwlEntry *entry, int axis) { return entry->min[axis] + entry->max[axis]; }
+
+static int widest_axis(const ProwlEntry *entries, int32_t count) {
+    int widest = 0;
+    float widest_spread = 0;
+    int32_t stride = count / 256 + 1;
+    for (int axis = 0; axis < 3; axis++) {
+        float least = INFINITY, most = -INFINITY;
+        for (int32_t i = 0; i < count; i += stride) {
+            float value = middle(&entries[i], axis);
+            least = value < least ? value : least;
+            most = value > most ? value : most;
+        }
+        if (most - least <= widest_spread) continue;
+        widest_spread = most - least;
+        widest = axis;
+    }
+    return widest;
+}
+
+// Puts first the `wanted` entries that lie lowest along the axis on which they spread most.
+static void divide(ProwlEntry *entries, int32_t count, int32_t wanted) {
+    int axis = widest_axis(entries, count);
+    ProwlRandom random = {(uint64_t)count};
+    for (int32_t first = 0, last = count - 1; first < last;) {
+        float pivot = middle(&entries[first + prowl_random_index(&random, last - first + 1)], axis);
+        int32_t low = first, high = last;
+        while (low <= high) {
+            while (middle(&entries[low], axis) < pivot) low++;
+            while (middle(&entries[high], axis) > pivot) high--;
+            if (low > high) break;
+            ProwlEntry held = entries[low];
+            entries[low++] = entries[high];
+            entries[high--] = held;
+        }
+        if (high < wanted) first = low;
+        if (wanted < low) last = high;
+    }
+}
+
+// Adds children that each hold `share` entries to a node. It recurses to the logarithm of the count.
+static void fill(ProwlLocator *locator, int32_t number, ProwlEntry *entries, int32_t count, int32_t share) {
+    if (share == 1) {
+        for (int32_t i = 0; i < count; i++) adopt(locator, number, entries[i]);
+    } else if (count <= share) {
+        int32_t child = new_node(locator, locator->nodes.items[number].level - 1);
+        fill(locator, child, entries, count, share / PROWL_BRANCHES);
+        adopt(locator, number, entry_around(locator, child));
+    } else {
+        int32_t half = ((count - 1) / share + 1) / 2 * share;
+        divide(entries, count, half);
+        fill(locator, number, entries, half, share);
+        fill(locator, number, entries + half, count - half, share);
+    }
+}
+
+static bool reserve_homes(ProwlLocator *locator, int32_t limit) {
+    if (!prowl_array_reserve(&locator->homes, limit)) return false;
+    while (locator->homes.count < limit) locator->homes.items[locator->homes.count++] = PROWL_NONE;
+    return true;
+}
+
+bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t limit) {
+    return prowl_array_reserve(&locator->nodes, count / (PROWL_BRANCHES - 1) + 2 * PROWL_LOCATOR_DEPTH) &&
+           reserve_homes(locator, limit);
+}
+
+bool prowl_locator_build(ProwlLocator *locator, ProwlEntries *entries, int32_t limit) {
+    if (!prowl_locator_reserve_build(locator, entries->count, limit)) return false;
+    int level = 0;
+    int32_t share = 1;
+    for (; (int64_t)share * PROWL_BRANCHES < entries->count; level++) share *= PROWL_BRANCHES;
+    locator->nodes.count = locator->free_count = 0;
+    locator->item_count = entries->count;
+    locator->root = new_node(locator, level);
+    fill(locator, locator->root, entries->items, entries->count, share);
+    return true;
+}
+
+static bool rebuild(ProwlLocator *locator) {
+    ProwlEntries entries = {0};
+    bool ready = true;
+    for (int32_t number = 0; number < locator->nodes.count; number++) {
+        const ProwlBranch *node = &locator->nodes.items[number];
+        for (int slot = 0; ready && node->level == 0 && slot < node->count; slot++) {
+            ready = prowl_array_push(&entries, entry_at(node, slot));
+        }
+    }
+    ready = ready && prowl_locator_build(locator, &entries, locator->homes.count);
+    prowl_array_free(&entries);
+    return ready;
+}
+
+bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit) {
+    // Removals leave nodes thin, and in the end a fresh tree is cheaper than going on.
+    int32_t used = locator->nodes.count - locator->free_count;
+    bool worn = used == 0 || used > locator->item_count / 2 + 64 ||
+                locator->nodes.items[locator->root].level > PROWL_LOCATOR_DEPTH - 4;
+    if (worn && !rebuild(locator)) return false;
+    // A node splits at most once for its first new child, and then once for every four.
+    int64_t splits = (int64_t)count * (locator->nodes.items[locator->root].level + 2);
+    int64_t most = (int64_t)used + used / 2 + count / 2 + PROWL_LOCATOR_DEPTH;
+    if (splits > most) splits = most;
+    return prowl_array_reserve(&locator->nodes, (int64_t)locator->nodes.count - locator->free_count + splits) &&
+           reserve_homes(locator, limit);
+}
+
+static float girth(const ProwlEntry *box) {
+    return (box->max[0] - box->min[0]) + (box->max[1] - box->min[1]) + (box->max[2] - box->min[2]);
+}
+
+// The branch that grows least by taking the entry; of those that need not grow, the smallest.
+static int best_branch(const ProwlBranch *node, const ProwlEntry *entry) {
+    int best = 0;
+    float least = INFINITY;
+    for (int slot = 0; slot < node->count; slot++) {
+        ProwlEntry box = entry_at(node, slot);
+        float before = girth(&box);
+        include(&box, entry);
+        float cost = girth(&box) - before + before / 16;
+        best = cost < least ? slot : best;
+        least = cost < least ? cost : least;
+    }
+    return best;
+}
+
+static int slot_of(const ProwlBranch *node, int32_t child) {
+    int slot = 0;
+    while (node->child[slot] != child) slot++;
+    return slot;
+}
+
+// Shares a full node's entries, and one more, with a new node.
+static int32_t split(ProwlLocator *locator, int32_t number, ProwlEntry extra) {
+    ProwlBranch *node = &locator->nodes.items[number];
+    ProwlEntry entries[PROWL_BRANCHES + 1] = {extra};
+    for (int slot = 0; slot < PROWL_BRANCHES; slot++) entries[slot + 1] = entry_at(node, slot);
+    divide(entries, PROWL_BRANCHES + 1, PROWL_BRANCHES / 2);
+    int32_t sibling = new_node(locator, node->level);
+    empty_node(node);
+    for (int i = 0; i <= PROWL_BRANCHES; i++) adopt(locator, i < PROWL_BRANCHES / 2 ? number : sibling, entries[i]);
+    return sibling;
+}
+
+void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
+    ProwlBranch *nodes = locator->nodes.items;
+    int32_t number = locator->root;
+    while (nodes[number].level > 0) {
+        int slot = best_branch(&nodes[number], &entry);
+        ProwlEntry box = entry_at(&nodes[number], slot);
+        include(&box, &entry);
+        set_entry(&nodes[number], slot, box);
+        number = box.item;
+    }
+    locator->item_count++;
+    while (nodes[number].count == PROWL_BRANCHES) {
+        int32_t sibling = split(locator, number, entry), parent = nodes[number].parent;
+        if (parent == PROWL_NONE) {
+            parent = locator->root = new_node(locator, nodes[number].level + 1);
+            adopt(locator, parent, entry_around(locator, number));
+        } else {
+            set_entry(&nodes[parent], slot_of(&nodes[parent], number), entry_around(locator, number));
+        }
+        entry = entry_around(locator, sibling);
+        number = parent;
+    }
+    adopt(locator, number, entry);
+}
+
+void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
+    ProwlBranch *nodes = locator->nodes.items;
+    int32_t number = locator->homes.items[item];
+    locator->item_count--;
+    for (int32_t child = item;;) {
+        ProwlBranch *node = &nodes[number];
+        int slot = slot_of(node, child);
+        set_entry(node, slot, entry_at(node, --node->count));
+        set_entry(node, node->count, empty_entry(PROWL_NONE));
+        if (node->count > 0) break;
+        if (number == locator->root) {
+            node->level = 0;
+            break;
+        }
+        child = number;
+        number = node->parent;
+        node->parent = locator->first_free;
+        locator->first_free = child;
+        locator->free_count++;
+    }
+    for (; number != locator->root; number = nodes[number].parent) {
+        ProwlBranch *parent = &nodes[nodes[number].parent];
+        set_entry(parent, slot_of(parent, number), entry_around(locator, number));
+    }
+}
+
+bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator) {
+    *copy = (ProwlLocator){.origin = locator->origin,
+                           .root = locator->root,
+                           .first_free = locator->first_free,
+                           .free_count = locator->free_count,
+                           .item_count = locator->item_count};
+    if (prowl_array_copy(&copy->nodes, &locator->nodes) && prowl_array_copy(&copy->homes, &locator->homes)) return true;
+    prowl_locator_free(copy);
+    return false;
+}
+
+size_t prowl_locator_bytes(const ProwlLocator *locator) {
+    return prowl_array_bytes(&locator->nodes) + prowl_array_bytes(&locator->homes);
+}
+
+void prowl_locator_free(ProwlLocator *locator) {
+    prowl_array_free(&locator->nodes);
+    prowl_array_free(&locator->homes);
+    *locator = (ProwlLocator){0};
+}

@@ -1,0 +1,80 @@
+// A mesh's memory, index and heights.
+#include "nav/mesh/build.h"
+
+bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh) {
+    *copy = *mesh;
+    copy->vertices.items = NULL;
+    copy->vertex_edges.items = NULL;
+    copy->triangles.items = NULL;
+    copy->heights.items = NULL;
+    copy->vertices.capacity = copy->vertex_edges.capacity = copy->triangles.capacity = copy->heights.capacity = 0;
+    copy->locator = prowl_allocate(1, sizeof *copy->locator);
+    bool copied = copy->locator && prowl_locator_copy(copy->locator, mesh->locator) &&
+                  prowl_array_copy(&copy->vertices, &mesh->vertices) &&
+                  prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) &&
+                  prowl_array_copy(&copy->triangles, &mesh->triangles) &&
+                  prowl_array_copy(&copy->heights, &mesh->heights);
+    if (!copied) prowl_mesh_free(copy);
+    return copied;
+}
+
+void prowl_mesh_free(ProwlMesh *mesh) {
+    prowl_array_free(&mesh->vertices);
+    prowl_array_free(&mesh->vertex_edges);
+    prowl_array_free(&mesh->triangles);
+    prowl_array_free(&mesh->heights);
+    if (mesh->locator) prowl_locator_free(mesh->locator);
+    prowl_free(mesh->locator);
+    mesh->locator = NULL;
+}
+
+size_t prowl_mesh_bytes(const ProwlMesh *mesh) {
+    return prowl_array_bytes(&mesh->vertices) + prowl_array_bytes(&mesh->vertex_edges) +
+           prowl_array_bytes(&mesh->triangles) + prowl_array_bytes(&mesh->heights) +
+           (mesh->locator ? sizeof *mesh->locator + prowl_locator_bytes(mesh->locator) : 0);
+}
+
+void prowl_mesh_number_fan(ProwlMesh *mesh, ProwlEdge corner, int32_t vertex, ProwlVector place) {
+    ProwlEdge first = corner;
+    while (prowl_twin(mesh, first) != PROWL_NONE) {
+        first = prowl_next_edge(prowl_twin(mesh, first));
+        if (first == corner) break;
+    }
+    ProwlEdge edge = first;
+    do {
+        mesh->triangles.items[prowl_edge_triangle(edge)].vertex[prowl_edge_side(edge)] = vertex;
+        edge = prowl_edge_around(mesh, edge);
+    } while (edge != PROWL_NONE && edge != first);
+    mesh->vertices.items[vertex] = place;
+    mesh->vertex_edges.items[vertex] = first;
+}
+
+static double lowest(const double *at) { return prowl_min(at[0], prowl_min(at[1], at[2])); }
+static double highest(const double *at) { return prowl_max(at[0], prowl_max(at[1], at[2])); }
+
+double prowl_mesh_height(const ProwlMesh *mesh, int32_t triangle, ProwlVector place) {
+    if (mesh->heights.count == 0) return mesh->level;
+    const double *at = mesh->heights.items[triangle].at;
+    if (at[0] == at[1] && at[0] == at[2]) return at[0];
+    ProwlVector a = prowl_corner(mesh, triangle, 0), b = prowl_corner(mesh, triangle, 1);
+    ProwlVector c = prowl_corner(mesh, triangle, 2);
+    if (prowl_same_place(place, b)) return at[1];
+    if (prowl_same_place(place, c)) return at[2];
+    double rise = (at[1] - at[0]) * prowl_orient(a, place, c) + (at[2] - at[0]) * prowl_orient(a, b, place);
+    // A sliver's plane is ill defined, and must not throw a point off its floor.
+    return prowl_clamp(at[0] + rise / prowl_orient(a, b, c), lowest(at), highest(at));
+}
+
+ProwlEntry prowl_mesh_entry(const ProwlMesh *mesh, int32_t triangle) {
+    const double *at = mesh->heights.count > 0 ? mesh->heights.items[triangle].at : NULL;
+    return prowl_locator_entry(mesh->locator, triangle, prowl_triangle_bounds(mesh, triangle),
+                               at ? lowest(at) : mesh->level, at ? highest(at) : mesh->level);
+}
+
+bool prowl_mesh_index(ProwlMesh *mesh, ProwlEntries *entries) {
+    entries->count = 0;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        if (prowl_triangle_is_live(mesh, triangle)) entries->items[entries->count++] = prowl_mesh_entry(mesh, triangle);
+    }
+    return prowl_locator_build(mesh->locator, entries, mesh->triangles.count);
+}

@@ -1,0 +1,213 @@
+// Merging the points of a soup into spots and nodes.
+#include "nav/mesh/build.h"
+
+#include <stdlib.h>
+
+enum { SAMPLED_FACES = 255, SHORT_RUN = 16 };
+
+static const double SHARE_OF_EXTENT = 1e-5, SHARE_OF_USUAL_EDGE = 0.01, SHARE_OF_OWN_EDGE = 0.1;
+// Heights this far apart are different floors in metres and in pixels, however wide the level is.
+static const double LEAST_FLOOR_GAP = 0.01;
+
+static int compare_records(const void *first, const void *second) {
+    const ProwlRecord *a = first, *b = second;
+    if (a->minor != b->minor) return a->minor < b->minor ? -1 : 1;
+    if (a->value != b->value) return a->value < b->value ? -1 : 1;
+    return (a->item > b->item) - (a->item < b->item);
+}
+
+static void sort_run(ProwlRecord *run, int32_t count) {
+    if (count > SHORT_RUN) {
+        qsort(run, (size_t)count, sizeof *run, compare_records);
+        return;
+    }
+    for (int32_t i = 1; i < count; i++) {
+        ProwlRecord held = run[i];
+        int32_t hole = i;
+        for (; hole > 0 && compare_records(&run[hole - 1], &held) > 0; hole--) run[hole] = run[hole - 1];
+        run[hole] = held;
+    }
+}
+
+bool prowl_sort_records(ProwlRecords *records, int32_t limit) {
+    int32_t *ends = prowl_allocate_zeroed((size_t)limit + 1, sizeof *ends);
+    ProwlRecord *sorted = ends ? prowl_allocate_zeroed((size_t)records->count, sizeof *sorted) : NULL;
+    if (sorted) {
+        for (int32_t i = 0; i < records->count; i++) ends[records->items[i].major + 1]++;
+        for (int32_t major = 1; major < limit; major++) ends[major] += ends[major - 1];
+        for (int32_t i = 0; i < records->count; i++) sorted[ends[records->items[i].major]++] = records->items[i];
+        for (int32_t major = 0, start = 0; major < limit; start = ends[major++]) {
+            sort_run(sorted + start, ends[major] - start);
+        }
+        prowl_free(records->items);
+        records->items = sorted;
+        records->capacity = records->count;
+    }
+    prowl_free(ends);
+    return sorted != NULL;
+}
+
+// Makes a spot of each place that a face uses, and leaves its number in `point_nodes`.
+static bool gather_spots(ProwlDraft *draft) {
+    const ProwlSoup *soup = draft->soup;
+    size_t size = 16;
+    while (size < 2 * (size_t)soup->points.count) size *= 2;
+    if (!prowl_array_resize(&draft->point_nodes, soup->points.count) ||
+        !prowl_array_reserve(&draft->spots, soup->points.count)) {
+        return false;
+    }
+    int32_t *table = prowl_allocate_zeroed(size, sizeof *table); // spots, counted from 1
+    if (!table) return false;
+    for (int32_t point = 0; point < soup->points.count; point++) draft->point_nodes.items[point] = PROWL_NONE;
+    for (int32_t corner = 0; corner < prowl_face_start(soup, soup->faces.count); corner++) {
+        int32_t point = soup->corners.items[corner];
+        if (draft->point_nodes.items[point] != PROWL_NONE) continue;
+        ProwlVector place = prowl_ground(soup->points.items[point]);
+        size_t slot = (size_t)(prowl_hash_place(0, place) & (size - 1));
+        while (table[slot] && !prowl_same_place(draft->spots.items[table[slot] - 1].place, place)) {
+            slot = (slot + 1) & (size - 1);
+        }
+        if (!table[slot]) {
+            draft->spots.items[draft->spots.count++] = (ProwlSpot){place, 0};
+            table[slot] = draft->spots.count;
+        }
+        draft->point_nodes.items[point] = table[slot] - 1;
+    }
+    prowl_free(table);
+    return true;
+}
+
+static int32_t next_corner(const ProwlSoup *soup, int32_t face, int32_t corner) {
+    return corner + 1 < soup->faces.items[face].end ? corner + 1 : prowl_face_start(soup, face);
+}
+
+static double edge_length(const ProwlSoup *soup, int32_t face, int32_t corner) {
+    ProwlPoint a = soup->points.items[soup->corners.items[corner]];
+    ProwlPoint b = soup->points.items[soup->corners.items[next_corner(soup, face, corner)]];
+    double rise = b.height - a.height;
+    return sqrt(prowl_distance_squared(prowl_ground(a), prowl_ground(b)) + rise * rise);
+}
+
+// The median, over a sample of faces, of their shortest edges. Those below `noise` are meant to be points.
+static double usual_short_edge(const ProwlSoup *soup, double noise) {
+    ProwlRecord lengths[SAMPLED_FACES];
+    int32_t count = 0;
+    for (int32_t face = 0; face < soup->faces.count; face += soup->faces.count / SAMPLED_FACES + 1) {
+        double shortest = INFINITY;
+        for (int32_t corner = prowl_face_start(soup, face); corner < soup->faces.items[face].end; corner++) {
+            double length = edge_length(soup, face, corner);
+            if (length > noise && length < shortest) shortest = length;
+        }
+        lengths[count++] = (ProwlRecord){.value = shortest, .item = face};
+    }
+    sort_run(lengths, count);
+    return count > 0 ? lengths[count / 2].value : INFINITY;
+}
+
+// A share of the extent, but less where that would eat the mesh's own detail.
+static void choose_weld(ProwlDraft *draft) {
+    const ProwlSoup *soup = draft->soup;
+    ProwlBounds bounds = prowl_empty_bounds();
+    for (int32_t point = 0; point < soup->points.count; point++) {
+        if (draft->point_nodes.items[point] == PROWL_NONE) continue;
+        prowl_bounds_include(&bounds, prowl_ground(soup->points.items[point]));
+    }
+    double extent = prowl_max(prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y), 0);
+    draft->weld = prowl_min(SHARE_OF_EXTENT * extent, SHARE_OF_USUAL_EDGE * usual_short_edge(soup, extent * 1e-12));
+    draft->rise = prowl_min(draft->weld, LEAST_FLOOR_GAP);
+}
+
+static void spare_short_edges(ProwlDraft *draft) {
+    const ProwlSoup *soup = draft->soup;
+    for (int32_t face = 0, corner = 0; face < soup->faces.count; face++) {
+        for (; corner < soup->faces.items[face].end; corner++) {
+            double length = edge_length(soup, face, corner);
+            if (length < draft->weld * SHARE_OF_USUAL_EDGE) continue;
+            int32_t ends[2] = {corner, next_corner(soup, face, corner)};
+            for (int end = 0; end < 2; end++) {
+                ProwlSpot *spot = &draft->spots.items[draft->point_nodes.items[soup->corners.items[ends[end]]]];
+                spot->weld = prowl_min(spot->weld, length * SHARE_OF_OWN_EDGE);
+            }
+        }
+    }
+}
+
+typedef struct {
+    const ProwlSpot *spots;
+    int32_t *leaders;
+    int32_t leader;
+} Claim;
+
+static bool claim_spot(void *context, int32_t spot) {
+    const Claim *claim = context;
+    const ProwlSpot *a = &claim->spots[claim->leader], *b = &claim->spots[spot];
+    if (claim->leaders[spot] == PROWL_NONE && prowl_distance(a->place, b->place) <= prowl_min(a->weld, b->weld)) {
+        claim->leaders[spot] = claim->leader;
+    }
+    return true;
+}
+
+// Each spot in turn claims the free ones round it. Claims do not chain, so no point moves further than the weld.
+static bool merge_spots(ProwlDraft *draft) {
+    int32_t count = draft->spots.count;
+    if (count == 0 || draft->weld == 0) return true;
+    ProwlLocator locator = {.origin = prowl_lift(draft->spots.items[0].place, 0)};
+    ProwlEntries entries = {0};
+    Claim claim = {draft->spots.items, prowl_allocate((size_t)count, sizeof(int32_t)), 0};
+    bool ready = claim.leaders && prowl_array_resize(&entries, count);
+    for (int32_t spot = 0; ready && spot < count; spot++) {
+        ProwlVector place = claim.spots[spot].place;
+        entries.items[spot] = prowl_locator_entry(&locator, spot, (ProwlBounds){place, place}, 0, 0);
+        claim.leaders[spot] = PROWL_NONE;
+    }
+    ready = ready && prowl_locator_build(&locator, &entries, count);
+    for (; ready && claim.leader < count; claim.leader++) {
+        if (claim.leaders[claim.leader] != PROWL_NONE) continue;
+        ProwlSpot spot = claim.spots[claim.leader];
+        prowl_locator_overlap(&locator, prowl_bounds_grown((ProwlBounds){spot.place, spot.place}, spot.weld),
+                              claim_spot, &claim);
+    }
+    for (int32_t point = 0; ready && point < draft->point_nodes.count; point++) {
+        int32_t *spot = &draft->point_nodes.items[point];
+        if (*spot != PROWL_NONE) *spot = claim.leaders[*spot];
+    }
+    prowl_free(claim.leaders);
+    prowl_array_free(&entries);
+    prowl_locator_free(&locator);
+    return ready;
+}
+
+// Turns each point's spot into its node. The nodes of a spot are numbered from the lowest up.
+static bool gather_nodes(ProwlDraft *draft) {
+    ProwlRecords records = {0};
+    bool ready = prowl_array_reserve(&records, draft->point_nodes.count);
+    for (int32_t point = 0; ready && point < draft->point_nodes.count; point++) {
+        int32_t spot = draft->point_nodes.items[point];
+        if (spot == PROWL_NONE) continue;
+        records.items[records.count++] = (ProwlRecord){spot, 0, draft->soup->points.items[point].height, point};
+    }
+    ready = ready && prowl_sort_records(&records, draft->spots.count);
+    for (int32_t i = 0; ready && i < records.count; i++) {
+        ProwlRecord record = records.items[i];
+        const ProwlNode *last = i > 0 ? &prowl_array_last(&draft->nodes) : NULL;
+        if (last && last->spot == record.major && record.value - last->height <= draft->rise) {
+            draft->repairs.welded++;
+        } else {
+            ready =
+                prowl_array_push(&draft->nodes, (ProwlNode){record.major, record.value, record.value, record.value});
+        }
+        draft->point_nodes.items[record.item] = draft->nodes.count - 1;
+    }
+    prowl_array_free(&records);
+    return ready;
+}
+
+bool prowl_draft_weld(ProwlDraft *draft, double weld) {
+    if (!gather_spots(draft)) return false;
+    draft->weld = draft->rise = weld;
+    if (weld < 0) choose_weld(draft);
+    for (int32_t spot = 0; spot < draft->spots.count; spot++) draft->spots.items[spot].weld = draft->weld;
+    if (weld < 0) spare_short_edges(draft);
+    draft->step = prowl_max(draft->step, draft->rise);
+    return merge_spots(draft) && gather_nodes(draft);
+}

@@ -1,0 +1,111 @@
+// Making and freeing a zone.
+#include "nav/mesh/zone.h"
+
+#include "nav/mesh/view.h"
+
+ProwlZoneDefinition prowl_zone_defaults(void) {
+    return (ProwlZoneDefinition){.frame = PROWL_FRAME_Y_UP, .weld = -1, .inset = -1};
+}
+
+static ProwlStatus take_links(ProwlZone *zone, const ProwlSoup *soup, ProwlError *error) {
+    for (int32_t i = 0; i < soup->links.count; i++) {
+        ProwlSoupLink source = soup->links.items[i];
+        if (source.kind > soup->kinds.count) {
+            return prowl_fail(error, PROWL_BAD_DATA, "link %d has a kind that is not listed", (int)i + 1);
+        }
+        ProwlLinkDefinition link = {source.from,      source.to, source.cost, soup->kinds.names[source.kind],
+                                    source.both_ways, true};
+        ProwlHandle handle;
+        ProwlStatus status = prowl_zone_add_link(zone, &link, &handle, error);
+        if (status != PROWL_OK) return status == PROWL_BAD_ARGUMENT ? PROWL_BAD_DATA : status;
+    }
+    return PROWL_OK;
+}
+
+static ProwlStatus take_sight(ProwlZone *zone, const ProwlSoup *sight, ProwlError *error) {
+    zone->sight = prowl_allocate(1, sizeof *zone->sight);
+    if (!zone->sight) return prowl_out_of_memory(error);
+    ProwlRepairs repairs;
+    return prowl_mesh_build(zone->sight, sight, &(ProwlZoneDefinition){.exact = true}, &repairs, error);
+}
+
+static ProwlStatus fill(ProwlZone *zone, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
+                        ProwlError *error) {
+    ProwlStatus status = prowl_mesh_build(&zone->base, soup, definition, &zone->repairs, error);
+    if (status == PROWL_OK && definition->sight) status = take_sight(zone, definition->sight, error);
+    for (int number = 1; status == PROWL_OK && number <= soup->kinds.count; number++) {
+        ProwlKind kind = 0;
+        status = prowl_kinds_add(&zone->kinds, soup->kinds.names[number], &kind, error);
+    }
+    for (int32_t i = 0; i < zone->base.triangles.count; i++)
+        zone->ground_kinds[zone->base.triangles.items[i].area] = true;
+    zone->plain.mesh = zone->base; // shared until the first change
+    return status == PROWL_OK ? take_links(zone, soup, error) : status;
+}
+
+ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *definition, ProwlZone **zone,
+                              ProwlError *error) {
+    if (!(definition->inset <= PROWL_MAX_COORDINATE && definition->weld <= PROWL_MAX_COORDINATE)) {
+        return prowl_fail(error, PROWL_BAD_DATA, "the inset and the weld must be finite (within 1e15)");
+    }
+    ProwlZone *made = prowl_allocate_zeroed(1, sizeof *made);
+    if (!made) return prowl_out_of_memory(error);
+    made->references = 1;
+    made->frame = definition->frame;
+    made->inset_is_known = definition->inset >= 0;
+    made->inset = prowl_max(definition->inset, 0);
+    ProwlStatus status = fill(made, soup, definition, error);
+    if (status == PROWL_OK) {
+        *zone = made;
+    } else {
+        prowl_zone_release(made);
+    }
+    return status;
+}
+
+ProwlZone *prowl_zone_retain(ProwlZone *zone) {
+    zone->references++;
+    return zone;
+}
+
+void prowl_zone_release(ProwlZone *zone) {
+    if (!zone || --zone->references > 0) return;
+    prowl_detach(&zone->searcher);
+    prowl_zone_free_views(zone);
+    prowl_zone_free_members(zone);
+    prowl_workshop_free(zone->workshop);
+    prowl_mesh_free(&zone->base);
+    if (zone->sight) prowl_mesh_free(zone->sight);
+    prowl_free(zone->sight);
+    prowl_kinds_free(&zone->kinds);
+    prowl_array_free(&zone->groups);
+    prowl_array_free(&zone->flood.marks);
+    prowl_array_free(&zone->flood.heap);
+    prowl_array_free(&zone->base_areas);
+    prowl_free(zone);
+}
+
+size_t prowl_zone_bytes(const ProwlZone *zone) {
+    return sizeof *zone + prowl_mesh_bytes(&zone->base) + (zone->sight ? prowl_mesh_bytes(zone->sight) : 0) +
+           prowl_attached_bytes(&zone->searcher) + prowl_zone_view_bytes(zone) + prowl_zone_member_bytes(zone) +
+           prowl_workshop_bytes(zone->workshop) + prowl_array_bytes(&zone->groups) +
+           prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) +
+           prowl_array_bytes(&zone->base_areas);
+}
+
+double prowl_zone_default_snap(const ProwlZone *zone) {
+    ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
+    // A point in the corner of a room is further from the shrunken ground than the inset, by the root of two.
+    return prowl_max(1.5 * zone->inset, 1e-3 * prowl_max(size.x, size.y));
+}
+
+bool prowl_flood_begin(ProwlFlood *flood, int32_t count) {
+    if (!prowl_array_reserve(&flood->marks, count)) return false;
+    if (++flood->stamp == 0) {
+        flood->stamp = 1;
+        flood->marks.count = 0;
+    }
+    while (flood->marks.count < count) flood->marks.items[flood->marks.count++] = 0;
+    flood->heap.count = 0;
+    return true;
+}

@@ -1,0 +1,93 @@
+#include "nav/path/corners.h"
+
+#include "nav/mesh/query.h"
+
+#include <string.h>
+
+// Rounding cannot tell the ways through two corners apart when they are nearer than this share of the mesh's extent.
+// Such corners count as round, so that a path may arrive at them and leave in any direction.
+static const double CROWDED = 2e-8;
+
+// Counts the half turns that the fan passes, going left from its first wall.
+static void classify(ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex) {
+    ProwlEdge edge = mesh->vertex_edges.items[vertex];
+    corners->kinds.items[vertex] = PROWL_NO_CORNER;
+    if (prowl_twin(mesh, edge) != PROWL_NONE) return;
+
+    ProwlVector centre = mesh->vertices.items[vertex];
+    ProwlVector first = prowl_edge_end(mesh, edge);
+    int32_t *walls = corners->walls.items[vertex].walls;
+    walls[0] = prowl_edge_vertex(mesh, prowl_next_edge(edge));
+    ProwlCornerKind kind = PROWL_NO_CORNER;
+    double nearest = prowl_distance_squared(centre, first);
+    for (; edge != PROWL_NONE; edge = prowl_edge_around(mesh, edge)) {
+        walls[1] = prowl_edge_vertex(mesh, prowl_previous_edge(edge));
+        double side = prowl_orient(centre, first, mesh->vertices.items[walls[1]]);
+        if (kind == PROWL_NO_CORNER && side < 0) kind = PROWL_SHARP_CORNER;
+        if (kind == PROWL_SHARP_CORNER && side >= 0) kind = PROWL_ROUND_CORNER;
+        nearest = prowl_min(nearest, prowl_distance_squared(centre, mesh->vertices.items[walls[1]]));
+    }
+    bool is_crowded = nearest < CROWDED * CROWDED * prowl_distance_squared(mesh->bounds.min, mesh->bounds.max);
+    if (kind == PROWL_SHARP_CORNER && is_crowded) kind = PROWL_ROUND_CORNER;
+    corners->kinds.items[vertex] = (uint8_t)kind;
+}
+
+typedef struct {
+    ProwlCorners *corners;
+    const ProwlMesh *mesh;
+} Survey;
+
+static bool survey_triangle(void *context, int32_t triangle) {
+    const Survey *survey = context;
+    const ProwlTriangle *found = &survey->mesh->triangles.items[triangle];
+    survey->corners->areas[found->area / 64] |= (uint64_t)1 << (found->area % 64);
+    for (int side = 0; side < 3; side++) {
+        // Only from the ends of its fan, so that a large one is not walked over and over. Either end may be all that
+        // a change touches: it can renumber the far vertex of a wall.
+        int32_t vertex = found->vertex[side];
+        if (survey->mesh->vertex_edges.items[vertex] == prowl_edge(triangle, side) ||
+            found->twin[(side + 2) % 3] == PROWL_NONE) {
+            classify(survey->corners, survey->mesh, vertex);
+        }
+    }
+    return true;
+}
+
+bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const ProwlBounds *bounds) {
+    int32_t known = bounds ? corners->kinds.count : 0;
+    int32_t count = mesh->vertices.count;
+    if (!prowl_array_resize(&corners->walls, count) || !prowl_array_resize(&corners->kinds, count)) return false;
+    if (count > known) memset(corners->kinds.items + known, PROWL_NO_CORNER, (size_t)(count - known));
+
+    Survey survey = {corners, mesh};
+    if (bounds) {
+        prowl_mesh_visit(mesh, *bounds, survey_triangle, &survey);
+        return true;
+    }
+    memset(corners->areas, 0, sizeof corners->areas);
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        if (mesh->triangles.items[triangle].piece != PROWL_NONE) survey_triangle(&survey, triangle);
+    }
+    return true;
+}
+
+size_t prowl_corners_bytes(const ProwlCorners *corners) {
+    return prowl_array_bytes(&corners->kinds) + prowl_array_bytes(&corners->walls);
+}
+
+void prowl_corners_free(ProwlCorners *corners) {
+    prowl_array_free(&corners->kinds);
+    prowl_array_free(&corners->walls);
+}
+
+uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
+                    ProwlVector direction) {
+    if (corners->kinds.items[vertex] != PROWL_SHARP_CORNER) return 0;
+    const ProwlVector *vertices = mesh->vertices.items;
+    ProwlVector wall = prowl_subtract(vertices[corners->walls.items[vertex].walls[wedge]], vertices[vertex]);
+    double along = prowl_dot(wall, direction);
+    double across = fabs(prowl_cross(wall, direction));
+    if (across == 0 && along == 0) return 0;
+    double half_turns = 0.5 - 0.5 * along / (fabs(along) + across);
+    return (uint16_t)(half_turns * (PROWL_ANY_BEND - 1));
+}

@@ -1,0 +1,57 @@
+// The places where a shortest path can turn: vertices at which the ground spans more than half a turn.
+// A path touches a corner along tangents, which lie in two wedges, one beside each wall. It arrives through one
+// wedge and leaves through the other. A port names a wedge: twice the node's number, plus 0 or 1.
+#ifndef PROWL_PATH_CORNERS_H
+#define PROWL_PATH_CORNERS_H
+
+#include "geometry/predicates.h"
+#include "nav/mesh/mesh.h"
+
+typedef enum {
+    PROWL_NO_CORNER,
+    PROWL_SHARP_CORNER,
+    PROWL_ROUND_CORNER, // open all round, as the tip of a wall without thickness is; it has only port 0
+} ProwlCornerKind;
+
+typedef struct {
+    int32_t walls[2]; // the far vertex of the wall that leaves, beside wedge 0, and of the one that arrives
+} ProwlCornerWalls;
+
+// One entry for each vertex of a mesh.
+typedef struct {
+    PROWL_ARRAY(uint8_t) kinds;
+    PROWL_ARRAY(ProwlCornerWalls) walls;
+    uint64_t areas[PROWL_MAX_KINDS / 64]; // a bit for each kind of area that the mesh has, or once had
+} ProwlCorners;
+
+// Looks again at the mesh within `bounds`, or everywhere if that is NULL. False when memory runs out.
+bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const ProwlBounds *bounds);
+size_t prowl_corners_bytes(const ProwlCorners *corners);
+void prowl_corners_free(ProwlCorners *corners);
+
+// The wedge of a corner in which `other` lies, or PROWL_NONE if the line to it is no tangent.
+static inline int prowl_wedge_toward(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex,
+                                     ProwlVector other) {
+    if (corners->kinds.items[vertex] == PROWL_ROUND_CORNER) return 0;
+    const ProwlVector *vertices = mesh->vertices.items;
+    const int32_t *walls = corners->walls.items[vertex].walls;
+    double first = prowl_orient(vertices[vertex], vertices[walls[0]], other);
+    double second = prowl_orient(vertices[vertex], vertices[walls[1]], other);
+    int left = (first > 0) | (second > 0);
+    int right = (first < 0) | (second < 0);
+    return right - 2 * (left & right);
+}
+
+// The wedge through which a path leaves when it came through `wedge`, and the other way round.
+static inline int prowl_other_wedge(const ProwlCorners *corners, int32_t vertex, int wedge) {
+    return wedge ^ (corners->kinds.items[vertex] == PROWL_SHARP_CORNER);
+}
+
+enum { PROWL_ANY_BEND = UINT16_MAX };
+
+// How far a direction lies from the wall beside a wedge, on a scale that grows with the angle. A path is taut only if
+// it leaves no farther from the wall than straight on.
+uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
+                    ProwlVector direction);
+
+#endif
