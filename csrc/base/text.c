@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD, END_OF_FILE_MARK = 0x1A, MOST_SHOWN = 40 };
@@ -111,6 +113,16 @@ int prowl_text_shown(const char *word, size_t size) {
     int shown = MOST_SHOWN;
     while (shown > 0 && continues_character(word[shown])) shown--;
     return shown;
+}
+
+ProwlStatus prowl_blame(ProwlError *error, ProwlStatus status, const char *format, ...) {
+    if (status != PROWL_BAD_DATA || !error) return status;
+    char place[160];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(place, sizeof place, format, arguments);
+    va_end(arguments);
+    return prowl_fail(error, status, "%s: %s", place, error->message);
 }
 
 int prowl_hex_digit(char digit) {

@@ -2,7 +2,7 @@
 #ifndef PROWL_FORMATS_TEXT_H
 #define PROWL_FORMATS_TEXT_H
 
-#include "prowl/types.h"
+#include "base/error.h"
 
 enum { PROWL_MAX_FILE_BYTES = 1 << 29 };
 
@@ -15,6 +15,9 @@ void prowl_text_position(const char *text, const char *place, int *line, int *co
 
 // How many bytes of a word to show in a message: not too many, and no part of a character.
 int prowl_text_shown(const char *word, size_t size);
+
+// Puts a place, such as a line or a key, before the message of a fault in the data. Gives `status`.
+ProwlStatus prowl_blame(ProwlError *error, ProwlStatus status, const char *format, ...) PROWL_PRINTF(3);
 
 // The value of a hexadecimal digit, or -1.
 int prowl_hex_digit(char digit);

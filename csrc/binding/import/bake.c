@@ -1,7 +1,7 @@
 // A bake under way. prowl.zone.bake steps it from Lua, so that its progress callback may raise or yield.
 #include "base/threads.h"
 #include "binding/arguments.h"
-#include "binding/nav/zone_files.h"
+#include "binding/nav/zone_files_decode.h"
 #include "binding/results.h"
 #include "import/bake/baker.h"
 

@@ -275,14 +275,11 @@ void prowl_bake_free(ProwlBake *bake) {
 ProwlStatus prowl_level_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlSoup *level,
                                ProwlFrame *frame, ProwlError *error) {
     ProwlMeshFile file = prowl_empty_file(options, error);
-    cJSON *saved = NULL;
-    ProwlStatus status = prowl_file_read(&file, bytes, size, &saved);
-    if (saved) status = prowl_refuse_file(&file, "this is a saved zone, which needs no baking; use prowl.zone.load");
+    ProwlStatus status = prowl_file_read(&file, bytes, size);
     if (status == PROWL_OK) status = prowl_file_place(&file);
     if (status == PROWL_OK && prowl_frame_dimensions(file.frame) != 3) {
         status = prowl_refuse_file(&file, "this is a 2D mesh, which needs no baking; use prowl.zone.load");
     }
-    cJSON_Delete(saved);
     if (status != PROWL_OK) prowl_soup_free(&file.soup);
     *level = file.soup;
     *frame = file.frame;

@@ -1,24 +1,12 @@
 // From a file's faces to a zone: the user's options, and the checks that the mesh is one to walk on.
 #include "base/vector.h"
-#include "nav/save/saved.h"
+#include "import/mesh/reader.h"
 
 #include <string.h>
 
 // A navmesh has next to no faces steeper than 80 degrees, and a level has its walls.
 #define STEEP_COSINE 0.17364817766693033
 #define MOST_STEEP_SHARE 0.05
-
-ProwlDecodeOptions prowl_decode_defaults(void) {
-    return (ProwlDecodeOptions){.scale = 1, .weld = -1, .inset = -1, .step = -1};
-}
-
-ProwlFrame prowl_file_frame(const ProwlMeshFile *file) {
-    const ProwlDecodeOptions *options = file->options;
-    bool y_up = options->up == PROWL_UP_UNSTATED ? prowl_has_y_up(file->frame) : options->up == PROWL_UP_Y;
-    int dimensions = options->dimensions ? options->dimensions : prowl_frame_dimensions(file->frame);
-    if (dimensions == 2) return y_up ? PROWL_FRAME_XZ : PROWL_FRAME_XY;
-    return y_up ? PROWL_FRAME_Y_UP : PROWL_FRAME_Z_UP;
-}
 
 static bool drop_unused_points(ProwlSoup *soup) {
     int32_t *numbers = prowl_allocate_zeroed((size_t)soup->points.count, sizeof *numbers), kept = 0;
@@ -45,7 +33,7 @@ static bool place_point(const ProwlMeshFile *file, ProwlPoint *point) {
 ProwlStatus prowl_file_place(ProwlMeshFile *file) {
     ProwlSoup *soup = &file->soup;
     if (!drop_unused_points(soup)) return prowl_out_of_memory(file->error);
-    file->frame = prowl_file_frame(file);
+    file->frame = prowl_decode_frame(file->options, file->frame);
     file->inset *= file->options->scale;
     file->step *= file->options->scale;
     bool in_range = file->inset <= PROWL_MAX_COORDINATE && file->step <= PROWL_MAX_COORDINATE;
@@ -131,15 +119,11 @@ static ProwlStatus make_zone(ProwlMeshFile *file, ProwlZone **zone) {
 
 ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
                               ProwlError *error) {
-    *zone = NULL;
-    if (!(options->scale > 0 && options->scale <= PROWL_MAX_COORDINATE)) {
-        return prowl_fail(error, PROWL_BAD_ARGUMENT, "'scale' must be positive and finite");
-    }
+    ProwlStatus status = prowl_zone_decode_saved(bytes, size, options, zone, error);
+    if (status != PROWL_OK || *zone) return status;
     ProwlMeshFile file = prowl_empty_file(options, error);
-    cJSON *saved = NULL;
-    ProwlStatus status = prowl_file_read(&file, bytes, size, &saved);
-    if (status == PROWL_OK) status = saved ? prowl_read_saved(&file, saved, zone) : make_zone(&file, zone);
-    cJSON_Delete(saved);
+    status = prowl_file_read(&file, bytes, size);
+    if (status == PROWL_OK) status = make_zone(&file, zone);
     prowl_soup_free(&file.soup);
     return status;
 }

@@ -1,21 +1,8 @@
 #include "import/mesh/reader.h"
 
-#include "base/text.h"
-
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-ProwlStatus prowl_file_blame(ProwlMeshFile *file, ProwlStatus status, const char *format, ...) {
-    if (status != PROWL_BAD_DATA || !file->error) return status;
-    char place[160];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(place, sizeof place, format, arguments);
-    va_end(arguments);
-    return prowl_refuse_file(file, "%s: %s", place, file->error->message);
-}
 
 ProwlStatus prowl_file_add_point(ProwlMeshFile *file, const double coordinates[3]) {
     for (int axis = 0; axis < 3; axis++) {

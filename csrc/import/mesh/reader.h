@@ -4,7 +4,7 @@
 #define PROWL_FORMATS_READER_H
 
 #include "base/array.h"
-#include "base/error.h"
+#include "base/text.h"
 #include "import/mesh/polygon.h"
 #include "nav/mesh/build.h"
 #include "prowl/formats.h"
@@ -12,9 +12,6 @@
 #include <cjson/cJSON.h>
 
 enum { PROWL_MAX_FILE_POINTS = 1 << 24, PROWL_MAX_FILE_CORNERS = 3 << 24 };
-
-// What a saved zone has under "format".
-#define PROWL_SAVED_FORMAT "prowl.zone"
 
 typedef struct {
     const ProwlDecodeOptions *options;
@@ -34,8 +31,7 @@ typedef struct {
 
 #define prowl_refuse_file(file, ...) prowl_fail((file)->error, PROWL_BAD_DATA, __VA_ARGS__)
 
-// Puts a place, such as a line or a key, before the message of a fault in the data. Gives `status`.
-ProwlStatus prowl_file_blame(ProwlMeshFile *file, ProwlStatus status, const char *format, ...) PROWL_PRINTF(3);
+#define prowl_file_blame(file, ...) prowl_blame((file)->error, __VA_ARGS__)
 
 ProwlStatus prowl_file_add_point(ProwlMeshFile *file, const double coordinates[3]);
 ProwlStatus prowl_file_add_corner(ProwlMeshFile *file, int32_t point);
@@ -61,10 +57,8 @@ bool prowl_is_detour(const uint8_t *bytes, size_t size);
 ProwlStatus prowl_read_detour(ProwlMeshFile *file, const uint8_t *bytes, size_t size);
 
 ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *error);
-// Reads a file of any format. For a saved zone it reads nothing, and hands over the JSON in `saved`.
-ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size, cJSON **saved);
-// The zone's frame, by the options or else by the file.
-ProwlFrame prowl_file_frame(const ProwlMeshFile *file);
+// Reads a file of any format.
+ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size);
 // Applies the options: drops unused points, scales, and turns the file's axes into the core's. Heights are kept in 2D.
 ProwlStatus prowl_file_place(ProwlMeshFile *file);
 // Makes the zone, once the file is placed.
@@ -76,13 +70,6 @@ ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, i
 static inline double prowl_normal_length(ProwlPoint normal) {
     return sqrt(normal.x * normal.x + normal.y * normal.y + normal.height * normal.height);
 }
-
-static inline const char *prowl_frame_name(ProwlFrame frame) {
-    static const char *const NAMES[] = {"xy", "xz", "y_up", "z_up"};
-    return NAMES[frame];
-}
-
-static inline bool prowl_has_y_up(ProwlFrame frame) { return frame == PROWL_FRAME_Y_UP || frame == PROWL_FRAME_XZ; }
 
 static inline ProwlStatus prowl_refuse_key(ProwlMeshFile *file, const char *key, const char *wanted) {
     return prowl_refuse_file(file, "'%s' must be %s", key, wanted);

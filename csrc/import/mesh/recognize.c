@@ -42,6 +42,9 @@ static ProwlStatus refuse_foreign(ProwlMeshFile *file, const void *bytes, size_t
 }
 
 static ProwlStatus read_json(ProwlMeshFile *file, const cJSON *root) {
+    if (prowl_json_is(root, "format", PROWL_SAVED_FORMAT)) {
+        return prowl_refuse_file(file, "this is a saved zone, which needs no baking; use prowl.zone.load");
+    }
     if (prowl_json_get(root, "asset")) return prowl_read_gltf(file, root, NULL, 0);
     if (prowl_json_get(root, "tilewidth")) {
         return prowl_refuse_file(file, "this is from Tiled; read a map with prowl.zone.from_tiled");
@@ -54,7 +57,7 @@ static ProwlStatus read_json(ProwlMeshFile *file, const cJSON *root) {
     return is_three && !has_points ? prowl_read_three(file, root) : prowl_read_json_mesh(file, root);
 }
 
-static ProwlStatus read_text(ProwlMeshFile *file, char *text, cJSON **saved) {
+static ProwlStatus read_text(ProwlMeshFile *file, char *text) {
     const char *start = text + strspn(text, " \t\n");
     if (!*start) return prowl_refuse_file(file, "the file is empty");
     ProwlStatus status = refuse_foreign(file, start, strlen(start));
@@ -66,22 +69,18 @@ static ProwlStatus read_text(ProwlMeshFile *file, char *text, cJSON **saved) {
     if (!is_json) return prowl_read_obj(file, text);
     cJSON *root = NULL;
     status = prowl_json_parse_text(text, &root, file->error);
-    if (status == PROWL_OK && prowl_json_is(root, "format", PROWL_SAVED_FORMAT)) {
-        *saved = root;
-        return PROWL_OK;
-    }
     if (status == PROWL_OK) status = read_json(file, root);
     cJSON_Delete(root);
     return status;
 }
 
-static ProwlStatus read_any(ProwlMeshFile *file, const void *bytes, size_t size, cJSON **saved) {
+static ProwlStatus read_any(ProwlMeshFile *file, const void *bytes, size_t size) {
     if (size >= 4 && memcmp(bytes, "glTF", 4) == 0) return prowl_read_glb(file, bytes, size);
     if (prowl_is_detour(bytes, size)) return prowl_read_detour(file, bytes, size);
     ProwlBytes text = {0};
     ProwlStatus status = refuse_foreign(file, bytes, size);
     if (status == PROWL_OK) status = prowl_text_normalize(bytes, size, &text, file->error);
-    if (status == PROWL_OK) status = read_text(file, (char *)text.data, saved);
+    if (status == PROWL_OK) status = read_text(file, (char *)text.data);
     prowl_bytes_free(&text);
     return status;
 }
@@ -90,16 +89,15 @@ ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *er
     return (ProwlMeshFile){.options = options, .error = error, .frame = PROWL_FRAME_Y_UP, .inset = -1};
 }
 
-ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size, cJSON **saved) {
-    *saved = NULL;
-    ProwlStatus status = read_any(file, bytes, size, saved);
+ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size) {
+    ProwlStatus status = read_any(file, bytes, size);
     if (status != PROWL_OK) return status;
     const char *node = file->options->node;
     if (node && !file->found_node) {
         return prowl_refuse_file(file, "no object is called \"%.60s\"; the file has %s", node,
                                  *file->names ? file->names : "no names");
     }
-    if (*saved || file->soup.faces.count > 0) return PROWL_OK;
+    if (file->soup.faces.count > 0) return PROWL_OK;
     if (node) return prowl_refuse_file(file, "the object \"%.60s\" has no faces", node);
     return prowl_refuse_file(file, "the mesh has no faces%s",
                              file->soup.points.count ? ", only vertices or lines" : "");

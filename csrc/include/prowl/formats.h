@@ -30,9 +30,32 @@ typedef struct {
 
 PROWL_API ProwlDecodeOptions prowl_decode_defaults(void);
 
-// Reads a navmesh file. A message gives the line or key and the cause; the caller knows the file's name.
+// What a saved zone has under "format".
+#define PROWL_SAVED_FORMAT "prowl.zone"
+
+static inline const char *prowl_frame_name(ProwlFrame frame) {
+    static const char *const NAMES[] = {"xy", "xz", "y_up", "z_up"};
+    return NAMES[frame];
+}
+
+static inline bool prowl_has_y_up(ProwlFrame frame) { return frame == PROWL_FRAME_Y_UP || frame == PROWL_FRAME_XZ; }
+
+// The frame of a zone read with these options, from a file that states the frame `stated`.
+static inline ProwlFrame prowl_decode_frame(const ProwlDecodeOptions *options, ProwlFrame stated) {
+    bool y_up = options->up == PROWL_UP_UNSTATED ? prowl_has_y_up(stated) : options->up == PROWL_UP_Y;
+    int dimensions = options->dimensions ? options->dimensions : prowl_frame_dimensions(stated);
+    if (dimensions == 2) return y_up ? PROWL_FRAME_XZ : PROWL_FRAME_XY;
+    return y_up ? PROWL_FRAME_Y_UP : PROWL_FRAME_Z_UP;
+}
+
+// Reads a navmesh file of any format. It needs the import part.
 PROWL_API ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options,
                                         ProwlZone **zone, ProwlError *error);
+
+// Reads a saved zone. Other content is no fault here: it gives PROWL_OK and no zone, and is for an importer to read.
+// A message gives the line or key and the cause; the caller knows the file's name.
+PROWL_API ProwlStatus prowl_zone_decode_saved(const void *bytes, size_t size, const ProwlDecodeOptions *options,
+                                              ProwlZone **zone, ProwlError *error);
 
 typedef enum { PROWL_FORMAT_JSON, PROWL_FORMAT_OBJ } ProwlFormat;
 

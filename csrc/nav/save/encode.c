@@ -128,7 +128,7 @@ static ProwlStatus write_rounded_with_index(ProwlWriter *writer, ProwlZone *zone
     ProwlDecodeOptions options = prowl_decode_defaults();
     ProwlZone *rounded = NULL;
     ProwlStatus status = draft.failed ? prowl_out_of_memory(error)
-                                      : prowl_zone_decode(draft.data, draft.size, &options, &rounded, error);
+                                      : prowl_zone_decode_saved(draft.data, draft.size, &options, &rounded, error);
     prowl_free(draft.data);
     if (status == PROWL_OK) write_json(writer, rounded, -1, true);
     prowl_zone_release(rounded);

@@ -229,7 +229,7 @@ static ProwlStatus read_link(Member *member, ProwlId id, ProwlError *error) {
 }
 
 static ProwlStatus read_member(Member *member, MemberReader *read, int64_t count) {
-    ProwlMeshFile *file = member->saved->file;
+    const ProwlSavedZone *saved = member->saved;
     ProwlId id = {PROWL_ID_TEXT, 0, prowl_json_text(member->json, "id")};
     if (!id.text) {
         int64_t most = (int64_t)PROWL_MAX_INTEGER;
@@ -239,8 +239,8 @@ static ProwlStatus read_member(Member *member, MemberReader *read, int64_t count
     int64_t order = 0;
     require(member, "order", prowl_json_integer(prowl_json_get(member->json, "order"), 0, count - 1, &order));
     member->slot = (int32_t)order;
-    ProwlStatus status = read(member, id, file->error);
-    if (member->bad_key) return prowl_refuse_file(file, "'%s' is missing or wrong", member->bad_key);
+    ProwlStatus status = read(member, id, saved->error);
+    if (member->bad_key) return prowl_refuse_saved(saved, "'%s' is missing or wrong", member->bad_key);
     return status == PROWL_BAD_ARGUMENT ? PROWL_BAD_DATA : status;
 }
 
@@ -252,20 +252,19 @@ ProwlStatus prowl_read_members(const ProwlSavedZone *saved, const cJSON *root, P
     int64_t count = 0;
     for (int list = 0; list < PROWL_COUNT(LISTS); list++) {
         const cJSON *items = prowl_json_get(root, LISTS[list].key);
-        if (items && !cJSON_IsArray(items)) return prowl_refuse_key(saved->file, LISTS[list].key, "a list");
+        if (items && !cJSON_IsArray(items)) return prowl_refuse_saved_key(saved, LISTS[list].key, "a list");
         count += cJSON_GetArraySize(items);
     }
-    if (count > PROWL_MAX_MEMBERS)
-        return prowl_refuse_file(saved->file, "past the limit of %d members", PROWL_MAX_MEMBERS);
+    if (count > PROWL_MAX_MEMBERS) return prowl_refuse_saved(saved, "past the limit of %d members", PROWL_MAX_MEMBERS);
     for (int list = 0; list < PROWL_COUNT(LISTS); list++) {
         const cJSON *item = prowl_json_first(prowl_json_get(root, LISTS[list].key));
         for (int position = 0; item; item = item->next, position++) {
             ProwlStatus status = read_member(&(Member){saved, zone, item}, LISTS[list].read, count);
-            if (status != PROWL_OK) return prowl_file_blame(saved->file, status, "%s[%d]", LISTS[list].key, position);
+            if (status != PROWL_OK) return prowl_blame(saved->error, status, "%s[%d]", LISTS[list].key, position);
         }
     }
     const cJSON *last = prowl_json_get(root, "last_id");
     if (!last || prowl_json_integer(last, 0, (int64_t)PROWL_MAX_INTEGER / 2, &zone->members.last_number))
         return PROWL_OK;
-    return prowl_refuse_key(saved->file, "last_id", "a whole number");
+    return prowl_refuse_saved_key(saved, "last_id", "a whole number");
 }

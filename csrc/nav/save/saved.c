@@ -2,7 +2,6 @@
 #include "nav/save/saved.h"
 
 #include "base/base64.h"
-#include "import/mesh/json_mesh.h"
 #include "prowl/search.h"
 
 #include <string.h>
@@ -20,7 +19,7 @@ bool prowl_take_point(const ProwlSavedZone *saved, const cJSON **item, ProwlPoin
         if (!prowl_take_length(saved, item, &coordinates[axis])) return false;
     }
     *point = prowl_point_from_coordinates(saved->frame, coordinates);
-    if (prowl_frame_dimensions(saved->file->frame) == 2) point->height = 0;
+    if (prowl_frame_dimensions(saved->zone_frame) == 2) point->height = 0;
     return true;
 }
 
@@ -39,63 +38,78 @@ static const cJSON *open_list(const cJSON *holder, const char *key) {
     return !list || cJSON_IsArray(list) ? prowl_json_first(list) : &NOT_A_LIST;
 }
 
-// Fills the file's soup.
-static ProwlStatus read_mesh(const ProwlSavedZone *saved, const cJSON *holder) {
-    ProwlMeshFile *file = saved->file;
+static ProwlStatus read_triangles(const ProwlSavedZone *saved, const cJSON *holder, ProwlSoup *soup) {
+    const cJSON *item = prowl_json_first(prowl_json_get(holder, "triangles"));
+    if (!cJSON_IsNumber(item)) return prowl_refuse_saved_key(saved, "triangles", "a list of numbers");
+    while (item) {
+        int32_t vertex = 0;
+        if (!take_integer(&item, soup->points.count - 1, &vertex)) {
+            return prowl_refuse_saved(saved, "triangles[%d]: there is no vertex %.17g among %d, which count from 0",
+                                      (int)soup->corners.count, item->valuedouble, (int)soup->points.count);
+        }
+        ProwlFace face = {soup->corners.count + 1, 0};
+        if (!prowl_array_push(&soup->corners, vertex) || (face.end % 3 == 0 && !prowl_array_push(&soup->faces, face))) {
+            return prowl_out_of_memory(saved->error);
+        }
+    }
+    if (soup->corners.count % 3 == 0) return PROWL_OK;
+    return prowl_refuse_saved(saved, "'triangles' must hold 3 numbers a triangle, but has %d",
+                              (int)soup->corners.count);
+}
+
+ProwlStatus prowl_read_saved_mesh(const ProwlSavedZone *saved, const cJSON *holder, ProwlSoup *soup) {
     for (const cJSON *item = open_list(holder, "vertices"); item;) {
         ProwlPoint point;
         if (!prowl_take_point(saved, &item, &point)) {
-            return prowl_refuse_file(file, "'vertices': vertex %d is not %d numbers within 1e15",
-                                     (int)file->soup.points.count, prowl_frame_dimensions(saved->frame));
+            return prowl_refuse_saved(saved, "'vertices': vertex %d is not %d numbers within 1e15",
+                                      (int)soup->points.count, prowl_frame_dimensions(saved->frame));
         }
-        if (!prowl_array_push(&file->soup.points, point)) return prowl_out_of_memory(file->error);
+        if (!prowl_array_push(&soup->points, point)) return prowl_out_of_memory(saved->error);
     }
-    const cJSON *triangles = prowl_json_get(holder, "triangles");
-    if (!cJSON_IsNumber(prowl_json_first(triangles))) return prowl_refuse_key(file, "triangles", "a list of numbers");
-    ProwlStatus status = prowl_read_json_faces(file, triangles, "triangles", 0);
+    ProwlStatus status = read_triangles(saved, holder, soup);
     for (const cJSON *item = open_list(holder, "walls"); item && status == PROWL_OK;) {
         int32_t corner = 0;
-        if (!take_integer(&item, file->soup.corners.count - 1, &corner)) {
-            return prowl_refuse_key(file, "walls", "a list of positions in 'triangles'");
+        if (!take_integer(&item, soup->corners.count - 1, &corner)) {
+            return prowl_refuse_saved_key(saved, "walls", "a list of positions in 'triangles'");
         }
-        if (!prowl_array_push(&file->soup.walls, corner)) return prowl_out_of_memory(file->error);
+        if (!prowl_array_push(&soup->walls, corner)) return prowl_out_of_memory(saved->error);
     }
     return status;
 }
 
 // `heights` stays NULL where there are no steps.
-static ProwlStatus read_steps(const ProwlSavedZone *saved, const cJSON *root, double **heights) {
-    ProwlMeshFile *file = saved->file;
-    const ProwlSoup *soup = &file->soup;
+static ProwlStatus read_steps(const ProwlSavedZone *saved, const cJSON *root, const ProwlSoup *soup, double **heights) {
     const cJSON *item = open_list(root, "steps");
-    if (!item || prowl_frame_dimensions(file->frame) == 2) return PROWL_OK;
+    if (!item || prowl_frame_dimensions(saved->zone_frame) == 2) return PROWL_OK;
     *heights = prowl_allocate((size_t)soup->corners.count, sizeof **heights);
-    if (!*heights) return prowl_out_of_memory(file->error);
+    if (!*heights) return prowl_out_of_memory(saved->error);
     for (int32_t i = 0; i < soup->corners.count; i++) (*heights)[i] = soup->points.items[soup->corners.items[i]].height;
     while (item) {
         int32_t corner = 0;
         if (!take_integer(&item, soup->corners.count - 1, &corner) ||
             !prowl_take_length(saved, &item, *heights + corner)) {
-            return prowl_refuse_key(file, "steps", "pairs of a position in 'triangles' and a height");
+            return prowl_refuse_saved_key(saved, "steps", "pairs of a position in 'triangles' and a height");
         }
     }
     return PROWL_OK;
 }
 
-static ProwlStatus read_kinds(ProwlMeshFile *file, const cJSON *root) {
-    ProwlSoup *soup = &file->soup;
+static ProwlStatus read_kinds(const ProwlSavedZone *saved, const cJSON *root, ProwlSoup *soup) {
     int count = 0;
     for (const cJSON *item = open_list(root, "kinds"); item; item = item->next) {
         ProwlKind kind = 0;
-        ProwlStatus status = cJSON_IsString(item) ? prowl_file_add_kind(file, item->valuestring, &kind) : PROWL_OK;
-        if (status != PROWL_OK) return prowl_file_blame(file, status, "kinds");
-        if (kind != ++count) return prowl_refuse_key(file, "kinds", "a list of different names");
+        ProwlStatus status =
+            cJSON_IsString(item) ? prowl_kinds_add(&soup->kinds, item->valuestring, &kind, saved->error) : PROWL_OK;
+        if (status == PROWL_BAD_ARGUMENT) status = PROWL_BAD_DATA;
+        if (status != PROWL_OK) return prowl_blame(saved->error, status, "kinds");
+        if (kind != ++count) return prowl_refuse_saved_key(saved, "kinds", "a list of different names");
     }
     int32_t face = 0;
     for (const cJSON *item = open_list(root, "triangle_kinds"); item;) {
         int32_t length = 0, kind = 0;
         if (!take_integer(&item, soup->faces.count - face, &length) || !take_integer(&item, count, &kind)) {
-            return prowl_refuse_key(file, "triangle_kinds", "pairs of a number of triangles and the number of a kind");
+            return prowl_refuse_saved_key(saved, "triangle_kinds",
+                                          "pairs of a number of triangles and the number of a kind");
         }
         while (length-- > 0) soup->faces.items[face++].area = (ProwlKind)kind;
     }
@@ -103,76 +117,104 @@ static ProwlStatus read_kinds(ProwlMeshFile *file, const cJSON *root) {
 }
 
 static ProwlStatus read_heading(ProwlSavedZone *saved, const cJSON *root) {
-    ProwlMeshFile *file = saved->file;
     int64_t version = 0;
     if (!prowl_json_integer(prowl_json_get(root, "version"), 1, INT32_MAX, &version)) {
-        return prowl_refuse_key(file, "version", "a whole number from 1");
+        return prowl_refuse_saved_key(saved, "version", "a whole number from 1");
     }
     if (version > PROWL_SAVED_VERSION) {
-        return prowl_refuse_file(file, "this zone was saved as version %d, and this Prowl reads up to %d; update Prowl",
-                                 (int)version, PROWL_SAVED_VERSION);
+        return prowl_refuse_saved(saved,
+                                  "this zone was saved as version %d, and this Prowl reads up to %d; update Prowl",
+                                  (int)version, PROWL_SAVED_VERSION);
     }
     int frame = PROWL_FRAME_XY;
     while (frame <= PROWL_FRAME_Z_UP && !prowl_json_is(root, "frame", prowl_frame_name((ProwlFrame)frame))) frame++;
-    if (frame > PROWL_FRAME_Z_UP) return prowl_refuse_key(file, "frame", "\"xy\", \"xz\", \"y_up\" or \"z_up\"");
-    file->frame = saved->frame = (ProwlFrame)frame;
-    file->frame = prowl_file_frame(file);
-    if (prowl_frame_dimensions(saved->frame) == 3 && prowl_has_y_up(saved->frame) != prowl_has_y_up(file->frame)) {
-        return prowl_refuse_file(file, "this zone was saved as %s; leave out 'up'", prowl_frame_name(saved->frame));
+    if (frame > PROWL_FRAME_Z_UP) return prowl_refuse_saved_key(saved, "frame", "\"xy\", \"xz\", \"y_up\" or \"z_up\"");
+    saved->frame = (ProwlFrame)frame;
+    saved->zone_frame = prowl_decode_frame(saved->options, saved->frame);
+    if (prowl_frame_dimensions(saved->frame) == 3 &&
+        prowl_has_y_up(saved->frame) != prowl_has_y_up(saved->zone_frame)) {
+        return prowl_refuse_saved(saved, "this zone was saved as %s; leave out 'up'", prowl_frame_name(saved->frame));
     }
     const cJSON *inset = cJSON_GetObjectItemCaseSensitive(root, "inset"); // null is no way to leave it out
-    if (inset && (!prowl_take_length(saved, &inset, &file->inset) || file->inset < 0)) {
-        return prowl_refuse_key(file, "inset", "a length");
+    if (inset && (!prowl_take_length(saved, &inset, &saved->inset) || saved->inset < 0)) {
+        return prowl_refuse_saved_key(saved, "inset", "a length");
     }
     return PROWL_OK;
 }
 
 static ProwlStatus read_ground(const ProwlSavedZone *saved, const cJSON *root, ProwlZone **zone) {
-    ProwlMeshFile *file = saved->file;
     const cJSON *sight_json = prowl_json_get(root, "sight");
-    ProwlStatus status = sight_json ? prowl_file_blame(file, read_mesh(saved, sight_json), "sight") : PROWL_OK;
-    ProwlSoup sight = file->soup;
-    file->soup = (ProwlSoup){0};
+    ProwlSoup soup = {0}, sight = {0};
+    ProwlStatus status =
+        sight_json ? prowl_blame(saved->error, prowl_read_saved_mesh(saved, sight_json, &sight), "sight") : PROWL_OK;
     double *heights = NULL;
-    if (status == PROWL_OK) status = read_mesh(saved, root);
-    if (status == PROWL_OK) status = read_steps(saved, root, &heights);
-    if (status == PROWL_OK) status = read_kinds(file, root);
+    if (status == PROWL_OK) status = prowl_read_saved_mesh(saved, root, &soup);
+    if (status == PROWL_OK) status = read_steps(saved, root, &soup, &heights);
+    if (status == PROWL_OK) status = read_kinds(saved, root, &soup);
     if (status == PROWL_OK) {
         ProwlZoneDefinition definition = prowl_zone_defaults();
-        definition.frame = file->frame;
-        definition.inset = file->options->inset >= 0 ? file->options->inset : file->inset;
+        definition.frame = saved->zone_frame;
+        definition.inset = saved->options->inset >= 0 ? saved->options->inset : saved->inset;
         definition.exact = true;
         definition.corner_heights = heights;
         definition.sight = sight_json ? &sight : NULL;
-        status = prowl_file_blame(file, prowl_zone_create(&file->soup, &definition, zone, file->error), "triangles");
+        status = prowl_blame(saved->error, prowl_zone_create(&soup, &definition, zone, saved->error), "triangles");
     }
     prowl_free(heights);
+    prowl_soup_free(&soup);
     prowl_soup_free(&sight);
     return status;
 }
 
-static ProwlStatus read_index(ProwlMeshFile *file, const char *text, ProwlZone *zone) {
+static ProwlStatus read_index(const ProwlSavedZone *saved, const char *text, ProwlZone *zone) {
     ProwlBytes bytes = {0};
-    ProwlStatus status = text ? prowl_base64_decode(text, strlen(text), &bytes, file->error)
-                              : prowl_refuse_file(file, "it is not a string");
-    if (status == PROWL_OK) status = prowl_zone_restore_index(zone, bytes.data, bytes.size, file->error);
+    ProwlStatus status = text ? prowl_base64_decode(text, strlen(text), &bytes, saved->error)
+                              : prowl_refuse_saved(saved, "it is not a string");
+    if (status == PROWL_OK) status = prowl_zone_restore_index(zone, bytes.data, bytes.size, saved->error);
     prowl_bytes_free(&bytes);
-    if (status != PROWL_BAD_DATA || !file->error) return status;
-    return prowl_refuse_file(file, "index: %s. Load the zone with index = false, and save it again",
-                             file->error->message);
+    if (status != PROWL_BAD_DATA || !saved->error) return status;
+    return prowl_refuse_saved(saved, "index: %s. Load the zone with index = false, and save it again",
+                              saved->error->message);
 }
 
-ProwlStatus prowl_read_saved(ProwlMeshFile *file, const cJSON *root, ProwlZone **zone) {
-    ProwlSavedZone saved = {.file = file, .scale = file->options->scale};
-    ProwlStatus status = read_heading(&saved, root);
-    if (status == PROWL_OK) status = read_ground(&saved, root, zone);
-    if (status == PROWL_OK && prowl_json_get(root, "index") && !file->options->skip_index && saved.scale == 1) {
-        status = read_index(file, prowl_json_text(root, "index"), *zone);
+static ProwlStatus read_zone(ProwlSavedZone *saved, const cJSON *root, ProwlZone **zone) {
+    const ProwlDecodeOptions *options = saved->options;
+    if (options->node) {
+        return prowl_refuse_saved(saved, "no object is called \"%.60s\"; the file has no names", options->node);
     }
-    if (status == PROWL_OK) status = prowl_read_members(&saved, root, *zone);
+    ProwlStatus status = read_heading(saved, root);
+    if (status == PROWL_OK) status = read_ground(saved, root, zone);
+    if (status == PROWL_OK && prowl_json_get(root, "index") && !options->skip_index && saved->scale == 1) {
+        status = read_index(saved, prowl_json_text(root, "index"), *zone);
+    }
+    if (status == PROWL_OK) status = prowl_read_members(saved, root, *zone);
     if (status != PROWL_OK) {
         prowl_zone_release(*zone);
         *zone = NULL;
     }
+    return status;
+}
+
+ProwlDecodeOptions prowl_decode_defaults(void) {
+    return (ProwlDecodeOptions){.scale = 1, .weld = -1, .inset = -1, .step = -1};
+}
+
+ProwlStatus prowl_zone_decode_saved(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
+                                    ProwlError *error) {
+    *zone = NULL;
+    if (!(options->scale > 0 && options->scale <= PROWL_MAX_COORDINATE)) {
+        return prowl_fail(error, PROWL_BAD_ARGUMENT, "'scale' must be positive and finite");
+    }
+    ProwlBytes text;
+    ProwlStatus status = prowl_text_normalize(bytes, size, &text, error);
+    if (status == PROWL_BAD_DATA && size <= PROWL_MAX_FILE_BYTES) return PROWL_OK; // not text
+    cJSON *root = NULL;
+    if (status == PROWL_OK && strstr((const char *)text.data, "\"" PROWL_SAVED_FORMAT "\"")) {
+        status = prowl_json_parse_text((const char *)text.data, &root, error);
+    }
+    prowl_bytes_free(&text);
+    ProwlSavedZone saved = {.options = options, .error = error, .scale = options->scale, .inset = -1};
+    if (prowl_json_is(root, "format", PROWL_SAVED_FORMAT)) status = read_zone(&saved, root, zone);
+    cJSON_Delete(root);
     return status;
 }

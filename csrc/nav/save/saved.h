@@ -4,8 +4,9 @@
 
 #include "base/json.h"
 #include "base/number.h"
-#include "import/mesh/reader.h"
+#include "base/text.h"
 #include "nav/mesh/zone.h"
+#include "prowl/formats.h"
 
 enum { PROWL_SAVED_VERSION = 1 };
 
@@ -41,12 +42,19 @@ void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone);
 
 // A saved zone being read.
 typedef struct {
-    ProwlMeshFile *file;
-    ProwlFrame frame; // as it was saved; the file's is the one asked for
+    const ProwlDecodeOptions *options;
+    ProwlError *error;
+    ProwlFrame frame;      // as it was saved
+    ProwlFrame zone_frame; // as it was asked for
     double scale;
+    double inset; // negative where it is not known
 } ProwlSavedZone;
 
-ProwlStatus prowl_read_saved(ProwlMeshFile *file, const cJSON *root, ProwlZone **zone);
+#define prowl_refuse_saved(saved, ...) prowl_fail((saved)->error, PROWL_BAD_DATA, __VA_ARGS__)
+#define prowl_refuse_saved_key(saved, key, wanted) prowl_refuse_saved(saved, "'%s' must be %s", key, wanted)
+
+// Appends the "vertices", "triangles" and "walls" of a JSON object to an empty soup, which the caller frees.
+ProwlStatus prowl_read_saved_mesh(const ProwlSavedZone *saved, const cJSON *holder, ProwlSoup *soup);
 // Reads a number, scales it, and moves on. False unless it is within range.
 bool prowl_take_length(const ProwlSavedZone *saved, const cJSON **item, double *length);
 // Likewise, two or three coordinates.

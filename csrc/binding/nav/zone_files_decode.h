@@ -1,6 +1,6 @@
 // What decoding and baking share.
-#ifndef PROWL_BINDING_ZONE_FILES_H
-#define PROWL_BINDING_ZONE_FILES_H
+#ifndef PROWL_BINDING_ZONE_DECODE_H
+#define PROWL_BINDING_ZONE_DECODE_H
 
 #include "binding/nav/zone.h"
 #include "prowl/formats.h"
@@ -20,6 +20,7 @@ int prowl_push_unread(lua_State *L, ProwlStatus status, const ProwlError *error,
 // Hands a zone to the empty box on top of the stack. Gives 1.
 int prowl_fill_zone_box(lua_State *L, ProwlBox *box, ProwlZone *zone);
 
+void prowl_open_zone_decode(lua_State *L);
 void prowl_open_zone_bake(lua_State *L);
 
 #endif
