@@ -7,9 +7,24 @@ VARIANT ?=
 CFLAGS ?= $(if $(filter -checked,$(VARIANT)),-O1,-O2) -g
 PKG_CONFIG ?= pkg-config
 
+# make PARTS="nav crowd" builds only those parts, and those that they need, in a folder of its own.
+ALL_PARTS := nav grid sense crowd fog import
+PARTS ?= $(ALL_PARTS)
+$(if $(filter-out $(ALL_PARTS),$(PARTS))$(if $(strip $(PARTS)),,none),$(error PARTS takes some of: $(ALL_PARTS)))
+NEEDS_sense := nav
+NEEDS_crowd := nav
+NEEDS_fog := nav grid sense
+NEEDS_import := nav grid
+BUILT_PARTS := $(filter $(PARTS) $(foreach part,$(PARTS),$(NEEDS_$(part))),$(ALL_PARTS))
+has = $(if $(filter-out $(BUILT_PARTS),$(1)),,yes)
+PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(BUILT_PARTS))))
+# Worlds need senses and crowds, and bring the sandbox for mods.
+RUNTIME_PARTS := $(BUILT_PARTS) $(if $(call has,sense crowd),mod)
+PART_DEFINES := $(addprefix -DPROWL_WITH_,$(shell echo $(sort $(BUILT_PARTS) $(RUNTIME_PARTS)) | tr a-z A-Z))
+
 LUA_NAME := $(notdir $(LUA))
-BUILD := build/$(LUA_NAME)$(VARIANT)
-CORE_BUILD := build/core$(VARIANT)
+BUILD := build/$(LUA_NAME)$(VARIANT)$(PARTS_SUFFIX)
+CORE_BUILD := build/core$(VARIANT)$(PARTS_SUFFIX)
 MODULE := $(BUILD)/prowl_core.so
 
 LUA_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags $(LUA_NAME) 2>/dev/null)
@@ -21,28 +36,33 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissin
   -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Fused multiply-add would break the exact predicates and make results differ between platforms.
 PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread $(WARNINGS) \
-  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) $(if $(filter -checked -asan -tsan -fuzz,$(VARIANT)),-DPROWL_ASSERTS)
+  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) $(PART_DEFINES) \
+  $(if $(filter -checked -asan -tsan -fuzz,$(VARIANT)),-DPROWL_ASSERTS)
 
 sources_in = $(wildcard $(1:%=csrc/%/*.c) $(1:%=csrc/%/*/*.c))
-BINDING_SOURCES := $(wildcard csrc/binding/*.c) $(call sources_in,$(addprefix binding/,nav grid sense crowd fog mod import))
-CORE_SOURCES := $(call sources_in,base geometry nav grid sense crowd fog import)
+BINDING_SOURCES := $(wildcard csrc/binding/*.c) $(call sources_in,$(addprefix binding/,$(RUNTIME_PARTS)))
+CORE_SOURCES := $(filter-out $(if $(call has,nav),,csrc/grid/zone%), \
+  $(call sources_in,base $(if $(call has,nav),geometry) $(RUNTIME_PARTS)))
 CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(CORE_BUILD)/%.o)
 BINDING_OBJECTS := $(BINDING_SOURCES:csrc/%.c=$(BUILD)/%.o)
+
+# make V=1 shows the commands.
+QUIET := $(if $(V),,@)
 
 .PHONY: all env demo clean
 .DELETE_ON_ERROR:
 all: $(MODULE)
 
 $(MODULE): $(CORE_OBJECTS) $(BINDING_OBJECTS)
-	$(CC) $(CFLAGS) $(LIBFLAG) -pthread $^ $(LDFLAGS) $(LIBRARIES) -lm -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(LIBFLAG) -pthread $^ $(LDFLAGS) $(LIBRARIES) -lm -o $@
 
 $(CORE_BUILD)/%.o: csrc/%.c | need-core
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) -MMD -MP -c $< -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/binding/%.o: csrc/binding/%.c | need-lua
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c $< -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c $< -o $@
 
 SEARCH_PATHS = LUA_PATH='$(CURDIR)/lua/?.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
 RUN_LUA = $(SEARCH_PATHS) $(LUA)
@@ -50,8 +70,10 @@ RUN_LUA = $(SEARCH_PATHS) $(LUA)
 env:
 	@printf '%s\n' "export LUA_PATH='$(CURDIR)/lua/?.lua;;'" "export LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'"
 
-demo: all
-	$(RUN_LUA) examples/demo.lua build/demo.svg
+demo: $(filter setup,$(MAKECMDGOALS))
+	@[ -f $(MODULE) ] || echo "Building Prowl, which takes about a minute"
+	@$(MAKE) -s --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN)) all
+	@$(RUN_LUA) examples/demo.lua build/demo.svg
 
 clean:
 	rm -rf build

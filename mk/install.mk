@@ -67,7 +67,7 @@ FORGET_ROCK = rm -rf build/*-rock
 
 rock-build:
 	$(FORGET_ROCK)
-	$(MAKE) --no-print-directory -j$(ROCK_JOBS) VARIANT=-rock all
+	$(MAKE) --no-print-directory -j$(ROCK_JOBS) VARIANT=-rock V=1 all
 
 rock-install:
 	$(MAKE) --no-print-directory VARIANT=-rock DESTDIR= install-lua

@@ -12,14 +12,17 @@ ANALYZER_NODES ?= 25000
 TIDY_COMMON = $(LUA_CFLAGS:-I%=-isystem %) $(TIDY_FLAGS) -fno-caret-diagnostics \
   -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
-.PHONY: lint lint-format lint-lua lint-types lint-c format
-lint: lint-format lint-lua lint-types lint-c
+.PHONY: lint lint-layers lint-format lint-lua lint-types lint-c format
+lint: lint-layers lint-format lint-lua lint-types lint-c
 
 need_linter = command -v $(1) >/dev/null || { echo "$(1) is missing: run 'make setup-developer'." >&2; exit 1; }
 
 format:
 	$(if $(C_FILES),@clang-format -i $(C_FILES))
 	$(if $(LUA_FILES),@stylua $(LUA_FILES))
+
+lint-layers: $(AFTER_SETUP)
+	@$(LUA) tools/check_layers.lua
 
 lint-format: $(AFTER_SETUP)
 	@$(call need_linter,clang-format) && $(call need_linter,stylua)

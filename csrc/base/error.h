@@ -6,10 +6,8 @@
 
 #if defined(__MINGW32__) && !defined(__clang__)
 #define PROWL_PRINTF(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
-#elif defined(__GNUC__)
-#define PROWL_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #else
-#define PROWL_PRINTF(format_at)
+#define PROWL_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #endif
 
 #define PROWL_NORETURN __attribute__((noreturn))

@@ -29,7 +29,7 @@ static void file_in_bucket(ProwlRoster *roster, int32_t slot) {
 
 static bool make_room(ProwlRoster *roster, int32_t slot) {
     if (!prowl_array_reserve(&roster->slots, slot + 1)) return false;
-    while (roster->slots.count <= slot) roster->slots.items[roster->slots.count++] = (ProwlMember){0};
+    while (roster->slots.count <= slot) roster->slots.items[roster->slots.count++] = (ProwlMember){{PROWL_ID_NONE}};
     if (roster->count < roster->buckets.count) return true;
     if (!prowl_array_resize(&roster->buckets, 2 * roster->count + 8)) return false;
     for (int32_t bucket = 0; bucket < roster->buckets.count; bucket++) roster->buckets.items[bucket] = -1;
@@ -42,7 +42,7 @@ static bool make_room(ProwlRoster *roster, int32_t slot) {
 static ProwlStatus occupy(ProwlRoster *roster, int32_t slot, ProwlId id, ProwlHandle *handle, ProwlError *error) {
     if (!make_room(roster, slot)) return prowl_out_of_memory(error);
     if (id.kind == PROWL_ID_TEXT) {
-        id.text = prowl_duplicate(id.text, strlen(id.text) + 1, 1);
+        id.text = (const char *)prowl_duplicate(id.text, strlen(id.text) + 1, 1);
         if (!id.text) return prowl_out_of_memory(error);
     }
     ProwlMember *member = &roster->slots.items[slot];
@@ -94,7 +94,7 @@ void prowl_roster_remove(ProwlRoster *roster, ProwlHandle handle) {
     while (*link != handle.slot) link = &roster->slots.items[*link].next_in_bucket;
     *link = member->next_in_bucket;
     if (member->id.kind == PROWL_ID_TEXT) prowl_free((void *)member->id.text);
-    member->id = (ProwlId){0};
+    member->id = (ProwlId){PROWL_ID_NONE};
     roster->count--;
     if (handle.slot < roster->lowest_free) roster->lowest_free = handle.slot;
 }

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__) && !defined(PROWL_NO_THREADS)
+// A browser starts a thread only after the caller has gone back to its event loop, so waiting for one would hang.
+#if defined(__EMSCRIPTEN__) && !defined(PROWL_NO_THREADS)
 #define PROWL_NO_THREADS
 #endif
 

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/system_threads.h"
 
-#include <stdatomic.h>
-
 // Waking a sleeping thread takes longer than a short phase of an update, so both sides poll briefly before they sleep.
 enum { POLLS_BEFORE_SLEEP = 100000 };
 
@@ -12,7 +10,7 @@ struct ProwlWorker {
     Thread thread;
     bool has_thread, closing;
     Monitor monitor;
-    atomic_bool busy;
+    bool busy; // atomic, through the compiler's builtins, which C and C++ spell alike
     ProwlTask *task;
     void *context;
 };
@@ -20,16 +18,17 @@ struct ProwlWorker {
 // Returns once `busy` is as wanted, or the worker is closing.
 static void await_busy(ProwlWorker *worker, bool wanted) {
     for (int poll = 0; poll < POLLS_BEFORE_SLEEP; poll++) {
-        if (atomic_load(&worker->busy) == wanted) return;
+        if (__atomic_load_n(&worker->busy, __ATOMIC_SEQ_CST) == wanted) return;
     }
     monitor_enter(&worker->monitor);
-    while (atomic_load(&worker->busy) != wanted && !worker->closing) monitor_wait(&worker->monitor);
+    while (__atomic_load_n(&worker->busy, __ATOMIC_SEQ_CST) != wanted && !worker->closing)
+        monitor_wait(&worker->monitor);
     monitor_leave(&worker->monitor);
 }
 
 static void announce_busy(ProwlWorker *worker, bool busy) {
     monitor_enter(&worker->monitor);
-    atomic_store(&worker->busy, busy);
+    __atomic_store_n(&worker->busy, busy, __ATOMIC_SEQ_CST);
     monitor_wake_all(&worker->monitor);
     monitor_leave(&worker->monitor);
 }
@@ -42,7 +41,7 @@ static bool is_closing(ProwlWorker *worker) {
 }
 
 static ThreadResult THREAD_CALL serve(void *argument) {
-    ProwlWorker *worker = argument;
+    ProwlWorker *worker = (ProwlWorker *)argument;
     for (await_busy(worker, true); !is_closing(worker); await_busy(worker, true)) {
         worker->task(worker->context);
         announce_busy(worker, false);
@@ -51,12 +50,11 @@ static ThreadResult THREAD_CALL serve(void *argument) {
 }
 
 ProwlWorker *prowl_worker_create(void) {
-    ProwlWorker *worker = prowl_allocate_zeroed(1, sizeof *worker);
+    ProwlWorker *worker = (ProwlWorker *)prowl_allocate_zeroed(1, sizeof *worker);
     if (!worker || !monitor_create(&worker->monitor)) {
         prowl_free(worker);
         return NULL;
     }
-    atomic_init(&worker->busy, false);
     worker->has_thread = thread_start(&worker->thread, serve, worker);
     return worker;
 }
@@ -85,33 +83,32 @@ void prowl_worker_start(ProwlWorker *worker, ProwlTask *task, void *context) {
     announce_busy(worker, true);
 }
 
-bool prowl_worker_is_idle(ProwlWorker *worker) { return !atomic_load(&worker->busy); }
+bool prowl_worker_is_idle(ProwlWorker *worker) { return !__atomic_load_n(&worker->busy, __ATOMIC_SEQ_CST); }
 
 void prowl_worker_wait(ProwlWorker *worker) { await_busy(worker, false); }
 
 typedef struct {
     ProwlPool *pool;
-    ProwlWorker *worker; // NULL in the caller's seat
+    ProwlWorker *worker; // NULL for the caller
     int thread;
-} Seat;
+} PoolThread;
 
 struct ProwlPool {
     int size;
-    Seat seats[PROWL_MAX_THREADS];
+    PoolThread threads[PROWL_MAX_THREADS];
     int32_t count, batch;
-    atomic_int next_batch;
+    int next_batch; // atomic
     ProwlLoopBody *body;
     void *context;
 };
 
 ProwlPool *prowl_pool_create(int threads) {
-    ProwlPool *pool = prowl_allocate_zeroed(1, sizeof *pool);
+    ProwlPool *pool = (ProwlPool *)prowl_allocate_zeroed(1, sizeof *pool);
     if (!pool) return NULL;
-    atomic_init(&pool->next_batch, 0);
-    pool->seats[0] = (Seat){pool, NULL, 0};
+    pool->threads[0] = (PoolThread){pool, NULL, 0};
     for (pool->size = 1; pool->size < threads && pool->size < PROWL_MAX_THREADS; pool->size++) {
-        pool->seats[pool->size] = (Seat){pool, prowl_worker_create(), pool->size};
-        if (!pool->seats[pool->size].worker) {
+        pool->threads[pool->size] = (PoolThread){pool, prowl_worker_create(), pool->size};
+        if (!pool->threads[pool->size].worker) {
             prowl_pool_destroy(pool);
             return NULL;
         }
@@ -120,20 +117,20 @@ ProwlPool *prowl_pool_create(int threads) {
 }
 
 void prowl_pool_destroy(ProwlPool *pool) {
-    for (int thread = 1; thread < prowl_pool_size(pool); thread++) prowl_worker_destroy(pool->seats[thread].worker);
+    for (int thread = 1; thread < prowl_pool_size(pool); thread++) prowl_worker_destroy(pool->threads[thread].worker);
     prowl_free(pool);
 }
 
 int prowl_pool_size(const ProwlPool *pool) { return pool ? pool->size : 1; }
 
 static void take_batches(void *context) {
-    const Seat *seat = context;
-    ProwlPool *pool = seat->pool;
+    const PoolThread *self = (const PoolThread *)context;
+    ProwlPool *pool = self->pool;
     for (;;) {
-        int64_t first = (int64_t)atomic_fetch_add(&pool->next_batch, 1) * pool->batch;
+        int64_t first = (int64_t)__atomic_fetch_add(&pool->next_batch, 1, __ATOMIC_SEQ_CST) * pool->batch;
         if (first >= pool->count) return;
         int64_t last = first + pool->batch < pool->count ? first + pool->batch : pool->count;
-        pool->body(pool->context, (int32_t)first, (int32_t)last, seat->thread);
+        pool->body(pool->context, (int32_t)first, (int32_t)last, self->thread);
     }
 }
 
@@ -146,12 +143,12 @@ void prowl_pool_run(ProwlPool *pool, int32_t count, int32_t batch, ProwlLoopBody
     pool->batch = batch;
     pool->body = body;
     pool->context = context;
-    atomic_store(&pool->next_batch, 0);
+    __atomic_store_n(&pool->next_batch, 0, __ATOMIC_SEQ_CST);
     int32_t batches = (count - 1) / batch + 1;
     int threads = batches < pool->size ? (int)batches : pool->size;
     for (int thread = 1; thread < threads; thread++) {
-        prowl_worker_start(pool->seats[thread].worker, take_batches, &pool->seats[thread]);
+        prowl_worker_start(pool->threads[thread].worker, take_batches, &pool->threads[thread]);
     }
-    take_batches(&pool->seats[0]);
-    for (int thread = 1; thread < threads; thread++) prowl_worker_wait(pool->seats[thread].worker);
+    take_batches(&pool->threads[0]);
+    for (int thread = 1; thread < threads; thread++) prowl_worker_wait(pool->threads[thread].worker);
 }

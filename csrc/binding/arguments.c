@@ -141,7 +141,7 @@ int32_t prowl_read_list(lua_State *L, int index, const char *name) {
 }
 
 ProwlId prowl_read_id(lua_State *L, int index, const char *name) {
-    if (!index) return (ProwlId){0};
+    if (!index) return (ProwlId){PROWL_ID_NONE};
     if (lua_type(L, index) == LUA_TSTRING) {
         return (ProwlId){.kind = PROWL_ID_TEXT, .text = prowl_read_string(L, index, name, NULL)};
     }

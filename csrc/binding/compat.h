@@ -3,9 +3,16 @@
 #ifndef PROWL_BINDING_COMPAT_H
 #define PROWL_BINDING_COMPAT_H
 
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 #include <lauxlib.h>
 #include <lua.h>
-#include <stdint.h>
+#ifdef __cplusplus
+}
+#endif
 
 #if LUA_VERSION_NUM == 501
 #define prowl_raw_length lua_objlen

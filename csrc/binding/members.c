@@ -7,7 +7,9 @@
 #include <string.h>
 
 // These functions serve many types, so the type is their second upvalue.
-static ProwlBox *shared_self(lua_State *L) { return prowl_self(L, lua_touserdata(L, lua_upvalueindex(2))); }
+static ProwlBox *shared_self(lua_State *L) {
+    return prowl_self(L, (const ProwlType *)lua_touserdata(L, lua_upvalueindex(2)));
+}
 
 static const ProwlRoster *roster_of(lua_State *L, const ProwlBox *owner) {
     return owner->type->roster(prowl_object(L, owner));
@@ -48,7 +50,7 @@ static bool push_known_handle(lua_State *L, int owner, ProwlHandle member) {
     prowl_push_user_table(L, owner);
     lua_rawgeti(L, -1, member.slot + 1);
     lua_remove(L, -2);
-    const ProwlBox *known = lua_touserdata(L, -1);
+    const ProwlBox *known = (const ProwlBox *)lua_touserdata(L, -1);
     if (known && prowl_same_handle(known->handle, member)) return true;
     lua_pop(L, 1);
     return false;
@@ -56,7 +58,7 @@ static bool push_known_handle(lua_State *L, int owner, ProwlHandle member) {
 
 // Pushes a handle that names nothing yet.
 static ProwlBox *push_blank_handle(lua_State *L, int owner, const ProwlType *type) {
-    ProwlBox *owner_box = lua_touserdata(L, owner);
+    ProwlBox *owner_box = (ProwlBox *)lua_touserdata(L, owner);
     luaL_checkstack(L, 8, "handle");
     ProwlBox *box = prowl_push_box(L, type, owner_box->frame);
     lua_pushvalue(L, owner);
@@ -81,7 +83,7 @@ static int32_t next_slot(const ProwlRoster *roster) {
 }
 
 void prowl_begin_member(lua_State *L, int owner, int role) {
-    const ProwlBox *owner_box = lua_touserdata(L, owner);
+    const ProwlBox *owner_box = (const ProwlBox *)lua_touserdata(L, owner);
     push_blank_handle(L, owner, owner_box->type->member_types[role]);
     prowl_push_user_table(L, owner);
     lua_pushboolean(L, false); // holds the handle's place in the table
@@ -90,14 +92,14 @@ void prowl_begin_member(lua_State *L, int owner, int role) {
 }
 
 void prowl_end_member(lua_State *L, int owner, ProwlHandle member) {
-    ProwlBox *box = lua_touserdata(L, -1);
+    ProwlBox *box = (ProwlBox *)lua_touserdata(L, -1);
     box->handle = member;
     remember_handle(L, owner, member);
 }
 
 bool prowl_push_member(lua_State *L, int owner, ProwlHandle member) {
     owner = prowl_absolute_index(L, owner);
-    ProwlBox *owner_box = lua_touserdata(L, owner);
+    ProwlBox *owner_box = (ProwlBox *)lua_touserdata(L, owner);
     const ProwlMember *entry = prowl_roster_member(roster_of(L, owner_box), member);
     if (!entry) {
         lua_pushnil(L);
@@ -116,7 +118,7 @@ bool prowl_push_member(lua_State *L, int owner, ProwlHandle member) {
 }
 
 void prowl_forget_member(lua_State *L, int index) {
-    const ProwlBox *box = lua_touserdata(L, index);
+    const ProwlBox *box = (const ProwlBox *)lua_touserdata(L, index);
     int top = lua_gettop(L);
     prowl_push_kept(L, index, "owner");
     if (push_known_handle(L, top + 1, box->handle)) {
@@ -131,9 +133,9 @@ void prowl_forget_member(lua_State *L, int index) {
 void prowl_push_owned_text(lua_State *L, const ProwlBox *box, const char *text) {
     char nearby[256];
     size_t size = text ? strlen(text) + 1 : 0;
-    char *copy = size <= sizeof nearby ? nearby : lua_newuserdata(L, size);
+    char *copy = (char *)(size <= sizeof nearby ? nearby : lua_newuserdata(L, size));
     prowl_object(L, box);
-    lua_pushstring(L, text ? memcpy(copy, text, size) : NULL);
+    lua_pushstring(L, text ? (const char *)memcpy(copy, text, size) : NULL);
     if (copy != nearby) lua_remove(L, -2);
 }
 

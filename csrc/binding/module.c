@@ -27,18 +27,50 @@ static int math_heading(lua_State *L) {
     return 1;
 }
 
+// In the order they open.
+static const struct {
+    const char *name;
+    void (*open)(lua_State *L);
+} PARTS[] = {
+#ifdef PROWL_WITH_NAV
+    {"nav", prowl_open_zone},         {"nav", prowl_open_zone_files}, {"nav", prowl_open_zone_shapes},
+    {"nav", prowl_open_zone_changes}, {"nav", prowl_open_search},
+#endif
+#ifdef PROWL_WITH_GRID
+    {"grid", prowl_open_grid},
+#endif
+#ifdef PROWL_WITH_SENSE
+    {"sense", prowl_open_cover},
+#endif
+#ifdef PROWL_WITH_CROWD
+    {"crowd", prowl_open_crowd},
+#endif
+#ifdef PROWL_WITH_FOG
+    {"fog", prowl_open_fog},
+#endif
+#ifdef PROWL_WITH_MOD
+    {"mod", prowl_open_sandbox},
+#endif
+#ifdef PROWL_WITH_IMPORT
+    {"import", prowl_open_editors},
+#endif
+};
+
 int luaopen_prowl_core(lua_State *L) {
     static const luaL_Reg MATH[] = {{"direction", math_direction}, {"heading", math_heading}, {NULL, NULL}};
-    void (*const parts[])(lua_State *) = {
-        prowl_open_path,         prowl_open_zone,   prowl_open_zone_files, prowl_open_zone_shapes,
-        prowl_open_zone_changes, prowl_open_search, prowl_open_grid,       prowl_open_crowd,
-        prowl_open_fog,          prowl_open_cover,  prowl_open_sandbox,    prowl_open_editors,
-    };
     prowl_stay_loaded();
     lua_newtable(L);
     lua_pushliteral(L, PROWL_VERSION);
     lua_setfield(L, -2, "version");
     prowl_add_functions(L, "math", MATH);
-    for (int i = 0; i < PROWL_COUNT(parts); i++) parts[i](L);
+    prowl_open_path(L);
+    for (int i = 0; i < PROWL_COUNT(PARTS); i++) PARTS[i].open(L);
+
+    lua_newtable(L);
+    for (int i = 0; i < PROWL_COUNT(PARTS); i++) {
+        lua_pushboolean(L, true);
+        lua_setfield(L, -2, PARTS[i].name);
+    }
+    lua_setfield(L, -2, "parts");
     return 1;
 }

@@ -17,7 +17,7 @@ static uintptr_t seal_for(const ProwlBox *box) {
 }
 
 ProwlBox *prowl_to_box(lua_State *L, int index) {
-    ProwlBox *box = lua_touserdata(L, index);
+    ProwlBox *box = (ProwlBox *)lua_touserdata(L, index);
     return box && prowl_raw_length(L, index) == sizeof *box && box->seal == seal_for(box) ? box : NULL;
 }
 
@@ -143,7 +143,7 @@ void prowl_add_functions(lua_State *L, const char *section, const luaL_Reg *func
 }
 
 ProwlBox *prowl_push_box(lua_State *L, const ProwlType *type, ProwlFrame frame) {
-    ProwlBox *box = lua_newuserdata(L, sizeof *box);
+    ProwlBox *box = (ProwlBox *)lua_newuserdata(L, sizeof *box);
     *box = (ProwlBox){.seal = seal_for(box), .type = type, .frame = frame};
     prowl_push_type_metatable(L, type);
     lua_setmetatable(L, -2);
@@ -191,7 +191,7 @@ void prowl_report_memory(lua_State *L, ProwlBox *box) {
 
 void prowl_push_user_table(lua_State *L, int index) {
     index = prowl_absolute_index(L, index);
-    ProwlBox *box = lua_touserdata(L, index);
+    ProwlBox *box = (ProwlBox *)lua_touserdata(L, index);
     if (!box->has_user_table) {
         lua_newtable(L);
         if (!box->has_user_table) { // a finalizer may have made one meanwhile

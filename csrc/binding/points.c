@@ -137,7 +137,7 @@ static bool is_list_of_points(lua_State *L, int index) {
 }
 
 ProwlPoints *prowl_read_goals(lua_State *L, int index, ProwlFrame frame) {
-    ProwlPoints *goals = prowl_push_scratch(L, sizeof *goals, release_points);
+    ProwlPoints *goals = (ProwlPoints *)prowl_push_scratch(L, sizeof *goals, release_points);
     int top = lua_gettop(L);
     bool is_list = is_list_of_points(L, index);
     for (int32_t i = 1, count = is_list ? prowl_read_list(L, index, "goals") : 1; i <= count; i++) {

@@ -62,7 +62,7 @@ typedef struct {
 } Scratch;
 
 static int collect_scratch(lua_State *L) {
-    Scratch *scratch = lua_touserdata(L, 1);
+    Scratch *scratch = (Scratch *)lua_touserdata(L, 1);
     if (scratch->release) scratch->release(scratch->block);
     return 0;
 }
@@ -77,7 +77,7 @@ void *prowl_push_scratch(lua_State *L, size_t size, void (*release)(void *block)
         lua_pushvalue(L, -1);
         lua_setfield(L, LUA_REGISTRYINDEX, "prowl.scratch");
     }
-    Scratch *scratch = lua_newuserdata(L, sizeof *scratch + size);
+    Scratch *scratch = (Scratch *)lua_newuserdata(L, sizeof *scratch + size);
     memset(scratch->block, 0, size);
     scratch->release = release;
     lua_insert(L, -2);
@@ -85,9 +85,11 @@ void *prowl_push_scratch(lua_State *L, size_t size, void (*release)(void *block)
     return scratch->block;
 }
 
-static void release_bytes(void *block) { prowl_bytes_free(block); }
+static void release_bytes(void *block) { prowl_bytes_free((ProwlBytes *)block); }
 
-ProwlBytes *prowl_push_scratch_bytes(lua_State *L) { return prowl_push_scratch(L, sizeof(ProwlBytes), release_bytes); }
+ProwlBytes *prowl_push_scratch_bytes(lua_State *L) {
+    return (ProwlBytes *)prowl_push_scratch(L, sizeof(ProwlBytes), release_bytes);
+}
 
 int prowl_push_encoded(lua_State *L, ProwlBytes *bytes) {
     lua_pushlstring(L, bytes->size > 0 ? (const char *)bytes->data : "", bytes->size);
