@@ -19,7 +19,7 @@ BUILT_PARTS := $(filter $(PARTS) $(foreach part,$(PARTS),$(NEEDS_$(part))),$(ALL
 has = $(if $(filter-out $(BUILT_PARTS),$(1)),,yes)
 PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(BUILT_PARTS))))
 # Worlds need senses and crowds, and bring the sandbox for mods.
-RUNTIME_PARTS := $(BUILT_PARTS) $(if $(call has,sense crowd),mod)
+RUNTIME_PARTS := $(BUILT_PARTS) $(if $(call has,sense crowd),world mod)
 PART_DEFINES := $(addprefix -DPROWL_WITH_,$(shell echo $(sort $(BUILT_PARTS) $(RUNTIME_PARTS)) | tr a-z A-Z))
 
 LUA_NAME := $(notdir $(LUA))
