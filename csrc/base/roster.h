@@ -19,7 +19,7 @@ typedef struct {
     int32_t next_in_bucket;
 } ProwlMember;
 
-typedef struct {
+typedef struct ProwlRoster {
     PROWL_ARRAY(ProwlMember) slots;
     ProwlIndices buckets;
     int32_t count;

@@ -4,7 +4,26 @@
 #include "base/angle.h"
 
 ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle handle) {
-    return prowl_crowd_agent(crowd, handle)->place.point;
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    return agent->driven ? agent->driving.position : agent->place.point;
+}
+
+bool prowl_agent_body(const ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentBody *body) {
+    if (!prowl_roster_member(&crowd->roster, handle)) return false;
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    *body = (ProwlAgentBody){prowl_agent_position(crowd, handle),
+                             {agent->facing.x, agent->facing.y},
+                             {agent->velocity.x, agent->velocity.y},
+                             agent->measures.radius};
+    return true;
+}
+
+ProwlId prowl_agent_id(const ProwlCrowd *crowd, ProwlHandle handle) {
+    return prowl_roster_member(&crowd->roster, handle)->id;
+}
+
+bool prowl_agent_is_driven(const ProwlCrowd *crowd, ProwlHandle handle) {
+    return prowl_crowd_agent(crowd, handle)->driven;
 }
 
 double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle handle) {
@@ -28,9 +47,9 @@ ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle handle) {
 
 bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint *goal) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    ProwlOrderKind kind = agent->order.kind;
     *goal = agent->goal;
-    return kind == PROWL_ORDER_MOVE_TO || kind == PROWL_ORDER_FOLLOW || prowl_agent_has_path(crowd, handle);
+    return agent->order.kind == PROWL_ORDER_MOVE_TO || prowl_agent_has_leader(agent) ||
+           prowl_agent_has_path(crowd, handle);
 }
 
 double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle handle) {

@@ -37,7 +37,7 @@ static int count_held_up(const ProwlCrowd *crowd, const ProwlAgent *agent, Prowl
     double own = prowl_distance_squared(vicinity.centre, prowl_agent_spot(agent));
     int count = 0;
     for (int32_t i = 0; i < found_count; i++) {
-        const ProwlPresence *other = &crowd->neighbours.sorted.items[found[i]];
+        const ProwlPresence *other = &crowd->snapshot.items[found[i]];
         double squared = prowl_distance_squared(vicinity.centre, other->position);
         double climb = fabs(other->height - point.height) - agent->radius;
         if (!(other->flags & PROWL_PRESENCE_HELD_UP) || (climb > 0 && climb * climb > squared)) continue;

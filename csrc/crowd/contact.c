@@ -22,10 +22,10 @@ typedef struct {
     const ProwlPresence *other;
     vec2s normal; // toward the other
     float gap, reach;
-    bool goes_first;
+    bool goes_first, is_prey;
 } Contact;
 
-bool prowl_reaches_floor(const ProwlStride *step, const ProwlPresence *other, float apart) {
+bool prowl_reaches_floor(const ProwlAgentStep *step, const ProwlPresence *other, float apart) {
     const ProwlAgent *agent = step->agent;
     float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), other->position));
     if (apart > 2 * distance + agent->radius + other->radius) return false;
@@ -41,8 +41,14 @@ static vec2s tie_break(int32_t own, int32_t other) {
     return glms_vec2_scale(offset_of((float)direction.x, (float)direction.y), own < other ? 1.0F : -1.0F);
 }
 
+static bool is_pursued_by(const ProwlAgent *agent, const ProwlPresence *other) {
+    if (!(other->flags & PROWL_PRESENCE_PURSUING)) return false;
+    vec2s apart = glms_vec2_add(offset_between(prowl_agent_spot(agent), other->position), other->goal);
+    return glms_vec2_norm2(apart) < agent->radius * agent->radius;
+}
+
 // Keeps the nearest.
-static int find_contacts(const ProwlStride *step, Contact *contacts) {
+static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
     const ProwlAgent *agent = step->agent;
     const ProwlNeighbours *neighbours = &step->crowd->neighbours;
     float stride = 2 * agent->speed * step->seconds;
@@ -52,7 +58,7 @@ static int find_contacts(const ProwlStride *step, Contact *contacts) {
     int32_t found_count = prowl_neighbours_find(neighbours, &vicinity, found, MOST_FOUND);
     int count = 0;
     for (int32_t i = 0; i < found_count; i++) {
-        const ProwlPresence *other = &neighbours->sorted.items[found[i]];
+        const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
         if (!prowl_concerns(step, other)) continue;
         vec2s offset = offset_between(vicinity.centre, other->position);
         float distance = glms_vec2_norm(offset), reach = agent->radius + other->radius;
@@ -66,7 +72,9 @@ static int find_contacts(const ProwlStride *step, Contact *contacts) {
         }
         vec2s normal =
             distance > 1e-6F * reach ? glms_vec2_scale(offset, 1 / distance) : tie_break(step->index, other->agent);
-        contacts[slot] = (Contact){other, normal, distance - reach, reach, prowl_goes_first(other, step->self, normal)};
+        bool is_prey = other->agent == step->leader && agent->order.kind == PROWL_ORDER_PURSUE;
+        bool goes_first = !is_prey && !is_pursued_by(agent, other) && prowl_goes_first(other, step->self, normal);
+        contacts[slot] = (Contact){other, normal, distance - reach, reach, goes_first, is_prey};
     }
     return count;
 }
@@ -85,7 +93,7 @@ static bool would_make_rounder(const ProwlAgent *agent, const Contact *contact) 
     return then <= prowl_rank_remaining(contact->other->rank) || then <= prowl_distance(spot, goal);
 }
 
-static void note_displacement(ProwlStride *step, const ProwlPresence *other) {
+static void note_displacement(ProwlAgentStep *step, const ProwlPresence *other) {
     ProwlAgent *agent = step->agent;
     bool by_traveller = prowl_rank_standing(other->rank) > PROWL_STANDING_RETURNING;
     step->is_hurried |= by_traveller;
@@ -94,7 +102,7 @@ static void note_displacement(ProwlStride *step, const ProwlPresence *other) {
     agent->is_displaced = true;
 }
 
-static void borrow_rank(const ProwlStride *step, const Contact *contact) {
+static void borrow_rank(const ProwlAgentStep *step, const Contact *contact) {
     ProwlAgent *agent = step->agent;
     uint64_t rank = contact->other->rank;
     if ((rank & PROWL_RANK_LOANS) == 0 || rank <= agent->borrowed_rank || rank <= prowl_held_rank(agent, step->index))
@@ -104,7 +112,7 @@ static void borrow_rank(const ProwlStride *step, const Contact *contact) {
     if (glms_vec2_dot(agent->course, contact->normal) > -0.3F) agent->deference = 1;
 }
 
-static void give_way(ProwlStride *step, const Contact *contact) {
+static void give_way(ProwlAgentStep *step, const Contact *contact) {
     ProwlAgent *agent = step->agent;
     const ProwlPresence *other = contact->other;
     vec2s away = glms_vec2_negate(contact->normal);
@@ -132,8 +140,12 @@ static void give_way(ProwlStride *step, const Contact *contact) {
     borrow_rank(step, contact);
 }
 
+static void nudge(const ProwlCrowd *crowd, int32_t index) {
+    __atomic_store_n(&crowd->marks.items[index].is_nudged, true, __ATOMIC_RELAXED);
+}
+
 // Notes who is in its own way, and wakes those who should make room.
-static void press_on(ProwlStride *step, const Contact *contact) {
+static void press_on(ProwlAgentStep *step, const Contact *contact) {
     const ProwlAgent *agent = step->agent;
     const ProwlPresence *other = contact->other;
     bool overlaps = contact->gap < -SLIGHT * contact->reach;
@@ -143,9 +155,7 @@ static void press_on(ProwlStride *step, const Contact *contact) {
         (!is_travelling || step->crowd->marks.items[step->index].blocker == 0)) {
         step->crowd->marks.items[step->index].blocker = other->agent + 1;
     }
-    if (!is_travelling) {
-        atomic_store_explicit(&step->crowd->marks.items[other->agent].is_nudged, true, memory_order_relaxed);
-    }
+    if (!is_travelling) nudge(step->crowd, other->agent);
     bool yields = !contact->goes_first && !(other->flags & PROWL_PRESENCE_FIXED);
     if (is_travelling && !yields && !prowl_rank_is_borrowed(other->rank) && glms_vec2_dot(agent->flow, other->flow) < 0)
         step->opponent = other;
@@ -159,7 +169,7 @@ static void press_on(ProwlStride *step, const Contact *contact) {
 }
 
 // Behind a traveller who goes first it slows down early and leaves a gap. A loose queue has room to let others through.
-static void hold_back(ProwlStride *step, const Contact *contact) {
+static void hold_back(ProwlAgentStep *step, const Contact *contact) {
     const ProwlPresence *other = contact->other;
     if (!(other->flags & PROWL_PRESENCE_TRAVELLING) || !presses(contact, step->wish, contact->normal)) return;
     float closing = glms_vec2_dot(step->wish, contact->normal);
@@ -169,7 +179,7 @@ static void hold_back(ProwlStride *step, const Contact *contact) {
     if (closing > allowed) step->wish = glms_vec2_scale(step->wish, allowed / closing);
 }
 
-void prowl_feel_contacts(ProwlStride *step) {
+void prowl_feel_contacts(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     Contact contacts[PROWL_MAX_CONTACTS];
     int count = find_contacts(step, contacts), overlaps = 0;
@@ -197,7 +207,20 @@ void prowl_feel_contacts(ProwlStride *step) {
     for (const Contact *contact = contacts; agent->avoid && contact < contacts + count; contact++) {
         // In a heap, any move deepens some overlap.
         if (overlaps > 2 && contact->gap < -SLIGHT * contact->reach) continue;
-        step->limits[step->limit_count++] = (ProwlLimit){contact->normal, float_max(contact->gap, 0) * per_gap};
+        float most = float_max(contact->gap, 0) * per_gap;
+        // A pursuer counts on its target's going on, or it could never touch one that moves.
+        if (contact->is_prey) most += float_max(glms_vec2_dot(agent->order.velocity, contact->normal), 0);
+        step->limits[step->limit_count++] = (ProwlLimit){contact->normal, most};
+    }
+}
+
+void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index) {
+    const ProwlPresence *self = &crowd->presences.items[index];
+    ProwlVicinity vicinity = {self->position, (1 + NOTICE) * self->radius, 1 + NOTICE, crowd->steps | 1U << 31};
+    int32_t found[MOST_FOUND];
+    for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
+        int32_t other = crowd->snapshot.items[found[i]].agent;
+        if (other != index) nudge(crowd, other);
     }
 }
 

@@ -30,7 +30,6 @@ ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *defi
     made->random.state = definition->seed;
     made->zone_revision = zone->revision;
     made->link_revision = zone->link_revision;
-    made->neighbours.origin = zone->base.bounds.min;
     *crowd = made;
     return PROWL_OK;
 }
@@ -47,6 +46,7 @@ void prowl_crowd_clear(ProwlCrowd *crowd) {
     }
     prowl_array_free(&crowd->agents);
     prowl_array_free(&crowd->presences);
+    prowl_array_free(&crowd->snapshot);
     prowl_array_free(&crowd->marks);
     prowl_array_free(&crowd->profiles);
     prowl_array_free(&crowd->events);
@@ -70,7 +70,7 @@ void prowl_crowd_release(ProwlCrowd *crowd) {
 // Routes are reckoned at a typical size, so that asking takes constant time.
 size_t prowl_crowd_bytes(const ProwlCrowd *crowd) {
     size_t routes = (size_t)crowd->agents.count * 16 * sizeof(ProwlWaypoint);
-    return sizeof *crowd + routes + prowl_array_bytes(&crowd->agents) + prowl_array_bytes(&crowd->presences) +
+    return sizeof *crowd + routes + prowl_array_bytes(&crowd->agents) + 2 * prowl_array_bytes(&crowd->presences) +
            prowl_array_bytes(&crowd->marks) + prowl_array_bytes(&crowd->profiles) + prowl_array_bytes(&crowd->events) +
            prowl_roster_bytes(&crowd->roster) + prowl_neighbours_bytes(&crowd->neighbours);
 }
@@ -96,36 +96,51 @@ const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *coun
 
 bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count) {
     return prowl_array_reserve(&crowd->agents, count) && prowl_array_reserve(&crowd->presences, count) &&
-           prowl_array_reserve(&crowd->marks, count);
+           prowl_array_reserve(&crowd->snapshot, count) && prowl_array_reserve(&crowd->marks, count);
 }
 
 void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent) {
     prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
     crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake = true;
-    crowd->neighbours.is_current = false;
+    crowd->is_sorted = false;
     crowd->is_still = false;
 }
 
+static void copy_presences(void *context, int32_t first, int32_t last, int thread) {
+    const ProwlCrowd *crowd = (const ProwlCrowd *)context;
+    (void)thread;
+    for (int32_t i = first; i < last; i++)
+        crowd->snapshot.items[i] = crowd->presences.items[crowd->neighbours.order.items[i]];
+}
+
 bool prowl_crowd_sort(ProwlCrowd *crowd) {
-    return crowd->neighbours.is_current ||
-           prowl_neighbours_sort(&crowd->neighbours, crowd->presences.items, crowd->presences.count, crowd->pool);
+    enum { BATCH = 1024 };
+    if (crowd->is_sorted) return true;
+    const ProwlPresence *first = crowd->presences.items;
+    ProwlDiscs discs = {first ? &first->position : NULL, first ? &first->radius : NULL, sizeof *first,
+                        crowd->presences.count};
+    if (!prowl_neighbours_sort(&crowd->neighbours, discs, crowd->pool)) return false;
+    prowl_pool_run(crowd->pool, discs.count, BATCH, copy_presences, crowd);
+    crowd->is_sorted = crowd->neighbours.has_same_radii = true;
+    return true;
 }
 
 static void set_count(ProwlCrowd *crowd, int32_t count) {
     crowd->agents.count = crowd->presences.count = crowd->marks.count = count;
-    crowd->neighbours.sizes_are_current = crowd->neighbours.is_current = false;
+    crowd->neighbours.has_same_radii = crowd->is_sorted = false;
     crowd->is_still = false;
 }
 
-ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, const ProwlAgentSettings *settings,
-                            ProwlHandle *agent, ProwlError *error) {
+ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, double heading,
+                            const ProwlAgentSettings *settings, ProwlHandle *agent, ProwlError *error) {
     ProwlStatus status = prowl_check_settings(settings, error);
     if (status != PROWL_OK) return status;
     int32_t index = crowd->agents.count;
     if (!prowl_crowd_reserve(crowd, index + 1)) return prowl_out_of_memory(error);
-    ProwlAgent made = {.profile = prowl_profile_acquire(crowd, settings), .facing = {{1, 0}}};
+    ProwlAgent made = {.profile = prowl_profile_acquire(crowd, settings)};
     if (made.profile == PROWL_NONE) return prowl_out_of_memory(error);
-    status = prowl_profile_place(crowd, made.profile, position, settings->radius, &made.place);
+    if (settings->driven) prowl_driven_jump(crowd, &made, position);
+    if (!settings->driven) status = prowl_profile_place(crowd, made.profile, position, settings->radius, &made.place);
     if (status == PROWL_OK) status = prowl_roster_add(&crowd->roster, id, &made.handle, error);
     if (status != PROWL_OK) {
         prowl_profile_release(crowd, made.profile);
@@ -137,6 +152,8 @@ ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, 
     crowd->agents.items[index] = made;
     crowd->marks.items[index] = (ProwlMarks){0};
     prowl_crowd_touch(crowd, &crowd->agents.items[index]);
+    prowl_agent_set_heading(crowd, made.handle, heading);
+    crowd->agents.items[index].driving.is_aimed = false;
     *agent = made.handle;
     return PROWL_OK;
 }
@@ -159,8 +176,8 @@ static bool sort_nearby(ProwlCrowd *crowd, ProwlPoint point, double radius, int3
     ProwlHeap *heap = &crowd->heap;
     if (!prowl_array_reserve(heap, found) || !prowl_array_reserve(&crowd->nearby, found)) return false;
     for (int32_t i = 0; i < found; i++) {
-        int32_t index = crowd->neighbours.sorted.items[crowd->found.items[i]].agent;
-        ProwlPoint other = crowd->agents.items[index].place.point;
+        int32_t index = crowd->snapshot.items[crowd->found.items[i]].agent;
+        ProwlPoint other = prowl_agent_position(crowd, crowd->agents.items[index].handle);
         double climb = other.height - point.height;
         double squared = prowl_distance_squared(prowl_ground(point), prowl_ground(other)) + climb * climb;
         if (squared <= radius * radius) prowl_heap_push(heap, squared, index);

@@ -4,14 +4,14 @@
 #define PROWL_CROWD_CROWD_H
 
 #include "base/heap.h"
+#include "base/invariant.h"
+#include "base/neighbours.h"
 #include "base/random.h"
 #include "base/threads.h"
-#include "crowd/members.h"
-#include "crowd/neighbours.h"
+#include "crowd/presence.h"
 #include "nav/mesh/query.h"
 #include "nav/mesh/zone.h"
-
-#include <stdatomic.h>
+#include "prowl/crowd.h"
 
 enum { PROWL_REMEMBERED_BYPASSES = 8 };
 
@@ -29,7 +29,7 @@ typedef enum {
     PROWL_RESTING,
     PROWL_TRAVELLING, // to `target`, for its order
     PROWL_RETURNING,  // to `home`, having stepped aside
-    PROWL_DRIVEN,     // at its order's velocity
+    PROWL_STEERED,    // at its order's velocity
 } ProwlActivity;
 
 // The waypoint being walked to. It is worked out from the route alone, by prowl_route_aim.
@@ -40,6 +40,7 @@ typedef struct {
     float beyond; // the length of the route after it
     float speed;  // the greatest at which to pass it
     bool is_last, starts_link;
+    bool has_link_ahead; // the part of the route that may be left unwalked would take it to another floor
 } ProwlCorner;
 
 typedef struct {
@@ -49,13 +50,19 @@ typedef struct {
     float pause;       // the mean, between strolls
     ProwlPoint anchor; // the threat, or the middle of a wander or of a formation
     double distance;   // to flee, to wander, or between the places of a formation
-} ProwlOrder;
+} ProwlAgentOrder;
 
 typedef struct {
     ProwlHandle link;
     ProwlPoint end;
     double seconds_left;
 } ProwlCrossing;
+
+// What the game has said of a driven agent. Its `place` is the same spot, lowered to the ground if that is near.
+typedef struct {
+    ProwlPoint position, before; // now, and when time last passed
+    bool is_aimed;               // its heading has been set since then
+} ProwlDriving;
 
 // The settings as the user gave them. The costs are in the profile.
 typedef struct {
@@ -71,7 +78,7 @@ typedef struct {
     float radius, speed, acceleration, turn_rate;
     int32_t profile;
     int8_t priority;
-    bool avoid, pushable, manual_links;
+    bool avoid, pushable, manual_links, driven;
 
     uint8_t activity, state;
     uint8_t events;   // a bit for each kind that has yet to be handed to the user
@@ -109,7 +116,7 @@ typedef struct {
     int32_t waypoint; // the corner's position in the route
     ProwlPath route;  // empty until it is planned
     ProwlPoint goal;  // of its order
-    ProwlOrder order;
+    ProwlAgentOrder order;
 
     int32_t via;            // the waypoint by which it goes round a jam, or 0
     ProwlPoint planned_for; // the goal, or the threat, when the route was made
@@ -120,16 +127,18 @@ typedef struct {
     ProwlCrossing crossing;
     vec2s wanted_facing;
     double heading; // as it was set, so that it reads back exactly
+    ProwlDriving driving;
+    ProwlPoint last_seen; // where the agent that it follows or pursues was when time last passed
     ProwlMeasures measures;
     ProwlHandle handle;
 } ProwlAgent;
 
 // Kept apart from the agent, so that passing over those at rest is cheap.
 typedef struct {
-    atomic_bool is_nudged; // another agent asks it to wake
-    int32_t blocker;       // during a step: 1 more than the index of one with whom it might trade places, or 0
+    bool is_nudged;  // another agent asks it to wake; during a step this is written atomically
+    int32_t blocker; // during a step: 1 more than the index of one with whom it might trade places, or 0
     bool is_awake;
-    bool has_events, wants_plan, wants_bypass, is_tracking;
+    bool has_events, wants_plan, wants_bypass, is_tracking, is_driven;
 } ProwlMarks;
 
 struct ProwlCrowd {
@@ -148,9 +157,12 @@ struct ProwlCrowd {
     ProwlPoint bypasses[PROWL_REMEMBERED_BYPASSES]; // points by which some have gone round a jam
     int bypass_count;
     uint32_t steps;
-    bool is_still; // nobody is awake, and nobody has anything to plan or report
+    bool has_opened; // during an update: the zone has gained some way since the last
+    bool is_still;   // nobody is awake, and nobody has anything to plan or report
 
     ProwlNeighbours neighbours;
+    PROWL_ARRAY(ProwlPresence) snapshot; // the presences, in the neighbours' order
+    bool is_sorted;                      // those two are up to date
     PROWL_ARRAY(ProwlCrowdEvent) events;
     ProwlIndices found;
     ProwlHeap heap;
@@ -184,6 +196,11 @@ static inline bool prowl_agent_is_settled(const ProwlAgent *agent) {
 // Whether it has a place in a formation whose members may swap. That outlasts its order.
 static inline bool prowl_agent_trades_places(const ProwlAgent *agent) {
     return agent->order.kind <= PROWL_ORDER_MOVE_TO && agent->order.distance > 0;
+}
+
+// Whether its order keeps it with another agent.
+static inline bool prowl_agent_has_leader(const ProwlAgent *agent) {
+    return agent->order.kind == PROWL_ORDER_FOLLOW || agent->order.kind == PROWL_ORDER_PURSUE;
 }
 
 // Where its route should lead.
@@ -233,8 +250,18 @@ void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reach
 void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state);
 // Whether one who flees is far enough from the threat.
 bool prowl_agent_is_safe(const ProwlAgent *agent);
-// Lets a follower or a fugitive see where the other agent is now.
-void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent);
+// Leaves it with no route, and forgets how its walk was going.
+void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity);
+
+// tracking.c
+// Lets one who follows, pursues or flees see where the other agent is now, `seconds` after time last passed.
+void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent, float seconds);
+
+// driven.c
+// Puts a driven agent somewhere, without its having travelled there.
+void prowl_driven_jump(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint point);
+// Works out a driven agent's velocity and heading, from how far it was moved for an update of this length.
+void prowl_driven_observe(ProwlCrowd *crowd, ProwlAgent *agent, double seconds);
 
 // formation.c
 // Swaps the places of two in one formation, if that shortens their ways.
@@ -249,6 +276,12 @@ bool prowl_crowd_plan(ProwlCrowd *crowd);
 void prowl_route_aim(ProwlAgent *agent);
 // Heads for a waypoint, or straight for the target where there is no route.
 void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint);
+// Whether the end of its route will do for its goal.
+bool prowl_route_reaches(const ProwlAgent *agent);
+// How much of its route it may leave unwalked.
+float prowl_route_slack(const ProwlAgent *agent);
+// A pursuer whose target was out of reach is moving again, if its new route reaches.
+void prowl_agent_regain_reach(ProwlAgent *agent);
 // Whether a straight walk leads to `point`, on its very floor. `end` may be NULL.
 bool prowl_sees(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint point, double slack, ProwlPlace *end);
 

@@ -58,7 +58,7 @@ ProwlStatus prowl_plan_flight(ProwlPlanning *planning, const ProwlAgent *agent) 
 
 ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlCrowd *crowd = planning->crowd;
-    const ProwlOrder *order = &agent->order;
+    const ProwlAgentOrder *order = &agent->order;
     agent->pause = order->pause * (float)(0.5 + prowl_random_share(&crowd->random));
     double longest = 2 * (order->distance + prowl_distance(prowl_agent_spot(agent), prowl_ground(order->anchor)));
     ProwlPoint spot = order->anchor;

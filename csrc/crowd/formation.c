@@ -5,7 +5,7 @@
 
 #include "base/angle.h"
 #include "base/error.h"
-#include "crowd/muster.h"
+#include "nav/mesh/lattice.h"
 
 // Each member tries trading places with this many of those after it, in at most so many rounds.
 enum { TRADING_PARTNERS = 256, TRADING_ROUNDS = 16 };
@@ -120,22 +120,47 @@ static bool find_target(const ProwlCrowd *crowd, const Group *group, Member *mem
     return hit;
 }
 
+// Writes one free point of the block's lattice for each member, as near the goal as can be walked to from `start`.
+// PROWL_UNREACHABLE if there are not so many nearby.
+static ProwlStatus find_room(const Group *group, const ProwlMesh *mesh, ProwlPlace start, ProwlVector goal,
+                             Member *places) {
+    ProwlLattice lattice;
+    int32_t radius = 3 * (int32_t)sqrt(group->count) + 24, found = 0;
+    bool has_memory = prowl_lattice_start(&lattice, mesh, start, group->spacing, group->forward, radius);
+    while (has_memory && found < group->count) {
+        int32_t next = prowl_lattice_settle(&lattice), neighbours[PROWL_LATTICE_NEIGHBOURS];
+        if (next == PROWL_NONE) break;
+        ProwlLatticePoint from = lattice.points.items[next];
+        if (from.is_centred) {
+            places[found++] =
+                (Member){.stands = to_frame(group, prowl_ground(from.place.point), goal), .target = from.place.point};
+        }
+        int count = prowl_lattice_expand(&lattice, next, neighbours);
+        has_memory = count >= 0;
+        for (int i = 0; has_memory && i < count; i++) {
+            ProwlVector offset = to_frame(group, prowl_ground(lattice.points.items[neighbours[i]].place.point), goal);
+            // Square rings round the goal fill in turn. Ground that is near only as the crow flies comes late.
+            double ring = prowl_max(fabs(offset.x), fabs(offset.y)) / group->spacing;
+            has_memory = prowl_lattice_offer(&lattice, neighbours[i], next, prowl_max(ring, from.cost + 0.25));
+        }
+    }
+    prowl_lattice_end(&lattice);
+    return !has_memory ? PROWL_OUT_OF_MEMORY : found < group->count ? PROWL_UNREACHABLE : PROWL_OK;
+}
+
 // Gives a block that walls break up the free places nearest to its goal. Where there are too few it is left as it is.
 static ProwlStatus fit_block(const ProwlCrowd *crowd, Group *group, ProwlPoint goal, int32_t width) {
     const ProwlAgent *widest = group->members[0].agent;
     for (int32_t i = 1; i < group->count; i++) {
         if (group->members[i].agent->radius > widest->radius) widest = group->members[i].agent;
     }
-    ProwlMuster muster = {prowl_agent_mesh(crowd, widest), .goal = prowl_ground(goal), group->forward, group->spacing};
-    if (!prowl_mesh_nearest(muster.mesh, goal, INFINITY, NULL, NULL, &muster.start)) return PROWL_OK;
-    muster.start = prowl_mesh_settle(muster.mesh, muster.start, PROWL_NONE);
-    ProwlPoint *points = prowl_allocate((size_t)group->count, sizeof *points);
-    Member *members = group->members, *places = prowl_allocate((size_t)group->count, sizeof *places);
-    ProwlStatus status = points && places ? prowl_muster(&muster, points, group->count) : PROWL_OUT_OF_MEMORY;
+    const ProwlMesh *mesh = prowl_agent_mesh(crowd, widest);
+    ProwlPlace start;
+    if (!prowl_mesh_nearest(mesh, goal, INFINITY, NULL, NULL, &start)) return PROWL_OK;
+    start = prowl_mesh_settle(mesh, start, PROWL_NONE);
+    Member *members = group->members, *places = (Member *)prowl_allocate((size_t)group->count, sizeof *places);
+    ProwlStatus status = places ? find_room(group, mesh, start, prowl_ground(goal), places) : PROWL_OUT_OF_MEMORY;
     if (status == PROWL_OK) {
-        for (int32_t i = 0; i < group->count; i++) {
-            places[i] = (Member){.stands = to_frame(group, prowl_ground(points[i]), muster.goal), .target = points[i]};
-        }
         // Places are put in ranks just as the members were, and paired off in that order.
         group->members = places;
         place_in_ranks(group, width);
@@ -145,7 +170,6 @@ static ProwlStatus fit_block(const ProwlCrowd *crowd, Group *group, ProwlPoint g
             members[i].target = places[i].target;
         }
     }
-    prowl_free(points);
     prowl_free(places);
     return status == PROWL_OUT_OF_MEMORY ? status : PROWL_OK;
 }
@@ -190,6 +214,9 @@ static ProwlStatus enlist(ProwlCrowd *crowd, Group *group, const ProwlHandle *ag
         ProwlAgent *agent = group->members[i].agent = prowl_crowd_agent(crowd, agents[i]);
         if (is_listed[prowl_agent_index(crowd, agent)]) {
             status = prowl_fail(error, PROWL_BAD_ARGUMENT, "agent %d of 'agents' is listed twice", (int)i + 1);
+        } else if (agent->driven) {
+            status = prowl_fail(error, PROWL_BAD_ARGUMENT, "agent %d of 'agents' is driven, and takes no orders",
+                                (int)i + 1);
         } else if (!prowl_profile_refresh(crowd, agent->profile)) {
             status = prowl_out_of_memory(error);
         }

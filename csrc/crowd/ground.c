@@ -117,7 +117,7 @@ static void check_footing(ProwlCrowd *crowd, ProwlAgent *agent) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     const ProwlMesh *mesh = &profile->view->mesh;
     ProwlVector spot = prowl_agent_spot(agent);
-    if (agent->on_link || !is_outdated(profile)) return;
+    if (agent->on_link || agent->driven || !is_outdated(profile)) return;
     bool was_stranded = agent->place.triangle == PROWL_NONE;
     if (!was_stranded && !profile->is_replaced &&
         !has_changed(mesh->changes, profile->revision, mesh->revision, (ProwlBounds){spot, spot})) {
@@ -191,6 +191,8 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
         has_news |= is_outdated(profile);
     }
     if (!has_news) return true;
+    crowd->has_opened = true;
+    crowd->is_still = false;
     for (int32_t i = 0; i < crowd->agents.count; i++) {
         check_footing(crowd, &crowd->agents.items[i]);
         check_route(crowd, &crowd->agents.items[i]);

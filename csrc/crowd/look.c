@@ -45,7 +45,7 @@ typedef struct {
 } Seen;
 
 typedef struct {
-    const ProwlStride *step;
+    const ProwlAgentStep *step;
     float range, speed;
     Seen seen[MOST_SEEN];
     int count;
@@ -53,11 +53,11 @@ typedef struct {
     float urgency[RAYS]; // one over the distance that is free along each ray; at least 1
 } Look;
 
-static inline vec2s to_own_frame(const ProwlStride *step, vec2s a, float scale) {
+static inline vec2s to_own_frame(const ProwlAgentStep *step, vec2s a, float scale) {
     return offset_of(glms_vec2_dot(step->course, a) * scale, glms_vec2_cross(step->course, a) * scale);
 }
 
-static void join_convoy(const ProwlStride *step, const ProwlPresence *ahead) {
+static void join_convoy(const ProwlAgentStep *step, const ProwlPresence *ahead) {
     ProwlAgent *agent = step->agent;
     if (agent->corner.is_last && prowl_shares_goal(agent, ahead)) return;
     if (ahead->rank < agent->convoy_rank || prowl_rank_is_borrowed(ahead->rank) ||
@@ -71,7 +71,7 @@ static void join_convoy(const ProwlStride *step, const ProwlPresence *ahead) {
 }
 
 static void gather(Look *look) {
-    const ProwlStride *step = look->step;
+    const ProwlAgentStep *step = look->step;
     ProwlAgent *agent = step->agent;
     const ProwlNeighbours *neighbours = &step->crowd->neighbours;
     ProwlVector spot = prowl_agent_spot(agent);
@@ -86,7 +86,7 @@ static void gather(Look *look) {
     bool is_jammed = agent->delay > QUEUE_AFTER && !agent->corner.is_last;
     float per_range = 1 / look->range, per_speed = 1 / look->speed;
     for (int32_t i = 0; i < count; i++) {
-        const ProwlPresence *other = &neighbours->sorted.items[found[i]];
+        const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
         if (other->agent == step->leader || !prowl_concerns(step, other)) continue;
         vec2s offset = to_own_frame(step, offset_between(spot, other->position), per_range);
         float squared = glms_vec2_norm2(offset), reach = COMFORT * (agent->radius + other->radius) * per_range;
@@ -139,7 +139,7 @@ static vec2s ray_of(const Look *look, int ray) { return offset_of(look->fan.x[ra
 
 // Walks `length` along a ray. If a wall is in the way it shortens every ray that meets that wall, and gives true.
 static bool meets_wall(Look *look, int ray, float length) {
-    const ProwlStride *step = look->step;
+    const ProwlAgentStep *step = look->step;
     ProwlVector spot = prowl_agent_spot(step->agent);
     ProwlVector to = offset_from(spot, offset_turned(step->course, ray_of(look, ray)), length * look->range);
     ProwlWalk walk = prowl_mesh_walk(step->mesh, step->agent->place, to, NULL, NULL);
@@ -206,12 +206,12 @@ static bool is_mate(const ProwlAgent *agent, const ProwlPresence *other) {
     return (other->flags & PROWL_PRESENCE_SETTLED) && prowl_shares_goal(agent, other);
 }
 
-static bool makes_room(const ProwlStride *step, const ProwlPresence *other) {
+static bool makes_room(const ProwlAgentStep *step, const ProwlPresence *other) {
     return !prowl_goes_first(other, step->self, offset_between(step->self->position, other->position)) &&
            !(other->flags & PROWL_PRESENCE_FIXED);
 }
 
-static void consider_detour(const ProwlStride *step, const ProwlPresence *blocker) {
+static void consider_detour(const ProwlAgentStep *step, const ProwlPresence *blocker) {
     ProwlAgent *agent = step->agent;
     bool stands_firm = !prowl_will_move_on(blocker) && (agent->stall > WEDGED_AFTER || !makes_room(step, blocker)) &&
                        !is_mate(agent, blocker);
@@ -222,7 +222,7 @@ static void consider_detour(const ProwlStride *step, const ProwlPresence *blocke
     }
 }
 
-void prowl_look_ahead(ProwlStride *step) {
+void prowl_look_ahead(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     Look look;
     look.step = step;

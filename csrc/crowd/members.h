@@ -5,6 +5,4 @@
 #include "base/roster.h"
 #include "prowl/crowd.h"
 
-const ProwlRoster *prowl_crowd_roster(const ProwlCrowd *crowd);
-
 #endif

@@ -24,7 +24,7 @@ static double side_of(const ProwlMesh *mesh, ProwlEdge wall, ProwlVector spot) {
 }
 
 // Follows the walls until they turn away from the agent, and then until the corner is in front of them.
-static Way go_round(const ProwlStride *step, ProwlEdge wall, bool forward) {
+static Way go_round(const ProwlAgentStep *step, ProwlEdge wall, bool forward) {
     const ProwlMesh *mesh = step->mesh;
     const ProwlAgent *agent = step->agent;
     ProwlPoint corner = agent->route.waypoints.items[agent->waypoint].point;
@@ -75,7 +75,7 @@ static bool splice(ProwlAgent *agent, const Way *way) {
     return true;
 }
 
-bool prowl_mend_route(const ProwlStride *step) {
+bool prowl_mend_route(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlEdge wall = prowl_mesh_walk(step->mesh, agent->place, agent->corner.at, NULL, NULL).wall;
     if (wall == PROWL_NONE) return false;

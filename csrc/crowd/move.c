@@ -5,7 +5,7 @@
 static const float COMPOSURE = 0.08F;
 
 // Whether this step would carry it onto or past the end of its route.
-static bool is_landing(const ProwlStride *step, vec2s velocity) {
+static bool is_landing(const ProwlAgentStep *step, vec2s velocity) {
     const ProwlAgent *agent = step->agent;
     if (!agent->corner.is_last || !prowl_agent_is_bound(agent) || agent->within > 0 || step->gave_way) return false;
     vec2s ahead = offset_between(prowl_agent_spot(agent), agent->corner.at);
@@ -13,7 +13,7 @@ static bool is_landing(const ProwlStride *step, vec2s velocity) {
 }
 
 // Sliding along a wall could carry it into another agent, so the wall becomes one more limit.
-static ProwlVector slide_within_limits(ProwlStride *step, vec2s velocity, ProwlVector to) {
+static ProwlVector slide_within_limits(ProwlAgentStep *step, vec2s velocity, ProwlVector to) {
     const ProwlAgent *agent = step->agent;
     ProwlVector spot = prowl_agent_spot(agent);
     for (int walls = 0;; walls++) {
@@ -32,14 +32,14 @@ static ProwlVector slide_within_limits(ProwlStride *step, vec2s velocity, ProwlV
     }
 }
 
-static vec2s accelerate(const ProwlStride *step) {
+static vec2s accelerate(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
     vec2s change = glms_vec2_sub(offset_limited(step->wish, agent->speed), agent->velocity);
     if (step->limit_count > 0 && agent->delay > 0) change = glms_vec2_scale(change, step->seconds / COMPOSURE);
     return glms_vec2_add(agent->velocity, offset_limited(change, agent->acceleration * step->seconds));
 }
 
-void prowl_move(ProwlStride *step) {
+void prowl_move(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlPoint from = agent->place.point;
     ProwlVector spot = prowl_ground(from);

@@ -4,7 +4,9 @@
 #define PROWL_CROWD_OFFSET_H
 
 #include "base/vector.h"
+#include "prowl/crowd.h"
 
+#define CGLM_USE_ANONYMOUS_STRUCT 1
 #include <cglm/struct/vec2.h>
 
 static inline float float_min(float a, float b) { return a < b ? a : b; }
@@ -25,6 +27,18 @@ static inline ProwlVector offset_from(ProwlVector from, vec2s offset, double fac
 
 static inline vec2s offset_add_scaled(vec2s a, vec2s b, float factor) {
     return glms_vec2_add(a, glms_vec2_scale(b, factor));
+}
+
+// That share of the way from `a` to `b`.
+static inline vec2s offset_toward(vec2s a, vec2s b, float share) {
+    return offset_add_scaled(a, glms_vec2_sub(b, a), share);
+}
+
+// Slowed if need be, so that its square fits single precision.
+static inline vec2s offset_of_velocity(ProwlVector velocity) {
+    double speed = prowl_length(velocity);
+    if (speed > PROWL_LARGEST_SETTING) velocity = prowl_scale(velocity, PROWL_LARGEST_SETTING / speed);
+    return offset_of((float)velocity.x, (float)velocity.y);
 }
 
 static inline vec2s offset_left_of(vec2s a) { return offset_of(-a.y, a.x); }

@@ -7,7 +7,7 @@
 static const double DEFAULT_FLIGHT = 20, DEFAULT_WANDER = 15;
 static const double DEFAULT_PAUSE = 1;
 
-static void drop_route(ProwlAgent *agent, ProwlActivity activity) {
+void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity) {
     prowl_path_clear(&agent->route);
     agent->waypoint = agent->via = 0;
     agent->activity = (uint8_t)activity;
@@ -21,7 +21,7 @@ static void drop_route(ProwlAgent *agent, ProwlActivity activity) {
 
 void prowl_agent_set_out(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlActivity activity) {
     bool was_bound = prowl_agent_is_bound(agent);
-    drop_route(agent, activity);
+    prowl_agent_drop_route(agent, activity);
     agent->wants_plan = true;
     if (activity == PROWL_TRAVELLING) {
         agent->state = PROWL_AGENT_MOVING;
@@ -43,7 +43,7 @@ static void report(ProwlAgent *agent, ProwlCrowdEventKind kind) {
 }
 
 static void settle(ProwlAgent *agent, ProwlAgentState state) {
-    drop_route(agent, PROWL_RESTING);
+    prowl_agent_drop_route(agent, PROWL_RESTING);
     agent->state = (uint8_t)state;
     agent->home = agent->place.point;
     report(agent, state == PROWL_AGENT_ARRIVED ? PROWL_EVENT_ARRIVED : PROWL_EVENT_UNREACHABLE);
@@ -51,7 +51,7 @@ static void settle(ProwlAgent *agent, ProwlAgentState state) {
 
 void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state) {
     settle(agent, state);
-    if (!prowl_agent_trades_places(agent)) agent->order = (ProwlOrder){PROWL_ORDER_NONE};
+    if (!prowl_agent_trades_places(agent)) agent->order = (ProwlAgentOrder){PROWL_ORDER_NONE};
     agent->order.kind = PROWL_ORDER_NONE;
 }
 
@@ -62,11 +62,11 @@ bool prowl_agent_is_safe(const ProwlAgent *agent) {
 void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reached) {
     ProwlAgentState outcome = reached ? PROWL_AGENT_ARRIVED : PROWL_AGENT_UNREACHABLE;
     if (agent->activity == PROWL_RETURNING) {
-        drop_route(agent, PROWL_RESTING);
+        prowl_agent_drop_route(agent, PROWL_RESTING);
     } else if (agent->order.kind == PROWL_ORDER_WANDER) {
-        drop_route(agent, PROWL_RESTING);
+        prowl_agent_drop_route(agent, PROWL_RESTING);
         agent->state = PROWL_AGENT_MOVING;
-    } else if (agent->order.kind == PROWL_ORDER_FOLLOW) {
+    } else if (prowl_agent_has_leader(agent)) {
         settle(agent, outcome);
         agent->planned_for = agent->goal;
     } else if (agent->order.kind == PROWL_ORDER_FLEE && reached && !prowl_agent_is_safe(agent)) {
@@ -77,50 +77,9 @@ void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reach
     }
 }
 
-static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
-    ProwlPoint leader = other->place.point;
-    bool is_walking = other->activity == PROWL_TRAVELLING || other->activity == PROWL_DRIVEN;
-    agent->order.velocity = is_walking ? other->velocity : offset_zero();
-    if (agent->activity == PROWL_TRAVELLING) {
-        agent->goal = leader;
-        prowl_crowd_touch(crowd, agent);
-        return;
-    }
-    double moved = prowl_distance(prowl_ground(agent->goal), prowl_ground(leader));
-    double apart = prowl_distance(prowl_agent_spot(agent), prowl_ground(leader));
-    double climb = fabs(leader.height - agent->place.point.height);
-    bool is_near = agent->state == PROWL_AGENT_ARRIVED && prowl_max(apart, climb) <= agent->within + agent->radius;
-    if (moved < agent->radius || is_near) return;
-    agent->goal = leader;
-    prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
-    prowl_crowd_touch(crowd, agent);
-}
-
-static void track_pursuer(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
-    ProwlPoint pursuer = other->place.point;
-    agent->order.anchor = pursuer;
-    if (prowl_agent_is_safe(agent)) {
-        prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
-    } else if (prowl_distance(prowl_ground(agent->planned_for), prowl_ground(pursuer)) > 0.15 * agent->order.distance) {
-        agent->wants_plan = prowl_agent_is_bound(agent);
-    }
-    prowl_crowd_touch(crowd, agent);
-}
-
-void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent) {
-    bool follows = agent->order.kind == PROWL_ORDER_FOLLOW;
-    if (agent->on_link) return;
-    if (prowl_crowd_has(crowd, agent->order.other)) {
-        (follows ? track_leader : track_pursuer)(crowd, agent, prowl_crowd_agent(crowd, agent->order.other));
-        return;
-    }
-    agent->order.other = (ProwlHandle){0};
-    if (follows) prowl_agent_conclude(agent, PROWL_AGENT_UNREACHABLE);
-    prowl_crowd_touch(crowd, agent);
-}
-
-static ProwlAgent *give_order(ProwlCrowd *crowd, ProwlHandle handle, ProwlOrder order) {
+static ProwlAgent *give_order(ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentOrder order) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    PROWL_ASSERT(!agent->driven || order.kind == PROWL_ORDER_NONE);
     agent->order = order;
     agent->reported = agent->shoves = 0;
     agent->within = 0;
@@ -146,20 +105,34 @@ void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint goal,
         agent->top_speed = (float)PROWL_LARGEST_SETTING;
         agent->order.distance = 0;
     } else {
-        send(crowd, give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_MOVE_TO}), goal);
+        send(crowd, give_order(crowd, handle, (ProwlAgentOrder){PROWL_ORDER_MOVE_TO}), goal);
     }
     agent->within = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
+    prowl_route_aim(agent);
+}
+
+// Repeating the order changes only the distance, which is at `least` and by default `usual` times the two radii.
+static void keep_with(ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentOrder order, double distance, double least,
+                      double usual) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    const ProwlAgent *other = prowl_crowd_agent(crowd, order.other);
+    if (agent->order.kind != order.kind || !prowl_same_handle(agent->order.other, order.other)) {
+        agent->last_seen = other->place.point;
+        send(crowd, give_order(crowd, handle, order), other->place.point);
+    }
+    double touching = (double)agent->radius + other->radius;
+    agent->within = (float)prowl_clamp(distance < 0 ? usual * touching : distance, agent->avoid ? least * touching : 0,
+                                       PROWL_MAX_COORDINATE);
+    prowl_route_aim(agent);
 }
 
 void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle leader, double distance) {
-    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    const ProwlAgent *other = prowl_crowd_agent(crowd, leader);
-    if (agent->order.kind != PROWL_ORDER_FOLLOW || !prowl_same_handle(agent->order.other, leader)) {
-        send(crowd, give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_FOLLOW, leader}), other->place.point);
-    }
-    double touching = (double)agent->radius + other->radius;
-    double least = agent->avoid ? 1.1 * touching : 0;
-    agent->within = (float)prowl_clamp(distance < 0 ? 2 * touching : distance, least, PROWL_MAX_COORDINATE);
+    keep_with(crowd, handle, (ProwlAgentOrder){PROWL_ORDER_FOLLOW, leader}, distance, 1.1, 2);
+}
+
+void prowl_agent_pursue(ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle target, double distance) {
+    ProwlAgentOrder order = {PROWL_ORDER_PURSUE, target, prowl_crowd_agent(crowd, target)->velocity};
+    keep_with(crowd, handle, order, distance, 1.05, 1.05);
 }
 
 static double distance_or(double distance, double fallback) {
@@ -170,33 +143,31 @@ void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint threat, 
     if (pursuer.generation != 0) threat = prowl_agent_position(crowd, pursuer);
     distance = distance_or(distance, DEFAULT_FLIGHT * prowl_crowd_agent(crowd, handle)->radius);
     ProwlAgent *agent =
-        give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_FLEE, pursuer, .anchor = threat, .distance = distance});
+        give_order(crowd, handle, (ProwlAgentOrder){PROWL_ORDER_FLEE, pursuer, .anchor = threat, .distance = distance});
     send(crowd, agent, agent->place.point);
 }
 
 void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint around, double radius, double pause) {
     radius = distance_or(radius, DEFAULT_WANDER * prowl_crowd_agent(crowd, handle)->radius);
-    ProwlOrder order = {PROWL_ORDER_WANDER, .anchor = around, .distance = radius,
-                        .pause = (float)distance_or(pause, DEFAULT_PAUSE)};
+    ProwlAgentOrder order = {PROWL_ORDER_WANDER, .anchor = around, .distance = radius,
+                             .pause = (float)distance_or(pause, DEFAULT_PAUSE)};
     ProwlAgent *agent = give_order(crowd, handle, order);
     agent->within = agent->radius;
     send(crowd, agent, agent->place.point);
 }
 
 void prowl_agent_set_velocity(ProwlCrowd *crowd, ProwlHandle handle, ProwlVector velocity) {
-    double speed = prowl_length(velocity);
-    if (speed > PROWL_LARGEST_SETTING) velocity = prowl_scale(velocity, PROWL_LARGEST_SETTING / speed);
-    ProwlOrder order = {PROWL_ORDER_VELOCITY, .velocity = offset_of((float)velocity.x, (float)velocity.y)};
+    ProwlAgentOrder order = {PROWL_ORDER_VELOCITY, .velocity = offset_of_velocity(velocity)};
     ProwlAgent *agent = give_order(crowd, handle, order);
     bool is_moving = !offset_is_zero(order.velocity);
-    drop_route(agent, is_moving ? PROWL_DRIVEN : PROWL_RESTING);
+    prowl_agent_drop_route(agent, is_moving ? PROWL_STEERED : PROWL_RESTING);
     agent->state = is_moving ? PROWL_AGENT_MOVING : PROWL_AGENT_IDLE;
     prowl_crowd_touch(crowd, agent);
 }
 
 void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle handle) {
-    ProwlAgent *agent = give_order(crowd, handle, (ProwlOrder){PROWL_ORDER_NONE});
-    drop_route(agent, PROWL_RESTING);
+    ProwlAgent *agent = give_order(crowd, handle, (ProwlAgentOrder){PROWL_ORDER_NONE});
+    prowl_agent_drop_route(agent, PROWL_RESTING);
     agent->state = PROWL_AGENT_IDLE;
     agent->is_turning = false;
     prowl_crowd_touch(crowd, agent);
@@ -206,6 +177,11 @@ void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     agent->wanted_facing = offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(point)));
     agent->is_turning = !offset_is_zero(agent->wanted_facing);
+    if (agent->driven && agent->is_turning) {
+        agent->facing = agent->wanted_facing;
+        agent->has_turned = agent->driving.is_aimed = true;
+        agent->is_turning = false;
+    }
     prowl_crowd_touch(crowd, agent);
 }
 
@@ -213,6 +189,8 @@ void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle handle, double headi
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     ProwlVector direction = prowl_direction(heading);
     agent->has_turned = false;
+    agent->driving.is_aimed = agent->driven;
+    if (agent->driven) prowl_crowd_touch(crowd, agent);
     agent->heading = prowl_wrap_angle(heading);
     agent->facing = offset_of((float)direction.x, (float)direction.y);
     agent->is_turning = false;
@@ -220,6 +198,11 @@ void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle handle, double headi
 
 ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    if (agent->driven) {
+        prowl_driven_jump(crowd, agent, point);
+        prowl_crowd_touch(crowd, agent);
+        return PROWL_OK;
+    }
     ProwlPlace place;
     ProwlStatus status = prowl_profile_place(crowd, agent->profile, point, agent->measures.radius, &place);
     if (status != PROWL_OK) return status;
@@ -229,11 +212,10 @@ ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoi
     agent->home = place.point;
     agent->velocity = agent->intent = offset_zero();
     agent->climb = 0;
-    bool follows = agent->order.kind == PROWL_ORDER_FOLLOW;
-    if (agent->activity == PROWL_TRAVELLING || follows) {
+    if (agent->activity == PROWL_TRAVELLING || prowl_agent_has_leader(agent)) {
         prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
-    } else if (agent->activity != PROWL_DRIVEN) {
-        drop_route(agent, PROWL_RESTING);
+    } else if (agent->activity != PROWL_STEERED) {
+        prowl_agent_drop_route(agent, PROWL_RESTING);
     }
     prowl_crowd_touch(crowd, agent);
     return PROWL_OK;

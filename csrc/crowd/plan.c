@@ -109,6 +109,7 @@ static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, bool chose_goal, i
     // A new route is no progress, and no loss either.
     agent->least_remaining = agent->remaining + (had_route ? float_min(agent->least_remaining - before, 0) : 0);
     agent->wants_plan = false;
+    prowl_agent_regain_reach(agent);
     return true;
 }
 

@@ -10,7 +10,8 @@ static uint32_t flags_of(const ProwlAgent *agent) {
            (agent->stall > STALLED_AFTER) * PROWL_PRESENCE_STALLED |
            (agent->state == PROWL_AGENT_STUCK) * PROWL_PRESENCE_STUCK |
            (agent->delay > HELD_UP_AFTER) * PROWL_PRESENCE_HELD_UP | (agent->squeeze > 0) * PROWL_PRESENCE_SQUEEZING |
-           prowl_agent_is_settled(agent) * PROWL_PRESENCE_SETTLED | agent->is_shuffling * PROWL_PRESENCE_SHUFFLING;
+           prowl_agent_is_settled(agent) * PROWL_PRESENCE_SETTLED | agent->is_shuffling * PROWL_PRESENCE_SHUFFLING |
+           (agent->order.kind == PROWL_ORDER_PURSUE) * PROWL_PRESENCE_PURSUING;
 }
 
 // Many agents' marks share a cache line, and every write would take it from the other threads.
@@ -24,7 +25,7 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
     uint32_t flags = flags_of(agent);
     crowd->presences.items[index] = (ProwlPresence){
         .position = spot,
-        .velocity = agent->velocity,
+        .velocity = agent->driven ? agent->intent : agent->velocity,
         .intent = agent->intent,
         .course = agent->course,
         .flow = agent->flow,
@@ -41,5 +42,6 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
     set_mark(&marks->wants_bypass, (flags & PROWL_PRESENCE_HELD_UP) && agent->activity == PROWL_TRAVELLING &&
                                        !agent->on_link && !agent->corner.is_last &&
                                        agent->order.kind != PROWL_ORDER_FLEE);
-    set_mark(&marks->is_tracking, agent->order.kind == PROWL_ORDER_FOLLOW || agent->order.other.generation != 0);
+    set_mark(&marks->is_tracking, prowl_agent_has_leader(agent) || agent->order.other.generation != 0);
+    set_mark(&marks->is_driven, agent->driven);
 }

@@ -31,7 +31,7 @@ typedef enum {
     PROWL_STANDING_RETURNING, // or parting from an overlap
     PROWL_STANDING_FOLLOWING, // so that followers never hem their leader in
     PROWL_STANDING_TRAVELLING,
-    PROWL_STANDING_DRIVEN,
+    PROWL_STANDING_STEERED,
 } ProwlStanding;
 
 static inline ProwlStanding prowl_rank_standing(uint64_t rank) {
@@ -44,14 +44,14 @@ static inline bool prowl_rank_is_borrowed(uint64_t rank) { return (rank & PROWL_
 static inline bool prowl_ranks_are_peers(uint64_t a, uint64_t b) { return (a ^ b) >> PROWL_RANK_STANDING_SHIFT == 0; }
 
 static inline bool prowl_agent_is_fixed(const ProwlAgent *agent) {
-    return !agent->pushable || !agent->avoid || agent->speed == 0;
+    return !agent->pushable || !agent->avoid || agent->speed == 0 || agent->driven;
 }
 
 static inline ProwlStanding prowl_agent_standing(const ProwlAgent *agent) {
     if (agent->activity == PROWL_TRAVELLING) {
         return agent->order.kind == PROWL_ORDER_FOLLOW ? PROWL_STANDING_FOLLOWING : PROWL_STANDING_TRAVELLING;
     }
-    if (agent->activity == PROWL_DRIVEN) return PROWL_STANDING_DRIVEN;
+    if (agent->activity == PROWL_STEERED) return PROWL_STANDING_STEERED;
     bool is_still = agent->activity == PROWL_RESTING && offset_is_zero(agent->intent);
     return is_still ? PROWL_STANDING_RESTING : PROWL_STANDING_RETURNING;
 }

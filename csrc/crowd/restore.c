@@ -11,6 +11,7 @@ typedef struct {
     ProwlCrowd *crowd; // the new one
     const ProwlRoster *old_roster;
     PROWL_ARRAY(ProwlHandle) handles; // by index
+    uint32_t version;
     bool lacks_memory;
 } Restoring;
 
@@ -41,7 +42,7 @@ static vec2s take_offset(ProwlReader *reader, double least, double most) {
     return offset_of(x, prowl_take_float(reader, (float)least, (float)most));
 }
 
-static void take_field(ProwlReader *reader, ProwlAgent *agent, const ProwlField *field) {
+static void take_field(ProwlReader *reader, ProwlAgent *agent, const ProwlSavedField *field) {
     void *value = (char *)agent + field->offset;
     double least = field->least, most = field->most;
     switch (field->type) {
@@ -85,10 +86,11 @@ static void take_settings(Restoring *restoring, ProwlAgentSettings *settings) {
                           &settings->clearance};
     for (int i = 0; i < PROWL_COUNT(measures); i++) *measures[i] = prowl_take_double(reader, -1, PROWL_LARGEST_SETTING);
     settings->priority = (int)prowl_take_varint(reader, 2 * PROWL_MAX_PRIORITY) - PROWL_MAX_PRIORITY;
-    uint64_t flags = prowl_take_varint(reader, 7);
+    uint64_t flags = prowl_take_varint(reader, 15);
     settings->avoid = flags & 1;
     settings->pushable = flags & 2;
     settings->manual_links = flags & 4;
+    settings->driven = flags & 8;
     take_costs(restoring, &settings->costs);
 }
 
@@ -126,7 +128,7 @@ static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, boo
     ProwlVector saved = prowl_agent_spot(agent);
     ProwlMarks *marks = &crowd->marks.items[prowl_agent_index(crowd, agent)];
     agent->place.triangle = PROWL_NONE;
-    if (!agent->on_link) prowl_agent_find_ground(crowd, agent, side);
+    if (!agent->on_link && !agent->driven) prowl_agent_find_ground(crowd, agent, side);
     prowl_route_aim(agent);
     *marks = (ProwlMarks){0};
     prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
@@ -145,8 +147,11 @@ static void take_agent(Restoring *restoring) {
     ProwlAgent *agent = &crowd->agents.items[index];
     *agent = (ProwlAgent){.profile = profile, .handle = restoring->handles.items[index]};
     prowl_agent_apply_settings(agent, &settings);
-    for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) take_field(reader, agent, &PROWL_AGENT_FIELDS[i]);
-    agent->order.kind = (ProwlOrderKind)prowl_take_varint(reader, PROWL_ORDER_VELOCITY);
+    for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) {
+        if (PROWL_AGENT_FIELDS[i].since <= restoring->version) take_field(reader, agent, &PROWL_AGENT_FIELDS[i]);
+    }
+    if (restoring->version < 2) agent->last_seen = agent->goal;
+    agent->order.kind = (ProwlOrderKind)prowl_take_varint(reader, PROWL_ORDER_PURSUE);
     uint64_t other = prowl_take_varint(reader, (uint64_t)restoring->handles.count);
     if (other > 0) agent->order.other = restoring->handles.items[other - 1];
     agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
@@ -245,11 +250,9 @@ ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t siz
                        crowd->pool,
                        crowd->definition,
                        .zone_revision = zone->revision,
-                       .link_revision = zone->link_revision,
-                       .neighbours.origin = crowd->neighbours.origin};
+                       .link_revision = zone->link_revision};
     Restoring restoring = {.crowd = &made, .old_roster = &crowd->roster};
-    uint32_t version = 0;
-    ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &version, error);
+    ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &restoring.version, error);
     if (status != PROWL_OK) return status;
     int known_kinds = zone->kinds.count;
     take_crowd(&restoring);

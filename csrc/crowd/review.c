@@ -13,11 +13,11 @@ static const float RETURN_AFTER = 0.5F, NEAR = 3;
 // Two whose places are in each other's way would trade shoves for ever, so each takes only so many.
 enum { SHOVES_WHEN_NEAR = 2, SHOVES_WHEN_FAR = 8 };
 
-static bool is_waiting(const ProwlStride *step) {
+static bool is_waiting(const ProwlAgentStep *step) {
     return step->agent->deference > 0 || step->gave_way || step->is_queuing || step->agent->is_waiting;
 }
 
-static void note_delay(const ProwlStride *step, bool is_slow) {
+static void note_delay(const ProwlAgentStep *step, bool is_slow) {
     ProwlAgent *agent = step->agent;
     if (!is_slow) {
         agent->delay = float_max(agent->delay - 0.8F * (1 + agent->delay) * step->seconds, 0);
@@ -27,7 +27,7 @@ static void note_delay(const ProwlStride *step, bool is_slow) {
     }
 }
 
-static void note_progress(const ProwlStride *step, bool is_slow) {
+static void note_progress(const ProwlAgentStep *step, bool is_slow) {
     ProwlAgent *agent = step->agent;
     if (step->gave_way) agent->least_remaining = float_max(agent->least_remaining, agent->remaining);
     float stride = float_min(0.5F * agent->radius, 0.1F * float_min(agent->speed, agent->top_speed));
@@ -46,7 +46,7 @@ static void note_progress(const ProwlStride *step, bool is_slow) {
     agent->stall = float_min(agent->stall + (is_patient ? PATIENCE : 1) * step->seconds, 1e3F);
 }
 
-static void review_rank(const ProwlStride *step) {
+static void review_rank(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlPresence *opponent = step->opponent;
     if (step->meets_mate) agent->convoy_rank = 0;
@@ -64,25 +64,19 @@ static void review_rank(const ProwlStride *step) {
     agent->convoy_time = PROWL_CONVOY_TIME;
 }
 
-// Whether the end of its route will do for its goal.
-static bool route_reaches(const ProwlAgent *agent) {
-    if (!agent->route.is_partial) return true;
-    ProwlPoint end = prowl_array_last(&agent->route.waypoints).point;
-    return prowl_distance(prowl_ground(end), prowl_ground(agent->goal)) <= agent->within &&
-           fabs(end.height - agent->goal.height) <= agent->within;
-}
-
-static bool walk_is_over(const ProwlStride *step) {
+static bool walk_is_over(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
-    if (prowl_has_moving_leader(agent)) return false;
+    if (prowl_has_moving_leader(agent) && agent->order.kind == PROWL_ORDER_FOLLOW) return false;
+    // Seen from above, a ladder has no length.
+    if (agent->corner.has_link_ahead) return false;
     float slack = agent->within == 0 && agent->stall < NEARLY_AFTER ? 0 : 0.01F * agent->radius;
-    if ((step->has_landed || agent->remaining <= agent->within + slack) && !agent->wants_plan) return true;
+    if ((step->has_landed || agent->remaining <= prowl_route_slack(agent) + slack) && !agent->wants_plan) return true;
     if (step->meets_mate && agent->stall > SETTLE_AFTER) return true;
     bool may_give_up = agent->activity == PROWL_RETURNING || agent->order.kind == PROWL_ORDER_WANDER;
     return may_give_up && agent->stall > (agent->remaining > NEAR * agent->radius ? STUCK_AFTER : GIVE_UP_AFTER);
 }
 
-void prowl_review_walk(const ProwlStride *step) {
+void prowl_review_walk(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (!prowl_agent_has_route(agent)) return;
     float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));
@@ -92,7 +86,7 @@ void prowl_review_walk(const ProwlStride *step) {
     note_progress(step, is_slow);
     review_rank(step);
     if (walk_is_over(step)) {
-        prowl_agent_end_walk(step->crowd, agent, route_reaches(agent));
+        prowl_agent_end_walk(step->crowd, agent, prowl_route_reaches(agent));
     } else if (agent->corner.starts_link && distance <= float_max(0.5F * agent->radius, agent->speed * step->seconds)) {
         prowl_agent_enter_link(step->crowd, agent);
     } else if (agent->stall > STUCK_AFTER && agent->state == PROWL_AGENT_MOVING) {
@@ -104,7 +98,7 @@ void prowl_review_walk(const ProwlStride *step) {
 }
 
 // One who had arrived and has made room goes back once all is calm.
-static void mind_home(const ProwlStride *step) {
+static void mind_home(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (!agent->is_displaced || agent->state != PROWL_AGENT_ARRIVED) {
         agent->is_displaced = false;
@@ -113,12 +107,12 @@ static void mind_home(const ProwlStride *step) {
         double astray = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->home)) / agent->radius;
         agent->is_displaced = false;
         if (astray <= 0.5 || agent->shoves > (astray > NEAR ? SHOVES_WHEN_FAR : SHOVES_WHEN_NEAR)) return;
-        if (agent->order.kind != PROWL_ORDER_FOLLOW) agent->within = 0;
+        if (!prowl_agent_has_leader(agent)) agent->within = 0;
         prowl_agent_set_out(step->crowd, agent, PROWL_RETURNING);
     }
 }
 
-bool prowl_review_rest(const ProwlStride *step) {
+bool prowl_review_rest(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     agent->calm = step->gave_way || step->is_overlapping ? 0 : float_min(agent->calm + step->seconds, 1e9F);
     if (agent->order.kind != PROWL_ORDER_WANDER) {

@@ -7,6 +7,8 @@
 static const float BERTH = 0.6F, SWING = 1.5F, BEND = 3;
 // The stretch of its route, in radii, that says which stream it belongs to.
 static const float FLOW = 30;
+// A pursuer leads its target by at most so many seconds.
+static const float LONGEST_LEAD = 1.5F;
 // It plans to brake a little more gently than it can, which leaves some acceleration for steering.
 static const float BRAKING = 0.9F;
 
@@ -16,6 +18,28 @@ bool prowl_sees(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint point, double
     bool got_there = walk.wall == PROWL_NONE || prowl_distance(prowl_ground(walk.end.point), prowl_ground(point)) <=
                                                     prowl_min(4 * mesh->tolerance, 0.01 * slack);
     return got_there && (mesh->heights.count == 0 || fabs(walk.end.point.height - point.height) <= 2 * slack);
+}
+
+bool prowl_route_reaches(const ProwlAgent *agent) {
+    if (!agent->route.is_partial) return true;
+    ProwlPoint end = prowl_array_last(&agent->route.waypoints).point;
+    return prowl_distance(prowl_ground(end), prowl_ground(agent->goal)) <= agent->within &&
+           fabs(end.height - agent->goal.height) <= agent->within;
+}
+
+float prowl_route_slack(const ProwlAgent *agent) {
+    if (agent->corner.has_link_ahead) return -agent->radius;
+    if (!agent->route.is_partial || agent->order.kind != PROWL_ORDER_PURSUE) return agent->within;
+    ProwlPoint end = prowl_array_last(&agent->route.waypoints).point;
+    return float_max(agent->within - (float)prowl_distance(prowl_ground(end), prowl_ground(agent->goal)),
+                     0.05F * agent->radius);
+}
+
+void prowl_agent_regain_reach(ProwlAgent *agent) {
+    if (agent->activity != PROWL_TRAVELLING || agent->state != PROWL_AGENT_UNREACHABLE || !prowl_route_reaches(agent))
+        return;
+    agent->state = PROWL_AGENT_MOVING;
+    agent->reported = 0;
 }
 
 static float turning_speed(const ProwlAgent *agent, vec2s inward) {
@@ -39,6 +63,10 @@ void prowl_route_aim(ProwlAgent *agent) {
                             .beyond = (float)(last->distance - here->distance),
                             .is_last = here == last,
                             .starts_link = here != last && here->link.generation != 0};
+    for (const ProwlWaypoint *next = here; next < last && corner->beyond <= agent->within + agent->radius; next++) {
+        corner->has_link_ahead |=
+            next->link.generation != 0 && fabs(next[1].point.height - next->point.height) > agent->within;
+    }
     if (corner->starts_link) corner->speed = 0.5F * agent->speed;
     if (corner->is_last || corner->starts_link || agent->waypoint == 0) return;
     vec2s inward = offset_direction(offset_between(prowl_ground(here[-1].point), corner->at));
@@ -59,12 +87,12 @@ void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint) {
     agent->remaining = distance_to_corner(agent) + agent->corner.beyond;
 }
 
-static bool sees_waypoint(const ProwlStride *step, int32_t waypoint) {
+static bool sees_waypoint(const ProwlAgentStep *step, int32_t waypoint) {
     const ProwlAgent *agent = step->agent;
     return prowl_sees(step->mesh, agent->place, agent->route.waypoints.items[waypoint].point, agent->radius, NULL);
 }
 
-static bool is_past_corner(ProwlStride *step, bool verify) {
+static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
     if (corner->is_last || corner->starts_link) return false;
@@ -86,10 +114,11 @@ static bool is_past_corner(ProwlStride *step, bool verify) {
 }
 
 // Keeps the end of a follower's route on its leader.
-static void pursue(ProwlStride *step, bool verify) {
+static void track_goal(ProwlAgentStep *step, bool verify) {
     ProwlAgent *agent = step->agent;
     ProwlPath *route = &agent->route;
-    float moved = glms_vec2_norm(offset_between(prowl_ground(agent->planned_for), prowl_ground(agent->goal)));
+    float moved = float_max(glms_vec2_norm(offset_between(prowl_ground(agent->planned_for), prowl_ground(agent->goal))),
+                            (float)fabs(agent->planned_for.height - agent->goal.height));
     bool is_close = agent->remaining < agent->within + prowl_full_sight(agent);
     if (moved == 0 || !(verify || is_close)) return;
     ProwlPlace end;
@@ -98,6 +127,7 @@ static void pursue(ProwlStride *step, bool verify) {
         prowl_path_append(route, agent->place.point);
         prowl_path_append(route, end.point);
         agent->planned_for = agent->goal;
+        prowl_agent_regain_reach(agent);
         agent->via = 0;
         prowl_route_head_for(agent, 1);
     } else if (moved > float_max(agent->radius, 0.15F * agent->remaining)) {
@@ -106,13 +136,28 @@ static void pursue(ProwlStride *step, bool verify) {
 }
 
 // The greatest speed from which steps of this length can slow to `final` within `distance`.
-static float approach_speed(const ProwlStride *step, float distance, float final) {
+static float approach_speed(const ProwlAgentStep *step, float distance, float final) {
     float braking = BRAKING * step->agent->acceleration, half_step = 0.5F * braking * step->seconds;
     float room = 2 * braking * distance + final * final;
     return room / (sqrtf(room + half_step * half_step) + half_step);
 }
 
-static void set_course(ProwlStride *step) {
+// Where to head, from where it stands, to meet a target that goes straight on. It looks no more than a moment ahead,
+// and no further than the target could walk.
+static vec2s intercept(const ProwlAgentStep *step, vec2s ahead) {
+    const ProwlAgent *agent = step->agent;
+    vec2s velocity = agent->order.velocity;
+    float distance = glms_vec2_norm(ahead), along = glms_vec2_dot(velocity, ahead) / distance;
+    float across = glms_vec2_cross(velocity, ahead) / distance;
+    float closing = sqrtf(float_max(agent->speed * agent->speed - across * across, 0)) - along;
+    float seconds = float_max(distance - agent->within, 0) / float_max(closing, 0.25F * agent->speed + 1e-9F);
+    ProwlVector meeting = offset_from(agent->corner.at, velocity, float_min(seconds, LONGEST_LEAD));
+    if (prowl_mesh_walk(step->mesh, agent->place, meeting, NULL, NULL).wall != PROWL_NONE) return ahead;
+    vec2s lead = offset_between(prowl_agent_spot(agent), meeting);
+    return glms_vec2_dot(lead, ahead) > 0 ? lead : ahead;
+}
+
+static void set_course(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
     vec2s ahead = offset_between(prowl_agent_spot(agent), corner->at);
@@ -121,6 +166,9 @@ static void set_course(ProwlStride *step) {
     if (!(distance > 1e-15F)) return;
     float inverse = 1 / distance;
     step->course = glms_vec2_scale(ahead, inverse);
+    bool has_prey =
+        agent->order.kind == PROWL_ORDER_PURSUE && prowl_has_moving_leader(agent) && !agent->route.is_partial;
+    if (has_prey && corner->is_last) step->course = offset_direction(intercept(step, ahead));
     float speed = float_min(agent->speed, agent->top_speed);
     if (corner->side != 0) {
         float sine = float_min(agent->berth * inverse, 0.9F);
@@ -130,8 +178,8 @@ static void set_course(ProwlStride *step) {
     if (!corner->is_last && distance < braking_distance) {
         speed = float_min(speed, approach_speed(step, distance, corner->speed));
     }
-    float left = float_max(agent->remaining - agent->within, 0);
-    if (left < braking_distance) {
+    float left = float_max(agent->remaining - prowl_route_slack(agent), 0);
+    if (left < braking_distance && !has_prey) {
         // A follower closes in on top of its leader's own speed, and drops back when it is too near.
         float leaving = prowl_has_moving_leader(agent) ? glms_vec2_dot(agent->order.velocity, step->course) : 0;
         leaving = float_max(leaving, 0) * float_clamp(1 + (agent->remaining - agent->within) / agent->radius, 0, 1);
@@ -157,11 +205,11 @@ vec2s prowl_route_flow(const ProwlAgent *agent) {
     return offset_direction(offset_between(spot, ahead));
 }
 
-void prowl_follow_route(ProwlStride *step, bool verify) {
+void prowl_follow_route(ProwlAgentStep *step, bool verify) {
     enum { MOST_CORNERS_A_STEP = 8 };
     ProwlAgent *agent = step->agent;
     if (prowl_agent_has_route(agent)) {
-        if (agent->activity == PROWL_TRAVELLING && agent->order.kind == PROWL_ORDER_FOLLOW) pursue(step, verify);
+        if (agent->activity == PROWL_TRAVELLING && prowl_agent_has_leader(agent)) track_goal(step, verify);
         int passed = 0;
         for (; passed < MOST_CORNERS_A_STEP && is_past_corner(step, verify); passed++) {
             prowl_route_head_for(agent, agent->waypoint + 1);

@@ -3,20 +3,21 @@
 
 #include <string.h>
 
-#define FIELD(name, type, least, most)                                                                                 \
-    { offsetof(ProwlAgent, name), PROWL_FIELD_##type, least, most }
+#define FIELD_SINCE(version, name, type, least, most)                                                                  \
+    { offsetof(ProwlAgent, name), PROWL_FIELD_##type, least, most, version }
+#define FIELD(name, type, least, most) FIELD_SINCE(1, name, type, least, most)
 #define FASTEST (4 * PROWL_LARGEST_SETTING)
 #define FARTHEST (4 * PROWL_MAX_COORDINATE)
 #define LONGEST 1e25
 
-const ProwlField PROWL_AGENT_FIELDS[] = {
+const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD(place.point, POINT, -FARTHEST, FARTHEST),
     FIELD(velocity, OFFSET, -FASTEST, FASTEST),
     FIELD(intent, OFFSET, -FASTEST, FASTEST),
     FIELD(facing, OFFSET, -2, 2),
     FIELD(wanted_facing, OFFSET, -2, 2),
     FIELD(climb, FLOAT, -LONGEST, LONGEST),
-    FIELD(activity, BYTE, 0, PROWL_DRIVEN),
+    FIELD(activity, BYTE, 0, PROWL_STEERED),
     FIELD(state, BYTE, 0, PROWL_AGENT_STUCK),
     FIELD(events, BYTE, 0, 31),
     FIELD(reported, BYTE, 0, 31),
@@ -58,6 +59,10 @@ const ProwlField PROWL_AGENT_FIELDS[] = {
     FIELD(order.velocity, OFFSET, -FASTEST, FASTEST),
     FIELD(crossing.end, POINT, -FARTHEST, FARTHEST),
     FIELD(crossing.seconds_left, DOUBLE, 0, FARTHEST),
+    FIELD_SINCE(2, driving.position, POINT, -FARTHEST, FARTHEST),
+    FIELD_SINCE(2, driving.before, POINT, -FARTHEST, FARTHEST),
+    FIELD_SINCE(2, driving.is_aimed, FLAG, 0, 1),
+    FIELD_SINCE(2, last_seen, POINT, -FARTHEST, FARTHEST),
 };
 const int PROWL_AGENT_FIELD_COUNT = PROWL_COUNT(PROWL_AGENT_FIELDS);
 
@@ -72,7 +77,7 @@ static void write_offset(ProwlWriter *writer, vec2s offset) {
     prowl_write_float(writer, offset.y);
 }
 
-static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const ProwlField *field) {
+static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const ProwlSavedField *field) {
     const void *value = (const char *)agent + field->offset;
     switch (field->type) {
     case PROWL_FIELD_FLAG: prowl_write_varint(writer, *(const bool *)value); break;
@@ -113,7 +118,8 @@ static void write_settings(ProwlWriter *writer, const ProwlZone *zone, const Pro
                          settings->clearance};
     for (int i = 0; i < PROWL_COUNT(measures); i++) prowl_write_double(writer, measures[i] < 0 ? -1 : measures[i]);
     prowl_write_varint(writer, (uint64_t)settings->priority + PROWL_MAX_PRIORITY);
-    prowl_write_varint(writer, settings->avoid | settings->pushable << 1 | settings->manual_links << 2);
+    prowl_write_varint(writer,
+                       settings->avoid | settings->pushable << 1 | settings->manual_links << 2 | settings->driven << 3);
     write_costs(writer, zone, &settings->costs);
 }
 

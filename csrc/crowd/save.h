@@ -6,7 +6,7 @@
 #include "crowd/crowd.h"
 
 #define PROWL_CROWD_LETTERS "PRWC"
-enum { PROWL_CROWD_VERSION = 1 };
+enum { PROWL_CROWD_VERSION = 2 };
 
 // How a link of the zone is named.
 enum { PROWL_SAVED_NO_LINK, PROWL_SAVED_LOST_LINK, PROWL_SAVED_LINK_ID };
@@ -19,16 +19,17 @@ typedef enum {
     PROWL_FIELD_OFFSET,
     PROWL_FIELD_DOUBLE,
     PROWL_FIELD_POINT,
-} ProwlFieldType;
+} ProwlSavedType;
 
 // A plain field of ProwlAgent, with the range of each of its numbers.
 typedef struct {
     size_t offset;
-    ProwlFieldType type;
+    ProwlSavedType type;
     double least, most;
-} ProwlField;
+    uint32_t since; // the first version that has it
+} ProwlSavedField;
 
-extern const ProwlField PROWL_AGENT_FIELDS[];
+extern const ProwlSavedField PROWL_AGENT_FIELDS[];
 extern const int PROWL_AGENT_FIELD_COUNT;
 
 #endif

@@ -31,7 +31,7 @@ ProwlStatus prowl_check_settings(const ProwlAgentSettings *settings, ProwlError 
         bool is_required;
     } measures[] = {
         {"radius", settings->radius, PROWL_SMALLEST_SETTING, true},
-        {"speed", settings->speed, 0, true},
+        {"speed", settings->speed, 0, !settings->driven},
         {"acceleration", settings->acceleration, PROWL_SMALLEST_SETTING, false},
         {"turn_rate", settings->turn_rate, PROWL_SMALLEST_SETTING, false},
         {"clearance", settings->clearance, 0, false},
@@ -62,6 +62,7 @@ ProwlStatus prowl_check_defaults(const ProwlAgentSettings *defaults, ProwlError 
 }
 
 double prowl_settings_clearance(const ProwlZone *zone, const ProwlAgentSettings *settings) {
+    if (settings->driven) return 0;
     if (settings->clearance >= 0) return settings->clearance;
     // An inset that was saved in single precision still counts as equal to the radius.
     double excess = settings->radius - zone->inset;
@@ -84,24 +85,32 @@ void prowl_agent_apply_settings(ProwlAgent *agent, const ProwlAgentSettings *set
     agent->measures = (ProwlMeasures){settings->radius, settings->speed, settings->acceleration, settings->turn_rate,
                                       settings->clearance};
     agent->radius = (float)settings->radius;
-    agent->speed = (float)settings->speed;
+    agent->speed = (float)prowl_max(settings->speed, 0);
     agent->acceleration = (float)acceleration_of(settings);
     agent->turn_rate = (float)turn_rate_of(settings);
     agent->priority = (int8_t)settings->priority;
     agent->avoid = settings->avoid;
     agent->pushable = settings->pushable;
     agent->manual_links = settings->manual_links;
+    agent->driven = settings->driven;
 }
 
 ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle handle, bool resolved) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     ProwlMeasures given = agent->measures;
-    ProwlAgentSettings settings = {given.radius,        given.speed,
-                                   given.acceleration,  given.turn_rate,
-                                   given.clearance,     agent->priority,
-                                   agent->avoid,        agent->pushable,
-                                   agent->manual_links, crowd->profiles.items[agent->profile].costs};
+    ProwlAgentSettings settings = {given.radius,
+                                   given.speed,
+                                   given.acceleration,
+                                   given.turn_rate,
+                                   given.clearance,
+                                   agent->priority,
+                                   agent->avoid,
+                                   agent->pushable,
+                                   agent->manual_links,
+                                   agent->driven,
+                                   crowd->profiles.items[agent->profile].costs};
     if (!resolved) return settings;
+    settings.speed = prowl_max(settings.speed, 0);
     settings.acceleration = acceleration_of(&settings);
     settings.turn_rate = turn_rate_of(&settings);
     settings.clearance = prowl_settings_clearance(crowd->zone, &settings);
@@ -116,11 +125,18 @@ ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle handle, const ProwlAg
     if (profile == PROWL_NONE) return prowl_out_of_memory(error);
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     int32_t previous = agent->profile;
-    if (agent->radius != (float)settings->radius) crowd->neighbours.sizes_are_current = false;
+    if (agent->radius != (float)settings->radius) crowd->neighbours.has_same_radii = false;
+    bool was_driven = agent->driven;
     prowl_agent_apply_settings(agent, settings);
-    if (profile != previous) {
+    if (agent->driven != was_driven) prowl_agent_stop(crowd, handle);
+    if (agent->driven && !was_driven) {
+        if (agent->on_link) agent->events |= 1U << PROWL_EVENT_LINK_LEFT;
+        agent->on_link = false;
+        prowl_driven_jump(crowd, agent, agent->place.point);
+    }
+    if (profile != previous || was_driven) {
         agent->profile = profile;
-        if (!agent->on_link) prowl_agent_find_ground(crowd, agent, offset_zero());
+        if (!agent->on_link && !agent->driven) prowl_agent_find_ground(crowd, agent, offset_zero());
         agent->wants_plan = prowl_agent_is_bound(agent);
     }
     prowl_profile_release(crowd, previous);

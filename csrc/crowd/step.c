@@ -30,7 +30,7 @@ static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     return false;
 }
 
-static bool is_narrower_than(const ProwlStride *step, ProwlPlace place, double width) {
+static bool is_narrower_than(const ProwlAgentStep *step, ProwlPlace place, double width) {
     ProwlVector spot = prowl_ground(place.point);
     for (int side = -1; side <= 1; side += 2) {
         ProwlVector to = offset_from(spot, offset_left_of(step->course), side * width);
@@ -43,7 +43,7 @@ static bool is_narrower_than(const ProwlStride *step, ProwlPlace place, double w
 
 // Whether it is in or at a gap narrower than its own body, which only a clearance less than its radius allows. Bodies
 // there reach through the walls and wedge each other, and no order of going could clear them.
-static bool is_pinched(const ProwlStride *step) {
+static bool is_pinched(const ProwlAgentStep *step) {
     enum { PROBES = 3 };
     const ProwlAgent *agent = step->agent;
     double kept_off = step->crowd->profiles.items[agent->profile].view->body.clearance + step->crowd->zone->inset;
@@ -58,7 +58,7 @@ static bool is_pinched(const ProwlStride *step) {
     return true;
 }
 
-static void look_around(ProwlStride *step) {
+static void look_around(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     agent->flow = prowl_route_flow(agent);
     bool is_held = agent->delay > SQUEEZE_AFTER || agent->stall > SQUEEZE_AFTER || agent->squeeze > 0;
@@ -71,7 +71,7 @@ static void look_around(ProwlStride *step) {
 }
 
 // It faces where it is going, and its route when it is held up. It does not walk off until it has turned.
-static void face_the_way(ProwlStride *step) {
+static void face_the_way(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     vec2s front = offset_add_scaled(glms_vec2_scale(step->wish, 0.5F), step->course, 0.2F * step->course_speed);
     if (glms_vec2_dot(agent->velocity, front) > 0) front = glms_vec2_add(front, agent->velocity);
@@ -80,7 +80,7 @@ static void face_the_way(ProwlStride *step) {
     step->wish = glms_vec2_scale(step->wish, float_max(glms_vec2_dot(agent->facing, front), 0));
 }
 
-static void travel(ProwlStride *step) {
+static void travel(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     agent->squeeze = float_max(agent->squeeze - step->seconds, 0);
     agent->next_look -= step->seconds;
@@ -99,13 +99,13 @@ static void travel(ProwlStride *step) {
     if (step->course_speed >= 1e-3F * agent->speed) face_the_way(step);
 }
 
-static void steer(ProwlStride *step) {
+static void steer(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (prowl_agent_is_bound(agent)) {
         travel(step);
         return;
     }
-    if (agent->activity == PROWL_DRIVEN) step->wish = offset_limited(agent->order.velocity, agent->speed);
+    if (agent->activity == PROWL_STEERED) step->wish = offset_limited(agent->order.velocity, agent->speed);
     agent->intent = step->wish;
     if (agent->is_turning) {
         agent->is_turning = !turn_toward(agent, agent->wanted_facing, step->seconds);
@@ -115,7 +115,7 @@ static void steer(ProwlStride *step) {
 }
 
 // One who has just given way does not press straight back.
-static void defer(ProwlStride *step) {
+static void defer(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     agent->deference = float_max(agent->deference - step->seconds / DEFERENCE_FADES, 0);
     step->wish = glms_vec2_scale(step->wish, 1 - agent->deference);
@@ -124,7 +124,7 @@ static void defer(ProwlStride *step) {
 }
 
 static int32_t leader_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    if (agent->order.kind != PROWL_ORDER_FOLLOW) return PROWL_NONE;
+    if (!prowl_agent_has_leader(agent)) return PROWL_NONE;
     const ProwlMember *leader = prowl_roster_member(&crowd->roster, agent->order.other);
     return leader ? leader->index : PROWL_NONE;
 }
@@ -132,7 +132,7 @@ static int32_t leader_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
 // Gives whether it stays awake.
 static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence *self, float seconds) {
     ProwlLimit limits[PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS];
-    ProwlStride step = {
+    ProwlAgentStep step = {
         crowd,           prowl_agent_mesh(crowd, agent), agent, self->agent, leader_of(crowd, agent), self, seconds,
         .limits = limits};
     steer(&step);
@@ -140,7 +140,7 @@ static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence
     prowl_feel_contacts(&step);
     prowl_move(&step);
     if (agent->activity == PROWL_RESTING) return prowl_review_rest(&step);
-    if (agent->activity != PROWL_DRIVEN) prowl_review_walk(&step);
+    if (agent->activity != PROWL_STEERED) prowl_review_walk(&step);
     return true;
 }
 
@@ -151,6 +151,9 @@ void prowl_agent_step(const ProwlCrowd *crowd, int32_t index, float seconds) {
         turn_toward(agent, offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end))),
                     seconds);
         prowl_agent_cross_link(crowd, agent, seconds);
+    } else if (agent->driven) {
+        prowl_wake_touched(crowd, index);
+        stays_awake = agent->activity != PROWL_RESTING || !offset_is_zero(agent->velocity) || agent->climb != 0;
     } else if (agent->place.triangle != PROWL_NONE) {
         stays_awake = walk(crowd, agent, &crowd->presences.items[index], seconds);
     } else {

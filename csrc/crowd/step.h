@@ -17,7 +17,7 @@ typedef struct {
     const ProwlMesh *mesh;
     ProwlAgent *agent;
     int32_t index;
-    int32_t leader;            // the index of the agent that it follows, or PROWL_NONE
+    int32_t leader;            // the index of the agent that it follows or pursues, or PROWL_NONE
     const ProwlPresence *self; // as the others see it
     float seconds;
 
@@ -34,26 +34,28 @@ typedef struct {
     const ProwlPresence *opponent; // one who comes the other way, and to whom it defers; or NULL
     bool is_queuing;               // a traveller who goes first is in its way
     bool meets_mate;               // it has run into one who settled at the same goal
-} ProwlStride;
+} ProwlAgentStep;
 
 // Moves on to the next corner where it can, and sets the course. `verify` also checks that the corner is in sight.
-void prowl_follow_route(ProwlStride *step, bool verify);
+void prowl_follow_route(ProwlAgentStep *step, bool verify);
 // Leads the route round the wall that hides its corner. False if that needs a search.
-bool prowl_mend_route(const ProwlStride *step);
+bool prowl_mend_route(const ProwlAgentStep *step);
 // The direction to a point some way along its route.
 vec2s prowl_route_flow(const ProwlAgent *agent);
 // Chooses the swerve and the pace.
-void prowl_look_ahead(ProwlStride *step);
+void prowl_look_ahead(ProwlAgentStep *step);
 // Bends the wish to give way and to part from overlaps, and lists the limits that keep it from walking into others.
-void prowl_feel_contacts(ProwlStride *step);
+void prowl_feel_contacts(ProwlAgentStep *step);
+// Wakes those near a driven agent, who will see for themselves whether it is in their way.
+void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index);
 // The nearest velocity that obeys every limit.
 vec2s prowl_obey_limits(const ProwlLimit *limits, int count, vec2s velocity);
-void prowl_move(ProwlStride *step);
-void prowl_review_walk(const ProwlStride *step);
+void prowl_move(ProwlAgentStep *step);
+void prowl_review_walk(const ProwlAgentStep *step);
 // Gives whether it has any reason to stay awake.
-bool prowl_review_rest(const ProwlStride *step);
+bool prowl_review_rest(const ProwlAgentStep *step);
 // Whether the other, who is `apart` higher or lower, stands on the same ground.
-bool prowl_reaches_floor(const ProwlStride *step, const ProwlPresence *other, float apart);
+bool prowl_reaches_floor(const ProwlAgentStep *step, const ProwlPresence *other, float apart);
 
 // As if it had seen nobody.
 static inline void prowl_forget_look(ProwlAgent *agent) {
@@ -73,12 +75,12 @@ static inline float prowl_full_sight(const ProwlAgent *agent) {
 }
 
 // Picks another sample of a heap of agents at every step. It is never 0.
-static inline uint32_t prowl_step_sample(const ProwlStride *step) {
+static inline uint32_t prowl_step_sample(const ProwlAgentStep *step) {
     return ((uint32_t)step->index * 2654435761U + step->crowd->steps * 40503U) | 1U << 31;
 }
 
 // Whether the other is somebody to reckon with: not itself, not on a link, not squeezing by, and not on another floor.
-static inline bool prowl_concerns(const ProwlStride *step, const ProwlPresence *other) {
+static inline bool prowl_concerns(const ProwlAgentStep *step, const ProwlPresence *other) {
     if (other->agent == step->index || (other->flags & PROWL_PRESENCE_GHOST)) return false;
     uint32_t either = other->flags | step->self->flags;
     if ((either & (PROWL_PRESENCE_SQUEEZING | PROWL_PRESENCE_FIXED)) == PROWL_PRESENCE_SQUEEZING &&

@@ -32,9 +32,9 @@ static bool collect_events(ProwlCrowd *crowd) {
     return true;
 }
 
-static void track_others(ProwlCrowd *crowd) {
+static void track_others(ProwlCrowd *crowd, double seconds) {
     for (int32_t i = 0; i < crowd->marks.count; i++) {
-        if (crowd->marks.items[i].is_tracking) prowl_agent_track(crowd, &crowd->agents.items[i]);
+        if (crowd->marks.items[i].is_tracking) prowl_agent_track(crowd, &crowd->agents.items[i], (float)seconds);
     }
 }
 
@@ -100,14 +100,14 @@ static bool arrange_agents(ProwlCrowd *crowd) {
             prowl_agent_publish(crowd, to);
         }
     }
-    crowd->neighbours.is_current = false;
+    crowd->is_sorted = false;
     return true;
 }
 
 static void step_agents(ProwlCrowd *crowd, double seconds) {
     Stepping stepping = {crowd, (float)seconds};
     prowl_pool_run(crowd->pool, crowd->agents.count, AGENTS_A_BATCH, step_batch, &stepping);
-    crowd->neighbours.is_current = false;
+    crowd->is_sorted = false;
 }
 
 static void trade_places(ProwlCrowd *crowd) {
@@ -123,8 +123,8 @@ static void trade_places(ProwlCrowd *crowd) {
 static bool wake_nudged(ProwlCrowd *crowd) {
     bool any = false;
     for (ProwlMarks *marks = crowd->marks.items, *end = marks + crowd->marks.count; marks < end; marks++) {
-        if (atomic_load_explicit(&marks->is_nudged, memory_order_relaxed)) {
-            atomic_store_explicit(&marks->is_nudged, false, memory_order_relaxed);
+        if (marks->is_nudged) {
+            marks->is_nudged = false;
             marks->is_awake = true;
         }
         any |= marks->is_awake;
@@ -138,14 +138,19 @@ static bool take_step(ProwlCrowd *crowd, double seconds) {
     if (!arrange_agents(crowd) || !prowl_crowd_sort(crowd)) return false;
     step_agents(crowd, seconds);
     trade_places(crowd);
-    track_others(crowd);
+    track_others(crowd, 0);
     crowd->is_still = !wake_nudged(crowd);
     return collect_events(crowd);
 }
 
-static bool prepare_agents(ProwlCrowd *crowd) {
+static bool prepare_agents(ProwlCrowd *crowd, double seconds) {
     if (crowd->is_still) return true;
-    track_others(crowd);
+    for (int32_t i = 0; seconds > 0 && i < crowd->marks.count; i++) {
+        const ProwlMarks *marks = &crowd->marks.items[i];
+        if (marks->is_driven && marks->is_awake) prowl_driven_observe(crowd, &crowd->agents.items[i], seconds);
+    }
+    track_others(crowd, seconds);
+    crowd->has_opened = false;
     return prowl_crowd_plan(crowd) && collect_events(crowd);
 }
 
@@ -154,7 +159,7 @@ ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds) {
     seconds = prowl_min(seconds, PROWL_LONGEST_UPDATE);
     int steps = seconds < SHORTEST_STEP ? 0 : (int)ceil(seconds / PROWL_LONGEST_STEP);
     crowd->events.count = 0;
-    bool succeeded = prowl_crowd_follow_zone(crowd) && prepare_agents(crowd);
+    bool succeeded = prowl_crowd_follow_zone(crowd) && prepare_agents(crowd, steps > 0 ? seconds : 0);
     for (int step = 0; succeeded && step < steps; step++) {
         succeeded = (step == 0 || crowd->is_still || prowl_crowd_plan(crowd)) && take_step(crowd, seconds / steps);
     }

@@ -37,6 +37,7 @@ describe("a crowd", function()
       priority = -3,
       avoid = true,
       pushable = true,
+      driven = false,
       links = "manual",
     }
     assert.same(expected, agent:settings())

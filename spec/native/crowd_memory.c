@@ -33,7 +33,7 @@ static void play(const ProwlSoup *soup) {
     ProwlHandle agents[AGENTS];
     for (int i = 0; i < AGENTS; i++) {
         ProwlId id = i == 0 ? (ProwlId){PROWL_ID_TEXT, 0, "first"} : (ProwlId){0};
-        INSIST(prowl_crowd_add(crowd, id, (ProwlPoint){1 + i, 2, 0}, &settings, &agents[i], NULL));
+        INSIST(prowl_crowd_add(crowd, id, (ProwlPoint){1 + i, 2, 0}, 0, &settings, &agents[i], NULL));
     }
     CHECK(prowl_crowd_count(crowd) == AGENTS);
     settings.clearance = 0.2;

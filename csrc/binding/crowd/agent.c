@@ -37,7 +37,7 @@ static int agent_state(lua_State *L) {
 }
 
 static int agent_order(lua_State *L) {
-    static const char *const NAMES[] = {NULL, "move_to", "follow", "flee", "wander", "set_velocity"};
+    static const char *const NAMES[] = {NULL, "move_to", "follow", "flee", "wander", "set_velocity", "pursue"};
     const ProwlBox *box = lone_agent(L);
     lua_pushstring(L, NAMES[prowl_agent_order(box->owner->object, box->handle)]);
     return 1;

@@ -5,6 +5,15 @@
 #include "binding/arguments.h"
 #include "binding/results.h"
 
+// The crowd of an agent that can be told to walk.
+static ProwlCrowd *walker(lua_State *L, const ProwlBox *box) {
+    ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
+    if (prowl_agent_is_driven(crowd, box->handle)) {
+        prowl_raise(L, "this Agent is driven and takes no orders; use set_position, or set { driven = false }");
+    }
+    return crowd;
+}
+
 static int agent_move_to(lua_State *L) {
     static const char *const KEYS[] = {"within", NULL};
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
@@ -14,7 +23,7 @@ static int agent_move_to(lua_State *L) {
     prowl_end_arguments(&arguments);
     prowl_read_options(L, options, "options", KEYS, &found);
     double within = prowl_number_or(L, found, "within", PROWL_NOT_NEGATIVE, 0);
-    prowl_agent_move_to(prowl_object(L, box), box->handle, goal, within);
+    prowl_agent_move_to(walker(L, box), box->handle, goal, within);
     return 0;
 }
 
@@ -24,16 +33,19 @@ static double last_distance(ProwlArguments *arguments) {
     return distance;
 }
 
-static int agent_follow(lua_State *L) {
+static int keep_with(lua_State *L, const char *verb, void (*order)(ProwlCrowd *, ProwlHandle, ProwlHandle, double)) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     const ProwlBox *leader = prowl_read_box(L, prowl_next(&arguments), "agent", &PROWL_AGENT_TYPE);
     double distance = last_distance(&arguments);
     if (leader->owner != box->owner) prowl_raise(L, "'agent' belongs to another crowd; use move_to with its position");
-    if (leader == box) prowl_raise(L, "an agent cannot follow itself; pass another as 'agent'");
-    prowl_agent_follow(box->owner->object, box->handle, leader->handle, distance);
+    if (leader == box) prowl_raise(L, "an agent cannot %s itself; pass another as 'agent'", verb);
+    order(walker(L, box), box->handle, leader->handle, distance);
     return 0;
 }
+
+static int agent_follow(lua_State *L) { return keep_with(L, "follow", prowl_agent_follow); }
+static int agent_pursue(lua_State *L) { return keep_with(L, "pursue", prowl_agent_pursue); }
 
 static int agent_flee(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
@@ -43,8 +55,7 @@ static int agent_flee(lua_State *L) {
     double distance = last_distance(&arguments);
     bool is_pursued = other && other != box && other->owner == box->owner;
     if (is_pursued) prowl_object(L, other);
-    prowl_agent_flee(prowl_object(L, box), box->handle, threat, is_pursued ? other->handle : (ProwlHandle){0},
-                     distance);
+    prowl_agent_flee(walker(L, box), box->handle, threat, is_pursued ? other->handle : (ProwlHandle){0}, distance);
     return 0;
 }
 
@@ -59,7 +70,7 @@ static int agent_wander(lua_State *L) {
     ProwlPoint around = prowl_read_point(L, found[AROUND] ? found[AROUND] : 1, "around", box->frame);
     double radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_POSITIVE, -1);
     double pause = prowl_number_or(L, found[PAUSE], "pause", PROWL_NOT_NEGATIVE, -1);
-    prowl_agent_wander(prowl_object(L, box), box->handle, around, radius, pause);
+    prowl_agent_wander(walker(L, box), box->handle, around, radius, pause);
     return 0;
 }
 
@@ -73,7 +84,7 @@ static ProwlPoint only_point(lua_State *L, const ProwlBox *box, const char *name
 static int agent_set_velocity(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     ProwlPoint velocity = only_point(L, box, "vector");
-    prowl_agent_set_velocity(prowl_object(L, box), box->handle, prowl_ground(velocity));
+    prowl_agent_set_velocity(walker(L, box), box->handle, prowl_ground(velocity));
     return 0;
 }
 
@@ -81,6 +92,17 @@ static int agent_face(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     ProwlPoint point = only_point(L, box, "point");
     prowl_agent_face(prowl_object(L, box), box->handle, point);
+    return 0;
+}
+
+static int agent_set_position(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlPoint point = only_point(L, box, "point");
+    ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
+    if (!prowl_agent_is_driven(crowd, box->handle)) {
+        prowl_raise(L, "this Agent is not driven; add it with driven = true, or use teleport");
+    }
+    prowl_agent_set_position(crowd, box->handle, point);
     return 0;
 }
 
@@ -120,6 +142,8 @@ static int agent_finish_link(lua_State *L) {
 const luaL_Reg PROWL_AGENT_ORDER_METHODS[] = {
     {"move_to", agent_move_to},
     {"follow", agent_follow},
+    {"pursue", agent_pursue},
+    {"set_position", agent_set_position},
     {"flee", agent_flee},
     {"wander", agent_wander},
     {"set_velocity", agent_set_velocity},

@@ -6,7 +6,7 @@
 #include "binding/results.h"
 #include "nav/mesh/zone.h"
 
-enum { RADIUS, SPEED, ACCELERATION, TURN_RATE, CLEARANCE, PRIORITY, AVOID, PUSHABLE, LINKS, COSTS };
+enum { RADIUS, SPEED, ACCELERATION, TURN_RATE, CLEARANCE, PRIORITY, AVOID, PUSHABLE, LINKS, COSTS, DRIVEN };
 static const char *const KEYS[] = {PROWL_SETTING_KEYS, NULL};
 static const char *const LINK_MODES[] = {"auto", "manual", NULL};
 
@@ -26,6 +26,7 @@ void prowl_read_settings(lua_State *L, const int *found, int zone, ProwlAgentSet
     settings->clearance = prowl_number_or(L, found[CLEARANCE], "clearance", PROWL_NOT_NEGATIVE, settings->clearance);
     settings->avoid = prowl_boolean_or(L, found[AVOID], "avoid", settings->avoid);
     settings->pushable = prowl_boolean_or(L, found[PUSHABLE], "pushable", settings->pushable);
+    settings->driven = prowl_boolean_or(L, found[DRIVEN], "driven", settings->driven);
     if (found[PRIORITY]) {
         settings->priority =
             (int)prowl_read_integer(L, found[PRIORITY], "priority", -PROWL_MAX_PRIORITY, PROWL_MAX_PRIORITY);
@@ -96,6 +97,8 @@ static int agent_settings(lua_State *L) {
     set_raw(L, AVOID);
     lua_pushboolean(L, settings.pushable);
     set_raw(L, PUSHABLE);
+    lua_pushboolean(L, settings.driven);
+    set_raw(L, DRIVEN);
     lua_pushstring(L, LINK_MODES[settings.manual_links]);
     set_raw(L, LINKS);
     push_costs(L, box, &settings.costs);
@@ -106,7 +109,7 @@ static int agent_settings(lua_State *L) {
 static ProwlAgentSettings lone_settings(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     prowl_no_arguments(L);
-    return prowl_agent_settings(box->owner->object, box->handle, false);
+    return prowl_agent_settings(box->owner->object, box->handle, true);
 }
 
 static int agent_radius(lua_State *L) {

@@ -6,7 +6,6 @@
 #include "binding/module.h"
 #include "binding/nav/zone.h"
 #include "binding/results.h"
-#include "crowd/members.h"
 
 #include <stdio.h>
 
@@ -130,9 +129,8 @@ static int crowd_add(lua_State *L) {
     ProwlCrowd *crowd = prowl_object(L, box);
     ProwlHandle agent;
     ProwlError error;
-    ProwlStatus status = prowl_crowd_add(crowd, id, position, &settings, &agent, &error);
+    ProwlStatus status = prowl_crowd_add(crowd, id, position, heading, &settings, &agent, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
-    prowl_agent_set_heading(crowd, agent, heading);
     prowl_end_member(L, 1, agent);
     return 1;
 }

@@ -12,8 +12,9 @@ extern const ProwlType PROWL_AGENT_TYPE;
 
 // The options that make up an agent's settings. A list of keys that takes them starts with these.
 #define PROWL_SETTING_KEYS                                                                                             \
-    "radius", "speed", "acceleration", "turn_rate", "clearance", "priority", "avoid", "pushable", "links", "costs"
-enum { PROWL_SETTING_COUNT = 10 };
+    "radius", "speed", "acceleration", "turn_rate", "clearance", "priority", "avoid", "pushable", "links", "costs",    \
+        "driven"
+enum { PROWL_SETTING_COUNT = 11 };
 
 // Changes those settings that prowl_read_options has found. `zone` is the stack index of the Zone.
 void prowl_read_settings(lua_State *L, const int *found, int zone, ProwlAgentSettings *settings);

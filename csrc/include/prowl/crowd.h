@@ -33,6 +33,7 @@ typedef struct {
     bool avoid;          // false walks through other agents
     bool pushable;       // false never gives way
     bool manual_links;   // waits at a link for prowl_agent_finish_link
+    bool driven;         // the game places it with prowl_agent_set_position; it needs no speed
     ProwlCosts costs;
 } ProwlAgentSettings;
 
@@ -55,8 +56,8 @@ PROWL_API size_t prowl_crowd_bytes(const ProwlCrowd *crowd);
 PROWL_API ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd);
 PROWL_API const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd);
 
-// PROWL_OFF_MESH where the mesh is not within a radius. A failure changes nothing, here and below.
-PROWL_API ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position,
+// PROWL_OFF_MESH where the mesh is not within a radius, unless it is driven. A failure changes nothing, here and below.
+PROWL_API ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, double heading,
                                       const ProwlAgentSettings *settings, ProwlHandle *agent, ProwlError *error);
 PROWL_API void prowl_crowd_remove(ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API int32_t prowl_crowd_count(const ProwlCrowd *crowd);
@@ -65,6 +66,8 @@ PROWL_API bool prowl_crowd_has(const ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API ProwlHandle prowl_crowd_find(const ProwlCrowd *crowd, ProwlId id);
 // The agent after `previous`, or the first after a zeroed handle; a zeroed handle after the last.
 PROWL_API ProwlHandle prowl_crowd_next(const ProwlCrowd *crowd, ProwlHandle previous);
+// The list of its agents that a binding keeps their handles by.
+PROWL_API const struct ProwlRoster *prowl_crowd_roster(const ProwlCrowd *crowd);
 
 // PROWL_BAD_ARGUMENT for a negative or NaN time. After PROWL_OUT_OF_MEMORY some of the time may not have passed.
 PROWL_API ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds);
@@ -130,8 +133,22 @@ typedef enum {
     PROWL_ORDER_FLEE,
     PROWL_ORDER_WANDER,
     PROWL_ORDER_VELOCITY,
+    PROWL_ORDER_PURSUE,
 } ProwlOrderKind;
 
+// What others can see of an agent.
+typedef struct {
+    ProwlPoint position;
+    ProwlVector facing; // a unit vector
+    ProwlVector velocity;
+    double radius;
+} ProwlAgentBody;
+
+// It takes any handle, and gives false for one that names no agent.
+PROWL_API bool prowl_agent_body(const ProwlCrowd *crowd, ProwlHandle agent, ProwlAgentBody *body);
+// Its text lasts as long as the agent.
+PROWL_API ProwlId prowl_agent_id(const ProwlCrowd *crowd, ProwlHandle agent);
+PROWL_API bool prowl_agent_is_driven(const ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API ProwlPoint prowl_agent_position(const ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API double prowl_agent_heading(const ProwlCrowd *crowd, ProwlHandle agent);
 // Its `height` is the rate of climb.
@@ -154,8 +171,11 @@ PROWL_API ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle agent, cons
                                       ProwlError *error);
 
 // Orders. Each replaces the last; an agent on a link finishes crossing first. A negative distance asks for the default.
+// A driven agent may be given none of them but prowl_agent_stop.
 PROWL_API void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint goal, double within);
 PROWL_API void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle leader, double distance);
+// Heads the other off and closes at full speed, without avoiding it. By default it comes near enough to touch.
+PROWL_API void prowl_agent_pursue(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle target, double distance);
 // Runs from `pursuer`, wherever that goes, or from `threat` if the handle is zeroed.
 PROWL_API void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint threat, ProwlHandle pursuer,
                                 double distance);
@@ -167,6 +187,8 @@ PROWL_API void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle agent);
 // Turns at its turn rate, once it is not walking.
 PROWL_API void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
 PROWL_API void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle agent, double heading);
+// Puts a driven agent anywhere. The next update works out its velocity, and its heading unless that has been set.
+PROWL_API void prowl_agent_set_position(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
 // Keeps its order. PROWL_OFF_MESH where the mesh is not within a radius.
 PROWL_API ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
 // Puts it at the far end of its link. PROWL_BAD_ARGUMENT if it is not on one.

@@ -10,6 +10,7 @@
 ---@field priority? integer from -100 to 100; the lower gives way
 ---@field avoid? boolean false walks through other agents
 ---@field pushable? boolean false never gives way
+---@field driven? boolean the game places it with `set_position`
 ---@field links? "auto"|"manual"
 ---@field costs? table<string, number|false>
 
@@ -108,6 +109,15 @@ function Agent:move_to(...) end
 ---@param distance? number between their centres
 function Agent:follow(agent, distance) end
 
+---Heads the other off and closes at full speed, without avoiding it.
+---@param agent prowl.Agent
+---@param distance? number between their centres; by default they touch
+function Agent:pursue(agent, distance) end
+
+---Puts a driven agent anywhere. The next update works out its velocity and heading.
+---@param ... number|prowl.Point
+function Agent:set_position(...) end
+
 ---`(point [, distance])`. An agent of the same crowd is fled from wherever it goes.
 ---@param ... number|prowl.Point
 function Agent:flee(...) end
@@ -155,7 +165,7 @@ function Agent:heading() end
 ---@return prowl.AgentState
 function Agent:state() end
 
----@return "move_to"|"follow"|"flee"|"wander"|"set_velocity"|nil
+---@return "move_to"|"follow"|"pursue"|"flee"|"wander"|"set_velocity"|nil
 function Agent:order() end
 
 ---@return number? x, number? y, number? z

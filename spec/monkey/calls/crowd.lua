@@ -13,7 +13,12 @@ return {
     options { threads = V.threads, seed = cell, plans = cell, defaults = record(SIZE) },
   },
   ["prowl.crowd.decode"] = { V.save "Crowd", record({ zone = stage_zone }, { threads = V.threads }) },
-  ["Crowd:add"] = { record(merge(SIZE, { position = point }), merge(AGENT, { id = V.id, heading = angle })) },
+  ["Crowd:add"] = {
+    record(
+      merge(SIZE, { position = point }),
+      merge(AGENT, { id = V.id, heading = angle, driven = one_of(false, false, true) })
+    ),
+  },
   ["Crowd:update"] = { V.seconds },
   ["Crowd:get"] = { V.id },
   ["Crowd:positions"] = { V.filled },
@@ -26,13 +31,15 @@ return {
   },
   ["Agent:move_to"] = { at, options { within = length } },
   ["Agent:follow"] = { function(monkey) return monkey:make "Agent" end, maybe(length) },
+  ["Agent:pursue"] = { function(monkey) return monkey:make "Agent" end, maybe(length) },
+  ["Agent:set_position"] = { at },
   ["Agent:flee"] = { at, maybe(length) },
   ["Agent:wander"] = { options { around = point, radius = length, pause = 0.1 } },
   ["Agent:set_velocity"] = { at },
   ["Agent:face"] = { at },
   ["Agent:teleport"] = { at },
   ["Agent:set_heading"] = { angle },
-  ["Agent:set"] = { options(merge(SIZE, AGENT, { heading = angle })) },
+  ["Agent:set"] = { options(merge(SIZE, AGENT, { heading = angle, driven = one_of(false, false, true) })) },
   ["Agent:settings"] = { empty },
   ["Agent:path"] = { maybe(path) },
 }

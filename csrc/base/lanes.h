@@ -1,6 +1,6 @@
 // Four floats at a time. Every version gives the same bits, since each uses only exactly rounded operations.
-#ifndef PROWL_CROWD_LANES_H
-#define PROWL_CROWD_LANES_H
+#ifndef PROWL_BASE_LANES_H
+#define PROWL_BASE_LANES_H
 
 #include "base/simd.h"
 
@@ -9,8 +9,8 @@
 
 enum { PROWL_LANES = 4 };
 
-// lanes_root gives NaN for a negative number, and lanes_max gives its second argument where either is NaN.
-// lanes_at_most gives a bit for each lane.
+// lanes_root gives NaN for a negative number, and lanes_min and lanes_max give their second argument where either is
+// NaN. lanes_at_most gives a bit for each lane.
 #if defined(PROWL_SSE2)
 
 typedef __m128 ProwlLanes;
@@ -21,6 +21,8 @@ static inline ProwlLanes lanes_add(ProwlLanes a, ProwlLanes b) { return _mm_add_
 static inline ProwlLanes lanes_subtract(ProwlLanes a, ProwlLanes b) { return _mm_sub_ps(a, b); }
 static inline ProwlLanes lanes_multiply(ProwlLanes a, ProwlLanes b) { return _mm_mul_ps(a, b); }
 static inline ProwlLanes lanes_root(ProwlLanes a) { return _mm_sqrt_ps(a); }
+static inline ProwlLanes lanes_abs(ProwlLanes a) { return _mm_andnot_ps(_mm_set1_ps(-0.0F), a); }
+static inline ProwlLanes lanes_min(ProwlLanes a, ProwlLanes b) { return _mm_min_ps(a, b); }
 static inline ProwlLanes lanes_max(ProwlLanes a, ProwlLanes b) { return _mm_max_ps(a, b); }
 static inline unsigned lanes_at_most(ProwlLanes a, ProwlLanes b) {
     return (unsigned)_mm_movemask_ps(_mm_cmple_ps(a, b));
@@ -36,6 +38,8 @@ static inline ProwlLanes lanes_add(ProwlLanes a, ProwlLanes b) { return vaddq_f3
 static inline ProwlLanes lanes_subtract(ProwlLanes a, ProwlLanes b) { return vsubq_f32(a, b); }
 static inline ProwlLanes lanes_multiply(ProwlLanes a, ProwlLanes b) { return vmulq_f32(a, b); }
 static inline ProwlLanes lanes_root(ProwlLanes a) { return vsqrtq_f32(a); }
+static inline ProwlLanes lanes_abs(ProwlLanes a) { return vabsq_f32(a); }
+static inline ProwlLanes lanes_min(ProwlLanes a, ProwlLanes b) { return vbslq_f32(vcltq_f32(a, b), a, b); }
 static inline ProwlLanes lanes_max(ProwlLanes a, ProwlLanes b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
 static inline unsigned lanes_at_most(ProwlLanes a, ProwlLanes b) {
     static const uint32_t BITS[] = {1, 2, 4, 8};
@@ -62,6 +66,10 @@ static inline ProwlLanes lanes_add(ProwlLanes a, ProwlLanes b) { PROWL_EACH_LANE
 static inline ProwlLanes lanes_subtract(ProwlLanes a, ProwlLanes b) { PROWL_EACH_LANE(a.at[i] - b.at[i]); }
 static inline ProwlLanes lanes_multiply(ProwlLanes a, ProwlLanes b) { PROWL_EACH_LANE(a.at[i] * b.at[i]); }
 static inline ProwlLanes lanes_root(ProwlLanes a) { PROWL_EACH_LANE(a.at[i] >= 0 ? sqrtf(a.at[i]) : NAN); }
+static inline ProwlLanes lanes_abs(ProwlLanes a) { PROWL_EACH_LANE(fabsf(a.at[i])); }
+static inline ProwlLanes lanes_min(ProwlLanes a, ProwlLanes b) {
+    PROWL_EACH_LANE(a.at[i] < b.at[i] ? a.at[i] : b.at[i]);
+}
 static inline ProwlLanes lanes_max(ProwlLanes a, ProwlLanes b) {
     PROWL_EACH_LANE(a.at[i] > b.at[i] ? a.at[i] : b.at[i]);
 }

@@ -1,10 +1,12 @@
 // A counting sort into hashed grids, and the search of them.
-#include "crowd/neighbours.h"
+#include "base/neighbours.h"
+
+#include "base/invariant.h"
 
 #include <float.h>
 #include <string.h>
 
-enum { BUCKETS_PER_AGENT = 3, FEWEST_BUCKETS = 256 };
+enum { BUCKETS_PER_DISC = 3, FEWEST_BUCKETS = 256 };
 // More than fit in a cell side by side, even of a class's smallest.
 enum { MOST_IN_A_CELL = 48 };
 static const double RADII_PER_CELL = 6;
@@ -16,60 +18,86 @@ static inline int class_of(float radius, float smallest) {
 }
 
 static inline int64_t cell_of(const ProwlSizeClass *size, double coordinate) {
-    return (int64_t)prowl_clamp(coordinate * size->cells_per_unit, 0, 1e18);
+    // The bias makes truncation round down on both sides of the origin.
+    return (int64_t)prowl_clamp(coordinate * size->cells_per_unit + 0x1p40, 0, 1e18);
 }
 
 static inline uint32_t bucket_of(const ProwlSizeClass *size, int64_t column, int64_t row) {
     return ((uint32_t)row * size->stride + (uint32_t)column) & size->mask;
 }
 
-static bool lay_out_classes(ProwlNeighbours *neighbours, const ProwlPresence *presences, int32_t count) {
+static inline ProwlVector centre_of(const ProwlDiscs *discs, int32_t i) {
+    return *(const ProwlVector *)((const char *)discs->centres + (size_t)i * discs->stride);
+}
+
+static inline float radius_of(const ProwlDiscs *discs, int32_t i) {
+    return discs->radii ? *(const float *)((const char *)discs->radii + (size_t)i * discs->stride) : 0;
+}
+
+static bool make_room(ProwlNeighbours *neighbours, int32_t count, int32_t buckets) {
+    if (!prowl_array_resize(&neighbours->starts, buckets + 2) || !prowl_array_resize(&neighbours->buckets, count) ||
+        !prowl_array_resize(&neighbours->order, count) || !prowl_array_resize(&neighbours->xs, count + PROWL_LANES) ||
+        !prowl_array_resize(&neighbours->ys, count + PROWL_LANES) ||
+        !prowl_array_resize(&neighbours->radii, count + PROWL_LANES)) {
+        neighbours->class_count = neighbours->order.count = 0;
+        return false;
+    }
+    for (int32_t i = count; i < count + PROWL_LANES; i++) {
+        neighbours->xs.items[i] = neighbours->ys.items[i] = neighbours->radii.items[i] = 0;
+    }
+    return true;
+}
+
+static bool lay_out_classes(ProwlNeighbours *neighbours, const ProwlDiscs *discs) {
     float smallest = INFINITY;
-    for (int32_t i = 0; i < count; i++) smallest = float_min(smallest, presences[i].radius);
+    for (int32_t i = 0; i < discs->count; i++) smallest = (float)prowl_min(smallest, radius_of(discs, i));
+    // Discs that are small beside the least cell share one class.
+    smallest = (float)prowl_max(smallest, neighbours->least_cell / (2 * RADII_PER_CELL));
     ProwlSizeClass sizes[PROWL_SIZE_CLASSES] = {{0}};
-    for (int32_t i = 0; i < count; i++) {
-        ProwlSizeClass *size = &sizes[class_of(presences[i].radius, smallest)];
+    for (int32_t i = 0; i < discs->count; i++) {
+        ProwlSizeClass *size = &sizes[class_of(radius_of(discs, i), smallest)];
         size->count++;
-        size->largest_radius = float_max(size->largest_radius, presences[i].radius);
+        size->largest_radius = (float)prowl_max(size->largest_radius, radius_of(discs, i));
     }
     int32_t buckets = 0;
     neighbours->class_count = 0;
     for (ProwlSizeClass *size = sizes; size < sizes + PROWL_SIZE_CLASSES; size++) {
         if (size->count == 0) continue;
         int32_t length = FEWEST_BUCKETS;
-        while (length < size->count * BUCKETS_PER_AGENT) length *= 2;
+        while (length < size->count * BUCKETS_PER_DISC) length *= 2;
         size->mask = (uint32_t)length - 1;
         size->stride = (uint32_t)sqrt(length) | 1;
         size->first_bucket = buckets;
-        size->cells_per_unit = 1 / (RADII_PER_CELL * size->largest_radius);
+        double cell = prowl_max(RADII_PER_CELL * size->largest_radius, neighbours->least_cell);
+        size->cells_per_unit = cell > 0 ? 1 / cell : 1;
         buckets += length;
         neighbours->classes[neighbours->class_count++] = *size;
     }
-    neighbours->sizes_are_current =
-        prowl_array_resize(&neighbours->starts, buckets + 2) && prowl_array_resize(&neighbours->buckets, count) &&
-        prowl_array_resize(&neighbours->order, count) && prowl_array_resize(&neighbours->sorted, count) &&
-        prowl_array_resize(&neighbours->xs, count + PROWL_LANES) &&
-        prowl_array_resize(&neighbours->ys, count + PROWL_LANES) &&
-        prowl_array_resize(&neighbours->radii, count + PROWL_LANES);
-    for (int32_t i = count; neighbours->sizes_are_current && i < count + PROWL_LANES; i++) {
-        neighbours->xs.items[i] = neighbours->ys.items[i] = neighbours->radii.items[i] = 0;
-    }
-    return neighbours->sizes_are_current;
+    return make_room(neighbours, discs->count, buckets);
+}
+
+static double median(double a, double b, double c) { return prowl_clamp(c, prowl_min(a, b), prowl_max(a, b)); }
+
+// Somewhere among the discs, so that single precision serves, however far off one of them has strayed.
+static ProwlVector choose_origin(const ProwlDiscs *discs) {
+    ProwlVector a = centre_of(discs, 0), b = centre_of(discs, discs->count / 2), c = centre_of(discs, discs->count - 1);
+    return (ProwlVector){median(a.x, b.x, c.x), median(a.y, b.y, c.y)};
 }
 
 typedef struct {
     ProwlNeighbours *neighbours;
-    const ProwlPresence *presences;
+    ProwlDiscs discs;
 } Sorting;
 
 static void find_buckets(void *context, int32_t first, int32_t last, int thread) {
-    const Sorting *sorting = context;
+    const Sorting *sorting = (const Sorting *)context;
     const ProwlNeighbours *neighbours = sorting->neighbours;
     (void)thread;
     for (int32_t i = first; i < last; i++) {
         const ProwlSizeClass *size = neighbours->classes;
-        while (sorting->presences[i].radius > size->largest_radius) size++;
-        ProwlVector place = prowl_subtract(sorting->presences[i].position, neighbours->origin);
+        while (radius_of(&sorting->discs, i) > size->largest_radius) size++;
+        PROWL_ASSERT(size < neighbours->classes + neighbours->class_count);
+        ProwlVector place = prowl_subtract(centre_of(&sorting->discs, i), neighbours->origin);
         uint32_t bucket = bucket_of(size, cell_of(size, place.x), cell_of(size, place.y));
         neighbours->buckets.items[i] = size->first_bucket + (int32_t)bucket;
     }
@@ -86,28 +114,28 @@ static void order_by_bucket(const ProwlNeighbours *neighbours) {
 }
 
 static void copy_in_order(void *context, int32_t first, int32_t last, int thread) {
-    const Sorting *sorting = context;
+    const Sorting *sorting = (const Sorting *)context;
     const ProwlNeighbours *neighbours = sorting->neighbours;
     (void)thread;
     for (int32_t i = first; i < last; i++) {
-        const ProwlPresence *presence = &sorting->presences[neighbours->order.items[i]];
-        vec2s place = offset_between(neighbours->origin, presence->position);
-        neighbours->sorted.items[i] = *presence;
-        neighbours->xs.items[i] = place.x;
-        neighbours->ys.items[i] = place.y;
-        neighbours->radii.items[i] = presence->radius;
+        int32_t disc = neighbours->order.items[i];
+        ProwlVector place = prowl_subtract(centre_of(&sorting->discs, disc), neighbours->origin);
+        neighbours->xs.items[i] = (float)place.x;
+        neighbours->ys.items[i] = (float)place.y;
+        neighbours->radii.items[i] = radius_of(&sorting->discs, disc);
     }
 }
 
-bool prowl_neighbours_sort(ProwlNeighbours *neighbours, const ProwlPresence *presences, int32_t count,
-                           ProwlPool *pool) {
+bool prowl_neighbours_sort(ProwlNeighbours *neighbours, ProwlDiscs discs, ProwlPool *pool) {
     enum { BATCH = 1024 };
-    if (!neighbours->sizes_are_current && !lay_out_classes(neighbours, presences, count)) return false;
-    Sorting sorting = {neighbours, presences};
-    prowl_pool_run(pool, count, BATCH, find_buckets, &sorting);
+    bool is_laid_out = neighbours->has_same_radii && discs.count == neighbours->order.count;
+    if (!is_laid_out && !lay_out_classes(neighbours, &discs)) return false;
+    if (discs.count == 0) return true;
+    neighbours->origin = choose_origin(&discs);
+    Sorting sorting = {neighbours, discs};
+    prowl_pool_run(pool, discs.count, BATCH, find_buckets, &sorting);
     order_by_bucket(neighbours);
-    prowl_pool_run(pool, count, BATCH, copy_in_order, &sorting);
-    neighbours->is_current = true;
+    prowl_pool_run(pool, discs.count, BATCH, copy_in_order, &sorting);
     return true;
 }
 
@@ -151,6 +179,7 @@ static inline void scan(Search *search, int32_t first, int32_t end, int64_t cell
 
 int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVicinity *vicinity, int32_t *found,
                               int32_t room) {
+    PROWL_ASSERT(room >= PROWL_LANES);
     ProwlVector place = prowl_subtract(vicinity->centre, neighbours->origin);
     double rounding = 4 * FLT_EPSILON * (fabs(place.x) + fabs(place.y) + vicinity->reach);
     Search search = {lanes_of((float)place.x),
@@ -188,16 +217,17 @@ int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVici
 }
 
 size_t prowl_neighbours_bytes(const ProwlNeighbours *neighbours) {
-    return prowl_array_bytes(&neighbours->sorted) + 3 * prowl_array_bytes(&neighbours->xs) +
-           prowl_array_bytes(&neighbours->starts) + 2 * prowl_array_bytes(&neighbours->buckets);
+    return 3 * prowl_array_bytes(&neighbours->xs) + prowl_array_bytes(&neighbours->starts) +
+           2 * prowl_array_bytes(&neighbours->buckets);
 }
 
 void prowl_neighbours_free(ProwlNeighbours *neighbours) {
-    prowl_array_free(&neighbours->sorted);
     prowl_array_free(&neighbours->xs);
     prowl_array_free(&neighbours->ys);
     prowl_array_free(&neighbours->radii);
     prowl_array_free(&neighbours->order);
     prowl_array_free(&neighbours->starts);
     prowl_array_free(&neighbours->buckets);
+    neighbours->class_count = 0;
+    neighbours->has_same_radii = false;
 }
