@@ -47,7 +47,13 @@ typedef struct ProwlSearchJob ProwlSearchJob;
 PROWL_API ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
                                                   const ProwlPathOptions *options);
 PROWL_API void prowl_search_job_destroy(ProwlSearchJob *job);
-// Looks at about `budget` corners or polygons. True once it has ended, for good or ill.
+// Makes the job a new search, and keeps its memory.
+PROWL_API void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to,
+                                        const ProwlPathOptions *options);
+// Works until it ends or `budget` is used up, and subtracts what it used, which may be a little more. A unit is about
+// one corner or polygon looked at. True once it has ended, for good or ill.
+PROWL_API bool prowl_search_job_spend(ProwlSearchJob *job, int64_t *budget);
+// The same, for a caller that does not share a budget among jobs.
 PROWL_API bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget);
 // From 0 to 1, which it is only once the job has ended.
 PROWL_API double prowl_search_job_progress(const ProwlSearchJob *job);

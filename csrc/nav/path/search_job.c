@@ -53,7 +53,23 @@ bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget) {
     job->status = planner ? prowl_search_finish(&job->search, &job->path) : PROWL_OUT_OF_MEMORY;
     job->has_ended = true;
     job->progress = 1;
-    prowl_search_free(&job->search);
+    return true;
+}
+
+void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
+    ProwlLease old = job->lease;
+    prowl_lease_begin(&job->lease, old.zone, options);
+    prowl_lease_end(&old);
+    job->from = from;
+    job->to = to;
+    job->tries = 0;
+    job->progress = 0;
+    job->has_ended = false;
+}
+
+bool prowl_search_job_spend(ProwlSearchJob *job, int64_t *budget) {
+    prowl_search_job_step(job, INT64_MAX);
+    *budget -= 64 + (job->status == PROWL_OK ? 16 * job->path.waypoints.count : 0);
     return true;
 }
 
