@@ -145,3 +145,5 @@ void prowl_fog_replace_member(ProwlFog *fog, ProwlFogMember *member) {
     prowl_fog_open_eye(fog, &member->eye, spot, &settings->sight, settings->position);
     member->eye_is_news |= !prowl_same_eye(&old, &member->eye);
 }
+
+const ProwlRoster *prowl_fog_roster(const ProwlFog *fog) { return &fog->roster; }

@@ -106,3 +106,14 @@ ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seco
     member->flaring |= prowl_team_bit(team);
     return PROWL_OK;
 }
+
+uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker) {
+    const ProwlFogMember *member = &fog->members.items[stalker.slot];
+    ProwlTeams forced = member->flaring;
+    for (ProwlTeams left = member->shown_to; left; left &= left - 1) {
+        const ProwlSighting *sighting = &member->sightings[prowl_first_bit(left)];
+        bool is_held = fog->clock + MOMENT < prowl_max(sighting->forced_until, sighting->lingers_until);
+        if (is_held || !(member->report.seen_by & left & (0 - left))) forced |= left & (0 - left);
+    }
+    return forced;
+}

@@ -2,7 +2,6 @@
 #include "binding/crowd/crowd.h"
 #include "binding/fog/fog.h"
 #include "binding/results.h"
-#include "crowd/members.h"
 
 static void retain_crowd(void *crowd) { prowl_crowd_retain(crowd); }
 static void release_crowd(void *crowd) { prowl_crowd_release(crowd); }
@@ -16,8 +15,7 @@ static bool locate_agent(const void *crowd, ProwlHandle agent, ProwlPoint *posit
 }
 
 static ProwlId agent_id(const void *crowd, ProwlHandle agent) {
-    const ProwlMember *member = prowl_roster_member(prowl_crowd_roster(crowd), agent);
-    return member ? member->id : (ProwlId){0};
+    return prowl_crowd_has(crowd, agent) ? prowl_agent_id(crowd, agent) : (ProwlId){PROWL_ID_NONE};
 }
 
 ProwlCarrier prowl_crowd_carrier(void *crowd, ProwlHandle agent) {

@@ -67,6 +67,16 @@ PROWL_API bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell);
 PROWL_API void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque);
 PROWL_API ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height);
 
+// What the game has drawn on the fog, for those who see by a zone's own rays. In a fog that was not made from a zone,
+// every opaque cell counts as drawn.
+typedef enum { PROWL_EDITS_NONE, PROWL_EDITS_BLOCK, PROWL_EDITS_OPEN } ProwlEditEffect;
+
+// Catches up with the grid and the zone. While it gives false, no line is affected.
+PROWL_API bool prowl_fog_has_edits(ProwlFog *fog);
+// BLOCK if an opaque cell or one higher than the eye is on the line; the eye's own cell never is. OPEN if the zone
+// blocks the line only in cells that were cleared. Several threads may ask at once.
+PROWL_API ProwlEditEffect prowl_fog_edits_between(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
+
 // Teams.
 
 PROWL_API ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
@@ -135,6 +145,8 @@ typedef struct {
 PROWL_API ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *settings, ProwlId id, ProwlHandle *member,
                                     ProwlError *error);
 PROWL_API void prowl_fog_remove(ProwlFog *fog, ProwlHandle member);
+// The explorers and stalkers. A member's role is a ProwlFogRole.
+PROWL_API const struct ProwlRoster *prowl_fog_roster(const ProwlFog *fog);
 // The pointer lasts until the next addition.
 PROWL_API const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member);
 // The role must stay the same.
@@ -154,6 +166,8 @@ typedef struct {
 PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
                                                    int32_t *count);
 
+// A bit for each team to which lingering or a forced reveal shows it.
+PROWL_API uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker);
 PROWL_API bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team);
 // False if the team has never seen it.
 PROWL_API bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place,
