@@ -1,4 +1,4 @@
-// JSON through cJSON, with what that leaves out: exact messages, limits, and safety under threads and locales.
+// JSON through cJSON, with a limit on size and a lock for threads. cJSON must be built with ENABLE_LOCALES.
 // Walk arrays with cJSON_ArrayForEach, and read valuedouble, never valueint.
 #ifndef PROWL_FORMATS_JSON_H
 #define PROWL_FORMATS_JSON_H
@@ -8,10 +8,13 @@
 
 #include <cjson/cJSON.h>
 
-// cJSON recurses, and takes about 80 bytes a value.
-enum { PROWL_MAX_JSON_DEPTH = 512, PROWL_MAX_JSON_VALUES = 1 << 24 };
+// cJSON takes about 80 bytes a value.
+enum { PROWL_MAX_JSON_VALUES = 1 << 24 };
 
-// Takes a file's bytes in any encoding that prowl_text_normalize does. Every number in the result is finite.
+// Counts commas and opening brackets, within strings too.
+bool prowl_json_is_too_large(const char *text, size_t size);
+
+// Takes a file's bytes in any encoding that prowl_text_normalize does. A number too large for a double is infinite.
 // A message starts with the line and the column. Free the result with cJSON_Delete.
 ProwlStatus prowl_json_parse(const void *bytes, size_t size, cJSON **root, ProwlError *error);
 // The same for text that is normalised already.

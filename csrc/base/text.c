@@ -9,18 +9,6 @@
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD, END_OF_FILE_MARK = 0x1A, MOST_SHOWN = 40 };
 
-typedef enum { UTF8, UTF16_LITTLE, UTF16_BIG, UTF32 } Encoding;
-
-// Without a mark, UTF-16 shows in the zero halves of its first characters, which are ASCII in every format.
-static Encoding find_encoding(const uint8_t *bytes, size_t size) {
-    if (size >= 4 && (memcmp(bytes, "\xFF\xFE\0\0", 4) == 0 || memcmp(bytes, "\0\0\xFE\xFF", 4) == 0)) return UTF32;
-    if (size >= 2 && bytes[0] == 0xFF && bytes[1] == 0xFE) return UTF16_LITTLE;
-    if (size >= 2 && bytes[0] == 0xFE && bytes[1] == 0xFF) return UTF16_BIG;
-    if (size >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3]) return UTF16_LITTLE;
-    if (size >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3]) return UTF16_BIG;
-    return UTF8;
-}
-
 static uint8_t *put_character(uint8_t *to, uint32_t code) {
     static const uint8_t LEADS[] = {0, 0xC0, 0xE0, 0xF0};
     int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
@@ -29,17 +17,17 @@ static uint8_t *put_character(uint8_t *to, uint32_t code) {
     return to;
 }
 
-static uint32_t unit_at(const uint8_t *bytes, size_t unit, Encoding encoding) {
+static uint32_t unit_at(const uint8_t *bytes, size_t unit, bool is_big_endian) {
     uint32_t first = bytes[2 * unit], second = bytes[2 * unit + 1];
-    return encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
+    return is_big_endian ? first << 8 | second : second << 8 | first;
 }
 
-static size_t convert_utf16(const uint8_t *bytes, size_t units, Encoding encoding, uint8_t *text) {
+static size_t convert_utf16(const uint8_t *bytes, size_t units, bool is_big_endian, uint8_t *text) {
     uint8_t *to = text;
     for (size_t unit = 0; unit < units; unit++) {
-        uint32_t code = unit_at(bytes, unit, encoding);
-        if (code >> 10 == 0x36 && unit + 1 < units && unit_at(bytes, unit + 1, encoding) >> 10 == 0x37) {
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(bytes, ++unit, encoding) & 0x3FF));
+        uint32_t code = unit_at(bytes, unit, is_big_endian);
+        if (code >> 10 == 0x36 && unit + 1 < units && unit_at(bytes, unit + 1, is_big_endian) >> 10 == 0x37) {
+            code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(bytes, ++unit, is_big_endian) & 0x3FF));
         } else if (code >> 11 == 0x1B) {
             code = REPLACEMENT_CHARACTER;
         }
@@ -72,12 +60,12 @@ ProwlStatus prowl_text_normalize(const void *bytes, size_t size, ProwlBytes *tex
     if (size > PROWL_MAX_FILE_BYTES) {
         return prowl_fail(error, PROWL_BAD_DATA, "larger than the limit of %d MB", PROWL_MAX_FILE_BYTES >> 20);
     }
-    Encoding encoding = find_encoding(bytes, size);
-    if (encoding == UTF32) return prowl_fail(error, PROWL_BAD_DATA, "the text is UTF-32; save it as UTF-8");
-    uint8_t *data = prowl_allocate((encoding == UTF8 ? size : size / 2 * 3) + 1, 1);
+    // Windows' Notepad and PowerShell write UTF-16, always with a byte order mark.
+    bool is_utf16 = size >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
+    uint8_t *data = (uint8_t *)prowl_allocate((is_utf16 ? size / 2 * 3 : size) + 1, 1);
     if (!data) return prowl_out_of_memory(error);
-    if (encoding != UTF8) {
-        size = convert_utf16(bytes, size / 2, encoding, data);
+    if (is_utf16) {
+        size = convert_utf16((const uint8_t *)bytes, size / 2, *(const uint8_t *)bytes == 0xFE, data);
     } else if (size > 0) {
         memcpy(data, bytes, size);
     }
@@ -88,7 +76,7 @@ ProwlStatus prowl_text_normalize(const void *bytes, size_t size, ProwlBytes *tex
         int line = 0, column = 0;
         prowl_text_position((const char *)data, (const char *)data + length, &line, &column);
         prowl_free(data);
-        return prowl_fail(error, PROWL_BAD_DATA, "line %d: a zero byte; this is binary data or damaged text", line);
+        return prowl_fail(error, PROWL_BAD_DATA, "line %d: a zero byte; this is binary data, or text to save as UTF-8", line);
     }
     *text = (ProwlBytes){data, size};
     return PROWL_OK;
@@ -106,6 +94,26 @@ void prowl_text_position(const char *text, const char *place, int *line, int *co
             ++*column;
         }
     }
+}
+
+uint32_t prowl_text_take(const char **text, const char *end) {
+    const uint8_t *bytes = (const uint8_t *)(*text)++;
+    if (bytes[0] < 0xC2 || bytes[0] > 0xF4) return bytes[0];
+    int following = 1 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    if (end - *text < following) return bytes[0];
+    uint32_t code = bytes[0] & 0x3FU >> following;
+    for (int i = 1; i <= following; i++) {
+        if (!continues_character((char)bytes[i])) return bytes[0];
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    *text += following;
+    return code;
+}
+
+size_t prowl_text_length(const char *text, size_t size) {
+    size_t count = 0;
+    for (const char *end = text + size; text < end; count++) prowl_text_take(&text, end);
+    return count;
 }
 
 int prowl_text_shown(const char *word, size_t size) {

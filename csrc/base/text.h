@@ -6,12 +6,17 @@
 
 enum { PROWL_MAX_FILE_BYTES = 1 << 29 };
 
-// Copies `bytes` without a byte order mark, with UTF-16 turned into UTF-8 and every line ending in "\n" alone.
+// Copies `bytes` without a byte order mark, with marked UTF-16 turned into UTF-8 and every line ending in "\n" alone.
 // A zero byte follows the text, outside its size. Binary data is PROWL_BAD_DATA. Free it with prowl_bytes_free.
 ProwlStatus prowl_text_normalize(const void *bytes, size_t size, ProwlBytes *text, ProwlError *error);
 
 // The line and the column, in characters and from 1, of a place in normalised text.
 void prowl_text_position(const char *text, const char *place, int *line, int *column);
+
+// Takes one UTF-8 character off the text. A byte that starts none stands for itself, as in Latin-1.
+uint32_t prowl_text_take(const char **text, const char *end);
+// In such characters.
+size_t prowl_text_length(const char *text, size_t size);
 
 // How many bytes of a word to show in a message: not too many, and no part of a character.
 int prowl_text_shown(const char *word, size_t size);

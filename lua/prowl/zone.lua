@@ -2,15 +2,23 @@
 local check = require "prowl.check"
 local core = require "prowl.core"
 local files = require "prowl.files"
+local import = require "prowl.import"
 
 local native = core.zone
-local zone = {
-  new = native.new,
-  from_shapes = native.from_shapes,
-  from_grid = native.from_grid,
-  from_tiled = require("prowl.import.tiled").zone,
-  from_ldtk = require("prowl.import.ldtk").zone,
+
+-- The editors' readers load at their first use.
+local EDITORS = {
+  from_tiled = function() return require("prowl.import.tiled").zone end,
+  from_ldtk = function() return require("prowl.import.ldtk").zone end,
 }
+
+---@class prowl.zone
+---@field from_tiled fun(map: string|table, options?: prowl.LevelZoneOptions): prowl.Zone?, string?
+---@field from_ldtk fun(project: string|table, options?: prowl.LevelZoneOptions): prowl.Zone?, string?
+local zone = setmetatable({ new = native.new, from_shapes = native.from_shapes, from_grid = native.from_grid }, {
+  __index = function(_, name) return EDITORS[name] and EDITORS[name]() end,
+  parts = EDITORS,
+})
 
 -- Each file that a glTF names costs another reading of the glTF.
 local MAX_SIDE_FILES = 256
@@ -69,6 +77,22 @@ local function read_with(name, reader, path, options)
   return nil, ("%s: it names more than the limit of %d other files; export it as GLB"):format(path, MAX_SIDE_FILES)
 end
 
+---The runtime reads a saved zone, and the importer any other format.
+---@param ... any the content and the options
+---@return prowl.Zone? zone
+---@return string? message
+---@return string? wanted a file that the content names
+local function decode(...)
+  local ok, decoded, message, wanted = pcall(native.decode, ...)
+  if ok and decoded == false then
+    local importer, missing = import.find()
+    if not importer then return nil, "it is not a saved zone, so " .. missing end
+    ok, decoded, message, wanted = pcall(importer.zone.decode, ...)
+  end
+  if not ok then error(decoded, 0) end
+  return decoded, message, wanted
+end
+
 ---Reads a navmesh file: OBJ, glTF, GLB, three.js JSON, a Detour tile set, or a saved zone.
 ---@param path string
 ---@param options? prowl.LoadOptions
@@ -78,7 +102,7 @@ end
 function zone.load(path, options, ...)
   check.that("prowl.zone.load", "path", path, type(path) == "string", "a file's path")
   check.no_surplus("prowl.zone.load", ...)
-  local loaded, message = read_with("prowl.zone.load", native.decode, path, options)
+  local loaded, message = read_with("prowl.zone.load", decode, path, options)
   if loaded then return loaded end
   return nil, message
 end
@@ -90,7 +114,7 @@ end
 ---@return prowl.Zone? zone
 ---@return string? message the place and the cause
 function zone.decode(bytes, options, ...)
-  local decoded, message, wanted = check.call("prowl.zone.decode", native.decode, bytes, options, ...)
+  local decoded, message, wanted = check.call("prowl.zone.decode", decode, bytes, options, ...)
   if decoded then return decoded end
   return nil, wanted and message .. "; pass its content in the option 'files', or use prowl.zone.load" or message
 end
@@ -111,19 +135,6 @@ end
 ---@field node? string the name of the one object to bake
 ---@field files? table<string, string> the contents of the files that a glTF names
 
-local NO_BAKER = "baking needs the optional module prowl_bake. Install Recast (librecast-dev on Debian and Ubuntu), "
-  .. "run 'make bake' in Prowl's folder, and put prowl_bake beside prowl_core. Or bake on another machine, and ship "
-  .. "what zone:save writes"
-
----@return any baker
----@return string? message
-local function find_baker()
-  local found, baker = pcall(require, "prowl_bake")
-  if found then return baker end
-  if tostring(baker):find("'prowl_bake' not found", 1, true) then return nil, NO_BAKER end
-  return nil, ("%s. It was found, but not loaded: %s"):format(NO_BAKER, tostring(baker))
-end
-
 ---Finds where an agent can walk in a level's geometry.
 ---@param level string|{ vertices: prowl.Point[], faces: integer[][] } a file's path, or the geometry itself
 ---@param options? prowl.BakeOptions
@@ -134,19 +145,22 @@ function zone.bake(level, options, ...)
   local name, is_file = "prowl.zone.bake", type(level) == "string"
   check.that(name, "level", level, is_file or type(level) == "table", "a file's path or { vertices =, faces = }")
   check.no_surplus(name, ...)
-  local baker, message = find_baker()
+  local importer, message = import.find()
+  if not importer then return nil, message end
+  local baker
+  baker, message = import.find "prowl_bake"
   if not baker then return nil, message end
 
   local bake, baked
   if type(level) == "string" then
     bake, message = read_with(
       name,
-      function(bytes, given) return native.start_bake(baker, bytes, given) end,
+      function(bytes, given) return importer.zone.start_bake(baker, bytes, given) end,
       level,
       options
     )
   else
-    bake, message = check.call(name, native.start_bake, baker, level, options)
+    bake, message = check.call(name, importer.zone.start_bake, baker, level, options)
   end
   if not bake then return nil, message end
 

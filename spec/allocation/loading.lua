@@ -1,5 +1,5 @@
 -- Loading and building, which have no subject but their result.
-local core = require "prowl.core"
+local editors = assert(require("prowl.import").find()).editors
 local files = require "prowl.files"
 local prowl = require "prowl"
 local support = require "spec.allocation.support"
@@ -42,8 +42,8 @@ add("grid.from_rows", function() return prowl.grid.from_rows({ ".#,", "..." }, {
 add("grid.decode", function() return prowl.grid.decode("0,1,2\n0,0,0", { costs = { [2] = 2 } }) end)
 
 local packed = assert(files.read "spec/fixtures/tiled/packed.tmj"):match '"gzip", "data": "(.-)"'
-add("compressed tiles", function() return core.editors.tiles(packed, 600, true) end)
-add("a Lua export", function() return core.editors.decode [[return { { a = "b\n", [1] = 2.5 }, true }]] end)
+add("compressed tiles", function() return editors.tiles(packed, 600, "gzip") end)
+add("a Lua export", function() return editors.decode [[return { { a = "b\n", [1] = 2.5 }, true }]] end)
 add("from_tiled", function() return prowl.grid.from_tiled "spec/fixtures/tiled/cellar.lua" end, {
   failures = { "once", "for good" }, -- Lua's are thousands, and all in plain Lua
 })

@@ -1,4 +1,4 @@
-local core = require "prowl.core"
+local editors = assert(require("prowl.import").find()).editors
 local corpus = require "spec.support.corpus"
 local helpers = require "spec.building.helpers"
 local prowl = require "prowl"
@@ -8,7 +8,7 @@ local area, refused, rows = helpers.area, helpers.refused, helpers.rows
 local to_zone, to_grid, entities = prowl.ldtk.zone, prowl.ldtk.grid, prowl.ldtk.entities
 local CELLAR, CELLARS = "data/cellar.ldtk", "spec/fixtures/ldtk/cellars.ldtk"
 
-local function load(path) return assert(core.editors.decode(helpers.read(path))) end
+local function load(path) return assert(editors.decode(helpers.read(path))) end
 
 describe("an LDtk project", function()
   it("blocks the values that are named as walls, from a path or a table", function()

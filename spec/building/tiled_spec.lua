@@ -1,4 +1,4 @@
-local core = require "prowl.core"
+local editors = assert(require("prowl.import").find()).editors
 local corpus = require "spec.support.corpus"
 local helpers = require "spec.building.helpers"
 local prowl = require "prowl"
@@ -192,20 +192,21 @@ describe("a Tiled map", function()
   end)
 
   it("unpacks base64, zlib and gzip", function()
-    for _, layer in ipairs(core.editors.decode(helpers.read(FOLDER .. "/packed.tmj")).layers) do
+    for _, layer in ipairs(editors.decode(helpers.read(FOLDER .. "/packed.tmj")).layers) do
       local expected, compressed = {}, layer.compression ~= ""
+      local format = compressed and layer.compression or "base64"
       for i = 0, 599 do
         expected[i + 1] = i % 5 == 0 and ACROSS + 1 or i * i * i % 7 % 3
       end
-      assert.same(expected, core.editors.tiles(layer.data, 600, compressed))
-      assert.is_nil(core.editors.tiles(layer.data, 599, compressed))
+      assert.same(expected, editors.tiles(layer.data, 600, format))
+      assert.is_nil(editors.tiles(layer.data, 599, format))
       for at = 25, compressed and math.min(#layer.data - 12, 120) or 0 do
         local spoilt = layer.data:sub(1, at - 1)
           .. (layer.data:sub(at, at) == "k" and "7" or "k")
           .. layer.data:sub(at + 1)
-        local ids = core.editors.tiles(spoilt, 600, true)
+        local ids = editors.tiles(spoilt, 600, format)
         if ids then assert.same(expected, ids) end
-        refused("cut short", core.editors.tiles(layer.data:sub(1, at - at % 4), 600, true))
+        refused("damaged", editors.tiles(layer.data:sub(1, at - at % 4), 600, format))
       end
     end
     assert.equal("###.##.", rows(to_grid(FOLDER .. "/packed.tmj", { solid = 1 }))[1]:sub(1, 7))
@@ -235,19 +236,9 @@ describe("a Tiled map", function()
   end)
 
   it("refuses what it does not support by name, with the setting to change", function()
-    local map =
-      map_of { { type = "tilelayer", name = "Walls", width = 4, height = 3, compression = "zstd", data = "" } }
-    refused('layer "Walls": zstd compression is not supported; in Map Properties, set Tile Layer Format', to_zone(map))
-    map.orientation = "isometric"
-    refused("isometric maps are not supported; in Map Properties, Orientation", to_zone(map))
-    refused("XML maps (.tmx) are not supported; in Tiled, use File > Export As", helpers.with_file("<map/>", to_zone))
-    refused(
-      'XML template, which is not supported; turn on "Detach',
-      to_zone(map_of { things("Walls", { { template = "a.tx" } }) })
-    )
     refused("use from_ldtk", to_zone "data/cellar.ldtk")
     refused("missing.tmj", to_zone "missing.tmj")
-    map = map_of { tiles("Walls", { 1 }) }
+    local map = map_of { tiles("Walls", { 1 }) }
     map.tileheight = 5
     refused("tiles are 10 by 5", to_grid(map))
     assert.same({ "#...", "....", "...." }, rows(to_grid(map, { cell_size = 1 })))
@@ -257,10 +248,6 @@ describe("a Tiled map", function()
     local function with(name, ids, options)
       return to_zone(map_of({ tiles("Walls", ids) }, { firstgid = 1, source = FOLDER .. name }), options)
     end
-    refused(
-      'shaped.tsx is an XML tileset, which is not supported; save it as JSON, turn on "Embed',
-      with("/shaped.tsx", { 1 })
-    )
     refused("its tileset cannot be read", with("/missing.tsj", { 1 }))
     assert.equal(1100, area(with("/shaped.tsx", { 1 }, { tilesets = false })))
     assert.equal(1100, area(with("/plain.tsx", { 1 })))
@@ -271,15 +258,15 @@ describe("a Tiled map", function()
     local text = [==[-- a comment
       return { a = 'it\'s\n\065', ["b c"] = [=[
 x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
-    assert.same({ a = "it's\nA", ["b c"] = "x]]y", list = { 1, -25, true, {} } }, core.editors.decode(text))
+    assert.same({ a = "it's\nA", ["b c"] = "x]]y", list = { 1, -25, true, {} } }, editors.decode(text))
     local programs = { "while true do end", "return { os.exit(1) }", "return { ('x'):rep(1e9) }", "return {} .. 1" }
     for _, code in ipairs(programs) do
       refused("it is never run", helpers.with_file(code, to_zone))
     end
-    refused("line 2, column 6: expected the end of the string", core.editors.decode 'return {\n"open\n}')
-    refused("tables nested at most 200 deep", core.editors.decode("return " .. ("{"):rep(1e5)))
+    refused("line 2, column 6: expected the end of the string", editors.decode 'return {\n"open\n}')
+    refused("tables nested at most 200 deep", editors.decode("return " .. ("{"):rep(1e5)))
     for size = 0, #text - 2 do
-      assert.is_nil(core.editors.decode(text:sub(1, size)))
+      assert.is_nil(editors.decode(text:sub(1, size)))
     end
   end)
 
@@ -304,7 +291,7 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
         { name = "b", type = "c", polygon = { { x = 0, y = 0 }, { x = 5, y = 25 }, { x = 0, y = 25 } } },
         { template = FOLDER .. "/stone.tj", ellipse = true, width = 3, height = 3 },
       }),
-    }, core.editors.decode(helpers.read(FOLDER .. "/stones.tsj")))
+    }, editors.decode(helpers.read(FOLDER .. "/stones.tsj")))
     map.tilesets[1].firstgid, map.tilesets[1].tileoffset, map.infinite = 1, { x = 0, y = 0 }, false
     for _, use in ipairs { to_zone, to_grid, objects } do
       helpers.spoil(map, use)
@@ -329,7 +316,7 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
   if corpus.present then
     it("reads the corpus's maps", function()
       local function path(name) return corpus.path("tiled/" .. name .. "/map.json") end
-      for _, name in ipairs { "all_layer_types", "b64", "b64_gzip", "b64_zlib" } do
+      for _, name in ipairs { "all_layer_types", "b64", "b64_gzip", "b64_zlib", "b64_zstd" } do
         assert.near(48 * 1024 - 208 / 3 * 158 / 3, area(to_zone(path(name), { solid = "Group 1" })), 1e-6)
         assert.near(46 * 1024, area(to_zone(path(name), { solid = { 10, 20 } })), 1e-6)
         refused('Layers: "Tile Layer 1", "Group 1"', to_zone(path(name)))
@@ -337,7 +324,6 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
       for _, name in ipairs { "infinite_map", "infinite_map_b64" } do
         assert.equal(".#......", rows(to_grid(path(name), { solid = 10 }))[2])
       end
-      refused("zstd", to_zone(path "b64_zstd"))
       assert.equal(38, #objects(corpus.path "tiled/objects.lua"))
       assert.is_false(to_zone(corpus.path "tiled/objects.lua"):contains(224, 80))
       assert.equal(160, objects(corpus.path "tiled/ortho.lua", "Group 1")[1].radius)

@@ -14,7 +14,6 @@ local CHANGES = {
   ["an end-of-file mark"] = function(text) return text .. "\26" end,
   ["UTF-16"] = function(text) return "\255\254" .. text:gsub("\n", "\r\n"):gsub(".", "%0\0") end,
   ["big-endian UTF-16"] = function(text) return "\254\255" .. text:gsub(".", "\0%0") end,
-  ["UTF-16 without a mark"] = function(text) return text:gsub(".", "%0\0") end,
   exponents = function(text) return text:gsub("([ ,:])0%.50?", "%15.000E-001") end,
 }
 

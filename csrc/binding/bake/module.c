@@ -3,7 +3,7 @@
 
 // The rest comes after it.
 #include "binding/compat.h"
-#include "import/bake/baker.h"
+#include "prowl/bake.h"
 
 #ifdef _WIN32
 __declspec(dllexport)

@@ -2,7 +2,8 @@
 #include "base/vector.h"
 #include "binding/grid/grid.h"
 #include "binding/results.h"
-#include "import/grid/text_map.h"
+#include "binding/services.h"
+#include "grid/legend.h"
 
 #include <math.h>
 
@@ -181,23 +182,50 @@ static int grid_from_rows(lua_State *L) {
     return finish_grid(L, box, build_from_rows(L, rows, layout, legend, box, &error), &error);
 }
 
-static int grid_decode(lua_State *L) {
+// A grid being filled from a text map.
+typedef struct {
+    ProwlGridLayout layout;
+    ProwlLegend *legend;
+    ProwlGrid *grid;
+} MapPainter;
+
+static ProwlStatus begin_map(void *context, int32_t columns, int32_t rows, bool is_movingai, ProwlError *error) {
+    MapPainter *painter = (MapPainter *)context;
+    painter->layout.width = columns;
+    painter->layout.height = rows;
+    painter->legend->has_water = is_movingai;
+    prowl_legend_finish(painter->legend);
+    return prowl_grid_create(&painter->layout, &painter->grid, error);
+}
+
+static bool take_text(void *context, int32_t row, const char *text, size_t size) {
+    const MapPainter *painter = (const MapPainter *)context;
+    return prowl_paint_text(painter->grid, painter->legend, row, text, size);
+}
+
+static bool take_number(void *context, int32_t column, int32_t row, double number) {
+    const MapPainter *painter = (const MapPainter *)context;
+    return prowl_paint_number(painter->grid, painter->legend, (ProwlGridCell){column, row}, number);
+}
+
+static int grid_decode(lua_State *L, ProwlMapReader *read) {
     ProwlArguments arguments = prowl_arguments(L, 1);
     size_t size = 0;
     const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
-    ProwlGridLayout layout;
-    ProwlLegend *legend = last_map_options(&arguments, &layout);
+    MapPainter painter = {.grid = NULL};
+    painter.legend = last_map_options(&arguments, &painter.layout);
 
-    ProwlBox *box = prowl_push_box(L, &PROWL_GRID_TYPE, layout.frame);
-    ProwlGrid *grid = NULL;
+    ProwlBox *box = prowl_push_box(L, &PROWL_GRID_TYPE, painter.layout.frame);
+    ProwlMapSink sink = {&painter, begin_map, take_text, take_number};
     ProwlError error;
-    ProwlStatus status = prowl_grid_decode(bytes, size, layout, legend, &grid, &error);
-    box->object = grid;
+    ProwlStatus status = read(bytes, size, &sink, &error);
+    box->object = painter.grid;
     return finish_grid(L, box, status, &error);
 }
 
 void prowl_open_grid_makers(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"new", grid_new}, {"from_rows", grid_from_rows}, {"decode", grid_decode}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"new", grid_new}, {"from_rows", grid_from_rows}, {NULL, NULL}};
+    static const ProwlGridServices SERVICES = {PROWL_VERSION, grid_decode};
     prowl_add_functions(L, "grid", FUNCTIONS);
+    prowl_lend_services(L, PROWL_GRID_SERVICES, &SERVICES);
 }

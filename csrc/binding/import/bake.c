@@ -1,33 +1,15 @@
 // A bake under way. prowl.zone.bake steps it from Lua, so that its progress callback may raise or yield.
 #include "base/threads.h"
-#include "binding/arguments.h"
-#include "binding/nav/zone_files_decode.h"
-#include "binding/results.h"
-#include "import/bake/baker.h"
+#include "binding/import/import.h"
+#include "prowl/bake.h"
 
-enum {
-    RADIUS,
-    HEIGHT,
-    STEP,
-    SLOPE,
-    CELL_SIZE,
-    CELL_HEIGHT,
-    TILE_SIZE,
-    THREADS,
-    PROGRESS,
-    WINDING,
-    UP,
-    SCALE,
-    NODE,
-    FILES,
-    OPTIONS
-};
+enum { RADIUS, HEIGHT, STEP, SLOPE, CELL_SIZE, CELL_HEIGHT, TILE_SIZE, THREADS, PROGRESS, WINDING, SOURCE };
 
-static const char *const KEYS[] = {"radius",      "height",    "step",    "slope",    "cell_size",
-                                   "cell_height", "tile_size", "threads", "progress", "winding",
-                                   "up",          "scale",     "node",    "files",    NULL};
+// Those from SOURCE on are read as prowl.zone.decode reads them.
+static const char *const KEYS[] = {"radius",  "height",   "step",    "slope", "cell_size", "cell_height", "tile_size",
+                                   "threads", "progress", "winding", "up",    "scale",     "node",        "except", "files", NULL};
 
-static const ProwlType BAKE_TYPE;
+static const ProwlType *bake_type(void);
 
 static const ProwlBaker *read_baker(lua_State *L, int index) {
     if (!index || lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) lua_pushboolean(L, false);
@@ -57,56 +39,35 @@ static ProwlBakeOptions read_bake_options(lua_State *L, const int *found) {
     return options;
 }
 
-static ProwlFrame read_geometry(lua_State *L, int level, const ProwlLoaderOptions *given, ProwlSoup *soup) {
-    static const char *const PARTS[] = {"vertices", "faces", NULL};
-    int found[2];
-    prowl_read_options(L, level, "level", PARTS, found);
-    ProwlZoneDefinition definition = prowl_zone_defaults();
-    definition.frame = prowl_read_soup(L, found[0], found[1], given, soup);
-    prowl_apply_loader_options(given, soup, &definition);
-    return definition.frame;
-}
-
 // Takes the baker, a file's content or a table of geometry, and the options.
 static int start_bake(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 1);
     const ProwlBaker *baker = read_baker(L, prowl_next(&arguments));
-    int level = prowl_next(&arguments), found[OPTIONS];
+    int level = prowl_next(&arguments), found[PROWL_COUNT(KEYS)];
     prowl_read_options(L, prowl_next(&arguments), "options", KEYS, found);
     prowl_end_arguments(&arguments);
     ProwlBakeOptions options = read_bake_options(L, found);
-    // In the order of PROWL_LOADER_KEYS.
-    ProwlLoaderOptions given =
-        prowl_read_loader_options(L, (int[PROWL_LOADER_KEY_COUNT]){found[UP], 0, 0, found[SCALE]});
-    given.dimensions = 3;
-    ProwlDecodeOptions source = prowl_decode_options(&given);
-    ProwlShelf shelf;
-    prowl_read_source(L, found[NODE], found[FILES], &shelf, &source);
-
-    ProwlSoup *soup = prowl_push_soup(L);
-    ProwlFrame frame = PROWL_FRAME_Y_UP;
-    ProwlError error;
-    ProwlStatus status = PROWL_OK;
-    if (level && lua_istable(L, level)) {
-        if (source.node) prowl_raise(L, "'node' picks an object from a file; leave it out");
-        frame = read_geometry(L, level, &given, soup);
-    } else {
-        size_t size = 0;
-        const char *bytes = prowl_read_string(L, level, "level", &size);
-        source.dimensions = 0;
-        status = prowl_level_decode(bytes, size, &source, soup, &frame, &error);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lua_newtable(L);
+    for (int key = SOURCE; KEYS[key]; key++) {
+        if (!found[key]) continue;
+        lua_pushvalue(L, found[key]);
+        lua_setfield(L, -2, KEYS[key]);
     }
-    ProwlBox *box = prowl_push_box(L, &BAKE_TYPE, frame);
+    ProwlMeshSource *source = prowl_push_mesh_source(L, lua_gettop(L));
+    ProwlError error;
+    ProwlStatus status = prowl_read_level(source, level, &error);
+    ProwlBox *box = prowl_push_box(L, bake_type(), source->frame);
     ProwlBake *bake = NULL;
-    if (status == PROWL_OK) status = prowl_bake_start(baker, soup, frame, &options, &bake, &error);
+    if (status == PROWL_OK) status = prowl_bake_start(baker, &source->soup, source->frame, &options, &bake, &error);
     box->object = bake;
-    prowl_soup_free(soup);
-    return status == PROWL_OK ? 1 : prowl_push_unread(L, status, &error, &shelf);
+    prowl_soup_free(&source->soup);
+    return status == PROWL_OK ? 1 : prowl_push_unread(source, status, &error);
 }
 
 // Gives the number of tiles that are done, and of all.
 static int bake_step(lua_State *L) {
-    ProwlBake *bake = prowl_self(L, &BAKE_TYPE)->object;
+    ProwlBake *bake = prowl_self(L, bake_type())->object;
     ProwlError error;
     ProwlStatus status = prowl_bake_step(bake, (int32_t)prowl_read_integer(L, 2, "rounds", 1, INT32_MAX), &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
@@ -118,17 +79,19 @@ static int bake_step(lua_State *L) {
 }
 
 static int bake_finish(lua_State *L) {
-    const ProwlBox *self = prowl_self(L, &BAKE_TYPE);
-    ProwlBox *box = prowl_push_box(L, &PROWL_ZONE_TYPE, self->frame);
+    ProwlBake *bake = prowl_self(L, bake_type())->object;
+    ProwlZoneDefinition definition = prowl_zone_services(L)->zone_defaults();
+    const ProwlSoup *ground = NULL;
     ProwlZone *zone = NULL;
     ProwlError error;
-    ProwlStatus status = prowl_bake_finish(prowl_object(L, self), &zone, &error);
-    return status == PROWL_OK ? prowl_fill_zone_box(L, box, zone) : prowl_push_failure(L, status, &error);
+    ProwlStatus status = prowl_bake_ground(bake, &ground, &definition, &error);
+    if (status == PROWL_OK) status = prowl_push_imported_zone(L, ground, &definition, &zone, &error);
+    return status == PROWL_OK ? 1 : prowl_push_failure(L, status, &error);
 }
 
 // Ends its threads and frees its memory without waiting for the collector.
 static int bake_close(lua_State *L) {
-    ProwlBox *box = prowl_self(L, &BAKE_TYPE);
+    ProwlBox *box = prowl_self(L, bake_type());
     prowl_bake_free(box->object);
     box->object = NULL;
     return 0;
@@ -138,10 +101,13 @@ static void release(void *object) { prowl_bake_free(object); }
 
 static const luaL_Reg METHODS[] = {{"step", bake_step}, {"finish", bake_finish}, {"close", bake_close}, {NULL, NULL}};
 
-static const ProwlType BAKE_TYPE = {.name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release};
+static const ProwlType *bake_type(void) {
+    static const ProwlType TYPE = {.name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release};
+    return &TYPE;
+}
 
-void prowl_open_zone_bake(lua_State *L) {
+void prowl_open_baking(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"start_bake", start_bake}, {NULL, NULL}};
-    prowl_register_type(L, &BAKE_TYPE);
+    prowl_register_type(L, bake_type());
     prowl_add_functions(L, "zone", FUNCTIONS);
 }

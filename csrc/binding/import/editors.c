@@ -1,14 +1,8 @@
 // What the readers of Tiled and LDtk, which are written in Lua, need done natively: parsing and unpacking.
-#include "binding/import/editors.h"
-
 #include "base/base64.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "binding/arguments.h"
-#include "binding/module.h"
-#include "binding/object.h"
-#include "binding/results.h"
-#include "import/editor/inflate.h"
+#include "binding/import/import.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +31,7 @@ void prowl_push_plain_number(lua_State *L, double value) {
 }
 
 // A null member is left out, and a null in an array is false, so that a list has no gaps. The parser limits the depth.
-static void push_json(lua_State *L, const cJSON *item) {
+void prowl_push_json(lua_State *L, const cJSON *item) {
     if (cJSON_IsNumber(item)) {
         prowl_push_plain_number(L, item->valuedouble);
     } else if (cJSON_IsString(item)) {
@@ -49,7 +43,7 @@ static void push_json(lua_State *L, const cJSON *item) {
         int position = 0;
         for (const cJSON *child = item->child; child; child = child->next) {
             if (!is_array && cJSON_IsNull(child)) continue;
-            push_json(L, child);
+            prowl_push_json(L, child);
             if (is_array) {
                 lua_rawseti(L, -2, ++position);
             } else {
@@ -66,7 +60,7 @@ static int finish(lua_State *L, Scratch *scratch, ProwlStatus status, const Prow
     return status == PROWL_OK ? 1 : prowl_push_failure(L, status, error);
 }
 
-// JSON or a Lua export gives its table, and XML gives its text.
+// The table of JSON, XML or a Lua export.
 static int editors_decode(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 1);
     size_t size = 0;
@@ -80,32 +74,52 @@ static int editors_decode(lua_State *L) {
     char first = text[strspn(text, " \t\n")];
     if (first == '\0') {
         status = prowl_fail(&error, PROWL_BAD_DATA, "the file is empty");
-    } else if (first == '<') {
-        lua_pushstring(L, text);
-    } else if (first == '{' || first == '[' || first == '/') {
-        status = prowl_json_parse_text(text, &scratch->root, &error);
-        if (status == PROWL_OK) push_json(L, scratch->root);
+    } else if (first == '<' || first == '{' || first == '[') {
+        status = (first == '<' ? prowl_xml_parse : prowl_json_parse_text)(text, &scratch->root, &error);
+        if (status == PROWL_OK) prowl_push_json(L, scratch->root);
     } else {
         status = prowl_push_lua_data(L, text, &error);
     }
     return finish(L, scratch, status, &error);
 }
 
-// The list of `count` tiles in a layer's base64.
+static ProwlStatus push_csv(lua_State *L, const char *text, int count, ProwlError *error) {
+    int found = 0;
+    lua_newtable(L);
+    for (text += strspn(text, " \t\n"); *text && found <= count; text += strspn(text, " \t\n")) {
+        int64_t tile = 0;
+        const char *start = text;
+        for (; prowl_is_digit(*text) && tile <= UINT32_MAX; text++) tile = tile * 10 + (*text - '0');
+        if (text == start || tile > UINT32_MAX) {
+            return prowl_fail(error, PROWL_BAD_DATA, "item %d of the CSV is not a tile id", found + 1);
+        }
+        prowl_push_integer(L, tile);
+        lua_rawseti(L, -2, ++found);
+        text += strspn(text, " \t\n");
+        text += *text == ',';
+    }
+    if (found == count) return PROWL_OK;
+    return prowl_fail(error, PROWL_BAD_DATA, "the CSV has %s than its %d tiles", found < count ? "fewer" : "more", count);
+}
+
+// The list of `count` tiles in a layer's text, which is CSV, or base64 that may be compressed.
 static int editors_tiles(lua_State *L) {
+    enum { BASE64 = PROWL_ZSTD + 1, CSV };
+    static const char *const FORMATS[] = {"zlib", "gzip", "zstd", "base64", "csv", NULL};
     ProwlArguments arguments = prowl_arguments(L, 1);
     size_t size = 0;
     const char *text = prowl_read_string(L, prowl_next(&arguments), "text", &size);
     int count = (int)prowl_read_integer(L, prowl_next(&arguments), "count", 0, MAX_TILES);
-    bool compressed = prowl_read_boolean(L, prowl_next(&arguments), "compressed");
+    int format = prowl_read_choice(L, prowl_next(&arguments), "format", FORMATS);
     prowl_end_arguments(&arguments);
-    Scratch *scratch = prowl_push_scratch(L, sizeof *scratch, release_scratch);
+    Scratch *scratch = (Scratch *)prowl_push_scratch(L, sizeof *scratch, release_scratch);
     ProwlError error;
+    if (format == CSV) return finish(L, scratch, push_csv(L, text, count, &error), &error);
     ProwlStatus status = prowl_base64_decode(text, size, &scratch->text, &error);
-    if (status == PROWL_OK && compressed) {
-        status = prowl_inflate(scratch->text.data, scratch->text.size, 4 * count, &scratch->unpacked, &error);
+    if (status == PROWL_OK && format != BASE64) {
+        status = prowl_decompress((ProwlCompression)format, &scratch->text, 4 * (size_t)count, &scratch->unpacked, &error);
     }
-    const ProwlBytes *bytes = compressed ? &scratch->unpacked : &scratch->text;
+    const ProwlBytes *bytes = format == BASE64 ? &scratch->text : &scratch->unpacked;
     if (status == PROWL_OK && bytes->size != 4 * (size_t)count) {
         status = prowl_fail(&error, PROWL_BAD_DATA, "the data has %lu bytes, where %d tiles take four each",
                             (unsigned long)bytes->size, count);
@@ -120,7 +134,7 @@ static int editors_tiles(lua_State *L) {
     return finish(L, scratch, PROWL_OK, &error);
 }
 
-void prowl_open_editors(lua_State *L) {
+void prowl_open_editor_files(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"decode", editors_decode}, {"tiles", editors_tiles}, {NULL, NULL}};
     prowl_add_functions(L, "editors", FUNCTIONS);
 }

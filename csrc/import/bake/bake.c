@@ -20,7 +20,9 @@ struct ProwlBake {
     TileResult *batch;
     int32_t done;
     ProwlTileCounts counts;
-    ProwlSoup ground;
+    ProwlSoup ground; // of the tiles so far
+    ProwlSoup kept;   // the same, joined and without its scraps
+    double *heights;  // of its corners
 };
 
 static bool take_polygon(void *context, const ProwlDetailedPolygon *polygon) {
@@ -188,46 +190,41 @@ static bool copy_without_scraps(const ProwlMesh *mesh, double least_area, ProwlS
     return enough;
 }
 
-static ProwlStatus make_zone(const ProwlBake *bake, const ProwlMesh *mesh, ProwlZone **zone, ProwlError *error) {
-    const ProwlBakeOptions *options = &bake->level.options;
-    ProwlSoup soup = {0};
-    double *heights = prowl_allocate((size_t)mesh->triangles.count * 3, sizeof *heights);
-    ProwlZoneDefinition definition = prowl_zone_defaults();
-    definition.frame = bake->level.frame;
-    definition.inset = options->radius;
-    definition.exact = true;
-    definition.corner_heights = heights;
-    double least_area = (PROWL_SMALLEST_ISLAND - 0.25) * options->cell_size * options->cell_size; // areas are in halves
-    ProwlStatus status = PROWL_OK;
-    if (!heights || !copy_without_scraps(mesh, least_area, &soup, heights)) {
-        status = prowl_out_of_memory(error);
-    } else {
-        status =
-            soup.faces.count > 0 ? prowl_zone_create(&soup, &definition, zone, error) : explain_emptiness(bake, error);
+static ProwlStatus keep_ground(ProwlBake *bake, const ProwlMesh *mesh, ProwlError *error) {
+    prowl_soup_free(&bake->kept);
+    prowl_free(bake->heights);
+    bake->heights = (double *)prowl_allocate((size_t)mesh->triangles.count * 3, sizeof *bake->heights);
+    double cell_size = bake->level.options.cell_size;
+    double least_area = (PROWL_SMALLEST_ISLAND - 0.25) * cell_size * cell_size; // areas are in halves
+    if (!bake->heights || !copy_without_scraps(mesh, least_area, &bake->kept, bake->heights)) {
+        return prowl_out_of_memory(error);
     }
-    prowl_free(heights);
-    prowl_soup_free(&soup);
-    return status;
+    return bake->kept.faces.count > 0 ? PROWL_OK : explain_emptiness(bake, error);
 }
 
-ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error) {
-    *zone = NULL;
+ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZoneDefinition *definition,
+                              ProwlError *error) {
     while (bake->done < bake->level.work.count) {
         ProwlStatus status = prowl_bake_step(bake, MOST_ROUNDS, error);
         if (status != PROWL_OK) return status;
     }
     if (bake->ground.faces.count == 0) return explain_emptiness(bake, error);
     const ProwlBakeOptions *options = &bake->level.options;
-    ProwlZoneDefinition definition = prowl_zone_defaults();
-    definition.weld = options->cell_size / 1024;
+    ProwlZoneDefinition joining = *definition;
+    joining.weld = options->cell_size / 1024;
     // Tiles estimate the height of their shared border apart. Any other floor there is a whole agent away.
-    definition.step = prowl_max(options->step + 2 * options->cell_height, options->height / 2);
+    joining.step = prowl_max(options->step + 2 * options->cell_height, options->height / 2);
     ProwlMesh joined;
     ProwlRepairs repairs;
-    ProwlStatus status = prowl_mesh_build(&joined, &bake->ground, &definition, &repairs, error);
+    ProwlStatus status = prowl_mesh_build(&joined, &bake->ground, &joining, &repairs, error);
     if (status != PROWL_OK) return status;
-    status = make_zone(bake, &joined, zone, error);
+    status = keep_ground(bake, &joined, error);
     prowl_mesh_free(&joined);
+    *ground = &bake->kept;
+    definition->frame = bake->level.frame;
+    definition->inset = options->radius;
+    definition->exact = true;
+    definition->corner_heights = bake->heights;
     return status;
 }
 
@@ -268,20 +265,8 @@ void prowl_bake_free(ProwlBake *bake) {
     if (bake->pool) prowl_pool_destroy(bake->pool);
     prowl_level_free(&bake->level);
     prowl_soup_free(&bake->ground);
+    prowl_soup_free(&bake->kept);
+    prowl_free(bake->heights);
     prowl_free(bake->batch);
     prowl_free(bake);
-}
-
-ProwlStatus prowl_level_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlSoup *level,
-                               ProwlFrame *frame, ProwlError *error) {
-    ProwlMeshFile file = prowl_empty_file(options, error);
-    ProwlStatus status = prowl_file_read(&file, bytes, size);
-    if (status == PROWL_OK) status = prowl_file_place(&file);
-    if (status == PROWL_OK && prowl_frame_dimensions(file.frame) != 3) {
-        status = prowl_refuse_file(&file, "this is a 2D mesh, which needs no baking; use prowl.zone.load");
-    }
-    if (status != PROWL_OK) prowl_soup_free(&file.soup);
-    *level = file.soup;
-    *frame = file.frame;
-    return status;
 }

@@ -15,9 +15,6 @@ enum { PROWL_SMALLEST_ISLAND = 64 };
 // Recast's bit fields hold no more.
 enum { PROWL_MOST_LAYERS = 8000, PROWL_MOST_HEIGHT = 250, PROWL_MOST_RADIUS = 100, PROWL_MOST_FLOORS = 62 };
 
-// The name of the Lua metatable of a userdata that holds a `const ProwlBaker *`.
-#define PROWL_BAKER_METATABLE "prowl.baker"
-
 typedef struct {
     int width, depth;  // without the border
     int border;        // cells of the neighbours on each side

@@ -1,9 +1,9 @@
 // Every row is measured before the grid is made, so a size that the text does not fill allocates nothing.
-#include "import/grid/text_map.h"
-
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "prowl/grid.h"
+#include "prowl/import.h"
 
 #include <string.h>
 
@@ -18,8 +18,13 @@ typedef struct {
     const char *end;       // of the last row that is not blank
     int32_t width, height; // as a header states them, or 0
     bool has_numbers;      // cells are numbers with separators, not characters
+    bool has_empty_cells;  // among numbers
     bool has_spaces;       // some cell is a space
 } Rows;
+
+typedef struct {
+    int32_t width, height;
+} MapSize;
 
 static bool is_blank(char character) { return character == ' ' || character == '\t'; }
 
@@ -85,26 +90,51 @@ static ProwlStatus read_header(Rows *rows, ProwlError *error) {
     return PROWL_OK;
 }
 
-// Counts a row's numbers, and paints them if there is a grid. A separator may end the row, as in Tiled's CSV.
-static ProwlStatus read_numbers(Line line, ProwlGridCell *cell, ProwlGrid *grid, const ProwlLegend *legend,
+static bool is_separator(char character) { return character == ',' || character == ';'; }
+
+// Counts a row's numbers, and gives them to the sink if there is one. A separator at the row's end is not counted.
+// An empty cell is 0, as are those that the row lacks of `width`.
+static ProwlStatus read_numbers(Line line, int32_t width, int32_t row, const ProwlMapSink *sink, int32_t *count,
                                 ProwlError *error) {
-    char point = memchr(line.start, ';', (size_t)(line.end - line.start)) &&
-                         memchr(line.start, ',', (size_t)(line.end - line.start))
-                     ? ','
-                     : '.';
+    size_t size = (size_t)(line.end - line.start);
+    char point = memchr(line.start, ';', size) && memchr(line.start, ',', size) ? ',' : '.';
     const char *text = line.start + strspn(line.start, " \t\"");
-    for (cell->column = 0; text < line.trimmed; cell->column++) {
+    for (*count = 0; text < line.trimmed || *count < width; ++*count) {
         double number = 0;
-        const char *end = prowl_parse_number(text, point, &number);
-        if (!end || !strchr(",; \t\n\"\x1a", *end)) {
+        const char *end = text >= line.trimmed || is_separator(*text) ? text : prowl_parse_number(text, point, &number);
+        if (!end || !strchr(",; \t\n\"", *end)) {
             return prowl_fail(error, PROWL_BAD_DATA, "line %d: cell %d of the row is not a number", line.number,
-                              (int)cell->column + 1);
+                              (int)*count + 1);
         }
-        if (grid && !prowl_paint_number(grid, legend, *cell, number)) return prowl_out_of_memory(error);
-        text = end + strspn(end, " \t\"\x1a");
-        if (*text == ',' || *text == ';') text += 1 + strspn(text + 1, " \t\"");
+        if (sink && !sink->take_number(sink->context, *count, row, number)) return PROWL_OUT_OF_MEMORY;
+        text = end + strspn(end, " \t\"");
+        if (is_separator(*text)) text += 1 + strspn(text + 1, " \t\"");
     }
     return PROWL_OK;
+}
+
+static bool is_empty_row(Line line) { return line.start + strspn(line.start, ",; \t\"") == line.end; }
+
+static bool ends_in_separator(Line line) {
+    while (line.trimmed > line.start && line.trimmed[-1] == '"') line.trimmed--;
+    return line.trimmed > line.start && is_separator(line.trimmed[-1]);
+}
+
+// Tiled ends every row but the last with a comma. Any other separator with nothing beside it marks an empty cell.
+static void find_empty_cells(Rows *rows) {
+    int32_t last_count = 0, first_count = -1;
+    bool all_end_in_one = true, some_end_in_one = false, last_ends_in_one = false;
+    for (Line line = rows->first; line.start < rows->end; line = line_after(line)) {
+        if (is_empty_row(line) || read_numbers(line, 0, 0, NULL, &last_count, NULL) != PROWL_OK) continue;
+        if (first_count >= 0) all_end_in_one &= last_ends_in_one;
+        if (first_count < 0) first_count = last_count;
+        some_end_in_one |= last_ends_in_one = ends_in_separator(line);
+        for (const char *cell = line.start; cell < line.trimmed; cell += strcspn(cell, ",;\n") + 1) {
+            rows->has_empty_cells |= is_separator(cell[strspn(cell, " \t\"")]);
+        }
+    }
+    bool is_tiled = all_end_in_one && !last_ends_in_one && first_count == last_count;
+    rows->has_empty_cells |= some_end_in_one && !is_tiled;
 }
 
 // One row of several numbers decides, so that a stray word in another is reported and not taken for characters.
@@ -113,15 +143,16 @@ static bool holds_numbers(const Rows *rows) {
     for (Line line = rows->first; line.start < rows->end; line = line_after(line)) {
         bool is_separated =
             line.start == rows->first.start || line.start + strcspn(line.start, ",;\t\n") < line.trimmed;
-        ProwlGridCell cell = {0};
-        if (is_separated && read_numbers(line, &cell, NULL, NULL, NULL) == PROWL_OK && cell.column > 1) return true;
+        int32_t count = 0;
+        if (!is_separated || is_empty_row(line) || read_numbers(line, 0, 0, NULL, &count, NULL) != PROWL_OK) continue;
+        if (count + ends_in_separator(line) > 1) return true;
     }
     return false;
 }
 
-// Spreadsheets leave empty rows among numbers, where they can mean nothing.
+// Spreadsheets leave empty rows among numbers, which mean nothing unless empty cells are ground.
 static Line row_from(const Rows *rows, Line line) {
-    while (rows->has_numbers && *line.start && line.start + strspn(line.start, ",; \t\"") == line.end) {
+    while (rows->has_numbers && *line.start && is_empty_row(line) && !(rows->has_empty_cells && ends_in_separator(line))) {
         line = line_after(line);
     }
     return line;
@@ -132,22 +163,21 @@ static Line row_after(const Rows *rows, Line line) { return row_from(rows, line_
 // The cells that a row surely has, and the most that it could have if its trailing spaces were cells.
 static ProwlStatus measure_row(const Rows *rows, Line line, int32_t *least, int32_t *most, ProwlError *error) {
     if (rows->has_numbers) {
-        ProwlGridCell cell = {0};
-        ProwlStatus status = read_numbers(line, &cell, NULL, NULL, error);
-        *least = *most = cell.column;
+        ProwlStatus status = read_numbers(line, 0, 0, NULL, least, error);
+        *most = *least += rows->has_empty_cells && ends_in_separator(line);
         return status;
     }
     size_t size = (size_t)(line.trimmed - line.start);
     if (memchr(line.start, '\t', size)) {
         return prowl_fail(error, PROWL_BAD_DATA, "line %d: a tab is not a cell; use spaces or dots", line.number);
     }
-    *least = (int32_t)prowl_count_characters(line.start, size);
+    *least = (int32_t)prowl_text_length(line.start, size);
     *most = *least + (int32_t)(rows->has_spaces ? strspn(line.trimmed, " ") : 0);
     return PROWL_OK;
 }
 
 // Trailing spaces are cells only in a map that has spaces elsewhere, and only as far as its longest row reaches.
-static ProwlStatus measure(const Rows *rows, ProwlGridLayout *layout, ProwlError *error) {
+static ProwlStatus measure(const Rows *rows, MapSize *layout, ProwlError *error) {
     int32_t narrowest = rows->width > 0 ? rows->width : INT32_MAX;
     int32_t widest_row = 0;
     int32_t narrowest_row = 0;
@@ -177,16 +207,12 @@ static ProwlStatus measure(const Rows *rows, ProwlGridLayout *layout, ProwlError
                       (int)rows->height);
 }
 
-static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlLegend *legend, ProwlError *error) {
+static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlError *error) {
     const char *text = (const char *)bytes->data;
     *rows = (Rows){.first = skip_blank_lines(line_at(text, 1)), .end = text + strlen(text)};
-    // DOS editors end a file with control-Z.
-    while (rows->end > text && strchr(" \t\n\x1a", rows->end[-1])) rows->end--;
+    while (rows->end > text && strchr(" \t\n", rows->end[-1])) rows->end--;
     if (rows->end == text) return prowl_fail(error, PROWL_BAD_DATA, "there are no rows");
-    if (after_word(rows->first, "type")) {
-        legend->has_water = true;
-        return read_header(rows, error);
-    }
+    if (after_word(rows->first, "type")) return read_header(rows, error);
     const char *opening = text + strspn(text, " \t\n");
     if ((*opening == '{' && strstr(opening, "\":")) || strncmp(opening, "<?xml", 5) == 0 ||
         after_word(rows->first, "return")) {
@@ -197,6 +223,7 @@ static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlLegend *l
     }
     if (strncmp(opening, "sep=", 4) == 0) rows->first = skip_blank_lines(line_after(rows->first)); // Excel's hint
     rows->has_numbers = holds_numbers(rows);
+    if (rows->has_numbers) find_empty_cells(rows);
     rows->first = row_from(rows, rows->first);
     for (Line line = rows->first; line.start < rows->end && !rows->has_spaces; line = row_after(rows, line)) {
         rows->has_spaces = memchr(line.start, ' ', (size_t)(line.trimmed - line.start)) != NULL;
@@ -204,36 +231,25 @@ static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlLegend *l
     return PROWL_OK;
 }
 
-static ProwlStatus paint_rows(const Rows *rows, ProwlGrid *grid, const ProwlLegend *legend, ProwlError *error) {
-    ProwlStatus status = PROWL_OK;
-    ProwlGridCell cell = {0};
-    for (Line line = rows->first; line.start < rows->end && status == PROWL_OK;
-         line = row_after(rows, line), cell.row++) {
-        if (rows->has_numbers) {
-            status = read_numbers(line, &cell, grid, legend, error);
-        } else if (!prowl_paint_text(grid, legend, cell.row, line.start, (size_t)(line.end - line.start))) {
-            status = prowl_out_of_memory(error);
-        }
+static ProwlStatus hand_over_rows(const Rows *rows, const ProwlMapSink *sink, int32_t width, ProwlError *error) {
+    int32_t row = 0, columns = 0;
+    for (Line line = rows->first; line.start < rows->end; line = row_after(rows, line), row++) {
+        bool taken = rows->has_numbers ? read_numbers(line, width, row, sink, &columns, error) == PROWL_OK
+                                       : sink->take_text(sink->context, row, line.start, (size_t)(line.end - line.start));
+        if (!taken) return prowl_out_of_memory(error);
     }
-    return status;
+    return PROWL_OK;
 }
 
-ProwlStatus prowl_grid_decode(const void *bytes, size_t size, ProwlGridLayout layout, ProwlLegend *legend,
-                              ProwlGrid **grid, ProwlError *error) {
+ProwlStatus prowl_text_map_decode(const void *bytes, size_t size, const ProwlMapSink *sink, ProwlError *error) {
     ProwlBytes text = {0};
     Rows rows;
-    ProwlGrid *made = NULL;
+    MapSize map = {0, 0};
     ProwlStatus status = prowl_text_normalize(bytes, size, &text, error);
-    if (status == PROWL_OK) status = find_rows(&text, &rows, legend, error);
-    if (status == PROWL_OK) status = measure(&rows, &layout, error);
-    if (status == PROWL_OK) status = prowl_grid_create(&layout, &made, error);
-    prowl_legend_finish(legend);
-    if (status == PROWL_OK) status = paint_rows(&rows, made, legend, error);
+    if (status == PROWL_OK) status = find_rows(&text, &rows, error);
+    if (status == PROWL_OK) status = measure(&rows, &map, error);
+    if (status == PROWL_OK) status = sink->begin(sink->context, map.width, map.height, rows.width > 0, error);
+    if (status == PROWL_OK) status = hand_over_rows(&rows, sink, map.width, error);
     prowl_bytes_free(&text);
-    if (status == PROWL_OK) {
-        *grid = made;
-    } else {
-        prowl_grid_release(made);
-    }
     return status;
 }

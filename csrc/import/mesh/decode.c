@@ -1,4 +1,4 @@
-// From a file's faces to a zone: the user's options, and the checks that the mesh is one to walk on.
+// From a file's faces to a zone's: the user's options, and the checks that the mesh is one to walk on.
 #include "base/vector.h"
 #include "import/mesh/reader.h"
 
@@ -30,7 +30,8 @@ static bool place_point(const ProwlMeshFile *file, ProwlPoint *point) {
     return prowl_max(prowl_max(fabs(point->x), fabs(point->y)), fabs(point->height)) <= PROWL_MAX_COORDINATE;
 }
 
-ProwlStatus prowl_file_place(ProwlMeshFile *file) {
+// Drops unused points, scales, and turns the file's axes into the core's. Heights are kept in 2D.
+static ProwlStatus place_file(ProwlMeshFile *file) {
     ProwlSoup *soup = &file->soup;
     if (!drop_unused_points(soup)) return prowl_out_of_memory(file->error);
     file->frame = prowl_decode_frame(file->options, file->frame);
@@ -94,36 +95,54 @@ static double single_precision_weld(const ProwlSoup *soup) {
     return prowl_max(1e-5 * prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y), 0x1p-22 * farthest);
 }
 
-ProwlStatus prowl_file_build(ProwlMeshFile *file, ProwlZone **zone) {
+static void define_zone(ProwlMeshFile *file, ProwlZoneDefinition *definition) {
     const ProwlDecodeOptions *options = file->options;
-    ProwlZoneDefinition definition = prowl_zone_defaults();
-    definition.frame = file->frame;
-    definition.weld = options->weld < 0 && file->is_single ? single_precision_weld(&file->soup) : options->weld;
-    definition.inset = options->inset >= 0 ? options->inset : file->inset;
-    definition.step = options->step >= 0 ? options->step : file->step;
-    if (prowl_frame_dimensions(file->frame) == 2) {
-        for (int32_t i = 0; i < file->soup.points.count; i++) file->soup.points.items[i].height = 0;
-        for (int32_t i = 0; i < file->soup.links.count; i++) {
-            file->soup.links.items[i].from.height = file->soup.links.items[i].to.height = 0;
-        }
+    definition->frame = file->frame;
+    definition->weld = options->weld < 0 && file->is_single ? single_precision_weld(&file->soup) : options->weld;
+    definition->inset = options->inset >= 0 ? options->inset : file->inset;
+    definition->step = options->step >= 0 ? options->step : file->step;
+    if (prowl_frame_dimensions(file->frame) == 3) return;
+    for (int32_t i = 0; i < file->soup.points.count; i++) file->soup.points.items[i].height = 0;
+    for (int32_t i = 0; i < file->soup.links.count; i++) {
+        file->soup.links.items[i].from.height = file->soup.links.items[i].to.height = 0;
     }
-    ProwlStatus status = prowl_zone_create(&file->soup, &definition, zone, file->error);
-    return status == PROWL_BAD_ARGUMENT ? PROWL_BAD_DATA : status;
 }
 
-static ProwlStatus make_zone(ProwlMeshFile *file, ProwlZone **zone) {
-    ProwlStatus status = prowl_file_place(file);
-    if (status == PROWL_OK && !file->is_navmesh && !file->options->force) status = check_walkable(file);
-    return status == PROWL_OK ? prowl_file_build(file, zone) : status;
+static ProwlStatus hand_over(ProwlMeshFile *file, ProwlStatus status, ProwlSoup *soup) {
+    if (status != PROWL_OK) prowl_soup_free(&file->soup);
+    *soup = file->soup;
+    return status;
 }
 
-ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
-                              ProwlError *error) {
-    ProwlStatus status = prowl_zone_decode_saved(bytes, size, options, zone, error);
-    if (status != PROWL_OK || *zone) return status;
+ProwlStatus prowl_navmesh_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlSoup *soup,
+                                 ProwlZoneDefinition *definition, ProwlError *error) {
     ProwlMeshFile file = prowl_empty_file(options, error);
-    status = prowl_file_read(&file, bytes, size);
-    if (status == PROWL_OK) status = make_zone(&file, zone);
+    ProwlStatus status = prowl_file_read(&file, bytes, size);
+    if (status == PROWL_OK) status = place_file(&file);
+    if (status == PROWL_OK && !file.is_navmesh && !options->force) status = check_walkable(&file);
+    if (status == PROWL_OK) define_zone(&file, definition);
+    return hand_over(&file, status, soup);
+}
+
+ProwlStatus prowl_level_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlSoup *level,
+                               ProwlFrame *frame, ProwlError *error) {
+    ProwlMeshFile file = prowl_empty_file(options, error);
+    ProwlStatus status = prowl_file_read(&file, bytes, size);
+    if (status == PROWL_OK) status = place_file(&file);
+    if (status == PROWL_OK && prowl_frame_dimensions(file.frame) != 3) {
+        status = prowl_refuse_file(&file, "this is a 2D mesh, which needs no baking; use prowl.zone.load");
+    }
+    *frame = file.frame;
+    return hand_over(&file, status, level);
+}
+
+ProwlStatus prowl_scene_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, cJSON **nodes,
+                               ProwlError *error) {
+    ProwlMeshFile file = prowl_empty_file(options, error);
+    file.nodes = cJSON_CreateArray();
+    ProwlStatus status = file.nodes ? prowl_file_read(&file, bytes, size) : prowl_out_of_memory(error);
     prowl_soup_free(&file.soup);
+    if (status != PROWL_OK) cJSON_Delete(file.nodes);
+    *nodes = status == PROWL_OK ? file.nodes : NULL;
     return status;
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "import/mesh/polygon.h"
 #include "nav/mesh/build.h"
-#include "prowl/formats.h"
+#include "prowl/import.h"
 
 #include <cjson/cJSON.h>
 
@@ -25,6 +25,7 @@ typedef struct {
     bool is_navmesh; // the format holds nothing else
     bool is_single;  // its vertices were worked out in single precision, so seams are only that tight
 
+    cJSON *nodes; // the list of prowl_scene_decode; NULL where none is wanted
     bool found_node;
     char names[200]; // of the first objects, for a message
 } ProwlMeshFile;
@@ -59,10 +60,6 @@ ProwlStatus prowl_read_detour(ProwlMeshFile *file, const uint8_t *bytes, size_t 
 ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *error);
 // Reads a file of any format.
 ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size);
-// Applies the options: drops unused points, scales, and turns the file's axes into the core's. Heights are kept in 2D.
-ProwlStatus prowl_file_place(ProwlMeshFile *file);
-// Makes the zone, once the file is placed.
-ProwlStatus prowl_file_build(ProwlMeshFile *file, ProwlZone **zone);
 
 // Twice as long as the face's area is large.
 ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, int32_t count);

@@ -20,7 +20,7 @@ static const struct {
     {"PXR-USDC", "this is a USD file" EXPORT},
     {"[gd_", "this is a Godot resource" EXPORT},
     {"%YAML", "this is YAML, such as a Unity asset" EXPORT},
-    {"<", "this is XML or HTML, which Prowl does not read; export a mesh as glTF or OBJ, and a Tiled map as JSON"},
+    {"<", "this is XML or HTML; read a Tiled map with prowl.zone.from_tiled, and export a mesh as glTF or OBJ"},
     {"\x1F\x8B", "this is compressed with gzip; unpack it first"},
     {"\x28\xB5\x2F\xFD", "this is compressed with zstd, as Blender's own files are; unpack it, or export it as glTF"},
     {"PK\3\4", "this is a zip archive; unpack it first"},
@@ -62,11 +62,7 @@ static ProwlStatus read_text(ProwlMeshFile *file, char *text) {
     if (!*start) return prowl_refuse_file(file, "the file is empty");
     ProwlStatus status = refuse_foreign(file, start, strlen(start));
     if (status != PROWL_OK) return status;
-    if (strncmp(start, "```", 3) == 0)
-        return prowl_refuse_file(file, "it starts with a Markdown fence; remove the ``` lines");
-    // A comment before JSON is the JSON reader's to point out.
-    bool is_json = *start == '{' || *start == '[' || (*start == '/' && strstr(start, "\":"));
-    if (!is_json) return prowl_read_obj(file, text);
+    if (!strchr("{[", *start)) return prowl_read_obj(file, text);
     cJSON *root = NULL;
     status = prowl_json_parse_text(text, &root, file->error);
     if (status == PROWL_OK) status = read_json(file, root);

@@ -1,9 +1,9 @@
 // Baking: from a level's geometry to the zone that an agent can walk.
-// The core plans the tiles and joins them. A ProwlBaker, which the optional library prowl_bake gives, bakes each one.
+// The import part plans the tiles and joins them. A ProwlBaker, which the optional library prowl_bake gives, bakes each one.
 #ifndef PROWL_BAKE_H
 #define PROWL_BAKE_H
 
-#include "prowl/formats.h"
+#include "prowl/import.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -35,10 +35,6 @@ enum { PROWL_LEAST_TILE_SIZE = 16, PROWL_MOST_TILE_SIZE = 1024 };
 
 PROWL_API ProwlBakeOptions prowl_bake_defaults(void);
 
-// Reads a level's file into an empty soup. It uses the options `up`, `scale`, `node` and `lend_file`.
-PROWL_API ProwlStatus prowl_level_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options,
-                                         ProwlSoup *level, ProwlFrame *frame, ProwlError *error);
-
 // `frame` is a 3D one. The bake keeps nothing of `level`.
 PROWL_API ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, ProwlFrame frame,
                                        const ProwlBakeOptions *options, ProwlBake **bake, ProwlError *error);
@@ -48,6 +44,12 @@ PROWL_API ProwlStatus prowl_bake_step(ProwlBake *bake, int32_t rounds, ProwlErro
 PROWL_API void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total);
 // Bakes what is left and makes the zone. Where nothing is walkable, the message names the likely cause.
 PROWL_API ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error);
+// The same, but gives the ground, which the bake owns, and fills in what prowl_zone_create needs with it.
+PROWL_API ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZoneDefinition *definition,
+                                        ProwlError *error);
+// The name of the Lua metatable of the userdata in which prowl_bake gives its `const ProwlBaker *`.
+#define PROWL_BAKER_METATABLE "prowl.baker"
+
 // Takes NULL.
 PROWL_API void prowl_bake_free(ProwlBake *bake);
 

@@ -24,6 +24,8 @@ typedef struct {
     bool force;                 // accept a mesh that looks like a level's geometry
     bool skip_index;            // leave out a saved zone's index
     const char *node;           // the object to read; NULL for all
+    const int32_t *except;      // glTF nodes to leave out with their children, by number
+    int32_t except_count;
     ProwlFileLender *lend_file; // may be NULL
     void *context;              // for `lend_file`
 } ProwlDecodeOptions;
@@ -56,6 +58,16 @@ PROWL_API ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const Pr
 // A message gives the line or key and the cause; the caller knows the file's name.
 PROWL_API ProwlStatus prowl_zone_decode_saved(const void *bytes, size_t size, const ProwlDecodeOptions *options,
                                               ProwlZone **zone, ProwlError *error);
+
+// Takes the cells of a text map as they are read. Rows and columns count from 0.
+typedef struct {
+    void *context;
+    // Called first. In a MovingAI map, W is water.
+    ProwlStatus (*begin)(void *context, int32_t columns, int32_t rows, bool is_movingai, ProwlError *error);
+    // These two are false when memory runs out. `text` has a character for each column, and perhaps more.
+    bool (*take_text)(void *context, int32_t row, const char *text, size_t size);
+    bool (*take_number)(void *context, int32_t column, int32_t row, double number);
+} ProwlMapSink;
 
 typedef enum { PROWL_FORMAT_JSON, PROWL_FORMAT_OBJ } ProwlFormat;
 

@@ -1,11 +1,11 @@
 -- Tile maps. An input is grid text, a Tiled map as JSON or Lua, an LDtk project, or "Z", a count and compressed tiles.
-local core = require "prowl.core"
+local editors = assert(require("prowl.import").find()).editors
 local exercise = require "spec.fuzz.exercise"
 local inputs = require "spec.fuzz.inputs"
 local prowl = require "prowl"
 
 local function run_editor(bytes)
-  local map = exercise.loaded(core.editors.decode(bytes))
+  local map = exercise.loaded(editors.decode(bytes))
   if type(map) ~= "table" then return end
   -- A map that names a file may reach the fixtures alone.
   for name in bytes:gmatch '"([^"]*)"' do
@@ -24,7 +24,7 @@ end
 
 local function run_tiles(bytes)
   local count = (bytes:byte(2) or 0) + 256 * (bytes:byte(3) or 0)
-  local tiles = exercise.loaded(core.editors.tiles(inputs.to_base64(bytes:sub(4)), count, true))
+  local tiles = exercise.loaded(editors.tiles(inputs.to_base64(bytes:sub(4)), count, "zlib"))
   assert(not tiles or #tiles == count, "the tiles are miscounted")
 end
 

@@ -1,6 +1,6 @@
 -- Reading a level editor's data without trusting it. Bad data unwinds to `data.guard`, which gives nil and the message.
-local core = require "prowl.core"
 local files = require "prowl.files"
+local import = require "prowl.import"
 
 local data = {}
 
@@ -90,13 +90,22 @@ function data.each(place, owner, key)
   end
 end
 
+---The native functions that parse and unpack.
+---@param place string
+---@return table
+function data.native(place)
+  local importer, missing = import.find()
+  if not importer then data.fail(place, "%s", missing) end
+  return importer.editors
+end
+
 ---@param path string
----@return table|string|nil content the text of an XML file
+---@return table? content
 ---@return string? message
 function data.load(path)
   local bytes, unread = files.read(path)
   if not bytes then return nil, unread end
-  local content, message = core.editors.decode(bytes)
+  local content, message = data.native(path).decode(bytes)
   return content, message and path .. ": " .. message
 end
 
@@ -105,7 +114,7 @@ end
 ---@param title string for a loaded table
 ---@return string place
 ---@return string path beside which the files that it names are
----@return table|string content
+---@return table content
 function data.open(source, options, title)
   if type(source) == "table" then return title, options.folder and options.folder .. "/" or "", source end
   local content, message = data.load(source)

@@ -1,6 +1,5 @@
 -- A Tiled map, from JSON or the Lua export: its layers, and the tilesets and templates that it names, which are read
 -- when they are first needed. The user's tables are never changed.
-local core = require "prowl.core"
 local data = require "prowl.import.editors.data"
 local files = require "prowl.files"
 
@@ -123,12 +122,13 @@ function Map.tile_ids(layer, chunk)
     if #ids ~= columns * rows then data.fail(place, "it has %d tiles, not %.0f by %.0f", #ids, columns, rows) end
     return ids, columns, rows
   end
-  local compression = data.text(place, layer.source, "compression", "")
-  if compression ~= "" and compression ~= "zlib" and compression ~= "gzip" then
-    local remedy = "in Map Properties, set Tile Layer Format to CSV or Base64 (zlib compressed)"
-    data.fail(place, "%s compression is not supported; %s", compression:sub(1, 40), remedy)
+  local format = data.text(place, layer.source, "compression", "")
+  if format == "" then
+    format = layer.source.encoding == "csv" and "csv" or "base64"
+  elseif format ~= "zlib" and format ~= "gzip" and format ~= "zstd" then
+    data.fail(place, "%s compression is unknown; in Map Properties, set Tile Layer Format to CSV", format:sub(1, 40))
   end
-  local ids, message = core.editors.tiles(chunk.data, columns * rows, compression ~= "")
+  local ids, message = data.native(place).tiles(chunk.data, columns * rows, format)
   if not ids then data.fail(place, "%s", message) end
   return ids, columns, rows
 end

@@ -1,5 +1,5 @@
 // A parser for the part of Lua that is only data, as Tiled exports it.
-#include "binding/import/editors.h"
+#include "binding/import/import.h"
 
 #include "base/error.h"
 #include "base/json.h"
