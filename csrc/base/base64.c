@@ -20,7 +20,7 @@ ProwlStatus prowl_base64_decode(const char *text, size_t size, ProwlBytes *bytes
     uint8_t values[256];
     fill_values(values);
     *bytes = (ProwlBytes){0};
-    uint8_t *data = prowl_allocate(size / 4 * 3 + 3, 1), *to = data;
+    uint8_t *data = (uint8_t *)prowl_allocate(size / 4 * 3 + 3, 1), *to = data;
     if (!data) return prowl_out_of_memory(error);
     uint32_t bits = 0;
     int held = 0;

@@ -4,19 +4,7 @@ local core = require "prowl.core"
 local files = require "prowl.files"
 local import = require "prowl.import"
 
--- The editors' readers load at their first use.
-local EDITORS = {
-  from_tiled = function() return require("prowl.import.tiled").grid end,
-  from_ldtk = function() return require("prowl.import.ldtk").grid end,
-}
-
----@class prowl.grid
----@field from_tiled fun(map: string|table, options?: prowl.LevelGridOptions): prowl.Grid?, string?
----@field from_ldtk fun(project: string|table, options?: prowl.LevelGridOptions): prowl.Grid?, string?
-local grid = setmetatable({}, {
-  __index = function(_, name) return EDITORS[name] and EDITORS[name]() end,
-  parts = EDITORS,
-})
+local grid = {}
 
 ---@type fun(width: integer, height: integer, options?: prowl.GridOptions): prowl.Grid
 grid.new = core.grid.new
@@ -54,6 +42,30 @@ function grid.load(path, options, ...)
   local loaded, message = check.call("prowl.grid.load", importer.grid.decode, bytes or "", options)
   if loaded then return loaded end
   return nil, failure or path .. ": " .. message
+end
+
+---Reads a Tiled map. The reader loads at its first use.
+---@param map string|table a path, or a loaded map
+---@param options? prowl.LevelGridOptions
+---@param ... nil
+---@return prowl.Grid? grid
+---@return string? message
+function grid.from_tiled(map, options, ...)
+  local made, message = check.call("prowl.grid.from_tiled", require("prowl.import.tiled").grid, map, options, ...)
+  if made then return made end
+  return nil, message
+end
+
+---Reads an LDtk level. The reader loads at its first use.
+---@param project string|table a path, or a loaded project
+---@param options? prowl.LevelGridOptions
+---@param ... nil
+---@return prowl.Grid? grid
+---@return string? message
+function grid.from_ldtk(project, options, ...)
+  local made, message = check.call("prowl.grid.from_ldtk", require("prowl.import.ldtk").grid, project, options, ...)
+  if made then return made end
+  return nil, message
 end
 
 return grid

@@ -5,20 +5,7 @@ local files = require "prowl.files"
 local import = require "prowl.import"
 
 local native = core.zone
-
--- The editors' readers load at their first use.
-local EDITORS = {
-  from_tiled = function() return require("prowl.import.tiled").zone end,
-  from_ldtk = function() return require("prowl.import.ldtk").zone end,
-}
-
----@class prowl.zone
----@field from_tiled fun(map: string|table, options?: prowl.LevelZoneOptions): prowl.Zone?, string?
----@field from_ldtk fun(project: string|table, options?: prowl.LevelZoneOptions): prowl.Zone?, string?
-local zone = setmetatable({ new = native.new, from_shapes = native.from_shapes, from_grid = native.from_grid }, {
-  __index = function(_, name) return EDITORS[name] and EDITORS[name]() end,
-  parts = EDITORS,
-})
+local zone = { new = native.new, from_shapes = native.from_shapes, from_grid = native.from_grid }
 
 -- Each file that a glTF names costs another reading of the glTF.
 local MAX_SIDE_FILES = 256
@@ -119,6 +106,30 @@ function zone.decode(bytes, options, ...)
   return nil, wanted and message .. "; pass its content in the option 'files', or use prowl.zone.load" or message
 end
 
+---Reads a Tiled map. The reader loads at its first use.
+---@param map string|table a path, or a loaded map
+---@param options? prowl.LevelZoneOptions
+---@param ... nil
+---@return prowl.Zone? zone
+---@return string? message
+function zone.from_tiled(map, options, ...)
+  local made, message = check.call("prowl.zone.from_tiled", require("prowl.import.tiled").zone, map, options, ...)
+  if made then return made end
+  return nil, message
+end
+
+---Reads an LDtk level. The reader loads at its first use.
+---@param project string|table a path, or a loaded project
+---@param options? prowl.LevelZoneOptions
+---@param ... nil
+---@return prowl.Zone? zone
+---@return string? message
+function zone.from_ldtk(project, options, ...)
+  local made, message = check.call("prowl.zone.from_ldtk", require("prowl.import.ldtk").zone, project, options, ...)
+  if made then return made end
+  return nil, message
+end
+
 ---@class prowl.BakeOptions
 ---@field radius? number the agent's; by default a quarter of `height`, or 0.5
 ---@field height? number the agent's; by default four times `radius`, or 2
@@ -145,11 +156,9 @@ function zone.bake(level, options, ...)
   local name, is_file = "prowl.zone.bake", type(level) == "string"
   check.that(name, "level", level, is_file or type(level) == "table", "a file's path or { vertices =, faces = }")
   check.no_surplus(name, ...)
-  local importer, message = import.find()
-  if not importer then return nil, message end
-  local baker
-  baker, message = import.find "prowl_bake"
-  if not baker then return nil, message end
+  local baker, message = import.find "prowl_bake"
+  local importer, missing = import.find()
+  if not (baker and importer) then return nil, message or missing end
 
   local bake, baked
   if type(level) == "string" then

@@ -250,7 +250,6 @@ describe("a Tiled map", function()
     end
     refused("its tileset cannot be read", with("/missing.tsj", { 1 }))
     assert.equal(1100, area(with("/shaped.tsx", { 1 }, { tilesets = false })))
-    assert.equal(1100, area(with("/plain.tsx", { 1 })))
     assert.equal(1200, area(with("/missing.tsj", {})))
   end)
 

@@ -104,7 +104,7 @@ describe("loading", function()
     from_tiled = '{"tilewidth":16,"layers":[]}',
     from_ldtk = '{"jsonVersion":"1.5.3"}',
     ["binary data"] = "\1\2\3\0\0\0\4",
-    ["UTF-32"] = "\255\254\0\0v\0\0\0",
+    ["text to save as UTF-8"] = "\255\254\0\0v\0\0\0",
   } do
     it("names " .. name, function() refused(name, bytes) end)
   end

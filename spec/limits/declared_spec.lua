@@ -75,7 +75,7 @@ describe("a small file that declares a huge size allocates nothing #unix", funct
     {
       "a compressed Tiled layer",
       tiled_layer [[width = 4096, height = 4096, compression = "zlib", data = "eJxjZGBgAAAACAAC"]],
-      "the data has 4 bytes, where 16777216 tiles",
+      "does not unpack to 67108864 bytes",
     },
     {
       "a Tiled chunk",

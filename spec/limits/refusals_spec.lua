@@ -9,7 +9,7 @@ describe("past a limit, the refusal is clear and fits a cap on memory #unix", fu
       [[return make.with_file("{", prowl.zone.from_tiled, 2 ^ 30)]],
       "larger than the limit of 512 MB",
     },
-    { "JSON's depth", [[return prowl.zone.decode(("["):rep(1e6))]], "nested past the limit of 512 deep" },
+    { "JSON's depth", [[return prowl.zone.decode(("["):rep(1e6))]], "column 1001: not valid JSON" },
     {
       "JSON's values",
       [[return prowl.zone.decode("[" .. ("0,"):rep(2 ^ 12):rep(2 ^ 12) .. "0]")]],

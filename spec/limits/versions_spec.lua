@@ -4,7 +4,7 @@ local make = require "spec.limits.inputs"
 local prowl = require "prowl"
 local support = require "spec.formats.support"
 
-local function as_version_2(save) return make.seal(save:sub(1, 4) .. "\2" .. save:sub(6, -9)) end
+local function as_version_9(save) return make.seal(save:sub(1, 4) .. "\9" .. save:sub(6, -9)) end
 
 local function refused(text, result, message)
   assert.is_nil(result)
@@ -13,38 +13,38 @@ end
 
 describe("a newer version is refused by name in", function()
   it("a zone", function()
-    local newer = support.edit(support.read "indexed-1.json", '"version":1', '"version":2')
-    refused("saved as version 2, and this Prowl reads up to 1", prowl.zone.decode(newer))
+    local newer = support.edit(support.read "indexed-1.json", '"version":1', '"version":9')
+    refused("saved as version 9, and this Prowl reads up to", prowl.zone.decode(newer))
   end)
 
   it("a zone's index, which can then be left out", function()
     local newer = support.read("indexed-1.json"):gsub(
       '("index":")([^"]*)',
-      function(key, index) return key .. inputs.to_base64(as_version_2(inputs.from_base64(index))) end
+      function(key, index) return key .. inputs.to_base64(as_version_9(inputs.from_base64(index))) end
     )
-    refused("the saved index has version 2, and this Prowl reads up to 1", prowl.zone.decode(newer))
+    refused("the saved index has version 9, and this Prowl reads up to", prowl.zone.decode(newer))
     assert.is_false((assert(prowl.zone.decode(newer, { index = false })):is_prepared()))
   end)
 
   it("an exported OBJ", function()
-    local newer = support.edit(make.field(10):encode { format = "obj" }, "o prowl[v1,", "o prowl[v2,")
-    refused("line 3: the settings in the object's name have version 2, and this Prowl", prowl.zone.decode(newer))
-    refused("have version 2", prowl.zone.decode(support.edit(newer, "o prowl", "g prowl")))
+    local newer = support.edit(make.field(10):encode { format = "obj" }, "o prowl[v1,", "o prowl[v9,")
+    refused("line 3: the settings in the object's name have version 9, and this Prowl", prowl.zone.decode(newer))
+    refused("have version 9", prowl.zone.decode(support.edit(newer, "o prowl", "g prowl")))
   end)
 
   it("a crowd", function()
-    local newer = as_version_2(make.fixture "crowd-1.bin")
-    refused("the saved crowd has version 2", prowl.crowd.decode(newer, { zone = make.field(40) }))
+    local newer = as_version_9(make.fixture "crowd-1.bin")
+    refused("the saved crowd has version 9", prowl.crowd.decode(newer, { zone = make.field(40) }))
   end)
 
   it(
     "a fog",
-    function() refused("the saved fog has version 2", prowl.fog.decode(as_version_2(make.fixture "fog-1.bin"))) end
+    function() refused("the saved fog has version 9", prowl.fog.decode(as_version_9(make.fixture "fog-1.bin"))) end
   )
 
   it("a world", function()
-    local newer = support.edit(make.fixture "world-1.save", "prowl-world 1", "prowl-world 2")
-    refused("the world was saved in version 2", prowl.world.new({ zone = make.field(10) }):restore(newer))
+    local newer = support.edit(make.fixture "world-1.save", "prowl-world 1", "prowl-world 9")
+    refused("the world was saved in version 9", prowl.world.new({ zone = make.field(10) }):restore(newer))
   end)
 end)
 

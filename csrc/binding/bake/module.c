@@ -14,7 +14,7 @@ __attribute__((visibility("default")))
 
 int luaopen_prowl_bake(lua_State *L) {
     prowl_stay_loaded();
-    const ProwlBaker **baker = lua_newuserdata(L, sizeof(const ProwlBaker *));
+    const ProwlBaker **baker = (const ProwlBaker **)lua_newuserdata(L, sizeof(const ProwlBaker *));
     *baker = prowl_recast_baker();
     luaL_newmetatable(L, PROWL_BAKER_METATABLE);
     lua_pushliteral(L, "Baker");

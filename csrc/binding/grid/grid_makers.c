@@ -59,10 +59,10 @@ static void define_all(lua_State *L, int index, const char *name, ProwlLegend *l
     }
 }
 
-static void release_legend(void *block) { prowl_legend_free(block); }
+static void release_legend(void *block) { prowl_legend_free((ProwlLegend *)block); }
 
 static ProwlLegend *push_legend(lua_State *L, const int *found) {
-    ProwlLegend *legend = prowl_push_scratch(L, sizeof *legend, release_legend);
+    ProwlLegend *legend = (ProwlLegend *)prowl_push_scratch(L, sizeof *legend, release_legend);
     legend->lists_blocked = found[BLOCKED] != 0;
     if (found[BLOCKED]) define_all(L, found[BLOCKED], "blocked", legend, (ProwlLegendEntry){.blocked = true});
     if (found[SEE_THROUGH]) {

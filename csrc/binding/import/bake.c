@@ -1,13 +1,14 @@
 // A bake under way. prowl.zone.bake steps it from Lua, so that its progress callback may raise or yield.
+#include "prowl/bake.h"
 #include "base/threads.h"
 #include "binding/import/import.h"
-#include "prowl/bake.h"
 
 enum { RADIUS, HEIGHT, STEP, SLOPE, CELL_SIZE, CELL_HEIGHT, TILE_SIZE, THREADS, PROGRESS, WINDING, SOURCE };
 
 // Those from SOURCE on are read as prowl.zone.decode reads them.
-static const char *const KEYS[] = {"radius",  "height",   "step",    "slope", "cell_size", "cell_height", "tile_size",
-                                   "threads", "progress", "winding", "up",    "scale",     "node",        "except", "files", NULL};
+static const char *const KEYS[] = {"radius",    "height",  "step",     "slope",   "cell_size", "cell_height",
+                                   "tile_size", "threads", "progress", "winding", "up",        "scale",
+                                   "node",      "except",  "files",    NULL};
 
 static const ProwlType *bake_type(void);
 
@@ -67,7 +68,7 @@ static int start_bake(lua_State *L) {
 
 // Gives the number of tiles that are done, and of all.
 static int bake_step(lua_State *L) {
-    ProwlBake *bake = prowl_self(L, bake_type())->object;
+    ProwlBake *bake = (ProwlBake *)prowl_self(L, bake_type())->object;
     ProwlError error;
     ProwlStatus status = prowl_bake_step(bake, (int32_t)prowl_read_integer(L, 2, "rounds", 1, INT32_MAX), &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
@@ -79,7 +80,7 @@ static int bake_step(lua_State *L) {
 }
 
 static int bake_finish(lua_State *L) {
-    ProwlBake *bake = prowl_self(L, bake_type())->object;
+    ProwlBake *bake = (ProwlBake *)prowl_self(L, bake_type())->object;
     ProwlZoneDefinition definition = prowl_zone_services(L)->zone_defaults();
     const ProwlSoup *ground = NULL;
     ProwlZone *zone = NULL;
@@ -92,12 +93,12 @@ static int bake_finish(lua_State *L) {
 // Ends its threads and frees its memory without waiting for the collector.
 static int bake_close(lua_State *L) {
     ProwlBox *box = prowl_self(L, bake_type());
-    prowl_bake_free(box->object);
+    prowl_bake_free((ProwlBake *)box->object);
     box->object = NULL;
     return 0;
 }
 
-static void release(void *object) { prowl_bake_free(object); }
+static void release(void *object) { prowl_bake_free((ProwlBake *)object); }
 
 static const luaL_Reg METHODS[] = {{"step", bake_step}, {"finish", bake_finish}, {"close", bake_close}, {NULL, NULL}};
 

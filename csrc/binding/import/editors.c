@@ -15,7 +15,7 @@ typedef struct {
 } Scratch;
 
 static void release_scratch(void *block) {
-    Scratch *scratch = block;
+    Scratch *scratch = (Scratch *)block;
     prowl_bytes_free(&scratch->text);
     prowl_bytes_free(&scratch->unpacked);
     cJSON_Delete(scratch->root);
@@ -66,7 +66,7 @@ static int editors_decode(lua_State *L) {
     size_t size = 0;
     const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
     prowl_end_arguments(&arguments);
-    Scratch *scratch = prowl_push_scratch(L, sizeof *scratch, release_scratch);
+    Scratch *scratch = (Scratch *)prowl_push_scratch(L, sizeof *scratch, release_scratch);
     ProwlError error;
     ProwlStatus status = prowl_text_normalize(bytes, size, &scratch->text, &error);
     if (status != PROWL_OK) return finish(L, scratch, status, &error);
@@ -99,7 +99,8 @@ static ProwlStatus push_csv(lua_State *L, const char *text, int count, ProwlErro
         text += *text == ',';
     }
     if (found == count) return PROWL_OK;
-    return prowl_fail(error, PROWL_BAD_DATA, "the CSV has %s than its %d tiles", found < count ? "fewer" : "more", count);
+    return prowl_fail(error, PROWL_BAD_DATA, "the CSV has %s than its %d tiles", found < count ? "fewer" : "more",
+                      count);
 }
 
 // The list of `count` tiles in a layer's text, which is CSV, or base64 that may be compressed.
@@ -117,7 +118,8 @@ static int editors_tiles(lua_State *L) {
     if (format == CSV) return finish(L, scratch, push_csv(L, text, count, &error), &error);
     ProwlStatus status = prowl_base64_decode(text, size, &scratch->text, &error);
     if (status == PROWL_OK && format != BASE64) {
-        status = prowl_decompress((ProwlCompression)format, &scratch->text, 4 * (size_t)count, &scratch->unpacked, &error);
+        status =
+            prowl_decompress((ProwlCompression)format, &scratch->text, 4 * (size_t)count, &scratch->unpacked, &error);
     }
     const ProwlBytes *bytes = format == BASE64 ? &scratch->text : &scratch->unpacked;
     if (status == PROWL_OK && bytes->size != 4 * (size_t)count) {

@@ -26,13 +26,13 @@ struct ProwlBake {
 };
 
 static bool take_polygon(void *context, const ProwlDetailedPolygon *polygon) {
-    return prowl_file_add_detailed(context, polygon) == PROWL_OK;
+    return prowl_file_add_detailed((ProwlMeshFile *)context, polygon) == PROWL_OK;
 }
 
 // In cells.
 static ProwlVector tile_corner(const ProwlLevel *level, int32_t tile) {
     int32_t column = tile % level->columns, row = tile / level->columns;
-    return (ProwlVector){column * level->tile.width, row * level->tile.depth};
+    return (ProwlVector){(double)column * level->tile.width, (double)row * level->tile.depth};
 }
 
 static void gather(const ProwlLevel *level, int32_t tile, const int32_t *members, int32_t count, float *corners,
@@ -52,14 +52,14 @@ static void gather(const ProwlLevel *level, int32_t tile, const int32_t *members
 
 static void bake_tiles(void *context, int32_t first, int32_t last, int thread) {
     (void)thread;
-    const ProwlBake *bake = context;
+    const ProwlBake *bake = (const ProwlBake *)context;
     const ProwlLevel *level = &bake->level;
     for (TileResult *result = bake->batch + first; result < bake->batch + last; result++) {
         int32_t start = result->tile > 0 ? level->tile_ends.items[result->tile - 1] : 0;
         ProwlTile tile = level->tile;
         tile.triangle_count = level->tile_ends.items[result->tile] - start;
-        float *corners = prowl_allocate((size_t)tile.triangle_count, 9 * sizeof *corners);
-        uint8_t *is_floor = prowl_allocate((size_t)tile.triangle_count, 1);
+        float *corners = (float *)prowl_allocate((size_t)tile.triangle_count, 9 * sizeof *corners);
+        uint8_t *is_floor = (uint8_t *)prowl_allocate((size_t)tile.triangle_count, 1);
         result->status = PROWL_OUT_OF_MEMORY;
         if (corners && is_floor) {
             gather(level, result->tile, level->members.items + start, tile.triangle_count, corners, is_floor);
@@ -177,7 +177,7 @@ static bool copy_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlSoup *so
 
 // Recast drops small islands, but not those at a tile's border, which might go on in the next tile.
 static bool copy_without_scraps(const ProwlMesh *mesh, double least_area, ProwlSoup *soup, double *heights) {
-    double *areas = prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof *areas);
+    double *areas = (double *)prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof *areas);
     bool enough = areas && prowl_array_resize(&soup->points, mesh->vertices.count);
     for (int32_t i = 0; enough && i < mesh->vertices.count; i++)
         soup->points.items[i] = prowl_lift(mesh->vertices.items[i], 0);
@@ -237,7 +237,7 @@ static ProwlStatus equip(ProwlBake *bake, ProwlError *error) {
     double wanted = prowl_min(bake->level.options.threads, bake->level.work.count);
     int threads = (int)prowl_clamp(wanted, 1, PROWL_MAX_THREADS);
     if (threads > 1) bake->pool = prowl_pool_create(threads);
-    bake->batch = prowl_allocate((size_t)threads * MOST_ROUNDS, sizeof *bake->batch);
+    bake->batch = (TileResult *)prowl_allocate((size_t)threads * MOST_ROUNDS, sizeof *bake->batch);
     return bake->batch && (bake->pool || threads == 1) ? PROWL_OK : prowl_out_of_memory(error);
 }
 
@@ -247,7 +247,7 @@ ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, Pr
     if (baker->version != PROWL_BAKER_VERSION) {
         return prowl_fail(error, PROWL_BAD_DATA, "prowl_bake is from another version of Prowl; build it again");
     }
-    ProwlBake *started = prowl_allocate_zeroed(1, sizeof *started);
+    ProwlBake *started = (ProwlBake *)prowl_allocate_zeroed(1, sizeof *started);
     if (!started) return prowl_out_of_memory(error);
     started->baker = baker;
     ProwlStatus status = prowl_level_plan(&started->level, level, frame, options, error);

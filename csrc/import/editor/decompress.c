@@ -24,9 +24,11 @@ static ProwlStatus unzstd_into(const ProwlBytes *packed, const ProwlBytes *unpac
 
 ProwlStatus prowl_decompress(ProwlCompression compression, const ProwlBytes *packed, size_t unpacked_size,
                              ProwlBytes *unpacked, ProwlError *error) {
-    *unpacked = (ProwlBytes){(uint8_t *)prowl_allocate(unpacked_size, 1), unpacked_size};
-    ProwlStatus status = unpacked->data ? PROWL_BAD_DATA : PROWL_OUT_OF_MEMORY;
-    if (unpacked->data && packed->size > 0) {
+    // No data unpacks to more, so a size that is merely declared allocates nothing.
+    bool may_fit = unpacked_size / (compression == PROWL_ZSTD ? 1 << 15 : 1032) < packed->size;
+    *unpacked = (ProwlBytes){may_fit ? (uint8_t *)prowl_allocate(unpacked_size, 1) : NULL, unpacked_size};
+    ProwlStatus status = may_fit ? PROWL_OUT_OF_MEMORY : PROWL_BAD_DATA;
+    if (unpacked->data) {
         status = compression == PROWL_ZSTD ? unzstd_into(packed, unpacked)
                                            : inflate_into(compression == PROWL_GZIP, packed, unpacked);
     }

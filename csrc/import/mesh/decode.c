@@ -9,7 +9,7 @@
 #define MOST_STEEP_SHARE 0.05
 
 static bool drop_unused_points(ProwlSoup *soup) {
-    int32_t *numbers = prowl_allocate_zeroed((size_t)soup->points.count, sizeof *numbers), kept = 0;
+    int32_t *numbers = (int32_t *)prowl_allocate_zeroed((size_t)soup->points.count, sizeof *numbers), kept = 0;
     if (!numbers) return false;
     for (int32_t i = 0; i < soup->corners.count; i++) numbers[soup->corners.items[i]] = 1;
     for (int32_t i = 0; i < soup->points.count; i++) {

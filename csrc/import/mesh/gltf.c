@@ -183,7 +183,7 @@ static ProwlStatus enqueue_roots(Traversal *traversal, const cJSON *scene) {
 
 static ProwlStatus read_scene(ProwlGltf *gltf, const cJSON *scene) {
     Traversal traversal = {.gltf = gltf};
-    traversal.is_queued = prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_NODES].count, sizeof(bool));
+    traversal.is_queued = (bool *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_NODES].count, sizeof(bool));
     ProwlStatus status =
         traversal.is_queued ? enqueue_roots(&traversal, scene) : prowl_out_of_memory(gltf->file->error);
     for (int32_t i = 0; i < traversal.queue.count && status == PROWL_OK; i++) {

@@ -18,7 +18,8 @@ ProwlStatus prowl_gltf_open(ProwlGltf *gltf, const cJSON *root) {
                 return prowl_out_of_memory(gltf->file->error);
         }
     }
-    gltf->buffers = prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_BUFFERS].count, sizeof *gltf->buffers);
+    gltf->buffers =
+        (ProwlGltfBuffer *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_BUFFERS].count, sizeof *gltf->buffers);
     return gltf->buffers ? PROWL_OK : prowl_out_of_memory(gltf->file->error);
 }
 
@@ -72,7 +73,7 @@ static ProwlStatus borrow_file(ProwlMeshFile *file, const char *uri, ProwlGltfBu
     if (!options->lend_file || !options->lend_file(options->context, name, &bytes, &buffer->size)) {
         return prowl_refuse_file(file, "it needs the file \"%.100s\"", name);
     }
-    buffer->data = bytes;
+    buffer->data = (const uint8_t *)bytes;
     return PROWL_OK;
 }
 

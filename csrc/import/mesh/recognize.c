@@ -70,7 +70,7 @@ static ProwlStatus read_text(ProwlMeshFile *file, char *text) {
     return status;
 }
 
-static ProwlStatus read_any(ProwlMeshFile *file, const void *bytes, size_t size) {
+static ProwlStatus read_any(ProwlMeshFile *file, const uint8_t *bytes, size_t size) {
     if (size >= 4 && memcmp(bytes, "glTF", 4) == 0) return prowl_read_glb(file, bytes, size);
     if (prowl_is_detour(bytes, size)) return prowl_read_detour(file, bytes, size);
     ProwlBytes text = {0};
@@ -86,7 +86,7 @@ ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *er
 }
 
 ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size) {
-    ProwlStatus status = read_any(file, bytes, size);
+    ProwlStatus status = read_any(file, (const uint8_t *)bytes, size);
     if (status != PROWL_OK) return status;
     const char *node = file->options->node;
     if (node && !file->found_node) {
