@@ -19,8 +19,8 @@ BUILT_PARTS := $(filter $(PARTS) $(foreach part,$(PARTS),$(NEEDS_$(part))),$(ALL
 has = $(if $(filter-out $(BUILT_PARTS),$(1)),,yes)
 PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(BUILT_PARTS))))
 # Worlds need senses and crowds, and bring the sandbox for mods.
-RUNTIME_PARTS := $(BUILT_PARTS) $(if $(call has,sense crowd),world mod)
-PART_DEFINES := $(addprefix -DPROWL_WITH_,$(shell echo $(sort $(BUILT_PARTS) $(RUNTIME_PARTS)) | tr a-z A-Z))
+RUNTIME_PARTS := $(filter-out import,$(BUILT_PARTS)) $(if $(call has,sense crowd),world mod)
+PART_DEFINES := $(addprefix -DPROWL_WITH_,$(shell echo $(sort $(RUNTIME_PARTS)) | tr a-z A-Z))
 
 LUA_NAME := $(notdir $(LUA))
 BUILD := build/$(LUA_NAME)$(VARIANT)$(PARTS_SUFFIX)
@@ -63,6 +63,9 @@ $(CORE_BUILD)/%.o: csrc/%.c | need-core
 $(BUILD)/binding/%.o: csrc/binding/%.c | need-lua
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c $< -o $@
+
+# It lists the parts.
+$(BUILD)/binding/module.o: Makefile
 
 SEARCH_PATHS = LUA_PATH='$(CURDIR)/lua/?.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
 RUN_LUA = $(SEARCH_PATHS) $(LUA)

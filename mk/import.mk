@@ -13,14 +13,17 @@ all: $(if $(call has,import),$(IMPORT_MODULE))
 
 # The module shares no symbols with prowl_core. It takes its own copy of the helpers that it calls, and no more, from
 # this archive; what makes or changes a zone or a grid it calls through binding/services.h.
-$(BUILD)/helpers.a: $(filter-out $(IMPORT_OBJECTS) $(IMPORT_CORE_OBJECTS),$(CORE_OBJECTS) $(BINDING_OBJECTS))
+$(BUILD)/helpers.a: $(CORE_OBJECTS) $(BINDING_OBJECTS)
 	@rm -f $@
 	$(QUIET)$(AR) rcs $@ $^
 
 $(IMPORT_MODULE): $(IMPORT_OBJECTS) $(BUILD)/helpers.a
 	$(QUIET)$(CC) $(CFLAGS) $(LIBFLAG) -pthread $^ $(LDFLAGS) $(IMPORT_LIBRARIES) $(LIBRARIES) -lm -o $@
 
-# Until the Makefile leaves the importers out of the core.
-LIBRARIES += $(if $(filter %/import/zone.o,$(CORE_OBJECTS)),$(IMPORT_LIBRARIES))
+# The programs that link Prowl statically to test it.
+$(BUILD)/fuzzer $(BUILD)/failing-lua: $(IMPORT_OBJECTS)
+$(BUILD)/fuzzer $(BUILD)/failing-lua: LIBRARIES += $(IMPORT_LIBRARIES)
+$(CORE_BUILD)/native/formats_threads: $(IMPORT_CORE_OBJECTS)
+$(CORE_BUILD)/native/formats_threads: LIBRARIES += $(IMPORT_CORE_OBJECTS) $(IMPORT_LIBRARIES)
 
 -include $(IMPORT_OBJECTS:.o=.d) $(IMPORT_CORE_OBJECTS:.o=.d)

@@ -44,7 +44,8 @@ ProwlStatus prowl_json_parse_text(const char *text, cJSON **root, ProwlError *er
     if (errno == ENOMEM) return prowl_out_of_memory(error);
     int line = 0, column = 0;
     prowl_text_position(text, end, &line, &column);
-    if (!*end) return prowl_fail(error, PROWL_BAD_DATA, "line %d: the JSON ends too soon; is the file cut short?", line);
+    if (!*end)
+        return prowl_fail(error, PROWL_BAD_DATA, "line %d: the JSON ends too soon; is the file cut short?", line);
     return prowl_fail(error, PROWL_BAD_DATA,
                       "line %d, column %d: not valid JSON at '%.*s' (it allows no comments, decimal commas or comma "
                       "after the last value)",

@@ -76,7 +76,8 @@ ProwlStatus prowl_text_normalize(const void *bytes, size_t size, ProwlBytes *tex
         int line = 0, column = 0;
         prowl_text_position((const char *)data, (const char *)data + length, &line, &column);
         prowl_free(data);
-        return prowl_fail(error, PROWL_BAD_DATA, "line %d: a zero byte; this is binary data, or text to save as UTF-8", line);
+        return prowl_fail(error, PROWL_BAD_DATA, "line %d: a zero byte; this is binary data, or text to save as UTF-8",
+                          line);
     }
     *text = (ProwlBytes){data, size};
     return PROWL_OK;

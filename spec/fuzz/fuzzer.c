@@ -16,6 +16,7 @@
 #include <time.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+int luaopen_prowl_import(lua_State *L);
 
 enum { SECONDS_AN_INPUT = 20, LONGEST_SHARED_STRING = 40, LINE_COUNTERS = 1 << 14, TRACEBACK = 1, TARGET = 2 };
 
@@ -48,6 +49,7 @@ static lua_State *open_target(void) {
     lua_State *L = luaL_newstate();
     luaL_openlibs(L);
     luaL_requiref(L, "prowl_core", luaopen_prowl_core, 0);
+    luaL_requiref(L, "prowl_import", luaopen_prowl_import, 0);
     lua_settop(L, 0);
     lua_pushcfunction(L, add_traceback);
     luaL_loadstring(L, "package.path = 'lua/?.lua;./?.lua'\n"

@@ -33,6 +33,3 @@ int luaopen_prowl_import(lua_State *L) {
     prowl_open_editor_files(L);
     return 1;
 }
-
-void prowl_open_editors(lua_State *L);
-void prowl_open_editors(lua_State *L) { (void)L; }

@@ -152,7 +152,8 @@ static bool holds_numbers(const Rows *rows) {
 
 // Spreadsheets leave empty rows among numbers, which mean nothing unless empty cells are ground.
 static Line row_from(const Rows *rows, Line line) {
-    while (rows->has_numbers && *line.start && is_empty_row(line) && !(rows->has_empty_cells && ends_in_separator(line))) {
+    while (rows->has_numbers && *line.start && is_empty_row(line) &&
+           !(rows->has_empty_cells && ends_in_separator(line))) {
         line = line_after(line);
     }
     return line;
@@ -234,8 +235,9 @@ static ProwlStatus find_rows(const ProwlBytes *bytes, Rows *rows, ProwlError *er
 static ProwlStatus hand_over_rows(const Rows *rows, const ProwlMapSink *sink, int32_t width, ProwlError *error) {
     int32_t row = 0, columns = 0;
     for (Line line = rows->first; line.start < rows->end; line = row_after(rows, line), row++) {
-        bool taken = rows->has_numbers ? read_numbers(line, width, row, sink, &columns, error) == PROWL_OK
-                                       : sink->take_text(sink->context, row, line.start, (size_t)(line.end - line.start));
+        bool taken = rows->has_numbers
+                         ? read_numbers(line, width, row, sink, &columns, error) == PROWL_OK
+                         : sink->take_text(sink->context, row, line.start, (size_t)(line.end - line.start));
         if (!taken) return prowl_out_of_memory(error);
     }
     return PROWL_OK;

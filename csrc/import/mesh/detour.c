@@ -115,7 +115,8 @@ static ProwlStatus read_connection(const Tile *tile, const uint8_t *connection) 
     if (!polygon || !read_corner(tile, polygon, 0, from) || !read_corner(tile, polygon, 1, to)) {
         return prowl_refuse_file(tile->file, "an end is missing or not finite");
     }
-    ProwlSoupLink link = {{from[0], from[1], from[2]}, {to[0], to[1], to[2]}, -1, 0, (bool)(connection[FLAGS_AT] & 1) != 0};
+    ProwlSoupLink link = {
+        {from[0], from[1], from[2]}, {to[0], to[1], to[2]}, -1, 0, (bool)(connection[FLAGS_AT] & 1) != 0};
     ProwlStatus status = read_area(tile, polygon, &link.kind);
     if (status != PROWL_OK) return status;
     return prowl_array_push(&tile->file->soup.links, link) ? PROWL_OK : prowl_out_of_memory(tile->file->error);

@@ -1,5 +1,6 @@
 // Baking: from a level's geometry to the zone that an agent can walk.
-// The import part plans the tiles and joins them. A ProwlBaker, which the optional library prowl_bake gives, bakes each one.
+// The import part plans the tiles and joins them. A ProwlBaker, which the optional library prowl_bake gives, bakes each
+// one.
 #ifndef PROWL_BAKE_H
 #define PROWL_BAKE_H
 
