@@ -48,6 +48,9 @@ static const struct {
 #ifdef PROWL_WITH_FOG
     {"fog", prowl_open_fog},
 #endif
+#ifdef PROWL_WITH_WORLD
+    {"world", prowl_open_world},
+#endif
 #ifdef PROWL_WITH_MOD
     {"mod", prowl_open_sandbox},
 #endif

@@ -14,6 +14,7 @@ void prowl_open_grid(lua_State *L);
 void prowl_open_crowd(lua_State *L);
 void prowl_open_fog(lua_State *L);
 void prowl_open_cover(lua_State *L);
+void prowl_open_world(lua_State *L);
 void prowl_open_sandbox(lua_State *L);
 void prowl_open_editors(lua_State *L);
 

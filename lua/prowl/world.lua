@@ -21,6 +21,7 @@ local World = {}
 
 local worlds = {}
 local META = { __index = World, __tostring = function(world) return ("World(%d NPCs)"):format(world:count()) end }
+worlds.meta = META
 
 local LONGEST_UPDATE = 1 -- in seconds, as for the crowd
 local COVER_SEARCHES_A_SECOND = 100 -- they are slow, so a crowd that takes fright queues for them

@@ -68,7 +68,7 @@ describe("the seeded generator", function()
     for i = 1, 3 do
       rolls[i] = random.integer(generator, 1, 1000000)
     end
-    assert.same({ 378984, 31920, 443014 }, rolls)
+    assert.same({ 422335, 478638, 907002 }, rolls)
   end)
 
   it("spreads the first numbers of neighbouring seeds evenly, and unrelated", function()

@@ -22,18 +22,10 @@ local function copy_points(list)
   return points
 end
 
-local function number_from(least, most)
-  return function(value) return type(value) == "number" and value >= least and value <= most and value or nil end
-end
-
--- Each type has its name in messages, and a reader that gives nil for a wrong value.
-local TYPES = {
-  seconds = { "a number of seconds, zero or more", number_from(0, math.huge) },
-  length = { "a positive number", number_from(1e-9, 1e15) },
-  range = { "a number, zero or more", number_from(0, math.huge) },
-  angle = { "an angle in radians", number_from(-1e6, 1e6) },
-  share = { "a number from 0 to 1", number_from(0, 1) },
-  pace = { "a share of full speed, from 0.01 to 1", number_from(0.01, 1) },
+---The types that behaviours take, besides check.types.
+---@type table<string, prowl.OptionType>
+options.types = {
+  pace = check.numbers("a share of full speed, from 0.01 to 1", 0.01, 1),
   point = { "a point", copy_point },
   place = {
     "a point, or the name of one in the NPC's memory",
@@ -42,16 +34,6 @@ local TYPES = {
   route = {
     "a list of 1 to " .. options.MOST_POINTS .. " points, or the name of one in the NPC's memory",
     function(value) return type(value) == "string" and value or copy_points(value) end,
-  },
-  flag = {
-    "a boolean",
-    function(value)
-      if type(value) == "boolean" then return value end
-    end,
-  },
-  order = {
-    '"loop", "ping_pong" or "random"',
-    function(value) return (value == "loop" or value == "ping_pong" or value == "random") and value or nil end,
   },
   npc = {
     "an NPC or its id",
@@ -71,25 +53,18 @@ local TYPES = {
 ---@param depth? integer
 ---@return any
 function options.one(name, argument, value, type_name, depth)
-  local result = TYPES[type_name][2](value)
-  check.that("behaviour." .. name, argument, value, result ~= nil, TYPES[type_name][1], 1 + (depth or 0))
-  return result
+  return (check.value("behaviour." .. name, argument, value, options.types[type_name] or type_name, 1 + (depth or 0)))
 end
+
+local schemas = {}
 
 ---@param name string the behaviour's
 ---@param given table?
----@param schema string such as "points:route! wait:seconds", where ! marks an option that must be given
+---@param schema string as for check.schema
 ---@return table node
 function options.read(name, given, schema)
-  local keys, node = {}, {}
-  for key in schema:gmatch "([%w_]+):" do
-    keys[#keys + 1] = key
-  end
-  given = check.options("behaviour." .. name, given, keys, 1)
-  for key, type_name, required in schema:gmatch "([%w_]+):(%a+)(!?)" do
-    if given[key] ~= nil or required == "!" then node[key] = options.one(name, key, given[key], type_name, 1) end
-  end
-  return node
+  schemas[schema] = schemas[schema] or check.schema(schema, options.types)
+  return (check.read("behaviour." .. name, given, schemas[schema], 1))
 end
 
 ---The value of an option that may name a field of the NPC's memory.

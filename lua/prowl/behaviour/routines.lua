@@ -89,7 +89,7 @@ end
 ---@param given prowl.PatrolOptions
 ---@return prowl.Behaviour
 function routines.patrol(given)
-  local schema = "points:route! order:order wait:seconds look:angle within:length pace:pace"
+  local schema = "points:route! order:loop|ping_pong|random wait:seconds look:angle within:length pace:pace"
   return tree.new(Patrol, options.read("patrol", given, schema))
 end
 

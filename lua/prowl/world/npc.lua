@@ -1,12 +1,12 @@
 -- An NPC: an agent with senses, a memory and a behaviour. mod/sandbox.lua lists which of its methods a mod gets.
+local arguments = require "prowl.world.arguments"
 local brain = require "prowl.world.brain"
 local check = require "prowl.check"
-local compose = require "prowl.behaviour.compose"
 local motion = require "prowl.behaviour.motion"
 local random = require "prowl.world.random"
+local script_calls = require "prowl.behaviour.script_calls"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
-local steps = require "prowl.behaviour.steps"
 local target = require "prowl.world.target"
 local tree = require "prowl.behaviour.tree"
 
@@ -21,8 +21,13 @@ local tree = require "prowl.behaviour.tree"
 ---@field [string] any
 local Npc = {}
 
-local npcs = { methods = Npc, MOST_TEAMS = 64 }
-local META = { __index = Npc, __tostring = function(npc) return "NPC(" .. npc.key:sub(2) .. ")" end }
+local META, live, point = arguments.npc_meta, arguments.live, arguments.point
+local npcs = { methods = Npc, meta = META, MOST_TEAMS = 64 }
+META.__index = Npc
+
+---The methods that a mod must not have.
+npcs.HOST_ONLY = { set = true, set_behaviour = true, remove = true }
+
 local there, nearby = {}, {}
 
 ---The first values of the fields that are saved as they are. A table among them is a point, or empty.
@@ -45,7 +50,7 @@ npcs.STATE = {
 }
 
 local RESERVED = "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught "
-  .. "waypoint tagged script_error"
+  .. "waypoint tagged script_error script_restarted"
 
 ---Tells the id 1 from the id "1".
 ---@param id prowl.Id
@@ -107,19 +112,6 @@ function npcs.behaviour(name, world, given)
   local behaviour = type(given) == "string" and world.behaviours[given] or given
   check.that(name, "behaviour", given, tree.node(behaviour), "a behaviour, or a name in the world's behaviours", 1)
   return behaviour, type(given) == "string" and given or world.names[behaviour] or false
-end
-
-local function live(name, npc, ...)
-  if getmetatable(npc) ~= META then check.fail(name, "call methods with ':', not '.'", 1) end
-  if npc.removed then check.fail(name, "this NPC was removed; spawn a new one", 1) end
-  if ... ~= nil then check.fail(name, "surplus argument; remove it", 1) end
-  return npc.world
-end
-
-local function point(name, world, x, y, z)
-  local wanted = world.dimensions == 3 and "a 3D point" or "a 2D point"
-  check.that(name, "point", x, space.read(world, there, x, y, z), wanted, 1)
-  return there
 end
 
 ---@return prowl.Id
@@ -289,68 +281,8 @@ function Npc:explain(...)
   return self.task and table.concat(tree.explain(self.task, "", {}), "\n") or "no behaviour"
 end
 
-local function in_script(name, npc)
-  if npc.script and npc.script == coroutine.running() then return end
-  check.fail(name, "it blocks, so call it from this NPC's behaviour.script", 1)
-end
-
----Blocks until it gets there.
----@param ... number|prowl.Point|table a point, then optionally `{ within =, pace = }`
----@return true? arrived, string? reason
-function Npc:move_to(...)
-  local world = live("npc:move_to", self)
-  in_script("npc:move_to", self)
-  local x, y, z = ...
-  local size = type(x) == "number" and world.dimensions or 1
-  point("npc:move_to", world, x, size > 1 and y or nil, size > 2 and z or nil)
-  return coroutine.yield((steps.move_to(there, (select(size + 1, ...)))))
-end
-
----Blocks until it has turned.
----@param ... number|prowl.Point
----@return true? turned, string? reason
-function Npc:face(...)
-  local world = live("npc:face", self)
-  in_script("npc:face", self)
-  return coroutine.yield((steps.face(point("npc:face", world, ...))))
-end
-
----@param seconds number
----@return true
-function Npc:wait(seconds)
-  live("npc:wait", self)
-  in_script("npc:wait", self)
-  check.that("npc:wait", "seconds", seconds, type(seconds) == "number" and seconds >= 0, "zero or more")
-  return coroutine.yield((steps.wait(seconds)))
-end
-
----Blocks until the test holds, or the seconds run out.
----@param test fun(npc: prowl.Npc): any
----@param seconds? number
----@return true? held, string? reason
-function Npc:wait_until(test, seconds)
-  live("npc:wait_until", self)
-  in_script("npc:wait_until", self)
-  check.that("npc:wait_until", "test", test, type(test) == "function", "a function")
-  check.that(
-    "npc:wait_until",
-    "seconds",
-    seconds,
-    not seconds or type(seconds) == "number" and seconds >= 0,
-    "zero or more"
-  )
-  local wait = steps.wait_until(test)
-  return coroutine.yield(seconds and compose.timeout(seconds, wait) or wait)
-end
-
----Blocks until a behaviour has finished.
----@param behaviour prowl.Behaviour
----@return true? succeeded, string? reason
-function Npc:run(behaviour)
-  live("npc:run", self)
-  in_script("npc:run", self)
-  check.that("npc:run", "behaviour", behaviour, tree.node(behaviour), "a behaviour")
-  return coroutine.yield(behaviour)
+for name, method in next, script_calls do
+  Npc[name] = method
 end
 
 ---@param given prowl.Behaviour|string|nil a behaviour or its name; nil leaves the NPC idle

@@ -26,7 +26,7 @@ end
 local function is_whole(number, least, most)
   return space.is_finite(number) and number % 1 == 0 and number >= least and number <= most
 end
-local function is_chance(chance) return is_whole(chance[1], 1, 2 ^ 31) and is_whole(chance[2], 1, 2 ^ 31) end
+local function is_chance(chance) return is_whole(chance[1], 0, 2 ^ 32 - 1) and is_whole(chance[2], 0, 2 ^ 32 - 1) end
 
 local function verify_npc(world, data, saved, ids)
   conform(saved, NPC, "NPC")
