@@ -16,6 +16,32 @@ void prowl_outlines_free(ProwlOutlines *outlines) {
     prowl_array_free(&outlines->ring_ends);
 }
 
+bool prowl_outlines_hold(const ProwlOutlines *outlines, ProwlVector place) {
+    int32_t winding = 0;
+    for (int32_t ring = 0, start = 0; ring < outlines->ring_ends.count; start = outlines->ring_ends.items[ring++]) {
+        for (int32_t end = outlines->ring_ends.items[ring], i = start; i < end; i++) {
+            ProwlVector a = outlines->points.items[i], b = outlines->points.items[i + 1 < end ? i + 1 : start];
+            if (a.y <= place.y && place.y < b.y) winding += prowl_orient(a, b, place) > 0;
+            if (b.y <= place.y && place.y < a.y) winding -= prowl_orient(a, b, place) < 0;
+        }
+    }
+    return winding > 0;
+}
+
+ProwlBounds prowl_outlines_bounds(const ProwlOutlines *outlines) {
+    ProwlBounds bounds = prowl_empty_bounds();
+    for (int32_t i = 0; i < outlines->points.count; i++) prowl_bounds_include(&bounds, outlines->points.items[i]);
+    return bounds;
+}
+
+bool prowl_outlines_equal(const ProwlOutlines *a, const ProwlOutlines *b) {
+    bool equal = a->points.count == b->points.count && a->ring_ends.count == b->ring_ends.count;
+    for (int32_t i = 0; equal && i < a->points.count; i++)
+        equal = prowl_same_place(a->points.items[i], b->points.items[i]);
+    for (int32_t i = 0; equal && i < a->ring_ends.count; i++) equal = a->ring_ends.items[i] == b->ring_ends.items[i];
+    return equal;
+}
+
 static bool make_room(ProwlOutlines *outlines, int64_t points) {
     return prowl_array_reserve(&outlines->points, outlines->points.count + points);
 }

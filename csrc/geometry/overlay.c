@@ -8,8 +8,8 @@ ProwlOverlay *prowl_overlay_create(void) { return prowl_allocate_zeroed(1, sizeo
 
 #define EACH_ARRAY(visit)                                                                                              \
     visit(points), visit(point_sources), visit(strokes), visit(rings), visit(point_vertices), visit(order.keys),       \
-        visit(marks), visit(pieces), visit(crossed), visit(layer_counts), visit(doors), visit(flood), visit(numbers),  \
-        visit(cut.vertices), visit(cut.sources), visit(cut.triangles)
+        visit(marks), visit(subsegments), visit(crossed), visit(layer_counts), visit(entrances), visit(flood),         \
+        visit(numbers), visit(cut.vertices), visit(cut.sources), visit(cut.triangles)
 
 void prowl_overlay_destroy(ProwlOverlay *overlay) {
     if (!overlay) return;

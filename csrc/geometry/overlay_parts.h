@@ -2,8 +2,8 @@
 #ifndef PROWL_GEOMETRY_OVERLAY_PARTS_H
 #define PROWL_GEOMETRY_OVERLAY_PARTS_H
 
-#include "geometry/order.h"
 #include "geometry/triangulation.h"
+#include "geometry/z_order.h"
 
 typedef enum {
     PROWL_RING_NONZERO,  // holds whatever it winds round
@@ -37,7 +37,7 @@ typedef struct {
 // A part of a segment that is not yet an edge.
 typedef struct {
     int32_t from, to, label;
-} ProwlPiece;
+} ProwlSubsegment;
 
 // Holds the places whose product with `normal` is at most `limit`.
 typedef struct {
@@ -60,13 +60,13 @@ struct ProwlOverlay {
     ProwlTriangulation net;
     ProwlIndices point_vertices;
     ProwlBounds bounds; // of the points
-    ProwlOrder order;
+    ProwlZOrder order;
     PROWL_ARRAY(ProwlMark) marks;
-    PROWL_ARRAY(ProwlPiece) pieces;
+    PROWL_ARRAY(ProwlSubsegment) subsegments;
     ProwlIndices crossed;
     int32_t detours; // round the border, by the segment being laid
 
-    ProwlIndices layer_counts, doors, flood, numbers;
+    ProwlIndices layer_counts, entrances, flood, numbers;
     ProwlCut cut;
 };
 
@@ -86,7 +86,7 @@ typedef enum {
 ProwlLaying prowl_overlay_lay(ProwlOverlay *overlay);
 // Finds the vertex within the tolerance of a place, or adds one. -1 when memory runs out.
 int32_t prowl_overlay_place(ProwlOverlay *overlay, int32_t start, ProwlVector place, double tolerance);
-ProwlLaying prowl_overlay_lay_segment(ProwlOverlay *overlay, ProwlPiece segment);
+ProwlLaying prowl_overlay_lay_segment(ProwlOverlay *overlay, ProwlSubsegment segment);
 // Values the triangles, removes what separates nothing, and fills the cut. False when memory runs out.
 bool prowl_overlay_collect(ProwlOverlay *overlay, ProwlRule rule, const void *context);
 

@@ -16,20 +16,20 @@ int32_t prowl_overlay_place(ProwlOverlay *overlay, int32_t start, ProwlVector pl
 
 // Random rounds, each four times as large as the one before, keep the flips few whatever the input.
 static uint32_t round_of(int32_t point) {
-    uint32_t round = PROWL_ORDER_ROUNDS - 1;
+    uint32_t round = PROWL_Z_ORDER_ROUNDS - 1;
     for (uint64_t coins = prowl_mix((uint64_t)point + 1); round > 0 && (coins & 3) == 0; coins >>= 2) round--;
     return round;
 }
 
 static bool place_points(ProwlOverlay *overlay, int32_t first, int32_t end, double tolerance) {
-    ProwlOrder *order = &overlay->order;
+    ProwlZOrder *order = &overlay->order;
     const ProwlVector *points = overlay->points.items;
-    if (!prowl_order_begin(order, overlay->bounds, end - first)) return false;
-    for (int32_t point = first; point < end; point++) prowl_order_add(order, point, points[point], round_of(point));
-    prowl_order_sort(order);
+    if (!prowl_z_order_begin(order, overlay->bounds, end - first)) return false;
+    for (int32_t point = first; point < end; point++) prowl_z_order_add(order, point, points[point], round_of(point));
+    prowl_z_order_sort(order);
     int32_t vertex = overlay->net.places.count - 1;
     for (int32_t i = 0; i < order->keys.count; i++) {
-        int32_t point = prowl_order_item(order, i);
+        int32_t point = prowl_z_order_item(order, i);
         vertex = prowl_overlay_place(overlay, overlay->net.spokes.items[vertex], points[point], tolerance);
         if (vertex < 0) return false;
         overlay->point_vertices.items[point] = vertex;
@@ -49,22 +49,24 @@ static ProwlLaying lay_stroke(ProwlOverlay *overlay, int32_t number) {
     ProwlLaying laying = PROWL_LAID;
     for (int32_t point = start; point < stroke.end - open && laying == PROWL_LAID; point++) {
         int32_t next = point + 1 < stroke.end ? point + 1 : start;
-        laying = prowl_overlay_lay_segment(overlay, (ProwlPiece){vertices[point], vertices[next], stroke.ring + 1});
+        laying =
+            prowl_overlay_lay_segment(overlay, (ProwlSubsegment){vertices[point], vertices[next], stroke.ring + 1});
     }
     return laying;
 }
 
 static ProwlLaying lay_strokes(ProwlOverlay *overlay, int32_t first) {
-    ProwlOrder *order = &overlay->order;
-    if (!prowl_order_begin(order, overlay->bounds, overlay->strokes.count - first)) return PROWL_LAYING_OUT_OF_MEMORY;
+    ProwlZOrder *order = &overlay->order;
+    if (!prowl_z_order_begin(order, overlay->bounds, overlay->strokes.count - first)) return PROWL_LAYING_OUT_OF_MEMORY;
     for (int32_t stroke = first; stroke < overlay->strokes.count; stroke++) {
         int32_t start = stroke_start(overlay, stroke);
-        if (start < overlay->strokes.items[stroke].end) prowl_order_add(order, stroke, overlay->points.items[start], 0);
+        if (start < overlay->strokes.items[stroke].end)
+            prowl_z_order_add(order, stroke, overlay->points.items[start], 0);
     }
-    prowl_order_sort(order);
+    prowl_z_order_sort(order);
     ProwlLaying laying = PROWL_LAID;
     for (int32_t i = 0; i < order->keys.count && laying == PROWL_LAID; i++) {
-        laying = lay_stroke(overlay, prowl_order_item(order, i));
+        laying = lay_stroke(overlay, prowl_z_order_item(order, i));
     }
     return laying;
 }

@@ -51,7 +51,7 @@ static void flood_region(ProwlOverlay *overlay, int32_t entry, int32_t value) {
             int32_t twin = edges[edge].twin;
             if (twin < 0 || edges[twin | 3].label != UNVISITED) continue;
             if (edges[edge].label != 0) {
-                overlay->doors.items[overlay->doors.count++] = twin;
+                overlay->entrances.items[overlay->entrances.count++] = twin;
             } else {
                 edges[twin | 3].label = value;
                 waiting[count++] = twin & ~3;
@@ -60,12 +60,12 @@ static void flood_region(ProwlOverlay *overlay, int32_t entry, int32_t value) {
     }
 }
 
-// Depth first. A door that was entered stays on the stack as its complement, to be stepped back over.
+// Depth first. An entrance that was entered stays on the stack as its complement, to be stepped back over.
 static bool value_regions(ProwlOverlay *overlay, ProwlRule rule, const void *context) {
     ProwlTriangulation *net = &overlay->net;
     if (!prowl_array_resize(&overlay->layer_counts, overlay->layer_count + 1) ||
         !prowl_array_reserve(&overlay->flood, net->edges.count / 4) ||
-        !prowl_array_reserve(&overlay->doors, net->edges.count / 2)) {
+        !prowl_array_reserve(&overlay->entrances, net->edges.count / 2)) {
         return false;
     }
     memset(overlay->layer_counts.items, 0, (size_t)overlay->layer_counts.count * sizeof(int32_t));
@@ -73,19 +73,19 @@ static bool value_regions(ProwlOverlay *overlay, ProwlRule rule, const void *con
         net->edges.items[edge].label = prowl_tail(net, edge) < 0 ? PROWL_DROPPED : UNVISITED;
     }
     ProwlCover cover = {0, -1};
-    ProwlIndices *doors = &overlay->doors;
-    doors->count = 0;
+    ProwlIndices *entrances = &overlay->entrances;
+    entrances->count = 0;
     flood_region(overlay, net->spokes.items[0], PROWL_DROPPED);
-    while (doors->count > 0) {
-        int32_t door = doors->items[--doors->count];
-        if (door < 0) {
-            step_over(overlay, &cover, -prowl_label(net, ~door));
-        } else if (prowl_value(net, door) == UNVISITED) {
-            step_over(overlay, &cover, prowl_label(net, door));
-            doors->items[doors->count++] = ~door;
+    while (entrances->count > 0) {
+        int32_t entrance = entrances->items[--entrances->count];
+        if (entrance < 0) {
+            step_over(overlay, &cover, -prowl_label(net, ~entrance));
+        } else if (prowl_value(net, entrance) == UNVISITED) {
+            step_over(overlay, &cover, prowl_label(net, entrance));
+            entrances->items[entrances->count++] = ~entrance;
             bool outside = overlay->border_count > 0 && overlay->rings.items[0].winding == 0;
             int32_t value = outside ? PROWL_DROPPED : rule(cover, context);
-            flood_region(overlay, door, value < 0 ? PROWL_DROPPED : value);
+            flood_region(overlay, entrance, value < 0 ? PROWL_DROPPED : value);
         }
     }
     return true;
@@ -179,15 +179,15 @@ static int32_t number_vertex(ProwlOverlay *overlay, int32_t vertex) {
 // Neighbours get near numbers, which every later search of the mesh gains by.
 static bool number_triangles(ProwlOverlay *overlay) {
     const ProwlTriangulation *net = &overlay->net;
-    ProwlOrder *order = &overlay->order;
-    if (!prowl_order_begin(order, overlay->bounds, net->edges.count / 4)) return false;
+    ProwlZOrder *order = &overlay->order;
+    if (!prowl_z_order_begin(order, overlay->bounds, net->edges.count / 4)) return false;
     for (int32_t first = 0; first < net->edges.count; first += 4) {
         overlay->flood.items[first / 4] = -1;
         if (prowl_tail(net, first) < 0 || prowl_value(net, first) < 0) continue;
-        prowl_order_add(order, first, net->places.items[prowl_tail(net, first)], 0);
+        prowl_z_order_add(order, first, net->places.items[prowl_tail(net, first)], 0);
     }
-    prowl_order_sort(order);
-    for (int32_t i = 0; i < order->keys.count; i++) overlay->flood.items[prowl_order_item(order, i) / 4] = i;
+    prowl_z_order_sort(order);
+    for (int32_t i = 0; i < order->keys.count; i++) overlay->flood.items[prowl_z_order_item(order, i) / 4] = i;
     return true;
 }
 
@@ -202,7 +202,7 @@ static bool fill_cut(ProwlOverlay *overlay) {
     }
     for (int32_t i = 0; i < overlay->border_count; i++) number_vertex(overlay, overlay->point_vertices.items[i]);
     for (int32_t i = 0; i < count; i++) {
-        int32_t first = prowl_order_item(&overlay->order, i);
+        int32_t first = prowl_z_order_item(&overlay->order, i);
         ProwlCutTriangle *triangle = &cut->triangles.items[cut->triangles.count++];
         *triangle = (ProwlCutTriangle){.value = prowl_value(net, first)};
         for (int side = 0; side < 3; side++) {

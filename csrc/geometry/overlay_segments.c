@@ -17,13 +17,13 @@ ProwlVector prowl_crossing(ProwlVector a, ProwlVector b, ProwlVector c, ProwlVec
 // A detour round the border and the pull of a vertex behind it can undo each other for ever, so the pull gives way.
 static double reach_of(const ProwlOverlay *overlay) { return overlay->detours > MOST_DETOURS ? 0 : overlay->tolerance; }
 
-static void push_piece(ProwlOverlay *overlay, ProwlPiece piece) {
-    if (piece.from != piece.to && !prowl_array_push(&overlay->pieces, piece)) overlay->net.out_of_memory = true;
+static void push_piece(ProwlOverlay *overlay, ProwlSubsegment piece) {
+    if (piece.from != piece.to && !prowl_array_push(&overlay->subsegments, piece)) overlay->net.out_of_memory = true;
 }
 
-static void lead_through(ProwlOverlay *overlay, ProwlPiece piece, int32_t vertex) {
-    push_piece(overlay, (ProwlPiece){vertex, piece.to, piece.label});
-    push_piece(overlay, (ProwlPiece){piece.from, vertex, piece.label});
+static void lead_through(ProwlOverlay *overlay, ProwlSubsegment piece, int32_t vertex) {
+    push_piece(overlay, (ProwlSubsegment){vertex, piece.to, piece.label});
+    push_piece(overlay, (ProwlSubsegment){piece.from, vertex, piece.label});
 }
 
 static void add_label(ProwlOverlay *overlay, int32_t edge, int32_t label) {
@@ -48,8 +48,8 @@ static void add_label(ProwlOverlay *overlay, int32_t edge, int32_t label) {
 }
 
 // Takes the constraint off an edge, to be laid again.
-static ProwlPiece lift(ProwlTriangulation *net, int32_t edge) {
-    ProwlPiece piece = {prowl_tail(net, edge), prowl_head(net, edge), prowl_label(net, edge)};
+static ProwlSubsegment lift(ProwlTriangulation *net, int32_t edge) {
+    ProwlSubsegment piece = {prowl_tail(net, edge), prowl_head(net, edge), prowl_label(net, edge)};
     prowl_set_label(net, edge, 0);
     prowl_suspect(net, edge);
     prowl_settle(net);
@@ -80,7 +80,7 @@ static bool can_split(const ProwlTriangulation *net, int32_t edge, ProwlVector p
 }
 
 // Leads both segments through their crossing, unless that is too near an end to shorten them.
-static bool meet_at_crossing(ProwlOverlay *overlay, ProwlPiece piece, int32_t edge, const ProwlVector ends[4]) {
+static bool meet_at_crossing(ProwlOverlay *overlay, ProwlSubsegment piece, int32_t edge, const ProwlVector ends[4]) {
     ProwlTriangulation *net = &overlay->net;
     ProwlVector place = prowl_crossing(ends[0], ends[1], ends[2], ends[3]);
     int32_t vertex = prowl_vertex_near(net, edge, place, reach_of(overlay));
@@ -92,7 +92,7 @@ static bool meet_at_crossing(ProwlOverlay *overlay, ProwlPiece piece, int32_t ed
     if (vertex < 0 && can_split(net, edge, place)) {
         vertex = prowl_split_edge(net, edge, place);
     } else {
-        ProwlPiece other = lift(net, edge);
+        ProwlSubsegment other = lift(net, edge);
         if (vertex < 0) vertex = prowl_overlay_place(overlay, edge, place, reach_of(overlay));
         lead_through(overlay, other, vertex);
     }
@@ -100,7 +100,7 @@ static bool meet_at_crossing(ProwlOverlay *overlay, ProwlPiece piece, int32_t ed
     return true;
 }
 
-static void meet_constraint(ProwlOverlay *overlay, ProwlPiece piece, int32_t edge) {
+static void meet_constraint(ProwlOverlay *overlay, ProwlSubsegment piece, int32_t edge) {
     ProwlTriangulation *net = &overlay->net;
     const int32_t vertices[4] = {piece.from, piece.to, prowl_tail(net, edge), prowl_head(net, edge)};
     ProwlVector ends[4];
@@ -124,7 +124,7 @@ static void meet_constraint(ProwlOverlay *overlay, ProwlPiece piece, int32_t edg
 }
 
 // The spoke that points along the piece, or else the last one on its right.
-static int32_t find_start(const ProwlTriangulation *net, ProwlPiece piece, bool *along) {
+static int32_t find_start(const ProwlTriangulation *net, ProwlSubsegment piece, bool *along) {
     int32_t first = net->spokes.items[piece.from], spoke = first;
     *along = true;
     do {
@@ -142,14 +142,14 @@ static int32_t find_start(const ProwlTriangulation *net, ProwlPiece piece, bool 
     }
 }
 
-static bool draws(const ProwlOverlay *overlay, ProwlPiece piece, int32_t vertex) {
+static bool draws(const ProwlOverlay *overlay, ProwlSubsegment piece, int32_t vertex) {
     const ProwlVector *places = overlay->net.places.items;
     return prowl_is_beside(places[piece.from], places[piece.to], places[vertex], reach_of(overlay)) &&
            vertex >= PROWL_BOX_CORNERS && !prowl_label_has(overlay, piece.label, PROWL_RING_BORDER);
 }
 
 // Each of these lays the piece and gives true, or leaves other pieces to be laid.
-static bool follow_edge(ProwlOverlay *overlay, ProwlPiece piece, int32_t edge) {
+static bool follow_edge(ProwlOverlay *overlay, ProwlSubsegment piece, int32_t edge) {
     ProwlTriangulation *net = &overlay->net;
     int32_t through = prowl_head(net, edge);
     if (through == piece.to && prowl_label(net, edge) == 0) {
@@ -165,7 +165,7 @@ static bool follow_edge(ProwlOverlay *overlay, ProwlPiece piece, int32_t edge) {
     return through == piece.to;
 }
 
-static bool cross_triangles(ProwlOverlay *overlay, ProwlPiece piece, int32_t gate) {
+static bool cross_triangles(ProwlOverlay *overlay, ProwlSubsegment piece, int32_t gate) {
     ProwlTriangulation *net = &overlay->net;
     overlay->crossed.count = 0;
     int32_t through = prowl_tail(net, gate);
@@ -190,18 +190,18 @@ static bool cross_triangles(ProwlOverlay *overlay, ProwlPiece piece, int32_t gat
     return false;
 }
 
-ProwlLaying prowl_overlay_lay_segment(ProwlOverlay *overlay, ProwlPiece segment) {
+ProwlLaying prowl_overlay_lay_segment(ProwlOverlay *overlay, ProwlSubsegment segment) {
     ProwlTriangulation *net = &overlay->net;
     bool is_border = prowl_label_has(overlay, segment.label, PROWL_RING_BORDER);
     int32_t budget = 32 * net->places.count;
-    overlay->pieces.count = overlay->detours = 0;
+    overlay->subsegments.count = overlay->detours = 0;
     push_piece(overlay, segment);
-    while (overlay->pieces.count > 0 && !net->out_of_memory) {
+    while (overlay->subsegments.count > 0 && !net->out_of_memory) {
         if (budget-- == 0) return PROWL_LAYING_TANGLED;
         if (net->places.count > PROWL_OVERLAY_MAX_VERTICES || overlay->marks.count > 8 * PROWL_OVERLAY_MAX_VERTICES) {
             return PROWL_LAYING_TOO_LARGE;
         }
-        ProwlPiece piece = overlay->pieces.items[--overlay->pieces.count];
+        ProwlSubsegment piece = overlay->subsegments.items[--overlay->subsegments.count];
         bool along = false;
         int32_t spoke = find_start(net, piece, &along);
         bool laid = along ? follow_edge(overlay, piece, spoke) : cross_triangles(overlay, piece, prowl_after(spoke));

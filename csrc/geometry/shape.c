@@ -17,7 +17,10 @@ bool prowl_shape_copy(ProwlShape *copy, const ProwlShape *shape) {
                          .radius = shape->radius,
                          .bottom = shape->bottom,
                          .top = shape->top,
-                         .see_through = shape->see_through};
+                         .see_through = shape->see_through,
+                         .has_muffling = shape->has_muffling,
+                         .muffling = shape->muffling,
+                         .sight_depth = shape->sight_depth};
     if (prowl_array_copy(&copy->points, &shape->points) && prowl_array_copy(&copy->ring_ends, &shape->ring_ends) &&
         prowl_array_copy(&copy->ring_depths, &shape->ring_depths)) {
         return true;

@@ -168,11 +168,19 @@ static double read_level(lua_State *L, int index, const char *key, double all) {
     return prowl_read_number(L, value, key, PROWL_FINITE);
 }
 
+void prowl_read_muffling(lua_State *L, int index, ProwlShape *shape) {
+    shape->has_muffling = true;
+    shape->muffling = prowl_read_number(L, index, "muffling", PROWL_NOT_NEGATIVE);
+    if (shape->muffling > 1) prowl_raise_wrong(L, index, "muffling", "a share from 0 to 1");
+}
+
 static void read_marks(const Reader *reader, int index, const char *name) {
     lua_State *L = reader->L;
     ProwlShape *shape = reader->shape;
     refuse_near_misses(L, index, name);
     shape->see_through = prowl_boolean_or(L, field(L, index, "see_through"), "see_through", false);
+    if (field(L, index, "muffling")) prowl_read_muffling(L, lua_gettop(L), shape);
+    shape->sight_depth = prowl_number_or(L, field(L, index, "sight_depth"), "sight_depth", PROWL_POSITIVE, 0);
     shape->bottom = -INFINITY;
     shape->top = INFINITY;
     if (prowl_frame_dimensions(reader->frame) == 2) return;

@@ -13,4 +13,7 @@ void prowl_fill_shape(lua_State *L, int index, const char *name, ProwlFrame fram
 // An open line of two points or more, as the shape's one ring.
 void prowl_fill_line(lua_State *L, int index, const char *name, ProwlFrame frame, ProwlShape *shape);
 
+// The share of a sound that a shape stops, from 0 to 1.
+void prowl_read_muffling(lua_State *L, int index, ProwlShape *shape);
+
 #endif

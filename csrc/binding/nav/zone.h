@@ -8,8 +8,16 @@
 // Its box's object is a ProwlZone.
 extern const ProwlType PROWL_ZONE_TYPE;
 
-// Reads a table from area or link kind to a multiplier or false, which may be left out.
+// Reads a table from area or link kind to a multiplier or false, which may be left out. It empties `costs->keys`.
+// The zone keeps the numbers of those names for good, so the costs may be kept too.
 void prowl_read_costs(lua_State *L, int index, const ProwlBox *zone, ProwlCosts *costs);
+// The same for costs that are used before the zone next changes, which takes none of its names.
+void prowl_read_passing_costs(lua_State *L, int index, const ProwlBox *zone, ProwlCosts *costs);
+// Reads the options `keys`, a name or a list of names, and `doors`, which is false for a body that opens none.
+// One that is left out leaves its part of `costs->keys` as it was.
+void prowl_read_keys(lua_State *L, int keys, int doors, const ProwlBox *zone, ProwlCosts *costs);
+// Pushes a list of the keys' names, in byte order.
+void prowl_push_keys(lua_State *L, const ProwlBox *zone, ProwlKeys keys);
 
 // The loader's options. Start the keys for prowl_read_options with these, and add your own after them.
 #define PROWL_LOADER_KEYS "up", "dimensions", "plane", "scale", "weld", "inset", "step"
@@ -47,8 +55,19 @@ int prowl_zone_new(lua_State *L);
 // Sets a field of the table on top of the stack to a point, as an array.
 void prowl_set_point(lua_State *L, const char *key, ProwlFrame frame, ProwlPoint point);
 extern const luaL_Reg PROWL_ZONE_QUERIES[];
-// Obstacle, Link and Area, by role.
+// The types of the members' handles, by role.
 extern const ProwlType *const PROWL_ZONE_MEMBER_TYPES[];
+extern const ProwlType PROWL_DOOR_TYPE;
+int prowl_zone_bind_door(lua_State *L);
+// Ends a method that adds a member to the zone at index 1, whose handle was begun.
+int prowl_push_added(lua_State *L, ProwlStatus status, ProwlHandle handle, const ProwlError *error);
+// Ends a method that changes a member. It gives the handle back, so that calls can be chained.
+int prowl_push_changed(lua_State *L, ProwlStatus status, const ProwlError *error);
+// The methods `remove` and `type`, for a handle of one role.
+int prowl_remove_member(lua_State *L, int role);
+int prowl_push_member_type(lua_State *L, int role);
+// Reads the options `see_through` and `muffling` into a shape.
+void prowl_read_shape_options(lua_State *L, int see_through, int muffling, ProwlShape *shape);
 // Pushes a table that reads back as the shape that `find` gives for a member.
 int prowl_push_shape(lua_State *L, const ProwlBox *member, const ProwlShape *(*find)(const ProwlBox *member));
 

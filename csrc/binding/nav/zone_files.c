@@ -1,7 +1,7 @@
 // Zones to strings. lua/prowl/zone.lua writes the files.
 #include "binding/arguments.h"
 #include "binding/module.h"
-#include "binding/nav/zone_files_decode.h"
+#include "binding/nav/zone_decode.h"
 #include "binding/results.h"
 
 // A number of decimals, or the step that they make: 2 or 0.01.

@@ -45,6 +45,8 @@ int prowl_push_shape(lua_State *L, const ProwlBox *member, const ProwlShape *(*f
     push_ring(L, copy, 0);
     set_number(L, "bottom", copy->bottom);
     set_number(L, "top", copy->top);
+    if (copy->has_muffling) set_number(L, "muffling", copy->muffling);
+    if (copy->sight_depth > 0) set_number(L, "sight_depth", copy->sight_depth);
     if (copy->see_through) {
         lua_pushboolean(L, true);
         lua_setfield(L, -2, "see_through");

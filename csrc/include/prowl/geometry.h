@@ -31,6 +31,9 @@ typedef struct {
     double radius;
     double bottom, top; // the floors that it touches in a 3D zone; -INFINITY and INFINITY for all
     bool see_through;
+    bool has_muffling;
+    double muffling;    // the share of a sound that is lost in passing through it
+    double sight_depth; // if positive, it blocks no ground and only conceals: sight reaches this far into it
 } ProwlShape;
 
 static inline int prowl_ring_depth(const ProwlShape *shape, int32_t ring) {

@@ -16,9 +16,10 @@ typedef struct {
 
 // The place of a source triangle among the cells that are being cut, or PROWL_NONE.
 static int32_t turn_of(const Band *band, int32_t triangle) {
-    const ProwlWorkshop *shop = band->update->shop;
-    int32_t position = shop->labels.items[triangle];
-    bool is_listed = position >= band->first && position < shop->dirty.count && shop->dirty.items[position] == triangle;
+    const ProwlCutScratch *scratch = band->update->scratch;
+    int32_t position = scratch->labels.items[triangle];
+    bool is_listed =
+        position >= band->first && position < scratch->dirty.count && scratch->dirty.items[position] == triangle;
     return is_listed ? position - band->first : PROWL_NONE;
 }
 
@@ -31,7 +32,7 @@ static bool has_wall(const ProwlMesh *mesh, ProwlEdge edge) {
 }
 
 static bool spreads_over(const Band *band, ProwlEdge edge) {
-    const ProwlMesh *mesh = band->update->ledger->source;
+    const ProwlMesh *mesh = band->update->map->source;
     ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge), p = start, q = end;
     for (int i = 0; i < PROWL_COUNT(band->planes); i++) {
         double at_p = prowl_dot(prowl_subtract(p, band->planes[i].origin), band->planes[i].normal);
@@ -44,44 +45,45 @@ static bool spreads_over(const Band *band, ProwlEdge edge) {
     double reach = prowl_band_reach(band->update);
     // Past an edge whose every point is nearer to the walls at its ends, this wall is never the nearest.
     if (has_wall(mesh, edge) && has_wall(mesh, prowl_next_edge(edge))) {
-        reach = prowl_min(reach, 0.53 * prowl_distance(start, end) + band->update->shop->tolerance);
+        reach = prowl_min(reach, 0.53 * prowl_distance(start, end) + band->update->scratch->tolerance);
     }
     return squared <= reach * reach;
 }
 
-static bool reach_triangle(ProwlWorkshop *shop, int32_t triangle) {
-    if (shop->flood.marks.items[triangle] == shop->flood.stamp) return true;
-    shop->flood.marks.items[triangle] = shop->flood.stamp;
-    return prowl_array_push(&shop->queue, triangle);
+static bool reach_triangle(ProwlCutScratch *scratch, int32_t triangle) {
+    if (scratch->flood.marks.items[triangle] == scratch->flood.stamp) return true;
+    scratch->flood.marks.items[triangle] = scratch->flood.stamp;
+    return prowl_array_push(&scratch->queue, triangle);
 }
 
 static bool note_use(const Band *band, int32_t triangle, int sides) {
-    ProwlWorkshop *shop = band->update->shop;
+    ProwlCutScratch *scratch = band->update->scratch;
     int32_t turn = turn_of(band, triangle);
-    if (turn == PROWL_NONE || shop->covered.items[turn]) return true;
+    if (turn == PROWL_NONE || scratch->covered.items[turn]) return true;
     bool is_covered = sides == PROWL_CUTS;
     double clearance = band->update->view->body.clearance;
     for (int side = 0; side < 3 && is_covered; side++) {
-        ProwlVector corner = prowl_corner(band->update->ledger->source, triangle, side);
+        ProwlVector corner = prowl_corner(band->update->map->source, triangle, side);
         is_covered = squared_gap(band->a, band->b, corner) < clearance * clearance;
     }
-    shop->covered.items[turn] = is_covered;
-    return is_covered || prowl_array_push(&shop->uses, (ProwlRecord){turn, sides, 0, shop->bands.ring_ends.count - 1});
+    scratch->covered.items[turn] = is_covered;
+    return is_covered ||
+           prowl_array_push(&scratch->uses, (ProwlRecord){turn, sides, 0, scratch->bands.ring_ends.count - 1});
 }
 
 // Spreads the newest ring from the triangles in the queue.
 static bool spread(const Band *band) {
-    ProwlWorkshop *shop = band->update->shop;
-    const ProwlMesh *mesh = band->update->ledger->source;
+    ProwlCutScratch *scratch = band->update->scratch;
+    const ProwlMesh *mesh = band->update->map->source;
     for (int pass = 0; pass < 2; pass++) {
-        for (int32_t i = 0; i < shop->queue.count; i++) {
-            int32_t triangle = shop->queue.items[i];
+        for (int32_t i = 0; i < scratch->queue.count; i++) {
+            int32_t triangle = scratch->queue.items[i];
             if (pass == 1 && !note_use(band, triangle, PROWL_CUTS)) return false;
             for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
                 ProwlEdge twin = prowl_twin(mesh, edge);
                 int32_t beyond = prowl_edge_triangle(twin);
-                if (twin == PROWL_NONE || shop->flood.marks.items[beyond] == shop->flood.stamp) continue;
-                bool noted = pass == 0 ? !spreads_over(band, edge) || reach_triangle(shop, beyond)
+                if (twin == PROWL_NONE || scratch->flood.marks.items[beyond] == scratch->flood.stamp) continue;
+                bool noted = pass == 0 ? !spreads_over(band, edge) || reach_triangle(scratch, beyond)
                                        : note_use(band, beyond, 1 << prowl_edge_side(twin));
                 if (!noted) return false;
             }
@@ -91,30 +93,30 @@ static bool spread(const Band *band) {
 }
 
 static bool begin_ring(const Band *band, const ProwlVector *points, int32_t count) {
-    ProwlWorkshop *shop = band->update->shop;
+    ProwlCutScratch *scratch = band->update->scratch;
     for (int32_t i = 0; i < count; i++) {
-        if (!prowl_array_push(&shop->bands.points, points[i])) return false;
+        if (!prowl_array_push(&scratch->bands.points, points[i])) return false;
     }
-    shop->queue.count = 0;
-    return prowl_array_push(&shop->bands.ring_ends, shop->bands.points.count) &&
-           prowl_flood_begin(&shop->flood, band->update->ledger->source->triangles.count);
+    scratch->queue.count = 0;
+    return prowl_array_push(&scratch->bands.ring_ends, scratch->bands.points.count) &&
+           prowl_flood_begin(&scratch->flood, band->update->map->source->triangles.count);
 }
 
 static double radius_of(const ProwlUpdate *update) {
-    return update->view->body.clearance + 4 * update->shop->tolerance;
+    return update->view->body.clearance + 4 * update->scratch->tolerance;
 }
 
 // Strips flare by this much at each end, so that rounding leaves no crack between one and the next.
 static double flare_of(const ProwlUpdate *update) {
-    return prowl_max(radius_of(update) * 0x1p-16, 8 * update->shop->tolerance);
+    return prowl_max(radius_of(update) * 0x1p-16, 8 * update->scratch->tolerance);
 }
 
 static bool lay_strip(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
-    const ProwlMesh *mesh = update->ledger->source;
+    const ProwlMesh *mesh = update->map->source;
     ProwlVector a = prowl_edge_start(mesh, wall), b = prowl_edge_end(mesh, wall);
     ProwlVector along = prowl_normalize(prowl_subtract(b, a)), inward = prowl_left_of(along);
     ProwlVector out = prowl_scale(inward, radius_of(update)), flare = prowl_scale(along, flare_of(update));
-    ProwlVector hair = prowl_scale(along, update->shop->tolerance / 8);
+    ProwlVector hair = prowl_scale(along, update->scratch->tolerance / 8);
     Band band = {update,
                  a,
                  b,
@@ -123,40 +125,40 @@ static bool lay_strip(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
                   {prowl_subtract(a, prowl_left_of(hair)), inward}},
                  first};
     const ProwlVector ring[] = {a, b, prowl_add(prowl_add(b, out), flare), prowl_subtract(prowl_add(a, out), flare)};
-    return begin_ring(&band, ring, PROWL_COUNT(ring)) && reach_triangle(update->shop, prowl_edge_triangle(wall)) &&
+    return begin_ring(&band, ring, PROWL_COUNT(ring)) && reach_triangle(update->scratch, prowl_edge_triangle(wall)) &&
            spread(&band);
 }
 
 static bool lay_wedge(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
-    const ProwlMesh *mesh = update->ledger->source;
+    const ProwlMesh *mesh = update->map->source;
     ProwlEdge next = prowl_wall_from(mesh, prowl_edge_vertex(mesh, prowl_next_edge(wall)));
     ProwlVector a = prowl_edge_start(mesh, wall), b = prowl_edge_end(mesh, wall), c = prowl_edge_end(mesh, next);
     ProwlVector before = prowl_normalize(prowl_subtract(b, a)), after = prowl_normalize(prowl_subtract(c, b));
     double radius = radius_of(update);
     if (prowl_distance(before, after) * radius < flare_of(update)) return true;
-    ProwlVector hair = prowl_scale(prowl_subtract(after, before), update->shop->tolerance);
+    ProwlVector hair = prowl_scale(prowl_subtract(after, before), update->scratch->tolerance);
     Band band = {update, b, b, {{prowl_add(b, hair), before}, {prowl_add(b, hair), prowl_scale(after, -1)}}, first};
-    ProwlOutlines *arc = &update->shop->arc;
+    ProwlOutlines *arc = &update->scratch->arc;
     prowl_outlines_clear(arc);
     if (!prowl_outlines_add_band(arc, a, b, c, radius)) return false;
     if (arc->points.count == 4) return true; // the corner is a nook
     prowl_array_last(&arc->points) = prowl_add(b, prowl_scale(prowl_left_of(before), radius));
     if (!begin_ring(&band, arc->points.items + 1, arc->points.count - 1)) return false;
     for (ProwlEdge edge = next; edge != PROWL_NONE; edge = prowl_edge_around(mesh, edge)) {
-        if (!reach_triangle(update->shop, prowl_edge_triangle(edge))) return false;
+        if (!reach_triangle(update->scratch, prowl_edge_triangle(edge))) return false;
     }
     return spread(&band);
 }
 
 static bool note_nearby(void *context, int32_t triangle) {
     ProwlUpdate *update = context;
-    if (!reach_triangle(update->shop, triangle)) update->failed = true;
+    if (!reach_triangle(update->scratch, triangle)) update->failed = true;
     return !update->failed;
 }
 
 // Every point of a triangle lies within its longest edge, over the root of three, of a corner.
-static bool is_hemmed_in(const ProwlUpdate *update, int32_t triangle) {
-    const ProwlMesh *mesh = update->ledger->source;
+static bool is_within_bands(const ProwlUpdate *update, int32_t triangle) {
+    const ProwlMesh *mesh = update->map->source;
     double limit = 3 * update->view->body.clearance * update->view->body.clearance;
     for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
         double squared = prowl_distance_squared(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
@@ -167,90 +169,90 @@ static bool is_hemmed_in(const ProwlUpdate *update, int32_t triangle) {
 
 // Lists the triangles whose walls may reach the cells that are being cut.
 static bool list_nearby(ProwlUpdate *update, int32_t first) {
-    ProwlWorkshop *shop = update->shop;
-    const ProwlMesh *mesh = update->ledger->source;
-    if (!prowl_flood_begin(&shop->flood, mesh->triangles.count) ||
-        !prowl_array_reserve(&shop->covered, shop->dirty.count - first) ||
-        !prowl_array_reserve(&shop->labels, mesh->triangles.count)) {
+    ProwlCutScratch *scratch = update->scratch;
+    const ProwlMesh *mesh = update->map->source;
+    if (!prowl_flood_begin(&scratch->flood, mesh->triangles.count) ||
+        !prowl_array_reserve(&scratch->covered, scratch->dirty.count - first) ||
+        !prowl_array_reserve(&scratch->labels, mesh->triangles.count)) {
         return false;
     }
-    while (shop->labels.count < mesh->triangles.count) shop->labels.items[shop->labels.count++] = PROWL_NONE;
-    shop->queue.count = 0;
-    for (int32_t i = first; i < shop->dirty.count; i++) {
-        int32_t triangle = shop->dirty.items[i];
-        shop->labels.items[triangle] = i;
-        shop->covered.items[i - first] = is_hemmed_in(update, triangle);
-        if (update->ledger->is_lost) {
+    while (scratch->labels.count < mesh->triangles.count) scratch->labels.items[scratch->labels.count++] = PROWL_NONE;
+    scratch->queue.count = 0;
+    for (int32_t i = first; i < scratch->dirty.count; i++) {
+        int32_t triangle = scratch->dirty.items[i];
+        scratch->labels.items[triangle] = i;
+        scratch->covered.items[i - first] = is_within_bands(update, triangle);
+        if (update->map->is_invalid) {
             note_nearby(update, triangle);
-        } else if (!shop->covered.items[i - first]) {
+        } else if (!scratch->covered.items[i - first]) {
             ProwlBounds around = prowl_bounds_grown(prowl_triangle_bounds(mesh, triangle), prowl_band_reach(update));
             prowl_mesh_visit(mesh, around, note_nearby, update);
         }
     }
-    return !update->failed && prowl_array_copy(&shop->nearby, &shop->queue);
+    return !update->failed && prowl_array_copy(&scratch->nearby, &scratch->queue);
 }
 
 // `ring_ends` gets each ring's own length, since a cutter's outlines start at its first point.
-static ProwlCutter cutter_of(ProwlWorkshop *shop, ProwlRecord use) {
-    int32_t start = use.item > 0 ? shop->bands.ring_ends.items[use.item - 1] : 0;
-    int32_t *length = &shop->ring_ends.items[use.item];
-    *length = shop->bands.ring_ends.items[use.item] - start;
-    ProwlOutlines outlines = {{shop->bands.points.items + start, *length, 0}, {length, 1, 0}};
+static ProwlCutter cutter_of(ProwlCutScratch *scratch, ProwlRecord use) {
+    int32_t start = use.item > 0 ? scratch->bands.ring_ends.items[use.item - 1] : 0;
+    int32_t *length = &scratch->ring_ends.items[use.item];
+    *length = scratch->bands.ring_ends.items[use.item] - start;
+    ProwlOutlines outlines = {{scratch->bands.points.items + start, *length, 0}, {length, 1, 0}};
     return (ProwlCutter){outlines, prowl_outlines_rank(&outlines), use.item, 0, (uint8_t)use.minor};
 }
 
 static uint64_t signature_of(const ProwlUpdate *update, int32_t cell) {
-    const ProwlMesh *mesh = update->ledger->source;
+    const ProwlMesh *mesh = update->map->source;
     uint64_t signature = mesh->triangles.items[cell].area;
     for (ProwlEdge edge = prowl_edge(cell, 0); edge < prowl_edge(cell, 3); edge++) {
         ProwlPoint corner = prowl_edge_point(mesh, edge);
         signature =
             prowl_hash_place(prowl_hash_place(signature, prowl_ground(corner)), (ProwlVector){corner.height, 0});
     }
-    for (int32_t i = 0; i < update->shop->cutters.count; i++) {
-        const ProwlCutter *cutter = &update->shop->cutters.items[i];
+    for (int32_t i = 0; i < update->scratch->cutters.count; i++) {
+        const ProwlCutter *cutter = &update->scratch->cutters.items[i];
         signature += prowl_hash_place(0, (ProwlVector){cutter->rank, cutter->sides});
     }
     return signature;
 }
 
 static bool renew(ProwlUpdate *update, int32_t number, bool is_covered) {
-    ProwlCell *cell = &update->ledger->cells.items[number];
+    ProwlCell *cell = &update->map->cells.items[number];
     uint64_t signature = is_covered ? 0 : signature_of(update, number);
-    if (cell->stamp != update->ledger->stamp) {
+    if (cell->stamp != update->map->stamp) {
         if (cell->signature == signature) return true;
         prowl_clear_cell(update, number);
     }
     cell->signature = signature;
-    ProwlShard shard = prowl_cell_shard(update->ledger, number);
-    return !update->failed && (is_covered || prowl_cut_cell(update, number, &shard));
+    ProwlCellOutline outline = prowl_cell_outline(update->map, number);
+    return !update->failed && (is_covered || prowl_cut_cell(update, number, &outline));
 }
 
 bool prowl_cut_bands(ProwlUpdate *update, int32_t first) {
-    ProwlWorkshop *shop = update->shop;
-    const ProwlMesh *mesh = update->ledger->source;
+    ProwlCutScratch *scratch = update->scratch;
+    const ProwlMesh *mesh = update->map->source;
     ProwlVector size = prowl_subtract(mesh->bounds.max, mesh->bounds.min);
-    if (2 * update->view->body.clearance >= prowl_min(size.x, size.y)) return true;
-    prowl_outlines_clear(&shop->bands);
-    shop->uses.count = 0;
+    if (!update->zone->ground && 2 * update->view->body.clearance >= prowl_min(size.x, size.y)) return true;
+    prowl_outlines_clear(&scratch->bands);
+    scratch->uses.count = 0;
     if (!list_nearby(update, first)) return false;
-    for (int32_t i = 0; i < shop->nearby.count; i++) {
+    for (int32_t i = 0; i < scratch->nearby.count; i++) {
         for (int side = 0; side < 3; side++) {
-            ProwlEdge wall = prowl_edge(shop->nearby.items[i], side);
+            ProwlEdge wall = prowl_edge(scratch->nearby.items[i], side);
             if (prowl_twin(mesh, wall) != PROWL_NONE) continue;
             if (!lay_strip(update, wall, first) || !lay_wedge(update, wall, first)) return false;
         }
     }
-    if (!prowl_sort_records(&shop->uses, shop->dirty.count - first) ||
-        !prowl_array_reserve(&shop->ring_ends, shop->bands.ring_ends.count)) {
+    if (!prowl_sort_records(&scratch->uses, scratch->dirty.count - first) ||
+        !prowl_array_reserve(&scratch->ring_ends, scratch->bands.ring_ends.count)) {
         return false;
     }
-    for (int32_t turn = 0, use = 0; first + turn < shop->dirty.count; turn++) {
-        shop->cutters.count = 0;
-        for (; use < shop->uses.count && shop->uses.items[use].major == turn; use++) {
-            if (!prowl_array_push(&shop->cutters, cutter_of(shop, shop->uses.items[use]))) return false;
+    for (int32_t turn = 0, use = 0; first + turn < scratch->dirty.count; turn++) {
+        scratch->cutters.count = 0;
+        for (; use < scratch->uses.count && scratch->uses.items[use].major == turn; use++) {
+            if (!prowl_array_push(&scratch->cutters, cutter_of(scratch, scratch->uses.items[use]))) return false;
         }
-        if (!renew(update, shop->dirty.items[first + turn], shop->covered.items[turn])) return false;
+        if (!renew(update, scratch->dirty.items[first + turn], scratch->covered.items[turn])) return false;
     }
     return true;
 }

@@ -48,7 +48,7 @@ static ProwlStatus take_exactly(ProwlDraft *draft, const double *corner_heights,
         return prowl_out_of_memory(error);
     }
     for (int32_t point = 0; point < soup->points.count; point++) {
-        draft->spots.items[point] = (ProwlSpot){prowl_ground(soup->points.items[point]), 0};
+        draft->spots.items[point] = (ProwlDraftSpot){prowl_ground(soup->points.items[point]), 0};
     }
     for (int32_t face = 0; face < soup->faces.count; face++) {
         if (soup->faces.items[face].end != 3 * face + 3) {
@@ -61,7 +61,8 @@ static ProwlStatus take_exactly(ProwlDraft *draft, const double *corner_heights,
             if (!prowl_is_in_range(point)) {
                 return prowl_fail(error, PROWL_BAD_DATA, "face %d has a height that is not finite", (int)face + 1);
             }
-            draft->nodes.items[corner] = (ProwlNode){soup->corners.items[corner], point.height, -INFINITY, INFINITY};
+            draft->nodes.items[corner] =
+                (ProwlDraftNode){soup->corners.items[corner], point.height, -INFINITY, INFINITY};
             places[corner % 3] = prowl_ground(point);
         }
         double turn = prowl_orient(places[0], places[1], places[2]);
@@ -169,6 +170,7 @@ static ProwlStatus finish(ProwlMesh *mesh, const ProwlDraft *draft, ProwlError *
         return prowl_out_of_memory(error);
     }
     mesh->tolerance = choose_tolerance(mesh);
+    PROWL_ASSERT(prowl_mesh_is_valid(mesh));
     return PROWL_OK;
 }
 

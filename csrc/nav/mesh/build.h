@@ -1,7 +1,7 @@
 // From a soup to a mesh: weld, cut the faces, join the seams, and number the vertices and pieces.
 // Welding moves points only on the ground plane. Heights decide which edges are joined, so floors never merge.
-#ifndef PROWL_ZONE_BUILD_H
-#define PROWL_ZONE_BUILD_H
+#ifndef PROWL_NAV_MESH_BUILD_H
+#define PROWL_NAV_MESH_BUILD_H
 
 #include "base/error.h"
 #include "base/random.h"
@@ -13,14 +13,14 @@
 typedef struct {
     ProwlVector place;
     double weld; // how far off another place may be and still count as this one
-} ProwlSpot;
+} ProwlDraftSpot;
 
 // A spot at one height.
 typedef struct {
     int32_t spot;
     double height;
     double low, high; // how far upright faces lead down and up from it
-} ProwlNode;
+} ProwlDraftNode;
 
 // A triangle that turns left.
 typedef struct {
@@ -35,8 +35,8 @@ typedef struct {
     const ProwlSoup *soup;
     double weld, rise; // what counts as the same place, and as the same height
     double step;       // at least `rise`
-    PROWL_ARRAY(ProwlSpot) spots;
-    PROWL_ARRAY(ProwlNode) nodes;
+    PROWL_ARRAY(ProwlDraftSpot) spots;
+    PROWL_ARRAY(ProwlDraftNode) nodes;
     ProwlIndices point_nodes; // for each of the soup's points; PROWL_NONE where no face uses it
     PROWL_ARRAY(ProwlDraftTriangle) triangles;
     ProwlRepairs repairs;
@@ -51,7 +51,7 @@ static inline int32_t prowl_face_start(const ProwlSoup *soup, int32_t face) {
     return face > 0 ? soup->faces.items[face - 1].end : 0;
 }
 
-static inline const ProwlNode *prowl_draft_node(const ProwlDraft *draft, ProwlEdge edge) {
+static inline const ProwlDraftNode *prowl_draft_node(const ProwlDraft *draft, ProwlEdge edge) {
     return &draft->nodes.items[draft->triangles.items[prowl_edge_triangle(edge)].node[prowl_edge_side(edge)]];
 }
 

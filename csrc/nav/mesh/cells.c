@@ -4,33 +4,33 @@
 
 enum { CROWD = 10, MOST_HALVINGS = 40 };
 
-ProwlShard prowl_cell_shard(const ProwlLedger *ledger, int32_t cell) {
-    const ProwlMesh *source = ledger->source;
-    if (!ledger->parent && cell >= ledger->kept_triangles) return ledger->shards.items[cell - ledger->kept_triangles];
-    return (ProwlShard){
+ProwlCellOutline prowl_cell_outline(const ProwlCellMap *map, int32_t cell) {
+    const ProwlMesh *source = map->source;
+    if (cell >= PROWL_FIRST_HALF) return map->halves.items[cell - PROWL_FIRST_HALF].outline;
+    return (ProwlCellOutline){
         {prowl_corner(source, cell, 0), prowl_corner(source, cell, 1), prowl_corner(source, cell, 2)}, cell, {0, 1, 2}};
 }
 
-static ProwlBounds bounds_of(const ProwlShard *shard) {
+static ProwlBounds bounds_of(const ProwlCellOutline *outline) {
     ProwlBounds bounds = prowl_empty_bounds();
-    for (int i = 0; i < 3; i++) prowl_bounds_include(&bounds, shard->corner[i]);
+    for (int i = 0; i < 3; i++) prowl_bounds_include(&bounds, outline->corner[i]);
     return bounds;
 }
 
-static bool touches(const ProwlShard *shard, ProwlBounds bounds) {
+static bool touches(const ProwlCellOutline *outline, ProwlBounds bounds) {
     for (int i = 0; i < 3; i++) {
-        ProwlVector a = shard->corner[i], b = shard->corner[(i + 1) % 3];
+        ProwlVector a = outline->corner[i], b = outline->corner[(i + 1) % 3];
         ProwlVector leftmost = {b.y > a.y ? bounds.min.x : bounds.max.x, b.x > a.x ? bounds.max.y : bounds.min.y};
         if (prowl_orient(a, b, leftmost) < 0) return false;
     }
-    return prowl_bounds_overlap(bounds_of(shard), bounds);
+    return prowl_bounds_overlap(bounds_of(outline), bounds);
 }
 
-static int longest_edge(const ProwlShard *shard, double *length) {
+static int longest_edge(const ProwlCellOutline *outline, double *length) {
     int longest = 0;
     *length = 0;
     for (int i = 0; i < 3; i++) {
-        double own = prowl_distance(shard->corner[i], shard->corner[(i + 1) % 3]);
+        double own = prowl_distance(outline->corner[i], outline->corner[(i + 1) % 3]);
         if (own <= *length) continue;
         *length = own;
         longest = i;
@@ -54,178 +54,185 @@ static bool is_on_floor(const ProwlMesh *source, int32_t triangle, const ProwlFo
 
 typedef struct {
     ProwlUpdate *update;
-    const ProwlShard *shard;
+    const ProwlCellOutline *outline;
     double small; // a footprint no wider than this counts toward a crowd
     int count;
-} Census;
+} FootprintSearch;
 
 // NULL unless the view heeds the footprint and it touches the cell.
-static const ProwlFootprint *footprint_at(const Census *census, int32_t slot) {
-    const ProwlFootprint *footprint = &census->update->shop->footprints.items[slot];
-    if (footprint->area == 0 && census->update->view->body.ignores_obstacles) return NULL;
-    return touches(census->shard, footprint->bounds) ? footprint : NULL;
+static const ProwlFootprint *footprint_at(const FootprintSearch *search, int32_t slot) {
+    const ProwlFootprint *footprint = &search->update->zone->footprints->slots.items[slot];
+    if (!prowl_footprint_affects(footprint, &search->update->view->body)) return NULL;
+    return touches(search->outline, footprint->bounds) ? footprint : NULL;
 }
 
 static bool count_footprint(void *context, int32_t slot) {
-    Census *census = context;
-    const ProwlFootprint *footprint = footprint_at(census, slot);
-    if (!footprint || !is_on_floor(census->update->ledger->source, census->shard->source, footprint)) return true;
-    census->count += prowl_distance(footprint->bounds.min, footprint->bounds.max) <= census->small;
-    return census->count <= CROWD;
+    FootprintSearch *search = context;
+    const ProwlFootprint *footprint = footprint_at(search, slot);
+    if (!footprint || !is_on_floor(search->update->map->source, search->outline->source, footprint)) return true;
+    search->count += prowl_distance(footprint->bounds.min, footprint->bounds.max) <= search->small;
+    return search->count <= CROWD;
 }
 
-static bool is_crowded(ProwlUpdate *update, const ProwlShard *shard) {
-    if (update->shop->footprint_index.item_count <= CROWD) return false;
+static bool is_crowded(ProwlUpdate *update, const ProwlCellOutline *outline) {
+    if (update->zone->footprints->index.item_count <= CROWD) return false;
     double length = 0;
-    longest_edge(shard, &length);
-    double thickness = prowl_orient(shard->corner[0], shard->corner[1], shard->corner[2]) / length;
-    if (thickness < 4096 * update->shop->tolerance) return false;
-    Census census = {update, shard, length / 4, 0};
-    prowl_locator_overlap(&update->shop->footprint_index, bounds_of(shard), count_footprint, &census);
-    return census.count > CROWD;
+    longest_edge(outline, &length);
+    double thickness = prowl_orient(outline->corner[0], outline->corner[1], outline->corner[2]) / length;
+    if (thickness < 4096 * update->scratch->tolerance) return false;
+    FootprintSearch search = {update, outline, length / 4, 0};
+    prowl_locator_overlap(&update->zone->footprints->index, bounds_of(outline), count_footprint, &search);
+    return search.count > CROWD;
 }
 
 static bool add_cutter(void *context, int32_t slot) {
-    const Census *census = context;
-    const ProwlFootprint *footprint = footprint_at(census, slot);
+    const FootprintSearch *search = context;
+    const ProwlFootprint *footprint = footprint_at(search, slot);
     if (!footprint) return true;
-    const ProwlMesh *source = census->update->ledger->source;
+    const ProwlMesh *source = search->update->map->source;
     ProwlCutter cutter = {footprint->outlines, footprint->rank, slot, footprint->area, PROWL_CUTS};
-    if (!is_on_floor(source, census->shard->source, footprint)) {
+    if (!is_on_floor(source, search->outline->source, footprint)) {
         cutter.sides = 0;
         for (int side = 0; side < 3; side++) {
-            ProwlEdge twin = source->triangles.items[census->shard->source].twin[side];
+            ProwlEdge twin = source->triangles.items[search->outline->source].twin[side];
             if (twin == PROWL_NONE || !is_on_floor(source, prowl_edge_triangle(twin), footprint)) continue;
             cutter.sides |= (uint8_t)(1 << side);
         }
         if (cutter.sides == 0) return true;
     }
-    if (!prowl_array_push(&census->update->shop->cutters, cutter)) census->update->failed = true;
-    return !census->update->failed;
+    if (!prowl_array_push(&search->update->scratch->cutters, cutter)) search->update->failed = true;
+    return !search->update->failed;
 }
 
-bool prowl_gather_footprints(ProwlUpdate *update, const ProwlShard *shard) {
-    update->shop->cutters.count = 0;
-    prowl_locator_overlap(&update->shop->footprint_index, bounds_of(shard), add_cutter, &(Census){update, shard});
+bool prowl_gather_footprints(ProwlUpdate *update, const ProwlCellOutline *outline) {
+    update->scratch->cutters.count = 0;
+    FootprintSearch search = {update, outline, 0, 0};
+    prowl_locator_overlap(&update->zone->footprints->index, bounds_of(outline), add_cutter, &search);
     return !update->failed;
 }
 
 static void log_bounds(ProwlUpdate *update, ProwlBounds bounds) {
-    ProwlChange change = {prowl_bounds_grown(bounds, update->shop->tolerance), update->cause.opened};
+    ProwlChange change = {prowl_bounds_grown(bounds, update->scratch->tolerance), update->cause.opened};
     prowl_note_change(update->log, &update->log_count, PROWL_MAX_LOGGED, change);
 }
 
 static void remove_triangles(ProwlUpdate *update, int32_t cell) {
-    ProwlLedger *ledger = update->ledger;
+    ProwlCellMap *map = update->map;
     ProwlBounds bounds = prowl_empty_bounds();
-    int32_t first = ledger->cells.items[cell].first;
-    for (int32_t triangle = first; triangle != PROWL_NONE; triangle = ledger->origins.items[triangle].next) {
-        if (!prowl_array_push(&update->shop->removed, triangle)) update->failed = true;
+    int32_t first = prowl_cell(map, cell)->first;
+    for (int32_t triangle = first; triangle != PROWL_NONE; triangle = map->origins.items[triangle].next) {
+        if (!prowl_array_push(&update->scratch->removed, triangle)) update->failed = true;
         update->zone->flood.marks.items[triangle] = update->zone->flood.stamp;
         for (int side = 0; side < 3; side++) {
-            prowl_bounds_include(&bounds, prowl_corner(&update->view->mesh, triangle, side));
+            prowl_bounds_include(&bounds, prowl_corner(update->mesh, triangle, side));
         }
     }
     if (first != PROWL_NONE) log_bounds(update, bounds);
-    ledger->cells.items[cell].first = PROWL_NONE;
+    prowl_cell(map, cell)->first = PROWL_NONE;
 }
 
 void prowl_clear_cell(ProwlUpdate *update, int32_t cell) {
-    ProwlLedger *ledger = update->ledger;
-    ledger->cells.items[cell].stamp = ledger->stamp;
-    ledger->cells.items[cell].signature = 0;
+    ProwlCellMap *map = update->map;
+    prowl_cell(map, cell)->stamp = map->stamp;
+    prowl_cell(map, cell)->signature = 0;
+    prowl_cell(map, cell)->is_cut = true;
     remove_triangles(update, cell);
-    if (ledger->parent && !prowl_triangle_is_live(ledger->source, cell)) return;
-    ProwlShard shard = prowl_cell_shard(ledger, cell);
-    log_bounds(update, bounds_of(&shard));
+    if (cell < PROWL_FIRST_HALF && !prowl_triangle_is_live(map->source, cell)) return;
+    ProwlCellOutline outline = prowl_cell_outline(map, cell);
+    log_bounds(update, bounds_of(&outline));
 }
 
 void prowl_dirty_cell(ProwlUpdate *update, int32_t cell) {
-    if (update->ledger->cells.items[cell].stamp == update->ledger->stamp) return;
+    if (prowl_cell(update->map, cell)->stamp == update->map->stamp) return;
     prowl_clear_cell(update, cell);
-    if (!prowl_array_push(&update->shop->dirty, cell)) update->failed = true;
+    if (!prowl_array_push(&update->scratch->dirty, cell)) update->failed = true;
 }
 
-void prowl_doubt_cell(ProwlUpdate *update, int32_t cell) {
-    ProwlLedger *ledger = update->ledger;
-    if (ledger->cells.items[cell].stamp >= ledger->stamp - 1) return;
-    ledger->cells.items[cell].stamp = ledger->stamp - 1;
-    if (!prowl_triangle_is_live(ledger->source, cell)) {
+void prowl_recheck_cell(ProwlUpdate *update, int32_t cell) {
+    ProwlCellMap *map = update->map;
+    if (prowl_cell(map, cell)->stamp >= map->stamp - 1) return;
+    prowl_cell(map, cell)->stamp = map->stamp - 1;
+    prowl_cell(map, cell)->is_cut = true;
+    if (!prowl_triangle_is_live(map->source, cell)) {
         prowl_clear_cell(update, cell);
-    } else if (!prowl_array_push(&update->shop->dirty, cell)) {
+    } else if (!prowl_array_push(&update->scratch->dirty, cell)) {
         update->failed = true;
     }
 }
 
-static bool halve(ProwlUpdate *update, int32_t cell, const ProwlShard *shard) {
-    ProwlLedger *ledger = update->ledger;
-    int32_t first = ledger->cells.count;
-    if (ledger->free_halves.count > 0) {
-        first = ledger->free_halves.items[--ledger->free_halves.count];
-    } else if (!prowl_array_resize(&ledger->shards, first + 2 - ledger->kept_triangles) ||
-               !prowl_array_resize(&ledger->cells, first + 2)) {
+static bool halve(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline) {
+    ProwlCellMap *map = update->map;
+    int32_t first = PROWL_FIRST_HALF + map->halves.count;
+    if (map->free_halves.count > 0) {
+        first = map->free_halves.items[--map->free_halves.count];
+    } else if (!prowl_array_resize(&map->halves, map->halves.count + 2)) {
         return false;
     }
     double length = 0;
-    int edge = longest_edge(shard, &length), next = (edge + 1) % 3, apex = (edge + 2) % 3;
-    ProwlShard *halves = &ledger->shards.items[first - ledger->kept_triangles];
-    halves[0] = halves[1] = *shard;
-    halves[0].corner[next] = halves[1].corner[edge] = prowl_middle(shard->corner[edge], shard->corner[next]);
-    halves[0].side[next] = halves[1].side[apex] = PROWL_SEAM;
-    ledger->cells.items[first] = ledger->cells.items[first + 1] = (ProwlCell){PROWL_NONE, PROWL_NONE, 0};
+    int edge = longest_edge(outline, &length), next = (edge + 1) % 3, apex = (edge + 2) % 3;
+    ProwlHalf *halves = &map->halves.items[first - PROWL_FIRST_HALF];
+    halves[0] = halves[1] = (ProwlHalf){{PROWL_NONE, PROWL_NONE}, *outline};
+    halves[0].outline.corner[next] = prowl_middle(outline->corner[edge], outline->corner[next]);
+    halves[1].outline.corner[edge] = halves[0].outline.corner[next];
+    halves[0].outline.side[next] = halves[1].outline.side[apex] = PROWL_SEAM;
     remove_triangles(update, cell);
-    ledger->cells.items[cell].halves = first;
+    prowl_cell(map, cell)->halves = first;
     return true;
 }
 
 static void merge(ProwlUpdate *update, int32_t cell) {
-    int32_t halves = update->ledger->cells.items[cell].halves;
+    int32_t halves = prowl_cell(update->map, cell)->halves;
     if (halves == PROWL_NONE) return;
     for (int32_t half = halves; half < halves + 2; half++) {
         merge(update, half);
         remove_triangles(update, half);
     }
-    update->ledger->cells.items[cell].halves = PROWL_NONE;
-    if (!prowl_array_push(&update->ledger->free_halves, halves)) update->failed = true;
+    prowl_cell(update->map, cell)->halves = PROWL_NONE;
+    if (!prowl_array_push(&update->map->free_halves, halves)) update->failed = true;
+}
+
+void prowl_reset_cell(ProwlUpdate *update, int32_t cell) {
+    merge(update, cell);
+    remove_triangles(update, cell);
 }
 
 static void refresh(ProwlUpdate *update, int32_t cell, ProwlBounds bounds, int depth) {
-    ProwlLedger *ledger = update->ledger;
-    ProwlShard shard = prowl_cell_shard(ledger, cell);
-    if (update->failed || ledger->cells.items[cell].stamp == ledger->stamp || !touches(&shard, bounds)) return;
-    if (ledger->parent || depth == MOST_HALVINGS || !is_crowded(update, &shard)) {
+    ProwlCellMap *map = update->map;
+    ProwlCellOutline outline = prowl_cell_outline(map, cell);
+    if (update->failed || prowl_cell(map, cell)->stamp == map->stamp || !touches(&outline, bounds)) return;
+    if (map->parent || depth == MOST_HALVINGS || !is_crowded(update, &outline)) {
         merge(update, cell);
         prowl_dirty_cell(update, cell);
         return;
     }
-    if (ledger->cells.items[cell].halves == PROWL_NONE) {
-        if (!halve(update, cell, &shard)) update->failed = true;
-        bounds = bounds_of(&shard);
+    if (prowl_cell(map, cell)->halves == PROWL_NONE) {
+        if (!halve(update, cell, &outline)) update->failed = true;
+        bounds = bounds_of(&outline);
     }
     for (int half = 0; half < 2 && !update->failed; half++) {
-        refresh(update, ledger->cells.items[cell].halves + half, bounds, depth + 1);
+        refresh(update, prowl_cell(map, cell)->halves + half, bounds, depth + 1);
     }
 }
 
 void prowl_dirty_within(ProwlUpdate *update, int32_t source, ProwlBounds bounds) { refresh(update, source, bounds, 0); }
 
-static bool has_corner(const ProwlLedger *ledger, int32_t cell, ProwlVector place) {
-    int32_t halves = ledger->cells.items[cell].halves;
+static bool has_corner(const ProwlCellMap *map, int32_t cell, ProwlVector place) {
+    int32_t halves = prowl_cell(map, cell)->halves;
     if (halves == PROWL_NONE) return false;
     for (int32_t half = halves; half < halves + 2; half++) {
-        const ProwlShard *shard = &ledger->shards.items[half - ledger->kept_triangles];
+        const ProwlCellOutline *outline = &map->halves.items[half - PROWL_FIRST_HALF].outline;
         for (int i = 0; i < 3; i++) {
-            if (prowl_same_place(shard->corner[i], place)) return true;
+            if (prowl_same_place(outline->corner[i], place)) return true;
         }
-        if (prowl_bounds_overlap(bounds_of(shard), (ProwlBounds){place, place}) && has_corner(ledger, half, place)) {
+        if (prowl_bounds_overlap(bounds_of(outline), (ProwlBounds){place, place}) && has_corner(map, half, place)) {
             return true;
         }
     }
     return false;
 }
 
-bool prowl_is_cell_corner(const ProwlLedger *ledger, const ProwlShard *shard, int edge, ProwlVector place) {
-    if (shard->side[edge] == PROWL_SEAM) return has_corner(ledger, shard->source, place);
-    ProwlEdge twin = ledger->source->triangles.items[shard->source].twin[shard->side[edge]];
-    return twin != PROWL_NONE && has_corner(ledger, prowl_edge_triangle(twin), place);
+bool prowl_is_cell_corner(const ProwlCellMap *map, const ProwlCellOutline *outline, int edge, ProwlVector place) {
+    if (outline->side[edge] == PROWL_SEAM) return has_corner(map, outline->source, place);
+    ProwlEdge twin = map->source->triangles.items[outline->source].twin[outline->side[edge]];
+    return twin != PROWL_NONE && has_corner(map, prowl_edge_triangle(twin), place);
 }

@@ -104,11 +104,11 @@ static bool cut(Cutting *cutting, int32_t face) {
 }
 
 static void measure_stacks(const Cutting *cutting) {
-    ProwlNode *nodes = cutting->draft->nodes.items;
+    ProwlDraftNode *nodes = cutting->draft->nodes.items;
     int32_t count = cutting->draft->nodes.count;
     for (int32_t node = 0; node < count; node++) nodes[foot_of(cutting->stacks, node)].high = nodes[node].height;
     for (int32_t node = 0; node < count; node++) {
-        const ProwlNode *foot = &nodes[foot_of(cutting->stacks, node)];
+        const ProwlDraftNode *foot = &nodes[foot_of(cutting->stacks, node)];
         nodes[node].low = foot->low;
         nodes[node].high = foot->high;
     }

@@ -38,10 +38,10 @@ static bool bounds_sliver(const ProwlDraft *draft, ProwlVector a, ProwlVector b,
     return prowl_orient(a, b, prowl_draft_place(draft, prowl_previous_edge(other))) >= 0;
 }
 
-static ProwlNode node_along(const ProwlDraft *draft, ProwlEdge edge, double share, int32_t spot) {
-    const ProwlNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, prowl_next_edge(edge));
-    return (ProwlNode){spot, a->height + (b->height - a->height) * share, a->low + (b->low - a->low) * share,
-                       a->high + (b->high - a->high) * share};
+static ProwlDraftNode node_along(const ProwlDraft *draft, ProwlEdge edge, double share, int32_t spot) {
+    const ProwlDraftNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, prowl_next_edge(edge));
+    return (ProwlDraftNode){spot, a->height + (b->height - a->height) * share, a->low + (b->low - a->low) * share,
+                            a->high + (b->high - a->high) * share};
 }
 
 static bool try_node(void *context, int32_t first) {
@@ -49,12 +49,12 @@ static bool try_node(void *context, int32_t first) {
     const ProwlDraft *draft = junctions->draft;
     const ProwlRecord *ends = junctions->ends.items;
     ProwlEdge edge = junctions->edge;
-    const ProwlNode *node = &draft->nodes.items[ends[first].major];
-    ProwlSpot spot = draft->spots.items[node->spot];
+    const ProwlDraftNode *node = &draft->nodes.items[ends[first].major];
+    ProwlDraftSpot spot = draft->spots.items[node->spot];
     ProwlVector a = prowl_draft_place(draft, edge), b = prowl_draft_place(draft, prowl_next_edge(edge));
     double share = share_along(a, b, spot.place);
     if (!(share > 0 && share < 1) || offset_from(a, b, spot.place) > leeway(spot.weld, a)) return true;
-    ProwlNode own = node_along(draft, edge, share, node->spot);
+    ProwlDraftNode own = node_along(draft, edge, share, node->spot);
     if (prowl_max(own.low - node->high, node->low - own.high) > draft->step) return true;
     for (int32_t i = first; i < junctions->ends.count && i < first + MOST_TRIED; i++) {
         if (ends[i].major != ends[first].major) break;
@@ -91,7 +91,7 @@ static bool index_ends(Junctions *junctions) {
     bool ready = true;
     for (int32_t i = 0; ready && i < junctions->ends.count; i++) {
         if (i > 0 && ends[i].major == ends[i - 1].major) continue;
-        const ProwlNode *node = &draft->nodes.items[ends[i].major];
+        const ProwlDraftNode *node = &draft->nodes.items[ends[i].major];
         ProwlVector place = draft->spots.items[node->spot].place;
         if (i == 0) junctions->locator.origin = prowl_lift(place, node->height);
         ProwlBounds bounds = {place, place};
@@ -107,7 +107,7 @@ static bool find_splits(Junctions *junctions) {
     for (int32_t i = 0; i < junctions->ends.count && !junctions->out_of_memory; i++) {
         if (junctions->ends.items[i].minor != 0) continue;
         ProwlEdge edge = junctions->edge = junctions->ends.items[i].item, next = prowl_next_edge(edge);
-        const ProwlNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, next);
+        const ProwlDraftNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, next);
         ProwlVector start = prowl_draft_place(draft, edge);
         prowl_locator_along(&junctions->locator, start, prowl_draft_place(draft, next), leeway(draft->weld, start),
                             prowl_min(a->low, b->low) - draft->step, prowl_max(a->high, b->high) + draft->step,
@@ -120,11 +120,11 @@ static bool find_splits(Junctions *junctions) {
 // over is not made.
 static bool split_side(ProwlDraft *draft, ProwlEdge sides[3], int which, int32_t node) {
     ProwlEdge edge = sides[which], next = prowl_next_edge(edge), apex = prowl_previous_edge(edge);
-    ProwlNode visitor = draft->nodes.items[node];
+    ProwlDraftNode visitor = draft->nodes.items[node];
     ProwlVector a = prowl_draft_place(draft, edge), b = prowl_draft_place(draft, next);
     ProwlVector c = prowl_draft_place(draft, apex), place = draft->spots.items[visitor.spot].place;
     if (prowl_orient(a, place, c) <= 0 || prowl_orient(place, b, c) <= 0) return true;
-    ProwlNode own = node_along(draft, edge, share_along(a, b, place), visitor.spot);
+    ProwlDraftNode own = node_along(draft, edge, share_along(a, b, place), visitor.spot);
     if (fabs(own.height - visitor.height) > draft->rise) {
         node = draft->nodes.count;
         if (!prowl_array_push(&draft->nodes, own)) return false;

@@ -25,13 +25,13 @@ static inline void include(ProwlEntry *box, const ProwlEntry *other) {
     }
 }
 
-static inline ProwlEntry entry_at(const ProwlBranch *node, int slot) {
+static inline ProwlEntry entry_at(const ProwlLocatorNode *node, int slot) {
     return (ProwlEntry){{node->min[0][slot], node->min[1][slot], node->min[2][slot]},
                         {node->max[0][slot], node->max[1][slot], node->max[2][slot]},
                         node->child[slot]};
 }
 
-static inline void set_entry(ProwlBranch *node, int slot, ProwlEntry entry) {
+static inline void set_entry(ProwlLocatorNode *node, int slot, ProwlEntry entry) {
     for (int axis = 0; axis < 3; axis++) {
         node->min[axis][slot] = entry.min[axis];
         node->max[axis][slot] = entry.max[axis];
@@ -40,7 +40,7 @@ static inline void set_entry(ProwlBranch *node, int slot, ProwlEntry entry) {
 }
 
 static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
-    const ProwlBranch *node = &locator->nodes.items[number];
+    const ProwlLocatorNode *node = &locator->nodes.items[number];
     ProwlEntry box = empty_entry(number);
     for (int slot = 0; slot < node->count; slot++) {
         ProwlEntry entry = entry_at(node, slot);
@@ -49,7 +49,7 @@ static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
     return box;
 }
 
-static void empty_node(ProwlBranch *node) {
+static void empty_node(ProwlLocatorNode *node) {
     node->count = 0;
     for (int slot = 0; slot < PROWL_BRANCHES; slot++) set_entry(node, slot, empty_entry(PROWL_NONE));
 }
@@ -57,7 +57,7 @@ static void empty_node(ProwlBranch *node) {
 // Room was reserved.
 static int32_t new_node(ProwlLocator *locator, int level) {
     int32_t number = locator->free_count > 0 ? locator->first_free : locator->nodes.count++;
-    ProwlBranch *node = &locator->nodes.items[number];
+    ProwlLocatorNode *node = &locator->nodes.items[number];
     if (locator->free_count > 0) {
         locator->first_free = node->parent;
         locator->free_count--;
@@ -69,7 +69,7 @@ static int32_t new_node(ProwlLocator *locator, int level) {
 }
 
 static void adopt(ProwlLocator *locator, int32_t number, ProwlEntry entry) {
-    ProwlBranch *node = &locator->nodes.items[number];
+    ProwlLocatorNode *node = &locator->nodes.items[number];
     set_entry(node, node->count++, entry);
     *(node->level == 0 ? &locator->homes.items[entry.item] : &locator->nodes.items[entry.item].parent) = number;
 }
@@ -157,7 +157,7 @@ static bool rebuild(ProwlLocator *locator) {
     ProwlEntries entries = {0};
     bool ready = true;
     for (int32_t number = 0; number < locator->nodes.count; number++) {
-        const ProwlBranch *node = &locator->nodes.items[number];
+        const ProwlLocatorNode *node = &locator->nodes.items[number];
         for (int slot = 0; ready && node->level == 0 && slot < node->count; slot++) {
             ready = prowl_array_push(&entries, entry_at(node, slot));
         }
@@ -186,7 +186,7 @@ static float girth(const ProwlEntry *box) {
 }
 
 // The branch that grows least by taking the entry; of those that need not grow, the smallest.
-static int best_branch(const ProwlBranch *node, const ProwlEntry *entry) {
+static int best_branch(const ProwlLocatorNode *node, const ProwlEntry *entry) {
     int best = 0;
     float least = INFINITY;
     for (int slot = 0; slot < node->count; slot++) {
@@ -200,7 +200,7 @@ static int best_branch(const ProwlBranch *node, const ProwlEntry *entry) {
     return best;
 }
 
-static int slot_of(const ProwlBranch *node, int32_t child) {
+static int slot_of(const ProwlLocatorNode *node, int32_t child) {
     int slot = 0;
     while (node->child[slot] != child) slot++;
     return slot;
@@ -208,7 +208,7 @@ static int slot_of(const ProwlBranch *node, int32_t child) {
 
 // Shares a full node's entries, and one more, with a new node.
 static int32_t split(ProwlLocator *locator, int32_t number, ProwlEntry extra) {
-    ProwlBranch *node = &locator->nodes.items[number];
+    ProwlLocatorNode *node = &locator->nodes.items[number];
     ProwlEntry entries[PROWL_BRANCHES + 1] = {extra};
     for (int slot = 0; slot < PROWL_BRANCHES; slot++) entries[slot + 1] = entry_at(node, slot);
     divide(entries, PROWL_BRANCHES + 1, PROWL_BRANCHES / 2);
@@ -219,7 +219,7 @@ static int32_t split(ProwlLocator *locator, int32_t number, ProwlEntry extra) {
 }
 
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
-    ProwlBranch *nodes = locator->nodes.items;
+    ProwlLocatorNode *nodes = locator->nodes.items;
     int32_t number = locator->root;
     while (nodes[number].level > 0) {
         int slot = best_branch(&nodes[number], &entry);
@@ -244,11 +244,11 @@ void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
 }
 
 void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
-    ProwlBranch *nodes = locator->nodes.items;
+    ProwlLocatorNode *nodes = locator->nodes.items;
     int32_t number = locator->homes.items[item];
     locator->item_count--;
     for (int32_t child = item;;) {
-        ProwlBranch *node = &nodes[number];
+        ProwlLocatorNode *node = &nodes[number];
         int slot = slot_of(node, child);
         set_entry(node, slot, entry_at(node, --node->count));
         set_entry(node, node->count, empty_entry(PROWL_NONE));
@@ -264,7 +264,7 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
         locator->free_count++;
     }
     for (; number != locator->root; number = nodes[number].parent) {
-        ProwlBranch *parent = &nodes[nodes[number].parent];
+        ProwlLocatorNode *parent = &nodes[nodes[number].parent];
         set_entry(parent, slot_of(parent, number), entry_around(locator, number));
     }
 }

@@ -1,8 +1,8 @@
 // The spatial index: a tree of boxes with eight branches to a node, and every item at the same depth.
 // Boxes are floats about an origin, rounded outward, so a search may offer too much but never misses.
 // The order of a search depends on the tree's history, so callers settle ties by geometry.
-#ifndef PROWL_ZONE_LOCATOR_H
-#define PROWL_ZONE_LOCATOR_H
+#ifndef PROWL_NAV_MESH_LOCATOR_H
+#define PROWL_NAV_MESH_LOCATOR_H
 
 #include "nav/mesh/mesh.h"
 
@@ -20,12 +20,12 @@ typedef struct {
     int32_t child[PROWL_BRANCHES];                        // items at level 0, and nodes above
     int32_t parent;                                       // in a free node, the next free one
     int16_t count, level;
-} ProwlBranch;
+} ProwlLocatorNode;
 
 // A zeroed locator is empty. Set its origin before making entries.
 struct ProwlLocator {
     ProwlPoint origin;
-    PROWL_ARRAY(ProwlBranch) nodes;
+    PROWL_ARRAY(ProwlLocatorNode) nodes;
     ProwlIndices homes; // the node that holds each item
     int32_t root, first_free, free_count, item_count;
 };

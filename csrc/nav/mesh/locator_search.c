@@ -6,18 +6,18 @@ enum { STACK_SIZE = (PROWL_LOCATOR_DEPTH + 10) * PROWL_BRANCHES };
 
 typedef struct {
     float min_x, min_y, max_x, max_y;
-} Window;
+} FloatBounds;
 
 static inline float to_float(double value) { return (float)prowl_clamp(value, -1e30, 1e30); }
 
-static inline Window window_of(const ProwlLocator *locator, ProwlBounds bounds) {
+static inline FloatBounds float_bounds(const ProwlLocator *locator, ProwlBounds bounds) {
     ProwlPoint origin = locator->origin;
-    return (Window){to_float(bounds.min.x - origin.x), to_float(bounds.min.y - origin.y),
-                    to_float(bounds.max.x - origin.x), to_float(bounds.max.y - origin.y)};
+    return (FloatBounds){to_float(bounds.min.x - origin.x), to_float(bounds.min.y - origin.y),
+                         to_float(bounds.max.x - origin.x), to_float(bounds.max.y - origin.y)};
 }
 
 // A bit for each branch that overlaps the window.
-static inline unsigned overlaps(const ProwlBranch *node, Window window) {
+static inline unsigned overlaps(const ProwlLocatorNode *node, FloatBounds window) {
     unsigned mask = 0;
 #ifdef PROWL_SSE2
     for (int slot = 0; slot < PROWL_BRANCHES; slot += 4) {
@@ -39,11 +39,11 @@ static inline unsigned overlaps(const ProwlBranch *node, Window window) {
 
 void prowl_locator_overlap(const ProwlLocator *locator, ProwlBounds bounds, ProwlItemVisitor *visit, void *context) {
     if (locator->item_count == 0) return;
-    Window window = window_of(locator, bounds);
+    FloatBounds window = float_bounds(locator, bounds);
     int32_t stack[STACK_SIZE];
     stack[0] = locator->root;
     for (int count = 1; count > 0;) {
-        const ProwlBranch *node = &locator->nodes.items[stack[--count]];
+        const ProwlLocatorNode *node = &locator->nodes.items[stack[--count]];
         for (unsigned mask = overlaps(node, window); mask; mask &= mask - 1) {
             int32_t child = node->child[__builtin_ctz(mask)];
             if (node->level > 0) {
@@ -55,7 +55,7 @@ void prowl_locator_overlap(const ProwlLocator *locator, ProwlBounds bounds, Prow
     }
 }
 
-static inline double squared_gap(const ProwlBranch *node, int slot, int axis, double value) {
+static inline double squared_gap(const ProwlLocatorNode *node, int slot, int axis, double value) {
     double gap = prowl_max(prowl_max(node->min[axis][slot] - value, value - node->max[axis][slot]), 0);
     return gap * gap;
 }
@@ -63,7 +63,7 @@ static inline double squared_gap(const ProwlBranch *node, int slot, int axis, do
 void prowl_locator_near(const ProwlLocator *locator, ProwlBounds bounds, ProwlPoint point, const double *limit,
                         ProwlItemVisitor *visit, void *context) {
     if (locator->item_count == 0) return;
-    Window window = window_of(locator, bounds);
+    FloatBounds window = float_bounds(locator, bounds);
     double x = point.x - locator->origin.x, y = point.y - locator->origin.y;
     double height = point.height - locator->origin.height;
     struct {
@@ -80,7 +80,7 @@ void prowl_locator_near(const ProwlLocator *locator, ProwlBounds bounds, ProwlPo
             if (!visit(context, stack[count].child)) return;
             continue;
         }
-        const ProwlBranch *node = &locator->nodes.items[stack[count].child];
+        const ProwlLocatorNode *node = &locator->nodes.items[stack[count].child];
         int first = count;
         for (unsigned mask = overlaps(node, window); mask; mask &= mask - 1) {
             int slot = __builtin_ctz(mask);
@@ -98,7 +98,7 @@ void prowl_locator_near(const ProwlLocator *locator, ProwlBounds bounds, ProwlPo
 }
 
 // Whether a box comes within `margin` of the line through `from` with the unit `normal`.
-static bool meets_line(const ProwlBranch *node, int slot, ProwlVector from, ProwlVector normal, double margin) {
+static bool meets_line(const ProwlLocatorNode *node, int slot, ProwlVector from, ProwlVector normal, double margin) {
     ProwlVector min = {node->min[0][slot], node->min[1][slot]}, max = {node->max[0][slot], node->max[1][slot]};
     ProwlVector offset = prowl_subtract(prowl_between(min, max, 0.5), from);
     double reach = (fabs(normal.x) * (max.x - min.x) + fabs(normal.y) * (max.y - min.y)) / 2;
@@ -110,7 +110,7 @@ void prowl_locator_along(const ProwlLocator *locator, ProwlVector from, ProwlVec
     if (locator->item_count == 0) return;
     ProwlBounds bounds = {from, from};
     prowl_bounds_include(&bounds, to);
-    Window window = window_of(locator, prowl_bounds_grown(bounds, margin));
+    FloatBounds window = float_bounds(locator, prowl_bounds_grown(bounds, margin));
     ProwlVector normal = prowl_left_of(prowl_normalize(prowl_subtract(to, from)));
     from = prowl_subtract(from, prowl_ground(locator->origin));
     low -= locator->origin.height;
@@ -118,7 +118,7 @@ void prowl_locator_along(const ProwlLocator *locator, ProwlVector from, ProwlVec
     int32_t stack[STACK_SIZE];
     stack[0] = locator->root;
     for (int count = 1; count > 0;) {
-        const ProwlBranch *node = &locator->nodes.items[stack[--count]];
+        const ProwlLocatorNode *node = &locator->nodes.items[stack[--count]];
         for (unsigned mask = overlaps(node, window); mask; mask &= mask - 1) {
             int slot = __builtin_ctz(mask);
             if (node->min[2][slot] > high || node->max[2][slot] < low) continue;

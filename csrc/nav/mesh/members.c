@@ -1,15 +1,13 @@
-// A zone's obstacles, areas and links. A change is tried on the plain view first, and undone if that fails.
+// A zone's obstacles, doors, areas and links. A change is tried on the plain view first, and undone if that fails.
+#include "nav/mesh/members.h"
+
 #include "base/angle.h"
-#include "nav/mesh/view.h"
 
-static ProwlStatus refuse_handle(ProwlError *error, const char *wanted) {
-    return prowl_fail(error, PROWL_BAD_ARGUMENT, "the handle is not %s of this zone", wanted);
-}
-
-static ProwlStatus enrol(ProwlZone *zone, int32_t slot, ProwlId id, int role, int32_t index, ProwlHandle *handle,
-                         ProwlError *error) {
-    ProwlStatus status = slot == PROWL_NONE ? prowl_roster_add(&zone->members, id, handle, error)
-                                            : prowl_roster_restore(&zone->members, slot, id, handle, error);
+ProwlStatus prowl_enrol_member(ProwlZone *zone, ProwlIdentity identity, int role, int32_t index, ProwlHandle *handle,
+                               ProwlError *error) {
+    ProwlStatus status = identity.slot == PROWL_NONE
+                             ? prowl_roster_add(&zone->members, identity.id, handle, error)
+                             : prowl_roster_restore(&zone->members, identity.slot, identity.id, handle, error);
     if (status != PROWL_OK) return status;
     ProwlMember *member = prowl_roster_member(&zone->members, *handle);
     member->role = role;
@@ -17,7 +15,7 @@ static ProwlStatus enrol(ProwlZone *zone, int32_t slot, ProwlId id, int role, in
     return PROWL_OK;
 }
 
-static ProwlStatus check_shape(const ProwlShape *shape, ProwlError *error) {
+ProwlStatus prowl_check_shape(const ProwlShape *shape, ProwlError *error) {
     if (shape->ring_ends.count == 0) return prowl_fail(error, PROWL_BAD_ARGUMENT, "the shape has no outline");
     for (int32_t i = 0; i < shape->points.count; i++) {
         if (prowl_is_in_range(prowl_lift(shape->points.items[i], 0))) continue;
@@ -26,66 +24,12 @@ static ProwlStatus check_shape(const ProwlShape *shape, ProwlError *error) {
     return PROWL_OK;
 }
 
-// `area` is 0 for an obstacle.
-static ProwlStatus make_footprint(ProwlZone *zone, const ProwlShape *shape, ProwlKind area, ProwlFootprint *footprint,
-                                  ProwlError *error) {
-    ProwlWorkshop *shop = zone->workshop;
-    *footprint =
-        (ProwlFootprint){.bounds = prowl_empty_bounds(), .bottom = shape->bottom, .top = shape->top, .area = area};
-    if (prowl_frame_dimensions(zone->frame) == 2) {
-        footprint->bottom = -INFINITY;
-        footprint->top = INFINITY;
-    }
-    ProwlOutlines *outlines = &footprint->outlines;
-    ProwlStatus status = prowl_grow_shape(shop->overlay, shape, area ? 0 : zone->inset, outlines, error);
-    if (status != PROWL_OK) return status;
-    for (int32_t i = 0; i < outlines->points.count; i++)
-        prowl_bounds_include(&footprint->bounds, outlines->points.items[i]);
-    footprint->bounds = prowl_bounds_grown(footprint->bounds, 8 * shop->tolerance);
-    footprint->rank = area ? ++shop->last_rank : prowl_outlines_rank(outlines);
-    footprint->is_active = outlines->points.count > 0;
-    return PROWL_OK;
-}
-
-static void swap_footprint(ProwlWorkshop *shop, int32_t slot, ProwlFootprint *other) {
-    ProwlFootprint held = shop->footprints.items[slot];
-    if (held.is_active) prowl_locator_remove(&shop->footprint_index, slot);
-    if (other->is_active) {
-        prowl_locator_insert(&shop->footprint_index,
-                             prowl_locator_entry(&shop->footprint_index, slot, other->bounds, 0, 0));
-    }
-    // The two shapes of an obstacle are no larger than its outline.
-    shop->shape_bytes += 3 * prowl_array_bytes(&other->outlines.points);
-    shop->shape_bytes -= 3 * prowl_array_bytes(&held.outlines.points);
-    shop->footprints.items[slot] = *other;
-    *other = held;
-}
-
 // Gives a member the footprint of a shape, or none for NULL.
-static ProwlStatus set_footprint(ProwlZone *zone, int32_t slot, const ProwlShape *shape, ProwlKind area,
-                                 ProwlError *error) {
-    if (!prowl_zone_open_workshop(zone)) return prowl_out_of_memory(error);
-    ProwlWorkshop *shop = zone->workshop;
-    while (shop->footprints.count <= slot) {
-        if (!prowl_array_push(&shop->footprints, (ProwlFootprint){0})) return prowl_out_of_memory(error);
-    }
-    if (!prowl_locator_reserve(&shop->footprint_index, 2, shop->footprints.count)) return prowl_out_of_memory(error);
-    ProwlFootprint other = {0};
-    ProwlStatus status = shape ? make_footprint(zone, shape, area, &other, error) : PROWL_OK;
-    if (status == PROWL_OK) {
-        ProwlChange changes[2];
-        int count = 0;
-        const ProwlFootprint *old = &shop->footprints.items[slot];
-        if (old->is_active) changes[count++] = (ProwlChange){old->bounds, true};
-        if (other.is_active) prowl_note_change(changes, &count, 2, (ProwlChange){other.bounds, area != 0});
-        swap_footprint(shop, slot, &other);
-        if (!prowl_zone_apply(zone, changes, count, area == 0)) {
-            swap_footprint(shop, slot, &other);
-            status = prowl_out_of_memory(error);
-        }
-    }
-    prowl_outlines_free(&other.outlines);
-    return status;
+static ProwlStatus cut_shape(ProwlZone *zone, int32_t slot, const ProwlShape *shape, ProwlKind area,
+                             const ProwlDoor *door, ProwlError *error) {
+    ProwlFootprint footprint = {0};
+    ProwlStatus status = shape ? prowl_make_footprint(zone, shape, area, door, &footprint, error) : PROWL_OK;
+    return status != PROWL_OK || prowl_set_footprint(zone, slot, footprint) ? status : prowl_out_of_memory(error);
 }
 
 ProwlPose prowl_shape_pose(const ProwlShape *shape) {
@@ -119,13 +63,18 @@ static ProwlStatus set_pose(ProwlZone *zone, ProwlObstacle *obstacle, ProwlPose 
     ProwlShape shape;
     if (!prowl_shape_copy(&shape, &obstacle->original)) return prowl_out_of_memory(error);
     place_shape(&shape, pose);
-    ProwlStatus status = check_shape(&shape, error);
-    if (status == PROWL_OK) status = set_footprint(zone, obstacle->handle.slot, pose.enabled ? &shape : NULL, 0, error);
+    const ProwlDoor *door = obstacle->is_door ? &obstacle->door : NULL;
+    ProwlStatus status = prowl_check_shape(&shape, error);
+    if (status == PROWL_OK) {
+        status = cut_shape(zone, obstacle->handle.slot, pose.enabled || door ? &shape : NULL, 0, door, error);
+    }
     prowl_shape_free(status == PROWL_OK ? &obstacle->shape : &shape);
     if (status != PROWL_OK) return status;
-    *obstacle =
-        (ProwlObstacle){obstacle->handle, shape,     prowl_shape_bounds(&shape), pose.enabled, obstacle->original,
-                        pose.position,    pose.angle};
+    obstacle->shape = shape;
+    obstacle->bounds = prowl_shape_bounds(&shape);
+    obstacle->enabled = door ? door->state != PROWL_DOOR_OPEN : pose.enabled;
+    obstacle->position = pose.position;
+    obstacle->angle = pose.angle;
     return PROWL_OK;
 }
 
@@ -143,17 +92,23 @@ static void forget_kinds(ProwlKinds *kinds, int kept) {
     }
 }
 
-ProwlStatus prowl_zone_restore_obstacle(ProwlZone *zone, int32_t slot, const ProwlShape *shape, const ProwlPose *pose,
-                                        ProwlId id, ProwlHandle *handle, ProwlError *error) {
-    ProwlObstacle obstacle = {0};
+ProwlStatus prowl_insert_obstacle(ProwlZone *zone, ProwlIdentity identity, const ProwlShape *shape,
+                                  const ProwlPose *pose, const ProwlDoor *door, ProwlHandle *handle,
+                                  ProwlError *error) {
+    ProwlObstacle obstacle = {.is_door = door != NULL, .piece = identity.piece};
     int64_t last_number = zone->members.last_number;
-    ProwlStatus status = check_shape(shape, error);
+    ProwlStatus status = prowl_check_shape(shape, error);
+    if (status == PROWL_OK && door) status = prowl_admit_door(zone, door, error);
     if (status != PROWL_OK) return status;
     if (!prowl_array_reserve(&zone->obstacles, zone->obstacles.count + 1) ||
         !prowl_shape_copy(&obstacle.original, shape)) {
         return prowl_out_of_memory(error);
     }
-    status = enrol(zone, slot, id, PROWL_ROLE_OBSTACLE, zone->obstacles.count, &obstacle.handle, error);
+    if (door) obstacle.door = *door;
+    if (door) obstacle.original.sight_depth = 0;
+    obstacle.original.see_through |= obstacle.original.sight_depth > 0;
+    status = prowl_enrol_member(zone, identity, door ? PROWL_ROLE_DOOR : PROWL_ROLE_OBSTACLE, zone->obstacles.count,
+                                &obstacle.handle, error);
     if (status == PROWL_OK) status = set_pose(zone, &obstacle, pose ? *pose : prowl_shape_pose(shape), error);
     if (status != PROWL_OK) {
         withdraw(zone, obstacle.handle, last_number);
@@ -161,13 +116,15 @@ ProwlStatus prowl_zone_restore_obstacle(ProwlZone *zone, int32_t slot, const Pro
         return status;
     }
     zone->obstacles.items[zone->obstacles.count++] = obstacle;
+    zone->door_count += obstacle.is_door;
+    zone->door_revision += obstacle.is_door;
     *handle = obstacle.handle;
     return PROWL_OK;
 }
 
 ProwlStatus prowl_zone_pose_obstacle(ProwlZone *zone, ProwlHandle obstacle, ProwlPose pose, ProwlError *error) {
     const ProwlMember *member = prowl_zone_member(zone, obstacle, PROWL_ROLE_OBSTACLE);
-    if (!member) return refuse_handle(error, "an obstacle");
+    if (!member) return prowl_refuse_handle(error, "an obstacle");
     ProwlObstacle *own = &zone->obstacles.items[member->index];
     bool stays = own->enabled == pose.enabled && own->angle == pose.angle &&
                  own->position.height == pose.position.height &&
@@ -175,19 +132,20 @@ ProwlStatus prowl_zone_pose_obstacle(ProwlZone *zone, ProwlHandle obstacle, Prow
     return stays ? PROWL_OK : set_pose(zone, own, pose, error);
 }
 
-ProwlStatus prowl_zone_restore_area(ProwlZone *zone, int32_t slot, const char *name, const ProwlShape *shape,
-                                    ProwlId id, ProwlHandle *handle, ProwlError *error) {
-    ProwlArea area = {0};
+ProwlStatus prowl_insert_area(ProwlZone *zone, ProwlIdentity identity, const char *name, const ProwlShape *shape,
+                              ProwlHandle *handle, ProwlError *error) {
+    ProwlArea area = {.piece = identity.piece};
     int64_t last_number = zone->members.last_number;
     int kind_count = zone->kinds.count;
-    ProwlStatus status = check_shape(shape, error);
+    ProwlStatus status = prowl_check_shape(shape, error);
     if (status != PROWL_OK) return status;
     if (!prowl_array_reserve(&zone->areas, zone->areas.count + 1) || !prowl_shape_copy(&area.shape, shape)) {
         return prowl_out_of_memory(error);
     }
-    status = prowl_kinds_add(&zone->kinds, name, &area.kind, error);
-    if (status == PROWL_OK) status = enrol(zone, slot, id, PROWL_ROLE_AREA, zone->areas.count, &area.handle, error);
-    if (status == PROWL_OK) status = set_footprint(zone, area.handle.slot, shape, area.kind, error);
+    status = prowl_zone_add_kind(zone, name, false, &area.kind, error);
+    if (status == PROWL_OK)
+        status = prowl_enrol_member(zone, identity, PROWL_ROLE_AREA, zone->areas.count, &area.handle, error);
+    if (status == PROWL_OK) status = cut_shape(zone, area.handle.slot, shape, area.kind, NULL, error);
     if (status != PROWL_OK) {
         withdraw(zone, area.handle, last_number);
         forget_kinds(&zone->kinds, kind_count);
@@ -200,20 +158,32 @@ ProwlStatus prowl_zone_restore_area(ProwlZone *zone, int32_t slot, const char *n
     return PROWL_OK;
 }
 
-ProwlStatus prowl_zone_restore_link(ProwlZone *zone, int32_t slot, const ProwlLinkDefinition *definition,
-                                    ProwlHandle *handle, ProwlError *error) {
-    ProwlLink link = {{0}, definition->from,      definition->to,     definition->cost,
-                      0,   definition->both_ways, definition->enabled};
+static bool is_length(double value) { return value >= 0 && value <= PROWL_MAX_COORDINATE; }
+
+ProwlStatus prowl_insert_link(ProwlZone *zone, ProwlIdentity identity, const ProwlLinkDefinition *definition,
+                              ProwlHandle *handle, ProwlError *error) {
+    ProwlLink link = {{0, 0},
+                      definition->from,
+                      definition->to,
+                      definition->cost,
+                      0,
+                      definition->both_ways,
+                      definition->enabled,
+                      definition->crossing,
+                      identity.piece};
     if (!prowl_is_in_range(link.from) || !prowl_is_in_range(link.to) || !(link.cost <= 4 * PROWL_MAX_COORDINATE)) {
         return prowl_fail(error, PROWL_BAD_ARGUMENT, "a link's ends and cost must be finite (within 1e15)");
+    }
+    if (link.crossing.capacity < 0 || !is_length(link.crossing.duration) || !is_length(link.crossing.speed)) {
+        return prowl_fail(error, PROWL_BAD_ARGUMENT, "a link's capacity, duration and speed must be 0 or more");
     }
     if (link.cost < 0) link.cost = prowl_distance(prowl_ground(link.from), prowl_ground(link.to));
     if (!prowl_array_reserve(&zone->links, zone->links.count + 1)) return prowl_out_of_memory(error);
     int kind_count = zone->kinds.count;
     ProwlStatus status =
-        definition->kind ? prowl_kinds_add(&zone->kinds, definition->kind, &link.kind, error) : PROWL_OK;
+        definition->kind ? prowl_zone_add_kind(zone, definition->kind, false, &link.kind, error) : PROWL_OK;
     if (status == PROWL_OK)
-        status = enrol(zone, slot, definition->id, PROWL_ROLE_LINK, zone->links.count, &link.handle, error);
+        status = prowl_enrol_member(zone, identity, PROWL_ROLE_LINK, zone->links.count, &link.handle, error);
     if (status != PROWL_OK) {
         forget_kinds(&zone->kinds, kind_count);
         return status;
@@ -226,7 +196,7 @@ ProwlStatus prowl_zone_restore_link(ProwlZone *zone, int32_t slot, const ProwlLi
 
 ProwlStatus prowl_zone_enable_link(ProwlZone *zone, ProwlHandle link, bool enabled, ProwlError *error) {
     const ProwlMember *member = prowl_zone_member(zone, link, PROWL_ROLE_LINK);
-    if (!member) return refuse_handle(error, "a link");
+    if (!member) return prowl_refuse_handle(error, "a link");
     zone->link_revision += zone->links.items[member->index].enabled != enabled;
     zone->links.items[member->index].enabled = enabled;
     return PROWL_OK;
@@ -234,52 +204,74 @@ ProwlStatus prowl_zone_enable_link(ProwlZone *zone, ProwlHandle link, bool enabl
 
 ProwlStatus prowl_zone_add_obstacle(ProwlZone *zone, const ProwlShape *shape, const ProwlPose *pose, ProwlId id,
                                     ProwlHandle *handle, ProwlError *error) {
-    return prowl_zone_restore_obstacle(zone, PROWL_NONE, shape, pose, id, handle, error);
+    return prowl_insert_obstacle(zone, prowl_new_identity(id), shape, pose, NULL, handle, error);
 }
 
 ProwlStatus prowl_zone_add_area(ProwlZone *zone, const char *name, const ProwlShape *shape, ProwlId id,
                                 ProwlHandle *handle, ProwlError *error) {
-    return prowl_zone_restore_area(zone, PROWL_NONE, name, shape, id, handle, error);
+    return prowl_insert_area(zone, prowl_new_identity(id), name, shape, handle, error);
 }
 
 ProwlStatus prowl_zone_add_link(ProwlZone *zone, const ProwlLinkDefinition *definition, ProwlHandle *handle,
                                 ProwlError *error) {
-    return prowl_zone_restore_link(zone, PROWL_NONE, definition, handle, error);
+    return prowl_insert_link(zone, prowl_new_identity(definition->id), definition, handle, error);
+}
+
+const ProwlRoster *prowl_zone_roster(const ProwlZone *zone) { return &zone->members; }
+
+const ProwlObstacle *prowl_zone_obstacle(const ProwlZone *zone, ProwlHandle handle) {
+    const ProwlMember *member = prowl_zone_member(zone, handle, PROWL_ROLE_OBSTACLE);
+    if (!member) member = prowl_zone_member(zone, handle, PROWL_ROLE_DOOR);
+    return member ? &zone->obstacles.items[member->index] : NULL;
+}
+
+const ProwlArea *prowl_zone_area(const ProwlZone *zone, ProwlHandle handle) {
+    const ProwlMember *member = prowl_zone_member(zone, handle, PROWL_ROLE_AREA);
+    return member ? &zone->areas.items[member->index] : NULL;
+}
+
+const ProwlLink *prowl_zone_link(const ProwlZone *zone, ProwlHandle handle) {
+    const ProwlMember *member = prowl_zone_member(zone, handle, PROWL_ROLE_LINK);
+    return member ? &zone->links.items[member->index] : NULL;
 }
 
 static void reindex(const ProwlZone *zone, ProwlHandle handle, int32_t index) {
     prowl_roster_member(&zone->members, handle)->index = index;
 }
 
-ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error) {
-    const ProwlMember *entry = prowl_roster_member(&zone->members, member);
-    if (!entry) return refuse_handle(error, "a member");
-    int32_t index = entry->index;
-    if (entry->role != PROWL_ROLE_LINK) {
-        ProwlKind area = entry->role == PROWL_ROLE_AREA ? zone->areas.items[index].kind : 0;
-        ProwlStatus status = set_footprint(zone, member.slot, NULL, area, error);
-        if (status != PROWL_OK) return status;
-    }
-    if (entry->role == PROWL_ROLE_OBSTACLE) {
-        prowl_shape_free(&zone->obstacles.items[index].shape);
-        prowl_shape_free(&zone->obstacles.items[index].original);
-        zone->obstacles.items[index] = zone->obstacles.items[--zone->obstacles.count];
-        reindex(zone, zone->obstacles.items[index].handle, index);
-    } else if (entry->role == PROWL_ROLE_AREA) {
+void prowl_drop_member(ProwlZone *zone, ProwlHandle handle) {
+    const ProwlMember *member = prowl_roster_member(&zone->members, handle);
+    int32_t index = member->index;
+    if (member->role == PROWL_ROLE_AREA) {
         prowl_shape_free(&zone->areas.items[index].shape);
         for (zone->areas.count--; index < zone->areas.count; index++) {
             zone->areas.items[index] = zone->areas.items[index + 1];
             reindex(zone, zone->areas.items[index].handle, index);
         }
-    } else {
+    } else if (member->role == PROWL_ROLE_LINK) {
         zone->link_revision++;
         for (zone->links.count--; index < zone->links.count; index++) {
             zone->links.items[index] = zone->links.items[index + 1];
             reindex(zone, zone->links.items[index].handle, index);
         }
+    } else {
+        PROWL_ASSERT(member->role == PROWL_ROLE_OBSTACLE || member->role == PROWL_ROLE_DOOR);
+        zone->door_count -= member->role == PROWL_ROLE_DOOR;
+        zone->door_revision += member->role == PROWL_ROLE_DOOR;
+        prowl_shape_free(&zone->obstacles.items[index].shape);
+        prowl_shape_free(&zone->obstacles.items[index].original);
+        zone->obstacles.items[index] = zone->obstacles.items[--zone->obstacles.count];
+        reindex(zone, zone->obstacles.items[index].handle, index);
     }
-    prowl_roster_remove(&zone->members, member);
-    return PROWL_OK;
+    prowl_roster_remove(&zone->members, handle);
+}
+
+ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error) {
+    const ProwlMember *entry = prowl_roster_member(&zone->members, member);
+    if (!entry) return prowl_refuse_handle(error, "a member");
+    ProwlStatus status = entry->role == PROWL_ROLE_LINK ? PROWL_OK : cut_shape(zone, member.slot, NULL, 0, NULL, error);
+    if (status == PROWL_OK) prowl_drop_member(zone, member);
+    return status;
 }
 
 void prowl_zone_free_members(ProwlZone *zone) {
@@ -292,9 +284,14 @@ void prowl_zone_free_members(ProwlZone *zone) {
     prowl_array_free(&zone->areas);
     prowl_array_free(&zone->links);
     prowl_roster_free(&zone->members);
+    prowl_footprints_free(zone->footprints);
 }
 
 size_t prowl_zone_member_bytes(const ProwlZone *zone) {
-    return prowl_roster_bytes(&zone->members) + prowl_array_bytes(&zone->obstacles) + prowl_array_bytes(&zone->areas) +
-           prowl_array_bytes(&zone->links);
+    const ProwlFootprints *footprints = zone->footprints;
+    size_t total = prowl_roster_bytes(&zone->members) + prowl_array_bytes(&zone->obstacles) +
+                   prowl_array_bytes(&zone->areas) + prowl_array_bytes(&zone->links);
+    if (!footprints) return total;
+    return total + prowl_array_bytes(&footprints->slots) + prowl_locator_bytes(&footprints->index) +
+           footprints->shape_bytes;
 }

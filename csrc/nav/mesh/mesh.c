@@ -7,18 +7,28 @@ bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh) {
     copy->vertex_edges.items = NULL;
     copy->triangles.items = NULL;
     copy->heights.items = NULL;
+    if (mesh->changes)
+        copy->changes = (ProwlChange *)prowl_duplicate(mesh->changes, PROWL_REMEMBERED_CHANGES, sizeof *mesh->changes);
     copy->vertices.capacity = copy->vertex_edges.capacity = copy->triangles.capacity = copy->heights.capacity = 0;
     copy->locator = prowl_allocate(1, sizeof *copy->locator);
     bool copied = copy->locator && prowl_locator_copy(copy->locator, mesh->locator) &&
                   prowl_array_copy(&copy->vertices, &mesh->vertices) &&
                   prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) &&
                   prowl_array_copy(&copy->triangles, &mesh->triangles) &&
-                  prowl_array_copy(&copy->heights, &mesh->heights);
+                  prowl_array_copy(&copy->heights, &mesh->heights) && (copy->changes || !mesh->changes);
     if (!copied) prowl_mesh_free(copy);
     return copied;
 }
 
+bool prowl_mesh_make_log(ProwlMesh *mesh) {
+    if (!mesh->changes)
+        mesh->changes = (ProwlChange *)prowl_allocate_zeroed(PROWL_REMEMBERED_CHANGES, sizeof *mesh->changes);
+    return mesh->changes != NULL;
+}
+
 void prowl_mesh_free(ProwlMesh *mesh) {
+    prowl_free(mesh->changes);
+    mesh->changes = NULL;
     prowl_array_free(&mesh->vertices);
     prowl_array_free(&mesh->vertex_edges);
     prowl_array_free(&mesh->triangles);
@@ -28,9 +38,15 @@ void prowl_mesh_free(ProwlMesh *mesh) {
     mesh->locator = NULL;
 }
 
+void prowl_mesh_destroy(ProwlMesh *mesh) {
+    if (mesh) prowl_mesh_free(mesh);
+    prowl_free(mesh);
+}
+
 size_t prowl_mesh_bytes(const ProwlMesh *mesh) {
     return prowl_array_bytes(&mesh->vertices) + prowl_array_bytes(&mesh->vertex_edges) +
            prowl_array_bytes(&mesh->triangles) + prowl_array_bytes(&mesh->heights) +
+           (mesh->changes ? PROWL_REMEMBERED_CHANGES * sizeof *mesh->changes : 0) +
            (mesh->locator ? sizeof *mesh->locator + prowl_locator_bytes(mesh->locator) : 0);
 }
 
@@ -77,4 +93,33 @@ bool prowl_mesh_index(ProwlMesh *mesh, ProwlEntries *entries) {
         if (prowl_triangle_is_live(mesh, triangle)) entries->items[entries->count++] = prowl_mesh_entry(mesh, triangle);
     }
     return prowl_locator_build(mesh->locator, entries, mesh->triangles.count);
+}
+
+static bool is_valid_edge(const ProwlMesh *mesh, ProwlEdge edge) {
+    ProwlEdge twin = prowl_twin(mesh, edge), own = mesh->vertex_edges.items[prowl_edge_vertex(mesh, edge)];
+    if (own == PROWL_NONE || prowl_edge_vertex(mesh, own) != prowl_edge_vertex(mesh, edge)) return false;
+    if (twin == PROWL_NONE) return own == edge;
+    const ProwlTriangle *triangles = mesh->triangles.items;
+    return prowl_twin(mesh, twin) == edge &&
+           prowl_edge_vertex(mesh, edge) == prowl_edge_vertex(mesh, prowl_next_edge(twin)) &&
+           triangles[prowl_edge_triangle(twin)].piece == triangles[prowl_edge_triangle(edge)].piece;
+}
+
+bool prowl_triangle_is_valid(const ProwlMesh *mesh, int32_t triangle) {
+    for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
+        if (!is_valid_edge(mesh, edge)) return false;
+    }
+    int32_t piece = mesh->triangles.items[triangle].piece;
+    return prowl_triangle_area(mesh, triangle) > 0 && piece >= 0 && piece < mesh->piece_count;
+}
+
+bool prowl_mesh_is_valid(const ProwlMesh *mesh) {
+    int32_t live = 0;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        if (!prowl_triangle_is_live(mesh, triangle)) continue;
+        if (!prowl_triangle_is_valid(mesh, triangle)) return false;
+        live++;
+    }
+    return live == mesh->locator->item_count && mesh->vertex_edges.count == mesh->vertices.count &&
+           (mesh->heights.count == 0 || mesh->heights.count == mesh->triangles.count);
 }

@@ -5,15 +5,16 @@
 //   so a vertex has either no wall, or one arriving and one leaving.
 // - Heights belong to triangles, not vertices, so neighbours may meet at a step.
 // - A change leaves the numbers of the triangles and vertices outside its bounds as they were.
-#ifndef PROWL_ZONE_MESH_H
-#define PROWL_ZONE_MESH_H
+#ifndef PROWL_NAV_MESH_MESH_H
+#define PROWL_NAV_MESH_MESH_H
 
 #include "base/array.h"
+#include "base/invariant.h"
 #include "base/vector.h"
 #include "geometry/predicates.h"
 #include "prowl/zone.h"
 
-enum { PROWL_NONE = -1, PROWL_REMEMBERED_CHANGES = 64 };
+enum { PROWL_NONE = -1, PROWL_REMEMBERED_CHANGES = 256 };
 
 // An edge of a triangle: four times the triangle's number, plus 0, 1 or 2.
 typedef int32_t ProwlEdge;
@@ -32,6 +33,10 @@ typedef struct {
 typedef struct {
     ProwlBounds bounds; // covers every triangle that was removed or added
     bool opened;        // some ground may have become walkable, or changed its area
+    bool sight_only;    // in a zone's log: a concealing volume changed, or a door that anyone may open
+    bool ground;        // in a zone's log: the base itself changed
+    bool
+        reconnects; // in a mesh's log: ways may have opened or closed, and not merely bent round an obstacle that moved
 } ProwlChange;
 
 typedef struct ProwlLocator ProwlLocator;
@@ -47,8 +52,9 @@ typedef struct {
     ProwlBounds bounds;
     double tolerance; // a point this near the mesh is on it
     ProwlLocator *locator;
-    uint64_t revision;                             // the number of changes so far
-    ProwlChange changes[PROWL_REMEMBERED_CHANGES]; // the change from revision r to r + 1 is at r % the array's size
+    uint64_t revision; // the number of changes so far
+    // The change from revision r to r + 1 is at r % PROWL_REMEMBERED_CHANGES. NULL in a mesh that cannot change.
+    ProwlChange *changes;
 } ProwlMesh;
 
 // A point on a mesh. It lies in its triangle or on its border, by the exact predicate.
@@ -138,8 +144,16 @@ static inline ProwlBounds prowl_triangle_bounds(const ProwlMesh *mesh, int32_t t
 
 // A copy that answers every query, with the same numbering. False when memory runs out.
 bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh);
+// Gives a mesh a log, unless it has one. False when memory runs out.
+bool prowl_mesh_make_log(ProwlMesh *mesh);
 void prowl_mesh_free(ProwlMesh *mesh);
+// Frees a mesh that was itself allocated. It may be NULL.
+void prowl_mesh_destroy(ProwlMesh *mesh);
 size_t prowl_mesh_bytes(const ProwlMesh *mesh);
+
+// Whether the invariants above hold, for assertions.
+bool prowl_triangle_is_valid(const ProwlMesh *mesh, int32_t triangle);
+bool prowl_mesh_is_valid(const ProwlMesh *mesh);
 
 // The height of a triangle's plane at a place.
 double prowl_mesh_height(const ProwlMesh *mesh, int32_t triangle, ProwlVector place);

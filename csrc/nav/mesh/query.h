@@ -1,6 +1,6 @@
 // Questions to a mesh. None allocates or writes to the mesh, so any number of threads may ask at once.
-#ifndef PROWL_ZONE_QUERY_H
-#define PROWL_ZONE_QUERY_H
+#ifndef PROWL_NAV_MESH_QUERY_H
+#define PROWL_NAV_MESH_QUERY_H
 
 #include "nav/mesh/mesh.h"
 
@@ -51,6 +51,10 @@ ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to
 // Whether a straight walk ends at that very place, on its floor and its side of a wall. If so, `visit` has been told
 // of the way that does, and of no other.
 bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, ProwlWalkVisitor *visit, void *context);
+
+// Whether a straight walk gets to a point whose triangle is not known: to within rounding from above, and twice `slack`
+// in height. `end` may be NULL.
+bool prowl_mesh_walks_to(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint to, double slack, ProwlPlace *end);
 
 // A place that lies on a wall, or within rounding of `wall`, moved one tolerance inside, so that its coordinates alone
 // tell which side it is on. `wall` may be PROWL_NONE. Any other place stays.

@@ -13,7 +13,8 @@ static bool list_seams(const ProwlDraft *draft, ProwlRecords *records) {
             ProwlEdge edge = prowl_edge(triangle, side);
             *prowl_draft_twin(draft, edge) = PROWL_NONE;
             if (!prowl_draft_is_open(draft, edge)) continue;
-            const ProwlNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, prowl_next_edge(edge));
+            const ProwlDraftNode *a = prowl_draft_node(draft, edge),
+                                 *b = prowl_draft_node(draft, prowl_next_edge(edge));
             ProwlRecord record = {a->spot < b->spot ? a->spot : b->spot, a->spot < b->spot ? b->spot : a->spot,
                                   a->height + b->height, edge};
             if (!prowl_array_push(records, record)) return false;
@@ -29,14 +30,14 @@ static int32_t run_length(const ProwlRecords *records, int32_t start) {
     return count;
 }
 
-static double gap_between(const ProwlNode *a, const ProwlNode *b, bool by_steps) {
+static double gap_between(const ProwlDraftNode *a, const ProwlDraftNode *b, bool by_steps) {
     return by_steps ? prowl_max(a->low - b->high, b->low - a->high) : fabs(a->height - b->height);
 }
 
 // How far apart in height the ends of two edges on the same spots are; infinite unless they run opposite ways.
 static double mismatch(const ProwlDraft *draft, ProwlEdge edge, ProwlEdge other, bool by_steps) {
-    const ProwlNode *start = prowl_draft_node(draft, edge),
-                    *other_end = prowl_draft_node(draft, prowl_next_edge(other));
+    const ProwlDraftNode *start = prowl_draft_node(draft, edge),
+                         *other_end = prowl_draft_node(draft, prowl_next_edge(other));
     if (start->spot != other_end->spot) return INFINITY;
     return prowl_max(
         gap_between(start, other_end, by_steps),

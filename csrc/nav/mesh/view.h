@@ -7,8 +7,8 @@
 // and the result never depends on what came before.
 //
 // An update first stages the new triangles, which may fail, and then puts them in the mesh, which cannot.
-#ifndef PROWL_ZONE_VIEW_H
-#define PROWL_ZONE_VIEW_H
+#ifndef PROWL_NAV_MESH_VIEW_H
+#define PROWL_NAV_MESH_VIEW_H
 
 #include "geometry/face.h"
 #include "geometry/outlines.h"
@@ -18,13 +18,16 @@
 // Where an edge lies: along side 0, 1 or 2 of its source triangle, between two cells of it, or inside a cell.
 enum { PROWL_SEAM = 3, PROWL_INSIDE = 4 };
 // The piece of a triangle that has only just been put in.
-enum { PROWL_UNSORTED = -2 };
+enum { PROWL_NO_PIECE_YET = -2 };
 enum { PROWL_MAX_PENDING = 256, PROWL_MAX_LOGGED = 8 };
+// A cell has the number of its source triangle, or this plus its place among the halves.
+enum { PROWL_FIRST_HALF = 1 << 29 };
 
 typedef struct {
     int32_t first;      // of the view's triangles in it, or PROWL_NONE
     int32_t halves;     // the first of its two, or PROWL_NONE
-    uint32_t stamp;     // equals the ledger's while it is being cut again, and is one less while it is only in doubt
+    uint32_t stamp;     // equals the map's while it is being cut again, and is one less while it is only being checked
+    bool is_cut;        // false for a cell that a partial view still lacks
     uint64_t signature; // with clearance: a hash of its source triangle and of the bands that were cut out of it
 } ProwlCell;
 
@@ -33,7 +36,12 @@ typedef struct {
     ProwlVector corner[3];
     int32_t source;
     uint8_t side[3];
-} ProwlShard;
+} ProwlCellOutline;
+
+typedef struct {
+    ProwlCell cell;
+    ProwlCellOutline outline;
+} ProwlHalf;
 
 // Where a triangle of the view came from.
 typedef struct {
@@ -42,21 +50,22 @@ typedef struct {
     uint8_t side[3];
 } ProwlOrigin;
 
-typedef struct ProwlLedger {
+typedef struct ProwlCellMap {
     ProwlView *parent; // the source of a view with clearance, which it pins; else NULL
     const ProwlMesh *source;
-    PROWL_ARRAY(ProwlCell) cells;   // one for each of the source's triangles, and then the halves
-    PROWL_ARRAY(ProwlShard) shards; // of the halves
+    PROWL_ARRAY(ProwlCell) cells; // one for each of the source's triangles
+    PROWL_ARRAY(ProwlHalf) halves;
     PROWL_ARRAY(ProwlOrigin) origins;
     ProwlIndices free_halves, free_triangles, free_vertices, free_pieces;
     ProwlIndices piece_sizes;
+    ProwlIndices stale; // without clearance: source triangles that have been replaced since the last update
     // The first slots are kept for the base's own triangles and vertices, which so come back under their old numbers.
     int32_t kept_triangles, kept_vertices;
     uint32_t stamp;
-    bool is_lost; // the cells do not match the mesh, so the next update starts from nothing
+    bool is_invalid; // the cells do not match the mesh, so the next update starts from nothing
     int pending_count;
     ProwlChange pending[PROWL_MAX_PENDING]; // where the source or the shapes have changed since the last update
-} ProwlLedger;
+} ProwlCellMap;
 
 // What an obstacle or an area does to the ground.
 typedef struct {
@@ -65,8 +74,23 @@ typedef struct {
     double bottom, top;
     double rank;    // orders areas by age, after obstacles, which are ordered by their outlines
     ProwlKind area; // 0 in an obstacle
-    bool is_active;
+    bool is_active; // it has an outline, and is in the index
+    bool is_door;
+    ProwlDoor door;
+    bool conceals; // then it has bounds, for the log, but is never active
 } ProwlFootprint;
+
+typedef struct ProwlFootprints {
+    PROWL_ARRAY(ProwlFootprint) slots; // as in the zone's roster
+    ProwlLocator index;
+    double last_rank;
+    size_t shape_bytes; // about what the members' shapes and outlines take
+} ProwlFootprints;
+
+static inline bool prowl_footprint_affects(const ProwlFootprint *footprint, const ProwlBody *body) {
+    if (!footprint->is_active || footprint->area != 0) return footprint->is_active;
+    return !body->ignores_obstacles && !(footprint->is_door && prowl_door_admits(&footprint->door, &body->keys));
+}
 
 // Every side, and the seams too.
 enum { PROWL_CUTS = 15 };
@@ -82,7 +106,8 @@ typedef struct {
 
 typedef struct {
     ProwlVector corner[3];
-    ProwlEdge twin[3]; // a staged edge; for an edge of the mesh, -2 less its place in the frontier; or PROWL_NONE
+    ProwlHeights heights;
+    ProwlEdge twin[3]; // a staged edge; for an edge of the mesh, -2 less its place in the rim; or PROWL_NONE
     ProwlOrigin origin;
     int32_t slot;
     ProwlKind area;
@@ -92,14 +117,14 @@ typedef struct {
 typedef struct {
     ProwlEdge edge;
     int32_t cavity; // equal for edges that the removed triangles connected
-} ProwlFrontier;
+} ProwlRimEdge;
 
-typedef struct ProwlWorkshop {
-    PROWL_ARRAY(ProwlFootprint) footprints; // by slot in the zone's roster
-    ProwlLocator footprint_index;           // of the active ones
-    double last_rank;
-    size_t shape_bytes; // about what the members' shapes and outlines take
-    double tolerance;   // of the overlay
+typedef struct ProwlCutScratch {
+    // The zone's log gets these when the change is complete.
+    ProwlChange unlogged[PROWL_MAX_LOGGED];
+    int unlogged_count;
+    bool is_batching; // several changes are being made, and whoever makes them commits them
+    double tolerance; // of the overlay
     ProwlOverlay *overlay;
     ProwlFaceCutter face_cutter;
 
@@ -107,34 +132,40 @@ typedef struct ProwlWorkshop {
     ProwlIndices dirty, removed, table, nearby, queue, labels, ring_ends;
     PROWL_ARRAY(ProwlCutter) cutters;
     PROWL_ARRAY(ProwlStaged) staged;
-    PROWL_ARRAY(ProwlFrontier) frontier;
+    PROWL_ARRAY(ProwlRimEdge) rim;
     PROWL_ARRAY(uint8_t) border_sides, covered;
     ProwlVectors border;
     ProwlOutlines bands, arc;
     ProwlRecords uses;
     ProwlFlood flood; // over the source
     ProwlEntries entries;
-    PROWL_ARRAY(struct ProwlTeam) teams;
-} ProwlWorkshop;
+    PROWL_ARRAY(struct ProwlFloodSet) sets;
+} ProwlCutScratch;
 
 // Triangles that are known to be connected, while pieces are being told apart.
-typedef struct ProwlTeam {
-    int32_t leader, waiting;
-    int32_t cavity_leader, rival; // these two are of the cavity with the same number
-    int32_t shore;                // a cavity that it touches
-    int32_t host;                 // a triangle of the largest old piece that it touches
-} ProwlTeam;
+typedef struct ProwlFloodSet {
+    int32_t root, waiting;
+    int32_t cavity_root, searching; // these two are of the cavity with the same number
+    int32_t beside;                 // a cavity that it touches
+    int32_t anchor;                 // a triangle of the largest old piece that it touches
+} ProwlFloodSet;
 
-// One update of one view. The zone's flood marks the triangles in `shop->removed`.
+// One update of one view. The zone's flood marks the triangles in `scratch->removed`.
 typedef struct {
     ProwlZone *zone;
-    ProwlView *view;
-    ProwlLedger *ledger;
-    ProwlWorkshop *shop;
+    ProwlView *view; // NULL while the ground itself is changed
+    ProwlMesh *mesh;
+    ProwlCellMap *map;
+    ProwlCutScratch *scratch;
     ProwlChange cause; // the pending change that is being looked at
     ProwlChange log[PROWL_MAX_LOGGED];
     int log_count;
-    bool failed; // memory ran out
+    int64_t euler_change; // twice the change in the number of pieces less the number of holes
+    bool has_heights;     // some staged triangle is off the mesh's level
+    ProwlBounds wanted;   // what to add to a partial view, while `*budget` lasts
+    int64_t *budget;
+    bool is_lacking; // the budget ran out first
+    bool failed;     // memory ran out
 } ProwlUpdate;
 
 // Every function here that gives a bool gives false when memory runs out.
@@ -150,58 +181,84 @@ static inline size_t prowl_attached_bytes(const ProwlAttachment *attachment) {
 
 // Adds a change to a list of at most `limit`, merging it with another where it must or where that costs nothing.
 void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change);
-// Cuts the plain view again where footprints have changed, tells the others, and logs the changes in the zone.
-bool prowl_zone_apply(ProwlZone *zone, const ProwlChange *changes, int count, bool are_obstacles);
+// Gives a map the pieces of a mesh that it is to change from now on.
+bool prowl_count_pieces(ProwlCellMap *map, const ProwlMesh *mesh);
+void prowl_cell_map_free(ProwlCellMap *map);
+size_t prowl_cell_map_bytes(const ProwlCellMap *map);
+// The plain view shares the base's mesh until a footprint affects it.
+bool prowl_zone_separate_plain(ProwlZone *zone);
+// Completes a change, unless it is part of a batch: brings the plain view up to date, and writes the zone's log.
+// On failure the plain view is as it was, and the caller takes the change back.
+bool prowl_zone_commit(ProwlZone *zone);
 void prowl_zone_free_views(ProwlZone *zone);
 size_t prowl_zone_view_bytes(const ProwlZone *zone);
 
-// members.c
-void prowl_zone_free_members(ProwlZone *zone);
-size_t prowl_zone_member_bytes(const ProwlZone *zone);
+// footprints.c
+// `area` is 0 for an obstacle or a door, and `door` is NULL but for a door.
+ProwlStatus prowl_make_footprint(ProwlZone *zone, const ProwlShape *shape, ProwlKind area, const ProwlDoor *door,
+                                 ProwlFootprint *footprint, ProwlError *error);
+// Makes room to exchange `count` footprints in slots below `limit`, and to exchange them back.
+bool prowl_reserve_footprints(ProwlZone *zone, int32_t count, int32_t limit);
+// Exchanges a slot's footprint for another, and tells the views. Commit afterwards.
+void prowl_swap_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint *other);
+// Tells the views and the log that one footprint has taken the place of another.
+void prowl_announce_footprints(ProwlZone *zone, const ProwlFootprint *before, const ProwlFootprint *after);
+// Exchanges and commits, or changes nothing. Frees whichever footprint is left over.
+bool prowl_set_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint footprint);
+void prowl_footprints_free(ProwlFootprints *footprints);
 
-// workshop.c
-bool prowl_zone_open_workshop(ProwlZone *zone);
+// scratch.c
+// Makes the scratch and the empty footprints, unless they are there.
+bool prowl_zone_make_scratch(ProwlZone *zone);
 // Gives back the memory that a large update needed.
-void prowl_workshop_tidy(ProwlWorkshop *shop);
-void prowl_workshop_free(ProwlWorkshop *shop);
-size_t prowl_workshop_bytes(const ProwlWorkshop *shop);
+void prowl_cut_scratch_trim(ProwlCutScratch *scratch);
+void prowl_cut_scratch_free(ProwlCutScratch *scratch);
+size_t prowl_cut_scratch_bytes(const ProwlCutScratch *scratch);
 
 // cells.c
-ProwlShard prowl_cell_shard(const ProwlLedger *ledger, int32_t cell);
+static inline ProwlCell *prowl_cell(const ProwlCellMap *map, int32_t cell) {
+    return cell < PROWL_FIRST_HALF ? &map->cells.items[cell] : &map->halves.items[cell - PROWL_FIRST_HALF].cell;
+}
+
+// Removes the triangles of a source triangle that has been replaced, and forgets how it was halved.
+void prowl_reset_cell(ProwlUpdate *update, int32_t cell);
+ProwlCellOutline prowl_cell_outline(const ProwlCellMap *map, int32_t cell);
 // Removes a cell's triangles and lists it to be cut again, unless it is listed already.
 void prowl_dirty_cell(ProwlUpdate *update, int32_t cell);
 // Lists a cell of a view with clearance, to be cut again only if its signature has changed.
-void prowl_doubt_cell(ProwlUpdate *update, int32_t cell);
+void prowl_recheck_cell(ProwlUpdate *update, int32_t cell);
 // Removes the triangles of a cell that is listed.
 void prowl_clear_cell(ProwlUpdate *update, int32_t cell);
 // Dirties the cells of a source triangle that touch the bounds, once they are halved or merged as need be.
 void prowl_dirty_within(ProwlUpdate *update, int32_t source, ProwlBounds bounds);
-// Whether a cell on either side of a shard's edge has a corner at that place.
-bool prowl_is_cell_corner(const ProwlLedger *ledger, const ProwlShard *shard, int edge, ProwlVector place);
-// Sets `shop->cutters` to the footprints at a cell.
-bool prowl_gather_footprints(ProwlUpdate *update, const ProwlShard *shard);
+// Whether a cell on either side of a outline's edge has a corner at that place.
+bool prowl_is_cell_corner(const ProwlCellMap *map, const ProwlCellOutline *outline, int edge, ProwlVector place);
+// Sets `scratch->cutters` to the footprints at a cell.
+bool prowl_gather_footprints(ProwlUpdate *update, const ProwlCellOutline *outline);
 
 static inline ProwlVector prowl_middle(ProwlVector a, ProwlVector b) { return prowl_scale(prowl_add(a, b), 0.5); }
 
 // cut_cell.c
 // A negative number that orders outlines by their points alone.
 double prowl_outlines_rank(const ProwlOutlines *outlines);
-// Stages what `shop->cutters` leave of a cell.
-bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlShard *shard);
+// Stages what `scratch->cutters` leave of a cell.
+bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline);
 // bands.c: stages the dirty cells from `first` on, in a view with clearance.
 bool prowl_cut_bands(ProwlUpdate *update, int32_t first);
 // How far from a wall its band may reach.
 static inline double prowl_band_reach(const ProwlUpdate *update) {
-    return update->view->body.clearance * 1.021 + 32 * update->shop->tolerance;
+    return update->view->body.clearance * 1.021 + 32 * update->scratch->tolerance;
 }
 
 // update.c: brings a view up to date with its source. On failure its mesh is as it was.
 bool prowl_update_view(ProwlZone *zone, ProwlView *view);
+// Tells the views with clearance that are cut from this one of a change to its mesh.
+void prowl_tell_children(const ProwlZone *zone, const ProwlView *view, ProwlChange change);
 // patch.c: replaces the removed triangles with the staged ones, or else changes nothing.
 bool prowl_patch_mesh(ProwlUpdate *update);
 
 // pieces.c. The first is called before the mesh is patched, and makes room for the second, which is called after.
-bool prowl_survey_cavities(ProwlUpdate *update, int32_t slots);
-void prowl_mend_pieces(ProwlUpdate *update);
+bool prowl_label_cavities(ProwlUpdate *update, int32_t slots);
+void prowl_renumber_pieces(ProwlUpdate *update);
 
 #endif

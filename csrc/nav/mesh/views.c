@@ -12,17 +12,30 @@ ProwlBody prowl_body(double clearance, const ProwlCosts *costs) {
     for (int i = 0; costs && i < costs->count; i++) {
         if (isinf(costs->multipliers[i])) body.forbidden[costs->kinds[i] / 64] |= (uint64_t)1 << costs->kinds[i] % 64;
     }
+    if (costs) body.keys = costs->keys;
     return body;
 }
 
-// Six classes to a doubling round up by 12.3%, and a corner's polygon adds 2%.
+// Whether a size has two significant digits or five significant bits, as one that was typed or taken from a grid has.
+static bool is_round(double size) {
+    int exponent = 0;
+    double bits = 32 * frexp(size, &exponent), digits = size;
+    while (digits < 10) digits *= 10;
+    while (digits > 100) digits /= 10;
+    return bits == floor(bits) || fabs(digits - floor(digits + 0.5)) < 1e-5;
+}
+
+// A round size is kept, to the precision of a float. Others share six classes to a doubling, which add up to 12.3%.
 static double class_of(const ProwlZone *zone, double clearance) {
     static const double STEPS[] = {
         0.5, 0.5612310241546865, 0.6299605249474366, 0.7071067811865476, 0.7937005259840998, 0.8908987181403393, 1};
     if (!(clearance > 0)) return 0;
     ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
     int exponent = 0, step = 0;
-    double fraction = frexp(prowl_clamp(clearance, zone->base.tolerance, prowl_min(size.x, size.y)), &exponent);
+    clearance =
+        prowl_clamp(clearance, zone->base.tolerance, prowl_max(zone->base.tolerance, prowl_min(size.x, size.y)));
+    double fraction = frexp(clearance, &exponent);
+    if (is_round(clearance)) return ldexp(ceil(fraction * 0x1p20 - 0x1p-20) * 0x1p-20, exponent);
     while (STEPS[step] < fraction) step++;
     return ldexp(STEPS[step], exponent);
 }
@@ -36,12 +49,16 @@ static ProwlBody simplify(const ProwlZone *zone, const ProwlBody *body) {
             if (zone->ground_kinds[word * 64 + bit]) simple.forbidden[word] |= (uint64_t)1 << bit;
         }
     }
+    for (int word = 0; word < PROWL_COUNT(simple.keys.bits) && !body->ignores_obstacles; word++) {
+        simple.keys.bits[word] = body->keys.bits[word] & zone->door_keys.bits[word];
+    }
     return simple;
 }
 
 static bool same_body(const ProwlBody *a, const ProwlBody *b) {
     return a->clearance == b->clearance && a->ignores_obstacles == b->ignores_obstacles &&
-           memcmp(a->forbidden, b->forbidden, sizeof a->forbidden) == 0;
+           memcmp(a->forbidden, b->forbidden, sizeof a->forbidden) == 0 &&
+           memcmp(&a->keys, &b->keys, sizeof a->keys) == 0;
 }
 
 static double area_of(ProwlBounds bounds) { return (bounds.max.x - bounds.min.x) * (bounds.max.y - bounds.min.y); }
@@ -67,35 +84,42 @@ void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange cha
         best != PROWL_NONE && (least <= 0 || *count == limit ||
                                (limit == PROWL_MAX_LOGGED && prowl_bounds_overlap(list[best].bounds, change.bounds)));
     if (merges) {
-        list[best] = (ProwlChange){around_both(list[best].bounds, change.bounds), list[best].opened || change.opened};
+        ProwlChange old = list[best];
+        list[best] = (ProwlChange){around_both(old.bounds, change.bounds), old.opened || change.opened,
+                                   old.sight_only && change.sight_only, old.ground || change.ground,
+                                   old.reconnects || change.reconnects};
     } else {
         list[(*count)++] = change;
     }
 }
 
 #define EACH_LIST(visit)                                                                                               \
-    visit(cells), visit(shards), visit(origins), visit(free_halves), visit(free_triangles), visit(free_vertices),      \
-        visit(free_pieces), visit(piece_sizes)
-#define FREE(name) prowl_array_free(&ledger->name)
-#define BYTES(name) prowl_array_bytes(&ledger->name)
+    visit(cells), visit(halves), visit(stale), visit(origins), visit(free_halves), visit(free_triangles),              \
+        visit(free_vertices), visit(free_pieces), visit(piece_sizes)
+#define FREE(name) prowl_array_free(&map->name)
+#define BYTES(name) prowl_array_bytes(&map->name)
 
-// A view without a ledger shares the base's mesh.
+void prowl_cell_map_free(ProwlCellMap *map) { EACH_LIST(FREE); }
+
+size_t prowl_cell_map_bytes(const ProwlCellMap *map) {
+    const size_t sizes[] = {EACH_LIST(BYTES)};
+    size_t total = sizeof *map;
+    for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
+    return total;
+}
+
+// A view without a map shares the base's mesh.
 static void empty_view(ProwlView *view) {
     prowl_detach(&view->planner);
-    ProwlLedger *ledger = view->ledger;
-    if (!ledger) return;
+    if (!view->map) return;
     prowl_mesh_free(&view->mesh);
-    EACH_LIST(FREE);
-    prowl_free(ledger);
+    prowl_cell_map_free(view->map);
+    prowl_free(view->map);
 }
 
 static size_t view_bytes(const ProwlView *view) {
-    size_t total = prowl_attached_bytes(&view->planner);
-    const ProwlLedger *ledger = view->ledger;
-    if (!ledger) return total;
-    const size_t sizes[] = {sizeof *view, sizeof *ledger, prowl_mesh_bytes(&view->mesh), EACH_LIST(BYTES)};
-    for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
-    return total;
+    return prowl_attached_bytes(&view->planner) +
+           (view->map ? sizeof *view + prowl_mesh_bytes(&view->mesh) + prowl_cell_map_bytes(view->map) : 0);
 }
 
 void prowl_zone_free_views(ProwlZone *zone) {
@@ -117,35 +141,67 @@ size_t prowl_zone_view_bytes(const ProwlZone *zone) {
     return total;
 }
 
+bool prowl_count_pieces(ProwlCellMap *map, const ProwlMesh *mesh) {
+    if (!prowl_array_resize(&map->piece_sizes, mesh->piece_count)) return false;
+    int32_t *sizes = map->piece_sizes.items;
+    for (int32_t piece = 0; piece < mesh->piece_count; piece++) sizes[piece] = 0;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        if (prowl_triangle_is_live(mesh, triangle)) sizes[mesh->triangles.items[triangle].piece]++;
+    }
+    for (int32_t piece = 0; piece < mesh->piece_count; piece++) {
+        if (sizes[piece] == 0 && !prowl_array_push(&map->free_pieces, piece)) return false;
+    }
+    return true;
+}
+
 // Gives an empty view a copy of the base, each triangle in a cell of its own.
 static bool copy_base(const ProwlMesh *base, ProwlView *view) {
     int32_t count = base->triangles.count;
-    ProwlLedger *ledger = view->ledger = prowl_allocate_zeroed(1, sizeof *ledger);
-    if (!ledger || !prowl_mesh_copy(&view->mesh, base) || !prowl_array_resize(&ledger->cells, count) ||
-        !prowl_array_resize(&ledger->origins, count) || !prowl_array_resize(&ledger->piece_sizes, base->piece_count)) {
+    ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_allocate_zeroed(1, sizeof *map);
+    if (!map || !prowl_mesh_copy(&view->mesh, base) || !prowl_array_resize(&map->cells, count) ||
+        !prowl_array_resize(&map->origins, count) || !prowl_count_pieces(map, base)) {
         return false;
     }
-    ledger->source = base;
-    ledger->kept_triangles = count;
-    ledger->kept_vertices = base->vertices.count;
-    memset(ledger->piece_sizes.items, 0, (size_t)base->piece_count * sizeof(int32_t));
+    map->source = base;
+    map->kept_triangles = count;
+    map->kept_vertices = base->vertices.count;
     for (int32_t triangle = 0; triangle < count; triangle++) {
-        ledger->cells.items[triangle] = (ProwlCell){triangle, PROWL_NONE, 0};
-        ledger->origins.items[triangle] = (ProwlOrigin){triangle, triangle, PROWL_NONE, {0, 1, 2}};
-        ledger->piece_sizes.items[base->triangles.items[triangle].piece]++;
+        map->cells.items[triangle] =
+            (ProwlCell){prowl_triangle_is_live(base, triangle) ? triangle : PROWL_NONE, PROWL_NONE};
+        map->origins.items[triangle] = (ProwlOrigin){triangle, triangle, PROWL_NONE, {0, 1, 2}};
     }
     return true;
+}
+
+static bool note_stale(void *context, int32_t triangle) {
+    ProwlCellMap *map = (ProwlCellMap *)context;
+    map->is_invalid |= map->stale.count > map->cells.count || !prowl_array_push(&map->stale, triangle);
+    return !map->is_invalid;
+}
+
+// Lists where a fresh copy of the base is wrong for its body.
+static void find_differences(const ProwlZone *zone, const ProwlView *view) {
+    for (int32_t slot = 0; slot < zone->footprints->slots.count; slot++) {
+        const ProwlFootprint *footprint = &zone->footprints->slots.items[slot];
+        if (prowl_footprint_affects(footprint, &view->body))
+            prowl_mesh_visit(&zone->base, footprint->bounds, note_stale, view->map);
+    }
+    for (int32_t triangle = 0; triangle < zone->base.triangles.count; triangle++) {
+        ProwlKind area = zone->base.triangles.items[triangle].area;
+        if (view->body.forbidden[area / 64] >> area % 64 & 1) note_stale(view->map, triangle);
+    }
 }
 
 static bool start_from_nothing(ProwlView *parent, ProwlView *view) {
     const ProwlMesh *source = &parent->mesh;
     view->mesh = (ProwlMesh){.level = source->level, .bounds = source->bounds, .tolerance = source->tolerance};
-    view->ledger = prowl_allocate_zeroed(1, sizeof *view->ledger);
-    if (view->ledger) view->mesh.locator = prowl_allocate_zeroed(1, sizeof *view->mesh.locator);
+    view->map = prowl_allocate_zeroed(1, sizeof *view->map);
+    if (view->map) view->mesh.locator = prowl_allocate_zeroed(1, sizeof *view->mesh.locator);
     if (!view->mesh.locator) return false;
     view->mesh.locator->origin = source->locator->origin;
-    view->ledger->parent = parent;
-    view->ledger->source = source;
+    view->map->parent = parent;
+    view->map->source = source;
+    view->is_partial = true;
     parent->pins++;
     return true;
 }
@@ -160,7 +216,7 @@ static void drop_stale_views(ProwlZone *zone) {
     for (int32_t i = 0; i < zone->views.count && zone->views.count > MOST_VIEWS; i++) {
         if (zone->views.items[i]->pins > 0 || i == zone->views.count - 1) continue;
         ProwlView *view = take_out(zone, i--);
-        if (view->ledger->parent) view->ledger->parent->pins--;
+        if (view->map->parent) view->map->parent->pins--;
         empty_view(view);
         prowl_free(view);
     }
@@ -168,7 +224,7 @@ static void drop_stale_views(ProwlZone *zone) {
 
 static ProwlView *add_view(ProwlZone *zone, const ProwlBody *body, ProwlView *parent) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
-    if (!prowl_zone_open_workshop(zone) || !prowl_array_reserve(&zone->views, zone->views.count + 1)) return NULL;
+    if (!prowl_zone_make_scratch(zone) || !prowl_array_reserve(&zone->views, zone->views.count + 1)) return NULL;
     ProwlView *view = prowl_allocate_zeroed(1, sizeof *view);
     if (!view) return NULL;
     view->body = *body;
@@ -177,8 +233,7 @@ static ProwlView *add_view(ProwlZone *zone, const ProwlBody *body, ProwlView *pa
         prowl_free(view);
         return NULL;
     }
-    view->ledger->is_lost =
-        parent || zone->areas.count > 0 || !same_body(body, &(ProwlBody){.ignores_obstacles = true});
+    if (!parent) find_differences(zone, view);
     zone->views.items[zone->views.count++] = view;
     drop_stale_views(zone);
     return view;
@@ -192,37 +247,60 @@ static ProwlView *fresh_view(ProwlZone *zone, const ProwlBody *body, ProwlView *
     return view && prowl_update_view(zone, view) ? view : NULL;
 }
 
-ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body) {
+static bool is_current(const ProwlView *view) {
+    const ProwlCellMap *map = view->map;
+    return !map || (!map->is_invalid && map->pending_count == 0 && map->stale.count == 0 &&
+                    (!map->parent || is_current(map->parent)));
+}
+
+const ProwlView *prowl_zone_find_view(const ProwlZone *zone, const ProwlBody *body) {
+    ProwlBody simple = simplify(zone, body);
+    if (same_body(&simple, &zone->plain.body)) return &zone->plain;
+    for (int32_t i = zone->views.count - 1; i >= 0; i--) {
+        const ProwlView *view = zone->views.items[i];
+        if (same_body(&view->body, &simple)) return !view->is_partial && is_current(view) ? view : NULL;
+    }
+    return NULL;
+}
+
+ProwlView *prowl_zone_partial_view(ProwlZone *zone, const ProwlBody *body) {
+    prowl_zone_catch_up(zone);
     ProwlBody simple = simplify(zone, body), point = simple;
     point.clearance = 0;
     ProwlView *parent = same_body(&point, &zone->plain.body) ? &zone->plain : fresh_view(zone, &point, NULL);
     return parent && simple.clearance > 0 ? fresh_view(zone, &simple, parent) : parent;
 }
 
-static void tell_view(ProwlView *view, const ProwlChange *changes, int count) {
-    for (int i = 0; i < count; i++) {
-        prowl_note_change(view->ledger->pending, &view->ledger->pending_count, PROWL_MAX_PENDING, changes[i]);
-    }
+ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body) {
+    ProwlView *view = prowl_zone_partial_view(zone, body);
+    if (!view || !view->is_partial) return view;
+    // Cutting everything in one go is quicker than adding to it, and gives the same triangles.
+    view->map->is_invalid = view->mesh.locator->item_count == 0;
+    int64_t budget = INT64_MAX;
+    return prowl_update_view(zone, view) && prowl_view_extend(zone, view, view->map->source->bounds, &budget) ? view
+                                                                                                              : NULL;
 }
 
-bool prowl_zone_apply(ProwlZone *zone, const ProwlChange *changes, int count, bool are_obstacles) {
-    if (count == 0) return true;
-    if (!zone->plain.ledger) {
-        ProwlView own = {0};
-        if (!copy_base(&zone->base, &own)) {
-            empty_view(&own);
-            return false;
-        }
-        zone->plain.mesh = own.mesh;
-        zone->plain.ledger = own.ledger;
+bool prowl_zone_separate_plain(ProwlZone *zone) {
+    if (zone->plain.map) return true;
+    ProwlView own = {0};
+    if (!copy_base(&zone->base, &own)) {
+        empty_view(&own);
+        return false;
     }
-    tell_view(&zone->plain, changes, count);
-    if (!prowl_update_view(zone, &zone->plain)) return false;
-    for (int32_t i = 0; i < zone->views.count; i++) {
-        ProwlView *view = zone->views.items[i];
-        if (!view->ledger->parent && !(are_obstacles && view->body.ignores_obstacles)) tell_view(view, changes, count);
+    zone->plain.mesh = own.mesh;
+    zone->plain.map = own.map;
+    return true;
+}
+
+bool prowl_zone_commit(ProwlZone *zone) {
+    ProwlCutScratch *scratch = zone->scratch;
+    if (scratch->is_batching) return true;
+    if (zone->plain.map && !prowl_update_view(zone, &zone->plain)) return false;
+    for (int i = 0; i < scratch->unlogged_count; i++) {
+        zone->changes[zone->revision++ % PROWL_REMEMBERED_CHANGES] = scratch->unlogged[i];
     }
-    for (int i = 0; i < count; i++) zone->changes[zone->revision++ % PROWL_REMEMBERED_CHANGES] = changes[i];
+    scratch->unlogged_count = 0;
     return true;
 }
 
@@ -249,14 +327,14 @@ static bool is_straight_ahead(const void *context, ProwlPlace place) {
 int prowl_zone_locate(const ProwlZone *zone, const ProwlView *view, ProwlPoint point, double snap,
                       ProwlPlace places[PROWL_MAX_PLACES]) {
     const ProwlMesh *mesh = &view->mesh;
-    if (!view->ledger) return prowl_mesh_locate(mesh, point, snap, places);
+    if (!view->map) return prowl_mesh_locate(mesh, point, snap, places);
     int count = prowl_mesh_locate(mesh, point, 0, places);
     if (count > 0 && (mesh->heights.count == 0 || fabs(places[0].point.height - point.height) <= mesh->tolerance)) {
         return count;
     }
     ProwlPlace starts[PROWL_MAX_PLACES];
-    const ProwlView *parent = view->ledger->parent;
-    Approach approach = {view->ledger->source, starts,
+    const ProwlView *parent = view->map->parent;
+    Approach approach = {view->map->source, starts,
                          parent ? prowl_zone_locate(zone, parent, point, snap, starts)
                                 : prowl_mesh_locate(&zone->base, point, snap, starts)};
     if (approach.count == 0) return 0;

@@ -219,3 +219,12 @@ bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, P
     } while (edge != PROWL_NONE && edge != first);
     return false;
 }
+
+bool prowl_mesh_walks_to(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint to, double slack, ProwlPlace *end) {
+    ProwlWalk walk = prowl_mesh_walk(mesh, from, prowl_ground(to), NULL, NULL);
+    if (end) *end = walk.end;
+    double rounding = prowl_min(4 * mesh->tolerance, 0.01 * slack);
+    if (walk.wall != PROWL_NONE && prowl_distance(prowl_ground(walk.end.point), prowl_ground(to)) > rounding)
+        return false;
+    return mesh->heights.count == 0 || fabs(walk.end.point.height - to.height) <= 2 * slack;
+}

@@ -68,7 +68,7 @@ static bool gather_spots(ProwlDraft *draft) {
             slot = (slot + 1) & (size - 1);
         }
         if (!table[slot]) {
-            draft->spots.items[draft->spots.count++] = (ProwlSpot){place, 0};
+            draft->spots.items[draft->spots.count++] = (ProwlDraftSpot){place, 0};
             table[slot] = draft->spots.count;
         }
         draft->point_nodes.items[point] = table[slot] - 1;
@@ -125,7 +125,7 @@ static void spare_short_edges(ProwlDraft *draft) {
             if (length < draft->weld * SHARE_OF_USUAL_EDGE) continue;
             int32_t ends[2] = {corner, next_corner(soup, face, corner)};
             for (int end = 0; end < 2; end++) {
-                ProwlSpot *spot = &draft->spots.items[draft->point_nodes.items[soup->corners.items[ends[end]]]];
+                ProwlDraftSpot *spot = &draft->spots.items[draft->point_nodes.items[soup->corners.items[ends[end]]]];
                 spot->weld = prowl_min(spot->weld, length * SHARE_OF_OWN_EDGE);
             }
         }
@@ -133,16 +133,16 @@ static void spare_short_edges(ProwlDraft *draft) {
 }
 
 typedef struct {
-    const ProwlSpot *spots;
-    int32_t *leaders;
-    int32_t leader;
+    const ProwlDraftSpot *spots;
+    int32_t *roots;
+    int32_t root;
 } Claim;
 
 static bool claim_spot(void *context, int32_t spot) {
     const Claim *claim = context;
-    const ProwlSpot *a = &claim->spots[claim->leader], *b = &claim->spots[spot];
-    if (claim->leaders[spot] == PROWL_NONE && prowl_distance(a->place, b->place) <= prowl_min(a->weld, b->weld)) {
-        claim->leaders[spot] = claim->leader;
+    const ProwlDraftSpot *a = &claim->spots[claim->root], *b = &claim->spots[spot];
+    if (claim->roots[spot] == PROWL_NONE && prowl_distance(a->place, b->place) <= prowl_min(a->weld, b->weld)) {
+        claim->roots[spot] = claim->root;
     }
     return true;
 }
@@ -154,24 +154,24 @@ static bool merge_spots(ProwlDraft *draft) {
     ProwlLocator locator = {.origin = prowl_lift(draft->spots.items[0].place, 0)};
     ProwlEntries entries = {0};
     Claim claim = {draft->spots.items, prowl_allocate((size_t)count, sizeof(int32_t)), 0};
-    bool ready = claim.leaders && prowl_array_resize(&entries, count);
+    bool ready = claim.roots && prowl_array_resize(&entries, count);
     for (int32_t spot = 0; ready && spot < count; spot++) {
         ProwlVector place = claim.spots[spot].place;
         entries.items[spot] = prowl_locator_entry(&locator, spot, (ProwlBounds){place, place}, 0, 0);
-        claim.leaders[spot] = PROWL_NONE;
+        claim.roots[spot] = PROWL_NONE;
     }
     ready = ready && prowl_locator_build(&locator, &entries, count);
-    for (; ready && claim.leader < count; claim.leader++) {
-        if (claim.leaders[claim.leader] != PROWL_NONE) continue;
-        ProwlSpot spot = claim.spots[claim.leader];
+    for (; ready && claim.root < count; claim.root++) {
+        if (claim.roots[claim.root] != PROWL_NONE) continue;
+        ProwlDraftSpot spot = claim.spots[claim.root];
         prowl_locator_overlap(&locator, prowl_bounds_grown((ProwlBounds){spot.place, spot.place}, spot.weld),
                               claim_spot, &claim);
     }
     for (int32_t point = 0; ready && point < draft->point_nodes.count; point++) {
         int32_t *spot = &draft->point_nodes.items[point];
-        if (*spot != PROWL_NONE) *spot = claim.leaders[*spot];
+        if (*spot != PROWL_NONE) *spot = claim.roots[*spot];
     }
-    prowl_free(claim.leaders);
+    prowl_free(claim.roots);
     prowl_array_free(&entries);
     prowl_locator_free(&locator);
     return ready;
@@ -189,12 +189,12 @@ static bool gather_nodes(ProwlDraft *draft) {
     ready = ready && prowl_sort_records(&records, draft->spots.count);
     for (int32_t i = 0; ready && i < records.count; i++) {
         ProwlRecord record = records.items[i];
-        const ProwlNode *last = i > 0 ? &prowl_array_last(&draft->nodes) : NULL;
+        const ProwlDraftNode *last = i > 0 ? &prowl_array_last(&draft->nodes) : NULL;
         if (last && last->spot == record.major && record.value - last->height <= draft->rise) {
             draft->repairs.welded++;
         } else {
-            ready =
-                prowl_array_push(&draft->nodes, (ProwlNode){record.major, record.value, record.value, record.value});
+            ready = prowl_array_push(&draft->nodes,
+                                     (ProwlDraftNode){record.major, record.value, record.value, record.value});
         }
         draft->point_nodes.items[record.item] = draft->nodes.count - 1;
     }

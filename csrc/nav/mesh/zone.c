@@ -1,7 +1,10 @@
 // Making and freeing a zone.
 #include "nav/mesh/zone.h"
 
-#include "nav/mesh/view.h"
+#include "nav/mesh/members.h"
+
+// In metres, which most 3D levels use.
+static const double USUAL_CLIMB = 0.4;
 
 ProwlZoneDefinition prowl_zone_defaults(void) {
     return (ProwlZoneDefinition){.frame = PROWL_FRAME_Y_UP, .weld = -1, .inset = -1};
@@ -22,20 +25,24 @@ static ProwlStatus take_links(ProwlZone *zone, const ProwlSoup *soup, ProwlError
     return PROWL_OK;
 }
 
-static ProwlStatus take_sight(ProwlZone *zone, const ProwlSoup *sight, ProwlError *error) {
-    zone->sight = prowl_allocate(1, sizeof *zone->sight);
-    if (!zone->sight) return prowl_out_of_memory(error);
+static ProwlStatus take_mesh(ProwlMesh **mesh, const ProwlSoup *soup, ProwlError *error) {
+    *mesh = (ProwlMesh *)prowl_allocate(1, sizeof **mesh);
+    if (!*mesh) return prowl_out_of_memory(error);
     ProwlRepairs repairs;
-    return prowl_mesh_build(zone->sight, sight, &(ProwlZoneDefinition){.exact = true}, &repairs, error);
+    ProwlZoneDefinition definition = {.exact = true};
+    return prowl_mesh_build(*mesh, soup, &definition, &repairs, error);
 }
 
 static ProwlStatus fill(ProwlZone *zone, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
                         ProwlError *error) {
     ProwlStatus status = prowl_mesh_build(&zone->base, soup, definition, &zone->repairs, error);
-    if (status == PROWL_OK && definition->sight) status = take_sight(zone, definition->sight, error);
+    if (status == PROWL_OK && definition->sight) status = take_mesh(&zone->sight, definition->sight, error);
+    if (definition->sight_is_floor) zone->floor = zone->sight;
+    if (status == PROWL_OK && definition->floor) status = take_mesh(&zone->floor, definition->floor, error);
+    zone->loaded_bounds = zone->base.bounds;
     for (int number = 1; status == PROWL_OK && number <= soup->kinds.count; number++) {
         ProwlKind kind = 0;
-        status = prowl_kinds_add(&zone->kinds, soup->kinds.names[number], &kind, error);
+        status = prowl_zone_add_kind(zone, soup->kinds.names[number], true, &kind, error);
     }
     for (int32_t i = 0; i < zone->base.triangles.count; i++)
         zone->ground_kinds[zone->base.triangles.items[i].area] = true;
@@ -54,6 +61,9 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
     made->frame = definition->frame;
     made->inset_is_known = definition->inset >= 0;
     made->inset = prowl_max(definition->inset, 0);
+    made->climb = definition->climb > 0 ? definition->climb : prowl_max(definition->step, made->inset);
+    if (!(made->climb > 0)) made->climb = USUAL_CLIMB;
+    made->margin = prowl_max(definition->margin, made->inset);
     ProwlStatus status = fill(made, soup, definition, error);
     if (status == PROWL_OK) {
         *zone = made;
@@ -71,12 +81,16 @@ ProwlZone *prowl_zone_retain(ProwlZone *zone) {
 void prowl_zone_release(ProwlZone *zone) {
     if (!zone || --zone->references > 0) return;
     prowl_detach(&zone->searcher);
+    prowl_detach(&zone->senses);
+    prowl_detach(&zone->source);
+    prowl_occluders_free(&zone->occluders);
     prowl_zone_free_views(zone);
     prowl_zone_free_members(zone);
-    prowl_workshop_free(zone->workshop);
+    prowl_cut_scratch_free(zone->scratch);
     prowl_mesh_free(&zone->base);
-    if (zone->sight) prowl_mesh_free(zone->sight);
-    prowl_free(zone->sight);
+    if (zone->floor != zone->sight) prowl_mesh_destroy(zone->floor);
+    prowl_mesh_destroy(zone->sight);
+    prowl_kinds_free(&zone->keys);
     prowl_kinds_free(&zone->kinds);
     prowl_array_free(&zone->groups);
     prowl_array_free(&zone->flood.marks);
@@ -87,17 +101,24 @@ void prowl_zone_release(ProwlZone *zone) {
 
 size_t prowl_zone_bytes(const ProwlZone *zone) {
     return sizeof *zone + prowl_mesh_bytes(&zone->base) + (zone->sight ? prowl_mesh_bytes(zone->sight) : 0) +
-           prowl_attached_bytes(&zone->searcher) + prowl_zone_view_bytes(zone) + prowl_zone_member_bytes(zone) +
-           prowl_workshop_bytes(zone->workshop) + prowl_array_bytes(&zone->groups) +
+           (zone->floor && zone->floor != zone->sight ? prowl_mesh_bytes(zone->floor) : 0) +
+           prowl_attached_bytes(&zone->searcher) + prowl_attached_bytes(&zone->senses) +
+           prowl_attached_bytes(&zone->source) + prowl_occluders_bytes(&zone->occluders) + prowl_zone_view_bytes(zone) +
+           prowl_zone_member_bytes(zone) + prowl_cut_scratch_bytes(zone->scratch) + prowl_array_bytes(&zone->groups) +
            prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) +
            prowl_array_bytes(&zone->base_areas);
 }
 
 double prowl_zone_default_snap(const ProwlZone *zone) {
-    ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
+    ProwlVector size = prowl_subtract(zone->loaded_bounds.max, zone->loaded_bounds.min);
     // A point in the corner of a room is further from the shrunken ground than the inset, by the root of two.
     return prowl_max(1.5 * zone->inset, 1e-3 * prowl_max(size.x, size.y));
 }
+
+bool prowl_zone_catch_up(ProwlZone *zone) { return !zone->catch_up || zone->catch_up(zone); }
+uint64_t prowl_zone_ground_revision(const ProwlZone *zone) { return zone->base.revision; }
+double prowl_zone_inset(const ProwlZone *zone) { return zone->inset_is_known ? zone->inset : -1; }
+const ProwlPhase *prowl_zone_phases(const ProwlZone *zone) { return zone->phases; }
 
 bool prowl_flood_begin(ProwlFlood *flood, int32_t count) {
     if (!prowl_array_reserve(&flood->marks, count)) return false;

@@ -1,10 +1,11 @@
 // The inside of a zone, for the parts of Prowl that build on it.
-#ifndef PROWL_ZONE_ZONE_H
-#define PROWL_ZONE_ZONE_H
+#ifndef PROWL_NAV_MESH_ZONE_H
+#define PROWL_NAV_MESH_ZONE_H
 
 #include "base/heap.h"
 #include "base/random.h"
 #include "base/roster.h"
+#include "nav/mesh/occluders.h"
 #include "nav/mesh/query.h"
 
 // Something that a higher layer keeps with a zone or a view, and that is released with it.
@@ -18,43 +19,19 @@ typedef struct {
 typedef struct {
     double clearance;
     uint64_t forbidden[PROWL_MAX_KINDS / 64]; // a bit for each kind of area
-    bool ignores_obstacles;
+    bool ignores_obstacles;                   // and doors
+    ProwlKeys keys;
 } ProwlBody;
 
 // The zone as one kind of body finds it: obstacles and forbidden areas cut out, and walls thickened.
 typedef struct {
     ProwlMesh mesh;
-    ProwlBody body; // with its clearance rounded up to a class, and only the forbidden kinds that some ground has
-    int pins;       // a view with no pins may be dropped when another is asked for
+    ProwlBody body;  // with its clearance perhaps rounded up, and only the kinds and keys that make a difference
+    int pins;        // a view with no pins may be dropped when another is asked for
+    bool is_partial; // only some of the ground has been cut so far, and the rest is missing
     ProwlAttachment planner;
-    struct ProwlLedger *ledger; // how the mesh was cut, so that a change can cut just a part of it again
+    struct ProwlCellMap *map; // how the mesh was cut, so that a change can cut just a part of it again
 } ProwlView;
-
-enum { PROWL_ROLE_OBSTACLE, PROWL_ROLE_LINK, PROWL_ROLE_AREA };
-
-typedef struct {
-    ProwlHandle handle;
-    ProwlPoint from, to;
-    double cost;
-    ProwlKind kind;
-    bool both_ways, enabled;
-} ProwlLink;
-
-typedef struct {
-    ProwlHandle handle;
-    ProwlShape shape; // where it stands now, before it is grown by the inset
-    ProwlBounds bounds;
-    bool enabled;
-    ProwlShape original; // as it was given
-    ProwlPoint position;
-    double angle;
-} ProwlObstacle;
-
-typedef struct {
-    ProwlHandle handle;
-    ProwlShape shape;
-    ProwlKind kind;
-} ProwlArea;
 
 // Working memory for floods over a mesh's triangles. A triangle is marked while its mark equals `stamp`.
 typedef struct {
@@ -68,36 +45,59 @@ struct ProwlZone {
     ProwlFrame frame;
     double inset; // 0 where it is unknown
     bool inset_is_known;
-    ProwlMesh base;   // as it was loaded; it never changes
-    ProwlMesh *sight; // the ground that sight crosses; NULL where that is `base` grown by the inset
-    ProwlKinds kinds;
+    double climb, margin; // as in its definition, but never left 0 for a default
+    ProwlBounds loaded_bounds;
+    // The bare ground. It is as it was loaded while its revision is 0, and afterwards changes in place as a view does.
+    ProwlMesh base;
+    ProwlMesh *sight; // the ground that sight crosses, which changes likewise; NULL where that is `base`
+    ProwlMesh *floor; // as loaded, before it was shrunk; it may be `sight` itself, and is NULL where it is not known
+    ProwlOccluders occluders;
+    double tile_size; // of the grid that it was made from, or 0
+    ProwlKinds kinds, keys;
     ProwlRoster members;
     PROWL_ARRAY(ProwlLink) links;
-    uint64_t link_revision; // rises whenever a link is added, switched or removed
-    PROWL_ARRAY(ProwlObstacle) obstacles;
-    // Where obstacles and areas have changed, kept as a mesh keeps its changes.
+    uint64_t link_revision;               // rises whenever a link is added, switched or removed
+    PROWL_ARRAY(ProwlObstacle) obstacles; // doors and concealing volumes too
+    int32_t door_count;
+    uint64_t door_revision; // rises whenever a door is added, set or removed
+    // Where the ground or anything on it has changed, kept as a mesh keeps its changes.
     uint64_t revision;
     ProwlChange changes[PROWL_REMEMBERED_CHANGES];
-    ProwlAttachment searcher;
+    ProwlAttachment searcher, senses;
+    // What the ground follows, such as a grid. `catch_up` applies what has changed there, and is quick if nothing has.
+    ProwlAttachment source;
+    bool (*catch_up)(ProwlZone *zone);
 
     ProwlRepairs repairs;
     ProwlView plain;                    // the view for a zeroed body
     PROWL_ARRAY(ProwlView *) views;     // the others, the most recently used last
     PROWL_ARRAY(ProwlArea) areas;       // in the order they were added, as links are
     bool ground_kinds[PROWL_MAX_KINDS]; // the kinds that `base` or any area has ever had
-    struct ProwlWorkshop *workshop;     // NULL until the first obstacle, area or view
-    ProwlIndices groups;                // the user's number for each piece of the plain view
+    bool kept_kinds[PROWL_MAX_KINDS];   // those whose numbers never go to other names
+    ProwlKeys door_keys;                // those that any door has ever had, and PROWL_OPENS_NO_DOORS once there is one
+    struct ProwlFootprints *footprints; // NULL until the first obstacle, area or view, as the scratch is
+    struct ProwlCutScratch *scratch;
+    struct ProwlGroundState *ground; // NULL until the ground first changes
+    ProwlIndices groups;             // the user's number for each piece of the plain view
     uint64_t groups_revision;
     ProwlFlood flood;
     ProwlRandom random;
     ProwlHeap base_areas; // the running total of the areas of `base`, made when first needed
+    ProwlPhase phases[PROWL_ZONE_PHASES];
 };
 
 // `costs` may be NULL.
 ProwlBody prowl_body(double clearance, const ProwlCosts *costs);
-// The view for a body, made or brought up to date as needed; NULL when memory runs out.
-// The view for a zeroed body is always up to date, and asking for it never fails.
+// The view for a body, whole and up to date; NULL when memory runs out, which for a zeroed body it never does.
 ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body);
+// That view if it is whole and up to date already; else NULL. Any thread may ask.
+const ProwlView *prowl_zone_find_view(const ProwlZone *zone, const ProwlBody *body);
+// The same view, but if it has a clearance it holds only what has been cut so far: nothing, when it is new.
+// It is a valid mesh, with false walls where the rest is missing. What is cut stays cut.
+ProwlView *prowl_zone_partial_view(ProwlZone *zone, const ProwlBody *body);
+// Cuts what a view lacks within some bounds, while `*budget` lasts, and takes 1 from that for each triangle of the
+// source. Gives whether nothing is lacking there now; after a lack of memory the budget is negative.
+bool prowl_view_extend(ProwlZone *zone, ProwlView *view, ProwlBounds bounds, int64_t *budget);
 // Where a point stands in a view, as prowl_mesh_locate says it, with `snap` for its reach. The floor is picked before
 // anything is cut out, and a point too near a wall is moved clear on its own side. Any thread may ask.
 int prowl_zone_locate(const ProwlZone *zone, const ProwlView *view, ProwlPoint point, double snap,
@@ -107,18 +107,13 @@ static inline const ProwlMember *prowl_zone_member(const ProwlZone *zone, ProwlH
     const ProwlMember *member = prowl_roster_member(&zone->members, handle);
     return member && member->role == role ? member : NULL;
 }
-// As the functions that add, but into a given slot of the roster, or the lowest free one for PROWL_NONE.
-ProwlStatus prowl_zone_restore_obstacle(ProwlZone *zone, int32_t slot, const ProwlShape *shape, const ProwlPose *pose,
-                                        ProwlId id, ProwlHandle *handle, ProwlError *error);
-ProwlStatus prowl_zone_restore_area(ProwlZone *zone, int32_t slot, const char *name, const ProwlShape *shape,
-                                    ProwlId id, ProwlHandle *handle, ProwlError *error);
-ProwlStatus prowl_zone_restore_link(ProwlZone *zone, int32_t slot, const ProwlLinkDefinition *definition,
-                                    ProwlHandle *handle, ProwlError *error);
+// The first door that is not open on a straight way, grown by the inset and `margin`; NULL if there is none. `share` is
+// set to how far along the way it is met, from 0 to 1. Any thread may ask.
+const ProwlObstacle *prowl_zone_door_ahead(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, double margin,
+                                           double *share);
 // Brings `zone->groups` up to date. False when memory runs out.
 bool prowl_zone_number_groups(ProwlZone *zone);
 // Unmarks `count` triangles and empties the heap. False when memory runs out.
 bool prowl_flood_begin(ProwlFlood *flood, int32_t count);
-// How far off the mesh the end of a path may lie, unless the user says otherwise.
-double prowl_zone_default_snap(const ProwlZone *zone);
 
 #endif

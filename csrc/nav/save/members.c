@@ -1,5 +1,6 @@
 // A zone's areas, obstacles and links in its saved JSON. Each list keeps the order in which the zone applies its items,
 // and "order" is an item's place among all the members, which zone:each() follows.
+#include "nav/mesh/members.h"
 #include "nav/save/saved.h"
 
 typedef struct {
@@ -192,7 +193,7 @@ static ProwlStatus read_area(Member *member, ProwlId id, ProwlError *error) {
     ProwlHandle handle;
     ProwlStatus status = need_shape(member, &shape) ? PROWL_OK : prowl_out_of_memory(error);
     if (status == PROWL_OK && !member->bad_key)
-        status = prowl_zone_restore_area(member->zone, member->slot, kind, &shape, id, &handle, error);
+        status = prowl_insert_area(member->zone, (ProwlIdentity){id, member->slot}, kind, &shape, &handle, error);
     prowl_shape_free(&shape);
     return status;
 }
@@ -208,7 +209,8 @@ static ProwlStatus read_obstacle(Member *member, ProwlId id, ProwlError *error) 
     ProwlHandle handle;
     ProwlStatus status = need_shape(member, &shape) ? PROWL_OK : prowl_out_of_memory(error);
     if (status == PROWL_OK && !member->bad_key) {
-        status = prowl_zone_restore_obstacle(member->zone, member->slot, &shape, &pose, id, &handle, error);
+        status =
+            prowl_insert_obstacle(member->zone, (ProwlIdentity){id, member->slot}, &shape, &pose, NULL, &handle, error);
     }
     prowl_shape_free(&shape);
     return status;
@@ -225,7 +227,8 @@ static ProwlStatus read_link(Member *member, ProwlId id, ProwlError *error) {
     read_flag(member, "both_ways", &link.both_ways);
     read_flag(member, "enabled", &link.enabled);
     ProwlHandle handle;
-    return member->bad_key ? PROWL_OK : prowl_zone_restore_link(member->zone, member->slot, &link, &handle, error);
+    return member->bad_key ? PROWL_OK
+                           : prowl_insert_link(member->zone, (ProwlIdentity){id, member->slot}, &link, &handle, error);
 }
 
 static ProwlStatus read_member(Member *member, MemberReader *read, int64_t count) {

@@ -6,6 +6,7 @@ local number, object, one_of, options = V.number, V.object, V.one_of, V.options
 local record, angle, cell, length = V.record, V.angle, V.cell, V.length
 local point, at, scratch_file = V.point, V.loose_point, common.scratch_file
 
+local door_state = one_of("open", "shut", "locked")
 local saving = options { index = boolean, precision = integer(0, 4), format = one_of("json", "obj") }
 
 return {
@@ -40,6 +41,11 @@ return {
   ["Zone:add_link"] = {
     record({ from = point, to = point, cost = number(0, 2), kind = V.name }, { both_ways = true, id = V.id }),
   },
+  ["Zone:add_concealment"] = { V.shape, options { id = V.id, depth = length, muffling = number(0, 1) } },
+  ["Zone:add_door"] = { V.shape, options { id = V.id, state = door_state, keys = V.name, open_time = length } },
+  ["Zone:clamp_steps"] = { { 1, 1, 2, 2, 3, 3 }, { 1, 0, 0, 1, 9, 9 }, V.filled, maybe(V.clearance) },
+  ["Door:set_state"] = { door_state },
+  ["Door:set_keys"] = { list(V.name, 0, 2) },
   ["Obstacle:move_to"] = { at, maybe(angle) },
   ["Obstacle:set_enabled"] = { boolean },
   ["Link:set_enabled"] = { boolean },

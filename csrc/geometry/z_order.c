@@ -1,10 +1,10 @@
-#include "geometry/order.h"
+#include "geometry/z_order.h"
 
 #include "base/vector.h"
 
 enum { FEW_ITEMS = 96, CELL_BITS = 14 };
 
-bool prowl_order_begin(ProwlOrder *order, ProwlBounds bounds, int32_t count) {
+bool prowl_z_order_begin(ProwlZOrder *order, ProwlBounds bounds, int32_t count) {
     order->keys.count = 0;
     order->origin = bounds.min;
     order->scale = (1 << CELL_BITS) / prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
@@ -21,7 +21,7 @@ static uint32_t spread(double cell) {
     return (bits | bits << 1) & 0x55555555U;
 }
 
-void prowl_order_add(ProwlOrder *order, int32_t item, ProwlVector place, uint32_t round) {
+void prowl_z_order_add(ProwlZOrder *order, int32_t item, ProwlVector place, uint32_t round) {
     uint64_t rank = 0;
     if (order->sorts) {
         ProwlVector cell = prowl_scale(prowl_subtract(place, order->origin), order->scale);
@@ -31,7 +31,7 @@ void prowl_order_add(ProwlOrder *order, int32_t item, ProwlVector place, uint32_
 }
 
 // A byte at a time, to the array's second half and back.
-void prowl_order_sort(ProwlOrder *order) {
+void prowl_z_order_sort(ProwlZOrder *order) {
     int32_t count = order->keys.count;
     for (int pass = 0; order->sorts && pass < 4; pass++) {
         const uint64_t *from = order->keys.items + (pass % 2 == 0 ? 0 : count);

@@ -8,8 +8,7 @@ static int stand(const ProwlZone *zone, ProwlPoint point, ProwlPlace places[PROW
 ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh, *base = &zone->base;
     ProwlZoneInfo info = {.frame = zone->frame,
-                          .groups =
-                              mesh->piece_count - (zone->plain.ledger ? zone->plain.ledger->free_pieces.count : 0),
+                          .groups = mesh->piece_count - (zone->plain.map ? zone->plain.map->free_pieces.count : 0),
                           .inset = zone->inset,
                           .inset_is_known = zone->inset_is_known,
                           .min = prowl_lift(base->bounds.min, base->level),
@@ -30,6 +29,22 @@ ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
         }
     }
     return info;
+}
+
+int32_t prowl_zone_next_polygon(const ProwlZone *zone, int32_t number, ProwlPolygon *polygon) {
+    const ProwlMesh *mesh = &zone->plain.mesh;
+    while (number < mesh->triangles.count && !prowl_triangle_is_live(mesh, number)) number++;
+    if (number >= mesh->triangles.count) return PROWL_NONE;
+    for (int side = 0; side < 3; side++) {
+        polygon->corners[side] = prowl_edge_point(mesh, prowl_edge(number, side));
+        polygon->is_wall[side] = prowl_twin(mesh, prowl_edge(number, side)) == PROWL_NONE;
+    }
+    return number;
+}
+
+bool prowl_zone_has_ground(const ProwlZone *zone, ProwlPoint point, double reach) {
+    ProwlPlace places[PROWL_MAX_PLACES];
+    return prowl_mesh_locate(&zone->base, point, reach, places) > 0;
 }
 
 ProwlStatus prowl_zone_nearest(const ProwlZone *zone, ProwlPoint point, double reach, ProwlPoint *nearest) {
@@ -120,31 +135,79 @@ ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWall
     }
 }
 
-// Moves a point that an obstacle has landed on to the nearest free one.
-static bool put_out(const ProwlZone *zone, ProwlPoint *point) {
-    ProwlPlace places[PROWL_MAX_PLACES];
-    if (prowl_mesh_locate(&zone->base, *point, 0, places) == 0) return false;
-    if (prowl_zone_locate(zone, &zone->plain, *point, INFINITY, places) == 0) return false;
-    *point = places[0].point;
+// Where a step starts, for a body whose last polygon is no help. One that an obstacle has landed on is moved out.
+static int find_starts(const ProwlZone *zone, const ProwlView *view, ProwlPoint from, ProwlPlace *places) {
+    int count = prowl_zone_locate(zone, view, from, prowl_zone_default_snap(zone), places);
+    if (count > 0 || prowl_mesh_locate(&zone->base, from, 0, places) == 0) return count;
+    const ProwlView *point_view = view->map && view->map->parent ? view->map->parent : view;
+    if (prowl_zone_locate(zone, point_view, from, INFINITY, places) == 0) return 0;
+    return prowl_zone_locate(zone, view, places[0].point, 0, places);
+}
+
+// Most steps of a batch start and end inside the polygon of the step before.
+static inline bool stays_inside(const ProwlMesh *mesh, ProwlStep *step, ProwlVector to) {
+    if (mesh->heights.count > 0 || !prowl_triangle_is_live(mesh, step->polygon)) return false;
+    ProwlVector a = prowl_corner(mesh, step->polygon, 0), b = prowl_corner(mesh, step->polygon, 1);
+    ProwlVector c = prowl_corner(mesh, step->polygon, 2), from = prowl_ground(step->point);
+    if (!(prowl_orient(a, b, to) > 0 && prowl_orient(b, c, to) > 0 && prowl_orient(c, a, to) > 0) ||
+        !(prowl_orient(a, b, from) >= 0 && prowl_orient(b, c, from) >= 0 && prowl_orient(c, a, from) >= 0)) {
+        return false;
+    }
+    step->point = prowl_lift(to, mesh->level);
+    step->hit = false;
     return true;
+}
+
+static void take_step(const ProwlZone *zone, const ProwlView *view, ProwlStep *step, ProwlVector to) {
+    ProwlPlace places[PROWL_MAX_PLACES];
+    int count = prowl_mesh_recall(&view->mesh, step->point, step->polygon, places)
+                    ? 1
+                    : find_starts(zone, view, step->point, places);
+    step->polygon = PROWL_NONE;
+    step->hit = false;
+    for (int i = 0; i < count; i++) {
+        bool hit = false;
+        ProwlPlace end = prowl_mesh_clamp_step(&view->mesh, places[i], to, &hit);
+        bool is_best = i == 0 || prowl_distance_squared(prowl_ground(end.point), to) <
+                                     prowl_distance_squared(prowl_ground(step->point), to);
+        if (is_best) *step = (ProwlStep){end.point, end.triangle, hit};
+    }
+}
+
+// Cuts as much of a partial view as a step can reach, whatever it slides along or is moved clear of.
+static bool cut_around(ProwlZone *zone, ProwlView *view, ProwlPoint from, ProwlVector to) {
+    ProwlVector start = prowl_ground(from);
+    double reach = 2 * prowl_distance(start, to) + 5 * view->body.clearance + prowl_zone_default_snap(zone);
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (prowl_zone_locate(zone, view->map->parent, from, 0, places) == 0) {
+        if (prowl_zone_locate(zone, view->map->parent, from, INFINITY, places) == 0) return true;
+        reach += 3 * prowl_distance(start, prowl_ground(places[0].point));
+    }
+    int64_t budget = INT64_MAX;
+    return prowl_view_extend(zone, view, prowl_bounds_grown((ProwlBounds){start, start}, reach), &budget);
+}
+
+ProwlStatus prowl_zone_clamp_steps(ProwlZone *zone, ProwlStep *steps, const ProwlVector *targets, int32_t count,
+                                   double clearance) {
+    ProwlView *view = &zone->plain;
+    if (clearance > 0 || zone->door_count > 0) {
+        ProwlBody body = {.clearance = clearance};
+        prowl_give_key(&body.keys, PROWL_OPENS_NO_DOORS);
+        view = prowl_zone_partial_view(zone, &body);
+        if (!view) return PROWL_OUT_OF_MEMORY;
+    }
+    for (int32_t i = 0; i < count; i++) {
+        if (stays_inside(&view->mesh, &steps[i], targets[i])) continue;
+        if (view->is_partial && !cut_around(zone, view, steps[i].point, targets[i])) return PROWL_OUT_OF_MEMORY;
+        take_step(zone, view, &steps[i], targets[i]);
+    }
+    return PROWL_OK;
 }
 
 ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon, double clearance,
                                   ProwlStep *step) {
-    const ProwlView *view = clearance > 0 ? prowl_zone_view(zone, &(ProwlBody){.clearance = clearance}) : &zone->plain;
-    if (!view) return PROWL_OUT_OF_MEMORY;
-    ProwlPlace places[PROWL_MAX_PLACES];
-    int count = 1;
-    if (!prowl_mesh_recall(&view->mesh, from, polygon, places)) {
-        count = prowl_zone_locate(zone, view, from, prowl_zone_default_snap(zone), places);
-    }
-    if (count == 0 && put_out(zone, &from)) count = prowl_zone_locate(zone, view, from, 0, places);
-    for (int i = 0; i < count; i++) {
-        bool hit = false;
-        ProwlPlace end = prowl_mesh_clamp_step(&view->mesh, places[i], prowl_ground(to), &hit);
-        bool is_best = i == 0 || prowl_distance_squared(prowl_ground(end.point), prowl_ground(to)) <
-                                     prowl_distance_squared(prowl_ground(step->point), prowl_ground(to));
-        if (is_best) *step = (ProwlStep){end.point, end.triangle, hit};
-    }
-    return count > 0 ? PROWL_OK : PROWL_START_OFF_MESH;
+    ProwlVector target = prowl_ground(to);
+    *step = (ProwlStep){from, polygon, false};
+    ProwlStatus status = prowl_zone_clamp_steps(zone, step, &target, 1, clearance);
+    return status == PROWL_OK && step->polygon == PROWL_NONE ? PROWL_START_OFF_MESH : status;
 }

@@ -1,1 +1,0 @@
-#include "binding/nav/zone_decode.h"
