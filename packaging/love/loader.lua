@@ -1,10 +1,10 @@
--- Teaches `require` that prowl, prowl.* and prowl_core are in this folder, and then gives one module.
+-- Teaches `require` that prowl, prowl.* and the native modules are in this folder, and then gives one module.
 -- Each Lua state runs it for itself, so it works in a love.thread too. `filesystem` is love.filesystem, or nil where
 -- the folder is an ordinary one outside LÖVE's view, as when a game's specs run under LuaJIT.
 -- luacheck: read globals jit package.loaders
 local folder, filesystem, module, required_as = ...
 
-local NAME, OPENER = "prowl_core", "luaopen_prowl_core"
+local NATIVE = { prowl_core = true, prowl_import = true }
 local COPIES = "prowl-native"
 
 ---The system cannot load a library from inside an archive, so it gets a copy in the save folder. The copy is named
@@ -17,13 +17,15 @@ local function copy_out(path, file)
   local bytes, message = filesystem.read(path)
   if not bytes then return nil, message end
   local data = require "love.data"
-  local digest = data.encode("string", "hex", data.hash("sha1", bytes)):sub(1, 16)
+  local is_before_12 = require "love"._version_major < 12 -- which wants the kind of result first
+  local hash = is_before_12 and data.hash("sha1", bytes) or data.hash("string", "sha1", bytes)
+  local digest = data.encode("string", "hex", hash):sub(1, 16)
   local copy = ("%s/%s-%s"):format(COPIES, digest, file)
   if filesystem.read(copy) == bytes then return copy end
 
   filesystem.createDirectory(COPIES)
   for _, other in ipairs(filesystem.getDirectoryItems(COPIES)) do
-    if other:sub(1, #digest) ~= digest then filesystem.remove(COPIES .. "/" .. other) end
+    if other:find(file, 1, true) and other:sub(1, #digest) ~= digest then filesystem.remove(COPIES .. "/" .. other) end
   end
   -- Another thread may be doing the same, and writing over a library that it has loaded would crash the game.
   local draft, root = copy .. "." .. tostring({}):match "%x+$", filesystem.getSaveDirectory() .. "/"
@@ -40,11 +42,12 @@ local function copy_out(path, file)
     )
 end
 
+---@param name string
 ---@param path string in the game or the save folder
 ---@return function? opener
 ---@return string? message
-local function open_in_place(path)
-  local opener, message = package.loadlib(filesystem.getRealDirectory(path) .. "/" .. path, OPENER)
+local function open_in_place(name, path)
+  local opener, message = package.loadlib(filesystem.getRealDirectory(path) .. "/" .. path, "luaopen_" .. name)
   if opener or jit.os ~= "Windows" then return opener, message end
   -- Only LÖVE's own search for C modules can open a path outside Windows' code page.
   local before = filesystem.getCRequirePath()
@@ -52,7 +55,7 @@ local function open_in_place(path)
   for _, search in ipairs(package.loaders) do
     local found, result = false, nil
     if debug.getinfo(search, "S").what == "C" then
-      found, result = pcall(search, NAME)
+      found, result = pcall(search, name)
     end
     if found and type(result) == "function" then
       opener = result
@@ -63,15 +66,16 @@ local function open_in_place(path)
   return opener, message
 end
 
+---@param name string
 ---@return function|string opener or why there is none
-local function find_native()
-  if not jit then return "\n\tthe modules in " .. folder .. "native need LuaJIT" end
+local function find_native(name)
+  if not jit then return "\n\tthe modules in " .. folder .. "native need LuaJIT, and stock love.js cannot load them" end
   local platform = (jit.os .. "-" .. jit.arch):lower()
-  local file = NAME .. (jit.os == "Windows" and ".dll" or ".so")
+  local file = name .. (jit.os == "Windows" and ".dll" or ".so")
   local path = ("%snative/%s/%s"):format(folder, platform, file)
   local opener, message
   if not filesystem then
-    opener, message = package.loadlib(path, OPENER)
+    opener, message = package.loadlib(path, "luaopen_" .. name)
     return opener or ("\n\t" .. message)
   end
   -- The search goes on, since a game may bring a build of its own, as it must on Android.
@@ -79,11 +83,11 @@ local function find_native()
     return ("\n\tthis package has no build for %s: no '%s'"):format(platform, path)
   end
 
-  opener = open_in_place(path)
+  opener = open_in_place(name, path)
   if opener then return opener end
   local copy, failure = copy_out(path, file)
   if copy then
-    opener, failure = open_in_place(copy)
+    opener, failure = open_in_place(name, copy)
   end
   return opener or error(("%s: %s"):format(path, failure), 0)
 end
@@ -91,7 +95,7 @@ end
 ---@param name string
 ---@return function|string|nil
 local function search(name)
-  if name == NAME then return find_native() end
+  if NATIVE[name] then return find_native(name) end
   if name ~= "prowl" and name:sub(1, 6) ~= "prowl." then return nil end
   local path = folder .. "lua/" .. name:gsub("%.", "/") .. ".lua"
   if filesystem and not filesystem.getInfo(path) then return ("\n\tno '%s' in the game"):format(path) end

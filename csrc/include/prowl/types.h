@@ -24,6 +24,17 @@ extern "C" {
 #define PROWL_API
 #endif
 
+// A build of only some parts defines PROWL_SOME_PARTS, and those of these that it has.
+#ifndef PROWL_SOME_PARTS
+#define PROWL_WITH_NAV 1
+#define PROWL_WITH_GRID 1
+#define PROWL_WITH_SENSE 1
+#define PROWL_WITH_CROWD 1
+#define PROWL_WITH_FOG 1
+#define PROWL_WITH_WORLD 1
+#define PROWL_WITH_MOD 1
+#endif
+
 // No coordinate or length may be larger, so that products of a few of them stay finite.
 #define PROWL_MAX_COORDINATE 1e15
 

@@ -123,7 +123,8 @@ end
 
 -- The editor's file has every function of every part.
 local api = read "/prowl/api/prowl.script_api"
-for part, functions in pairs(prowl) do
+for part in pairs(getmetatable(prowl).parts) do
+  local functions = prowl[part]
   local members = type(functions) == "table" and assert(api:match('\n  %- name: "' .. part .. '"(.-)\n ? ?%- '), part)
   for name, value in pairs(members and functions or {}) do
     assert(type(value) ~= "function" or members:find('\n    - name: "' .. name .. '"', 1, true), part .. "." .. name)

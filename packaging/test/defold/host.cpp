@@ -10,7 +10,6 @@ extern "C" {
 
 // The engine calls the function that each manifest names.
 void Prowl();
-void ProwlCore();
 }
 
 static dmExtension::Callback initialize_extension, finalize_extension;
@@ -40,8 +39,8 @@ bool dmScript::IsBuffer(lua_State *L, int index) {
     return is_buffer;
 }
 
-dmScript::LuaHBuffer *dmScript::CheckBuffer(lua_State *L, int index) {
-    return static_cast<LuaHBuffer *>(luaL_checkudata(L, index, "buffer"));
+dmBuffer::HBuffer dmScript::CheckBufferUnpack(lua_State *L, int index) {
+    return *static_cast<dmBuffer::HBuffer *>(luaL_checkudata(L, index, "buffer"));
 }
 
 static void *push_userdata(lua_State *L, size_t size, const char *type) {
@@ -53,13 +52,13 @@ static void *push_userdata(lua_State *L, size_t size, const char *type) {
 
 static int new_buffer(lua_State *L) {
     buffers().emplace_back(static_cast<size_t>(luaL_checkinteger(L, 1)), '?');
-    auto *handle = static_cast<dmScript::LuaHBuffer *>(push_userdata(L, sizeof(dmScript::LuaHBuffer), "buffer"));
-    handle->m_Buffer = static_cast<dmBuffer::HBuffer>(buffers().size() - 1);
+    auto *handle = static_cast<dmBuffer::HBuffer *>(push_userdata(L, sizeof(dmBuffer::HBuffer), "buffer"));
+    *handle = static_cast<dmBuffer::HBuffer>(buffers().size() - 1);
     return 1;
 }
 
 static int buffer_bytes(lua_State *L) {
-    const std::string &bytes = buffers()[dmScript::CheckBuffer(L, 1)->m_Buffer];
+    const std::string &bytes = buffers()[dmScript::CheckBufferUnpack(L, 1)];
     lua_pushlstring(L, bytes.data(), bytes.size());
     return 1;
 }
@@ -101,7 +100,6 @@ int main(int count, char **words) {
     luaL_register(L, nullptr, VECTOR);
     lua_settop(L, 0);
 
-    ProwlCore();
     Prowl();
     dmExtension::Params params = {L};
     // The engine asserts that an extension leaves the stack as it found it.

@@ -1,13 +1,14 @@
-// Registers Prowl's native module as the global prowl_core, and lets fog:write_pixels fill Defold's buffers.
+// Registers Prowl's native modules as globals, and lets fog:write_pixels fill Defold's buffers.
+#include "prowl/lua.h"
+#include "prowl/lua_buffer.h"
+
 #include <dmsdk/sdk.h>
-#include <prowl/lua.h>
-#include <prowl/lua_buffer.h>
 
 static int read_buffer(lua_State *L) {
     if (!dmScript::IsBuffer(L, 1)) return 0;
     void *bytes = nullptr;
     uint32_t size = 0;
-    if (dmBuffer::GetBytes(dmScript::CheckBuffer(L, 1)->m_Buffer, &bytes, &size) != dmBuffer::RESULT_OK) return 0;
+    if (dmBuffer::GetBytes(dmScript::CheckBufferUnpack(L, 1), &bytes, &size) != dmBuffer::RESULT_OK) return 0;
     lua_pushlightuserdata(L, bytes);
     lua_pushnumber(L, size);
     return 2;
@@ -20,6 +21,9 @@ static dmExtension::Result initialize(dmExtension::Params *params) {
     lua_pushcfunction(L, luaopen_prowl_core);
     lua_call(L, 0, 1);
     lua_setglobal(L, "prowl_core");
+    lua_pushcfunction(L, luaopen_prowl_import);
+    lua_call(L, 0, 1);
+    lua_setglobal(L, "prowl_import");
     return dmExtension::RESULT_OK;
 }
 

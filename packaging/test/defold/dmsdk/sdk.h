@@ -16,11 +16,8 @@ Result GetBytes(HBuffer buffer, void **bytes, uint32_t *size);
 } // namespace dmBuffer
 
 namespace dmScript {
-struct LuaHBuffer {
-    dmBuffer::HBuffer m_Buffer;
-};
 bool IsBuffer(lua_State *L, int index);
-LuaHBuffer *CheckBuffer(lua_State *L, int index);
+dmBuffer::HBuffer CheckBufferUnpack(lua_State *L, int index);
 } // namespace dmScript
 
 namespace dmExtension {
