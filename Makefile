@@ -20,7 +20,7 @@ has = $(if $(filter-out $(BUILT_PARTS),$(1)),,yes)
 PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(BUILT_PARTS))))
 # Worlds need senses and crowds, and bring the sandbox for mods.
 RUNTIME_PARTS := $(filter-out import,$(BUILT_PARTS)) $(if $(call has,sense crowd),world mod)
-PART_DEFINES := $(addprefix -DPROWL_WITH_,$(shell echo $(sort $(RUNTIME_PARTS)) | tr a-z A-Z))
+PART_DEFINES := $(if $(PARTS_SUFFIX),-DPROWL_SOME_PARTS $(addprefix -DPROWL_WITH_,$(shell echo $(RUNTIME_PARTS) | tr a-z A-Z)))
 
 LUA_NAME := $(notdir $(LUA))
 BUILD := build/$(LUA_NAME)$(VARIANT)$(PARTS_SUFFIX)
@@ -64,9 +64,6 @@ $(BUILD)/binding/%.o: csrc/binding/%.c | need-lua
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c $< -o $@
 
-# It lists the parts.
-$(BUILD)/binding/module.o: Makefile
-
 SEARCH_PATHS = LUA_PATH='$(CURDIR)/lua/?.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
 RUN_LUA = $(SEARCH_PATHS) $(LUA)
 
@@ -81,5 +78,7 @@ demo: $(filter setup,$(MAKECMDGOALS))
 clean:
 	rm -rf build
 
-include $(wildcard mk/*.mk)
+# The first ones set what the others use.
+FIRST_MAKEFILES := $(addprefix mk/,setup.mk import.mk bake.mk install.mk native.mk packages.mk cross.mk)
+include $(FIRST_MAKEFILES) $(filter-out $(FIRST_MAKEFILES),$(wildcard mk/*.mk))
 -include $(CORE_OBJECTS:.o=.d) $(BINDING_OBJECTS:.o=.d)

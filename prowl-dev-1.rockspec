@@ -13,6 +13,10 @@ dependencies = { "lua >= 5.1, < 5.5", "argparse >= 0.6" }
 external_dependencies = {
   CJSON = { header = "cjson/cJSON.h", library = "cjson" },
   CGLM = { header = "cglm/cglm.h" },
+  DEFLATE = { header = "libdeflate.h", library = "deflate" },
+  ZSTD = { header = "zstd.h", library = "zstd" },
+  EXPAT = { header = "expat.h", library = "expat" },
+  MESHOPTIMIZER = { header = "meshoptimizer.h", library = "meshoptimizer" },
 }
 -- The builtin type cannot pass -ffp-contract=off, which the Makefile does, nor leave out prowl_bake where Recast is
 -- missing.
@@ -25,7 +29,10 @@ build = {
     CFLAGS = "$(CFLAGS)",
     LIBFLAG = "$(LIBFLAG)",
     LUA_CFLAGS = "-I$(LUA_INCDIR)",
-    LIBRARY_CFLAGS = "-I$(CJSON_INCDIR) -I$(CGLM_INCDIR)",
+    LIBRARY_CFLAGS = "-I$(CJSON_INCDIR) -I$(CGLM_INCDIR) -I$(DEFLATE_INCDIR) -I$(ZSTD_INCDIR) -I$(EXPAT_INCDIR)"
+      .. " -I$(MESHOPTIMIZER_INCDIR)",
+    IMPORT_LIBRARIES = "-L$(DEFLATE_LIBDIR) -ldeflate -L$(ZSTD_LIBDIR) -lzstd -L$(EXPAT_LIBDIR) -lexpat"
+      .. " -L$(MESHOPTIMIZER_LIBDIR) -lmeshoptimizer",
     LIBRARIES = "-L$(CJSON_LIBDIR) -lcjson",
     LUADIR = "$(LUADIR)",
     CMODDIR = "$(LIBDIR)",

@@ -10,30 +10,18 @@ CROSS := build/cross
 MINGW ?= x86_64-w64-mingw32-
 AARCH64 ?= aarch64-linux-gnu-
 
-# Other people's sources come from Debian's source packages, unless these name folders that hold them.
-SOURCES := build/sources
-CJSON_SOURCE ?= $(SOURCES)/cjson
-LUAJIT_SOURCE ?= $(SOURCES)/luajit
-LUA51_SOURCE ?= $(SOURCES)/lua5.1
-VENDOR := build/vendor
+LUAJIT_SOURCE := $(SOURCES)/luajit
+LUA51_SOURCE := $(SOURCES)/lua5.1
 
 need_cross = command -v $(1) >/dev/null || { echo "$(1) is missing: run 'make setup-cross'." >&2; exit 1; }
 
-.PHONY: setup-cross vendor test-windows test-arm64 test-wasm test-cross \
+.PHONY: setup-cross test-windows test-arm64 test-wasm test-cross \
   $(CROSS_PLATFORMS:%=cross-%) $(CROSS_PLATFORMS:%=run-%)
-setup-cross:
+setup-cross: setup-release
 	@tools/install-packages $(sort $(PACKAGES) $(CROSS_PACKAGES))
-AFTER_SETUP_CROSS := $(AFTER_SETUP) $(filter setup-cross,$(MAKECMDGOALS))
 
-$(addprefix $(SOURCES)/,cjson luajit lua5.1 lua-filesystem): | $(AFTER_SETUP_CROSS)
-	@tools/fetch-source $(notdir $@) $@
-
-vendor: | $(CJSON_SOURCE)
-	@packaging/vendor $(VENDOR) "$(CJSON_SOURCE)" "$(CGLM_SOURCE)"
-
-# $(call cross_make,PLATFORM,COMPILER,LUA,LUA'S HEADERS)
-cross_make = --no-print-directory PLATFORM=$(1) VARIANT=-$(1) CC=$(2) LUA=$(3) LUA_CFLAGS="-I$(4) -Ipackaging/cross" CFLAGS=-O2 \
-  LIBRARY_CFLAGS="-isystem $(VENDOR) -DCJSON_HIDE_SYMBOLS"
+# $(call with_lua51,PLATFORM,COMPILER)
+with_lua51 = $(call platform_make,$(1),$(2),lua5.1) LUA_CFLAGS="-I$(LUA51_SOURCE)/src -Ipackaging/cross"
 # $(call write_runner,PLATFORM,COMMAND,MORE OF package.path,package.cpath)
 write_runner = printf '%s\n' '\#!/bin/sh' \
   "exec $(2) -e 'package.path, package.cpath = [[$(CURDIR)/lua/?.lua;./?.lua$(3)]], [[$(4)]]' \"\$$@\"" \
@@ -44,12 +32,7 @@ $(CROSS_PLATFORMS:%=run-%): run-%: cross-%
 
 test-cross: test-windows test-arm64 test-wasm
 
-# Without ENABLE_LOCALES, cJSON misreads 1.5 once a game has set a locale that writes 1,5.
-$(CORE_BUILD)/vendor/cJSON.o: $(VENDOR)/cjson/cJSON.c
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(PROWL_CFLAGS) -w -DCJSON_HIDE_SYMBOLS -DENABLE_LOCALES -c $< -o $@
-
-# Windows: LuaJIT as LÖVE has it, with the module linked against lua51.dll.
+# Windows: LuaJIT as LÖVE has it, with the modules of the package.
 
 WINDOWS := $(CROSS)/windows
 WINE = env WINEPREFIX='$(CURDIR)/$(WINDOWS)/wine' WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine
@@ -57,18 +40,14 @@ WINDOWS_LUA := $(WINDOWS)/luajit/src
 BUSTED_FOLDER ?= /usr/share/lua/5.1
 BUSTED_PATH = ;$(CURDIR)/packaging/cross/busted/?.lua;$(BUSTED_FOLDER)/?.lua;$(BUSTED_FOLDER)/?/init.lua
 
-$(WINDOWS_LUA)/luajit.exe: | $(LUAJIT_SOURCE) $(AFTER_SETUP_CROSS)
+$(WINDOWS_LUA)/luajit.exe: | $(LUAJIT_SOURCE) $(AFTER_SETUP_RELEASE)
 	@$(call need_cross,$(MINGW)gcc)
 	rm -rf $(WINDOWS)/luajit && mkdir -p $(WINDOWS) && cp -R "$(LUAJIT_SOURCE)" $(WINDOWS)/luajit
 	MAKEFLAGS= $(MAKE) -s -C $(WINDOWS_LUA) HOST_CC=cc CROSS=$(MINGW) TARGET_SYS=Windows CCWARN=-w >/dev/null
 
-.PHONY: windows-module
-windows-module: vendor $(WINDOWS_LUA)/luajit.exe
-	@$(MAKE) $(call cross_make,windows,$(MINGW)gcc,luajit,$(WINDOWS_LUA)) $(WINDOWS)/prowl_core.dll
-
-cross-windows: windows-module
+cross-windows: native/windows-x64 $(WINDOWS_LUA)/luajit.exe
 	@$(call need_cross,wine)
-	@$(call write_runner,windows,$(WINE) '$(CURDIR)/$(WINDOWS_LUA)/luajit.exe',$(BUSTED_PATH),$(CURDIR)/$(WINDOWS)/?.dll)
+	@$(call write_runner,windows,$(WINE) '$(CURDIR)/$(WINDOWS_LUA)/luajit.exe',$(BUSTED_PATH),$(CURDIR)/build/native/windows-x64/?.dll;$(CURDIR)/$(WINDOWS)/?.dll)
 	@[ -d $(WINDOWS)/wine ] || $(WINE) wineboot --init >/dev/null 2>&1
 
 # busted needs it.
@@ -84,7 +63,7 @@ test-windows: cross-windows $(WINDOWS)/lfs.dll
 
 cross-arm64: vendor | $(LUA51_SOURCE)
 	@$(call need_cross,$(AARCH64)gcc) && $(call need_cross,qemu-aarch64)
-	@$(MAKE) $(call cross_make,arm64,$(AARCH64)gcc,lua5.1,$(LUA51_SOURCE)/src) $(CROSS)/arm64/prowl-lua
+	@$(MAKE) $(call with_lua51,arm64,$(AARCH64)gcc) $(CROSS)/arm64/prowl-lua
 	@$(call write_runner,arm64,qemu-aarch64 '$(CURDIR)/$(CROSS)/arm64/prowl-lua')
 
 test-arm64: cross-arm64
@@ -97,7 +76,7 @@ NODE = node $(shell node --no-experimental-fetch -e 0 2>/dev/null && echo --no-e
 
 cross-wasm: defold-folder | $(LUA51_SOURCE)
 	@$(call need_cross,emcc) && $(call need_cross,node)
-	@$(MAKE) $(call cross_make,wasm,emcc,lua5.1,$(LUA51_SOURCE)/src) $(CROSS)/wasm/prowl-lua.js $(CROSS)/wasm/host.js
+	@$(MAKE) $(call with_lua51,wasm,emcc) $(CROSS)/wasm/prowl-lua.js $(CROSS)/wasm/host.js
 	@$(call write_runner,wasm,$(NODE) '$(CURDIR)/$(CROSS)/wasm/prowl-lua.js')
 
 test-wasm: cross-wasm
@@ -105,23 +84,26 @@ test-wasm: cross-wasm
 	$(NODE) $(CROSS)/wasm/host.js packaging/test/defold/engine.lua $(DEFOLD)
 
 ifdef PLATFORM
-PROWL_OBJECTS := $(CORE_OBJECTS) $(BINDING_OBJECTS) $(CORE_BUILD)/vendor/cJSON.o
+PROWL_OBJECTS := $(CORE_OBJECTS) $(BINDING_OBJECTS) $(JSON_OBJECTS) $(if $(call has,import),$(IMPORT_OBJECTS) $(DECODER_OBJECTS))
 LUA51_OBJECTS := $(patsubst $(LUA51_SOURCE)/src/%.c,$(BUILD)/lua/%.o, \
   $(filter-out %/linit.c %/luac.c %/print.c %/lua.c,$(wildcard $(LUA51_SOURCE)/src/*.c)))
 INTERPRETER_OBJECTS := $(LUA51_OBJECTS) $(BUILD)/lua/lua.o $(BUILD)/lua/libraries.o
 
 $(BUILD)/lua/libraries.o: packaging/cross/libraries.c
 	@mkdir -p $(@D)
-	$(CC) -O2 $(LUA_CFLAGS) -Icsrc/include -c $< -o $@
+	$(QUIET)$(CC) -O2 $(LUA_CFLAGS) -Icsrc/include -c $< -o $@
 
 $(BUILD)/lua/%.o: $(LUA51_SOURCE)/src/%.c
 	@mkdir -p $(@D)
-	$(CC) -O2 -w -ffp-contract=off $(LUA_CFLAGS) -c $< -o $@
+	$(QUIET)$(CC) -O2 -w -ffp-contract=off $(LUA_CFLAGS) -c $< -o $@
 
-$(WINDOWS)/prowl_core.dll: $(PROWL_OBJECTS)
-	$(CC) -shared -s -static-libgcc -Wl,--gc-sections $^ $(WINDOWS_LUA)/lua51.dll -o $@
+WASM_LINK = @mkdir -p $(@D) && em++ -O1 $^ -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -o $@
+$(CROSS)/wasm/host.js: $(DEFOLD_BUILD)/host.o $(LUA51_OBJECTS) $(BUILD)/lua/linit.o $(DEFOLD_BUILD)/libProwl.a
+	$(WASM_LINK)
+$(CROSS)/wasm/prowl-lua.js: $(INTERPRETER_OBJECTS) $(DEFOLD_BUILD)/libProwl.a
+	$(WASM_LINK)
 
 $(CROSS)/arm64/prowl-lua: $(PROWL_OBJECTS) $(INTERPRETER_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) -static -pthread $^ -lm -o $@
+	$(QUIET)$(CC) -static -pthread $^ -lm -o $@
 endif

@@ -16,21 +16,20 @@ STATIC_BINDING := $(BUILD)/libprowl-$(LUA_NAME).a
 static: $(STATIC_LIBRARY) $(STATIC_BINDING)
 
 # q, since files in different folders share names. The baker is there if `all` found Recast.
-$(STATIC_LIBRARY): $(CORE_OBJECTS) $(wildcard $(CORE_BUILD)/bake/recast.o) | all
-	rm -f $@
-	$(AR) qcs $@ $(CORE_OBJECTS) $$(ls $(CORE_BUILD)/bake/*.o 2>/dev/null)
+$(STATIC_LIBRARY): $(CORE_OBJECTS) $(if $(call has,import),$(IMPORT_CORE_OBJECTS)) | all
+	@rm -f $@
+	$(QUIET)$(AR) qcs $@ $^ $$(ls $(BUILD)/import/bake/recast.o 2>/dev/null)
 
-$(STATIC_BINDING): $(BINDING_OBJECTS)
-	rm -f $@
-	$(CC) -r -nostdlib $^ -o $(@:.a=.o)
-	$(AR) qcs $@ $(@:.a=.o)
+$(STATIC_BINDING): $(BINDING_OBJECTS) $(if $(call has,import),$(filter $(BUILD)/%,$(IMPORT_OBJECTS)))
+	@rm -f $@
+	$(QUIET)$(AR) qcs $@ $^
 
 install: install-lua install-command install-c
 
 # Modules that an older version installed go first. `install` replaces a library without disturbing a running program.
 install-lua: all
 	rm -rf "$(DESTDIR)$(LUADIR)/prowl"
-	rm -f "$(DESTDIR)$(CMODDIR)/prowl_bake.so"
+	rm -f "$(DESTDIR)$(CMODDIR)/prowl_bake.so" "$(DESTDIR)$(CMODDIR)/prowl_import.so"
 	for folder in $$(cd lua && find . -type d); do install -d "$(DESTDIR)$(LUADIR)/$$folder" && \
 	  install -m 644 lua/$$folder/*.lua "$(DESTDIR)$(LUADIR)/$$folder" || exit 1; done
 	install -d "$(DESTDIR)$(CMODDIR)"
@@ -51,13 +50,13 @@ install-c: static
 	install -d "$(DESTDIR)$(INCLUDEDIR)/prowl" "$(DESTDIR)$(LIBDIR)/pkgconfig"
 	install -m 644 csrc/include/prowl/*.h "$(DESTDIR)$(INCLUDEDIR)/prowl"
 	install -m 644 $(STATIC_LIBRARY) $(STATIC_BINDING) "$(DESTDIR)$(LIBDIR)"
-	$(call pkg_config_file,prowl,Navigation meshes and game AI,libcjson,-pthread -lm)
+	$(call pkg_config_file,prowl,Navigation meshes and game AI,libcjson,$(if $(call has,import),$(IMPORT_LIBRARIES)) -pthread -lm)
 	$(call pkg_config_file,prowl-$(LUA_NAME),The Lua binding of Prowl,prowl $(LUA_NAME),)
 
 uninstall:
 	rm -rf "$(DESTDIR)$(LUADIR)/prowl" "$(DESTDIR)$(INCLUDEDIR)/prowl"
 	rm -f "$(DESTDIR)$(LUADIR)/prowl.lua" "$(DESTDIR)$(BINDIR)/prowl"
-	rm -f $(foreach name,core bake,"$(DESTDIR)$(CMODDIR)/prowl_$(name).so")
+	rm -f $(foreach name,core import bake,"$(DESTDIR)$(CMODDIR)/prowl_$(name).so")
 	rm -f $(foreach name,prowl prowl-$(LUA_NAME), \
 	  "$(DESTDIR)$(LIBDIR)/lib$(name).a" "$(DESTDIR)$(LIBDIR)/pkgconfig/$(name).pc")
 
@@ -73,11 +72,14 @@ rock-install:
 	$(MAKE) --no-print-directory VARIANT=-rock DESTDIR= install-lua
 	$(FORGET_ROCK)
 
-# A source rock of what is committed at ROCK_URL, and the rockspec that fetches it from there.
+# A source rock of what is committed at ROCK_URL, and the rockspec that fetches it from there, at ROCK_TAG if given.
 ROCK_URL ?= git+file://$(CURDIR)
+COMMA := ,
+ROCK := prowl-$(VERSION)-1
 rock:
 	@$(call need_program,luarocks,luarocks)
 	@mkdir -p build/dist
-	sed -e '/^-- .luarocks make/d' -e 's|^source = .*|source = { url = "$(ROCK_URL)" }|' prowl-dev-1.rockspec \
-	  >build/dist/prowl-dev-1.rockspec
-	cd build/dist && rm -f prowl-dev-1.src.rock && luarocks pack prowl-dev-1.rockspec
+	@sed -e '/^-- .luarocks make/d' -e 's/^version = .*/version = "$(VERSION)-1"/' \
+	  -e 's|^source = .*|source = { url = "$(ROCK_URL)"$(if $(ROCK_TAG),$(COMMA) tag = "$(ROCK_TAG)") }|' \
+	  prowl-dev-1.rockspec >build/dist/$(ROCK).rockspec
+	@cd build/dist && rm -f $(ROCK).src.rock && luarocks pack $(ROCK).rockspec

@@ -21,7 +21,7 @@ setup:
 
 setup-developer:
 	@tools/install-packages $(sort $(PACKAGES) $(DEVELOPER_PACKAGES))
-	@tools/install-linters build/tools
+	@tools/install-conda build/tools stylua=2.5.2 lua-language-server=3.17.1
 
 # Where setup is asked for with other targets, it comes first, under -j too.
 AFTER_SETUP := $(filter setup setup-developer,$(MAKECMDGOALS))

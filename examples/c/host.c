@@ -21,6 +21,8 @@ int main(int count, char **words) {
     lua_getfield(L, -1, "preload");
     lua_pushcfunction(L, luaopen_prowl_core);
     lua_setfield(L, -2, "prowl_core");
+    lua_pushcfunction(L, luaopen_prowl_import);
+    lua_setfield(L, -2, "prowl_import");
     lua_pop(L, 2);
 
     int failed = luaL_dofile(L, words[1]);

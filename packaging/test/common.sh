@@ -23,5 +23,8 @@ expect() {
   grep -qF -- "$text" "$work/log" || { cat "$work/log" >&2; fail "'$text' was not printed by: $*"; }
 }
 
+# The README's program. It reads its level from the current folder.
+sed -n '/^```lua$/,/^```$/{/^```/!p}' README.md >"$work/readme.lua"
+
 # A square of 3 by 4 for the command and the C example to cross.
 printf 'v 0 0 0\nv 0 0 4\nv 3 0 4\nv 3 0 0\nf 1 2 3 4\n' >"$work/square.obj"

@@ -108,6 +108,7 @@ int main(int count, char **arguments) {
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "preload");
     set_function(L, "prowl_core", luaopen_prowl_core);
+    set_function(L, "prowl_import", luaopen_prowl_import);
     int status = luaL_loadfile(L, arguments[1]);
     if (status == 0) {
         lua_newtable(L);

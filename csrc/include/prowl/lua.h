@@ -1,4 +1,4 @@
-// For a host that links Prowl's Lua binding statically: put this function in package.preload.prowl_core.
+// For a host that links Prowl's Lua binding statically: put these in package.preload, as prowl_core and prowl_import.
 #ifndef PROWL_LUA_H
 #define PROWL_LUA_H
 
@@ -10,6 +10,8 @@ extern "C" {
 
 struct lua_State;
 PROWL_EXPORT int luaopen_prowl_core(struct lua_State *L);
+// Optional. It reads other programs' files.
+PROWL_EXPORT int luaopen_prowl_import(struct lua_State *L);
 
 #ifdef __cplusplus
 }
