@@ -1,6 +1,7 @@
 #include "base/stream.h"
 
 #include "base/error.h"
+#include "base/invariant.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -22,17 +23,15 @@ void prowl_write_bytes(ProwlWriter *writer, const void *bytes, size_t size) {
 }
 
 void prowl_write_fixed(ProwlWriter *writer, uint64_t value, int size) {
+    PROWL_ASSERT(size >= 0 && size <= (int)sizeof value);
     uint8_t bytes[sizeof value];
     for (int i = 0; i < size; i++) bytes[i] = (uint8_t)(value >> (8 * i));
     prowl_write_bytes(writer, bytes, (size_t)size);
 }
 
 void prowl_write_varint(ProwlWriter *writer, uint64_t value) {
-    uint8_t bytes[10];
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7) bytes[size++] = (uint8_t)(value | 0x80);
-    bytes[size++] = (uint8_t)value;
-    prowl_write_bytes(writer, bytes, size);
+    for (; value >= 0x80; value >>= 7) prowl_write_byte(writer, (uint8_t)(value | 0x80));
+    prowl_write_byte(writer, (uint8_t)value);
 }
 
 void prowl_write_double(ProwlWriter *writer, double value) {
@@ -62,6 +61,7 @@ ProwlStatus prowl_writer_finish(ProwlWriter *writer, ProwlBytes *bytes) {
 }
 
 void prowl_begin_save(ProwlWriter *writer, const char *letters, uint32_t version) {
+    PROWL_ASSERT(writer->size == 0 && strlen(letters) == LETTERS_SIZE && version > 0);
     prowl_write_bytes(writer, letters, LETTERS_SIZE);
     prowl_write_fixed(writer, version, VERSION_SIZE);
 }
@@ -90,7 +90,7 @@ uint64_t prowl_take_varint(ProwlReader *reader, uint64_t most) {
     uint64_t value = 0;
     uint64_t byte = 0x80;
     for (int shift = 0; shift < 64 && byte >= 0x80; shift += 7) {
-        byte = prowl_take_fixed(reader, 1);
+        byte = prowl_take_byte(reader);
         value |= (byte & 0x7f) << shift;
     }
     if (byte >= 0x80 || value > most) reader->failed = true;

@@ -13,6 +13,13 @@ typedef struct {
 } ProwlWriter;
 
 void prowl_write_bytes(ProwlWriter *writer, const void *bytes, size_t size);
+static inline void prowl_write_byte(ProwlWriter *writer, uint8_t byte) {
+    if (writer->size < writer->capacity) {
+        writer->data[writer->size++] = byte;
+    } else {
+        prowl_write_bytes(writer, &byte, 1);
+    }
+}
 // The low `size` bytes of `value`.
 void prowl_write_fixed(ProwlWriter *writer, uint64_t value, int size);
 // Seven bits a byte, so that small numbers are short.
@@ -34,6 +41,12 @@ typedef struct {
 
 // The next `size` bytes, in place; NULL on failure.
 const uint8_t *prowl_take_bytes(ProwlReader *reader, size_t size);
+static inline uint8_t prowl_take_byte(ProwlReader *reader) {
+    if (reader->left == 0) reader->failed = true;
+    if (reader->failed) return 0;
+    reader->left--;
+    return *reader->data++;
+}
 uint64_t prowl_take_fixed(ProwlReader *reader, int size);
 // Fails past `most`. For a count, pass a bound made from `reader->left`, so that a small file cannot ask for much.
 uint64_t prowl_take_varint(ProwlReader *reader, uint64_t most);

@@ -1,0 +1,46 @@
+#include "binding/mod/addresses.h"
+
+#include "base/invariant.h"
+#include "base/memory.h"
+
+// The slot that has the address, or else the free one where it belongs.
+static ProwlAddressSlot *find_slot(const ProwlAddresses *map, uintptr_t address) {
+    PROWL_ASSERT(map->count < map->capacity);
+    size_t at = (size_t)((uint64_t)address * 0x9e3779b97f4a7c15U >> 32);
+    for (;; at++) {
+        ProwlAddressSlot *slot = &map->slots[at & (map->capacity - 1)];
+        if (slot->address == address || slot->address == 0) return slot;
+    }
+}
+
+size_t prowl_addresses_get(const ProwlAddresses *map, uintptr_t address) {
+    return map->count > 0 ? find_slot(map, address)->value : 0;
+}
+
+static bool grow(ProwlAddresses *map) {
+    ProwlAddresses larger = {NULL, map->count, map->capacity > 0 ? 2 * map->capacity : 64};
+    larger.slots = (ProwlAddressSlot *)prowl_allocate_zeroed(larger.capacity, sizeof *larger.slots);
+    if (!larger.slots) return false;
+    for (size_t i = 0; i < map->capacity; i++) {
+        if (map->slots[i].address != 0) *find_slot(&larger, map->slots[i].address) = map->slots[i];
+    }
+    prowl_free(map->slots);
+    *map = larger;
+    return true;
+}
+
+bool prowl_addresses_set(ProwlAddresses *map, uintptr_t address, size_t value) {
+    if (address == 0 || (value == 0 && map->count == 0)) return true;
+    if (value > 0 && 2 * map->count >= map->capacity && !grow(map)) return false;
+    ProwlAddressSlot *slot = find_slot(map, address);
+    if (slot->address == 0 && value == 0) return true;
+    map->count += slot->address == 0;
+    slot->address = address;
+    slot->value = value;
+    return true;
+}
+
+void prowl_addresses_free(ProwlAddresses *map) {
+    prowl_free(map->slots);
+    *map = (ProwlAddresses){NULL, 0, 0};
+}
