@@ -2,14 +2,21 @@ local plain = require "prowl.world.plain"
 local random = require "prowl.world.random"
 
 describe("plain data", function()
-  local function round_trip(value) return assert(plain.decode(plain.encode { value }))[1] end
+  local function round_trip(value) return assert(plain.decode((plain.encode { value })))[1] end
 
-  it("has the same bytes on every Lua", function()
-    local data = { 1.0, -0.75, "a\0b", [true] = false, B = 0.1, a = { 9007199254740992, 1e300, -math.huge } }
-    local bytes = "{tfn1;n1;n2;n-3p-2;n3;s3:a\0bs1:Bn3602879701896397p-55;s1:ar2;}\n"
-      .. "{n1;n9007199254740992;n2;n1681218273811815p946;n3;n-inf;}\n"
-    assert.equal(bytes, plain.encode(data))
+  it("has the same bytes on every Lua, whatever the order of its keys", function()
+    local data = { 1, -3, "a\0b", [true] = false, B = 0.5, a = { "B", 300 } }
+    local bytes = "\7\3\3\11\3\5\5\3a\0b" .. "\2\1" .. "\5\1B\4\0\0\0\0\0\0\224\63" .. "\5\1a\7\2\0\9\3\3\216\4"
+    assert.equal(bytes, (plain.encode(data)))
     assert.same(data, plain.decode(bytes))
+  end)
+
+  it("keeps a float a float, but seals and digests it as the whole number that it is", function()
+    assert.near(1.6e19, round_trip(4e9) * round_trip(4e9), 1e6)
+    assert.same({ tostring(2.0), "2" }, { tostring(round_trip(2.0)), tostring(round_trip(2)) })
+    assert.equal(plain.seal { 2, [3] = 4000000000 }, plain.seal { 2.0, [3] = 4e9 })
+    assert.equal(plain.digest { 2 }, (plain.digest { 2.0 }))
+    assert.are_not.equal(plain.digest { 2 }, (plain.digest { 2.5 }))
   end)
 
   it("keeps every number exactly", function()
@@ -40,21 +47,13 @@ describe("plain data", function()
     local copy, problem = plain.copy { kept = 1, inner = { callback = print } }
     assert.same({ kept = 1, inner = {} }, copy)
     assert.matches("'callback'", problem)
-    assert.same({ 1 }, round_trip { 1, [{}] = 2, object = setmetatable({}, {}) })
+    assert.same({ 1 }, round_trip { 1, [print] = 2, object = setmetatable({}, {}) })
   end)
 
   it("refuses malformed bytes", function()
-    for _, bytes in ipairs {
-      "",
-      "{",
-      "{n1;}\n",
-      "{n1;r3;}\n",
-      "{n1;r2;}\n",
-      "{nnan;t}\n",
-      "{r1;t}\n",
-      "{ts9:a}\n",
-      "{}\nx",
-    } do
+    local cut, nil_key, nan_key = "\7\2\0\11", "\7\0\1\0\11", "\7\0\1\4" .. ("\255"):rep(8) .. "\11"
+    local unknown, long, surplus = "\7\1\0\9\2", "\7\1\0\5\9a", "\7\0\0\0"
+    for _, bytes in ipairs { "", "\11", cut, nil_key, nan_key, unknown, long, surplus, ("\7\1\0"):rep(99) .. "\1" } do
       local data, problem = plain.decode(bytes)
       assert.is_nil(data, bytes)
       assert.matches("bad data", problem)

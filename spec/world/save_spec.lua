@@ -6,7 +6,6 @@ local prowl = require "prowl"
 local raises = require "spec.support.raises"
 local rounds = require "spec.support.rounds"
 local scenes = require "spec.support.saved_scene"
-local seal = require "prowl.world.seal"
 local testing = require "prowl.testing"
 
 local empty_scene, busy_scene = scenes.empty, scenes.busy
@@ -112,16 +111,16 @@ describe("a saved world", function()
     scene:run(2)
     local before = scene.world:encode()
     local function edited(edit)
-      local data = seal.open(bytes)
+      local data = plain.open(bytes)
       edit(data)
-      return seal.wrap(plain.encode(data))
+      return plain.seal(data)
     end
     for expected, bad in pairs {
       ["not a saved world"] = "return os.exit()",
       ["cut short"] = bytes:sub(1, -9),
       ["binary mode"] = bytes:gsub("\n", "\r\n"),
-      ["saved in version 2"] = bytes:gsub("1", "2", 1),
-      ["no behaviour named 'ghost'"] = edited(function(data) data.npcs[3].behaviour = "ghost" end),
+      ["has version 3"] = bytes:gsub("\2", "\3", 1),
+      ["no behaviour named 'ghost'"] = edited(function(data) data.behaviours[3] = "ghost" end),
       ["has no fog"] = edited(function(data) data.fog = nil end),
       ["fog"] = edited(function(data) data.fog = data.fog:sub(1, -2) end),
       ["crowd"] = edited(function(data) data.crowd = "" end),
@@ -139,7 +138,7 @@ describe("a saved world", function()
     scene:run(8)
     local bytes, refused = scene.world:encode(), 0
     for _ = 1, tonumber(os.getenv "PROWL_FUZZ_RUNS") or 40 do
-      local data = seal.open(bytes)
+      local data = plain.open(bytes)
       local holder, key = { data }, 1
       while type(holder[key]) == "table" and next(holder[key]) and (holder[key] == data or draw.chance(0.9)) do
         local keys = {}
@@ -148,10 +147,11 @@ describe("a saved world", function()
         end
         table.sort(keys, function(a, b) return tostring(a) < tostring(b) end)
         holder, key =
-          holder[key], holder[key] == data and draw.pick { "npcs", "sides", draw.pick(keys) } or draw.pick(keys)
+          holder[key],
+          holder[key] == data and draw.pick { "tasks", "fields", "sections", draw.pick(keys) } or draw.pick(keys)
       end
       holder[key] = ({ -1, 0.5, 2, 1e300, 0 / 0, "x", true, false, {}, data, nil })[draw.integer(1, 11)]
-      if not scene.world:restore(seal.wrap(plain.encode(data))) then refused = refused + 1 end
+      if not scene.world:restore(plain.seal(data)) then refused = refused + 1 end
       scene:run(0.2)
       assert(scene.world:encode())
     end

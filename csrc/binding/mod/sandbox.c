@@ -5,6 +5,7 @@
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/object.h"
+#include "binding/world/plain.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -220,4 +221,5 @@ void prowl_open_sandbox(lua_State *L) {
         {NULL, NULL},
     };
     prowl_add_functions(L, "sandbox", FUNCTIONS);
+    prowl_open_plain(L);
 }

@@ -20,6 +20,8 @@ end
 
 function Script.start(task) task.thread = sandbox.thread(task.node.body) end
 
+function Script.load(task) task.active = false end
+
 function Script.stop(task, npc)
   drop_child(task, npc)
   task.thread = nil

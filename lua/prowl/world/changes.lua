@@ -33,13 +33,13 @@ end
 local function is_as_saved(member, saved)
   if member:type() ~= saved.kind then return false end
   if saved.kind == "obstacle" and member:is_see_through() ~= saved.see_through then return false end
-  return plain.encode(definition_of(member)) == plain.encode(saved.definition)
+  return plain.digest(definition_of(member)) == plain.digest(saved.definition)
 end
 
 local function place(member, saved)
   if saved.kind ~= "obstacle" then return end
-  local now = plain.encode { { member:position() }, member:angle() }
-  if now ~= plain.encode { saved.position, saved.angle } then member:move_to(saved.position, saved.angle) end
+  local now = plain.digest { { member:position() }, member:angle() }
+  if now ~= plain.digest { saved.position, saved.angle } then member:move_to(saved.position, saved.angle) end
 end
 
 ---Raises unless the zone would take them all. Each is tried switched off, so that the zone stays as it is.

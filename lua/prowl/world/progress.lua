@@ -1,53 +1,123 @@
--- An NPC's progress through its behaviour, as plain data. Progress that no longer fits the behaviour, because that has
--- been edited since, is dropped, and so is a script's: those parts start again.
-local plain = require "prowl.world.plain"
+-- An NPC's progress through its behaviour, as a flat list, which is quick to write and to read.
+-- A task that was never tried is 0. Any other is the number of its node, its state, its status, its detail, its fields,
+-- what its kind's own `save` gave if it has one, and then its children. The nodes are listed once, apart.
+--
+-- A part that has been replaced since the save starts afresh. One whose options were edited starts again as it does
+-- after an interruption, unless it has children, which carry on.
+local behaviours = require "prowl.world.save_behaviours"
+local tree = require "prowl.behaviour.tree"
 
 local progress = {}
 
+local IDLE, ACTIVE, DRIVING = 0, 1, 2
+local NONE = {}
+
+local field_lists = setmetatable({}, { __mode = "k" })
+
+---@param kind prowl.Kind
+---@return string[] names in order
+function progress.fields_of(kind)
+  if not field_lists[kind] then
+    local names = {}
+    for name in next, kind.fields or NONE do
+      names[#names + 1] = name
+    end
+    table.sort(names)
+    field_lists[kind] = names
+  end
+  return field_lists[kind]
+end
+
+local function number_node(saving, node)
+  local kind, options = node.kind, behaviours.summary(node).options
+  local children = kind.restarts and 0 or kind.prepare and 1 or #node
+  local key = kind.name .. (" %d %.0f"):format(children, options)
+  if not saving.node_numbers[key] then
+    saving.node_numbers[key] = #saving.nodes + 1
+    saving.nodes[#saving.nodes + 1] = {
+      kind = kind.name,
+      options = options,
+      children = children,
+      fields = progress.fields_of(kind),
+      has_more = kind.save and true,
+    }
+  end
+  saving.node_numbers[node] = saving.node_numbers[key]
+  return saving.node_numbers[key]
+end
+
+---Appends a task to a list.
 ---@param task table
 ---@param npc prowl.Npc
----@return table
-function progress.save(task, npc)
-  local kind = task.node.kind
-  local saved = { kind = kind.name, status = task.status, detail = task.detail, drives = npc.driver == task or nil }
-  saved.active, saved.fields = task.active and not kind.restarts, {}
-  for field in next, kind.fields or {} do
-    saved.fields[field] = task[field]
+---@param saving table the save being made, with `nodes` and `node_numbers`
+---@param list any[]
+---@param last integer the length of the list
+---@return integer last
+function progress.save(task, npc, saving, list, last)
+  if not (task.status or task.active) then
+    list[last + 1] = 0
+    return last + 1
   end
-  for i = 1, kind.restarts and 0 or #task do
-    saved[i] = progress.save(task[i], npc)
+  local number = saving.node_numbers[task.node] or number_node(saving, task.node)
+  local saved = saving.nodes[number]
+  local fields = saved.fields
+  list[last + 1] = number
+  list[last + 2] = task.active and (npc.driver == task and DRIVING or ACTIVE) or IDLE
+  list[last + 3] = task.status
+  list[last + 4] = task.detail
+  last = last + 4
+  for i = 1, #fields do
+    list[last + i] = task[fields[i]] or false
   end
-  return saved
+  last = last + #fields
+  if saved.has_more then
+    last, list[last + 1] = last + 1, task.node.kind.save(task, npc, saving) or false
+  end
+  for i = 1, saved.children do
+    last = progress.save(task[i], npc, saving, list, last)
+  end
+  return last
 end
 
-local function fits(task, saved)
-  local kind = task.node.kind
-  if type(saved) ~= "table" or saved.kind ~= kind.name or #saved ~= #task or type(saved.fields) ~= "table" then
-    return false
+local function load_fields(task, names, list, before)
+  local firsts = task.node.kind.fields or NONE
+  for i = 1, #names do
+    local name, value = names[i], list[before + i]
+    local first = firsts[name]
+    if type(value) == type(first) or first == false and value then task[name] = value end
   end
-  for field, first in next, kind.fields or {} do
-    if type(saved.fields[field]) ~= type(first) then return false end
-  end
-  return true
 end
 
----Fills in a new task.
----@param task table
----@param saved any
----@return table? driver the task that was moving the NPC
-function progress.load(task, saved)
-  if not fits(task, saved) then return nil end
-  task.active = saved.active == true
-  task.status = type(saved.status) == "string" and saved.status
-  task.detail = type(saved.detail) == "string" and saved.detail
-  for field in next, task.node.kind.fields or {} do
-    task[field] = plain.copy(saved.fields[field])
+---Fills in a new task from a list, and makes it the NPC's driver if it was. It may raise if the list is damaged.
+---@param task table? nil to pass over that part of the list
+---@param npc prowl.Npc
+---@param loading table the save being restored, with `nodes`
+---@param list any[]
+---@param at integer where the task begins
+---@return integer at where the next begins
+function progress.load(task, npc, loading, list, at)
+  if list[at] == 0 then return at + 1 end
+  local saved, state, status, detail = loading.nodes[list[at]], list[at + 1], list[at + 2], list[at + 3]
+  local node, fields = task and task.node, saved.fields
+  if task and saved.kind == node.kind.name and saved.children == #task then
+    local is_edited = #task == 0 and saved.options and saved.options ~= behaviours.summary(node).options
+    task.active = state ~= IDLE and not is_edited
+    task.status, task.detail = type(status) == "string" and status, type(detail) == "string" and detail
+    load_fields(task, fields, list, at + 3)
+    if state == DRIVING and task.active then npc.driver = task end
+    if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[at + 4 + #fields]) end
+    if state ~= IDLE and not task.active then loading.is_disturbed = true end
+  elseif state ~= IDLE then
+    task, loading.is_disturbed = nil, true
+    if saved.kind == "script" then npc.world:post("script_restarted", npc, "its behaviour was edited") end
+  else
+    task = nil
   end
-  local driver = saved.drives and task.active and task or nil
-  for i = 1, #task do
-    driver = progress.load(task[i], saved[i]) or driver
+  at = at + 4 + #fields + (saved.has_more and 1 or 0)
+  for i = 1, saved.children do
+    at = progress.load(task and task[i], npc, loading, list, at)
   end
-  return driver
+  return at
 end
 
 return progress

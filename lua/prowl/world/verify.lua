@@ -1,73 +1,30 @@
 -- Checks a decoded save against a world, and raises where it does not fit. Once it passes, restoring cannot fail.
+local behaviours = require "prowl.world.save_behaviours"
 local changes = require "prowl.world.changes"
 local crowds = require "prowl.crowd"
-local npcs = require "prowl.world.npc"
-local senses = require "prowl.world.senses"
+local plain = require "prowl.world.plain"
+local sections = require "prowl.world.sections"
 local space = require "prowl.world.space"
 
-local WORLD = { now = 0, chance = {}, memory = {}, places = {}, changes = {}, sides = {}, npcs = {}, crowd = "" }
-local SIDE = { contacts = {}, friends = {}, swept = {} }
-local NPC = { memory = {}, chance = {}, sees = {}, outcome = "", wake = 0, fault = false }
+local need, conform = sections.need, sections.conform
 
-local function need(holds, what)
-  if not holds then error("the saved world is damaged: bad " .. what, 0) end
-end
+local CONTENTS =
+  { now = 0, ids = {}, fields = {}, behaviours = {}, progress = {}, nodes = {}, tasks = {}, sections = {}, crowd = "" }
+local NONE = {}
 
-local function conform(data, template, what)
-  need(type(data) == "table", what)
-  for field, example in next, template do
-    need(type(data[field]) == type(example) and data[field] == data[field], what)
+-- Gives a value for each NPC. Where the save has none, that is the first value.
+local function verify_field(world, name, first, column, count)
+  local form, values = type(first), {}
+  for slot = 1, count do
+    local value = column[slot]
+    if value == nil then value = form == "table" and plain.copy(first) or first end
+    local fits = (type(value) == form or first == false and type(value) ~= "table") and value == value
+    if not fits or form == "table" and value[1] ~= nil and not sections.is_point(world, value) then
+      need(false, name)
+    end
+    values[slot] = value
   end
-end
-
-local function is_point(world, point)
-  return type(point) == "table" and space.read(world, {}, point[1], point[2], point[3])
-end
-local function is_whole(number, least, most)
-  return space.is_finite(number) and number % 1 == 0 and number >= least and number <= most
-end
-local function is_chance(chance) return is_whole(chance[1], 0, 2 ^ 32 - 1) and is_whole(chance[2], 0, 2 ^ 32 - 1) end
-
-local function verify_npc(world, data, saved, ids)
-  conform(saved, NPC, "NPC")
-  conform(saved, npcs.STATE, "NPC")
-  need(is_whole(saved.team, 1, #data.sides) and is_whole(saved.claim, 0, #data.places), "team")
-  need(is_chance(saved.chance) and space.is_finite(saved.range) and saved.range > 0, "NPC")
-  need(not saved.full_speed or space.is_finite(saved.full_speed) and saved.full_speed >= 0, "speed")
-  need(not saved.reason and not saved.fault or type(saved.reason) == "string", "status")
-  need(saved.progress or saved.outcome ~= "running", "status")
-  for _, field in ipairs { "noise", "goal", "spot" } do
-    need(saved[field][1] == nil or is_point(world, saved[field]), "point")
-  end
-  need(saved.noises <= 0 or saved.noise[1], "noise")
-  if saved.sight then
-    conform(saved.sight, { radius = 0 }, "sight")
-    need(saved.sight.radius > 0 and space.is_finite(saved.sight.angle or 0), "sight")
-  end
-  for _, id in ipairs(saved.sees) do
-    need(ids[id], "sighting")
-  end
-end
-
-local function verify_side(world, side, ids)
-  conform(side, SIDE, "team")
-  local listed = {}
-  for _, contact in ipairs(side.contacts) do
-    conform(contact, senses.CONTACT, "contact")
-    need(ids[contact.id] and not listed[contact.id] and contact.known and is_point(world, contact.point), "contact")
-    need(type(contact.seen) == "table" and (contact.seen_at < 0 or is_point(world, contact.seen)), "contact")
-    listed[contact.id] = true
-  end
-end
-
-local function verify_behaviour(world, saved)
-  if saved.behaviour and not world.behaviours[saved.behaviour] then
-    error(("the world has no behaviour named '%s'"):format(tostring(saved.behaviour):sub(1, 80)), 0)
-  end
-  local npc = world.by_id[saved.id]
-  if saved.progress and not (saved.behaviour or world.unnamed[saved.id] or npc and npc.behaviour) then
-    error(("NPC %s was saved with a behaviour that has no name; spawn it first, or name it"):format(saved.id), 0)
-  end
+  return values
 end
 
 local function verify_native(world, data)
@@ -79,36 +36,49 @@ local function verify_native(world, data)
   end
   local crowd, problem = crowds.decode(data.crowd, { zone = world.zone })
   if not crowd then error(problem, 0) end
-  for _, saved in ipairs(data.npcs) do
-    need(crowd:get(saved.id), "agent")
-  end
-  if not world.fog then return end
+  if not world.fog then return crowd end
   need(type(data.fog) == "string", "fog")
   local fits, complaint = world.fog:restore(data.fog, { crowd = crowd, check = true })
   if not fits then error(complaint, 0) end
+  return crowd
+end
+
+local function verify_sections(world, data, ids, in_hand)
+  local staged, known = {}, {}
+  for i, section in ipairs(sections.list) do
+    staged[i], known[section.name] = section.check(world, data.sections[section.name], ids, in_hand), true
+  end
+  for name in next, data.sections do
+    if not known[name] then error(("the save has %.40s, which this world has not"):format(tostring(name)), 0) end
+  end
+  return staged
 end
 
 ---@param world prowl.World
 ---@param data table
-return function(world, data)
-  conform(data, WORLD, "contents")
-  need(space.is_finite(data.now) and data.now >= 0 and is_chance(data.chance), "time")
-  need(#data.sides <= npcs.MOST_TEAMS, "team")
-  verify_native(world, data)
-  local ids = {}
-  for _, saved in ipairs(data.npcs) do
-    need(not ids[saved.id], "id")
-    ids[saved.id] = true
+---@param user_data table
+---@param fields table the first value of each field that NPCs save
+---@return table staged what to restore: `fields`, `behaviours` and `sections`
+return function(world, data, user_data, fields)
+  conform(data, CONTENTS, "contents")
+  conform(user_data, { memory = {}, memories = {} }, "memory")
+  need(space.is_finite(data.now) and data.now >= 0, "time")
+  local in_hand, ids = { ids = data.ids, now = data.now, fields = {}, crowd = verify_native(world, data) }, {}
+  for name, first in next, fields do
+    in_hand.fields[name] = verify_field(world, name, first, data.fields[name] or NONE, #data.ids)
   end
-  for _, saved in ipairs(data.npcs) do
-    verify_npc(world, data, saved, ids)
-    verify_behaviour(world, saved)
+  local outcomes, reasons, speeds = in_hand.fields.outcome, in_hand.fields.reason, in_hand.fields.full_speed
+  for slot = 1, #data.ids do
+    local id = data.ids[slot]
+    need(id ~= nil and not ids[id] and in_hand.crowd:get(id), "id")
+    need(type(user_data.memories[slot]) == "table", "memory")
+    need(not speeds[slot] or space.is_finite(speeds[slot]) and speeds[slot] >= 0, "speed")
+    need(not reasons[slot] and not in_hand.fields.fault[slot] or type(reasons[slot]) == "string", "status")
+    need(data.behaviours[slot] or outcomes[slot] ~= "running", "status")
+    ids[id] = true
   end
-  for team = 1, #data.sides do
-    verify_side(world, data.sides[team], ids)
-  end
-  for _, place in ipairs(data.places) do
-    need(is_point(world, place), "place")
-  end
+  local staged = { fields = in_hand.fields, sections = verify_sections(world, data, ids, in_hand) }
+  staged.behaviours = behaviours.find(world, data.ids, data.behaviours)
   changes.verify(world.zone, data.changes)
+  return staged
 end

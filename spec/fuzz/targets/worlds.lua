@@ -1,31 +1,28 @@
--- Saved worlds, with every checksum repaired. An input is what follows the save's first line.
+-- Saved worlds, with every checksum repaired. An input is a save's plain data, or the body of one of version 1.
 local exercise = require "spec.fuzz.exercise"
 local inputs = require "spec.fuzz.inputs"
 local plain = require "prowl.world.plain"
 local saved_scene = require "spec.support.saved_scene"
-local seal = require "prowl.world.seal"
+local version_1 = require "prowl.world.save_version_1"
 
--- The crowd and the fog have a target of their own, and the places are many. An input that lacks them is lent these.
-local function split(save)
-  local data = assert(seal.open(save))
-  local lent = { crowd = data.crowd, fog = data.fog, places = data.places }
-  data.crowd, data.fog, data.places = nil, nil, nil
-  return plain.encode(data), lent
+local LENT = assert(plain.open(saved_scene.busy().world:encode()))
+
+-- The crowd and the fog have a target of their own. An input that lacks them is lent these.
+local function seal(bytes)
+  if bytes:sub(1, 1) == "{" then return ("prowl-world 1 %s\n"):format(version_1.checksum(bytes)) .. bytes end
+  local data = exercise.loaded(plain.decode(bytes))
+  if not data then return nil end
+  data.crowd, data.fog = data.crowd or LENT.crowd, data.fog or LENT.fog
+  if type(data.user_data) == "table" then data.user_data = plain.encode(data.user_data) end
+  return plain.seal(data)
 end
 
-local SAVE = inputs.read_all("spec/fixtures/world-1.save")[1]
-local BODY, LENT = split(SAVE)
-
 return {
-  reads_in_lua = true,
   run = function(bytes)
-    local data = exercise.loaded(plain.decode(bytes))
-    if not data then return end
-    for key, value in pairs(LENT) do
-      if data[key] == nil then data[key] = value end
-    end
+    local save = seal(bytes)
+    if not save then return end
     local scene = saved_scene.empty { allow_errors = true }
-    local world = exercise.loaded(scene.world:restore(seal.wrap(plain.encode(data))))
+    local world = exercise.loaded(scene.world:restore(save))
     for _ = 1, 3 do
       scene.world:update(0.1)
     end
@@ -35,16 +32,15 @@ return {
     if world then assert(world:encode()) end
   end,
   seeds = function()
-    local seeds = { BODY }
+    local seeds = { inputs.read_all("spec/fixtures/world-1.save")[1]:match "\n(.*)" }
     local scene = saved_scene.busy()
     for i = 2, 4 do
       scene:run(i - 1.5)
-      seeds[i] = split(scene.world:encode())
+      local data = assert(plain.open(scene.world:encode()))
+      data.crowd, data.fog, data.user_data = nil, nil, plain.decode(data.user_data)
+      seeds[i] = plain.encode(data)
     end
     return seeds
   end,
-  words = inputs.words(
-    "",
-    "t f n0; n1; n-1; n2; n99; n1p-1; n1p60; n1p1000; ninf; n-inf; nnan; r1; r2; r9; s0: s1:x {}"
-  ),
+  words = inputs.words("", "\1 \2 \10 \11 \255 \3\1 \7\0\0 \9\1 \5\1x t f n0; n-1; n1p60; ninf; nnan; r1; r9; s0: {}"),
 }

@@ -1,0 +1,165 @@
+-- Says in a save which behaviour an NPC has, and finds it again.
+-- One with a name is saved by that. One that is only data is saved whole. One that holds functions stays in this
+-- world's memory, under a label, for as long as a save is likely to ask for it.
+local plain = require "prowl.world.plain"
+local sections = require "prowl.world.sections"
+local tree = require "prowl.behaviour.tree"
+
+local behaviours = {}
+
+local SAVES_SERVED = 16 -- the latest saves, for which a removed NPC's behaviour is kept
+local MOST_KEPT = 64 -- of the behaviours with which a living NPC has been saved
+
+-- What is in a node, but is no option of it.
+local BOOKKEEPING = { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true }
+
+local summaries = setmetatable({}, { __mode = "k" })
+
+---@class prowl.NodeSummary
+---@field options integer a digest of its own options
+---@field identity integer a digest of all that it is made of, and of when a script made it
+---@field description? table all of it as plain data, if it is that
+
+---@param node table
+---@return prowl.NodeSummary
+function behaviours.summary(node)
+  if summaries[node] then return summaries[node] end
+  local name, options, functions = node.kind.name, {}, {}
+  local description, parts = { kind = name }, { name, node.made_at or false, functions }
+  local is_data = (tree.kinds or {})[name] == node.kind
+  for key, value in next, node do
+    if type(key) == "number" then
+      local child = behaviours.summary(value)
+      description[key], parts[key + 4], is_data = child.description, child.identity, is_data and child.description
+    elseif type(value) == "function" then
+      functions[key], is_data = debug.getinfo(value, "S").linedefined, false
+    elseif not BOOKKEEPING[key] then
+      options[key], description[key] = value, value
+    elseif key ~= "kind" and key ~= "size" then
+      description[key] = value or nil
+    end
+  end
+  local digest, has_left_out = plain.digest(options)
+  parts[4] = digest
+  summaries[node] = {
+    options = digest,
+    identity = plain.digest(parts),
+    description = is_data and not has_left_out and description or nil,
+  }
+  return summaries[node]
+end
+
+---Raises if the description is damaged.
+---@param description table
+---@param built table the behaviours made so far, by description
+---@return prowl.Behaviour
+function behaviours.build(description, built)
+  if built[description] then return built[description] end
+  local kind, node = tree.kinds[description.kind], {}
+  sections.need(kind and built[description] == nil, "behaviour")
+  built[description] = false
+  for key, value in next, description do
+    if type(key) == "number" then value = tree.node(behaviours.build(value, built)) end
+    node[key] = value
+  end
+  built[description] = tree.new(kind, node)
+  node.line, node.made_at = description.line, description.made_at
+  return built[description]
+end
+
+local function keep(npc, entry, behaviour)
+  npc.inline_entry, npc.inline_behaviour = entry, behaviour
+  if not entry.label then return end
+  local kept = npc.kept_behaviours or {}
+  if npc.world.labelled[entry.label] ~= behaviour or kept[#kept] ~= behaviour then kept[#kept + 1] = behaviour end
+  if #kept > MOST_KEPT then table.remove(kept, 1) end
+  npc.kept_behaviours, npc.world.labelled[entry.label] = kept, behaviour
+end
+
+local function new_entry(npc)
+  local summary, assigned_at = behaviours.summary(tree.node(npc.behaviour)), npc.assigned_at or 0
+  local entry = { identity = summary.identity, description = summary.description, assigned_at = assigned_at }
+  local attempt = 0
+  while
+    not entry.description and (not entry.label or (npc.world.labelled[entry.label] or npc.behaviour) ~= npc.behaviour)
+  do
+    attempt, entry.label = attempt + 1, plain.digest { npc.identity, assigned_at, attempt }
+  end
+  return entry
+end
+
+local function prepare(world)
+  world.labelled, world.saves_served = world.labelled or setmetatable({}, { __mode = "v" }), world.saves_served or {}
+end
+
+---@param world prowl.World
+---@param list prowl.Npc[]
+---@return (string|table|false)[] entries
+function behaviours.save(world, list)
+  prepare(world)
+  local entries, served = {}, {}
+  for i, npc in ipairs(list) do
+    local behaviour = npc.behaviour
+    entries[i] = behaviour and (npc.behaviour_name or world.names[behaviour]) or false
+    if behaviour and not entries[i] then
+      if npc.inline_behaviour ~= behaviour then keep(npc, new_entry(npc), behaviour) end
+      entries[i], served[#served + 1] = npc.inline_entry, npc.inline_entry.label and behaviour
+    end
+  end
+  table.insert(world.saves_served, 1, served)
+  world.saves_served[SAVES_SERVED + 1] = nil
+  return entries
+end
+
+local function find_inline(world, id, entry, built)
+  local npc = world.by_id[id]
+  local present = npc and npc.behaviour
+  local node = tree.node(present)
+  local is_same = node and behaviours.summary(node).identity == entry.identity
+  local is_from_set_up = node and not npc.inline_entry -- the game gave it, and no save has met it
+  if not entry.description then return world.labelled[entry.label or 0] or (is_same or is_from_set_up) and present end
+  -- Given at the same moment, it is the behaviour that was saved, as it has since been edited.
+  local is_edited = is_from_set_up and (npc.assigned_at or 0) == entry.assigned_at and not npc.behaviour_name
+  if is_same or is_edited and node.kind.name == entry.description.kind then return present end
+  return behaviours.build(entry.description, built)
+end
+
+---Raises if one cannot be found.
+---@param world prowl.World
+---@param ids prowl.Id[]
+---@param entries (string|table|false)[]
+---@return (prowl.Behaviour|false)[]
+function behaviours.find(world, ids, entries)
+  prepare(world)
+  local found, built = {}, {}
+  for i, id in ipairs(ids) do
+    local entry = entries[i]
+    if type(entry) == "table" then
+      sections.need(entry.label == entry.label, "behaviour")
+      found[i] = find_inline(world, id, entry, built)
+        or error(
+          ("NPC %s was saved with a behaviour that has no name; spawn it first, or name it"):format(tostring(id)),
+          0
+        )
+    else
+      found[i] = entry
+          and (world.behaviours[entry] or error(("the world has no behaviour named '%.80s'"):format(tostring(entry)), 0))
+        or false
+    end
+  end
+  return found
+end
+
+---@param npc prowl.Npc
+---@param entry string|table|false
+---@param behaviour prowl.Behaviour|false what `find` gave
+function behaviours.restore(npc, entry, behaviour)
+  npc.behaviour, npc.behaviour_name = behaviour, type(entry) == "string" and entry
+  if type(entry) ~= "table" then return end
+  npc.assigned_at = type(entry.assigned_at) == "number" and entry.assigned_at or 0
+  local renewed = new_entry(npc)
+  renewed.label = renewed.label and (entry.label or renewed.label)
+  keep(npc, renewed, behaviour)
+end
+
+return behaviours

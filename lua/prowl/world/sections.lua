@@ -1,0 +1,65 @@
+-- How a part of a world adds its state to saves. It registers a section as its module loads.
+local space = require "prowl.world.space"
+
+local sections = {}
+
+---What `check` may ask about the save that is being restored.
+---@class prowl.SaveInHand
+---@field ids prowl.Id[] the NPCs' ids, in the order of world:each
+---@field now number
+---@field fields table<string, any[]> each of npcs.STATE, for the NPCs in that order
+---@field crowd any a copy of the saved crowd
+
+---@class prowl.Section
+---@field name string
+---@field save fun(world: prowl.World): any plain data, with NPCs as their ids. Whole floats come back as integers.
+---@field check fun(world: prowl.World, saved: any, ids: table, save: prowl.SaveInHand): any changes nothing, and raises if the data is bad. `saved` is nil if the save has no such section.
+---@field restore fun(world: prowl.World, saved: any, staged: any) cannot fail. `staged` is what `check` gave. The zone, crowd, fog and NPCs are back by then, and behaviours are not.
+---@field from_v1? fun(data: table): any the section's data, from the whole of a version 1 save
+
+---In order of name.
+---@type prowl.Section[]
+sections.list = {}
+
+---@param section prowl.Section
+function sections.register(section)
+  sections.list[#sections.list + 1] = section
+  table.sort(sections.list, function(a, b) return a.name < b.name end)
+end
+
+---Refuses a save, from within `check`.
+---@param holds any
+---@param what string
+function sections.need(holds, what)
+  if not holds then error("the saved world is damaged: bad " .. what, 0) end
+end
+
+---Needs a table whose fields have the types of the template's.
+---@param data any
+---@param template table
+---@param what string
+function sections.conform(data, template, what)
+  sections.need(type(data) == "table", what)
+  for field, example in next, template do
+    sections.need(type(data[field]) == type(example) and data[field] == data[field], what)
+  end
+end
+
+---@param number any
+---@param least number
+---@param most number
+---@return boolean
+function sections.is_whole(number, least, most)
+  return space.is_finite(number) and number % 1 == 0 and number >= least and number <= most
+end
+
+local scratch = {}
+
+---@param world prowl.World
+---@param point any
+---@return boolean
+function sections.is_point(world, point)
+  return type(point) == "table" and space.read(world, scratch, point[1], point[2], point[3]) ~= nil
+end
+
+return sections
