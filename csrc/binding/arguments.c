@@ -140,8 +140,26 @@ int32_t prowl_read_list(lua_State *L, int index, const char *name) {
     return (int32_t)length;
 }
 
+// Turns one of Defold's hashes into text where it lies on the stack, and remembers it for prowl_push_id.
+static void read_hash(lua_State *L, int index) {
+    prowl_guard_recursion(L);
+    int top = lua_gettop(L);
+    luaL_checkstack(L, 6, "id");
+    lua_getglobal(L, "hash_to_hex");
+    lua_pushvalue(L, index);
+    if (lua_pcall(L, 1, 1, 0) == 0 && lua_type(L, -1) == LUA_TSTRING) {
+        lua_pushfstring(L, PROWL_HASH_PREFIX "%s", lua_tostring(L, -1));
+        lua_pushvalue(L, -1);
+        lua_pushvalue(L, index);
+        lua_rawset(L, LUA_REGISTRYINDEX);
+        lua_replace(L, index);
+    }
+    lua_settop(L, top);
+}
+
 ProwlId prowl_read_id(lua_State *L, int index, const char *name) {
     if (!index) return (ProwlId){PROWL_ID_NONE};
+    if (lua_type(L, index) == LUA_TUSERDATA) read_hash(L, index);
     if (lua_type(L, index) == LUA_TSTRING) {
         return (ProwlId){.kind = PROWL_ID_TEXT, .text = prowl_read_string(L, index, name, NULL)};
     }

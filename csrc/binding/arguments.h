@@ -55,6 +55,8 @@ const char *prowl_read_string(lua_State *L, int index, const char *name, size_t 
 int prowl_read_choice(lua_State *L, int index, const char *name, const char *const *choices);
 // Checks for a table, and gives its length.
 int32_t prowl_read_list(lua_State *L, int index, const char *name);
+// A Defold hash is a text id: this, then its digits. The registry has the hash itself under that text.
+#define PROWL_HASH_PREFIX "prowl.hash:"
 // A zeroed id where it is left out. Its text lasts while the value stays on the stack.
 ProwlId prowl_read_id(lua_State *L, int index, const char *name);
 

@@ -16,7 +16,12 @@ int prowl_push_failure(lua_State *L, ProwlStatus status, const ProwlError *error
 
 void prowl_push_id(lua_State *L, ProwlId id) {
     if (id.kind == PROWL_ID_TEXT) {
+        bool is_hash = strncmp(id.text, PROWL_HASH_PREFIX, sizeof PROWL_HASH_PREFIX - 1) == 0;
         lua_pushstring(L, id.text);
+        if (!is_hash) return;
+        lua_pushvalue(L, -1);
+        lua_rawget(L, LUA_REGISTRYINDEX);
+        lua_remove(L, lua_isnil(L, -1) ? -1 : -2);
     } else {
         prowl_push_integer(L, id.number);
     }

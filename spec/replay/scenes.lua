@@ -1,5 +1,6 @@
 -- The scenes of the replay, in order. Each takes `add`, which hashes, a seeded generator and a number of threads.
 -- With several threads, whatever can go to the background does.
+local digest_of_save = require("spec.support.saved_scene").digest
 local prowl = require "prowl"
 
 local B = prowl.behaviour
@@ -216,12 +217,14 @@ local function behaviours(add, random, threads)
     if frame % 90 == 0 then world:noise(anywhere(world.zone, random), 15) end
     if frame == 120 then world.zone:add_obstacle({ x = 20, z = 10, width = 2, height = 1 }, { id = "cart" }) end
     if frame == 200 then
-      world = assert(new_keep(threads):restore(add(world:encode())))
+      local bytes = world:encode()
+      add(digest_of_save(bytes))
+      world = assert(new_keep(threads):restore(bytes))
       listen()
     end
   end
   assert(heard.spotted and heard.heard and heard.arrived and not heard.script_error, "the scene has gone dull")
-  add(world:encode())
+  add(digest_of_save(world:encode()))
 end
 
 return {

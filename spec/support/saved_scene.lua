@@ -1,6 +1,7 @@
 -- A scene with a little of everything that a world saves. spec/fixtures/world-1.save is `busy` after 8 seconds.
 local B = require "prowl.behaviour"
 local levels = require "spec.support.levels"
+local plain = require "prowl.world.plain"
 local prowl = require "prowl"
 local testing = require "prowl.testing"
 
@@ -27,4 +28,11 @@ local function busy_scene(options)
   return scene
 end
 
-return { empty = empty_scene, busy = busy_scene }
+-- A number for a saved world, which is the same on every Lua although only Lua 5.4 tells 1.0 from 1.
+local function digest(bytes)
+  local data = assert(plain.open(bytes))
+  data.user_data = assert(plain.decode(data.user_data))
+  return plain.digest(data) % 2 ^ 32
+end
+
+return { empty = empty_scene, busy = busy_scene, digest = digest }

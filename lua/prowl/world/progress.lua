@@ -5,7 +5,6 @@
 -- A part that has been replaced since the save starts afresh. One whose options were edited starts again as it does
 -- after an interruption, unless it has children, which carry on.
 local behaviours = require "prowl.world.save_behaviours"
-local tree = require "prowl.behaviour.tree"
 
 local progress = {}
 

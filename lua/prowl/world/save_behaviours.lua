@@ -10,6 +10,9 @@ local behaviours = {}
 local SAVES_SERVED = 16 -- the latest saves, for which a removed NPC's behaviour is kept
 local MOST_KEPT = 64 -- of the behaviours with which a living NPC has been saved
 
+local UNNAMED = "NPC %s was saved with a behaviour that has no name; spawn it first, or name it"
+local UNKNOWN = "the world has no behaviour named '%.80s'"
+
 -- What is in a node, but is no option of it.
 local BOOKKEEPING = { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true }
 
@@ -136,15 +139,9 @@ function behaviours.find(world, ids, entries)
     local entry = entries[i]
     if type(entry) == "table" then
       sections.need(entry.label == entry.label, "behaviour")
-      found[i] = find_inline(world, id, entry, built)
-        or error(
-          ("NPC %s was saved with a behaviour that has no name; spawn it first, or name it"):format(tostring(id)),
-          0
-        )
+      found[i] = find_inline(world, id, entry, built) or error(UNNAMED:format(tostring(id)), 0)
     else
-      found[i] = entry
-          and (world.behaviours[entry] or error(("the world has no behaviour named '%.80s'"):format(tostring(entry)), 0))
-        or false
+      found[i] = entry and (world.behaviours[entry] or error(UNKNOWN:format(tostring(entry)), 0)) or false
     end
   end
   return found

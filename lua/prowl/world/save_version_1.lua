@@ -1,7 +1,7 @@
 -- Reads a world that was saved in version 1, and gives it the shape of today's.
 --
--- Its first line is "prowl-world 1 CHECKSUM". Then comes a list of tables, the root first. A table is "{", then keys and
--- values in turn, then "}\n". A value is
+-- Its first line is "prowl-world 1 CHECKSUM". Then comes a list of tables, the root first. A table is "{", then keys
+-- and values in turn, then "}\n". A value is
 --   t or f               a boolean            s5:hello    a string, with its length
 --   n12; or n3p-2;       12, or 3 * 2^-2      r2;         the second table in the list
 --   ninf; n-inf; nnan; n-0;

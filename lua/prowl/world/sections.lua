@@ -10,11 +10,14 @@ local sections = {}
 ---@field fields table<string, any[]> each of npcs.STATE, for the NPCs in that order
 ---@field crowd any a copy of the saved crowd
 
+---`save` gives plain data, with NPCs as their ids. Whole floats in it come back as integers.
+---`check` changes nothing, and raises if the data is bad. `saved` is nil if the save has no such section.
+---`restore` cannot fail, and gets what `check` gave. The zone, crowd, fog and NPCs are back by then, but no behaviour.
 ---@class prowl.Section
 ---@field name string
----@field save fun(world: prowl.World): any plain data, with NPCs as their ids. Whole floats come back as integers.
----@field check fun(world: prowl.World, saved: any, ids: table, save: prowl.SaveInHand): any changes nothing, and raises if the data is bad. `saved` is nil if the save has no such section.
----@field restore fun(world: prowl.World, saved: any, staged: any) cannot fail. `staged` is what `check` gave. The zone, crowd, fog and NPCs are back by then, and behaviours are not.
+---@field save fun(world: prowl.World): any
+---@field check fun(world: prowl.World, saved: any, ids: table<prowl.Id, true>, save: prowl.SaveInHand): any
+---@field restore fun(world: prowl.World, saved: any, staged: any)
 ---@field from_v1? fun(data: table): any the section's data, from the whole of a version 1 save
 
 ---In order of name.

@@ -116,5 +116,5 @@ sections.register {
   save = save,
   check = check,
   restore = restore,
-  from_v1 = function(data) return { chance = data.chance, places = data.places, sides = data.sides, npcs = data.npcs } end,
+  from_v1 = function(data) return data end,
 }
