@@ -1,5 +1,113 @@
 #include "nav/mesh/occluders.h"
 
+#include "base/error.h"
+#include "base/point.h"
+#include "geometry/face.h"
+#include "nav/mesh/build.h"
+#include "nav/mesh/zone.h"
+
+// Makes a set from a soup, one face at a time.
+typedef struct {
+    const ProwlSoup *level;
+    ProwlOccluderSet *set;
+    ProwlIndices numbers; // in the set, for each of the soup's points; PROWL_NONE until a triangle uses it
+    ProwlFaceCutter cutter;
+    PROWL_ARRAY(ProwlVector) outline;
+} SetMaker;
+
+// Twice the area of a ring as seen along each axis.
+static ProwlPoint face_normal(const ProwlPoint *points, const int32_t *corners, int32_t count) {
+    ProwlPoint sum = {0, 0, 0}, first = points[corners[0]];
+    for (int32_t i = 2; i < count; i++) {
+        ProwlPoint a = prowl_point_subtract(points[corners[i - 1]], first);
+        sum = prowl_point_add(sum, prowl_point_cross(a, prowl_point_subtract(points[corners[i]], first)));
+    }
+    return sum;
+}
+
+static bool add_triangle(SetMaker *maker, ProwlOccluder triangle) {
+    ProwlOccluderSet *set = maker->set;
+    const ProwlPoint *points = maker->level->points.items;
+    if (prowl_point_length(face_normal(points, triangle.corners, 3)) == 0) return true;
+    for (int i = 0; i < 3; i++) {
+        int32_t *number = &maker->numbers.items[triangle.corners[i]];
+        if (*number == PROWL_NONE) {
+            if (!prowl_array_push(&set->points, points[triangle.corners[i]])) return false;
+            *number = set->points.count - 1;
+        }
+        triangle.corners[i] = *number;
+    }
+    return prowl_array_push(&set->triangles, triangle);
+}
+
+// A face may be concave, so it is cut as seen along the axis that it faces most. It keeps its winding.
+static bool add_face(SetMaker *maker, const int32_t *corners, int32_t count) {
+    const ProwlPoint *points = maker->level->points.items;
+    for (int32_t i = 0; i < count; i++) {
+        if (!prowl_is_in_range(points[corners[i]])) return true;
+    }
+    if (count <= 3) return count < 3 || add_triangle(maker, (ProwlOccluder){{corners[0], corners[1], corners[2]}});
+    ProwlPoint normal = face_normal(points, corners, count);
+    double facing[3] = {normal.x, normal.y, normal.height};
+    int axis = fabs(facing[0]) > fabs(facing[1]) ? 0 : 1;
+    if (fabs(facing[2]) >= fabs(facing[axis])) axis = 2;
+    if (!prowl_array_resize(&maker->outline, count)) return false;
+    for (int32_t i = 0; i < count; i++) {
+        double at[3] = {points[corners[i]].x, points[corners[i]].y, points[corners[i]].height};
+        maker->outline.items[i] = (ProwlVector){at[(axis + 1) % 3], at[(axis + 2) % 3]};
+    }
+    if (!prowl_cut_face(&maker->cutter, maker->outline.items, count)) return false;
+    int swapped = facing[axis] < 0;
+    for (int32_t i = 0; i < maker->cutter.triangles.count; i += 3) {
+        const int32_t *cut = maker->cutter.triangles.items + i;
+        ProwlOccluder triangle = {{corners[cut[0]], corners[cut[1 + swapped]], corners[cut[2 - swapped]]}};
+        if (!add_triangle(maker, triangle)) return false;
+    }
+    return true;
+}
+
+static ProwlStatus add_faces(SetMaker *maker, ProwlError *error) {
+    const ProwlSoup *level = maker->level;
+    ProwlOccluderSet *set = maker->set;
+    if (!prowl_array_resize(&maker->numbers, level->points.count)) return prowl_out_of_memory(error);
+    for (int32_t i = 0; i < level->points.count; i++) maker->numbers.items[i] = PROWL_NONE;
+    for (int32_t face = 0; face < level->faces.count; face++) {
+        int32_t start = prowl_face_start(level, face), end = level->faces.items[face].end;
+        for (int32_t i = start; i < end; i++) {
+            if (level->corners.items[i] >= 0 && level->corners.items[i] < level->points.count) continue;
+            return prowl_fail(error, PROWL_BAD_DATA, "face %d uses vertex %.0f, but there are %d vertices",
+                              (int)face + 1, level->corners.items[i] + 1.0, (int)level->points.count);
+        }
+        int32_t before = set->triangles.count;
+        if (end > start && !add_face(maker, level->corners.items + start, end - start)) {
+            return prowl_out_of_memory(error);
+        }
+        set->skipped += set->triangles.count == before;
+        if (set->triangles.count > PROWL_MAX_TRIANGLES) {
+            return prowl_fail(error, PROWL_BAD_DATA, "the level is past the limit of %d triangles",
+                              PROWL_MAX_TRIANGLES);
+        }
+    }
+    if (set->triangles.count > 0) return PROWL_OK;
+    return prowl_fail(error, PROWL_BAD_DATA, "the level has no face with an area and finite corners");
+}
+
+ProwlStatus prowl_occluder_set_create(const ProwlSoup *level, ProwlOccluderSet **set, ProwlError *error) {
+    *set = (ProwlOccluderSet *)prowl_allocate_zeroed(1, sizeof **set);
+    if (!*set) return prowl_out_of_memory(error);
+    (*set)->references = 1;
+    SetMaker maker = {level, *set};
+    ProwlStatus status = add_faces(&maker, error);
+    prowl_array_free(&maker.numbers);
+    prowl_array_free(&maker.outline);
+    prowl_face_cutter_free(&maker.cutter);
+    if (status != PROWL_OK) {
+        prowl_occluder_set_release(*set);
+        *set = NULL;
+    }
+    return status;
+}
+
 void prowl_occluder_set_release(ProwlOccluderSet *set) {
     if (!set || --set->references > 0) return;
     prowl_array_free(&set->points);
@@ -9,6 +117,16 @@ void prowl_occluder_set_release(ProwlOccluderSet *set) {
 
 size_t prowl_occluder_set_bytes(const ProwlOccluderSet *set) {
     return sizeof *set + prowl_array_bytes(&set->points) + prowl_array_bytes(&set->triangles);
+}
+
+bool prowl_zone_place_occluders(ProwlZone *zone, ProwlOccluderSet *set, ProwlPoint offset, int64_t *key) {
+    ProwlOccluders *occluders = &zone->occluders;
+    ProwlOccluderPlacement placement = {set, offset, occluders->revision + 1};
+    if (!prowl_array_push(&occluders->placements, placement)) return false;
+    set->references++;
+    occluders->revision++;
+    if (key) *key = placement.key;
+    return true;
 }
 
 // Removes the placements whose keys lie from `first` to `last`.
@@ -24,6 +142,39 @@ static void remove_placements(ProwlOccluders *occluders, int64_t first, int64_t 
         }
     }
     occluders->placements.count = kept;
+}
+
+void prowl_zone_remove_occluders(ProwlZone *zone, int64_t key) { remove_placements(&zone->occluders, key, key); }
+
+ProwlStatus prowl_zone_set_occluders(ProwlZone *zone, const ProwlSoup *level, int32_t *skipped, ProwlError *error) {
+    if (prowl_frame_dimensions(zone->frame) != 3) {
+        return prowl_fail(error, PROWL_BAD_ARGUMENT, "a 2D zone's occluders are its walls; add obstacles instead");
+    }
+    int64_t last_old = zone->occluders.revision;
+    ProwlOccluderSet *set = NULL;
+    ProwlStatus status = level ? prowl_occluder_set_create(level, &set, error) : PROWL_OK;
+    if (set && !prowl_zone_place_occluders(zone, set, (ProwlPoint){0, 0, 0}, NULL)) status = prowl_out_of_memory(error);
+    if (status == PROWL_OK) remove_placements(&zone->occluders, 0, last_old);
+    if (skipped) *skipped = set ? set->skipped : 0;
+    prowl_occluder_set_release(set);
+    return status;
+}
+
+ProwlMuffling prowl_zone_muffling(const ProwlZone *zone) {
+    // Loudness goes as one over the distance, so these are losses of about 8, 20 and 26 decibels.
+    static const ProwlMuffling DEFAULTS = {0.6, 0.9, 0.95};
+    return zone->occluders.has_muffling ? zone->occluders.muffling : DEFAULTS;
+}
+
+static bool is_share(double value) { return value >= 0 && value <= 1; }
+
+ProwlStatus prowl_zone_set_muffling(ProwlZone *zone, ProwlMuffling muffling, ProwlError *error) {
+    if (!is_share(muffling.door) || !is_share(muffling.wall) || !is_share(muffling.floor)) {
+        return prowl_fail(error, PROWL_BAD_ARGUMENT, "a muffling must be from 0 to 1");
+    }
+    zone->occluders.has_muffling = true;
+    zone->occluders.muffling = muffling;
+    return PROWL_OK;
 }
 
 void prowl_occluders_free(ProwlOccluders *occluders) {

@@ -1,0 +1,177 @@
+// The occluders that stand in for a level: a 2D zone's walls, or a bare navmesh's ground and borders.
+// A wall belongs to the region that holds its middle, and a triangle of ground to the one that holds its centre.
+#include "sense/scene.h"
+
+// The share of the inset by which a border is moved out. The rest keeps a wall without thickness from turning inside
+// out.
+#define OUTSET 0.9
+// Ground beyond a border that lies more steeply above or below it than this makes it a cliff.
+#define CLIFF_SLOPE 0.7
+
+typedef struct {
+    const ProwlZone *zone;
+    const ProwlMesh *mesh;
+    ProwlBounds region;
+    ProwlOccluderSet *set; // NULL while counting
+    int32_t count;
+    ProwlBounds places;
+    bool failed; // memory ran out
+} BorderMaker;
+
+double prowl_border_reach(const ProwlZone *zone) {
+    double cliff_width = prowl_max(8 * zone->inset, 2e4 * zone->base.tolerance);
+    return prowl_frame_dimensions(zone->frame) == 3 ? cliff_width : 2 * zone->inset;
+}
+
+// Counts a place that is in the region, and says whether to make its occluders.
+static bool takes(BorderMaker *maker, ProwlVector place) {
+    ProwlBounds region = maker->region;
+    if (place.x < region.min.x || place.y < region.min.y || place.x >= region.max.x || place.y >= region.max.y) {
+        return false;
+    }
+    maker->count++;
+    prowl_bounds_include(&maker->places, place);
+    return maker->set != NULL;
+}
+
+// Three corners, or four for a fan of two triangles.
+static void add_polygon(BorderMaker *maker, const ProwlPoint *corners, int count) {
+    ProwlOccluderSet *set = maker->set;
+    int32_t first = set->points.count;
+    for (int i = 0; i < count && !maker->failed; i++) {
+        maker->failed = !prowl_array_push(&set->points, corners[i]) ||
+                        (i >= 2 && !prowl_array_push(&set->triangles, (ProwlOccluder){{first, first + i - 1, first + i}}));
+    }
+}
+
+static ProwlVector outward(const ProwlMesh *mesh, ProwlEdge wall) {
+    return prowl_left_of(prowl_normalize(prowl_subtract(prowl_edge_start(mesh, wall), prowl_edge_end(mesh, wall))));
+}
+
+static ProwlEdge wall_after(const ProwlMesh *mesh, ProwlEdge wall) {
+    return prowl_wall_from(mesh, prowl_edge_vertex(mesh, prowl_next_edge(wall)));
+}
+
+// Where the real wall behind a border starts.
+static ProwlVector real_start(const BorderMaker *maker, ProwlEdge wall) {
+    ProwlVector start = prowl_edge_start(maker->mesh, wall);
+    if (maker->zone->sight || maker->zone->inset == 0) return start;
+    ProwlVector before = outward(maker->mesh, prowl_wall_before(maker->mesh, wall)), after = outward(maker->mesh, wall);
+    double mitre = OUTSET * maker->zone->inset / prowl_max(1 + prowl_dot(before, after), 0.75);
+    return prowl_add(start, prowl_scale(prowl_add(before, after), mitre));
+}
+
+// What lies over a border of a 3D mesh, and beyond it.
+typedef struct {
+    const ProwlMesh *mesh;
+    ProwlEdge wall;
+    ProwlPoint start, end, middle;
+    ProwlVector outward;
+    double reach;
+    double ceiling;           // the lowest ground overhead
+    double gap, rise, across; // to the nearest border that faces it: in space, upward, and seen from above
+} Surroundings;
+
+static bool find_ceiling(void *context, int32_t triangle) {
+    Surroundings *near = (Surroundings *)context;
+    const ProwlMesh *mesh = near->mesh;
+    ProwlVector inward = prowl_scale(near->outward, -4 * mesh->tolerance);
+    ProwlVector from = prowl_add(prowl_ground(near->start), inward), to = prowl_add(prowl_ground(near->end), inward);
+    double enters = 0.01, leaves = 0.99;
+    for (int side = 0; side < 3; side++) {
+        ProwlVector a = prowl_corner(mesh, triangle, side), b = prowl_corner(mesh, triangle, (side + 1) % 3);
+        double at_from = prowl_orient(a, b, from), at_to = prowl_orient(a, b, to);
+        if (at_from < 0 && at_to < 0) return true;
+        if (at_from < 0) enters = prowl_max(enters, at_from / (at_from - at_to));
+        if (at_to < 0) leaves = prowl_min(leaves, at_from / (at_from - at_to));
+    }
+    if (enters >= leaves || triangle == prowl_edge_triangle(near->wall)) return true;
+    ProwlPoint below = prowl_point_between(near->start, near->end, (enters + leaves) / 2);
+    double height = prowl_mesh_height(mesh, triangle, prowl_between(from, to, (enters + leaves) / 2));
+    if (height > below.height + near->reach / 64) near->ceiling = prowl_min(near->ceiling, height);
+    return true;
+}
+
+static bool find_facing_border(void *context, int32_t triangle) {
+    Surroundings *near = (Surroundings *)context;
+    for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
+        if (prowl_twin(near->mesh, edge) != PROWL_NONE) continue;
+        ProwlPoint a = prowl_point_subtract(prowl_edge_point(near->mesh, edge), near->middle);
+        ProwlPoint b = prowl_point_subtract(prowl_edge_point(near->mesh, prowl_next_edge(edge)), near->middle);
+        double left_a = prowl_cross(near->outward, prowl_ground(a)), left_b = prowl_cross(near->outward, prowl_ground(b));
+        if (left_a < 0 || left_b >= 0) continue;
+        ProwlPoint met = prowl_point_between(a, b, left_a / (left_a - left_b));
+        double across = prowl_dot(near->outward, prowl_ground(met)), gap = prowl_point_length(met);
+        if (across < -near->mesh->tolerance || across > near->reach) continue;
+        if (gap > near->gap || (gap == near->gap && met.height < near->rise)) continue;
+        near->gap = gap;
+        near->rise = met.height;
+        near->across = across;
+    }
+    return true;
+}
+
+// A wall rises to the ground overhead, or without end where there is none. At the foot of a cliff it rises only as far
+// as the cliff does, and at the top there is none.
+static void add_upright_wall(BorderMaker *maker, ProwlEdge wall, ProwlVector start, ProwlVector end) {
+    const ProwlMesh *mesh = maker->mesh;
+    Surroundings near = {mesh, wall, prowl_edge_point(mesh, wall), prowl_edge_point(mesh, prowl_next_edge(wall))};
+    near.middle = prowl_point_between(near.start, near.end, 0.5);
+    near.outward = outward(mesh, wall);
+    near.reach = prowl_border_reach(maker->zone);
+    near.ceiling = near.gap = INFINITY;
+    ProwlVector middle = prowl_ground(near.middle);
+    double margin = 8 * mesh->tolerance, highest = prowl_max(near.start.height, near.end.height);
+    prowl_locator_along(mesh->locator, prowl_ground(near.start), prowl_ground(near.end), margin,
+                        prowl_min(near.start.height, near.end.height), INFINITY, find_ceiling, &near);
+    prowl_locator_along(mesh->locator, middle, prowl_add(middle, prowl_scale(near.outward, near.reach)), margin,
+                        -INFINITY, INFINITY, find_facing_border, &near);
+    ProwlPoint left = prowl_lift(start, near.start.height), right = prowl_lift(end, near.end.height);
+    ProwlPoint skirt[] = {near.end, near.start, left, right};
+    if (maker->zone->inset > 0) add_polygon(maker, skirt, 4);
+    double top = near.ceiling < INFINITY ? near.ceiling : highest + 64 * near.reach;
+    if (near.ceiling == INFINITY && near.gap < INFINITY && fabs(near.rise) > CLIFF_SLOPE * near.across) {
+        if (near.rise < 0) return;
+        top = near.middle.height + near.rise;
+    }
+    ProwlPoint face[] = {right, left, prowl_lift(start, prowl_max(top, left.height)),
+                         prowl_lift(end, prowl_max(top, right.height))};
+    add_polygon(maker, face, 4);
+}
+
+static bool take_triangle(void *context, int32_t triangle) {
+    BorderMaker *maker = (BorderMaker *)context;
+    const ProwlMesh *mesh = maker->mesh;
+    bool is_flat = prowl_frame_dimensions(maker->zone->frame) == 2;
+    ProwlPoint corners[3];
+    for (int side = 0; side < 3; side++) {
+        ProwlEdge edge = prowl_edge(triangle, side);
+        corners[side] = prowl_edge_point(mesh, edge);
+        if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
+        if (!takes(maker, prowl_between(prowl_ground(corners[side]), prowl_edge_end(mesh, edge), 0.5))) continue;
+        ProwlEdge next = wall_after(mesh, edge);
+        ProwlVector start = real_start(maker, edge), end = real_start(maker, next);
+        if (is_flat) {
+            ProwlVector onward = real_start(maker, wall_after(mesh, next));
+            ProwlPoint wall[] = {prowl_lift(start, 0), prowl_lift(end, 0), prowl_lift(onward, 0)};
+            add_polygon(maker, wall, 3);
+        } else {
+            add_upright_wall(maker, edge, start, end);
+        }
+    }
+    if (!is_flat && takes(maker, prowl_triangle_centre(mesh, triangle))) add_polygon(maker, corners, 3);
+    return !maker->failed;
+}
+
+int32_t prowl_count_borders(const ProwlZone *zone, ProwlBounds region, ProwlBounds *places) {
+    BorderMaker maker = {zone, prowl_open_ground(zone), region, NULL, 0, prowl_empty_bounds()};
+    prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
+    *places = maker.places;
+    return maker.count;
+}
+
+bool prowl_add_borders(const ProwlZone *zone, ProwlBounds region, ProwlOccluderSet *set) {
+    BorderMaker maker = {zone, prowl_open_ground(zone), region, set};
+    prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
+    return !maker.failed;
+}

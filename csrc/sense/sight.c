@@ -1,0 +1,164 @@
+// Lines of sight to points and to bodies.
+#include "sense/ray.h"
+
+typedef struct {
+    ProwlRay ray;
+    double clarity;
+} SightRay;
+
+static bool blocks_sight(const ProwlCrossing *crossing) {
+    return !crossing->obstacle || !(crossing->obstacle->shape.see_through || crossing->holds_start);
+}
+
+static bool dim_sight(ProwlRay *ray, const ProwlCrossing *crossing) {
+    SightRay *sight = (SightRay *)ray;
+    double depth = crossing->obstacle->shape.sight_depth;
+    if (depth == 0) return !blocks_sight(crossing);
+    // In whole steps, so that the order of the volumes cannot matter.
+    sight->clarity -= ceil(crossing->inside * prowl_point_distance(ray->from, ray->to) / depth * 0x1p30) * 0x1p-30;
+    return sight->clarity > 0;
+}
+
+static SightRay sight_ray(const ProwlScene *scene, ProwlPoint eye) {
+    return (SightRay){{scene, eye, eye, dim_sight, true}, 1};
+}
+
+static double look_at(SightRay *sight, ProwlPoint point) {
+    sight->ray.to = point;
+    sight->clarity = 1;
+    return prowl_trace(&sight->ray) ? sight->clarity : 0;
+}
+
+double prowl_scene_clarity(const ProwlScene *scene, ProwlPoint eye, ProwlPoint point) {
+    SightRay sight = sight_ray(scene, eye);
+    return look_at(&sight, point);
+}
+
+typedef struct {
+    ProwlRay ray;
+    ProwlCrossing first;
+} CastRay;
+
+// Ties are settled by the normal, since the order of crossings depends on the scene's history.
+static bool comes_before(const ProwlCrossing *a, const ProwlCrossing *b) {
+    if (a->share != b->share) return a->share < b->share;
+    if (a->obstacle != b->obstacle) {
+        return !b->obstacle || (a->obstacle && a->obstacle->handle.slot < b->obstacle->handle.slot);
+    }
+    if (a->normal.height != b->normal.height) return a->normal.height > b->normal.height;
+    return a->normal.x != b->normal.x ? a->normal.x < b->normal.x : a->normal.y < b->normal.y;
+}
+
+static bool keep_first(ProwlRay *ray, const ProwlCrossing *crossing) {
+    CastRay *cast = (CastRay *)ray;
+    if (blocks_sight(crossing) && comes_before(crossing, &cast->first)) {
+        cast->first = *crossing;
+        ray->reach = (float)crossing->share;
+    }
+    return true;
+}
+
+bool prowl_scene_cast(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, ProwlRayHit *hit) {
+    CastRay cast = {{scene, from, to, keep_first}, {INFINITY}};
+    prowl_trace(&cast.ray);
+    if (cast.first.share > 1) return false;
+    ProwlPoint along = prowl_point_subtract(cast.ray.to, cast.ray.from), normal = cast.first.normal;
+    double length = prowl_point_dot(normal, along) > 0 ? -prowl_point_length(normal) : prowl_point_length(normal);
+    hit->point = prowl_point_between(cast.ray.from, cast.ray.to, cast.first.share);
+    // Adding zero turns -0 into 0.
+    hit->normal = (ProwlPoint){normal.x / length + 0.0, normal.y / length + 0.0, normal.height / length + 0.0};
+    hit->distance = cast.first.share * prowl_point_length(along);
+    hit->obstacle = cast.first.obstacle ? cast.first.obstacle->handle : (ProwlHandle){0, 0};
+    return true;
+}
+
+ProwlPoint prowl_scene_raise(const ProwlScene *scene, ProwlPoint feet, double height) {
+    ProwlPoint top = prowl_point_raised(feet, height);
+    ProwlRayHit hit;
+    // The ray starts well up, since a navmesh may lie a little under the real floor.
+    if (scene->is_flat || !prowl_scene_cast(scene, prowl_point_raised(feet, 0.4 * height), top, &hit)) return top;
+    return prowl_point_raised(hit.point, -0.02 * height);
+}
+
+typedef struct {
+    ProwlPoint min, max;
+    int corner_count;
+} EmptyBox;
+
+static bool misses_box(void *context, const ProwlPoint corners[3]) {
+    const EmptyBox *box = (const EmptyBox *)context;
+    unsigned outside = ~0U;
+    for (int i = 0; i < box->corner_count; i++) {
+        ProwlPoint low = prowl_point_subtract(corners[i], box->min), high = prowl_point_subtract(corners[i], box->max);
+        outside &= (unsigned)((low.x < 0) | (low.y < 0) << 1 | (low.height < 0) << 2 | (high.x > 0) << 3 |
+                              (high.y > 0) << 4 | (high.height > 0) << 5);
+    }
+    return outside != 0;
+}
+
+static bool is_clear_obstacle(void *context, const ProwlObstacle *obstacle) {
+    (void)context;
+    return obstacle->shape.see_through && obstacle->shape.sight_depth == 0;
+}
+
+bool prowl_scene_is_empty(const ProwlScene *scene, ProwlBounds bounds, double low, double high) {
+    bounds = prowl_bounds_grown(bounds, 2 * scene->tolerance);
+    EmptyBox box = {prowl_scene_point(scene, prowl_lift(bounds.min, low)),
+                    prowl_scene_point(scene, prowl_lift(bounds.max, high)), scene->is_flat ? 2 : 3};
+    return prowl_scene_overlap(scene, box.min, box.max, misses_box, is_clear_obstacle, &box);
+}
+
+// A point of a body, as the eye faces it: so many radii to the side, and such a share of the height up.
+typedef struct {
+    float aside, up;
+} BodyPoint;
+
+// The first is the body's core, and is low enough to be under any ceiling that the body fits under. After it come those
+// that are likeliest to show alone.
+static const BodyPoint CYLINDER[] = {{0, 0.4F},      {0, 0.98F},    {-1, 0.75F},    {1, 0.75F},   {-1, 0.45F},
+                                     {1, 0.45F},     {0, 0.8F},     {0, 0.6F},      {-0.6F, 0.17F}, {0.6F, 0.17F}};
+static const BodyPoint DISC[] = {{0, 0}, {-1, 0}, {1, 0}, {-0.5F, 0}, {0.5F, 0}};
+
+// Ends at the first point that shows, unless `wants_all`.
+static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure, bool wants_all) {
+    const BodyPoint *points = scene->is_flat ? DISC : CYLINDER;
+    int count = scene->is_flat ? PROWL_COUNT(DISC) : PROWL_COUNT(CYLINDER);
+    if (figure->radius == 0 && (scene->is_flat || figure->height == 0)) count = 1;
+    ProwlPoint core = prowl_point_raised(figure->feet, points[0].up * figure->height);
+    SightRay sight = sight_ray(scene, viewer->eye), limb = sight_ray(scene, core);
+    ProwlVector aside = {0, 0};
+    int is_free = -1; // whether nothing stands within the body; found when first needed
+    double total = 0;
+    int counted = count;
+    for (int i = 0; i < count && (wants_all || total == 0); i++) {
+        if (i == 1) {
+            // A hair short of the radius, so that the side of a body that touches a wall is not on the wall.
+            ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
+            aside = prowl_scale(prowl_left_of(toward), 0.98 * figure->radius);
+        }
+        ProwlPoint point = prowl_point_add(
+            figure->feet, prowl_lift(prowl_scale(aside, points[i].aside), points[i].up * figure->height));
+        double clarity = look_at(&sight, point);
+        if (clarity == 0 || (viewer->test && !viewer->test(viewer->context, viewer->eye, point))) continue;
+        if (i > 0 && is_free < 0) {
+            ProwlBounds place = {prowl_ground(core), prowl_ground(core)};
+            is_free = prowl_scene_is_empty(scene, prowl_bounds_grown(place, figure->radius),
+                                           figure->feet.height + 0.16 * figure->height,
+                                           figure->feet.height + figure->height);
+        }
+        if (i > 0 && !is_free && look_at(&limb, point) == 0) {
+            counted--;
+        } else {
+            total += clarity;
+        }
+    }
+    return total / counted;
+}
+
+double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
+    return look_over(scene, viewer, figure, true);
+}
+
+bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
+    return look_over(scene, viewer, figure, false) > 0;
+}
