@@ -32,6 +32,11 @@ static inline ProwlPoint prowl_point_between(ProwlPoint a, ProwlPoint b, double 
     return prowl_point_add(a, prowl_point_scale(prowl_point_subtract(b, a), share));
 }
 
+// `a`, turned by the angle of the unit vector `turn`.
+static inline ProwlVector prowl_turned(ProwlVector a, ProwlVector turn) {
+    return (ProwlVector){a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x};
+}
+
 static inline ProwlPoint prowl_point_raised(ProwlPoint a, double height) {
     return (ProwlPoint){a.x, a.y, a.height + height};
 }

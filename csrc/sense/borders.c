@@ -9,7 +9,7 @@
 #define CLIFF_SLOPE 0.7
 
 typedef struct {
-    const ProwlZone *zone;
+    const ProwlScene *scene;
     const ProwlMesh *mesh;
     ProwlBounds region;
     ProwlOccluderSet *set; // NULL while counting
@@ -17,11 +17,6 @@ typedef struct {
     ProwlBounds places;
     bool failed; // memory ran out
 } BorderMaker;
-
-double prowl_border_reach(const ProwlZone *zone) {
-    double cliff_width = prowl_max(8 * zone->inset, 2e4 * zone->base.tolerance);
-    return prowl_frame_dimensions(zone->frame) == 3 ? cliff_width : 2 * zone->inset;
-}
 
 // Counts a place that is in the region, and says whether to make its occluders.
 static bool takes(BorderMaker *maker, ProwlVector place) {
@@ -55,10 +50,22 @@ static ProwlEdge wall_after(const ProwlMesh *mesh, ProwlEdge wall) {
 // Where the real wall behind a border starts.
 static ProwlVector real_start(const BorderMaker *maker, ProwlEdge wall) {
     ProwlVector start = prowl_edge_start(maker->mesh, wall);
-    if (maker->zone->sight || maker->zone->inset == 0) return start;
+    if (maker->scene->zone->sight || maker->scene->zone->inset == 0) return start;
     ProwlVector before = outward(maker->mesh, prowl_wall_before(maker->mesh, wall)), after = outward(maker->mesh, wall);
-    double mitre = OUTSET * maker->zone->inset / prowl_max(1 + prowl_dot(before, after), 0.75);
+    double mitre = OUTSET * maker->scene->zone->inset / prowl_max(1 + prowl_dot(before, after), 0.75);
     return prowl_add(start, prowl_scale(prowl_add(before, after), mitre));
+}
+
+bool prowl_clip_to_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlVector from, ProwlVector to, double *enters,
+                            double *leaves) {
+    for (int side = 0; side < 3; side++) {
+        ProwlVector a = prowl_corner(mesh, triangle, side), b = prowl_corner(mesh, triangle, (side + 1) % 3);
+        double at_from = prowl_orient(a, b, from), at_to = prowl_orient(a, b, to);
+        if (at_from < 0 && at_to < 0) return false;
+        if (at_from < 0) *enters = prowl_max(*enters, at_from / (at_from - at_to));
+        if (at_to < 0) *leaves = prowl_min(*leaves, at_from / (at_from - at_to));
+    }
+    return *enters < *leaves;
 }
 
 // What lies over a border of a 3D mesh, and beyond it.
@@ -73,40 +80,33 @@ typedef struct {
 } Surroundings;
 
 static bool find_ceiling(void *context, int32_t triangle) {
-    Surroundings *near = (Surroundings *)context;
-    const ProwlMesh *mesh = near->mesh;
-    ProwlVector inward = prowl_scale(near->outward, -4 * mesh->tolerance);
-    ProwlVector from = prowl_add(prowl_ground(near->start), inward), to = prowl_add(prowl_ground(near->end), inward);
+    Surroundings *around = (Surroundings *)context;
+    const ProwlMesh *mesh = around->mesh;
+    ProwlVector inward = prowl_scale(around->outward, -4 * mesh->tolerance);
+    ProwlVector from = prowl_add(prowl_ground(around->start), inward), to = prowl_add(prowl_ground(around->end), inward);
     double enters = 0.01, leaves = 0.99;
-    for (int side = 0; side < 3; side++) {
-        ProwlVector a = prowl_corner(mesh, triangle, side), b = prowl_corner(mesh, triangle, (side + 1) % 3);
-        double at_from = prowl_orient(a, b, from), at_to = prowl_orient(a, b, to);
-        if (at_from < 0 && at_to < 0) return true;
-        if (at_from < 0) enters = prowl_max(enters, at_from / (at_from - at_to));
-        if (at_to < 0) leaves = prowl_min(leaves, at_from / (at_from - at_to));
-    }
-    if (enters >= leaves || triangle == prowl_edge_triangle(near->wall)) return true;
-    ProwlPoint below = prowl_point_between(near->start, near->end, (enters + leaves) / 2);
+    if (triangle == prowl_edge_triangle(around->wall) || !prowl_clip_to_triangle(mesh, triangle, from, to, &enters, &leaves)) return true;
+    ProwlPoint below = prowl_point_between(around->start, around->end, (enters + leaves) / 2);
     double height = prowl_mesh_height(mesh, triangle, prowl_between(from, to, (enters + leaves) / 2));
-    if (height > below.height + near->reach / 64) near->ceiling = prowl_min(near->ceiling, height);
+    if (height > below.height + around->reach / 8) around->ceiling = prowl_min(around->ceiling, height);
     return true;
 }
 
 static bool find_facing_border(void *context, int32_t triangle) {
-    Surroundings *near = (Surroundings *)context;
+    Surroundings *around = (Surroundings *)context;
     for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
-        if (prowl_twin(near->mesh, edge) != PROWL_NONE) continue;
-        ProwlPoint a = prowl_point_subtract(prowl_edge_point(near->mesh, edge), near->middle);
-        ProwlPoint b = prowl_point_subtract(prowl_edge_point(near->mesh, prowl_next_edge(edge)), near->middle);
-        double left_a = prowl_cross(near->outward, prowl_ground(a)), left_b = prowl_cross(near->outward, prowl_ground(b));
+        if (prowl_twin(around->mesh, edge) != PROWL_NONE) continue;
+        ProwlPoint a = prowl_point_subtract(prowl_edge_point(around->mesh, edge), around->middle);
+        ProwlPoint b = prowl_point_subtract(prowl_edge_point(around->mesh, prowl_next_edge(edge)), around->middle);
+        double left_a = prowl_cross(around->outward, prowl_ground(a)), left_b = prowl_cross(around->outward, prowl_ground(b));
         if (left_a < 0 || left_b >= 0) continue;
         ProwlPoint met = prowl_point_between(a, b, left_a / (left_a - left_b));
-        double across = prowl_dot(near->outward, prowl_ground(met)), gap = prowl_point_length(met);
-        if (across < -near->mesh->tolerance || across > near->reach) continue;
-        if (gap > near->gap || (gap == near->gap && met.height < near->rise)) continue;
-        near->gap = gap;
-        near->rise = met.height;
-        near->across = across;
+        double across = prowl_dot(around->outward, prowl_ground(met)), gap = prowl_point_length(met);
+        if (across < -around->mesh->tolerance || across > around->reach) continue;
+        if (gap > around->gap || (gap == around->gap && met.height < around->rise)) continue;
+        around->gap = gap;
+        around->rise = met.height;
+        around->across = across;
     }
     return true;
 }
@@ -115,24 +115,24 @@ static bool find_facing_border(void *context, int32_t triangle) {
 // as the cliff does, and at the top there is none.
 static void add_upright_wall(BorderMaker *maker, ProwlEdge wall, ProwlVector start, ProwlVector end) {
     const ProwlMesh *mesh = maker->mesh;
-    Surroundings near = {mesh, wall, prowl_edge_point(mesh, wall), prowl_edge_point(mesh, prowl_next_edge(wall))};
-    near.middle = prowl_point_between(near.start, near.end, 0.5);
-    near.outward = outward(mesh, wall);
-    near.reach = prowl_border_reach(maker->zone);
-    near.ceiling = near.gap = INFINITY;
-    ProwlVector middle = prowl_ground(near.middle);
-    double margin = 8 * mesh->tolerance, highest = prowl_max(near.start.height, near.end.height);
-    prowl_locator_along(mesh->locator, prowl_ground(near.start), prowl_ground(near.end), margin,
-                        prowl_min(near.start.height, near.end.height), INFINITY, find_ceiling, &near);
-    prowl_locator_along(mesh->locator, middle, prowl_add(middle, prowl_scale(near.outward, near.reach)), margin,
-                        -INFINITY, INFINITY, find_facing_border, &near);
-    ProwlPoint left = prowl_lift(start, near.start.height), right = prowl_lift(end, near.end.height);
-    ProwlPoint skirt[] = {near.end, near.start, left, right};
-    if (maker->zone->inset > 0) add_polygon(maker, skirt, 4);
-    double top = near.ceiling < INFINITY ? near.ceiling : highest + 64 * near.reach;
-    if (near.ceiling == INFINITY && near.gap < INFINITY && fabs(near.rise) > CLIFF_SLOPE * near.across) {
-        if (near.rise < 0) return;
-        top = near.middle.height + near.rise;
+    Surroundings around = {mesh, wall, prowl_edge_point(mesh, wall), prowl_edge_point(mesh, prowl_next_edge(wall))};
+    around.middle = prowl_point_between(around.start, around.end, 0.5);
+    around.outward = outward(mesh, wall);
+    around.reach = prowl_border_reach(maker->scene);
+    around.ceiling = around.gap = INFINITY;
+    ProwlVector middle = prowl_ground(around.middle);
+    double margin = 8 * mesh->tolerance, highest = prowl_max(around.start.height, around.end.height);
+    prowl_locator_along(mesh->locator, prowl_ground(around.start), prowl_ground(around.end), margin,
+                        prowl_min(around.start.height, around.end.height), INFINITY, find_ceiling, &around);
+    prowl_locator_along(mesh->locator, middle, prowl_add(middle, prowl_scale(around.outward, around.reach)), margin,
+                        -INFINITY, INFINITY, find_facing_border, &around);
+    ProwlPoint left = prowl_lift(start, around.start.height), right = prowl_lift(end, around.end.height);
+    ProwlPoint skirt[] = {around.end, around.start, left, right};
+    if (maker->scene->zone->inset > 0) add_polygon(maker, skirt, 4);
+    double top = around.ceiling < INFINITY ? around.ceiling : highest + 1024 * around.reach;
+    if (around.ceiling == INFINITY && around.gap < INFINITY && fabs(around.rise) > CLIFF_SLOPE * around.across) {
+        if (around.rise < 0) return;
+        top = around.middle.height + around.rise;
     }
     ProwlPoint face[] = {right, left, prowl_lift(start, prowl_max(top, left.height)),
                          prowl_lift(end, prowl_max(top, right.height))};
@@ -142,7 +142,7 @@ static void add_upright_wall(BorderMaker *maker, ProwlEdge wall, ProwlVector sta
 static bool take_triangle(void *context, int32_t triangle) {
     BorderMaker *maker = (BorderMaker *)context;
     const ProwlMesh *mesh = maker->mesh;
-    bool is_flat = prowl_frame_dimensions(maker->zone->frame) == 2;
+    bool is_flat = maker->scene->is_flat;
     ProwlPoint corners[3];
     for (int side = 0; side < 3; side++) {
         ProwlEdge edge = prowl_edge(triangle, side);
@@ -163,15 +163,15 @@ static bool take_triangle(void *context, int32_t triangle) {
     return !maker->failed;
 }
 
-int32_t prowl_count_borders(const ProwlZone *zone, ProwlBounds region, ProwlBounds *places) {
-    BorderMaker maker = {zone, prowl_open_ground(zone), region, NULL, 0, prowl_empty_bounds()};
+int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, ProwlBounds *places) {
+    BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, NULL, 0, prowl_empty_bounds()};
     prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
     *places = maker.places;
     return maker.count;
 }
 
-bool prowl_add_borders(const ProwlZone *zone, ProwlBounds region, ProwlOccluderSet *set) {
-    BorderMaker maker = {zone, prowl_open_ground(zone), region, set};
+bool prowl_add_borders(const ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set) {
+    BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, set};
     prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
     return !maker.failed;
 }

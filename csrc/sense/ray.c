@@ -18,7 +18,7 @@ typedef struct {
 // The ray about an origin, for boxes that are laid out as min[3][width] and then max[3][width].
 typedef struct {
     ProwlLanes near_start[3], far_start[3], inverse[3];
-    int near[3], far[3]; // where each axis's planes are, in floats
+    int near_plane[3], far_plane[3]; // where each axis's planes are, in floats
     double start[3];
     float rounding;
 } BoxRay;
@@ -56,8 +56,8 @@ static inline void aim(BoxRay *ray, const RayDirection *direction, ProwlPoint st
         ray->near_start[axis] = lanes_of(at + nudge);
         ray->far_start[axis] = lanes_of(at - nudge);
         ray->inverse[axis] = lanes_of(direction->inverse[axis]);
-        ray->near[axis] = (axis + 3 * direction->backward[axis]) * width;
-        ray->far[axis] = (axis + 3 - 3 * direction->backward[axis]) * width;
+        ray->near_plane[axis] = (axis + 3 * direction->backward[axis]) * width;
+        ray->far_plane[axis] = (axis + 3 - 3 * direction->backward[axis]) * width;
     }
 }
 
@@ -68,13 +68,13 @@ static inline ProwlLanes plane_share(const float *planes, ProwlLanes start, Prow
 // A bit for each of four boxes that the ray meets.
 static inline unsigned meets_boxes(const BoxRay *ray, const float *boxes, ProwlLanes reach) {
     ProwlLanes enters =
-        lanes_max(lanes_max(plane_share(boxes + ray->near[0], ray->near_start[0], ray->inverse[0]),
-                            plane_share(boxes + ray->near[1], ray->near_start[1], ray->inverse[1])),
-                  lanes_max(plane_share(boxes + ray->near[2], ray->near_start[2], ray->inverse[2]), lanes_of(0)));
+        lanes_max(lanes_max(plane_share(boxes + ray->near_plane[0], ray->near_start[0], ray->inverse[0]),
+                            plane_share(boxes + ray->near_plane[1], ray->near_start[1], ray->inverse[1])),
+                  lanes_max(plane_share(boxes + ray->near_plane[2], ray->near_start[2], ray->inverse[2]), lanes_of(0)));
     ProwlLanes leaves =
-        lanes_min(lanes_min(plane_share(boxes + ray->far[0], ray->far_start[0], ray->inverse[0]),
-                            plane_share(boxes + ray->far[1], ray->far_start[1], ray->inverse[1])),
-                  lanes_min(plane_share(boxes + ray->far[2], ray->far_start[2], ray->inverse[2]), reach));
+        lanes_min(lanes_min(plane_share(boxes + ray->far_plane[0], ray->far_start[0], ray->inverse[0]),
+                            plane_share(boxes + ray->far_plane[1], ray->far_start[1], ray->inverse[1])),
+                  lanes_min(plane_share(boxes + ray->far_plane[2], ray->far_start[2], ray->inverse[2]), reach));
     return lanes_at_most(enters, leaves);
 }
 

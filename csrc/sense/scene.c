@@ -96,7 +96,7 @@ static bool follow_placements(ProwlScene *scene) {
 // Halves a stale region while it holds too much, and builds its tree. The other halves become stale parts.
 static bool rebuild_region(ProwlScene *scene, int32_t number) {
     ProwlBounds places;
-    while (prowl_count_borders(scene->zone, scene->parts.items[number].region, &places) > MOST_IN_A_REGION) {
+    while (prowl_count_borders(scene, scene->parts.items[number].region, &places) > MOST_IN_A_REGION) {
         ProwlVector size = prowl_subtract(places.max, places.min), middle = prowl_between(places.min, places.max, 0.5);
         if (prowl_max(size.x, size.y) <= scene->tolerance) break;
         int32_t other = reserve_part(scene);
@@ -114,7 +114,7 @@ static bool rebuild_region(ProwlScene *scene, int32_t number) {
     if (!set) return false;
     set->references = 1;
     bool is_built = prowl_locator_reserve(&scene->index, 1, 2 * scene->parts.count) &&
-                    prowl_add_borders(scene->zone, part.region, set);
+                    prowl_add_borders(scene, part.region, set);
     if (is_built && set->triangles.count > 0) {
         part.tree = prowl_tree_create(set, scene->is_flat);
         is_built = part.tree != NULL;
@@ -145,7 +145,7 @@ static bool follow_ground(ProwlScene *scene) {
     }
     for (; scene->ground_revision < ground->revision; scene->ground_revision++) {
         ProwlBounds change = ground->changes[scene->ground_revision % PROWL_REMEMBERED_CHANGES].bounds;
-        mark_stale(scene, prowl_bounds_grown(change, prowl_border_reach(scene->zone)));
+        mark_stale(scene, prowl_bounds_grown(change, prowl_border_reach(scene)));
     }
     if (scene->zone->occluders.placements.count > 0) return true;
     if (mark_stale(scene, prowl_empty_bounds()) == 0) {
@@ -208,6 +208,19 @@ static bool is_current(const ProwlScene *scene, const ProwlZone *zone) {
            scene->ground_revision == prowl_open_ground(zone)->revision;
 }
 
+// Where the zone does not say, rooms are taken to be a few dozen radii wide.
+static double body_radius(const ProwlZone *zone) {
+    const ProwlMesh *mesh = &zone->base;
+    if (zone->inset > 0) return zone->inset;
+    double area = 0, count = 0;
+    for (int32_t i = 0; i < mesh->triangles.count; i++) {
+        if (!prowl_triangle_is_live(mesh, i)) continue;
+        area += prowl_triangle_area(mesh, i);
+        count++;
+    }
+    return prowl_min(prowl_distance(mesh->bounds.min, mesh->bounds.max) / 80, sqrt(area / count) / 8);
+}
+
 ProwlScene *prowl_update_scene(ProwlZone *zone) {
     ProwlScene *scene = (ProwlScene *)zone->senses.data;
     if (scene && is_current(scene, zone)) return scene;
@@ -218,6 +231,7 @@ ProwlScene *prowl_update_scene(ProwlZone *zone) {
         scene->is_flat = prowl_frame_dimensions(zone->frame) == 2;
         // The mesh puts a point that was on a wall one of its own tolerances inside.
         scene->tolerance = zone->base.tolerance / 4;
+        scene->body_radius = body_radius(zone);
         scene->index.origin = prowl_lift(prowl_between(zone->base.bounds.min, zone->base.bounds.max, 0.5), 0);
         zone->senses = (ProwlAttachment){scene, release_scene, scene_bytes};
     }
@@ -241,7 +255,7 @@ static bool visit_item(void *context, int32_t item) {
     OverlapQuery *query = (OverlapQuery *)context;
     if (item % 2 == 0) {
         const ProwlScenePart *part = &query->scene->parts.items[item / 2];
-        query->goes_on =
+        query->goes_on = !query->visit_occluder ||
             prowl_tree_overlap(part->tree, part->offset, query->min, query->max, query->visit_occluder, query->context);
     } else {
         const ProwlObstacle *obstacle = prowl_scene_obstacle(query->scene, item);

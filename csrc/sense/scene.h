@@ -30,6 +30,7 @@ struct ProwlScene {
     const ProwlZone *zone;
     bool is_flat;
     double tolerance;   // a point this near a surface is on it
+    double body_radius; // the zone's inset, or a guess at it: the scale of gaps and heights that matter
     ProwlLocator index; // a part is the item twice its number, and a slot is one more than twice its number
     PROWL_ARRAY(ProwlScenePart) parts;
     PROWL_ARRAY(ProwlSceneSlot) slots;
@@ -60,17 +61,25 @@ static inline ProwlPoint prowl_scene_point(const ProwlScene *scene, ProwlPoint p
 }
 
 // Offers the fixed occluders and the obstacles that may overlap a box, until either visitor gives false. Gives false if
-// one did.
+// one did. `visit_occluder` may be NULL.
 typedef bool ProwlObstacleVisitor(void *context, const ProwlObstacle *obstacle);
 bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max, ProwlOccluderVisitor *visit_occluder,
                          ProwlObstacleVisitor *visit_obstacle, void *context);
 
 // borders.c: the occluders that stand in for a level, in a region of a zone's ground.
 // Counts them roughly, and gives the bounds of the places by which they belong to regions.
-int32_t prowl_count_borders(const ProwlZone *zone, ProwlBounds region, ProwlBounds *places);
+int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, ProwlBounds *places);
 // Adds them to a set. False when memory runs out.
-bool prowl_add_borders(const ProwlZone *zone, ProwlBounds region, ProwlOccluderSet *set);
+bool prowl_add_borders(const ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set);
 // How far from a change to the ground they may differ.
-double prowl_border_reach(const ProwlZone *zone);
+static inline double prowl_border_reach(const ProwlScene *scene) {
+    return scene->is_flat ? 2 * scene->zone->inset : 8 * scene->body_radius;
+}
+// Narrows the shares of a segment to those that are over or under a triangle. False if that leaves none.
+bool prowl_clip_to_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlVector from, ProwlVector to, double *enters,
+                            double *leaves);
+
+// sight.c: as prowl_scene_settle, for any point whose height is within `margin` of the zone's ground.
+ProwlPoint prowl_settle_within(const ProwlScene *scene, ProwlPoint point, double margin);
 
 #endif

@@ -80,6 +80,20 @@ ProwlPoint prowl_scene_raise(const ProwlScene *scene, ProwlPoint feet, double he
     return prowl_point_raised(hit.point, -0.02 * height);
 }
 
+ProwlPoint prowl_settle_within(const ProwlScene *scene, ProwlPoint point, double margin) {
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (scene->is_flat || prowl_mesh_locate(&scene->zone->base, point, 0, places) == 0) return point;
+    if (fabs(places[0].point.height - point.height) > margin) return point;
+    ProwlRayHit hit;
+    double clear = scene->body_radius / 16;
+    bool has_sunk = prowl_scene_cast(scene, prowl_point_raised(point, 1.75 * scene->body_radius), point, &hit);
+    return prowl_point_raised(has_sunk && hit.obstacle.generation == 0 ? hit.point : point, clear);
+}
+
+ProwlPoint prowl_scene_settle(const ProwlScene *scene, ProwlPoint point) {
+    return prowl_settle_within(scene, point, scene->tolerance + fabs(point.height) * 0x1p-22);
+}
+
 typedef struct {
     ProwlPoint min, max;
     int corner_count;

@@ -6,6 +6,7 @@
 #include "binding/nav/zone.h"
 #include "binding/path.h"
 #include "binding/results.h"
+#include "binding/sense/sense.h"
 #include "prowl/fog.h"
 
 enum { NEARBY_TAKEN = 128, MOST_TAKEN = 1 << 16 };
@@ -73,4 +74,6 @@ static int zone_find_cover(lua_State *L) {
 void prowl_open_cover(lua_State *L) {
     static const luaL_Reg METHODS[] = {{"find_cover", zone_find_cover}, {NULL, NULL}};
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
+    prowl_open_sight(L);
+    prowl_open_hearing(L);
 }

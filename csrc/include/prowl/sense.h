@@ -40,6 +40,10 @@ PROWL_API bool prowl_scene_is_empty(const ProwlScene *scene, ProwlBounds bounds,
 // The point `height` above a body's feet, or just under the ceiling where that is lower.
 PROWL_API ProwlPoint prowl_scene_raise(const ProwlScene *scene, ProwlPoint feet, double height);
 
+// A navmesh lies only roughly on the real floor. A point that is on the zone's ground is put just above that floor, and
+// any other is left as it is.
+PROWL_API ProwlPoint prowl_scene_settle(const ProwlScene *scene, ProwlPoint point);
+
 // A body's height where none is given, and the share of that at which its eyes are.
 #define PROWL_BODY_HEIGHT_IN_RADII 4.5
 #define PROWL_EYE_SHARE_OF_HEIGHT (8.0 / 9)
