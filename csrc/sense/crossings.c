@@ -86,7 +86,20 @@ static void pass_circle(OutlinePassage *passage, const ProwlShape *shape) {
     }
 }
 
-static void pass_ring(OutlinePassage *passage, const ProwlVector *points, int32_t count, bool is_hole) {
+int prowl_ring_winding(const ProwlShape *shape, int32_t ring) {
+    int32_t start = ring > 0 ? shape->ring_ends.items[ring - 1] : 0;
+    const ProwlVector *points = shape->points.items;
+    double area = 0;
+    for (int32_t i = start + 2; i < shape->ring_ends.items[ring]; i++) {
+        area += prowl_cross(prowl_subtract(points[i - 1], points[start]), prowl_subtract(points[i], points[start]));
+    }
+    return (area > 0) == (prowl_ring_depth(shape, ring) % 2 == 0) ? 1 : -1;
+}
+
+static void pass_ring(OutlinePassage *passage, const ProwlShape *shape, int32_t ring) {
+    int32_t start = ring > 0 ? shape->ring_ends.items[ring - 1] : 0, count = shape->ring_ends.items[ring] - start;
+    if (count == 0) return;
+    const ProwlVector *points = shape->points.items + start;
     int winding = 0; // found when first needed
     ProwlVector a = prowl_subtract(points[count - 1], passage->start);
     double left_a = prowl_cross(passage->along, a);
@@ -94,11 +107,7 @@ static void pass_ring(OutlinePassage *passage, const ProwlVector *points, int32_
         ProwlVector b = prowl_subtract(points[i], passage->start), edge = prowl_subtract(b, a);
         double left_b = prowl_cross(passage->along, b);
         if (left_a * left_b <= 0 && left_a != left_b) {
-            double area = 0;
-            for (int32_t k = 2; winding == 0 && k < count; k++) {
-                area += prowl_cross(prowl_subtract(points[k - 1], points[0]), prowl_subtract(points[k], points[0]));
-            }
-            if (winding == 0) winding = (area > 0) != is_hole ? 1 : -1;
+            if (winding == 0) winding = prowl_ring_winding(shape, ring);
             pass_outline(passage, prowl_cross(a, edge) / (left_b - left_a), winding * ((left_a > 0) - (left_b > 0)),
                          prowl_scale(prowl_left_of(edge), -winding));
         }
@@ -126,11 +135,7 @@ bool prowl_crosses_obstacle(const ProwlRay *ray, const ProwlObstacle *obstacle, 
     *crossing = (ProwlCrossing){INFINITY, {0, 0, 0}, obstacle};
     passage.found = crossing;
     if (shape->radius > 0) pass_circle(&passage, shape);
-    for (int32_t ring = 0, start = 0; shape->radius == 0 && ring < shape->ring_ends.count; ring++) {
-        int32_t end = shape->ring_ends.items[ring];
-        if (end > start) pass_ring(&passage, shape->points.items + start, end - start, prowl_ring_depth(shape, ring) % 2);
-        start = end;
-    }
+    for (int32_t ring = 0; shape->radius == 0 && ring < shape->ring_ends.count; ring++) pass_ring(&passage, shape, ring);
     const int *depth = passage.depth_at;
     crossing->holds_start = depth[0] && depth[1] && bottom < tolerance && top > tolerance;
     crossing->holds_end = depth[2] && depth[3] && bottom < along.height + tolerance && top > along.height + tolerance;

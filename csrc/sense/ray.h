@@ -39,6 +39,8 @@ bool prowl_crosses_triangle(ProwlPoint from, ProwlPoint to, const ProwlPoint cor
                             ProwlCrossing *crossing);
 bool prowl_crosses_wall(ProwlPoint from, ProwlPoint to, const ProwlPoint corners[3], double tolerance,
                         ProwlCrossing *crossing);
+// 1 where a ring has the shape on its left, and -1 where on its right.
+int prowl_ring_winding(const ProwlShape *shape, int32_t ring);
 bool prowl_crosses_obstacle(const ProwlRay *ray, const ProwlObstacle *obstacle, ProwlCrossing *crossing);
 
 #endif

@@ -235,6 +235,8 @@ ProwlScene *prowl_update_scene(ProwlZone *zone) {
         scene->index.origin = prowl_lift(prowl_between(zone->base.bounds.min, zone->base.bounds.max, 0.5), 0);
         zone->senses = (ProwlAttachment){scene, release_scene, scene_bytes};
     }
+    scene->level_revision += !scene->is_current || scene->placement_revision != zone->occluders.revision ||
+                             scene->ground_revision != prowl_open_ground(zone)->revision;
     scene->revision++;
     scene->is_current = follow_placements(scene) && follow_ground(scene) && follow_obstacles(scene);
     return scene->is_current ? scene : NULL;

@@ -39,9 +39,8 @@ struct ProwlScene {
     uint64_t obstacle_revision, ground_revision;
     int64_t placement_revision;
     uint64_t revision;                // rises with every update
+    uint64_t level_revision; // rises with every update that changes the fixed occluders or the ground
     ProwlAttachment sound; // the last noise, and the ways that it has taken
-    ProwlPoint noise;
-    double noise_range;
 };
 
 // The ground whose borders are the walls, where the zone has no occluders.

@@ -1,23 +1,308 @@
-// How a noise reaches a listener.
-#include "sense/ray.h"
+// The search for the loudest way from a noise to each ear.
+#include "sense/sound.h"
+
+#include "base/invariant.h"
+
+enum { MOST_SURFACES = 16, MOST_STRAIGHTENED = 32 };
+
+// A way that is found by its bends is longer than the true one, by up to about this factor and so many body radii.
+#define DETOUR_FACTOR 1.2
+#define DETOUR_RADII 12.0
+
+// A solid wall has two faces and a thin one has one, so the faces that look each way are counted apart, and whichever
+// take more from the sound decide.
+typedef struct {
+    ProwlRay ray;
+    ProwlMuffling muffling;
+    bool ends_at_ear;
+    double least;
+    double gains[3]; // after the faces that are met from in front, those met from behind, and the obstacles
+    int counts[2];
+    double shares[2][MOST_SURFACES];
+} SoundRay;
+
+double prowl_obstacle_muffling(const ProwlScene *scene, const ProwlObstacle *obstacle) {
+    if (obstacle->shape.has_muffling) return obstacle->shape.muffling;
+    return obstacle->shape.see_through ? 0 : prowl_zone_muffling(scene->zone).door;
+}
+
+static double gain_of(const SoundRay *leg) { return prowl_min(leg->gains[0], leg->gains[1]) * leg->gains[2]; }
+
+// An obstacle counts on the leg that enters it, unless the noise is made or heard inside it.
+static bool muffle(ProwlRay *ray, const ProwlCrossing *crossing) {
+    SoundRay *leg = (SoundRay *)ray;
+    if (crossing->obstacle) {
+        if (crossing->holds_start || (crossing->holds_end && leg->ends_at_ear)) return true;
+        leg->gains[2] *= 1 - prowl_obstacle_muffling(ray->scene, crossing->obstacle);
+        return gain_of(leg) >= leg->least;
+    }
+    ProwlPoint along = prowl_point_subtract(ray->to, ray->from), normal = crossing->normal;
+    int side = prowl_point_dot(normal, along) > 0;
+    double slack = 4 * ray->scene->tolerance / prowl_point_length(along);
+    for (int i = 0; i < leg->counts[side]; i++) {
+        if (fabs(leg->shares[side][i] - crossing->share) <= slack) return true; // the same surface, at a seam
+    }
+    if (leg->counts[side] < MOST_SURFACES) leg->shares[side][leg->counts[side]++] = crossing->share;
+    bool is_floor = 2 * normal.height * normal.height > prowl_point_dot(normal, normal);
+    leg->gains[side] *= 1 - (is_floor ? leg->muffling.floor : leg->muffling.wall);
+    return gain_of(leg) >= leg->least;
+}
+
+// The share of its range that a sound keeps along a straight leg; 0 if that is under `least`.
+static double leg_gain(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, bool ends_at_ear, double least) {
+    SoundRay leg;
+    leg.ray = (ProwlRay){scene, from, to, muffle};
+    leg.muffling = prowl_zone_muffling(scene->zone);
+    leg.ray.stops_at_occluders = least > 1 - prowl_min(leg.muffling.wall, leg.muffling.floor);
+    leg.ends_at_ear = ends_at_ear;
+    leg.least = least;
+    leg.gains[0] = leg.gains[1] = leg.gains[2] = 1;
+    leg.counts[0] = leg.counts[1] = 0;
+    // The order of the factors depends on the scene's history, so their product is rounded.
+    return least <= 1 && prowl_trace(&leg.ray) ? (float)gain_of(&leg) : 0;
+}
+
+static ProwlSoundWay *way_at(const ProwlSound *sound, int32_t number) {
+    ProwlBend *bend = &sound->bends.items[number / 2];
+    if (bend->search != sound->search) {
+        bend->search = sound->search;
+        bend->ways[0] = bend->ways[1] = (ProwlSoundWay){0};
+    }
+    return &bend->ways[number % 2];
+}
+
+static double way_cost(const ProwlSoundWay *way) { return way->gain > 0 ? way->length / way->gain : INFINITY; }
+
+// Gives whether the leg is open air.
+static bool offer(ProwlSound *sound, int32_t parent, int32_t via, int32_t bend) {
+    const ProwlSoundWay *from = way_at(sound, parent);
+    ProwlPoint start = sound->bends.items[parent / 2].point, end = sound->bends.items[bend].point;
+    double length = from->length + prowl_point_distance(start, end);
+    double open_cost = prowl_min(way_cost(way_at(sound, 2 * bend)) - sound->scene->tolerance, sound->reach);
+    double muffled_cost = prowl_min(way_cost(way_at(sound, 2 * bend + 1)) - sound->scene->tolerance, open_cost);
+    if (length >= (from->gain == 1 ? open_cost : muffled_cost * from->gain)) return true;
+    double gain = leg_gain(sound->scene, start, end, false, prowl_min(length / (from->gain * muffled_cost), 1));
+    int32_t number = 2 * bend + (gain * from->gain < 1);
+    ProwlSoundWay *way = way_at(sound, number);
+    if (gain > 0 && !way->is_settled) {
+        *way = (ProwlSoundWay){length, gain * from->gain, 0, parent, via};
+        sound->failed |= !prowl_heap_push(&sound->open, way_cost(way), number);
+    }
+    return gain == 1;
+}
+
+// Where air is open over ground that is not, the way can often go straight from the bend before.
+static void pass_on(ProwlSound *sound, int32_t number, int32_t bend) {
+    int32_t parent = way_at(sound, number)->parent;
+    if (bend == number / 2) return;
+    if (sound->scene->is_flat || parent == PROWL_NONE || !offer(sound, parent, number / 2, bend)) {
+        offer(sound, number, number / 2, bend);
+    }
+}
+
+// From a corner, sound goes on only into the shadow that the corner casts.
+static void spread(ProwlSound *sound, int32_t number) {
+    ProwlBend bend = sound->bends.items[number / 2];
+    ProwlSoundWay way = bend.ways[number % 2];
+    ProwlVector side = {0, 0};
+    bool is_corner = bend.walls[0].x != 0 || bend.walls[0].y != 0;
+    if (is_corner) {
+        ProwlVector heading = prowl_ground(prowl_point_subtract(bend.point, sound->bends.items[way.via].point));
+        heading = prowl_normalize(heading);
+        double first = prowl_cross(heading, bend.walls[0]), second = prowl_cross(heading, bend.walls[1]);
+        if (first * second < 0 && prowl_min(fabs(first), fabs(second)) > 0.05) return;
+        if (fabs(first + second) > 0.1) side = prowl_scale(heading, first + second > 0 ? 1 : -1);
+    }
+    prowl_find_bends(sound, bend.ground, sound->reach * way.gain - way.length, side,
+                     !is_corner && way.parent != PROWL_NONE, &sound->seen);
+    for (int32_t i = 0; i < sound->seen.count; i++) pass_on(sound, number, sound->seen.items[i]);
+    if (bend.partner != PROWL_NONE) pass_on(sound, number, bend.partner);
+}
+
+// Settles the next way if it costs less than `limit`, and gives its number; else PROWL_NONE.
+static int32_t settle_next(ProwlSound *sound, double limit) {
+    while (sound->open.count > 0 && sound->open.items[0].key < limit && !sound->failed) {
+        ProwlHeapEntry next = prowl_heap_pop(&sound->open);
+        ProwlSoundWay *way = way_at(sound, next.item);
+        if (way->is_settled || (next.item % 2 == 1 && way_at(sound, next.item - 1)->is_settled)) continue;
+        way->is_settled = true;
+        way->cost = sound->settled_cost = prowl_max(sound->settled_cost, way_cost(way));
+        spread(sound, next.item);
+        return next.item;
+    }
+    return PROWL_NONE;
+}
+
+static bool has_exact_bends(const ProwlScene *scene) { return scene->is_flat && scene->zone->inset == 0; }
+
+static double with_detour(const ProwlScene *scene, double cost) {
+    return has_exact_bends(scene) ? cost + 64 * scene->tolerance : DETOUR_FACTOR * cost + DETOUR_RADII * scene->body_radius;
+}
+
+static void begin_search(ProwlSound *sound) {
+    sound->reach = with_detour(sound->scene, sound->range);
+    sound->open.count = 0;
+    sound->settled_cost = 0;
+    prowl_begin_bends(sound);
+    ProwlPlace ground;
+    if (sound->failed || !prowl_ground_under(sound, sound->source, &ground)) return;
+    int32_t first = prowl_add_bend(sound, sound->source, ground, false);
+    if (sound->failed) return;
+    *way_at(sound, 2 * first) = (ProwlSoundWay){0, 1, 0, PROWL_NONE, first};
+    sound->failed = !prowl_heap_push(&sound->open, 0, 2 * first);
+}
+
+// The last bend of a way to an ear.
+typedef struct {
+    ProwlPoint ear;
+    int32_t way;
+    double cost, gain; // the gain is of the last leg
+} LastBend;
+
+static void try_last_bend(const ProwlSound *sound, int32_t number, LastBend *best) {
+    const ProwlSoundWay *way = way_at(sound, number);
+    if (!way->is_settled || way->cost >= best->cost) return;
+    ProwlPoint point = sound->bends.items[number / 2].point;
+    double cost = prowl_max((way->length + prowl_point_distance(point, best->ear)) / way->gain, way->cost);
+    double gain = cost < best->cost ? leg_gain(sound->scene, point, best->ear, true, cost / best->cost) : 0;
+    if (gain > 0) *best = (LastBend){best->ear, number, cost / gain, gain};
+}
+
+static void find_last_bend(ProwlSound *sound, LastBend *best) {
+    ProwlPlace ground;
+    if (sound->failed || !prowl_ground_under(sound, best->ear, &ground)) return;
+    prowl_find_bends(sound, ground, best->cost, (ProwlVector){0, 0}, false, &sound->heard);
+    sound->listener++;
+    for (int32_t i = 0; i < sound->heard.count; i++) {
+        int32_t bend = sound->heard.items[i];
+        sound->bends.items[bend].listener = sound->listener;
+        try_last_bend(sound, 2 * bend, best);
+        try_last_bend(sound, 2 * bend + 1, best);
+    }
+    while (sound->heard.count > 0 && sound->settled_cost < best->cost) {
+        int32_t number = settle_next(sound, best->cost);
+        if (number == PROWL_NONE) break;
+        if (sound->bends.items[number / 2].listener == sound->listener) try_last_bend(sound, number, best);
+    }
+}
+
+// Moves the middle of three points if the two legs then keep as much of the sound. They run from the ear back.
+static bool move_bend(const ProwlScene *scene, ProwlPoint *points, double *gains, bool is_last, ProwlPoint to) {
+    double least = gains[0] * gains[1] * (1 - 1e-6), onward = leg_gain(scene, to, points[0], is_last, least);
+    double arriving = onward > 0 ? leg_gain(scene, points[2], to, false, least / onward) : 0;
+    if (arriving == 0) return false;
+    points[1] = to;
+    gains[0] = onward;
+    gains[1] = arriving;
+    return true;
+}
+
+// Draws a bend toward the straight line between its neighbours: wholly, or else in height and then as far as it goes.
+static void draw_in(const ProwlScene *scene, ProwlPoint *points, double *gains, bool is_last) {
+    double before = prowl_point_distance(points[0], points[1]), after = prowl_point_distance(points[1], points[2]);
+    ProwlPoint goal = prowl_point_between(points[0], points[2], before > 0 ? before / (before + after) : 0);
+    if (move_bend(scene, points, gains, is_last, goal)) return;
+    if (!scene->is_flat) move_bend(scene, points, gains, is_last, prowl_lift(prowl_ground(points[1]), goal.height));
+    double step = prowl_min(2 * scene->body_radius / prowl_point_distance(points[1], goal), 0.5);
+    ProwlPoint along = prowl_point_subtract(goal, points[1]);
+    for (int i = 0; i < 4; i++) {
+        move_bend(scene, points, gains, is_last, prowl_point_add(points[1], prowl_point_scale(along, step)));
+        step /= 2;
+    }
+}
+
+// Bends stand clear of the real corners, so the way is pulled tight before it is measured.
+static ProwlHearing straighten(const ProwlSound *sound, LastBend last, double *gain) {
+    const ProwlScene *scene = sound->scene;
+    ProwlPoint points[MOST_STRAIGHTENED] = {last.ear};
+    double gains[MOST_STRAIGHTENED] = {last.gain};
+    int count = 1;
+    const ProwlSoundWay *way = NULL;
+    for (int32_t number = last.way; number != PROWL_NONE && count < MOST_STRAIGHTENED; number = way->parent) {
+        way = way_at(sound, number);
+        gains[count] = way->parent == PROWL_NONE ? 1 : way->gain / way_at(sound, way->parent)->gain;
+        points[count++] = sound->bends.items[number / 2].point;
+    }
+    PROWL_ASSERT(way != NULL);
+    for (int i = 0; i + 2 < count && !has_exact_bends(scene); i++) draw_in(scene, points + i, gains + i, i == 0);
+    ProwlHearing hearing = {0, way->length, points[count - 1]};
+    *gain = way->gain;
+    for (int i = count - 2; i >= 0; i--) {
+        double leg = prowl_point_distance(points[i], points[i + 1]);
+        hearing.distance += leg;
+        *gain *= gains[i];
+        // A bend that has come to lie on the line from the ear to the one before it is no corner.
+        double bent = prowl_point_distance(points[0], points[i]) + prowl_point_distance(points[i], hearing.from);
+        if (i > 0 && bent > prowl_point_distance(points[0], hearing.from) + scene->tolerance) hearing.from = points[i];
+    }
+    return hearing;
+}
+
+static void release_sound(void *data) {
+    ProwlSound *sound = (ProwlSound *)data;
+    prowl_array_free(&sound->bends);
+    prowl_array_free(&sound->triangles);
+    prowl_array_free(&sound->vertex_stamps);
+    prowl_array_free(&sound->open);
+    prowl_array_free(&sound->cones);
+    prowl_array_free(&sound->seen);
+    prowl_array_free(&sound->heard);
+    prowl_free(sound);
+}
+
+static size_t sound_bytes(const void *data) {
+    const ProwlSound *sound = (const ProwlSound *)data;
+    return sizeof *sound + prowl_array_bytes(&sound->bends) + prowl_array_bytes(&sound->triangles) +
+           prowl_array_bytes(&sound->vertex_stamps) + prowl_array_bytes(&sound->open);
+}
+
+// A noise or an ear on the floor may be a little under it.
+static ProwlPoint in_air(const ProwlScene *scene, ProwlPoint point) {
+    return prowl_settle_within(scene, prowl_scene_point(scene, point), scene->body_radius / 2);
+}
 
 bool prowl_zone_make_noise(ProwlZone *zone, ProwlPoint source, double range) {
     ProwlScene *scene = prowl_update_scene(zone);
-    if (!scene) return false;
-    scene->noise = source;
-    scene->noise_range = range;
+    if (scene && !scene->sound.data) {
+        scene->sound = (ProwlAttachment){prowl_allocate_zeroed(1, sizeof(ProwlSound)), release_sound, sound_bytes};
+    }
+    if (!scene || !scene->sound.data) return false;
+    ProwlSound *sound = (ProwlSound *)scene->sound.data;
+    source = in_air(scene, source);
+    if (sound->range != range || prowl_point_distance(sound->source, source) != 0) sound->revision = 0;
+    sound->scene = scene;
+    sound->source = source;
+    sound->range = range;
     return true;
 }
 
 ProwlStatus prowl_zone_hear(ProwlZone *zone, ProwlPoint ear, ProwlHearing *hearing) {
-    const ProwlScene *scene = prowl_zone_scene(zone);
+    const ProwlScene *scene = prowl_update_scene(zone);
     if (!scene) return PROWL_OUT_OF_MEMORY;
-    ProwlPoint source = scene->noise;
-    ProwlRayHit hit;
-    bool is_muffled = prowl_scene_cast(scene, source, ear, &hit);
-    ProwlMuffling muffling = prowl_zone_muffling(zone);
-    double range = scene->noise_range * (1 - (!is_muffled ? 0 : hit.obstacle.generation ? muffling.door : muffling.wall));
-    double distance = prowl_point_distance(source, ear);
-    *hearing = (ProwlHearing){1 - distance / range, distance, source, is_muffled};
-    return distance <= range ? PROWL_OK : PROWL_UNREACHABLE;
+    ProwlSound *sound = (ProwlSound *)scene->sound.data;
+    if (!sound) return PROWL_UNREACHABLE;
+    ear = prowl_scene_point(scene, ear);
+    if (prowl_point_distance(sound->source, ear) > sound->range + scene->body_radius) return PROWL_UNREACHABLE;
+    ear = in_air(scene, ear);
+    ProwlHearing best = {0, prowl_point_distance(sound->source, ear), sound->source};
+    if (best.distance > sound->range) return PROWL_UNREACHABLE;
+    double gain = best.distance > 0 ? leg_gain(scene, sound->source, ear, true, best.distance / sound->range) : 1;
+    double cost = gain > 0 ? best.distance / gain : INFINITY;
+    if (gain < 1) {
+        if (sound->revision != scene->revision || sound->failed) begin_search(sound);
+        sound->revision = scene->revision;
+        LastBend last = {ear, PROWL_NONE, with_detour(scene, prowl_min(cost, sound->range))};
+        find_last_bend(sound, &last);
+        if (sound->failed) return PROWL_OUT_OF_MEMORY;
+        double kept = 0;
+        ProwlHearing around = last.way != PROWL_NONE ? straighten(sound, last, &kept) : best;
+        if (kept > 0 && around.distance / kept < cost) {
+            best = around;
+            gain = kept;
+            cost = around.distance / kept;
+        }
+    }
+    if (cost > sound->range) return PROWL_UNREACHABLE;
+    *hearing = (ProwlHearing){cost > 0 ? 1 - cost / sound->range : 1, best.distance, best.from, gain < 1 - 1e-5};
+    return PROWL_OK;
 }

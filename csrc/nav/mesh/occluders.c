@@ -174,6 +174,7 @@ ProwlStatus prowl_zone_set_muffling(ProwlZone *zone, ProwlMuffling muffling, Pro
     }
     zone->occluders.has_muffling = true;
     zone->occluders.muffling = muffling;
+    zone->occluders.revision++;
     return PROWL_OK;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 // Zeroed, it holds nothing and has the default muffling.
 typedef struct {
     PROWL_ARRAY(ProwlOccluderPlacement) placements; // by rising key
-    int64_t revision;                               // rises with each placement and removal; keys are taken from it
+    int64_t revision;                               // rises with each change; keys are taken from it
     bool has_muffling;
     ProwlMuffling muffling;
 } ProwlOccluders;
