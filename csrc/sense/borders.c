@@ -34,8 +34,9 @@ static void add_polygon(BorderMaker *maker, const ProwlPoint *corners, int count
     ProwlOccluderSet *set = maker->set;
     int32_t first = set->points.count;
     for (int i = 0; i < count && !maker->failed; i++) {
-        maker->failed = !prowl_array_push(&set->points, corners[i]) ||
-                        (i >= 2 && !prowl_array_push(&set->triangles, (ProwlOccluder){{first, first + i - 1, first + i}}));
+        maker->failed =
+            !prowl_array_push(&set->points, corners[i]) ||
+            (i >= 2 && !prowl_array_push(&set->triangles, (ProwlOccluder){{first, first + i - 1, first + i}}));
     }
 }
 
@@ -83,9 +84,12 @@ static bool find_ceiling(void *context, int32_t triangle) {
     Surroundings *around = (Surroundings *)context;
     const ProwlMesh *mesh = around->mesh;
     ProwlVector inward = prowl_scale(around->outward, -4 * mesh->tolerance);
-    ProwlVector from = prowl_add(prowl_ground(around->start), inward), to = prowl_add(prowl_ground(around->end), inward);
+    ProwlVector from = prowl_add(prowl_ground(around->start), inward),
+                to = prowl_add(prowl_ground(around->end), inward);
     double enters = 0.01, leaves = 0.99;
-    if (triangle == prowl_edge_triangle(around->wall) || !prowl_clip_to_triangle(mesh, triangle, from, to, &enters, &leaves)) return true;
+    if (triangle == prowl_edge_triangle(around->wall) ||
+        !prowl_clip_to_triangle(mesh, triangle, from, to, &enters, &leaves))
+        return true;
     ProwlPoint below = prowl_point_between(around->start, around->end, (enters + leaves) / 2);
     double height = prowl_mesh_height(mesh, triangle, prowl_between(from, to, (enters + leaves) / 2));
     if (height > below.height + around->reach / 8) around->ceiling = prowl_min(around->ceiling, height);
@@ -98,7 +102,8 @@ static bool find_facing_border(void *context, int32_t triangle) {
         if (prowl_twin(around->mesh, edge) != PROWL_NONE) continue;
         ProwlPoint a = prowl_point_subtract(prowl_edge_point(around->mesh, edge), around->middle);
         ProwlPoint b = prowl_point_subtract(prowl_edge_point(around->mesh, prowl_next_edge(edge)), around->middle);
-        double left_a = prowl_cross(around->outward, prowl_ground(a)), left_b = prowl_cross(around->outward, prowl_ground(b));
+        double left_a = prowl_cross(around->outward, prowl_ground(a)),
+               left_b = prowl_cross(around->outward, prowl_ground(b));
         if (left_a < 0 || left_b >= 0) continue;
         ProwlPoint met = prowl_point_between(a, b, left_a / (left_a - left_b));
         double across = prowl_dot(around->outward, prowl_ground(met)), gap = prowl_point_length(met);

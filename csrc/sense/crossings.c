@@ -30,7 +30,8 @@ static int side_of(ProwlVector line, ProwlVector place, double tolerance) {
 static bool is_behind_corner(ProwlVector arriving, ProwlVector leaving, ProwlVector place, double tolerance) {
     bool is_behind_first = side_of(arriving, place, tolerance) < 0;
     bool is_behind_second = side_of(leaving, place, tolerance) < 0;
-    return prowl_cross(arriving, leaving) > 0 ? is_behind_first || is_behind_second : is_behind_first && is_behind_second;
+    return prowl_cross(arriving, leaving) > 0 ? is_behind_first || is_behind_second
+                                              : is_behind_first && is_behind_second;
 }
 
 // As with a walk, a ray may graze a corner or run along a wall, but not pass between two corners that touch.
@@ -59,9 +60,9 @@ bool prowl_crosses_wall(ProwlPoint from, ProwlPoint to, const ProwlPoint corners
 // A ray's line against an obstacle's outline, seen from above. Shares are of the ray.
 typedef struct {
     ProwlVector start, along;
-    double slack;        // the tolerance, as a share
-    double first, last;  // between which the ray is level with the obstacle
-    int depth_at[4];     // inside how many rings it is, just before and after `first`, and likewise `last`
+    double slack;       // the tolerance, as a share
+    double first, last; // between which the ray is level with the obstacle
+    int depth_at[4];    // inside how many rings it is, just before and after `first`, and likewise `last`
     ProwlCrossing *found;
 } OutlinePassage;
 
@@ -123,19 +124,22 @@ bool prowl_crosses_obstacle(const ProwlRay *ray, const ProwlObstacle *obstacle, 
     double tolerance = ray->scene->tolerance;
     double bottom = ray->scene->is_flat ? -INFINITY : shape->bottom - ray->from.height;
     double top = ray->scene->is_flat ? INFINITY : shape->top - ray->from.height;
-    OutlinePassage passage = {prowl_ground(ray->from), prowl_ground(along), tolerance / prowl_point_length(along), 0, 1};
+    OutlinePassage passage = {prowl_ground(ray->from), prowl_ground(along), tolerance / prowl_point_length(along), 0,
+                              1};
     if (fabs(along.height) > tolerance) {
         passage.first = prowl_max(prowl_min(bottom / along.height, top / along.height), 0);
         passage.last = prowl_min(prowl_max(bottom / along.height, top / along.height), 1);
     } else if (bottom > tolerance || top < tolerance) {
         return false;
     }
-    if (passage.first > passage.last || passage.first >= 1 - passage.slack || passage.last <= passage.slack) return false;
+    if (passage.first > passage.last || passage.first >= 1 - passage.slack || passage.last <= passage.slack)
+        return false;
     if (prowl_length(passage.along) < tolerance / 64) passage.along = (ProwlVector){tolerance / 64, 0};
     *crossing = (ProwlCrossing){INFINITY, {0, 0, 0}, obstacle};
     passage.found = crossing;
     if (shape->radius > 0) pass_circle(&passage, shape);
-    for (int32_t ring = 0; shape->radius == 0 && ring < shape->ring_ends.count; ring++) pass_ring(&passage, shape, ring);
+    for (int32_t ring = 0; shape->radius == 0 && ring < shape->ring_ends.count; ring++)
+        pass_ring(&passage, shape, ring);
     const int *depth = passage.depth_at;
     crossing->holds_start = depth[0] && depth[1] && bottom < tolerance && top > tolerance;
     crossing->holds_end = depth[2] && depth[3] && bottom < along.height + tolerance && top > along.height + tolerance;

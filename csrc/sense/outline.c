@@ -71,7 +71,8 @@ static bool take_occluder(void *context, const ProwlPoint corners[3]) {
         ProwlPoint a = corners[i], b = corners[(i + 1) % 3];
         if ((a.height > height) == (b.height > height)) continue;
         ProwlPoint low = a.height < b.height ? a : b, high = a.height < b.height ? b : a;
-        ends[count++] = prowl_ground(prowl_point_between(low, high, (height - low.height) / (high.height - low.height)));
+        ends[count++] =
+            prowl_ground(prowl_point_between(low, high, (height - low.height) / (high.height - low.height)));
     }
     if (count == 2) add_segment(maker, ends[0], ends[1]);
     return true;
@@ -101,9 +102,11 @@ static bool take_obstacle(void *context, const ProwlObstacle *obstacle) {
         take_circle(maker, shape->centre, shape->radius);
         return true;
     }
-    bool holds_eye = prowl_bounds_overlap(obstacle->bounds, (ProwlBounds){eye, eye}) && prowl_shape_contains(shape, eye);
+    bool holds_eye =
+        prowl_bounds_overlap(obstacle->bounds, (ProwlBounds){eye, eye}) && prowl_shape_contains(shape, eye);
     for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
-        for (int32_t i = start, before = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; before = i++) {
+        for (int32_t i = start, before = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring];
+             before = i++) {
             ProwlVector a = shape->points.items[before], b = shape->points.items[i], off = step_off(maker, a, b);
             if (off.x != 0 || off.y != 0) {
                 bool is_inward = prowl_shape_contains(shape, prowl_add(prowl_between(a, b, 0.5), off));
@@ -175,7 +178,8 @@ static bool find_envelope(ProwlOutliner *maker, ProwlVector axis, double limit) 
     maker->envelope.items[1] = (EnvelopePiece){limit, 0, 0};
     ProwlVector back = {axis.x, -axis.y};
     for (int32_t i = 0; i < maker->segments.count; i++) {
-        ProwlVector a = prowl_turned(maker->segments.items[i].a, back), b = prowl_turned(maker->segments.items[i].b, back);
+        ProwlVector a = prowl_turned(maker->segments.items[i].a, back),
+                    b = prowl_turned(maker->segments.items[i].b, back);
         bool holds_a = fabs(a.y) < limit * a.x, holds_b = fabs(b.y) < limit * b.x;
         // An end that is outside the sector will do only if the segment crosses the sector's border on that side.
         if (!holds_a && !(a.y <= -limit * a.x && b.y > -limit * b.x)) continue;

@@ -164,7 +164,8 @@ static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlS
 static bool pass_item(ProwlRay *ray, const RayDirection *direction, int32_t item) {
     if (item % 2 == 0) return pass_tree(ray, direction, &ray->scene->parts.items[item / 2], NULL);
     ProwlCrossing crossing;
-    return !prowl_crosses_obstacle(ray, prowl_scene_obstacle(ray->scene, item), &crossing) || ray->visit(ray, &crossing);
+    return !prowl_crosses_obstacle(ray, prowl_scene_obstacle(ray->scene, item), &crossing) ||
+           ray->visit(ray, &crossing);
 }
 
 bool prowl_trace(ProwlRay *ray) {
@@ -182,7 +183,7 @@ bool prowl_trace(ProwlRay *ray) {
     int32_t stack[PROWL_LOCATOR_DEPTH * PROWL_BRANCHES];
     stack[0] = index->root;
     for (int count = 1; count > 0;) {
-        const ProwlBranch *node = &index->nodes.items[stack[--count]];
+        const ProwlLocatorNode *node = &index->nodes.items[stack[--count]];
         unsigned mask = 0;
         for (int slot = 0; slot < node->count; slot += PROWL_LANES) {
             mask |= meets_boxes(&local, (const float *)node + slot, lanes_of(ray->reach)) << slot;

@@ -10,7 +10,7 @@ typedef struct {
     ProwlPoint normal; // of any length; an occluder's follows its winding, and an obstacle's points out of it
     // The rest is for an obstacle.
     const ProwlObstacle *obstacle;
-    double inside;              // the share of the ray that is within it
+    double inside;               // the share of the ray that is within it
     bool holds_start, holds_end; // strictly
 } ProwlCrossing;
 

@@ -113,8 +113,8 @@ static bool rebuild_region(ProwlScene *scene, int32_t number) {
     ProwlOccluderSet *set = (ProwlOccluderSet *)prowl_allocate_zeroed(1, sizeof *set);
     if (!set) return false;
     set->references = 1;
-    bool is_built = prowl_locator_reserve(&scene->index, 1, 2 * scene->parts.count) &&
-                    prowl_add_borders(scene, part.region, set);
+    bool is_built =
+        prowl_locator_reserve(&scene->index, 1, 2 * scene->parts.count) && prowl_add_borders(scene, part.region, set);
     if (is_built && set->triangles.count > 0) {
         part.tree = prowl_tree_create(set, scene->is_flat);
         is_built = part.tree != NULL;
@@ -139,8 +139,9 @@ static int32_t mark_stale(ProwlScene *scene, ProwlBounds change) {
 
 static bool follow_ground(ProwlScene *scene) {
     const ProwlMesh *ground = prowl_open_ground(scene->zone);
-    if (ground->revision - scene->ground_revision > PROWL_REMEMBERED_CHANGES) {
+    if (ground != scene->ground || ground->revision - scene->ground_revision > PROWL_REMEMBERED_CHANGES) {
         mark_stale(scene, EVERYWHERE);
+        scene->ground = ground;
         scene->ground_revision = ground->revision;
     }
     for (; scene->ground_revision < ground->revision; scene->ground_revision++) {
@@ -202,10 +203,13 @@ static bool follow_obstacles(ProwlScene *scene) {
     return true;
 }
 
+static bool has_current_level(const ProwlScene *scene, const ProwlZone *zone) {
+    return scene->is_current && scene->placement_revision == zone->occluders.revision &&
+           scene->ground == prowl_open_ground(zone) && scene->ground_revision == scene->ground->revision;
+}
+
 static bool is_current(const ProwlScene *scene, const ProwlZone *zone) {
-    return scene->is_current && scene->obstacle_revision == zone->revision &&
-           scene->placement_revision == zone->occluders.revision &&
-           scene->ground_revision == prowl_open_ground(zone)->revision;
+    return has_current_level(scene, zone) && scene->obstacle_revision == zone->revision;
 }
 
 // Where the zone does not say, rooms are taken to be a few dozen radii wide.
@@ -222,6 +226,7 @@ static double body_radius(const ProwlZone *zone) {
 }
 
 ProwlScene *prowl_update_scene(ProwlZone *zone) {
+    if (zone->catch_up && !prowl_zone_catch_up(zone)) return NULL;
     ProwlScene *scene = (ProwlScene *)zone->senses.data;
     if (scene && is_current(scene, zone)) return scene;
     if (!scene) {
@@ -235,8 +240,7 @@ ProwlScene *prowl_update_scene(ProwlZone *zone) {
         scene->index.origin = prowl_lift(prowl_between(zone->base.bounds.min, zone->base.bounds.max, 0.5), 0);
         zone->senses = (ProwlAttachment){scene, release_scene, scene_bytes};
     }
-    scene->level_revision += !scene->is_current || scene->placement_revision != zone->occluders.revision ||
-                             scene->ground_revision != prowl_open_ground(zone)->revision;
+    scene->level_revision += !has_current_level(scene, zone);
     scene->revision++;
     scene->is_current = follow_placements(scene) && follow_ground(scene) && follow_obstacles(scene);
     return scene->is_current ? scene : NULL;
@@ -257,8 +261,8 @@ static bool visit_item(void *context, int32_t item) {
     OverlapQuery *query = (OverlapQuery *)context;
     if (item % 2 == 0) {
         const ProwlScenePart *part = &query->scene->parts.items[item / 2];
-        query->goes_on = !query->visit_occluder ||
-            prowl_tree_overlap(part->tree, part->offset, query->min, query->max, query->visit_occluder, query->context);
+        query->goes_on = !query->visit_occluder || prowl_tree_overlap(part->tree, part->offset, query->min, query->max,
+                                                                      query->visit_occluder, query->context);
     } else {
         const ProwlObstacle *obstacle = prowl_scene_obstacle(query->scene, item);
         bool misses = obstacle->shape.bottom > query->max.height || obstacle->shape.top < query->min.height;
@@ -271,7 +275,8 @@ bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max
                          ProwlObstacleVisitor *visit_obstacle, void *context) {
     PROWL_ASSERT(is_current(scene, scene->zone));
     OverlapQuery query = {
-        scene, prowl_scene_point(scene, min), prowl_scene_point(scene, max), visit_occluder, visit_obstacle, context, true};
+        scene, prowl_scene_point(scene, min), prowl_scene_point(scene, max), visit_occluder, visit_obstacle, context,
+        true};
     prowl_locator_overlap(&scene->index, (ProwlBounds){prowl_ground(min), prowl_ground(max)}, visit_item, &query);
     return query.goes_on;
 }

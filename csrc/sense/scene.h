@@ -36,11 +36,12 @@ struct ProwlScene {
     PROWL_ARRAY(ProwlSceneSlot) slots;
     uint32_t stamp;
     bool is_current; // with the zone at these revisions:
+    const ProwlMesh *ground;
     uint64_t obstacle_revision, ground_revision;
     int64_t placement_revision;
-    uint64_t revision;                // rises with every update
+    uint64_t revision;       // rises with every update
     uint64_t level_revision; // rises with every update that changes the fixed occluders or the ground
-    ProwlAttachment sound; // the last noise, and the ways that it has taken
+    ProwlAttachment sound;   // the last noise, and the ways that it has taken
 };
 
 // The ground whose borders are the walls, where the zone has no occluders.

@@ -129,8 +129,8 @@ typedef struct {
 
 // The first is the body's core, and is low enough to be under any ceiling that the body fits under. After it come those
 // that are likeliest to show alone.
-static const BodyPoint CYLINDER[] = {{0, 0.4F},      {0, 0.98F},    {-1, 0.75F},    {1, 0.75F},   {-1, 0.45F},
-                                     {1, 0.45F},     {0, 0.8F},     {0, 0.6F},      {-0.6F, 0.17F}, {0.6F, 0.17F}};
+static const BodyPoint CYLINDER[] = {{0, 0.4F},  {0, 0.98F}, {-1, 0.75F}, {1, 0.75F},     {-1, 0.45F},
+                                     {1, 0.45F}, {0, 0.8F},  {0, 0.6F},   {-0.6F, 0.17F}, {0.6F, 0.17F}};
 static const BodyPoint DISC[] = {{0, 0}, {-1, 0}, {1, 0}, {-0.5F, 0}, {0.5F, 0}};
 
 // Ends at the first point that shows, unless `wants_all`.
@@ -156,9 +156,9 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
         if (clarity == 0 || (viewer->test && !viewer->test(viewer->context, viewer->eye, point))) continue;
         if (i > 0 && is_free < 0) {
             ProwlBounds place = {prowl_ground(core), prowl_ground(core)};
-            is_free = prowl_scene_is_empty(scene, prowl_bounds_grown(place, figure->radius),
-                                           figure->feet.height + 0.16 * figure->height,
-                                           figure->feet.height + figure->height);
+            is_free =
+                prowl_scene_is_empty(scene, prowl_bounds_grown(place, figure->radius),
+                                     figure->feet.height + 0.16 * figure->height, figure->feet.height + figure->height);
         }
         if (i > 0 && !is_free && look_at(&limb, point) == 0) {
             counted--;

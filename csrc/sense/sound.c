@@ -136,7 +136,8 @@ static int32_t settle_next(ProwlSound *sound, double limit) {
 static bool has_exact_bends(const ProwlScene *scene) { return scene->is_flat && scene->zone->inset == 0; }
 
 static double with_detour(const ProwlScene *scene, double cost) {
-    return has_exact_bends(scene) ? cost + 64 * scene->tolerance : DETOUR_FACTOR * cost + DETOUR_RADII * scene->body_radius;
+    return has_exact_bends(scene) ? cost + 64 * scene->tolerance
+                                  : DETOUR_FACTOR * cost + DETOUR_RADII * scene->body_radius;
 }
 
 static void begin_search(ProwlSound *sound) {

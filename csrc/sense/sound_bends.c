@@ -118,7 +118,9 @@ static bool find_openings(void *context, int32_t triangle) {
 }
 
 // Bends keep this far from an obstacle, so that sound does not pour through the crack beside a door.
-static double obstacle_margin(const ProwlScene *scene) { return prowl_max(scene->zone->inset / 2, 8 * scene->tolerance); }
+static double obstacle_margin(const ProwlScene *scene) {
+    return prowl_max(scene->zone->inset / 2, 8 * scene->tolerance);
+}
 
 static void add_corner_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVector corner, ProwlVector back,
                             ProwlVector onward) {
@@ -212,7 +214,8 @@ static void take_bends(const BendSearch *search, int32_t triangle, ProwlVector r
         const ProwlBend *bend = &sound->bends.items[i];
         ProwlVector offset = prowl_subtract(prowl_ground(bend->ground.point), search->origin);
         // An opening that an earlier noise found must count only if this one would have found it too.
-        bool is_in_reach = prowl_distance_squared(bend->opening, prowl_ground(sound->source)) <= sound->reach * sound->reach;
+        bool is_in_reach =
+            prowl_distance_squared(bend->opening, prowl_ground(sound->source)) <= sound->reach * sound->reach;
         if (is_in_reach && prowl_cross(right, offset) >= 0 && prowl_cross(offset, left) >= 0) {
             sound->failed |= !prowl_array_push(search->found, i);
         }
@@ -230,7 +233,8 @@ static void pass_edge(const BendSearch *search, ProwlEdge edge, ProwlSoundCone c
     if (prowl_cross(a, b) <= 0) return;
     if (prowl_cross(cone.right, a) >= 0) cone.right = a;
     if (prowl_cross(b, cone.left) >= 0) cone.left = b;
-    bool is_right_out = prowl_cross(search->side, cone.right) < 0, is_left_out = prowl_cross(search->side, cone.left) < 0;
+    bool is_right_out = prowl_cross(search->side, cone.right) < 0,
+         is_left_out = prowl_cross(search->side, cone.left) < 0;
     if (prowl_cross(cone.right, cone.left) <= 0 || (is_right_out && is_left_out)) return;
     if (is_right_out) cone.right = search->side;
     if (is_left_out) cone.left = prowl_scale(search->side, -1);

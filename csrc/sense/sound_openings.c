@@ -81,7 +81,8 @@ static void probe_border(ProwlSound *sound, ProwlEdge edge) {
     const ProwlMesh *mesh = sound->mesh;
     ProwlPoint a = prowl_edge_point(mesh, edge), b = prowl_edge_point(mesh, prowl_next_edge(edge));
     ProwlVector back = prowl_ground(prowl_point_subtract(a, b)), outward = prowl_left_of(prowl_normalize(back));
-    int count = (int)prowl_clamp(ceil(prowl_length(back) / (PROBE_SPACING * sound->scene->body_radius)), 1, MOST_PROBES);
+    int count =
+        (int)prowl_clamp(ceil(prowl_length(back) / (PROBE_SPACING * sound->scene->body_radius)), 1, MOST_PROBES);
     double height = probe(sound->scene, prowl_point_between(a, b, 0.5 / count), outward);
     for (int i = 0, run = 0; i < count && !sound->failed; i++) {
         double next = i + 1 < count ? probe(sound->scene, prowl_point_between(a, b, (i + 1.5) / count), outward) : 0;

@@ -35,7 +35,9 @@ static inline float chance(const ProwlTree *tree, const FloatBox *box) {
     return tree->has_walls ? x + y : x * y + (x + y) * height;
 }
 
-static inline float doubled_centre(const BuildItem *item, int axis) { return item->box.min[axis] + item->box.max[axis]; }
+static inline float doubled_centre(const BuildItem *item, int axis) {
+    return item->box.min[axis] + item->box.max[axis];
+}
 
 static BuildRun run_of(BuildItem *items, int32_t count) {
     BuildRun run = {items, count, EMPTY_BOX};

@@ -112,36 +112,22 @@ static int zone_sight_polygon(lua_State *L) {
     cone.eye = prowl_scene_settle(scene, cone.eye);
     if (!prowl_scene_outline(scene, &cone, outline)) return prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
     for (int32_t i = 0; i < outline->points.count; i++) {
-        prowl_append_point(&list, PROWL_FRAME_XY, (ProwlPoint){outline->points.items[i].x, outline->points.items[i].y, 0});
+        prowl_append_point(&list, PROWL_FRAME_XY,
+                           (ProwlPoint){outline->points.items[i].x, outline->points.items[i].y, 0});
     }
     return prowl_end_list(&list);
-}
-
-// A file or its bytes is for the importers to read.
-static int set_occluders_from_file(lua_State *L) {
-    int count = lua_gettop(L);
-    prowl_guard_recursion(L);
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "prowl.import.level");
-    lua_call(L, 1, 1);
-    lua_getfield(L, -1, "set_occluders");
-    int base = lua_gettop(L) - 1;
-    for (int i = 1; i <= count; i++) lua_pushvalue(L, i);
-    lua_call(L, count, LUA_MULTRET);
-    return lua_gettop(L) - base;
 }
 
 static int zone_set_occluders(lua_State *L) {
     enum { VERTICES, FACES, KEY_COUNT };
     static const char *const KEYS[] = {"vertices", "faces", NULL}, *const OPTION_KEYS[] = {"scale", NULL};
     ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
-    if (lua_type(L, 2) == LUA_TSTRING && lua_gettop(L) <= 3) return set_occluders_from_file(L);
     ProwlArguments arguments = prowl_arguments(L, 2);
     int geometry = prowl_next(&arguments), options = prowl_next(&arguments), found[KEY_COUNT], scale_at = 0;
     prowl_end_arguments(&arguments);
     bool clears = geometry && lua_isboolean(L, geometry) && !lua_toboolean(L, geometry);
     if (!clears && !(geometry && lua_istable(L, geometry))) {
-        prowl_raise_wrong(L, geometry, "geometry", "a file's name, a table with 'vertices' and 'faces', or false");
+        prowl_raise_wrong(L, geometry, "geometry", "a file's path, a table with 'vertices' and 'faces', or false");
     }
     prowl_read_options(L, options, "options", OPTION_KEYS, &scale_at);
     ProwlSoup *level = prowl_push_soup(L);

@@ -1,14 +1,18 @@
 local V = require "spec.monkey.values"
-local common = require "spec.monkey.common"
 
-local list, object, record, length = V.list, V.object, V.record, V.length
-local point, at, merge, path = V.point, V.loose_point, common.merge, common.path
-local BODY = common.BODY
+local maybe, number, options = V.maybe, V.number, V.options
+local at, length = V.loose_point, V.length
+
+local body = options { eye_height = number(0, 2), height = number(0, 2), radius = number(0, 1) }
+local share = number(0, 1)
 
 return {
-  ["Zone:find_cover"] = {
-    at,
-    list(point, 1, 3),
-    record({ apart = 1 }, merge(BODY, { range = length, taken = list(point, 0, 3), fog = object "Fog", into = path })),
-  },
+  ["Zone:can_see"] = { at, at, body },
+  ["Zone:exposure"] = { at, at, body },
+  ["Zone:cast_ray"] = { at, at },
+  ["Zone:sight_polygon"] = { at, length, V.angle, maybe(number(0, 7)), V.filled },
+  ["Zone:set_occluders"] = { V.mesh },
+  ["Zone:hear"] = { at, at, length },
+  ["Zone:set_muffling"] = { options { door = share, wall = share, floor = share } },
+  ["Zone:muffling"] = {},
 }
