@@ -20,11 +20,14 @@ has = $(if $(filter-out $(BUILT_PARTS),$(1)),,yes)
 PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(BUILT_PARTS))))
 # Worlds need senses and crowds, and bring the sandbox for mods.
 RUNTIME_PARTS := $(filter-out import,$(BUILT_PARTS)) $(if $(call has,sense crowd),world mod)
-PART_DEFINES := $(if $(PARTS_SUFFIX),-DPROWL_SOME_PARTS $(addprefix -DPROWL_WITH_,$(shell echo $(RUNTIME_PARTS) | tr a-z A-Z)))
+PART_DEFINES = -DPROWL_SOME_PARTS $(addprefix -DPROWL_WITH_,$(shell echo $(RUNTIME_PARTS) | tr a-z A-Z))
+# Only the few sources that ask which parts there are differ from one mix to the next.
+MIX_SOURCES := $(if $(PARTS_SUFFIX),$(shell grep -rl --include='*.c' PROWL_WITH_ csrc))
 
 LUA_NAME := $(notdir $(LUA))
-BUILD := build/$(LUA_NAME)$(VARIANT)$(PARTS_SUFFIX)
-CORE_BUILD := build/core$(VARIANT)$(PARTS_SUFFIX)
+CORE_BUILD := build/core$(VARIANT)
+BINDING_BUILD := build/$(LUA_NAME)$(VARIANT)
+BUILD := $(BINDING_BUILD)$(PARTS_SUFFIX)
 MODULE := $(BUILD)/prowl_core.so
 
 LUA_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags $(LUA_NAME) 2>/dev/null)
@@ -35,19 +38,22 @@ LIBFLAG ?= $(if $(filter Darwin,$(shell uname -s)),-bundle -undefined dynamic_lo
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes \
   -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Fused multiply-add would break the exact predicates and make results differ between platforms.
-PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread $(WARNINGS) \
-  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) $(PART_DEFINES) \
+PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden $(if $(filter emcc,$(CC)),,-pthread) $(WARNINGS) \
+  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) \
   $(if $(filter -checked -asan -tsan -fuzz,$(VARIANT)),-DPROWL_ASSERTS)
 
 sources_in = $(wildcard $(1:%=csrc/%/*.c) $(1:%=csrc/%/*/*.c))
 BINDING_SOURCES := $(wildcard csrc/binding/*.c) $(call sources_in,$(addprefix binding/,$(RUNTIME_PARTS)))
 CORE_SOURCES := $(filter-out $(if $(call has,nav),,csrc/grid/zone%), \
   $(call sources_in,base $(if $(call has,nav),geometry) $(RUNTIME_PARTS)))
-CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(CORE_BUILD)/%.o)
-BINDING_OBJECTS := $(BINDING_SOURCES:csrc/%.c=$(BUILD)/%.o)
+objects_of = $(foreach file,$(1),$(file:csrc/%.c=$(if $(filter $(file),$(MIX_SOURCES)),$(BUILD)/mix,$(2))/%.o))
+CORE_OBJECTS := $(call objects_of,$(CORE_SOURCES),$(CORE_BUILD))
+BINDING_OBJECTS := $(call objects_of,$(BINDING_SOURCES),$(BINDING_BUILD))
 
 # make V=1 shows the commands.
 QUIET := $(if $(V),,@)
+# For a make within make, unless the user chose a number of jobs.
+ALL_CORES = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
 .PHONY: all env demo clean
 .DELETE_ON_ERROR:
@@ -60,9 +66,17 @@ $(CORE_BUILD)/%.o: csrc/%.c | need-core
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) -MMD -MP -c $< -o $@
 
+define compile_binding
+@mkdir -p $(@D)
+$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $(1) -MMD -MP -c $< -o $@
+endef
+
+$(BINDING_BUILD)/binding/%.o: csrc/binding/%.c | need-lua
+	$(compile_binding)
 $(BUILD)/binding/%.o: csrc/binding/%.c | need-lua
-	@mkdir -p $(@D)
-	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c $< -o $@
+	$(compile_binding)
+$(BUILD)/mix/%.o: csrc/%.c | need-lua
+	$(call compile_binding,$(PART_DEFINES))
 
 SEARCH_PATHS = LUA_PATH='$(CURDIR)/lua/?.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
 RUN_LUA = $(SEARCH_PATHS) $(LUA)
@@ -72,7 +86,7 @@ env:
 
 demo: $(filter setup,$(MAKECMDGOALS))
 	@[ -f $(MODULE) ] || echo "Building Prowl, which takes about a minute"
-	@$(MAKE) -s --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN)) all
+	@$(MAKE) -s --no-print-directory $(ALL_CORES) all
 	@$(RUN_LUA) examples/demo.lua build/demo.svg
 
 clean:

@@ -91,7 +91,7 @@ INTERPRETER_OBJECTS := $(LUA51_OBJECTS) $(BUILD)/lua/lua.o $(BUILD)/lua/librarie
 
 $(BUILD)/lua/libraries.o: packaging/cross/libraries.c
 	@mkdir -p $(@D)
-	$(QUIET)$(CC) -O2 $(LUA_CFLAGS) -Icsrc/include -c $< -o $@
+	$(QUIET)$(CC) -O2 $(LUA_CFLAGS) -Icsrc/include $(if $(call has,import),,-DNO_IMPORT) -c $< -o $@
 
 $(BUILD)/lua/%.o: $(LUA51_SOURCE)/src/%.c
 	@mkdir -p $(@D)

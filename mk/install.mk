@@ -9,7 +9,7 @@ LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 CMODDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
 
 VERSION := $(shell sed -n 's/.*PROWL_VERSION "\(.*\)"/\1/p' csrc/include/prowl/types.h)
-STATIC_LIBRARY := $(CORE_BUILD)/libprowl.a
+STATIC_LIBRARY := $(BUILD)/libprowl.a
 STATIC_BINDING := $(BUILD)/libprowl-$(LUA_NAME).a
 
 .PHONY: static install install-lua install-command install-c uninstall rock rock-build rock-install

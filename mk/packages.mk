@@ -8,7 +8,7 @@ ANDROID := $(DIST)/android
 DEFOLD := $(DIST)/defold
 LOVE_PLATFORMS ?= $(if $(shell PATH="$(PATH)" command -v zig)$(filter setup-release,$(MAKECMDGOALS)),$(ZIG_PLATFORMS),host)
 
-.PHONY: release dist-love dist-android dist-defold defold-folder sizes test-parts \
+.PHONY: release dist-love dist-android dist-defold defold-folder \
   test-packages test-packages-all test-rock test-install test-dist-love test-dist-android test-dist-defold
 
 # $(call zip_package,FOLDER,NAME)

@@ -57,6 +57,9 @@ for path in listing:lines() do
   for line in io.lines("csrc/" .. path) do
     local header = line:match '^#include ["<](.-)[">]'
     if folder and header then check_include(path, folder, header) end
+    if path:find "%.h$" and line:find "^#%s*e?l?if.*PROWL_WITH_" then
+      complain("%s asks which parts there are; only a .c file may, since other objects serve every mix", path)
+    end
     if folder == "include" and header and header:find "/" and not header:find "^prowl/" then
       complain("%s is public, and includes %s", path, header)
     end

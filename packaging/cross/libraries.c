@@ -19,7 +19,9 @@ void luaL_openlibs(lua_State *L) {
     lua_getfield(L, -1, "preload");
     lua_pushcfunction(L, luaopen_prowl_core);
     lua_setfield(L, -2, "prowl_core");
+#ifndef NO_IMPORT
     lua_pushcfunction(L, luaopen_prowl_import);
     lua_setfield(L, -2, "prowl_import");
+#endif
     lua_pop(L, 2);
 }

@@ -171,9 +171,9 @@ end
 
 print "# Generated from Prowl's type definitions by make dist-defold."
 print_table("", "prowl", 'Navigation meshes, paths, crowds, fog of war and behaviours: require "prowl.prowl".', {})
-local parts = {}
-for name, part in pairs(prowl) do
-  parts[#parts + 1] = type(part) == "table" and name or nil
+local parts = { "math" }
+for name in pairs(getmetatable(prowl).parts) do
+  parts[#parts + 1] = name
 end
 table.sort(parts)
 for _, part in ipairs(parts) do

@@ -1,0 +1,40 @@
+-- In a build of only some parts, puts a function that names the missing part in place of each that was left out.
+
+-- By part: the sections of the native module that it brings, and what it adds to the zone's.
+local PARTS = {
+  { name = "nav", sections = { "zone" } },
+  { name = "grid", sections = { "grid" }, functions = { "from_grid" } },
+  { name = "sense", methods = { "find_cover" } },
+  { name = "crowd", sections = { "crowd" } },
+  { name = "fog", sections = { "fog" } },
+}
+
+---@param parts string
+---@return function
+local function refusal(parts)
+  local message = "this build of Prowl lacks the part %s; build it again with that in PARTS"
+  return function() error(message:format(parts), 2) end
+end
+
+---@param refuse function
+---@return table section in which every name is that function
+local function absent_section(refuse)
+  return setmetatable({}, { __index = function() return refuse end })
+end
+
+---@param core table
+return function(core)
+  core.methods.Zone = core.methods.Zone or {}
+  for _, part in ipairs(PARTS) do
+    local refuse = not core.parts[part.name] and refusal("'" .. part.name .. "'")
+    for _, name in ipairs(refuse and part.sections or {}) do
+      core[name] = absent_section(refuse)
+    end
+    for _, name in ipairs(refuse and part.functions or {}) do
+      core.zone[name] = refuse
+    end
+    for _, name in ipairs(refuse and part.methods or {}) do
+      core.methods.Zone[name] = refuse
+    end
+  end
+end

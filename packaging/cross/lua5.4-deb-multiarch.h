@@ -1,0 +1,1 @@
+#include "lua5.1-deb-multiarch.h"
