@@ -25,5 +25,5 @@ build/sizes/lua.js: $(LUA51_OBJECTS) $(BUILD)/lua/lua.o $(BUILD)/lua/linit.o
 build/sizes/navigation.js: $(INTERPRETER_OBJECTS) $(PROWL_OBJECTS)
 build/sizes/lua.js build/sizes/navigation.js:
 	@mkdir -p $(@D)
-	$(QUIET)emcc -Oz -flto $^ -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -o $@
+	@emcc -Oz -flto $^ -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -o $@
 endif

@@ -42,7 +42,8 @@ if zone then
   try("fog", function() return prowl.fog.new { zone = zone } end)
   try("crowd sense", function()
     local world = prowl.world.new { zone = zone }
-    local npc = world:spawn { position = { 1, 1 }, radius = 0.5, speed = 9, behaviour = prowl.behaviour.move_to { 8, 8 } }
+    local npc =
+      world:spawn { position = { 1, 1 }, radius = 0.5, speed = 9, behaviour = prowl.behaviour.move_to { 8, 8 } }
     world:update(1)
     return assert(world:restore(world:encode())) and npc:position() > 2
   end)
