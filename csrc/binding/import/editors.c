@@ -1,6 +1,7 @@
 // What the readers of Tiled and LDtk, which are written in Lua, need done natively: parsing and unpacking.
 #include "base/base64.h"
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "binding/import/import.h"
 
@@ -136,7 +137,16 @@ static int editors_tiles(lua_State *L) {
     return finish(L, scratch, PROWL_OK, &error);
 }
 
+// As tonumber, but whatever the locale.
+static int editors_number(lua_State *L) {
+    double value = 0;
+    const char *end = prowl_parse_number(prowl_read_string(L, 1, "text", NULL), '.', &value);
+    if (!end || *end) return 0;
+    prowl_push_plain_number(L, value);
+    return 1;
+}
+
 void prowl_open_editor_files(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"decode", editors_decode}, {"tiles", editors_tiles}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"decode", editors_decode}, {"tiles", editors_tiles}, {"number", editors_number}, {NULL, NULL}};
     prowl_add_functions(L, "editors", FUNCTIONS);
 }

@@ -4,7 +4,7 @@ local check_options = require "prowl.import.editors.options"
 local data = require "prowl.import.editors.data"
 local layers = require "prowl.import.ldtk.layers"
 local open = require "prowl.import.ldtk.project"
-local raster = require "prowl.import.editors.raster"
+local to_grid = require "prowl.import.editors.grid"
 
 local ldtk = {}
 
@@ -29,7 +29,7 @@ end
 function ldtk.grid(project, options, ...)
   local checked = check_options("prowl.grid.from_ldtk", project, options, "grid", "level world")
   check.no_surplus("prowl.grid.from_ldtk", ...)
-  return data.guard(function() return raster(layers.level(open(project, checked), checked), checked) end)
+  return data.guard(function() return to_grid(layers.level(open(project, checked), checked), checked) end)
 end
 
 ---A level's entities, as rectangles.

@@ -2,7 +2,7 @@
 local files = require "prowl.files"
 local import = require "prowl.import"
 
-local data = {}
+local data = { MAX_TILES = 2 ^ 24 }
 
 local LARGEST = 1e10
 local Fault = {}
@@ -90,6 +90,19 @@ function data.each(place, owner, key)
   end
 end
 
+---A copy of a list of strings, which may be missing.
+---@param place string
+---@param owner table
+---@param key string
+---@return string[]
+function data.texts(place, owner, key)
+  local list, copy = data.table(place, owner, key, {}), {}
+  for i = 1, #list do
+    copy[i] = data.text(place, list, i)
+  end
+  return copy
+end
+
 ---The native functions that parse and unpack.
 ---@param place string
 ---@return table
@@ -120,6 +133,16 @@ function data.open(source, options, title)
   local content, message = data.load(source)
   if not content then error(setmetatable({ message = message }, Fault)) end
   return source, source, content
+end
+
+---@param words string
+---@return table<string, true>
+function data.set_of(words)
+  local set = {}
+  for word in words:gmatch "%S+" do
+    set[word] = true
+  end
+  return set
 end
 
 ---Lower case, whatever the locale.

@@ -6,6 +6,8 @@ local data = require "prowl.import.editors.data"
 ---@field [integer] number x1, y1, x2, y2, ...
 ---@field role prowl.editors.Role
 ---@field is_line? boolean
+---@field column? integer where it is exactly one cell of a staggered map
+---@field row? integer
 
 ---@class prowl.editors.Box
 ---@field left number
@@ -17,7 +19,9 @@ local data = require "prowl.import.editors.data"
 ---@field place string
 ---@field roles prowl.editors.Roles
 ---@field pieces prowl.editors.Piece[]
----@field boxes prowl.editors.Box[] the ground, unless the option `walkable` is given
+---@field grounds number[][] outlines of the ground, unless the option `walkable` is given
+---@field layout? prowl.tiled.Layout unless it is orthogonal
+---@field block? prowl.tiled.Block its cells, with `layout`
 ---@field tile_width number
 ---@field tile_height number
 ---@field lattice_x number a corner of some cell of a grid
@@ -33,7 +37,7 @@ local MAX_CORNERS = 2 ^ 22
 ---@param roles prowl.editors.Roles
 ---@return prowl.editors.Level
 function Level.new(place, roles)
-  local level = { place = place, roles = roles, pieces = {}, boxes = {}, corners = 0, lattice_x = 0, lattice_y = 0 }
+  local level = { place = place, roles = roles, pieces = {}, grounds = {}, corners = 0, lattice_x = 0, lattice_y = 0 }
   return setmetatable(level, Level)
 end
 
@@ -55,6 +59,15 @@ function Level.enclose(box, outline)
   return box
 end
 
+---@return prowl.editors.Box box round the ground
+function Level:bounds()
+  local box = Level.enclose(nil, {})
+  for _, ground in ipairs(self.grounds) do
+    Level.enclose(box, ground)
+  end
+  return box
+end
+
 ---Takes the outline over. A point, and whatever has no role, is left out.
 ---@param outline table
 ---@param role prowl.editors.Role
@@ -68,32 +81,31 @@ function Level:add(outline, role, is_line)
 end
 
 ---@class prowl.editors.Cells
----@field x number
----@field y number
----@field width number of one cell
----@field height number
 ---@field columns integer
 ---@field rows integer
+---@field vertex prowl.editors.Placer from a column and a row, which count from 0, to a corner of the lattice
 
----Adds cells as few rectangles: a run of one role joins the same run in the row above.
+---Adds cells as few parallelograms: a run of one role joins the same run in the row above.
 ---@param cells prowl.editors.Cells
----@param role_at fun(position: integer, x: number, y: number): prowl.editors.Role? from 1, and its corner
+---@param role_at fun(position: integer, column: integer, row: integer): prowl.editors.Role? positions count from 1
 function Level:add_cells(cells, role_at)
-  local columns, above = cells.columns, {}
+  local columns, vertex, above = cells.columns, cells.vertex, {}
   for row = 0, columns > 0 and cells.rows - 1 or -1 do
-    local top, bottom = cells.y + row * cells.height, cells.y + (row + 1) * cells.height
     local runs, start, role = {}, 0, nil
     for column = 0, columns do
-      local x = cells.x + column * cells.width
-      local here = column < columns and role_at(row * columns + column + 1, x, top) or nil
+      local here = column < columns and role_at(row * columns + column + 1, column, row) or nil
       if here ~= role then
         local run = above[start]
-        if run and run.role == role and run[3] == x then
-          run[6], run[8], runs[start] = bottom, bottom, run
-        elseif role then
-          local left = cells.x + start * cells.width
-          runs[start] = { left, top, x, top, x, bottom, left, bottom }
-          self:add(runs[start], role)
+        if role and role ~= self.roles.none then
+          if not (run and run.role == role and run.stop == column) then
+            run = { 0, 0, 0, 0, 0, 0, 0, 0, stop = column }
+            run[1], run[2] = vertex(start, row)
+            run[3], run[4] = vertex(column, row)
+            self:add(run, role)
+          end
+          run[5], run[6] = vertex(column, row + 1)
+          run[7], run[8] = vertex(start, row + 1)
+          runs[start] = run
         end
         start, role = column, here
       end
@@ -137,8 +149,8 @@ function Level:zone(options)
   local placer = Level.placer(self.place, options, self.height)
   local plan = { walkable = {}, obstacles = {}, walls = {}, areas = {} }
   plan.radius, plan.weld, plan.plane = options.radius, options.weld, options.plane
-  for _, box in ipairs(options.walkable and {} or self.boxes) do
-    table.insert(plan.walkable, Level.place_outline(Level.corners_of(box), placer))
+  for _, ground in ipairs(options.walkable and {} or self.grounds) do
+    table.insert(plan.walkable, Level.place_outline(ground, placer))
   end
   for name in pairs(options.areas or {}) do
     plan.areas[name] = {}
@@ -170,6 +182,7 @@ end
 ---@field layer string
 ---@field properties table<string, any>
 ---@field z? number the same as `y`, with `plane = "xz"`
+---@field heading? number the way that its own x axis points, in radians
 ---@field tile? integer Tiled: a tile object's global tile id
 ---@field tags? string[] LDtk
 ---@field level? string LDtk

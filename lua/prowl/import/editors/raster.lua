@@ -1,22 +1,22 @@
--- A level as a grid. Whatever reaches into a cell blocks it, so that no thin wall is lost between two centres.
+-- The cells that an outline reaches into, on a square lattice or a staggered one.
 local Level = require "prowl.import.editors.level"
-local core = require "prowl.core"
-local data = require "prowl.import.editors.data"
 
-local MAX_SIDE, MAX_CELLS = 16384, 2 ^ 26
-local MAX_COVERED = 2 ^ 28 -- cells under the shapes, counted once for each
+local raster = {}
+
 -- How far into a cell a shape may reach without counting, so that one drawn on the grid stays out of its neighbours.
 local MARGIN = 1e-3
+raster.MARGIN = MARGIN
 
 local floor, max, min = math.floor, math.max, math.min
 
 ---@alias prowl.editors.Painter fun(row: integer, first: number, last: number) cells count from 0, and may lie outside
 
----@param outline number[] in cells
----@param row integer
----@param paint prowl.editors.Painter
-local function paint_centres(outline, row, paint)
-  local y, crossings = row + 0.5, {}
+---Calls `span` for each stretch of the line at `y` that the outline winds round.
+---@param outline number[]
+---@param y number
+---@param span fun(left: number, right: number)
+local function spans_at(outline, y, span)
+  local crossings = {}
   local ax, ay = outline[#outline - 1], outline[#outline]
   for i = 1, #outline, 2 do
     local bx, by = outline[i], outline[i + 1]
@@ -29,7 +29,7 @@ local function paint_centres(outline, row, paint)
   local winding = 0
   for i = 1, #crossings - 1 do
     winding = winding + crossings[i].turn
-    if winding ~= 0 then paint(row, math.ceil(crossings[i].x - 0.5), math.ceil(crossings[i + 1].x - 0.5) - 1) end
+    if winding ~= 0 then span(crossings[i].x, crossings[i + 1].x) end
   end
 end
 
@@ -54,129 +54,93 @@ local function paint_edges(outline, is_line, row, paint)
   end
 end
 
----@param level prowl.editors.Level
----@param options table
----@return boolean
-local function is_all_ground(level, options) return #level.boxes == 1 and not options.walkable end
-
----@param level prowl.editors.Level
----@param options table
----@return prowl.Grid grid
----@return prowl.editors.Placer to_cells
-local function make_grid(level, options)
-  local width, height, box = level.tile_width, level.tile_height, nil
-  if width ~= height and not options.cell_size then
-    local format = "its tiles are %g by %g, but a grid's cells are square; give 'cell_size' to make each tile one cell"
-    data.fail(level.place, format, width, height)
-  end
-  for _, part in ipairs(level.boxes) do
-    box = Level.enclose(box, Level.corners_of(part))
-  end
-  assert(box)
-  local across, down = level.lattice_x / width, level.lattice_y / height
-  local left = across + floor(box.left / width - across + MARGIN)
-  local top = down + floor(box.top / height - down + MARGIN)
-  local columns = math.ceil(box.right / width - left - MARGIN)
-  local rows = math.ceil(box.bottom / height - top - MARGIN)
-  if min(columns, rows) < 1 or max(columns, rows) > MAX_SIDE or columns * rows > MAX_CELLS then
-    data.fail(
-      level.place,
-      "it is %g by %g cells; a side may have 1 to %d, and all %.0f",
-      columns,
-      rows,
-      MAX_SIDE,
-      MAX_CELLS
-    )
-  end
-
-  local cell_size = options.cell_size or width * (options.scale or 1)
-  if cell_size < 1e-15 or cell_size > 1e15 then
-    data.fail(level.place, "its cells measure %g; check 'scale'", cell_size)
-  end
-  local placing = { scale = cell_size, origin = options.origin, flip_y = options.flip_y }
-  local x, y = Level.placer(level.place, placing, level.height / height)(left, options.flip_y and top + rows or top)
-  local layout = { cell_size = cell_size, origin = { x, y }, plane = options.plane }
-  layout.blocked = not is_all_ground(level, options) or nil
-  local made, grid = pcall(core.grid.new, columns, rows, layout)
-  if not made and tostring(grid):find "not enough memory$" then error(grid, 0) end
-  if not (made and grid) then data.fail(level.place, "no grid can be made of it: %s", tostring(grid)) end
-  return grid,
-    function(pixel_x, pixel_y)
-      local row = pixel_y / height - top
-      return pixel_x / width - left, options.flip_y and rows - row or row
-    end
-end
-
----About how many cells of the grid an outline reaches into.
 ---@param outline number[] in cells
 ---@param is_line boolean?
----@param columns integer
+---@param by_centre boolean whether only the cells whose centres it holds count
 ---@param rows integer
----@return number
-local function cells_under(outline, is_line, columns, rows)
-  local area, length = 0, 0
-  local function corner(i) return min(max(outline[i], 0), columns) + 0.0, min(max(outline[i + 1], 0), rows) + 0.0 end
-  local ax, ay = corner(#outline - 1)
-  for i = 1, #outline, 2 do
-    local bx, by = corner(i)
-    area, length = area + (ax * by - bx * ay) / 2, length + math.abs(bx - ax) + math.abs(by - ay)
-    ax, ay = bx, by
+---@param paint prowl.editors.Painter
+function raster.square(outline, is_line, by_centre, rows, paint)
+  local box = Level.enclose(nil, outline)
+  for row = max(floor(box.top), 0), min(floor(box.bottom + MARGIN), rows - 1) do
+    if not is_line then
+      spans_at(outline, row + 0.5, function(left, right) paint(row, math.ceil(left - 0.5), math.ceil(right - 0.5) - 1) end)
+    end
+    if not by_centre then paint_edges(outline, is_line, row, paint) end
   end
-  return length / 2 + (is_line and 0 or math.abs(area))
 end
 
----@param level prowl.editors.Level
----@param options table
----@return prowl.Grid
-return function(level, options)
-  local grid, to_cells = make_grid(level, options)
-  local columns, rows = grid:size()
-  local covered = 0
-  for _, piece in ipairs(level.pieces) do
-    covered = covered + cells_under(Level.place_outline(piece, to_cells), piece.is_line, columns, rows)
+---Whether a segment enters a convex outline that runs clockwise with y down, by more than `margin`.
+---@param cell number[]
+---@param margin number
+---@param ax number
+---@param ay number
+---@param bx number
+---@param by number
+---@return boolean
+local function enters(cell, margin, ax, ay, bx, by)
+  local low, high, px, py = 0, 1, cell[#cell - 1], cell[#cell]
+  for i = 1, #cell, 2 do
+    local dx, dy = cell[i] - px, cell[i + 1] - py
+    local inset = margin * math.sqrt(dx * dx + dy * dy)
+    local a, b = dx * (ay - py) - dy * (ax - px) - inset, dx * (by - py) - dy * (bx - px) - inset
+    if a < 0 and b < 0 then return false end
+    if a < 0 then low = max(low, a / (a - b)) end
+    if b < 0 then high = min(high, a / (a - b)) end
+    px, py = cell[i], cell[i + 1]
   end
-  if covered > MAX_COVERED then
-    data.fail(level.place, "its shapes cover %.0f cells between them, past the limit of %.0f", covered, MAX_COVERED)
-  end
-
-  ---@param piece table
-  ---@param by_centre boolean
-  ---@param mark fun(column: integer, row: integer)
-  local function draw(piece, by_centre, mark)
-    local function paint(row, first, last)
-      for column = max(first, 0) + 1, min(last, columns - 1) + 1 do
-        mark(column, row + 1)
-      end
-    end
-    local outline = Level.place_outline(piece, to_cells)
-    local box = Level.enclose(nil, outline)
-    for row = max(floor(box.top), 0), min(floor(box.bottom + MARGIN), rows - 1) do
-      if not piece.is_line then paint_centres(outline, row, paint) end
-      if not by_centre then paint_edges(outline, piece.is_line, row, paint) end
-    end
-  end
-
-  local function open(column, row) grid:set_blocked(column, row, false) end
-  for _, box in ipairs((options.walkable or is_all_ground(level, options)) and {} or level.boxes) do
-    draw(Level.corners_of(box), false, open)
-  end
-  for _, piece in ipairs(level.pieces) do
-    local cost = piece.role.cost
-    if piece.role.walkable then draw(piece, true, open) end
-    if cost then draw(piece, not piece.is_line, function(column, row) grid:set_cost(column, row, cost) end) end
-  end
-  -- What is opaque comes last, and wins a cell that both reach into.
-  for _, see_through in ipairs { true, false } do
-    local function block(column, row)
-      grid:set_blocked(column, row, true)
-      grid:set_see_through(column, row, see_through)
-    end
-    for _, piece in ipairs(level.pieces) do
-      local role = piece.role
-      if (role.solid or role.see_through) and (role.see_through or false) == see_through then
-        draw(piece, false, block)
-      end
-    end
-  end
-  return grid
+  return low <= high
 end
+
+---@param layout prowl.tiled.Layout
+---@param block prowl.tiled.Block
+---@param segment number[] in the layout's pixels
+---@param paint prowl.editors.Painter
+local function paint_staggered_edge(layout, block, segment, paint)
+  local ax, ay, bx, by = segment[1], segment[2], segment[3], segment[4]
+  local margin, reach_x, reach_y = MARGIN * min(layout.width, layout.height), 1.5 * layout.width, 1.5 * layout.height
+  local first_row = max(floor((min(ay, by) - reach_y) / layout.step_y) + 1, block.top)
+  for row = first_row, min(floor(max(ay, by) / layout.step_y), block.bottom - 1) do
+    local top, left, right = row * layout.step_y, ax, bx
+    if ay ~= by then
+      left = ax + (bx - ax) * min(max((top - ay) / (by - ay), 0), 1)
+      right = ax + (bx - ax) * min(max((top + reach_y - ay) / (by - ay), 0), 1)
+    end
+    local first = max(floor((min(left, right) - reach_x) / layout.step_x) + 1, block.left)
+    for column = first, min(floor(max(left, right) / layout.step_x), block.right - 1) do
+      local x, y = layout:corner(column, row)
+      if enters(layout.cell, margin, ax - x, ay - y, bx - x, by - y) then paint(row, column, column) end
+    end
+  end
+end
+
+---@param layout prowl.tiled.Layout staggered or hexagonal
+---@param block prowl.tiled.Block
+---@param outline number[] in the layout's pixels
+---@param is_line boolean?
+---@param by_centre boolean
+---@param paint prowl.editors.Painter
+function raster.staggered(layout, block, outline, is_line, by_centre, paint)
+  local box, stride = Level.enclose(nil, outline), layout.stagger_axis == "x" and 2 or 1
+  local last_row = is_line and -math.huge or min(floor(box.bottom / layout.step_y), block.bottom - 1)
+  for row = max(floor(box.top / layout.step_y) - 1, block.top), last_row do
+    for parity = 0, stride - 1 do -- with x staggered, a row's centres lie on two lines
+      local x, y = layout:corner(parity, row)
+      x = x + layout.width / 2
+      spans_at(outline, y + layout.height / 2, function(left, right)
+        local pitch = stride * layout.step_x
+        local first = max(math.ceil((left - x) / pitch), floor(block.left / stride))
+        for i = first, min(math.ceil((right - x) / pitch) - 1, block.right) do
+          paint(row, parity + i * stride, parity + i * stride)
+        end
+      end)
+    end
+  end
+  -- A line has no inside, so it is moved a little off any border that it follows.
+  local dx, dy = is_line and 8 * MARGIN * layout.width or 0, is_line and 3 * MARGIN * layout.height or 0
+  for i = 1, by_centre and 0 or #outline - (is_line and 2 or 0), 2 do
+    local bx, by = outline[i + 2] or outline[1], outline[i + 3] or outline[2]
+    paint_staggered_edge(layout, block, { outline[i] + dx, outline[i + 1] + dy, bx + dx, by + dy }, paint)
+  end
+end
+
+return raster

@@ -24,19 +24,9 @@ local data = require "prowl.import.editors.data"
 local Roles = {}
 Roles.__index = Roles
 
----@param words string
----@return table<string, true>
-local function set_of(words)
-  local set = {}
-  for word in words:gmatch "%S+" do
-    set[word] = true
-  end
-  return set
-end
-
-local SOLID_WORDS = set_of [[solid solids wall walls collision collisions collidable collidables collider colliders
+local SOLID_WORDS = data.set_of [[solid solids wall walls collision collisions collidable collidables collider colliders
   collide collides obstacle obstacles]]
-local HARMLESS_WORDS = set_of [[no non not top tops shadow shadows deco decor decoration decorations light lights
+local HARMLESS_WORDS = data.set_of [[no non not top tops shadow shadows deco decor decoration decorations light lights
   background bg]]
 local OPTIONS = { "solid", "see_through", "walkable", "areas", "costs" }
 

@@ -57,18 +57,6 @@ local function pair(place, owner, key)
   return data.number(place, list, 1), data.number(place, list, 2)
 end
 
----@param place string
----@param owner table
----@param key string
----@return string[]
-local function texts(place, owner, key)
-  local list, copy = data.table(place, owner, key, {}), {}
-  for i = 1, #list do
-    copy[i] = data.text(place, list, i)
-  end
-  return copy
-end
-
 ---@param level prowl.editors.Level
 ---@param layer prowl.ldtk.Layer
 ---@param role prowl.editors.Role
@@ -86,7 +74,7 @@ local function read_values(level, layer, role, definition, names)
     data.fail(place, "it was saved before LDtk 0.8; open and save the project in a newer LDtk")
   end
   local values = data.table(place, layer.source, "intGridCsv")
-  local cells = { x = layer.x, y = layer.y, width = layer.size, height = layer.size }
+  local cells = { vertex = function(column, row) return layer.x + column * layer.size, layer.y + row * layer.size end }
   cells.columns, cells.rows = data.count(place, layer.source, "__cWid"), data.count(place, layer.source, "__cHei")
   if #values ~= cells.columns * (cells.rows + 0.0) then
     data.fail(place, "it has %d values, not %.0f by %.0f", #values, cells.columns, cells.rows)
@@ -180,7 +168,7 @@ function layers.level(project, options)
   local names, values, size, blocking_size = {}, {}, nil, nil
   -- An option may name a kind of entity that this level happens not to have.
   for entity in data.each(project.place, project.definitions, "entities") do
-    local keys = texts(project.place, entity, "tags")
+    local keys = data.texts(project.place, entity, "tags")
     keys[#keys + 1] = data.text(project.place, entity, "identifier", "")
     level.roles:know(keys)
   end
@@ -195,7 +183,7 @@ function layers.level(project, options)
     size = math.min(size or layer.size, layer.size)
     if #level.pieces > before then blocking_size = math.min(blocking_size or layer.size, layer.size) end
     for entity in data.each(place, source, "entityInstances") do
-      local keys = texts(place, entity, "__tags")
+      local keys = data.texts(place, entity, "__tags")
       keys[#keys + 1] = data.text(place, entity, "__identifier")
       level:add(entity_outline(layer, entity), level.roles:of(role, keys, entity_fields(layer, entity, placer), true))
     end
@@ -203,7 +191,7 @@ function layers.level(project, options)
   local found = "Layers: " .. data.list(names) .. (#values > 0 and ". IntGrid values: " .. data.list(values) or "")
   level.roles:check(#project.levels == 1 and project.levels[1].place or project.place, found)
   for i, part in ipairs(project.levels) do
-    level.boxes[i] = { left = part.x, top = part.y, right = part.x + part.width, bottom = part.y + part.height }
+    level.grounds[i] = Level.corners_of { left = part.x, top = part.y, right = part.x + part.width, bottom = part.y + part.height }
   end
   size = blocking_size or size or project.grid_size
   level.tile_width, level.tile_height, level.height = size, size, project.height
@@ -221,7 +209,7 @@ function layers.entities(project, options)
       local shape = Level.named_shape("rectangle", Level.place_outline(outline, placer), options)
       local fields = entity_fields(layer, entity, placer)
       local name = fields.name or fields.Name
-      shape.class, shape.tags = data.text(layer.place, entity, "__identifier"), texts(layer.place, entity, "__tags")
+      shape.class, shape.tags = data.text(layer.place, entity, "__identifier"), data.texts(layer.place, entity, "__tags")
       shape.name, shape.id = type(name) == "string" and name or shape.class, entity.iid
       shape.layer, shape.level, shape.pivot = layer.name, layer.level, { placer(x, y) }
       shape.properties, shape.see_through = fields, fields.see_through == true or nil

@@ -5,13 +5,10 @@ local data = require "prowl.import.editors.data"
 local new_roles = require "prowl.import.editors.roles"
 local outlines = require "prowl.import.tiled.outlines"
 
-local MAX_TILES_IN_ALL = 2 ^ 26
-
 ---@class prowl.tiled.Reader
 ---@field map prowl.tiled.Map
 ---@field level prowl.editors.Level
----@field used? prowl.editors.Box round the tiles of an infinite map
----@field objects? prowl.editors.Box round its objects
+---@field block? prowl.tiled.Block
 ---@field classes string[] of tiles and objects, for a message
 
 ---A tile with collision shapes answers to the name "collision".
@@ -39,7 +36,7 @@ end
 ---@return boolean
 local function fills_cell(shapes, map)
   local shape = shapes[1]
-  if #shapes ~= 1 or #shape ~= 8 or shape.is_line then return false end
+  if map.layout.orientation ~= "orthogonal" or #shapes ~= 1 or #shape ~= 8 or shape.is_line then return false end
   for i = 1, 8, 2 do
     local x, y, next_x, next_y = shape[i], shape[i + 1], shape[i + 2] or shape[1], shape[i + 3] or shape[2]
     local is_corner = (x == 0 or x == map.tile_width) and (y == 0 or y == map.tile_height)
@@ -69,62 +66,40 @@ local function meaning_of(reader, layer, layer_role, id)
   return { cell = ground_role(reader.level.roles, role), role = role, shapes = shapes }
 end
 
----A finite layer of tiles is its own chunk.
----@param layer prowl.tiled.Layer
----@return fun(): table?
-local function chunks_of(layer)
-  local source = layer.source
-  local has_tiles = source.type == "tilelayer" or source.data
-  return data.each(
-    layer.place,
-    has_tiles and (source.chunks ~= nil and source or { chunks = { source } }) or {},
-    "chunks"
-  )
-end
-
----Refuses a map of too many tiles before any is unpacked.
----@param map prowl.tiled.Map
----@param layers prowl.tiled.Layer[]
-local function count_tiles(map, layers)
-  local tiles = 0.0
-  for _, layer in ipairs(layers) do
-    for chunk in chunks_of(layer) do
-      local columns, rows = Map.chunk_size(layer, chunk)
-      tiles = tiles + columns * rows
-    end
-  end
-  if tiles > MAX_TILES_IN_ALL then data.fail(map.place, "it has over %.0f tiles in all", MAX_TILES_IN_ALL) end
-end
-
 ---@param reader prowl.tiled.Reader
 ---@param layer prowl.tiled.Layer
 ---@param role prowl.editors.Role
 local function read_tiles(reader, layer, role)
-  local level, width, height = reader.level, reader.map.tile_width, reader.map.tile_height
-  local meanings, is_infinite = {}, layer.source.chunks ~= nil
-  local pieces_before = #level.pieces
-  for chunk in chunks_of(layer) do
+  local level, layout, meanings = reader.level, reader.map.layout, {}
+  local is_on_lattice = reader.block and layer.x == reader.block.x and layer.y == reader.block.y
+  for chunk in Map.chunks(layer) do
     local ids, columns, rows = Map.tile_ids(layer, chunk)
-    local cells = { width = width, height = height, columns = columns, rows = rows }
-    cells.x = layer.x + (is_infinite and data.number(layer.place, chunk, "x") + 0.0 or 0) * width
-    cells.y = layer.y + (is_infinite and data.number(layer.place, chunk, "y") + 0.0 or 0) * height
-    level:add_cells(cells, function(position, x, y)
+    local left, top = Map.chunk_start(layer, chunk)
+    local function vertex(column, row)
+      local x, y = layout:vertex(left + column, top + row)
+      return layer.x + x, layer.y + y
+    end
+    level:add_cells({ columns = columns, rows = rows, vertex = vertex }, function(position, column, row)
       local id = ids[position]
       local meaning = meanings[id]
       if not meaning then
         meaning = meaning_of(reader, layer, role, id)
         meanings[id] = meaning
       end
-      for i = 1, meaning.shapes and #meaning.shapes or 0 do
-        local shape = meaning.shapes[i]
-        level:add(Level.place_outline(shape, function(u, v) return x + u, y + v end), meaning.role, shape.is_line)
+      if meaning.shapes then
+        local x, y = layout:corner(left + column, top + row)
+        local function placer(u, v) return layer.x + x + u, layer.y + y + v end
+        for _, shape in ipairs(meaning.shapes) do
+          level:add(Level.place_outline(shape, placer), meaning.role, shape.is_line)
+        end
       end
-      if is_infinite and meaning.cell then reader.used = Level.enclose(reader.used, { x, y, x + width, y + height }) end
-      return meaning.cell
+      if not (layout.stagger_axis and meaning.cell and meaning.cell ~= level.roles.none) then return meaning.cell end
+      local cell = layout:outline(left + column, top + row, layer.x, layer.y) --[[@as prowl.editors.Piece]]
+      if is_on_lattice then
+        cell.column, cell.row = left + column, top + row
+      end
+      level:add(cell, meaning.cell)
     end)
-  end
-  if is_infinite and pieces_before == 0 and #level.pieces > 0 then
-    level.lattice_x, level.lattice_y = layer.x, layer.y
   end
 end
 
@@ -139,7 +114,6 @@ local function read_object(reader, layer, role, object)
   if object.tile then role = tile_role(reader, object.tile, role, shapes) end
   role = level.roles:of(role, { object.name, object.class }, object.properties, true)
   if object.class ~= "" then table.insert(reader.classes, object.class) end
-  reader.objects = Level.enclose(reader.objects, outline)
   if #shapes > 0 and (role.solid or role.see_through) then
     for _, shape in ipairs(shapes) do
       level:add(shape, role, shape.is_line)
@@ -150,41 +124,34 @@ local function read_object(reader, layer, role, object)
   if not is_label then level:add(outline, role, kind == "polyline") end
 end
 
----@param reader prowl.tiled.Reader
----@return prowl.editors.Box
-local function ground_of(reader)
-  local map = reader.map
-  if map.root.infinite ~= true then
-    local right = (data.count(map.place, map.root, "width") + 0.0) * map.tile_width
-    return { left = 0, top = 0, right = right, bottom = map.height }
-  end
-  return reader.used or reader.objects or data.fail(map.place, "this infinite map has no tiles and no objects")
-end
-
----@param source string|table
+---@param map prowl.tiled.Map
 ---@param options table
 ---@return prowl.editors.Level
-return function(source, options)
-  local map = Map.open(source, options)
-  local level = Level.new(map.place, new_roles(options))
-  level.tile_width, level.tile_height, level.height = map.tile_width, map.tile_height, map.height
+return function(map, options)
+  local level, layers = Level.new(map.place, new_roles(options)), map:layers()
   local reader, roles, names = { map = map, level = level, classes = {} }, {}, {}
-  local layers = map:layers()
-  count_tiles(map, layers)
+  level.grounds, reader.block = outlines.of_ground(map, layers)
+  if #level.grounds == 0 then data.fail(map.place, "this infinite map has no tiles and no objects") end
+  level.tile_width, level.tile_height, level.height = map.tile_width, map.tile_height, level:bounds().bottom
+  if reader.block then
+    level.lattice_x, level.lattice_y = reader.block.x, reader.block.y
+    if map.layout.orientation ~= "orthogonal" then
+      level.layout, level.block = map.layout, reader.block
+    end
+  end
   for _, layer in ipairs(layers) do
-    local keys = { layer.name, data.text(layer.place, layer.source, "class", "") }
     local is_picture = layer.source.type == "imagelayer"
     local parent = roles[layer.parent] or level.roles.none
-    roles[layer] = is_picture and parent or level.roles:of(parent, keys, Map.properties(layer.place, layer.source))
+    roles[layer] = is_picture and parent or level.roles:of(parent, layer.names, Map.properties(layer.place, layer.source))
     names[#names + 1] = layer.name
     read_tiles(reader, layer, roles[layer])
-    for object in data.each(layer.place, layer.source, "objects") do
-      read_object(reader, layer, roles[layer], map:object(layer, object))
+    for given in data.each(layer.place, layer.source, "objects") do
+      local object = map:object(layer, given)
+      if not (options.is_placed and options.is_placed(object)) then read_object(reader, layer, roles[layer], object) end
     end
   end
   level.roles:know(map:tile_classes())
   local classes = #reader.classes > 0 and ". Classes: " .. data.list(reader.classes) or ""
   level.roles:check(map.place, "Layers: " .. data.list(names) .. classes)
-  level.boxes[1] = ground_of(reader)
   return level
 end

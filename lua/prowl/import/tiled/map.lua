@@ -1,14 +1,20 @@
--- A Tiled map, from JSON or the Lua export: its layers, and the tilesets and templates that it names, which are read
--- when they are first needed. The user's tables are never changed.
+-- A Tiled map in any of its forms: its layers, and the tilesets and templates that it names, which are read when they
+-- are first needed. The user's tables are never changed.
+local Layout = require "prowl.import.tiled.layout"
+local Level = require "prowl.import.editors.level"
 local data = require "prowl.import.editors.data"
 local files = require "prowl.files"
+local from_sti = require "prowl.import.tiled.sti"
+local from_xml = require "prowl.import.tiled.xml"
 
 ---@class prowl.tiled.Map
 ---@field place string
 ---@field root table
+---@field layout prowl.tiled.Layout
 ---@field tile_width number
 ---@field tile_height number
----@field height number in pixels
+---@field x number where all of it is moved to
+---@field y number
 ---@field private path string beside which its other files are
 ---@field private reads_tilesets boolean
 ---@field private tilesets table<table, prowl.tiled.Tileset>
@@ -16,7 +22,7 @@ local files = require "prowl.files"
 local Map = {}
 Map.__index = Map
 
-local MAX_DEPTH, MAX_LAYERS, MAX_TILES = 100, 65536, 2 ^ 24
+local MAX_DEPTH, MAX_LAYERS, MAX_TILES, MAX_TILES_IN_ALL = 100, 65536, data.MAX_TILES, 2 ^ 26
 local ID_RANGE = 0x10000000 -- above a global tile id are its flags
 
 ---@param source string|table
@@ -24,24 +30,14 @@ local ID_RANGE = 0x10000000 -- above a global tile id are its flags
 ---@return prowl.tiled.Map
 function Map.open(source, options)
   local place, path, root = data.open(source, options, "the Tiled map")
-  if type(root) ~= "table" then
-    data.fail(place, "XML maps (.tmx) are not supported; in Tiled, use File > Export As, and choose JSON or Lua")
-  end
-  ---@cast root table
+  root = from_sti(place, from_xml(place, root))
   if root.jsonVersion or root.layerInstances then data.fail(place, "this is an LDtk file; use from_ldtk") end
   if root.layers == nil then data.fail(place, "this is not a Tiled map: it has no 'layers'") end
-  local orientation = data.text(place, root, "orientation", "orthogonal")
-  if orientation ~= "orthogonal" then
-    data.fail(
-      place,
-      "%s maps are not supported; in Map Properties, Orientation must be Orthogonal",
-      orientation:sub(1, 40)
-    )
-  end
-  local map = { place = place, path = path, root = root, tilesets = {}, templates = {} }
+  local map = { place = place, path = path, root = root, tilesets = {}, templates = {}, layout = Layout.new(place, root) }
   map.reads_tilesets = options.tilesets ~= false
-  map.tile_width, map.tile_height = data.size(place, root, "tilewidth"), data.size(place, root, "tileheight")
-  map.height = (data.count(place, root, "height") + 0.0) * map.tile_height
+  map.tile_width, map.tile_height = root.tilewidth, root.tileheight
+  local shift = data.table(place, root, "shift", {})
+  map.x, map.y = data.number(place, shift, "x", 0) + 0.0, data.number(place, shift, "y", 0) + 0.0
   return setmetatable(map, Map)
 end
 
@@ -74,6 +70,7 @@ end
 ---@field place string
 ---@field source table
 ---@field name string
+---@field names string[] its name, its class and any others that it answers to
 ---@field parent? prowl.tiled.Layer
 ---@field x number its offset, with those of its groups
 ---@field y number
@@ -89,14 +86,43 @@ function Map:layers()
       local name = data.text(self.place, source, "name", "")
       local place = ('%s: layer "%s"'):format(self.place, name:sub(1, 60))
       local layer = { place = place, source = source, name = name, parent = parent }
-      layer.x = data.number(place, source, "offsetx", 0) + (parent and parent.x or 0.0)
-      layer.y = data.number(place, source, "offsety", 0) + (parent and parent.y or 0.0)
+      layer.x = data.number(place, source, "offsetx", 0) + (parent and parent.x or self.x)
+      layer.y = data.number(place, source, "offsety", 0) + (parent and parent.y or self.y)
+      layer.names = data.texts(place, source, "aliases")
+      table.insert(layer.names, name)
+      table.insert(layer.names, data.text(place, source, "class", ""))
       layers[#layers + 1] = layer
       visit(source, layer, depth + 1)
     end
   end
   visit(self.root, nil, 0)
+  local tiles = 0.0 -- too many are refused before any is unpacked
+  for _, layer in ipairs(layers) do
+    for chunk in Map.chunks(layer) do
+      local columns, rows = Map.chunk_size(layer, chunk)
+      tiles = tiles + columns * rows
+    end
+  end
+  if tiles > MAX_TILES_IN_ALL then data.fail(self.place, "it has over %.0f tiles in all", MAX_TILES_IN_ALL) end
   return layers
+end
+
+---A finite layer of tiles is its own chunk.
+---@param layer prowl.tiled.Layer
+---@return fun(): table?
+function Map.chunks(layer)
+  local source = layer.source
+  local is_finite = source.chunks == nil and (source.type == "tilelayer" or source.data)
+  return data.each(layer.place, is_finite and { chunks = { source } } or source, "chunks")
+end
+
+---@param layer prowl.tiled.Layer
+---@param chunk table
+---@return number column of its first cell
+---@return number row
+function Map.chunk_start(layer, chunk)
+  if chunk == layer.source then return 0.0, 0.0 end
+  return math.floor(data.number(layer.place, chunk, "x")) + 0.0, math.floor(data.number(layer.place, chunk, "y")) + 0.0
 end
 
 ---@param layer prowl.tiled.Layer
@@ -133,37 +159,71 @@ function Map.tile_ids(layer, chunk)
   return ids, columns, rows
 end
 
+---@param layer prowl.tiled.Layer
+---@return prowl.editors.Box? box round the cells that have a tile
+local function used_cells(layer)
+  local box
+  for chunk in Map.chunks(layer) do
+    local ids, columns, rows = Map.tile_ids(layer, chunk)
+    local left, top = Map.chunk_start(layer, chunk)
+    for row = 0, columns > 0 and rows - 1 or -1 do
+      local first, last
+      for column = 1, columns do
+        if ids[row * columns + column] ~= 0 then
+          first, last = first or column - 1, column
+        end
+      end
+      if first then box = Level.enclose(box, { left + first, top + row, left + last, top + row + 1 }) end
+    end
+  end
+  return box
+end
+
+---The map's cells. An infinite map, which a Lua export marks only by its chunks, spans those that have tiles.
+---@param layers prowl.tiled.Layer[]
+---@return prowl.tiled.Block? block nil for an infinite map without tiles
+function Map:block(layers)
+  local is_infinite = self.root.infinite == true
+  for _, layer in ipairs(layers) do
+    is_infinite = is_infinite or layer.source.chunks ~= nil
+  end
+  if not is_infinite then
+    local columns, rows = data.count(self.place, self.root, "width"), data.count(self.place, self.root, "height")
+    return { left = 0.0, top = 0.0, right = columns + 0.0, bottom = rows + 0.0, x = self.x, y = self.y }
+  end
+  local block
+  for _, layer in ipairs(layers) do
+    local used = used_cells(layer)
+    if used then
+      block = Level.enclose(block, Level.corners_of(used)) --[[@as prowl.tiled.Block]]
+      block.x, block.y = block.x or layer.x, block.y or layer.y
+    end
+  end
+  return block
+end
+
 ---@class prowl.tiled.Tileset
 ---@field place string
 ---@field source table
 ---@field tiles table<number, table> by their own ids
 
-local EMBED = 'turn on "Embed tilesets" in Preferences > Export Options and export the map again'
-local UNREAD = "or pass tilesets = false to do without its classes and collision shapes"
--- What an XML tileset may hold that would change the result.
-local TELLING_XML =
-  { "<objectgroup", "<property", "<tileoffset", "objectalignment=", "<tile%s[^<>]-%stype=", "%sclass=" }
-
+---A Lua export names both the tileset's own file and the one that it was exported to, and either may have shipped.
 ---@param path string
+---@param entry table
+---@param beside string
 ---@return table
-function Map:load_tileset(path)
+function Map:load_tileset(path, entry, beside)
   local content, message = data.load(path)
-  if type(content) == "table" then return content end
-  if not content and not path:find "%.[tT][sS][xX]$" then
-    data.fail(self.place, "its tileset cannot be read: %s; put it there, %s, %s", message, EMBED, UNREAD)
+  if not content and entry.exportfilename and type(entry.filename) == "string" then
+    content = data.load(files.beside(beside, entry.filename))
   end
-  for _, pattern in ipairs(TELLING_XML) do
-    if not content or content:find(pattern) then
-      data.fail(
-        self.place,
-        "%s is an XML tileset, which is not supported; save it as JSON, %s, %s",
-        path,
-        EMBED,
-        UNREAD
-      )
-    end
+  if not content then
+    local remedy = "put it there, or pass tilesets = false to do without its classes and collision shapes"
+    return data.fail(self.place, "its tileset cannot be read: %s; %s", message, remedy)
   end
-  return {}
+  content = from_xml(path, content)
+  if content.layers or content.object then data.fail(self.place, "its tileset %s is not a tileset", path) end
+  return content
 end
 
 ---@param entry table in a map's or a template's list
@@ -175,8 +235,10 @@ function Map:tileset(entry, beside)
   -- A Lua export names the file of an embedded tileset too.
   local key = entry.source and "source" or entry.exportfilename and "exportfilename" or "filename"
   if entry[key] and not entry.tilewidth then
-    place = files.beside(beside, data.text(place, entry, key))
-    source = self.reads_tilesets and self:load_tileset(place) or {}
+    local path = files.beside(beside, data.text(place, entry, key))
+    -- The editor's own tiles for automapping are in no file.
+    local is_read = self.reads_tilesets and not entry[key]:find "^:" and not entry[key]:find "^qrc:"
+    place, source = path, is_read and self:load_tileset(path, entry, beside) or {}
   end
   local tileset = { place = place, source = source, tiles = {} }
   for tile in data.each(place, source, "tiles") do
@@ -211,7 +273,8 @@ end
 ---@field properties table
 ---@field flipped_across boolean
 ---@field flipped_down boolean
----@field flipped_diagonally boolean
+---@field flipped_diagonally boolean on a hexagonal map, turned by 60 degrees
+---@field turned_120 boolean on a hexagonal map
 
 ---@param place string
 ---@param flagged_id any
@@ -243,6 +306,7 @@ function Map:tile(place, flagged_id, template)
     flipped_across = flags >= 8,
     flipped_down = flags % 8 >= 4,
     flipped_diagonally = flags % 4 >= 2,
+    turned_120 = flags % 2 == 1,
   }
 end
 
@@ -253,11 +317,11 @@ function Map:template(place, name)
   if self.templates[name] then return self.templates[name] end
   local path = files.beside(self.path, name)
   local content, message = data.load(path)
-  if type(content) ~= "table" then
-    if content or path:find "%.tx$" then message = path .. " is an XML template, which is not supported" end
-    data.fail(place, '%s; turn on "Detach templates" in Preferences > Export Options and export the map again', message)
+  if not content then
+    local remedy = 'put it there, or export the map with "Detach templates" on in Preferences > Export Options'
+    return data.fail(place, "its template cannot be read: %s; %s", message, remedy)
   end
-  ---@cast content table
+  content = from_xml(path, content)
   self.templates[name] = { path = path, object = data.table(path, content, "object"), tilesets = { content.tileset } }
   return self.templates[name]
 end
