@@ -2,7 +2,7 @@
 // order, and with references of 32 or 64 bits, which only the sizes give away.
 #include "base/number.h"
 #include "base/stream.h"
-#include "import/mesh/reader.h"
+#include "import/mesh/detour.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,9 +12,9 @@ enum { SET_VERSION = 1, TILE_VERSION = 7, SET_HEADER_SIZE = 40, TILE_HEADER_SIZE
 enum { WALKABLE_AREA = 63, OFF_MESH_TYPE = 1 };
 
 // The header's fields, by their offsets.
-enum { VERSION_AT = 4, SET_COUNT_AT = 8, RADIUS_AT = 64, CLIMB_AT = 68 };
+enum { VERSION_AT = 4, SET_COUNT_AT = 8, COLUMN_AT = 8, ROW_AT = 12, RADIUS_AT = 64, CLIMB_AT = 68 };
 // A polygon's, a detail mesh's and an off-mesh connection's.
-enum { CORNERS_AT = 4, NEIGHBOURS_AT = 16, CORNER_COUNT_AT = 30, AREA_AT = 31 };
+enum { CORNERS_AT = 4, NEIGHBOURS_AT = 16, POLYGON_FLAGS_AT = 28, CORNER_COUNT_AT = 30, AREA_AT = 31 };
 enum { FIRST_TRIANGLE_AT = 4, POINT_COUNT_AT = 8, TRIANGLE_COUNT_AT = 9 };
 enum { POLYGON_AT = 28, FLAGS_AT = 30 };
 
@@ -25,6 +25,7 @@ static const struct {
 } LAYOUT[PARTS] = {{28, 12}, {24, 32}, {32, 12}, {36, 12}, {40, 12}, {44, 4}, {48, 16}, {52, 36}};
 
 typedef struct {
+    ProwlDetour *detour;
     ProwlMeshFile *file;
     bool is_big_endian;
     const uint8_t *parts[PARTS];
@@ -72,6 +73,11 @@ static ProwlStatus read_area(const Tile *tile, const uint8_t *polygon, ProwlKind
     return prowl_file_add_kind(tile->file, name, kind);
 }
 
+// No filter of Detour's passes a polygon without flags.
+static bool is_disabled(const Tile *tile, const uint8_t *polygon) {
+    return !tile->detour->ignores_flags && whole_at(tile, polygon + POLYGON_FLAGS_AT, 2) == 0;
+}
+
 static bool read_detail(const Tile *tile, const uint8_t *detail, ProwlDetailedPolygon *polygon) {
     uint64_t first_point = whole_at(tile, detail, 4), first_triangle = whole_at(tile, detail + FIRST_TRIANGLE_AT, 4);
     for (unsigned i = 0; i < detail[POINT_COUNT_AT]; i++) {
@@ -90,7 +96,7 @@ static bool read_detail(const Tile *tile, const uint8_t *detail, ProwlDetailedPo
 
 static ProwlStatus read_polygon(const Tile *tile, uint32_t index, ProwlDetailedPolygon *polygon) {
     const uint8_t *bytes = item_of(tile, POLYGONS, index), *detail = item_of(tile, DETAILS, index);
-    if (!bytes || bytes[AREA_AT] >> 6 == OFF_MESH_TYPE) return PROWL_OK;
+    if (!bytes || bytes[AREA_AT] >> 6 == OFF_MESH_TYPE || is_disabled(tile, bytes)) return PROWL_OK;
     polygon->corner_count = polygon->point_count = bytes[CORNER_COUNT_AT];
     polygon->triangle_count = 0;
     polygon->walls = 0;
@@ -105,21 +111,29 @@ static ProwlStatus read_polygon(const Tile *tile, uint32_t index, ProwlDetailedP
     if (detail && !read_detail(tile, detail, polygon))
         return prowl_refuse_file(tile->file, "its height detail is damaged");
     ProwlStatus status = read_area(tile, bytes, &polygon->area);
-    return status == PROWL_OK ? prowl_file_add_detailed(tile->file, polygon) : status;
+    const ProwlSoup *soup = &tile->file->soup;
+    int32_t first_point = soup->points.count, first_face = soup->faces.count;
+    if (status == PROWL_OK) status = prowl_file_add_detailed(tile->file, polygon);
+    if (status != PROWL_OK) return status;
+    ProwlDetourSpan faces = prowl_detour_span(soup, first_point, first_face, soup->faces.count);
+    return prowl_array_push(&tile->detour->polygons, faces) ? PROWL_OK : prowl_out_of_memory(tile->file->error);
 }
 
-// The ends come from the connection's polygon, where Detour has moved them onto the mesh.
-static ProwlStatus read_connection(const Tile *tile, const uint8_t *connection) {
-    const uint8_t *polygon = item_of(tile, POLYGONS, whole_at(tile, connection + POLYGON_AT, 2));
-    double from[3], to[3];
-    if (!polygon || !read_corner(tile, polygon, 0, from) || !read_corner(tile, polygon, 1, to)) {
-        return prowl_refuse_file(tile->file, "an end is missing or not finite");
+static ProwlStatus read_connection(const Tile *tile, const uint8_t *bytes) {
+    const uint8_t *polygon = item_of(tile, POLYGONS, whole_at(tile, bytes + POLYGON_AT, 2));
+    double at[7]; // its two ends, and its radius
+    bool is_whole = polygon != NULL;
+    for (int i = 0; i < PROWL_COUNT(at); i++) {
+        at[i] = float_at(tile, bytes + 4 * i);
+        is_whole &= fabs(at[i]) <= PROWL_MAX_COORDINATE;
     }
-    ProwlSoupLink link = {
-        {from[0], from[1], from[2]}, {to[0], to[1], to[2]}, -1, 0, (bool)(connection[FLAGS_AT] & 1) != 0};
-    ProwlStatus status = read_area(tile, polygon, &link.kind);
+    if (!is_whole) return prowl_refuse_file(tile->file, "an end is missing or not finite");
+    if (is_disabled(tile, polygon)) return PROWL_OK;
+    ProwlSoupLink link = {{at[0], at[1], at[2]}, {at[3], at[4], at[5]}, -1, 0, (bytes[FLAGS_AT] & 1) != 0};
+    ProwlDetourConnection connection = {link, at[6], tile->detour->tiles.count};
+    ProwlStatus status = read_area(tile, polygon, &connection.link.kind);
     if (status != PROWL_OK) return status;
-    return prowl_array_push(&tile->file->soup.links, link) ? PROWL_OK : prowl_out_of_memory(tile->file->error);
+    return prowl_array_push(&tile->detour->connections, connection) ? PROWL_OK : prowl_out_of_memory(tile->file->error);
 }
 
 // Whether the parts fill the tile exactly, with links of this size.
@@ -159,8 +173,10 @@ static ProwlStatus read_header(Tile *tile, const uint8_t *bytes, size_t size) {
     return PROWL_OK;
 }
 
-static ProwlStatus read_tile(ProwlMeshFile *file, const uint8_t *bytes, size_t size) {
-    Tile tile = {.file = file};
+static ProwlStatus read_tile(ProwlDetour *detour, const uint8_t *bytes, size_t size) {
+    ProwlMeshFile *file = detour->file;
+    Tile tile = {detour, file};
+    int32_t first_point = file->soup.points.count, first_polygon = detour->polygons.count;
     ProwlDetailedPolygon polygon;
     ProwlStatus status = read_header(&tile, bytes, size);
     for (uint32_t i = 0; status == PROWL_OK && i < tile.counts[POLYGONS]; i++) {
@@ -170,10 +186,15 @@ static ProwlStatus read_tile(ProwlMeshFile *file, const uint8_t *bytes, size_t s
         status = read_connection(&tile, item_of(&tile, CONNECTIONS, i));
         status = prowl_file_blame(file, status, "off-mesh connection %lu", (unsigned long)i);
     }
-    return status;
+    if (status != PROWL_OK) return status;
+    ProwlDetourTile record = {prowl_detour_span(&file->soup, first_point, first_polygon, detour->polygons.count),
+                              (int32_t)whole_at(&tile, bytes + COLUMN_AT, 4), (int32_t)whole_at(&tile, bytes + ROW_AT, 4),
+                              float_at(&tile, bytes + CLIMB_AT)};
+    return prowl_array_push(&detour->tiles, record) ? PROWL_OK : prowl_out_of_memory(file->error);
 }
 
-static ProwlStatus read_set(ProwlMeshFile *file, const uint8_t *bytes, size_t size) {
+static ProwlStatus read_set(ProwlDetour *detour, const uint8_t *bytes, size_t size) {
+    ProwlMeshFile *file = detour->file;
     Tile order = {.is_big_endian = bytes[0] == 'M'};
     ProwlReader reader = {bytes, size};
     if (!prowl_take_bytes(&reader, SET_HEADER_SIZE)) return prowl_refuse_file(file, "the Detour tile set is cut short");
@@ -191,7 +212,7 @@ static ProwlStatus read_set(ProwlMeshFile *file, const uint8_t *bytes, size_t si
         size_t tile_size = heading ? whole_at(&order, heading + reference_size, 4) : 0;
         const uint8_t *tile = prowl_take_bytes(&reader, tile_size);
         ProwlStatus status = reader.failed ? prowl_refuse_file(file, "the file is cut short") : PROWL_OK;
-        if (status == PROWL_OK && tile_size > 0) status = read_tile(file, tile, tile_size);
+        if (status == PROWL_OK && tile_size > 0) status = read_tile(detour, tile, tile_size);
         if (status != PROWL_OK) return prowl_file_blame(file, status, "tile %lu of %lu", number, count);
     }
     return PROWL_OK;
@@ -210,5 +231,17 @@ ProwlStatus prowl_read_detour(ProwlMeshFile *file, const uint8_t *bytes, size_t 
     }
     if (file->options->up == PROWL_UP_Z) return prowl_refuse_file(file, "a Detour file has y up; leave out 'up'");
     file->is_navmesh = file->is_single = true;
-    return has_magic(bytes, size, "MSET") ? read_set(file, bytes, size) : read_tile(file, bytes, size);
+    ProwlDetour detour = {file};
+    ProwlStatus status = PROWL_OK;
+    // A file in which no ground has flags was made without setting any, and is read again without them.
+    for (int pass = 0; pass < 2 && status == PROWL_OK && file->soup.faces.count == 0; pass++) {
+        detour.ignores_flags = pass > 0;
+        detour.polygons.count = detour.tiles.count = detour.connections.count = 0;
+        status = (has_magic(bytes, size, "MSET") ? read_set : read_tile)(&detour, bytes, size);
+    }
+    if (status == PROWL_OK) status = prowl_detour_join_links(&detour);
+    prowl_array_free(&detour.polygons);
+    prowl_array_free(&detour.tiles);
+    prowl_array_free(&detour.connections);
+    return status;
 }

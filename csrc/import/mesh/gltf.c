@@ -1,12 +1,17 @@
-// Reads the triangles of a glTF 2.0 or GLB file's scene, in its rest pose.
+// Reads the triangles of a glTF 2.0 or GLB file's scene, without its animations and morphs.
 #include "import/mesh/gltf.h"
-
-#include "import/mesh/transform.h"
 
 #include <string.h>
 
 enum { TRIANGLES = 4, STRIP, FAN };
 enum { MOST_PRIMITIVES = 1 << 22, JSON_CHUNK = 0x4E4F534A, BINARY_CHUNK = 0x004E4942 };
+
+#define DRACO "KHR_draco_mesh_compression"
+
+static ProwlStatus refuse_draco(ProwlMeshFile *file) {
+    return prowl_refuse_file(file, "it needs " DRACO ", which Prowl does not read. In Blender's glTF export, turn off "
+                                   "Data > Compression; elsewhere, turn off Draco, or use meshopt");
+}
 
 static bool bears_on_looks_alone(const char *extension) {
     static const char *const PREFIXES[] = {"KHR_materials_", "KHR_texture_", "EXT_texture_",
@@ -28,9 +33,9 @@ static ProwlStatus check_support(ProwlMeshFile *file, const cJSON *root) {
     }
     for (const cJSON *item = prowl_json_first(prowl_json_get(root, "extensionsRequired")); item; item = item->next) {
         const char *name = cJSON_IsString(item) ? item->valuestring : "?";
-        if (bears_on_looks_alone(name) || strcmp(name, "KHR_mesh_quantization") == 0) continue;
-        return prowl_refuse_file(file, "it requires %.60s, which Prowl does not read; export it %s", name,
-                                 strstr(name, "compression") ? "without compression" : "without that extension");
+        if (bears_on_looks_alone(name) || strcmp(name, "KHR_mesh_quantization") == 0 || strstr(name, "_meshopt_compression")) continue;
+        if (strcmp(name, DRACO) == 0) return refuse_draco(file);
+        return prowl_refuse_file(file, "it requires %.60s, which Prowl does not read; export it without that extension", name);
     }
     return PROWL_OK;
 }
@@ -76,11 +81,17 @@ static ProwlStatus read_primitive(ProwlGltf *gltf, const cJSON *primitive) {
         return prowl_refuse_key(file, "mode", "from 0 to 6");
     if (!position || mode < TRIANGLES) return PROWL_OK;
 
-    int32_t first = file->soup.points.count;
-    ProwlStatus status = prowl_gltf_read_accessor(gltf, position, 3);
+    int32_t first = file->soup.points.count, index = 0;
+    ProwlStatus status = prowl_gltf_index(gltf, PROWL_GLTF_ACCESSORS, position, &index);
+    if (status == PROWL_OK && prowl_json_get(prowl_json_get(primitive, "extensions"), DRACO) &&
+        !prowl_json_get(gltf->lists[PROWL_GLTF_ACCESSORS].items[index].json, "bufferView")) {
+        return refuse_draco(file);
+    }
+    if (status == PROWL_OK) status = prowl_gltf_read_accessor(gltf, position, 3);
     for (int32_t i = 0; status == PROWL_OK && i < gltf->values.count; i += 3) {
         status = prowl_file_add_point(file, gltf->values.items + i);
     }
+    if (status == PROWL_OK && gltf->joints.count > 0) status = prowl_gltf_skin_points(gltf, prowl_json_get(primitive, "attributes"), first);
     if (status == PROWL_OK)
         status = read_indices(gltf, prowl_json_get(primitive, "indices"), file->soup.points.count - first);
     return status == PROWL_OK ? add_triangles(gltf, mode, first) : status;
@@ -100,9 +111,9 @@ static ProwlStatus read_mesh(ProwlGltf *gltf, int32_t index, const ProwlTransfor
 }
 
 typedef struct {
-    int32_t node;
-    bool wanted; // a node above it was picked
-    ProwlTransform transform;
+    int32_t node, parent;
+    bool wanted;   // it or a node above it was picked
+    bool excepted; // likewise, left out
 } Visit;
 
 typedef struct {
@@ -129,21 +140,66 @@ static ProwlStatus enqueue_list(Traversal *traversal, const cJSON *list, Visit v
     return status;
 }
 
-static ProwlStatus visit_node(Traversal *traversal, Visit visit) {
+static ProwlStatus place_node(Traversal *traversal, int32_t position) {
     ProwlGltf *gltf = traversal->gltf;
-    const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit.node].json, *mesh = prowl_json_get(node, "mesh");
-    visit.wanted |= prowl_file_picks(gltf->file, prowl_json_text(node, "name"));
-    if (visit.wanted && prowl_json_get(prowl_json_get(node, "extensions"), "EXT_mesh_gpu_instancing")) {
-        return prowl_refuse_file(gltf->file,
-                                 "Prowl does not read EXT_mesh_gpu_instancing; export it without GPU instances");
+    const ProwlDecodeOptions *options = gltf->file->options;
+    Visit *visit = &traversal->queue.items[position];
+    const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit->node].json;
+    visit->wanted |= prowl_file_picks(gltf->file, prowl_json_text(node, "name"));
+    for (int32_t i = 0; i < options->except_count; i++) visit->excepted |= options->except[i] == visit->node;
+    ProwlTransform *transform = &gltf->transforms[visit->node];
+    if (visit->parent >= 0) *transform = gltf->transforms[visit->parent];
+    ProwlStatus status = prowl_read_transform(gltf->file, node, "translation", "rotation", transform);
+    Visit child = {0, visit->node, visit->wanted, visit->excepted};
+    return status == PROWL_OK ? enqueue_list(traversal, prowl_json_get(node, "children"), child) : status;
+}
+
+static bool add_member(cJSON *object, const char *key, cJSON *value) {
+    if (cJSON_AddItemToObject(object, key, value)) return true;
+    cJSON_Delete(value);
+    return false;
+}
+
+// Adds it to the list of prowl_scene_decode. The soup holds its mesh alone, in its own axes.
+static bool list_node(const ProwlGltf *gltf, Visit visit) {
+    const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit.node].json;
+    const char *name = prowl_json_text(node, "name");
+    const cJSON *extras = prowl_json_get(node, "extras");
+    cJSON *entry = cJSON_CreateObject();
+    if (!cJSON_AddItemToArray(gltf->file->nodes, entry)) return false;
+    const ProwlSoup *soup = &gltf->file->soup;
+    double matrix[12], low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY}, at[3];
+    memcpy(matrix, gltf->transforms[visit.node].columns, sizeof matrix);
+    for (int32_t i = 0; i < soup->points.count; i++) {
+        prowl_point_to_coordinates(PROWL_FRAME_Z_UP, soup->points.items[i], at);
+        for (int axis = 0; axis < 3; axis++) low[axis] = fmin(low[axis], at[axis]), high[axis] = fmax(high[axis], at[axis]);
     }
-    int32_t index = 0;
-    ProwlStatus status = prowl_read_transform(gltf->file, node, "translation", "rotation", &visit.transform);
-    if (status == PROWL_OK && mesh) status = prowl_gltf_index(gltf, PROWL_GLTF_MESHES, mesh, &index);
+    return cJSON_AddNumberToObject(entry, "node", visit.node) && cJSON_AddNumberToObject(entry, "parent", visit.parent) &&
+           cJSON_AddStringToObject(entry, "name", name ? name : "") &&
+           add_member(entry, "matrix", cJSON_CreateDoubleArray(matrix, 12)) &&
+           (!cJSON_IsObject(extras) || add_member(entry, "extras", cJSON_Duplicate(extras, true))) &&
+           (soup->points.count == 0 || (add_member(entry, "min", cJSON_CreateDoubleArray(low, 3)) &&
+                                        add_member(entry, "max", cJSON_CreateDoubleArray(high, 3))));
+}
+
+static ProwlStatus read_node(ProwlGltf *gltf, Visit visit) {
+    ProwlMeshFile *file = gltf->file;
+    if (visit.excepted) return PROWL_OK;
+    const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit.node].json, *mesh = prowl_json_get(node, "mesh");
+    if (visit.wanted && prowl_json_get(prowl_json_get(node, "extensions"), "EXT_mesh_gpu_instancing")) {
+        return prowl_refuse_file(file, "Prowl does not read EXT_mesh_gpu_instancing; export it without GPU instances");
+    }
     // Only its joints place a skinned mesh, so the node's transform does not apply.
-    ProwlTransform placing = prowl_json_get(node, "skin") ? prowl_identity() : visit.transform;
+    const cJSON *skin = mesh && !file->nodes ? prowl_json_get(node, "skin") : NULL;
+    ProwlTransform placing = skin || file->nodes ? prowl_identity() : gltf->transforms[visit.node];
+    int32_t index = 0;
+    ProwlStatus status = prowl_gltf_read_skin(gltf, skin);
+    if (status == PROWL_OK && mesh) status = prowl_gltf_index(gltf, PROWL_GLTF_MESHES, mesh, &index);
     if (status == PROWL_OK && mesh) status = read_mesh(gltf, index, &placing, visit.wanted);
-    return status == PROWL_OK ? enqueue_list(traversal, prowl_json_get(node, "children"), visit) : status;
+    if (status != PROWL_OK || !file->nodes) return status;
+    if (!list_node(gltf, visit)) return prowl_out_of_memory(file->error);
+    file->soup.points.count = file->soup.corners.count = file->soup.faces.count = 0;
+    return PROWL_OK;
 }
 
 // Without scenes, the roots are the nodes that are no node's child.
@@ -170,7 +226,7 @@ static ProwlStatus enqueue_orphans(Traversal *traversal, Visit visit) {
 
 static ProwlStatus enqueue_roots(Traversal *traversal, const cJSON *scene) {
     ProwlGltf *gltf = traversal->gltf;
-    Visit visit = {0, !gltf->file->options->node, prowl_identity()};
+    Visit visit = {0, -1, !gltf->file->options->node, false};
     if (gltf->lists[PROWL_GLTF_SCENES].count == 0) return enqueue_orphans(traversal, visit);
     int32_t index = 0;
     ProwlStatus status = scene ? prowl_gltf_index(gltf, PROWL_GLTF_SCENES, scene, &index) : PROWL_OK;
@@ -187,8 +243,13 @@ static ProwlStatus read_scene(ProwlGltf *gltf, const cJSON *scene) {
     ProwlStatus status =
         traversal.is_queued ? enqueue_roots(&traversal, scene) : prowl_out_of_memory(gltf->file->error);
     for (int32_t i = 0; i < traversal.queue.count && status == PROWL_OK; i++) {
+        int32_t node = traversal.queue.items[i].node;
+        status = prowl_file_blame(gltf->file, place_node(&traversal, i), "nodes[%d]", (int)node);
+    }
+    // A skin needs its joints placed, wherever they are in the scene.
+    for (int32_t i = 0; i < traversal.queue.count && status == PROWL_OK; i++) {
         Visit visit = traversal.queue.items[i];
-        status = prowl_file_blame(gltf->file, visit_node(&traversal, visit), "nodes[%d]", (int)visit.node);
+        status = prowl_file_blame(gltf->file, read_node(gltf, visit), "nodes[%d]", (int)visit.node);
     }
     prowl_array_free(&traversal.queue);
     prowl_free(traversal.is_queued);

@@ -4,10 +4,12 @@
 #include "import/mesh/component.h"
 #include "import/mesh/gltf.h"
 
-// An accessor without a view is zeros that no bytes back, besides its sparse values. The limit is for the file.
-enum { MOST_UNBACKED_ITEMS = 1 << 16, LONGEST_FILE_NAME = 1024 };
+#include <meshoptimizer.h>
 
-static const char *const LIST_KEYS[] = {"nodes", "meshes", "scenes", "accessors", "bufferViews", "buffers"};
+// An accessor without a view is zeros that no bytes back, besides its sparse values. The limit is for the file.
+enum { MOST_UNBACKED_ITEMS = 1 << 16, LONGEST_FILE_NAME = 1024, MOST_PACKING_RATIO = 1024 };
+
+static const char *const LIST_KEYS[] = {"nodes", "meshes", "scenes", "accessors", "bufferViews", "buffers", "skins"};
 
 ProwlStatus prowl_gltf_open(ProwlGltf *gltf, const cJSON *root) {
     for (int list = 0; list < PROWL_GLTF_LISTS; list++) {
@@ -20,14 +22,21 @@ ProwlStatus prowl_gltf_open(ProwlGltf *gltf, const cJSON *root) {
     }
     gltf->buffers =
         (ProwlGltfBuffer *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_BUFFERS].count, sizeof *gltf->buffers);
-    return gltf->buffers ? PROWL_OK : prowl_out_of_memory(gltf->file->error);
+    gltf->unpacked = (ProwlBytes *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_VIEWS].count, sizeof(ProwlBytes));
+    gltf->transforms = (ProwlTransform *)prowl_allocate((size_t)gltf->lists[PROWL_GLTF_NODES].count, sizeof(ProwlTransform));
+    for (int32_t i = 0; gltf->transforms && i < gltf->lists[PROWL_GLTF_NODES].count; i++) gltf->transforms[i] = prowl_identity();
+    return gltf->buffers && gltf->unpacked && gltf->transforms ? PROWL_OK : prowl_out_of_memory(gltf->file->error);
 }
 
 void prowl_gltf_close(ProwlGltf *gltf) {
     for (int32_t i = 0; gltf->buffers && i < gltf->lists[PROWL_GLTF_BUFFERS].count; i++) {
         prowl_bytes_free(&gltf->buffers[i].decoded);
     }
+    for (int32_t i = 0; gltf->unpacked && i < gltf->lists[PROWL_GLTF_VIEWS].count; i++) prowl_bytes_free(&gltf->unpacked[i]);
     prowl_free(gltf->buffers);
+    prowl_free(gltf->unpacked);
+    prowl_free(gltf->transforms);
+    prowl_array_free(&gltf->joints);
     for (int list = 0; list < PROWL_GLTF_LISTS; list++) prowl_array_free(&gltf->lists[list]);
     prowl_array_free(&gltf->values);
 }
@@ -93,7 +102,8 @@ typedef struct {
     ProwlComponent type;
 } Span;
 
-static ProwlStatus open_view(ProwlGltf *gltf, const cJSON *view, Span *span) {
+// For a view, or for the meshopt extension of one, which has the same keys.
+static ProwlStatus open_bytes(ProwlGltf *gltf, const cJSON *view, Span *span) {
     int32_t index = 0;
     int64_t offset = 0;
     ProwlStatus status = prowl_gltf_index(gltf, PROWL_GLTF_BUFFERS, prowl_json_get(view, "buffer"), &index);
@@ -111,6 +121,50 @@ static ProwlStatus open_view(ProwlGltf *gltf, const cJSON *view, Span *span) {
     return PROWL_OK;
 }
 
+// meshoptimizer asserts that its sizes are sound, so they are checked here. False if they are not, or it refuses.
+static bool unpack(const cJSON *packing, const Span *packed, size_t count, uint8_t *to) {
+    size_t stride = (size_t)packed->stride, size = (size_t)packed->size;
+    if (prowl_json_is(packing, "mode", "ATTRIBUTES")) {
+        if (stride % 4 != 0 || stride > 256 || meshopt_decodeVertexBuffer(to, count, stride, packed->data, size)) return false;
+        if (!prowl_json_get(packing, "filter") || prowl_json_is(packing, "filter", "NONE")) return true;
+        meshopt_decodeFilterExp(to, count, stride);
+        return prowl_json_is(packing, "filter", "EXPONENTIAL"); // the other filters are for directions
+    }
+    if (stride != 2 && stride != 4) return false;
+    if (prowl_json_is(packing, "mode", "INDICES")) return !meshopt_decodeIndexSequence(to, count, stride, packed->data, size);
+    return prowl_json_is(packing, "mode", "TRIANGLES") && count % 3 == 0 &&
+           !meshopt_decodeIndexBuffer(to, count, stride, packed->data, size);
+}
+
+static ProwlStatus unpack_view(ProwlGltf *gltf, const cJSON *packing, ProwlBytes *unpacked) {
+    Span packed = {NULL};
+    int64_t count = 0;
+    ProwlStatus status = open_bytes(gltf, packing, &packed);
+    if (status == PROWL_OK) status = read_size(gltf, packing, "count", &count);
+    if (status != PROWL_OK) return status;
+    int64_t size = count * packed.stride;
+    if (size == 0 || size > MOST_PACKING_RATIO * packed.size || (gltf->unpacked_size += size) > PROWL_MAX_FILE_BYTES) {
+        return prowl_refuse_file(gltf->file, "its meshopt 'count' does not fit its data, or is past the limit of 512 MB");
+    }
+    *unpacked = (ProwlBytes){(uint8_t *)prowl_allocate((size_t)size, 1), (size_t)size};
+    if (!unpacked->data) return prowl_out_of_memory(gltf->file->error);
+    if (unpack(packing, &packed, (size_t)count, unpacked->data)) return PROWL_OK;
+    return prowl_refuse_file(gltf->file, "its meshopt data is damaged, or newer than this build's meshoptimizer; "
+                                         "export it with EXT_meshopt_compression, or without compression");
+}
+
+static ProwlStatus open_view(ProwlGltf *gltf, int32_t index, Span *span) {
+    const cJSON *view = gltf->lists[PROWL_GLTF_VIEWS].items[index].json, *extensions = prowl_json_get(view, "extensions");
+    const cJSON *packing = prowl_json_get(extensions, "EXT_meshopt_compression");
+    if (!packing) packing = prowl_json_get(extensions, "KHR_meshopt_compression");
+    if (!packing) return open_bytes(gltf, view, span);
+    ProwlBytes *unpacked = &gltf->unpacked[index];
+    ProwlStatus status = unpacked->data ? PROWL_OK : unpack_view(gltf, packing, unpacked);
+    span->data = unpacked->data;
+    span->size = (int64_t)unpacked->size;
+    return status == PROWL_OK ? read_size(gltf, view, "byteStride", &span->stride) : status;
+}
+
 // Finds `count` items, each of `width` numbers of the span's type, by the holder's bufferView and byteOffset.
 static ProwlStatus open_span(ProwlGltf *gltf, const cJSON *holder, int64_t count, int width, Span *span) {
     int32_t index = 0;
@@ -119,7 +173,7 @@ static ProwlStatus open_span(ProwlGltf *gltf, const cJSON *holder, int64_t count
     if (status == PROWL_OK)
         status = prowl_gltf_index(gltf, PROWL_GLTF_VIEWS, prowl_json_get(holder, "bufferView"), &index);
     if (status != PROWL_OK) return status;
-    status = open_view(gltf, gltf->lists[PROWL_GLTF_VIEWS].items[index].json, span);
+    status = open_view(gltf, index, span);
     if (status != PROWL_OK) return prowl_file_blame(gltf->file, status, "bufferViews[%d]", (int)index);
     if (span->stride == 0) span->stride = item_size;
     if (span->stride < item_size) return prowl_refuse_key(gltf->file, "byteStride", "at least the size of an item");
@@ -162,7 +216,7 @@ static ProwlStatus open_sparse(ProwlGltf *gltf, const cJSON *json, int width, Sp
 }
 
 static ProwlStatus read_accessor(ProwlGltf *gltf, const cJSON *accessor, int width) {
-    const char *shape = width == 3 ? "VEC3" : "SCALAR";
+    const char *shape = width == 1 ? "SCALAR" : width == 3 ? "VEC3" : width == 4 ? "VEC4" : "MAT4";
     if (!prowl_json_is(accessor, "type", shape)) return prowl_refuse_key(gltf->file, "type", shape);
     Span span = {0};
     int64_t count = 0;
@@ -191,7 +245,7 @@ static ProwlStatus read_accessor(ProwlGltf *gltf, const cJSON *accessor, int wid
         if (place >= (double)count) return prowl_refuse_file(gltf->file, "sparse: an index is past the 'count'");
         read_item(&sparse.values, i, width, values + (int64_t)place * width);
     }
-    if (width == 3 && cJSON_IsTrue(prowl_json_get(accessor, "normalized"))) {
+    if (width > 1 && cJSON_IsTrue(prowl_json_get(accessor, "normalized"))) {
         for (int64_t i = 0; i < count * width; i++) values[i] = prowl_component_normalized(span.type, values[i]);
     }
     return PROWL_OK;

@@ -93,7 +93,7 @@ ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size)
         return prowl_refuse_file(file, "no object is called \"%.60s\"; the file has %s", node,
                                  *file->names ? file->names : "no names");
     }
-    if (file->soup.faces.count > 0) return PROWL_OK;
+    if (file->nodes || file->soup.faces.count > 0) return PROWL_OK;
     if (node) return prowl_refuse_file(file, "the object \"%.60s\" has no faces", node);
     return prowl_refuse_file(file, "the mesh has no faces%s",
                              file->soup.points.count ? ", only vertices or lines" : "");

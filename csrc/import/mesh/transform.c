@@ -21,6 +21,10 @@ static void apply(const ProwlTransform *transform, const double from[3], double 
     }
 }
 
+void prowl_transform_point(const ProwlTransform *transform, const double from[3], double to[3]) {
+    apply(transform, from, 1, to);
+}
+
 ProwlTransform prowl_transform_combine(const ProwlTransform *outer, const ProwlTransform *inner) {
     ProwlTransform both;
     for (int column = 0; column < 4; column++) apply(outer, inner->columns[column], column == 3, both.columns[column]);

@@ -13,6 +13,7 @@ static inline ProwlTransform prowl_identity(void) { return (ProwlTransform){{{1,
 
 // From a four by four matrix, by columns.
 ProwlTransform prowl_transform_from_matrix(const double matrix[16]);
+void prowl_transform_point(const ProwlTransform *transform, const double from[3], double to[3]);
 // `inner` applies first.
 ProwlTransform prowl_transform_combine(const ProwlTransform *outer, const ProwlTransform *inner);
 

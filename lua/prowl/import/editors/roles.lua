@@ -28,6 +28,9 @@ local SOLID_WORDS = data.set_of [[solid solids wall walls collision collisions c
   collide collides obstacle obstacles]]
 local HARMLESS_WORDS = data.set_of [[no non not top tops shadow shadows deco decor decoration decorations light lights
   background bg]]
+-- What people draw on a collision layer that does not block.
+local PASSABLE_WORDS = data.set_of [[ladder ladders stair stairs rope ropes vine vines climbable trigger triggers spawn
+  checkpoint empty air walkable passable]]
 local OPTIONS = { "solid", "see_through", "walkable", "areas", "costs" }
 
 local fold = data.fold
@@ -35,13 +38,15 @@ local fold = data.fold
 ---@param name string
 ---@param by_last_word? boolean since a "wall torch" is a torch
 ---@return boolean
+---@return boolean? is_passable
 local function sounds_solid(name, by_last_word)
-  local solid = false
+  local solid, is_passable = false, false
   for word in fold((name:gsub("([a-z])([A-Z])", "%1 %2"))):gmatch "[a-z]+" do
     if HARMLESS_WORDS[word] then return false end
     solid = SOLID_WORDS[word] or (solid and not by_last_word)
+    is_passable = PASSABLE_WORDS[word] and not solid
   end
-  return solid
+  return solid, is_passable
 end
 
 ---@param option string
@@ -94,10 +99,15 @@ function Roles:of(parent, keys, properties, is_object)
   for field, value in pairs(parent) do
     role[field] = value
   end
+  local is_passable = false
   for _, key in ipairs(keys) do
     self:apply(role, type(key) == "string" and fold(key) or key)
-    if self.guesses_solid and type(key) == "string" and sounds_solid(key, is_object) then role.solid = true end
+    if self.guesses_solid and type(key) == "string" then
+      local solid, passable = sounds_solid(key, is_object)
+      role.solid, is_passable = solid or role.solid, is_passable or passable
+    end
   end
+  if is_passable then role.solid = nil end
   if properties then self:apply_properties(role, properties) end
   if self.guesses_solid and (role.solid or role.see_through) then self.matched.solid = true end
 

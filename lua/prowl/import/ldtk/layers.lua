@@ -70,9 +70,6 @@ local function read_values(level, layer, role, definition, names)
     roles[number] = level.roles:of(role, { number, name, group })
     names[#names + 1] = name ~= "" and name or ("%.0f"):format(number)
   end
-  if layer.source.intGrid and not layer.source.intGridCsv then
-    data.fail(place, "it was saved before LDtk 0.8; open and save the project in a newer LDtk")
-  end
   local values = data.table(place, layer.source, "intGridCsv")
   local cells = { vertex = function(column, row) return layer.x + column * layer.size, layer.y + row * layer.size end }
   cells.columns, cells.rows = data.count(place, layer.source, "__cWid"), data.count(place, layer.source, "__cHei")
@@ -95,8 +92,12 @@ end
 ---@param layer prowl.ldtk.Layer
 ---@param role prowl.editors.Role
 ---@param tileset table
-local function read_tiles(level, layer, role, tileset)
+---@param definition table the layer's
+local function read_tiles(level, layer, role, tileset, definition)
   local place, roles = layer.place, {}
+  local size = math.max(data.size(place, tileset, "tileGridSize", layer.size), layer.size)
+  local left = layer.x + data.number(place, definition, "tilePivotX", 0) * (layer.size - size)
+  local top = layer.y + data.number(place, definition, "tilePivotY", 0) * (layer.size - size)
   for tag in data.each(place, tileset, "enumTags") do
     local ids, keys = data.table(place, tag, "tileIds"), { data.text(place, tag, "enumValueId") }
     for i = 1, #ids do
@@ -110,8 +111,8 @@ local function read_tiles(level, layer, role, tileset)
       local own = roles[tile.t]
       if layer.source.__type ~= "IntGrid" or (own and own ~= role) then
         local x, y = pair(place, tile, "px")
-        x, y = layer.x + x, layer.y + y
-        level:add(Level.corners_of { left = x, top = y, right = x + layer.size, bottom = y + layer.size }, own or role)
+        x, y = left + x, top + y
+        level:add(Level.corners_of { left = x, top = y, right = x + size, bottom = y + size }, own or role)
       end
     end
   end
@@ -176,16 +177,18 @@ function layers.level(project, options)
     local place, source, before = layer.place, layer.source, #level.pieces
     local role = level.roles:of(level.roles.none, { layer.name })
     names[#names + 1] = layer.name
-    if source.__type == "IntGrid" then
-      read_values(level, layer, role, find(place, project.definitions, "layers", source.layerDefUid), values)
-    end
-    read_tiles(level, layer, role, find(place, project.definitions, "tilesets", source.__tilesetDefUid))
+    local definition = find(place, project.definitions, "layers", source.layerDefUid)
+    if source.__type == "IntGrid" then read_values(level, layer, role, definition, values) end
+    read_tiles(level, layer, role, find(place, project.definitions, "tilesets", source.__tilesetDefUid), definition)
     size = math.min(size or layer.size, layer.size)
     if #level.pieces > before then blocking_size = math.min(blocking_size or layer.size, layer.size) end
     for entity in data.each(place, source, "entityInstances") do
       local keys = data.texts(place, entity, "__tags")
       keys[#keys + 1] = data.text(place, entity, "__identifier")
-      level:add(entity_outline(layer, entity), level.roles:of(role, keys, entity_fields(layer, entity, placer), true))
+      local fields = entity_fields(layer, entity, placer)
+      if not (options.is_placed and options.is_placed { class = keys[#keys], tags = keys, properties = fields }) then
+        level:add(entity_outline(layer, entity), level.roles:of(role, keys, fields, true))
+      end
     end
   end
   local found = "Layers: " .. data.list(names) .. (#values > 0 and ". IntGrid values: " .. data.list(values) or "")

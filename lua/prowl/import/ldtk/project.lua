@@ -68,7 +68,7 @@ local function load_layers(level, path)
   if type(level.source.layerInstances) == "table" then return end
   local content, message = data.load(files.beside(path, data.text(level.place, level.source, "externalRelPath")))
   if not content then data.fail(level.place, "its own file cannot be read: %s", message) end
-  level.source = type(content) == "table" and content or {}
+  level.source = content or {}
   data.table(level.place, level.source, "layerInstances")
 end
 
@@ -77,9 +77,10 @@ end
 ---@return prowl.ldtk.Project
 return function(source, options)
   local place, path, root = data.open(source, options, "the LDtk project")
-  if type(root) ~= "table" then data.fail(place, "this is XML, not an LDtk project") end
-  ---@cast root table
   if root.tiledversion or root.tilewidth then data.fail(place, "this is a Tiled file; use from_tiled") end
+  if type(root.jsonVersion) == "number" or tostring(root.jsonVersion):find "^0%.[0-7]%f[%D]" then
+    data.fail(place, "it was saved before LDtk 0.8; open and save the project in a newer LDtk")
+  end
   local project = { place = place, definitions = data.table(place, root, "defs", {}), levels = {} }
   project.grid_size = data.size(place, root, "defaultGridSize", 16)
   local chosen, world = find_level(place, root, options.level)

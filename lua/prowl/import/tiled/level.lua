@@ -152,6 +152,6 @@ return function(map, options)
   end
   level.roles:know(map:tile_classes())
   local classes = #reader.classes > 0 and ". Classes: " .. data.list(reader.classes) or ""
-  level.roles:check(map.place, "Layers: " .. data.list(names) .. classes)
+  level.roles:check(map.place, "Layers: " .. data.list(names) .. classes .. (map:may_lack_classes() or ""))
   return level
 end

@@ -18,6 +18,7 @@ local from_xml = require "prowl.import.tiled.xml"
 ---@field private path string beside which its other files are
 ---@field private reads_tilesets boolean
 ---@field private tilesets table<table, prowl.tiled.Tileset>
+---@field private has_classless? boolean
 ---@field private templates table<string, table>
 local Map = {}
 Map.__index = Map
@@ -339,14 +340,17 @@ end
 ---@return prowl.tiled.Object
 function Map:object(layer, given)
   local place = ("%s: object %s"):format(layer.place, tostring(given.id or given.name):sub(1, 40))
-  -- A Lua export, whose objects have a `shape`, has merged its templates.
-  local template = given.template and not given.shape and self:template(place, data.text(place, given, "template"))
+  -- A Lua export, whose objects have a `shape`, has merged all of a template but its class.
+  local class = Map.class(place, given)
+  local template = given.template and not (given.shape and class ~= "") and self:template(place, data.text(place, given, "template"))
   local source = template
       and setmetatable({}, { __index = function(_, key) return given[key] or template.object[key] end })
     or given
   local tile = source.gid and self:tile(place, source.gid, not given.gid and template or nil) or nil
-  local properties, class = tile and tile.properties or {}, Map.class(place, source)
+  local properties = tile and tile.properties or {}
+  if template and class == "" then class = Map.class(place, template.object) end
   if template then Map.properties(place, template.object, properties) end
+  self.has_classless = self.has_classless or class == ""
   return {
     place = place,
     source = source,
@@ -355,6 +359,15 @@ function Map:object(layer, given)
     properties = Map.properties(place, given, properties),
     tile = tile,
   }
+end
+
+---Since Tiled 1.9, a Lua export has neither the class that an object takes from its template, nor the template's name.
+---@return string? note for a message, where some object read so far may be such a one
+function Map:may_lack_classes()
+  local major, minor = tostring(self.root.tiledversion):match "^(%d+)%.(%d+)"
+  if not (self.root.luaversion and self.has_classless) or (major == "1" and tonumber(minor) < 9) then return nil end
+  return ". A Lua export leaves out the class that an object takes from its template; load the .tmx, or export with "
+    .. '"Detach templates" on'
 end
 
 return Map
