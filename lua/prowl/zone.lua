@@ -16,6 +16,7 @@ local MAX_SIDE_FILES = 256
 ---@field scale? number multiplies every length in the file
 ---@field weld? number vertices this near become one; by default 1e-5 of the extent
 ---@field node? string the name of the one object to read
+---@field except? string|string[] the names of objects to leave out
 ---@field inset? number how far the mesh's maker shrank the ground
 ---@field step? number edges that coincide from above are joined across this much height
 ---@field plane? "xy"|"xz" another way to say which axis a 2D zone drops
@@ -144,6 +145,7 @@ end
 ---@field up? "y"|"z"
 ---@field scale? number multiplies every length in the level
 ---@field node? string the name of the one object to bake
+---@field except? string|string[] the names of objects to leave out
 ---@field files? table<string, string> the contents of the files that a glTF names
 
 ---Finds where an agent can walk in a level's geometry.
@@ -198,6 +200,25 @@ function Zone:save(path, options, ...)
   local bytes, message = check.call("zone:save", Zone.encode, self, options, ...)
   if not bytes then return nil, path .. ": " .. message end
   return files.write(path, bytes)
+end
+
+local set_occluders = Zone.set_occluders -- which takes tables, and is there with the part 'sense'
+
+if set_occluders then
+  function Zone:set_occluders(geometry, options, ...)
+    local name, skipped, message = "zone:set_occluders", nil, nil
+    if type(geometry) == "string" then
+      check.no_surplus(name, ...)
+      local importer, missing = import.find()
+      if not importer then return nil, missing end
+      local function read(bytes, given) return importer.zone.set_occluders(self, bytes, given) end
+      skipped, message = read_with(name, read, geometry, options)
+    else
+      skipped, message = check.call(name, set_occluders, self, geometry, options, ...)
+    end
+    if skipped then return skipped end
+    return nil, message
+  end
 end
 
 return zone

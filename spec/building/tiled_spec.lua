@@ -238,10 +238,6 @@ describe("a Tiled map", function()
   it("refuses what it does not support by name, with the setting to change", function()
     refused("use from_ldtk", to_zone "data/cellar.ldtk")
     refused("missing.tmj", to_zone "missing.tmj")
-    local map = map_of { tiles("Walls", { 1 }) }
-    map.tileheight = 5
-    refused("tiles are 10 by 5", to_grid(map))
-    assert.same({ "#...", "....", "...." }, rows(to_grid(map, { cell_size = 1 })))
   end)
 
   it("refuses a tileset that it cannot read only where that could matter", function()

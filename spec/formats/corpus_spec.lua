@@ -67,7 +67,7 @@ describe("the corpus", function()
     ["syntax/cube-vertexcol.obj"] = "prowl.zone.bake",
     ["syntax/concave_polygon.obj"] = "stands on edge",
     ["syntax/line-prim.obj"] = "no faces",
-    ["syntax/tower-small.glb"] = "EXT_meshopt_compression",
+    ["syntax/tower-small.glb"] = "prowl.zone.bake",
     ["grids/arena.map"] = "prowl.grid.load",
     ["tiled/b64/map.json"] = "from_tiled",
     ["tiled/ortho.lua"] = "from_tiled",

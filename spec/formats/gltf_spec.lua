@@ -24,7 +24,13 @@ describe("a glTF file", function()
 
   it(
     "leaves a skinned mesh where it is, whatever its node's transform",
-    function() support.assert_ell(decode(edit(plain, '"mesh":0', '"mesh":0,"skin":0,"translation":[9,0,0]'))) end
+    function()
+      support.assert_ell(
+        decode(
+          edit(plain, '"mesh":0', '"mesh":0,"skin":0,"translation":[9,0,0]'):gsub('"scene":0', '"skins":[{}]') .. ""
+        )
+      )
+    end
   )
 
   it("loads from a later glTF 2, unless it needs that version", function()
@@ -58,8 +64,8 @@ describe("a glTF file", function()
 
   for _, case in ipairs {
     { '"2.0"', '"1.0"', "export it as glTF 2.0" },
-    { '"scene":0', '"extensionsRequired":["KHR_draco_mesh_compression"]', "requires KHR_draco_mesh_compression" },
-    { '"scene":0', '"extensionsRequired":["EXT_meshopt_compression"]', "export it without compression" },
+    { '"scene":0', '"extensionsRequired":["KHR_draco_mesh_compression"]', "turn off Data > Compression" },
+    { '"scene":0', '"extensionsRequired":["EXT_unknown"]', "requires EXT_unknown" },
     { '"mesh":0', '"mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{}}', "EXT_mesh_gpu_instancing" },
     { '"scene":0', '"scene":1', "scene: it names none of the 1 'scenes'" },
     { '"mesh":0', '"mesh":0,"children":[0]', "nodes[0] is in the scene twice, or inside itself" },

@@ -16,7 +16,6 @@
 #include <time.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-int luaopen_prowl_import(lua_State *L);
 
 enum { SECONDS_AN_INPUT = 20, LONGEST_SHARED_STRING = 40, LINE_COUNTERS = 1 << 14, TRACEBACK = 1, TARGET = 2 };
 

@@ -98,7 +98,7 @@ describe("a small file that declares a huge size allocates nothing #unix", funct
     {
       "a saved world",
       [[local world = prowl.world.new { zone = make.field(10) }
-        return world:restore(require("prowl.world.seal").wrap "{s2000000000:r2000000000;}\n")]],
+        return world:restore(make.seal "PRWW\2\0\0\0\7\255\255\255\255\7\0")]],
       "the saved world is damaged",
     },
   })

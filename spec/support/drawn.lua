@@ -1,7 +1,7 @@
 -- Holds a zone to a drawing that spec/fixtures/tiled/drawn/export has made with Tiled's own renderer.
 local drawn = {}
 
-local CLEAR = 2 -- pixels this near an edge in the drawing are not judged
+local CLEAR = 3 -- Tiled outlines and shadows its objects, so pixels this near an edge are not judged
 
 local function read(path)
   local rows = {}

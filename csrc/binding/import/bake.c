@@ -80,14 +80,21 @@ static int bake_step(lua_State *L) {
 }
 
 static int bake_finish(lua_State *L) {
-    ProwlBake *bake = (ProwlBake *)prowl_self(L, bake_type())->object;
-    ProwlZoneDefinition definition = prowl_zone_services(L)->zone_defaults();
+    const ProwlZoneServices *core = prowl_zone_services(L);
+    const ProwlBox *self = prowl_self(L, bake_type());
+    ProwlBox *box = core->push_box(L, core->zone_type, self->frame);
+    ProwlBake *bake = (ProwlBake *)prowl_object(L, self);
+    ProwlZoneDefinition definition = core->zone_defaults();
     const ProwlSoup *ground = NULL;
     ProwlZone *zone = NULL;
     ProwlError error;
     ProwlStatus status = prowl_bake_ground(bake, &ground, &definition, &error);
-    if (status == PROWL_OK) status = prowl_push_imported_zone(L, ground, &definition, &zone, &error);
-    return status == PROWL_OK ? 1 : prowl_push_failure(L, status, &error);
+    if (status == PROWL_OK) status = core->zone_create(ground, &definition, &zone, &error);
+    box->object = zone;
+    if (status == PROWL_OK) status = core->zone_set_occluders(zone, prowl_bake_level(bake), NULL, &error);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
+    core->report_memory(L, box);
+    return 1;
 }
 
 // Ends its threads and frees its memory without waiting for the collector.

@@ -147,6 +147,7 @@ static int editors_number(lua_State *L) {
 }
 
 void prowl_open_editor_files(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"decode", editors_decode}, {"tiles", editors_tiles}, {"number", editors_number}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"decode", editors_decode}, {"tiles", editors_tiles}, {"number", editors_number}, {NULL, NULL}};
     prowl_add_functions(L, "editors", FUNCTIONS);
 }

@@ -2,6 +2,7 @@
 #ifndef PROWL_BINDING_IMPORT_H
 #define PROWL_BINDING_IMPORT_H
 
+#include "base/stream.h"
 #include "binding/arguments.h"
 #include "binding/nav/zone_decode.h"
 #include "binding/results.h"
@@ -18,7 +19,7 @@ typedef struct {
     ProwlDecodeOptions options;
     int files;          // the stack index of that option, or 0
     char missing[1024]; // the name that was last sought there in vain
-    ProwlIndices except;
+    ProwlWriter except;
     ProwlSoup soup;
     ProwlFrame frame;
     struct cJSON *nodes;
@@ -26,13 +27,12 @@ typedef struct {
 
 // Pushes scratch that holds the options, which are those of prowl.zone.decode at stack index `options`.
 ProwlMeshSource *prowl_push_mesh_source(lua_State *L, int options);
+// The same for geometry that goes into a zone of that frame, and with only the options that apply to it.
+ProwlMeshSource *prowl_push_level_source(lua_State *L, int options, ProwlFrame frame);
 // Fills the soup and the frame from a file's content or from { vertices =, faces = }, at stack index `level`.
 ProwlStatus prowl_read_level(ProwlMeshSource *source, int level, ProwlError *error);
 // As prowl_push_failure. A failure for want of a file also gives that file's name.
 int prowl_push_unread(const ProwlMeshSource *source, ProwlStatus status, const ProwlError *error);
-// Pushes a new zone, and gives it in `zone`.
-ProwlStatus prowl_push_imported_zone(lua_State *L, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
-                                     ProwlZone **zone, ProwlError *error);
 
 // A whole number becomes an integer, where Lua has them.
 void prowl_push_plain_number(lua_State *L, double value);

@@ -22,10 +22,24 @@ static bool lend_file(void *context, const char *name, const void **bytes, size_
 
 static void release_source(void *block) {
     ProwlMeshSource *source = (ProwlMeshSource *)block;
-    prowl_array_free(&source->except);
+    prowl_free(source->except.data);
+    source->except = (ProwlWriter){NULL};
     prowl_soup_free(&source->soup);
     cJSON_Delete(source->nodes);
     source->nodes = NULL;
+}
+
+// A name or a list of them.
+static const char *read_names(lua_State *L, int index, ProwlWriter *names) {
+    bool is_list = lua_istable(L, index);
+    for (int32_t i = 1; i <= (is_list ? (int32_t)prowl_raw_length(L, index) : 1); i++, lua_pop(L, 1)) {
+        is_list ? (void)lua_rawgeti(L, index, i) : lua_pushvalue(L, index);
+        const char *name = prowl_read_string(L, lua_gettop(L), "except", NULL);
+        if (*name) prowl_write_bytes(names, name, strlen(name) + 1);
+    }
+    prowl_write_bytes(names, "", 1);
+    if (names->failed) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    return (const char *)names->data;
 }
 
 ProwlMeshSource *prowl_push_mesh_source(lua_State *L, int options) {
@@ -33,14 +47,7 @@ ProwlMeshSource *prowl_push_mesh_source(lua_State *L, int options) {
     ProwlDecodeOptions given = prowl_zone_services(L)->read_decode_options(L, options, &found);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     ProwlMeshSource *source = (ProwlMeshSource *)prowl_push_scratch(L, sizeof *source, release_source);
-    int32_t count = found.except ? prowl_read_list(L, found.except, "except") : 0;
-    for (int32_t i = 1; i <= count; i++, lua_pop(L, 1)) {
-        lua_rawgeti(L, found.except, i);
-        int32_t node = (int32_t)prowl_read_integer(L, lua_gettop(L), "except", 0, INT32_MAX);
-        if (!prowl_array_push(&source->except, node)) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
-    }
-    given.except = source->except.items;
-    given.except_count = count;
+    if (found.except) given.except = read_names(L, found.except, &source->except);
     given.lend_file = lend_file;
     given.context = source;
     source->L = L;
@@ -64,7 +71,8 @@ ProwlStatus prowl_read_level(ProwlMeshSource *source, int level, ProwlError *err
         const char *bytes = prowl_read_string(L, level, "level", &size);
         return prowl_level_decode(bytes, size, &source->options, &source->soup, &source->frame, error);
     }
-    if (source->options.node) prowl_raise(L, "'node' picks an object from a file; leave it out");
+    if (source->options.node || source->options.except)
+        prowl_raise(L, "'node' picks an object from a file, as does 'except'; leave it out");
     const ProwlZoneServices *core = prowl_zone_services(L);
     int found[2];
     prowl_read_options(L, level, "level", KEYS, found);
@@ -74,17 +82,6 @@ ProwlStatus prowl_read_level(ProwlMeshSource *source, int level, ProwlError *err
     ProwlZoneDefinition definition = core->zone_defaults();
     source->frame = definition.frame = core->read_soup(L, found[0], found[1], &given, &source->soup);
     core->apply_loader_options(&given, &source->soup, &definition);
-    return PROWL_OK;
-}
-
-ProwlStatus prowl_push_imported_zone(lua_State *L, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
-                                     ProwlZone **zone, ProwlError *error) {
-    const ProwlZoneServices *core = prowl_zone_services(L);
-    ProwlBox *box = core->push_box(L, core->zone_type, definition->frame);
-    ProwlStatus status = core->zone_create(soup, definition, zone, error);
-    if (status != PROWL_OK) return status == PROWL_BAD_ARGUMENT ? PROWL_BAD_DATA : status;
-    box->object = *zone;
-    core->report_memory(L, box);
     return PROWL_OK;
 }
 
@@ -101,11 +98,17 @@ static int zone_decode(lua_State *L) {
     const char *bytes = NULL;
     size_t size = 0;
     ProwlMeshSource *source = read_arguments(L, &bytes, &size);
-    ProwlZoneDefinition definition = prowl_zone_services(L)->zone_defaults();
+    const ProwlZoneServices *core = prowl_zone_services(L);
+    ProwlBox *box = core->push_box(L, core->zone_type, PROWL_FRAME_Y_UP);
+    ProwlZoneDefinition definition = core->zone_defaults();
     ProwlZone *zone = NULL;
     ProwlError error;
     ProwlStatus status = prowl_navmesh_decode(bytes, size, &source->options, &source->soup, &definition, &error);
-    if (status == PROWL_OK) status = prowl_push_imported_zone(L, &source->soup, &definition, &zone, &error);
+    if (status == PROWL_OK) status = core->zone_create(&source->soup, &definition, &zone, &error);
+    if (status == PROWL_BAD_ARGUMENT) status = PROWL_BAD_DATA;
+    box->object = zone;
+    box->frame = definition.frame;
+    core->report_memory(L, box);
     release_source(source);
     return status == PROWL_OK ? 1 : prowl_push_unread(source, status, &error);
 }
@@ -122,7 +125,38 @@ static int zone_nodes(lua_State *L) {
     return status == PROWL_OK ? 1 : prowl_push_unread(source, status, &error);
 }
 
+ProwlMeshSource *prowl_push_level_source(lua_State *L, int options, ProwlFrame frame) {
+    static const char *const KEYS[] = {"up", "scale", "node", "except", "files", NULL};
+    int found[PROWL_COUNT(KEYS)];
+    prowl_read_options(L, options, "options", KEYS, found);
+    ProwlMeshSource *source = prowl_push_mesh_source(L, options);
+    if (!found[0]) source->options.up = prowl_has_y_up(frame) ? PROWL_UP_Y : PROWL_UP_Z;
+    return source;
+}
+
+// Takes the zone, a file's content and the options.
+static int zone_set_occluders(lua_State *L) {
+    const ProwlZoneServices *core = prowl_zone_services(L);
+    ProwlBox *box = core->read_box(L, 1, NULL, core->zone_type);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int level = prowl_next(&arguments), options = prowl_next(&arguments);
+    prowl_end_arguments(&arguments);
+    ProwlMeshSource *source = prowl_push_level_source(L, options, box->frame);
+    ProwlError error;
+    int32_t skipped = 0;
+    ProwlStatus status = prowl_read_level(source, level, &error);
+    if (status == PROWL_OK) {
+        status = core->zone_set_occluders((ProwlZone *)prowl_object(L, box), &source->soup, &skipped, &error);
+    }
+    release_source(source);
+    if (status != PROWL_OK) return prowl_push_unread(source, status, &error);
+    core->report_memory(L, box);
+    prowl_push_integer(L, skipped);
+    return 1;
+}
+
 void prowl_open_mesh_files(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"decode", zone_decode}, {"nodes", zone_nodes}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"decode", zone_decode}, {"nodes", zone_nodes}, {"set_occluders", zone_set_occluders}, {NULL, NULL}};
     prowl_add_functions(L, "zone", FUNCTIONS);
 }

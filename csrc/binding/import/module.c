@@ -13,12 +13,6 @@ static int grid_decode(lua_State *L) {
     return core->decode(L, prowl_text_map_decode);
 }
 
-#ifdef __cplusplus
-extern "C"
-#endif
-    PROWL_EXPORT int
-    luaopen_prowl_import(lua_State *L);
-
 int luaopen_prowl_import(lua_State *L) {
     static const luaL_Reg GRID[] = {{"decode", grid_decode}, {NULL, NULL}};
     const ProwlZoneServices *core = prowl_zone_services(L);

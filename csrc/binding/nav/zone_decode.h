@@ -4,6 +4,7 @@
 
 #include "binding/nav/zone.h"
 #include "binding/services.h"
+#include "prowl/occluders.h"
 
 // The options that pick from a file, by stack index.
 typedef struct {
@@ -22,7 +23,8 @@ ProwlDecodeOptions prowl_read_decode_options(lua_State *L, int index, ProwlSourc
     X(read_box)                                                                                                        \
     X(report_memory)                                                                                                   \
     X(zone_defaults)                                                                                                   \
-    X(zone_create)
+    X(zone_create)                                                                                                     \
+    X(zone_set_occluders)
 
 #define PROWL_SERVICE_FIELD(name) __typeof__(prowl_##name) *name; // NOLINT(bugprone-macro-parentheses): a declarator
 

@@ -20,6 +20,7 @@ struct ProwlBake {
     TileResult *batch;
     int32_t done;
     ProwlTileCounts counts;
+    ProwlSoup faces;  // the level as it was given, for the zone's occluders
     ProwlSoup ground; // of the tiles so far
     ProwlSoup kept;   // the same, joined and without its scraps
     double *heights;  // of its corners
@@ -223,10 +224,15 @@ ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZo
     *ground = &bake->kept;
     definition->frame = bake->level.frame;
     definition->inset = options->radius;
+    definition->climb = joining.step;
+    // The radius is rounded up to cells, a ledge loses one more, and outlines are simplified by up to 1.3.
+    definition->margin = (bake->level.tile.radius + 3.3) * options->cell_size;
     definition->exact = true;
     definition->corner_heights = bake->heights;
     return status;
 }
+
+const ProwlSoup *prowl_bake_level(const ProwlBake *bake) { return &bake->faces; }
 
 void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total) {
     *done = bake->done;
@@ -251,6 +257,12 @@ ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, Pr
     if (!started) return prowl_out_of_memory(error);
     started->baker = baker;
     ProwlStatus status = prowl_level_plan(&started->level, level, frame, options, error);
+    ProwlSoup *faces = &started->faces;
+    if (status == PROWL_OK &&
+        !(prowl_array_copy(&faces->points, &level->points) && prowl_array_copy(&faces->corners, &level->corners) &&
+          prowl_array_copy(&faces->faces, &level->faces))) {
+        status = prowl_out_of_memory(error);
+    }
     if (status == PROWL_OK) status = equip(started, error);
     if (status == PROWL_OK) {
         *bake = started;
@@ -264,6 +276,7 @@ void prowl_bake_free(ProwlBake *bake) {
     if (!bake) return;
     if (bake->pool) prowl_pool_destroy(bake->pool);
     prowl_level_free(&bake->level);
+    prowl_soup_free(&bake->faces);
     prowl_soup_free(&bake->ground);
     prowl_soup_free(&bake->kept);
     prowl_free(bake->heights);

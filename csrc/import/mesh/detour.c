@@ -1,8 +1,8 @@
 // Reads Detour's tile sets ("MSET") and single tiles, which are its structures as they lay in memory: in either byte
 // order, and with references of 32 or 64 bits, which only the sizes give away.
+#include "import/mesh/detour.h"
 #include "base/number.h"
 #include "base/stream.h"
-#include "import/mesh/detour.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -188,8 +188,8 @@ static ProwlStatus read_tile(ProwlDetour *detour, const uint8_t *bytes, size_t s
     }
     if (status != PROWL_OK) return status;
     ProwlDetourTile record = {prowl_detour_span(&file->soup, first_point, first_polygon, detour->polygons.count),
-                              (int32_t)whole_at(&tile, bytes + COLUMN_AT, 4), (int32_t)whole_at(&tile, bytes + ROW_AT, 4),
-                              float_at(&tile, bytes + CLIMB_AT)};
+                              (int32_t)whole_at(&tile, bytes + COLUMN_AT, 4),
+                              (int32_t)whole_at(&tile, bytes + ROW_AT, 4), float_at(&tile, bytes + CLIMB_AT)};
     return prowl_array_push(&detour->tiles, record) ? PROWL_OK : prowl_out_of_memory(file->error);
 }
 

@@ -1,6 +1,7 @@
 // Reads the triangles of a glTF 2.0 or GLB file's scene, without its animations and morphs.
 #include "import/mesh/gltf.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { TRIANGLES = 4, STRIP, FAN };
@@ -33,9 +34,12 @@ static ProwlStatus check_support(ProwlMeshFile *file, const cJSON *root) {
     }
     for (const cJSON *item = prowl_json_first(prowl_json_get(root, "extensionsRequired")); item; item = item->next) {
         const char *name = cJSON_IsString(item) ? item->valuestring : "?";
-        if (bears_on_looks_alone(name) || strcmp(name, "KHR_mesh_quantization") == 0 || strstr(name, "_meshopt_compression")) continue;
+        if (bears_on_looks_alone(name) || strcmp(name, "KHR_mesh_quantization") == 0 ||
+            strstr(name, "_meshopt_compression"))
+            continue;
         if (strcmp(name, DRACO) == 0) return refuse_draco(file);
-        return prowl_refuse_file(file, "it requires %.60s, which Prowl does not read; export it without that extension", name);
+        return prowl_refuse_file(file, "it requires %.60s, which Prowl does not read; export it without that extension",
+                                 name);
     }
     return PROWL_OK;
 }
@@ -91,7 +95,8 @@ static ProwlStatus read_primitive(ProwlGltf *gltf, const cJSON *primitive) {
     for (int32_t i = 0; status == PROWL_OK && i < gltf->values.count; i += 3) {
         status = prowl_file_add_point(file, gltf->values.items + i);
     }
-    if (status == PROWL_OK && gltf->joints.count > 0) status = prowl_gltf_skin_points(gltf, prowl_json_get(primitive, "attributes"), first);
+    if (status == PROWL_OK && gltf->joints.count > 0)
+        status = prowl_gltf_skin_points(gltf, prowl_json_get(primitive, "attributes"), first);
     if (status == PROWL_OK)
         status = read_indices(gltf, prowl_json_get(primitive, "indices"), file->soup.points.count - first);
     return status == PROWL_OK ? add_triangles(gltf, mode, first) : status;
@@ -142,11 +147,13 @@ static ProwlStatus enqueue_list(Traversal *traversal, const cJSON *list, Visit v
 
 static ProwlStatus place_node(Traversal *traversal, int32_t position) {
     ProwlGltf *gltf = traversal->gltf;
-    const ProwlDecodeOptions *options = gltf->file->options;
     Visit *visit = &traversal->queue.items[position];
     const cJSON *node = gltf->lists[PROWL_GLTF_NODES].items[visit->node].json;
     visit->wanted |= prowl_file_picks(gltf->file, prowl_json_text(node, "name"));
-    for (int32_t i = 0; i < options->except_count; i++) visit->excepted |= options->except[i] == visit->node;
+    char number[24];
+    (void)snprintf(number, sizeof number, "nodes[%d]", (int)visit->node);
+    visit->excepted |= prowl_file_excepts(gltf->file, number);
+    visit->excepted |= prowl_file_excepts(gltf->file, prowl_json_text(node, "name"));
     ProwlTransform *transform = &gltf->transforms[visit->node];
     if (visit->parent >= 0) *transform = gltf->transforms[visit->parent];
     ProwlStatus status = prowl_read_transform(gltf->file, node, "translation", "rotation", transform);
@@ -172,9 +179,11 @@ static bool list_node(const ProwlGltf *gltf, Visit visit) {
     memcpy(matrix, gltf->transforms[visit.node].columns, sizeof matrix);
     for (int32_t i = 0; i < soup->points.count; i++) {
         prowl_point_to_coordinates(PROWL_FRAME_Z_UP, soup->points.items[i], at);
-        for (int axis = 0; axis < 3; axis++) low[axis] = fmin(low[axis], at[axis]), high[axis] = fmax(high[axis], at[axis]);
+        for (int axis = 0; axis < 3; axis++)
+            low[axis] = fmin(low[axis], at[axis]), high[axis] = fmax(high[axis], at[axis]);
     }
-    return cJSON_AddNumberToObject(entry, "node", visit.node) && cJSON_AddNumberToObject(entry, "parent", visit.parent) &&
+    return cJSON_AddNumberToObject(entry, "node", visit.node) &&
+           cJSON_AddNumberToObject(entry, "parent", visit.parent) &&
            cJSON_AddStringToObject(entry, "name", name ? name : "") &&
            add_member(entry, "matrix", cJSON_CreateDoubleArray(matrix, 12)) &&
            (!cJSON_IsObject(extras) || add_member(entry, "extras", cJSON_Duplicate(extras, true))) &&

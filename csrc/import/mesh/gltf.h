@@ -26,9 +26,9 @@ typedef struct {
     ProwlMeshFile *file;
     ProwlJsonList lists[PROWL_GLTF_LISTS];
     ProwlGltfBuffer *buffers;
-    ProwlBytes *unpacked;       // for each view, what meshopt has made of it
-    int64_t unpacked_size;      // in all
-    ProwlTransform *transforms; // for each node, into the scene
+    ProwlBytes *unpacked;               // for each view, what meshopt has made of it
+    int64_t unpacked_size;              // in all
+    ProwlTransform *transforms;         // for each node, into the scene
     PROWL_ARRAY(ProwlTransform) joints; // of the skin that was read last, from the mesh into the scene
     const uint8_t *chunk;
     size_t chunk_size;

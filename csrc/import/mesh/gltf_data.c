@@ -22,9 +22,12 @@ ProwlStatus prowl_gltf_open(ProwlGltf *gltf, const cJSON *root) {
     }
     gltf->buffers =
         (ProwlGltfBuffer *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_BUFFERS].count, sizeof *gltf->buffers);
-    gltf->unpacked = (ProwlBytes *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_VIEWS].count, sizeof(ProwlBytes));
-    gltf->transforms = (ProwlTransform *)prowl_allocate((size_t)gltf->lists[PROWL_GLTF_NODES].count, sizeof(ProwlTransform));
-    for (int32_t i = 0; gltf->transforms && i < gltf->lists[PROWL_GLTF_NODES].count; i++) gltf->transforms[i] = prowl_identity();
+    gltf->unpacked =
+        (ProwlBytes *)prowl_allocate_zeroed((size_t)gltf->lists[PROWL_GLTF_VIEWS].count, sizeof(ProwlBytes));
+    gltf->transforms =
+        (ProwlTransform *)prowl_allocate((size_t)gltf->lists[PROWL_GLTF_NODES].count, sizeof(ProwlTransform));
+    for (int32_t i = 0; gltf->transforms && i < gltf->lists[PROWL_GLTF_NODES].count; i++)
+        gltf->transforms[i] = prowl_identity();
     return gltf->buffers && gltf->unpacked && gltf->transforms ? PROWL_OK : prowl_out_of_memory(gltf->file->error);
 }
 
@@ -32,7 +35,8 @@ void prowl_gltf_close(ProwlGltf *gltf) {
     for (int32_t i = 0; gltf->buffers && i < gltf->lists[PROWL_GLTF_BUFFERS].count; i++) {
         prowl_bytes_free(&gltf->buffers[i].decoded);
     }
-    for (int32_t i = 0; gltf->unpacked && i < gltf->lists[PROWL_GLTF_VIEWS].count; i++) prowl_bytes_free(&gltf->unpacked[i]);
+    for (int32_t i = 0; gltf->unpacked && i < gltf->lists[PROWL_GLTF_VIEWS].count; i++)
+        prowl_bytes_free(&gltf->unpacked[i]);
     prowl_free(gltf->buffers);
     prowl_free(gltf->unpacked);
     prowl_free(gltf->transforms);
@@ -125,13 +129,15 @@ static ProwlStatus open_bytes(ProwlGltf *gltf, const cJSON *view, Span *span) {
 static bool unpack(const cJSON *packing, const Span *packed, size_t count, uint8_t *to) {
     size_t stride = (size_t)packed->stride, size = (size_t)packed->size;
     if (prowl_json_is(packing, "mode", "ATTRIBUTES")) {
-        if (stride % 4 != 0 || stride > 256 || meshopt_decodeVertexBuffer(to, count, stride, packed->data, size)) return false;
+        if (stride % 4 != 0 || stride > 256 || meshopt_decodeVertexBuffer(to, count, stride, packed->data, size))
+            return false;
         if (!prowl_json_get(packing, "filter") || prowl_json_is(packing, "filter", "NONE")) return true;
         meshopt_decodeFilterExp(to, count, stride);
         return prowl_json_is(packing, "filter", "EXPONENTIAL"); // the other filters are for directions
     }
     if (stride != 2 && stride != 4) return false;
-    if (prowl_json_is(packing, "mode", "INDICES")) return !meshopt_decodeIndexSequence(to, count, stride, packed->data, size);
+    if (prowl_json_is(packing, "mode", "INDICES"))
+        return !meshopt_decodeIndexSequence(to, count, stride, packed->data, size);
     return prowl_json_is(packing, "mode", "TRIANGLES") && count % 3 == 0 &&
            !meshopt_decodeIndexBuffer(to, count, stride, packed->data, size);
 }
@@ -144,7 +150,8 @@ static ProwlStatus unpack_view(ProwlGltf *gltf, const cJSON *packing, ProwlBytes
     if (status != PROWL_OK) return status;
     int64_t size = count * packed.stride;
     if (size == 0 || size > MOST_PACKING_RATIO * packed.size || (gltf->unpacked_size += size) > PROWL_MAX_FILE_BYTES) {
-        return prowl_refuse_file(gltf->file, "its meshopt 'count' does not fit its data, or is past the limit of 512 MB");
+        return prowl_refuse_file(gltf->file,
+                                 "its meshopt 'count' does not fit its data, or is past the limit of 512 MB");
     }
     *unpacked = (ProwlBytes){(uint8_t *)prowl_allocate((size_t)size, 1), (size_t)size};
     if (!unpacked->data) return prowl_out_of_memory(gltf->file->error);
@@ -154,7 +161,8 @@ static ProwlStatus unpack_view(ProwlGltf *gltf, const cJSON *packing, ProwlBytes
 }
 
 static ProwlStatus open_view(ProwlGltf *gltf, int32_t index, Span *span) {
-    const cJSON *view = gltf->lists[PROWL_GLTF_VIEWS].items[index].json, *extensions = prowl_json_get(view, "extensions");
+    const cJSON *view = gltf->lists[PROWL_GLTF_VIEWS].items[index].json,
+                *extensions = prowl_json_get(view, "extensions");
     const cJSON *packing = prowl_json_get(extensions, "EXT_meshopt_compression");
     if (!packing) packing = prowl_json_get(extensions, "KHR_meshopt_compression");
     if (!packing) return open_bytes(gltf, view, span);

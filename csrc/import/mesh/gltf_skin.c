@@ -21,7 +21,8 @@ ProwlStatus prowl_gltf_read_skin(ProwlGltf *gltf, const cJSON *reference) {
         if (count == MOST_JOINTS || (matrices && 16 * count >= gltf->values.count)) {
             return prowl_refuse_file(gltf->file, "skins[%d] has more joints than matrices, or over 65536", (int)index);
         }
-        ProwlTransform bind = matrices ? prowl_transform_from_matrix(gltf->values.items + 16 * count) : prowl_identity();
+        ProwlTransform bind =
+            matrices ? prowl_transform_from_matrix(gltf->values.items + 16 * count) : prowl_identity();
         if (!prowl_array_push(&gltf->joints, prowl_transform_combine(&gltf->transforms[node], &bind))) {
             return prowl_out_of_memory(gltf->file->error);
         }
@@ -70,14 +71,16 @@ ProwlStatus prowl_gltf_skin_points(ProwlGltf *gltf, const cJSON *attributes, int
         (void)snprintf(joints, sizeof joints, "JOINTS_%d", set);
         (void)snprintf(weights, sizeof weights, "WEIGHTS_%d", set);
         if (!prowl_json_get(attributes, joints)) break;
-        status = add_influences(gltf, prowl_json_get(attributes, joints), prowl_json_get(attributes, weights), first, skinned);
+        status = add_influences(gltf, prowl_json_get(attributes, joints), prowl_json_get(attributes, weights), first,
+                                skinned);
     }
     soup->points.count = first; // each is added again, which checks its range
     for (int32_t i = 0; i < count && status == PROWL_OK; i++) {
         double at[3];
         prowl_point_to_coordinates(PROWL_FRAME_Z_UP, soup->points.items[first + i], at);
         // Quantised weights add up to 1 only roughly.
-        for (int axis = 0; axis < 3 && skinned[i].weight != 0; axis++) at[axis] = skinned[i].sum[axis] / skinned[i].weight;
+        for (int axis = 0; axis < 3 && skinned[i].weight != 0; axis++)
+            at[axis] = skinned[i].sum[axis] / skinned[i].weight;
         status = prowl_file_add_point(gltf->file, at);
     }
     prowl_free(skinned);

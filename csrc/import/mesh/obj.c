@@ -13,7 +13,8 @@ typedef struct {
     int point_line, comma_line; // the first with a decimal point, and with a decimal comma
     int32_t highest_index;      // a face may come before its vertices
     int highest_line;
-    bool in_object, in_group; // that `node` names
+    bool in_object, in_group;         // that `node` names
+    bool object_is_out, group_is_out; // that `except` names
     ProwlKind area;
     bool has_seams;
 } Obj;
@@ -95,7 +96,8 @@ static ProwlStatus read_index(Obj *obj, const char *word, int32_t *point) {
 }
 
 static ProwlStatus read_face(Obj *obj, char *rest) {
-    bool wanted = !obj->file->options->node || obj->in_object || obj->in_group;
+    bool wanted =
+        (!obj->file->options->node || obj->in_object || obj->in_group) && !obj->object_is_out && !obj->group_is_out;
     int corners = 0;
     for (const char *word = next_word(&rest); word; word = next_word(&rest), corners++) {
         int32_t point = 0;
@@ -141,16 +143,19 @@ static ProwlStatus read_settings(Obj *obj, const char *name) {
 
 static ProwlStatus read_object(Obj *obj, const char *name) {
     obj->in_object = prowl_file_picks(obj->file, name);
-    obj->in_group = false;
+    obj->object_is_out = prowl_file_excepts(obj->file, name);
+    obj->in_group = obj->group_is_out = false;
     return obj->in_object || !obj->file->options->node ? read_settings(obj, name) : PROWL_OK;
 }
 
 // "g a b" is one group with a space in its name, or two groups.
 static ProwlStatus read_group(Obj *obj, char *names) {
     obj->in_group = prowl_file_picks(obj->file, names);
+    obj->group_is_out = prowl_file_excepts(obj->file, names);
     ProwlStatus status = obj->in_group || !obj->file->options->node ? read_settings(obj, names) : PROWL_OK;
     for (const char *name = next_word(&names); name; name = next_word(&names)) {
         obj->in_group |= prowl_file_picks(obj->file, name);
+        obj->group_is_out |= prowl_file_excepts(obj->file, name);
     }
     return status;
 }

@@ -66,3 +66,11 @@ bool prowl_file_picks(ProwlMeshFile *file, const char *name) {
     file->found_node |= picked;
     return picked;
 }
+
+bool prowl_file_excepts(ProwlMeshFile *file, const char *name) {
+    bool is_named = false, *found = file->found_except;
+    for (const char *listed = file->options->except; name && listed && *listed; listed += strlen(listed) + 1, found++) {
+        if (same_name(listed, name)) is_named = *found = true;
+    }
+    return is_named;
+}

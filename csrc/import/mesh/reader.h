@@ -27,7 +27,8 @@ typedef struct {
 
     cJSON *nodes; // the list of prowl_scene_decode; NULL where none is wanted
     bool found_node;
-    char names[200]; // of the first objects, for a message
+    bool *found_except; // for each of those names
+    char names[200];    // of the first objects, for a message
 } ProwlMeshFile;
 
 #define prowl_refuse_file(file, ...) prowl_fail((file)->error, PROWL_BAD_DATA, __VA_ARGS__)
@@ -44,6 +45,8 @@ ProwlStatus prowl_file_add_kind(ProwlMeshFile *file, const char *name, ProwlKind
 
 // Whether the `node` option names this object. `name` may be NULL.
 bool prowl_file_picks(ProwlMeshFile *file, const char *name);
+// Likewise for `except`.
+bool prowl_file_excepts(ProwlMeshFile *file, const char *name);
 
 // `text` is normalised, and is written over.
 ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text);

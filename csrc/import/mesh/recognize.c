@@ -85,14 +85,24 @@ ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *er
     return (ProwlMeshFile){.options = options, .error = error, .frame = PROWL_FRAME_Y_UP, .inset = -1};
 }
 
+static ProwlStatus refuse_name(ProwlMeshFile *file, const char *name) {
+    return prowl_refuse_file(file, "no object is called \"%.60s\"; the file has %s", name,
+                             *file->names ? file->names : "no names");
+}
+
 ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size) {
-    ProwlStatus status = read_any(file, (const uint8_t *)bytes, size);
-    if (status != PROWL_OK) return status;
-    const char *node = file->options->node;
-    if (node && !file->found_node) {
-        return prowl_refuse_file(file, "no object is called \"%.60s\"; the file has %s", node,
-                                 *file->names ? file->names : "no names");
+    const char *node = file->options->node, *except = file->options->except ? file->options->except : "";
+    size_t count = 0;
+    for (const char *name = except; *name; name += strlen(name) + 1) count++;
+    bool *found = file->found_except = (bool *)prowl_allocate_zeroed(count, sizeof(bool));
+    ProwlStatus status = found ? read_any(file, (const uint8_t *)bytes, size) : prowl_out_of_memory(file->error);
+    for (; status == PROWL_OK && *except; except += strlen(except) + 1) {
+        if (!*found++) status = refuse_name(file, except);
     }
+    prowl_free(file->found_except);
+    file->found_except = NULL;
+    if (status != PROWL_OK) return status;
+    if (node && !file->found_node) return refuse_name(file, node);
     if (file->nodes || file->soup.faces.count > 0) return PROWL_OK;
     if (node) return prowl_refuse_file(file, "the object \"%.60s\" has no faces", node);
     return prowl_refuse_file(file, "the mesh has no faces%s",

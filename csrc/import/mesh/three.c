@@ -155,6 +155,7 @@ static ProwlStatus read_instances(Scene *scene, const cJSON *object, const Prowl
 static ProwlStatus read_object(Scene *scene, const cJSON *object, ProwlTransform transform, bool wanted) {
     const char *name = prowl_json_text(object, "name");
     wanted |= prowl_file_picks(scene->file, name);
+    if (prowl_file_excepts(scene->file, name)) return PROWL_OK;
     ProwlStatus status = prowl_read_transform(scene->file, object, "position", "quaternion", &transform);
     if (status == PROWL_OK && wanted) {
         if (prowl_json_is(object, "type", "InstancedMesh")) {

@@ -48,6 +48,9 @@ PROWL_API ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, Prowl
 // The same, but gives the ground, which the bake owns, and fills in what prowl_zone_create needs with it.
 PROWL_API ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZoneDefinition *definition,
                                         ProwlError *error);
+// The level's faces, for prowl_zone_set_occluders.
+PROWL_API const ProwlSoup *prowl_bake_level(const ProwlBake *bake);
+
 // The name of the Lua metatable of the userdata in which prowl_bake gives its `const ProwlBaker *`.
 #define PROWL_BAKER_METATABLE "prowl.baker"
 

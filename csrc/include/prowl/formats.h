@@ -15,17 +15,18 @@ typedef bool ProwlFileLender(void *context, const char *name, const void **bytes
 typedef enum { PROWL_UP_UNSTATED, PROWL_UP_Y, PROWL_UP_Z } ProwlUp;
 
 typedef struct {
-    ProwlUp up;            // where it is unstated: what the file says, or else y
-    int dimensions;        // 2 drops the up axis; 0 for what the file says, or else 3
-    double scale;          // multiplies every length in the file
-    double weld;           // as in ProwlZoneDefinition, after scaling
-    double inset;          // after scaling; negative for what the file says
-    double step;           // likewise
-    bool force;            // accept a mesh that looks like a level's geometry
-    bool skip_index;       // leave out a saved zone's index
-    const char *node;      // the object to read; NULL for all
-    const int32_t *except; // glTF nodes to leave out with their children, by number
-    int32_t except_count;
+    ProwlUp up;       // where it is unstated: what the file says, or else y
+    int dimensions;   // 2 drops the up axis; 0 for what the file says, or else 3
+    double scale;     // multiplies every length in the file
+    double weld;      // as in ProwlZoneDefinition, after scaling
+    double inset;     // after scaling; negative for what the file says
+    double step;      // likewise
+    bool force;       // accept a mesh that looks like a level's geometry
+    bool skip_index;  // leave out a saved zone's index
+    const char *node; // the object to read; NULL for all
+    // Objects to leave out with their children. Each name ends in a zero byte, and an empty one ends the list.
+    // A glTF node also answers to "nodes[N]". NULL for none.
+    const char *except;
     ProwlFileLender *lend_file; // may be NULL
     void *context;              // for `lend_file`
 } ProwlDecodeOptions;

@@ -15,7 +15,7 @@ local ldtk = {}
 ---@return prowl.Zone? zone
 ---@return string? message
 function ldtk.zone(project, options, ...)
-  local checked = check_options("prowl.zone.from_ldtk", project, options, "zone", "level world")
+  local checked = check_options("prowl.zone.from_ldtk", project, options, "zone", "level:level world:flag")
   check.no_surplus("prowl.zone.from_ldtk", ...)
   return data.guard(function() return layers.level(open(project, checked), checked):zone(checked) end)
 end
@@ -27,7 +27,7 @@ end
 ---@return prowl.Grid? grid
 ---@return string? message
 function ldtk.grid(project, options, ...)
-  local checked = check_options("prowl.grid.from_ldtk", project, options, "grid", "level world")
+  local checked = check_options("prowl.grid.from_ldtk", project, options, "grid", "level:level world:flag")
   check.no_surplus("prowl.grid.from_ldtk", ...)
   return data.guard(function() return to_grid(layers.level(open(project, checked), checked), checked) end)
 end
@@ -40,7 +40,7 @@ end
 ---@return prowl.NamedShape[]? entities
 ---@return string? message
 function ldtk.entities(project, level, options, ...)
-  local checked = check_options("prowl.ldtk.entities", project, options, "shapes", "world")
+  local checked = check_options("prowl.ldtk.entities", project, options, "shapes", "world:flag")
   local is_level = level == nil or type(level) == "string" or (type(level) == "number" and level % 1 == 0)
   check.that("prowl.ldtk.entities", "level", level, is_level, "a level's identifier, iid or position, or nil")
   check.no_surplus("prowl.ldtk.entities", ...)

@@ -16,7 +16,7 @@ local tiled = {}
 ---@return prowl.Zone? zone
 ---@return string? message
 function tiled.zone(map, options, ...)
-  local checked = check_options("prowl.zone.from_tiled", map, options, "zone", "tilesets")
+  local checked = check_options("prowl.zone.from_tiled", map, options, "zone", "tilesets:flag")
   check.no_surplus("prowl.zone.from_tiled", ...)
   return data.guard(function() return read_level(Map.open(map, checked), checked):zone(checked) end)
 end
@@ -28,7 +28,7 @@ end
 ---@return prowl.Grid? grid
 ---@return string? message
 function tiled.grid(map, options, ...)
-  local checked = check_options("prowl.grid.from_tiled", map, options, "grid", "tilesets")
+  local checked = check_options("prowl.grid.from_tiled", map, options, "grid", "tilesets:flag")
   check.no_surplus("prowl.grid.from_tiled", ...)
   return data.guard(function() return to_grid(read_level(Map.open(map, checked), checked), checked) end)
 end
@@ -41,7 +41,7 @@ end
 ---@return prowl.NamedShape[]? objects
 ---@return string? message
 function tiled.objects(map, layer, options, ...)
-  local checked = check_options("prowl.tiled.objects", map, options, "shapes", "tilesets")
+  local checked = check_options("prowl.tiled.objects", map, options, "shapes", "tilesets:flag")
   check.that("prowl.tiled.objects", "layer", layer, layer == nil or type(layer) == "string", "a layer's name, or nil")
   check.no_surplus("prowl.tiled.objects", ...)
   return data.guard(function() return list_objects(Map.open(map, checked), layer, checked) end)

@@ -48,7 +48,8 @@ end
 local function plan_slanted(level, options)
   local layout, block = assert(level.layout), assert(level.block)
   local scale = options.cell_size and options.cell_size / layout.width or options.scale or 1
-  local placer = Level.placer(level.place, { scale = scale, origin = options.origin, flip_y = options.flip_y }, level.height)
+  local placer =
+    Level.placer(level.place, { scale = scale, origin = options.origin, flip_y = options.flip_y }, level.height)
   local own = { orientation = layout.orientation, flip_y = options.flip_y, stagger_axis = layout.stagger_axis }
   own.cell_width, own.cell_height = layout.width * scale, layout.height * scale
   local plan = { columns = block.right - block.left, rows = block.bottom - block.top, options = own }
@@ -57,7 +58,9 @@ local function plan_slanted(level, options)
     own.stagger_index = (first + layout.shifted) % 2 == 1 and "odd" or "even"
     own.side_length = layout.orientation == "hexagonal" and layout.side * scale or nil
     own.origin = { placer(block.x + block.left * layout.step_x, block.y + block.top * layout.step_y) }
-    function plan.to_cells(x, y) return (x - block.x) / layout.step_x - block.left, (y - block.y) / layout.step_y - block.top end
+    function plan.to_cells(x, y)
+      return (x - block.x) / layout.step_x - block.left, (y - block.y) / layout.step_y - block.top
+    end
   else
     local box = level:bounds()
     own.origin = { placer(box.left, box.top) }

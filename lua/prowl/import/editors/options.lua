@@ -30,13 +30,6 @@ local check = require "prowl.check"
 ---@field costs? table<string|integer, number>
 ---@field blocked? prowl.Choice another name for `solid`
 
-local PLACING = "flip_y scale origin plane folder "
-local KEYS = {
-  shapes = PLACING,
-  zone = PLACING .. "solid see_through walkable areas radius weld ",
-  grid = PLACING .. "solid blocked see_through walkable costs cell_size ",
-}
-
 ---@param value any
 ---@param least number
 ---@param most? number
@@ -88,62 +81,45 @@ local function coordinates(point, plane)
   return ok and #pair == 2 and pair or nil
 end
 
-local CHOICE = { is_choice, "a name, a whole number from 1, or a list of them" }
-local SWITCH = { function(value) return type(value) == "boolean" end, "true or false" }
-local LENGTH = { function(value) return within(value, 0) end, "a finite number (up to 1e15), zero or more" }
-local SIZE = { function(value) return within(value, 1e-15) end, "a positive number (1e-15 to 1e15)" }
-local RULES = {
-  solid = CHOICE,
-  blocked = CHOICE,
-  see_through = CHOICE,
-  walkable = CHOICE,
-  flip_y = SWITCH,
-  tilesets = SWITCH,
-  world = SWITCH,
-  radius = LENGTH,
-  weld = LENGTH,
-  scale = SIZE,
-  cell_size = SIZE,
-  level = { is_key, "a level's identifier, iid or position" },
-  folder = { function(value) return type(value) == "string" end, "a folder's path" },
-  plane = { function(value) return value == "xy" or value == "xz" end, '"xy" or "xz"' },
-  origin = { function(pair) return within(pair[1], -1e15) and within(pair[2], -1e15) end, "a 2D point" },
-  areas = {
-    map_of(
-      function(name, choice) return type(name) == "string" and name:find "^[^%z]+$" and is_choice(choice) end,
-      255
-    ),
+local TYPES = {
+  choice = check.type("a name, a whole number from 1, or a list of them", is_choice),
+  level = check.type("a level's identifier, iid or position", is_key),
+  areas = check.type(
     "a table from at most 255 area names to layers, classes or numbers",
-  },
-  costs = {
-    map_of(function(key, cost) return is_key(key) and within(cost, 1e-3, 1e6) end, math.huge),
+    map_of(function(name, choice) return type(name) == "string" and name:find "^[^%z]+$" and is_choice(choice) end, 255)
+  ),
+  costs = check.type(
     "a table from layers, classes or numbers to costs (0.001 to 1e6)",
-  },
+    map_of(function(key, cost) return is_key(key) and within(cost, 1e-3, 1e6) end, math.huge)
+  ),
+}
+
+local PLACING = "flip_y:flag scale:length origin:any plane:xy|xz folder:text "
+local ROLES = "solid:choice see_through:choice walkable:choice "
+local PURPOSES = {
+  shapes = PLACING,
+  zone = PLACING .. ROLES .. "areas:areas radius:distance weld:distance ",
+  grid = PLACING .. ROLES .. "blocked:choice costs:costs cell_size:length ",
 }
 
 ---@param name string the public function
 ---@param source any a path or a table
----@param options any
+---@param given any
 ---@param purpose "zone"|"grid"|"shapes"
----@param own_keys string the editor's own options
+---@param own_keys string the function's own options, as check.schema takes them
 ---@return table options a copy, with `origin` as an array
-return function(name, source, options, purpose, own_keys)
+return function(name, source, given, purpose, own_keys)
   local is_source = type(source) == "string" or type(source) == "table"
   check.that(name, name:find "ldtk" and "project" or "map", source, is_source, "a file's path or a loaded table", 1)
-  local keys, copy = {}, {}
-  for key in (KEYS[purpose] .. own_keys):gmatch "%S+" do
-    keys[#keys + 1] = key
+  local options = check.read(name, given, check.schema(PURPOSES[purpose] .. own_keys, TYPES), 1)
+  if options.origin ~= nil then
+    local pair = coordinates(options.origin, options.plane) or {}
+    check.that(name, "origin", options.origin, within(pair[1], -1e15) and within(pair[2], -1e15), "a 2D point", 1)
+    options.origin = pair
   end
-  options = check.options(name, options, keys, 1)
-  for _, key in ipairs(keys) do
-    local value = options[key]
-    if value ~= nil then
-      if key == "origin" then value = coordinates(value, options.plane) or {} end
-      check.that(name, key, options[key], RULES[key][1](value), RULES[key][2], 1)
-      copy[key] = value
-    end
+  if options.solid and options.blocked then
+    check.fail(name, "'blocked' is another name for 'solid'; give only one", 1)
   end
-  if copy.solid and copy.blocked then check.fail(name, "'blocked' is another name for 'solid'; give only one", 1) end
-  if copy.scale and copy.cell_size then check.fail(name, "'cell_size' sets the 'scale'; give only one", 1) end
-  return copy
+  if options.scale and options.cell_size then check.fail(name, "'cell_size' sets the 'scale'; give only one", 1) end
+  return options
 end

@@ -63,7 +63,11 @@ function raster.square(outline, is_line, by_centre, rows, paint)
   local box = Level.enclose(nil, outline)
   for row = max(floor(box.top), 0), min(floor(box.bottom + MARGIN), rows - 1) do
     if not is_line then
-      spans_at(outline, row + 0.5, function(left, right) paint(row, math.ceil(left - 0.5), math.ceil(right - 0.5) - 1) end)
+      spans_at(
+        outline,
+        row + 0.5,
+        function(left, right) paint(row, math.ceil(left - 0.5), math.ceil(right - 0.5) - 1) end
+      )
     end
     if not by_centre then paint_edges(outline, is_line, row, paint) end
   end

@@ -194,7 +194,8 @@ function layers.level(project, options)
   local found = "Layers: " .. data.list(names) .. (#values > 0 and ". IntGrid values: " .. data.list(values) or "")
   level.roles:check(#project.levels == 1 and project.levels[1].place or project.place, found)
   for i, part in ipairs(project.levels) do
-    level.grounds[i] = Level.corners_of { left = part.x, top = part.y, right = part.x + part.width, bottom = part.y + part.height }
+    level.grounds[i] =
+      Level.corners_of { left = part.x, top = part.y, right = part.x + part.width, bottom = part.y + part.height }
   end
   size = blocking_size or size or project.grid_size
   level.tile_width, level.tile_height, level.height = size, size, project.height
@@ -212,7 +213,8 @@ function layers.entities(project, options)
       local shape = Level.named_shape("rectangle", Level.place_outline(outline, placer), options)
       local fields = entity_fields(layer, entity, placer)
       local name = fields.name or fields.Name
-      shape.class, shape.tags = data.text(layer.place, entity, "__identifier"), data.texts(layer.place, entity, "__tags")
+      shape.class, shape.tags =
+        data.text(layer.place, entity, "__identifier"), data.texts(layer.place, entity, "__tags")
       shape.name, shape.id = type(name) == "string" and name or shape.class, entity.iid
       shape.layer, shape.level, shape.pivot = layer.name, layer.level, { placer(x, y) }
       shape.properties, shape.see_through = fields, fields.see_through == true or nil

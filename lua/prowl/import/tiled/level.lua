@@ -142,7 +142,8 @@ return function(map, options)
   for _, layer in ipairs(layers) do
     local is_picture = layer.source.type == "imagelayer"
     local parent = roles[layer.parent] or level.roles.none
-    roles[layer] = is_picture and parent or level.roles:of(parent, layer.names, Map.properties(layer.place, layer.source))
+    roles[layer] = is_picture and parent
+      or level.roles:of(parent, layer.names, Map.properties(layer.place, layer.source))
     names[#names + 1] = layer.name
     read_tiles(reader, layer, roles[layer])
     for given in data.each(layer.place, layer.source, "objects") do

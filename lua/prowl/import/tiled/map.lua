@@ -34,7 +34,8 @@ function Map.open(source, options)
   root = from_sti(place, from_xml(place, root))
   if root.jsonVersion or root.layerInstances then data.fail(place, "this is an LDtk file; use from_ldtk") end
   if root.layers == nil then data.fail(place, "this is not a Tiled map: it has no 'layers'") end
-  local map = { place = place, path = path, root = root, tilesets = {}, templates = {}, layout = Layout.new(place, root) }
+  local map =
+    { place = place, path = path, root = root, tilesets = {}, templates = {}, layout = Layout.new(place, root) }
   map.reads_tilesets = options.tilesets ~= false
   map.tile_width, map.tile_height = root.tilewidth, root.tileheight
   local shift = data.table(place, root, "shift", {})
@@ -342,7 +343,9 @@ function Map:object(layer, given)
   local place = ("%s: object %s"):format(layer.place, tostring(given.id or given.name):sub(1, 40))
   -- A Lua export, whose objects have a `shape`, has merged all of a template but its class.
   local class = Map.class(place, given)
-  local template = given.template and not (given.shape and class ~= "") and self:template(place, data.text(place, given, "template"))
+  local template = given.template
+    and not (given.shape and class ~= "")
+    and self:template(place, data.text(place, given, "template"))
   local source = template
       and setmetatable({}, { __index = function(_, key) return given[key] or template.object[key] end })
     or given

@@ -129,16 +129,20 @@ end
 ---@return prowl.tiled.Outline[]
 local function collision_shapes(map, tile, placer)
   local place, shapes = tile.place, {}
-  local grid, root, offset = data.table(place, tile.tileset, "grid", {}), { tilewidth = 1, tileheight = 1 }, { x = 0, y = 0 }
+  local grid, root, offset =
+    data.table(place, tile.tileset, "grid", {}), { tilewidth = 1, tileheight = 1 }, { x = 0, y = 0 }
   if grid.orientation == "isometric" then
     root = { orientation = "isometric", height = 1, tilewidth = grid.width, tileheight = grid.height }
     offset.y = select(2, picture_size(map, tile)) - data.size(place, grid, "height")
   end
   local layout = Layout.new(place, root)
-  for object in data.each(place, data.table(place, tile.source, "objectgroup", tile.source.objectGroup or {}), "objects") do
+  for object in
+    data.each(place, data.table(place, tile.source, "objectgroup", tile.source.objectGroup or {}), "objects")
+  do
     local outline, kind = own_outline(place, object)
     if kind ~= "point" then
-      local shape = Level.place_outline(Level.place_outline(outline, object_placer(place, object, layout, offset)), placer)
+      local shape =
+        Level.place_outline(Level.place_outline(outline, object_placer(place, object, layout, offset)), placer)
       shape.is_line = kind == "polyline"
       shapes[#shapes + 1] = shape
     end
@@ -177,7 +181,8 @@ local function tile_object_placer(map, layer, object)
   if alignment == "unspecified" then alignment = map.layout.orientation == "isometric" and "bottom" or "bottomleft" end
   local left = width * (alignment:find "left" and 0 or alignment:find "right" and 1 or 0.5)
   local top = height * (alignment:find "top" and 0 or alignment:find "bottom" and 1 or 0.5)
-  local in_box, in_map = picture_placer(map, tile, width, height), object_placer(place, object.source, map.layout, layer, true)
+  local in_box, in_map =
+    picture_placer(map, tile, width, height), object_placer(place, object.source, map.layout, layer, true)
   return function(u, v)
     local x, y = in_box(u, v)
     return in_map(x - left, y - top)
@@ -198,7 +203,9 @@ function outlines.of_object(map, layer, object)
     local is_text = source.text ~= nil or source.shape == "text"
     outline, kind = own_outline(object.place, source)
     outline = Level.place_outline(outline, object_placer(object.place, source, map.layout, layer, is_text))
-    if map.layout.orientation == "isometric" and not is_text and #outline > 4 and kind ~= "polyline" then kind = "polygon" end
+    if map.layout.orientation == "isometric" and not is_text and #outline > 4 and kind ~= "polyline" then
+      kind = "polygon"
+    end
   end
   local is_upright = data.number(object.place, source, "rotation", 0) % 90 == 0
   return outline, kind == "rectangle" and not is_upright and "polygon" or kind

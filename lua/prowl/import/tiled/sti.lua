@@ -41,7 +41,8 @@ local function with_own_points(place, map, layer, source)
   if not source[key] then return object end
   local x = data.number(place, layer, "x", 0) + data.number(place, source, "x", 0)
   local y = data.number(place, layer, "y", 0) + data.number(place, source, "y", 0)
-  local aspect = map.orientation == "isometric" and data.size(place, map, "tilewidth") / data.size(place, map, "tileheight")
+  local aspect = map.orientation == "isometric"
+    and data.size(place, map, "tilewidth") / data.size(place, map, "tileheight")
   if aspect then
     x, y = (x - y) * aspect / 2 + data.count(place, map, "width") * map.tilewidth / 2, (x + y) / 2
   end
