@@ -206,7 +206,8 @@ local set_occluders = Zone.set_occluders -- which takes tables, and is there wit
 
 if set_occluders then
   function Zone:set_occluders(geometry, options, ...)
-    local name, skipped, message = "zone:set_occluders", nil, nil
+    local name = "zone:set_occluders"
+    local skipped, message
     if type(geometry) == "string" then
       check.no_surplus(name, ...)
       local importer, missing = import.find()

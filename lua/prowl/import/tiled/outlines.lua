@@ -195,7 +195,8 @@ end
 ---@return number[] outline
 ---@return string kind as a named shape has it
 function outlines.of_object(map, layer, object)
-  local source, outline, kind = object.source, nil, "rectangle"
+  local source, kind = object.source, "rectangle"
+  local outline
   if object.tile then
     local width, height = picture_size(map, object.tile)
     outline = Level.place_outline({ 0, 0, width, 0, width, height, 0, height }, tile_object_placer(map, layer, object))

@@ -60,7 +60,8 @@ function CHILDREN.properties(place, parent, element)
   end
 end
 
-for tag, kind in pairs { layer = "tilelayer", objectgroup = "objectgroup", imagelayer = "imagelayer", group = "group" } do
+for _, tag in ipairs { "layer", "objectgroup", "imagelayer", "group" } do
+  local kind = tag == "layer" and "tilelayer" or tag
   CHILDREN[tag] = function(place, parent, element)
     local layer = convert(place, element)
     layer.type = kind
