@@ -1,11 +1,11 @@
 // Dijkstra's search over a lattice, where ground that a threat sees or stands near costs more to cross. Each hidden
 // spot is scored by that cost and by how good a hiding place it is, and the search ends once no spot can do better.
+// The first lattice is small and fine. While it holds no cover, the next is wider and coarser.
 #include "prowl/cover.h"
 
-#include "base/heap.h"
-#include "nav/mesh/zone.h"
+#include "nav/mesh/lattice.h"
 #include "prowl/search.h"
-#include "sense/lattice.h"
+#include "sense/scene.h"
 
 // What crossing ground costs, on top of its length.
 #define SEEN_RATE 3.0
@@ -16,75 +16,81 @@
 #define ROUTE_WEIGHT 0.25
 #define NEARNESS_WEIGHT 1.0 // of what it lacks of the wanted distance
 #define COMPANY_WEIGHT 1.0  // of what it lacks of half that distance from a spot that is taken
-#define EDGE_SPACINGS 3.0   // where a step would bring it into view
+#define EDGE_SPACINGS 3.0   // where a step would bring it into view; this and the next only with a wanted distance
 #define OPENNESS_WEIGHT 1.5 // of the mean length of the rays from it
 
-enum { DEFAULT_STEPS = 20 };
+enum { DEFAULT_STEPS = 20, WIDENING = 3 };
 
 typedef struct {
-    double cost, rate;
-    int32_t parent;
-    bool is_seen, is_settled;
-} Visit;
+    double rate;
+    bool is_seen;
+} CoverPoint;
+
+typedef struct {
+    double score;
+    int32_t point; // the last of the lattice's on the way there
+    ProwlPlace place;
+} CoverSpot;
 
 typedef struct {
     ProwlZone *zone;
+    const ProwlScene *scene;
     const ProwlCoverQuery *query;
-    ProwlPlace eyes[PROWL_MAX_THREATS]; // a triangle of PROWL_NONE sees nothing
+    ProwlViewer threats[PROWL_MAX_THREATS];
+    ProwlFigure body;
     ProwlPoint start;
     double berth; // how far to keep from threats on the way: no further than the start is
     ProwlLattice lattice;
-    PROWL_ARRAY(Visit) visits; // one for each spot
-    ProwlHeap open;
+    PROWL_ARRAY(CoverPoint) points; // one for each of the lattice's
+    int32_t settled;                // the point that was settled last
+    CoverSpot best;
     ProwlIndices chain;
     ProwlPath route, leg;
-} Search;
-
-static double gap(ProwlPoint a, ProwlPoint b) {
-    double rise = a.height - b.height;
-    return sqrt(prowl_distance_squared(prowl_ground(a), prowl_ground(b)) + rise * rise);
-}
+    bool failed; // memory ran out
+} CoverSearch;
 
 static double least_gap(const ProwlPoint *points, int32_t count, ProwlPoint point) {
     double least = INFINITY;
-    for (int32_t i = 0; i < count; i++) least = prowl_min(least, gap(points[i], point));
+    for (int32_t i = 0; i < count; i++) least = prowl_min(least, prowl_point_distance(points[i], point));
     return least;
 }
 
-static bool is_seen(const Search *search, ProwlPoint point) {
-    const ProwlCoverQuery *query = search->query;
-    for (int i = 0; i < query->threat_count; i++) {
-        if (query->sees) {
-            if (query->sees(query->context, query->threats[i], point)) return true;
-        } else if (search->eyes[i].triangle != PROWL_NONE) {
-            if (prowl_walks_to(&search->zone->plain.mesh, search->eyes[i], point)) return true;
-        }
+// On the way, one ray to the head will do.
+static bool is_seen(const CoverSearch *search, ProwlPoint point) {
+    ProwlFigure head = {prowl_point_raised(point, PROWL_EYE_SHARE_OF_HEIGHT * search->body.height), 0, 0};
+    for (int i = 0; i < search->query->threat_count; i++) {
+        if (prowl_scene_shows(search->scene, &search->threats[i], &head)) return true;
     }
     return false;
 }
 
-static double rate_at(const Search *search, ProwlPoint point, bool seen) {
-    const ProwlCoverQuery *query = search->query;
-    double nearest = least_gap(query->threats, query->threat_count, point);
-    double closeness = nearest < search->berth ? 1 - nearest / search->berth : 0;
-    bool is_cut_off = seen && query->distance > 0 && nearest < gap(search->start, point);
-    return 1 + (seen ? SEEN_RATE : 0) + (is_cut_off ? CUT_OFF_RATE : 0) + THREAT_RATE * closeness;
-}
-
-static ProwlPlace place_of(const Search *search, int32_t spot) { return search->lattice.spots.items[spot].place; }
-
-static bool visit_new_spots(Search *search) {
-    while (search->visits.count < search->lattice.spots.count) {
-        ProwlPoint point = place_of(search, search->visits.count).point;
-        bool seen = is_seen(search, point);
-        Visit visit = {.cost = INFINITY, .rate = rate_at(search, point, seen), .parent = PROWL_NONE, .is_seen = seen};
-        if (!prowl_array_push(&search->visits, visit)) return false;
+static bool is_hidden(const CoverSearch *search, ProwlPoint point) {
+    ProwlFigure body = {point, search->body.height, search->body.radius};
+    for (int i = 0; i < search->query->threat_count; i++) {
+        if (!prowl_scene_hides(search->scene, &search->threats[i], &body)) return false;
     }
     return true;
 }
 
-// How far one can see from a place, on average: little, in a nook. The rays avoid the axes, which walls tend to follow.
-static double openness(const Search *search, ProwlPlace place) {
+static double rate_at(const CoverSearch *search, ProwlPoint point, bool seen) {
+    const ProwlCoverQuery *query = search->query;
+    double nearest = least_gap(query->threats, query->threat_count, point);
+    double closeness = nearest < search->berth ? 1 - nearest / search->berth : 0;
+    bool is_cut_off = seen && query->distance > 0 && nearest < prowl_point_distance(search->start, point);
+    return 1 + (seen ? SEEN_RATE : 0) + (is_cut_off ? CUT_OFF_RATE : 0) + THREAT_RATE * closeness;
+}
+
+static ProwlPlace place_of(const CoverSearch *search, int32_t point) {
+    return search->lattice.points.items[point].place;
+}
+
+static bool walks_to(const CoverSearch *search, ProwlPlace from, ProwlPoint to) {
+    return prowl_mesh_walks_to(search->lattice.mesh, from, to, 50 * search->lattice.mesh->tolerance, NULL);
+}
+
+// How far one can walk straight from a place, on average: little, in a nook. The rays avoid the axes, which walls tend
+// to follow.
+static double openness(const CoverSearch *search, ProwlPlace place) {
     static const ProwlVector RAYS[] = {{0.98, 0.2}, {0.83, 0.56}, {0.56, 0.83}, {0.2, 0.98}};
     ProwlVector from = prowl_ground(place.point);
     double total = 0;
@@ -98,145 +104,248 @@ static double openness(const Search *search, ProwlPlace place) {
     return total / (4 * PROWL_COUNT(RAYS));
 }
 
-// Gives `best` or more for a spot that is no better.
-static double score(const Search *search, int32_t spot, bool is_edge, double best) {
+// `total` is the score of the way there. Gives the best so far, or more, for a place that is no better.
+static double score(const CoverSearch *search, ProwlPlace place, double total) {
     const ProwlCoverQuery *query = search->query;
-    ProwlPlace place = place_of(search, spot);
-    if (search->visits.items[spot].is_seen || gap(place.point, place_of(search, 0).point) > query->range)
-        return INFINITY;
-    double total =
-        ROUTE_WEIGHT * search->visits.items[spot].cost + (is_edge ? EDGE_SPACINGS * search->lattice.spacing : 0);
-    total +=
-        NEARNESS_WEIGHT * prowl_max(query->distance - least_gap(query->threats, query->threat_count, place.point), 0);
+    if (total >= search->best.score) return INFINITY;
+    if (prowl_point_distance(place.point, place_of(search, 0).point) > query->range) return INFINITY;
     double company = least_gap(query->taken, query->taken_count, place.point);
+    total += NEARNESS_WEIGHT * prowl_max(query->distance - least_gap(query->threats, query->threat_count, place.point), 0);
     total += COMPANY_WEIGHT * prowl_max(query->distance / 2 - company, 0);
-    if (total >= best || company < query->apart) return INFINITY;
-    return query->distance > 0 ? total + OPENNESS_WEIGHT * openness(search, place) : total;
+    if (total >= search->best.score || company < query->apart) return INFINITY;
+    if (query->distance > 0) total += OPENNESS_WEIGHT * openness(search, place);
+    return total < search->best.score && is_hidden(search, place.point) ? total : INFINITY;
 }
 
-static bool expand(Search *search, int32_t spot, bool *is_edge) {
+// Leaves the way in `search->leg`.
+static bool find_leg(CoverSearch *search, ProwlPoint from, ProwlPoint to) {
+    ProwlPathOptions options = prowl_path_defaults();
+    options.clearance = search->query->clearance;
+    options.costs = search->query->costs;
+    options.turns_only = true;
+    ProwlStatus status = prowl_zone_find_path(search->zone, from, to, &options, &search->leg);
+    search->failed |= status == PROWL_OUT_OF_MEMORY;
+    for (int32_t i = 0; status == PROWL_OK && i < search->leg.waypoints.count; i++) {
+        if (search->leg.waypoints.items[i].link.generation != 0) return false;
+    }
+    return status == PROWL_OK;
+}
+
+// Tries a place that is in the cell of the point that was settled last.
+static void try_between_points(CoverSearch *search, ProwlPlace place) {
+    const ProwlMesh *mesh = search->lattice.mesh;
+    ProwlLatticePoint from = search->lattice.points.items[search->settled];
+    ProwlVector offset = prowl_ground(prowl_point_subtract(place.point, from.place.point));
+    double rate = search->points.items[search->settled].rate, length = prowl_point_distance(from.place.point, place.point);
+    if (prowl_max(fabs(offset.x), fabs(offset.y)) > search->lattice.spacing * (from.is_centred ? 0.5 : 1) ||
+        mesh->triangles.items[place.triangle].piece != mesh->triangles.items[from.place.triangle].piece) {
+        return;
+    }
+    double total = score(search, place, ROUTE_WEIGHT * (from.cost + length * rate));
+    if (total == INFINITY) return;
+    if (!walks_to(search, from.place, place.point)) {
+        if (!find_leg(search, from.place.point, place.point)) return;
+        if (prowl_path_length(&search->leg) > 3 * search->lattice.spacing) return;
+        total += ROUTE_WEIGHT * rate * (prowl_path_surface_length(&search->leg) - length);
+    }
+    if (total < search->best.score) search->best = (CoverSpot){total, search->settled, place};
+}
+
+// Cover that is smaller than the spacing still has walls, so their far sides are tried too.
+static bool try_walls(void *context, int32_t triangle) {
+    CoverSearch *search = (CoverSearch *)context;
+    const ProwlMesh *mesh = search->lattice.mesh;
+    for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
+        if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
+        ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
+        if (prowl_orient(a, b, prowl_ground(search->query->threats[0])) > 0) continue;
+        for (int i = 0; i < 3; i++) {
+            ProwlPlace place = prowl_mesh_place_in(mesh, triangle, prowl_between(a, b, 0.02 + 0.48 * i));
+            try_between_points(search, prowl_mesh_settle(mesh, place, edge));
+        }
+    }
+    return !search->failed;
+}
+
+static bool try_concealment(void *context, const ProwlObstacle *obstacle) {
+    CoverSearch *search = (CoverSearch *)context;
+    if (obstacle->shape.sight_depth == 0) return true;
+    ProwlPlace from = place_of(search, search->settled);
+    try_between_points(search, prowl_mesh_walk(search->lattice.mesh, from, prowl_ground(obstacle->position), NULL, NULL).end);
+    return !search->failed;
+}
+
+static void try_cell(CoverSearch *search) {
+    ProwlLatticePoint point = search->lattice.points.items[search->settled];
+    double half = search->lattice.spacing * (point.is_centred ? 0.5 : 1);
+    ProwlPoint reach = {half, half, half + search->body.height};
+    ProwlPoint min = prowl_point_subtract(point.place.point, reach), max = prowl_point_add(point.place.point, reach);
+    prowl_mesh_visit(search->lattice.mesh, (ProwlBounds){prowl_ground(min), prowl_ground(max)}, try_walls, search);
+    prowl_scene_overlap(search->scene, min, max, NULL, try_concealment, search);
+}
+
+static void look_at_new_points(CoverSearch *search) {
+    while (search->points.count < search->lattice.points.count && !search->failed) {
+        ProwlPoint point = place_of(search, search->points.count).point;
+        bool seen = is_seen(search, point);
+        search->failed = !prowl_array_push(&search->points, (CoverPoint){rate_at(search, point, seen), seen});
+    }
+}
+
+// Gives whether a neighbour is seen.
+static bool expand(CoverSearch *search, int32_t point) {
     int32_t neighbours[PROWL_LATTICE_NEIGHBOURS];
-    int count = prowl_lattice_neighbours(&search->lattice, spot, neighbours);
-    if (count < 0 || !visit_new_spots(search)) return false;
-    const Visit *from = &search->visits.items[spot];
-    for (int i = 0; i < count; i++) {
-        Visit *to = &search->visits.items[neighbours[i]];
-        *is_edge |= to->is_seen;
-        if (to->is_settled) continue;
-        double length = gap(place_of(search, spot).point, place_of(search, neighbours[i]).point);
-        double cost = from->cost + length * (from->rate + to->rate) / 2;
-        if (cost >= to->cost) continue;
-        to->cost = cost;
-        to->parent = spot;
-        if (!prowl_heap_push(&search->open, cost, neighbours[i])) return false;
+    int count = prowl_lattice_expand(&search->lattice, point, neighbours);
+    search->failed |= count < 0;
+    look_at_new_points(search);
+    bool is_edge = false;
+    for (int i = 0; i < count && !search->failed; i++) {
+        CoverPoint from = search->points.items[point], to = search->points.items[neighbours[i]];
+        double length = prowl_point_distance(place_of(search, point).point, place_of(search, neighbours[i]).point);
+        double cost = search->lattice.points.items[point].cost + length * (from.rate + to.rate) / 2;
+        search->failed = !prowl_lattice_offer(&search->lattice, neighbours[i], point, cost);
+        is_edge |= to.is_seen;
     }
-    return true;
+    return is_edge;
 }
 
-static ProwlStatus choose_spot(Search *search, int32_t *chosen) {
-    if (!visit_new_spots(search) || !prowl_heap_push(&search->open, 0, 0)) return PROWL_OUT_OF_MEMORY;
-    search->visits.items[0].cost = 0;
-    double best = INFINITY;
-    while (search->open.count > 0) {
-        ProwlHeapEntry next = prowl_heap_pop(&search->open);
-        if (ROUTE_WEIGHT * next.key >= best) break;
-        if (search->visits.items[next.item].is_settled) continue;
-        search->visits.items[next.item].is_settled = true;
-        bool is_edge = false;
-        if (!expand(search, next.item, &is_edge)) return PROWL_OUT_OF_MEMORY;
-        double total = score(search, next.item, is_edge, best);
-        if (total < best) *chosen = next.item;
-        best = prowl_min(best, total);
+// Gives whether the lattice's rim was reached.
+static bool flood(CoverSearch *search) {
+    bool wants_nearest = search->query->distance == 0, reaches_rim = false;
+    search->points.count = 0;
+    for (int32_t number; (number = prowl_lattice_settle(&search->lattice)) != PROWL_NONE && !search->failed;) {
+        ProwlLatticePoint point = search->lattice.points.items[number];
+        double total = ROUTE_WEIGHT * point.cost, rim = search->lattice.radius - 2;
+        if (total >= search->best.score) break;
+        reaches_rim |= point.column * point.column + point.row * point.row >= rim * rim;
+        bool is_edge = expand(search, number);
+        if (search->failed) break;
+        search->settled = number;
+        total += is_edge && !wants_nearest ? EDGE_SPACINGS * search->lattice.spacing : 0;
+        total = search->points.items[number].is_seen ? INFINITY : score(search, point.place, total);
+        if (total < search->best.score) search->best = (CoverSpot){total, number, point.place};
+        if (wants_nearest && search->query->threat_count > 0 && search->best.score > 0) try_cell(search);
     }
-    return best < INFINITY ? PROWL_OK : PROWL_UNREACHABLE;
+    return reaches_rim;
 }
 
-// Whether going straight between two spots of the chain is possible, and costs no more than following it.
-static bool is_shortcut(const Search *search, int32_t from, int32_t to) {
-    ProwlPoint a = place_of(search, from).point;
-    ProwlPoint b = place_of(search, to).point;
-    if (!prowl_walks_to(search->lattice.mesh, place_of(search, from), b)) return false;
-    double length = gap(a, b);
+// Whether going straight between two points of the chain is possible, and costs no more than following it.
+static bool is_shortcut(const CoverSearch *search, int32_t from, int32_t to) {
+    const ProwlLatticePoint *a = &search->lattice.points.items[from], *b = &search->lattice.points.items[to];
+    if (!walks_to(search, a->place, b->place.point)) return false;
+    double length = prowl_point_distance(a->place.point, b->place.point), cost = 0;
     int samples = (int)prowl_clamp(ceil(length / search->lattice.spacing), 1, 4 * PROWL_MAX_COVER_STEPS);
-    double cost = 0;
     for (int i = 0; i < samples; i++) {
-        double share = (i + 0.5) / samples;
-        ProwlPoint point = prowl_lift(prowl_between(prowl_ground(a), prowl_ground(b), share),
-                                      a.height + (b.height - a.height) * share);
+        ProwlPoint point = prowl_point_between(a->place.point, b->place.point, (i + 0.5) / samples);
         cost += rate_at(search, point, is_seen(search, point)) * length / samples;
     }
-    return cost <= 1.02 * (search->visits.items[to].cost - search->visits.items[from].cost);
+    return cost <= 1.02 * (b->cost - a->cost);
 }
 
 // A step of the lattice may bend round a corner.
-static ProwlStatus append_leg(Search *search, ProwlPlace from, ProwlPoint to) {
-    if (!prowl_walks_to(search->lattice.mesh, from, to)) {
-        ProwlPathOptions options = prowl_path_defaults();
-        options.clearance = search->query->clearance;
-        options.costs = search->query->costs;
-        options.turns_only = true;
-        ProwlStatus status = prowl_zone_find_path(search->zone, from.point, to, &options, &search->leg);
-        if (status == PROWL_OUT_OF_MEMORY) return status;
-        for (int32_t i = 1; status == PROWL_OK && i < search->leg.waypoints.count - 1; i++) {
-            if (!prowl_path_append(&search->route, search->leg.waypoints.items[i].point)) return PROWL_OUT_OF_MEMORY;
+static void append_leg(CoverSearch *search, ProwlPlace from, ProwlPoint to) {
+    if (!walks_to(search, from, to) && find_leg(search, from.point, to)) {
+        for (int32_t i = 1; i < search->leg.waypoints.count - 1; i++) {
+            search->failed |= !prowl_path_append(&search->route, search->leg.waypoints.items[i].point);
         }
     }
-    return prowl_path_append(&search->route, to) ? PROWL_OK : PROWL_OUT_OF_MEMORY;
+    search->failed |= !prowl_path_append(&search->route, to);
 }
 
-static ProwlStatus trace_route(Search *search, int32_t chosen) {
-    for (int32_t spot = chosen; spot != PROWL_NONE; spot = search->visits.items[spot].parent) {
-        if (!prowl_array_push(&search->chain, spot)) return PROWL_OUT_OF_MEMORY;
+static void trace_route(CoverSearch *search) {
+    CoverSpot spot = search->best;
+    search->chain.count = 0;
+    prowl_path_clear(&search->route);
+    for (int32_t point = spot.point; point != PROWL_NONE; point = search->lattice.points.items[point].parent) {
+        search->failed |= !prowl_array_push(&search->chain, point);
     }
-    if (chosen == 0 && !prowl_array_push(&search->chain, 0)) return PROWL_OUT_OF_MEMORY;
-    if (!prowl_path_append(&search->route, place_of(search, 0).point)) return PROWL_OUT_OF_MEMORY;
+    search->failed |= !prowl_path_append(&search->route, place_of(search, 0).point);
+    if (search->failed) return;
+    // The spot takes the place of the last point, unless that is the start.
     const int32_t *chain = search->chain.items;
-    ProwlStatus status = PROWL_OK;
-    for (int32_t from = search->chain.count - 1; from > 0 && status == PROWL_OK;) {
+    if (search->chain.count == 1) append_leg(search, place_of(search, 0), spot.place.point);
+    ProwlLatticePoint *last = &search->lattice.points.items[spot.point];
+    last->cost += prowl_point_distance(last->place.point, spot.place.point) * search->points.items[spot.point].rate;
+    last->place = spot.place;
+    for (int32_t from = search->chain.count - 1; from > 0;) {
         int32_t to = from - 1;
         while (to > 0 && is_shortcut(search, chain[from], chain[to - 1])) to--;
-        status = append_leg(search, place_of(search, chain[from]), place_of(search, chain[to]).point);
+        append_leg(search, place_of(search, chain[from]), place_of(search, chain[to]).point);
         from = to;
     }
-    return status;
 }
 
-static ProwlStatus run(Search *search, const ProwlView *view, ProwlPoint from) {
+// How far the first lattice reaches.
+static double first_reach(const CoverSearch *search) {
     const ProwlCoverQuery *query = search->query;
-    ProwlZone *zone = search->zone;
-    ProwlPlace places[PROWL_MAX_PLACES];
-    double snap = prowl_zone_default_snap(zone);
-    for (int i = 0; !query->sees && i < query->threat_count; i++) {
-        bool stands =
-            prowl_zone_locate(zone, &zone->plain, query->threats[i], prowl_max(snap, query->range), places) > 0;
-        search->eyes[i] = stands ? places[0] : (ProwlPlace){.triangle = PROWL_NONE};
-    }
-    if (prowl_zone_locate(zone, view, from, snap, places) == 0) return PROWL_START_OFF_MESH;
+    if (query->spacing > 0) return PROWL_MAX_COVER_STEPS * query->spacing;
+    if (query->distance > 0) return query->range < PROWL_MAX_COORDINATE ? query->range : 2 * query->distance;
+    double usual = search->body.radius > 0 ? search->body.radius : search->scene->body_radius;
+    double nearest = least_gap(query->threats, query->threat_count, search->start);
+    return DEFAULT_STEPS * prowl_clamp(nearest / 8, search->body.radius > 0 ? usual : usual / 64, 2 * usual);
+}
 
+static ProwlStatus run(CoverSearch *search, const ProwlView *view) {
+    const ProwlCoverQuery *query = search->query;
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (prowl_zone_locate(search->zone, view, search->start, prowl_zone_default_snap(search->zone), places) == 0) {
+        return PROWL_START_OFF_MESH;
+    }
     double range = prowl_min(query->range, prowl_distance(view->mesh.bounds.min, view->mesh.bounds.max));
-    double steps =
-        query->spacing > 0 ? prowl_clamp(ceil(range / query->spacing), 1, PROWL_MAX_COVER_STEPS) : DEFAULT_STEPS;
-    if (!prowl_lattice_begin(&search->lattice, &view->mesh, places[0], range / steps, (int32_t)steps))
-        return PROWL_OUT_OF_MEMORY;
-    int32_t chosen = 0;
-    ProwlStatus status = choose_spot(search, &chosen);
-    return status == PROWL_OK ? trace_route(search, chosen) : status;
+    double reach = prowl_max(first_reach(search), view->mesh.tolerance);
+    for (bool goes_on = true; goes_on && !search->failed; reach *= WIDENING) {
+        reach = prowl_min(reach, range);
+        double steps = DEFAULT_STEPS, known = search->best.score;
+        if (query->spacing > 0) steps = prowl_clamp(ceil(reach / query->spacing), 1, PROWL_MAX_COVER_STEPS);
+        search->failed = !prowl_lattice_start(&search->lattice, &view->mesh, places[0], reach / steps,
+                                              (ProwlVector){1, 0}, (int32_t)steps);
+        // Cover beyond the rim can be nearer than any within it only if the way to that is longer than the radius.
+        goes_on = !search->failed && flood(search) && reach < range &&
+                  (query->distance > 0 ? search->best.score == INFINITY
+                                       : search->best.score > ROUTE_WEIGHT * (1 + SEEN_RATE) * reach);
+        if (search->best.score < known && !search->failed) trace_route(search);
+        prowl_lattice_end(&search->lattice);
+    }
+    return search->failed ? PROWL_OUT_OF_MEMORY : search->best.score < INFINITY ? PROWL_OK : PROWL_UNREACHABLE;
+}
+
+ProwlCoverQuery prowl_cover_defaults(void) {
+    ProwlCoverQuery query = {NULL};
+    query.range = PROWL_MAX_COORDINATE;
+    query.height = query.radius = query.eye_height = -1;
+    return query;
+}
+
+static void set_bodies(CoverSearch *search) {
+    const ProwlCoverQuery *query = search->query;
+    const ProwlScene *scene = search->scene;
+    double usual = prowl_zone_body_height(search->zone), radius = search->zone->inset + query->clearance;
+    if (usual == 0 && !scene->is_flat) usual = PROWL_BODY_HEIGHT_IN_RADII * (radius > 0 ? radius : scene->body_radius);
+    search->body.height = query->height >= 0 ? query->height : usual;
+    search->body.radius = query->radius >= 0 ? query->radius : radius;
+    for (int i = 0; i < query->threat_count; i++) {
+        double eye_height = query->eye_height >= 0 ? query->eye_height : PROWL_EYE_SHARE_OF_HEIGHT * usual;
+        search->threats[i] = query->viewer;
+        search->threats[i].eye = eye_height > 0 ? prowl_scene_raise(scene, query->threats[i], eye_height)
+                                                : prowl_scene_settle(scene, query->threats[i]);
+    }
 }
 
 ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlCoverQuery *query, ProwlPath *path) {
     if (query->threat_count > PROWL_MAX_THREATS || !(query->range > 0)) return PROWL_BAD_ARGUMENT;
+    CoverSearch search = {zone, prowl_zone_scene(zone), query};
     ProwlBody body = prowl_body(query->clearance, query->costs);
-    ProwlView *view = prowl_zone_view(zone, &body);
+    ProwlView *view = search.scene ? prowl_zone_view(zone, &body) : NULL;
     if (!view) return PROWL_OUT_OF_MEMORY;
-    Search search = {.zone = zone, .query = query, .start = from};
+    search.start = from;
     search.berth = prowl_min(query->distance / 2, least_gap(query->threats, query->threat_count, from));
+    search.best.score = INFINITY;
+    set_bodies(&search);
     view->pins++;
-    ProwlStatus status = run(&search, view, from);
+    ProwlStatus status = run(&search, view);
     view->pins--;
     if (status == PROWL_OK && !prowl_path_copy(path, &search.route)) status = PROWL_OUT_OF_MEMORY;
-    prowl_lattice_free(&search.lattice);
-    prowl_array_free(&search.visits);
-    prowl_array_free(&search.open);
+    prowl_array_free(&search.points);
     prowl_array_free(&search.chain);
     prowl_path_free(&search.route);
     prowl_path_free(&search.leg);

@@ -133,6 +133,12 @@ static const BodyPoint CYLINDER[] = {{0, 0.4F},  {0, 0.98F}, {-1, 0.75F}, {1, 0.
                                      {1, 0.45F}, {0, 0.8F},  {0, 0.6F},   {-0.6F, 0.17F}, {0.6F, 0.17F}};
 static const BodyPoint DISC[] = {{0, 0}, {-1, 0}, {1, 0}, {-0.5F, 0}, {0.5F, 0}};
 
+static double view(SightRay *sight, const ProwlViewer *viewer, ProwlPoint point) {
+    double clarity = look_at(sight, point);
+    if (clarity == 0) return viewer->opens && viewer->opens(viewer->context, viewer->eye, point);
+    return !viewer->test || viewer->test(viewer->context, viewer->eye, point) ? clarity : 0;
+}
+
 // Ends at the first point that shows, unless `wants_all`.
 static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure, bool wants_all) {
     const BodyPoint *points = scene->is_flat ? DISC : CYLINDER;
@@ -152,8 +158,8 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
         }
         ProwlPoint point = prowl_point_add(
             figure->feet, prowl_lift(prowl_scale(aside, points[i].aside), points[i].up * figure->height));
-        double clarity = look_at(&sight, point);
-        if (clarity == 0 || (viewer->test && !viewer->test(viewer->context, viewer->eye, point))) continue;
+        double clarity = view(&sight, viewer, point);
+        if (clarity == 0) continue;
         if (i > 0 && is_free < 0) {
             ProwlBounds place = {prowl_ground(core), prowl_ground(core)};
             is_free =
@@ -175,4 +181,24 @@ double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, 
 
 bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
     return look_over(scene, viewer, figure, false) > 0;
+}
+
+// Rows of points across the cylinder, from the top down. The top row is at the far and the near rim too, since an eye
+// above or below the body sees one of those first.
+bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
+    // In radii: away from the eye, and to its left. The sides have some to spare.
+    static const ProwlVector ROW[] = {{0, -1.05}, {0, 1.05}, {0, -0.5}, {0, 0.5}, {0, 0}, {0.95, 0}, {-0.95, 0},
+        {0.67, 0.67}, {-0.67, 0.67}, {0.67, -0.67}, {-0.67, -0.67}};
+    enum { ROWS = 7, ACROSS = 5 };
+    ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
+    SightRay sight = sight_ray(scene, viewer->eye);
+    for (int row = 0; row < (scene->is_flat ? 1 : ROWS); row++) {
+        int count = figure->radius == 0 ? 1 : row == 0 && !scene->is_flat ? PROWL_COUNT(ROW) : ACROSS;
+        for (int i = 0; i < count; i++) {
+            ProwlVector offset = prowl_scale(ROW[i], figure->radius);
+            ProwlPoint point = prowl_lift(prowl_turned(offset, toward), (1.01 - 0.15 * row) * figure->height);
+            if (view(&sight, viewer, prowl_point_add(figure->feet, point)) > 0) return false;
+        }
+    }
+    return !prowl_scene_shows(scene, viewer, figure);
 }

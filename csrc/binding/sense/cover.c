@@ -1,7 +1,6 @@
 // zone:find_cover.
 #include "prowl/cover.h"
 
-#include "binding/fog/fog.h"
 #include "binding/module.h"
 #include "binding/nav/zone.h"
 #include "binding/path.h"
@@ -10,9 +9,26 @@
 #include "prowl/fog.h"
 
 enum { NEARBY_TAKEN = 128, MOST_TAKEN = 1 << 16 };
-enum { RANGE, SPACING, DISTANCE, TAKEN, APART, CLEARANCE, COSTS, FOG, INTO, KEY_COUNT };
+enum { RANGE, SPACING, DISTANCE, TAKEN, APART, CLEARANCE, COSTS, FOG, INTO, HEIGHT, RADIUS, EYE_HEIGHT, KEY_COUNT };
 
-static bool fog_sees(void *fog, ProwlPoint eye, ProwlPoint point) { return prowl_fog_line_of_sight(fog, eye, point); }
+#ifdef PROWL_WITH_FOG
+extern const ProwlType PROWL_FOG_TYPE;
+
+static bool fog_leaves_open(void *fog, ProwlPoint eye, ProwlPoint point) {
+    return prowl_fog_edits_between((const ProwlFog *)fog, eye, point) != PROWL_EDITS_BLOCK;
+}
+
+static bool fog_opens(void *fog, ProwlPoint eye, ProwlPoint point) {
+    return prowl_fog_edits_between((const ProwlFog *)fog, eye, point) == PROWL_EDITS_OPEN;
+}
+
+static ProwlViewer read_viewer(lua_State *L, int index) {
+    ProwlFog *fog = (ProwlFog *)prowl_object(L, prowl_read_box(L, index, "fog", &PROWL_FOG_TYPE));
+    return prowl_fog_has_edits(fog) ? (ProwlViewer){{0, 0, 0}, fog_leaves_open, fog, fog_opens} : (ProwlViewer){{0, 0, 0}};
+}
+#else
+static ProwlViewer read_viewer(lua_State *L, int index) { prowl_raise_wrong(L, index, "fog", "a Fog"); }
+#endif
 
 static int32_t count_points(lua_State *L, int list, const char *name, int32_t most) {
     int32_t count = prowl_read_list(L, list, name);
@@ -30,40 +46,43 @@ static void read_points(lua_State *L, int list, const char *name, ProwlFrame fra
 
 static int zone_find_cover(lua_State *L) {
     static const char *const KEYS[] = {"range",     "spacing", "distance", "taken", "apart",
-                                       "clearance", "costs",   "fog",      "into",  NULL};
+                                       "clearance", "costs",   "fog",      "into", "height", "radius", "eye_height", NULL};
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
     int list = prowl_next(&arguments);
     ProwlPoint threats[PROWL_MAX_THREATS];
-    ProwlCoverQuery query = {.threats = threats, .threat_count = count_points(L, list, "threats", PROWL_MAX_THREATS)};
+    ProwlCoverQuery query = prowl_cover_defaults();
+    query.threats = threats;
+    query.threat_count = count_points(L, list, "threats", PROWL_MAX_THREATS);
     read_points(L, list, "threats", zone->frame, threats, query.threat_count);
     int found[KEY_COUNT];
     prowl_read_options(L, prowl_next(&arguments), "options", KEYS, found);
     prowl_end_arguments(&arguments);
 
-    query.range = prowl_number_or(L, found[RANGE], "range", PROWL_POSITIVE, PROWL_MAX_COORDINATE);
+    query.range = prowl_number_or(L, found[RANGE], "range", PROWL_POSITIVE, query.range);
     query.spacing = prowl_number_or(L, found[SPACING], "spacing", PROWL_POSITIVE, 0);
     query.distance = prowl_number_or(L, found[DISTANCE], "distance", PROWL_NOT_NEGATIVE, 0);
     query.clearance = prowl_number_or(L, found[CLEARANCE], "clearance", PROWL_NOT_NEGATIVE, 0);
+    query.height = prowl_number_or(L, found[HEIGHT], "height", PROWL_NOT_NEGATIVE, query.height);
+    query.radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, query.radius);
+    query.eye_height = prowl_number_or(L, found[EYE_HEIGHT], "eye_height", PROWL_NOT_NEGATIVE, query.eye_height);
     ProwlPoint nearby[NEARBY_TAKEN];
     if (found[TAKEN]) {
         query.apart = prowl_read_number(L, found[APART], "apart", PROWL_NOT_NEGATIVE);
         int32_t count = count_points(L, found[TAKEN], "taken", MOST_TAKEN);
-        ProwlPoint *taken = count <= NEARBY_TAKEN ? nearby : lua_newuserdata(L, (size_t)count * sizeof *taken);
+        ProwlPoint *taken = count <= NEARBY_TAKEN ? nearby : (ProwlPoint *)lua_newuserdata(L, (size_t)count * sizeof *taken);
         read_points(L, found[TAKEN], "taken", zone->frame, taken, count);
         query.taken = taken;
         query.taken_count = count;
     }
     ProwlCosts costs;
-    prowl_read_costs(L, found[COSTS], zone, &costs);
+    prowl_read_passing_costs(L, found[COSTS], zone, &costs);
     query.costs = &costs;
-    const ProwlBox *fog = found[FOG] ? prowl_read_box(L, found[FOG], "fog", &PROWL_FOG_TYPE) : NULL;
 
     ProwlPath *path = prowl_begin_path(L, found[INTO]);
-    query.sees = fog ? fog_sees : NULL;
-    query.context = fog ? prowl_object(L, fog) : NULL;
-    ProwlStatus status = prowl_zone_find_cover(prowl_object(L, zone), from, &query, path);
+    if (found[FOG]) query.viewer = read_viewer(L, found[FOG]);
+    ProwlStatus status = prowl_zone_find_cover((ProwlZone *)prowl_object(L, zone), from, &query, path);
     if (status == PROWL_OK) return prowl_finish_path(L, zone->frame, 1);
     if (status != PROWL_UNREACHABLE) return prowl_push_failure(L, status, NULL);
     lua_pushnil(L);

@@ -14,6 +14,9 @@ extern "C" {
 PROWL_API ProwlStatus prowl_zone_set_occluders(ProwlZone *zone, const ProwlSoup *level, int32_t *skipped,
                                                ProwlError *error);
 
+// The height of the bodies that a zone was baked for; 0 for any other zone.
+PROWL_API double prowl_zone_body_height(const ProwlZone *zone);
+
 // The share of a sound's range that is lost at each thing it passes through, from 0 to 1.
 typedef struct {
     double door; // and any other obstacle, unless it is see-through or has a muffling of its own

@@ -61,12 +61,16 @@ typedef struct {
     ProwlPoint eye;
     ProwlSightTest *test; // may be NULL; it is asked only about lines that the scene leaves open
     void *context;
+    ProwlSightTest *opens; // may be NULL; it is asked about lines that the scene blocks, and may let them through
 } ProwlViewer;
 
 // The share of a body that shows, from 0 to 1, thinned by concealment. Parts that poke through a wall do not show.
 PROWL_API double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure);
 // Whether the exposure is more than 0, at the cost of about one ray for a body in plain view.
 PROWL_API bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure);
+
+// Whether a body is hidden with a little to spare, by a closer look at its whole outline. If so, it does not show.
+PROWL_API bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure);
 
 typedef struct {
     ProwlPoint eye;

@@ -160,6 +160,8 @@ ProwlStatus prowl_zone_set_occluders(ProwlZone *zone, const ProwlSoup *level, in
     return status;
 }
 
+double prowl_zone_body_height(const ProwlZone *zone) { return zone->occluders.body_height; }
+
 ProwlMuffling prowl_zone_muffling(const ProwlZone *zone) {
     // Loudness goes as one over the distance, so these are losses of about 8, 20 and 26 decibels.
     static const ProwlMuffling DEFAULTS = {0.6, 0.9, 0.95};

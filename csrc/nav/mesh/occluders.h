@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     PROWL_ARRAY(ProwlOccluderPlacement) placements; // by rising key
     int64_t revision;                               // rises with each change; keys are taken from it
+    double body_height; // for which the zone was baked, or 0
     bool has_muffling;
     ProwlMuffling muffling;
 } ProwlOccluders;

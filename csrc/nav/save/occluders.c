@@ -44,6 +44,10 @@ void prowl_write_occluders(ProwlWriter *writer, const ProwlZone *zone, int decim
     write_points(writer, zone, safe_decimals(zone, decimals));
     write_triangles(writer, zone);
     if (zone->occluders.placements.count > 0) prowl_write_text(writer, "]}");
+    if (zone->occluders.body_height > 0) {
+        prowl_write_text(writer, ",\n\"body_height\":");
+        prowl_write_number(writer, zone->occluders.body_height);
+    }
     if (!zone->occluders.has_muffling) return;
     ProwlMuffling muffling = zone->occluders.muffling;
     double shares[] = {muffling.door, muffling.wall, muffling.floor};
@@ -61,7 +65,12 @@ ProwlStatus prowl_read_occluders(const ProwlSavedZone *saved, const cJSON *root,
                      prowl_zone_set_muffling(zone, (ProwlMuffling){shares[0], shares[1], shares[2]}, NULL))) {
         return prowl_refuse_saved_key(saved, "muffling", "three numbers from 0 to 1");
     }
-    if (!occluders || prowl_frame_dimensions(zone->frame) == 2) return PROWL_OK;
+    if (prowl_frame_dimensions(zone->frame) == 2) return PROWL_OK;
+    const cJSON *height = prowl_json_get(root, "body_height");
+    if (height && !(prowl_take_length(saved, &height, &zone->occluders.body_height) && zone->occluders.body_height >= 0)) {
+        return prowl_refuse_saved_key(saved, "body_height", "a length");
+    }
+    if (!occluders) return PROWL_OK;
     ProwlSoup level = {0};
     ProwlStatus status = prowl_read_saved_mesh(saved, occluders, &level);
     if (status == PROWL_OK) status = prowl_zone_set_occluders(zone, &level, NULL, saved->error);

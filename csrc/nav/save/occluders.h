@@ -1,4 +1,4 @@
-// The "occluders" and "muffling" of a saved zone.
+// The "occluders", "body_height" and "muffling" of a saved zone.
 #ifndef PROWL_NAV_SAVE_OCCLUDERS_H
 #define PROWL_NAV_SAVE_OCCLUDERS_H
 

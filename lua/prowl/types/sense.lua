@@ -74,3 +74,27 @@ function Zone:set_muffling(muffling) end
 
 ---@return prowl.Muffling
 function Zone:muffling() end
+
+---@class prowl.CoverOptions
+---@field range? number how far from the start to look; by default the whole zone
+---@field height? number of the body that hides; by default what the zone was made for, as for the next two
+---@field radius? number of that body
+---@field eye_height? number of the threats' eyes above their points
+---@field spacing? number between the spots tried; by default it grows with the distance
+---@field distance? number how far from the threats it would like to be; 0, the default, asks for the nearest cover
+---@field taken? prowl.Point[] spots to keep `apart` from
+---@field apart? number
+---@field fog? userdata a fog whose edits count too
+---@field clearance? number
+---@field costs? table<string, number|false>
+---@field keys? string|string[]
+---@field doors? boolean
+---@field into? prowl.Path
+
+---A way to a spot where no threat sees any of the body, which keeps out of their sight where it can.
+---@param from prowl.Point
+---@param threats prowl.Point[]
+---@param options? prowl.CoverOptions
+---@return prowl.Path? path
+---@return "no_cover"|"start_off_mesh"|nil reason
+function Zone:find_cover(from, threats, options) end
