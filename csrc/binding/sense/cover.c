@@ -9,7 +9,7 @@
 #include "prowl/fog.h"
 
 enum { NEARBY_TAKEN = 128, MOST_TAKEN = 1 << 16 };
-enum { RANGE, SPACING, DISTANCE, TAKEN, APART, CLEARANCE, COSTS, FOG, INTO, HEIGHT, RADIUS, EYE_HEIGHT, KEY_COUNT };
+enum { RANGE, SPACING, DISTANCE, TAKEN, APART, CLEARANCE, COSTS, FOG, INTO, HEIGHT, RADIUS, EYE_HEIGHT, DOOR_KEYS, DOORS, KEY_COUNT };
 
 #ifdef PROWL_WITH_FOG
 extern const ProwlType PROWL_FOG_TYPE;
@@ -46,7 +46,7 @@ static void read_points(lua_State *L, int list, const char *name, ProwlFrame fra
 
 static int zone_find_cover(lua_State *L) {
     static const char *const KEYS[] = {"range",     "spacing", "distance", "taken", "apart",
-                                       "clearance", "costs",   "fog",      "into", "height", "radius", "eye_height", NULL};
+                                       "clearance", "costs",   "fog",      "into", "height", "radius", "eye_height", "keys", "doors", NULL};
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
@@ -78,6 +78,7 @@ static int zone_find_cover(lua_State *L) {
     }
     ProwlCosts costs;
     prowl_read_passing_costs(L, found[COSTS], zone, &costs);
+    prowl_read_keys(L, found[DOOR_KEYS], found[DOORS], zone, &costs);
     query.costs = &costs;
 
     ProwlPath *path = prowl_begin_path(L, found[INTO]);
