@@ -110,7 +110,8 @@ static double score(const CoverSearch *search, ProwlPlace place, double total) {
     if (total >= search->best.score) return INFINITY;
     if (prowl_point_distance(place.point, place_of(search, 0).point) > query->range) return INFINITY;
     double company = least_gap(query->taken, query->taken_count, place.point);
-    total += NEARNESS_WEIGHT * prowl_max(query->distance - least_gap(query->threats, query->threat_count, place.point), 0);
+    total +=
+        NEARNESS_WEIGHT * prowl_max(query->distance - least_gap(query->threats, query->threat_count, place.point), 0);
     total += COMPANY_WEIGHT * prowl_max(query->distance / 2 - company, 0);
     if (total >= search->best.score || company < query->apart) return INFINITY;
     if (query->distance > 0) total += OPENNESS_WEIGHT * openness(search, place);
@@ -136,7 +137,8 @@ static void try_between_points(CoverSearch *search, ProwlPlace place) {
     const ProwlMesh *mesh = search->lattice.mesh;
     ProwlLatticePoint from = search->lattice.points.items[search->settled];
     ProwlVector offset = prowl_ground(prowl_point_subtract(place.point, from.place.point));
-    double rate = search->points.items[search->settled].rate, length = prowl_point_distance(from.place.point, place.point);
+    double rate = search->points.items[search->settled].rate,
+           length = prowl_point_distance(from.place.point, place.point);
     if (prowl_max(fabs(offset.x), fabs(offset.y)) > search->lattice.spacing * (from.is_centred ? 0.5 : 1) ||
         mesh->triangles.items[place.triangle].piece != mesh->triangles.items[from.place.triangle].piece) {
         return;
@@ -171,7 +173,8 @@ static bool try_concealment(void *context, const ProwlObstacle *obstacle) {
     CoverSearch *search = (CoverSearch *)context;
     if (obstacle->shape.sight_depth == 0) return true;
     ProwlPlace from = place_of(search, search->settled);
-    try_between_points(search, prowl_mesh_walk(search->lattice.mesh, from, prowl_ground(obstacle->position), NULL, NULL).end);
+    try_between_points(search,
+                       prowl_mesh_walk(search->lattice.mesh, from, prowl_ground(obstacle->position), NULL, NULL).end);
     return !search->failed;
 }
 

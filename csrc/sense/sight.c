@@ -187,8 +187,8 @@ bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const
 // above or below the body sees one of those first.
 bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
     // In radii: away from the eye, and to its left. The sides have some to spare.
-    static const ProwlVector ROW[] = {{0, -1.05}, {0, 1.05}, {0, -0.5}, {0, 0.5}, {0, 0}, {0.95, 0}, {-0.95, 0},
-        {0.67, 0.67}, {-0.67, 0.67}, {0.67, -0.67}, {-0.67, -0.67}};
+    static const ProwlVector ROW[] = {{0, -1.05}, {0, 1.05},    {0, -0.5},     {0, 0.5},      {0, 0},        {0.95, 0},
+                                      {-0.95, 0}, {0.67, 0.67}, {-0.67, 0.67}, {0.67, -0.67}, {-0.67, -0.67}};
     enum { ROWS = 7, ACROSS = 5 };
     ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
     SightRay sight = sight_ray(scene, viewer->eye);

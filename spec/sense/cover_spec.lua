@@ -20,7 +20,8 @@ describe("zone:find_cover", function()
       local function is_seen(point)
         return zone:can_see(threats[1], point, body) or zone:can_see(threats[2], point, body)
       end
-      local path = assert(zone:find_cover(from, threats, { range = 15, spacing = seed % 3 == 0 and 0.4 or nil, fog = fog }))
+      local path =
+        assert(zone:find_cover(from, threats, { range = 15, spacing = seed % 3 == 0 and 0.4 or nil, fog = fog }))
       assert.same(from, { path:point(1) })
       assert.is_false(is_seen { path:point(#path) })
       for i = 2, #path do

@@ -101,7 +101,11 @@ describe("hearing in 2D", function()
       door:set_state "shut"
       assert.near(0.7, zone:hear(15, 5, 5, 5, 100), 1e-3)
       zone:set_muffling { door = 0.85 }
-      assert.near(1 - length_through({ 5, 5 }, { 9, 28 }, { 11, 28 }, { 15, 5 }) / 100, zone:hear(15, 5, 5, 5, 100), 1e-3)
+      assert.near(
+        1 - length_through({ 5, 5 }, { 9, 28 }, { 11, 28 }, { 15, 5 }) / 100,
+        zone:hear(15, 5, 5, 5, 100),
+        1e-3
+      )
     end
   end)
 
@@ -158,7 +162,13 @@ describe("hearing in 3D", function()
   end)
 
   it("goes up a staircase", function()
-    local parts = { { 0, 2.8, 0, 10, 3, 10 }, { 10, 2.8, 0, 20, 3, 8 }, { 16, 2.8, 8, 20, 3, 10 }, { 10, 0, 7.8, 16, 6, 8 }, { 0, 6, 0, 20, 6.2, 10 } }
+    local parts = {
+      { 0, 2.8, 0, 10, 3, 10 },
+      { 10, 2.8, 0, 20, 3, 8 },
+      { 16, 2.8, 8, 20, 3, 10 },
+      { 10, 0, 7.8, 16, 6, 8 },
+      { 0, 6, 0, 20, 6.2, 10 },
+    }
     for step = 1, 12 do
       parts[#parts + 1] = { 9.5 + step / 2, 0, 8, 10 + step / 2, step / 4, 10 }
     end

@@ -57,7 +57,9 @@ function oracle.judge(level)
   return function(eye, feet)
     local near, open, hidden = {}, false, false
     for _, triangle in ipairs(triangles) do
-      if not (is_beside(triangle, 1, eye, feet) or is_beside(triangle, 3, eye, feet)) then near[#near + 1] = triangle end
+      if not (is_beside(triangle, 1, eye, feet) or is_beside(triangle, 3, eye, feet)) then
+        near[#near + 1] = triangle
+      end
     end
     for _, up in ipairs { 1.8, 0.2, 1, 1.4, 0.6 } do
       for _, aside in ipairs { { 0.28, 0 }, { -0.28, 0 }, { 0, 0.28 }, { 0, -0.28 } } do
@@ -91,8 +93,6 @@ function oracle.free_point(random, rectangles, size)
   end
 end
 
-function oracle.distance(a, b)
-  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + ((a[3] or 0) - (b[3] or 0)) ^ 2)
-end
+function oracle.distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + ((a[3] or 0) - (b[3] or 0)) ^ 2) end
 
 return oracle

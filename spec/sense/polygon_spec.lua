@@ -89,7 +89,8 @@ describe("zone:sight_polygon", function()
   it("cuts a level at the eye's height", function()
     local zone = boxes.storeys({ 10, 0, 0, 11, 1, 10 }, { 15, 0, 0, 16, 2.8, 10 })
     zone:add_obstacle { x = 2, z = 0, width = 1, height = 10, bottom = 3, top = 5 }
-    local low, high, upstairs = zone:sight_polygon(5, 0.5, 5, 14), zone:sight_polygon(5, 1.6, 5, 14), zone:sight_polygon(5, 4, 5, 14)
+    local low, high, upstairs =
+      zone:sight_polygon(5, 0.5, 5, 14), zone:sight_polygon(5, 1.6, 5, 14), zone:sight_polygon(5, 4, 5, 14)
     assert.same({ true, false }, { holds(low, 9.9, 5), holds(low, 10.1, 5) })
     assert.same({ true, true, false }, { holds(high, 1, 5), holds(high, 14.9, 5), holds(high, 15.1, 5) })
     assert.same({ false, true }, { holds(upstairs, 1, 5), holds(upstairs, 18, 5) })

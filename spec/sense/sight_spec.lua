@@ -135,7 +135,8 @@ describe("zone:set_occluders", function()
   it("replaces a zone's level, cuts concave faces, and gives the borders back for false", function()
     local zone = square(0, 10)
     assert.is_false(zone:can_see(5, 1, 5, 15, 1, 5))
-    local arch = { { 5, 0, 0 }, { 5, 3, 0 }, { 5, 3, 9 }, { 5, 0, 9 }, { 5, 0, 6 }, { 5, 2, 6 }, { 5, 2, 3 }, { 5, 0, 3 } }
+    local arch =
+      { { 5, 0, 0 }, { 5, 3, 0 }, { 5, 3, 9 }, { 5, 0, 9 }, { 5, 0, 6 }, { 5, 2, 6 }, { 5, 2, 3 }, { 5, 0, 3 } }
     assert.equal(0, zone:set_occluders { vertices = arch, faces = { { 1, 2, 3, 4, 5, 6, 7, 8 } } })
     assert.is_true(zone:can_see(1, 1, 5, 15, 1, 5))
     assert.is_false(zone:can_see(1, 1, 2, 9, 1, 2))
@@ -172,7 +173,8 @@ describe("zone:set_occluders", function()
     local zone, level = square(0, 10), { vertices = {}, faces = {} }
     for i = 1, 3000 do
       local x = i <= 140 and 2 ^ (i - 100) or 5
-      level.vertices[3 * i - 2], level.vertices[3 * i - 1], level.vertices[3 * i] = { x, 0, 0 }, { x, x, 0 }, { x, 0, x }
+      level.vertices[3 * i - 2], level.vertices[3 * i - 1], level.vertices[3 * i] =
+        { x, 0, 0 }, { x, x, 0 }, { x, 0, x }
       level.faces[i] = { 3 * i - 2, 3 * i - 1, 3 * i }
     end
     assert.equal(0, zone:set_occluders(level))
@@ -265,7 +267,14 @@ describe("sight in 2D", function()
   it("is blocked by a wall without thickness, but not by a railing", function()
     local walls = { { 5, 0, 5, 6 } }
     local railing = { x = 2, y = 0, width = 1, height = 9, see_through = true }
-    local zone = assert(prowl.zone.from_shapes { walkable = { rectangle(0, 0, 9, 9) }, walls = walls, obstacles = { railing }, radius = 0.4 })
+    local zone = assert(
+      prowl.zone.from_shapes {
+        walkable = { rectangle(0, 0, 9, 9) },
+        walls = walls,
+        obstacles = { railing },
+        radius = 0.4,
+      }
+    )
     assert.is_true(zone:can_see(1, 4, 4.9, 4))
     assert.is_false(zone:can_see(4.9, 4, 5.1, 4))
     assert.is_true(zone:can_see(1, 6.1, 8, 6.1))
@@ -289,7 +298,8 @@ describe("sight against obstacles", function()
 
   it("follows their switching and removal, and a door's state", function()
     local zone = boxes.field(20, 10, nil, 0.4)
-    local unused, crate = zone:add_obstacle(rectangle(1, 1, 2, 2), { enabled = false }), zone:add_obstacle(rectangle(9, 4, 11, 6))
+    local unused, crate =
+      zone:add_obstacle(rectangle(1, 1, 2, 2), { enabled = false }), zone:add_obstacle(rectangle(9, 4, 11, 6))
     assert.is_false(zone:can_see(5, 5, 15, 5))
     unused:remove()
     assert.equal(crate, (select(5, zone:cast_ray(5, 5, 15, 5))))

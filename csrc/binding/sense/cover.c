@@ -1,6 +1,7 @@
 // zone:find_cover.
 #include "prowl/cover.h"
 
+#include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/nav/zone.h"
 #include "binding/path.h"
@@ -9,7 +10,23 @@
 #include "prowl/fog.h"
 
 enum { NEARBY_TAKEN = 128, MOST_TAKEN = 1 << 16 };
-enum { RANGE, SPACING, DISTANCE, TAKEN, APART, CLEARANCE, COSTS, FOG, INTO, HEIGHT, RADIUS, EYE_HEIGHT, DOOR_KEYS, DOORS, KEY_COUNT };
+enum {
+    RANGE,
+    SPACING,
+    DISTANCE,
+    TAKEN,
+    APART,
+    CLEARANCE,
+    COSTS,
+    FOG,
+    INTO,
+    HEIGHT,
+    RADIUS,
+    EYE_HEIGHT,
+    DOOR_KEYS,
+    DOORS,
+    KEY_COUNT
+};
 
 #ifdef PROWL_WITH_FOG
 extern const ProwlType PROWL_FOG_TYPE;
@@ -24,7 +41,8 @@ static bool fog_opens(void *fog, ProwlPoint eye, ProwlPoint point) {
 
 static ProwlViewer read_viewer(lua_State *L, int index) {
     ProwlFog *fog = (ProwlFog *)prowl_object(L, prowl_read_box(L, index, "fog", &PROWL_FOG_TYPE));
-    return prowl_fog_has_edits(fog) ? (ProwlViewer){{0, 0, 0}, fog_leaves_open, fog, fog_opens} : (ProwlViewer){{0, 0, 0}};
+    return prowl_fog_has_edits(fog) ? (ProwlViewer){{0, 0, 0}, fog_leaves_open, fog, fog_opens}
+                                    : (ProwlViewer){{0, 0, 0}};
 }
 #else
 static ProwlViewer read_viewer(lua_State *L, int index) { prowl_raise_wrong(L, index, "fog", "a Fog"); }
@@ -45,8 +63,9 @@ static void read_points(lua_State *L, int list, const char *name, ProwlFrame fra
 }
 
 static int zone_find_cover(lua_State *L) {
-    static const char *const KEYS[] = {"range",     "spacing", "distance", "taken", "apart",
-                                       "clearance", "costs",   "fog",      "into", "height", "radius", "eye_height", "keys", "doors", NULL};
+    static const char *const KEYS[] = {"range",     "spacing",    "distance", "taken", "apart",
+                                       "clearance", "costs",      "fog",      "into",  "height",
+                                       "radius",    "eye_height", "keys",     "doors", NULL};
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
@@ -71,7 +90,8 @@ static int zone_find_cover(lua_State *L) {
     if (found[TAKEN]) {
         query.apart = prowl_read_number(L, found[APART], "apart", PROWL_NOT_NEGATIVE);
         int32_t count = count_points(L, found[TAKEN], "taken", MOST_TAKEN);
-        ProwlPoint *taken = count <= NEARBY_TAKEN ? nearby : (ProwlPoint *)lua_newuserdata(L, (size_t)count * sizeof *taken);
+        ProwlPoint *taken =
+            count <= NEARBY_TAKEN ? nearby : (ProwlPoint *)lua_newuserdata(L, (size_t)count * sizeof *taken);
         read_points(L, found[TAKEN], "taken", zone->frame, taken, count);
         query.taken = taken;
         query.taken_count = count;

@@ -32,8 +32,9 @@ typedef struct {
 
 PROWL_API ProwlCoverQuery prowl_cover_defaults(void);
 
-// The path ends at a spot where no threat sees any of the body, and takes no links. PROWL_OK, PROWL_START_OFF_MESH, PROWL_UNREACHABLE
-// where there is no cover in range, PROWL_BAD_ARGUMENT or PROWL_OUT_OF_MEMORY. `path` is changed only on success.
+// The path ends at a spot where no threat sees any of the body, and takes no links. PROWL_OK, PROWL_START_OFF_MESH,
+// PROWL_UNREACHABLE where there is no cover in range, PROWL_BAD_ARGUMENT or PROWL_OUT_OF_MEMORY. `path` is changed only
+// on success.
 PROWL_API ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlCoverQuery *query,
                                             ProwlPath *path);
 

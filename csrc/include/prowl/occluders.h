@@ -14,8 +14,15 @@ extern "C" {
 PROWL_API ProwlStatus prowl_zone_set_occluders(ProwlZone *zone, const ProwlSoup *level, int32_t *skipped,
                                                ProwlError *error);
 
+// Adds faces to those that a 3D zone has, and gives a key to remove them by. `skipped` may be NULL.
+PROWL_API ProwlStatus prowl_zone_add_occluders(ProwlZone *zone, const ProwlSoup *faces, int64_t *key, int32_t *skipped,
+                                               ProwlError *error);
+// A key that names nothing is ignored.
+PROWL_API void prowl_zone_remove_occluders(ProwlZone *zone, int64_t key);
+
 // The height of the bodies that a zone was baked for; 0 for any other zone.
 PROWL_API double prowl_zone_body_height(const ProwlZone *zone);
+PROWL_API void prowl_zone_set_body_height(ProwlZone *zone, double height);
 
 // The share of a sound's range that is lost at each thing it passes through, from 0 to 1.
 typedef struct {

@@ -146,19 +146,31 @@ static void remove_placements(ProwlOccluders *occluders, int64_t first, int64_t 
 
 void prowl_zone_remove_occluders(ProwlZone *zone, int64_t key) { remove_placements(&zone->occluders, key, key); }
 
-ProwlStatus prowl_zone_set_occluders(ProwlZone *zone, const ProwlSoup *level, int32_t *skipped, ProwlError *error) {
-    if (prowl_frame_dimensions(zone->frame) != 3) {
-        return prowl_fail(error, PROWL_BAD_ARGUMENT, "a 2D zone's occluders are its walls; add obstacles instead");
-    }
-    int64_t last_old = zone->occluders.revision;
+static ProwlStatus refuse_flat_zone(ProwlError *error) {
+    return prowl_fail(error, PROWL_BAD_ARGUMENT, "a 2D zone's occluders are its walls; add obstacles instead");
+}
+
+ProwlStatus prowl_zone_add_occluders(ProwlZone *zone, const ProwlSoup *faces, int64_t *key, int32_t *skipped,
+                                     ProwlError *error) {
+    if (prowl_frame_dimensions(zone->frame) != 3) return refuse_flat_zone(error);
     ProwlOccluderSet *set = NULL;
-    ProwlStatus status = level ? prowl_occluder_set_create(level, &set, error) : PROWL_OK;
-    if (set && !prowl_zone_place_occluders(zone, set, (ProwlPoint){0, 0, 0}, NULL)) status = prowl_out_of_memory(error);
-    if (status == PROWL_OK) remove_placements(&zone->occluders, 0, last_old);
-    if (skipped) *skipped = set ? set->skipped : 0;
+    ProwlStatus status = prowl_occluder_set_create(faces, &set, error);
+    if (set && !prowl_zone_place_occluders(zone, set, (ProwlPoint){0, 0, 0}, key)) status = prowl_out_of_memory(error);
+    if (set && skipped) *skipped = set->skipped;
     prowl_occluder_set_release(set);
     return status;
 }
+
+ProwlStatus prowl_zone_set_occluders(ProwlZone *zone, const ProwlSoup *level, int32_t *skipped, ProwlError *error) {
+    if (prowl_frame_dimensions(zone->frame) != 3) return refuse_flat_zone(error);
+    if (skipped) *skipped = 0;
+    int64_t last_old = zone->occluders.revision;
+    ProwlStatus status = level ? prowl_zone_add_occluders(zone, level, NULL, skipped, error) : PROWL_OK;
+    if (status == PROWL_OK) remove_placements(&zone->occluders, 0, last_old);
+    return status;
+}
+
+void prowl_zone_set_body_height(ProwlZone *zone, double height) { zone->occluders.body_height = height; }
 
 double prowl_zone_body_height(const ProwlZone *zone) { return zone->occluders.body_height; }
 

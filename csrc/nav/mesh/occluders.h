@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     PROWL_ARRAY(ProwlOccluderPlacement) placements; // by rising key
     int64_t revision;                               // rises with each change; keys are taken from it
-    double body_height; // for which the zone was baked, or 0
+    double body_height;                             // for which the zone was baked, or 0
     bool has_muffling;
     ProwlMuffling muffling;
 } ProwlOccluders;
@@ -41,8 +41,6 @@ size_t prowl_occluder_set_bytes(const ProwlOccluderSet *set);
 
 // The zone takes a reference of its own. `key` may be NULL. False when memory runs out.
 bool prowl_zone_place_occluders(ProwlZone *zone, ProwlOccluderSet *set, ProwlPoint offset, int64_t *key);
-// A key that names no placement is ignored.
-void prowl_zone_remove_occluders(ProwlZone *zone, int64_t key);
 
 void prowl_occluders_free(ProwlOccluders *occluders);
 size_t prowl_occluders_bytes(const ProwlOccluders *occluders);

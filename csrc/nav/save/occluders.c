@@ -67,7 +67,8 @@ ProwlStatus prowl_read_occluders(const ProwlSavedZone *saved, const cJSON *root,
     }
     if (prowl_frame_dimensions(zone->frame) == 2) return PROWL_OK;
     const cJSON *height = prowl_json_get(root, "body_height");
-    if (height && !(prowl_take_length(saved, &height, &zone->occluders.body_height) && zone->occluders.body_height >= 0)) {
+    if (height &&
+        !(prowl_take_length(saved, &height, &zone->occluders.body_height) && zone->occluders.body_height >= 0)) {
         return prowl_refuse_saved_key(saved, "body_height", "a length");
     }
     if (!occluders) return PROWL_OK;

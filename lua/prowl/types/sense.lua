@@ -16,6 +16,8 @@
 ---@field scale? number multiplies every length in the level
 ---@field up? "y"|"z" for a file
 ---@field node? string for a file: the name of the one object to read
+---@field except? string|string[] for a file: the names of objects to leave out
+---@field files? table<string, string> the contents of the files that a glTF names
 
 ---@class prowl.Zone
 local Zone = {}
