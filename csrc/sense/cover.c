@@ -285,7 +285,7 @@ static double first_reach(const CoverSearch *search) {
     if (query->distance > 0) return query->range < PROWL_MAX_COORDINATE ? query->range : 2 * query->distance;
     double usual = search->body.radius > 0 ? search->body.radius : search->scene->body_radius;
     double nearest = least_gap(query->threats, query->threat_count, search->start);
-    return DEFAULT_STEPS * prowl_clamp(nearest / 8, search->body.radius > 0 ? usual : usual / 64, 2 * usual);
+    return DEFAULT_STEPS * prowl_clamp(nearest / 8, search->body.radius > 0 ? usual : usual / 4096, 2 * usual);
 }
 
 static ProwlStatus run(CoverSearch *search, const ProwlView *view) {

@@ -192,20 +192,20 @@ static bool find_envelope(ProwlOutliner *maker, ProwlVector axis, double limit) 
     return true;
 }
 
-// Drops the last point where it is on the straight line from the one before to the new one.
+// Whether the second of three points adds nothing to the way from the first to the third.
+static bool is_needless(const ProwlScene *scene, ProwlVector before, ProwlVector point, ProwlVector after) {
+    ProwlVector arriving = prowl_subtract(point, before), whole = prowl_subtract(after, before);
+    double turn = prowl_cross(arriving, whole), squared = prowl_dot(whole, whole), slack = scene->tolerance * 0x1p-10;
+    if (prowl_distance_squared(point, after) <= slack * slack) return true;
+    return turn * turn <= slack * slack * squared && prowl_dot(arriving, whole) > 0 &&
+           prowl_dot(arriving, whole) < squared;
+}
+
 static void add_point(ProwlOutliner *maker, ProwlViewOutline *outline, ProwlVector offset) {
     ProwlVector point = prowl_add(prowl_ground(maker->cone.eye), offset);
-    int32_t count = outline->points.count;
     const ProwlVector *points = outline->points.items;
-    double slack = maker->scene->tolerance * 0x1p-10;
-    if (count > 0 && prowl_distance_squared(points[count - 1], point) <= slack * slack) return;
-    if (count > 1) {
-        ProwlVector arriving = prowl_subtract(points[count - 1], points[count - 2]);
-        ProwlVector whole = prowl_subtract(point, points[count - 2]);
-        double turn = prowl_cross(arriving, whole), squared = prowl_dot(whole, whole);
-        outline->points.count -= turn * turn <= slack * slack * squared && prowl_dot(arriving, whole) > 0 &&
-                                 prowl_dot(arriving, whole) < squared;
-    }
+    int32_t *count = &outline->points.count;
+    while (*count > 1 && is_needless(maker->scene, points[*count - 2], points[*count - 1], point)) --*count;
     maker->failed |= !prowl_array_push(&outline->points, point);
 }
 
@@ -255,9 +255,14 @@ bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, Pro
         maker->failed = !find_envelope(maker, axis, half.y / half.x);
         if (!maker->failed) trace_envelope(maker, outline, axis, rim_step);
     }
-    bool is_closed = outline->points.count > 1 &&
-                     prowl_distance(outline->points.items[0], prowl_array_last(&outline->points)) <= scene->tolerance;
-    outline->points.count = maker->failed ? 0 : outline->points.count - is_closed;
+    // An outline all round has ended where it began, which may be in the middle of a wall.
+    ProwlVector *points = outline->points.items;
+    int32_t count = maker->failed ? 0 : outline->points.count;
+    if (cone->angle >= 2 * PROWL_PI && count > 3) {
+        count -= is_needless(scene, points[count - 2], points[count - 1], points[0]);
+        if (is_needless(scene, points[count - 1], points[0], points[1])) points[0] = points[--count];
+    }
+    outline->points.count = count;
     return !maker->failed;
 }
 

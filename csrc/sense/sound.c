@@ -3,64 +3,9 @@
 
 #include "base/invariant.h"
 
-enum { MOST_SURFACES = 16, MOST_STRAIGHTENED = 32 };
-
 // A way that is found by its bends is longer than the true one, by up to about this factor and so many body radii.
 #define DETOUR_FACTOR 1.2
 #define DETOUR_RADII 12.0
-
-// A solid wall has two faces and a thin one has one, so the faces that look each way are counted apart, and whichever
-// take more from the sound decide.
-typedef struct {
-    ProwlRay ray;
-    ProwlMuffling muffling;
-    bool ends_at_ear;
-    double least;
-    double gains[3]; // after the faces that are met from in front, those met from behind, and the obstacles
-    int counts[2];
-    double shares[2][MOST_SURFACES];
-} SoundRay;
-
-double prowl_obstacle_muffling(const ProwlScene *scene, const ProwlObstacle *obstacle) {
-    if (obstacle->shape.has_muffling) return obstacle->shape.muffling;
-    return obstacle->shape.see_through ? 0 : prowl_zone_muffling(scene->zone).door;
-}
-
-static double gain_of(const SoundRay *leg) { return prowl_min(leg->gains[0], leg->gains[1]) * leg->gains[2]; }
-
-// An obstacle counts on the leg that enters it, unless the noise is made or heard inside it.
-static bool muffle(ProwlRay *ray, const ProwlCrossing *crossing) {
-    SoundRay *leg = (SoundRay *)ray;
-    if (crossing->obstacle) {
-        if (crossing->holds_start || (crossing->holds_end && leg->ends_at_ear)) return true;
-        leg->gains[2] *= 1 - prowl_obstacle_muffling(ray->scene, crossing->obstacle);
-        return gain_of(leg) >= leg->least;
-    }
-    ProwlPoint along = prowl_point_subtract(ray->to, ray->from), normal = crossing->normal;
-    int side = prowl_point_dot(normal, along) > 0;
-    double slack = 4 * ray->scene->tolerance / prowl_point_length(along);
-    for (int i = 0; i < leg->counts[side]; i++) {
-        if (fabs(leg->shares[side][i] - crossing->share) <= slack) return true; // the same surface, at a seam
-    }
-    if (leg->counts[side] < MOST_SURFACES) leg->shares[side][leg->counts[side]++] = crossing->share;
-    bool is_floor = 2 * normal.height * normal.height > prowl_point_dot(normal, normal);
-    leg->gains[side] *= 1 - (is_floor ? leg->muffling.floor : leg->muffling.wall);
-    return gain_of(leg) >= leg->least;
-}
-
-// The share of its range that a sound keeps along a straight leg; 0 if that is under `least`.
-static double leg_gain(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, bool ends_at_ear, double least) {
-    SoundRay leg;
-    leg.ray = (ProwlRay){scene, from, to, muffle};
-    leg.muffling = prowl_zone_muffling(scene->zone);
-    leg.ray.stops_at_occluders = least > 1 - prowl_min(leg.muffling.wall, leg.muffling.floor);
-    leg.ends_at_ear = ends_at_ear;
-    leg.least = least;
-    leg.gains[0] = leg.gains[1] = leg.gains[2] = 1;
-    leg.counts[0] = leg.counts[1] = 0;
-    // The order of the factors depends on the scene's history, so their product is rounded.
-    return least <= 1 && prowl_trace(&leg.ray) ? (float)gain_of(&leg) : 0;
-}
 
 static ProwlSoundWay *way_at(const ProwlSound *sound, int32_t number) {
     ProwlBend *bend = &sound->bends.items[number / 2];
@@ -81,7 +26,7 @@ static bool offer(ProwlSound *sound, int32_t parent, int32_t via, int32_t bend) 
     double open_cost = prowl_min(way_cost(way_at(sound, 2 * bend)) - sound->scene->tolerance, sound->reach);
     double muffled_cost = prowl_min(way_cost(way_at(sound, 2 * bend + 1)) - sound->scene->tolerance, open_cost);
     if (length >= (from->gain == 1 ? open_cost : muffled_cost * from->gain)) return true;
-    double gain = leg_gain(sound->scene, start, end, false, prowl_min(length / (from->gain * muffled_cost), 1));
+    double gain = prowl_leg_gain(sound->scene, start, end, false, prowl_min(length / (from->gain * muffled_cost), 1));
     int32_t number = 2 * bend + (gain * from->gain < 1);
     ProwlSoundWay *way = way_at(sound, number);
     if (gain > 0 && !way->is_settled) {
@@ -165,7 +110,7 @@ static void try_last_bend(const ProwlSound *sound, int32_t number, LastBend *bes
     if (!way->is_settled || way->cost >= best->cost) return;
     ProwlPoint point = sound->bends.items[number / 2].point;
     double cost = prowl_max((way->length + prowl_point_distance(point, best->ear)) / way->gain, way->cost);
-    double gain = cost < best->cost ? leg_gain(sound->scene, point, best->ear, true, cost / best->cost) : 0;
+    double gain = cost < best->cost ? prowl_leg_gain(sound->scene, point, best->ear, true, cost / best->cost) : 0;
     if (gain > 0) *best = (LastBend){best->ear, number, cost / gain, gain};
 }
 
@@ -187,54 +132,27 @@ static void find_last_bend(ProwlSound *sound, LastBend *best) {
     }
 }
 
-// Moves the middle of three points if the two legs then keep as much of the sound. They run from the ear back.
-static bool move_bend(const ProwlScene *scene, ProwlPoint *points, double *gains, bool is_last, ProwlPoint to) {
-    double least = gains[0] * gains[1] * (1 - 1e-6), onward = leg_gain(scene, to, points[0], is_last, least);
-    double arriving = onward > 0 ? leg_gain(scene, points[2], to, false, least / onward) : 0;
-    if (arriving == 0) return false;
-    points[1] = to;
-    gains[0] = onward;
-    gains[1] = arriving;
-    return true;
-}
-
-// Draws a bend toward the straight line between its neighbours: wholly, or else in height and then as far as it goes.
-static void draw_in(const ProwlScene *scene, ProwlPoint *points, double *gains, bool is_last) {
-    double before = prowl_point_distance(points[0], points[1]), after = prowl_point_distance(points[1], points[2]);
-    ProwlPoint goal = prowl_point_between(points[0], points[2], before > 0 ? before / (before + after) : 0);
-    if (move_bend(scene, points, gains, is_last, goal)) return;
-    if (!scene->is_flat) move_bend(scene, points, gains, is_last, prowl_lift(prowl_ground(points[1]), goal.height));
-    double step = prowl_min(2 * scene->body_radius / prowl_point_distance(points[1], goal), 0.5);
-    ProwlPoint along = prowl_point_subtract(goal, points[1]);
-    for (int i = 0; i < 4; i++) {
-        move_bend(scene, points, gains, is_last, prowl_point_add(points[1], prowl_point_scale(along, step)));
-        step /= 2;
-    }
-}
-
-// Bends stand clear of the real corners, so the way is pulled tight before it is measured.
-static ProwlHearing straighten(const ProwlSound *sound, LastBend last, double *gain) {
-    const ProwlScene *scene = sound->scene;
-    ProwlPoint points[MOST_STRAIGHTENED] = {last.ear};
-    double gains[MOST_STRAIGHTENED] = {last.gain};
+// Bends stand clear of the real corners, so the way is pulled tight before it is measured. Of a very long way, only the
+// end is.
+static ProwlHearing measure_way(const ProwlSound *sound, LastBend last, double *gain) {
+    enum { MOST_PULLED = 32 };
+    ProwlWayPoint points[MOST_PULLED];
+    points[0] = (ProwlWayPoint){last.ear, prowl_ground(last.ear), last.gain};
     int count = 1;
     const ProwlSoundWay *way = NULL;
-    for (int32_t number = last.way; number != PROWL_NONE && count < MOST_STRAIGHTENED; number = way->parent) {
+    for (int32_t number = last.way; number != PROWL_NONE && count < MOST_PULLED; number = way->parent) {
         way = way_at(sound, number);
-        gains[count] = way->parent == PROWL_NONE ? 1 : way->gain / way_at(sound, way->parent)->gain;
-        points[count++] = sound->bends.items[number / 2].point;
+        const ProwlBend *bend = &sound->bends.items[number / 2];
+        double leg_gain = way->parent == PROWL_NONE ? 1 : way->gain / way_at(sound, way->parent)->gain;
+        points[count++] = (ProwlWayPoint){bend->point, bend->corner, leg_gain};
     }
     PROWL_ASSERT(way != NULL);
-    for (int i = 0; i + 2 < count && !has_exact_bends(scene); i++) draw_in(scene, points + i, gains + i, i == 0);
-    ProwlHearing hearing = {0, way->length, points[count - 1]};
+    if (!has_exact_bends(sound->scene)) count = prowl_pull_tight(sound->scene, points, count);
+    ProwlHearing hearing = {0, way->length, points[1].point};
     *gain = way->gain;
-    for (int i = count - 2; i >= 0; i--) {
-        double leg = prowl_point_distance(points[i], points[i + 1]);
-        hearing.distance += leg;
-        *gain *= gains[i];
-        // A bend that has come to lie on the line from the ear to the one before it is no corner.
-        double bent = prowl_point_distance(points[0], points[i]) + prowl_point_distance(points[i], hearing.from);
-        if (i > 0 && bent > prowl_point_distance(points[0], hearing.from) + scene->tolerance) hearing.from = points[i];
+    for (int i = 0; i + 1 < count; i++) {
+        hearing.distance += prowl_point_distance(points[i].point, points[i + 1].point);
+        *gain *= points[i].gain;
     }
     return hearing;
 }
@@ -287,7 +205,7 @@ ProwlStatus prowl_zone_hear(ProwlZone *zone, ProwlPoint ear, ProwlHearing *heari
     ear = in_air(scene, ear);
     ProwlHearing best = {0, prowl_point_distance(sound->source, ear), sound->source};
     if (best.distance > sound->range) return PROWL_UNREACHABLE;
-    double gain = best.distance > 0 ? leg_gain(scene, sound->source, ear, true, best.distance / sound->range) : 1;
+    double gain = best.distance > 0 ? prowl_leg_gain(scene, sound->source, ear, true, best.distance / sound->range) : 1;
     double cost = gain > 0 ? best.distance / gain : INFINITY;
     if (gain < 1) {
         if (sound->revision != scene->revision || sound->failed) begin_search(sound);
@@ -296,7 +214,7 @@ ProwlStatus prowl_zone_hear(ProwlZone *zone, ProwlPoint ear, ProwlHearing *heari
         find_last_bend(sound, &last);
         if (sound->failed) return PROWL_OUT_OF_MEMORY;
         double kept = 0;
-        ProwlHearing around = last.way != PROWL_NONE ? straighten(sound, last, &kept) : best;
+        ProwlHearing around = last.way != PROWL_NONE ? measure_way(sound, last, &kept) : best;
         if (kept > 0 && around.distance / kept < cost) {
             best = around;
             gain = kept;

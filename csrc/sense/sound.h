@@ -25,6 +25,7 @@ typedef struct {
     int32_t next_in_triangle;
     int32_t partner;      // the other end of an opening, or PROWL_NONE
     ProwlVector walls[2]; // at a corner: unit vectors along the two walls, away from it. Otherwise zero
+    ProwlVector corner;   // the real one, which the bend may stand clear of
     ProwlVector opening;  // where the opening that it belongs to leaves the ground
     uint32_t search;      // the ways are of the search with this stamp
     uint32_t listener;    // equals the stamp of the listener that may see it
@@ -66,7 +67,18 @@ typedef struct {
     ProwlIndices seen, heard; // bends that are in view of a bend, and of the ear
 } ProwlSound;
 
-// sound.c
+// A point of a way. Ways are listed from the ear back, and the gain is of the leg that arrives at the point.
+typedef struct {
+    ProwlPoint point;
+    ProwlVector corner;
+    double gain;
+} ProwlWayPoint;
+
+// sound_legs.c
+// The share of its range that a sound keeps along a straight leg; 0 if that is under `least`.
+double prowl_leg_gain(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, bool ends_at_ear, double least);
+// Shortens a way between its two ends, and gives how many points are left.
+int prowl_pull_tight(const ProwlScene *scene, ProwlWayPoint *points, int count);
 double prowl_obstacle_muffling(const ProwlScene *scene, const ProwlObstacle *obstacle);
 
 // sound_bends.c. Memory running out sets `failed`.

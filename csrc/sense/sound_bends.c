@@ -52,6 +52,7 @@ bool prowl_ground_under(const ProwlSound *sound, ProwlPoint point, ProwlPlace *g
 int32_t prowl_add_bend(ProwlSound *sound, ProwlPoint point, ProwlPlace ground, bool is_listed) {
     int32_t *first = &sound->triangles.items[ground.triangle].first_bend;
     ProwlBend bend = {point, ground, is_listed ? *first : PROWL_NONE, PROWL_NONE};
+    bend.corner = prowl_ground(point);
     bend.opening = prowl_ground(sound->source);
     if (!prowl_array_push(&sound->bends, bend)) {
         sound->failed = true;
@@ -61,11 +62,8 @@ int32_t prowl_add_bend(ProwlSound *sound, ProwlPoint point, ProwlPlace ground, b
     return sound->bends.count - 1;
 }
 
-static void set_walls(ProwlSound *sound, int32_t bend, ProwlVector back, ProwlVector onward) {
-    if (bend == PROWL_NONE) return;
-    sound->bends.items[bend].walls[0] = back;
-    sound->bends.items[bend].walls[1] = onward;
-}
+// Bends keep this far from a corner, so that sound does not pour through the crack beside a door.
+static double corner_margin(const ProwlScene *scene) { return prowl_max(scene->zone->inset / 2, 4 * scene->tolerance); }
 
 // The unit vector that points away from a corner with the air on the left of its walls.
 static ProwlVector away_from(ProwlVector back, ProwlVector onward) {
@@ -77,6 +75,14 @@ static bool is_sloped(const ProwlMesh *mesh, int32_t triangle) {
     const double *at = mesh->heights.items[triangle].at;
     double rise = prowl_max(prowl_max(at[0], at[1]), at[2]) - prowl_min(prowl_min(at[0], at[1]), at[2]);
     return rise * rise > 0.02 * prowl_triangle_area(mesh, triangle);
+}
+
+static void set_corner(ProwlSound *sound, int32_t number, ProwlVector corner, ProwlVector back, ProwlVector onward) {
+    if (number == PROWL_NONE) return;
+    ProwlBend *bend = &sound->bends.items[number];
+    bend->corner = prowl_add(corner, prowl_scale(away_from(back, onward), 4 * sound->scene->tolerance));
+    bend->walls[0] = back;
+    bend->walls[1] = onward;
 }
 
 // Sound bends round a corner that juts out, and over any vertex of a slope.
@@ -99,9 +105,15 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
     double turn = prowl_cross(back, onward);
     bool juts = around == PROWL_NONE && (turn > 1e-9 || (turn > -1e-9 && prowl_dot(back, onward) > 0));
     if (juts) {
-        ProwlVector out = prowl_add(spot, prowl_scale(away_from(back, onward), 2 * mesh->tolerance));
+        // The cones start from the corner itself, so that the bend is in the list of a triangle that has the vertex.
+        ProwlVector away = away_from(back, onward), out = prowl_add(spot, prowl_scale(away, mesh->tolerance));
         place = prowl_inside_triangle(mesh, prowl_mesh_walk(mesh, place, out, NULL, NULL).end);
-        set_walls(sound, prowl_add_bend(sound, over_ground(sound->scene, place), place, true), back, onward);
+        ProwlPoint point = over_ground(sound->scene, place);
+        if (mesh == sound->scene->zone->sight && sound->scene->is_flat) {
+            out = prowl_add(spot, prowl_scale(away, 2 * corner_margin(sound->scene)));
+            point = prowl_point_between(point, prowl_mesh_walk(mesh, place, out, NULL, NULL).end.point, 0.5);
+        }
+        set_corner(sound, prowl_add_bend(sound, point, place, true), spot, back, onward);
     }
     if (is_on_slope) {
         place = prowl_inside_triangle(mesh, (ProwlPlace){prowl_edge_point(mesh, first), prowl_edge_triangle(first)});
@@ -117,21 +129,16 @@ static bool find_openings(void *context, int32_t triangle) {
     return !sound->failed;
 }
 
-// Bends keep this far from an obstacle, so that sound does not pour through the crack beside a door.
-static double obstacle_margin(const ProwlScene *scene) {
-    return prowl_max(scene->zone->inset / 2, 8 * scene->tolerance);
-}
-
 static void add_corner_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVector corner, ProwlVector back,
                             ProwlVector onward) {
     const ProwlScene *scene = sound->scene;
-    ProwlVector spot = prowl_add(corner, prowl_scale(away_from(back, onward), obstacle_margin(scene)));
+    ProwlVector spot = prowl_add(corner, prowl_scale(away_from(back, onward), corner_margin(scene)));
     double height = prowl_clamp(sound->source.height, shape->bottom + scene->body_radius,
                                 prowl_max(shape->top - scene->body_radius, shape->bottom));
     ProwlPlace ground;
     if (!prowl_ground_under(sound, prowl_lift(spot, scene->is_flat ? 0 : height), &ground)) return;
     ProwlPoint point = prowl_lift(spot, over_ground(scene, ground).height);
-    set_walls(sound, prowl_add_bend(sound, point, ground, true), back, onward);
+    set_corner(sound, prowl_add_bend(sound, point, ground, true), corner, back, onward);
 }
 
 // Over an edge, nearest to the source, where there is plenty of air above it.
@@ -139,7 +146,7 @@ static void add_top_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVector
     const ProwlScene *scene = sound->scene;
     if (scene->is_flat || shape->top > sound->source.height + sound->reach) return;
     ProwlVector spot = prowl_between(a, b, prowl_nearest_share(a, b, prowl_ground(sound->source)));
-    ProwlPoint top = prowl_lift(spot, shape->top), point = prowl_point_raised(top, 2 * obstacle_margin(scene));
+    ProwlPoint top = prowl_lift(spot, shape->top), point = prowl_point_raised(top, 2 * corner_margin(scene));
     ProwlPlace ground;
     if (prowl_is_open_air(scene, top, prowl_point_raised(top, 4 * scene->body_radius)) &&
         prowl_ground_under(sound, point, &ground)) {

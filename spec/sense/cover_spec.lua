@@ -53,7 +53,7 @@ describe("zone:find_cover", function()
     local path = assert(scene.zone:find_cover(2.5, 3.9, { scene:point "T" }, options))
     assert.is_true(path:point(#path) > 18)
     for distance = 2, path:length(), 0.25 do
-      assert.is_false(scene.zone:can_see({ scene:point "T" }, path:at(distance)))
+      assert.is_false(scene.zone:can_see(scene:point "T", path:at(distance)))
     end
   end)
 

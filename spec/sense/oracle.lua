@@ -16,8 +16,9 @@ end
 
 -- Six times the signed volume of a tetrahedron.
 local function volume(a, b, c, d)
+  local dx, dy, dz = d[1] - a[1], d[2] - a[2], d[3] - a[3]
   local bx, by, bz, cx, cy, cz = b[1] - a[1], b[2] - a[2], b[3] - a[3], c[1] - a[1], c[2] - a[2], c[3] - a[3]
-  return (d[1] - a[1]) * (by * cz - bz * cy) + (d[2] - a[2]) * (bz * cx - bx * cz) + (d[3] - a[3]) * (bx * cy - by * cx)
+  return dx * (by * cz - bz * cy) + dy * (bz * cx - bx * cz) + dz * (bx * cy - by * cx)
 end
 
 -- The faces must be convex.
@@ -93,6 +94,9 @@ function oracle.free_point(random, rectangles, size)
   end
 end
 
-function oracle.distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + ((a[3] or 0) - (b[3] or 0)) ^ 2) end
+function oracle.distance(a, b)
+  local dz = (a[3] or 0) - (b[3] or 0)
+  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + dz ^ 2)
+end
 
 return oracle

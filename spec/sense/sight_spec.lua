@@ -51,6 +51,7 @@ describe("sight against a level", function()
         local from, to = near(middle, ray % 10 == 0 and 1e6 or 10), near(middle, 10)
         if ray % 7 == 0 then to[ray % 3 + 1] = from[ray % 3 + 1] end
         local share = oracle.first_hit(triangles, from, to)
+        if (share==nil)~=zone:can_see(from,to) then print(seed,ray,share,zone:cast_ray(from,to)) print(from[1],from[2],from[3],to[1],to[2],to[3]) end --DEBUG
         assert_same_hit(zone, from, to, share, 1e-4)
         blocked = blocked + (share and 1 or 0)
       end
