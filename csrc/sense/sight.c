@@ -91,7 +91,8 @@ ProwlPoint prowl_settle_within(const ProwlScene *scene, ProwlPoint point, double
 }
 
 ProwlPoint prowl_scene_settle(const ProwlScene *scene, ProwlPoint point) {
-    return prowl_settle_within(scene, point, scene->tolerance + fabs(point.height) * 0x1p-22);
+    double rounding = prowl_min(fabs(point.height) * 0x1p-22, scene->body_radius / 64); // in a host's floats
+    return prowl_settle_within(scene, point, scene->tolerance + rounding);
 }
 
 typedef struct {

@@ -137,14 +137,14 @@ static void find_last_bend(ProwlSound *sound, LastBend *best) {
 static ProwlHearing measure_way(const ProwlSound *sound, LastBend last, double *gain) {
     enum { MOST_PULLED = 32 };
     ProwlWayPoint points[MOST_PULLED];
-    points[0] = (ProwlWayPoint){last.ear, prowl_ground(last.ear), last.gain};
+    points[0] = (ProwlWayPoint){last.ear, prowl_ground(last.ear), {0, 0}, last.gain};
     int count = 1;
     const ProwlSoundWay *way = NULL;
     for (int32_t number = last.way; number != PROWL_NONE && count < MOST_PULLED; number = way->parent) {
         way = way_at(sound, number);
         const ProwlBend *bend = &sound->bends.items[number / 2];
         double leg_gain = way->parent == PROWL_NONE ? 1 : way->gain / way_at(sound, way->parent)->gain;
-        points[count++] = (ProwlWayPoint){bend->point, bend->corner, leg_gain};
+        points[count++] = (ProwlWayPoint){bend->point, bend->corner, bend->edge, leg_gain};
     }
     PROWL_ASSERT(way != NULL);
     if (!has_exact_bends(sound->scene)) count = prowl_pull_tight(sound->scene, points, count);

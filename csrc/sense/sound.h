@@ -26,6 +26,7 @@ typedef struct {
     int32_t partner;      // the other end of an opening, or PROWL_NONE
     ProwlVector walls[2]; // at a corner: unit vectors along the two walls, away from it. Otherwise zero
     ProwlVector corner;   // the real one, which the bend may stand clear of
+    ProwlVector edge;     // the unit direction of the level edge that it passes over; else zero
     ProwlVector opening;  // where the opening that it belongs to leaves the ground
     uint32_t search;      // the ways are of the search with this stamp
     uint32_t listener;    // equals the stamp of the listener that may see it
@@ -70,7 +71,7 @@ typedef struct {
 // A point of a way. Ways are listed from the ear back, and the gain is of the leg that arrives at the point.
 typedef struct {
     ProwlPoint point;
-    ProwlVector corner;
+    ProwlVector corner, edge;
     double gain;
 } ProwlWayPoint;
 

@@ -149,8 +149,8 @@ static void add_top_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVector
     ProwlPoint top = prowl_lift(spot, shape->top), point = prowl_point_raised(top, 2 * corner_margin(scene));
     ProwlPlace ground;
     if (prowl_is_open_air(scene, top, prowl_point_raised(top, 4 * scene->body_radius)) &&
-        prowl_ground_under(sound, point, &ground)) {
-        prowl_add_bend(sound, point, ground, true);
+        prowl_ground_under(sound, point, &ground) && prowl_add_bend(sound, point, ground, true) != PROWL_NONE) {
+        prowl_array_last(&sound->bends).edge = prowl_normalize(prowl_subtract(b, a));
     }
 }
 

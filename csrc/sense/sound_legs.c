@@ -85,11 +85,24 @@ static void slide_bend(const ProwlScene *scene, ProwlWayPoint *bend, bool is_las
     }
 }
 
+// The point of the line through a bend, along its edge, by which the way is shortest.
+static ProwlPoint best_on_edge(const ProwlWayPoint *bend) {
+    ProwlPoint edge = prowl_lift(bend->edge, 0);
+    ProwlPoint a = prowl_point_subtract(bend[-1].point, bend->point),
+               b = prowl_point_subtract(bend[1].point, bend->point);
+    double off_a = prowl_point_length(prowl_point_cross(a, edge)),
+           off_b = prowl_point_length(prowl_point_cross(b, edge));
+    if (off_a + off_b == 0) return bend->point;
+    double along = (prowl_point_dot(a, edge) * off_b + prowl_point_dot(b, edge) * off_a) / (off_a + off_b);
+    return prowl_point_add(bend->point, prowl_point_scale(edge, along));
+}
+
 static void tighten_bend(const ProwlScene *scene, ProwlWayPoint *bend, bool is_last) {
     ProwlPoint corner = prowl_lift(bend->corner, bend->point.height);
     bool has_corner = !prowl_same_place(bend->corner, prowl_ground(bend->point));
     bool is_at_corner = has_corner && move_bend(scene, bend, is_last, corner);
     if (scene->is_flat && (is_at_corner || (!has_corner && scene->zone->sight))) return;
+    slide_bend(scene, bend, is_last, best_on_edge(bend));
     ProwlPoint goal = straight_point(bend);
     if (!scene->is_flat) {
         slide_bend(scene, bend, is_last, prowl_lift(prowl_ground(bend->point), goal.height));

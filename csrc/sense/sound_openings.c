@@ -60,7 +60,10 @@ static void add_opening(ProwlSound *sound, ProwlPlace border, ProwlVector outwar
         prowl_add_bend(sound, prowl_point_raised(landing.point, PROWL_BEND_HEIGHT * unit), landing, true);
     }
     if (sound->failed) return;
-    for (int32_t i = first; i < sound->bends.count; i++) sound->bends.items[i].opening = spot;
+    for (int32_t i = first; i < sound->bends.count; i++) {
+        sound->bends.items[i].opening = spot;
+        sound->bends.items[i].edge = prowl_left_of(outward);
+    }
     sound->bends.items[first].partner = first + 1;
     sound->bends.items[first + 1].partner = first;
 }

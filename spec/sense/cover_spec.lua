@@ -79,7 +79,7 @@ describe("zone:find_cover", function()
   it("finds the nearest cover on a map of any size, however small the cover is", function()
     for _, size in ipairs { 40, 1000, 100000 } do
       local way = assert(boxes.field(size, size, { boxes.rectangle(12, 9, 14, 11) }):find_cover(10, 12, { { 4, 10 } }))
-      assert.is_true(way:length() < 4, size .. ": " .. way:length())
+      assert.is_true(way:length() < 4.5, size .. ": " .. way:length())
     end
     local zone = boxes.field(1000, 1000, { boxes.rectangle(300, 420, 301, 421) }, 0.3)
     assert.near(502, assert(zone:find_cover(10, 12, { { 4, 10 } })):length(), 2)

@@ -51,7 +51,6 @@ describe("sight against a level", function()
         local from, to = near(middle, ray % 10 == 0 and 1e6 or 10), near(middle, 10)
         if ray % 7 == 0 then to[ray % 3 + 1] = from[ray % 3 + 1] end
         local share = oracle.first_hit(triangles, from, to)
-        if (share==nil)~=zone:can_see(from,to) then print(seed,ray,share,zone:cast_ray(from,to)) print(from[1],from[2],from[3],to[1],to[2],to[3]) end --DEBUG
         assert_same_hit(zone, from, to, share, 1e-4)
         blocked = blocked + (share and 1 or 0)
       end
@@ -268,14 +267,12 @@ describe("sight in 2D", function()
   it("is blocked by a wall without thickness, but not by a railing", function()
     local walls = { { 5, 0, 5, 6 } }
     local railing = { x = 2, y = 0, width = 1, height = 9, see_through = true }
-    local zone = assert(
-      prowl.zone.from_shapes {
-        walkable = { rectangle(0, 0, 9, 9) },
-        walls = walls,
-        obstacles = { railing },
-        radius = 0.4,
-      }
-    )
+    local zone = assert(prowl.zone.from_shapes {
+      walkable = { rectangle(0, 0, 9, 9) },
+      walls = walls,
+      obstacles = { railing },
+      radius = 0.4,
+    })
     assert.is_true(zone:can_see(1, 4, 4.9, 4))
     assert.is_false(zone:can_see(4.9, 4, 5.1, 4))
     assert.is_true(zone:can_see(1, 6.1, 8, 6.1))
