@@ -1,8 +1,7 @@
 // What the Lua of worlds needs from the core. None of it is public.
 #include "base/random.h"
-#include "binding/arguments.h"
 #include "binding/module.h"
-#include "binding/object.h"
+#include "binding/world/perception.h"
 
 // Takes the two halves of a generator's state. Gives a share, and the halves of the next state.
 static int random_next(lua_State *L) {
@@ -17,4 +16,5 @@ static int random_next(lua_State *L) {
 void prowl_open_world(lua_State *L) {
     static const luaL_Reg RANDOM[] = {{"next", random_next}, {NULL, NULL}};
     prowl_add_functions(L, "random", RANDOM);
+    prowl_open_perception(L);
 }

@@ -1,0 +1,413 @@
+// Making a Perception, keeping its bodies in step with the world's NPCs, and the calls that give events.
+#include "binding/world/perception.h"
+
+#include "base/threads.h"
+#include "binding/crowd/crowd.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ProwlBodyState state_of(const ProwlAgentBody *agent) {
+    return (ProwlBodyState){agent->position, agent->facing, prowl_length(agent->velocity), agent->radius};
+}
+
+ProwlPlacedBody prowl_read_placed_body(lua_State *L, int index, const ProwlWorldSenses *senses) {
+    int32_t body = prowl_read_slot(L, index, senses, 1);
+    ProwlAgentBody agent;
+    if (!prowl_agent_body(senses->crowd, senses->ties.items[body].agent, &agent)) {
+        prowl_raise(L, "this NPC's agent was removed; remove NPCs with npc:remove");
+    }
+    return (ProwlPlacedBody){body, state_of(&agent)};
+}
+
+ProwlPoint prowl_read_coordinates(lua_State *L, int first) {
+    ProwlFrame frame = prowl_self(L, &PROWL_PERCEPTION_TYPE)->frame;
+    double coordinates[3] = {0, 0, 0};
+    for (int axis = 0; axis < prowl_frame_dimensions(frame); axis++) {
+        coordinates[axis] = prowl_read_number(L, first + axis, "point", PROWL_FINITE);
+    }
+    return prowl_point_from_coordinates(frame, coordinates);
+}
+
+static double read_seconds(lua_State *L, int index, const char *name) {
+    double seconds = prowl_read_number(L, index, name, PROWL_NOT_NEGATIVE_OR_HUGE);
+    if (seconds == 0) prowl_raise_wrong(L, index, name, "a positive number");
+    return seconds;
+}
+
+// Takes what `encode` gave, or the same as a list of numbers.
+static ProwlStatus decode(lua_State *L, int index, const ProwlBox *box) {
+    size_t size = 0;
+    const void *bytes = NULL;
+    if (lua_type(L, index) == LUA_TSTRING) {
+        bytes = prowl_read_string(L, index, "saved", &size);
+    } else {
+        ProwlBytes *packed = prowl_push_scratch_bytes(L);
+        int32_t count = prowl_read_list(L, index, "saved");
+        bytes = packed->data = (uint8_t *)prowl_allocate((size_t)count, sizeof(double));
+        if (!bytes) return PROWL_OUT_OF_MEMORY;
+        for (int32_t i = 0; i < count; i++) {
+            lua_rawgeti(L, index, i + 1);
+            double number = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
+            uint64_t bits = 0;
+            memcpy(&bits, &number, sizeof bits);
+            for (int byte = 0; byte < 8; byte++) packed->data[size++] = (uint8_t)(bits >> 8 * byte);
+            lua_pop(L, 1);
+        }
+        lua_pop(L, 1); // nothing is collected before the bytes have been read
+    }
+    ProwlWorldSenses *senses = (ProwlWorldSenses *)prowl_object(L, box);
+    ProwlStatus status = prowl_perception_decode(senses->perception, bytes, size);
+    int32_t count = prowl_perception_count(senses->perception);
+    if (status != PROWL_OK) return status;
+    senses->is_restored = true;
+    if (!prowl_array_resize(&senses->ties, count)) return PROWL_OUT_OF_MEMORY;
+    for (int32_t i = 0; i < count; i++) senses->ties.items[i] = (ProwlBodyTie){{0, 0}};
+    return PROWL_OK;
+}
+
+static void release(void *object) {
+    ProwlWorldSenses *senses = (ProwlWorldSenses *)object;
+    prowl_perception_destroy(senses->perception);
+    prowl_crowd_release(senses->crowd);
+    prowl_array_free(&senses->ties);
+    prowl_array_free(&senses->body_of_agent);
+    prowl_array_free(&senses->states);
+    prowl_array_free(&senses->listeners);
+    prowl_array_free(&senses->shown_to);
+    prowl_array_free(&senses->body_of_member);
+    prowl_array_free(&senses->other_explorers);
+    prowl_free(senses);
+}
+
+// crowd, fog, notice, calm, forget, threads [, saved]. Gives nil for a damaged save. Saved bodies have yet to be tied.
+static int perception_new(lua_State *L) {
+    lua_settop(L, 7);
+    const ProwlBox *crowd = prowl_read_box(L, 1, "crowd", &PROWL_CROWD_TYPE);
+    ProwlPerceptionDefinition definition = {
+        read_seconds(L, 3, "notice"), read_seconds(L, 4, "calm"), read_seconds(L, 5, "forget"),
+        (int)prowl_read_integer(L, 6, "threads", 1, PROWL_MAX_THREADS), crowd->frame};
+    ProwlBox *box = prowl_push_box(L, &PROWL_PERCEPTION_TYPE, crowd->frame);
+    ProwlCrowd *agents = (ProwlCrowd *)prowl_object(L, crowd);
+    ProwlWorldSenses *senses = (ProwlWorldSenses *)prowl_allocate_zeroed(1, sizeof *senses);
+    if (!senses) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    box->object = senses;
+    senses->crowd = prowl_crowd_retain(agents);
+    senses->perception = prowl_perception_create(prowl_crowd_zone(agents), &definition);
+    if (!senses->perception) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    if (lua_toboolean(L, 2)) prowl_senses_take_fog(L, 2, senses);
+    ProwlStatus status = lua_isnil(L, 7) ? PROWL_OK : decode(L, 7, box);
+    if (status != PROWL_OK) return status == PROWL_BAD_DATA ? 0 : prowl_expect_ok(L, status);
+    prowl_report_memory(L, box);
+    return 1;
+}
+
+static int perception_add(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlPerceiver settings = {prowl_read_npc_team(L, 2), {0, 0, -1}, -1, 1, false, false, true};
+    if (!prowl_array_reserve(&senses->ties, senses->ties.count + 1)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    prowl_expect_ok(L, prowl_perception_add(senses->perception, &settings));
+    senses->ties.items[senses->ties.count++] = (ProwlBodyTie){{0, 0}};
+    return 0;
+}
+
+static void note_height(ProwlWorldSenses *senses, int32_t body) {
+    ProwlAgentBody agent;
+    if (!prowl_agent_body(senses->crowd, senses->ties.items[body].agent, &agent)) return;
+    senses->tallest = prowl_max(senses->tallest, prowl_perception_height(senses->perception, body, agent.radius));
+}
+
+static bool note_agent(ProwlWorldSenses *senses, ProwlHandle agent, int32_t body) {
+    ProwlIndices *bodies = &senses->body_of_agent;
+    if (!prowl_array_reserve(bodies, agent.slot + 1)) return false;
+    while (bodies->count <= agent.slot) bodies->items[bodies->count++] = PROWL_NOBODY;
+    bodies->items[agent.slot] = body;
+    return true;
+}
+
+// slot, agent, explorer, stalker
+static int perception_tie(lua_State *L) {
+    lua_settop(L, 5);
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    int32_t body = prowl_read_slot(L, 2, senses, 1);
+    ProwlHandle agent = prowl_read_box(L, 3, "agent", &PROWL_AGENT_TYPE)->handle;
+    if (!note_agent(senses, agent, body)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    senses->ties.items[body].agent = agent;
+    note_height(senses, body);
+    if (senses->is_restored) prowl_perception_accept_ground(senses->perception);
+    senses->is_restored = false;
+    prowl_senses_tie_members(L, senses, body, 4);
+    return 0;
+}
+
+static int perception_remove(lua_State *L) {
+    lua_settop(L, 4);
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    int32_t body = prowl_read_slot(L, 2, senses, 1);
+    prowl_perception_remove(senses->perception, body);
+    senses->ties.items[body].is_removed = true;
+    prowl_senses_tie_members(L, senses, body, 3);
+    return 0;
+}
+
+static int perception_compact(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    prowl_perception_compact(senses->perception);
+    int32_t kept = 0;
+    for (int32_t i = 0; i < senses->ties.count; i++) {
+        ProwlBodyTie tie = senses->ties.items[i];
+        if (tie.is_removed) continue;
+        if (tie.agent.slot < senses->body_of_agent.count) senses->body_of_agent.items[tie.agent.slot] = kept;
+        senses->ties.items[kept++] = tie;
+    }
+    senses->ties.count = kept;
+    return 0;
+}
+
+// slot, then what `settings` gives. A height of nil is the default.
+static int perception_set(lua_State *L) {
+    lua_settop(L, 12);
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlPerceiver settings = {
+        prowl_read_npc_team(L, 3),
+        {prowl_read_number(L, 4, "radius", PROWL_NOT_NEGATIVE_OR_HUGE),
+         prowl_read_number(L, 5, "angle", PROWL_NOT_NEGATIVE_OR_HUGE),
+         prowl_number_or(L, lua_isnil(L, 6) ? 0 : 6, "height", PROWL_NOT_NEGATIVE, -1), lua_toboolean(L, 7) != 0},
+        prowl_number_or(L, lua_isnil(L, 8) ? 0 : 8, "height", PROWL_NOT_NEGATIVE, -1),
+        prowl_read_number(L, 9, "visibility", PROWL_NOT_NEGATIVE),
+        lua_toboolean(L, 10) != 0,
+        lua_toboolean(L, 11) != 0,
+        lua_toboolean(L, 12) != 0,
+    };
+    int32_t body = prowl_read_slot(L, 2, senses, 1);
+    prowl_perception_set(senses->perception, body, &settings);
+    note_height(senses, body);
+    return 0;
+}
+
+static void push_height(lua_State *L, double height) {
+    if (height < 0) {
+        lua_pushnil(L);
+    } else {
+        lua_pushnumber(L, height);
+    }
+}
+
+// Gives team, the eyes' radius, angle, height and through_walls, then height, visibility, blind, ignored and shares.
+static int perception_settings(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    int32_t body = prowl_read_slot(L, 2, senses, 1);
+    prowl_senses_follow_explorer(senses, body);
+    const ProwlPerceiver *settings = prowl_perception_settings(senses->perception, body);
+    prowl_push_integer(L, settings->team + 1);
+    lua_pushnumber(L, settings->eyes.radius);
+    lua_pushnumber(L, settings->eyes.angle);
+    push_height(L, settings->eyes.height);
+    lua_pushboolean(L, settings->eyes.through_walls);
+    push_height(L, settings->height);
+    lua_pushnumber(L, settings->visibility);
+    lua_pushboolean(L, settings->blind);
+    lua_pushboolean(L, settings->ignored);
+    lua_pushboolean(L, settings->shares);
+    return 10;
+}
+
+// slot, radius. Gives the heights of the body and of its eyes.
+static int perception_heights(lua_State *L) {
+    const ProwlWorldSenses *senses = prowl_self_senses(L);
+    int32_t body = prowl_read_slot(L, 2, senses, 1);
+    double radius = prowl_read_number(L, 3, "radius", PROWL_POSITIVE);
+    lua_pushnumber(L, prowl_perception_height(senses->perception, body, radius));
+    lua_pushnumber(L, prowl_perception_eye_height(senses->perception, body, radius));
+    return 2;
+}
+
+// team, other [, on]. Gives whether they are hostile.
+static int perception_hostile(lua_State *L) {
+    ProwlPerception *perception = prowl_self_senses(L)->perception;
+    int team = prowl_read_npc_team(L, 2), other = prowl_read_npc_team(L, 3);
+    if (lua_isboolean(L, 4) && team != other) prowl_perception_set_hostile(perception, team, other, lua_toboolean(L, 4));
+    lua_pushboolean(L, prowl_perception_is_hostile(perception, team, other));
+    return 1;
+}
+
+// radius, point
+static int perception_set_focus(lua_State *L) {
+    double radius = prowl_read_number(L, 2, "radius", PROWL_NOT_NEGATIVE_OR_HUGE);
+    prowl_perception_set_focus(prowl_self_senses(L)->perception, prowl_read_coordinates(L, 3), radius);
+    return 0;
+}
+
+static int perception_update(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    double seconds = prowl_read_number(L, 2, "dt", PROWL_NOT_NEGATIVE);
+    ProwlOtherSight other = {NULL};
+    if (!prowl_array_resize(&senses->states, senses->ties.count) || !prowl_senses_fog_sight(senses, &other)) {
+        return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    }
+    for (int32_t i = 0; i < senses->ties.count; i++) {
+        ProwlAgentBody agent = {{0, 0, 0}, {1, 0}, {0, 0}, 1};
+        if (!prowl_agent_body(senses->crowd, senses->ties.items[i].agent, &agent)) {
+            ProwlPerceiver settings = *prowl_perception_settings(senses->perception, i);
+            settings.blind = settings.ignored = true;
+            prowl_perception_set(senses->perception, i, &settings);
+        }
+        senses->states.items[i] = state_of(&agent);
+        senses->tallest = prowl_max(senses->tallest, PROWL_BODY_HEIGHT_IN_RADII * agent.radius);
+    }
+    return prowl_expect_ok(L, prowl_perception_update(senses->perception, senses->states.items, &other, seconds));
+}
+
+static int by_body(const void *a, const void *b) {
+    return ((const ProwlPlacedBody *)a)->body - ((const ProwlPlacedBody *)b)->body;
+}
+
+// The nearest ground to whatever lies under a point, so that a noise at head height is not put on the floor above.
+static ProwlStatus find_ground(ProwlZone *zone, ProwlPoint point, double reach, ProwlPoint *ground) {
+    const ProwlScene *scene = prowl_zone_scene(zone);
+    if (!scene) return PROWL_OUT_OF_MEMORY;
+    ProwlPoint top = prowl_scene_raise(scene, point, prowl_zone_default_snap(zone) / 4), bottom = point;
+    bottom.height -= reach;
+    ProwlRayHit hit;
+    if (top.height > bottom.height && prowl_scene_cast(scene, top, bottom, &hit)) point = hit.point;
+    ProwlStatus status = prowl_zone_nearest(zone, point, reach, ground);
+    if (status == PROWL_OFF_MESH) *ground = point;
+    return status == PROWL_OFF_MESH ? PROWL_OK : status;
+}
+
+// range, source, point
+static int perception_noise(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlPoint point = prowl_read_coordinates(L, 4);
+    ProwlNoise noise = {point, point, prowl_read_number(L, 2, "radius", PROWL_NOT_NEGATIVE),
+                        prowl_read_slot(L, 3, senses, 0)};
+    // An ear may be well above its feet, by which the crowd measures.
+    double reach = noise.range + senses->tallest;
+    prowl_expect_ok(L, prowl_crowd_near(senses->crowd, noise.point, reach));
+    int32_t count = 0;
+    const ProwlHandle *agents = prowl_crowd_nearby(senses->crowd, &count);
+    if (!prowl_array_reserve(&senses->listeners, count + 1)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    ProwlPlacedBody *listeners = senses->listeners.items;
+    int32_t kept = 0;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t body = agents[i].slot < senses->body_of_agent.count ? senses->body_of_agent.items[agents[i].slot] : -1;
+        if (body < 0 || body >= senses->ties.count) continue;
+        ProwlAgentBody agent;
+        if (!prowl_same_handle(senses->ties.items[body].agent, agents[i])) continue;
+        if (prowl_agent_body(senses->crowd, agents[i], &agent)) listeners[kept++] = (ProwlPlacedBody){body, state_of(&agent)};
+    }
+    if (kept > 0) prowl_expect_ok(L, find_ground(prowl_crowd_zone(senses->crowd), point, reach, &noise.place));
+    qsort(listeners, (size_t)kept, sizeof *listeners, by_body);
+    return prowl_expect_ok(L, prowl_perception_noise(senses->perception, &noise, listeners, kept));
+}
+
+// After the first argument: subject, stage, age, point.
+static ProwlReport read_report(lua_State *L, const ProwlWorldSenses *senses) {
+    return (ProwlReport){prowl_read_slot(L, 3, senses, 1), prowl_read_coordinates(L, 6),
+                         prowl_read_number(L, 5, "age", PROWL_NOT_NEGATIVE_OR_HUGE),
+                         (ProwlStage)(prowl_read_integer(L, 4, "stage", 1, PROWL_ALERT + 1) - 1)};
+}
+
+static int perception_inform(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlReport report = read_report(L, senses);
+    return prowl_expect_ok(L, prowl_perception_inform(senses->perception, prowl_read_slot(L, 2, senses, 1), &report));
+}
+
+static int perception_alert(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlReport report = read_report(L, senses);
+    return prowl_expect_ok(L, prowl_perception_alert(senses->perception, prowl_read_npc_team(L, 2), &report));
+}
+
+static int perception_erase(lua_State *L) {
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    prowl_perception_erase(senses->perception, prowl_read_slot(L, 2, senses, 1));
+    return 0;
+}
+
+// wakes, list, and a bit for each kind of event that is wanted. Sets `wakes[slot]` to 0 for those who were woken, and
+// writes five numbers for each event: kind, slot, subject, stage and previous stage. Gives how many numbers.
+static int perception_results(lua_State *L) {
+    const ProwlPerception *perception = prowl_self_senses(L)->perception;
+    prowl_read_list(L, 2, "wakes");
+    prowl_read_list(L, 3, "list");
+    int64_t wanted = prowl_read_integer(L, 4, "wanted", 0, 15);
+    int32_t count = 0, written = 0;
+    const int32_t *woken = prowl_perception_woken(perception, &count);
+    for (int32_t i = 0; i < count; i++) { // storing a number runs no finalizer
+        lua_pushnumber(L, 0);
+        lua_rawseti(L, 2, woken[i] + 1);
+    }
+    const ProwlPerceptionEvent *events = prowl_perception_events(perception, &count);
+    for (int32_t i = 0; i < count; i++) {
+        if (!(wanted >> events[i].kind & 1)) continue;
+        int32_t fields[] = {(int32_t)events[i].kind, events[i].body, events[i].subject, (int32_t)events[i].stage,
+                            (int32_t)events[i].previous};
+        for (int field = 0; field < PROWL_COUNT(fields); field++) {
+            prowl_push_integer(L, fields[field] + 1);
+            lua_rawseti(L, 3, ++written);
+        }
+    }
+    prowl_push_integer(L, written);
+    return 1;
+}
+
+static int perception_encode(lua_State *L) {
+    ProwlBytes *bytes = prowl_push_scratch_bytes(L);
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    for (int32_t i = 0; i < senses->ties.count; i++) prowl_senses_follow_explorer(senses, i);
+    prowl_expect_ok(L, prowl_perception_encode(senses->perception, bytes));
+    return prowl_push_encoded(L, bytes);
+}
+
+static int perception_stats(lua_State *L) {
+    static const char *const NAMES[] = {"look", "learn", "hear", NULL};
+    ProwlPhase phases[PROWL_PERCEPTION_PHASES];
+    memcpy(phases, prowl_perception_phases(prowl_self_senses(L)->perception), sizeof phases);
+    return prowl_push_stats(L, NAMES, phases);
+}
+
+static int perception_length(lua_State *L) {
+    prowl_push_integer(L, prowl_self_senses(L)->ties.count);
+    return 1;
+}
+
+static size_t bytes(const void *object) { return prowl_perception_bytes(((const ProwlWorldSenses *)object)->perception); }
+
+static const luaL_Reg METHODS[] = {
+    {"add", perception_add},
+    {"tie", perception_tie},
+    {"remove", perception_remove},
+    {"compact", perception_compact},
+    {"set", perception_set},
+    {"settings", perception_settings},
+    {"heights", perception_heights},
+    {"hostile", perception_hostile},
+    {"set_focus", perception_set_focus},
+    {"update", perception_update},
+    {"noise", perception_noise},
+    {"inform", perception_inform},
+    {"alert", perception_alert},
+    {"erase", perception_erase},
+    {"results", perception_results},
+    {"encode", perception_encode},
+    {"stats", perception_stats},
+    {NULL, NULL},
+};
+
+const ProwlType PROWL_PERCEPTION_TYPE = {
+    .name = "Perception",
+    .prefix = "perception:",
+    .methods = METHODS,
+    .release = release,
+    .bytes = bytes,
+    .length = perception_length,
+};
+
+void prowl_open_perception(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"new", perception_new}, {NULL, NULL}};
+    prowl_register_type(L, &PROWL_PERCEPTION_TYPE);
+    prowl_add_methods(L, &PROWL_PERCEPTION_TYPE, PROWL_PERCEPTION_QUESTIONS);
+    prowl_add_functions(L, "perception", FUNCTIONS);
+}

@@ -1,0 +1,86 @@
+// The Perception userdata, which ties a core perception to the agents of a crowd and perhaps to a fog.
+// It is for lua/prowl/world alone. There a body is a slot, counted from 1, and 0 is nobody.
+#ifndef PROWL_BINDING_WORLD_PERCEPTION_H
+#define PROWL_BINDING_WORLD_PERCEPTION_H
+
+#include "base/vector.h"
+#include "binding/arguments.h"
+#include "binding/object.h"
+#include "binding/results.h"
+#include "prowl/crowd.h"
+#include "prowl/perception.h"
+
+// The box is held, and not its handle, since fog:restore gives the box another.
+typedef struct {
+    const ProwlBox *box; // NULL for none
+    int reference;       // which keeps it alive, in the table "members"
+} ProwlKeptMember;
+
+typedef struct {
+    ProwlHandle agent;
+    ProwlKeptMember explorer, stalker;
+    ProwlEyes explorer_eyes;            // as last read, to tell what the game has changed since
+    bool is_removed;
+} ProwlBodyTie;
+
+typedef struct {
+    ProwlPerception *perception;
+    ProwlCrowd *crowd;
+    const ProwlBox *fog;             // NULL, or kept alive as "fog"
+    PROWL_ARRAY(ProwlBodyTie) ties;  // by body
+    ProwlIndices body_of_agent;      // by the agent's slot; check the tie, since it may be out of date
+    PROWL_ARRAY(ProwlBodyState) states;
+    PROWL_ARRAY(ProwlPlacedBody) listeners;
+    bool is_restored; // and no body has been tied since
+    double tallest; // no body is taller
+
+    // What the fog adds, as of the last update.
+    uint64_t audiences[PROWL_MAX_PERCEIVING_TEAMS];
+    PROWL_ARRAY(uint64_t) shown_to;
+    ProwlIndices body_of_member;
+    PROWL_ARRAY(ProwlHandle) other_explorers; // those that are no NPC's
+} ProwlWorldSenses;
+
+extern const ProwlType PROWL_PERCEPTION_TYPE;
+
+static inline ProwlWorldSenses *prowl_self_senses(lua_State *L) {
+    return (ProwlWorldSenses *)prowl_self(L, &PROWL_PERCEPTION_TYPE)->object;
+}
+
+// With `least` 0, a slot of 0 gives PROWL_NOBODY.
+static inline int32_t prowl_read_slot(lua_State *L, int index, const ProwlWorldSenses *senses, int least) {
+    return (int32_t)prowl_read_integer(L, index, "slot", least, senses->ties.count) - 1;
+}
+
+static inline int prowl_read_npc_team(lua_State *L, int index) {
+    return (int)prowl_read_integer(L, index, "team", 1, PROWL_MAX_PERCEIVING_TEAMS) - 1;
+}
+
+// Gives 0 results for PROWL_OK, and otherwise raises.
+static inline int prowl_expect_ok(lua_State *L, ProwlStatus status) {
+    return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
+}
+
+// Reads a slot, and gives that body as its agent stands now. Raises if the agent is gone.
+ProwlPlacedBody prowl_read_placed_body(lua_State *L, int index, const ProwlWorldSenses *senses);
+// Reads two or three loose numbers, which runs no Lua code.
+ProwlPoint prowl_read_coordinates(lua_State *L, int first);
+
+// perception_fog.c. Without a fog these do nothing.
+// Takes the Fog at `index` for the Perception on top of the stack.
+void prowl_senses_take_fog(lua_State *L, int index, ProwlWorldSenses *senses);
+// Ties a body to the Explorer and the Stalker at `first` and the next index, either of which may be nil.
+void prowl_senses_tie_members(lua_State *L, ProwlWorldSenses *senses, int32_t body, int first);
+// Passes on to a body what the game has changed in its explorer.
+void prowl_senses_follow_explorer(ProwlWorldSenses *senses, int32_t body);
+// What the game has drawn on the fog.
+ProwlOtherSight prowl_senses_fog_edits(ProwlWorldSenses *senses);
+// The same with shared sight, other explorers and forced reveals, for an update. False when memory runs out.
+bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other);
+
+// perception_questions.c
+extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[];
+
+void prowl_open_perception(lua_State *L);
+
+#endif

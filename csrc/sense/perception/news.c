@@ -1,0 +1,182 @@
+// Answers from what a body and its team know. Asking changes no later answer.
+#include "sense/perception/perception.h"
+
+enum { FEW_SHOWN = 32 }; // contacts in sight, up to which an index would not pay
+
+static const ProwlTeamKnowledge *team_of(const ProwlPerception *perception, const ProwlObserver *body,
+                                         ProwlNewsScope scope) {
+    return scope != PROWL_OWN_NEWS && body->settings.shares ? &perception->teams[body->settings.team] : NULL;
+}
+
+static const ProwlContact *contact_for(const ProwlPerception *perception, const ProwlObserver *body, int32_t subject,
+                                       ProwlNewsScope scope) {
+    const ProwlTeamKnowledge *team = team_of(perception, body, scope);
+    const ProwlContact *contact = team ? prowl_find_contact(team, subject) : NULL;
+    return contact && (contact->is_sure || scope == PROWL_ANY_NEWS) ? contact : NULL;
+}
+
+static bool is_known(const ProwlPerception *perception, const ProwlAwarenessRecord *record) {
+    return record->visible || perception->now - record->trace.sensed_at <= perception->definition.forget;
+}
+
+bool prowl_perception_news(const ProwlPerception *perception, int32_t body, int32_t subject, ProwlNewsScope scope,
+                           ProwlNews *news) {
+    PROWL_ASSERT(body >= 0 && body < perception->bodies.count && subject < perception->bodies.count);
+    const ProwlObserver *observer = &perception->bodies.items[body];
+    if (subject < 0 || !prowl_concerns(perception, observer->settings.team, subject)) return false;
+    const ProwlAwarenessRecord *record = prowl_find_record(observer, subject);
+    const ProwlContact *contact = contact_for(perception, observer, subject, scope);
+    if (record && !is_known(perception, record)) record = NULL;
+    if (!record && !contact) return false;
+    *news = (ProwlNews){subject, record ? record->trace : contact->trace, record && record->visible,
+                        record && record->shunned_until > 0 && record->shunned_until <= perception->now};
+    if (news->visible) {
+        prowl_trace_sighting(&news->trace, &perception->subjects.items[subject].state, perception->now);
+    } else if (contact && (contact->visible || contact->trace.sensed_at >= news->trace.sensed_at)) {
+        double reported_at = prowl_max(news->trace.reported_at, contact->trace.reported_at);
+        news->trace = contact->trace;
+        news->trace.reported_at = reported_at;
+        news->visible = contact->visible;
+    }
+    return true;
+}
+
+bool prowl_perception_next_news(const ProwlPerception *perception, int32_t body, ProwlNewsScope scope, int32_t *cursor,
+                                ProwlNews *news) {
+    const ProwlObserver *observer = &perception->bodies.items[body];
+    const ProwlTeamKnowledge *team = team_of(perception, observer, scope);
+    int32_t shared = team ? team->contacts.count : 0;
+    while (*cursor < shared + observer->records.count) {
+        int32_t at = (*cursor)++;
+        int32_t subject = at < shared ? team->contacts.items[at].subject : observer->records.items[at - shared].subject;
+        if (subject < 0 || (contact_for(perception, observer, subject, scope) != NULL) != (at < shared)) continue;
+        if (prowl_perception_news(perception, body, subject, scope, news)) return true;
+    }
+    return false;
+}
+
+int32_t prowl_perception_lead(const ProwlPerception *perception, int32_t body, bool of_team) {
+    const ProwlObserver *observer = &perception->bodies.items[body];
+    if (!of_team) return observer->lead;
+    return observer->settings.shares ? perception->teams[observer->settings.team].lead : (int32_t)PROWL_NOBODY;
+}
+
+bool prowl_perception_has_news(const ProwlPerception *perception, int32_t body) {
+    const ProwlObserver *observer = &perception->bodies.items[body];
+    const ProwlTeamKnowledge *team = team_of(perception, observer, PROWL_SURE_NEWS);
+    return observer->records.count > 0 || (team && team->sure_count > 0);
+}
+
+// The search for the subject with the least measure. Of equals, the first that was added wins.
+typedef struct {
+    const ProwlPerception *perception;
+    const ProwlObserver *body; // NULL if any subject will do
+    int team;
+    int32_t best;
+    double least;
+} Contest;
+
+static inline void enter(Contest *contest, int32_t subject, double measure) {
+    if (contest->best >= 0 && (measure > contest->least || (measure == contest->least && subject > contest->best))) {
+        return;
+    }
+    if (!prowl_concerns(contest->perception, contest->team, subject)) return;
+    const ProwlAwarenessRecord *record = contest->body ? prowl_find_record(contest->body, subject) : NULL;
+    if (record && record->shunned_until > contest->perception->now) return;
+    contest->best = subject;
+    contest->least = measure;
+}
+
+// Does the part of the work that a whole team shares. If memory runs out, the team is left without an index.
+static void arrange(ProwlPerception *perception, int number) {
+    ProwlTeamKnowledge *team = &perception->teams[number];
+    Contest sure = {perception, NULL, number, PROWL_NOBODY}, any = sure;
+    bool fits = prowl_array_reserve(&team->shown, team->contacts.count);
+    ProwlBounds bounds = prowl_empty_bounds();
+    team->shown.count = team->sure_shown = 0;
+    for (int32_t i = 0; i < team->contacts.count; i++) {
+        const ProwlContact *contact = &team->contacts.items[i];
+        enter(&any, contact->subject, -contact->trace.sensed_at);
+        if (contact->is_sure) enter(&sure, contact->subject, -contact->trace.sensed_at);
+        team->sure_shown += contact->visible && contact->is_sure;
+        if (!contact->visible || !fits) continue;
+        team->shown.items[team->shown.count++] = (ProwlShownContact){prowl_ground(contact->seen), i};
+        prowl_bounds_include(&bounds, prowl_ground(contact->seen));
+    }
+    team->latest[0] = sure.best;
+    team->latest[1] = any.best;
+    team->is_arranged = fits;
+    team->is_indexed = false;
+    if (team->shown.count <= FEW_SHOWN) return;
+    team->shown_index.least_cell = prowl_distance(bounds.min, bounds.max) / sqrt(team->shown.count);
+    ProwlDiscs discs = {&team->shown.items[0].place, NULL, sizeof(ProwlShownContact), team->shown.count};
+    team->is_indexed = team->shown_index.least_cell > 1e-9 && prowl_neighbours_sort(&team->shown_index, discs, NULL);
+}
+
+static void enter_contact(Contest *contest, const ProwlContact *contact, ProwlPoint from, ProwlNewsScope scope) {
+    if (contact->visible && (contact->is_sure || scope == PROWL_ANY_NEWS)) {
+        enter(contest, contact->subject, prowl_gap_squared(from, contact->seen));
+    }
+}
+
+// Looks in ever wider circles, until the best so far lies within one.
+static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoint from, ProwlNewsScope scope) {
+    ProwlTeamKnowledge *team = &perception->teams[contest->team];
+    if (!team->is_arranged) arrange(perception, contest->team);
+    if (scope == PROWL_SURE_NEWS && team->sure_shown == 0) return;
+    if (!team->is_indexed) {
+        for (int32_t i = 0; i < (team->is_arranged ? team->shown.count : team->contacts.count); i++) {
+            enter_contact(contest, &team->contacts.items[team->is_arranged ? team->shown.items[i].contact : i], from,
+                          scope);
+        }
+        return;
+    }
+    ProwlIndices *found = &perception->scratch[0].found;
+    ProwlVicinity vicinity = {prowl_ground(from), team->shown_index.least_cell};
+    for (;;) {
+        int32_t count = prowl_neighbours_find(&team->shown_index, &vicinity, found->items, found->capacity);
+        for (int32_t i = 0; i < count; i++) {
+            int32_t at = team->shown.items[team->shown_index.order.items[found->items[i]]].contact;
+            enter_contact(contest, &team->contacts.items[at], from, scope);
+        }
+        if (count == team->shown.count || (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach)) return;
+        vicinity.reach = contest->best >= 0 ? sqrt(contest->least) : 2.5 * vicinity.reach;
+    }
+}
+
+static int32_t nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
+                                bool shuns) {
+    const ProwlObserver *body = &perception->bodies.items[asker->body];
+    Contest contest = {perception, shuns ? body : NULL, body->settings.team, PROWL_NOBODY};
+    for (int32_t i = 0; i < body->sightings.count; i++) {
+        int32_t subject = body->sightings.items[i].subject;
+        ProwlPoint point = perception->subjects.items[subject].state.position;
+        enter(&contest, subject, prowl_gap_squared(asker->state.position, point));
+    }
+    if (contest.best < 0 && team_of(perception, body, scope)) {
+        enter_shown(perception, &contest, asker->state.position, scope);
+    }
+    return contest.best;
+}
+
+bool prowl_perception_prey(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNews *news) {
+    int32_t subject = nearest_in_sight(perception, asker, PROWL_SURE_NEWS, true);
+    return prowl_perception_news(perception, asker->body, subject, PROWL_SURE_NEWS, news);
+}
+
+bool prowl_perception_target(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
+                             ProwlNews *news) {
+    const ProwlObserver *body = &perception->bodies.items[asker->body];
+    Contest contest = {perception, NULL, body->settings.team, nearest_in_sight(perception, asker, scope, false)};
+    if (contest.best < 0) {
+        const ProwlTeamKnowledge *team = team_of(perception, body, scope);
+        int32_t latest = team ? team->latest[scope == PROWL_ANY_NEWS] : (int32_t)PROWL_NOBODY;
+        if (latest >= 0) enter(&contest, latest, -prowl_find_contact(team, latest)->trace.sensed_at);
+        for (int32_t i = 0; i < body->records.count; i++) {
+            const ProwlAwarenessRecord *record = &body->records.items[i];
+            if (record->subject < 0 || !is_known(perception, record)) continue;
+            enter(&contest, record->subject, -record->trace.sensed_at);
+        }
+    }
+    return prowl_perception_news(perception, asker->body, contest.best, scope, news);
+}

@@ -1,0 +1,308 @@
+// A perception's bodies and teams, and the order of an update.
+#include "sense/perception/perception.h"
+
+#include "base/angle.h"
+#include "base/clock.h"
+
+#include <string.h>
+
+ProwlPerception *prowl_perception_create(ProwlZone *zone, const ProwlPerceptionDefinition *definition) {
+    PROWL_ASSERT(definition->notice > 0 && definition->calm > 0 && definition->forget > 0);
+    ProwlPerception *perception = (ProwlPerception *)prowl_allocate_zeroed(1, sizeof *perception);
+    if (!perception) return NULL;
+    if (definition->threads > 1 && !(perception->pool = prowl_pool_create(definition->threads))) {
+        prowl_free(perception);
+        return NULL;
+    }
+    perception->zone = prowl_zone_retain(zone);
+    perception->definition = *definition;
+    perception->is_flat = prowl_frame_dimensions(definition->frame) == 2;
+    perception->focus_radius = INFINITY;
+    for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) perception->teams[team].lead = PROWL_NOBODY;
+    return perception;
+}
+
+static void free_body(ProwlObserver *body) {
+    prowl_array_free(&body->sightings);
+    prowl_array_free(&body->in_view);
+    prowl_array_free(&body->records);
+}
+
+void prowl_perception_destroy(ProwlPerception *perception) {
+    if (!perception) return;
+    for (int32_t i = 0; i < perception->bodies.count; i++) free_body(&perception->bodies.items[i]);
+    for (int i = 0; i < PROWL_MAX_PERCEIVING_TEAMS; i++) {
+        ProwlTeamKnowledge *team = &perception->teams[i];
+        prowl_array_free(&team->contacts);
+        prowl_array_free(&team->contact_of);
+        prowl_array_free(&team->swept);
+        prowl_array_free(&team->shown);
+        prowl_neighbours_free(&team->shown_index);
+    }
+    for (int i = 0; i < PROWL_MAX_THREADS; i++) {
+        prowl_array_free(&perception->scratch[i].found);
+        prowl_array_free(&perception->scratch[i].marks);
+    }
+    prowl_array_free(&perception->bodies);
+    prowl_array_free(&perception->subjects);
+    prowl_array_free(&perception->earlier);
+    prowl_array_free(&perception->events);
+    prowl_array_free(&perception->woken);
+    prowl_array_free(&perception->landmarks);
+    prowl_neighbours_free(&perception->index);
+    prowl_pool_destroy(perception->pool);
+    prowl_zone_release(perception->zone);
+    prowl_free(perception);
+}
+
+// It leaves out the bodies' own lists, so as not to visit every body.
+size_t prowl_perception_bytes(const ProwlPerception *perception) {
+    return sizeof *perception + prowl_array_bytes(&perception->bodies) + 2 * prowl_array_bytes(&perception->subjects) +
+           prowl_array_bytes(&perception->events) + prowl_array_bytes(&perception->landmarks) +
+           prowl_neighbours_bytes(&perception->index);
+}
+
+const ProwlPhase *prowl_perception_phases(const ProwlPerception *perception) { return perception->phases; }
+
+ProwlStatus prowl_perception_add(ProwlPerception *perception, const ProwlPerceiver *settings) {
+    int32_t number = perception->bodies.count;
+    if (!prowl_array_reserve(&perception->bodies, number + 1) ||
+        !prowl_array_reserve(&perception->subjects, number + 1) ||
+        !prowl_array_reserve(&perception->earlier, number + 1) ||
+        !prowl_array_reserve(&perception->woken, number + 1) ||
+        !prowl_array_reserve(&perception->scratch[0].found, number + 1 + PROWL_LANES)) {
+        return PROWL_OUT_OF_MEMORY;
+    }
+    perception->bodies.count = perception->subjects.count = perception->earlier.count = number + 1;
+    ProwlObserver *body = &perception->bodies.items[number];
+    memset(body, 0, sizeof *body);
+    memset(&perception->subjects.items[number], 0, sizeof(ProwlSubject));
+    body->lead = body->claim = body->attention.subject = body->noise.source = PROWL_NOBODY;
+    body->review_at = INFINITY;
+    body->looked_at = perception->now;
+    body->settings.team = settings->team;
+    prowl_perception_set(perception, number, settings);
+    return PROWL_OK;
+}
+
+int32_t prowl_perception_count(const ProwlPerception *perception) { return perception->bodies.count; }
+
+const ProwlPerceiver *prowl_perception_settings(const ProwlPerception *perception, int32_t body) {
+    PROWL_ASSERT(body >= 0 && body < perception->bodies.count);
+    return &perception->bodies.items[body].settings;
+}
+
+static void note_new_friends(ProwlPerception *perception) {
+    perception->has_new_friends = true;
+    for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) perception->teams[team].is_arranged = false;
+}
+
+void prowl_perception_set(ProwlPerception *perception, int32_t body, const ProwlPerceiver *settings) {
+    PROWL_ASSERT(body >= 0 && body < perception->bodies.count);
+    PROWL_ASSERT(settings->team >= 0 && settings->team < PROWL_MAX_PERCEIVING_TEAMS);
+    PROWL_ASSERT(settings->eyes.radius >= 0 && settings->eyes.angle >= 0 && settings->visibility >= 0);
+    ProwlObserver *observer = &perception->bodies.items[body];
+    if (settings->team != observer->settings.team) note_new_friends(perception);
+    observer->settings = *settings;
+    observer->cone_edge = prowl_direction(prowl_min(settings->eyes.angle / 2, PROWL_PI));
+}
+
+void prowl_perception_remove(ProwlPerception *perception, int32_t body) {
+    PROWL_ASSERT(body >= 0 && body < perception->bodies.count);
+    perception->bodies.items[body].is_removed = perception->has_removed = true;
+    note_new_friends(perception);
+}
+
+static int32_t renumbered(const int32_t *numbers, int32_t body) { return body < 0 ? body : numbers[body]; }
+
+// Gives every mention of a body its new number, and drops those that become PROWL_NOBODY.
+static void renumber(ProwlPerception *perception, const int32_t *numbers) {
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        ProwlObserver *body = &perception->bodies.items[i];
+        int32_t kept = 0;
+        for (int32_t j = 0; j < body->records.count; j++) {
+            ProwlAwarenessRecord *record = &body->records.items[j];
+            if (record->subject >= 0 && (record->subject = numbers[record->subject]) < 0) continue;
+            if (kept++ < j) body->records.items[kept - 1] = *record;
+        }
+        body->records.count = kept;
+        kept = 0;
+        for (int32_t j = 0; j < body->sightings.count; j++) {
+            ProwlSighting sighting = body->sightings.items[j];
+            if ((sighting.subject = numbers[sighting.subject]) >= 0) body->sightings.items[kept++] = sighting;
+        }
+        body->sightings.count = kept;
+        body->lead = renumbered(numbers, body->lead);
+        body->noise.source = renumbered(numbers, body->noise.source);
+        body->attention.subject = renumbered(numbers, body->attention.subject);
+    }
+    for (int i = 0; i < PROWL_MAX_PERCEIVING_TEAMS; i++) {
+        ProwlTeamKnowledge *team = &perception->teams[i];
+        team->lead = renumbered(numbers, team->lead);
+        for (int32_t j = 0; j < team->contacts.count; j++) {
+            team->contacts.items[j].subject = numbers[team->contacts.items[j].subject];
+        }
+        prowl_close_up_contacts(team);
+    }
+}
+
+void prowl_perception_compact(ProwlPerception *perception) {
+    if (!perception->has_removed) return;
+    prowl_begin_events(perception);
+    int32_t *numbers = perception->scratch[0].found.items, kept = 0;
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        ProwlObserver *body = &perception->bodies.items[i];
+        numbers[i] = body->is_removed ? (int32_t)PROWL_NOBODY : kept;
+        if (body->is_removed) {
+            free_body(body);
+        } else if (kept++ < i) {
+            perception->bodies.items[kept - 1] = *body;
+            perception->subjects.items[kept - 1] = perception->subjects.items[i];
+        }
+    }
+    perception->bodies.count = perception->subjects.count = perception->earlier.count = kept;
+    perception->has_removed = false;
+    renumber(perception, numbers);
+    PROWL_ASSERT(prowl_perception_is_valid(perception));
+}
+
+void prowl_perception_erase(ProwlPerception *perception, int32_t subject) {
+    int32_t *numbers = perception->scratch[0].found.items;
+    for (int32_t i = 0; i < perception->bodies.count; i++) numbers[i] = i == subject ? (int32_t)PROWL_NOBODY : i;
+    renumber(perception, numbers);
+}
+
+void prowl_perception_set_hostile(ProwlPerception *perception, int team, int other, bool on) {
+    PROWL_ASSERT(team != other);
+    if (prowl_perception_is_hostile(perception, team, other) == on) return;
+    perception->teams[team].friends ^= prowl_team_bit(other);
+    perception->teams[other].friends ^= prowl_team_bit(team);
+    note_new_friends(perception);
+}
+
+bool prowl_perception_is_hostile(const ProwlPerception *perception, int team, int other) {
+    return prowl_hostile_teams(perception, team) & prowl_team_bit(other);
+}
+
+void prowl_perception_set_focus(ProwlPerception *perception, ProwlPoint focus, double radius) {
+    perception->focus = focus;
+    perception->focus_radius = radius;
+}
+
+bool prowl_perception_is_far(const ProwlPerception *perception, int32_t body) {
+    return perception->bodies.items[body].is_far;
+}
+
+void prowl_begin_events(ProwlPerception *perception) {
+    for (int32_t i = 0; i < perception->woken.count; i++) {
+        perception->bodies.items[perception->woken.items[i]].is_woken = false;
+    }
+    perception->woken.count = perception->events.count = 0;
+}
+
+const ProwlPerceptionEvent *prowl_perception_events(const ProwlPerception *perception, int32_t *count) {
+    *count = perception->events.count;
+    return perception->events.items;
+}
+
+const int32_t *prowl_perception_woken(const ProwlPerception *perception, int32_t *count) {
+    *count = perception->woken.count;
+    return perception->woken.items;
+}
+
+void prowl_perception_attend(ProwlPerception *perception, int32_t body, int32_t subject, double reach, bool is_within) {
+    ProwlObserver *observer = &perception->bodies.items[body];
+    observer->attention.subject = subject;
+    observer->attention.reach = reach;
+    observer->attention.is_within = is_within;
+    observer->attention.until = perception->now + 0.5;
+}
+
+static void check_attention(ProwlPerception *perception, int32_t number) {
+    ProwlObserver *body = &perception->bodies.items[number];
+    if (body->attention.until == 0) return;
+    int32_t subject = body->attention.subject;
+    ProwlNews news;
+    if (subject >= 0 && perception->now <= body->attention.until &&
+        prowl_perception_news(perception, number, subject, PROWL_SURE_NEWS, &news) && news.visible) {
+        double gap = sqrt(prowl_gap_squared(perception->subjects.items[number].state.position, news.trace.point));
+        if ((gap <= body->attention.reach) == body->attention.is_within) return;
+    }
+    body->attention.until = 0;
+    prowl_wake(perception, number);
+}
+
+static bool take_states(ProwlPerception *perception, const ProwlBodyState *states, const ProwlOtherSight *other) {
+    ProwlSubjects spare = perception->earlier;
+    perception->earlier = perception->subjects;
+    perception->subjects = spare;
+    double total_sight = 0, eyes = 0;
+    perception->longest_sight = perception->largest_radius = 0;
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        ProwlSubject *subject = &perception->subjects.items[i];
+        *subject = prowl_subject_of(perception, i, &states[i]);
+        if (other->shown_to && subject->team_bit) subject->seen_by = subject->sure_by = other->shown_to[i];
+        double sight = perception->bodies.items[i].settings.eyes.radius;
+        perception->longest_sight = prowl_max(perception->longest_sight, sight);
+        perception->largest_radius = prowl_max(perception->largest_radius, states[i].radius);
+        if (sight > 0 && sight < 1000 * states[i].radius) total_sight += sight, eyes++;
+    }
+    if (perception->longest_sight == 0) return true;
+    perception->index.least_cell = eyes > 0 ? total_sight / eyes : 1000 * perception->largest_radius;
+    const ProwlPoint *first = &perception->subjects.items[0].state.position;
+    ProwlDiscs discs = {(const ProwlVector *)(const void *)first, NULL, sizeof(ProwlSubject), perception->bodies.count};
+    return prowl_neighbours_sort(&perception->index, discs, NULL);
+}
+
+ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBodyState *states,
+                                    const ProwlOtherSight *other, double seconds) {
+    PROWL_ASSERT(seconds >= 0);
+    other = prowl_other_sight(other);
+    double started = prowl_clock(), earlier_time = perception->now;
+    prowl_begin_events(perception);
+    perception->now += seconds;
+    perception->updates++;
+    bool fits = take_states(perception, states, other);
+    const ProwlScene *scene = NULL;
+    if (perception->longest_sight > 0) fits = fits && (scene = prowl_zone_scene(perception->zone));
+    if (!fits || !prowl_look(perception, scene, other)) return PROWL_OUT_OF_MEMORY;
+    started = prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LOOK], started, 0);
+
+    for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);
+    fits &= prowl_update_contacts(perception, scene, other, earlier_time);
+    for (int32_t i = 0; i < perception->bodies.count; i++) check_attention(perception, i);
+    perception->has_new_friends &= !fits;
+    prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
+    PROWL_ASSERT(prowl_perception_is_valid(perception));
+    return fits ? PROWL_OK : PROWL_OUT_OF_MEMORY;
+}
+
+static bool is_body_valid(const ProwlPerception *perception, int32_t number) {
+    const ProwlObserver *body = &perception->bodies.items[number];
+    int32_t seen = 0;
+    for (int32_t i = 0; i < body->records.count; i++) {
+        const ProwlAwarenessRecord *record = &body->records.items[i];
+        if (record->subject == number || record->subject >= perception->bodies.count) return false;
+        if (i > 0 && record->subject <= record[-1].subject) return false;
+        if (!record->visible) continue;
+        if (record->subject < 0 || seen == body->sightings.count) return false;
+        if (body->sightings.items[seen++].subject != record->subject) return false;
+    }
+    return seen == body->sightings.count;
+}
+
+bool prowl_perception_is_valid(const ProwlPerception *perception) {
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        if (!is_body_valid(perception, i)) return false;
+    }
+    for (int i = 0; i < PROWL_MAX_PERCEIVING_TEAMS; i++) {
+        const ProwlTeamKnowledge *team = &perception->teams[i];
+        int32_t sure_count = 0;
+        for (int32_t j = 0; j < team->contacts.count; j++) {
+            if (prowl_find_contact(team, team->contacts.items[j].subject) != &team->contacts.items[j]) return false;
+            sure_count += team->contacts.items[j].is_sure;
+        }
+        if (sure_count != team->sure_count || team->friends & prowl_team_bit(i)) return false;
+    }
+    return true;
+}

@@ -1,0 +1,186 @@
+// The state of a perception, for the files of this folder.
+//
+// Invariants, which prowl_perception_is_valid checks:
+// - A body's sightings and its records are in rising order of subject, and no body is its own subject.
+// - A record is `visible` exactly when the body has a sighting of that subject.
+// - A team's `contact_of` and its `contacts` name each other, and `sure_count` counts the sure ones.
+// News of a body that was removed or is no longer hostile lingers until the next update, so readers check for that.
+#ifndef PROWL_SENSE_PERCEPTION_PERCEPTION_H
+#define PROWL_SENSE_PERCEPTION_PERCEPTION_H
+
+#include "base/invariant.h"
+#include "base/neighbours.h"
+#include "prowl/perception.h"
+
+typedef struct {
+    int32_t subject;
+    float rate;    // of the rise in awareness, in units of 1 / notice
+    bool is_sure;  // awareness is full, so the record need not be touched while this lasts
+} ProwlSighting;
+
+typedef PROWL_ARRAY(ProwlSighting) ProwlSightings;
+
+// What one body knows of another. While that is in sight, its trace is the other's present state, not this one.
+typedef struct {
+    int32_t subject;
+    ProwlStage stage;
+    bool visible;
+    double level, level_at; // out of sight, it fades from that time
+    double shunned_until;   // 0 if it is not shunned
+    ProwlTrace trace;
+} ProwlAwarenessRecord;
+
+typedef struct {
+    ProwlPerceiver settings;
+    ProwlVector cone_edge; // the cosine and the sine of half the cone
+    bool is_removed, is_woken, is_far, has_looked;
+    ProwlSightings sightings;
+    ProwlSightings in_view; // what this update's look found, the team's friends included if an audience wants them
+    PROWL_ARRAY(ProwlAwarenessRecord) records;
+    double review_at; // when a record that is out of sight may next change its stage or be forgotten
+    double looked_at;
+    int32_t lead, claim;
+    struct {
+        int32_t subject;
+        bool is_within;
+        double reach, until;
+    } attention;
+    ProwlHeardNoise noise;
+} ProwlObserver;
+
+// A body as the last update found it.
+typedef struct {
+    ProwlBodyState state;
+    double height;
+    double range_share; // of a viewer's sight, within which it can be seen
+    uint64_t team_bit;  // 0 if nobody can see it
+    uint64_t seen_by, sure_by; // teams
+} ProwlSubject;
+
+typedef PROWL_ARRAY(ProwlSubject) ProwlSubjects;
+
+typedef struct {
+    ProwlVector place;
+    int32_t contact;
+} ProwlShownContact;
+
+typedef struct {
+    uint64_t friends;
+    PROWL_ARRAY(ProwlContact) contacts; // in the order they became known
+    ProwlIndices contact_of;            // by subject; past its end there are none
+    int32_t sure_count, lead;
+    PROWL_ARRAY(double) swept; // by landmark; past its end, never
+
+    // Worked out when somebody asks for a target, and good while `is_arranged`.
+    bool is_arranged, is_indexed;
+    PROWL_ARRAY(ProwlShownContact) shown;
+    int32_t sure_shown;
+    ProwlNeighbours shown_index;
+    int32_t latest[2]; // the subjects with the freshest news: of the sure contacts, and of all
+} ProwlTeamKnowledge;
+
+typedef struct {
+    ProwlIndices found;
+    PROWL_ARRAY(uint64_t) marks; // a bit for each body, all clear between uses
+    int64_t pairs;
+    bool has_failed;
+    char padding[64]; // keeps threads off each other's cache lines
+} ProwlLookScratch;
+
+struct ProwlPerception {
+    ProwlZone *zone;
+    ProwlPerceptionDefinition definition;
+    bool is_flat;
+    double now;
+    int64_t updates;
+
+    PROWL_ARRAY(ProwlObserver) bodies;
+    ProwlSubjects subjects, earlier; // at the last update, and at the one before
+    ProwlNeighbours index;           // of `subjects`; it is good only during an update
+    double longest_sight, largest_radius;
+    ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
+    bool has_removed, has_new_friends;
+    ProwlPoint focus;
+    double focus_radius;
+
+    PROWL_ARRAY(ProwlPerceptionEvent) events;
+    ProwlIndices woken; // it has room for every body, as `found` of the first scratch has
+
+    PROWL_ARRAY(ProwlPoint) landmarks;
+    double spacing, spread_at;
+    uint64_t ground_revision; // the zone's, when it was last compared
+    bool has_new_ground;      // which has no landmarks yet
+
+    ProwlPool *pool;
+    ProwlLookScratch scratch[PROWL_MAX_THREADS];
+    ProwlPhase phases[PROWL_PERCEPTION_PHASES];
+};
+
+static inline uint64_t prowl_team_bit(int team) { return (uint64_t)1 << team; }
+
+static inline uint64_t prowl_hostile_teams(const ProwlPerception *perception, int team) {
+    return ~(perception->teams[team].friends | prowl_team_bit(team));
+}
+
+// Whether a team keeps news of a body.
+static inline bool prowl_concerns(const ProwlPerception *perception, int team, int32_t subject) {
+    const ProwlObserver *body = &perception->bodies.items[subject];
+    return !body->is_removed && prowl_hostile_teams(perception, team) & prowl_team_bit(body->settings.team);
+}
+
+// Heights count, so that the floor above is not near.
+static inline double prowl_gap_squared(ProwlPoint a, ProwlPoint b) {
+    return prowl_distance_squared(prowl_ground(a), prowl_ground(b)) + (a.height - b.height) * (a.height - b.height);
+}
+
+static inline void prowl_wake(ProwlPerception *perception, int32_t body) {
+    if (perception->bodies.items[body].is_woken) return;
+    PROWL_ASSERT(perception->woken.count < perception->woken.capacity);
+    perception->bodies.items[body].is_woken = true;
+    perception->woken.items[perception->woken.count++] = body;
+}
+
+static inline ProwlTrace prowl_no_trace(void) {
+    return (ProwlTrace){{0, 0, 0}, {1, 0}, -INFINITY, -INFINITY, -INFINITY};
+}
+
+static inline void prowl_trace_sighting(ProwlTrace *trace, const ProwlBodyState *state, double time) {
+    *trace = (ProwlTrace){state->position, state->facing, time, time, trace->reported_at};
+}
+
+static inline const ProwlOtherSight *prowl_other_sight(const ProwlOtherSight *given) {
+    static const ProwlOtherSight NONE = {NULL};
+    return given ? given : &NONE;
+}
+
+// perception.c
+// Empties the lists of events and of the woken.
+void prowl_begin_events(ProwlPerception *perception);
+bool prowl_perception_is_valid(const ProwlPerception *perception);
+
+// look.c
+ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state);
+// Fills `in_view`, and sets `has_looked`, for those whose turn it is. False when memory runs out.
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other);
+// The share of a subject that a body would see from `state`. With `any` it is only 0 or more than 0.
+double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
+                       const ProwlPlacedBody *viewer, const ProwlSubject *subject, bool any);
+
+// awareness.c
+// NULL if there is none.
+ProwlAwarenessRecord *prowl_find_record(const ProwlObserver *body, int32_t subject);
+// Takes in what a body has just seen, and lets time pass for the rest. False when memory runs out.
+bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time);
+
+// contacts.c
+ProwlContact *prowl_find_contact(const ProwlTeamKnowledge *team, int32_t subject);
+// Finds or adds one; NULL when memory runs out.
+ProwlContact *prowl_need_contact(ProwlTeamKnowledge *team, int32_t subject);
+void prowl_make_sure(ProwlPerception *perception, int team, ProwlContact *contact);
+// Drops those whose subject was set to PROWL_NOBODY, and works out afresh what follows from the list.
+void prowl_close_up_contacts(ProwlTeamKnowledge *team);
+// Brings the teams up to date with the subjects' `seen_by`. False when memory runs out.
+bool prowl_update_contacts(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
+                           double earlier_time);
+
+#endif
