@@ -4,6 +4,7 @@ local evade = require "prowl.behaviour.evade"
 local hunt = require "prowl.behaviour.hunt"
 local routines = require "prowl.behaviour.routines"
 local script = require "prowl.behaviour.script"
+local search = require "prowl.behaviour.search"
 local steps = require "prowl.behaviour.steps"
 local sweep = require "prowl.behaviour.sweep"
 
@@ -30,8 +31,9 @@ return {
   explore = sweep.explore,
 
   chase = hunt.chase,
-  search = hunt.search,
-  investigate = hunt.investigate,
+  notice = search.notice,
+  search = search.search,
+  investigate = search.investigate,
   ambush = hunt.ambush,
   flee = evade.flee,
   hide = evade.hide,

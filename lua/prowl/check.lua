@@ -243,6 +243,16 @@ function check.no_surplus(name, ...)
   end
 end
 
+---Raises a native function's complaint as that of `name`. Any other error is raised as it is.
+---@param name string
+---@param problem any
+---@param depth? integer
+function check.relay(name, problem, depth)
+  local complaint = type(problem) == "string" and problem:match "^[%a_]+[.:][%a_.]+: (.*)$"
+  if not complaint then error(problem, 0) end
+  check.fail(name, complaint, 1 + (depth or 0))
+end
+
 ---Calls a native function on the user's behalf, so that its complaint names `name` and the user's line.
 ---Assign its results before returning them: a tail call would lose that line.
 ---@param name string
@@ -251,11 +261,8 @@ end
 ---@return any, any, any, any
 function check.call(name, native, ...)
   local ok, first, second, third, fourth = pcall(native, ...)
-  if ok then return first, second, third, fourth end
-  if type(first) ~= "string" then error(first, 0) end
-  local complaint = first:match "^[%a_]+[.:][%a_.]+: (.*)$"
-  if not complaint then error(first, 0) end
-  error(name .. ": " .. complaint, 3)
+  if not ok then check.relay(name, first, 1) end
+  return first, second, third, fourth
 end
 
 return check

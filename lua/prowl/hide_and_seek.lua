@@ -2,6 +2,7 @@
 -- Its state is plain data in the world's memory, so a saved world carries the round with it.
 local B = require "prowl.behaviour"
 local check = require "prowl.check"
+local motion = require "prowl.behaviour.motion"
 local npcs = require "prowl.world.npc"
 local tree = require "prowl.behaviour.tree"
 local worlds = require "prowl.world"
@@ -17,6 +18,11 @@ local Round = {}
 local META = { __index = Round }
 
 local HIDER, SEEKER = "hide_and_seek.hider", "hide_and_seek.seeker"
+local ROUND_OPTIONS = check.schema(
+  "count:seconds duration:seconds reach:range hider:behaviour seeker:behaviour",
+  { behaviour = check.type("a behaviour", tree.node) }
+)
+local START_OPTIONS = check.schema "seekers:any hiders:any players:any"
 
 ---@class prowl.RoundOptions
 ---@field count? number seconds for which the seekers stand blind
@@ -32,14 +38,7 @@ local HIDER, SEEKER = "hide_and_seek.hider", "hide_and_seek.seeker"
 function hide_and_seek.new(world, options)
   local name = "prowl.hide_and_seek.new"
   check.that(name, "world", world, worlds.is_world(world), "a world")
-  options = check.options(name, options, { "count", "duration", "reach", "hider", "seeker" })
-  for _, key in ipairs { "count", "duration", "reach" } do
-    local value = options[key]
-    check.that(name, key, value, value == nil or type(value) == "number" and value >= 0, "a number, zero or more")
-  end
-  for _, key in ipairs { "hider", "seeker" } do
-    check.that(name, key, options[key], options[key] == nil or tree.node(options[key]), "a behaviour")
-  end
+  options = check.read(name, options, ROUND_OPTIONS)
   world:define(HIDER, options.hider or B.hide { always = true })
   world:define(SEEKER, options.seeker or B.priority { B.chase(), B.search { duration = 3 }, B.investigate(), B.seek() })
   local round = { world = world, count = options.count or 10, duration = options.duration or 60, reach = options.reach }
@@ -62,7 +61,7 @@ local function direct(world, list, settings, behaviour)
   for _, id in ipairs(list) do
     local npc = world:get(id)
     if npc then npc:set(settings) end
-    if npc and not world.memory.hide_and_seek.players[id] then npc:set_behaviour(behaviour) end
+    if npc and not (world.memory.hide_and_seek.players[id] or npc.agent:settings().driven) then npc:set_behaviour(behaviour) end
   end
 end
 
@@ -70,7 +69,7 @@ end
 ---@param options { seekers: prowl.Npc[], hiders: prowl.Npc[], players: prowl.Npc[]? }
 function Round:start(options)
   local world = self.world
-  options = check.options("round:start", options, { "seekers", "hiders", "players" })
+  options = check.read("round:start", options, START_OPTIONS)
   local state = { phase = "counting", seek_at = world:time() + self.count, players = {}, tagged = {} }
   state.seekers, state.hiders = ids(world, "seekers", options.seekers), ids(world, "hiders", options.hiders)
   for _, id in ipairs(ids(world, "players", options.players or {}, true)) do
@@ -86,10 +85,13 @@ function Round:start(options)
   world.memory.hide_and_seek = state
   direct(world, state.seekers, { blind = true, ignored = false }, nil)
   direct(world, state.hiders, { blind = false, ignored = true }, HIDER)
+  local alerted = {}
   for _, hider in ipairs(options.hiders) do
-    for _, seeker in ipairs(options.seekers) do
+    world:clear_contacts(hider)
+    for _, seeker in ipairs(alerted[hider.team] and {} or options.seekers) do
       world:alert(hider.team, seeker)
     end
+    alerted[hider.team] = true
   end
 end
 
@@ -97,7 +99,7 @@ local function tagger(round, state, hider)
   for _, id in ipairs(state.seekers) do
     local seeker = round.world:get(id)
     local reach = seeker and (round.reach or (1.25 * (seeker.agent:radius() + hider.agent:radius())))
-    if seeker and seeker:distance_to(hider.agent) <= reach and round.world.zone:can_walk(seeker.agent, hider.agent) then
+    if seeker and seeker:distance_to(hider.agent) <= reach and motion.can_touch(seeker, hider) then
       return seeker
     end
   end
@@ -112,6 +114,7 @@ local function tag_hiders(round, state, seconds)
     if hider and seeker then
       state.tagged[id] = seconds
       direct(world, { id }, { blind = true, ignored = true }, nil)
+      world:clear_contacts(hider)
       world:post("tagged", hider, seeker)
     elseif hider then
       free = free + 1

@@ -1,7 +1,6 @@
 -- A player's view of the enemies. It keeps nothing of its own: all comes from the team's contacts, which are saved.
 local check = require "prowl.check"
 local npcs = require "prowl.world.npc"
-local senses = require "prowl.world.senses"
 local worlds = require "prowl.world"
 
 local reveal = {}
@@ -12,47 +11,40 @@ local reveal = {}
 ---@field private fade number
 ---@field private duration number
 ---@field private marker number
----@field private iterator function
 local View = {}
 local META = { __index = View }
 
 local function ramp(seconds, length) return seconds >= length and 1 or seconds / length end
 
-local function appearance(view, contact)
+local function appearance(view, visible, seen_at, shown_at, empty_at)
   local now = view.world.now
-  if not contact.known or contact.seen_at < 0 then return nil end
-  local risen = ramp(contact.seen_at - contact.shown_at, view.fade)
-  if contact.visible then return "visible", risen end
-  local age = now - contact.seen_at
+  if seen_at < 0 then return nil end
+  local risen = ramp(seen_at - shown_at, view.fade)
+  if visible then return "visible", risen end
+  local age = now - seen_at
   local left = math.min(view.duration, view.world.forget)
-  if age >= left or now - contact.empty_at >= view.fade then return nil end
+  if age >= left or now - empty_at >= view.fade then return nil end
   local settled = view.marker * (1 - age / left)
   local opacity = risen + (settled - risen) * ramp(age, view.fade)
-  return "remembered", opacity * (1 - (now > contact.empty_at and ramp(now - contact.empty_at, view.fade) or 0))
+  return "remembered", opacity * (1 - (now > empty_at and ramp(now - empty_at, view.fade) or 0))
 end
 
-local function show(view, contact)
-  local state, opacity = appearance(view, contact)
-  local point = contact.seen
-  if not state then return nil end
-  if point[3] then return state, opacity, point[1], point[2], point[3] end
-  return state, opacity, point[1], point[2]
+-- The first NPC among those slots for which there is something to draw, and what.
+local function show(view, first, last)
+  local world = view.world
+  while true do
+    local slot, visible, seen_at, shown_at, empty_at, x, y, z = world.perception:contact(view.team, first, last)
+    if not slot then return nil end
+    local state, opacity = appearance(view, visible, seen_at, shown_at, empty_at)
+    if state and z then return world.npcs[slot], state, opacity, x, y, z end
+    if state then return world.npcs[slot], state, opacity, x, y end
+    first = slot + 1
+  end
 end
 
-local function next_known(view, previous)
-  local side = senses.side(view.world, view.team)
-  local contacts, at = side.contacts, previous and view.cursor or 0
-  if previous and not (contacts[at] and contacts[at].subject == previous) then -- the loop removed some, or is nested
-    at = at - 1
-    for i, contact in ipairs(contacts) do
-      if contact.subject == previous then at = i end
-    end
-  end
-  for i = at + 1, #contacts do
-    view.cursor = i
-    if appearance(view, contacts[i]) then return contacts[i].subject, show(view, contacts[i]) end
-  end
-end
+local function next_known(view, previous) return show(view, previous and previous.slot + 1 or 1, #view.world.npcs) end
+
+local VIEW_OPTIONS = check.schema "fade:seconds duration:seconds marker:share"
 
 ---@param world prowl.World
 ---@param team? integer 1 by default
@@ -61,13 +53,9 @@ end
 function reveal.new(world, team, options)
   local name = "prowl.reveal.new"
   check.that(name, "world", world, worlds.is_world(world), "a world")
-  options = check.options(name, options, { "fade", "duration", "marker" })
-  local view = { world = world, team = npcs.team(name, team or 1), cursor = 0 }
-  view.fade, view.duration, view.marker = options.fade or 0.3, options.duration or 10, options.marker or 0.5
-  for _, key in ipairs { "fade", "duration", "marker" } do
-    check.that(name, key, view[key], type(view[key]) == "number" and view[key] >= 0, "a number, zero or more")
-  end
-  check.that(name, "marker", view.marker, view.marker <= 1, "an opacity from 0 to 1")
+  local view = check.read(name, options, VIEW_OPTIONS)
+  view.world, view.team = world, npcs.team(name, team or 1)
+  view.fade, view.duration, view.marker = view.fade or 0.3, view.duration or 10, view.marker or 0.5
   return setmetatable(view, META)
 end
 
@@ -81,9 +69,8 @@ function View:each() return next_known, self end
 ---@return "visible"|"remembered"|nil state, number? opacity, number? x, number? y, number? z
 function View:get(npc)
   check.that("view:get", "npc", npc, npcs.is_npc(npc), "an NPC")
-  local contact = senses.side(self.world, self.team).records[npc]
-  if not contact then return nil end
-  return show(self, contact)
+  if npc.world ~= self.world or npc.removed or not show(self, npc.slot, npc.slot) then return nil end
+  return select(2, show(self, npc.slot, npc.slot))
 end
 
 return reveal

@@ -150,7 +150,14 @@ describe("routines", function()
     for _, fog in ipairs { true, false } do
       local scene = testing.scene((levels.rooms:gsub("o", "#")), { fog = fog })
       local npc = scene:spawn("a", { behaviour = B.explore(), sight = { radius = 4 } })
-      assert.is_true(assert(scene:run_until(function() return npc:status() == "success" end)) > 3)
+      local unseen = { { 9.5, 1.5 }, { 9.5, 6.5 }, { 1.5, 6.5 } }
+      assert(scene:run_until(function()
+        for i = #unseen, 1, -1 do
+          if npc:can_see(unseen[i]) then table.remove(unseen, i) end
+        end
+        return npc:status() == "success"
+      end))
+      assert.same({}, unseen)
       assert.equal(fog and "hidden", fog and scene.fog:state_at(scene:point "h"))
     end
   end)

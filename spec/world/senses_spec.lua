@@ -26,7 +26,8 @@ for _, fog in ipairs { true, false } do
       end
       put_thief(8, 4.5)
       local expected =
-        { 8, 4.5, x = 8, y = 4.5, id = "thief", team = 2, visible = true, age = 0, heading = thief:heading() }
+        { 8, 4.5, x = 8, y = 4.5, id = "thief", team = 2, visible = true, age = 0, heading = guard:target().heading }
+      assert.near(1, expected.heading, 1e-6) -- the crowd keeps a facing in single precision
       assert.same(expected, guard:target())
       assert.equal(1, #scene:events "spotted")
       assert.equal(thief, scene:events("spotted")[1].detail)
@@ -159,7 +160,7 @@ describe("a world", function()
     raises("'team' must be", function() world:spawn { position = at, team = 0 } end)
     raises("'behaviour' must be", function() world:spawn { position = at, behaviour = "nobody" } end)
     raises("'memory' must be plain data", function() world:spawn { position = at, memory = { print } } end)
-    raises("world:spawn: 'mode'", function() world:spawn { position = at, sight = { radius = 1, mode = "x" } } end)
+    raises("world:spawn: 'sight.mode'", function() world:spawn { position = at, sight = { radius = 1, mode = "x" } } end)
     raises("'dt' must be", function() world:update(0 / 0) end)
     raises("with ':'", function() world.update(0.1) end)
     raises("'point' must be a 2D point", function() world:noise({ 1, 2, 3 }, 1) end)

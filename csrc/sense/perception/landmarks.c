@@ -115,11 +115,11 @@ ProwlStatus prowl_perception_sweep(ProwlPerception *perception, const ProwlPlace
     const ProwlScene *scene = prowl_zone_scene(perception->zone);
     if (!scene) return PROWL_OUT_OF_MEMORY;
     const ProwlPerceiver *settings = &perception->bodies.items[viewer->body].settings;
-    ProwlSubject place = {{{0, 0, 0}}, prowl_perception_height(perception, viewer->body, viewer->state.radius) / 2, 1};
+    double height = perception->is_flat ? 0 : prowl_perception_height(perception, viewer->body, viewer->state.radius);
     double range = settings->eyes.radius;
     for (int32_t i = 0; i < perception->landmarks.count; i++) {
         if (prowl_gap_squared(viewer->state.position, perception->landmarks.items[i]) > range * range) continue;
-        place.state.position = perception->landmarks.items[i];
+        ProwlSubject place = prowl_bare_point(perception->landmarks.items[i], height / 2);
         if (prowl_would_see(perception, scene, prowl_other_sight(other), viewer, &place, true) == 0) continue;
         if (prowl_perception_mark_swept(perception, settings->team, i) != PROWL_OK) return PROWL_OUT_OF_MEMORY;
     }

@@ -87,8 +87,7 @@ ProwlStatus prowl_perception_exposure(ProwlPerception *perception, const ProwlPl
                                       const ProwlPlacedBody *subject, const ProwlOtherSight *other, double *exposure) {
     const ProwlScene *scene = prowl_zone_scene(perception->zone);
     if (!scene) return PROWL_OUT_OF_MEMORY;
-    ProwlSubject seen = {{subject->state.position}, 0, 1};
-    if (subject->body >= 0) seen = prowl_subject_of(perception, subject->body, &subject->state);
+    ProwlSubject seen = subject->body >= 0 ? prowl_subject_of(perception, subject->body, &subject->state) : prowl_bare_point(prowl_scene_settle(scene, subject->state.position), 0);
     *exposure = prowl_would_see(perception, scene, prowl_other_sight(other), viewer, &seen, false);
     return PROWL_OK;
 }

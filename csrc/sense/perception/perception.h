@@ -140,6 +140,11 @@ static inline void prowl_wake(ProwlPerception *perception, int32_t body) {
     perception->woken.items[perception->woken.count++] = body;
 }
 
+// The point `height` above some ground, as something to be seen.
+static inline ProwlSubject prowl_bare_point(ProwlPoint ground, double height) {
+    return (ProwlSubject){{{ground.x, ground.y, ground.height + height}}, 0, 1};
+}
+
 static inline ProwlTrace prowl_no_trace(void) {
     return (ProwlTrace){{0, 0, 0}, {1, 0}, -INFINITY, -INFINITY, -INFINITY};
 }

@@ -4,7 +4,7 @@ local options = require "prowl.behaviour.options"
 local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
 
-local tick, halt = tree.tick, tree.halt
+local tick, halt, sooner = tree.tick, tree.halt, tree.sooner
 local compose = {}
 
 local function child(name, behaviour, depth)
@@ -31,13 +31,14 @@ end
 
 local function restart_clock(task) task.clock = 0 end
 
-local Sequence = { name = "sequence", fields = { step = 1 } }
+local Sequence = tree.kind { name = "sequence", fields = { step = 1 } }
 
 function Sequence.start(task) task.step = 1 end
 
 function Sequence.update(task, npc, dt)
   while task[task.step] do
     local status, detail, rests = tick(task[task.step], npc, dt)
+    if status == "failure" and task.step > 1 then rests = nil end -- the earlier steps are tried again
     if status ~= "success" then return status, detail, rests end
     task.step, dt = task.step + 1, 0 -- the time has been spent
   end
@@ -49,14 +50,14 @@ end
 ---@return prowl.Behaviour
 function compose.sequence(list) return (tree.new(Sequence, children("sequence", list))) end
 
-local Priority = { name = "priority", fields = { chosen = 0 } }
+local Priority = tree.kind { name = "priority", fields = { chosen = 0 } }
 
 function Priority.update(task, npc, dt)
-  local all_rest = true
+  local all_rest = math.huge ---@type number?
   local status, detail, rests
   for i = 1, #task do
     status, detail, rests = tick(task[i], npc, dt)
-    all_rest = all_rest and rests or false
+    all_rest = sooner(all_rest, rests)
     if status ~= "failure" then
       if task.chosen > i then halt(task[task.chosen], npc) end
       task.chosen = i
@@ -78,21 +79,23 @@ function compose.priority(list)
   return (tree.new(Priority, node))
 end
 
-local Parallel = { name = "parallel", fields = { begun = false } }
+local Parallel = tree.kind { name = "parallel", fields = { begun = false } }
 
 function Parallel.start(task) task.begun = false end
 
 function Parallel.update(task, npc, dt)
-  local result = "success"
+  local result, all_rest = "success", math.huge ---@type prowl.Status, number?
   for i = 1, #task do
     if not task.begun or task[i].status == "running" then
-      local status, detail = tick(task[i], npc, dt)
+      local status, detail, rests = tick(task[i], npc, dt)
       if status == "failure" then return status, detail end
-      if status == "running" then result = status end
+      if status == "running" then
+        result, all_rest = status, sooner(all_rest, rests)
+      end
     end
   end
   task.begun = true
-  return result
+  return result, nil, result == "running" and all_rest or nil
 end
 
 ---Runs all at once, until all have succeeded or one fails.
@@ -100,10 +103,11 @@ end
 ---@return prowl.Behaviour
 function compose.parallel(list) return (tree.new(Parallel, children("parallel", list))) end
 
-local Loop = { name = "loop" }
+local Loop = tree.kind { name = "loop" }
 
 function Loop.update(task, npc, dt)
   local status, detail, rests = tick(task[1], npc, dt)
+  if status == "success" and not task[1].node.is_reaction then rests = nil end
   return status == "failure" and status or "running", detail, rests
 end
 
@@ -112,11 +116,12 @@ end
 ---@return prowl.Behaviour
 function compose.loop(behaviour) return (tree.new(Loop, { child("loop", behaviour) })) end
 
-local When = { name = "when" }
+local When = tree.kind { name = "when" }
 
 function When.update(task, npc, dt)
   if not sandbox.call(npc, task.node.test) then return "failure", "test_false" end
-  return tick(task[1], npc, dt)
+  local status, detail = tick(task[1], npc, dt)
+  return status, detail
 end
 
 ---Runs it for as long as the test holds, and otherwise fails.
@@ -128,13 +133,13 @@ function compose.when(test, behaviour)
   return (decorate(When, { child("when", behaviour), test = test }))
 end
 
-local Timeout = { name = "timeout", fields = { clock = 0 }, start = restart_clock }
+local Timeout = tree.kind { name = "timeout", fields = { clock = 0 }, start = restart_clock }
 
 function Timeout.update(task, npc, dt)
-  local status, detail = tick(task[1], npc, dt)
+  local status, detail, rests = tick(task[1], npc, dt)
   task.clock = task.clock + dt
   if status == "running" and task.clock >= task.node.seconds - tree.INSTANT then return "failure", "timeout" end
-  return status, detail
+  return status, detail, sooner(rests, task.node.seconds - task.clock)
 end
 
 ---Fails if it has not finished in time.
@@ -146,16 +151,21 @@ function compose.timeout(seconds, behaviour)
   return (decorate(Timeout, { child("timeout", behaviour), seconds = seconds }))
 end
 
-local Cooldown = { name = "cooldown", fields = { ready_at = 0 } }
+local Cooldown = tree.kind { name = "cooldown", fields = { ready_at = 0, is_running = false } }
 
 function Cooldown.start(task, npc)
-  if npc.world.now < task.ready_at - tree.INSTANT then return "cooling_down" end
+  if npc.world.now < task.ready_at - tree.INSTANT then return "cooling_down", task.ready_at - npc.world.now end
 end
 
 function Cooldown.update(task, npc, dt)
-  local status, detail = tick(task[1], npc, dt)
-  if status ~= "failure" then task.ready_at = npc.world.now + task.node.seconds end
-  return status, detail
+  local status, detail, rests = tick(task[1], npc, dt)
+  if status ~= "failure" then task.is_running = true end
+  return status, detail, (status == "running" or not task.is_running) and rests or nil
+end
+
+function Cooldown.stop(task, npc)
+  if task.is_running then task.ready_at = npc.world.now + task.node.seconds end
+  task.is_running = false
 end
 
 ---Once it has run, fails for that many seconds. Failing at once does not count as running.

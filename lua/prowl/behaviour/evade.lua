@@ -1,35 +1,36 @@
--- Getting away from hostiles: flee and hide. They read contacts, never a hostile's own position.
+-- Getting away from hostiles: flee and hide. They read news, never a hostile's own position.
+local cover = require "prowl.behaviour.cover"
 local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
-local target = require "prowl.world.target"
 local tree = require "prowl.behaviour.tree"
 
 local evade = {}
-local threats, distances, taken, cover = {}, {}, {}, {}
+local threats, points, subjects, taken = {}, {}, {}, {}
 
 local FRIGHT_SECONDS = 3 -- how long a hostile stays frightening once it is out of sight
 local RETHINK_SECONDS = 0.4
+local DODGE_SECONDS = 0.1 -- between two looks at where a threat has got to
 local MOST_THREATS = 16
 
 local function run_from(task, npc, point, distance)
   if motion.take(task, npc, "flee") or space.distance(npc.goal, point) > 2 * npc.agent:radius() then
     npc.agent:flee(space.copy(npc.goal, point), distance)
   end
-  return "running", npc.agent:state() == "unreachable" and "cornered" or "running away"
+  return "running", npc.agent:state() == "unreachable" and "cornered" or "running away", DODGE_SECONDS
 end
 
 local function danger(npc, distance)
-  local contact = target.of(npc)
+  local contact = senses.target(npc, senses.SURE)
   if not contact or npc.world.now - contact.sensed_at > FRIGHT_SECONDS then return false end
   return motion.distance(npc, contact.point) < distance and contact
 end
 
-local Flee = { name = "flee", is_reaction = true }
+local Flee = tree.kind { name = "flee", is_reaction = true }
 
 function Flee.start(task, npc)
-  if not danger(npc, task.node.distance or npc.range) then return "no_threat" end
+  if not danger(npc, task.node.distance or npc.range) then return "no_threat", senses.rest(npc) end
 end
 
 -- It runs further than it need, or it would turn back and take fright again at once.
@@ -45,7 +46,7 @@ end
 ---@return prowl.Behaviour
 function evade.flee(given) return tree.new(Flee, options.read("flee", given, "distance:length pace:pace")) end
 
-local Hide = { name = "hide", is_reaction = true, fields = { route = {}, legs = 0, leg = 1, think_in = 0 } }
+local Hide = tree.kind { name = "hide", is_reaction = true, fields = { route = {}, legs = 0, leg = 1, think_in = 0 } }
 
 local function truncate(list, count)
   for i = #list, count + 1, -1 do
@@ -54,23 +55,23 @@ local function truncate(list, count)
   return list
 end
 
--- Where the nearest known hostiles are, nearest first.
+-- Lists where the nearest known hostiles are, nearest first, and gives the height of the highest eye among them.
 local function list_threats(npc)
-  local count = 0
-  for _, contact in ipairs(npc.side.contacts) do
-    local distance, place = motion.distance(npc, contact.point), count + 1
-    while place > 1 and distances[place - 1] > distance do
-      threats[place], distances[place], place = threats[place - 1], distances[place - 1], place - 1
-    end
-    threats[place], distances[place], count = contact.point, distance, math.min(count + 1, MOST_THREATS)
+  local perception, highest = npc.world.perception, nil
+  local count = perception:subjects(npc.slot, senses.SURE, subjects, MOST_THREATS)
+  for i = 1, count do
+    local news = senses.news(npc, subjects[i], senses.SURE) ---@cast news -nil
+    points[i] = space.copy(points[i] or {}, news.point)
+    threats[i], highest = points[i], math.max(highest or 0, (select(2, perception:heights(subjects[i], news.subject.agent:radius()))))
   end
   truncate(threats, count)
+  return highest
 end
 
 local function list_taken(npc)
   local count = 0
   for _, other in ipairs(npc.world.npcs) do
-    if other ~= npc and other.spot[1] and not senses.is_hostile(npc.world, npc.team, other.team) then
+    if other ~= npc and other.spot[1] and not npc.world.perception:hostile(npc.team, other.team) then
       count = count + 1
       taken[count] = other.spot
     end
@@ -79,21 +80,18 @@ local function list_taken(npc)
 end
 
 -- A spot is no good once a hostile has a line to it, or is seen nearer to it than the hider is.
-local function is_spoiled(npc)
-  for _, threat in ipairs(threats) do
-    if senses.line_of_sight(npc.world, threat, npc.spot) then return true end
+local function is_spoiled(npc, eye_height)
+  local perception, spot = npc.world.perception, npc.spot
+  for _, at in ipairs(threats) do
+    if perception:is_exposed(npc.slot, eye_height, at[1], at[2], at[3], spot[1], spot[2], spot[3]) then return true end
   end
-  local contact = target.of(npc)
+  local contact = senses.target(npc, senses.SURE)
   return contact and contact.visible and space.distance(contact.point, npc.spot) < motion.distance(npc, npc.spot)
 end
 
-local function find_spot(task, npc)
-  local world = npc.world
-  world.cover_searches = world.cover_searches - 1
-  cover.range, cover.distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
-  cover.taken, cover.apart, cover.fog, cover.into = list_taken(npc), 6 * npc.agent:radius(), world.fog, world.path
-  local path = world.zone:find_cover(npc.agent, threats, motion.path_options(npc, cover))
-  world.path, cover.fog, cover.into = path or world.path, nil, nil
+local function find_spot(task, npc, eye_height)
+  local range, distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
+  local path = cover.find(npc, npc.agent, threats, range, distance, eye_height, list_taken(npc))
   task.legs, task.leg, npc.spot[1] = path and #path - 1 or 0, 1, nil
   if not path then return end
   for leg = 1, task.legs do
@@ -122,24 +120,24 @@ local function follow_route(task, npc)
 end
 
 function Hide.start(task, npc)
-  if not (task.node.always or npc.side.contacts[1]) then return "no_threat" end
+  if not (task.node.always or senses.target(npc, senses.SURE)) then return "no_threat", senses.rest(npc) end
   task.think_in, npc.spot[1] = 0, nil
 end
 
 function Hide.update(task, npc, dt)
-  if not (task.node.always or npc.side.contacts[1]) then return "success", "safe" end
+  if not (task.node.always or senses.target(npc, senses.SURE)) then return "success", "safe" end
   task.think_in = task.think_in - dt
   if task.think_in <= 0 and npc.world.cover_searches > 0 then
     task.think_in = RETHINK_SECONDS
-    list_threats(npc)
-    if not npc.spot[1] or is_spoiled(npc) then find_spot(task, npc) end
+    local eye_height = list_threats(npc)
+    if not npc.spot[1] or is_spoiled(npc, eye_height) then find_spot(task, npc, eye_height) end
   end
   if npc.spot[1] then
-    if task.leg > task.legs then return "running", "hidden" end
+    if task.leg > task.legs then return "running", "hidden", task.think_in > 0 and task.think_in or nil end
     follow_route(task, npc)
     return "running", "going to cover"
   end
-  local contact = target.of(npc)
+  local contact = senses.target(npc, senses.SURE)
   if contact then return run_from(task, npc, contact.point, 2 * npc.range) end
   motion.stand(task, npc)
   return "running", "no cover"

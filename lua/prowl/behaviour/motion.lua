@@ -4,12 +4,11 @@ local space = require "prowl.world.space"
 
 local motion = {}
 
--- The longest that a resting NPC goes without an update, in seconds.
+-- The rest of a task that must look again soon, in seconds.
 motion.REST = 0.25
 
+-- In any other state the agent is on its way, or waiting to go on.
 local RESULTS = {
-  moving = "running",
-  on_link = "running",
   arrived = "success",
   idle = "failure",
   unreachable = "failure",
@@ -69,7 +68,7 @@ function motion.go(task, npc, point, within)
     npc.agent:move_to(space.copy(goal, point), order)
   end
   local state = npc.agent:state()
-  local status = RESULTS[state]
+  local status = RESULTS[state] or "running"
   if status ~= "running" then npc.order = "none" end
   return status, state
 end
@@ -85,6 +84,34 @@ function motion.track(task, npc, point, within)
   local slack = motion.distance(npc, point) / 8
   local is_close = npc.driver == task and npc.order == "go" and space.distance(npc.goal, point) < slack
   return motion.go(task, npc, is_close and npc.goal or point, within)
+end
+
+---Runs at another NPC, which must be in sight.
+---@param task table
+---@param npc prowl.Npc
+---@param other prowl.Npc
+---@param reach? number if it must come nearer than touching
+---@return boolean has_hope false once it has come as near as it can
+function motion.pursue(task, npc, other, reach)
+  motion.take(task, npc, "pursue")
+  local touching = reach and npc.agent:radius() + other.agent:radius()
+  npc.agent:pursue(other.agent, reach and reach < 1.1 * touching and 0.9 * reach or nil)
+  return npc.agent:state() ~= "unreachable"
+end
+
+---Whether no wall, railing or shut door stands between two NPCs. A driven one may be a little off the mesh.
+---@param npc prowl.Npc
+---@param other prowl.Npc
+---@return boolean
+function motion.can_touch(npc, other)
+  local world = npc.world
+  if world.zone:can_walk(npc.agent, other.agent) then return true end
+  local slack = world.inset + other.agent:radius()
+  local x, y, z = world.zone:nearest(other.agent, slack)
+  if not x then return false end
+  space.set(aim, x, y, z)
+  x, y, z = world.zone:nearest(npc.agent, slack)
+  return x ~= nil and world.zone:can_walk(space.set(here, x, y, z), aim)
 end
 
 ---@param npc prowl.Npc
@@ -107,11 +134,11 @@ end
 ---@param arc number
 ---@param facing? number by default, the NPC's heading
 ---@return boolean finished
----@return boolean? rests
+---@return number? rests
 function motion.pause(task, npc, dt, seconds, arc, facing)
   local now = npc.world.now
   if task.paused == 0 then
-    task.paused, task.glance, task.facing = now - dt + seconds, 0, facing or npc.agent:heading()
+    task.paused, task.glance, task.facing = now - math.min(dt, npc.world.dt) + seconds, 0, facing or npc.agent:heading()
   end
   local left = task.paused - now
   if left <= 1e-9 then
@@ -119,11 +146,11 @@ function motion.pause(task, npc, dt, seconds, arc, facing)
     return true
   end
   motion.stand(task, npc)
-  if task.glance == 0 or 3 * left <= (3 - task.glance) * seconds then
+  if task.glance == 0 or left - 1e-6 <= (3 - task.glance) * seconds / 3 and task.glance < 3 then
     task.glance = task.glance + 1
     motion.turn(npc, task.facing + (task.glance == 1 and arc or task.glance == 2 and -arc or 0))
   end
-  return false, left > motion.REST
+  return false, left < math.huge and left - (3 - task.glance) * seconds / 3 or left
 end
 
 ---Fills in the options with which the NPC's own paths are found.
@@ -132,7 +159,7 @@ end
 ---@return table options
 function motion.path_options(npc, options)
   local body = npc.agent:settings(npc.settings)
-  options.clearance, options.costs = body.clearance, body.costs
+  options.clearance, options.costs, options.keys, options.doors = body.clearance, body.costs, body.keys, body.doors
   return options
 end
 
@@ -162,6 +189,17 @@ end
 function motion.walk_length(npc, point)
   local path = motion.find_path(npc, point)
   return path and path:length() or math.huge
+end
+
+---The same for a caller that asks often. It is paid for from the update's `world.path_work`, and where the search
+---would take long it gives a guess.
+---@param npc prowl.Npc
+---@param point number[]
+---@return number length math.huge if there is no way
+function motion.estimate_walk(npc, point)
+  local world = npc.world
+  world.path_work = world.path_work - 60
+  return motion.walk_length(npc, point)
 end
 
 return motion

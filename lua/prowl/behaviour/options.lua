@@ -40,7 +40,8 @@ options.types = {
     function(value)
       if type(value) == "table" and type(value.id) == "function" then return value:id() end
       if type(value) == "table" then value = value.id end
-      return (type(value) == "string" or type(value) == "number" and value % 1 == 0) and value or nil
+      local is_hash = type(value) == "userdata" and rawget(_G, "hash_to_hex") and type(getmetatable(value)) ~= "string"
+      return (is_hash or type(value) == "string" or type(value) == "number" and value % 1 == 0) and value or nil
     end,
   },
 }

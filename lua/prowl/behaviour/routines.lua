@@ -10,9 +10,9 @@ local routines = {}
 local there, stroll = {}, {}
 
 local GLANCE = math.pi / 3
-local RECHECK_SECONDS = 1 -- how soon a patrol notices that a door has shut
+local RECHECK_SECONDS = 0.6 -- a patrol that wakes tests whether its way has been cut off, unless it did so this lately
 
-local Patrol = {
+local Patrol = tree.kind {
   name = "patrol",
   fields = { index = 0, stride = 1, goal = {}, check_at = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
 }
@@ -70,7 +70,7 @@ function Patrol.update(task, npc, dt)
     end
   end
   local status = motion.go(task, npc, task.goal, task.node.within)
-  if status == "running" then return status, "walking", true end
+  if status == "running" then return status, "walking", math.huge end
   task.arrived = status == "success"
   if task.arrived then npc.world:post("waypoint", npc, task.index) end
   if not (task.arrived and task.node.wait) then move_on(task, npc) end
@@ -99,7 +99,7 @@ local function find_home(task, npc, option)
   if not task.home[1] then space.set(task.home, npc.agent:position()) end
 end
 
-local Wander = { name = "wander", fields = { home = {} } }
+local Wander = tree.kind { name = "wander", fields = { home = {} } }
 
 function Wander.start(task, npc) find_home(task, npc, task.node.around) end
 
@@ -109,7 +109,7 @@ function Wander.update(task, npc)
     stroll.pause = task.node.wait and math.min(task.node.wait, 1e9)
     npc.agent:wander(stroll)
   end
-  return "running", nil, true
+  return "running", nil, math.huge
 end
 
 ---Strolls about, for ever.
@@ -119,13 +119,13 @@ function routines.wander(given)
   return tree.new(Wander, options.read("wander", given, "around:place radius:length wait:seconds pace:pace"))
 end
 
-local Guard = {
+local Guard = tree.kind {
   name = "guard",
   fields = { home = {}, heading = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
 }
 
 function Guard.start(task, npc)
-  if not task.home[1] then task.heading = task.node.heading or npc.agent:heading() end
+  task.heading = task.node.heading or task.home[1] and task.heading or npc.agent:heading()
   find_home(task, npc, task.node.point)
   task.arrived, task.paused = false, 0
 end
@@ -133,7 +133,7 @@ end
 function Guard.update(task, npc, dt)
   if not task.arrived then
     task.arrived = motion.go(task, npc, task.home) ~= "running"
-    return "running", "going to its post"
+    return "running", "going to its post", not task.arrived and math.huge or nil
   end
   local finished, rests = motion.pause(task, npc, dt, task.node.period or 6, task.node.look or GLANCE, task.heading)
   if finished then task.arrived = motion.distance(npc, task.home) <= 2 * npc.agent:radius() end
@@ -147,16 +147,17 @@ function routines.guard(given)
   return tree.new(Guard, options.read("guard", given, "point:place heading:angle look:angle period:seconds pace:pace"))
 end
 
-local Follow = { name = "follow" }
+local Follow = tree.kind { name = "follow" }
 
 function Follow.update(task, npc)
-  local leader = npc.world:get(task.node.target)
+  local leader = npc.world.by_id[task.node.target]
   local distance = task.node.distance or (4 * npc.agent:radius())
-  if leader and leader ~= npc and not senses.is_hostile(npc.world, npc.team, leader.team) then
-    if motion.take(task, npc, "follow") then npc.agent:follow(leader.agent, distance) end
-    return "running"
+  if leader and leader ~= npc and not npc.world.perception:hostile(npc.team, leader.team) then
+    local is_new = motion.take(task, npc, "follow") or npc.agent:order() ~= "follow"
+    if is_new then npc.agent:follow(leader.agent, distance) end
+    return "running", nil, motion.REST
   end
-  local contact = leader and senses.contact(npc, leader)
+  local contact = leader and senses.news(npc, leader.slot, senses.ANY)
   if not contact then return "failure", "no_target" end
   if motion.distance(npc, contact.point) > distance then
     motion.track(task, npc, contact.point)

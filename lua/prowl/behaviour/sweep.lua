@@ -1,123 +1,82 @@
--- Covering the ground: seek and explore. A team notes when it last saw each of the world's places, and each sweeper
--- claims the place that it is heading for, so that the others go elsewhere.
+-- Covering the ground: seek and explore. A team notes when it last saw each of the world's landmarks, and each sweeper
+-- claims the one that it is heading for, so that the others go elsewhere.
 local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
-local places = require "prowl.world.places"
 local random = require "prowl.world.random"
-local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 
 local sweep = {}
-local here, there, rivals = {}, {}, {}
-local shortlist, weights, hopes = {}, {}, {}
+local here, there, shortlist = {}, {}, {}
 
 local LOOK_SECONDS = 0.2
-local NEVER = -60 -- a place that was never seen counts as seen this long before the world began
-local WHIM = 0.3 -- how much chance counts, so that no two sweeps are alike
-local MOST_PATHS = 8 -- searched for one choice
+local LANDMARKS_ACROSS_SIGHT = 6
+local SHORTLIST_WORK = 100 -- what one costs of the update's `world.path_work`
 local CELLS_AN_UPDATE = 500
 
-local function note_what_is_seen(npc)
-  local all, swept, range, across = places.of(npc), npc.side.swept, npc.range, npc.world.across
-  space.set(here, npc.agent:position())
-  for index = 1, #all do
-    local place = all[index]
-    local x, y = place[1] - here[1], place[across] - here[across]
-    if x * x + y * y <= range * range and senses.can_see(npc, place) then swept[index] = npc.world.now end
-  end
+local function is_hidden(npc, point) return not npc.world.fog or npc.world.fog:state_at(point, npc.team) == "hidden" end
+
+-- Gives the landmark's point, which the next call overwrites, and when the team last swept it.
+local function landmark(npc, number, marks)
+  local swept_at, x, y, z = npc.world.perception:landmark(npc.team, number, marks)
+  return space.set(there, x, y, z), swept_at
 end
 
-local function list_rivals(npc)
-  local count = 0
-  for _, other in ipairs(npc.world.npcs) do
-    if other ~= npc and other.team == npc.team and other.claim > 0 then
-      count = count + 1
-      rivals[count] = npc.world.places[other.claim]
-    end
-  end
-  return count
-end
-
--- What a place is worth before the walk: less near where another is heading.
-local function weight_of(npc, weight, place, rival_count)
-  for rival = 1, rival_count do
-    weight = weight * math.min(0.05 + space.distance(place, rivals[rival]) / (2 * npc.range), 1)
-  end
-  return weight * (1 - WHIM * random.share(npc.chance))
-end
-
--- Lists the places that would be worth most if the way to them were straight, best first, and gives their number.
-local function make_shortlist(npc, weigh)
-  local all, across, rival_count, count, bar = places.of(npc), npc.world.across, list_rivals(npc), 0, 0
-  space.set(here, npc.agent:position())
-  for index = 1, #all do
-    local place, weight = all[index], weigh(npc, index)
-    local x, y = place[1] - here[1], place[across] - here[across]
-    local walk = npc.range / 2 + math.sqrt(x * x + y * y)
-    weight = weight > bar * walk and weight_of(npc, weight, place, rival_count) or 0
-    if weight > bar * walk then
-      count = math.min(count + 1, MOST_PATHS)
-      local rank = count
-      while rank > 1 and hopes[rank - 1] < weight / walk do
-        shortlist[rank], weights[rank], hopes[rank], rank =
-          shortlist[rank - 1], weights[rank - 1], hopes[rank - 1], rank - 1
-      end
-      shortlist[rank], weights[rank], hopes[rank] = index, weight, weight / walk
-      bar = count == MOST_PATHS and hopes[count] or 0
-    end
-  end
-  return count
-end
-
--- Claims the place that is worth most for the walk. False if none is worth anything.
-local function claim_place(npc, weigh)
-  npc.claim = 0
-  local count, best_worth = make_shortlist(npc, weigh), 0
-  for rank = 1, count do
-    if hopes[rank] <= best_worth then break end
-    local length = motion.walk_length(npc, npc.world.places[shortlist[rank]])
-    local worth = weights[rank] / (npc.range / 2 + length)
-    if length == math.huge then npc.side.swept[shortlist[rank]] = npc.world.now end
+-- Claims the landmark that is worth most for the walk, if one of the likeliest will do. False if none is worth anything.
+local function claim_landmark(npc, unseen_only)
+  local world, best, best_worth = npc.world, 0, 0
+  local count = world.perception:shortlist(npc.slot, npc.range, unseen_only, random.integer(npc.chance, 0, 1e9), shortlist)
+  world.path_work = world.path_work - SHORTLIST_WORK
+  for at = 1, count, 3 do
+    local number, weight = shortlist[at], shortlist[at + 1]
+    if shortlist[at + 2] <= best_worth then break end
+    local point = landmark(npc, number)
+    local length = (not unseen_only or is_hidden(npc, point)) and motion.estimate_walk(npc, point) or math.huge
+    local worth = weight / (npc.range / 2 + length)
+    if length == math.huge then landmark(npc, number, true) end
     if worth > best_worth then
-      npc.claim, best_worth = shortlist[rank], worth
+      best, best_worth = number, worth
     end
   end
+  world.perception:claim(npc.slot, best)
   return count > 0
 end
 
--- Heads for one place after another, and gives each up as soon as it is seen. False once none is left.
-local function visit_places(task, npc, dt, weigh)
-  local world, swept = npc.world, npc.side.swept
+-- Heads for one landmark after another, and gives each up as soon as it is seen. Gives false once none is left, and
+-- otherwise how long it may rest. When many must choose at once, some wait for a later update.
+local function visit_landmarks(task, npc, dt, unseen_only)
+  local world = npc.world
+  local perception = world.perception
   task.look_in = task.look_in - dt
-  if task.look_in <= 0 then
-    task.look_in = LOOK_SECONDS
-    note_what_is_seen(npc)
-    if npc.claim == 0 or (swept[npc.claim] or NEVER) > task.claimed_at then
-      task.claimed_at = world.now
-      if not claim_place(npc, weigh) then return false end
-    end
+  if task.look_in <= tree.INSTANT then
+    task.look_in = LOOK_SECONDS * (0.8 + 0.4 * random.share(npc.chance))
+    perception:sweep(npc.slot, npc.range / LANDMARKS_ACROSS_SIGHT)
   end
-  if npc.claim > 0 and motion.go(task, npc, world.places[npc.claim], 2 * npc.agent:radius()) ~= "running" then
-    swept[npc.claim], npc.claim = world.now, 0
+  local claim = perception:claim(npc.slot)
+  local needs_another = claim == 0 or select(2, landmark(npc, claim)) > task.claimed_at
+  if needs_another and world.path_work > 0 then
+    task.claimed_at = world.now
+    if not claim_landmark(npc, unseen_only) then return false end
+    claim = perception:claim(npc.slot)
+    needs_another = claim == 0
   end
-  return true
+  if claim > 0 and motion.go(task, npc, (landmark(npc, claim)), 2 * npc.agent:radius()) ~= "running" then
+    landmark(npc, claim, true)
+    perception:claim(npc.slot, 0)
+    needs_another = true
+  end
+  return true, not needs_another and task.look_in or nil
 end
 
-local function give_up_claim(_, npc) npc.claim = 0 end
+local function give_up_claim(_, npc) npc.world.perception:claim(npc.slot, 0) end
 
-local Seek = { name = "seek", fields = { look_in = 0, claimed_at = 0 }, stop = give_up_claim }
-
-local function staleness(npc, index)
-  local age = npc.world.now - (npc.side.swept[index] or NEVER)
-  return age * age
-end
+local Seek = tree.kind { name = "seek", fields = { look_in = 0, claimed_at = 0 }, stop = give_up_claim }
 
 function Seek.start(task) task.look_in = 0 end
 
 function Seek.update(task, npc, dt)
-  visit_places(task, npc, dt, staleness)
-  return "running", "sweeping"
+  local has_more, rests = visit_landmarks(task, npc, dt, false)
+  return "running", "sweeping", has_more and rests or not has_more and motion.REST or nil
 end
 
 ---Sweeps the places that the team has not seen lately, for ever.
@@ -125,18 +84,13 @@ end
 ---@return prowl.Behaviour
 function sweep.seek(given) return tree.new(Seek, options.read("seek", given, "pace:pace")) end
 
-local Explore = {
+local Explore = tree.kind {
   name = "explore",
   fields = { look_in = 0, claimed_at = 0, scanned = -1, corners = {}, arrived = false, paused = 0 },
   stop = give_up_claim,
 }
 
-local function is_hidden(npc, point) return not npc.world.fog or npc.world.fog:state_at(point, npc.team) == "hidden" end
-local function novelty(npc, index)
-  return not npc.side.swept[index] and is_hidden(npc, npc.world.places[index]) and 1 or 0
-end
-
--- The places miss a few corners of the fog. This lists each hidden cell, and where to stand to see it.
+-- The landmarks miss a few corners of the fog. This lists each hidden cell, and where to stand to see it.
 local function scan_fog(task, npc)
   local fog = npc.world.fog ---@cast fog -nil
   local width, height = fog:size()
@@ -177,7 +131,10 @@ function Explore.start(task)
 end
 
 function Explore.update(task, npc, dt)
-  if task.scanned < 0 and visit_places(task, npc, dt, novelty) then return "running", "exploring" end
+  if task.scanned < 0 then
+    local has_more, rests = visit_landmarks(task, npc, dt, true)
+    if has_more then return "running", "exploring", rests end
+  end
   task.scanned = math.max(task.scanned, 0)
   if npc.world.fog and not scan_fog(task, npc) then return "running", "looking for what is left" end
   local corner = task.corners[#task.corners]

@@ -4,14 +4,17 @@
 --   A task is one NPC's progress through one node, and has a task for each child.
 -- Games and mods hold a behaviour, which is a sealed handle on a node.
 --
--- Most NPCs are just walking, most of the time. So an update may add that it *rests*: it has nothing to do until the
--- NPC senses something or arrives, or a moment has passed. If a whole tree rests, the NPC's updates are skipped.
+-- Most NPCs are just walking, most of the time. So an update may add how long it *rests*: the seconds for which it has
+-- nothing to do, unless the NPC senses something or its agent has an event. motion.REST is for a task that polls. The
+-- NPC's updates are skipped for as long as its whole tree rests, and the next one's `dt` is all the time that passed.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
-local plain = require "prowl.world.plain"
 local sandbox = require "prowl.mod.sandbox"
 
-local tree = {}
+local tree = {
+  ---@type table<string, prowl.Kind>
+  kinds = {},
+}
 
 ---@alias prowl.Status "running"|"success"|"failure"
 
@@ -20,15 +23,17 @@ local tree = {}
 
 ---@class prowl.Kind
 ---@field name string
----@field fields? table the first values of a task's progress, which is saved
+---@field fields? table the first values of a task's progress, which is saved. A table among them is empty
 ---@field is_reaction? boolean it answers something sensed, so its success does not end a priority
----@field start? fun(task: table, npc: prowl.Npc): string? gives a reason if it cannot start
----@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, boolean?
+---@field start? fun(task: table, npc: prowl.Npc): string?, number? a reason if it cannot start, and how long that rests
+---@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
 ---@field prepare? fun(task: table) adds to a new task
 ---@field restarts? boolean its progress cannot be saved
 
 tree.MOST_NODES = 1000
+
+local NO_FIELDS = {}
 
 -- Sums of dt fall a little short of a round number.
 tree.INSTANT = 1e-9
@@ -36,13 +41,27 @@ tree.INSTANT = 1e-9
 local function describe(behaviour) return "Behaviour(" .. getmetatable(behaviour).held.kind.name .. ")" end
 local function refuse_change() error("a behaviour cannot be changed; make a new one", 2) end
 
+---Registers a kind whose options are plain data or functions, so that its nodes can be saved.
+---@param kind prowl.Kind
+---@return prowl.Kind
+function tree.kind(kind)
+  tree.kinds[kind.name] = kind
+  return kind
+end
+
+---The shorter of two rests, where nil is none.
+---@param a number?
+---@param b number?
+---@return number?
+function tree.sooner(a, b) return a and b and (a < b and a or b) end
+
 ---Makes a behaviour. The array part of `node` holds its children.
 ---@param kind prowl.Kind
 ---@param node table
 ---@return prowl.Behaviour
 function tree.new(kind, node)
-  node.kind, node.size, node.line = kind, 1, sandbox.line()
-  node.is_reaction = kind.is_reaction or node.is_reaction
+  node.kind, node.size, node.is_reaction = kind, 1, kind.is_reaction or node.is_reaction
+  node.line, node.made_at = (sandbox.origin or sandbox.line)(node)
   for _, child in ipairs(node) do
     node.size = node.size + child.size
   end
@@ -62,8 +81,10 @@ end
 ---@param node table
 ---@return table task
 function tree.task(node)
-  local task = plain.copy(node.kind.fields or {})
-  task.node, task.update, task.active, task.status, task.detail = node, node.kind.update, false, false, false
+  local task = { node = node, update = node.kind.update, active = false, status = false, detail = false }
+  for field, first in next, node.kind.fields or NO_FIELDS do
+    task[field] = type(first) == "table" and {} or first
+  end
   for i, child in ipairs(node) do
     task[i] = tree.task(child)
   end
@@ -90,16 +111,19 @@ end
 ---@param dt number
 ---@return prowl.Status status
 ---@return string? detail what it is doing, or why it ended
----@return boolean? rests
+---@return number? rests
 function tree.tick(task, npc, dt)
   if not task.active then
     task.active = true
     local start = task.node.kind.start
-    local refusal = start and start(task, npc)
-    if refusal then
-      task.active, task.status, task.detail = false, "failure", refusal
-      return "failure", refusal, task.node.kind.is_reaction
+    if start then
+      local refusal, rests = start(task, npc)
+      if refusal then
+        task.active, task.status, task.detail = false, "failure", refusal
+        return "failure", refusal, rests
+      end
     end
+    if dt > npc.world.dt then dt = npc.world.dt end -- the rest was not its own
   end
   local status, detail, rests = task.update(task, npc, dt)
   task.status, task.detail = status, detail or false
@@ -107,14 +131,15 @@ function tree.tick(task, npc, dt)
   return status, detail, rests
 end
 
----The innermost task that is running.
+---The innermost task that is running, or that has just succeeded under one that goes on.
 ---@param task table
 ---@return table
 function tree.leaf(task)
   for i = 1, #task do
     if task[i].active then return tree.leaf(task[i]) end
   end
-  return task
+  local last = task[task.chosen or #task]
+  return last and last.status == "success" and tree.leaf(last) or task
 end
 
 ---Adds a line to `lines` for a task and for each below it.

@@ -4,7 +4,10 @@ local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
 
 local brain = {}
-local tick = tree.tick
+local tick, REST = tree.tick, motion.REST
+
+-- No event tells a behaviour that the game has given its agent an order, so none rests for longer than this.
+local LONGEST_REST = 1
 
 ---Cleans up after the NPC's behaviour, and starts another or none.
 ---@param npc prowl.Npc
@@ -17,38 +20,57 @@ function brain.assign(npc, behaviour, name)
   npc.behaviour, npc.behaviour_name, npc.task = behaviour, name, node and tree.task(node) or false
   npc.outcome, npc.reason, npc.fault = node and "running" or "success", false, false
   npc.mod, npc.script, npc.borrowed, npc.last_mod, npc.last_body = false, false, 0, false, false
-  npc.world.wakes[npc.slot] = 0
+  npc.world.wakes[npc.slot], npc.rested_at, npc.assigned_at = 0, -1, npc.world.now
 end
 
--- A reaction stays armed, and a finished mod starts again once it is reloaded.
+-- A reaction stays armed, and a finished mod starts again once it is reloaded. Gives how long it may rest.
 local function think_again(npc, dt)
   if npc.last_mod and npc.last_mod.body ~= npc.last_body then
     brain.assign(npc, npc.behaviour, npc.behaviour_name)
   elseif not npc.fault and npc.task.node.is_reaction then
-    local status, detail = tick(npc.task, npc, dt)
+    local status, detail, rests = tick(npc.task, npc, dt)
     if status ~= "failure" then
       npc.outcome, npc.reason = status, detail or false
     end
+    return rests
+  elseif not npc.last_mod then
+    return math.huge
   end
 end
 
+-- Only a timer is kept exactly. Other rests are cut short by chance, so that NPCs do not all wake in one update.
+local function rest_length(world, npc, rests)
+  if world.focus and (not rests or rests == REST) and world.perception:is_far(npc.slot) then
+    rests = rests and LONGEST_REST or REST
+  end
+  if not rests then return nil end
+  local longest = npc.last_mod and REST or LONGEST_REST
+  if rests ~= REST and rests < longest then return rests - tree.INSTANT end
+  return (rests < longest and rests or longest) * (0.7 + npc.chance[2] % 16 / 54)
+end
+
 local function think(world, npc, dt)
-  world.thinking, world.wakes[npc.slot] = npc, 0
+  local wakes, now, rests = world.wakes, world.now, nil
+  world.thinking, wakes[npc.slot] = npc, 0
+  if npc.rested_at >= 0 then dt = now - npc.rested_at end
   if npc.outcome == "running" then
-    local status, detail, rests = tick(npc.task, npc, dt)
+    local status, detail
+    status, detail, rests = tick(npc.task, npc, dt)
     if status ~= "running" then
-      npc.outcome, npc.reason = status, detail or false
-    elseif rests then -- for unequal times, so that NPCs do not all wake in one update
-      world.wakes[npc.slot] = world.now + motion.REST * (0.7 + npc.chance[1] % 16 / 60)
+      npc.outcome, npc.reason, rests = status, detail or false, nil
     end
   elseif npc.task then
-    think_again(npc, dt)
+    rests = think_again(npc, dt)
   else
-    world.wakes[npc.slot] = math.huge
+    wakes[npc.slot] = math.huge
   end
+  rests = npc.task and rest_length(world, npc, rests)
+  npc.rested_at = rests and now or -1
+  if rests then wakes[npc.slot] = now + rests end
   local later = npc.later
+  if not later then return end
   npc.later = false
-  if later then later() end
+  later()
 end
 
 local function think_from(world, first, dt)
@@ -87,6 +109,14 @@ function brain.update(world, dt)
     stop_faulty(world.thinking, problem)
   end
   world.thinking = false
+end
+
+---Takes back whatever its behaviour had the NPC do, when the part that did so is gone.
+---@param npc prowl.Npc
+function brain.drop_orders(npc)
+  npc.driver, npc.spot[1] = {}, nil
+  npc.world.perception:claim(npc.slot, 0)
+  motion.release(npc.driver, npc)
 end
 
 ---Does something to an NPC now, or once its turn is over if its own behaviour asks.

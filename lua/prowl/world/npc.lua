@@ -1,13 +1,14 @@
--- An NPC: an agent with senses, a memory and a behaviour. mod/sandbox.lua lists which of its methods a mod gets.
+-- An NPC: an agent with senses, a memory and a behaviour.
 local arguments = require "prowl.world.arguments"
 local brain = require "prowl.world.brain"
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
+local npc_senses = require "prowl.world.npc_senses"
 local random = require "prowl.world.random"
 local script_calls = require "prowl.behaviour.script_calls"
-local senses = require "prowl.world.senses"
+local settings = require "prowl.world.settings"
 local space = require "prowl.world.space"
-local target = require "prowl.world.target"
+local systems = require "prowl.world.systems"
 local tree = require "prowl.behaviour.tree"
 
 ---@class prowl.Npc
@@ -22,61 +23,71 @@ local tree = require "prowl.behaviour.tree"
 local Npc = {}
 
 local META, live, point = arguments.npc_meta, arguments.live, arguments.point
-local npcs = { methods = Npc, meta = META, MOST_TEAMS = 64 }
+local npcs = { methods = Npc, meta = META }
 META.__index = Npc
 
+for _, part in ipairs { npc_senses, script_calls } do
+  for name, method in next, part do
+    Npc[name] = method
+  end
+end
+
 ---The methods that a mod must not have.
-npcs.HOST_ONLY = { set = true, set_behaviour = true, remove = true }
+npcs.HOST_ONLY = { set = true, set_behaviour = true, remove = true, inform = true }
 
 local there, nearby = {}, {}
 
 ---The first values of the fields that are saved as they are. A table among them is a point, or empty.
 npcs.STATE = {
-  team = 1,
   range = 1, -- how far it sees, or else a distance to suit its size
-  blind = false,
-  ignored = false,
-  alarm = 0,
-  alarm_at = 0,
-  retarget_at = 0,
-  focus_visible = false,
-  noises = 0,
-  noise = {},
-  noise_at = 0,
+  rested_at = -1, -- when it last thought, if it has rested since
   order = "none",
   goal = {},
   spot = {}, -- where it means to hide
-  claim = 0, -- the place that it means to look at
 }
 
-local RESERVED = "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught "
-  .. "waypoint tagged script_error script_restarted"
+local function set_of(words)
+  local set = {}
+  for word in words:gmatch "%S+" do
+    set[word] = true
+  end
+  return set
+end
+
+---The events that only the world may post. A mod may not emit the second set either.
+npcs.RESERVED = set_of(
+  "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught waypoint tagged "
+    .. "script_error script_restarted"
+)
+npcs.RESERVED_FROM_MODS = set_of "awareness trapped freed ground_lost ground_found door_opened door_shut link_waiting"
 
 ---Tells the id 1 from the id "1".
 ---@param id prowl.Id
 ---@return string
-function npcs.key(id) return type(id) == "number" and ("#%.0f"):format(id) or "'" .. id end
+function npcs.key(id)
+  if type(id) == "userdata" then return "@" .. rawget(_G, "hash_to_hex")(id) end -- one of Defold's hashes
+  return type(id) == "number" and ("#%.0f"):format(id) or "'" .. id
+end
 
 ---@param world prowl.World
 ---@param id prowl.Id
 ---@return prowl.Npc
 function npcs.new(world, id)
-  local npc = { world = world, identity = id, key = npcs.key(id), sees = {}, in_view = {}, settings = {} }
+  local npc = { world = world, identity = id, key = npcs.key(id), settings = {} }
   for field, value in next, npcs.STATE do
     rawset(npc, field, type(value) == "table" and {} or value)
   end
   -- A missing field would cost a second look-up, among the methods.
-  for field in ("removed later mod driver full_speed focus lost noise_source sight task"):gmatch "%S+" do
+  for field in ("removed later mod last_mod driver full_speed sight task"):gmatch "%S+" do
     rawset(npc, field, false)
   end
   return setmetatable(npc, META)
 end
 
----Empties the world's lists of NPCs. What each update reads of every NPC is in arrays by slot, which are quick to scan.
+---Empties the world's lists of NPCs. An NPC's slot is its place in them, and in the perception.
 ---@param world prowl.World
 function npcs.clear_roll(world)
-  world.npcs, world.by_id, world.has_removed = {}, {}, false
-  world.wakes, world.glimpses, world.watching = {}, {}, {}
+  world.npcs, world.by_id, world.wakes, world.removed_count = {}, {}, {}, 0
 end
 
 ---@param world prowl.World
@@ -84,8 +95,7 @@ end
 ---@param wake number when its behaviour is next due
 function npcs.enrol(world, npc, wake)
   local slot = #world.npcs + 1
-  npc.slot, world.npcs[slot], world.by_id[npc.identity] = slot, npc, npc
-  world.wakes[slot], world.glimpses[slot], world.watching[slot] = wake, 0, true
+  npc.slot, world.npcs[slot], world.by_id[npc.identity], world.wakes[slot] = slot, npc, npc, wake
 end
 
 ---@param value any
@@ -96,10 +106,41 @@ function npcs.is_npc(value) return getmetatable(value) == META end
 ---@param team any
 ---@param depth? integer
 ---@return integer
-function npcs.team(name, team, depth)
-  local is_team = type(team) == "number" and team % 1 == 0 and team >= 1 and team <= npcs.MOST_TEAMS
-  check.that(name, "team", team, is_team, "a whole number from 1 to " .. npcs.MOST_TEAMS, 1 + (depth or 0))
-  return math.floor(team)
+function npcs.team(name, team, depth) return (check.value(name, "team", team, settings.types.team, 1 + (depth or 0))) end
+
+local SETTINGS = check.schema(settings.OPTIONS, settings.types)
+local OWN_OPTIONS = check.schema(settings.OPTIONS .. " memory:table behaviour:any", settings.types)
+
+---Parts the options of a spawn into the NPC's own, which it checks, and its agent's.
+---@param name string
+---@param options table
+---@return table own, table agents
+function npcs.split_options(name, options)
+  local own, agents = {}, {}
+  for key, value in next, options do
+    (OWN_OPTIONS.types[key] and own or agents)[key] = value
+  end
+  own = check.read(name, own, OWN_OPTIONS, 1)
+  settings.read_sight(name, own, true, 1)
+  return own, agents
+end
+
+---Hands an agent's options to the crowd. A complaint about an unknown one lists an NPC's options too.
+---@param name string
+---@param native function
+---@param owner any
+---@param options table
+---@return any, any
+function npcs.call_crowd(name, native, owner, options)
+  local ok, result, reason = pcall(native, owner, options)
+  if ok then return result, reason end
+  local key, known = tostring(result):match "unknown option '(.-)'.-; use (.*)"
+  if not key then check.relay(name, result, 1) end
+  local keys = {}
+  for word in (known .. '"' .. table.concat(OWN_OPTIONS.keys, '" "') .. '"'):gmatch '"([%w_]+)"' do
+    keys[#keys + 1] = word
+  end
+  check.unknown(name, key, keys, 1)
 end
 
 ---Looks up a behaviour that is given as itself or by its name.
@@ -146,82 +187,7 @@ end
 
 ---@param ... number|prowl.Point
 ---@return boolean
-function Npc:can_see(...) return senses.can_see(self, point("npc:can_see", live("npc:can_see", self), ...)) end
-
----@param ... number|prowl.Point
----@return boolean
 function Npc:can_reach(...) return motion.can_reach(self, point("npc:can_reach", live("npc:can_reach", self), ...)) end
-
----What is known of a hostile or a noise. It is itself a point.
----@class prowl.Snapshot
----@field [integer] number
----@field x number
----@field y number
----@field z? number
----@field age number seconds since the news
----@field id? prowl.Id
----@field team? integer
----@field visible? boolean
----@field heading? number where it was seen rather than heard
-
-local function snapshot(into, place, id, age)
-  space.copy(into, place)
-  into.x, into.y, into.z, into.id, into.age = place[1], place[2], place[3], id, age
-  return into
-end
-
-local function describe(into, contact, now)
-  into.team, into.visible = contact.subject.team, contact.visible
-  into.heading = contact.seen_at == contact.sensed_at and contact.heading or nil
-  return snapshot(into, contact.point, contact.subject.identity, now - contact.sensed_at)
-end
-
-local function own_table(name, npc, into)
-  check.that(name, "into", into, into == nil or type(into) == "table", "a table to fill", 1)
-  if not (into or npc[name]) then npc[name] = {} end
-  return into or npc[name]
-end
-
----The hostile that matters most. Without `into`, each call fills the same table.
----@param into? table
----@return prowl.Snapshot?
-function Npc:target(into)
-  local world, contact = live("npc:target", self), target.of(self)
-  return contact and describe(own_table("npc:target", self, into), contact, world.now)
-end
-
----The last noise that it heard. Without `into`, each call fills the same table.
----@param into? table
----@return prowl.Snapshot?
-function Npc:heard(into)
-  local world, noise = live("npc:heard", self), senses.noise(self)
-  return noise
-    and snapshot(own_table("npc:heard", self, into), noise, self.noise_source or nil, world.now - self.noise_at)
-end
-
----Every hostile that its team knows of.
----@param list? prowl.Snapshot[] a list to fill, whose tables are used again
----@return prowl.Snapshot[]
-function Npc:contacts(list)
-  local world, contacts = live("npc:contacts", self), self.side.contacts
-  check.that("npc:contacts", "list", list, list == nil or type(list) == "table", "a table to fill")
-  list = list or {}
-  local i = 1
-  -- The length of a table with gaps may be anything, so it is cleared up to the first.
-  while contacts[i] or rawget(list, i) ~= nil do
-    list[i] = contacts[i] and describe(type(list[i]) == "table" and list[i] or {}, contacts[i], world.now)
-    i = i + 1
-  end
-  return list
-end
-
----From 0 to 1.
----@param ... nil
----@return number
-function Npc:suspicion(...)
-  live("npc:suspicion", self, ...)
-  return senses.suspicion(self)
-end
 
 ---As math.random, but from the world's seed.
 ---@param low? integer
@@ -256,7 +222,7 @@ end
 ---@param value? any
 function Npc:emit(name, value)
   local world = live("npc:emit", self)
-  local is_free = type(name) == "string" and not (" " .. RESERVED .. " "):find(" " .. name .. " ", 1, true)
+  local is_free = type(name) == "string" and not (npcs.RESERVED[name] or self.mod and npcs.RESERVED_FROM_MODS[name])
   check.that("npc:emit", "name", name, is_free, "a name that none of the world's own events has")
   world:post(name, self, value)
 end
@@ -267,9 +233,11 @@ end
 ---@return string? detail what that is up to, or why the behaviour ended
 function Npc:status(...)
   live("npc:status", self, ...)
-  if self.outcome ~= "running" then return self.outcome, "idle", self.reason or nil end
-  local leaf = tree.leaf(self.task)
-  return "running", leaf.node.kind.name, leaf.active and leaf.detail or nil
+  local task = self.task
+  local is_reacting = task and task.node.is_reaction and task.status == "success" and not self.fault
+  if self.outcome ~= "running" and not is_reacting then return self.outcome, "idle", self.reason or nil end
+  local leaf = tree.leaf(task)
+  return self.outcome, leaf.node.kind.name, (leaf.active or leaf.status == "success") and leaf.detail or nil
 end
 
 ---The whole behaviour as an outline, with what each part last did and why.
@@ -281,47 +249,43 @@ function Npc:explain(...)
   return self.task and table.concat(tree.explain(self.task, "", {}), "\n") or "no behaviour"
 end
 
-for name, method in next, script_calls do
-  Npc[name] = method
-end
-
 ---@param given prowl.Behaviour|string|nil a behaviour or its name; nil leaves the NPC idle
 function Npc:set_behaviour(given)
   local behaviour, name = npcs.behaviour("npc:set_behaviour", live("npc:set_behaviour", self), given)
   brain.when_free(self, function() brain.assign(self, behaviour, name) end)
 end
 
----A blind NPC sees nothing. An ignored one is never seen or heard.
----@param options { team: integer?, blind: boolean?, ignored: boolean? }
+---@class prowl.NpcSettings
+---@field team? integer
+---@field sight? { radius: number?, angle: number?, height: number?, mode: string? }|false
+---@field height? number of its body
+---@field visibility? number how easily it is noticed; 1 by default
+---@field blind? boolean it sees nothing
+---@field ignored? boolean it is not seen or heard
+---@field shares? boolean false neither tells its team what it senses nor knows what the team does
+
+---Changes only what is named, within `sight` too.
+---@param options prowl.NpcSettings
 function Npc:set(options)
-  local world = live("npc:set", self)
-  options = check.options("npc:set", options, { "team", "blind", "ignored" })
-  local team = options.team == nil and self.team or npcs.team("npc:set", options.team)
-  for _, key in ipairs { "blind", "ignored" } do
-    check.that("npc:set", key, options[key], options[key] == nil or type(options[key]) == "boolean", "a boolean")
-  end
-  if options.blind ~= nil then self.blind = options.blind end
-  if options.ignored ~= nil then self.ignored = options.ignored end
-  if team ~= self.team then
-    self.team, self.side, self.sees, self.focus, self.lost = team, senses.side(world, team), {}, false, false
-  end
-  if self.explorer then self.explorer:set { team = team, radius = self.blind and 0 or self.sight.radius } end
-  if self.stalker then self.stalker:set { team = team } end
-  senses.review(world, self)
+  live("npc:set", self)
+  local given = check.read("npc:set", options, SETTINGS)
+  settings.mirror(self)
+  settings.read_sight("npc:set", given, not self.sight)
+  settings.change(self, given)
 end
 
 ---@param ... nil
 function Npc:remove(...)
   local world = live("npc:remove", self, ...)
   brain.when_free(self, function()
-    brain.assign(self, false, false)
-    self.removed, world.by_id[self.identity], world.has_removed = true, nil, true
-    senses.review(world, self)
-    for _, part in ipairs { "explorer", "stalker", "agent" } do
-      if self[part] then
-        world.owners[self[part]] = nil
-        self[part]:remove()
-      end
+    if not pcall(brain.assign, self, false, false) then -- the game may have removed its agent
+      self.task, self.outcome = false, "success"
+    end
+    systems.run("remove", world, self)
+    self.removed, world.by_id[self.identity], world.removed_count = true, nil, world.removed_count + 1
+    world.perception:remove(self.slot)
+    for _, role in ipairs { "explorer", "stalker", "agent" } do
+      settings.drop_part(self, role)
     end
   end)
 end
