@@ -61,7 +61,9 @@ local function direct(world, list, settings, behaviour)
   for _, id in ipairs(list) do
     local npc = world:get(id)
     if npc then npc:set(settings) end
-    if npc and not (world.memory.hide_and_seek.players[id] or npc.agent:settings().driven) then npc:set_behaviour(behaviour) end
+    if npc and not (world.memory.hide_and_seek.players[id] or npc.agent:settings().driven) then
+      npc:set_behaviour(behaviour)
+    end
   end
 end
 
@@ -99,9 +101,7 @@ local function tagger(round, state, hider)
   for _, id in ipairs(state.seekers) do
     local seeker = round.world:get(id)
     local reach = seeker and (round.reach or (1.25 * (seeker.agent:radius() + hider.agent:radius())))
-    if seeker and seeker:distance_to(hider.agent) <= reach and motion.can_touch(seeker, hider) then
-      return seeker
-    end
+    if seeker and seeker:distance_to(hider.agent) <= reach and motion.can_touch(seeker, hider) then return seeker end
   end
 end
 

@@ -160,7 +160,10 @@ describe("a world", function()
     raises("'team' must be", function() world:spawn { position = at, team = 0 } end)
     raises("'behaviour' must be", function() world:spawn { position = at, behaviour = "nobody" } end)
     raises("'memory' must be plain data", function() world:spawn { position = at, memory = { print } } end)
-    raises("world:spawn: 'sight.mode'", function() world:spawn { position = at, sight = { radius = 1, mode = "x" } } end)
+    raises(
+      "world:spawn: 'sight.mode'",
+      function() world:spawn { position = at, sight = { radius = 1, mode = "x" } } end
+    )
     raises("'dt' must be", function() world:update(0 / 0) end)
     raises("with ':'", function() world.update(0.1) end)
     raises("'point' must be a 2D point", function() world:noise({ 1, 2, 3 }, 1) end)

@@ -226,7 +226,8 @@ static int perception_heights(lua_State *L) {
 static int perception_hostile(lua_State *L) {
     ProwlPerception *perception = prowl_self_senses(L)->perception;
     int team = prowl_read_npc_team(L, 2), other = prowl_read_npc_team(L, 3);
-    if (lua_isboolean(L, 4) && team != other) prowl_perception_set_hostile(perception, team, other, lua_toboolean(L, 4));
+    if (lua_isboolean(L, 4) && team != other)
+        prowl_perception_set_hostile(perception, team, other, lua_toboolean(L, 4));
     lua_pushboolean(L, prowl_perception_is_hostile(perception, team, other));
     return 1;
 }
@@ -253,7 +254,7 @@ static int perception_update(lua_State *L) {
             prowl_perception_set(senses->perception, i, &settings);
         }
         senses->states.items[i] = state_of(&agent);
-        senses->tallest = prowl_max(senses->tallest, PROWL_BODY_HEIGHT_IN_RADII * agent.radius);
+        senses->tallest = prowl_max(senses->tallest, 12 * agent.radius);
     }
     return prowl_expect_ok(L, prowl_perception_update(senses->perception, senses->states.items, &other, seconds));
 }
@@ -294,7 +295,8 @@ static int perception_noise(lua_State *L) {
         if (body < 0 || body >= senses->ties.count) continue;
         ProwlAgentBody agent;
         if (!prowl_same_handle(senses->ties.items[body].agent, agents[i])) continue;
-        if (prowl_agent_body(senses->crowd, agents[i], &agent)) listeners[kept++] = (ProwlPlacedBody){body, state_of(&agent)};
+        if (prowl_agent_body(senses->crowd, agents[i], &agent))
+            listeners[kept++] = (ProwlPlacedBody){body, state_of(&agent)};
     }
     if (kept > 0) prowl_expect_ok(L, find_ground(prowl_crowd_zone(senses->crowd), point, reach, &noise.place));
     qsort(listeners, (size_t)kept, sizeof *listeners, by_body);
@@ -373,27 +375,17 @@ static int perception_length(lua_State *L) {
     return 1;
 }
 
-static size_t bytes(const void *object) { return prowl_perception_bytes(((const ProwlWorldSenses *)object)->perception); }
+static size_t bytes(const void *object) {
+    return prowl_perception_bytes(((const ProwlWorldSenses *)object)->perception);
+}
 
 static const luaL_Reg METHODS[] = {
-    {"add", perception_add},
-    {"tie", perception_tie},
-    {"remove", perception_remove},
-    {"compact", perception_compact},
-    {"set", perception_set},
-    {"settings", perception_settings},
-    {"heights", perception_heights},
-    {"hostile", perception_hostile},
-    {"set_focus", perception_set_focus},
-    {"update", perception_update},
-    {"noise", perception_noise},
-    {"inform", perception_inform},
-    {"alert", perception_alert},
-    {"erase", perception_erase},
-    {"results", perception_results},
-    {"encode", perception_encode},
-    {"stats", perception_stats},
-    {NULL, NULL},
+    {"add", perception_add},         {"tie", perception_tie},         {"remove", perception_remove},
+    {"compact", perception_compact}, {"set", perception_set},         {"settings", perception_settings},
+    {"heights", perception_heights}, {"hostile", perception_hostile}, {"set_focus", perception_set_focus},
+    {"update", perception_update},   {"noise", perception_noise},     {"inform", perception_inform},
+    {"alert", perception_alert},     {"erase", perception_erase},     {"results", perception_results},
+    {"encode", perception_encode},   {"stats", perception_stats},     {NULL, NULL},
 };
 
 const ProwlType PROWL_PERCEPTION_TYPE = {

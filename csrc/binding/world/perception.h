@@ -19,20 +19,20 @@ typedef struct {
 typedef struct {
     ProwlHandle agent;
     ProwlKeptMember explorer, stalker;
-    ProwlEyes explorer_eyes;            // as last read, to tell what the game has changed since
+    ProwlEyes explorer_eyes; // as last read, to tell what the game has changed since
     bool is_removed;
 } ProwlBodyTie;
 
 typedef struct {
     ProwlPerception *perception;
     ProwlCrowd *crowd;
-    const ProwlBox *fog;             // NULL, or kept alive as "fog"
-    PROWL_ARRAY(ProwlBodyTie) ties;  // by body
-    ProwlIndices body_of_agent;      // by the agent's slot; check the tie, since it may be out of date
+    const ProwlBox *fog;            // NULL, or kept alive as "fog"
+    PROWL_ARRAY(ProwlBodyTie) ties; // by body
+    ProwlIndices body_of_agent;     // by the agent's slot; check the tie, since it may be out of date
     PROWL_ARRAY(ProwlBodyState) states;
     PROWL_ARRAY(ProwlPlacedBody) listeners;
     bool is_restored; // and no body has been tied since
-    double tallest; // no body is taller
+    double tallest;   // no body is taller
 
     // What the fog adds, as of the last update.
     uint64_t audiences[PROWL_MAX_PERCEIVING_TEAMS];

@@ -36,11 +36,13 @@ static int perception_is_exposed(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody hider = prowl_read_placed_body(L, 2, senses);
     double radius = hider.state.radius, eye_height = prowl_read_number(L, 3, "height", PROWL_NOT_NEGATIVE);
-    ProwlFigure figure = {prowl_read_coordinates(L, 7), prowl_perception_height(senses->perception, hider.body, radius), radius};
+    ProwlFigure figure = {prowl_read_coordinates(L, 7), prowl_perception_height(senses->perception, hider.body, radius),
+                          radius};
     ProwlOtherSight other = prowl_senses_fog_edits(senses);
     const ProwlScene *scene = prowl_zone_scene(prowl_crowd_zone(senses->crowd));
     if (!scene) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
-    ProwlViewer viewer = {prowl_scene_raise(scene, prowl_read_coordinates(L, 4), eye_height), other.passes, other.context};
+    ProwlViewer viewer = {prowl_scene_raise(scene, prowl_read_coordinates(L, 4), eye_height), other.passes,
+                          other.context, other.opens};
     lua_pushboolean(L, prowl_scene_shows(scene, &viewer, &figure));
     return 1;
 }
@@ -49,9 +51,9 @@ static int perception_is_exposed(lua_State *L) {
 static int perception_awareness(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     int32_t body = prowl_read_slot(L, 2, senses, 1);
-    ProwlAwareness awareness = lua_isnoneornil(L, 3)
-                                   ? prowl_perception_top_awareness(senses->perception, body)
-                                   : prowl_perception_awareness(senses->perception, body, prowl_read_slot(L, 3, senses, 0));
+    ProwlAwareness awareness =
+        lua_isnoneornil(L, 3) ? prowl_perception_top_awareness(senses->perception, body)
+                              : prowl_perception_awareness(senses->perception, body, prowl_read_slot(L, 3, senses, 0));
     prowl_push_integer(L, awareness.stage + 1);
     lua_pushnumber(L, awareness.level);
     return 2 + push_slot(L, awareness.subject);
@@ -253,13 +255,23 @@ static int perception_shortlist(lua_State *L) {
 }
 
 const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
-    {"exposure", perception_exposure}, {"awareness", perception_awareness},
-    {"heard", perception_heard},       {"news", perception_news},
-    {"target", perception_target},     {"prey", perception_prey},
-    {"subjects", perception_subjects}, {"leads", perception_leads},
-    {"has_news", perception_has_news}, {"is_far", perception_is_far},
-    {"shun", perception_shun},         {"attend", perception_attend},
-    {"contact", perception_contact},   {"sweep", perception_sweep},
-    {"landmark", perception_landmark}, {"claim", perception_claim},
-    {"shortlist", perception_shortlist}, {"is_exposed", perception_is_exposed}, {NULL, NULL},
+    {"exposure", perception_exposure},
+    {"awareness", perception_awareness},
+    {"heard", perception_heard},
+    {"news", perception_news},
+    {"target", perception_target},
+    {"prey", perception_prey},
+    {"subjects", perception_subjects},
+    {"leads", perception_leads},
+    {"has_news", perception_has_news},
+    {"is_far", perception_is_far},
+    {"shun", perception_shun},
+    {"attend", perception_attend},
+    {"contact", perception_contact},
+    {"sweep", perception_sweep},
+    {"landmark", perception_landmark},
+    {"claim", perception_claim},
+    {"shortlist", perception_shortlist},
+    {"is_exposed", perception_is_exposed},
+    {NULL, NULL},
 };

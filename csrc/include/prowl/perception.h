@@ -17,10 +17,10 @@ typedef struct ProwlPerception ProwlPerception;
 
 // The times are positive, and may be INFINITY.
 typedef struct {
-    double notice; // the seconds to become alert to a still body, in plain view straight ahead, at the edge of sight
-    double calm;   // the seconds for full awareness to fade
-    double forget; // the seconds for which news is kept
-    int threads;   // counting the caller
+    double notice;    // the seconds to become alert to a still body, in plain view straight ahead, at the edge of sight
+    double calm;      // the seconds for full awareness to fade
+    double forget;    // the seconds for which news is kept
+    int threads;      // counting the caller
     ProwlFrame frame; // the zone's
 } ProwlPerceptionDefinition;
 
@@ -46,7 +46,9 @@ typedef struct {
 typedef struct {
     int team;
     ProwlEyes eyes;
-    double height;     // negative for PROWL_BODY_HEIGHT_IN_RADII, or enough to hold the eyes if that is more
+    // Negative for the height that the zone was baked for, if that is from 3 to 12 radii, or else for
+    // PROWL_BODY_HEIGHT_IN_RADII; but at least enough to hold the eyes.
+    double height;
     double visibility; // multiplies how fast it is noticed. Below 1, its square root shortens others' sight of it
     bool blind;
     bool ignored; // it is not seen or heard
@@ -248,7 +250,7 @@ PROWL_API void prowl_perception_claim(ProwlPerception *perception, int32_t body,
 PROWL_API int32_t prowl_perception_claimed(const ProwlPerception *perception, int32_t body);
 
 typedef struct {
-    double range;    // how far the body sees
+    double range;     // how far the body sees
     bool unseen_only; // or else a landmark is worth the square of the time since it was swept
     uint64_t seed;    // chance counts a little, so that no two sweeps are alike
 } ProwlSweepWish;

@@ -66,7 +66,8 @@ static bool is_watched(ProwlPerception *perception, const ProwlScene *scene, con
                        const ProwlContact *contact) {
     if (other->watches && other->watches(other->context, team, contact->seen)) return true;
     if (!scene) return false;
-    ProwlSubject place = prowl_bare_point(contact->seen, perception->is_flat ? 0 : perception->subjects.items[contact->subject].height / 2);
+    ProwlSubject place = prowl_bare_point(
+        contact->seen, perception->is_flat ? 0 : perception->subjects.items[contact->subject].height / 2);
     ProwlIndices *found = &perception->scratch[0].found;
     ProwlVicinity vicinity = {prowl_ground(contact->seen), prowl_min(perception->longest_sight, 1e17)};
     int32_t count = prowl_neighbours_find(&perception->index, &vicinity, found->items, found->capacity);

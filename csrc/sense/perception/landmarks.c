@@ -7,9 +7,9 @@
 
 enum { USUAL_MOST = 2000, CELL_SLOTS = 2 * PROWL_MAX_LANDMARKS };
 
-static const double NEVER_SEEN_AT = -60; // a landmark that was never seen counts as seen this long before time began
+static const double NEVER_SEEN_AT = -60;  // a landmark that was never seen counts as seen this long before time began
 static const double RESPREAD_SECONDS = 2; // the least time between two visits to ground that keeps changing
-static const double WHIM = 0.3;          // how much chance counts
+static const double WHIM = 0.3;           // how much chance counts
 
 typedef struct {
     ProwlPerception *perception;

@@ -12,30 +12,32 @@ enum {
     BATCH = 64,
 };
 
-static const double CLOSE_BONUS = 2;     // added to the rate for a body at arm's length
+static const double CLOSE_BONUS = 2;      // added to the rate for a body at arm's length
 static const double PERIPHERY_LOSS = 0.6; // of the rate, at the edge of the cone
-static const double BRISK_SPEED = 10;    // in radii a second: a body this fast is noticed twice as soon
+static const double BRISK_SPEED = 10;     // in radii a second: a body this fast is noticed twice as soon
 
-static double body_height(const ProwlPerceiver *settings, double radius) {
+static double body_height(const ProwlPerception *perception, const ProwlPerceiver *settings, double radius) {
     if (settings->height >= 0) return settings->height;
-    return prowl_max(PROWL_BODY_HEIGHT_IN_RADII * radius, settings->eyes.height * (1 / PROWL_EYE_SHARE_OF_HEIGHT));
+    bool is_baked_size = radius >= perception->baked_height / 12 && radius <= perception->baked_height / 3;
+    return prowl_max(is_baked_size ? perception->baked_height : PROWL_BODY_HEIGHT_IN_RADII * radius,
+                     settings->eyes.height * (1 / PROWL_EYE_SHARE_OF_HEIGHT));
 }
 
 double prowl_perception_height(const ProwlPerception *perception, int32_t body, double radius) {
-    return body_height(&perception->bodies.items[body].settings, radius);
+    return body_height(perception, &perception->bodies.items[body].settings, radius);
 }
 
 double prowl_perception_eye_height(const ProwlPerception *perception, int32_t body, double radius) {
     const ProwlPerceiver *settings = &perception->bodies.items[body].settings;
     if (settings->eyes.height >= 0) return settings->eyes.height;
-    return perception->is_flat ? 0 : PROWL_EYE_SHARE_OF_HEIGHT * body_height(settings, radius);
+    return perception->is_flat ? 0 : PROWL_EYE_SHARE_OF_HEIGHT * body_height(perception, settings, radius);
 }
 
 ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state) {
     const ProwlObserver *observer = &perception->bodies.items[body];
     const ProwlPerceiver *settings = &observer->settings;
     bool can_be_seen = !observer->is_removed && !settings->ignored;
-    return (ProwlSubject){*state, body_height(settings, state->radius),
+    return (ProwlSubject){*state, body_height(perception, settings, state->radius),
                           settings->visibility < 1 ? sqrt(settings->visibility) : 1,
                           can_be_seen ? prowl_team_bit(settings->team) : 0};
 }
@@ -62,16 +64,12 @@ static ProwlViewer viewer_of(const ProwlPerception *perception, const ProwlScene
     double height = prowl_perception_eye_height(perception, body, state->radius);
     ProwlPoint eye = perception->is_flat ? prowl_lift(prowl_ground(state->position), height)
                                          : prowl_scene_raise(scene, state->position, height);
-    return (ProwlViewer){eye, other->passes, other->context};
+    return (ProwlViewer){eye, other->passes, other->context, other->opens};
 }
 
-static double exposure_of(const ProwlScene *scene, const ProwlOtherSight *other, const ProwlViewer *viewer,
-                          const ProwlSubject *subject, bool any) {
+static double exposure_of(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlSubject *subject, bool any) {
     ProwlFigure figure = {subject->state.position, subject->height, subject->state.radius};
-    double exposure = any ? prowl_scene_shows(scene, viewer, &figure) : prowl_scene_exposure(scene, viewer, &figure);
-    if (exposure > 0 || !other->opens) return exposure;
-    figure.feet.height += figure.height / 2;
-    return other->opens(other->context, viewer->eye, figure.feet);
+    return any ? prowl_scene_shows(scene, viewer, &figure) : prowl_scene_exposure(scene, viewer, &figure);
 }
 
 double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
@@ -80,14 +78,15 @@ double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scen
     if (!has_eyes(body) || !is_in_cone(body, &viewer->state, subject)) return 0;
     if (body->settings.eyes.through_walls) return 1;
     ProwlViewer eye = viewer_of(perception, scene, other, viewer->body, &viewer->state);
-    return exposure_of(scene, other, &eye, subject, any);
+    return exposure_of(scene, &eye, subject, any);
 }
 
 ProwlStatus prowl_perception_exposure(ProwlPerception *perception, const ProwlPlacedBody *viewer,
                                       const ProwlPlacedBody *subject, const ProwlOtherSight *other, double *exposure) {
     const ProwlScene *scene = prowl_zone_scene(perception->zone);
     if (!scene) return PROWL_OUT_OF_MEMORY;
-    ProwlSubject seen = subject->body >= 0 ? prowl_subject_of(perception, subject->body, &subject->state) : prowl_bare_point(prowl_scene_settle(scene, subject->state.position), 0);
+    ProwlSubject seen = subject->body >= 0 ? prowl_subject_of(perception, subject->body, &subject->state)
+                                           : prowl_bare_point(prowl_scene_settle(scene, subject->state.position), 0);
     *exposure = prowl_would_see(perception, scene, prowl_other_sight(other), viewer, &seen, false);
     return PROWL_OK;
 }
@@ -180,7 +179,7 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
         const ProwlSubject *subject = &perception->subjects.items[candidate];
         while (at < body->sightings.count && before[at].subject < candidate) at++;
         bool is_sure = at < body->sightings.count && before[at].subject == candidate && before[at].is_sure;
-        double rate = is_clear ? 1 : exposure_of(job->scene, job->other, &viewer, subject, is_sure);
+        double rate = is_clear ? 1 : exposure_of(job->scene, &viewer, subject, is_sure);
         if (rate == 0) continue;
         if (!is_sure) rate *= rate_of(body, state, subject) * perception->bodies.items[candidate].settings.visibility;
         body->in_view.items[body->in_view.count++] = (ProwlSighting){candidate, (float)rate, is_sure};

@@ -17,6 +17,7 @@ ProwlPerception *prowl_perception_create(ProwlZone *zone, const ProwlPerceptionD
     perception->zone = prowl_zone_retain(zone);
     perception->definition = *definition;
     perception->is_flat = prowl_frame_dimensions(definition->frame) == 2;
+    perception->baked_height = prowl_zone_body_height(zone);
     perception->focus_radius = INFINITY;
     for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) perception->teams[team].lead = PROWL_NOBODY;
     return perception;

@@ -14,8 +14,8 @@
 
 typedef struct {
     int32_t subject;
-    float rate;    // of the rise in awareness, in units of 1 / notice
-    bool is_sure;  // awareness is full, so the record need not be touched while this lasts
+    float rate;   // of the rise in awareness, in units of 1 / notice
+    bool is_sure; // awareness is full, so the record need not be touched while this lasts
 } ProwlSighting;
 
 typedef PROWL_ARRAY(ProwlSighting) ProwlSightings;
@@ -52,8 +52,8 @@ typedef struct {
 typedef struct {
     ProwlBodyState state;
     double height;
-    double range_share; // of a viewer's sight, within which it can be seen
-    uint64_t team_bit;  // 0 if nobody can see it
+    double range_share;        // of a viewer's sight, within which it can be seen
+    uint64_t team_bit;         // 0 if nobody can see it
     uint64_t seen_by, sure_by; // teams
 } ProwlSubject;
 
@@ -91,6 +91,7 @@ struct ProwlPerception {
     ProwlZone *zone;
     ProwlPerceptionDefinition definition;
     bool is_flat;
+    double baked_height; // of the bodies that the zone was baked for, or 0
     double now;
     int64_t updates;
 

@@ -18,9 +18,7 @@ function cover.find(npc, from, threats, range, distance, eye_height, taken)
   local height, own_eye_height = world.perception:heights(npc.slot, radius)
   world.cover_searches = world.cover_searches - 1
   query.range, query.distance, query.taken, query.apart = range, distance, taken, taken and 6 * radius
-  if world.zone.find_cover_takes_heights then
-    query.radius, query.height, query.eye_height = radius, height, eye_height or own_eye_height
-  end
+  query.radius, query.height, query.eye_height = radius, height, eye_height or own_eye_height
   query.fog, query.into = world.fog, world.path
   local path = world.zone:find_cover(from, threats, motion.path_options(npc, query))
   world.path, query.fog, query.into, query.taken = path or world.path, nil, nil, nil

@@ -62,7 +62,8 @@ local function list_threats(npc)
   for i = 1, count do
     local news = senses.news(npc, subjects[i], senses.SURE) ---@cast news -nil
     points[i] = space.copy(points[i] or {}, news.point)
-    threats[i], highest = points[i], math.max(highest or 0, (select(2, perception:heights(subjects[i], news.subject.agent:radius()))))
+    threats[i], highest =
+      points[i], math.max(highest or 0, (select(2, perception:heights(subjects[i], news.subject.agent:radius()))))
   end
   truncate(threats, count)
   return highest

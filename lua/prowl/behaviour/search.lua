@@ -46,7 +46,17 @@ function search.notice(given) return tree.new(Notice, options.read("notice", giv
 local Search = tree.kind {
   name = "search",
   is_reaction = true,
-  fields = { done = -1, lead = -1, goal = {}, leg = 1, ends_at = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
+  fields = {
+    done = -1,
+    lead = -1,
+    goal = {},
+    leg = 1,
+    ends_at = 0,
+    arrived = false,
+    paused = 0,
+    glance = 0,
+    facing = 0,
+  },
 }
 
 -- News of a hostile that slipped out of sight, or was reported, since the search last gave up.

@@ -25,7 +25,8 @@ end
 -- Claims the landmark that is worth most for the walk, if one of the likeliest will do. False if none is worth anything.
 local function claim_landmark(npc, unseen_only)
   local world, best, best_worth = npc.world, 0, 0
-  local count = world.perception:shortlist(npc.slot, npc.range, unseen_only, random.integer(npc.chance, 0, 1e9), shortlist)
+  local count =
+    world.perception:shortlist(npc.slot, npc.range, unseen_only, random.integer(npc.chance, 0, 1e9), shortlist)
   world.path_work = world.path_work - SHORTLIST_WORK
   for at = 1, count, 3 do
     local number, weight = shortlist[at], shortlist[at + 1]

@@ -29,7 +29,10 @@ local tree = {
 ---@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
 ---@field prepare? fun(task: table) adds to a new task
----@field restarts? boolean its progress cannot be saved
+---@field has_own_children? boolean it makes its children as it runs, and saves them itself
+---@field forgets? boolean npc:run does not keep its fields from one run to the next
+---@field save? fun(task: table, npc: prowl.Npc, saving: table): any what its fields do not hold
+---@field load? fun(task: table, npc: prowl.Npc, loading: table, saved: any)
 
 tree.MOST_NODES = 1000
 

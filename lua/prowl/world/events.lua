@@ -69,7 +69,8 @@ function World:flush()
   arguments.at_rest("world:flush", self)
   while self.delivered < self.posted do
     local queue, at = self.events, self.delivered
-    local handlers, npc, detail, second = self.handlers[queue[at + 1]], queue[at + 2], unpacked(queue[at + 3]), queue[at + 4]
+    local handlers, npc, detail, second =
+      self.handlers[queue[at + 1]], queue[at + 2], unpacked(queue[at + 3]), queue[at + 4]
     local third, other = unpacked(queue[at + 5]), getmetatable(detail) == arguments.npc_meta and detail
     self.delivered, queue[at + 2], queue[at + 3], queue[at + 4], queue[at + 5] = at + 5, NIL, NIL, NIL, NIL
     for i = 1, handlers and #handlers or 0 do

@@ -24,7 +24,9 @@ local function check(world, saved, _, in_hand)
   local count, ranges, state = #in_hand.ids, in_hand.fields.range, saved.perception
   for i = 1, 2 * count + 2 do
     local half = saved.chances[i]
-    if not (type(half) == "number" and half >= 0 and half <= LARGEST_HALF and half % 1 == 0) then need(false, "chance") end
+    if not (type(half) == "number" and half >= 0 and half <= LARGEST_HALF and half % 1 == 0) then
+      need(false, "chance")
+    end
   end
   for slot = 1, count do
     local wake = saved.wakes[slot]
@@ -40,7 +42,10 @@ end
 local function take_explorers_sight(npc)
   local sight = npc.explorer:settings()
   sight.radius = not npc.blind and sight.radius > 0 and sight.radius or nil
-  settings.change(npc, { sight = { radius = sight.radius, angle = sight.angle, height = sight.height, mode = sight.mode } })
+  settings.change(
+    npc,
+    { sight = { radius = sight.radius, angle = sight.angle, height = sight.height, mode = sight.mode } }
+  )
 end
 
 local function restore(world, saved, perception)

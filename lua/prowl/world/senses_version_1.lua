@@ -51,7 +51,10 @@ local function add_records(row, npc, side, now)
   table.sort(records, function(a, b) return a.body < b.body end)
   add(row, #records)
   for _, record in ipairs(records) do
-    local stage = record.level == 1 and record.visible and 3 or record.level >= 0.6 and 2 or record.level >= 0.2 and 1 or 0
+    local stage = record.level == 1 and record.visible and 3
+      or record.level >= 0.6 and 2
+      or record.level >= 0.2 and 1
+      or 0
     add(row, record.body, stage, record.level, now, 0)
     add_trace(row, record.contact)
     add(row, record.visible)

@@ -4,7 +4,8 @@ local check = require "prowl.check"
 local settings = { MOST_TEAMS = 64 }
 
 local SIGHT_TYPES = { radius = check.numbers("a positive number", 1e-15, math.huge) }
-local SIGHT = check.schema("radius:radius angle:cone height:distance mode:circular|basic|accurate", SIGHT_TYPES, "sight.")
+local SIGHT =
+  check.schema("radius:radius angle:cone height:distance mode:circular|basic|accurate", SIGHT_TYPES, "sight.")
 
 ---The options that world:spawn and npc:set share, for check.schema.
 settings.OPTIONS = "team:team sight:sight height:length visibility:distance blind:flag ignored:flag shares:flag"
@@ -77,9 +78,20 @@ local function follow_in_fog(npc, given, was_team)
     settings.drop_part(npc, "explorer")
     npc.explorer = nil
   elseif not npc.explorer then
-    join(npc, "explorer", fog.add_explorer, { radius = radius, angle = sight.angle, height = eye_height, mode = sight.mode })
+    join(
+      npc,
+      "explorer",
+      fog.add_explorer,
+      { radius = radius, angle = sight.angle, height = eye_height, mode = sight.mode }
+    )
   elseif team or is_taller or given.sight or given.blind ~= nil then
-    npc.explorer:set { team = team, radius = radius, angle = sight.angle, height = is_taller and eye_height, mode = sight.mode }
+    npc.explorer:set {
+      team = team,
+      radius = radius,
+      angle = sight.angle,
+      height = is_taller and eye_height,
+      mode = sight.mode,
+    }
   end
 end
 

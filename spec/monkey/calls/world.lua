@@ -9,7 +9,7 @@ local SIZE, SIGHT, empty, stage_zone = common.SIZE, common.SIGHT, common.empty, 
 
 local behaviour = object "Behaviour"
 local npc = object "NPC"
-local event = one_of("arrived", "spotted", "lost", "revealed", "heard", "caught", "script_error", "said")
+local event = one_of("arrived", "spotted", "lost", "revealed", "heard", "awareness", "caught", "script_error", "said")
 local behaviours = list(behaviour, 1, 3)
 local pace = number(0.5, 1)
 local function handler(monkey) return monkey.handler end
@@ -41,12 +41,17 @@ return {
   ["World:is_hostile"] = { team, team },
   ["World:noise"] = { at, length, maybe(npc) },
   ["World:alert"] = { team, npc },
+  ["World:clear_contacts"] = { npc },
+  ["World:set_focus"] = { at, length },
   ["World:on"] = { event, handler },
   ["World:off"] = { event, handler },
   ["World:post"] = { event, npc },
   ["World:restore"] = { V.save "World" },
   ["NPC:distance_to"] = { at },
   ["NPC:can_see"] = { at },
+  ["NPC:exposure"] = { at },
+  ["NPC:awareness"] = { maybe(npc) },
+  ["NPC:inform"] = { npc, options { point = point, stage = one_of("suspicious", "alert"), age = V.seconds } },
   ["NPC:can_reach"] = { at },
   ["NPC:target"] = { empty },
   ["NPC:heard"] = { empty },
@@ -54,7 +59,17 @@ return {
   ["NPC:random"] = { maybe(cell) },
   ["NPC:random_point"] = { maybe(length) },
   ["NPC:emit"] = { "said", maybe(cell) },
-  ["NPC:set"] = { options { team = team, blind = boolean, ignored = boolean } },
+  ["NPC:set"] = {
+    options {
+      team = team,
+      blind = boolean,
+      ignored = boolean,
+      shares = boolean,
+      height = length,
+      visibility = number(0, 2),
+      sight = one_of(false, { radius = 5, angle = 2 }),
+    },
+  },
   ["NPC:set_behaviour"] = { behaviour },
   ["NPC:move_to"] = { at, record({ within = 30 }, { pace = pace }) },
   ["NPC:face"] = { at },
@@ -85,6 +100,7 @@ return {
   ["prowl.behaviour.guard"] = { options { point = point, heading = angle, period = length } },
   ["prowl.behaviour.follow"] = { record({ target = V.id }, { distance = length }) },
   ["prowl.behaviour.chase"] = { options { range = length, reach = length, suspicion = 0.5 } },
+  ["prowl.behaviour.notice"] = {},
   ["prowl.behaviour.search"] = { options { duration = length, radius = length } },
   ["prowl.behaviour.investigate"] = { options { wait = V.seconds } },
   ["prowl.behaviour.flee"] = { options { distance = length } },
