@@ -22,7 +22,7 @@ local function landmark(npc, number, marks)
   return space.set(there, x, y, z), swept_at
 end
 
--- Claims the landmark that is worth most for the walk, if one of the likeliest will do. False if none is worth anything.
+-- Claims the landmark that is worth most for the walk, of a few likely ones. False if none is worth anything.
 local function claim_landmark(npc, unseen_only)
   local world, best, best_worth = npc.world, 0, 0
   local count =

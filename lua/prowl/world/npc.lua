@@ -106,7 +106,10 @@ function npcs.is_npc(value) return getmetatable(value) == META end
 ---@param team any
 ---@param depth? integer
 ---@return integer
-function npcs.team(name, team, depth) return (check.value(name, "team", team, settings.types.team, 1 + (depth or 0))) end
+function npcs.team(name, team, depth)
+  depth = 1 + (depth or 0)
+  return (check.value(name, "team", team, settings.types.team, depth))
+end
 
 local SETTINGS = check.schema(settings.OPTIONS, settings.types)
 local OWN_OPTIONS = check.schema(settings.OPTIONS .. " memory:table behaviour:any", settings.types)

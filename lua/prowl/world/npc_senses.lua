@@ -138,7 +138,7 @@ local REPORT = check.schema "point:any stage:suspicious|searching|alert age:seco
 
 ---Tells this NPC alone where a hostile is, as a shout or a radio would.
 ---@param other prowl.Npc
----@param options? { point: prowl.Point?, stage: prowl.Stage?, age: number? } by default where it is now, and "searching"
+---@param options? { point: prowl.Point?, stage: prowl.Stage?, age: number? }
 function Npc:inform(other, options)
   local world = live("npc:inform", self)
   arguments.npc("npc:inform", "other", world, other)
