@@ -1,19 +1,23 @@
 -- Loads a modder's text as a behaviour. docs/modding.md says what the sandbox does and does not stop.
 local behaviours = require "prowl.behaviour"
+local budgets = require "prowl.mod.budgets"
 local check = require "prowl.check"
 local files = require "prowl.files"
+local journal = require "prowl.behaviour.script_journal"
 local library = require "prowl.mod.library"
 local native = require("prowl.core").sandbox
+local progress = require "prowl.world.progress"
 local sandbox = require "prowl.mod.sandbox"
-local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local variables = require "prowl.mod.variables"
 
 local mods = {}
 
 local jit, setfenv, loadstring = package.loaded.jit, rawget(_G, "setfenv"), rawget(_G, "loadstring")
 
 local LONGEST_TEXT = 1024 * 1024
-local BUDGETS = { instructions = 1000000, bytes = 8 * 1024 * 1024, seconds = 0.5 }
+local BUDGETS = { instructions = 1000000, bytes = 8 * 1024 * 1024, seconds = 0.05 }
+local OPTIONS = check.schema "instructions:length bytes:length seconds:length env:table"
 
 -- A table with a metatable is not counted as a mod's memory.
 local GAMES_OWN = {}
@@ -24,29 +28,26 @@ local GAMES_OWN = {}
 ---@field seconds? number
 ---@field env? table<string, any> more globals
 
--- Plain tables are copied, so that a mod changes only its own.
-local function lend(value, copies)
-  if type(value) ~= "table" or getmetatable(value) ~= nil then return value end
-  if not copies[value] then
+-- Plain tables are copied, so that a mod changes only its own. The game's functions are recorded for replays.
+local function lend(value, copies, is_games)
+  if is_games and type(value) == "function" then copies[value] = copies[value] or journal.wrap("lent", value, true) end
+  if type(value) == "table" and getmetatable(value) == nil and not copies[value] then
     copies[value] = {}
     for key, item in next, value do
-      copies[value][lend(key, copies)] = lend(item, copies)
+      copies[value][lend(key, copies)] = lend(item, copies, is_games)
     end
   end
-  return copies[value]
+  return copies[value] or value
 end
 
+-- The libraries lie behind the globals, which are then few, and quick for a script's journal to copy.
 local function make_globals(mod)
-  local globals = lend(library, {})
-  globals.behaviour, globals._G = lend(behaviours, {}), globals
-  for name, value in next, lend(mod.env or {}, {}) do
-    globals[name] = value
-  end
-  return globals
+  local libraries, globals = lend(library, {}), lend(mod.env or {}, {}, true)
+  libraries.behaviour, libraries._G = lend(behaviours, {}), globals
+  return setmetatable(globals, { __index = libraries, held = libraries })
 end
 
 local function parse(mod, text, globals)
-  text = text:gsub("^\239\187\191", "") -- Notepad's byte order mark
   if #text > LONGEST_TEXT then return nil, "a mod may have at most " .. LONGEST_TEXT .. " bytes" end
   if text:find "^\27" or text:find "^\239\187\191" or text:find "^#" then return nil, "a mod must be Lua text" end
   if text:find "^\255\254" or text:find "^\254\255" then return nil, "the text is UTF-16; save it as UTF-8" end
@@ -61,66 +62,94 @@ local function parse(mod, text, globals)
   return chunk, problem
 end
 
-local function too_much(mod) return ("%s: keeps more than %.0f bytes of memory"):format(mod.name, mod.bytes) end
-
 -- Runs the text, and makes what it returns the mod's body. A failure leaves the old body.
 local function install(mod, text)
+  text = text:gsub("^\239\187\191", ""):gsub("\r\n", "\n") -- as Notepad saves it
+  if text == mod.text then return true end
   local globals = make_globals(mod)
   local chunk, problem = parse(mod, text, globals)
   if not chunk then
     problem = problem or "cannot be read"
     return nil, problem:find "^.-:%d+: " and problem or mod.name .. ": " .. problem
   end
-  local lent_bytes, guest = native.measure(mod.source, math.huge, globals), sandbox.guest(mod)
-  sandbox.refill(guest)
-  local ok, result = sandbox.run(guest, coroutine.create(chunk))
+  local lent_bytes = native.measure(native.meter(0, 0, 0), mod.source, math.huge, { globals }, 0)[1]
+  native.refill(mod.meter)
+  local ok, result = sandbox.run({ mod = mod }, coroutine.create(chunk))
   if not ok then return nil, tostring(result) end
   local body = tree.node(result)
   if not body then
     return nil, ("%s: a mod must return a behaviour, and this returns %s"):format(mod.name, type(result))
   end
-  mod.body, mod.globals, mod.lent_bytes = body, globals, lent_bytes
+  mod.body, mod.globals, mod.lent_bytes, mod.text = body, globals, lent_bytes, text
+  mod.catalogue = variables.catalogue(mod)
   return true
 end
 
 local Mod = { name = "mod" }
 
-function Mod.prepare(task) task[1] = tree.task(task.node.mod.body) end
+function Mod.prepare(task)
+  task[1] = tree.task(task.node.mod.body)
+  sandbox.supervise(task[1], task.node.mod)
+end
+
+local function take_turn(task, npc, dt)
+  local status, detail, rests = tree.tick(task[1], npc, dt)
+  sandbox.spend(task.node.mod, 0)
+  return status, detail, rests
+end
 
 function Mod.update(task, npc, dt)
-  local mod = task.node.mod
-  if task[1].node ~= mod.body then
-    tree.halt(task[1], npc)
+  local mod, old = task.node.mod, task[1]
+  if old.node ~= mod.body then
+    tree.halt(old, npc)
     Mod.prepare(task)
+    progress.carry(old, task[1])
   end
-  task.guest = task.guest or sandbox.guest(mod, npc)
+  if not task.guest then
+    task.guest = sandbox.guest(mod, npc)
+    variables.join(mod, npc.world)
+  end
   local guest, outer = task.guest, npc.mod
-  npc.mod, npc.last_mod, npc.last_body, npc.hosted_mod = guest, mod, mod.body, true
-  sandbox.refill(guest)
-  local status, detail, rests = tree.tick(task[1], npc, dt)
-  if guest.allocated > mod.bytes / 4 and sandbox.keeps_too_much(guest, { task, mod.globals, npc.memory }) then
-    error(too_much(mod), 0)
-  end
+  npc.mod, npc.last_mod, npc.last_body, guest.task = guest, mod, mod.body, task
+  budgets.begin_turn(guest)
+  local ok, status, detail, rests = pcall(take_turn, task, npc, dt)
+  local complaint = budgets.end_turn(guest, dt)
+  if complaint or not ok then error(ok and complaint or status, 0) end
   npc.mod = outer
   return status, detail, rests
 end
 
+function Mod.save(task, _, saving) return variables.save(saving, task.node.mod) end
+
+function Mod.load(task, npc, loading, key)
+  local mod = task.node.mod
+  task.guest, npc.last_mod, npc.last_body = sandbox.guest(mod, npc), mod, mod.body
+  task.guest.task = task
+  variables.restore(loading, mod, key or mod.name)
+end
+
 local function read_options(name, options)
-  options = check.options(name, options, { "instructions", "bytes", "seconds", "env" }, 1)
-  local mod = setmetatable({ env = options.env }, GAMES_OWN)
-  for _, key in ipairs { "instructions", "bytes", "seconds" } do
-    mod[key] = options[key] == nil and BUDGETS[key] or options[key]
-    check.that(name, key, mod[key], space.is_finite(mod[key]) and mod[key] > 0, "a positive number", 1)
+  local mod = check.read(name, options, OPTIONS, 1)
+  for key, default in next, BUDGETS do
+    mod[key] = mod[key] or default
   end
-  local is_plain = mod.env == nil or type(mod.env) == "table" and getmetatable(mod.env) == nil
-  check.that(name, "env", mod.env, is_plain, "a table of globals, with no metatable", 1)
-  return mod
+  check.that(
+    name,
+    "env",
+    mod.env,
+    not mod.env or getmetatable(mod.env) == nil,
+    "a table of globals, with no metatable",
+    1
+  )
+  budgets.prepare(mod)
+  return setmetatable(mod, GAMES_OWN)
 end
 
 local function build(mod, text, name)
   mod.name, mod.source = name, "@" .. name
   local ok, problem = install(mod, text)
   if not ok then return nil, problem end
+  variables.register(mod)
   return (tree.new(Mod, { mod = mod, name = name, is_reaction = mod.body.is_reaction }))
 end
 
@@ -152,7 +181,7 @@ function mods.load(path, options)
 end
 
 ---Swaps in the file's new text, or `source`. Each NPC that runs the mod starts it again, with its memory.
----If the new text is broken, the old behaviour stays.
+---If the text is the same or is broken, nothing changes.
 ---@param behaviour prowl.Behaviour
 ---@param source? string
 ---@return prowl.Behaviour? behaviour

@@ -2,137 +2,221 @@
 // are the mod's own. All three are put back before the call returns, however the mod ends.
 #include "binding/mod/sandbox.h"
 
+#include "base/clock.h"
+#include "base/invariant.h"
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/object.h"
 #include "binding/world/plain.h"
 
-#include <stdbool.h>
+#include <math.h>
 #include <string.h>
-#include <time.h>
 
 enum {
-    STEP = 500,              // instructions between calls of the hook
+    STEP = 100,              // instructions between calls of the hook
+    CALL_COST = 500,         // in instructions
     GRACE = 100000,          // instructions that the game's own code gets to finish, so that it is not left half done
     LARGE_BLOCK = 16 * 1024, // nothing smaller is refused, so that finalizers and error messages still work
+    NOTED_BLOCK = 128,       // the smallest whose size is kept
     MOST_NESTED_CALLS = 50,
+    REPLAY_SLOWNESS = 100, // how many times as long as the budget a watched instruction may take
 };
 
+static const double UNTIMED_SECONDS = 0.001;
+static const char METER[] = "prowl.meter";
+
+// One call of sandbox.run.
 typedef struct {
+    ProwlMeter *meter;
     lua_Alloc allocate; // the host's
     void *context;
     lua_State *thread;
-    const char *source;                  // of the mod's functions
-    double instructions, bytes, seconds; // what is left
-    double overdraft; // bytes past the budget that are granted, since the hook can name a line and a refusal may not
-    double allocated;
-    double excusable; // the largest block that may pass for the host's string table; 0 once one has
-    clock_t started;
-    bool timing;
+    const char *source; // of the mod's functions
+    double overdraft;   // bytes past the budget that are granted, since the hook can name a line and a refusal may not
+    double excusable;   // the largest block that may pass for the host's string table; 0 once one has
     int nested_calls;
-    const char *exceeded; // the name of the budget that ran out
-    int line;             // where the mod was first stopped
-} Meter;
+    int unclocked; // instructions since the clock was read
+    int line;      // where the mod was first stopped
+    ProwlReplayWatch *watch;
+} Run;
 
 static void count_instructions(lua_State *L, lua_Debug *frame);
 
-static void exceed(Meter *meter, const char *budget) {
+// Charges the time since the last lap. No one lap can spend more than a third of the budget, since it may have held a
+// pause of the collector, or the building of something that a zone then keeps.
+static void take_lap(ProwlMeter *meter, double weight) {
+    double now = prowl_clock();
+    double seconds = now - meter->lap_at;
+    meter->lap_at = now;
+    if (!meter->is_timing) {
+        meter->seconds += seconds;
+        meter->is_timing = meter->seconds > UNTIMED_SECONDS;
+        if (meter->is_timing) meter->processor_at = clock();
+        return;
+    }
+    if (seconds > UNTIMED_SECONDS / 10) { // the thread may have been waiting for a processor
+        clock_t processor = clock();
+        seconds = fmin(seconds, (double)(processor - meter->processor_at) / CLOCKS_PER_SEC);
+        meter->processor_at = processor;
+    }
+    meter->seconds += seconds;
+    meter->left.seconds -= weight * fmin(seconds, meter->full.seconds / 3);
+}
+
+static void exceed(ProwlMeter *meter, const char *budget) {
     if (meter->exceeded) return;
     meter->exceeded = budget;
-    meter->instructions = 0;
-    lua_sethook(meter->thread, count_instructions, LUA_MASKCOUNT, 1);
+    meter->left.instructions = 0;
+}
+
+static void check_work(ProwlMeter *meter) {
+    if (meter->left.instructions < 0) exceed(meter, "instructions");
+    if (meter->left.seconds < 0) exceed(meter, "seconds");
+}
+
+static void set_hook(const Run *run) {
+    lua_sethook(run->thread, count_instructions, LUA_MASKCOUNT, run->meter->exceeded || run->watch ? 1 : STEP);
 }
 
 // Any new string may make Lua resize its table of all strings, which is the host's cost and not the mod's.
-static bool excuse(Meter *meter, size_t size) {
-    if (size < LARGE_BLOCK || (size & (size - 1)) != 0 || (double)size > meter->excusable) return false;
-    meter->excusable = 0;
+static bool excuse(Run *run, size_t size) {
+    if (size < LARGE_BLOCK || (size & (size - 1)) != 0 || (double)size > run->excusable) return false;
+    run->excusable = 0;
     return true;
 }
 
+static void exceed_bytes(const Run *run) {
+    if (run->meter->exceeded) return;
+    exceed(run->meter, "bytes");
+    set_hook(run);
+}
+
 static void *count_bytes(void *context, void *block, size_t old_size, size_t size) {
-    Meter *meter = context;
+    Run *run = (Run *)context;
+    ProwlMeter *meter = run->meter;
     size_t held = block ? old_size : 0;
     if (size > held) {
         meter->allocated += (double)(size - held);
-        if (!excuse(meter, size)) meter->bytes -= (double)(size - held);
-        if (meter->bytes < 0) exceed(meter, "bytes");
-        if (meter->bytes < -meter->overdraft && size - held >= LARGE_BLOCK) return NULL;
+        if (!excuse(run, size)) meter->left.bytes -= (double)(size - held);
+        if (meter->left.bytes < 0) exceed_bytes(run);
+        if (meter->left.bytes < -run->overdraft && size - held >= LARGE_BLOCK) return NULL;
     }
-    return meter->allocate(meter->context, block, old_size, size);
+    uintptr_t old_address = (uintptr_t)block;
+    void *moved = run->allocate(run->context, block, old_size, size);
+    if (size > 0 && !moved) return NULL;
+    if (held >= NOTED_BLOCK) prowl_addresses_set(&meter->blocks, old_address, 0);
+    bool is_noted = prowl_addresses_set(&meter->blocks, (uintptr_t)moved, size >= NOTED_BLOCK ? size : 0);
+    if (!is_noted || (run->watch && !prowl_watch_allocation(run->watch, moved))) exceed_bytes(run);
+    return moved;
 }
 
-// The allocator's context is the one place to keep a meter that needs no global.
-static Meter *running_meter(lua_State *L) {
+// The allocator's context is the one place to keep a run that needs no global.
+static Run *current_run(lua_State *L) {
     void *context = NULL;
-    return lua_getallocf(L, &context) == count_bytes ? context : NULL;
+    return lua_getallocf(L, &context) == count_bytes ? (Run *)context : NULL;
 }
 
-static double seconds_used(Meter *meter) {
-    clock_t now = clock();
-    if (!meter->timing) meter->started = now;
-    meter->timing = true;
-    return (double)(now - meter->started) / CLOCKS_PER_SEC;
-}
-
-static void stop(lua_State *L, Meter *meter) {
-    if (meter->line == 0) meter->line = prowl_innermost_line(L, meter->source);
+static void stop(lua_State *L, Run *run) {
+    if (run->line == 0) run->line = prowl_innermost_line(L, run->source);
     lua_pushliteral(L, "the mod is over its budget");
     lua_error(L);
 }
 
+static void spend(Run *run, double instructions, bool reads_clock) {
+    run->meter->left.instructions -= instructions;
+    if (reads_clock) {
+        take_lap(run->meter, run->watch ? 1.0 / REPLAY_SLOWNESS : 1);
+        run->unclocked = 0;
+    }
+    check_work(run->meter);
+    if (run->meter->exceeded) set_hook(run);
+}
+
 // Once a budget is spent this raises at every instruction of the mod's, so that pcall cannot carry on.
 static void count_instructions(lua_State *L, lua_Debug *frame) {
-    Meter *meter = running_meter(L);
-    if (!meter) { // a coroutine that the game made meanwhile inherited the hook
+    Run *run = current_run(L);
+    if (!run) { // a coroutine that the game made meanwhile inherited the hook
         lua_sethook(L, NULL, 0, 0);
         return;
     }
-    meter->instructions -= lua_gethookcount(L);
-    double used = seconds_used(meter);
-    if (meter->instructions < 0) exceed(meter, "instructions");
-    if (used > meter->seconds) exceed(meter, "seconds");
-    if (!meter->exceeded) return;
-    lua_getinfo(L, "S", frame);
-    if (strcmp(frame->source, meter->source) == 0 || meter->instructions < -GRACE || used > 2 * meter->seconds)
-        stop(L, meter);
+    const ProwlMeter *meter = run->meter;
+    int count = lua_gethookcount(L);
+    run->unclocked += count;
+    spend(run, count, run->unclocked >= STEP);
+    if (meter->exceeded) {
+        lua_getinfo(L, "S", frame);
+        bool is_overdue = meter->left.instructions < -GRACE || meter->left.seconds < -10 * meter->full.seconds;
+        if (is_overdue || run->watch || strcmp(frame->source, run->source) == 0) stop(L, run);
+    }
+    if (run->watch) prowl_watch_instruction(L, run->watch, frame);
 }
 
 void prowl_sandbox_charge(lua_State *L, double instructions) {
-    Meter *meter = running_meter(L);
-    if (!meter) return;
-    meter->instructions -= instructions;
-    if (meter->instructions >= 0) return;
-    exceed(meter, "instructions");
-    stop(L, meter);
+    Run *run = current_run(L);
+    if (!run) return;
+    spend(run, instructions, true);
+    if (run->meter->exceeded) stop(L, run);
 }
 
-static double get_number(lua_State *L, const char *key) {
-    lua_getfield(L, 1, key);
-    double value = lua_tonumber(L, -1);
-    lua_pop(L, 1);
-    return value;
+ProwlMeter *prowl_read_meter(lua_State *L, int index) { return (ProwlMeter *)luaL_checkudata(L, index, METER); }
+
+static int collect_meter(lua_State *L) {
+    prowl_addresses_free(&prowl_read_meter(L, 1)->blocks);
+    return 0;
 }
 
-static void set_number(lua_State *L, const char *key, double value) {
-    lua_pushnumber(L, value);
-    lua_setfield(L, 1, key);
+// meter(instructions, bytes, seconds)
+static int sandbox_meter(lua_State *L) {
+    ProwlModBudget budget = {luaL_checknumber(L, 1), luaL_checknumber(L, 2), luaL_checknumber(L, 3)};
+    ProwlMeter *meter = (ProwlMeter *)lua_newuserdata(L, sizeof *meter);
+    memset(meter, 0, sizeof *meter);
+    meter->full = budget;
+    if (luaL_newmetatable(L, METER)) {
+        lua_pushcfunction(L, collect_meter);
+        lua_setfield(L, -2, "__gc");
+    }
+    lua_setmetatable(L, -2);
+    return 1;
 }
 
-// The stack of sandbox.run. Its last three arguments are moved above these.
-enum { BUDGET = 1, SOURCE, METHODS, STRING_METATABLE, INDEX_KEY, HOST_METHODS, RESUME, THREAD };
+// refill(meter, is_timing) begins a turn.
+static int sandbox_refill(lua_State *L) {
+    ProwlMeter *meter = prowl_read_meter(L, 1);
+    meter->left = meter->full;
+    meter->allocated = meter->seconds = 0;
+    meter->exceeded = NULL;
+    meter->is_timing = lua_toboolean(L, 2);
+    if (meter->is_timing) meter->processor_at = clock();
+    meter->lap_at = prowl_clock();
+    return 0;
+}
+
+// spend(meter, instructions) charges those and the time that has passed, from outside a run. It gives the name of a
+// budget that has run out or nil, and the seconds and bytes of the turn so far.
+static int sandbox_spend(lua_State *L) {
+    ProwlMeter *meter = prowl_read_meter(L, 1);
+    meter->left.instructions -= luaL_checknumber(L, 2);
+    take_lap(meter, 1);
+    check_work(meter);
+    lua_pushstring(L, meter->exceeded);
+    lua_pushnumber(L, meter->seconds);
+    lua_pushnumber(L, meter->allocated);
+    return 3;
+}
+
+// The stack of sandbox.run. Its arguments from `resume` on are moved above these.
+enum { BUDGET = 1, SOURCE, METHODS, MEET, STRING_METATABLE, INDEX_KEY, HOST_METHODS, RESUME, THREAD };
 
 static void set_string_methods(lua_State *L, int methods) {
+    if (!lua_istable(L, METHODS)) return;
     lua_pushvalue(L, INDEX_KEY);
     lua_pushvalue(L, methods);
     lua_rawset(L, STRING_METATABLE);
 }
 
 static void arrange_stack(lua_State *L) {
-    luaL_checktype(L, BUDGET, LUA_TTABLE);
     luaL_checktype(L, SOURCE, LUA_TSTRING);
-    luaL_checktype(L, METHODS, LUA_TTABLE);
-    luaL_checktype(L, METHODS + 2, LUA_TTHREAD);
+    luaL_checktype(L, MEET + 2, LUA_TTHREAD);
     if (!lua_getmetatable(L, SOURCE)) prowl_raise(L, "strings have no metatable; open the string library");
     lua_insert(L, STRING_METATABLE);
     lua_pushliteral(L, "__index");
@@ -142,47 +226,61 @@ static void arrange_stack(lua_State *L) {
     lua_insert(L, HOST_METHODS);
 }
 
-// run(budget, source, string_methods, resume, thread, ...) gives the first three results of resume(thread, ...).
-// The budget's `instructions`, `bytes` and `seconds` go down, `allocated` goes up, and `exceeded` and `line` may be
-// set.
+// run(meter, source, string_methods, meet, resume, thread, ...) gives the first three results of resume(thread, ...),
+// the name of a budget that has run out or nil, and the line where it did or 0. `string_methods` and `meet` may be nil.
 static int sandbox_run(lua_State *L) {
+    Run run = {prowl_read_meter(L, BUDGET)};
     arrange_stack(L);
-    Meter meter = {
-        .thread = lua_tothread(L, THREAD),
-        .source = lua_tostring(L, SOURCE),
-        .instructions = get_number(L, "instructions") - STEP, // the hook never sees the last few
-        .bytes = get_number(L, "bytes"),
-        .seconds = get_number(L, "seconds"),
-        .allocated = get_number(L, "allocated"),
-        .excusable = 1024.0 * lua_gc(L, LUA_GCCOUNT, 0),
-    };
-    meter.overdraft = meter.bytes > 0 ? meter.bytes : 0;
+    ProwlReplayWatch watch = {LUA_NOREF};
+    if (lua_isfunction(L, MEET)) {
+        lua_pushvalue(L, MEET);
+        watch.meet = luaL_ref(L, LUA_REGISTRYINDEX);
+        run.watch = &watch;
+    }
+    run.thread = lua_tothread(L, THREAD);
+    run.source = lua_tostring(L, SOURCE);
+    run.excusable = 1024.0 * lua_gc(L, LUA_GCCOUNT, 0);
+    run.overdraft = fmax(run.meter->left.bytes, 0);
+    run.meter->left.instructions -= CALL_COST;
+    check_work(run.meter);
     lua_pushvalue(L, THREAD);
     lua_insert(L, RESUME); // keeps the thread alive past the call
-    lua_Hook hook = lua_gethook(meter.thread);
-    int mask = lua_gethookmask(meter.thread);
-    int count = lua_gethookcount(meter.thread);
+    lua_Hook hook = lua_gethook(run.thread);
+    int mask = lua_gethookmask(run.thread);
+    int count = lua_gethookcount(run.thread);
 
     set_string_methods(L, METHODS);
-    meter.allocate = lua_getallocf(L, &meter.context);
-    lua_setallocf(L, count_bytes, &meter);
-    lua_sethook(meter.thread, count_instructions, LUA_MASKCOUNT, STEP);
-    if (meter.instructions < 0) exceed(&meter, "instructions");
+    run.allocate = lua_getallocf(L, &run.context);
+    lua_setallocf(L, count_bytes, &run);
+    set_hook(&run);
     int failed = lua_pcall(L, lua_gettop(L) - RESUME - 1, 3, 0);
-    lua_setallocf(L, meter.allocate, meter.context);
-    lua_sethook(meter.thread, hook, mask, count);
+    PROWL_ASSERT(run.nested_calls == 0 && watch.pauses == 0);
+    lua_setallocf(L, run.allocate, run.context);
+    lua_sethook(run.thread, hook, mask, count);
     set_string_methods(L, HOST_METHODS);
+    prowl_addresses_free(&watch.states);
+    luaL_unref(L, LUA_REGISTRYINDEX, watch.meet);
 
-    set_number(L, "instructions", meter.instructions);
-    set_number(L, "bytes", meter.bytes);
-    set_number(L, "seconds", meter.seconds - (meter.timing ? seconds_used(&meter) : 0));
-    set_number(L, "allocated", meter.allocated);
-    if (meter.exceeded) {
-        lua_pushstring(L, meter.exceeded);
-        lua_setfield(L, BUDGET, "exceeded");
-        set_number(L, "line", meter.line);
+    if (failed) {
+        lua_pushboolean(L, false);
+        lua_insert(L, -2);
+        lua_pushnil(L);
     }
-    if (!failed) return 3;
+    lua_pushstring(L, run.meter->exceeded);
+    lua_pushinteger(L, run.line);
+    return 5;
+}
+
+// Calls what is on the stack, with `depth` one greater meanwhile, and gives what pcall would.
+static int call_protected(lua_State *L, int *depth) {
+    luaL_checkany(L, 1);
+    if (*depth >= MOST_NESTED_CALLS) return luaL_error(L, "pcall is nested too deeply");
+    lua_pushboolean(L, true);
+    lua_insert(L, 1);
+    ++*depth;
+    int failed = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
+    --*depth;
+    if (!failed) return lua_gettop(L);
     lua_pushboolean(L, false);
     lua_insert(L, -2);
     return 2;
@@ -190,34 +288,37 @@ static int sandbox_run(lua_State *L) {
 
 // A pcall that no yield can cross, on any Lua. LuaJIT sets no limit on nested C calls, so this does.
 static int sandbox_pcall(lua_State *L) {
-    luaL_checkany(L, 1);
-    Meter *meter = running_meter(L);
-    if (meter && meter->nested_calls >= MOST_NESTED_CALLS) return luaL_error(L, "pcall is nested too deeply");
-    lua_pushboolean(L, true);
-    lua_insert(L, 1);
-    if (meter) meter->nested_calls++;
-    int failed = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
-    if (meter) meter->nested_calls--;
-    if (!failed) return lua_gettop(L);
-    lua_pushboolean(L, false);
-    lua_insert(L, -2);
-    return 2;
+    Run *run = current_run(L);
+    int depth = 0;
+    return call_protected(L, run ? &run->nested_calls : &depth);
+}
+
+// The same, but a replay does not watch the call.
+static int sandbox_unwatched(lua_State *L) {
+    Run *run = current_run(L);
+    int depth = 0;
+    return call_protected(L, run && run->watch ? &run->watch->pauses : &depth);
 }
 
 static int sandbox_charge(lua_State *L) {
-    double instructions = luaL_checknumber(L, 1);
-    if (instructions > 0) prowl_sandbox_charge(L, instructions);
+    prowl_sandbox_charge(L, fmax(luaL_checknumber(L, 1), 0));
     return 0;
 }
 
 void prowl_open_sandbox(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
+        {"meter", sandbox_meter},
+        {"refill", sandbox_refill},
+        {"spend", sandbox_spend},
         {"run", sandbox_run},
         {"pcall", sandbox_pcall},
+        {"unwatched", sandbox_unwatched},
         {"charge", sandbox_charge},
         {"find", prowl_sandbox_find},
         {"measure", prowl_sandbox_measure},
         {"line", prowl_sandbox_line},
+        {"locals", prowl_sandbox_locals},
+        {"set_locals", prowl_sandbox_set_locals},
         {NULL, NULL},
     };
     prowl_add_functions(L, "sandbox", FUNCTIONS);

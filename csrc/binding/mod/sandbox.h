@@ -1,8 +1,28 @@
-// What the sandbox's files share. These functions serve lua/prowl/mod/ and are no part of the public interface.
+// What the sandbox's files share. These functions serve lua/prowl/ and are no part of the public interface.
 #ifndef PROWL_BINDING_SANDBOX_H
 #define PROWL_BINDING_SANDBOX_H
 
 #include "binding/compat.h"
+#include "binding/mod/addresses.h"
+
+#include <time.h>
+
+typedef struct {
+    double instructions, bytes, seconds;
+} ProwlModBudget;
+
+// What a mod may spend, and has. One serves all the NPCs that run the mod, and is refilled for each one's turn.
+typedef struct {
+    ProwlModBudget full, left;
+    double allocated, seconds; // since it was refilled
+    const char *exceeded;      // the name of the budget that ran out
+    double lap_at;
+    clock_t processor_at;
+    bool is_timing;        // the turn has gone on long enough to be worth the processor's clock, which is slow to read
+    ProwlAddresses blocks; // the size of each large block that the mod has allocated; some have since been freed
+} ProwlMeter;
+
+ProwlMeter *prowl_read_meter(lua_State *L, int index);
 
 // Counts native work as instructions of the mod that is running, if any, and raises once it has none left.
 void prowl_sandbox_charge(lua_State *L, double instructions);
@@ -10,8 +30,21 @@ void prowl_sandbox_charge(lua_State *L, double instructions);
 // The innermost line of that source on a thread's stack, or 0.
 int prowl_innermost_line(lua_State *thread, const char *source);
 
+// Shows the replay of a script each value that it comes to hold, before it can act on it.
+typedef struct {
+    int meet;              // a reference in the registry
+    int pauses;            // calls under way that are not watched
+    ProwlAddresses states; // of each table, function and userdata
+} ProwlReplayWatch;
+
+// Call this for each block allocated, and before each instruction. The first is false when memory runs out.
+bool prowl_watch_allocation(ProwlReplayWatch *watch, const void *block);
+void prowl_watch_instruction(lua_State *L, ProwlReplayWatch *watch, lua_Debug *frame);
+
 int prowl_sandbox_find(lua_State *L);
 int prowl_sandbox_measure(lua_State *L);
 int prowl_sandbox_line(lua_State *L);
+int prowl_sandbox_locals(lua_State *L);
+int prowl_sandbox_set_locals(lua_State *L);
 
 #endif

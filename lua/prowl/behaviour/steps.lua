@@ -9,7 +9,7 @@ local tree = require "prowl.behaviour.tree"
 local steps = {}
 local here, there = {}, {}
 
-local Wait = { name = "wait", fields = { clock = 0 } }
+local Wait = { name = "wait", fields = { clock = 0 }, forgets = true }
 
 function Wait.start(task) task.clock = 0 end
 
@@ -52,7 +52,7 @@ function steps.action(act)
   return tree.new(Action, { act = act })
 end
 
-local MoveTo = { name = "move_to", fields = { goal = {} } }
+local MoveTo = { name = "move_to", fields = { goal = {} }, forgets = true }
 
 function MoveTo.start(task, npc) space.need(npc.world, task.goal, options.recall(npc, task.node.point)) end
 

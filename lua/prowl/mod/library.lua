@@ -165,6 +165,33 @@ for name in ("abs acos asin atan ceil cos deg exp floor fmod huge log max min mo
   maths[name] = math[name]
 end
 
+local function step(walk)
+  while true do
+    walk.at = walk.at + 1
+    local key = walk[walk.at]
+    if key == nil then return nil end
+    if walk.source[key] ~= nil then return key, walk.source[key] end
+  end
+end
+
+-- Numbers in order, then strings, then other keys. So a loop goes the same way on every Lua, and after a restore.
+local function ordered_pairs(source)
+  local walk, words, others = { source = source, at = 0 }, {}, {}
+  for key in next, source do
+    local list = type(key) == "number" and walk or type(key) == "string" and words or others
+    list[#list + 1] = key
+  end
+  charge(8 * (#walk + #words))
+  table.sort(walk)
+  table.sort(words)
+  for _, list in ipairs { words, others } do
+    for i = 1, #list do
+      walk[#walk + 1] = list[i]
+    end
+  end
+  return step, walk, false
+end
+
 return {
   string = strings,
   table = tables,
@@ -173,7 +200,7 @@ return {
   error = error,
   ipairs = ipairs,
   next = next,
-  pairs = pairs,
+  pairs = ordered_pairs,
   pcall = native.pcall,
   select = select,
   tonumber = tonumber,

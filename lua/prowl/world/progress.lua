@@ -29,7 +29,7 @@ end
 
 local function number_node(saving, node)
   local kind, options = node.kind, behaviours.summary(node).options
-  local children = kind.restarts and 0 or kind.prepare and 1 or #node
+  local children = kind.has_own_children and 0 or kind.prepare and 1 or #node
   local key = kind.name .. (" %d %.0f"):format(children, options)
   if not saving.node_numbers[key] then
     saving.node_numbers[key] = #saving.nodes + 1
@@ -117,6 +117,28 @@ function progress.load(task, npc, loading, list, at)
     at = progress.load(task and task[i], npc, loading, list, at)
   end
   return at
+end
+
+---Gives a new task the fields of one that has been stopped, part by part, as far as their kinds are the same.
+---@param old table
+---@param new table
+function progress.carry(old, new)
+  if old.node.kind ~= new.node.kind then return end
+  for _, name in ipairs(progress.fields_of(new.node.kind)) do
+    new[name] = old[name]
+  end
+  new.status, new.detail = old.status, old.detail
+  local from = 1
+  for i = 1, #new do -- parts may have been put in or taken out
+    local match = from
+    while old[match] and old[match].node.kind ~= new[i].node.kind do
+      match = match + 1
+    end
+    if old[match] then
+      progress.carry(old[match], new[i])
+      from = match + 1
+    end
+  end
 end
 
 return progress

@@ -13,8 +13,11 @@ require "prowl.world.senses_save"
 
 local save = {}
 
+-- A game that loads no mod does not load this.
+local function variables() return package.loaded["prowl.mod.variables"] end
+
 local function declared_fields()
-  local fields = { outcome = "success", reason = false, fault = false, full_speed = false }
+  local fields = { outcome = "success", reason = false, fault = false, full_speed = false, hosted_mod = false }
   for name, first in next, npcs.STATE do
     fields[name] = first
   end
@@ -53,14 +56,15 @@ function save.encode(world)
     list[#list + 1], has_odd_memory = npc, has_odd_memory or type(npc.memory) ~= "table"
   end
   if has_odd_memory then return nil, find_problem(world, list) end
-  local user_data = { memory = world.memory, memories = column_of(list, "memory") }
-  local saving = { world = world, nodes = {}, node_numbers = {}, user_data = user_data }
+  local user_data = { memory = world.memory, memories = column_of(list, "memory"), scripts = {}, mods = {} }
+  local saving = { world = world, nodes = {}, node_numbers = {}, user_data = user_data, mod_keys = {}, mod_counts = {} }
   local data = { now = world.now, ids = column_of(list, "identity"), fields = {}, sections = {}, nodes = saving.nodes }
   local tasks, starts, last = {}, {}, 0
   for i, npc in ipairs(list) do
     starts[i] = last + 1
     if npc.task then last = progress.save(npc.task, npc, saving, tasks, last) end
   end
+  if variables() then variables().save_rest(saving) end
   local bytes, has_left_out = plain.encode(user_data)
   local problem = has_left_out and find_problem(world, list)
   if problem then return nil, problem end
@@ -144,11 +148,12 @@ function save.restore(world, bytes)
   for i, section in ipairs(sections.list) do
     section.restore(world, data.sections[section.name], staged.sections[i])
   end
-  local loading = { world = world, nodes = data.nodes, user_data = user_data }
+  local loading = { world = world, nodes = data.nodes, user_data = user_data, mod_keys = {} }
   for slot, npc in ipairs(world.npcs) do
     behaviours.restore(npc, data.behaviours[slot], staged.behaviours[slot])
     restore_progress(npc, loading, data.tasks, data.progress[slot])
   end
+  if variables() then variables().restore_rest(loading) end
   return world
 end
 

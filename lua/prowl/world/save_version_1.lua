@@ -81,19 +81,20 @@ local function unwrap(bytes)
 end
 
 -- Appends a task and those below it, as progress.lua does.
-local function add_task(data, task, first)
+local function add_task(data, task, first, is_reached)
   local tasks, node = data.tasks, { kind = task.kind, children = #task, fields = {} }
   sections.need(#data.nodes - first < MOST_PARTS, "progress")
   data.nodes[#data.nodes + 1] = node
   tasks[#tasks + 1] = #data.nodes
-  tasks[#tasks + 1] = task.active and (task.drives and 2 or 1) or 0
+  local is_active = task.active or is_reached and task.kind == "script" and task.status == "running"
+  tasks[#tasks + 1] = is_active and (task.drives and 2 or 1) or 0
   tasks[#tasks + 1] = task.status or false
   tasks[#tasks + 1] = task.detail or false
   for field, value in next, task.fields do
     node.fields[#node.fields + 1], tasks[#tasks + 1] = field, value
   end
   for _, child in ipairs(task) do
-    add_task(data, child, first)
+    add_task(data, child, first, task.active)
   end
 end
 
@@ -115,7 +116,7 @@ function version_1.read(bytes)
     end
     data.behaviours[slot] = npc.progress and (npc.behaviour or {}) or false
     data.progress[slot] = #data.tasks + 1
-    if npc.progress then add_task(data, npc.progress, #data.nodes) end
+    if npc.progress then add_task(data, npc.progress, #data.nodes, true) end
   end
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.from_v1 and section.from_v1(old)

@@ -1,0 +1,210 @@
+// Reads and writes the frames of a script's coroutine: its line, its local variables, and what a replay of it touches.
+#include "binding/mod/sandbox.h"
+
+#include "base/invariant.h"
+
+#include <string.h>
+
+enum { MOST_FRAMES = 1000, MOST_SAVED_FRAMES = 200 };
+
+int prowl_innermost_line(lua_State *thread, const char *source) {
+    lua_Debug frame;
+    for (int level = 0; level < MOST_FRAMES && lua_getstack(thread, level, &frame); level++) {
+        lua_getinfo(thread, "Sl", &frame);
+        if (frame.currentline > 0 && strcmp(frame.source, source) == 0) return frame.currentline;
+    }
+    return 0;
+}
+
+// line(source, thread) gives that line, or nothing.
+int prowl_sandbox_line(lua_State *L) {
+    const char *source = luaL_checkstring(L, 1);
+    luaL_checktype(L, 2, LUA_TTHREAD);
+    int line = prowl_innermost_line(lua_tothread(L, 2), source);
+    lua_pushinteger(L, line);
+    return line > 0;
+}
+
+// Hashes that tell one place where a script waits from another.
+typedef struct {
+    uint32_t names; // of the locals in scope, which an edit seldom changes
+    uint32_t lines; // within their functions
+    uint32_t spans; // the lengths of those functions
+    uint32_t place; // lines within their files, and which functions the locals hold
+    bool is_opaque; // the locals do not tell all
+} Site;
+
+static uint32_t mix(uint32_t hash, int number) { return (hash ^ (uint32_t)number) * 16777619U + 1; }
+
+static uint32_t mix_text(uint32_t hash, const char *text) {
+    for (int i = 0; text[i] && i < 64; i++) hash = mix(hash, (unsigned char)text[i]);
+    return mix(hash, 0);
+}
+
+static bool is_loop_state(const char *name) { return strncmp(name, "(for", 4) == 0; }
+
+// Whether the frame has a local of that number, which is then pushed on the thread. Temporaries do not count.
+static const char *push_local(lua_State *thread, lua_Debug *frame, int local) {
+    const char *name = lua_checkstack(thread, 2) ? lua_getlocal(thread, frame, local) : NULL;
+    if (!name || name[0] != '(' || is_loop_state(name)) return name;
+    lua_pop(thread, 1);
+    return NULL;
+}
+
+static bool is_lua_frame(const lua_Debug *frame) { return strcmp(frame->what, "Lua") == 0 || frame->what[0] == 'm'; }
+
+enum { THREAD = 1, NEXT, LEFT_ALONE, VALUES, FUNCTIONS };
+
+// A loop over `next` cannot be put back at a key, since the order may differ, so its key counts as part of the site.
+// A loop over a closure keeps its state out of sight.
+static int read_frame(lua_State *L, lua_State *thread, lua_Debug *frame, Site *site, int count) {
+    bool is_in_next = false, is_after_iterator = false;
+    const char *name = NULL;
+    for (int local = 1; (name = push_local(thread, frame, local)) != NULL; local++) {
+        lua_xmove(thread, L, 1);
+        bool is_state = is_loop_state(name);
+        site->names = mix_text(site->names, name);
+        if (is_after_iterator && lua_isnil(L, -1)) site->is_opaque = true;
+        is_after_iterator = is_state && lua_isfunction(L, -1);
+        if (is_in_next && !is_state) {
+            lua_pushvalue(L, -1);
+            site->is_opaque |= !lua_isstring(L, -1);
+            site->names = mix_text(site->names, lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
+            lua_pop(L, 1);
+        }
+        is_in_next = is_state && (is_in_next || lua_rawequal(L, -1, NEXT));
+        if (lua_isfunction(L, -1)) {
+            lua_Debug about;
+            lua_pushvalue(L, -1);
+            lua_getinfo(L, ">S", &about);
+            site->place = mix(site->place, about.linedefined);
+        }
+        if (is_in_next) {
+            lua_pop(L, 1);
+            lua_pushvalue(L, LEFT_ALONE);
+        }
+        lua_rawseti(L, VALUES, ++count);
+    }
+    return count;
+}
+
+static lua_State *read_waiting_thread(lua_State *L) {
+    luaL_checktype(L, THREAD, LUA_TTHREAD);
+    lua_State *thread = lua_tothread(L, THREAD);
+    luaL_argcheck(L, lua_status(thread) == LUA_YIELD, THREAD, "it is not waiting");
+    return thread;
+}
+
+// locals(thread, next, left_alone) gives a list of the values of all its locals, their number, a list of its functions,
+// and the four hashes of its site. The last is nil where equal sites may yet differ in more than their locals.
+int prowl_sandbox_locals(lua_State *L) {
+    lua_State *thread = read_waiting_thread(L);
+    lua_settop(L, LEFT_ALONE);
+    lua_createtable(L, 4, 0);
+    lua_createtable(L, 1, 0);
+    Site site = {0};
+    lua_Debug frame;
+    int count = 0, functions = 0;
+    for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
+        if (!lua_checkstack(thread, 2)) return luaL_error(L, "not enough memory");
+        lua_getinfo(thread, "Sl", &frame);
+        if (!is_lua_frame(&frame)) continue;
+        lua_getinfo(thread, "f", &frame);
+        lua_xmove(thread, L, 1);
+        lua_rawseti(L, FUNCTIONS, ++functions);
+        site.lines = mix(site.lines, frame.currentline - frame.linedefined);
+        site.spans = mix(site.spans, frame.lastlinedefined - frame.linedefined);
+        site.place = mix(site.place, frame.currentline);
+        site.is_opaque |= frame.currentline <= 0 || level == MOST_SAVED_FRAMES - 1;
+        count = read_frame(L, thread, &frame, &site, count);
+    }
+    lua_pushinteger(L, count);
+    lua_insert(L, FUNCTIONS);
+    prowl_push_integer(L, site.names);
+    prowl_push_integer(L, site.lines);
+    prowl_push_integer(L, site.spans);
+    if (site.is_opaque) return 6;
+    prowl_push_integer(L, mix(site.place, (int)site.names));
+    return 7;
+}
+
+// Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. Both are on the thread.
+static bool suits_loop(lua_State *thread) {
+    int type = lua_type(thread, -2);
+    if (type != lua_type(thread, -1) || (type != LUA_TNUMBER && type != LUA_TTABLE && type != LUA_TSTRING))
+        return false;
+    if (type != LUA_TNUMBER) return true;
+#if LUA_VERSION_NUM >= 503
+    return lua_isinteger(thread, -2) == lua_isinteger(thread, -1);
+#else
+    lua_Number number = lua_tonumber(thread, -1); // LuaJIT on ARM has integers, and a loop's three must be alike
+    lua_pop(thread, 1);
+    lua_pushnumber(thread, number);
+    return true;
+#endif
+}
+
+// set_locals(thread, next, left_alone, values) undoes `locals`.
+int prowl_sandbox_set_locals(lua_State *L) {
+    lua_State *thread = read_waiting_thread(L);
+    luaL_checktype(L, VALUES, LUA_TTABLE);
+    lua_Debug frame;
+    int count = 0;
+    for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
+        lua_getinfo(thread, "S", &frame);
+        bool is_in_next = false;
+        const char *name = NULL;
+        for (int local = 1; is_lua_frame(&frame) && (name = push_local(thread, &frame, local)) != NULL; local++) {
+            lua_pushvalue(L, NEXT);
+            lua_xmove(L, thread, 1);
+            is_in_next = is_loop_state(name) && (is_in_next || lua_rawequal(thread, -1, -2));
+            lua_pop(thread, 1);
+            lua_rawgeti(L, VALUES, ++count);
+            bool is_wanted = !is_in_next && !lua_rawequal(L, -1, LEFT_ALONE);
+            lua_xmove(L, thread, 1);
+            if (is_wanted && (!is_loop_state(name) || suits_loop(thread))) {
+                lua_setlocal(thread, &frame, local);
+            } else {
+                lua_pop(thread, 1);
+            }
+            lua_pop(thread, 1);
+        }
+    }
+    return 0;
+}
+
+enum { NEW = 1, MET };
+
+bool prowl_watch_allocation(ProwlReplayWatch *watch, const void *block) {
+    return prowl_addresses_set(&watch->states, (uintptr_t)block, NEW);
+}
+
+// Pops a value. Unless it has been met, calls meet(value, is_new). True if that gave a replacement, which is pushed.
+static bool show(lua_State *L, ProwlReplayWatch *watch) {
+    int type = lua_type(L, -1);
+    uintptr_t address = type > LUA_TSTRING && type != LUA_TTHREAD ? (uintptr_t)lua_topointer(L, -1) : 0;
+    size_t state = address ? prowl_addresses_get(&watch->states, address) : (size_t)MET;
+    if (state == MET) {
+        lua_pop(L, 1);
+        return false;
+    }
+    lua_rawgeti(L, LUA_REGISTRYINDEX, watch->meet);
+    lua_insert(L, -2);
+    lua_pushboolean(L, state == NEW);
+    lua_call(L, 2, 1);
+    if (lua_isfunction(L, -1)) return true;
+    lua_pop(L, 1);
+    if (!prowl_addresses_set(&watch->states, address, MET)) luaL_error(L, "not enough memory");
+    return false;
+}
+
+// An instruction acts only on its function's upvalues and registers.
+void prowl_watch_instruction(lua_State *L, ProwlReplayWatch *watch, lua_Debug *frame) {
+    PROWL_ASSERT(watch->pauses >= 0);
+    if (watch->pauses > 0) return;
+    lua_getinfo(L, "f", frame);
+    if (show(L, watch)) lua_pop(L, 1);
+    for (int local = 1; lua_getlocal(L, frame, local); local++) {
+        if (show(L, watch)) lua_setlocal(L, frame, local);
+    }
+}

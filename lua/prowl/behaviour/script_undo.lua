@@ -1,0 +1,148 @@
+-- Keeps a replayed script from changing anything.
+--
+-- The native watch shows `meet` each table, function and userdata that the script comes to hold, before it can act on
+-- it. What was there before the replay is copied, and is put back after the turn. A C function could do anything, so
+-- unless it is known to be harmless it is swapped for one that does nothing until the replay is over.
+local contents = require "prowl.world.save_contents"
+local core = require "prowl.core"
+local journal = require "prowl.behaviour.script_journal"
+
+local undo = {}
+
+local current, unwatched, native = journal.current, journal.unwatched, core.sandbox
+local jit, getfenv = package.loaded.jit, rawget(debug, "getfenv")
+
+---What a C function that was held back gives. Anything may be done with it.
+local UNKNOWN = {}
+undo.UNKNOWN = UNKNOWN
+do
+  local metatable = { __newindex = function() end }
+  for event in ("index call add sub mul div mod pow unm idiv concat"):gmatch "%a+" do
+    metatable["__" .. event] = function() return UNKNOWN end
+  end
+  setmetatable(UNKNOWN, metatable)
+end
+
+local harmless = { [ipairs {}] = true, [coroutine.yield] = true, [coroutine.running] = true }
+local BASE_FUNCTIONS = [[assert error getmetatable hash ipairs next pairs pcall rawequal rawget rawlen rawset select
+  setmetatable tonumber tostring type unpack xpcall]]
+for name in BASE_FUNCTIONS:gmatch "%a+" do
+  harmless[rawget(_G, name) or next] = true
+end
+local libraries = { string, table, math, core.math, native }
+for _, name in ipairs { "bit", "utf8", "vmath" } do
+  libraries[#libraries + 1] = rawget(_G, name)
+end
+for _, library in ipairs(libraries) do
+  for name, value in next, library do
+    harmless[value] = type(value) == "function" and name ~= "random" and name ~= "randomseed"
+  end
+end
+unwatched[UNKNOWN], unwatched[unwatched], unwatched[harmless] = true, true, true
+
+local stand_ins = setmetatable({}, { __mode = "v" })
+unwatched[stand_ins] = true
+
+local function finish(ok, ...)
+  if not ok then error((...), 0) end
+  return ...
+end
+
+-- It may be left in a local, so after the replay it calls the real one. Constructors of behaviours are safe and slow.
+local function stand_in_for(code, is_safe)
+  local stand_in = stand_ins[code]
+    or function(...)
+      if not current.answer then return code(...) end
+      if is_safe then return finish(native.unwatched(code, ...)) end
+      if code == require and package.loaded[(...)] then return package.loaded[(...)] end
+      current.turn.is_unsure = true
+      return UNKNOWN
+    end
+  stand_ins[code], unwatched[stand_in] = stand_in, true
+  return stand_in
+end
+
+local function is_native(value) return type(value) == "function" and debug.getinfo(value, "S").what == "C" end
+
+---@class prowl.Undo
+---@field copies table what to put back
+---@field metatables table
+---@field known table<any, "new"|"old"> what the replay has made, and the older functions that it has run
+---@field meet fun(value: any, is_new?: boolean): function? replacement
+
+---Notes what a table or function holds, unless the replay made it.
+---@param log prowl.Undo
+---@param value any
+function undo.keep(log, value)
+  if value == nil or log.copies[value] or log.known[value] == "new" or unwatched[value] then return end
+  local is_container = type(value) == "table" or type(value) == "function"
+  log.copies[value] = is_container and contents.copy(value) or true
+  local metatable = type(value) ~= "function" and debug.getmetatable(value)
+  if type(value) == "table" then log.metatables[value] = metatable or false end
+  if not metatable or log.copies[metatable] or unwatched[metatable] then return end
+  undo.keep(log, metatable)
+  for _, event in ipairs { "__newindex", "__call" } do -- these act without passing through a register
+    local handler = rawget(metatable, event)
+    if is_native(handler) then rawset(metatable, event, stand_in_for(handler)) end
+    if type(handler) == "table" then undo.keep(log, handler) end
+  end
+end
+
+local function meet_function(log, code)
+  if jit then jit.flush(code) end -- compiled code skips the watch
+  log.known[code] = log.known[code] or "old"
+  undo.keep(log, code)
+  if getfenv then return undo.keep(log, getfenv(code)) end
+  for index = 1, 255 do -- Lua 5.4 writes to a table in an upvalue directly
+    local name, value = debug.getupvalue(code, index)
+    if not name then return end
+    if type(value) == "table" or type(value) == "userdata" then undo.keep(log, value) end
+  end
+end
+
+local constructors
+
+---@return prowl.Undo
+function undo.new()
+  if not constructors then
+    constructors = {}
+    for _, constructor in next, require "prowl.behaviour" do
+      constructors[constructor] = true
+    end
+  end
+  local log = { copies = {}, metatables = {}, known = {} }
+  function log.meet(value, is_new)
+    if unwatched[value] or harmless[value] then return nil end
+    if is_new then log.known[value] = "new" end
+    if type(value) ~= "function" then return undo.keep(log, value) end
+    if constructors[value] then return stand_in_for(value, true) end
+    if not is_native(value) then return meet_function(log, value) end
+    return log.known[value] ~= "new" and stand_in_for(value) or nil
+  end
+  for _, own in ipairs { log, log.copies, log.metatables, log.known, log.meet } do
+    unwatched[own] = true
+  end
+  return log
+end
+
+---A closure that an earlier turn made may share the upvalues of any function that the replay has run.
+---@param log prowl.Undo
+function undo.begin_turn(log)
+  for value, age in next, log.known do
+    if age == "old" then undo.keep(log, value) end
+  end
+end
+
+---@param log prowl.Undo
+function undo.put_back(log)
+  for value, copy in next, log.copies do
+    if copy ~= true then contents.reset(value, copy) end
+    local metatable = log.metatables[value]
+    if metatable ~= nil and debug.getmetatable(value) ~= (metatable or nil) then
+      debug.setmetatable(value, metatable or nil)
+    end
+    log.copies[value], log.metatables[value] = nil, nil
+  end
+end
+
+return undo

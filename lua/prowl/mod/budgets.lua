@@ -1,0 +1,125 @@
+-- The budgets that span updates and NPCs: the memory that a mod keeps, and the time that it goes on taking.
+-- The meter, in C, has those of one NPC's turn.
+local native = require("prowl.core").sandbox
+
+local budgets = {}
+
+-- All of a mod's NPCs together may keep this many times `bytes`, and each this share of it besides.
+local POOLED_BYTES, BYTES_EACH = 4, 1 / 128
+-- In shares of `seconds`: what is free for each NPC at each update, what is free for all of them together, and how far
+-- they may run ahead of that. Long updates allow a share of the game's time instead.
+local SECONDS_EACH, POOLED_SECONDS, MOST_DEBT, SHARE_OF_GAME = 1 / 250, 1 / 5, 5, 0.6
+local TIMED_UPDATES = 120 -- for which the processor's clock is read, once a turn has been slow
+
+local function gather(task, roots, scripts)
+  if task.thread then
+    roots[#roots + 1], scripts[#scripts + 1] = { task.thread, task[1] and task[1].node }, task
+  end
+  for i = 1, #task do
+    gather(task[i], roots, scripts)
+  end
+end
+
+-- A stopped mod must leave no hoard behind in a memory. The smallest entries stay.
+local function prune_memory(mod, npc)
+  local keys, entries = {}, {}
+  for key, value in next, npc.memory do
+    keys[#keys + 1], entries[#keys + 1] = #keys + 1, { key, value }
+  end
+  local left, kept = mod.bytes * BYTES_EACH, {}
+  local sizes = native.measure(mod.meter, mod.source, left, entries, #entries)
+  table.sort(keys, function(a, b) return sizes[a] < sizes[b] or sizes[a] == sizes[b] and a < b end)
+  for _, i in ipairs(keys) do
+    left = left - sizes[i]
+    if left >= 0 then kept[entries[i][1]] = entries[i][2] end
+  end
+  npc.memory = kept
+end
+
+local function list_groups(mod)
+  local groups, hosts, scripts = { { mod.globals, mod.body } }, {}, {}
+  for npc in next, mod.hosts do
+    local guest, roots = npc.guests[mod], { npc.memory, npc.mod_results }
+    if guest and guest.task then gather(guest.task, roots, scripts) end
+    if not npc.removed then
+      groups[#groups + 1], hosts[#hosts + 1] = roots, npc
+    end
+  end
+  for _, task in ipairs(scripts) do
+    groups[#groups + 1] = { task.turns }
+  end
+  return groups, hosts, scripts
+end
+
+-- Walks all that the mod can reach, and marks each guest that keeps too much.
+local function survey(mod)
+  local groups, hosts, scripts = list_groups(mod)
+  local limit, share = mod.bytes + mod.lent_bytes, mod.bytes * BYTES_EACH
+  local sizes, total = native.measure(mod.meter, mod.source, limit, groups, #hosts + 1), 0
+  for i = 1, #hosts + 1 do
+    total = total + sizes[i]
+  end
+  local pool = POOLED_BYTES * limit + #hosts * share
+  for i, npc in ipairs(hosts) do
+    local guest, own = npc.guests[mod], sizes[i + 1]
+    local is_crowding = total > pool and own > share
+    if guest then guest.allocated = 0 end
+    if guest and (sizes[1] + own > limit or is_crowding) then
+      guest.excess = sizes[1] + own > limit and ("keeps more than %.0f bytes of memory"):format(mod.bytes)
+        or ("keeps more than %.0f bytes of memory among all its NPCs"):format(pool - POOLED_BYTES * mod.lent_bytes)
+      guest.has_hoard = is_crowding or own > mod.bytes / 8
+    end
+  end
+  -- A journal keeps old values alive. It is given up before the mod is.
+  for i, task in ipairs(scripts) do
+    local size = sizes[#hosts + 1 + i]
+    total = total + size
+    if size > mod.bytes or total > 2 * pool then task.turns = false end
+  end
+  mod.allocated, mod.survey_after = 0, math.max(pool - total, pool / 16) / 2
+end
+
+local function check_memory(guest, allocated)
+  local mod = guest.mod
+  guest.allocated, mod.allocated = guest.allocated + allocated, mod.allocated + allocated
+  if guest.allocated > mod.bytes / 4 or mod.allocated > mod.survey_after then survey(mod) end
+  local excess = guest.excess
+  if excess and guest.has_hoard and type(guest.npc.memory) == "table" then prune_memory(mod, guest.npc) end
+  guest.excess = nil
+  return excess
+end
+
+local function check_time(guest, seconds, dt)
+  local mod, update = guest.mod, guest.npc.world.updates
+  local share, was_timed = mod.seconds * SECONDS_EACH, guest.timed_until >= update
+  if seconds > share then guest.timed_until = update + TIMED_UPDATES end
+  if not was_timed then return nil end
+  local excess = math.min(seconds, mod.seconds) - share
+  local allowance = math.max(mod.seconds * POOLED_SECONDS, dt * SHARE_OF_GAME)
+  mod.debt = math.max(mod.debt - allowance * math.abs(update - mod.paid_at), 0) + math.max(excess, 0)
+  guest.debt = math.max(guest.debt - share * math.max(update - (guest.paid_at or update) - 1, 0) + excess, 0)
+  mod.paid_at, guest.paid_at = update, update
+  if mod.debt <= MOST_DEBT * mod.seconds or guest.debt <= mod.seconds then return nil end
+  guest.debt = 0
+  return ("keeps taking more than %g seconds an update, among all its NPCs"):format(allowance)
+end
+
+---@param mod table
+function budgets.prepare(mod)
+  mod.meter, mod.hosts = native.meter(mod.instructions, mod.bytes, mod.seconds), setmetatable({}, { __mode = "k" })
+  mod.allocated, mod.survey_after, mod.debt, mod.paid_at = 0, mod.bytes, 0, 0
+end
+
+---@param guest table
+function budgets.begin_turn(guest) native.refill(guest.mod.meter, guest.timed_until >= guest.npc.world.updates) end
+
+---@param guest table
+---@param dt number
+---@return string? complaint why the mod must be stopped
+function budgets.end_turn(guest, dt)
+  local _, seconds, allocated = native.spend(guest.mod.meter, 0)
+  local complaint = check_memory(guest, allocated) or check_time(guest, seconds, dt)
+  return complaint and guest.mod.name .. ": " .. complaint
+end
+
+return budgets

@@ -1,0 +1,324 @@
+-- Turns what a script or a mod holds into plain data, and back.
+--
+-- Tables in a memory are saved there, and stay as they are. Other tables of its own are copied. Anything else becomes a
+-- *reference*, a table that says where to find it again: an NPC by its id, something that a mod made as it loaded by
+-- its name, a table of the game's by the way to it from the script's function. What cannot be found again is a *hole*.
+local behaviours = require "prowl.world.save_behaviours"
+local contents = require "prowl.world.save_contents"
+local journal = require "prowl.behaviour.script_journal"
+local plain = require "prowl.world.plain"
+local sandbox = require "prowl.mod.sandbox"
+local tree = require "prowl.behaviour.tree"
+
+local references = {}
+
+local MARK = "\0reference" -- the key that holds a reference's kind
+local LEFT_ALONE, NONE = journal.LEFT_ALONE, {}
+local MOST_SEARCHED = 200000 -- entries of the game's tables, in one save
+local WORLD_PARTS = { "zone", "crowd", "fog" }
+
+-- No way into the game leads through these, so a forged save cannot hand them to a script.
+local LIBRARIES = {}
+for name in ("coroutine debug io jit math os package string table"):gmatch "%a+" do
+  LIBRARIES[rawget(_G, name) or LIBRARIES] = true
+end
+
+local function is_scalar(value)
+  local form = type(value)
+  return form == "number" or form == "string" or form == "boolean" or form == "nil"
+end
+
+---@param context table the save being made or restored
+---@return table<table, true> tables all those in any memory
+function references.in_memory(context)
+  if context.in_memory then return context.in_memory end
+  local found, queue = {}, { context.user_data.memories, { context.user_data.memory } }
+  for _, source in ipairs(queue) do
+    for key, value in next, source do
+      if type(value) == "table" and not found[value] and not getmetatable(value) then
+        found[value], queue[#queue + 1] = true, value
+      end
+      if type(key) == "table" then queue[#queue + 1] = not found[key] and { key } or nil end
+    end
+  end
+  context.in_memory = found
+  return found
+end
+
+-- What a table or function of the game's leads to. `true` stands for a metatable, and `false` for a function's globals.
+local function steps_from(value, world)
+  local metatable = type(value) == "table" and debug.getmetatable(value)
+  if type(value) == "table" then
+    local is_prowls = metatable
+      and (
+        metatable == getmetatable(world)
+        or rawget(value, "world") == world and rawget(value, "identity")
+        or tree.node(value)
+      )
+    if is_prowls or LIBRARIES[value] then return NONE end
+    if not metatable then return value end
+  elseif type(value) ~= "function" then
+    return NONE
+  end
+  local steps = contents.copy(value)
+  if metatable then steps[true] = metatable end
+  if type(value) == "function" then steps[false] = contents.globals_of(value) end
+  return steps
+end
+
+local function search_game(exporter)
+  local saving, queue = exporter.saving, { exporter.body }
+  exporter.has_searched = true
+  for _, parent in ipairs(saving.searched[exporter.body] and NONE or queue) do
+    for key, value in next, steps_from(parent, saving.world) do
+      saving.search_left = saving.search_left - 1
+      if saving.search_left < 0 then return end
+      if is_scalar(key) and not is_scalar(value) and not saving.parents[value] and not LIBRARIES[value] then
+        saving.parents[value], saving.keys[value], queue[#queue + 1] = parent, key, value
+      end
+    end
+  end
+  saving.searched[exporter.body] = true
+end
+
+local function way_to(exporter, value)
+  local saving = exporter.saving
+  if not saving.parents[value] and not exporter.has_searched then search_game(exporter) end
+  if not saving.parents[value] then return nil end
+  local way = { [MARK] = "game" }
+  while saving.parents[value] ~= true do
+    way[#way + 1], value = saving.keys[value], saving.parents[value]
+  end
+  way.script = saving.keys[value]
+  return way
+end
+
+local function follow(importer, way)
+  local value = importer.loading.bodies[way.script]
+  for i = #way, 1, -1 do
+    value = rawget(steps_from(value, importer.loading.world), way[i])
+  end
+  return not LIBRARIES[value or NONE] and value or nil
+end
+
+---@param code function
+---@return string
+function references.place_of(code)
+  local about = debug.getinfo(code, "S")
+  return about.short_src .. ":" .. about.linedefined
+end
+
+-- A table that a method fills again at each call, such as the one from npc:target.
+local function own_result(exporter, value)
+  local npc = exporter.npc
+  for key, held in next, npc and (exporter.mod and (npc.mod_results or NONE) or npc) or NONE do
+    if held == value and type(key) == "string" and key:find "^npc:" then
+      return { [MARK] = "result", key = key, holds = plain.copy(value) }
+    end
+  end
+end
+
+local function member_of(world, value)
+  local has_id, id = pcall(function() return getmetatable(value):find "^prowl%." and value:id() end)
+  for _, part in ipairs(WORLD_PARTS) do
+    if world[part] == value then return { [MARK] = "part", part = part } end
+    if has_id and id and world[part] and world[part]:get(id) == value then
+      return { [MARK] = "part", part = part, id = id }
+    end
+  end
+end
+
+local function reference_to(exporter, value, is_own)
+  local world, mod, form = exporter.saving.world, exporter.mod, type(value)
+  if mod and mod.catalogue.names[value] then return { [MARK] = "mod", name = mod.catalogue.names[value] } end
+  if form == "function" then return { [MARK] = "hole", place = references.place_of(value) } end
+  if form == "userdata" and not mod then
+    local member = member_of(world, value)
+    if member then return member end
+  end
+  local metatable = form == "table" and getmetatable(value)
+  local npc = metatable and (mod and sandbox.npc_of(value) or not mod and rawget(value, "world") == world and value)
+  if npc and world.by_id[rawget(npc, "identity") or NONE] == npc then return { [MARK] = "npc", id = npc.identity } end
+  if value == world and not mod then return { [MARK] = "world" } end
+  local description = tree.node(value) and behaviours.summary(tree.node(value)).description
+  if description then return { [MARK] = "behaviour", description = description } end
+  if form == "userdata" and plain.is_plain(value) or is_own and metatable == nil or value == LEFT_ALONE then
+    return nil
+  end
+  return metatable == nil and own_result(exporter, value) or not mod and way_to(exporter, value) or nil
+end
+
+local function export_one(exporter, value, pending, is_own)
+  if is_scalar(value) then return value end
+  local exported = exporter.saving.exported
+  if exported[value] then return exported[value] end
+  if
+    type(value) == "table"
+    and not is_own
+    and not getmetatable(value)
+    and references.in_memory(exporter.saving)[value]
+  then
+    return value
+  end
+  local result = reference_to(exporter, value, is_own)
+  if not result and type(value) == "table" and value ~= LEFT_ALONE then
+    local metatable = debug.getmetatable(value)
+    local class = metatable and not exporter.mod and not tree.node(value) and way_to(exporter, metatable)
+    if class or not metatable then
+      result, pending[#pending + 1] = { [MARK] = class or nil }, value
+    end
+  end
+  exported[value] = result or type(value) == "userdata" and plain.is_plain(value) and value or { [MARK] = "hole" }
+  return exported[value]
+end
+
+---@param saving table
+---@param npc? prowl.Npc
+---@param mod? table
+---@param body? function a script's
+---@param number? integer that script's, in the save
+---@return table exporter
+function references.exporter(saving, npc, mod, body, number)
+  if not saving.exported then
+    saving.exported, saving.parents, saving.keys, saving.searched, saving.search_left = {}, {}, {}, {}, MOST_SEARCHED
+  end
+  if body and not mod and not saving.parents[body] then
+    saving.parents[body], saving.keys[body] = true, number
+  end
+  return { saving = saving, npc = npc, mod = mod, body = body }
+end
+
+---@param exporter table
+---@param root any
+---@param is_own? boolean its plain tables are known to be no one else's
+---@return any exported
+function references.export(exporter, root, is_own)
+  if is_scalar(root) then return root end
+  local pending = {}
+  local result = export_one(exporter, root, pending, is_own)
+  for _, source in ipairs(pending) do
+    local copy = exporter.saving.exported[source]
+    for key, value in next, source do
+      if key ~= MARK then
+        copy[export_one(exporter, key, pending, is_own)] = export_one(exporter, value, pending, is_own)
+      end
+    end
+  end
+  return result
+end
+
+---@param exported any
+---@return boolean
+function references.is_hole(exported) return type(exported) == "table" and exported[MARK] == "hole" end
+
+---As `export`, for a table or function whose contents a replay will change for a while.
+---@param exporter table
+---@param container table|function
+---@return table?
+function references.export_container(exporter, container)
+  if type(container) == "function" and not exporter.mod then return way_to(exporter, container) end
+  local exported = references.export(exporter, container)
+  return not references.is_hole(exported) and exported or nil
+end
+
+local FINDERS = {}
+
+function FINDERS.mod(importer, reference) return importer.mod and importer.mod.catalogue.objects[reference.name] end
+function FINDERS.world(importer) return not importer.mod and importer.loading.world end
+function FINDERS.behaviour(_, reference) return behaviours.build(reference.description, {}) end
+
+function FINDERS.game(importer, way)
+  local value = not importer.mod and follow(importer, way)
+  return type(value) ~= "function" and value
+end
+
+function FINDERS.npc(importer, reference)
+  local npc = importer.loading.world.by_id[reference.id]
+  if not (npc and importer.mod) then return npc end
+  local guest = sandbox.guest(importer.mod, npc)
+  return guest.view
+end
+
+function FINDERS.part(importer, reference)
+  local part = not importer.mod and importer.loading.world[reference.part]
+  if type(part) ~= "userdata" then return nil end
+  return reference.id == nil and part or part:get(reference.id)
+end
+
+function FINDERS.result(importer, reference)
+  local owner = importer.mod and importer.npc.mod_results or importer.npc
+  assert(reference.key:find "^npc:")
+  owner[reference.key] = owner[reference.key] or {}
+  contents.reset(owner[reference.key], reference.holds)
+  return owner[reference.key]
+end
+
+local function import_one(importer, value, pending)
+  if type(value) ~= "table" then return value end
+  local imported, kind = importer.loading.imported, value[MARK]
+  if imported[value] then return imported[value] end
+  if importer.loading.in_memory[value] then return value end
+  if type(kind) == "string" then
+    imported[value] = FINDERS[kind] and FINDERS[kind](importer, value) or LEFT_ALONE
+    return imported[value]
+  end
+  local class = kind and FINDERS.game(importer, kind)
+  imported[value] = kind and not class and LEFT_ALONE or setmetatable({}, class or nil)
+  if imported[value] ~= LEFT_ALONE then pending[#pending + 1] = value end
+  return imported[value]
+end
+
+---@param loading table
+---@param npc? prowl.Npc
+---@param mod? table
+---@param body? function
+---@param number? integer
+---@return table importer whose `holes` lists the entries that are not yet filled, and hold journal.LEFT_ALONE
+function references.importer(loading, npc, mod, body, number)
+  loading.imported, loading.bodies = loading.imported or {}, loading.bodies or {}
+  references.in_memory(loading)
+  if number then loading.bodies[number] = body end
+  return { loading = loading, npc = npc, mod = mod, holes = {} }
+end
+
+---It may raise if the data is damaged.
+---@param importer table
+---@param root any
+---@return any value journal.LEFT_ALONE for a hole
+function references.import(importer, root)
+  if type(root) ~= "table" then return root end
+  local pending = {}
+  local result = import_one(importer, root, pending)
+  for _, source in ipairs(pending) do
+    local copy = importer.loading.imported[source]
+    for saved_key, saved in next, source do
+      local key = saved_key == MARK and LEFT_ALONE or import_one(importer, saved_key, pending)
+      if key ~= LEFT_ALONE then
+        rawset(copy, key, import_one(importer, saved, pending))
+        if rawget(copy, key) == LEFT_ALONE then
+          importer.holes[#importer.holes + 1] = { table = copy, key = key, place = saved.place or "" }
+        end
+      end
+    end
+  end
+  return result
+end
+
+---@param importer table
+---@param where table from `export_container`
+---@return table|function|nil
+function references.import_container(importer, where)
+  local container = where[MARK] == "game" and not importer.mod and follow(importer, where)
+    or references.import(importer, where)
+  return container ~= LEFT_ALONE and (type(container) == "table" or type(container) == "function") and container or nil
+end
+
+---Empties the holes that are left.
+---@param importer table
+function references.give_up(importer)
+  for _, hole in ipairs(importer.holes) do
+    rawset(hole.table, hole.key, nil)
+  end
+end
+
+return references

@@ -1,0 +1,390 @@
+local B = require "prowl.behaviour"
+local levels = require "spec.support.levels"
+local mods = require "prowl.mod"
+local testing = require "prowl.testing"
+
+local function new_scene(behaviour)
+  local scene = testing.scene(levels.yard, { behaviours = { it = behaviour }, fog = false, dt = 0.1 })
+  scene.said, scene.restarts = scene:events "said", scene:events "script_restarted"
+  return scene
+end
+
+local function words_of(scene, words)
+  for _, event in ipairs(scene.said) do
+    words[#words + 1] = ("%.1f %s"):format(event.time, tostring(event.detail))
+  end
+  return words
+end
+
+-- Plays a behaviour straight through, and again moving to a new world every few updates. `make(game)` gives it.
+-- Both must say the same things at the same times, and leave the same memory and the same game.
+local function compare(make, seconds)
+  local results = {}
+  for run, interval in ipairs { math.huge, 7 } do
+    local game, words = { gold = 0, doors = { { opened = 0 }, { opened = 0 }, { opened = 0 } } }, {}
+    local scene = new_scene(make(game))
+    scene:spawn("a", { id = "g", behaviour = "it", memory = { gold = 0 } })
+    scene:spawn("d", { id = "thief", team = 2 })
+    for update = 1, seconds * 10 do
+      scene:run(0.1)
+      if update % interval == 0 then
+        local bytes = scene.world:encode()
+        words_of(scene, words)
+        scene = new_scene(make(game))
+        assert(scene.world:restore(bytes))
+        scene.world:flush()
+        assert.is_nil(scene.restarts[1] and scene.restarts[1].detail)
+      end
+    end
+    local npc = scene.world:get "g"
+    results[run] = { words_of(scene, words), npc.memory, game, { npc:position() }, { npc:status() } }
+  end
+  assert.same(results[1], results[2])
+  assert.is_true(#results[1][1] > 0)
+  return results[2][2], results[2][3]
+end
+
+local SCRIPTS = {
+  ["pays once"] = [[
+    npc.memory.gold = npc.memory.gold + 100
+    npc:emit("said", "paid")
+    npc:wait(3)
+    npc:emit("said", npc.memory.gold)]],
+  ["branches on a memory that it then changes"] = [[
+    if not npc.memory.paid then
+      npc.memory.paid = true
+      npc:wait(2)
+      npc:emit("said", "first")
+    else
+      npc:wait(2)
+      npc:emit("said", "again")
+    end]],
+  ["counts in nested loops"] = [[
+    local total = 0.0
+    for i = 1, 6 do
+      for _, step in ipairs { 0.1, 0.2, 0.3 } do
+        total = total + i * step
+        npc:wait(step)
+      end
+      if i % 4 == 0 then npc:move_to(npc:random_point(3)) end
+      npc:emit("said", total)
+    end]],
+  ["waits several times on one line"] = [[
+    local a, b = 0, 0
+    while true do a = a + 1 npc:wait(0.1) b = b + a npc:wait(0.1) npc:emit("said", b) end]],
+  ["waits in functions that it passes round"] = [[
+    local walk, rest
+    local laps = 0
+    function walk()
+      npc:move_to(npc:random_point(1))
+      laps = laps + 1
+      return rest
+    end
+    function rest()
+      npc:wait(npc:random(1, 3) / 10)
+      npc:emit("said", laps)
+      return npc:random(2) == 1 and walk or rest
+    end
+    local state = walk
+    while true do
+      state = state()
+    end]],
+  ["keeps functions in a table, and a count in a closure"] = [[
+    local steps = {
+      function() npc:emit("said", "one") end,
+      function() npc:emit("said", "two") end,
+    }
+    local count
+    do
+      local n = 0
+      function count()
+        n = n + 1
+        return n
+      end
+    end
+    while true do
+      steps[count() % 2 + 1]()
+      npc:wait(0.1)
+      npc:emit("said", count() + count())
+    end]],
+  ["shares a table with its memory"] = [[
+    local log = {}
+    npc.memory.log = log
+    for i = 1, 50 do
+      log[#log + 1] = i
+      npc:wait(0.2)
+      npc:emit("said", #npc.memory.log)
+    end]],
+  ["holds the table that npc:target fills"] = [[
+    npc:wait_until(function() return npc:target() end)
+    local stranger, list = npc:target(), {}
+    while true do
+      npc:wait(0.3)
+      npc:target()
+      npc:contacts(list)
+      if list[1] then npc:emit("said", stranger.id .. #list .. tostring(stranger == npc:target())) end
+    end]],
+  ["catches an error of Prowl's"] = [[
+    while not pcall(npc.random, npc, "many") do
+      npc:wait(0.5)
+      npc:emit("said", "caught")
+    end]],
+  ["runs behaviours, scripts among them"] = [[
+    local post = B.guard()
+    for round = 1, 9 do
+      npc:run(B.timeout(1.5, post))
+      npc:run(B.script(function(me)
+        me:move_to(me:random_point(2))
+        me:emit("said", round)
+      end))
+    end]],
+}
+
+describe("a restored script carries on where it", function()
+  for name, body in pairs(SCRIPTS) do
+    local text = "return B.script(function(npc)\n" .. body .. "\nend)"
+    it(name .. ", in a game", function()
+      compare(function() return assert((loadstring or load)("local B = ... " .. text, "=game"))(B) end, 10)
+    end)
+    it(name .. ", in a mod", function()
+      compare(function() return assert(mods.compile("local B = behaviour " .. text, "mod.lua")) end, 10)
+    end)
+  end
+
+  it("loops over pairs, in a mod", function()
+    local text = [[
+      local prices = { ale = 1, bread = 2, cheese = 3, dates = 4, 5, 6 }
+      return behaviour.script(function(npc)
+        while true do
+          for name, price in pairs(prices) do
+            prices[name] = price + 1
+            npc:wait(0.2)
+            npc:emit("said", name .. price)
+          end
+        end
+      end)]]
+    compare(function() return assert(mods.compile(text, "mod.lua")) end, 8)
+  end)
+
+  it("branched on a function that the game lent", function()
+    local text = [[
+      return behaviour.script(function(npc)
+        while true do
+          if roll() % 3 == 0 then npc:wait(0.4) else npc:face(npc:random_point()) end
+          npc:emit("said", "next")
+        end
+      end)]]
+    compare(function(game)
+      local function roll()
+        game.gold = game.gold + 1
+        return game.gold
+      end
+      return assert(mods.compile(text, "mod.lua", { env = { roll = roll } }))
+    end, 8)
+  end)
+end)
+
+describe("a game's script repeats no effect", function()
+  it("on the game's tables, variables, globals, objects or files", function()
+    local file, calls = assert(io.tmpfile()), 0
+    local Purse = {}
+    Purse.__index = Purse
+    function Purse:add(gold) self.game.gold = self.game.gold + gold end
+    local _, game = compare(function(game)
+      local purse = setmetatable({ game = game }, Purse)
+      return B.script(function(npc)
+        purse:add(100)
+        table.insert(game.doors, { opened = 0 })
+        calls, _G.script_spec_count = calls + 1, (_G.script_spec_count or 0) + 1
+        file:write "x"
+        npc:wait(3)
+        npc:emit("said", "done")
+      end)
+    end, 4)
+    assert.same({ 100, 4, 2, 2, 2 }, { game.gold, #game.doors, calls, _G.script_spec_count, file:seek "end" })
+    _G.script_spec_count = nil
+    file:close()
+  end)
+
+  it("in code that LuaJIT has compiled", function()
+    local function pay(game)
+      for _ = 1, 300 do
+        game.gold = game.gold + 1
+      end
+    end
+    local _, game = compare(function(game)
+      return B.script(function(npc)
+        pay(game)
+        npc:wait(2)
+        npc:emit("said", "done")
+      end)
+    end, 3)
+    assert.equal(300, game.gold)
+  end)
+
+  it("on the world, and gets the answers that it had", function()
+    compare(function()
+      return B.script(function(npc)
+        local world = npc.world
+        local crate = world.zone:add_obstacle({ x = 6, y = 5, radius = 0.2 }, { id = "crate" })
+        local friend = world:spawn { position = { 3, 3 } }
+        for _ = 1, 20 do
+          crate:set_enabled(not crate:is_enabled())
+          if crate:is_enabled() then
+            npc:wait(0.2)
+          else
+            npc:move_to(friend, { within = 2 })
+          end
+          for other in world:each() do
+            if other == friend then npc:emit("said", world:count() .. tostring(crate:is_enabled())) end
+          end
+        end
+      end)
+    end, 6)
+  end)
+
+  it("and still holds the game's own tables, and objects that it made", function()
+    local Vector = {}
+    Vector.__index = Vector
+    function Vector:grow() return setmetatable({ x = self.x + 1 }, Vector) end
+    local _, game = compare(function(game)
+      return B.script(function(npc)
+        local door, size, todo = game.doors[1], setmetatable({ x = 0 }, Vector), {}
+        while true do
+          npc:wait(0.1)
+          door.opened, size = door.opened + 1, size:grow()
+          if size.x % 20 == 0 then
+            todo[#todo + 1], door = door, game.doors[npc:random(3)]
+            todo[1].opened = todo[1].opened + 1000
+          end
+          npc:emit("said", size.x)
+        end
+      end)
+    end, 9)
+    assert.is_true(game.doors[1].opened > 3000)
+  end)
+
+  it("after a branch on math.random, or a wait of a length that only the game knew", function()
+    local clock, started = os.clock, 0
+    local scene = new_scene(B.script(function(npc)
+      started = started + 1
+      if math.random() < 2 then npc:wait(clock() * 0 + 1) end
+      npc:emit "said"
+    end))
+    scene:spawn("a", { behaviour = "it" })
+    scene:run(0.5)
+    assert(scene.world:restore(scene.world:encode()))
+    scene:run(1)
+    assert.same({ 1, 0 }, { started, #scene.restarts })
+    assert.near(1, scene.said[1].time, 0.01)
+  end)
+end)
+
+describe("a script's journal", function()
+  it("stays small however long it loops", function()
+    local scene = new_scene(B.script(function(npc)
+      for lap = 1, math.huge do
+        npc:wait(npc:random() / 10)
+        if lap % 7 == 0 then npc:face(npc:random_point()) end
+      end
+    end))
+    scene:spawn("a", { behaviour = "it" })
+    local largest = 0
+    for _ = 1, 100 do
+      scene:run(3)
+      largest = math.max(largest, #scene.world:encode())
+    end
+    assert.is_true(largest < 8000, largest)
+  end)
+end)
+
+describe("a script that goes another way", function()
+  local function after_edit(old, new)
+    local before, after = new_scene(B.script(old)), new_scene(B.script(new))
+    before:spawn("a", { id = "g", behaviour = "it" })
+    before:run(0.5)
+    assert(after.world:restore(before.world:encode()))
+    after:run(6)
+    return after, after.world:get "g"
+  end
+
+  it("starts again, with an event, if it was edited", function()
+    local scene = after_edit(function(npc) npc:wait(9) end, function(npc)
+      npc:emit "said"
+      npc:face(1, 1)
+    end)
+    assert.same({ 1, 1, "g" }, { #scene.said, #scene.restarts, scene.restarts[1].npc:id() })
+    assert.matches("edited", scene.restarts[1].detail)
+  end)
+
+  it("starts again if what it read of the game's has changed since the save", function()
+    local function script(is_night)
+      return function(npc)
+        if is_night then
+          npc:wait(2)
+          npc:emit("said", "night")
+        else
+          npc:wait(2)
+        end
+      end
+    end
+    local scene = after_edit(script(false), script(true))
+    assert.same({ 1, "night" }, { #scene.restarts, scene.said[1].detail })
+  end)
+
+  it("starts again if it held something that cannot be saved", function()
+    local function script(npc)
+      local path = npc.world.zone:find_path(npc, 5, 5)
+      npc:wait(1)
+      npc:emit("said", path:length())
+    end
+    local scene = after_edit(script, script)
+    assert.matches("cannot be saved", scene.restarts[1].detail)
+    assert.is_true(scene.said[1].detail > 0)
+  end)
+
+  it("only changes its goal, if that is all that was edited", function()
+    local function script(x)
+      return function(npc)
+        npc:emit "said"
+        npc:move_to(x, 5)
+      end
+    end
+    local scene, npc = after_edit(script(9), script(2))
+    assert.same({ 0, 0 }, { #scene.said, #scene.restarts })
+    assert.near(2, npc:position(), 0.3)
+  end)
+end)
+
+describe("npc:run", function()
+  it("looks into one noise once, whether the behaviour is kept or made afresh, and across a restore", function()
+    local kept = B.investigate { wait = 0.5 }
+    for _, look in ipairs { function() return kept end, function() return B.investigate { wait = 0.5 } end } do
+      local scene = new_scene(B.loop(B.script(function(npc)
+        if npc:run(B.timeout(20, look())) then npc:emit "said" end
+      end)))
+      scene:spawn("a", { behaviour = "it" })
+      scene.world:noise(4, 4, 30)
+      scene:run(5)
+      assert(scene.world:restore(scene.world:encode()))
+      scene:run(5)
+      assert.equal(1, #scene.said)
+    end
+  end)
+
+  it("keeps one guard's post, and gives a new guard a new one", function()
+    local places = {}
+    local scene = new_scene(B.script(function(npc)
+      local post = B.guard()
+      for i = 1, 3 do
+        npc:run(B.timeout(4, i < 3 and post or B.guard()))
+        places[i] = npc:position()
+        npc:move_to(6, 4)
+      end
+    end))
+    scene:spawn("a", { behaviour = "it" })
+    scene:run(20)
+    assert.near(places[1], places[2], 0.3)
+    assert.near(6, places[3], 0.3)
+  end)
+end)
