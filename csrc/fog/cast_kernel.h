@@ -1,10 +1,10 @@
-// Filling a shadow window, and stamping any window on a plane. A lane holds a row, with the eye's column at
-// PROWL_EYE_BIT. Each half of a window is worked in order of distance from the eye, so one set of shadows serves both.
+// Filling a shadow view, and stamping any view on a plane. A lane holds a row, with the eye's column at
+// PROWL_EYE_BIT. Each half of a view is worked in order of distance from the eye, so one set of shadows serves both.
 #ifndef PROWL_FOG_CAST_KERNEL_H
 #define PROWL_FOG_CAST_KERNEL_H
 
 #include "fog/kernels.h"
-#include "fog/lanes.h"
+#include "fog/words.h"
 
 #define EYE ((uint64_t)1 << PROWL_EYE_BIT)
 #define LAST ((uint64_t)1 << 63)
@@ -19,9 +19,9 @@ typedef struct {
     const uint64_t *shadows;
     const uint64_t *disc;
     const uint64_t *high, *in_view; // middle rows; NULL where nothing is too high, and where there is no cone either
-    ptrdiff_t word;                 // of the window's middle row in a plane
+    ptrdiff_t word;                 // of the view's middle row in a plane
     int shift, depth;
-    uint64_t blocked, side_walls, seen; // of the middle row
+    uint64_t blocked, seen; // of the middle row
 } Cast;
 
 // Each cell takes the bit of its neighbour toward the eye's column.
@@ -98,12 +98,11 @@ KERNEL void add_shadows(const Cast *cast, ProwlBlocker kind, uint64_t own_row, c
 
 STEP void cast_half(const Cast *cast, int down, uint64_t *middle) {
     int blocks = cast->depth / LANES;
-    bool has_walls = cast->terrain->left_walls != NULL;
     const ProwlTerrain *terrain = cast->terrain;
     Lanes opaque[MAX_BLOCKS], blocked[MAX_BLOCKS], dark[MAX_BLOCKS];
-    uint64_t cells[PROWL_MAX_DEPTH], corners[PROWL_MAX_DEPTH], sides[PROWL_MAX_DEPTH], fronts[PROWL_MAX_DEPTH];
-    Lanes last_blocked = repeated(cast->blocked), last_side = repeated(cast->side_walls);
-    Lanes any_corner = {0}, any_wall = last_side;
+    uint64_t cells[PROWL_MAX_DEPTH], corners[PROWL_MAX_DEPTH];
+    Lanes last_blocked = repeated(cast->blocked);
+    Lanes any_corner = {0};
     for (int block = 0; block == 0 || block < blocks; block++) {
         Lanes disc = load(cast->disc + 1 + block * LANES);
         opaque[block] = read_block(cast, terrain->opaque, down, block);
@@ -115,27 +114,12 @@ STEP void cast_half(const Cast *cast, int down, uint64_t *middle) {
         dark[block] = blocked[block];
         // A cell behind three others adds nothing to their shadows.
         store(cells + block * LANES, blocked[block] & disc & ~(nearer & inner & diagonal));
-        if (has_walls) {
-            Lanes left = read_block(cast, terrain->left_walls, down, block);
-            Lanes side = (left & RIGHT) | (left >> 1 & LEFT);
-            Lanes front = read_block(cast, terrain->top_walls + (down < 0), down, block);
-            nearer |= after(last_side, side) | front;
-            inner |= from_inside(front) | side;
-            last_side = side;
-            store(sides + block * LANES, side & disc);
-            store(fronts + block * LANES, front & disc);
-            any_wall |= (side | front) & disc;
-        }
         Lanes shut = nearer & inner & ~diagonal & ~blocked[block] & disc & ~EYE;
         store(corners + block * LANES, shut);
         any_corner |= shut;
     }
     add_shadows(cast, PROWL_BY_CELL, cast->blocked, cells, dark);
     if (!is_zero(any_corner)) add_shadows(cast, PROWL_BY_CORNER, 0, corners, dark);
-    if (has_walls && !is_zero(any_wall)) {
-        add_shadows(cast, PROWL_BY_SIDE_WALL, cast->side_walls, sides, dark);
-        add_shadows(cast, PROWL_BY_FRONT_WALL, 0, fronts, dark);
-    }
     Lanes last_seen = repeated(cast->seen);
     for (int block = 0; block < blocks; block++) {
         Lanes in_view = load_block(cast->in_view, down, block);
@@ -148,15 +132,12 @@ STEP void cast_half(const Cast *cast, int down, uint64_t *middle) {
 }
 
 STEP void cast_rows(Cast *cast, uint64_t *middle) {
-    bool has_walls = cast->terrain->left_walls != NULL;
     const ProwlTerrain *terrain = cast->terrain;
     int32_t left = cast->eye->x - PROWL_EYE_BIT;
     uint64_t opaque = prowl_bits_from(&terrain->extent, terrain->opaque, left, cast->eye->y);
-    uint64_t walls = has_walls ? prowl_bits_from(&terrain->extent, terrain->left_walls, left, cast->eye->y) : 0;
     cast->blocked = (opaque | (cast->high ? cast->high[0] : 0)) & ~EYE;
-    cast->side_walls = (walls & RIGHT) | (walls >> 1 & LEFT);
-    uint64_t on_left = (cast->blocked | cast->side_walls) & LEFT;
-    uint64_t on_right = (cast->blocked | cast->side_walls) & RIGHT;
+    uint64_t on_left = cast->blocked & LEFT;
+    uint64_t on_right = cast->blocked & RIGHT;
     uint64_t behind_left = on_left ? ((uint64_t)2 << prowl_last_bit(on_left)) - 1 : 0;
     uint64_t seen = ((on_right - 1) & ~on_right & ~behind_left & cast->in_view[0]) | EYE;
     cast->seen = seen;
@@ -166,14 +147,14 @@ STEP void cast_rows(Cast *cast, uint64_t *middle) {
 }
 
 // Takes the cells outside the cone and those that are too high out of the view.
-KERNEL void narrow_view(Cast *cast, const ProwlWindow *window, uint64_t *high, uint64_t *in_view) {
+KERNEL void narrow_view(Cast *cast, const ProwlEyeView *view, uint64_t *high, uint64_t *in_view) {
     const ProwlEye *eye = cast->eye;
-    int32_t skipped = eye->area.left - window->left;
+    int32_t skipped = eye->area.left - view->left;
     int32_t count = eye->area.right - eye->area.left;
-    for (int32_t y = window->top; y < window->top + window->rows; y++) {
+    for (int32_t y = view->top; y < view->top + view->rows; y++) {
         int32_t row = y - eye->y;
         in_view[row] = cast->disc[row];
-        if (eye->cone) in_view[row] &= prowl_cone_bits(eye, prowl_eye_cone(eye, y), window->left);
+        if (eye->cone && in_view[row]) in_view[row] &= prowl_cone_bits(eye, prowl_eye_cone(eye, y), view->left);
         if (!high) continue;
         high[row] = prowl_terrain_higher(cast->terrain, eye->area.left, y, count, eye->level) << skipped;
         in_view[row] &= ~high[row];
@@ -183,7 +164,7 @@ KERNEL void narrow_view(Cast *cast, const ProwlWindow *window, uint64_t *high, u
 }
 
 KERNEL void cast(const ProwlTerrain *terrain, const ProwlEye *eye, const ProwlShadows *shadows, const uint64_t *disc,
-                 ProwlWindow *window) {
+                 ProwlEyeView *view) {
     uint64_t high[2 * PROWL_MAX_DEPTH + 1], in_view[2 * PROWL_MAX_DEPTH + 1];
     Cast cast = {terrain,
                  eye,
@@ -191,22 +172,27 @@ KERNEL void cast(const ProwlTerrain *terrain, const ProwlEye *eye, const ProwlSh
                  disc,
                  NULL,
                  disc,
-                 prowl_word_at(&terrain->extent, window->left, eye->y),
-                 window->left & 63,
-                 window->rows / 2};
+                 prowl_word_at(&terrain->extent, view->left, eye->y),
+                 view->left & 63,
+                 view->rows / 2};
     bool may_rise = terrain->heights && prowl_terrain_may_rise(terrain, eye->area, eye->level);
     if (may_rise || eye->cone) {
-        narrow_view(&cast, window, may_rise ? high + PROWL_MAX_DEPTH : NULL, in_view + PROWL_MAX_DEPTH);
+        narrow_view(&cast, view, may_rise ? high + PROWL_MAX_DEPTH : NULL, in_view + PROWL_MAX_DEPTH);
     }
-    cast_rows(&cast, window->words.items + cast.depth);
+    if (terrain->has_opaque || may_rise) {
+        cast_rows(&cast, view->words + cast.depth);
+    } else {
+        memcpy(view->words, cast.in_view - cast.depth, (size_t)view->rows * sizeof(uint64_t));
+        view->words[cast.depth] |= EYE;
+    }
 }
 
-KERNEL void stamp(const ProwlExtent *extent, const ProwlWindow *window, uint64_t *plane) {
-    const uint64_t *words = window->words.items;
-    int shift = window->left & 63;
-    int32_t rows = window->rows;
-    for (int32_t strip = 0; strip < window->strips; strip++, words += rows) {
-        uint64_t *left = plane + prowl_word_at(extent, window->left + 64 * strip, window->top);
+KERNEL void stamp(const ProwlFogExtent *extent, const ProwlEyeView *view, uint64_t *plane) {
+    const uint64_t *words = view->words;
+    int shift = view->left & 63;
+    int32_t rows = view->rows;
+    for (int32_t strip = 0; strip < view->strips; strip++, words += rows) {
+        uint64_t *left = plane + prowl_word_at(extent, view->left + 64 * strip, view->top);
         uint64_t *right = left + extent->stride;
         int32_t row = 0;
         for (; row + LANES <= rows; row += LANES) {

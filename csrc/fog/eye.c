@@ -5,22 +5,15 @@
 
 #define GRAINS 0x1p24 // in a cell's side
 
-enum { FAR = 4 * PROWL_MAX_FOG_SIDE }; // in cells: past anything that an eye can see
-
 // A centre that lies on the rim or on the cone's edge must not drop out by rounding.
 #define SLACK 1e-9
 
-static int32_t whole_below(double value) { return (int32_t)(prowl_clamp(value, -FAR, FAR) + FAR) - FAR; }
-
-static int32_t whole_above(double value) { return -whole_below(-value); }
-
-// Beside thin walls an eye stays off its cell's border, where it would be in the wall.
-static double exact_place(const ProwlTerrain *terrain, double place, int32_t cell) {
-    double grains = prowl_clamp((place - cell) * GRAINS + 0.5, terrain->left_walls ? 1 : 0, GRAINS - 1);
+static double exact_place(double place, int32_t cell) {
+    double grains = prowl_clamp((place - cell) * GRAINS + 0.5, 0, GRAINS - 1);
     return cell + (int32_t)grains / GRAINS;
 }
 
-void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlSpot *spot, const ProwlSight *sight,
+void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *spot, const ProwlSight *sight,
                     double floor) {
     *eye = (ProwlEye){0};
     if (spot->nowhere) return;
@@ -29,15 +22,15 @@ void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlSpot 
     eye->place = (ProwlVector){spot->x + 0.5, spot->y + 0.5};
     eye->is_centred = sight->mode == PROWL_SIGHT_BASIC;
     eye->ignores_walls = sight->mode == PROWL_SIGHT_CIRCULAR;
-    if (!eye->is_centred && !spot->is_moved) {
+    if (!eye->is_centred) {
         eye->place =
-            (ProwlVector){exact_place(terrain, spot->place.x, spot->x), exact_place(terrain, spot->place.y, spot->y)};
+            (ProwlVector){exact_place(spot->place.x, spot->x), exact_place(spot->place.y, spot->y)};
     }
-    double radius = prowl_min(sight->radius, FAR) + SLACK;
+    double radius = prowl_min(sight->radius, PROWL_FAR_CELLS) + SLACK;
     int32_t reach = (int32_t)radius + !eye->is_centred;
     eye->radius_squared = radius * radius;
     eye->area = prowl_patch_within(
-        &terrain->extent, (ProwlPatch){spot->x - reach, spot->y - reach, spot->x + reach + 1, spot->y + reach + 1});
+        &terrain->extent, (ProwlCellBox){spot->x - reach, spot->y - reach, spot->x + reach + 1, spot->y + reach + 1});
     double ground = prowl_max(floor, prowl_terrain_height(terrain, spot->x, spot->y));
     eye->level = eye->ignores_walls ? INFINITY : (float)(ground + sight->height);
     double half_angle = sight->angle / 2 + SLACK;
@@ -46,6 +39,8 @@ void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlSpot 
     eye->cone = half_angle < PROWL_PI / 2 ? PROWL_CONE_NARROW : PROWL_CONE_WIDE;
     eye->right_edge = prowl_direction(heading - half_angle);
     eye->left_edge = prowl_direction(heading + half_angle);
+    if (eye->right_edge.y != 0) eye->right_slope = eye->right_edge.x / eye->right_edge.y;
+    if (eye->left_edge.y != 0) eye->left_slope = eye->left_edge.x / eye->left_edge.y;
 }
 
 bool prowl_same_eye(const ProwlEye *a, const ProwlEye *b) {
@@ -54,52 +49,13 @@ bool prowl_same_eye(const ProwlEye *a, const ProwlEye *b) {
            prowl_same_place(a->left_edge, b->left_edge);
 }
 
-static inline bool in_disc(const ProwlEye *eye, int32_t x, int32_t y) {
-    return prowl_distance_squared(eye->place, (ProwlVector){x + 0.5, y + 0.5}) <= eye->radius_squared;
-}
-
-ProwlSpan prowl_eye_disc(const ProwlEye *eye, int32_t y) {
-    double down = y + 0.5 - eye->place.y;
-    double half = sqrt(prowl_max(eye->radius_squared - down * down, 0)) + 1e-3;
-    ProwlSpan span = {whole_above(eye->place.x - 0.5 - half), whole_below(eye->place.x - 0.5 + half) + 1};
-    span.first += !in_disc(eye, span.first, y);
-    span.last -= !in_disc(eye, span.last - 1, y);
-    return span;
-}
-
-// Narrows a row to the cells whose centres are left of a line through the eye.
-static void keep_left_of(const ProwlEye *eye, ProwlVector line, int32_t y, ProwlSpan *span) {
-    double rise = line.x * (y + 0.5 - eye->place.y);
-    if (line.y == 0) {
-        if (rise < 0) span->last = span->first;
-        return;
-    }
-    double crossing = eye->place.x - 0.5 + rise / line.y;
-    if (line.y > 0) span->last = prowl_least(span->last, whole_below(crossing) + 1);
-    if (line.y < 0) span->first = prowl_most(span->first, whole_above(crossing));
-}
-
-ProwlSpan prowl_eye_cone(const ProwlEye *eye, int32_t y) {
-    ProwlSpan span = {-FAR, FAR};
-    if (eye->cone == PROWL_CONE_NONE) return span;
-    bool wide = eye->cone == PROWL_CONE_WIDE;
-    keep_left_of(eye, wide ? eye->left_edge : eye->right_edge, y, &span);
-    keep_left_of(eye, prowl_scale(wide ? eye->right_edge : eye->left_edge, -1), y, &span);
-    return span;
-}
-
 static inline bool is_too_high(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x, int32_t y) {
     return terrain->heights && prowl_terrain_height(terrain, x, y) > eye->level &&
            prowl_extent_holds(&terrain->extent, x, y);
 }
 
-// Whether sight may pass from a cell to its neighbour, one step along one axis.
-static inline bool may_step(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x, int32_t y, int32_t across,
-                            int32_t down) {
-    const uint64_t *walls = across ? terrain->left_walls : terrain->top_walls;
-    return !prowl_terrain_has(terrain, walls, x + (across > 0), y + (down > 0)) &&
-           !prowl_terrain_has(terrain, terrain->opaque, x + across, y + down) &&
-           !is_too_high(terrain, eye, x + across, y + down);
+static inline bool is_open(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x, int32_t y) {
+    return !prowl_terrain_is_opaque(terrain, x, y) && !is_too_high(terrain, eye, x, y);
 }
 
 // Follows the segment from the eye to a cell's centre. Through a corner it may go by way of either side.
@@ -116,25 +72,21 @@ static bool is_clear(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t t
     while (x != to_x || y != to_y) {
         bool sideways = x != to_x && (lead <= 0 || y == to_y);
         bool onward = y != to_y && (lead >= 0 || x == to_x);
-        if (sideways && onward) {
-            if (!(may_step(terrain, eye, x, y, across, 0) && may_step(terrain, eye, x + across, y, 0, down)) &&
-                !(may_step(terrain, eye, x, y, 0, down) && may_step(terrain, eye, x, y + down, across, 0))) {
-                return false;
-            }
-        } else if (!may_step(terrain, eye, x, y, sideways ? across : 0, onward ? down : 0)) {
+        if (sideways && onward && !is_open(terrain, eye, x + across, y) && !is_open(terrain, eye, x, y + down)) {
             return false;
         }
         x += sideways ? across : 0;
         y += onward ? down : 0;
+        if (!is_open(terrain, eye, x, y)) return false;
         lead += ((sideways ? rise : 0) - (onward ? run : 0)) * (int64_t)GRAINS;
     }
     return true;
 }
 
 static inline bool is_in_view(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x, int32_t y) {
-    if (!prowl_patches_overlap(eye->area, (ProwlPatch){x, y, x + 1, y + 1})) return false;
+    if (!prowl_patch_holds(eye->area, x, y)) return false;
     if (x == eye->x && y == eye->y) return true;
-    return in_disc(eye, x, y) && !is_too_high(terrain, eye, x, y) &&
+    return prowl_eye_reaches(eye, x, y) && !is_too_high(terrain, eye, x, y) &&
            (eye->cone == PROWL_CONE_NONE || prowl_cone_bits(eye, prowl_eye_cone(eye, y), x) & 1);
 }
 
@@ -146,7 +98,7 @@ static bool sees_into(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t 
 }
 
 bool prowl_eye_sees(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x, int32_t y) {
-    if (!prowl_terrain_has(terrain, terrain->opaque, x, y)) return sees_into(terrain, eye, x, y);
+    if (!prowl_terrain_is_opaque(terrain, x, y)) return sees_into(terrain, eye, x, y);
     if (!is_in_view(terrain, eye, x, y)) return false;
     int32_t nearer_x = x - prowl_sign(x - eye->x);
     int32_t nearer_y = y - prowl_sign(y - eye->y);
@@ -154,26 +106,26 @@ bool prowl_eye_sees(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x,
            sees_into(terrain, eye, nearer_x, nearer_y);
 }
 
-// A figure in an opaque cell is a building or a turret, and shows wherever that is lit.
-static bool is_part_of(const ProwlTerrain *terrain, const ProwlSpot *spot, int32_t x, int32_t y) {
-    if (prowl_terrain_has(terrain, terrain->opaque, spot->x, spot->y)) return true;
-    ProwlEye heart = {.place = {spot->x + 0.5, spot->y + 0.5}, .x = spot->x, .y = spot->y, .level = INFINITY};
-    return is_clear(terrain, &heart, x, y);
+// A body in an opaque cell is a building or a turret, and shows wherever that is lit.
+static bool is_part_of(const ProwlTerrain *terrain, const ProwlCellPlace *spot, int32_t x, int32_t y) {
+    if (prowl_terrain_is_opaque(terrain, spot->x, spot->y)) return true;
+    ProwlEye centre = {.place = {spot->x + 0.5, spot->y + 0.5}, .x = spot->x, .y = spot->y, .level = INFINITY};
+    return is_clear(terrain, &centre, x, y);
 }
 
-bool prowl_figure_shows(const ProwlTerrain *terrain, const ProwlFigure *figure, ProwlPatch area, ProwlViewer *view,
+bool prowl_disc_shows(const ProwlTerrain *terrain, const ProwlCellDisc *disc, ProwlCellBox area, ProwlCellTest *view,
                         const void *context) {
-    const ProwlSpot *spot = &figure->spot;
+    const ProwlCellPlace *spot = &disc->spot;
     if (spot->nowhere) return false;
-    ProwlPatch own = {spot->x, spot->y, spot->x + 1, spot->y + 1};
+    ProwlCellBox own = {spot->x, spot->y, spot->x + 1, spot->y + 1};
     if (prowl_patches_overlap(area, own) && view(context, spot->x, spot->y, 1)) return true;
-    if (figure->radius == 0) return false;
-    int32_t bottom = prowl_least(area.bottom, whole_above(spot->place.y + figure->radius));
-    for (int32_t y = prowl_most(area.top, whole_below(spot->place.y - figure->radius)); y < bottom; y++) {
+    if (disc->radius == 0) return false;
+    int32_t bottom = prowl_least(area.bottom, prowl_cell_above(spot->place.y + disc->radius));
+    for (int32_t y = prowl_most(area.top, prowl_cell_below(spot->place.y - disc->radius)); y < bottom; y++) {
         double gap = prowl_max(prowl_max(y - spot->place.y, spot->place.y - (y + 1)), 0);
-        double half = sqrt(prowl_max(figure->radius * figure->radius - gap * gap, 0));
-        int32_t last = prowl_least(area.right, whole_above(spot->place.x + half));
-        for (int32_t x = prowl_most(area.left, whole_below(spot->place.x - half)); x < last; x += 64) {
+        double half = sqrt(prowl_max(disc->radius * disc->radius - gap * gap, 0));
+        int32_t last = prowl_least(area.right, prowl_cell_above(spot->place.x + half));
+        for (int32_t x = prowl_most(area.left, prowl_cell_below(spot->place.x - half)); x < last; x += 64) {
             uint64_t wanted = prowl_bits_below(last - x);
             if (y == spot->y) wanted &= ~prowl_bits_between(spot->x - x, spot->x - x + 1);
             for (uint64_t seen = 0; wanted && (seen = view(context, x, y, wanted)) != 0;) {

@@ -1,101 +1,137 @@
-// Making a fog, and keeping its terrain in step with the user, a grid or a zone.
+// Making a fog, and its place in the world.
 #include "fog/fog.h"
 
 #include "base/error.h"
-#include "base/vector.h"
-#include "fog/ground.h"
-#include "grid/grid.h"
+#include "nav/mesh/zone.h"
+#include "prowl/grid.h"
+
+#include <float.h>
+
+enum { DEFAULT_CELLS = 256, DEEPEST_WALL = 64 };
 
 ProwlFogDefinition prowl_fog_defaults(void) {
     return (ProwlFogDefinition){.mode = PROWL_SIGHT_BASIC, .color = {0, 0, 0, 255}, .threads = 1};
 }
 
-ProwlStatus prowl_fog_lay_out(ProwlFogDefinition *definition, ProwlError *error) {
-    double width = definition->width;
-    double height = definition->height;
-    if (definition->zone) {
-        prowl_ground_lay_out(definition, &width, &height);
-    } else if (definition->grid) {
-        const ProwlGridLayout *layout = prowl_grid_layout(definition->grid);
-        width = layout->width;
-        height = layout->height;
-        definition->cell_size = layout->cell_size;
-        definition->origin = layout->origin;
-        definition->frame = layout->frame;
+static ProwlVector lay_over_zone(ProwlFogPlan *plan) {
+    ProwlFogDefinition *definition = &plan->definition;
+    const ProwlZone *zone = definition->zone;
+    ProwlBounds bounds = prowl_zone_sight_bounds(zone);
+    if (bounds.min.x > bounds.max.x) bounds = zone->loaded_bounds;
+    ProwlVector size = prowl_subtract(bounds.max, bounds.min);
+    if (definition->cell_size == 0) definition->cell_size = prowl_max(size.x, size.y) / DEFAULT_CELLS;
+    if (definition->wall_depth == 0) definition->wall_depth = zone->tile_size > 0 ? zone->tile_size : definition->margin;
+    definition->frame = zone->frame;
+    double border = ceil(definition->margin / definition->cell_size - 1e-2);
+    definition->origin = prowl_bounds_grown(bounds, border * definition->cell_size).min;
+    plan->has_walls = true;
+    if (prowl_frame_dimensions(zone->frame) == 3) {
+        plan->eye_height = zone->inset > 0 ? PROWL_EYE_HEIGHT_IN_RADII * zone->inset : 2 * definition->cell_size;
     }
-    if (definition->cell_size == 0) definition->cell_size = 1;
-    if (!(width >= 1 && height >= 1 && prowl_max(width, height) <= PROWL_MAX_FOG_SIDE &&
-          width * height <= PROWL_MAX_FOG_CELLS)) {
+    // Rounding must not add a column that is all but empty.
+    return (ProwlVector){prowl_max(ceil(size.x / definition->cell_size - 1e-6), 1) + 2 * border,
+                         prowl_max(ceil(size.y / definition->cell_size - 1e-6), 1) + 2 * border};
+}
+
+ProwlStatus prowl_fog_lay_out(const ProwlFogDefinition *definition, ProwlFogPlan *plan, ProwlError *error) {
+    *plan = (ProwlFogPlan){.definition = *definition, .bands = {1}};
+    ProwlFogDefinition *complete = &plan->definition;
+    ProwlVector size = {(double)definition->width, (double)definition->height};
+    if (definition->grid) {
+        const ProwlGridLayout *layout = prowl_grid_layout(definition->grid);
+        size = (ProwlVector){(double)layout->width, (double)layout->height};
+        complete->cell_size = layout->cell_size;
+        complete->origin = layout->origin;
+        complete->frame = layout->frame;
+        complete->zone = NULL;
+    } else if (definition->zone) {
+        size = lay_over_zone(plan);
+    }
+    if (complete->cell_size == 0) complete->cell_size = 1;
+    if (!(size.x >= 1 && size.y >= 1 && prowl_max(size.x, size.y) <= (double)PROWL_MAX_FOG_SIDE &&
+          size.x * size.y <= (double)PROWL_MAX_FOG_CELLS)) {
         return prowl_fail(error, PROWL_BAD_ARGUMENT,
                           "a fog of %.0f by %.0f cells is past the limit of %d a side and %d in all; use larger cells",
-                          width, height, PROWL_MAX_FOG_SIDE, PROWL_MAX_FOG_CELLS);
+                          size.x, size.y, PROWL_MAX_FOG_SIDE, PROWL_MAX_FOG_CELLS);
     }
-    definition->width = (int32_t)width;
-    definition->height = (int32_t)height;
+    complete->width = (int32_t)size.x;
+    complete->height = (int32_t)size.y;
+    plan->lattice.anchor = complete->origin;
     return PROWL_OK;
 }
 
-static void follow_grid_cell(ProwlFog *fog, int32_t x, int32_t y) {
-    ProwlTerrainCell cell = prowl_terrain_cell(&fog->terrain, x, y);
-    cell.opaque = prowl_grid_is_opaque(fog->definition.grid, x, y);
-    prowl_fog_follow_cell(fog, x, y, cell);
-}
-
-static void follow_whole_grid(ProwlFog *fog) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    for (int32_t y = 0; y < extent->height; y++) {
-        for (int32_t x = 0; x < extent->width; x += 64) {
-            uint64_t changed =
-                prowl_grid_opaque_word(fog->definition.grid, y, x / 64) ^ fog->followed[prowl_word_at(extent, x, y)];
-            for (; changed; changed &= changed - 1) follow_grid_cell(fog, x + prowl_first_bit(changed), y);
-        }
+bool prowl_fog_start_zone(ProwlFog *fog, const ProwlFog *source) {
+    ProwlZone *zone = fog->definition.zone;
+    const ProwlScene *old = fog->scene;
+    fog->scene = prowl_zone_scene(zone);
+    if (!fog->scene || !prowl_floors_start(fog, source)) {
+        fog->scene = old;
+        return false;
     }
-    fog->followed_revision = fog->definition.grid->revision;
+    fog->zone_revision = zone->revision;
+    fog->ground_revision = zone->base.revision;
+    fog->occluder_revision = zone->occluders.revision;
+    return true;
 }
 
-void prowl_fog_follow(ProwlFog *fog) {
-    const ProwlGrid *grid = fog->definition.grid;
-    if (fog->ground) prowl_ground_follow(fog);
-    if (!grid || fog->followed_revision == grid->revision) return;
-    if (!prowl_grid_logs_since(grid, fog->followed_revision)) follow_whole_grid(fog);
-    for (; fog->followed_revision < grid->revision; fog->followed_revision++) {
-        ProwlGridCell cell = prowl_grid_edit(grid, fog->followed_revision);
-        follow_grid_cell(fog, cell.column, cell.row);
-    }
-}
-
-static bool start(ProwlFog *fog, bool has_walls) {
+static bool start(ProwlFog *fog, const ProwlFog *source) {
     const ProwlFogDefinition *definition = &fog->definition;
-    ProwlExtent extent = prowl_extent(definition->width, definition->height);
-    fog->revision = 1;
-    fog->followed = prowl_new_plane(&extent);
-    fog->damage = prowl_allocate_zeroed((size_t)prowl_tile_count(&extent), sizeof *fog->damage);
-    if (!fog->followed || !fog->damage || !prowl_terrain_start(&fog->terrain, extent, has_walls)) return false;
-    if (!prowl_survey_start(&fog->survey, &fog->terrain, definition->async, definition->threads)) return false;
+    ProwlFogExtent extent = prowl_extent(definition->width, definition->height);
+    for (int plane = 0; plane < (fog->has_walls ? PROWL_FOG_PLANES : PROWL_RAISED); plane++) {
+        fog->planes[plane] = prowl_new_plane(&extent);
+        if (!fog->planes[plane]) return false;
+    }
+    fog->dirty_patches = (ProwlCellBox *)prowl_allocate_zeroed((size_t)prowl_tile_count(&extent), sizeof(ProwlCellBox));
+    fog->mask_scratch = (ProwlMaskScratch *)prowl_allocate_zeroed((size_t)definition->threads, sizeof(ProwlMaskScratch));
+    // In 3D, ground that the game has given no height is the zone's to deal with.
+    float level = prowl_frame_dimensions(definition->frame) == 3 ? -FLT_MAX : 0;
+    if (!fog->dirty_patches || !fog->mask_scratch || !prowl_terrain_start(&fog->terrain, extent, level)) return false;
+    fog->floors.stack = prowl_stack_of(&extent, fog->floors.bands.count);
+    if (definition->zone && !prowl_fog_start_zone(fog, source)) return false;
+    if (!prowl_raster_start(&fog->raster, &fog->terrain, fog->floors.bands.count, definition->async, definition->threads)) {
+        return false;
+    }
     if (definition->async) fog->worker = prowl_worker_create();
-    if (definition->async && !fog->worker) return false;
-    if (definition->grid) follow_whole_grid(fog);
-    return !definition->zone || prowl_ground_start(fog);
+    if (definition->grid) prowl_fog_follow_whole_grid(fog);
+    return !definition->async || fog->worker;
 }
 
-ProwlStatus prowl_fog_build(const ProwlFogDefinition *definition, bool has_walls, ProwlFog **fog, ProwlError *error) {
-    ProwlFogDefinition complete = *definition;
-    ProwlStatus status = prowl_fog_lay_out(&complete, error);
-    if (status != PROWL_OK) return status;
-    ProwlFog *made = prowl_allocate_zeroed(1, sizeof *made);
-    if (!made) return prowl_out_of_memory(error);
-    made->definition = complete;
-    if (complete.grid) prowl_grid_retain(complete.grid);
-    if (!start(made, has_walls)) {
-        prowl_fog_destroy(made);
-        return prowl_out_of_memory(error);
-    }
-    *fog = made;
-    return PROWL_OK;
+ProwlFog *prowl_fog_build(const ProwlFogPlan *plan) {
+    ProwlFog *fog = (ProwlFog *)prowl_allocate_zeroed(1, sizeof *fog);
+    if (!fog) return NULL;
+    ProwlFogDefinition *definition = &fog->definition;
+    *definition = plan->definition;
+    definition->threads = prowl_most(definition->threads, 1);
+    ProwlVector tile = {(double)plan->lattice.x, (double)plan->lattice.y};
+    definition->origin = prowl_add(plan->lattice.anchor, prowl_scale(tile, (double)PROWL_FOG_TILE * definition->cell_size));
+    fog->lattice = plan->lattice;
+    fog->floors.bands = plan->bands;
+    fog->eye_height = plan->eye_height;
+    fog->has_walls = plan->has_walls;
+    fog->is_from_zone = plan->has_walls && definition->zone;
+    fog->cells_per_unit = 1 / definition->cell_size;
+    fog->wall_cells = (int32_t)prowl_clamp(ceil(definition->wall_depth * fog->cells_per_unit - 1e-2), 1, DEEPEST_WALL);
+    fog->revision = 1;
+    if (definition->grid) prowl_grid_retain(definition->grid);
+    if (definition->zone) prowl_zone_retain(definition->zone);
+    if (start(fog, plan->source)) return fog;
+    prowl_fog_destroy(fog);
+    return NULL;
 }
 
 ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error) {
-    return prowl_fog_build(definition, definition->zone != NULL, fog, error);
+    ProwlFogPlan plan;
+    if (definition->zone && !prowl_zone_scene(definition->zone)) return prowl_out_of_memory(error);
+    ProwlStatus status = prowl_fog_lay_out(definition, &plan, error);
+    if (status != PROWL_OK) return status;
+    ProwlFog *made = prowl_fog_build(&plan);
+    if (made && (!definition->zone || prowl_fog_set_zone(made, definition->zone, error) == PROWL_OK)) {
+        made->has_grown = made->is_from_zone && definition->zone->base.revision > 0;
+        *fog = made;
+        return PROWL_OK;
+    }
+    prowl_fog_destroy(made);
+    return prowl_out_of_memory(error);
 }
 
 void prowl_fog_destroy(ProwlFog *fog) {
@@ -104,136 +140,96 @@ void prowl_fog_destroy(ProwlFog *fog) {
     for (int32_t slot = 0; slot < fog->members.count; slot++) prowl_fog_free_member(&fog->members.items[slot]);
     for (int team = 0; team < PROWL_MAX_TEAMS; team++) {
         if (!fog->teams[team]) continue;
-        if (fog->definition.async) prowl_free(fog->teams[team]->layers.visible);
+        if (fog->definition.async) prowl_free(fog->teams[team]->planes.visible);
         prowl_free(fog->teams[team]->light);
         prowl_free(fog->teams[team]);
     }
-    prowl_survey_free(&fog->survey);
-    prowl_batch_free(&fog->log);
+    for (int thread = 0; fog->mask_scratch && thread < fog->definition.threads; thread++) {
+        prowl_view_outline_free(&fog->mask_scratch[thread].outline);
+        prowl_array_free(&fog->mask_scratch[thread].words);
+    }
+    for (int32_t i = 0; i < fog->stored.count; i++) prowl_free(fog->stored.items[i].bytes);
+    for (int plane = 0; plane < PROWL_FOG_PLANES; plane++) prowl_free(fog->planes[plane]);
+    prowl_raster_free(&fog->raster);
+    prowl_log_free(&fog->log);
     prowl_terrain_free(&fog->terrain);
-    prowl_ground_destroy(fog->ground);
+    prowl_floors_free(&fog->floors);
+    prowl_zone_release(fog->definition.zone);
     prowl_grid_release(fog->definition.grid);
     prowl_roster_free(&fog->roster);
+    prowl_neighbours_free(&fog->index.neighbours);
+    prowl_array_free(&fog->index.stalkers);
+    prowl_array_free(&fog->index.found);
     prowl_array_free(&fog->members);
-    prowl_array_free(&fog->index.buckets);
+    prowl_array_free(&fog->mask_jobs);
+    prowl_array_free(&fog->stored);
     prowl_array_free(&fog->seen);
     prowl_array_free(&fog->events);
     prowl_array_free(&fog->canvas);
-    prowl_free(fog->followed);
-    prowl_free(fog->damage);
+    prowl_free(fog->mask_scratch);
+    prowl_free(fog->dirty_patches);
     prowl_free(fog);
 }
 
 const ProwlFogDefinition *prowl_fog_definition(const ProwlFog *fog) { return &fog->definition; }
+const ProwlPhase *prowl_fog_phases(const ProwlFog *fog) { return fog->phases; }
+int prowl_fog_floor_count(const ProwlFog *fog) { return fog->floors.bands.count; }
 
 size_t prowl_fog_bytes(const ProwlFog *fog) {
-    size_t plane = prowl_plane_words(&fog->terrain.extent) * sizeof(uint64_t);
+    size_t plane = prowl_plane_words(&fog->floors.stack) * sizeof(uint64_t);
     size_t planes_a_team = (fog->worker ? 7 : 4) + (fog->definition.fade > 0 ? 8 : 0);
     size_t bytes = sizeof *fog + (fog->worker ? 2 : 1) * prowl_terrain_bytes(&fog->terrain) +
-                   plane * (1 + planes_a_team * (size_t)__builtin_popcountll(fog->used)) +
-                   prowl_array_bytes(&fog->members) + prowl_array_bytes(&fog->survey.lookouts) +
+                   plane * (2 + planes_a_team * (size_t)__builtin_popcountll(fog->used)) +
+                   prowl_floors_bytes(&fog->floors) + prowl_array_bytes(&fog->members) +
+                   prowl_array_bytes(&fog->raster.eyes) + prowl_array_bytes(&fog->stored) +
                    prowl_roster_bytes(&fog->roster) + prowl_array_bytes(&fog->canvas);
-    for (int i = 0; i < PROWL_DEPTHS; i++) bytes += fog->survey.shadows[i].bytes;
+    for (int i = 0; i < PROWL_DEPTHS; i++) bytes += fog->raster.shadows[i].bytes;
     return bytes;
 }
 
-void prowl_fog_put_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell cell) {
-    ProwlTerrainCell old = prowl_terrain_cell(&fog->terrain, x, y);
-    if (old.height == cell.height && old.opaque == cell.opaque && old.left_wall == cell.left_wall &&
-        old.top_wall == cell.top_wall) {
-        return;
-    }
-    prowl_terrain_put(&fog->terrain, x, y, cell);
-    int32_t tile = prowl_tile_at(&fog->terrain.extent, x, y);
-    ProwlPatch known = prowl_has_tile(&fog->damaged, tile) ? fog->damage[tile] : (ProwlPatch){x, y, x, y};
-    fog->damage[tile] = (ProwlPatch){prowl_least(known.left, x), prowl_least(known.top, y),
-                                     prowl_most(known.right, x + 1), prowl_most(known.bottom, y + 1)};
-    prowl_add_tile(&fog->damaged, tile);
-    fog->is_damaged = true;
-    fog->revision++;
-}
-
-void prowl_fog_damage_all(ProwlFog *fog) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    for (int32_t tile = 0; tile < prowl_tile_count(extent); tile++) {
-        fog->damage[tile] = prowl_patch_within(extent, prowl_tile_patch(extent, tile));
-    }
-    prowl_add_all_tiles(extent, &fog->damaged);
-    fog->is_damaged = true;
-    fog->revision++;
-}
-
-void prowl_fog_follow_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell cell) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    if (cell.opaque == prowl_bit_at(extent, fog->followed, x, y)) {
-        cell.opaque = prowl_bit_at(extent, fog->terrain.opaque, x, y);
-    } else {
-        prowl_put_bit(extent, fog->followed, x, y, cell.opaque);
-    }
-    prowl_fog_put_cell(fog, x, y, cell);
-}
-
-bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell) {
-    prowl_fog_follow(fog);
-    return prowl_terrain_cell(&fog->terrain, cell.column, cell.row).opaque;
-}
-
-void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque) {
-    prowl_fog_follow(fog);
-    ProwlTerrainCell changed = prowl_terrain_cell(&fog->terrain, cell.column, cell.row);
-    changed.opaque = opaque;
-    prowl_fog_put_cell(fog, cell.column, cell.row, changed);
-}
-
-ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height) {
-    if (height != 0 && !prowl_terrain_add_heights(&fog->terrain)) return PROWL_OUT_OF_MEMORY;
-    ProwlTerrainCell changed = prowl_terrain_cell(&fog->terrain, cell.column, cell.row);
-    changed.height = (float)height;
-    prowl_fog_put_cell(fog, cell.column, cell.row, changed);
-    return PROWL_OK;
-}
-
-static inline ProwlVector in_cells(const ProwlFog *fog, ProwlVector place) {
-    const ProwlFogDefinition *definition = &fog->definition;
-    return (ProwlVector){(place.x - definition->origin.x) / definition->cell_size,
-                         (place.y - definition->origin.y) / definition->cell_size};
-}
-
 bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell) {
-    place = in_cells(fog, place);
-    const ProwlExtent *extent = &fog->terrain.extent;
-    if (!(place.x >= 0 && place.y >= 0 && place.x < extent->width && place.y < extent->height)) return false;
-    *cell = (ProwlFogCell){(int32_t)place.x, (int32_t)place.y};
-    return true;
+    ProwlCellPlace spot = prowl_fog_place(fog, prowl_lift(place, 0));
+    *cell = (ProwlFogCell){spot.x, spot.y};
+    return !spot.nowhere && prowl_extent_holds(&fog->terrain.extent, spot.x, spot.y);
 }
 
 ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell) {
     const ProwlFogDefinition *definition = &fog->definition;
+    const ProwlFloors *floors = &fog->floors;
+    double height = prowl_terrain_height(&fog->terrain, cell.column, cell.row);
+    if (height == -FLT_MAX) height = floors->level;
+    if (floors->cells && prowl_extent_holds(&fog->terrain.extent, cell.column, cell.row) &&
+        !prowl_bit_at(&fog->terrain.extent, fog->planes[PROWL_RAISED], cell.column, cell.row)) {
+        float ground = prowl_floor_cell(floors, cell.column, cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row)->ground;
+        if (!isnan(ground)) height = ground;
+    }
     return (ProwlPoint){definition->origin.x + (cell.column + 0.5) * definition->cell_size,
-                        definition->origin.y + (cell.row + 0.5) * definition->cell_size,
-                        prowl_terrain_height(&fog->terrain, cell.column, cell.row)};
+                        definition->origin.y + (cell.row + 0.5) * definition->cell_size, height};
 }
 
-ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point, bool is_body) {
-    ProwlVector place = in_cells(fog, prowl_ground(point));
-    const ProwlExtent *extent = &fog->terrain.extent;
+ProwlCellPlace prowl_fog_place(const ProwlFog *fog, ProwlPoint point) {
+    ProwlVector place = prowl_fog_in_cells(fog, prowl_ground(point));
+    const ProwlFogExtent *extent = &fog->terrain.extent;
     if (!(prowl_min(place.x, place.y) > -PROWL_MAX_FOG_SIDE && place.x < extent->width + PROWL_MAX_FOG_SIDE &&
           place.y < extent->height + PROWL_MAX_FOG_SIDE)) {
-        return (ProwlSpot){.nowhere = true};
+        return (ProwlCellPlace){.x = -1, .nowhere = true};
     }
-    ProwlSpot spot = {place, (int32_t)place.x, (int32_t)place.y};
+    ProwlCellPlace spot = {place, (int32_t)place.x, (int32_t)place.y};
     spot.x -= place.x < spot.x;
     spot.y -= place.y < spot.y;
-    if (fog->ground) prowl_ground_settle(fog, point, is_body, &spot);
     return spot;
 }
 
-ProwlPatch prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    ProwlVector min = in_cells(fog, bounds.min);
-    ProwlVector max = in_cells(fog, bounds.max);
-    ProwlPatch patch = {(int32_t)prowl_clamp(min.x, 0, extent->width), (int32_t)prowl_clamp(min.y, 0, extent->height),
-                        (int32_t)prowl_clamp(max.x + 1, 0, extent->width),
-                        (int32_t)prowl_clamp(max.y + 1, 0, extent->height)};
-    return prowl_patch_within(extent, patch);
+ProwlCellBox prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds) {
+    ProwlVector min = prowl_fog_in_cells(fog, bounds.min);
+    ProwlVector max = prowl_fog_in_cells(fog, bounds.max);
+    ProwlCellBox patch = {prowl_cell_below(min.x), prowl_cell_below(min.y), prowl_cell_below(max.x) + 1, prowl_cell_below(max.y) + 1};
+    return prowl_patch_within(&fog->terrain.extent, patch);
+}
+
+ProwlBounds prowl_fog_patch_bounds(const ProwlFog *fog, ProwlCellBox patch) {
+    ProwlVector origin = fog->definition.origin;
+    double size = fog->definition.cell_size;
+    return (ProwlBounds){{origin.x + patch.left * size, origin.y + patch.top * size},
+                         {origin.x + patch.right * size, origin.y + patch.bottom * size}};
 }

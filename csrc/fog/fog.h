@@ -1,141 +1,318 @@
 // The inside of a fog. It holds the present terrain and members, and logs what has changed at each update.
-// The survey works through the log, at once or on a worker, and the fog then takes its results whole.
+// The raster works through the log, at once or on a worker, and the fog then takes its results whole.
+//
+// The terrain holds a grid's opaque cells and the game's own edits. A zone's walls are never in it: what they hide is
+// asked of the zone's scene, as a mask for each eye (masks.c) and as exact lines for stalkers (questions.c).
 #ifndef PROWL_FOG_FOG_H
 #define PROWL_FOG_FOG_H
 
+#include "base/neighbours.h"
 #include "base/roster.h"
-#include "fog/survey.h"
+#include "base/stream.h"
+#include "fog/floors.h"
+#include "fog/raster.h"
 
 // What a team knows of a stalker. Times are on the fog's clock.
 typedef struct {
     ProwlPoint place;
     double seen_at;
     double lingers_until, forced_until;
-    double flare; // the seconds of a forced reveal that the next update starts
-} ProwlSighting;
+    double reveal; // the seconds of a forced reveal that the next update starts
+} ProwlTeamSighting;
+
+// All that an eye's mask depends on, besides the zone. It has no padding, so that keys can be compared as bytes.
+typedef struct {
+    ProwlPoint feet;
+    double height, radius;
+    double heading, angle; // a cone that holds the eye's through an eighth of a turn
+    int32_t x, y, mode;
+    int32_t is_needed;
+} ProwlMaskKey;
 
 typedef struct {
     ProwlFogSettings settings;
     ProwlHandle handle; // zeroed in a free slot
-    uint64_t placed_at; // the terrain's revision for which `figure` and `eye` hold; 0 after a change
-    ProwlFigure figure;
-    ProwlEye eye;                     // blind unless it is an explorer
-    bool eye_is_news, figure_is_news; // the log has yet to hear of them
+    uint64_t placed_at; // the terrain's revision for which `disc`, `eye` and `mask` hold; 0 after a change
+    // The log has yet to hear of them.
+    bool eye_changed, mask_changed, disc_changed;
+    ProwlCellDisc disc;
+    ProwlEye eye; // blind unless it is an explorer
+    ProwlMaskKey mask;
 
     // A stalker's.
-    ProwlReport report;       // from the last round that has taken effect
-    ProwlTeams shown_to;      // with lingering and forced reveals
-    ProwlTeams put_off;       // teams whose events there was no memory for
-    ProwlTeams known_to;      // teams that have a last sighting
-    ProwlTeams flares;        // teams that it is revealed to by the next update
-    ProwlTeams flaring;       // the same, until that update takes effect
-    ProwlSighting *sightings; // one for each team below the fog's `team_limit`
-    int32_t next_in_bucket;
+    ProwlStalkerState state;      // from the last update that has taken effect
+    ProwlTeams shown_to;          // with lingering and forced reveals
+    ProwlTeams put_off;           // teams whose events there was no memory for
+    ProwlTeams known_to;          // teams that have a last sighting
+    ProwlTeams reveals;           // teams that it is revealed to by the next update
+    ProwlTeams revealing;         // the same, until that update takes effect
+    ProwlTeamSighting *sightings; // one for each team below the fog's `team_limit`
 } ProwlFogMember;
 
 typedef struct {
-    ProwlLayers layers; // the survey's own, unless the fog is async
+    ProwlTeamPlanes planes; // the raster's own, unless the fog is async
     ProwlTeams sources;
-    uint8_t *light;    // in a fog that fades, from its first cache line: a byte for each cell, row by row
-    ProwlTiles fading; // where that has further to go
-} ProwlTeam;
+    uint8_t *light;       // in a fog that fades, from its first cache line: a byte for each cell, row by row
+    ProwlFogTiles fading; // where that has further to go
+} ProwlFogTeam;
 
 typedef struct {
-    ProwlTeams teams;
-    int32_t first; // a slot, or -1
-} ProwlStalkerBucket;
+    ProwlVector place;
+    int32_t slot;
+    int team;
+    ProwlTeams seen_by; // as prowl_fog_watch_stalkers leaves it
+} ProwlIndexedStalker;
 
 // Stalkers by where they stand. It is built when it is first needed after a change.
 typedef struct {
-    PROWL_ARRAY(ProwlStalkerBucket) buckets;
-    int shift; // a bucket's side is 2 to this power, in cells
-    int32_t across, down;
-    double widest; // radius, in cells
+    PROWL_ARRAY(ProwlIndexedStalker) stalkers; // all of them, by slot
+    ProwlNeighbours neighbours;
+    ProwlIndices found;
+    double widest; // radius
     ProwlTeams teams;
     bool is_current;
 } ProwlStalkerIndex;
 
-typedef struct ProwlGround ProwlGround;
+enum { PROWL_FARTHEST_TILE = 1 << 22 };
+
+// A fog that grows moves by whole tiles over an endless lattice of cells.
+typedef struct {
+    ProwlVector anchor; // the outer corner of the lattice's first cell
+    int32_t x, y;       // the tile at which the fog starts
+} ProwlFogLattice;
+
+// What a team had explored of one floor of a tile that the fog has left.
+typedef struct {
+    int32_t x, y; // on the lattice
+    int team;
+    float low, high; // the floor's band
+    uint32_t size;
+    uint8_t *bytes; // as prowl_store_tile writes them
+} ProwlStoredTile;
+
+typedef PROWL_ARRAY(ProwlStoredTile) ProwlStoredTiles;
+
+// Planes of one floor's size.
+enum {
+    PROWL_FOLLOWED, // opacity as a grid last gave it, or as a zone did when the fog was last saved
+    PROWL_CLEARED,  // cells made clear, where a zone's wall may stand
+    PROWL_RAISED,   // cells that the game has given a height
+    // Where a zone's wall is thinner than a cell, on the cell's side toward column 0 and toward row 0. They are found
+    // for a save, and block only in a fog that was loaded without its zone.
+    PROWL_LEFT_WALLS,
+    PROWL_TOP_WALLS,
+    PROWL_FOG_PLANES
+};
+
+typedef struct {
+    int32_t slot, start; // the explorer, and where its mask goes in the log
+} ProwlMaskJob;
+
+typedef struct {
+    ProwlViewOutline outline;
+    ProwlWords words;
+    bool failed;
+} ProwlMaskScratch;
+
+enum { PROWL_CHANGED_BOUNDS = 32 };
 
 struct ProwlFog {
     ProwlFogDefinition definition;
-    double eye_height; // by default
+    ProwlFogLattice lattice;
+    double cells_per_unit;
+    double eye_height;  // by default
+    int32_t wall_cells; // how deep a zone's walls are lit
 
     ProwlTerrain terrain;
-    uint64_t revision;  // of the terrain, from 1
-    uint64_t *followed; // opacity as the zone or the grid last gave it; set_opaque holds until that changes
-    uint64_t followed_revision;
-    ProwlGround *ground;
-    ProwlPatch *damage; // for each tile, what the log has yet to hear of
-    ProwlTiles damaged;
-    bool is_damaged;
+    uint64_t revision; // of the terrain, from 1
+    uint64_t *planes[PROWL_FOG_PLANES]; // from PROWL_RAISED on, NULL unless it `has_walls`
+    bool is_edited, has_cleared; // false only if the game has made no edit, and if no cell is cleared
+    uint64_t grid_revision;
+    ProwlCellBox *dirty_patches; // for each tile, what the log has yet to hear of
+    ProwlFogTiles dirty_tiles;
+    bool is_dirty;
+
+    bool is_from_zone;       // or else any zone only adds its obstacles to the picture
+    bool has_walls;          // it was made from a zone, though it may have been loaded without
+    bool has_grown;          // the zone's ground has changed since the fog was made
+    bool must_fit;           // the ground may no longer be where the fog is
+    const ProwlScene *scene; // as of the last following; NULL without a zone
+    uint64_t zone_revision, ground_revision;
+    int64_t occluder_revision;
+    ProwlFloors floors;
+    ProwlFogTiles walls_found; // where the planes of thin walls are up to date
+    // Where sight has changed since masks were last made. The last of them takes any more.
+    ProwlBounds changed[PROWL_CHANGED_BOUNDS];
+    int changed_count;
+    PROWL_ARRAY(ProwlMaskJob) mask_jobs;
+    ProwlMaskScratch *mask_scratch; // for each thread
+    ProwlStoredTiles stored;
 
     ProwlRoster roster;
     PROWL_ARRAY(ProwlFogMember) members; // by slot
     int32_t stalker_count;
+    bool has_moved; // a member has changed since the last logged update
     ProwlStalkerIndex index;
     PROWL_ARRAY(ProwlSeenStalker) seen;
 
-    ProwlTeam *teams[PROWL_MAX_TEAMS];
+    ProwlFogTeam *teams[PROWL_MAX_TEAMS];
     int team_limit;
-    ProwlTeams used, renewed; // teams that exist, and those whose layers are to be composed afresh
+    ProwlTeams used, renewed; // teams that exist, and those whose planes are to be composed afresh
     ProwlTeams fading;
     double fade_owed; // less than one step of light
 
-    ProwlBatch log;
+    ProwlUpdateLog log;
     double unlogged_seconds;
     bool is_behind; // an update could not be logged
-    ProwlSurvey survey;
+    ProwlRaster raster;
     ProwlWorker *worker; // NULL unless async
-    bool is_surveying;   // the survey holds a batch whose results have not been taken
+    bool is_rasterising; // the raster holds a batch whose results have not been taken
 
     double clock;
     PROWL_ARRAY(ProwlFogEvent) events;
     int32_t events_read, events_due; // how many the user has read, and how many the last update gave
     PROWL_ARRAY(uint8_t) canvas;
+    ProwlPhase phases[PROWL_FOG_PHASES];
 };
 
 // fog.c
+
+// What a fog is built from.
+typedef struct {
+    ProwlFogDefinition definition; // with nothing left to a default
+    ProwlFogLattice lattice;
+    ProwlFloorBands bands;
+    double eye_height;
+    bool has_walls;
+    const ProwlFog *source; // one to copy the floors from; may be NULL
+} ProwlFogPlan;
+
 // Fills in what a definition leaves to its zone, its grid or the defaults.
-ProwlStatus prowl_fog_lay_out(ProwlFogDefinition *definition, ProwlError *error);
-ProwlStatus prowl_fog_build(const ProwlFogDefinition *definition, bool has_walls, ProwlFog **fog, ProwlError *error);
+ProwlStatus prowl_fog_lay_out(const ProwlFogDefinition *definition, ProwlFogPlan *plan, ProwlError *error);
+// NULL when memory runs out.
+ProwlFog *prowl_fog_build(const ProwlFogPlan *plan);
+// Reads the zone of its definition, as prowl_floors_start does.
+bool prowl_fog_start_zone(ProwlFog *fog, const ProwlFog *source);
+ProwlCellPlace prowl_fog_place(const ProwlFog *fog, ProwlPoint point);
+// The cells that some bounds touch, and the reverse.
+ProwlCellBox prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds);
+ProwlBounds prowl_fog_patch_bounds(const ProwlFog *fog, ProwlCellBox patch);
+
+static inline ProwlVector prowl_fog_in_cells(const ProwlFog *fog, ProwlVector place) {
+    const ProwlFogDefinition *definition = &fog->definition;
+    return (ProwlVector){(place.x - definition->origin.x) / definition->cell_size,
+                         (place.y - definition->origin.y) / definition->cell_size};
+}
+
+// Walls often run exactly through cells' centres, so a zone is sampled a little to one side of them.
+#define PROWL_SAMPLE_X 0.5013
+#define PROWL_SAMPLE_Y 0.5021
+
+static inline ProwlVector prowl_fog_sample(const ProwlFog *fog, int32_t x, int32_t y) {
+    const ProwlFogDefinition *definition = &fog->definition;
+    return (ProwlVector){definition->origin.x + (x + PROWL_SAMPLE_X) * definition->cell_size,
+                         definition->origin.y + (y + PROWL_SAMPLE_Y) * definition->cell_size};
+}
+
+// A place in the units in which cell x, y is sampled at x, y.
+static inline ProwlVector prowl_fog_among_samples(const ProwlFog *fog, ProwlVector place) {
+    ProwlVector cells = prowl_scale(prowl_subtract(place, fog->definition.origin), fog->cells_per_unit);
+    return (ProwlVector){cells.x - PROWL_SAMPLE_X, cells.y - PROWL_SAMPLE_Y};
+}
+
+// Where the line through two places, which are not level with each other, crosses a row.
+static inline double prowl_crossing(ProwlVector a, ProwlVector b, int32_t y) {
+    return a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x);
+}
+
+// The point that must be seen for a cell to show. Its height is NaN if there is none.
+static inline ProwlPoint prowl_fog_target(const ProwlFog *fog, ProwlFogCell cell) {
+    const ProwlFloors *floors = &fog->floors;
+    int32_t y = cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row;
+    double height = floors->cells ? prowl_floor_cell(floors, cell.column, y)->target : floors->level + fog->eye_height;
+    return prowl_lift(prowl_fog_sample(fog, cell.column, cell.row), height);
+}
+
+// edits.c
 void prowl_fog_put_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell cell);
-// Gives a cell the opacity that the zone or the grid has for it, if that has changed.
-void prowl_fog_follow_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell cell);
-// Catches up with the zone or the grid.
-void prowl_fog_follow(ProwlFog *fog);
-void prowl_fog_damage_all(ProwlFog *fog);
-// A body, unlike a bare point, keeps out of the cells that a slanted wall runs through. See ground.h.
-ProwlSpot prowl_fog_spot(const ProwlFog *fog, ProwlPoint point, bool is_body);
-// The cells that some bounds touch.
-ProwlPatch prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds);
+void prowl_fog_dirty_all(ProwlFog *fog);
+// Undoes set_opaque in some of the 64 cells from column x on.
+void prowl_fog_drop_edits(ProwlFog *fog, int32_t x, int32_t y, uint64_t cells);
+void prowl_fog_follow_whole_grid(ProwlFog *fog);
+// Catches up with the zone and the grid, within the cells that the fog has. False when memory runs out; a zone
+// whose scene could not be made then hides everything, until a later call succeeds.
+bool prowl_fog_follow(ProwlFog *fog);
+
+// growth.c
+// Moves and sizes the fog to the zone's ground, and adds floors. False when memory runs out, which changes nothing.
+bool prowl_fog_fit(ProwlFog *fog);
+// What to add to a cell of one fog for the same cell of another on its lattice, and which of the other's it has.
+ProwlFogCell prowl_fog_shift(const ProwlFog *from, const ProwlFog *to);
+ProwlCellBox prowl_fog_shared_cells(const ProwlFog *from, const ProwlFog *to);
+
+// One floor of a plane.
+typedef struct {
+    const ProwlFogExtent *extent;
+    uint64_t *words;
+    int32_t first_row;
+} ProwlPlaneRows;
+
+// `patch` is in the cells of `to`, and `shift` is a whole number of tiles.
+void prowl_copy_bits(ProwlPlaneRows from, ProwlPlaneRows to, ProwlCellBox patch, ProwlFogCell shift);
 
 // teams.c. False when memory runs out.
 bool prowl_fog_use_team(ProwlFog *fog, int team);
+// Starts the raster and the fade from planes that were loaded or copied.
+void prowl_fog_resume_team(ProwlFog *fog, int team);
+// The cell that stands for a point. False if there is none.
+bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cell);
 
 // members.c. A slot of -1 takes the lowest that is free.
 ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
                              ProwlHandle *member, ProwlError *error);
 void prowl_fog_free_member(ProwlFogMember *member);
 void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member);
-void prowl_fog_replace_member(ProwlFog *fog, ProwlFogMember *member);
-void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlSpot *spot, const ProwlSight *sight,
+void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member);
+void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *spot, const ProwlSight *sight,
                         ProwlPoint position);
 
-// Brings a member's figure and eye up to date.
 static inline ProwlFogMember *prowl_fog_placed(ProwlFog *fog, int32_t slot) {
     ProwlFogMember *member = &fog->members.items[slot];
-    if (member->placed_at != fog->revision) prowl_fog_replace_member(fog, member);
+    if (member->placed_at != fog->revision) prowl_fog_place_member(fog, member);
     return member;
 }
 
 static inline bool prowl_is_stalker(const ProwlFogMember *member) { return member->sightings != NULL; }
 
+// Whether eyes need masks, and lines of sight are exact.
+static inline bool prowl_fog_is_exact(const ProwlFog *fog) { return fog->definition.zone || fog->has_walls; }
+
+// masks.c
+// For an explorer whose eye is open.
+ProwlMaskKey prowl_mask_key(const ProwlFog *fog, const ProwlFogMember *member);
+// Fills the masks of `mask_jobs` in the log, which has room for them. False when memory runs out.
+bool prowl_fog_make_masks(ProwlFog *fog);
+
+// lines.c
+typedef bool ProwlHitTest(const void *context, const ProwlRayHit *hit);
+// As prowl_scene_cast, but it goes on through the hits that `passes` accepts.
+bool prowl_cast_past(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, ProwlHitTest *passes, const void *context,
+                     ProwlRayHit *hit);
+// Where the eye of a body that stands at a point is.
+ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double height);
+// These two take in the zone, the terrain and the edits.
+bool prowl_fog_line_is_clear(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
+bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, const ProwlFogMember *stalker);
+
+// questions.c. Finds which teams see each stalker, by exact lines, and leaves that in the index.
+// False when memory runs out.
+bool prowl_fog_watch_stalkers(ProwlFog *fog);
+
 // update.c. Like prowl_fog_sync, but it keeps every event.
 ProwlStatus prowl_fog_settle(ProwlFog *fog);
 
-// stalkers.c. Lets a round of the survey's batch take effect. False if an event is put off for lack of memory.
-bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRound *to);
+// stalkers.c. Lets one update of the raster's batch take effect. False if an event is put off for lack of memory.
+bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to);
 
 // pixels.c
 void prowl_fog_fade(ProwlFog *fog, double seconds);

@@ -2,7 +2,7 @@
 #include "fog/cast_kernel.h"
 #include "fog/pixel_kernel.h"
 
-static const ProwlFogKernels KERNELS = {cast, stamp, fade, blend, shade, weave};
+static const ProwlFogKernels KERNELS = {cast, stamp, fade, blend, shade, interleave};
 
 const ProwlFogKernels *prowl_fog_kernels(void) {
 #ifdef PROWL_AVX2

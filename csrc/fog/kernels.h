@@ -1,18 +1,18 @@
-// The fog's vector routines. They are written once, over lanes.h, and compiled for each set of instructions.
+// The fog's vector routines. They are written once, over words.h, and compiled for each set of instructions.
 #ifndef PROWL_FOG_KERNELS_H
 #define PROWL_FOG_KERNELS_H
 
-#include "fog/window.h"
+#include "fog/view.h"
 
 // The light of a cell in each state is 0, this, and 255.
 enum { PROWL_EXPLORED_LIGHT = 128 };
 
 typedef struct {
-    // Fills a shadow window that has its frame and enough words. `disc` is the middle row of the eye's disc.
+    // Fills a shadow view that has its frame and enough words. `disc` is the middle row of the eye's disc.
     void (*cast)(const ProwlTerrain *terrain, const ProwlEye *eye, const ProwlShadows *shadows, const uint64_t *disc,
-                 ProwlWindow *window);
-    // Adds a window's cells to a plane.
-    void (*stamp)(const ProwlExtent *extent, const ProwlWindow *window, uint64_t *plane);
+                 ProwlEyeView *view);
+    // Adds a view's cells to a plane.
+    void (*stamp)(const ProwlFogExtent *extent, const ProwlEyeView *view, uint64_t *plane);
 
     // Moves each byte of a tile toward its cell's light by up to `step`, and says whether any has further to go.
     // `pitch` is from one row of bytes to the next.
@@ -22,7 +22,7 @@ typedef struct {
     // Pixels of one colour whose alpha is the colour's own where the light is 0, and 0 where it is 255.
     void (*shade)(const uint8_t *light, const uint8_t *color, size_t count, uint8_t *pixels);
     // Pixels from four rows, `pitch` bytes apart.
-    void (*weave)(const uint8_t *channels, size_t pitch, size_t count, uint8_t *pixels);
+    void (*interleave)(const uint8_t *channels, size_t pitch, size_t count, uint8_t *pixels);
 } ProwlFogKernels;
 
 // The fastest that this processor runs.

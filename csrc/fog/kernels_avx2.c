@@ -7,5 +7,5 @@
 #include "fog/cast_kernel.h"
 #include "fog/pixel_kernel.h"
 
-const ProwlFogKernels PROWL_FOG_AVX2_KERNELS = {cast, stamp, fade, blend, shade, weave};
+const ProwlFogKernels PROWL_FOG_AVX2_KERNELS = {cast, stamp, fade, blend, shade, interleave};
 #endif

@@ -3,6 +3,8 @@
 #include "base/vector.h"
 #include "fog/fog.h"
 
+#include <string.h>
+
 static void hold_carrier(ProwlFogSettings *settings, ProwlCarrier carrier) {
     if (carrier.type) carrier.type->retain(carrier.owner);
     if (settings->carrier.type) settings->carrier.type->release(settings->carrier.owner);
@@ -11,6 +13,7 @@ static void hold_carrier(ProwlFogSettings *settings, ProwlCarrier carrier) {
 
 static inline void note_change(ProwlFog *fog, ProwlFogMember *member) {
     member->placed_at = 0;
+    fog->has_moved = true;
     if (member->settings.role == PROWL_ROLE_STALKER) fog->index.is_current = false;
 }
 
@@ -32,14 +35,14 @@ void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member) {
 }
 
 static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *settings) {
-    member->eye_is_news |= settings->role == PROWL_ROLE_EXPLORER && settings->team != member->settings.team;
+    member->eye_changed |= settings->role == PROWL_ROLE_EXPLORER && settings->team != member->settings.team;
     hold_carrier(&member->settings, settings->carrier);
     member->settings = *settings;
     note_change(fog, member);
     if (settings->carrier.type) prowl_fog_follow_carrier(fog, member);
 }
 
-// A stalker's team needs no layers.
+// A stalker's team needs no planes.
 static bool admit_team(ProwlFog *fog, const ProwlFogSettings *settings) {
     return settings->role == PROWL_ROLE_STALKER || prowl_fog_use_team(fog, settings->team);
 }
@@ -49,9 +52,9 @@ ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings
     if (!admit_team(fog, settings) || !prowl_array_reserve(&fog->members, prowl_most(slot, fog->members.count) + 1)) {
         return prowl_out_of_memory(error);
     }
-    ProwlSighting *sightings = NULL;
+    ProwlTeamSighting *sightings = NULL;
     if (settings->role == PROWL_ROLE_STALKER) {
-        sightings = prowl_allocate_zeroed((size_t)fog->team_limit, sizeof *sightings);
+        sightings = (ProwlTeamSighting *)prowl_allocate_zeroed((size_t)fog->team_limit, sizeof *sightings);
         if (!sightings) return prowl_out_of_memory(error);
     }
     ProwlStatus status = slot < 0 ? prowl_roster_add(&fog->roster, id, member, error)
@@ -61,7 +64,7 @@ ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings
         return status;
     }
     prowl_roster_member(&fog->roster, *member)->role = (int32_t)settings->role;
-    while (fog->members.count <= member->slot) fog->members.items[fog->members.count++] = (ProwlFogMember){0};
+    while (fog->members.count <= member->slot) fog->members.items[fog->members.count++] = (ProwlFogMember){{PROWL_ROLE_EXPLORER}};
     ProwlFogMember *added = &fog->members.items[member->slot];
     added->handle = *member;
     added->sightings = sightings;
@@ -84,17 +87,19 @@ void prowl_fog_remove(ProwlFog *fog, ProwlHandle member) {
     ProwlFogMember *removed = &fog->members.items[member.slot];
     note_change(fog, removed);
     fog->stalker_count -= prowl_is_stalker(removed);
-    bool eye_is_news = removed->eye_is_news || !prowl_is_stalker(removed);
+    bool eye_changed = removed->eye_changed || !prowl_is_stalker(removed);
     prowl_fog_free_member(removed);
-    *removed = (ProwlFogMember){.eye_is_news = eye_is_news};
+    *removed = (ProwlFogMember){.eye_changed = eye_changed};
     prowl_roster_remove(&fog->roster, member);
 }
 
 const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member) {
+    PROWL_ASSERT(prowl_same_handle(fog->members.items[member.slot].handle, member));
     return &fog->members.items[member.slot].settings;
 }
 
 ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings) {
+    PROWL_ASSERT(prowl_fog_settings(fog, member)->role == settings->role);
     if (!admit_team(fog, settings)) return PROWL_OUT_OF_MEMORY;
     apply_settings(fog, &fog->members.items[member.slot], settings);
     return PROWL_OK;
@@ -108,42 +113,54 @@ void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint positi
     note_change(fog, moved);
 }
 
-void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlSpot *spot, const ProwlSight *sight,
+void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *spot, const ProwlSight *sight,
                         ProwlPoint position) {
     ProwlSight in_cells = *sight;
     in_cells.radius /= fog->definition.cell_size;
     double floor = prowl_frame_dimensions(fog->definition.frame) == 3 ? position.height : -INFINITY;
+    if (!fog->terrain.heights) floor = 0; // nothing can be higher, so an eye that only climbs stays the same
     prowl_eye_open(eye, &fog->terrain, spot, &in_cells, floor);
 }
 
+static bool is_wall(const ProwlFog *fog, int32_t x, int32_t y) {
+    if (!prowl_extent_holds(&fog->terrain.extent, x, y)) return fog->is_from_zone;
+    return fog->is_from_zone ? prowl_bit_at(&fog->floors.stack, fog->floors.solid, x, y) : prowl_terrain_is_opaque(&fog->terrain, x, y);
+}
+
 // An agent may stand on the very border of a blocked cell, from where it would see through the wall.
-static void step_off_wall(const ProwlTerrain *terrain, ProwlSpot *spot) {
+static void step_off_wall(const ProwlFog *fog, ProwlCellPlace *spot) {
     const double touch = 1e-4;
-    for (int corner = 0; corner < 4 && prowl_terrain_has(terrain, terrain->opaque, spot->x, spot->y); corner++) {
+    for (int corner = 0; corner < 4 && is_wall(fog, spot->x, spot->y); corner++) {
         int32_t x = (int32_t)floor(spot->place.x + (corner & 1 ? touch : -touch));
         int32_t y = (int32_t)floor(spot->place.y + (corner & 2 ? touch : -touch));
-        if (!prowl_extent_holds(&terrain->extent, x, y) || prowl_terrain_has(terrain, terrain->opaque, x, y)) continue;
+        if (!prowl_extent_holds(&fog->terrain.extent, x, y) || is_wall(fog, x, y)) continue;
         spot->x = x;
         spot->y = y;
     }
 }
 
-void prowl_fog_replace_member(ProwlFog *fog, ProwlFogMember *member) {
+void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
     member->placed_at = fog->revision;
     if (member->handle.generation == 0) return;
     const ProwlFogSettings *settings = &member->settings;
-    ProwlSpot *spot = &member->figure.spot;
-    *spot = prowl_fog_spot(fog, settings->position, true);
+    ProwlCellPlace *spot = &member->disc.spot;
+    *spot = prowl_fog_place(fog, settings->position);
     spot->nowhere |= settings->absent;
-    if (settings->carrier.type && !fog->ground) step_off_wall(&fog->terrain, spot);
+    if (!spot->nowhere && (settings->carrier.type || fog->is_from_zone)) step_off_wall(fog, spot);
     if (prowl_is_stalker(member)) {
-        member->figure.radius = prowl_min(settings->radius / fog->definition.cell_size, PROWL_WIDEST_FIGURE);
-        member->figure_is_news = true;
+        member->disc.radius = prowl_min(settings->radius / fog->definition.cell_size, PROWL_FAR_CELLS);
+        member->disc_changed = true;
         return;
     }
     ProwlEye old = member->eye;
     prowl_fog_open_eye(fog, &member->eye, spot, &settings->sight, settings->position);
-    member->eye_is_news |= !prowl_same_eye(&old, &member->eye);
+    member->eye_changed |= !prowl_same_eye(&old, &member->eye);
+    if (!prowl_fog_is_exact(fog)) return;
+    ProwlMaskKey key = prowl_mask_key(fog, member);
+    member->mask_changed |= memcmp(&key, &member->mask, sizeof key) != 0; // NOLINT: equal bytes give equal masks
+    member->eye_changed |= member->mask_changed;
+    member->mask = key;
 }
 
+int32_t prowl_fog_stalker_count(const ProwlFog *fog) { return fog->stalker_count; }
 const ProwlRoster *prowl_fog_roster(const ProwlFog *fog) { return &fog->roster; }

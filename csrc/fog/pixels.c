@@ -6,17 +6,18 @@
 
 enum { FULL_STEP = 255, MOST_TAPS = 2 * PROWL_MAX_BLUR + 1, ROW_MARGIN = 64 };
 
-static size_t pitch_of(const ProwlFog *fog) { return (size_t)fog->terrain.extent.tiles_across * PROWL_TILE; }
+static size_t pitch_of(const ProwlFog *fog) { return (size_t)fog->terrain.extent.tiles_across * PROWL_FOG_TILE; }
 
 static bool fade_tile(const ProwlFog *fog, const uint64_t *bright, const uint64_t *dim, int32_t tile, uint8_t step,
                       uint8_t *image) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    ProwlPatch patch = prowl_tile_patch(extent, tile);
-    ptrdiff_t word = prowl_word_at(extent, patch.left, patch.top);
+    const ProwlFogExtent *stack = &fog->floors.stack;
+    ProwlCellBox patch = prowl_tile_patch(stack, tile);
+    ptrdiff_t word = prowl_word_at(stack, patch.left, patch.top);
     uint8_t *corner = image + (size_t)patch.top * pitch_of(fog) + (size_t)patch.left;
-    return fog->survey.kernels->fade(bright + word, dim + word, step, corner, pitch_of(fog));
+    return fog->raster.kernels->fade(bright + word, dim + word, step, corner, pitch_of(fog));
 }
 
+// Draws one floor. A plane's rows are adjacent words, so a floor's planes start that many words on.
 static void draw_planes(const ProwlFog *fog, const uint64_t *bright, const uint64_t *dim, uint8_t *image) {
     for (int32_t tile = 0; tile < prowl_tile_count(&fog->terrain.extent); tile++) {
         fade_tile(fog, bright, dim, tile, FULL_STEP, image);
@@ -24,9 +25,11 @@ static void draw_planes(const ProwlFog *fog, const uint64_t *bright, const uint6
 }
 
 void prowl_fog_snap_light(ProwlFog *fog, int team) {
-    const ProwlTeam *viewer = fog->teams[team];
-    if (viewer->light)
-        draw_planes(fog, viewer->layers.visible, viewer->layers.explored, prowl_on_cache_line(viewer->light));
+    const ProwlFogTeam *viewer = fog->teams[team];
+    for (int32_t tile = 0; viewer->light && tile < prowl_tile_count(&fog->floors.stack); tile++) {
+        fade_tile(fog, viewer->planes.visible, viewer->planes.explored, tile, FULL_STEP,
+                  (uint8_t *)prowl_on_cache_line(viewer->light));
+    }
 }
 
 void prowl_fog_fade(ProwlFog *fog, double seconds) {
@@ -36,13 +39,13 @@ void prowl_fog_fade(ProwlFog *fog, double seconds) {
     uint8_t step = (uint8_t)owed;
     fog->fade_owed = owed - step;
     for (ProwlTeams left = step > 0 ? fog->fading : 0; left; left &= left - 1) {
-        ProwlTeam *team = fog->teams[prowl_first_bit(left)];
-        ProwlTiles tiles = team->fading;
-        team->fading = (ProwlTiles){0};
-        uint8_t *light = prowl_on_cache_line(team->light);
+        ProwlFogTeam *team = fog->teams[prowl_first_bit(left)];
+        ProwlFogTiles tiles = team->fading;
+        team->fading = (ProwlFogTiles){0};
+        uint8_t *light = (uint8_t *)prowl_on_cache_line(team->light);
         bool goes_on = false;
-        for (int32_t tile = 0; (tile = prowl_take_tile(&fog->terrain.extent, &tiles, tile)) >= 0;) {
-            if (!fade_tile(fog, team->layers.visible, team->layers.explored, tile, step, light)) continue;
+        for (int32_t tile = 0; (tile = prowl_take_tile(&fog->floors.stack, &tiles, tile)) >= 0;) {
+            if (!fade_tile(fog, team->planes.visible, team->planes.explored, tile, step, light)) continue;
             prowl_add_tile(&team->fading, tile);
             goes_on = true;
         }
@@ -72,7 +75,7 @@ static Blur make_blur(int radius, uint8_t *scratch) {
 
 // The cells at the fog's edge stand in for those beyond it.
 static void blur_row(const ProwlFog *fog, const Blur *blur, const uint8_t *image, int32_t y, uint8_t *row) {
-    const ProwlExtent *extent = &fog->terrain.extent;
+    const ProwlFogExtent *extent = &fog->terrain.extent;
     size_t pitch = pitch_of(fog);
     int32_t first = prowl_most(y - blur->radius, 0);
     int32_t last = prowl_least(y + blur->radius, extent->height - 1);
@@ -82,16 +85,16 @@ static void blur_row(const ProwlFog *fog, const Blur *blur, const uint8_t *image
         folded[prowl_least(prowl_most(y - blur->radius + tap, first), last) - first] += blur->weights[tap];
     }
     uint8_t *columns = blur->columns;
-    fog->survey.kernels->blend(image + (size_t)first * pitch, pitch, weights, last - first + 1, pitch, columns);
+    fog->raster.kernels->blend(image + (size_t)first * pitch, pitch, weights, last - first + 1, pitch, columns);
     memset(columns - PROWL_MAX_BLUR, columns[0], PROWL_MAX_BLUR);
     memset(columns + extent->width, columns[extent->width - 1], PROWL_MAX_BLUR);
-    fog->survey.kernels->blend(columns - blur->radius, 1, blur->weights, 2 * blur->radius + 1, pitch, row);
+    fog->raster.kernels->blend(columns - blur->radius, 1, blur->weights, 2 * blur->radius + 1, pitch, row);
 }
 
-static void draw_masks(const ProwlFog *fog, const ProwlLayers *layers, uint8_t *images, size_t size) {
-    draw_planes(fog, layers->explored, layers->explored, images);
-    draw_planes(fog, layers->visible, layers->visible, images + size);
-    draw_planes(fog, layers->previous, layers->previous, images + 2 * size);
+static void draw_masks(const ProwlFog *fog, const ProwlTeamPlanes *planes, uint8_t *images, size_t size) {
+    draw_planes(fog, planes->explored, planes->explored, images);
+    draw_planes(fog, planes->visible, planes->visible, images + size);
+    draw_planes(fog, planes->previous, planes->previous, images + 2 * size);
     for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
         uint64_t now = 0;
         uint64_t before = 0;
@@ -104,14 +107,17 @@ static void draw_masks(const ProwlFog *fog, const ProwlLayers *layers, uint8_t *
 
 // Gives the image or the four masks, `size` bytes each.
 static const uint8_t *draw_images(const ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *room, size_t size) {
-    const ProwlTeam *team = fog->teams[options->team];
+    const ProwlFogTeam *team = fog->teams[options->team];
     bool is_mask = options->layout == PROWL_LAYOUT_MASK;
-    if (!team) return memset(room, 0, is_mask ? 4 * size : size);
-    if (!is_mask && team->light) return prowl_on_cache_line(team->light);
+    if (!team) return (const uint8_t *)memset(room, 0, is_mask ? 4 * size : size);
+    size_t first_row = (size_t)options->floor * (size_t)prowl_floor_rows(&fog->terrain.extent);
+    if (!is_mask && team->light) return (const uint8_t *)prowl_on_cache_line(team->light) + first_row * pitch_of(fog);
+    ProwlTeamPlanes planes = {team->planes.visible + first_row, team->planes.previous + first_row,
+                              team->planes.explored + first_row};
     if (is_mask) {
-        draw_masks(fog, &team->layers, room, size);
+        draw_masks(fog, &planes, room, size);
     } else {
-        draw_planes(fog, team->layers.visible, team->layers.explored, room);
+        draw_planes(fog, planes.visible, planes.explored, room);
     }
     return room;
 }
@@ -121,10 +127,10 @@ size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout) {
 }
 
 ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels) {
-    const ProwlExtent *extent = &fog->terrain.extent;
+    const ProwlFogExtent *extent = &fog->terrain.extent;
     size_t width = (size_t)extent->width;
     size_t pitch = pitch_of(fog);
-    size_t size = pitch * (size_t)extent->tiles_down * PROWL_TILE;
+    size_t size = pitch * (size_t)extent->tiles_down * PROWL_FOG_TILE;
     size_t channels = options->layout == PROWL_LAYOUT_MASK ? 4 : 1;
     size_t scratch = 5 * pitch + 2 * (size_t)ROW_MARGIN;
     size_t needed = scratch + channels * size + PROWL_CACHE_LINE;
@@ -132,7 +138,7 @@ ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *optio
         if (!prowl_array_resize(&fog->canvas, needed)) return PROWL_OUT_OF_MEMORY;
         memset(fog->canvas.items, 0, (size_t)fog->canvas.count);
     }
-    uint8_t *blurred = prowl_on_cache_line(fog->canvas.items);
+    uint8_t *blurred = (uint8_t *)prowl_on_cache_line(fog->canvas.items);
     Blur blur = make_blur(options->blur, blurred + 4 * pitch);
     const uint8_t *images = draw_images(fog, options, blurred + scratch, size);
     for (int32_t y = 0; y < extent->height; y++) {
@@ -147,9 +153,9 @@ ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *optio
         if (options->layout == PROWL_LAYOUT_LIGHT) {
             memcpy(pixels + (size_t)y * width, row, width);
         } else if (options->layout == PROWL_LAYOUT_OVERLAY) {
-            fog->survey.kernels->shade(row, fog->definition.color, width, pixels + 4 * (size_t)y * width);
+            fog->raster.kernels->shade(row, fog->definition.color, width, pixels + 4 * (size_t)y * width);
         } else {
-            fog->survey.kernels->weave(row, blur.radius > 0 ? pitch : size, width, pixels + 4 * (size_t)y * width);
+            fog->raster.kernels->interleave(row, blur.radius > 0 ? pitch : size, width, pixels + 4 * (size_t)y * width);
         }
     }
     return PROWL_OK;

@@ -1,31 +1,32 @@
 // One bit for each cell of a fog. A word holds 64 columns, and the words of successive rows are adjacent, so that a
-// vector holds several rows. A margin all round lets a window be read and written without clipping; bits outside the
+// vector holds several rows. A margin all round lets a view be read and written without clipping; bits outside the
 // fog mean nothing.
 #ifndef PROWL_FOG_PLANE_H
 #define PROWL_FOG_PLANE_H
 
+#include "base/invariant.h"
 #include "base/memory.h"
 #include "prowl/fog.h"
 
 #include <stdlib.h>
 
 enum {
-    PROWL_TILE = 64, // cells along a tile's side: its rows are adjacent words
+    PROWL_FOG_TILE = 64, // cells along a tile's side: its rows are adjacent words
     PROWL_PLANE_MARGIN = 40,
     PROWL_CACHE_LINE = 64,
-    PROWL_MAX_TILES = PROWL_MAX_FOG_CELLS / (PROWL_TILE * PROWL_TILE) + 2 * PROWL_MAX_FOG_SIDE / PROWL_TILE + 64,
+    PROWL_MAX_FOG_TILES = PROWL_MAX_FOG_CELLS / (PROWL_FOG_TILE * PROWL_FOG_TILE) + 2 * PROWL_MAX_FOG_SIDE / PROWL_FOG_TILE + 64,
 };
 
 typedef struct {
     int32_t width, height;
     int32_t tiles_across, tiles_down;
     int32_t stride; // from a word to the one on its right
-} ProwlExtent;
+} ProwlFogExtent;
 
 // Cells from the first up to but not including the last. A zeroed patch is empty.
 typedef struct {
     int32_t left, top, right, bottom;
-} ProwlPatch;
+} ProwlCellBox;
 
 static inline int32_t prowl_least(int32_t a, int32_t b) { return a < b ? a : b; }
 static inline int32_t prowl_most(int32_t a, int32_t b) { return a > b ? a : b; }
@@ -47,96 +48,124 @@ static inline uint64_t prowl_bits_between(int32_t first, int32_t last) {
     return prowl_bits_below(last) & ~prowl_bits_below(first);
 }
 
-static inline ProwlExtent prowl_extent(int32_t width, int32_t height) {
-    int32_t down = (height + PROWL_TILE - 1) / PROWL_TILE;
-    return (ProwlExtent){width, height, (width + PROWL_TILE - 1) / PROWL_TILE, down,
-                         down * PROWL_TILE + 2 * PROWL_PLANE_MARGIN};
+static inline ProwlFogExtent prowl_extent(int32_t width, int32_t height) {
+    int32_t down = (height + PROWL_FOG_TILE - 1) / PROWL_FOG_TILE;
+    return (ProwlFogExtent){width, height, (width + PROWL_FOG_TILE - 1) / PROWL_FOG_TILE, down,
+                         down * PROWL_FOG_TILE + 2 * PROWL_PLANE_MARGIN};
 }
 
-static inline bool prowl_extent_holds(const ProwlExtent *extent, int32_t x, int32_t y) {
+static inline bool prowl_extent_holds(const ProwlFogExtent *extent, int32_t x, int32_t y) {
     return (uint32_t)x < (uint32_t)extent->width && (uint32_t)y < (uint32_t)extent->height;
 }
 
-static inline ProwlPatch prowl_patch_within(const ProwlExtent *extent, ProwlPatch patch) {
-    patch = (ProwlPatch){prowl_most(patch.left, 0), prowl_most(patch.top, 0), prowl_least(patch.right, extent->width),
+static inline ProwlCellBox prowl_patch_within(const ProwlFogExtent *extent, ProwlCellBox patch) {
+    patch = (ProwlCellBox){prowl_most(patch.left, 0), prowl_most(patch.top, 0), prowl_least(patch.right, extent->width),
                          prowl_least(patch.bottom, extent->height)};
-    return patch.left < patch.right && patch.top < patch.bottom ? patch : (ProwlPatch){0};
+    return patch.left < patch.right && patch.top < patch.bottom ? patch : (ProwlCellBox){0};
 }
 
-static inline bool prowl_patches_overlap(ProwlPatch a, ProwlPatch b) {
+static inline ProwlCellBox prowl_patches_shared(ProwlCellBox a, ProwlCellBox b) {
+    return (ProwlCellBox){prowl_most(a.left, b.left), prowl_most(a.top, b.top), prowl_least(a.right, b.right),
+                          prowl_least(a.bottom, b.bottom)};
+}
+
+static inline ProwlCellBox prowl_patch_grown(ProwlCellBox patch, int32_t cells) {
+    return (ProwlCellBox){patch.left - cells, patch.top - cells, patch.right + cells, patch.bottom + cells};
+}
+
+static inline bool prowl_patch_holds(ProwlCellBox patch, int32_t x, int32_t y) {
+    return x >= patch.left && x < patch.right && y >= patch.top && y < patch.bottom;
+}
+
+static inline bool prowl_patches_overlap(ProwlCellBox a, ProwlCellBox b) {
     return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }
 
-static inline size_t prowl_plane_words(const ProwlExtent *extent) {
+static inline size_t prowl_plane_words(const ProwlFogExtent *extent) {
     return (size_t)(extent->tiles_across + 2) * (size_t)extent->stride;
 }
 
-static inline uint64_t *prowl_new_plane(const ProwlExtent *extent) {
-    return prowl_allocate_zeroed(prowl_plane_words(extent), sizeof(uint64_t));
+static inline uint64_t *prowl_new_plane(const ProwlFogExtent *extent) {
+    return (uint64_t *)prowl_allocate_zeroed(prowl_plane_words(extent), sizeof(uint64_t));
 }
 
 // Where the word that holds a cell lies. The cell may be in the margin.
-static inline ptrdiff_t prowl_word_at(const ProwlExtent *extent, int32_t x, int32_t y) {
+static inline ptrdiff_t prowl_word_at(const ProwlFogExtent *extent, int32_t x, int32_t y) {
+    PROWL_ASSERT(x >= -64 && x < (extent->tiles_across + 1) * PROWL_FOG_TILE);
+    PROWL_ASSERT(y >= -PROWL_PLANE_MARGIN && y < extent->stride - PROWL_PLANE_MARGIN);
     return (ptrdiff_t)((uint32_t)(x + 64) >> 6) * extent->stride + y + PROWL_PLANE_MARGIN;
 }
 
-static inline bool prowl_bit_at(const ProwlExtent *extent, const uint64_t *plane, int32_t x, int32_t y) {
+static inline bool prowl_bit_at(const ProwlFogExtent *extent, const uint64_t *plane, int32_t x, int32_t y) {
     return plane[prowl_word_at(extent, x, y)] >> (x & 63) & 1;
 }
 
-static inline void prowl_put_bit(const ProwlExtent *extent, uint64_t *plane, int32_t x, int32_t y, bool on) {
+static inline void prowl_put_bit(const ProwlFogExtent *extent, uint64_t *plane, int32_t x, int32_t y, bool on) {
     uint64_t *word = &plane[prowl_word_at(extent, x, y)];
     *word = (*word & ~((uint64_t)1 << (x & 63))) | (uint64_t)on << (x & 63);
 }
 
+// False outside the fog, and for a NULL plane.
+static inline bool prowl_plane_has(const ProwlFogExtent *extent, const uint64_t *plane, int32_t x, int32_t y) {
+    return plane && prowl_extent_holds(extent, x, y) && prowl_bit_at(extent, plane, x, y);
+}
+
 // The 64 cells from column x on, which must be above -64 and below the width.
-static inline uint64_t prowl_bits_from(const ProwlExtent *extent, const uint64_t *plane, int32_t x, int32_t y) {
+static inline uint64_t prowl_bits_from(const ProwlFogExtent *extent, const uint64_t *plane, int32_t x, int32_t y) {
     const uint64_t *word = &plane[prowl_word_at(extent, x, y)];
     return word[0] >> (x & 63) | word[extent->stride] << 1 << (63 - (x & 63));
 }
 
+// Floors lie one after another in a plane, each with this many rows.
+static inline int32_t prowl_floor_rows(const ProwlFogExtent *extent) { return extent->tiles_down * PROWL_FOG_TILE; }
+
+static inline ProwlFogExtent prowl_stack_of(const ProwlFogExtent *extent, int floors) {
+    return prowl_extent(extent->width, floors * prowl_floor_rows(extent));
+}
+
 // Tiles are numbered row by row. A zeroed set is empty.
 typedef struct {
-    uint64_t bits[PROWL_MAX_TILES / 64];
-} ProwlTiles;
+    uint64_t bits[PROWL_MAX_FOG_TILES / 64];
+} ProwlFogTiles;
 
-static inline int32_t prowl_tile_count(const ProwlExtent *extent) { return extent->tiles_across * extent->tiles_down; }
+static inline int32_t prowl_tile_count(const ProwlFogExtent *extent) { return extent->tiles_across * extent->tiles_down; }
 
-static inline int32_t prowl_tile_at(const ProwlExtent *extent, int32_t x, int32_t y) {
+static inline int32_t prowl_tile_at(const ProwlFogExtent *extent, int32_t x, int32_t y) {
     return (y >> 6) * extent->tiles_across + (x >> 6);
 }
 
 // The whole tile, even where it overhangs the fog.
-static inline ProwlPatch prowl_tile_patch(const ProwlExtent *extent, int32_t tile) {
-    int32_t x = tile % extent->tiles_across * PROWL_TILE;
-    int32_t y = tile / extent->tiles_across * PROWL_TILE;
-    return (ProwlPatch){x, y, x + PROWL_TILE, y + PROWL_TILE};
+static inline ProwlCellBox prowl_tile_patch(const ProwlFogExtent *extent, int32_t tile) {
+    int32_t x = tile % extent->tiles_across * PROWL_FOG_TILE;
+    int32_t y = tile / extent->tiles_across * PROWL_FOG_TILE;
+    return (ProwlCellBox){x, y, x + PROWL_FOG_TILE, y + PROWL_FOG_TILE};
 }
 
-static inline ptrdiff_t prowl_tile_word(const ProwlExtent *extent, int32_t tile) {
-    ProwlPatch patch = prowl_tile_patch(extent, tile);
+static inline ptrdiff_t prowl_tile_word(const ProwlFogExtent *extent, int32_t tile) {
+    ProwlCellBox patch = prowl_tile_patch(extent, tile);
     return prowl_word_at(extent, patch.left, patch.top);
 }
 
-static inline bool prowl_has_tile(const ProwlTiles *tiles, int32_t tile) {
+static inline bool prowl_has_tile(const ProwlFogTiles *tiles, int32_t tile) {
     return tiles->bits[tile >> 6] >> (tile & 63) & 1;
 }
 
-static inline void prowl_add_tile(ProwlTiles *tiles, int32_t tile) {
+static inline void prowl_add_tile(ProwlFogTiles *tiles, int32_t tile) {
+    PROWL_ASSERT(tile >= 0 && tile < PROWL_MAX_FOG_TILES);
     tiles->bits[tile >> 6] |= (uint64_t)1 << (tile & 63);
 }
 
-static inline void prowl_add_tiles(const ProwlExtent *extent, ProwlTiles *tiles, const ProwlTiles *more) {
+static inline void prowl_add_tiles(const ProwlFogExtent *extent, ProwlFogTiles *tiles, const ProwlFogTiles *more) {
     for (int32_t word = 0; word * 64 < prowl_tile_count(extent); word++) tiles->bits[word] |= more->bits[word];
 }
 
-static inline void prowl_add_all_tiles(const ProwlExtent *extent, ProwlTiles *tiles) {
+static inline void prowl_add_all_tiles(const ProwlFogExtent *extent, ProwlFogTiles *tiles) {
     int32_t count = prowl_tile_count(extent);
     for (int32_t word = 0; word * 64 < count; word++) tiles->bits[word] = prowl_bits_below(count - word * 64);
 }
 
 // Removes the first tile from `from` on and gives it, or -1: `for (t = 0; (t = prowl_take_tile(e, s, t)) >= 0;)`.
-static inline int32_t prowl_take_tile(const ProwlExtent *extent, ProwlTiles *tiles, int32_t from) {
+static inline int32_t prowl_take_tile(const ProwlFogExtent *extent, ProwlFogTiles *tiles, int32_t from) {
     for (int32_t word = from >> 6; word * 64 < prowl_tile_count(extent); word++) {
         uint64_t bits = tiles->bits[word];
         if (!bits) continue;

@@ -1,148 +1,202 @@
-// Who sees what, answered from the present terrain and positions by the rules that fill the fog.
+// Who sees what, answered from the present terrain and positions: by exact lines in a fog with a zone, and otherwise
+// by the rules that fill its cells.
 #include "base/angle.h"
-#include "base/vector.h"
 #include "fog/fog.h"
 
-enum { SMALLEST_BUCKET_SHIFT = 4, MOST_BUCKETS = 4096 };
-
-// The cell that stands for a figure is no farther than this from it, in cells.
-enum { FARTHEST_SPOT = 3 };
-
+// An explorer, or an eye that is made up for one question.
 typedef struct {
-    const ProwlTerrain *terrain;
+    const ProwlFog *fog;
     const ProwlEye *eye;
-    const ProwlWindow *window; // NULL unless it is up to date
+    const ProwlEyeView *view; // NULL unless it is up to date
+    const ProwlSight *sight;
+    ProwlPoint feet;
+    bool has_point;
+    ProwlPoint point; // of the eye, found when it is first needed
 } Watcher;
 
 static uint64_t view_of_eye(const void *context, int32_t x, int32_t y, uint64_t wanted) {
-    const Watcher *watcher = context;
-    if (watcher->window) return prowl_window_bits(watcher->window, x, y) & wanted;
+    const Watcher *watcher = (const Watcher *)context;
+    if (watcher->view) return prowl_eye_view_bits(watcher->view, x, y) & wanted;
     for (; wanted; wanted &= wanted - 1) {
-        if (prowl_eye_sees(watcher->terrain, watcher->eye, x + prowl_first_bit(wanted), y)) break;
+        if (prowl_eye_sees(&watcher->fog->terrain, watcher->eye, x + prowl_first_bit(wanted), y)) break;
     }
     return wanted & (0 - wanted);
 }
 
-static inline bool sees(const Watcher *watcher, const ProwlFigure *figure) {
-    ProwlPatch area = watcher->eye->area;
-    ProwlVector place = figure->spot.place;
-    double margin = figure->radius + FARTHEST_SPOT;
-    if (place.x + margin < area.left || place.x - margin > area.right || place.y + margin < area.top ||
-        place.y - margin > area.bottom) {
-        return false;
-    }
-    return prowl_figure_shows(watcher->terrain, figure, area, view_of_eye, watcher);
+// Whether any part of a disc is within the eye's radius and cone.
+static bool is_in_range(const Watcher *watcher, ProwlVector place, double radius) {
+    const ProwlEye *eye = watcher->eye;
+    ProwlVector offset = prowl_subtract(place, prowl_ground(watcher->feet));
+    double squared = prowl_dot(offset, offset), reach = watcher->sight->radius + radius;
+    if (eye->area.right == 0 || squared > reach * reach) return false;
+    if (eye->cone == PROWL_CONE_NONE || squared <= radius * radius) return true;
+    double right = prowl_cross(eye->right_edge, offset), left = prowl_cross(offset, eye->left_edge);
+    if (eye->cone == PROWL_CONE_WIDE ? right >= 0 || left >= 0 : right >= 0 && left >= 0) return true;
+    return (fabs(right) <= radius && prowl_dot(eye->right_edge, offset) > 0) ||
+           (fabs(left) <= radius && prowl_dot(eye->left_edge, offset) > 0);
 }
 
-static Watcher watcher_of(ProwlFog *fog, ProwlHandle explorer) {
-    prowl_fog_follow(fog);
-    const ProwlFogMember *member = prowl_fog_placed(fog, explorer.slot);
-    bool is_surveyed = !fog->is_surveying && fog->log.rounds.count == 0 && !fog->is_damaged && !member->eye_is_news &&
-                       explorer.slot < fog->survey.lookouts.count;
-    return (Watcher){&fog->terrain, &member->eye,
-                     is_surveyed ? &fog->survey.lookouts.items[explorer.slot].window : NULL};
+static ProwlPoint eye_point(Watcher *watcher) {
+    if (!watcher->has_point) watcher->point = prowl_fog_eye_above(watcher->fog, watcher->feet, watcher->sight->height);
+    watcher->has_point = true;
+    return watcher->point;
+}
+
+static bool sees_stalker(Watcher *watcher, const ProwlFogMember *stalker) {
+    const ProwlFog *fog = watcher->fog;
+    if (!prowl_fog_is_exact(fog)) {
+        return prowl_disc_shows(&fog->terrain, &stalker->disc, watcher->eye->area, view_of_eye, watcher);
+    }
+    if (stalker->disc.spot.nowhere || !is_in_range(watcher, prowl_ground(stalker->settings.position), stalker->settings.radius)) {
+        return false;
+    }
+    return watcher->eye->ignores_walls || prowl_fog_body_shows(fog, eye_point(watcher), stalker);
+}
+
+// In 3D a point near the ground is looked for where its cell is: at eye height.
+static bool sees_point(Watcher *watcher, ProwlPoint point) {
+    const ProwlFog *fog = watcher->fog;
+    ProwlCellDisc disc = {prowl_fog_place(fog, point), 0};
+    if (!prowl_fog_is_exact(fog)) return prowl_disc_shows(&fog->terrain, &disc, watcher->eye->area, view_of_eye, watcher);
+    if (!is_in_range(watcher, prowl_ground(point), 0)) return false;
+    if (watcher->eye->ignores_walls || prowl_fog_line_is_clear(fog, eye_point(watcher), point)) return true;
+    ProwlFogCell cell;
+    if (prowl_frame_dimensions(fog->definition.frame) == 2 || !prowl_fog_cell_for(fog, point, &cell)) return false;
+    double height = prowl_fog_target(fog, cell).height;
+    return point.height < height && prowl_fog_line_is_clear(fog, eye_point(watcher), prowl_lift(prowl_ground(point), height));
+}
+
+static Watcher watcher_of(ProwlFog *fog, int32_t slot) {
+    const ProwlFogMember *member = prowl_fog_placed(fog, slot);
+    bool is_drawn = !fog->is_rasterising && fog->log.updates.count == 0 && !fog->is_dirty && !member->eye_changed &&
+                    slot < fog->raster.eyes.count;
+    return (Watcher){fog, &member->eye, is_drawn ? &fog->raster.eyes.items[slot].view : NULL, &member->settings.sight,
+                     member->settings.position};
 }
 
 ProwlSight prowl_fog_default_sight(const ProwlFog *fog) {
     return (ProwlSight){fog->definition.mode, INFINITY, 2 * PROWL_PI, 0, fog->eye_height};
 }
 
-bool prowl_fog_would_see(ProwlFog *fog, ProwlPoint from, const ProwlSight *sight, ProwlPoint to, double radius) {
-    prowl_fog_follow(fog);
-    ProwlEye eye;
-    ProwlSpot spot = prowl_fog_spot(fog, from, true);
-    prowl_fog_open_eye(fog, &eye, &spot, sight, from);
-    ProwlFigure figure = {prowl_fog_spot(fog, to, true),
-                          prowl_min(radius / fog->definition.cell_size, PROWL_WIDEST_FIGURE)};
-    return sees(&(Watcher){&fog->terrain, &eye, NULL}, &figure);
-}
-
 bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to) {
+    prowl_fog_follow(fog);
     ProwlSight sight = prowl_fog_default_sight(fog);
     if (sight.mode == PROWL_SIGHT_CIRCULAR) sight.mode = PROWL_SIGHT_BASIC;
-    return prowl_fog_would_see(fog, from, &sight, to, 0);
+    ProwlEye eye;
+    ProwlCellPlace spot = prowl_fog_place(fog, from);
+    prowl_fog_open_eye(fog, &eye, &spot, &sight, from);
+    Watcher watcher = {fog, &eye, NULL, &sight, from};
+    return sees_point(&watcher, to);
 }
 
 bool prowl_explorer_sees_point(ProwlFog *fog, ProwlHandle explorer, ProwlPoint point) {
-    Watcher watcher = watcher_of(fog, explorer);
-    return sees(&watcher, &(ProwlFigure){prowl_fog_spot(fog, point, false), 0});
+    prowl_fog_follow(fog);
+    Watcher watcher = watcher_of(fog, explorer.slot);
+    return sees_point(&watcher, point);
 }
 
 bool prowl_explorer_sees_stalker(ProwlFog *fog, ProwlHandle explorer, ProwlHandle stalker) {
-    Watcher watcher = watcher_of(fog, explorer);
-    return sees(&watcher, &prowl_fog_placed(fog, stalker.slot)->figure);
-}
-
-// Whatever is outside the fog goes in the nearest bucket.
-static int32_t bucket_along(const ProwlStalkerIndex *index, double place, int32_t buckets) {
-    return (int32_t)prowl_clamp(place, 0, (buckets << index->shift) - 1) >> index->shift;
+    prowl_fog_follow(fog);
+    Watcher watcher = watcher_of(fog, explorer.slot);
+    return sees_stalker(&watcher, prowl_fog_placed(fog, stalker.slot));
 }
 
 static bool index_stalkers(ProwlFog *fog) {
     ProwlStalkerIndex *index = &fog->index;
     if (index->is_current) return true;
-    for (index->shift = SMALLEST_BUCKET_SHIFT;; index->shift++) {
-        index->across = (fog->terrain.extent.width >> index->shift) + 1;
-        index->down = (fog->terrain.extent.height >> index->shift) + 1;
-        if (index->across * index->down <= prowl_least(MOST_BUCKETS, 4 * fog->stalker_count + 1)) break;
+    if (!prowl_array_reserve(&index->stalkers, fog->stalker_count + 1) ||
+        !prowl_array_reserve(&index->found, fog->stalker_count + 2 * PROWL_LANES)) {
+        return false;
     }
-    if (!prowl_array_resize(&index->buckets, index->across * index->down)) return false;
-    for (int32_t i = 0; i < index->buckets.count; i++) index->buckets.items[i] = (ProwlStalkerBucket){0, -1};
+    index->stalkers.count = 0;
     index->widest = 0;
     index->teams = 0;
+    double shortest = fog->definition.cell_size * (fog->definition.width + fog->definition.height);
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        if (!prowl_is_stalker(&fog->members.items[slot])) continue;
-        ProwlFogMember *member = prowl_fog_placed(fog, slot);
-        ProwlVector place = member->figure.spot.place;
-        ProwlStalkerBucket *bucket = &index->buckets.items[bucket_along(index, place.y, index->down) * index->across +
-                                                           bucket_along(index, place.x, index->across)];
-        member->next_in_bucket = bucket->first;
-        *bucket = (ProwlStalkerBucket){bucket->teams | prowl_team_bit(member->settings.team), slot};
-        index->widest = prowl_max(index->widest, member->figure.radius);
-        index->teams |= bucket->teams;
+        const ProwlFogMember *member = &fog->members.items[slot];
+        const ProwlFogSettings *settings = &member->settings;
+        if (!prowl_is_stalker(member)) {
+            if (settings->sight.radius > 0) shortest = prowl_min(shortest, settings->sight.radius);
+            continue;
+        }
+        index->stalkers.items[index->stalkers.count++] = (ProwlIndexedStalker){prowl_ground(settings->position), slot, settings->team};
+        index->widest = prowl_max(index->widest, settings->radius);
+        index->teams |= prowl_team_bit(settings->team);
     }
-    index->is_current = true;
-    return true;
+    PROWL_ASSERT(index->stalkers.count == fog->stalker_count);
+    index->neighbours.least_cell = prowl_max(shortest, 4 * fog->definition.cell_size);
+    ProwlDiscs discs = {&index->stalkers.items[0].place, NULL, sizeof *index->stalkers.items, index->stalkers.count};
+    index->is_current = prowl_neighbours_sort(&index->neighbours, discs, NULL);
+    return index->is_current;
+}
+
+// Fills the index's `found` with the stalkers that may be in range, as places in its list.
+static void find_near(ProwlFog *fog, const Watcher *watcher) {
+    ProwlStalkerIndex *index = &fog->index;
+    // A cell may be in range though the stalker in it is not.
+    double slack = prowl_fog_is_exact(fog) ? 0 : 2 * fog->definition.cell_size;
+    double reach = prowl_min(watcher->sight->radius, 4 * PROWL_MAX_COORDINATE) + index->widest + slack;
+    ProwlVicinity vicinity = {prowl_ground(watcher->feet), reach, 0, 0};
+    ProwlIndices *found = &index->found;
+    found->count = prowl_neighbours_find(&index->neighbours, &vicinity, found->items, found->capacity);
+    for (int32_t i = 0; i < found->count; i++) found->items[i] = index->neighbours.order.items[found->items[i]];
 }
 
 static int compare_seen(const void *first, const void *second) {
-    const ProwlSeenStalker *a = first;
-    const ProwlSeenStalker *b = second;
+    const ProwlSeenStalker *a = (const ProwlSeenStalker *)first;
+    const ProwlSeenStalker *b = (const ProwlSeenStalker *)second;
     if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
     return a->stalker.slot - b->stalker.slot;
 }
 
-static void search_bucket(ProwlFog *fog, const Watcher *watcher, const ProwlFogSettings *explorer, int32_t slot) {
-    for (; slot >= 0; slot = fog->members.items[slot].next_in_bucket) {
-        if (fog->members.items[slot].settings.team == explorer->team) continue;
-        const ProwlFogMember *member = prowl_fog_placed(fog, slot);
-        if (!sees(watcher, &member->figure)) continue;
-        double distance = prowl_distance(prowl_ground(explorer->position), prowl_ground(member->settings.position));
-        fog->seen.items[fog->seen.count++] = (ProwlSeenStalker){member->handle, distance};
+ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list, int32_t *count) {
+    if (!prowl_fog_follow(fog) || !index_stalkers(fog) || !prowl_array_reserve(&fog->seen, fog->stalker_count)) {
+        return PROWL_OUT_OF_MEMORY;
     }
-}
-
-ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
-                                         int32_t *count) {
-    Watcher watcher = watcher_of(fog, explorer);
-    if (!index_stalkers(fog) || !prowl_array_reserve(&fog->seen, fog->stalker_count)) return PROWL_OUT_OF_MEMORY;
+    Watcher watcher = watcher_of(fog, explorer.slot);
     const ProwlStalkerIndex *index = &fog->index;
-    const ProwlFogSettings *settings = prowl_fog_settings(fog, explorer);
-    ProwlTeams others = index->teams & ~prowl_team_bit(settings->team);
-    ProwlPatch area = watcher.eye->area;
-    double margin = index->widest + FARTHEST_SPOT;
-    int32_t left = bucket_along(index, area.left - margin, index->across);
-    int32_t right = bucket_along(index, area.right + margin, index->across);
-    int32_t bottom = bucket_along(index, area.bottom + margin, index->down);
-    fog->seen.count = 0;
-    for (int32_t y = bucket_along(index, area.top - margin, index->down); others && y <= bottom; y++) {
-        for (int32_t x = left; x <= right; x++) {
-            ProwlStalkerBucket bucket = index->buckets.items[y * index->across + x];
-            if (bucket.teams & others) search_bucket(fog, &watcher, settings, bucket.first);
-        }
+    int team = prowl_fog_settings(fog, explorer)->team;
+    *list = fog->seen.items;
+    *count = fog->seen.count = 0;
+    if (!(index->teams & ~prowl_team_bit(team))) return PROWL_OK;
+    find_near(fog, &watcher);
+    for (int32_t i = 0; i < index->found.count; i++) {
+        const ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];
+        if (near->team == team || !sees_stalker(&watcher, prowl_fog_placed(fog, near->slot))) continue;
+        double distance = prowl_distance(prowl_ground(watcher.feet), near->place);
+        fog->seen.items[fog->seen.count++] = (ProwlSeenStalker){fog->members.items[near->slot].handle, distance};
     }
     if (fog->seen.count > 1) qsort(fog->seen.items, (size_t)fog->seen.count, sizeof *fog->seen.items, compare_seen);
-    *list = fog->seen.items;
     *count = fog->seen.count;
     return PROWL_OK;
+}
+
+const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t number) {
+    return number < fog->seen.count ? &fog->seen.items[number] : NULL;
+}
+
+bool prowl_fog_watch_stalkers(ProwlFog *fog) {
+    if (!index_stalkers(fog)) return false;
+    ProwlStalkerIndex *index = &fog->index;
+    for (int32_t i = 0; i < index->stalkers.count; i++) index->stalkers.items[i].seen_by = 0;
+    ProwlTeams audiences[PROWL_MAX_TEAMS] = {0}; // the teams that see by each team's explorers
+    for (ProwlTeams left = fog->used; left; left &= left - 1) {
+        for (ProwlTeams sources = fog->teams[prowl_first_bit(left)]->sources; sources; sources &= sources - 1) {
+            audiences[prowl_first_bit(sources)] |= prowl_team_bit(prowl_first_bit(left));
+        }
+    }
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        const ProwlFogMember *member = &fog->members.items[slot];
+        ProwlTeams audience = audiences[member->settings.team];
+        if (member->eye.area.right == 0 || (audience == index->teams && (audience & (audience - 1)) == 0)) continue;
+        Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, member->settings.position};
+        find_near(fog, &watcher);
+        for (int32_t i = 0; i < index->found.count; i++) {
+            ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];
+            ProwlTeams unaware = audience & ~near->seen_by & ~prowl_team_bit(near->team);
+            if (!unaware || !is_in_range(&watcher, near->place, index->widest)) continue;
+            if (sees_stalker(&watcher, &fog->members.items[near->slot])) near->seen_by |= unaware;
+        }
+    }
+    return true;
 }

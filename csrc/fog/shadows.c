@@ -1,8 +1,8 @@
 // From the centre of a cell, the shadow that a blocker casts depends only on its offset. These are those shadows.
-#include "fog/window.h"
+#include "fog/view.h"
 
 // Follows the line of sight to one cell, and adds that cell to the shadow of everything on the way.
-static void trace(uint64_t *rows, int32_t depth, bool has_walls, int32_t to_x, int32_t to_y) {
+static void trace(uint64_t *rows, int32_t depth, int32_t to_x, int32_t to_y) {
     uint64_t target = (uint64_t)1 << (PROWL_EYE_BIT + to_x);
     int32_t run = abs(to_x);
     for (int32_t x = 0, y = 0; x != run || y != to_y;) {
@@ -10,28 +10,27 @@ static void trace(uint64_t *rows, int32_t depth, bool has_walls, int32_t to_x, i
         x += lead <= 0;
         y += lead >= 0;
         int32_t bit = PROWL_EYE_BIT + x * prowl_sign(to_x);
-        ProwlBlocker entry = lead == 0 ? PROWL_BY_CORNER : lead < 0 ? PROWL_BY_SIDE_WALL : PROWL_BY_FRONT_WALL;
         rows[prowl_shadow_number(PROWL_BY_CELL, depth, y, bit) * depth + to_y - 1] |= target;
-        if (has_walls || lead == 0) rows[prowl_shadow_number(entry, depth, y, bit) * depth + to_y - 1] |= target;
+        if (lead == 0) rows[prowl_shadow_number(PROWL_BY_CORNER, depth, y, bit) * depth + to_y - 1] |= target;
     }
 }
 
-bool prowl_shadows_prepare(ProwlShadows *shadows, int32_t depth, bool has_walls) {
+bool prowl_shadows_prepare(ProwlShadows *shadows, int32_t depth) {
     if (shadows->memory) return true;
-    int32_t count = prowl_shadow_number(has_walls ? PROWL_BY_FRONT_WALL : PROWL_BY_CORNER, depth, depth + 1, 0);
+    int32_t count = prowl_shadow_number(PROWL_BY_CORNER, depth, depth + 1, 0);
     size_t bytes = (size_t)count * (size_t)depth * sizeof(uint64_t) + PROWL_CACHE_LINE;
-    uint64_t *memory = prowl_allocate_zeroed(bytes, 1);
+    uint64_t *memory = (uint64_t *)prowl_allocate_zeroed(bytes, 1);
     if (!memory) return false;
-    *shadows = (ProwlShadows){memory, prowl_on_cache_line(memory), bytes};
+    *shadows = (ProwlShadows){memory, (uint64_t *)prowl_on_cache_line(memory), bytes};
     int32_t reach = prowl_least(depth, PROWL_EYE_BIT);
     for (int32_t y = 1; y <= reach; y++) {
-        for (int32_t x = -reach; x <= reach; x++) trace(shadows->rows, depth, has_walls, x, y);
+        for (int32_t x = -reach; x <= reach; x++) trace(shadows->rows, depth, x, y);
     }
     return true;
 }
 
-void prowl_disc_prepare(ProwlDisc *disc, const ProwlEye *eye) {
-    *disc = (ProwlDisc){eye->radius_squared};
+void prowl_range_prepare(ProwlRangeRows *disc, const ProwlEye *eye) {
+    *disc = (ProwlRangeRows){eye->radius_squared};
     int32_t half = PROWL_EYE_BIT;
     for (int32_t y = 0; y * y <= eye->radius_squared; y++) {
         while (half * half + y * y > eye->radius_squared) half--;

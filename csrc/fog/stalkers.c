@@ -2,7 +2,7 @@
 #include "base/vector.h"
 #include "fog/fog.h"
 
-// Ten updates of a tenth of a second must end a second's lingering, whatever their sum rounds to.
+// Ten updates of a tenth of a second must end a second's lingering, whatever their sum updates to.
 #define MOMENT 1e-9
 
 static ProwlFogMember *surviving(ProwlFog *fog, ProwlHandle stalker) {
@@ -13,15 +13,15 @@ static ProwlFogMember *surviving(ProwlFog *fog, ProwlHandle stalker) {
 static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) {
     ProwlTeams shown = 0;
     ProwlTeams concerned =
-        (member->report.seen_by | member->shown_to | member->put_off) & ~prowl_team_bit(member->report.team);
+        (member->state.seen_by | member->shown_to | member->put_off) & ~prowl_team_bit(member->state.team);
     for (; concerned; concerned &= concerned - 1) {
         int team = prowl_first_bit(concerned);
         ProwlTeams bit = prowl_team_bit(team);
-        ProwlSighting *sighting = &member->sightings[team];
-        if (member->report.absent) sighting->lingers_until = sighting->forced_until = 0;
-        if (member->report.seen_by & bit) sighting->lingers_until = fog->clock + member->report.linger;
-        if ((member->report.seen_by & bit) || fog->clock + MOMENT < sighting->forced_until) {
-            sighting->place = member->report.position;
+        ProwlTeamSighting *sighting = &member->sightings[team];
+        if (member->state.absent) sighting->lingers_until = sighting->forced_until = 0;
+        if (member->state.seen_by & bit) sighting->lingers_until = fog->clock + member->state.linger;
+        if ((member->state.seen_by & bit) || fog->clock + MOMENT < sighting->forced_until) {
+            sighting->place = member->state.position;
             sighting->seen_at = fog->clock;
             member->known_to |= bit;
             shown |= bit;
@@ -33,7 +33,7 @@ static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) 
 
 static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
     // A stalker that has joined a team is not concealed from it.
-    member->shown_to &= ~prowl_team_bit(member->report.team);
+    member->shown_to &= ~prowl_team_bit(member->state.team);
     for (member->put_off = shown ^ member->shown_to; member->put_off; member->put_off &= member->put_off - 1) {
         int team = prowl_first_bit(member->put_off);
         ProwlFogEvent event = {member->handle, team, (shown & prowl_team_bit(team)) != 0};
@@ -44,38 +44,38 @@ static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
 }
 
 // A forced reveal counts from before its update, and shows the stalker in that update however short it is.
-static ProwlTeams start_flare(const ProwlFog *fog, ProwlFogMember *member, const ProwlFlare *flare, double began) {
-    ProwlTeams bit = prowl_team_bit(flare->team);
-    member->flaring &= ~bit | member->flares;
-    if (member->report.absent || flare->team == member->report.team) return 0;
-    ProwlSighting *sighting = &member->sightings[flare->team];
-    sighting->forced_until = prowl_max(sighting->forced_until, began + flare->seconds);
-    sighting->place = member->report.position;
+static ProwlTeams start_reveal(const ProwlFog *fog, ProwlFogMember *member, const ProwlForcedReveal *reveal, double began) {
+    ProwlTeams bit = prowl_team_bit(reveal->team);
+    member->revealing &= ~bit | member->reveals;
+    if (member->state.absent || reveal->team == member->state.team) return 0;
+    ProwlTeamSighting *sighting = &member->sightings[reveal->team];
+    sighting->forced_until = prowl_max(sighting->forced_until, began + reveal->seconds);
+    sighting->place = member->state.position;
     sighting->seen_at = fog->clock;
     member->known_to |= bit;
     return bit;
 }
 
-bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRound *to) {
-    const ProwlBatch *batch = &fog->survey.batch;
+bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to) {
+    const ProwlUpdateLog *batch = &fog->raster.batch;
     double began = fog->clock;
     fog->clock = prowl_min(began + to->seconds, PROWL_MAX_COORDINATE);
-    for (int32_t i = from->probes; i < to->probes; i++) {
-        const ProwlProbe *probe = &batch->probes.items[i];
-        ProwlFogMember *member = surviving(fog, probe->stalker);
-        if (member) member->report = probe->report;
+    for (int32_t i = from->queries; i < to->queries; i++) {
+        const ProwlStalkerQuery *query = &batch->queries.items[i];
+        ProwlFogMember *member = surviving(fog, query->stalker);
+        if (member) member->state = query->state;
     }
     bool whole = true;
-    int32_t next = from->flares; // they are in order of slot
+    int32_t next = from->reveals; // they are in order of slot
     for (int32_t slot = 0; fog->stalker_count > 0 && slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
-        ProwlTeams flared = 0;
-        for (; next < to->flares && batch->flares.items[next].stalker.slot == slot; next++) {
-            const ProwlFlare *flare = &batch->flares.items[next];
-            if (surviving(fog, flare->stalker)) flared |= start_flare(fog, member, flare, began);
+        ProwlTeams revealed = 0;
+        for (; next < to->reveals && batch->reveals.items[next].stalker.slot == slot; next++) {
+            const ProwlForcedReveal *reveal = &batch->reveals.items[next];
+            if (surviving(fog, reveal->stalker)) revealed |= start_reveal(fog, member, reveal, began);
         }
-        if (member->report.seen_by | member->shown_to | member->put_off | flared) {
-            whole &= announce(fog, member, review_sightings(fog, member) | flared);
+        if (member->state.seen_by | member->shown_to | member->put_off | revealed) {
+            whole &= announce(fog, member, review_sightings(fog, member) | revealed);
         }
     }
     return whole;
@@ -84,14 +84,14 @@ bool prowl_fog_take_round(ProwlFog *fog, const ProwlRound *from, const ProwlRoun
 bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team) {
     const ProwlFogMember *member = &fog->members.items[stalker.slot];
     if (member->settings.absent) return (member->shown_to & prowl_team_bit(team)) != 0;
-    return team == member->settings.team || ((member->shown_to | member->flaring) & prowl_team_bit(team));
+    return team == member->settings.team || ((member->shown_to | member->revealing) & prowl_team_bit(team));
 }
 
 bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place, double *age) {
     const ProwlFogMember *member = &fog->members.items[stalker.slot];
     *place = member->settings.position;
     *age = 0;
-    if (team == member->settings.team || (member->flaring & prowl_team_bit(team))) return true;
+    if (team == member->settings.team || (member->revealing & prowl_team_bit(team))) return true;
     if (!(member->known_to & prowl_team_bit(team))) return false;
     *place = member->sightings[team].place;
     *age = fog->clock - member->sightings[team].seen_at;
@@ -101,19 +101,19 @@ bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team,
 ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team) {
     if (!prowl_fog_use_team(fog, team)) return PROWL_OUT_OF_MEMORY;
     ProwlFogMember *member = &fog->members.items[stalker.slot];
-    member->sightings[team].flare = prowl_max(member->sightings[team].flare, prowl_min(seconds, PROWL_MAX_COORDINATE));
-    member->flares |= prowl_team_bit(team);
-    member->flaring |= prowl_team_bit(team);
+    member->sightings[team].reveal = prowl_max(member->sightings[team].reveal, prowl_min(seconds, PROWL_MAX_COORDINATE));
+    member->reveals |= prowl_team_bit(team);
+    member->revealing |= prowl_team_bit(team);
     return PROWL_OK;
 }
 
 uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker) {
     const ProwlFogMember *member = &fog->members.items[stalker.slot];
-    ProwlTeams forced = member->flaring;
+    ProwlTeams forced = member->revealing;
     for (ProwlTeams left = member->shown_to; left; left &= left - 1) {
-        const ProwlSighting *sighting = &member->sightings[prowl_first_bit(left)];
+        const ProwlTeamSighting *sighting = &member->sightings[prowl_first_bit(left)];
         bool is_held = fog->clock + MOMENT < prowl_max(sighting->forced_until, sighting->lingers_until);
-        if (is_held || !(member->report.seen_by & left & (0 - left))) forced |= left & (0 - left);
+        if (is_held || !(member->state.seen_by & left & (0 - left))) forced |= left & (0 - left);
     }
     return forced;
 }

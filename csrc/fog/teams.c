@@ -9,7 +9,8 @@ static bool widen_sightings(ProwlFog *fog, int limit) {
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
         if (!prowl_is_stalker(member)) continue;
-        ProwlSighting *sightings = prowl_reallocate(member->sightings, (size_t)limit, sizeof *sightings);
+        ProwlTeamSighting *sightings =
+            (ProwlTeamSighting *)prowl_reallocate(member->sightings, (size_t)limit, sizeof *sightings);
         if (!sightings) return false;
         memset(sightings + fog->team_limit, 0, (size_t)(limit - fog->team_limit) * sizeof *sightings);
         member->sightings = sightings;
@@ -20,16 +21,16 @@ static bool widen_sightings(ProwlFog *fog, int limit) {
 
 bool prowl_fog_use_team(ProwlFog *fog, int team) {
     if (fog->teams[team]) return true;
-    if (!widen_sightings(fog, team + 1) || !prowl_survey_add_team(&fog->survey, team)) return false;
-    const ProwlExtent *extent = &fog->terrain.extent;
-    ProwlTeam *added = prowl_allocate_zeroed(1, sizeof *added);
+    if (!widen_sightings(fog, team + 1) || !prowl_raster_add_team(&fog->raster, team)) return false;
+    const ProwlFogExtent *extent = &fog->floors.stack;
+    ProwlFogTeam *added = (ProwlFogTeam *)prowl_allocate_zeroed(1, sizeof *added);
     if (!added) return false;
-    added->layers = fog->survey.teams[team]->layers;
+    added->planes = fog->raster.teams[team]->planes;
     added->sources = prowl_team_bit(team);
     bool fades = fog->definition.fade > 0;
-    size_t bytes = (size_t)prowl_tile_count(extent) * PROWL_TILE * PROWL_TILE + PROWL_CACHE_LINE;
-    if (fades) added->light = prowl_allocate_zeroed(bytes, 1);
-    if ((fades && !added->light) || (fog->definition.async && !prowl_layers_start(&added->layers, extent))) {
+    size_t bytes = (size_t)prowl_tile_count(extent) * PROWL_FOG_TILE * PROWL_FOG_TILE + PROWL_CACHE_LINE;
+    if (fades) added->light = (uint8_t *)prowl_allocate_zeroed(bytes, 1);
+    if ((fades && !added->light) || (fog->definition.async && !prowl_team_planes_start(&added->planes, extent))) {
         prowl_free(added->light);
         prowl_free(added);
         return false;
@@ -40,25 +41,85 @@ bool prowl_fog_use_team(ProwlFog *fog, int team) {
     return true;
 }
 
+void prowl_fog_resume_team(ProwlFog *fog, int team) {
+    const ProwlFogExtent *stack = &fog->floors.stack;
+    ProwlRasterTeam *drawn = fog->raster.teams[team];
+    if (fog->worker)
+        memcpy(drawn->planes.visible, fog->teams[team]->planes.visible, prowl_plane_words(stack) * sizeof(uint64_t));
+    prowl_add_all_tiles(stack, &drawn->recent);
+}
+
 ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    if (!fog->teams[team] || !prowl_extent_holds(extent, cell.column, cell.row)) return PROWL_HIDDEN;
-    const ProwlLayers *layers = &fog->teams[team]->layers;
-    if (prowl_bit_at(extent, layers->visible, cell.column, cell.row)) return PROWL_VISIBLE;
-    return prowl_bit_at(extent, layers->explored, cell.column, cell.row) ? PROWL_EXPLORED : PROWL_HIDDEN;
+    PROWL_ASSERT(cell.floor >= 0 && cell.floor < fog->floors.bands.count);
+    if (!fog->teams[team] || !prowl_extent_holds(&fog->terrain.extent, cell.column, cell.row)) return PROWL_HIDDEN;
+    const ProwlTeamPlanes *planes = &fog->teams[team]->planes;
+    int32_t y = cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row;
+    if (prowl_bit_at(&fog->floors.stack, planes->visible, cell.column, y)) return PROWL_VISIBLE;
+    return prowl_bit_at(&fog->floors.stack, planes->explored, cell.column, y) ? PROWL_EXPLORED : PROWL_HIDDEN;
+}
+
+// The floor whose ground in a cell is the highest that is not over a point, or else the lowest.
+static int floor_under(const ProwlFog *fog, int32_t x, int32_t y, double height) {
+    const ProwlFloors *floors = &fog->floors;
+    int best = prowl_floor_of(&floors->bands, height);
+    if (!floors->cells || floors->bands.count == 1 || !prowl_extent_holds(&fog->terrain.extent, x, y)) return best;
+    double highest = -INFINITY;
+    for (int floor = 0; floor < floors->bands.count; floor++) {
+        double ground = prowl_floor_cell(floors, x, floor * prowl_floor_rows(&fog->terrain.extent) + y)->ground;
+        if (!(ground <= height + fog->eye_height / 2 && ground >= highest)) continue;
+        // Of the floors that show the same ground, it belongs to the one whose band holds it.
+        if (ground > highest || floor == prowl_floor_of(&floors->bands, ground)) best = floor;
+        highest = ground;
+    }
+    return best;
+}
+
+int prowl_fog_floor_at(const ProwlFog *fog, ProwlPoint point) {
+    ProwlCellPlace spot = prowl_fog_place(fog, point);
+    return floor_under(fog, spot.x, spot.y, point.height);
+}
+
+// Of the point's own cell and the eight round it, the nearest whose sample is on the point's side of every wall.
+bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cell) {
+    const ProwlFogExtent *extent = &fog->terrain.extent;
+    ProwlCellPlace spot = prowl_fog_place(fog, point);
+    if (fog->is_from_zone) { // the zone's far edges count as inside
+        spot.x -= spot.x == extent->width && spot.place.x < spot.x + 1e-3;
+        spot.y -= spot.y == extent->height && spot.place.y < spot.y + 1e-3;
+    }
+    if (spot.nowhere || !prowl_extent_holds(extent, spot.x, spot.y)) return false;
+    *cell = (ProwlFogCell){spot.x, spot.y, floor_under(fog, spot.x, spot.y, point.height)};
+    double least = INFINITY;
+    for (int i = 0; fog->scene && i < 9; i++) {
+        int32_t x = spot.x + (i + 4) % 3 - 1, y = spot.y + (i + 4) % 9 / 3 - 1;
+        double distance = prowl_distance_squared(spot.place, (ProwlVector){x + 0.5, y + 0.5});
+        if (distance >= least || !prowl_extent_holds(extent, x, y)) continue;
+        ProwlFogCell near = {x, y, floor_under(fog, x, y, point.height)};
+        ProwlPoint target = prowl_fog_target(fog, near);
+        ProwlRayHit hit;
+        if (isnan(target.height) ||
+            prowl_scene_cast(fog->scene, prowl_lift(prowl_ground(point), target.height), target, &hit)) {
+            continue;
+        }
+        least = distance;
+        *cell = near;
+    }
+    return true;
 }
 
 ProwlFogState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team) {
-    ProwlSpot spot = prowl_fog_spot(fog, point, false);
-    return spot.nowhere ? PROWL_HIDDEN : prowl_fog_cell(fog, (ProwlFogCell){spot.x, spot.y}, team);
+    ProwlFogCell cell;
+    if (fog->definition.zone) prowl_fog_follow(fog);
+    return prowl_fog_cell_for(fog, point, &cell) ? prowl_fog_cell(fog, cell, team) : PROWL_HIDDEN;
 }
 
-double prowl_fog_explored_fraction(const ProwlFog *fog, int team) {
+double prowl_fog_explored_fraction(const ProwlFog *fog, int team, int floor) {
     if (!fog->teams[team]) return 0;
-    const ProwlExtent *extent = &fog->terrain.extent;
+    const ProwlFogExtent *extent = &fog->terrain.extent;
     int32_t count = 0;
     for (int32_t x = 0; x < extent->width; x += 64) {
-        const uint64_t *words = fog->teams[team]->layers.explored + prowl_word_at(extent, x, 0);
+        const uint64_t *words =
+            fog->teams[team]->planes.explored + prowl_word_at(&fog->floors.stack, x, floor * prowl_floor_rows(extent));
         uint64_t inside = prowl_bits_below(extent->width - x);
         for (int32_t y = 0; y < extent->height; y++) count += words[y] ? __builtin_popcountll(words[y] & inside) : 0;
     }
@@ -85,17 +146,20 @@ static bool holds(const ProwlShape *shape, ProwlVector place) {
 
 ProwlStatus prowl_fog_reveal(ProwlFog *fog, const ProwlShape *shape, int team) {
     if (!prowl_fog_use_team(fog, team)) return PROWL_OUT_OF_MEMORY;
-    const ProwlExtent *extent = &fog->terrain.extent;
-    ProwlTeam *viewer = fog->teams[team];
-    ProwlPatch patch = prowl_fog_patch(fog, prowl_shape_bounds(shape));
-    for (int32_t y = patch.top; y < patch.bottom; y++) {
-        for (int32_t x = patch.left; x < patch.right; x++) {
-            if (prowl_bit_at(extent, viewer->layers.explored, x, y)) continue;
-            ProwlPoint centre = prowl_fog_to_world(fog, (ProwlFogCell){x, y});
-            bool at_its_level = centre.height >= shape->bottom && centre.height <= shape->top;
-            if (!at_its_level || !holds(shape, prowl_ground(centre))) continue;
-            prowl_put_bit(extent, viewer->layers.explored, x, y, true);
-            prowl_add_tile(&viewer->fading, prowl_tile_at(extent, x, y));
+    const ProwlFogExtent *stack = &fog->floors.stack;
+    ProwlFogTeam *viewer = fog->teams[team];
+    ProwlCellBox patch = prowl_fog_patch(fog, prowl_shape_bounds(shape));
+    for (int floor = 0; floor < fog->floors.bands.count; floor++) {
+        int32_t first_row = floor * prowl_floor_rows(&fog->terrain.extent);
+        for (int32_t y = patch.top; y < patch.bottom; y++) {
+            for (int32_t x = patch.left; x < patch.right; x++) {
+                if (prowl_bit_at(stack, viewer->planes.explored, x, first_row + y)) continue;
+                ProwlPoint centre = prowl_fog_to_world(fog, (ProwlFogCell){x, y, floor});
+                bool at_its_level = centre.height >= shape->bottom && centre.height <= shape->top;
+                if (!at_its_level || !holds(shape, prowl_ground(centre))) continue;
+                prowl_put_bit(stack, viewer->planes.explored, x, first_row + y, true);
+                prowl_add_tile(&viewer->fading, prowl_tile_at(stack, x, first_row + y));
+            }
         }
     }
     fog->fading |= prowl_team_bit(team);
@@ -106,18 +170,25 @@ ProwlStatus prowl_fog_reset(ProwlFog *fog, int team) {
     if (!fog->teams[team]) return PROWL_OK;
     ProwlStatus status = prowl_fog_settle(fog);
     if (status != PROWL_OK) return status;
-    size_t bytes = 3 * prowl_plane_words(&fog->terrain.extent) * sizeof(uint64_t);
-    memset(fog->teams[team]->layers.visible, 0, bytes);
-    memset(fog->survey.teams[team]->layers.visible, 0, bytes);
+    size_t bytes = 3 * prowl_plane_words(&fog->floors.stack) * sizeof(uint64_t);
+    memset(fog->teams[team]->planes.visible, 0, bytes);
+    memset(fog->raster.teams[team]->planes.visible, 0, bytes);
     prowl_fog_snap_light(fog, team);
+    int32_t kept = 0;
+    for (int32_t i = 0; i < fog->stored.count; i++) {
+        ProwlStoredTile stored = fog->stored.items[i];
+        if (stored.team == team) prowl_free(stored.bytes);
+        if (stored.team != team) fog->stored.items[kept++] = stored;
+    }
+    fog->stored.count = kept;
     fog->renewed |= prowl_team_bit(team);
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
         if (!prowl_is_stalker(member)) continue;
-        member->sightings[team] = (ProwlSighting){0};
+        member->sightings[team] = (ProwlTeamSighting){0};
         member->known_to &= ~prowl_team_bit(team);
-        member->flares &= ~prowl_team_bit(team);
-        member->flaring &= ~prowl_team_bit(team);
+        member->reveals &= ~prowl_team_bit(team);
+        member->revealing &= ~prowl_team_bit(team);
     }
     return PROWL_OK;
 }

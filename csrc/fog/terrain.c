@@ -4,12 +4,9 @@
 
 #include <math.h>
 
-bool prowl_terrain_start(ProwlTerrain *terrain, ProwlExtent extent, bool has_walls) {
-    *terrain = (ProwlTerrain){.extent = extent, .opaque = prowl_new_plane(&extent)};
-    if (!has_walls) return terrain->opaque != NULL;
-    terrain->left_walls = prowl_new_plane(&extent);
-    terrain->top_walls = prowl_new_plane(&extent);
-    return terrain->opaque && terrain->left_walls && terrain->top_walls;
+bool prowl_terrain_start(ProwlTerrain *terrain, ProwlFogExtent extent, float level) {
+    *terrain = (ProwlTerrain){.extent = extent, .opaque = prowl_new_plane(&extent), .level = level};
+    return terrain->opaque != NULL;
 }
 
 static size_t cell_count(const ProwlTerrain *terrain) {
@@ -19,48 +16,43 @@ static size_t cell_count(const ProwlTerrain *terrain) {
 bool prowl_terrain_add_heights(ProwlTerrain *terrain) {
     if (terrain->heights) return true;
     size_t count = cell_count(terrain);
-    terrain->heights = prowl_allocate_zeroed(count + (size_t)prowl_tile_count(&terrain->extent), sizeof(float));
-    if (terrain->heights) terrain->tile_tops = terrain->heights + count;
-    return terrain->heights != NULL;
+    size_t with_tops = count + (size_t)prowl_tile_count(&terrain->extent);
+    terrain->heights = (float *)prowl_allocate(with_tops, sizeof(float));
+    if (!terrain->heights) return false;
+    for (size_t i = 0; i < with_tops; i++) terrain->heights[i] = terrain->level;
+    terrain->tile_tops = terrain->heights + count;
+    return true;
 }
 
 void prowl_terrain_free(ProwlTerrain *terrain) {
     prowl_free(terrain->opaque);
-    prowl_free(terrain->left_walls);
-    prowl_free(terrain->top_walls);
     prowl_free(terrain->heights);
-    *terrain = (ProwlTerrain){0};
 }
 
 size_t prowl_terrain_bytes(const ProwlTerrain *terrain) {
-    size_t planes = terrain->left_walls ? 3 : 1;
-    return planes * prowl_plane_words(&terrain->extent) * sizeof(uint64_t) +
+    return prowl_plane_words(&terrain->extent) * sizeof(uint64_t) +
            (terrain->heights ? cell_count(terrain) * sizeof(float) : 0);
 }
 
 ProwlTerrainCell prowl_terrain_cell(const ProwlTerrain *terrain, int32_t x, int32_t y) {
-    return (ProwlTerrainCell){prowl_terrain_height(terrain, x, y), prowl_terrain_has(terrain, terrain->opaque, x, y),
-                              prowl_terrain_has(terrain, terrain->left_walls, x, y),
-                              prowl_terrain_has(terrain, terrain->top_walls, x, y)};
+    return (ProwlTerrainCell){prowl_terrain_height(terrain, x, y), prowl_terrain_is_opaque(terrain, x, y)};
 }
 
 void prowl_terrain_put(ProwlTerrain *terrain, int32_t x, int32_t y, ProwlTerrainCell cell) {
-    const ProwlExtent *extent = &terrain->extent;
+    const ProwlFogExtent *extent = &terrain->extent;
+    PROWL_ASSERT(prowl_extent_holds(extent, x, y));
     prowl_put_bit(extent, terrain->opaque, x, y, cell.opaque);
-    if (terrain->left_walls) {
-        prowl_put_bit(extent, terrain->left_walls, x, y, cell.left_wall);
-        prowl_put_bit(extent, terrain->top_walls, x, y, cell.top_wall);
-    }
+    terrain->has_opaque |= cell.opaque;
     if (!terrain->heights) return;
     terrain->heights[(size_t)y * (size_t)extent->width + (size_t)x] = cell.height;
     float *top = &terrain->tile_tops[prowl_tile_at(extent, x, y)];
     if (cell.height > *top) *top = cell.height;
 }
 
-bool prowl_terrain_may_rise(const ProwlTerrain *terrain, ProwlPatch patch, float level) {
+bool prowl_terrain_may_rise(const ProwlTerrain *terrain, ProwlCellBox patch, float level) {
     if (!terrain->heights) return false;
-    for (int32_t y = patch.top & ~63; y < patch.bottom; y += PROWL_TILE) {
-        for (int32_t x = patch.left & ~63; x < patch.right; x += PROWL_TILE) {
+    for (int32_t y = patch.top & ~63; y < patch.bottom; y += PROWL_FOG_TILE) {
+        for (int32_t x = patch.left & ~63; x < patch.right; x += PROWL_FOG_TILE) {
             if (terrain->tile_tops[prowl_tile_at(&terrain->extent, x, y)] > level) return true;
         }
     }

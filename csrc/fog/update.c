@@ -1,5 +1,5 @@
-// An update: log what has changed, hand the log to the survey, and take what the survey has finished.
-#include "base/vector.h"
+// An update: log what has changed, hand the log to the raster, and take what the raster has finished.
+#include "base/clock.h"
 #include "fog/fog.h"
 
 #include <string.h>
@@ -7,31 +7,31 @@
 // While the worker is this far behind, updates are merged rather than logged, so that the log stays bounded.
 enum { LONGEST_BACKLOG = 64 << 20 };
 
-// Makes room for the most that a round can hold, so that a round is logged whole or not at all.
-static bool reserve_round(ProwlFog *fog, int64_t flares) {
-    ProwlBatch *log = &fog->log;
-    const ProwlExtent *extent = &fog->terrain.extent;
+// Makes room for the most that an update can hold, so that it is logged whole or not at all.
+static bool reserve_update(ProwlFog *fog, int64_t reveals) {
+    ProwlUpdateLog *log = &fog->log;
+    const ProwlFogExtent *extent = &fog->terrain.extent;
     int64_t patches = 0;
     int64_t cells = 0;
-    for (int32_t tile = 0; fog->is_damaged && tile < prowl_tile_count(extent); tile++) {
-        if (!prowl_has_tile(&fog->damaged, tile)) continue;
-        ProwlPatch patch = fog->damage[tile];
+    for (int32_t tile = 0; fog->is_dirty && tile < prowl_tile_count(extent); tile++) {
+        if (!prowl_has_tile(&fog->dirty_tiles, tile)) continue;
+        ProwlCellBox patch = fog->dirty_patches[tile];
         patches++;
         if (fog->worker) cells += (patch.right - patch.left) * (patch.bottom - patch.top);
     }
-    return prowl_array_reserve(&log->rounds, log->rounds.count + 1) &&
+    return prowl_array_reserve(&log->updates, log->updates.count + 1) &&
            prowl_array_reserve(&log->patches, log->patches.count + patches) &&
            prowl_array_reserve(&log->cells, log->cells.count + cells) &&
            prowl_array_reserve(&log->eyes, log->eyes.count + fog->members.count) &&
            prowl_array_reserve(&log->shares, log->shares.count + fog->team_limit) &&
-           prowl_array_reserve(&log->probes, log->probes.count + fog->stalker_count) &&
-           prowl_array_reserve(&log->flares, log->flares.count + flares);
+           prowl_array_reserve(&log->queries, log->queries.count + fog->stalker_count) &&
+           prowl_array_reserve(&log->reveals, log->reveals.count + reveals);
 }
 
 static void log_terrain(ProwlFog *fog) {
-    ProwlBatch *log = &fog->log;
-    for (int32_t tile = 0; (tile = prowl_take_tile(&fog->terrain.extent, &fog->damaged, tile)) >= 0;) {
-        ProwlPatch patch = fog->damage[tile];
+    ProwlUpdateLog *log = &fog->log;
+    for (int32_t tile = 0; (tile = prowl_take_tile(&fog->terrain.extent, &fog->dirty_tiles, tile)) >= 0;) {
+        ProwlCellBox patch = fog->dirty_patches[tile];
         log->patches.items[log->patches.count++] = patch;
         for (int32_t y = patch.top; fog->worker && y < patch.bottom; y++) {
             for (int32_t x = patch.left; x < patch.right; x++) {
@@ -39,100 +39,158 @@ static void log_terrain(ProwlFog *fog) {
             }
         }
     }
-    fog->is_damaged = false;
+    fog->is_dirty = false;
 }
 
-static void log_stalker(ProwlBatch *log, ProwlFogMember *member, bool sight_changed) {
+// `indexed` is NULL unless the stalker has been looked for by exact lines.
+static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const ProwlIndexedStalker *indexed, bool is_asked) {
     const ProwlFogSettings *settings = &member->settings;
-    if (member->figure_is_news || sight_changed) {
-        ProwlReport report = {settings->position, settings->linger, settings->team, settings->absent};
-        log->probes.items[log->probes.count++] = (ProwlProbe){member->figure, member->handle, report};
+    if (is_asked) {
+        ProwlStalkerState state = {settings->position, settings->linger, settings->team, settings->absent,
+                                   indexed ? indexed->seen_by : 0};
+        ProwlStalkerQuery *query = &log->queries.items[log->queries.count++];
+        *query = (ProwlStalkerQuery){member->disc, member->handle, state};
+        query->disc.spot.nowhere |= indexed != NULL;
     }
-    member->figure_is_news = false;
-    for (; member->flares; member->flares &= member->flares - 1) {
-        int team = prowl_first_bit(member->flares);
-        log->flares.items[log->flares.count++] = (ProwlFlare){member->handle, team, member->sightings[team].flare};
-        member->sightings[team].flare = 0;
+    member->disc_changed = false;
+    for (; member->reveals; member->reveals &= member->reveals - 1) {
+        int team = prowl_first_bit(member->reveals);
+        log->reveals.items[log->reveals.count++] = (ProwlForcedReveal){member->handle, team, member->sightings[team].reveal};
+        member->sightings[team].reveal = 0;
     }
 }
 
-static bool log_round(ProwlFog *fog) {
-    ProwlBatch *log = &fog->log;
-    bool sight_changed = fog->is_damaged || fog->renewed;
-    bool has_news = false;
-    int64_t flares = 0;
+// Has the explorers near a change look again. A wall may have come between an eye and the middle of its cell.
+static void review_masks(ProwlFog *fog) {
+    for (int32_t slot = 0; fog->changed_count > 0 && slot < fog->members.count; slot++) {
+        ProwlFogMember *member = &fog->members.items[slot];
+        if (member->eye.area.right == 0) continue;
+        ProwlBounds bounds = prowl_fog_patch_bounds(fog, member->eye.area);
+        prowl_bounds_include(&bounds, prowl_ground(member->settings.position));
+        for (int i = 0; i < fog->changed_count; i++) {
+            if (!prowl_bounds_overlap(bounds, fog->changed[i])) continue;
+            member->mask_changed = member->eye_changed = true;
+            member->placed_at = 0;
+        }
+    }
+    fog->has_moved |= fog->changed_count > 0;
+    fog->changed_count = 0;
+}
+
+// Makes the masks that have changed, past the end of the log's.
+static bool make_masks(ProwlFog *fog, int32_t *end) {
+    double started = prowl_clock();
+    int64_t words = fog->log.masks.count;
+    fog->mask_jobs.count = 0;
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        const ProwlFogMember *member = &fog->members.items[slot];
+        if (!member->mask_changed || !member->mask.is_needed) continue;
+        ProwlEyeView frame = prowl_eye_view_frame(&member->eye, prowl_shadow_depth(&fog->terrain.extent, &member->eye));
+        if (!prowl_array_push(&fog->mask_jobs, (ProwlMaskJob){slot, (int32_t)words})) return false;
+        words += (int64_t)prowl_eye_view_size(&frame) * fog->floors.bands.count;
+    }
+    if (!prowl_array_reserve(&fog->log.masks, words) || !prowl_fog_make_masks(fog)) return false;
+    *end = (int32_t)words;
+    started = prowl_end_phase(&fog->phases[PROWL_FOG_MASKS], started, fog->mask_jobs.count);
+    if (fog->stalker_count > 0 && !prowl_fog_watch_stalkers(fog)) return false;
+    prowl_end_phase(&fog->phases[PROWL_FOG_STALKERS], started, fog->stalker_count);
+    return true;
+}
+
+static void log_members(ProwlFog *fog, bool sight_changed) {
+    ProwlUpdateLog *log = &fog->log;
+    bool has_looked = sight_changed && prowl_fog_is_exact(fog);
+    for (int32_t slot = 0, job = 0, stalker = 0; slot < fog->members.count; slot++) {
+        ProwlFogMember *member = &fog->members.items[slot];
+        if (member->eye_changed) {
+            int32_t mask = !member->mask.is_needed ? PROWL_NO_MASK : PROWL_SAME_MASK;
+            if (member->mask.is_needed && member->mask_changed) mask = fog->mask_jobs.items[job++].start;
+            log->eyes.items[log->eyes.count++] = (ProwlEyeChange){member->eye, slot, member->settings.team, mask};
+        }
+        member->eye_changed = member->mask_changed = false;
+        if (!prowl_is_stalker(member)) continue;
+        log_stalker(log, member, has_looked ? &fog->index.stalkers.items[stalker++] : NULL, sight_changed || member->disc_changed);
+    }
+}
+
+static bool log_update(ProwlFog *fog) {
+    ProwlUpdateLog *log = &fog->log;
+    if (fog->definition.zone && !prowl_fog_follow(fog)) return false;
+    review_masks(fog);
+    bool sight_changed = fog->is_dirty || fog->renewed || (fog->has_moved && prowl_fog_is_exact(fog));
+    bool has_changes = false;
+    int64_t reveals = 0;
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         const ProwlFogMember *member = prowl_fog_placed(fog, slot);
-        sight_changed |= member->eye_is_news;
-        has_news |= member->figure_is_news || member->flares;
-        if (member->flares) flares += fog->team_limit;
+        sight_changed |= member->eye_changed;
+        has_changes |= member->disc_changed || member->reveals;
+        if (member->reveals) reveals += fog->team_limit;
     }
-    if (!reserve_round(fog, flares)) return false;
+    sight_changed |= has_changes && prowl_fog_is_exact(fog);
+    int32_t masks_end = log->masks.count;
+    if (!reserve_update(fog, reveals)) return false;
+    if (sight_changed && prowl_fog_is_exact(fog) && !make_masks(fog, &masks_end)) return false;
+    log->masks.count = masks_end;
     log_terrain(fog);
     for (; fog->renewed; fog->renewed &= fog->renewed - 1) {
         int team = prowl_first_bit(fog->renewed);
         log->shares.items[log->shares.count++] = (ProwlShareChange){team, fog->teams[team]->sources};
     }
-    for (int32_t slot = 0; (sight_changed || has_news) && slot < fog->members.count; slot++) {
-        ProwlFogMember *member = &fog->members.items[slot];
-        if (member->eye_is_news) {
-            log->eyes.items[log->eyes.count++] = (ProwlEyeChange){member->eye, slot, member->settings.team};
-        }
-        member->eye_is_news = false;
-        if (prowl_is_stalker(member)) log_stalker(log, member, sight_changed);
-    }
-    log->rounds.items[log->rounds.count++] =
-        (ProwlRound){fog->unlogged_seconds, log->patches.count, log->cells.count, log->eyes.count,
-                     log->shares.count,     log->probes.count,  log->flares.count};
+    if (sight_changed || has_changes) log_members(fog, sight_changed);
+    fog->has_moved = false;
+    log->updates.items[log->updates.count++] =
+        (ProwlLoggedUpdate){fog->unlogged_seconds, log->patches.count, log->cells.count, log->eyes.count,
+                     log->shares.count,     log->queries.count,  log->reveals.count};
     fog->unlogged_seconds = 0;
     fog->is_behind = false;
     return true;
 }
 
-static void take_layers(ProwlFog *fog, int number) {
-    const ProwlExtent *extent = &fog->terrain.extent;
-    ProwlTeam *team = fog->teams[number];
-    ProwlTeamSurvey *surveyed = fog->survey.teams[number];
-    prowl_add_tiles(extent, &team->fading, &surveyed->news);
-    for (int32_t tile = 0; (tile = prowl_take_tile(extent, &surveyed->news, tile)) >= 0;) {
+static void take_planes(ProwlFog *fog, int number) {
+    const ProwlFogExtent *extent = &fog->floors.stack;
+    ProwlFogTeam *team = fog->teams[number];
+    ProwlRasterTeam *rasterised = fog->raster.teams[number];
+    prowl_add_tiles(extent, &team->fading, &rasterised->untaken);
+    for (int32_t tile = 0; (tile = prowl_take_tile(extent, &rasterised->untaken, tile)) >= 0;) {
         if (!fog->worker) continue;
         ptrdiff_t first = prowl_tile_word(extent, tile);
-        memcpy(team->layers.visible + first, surveyed->layers.visible + first, PROWL_TILE * sizeof(uint64_t));
-        memcpy(team->layers.previous + first, surveyed->layers.previous + first, PROWL_TILE * sizeof(uint64_t));
-        for (ptrdiff_t word = first; word < first + PROWL_TILE; word++) {
-            team->layers.explored[word] |= surveyed->layers.explored[word];
+        memcpy(team->planes.visible + first, rasterised->planes.visible + first, PROWL_FOG_TILE * sizeof(uint64_t));
+        memcpy(team->planes.previous + first, rasterised->planes.previous + first, PROWL_FOG_TILE * sizeof(uint64_t));
+        for (ptrdiff_t word = first; word < first + PROWL_FOG_TILE; word++) {
+            team->planes.explored[word] |= rasterised->planes.explored[word];
         }
     }
 }
 
-// The survey must be idle, here and below.
+// The raster must be idle, here and below.
 static bool take_results(ProwlFog *fog) {
-    if (!fog->is_surveying) return true;
-    ProwlSurvey *survey = &fog->survey;
-    fog->fading |= survey->news;
-    for (; survey->news; survey->news &= survey->news - 1) take_layers(fog, prowl_first_bit(survey->news));
+    if (!fog->is_rasterising) return true;
+    ProwlRaster *raster = &fog->raster;
+    fog->phases[PROWL_FOG_VIEWS] = raster->phase;
+    fog->fading |= raster->untaken;
+    for (; raster->untaken; raster->untaken &= raster->untaken - 1) take_planes(fog, prowl_first_bit(raster->untaken));
     bool whole = true;
-    const ProwlRound *rounds = survey->batch.rounds.items;
-    ProwlRound start = {0};
-    for (int32_t i = 0; i < survey->batch.rounds.count; i++) {
-        whole &= prowl_fog_take_round(fog, i > 0 ? &rounds[i - 1] : &start, &rounds[i]);
+    const ProwlLoggedUpdate *updates = raster->batch.updates.items;
+    ProwlLoggedUpdate start = {0};
+    for (int32_t i = 0; i < raster->batch.updates.count; i++) {
+        whole &= prowl_fog_take_update(fog, i > 0 ? &updates[i - 1] : &start, &updates[i]);
     }
-    prowl_batch_clear(&survey->batch);
-    fog->is_surveying = false;
+    prowl_log_clear(&raster->batch);
+    fog->is_rasterising = false;
     return whole;
 }
 
 static bool hand_over(ProwlFog *fog, bool in_background) {
-    const ProwlBatch *log = &fog->log;
-    if (log->rounds.count == 0) return true;
-    bool is_work = log->patches.count > 0 || log->eyes.count > 0 || log->shares.count > 0 || log->probes.count > 0;
-    if (!prowl_survey_accept(&fog->survey, &fog->log, fog->members.count, fog->terrain.heights != NULL)) return false;
-    fog->is_surveying = true;
+    const ProwlUpdateLog *log = &fog->log;
+    if (log->updates.count == 0) return true;
+    bool is_work = log->patches.count > 0 || log->eyes.count > 0 || log->shares.count > 0 || log->queries.count > 0;
+    if (!prowl_raster_accept(&fog->raster, &fog->log, fog->members.count, fog->terrain.heights != NULL)) return false;
+    fog->is_rasterising = true;
     if (in_background && is_work) {
-        prowl_worker_start(fog->worker, prowl_survey_run, &fog->survey);
+        prowl_worker_start(fog->worker, prowl_raster_run, &fog->raster);
         return true;
     }
-    prowl_survey_run(&fog->survey);
+    prowl_raster_run(&fog->raster);
     return take_results(fog);
 }
 
@@ -147,14 +205,14 @@ static void drop_events(ProwlFog *fog, int32_t count) {
 ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) {
     // Events that came between updates, and that nobody has read, are given with this one.
     drop_events(fog, prowl_most(fog->events_read, fog->events_due));
-    prowl_fog_follow(fog);
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
         if (member->settings.carrier.type) prowl_fog_follow_carrier(fog, member);
     }
+    bool whole = prowl_fog_follow(fog) && prowl_fog_fit(fog);
     fog->unlogged_seconds += seconds;
     fog->is_behind = true;
-    bool whole = (fog->log.rounds.count > 0 && prowl_batch_bytes(&fog->log) > LONGEST_BACKLOG) || log_round(fog);
+    whole = whole && ((fog->log.updates.count > 0 && prowl_log_bytes(&fog->log) > LONGEST_BACKLOG) || log_update(fog));
     if (!fog->worker || prowl_worker_is_idle(fog->worker)) {
         whole &= take_results(fog);
         whole &= hand_over(fog, fog->worker != NULL);
@@ -166,7 +224,7 @@ ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) {
 
 ProwlStatus prowl_fog_settle(ProwlFog *fog) {
     if (fog->worker) prowl_worker_wait(fog->worker);
-    bool whole = take_results(fog) && (!fog->is_behind || log_round(fog)) && hand_over(fog, false);
+    bool whole = take_results(fog) && (!fog->is_behind || log_update(fog)) && hand_over(fog, false);
     return whole ? PROWL_OK : PROWL_OUT_OF_MEMORY;
 }
 

@@ -72,7 +72,7 @@ static inline uint32_t place_in_page(ProwlGridCell cell) {
 
 static ProwlAstarPage *add_page(ProwlAstar *search, int32_t slot) {
     if (search->pages_in_use == search->pages.count) {
-        ProwlAstarPage *made = prowl_allocate(1, page_bytes(search));
+        ProwlAstarPage *made = (ProwlAstarPage *)prowl_allocate(1, page_bytes(search));
         // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
         if (!made || !prowl_array_push(&search->pages, made)) {
             prowl_free(made);

@@ -9,7 +9,7 @@ static size_t word_count(const ProwlBitPlane *plane) { return (size_t)plane->str
 
 bool prowl_plane_create(ProwlBitPlane *plane, int32_t length, int32_t lines) {
     *plane = (ProwlBitPlane){.stride = (length + 63) / 64 + 1, .length = length, .lines = lines};
-    plane->memory = prowl_allocate(word_count(plane), sizeof(uint64_t));
+    plane->memory = (uint64_t *)prowl_allocate(word_count(plane), sizeof(uint64_t));
     if (!plane->memory) return false;
     plane->first = plane->memory + plane->stride + 1;
     prowl_plane_set_all(plane);

@@ -33,7 +33,7 @@ void prowl_grid_cache_trim(ProwlGridCache *cache) {
 }
 
 ProwlGridView *prowl_grid_view(ProwlGrid *grid, int32_t size) {
-    if (!grid->cache) grid->cache = prowl_allocate_zeroed(1, sizeof *grid->cache);
+    if (!grid->cache) grid->cache = (ProwlGridCache *)prowl_allocate_zeroed(1, sizeof *grid->cache);
     ProwlGridCache *cache = grid->cache;
     if (!cache) return NULL;
     int chosen = 0; // the view of that size, or else the one unused for longest

@@ -30,7 +30,7 @@ static bool create_table(ProwlGridCosts *costs, const ProwlGridLayout *layout) {
     int32_t across = (layout->width + SIDE - 1) / SIDE;
     int32_t count = across * ((layout->height + SIDE - 1) / SIDE);
     double **pages = (double **)prowl_allocate_zeroed((size_t)count, sizeof *pages);
-    ProwlCheapest *tree = prowl_allocate_zeroed(2 * (size_t)count, sizeof *tree);
+    ProwlCheapest *tree = (ProwlCheapest *)prowl_allocate_zeroed(2 * (size_t)count, sizeof *tree);
     if (!pages || !tree) {
         prowl_free((void *)pages);
         prowl_free(tree);
@@ -46,7 +46,7 @@ static bool create_table(ProwlGridCosts *costs, const ProwlGridLayout *layout) {
 }
 
 static bool create_page(ProwlGridCosts *costs, const ProwlGridLayout *layout, int32_t page) {
-    double *cells = prowl_allocate(PROWL_COST_PAGE_CELLS, sizeof *cells);
+    double *cells = (double *)prowl_allocate(PROWL_COST_PAGE_CELLS, sizeof *cells);
     if (!cells) return false;
     int32_t columns = span(page % costs->pages_across, layout->width);
     int32_t rows = span(page / costs->pages_across, layout->height);

@@ -21,7 +21,7 @@ struct ProwlGridField {
 };
 
 ProwlGridField *prowl_grid_field_create(ProwlGrid *grid) {
-    ProwlGridField *field = prowl_allocate_zeroed(1, sizeof *field);
+    ProwlGridField *field = (ProwlGridField *)prowl_allocate_zeroed(1, sizeof *field);
     if (!field) return NULL;
     field->grid = prowl_grid_retain(grid);
     field->options = prowl_grid_defaults();
@@ -145,14 +145,14 @@ typedef struct {
 
 static bool note_farthest(void *context, ProwlGridCell cell, double distance) {
     (void)cell;
-    Havens *havens = context;
+    Havens *havens = (Havens *)context;
     havens->farthest = prowl_max(havens->farthest, distance);
     return true;
 }
 
 // A cell is worth stopping at only if no step from it gains more safety than it costs.
 static bool add_if_haven(void *context, ProwlGridCell cell, double distance) {
-    const Havens *havens = context;
+    const Havens *havens = (const Havens *)context;
     ProwlGridField *field = havens->field;
     unsigned moves = prowl_legal_moves(prowl_open_neighbours(&havens->view->rows, cell), field->options.diagonal);
     for (; moves; moves &= moves - 1) {

@@ -35,13 +35,13 @@ static ProwlStatus check_layout(const ProwlGridLayout *layout, ProwlError *error
 ProwlStatus prowl_grid_create(const ProwlGridLayout *layout, ProwlGrid **grid, ProwlError *error) {
     ProwlStatus status = check_layout(layout, error);
     if (status != PROWL_OK) return status;
-    ProwlGrid *made = prowl_allocate_zeroed(1, sizeof *made);
+    ProwlGrid *made = (ProwlGrid *)prowl_allocate_zeroed(1, sizeof *made);
     if (!made) return prowl_out_of_memory(error);
     made->layout = *layout;
     made->references = 1;
     made->edit_capacity = FEWEST_EDITS;
     while (made->edit_capacity < (uint32_t)(layout->width * layout->height / CELLS_AN_EDIT)) made->edit_capacity *= 2;
-    made->edits = prowl_allocate(made->edit_capacity, sizeof *made->edits);
+    made->edits = (ProwlGridCell *)prowl_allocate(made->edit_capacity, sizeof *made->edits);
     if (!made->edits || !prowl_plane_create(&made->blocked, layout->width, layout->height) ||
         !prowl_plane_create(&made->see_through, layout->width, layout->height)) {
         prowl_grid_release(made);

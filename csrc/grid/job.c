@@ -127,7 +127,7 @@ ProwlStatus prowl_grid_search_step(ProwlGridSearch *search, int64_t budget) {
 ProwlStatus prowl_grid_search_create(ProwlGrid *grid, ProwlGridCell from, ProwlGridCell to,
                                      const ProwlGridOptions *options, ProwlGridSearch **search) {
     if (!prowl_grid_options_are_valid(grid, options)) return PROWL_BAD_ARGUMENT;
-    ProwlGridSearch *made = prowl_allocate_zeroed(1, sizeof *made);
+    ProwlGridSearch *made = (ProwlGridSearch *)prowl_allocate_zeroed(1, sizeof *made);
     if (!made) return PROWL_OUT_OF_MEMORY;
     made->grid = prowl_grid_retain(grid);
     made->trip = (ProwlTrip){prowl_end_at_cell(grid, from), prowl_end_at_cell(grid, to), *options};

@@ -37,7 +37,7 @@ static inline uint32_t find_slot(const ProwlJump *search, ProwlGridCell cell) {
 // Doubles the room for points. The table stays at most a quarter full.
 static bool grow(ProwlJump *search) {
     int bits = search->table ? search->table_bits + 1 : FIRST_TABLE_BITS;
-    int32_t *table = bits <= 30 ? prowl_allocate_zeroed((size_t)1 << bits, sizeof *table) : NULL;
+    int32_t *table = (int32_t *)(bits <= 30 ? prowl_allocate_zeroed((size_t)1 << bits, sizeof *table) : NULL);
     if (!table || !prowl_array_reserve(&search->points, 1 << (bits - 2))) {
         prowl_free(table);
         return false;

@@ -53,8 +53,8 @@ static ProwlLegendEntry meaning_of(const ProwlLegend *legend, ProwlSymbol symbol
 
 void prowl_legend_finish(ProwlLegend *legend) {
     for (int value = 0; value < PROWL_COMMON_SYMBOLS; value++) {
-        legend->common[false][value] = meaning_of(legend, (ProwlSymbol){false, value});
-        legend->common[true][value] = meaning_of(legend, (ProwlSymbol){true, value});
+        legend->common[false][value] = meaning_of(legend, (ProwlSymbol){false, (double)value});
+        legend->common[true][value] = meaning_of(legend, (ProwlSymbol){true, (double)value});
     }
 }
 

@@ -144,13 +144,13 @@ static bool add_tile(ProwlRegions *regions, const ProwlBitPlane *blocked, int32_
 }
 
 ProwlRegions *prowl_regions_create(const ProwlBitPlane *blocked, bool joins_corners) {
-    ProwlRegions *regions = prowl_allocate_zeroed(1, sizeof *regions);
+    ProwlRegions *regions = (ProwlRegions *)prowl_allocate_zeroed(1, sizeof *regions);
     if (!regions) return NULL;
     regions->joins_corners = joins_corners;
     regions->across = (blocked->length + LAST) / SIDE;
     regions->down = (blocked->lines + LAST) / SIDE;
     int32_t count = regions->across * regions->down;
-    regions->tiles = prowl_allocate_zeroed((size_t)count, sizeof *regions->tiles);
+    regions->tiles = (ProwlTile *)prowl_allocate_zeroed((size_t)count, sizeof *regions->tiles);
     bool built = regions->tiles != NULL;
     for (int32_t index = 0; built && index < count; index++) built = add_tile(regions, blocked, index);
     regions->most_numbers = regions->parents.count + 16 * count + SPARE_NUMBERS;

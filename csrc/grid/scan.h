@@ -41,7 +41,7 @@ PROWL_SPECIALISED ProwlScan prowl_scan(const uint64_t *line, ptrdiff_t stride, i
         if (!stops) continue;
         int bit = forward ? __builtin_ctzll(stops) : 63 - __builtin_clzll(stops);
         int32_t position = (int32_t)byte * 8 + bit;
-        return (ProwlScan){forward ? position - start : start - position, walls >> bit & 1};
+        return (ProwlScan){forward ? position - start : start - position, (bool)(walls >> bit & 1)};
     }
 }
 

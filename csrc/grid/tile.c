@@ -56,9 +56,10 @@ bool prowl_tile_label(ProwlTile *tile, bool joins_corners) {
     }
     if (tile->piece_count <= 1) return true;
     size_t label_bytes = (size_t)runs.count * sizeof *labels;
-    tile->pieces = prowl_allocate_zeroed(1, (size_t)tile->piece_count * sizeof *tile->pieces + label_bytes);
+    tile->pieces =
+        (ProwlTilePiece *)prowl_allocate_zeroed(1, (size_t)tile->piece_count * sizeof *tile->pieces + label_bytes);
     if (!tile->pieces) return false;
-    tile->run_pieces = memcpy(tile->pieces + tile->piece_count, labels, label_bytes);
+    tile->run_pieces = (uint16_t *)memcpy(tile->pieces + tile->piece_count, labels, label_bytes);
     return true;
 }
 

@@ -109,7 +109,7 @@ static bool choose(const ProwlTrip *trip, const Stops *stops, ProwlIndices *chos
 }
 
 static ProwlPoint point_of(ProwlGridCell cell, int first_index) {
-    return (ProwlPoint){cell.column + first_index, cell.row + first_index, 0};
+    return (ProwlPoint){(double)(cell.column + first_index), (double)(cell.row + first_index), 0};
 }
 
 static ProwlStatus write_every_cell(const ProwlGridCells *route, int first_index, ProwlPath *path) {

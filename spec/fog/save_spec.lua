@@ -101,7 +101,7 @@ describe("a saved fog", function()
       assert.is_nil(prowl.fog.decode(bytes:sub(1, size)))
     end
     assert.matches("damaged", select(2, prowl.fog.decode(bytes:sub(1, 99) .. "?" .. bytes:sub(101))))
-    assert.matches("version 2", select(2, prowl.fog.decode("PFOG\2" .. bytes:sub(6))))
+    assert.matches("version 3", select(2, prowl.fog.decode("PFOG\3" .. bytes:sub(6))))
     assert.matches("not a saved fog", select(2, prowl.fog.decode "hello"))
   end)
 

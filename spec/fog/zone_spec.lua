@@ -95,23 +95,6 @@ describe("a zone's fog", function()
     assert.is_true(fog:line_of_sight(2, 2, 18, 2))
   end)
 
-  it("is its grid's fog, where the zone came from a grid", function()
-    local random, rows = new_random(1), {}
-    for row = 1, 24 do
-      rows[row] = "." .. ("."):rep(68):gsub(".", function() return random.chance(0.15) and "#" or "." end) .. "."
-    end
-    local grid = assert(prowl.grid.from_rows(rows))
-    local fogs = { prowl.fog.new { grid = grid }, prowl.fog.new { zone = prowl.zone.from_grid(grid), cell_size = 1 } }
-    for team = 1, 12 do
-      local position = { random.number(0, 70), random.number(0, 24) }
-      for _, fog in ipairs(fogs) do
-        fog:add_explorer { position = position, radius = 4 * team, team = team }
-        fog:update(0)
-      end
-      assert.are.same(sight.picture(fogs[1], team), sight.picture(fogs[2], team))
-    end
-  end)
-
   it("never sees through a wall, however thin or slanted, and always along it", function()
     for case = 1, 40 do
       local random = new_random(case)
@@ -141,25 +124,84 @@ describe("a zone's fog", function()
     end
   end)
 
-  it("fills its windows as single lines of sight say, among thin walls", function()
+  it("lights the open cells that the zone's own rays reach, among thin walls and obstacles", function()
     for case = 1, 12 do
       local random, walls = new_random(case), {}
       for i = 1, 25 do
         local x, y = random.number(0, 20), random.number(0, 20)
         walls[i] = { x, y, x + random.number(-3, 3), y + random.number(-3, 3) }
       end
-      local fog = fog_of({ walls = walls }, { cell_size = case % 2 == 0 and 0.25 or 0.5 })
-      local mode, radius = case % 3 == 0 and "accurate" or "basic", random.number(3, 16)
-      local position = { random.number(0, 20), random.number(0, 20) }
-      fog:add_explorer { position = position, radius = radius, mode = mode }
+      local size = case % 2 == 0 and 0.25 or 0.5
+      local fog, zone = fog_of({ walls = walls, radius = case % 4 * 0.1 }, { cell_size = size })
+      zone:add_obstacle { x = random.number(0, 20), y = random.number(0, 20), radius = 1 }
+      local x, y, radius = random.number(0, 20), random.number(0, 20), random.number(3, 16)
+      fog:add_explorer { position = { x, y }, radius = radius, mode = "accurate", team = case }
       fog:update(0)
-      local unsurveyed, size = fog:add_explorer { position = position, radius = radius, mode = mode }, fog:size()
-      for cell = 0, size * size - 1 do
-        local x, y = fog:to_world(cell % size + 1, math.floor(cell / size) + 1)
-        if unsurveyed:can_see(x, y) ~= (fog:state_at(x, y) == "visible") then error("case " .. case) end
+      local columns, seen = fog:size(), 0
+      for cell = 0, columns * columns - 1 do
+        local column, row = cell % columns + 1, math.floor(cell / columns) + 1
+        local to_x, to_y = fog:to_world(column, row)
+        local is_visible = fog:cell(column, row, case) == "visible"
+        local is_clear = zone:can_see(x, y, to_x + sight.SAMPLE[1] * size, to_y + sight.SAMPLE[2] * size)
+        local is_near = (to_x - x) ^ 2 + (to_y - y) ^ 2 <= radius ^ 2
+        if is_visible ~= (is_clear and is_near) and not fog:is_opaque(column, row) then error("case " .. case) end
+        seen = seen + (is_visible and 1 or 0)
       end
-      assert.is_true(fog:explored_fraction() > 0)
+      assert.is_true(seen > 20)
     end
+  end)
+
+  it("lights a wall tile to its full depth, and no deeper", function()
+    local wall, room = ("#"):rep(30), "#" .. ("."):rep(28) .. "#"
+    local grid = prowl.grid.from_rows({ wall, room, room, wall, wall, room, wall }, { cell_size = 16 })
+    local zone = assert(prowl.zone.from_grid(grid, { radius = 6 }))
+    local function states(options)
+      local fog = prowl.fog.new(options)
+      fog:add_explorer { position = { 40, 32 }, radius = 100 }
+      fog:update(0)
+      return { fog:state_at(40, 2), fog:state_at(2, 2), fog:state_at(40, 62), fog:state_at(40, 70), fog:state_at(40, 88) }
+    end
+    assert.are.same({ "visible", "visible", "visible", "hidden", "hidden" }, states { zone = zone, margin = 16 })
+    assert.are.same({ "hidden", "hidden", "visible", "visible", "hidden" }, states { zone = zone, wall_depth = 90 })
+  end)
+
+  it("lets a tower see out of itself, and shows a building to whoever sees its wall", function()
+    local fog, zone = fog_of({}, {})
+    local tower = zone:add_obstacle { x = 8, y = 8, width = 4, height = 4 }
+    zone:add_obstacle { x = 14, y = 0, width = 1, height = 20 }
+    fog:add_explorer { position = tower, radius = 9 }
+    local building = fog:add_stalker { position = tower, team = 1 }
+    fog:add_explorer { position = { 2, 10 }, radius = 30, team = 2 }
+    fog:add_explorer { position = { 18, 10 }, radius = 30, team = 3 }
+    fog:update(0)
+    assert.are.same({ "visible", "visible", "hidden" }, { fog:state_at(13, 10), fog:state_at(3, 10), fog:state_at(16, 10) })
+    assert.are.same({ true, false }, { building:is_visible(2), building:is_visible(3) })
+  end)
+
+  it("keeps what the game draws on it: smoke, a mound and a window", function()
+    local fog, zone = fog_of { obstacles = { { x = 14, y = -1, width = 2, height = 22 } } }
+    local explorer = fog:add_explorer { position = { 2.5, 10.5 }, radius = 30 }
+    local stalker = fog:add_stalker { position = { 18.5, 10.5 }, radius = 0.3 }
+    local function sees()
+      fog = assert(prowl.fog.decode(fog:encode(), { zone = zone }))
+      explorer, stalker = fog:get(1), fog:get(2)
+      fog:update(0)
+      assert.are.same({ stalker:is_visible(), stalker:is_visible() }, { explorer:can_see(18.5, 10.5), fog:cell(19, 11) == "visible" })
+      return stalker:is_visible()
+    end
+    assert.is_false(sees())
+    fog:set_opaque(15, 11, false)
+    assert.is_false(sees())
+    fog:set_opaque(16, 11, false)
+    assert.is_true(sees())
+    assert.are.equal("hidden", fog:state_at(18.5, 14.5))
+    fog:set_opaque(8, 11, true)
+    assert.is_false(sees())
+    fog:set_opaque(8, 11, false)
+    fog:set_height(9, 11, 2)
+    assert.is_false(sees())
+    explorer:set { height = 3 }
+    assert.is_true(sees())
   end)
 
   describe("in 3D", function()
@@ -171,29 +213,9 @@ describe("a zone's fog", function()
       assert.is_false(fog:line_of_sight(9.5, 0, 5, 10.5, 0, 5))
     end)
 
-    for _, gap in ipairs { 0, 0.3, 1.2 } do
-      it(("takes a drop %g wide for a cliff, seen over only from above"):format(gap), function()
-        local fog =
-          prowl.fog.new { zone = zone_of { box(0, 0, 10.2, 9, 1), box(10.2 + gap, 0, 20, 9, 5) }, cell_size = 0.5 }
-        assert.are.same({ 19.75, 5, 0.25 }, { fog:to_world(40, 1) })
-        assert.is_true(fog:line_of_sight(15, 5, 5, 2, 1, 2))
-        assert.is_false(fog:line_of_sight(2, 1, 2, 15, 5, 5))
-        assert.is_false(fog:line_of_sight(10.1, 1, 2, 10.3 + gap, 5, 2))
-        assert.is_true(fog:add_explorer({ position = { 2, 1, 2 }, radius = 20, height = 4 }):can_see(15, 5, 5))
-      end)
-    end
-
     it("sees up a gentle slope by default", function()
       local zone = zone_of { { { 0, 0, 0 }, { 20, 0.8, 0 }, { 20, 0.8, 9 }, { 0, 0, 9 } } }
       assert.is_true(prowl.fog.new({ zone = zone, cell_size = 0.5 }):line_of_sight(1, 0, 4, 19, 0.8, 4))
-    end)
-
-    it("has one layer: under a bridge it is the ground, and both floors see it", function()
-      local fog = prowl.fog.new { zone = zone_of { box(0, 0, 20, 20, 0), box(8.2, 0, 11.7, 20, 4) }, cell_size = 1 }
-      assert.are.equal(0, fog:height(10, 10))
-      assert.is_true(fog:line_of_sight(2, 0, 10, 18, 0, 10))
-      assert.is_true(fog:line_of_sight(8.3, 4, 10, 18, 0, 10))
-      assert.is_true(fog:line_of_sight(18, 0, 10, 8.3, 4, 10))
     end)
   end)
 
@@ -215,6 +237,25 @@ describe("a zone's fog", function()
       assert.are.same({ "visible", "visible", "explored", false }, states())
       door:remove()
       assert.are.same({ "visible", "visible", "visible", true }, states())
+    end)
+
+    it("is blocked by a door where it came from a grid", function()
+      local grid = prowl.grid.from_rows({ "..#..", ".....", "..#.." }, { cell_size = 16 })
+      local zone = assert(prowl.zone.from_grid(grid, { radius = 6 }))
+      local door = zone:add_door { x = 32, y = 16, width = 16, height = 16 }
+      local later = prowl.fog.new { grid = grid }
+      later:set_zone(zone)
+      for _, fog in ipairs { prowl.fog.new { grid = grid, zone = zone }, later } do
+        fog:add_explorer { position = { 8, 24 }, radius = 100 }
+        local stalker = fog:add_stalker { position = { 72, 24 }, radius = 6 }
+        door:shut()
+        assert.is_true(fog:restore(fog:encode()))
+        fog:update(0)
+        assert.are.same({ { "...##", "...##", "...##" }, false }, { sight.picture(fog), stalker:is_visible() })
+        door:open()
+        fog:update(0)
+        assert.are.same({ ".....", true }, { sight.picture(fog)[2], stalker:is_visible() })
+      end
     end)
 
     it("never sees through one, and always along it", function()
@@ -249,7 +290,7 @@ describe("a zone's fog", function()
       local zone = zone_of { box(0, 0, 20, 20, 0) }
       local fog = prowl.fog.new { zone = zone, cell_size = 1 }
       zone:add_obstacle { x = 5, y = -1, width = 2, height = 22, bottom = 3, top = 5 }
-      zone:add_obstacle { x = 12, y = -1, width = 2, height = 22, bottom = -1, top = 2 }
+      zone:add_obstacle { x = 12, y = -1, width = 2, height = 22, bottom = -1, top = 3 }
       assert.are.same({ true, false }, { fog:line_of_sight(2, 0, 9, 10, 0, 9), fog:line_of_sight(2, 0, 9, 18, 0, 9) })
     end)
   end)

@@ -28,8 +28,20 @@ static inline int prowl_last_team(ProwlArguments *arguments) {
 
 // Raises unless the status, which can only be that or PROWL_OUT_OF_MEMORY, is PROWL_OK.
 void prowl_insist(lua_State *L, ProwlStatus status);
-// The agents of a crowd, as things for members to follow.
-ProwlCarrier prowl_crowd_carrier(void *crowd, ProwlHandle agent);
+// Gives the floor counted from 0; the first where it is left out.
+int prowl_read_floor(lua_State *L, int index, const ProwlFog *fog);
+
+// agents.c. Both raise in a build without crowds.
+// The agents of the Crowd at `index`, as things for members to follow.
+ProwlCarrier prowl_read_crowd_carrier(lua_State *L, int index);
+// The Agent at `index`.
+typedef struct {
+    ProwlCarrier carrier;
+    ProwlFrame frame;
+    double radius;
+} ProwlFollowedAgent;
+
+ProwlFollowedAgent prowl_read_followed_agent(lua_State *L, int index);
 
 // The other files of this part.
 void prowl_open_fog_makers(lua_State *L);

@@ -1,21 +1,19 @@
 // Making, saving and restoring fogs.
-#include "binding/crowd/crowd.h"
+#include "base/threads.h"
 #include "binding/fog/fog.h"
 #include "binding/grid/grid.h"
 #include "binding/nav/zone.h"
 #include "binding/results.h"
-#include "fog/fog.h"
 
 enum { ZONE, GRID, ASYNC, THREADS, SHARED_COUNT };
 #define SHARED_KEYS "zone", "grid", "async", "threads"
 
 // None of these can run Lua code, so the objects stay as they are until the next allocation.
 static ProwlFogTies read_ties(lua_State *L, const int *found) {
-    if (found[ZONE] && found[GRID]) prowl_raise(L, "give 'zone' or 'grid', not both");
     ProwlFogTies ties = {.async = prowl_boolean_or(L, found[ASYNC], "async", false), .threads = 1};
     if (found[THREADS]) ties.threads = (int)prowl_read_integer(L, found[THREADS], "threads", 1, PROWL_MAX_THREADS);
-    if (found[ZONE]) ties.zone = prowl_read_box(L, found[ZONE], "zone", &PROWL_ZONE_TYPE)->object;
-    if (found[GRID]) ties.grid = prowl_read_box(L, found[GRID], "grid", &PROWL_GRID_TYPE)->object;
+    if (found[ZONE]) ties.zone = (struct ProwlZone *)prowl_read_box(L, found[ZONE], "zone", &PROWL_ZONE_TYPE)->object;
+    if (found[GRID]) ties.grid = (struct ProwlGrid *)prowl_read_box(L, found[GRID], "grid", &PROWL_GRID_TYPE)->object;
     return ties;
 }
 
@@ -32,19 +30,23 @@ static void read_color(lua_State *L, int index, uint8_t *color) {
     }
 }
 
-enum { WIDTH = SHARED_COUNT, HEIGHT, ORIGIN, PLANE, CELL_SIZE, MODE, FADE, COLOR, MARGIN, NEW_COUNT };
-static const char *const NEW_KEYS[] = {SHARED_KEYS, "width", "height", "origin", "plane", "cell_size",
-                                       "mode",      "fade",  "color",  "margin", NULL};
+enum { WIDTH = SHARED_COUNT, HEIGHT, ORIGIN, PLANE, CELL_SIZE, MODE, FADE, COLOR, MARGIN, WALL_DEPTH, NEW_COUNT };
+static const char *const NEW_KEYS[] = {SHARED_KEYS, "width", "height", "origin", "plane",      "cell_size",
+                                       "mode",      "fade",  "color",  "margin", "wall_depth", NULL};
 
 static void read_layout(lua_State *L, const int *found, ProwlFogDefinition *definition) {
     static const char *const PLANES[] = {"xy", "xz", NULL};
     definition->cell_size = prowl_number_or(L, found[CELL_SIZE], "cell_size", PROWL_POSITIVE, 0);
-    if (found[MARGIN] && !found[ZONE]) prowl_raise(L, "'margin' is for a fog made from a zone; leave it out");
+    bool is_from_zone = found[ZONE] && !found[GRID];
+    for (int key = MARGIN; key <= WALL_DEPTH && !is_from_zone; key++) {
+        if (found[key]) prowl_raise(L, "'%s' is for a fog made from a zone; leave it out", NEW_KEYS[key]);
+    }
+    definition->wall_depth = prowl_number_or(L, found[WALL_DEPTH], "wall_depth", PROWL_POSITIVE, 0);
     definition->margin = prowl_number_or(L, found[MARGIN], "margin", PROWL_NOT_NEGATIVE, 0);
     if (found[ZONE] || found[GRID]) {
-        for (int key = WIDTH; key <= (found[ZONE] ? PLANE : CELL_SIZE); key++) {
+        for (int key = WIDTH; key <= (is_from_zone ? PLANE : CELL_SIZE); key++) {
             if (!found[key]) continue;
-            prowl_raise(L, "'%s' comes from the %s; leave it out", NEW_KEYS[key], found[ZONE] ? "zone" : "grid");
+            prowl_raise(L, "'%s' comes from the %s; leave it out", NEW_KEYS[key], is_from_zone ? "zone" : "grid");
         }
         return;
     }
@@ -59,7 +61,7 @@ static void read_layout(lua_State *L, const int *found, ProwlFogDefinition *defi
 
 static int hand_over(lua_State *L, ProwlBox *box, ProwlFog *fog) {
     box->object = fog;
-    box->frame = fog->definition.frame;
+    box->frame = prowl_fog_definition(fog)->frame;
     prowl_report_memory(L, box);
     return 1;
 }
@@ -88,8 +90,7 @@ static int fog_new(lua_State *L) {
 }
 
 static ProwlCarrier read_crowd(lua_State *L, int index) {
-    if (!index) return (ProwlCarrier){0};
-    return prowl_crowd_carrier(prowl_read_box(L, index, "crowd", &PROWL_CROWD_TYPE)->object, (ProwlHandle){0});
+    return index ? prowl_read_crowd_carrier(L, index) : (ProwlCarrier){0};
 }
 
 // Reads (bytes [, options]).
@@ -123,18 +124,18 @@ static int fog_decode(lua_State *L) {
 
 // The member of `fog` that has the id and the role of an old one; a zeroed handle if there is none.
 static ProwlHandle successor_of(const ProwlFog *old, const ProwlFog *fog, const ProwlBox *handle) {
-    const ProwlMember *member = handle ? prowl_roster_member(&old->roster, handle->handle) : NULL;
-    ProwlHandle found = member ? prowl_roster_find(&fog->roster, member->id) : (ProwlHandle){0};
-    const ProwlMember *successor = prowl_roster_member(&fog->roster, found);
+    const ProwlMember *member = handle ? prowl_roster_member(prowl_fog_roster(old), handle->handle) : NULL;
+    ProwlHandle found = member ? prowl_roster_find(prowl_fog_roster(fog), member->id) : (ProwlHandle){0};
+    const ProwlMember *successor = prowl_roster_member(prowl_fog_roster(fog), found);
     return member && successor && successor->role == member->role ? found : (ProwlHandle){0};
 }
 
 // Files the surviving handles under their new slots, which may raise, and only then points them there.
 static void move_handles(lua_State *L, int old_table, int table, const ProwlFog *old, const ProwlFog *fog) {
     for (int pass = 0; pass < 2; pass++) {
-        for (int32_t slot = 0; slot < old->members.count; slot++) {
+        for (int32_t slot = 0; slot < prowl_fog_roster(old)->slots.count; slot++) {
             lua_rawgeti(L, old_table, slot + 1);
-            ProwlBox *handle = lua_touserdata(L, -1);
+            ProwlBox *handle = (ProwlBox *)lua_touserdata(L, -1);
             ProwlHandle successor = successor_of(old, fog, handle);
             if (successor.generation != 0 && pass == 0) {
                 lua_rawseti(L, table, successor.slot + 1);
@@ -164,10 +165,10 @@ static int fog_restore(lua_State *L) {
     prowl_push_user_table(L, 1);
 
     // No Lua code runs from here until the exchange.
-    ProwlFog *old = prowl_object(L, box);
-    ProwlFogTies ties = {old->definition.zone,        old->definition.grid,      old,
-                         read_crowd(L, found[CROWD]), read_crowd(L, last_crowd), old->definition.async,
-                         old->definition.threads};
+    ProwlFog *old = (ProwlFog *)prowl_object(L, box);
+    const ProwlFogDefinition *was = prowl_fog_definition(old);
+    ProwlFogTies ties = {was->zone,  was->grid,   old, read_crowd(L, found[CROWD]), read_crowd(L, last_crowd),
+                         was->async, was->threads};
     ProwlFog *fog = NULL;
     ProwlError error;
     ProwlStatus status = prowl_fog_decode(bytes, size, &ties, &fog, &error);
@@ -189,12 +190,12 @@ static int fog_encode(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
     prowl_no_arguments(L);
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
-    prowl_insist(L, prowl_fog_encode(prowl_object(L, box), bytes));
+    prowl_insist(L, prowl_fog_encode((ProwlFog *)prowl_object(L, box), bytes));
     return prowl_push_encoded(L, bytes);
 }
 
 static int fog_settings(lua_State *L) {
-    ProwlFogDefinition definition = *prowl_fog_definition(prowl_self(L, &PROWL_FOG_TYPE)->object);
+    ProwlFogDefinition definition = *prowl_fog_definition((ProwlFog *)prowl_self(L, &PROWL_FOG_TYPE)->object);
     prowl_no_arguments(L);
     lua_newtable(L);
     lua_pushstring(L, PROWL_SIGHT_MODES[definition.mode]);

@@ -1,33 +1,13 @@
 // Adding explorers and stalkers, and their settings.
-#include "binding/crowd/crowd.h"
 #include "binding/fog/fog.h"
 #include "binding/results.h"
-
-static void retain_crowd(void *crowd) { prowl_crowd_retain(crowd); }
-static void release_crowd(void *crowd) { prowl_crowd_release(crowd); }
-static ProwlHandle find_agent(const void *crowd, ProwlId id) { return prowl_crowd_find(crowd, id); }
-
-static bool locate_agent(const void *crowd, ProwlHandle agent, ProwlPoint *position, double *heading) {
-    if (!prowl_crowd_has(crowd, agent)) return false;
-    *position = prowl_agent_position(crowd, agent);
-    *heading = prowl_agent_heading(crowd, agent);
-    return true;
-}
-
-static ProwlId agent_id(const void *crowd, ProwlHandle agent) {
-    return prowl_crowd_has(crowd, agent) ? prowl_agent_id(crowd, agent) : (ProwlId){PROWL_ID_NONE};
-}
-
-ProwlCarrier prowl_crowd_carrier(void *crowd, ProwlHandle agent) {
-    static const ProwlCarrierType AGENTS = {retain_crowd, release_crowd, locate_agent, agent_id, find_agent};
-    return (ProwlCarrier){&AGENTS, crowd, agent};
-}
+#include "prowl/sense.h"
 
 // `id` comes first in each list, so that `set` can skip it.
-enum { ID, POSITION, AGENT, TEAM, RADIUS, LINGER, ANGLE = LINGER, HEADING, HEIGHT, MODE, MOST_KEYS };
-static const char *const EXPLORER_KEYS[] = {"id",    "position", "agent",  "team", "radius",
-                                            "angle", "heading",  "height", "mode", NULL};
-static const char *const STALKER_KEYS[] = {"id", "position", "agent", "team", "radius", "linger", NULL};
+enum { ID, POSITION, AGENT, TEAM, RADIUS, HEIGHT, LINGER, ANGLE = LINGER, HEADING, MODE, MOST_KEYS };
+static const char *const EXPLORER_KEYS[] = {"id",     "position", "agent",   "team", "radius",
+                                            "height", "angle",    "heading", "mode", NULL};
+static const char *const STALKER_KEYS[] = {"id", "position", "agent", "team", "radius", "height", "linger", NULL};
 
 typedef struct {
     int found[MOST_KEYS];
@@ -37,14 +17,14 @@ typedef struct {
 // Does all that can run Lua code. The Fog is at the stack index `fog`.
 static void read_options(lua_State *L, int index, int fog, ProwlFogRole role, int first_key, Options *options) {
     const int *found = options->found;
-    const ProwlBox *box = lua_touserdata(L, fog);
+    const ProwlBox *box = (const ProwlBox *)lua_touserdata(L, fog);
     const char *const *keys = role == PROWL_ROLE_EXPLORER ? EXPLORER_KEYS : STALKER_KEYS;
     if (!index) prowl_raise_wrong(L, 0, "options", "a table of options");
     prowl_read_options(L, index, "options", keys + first_key, options->found + first_key);
     if (found[POSITION] && found[AGENT]) prowl_raise(L, "give 'position' or 'agent', not both");
     if (found[POSITION]) options->position = prowl_read_point(L, found[POSITION], "position", box->frame);
     if (!found[AGENT]) return;
-    ProwlFrame frame = prowl_read_box(L, found[AGENT], "agent", &PROWL_AGENT_TYPE)->frame;
+    ProwlFrame frame = prowl_read_followed_agent(L, found[AGENT]).frame;
     if (prowl_frame_dimensions(box->frame) == 3 && frame != box->frame) {
         prowl_raise(L, "'agent' walks a zone with other axes than the fog's; make the fog from that zone");
     }
@@ -60,16 +40,11 @@ static void change_sight(lua_State *L, const int *found, ProwlSight *sight) {
     if (found[MODE]) sight->mode = (ProwlSightMode)prowl_read_choice(L, found[MODE], "mode", PROWL_SIGHT_MODES);
 }
 
-static ProwlCarrier read_agent(lua_State *L, int index) {
-    const ProwlBox *agent = prowl_read_box(L, index, "agent", &PROWL_AGENT_TYPE);
-    return prowl_crowd_carrier(agent->owner->object, agent->handle);
-}
-
 static void change_settings(lua_State *L, const Options *options, ProwlFogSettings *settings) {
     const int *found = options->found;
     if (found[POSITION] || found[AGENT]) {
         settings->position = options->position;
-        settings->carrier = found[AGENT] ? read_agent(L, found[AGENT]) : (ProwlCarrier){0};
+        settings->carrier = found[AGENT] ? prowl_read_followed_agent(L, found[AGENT]).carrier : (ProwlCarrier){0};
         settings->absent = false;
     }
     if (found[TEAM]) settings->team = prowl_read_team(L, found[TEAM], "team");
@@ -78,12 +53,12 @@ static void change_settings(lua_State *L, const Options *options, ProwlFogSettin
         return;
     }
     settings->radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, settings->radius);
+    settings->height = prowl_number_or(L, found[HEIGHT], "height", PROWL_NOT_NEGATIVE, settings->height);
     settings->linger = prowl_number_or(L, found[LINGER], "linger", PROWL_NOT_NEGATIVE_OR_HUGE, settings->linger);
 }
 
 // A member is as wide and, in 3D, as tall as its agent.
-static void take_after_agent(ProwlCarrier agent, ProwlFrame frame, ProwlFogSettings *settings) {
-    double radius = prowl_agent_settings(agent.owner, agent.handle, true).radius;
+static void take_after_agent(double radius, ProwlFrame frame, ProwlFogSettings *settings) {
     if (settings->role == PROWL_ROLE_STALKER) settings->radius = radius;
     if (prowl_frame_dimensions(frame) == 3) settings->sight.height = PROWL_EYE_HEIGHT_IN_RADII * radius;
 }
@@ -100,10 +75,14 @@ static int add_member(lua_State *L, ProwlFogRole role) {
     if (role == PROWL_ROLE_EXPLORER) prowl_read_number(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE_OR_HUGE);
     ProwlId id = prowl_read_id(L, found[ID], "id");
     prowl_begin_member(L, 1, (int)role);
-    ProwlFog *fog = prowl_object(L, box);
-    ProwlFogSettings settings = {role, role == PROWL_ROLE_STALKER, .sight = prowl_fog_default_sight(fog)};
-    if (found[AGENT]) take_after_agent(read_agent(L, found[AGENT]), box->frame, &settings);
+    ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
+    ProwlFogSettings settings = {
+        .role = role, .team = role == PROWL_ROLE_STALKER, .sight = prowl_fog_default_sight(fog)};
+    if (found[AGENT]) take_after_agent(prowl_read_followed_agent(L, found[AGENT]).radius, box->frame, &settings);
     change_settings(L, &options, &settings);
+    if (role == PROWL_ROLE_STALKER && !found[HEIGHT]) {
+        settings.height = settings.radius > 0 ? PROWL_BODY_HEIGHT_IN_RADII * settings.radius : settings.sight.height;
+    }
     ProwlHandle member;
     ProwlError error;
     ProwlStatus status = prowl_fog_add(fog, &settings, id, &member, &error);
@@ -123,7 +102,7 @@ static int set(lua_State *L, const ProwlType *type, ProwlFogRole role) {
     Options options = {0};
     prowl_push_kept(L, 1, "owner");
     read_options(L, index, lua_gettop(L), role, POSITION, &options);
-    ProwlFog *fog = prowl_object(L, box);
+    ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
     ProwlFogSettings settings = *prowl_fog_settings(fog, box->handle);
     change_settings(L, &options, &settings);
     prowl_insist(L, prowl_fog_set(fog, box->handle, &settings));
@@ -136,7 +115,7 @@ static int stalker_set(lua_State *L) { return set(L, &PROWL_STALKER_TYPE, PROWL_
 static const ProwlFogSettings *lone_settings(lua_State *L, const ProwlType *type) {
     const ProwlBox *box = prowl_self(L, type);
     prowl_no_arguments(L);
-    return prowl_fog_settings(box->owner->object, box->handle);
+    return prowl_fog_settings((ProwlFog *)box->owner->object, box->handle);
 }
 
 static const ProwlFogSettings *explorer(lua_State *L) { return lone_settings(L, &PROWL_EXPLORER_TYPE); }
@@ -154,7 +133,8 @@ static int give_team(lua_State *L, const ProwlFogSettings *settings) {
 
 static int give_presence(lua_State *L, const ProwlFogSettings *settings) {
     const ProwlCarrier *carrier = &settings->carrier;
-    lua_pushboolean(L, carrier->type ? prowl_crowd_has(carrier->owner, carrier->handle) : !settings->absent);
+    lua_pushboolean(L, carrier->type ? carrier->type->id(carrier->owner, carrier->handle).kind != PROWL_ID_NONE
+                                     : !settings->absent);
     return 1;
 }
 
@@ -167,6 +147,7 @@ static int explorer_height(lua_State *L) { return give_number(L, explorer(L)->si
 static int stalker_team(lua_State *L) { return give_team(L, stalker(L)); }
 static int stalker_is_present(lua_State *L) { return give_presence(L, stalker(L)); }
 static int stalker_radius(lua_State *L) { return give_number(L, stalker(L)->radius); }
+static int stalker_height(lua_State *L) { return give_number(L, stalker(L)->height); }
 static int stalker_linger(lua_State *L) { return give_number(L, stalker(L)->linger); }
 
 static int explorer_mode(lua_State *L) {
@@ -185,6 +166,7 @@ static int give_settings(lua_State *L, ProwlFogSettings settings) {
     lua_setfield(L, -2, "team");
     if (settings.role == PROWL_ROLE_STALKER) {
         put_number(L, "radius", settings.radius);
+        if (prowl_frame_dimensions(prowl_to_box(L, 1)->frame) == 3) put_number(L, "height", settings.height);
         put_number(L, "linger", settings.linger);
         return 1;
     }
@@ -214,8 +196,14 @@ static const luaL_Reg EXPLORER_METHODS[] = {
 };
 
 static const luaL_Reg STALKER_METHODS[] = {
-    {"set", stalker_set},       {"settings", stalker_settings},     {"team", stalker_team}, {"radius", stalker_radius},
-    {"linger", stalker_linger}, {"is_present", stalker_is_present}, {NULL, NULL},
+    {"set", stalker_set},
+    {"settings", stalker_settings},
+    {"team", stalker_team},
+    {"radius", stalker_radius},
+    {"height", stalker_height},
+    {"linger", stalker_linger},
+    {"is_present", stalker_is_present},
+    {NULL, NULL},
 };
 
 void prowl_open_fog_members(lua_State *L) {

@@ -7,10 +7,10 @@
 
 static const char *const LAYOUTS[] = {"light", "mask", "overlay", NULL};
 
-// Gives whether the layout was named.
-static bool read_pixel_options(ProwlArguments *arguments, ProwlPixelOptions *options) {
-    enum { TEAM, BLUR, LAYOUT, COUNT };
-    static const char *const KEYS[] = {"team", "blur", "layout", NULL};
+// Gives whether the layout was named. `floor` is set to where that option is, since the fog may yet change.
+static bool read_pixel_options(ProwlArguments *arguments, ProwlPixelOptions *options, int *floor) {
+    enum { TEAM, BLUR, LAYOUT, FLOOR, COUNT };
+    static const char *const KEYS[] = {"team", "blur", "layout", "floor", NULL};
     lua_State *L = arguments->L;
     int index = prowl_next(arguments);
     prowl_end_arguments(arguments);
@@ -23,6 +23,7 @@ static bool read_pixel_options(ProwlArguments *arguments, ProwlPixelOptions *opt
         options->blur = (int)prowl_read_integer(L, found[BLUR], "blur", 0, PROWL_MAX_BLUR);
     }
     if (found[LAYOUT]) options->layout = (ProwlPixelLayout)prowl_read_choice(L, found[LAYOUT], "layout", LAYOUTS);
+    *floor = found[FLOOR];
     return found[LAYOUT] != 0;
 }
 
@@ -30,19 +31,21 @@ static int fog_pixels(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPixelOptions options;
-    read_pixel_options(&arguments, &options);
+    int floor = 0;
+    read_pixel_options(&arguments, &options, &floor);
     // The buffer is kept between calls, since fresh memory costs more than drawing. It is taken out while in use.
     prowl_push_kept(L, 1, "pixels");
     lua_pushboolean(L, false);
     prowl_keep(L, 1, "pixels");
     size_t size = 0;
-    while ((size = prowl_fog_pixels_size(prowl_object(L, box), options.layout)) >
+    while ((size = prowl_fog_pixels_size((ProwlFog *)prowl_object(L, box), options.layout)) >
            (lua_isuserdata(L, -1) ? prowl_raw_length(L, -1) : 0)) {
         lua_pop(L, 1);
         lua_newuserdata(L, size);
     }
-    uint8_t *pixels = lua_touserdata(L, -1);
-    prowl_insist(L, prowl_fog_write_pixels(box->object, &options, pixels));
+    options.floor = prowl_read_floor(L, floor, (const ProwlFog *)box->object);
+    uint8_t *pixels = (uint8_t *)lua_touserdata(L, -1);
+    prowl_insist(L, prowl_fog_write_pixels((ProwlFog *)box->object, &options, pixels));
     lua_pushlstring(L, (const char *)pixels, size);
     lua_insert(L, -2);
     prowl_keep(L, 1, "pixels");
@@ -63,7 +66,7 @@ static bool read_buffer(lua_State *L, int index, Image *image) {
     lua_pushvalue(L, index);
     lua_call(L, 1, 2);
     if (!lua_islightuserdata(L, -2)) return false;
-    *image = (Image){lua_touserdata(L, -2), lua_tonumber(L, -1)};
+    *image = (Image){(uint8_t *)lua_touserdata(L, -2), lua_tonumber(L, -1)};
     return true;
 }
 
@@ -100,7 +103,7 @@ static bool read_image_data(lua_State *L, int index, Image *image) {
     call_method(L, index, "getSize", 1);
     call_method(L, index, "getPointer", 1);
     if (!lua_islightuserdata(L, -1) || lua_type(L, -5) != LUA_TSTRING) return false;
-    *image = (Image){lua_touserdata(L, -1), lua_tonumber(L, -2), lua_tonumber(L, -4), lua_tonumber(L, -3),
+    *image = (Image){(uint8_t *)lua_touserdata(L, -1), lua_tonumber(L, -2), lua_tonumber(L, -4), lua_tonumber(L, -3),
                      lua_tostring(L, -5)};
     return true;
 }
@@ -126,14 +129,16 @@ static int fog_write_pixels(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     int index = prowl_next(&arguments);
     ProwlPixelOptions options;
-    bool has_layout = read_pixel_options(&arguments, &options);
+    int floor = 0;
+    bool has_layout = read_pixel_options(&arguments, &options, &floor);
     Image image = {0};
     prowl_guard_recursion(L);
     if (!index || lua_type(L, index) != LUA_TUSERDATA ||
         !(read_buffer(L, index, &image) || read_image_data(L, index, &image))) {
         prowl_raise_wrong(L, index, "image", "a LÖVE ImageData or a Defold buffer");
     }
-    ProwlFog *fog = prowl_object(L, box);
+    ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
+    options.floor = prowl_read_floor(L, floor, fog);
     bool is_one_byte = image.size == (double)prowl_fog_pixels_size(fog, PROWL_LAYOUT_LIGHT);
     if (!has_layout) options.layout = is_one_byte ? PROWL_LAYOUT_LIGHT : PROWL_LAYOUT_OVERLAY;
     check_image(L, &image, fog, options.layout);

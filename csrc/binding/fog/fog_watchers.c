@@ -1,7 +1,6 @@
 // The Explorer and Stalker userdata: where they are, and who sees whom.
 #include "binding/fog/fog.h"
 #include "binding/results.h"
-#include "fog/fog.h"
 
 static inline int set_position(lua_State *L, const ProwlType *type) {
     const ProwlBox *box = prowl_self(L, type);
@@ -9,14 +8,14 @@ static inline int set_position(lua_State *L, const ProwlType *type) {
     ProwlPoint position = prowl_next_point(&arguments, "position", box->frame);
     prowl_end_arguments(&arguments);
     bool was_loose = arguments.next > 3; // loose numbers run no Lua code
-    ProwlFog *fog = was_loose ? box->owner->object : prowl_object(L, box);
+    ProwlFog *fog = (ProwlFog *)(was_loose ? box->owner->object : prowl_object(L, box));
     prowl_fog_set_position(fog, box->handle, position);
     return 0;
 }
 
 // With an agent, it is wherever that is now.
 static ProwlPoint position_of(const ProwlBox *box) {
-    const ProwlFogSettings *settings = prowl_fog_settings(box->owner->object, box->handle);
+    const ProwlFogSettings *settings = prowl_fog_settings((ProwlFog *)box->owner->object, box->handle);
     ProwlCarrier carrier = settings->carrier;
     ProwlPoint position = settings->position;
     double heading = 0;
@@ -33,7 +32,7 @@ static int give_position(lua_State *L, const ProwlType *type) {
 static int remove_member(lua_State *L, const ProwlType *type) {
     const ProwlBox *box = prowl_self(L, type);
     prowl_no_arguments(L);
-    prowl_fog_remove(box->owner->object, box->handle);
+    prowl_fog_remove((ProwlFog *)box->owner->object, box->handle);
     prowl_forget_member(L, 1);
     return 0;
 }
@@ -51,13 +50,13 @@ static int explorer_can_see(lua_State *L) {
     if (target && target->type == &PROWL_STALKER_TYPE && target->owner == box->owner) {
         ProwlArguments rest = prowl_arguments(L, 3);
         prowl_end_arguments(&rest);
-        lua_pushboolean(L, prowl_explorer_sees_stalker(prowl_object(L, target), box->handle, target->handle));
+        lua_pushboolean(L, prowl_explorer_sees_stalker((ProwlFog *)prowl_object(L, target), box->handle, target->handle));
         return 1;
     }
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint point = prowl_next_point(&arguments, "target", box->frame);
     prowl_end_arguments(&arguments);
-    ProwlFog *fog = prowl_object(L, box);
+    ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
     lua_pushboolean(L, prowl_explorer_sees_point(fog, box->handle, point));
     return 1;
 }
@@ -73,14 +72,15 @@ static void append_member(ProwlList *list, int fog, ProwlHandle member) {
 // Appends the stalkers that an explorer sees; with `as_pairs`, each after the explorer.
 static void append_seen(ProwlList *list, int owner, ProwlHandle explorer, bool as_pairs) {
     lua_State *L = list->L;
-    const ProwlBox *box = lua_touserdata(L, owner);
+    const ProwlBox *box = (const ProwlBox *)lua_touserdata(L, owner);
     const ProwlSeenStalker *seen = NULL;
     int32_t count = 0;
-    prowl_insist(L, prowl_explorer_seen_stalkers(prowl_object(L, box), explorer, &seen, &count));
+    prowl_insist(L, prowl_explorer_seen_stalkers((ProwlFog *)prowl_object(L, box), explorer, &seen, &count));
     for (int32_t i = 0; i < count; i++) {
-        const ProwlFog *fog = prowl_object(L, box);
-        if (i >= fog->seen.count) return;
-        ProwlHandle stalker = fog->seen.items[i].stalker;
+        // Making a handle may run a finalizer, and so anything.
+        seen = prowl_fog_found_stalker((const ProwlFog *)prowl_object(L, box), i);
+        if (!seen) return;
+        ProwlHandle stalker = seen->stalker;
         if (as_pairs) append_member(list, owner, explorer);
         append_member(list, owner, stalker);
     }
@@ -106,10 +106,11 @@ static int fog_sightings(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
     ProwlList list = begin_lone_list(L);
     for (int32_t slot = 0;; slot++) {
-        const ProwlFog *fog = prowl_object(L, box);
-        if (slot >= fog->members.count || fog->stalker_count == 0) return prowl_end_list(&list);
-        const ProwlFogMember *member = &fog->members.items[slot];
-        if (member->handle.generation != 0 && !prowl_is_stalker(member)) append_seen(&list, 1, member->handle, true);
+        const ProwlFog *fog = (const ProwlFog *)prowl_object(L, box);
+        ProwlHandle member = prowl_roster_from(prowl_fog_roster(fog), slot);
+        if (member.generation == 0 || prowl_fog_stalker_count(fog) == 0) return prowl_end_list(&list);
+        slot = member.slot;
+        if (prowl_fog_settings(fog, member)->role == PROWL_ROLE_EXPLORER) append_seen(&list, 1, member, true);
     }
 }
 
@@ -117,7 +118,7 @@ static int stalker_is_visible(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_STALKER_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     int team = prowl_last_team(&arguments);
-    lua_pushboolean(L, prowl_stalker_is_visible(box->owner->object, box->handle, team));
+    lua_pushboolean(L, prowl_stalker_is_visible((ProwlFog *)box->owner->object, box->handle, team));
     return 1;
 }
 
@@ -127,7 +128,7 @@ static int give_sighting(lua_State *L, bool wants_age) {
     int team = prowl_last_team(&arguments);
     ProwlPoint place;
     double age = 0;
-    if (!prowl_stalker_last_seen(box->owner->object, box->handle, team, &place, &age)) {
+    if (!prowl_stalker_last_seen((ProwlFog *)box->owner->object, box->handle, team, &place, &age)) {
         lua_pushnil(L);
     } else if (wants_age) {
         lua_pushnumber(L, age);
@@ -145,7 +146,7 @@ static int stalker_reveal(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     double seconds = prowl_read_number(L, prowl_next(&arguments), "seconds", PROWL_NOT_NEGATIVE_OR_HUGE);
     int team = prowl_last_team(&arguments);
-    prowl_insist(L, prowl_stalker_reveal(box->owner->object, box->handle, seconds, team));
+    prowl_insist(L, prowl_stalker_reveal((ProwlFog *)box->owner->object, box->handle, seconds, team));
     return 0;
 }
 

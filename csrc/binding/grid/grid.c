@@ -31,7 +31,7 @@ double prowl_read_grid_cost(lua_State *L, int index, const char *name) {
 
 // The arguments of a method that asks about one cell.
 static const ProwlGrid *read_question(lua_State *L, ProwlGridCell *cell) {
-    const ProwlGrid *grid = prowl_self(L, &PROWL_GRID_TYPE)->object;
+    const ProwlGrid *grid = (const ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object;
     ProwlArguments arguments = prowl_arguments(L, 2);
     *cell = prowl_next_grid_cell(&arguments);
     prowl_end_arguments(&arguments);
@@ -45,7 +45,7 @@ typedef struct {
 } Edit;
 
 static Edit read_edit(lua_State *L) {
-    Edit edit = {.grid = prowl_self(L, &PROWL_GRID_TYPE)->object};
+    Edit edit = {.grid = (ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object};
     const ProwlGridLayout *layout = prowl_grid_layout(edit.grid);
     ProwlArguments arguments = prowl_arguments(L, 2);
     edit.column = (int32_t)prowl_read_integer(L, prowl_next(&arguments), "column", 1, layout->width) - 1;
@@ -56,7 +56,7 @@ static Edit read_edit(lua_State *L) {
 }
 
 static const ProwlGridLayout *lone_layout(lua_State *L) {
-    const ProwlGrid *grid = prowl_self(L, &PROWL_GRID_TYPE)->object;
+    const ProwlGrid *grid = (const ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object;
     prowl_no_arguments(L);
     return prowl_grid_layout(grid);
 }
@@ -83,7 +83,7 @@ static int grid_bounds(lua_State *L) {
 }
 
 static int grid_bytes(lua_State *L) {
-    const ProwlGrid *grid = prowl_self(L, &PROWL_GRID_TYPE)->object;
+    const ProwlGrid *grid = (const ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object;
     prowl_no_arguments(L);
     prowl_push_integer(L, (int64_t)prowl_grid_bytes(grid));
     return 1;

@@ -65,7 +65,7 @@ static ProwlGridField *read_place(lua_State *L, ProwlVector *place) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     *place = prowl_ground(prowl_next_point(&arguments, "point", box->frame));
     prowl_end_arguments(&arguments);
-    return prowl_object(L, box);
+    return (ProwlGridField *)prowl_object(L, box);
 }
 
 // Any question may have made the field grow. Pushes nil and the reason unless there is an answer.
@@ -97,7 +97,7 @@ static int field_direction(lua_State *L) { return push_direction(L, false); }
 static int field_direction_away(lua_State *L) { return push_direction(L, true); }
 
 static int push_next_cell(lua_State *L, bool away) {
-    ProwlGridField *field = prowl_self(L, &PROWL_GRID_FIELD_TYPE)->object;
+    ProwlGridField *field = (ProwlGridField *)prowl_self(L, &PROWL_GRID_FIELD_TYPE)->object;
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlGridCell cell = prowl_next_grid_cell(&arguments);
     prowl_end_arguments(&arguments);
@@ -111,7 +111,7 @@ static int field_next_cell(lua_State *L) { return push_next_cell(L, false); }
 static int field_next_cell_away(lua_State *L) { return push_next_cell(L, true); }
 
 static int field_step(lua_State *L) {
-    ProwlGridField *field = prowl_self(L, &PROWL_GRID_FIELD_TYPE)->object;
+    ProwlGridField *field = (ProwlGridField *)prowl_self(L, &PROWL_GRID_FIELD_TYPE)->object;
     bool is_finished = false;
     if (!is_answered(L, prowl_grid_field_step(field, prowl_read_budget(L), &is_finished))) return 2;
     lua_pushboolean(L, is_finished);

@@ -42,7 +42,7 @@ static int push_refusal(lua_State *L, ProwlStatus status) {
 
 // The Path is on top of the stack, and the object that searched is first.
 static int finish_path(lua_State *L, ProwlStatus status) {
-    ProwlBox *searcher = lua_touserdata(L, 1);
+    ProwlBox *searcher = (ProwlBox *)lua_touserdata(L, 1);
     if (status == PROWL_OK) prowl_finish_path(L, searcher->frame, 0);
     prowl_report_memory(L, searcher);
     return status == PROWL_OK ? 1 : push_refusal(L, status);
@@ -67,7 +67,7 @@ static CellQuery read_cell_query(lua_State *L) {
 static int grid_find_cells(lua_State *L) {
     CellQuery query = read_cell_query(L);
     ProwlPath *path = prowl_begin_path(L, query.into);
-    ProwlGrid *grid = prowl_object(L, query.box);
+    ProwlGrid *grid = (ProwlGrid *)prowl_object(L, query.box);
     return finish_path(L, prowl_grid_find_cells(grid, query.from, query.to, &query.options, 1, path));
 }
 

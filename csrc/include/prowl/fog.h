@@ -1,5 +1,5 @@
 // Fog of war: a grid of cells that each team has never seen, has explored, or sees now.
-// Cells and teams count from 0. One thread at a time may call into a fog.
+// Cells, floors and teams count from 0. One thread at a time may call into a fog.
 // Cell states and stalkers' visibility change in updates; questions about lines of sight are answered from the present.
 #ifndef PROWL_FOG_H
 #define PROWL_FOG_H
@@ -14,6 +14,7 @@ enum {
     PROWL_MAX_FOG_SIDE = 8192,
     PROWL_MAX_FOG_CELLS = 1 << 24,
     PROWL_MAX_TEAMS = 64,
+    PROWL_MAX_FLOORS = 16,
     PROWL_MAX_BLUR = 8,
     PROWL_EYE_HEIGHT_IN_RADII = 4, // by default, in a 3D zone
 };
@@ -27,10 +28,12 @@ typedef enum { PROWL_HIDDEN, PROWL_EXPLORED, PROWL_VISIBLE } ProwlFogState;
 
 typedef struct {
     int32_t column, row;
+    int floor;
 } ProwlFogCell;
 
 typedef struct {
-    // What the fog takes its place, size and opacity from, and then follows: at most one of these.
+    // What the fog takes its place, size and opacity from, and then follows. Given both, it is made from the grid
+    // and then given the zone, as by prowl_fog_set_zone.
     struct ProwlZone *zone;
     struct ProwlGrid *grid;
     ProwlFrame frame;
@@ -38,6 +41,7 @@ typedef struct {
     ProwlVector origin;    // the outer corner of cell 0, 0
     double cell_size;      // 0 for the default: 1, the grid's, or a 256th of the zone's longer side
     double margin;         // how far a zone's fog reaches past the ground, rounded up to whole cells
+    double wall_depth;     // how deep a zone's walls are lit; 0 for the default: the zone's tiles, or else the margin
     ProwlSightMode mode;   // what explorers take by default
     double fade;           // the seconds in which a pixel goes from hidden to visible
     uint8_t color[4];      // of the overlay where it is hidden
@@ -48,9 +52,16 @@ typedef struct {
 PROWL_API ProwlFogDefinition prowl_fog_defaults(void);
 PROWL_API ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error);
 PROWL_API void prowl_fog_destroy(ProwlFog *fog);
-// With every default filled in.
+// With every default filled in. An update may move and resize the fog of a zone whose ground has changed.
 PROWL_API const ProwlFogDefinition *prowl_fog_definition(const ProwlFog *fog);
 PROWL_API size_t prowl_fog_bytes(const ProwlFog *fog);
+
+// Makes the obstacles and doors of a 2D zone block in a fog that was not made from one. Any other fog stays as it is.
+PROWL_API ProwlStatus prowl_fog_set_zone(ProwlFog *fog, struct ProwlZone *zone, ProwlError *error);
+
+// They count a zone's changes and the game's edits, masks made, stalkers looked for by exact lines, and views drawn.
+enum { PROWL_FOG_FOLLOW, PROWL_FOG_MASKS, PROWL_FOG_STALKERS, PROWL_FOG_VIEWS, PROWL_FOG_PHASES };
+PROWL_API const ProwlPhase *prowl_fog_phases(const ProwlFog *fog);
 
 // Both give PROWL_OK or PROWL_OUT_OF_MEMORY, after which a later call catches up.
 PROWL_API ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
@@ -59,11 +70,16 @@ PROWL_API ProwlStatus prowl_fog_sync(ProwlFog *fog);
 
 // Terrain. A cell that is set must lie in the fog.
 
-// False outside the fog.
+// Only the fog of a 3D zone has more than one. An update may add some.
+PROWL_API int prowl_fog_floor_count(const ProwlFog *fog);
+// The floor of the ground under a point.
+PROWL_API int prowl_fog_floor_at(const ProwlFog *fog, ProwlPoint point);
+// False outside the fog. The cell is on the first floor.
 PROWL_API bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell);
 // The cell's centre, at its height.
 PROWL_API ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell);
 PROWL_API bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell);
+// These two hold for the cell on every floor.
 PROWL_API void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque);
 PROWL_API ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height);
 
@@ -74,15 +90,18 @@ typedef enum { PROWL_EDITS_NONE, PROWL_EDITS_BLOCK, PROWL_EDITS_OPEN } ProwlEdit
 // Catches up with the grid and the zone. While it gives false, no line is affected.
 PROWL_API bool prowl_fog_has_edits(ProwlFog *fog);
 // BLOCK if an opaque cell or one higher than the eye is on the line; the eye's own cell never is. OPEN if the zone
-// blocks the line only in cells that were cleared. Several threads may ask at once.
+// blocks the line only in cells that were cleared. In 2D the eye's height is that above its cell. Several threads may
+// ask at once.
 PROWL_API ProwlEditEffect prowl_fog_edits_between(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
+// Whether that would not be BLOCK, as a ProwlSightTest.
+PROWL_API bool prowl_fog_lets_through(void *fog, ProwlPoint eye, ProwlPoint point);
 
 // Teams.
 
 PROWL_API ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team);
 // The state of the cell that stands for a point: beside a zone's wall, a cell on the point's own side of it.
 PROWL_API ProwlFogState prowl_fog_state_at(ProwlFog *fog, ProwlPoint point, int team);
-PROWL_API double prowl_fog_explored_fraction(const ProwlFog *fog, int team);
+PROWL_API double prowl_fog_explored_fraction(const ProwlFog *fog, int team, int floor);
 // Whether `with` sees what the explorers of `team` see.
 PROWL_API ProwlStatus prowl_fog_share(ProwlFog *fog, int team, int with, bool on);
 PROWL_API bool prowl_fog_is_shared(const ProwlFog *fog, int team, int with);
@@ -103,10 +122,7 @@ typedef struct {
 
 // All round and without limit, in the fog's mode and from its default eye height.
 PROWL_API ProwlSight prowl_fog_default_sight(const ProwlFog *fog);
-// Whether an eye at `from` would see any part of a body of that radius, which may be 0, at `to`.
-PROWL_API bool prowl_fog_would_see(ProwlFog *fog, ProwlPoint from, const ProwlSight *sight, ProwlPoint to,
-                                   double radius);
-// The same with the default sight, except that walls count in a circular fog too.
+// Whether an eye with the default sight would see a point. Walls count in a circular fog too.
 PROWL_API bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to);
 
 // Explorers and stalkers. A handle that is passed must name a member in the right role.
@@ -138,7 +154,7 @@ typedef struct {
     ProwlCarrier carrier; // gives the position and the heading at each update
     bool absent;          // its carrier is gone, so it neither sees nor is seen
     ProwlSight sight;     // an explorer's
-    double radius;        // a stalker's
+    double radius, height; // a stalker's
     double linger;        // the seconds for which a stalker stays visible once it is out of sight
 } ProwlFogSettings;
 
@@ -147,6 +163,7 @@ PROWL_API ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *setti
 PROWL_API void prowl_fog_remove(ProwlFog *fog, ProwlHandle member);
 // The explorers and stalkers. A member's role is a ProwlFogRole.
 PROWL_API const struct ProwlRoster *prowl_fog_roster(const ProwlFog *fog);
+PROWL_API int32_t prowl_fog_stalker_count(const ProwlFog *fog);
 // The pointer lasts until the next addition.
 PROWL_API const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member);
 // The role must stay the same.
@@ -162,9 +179,10 @@ typedef struct {
     double distance;
 } ProwlSeenStalker;
 
-// The stalkers of other teams that an explorer sees, nearest first. The list lasts until the next such call.
-PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
-                                                   int32_t *count);
+// Lists the stalkers of other teams that an explorer sees, nearest first. The list lasts until the next such call.
+PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list, int32_t *count);
+// One of that list, counted from 0; NULL past the last. It is for a caller that may have been interrupted.
+PROWL_API const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t number);
 
 // A bit for each team to which lingering or a forced reveal shows it.
 PROWL_API uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker);
@@ -191,6 +209,7 @@ typedef struct {
     int team;
     int blur; // in cells, up to PROWL_MAX_BLUR
     ProwlPixelLayout layout;
+    int floor;
 } ProwlPixelOptions;
 
 PROWL_API size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout);

@@ -18,6 +18,7 @@
 ---@field height? integer in cells
 ---@field cell_size? number
 ---@field margin? number how far a zone's fog reaches past the ground
+---@field wall_depth? number how deep a zone's walls are lit
 ---@field origin? prowl.Point
 ---@field plane? "xy"|"xz"
 ---@field mode? prowl.SightMode
@@ -52,10 +53,12 @@
 ---@field agent? prowl.Agent
 ---@field team? integer
 ---@field radius? number
+---@field height? number of its body, in 3D
 ---@field linger? number seconds
 
 ---@class prowl.PixelOptions
 ---@field team? integer
+---@field floor? integer
 ---@field blur? integer|boolean in cells
 ---@field layout? "light"|"mask"|"overlay"
 
@@ -100,16 +103,35 @@ function Fog:state_at(...) end
 ---@param column integer
 ---@param row integer
 ---@param team? integer
+---@param floor? integer
 ---@return prowl.FogState
-function Fog:cell(column, row, team) end
+function Fog:cell(column, row, team, floor) end
 
 ---@param ... number|prowl.Point two points
 ---@return boolean
 function Fog:line_of_sight(...) end
 
 ---@param team? integer
+---@param floor? integer all of them by default
 ---@return number
-function Fog:explored_fraction(team) end
+function Fog:explored_fraction(team, floor) end
+
+---How many floors it has. Only the fog of a 3D zone has more than one.
+---@return integer
+function Fog:floors() end
+
+---The floor of the ground under a point, counted from the lowest.
+---@param ... number|prowl.Point a point
+---@return integer
+function Fog:floor_at(...) end
+
+---Makes a 2D zone's obstacles and doors block in a fog that was not made from a zone.
+---@param zone prowl.Zone
+function Fog:set_zone(zone) end
+
+---The work done so far: `follow`, `masks`, `stalkers` and `views`.
+---@return table<string, { count: integer, seconds: number }>
+function Fog:stats() end
 
 ---@return integer width, integer height
 function Fog:size() end
@@ -132,13 +154,15 @@ function Fog:to_cell(...) end
 ---The cell's centre.
 ---@param column integer
 ---@param row integer
+---@param floor? integer
 ---@return number x, number y, number z z only in 3D
-function Fog:to_world(column, row) end
+function Fog:to_world(column, row, floor) end
 
 ---@param column integer
 ---@param row integer
+---@param floor? integer
 ---@return boolean
-function Fog:is_opaque(column, row) end
+function Fog:is_opaque(column, row, floor) end
 
 ---@param column integer
 ---@param row integer
@@ -147,8 +171,9 @@ function Fog:set_opaque(column, row, on) end
 
 ---@param column integer
 ---@param row integer
+---@param floor? integer
 ---@return number
-function Fog:height(column, row) end
+function Fog:height(column, row, floor) end
 
 ---@param column integer
 ---@param row integer
@@ -272,6 +297,9 @@ function Stalker:team() end
 
 ---@return number
 function Stalker:radius() end
+
+---@return number
+function Stalker:height() end
 
 ---@return number
 function Stalker:linger() end

@@ -9,8 +9,9 @@ local SIGHT, stage_zone = common.SIGHT, common.stage_zone
 
 local FOG = { mode = mode, async = boolean, threads = V.threads, fade = number(0, 1), color = { 0, 0, 0.5 } }
 local EXPLORER = merge(SIGHT, { team = team, heading = angle })
-local STALKER = { team = team, radius = length, linger = 1 }
-local pixels = options { team = team, blur = integer(0, 8), layout = one_of("light", "mask", "overlay") }
+local STALKER = { team = team, radius = length, height = length, linger = 1 }
+local floor = maybe(one_of(1, 1, 2))
+local pixels = options { team = team, floor = 1, blur = integer(0, 8), layout = one_of("light", "mask", "overlay") }
 local function watcher(required, optional)
   optional = merge(optional, { id = V.id })
   return one_of(
@@ -23,7 +24,7 @@ return {
   ["prowl.fog.new"] = {
     one_of(
       record({ zone = stage_zone, cell_size = one_of(0.5, 1, 3) }, FOG),
-      record({ zone = stage_zone, cell_size = 1 }, FOG),
+      record({ zone = stage_zone, cell_size = 1, wall_depth = length }, FOG),
       record({ grid = object "Grid" }, FOG),
       record({ width = integer(12, 70), height = integer(12, 70) }, FOG)
     ),
@@ -38,12 +39,14 @@ return {
   ["Fog:add_explorer"] = { watcher({ radius = length }, EXPLORER) },
   ["Fog:add_stalker"] = { watcher({}, STALKER) },
   ["Fog:state_at"] = { at, maybe(team) },
-  ["Fog:cell"] = { cell, cell, maybe(team) },
+  ["Fog:cell"] = { cell, cell, maybe(team), floor },
   ["Fog:line_of_sight"] = { at, at },
   ["Fog:sightings"] = { V.filled },
   ["Fog:explored_fraction"] = { maybe(team) },
+  ["Fog:floor_at"] = { at },
+  ["Fog:set_zone"] = { object "Zone" },
   ["Fog:to_cell"] = { at },
-  ["Fog:to_world"] = { cell, cell },
+  ["Fog:to_world"] = { cell, cell, floor },
   ["Fog:is_opaque"] = { cell, cell },
   ["Fog:height"] = { cell, cell },
   ["Fog:set_opaque"] = { cell, cell, boolean },

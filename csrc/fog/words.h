@@ -1,7 +1,7 @@
 // A vector of 64-bit words, as wide as the including file's instructions allow, or else one plain word.
 // The bitwise operators and shifts work on it as on a word. Pairs is the same bits as 16-bit numbers.
-#ifndef PROWL_FOG_LANES_H
-#define PROWL_FOG_LANES_H
+#ifndef PROWL_FOG_WORDS_H
+#define PROWL_FOG_WORDS_H
 
 #include "base/simd.h"
 

@@ -1,0 +1,238 @@
+// A zone's fog follows the zone's ground as that grows and shrinks. It moves by whole tiles, so that words of bits stay
+// as they are, and stores what was explored in the tiles that it leaves.
+#include "fog/save.h"
+
+#include <string.h>
+
+// Ground too wide for a fog is covered round the explorers: this far each way, from a middle that moves by steps.
+enum { CLIPPED_REACH = 1024, CLIPPED_STEP = 512, FARTHEST_CELL = PROWL_FARTHEST_TILE * PROWL_FOG_TILE - PROWL_MAX_FOG_SIDE };
+
+ProwlFogCell prowl_fog_shift(const ProwlFog *from, const ProwlFog *to) {
+    return (ProwlFogCell){(from->lattice.x - to->lattice.x) * PROWL_FOG_TILE,
+                          (from->lattice.y - to->lattice.y) * PROWL_FOG_TILE};
+}
+
+ProwlCellBox prowl_fog_shared_cells(const ProwlFog *from, const ProwlFog *to) {
+    ProwlFogCell shift = prowl_fog_shift(from, to);
+    ProwlCellBox old = {shift.column, shift.row, shift.column + from->definition.width, shift.row + from->definition.height};
+    return prowl_patch_within(&to->terrain.extent, old);
+}
+
+void prowl_copy_bits(ProwlPlaneRows from, ProwlPlaneRows to, ProwlCellBox patch, ProwlFogCell shift) {
+    PROWL_ASSERT(patch.left % 64 == 0 && shift.column % 64 == 0);
+    for (int32_t x = patch.left; x < patch.right; x += 64) {
+        const uint64_t *source = from.words + prowl_word_at(from.extent, x - shift.column, from.first_row + patch.top - shift.row);
+        uint64_t *words = to.words + prowl_word_at(to.extent, x, to.first_row + patch.top);
+        uint64_t inside = prowl_bits_below(patch.right - x);
+        for (int32_t y = 0; y < patch.bottom - patch.top; y++) words[y] = (words[y] & ~inside) | (source[y] & inside);
+    }
+}
+
+static int32_t on_lattice(double cells, int32_t step) {
+    return (int32_t)floor(prowl_clamp(cells, -FARTHEST_CELL, FARTHEST_CELL) / step) * step;
+}
+
+static double area_of(ProwlCellBox box) { return (double)(box.right - box.left) * (box.bottom - box.top); }
+
+static bool is_within_limits(ProwlCellBox box, int floors) {
+    return prowl_most(box.right - box.left, box.bottom - box.top) <= PROWL_MAX_FOG_SIDE &&
+           area_of(box) * floors <= PROWL_MAX_FOG_CELLS;
+}
+
+static ProwlCellBox round_the_explorers(const ProwlFog *fog, ProwlCellBox present, int floors) {
+    ProwlVector sum = {0, 0};
+    int32_t count = 0;
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        const ProwlFogMember *member = &fog->members.items[slot];
+        if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent) continue;
+        sum = prowl_add(sum, prowl_subtract(prowl_ground(member->settings.position), fog->lattice.anchor));
+        count++;
+    }
+    if (count == 0 && is_within_limits(present, floors)) return present;
+    ProwlVector middle = prowl_scale(sum, fog->cells_per_unit / prowl_most(count, 1));
+    int32_t x = on_lattice(middle.x + CLIPPED_STEP / 2.0, CLIPPED_STEP);
+    int32_t y = on_lattice(middle.y + CLIPPED_STEP / 2.0, CLIPPED_STEP);
+    return prowl_patch_grown((ProwlCellBox){x, y, x, y}, floors <= 4 ? CLIPPED_REACH : CLIPPED_REACH / 2);
+}
+
+// The cells that the fog is to have, on its lattice. It keeps those that it has while they are not twice too many.
+static ProwlCellBox wanted_cells(const ProwlFog *fog, int floors, bool *is_clipped) {
+    const ProwlFogDefinition *definition = &fog->definition;
+    int32_t x = fog->lattice.x * PROWL_FOG_TILE, y = fog->lattice.y * PROWL_FOG_TILE;
+    ProwlCellBox present = {x, y, x + definition->width, y + definition->height};
+    ProwlBounds ground = prowl_zone_sight_bounds(definition->zone);
+    if (ground.min.x > ground.max.x) return present;
+    ground = prowl_bounds_grown(ground, definition->margin - 0.02 * definition->cell_size);
+    ProwlVector min = prowl_scale(prowl_subtract(ground.min, fog->lattice.anchor), fog->cells_per_unit);
+    ProwlVector max = prowl_scale(prowl_subtract(ground.max, fog->lattice.anchor), fog->cells_per_unit);
+    ProwlCellBox wanted = {on_lattice(min.x, PROWL_FOG_TILE), on_lattice(min.y, PROWL_FOG_TILE),
+                           on_lattice(max.x, PROWL_FOG_TILE) + PROWL_FOG_TILE, on_lattice(max.y, PROWL_FOG_TILE) + PROWL_FOG_TILE};
+    bool holds = min.x >= present.left && min.y >= present.top && max.x <= present.right && max.y <= present.bottom;
+    if (holds && area_of(present) <= 2 * area_of(wanted)) return present;
+    *is_clipped = !is_within_limits(wanted, floors);
+    if (!*is_clipped) return wanted;
+    ProwlCellBox near = round_the_explorers(fog, present, floors);
+    return prowl_patches_overlap(near, wanted) ? prowl_patches_shared(near, wanted) : near;
+}
+
+// Adds the tiles of one floor that the new fog does not have to its store.
+static bool store_floor(const ProwlFog *old, ProwlFog *fog, int team, int floor) {
+    const ProwlFogExtent *extent = &old->terrain.extent;
+    const ProwlFloorBands *bands = &old->floors.bands;
+    ProwlFogCell shift = prowl_fog_shift(old, fog);
+    for (int32_t tile = 0; tile < prowl_tile_count(extent); tile++) {
+        ProwlCellBox patch = prowl_patch_within(extent, prowl_tile_patch(extent, tile));
+        if (prowl_extent_holds(&fog->terrain.extent, patch.left + shift.column, patch.top + shift.row)) continue;
+        const uint64_t *explored = old->teams[team]->planes.explored +
+                                   prowl_word_at(&old->floors.stack, patch.left, floor * prowl_floor_rows(extent) + patch.top);
+        uint64_t words[PROWL_FOG_TILE] = {0}, any = 0;
+        for (int32_t y = 0; y < patch.bottom - patch.top; y++) {
+            any |= words[y] = explored[y] & prowl_bits_below(patch.right - patch.left);
+        }
+        if (!any) continue;
+        ProwlStoredTile stored = {old->lattice.x + patch.left / PROWL_FOG_TILE, old->lattice.y + patch.top / PROWL_FOG_TILE,
+                                  team, prowl_band_bottom(bands, floor), floor + 1 < bands->count ? bands->tops[floor] : INFINITY};
+        if (!prowl_store_tile(&fog->stored, stored, words)) return false;
+    }
+    return true;
+}
+
+// Gives false if the tile is outside the fog.
+static bool take_back(ProwlFog *fog, const ProwlStoredTile *stored) {
+    const ProwlFogExtent *extent = &fog->terrain.extent;
+    int32_t x = stored->x - fog->lattice.x, y = stored->y - fog->lattice.y;
+    if (x < 0 || y < 0 || x >= extent->tiles_across || y >= extent->tiles_down) return false;
+    uint64_t words[PROWL_FOG_TILE] = {0};
+    ProwlReader reader = {stored->bytes, stored->size};
+    prowl_take_tile_rows(&reader, words);
+    for (int floor = 0; floor < fog->floors.bands.count; floor++) {
+        float bottom = prowl_band_bottom(&fog->floors.bands, floor);
+        if (bottom < stored->low || bottom >= stored->high) continue;
+        uint64_t *explored = fog->teams[stored->team]->planes.explored +
+                             prowl_word_at(&fog->floors.stack, x * PROWL_FOG_TILE, floor * prowl_floor_rows(extent) + y * PROWL_FOG_TILE);
+        for (int row = 0; row < PROWL_FOG_TILE; row++) explored[row] |= words[row];
+    }
+    return true;
+}
+
+// A new floor starts with the memory of the one that it was cut from.
+static void copy_floor(const ProwlFog *old, ProwlFog *fog, int team, int floor) {
+    int32_t from = prowl_floor_of(&old->floors.bands, prowl_band_bottom(&fog->floors.bands, floor)) * prowl_floor_rows(&old->terrain.extent);
+    int32_t to = floor * prowl_floor_rows(&fog->terrain.extent);
+    ProwlCellBox shared = prowl_fog_shared_cells(old, fog);
+    ProwlFogCell shift = prowl_fog_shift(old, fog);
+    const ProwlFogTeam *was = old->teams[team], *is = fog->teams[team];
+    ProwlPlaneRows sources[] = {{&old->floors.stack, was->planes.explored, from}, {&old->floors.stack, was->planes.visible, from}};
+    prowl_copy_bits(sources[0], (ProwlPlaneRows){&fog->floors.stack, is->planes.explored, to}, shared, shift);
+    prowl_copy_bits(sources[1], (ProwlPlaneRows){&fog->floors.stack, is->planes.visible, to}, shared, shift);
+    size_t old_pitch = (size_t)old->floors.stack.tiles_across * PROWL_FOG_TILE;
+    size_t pitch = (size_t)fog->floors.stack.tiles_across * PROWL_FOG_TILE;
+    for (int32_t y = shared.top; is->light && y < shared.bottom; y++) {
+        memcpy((uint8_t *)prowl_on_cache_line(is->light) + (size_t)(to + y) * pitch + shared.left,
+               (uint8_t *)prowl_on_cache_line(was->light) + (size_t)(from + y - shift.row) * old_pitch + shared.left - shift.column,
+               (size_t)(shared.right - shared.left));
+    }
+}
+
+static bool copy_teams(const ProwlFog *old, ProwlFog *fog) {
+    for (ProwlTeams left = old->used; left; left &= left - 1) {
+        int team = prowl_first_bit(left);
+        if (!prowl_fog_use_team(fog, team)) return false;
+        fog->teams[team]->sources = old->teams[team]->sources;
+        for (int floor = 0; floor < fog->floors.bands.count; floor++) copy_floor(old, fog, team, floor);
+        prowl_fog_resume_team(fog, team);
+        for (int floor = 0; floor < old->floors.bands.count; floor++) {
+            if (!store_floor(old, fog, team, floor)) return false;
+        }
+    }
+    return true;
+}
+
+static bool copy_edits(const ProwlFog *old, ProwlFog *fog) {
+    if (!old->is_edited) return true;
+    if (old->terrain.heights && !prowl_terrain_add_heights(&fog->terrain)) return false;
+    ProwlCellBox shared = prowl_fog_shared_cells(old, fog);
+    ProwlFogCell shift = prowl_fog_shift(old, fog);
+    for (int32_t y = shared.top; y < shared.bottom; y++) {
+        for (int32_t x = shared.left; x < shared.right; x++) {
+            prowl_terrain_put(&fog->terrain, x, y, prowl_terrain_cell(&old->terrain, x - shift.column, y - shift.row));
+        }
+    }
+    for (int plane = PROWL_CLEARED; plane <= PROWL_RAISED; plane++) {
+        prowl_copy_bits((ProwlPlaneRows){&old->terrain.extent, old->planes[plane], 0},
+                        (ProwlPlaneRows){&fog->terrain.extent, fog->planes[plane], 0}, shared, shift);
+    }
+    fog->is_edited = true;
+    fog->has_cleared = old->has_cleared;
+    prowl_fog_dirty_all(fog);
+    return true;
+}
+
+// Moves the members, the events and the store to the new fog, which must have room for the store. It cannot fail.
+static void hand_over(ProwlFog *old, ProwlFog *fog) {
+    for (int32_t i = 0; i < old->stored.count; i++) {
+        if (take_back(fog, &old->stored.items[i])) {
+            prowl_free(old->stored.items[i].bytes);
+        } else {
+            fog->stored.items[fog->stored.count++] = old->stored.items[i];
+        }
+    }
+    old->stored.count = 0;
+    fog->roster = old->roster;
+    fog->members = old->members;
+    fog->events = old->events;
+    memset(&old->roster, 0, sizeof old->roster);
+    memset(&old->members, 0, sizeof old->members);
+    memset(&old->events, 0, sizeof old->events);
+    fog->stalker_count = old->stalker_count;
+    fog->events_read = old->events_read;
+    fog->events_due = old->events_due;
+    fog->clock = old->clock;
+    fog->fade_owed = old->fade_owed;
+    fog->raster.phase = old->raster.phase;
+    memcpy(fog->phases, old->phases, sizeof fog->phases);
+    fog->has_grown = fog->has_moved = true;
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        ProwlFogMember *member = &fog->members.items[slot];
+        member->placed_at = 0;
+        member->eye_changed = member->mask_changed = true;
+    }
+}
+
+static void exchange(ProwlFog *a, ProwlFog *b) {
+    ProwlFog held = *a;
+    *a = *b;
+    *b = held;
+    a->raster.terrain = a->worker ? &a->raster.copy : &a->terrain;
+    b->raster.terrain = b->worker ? &b->raster.copy : &b->terrain;
+}
+
+bool prowl_fog_fit(ProwlFog *fog) {
+    if (!fog->must_fit) return true;
+    ProwlFogPlan plan = {fog->definition, fog->lattice, fog->floors.bands, fog->eye_height, true, fog};
+    prowl_add_floors(&plan.bands, &fog->floors, fog->eye_height);
+    bool is_clipped = false;
+    ProwlCellBox cells = wanted_cells(fog, plan.bands.count, &is_clipped);
+    plan.lattice.x = cells.left / PROWL_FOG_TILE;
+    plan.lattice.y = cells.top / PROWL_FOG_TILE;
+    plan.definition.width = cells.right - cells.left;
+    plan.definition.height = cells.bottom - cells.top;
+    bool stays = plan.lattice.x == fog->lattice.x && plan.lattice.y == fog->lattice.y && fog->floors.gap_count == 0 &&
+                 plan.definition.width == fog->definition.width && plan.definition.height == fog->definition.height &&
+                 prowl_zone_is_uneven(fog->definition.zone) == (fog->floors.cells != NULL);
+    if (!stays) {
+        if (prowl_fog_settle(fog) != PROWL_OK) return false;
+        ProwlFog *grown = prowl_fog_build(&plan);
+        bool is_whole = grown && copy_teams(fog, grown) && copy_edits(fog, grown) &&
+                        prowl_array_reserve(&grown->stored, (int64_t)grown->stored.count + fog->stored.count);
+        if (is_whole) {
+            grown->team_limit = fog->team_limit;
+            hand_over(fog, grown);
+            exchange(fog, grown);
+        }
+        prowl_fog_destroy(grown);
+        if (!is_whole) return false;
+    }
+    fog->must_fit = is_clipped;
+    return true;
+}
