@@ -60,7 +60,8 @@ static void merge_terrain(const ProwlFogLoader *loader, uint64_t *const *saved) 
             uint64_t cleared = loader->version == 1 ? was & ~opaque : saved[CLEARED][word];
             if (!fog->definition.grid) *followed = was;
             uint64_t changed = *followed ^ was;
-            if (fog->is_from_zone && loader->version > 1) changed = was ^ fog->floors.solid[prowl_word_at(&fog->floors.stack, x, y)];
+            if (fog->is_from_zone && loader->version > 1)
+                changed = was ^ fog->floors.solid[prowl_word_at(&fog->floors.stack, x, y)];
             terrain->opaque[word] = fog->is_from_zone ? forced & ~changed : (opaque & ~changed) | (*followed & changed);
             fog->planes[PROWL_CLEARED][word] = (cleared & ~changed) | (fog->is_from_zone ? 0 : changed & was);
             any_opaque |= terrain->opaque[word];
@@ -137,7 +138,8 @@ static bool fits(const ProwlFogLoader *loader, ProwlFogPlan *plan, uint64_t part
     if (ties->zone && !plan->has_walls && !ties->grid) {
         return (parts & PROWL_SAVED_ZONE) || (ties->replaces && !ties->replaces->has_walls);
     }
-    if (saved->zone && ((parts & PROWL_SAVED_GROWN) || saved->zone->base.revision > 0)) return saved->zone->frame == saved->frame;
+    if (saved->zone && ((parts & PROWL_SAVED_GROWN) || saved->zone->base.revision > 0))
+        return saved->zone->frame == saved->frame;
     ProwlFogPlan fresh;
     // In version 1 a zone's margin shows only in how far the saved origin is from the ground.
     if (saved->zone && loader->version == 1 && prowl_fog_lay_out(saved, &fresh, NULL) == PROWL_OK) {
@@ -178,7 +180,8 @@ ProwlStatus prowl_fog_load_terrain(ProwlFogLoader *loader) {
         return prowl_fail(loader->error, PROWL_BAD_DATA, "the saved fog has other axes than this one");
     }
     ProwlFog *fog = loader->fog = prowl_fog_build(&plan);
-    if (!fog || (ties->zone && prowl_fog_set_zone(fog, ties->zone, NULL) != PROWL_OK)) return prowl_out_of_memory(loader->error);
+    if (!fog || (ties->zone && prowl_fog_set_zone(fog, ties->zone, NULL) != PROWL_OK))
+        return prowl_out_of_memory(loader->error);
     fog->clock = clock;
     fog->has_grown = (parts & PROWL_SAVED_GROWN) || (fog->is_from_zone && ties->zone->base.revision > 0);
     fog->must_fit = fog->has_grown && fog->is_from_zone;

@@ -22,7 +22,8 @@ static void note_sight_change(ProwlFog *fog, ProwlBounds bounds) {
 }
 
 static void note_edit(ProwlFog *fog, int32_t x, int32_t y) {
-    if (prowl_fog_is_exact(fog)) note_sight_change(fog, prowl_fog_patch_bounds(fog, (ProwlCellBox){x, y, x + 1, y + 1}));
+    if (prowl_fog_is_exact(fog))
+        note_sight_change(fog, prowl_fog_patch_bounds(fog, (ProwlCellBox){x, y, x + 1, y + 1}));
 }
 
 void prowl_fog_put_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell cell) {
@@ -30,7 +31,8 @@ void prowl_fog_put_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell ce
     if (old.height == cell.height && old.opaque == cell.opaque) return;
     prowl_terrain_put(&fog->terrain, x, y, cell);
     int32_t tile = prowl_tile_at(&fog->terrain.extent, x, y);
-    ProwlCellBox known = prowl_has_tile(&fog->dirty_tiles, tile) ? fog->dirty_patches[tile] : (ProwlCellBox){x, y, x, y};
+    ProwlCellBox known =
+        prowl_has_tile(&fog->dirty_tiles, tile) ? fog->dirty_patches[tile] : (ProwlCellBox){x, y, x, y};
     fog->dirty_patches[tile] = (ProwlCellBox){prowl_least(known.left, x), prowl_least(known.top, y),
                                               prowl_most(known.right, x + 1), prowl_most(known.bottom, y + 1)};
     prowl_add_tile(&fog->dirty_tiles, tile);
@@ -154,7 +156,8 @@ bool prowl_fog_is_opaque(ProwlFog *fog, ProwlFogCell cell) {
 
 void prowl_fog_set_opaque(ProwlFog *fog, ProwlFogCell cell, bool opaque) {
     prowl_fog_follow(fog);
-    bool is_wall = !fog->is_from_zone && prowl_bit_at(&fog->terrain.extent, fog->planes[PROWL_FOLLOWED], cell.column, cell.row);
+    bool is_wall =
+        !fog->is_from_zone && prowl_bit_at(&fog->terrain.extent, fog->planes[PROWL_FOLLOWED], cell.column, cell.row);
     for (cell.floor = 0; fog->is_from_zone && cell.floor < fog->floors.bands.count; cell.floor++) {
         is_wall |= is_solid(fog, cell);
     }

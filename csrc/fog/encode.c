@@ -51,7 +51,8 @@ static void copy_zone_to_planes(ProwlFog *fog) {
     prowl_add_all_tiles(extent, &fog->walls_found);
 }
 
-static void write_plane(ProwlWriter *writer, const ProwlFog *fog, uint64_t *plane, const uint64_t *base, bool is_optional) {
+static void write_plane(ProwlWriter *writer, const ProwlFog *fog, uint64_t *plane, const uint64_t *base,
+                        bool is_optional) {
     prowl_write_bits(writer, prowl_saved_bits(fog, &fog->terrain.extent, 0, plane, base), is_optional);
 }
 
@@ -85,8 +86,9 @@ static void write_settings(ProwlWriter *writer, const ProwlFog *fog) {
     prowl_write_varint(writer, definition->mode);
     prowl_write_double(writer, definition->fade);
     prowl_write_bytes(writer, definition->color, sizeof definition->color);
-    prowl_write_varint(writer, (uint64_t)((fog->has_walls ? PROWL_SAVED_WALLS : 0) | (has_heights(fog) ? PROWL_SAVED_HEIGHTS : 0) |
-                                   (definition->zone ? PROWL_SAVED_ZONE : 0) | (fog->has_grown ? PROWL_SAVED_GROWN : 0)));
+    prowl_write_varint(
+        writer, (uint64_t)((fog->has_walls ? PROWL_SAVED_WALLS : 0) | (has_heights(fog) ? PROWL_SAVED_HEIGHTS : 0) |
+                           (definition->zone ? PROWL_SAVED_ZONE : 0) | (fog->has_grown ? PROWL_SAVED_GROWN : 0)));
     prowl_write_double(writer, fog->eye_height);
     prowl_write_double(writer, fog->clock);
     if (!fog->has_walls) return;
@@ -96,7 +98,8 @@ static void write_settings(ProwlWriter *writer, const ProwlFog *fog) {
     prowl_write_double(writer, definition->wall_depth);
     prowl_write_double(writer, fog->floors.level);
     prowl_write_varint(writer, (uint64_t)fog->floors.bands.count - 1);
-    for (int floor = 0; floor + 1 < fog->floors.bands.count; floor++) prowl_write_float(writer, fog->floors.bands.tops[floor]);
+    for (int floor = 0; floor + 1 < fog->floors.bands.count; floor++)
+        prowl_write_float(writer, fog->floors.bands.tops[floor]);
 }
 
 static void write_terrain(ProwlWriter *writer, const ProwlFog *fog) {
@@ -115,7 +118,8 @@ static void write_terrain(ProwlWriter *writer, const ProwlFog *fog) {
         write_plane(writer, fog, fog->planes[PROWL_LEFT_WALLS], NULL, true);
         write_plane(writer, fog, fog->planes[PROWL_TOP_WALLS], NULL, true);
         write_plane(writer, fog, fog->planes[PROWL_RAISED], NULL, true);
-        for (size_t i = 0; i < words; i++) scratch[i] = terrain->opaque[i] & (fog->is_from_zone ? ~(uint64_t)0 : ~followed[i]);
+        for (size_t i = 0; i < words; i++)
+            scratch[i] = terrain->opaque[i] & (fog->is_from_zone ? ~(uint64_t)0 : ~followed[i]);
         write_plane(writer, fog, scratch, NULL, true);
     }
     write_plane(writer, fog, fog->planes[PROWL_CLEARED], NULL, true);

@@ -23,8 +23,7 @@ void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellP
     eye->is_centred = sight->mode == PROWL_SIGHT_BASIC;
     eye->ignores_walls = sight->mode == PROWL_SIGHT_CIRCULAR;
     if (!eye->is_centred) {
-        eye->place =
-            (ProwlVector){exact_place(spot->place.x, spot->x), exact_place(spot->place.y, spot->y)};
+        eye->place = (ProwlVector){exact_place(spot->place.x, spot->x), exact_place(spot->place.y, spot->y)};
     }
     double radius = prowl_min(sight->radius, PROWL_FAR_CELLS) + SLACK;
     int32_t reach = (int32_t)radius + !eye->is_centred;
@@ -114,7 +113,7 @@ static bool is_part_of(const ProwlTerrain *terrain, const ProwlCellPlace *spot, 
 }
 
 bool prowl_disc_shows(const ProwlTerrain *terrain, const ProwlCellDisc *disc, ProwlCellBox area, ProwlCellTest *view,
-                        const void *context) {
+                      const void *context) {
     const ProwlCellPlace *spot = &disc->spot;
     if (spot->nowhere) return false;
     ProwlCellBox own = {spot->x, spot->y, spot->x + 1, spot->y + 1};

@@ -108,6 +108,6 @@ typedef uint64_t ProwlCellTest(const void *context, int32_t x, int32_t y, uint64
 // Whether any cell of a disc is in view: its own, or one that it overlaps on its own side of every wall.
 // Only cells within `area` are tried.
 bool prowl_disc_shows(const ProwlTerrain *terrain, const ProwlCellDisc *disc, ProwlCellBox area, ProwlCellTest *view,
-                        const void *context);
+                      const void *context);
 
 #endif

@@ -53,7 +53,8 @@ static void put_ground(const Reading *reading, int32_t triangle, int32_t x, int3
     y += prowl_floor_of(&floors->bands, height) * reading->rows;
     ProwlFloorCell *cell = prowl_floor_cell(floors, x, y);
     if (fabsf(cell->ground - height) > fog->definition.cell_size / 16) {
-        note_gap(floors, &fog->terrain.extent, (ProwlFloorGap){fminf(cell->ground, height), fmaxf(cell->ground, height)});
+        note_gap(floors, &fog->terrain.extent,
+                 (ProwlFloorGap){fminf(cell->ground, height), fmaxf(cell->ground, height)});
     }
     cell->ground = fminf(cell->ground, height);
     prowl_put_bit(&floors->stack, floors->walled, x, y, false);
@@ -107,7 +108,8 @@ static void find_target(const ProwlFog *fog, ProwlFloorCell *cell, ProwlVector p
     double lift = fog->eye_height;
     ProwlRayHit hit;
     // Baked ground may lie a little under the level's own, so the search starts above it.
-    if (hits_level(fog, prowl_lift(place, cell->ground + lift / 2), prowl_lift(place, cell->ground + lift / HEADROOM), &hit)) {
+    if (hits_level(fog, prowl_lift(place, cell->ground + lift / 2), prowl_lift(place, cell->ground + lift / HEADROOM),
+                   &hit)) {
         lift = HEADROOM * (hit.point.height - cell->ground);
     }
     cell->target = (float)(cell->ground + lift);
@@ -154,7 +156,8 @@ static void find_borders(Reading *reading, int floor) {
     for (int32_t y = ring.top; y < ring.bottom; y++) {
         for (int32_t x = ring.left; x < ring.right; x++) {
             if (prowl_bit_at(&floors->stack, floors->walled, x, first_row + y)) continue;
-            if (floors->cells && prowl_floor_of(&floors->bands, prowl_floor_cell(floors, x, first_row + y)->ground) < floor) {
+            if (floors->cells &&
+                prowl_floor_of(&floors->bands, prowl_floor_cell(floors, x, first_row + y)->ground) < floor) {
                 continue;
             }
             int side = 0;
@@ -274,14 +277,9 @@ void prowl_floors_read_obstacles(ProwlFog *fog, ProwlCellBox patch) {
         }
     }
     ProwlBounds bounds = prowl_fog_patch_bounds(fog, patch);
-    floors->partial = prowl_empty_bounds();
     for (int32_t i = 0; i < zone->obstacles.count; i++) {
         const ProwlObstacle *obstacle = &zone->obstacles.items[i];
         if (!obstacle->enabled || obstacle->shape.see_through) continue;
-        if (isfinite(obstacle->shape.bottom) || isfinite(obstacle->shape.top)) {
-            prowl_bounds_include(&floors->partial, obstacle->bounds.min);
-            prowl_bounds_include(&floors->partial, obstacle->bounds.max);
-        }
         if (!prowl_bounds_overlap(obstacle->bounds, bounds)) continue;
         cover(fog, &obstacle->shape, prowl_patches_shared(prowl_fog_patch(fog, obstacle->bounds), patch));
     }
@@ -305,7 +303,9 @@ void prowl_floors_free(ProwlFloors *floors) {
     floors->cells = NULL;
 }
 
-static size_t cell_count(const ProwlFloors *floors) { return (size_t)floors->stack.width * (size_t)floors->stack.height; }
+static size_t cell_count(const ProwlFloors *floors) {
+    return (size_t)floors->stack.width * (size_t)floors->stack.height;
+}
 
 size_t prowl_floors_bytes(const ProwlFloors *floors) {
     return (floors->walled ? 3 * prowl_plane_words(&floors->stack) * sizeof(uint64_t) : 0) +

@@ -35,7 +35,6 @@ typedef struct {
     uint64_t *walled, *covered, *solid;
     ProwlFloorCell *cells; // row by row; NULL where all the ground lies at `level`
     double level;
-    ProwlBounds partial; // holds the obstacles that have a top or a bottom
     ProwlFloorGap gaps[PROWL_MAX_FLOORS];
     int gap_count; // of floors that are still to be added
 } ProwlFloors;

@@ -20,7 +20,8 @@ static ProwlVector lay_over_zone(ProwlFogPlan *plan) {
     if (bounds.min.x > bounds.max.x) bounds = zone->loaded_bounds;
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     if (definition->cell_size == 0) definition->cell_size = prowl_max(size.x, size.y) / DEFAULT_CELLS;
-    if (definition->wall_depth == 0) definition->wall_depth = zone->tile_size > 0 ? zone->tile_size : definition->margin;
+    if (definition->wall_depth == 0)
+        definition->wall_depth = zone->tile_size > 0 ? zone->tile_size : definition->margin;
     definition->frame = zone->frame;
     double border = ceil(definition->margin / definition->cell_size - 1e-2);
     definition->origin = prowl_bounds_grown(bounds, border * definition->cell_size).min;
@@ -82,13 +83,15 @@ static bool start(ProwlFog *fog, const ProwlFog *source) {
         if (!fog->planes[plane]) return false;
     }
     fog->dirty_patches = (ProwlCellBox *)prowl_allocate_zeroed((size_t)prowl_tile_count(&extent), sizeof(ProwlCellBox));
-    fog->mask_scratch = (ProwlMaskScratch *)prowl_allocate_zeroed((size_t)definition->threads, sizeof(ProwlMaskScratch));
+    fog->mask_scratch =
+        (ProwlMaskScratch *)prowl_allocate_zeroed((size_t)definition->threads, sizeof(ProwlMaskScratch));
     // In 3D, ground that the game has given no height is the zone's to deal with.
     float level = prowl_frame_dimensions(definition->frame) == 3 ? -FLT_MAX : 0;
     if (!fog->dirty_patches || !fog->mask_scratch || !prowl_terrain_start(&fog->terrain, extent, level)) return false;
     fog->floors.stack = prowl_stack_of(&extent, fog->floors.bands.count);
     if (definition->zone && !prowl_fog_start_zone(fog, source)) return false;
-    if (!prowl_raster_start(&fog->raster, &fog->terrain, fog->floors.bands.count, definition->async, definition->threads)) {
+    if (!prowl_raster_start(&fog->raster, &fog->terrain, fog->floors.bands.count, definition->async,
+                            definition->threads)) {
         return false;
     }
     if (definition->async) fog->worker = prowl_worker_create();
@@ -103,7 +106,8 @@ ProwlFog *prowl_fog_build(const ProwlFogPlan *plan) {
     *definition = plan->definition;
     definition->threads = prowl_most(definition->threads, 1);
     ProwlVector tile = {(double)plan->lattice.x, (double)plan->lattice.y};
-    definition->origin = prowl_add(plan->lattice.anchor, prowl_scale(tile, (double)PROWL_FOG_TILE * definition->cell_size));
+    definition->origin =
+        prowl_add(plan->lattice.anchor, prowl_scale(tile, (double)PROWL_FOG_TILE * definition->cell_size));
     fog->lattice = plan->lattice;
     fog->floors.bands = plan->bands;
     fog->eye_height = plan->eye_height;
@@ -200,7 +204,9 @@ ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell) {
     if (height == -FLT_MAX) height = floors->level;
     if (floors->cells && prowl_extent_holds(&fog->terrain.extent, cell.column, cell.row) &&
         !prowl_bit_at(&fog->terrain.extent, fog->planes[PROWL_RAISED], cell.column, cell.row)) {
-        float ground = prowl_floor_cell(floors, cell.column, cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row)->ground;
+        float ground =
+            prowl_floor_cell(floors, cell.column, cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row)
+                ->ground;
         if (!isnan(ground)) height = ground;
     }
     return (ProwlPoint){definition->origin.x + (cell.column + 0.5) * definition->cell_size,
@@ -223,7 +229,8 @@ ProwlCellPlace prowl_fog_place(const ProwlFog *fog, ProwlPoint point) {
 ProwlCellBox prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds) {
     ProwlVector min = prowl_fog_in_cells(fog, bounds.min);
     ProwlVector max = prowl_fog_in_cells(fog, bounds.max);
-    ProwlCellBox patch = {prowl_cell_below(min.x), prowl_cell_below(min.y), prowl_cell_below(max.x) + 1, prowl_cell_below(max.y) + 1};
+    ProwlCellBox patch = {prowl_cell_below(min.x), prowl_cell_below(min.y), prowl_cell_below(max.x) + 1,
+                          prowl_cell_below(max.y) + 1};
     return prowl_patch_within(&fog->terrain.extent, patch);
 }
 

@@ -124,9 +124,9 @@ struct ProwlFog {
     int32_t wall_cells; // how deep a zone's walls are lit
 
     ProwlTerrain terrain;
-    uint64_t revision; // of the terrain, from 1
+    uint64_t revision;                  // of the terrain, from 1
     uint64_t *planes[PROWL_FOG_PLANES]; // from PROWL_RAISED on, NULL unless it `has_walls`
-    bool is_edited, has_cleared; // false only if the game has made no edit, and if no cell is cleared
+    bool is_edited, has_cleared;        // false only if the game has made no edit, and if no cell is cleared
     uint64_t grid_revision;
     ProwlCellBox *dirty_patches; // for each tile, what the log has yet to hear of
     ProwlFogTiles dirty_tiles;

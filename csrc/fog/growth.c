@@ -5,7 +5,11 @@
 #include <string.h>
 
 // Ground too wide for a fog is covered round the explorers: this far each way, from a middle that moves by steps.
-enum { CLIPPED_REACH = 1024, CLIPPED_STEP = 512, FARTHEST_CELL = PROWL_FARTHEST_TILE * PROWL_FOG_TILE - PROWL_MAX_FOG_SIDE };
+enum {
+    CLIPPED_REACH = 1024,
+    CLIPPED_STEP = 512,
+    FARTHEST_CELL = PROWL_FARTHEST_TILE * PROWL_FOG_TILE - PROWL_MAX_FOG_SIDE
+};
 
 ProwlFogCell prowl_fog_shift(const ProwlFog *from, const ProwlFog *to) {
     return (ProwlFogCell){(from->lattice.x - to->lattice.x) * PROWL_FOG_TILE,
@@ -14,14 +18,16 @@ ProwlFogCell prowl_fog_shift(const ProwlFog *from, const ProwlFog *to) {
 
 ProwlCellBox prowl_fog_shared_cells(const ProwlFog *from, const ProwlFog *to) {
     ProwlFogCell shift = prowl_fog_shift(from, to);
-    ProwlCellBox old = {shift.column, shift.row, shift.column + from->definition.width, shift.row + from->definition.height};
+    ProwlCellBox old = {shift.column, shift.row, shift.column + from->definition.width,
+                        shift.row + from->definition.height};
     return prowl_patch_within(&to->terrain.extent, old);
 }
 
 void prowl_copy_bits(ProwlPlaneRows from, ProwlPlaneRows to, ProwlCellBox patch, ProwlFogCell shift) {
     PROWL_ASSERT(patch.left % 64 == 0 && shift.column % 64 == 0);
     for (int32_t x = patch.left; x < patch.right; x += 64) {
-        const uint64_t *source = from.words + prowl_word_at(from.extent, x - shift.column, from.first_row + patch.top - shift.row);
+        const uint64_t *source =
+            from.words + prowl_word_at(from.extent, x - shift.column, from.first_row + patch.top - shift.row);
         uint64_t *words = to.words + prowl_word_at(to.extent, x, to.first_row + patch.top);
         uint64_t inside = prowl_bits_below(patch.right - x);
         for (int32_t y = 0; y < patch.bottom - patch.top; y++) words[y] = (words[y] & ~inside) | (source[y] & inside);
@@ -66,7 +72,8 @@ static ProwlCellBox wanted_cells(const ProwlFog *fog, int floors, bool *is_clipp
     ProwlVector min = prowl_scale(prowl_subtract(ground.min, fog->lattice.anchor), fog->cells_per_unit);
     ProwlVector max = prowl_scale(prowl_subtract(ground.max, fog->lattice.anchor), fog->cells_per_unit);
     ProwlCellBox wanted = {on_lattice(min.x, PROWL_FOG_TILE), on_lattice(min.y, PROWL_FOG_TILE),
-                           on_lattice(max.x, PROWL_FOG_TILE) + PROWL_FOG_TILE, on_lattice(max.y, PROWL_FOG_TILE) + PROWL_FOG_TILE};
+                           on_lattice(max.x, PROWL_FOG_TILE) + PROWL_FOG_TILE,
+                           on_lattice(max.y, PROWL_FOG_TILE) + PROWL_FOG_TILE};
     bool holds = min.x >= present.left && min.y >= present.top && max.x <= present.right && max.y <= present.bottom;
     if (holds && area_of(present) <= 2 * area_of(wanted)) return present;
     *is_clipped = !is_within_limits(wanted, floors);
@@ -83,15 +90,17 @@ static bool store_floor(const ProwlFog *old, ProwlFog *fog, int team, int floor)
     for (int32_t tile = 0; tile < prowl_tile_count(extent); tile++) {
         ProwlCellBox patch = prowl_patch_within(extent, prowl_tile_patch(extent, tile));
         if (prowl_extent_holds(&fog->terrain.extent, patch.left + shift.column, patch.top + shift.row)) continue;
-        const uint64_t *explored = old->teams[team]->planes.explored +
-                                   prowl_word_at(&old->floors.stack, patch.left, floor * prowl_floor_rows(extent) + patch.top);
+        const uint64_t *explored =
+            old->teams[team]->planes.explored +
+            prowl_word_at(&old->floors.stack, patch.left, floor * prowl_floor_rows(extent) + patch.top);
         uint64_t words[PROWL_FOG_TILE] = {0}, any = 0;
         for (int32_t y = 0; y < patch.bottom - patch.top; y++) {
             any |= words[y] = explored[y] & prowl_bits_below(patch.right - patch.left);
         }
         if (!any) continue;
-        ProwlStoredTile stored = {old->lattice.x + patch.left / PROWL_FOG_TILE, old->lattice.y + patch.top / PROWL_FOG_TILE,
-                                  team, prowl_band_bottom(bands, floor), floor + 1 < bands->count ? bands->tops[floor] : INFINITY};
+        ProwlStoredTile stored = {old->lattice.x + patch.left / PROWL_FOG_TILE,
+                                  old->lattice.y + patch.top / PROWL_FOG_TILE, team, prowl_band_bottom(bands, floor),
+                                  floor + 1 < bands->count ? bands->tops[floor] : INFINITY};
         if (!prowl_store_tile(&fog->stored, stored, words)) return false;
     }
     return true;
@@ -109,7 +118,8 @@ static bool take_back(ProwlFog *fog, const ProwlStoredTile *stored) {
         float bottom = prowl_band_bottom(&fog->floors.bands, floor);
         if (bottom < stored->low || bottom >= stored->high) continue;
         uint64_t *explored = fog->teams[stored->team]->planes.explored +
-                             prowl_word_at(&fog->floors.stack, x * PROWL_FOG_TILE, floor * prowl_floor_rows(extent) + y * PROWL_FOG_TILE);
+                             prowl_word_at(&fog->floors.stack, x * PROWL_FOG_TILE,
+                                           floor * prowl_floor_rows(extent) + y * PROWL_FOG_TILE);
         for (int row = 0; row < PROWL_FOG_TILE; row++) explored[row] |= words[row];
     }
     return true;
@@ -117,19 +127,22 @@ static bool take_back(ProwlFog *fog, const ProwlStoredTile *stored) {
 
 // A new floor starts with the memory of the one that it was cut from.
 static void copy_floor(const ProwlFog *old, ProwlFog *fog, int team, int floor) {
-    int32_t from = prowl_floor_of(&old->floors.bands, prowl_band_bottom(&fog->floors.bands, floor)) * prowl_floor_rows(&old->terrain.extent);
+    int32_t from = prowl_floor_of(&old->floors.bands, prowl_band_bottom(&fog->floors.bands, floor)) *
+                   prowl_floor_rows(&old->terrain.extent);
     int32_t to = floor * prowl_floor_rows(&fog->terrain.extent);
     ProwlCellBox shared = prowl_fog_shared_cells(old, fog);
     ProwlFogCell shift = prowl_fog_shift(old, fog);
     const ProwlFogTeam *was = old->teams[team], *is = fog->teams[team];
-    ProwlPlaneRows sources[] = {{&old->floors.stack, was->planes.explored, from}, {&old->floors.stack, was->planes.visible, from}};
+    ProwlPlaneRows sources[] = {{&old->floors.stack, was->planes.explored, from},
+                                {&old->floors.stack, was->planes.visible, from}};
     prowl_copy_bits(sources[0], (ProwlPlaneRows){&fog->floors.stack, is->planes.explored, to}, shared, shift);
     prowl_copy_bits(sources[1], (ProwlPlaneRows){&fog->floors.stack, is->planes.visible, to}, shared, shift);
     size_t old_pitch = (size_t)old->floors.stack.tiles_across * PROWL_FOG_TILE;
     size_t pitch = (size_t)fog->floors.stack.tiles_across * PROWL_FOG_TILE;
     for (int32_t y = shared.top; is->light && y < shared.bottom; y++) {
         memcpy((uint8_t *)prowl_on_cache_line(is->light) + (size_t)(to + y) * pitch + shared.left,
-               (uint8_t *)prowl_on_cache_line(was->light) + (size_t)(from + y - shift.row) * old_pitch + shared.left - shift.column,
+               (uint8_t *)prowl_on_cache_line(was->light) + (size_t)(from + y - shift.row) * old_pitch + shared.left -
+                   shift.column,
                (size_t)(shared.right - shared.left));
     }
 }

@@ -1,6 +1,6 @@
 // Exact lines of sight: the zone's own, and then what the game has drawn on the fog.
 #include "fog/fog.h"
-#include "nav/mesh/zone.h"
+#include "sense/scene.h"
 
 enum { MOST_HITS_PASSED = 64 };
 
@@ -8,7 +8,10 @@ bool prowl_cast_past(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, Pr
                      ProwlRayHit *hit) {
     for (int passed = 0; prowl_scene_cast(scene, from, to, hit); passed++) {
         if (passed == MOST_HITS_PASSED || !passes(context, hit)) return true;
-        from = hit->point;
+        double share = 4 * scene->tolerance / prowl_distance(prowl_ground(hit->point), prowl_ground(to));
+        if (from.x == to.x && from.y == to.y) share = 4 * scene->tolerance / fabs(hit->point.height - to.height);
+        if (!(share < 1)) return false;
+        from = prowl_point_between(hit->point, to, share);
     }
     return false;
 }
@@ -83,13 +86,12 @@ static bool is_cleared_away(const void *context, const ProwlRayHit *hit) {
     const ProwlFog *fog = (const ProwlFog *)context;
     if (!fog->is_from_zone && hit->obstacle.generation != 0) return false;
     ProwlVector place = prowl_fog_in_cells(fog, prowl_ground(hit->point));
-    for (int corner = 0; corner < 4; corner++) {
-        int32_t x = prowl_cell_below(place.x + (corner & 1 ? 0.51 : -0.51));
-        int32_t y = prowl_cell_below(place.y + (corner & 2 ? 0.51 : -0.51));
-        if (prowl_plane_has(&fog->terrain.extent, fog->planes[PROWL_CLEARED], x, y)) return true;
+    for (int32_t y = prowl_cell_below(place.y - 0.51); y <= prowl_cell_below(place.y + 0.51); y++) {
+        for (int32_t x = prowl_cell_below(place.x - 0.51); x <= prowl_cell_below(place.x + 0.51); x++) {
+            if (prowl_plane_has(&fog->terrain.extent, fog->planes[PROWL_CLEARED], x, y)) return true;
+        }
     }
-    return prowl_plane_has(&fog->terrain.extent, fog->planes[PROWL_CLEARED], prowl_cell_below(place.x),
-                           prowl_cell_below(place.y));
+    return false;
 }
 
 ProwlEditEffect prowl_fog_edits_between(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
@@ -112,13 +114,15 @@ ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double heig
         ProwlCellPlace spot = prowl_fog_place(fog, feet);
         feet.height = prowl_max(feet.height, prowl_terrain_height(&fog->terrain, spot.x, spot.y));
     }
-    return fog->scene ? prowl_scene_raise(fog->scene, feet, height) : prowl_lift(prowl_ground(feet), feet.height + height);
+    return fog->scene ? prowl_scene_raise(fog->scene, feet, height)
+                      : prowl_lift(prowl_ground(feet), feet.height + height);
 }
 
 bool prowl_fog_line_is_clear(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
     if (!fog->definition.zone) return walk_cells(fog, eye, point) != PROWL_EDITS_BLOCK;
     ProwlEditEffect effect = fog->is_edited ? prowl_fog_edits_between(fog, eye, point) : PROWL_EDITS_NONE;
-    return effect == PROWL_EDITS_OPEN || (effect == PROWL_EDITS_NONE && fog->scene && prowl_scene_sees(fog->scene, eye, point));
+    return effect == PROWL_EDITS_OPEN ||
+           (effect == PROWL_EDITS_NONE && fog->scene && prowl_scene_sees(fog->scene, eye, point));
 }
 
 typedef struct {
@@ -132,13 +136,12 @@ static bool is_its_own_wall(const void *context, const ProwlRayHit *hit) {
     const ProwlFog *fog = building->fog;
     const ProwlCellPlace *spot = &building->stalker->disc.spot;
     if (hit->obstacle.generation == 0) {
-        ProwlVector offset = prowl_subtract(prowl_fog_in_cells(fog, prowl_ground(hit->point)), (ProwlVector){spot->x + 0.5, spot->y + 0.5});
+        ProwlVector offset = prowl_subtract(prowl_fog_in_cells(fog, prowl_ground(hit->point)),
+                                            (ProwlVector){spot->x + 0.5, spot->y + 0.5});
         return !fog->is_from_zone && prowl_terrain_is_opaque(&fog->terrain, spot->x, spot->y) &&
                prowl_max(fabs(offset.x), fabs(offset.y)) < 0.501;
     }
-    const ProwlZone *zone = fog->definition.zone;
-    const ProwlMember *member = prowl_roster_member(&zone->members, hit->obstacle);
-    const ProwlShape *shape = &zone->obstacles.items[member->index].shape;
+    const ProwlShape *shape = &prowl_zone_obstacle(fog->definition.zone, hit->obstacle)->shape;
     ProwlPoint feet = building->stalker->settings.position;
     // One that only touches the obstacle is beside it.
     double touch = 1e-3 * fog->definition.cell_size;

@@ -2,6 +2,7 @@
 // Where every wall is upright and without a top, that is the zone's outline of the view, filled. Elsewhere it is rays.
 #include "base/angle.h"
 #include "fog/fog.h"
+#include "sense/scene.h"
 
 #include <string.h>
 
@@ -19,11 +20,28 @@ static bool has_cleared_cells(const ProwlFog *fog, ProwlCellBox area) {
     return false;
 }
 
-static bool needs_rays(const ProwlFog *fog, ProwlCellBox area) {
-    if (!fog->is_from_zone) return fog->has_walls;
-    bool is_flat = prowl_frame_dimensions(fog->definition.frame) == 2;
-    return fog->floors.cells || has_cleared_cells(fog, area) ||
-           (!is_flat && prowl_bounds_overlap(fog->floors.partial, prowl_fog_patch_bounds(fog, area)));
+// What an outline cannot show.
+typedef struct {
+    bool has_low_obstacle, has_concealment;
+} Surroundings;
+
+static bool note_obstacle(void *context, const ProwlObstacle *obstacle) {
+    Surroundings *found = (Surroundings *)context;
+    const ProwlShape *shape = &obstacle->shape;
+    found->has_concealment |= shape->sight_depth > 0;
+    found->has_low_obstacle |= !shape->see_through && (isfinite(shape->bottom) || isfinite(shape->top));
+    return true;
+}
+
+static Surroundings look_around(const ProwlFog *fog, ProwlCellBox area) {
+    Surroundings found = {false, false};
+    ProwlBounds bounds = prowl_fog_patch_bounds(fog, area);
+    if (!fog->scene || fog->floors.cells) return found;
+    double reach = fog->scene->is_flat ? 0 : PROWL_MAX_COORDINATE;
+    prowl_scene_overlap(fog->scene, prowl_lift(bounds.min, -reach), prowl_lift(bounds.max, reach), NULL, note_obstacle,
+                        &found);
+    found.has_low_obstacle &= !fog->scene->is_flat;
+    return found;
 }
 
 // In basic mode an eye looks from the middle of its cell, unless a wall or a drop is between them.
@@ -50,8 +68,15 @@ ProwlMaskKey prowl_mask_key(const ProwlFog *fog, const ProwlFogMember *member) {
     if (!prowl_fog_is_exact(fog) || eye->ignores_walls || eye->area.right == 0) return key;
     ProwlPoint feet = member->settings.position;
     if (prowl_frame_dimensions(fog->definition.frame) == 2) feet.height = 0;
-    key = (ProwlMaskKey){eye->is_centred ? snapped(fog, feet, eye) : feet, sight->height, sight->radius, 0, 2 * PROWL_PI,
-                         eye->x, eye->y, (int32_t)sight->mode, true};
+    key = (ProwlMaskKey){eye->is_centred ? snapped(fog, feet, eye) : feet,
+                         sight->height,
+                         sight->radius,
+                         0,
+                         2 * PROWL_PI,
+                         eye->x,
+                         eye->y,
+                         (int32_t)sight->mode,
+                         true};
     if (fog->floors.cells && sight->angle + SECTOR < 2 * PROWL_PI) {
         key.heading = floor(prowl_wrap_angle(sight->heading) / SECTOR + 0.5) * SECTOR;
         key.angle = sight->angle + SECTOR;
@@ -68,7 +93,8 @@ typedef struct {
     int own_floor; // the only one that a fog without its zone can tell anything about
 
     // For rays.
-    uint64_t *tested; // laid out as the view
+    uint64_t *tested;        // laid out as the view
+    const uint64_t *outline; // likewise; NULL unless rays have only to find what is concealed within it
     ProwlVector ahead, edge; // the middle of the cone, and the cosine and sine of half its angle
     bool has_cone;
 } Mask;
@@ -116,8 +142,16 @@ static bool fill_outline(const Mask *mask, ProwlViewOutline *outline) {
 
 static bool cast_ray(const Mask *mask, ProwlFogCell cell) {
     const ProwlFog *fog = mask->fog;
-    if (!fog->is_from_zone && cell.floor != mask->own_floor) return false;
     ProwlPoint target = prowl_fog_target(fog, cell);
+    if (mask->outline) {
+        int32_t x = cell.column - mask->view.left;
+        ptrdiff_t word = prowl_eye_view_word(&mask->view, x >> 6, cell.row) - mask->view.words;
+        // A line that is wholly blocked is the outline's business: a grid's fog leaves the zone's walls out of that.
+        ProwlRayHit hit;
+        return !(mask->outline[word] >> (x & 63) & 1) || prowl_scene_sees(fog->scene, mask->from, target) ||
+               (!fog->is_from_zone && prowl_scene_cast(fog->scene, mask->from, target, &hit));
+    }
+    if (!fog->is_from_zone && cell.floor != mask->own_floor) return false;
     if (isnan(target.height)) return false;
     if (!fog->is_from_zone || fog->has_cleared) return prowl_fog_line_is_clear(fog, mask->from, target);
     return prowl_scene_sees(fog->scene, mask->from, target);
@@ -131,7 +165,8 @@ static bool sees_cell(const Mask *mask, int floor, int32_t x, int32_t y) {
     uint64_t bit = (uint64_t)1 << ((x - mask->view.left) & 63);
     if (mask->tested[word] & bit) return (mask->view.words[word] & bit) != 0;
     ProwlFogCell cell = {x, y, floor}, below = {x, y, floor - 1};
-    bool is_shared = floor > 0 && fog->floors.cells && prowl_fog_target(fog, cell).height == prowl_fog_target(fog, below).height;
+    bool is_shared =
+        floor > 0 && fog->floors.cells && prowl_fog_target(fog, cell).height == prowl_fog_target(fog, below).height;
     bool is_seen = is_shared ? sees_cell(mask, floor - 1, x, y) : cast_ray(mask, cell);
     mask->tested[word] |= bit;
     mask->view.words[word] = (mask->view.words[word] & ~bit) | (is_seen ? bit : 0);
@@ -173,6 +208,7 @@ static void fill_by_rays(const Mask *mask) {
     const ProwlFog *fog = mask->fog;
     ProwlCellBox area = mask->eye->area;
     int32_t side = (int32_t)prowl_clamp(fog->eye_height / 2 * fog->cells_per_unit, 1, WIDEST_BLOCK);
+    if (mask->outline) side = prowl_most(side, WIDEST_BLOCK / 2);
     // Blocks share their borders, and stay where they are as the eye moves.
     for (int32_t y = area.top - area.top % side; y < area.bottom; y += side) {
         for (int32_t x = area.left - area.left % side; x < area.right; x += side) {
@@ -194,7 +230,8 @@ static bool read_walls(const Mask *mask, uint64_t *walls) {
         uint64_t inside = prowl_bits_between(area.left - x, area.right - x);
         for (int32_t y = area.top; y < area.bottom; y++) {
             uint64_t *word = prowl_eye_view_word(view, strip, y);
-            uint64_t bits = fog->floors.solid ? prowl_bits_from(&fog->floors.stack, fog->floors.solid, x, first_row + y) : 0;
+            uint64_t bits =
+                fog->floors.solid ? prowl_bits_from(&fog->floors.stack, fog->floors.solid, x, first_row + y) : 0;
             if (!fog->is_from_zone) bits |= prowl_bits_from(&fog->terrain.extent, fog->terrain.opaque, x, y);
             *word &= inside;
             any |= walls[word - view->words] = bits & inside;
@@ -223,6 +260,34 @@ static bool light_walls(const ProwlEyeView *view, const uint64_t *walls, uint64_
     return any != 0;
 }
 
+// `room` has as many words as the mask, and at least two floors'.
+static bool fill_open_cells(Mask *mask, const ProwlMaskKey *key, uint64_t *room, ProwlViewOutline *outline) {
+    const ProwlFog *fog = mask->fog;
+    uint64_t *words = mask->view.words;
+    size_t size = (size_t)prowl_eye_view_size(&mask->view), floors = (size_t)fog->floors.bands.count;
+    Surroundings near = look_around(fog, mask->eye->area);
+    memset(words, 0, size * floors * sizeof *words);
+    if (fog->scene && !fog->floors.cells && !near.has_low_obstacle &&
+        !(fog->is_from_zone && has_cleared_cells(fog, mask->eye->area))) {
+        if (!fill_outline(mask, outline)) return false;
+        if (!near.has_concealment) return true;
+        mask->outline = (const uint64_t *)memcpy(room + size, words, size * sizeof *words);
+        memset(words, 0, size * sizeof *words);
+        floors = 1;
+    }
+    memset(room, 0, size * floors * sizeof *words);
+    mask->has_cone = key->angle < 2 * PROWL_PI;
+    mask->ahead = prowl_direction(key->heading);
+    mask->edge = prowl_direction(key->angle / 2);
+    for (mask->floor = 0; (size_t)mask->floor < floors; mask->floor++) {
+        mask->view.words = words + (size_t)mask->floor * size;
+        mask->tested = room + (size_t)mask->floor * size;
+        fill_by_rays(mask);
+    }
+    for (size_t i = 0; mask->outline && i < size; i++) words[i] &= mask->outline[i];
+    return true;
+}
+
 static bool make_mask(const ProwlFog *fog, const ProwlFogMember *member, uint64_t *words, ProwlMaskScratch *scratch) {
     const ProwlMaskKey *key = &member->mask;
     const ProwlEye *eye = &member->eye;
@@ -230,21 +295,10 @@ static bool make_mask(const ProwlFog *fog, const ProwlFogMember *member, uint64_
                  prowl_eye_view_frame(eye, prowl_shadow_depth(&fog->terrain.extent, eye))};
     int32_t size = prowl_eye_view_size(&mask.view);
     int floors = fog->floors.bands.count;
-    if (!prowl_array_reserve(&scratch->words, (int64_t)size * prowl_most(floors, 2))) return false;
-    memset(words, 0, (size_t)size * (size_t)floors * sizeof *words);
     mask.view.words = words;
     mask.own_floor = prowl_floor_of(&fog->floors.bands, key->feet.height);
-    if (needs_rays(fog, eye->area)) {
-        memset(scratch->words.items, 0, (size_t)size * (size_t)floors * sizeof *words);
-        mask.has_cone = key->angle < 2 * PROWL_PI;
-        mask.ahead = prowl_direction(key->heading);
-        mask.edge = prowl_direction(key->angle / 2);
-        for (mask.floor = 0; mask.floor < floors; mask.floor++) {
-            mask.view.words = words + (ptrdiff_t)mask.floor * size;
-            mask.tested = scratch->words.items + (ptrdiff_t)mask.floor * size;
-            fill_by_rays(&mask);
-        }
-    } else if (!fill_outline(&mask, &scratch->outline)) {
+    if (!prowl_array_reserve(&scratch->words, (int64_t)size * prowl_most(floors, 2)) ||
+        !fill_open_cells(&mask, key, scratch->words.items, &scratch->outline)) {
         return false;
     }
     for (mask.floor = 0; mask.floor < floors; mask.floor++) {

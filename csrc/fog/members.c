@@ -64,7 +64,8 @@ ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings
         return status;
     }
     prowl_roster_member(&fog->roster, *member)->role = (int32_t)settings->role;
-    while (fog->members.count <= member->slot) fog->members.items[fog->members.count++] = (ProwlFogMember){{PROWL_ROLE_EXPLORER}};
+    while (fog->members.count <= member->slot)
+        fog->members.items[fog->members.count++] = (ProwlFogMember){{PROWL_ROLE_EXPLORER}};
     ProwlFogMember *added = &fog->members.items[member->slot];
     added->handle = *member;
     added->sightings = sightings;
@@ -124,7 +125,8 @@ void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace
 
 static bool is_wall(const ProwlFog *fog, int32_t x, int32_t y) {
     if (!prowl_extent_holds(&fog->terrain.extent, x, y)) return fog->is_from_zone;
-    return fog->is_from_zone ? prowl_bit_at(&fog->floors.stack, fog->floors.solid, x, y) : prowl_terrain_is_opaque(&fog->terrain, x, y);
+    return fog->is_from_zone ? prowl_bit_at(&fog->floors.stack, fog->floors.solid, x, y)
+                             : prowl_terrain_is_opaque(&fog->terrain, x, y);
 }
 
 // An agent may stand on the very border of a blocked cell, from where it would see through the wall.

@@ -14,7 +14,8 @@ enum {
     PROWL_FOG_TILE = 64, // cells along a tile's side: its rows are adjacent words
     PROWL_PLANE_MARGIN = 40,
     PROWL_CACHE_LINE = 64,
-    PROWL_MAX_FOG_TILES = PROWL_MAX_FOG_CELLS / (PROWL_FOG_TILE * PROWL_FOG_TILE) + 2 * PROWL_MAX_FOG_SIDE / PROWL_FOG_TILE + 64,
+    PROWL_MAX_FOG_TILES =
+        PROWL_MAX_FOG_CELLS / (PROWL_FOG_TILE * PROWL_FOG_TILE) + 2 * PROWL_MAX_FOG_SIDE / PROWL_FOG_TILE + 64,
 };
 
 typedef struct {
@@ -51,7 +52,7 @@ static inline uint64_t prowl_bits_between(int32_t first, int32_t last) {
 static inline ProwlFogExtent prowl_extent(int32_t width, int32_t height) {
     int32_t down = (height + PROWL_FOG_TILE - 1) / PROWL_FOG_TILE;
     return (ProwlFogExtent){width, height, (width + PROWL_FOG_TILE - 1) / PROWL_FOG_TILE, down,
-                         down * PROWL_FOG_TILE + 2 * PROWL_PLANE_MARGIN};
+                            down * PROWL_FOG_TILE + 2 * PROWL_PLANE_MARGIN};
 }
 
 static inline bool prowl_extent_holds(const ProwlFogExtent *extent, int32_t x, int32_t y) {
@@ -60,7 +61,7 @@ static inline bool prowl_extent_holds(const ProwlFogExtent *extent, int32_t x, i
 
 static inline ProwlCellBox prowl_patch_within(const ProwlFogExtent *extent, ProwlCellBox patch) {
     patch = (ProwlCellBox){prowl_most(patch.left, 0), prowl_most(patch.top, 0), prowl_least(patch.right, extent->width),
-                         prowl_least(patch.bottom, extent->height)};
+                           prowl_least(patch.bottom, extent->height)};
     return patch.left < patch.right && patch.top < patch.bottom ? patch : (ProwlCellBox){0};
 }
 
@@ -128,7 +129,9 @@ typedef struct {
     uint64_t bits[PROWL_MAX_FOG_TILES / 64];
 } ProwlFogTiles;
 
-static inline int32_t prowl_tile_count(const ProwlFogExtent *extent) { return extent->tiles_across * extent->tiles_down; }
+static inline int32_t prowl_tile_count(const ProwlFogExtent *extent) {
+    return extent->tiles_across * extent->tiles_down;
+}
 
 static inline int32_t prowl_tile_at(const ProwlFogExtent *extent, int32_t x, int32_t y) {
     return (y >> 6) * extent->tiles_across + (x >> 6);

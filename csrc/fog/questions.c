@@ -47,7 +47,8 @@ static bool sees_stalker(Watcher *watcher, const ProwlFogMember *stalker) {
     if (!prowl_fog_is_exact(fog)) {
         return prowl_disc_shows(&fog->terrain, &stalker->disc, watcher->eye->area, view_of_eye, watcher);
     }
-    if (stalker->disc.spot.nowhere || !is_in_range(watcher, prowl_ground(stalker->settings.position), stalker->settings.radius)) {
+    if (stalker->disc.spot.nowhere ||
+        !is_in_range(watcher, prowl_ground(stalker->settings.position), stalker->settings.radius)) {
         return false;
     }
     return watcher->eye->ignores_walls || prowl_fog_body_shows(fog, eye_point(watcher), stalker);
@@ -57,13 +58,15 @@ static bool sees_stalker(Watcher *watcher, const ProwlFogMember *stalker) {
 static bool sees_point(Watcher *watcher, ProwlPoint point) {
     const ProwlFog *fog = watcher->fog;
     ProwlCellDisc disc = {prowl_fog_place(fog, point), 0};
-    if (!prowl_fog_is_exact(fog)) return prowl_disc_shows(&fog->terrain, &disc, watcher->eye->area, view_of_eye, watcher);
+    if (!prowl_fog_is_exact(fog))
+        return prowl_disc_shows(&fog->terrain, &disc, watcher->eye->area, view_of_eye, watcher);
     if (!is_in_range(watcher, prowl_ground(point), 0)) return false;
     if (watcher->eye->ignores_walls || prowl_fog_line_is_clear(fog, eye_point(watcher), point)) return true;
     ProwlFogCell cell;
     if (prowl_frame_dimensions(fog->definition.frame) == 2 || !prowl_fog_cell_for(fog, point, &cell)) return false;
     double height = prowl_fog_target(fog, cell).height;
-    return point.height < height && prowl_fog_line_is_clear(fog, eye_point(watcher), prowl_lift(prowl_ground(point), height));
+    return point.height < height &&
+           prowl_fog_line_is_clear(fog, eye_point(watcher), prowl_lift(prowl_ground(point), height));
 }
 
 static Watcher watcher_of(ProwlFog *fog, int32_t slot) {
@@ -119,7 +122,8 @@ static bool index_stalkers(ProwlFog *fog) {
             if (settings->sight.radius > 0) shortest = prowl_min(shortest, settings->sight.radius);
             continue;
         }
-        index->stalkers.items[index->stalkers.count++] = (ProwlIndexedStalker){prowl_ground(settings->position), slot, settings->team};
+        index->stalkers.items[index->stalkers.count++] =
+            (ProwlIndexedStalker){prowl_ground(settings->position), slot, settings->team};
         index->widest = prowl_max(index->widest, settings->radius);
         index->teams |= prowl_team_bit(settings->team);
     }
@@ -149,7 +153,8 @@ static int compare_seen(const void *first, const void *second) {
     return a->stalker.slot - b->stalker.slot;
 }
 
-ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list, int32_t *count) {
+ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
+                                         int32_t *count) {
     if (!prowl_fog_follow(fog) || !index_stalkers(fog) || !prowl_array_reserve(&fog->seen, fog->stalker_count)) {
         return PROWL_OUT_OF_MEMORY;
     }

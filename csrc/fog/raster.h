@@ -65,7 +65,7 @@ typedef struct {
 
 typedef struct {
     PROWL_ARRAY(ProwlLoggedUpdate) updates;
-    PROWL_ARRAY(ProwlCellBox) patches;     // where the terrain changed, each within one tile
+    PROWL_ARRAY(ProwlCellBox) patches;   // where the terrain changed, each within one tile
     PROWL_ARRAY(ProwlTerrainCell) cells; // the patches' cells, for a raster with a terrain of its own
     PROWL_ARRAY(ProwlEyeChange) eyes;
     ProwlWords masks;
@@ -93,8 +93,8 @@ typedef struct {
     ProwlTeamPlanes planes;
     ProwlTeams sources;
     ProwlFogTiles changed; // where `own` is to be stamped again
-    ProwlFogTiles recent;   // where `previous` may differ from `visible`
-    ProwlFogTiles untaken;      // where the planes have changed since the fog last took them
+    ProwlFogTiles recent;  // where `previous` may differ from `visible`
+    ProwlFogTiles untaken; // where the planes have changed since the fog last took them
 } ProwlRasterTeam;
 
 typedef struct {

@@ -44,7 +44,8 @@ static bool announce(ProwlFog *fog, ProwlFogMember *member, ProwlTeams shown) {
 }
 
 // A forced reveal counts from before its update, and shows the stalker in that update however short it is.
-static ProwlTeams start_reveal(const ProwlFog *fog, ProwlFogMember *member, const ProwlForcedReveal *reveal, double began) {
+static ProwlTeams start_reveal(const ProwlFog *fog, ProwlFogMember *member, const ProwlForcedReveal *reveal,
+                               double began) {
     ProwlTeams bit = prowl_team_bit(reveal->team);
     member->revealing &= ~bit | member->reveals;
     if (member->state.absent || reveal->team == member->state.team) return 0;
@@ -101,7 +102,8 @@ bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team,
 ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team) {
     if (!prowl_fog_use_team(fog, team)) return PROWL_OUT_OF_MEMORY;
     ProwlFogMember *member = &fog->members.items[stalker.slot];
-    member->sightings[team].reveal = prowl_max(member->sightings[team].reveal, prowl_min(seconds, PROWL_MAX_COORDINATE));
+    member->sightings[team].reveal =
+        prowl_max(member->sightings[team].reveal, prowl_min(seconds, PROWL_MAX_COORDINATE));
     member->reveals |= prowl_team_bit(team);
     member->revealing |= prowl_team_bit(team);
     return PROWL_OK;

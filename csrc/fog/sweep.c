@@ -47,7 +47,8 @@ INLINE uint64_t read_blocked(const Sweep *sweep, int32_t x, int32_t y, int32_t c
 }
 
 INLINE bool is_blocker(const Sweep *sweep, int32_t x, int32_t y) {
-    return prowl_patch_holds(sweep->eye->area, x, y) && !(own_bit(sweep->eye, x, y) & 1) && read_blocked(sweep, x, y, 1);
+    return prowl_patch_holds(sweep->eye->area, x, y) && !(own_bit(sweep->eye, x, y) & 1) &&
+           read_blocked(sweep, x, y, 1);
 }
 
 INLINE void mark(const Sweep *sweep, int32_t y, int32_t first, int32_t last) {
@@ -61,7 +62,8 @@ INLINE void mark(const Sweep *sweep, int32_t y, int32_t first, int32_t last) {
 
 // The first column of the area whose centre lies past a direction or, with `or_on`, on it.
 INLINE int32_t centre_past(const Sweep *sweep, const Row *row, double direction, bool or_on) {
-    double shifted = prowl_clamp(sweep->x + 0.5 + ROUNDING + direction * row->middle, sweep->left + 0.5, sweep->right + 0.5);
+    double shifted =
+        prowl_clamp(sweep->x + 0.5 + ROUNDING + direction * row->middle, sweep->left + 0.5, sweep->right + 0.5);
     int32_t column = (int32_t)shifted;
     if (shifted - column > 2 * ROUNDING) return column;
     double before = (column - 0.5 - sweep->x) / row->middle;
@@ -101,7 +103,8 @@ INLINE bool follow(const Sweep *sweep, ProwlSweepBeam beam, int32_t down, int32_
         double from = sweep->x - ROUNDING + prowl_min(beam.least * row.back, beam.least * row.front);
         double to = sweep->x + 1 + ROUNDING + prowl_max(beam.most * row.back, beam.most * row.front);
         int32_t last = (int32_t)prowl_clamp(to, sweep->left, sweep->right);
-        ProwlColumns unmarked = {centre_past(sweep, &row, beam.least, true), centre_past(sweep, &row, beam.most, false)};
+        ProwlColumns unmarked = {centre_past(sweep, &row, beam.least, true),
+                                 centre_past(sweep, &row, beam.most, false)};
         for (int32_t x = (int32_t)prowl_clamp(from, sweep->left, sweep->right); x < last; x += CHUNK) {
             for (uint64_t bits = read_blocked(sweep, x, row.y, prowl_least(CHUNK, last - x)); bits;) {
                 uint64_t carried = bits + (bits & (0 - bits));
@@ -141,7 +144,8 @@ INLINE bool sweep_half(const Sweep *sweep, ProwlColumns open, int32_t down) {
     if (gap > 0 && open.first > eye->area.left) beam.least = (open.first - sweep->x) / gap;
     if (gap > 0 && open.last < eye->area.right) beam.most = (open.last - sweep->x) / gap;
     // An eye in the very corner between two blockers.
-    if (gap == 0 && sweep->x == eye->x && is_blocker(sweep, eye->x - 1, eye->y) && is_blocker(sweep, eye->x, eye->y - 1)) {
+    if (gap == 0 && sweep->x == eye->x && is_blocker(sweep, eye->x - 1, eye->y) &&
+        is_blocker(sweep, eye->x, eye->y - 1)) {
         beam.least = 0;
     }
     for (sweep->waiting->count = 0; follow(sweep, beam, down, steps, gap);) {
@@ -224,10 +228,12 @@ void prowl_sweep(const ProwlTerrain *terrain, const ProwlEye *eye, ProwlEyeView 
         for (int32_t y = area.top; y < area.bottom; y++) {
             opaque[y - area.top] = prowl_bits_from(&terrain->extent, terrain->opaque, area.left, y);
         }
-        Sweep narrow = {terrain, &own_eye, &frame, beams, opaque, false, eye->place.x, (double)area.left, (double)area.right};
+        Sweep narrow = {terrain,           &own_eye,          &frame, beams, opaque, false, eye->place.x,
+                        (double)area.left, (double)area.right};
         is_filled = fill(&narrow);
     } else {
-        Sweep wide = {terrain, &own_eye, &frame, beams, NULL, has_heights, eye->place.x, (double)area.left, (double)area.right};
+        Sweep wide = {terrain,           &own_eye,          &frame, beams, NULL, has_heights, eye->place.x,
+                      (double)area.left, (double)area.right};
         is_filled = fill(&wide);
     }
     if (!is_filled) test_each_cell(terrain, eye, view);

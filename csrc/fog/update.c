@@ -43,7 +43,8 @@ static void log_terrain(ProwlFog *fog) {
 }
 
 // `indexed` is NULL unless the stalker has been looked for by exact lines.
-static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const ProwlIndexedStalker *indexed, bool is_asked) {
+static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const ProwlIndexedStalker *indexed,
+                        bool is_asked) {
     const ProwlFogSettings *settings = &member->settings;
     if (is_asked) {
         ProwlStalkerState state = {settings->position, settings->linger, settings->team, settings->absent,
@@ -55,7 +56,8 @@ static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const Prowl
     member->disc_changed = false;
     for (; member->reveals; member->reveals &= member->reveals - 1) {
         int team = prowl_first_bit(member->reveals);
-        log->reveals.items[log->reveals.count++] = (ProwlForcedReveal){member->handle, team, member->sightings[team].reveal};
+        log->reveals.items[log->reveals.count++] =
+            (ProwlForcedReveal){member->handle, team, member->sightings[team].reveal};
         member->sightings[team].reveal = 0;
     }
 }
@@ -109,7 +111,8 @@ static void log_members(ProwlFog *fog, bool sight_changed) {
         }
         member->eye_changed = member->mask_changed = false;
         if (!prowl_is_stalker(member)) continue;
-        log_stalker(log, member, has_looked ? &fog->index.stalkers.items[stalker++] : NULL, sight_changed || member->disc_changed);
+        log_stalker(log, member, has_looked ? &fog->index.stalkers.items[stalker++] : NULL,
+                    sight_changed || member->disc_changed);
     }
 }
 
@@ -139,8 +142,8 @@ static bool log_update(ProwlFog *fog) {
     if (sight_changed || has_changes) log_members(fog, sight_changed);
     fog->has_moved = false;
     log->updates.items[log->updates.count++] =
-        (ProwlLoggedUpdate){fog->unlogged_seconds, log->patches.count, log->cells.count, log->eyes.count,
-                     log->shares.count,     log->queries.count,  log->reveals.count};
+        (ProwlLoggedUpdate){fog->unlogged_seconds, log->patches.count, log->cells.count,  log->eyes.count,
+                            log->shares.count,     log->queries.count, log->reveals.count};
     fog->unlogged_seconds = 0;
     fog->is_behind = false;
     return true;

@@ -1,6 +1,5 @@
 local prowl = require "prowl"
 local new_random = require "spec.support.random"
-local sight = require "spec.support.sight"
 
 -- Closed boxes, each { x0, y0, z0, x1, y1, z1 } with y up, baked for a body of radius 0.3.
 local function bake(boxes)
@@ -10,7 +9,14 @@ local function bake(boxes)
     for i = 0, 7 do
       vertices[n + i + 1] = { box[i % 2 == 0 and 1 or 4], box[i % 4 < 2 and 2 or 5], box[i < 4 and 3 or 6] }
     end
-    for _, quad in ipairs { { 3, 7, 8, 4 }, { 1, 2, 6, 5 }, { 1, 3, 4, 2 }, { 5, 6, 8, 7 }, { 1, 5, 7, 3 }, { 2, 4, 8, 6 } } do
+    for _, quad in ipairs {
+      { 3, 7, 8, 4 },
+      { 1, 2, 6, 5 },
+      { 1, 3, 4, 2 },
+      { 5, 6, 8, 7 },
+      { 1, 5, 7, 3 },
+      { 2, 4, 8, 6 },
+    } do
       faces[#faces + 1] = { n + quad[1], n + quad[2], n + quad[3] }
       faces[#faces + 1] = { n + quad[1], n + quad[3], n + quad[4] }
     end
@@ -43,7 +49,10 @@ describe("the fog of a house", function()
   it("has a layer for each floor", function()
     local fog = watched { 5, 0, 5 }
     assert.are.equal(3, fog:floors())
-    assert.are.same({ 1, 1, 2, 3 }, { fog:floor_at(5, 0, 5), fog:floor_at(5, 2, 5), fog:floor_at(9, 3, 5), fog:floor_at(9, 6, 5) })
+    assert.are.same(
+      { 1, 1, 2, 3 },
+      { fog:floor_at(5, 0, 5), fog:floor_at(5, 2, 5), fog:floor_at(9, 3, 5), fog:floor_at(9, 6, 5) }
+    )
     local column, row = fog:to_cell(9, 0, 5)
     for floor = 1, 3 do
       assert.is_near(3 * (floor - 1), fog:height(column, row, floor), 0.2)
@@ -59,7 +68,10 @@ describe("the fog of a house", function()
     local beside = fog:add_stalker { position = { 12, 3, 5 } }
     fog:update(0)
     assert.are.same({ false, false, true }, { below:is_visible(), above:is_visible(), beside:is_visible() })
-    assert.are.same({ "hidden", "hidden", "visible" }, { fog:state_at(below), fog:state_at(above), fog:state_at(beside) })
+    assert.are.same(
+      { "hidden", "hidden", "visible" },
+      { fog:state_at(below), fog:state_at(above), fog:state_at(beside) }
+    )
     assert.are.equal(0, fog:explored_fraction(1, 3))
   end)
 
@@ -78,7 +90,7 @@ describe("the fog of a house", function()
       for _ = 1, 500 do
         local floor, column, row = random.integer(1, 3), random.integer(1, 256), random.integer(1, 120)
         local x, y, z = fog:to_world(column, row, floor)
-        local is_clear = house:can_see(eye, { x + sight.SAMPLE[1] * 0.08, y + 1.2, z }, { eye_height = 1.6 })
+        local is_clear = house:can_see(eye, { x, y + 1.2, z }, { eye_height = 1.6 })
         if not fog:is_opaque(column, row, floor) then
           wrong = wrong + (is_clear ~= (fog:cell(column, row, 1, floor) == "visible") and 1 or 0)
           seen = seen + (is_clear and 1 or 0)
@@ -120,7 +132,10 @@ describe("the fog of a house", function()
   end)
 
   it("gives the same on several threads #threads", function()
-    local fogs = { prowl.fog.new { zone = house, cell_size = 0.25 }, prowl.fog.new { zone = house, cell_size = 0.25, threads = 3 } }
+    local fogs = {
+      prowl.fog.new { zone = house, cell_size = 0.25 },
+      prowl.fog.new { zone = house, cell_size = 0.25, threads = 3 },
+    }
     for _ = 1, 20 do
       local position = { house:random_point() }
       for _, fog in ipairs(fogs) do

@@ -15,7 +15,10 @@ describe("misusing a fog", function()
     local zone = assert(prowl.zone.from_grid(grid))
     raises("give a 'zone', a 'grid', or a 'width' and a 'height'", function() prowl.fog.new {} end)
     raises("'height' must be", function() prowl.fog.new { width = 3 } end)
-    raises("'margin' is for a fog made from a zone", function() prowl.fog.new { zone = zone, grid = grid, margin = 1 } end)
+    raises(
+      "'margin' is for a fog made from a zone",
+      function() prowl.fog.new { zone = zone, grid = grid, margin = 1 } end
+    )
     raises("'cell_size' comes from the grid", function() prowl.fog.new { grid = grid, cell_size = 2 } end)
     raises("'width' comes from the zone", function() prowl.fog.new { zone = zone, width = 2 } end)
     raises("'zone' must be a Zone", function() prowl.fog.new { zone = grid } end)

@@ -85,7 +85,7 @@ describe("a zone's fog", function()
     fog = assert(prowl.fog.decode(fog:encode(), { zone = zone }))
     fog:update(0)
     assert.are.same({ -2, -2, 22, 22 }, { fog:bounds() })
-    assert.are.equal(("#"):rep(16) .. ".......#", sight.picture(fog)[13])
+    assert.are.equal(("#"):rep(16) .. "........", sight.picture(fog)[13])
     assert.is_true(fog:is_opaque(1, 1))
   end)
 
@@ -133,7 +133,7 @@ describe("a zone's fog", function()
       end
       local size = case % 2 == 0 and 0.25 or 0.5
       local fog, zone = fog_of({ walls = walls, radius = case % 4 * 0.1 }, { cell_size = size })
-      zone:add_obstacle { x = random.number(0, 20), y = random.number(0, 20), radius = 1 }
+      zone:add_obstacle { x = random.number(0, 20), y = random.number(0, 20), width = 1, height = 2 }
       local x, y, radius = random.number(0, 20), random.number(0, 20), random.number(3, 16)
       fog:add_explorer { position = { x, y }, radius = radius, mode = "accurate", team = case }
       fog:update(0)
@@ -142,9 +142,12 @@ describe("a zone's fog", function()
         local column, row = cell % columns + 1, math.floor(cell / columns) + 1
         local to_x, to_y = fog:to_world(column, row)
         local is_visible = fog:cell(column, row, case) == "visible"
-        local is_clear = zone:can_see(x, y, to_x + sight.SAMPLE[1] * size, to_y + sight.SAMPLE[2] * size)
-        local is_near = (to_x - x) ^ 2 + (to_y - y) ^ 2 <= radius ^ 2
-        if is_visible ~= (is_clear and is_near) and not fog:is_opaque(column, row) then error("case " .. case) end
+        local is_near, agrees = (to_x - x) ^ 2 + (to_y - y) ^ 2 <= radius ^ 2, fog:is_opaque(column, row)
+        for _, aside in ipairs { { 1, 1 }, { 1, -1 }, { -1, 1 }, { -1, -1 } } do -- a shadow's edge may go either way
+          agrees = agrees
+            or is_visible == (is_near and zone:can_see(x, y, to_x + aside[1] / 500, to_y + aside[2] / 500))
+        end
+        if not agrees then error(("case %d at %d, %d"):format(case, column, row)) end
         seen = seen + (is_visible and 1 or 0)
       end
       assert.is_true(seen > 20)
@@ -159,7 +162,13 @@ describe("a zone's fog", function()
       local fog = prowl.fog.new(options)
       fog:add_explorer { position = { 40, 32 }, radius = 100 }
       fog:update(0)
-      return { fog:state_at(40, 2), fog:state_at(2, 2), fog:state_at(40, 62), fog:state_at(40, 70), fog:state_at(40, 88) }
+      return {
+        fog:state_at(40, 2),
+        fog:state_at(2, 2),
+        fog:state_at(40, 62),
+        fog:state_at(40, 70),
+        fog:state_at(40, 88),
+      }
     end
     assert.are.same({ "visible", "visible", "visible", "hidden", "hidden" }, states { zone = zone, margin = 16 })
     assert.are.same({ "hidden", "hidden", "visible", "visible", "hidden" }, states { zone = zone, wall_depth = 90 })
@@ -174,8 +183,26 @@ describe("a zone's fog", function()
     fog:add_explorer { position = { 2, 10 }, radius = 30, team = 2 }
     fog:add_explorer { position = { 18, 10 }, radius = 30, team = 3 }
     fog:update(0)
-    assert.are.same({ "visible", "visible", "hidden" }, { fog:state_at(13, 10), fog:state_at(3, 10), fog:state_at(16, 10) })
+    assert.are.same(
+      { "visible", "visible", "hidden" },
+      { fog:state_at(13, 10), fog:state_at(3, 10), fog:state_at(16, 10) }
+    )
     assert.are.same({ true, false }, { building:is_visible(2), building:is_visible(3) })
+  end)
+
+  it("sees only so far into smoke", function()
+    local fog, zone = fog_of({}, {})
+    local smoke = zone:add_concealment({ x = 8, y = 8, width = 4, height = 4 }, { depth = 1 })
+    fog:add_explorer { position = { 2, 10 }, radius = 30 }
+    fog:update(0)
+    assert.are.same(
+      { "visible", "hidden", "hidden" },
+      { fog:state_at(8.5, 10), fog:state_at(10, 10), fog:state_at(16, 10) }
+    )
+    assert.are.equal("visible", fog:state_at(16, 2))
+    smoke:remove()
+    fog:update(0)
+    assert.are.equal("visible", fog:state_at(16, 10))
   end)
 
   it("keeps what the game draws on it: smoke, a mound and a window", function()
@@ -186,7 +213,10 @@ describe("a zone's fog", function()
       fog = assert(prowl.fog.decode(fog:encode(), { zone = zone }))
       explorer, stalker = fog:get(1), fog:get(2)
       fog:update(0)
-      assert.are.same({ stalker:is_visible(), stalker:is_visible() }, { explorer:can_see(18.5, 10.5), fog:cell(19, 11) == "visible" })
+      assert.are.same(
+        { stalker:is_visible(), stalker:is_visible() },
+        { explorer:can_see(18.5, 10.5), fog:cell(19, 11) == "visible" }
+      )
       return stalker:is_visible()
     end
     assert.is_false(sees())
@@ -248,11 +278,11 @@ describe("a zone's fog", function()
       for _, fog in ipairs { prowl.fog.new { grid = grid, zone = zone }, later } do
         fog:add_explorer { position = { 8, 24 }, radius = 100 }
         local stalker = fog:add_stalker { position = { 72, 24 }, radius = 6 }
-        door:shut()
+        door:set_state "shut"
         assert.is_true(fog:restore(fog:encode()))
         fog:update(0)
         assert.are.same({ { "...##", "...##", "...##" }, false }, { sight.picture(fog), stalker:is_visible() })
-        door:open()
+        door:set_state "open"
         fog:update(0)
         assert.are.same({ ".....", true }, { sight.picture(fog)[2], stalker:is_visible() })
       end

@@ -2,9 +2,6 @@
 -- A map has `width` and `height`, and `opaque` and `heights` by key. Its cells are 1 wide and count from 0.
 local sight = {}
 
--- A zone is sampled this far from each cell's centre, in cells.
-sight.SAMPLE = { 0.0013, 0.0021 }
-
 function sight.key(x, y) return (y + 500) * 1000 + x + 500 end
 local key = sight.key
 

@@ -16,7 +16,8 @@ static bool locate_agent(const void *crowd, ProwlHandle agent, ProwlPoint *posit
 }
 
 static ProwlId agent_id(const void *crowd, ProwlHandle agent) {
-    return prowl_crowd_has((const ProwlCrowd *)crowd, agent) ? prowl_agent_id((const ProwlCrowd *)crowd, agent) : (ProwlId){PROWL_ID_NONE};
+    return prowl_crowd_has((const ProwlCrowd *)crowd, agent) ? prowl_agent_id((const ProwlCrowd *)crowd, agent)
+                                                             : (ProwlId){PROWL_ID_NONE};
 }
 
 static const ProwlCarrierType AGENTS = {retain_crowd, release_crowd, locate_agent, agent_id, find_agent};

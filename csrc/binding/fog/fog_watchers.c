@@ -50,7 +50,8 @@ static int explorer_can_see(lua_State *L) {
     if (target && target->type == &PROWL_STALKER_TYPE && target->owner == box->owner) {
         ProwlArguments rest = prowl_arguments(L, 3);
         prowl_end_arguments(&rest);
-        lua_pushboolean(L, prowl_explorer_sees_stalker((ProwlFog *)prowl_object(L, target), box->handle, target->handle));
+        lua_pushboolean(L,
+                        prowl_explorer_sees_stalker((ProwlFog *)prowl_object(L, target), box->handle, target->handle));
         return 1;
     }
     ProwlArguments arguments = prowl_arguments(L, 2);

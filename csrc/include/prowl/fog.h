@@ -151,11 +151,11 @@ typedef struct {
     ProwlFogRole role;
     int team;
     ProwlPoint position;
-    ProwlCarrier carrier; // gives the position and the heading at each update
-    bool absent;          // its carrier is gone, so it neither sees nor is seen
-    ProwlSight sight;     // an explorer's
+    ProwlCarrier carrier;  // gives the position and the heading at each update
+    bool absent;           // its carrier is gone, so it neither sees nor is seen
+    ProwlSight sight;      // an explorer's
     double radius, height; // a stalker's
-    double linger;        // the seconds for which a stalker stays visible once it is out of sight
+    double linger;         // the seconds for which a stalker stays visible once it is out of sight
 } ProwlFogSettings;
 
 PROWL_API ProwlStatus prowl_fog_add(ProwlFog *fog, const ProwlFogSettings *settings, ProwlId id, ProwlHandle *member,
@@ -180,7 +180,8 @@ typedef struct {
 } ProwlSeenStalker;
 
 // Lists the stalkers of other teams that an explorer sees, nearest first. The list lasts until the next such call.
-PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list, int32_t *count);
+PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle explorer, const ProwlSeenStalker **list,
+                                                   int32_t *count);
 // One of that list, counted from 0; NULL past the last. It is for a caller that may have been interrupted.
 PROWL_API const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t number);
 
