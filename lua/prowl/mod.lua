@@ -113,7 +113,7 @@ function Mod.update(task, npc, dt)
   npc.mod, npc.last_mod, npc.last_body, guest.task = guest, mod, mod.body, task
   budgets.begin_turn(guest)
   local ok, status, detail, rests = pcall(take_turn, task, npc, dt)
-  local complaint = budgets.end_turn(guest, dt)
+  local complaint = budgets.end_turn(guest)
   if complaint or not ok then error(ok and complaint or status, 0) end
   npc.mod = outer
   return status, detail, rests

@@ -105,14 +105,14 @@ local function resume(task, npc, given, reason)
 end
 
 function Script.update(task, npc, dt)
-  local status, detail
+  local status, detail, rests
   if not task[1] then
     status, detail = resume(task, npc, task.call and true or sandbox.view(npc))
   end
   for _ = 1, MOST_CALLS_AN_UPDATE do
     if status then return status, detail end
-    status, detail = tree.tick(task[1], npc, dt)
-    if status == "running" then return status, detail end
+    status, detail, rests = tree.tick(task[1], npc, dt)
+    if status == "running" then return status, detail, rests end
     drop_child(task, npc)
     dt = 0
     if status == "success" then

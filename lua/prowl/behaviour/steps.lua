@@ -9,13 +9,15 @@ local tree = require "prowl.behaviour.tree"
 local steps = {}
 local here, there = {}, {}
 
-local Wait = { name = "wait", fields = { clock = 0 }, forgets = true }
+local Wait = tree.kind { name = "wait", fields = { clock = 0 }, forgets = true }
 
 function Wait.start(task) task.clock = 0 end
 
 function Wait.update(task, _, dt)
   task.clock = task.clock + dt
-  return task.clock >= task.node.seconds - tree.INSTANT and "success" or "running"
+  local left = task.node.seconds - task.clock
+  if left <= tree.INSTANT then return "success" end
+  return "running", nil, left
 end
 
 ---@param seconds number
@@ -52,11 +54,14 @@ function steps.action(act)
   return tree.new(Action, { act = act })
 end
 
-local MoveTo = { name = "move_to", fields = { goal = {} }, forgets = true }
+local MoveTo = tree.kind { name = "move_to", fields = { goal = {} }, forgets = true }
 
 function MoveTo.start(task, npc) space.need(npc.world, task.goal, options.recall(npc, task.node.point)) end
 
-function MoveTo.update(task, npc) return motion.go(task, npc, task.goal, task.node.within) end
+function MoveTo.update(task, npc)
+  local status, state = motion.go(task, npc, task.goal, task.node.within)
+  return status, state, status == "running" and motion.REST or nil
+end
 
 ---Walks to a point. One that cannot be reached is approached, and then this fails.
 ---@param point prowl.Point|string
@@ -68,7 +73,7 @@ function steps.move_to(point, given)
   return tree.new(MoveTo, node)
 end
 
-local Face = { name = "face" }
+local Face = tree.kind { name = "face" }
 
 function Face.update(task, npc)
   space.need(npc.world, there, options.recall(npc, task.node.point))

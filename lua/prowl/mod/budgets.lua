@@ -6,10 +6,10 @@ local budgets = {}
 
 -- All of a mod's NPCs together may keep this many times `bytes`, and each this share of it besides.
 local POOLED_BYTES, BYTES_EACH = 4, 1 / 128
--- In shares of `seconds`: what is free for each NPC at each update, what is free for all of them together, and how far
--- they may run ahead of that. Long updates allow a share of the game's time instead.
-local SECONDS_EACH, POOLED_SECONDS, MOST_DEBT, SHARE_OF_GAME = 1 / 250, 1 / 5, 5, 0.6
-local TIMED_UPDATES = 120 -- for which the processor's clock is read, once a turn has been slow
+-- In units of `seconds`: what is free at each NPC's turn, what all of them may take beyond that in each second of the
+-- game, and how far they may run ahead of that.
+local FREE_A_TURN, POOLED_A_SECOND, MOST_DEBT = 1 / 250, 12, 5
+local TIMED_SECONDS = 2 -- of the game's, for which the processor's clock is read once a turn has been slow
 
 local function gather(task, roots, scripts)
   if task.thread then
@@ -89,19 +89,21 @@ local function check_memory(guest, allocated)
   return excess
 end
 
-local function check_time(guest, seconds, dt)
-  local mod, update = guest.mod, guest.npc.world.updates
-  local share, was_timed = mod.seconds * SECONDS_EACH, guest.timed_until >= update
-  if seconds > share then guest.timed_until = update + TIMED_UPDATES end
-  if not was_timed then return nil end
-  local excess = math.min(seconds, mod.seconds) - share
-  local allowance = math.max(mod.seconds * POOLED_SECONDS, dt * SHARE_OF_GAME)
-  mod.debt = math.max(mod.debt - allowance * math.abs(update - mod.paid_at), 0) + math.max(excess, 0)
-  guest.debt = math.max(guest.debt - share * math.max(update - (guest.paid_at or update) - 1, 0) + excess, 0)
-  mod.paid_at, guest.paid_at = update, update
+-- Only an NPC that has itself been slow more than once is stopped, so a moment when they all plan at once is forgiven.
+local function check_time(guest, seconds)
+  local mod, now = guest.mod, guest.npc.world.now
+  local free, was_timed = mod.seconds * FREE_A_TURN, guest.timed_until >= now
+  if seconds > free then guest.timed_until = now + TIMED_SECONDS end
+  if not was_timed then
+    guest.debt = 0
+    return nil
+  end
+  local excess, allowance = math.min(seconds, mod.seconds) - free, mod.seconds * POOLED_A_SECOND
+  mod.debt = math.max(mod.debt - allowance * math.abs(now - mod.paid_at), 0) + math.max(excess, 0)
+  mod.paid_at, guest.debt = now, math.max(guest.debt + excess, 0)
   if mod.debt <= MOST_DEBT * mod.seconds or guest.debt <= mod.seconds then return nil end
   guest.debt = 0
-  return ("keeps taking more than %g seconds an update, among all its NPCs"):format(allowance)
+  return ("keeps taking more than %g seconds in each second of the game, among all its NPCs"):format(allowance)
 end
 
 ---@param mod table
@@ -111,14 +113,13 @@ function budgets.prepare(mod)
 end
 
 ---@param guest table
-function budgets.begin_turn(guest) native.refill(guest.mod.meter, guest.timed_until >= guest.npc.world.updates) end
+function budgets.begin_turn(guest) native.refill(guest.mod.meter, guest.timed_until >= guest.npc.world.now) end
 
 ---@param guest table
----@param dt number
 ---@return string? complaint why the mod must be stopped
-function budgets.end_turn(guest, dt)
+function budgets.end_turn(guest)
   local _, seconds, allocated = native.spend(guest.mod.meter, 0)
-  local complaint = check_memory(guest, allocated) or check_time(guest, seconds, dt)
+  local complaint = check_memory(guest, allocated) or check_time(guest, seconds)
   return complaint and guest.mod.name .. ": " .. complaint
 end
 

@@ -26,11 +26,9 @@ end
 ---@return integer? line of the mod that is running, if one is
 ---@return number? time if a script is running. It tells this part from a like one that the script makes later.
 function sandbox.origin(node)
-  local turn = node and not node.is_reaction and journal.current.turn
+  local turn = not node.is_reaction and journal.current.turn
   return running.guest and native.line(running.guest.mod.source, running.thread) or nil, turn and turn.time or nil
 end
-
-sandbox.line = sandbox.origin
 
 local OVER = {
   instructions = "ran more than %.0f instructions without waiting",

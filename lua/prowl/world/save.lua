@@ -1,15 +1,14 @@
 -- Saves a world, and restores it in place. It knows the NPCs' roster, their declared fields and their behaviours; any
 -- other state comes from sections.lua. What belongs to users is encoded apart, where a float stays a float.
 local behaviours = require "prowl.world.save_behaviours"
+local brain = require "prowl.world.brain"
 local changes = require "prowl.world.changes"
-local motion = require "prowl.behaviour.motion"
 local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
 local sections = require "prowl.world.sections"
 local tree = require "prowl.behaviour.tree"
 local verify = require "prowl.world.verify"
-require "prowl.world.senses_save"
 
 local save = {}
 
@@ -113,10 +112,7 @@ local function restore_progress(npc, loading, tasks, start)
     npc.task, npc.driver, npc.borrowed, loading.is_disturbed = tree.task(node), false, 0, true
   end
   if loading.is_disturbed then npc.world.wakes[npc.slot] = 0 end
-  if loading.is_disturbed and not npc.driver then -- whatever gave its order starts again
-    npc.driver, npc.claim, npc.spot[1] = {}, 0, nil
-    motion.release(npc.driver, npc)
-  end
+  if loading.is_disturbed and not npc.driver then brain.drop_orders(npc) end
 end
 
 local function open(world, bytes)

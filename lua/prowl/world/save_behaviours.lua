@@ -29,7 +29,7 @@ function behaviours.summary(node)
   if summaries[node] then return summaries[node] end
   local name, options, functions = node.kind.name, {}, {}
   local description, parts = { kind = name }, { name, node.made_at or false, functions }
-  local is_data = (tree.kinds or {})[name] == node.kind
+  local is_data = tree.kinds[name] == node.kind
   for key, value in next, node do
     if type(key) == "number" then
       local child = behaviours.summary(value)
