@@ -37,6 +37,9 @@ typedef struct {
     bool ground;        // in a zone's log: the base itself changed
     bool
         reconnects; // in a mesh's log: ways may have opened or closed, and not merely bent round an obstacle that moved
+    // In a view's log: the part of `bounds` that holds every wall that came, went, or starts at a renumbered vertex.
+    // It may be empty.
+    ProwlBounds walls;
 } ProwlChange;
 
 typedef struct ProwlLocator ProwlLocator;

@@ -122,6 +122,67 @@ static void number_vertices(ProwlUpdate *update, const ProwlStaged *staged) {
     }
 }
 
+// The walls that start at the corners of some triangles. With more than fit, all count as changed.
+enum { MOST_COMPARED_WALLS = 48 };
+
+typedef struct {
+    int count;
+    int32_t vertices[MOST_COMPARED_WALLS];
+    ProwlPoint starts[MOST_COMPARED_WALLS];
+    ProwlVector ends[MOST_COMPARED_WALLS];
+} Walls;
+
+static int find_wall(const Walls *walls, int32_t vertex) {
+    int i = 0;
+    while (i < walls->count && walls->vertices[i] != vertex) i++;
+    return i;
+}
+
+static void list_walls(const ProwlMesh *mesh, int32_t triangle, Walls *walls) {
+    for (int side = 0; side < 3 && walls->count < MOST_COMPARED_WALLS; side++) {
+        int32_t vertex = mesh->triangles.items[triangle].vertex[side];
+        ProwlEdge wall = prowl_wall_from(mesh, vertex);
+        if (wall == PROWL_NONE || find_wall(walls, vertex) < walls->count) continue;
+        walls->vertices[walls->count] = vertex;
+        walls->starts[walls->count] = prowl_edge_point(mesh, wall);
+        walls->ends[walls->count++] = prowl_edge_end(mesh, wall);
+    }
+}
+
+static void log_walls(ProwlUpdate *update, const Walls *walls, const Walls *others) {
+    for (int i = 0; i < walls->count; i++) {
+        int other = find_wall(others, walls->vertices[i]);
+        ProwlVector start = prowl_ground(walls->starts[i]);
+        if (other < others->count && prowl_same_place(start, prowl_ground(others->starts[other])) &&
+            fabs(walls->starts[i].height - others->starts[other].height) <= update->mesh->tolerance &&
+            prowl_same_place(walls->ends[i], others->ends[other])) {
+            continue;
+        }
+        for (ProwlChange *change = update->log; change < update->log + update->log_count; change++) {
+            ProwlBounds at = {start, start}, bounds = change->bounds;
+            if (!prowl_bounds_overlap(bounds, at)) continue;
+            prowl_bounds_include(&change->walls, start);
+            prowl_bounds_include(&change->walls,
+                                 (ProwlVector){prowl_clamp(walls->ends[i].x, bounds.min.x, bounds.max.x),
+                                               prowl_clamp(walls->ends[i].y, bounds.min.y, bounds.max.y)});
+        }
+    }
+}
+
+static void log_changed_walls(ProwlUpdate *update, const Walls *before) {
+    Walls after;
+    after.count = 0;
+    for (int32_t i = 0; i < update->scratch->staged.count; i++) {
+        list_walls(update->mesh, update->scratch->staged.items[i].slot, &after);
+    }
+    bool fits = before->count < MOST_COMPARED_WALLS && after.count < MOST_COMPARED_WALLS;
+    for (int i = 0; i < update->log_count; i++)
+        update->log[i].walls = fits ? prowl_empty_bounds() : update->log[i].bounds;
+    if (!fits) return;
+    log_walls(update, before, &after);
+    log_walls(update, &after, before);
+}
+
 bool prowl_patch_mesh(ProwlUpdate *update) {
     ProwlMesh *mesh = update->mesh;
     ProwlCutScratch *scratch = update->scratch;
@@ -130,6 +191,9 @@ bool prowl_patch_mesh(ProwlUpdate *update) {
     while (has_heights(update) && mesh->heights.count < mesh->triangles.count) {
         mesh->heights.items[mesh->heights.count++] = (ProwlHeights){{mesh->level, mesh->level, mesh->level}};
     }
+    Walls before;
+    before.count = 0;
+    for (int32_t i = 0; i < scratch->removed.count; i++) list_walls(mesh, scratch->removed.items[i], &before);
     clear_out(update, sweeping);
     for (int32_t i = 0; i < scratch->staged.count; i++) take_slot(update, &scratch->staged.items[i]);
     update->map->origins.count = mesh->triangles.count;
@@ -141,6 +205,7 @@ bool prowl_patch_mesh(ProwlUpdate *update) {
     }
     if (sweeping) prowl_mesh_index(mesh, &scratch->entries);
     prowl_renumber_pieces(update);
+    log_changed_walls(update, &before);
     for (int32_t i = 0; i < scratch->staged.count; i++)
         PROWL_ASSERT(prowl_triangle_is_valid(mesh, scratch->staged.items[i].slot));
     PROWL_ASSERT(!sweeping || prowl_mesh_is_valid(mesh));
