@@ -2,12 +2,19 @@
 local core = require "prowl.core"
 local manual = require "spec.docs.manual"
 local prowl = require "spec.support.whole"
+local types = require "spec.docs.types"
 
--- What the manual calls an object of each native type. A Bake never reaches the user.
-local RECEIVERS = { Search = "job", Preparation = "job", GridSearch = "job", GridField = "field", Bake = false }
+-- What the manual calls an object of a native type, where that is not its name. False ones never reach the user.
+local RECEIVERS = {
+  Search = "job",
+  Preparation = "job",
+  GridSearch = "job",
+  GridField = "field",
+  Bake = false,
+  Perception = false,
+}
+-- The class, what the manual calls an object of it, and its file.
 local LUA_CLASSES = {
-  { "World", "world", "world" },
-  { "Npc", "npc", "world/npc" },
   { "View", "view", "reveal" },
   { "Round", "round", "hide_and_seek" },
   { "Scene", "scene", "testing" },
@@ -17,10 +24,12 @@ local LUA_CLASSES = {
 
 local groups = {}
 
+-- A function marked @package or @private is for Prowl's own files.
 local function add_group(prefix, class, functions)
   local names = {}
   for name, value in pairs(functions) do
-    if type(value) == "function" or value == true then names[#names + 1] = name end
+    local is_function = type(value) == "function" or value == true
+    if is_function and not (types.of(class, name, value) or {}).is_internal then names[#names + 1] = name end
   end
   table.sort(names)
   groups[#groups + 1] = { prefix = prefix, class = class, names = names, functions = functions }
@@ -31,18 +40,17 @@ for name, part in pairs(prowl) do
 end
 add_group("prowl.love.", "prowl.love", require "prowl.love")
 add_group("prowl.testing.", "prowl.testing", require "prowl.testing")
+add_group("world:", "World", prowl.world.methods)
+add_group("npc:", "Npc", require("prowl.world.npc").methods)
 
 for class, methods in pairs(core.methods) do
   if RECEIVERS[class] ~= false then add_group((RECEIVERS[class] or class:lower()) .. ":", class, methods) end
 end
 
--- world:post is for Prowl's own files.
 for _, class in ipairs(LUA_CLASSES) do
-  local methods, is_internal = {}, false
-  for line in manual.read("lua/prowl/" .. class[3] .. ".lua"):gmatch "([^\n]*)\n" do
-    local name = line:match("^function " .. class[1] .. ":([%w_]+)")
-    if name and not is_internal and name ~= "post" then methods[name] = true end
-    is_internal = line:match "^%-%-%-" and (is_internal or line:match "^%-%-%-@package" or line:match "^%-%-%-@private")
+  local methods = {}
+  for name in manual.read("lua/prowl/" .. class[3] .. ".lua"):gmatch("\nfunction " .. class[1] .. ":([%w_]+)") do
+    methods[name] = true
   end
   add_group(class[2] .. ":", class[1], methods)
 end

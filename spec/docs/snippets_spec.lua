@@ -38,7 +38,7 @@ describe("the manual #manual", function()
     files.read, files.write = read, write
   end)
 
-  for _, page in ipairs(manual.files "README.md docs/*.md") do
+  for _, page in ipairs(manual.files "README.md docs/*.md docs/reference/*.md") do
     local text = manual.read(page)
 
     it("has snippets that run, in " .. page, function()
