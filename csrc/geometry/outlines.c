@@ -42,6 +42,17 @@ bool prowl_outlines_equal(const ProwlOutlines *a, const ProwlOutlines *b) {
     return equal;
 }
 
+static ProwlOutlines rings_of(const ProwlShape *shape) {
+    return (ProwlOutlines){{shape->points.items, shape->points.count, 0}, {shape->ring_ends.items, shape->ring_ends.count, 0}};
+}
+
+bool prowl_shapes_equal(const ProwlShape *a, const ProwlShape *b) {
+    ProwlOutlines first = rings_of(a), second = rings_of(b);
+    bool equal = prowl_outlines_equal(&first, &second);
+    for (int32_t ring = 0; equal && ring < a->ring_ends.count; ring++) equal = prowl_ring_depth(a, ring) == prowl_ring_depth(b, ring);
+    return equal;
+}
+
 static bool make_room(ProwlOutlines *outlines, int64_t points) {
     return prowl_array_reserve(&outlines->points, outlines->points.count + points);
 }

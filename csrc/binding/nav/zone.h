@@ -57,7 +57,9 @@ void prowl_set_point(lua_State *L, const char *key, ProwlFrame frame, ProwlPoint
 extern const luaL_Reg PROWL_ZONE_QUERIES[];
 // The types of the members' handles, by role.
 extern const ProwlType *const PROWL_ZONE_MEMBER_TYPES[];
-extern const ProwlType PROWL_DOOR_TYPE;
+extern const ProwlType PROWL_DOOR_TYPE, PROWL_GROUND_TYPE, PROWL_PIECE_TYPE;
+int prowl_zone_bind_ground(lua_State *L);
+int prowl_zone_bind_attach(lua_State *L);
 int prowl_zone_bind_door(lua_State *L);
 // Ends a method that adds a member to the zone at index 1, whose handle was begun.
 int prowl_push_added(lua_State *L, ProwlStatus status, ProwlHandle handle, const ProwlError *error);

@@ -20,7 +20,7 @@ typedef struct {
     double inset;  // how far the ground was shrunk; negative where that is unknown
     double step;   // open edges that coincide from above are joined where their heights differ by no more than this
     double climb;  // the highest step that a walker takes; 0 for a guess from `step` or the inset
-    double margin; // how far short of the level's open edge the ground may stop; 0 for the inset
+    double margin; // how far short of the level's open edge the ground may stop; 0 for a guess from the inset
     // The faces are proper triangles that share their vertices, as a builder or a save gives them: nothing is welded or
     // mended, and triangles keep their order. They are still checked.
     bool exact;

@@ -1,9 +1,8 @@
-// A zone from a plan, in up to three cuts: what sight crosses, the ground, and the ground shrunk by the radius.
-// Areas go into the last cut only, so that shrinking does not move their borders.
+// A zone from a plan, in up to four cuts: what sight crosses, the floor with its areas, the floor without, and that
+// shrunk by the radius. Areas go in again afterwards, so that shrinking does not move their borders.
 #include "nav/build/builder.h"
 
-#include "base/error.h"
-#include "base/vector.h"
+#include "nav/mesh/build.h"
 
 enum { WALKABLE_LAYER, OBSTACLE_LAYER, FIRST_AREA_LAYER };
 
@@ -17,7 +16,8 @@ typedef struct {
     double tolerance;
     const ProwlCut *cut;
     ProwlOutlines edge;
-    ProwlSoup soup, sight_soup;
+    ProwlSoup soup, sight_soup, floor_soup;
+    bool sight_is_floor;
 } Builder;
 
 ProwlPlanItem *prowl_plan_add(ProwlPlan *plan, ProwlPlanRole role) {
@@ -98,24 +98,7 @@ static ProwlStatus cut_ground(Builder *builder) {
 }
 
 static ProwlStatus fill_soup(const Builder *builder, ProwlSoup *soup) {
-    const ProwlCut *cut = builder->cut;
-    if (!prowl_array_resize(&soup->points, cut->vertices.count) ||
-        !prowl_array_resize(&soup->faces, cut->triangles.count) ||
-        !prowl_array_resize(&soup->corners, 3 * cut->triangles.count)) {
-        return prowl_out_of_memory(builder->error);
-    }
-    for (int32_t i = 0; i < cut->vertices.count; i++) soup->points.items[i] = prowl_lift(cut->vertices.items[i], 0);
-    for (int32_t i = 0; i < cut->triangles.count; i++) {
-        const ProwlCutTriangle *triangle = &cut->triangles.items[i];
-        soup->faces.items[i] = (ProwlFace){3 * i + 3, (ProwlKind)triangle->value};
-        for (int side = 0; side < 3; side++) {
-            soup->corners.items[3 * i + side] = triangle->vertex[side];
-            if (triangle->walls >> side & 1 && !prowl_array_push(&soup->walls, 3 * i + side)) {
-                return prowl_out_of_memory(builder->error);
-            }
-        }
-    }
-    return PROWL_OK;
+    return prowl_soup_from_cut(soup, builder->cut) ? PROWL_OK : prowl_out_of_memory(builder->error);
 }
 
 static ProwlStatus explain_no_ground(Builder *builder) {
@@ -168,6 +151,14 @@ static ProwlStatus cut_everything(Builder *builder) {
         if (status == PROWL_OK) status = fill_soup(builder, &builder->sight_soup);
         if (status != PROWL_OK) return status;
     }
+    if (shrinks && (own_sight || builder->plan->kinds.count > 0)) {
+        begin_ground(builder, FOR_WALKING);
+        add_areas(builder);
+        status = cut_ground(builder);
+        if (status == PROWL_OK) status = fill_soup(builder, &builder->floor_soup);
+        if (status != PROWL_OK) return status;
+    }
+    builder->sight_is_floor = shrinks && builder->floor_soup.faces.count == 0;
     begin_ground(builder, FOR_WALKING);
     if (!shrinks) add_areas(builder);
     status = cut_ground(builder);
@@ -196,12 +187,15 @@ ProwlStatus prowl_build_zone(const ProwlPlan *plan, const ProwlOutlines *ground,
         definition.inset = plan->radius;
         definition.exact = true;
         definition.sight = builder.sight_soup.faces.count > 0 ? &builder.sight_soup : NULL;
-        ProwlSoup named = builder.soup;
-        named.kinds = plan->kinds;
+        ProwlSoup named = builder.soup, named_floor = builder.floor_soup;
+        named.kinds = named_floor.kinds = plan->kinds;
+        definition.floor = named_floor.faces.count > 0 ? &named_floor : NULL;
+        definition.sight_is_floor = builder.sight_is_floor;
         status = prowl_zone_create(&named, &definition, zone, error);
     }
     prowl_soup_free(&builder.soup);
     prowl_soup_free(&builder.sight_soup);
+    prowl_soup_free(&builder.floor_soup);
     return status;
 }
 

@@ -231,8 +231,7 @@ static bool renew(ProwlUpdate *update, int32_t number, bool is_covered) {
 bool prowl_cut_bands(ProwlUpdate *update, int32_t first) {
     ProwlCutScratch *scratch = update->scratch;
     const ProwlMesh *mesh = update->map->source;
-    ProwlVector size = prowl_subtract(mesh->bounds.max, mesh->bounds.min);
-    if (!update->zone->ground && 2 * update->view->body.clearance >= prowl_min(size.x, size.y)) return true;
+    if (prowl_is_too_narrow(mesh->bounds, update->view->body.clearance)) return true;
     prowl_outlines_clear(&scratch->bands);
     scratch->uses.count = 0;
     if (!list_nearby(update, first)) return false;

@@ -191,3 +191,33 @@ ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const Prowl
     prowl_array_free(&draft.triangles);
     return status;
 }
+
+ProwlStatus prowl_mesh_create(const ProwlSoup *soup, ProwlMesh **mesh, ProwlError *error) {
+    *mesh = (ProwlMesh *)prowl_allocate(1, sizeof **mesh);
+    if (!*mesh) return prowl_out_of_memory(error);
+    ProwlRepairs repairs;
+    ProwlZoneDefinition definition = {.exact = true};
+    ProwlStatus status = prowl_mesh_build(*mesh, soup, &definition, &repairs, error);
+    if (status == PROWL_OK) return status;
+    prowl_free(*mesh);
+    *mesh = NULL;
+    return status;
+}
+
+bool prowl_soup_from_cut(ProwlSoup *soup, const ProwlCut *cut) {
+    if (!prowl_array_resize(&soup->points, cut->vertices.count) || !prowl_array_resize(&soup->faces, cut->triangles.count) ||
+        !prowl_array_resize(&soup->corners, 3 * cut->triangles.count)) {
+        return false;
+    }
+    soup->walls.count = 0;
+    for (int32_t i = 0; i < cut->vertices.count; i++) soup->points.items[i] = prowl_lift(cut->vertices.items[i], 0);
+    for (int32_t i = 0; i < cut->triangles.count; i++) {
+        const ProwlCutTriangle *triangle = &cut->triangles.items[i];
+        soup->faces.items[i] = (ProwlFace){3 * i + 3, (ProwlKind)triangle->value};
+        for (int side = 0; side < 3; side++) {
+            soup->corners.items[3 * i + side] = triangle->vertex[side];
+            if (triangle->walls >> side & 1 && !prowl_array_push(&soup->walls, 3 * i + side)) return false;
+        }
+    }
+    return true;
+}

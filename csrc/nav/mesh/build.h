@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "geometry/overlay.h"
 #include "nav/mesh/locator.h"
 
 #include <string.h>
@@ -101,6 +102,13 @@ bool prowl_draft_split_junctions(ProwlDraft *draft);
 ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
                              ProwlRepairs *repairs, ProwlError *error);
 
+// Allocates a mesh of proper triangles that share their vertices. `*mesh` is NULL after a failure.
+ProwlStatus prowl_mesh_create(const ProwlSoup *soup, ProwlMesh **mesh, ProwlError *error);
+// Replaces a soup's faces with the triangles of a cut, whose values are their areas.
+bool prowl_soup_from_cut(ProwlSoup *soup, const ProwlCut *cut);
+
+// The bounds of the live triangles, of which there must be some, from the index: too large by a float's rounding.
+ProwlBounds prowl_mesh_indexed_bounds(const ProwlMesh *mesh);
 // Gives a vertex, whose slot exists, to every triangle in the fan at the start of `corner`.
 void prowl_mesh_number_fan(ProwlMesh *mesh, ProwlEdge corner, int32_t vertex, ProwlVector place);
 // The entry of a triangle in the mesh's index.

@@ -18,12 +18,7 @@ static ProwlBounds bounds_of(const ProwlCellOutline *outline) {
 }
 
 static bool touches(const ProwlCellOutline *outline, ProwlBounds bounds) {
-    for (int i = 0; i < 3; i++) {
-        ProwlVector a = outline->corner[i], b = outline->corner[(i + 1) % 3];
-        ProwlVector leftmost = {b.y > a.y ? bounds.min.x : bounds.max.x, b.x > a.x ? bounds.max.y : bounds.min.y};
-        if (prowl_orient(a, b, leftmost) < 0) return false;
-    }
-    return prowl_bounds_overlap(bounds_of(outline), bounds);
+    return prowl_triangle_touches(outline->corner[0], outline->corner[1], outline->corner[2], bounds);
 }
 
 static int longest_edge(const ProwlCellOutline *outline, double *length) {

@@ -2,6 +2,7 @@
 #include "nav/mesh/members.h"
 
 #include "base/angle.h"
+#include "nav/mesh/ground.h"
 
 ProwlStatus prowl_enrol_member(ProwlZone *zone, ProwlIdentity identity, int role, int32_t index, ProwlHandle *handle,
                                ProwlError *error) {
@@ -78,8 +79,7 @@ static ProwlStatus set_pose(ProwlZone *zone, ProwlObstacle *obstacle, ProwlPose 
     return PROWL_OK;
 }
 
-// Takes back a member that could not be added, and the number that was chosen for it.
-static void withdraw(ProwlZone *zone, ProwlHandle handle, int64_t last_number) {
+void prowl_withdraw_member(ProwlZone *zone, ProwlHandle handle, int64_t last_number) {
     prowl_roster_remove(&zone->members, handle);
     zone->members.last_number = last_number;
 }
@@ -111,7 +111,7 @@ ProwlStatus prowl_insert_obstacle(ProwlZone *zone, ProwlIdentity identity, const
                                 &obstacle.handle, error);
     if (status == PROWL_OK) status = set_pose(zone, &obstacle, pose ? *pose : prowl_shape_pose(shape), error);
     if (status != PROWL_OK) {
-        withdraw(zone, obstacle.handle, last_number);
+        prowl_withdraw_member(zone, obstacle.handle, last_number);
         prowl_shape_free(&obstacle.original);
         return status;
     }
@@ -147,7 +147,7 @@ ProwlStatus prowl_insert_area(ProwlZone *zone, ProwlIdentity identity, const cha
         status = prowl_enrol_member(zone, identity, PROWL_ROLE_AREA, zone->areas.count, &area.handle, error);
     if (status == PROWL_OK) status = cut_shape(zone, area.handle.slot, shape, area.kind, NULL, error);
     if (status != PROWL_OK) {
-        withdraw(zone, area.handle, last_number);
+        prowl_withdraw_member(zone, area.handle, last_number);
         forget_kinds(&zone->kinds, kind_count);
         prowl_shape_free(&area.shape);
         return status;
@@ -269,6 +269,7 @@ void prowl_drop_member(ProwlZone *zone, ProwlHandle handle) {
 ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error) {
     const ProwlMember *entry = prowl_roster_member(&zone->members, member);
     if (!entry) return prowl_refuse_handle(error, "a member");
+    if (entry->role >= PROWL_ROLE_GROUND) return prowl_zone_remove_edit(zone, member, error);
     ProwlStatus status = entry->role == PROWL_ROLE_LINK ? PROWL_OK : cut_shape(zone, member.slot, NULL, 0, NULL, error);
     if (status == PROWL_OK) prowl_drop_member(zone, member);
     return status;

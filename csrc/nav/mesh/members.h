@@ -24,6 +24,8 @@ ProwlStatus prowl_insert_link(ProwlZone *zone, ProwlIdentity identity, const Pro
 // Puts a member in the roster. `index` is its place in the list of its role.
 ProwlStatus prowl_enrol_member(ProwlZone *zone, ProwlIdentity identity, int role, int32_t index, ProwlHandle *handle,
                                ProwlError *error);
+// Takes back a member that could not be added, and the number that was chosen for it.
+void prowl_withdraw_member(ProwlZone *zone, ProwlHandle handle, int64_t last_number);
 // Takes an obstacle, a door, an area or a link out of its list and the roster. Its footprint must be gone already.
 void prowl_drop_member(ProwlZone *zone, ProwlHandle handle);
 // Checks a door, and notes its keys as ones that tell bodies apart.

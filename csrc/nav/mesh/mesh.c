@@ -123,3 +123,14 @@ bool prowl_mesh_is_valid(const ProwlMesh *mesh) {
     return live == mesh->locator->item_count && mesh->vertex_edges.count == mesh->vertices.count &&
            (mesh->heights.count == 0 || mesh->heights.count == mesh->triangles.count);
 }
+
+ProwlBounds prowl_mesh_indexed_bounds(const ProwlMesh *mesh) {
+    const ProwlLocatorNode *root = &mesh->locator->nodes.items[mesh->locator->root];
+    ProwlVector origin = prowl_ground(mesh->locator->origin);
+    ProwlBounds bounds = prowl_empty_bounds();
+    for (int slot = 0; slot < root->count; slot++) {
+        prowl_bounds_include(&bounds, prowl_add(origin, (ProwlVector){root->min[0][slot], root->min[1][slot]}));
+        prowl_bounds_include(&bounds, prowl_add(origin, (ProwlVector){root->max[0][slot], root->max[1][slot]}));
+    }
+    return bounds;
+}

@@ -2,7 +2,7 @@
 //
 // A cavity is a connected set of removed triangles. If the new triangles connect its whole rim again, nothing was
 // parted. Otherwise searches spread from the rim together, until they meet or all but one have run out of ground.
-#include "nav/mesh/view.h"
+#include "nav/mesh/ground.h"
 
 static bool is_marked(const ProwlFlood *flood, int32_t triangle) {
     return flood->marks.items[triangle] == flood->stamp;
@@ -182,27 +182,32 @@ void prowl_renumber_pieces(ProwlUpdate *update) {
 }
 
 // Groups are numbered by the first of the base's triangles that each has a part of, and then by where that part lies.
-static bool comes_before(const ProwlView *view, int32_t a, int32_t b) {
-    const ProwlOrigin *origins = view->map->origins.items;
-    if (origins[a].source != origins[b].source) return origins[a].source < origins[b].source;
-    ProwlVector first = prowl_triangle_centre(&view->mesh, a), second = prowl_triangle_centre(&view->mesh, b);
+// Once the ground has changed, the base's numbers depend on what came before, and only the place counts.
+static int32_t source_of(const ProwlZone *zone, int32_t triangle) {
+    return zone->base.revision > 0 ? 0 : zone->plain.map->origins.items[triangle].source;
+}
+
+static bool comes_before(const ProwlZone *zone, int32_t a, int32_t b) {
+    if (source_of(zone, a) != source_of(zone, b)) return source_of(zone, a) < source_of(zone, b);
+    ProwlVector first = prowl_triangle_centre(&zone->plain.mesh, a), second = prowl_triangle_centre(&zone->plain.mesh, b);
     return first.x != second.x ? first.x < second.x : first.y < second.y;
 }
 
 static bool rank_pieces(ProwlZone *zone) {
-    const ProwlView *view = &zone->plain;
+    const ProwlMesh *mesh = &zone->plain.mesh;
     int32_t *firsts = zone->groups.items;
-    for (int32_t triangle = 0; triangle < view->mesh.triangles.count; triangle++) {
-        int32_t piece = view->mesh.triangles.items[triangle].piece;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        int32_t piece = mesh->triangles.items[triangle].piece;
         if (piece == PROWL_NONE) continue;
-        if (firsts[piece] == PROWL_NONE || comes_before(view, triangle, firsts[piece])) firsts[piece] = triangle;
+        if (firsts[piece] == PROWL_NONE || comes_before(zone, triangle, firsts[piece])) firsts[piece] = triangle;
     }
     ProwlRecords *records = &zone->scratch->uses;
     records->count = 0;
     for (int32_t piece = 0; piece < zone->groups.count; piece++) {
         if (firsts[piece] == PROWL_NONE) continue;
-        ProwlVector centre = prowl_triangle_centre(&view->mesh, firsts[piece]);
-        ProwlRecord record = {0, view->map->origins.items[firsts[piece]].source, centre.x + centre.y / 1021, piece};
+        ProwlVector centre = prowl_triangle_centre(mesh, firsts[piece]);
+        double height = prowl_mesh_height(mesh, firsts[piece], centre);
+        ProwlRecord record = {0, source_of(zone, firsts[piece]), centre.x + centre.y / 1021 + height / 65521, piece};
         if (!prowl_array_push(records, record)) return false;
     }
     if (!prowl_sort_records(records, 1)) return false;
@@ -210,12 +215,21 @@ static bool rank_pieces(ProwlZone *zone) {
     return true;
 }
 
+// The map that counts the plain view's pieces; NULL while those are as they were loaded.
+static const ProwlCellMap *plain_map(const ProwlZone *zone) {
+    return zone->plain.map ? zone->plain.map : zone->base.revision > 0 ? &zone->ground->base.map : NULL;
+}
+
+int32_t prowl_zone_count_groups(const ProwlZone *zone) {
+    return zone->plain.mesh.piece_count - (plain_map(zone) ? plain_map(zone)->free_pieces.count : 0);
+}
+
 bool prowl_zone_number_groups(ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh;
     if (zone->groups_revision == mesh->revision + 1) return true;
     if (!prowl_array_resize(&zone->groups, mesh->piece_count)) return false;
-    const ProwlCellMap *map = zone->plain.map;
-    bool is_single = map && mesh->piece_count - map->free_pieces.count == 1;
+    const ProwlCellMap *map = plain_map(zone);
+    bool is_single = prowl_zone_count_groups(zone) == 1;
     for (int32_t piece = 0; piece < mesh->piece_count; piece++) {
         zone->groups.items[piece] = !map ? piece : is_single && map->piece_sizes.items[piece] > 0 ? 0 : PROWL_NONE;
     }

@@ -294,9 +294,6 @@ bool prowl_view_extend(ProwlZone *zone, ProwlView *view, ProwlBounds bounds, int
         if (!run(zone, view, &update)) *budget = -1;
         if (*budget < 0) return false;
     }
-    ProwlBounds all = view->map->source->bounds;
-    bool covers = bounds.min.x <= all.min.x && bounds.min.y <= all.min.y && bounds.max.x >= all.max.x &&
-                  bounds.max.y >= all.max.y;
-    if (covers && !update.is_lacking) view->is_partial = false;
+    if (prowl_bounds_hold(bounds, view->map->source->bounds) && !update.is_lacking) view->is_partial = false;
     return !update.is_lacking;
 }

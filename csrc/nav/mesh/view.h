@@ -10,6 +10,7 @@
 #ifndef PROWL_NAV_MESH_VIEW_H
 #define PROWL_NAV_MESH_VIEW_H
 
+#include "geometry/convex.h"
 #include "geometry/face.h"
 #include "geometry/outlines.h"
 #include "nav/mesh/build.h"
@@ -181,6 +182,8 @@ static inline size_t prowl_attached_bytes(const ProwlAttachment *attachment) {
 
 // Adds a change to a list of at most `limit`, merging it with another where it must or where that costs nothing.
 void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change);
+// Tells a view without clearance that a triangle of the base has been replaced.
+void prowl_note_stale(ProwlCellMap *map, int32_t triangle);
 // Gives a map the pieces of a mesh that it is to change from now on.
 bool prowl_count_pieces(ProwlCellMap *map, const ProwlMesh *mesh);
 void prowl_cell_map_free(ProwlCellMap *map);
@@ -245,6 +248,11 @@ double prowl_outlines_rank(const ProwlOutlines *outlines);
 bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline);
 // bands.c: stages the dirty cells from `first` on, in a view with clearance.
 bool prowl_cut_bands(ProwlUpdate *update, int32_t first);
+// Whether a clearance leaves nothing of any ground within some bounds.
+static inline bool prowl_is_too_narrow(ProwlBounds bounds, double clearance) {
+    return 2 * clearance >= prowl_min(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
+}
+
 // How far from a wall its band may reach.
 static inline double prowl_band_reach(const ProwlUpdate *update) {
     return update->view->body.clearance * 1.021 + 32 * update->scratch->tolerance;
@@ -260,5 +268,6 @@ bool prowl_patch_mesh(ProwlUpdate *update);
 // pieces.c. The first is called before the mesh is patched, and makes room for the second, which is called after.
 bool prowl_label_cavities(ProwlUpdate *update, int32_t slots);
 void prowl_renumber_pieces(ProwlUpdate *update);
+int32_t prowl_zone_count_groups(const ProwlZone *zone);
 
 #endif

@@ -173,10 +173,14 @@ static bool copy_base(const ProwlMesh *base, ProwlView *view) {
     return true;
 }
 
+void prowl_note_stale(ProwlCellMap *map, int32_t triangle) {
+    // A view that goes unused while the ground changes is in the end quicker to cut afresh.
+    if (!map->is_invalid) map->is_invalid = map->stale.count > 2 * map->source->triangles.count || !prowl_array_push(&map->stale, triangle);
+}
+
 static bool note_stale(void *context, int32_t triangle) {
-    ProwlCellMap *map = (ProwlCellMap *)context;
-    map->is_invalid |= map->stale.count > map->cells.count || !prowl_array_push(&map->stale, triangle);
-    return !map->is_invalid;
+    prowl_note_stale((ProwlCellMap *)context, triangle);
+    return true;
 }
 
 // Lists where a fresh copy of the base is wrong for its body.

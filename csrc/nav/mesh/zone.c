@@ -1,7 +1,7 @@
 // Making and freeing a zone.
 #include "nav/mesh/zone.h"
 
-#include "nav/mesh/members.h"
+#include "nav/mesh/ground.h"
 
 // In metres, which most 3D levels use.
 static const double USUAL_CLIMB = 0.4;
@@ -25,21 +25,14 @@ static ProwlStatus take_links(ProwlZone *zone, const ProwlSoup *soup, ProwlError
     return PROWL_OK;
 }
 
-static ProwlStatus take_mesh(ProwlMesh **mesh, const ProwlSoup *soup, ProwlError *error) {
-    *mesh = (ProwlMesh *)prowl_allocate(1, sizeof **mesh);
-    if (!*mesh) return prowl_out_of_memory(error);
-    ProwlRepairs repairs;
-    ProwlZoneDefinition definition = {.exact = true};
-    return prowl_mesh_build(*mesh, soup, &definition, &repairs, error);
-}
-
 static ProwlStatus fill(ProwlZone *zone, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
                         ProwlError *error) {
     ProwlStatus status = prowl_mesh_build(&zone->base, soup, definition, &zone->repairs, error);
-    if (status == PROWL_OK && definition->sight) status = take_mesh(&zone->sight, definition->sight, error);
+    if (status == PROWL_OK && definition->sight) status = prowl_mesh_create(definition->sight, &zone->sight, error);
     if (definition->sight_is_floor) zone->floor = zone->sight;
-    if (status == PROWL_OK && definition->floor) status = take_mesh(&zone->floor, definition->floor, error);
+    if (status == PROWL_OK && definition->floor) status = prowl_mesh_create(definition->floor, &zone->floor, error);
     zone->loaded_bounds = zone->base.bounds;
+    zone->loaded_kinds = soup->kinds.count;
     for (int number = 1; status == PROWL_OK && number <= soup->kinds.count; number++) {
         ProwlKind kind = 0;
         status = prowl_zone_add_kind(zone, soup->kinds.names[number], true, &kind, error);
@@ -63,7 +56,8 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
     made->inset = prowl_max(definition->inset, 0);
     made->climb = definition->climb > 0 ? definition->climb : prowl_max(definition->step, made->inset);
     if (!(made->climb > 0)) made->climb = USUAL_CLIMB;
-    made->margin = prowl_max(definition->margin, made->inset);
+    // Other tools bake on a grid of cells, and stop up to one short.
+    made->margin = definition->margin > 0 ? definition->margin : made->inset * (prowl_frame_dimensions(made->frame) == 3 ? 1.5 : 1);
     ProwlStatus status = fill(made, soup, definition, error);
     if (status == PROWL_OK) {
         *zone = made;
@@ -86,6 +80,9 @@ void prowl_zone_release(ProwlZone *zone) {
     prowl_occluders_free(&zone->occluders);
     prowl_zone_free_views(zone);
     prowl_zone_free_members(zone);
+    prowl_ground_free(zone->ground);
+    prowl_zone_release(zone->frozen);
+    prowl_detach(&zone->encoded);
     prowl_cut_scratch_free(zone->scratch);
     prowl_mesh_free(&zone->base);
     if (zone->floor != zone->sight) prowl_mesh_destroy(zone->floor);
@@ -102,7 +99,7 @@ void prowl_zone_release(ProwlZone *zone) {
 size_t prowl_zone_bytes(const ProwlZone *zone) {
     return sizeof *zone + prowl_mesh_bytes(&zone->base) + (zone->sight ? prowl_mesh_bytes(zone->sight) : 0) +
            (zone->floor && zone->floor != zone->sight ? prowl_mesh_bytes(zone->floor) : 0) +
-           prowl_attached_bytes(&zone->searcher) + prowl_attached_bytes(&zone->senses) +
+           prowl_attached_bytes(&zone->searcher) + prowl_ground_bytes(zone->ground) + (zone->frozen ? prowl_zone_bytes(zone->frozen) : 0) + prowl_attached_bytes(&zone->senses) +
            prowl_attached_bytes(&zone->source) + prowl_occluders_bytes(&zone->occluders) + prowl_zone_view_bytes(zone) +
            prowl_zone_member_bytes(zone) + prowl_cut_scratch_bytes(zone->scratch) + prowl_array_bytes(&zone->groups) +
            prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) +
@@ -115,7 +112,7 @@ double prowl_zone_default_snap(const ProwlZone *zone) {
     return prowl_max(1.5 * zone->inset, 1e-3 * prowl_max(size.x, size.y));
 }
 
-bool prowl_zone_catch_up(ProwlZone *zone) { return !zone->catch_up || zone->catch_up(zone); }
+bool prowl_zone_catch_up(ProwlZone *zone) { return (!zone->ground || prowl_ground_catch_up(zone)) && (!zone->catch_up || zone->catch_up(zone)); }
 uint64_t prowl_zone_ground_revision(const ProwlZone *zone) { return zone->base.revision; }
 double prowl_zone_inset(const ProwlZone *zone) { return zone->inset_is_known ? zone->inset : -1; }
 const ProwlPhase *prowl_zone_phases(const ProwlZone *zone) { return zone->phases; }

@@ -50,7 +50,7 @@ struct ProwlZone {
     // The bare ground. It is as it was loaded while its revision is 0, and afterwards changes in place as a view does.
     ProwlMesh base;
     ProwlMesh *sight; // the ground that sight crosses, which changes likewise; NULL where that is `base`
-    ProwlMesh *floor; // as loaded, before it was shrunk; it may be `sight` itself, and is NULL where it is not known
+    ProwlMesh *floor; // before it was shrunk, or NULL. It may be `sight` itself, so after a change use the frozen copy's
     ProwlOccluders occluders;
     double tile_size; // of the grid that it was made from, or 0
     ProwlKinds kinds, keys;
@@ -77,6 +77,9 @@ struct ProwlZone {
     ProwlKeys door_keys;                // those that any door has ever had, and PROWL_OPENS_NO_DOORS once there is one
     struct ProwlFootprints *footprints; // NULL until the first obstacle, area or view, as the scratch is
     struct ProwlCutScratch *scratch;
+    int loaded_kinds;                // how many names the ground came with
+    ProwlZone *frozen;               // a copy as it was loaded, once it has been attached or its ground has changed
+    ProwlAttachment encoded;         // in such a copy: its saved form
     struct ProwlGroundState *ground; // NULL until the ground first changes
     ProwlIndices groups;             // the user's number for each piece of the plain view
     uint64_t groups_revision;

@@ -8,12 +8,19 @@ static int stand(const ProwlZone *zone, ProwlPoint point, ProwlPlace places[PROW
 ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh, *base = &zone->base;
     ProwlZoneInfo info = {.frame = zone->frame,
-                          .groups = mesh->piece_count - (zone->plain.map ? zone->plain.map->free_pieces.count : 0),
+.groups = prowl_zone_count_groups(zone),
                           .inset = zone->inset,
                           .inset_is_known = zone->inset_is_known,
                           .min = prowl_lift(base->bounds.min, base->level),
                           .max = prowl_lift(base->bounds.max, base->level),
                           .repairs = zone->repairs};
+    ProwlBounds bounds = prowl_empty_bounds();
+    for (int32_t vertex = 0; base->revision > 0 && vertex < base->vertices.count; vertex++) {
+        if (base->vertex_edges.items[vertex] == PROWL_NONE) continue;
+        prowl_bounds_include(&bounds, base->vertices.items[vertex]);
+        info.min = prowl_lift(bounds.min, base->level);
+        info.max = prowl_lift(bounds.max, base->level);
+    }
     for (int32_t vertex = 0; vertex < mesh->vertices.count; vertex++) {
         info.vertices += mesh->vertex_edges.items[vertex] != PROWL_NONE;
     }
@@ -22,8 +29,12 @@ ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
         info.polygons++;
         info.area += prowl_triangle_area(mesh, triangle);
     }
+    if (base->heights.count > 0 && base->locator->item_count > 0) {
+        info.min.height = INFINITY;
+        info.max.height = -INFINITY;
+    }
     for (int32_t triangle = 0; triangle < base->heights.count; triangle++) {
-        for (int side = 0; side < 3; side++) {
+        for (int side = 0; side < 3 && prowl_triangle_is_live(base, triangle); side++) {
             info.min.height = prowl_min(info.min.height, base->heights.items[triangle].at[side]);
             info.max.height = prowl_max(info.max.height, base->heights.items[triangle].at[side]);
         }

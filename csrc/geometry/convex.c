@@ -1,0 +1,72 @@
+#include "geometry/convex.h"
+
+void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3]) {
+    for (polygon->count = 0; polygon->count < 3; polygon->count++) polygon->corners[polygon->count] = corners[polygon->count];
+}
+
+// Keeps the places whose offset from `origin` has a product of `least` or more with `normal`.
+static void clip(ProwlConvex *polygon, ProwlPoint origin, ProwlPoint normal, double least) {
+    double depths[PROWL_CONVEX_CORNERS];
+    bool is_whole = true;
+    for (int i = 0; i < polygon->count; i++) {
+        ProwlPoint p = polygon->corners[i];
+        depths[i] = (p.x - origin.x) * normal.x + (p.y - origin.y) * normal.y + (p.height - origin.height) * normal.height - least;
+        is_whole = is_whole && depths[i] >= 0;
+    }
+    if (is_whole) return;
+    ProwlConvex whole = *polygon;
+    polygon->count = 0;
+    for (int i = 0; i < whole.count && polygon->count + 2 <= PROWL_CONVEX_CORNERS; i++) {
+        int next = i + 1 < whole.count ? i + 1 : 0;
+        ProwlPoint a = whole.corners[i], b = whole.corners[next];
+        if (depths[i] >= 0) polygon->corners[polygon->count++] = a;
+        if ((depths[i] >= 0) != (depths[next] >= 0)) {
+            polygon->corners[polygon->count++] = prowl_point_between(a, b, depths[i] / (depths[i] - depths[next]));
+        }
+    }
+}
+
+void prowl_clip_left(ProwlConvex *polygon, ProwlVector a, ProwlVector b, double margin) {
+    clip(polygon, prowl_lift(a, 0), prowl_lift(prowl_left_of(prowl_normalize(prowl_subtract(b, a))), 0), margin);
+}
+
+void prowl_clip_to_bounds(ProwlConvex *polygon, ProwlBounds bounds) {
+    ProwlVector inward = {1, 0};
+    for (int side = 0; side < 4; side++, inward = prowl_left_of(inward)) {
+        clip(polygon, prowl_lift(side < 2 ? bounds.min : bounds.max, 0), prowl_lift(inward, 0), 0);
+    }
+}
+
+void prowl_clip_to_heights(ProwlConvex *polygon, double low, double high) {
+    clip(polygon, (ProwlPoint){0, 0, low}, (ProwlPoint){0, 0, 1}, 0);
+    clip(polygon, (ProwlPoint){0, 0, high}, (ProwlPoint){0, 0, -1}, 0);
+}
+
+double prowl_plane_height(const ProwlPoint corners[3], ProwlVector place) {
+    ProwlVector a = prowl_ground(corners[0]), b = prowl_ground(corners[1]), c = prowl_ground(corners[2]);
+    double rise = (corners[1].height - corners[0].height) * prowl_orient(a, place, c) +
+                  (corners[2].height - corners[0].height) * prowl_orient(a, b, place);
+    return rise == 0 ? corners[0].height : corners[0].height + rise / prowl_orient(a, b, c);
+}
+
+static bool reaches_left(ProwlVector a, ProwlVector b, ProwlBounds bounds) {
+    ProwlVector leftmost = {b.y > a.y ? bounds.min.x : bounds.max.x, b.x > a.x ? bounds.max.y : bounds.min.y};
+    return prowl_orient(a, b, leftmost) >= 0;
+}
+
+bool prowl_triangle_touches(ProwlVector a, ProwlVector b, ProwlVector c, ProwlBounds bounds) {
+    ProwlBounds own = {a, a};
+    prowl_bounds_include(&own, b);
+    prowl_bounds_include(&own, c);
+    return prowl_bounds_overlap(own, bounds) && reaches_left(a, b, bounds) && reaches_left(b, c, bounds) &&
+           reaches_left(c, a, bounds);
+}
+
+bool prowl_triangles_overlap(const ProwlPoint a[3], const ProwlPoint b[3], double margin, double rise) {
+    ProwlConvex shared;
+    prowl_convex_from_triangle(&shared, a);
+    for (int side = 0; side < 3; side++) prowl_clip_left(&shared, prowl_ground(b[side]), prowl_ground(b[(side + 1) % 3]), margin);
+    for (int i = 0; i < shared.count; i++) shared.corners[i].height -= prowl_plane_height(b, prowl_ground(shared.corners[i]));
+    prowl_clip_to_heights(&shared, -rise, rise);
+    return shared.count > 0;
+}

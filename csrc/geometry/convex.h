@@ -1,0 +1,39 @@
+// Small convex polygons, whose corners carry a height that clipping interpolates.
+#ifndef PROWL_GEOMETRY_CONVEX_H
+#define PROWL_GEOMETRY_CONVEX_H
+
+#include "geometry/predicates.h"
+
+enum { PROWL_CONVEX_CORNERS = 12 };
+
+typedef struct {
+    ProwlPoint corners[PROWL_CONVEX_CORNERS];
+    int count;
+} ProwlConvex;
+
+static inline ProwlPoint prowl_point_between(ProwlPoint a, ProwlPoint b, double share) {
+    return prowl_lift(prowl_between(prowl_ground(a), prowl_ground(b), share), a.height + (b.height - a.height) * share);
+}
+
+static inline bool prowl_bounds_hold(ProwlBounds outer, ProwlBounds inner) {
+    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x && outer.max.y >= inner.max.y;
+}
+
+static inline ProwlBounds prowl_everywhere(void) { return (ProwlBounds){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}; }
+
+void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3]);
+// Keeps the part on the left of the line from `a` to `b`, and at least `margin` from it.
+void prowl_clip_left(ProwlConvex *polygon, ProwlVector a, ProwlVector b, double margin);
+void prowl_clip_to_bounds(ProwlConvex *polygon, ProwlBounds bounds);
+void prowl_clip_to_heights(ProwlConvex *polygon, double low, double high);
+
+// The rest take a triangle that turns left.
+
+// The height of its plane, inside it or beyond.
+double prowl_plane_height(const ProwlPoint corners[3], ProwlVector place);
+// Exact. Touching counts.
+bool prowl_triangle_touches(ProwlVector a, ProwlVector b, ProwlVector c, ProwlBounds bounds);
+// Whether they overlap from above by more than `margin`, somewhere within `rise` of each other's height.
+bool prowl_triangles_overlap(const ProwlPoint a[3], const ProwlPoint b[3], double margin, double rise);
+
+#endif

@@ -1,0 +1,230 @@
+// How a zone's ground changes.
+//
+// The zone lists its edits: the level that it was loaded with, attached pieces, added shapes, cells of a grid and
+// replaced rectangles. From them each of two layers, the base and the ground that sight crosses, derives its parts:
+// meshes that never change, each at an offset. A part may hide some of those below it. The layer's own mesh is what is
+// left of all the parts' triangles, stitched where their borders coincide, and a change stages only the triangles
+// that it touches.
+//
+// Where the ground before the inset is known, which is in 2D, the plane is divided by a quadtree, and each leaf that an
+// edit disturbs becomes a tile, built from the true outlines as a fresh zone would be. Elsewhere an added shape is a
+// part of its own, and strips bridge the gaps that insets have left between parts.
+#ifndef PROWL_NAV_MESH_GROUND_H
+#define PROWL_NAV_MESH_GROUND_H
+
+#include "geometry/convex.h"
+#include "nav/mesh/members.h"
+#include "prowl/ground.h"
+
+// In the order in which they lie on each other.
+typedef enum { PROWL_EDIT_LEVEL, PROWL_EDIT_REPLACEMENT, PROWL_EDIT_PIECE, PROWL_EDIT_CELL, PROWL_EDIT_SHAPE } ProwlEditType;
+
+// Once it is made, only its count of references, its number and its occluders' keys change.
+typedef struct {
+    int references;
+    ProwlEditType type;
+    int64_t serial; // orders the edits of a type: their age, or a cell's key
+    int32_t slot;   // in the zone's roster, or PROWL_NONE
+    int32_t number; // among the zone's edits; PROWL_NONE while it is not one of them
+    ProwlBounds bounds;
+    ProwlPoint offset; // of a level; for a shape, a point of its plane
+    ProwlVector slope;
+    double step, gap, headroom;
+    ProwlShape shape; // of a shape or a cell
+    ProwlKind area;
+    ProwlCellState state;
+    ProwlZone *level;  // a frozen zone, or NULL
+    ProwlKind *kinds;  // the zone's number for each of the level's kinds
+    int64_t first_key; // of the level's occluders, which are placed in a row
+} ProwlEdit;
+
+typedef struct {
+    ProwlEdit *edit;
+} ProwlEditEntry;
+
+typedef PROWL_ARRAY(ProwlEditEntry) ProwlEdits;
+
+typedef enum { PROWL_PART_FREE, PROWL_PART_LEVEL, PROWL_PART_SHAPE, PROWL_PART_BRIDGE, PROWL_PART_TILE } ProwlPartRole;
+
+// What has become of one of a part's triangles.
+typedef struct {
+    int32_t first;  // of the layer's triangles, or PROWL_NONE
+    uint32_t stamp; // equals the layer's while it is being staged
+} ProwlPartTriangle;
+
+typedef struct {
+    ProwlPartRole role;
+    uint32_t stamp;        // equals the layer's while it is new
+    ProwlEdit *edit;       // which it holds a reference to; NULL for a tile
+    const ProwlMesh *mesh; // its own, unless it is a level; NULL where it only hides
+    ProwlPoint offset;
+    ProwlBounds bounds;
+    ProwlPartTriangle *triangles;
+} ProwlPart;
+
+// Bounds whose triangles are to be staged again.
+typedef struct {
+    ProwlBounds bounds;
+    bool reveals; // including those that are wholly hidden
+} ProwlDisturbance;
+
+// In its map's origins, `source` is a part and `cell` is a triangle of that part.
+typedef struct {
+    ProwlMesh *mesh; // NULL in a layer that the zone does not need
+    bool is_sight, is_tiled;
+    double radius; // by which added ground is shrunk
+    ProwlCellMap map;
+    PROWL_ARRAY(ProwlPart) parts;
+    ProwlIndices free_parts;
+    ProwlLocator index; // of the parts
+    size_t part_bytes;
+} ProwlLayer;
+
+typedef struct ProwlGroundState {
+    ProwlEdits edits; // by number, with gaps
+    ProwlIndices free_edits;
+    ProwlEdits members; // by slot, with gaps
+    ProwlLocator index; // of the edits
+    int64_t last_serial;
+    size_t edit_bytes;
+    double widest_bridge; // that any edit has ever had room for
+    ProwlLayer base, sight;
+    bool is_behind; // memory ran out while a change was being taken back
+
+    // The rest lasts for one change.
+    PROWL_ARRAY(ProwlDisturbance) disturbances;
+    ProwlEdits nearby;
+    ProwlIndices found, open_edges, contacts, classes;
+    ProwlVectors places;
+    ProwlLocator edge_index;
+    ProwlSoup soup;
+} ProwlGroundState;
+
+// One change to one layer.
+typedef struct {
+    ProwlUpdate update;
+    ProwlGroundState *ground;
+    ProwlLayer *layer;
+} ProwlGroundUpdate;
+
+static inline bool prowl_edit_precedes(const ProwlEdit *a, const ProwlEdit *b) {
+    return a->type != b->type ? a->type < b->type : a->serial < b->serial;
+}
+
+// Tiles lie over everything else.
+static inline bool prowl_part_is_below(const ProwlPart *a, const ProwlPart *b) {
+    return a->edit && (!b->edit || prowl_edit_precedes(a->edit, b->edit));
+}
+
+static inline ProwlPoint prowl_point_moved(ProwlPoint point, ProwlPoint offset) {
+    return (ProwlPoint){point.x + offset.x, point.y + offset.y, point.height + offset.height};
+}
+
+static inline ProwlBounds prowl_bounds_moved(ProwlBounds bounds, ProwlVector offset) {
+    return (ProwlBounds){prowl_add(bounds.min, offset), prowl_add(bounds.max, offset)};
+}
+
+static inline void prowl_moved_corners(const ProwlMesh *mesh, int32_t triangle, ProwlPoint offset, ProwlPoint corners[3]) {
+    for (int side = 0; side < 3; side++) {
+        corners[side] = prowl_point_moved(prowl_edge_point(mesh, prowl_edge(triangle, side)), offset);
+    }
+}
+
+// Visits a mesh that stands at an offset. `mesh` may be NULL.
+static inline void prowl_visit_moved(const ProwlMesh *mesh, ProwlPoint offset, ProwlBounds bounds,
+                                     ProwlTriangleVisitor *visit, void *context) {
+    if (!mesh) return;
+    bounds = prowl_bounds_moved(bounds, prowl_scale(prowl_ground(offset), -1));
+    prowl_mesh_visit(mesh, prowl_bounds_grown(bounds, mesh->tolerance), visit, context);
+}
+
+// Whether a replacement drops a triangle that lies below it.
+static inline bool prowl_is_replaced(const ProwlPart *replacement, const ProwlPoint corners[3]) {
+    ProwlVector centre = {(corners[0].x + corners[1].x + corners[2].x) / 3, (corners[0].y + corners[1].y + corners[2].y) / 3};
+    return prowl_bounds_hold(replacement->bounds, (ProwlBounds){centre, centre});
+}
+
+// The height of an added shape's plane.
+static inline double prowl_edit_height(const ProwlEdit *edit, ProwlVector place) {
+    return edit->offset.height + prowl_dot(edit->slope, prowl_subtract(place, prowl_ground(edit->offset)));
+}
+
+// A level's ground before it was shrunk, or the nearest thing to that.
+static inline const ProwlMesh *prowl_level_floor(const ProwlZone *level) {
+    return level->floor ? level->floor : &level->base;
+}
+
+static inline const ProwlMesh *prowl_level_sight(const ProwlZone *level) {
+    return level->sight ? level->sight : &level->base;
+}
+
+// How far apart the borders of two levels may be and still coincide. It covers the rounding of floats.
+static inline double prowl_level_weld(const ProwlZone *zone, const ProwlZone *level) {
+    return 4 * prowl_max(zone->base.tolerance, level ? level->base.tolerance : 0);
+}
+
+// Every function here that gives a bool gives false when memory runs out.
+
+// ground.c
+// A copy of a zone's meshes as they were loaded, with its occluders and names. It never changes, and belongs to the
+// zone. NULL when memory runs out.
+ProwlZone *prowl_zone_freeze(ProwlZone *zone);
+// Readies a zone for changes to its ground, unless it is ready.
+bool prowl_zone_make_ground(ProwlZone *zone);
+// Takes some edits out of the zone, puts others in, and commits. On failure the zone is as it was.
+bool prowl_exchange_edits(ProwlZone *zone, const ProwlEdits *leaving, const ProwlEdits *entering);
+// The reverse of an exchange that succeeded. What memory does not allow now is done when the zone catches up.
+void prowl_undo_exchange(ProwlZone *zone, const ProwlEdits *left, const ProwlEdits *entered);
+bool prowl_ground_catch_up(ProwlZone *zone);
+// Lists the edits that touch some bounds, lowest first, in `edits`.
+bool prowl_find_edits(const ProwlGroundState *ground, ProwlBounds bounds, ProwlEdits *edits);
+void prowl_sort_edits(ProwlEdits *edits);
+void prowl_ground_free(ProwlGroundState *ground);
+size_t prowl_ground_bytes(const ProwlGroundState *ground);
+
+// ground_edits.c
+// Makes an edit from a draft with its type, serial, slot and settings. It copies the draft's shape, and takes a
+// reference to its level, which is frozen. `area` may be NULL.
+ProwlStatus prowl_make_edit(ProwlZone *zone, const ProwlEdit *draft, const char *area, ProwlEdit **edit, ProwlError *error);
+// Takes NULL.
+void prowl_edit_release(ProwlEdit *edit);
+// Lists an edit, and takes a reference to it.
+bool prowl_edits_hold(ProwlEdits *edits, ProwlEdit *edit);
+// Releases each, and frees the list.
+void prowl_edits_free(ProwlEdits *edits);
+bool prowl_edits_equal(const ProwlEdit *a, const ProwlEdit *b);
+// The edit that a member stands for, if it has that role; else NULL.
+ProwlEdit *prowl_member_edit(const ProwlZone *zone, ProwlHandle handle, int role);
+// attach.c
+ProwlStatus prowl_zone_remove_edit(ProwlZone *zone, ProwlHandle member, ProwlError *error);
+
+// ground_parts.c
+// Gives a layer its first part, for a mesh that is still as the level was loaded.
+bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level);
+// Brings a layer's mesh up to date after these edits, lowest first, have entered or left. On failure the mesh is as it
+// was, and the next update starts from nothing.
+bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed);
+// Adds a part with a mesh of its own, made from the triangles in `ground->soup`.
+bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdit *edit, ProwlBounds bounds);
+// `is_replaced` if another will hide all that this one did.
+bool prowl_remove_part(ProwlGroundUpdate *change, int32_t number, bool is_replaced);
+// Lists the parts that touch some bounds in `found`.
+bool prowl_find_parts(const ProwlLayer *layer, ProwlBounds bounds, ProwlIndices *found);
+void prowl_layer_free(ProwlLayer *layer);
+
+// ground_stage.c: stages what is left of the triangles that are new or disturbed, and stitches it.
+bool prowl_stage_ground(ProwlGroundUpdate *change);
+// Puts parts in order, lowest first.
+void prowl_sort_parts(const ProwlLayer *layer, ProwlIndices *numbers);
+// Lists a triangle of the layer to be removed.
+bool prowl_remove_ground_triangle(ProwlGroundUpdate *change, int32_t triangle);
+// ground_stitch.c: joins the staged triangles to each other and to the rim. A rim edge that is joined gets cavity 1.
+bool prowl_stitch(ProwlGroundUpdate *change);
+// ground_tiles.c: renews the tiles that a change within some bounds disturbs.
+bool prowl_renew_tiles(ProwlGroundUpdate *change, ProwlBounds bounds);
+// ground_bridges.c: gives an edit the strips that join its part to those below it.
+bool prowl_add_bridges(ProwlGroundUpdate *change, ProwlEdit *edit);
+// How far from its bounds they may reach.
+double prowl_bridge_reach(const ProwlZone *zone, const ProwlEdit *edit);
+
+#endif

@@ -1,0 +1,237 @@
+// Keeping a layer's parts in step with the zone's edits.
+#include "nav/mesh/ground.h"
+
+static int32_t triangle_count(const ProwlPart *part) { return part->mesh ? part->mesh->triangles.count : 0; }
+
+static size_t part_bytes(const ProwlPart *part) {
+    bool is_own = part->mesh && part->role != PROWL_PART_LEVEL;
+    return (size_t)triangle_count(part) * sizeof *part->triangles + (is_own ? sizeof *part->mesh + prowl_mesh_bytes(part->mesh) : 0);
+}
+
+static void free_part(ProwlPart *part) {
+    if (part->role != PROWL_PART_LEVEL) prowl_mesh_destroy((ProwlMesh *)part->mesh);
+    prowl_edit_release(part->edit);
+    prowl_free(part->triangles);
+    *part = (ProwlPart){PROWL_PART_FREE};
+}
+
+// The part is the layer's even if this fails.
+static bool insert_part(ProwlLayer *layer, ProwlPart part) {
+    if (part.edit) part.edit->references++;
+    part.stamp = layer->map.stamp;
+    part.triangles = (ProwlPartTriangle *)prowl_allocate((size_t)triangle_count(&part), sizeof *part.triangles);
+    int32_t limit = layer->parts.count + 1;
+    if (!part.triangles || !prowl_array_reserve(&layer->parts, limit) || !prowl_array_reserve(&layer->free_parts, limit) ||
+        !prowl_locator_reserve(&layer->index, 1, limit)) {
+        free_part(&part);
+        return false;
+    }
+    for (int32_t i = 0; i < triangle_count(&part); i++) part.triangles[i] = (ProwlPartTriangle){PROWL_NONE, 0};
+    int32_t number = layer->free_parts.count > 0 ? layer->free_parts.items[--layer->free_parts.count] : layer->parts.count++;
+    layer->parts.items[number] = part;
+    layer->part_bytes += part_bytes(&part);
+    prowl_locator_insert(&layer->index, prowl_locator_entry(&layer->index, number, part.bounds, 0, 0));
+    return true;
+}
+
+// Bridges run round a whole piece, but disturb only what is beside them.
+static bool disturb(ProwlGroundUpdate *change, const ProwlPart *part, bool reveals) {
+    bool is_bridge = part->role == PROWL_PART_BRIDGE;
+    double weld = part->edit ? prowl_level_weld(change->update.zone, part->edit->level) : 64 * change->update.scratch->tolerance;
+    for (int32_t i = 0; i < (is_bridge ? triangle_count(part) : 1); i++) {
+        ProwlBounds bounds = prowl_bounds_grown(is_bridge ? prowl_triangle_bounds(part->mesh, i) : part->bounds, 2 * weld);
+        if (!prowl_array_push(&change->ground->disturbances, (ProwlDisturbance){bounds, reveals})) return false;
+    }
+    return true;
+}
+
+static bool add_part(ProwlGroundUpdate *change, ProwlPart part) {
+    return insert_part(change->layer, part) && disturb(change, &part, false);
+}
+
+bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdit *edit, ProwlBounds bounds) {
+    ProwlSoup soup = change->ground->soup;
+    soup.kinds.count = PROWL_MAX_KINDS - 1; // its areas have the zone's numbers
+    ProwlMesh *mesh = NULL;
+    if (soup.faces.count > 0 && prowl_mesh_create(&soup, &mesh, NULL) != PROWL_OK) return false;
+    if (!mesh && role != PROWL_PART_TILE) return true;
+    return add_part(change, (ProwlPart){role, 0, edit, mesh, {0, 0, 0}, role == PROWL_PART_TILE ? bounds : mesh->bounds});
+}
+
+bool prowl_remove_part(ProwlGroundUpdate *change, int32_t number, bool is_replaced) {
+    ProwlLayer *layer = change->layer;
+    ProwlPart *part = &layer->parts.items[number];
+    for (int32_t i = 0; i < triangle_count(part); i++) {
+        for (int32_t own = part->triangles[i].first; own != PROWL_NONE; own = layer->map.origins.items[own].next) {
+            if (!prowl_remove_ground_triangle(change, own)) return false;
+        }
+    }
+    if (!is_replaced && !disturb(change, part, true)) return false;
+    layer->part_bytes -= part_bytes(part);
+    prowl_locator_remove(&layer->index, number);
+    layer->free_parts.items[layer->free_parts.count++] = number;
+    free_part(part);
+    return true;
+}
+
+typedef struct {
+    const ProwlLayer *layer;
+    ProwlBounds bounds;
+    ProwlIndices *found;
+    bool failed;
+} PartSearch;
+
+static bool list_part(void *context, int32_t number) {
+    PartSearch *search = (PartSearch *)context;
+    search->failed = prowl_bounds_overlap(search->layer->parts.items[number].bounds, search->bounds) &&
+                     !prowl_array_push(search->found, number);
+    return !search->failed;
+}
+
+bool prowl_find_parts(const ProwlLayer *layer, ProwlBounds bounds, ProwlIndices *found) {
+    PartSearch search = {layer, bounds, found, false};
+    found->count = 0;
+    prowl_locator_overlap(&layer->index, bounds, list_part, &search);
+    return !search.failed;
+}
+
+static ProwlPart level_part(const ProwlLayer *layer, ProwlEdit *edit) {
+    const ProwlMesh *mesh = !edit->level ? NULL : layer->is_sight ? prowl_level_sight(edit->level) : &edit->level->base;
+    return (ProwlPart){PROWL_PART_LEVEL, 0, edit, mesh, edit->offset, edit->bounds};
+}
+
+bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level) {
+    int32_t count = layer->mesh->triangles.count;
+    if (!insert_part(layer, level_part(layer, level)) || !prowl_array_resize(&layer->map.origins, count) ||
+        !prowl_count_pieces(&layer->map, layer->mesh)) {
+        return false;
+    }
+    for (int32_t triangle = 0; triangle < count; triangle++) {
+        layer->parts.items[0].triangles[triangle].first = triangle;
+        layer->map.origins.items[triangle] = (ProwlOrigin){triangle, 0, PROWL_NONE, {0, 1, 2}};
+    }
+    return true;
+}
+
+static bool add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
+    ProwlCutScratch *scratch = change->update.scratch;
+    ProwlSoup *soup = &change->ground->soup;
+    const ProwlCut *cut = NULL;
+    ProwlStatus status = prowl_grow_shape(scratch->overlay, &edit->shape, 0, &scratch->bands, NULL);
+    if (status == PROWL_OK && change->layer->radius > 0) {
+        status = prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius, NULL);
+    } else if (status == PROWL_OK) {
+        prowl_overlay_begin(scratch->overlay, scratch->tolerance);
+        prowl_overlay_add_outlines(scratch->overlay, &scratch->bands, 0);
+    }
+    if (status == PROWL_OK) status = prowl_overlay_cut(scratch->overlay, prowl_rule_union, NULL, &cut, NULL);
+    if (status != PROWL_OK || !prowl_soup_from_cut(soup, cut)) return false;
+    for (int32_t i = 0; i < soup->faces.count; i++) soup->faces.items[i].area = edit->area;
+    for (int32_t i = 0; i < soup->points.count; i++) {
+        soup->points.items[i].height = prowl_edit_height(edit, prowl_ground(soup->points.items[i]));
+    }
+    return prowl_add_soup_part(change, PROWL_PART_SHAPE, edit, edit->bounds);
+}
+
+static bool remove_parts_of(ProwlGroundUpdate *change, const ProwlEdit *edit, bool only_bridges) {
+    ProwlIndices *found = &change->ground->found;
+    ProwlBounds reach = prowl_bounds_grown(edit->bounds, prowl_bridge_reach(change->update.zone, edit));
+    if (!prowl_find_parts(change->layer, reach, found)) return false;
+    for (int32_t i = 0; i < found->count; i++) {
+        const ProwlPart *part = &change->layer->parts.items[found->items[i]];
+        if (part->edit != edit || (only_bridges && part->role != PROWL_PART_BRIDGE)) continue;
+        if (!prowl_remove_part(change, found->items[i], false)) return false;
+    }
+    return true;
+}
+
+static bool renew_own_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
+    bool is_level = edit->type <= PROWL_EDIT_PIECE;
+    if (!is_level && change->layer->is_tiled) return true;
+    if (!remove_parts_of(change, edit, false)) return false;
+    if (edit->number == PROWL_NONE) return true;
+    return is_level ? add_part(change, level_part(change->layer, edit)) : add_shape_part(change, edit);
+}
+
+// A change alters the bridges of the edits near it that lie above it.
+static bool renew_bridges(ProwlGroundUpdate *change, const ProwlEdits *changed) {
+    ProwlGroundState *ground = change->ground;
+    ProwlEdits owners = {0};
+    bool done = true;
+    for (int32_t i = 0; done && i < changed->count; i++) {
+        const ProwlEdit *edit = changed->items[i].edit;
+        done = prowl_find_edits(ground, prowl_bounds_grown(edit->bounds, 2 * ground->widest_bridge), &ground->nearby);
+        for (int32_t k = 0; done && k < ground->nearby.count; k++) {
+            const ProwlEdit *other = ground->nearby.items[k].edit;
+            if (other->type >= PROWL_EDIT_PIECE && !prowl_edit_precedes(other, edit)) done = prowl_array_push(&owners, ground->nearby.items[k]);
+        }
+    }
+    prowl_sort_edits(&owners);
+    for (int32_t i = 0; done && i < owners.count; i++) {
+        ProwlEdit *edit = owners.items[i].edit;
+        if (i > 0 && edit == owners.items[i - 1].edit) continue;
+        done = remove_parts_of(change, edit, true) && prowl_add_bridges(change, edit);
+    }
+    prowl_array_free(&owners);
+    return done;
+}
+
+static bool renew_parts(ProwlGroundUpdate *change, const ProwlEdits *changed) {
+    const ProwlLayer *layer = change->layer;
+    for (int32_t i = 0; i < changed->count; i++) {
+        if (!renew_own_part(change, changed->items[i].edit)) return false;
+    }
+    if (change->ground->widest_bridge > 0 && !renew_bridges(change, changed)) return false;
+    for (int32_t i = 0; i < changed->count && layer->is_tiled; i++) {
+        if (!prowl_renew_tiles(change, changed->items[i].edit->bounds)) return false;
+    }
+    return true;
+}
+
+static void drop_parts(ProwlLayer *layer) {
+    ProwlPoint origin = layer->index.origin;
+    for (int32_t i = 0; i < layer->parts.count; i++) free_part(&layer->parts.items[i]);
+    layer->parts.count = layer->free_parts.count = 0;
+    layer->part_bytes = 0;
+    prowl_locator_free(&layer->index);
+    layer->index.origin = origin;
+}
+
+static bool start_from_nothing(ProwlGroundUpdate *change) {
+    const ProwlMesh *mesh = change->layer->mesh;
+    drop_parts(change->layer);
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        if (prowl_triangle_is_live(mesh, triangle) && !prowl_remove_ground_triangle(change, triangle)) return false;
+    }
+    ProwlEdits all = {0};
+    bool done = prowl_find_edits(change->ground, prowl_everywhere(), &all) && renew_parts(change, &all);
+    prowl_array_free(&all);
+    return done;
+}
+
+bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed) {
+    ProwlUpdate *update = &change->update;
+    ProwlCutScratch *scratch = update->scratch;
+    ProwlLayer *layer = change->layer;
+    ProwlCellMap *map = &layer->map;
+    scratch->dirty.count = scratch->removed.count = scratch->staged.count = change->ground->disturbances.count = 0;
+    if (map->stamp == UINT32_MAX) map->is_invalid = true;
+    map->stamp = map->is_invalid ? 1 : map->stamp + 1;
+    bool updated = prowl_flood_begin(&update->zone->flood, layer->mesh->triangles.count) &&
+                   (map->is_invalid ? start_from_nothing(change) : renew_parts(change, changed)) &&
+                   prowl_stage_ground(change) && prowl_patch_mesh(update);
+    for (int32_t i = 0; updated && i < scratch->staged.count; i++) {
+        const ProwlStaged *staged = &scratch->staged.items[i];
+        ProwlPartTriangle *source = &layer->parts.items[staged->origin.source].triangles[staged->origin.cell];
+        map->origins.items[staged->slot].next = source->first;
+        source->first = staged->slot;
+    }
+    map->is_invalid = !updated;
+    return updated;
+}
+
+void prowl_layer_free(ProwlLayer *layer) {
+    drop_parts(layer);
+    prowl_array_free(&layer->free_parts);
+    prowl_cell_map_free(&layer->map);
+}
