@@ -30,6 +30,7 @@ static inline void *live_object(const ProwlBox *box) {
 
 void *prowl_object(lua_State *L, const ProwlBox *box) {
     void *object = live_object(box);
+    if (object && box->type->catch_up && !box->type->catch_up(object)) prowl_raise(L, "not enough memory");
     if (object) return object;
     if (box->owner && box->owner->object) prowl_raise(L, "this %s was removed; add a new one", box->type->name);
     prowl_raise(L, "this %s was collected; a finalizer must not keep it", box->type->name);

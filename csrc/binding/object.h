@@ -41,6 +41,8 @@ struct ProwlType {
     int (*push_event)(lua_State *L, const ProwlBox *owner, int32_t event);
 
     bool is_handle; // gains id() and a free `data` field
+    // Brings an object up to date with whatever it follows, before each use. False when memory runs out.
+    bool (*catch_up)(void *object);
 };
 
 void prowl_register_type(lua_State *L, const ProwlType *type);

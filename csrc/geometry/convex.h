@@ -2,6 +2,7 @@
 #ifndef PROWL_GEOMETRY_CONVEX_H
 #define PROWL_GEOMETRY_CONVEX_H
 
+#include "base/point.h"
 #include "geometry/predicates.h"
 
 enum { PROWL_CONVEX_CORNERS = 12 };
@@ -10,10 +11,6 @@ typedef struct {
     ProwlPoint corners[PROWL_CONVEX_CORNERS];
     int count;
 } ProwlConvex;
-
-static inline ProwlPoint prowl_point_between(ProwlPoint a, ProwlPoint b, double share) {
-    return prowl_lift(prowl_between(prowl_ground(a), prowl_ground(b), share), a.height + (b.height - a.height) * share);
-}
 
 static inline bool prowl_bounds_hold(ProwlBounds outer, ProwlBounds inner) {
     return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x && outer.max.y >= inner.max.y;

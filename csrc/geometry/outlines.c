@@ -4,6 +4,7 @@
 
 #include "base/angle.h"
 #include "base/error.h"
+#include "base/point.h"
 #include "geometry/predicates.h"
 
 // Corners that are this far apart lie 1 / cos(pi / 16) radii out. The excess keeps a right angle to four steps.
@@ -67,18 +68,14 @@ static ProwlVector offset_of(ProwlVector a, ProwlVector b, double distance) {
     return prowl_scale(prowl_left_of(prowl_normalize(prowl_subtract(b, a))), distance);
 }
 
-static ProwlVector rotate(ProwlVector a, ProwlVector turn) {
-    return (ProwlVector){a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x};
-}
-
 // Goes round `centre` from one offset to the other, at most half a turn: to the left if `sense` is 1, else -1.
 static void put_arc(ProwlOutlines *outlines, ProwlVector centre, ProwlVector from, ProwlVector to, double sense) {
     double angle = prowl_heading((ProwlVector){prowl_dot(from, to), fabs(prowl_cross(from, to))});
     int steps = (int)prowl_clamp(ceil(angle / ARC_STEP), 1, MOST_ARC_CORNERS);
-    ProwlVector half = prowl_direction(sense * angle / (2 * steps)), whole = rotate(half, half);
+    ProwlVector half = prowl_direction(sense * angle / (2 * steps)), whole = prowl_turned(half, half);
     double slope = half.y / half.x;
     // The first and last corners are each found from their own edge, which keeps that straight.
-    for (int step = 0; step < steps - 1; step++, from = rotate(from, whole)) {
+    for (int step = 0; step < steps - 1; step++, from = prowl_turned(from, whole)) {
         put(outlines, prowl_add(centre, prowl_add(from, prowl_scale(prowl_left_of(from), slope))));
     }
     put(outlines, prowl_add(centre, prowl_subtract(to, prowl_scale(prowl_left_of(to), slope))));

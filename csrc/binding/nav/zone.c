@@ -90,6 +90,7 @@ static int zone_triangles(lua_State *L) { return list_edges(L, false); }
 static int zone_walls(lua_State *L) { return list_edges(L, true); }
 
 static void release(void *object) { prowl_zone_release(object); }
+static bool catch_up(void *object) { return prowl_zone_catch_up((ProwlZone *)object); }
 static size_t bytes(const void *object) { return prowl_zone_bytes(object); }
 
 static const ProwlRoster *roster(const void *object) { return prowl_zone_roster((const ProwlZone *)object); }
@@ -113,6 +114,7 @@ const ProwlType PROWL_ZONE_TYPE = {
     .describe = describe,
     .roster = roster,
     .member_types = PROWL_ZONE_MEMBER_TYPES,
+    .catch_up = catch_up,
 };
 
 void prowl_open_zone(lua_State *L) {

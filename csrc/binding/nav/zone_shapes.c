@@ -1,10 +1,14 @@
 // prowl.zone.from_shapes and prowl.zone.from_grid.
-#include "binding/grid/grid.h"
+#include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/nav/shape.h"
 #include "binding/nav/zone.h"
 #include "binding/results.h"
 #include "prowl/building.h"
+
+#ifdef PROWL_WITH_GRID
+#include "binding/grid/grid.h"
+#endif
 
 #include <stdio.h>
 #include <string.h>
@@ -148,6 +152,7 @@ static int zone_from_shapes(lua_State *L) {
     return push_zone(L, box, zone, status, &error);
 }
 
+#ifdef PROWL_WITH_GRID
 static int zone_from_grid(lua_State *L) {
     static const char *const KEYS[] = {"radius", NULL};
     ProwlArguments arguments = prowl_arguments(L, 1);
@@ -163,9 +168,14 @@ static int zone_from_grid(lua_State *L) {
     ProwlStatus status = prowl_zone_from_grid(prowl_object(L, grid), radius, &zone, &error);
     return push_zone(L, box, zone, status, &error);
 }
+#endif
 
 void prowl_open_zone_shapes(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"from_shapes", zone_from_shapes}, {"from_grid", zone_from_grid}, {NULL, NULL}};
+        {"from_shapes", zone_from_shapes},
+#ifdef PROWL_WITH_GRID
+{"from_grid", zone_from_grid},
+#endif
+ {NULL, NULL}};
     prowl_add_functions(L, "zone", FUNCTIONS);
 }

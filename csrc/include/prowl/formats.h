@@ -86,6 +86,23 @@ PROWL_API ProwlEncodeOptions prowl_encode_defaults(void);
 PROWL_API ProwlStatus prowl_zone_encode(ProwlZone *zone, const ProwlEncodeOptions *options, ProwlBytes *bytes,
                                         ProwlError *error);
 
+// Everything that play can change in a zone: its members, the edits of its ground, and its muffling.
+PROWL_API ProwlStatus prowl_zone_encode_changes(ProwlZone *zone, ProwlBytes *bytes, ProwlError *error);
+
+typedef struct {
+    bool only_checks; // leave the zone as it is, even if the changes are good
+    // `distances` gets how far each of `points` is from the bare ground with the changes; INFINITY past `within`.
+    const ProwlPoint *points;
+    double *distances;
+    int32_t count;
+    double within;
+} ProwlRestoreOptions;
+
+// Puts saved changes in the place of the zone's own, or fails and changes nothing. A member with the id and role of a
+// saved one keeps its handle, and one that the level has gained since the save stays. NULL `bytes` change nothing.
+PROWL_API ProwlStatus prowl_zone_restore_changes(ProwlZone *zone, const void *bytes, size_t size,
+                                                 const ProwlRestoreOptions *options, ProwlError *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -175,6 +175,10 @@ typedef struct {
 
 typedef enum { PROWL_DOOR_OPEN, PROWL_DOOR_SHUT, PROWL_DOOR_LOCKED } ProwlDoorState;
 
+static inline const char *prowl_door_state_name(ProwlDoorState state) {
+    return state == PROWL_DOOR_OPEN ? "open" : state == PROWL_DOOR_SHUT ? "shut" : "locked";
+}
+
 // A door with keys is opened only by a body that holds one of them. One without is opened by anyone, unless locked.
 typedef struct {
     ProwlDoorState state;

@@ -90,7 +90,7 @@ static ProwlStatus copy_obstacle(Copying *copying, ProwlObstacle obstacle) {
         if (prowl_has_key(&obstacle.door.keys, key)) status = prowl_zone_add_key(copying->zone, copying->piece->keys.names[key], &door.keys, copying->error);
     }
     if (status == PROWL_OK) status = move_shape(copying, &obstacle.original, &shape);
-    ProwlPose pose = {prowl_point_moved(obstacle.position, copying->offset), obstacle.angle, obstacle.enabled};
+    ProwlPose pose = {prowl_point_add(obstacle.position, copying->offset), obstacle.angle, obstacle.enabled};
     if (status == PROWL_OK) {
         status = prowl_insert_obstacle(copying->zone, identity, &shape, &pose, obstacle.is_door ? &door : NULL, &obstacle.handle, copying->error);
     }
@@ -112,7 +112,7 @@ static ProwlStatus copy_area(Copying *copying, ProwlArea area) {
 
 static ProwlStatus copy_link(Copying *copying, ProwlLink link) {
     ProwlIdentity identity;
-    ProwlLinkDefinition definition = {prowl_point_moved(link.from, copying->offset), prowl_point_moved(link.to, copying->offset),
+    ProwlLinkDefinition definition = {prowl_point_add(link.from, copying->offset), prowl_point_add(link.to, copying->offset),
                                       link.cost, copying->piece->kinds.names[link.kind], link.both_ways, link.enabled, {PROWL_ID_NONE}, link.crossing};
     ProwlStatus status = identify(copying, link.handle, &identity);
     return status == PROWL_OK ? prowl_insert_link(copying->zone, identity, &definition, &link.handle, copying->error) : status;

@@ -60,6 +60,7 @@ static int list_changes(const ProwlFootprint *before, const ProwlFootprint *afte
 }
 
 void prowl_announce_footprints(ProwlZone *zone, const ProwlFootprint *before, const ProwlFootprint *after) {
+    if (zone->scratch->is_silent) return;
     ProwlChange changes[2];
     for (int32_t i = -1; i < zone->views.count; i++) {
         const ProwlView *view = i < 0 ? &zone->plain : zone->views.items[i];
@@ -94,7 +95,7 @@ void prowl_swap_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint *other) 
 
 bool prowl_set_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint footprint) {
     bool done = prowl_reserve_footprints(zone, 1, slot + 1) &&
-                (!prowl_footprint_affects(&footprint, &zone->plain.body) || prowl_zone_separate_plain(zone));
+                (zone->scratch->is_silent || !prowl_footprint_affects(&footprint, &zone->plain.body) || prowl_zone_separate_plain(zone));
     if (done) {
         prowl_swap_footprint(zone, slot, &footprint);
         done = prowl_zone_commit(zone);
@@ -102,6 +103,25 @@ bool prowl_set_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint footprint
     }
     prowl_outlines_free(&footprint.outlines);
     return done;
+}
+
+typedef struct {
+    const ProwlZone *zone;
+    ProwlObstacleVisitor *visit;
+    void *context;
+} ObstacleSearch;
+
+static bool visit_slot(void *context, int32_t slot) {
+    const ObstacleSearch *search = (const ObstacleSearch *)context;
+    const ProwlZone *zone = search->zone;
+    if (zone->footprints->slots.items[slot].area != 0) return true;
+    const ProwlObstacle *obstacle = &zone->obstacles.items[zone->members.slots.items[slot].index];
+    return !obstacle->enabled || search->visit(search->context, obstacle);
+}
+
+void prowl_zone_visit_obstacles(const ProwlZone *zone, ProwlBounds bounds, ProwlObstacleVisitor *visit, void *context) {
+    ObstacleSearch search = {zone, visit, context};
+    if (zone->footprints) prowl_locator_overlap(&zone->footprints->index, bounds, visit_slot, &search);
 }
 
 void prowl_footprints_free(ProwlFootprints *footprints) {

@@ -18,6 +18,7 @@ static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
     frozen->climb = zone->climb;
     frozen->margin = zone->margin;
     frozen->loaded_bounds = zone->loaded_bounds;
+    frozen->loaded_kinds = zone->loaded_kinds;
     bool filled = prowl_mesh_copy(&frozen->base, &zone->base) && clone_mesh(&frozen->sight, zone->sight);
     if (zone->floor == zone->sight) {
         frozen->floor = frozen->sight;
@@ -83,7 +84,7 @@ static void enter(ProwlZone *zone, ProwlEdit *edit) {
     ground->edit_bytes += edit_bytes(edit);
     for (int32_t i = 0; i < placement_count(edit); i++) {
         const ProwlOccluderPlacement *placement = &edit->level->occluders.placements.items[i];
-        prowl_zone_place_occluders(zone, placement->set, prowl_point_moved(placement->offset, edit->offset), i == 0 ? &edit->first_key : NULL);
+        prowl_zone_place_occluders(zone, placement->set, prowl_point_add(placement->offset, edit->offset), i == 0 ? &edit->first_key : NULL);
     }
 }
 

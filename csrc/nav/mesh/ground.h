@@ -116,17 +116,13 @@ static inline bool prowl_part_is_below(const ProwlPart *a, const ProwlPart *b) {
     return a->edit && (!b->edit || prowl_edit_precedes(a->edit, b->edit));
 }
 
-static inline ProwlPoint prowl_point_moved(ProwlPoint point, ProwlPoint offset) {
-    return (ProwlPoint){point.x + offset.x, point.y + offset.y, point.height + offset.height};
-}
-
 static inline ProwlBounds prowl_bounds_moved(ProwlBounds bounds, ProwlVector offset) {
     return (ProwlBounds){prowl_add(bounds.min, offset), prowl_add(bounds.max, offset)};
 }
 
 static inline void prowl_moved_corners(const ProwlMesh *mesh, int32_t triangle, ProwlPoint offset, ProwlPoint corners[3]) {
     for (int side = 0; side < 3; side++) {
-        corners[side] = prowl_point_moved(prowl_edge_point(mesh, prowl_edge(triangle, side)), offset);
+        corners[side] = prowl_point_add(prowl_edge_point(mesh, prowl_edge(triangle, side)), offset);
     }
 }
 

@@ -111,13 +111,13 @@ static bool list_blocked(const Bridging *bridging, const ProwlEdit *edit, ProwlB
     double inset = bridging->change->update.zone->inset;
     for (int32_t i = 0; edit->level && i < edit->level->occluders.placements.count; i++) {
         const ProwlOccluderPlacement *placement = &edit->level->occluders.placements.items[i];
-        ProwlPoint offset = prowl_point_moved(placement->offset, edit->offset);
+        ProwlPoint offset = prowl_point_add(placement->offset, edit->offset);
         for (int32_t k = 0; k < placement->set->triangles.count; k++) {
             ProwlConvex blocker;
             ProwlBounds bounds = prowl_empty_bounds();
             for (blocker.count = 0; blocker.count < 3; blocker.count++) {
                 ProwlPoint point = placement->set->points.items[placement->set->triangles.items[k].corners[blocker.count]];
-                blocker.corners[blocker.count] = measured(bridging, prowl_point_moved(point, offset));
+                blocker.corners[blocker.count] = measured(bridging, prowl_point_add(point, offset));
                 prowl_bounds_include(&bounds, prowl_ground(blocker.corners[blocker.count]));
             }
             if (!prowl_bounds_overlap(bounds, strip)) continue;

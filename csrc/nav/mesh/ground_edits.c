@@ -67,6 +67,7 @@ static void complete(const ProwlZone *zone, ProwlEdit *edit) {
     if (edit->step < 0) edit->step = edit->type == PROWL_EDIT_LEVEL ? 0 : zone->climb + prowl_length(edit->slope) * zone->inset;
     if (edit->headroom < 0) edit->headroom = prowl_max(4 * zone->climb, edit->step);
     if (prowl_frame_dimensions(zone->frame) == 2) {
+        edit->step = edit->headroom = 0;
         edit->offset.height = edit->level ? zone->base.level - edit->level->base.level : zone->base.level;
         edit->slope = (ProwlVector){0, 0};
     }

@@ -275,6 +275,15 @@ ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *e
     return status;
 }
 
+ProwlStatus prowl_note_loaded_members(ProwlZone *zone, ProwlError *error) {
+    ProwlStatus status = PROWL_OK;
+    for (int32_t slot = 0; slot < zone->members.slots.count && status == PROWL_OK; slot++) {
+        ProwlHandle handle;
+        status = prowl_roster_add(&zone->loaded_members, zone->members.slots.items[slot].id, &handle, error);
+    }
+    return status;
+}
+
 void prowl_zone_free_members(ProwlZone *zone) {
     for (int32_t i = 0; i < zone->obstacles.count; i++) {
         prowl_shape_free(&zone->obstacles.items[i].shape);

@@ -36,6 +36,8 @@ static inline ProwlStatus prowl_refuse_handle(ProwlError *error, const char *wan
     return prowl_fail(error, PROWL_BAD_ARGUMENT, "the handle is not %s of this zone", wanted);
 }
 
+// Marks the members that there are now as those that the zone came with.
+ProwlStatus prowl_note_loaded_members(ProwlZone *zone, ProwlError *error);
 void prowl_zone_free_members(ProwlZone *zone);
 size_t prowl_zone_member_bytes(const ProwlZone *zone);
 

@@ -12,16 +12,19 @@ enum { MOST_KEPT_TRIANGLES = 8192 };
 #define BYTES(name) prowl_array_bytes(&scratch->name)
 
 bool prowl_zone_make_scratch(ProwlZone *zone) {
+    if (!zone->footprints) {
+        zone->footprints = (ProwlFootprints *)prowl_allocate_zeroed(1, sizeof *zone->footprints);
+        if (!zone->footprints) return false;
+        zone->footprints->index.origin = prowl_lift(prowl_middle(zone->loaded_bounds.min, zone->loaded_bounds.max), 0);
+    }
     if (zone->scratch) return true;
     ProwlCutScratch *scratch = (ProwlCutScratch *)prowl_allocate_zeroed(1, sizeof *scratch);
-    if (!zone->footprints) zone->footprints = (ProwlFootprints *)prowl_allocate_zeroed(1, sizeof *zone->footprints);
-    if (scratch && zone->footprints) scratch->overlay = prowl_overlay_create();
+    if (scratch) scratch->overlay = prowl_overlay_create();
     if (!scratch || !scratch->overlay) {
         prowl_free(scratch);
         return false;
     }
     scratch->tolerance = prowl_overlay_tolerance(zone->loaded_bounds);
-    zone->footprints->index.origin = prowl_lift(prowl_middle(zone->loaded_bounds.min, zone->loaded_bounds.max), 0);
     zone->scratch = scratch;
     return true;
 }

@@ -125,6 +125,7 @@ typedef struct ProwlCutScratch {
     ProwlChange unlogged[PROWL_MAX_LOGGED];
     int unlogged_count;
     bool is_batching; // several changes are being made, and whoever makes them commits them
+    bool is_silent;   // and announces them too
     double tolerance; // of the overlay
     ProwlOverlay *overlay;
     ProwlFaceCutter face_cutter;

@@ -32,15 +32,16 @@ static ProwlStatus fill(ProwlZone *zone, const ProwlSoup *soup, const ProwlZoneD
     if (definition->sight_is_floor) zone->floor = zone->sight;
     if (status == PROWL_OK && definition->floor) status = prowl_mesh_create(definition->floor, &zone->floor, error);
     zone->loaded_bounds = zone->base.bounds;
-    zone->loaded_kinds = soup->kinds.count;
+    for (int32_t i = 0; i < zone->base.triangles.count; i++) zone->ground_kinds[zone->base.triangles.items[i].area] = true;
+    for (int32_t i = 0; zone->floor && i < zone->floor->triangles.count; i++) zone->ground_kinds[zone->floor->triangles.items[i].area] = true;
     for (int number = 1; status == PROWL_OK && number <= soup->kinds.count; number++) {
         ProwlKind kind = 0;
-        status = prowl_zone_add_kind(zone, soup->kinds.names[number], true, &kind, error);
+        if (zone->ground_kinds[number]) zone->loaded_kinds = number;
+        status = prowl_zone_add_kind(zone, soup->kinds.names[number], zone->ground_kinds[number], &kind, error);
     }
-    for (int32_t i = 0; i < zone->base.triangles.count; i++)
-        zone->ground_kinds[zone->base.triangles.items[i].area] = true;
     zone->plain.mesh = zone->base; // shared until the first change
-    return status == PROWL_OK ? take_links(zone, soup, error) : status;
+    if (status == PROWL_OK) status = take_links(zone, soup, error);
+    return status == PROWL_OK ? prowl_note_loaded_members(zone, error) : status;
 }
 
 ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *definition, ProwlZone **zone,
@@ -88,6 +89,7 @@ void prowl_zone_release(ProwlZone *zone) {
     if (zone->floor != zone->sight) prowl_mesh_destroy(zone->floor);
     prowl_mesh_destroy(zone->sight);
     prowl_kinds_free(&zone->keys);
+    prowl_roster_free(&zone->loaded_members);
     prowl_kinds_free(&zone->kinds);
     prowl_array_free(&zone->groups);
     prowl_array_free(&zone->flood.marks);

@@ -77,6 +77,8 @@ struct ProwlZone {
     ProwlKeys door_keys;                // those that any door has ever had, and PROWL_OPENS_NO_DOORS once there is one
     struct ProwlFootprints *footprints; // NULL until the first obstacle, area or view, as the scratch is
     struct ProwlCutScratch *scratch;
+    ProwlRoster loaded_members;      // the ids of the members that it came with
+    uint64_t restores;               // how often saved changes have been restored
     int loaded_kinds;                // how many names the ground came with
     ProwlZone *frozen;               // a copy as it was loaded, once it has been attached or its ground has changed
     ProwlAttachment encoded;         // in such a copy: its saved form
@@ -110,6 +112,10 @@ static inline const ProwlMember *prowl_zone_member(const ProwlZone *zone, ProwlH
     const ProwlMember *member = prowl_roster_member(&zone->members, handle);
     return member && member->role == role ? member : NULL;
 }
+// Visits the enabled obstacles and the doors that are not open, whose outlines, grown by the inset, may touch some bounds.
+// It stops when `visit` gives false. The order depends on the zone's history. Any thread may ask.
+typedef bool ProwlObstacleVisitor(void *context, const ProwlObstacle *obstacle);
+void prowl_zone_visit_obstacles(const ProwlZone *zone, ProwlBounds bounds, ProwlObstacleVisitor *visit, void *context);
 // The first door that is not open on a straight way, grown by the inset and `margin`; NULL if there is none. `share` is
 // set to how far along the way it is met, from 0 to 1. Any thread may ask.
 const ProwlObstacle *prowl_zone_door_ahead(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, double margin,

@@ -1,7 +1,7 @@
 // Writes Prowl's own JSON, one key a line, so that version control shows which part changed.
 #include "base/base64.h"
 #include "base/text.h"
-#include "nav/save/saved.h"
+#include "nav/save/occluders.h"
 #include "prowl/search.h"
 
 ProwlEncodeOptions prowl_encode_defaults(void) { return (ProwlEncodeOptions){.decimals = -1}; }
@@ -73,21 +73,94 @@ static void write_mesh(ProwlWriter *writer, ProwlFrame frame, const ProwlMesh *m
     prowl_free(rounding.places);
 }
 
-static void write_kinds(ProwlWriter *writer, const ProwlZone *zone) {
-    List names = {writer, ",\n\"kinds\":["}, runs = {writer, ",\n\"triangle_kinds\":["};
-    for (int kind = 1; kind <= zone->kinds.count; kind++) {
-        begin_item(&names);
-        prowl_write_json_text(writer, zone->kinds.names[kind]);
-    }
-    end_list(&names);
-    const ProwlTriangle *triangles = zone->base.triangles.items;
-    for (int32_t first = 0, end = 0; first < zone->base.triangles.count; first = end) {
-        while (end < zone->base.triangles.count && triangles[end].area == triangles[first].area) end++;
-        if (end == zone->base.triangles.count && triangles[first].area == 0) break;
+static void write_areas(ProwlWriter *writer, const ProwlMesh *mesh) {
+    List runs = {writer, ",\n\"triangle_kinds\":["};
+    const ProwlTriangle *triangles = mesh->triangles.items;
+    for (int32_t first = 0, end = 0; first < mesh->triangles.count; first = end) {
+        while (end < mesh->triangles.count && triangles[end].area == triangles[first].area) end++;
+        if (end == mesh->triangles.count && triangles[first].area == 0) break;
         append(&runs, end - first);
         append(&runs, triangles[first].area);
     }
     end_list(&runs);
+}
+
+static void write_setting(ProwlWriter *writer, const char *opening, double value) {
+    prowl_write_text(writer, opening);
+    prowl_write_number(writer, value);
+}
+
+static void write_further_mesh(ProwlWriter *writer, const char *opening, ProwlFrame frame, const ProwlMesh *mesh, int decimals) {
+    prowl_write_text(writer, opening);
+    write_mesh(writer, frame, mesh, decimals);
+    write_areas(writer, mesh);
+    prowl_write_text(writer, "}");
+}
+
+// Leaves the object open.
+static void write_level(ProwlWriter *writer, const ProwlZone *zone, int decimals) {
+    const ProwlZone *level = zone->ground ? zone->frozen : zone;
+    write_setting(writer, "{\"format\":\"" PROWL_SAVED_FORMAT "\",\"version\":", PROWL_SAVED_VERSION);
+    prowl_write_text(writer, ",\"frame\":");
+    prowl_write_json_text(writer, prowl_frame_name(zone->frame));
+    if (zone->inset_is_known) write_setting(writer, ",\"inset\":", zone->inset);
+    if (prowl_frame_dimensions(zone->frame) == 3) write_setting(writer, ",\"climb\":", zone->climb);
+    if (zone->margin != zone->inset) write_setting(writer, ",\"margin\":", zone->margin);
+    if (zone->tile_size > 0) write_setting(writer, ",\"tile_size\":", zone->tile_size);
+    prowl_write_text(writer, ",\n");
+    write_mesh(writer, zone->frame, &level->base, decimals);
+    List names = {writer, ",\n\"kinds\":["};
+    for (int kind = 1; kind <= level->loaded_kinds; kind++) {
+        begin_item(&names);
+        prowl_write_json_text(writer, level->kinds.names[kind]);
+    }
+    end_list(&names);
+    write_areas(writer, &level->base);
+    if (level->sight) write_further_mesh(writer, ",\n\"sight\":{", zone->frame, level->sight, decimals);
+    if (level->floor && level->floor == level->sight) prowl_write_text(writer, ",\n\"floor\":\"sight\"");
+    if (level->floor && level->floor != level->sight) write_further_mesh(writer, ",\n\"floor\":{", zone->frame, level->floor, decimals);
+    prowl_write_own_occluders(writer, zone, true, decimals);
+}
+
+static void release_bytes(void *bytes) {
+    prowl_bytes_free((ProwlBytes *)bytes);
+    prowl_free(bytes);
+}
+
+const ProwlBytes *prowl_encoded_level(ProwlZone *level) {
+    if (level->encoded.data) return (const ProwlBytes *)level->encoded.data;
+    ProwlWriter writer = {0};
+    ProwlBytes bytes = {0};
+    write_level(&writer, level, -1);
+    prowl_write_text(&writer, "}");
+    if (prowl_writer_finish(&writer, &bytes) != PROWL_OK) return NULL;
+    level->encoded = (ProwlAttachment){prowl_duplicate(&bytes, 1, sizeof bytes), release_bytes, NULL};
+    if (!level->encoded.data) prowl_bytes_free(&bytes);
+    return (const ProwlBytes *)level->encoded.data;
+}
+
+static bool is_of_piece(const ProwlEdits *edits, int64_t key) {
+    for (int32_t i = 0; i < edits->count; i++) {
+        const ProwlEdit *edit = edits->items[i].edit;
+        if (edit->type == PROWL_EDIT_PIECE && key >= edit->first_key && key - edit->first_key < edit->level->occluders.placements.count) return true;
+    }
+    return false;
+}
+
+void prowl_write_own_occluders(ProwlWriter *writer, const ProwlZone *zone, bool with_triangles, int decimals) {
+    ProwlZone *own = (ProwlZone *)prowl_duplicate(zone, 1, sizeof *zone);
+    ProwlEdits edits = {0};
+    bool listed = own && (!with_triangles || prowl_find_edits(zone->ground, prowl_everywhere(), &edits));
+    if (own) memset(&own->occluders.placements, 0, sizeof own->occluders.placements);
+    for (int32_t i = 0; listed && with_triangles && i < zone->occluders.placements.count; i++) {
+        ProwlOccluderPlacement placement = zone->occluders.placements.items[i];
+        listed = is_of_piece(&edits, placement.key) || prowl_array_push(&own->occluders.placements, placement);
+    }
+    if (listed) prowl_write_occluders(writer, own, decimals);
+    writer->failed |= !listed;
+    if (own) prowl_array_free(&own->occluders.placements);
+    prowl_array_free(&edits);
+    prowl_free(own);
 }
 
 static void write_index(ProwlWriter *writer, ProwlZone *zone) {
@@ -100,24 +173,21 @@ static void write_index(ProwlWriter *writer, ProwlZone *zone) {
 }
 
 static void write_json(ProwlWriter *writer, ProwlZone *zone, int decimals, bool index) {
-    prowl_write_text(writer, "{\"format\":\"" PROWL_SAVED_FORMAT "\",\"version\":");
-    prowl_write_number(writer, PROWL_SAVED_VERSION);
-    prowl_write_text(writer, ",\"frame\":");
-    prowl_write_json_text(writer, prowl_frame_name(zone->frame));
-    if (zone->inset_is_known) {
-        prowl_write_text(writer, ",\"inset\":");
-        prowl_write_number(writer, zone->inset);
+    write_level(writer, zone, decimals);
+    ProwlEdits levels = {0};
+    List list = {writer, ",\n\"levels\":["};
+    writer->failed |= !prowl_list_levels(zone, &levels);
+    for (int32_t i = 0; i < levels.count; i++) {
+        const ProwlBytes *bytes = prowl_encoded_level(levels.items[i].edit->level);
+        begin_item(&list);
+        if (bytes) prowl_write_bytes(writer, bytes->data, bytes->size);
+        writer->failed |= !bytes;
     }
-    prowl_write_text(writer, ",\n");
-    write_mesh(writer, zone->frame, &zone->base, decimals);
-    write_kinds(writer, zone);
-    if (zone->sight) {
-        prowl_write_text(writer, ",\n\"sight\":{");
-        write_mesh(writer, zone->frame, zone->sight, decimals);
-        prowl_write_text(writer, "}");
-    }
-    prowl_write_members(writer, zone);
-    if (index) write_index(writer, zone);
+    end_list(&list);
+    prowl_write_members(writer, zone, &levels, false);
+    prowl_array_free(&levels);
+    // An index is of the ground as it was loaded.
+    if (index && zone->base.revision == 0) write_index(writer, zone);
     prowl_write_text(writer, "}\n");
 }
 
@@ -137,11 +207,8 @@ static ProwlStatus write_rounded_with_index(ProwlWriter *writer, ProwlZone *zone
 
 // What could not be loaded again is not written.
 static ProwlStatus check_size(const ProwlBytes *bytes, ProwlFormat format, ProwlError *error) {
-    size_t values = 1;
-    for (size_t i = 0; format == PROWL_FORMAT_JSON && bytes->size > PROWL_MAX_JSON_VALUES && i < bytes->size; i++) {
-        values += bytes->data[i] == ',' || bytes->data[i] == '[' || bytes->data[i] == '{';
-    }
-    if (bytes->size <= PROWL_MAX_FILE_BYTES && values <= PROWL_MAX_JSON_VALUES) return PROWL_OK;
+    bool has_too_many = format == PROWL_FORMAT_JSON && prowl_json_is_too_large((const char *)bytes->data, bytes->size);
+    if (bytes->size <= PROWL_MAX_FILE_BYTES && !has_too_many) return PROWL_OK;
     return prowl_fail(error, PROWL_BAD_DATA, "the zone is past the limit of %d MB, or of %d values in JSON",
                       PROWL_MAX_FILE_BYTES >> 20, PROWL_MAX_JSON_VALUES);
 }
@@ -150,6 +217,7 @@ ProwlStatus prowl_zone_encode(ProwlZone *zone, const ProwlEncodeOptions *options
                               ProwlError *error) {
     *bytes = (ProwlBytes){0};
     if (options->decimals > PROWL_MAX_DECIMALS) return prowl_fail(error, PROWL_BAD_ARGUMENT, "too many decimals");
+    if (!prowl_zone_catch_up(zone)) return prowl_out_of_memory(error);
     ProwlWriter writer = {0};
     if (options->format == PROWL_FORMAT_OBJ) {
         if (options->index)

@@ -2,6 +2,7 @@
 #include "nav/save/saved.h"
 
 #include "base/base64.h"
+#include "nav/save/occluders.h"
 #include "prowl/search.h"
 
 #include <string.h>
@@ -104,8 +105,12 @@ static ProwlStatus read_kinds(const ProwlSavedZone *saved, const cJSON *root, Pr
         if (status != PROWL_OK) return prowl_blame(saved->error, status, "kinds");
         if (kind != ++count) return prowl_refuse_saved_key(saved, "kinds", "a list of different names");
     }
+    return PROWL_OK;
+}
+
+static ProwlStatus read_areas(const ProwlSavedZone *saved, const cJSON *holder, int count, ProwlSoup *soup) {
     int32_t face = 0;
-    for (const cJSON *item = open_list(root, "triangle_kinds"); item;) {
+    for (const cJSON *item = open_list(holder, "triangle_kinds"); item;) {
         int32_t length = 0, kind = 0;
         if (!take_integer(&item, soup->faces.count - face, &length) || !take_integer(&item, count, &kind)) {
             return prowl_refuse_saved_key(saved, "triangle_kinds",
@@ -142,28 +147,81 @@ static ProwlStatus read_heading(ProwlSavedZone *saved, const cJSON *root) {
     return PROWL_OK;
 }
 
+// "sight" or "floor". The soup stays empty where it is left out, and its areas have the numbers of the zone's.
+static ProwlStatus read_further_mesh(const ProwlSavedZone *saved, const cJSON *root, const char *key, int kinds, ProwlSoup *soup) {
+    const cJSON *json = prowl_json_get(root, key);
+    if (!json || prowl_json_is(root, key, "sight")) return PROWL_OK;
+    ProwlStatus status = prowl_read_saved_mesh(saved, json, soup);
+    if (status == PROWL_OK) status = read_areas(saved, json, kinds, soup);
+    soup->kinds.count = kinds;
+    return prowl_blame(saved->error, status, "%s", key);
+}
+
+static ProwlStatus read_setting(const ProwlSavedZone *saved, const cJSON *root, const char *key, double *length) {
+    const cJSON *item = prowl_json_get(root, key);
+    return !item || (prowl_take_length(saved, &item, length) && *length >= 0) ? PROWL_OK : prowl_refuse_saved_key(saved, key, "a length");
+}
+
 static ProwlStatus read_ground(const ProwlSavedZone *saved, const cJSON *root, ProwlZone **zone) {
-    const cJSON *sight_json = prowl_json_get(root, "sight");
-    ProwlSoup soup = {0}, sight = {0};
-    ProwlStatus status =
-        sight_json ? prowl_blame(saved->error, prowl_read_saved_mesh(saved, sight_json, &sight), "sight") : PROWL_OK;
+    ProwlSoup soup = {0}, sight = {0}, floor = {0};
+    ProwlZoneDefinition definition = prowl_zone_defaults();
     double *heights = NULL;
-    if (status == PROWL_OK) status = prowl_read_saved_mesh(saved, root, &soup);
+    ProwlStatus status = prowl_read_saved_mesh(saved, root, &soup);
     if (status == PROWL_OK) status = read_steps(saved, root, &soup, &heights);
     if (status == PROWL_OK) status = read_kinds(saved, root, &soup);
+    if (status == PROWL_OK) status = read_areas(saved, root, soup.kinds.count, &soup);
+    if (status == PROWL_OK) status = read_further_mesh(saved, root, "sight", 0, &sight);
+    if (status == PROWL_OK) status = read_further_mesh(saved, root, "floor", soup.kinds.count, &floor);
+    if (status == PROWL_OK) status = read_setting(saved, root, "climb", &definition.climb);
+    if (status == PROWL_OK) status = read_setting(saved, root, "margin", &definition.margin);
     if (status == PROWL_OK) {
-        ProwlZoneDefinition definition = prowl_zone_defaults();
         definition.frame = saved->zone_frame;
         definition.inset = saved->options->inset >= 0 ? saved->options->inset : saved->inset;
         definition.exact = true;
         definition.corner_heights = heights;
-        definition.sight = sight_json ? &sight : NULL;
+        definition.sight = sight.faces.count > 0 ? &sight : NULL;
+        // The floor says what the mesh was shrunk from, which another inset would belie.
+        bool has_floor = definition.inset == saved->inset && prowl_frame_dimensions(saved->frame) == 2;
+        definition.floor = has_floor && floor.faces.count > 0 ? &floor : NULL;
+        definition.sight_is_floor = has_floor && prowl_json_is(root, "floor", "sight");
         status = prowl_blame(saved->error, prowl_zone_create(&soup, &definition, zone, saved->error), "triangles");
     }
     prowl_free(heights);
+    floor.kinds.count = 0;
     prowl_soup_free(&soup);
     prowl_soup_free(&sight);
+    prowl_soup_free(&floor);
     return status;
+}
+
+ProwlStatus prowl_read_level(ProwlSavedZone *saved, const cJSON *root, ProwlZone **zone) {
+    *zone = NULL;
+    saved->inset = -1;
+    ProwlStatus status = read_heading(saved, root);
+    if (status == PROWL_OK) status = read_ground(saved, root, zone);
+    if (status == PROWL_OK) status = read_setting(saved, root, "tile_size", &(*zone)->tile_size);
+    if (status == PROWL_OK) status = prowl_read_occluders(saved, root, *zone);
+    if (status == PROWL_OK) return status;
+    prowl_zone_release(*zone);
+    *zone = NULL;
+    return status;
+}
+
+static ProwlStatus read_members(const ProwlSavedZone *saved, const cJSON *root, ProwlZone *zone) {
+    ProwlMemberReading reading = {saved, zone};
+    ProwlStatus status = PROWL_OK;
+    for (const cJSON *item = open_list(root, "levels"); item && status == PROWL_OK; item = item->next) {
+        ProwlSavedZone own = *saved;
+        status = prowl_array_push(&reading.levels, (ProwlLevelEntry){NULL})
+                     ? prowl_read_level(&own, item, &prowl_array_last(&reading.levels).zone) : prowl_out_of_memory(saved->error);
+        status = prowl_blame(saved->error, status, "levels[%d]", (int)reading.levels.count - 1);
+    }
+    if (status == PROWL_OK) status = prowl_read_members(&reading, root);
+    ProwlEdits none = {0};
+    if (status == PROWL_OK && !prowl_exchange_edits(zone, &none, &reading.edits)) status = prowl_out_of_memory(saved->error);
+    if (zone->ground) zone->ground->last_serial = reading.last_serial;
+    prowl_end_member_reading(&reading);
+    return status == PROWL_OK ? prowl_note_loaded_members(zone, saved->error) : status;
 }
 
 static ProwlStatus read_index(const ProwlSavedZone *saved, const char *text, ProwlZone *zone) {
@@ -182,12 +240,11 @@ static ProwlStatus read_zone(ProwlSavedZone *saved, const cJSON *root, ProwlZone
     if (options->node) {
         return prowl_refuse_saved(saved, "no object is called \"%.60s\"; the file has no names", options->node);
     }
-    ProwlStatus status = read_heading(saved, root);
-    if (status == PROWL_OK) status = read_ground(saved, root, zone);
+    ProwlStatus status = prowl_read_level(saved, root, zone);
     if (status == PROWL_OK && prowl_json_get(root, "index") && !options->skip_index && saved->scale == 1) {
         status = read_index(saved, prowl_json_text(root, "index"), *zone);
     }
-    if (status == PROWL_OK) status = prowl_read_members(saved, root, *zone);
+    if (status == PROWL_OK) status = read_members(saved, root, *zone);
     if (status != PROWL_OK) {
         prowl_zone_release(*zone);
         *zone = NULL;

@@ -1,14 +1,14 @@
 // Writing zones, and reading Prowl's own JSON, which docs/formats.md describes.
-#ifndef PROWL_FORMATS_SAVED_H
-#define PROWL_FORMATS_SAVED_H
+#ifndef PROWL_NAV_SAVE_SAVED_H
+#define PROWL_NAV_SAVE_SAVED_H
 
 #include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "nav/mesh/zone.h"
+#include "nav/mesh/ground.h"
 #include "prowl/formats.h"
 
-enum { PROWL_SAVED_VERSION = 1 };
+enum { PROWL_SAVED_VERSION = 2 };
 
 // A mesh's coordinates as they will be written.
 typedef struct {
@@ -38,7 +38,16 @@ void prowl_write_point(ProwlWriter *writer, ProwlFrame frame, ProwlPoint point, 
 
 // These set the writer's `failed` when memory runs out.
 void prowl_write_obj(ProwlWriter *writer, ProwlZone *zone, int decimals);
-void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone);
+// The muffling, and perhaps the occluders that no attached piece brought.
+void prowl_write_own_occluders(ProwlWriter *writer, const ProwlZone *zone, bool with_triangles, int decimals);
+// Each key has a comma before it. `levels` is what prowl_list_levels gave. With `keeps_slots` a member's "order" is its
+// slot, and otherwise its rank among the slots in use.
+void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone, const ProwlEdits *levels, bool keeps_slots);
+
+// Lists an edit for each different level that has been attached to a zone. Free just the list. False when memory runs out.
+bool prowl_list_levels(const ProwlZone *zone, ProwlEdits *levels);
+// A frozen zone as a JSON object, which it keeps. NULL when memory runs out.
+const ProwlBytes *prowl_encoded_level(ProwlZone *level);
 
 // A saved zone being read.
 typedef struct {
@@ -59,6 +68,30 @@ ProwlStatus prowl_read_saved_mesh(const ProwlSavedZone *saved, const cJSON *hold
 bool prowl_take_length(const ProwlSavedZone *saved, const cJSON **item, double *length);
 // Likewise, two or three coordinates.
 bool prowl_take_point(const ProwlSavedZone *saved, const cJSON **item, ProwlPoint *point);
-ProwlStatus prowl_read_members(const ProwlSavedZone *saved, const cJSON *root, ProwlZone *zone);
+// A zone's heading, meshes and occluders.
+ProwlStatus prowl_read_level(ProwlSavedZone *saved, const cJSON *root, ProwlZone **zone);
+
+typedef struct {
+    ProwlZone *zone;
+} ProwlLevelEntry;
+
+// The members of a saved zone, being read into a zone that has none.
+typedef struct {
+    const ProwlSavedZone *saved;
+    ProwlZone *zone;
+    PROWL_ARRAY(ProwlLevelEntry) levels; // it holds a reference to each
+    const ProwlRoster *former; // a member with the same id and role as one of these takes its handle; may be NULL
+    // The results: the edits of the ground, which are made but not entered.
+    ProwlEdits edits;
+    int64_t last_serial;
+} ProwlMemberReading;
+
+ProwlStatus prowl_read_members(ProwlMemberReading *reading, const cJSON *root);
+// Adds the members of a second list whose ids are in `wanted`, with new numbers where theirs are taken.
+ProwlStatus prowl_read_more_members(ProwlMemberReading *reading, const cJSON *root, const ProwlRoster *wanted);
+// A zeroed id unless the item is text or a whole number.
+ProwlId prowl_json_id(const cJSON *item);
+void prowl_write_json_id(ProwlWriter *writer, ProwlId id);
+void prowl_end_member_reading(ProwlMemberReading *reading);
 
 #endif
