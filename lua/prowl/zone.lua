@@ -7,9 +7,6 @@ local import = require "prowl.import"
 local native = core.zone
 local zone = { new = native.new, from_shapes = native.from_shapes, from_grid = native.from_grid }
 
--- Each file that a glTF names costs another reading of the glTF.
-local MAX_SIDE_FILES = 256
-
 ---@class prowl.LoadOptions
 ---@field up? "y"|"z" by default what the file says, or else "y"
 ---@field dimensions? 2|3 2 drops the up axis
@@ -23,47 +20,6 @@ local MAX_SIDE_FILES = 256
 ---@field index? boolean false leaves out a saved zone's index
 ---@field force? boolean accept a mesh that looks like a level's geometry
 ---@field files? table<string, string> the contents of the files that a glTF names
-
----@param list any
----@return any
-local function copy(list)
-  if type(list) ~= "table" then return list end
-  local result = {}
-  for key, value in pairs(list) do
-    result[key] = value
-  end
-  return result
-end
-
----Has a native reader read a file, and fetches the files beside it that the reader asks for.
----It is called straight from the public function `name`, and not as a tail call.
----@param name string
----@param reader fun(bytes: string, options: any): any, string?, string?
----@param path string
----@param options any
----@return any result
----@return string? message
-local function read_with(name, reader, path, options)
-  local bytes, unread = files.read(path)
-  options = copy(options == nil and {} or options)
-  for _ = 0, MAX_SIDE_FILES do
-    -- Wrong options raise even where the file is missing.
-    local ok, result, message, wanted = pcall(reader, bytes or "", options)
-    if not ok then
-      local complaint = type(result) == "string" and result:match "prowl%.zone%.[%a_]+: (.*)$"
-      if complaint then check.fail(name, complaint, 1) end
-      error(result, 0)
-    end
-    if not bytes then return nil, unread end
-    if result then return result end
-    if not wanted then return nil, path .. ": " .. message end
-    local content, missing = files.read(files.beside(path, wanted))
-    if not content then return nil, ("%s: %s: %s"):format(path, message, missing) end
-    options.files = copy(options.files or {})
-    options.files[wanted] = content
-  end
-  return nil, ("%s: it names more than the limit of %d other files; export it as GLB"):format(path, MAX_SIDE_FILES)
-end
 
 ---The runtime reads a saved zone, and the importer any other format.
 ---@param ... any the content and the options
@@ -90,7 +46,7 @@ end
 function zone.load(path, options, ...)
   check.that("prowl.zone.load", "path", path, type(path) == "string", "a file's path")
   check.no_surplus("prowl.zone.load", ...)
-  local loaded, message = read_with("prowl.zone.load", decode, path, options)
+  local loaded, message = import.read_with("prowl.zone.load", decode, path, options)
   if loaded then return loaded end
   return nil, message
 end
@@ -164,7 +120,7 @@ function zone.bake(level, options, ...)
 
   local bake, baked
   if type(level) == "string" then
-    bake, message = read_with(
+    bake, message = import.read_with(
       name,
       function(bytes, given) return importer.zone.start_bake(baker, bytes, given) end,
       level,
@@ -213,7 +169,7 @@ if set_occluders then
       local importer, missing = import.find()
       if not importer then return nil, missing end
       local function read(bytes, given) return importer.zone.set_occluders(self, bytes, given) end
-      skipped, message = read_with(name, read, geometry, options)
+      skipped, message = import.read_with(name, read, geometry, options)
     else
       skipped, message = check.call(name, set_occluders, self, geometry, options, ...)
     end

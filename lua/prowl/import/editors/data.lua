@@ -22,6 +22,10 @@ end
 ---@return any
 function data.fail(place, format, ...) error(data.fault(place, format, ...)) end
 
+---@param message string? which names its place already
+---@return any
+function data.raise(message) error(setmetatable({ message = message }, Fault)) end
+
 ---@generic T
 ---@param work fun(): T
 ---@return T? result
@@ -122,17 +126,42 @@ function data.load(path)
   return content, message and path .. ": " .. message
 end
 
----@param source string|table a path, or a loaded table
+---A file that has been read, or a table that the game has loaded.
+---@class prowl.editors.Opened
+---@field place string
+---@field path string beside which the files that it names are
+---@field content table
+local Opened = {}
+
+---@param source string|table a path, a loaded table, or what this gave before
 ---@param options table
 ---@param title string for a loaded table
----@return string place
----@return string path beside which the files that it names are
----@return table content
-function data.open(source, options, title)
-  if type(source) == "table" then return title, options.folder and options.folder .. "/" or "", source end
+---@return prowl.editors.Opened
+function data.opened(source, options, title)
+  if getmetatable(source) == Opened then
+    return source --[[@as prowl.editors.Opened]]
+  end
+  if type(source) == "table" then
+    return setmetatable(
+      { place = title, path = options.folder and options.folder .. "/" or "", content = source },
+      Opened
+    )
+  end
   local content, message = data.load(source)
-  if not content then error(setmetatable({ message = message }, Fault)) end
-  return source, source, content
+  return setmetatable({ place = source, path = source, content = content or data.raise(message) }, Opened)
+end
+
+---A new table with the entries of all of them, of which the later count.
+---@param ... table
+---@return table
+function data.merged(...)
+  local result = {}
+  for _, source in ipairs { ... } do
+    for key, value in pairs(source) do
+      result[key] = value
+    end
+  end
+  return result
 end
 
 ---@param words string

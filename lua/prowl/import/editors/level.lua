@@ -183,6 +183,7 @@ end
 ---@field properties table<string, any>
 ---@field z? number the same as `y`, with `plane = "xz"`
 ---@field heading? number the way that its own x axis points, in radians
+---@field points? number[][] glTF: where its children are, in order of name
 ---@field tile? integer Tiled: a tile object's global tile id
 ---@field tags? string[] LDtk
 ---@field level? string LDtk

@@ -81,7 +81,22 @@ local function coordinates(point, plane)
   return ok and #pair == 2 and pair or nil
 end
 
+local function is_class(name, meaning)
+  local class = meaning
+  if type(meaning) == "table" then class = meaning.class or name end
+  return type(name) == "string" and (meaning == false or require("prowl.import.level.populate").is_class(class))
+end
+
 local TYPES = {
+  zone = check.type("a Zone", function(value) return getmetatable(value) == "prowl.Zone" end),
+  fog = check.type(
+    "a boolean or a table of options",
+    function(value) return type(value) == "boolean" or type(value) == "table" end
+  ),
+  classes = check.type(
+    "a table from class names to one of Prowl's classes, to properties with such a `class`, or to false",
+    map_of(is_class, math.huge)
+  ),
   choice = check.type("a name, a whole number from 1, or a list of them", is_choice),
   level = check.type("a level's identifier, iid or position", is_key),
   areas = check.type(
@@ -110,7 +125,14 @@ local PURPOSES = {
 ---@return table options a copy, with `origin` as an array
 return function(name, source, given, purpose, own_keys)
   local is_source = type(source) == "string" or type(source) == "table"
-  check.that(name, name:find "ldtk" and "project" or "map", source, is_source, "a file's path or a loaded table", 1)
+  check.that(
+    name,
+    name:find "ldtk" and "project" or name:find "tiled" and "map" or "source",
+    source,
+    is_source,
+    "a file's path or a loaded table",
+    1
+  )
   local options = check.read(name, given, check.schema(PURPOSES[purpose] .. own_keys, TYPES), 1)
   if options.origin ~= nil then
     local pair = coordinates(options.origin, options.plane) or {}

@@ -76,7 +76,8 @@ end
 ---@param options table
 ---@return prowl.ldtk.Project
 return function(source, options)
-  local place, path, root = data.open(source, options, "the LDtk project")
+  local opened = data.opened(source, options, "the LDtk project")
+  local place, path, root = opened.place, opened.path, opened.content
   if root.tiledversion or root.tilewidth then data.fail(place, "this is a Tiled file; use from_tiled") end
   if type(root.jsonVersion) == "number" or tostring(root.jsonVersion):find "^0%.[0-7]%f[%D]" then
     data.fail(place, "it was saved before LDtk 0.8; open and save the project in a newer LDtk")

@@ -153,6 +153,7 @@ return function(map, options)
   end
   level.roles:know(map:tile_classes())
   local classes = #reader.classes > 0 and ". Classes: " .. data.list(reader.classes) or ""
-  level.roles:check(map.place, "Layers: " .. data.list(names) .. classes .. (map:may_lack_classes() or ""))
+  local note = map:may_lack_classes()
+  level.roles:check(map.place, "Layers: " .. data.list(names) .. classes .. (note and ". " .. note or ""))
   return level
 end

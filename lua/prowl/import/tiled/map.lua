@@ -30,7 +30,8 @@ local ID_RANGE = 0x10000000 -- above a global tile id are its flags
 ---@param options table
 ---@return prowl.tiled.Map
 function Map.open(source, options)
-  local place, path, root = data.open(source, options, "the Tiled map")
+  local opened = data.opened(source, options, "the Tiled map")
+  local place, path, root = opened.place, opened.path, opened.content
   root = from_sti(place, from_xml(place, root))
   if root.jsonVersion or root.layerInstances then data.fail(place, "this is an LDtk file; use from_ldtk") end
   if root.layers == nil then data.fail(place, "this is not a Tiled map: it has no 'layers'") end
@@ -369,7 +370,7 @@ end
 function Map:may_lack_classes()
   local major, minor = tostring(self.root.tiledversion):match "^(%d+)%.(%d+)"
   if not (self.root.luaversion and self.has_classless) or (major == "1" and tonumber(minor) < 9) then return nil end
-  return ". A Lua export leaves out the class that an object takes from its template; load the .tmx, or export with "
+  return "A Lua export leaves out the class that an object takes from its template; load the .tmx, or export with "
     .. '"Detach templates" on'
 end
 

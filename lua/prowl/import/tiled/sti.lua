@@ -3,15 +3,7 @@
 local core = require "prowl.core"
 local data = require "prowl.import.editors.data"
 
----@param source table
----@return table
-local function copy(source)
-  local result = {}
-  for key, value in pairs(source) do
-    result[key] = value
-  end
-  return result
-end
+local copy = data.merged
 
 ---@param place string
 ---@param source table a layer or a chunk

@@ -1,0 +1,332 @@
+-- Makes each of a level's objects into what its class says: an NPC, a route, a door and so on.
+local B = require "prowl.behaviour"
+local Properties = require "prowl.import.level.properties"
+local core = require "prowl.core"
+local data = require "prowl.import.editors.data"
+
+local populate = {}
+
+---@class prowl.level.Item
+---@field object prowl.NamedShape
+---@field class string one of Prowl's
+---@field given prowl.level.Properties
+---@field id? string its name, where no other object has that
+
+---@class prowl.level.Builder
+---@field world prowl.World
+---@field unit number
+---@field options table
+---@field items table<any, prowl.level.Item> by the editor's id, and by name
+
+---What a property refers to: an object, by Tiled's or LDtk's reference or by its name.
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@param name string
+---@return prowl.level.Item?
+local function referred(builder, item, name)
+  local value = item.given.values[name]
+  if type(value) == "table" then value = value.id or value.entityIid end
+  if not value or value == 0 then return nil end
+  return builder.items[value]
+    or builder.items[data.fold(tostring(value))]
+    or data.fail(
+      item.given.place,
+      "its '%s' is \"%s\", but the level has no such object",
+      name,
+      tostring(value):sub(1, 60)
+    )
+end
+
+---The points that a property holds, as LDtk's do, or that the objects which it refers to have.
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@param name string
+---@return number[][]?
+local function listed_points(builder, item, name)
+  local value, points = item.given.values[name], {}
+  if type(value) ~= "table" or value[1] == nil then return nil end
+  for i, entry in ipairs(type(value[1]) == "number" and { value } or value) do
+    local other = type(entry) == "table" and builder.items[entry.entityIid or entry.value or false]
+    points[i] = other and other.object.centre or entry
+    if type(points[i]) ~= "table" or type(points[i][1]) ~= "number" then item.given:refuse(name, "a list of points") end
+  end
+  return points
+end
+
+local ROUTE_PROPERTIES = { "route", "patrol", "points", "path" }
+
+---An object's own line: its points, its children in a glTF, or itself and then a list of LDtk's points.
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return number[][]? points
+---@return boolean? is_closed
+local function own_line(builder, item)
+  local object = item.object
+  for _, name in ipairs(ROUTE_PROPERTIES) do
+    local points = listed_points(builder, item, name)
+    if points then
+      table.insert(points, 1, object.centre)
+      return points
+    end
+  end
+  if object.points then
+    return item.class ~= "guard" and item.class ~= "npc" and object.points[1] and object.points or nil
+  end
+  if not object[1] or (object.tile and item.class ~= "route") then return nil end
+  local points = {}
+  for i, point in ipairs(object) do
+    points[i] = point
+  end
+  local first, last = points[1], points[#points]
+  local meets = #points > 3 and math.abs(first[1] - last[1]) + math.abs(first[2] - last[2]) < builder.unit / 4
+  if meets and object.kind == "polyline" then points[#points] = nil end
+  return points, meets or object.kind == "polygon"
+end
+
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return number[][] points
+---@return boolean? is_closed
+local function route_points(builder, item)
+  local object = item.object
+  local points, is_closed = own_line(builder, item)
+  if points then return points, is_closed end
+  if object.kind ~= "rectangle" or object.tags or object.tile then return { object.centre } end
+  local right, bottom = object.x + object.width, object.y + object.height
+  return { { object.x, object.y }, { right, object.y }, { right, bottom }, { object.x, bottom } }, true
+end
+
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return number[][]? points
+---@return table? patrol the other options for that behaviour
+local function route_of(builder, item)
+  local route = referred(builder, item, "route") or referred(builder, item, "patrol") or item
+  local points, is_closed = (route == item and own_line or route_points)(builder, route)
+  if not points then return nil end
+  local order = item.given:word "order" or route.given:word "order" or (is_closed and "loop" or "ping_pong")
+  return points, { points = "route", order = order, wait = item.given:number "wait" or route.given:number "wait" }
+end
+
+---Equal behaviours are shared under one name, so that a save names them.
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@param patrol table?
+---@return string?
+local function behaviour_of(builder, item, patrol)
+  local world, named = builder.world, item.given:text "behaviour"
+  for _, name in ipairs { named or item.object.class, data.fold(named or item.object.class), not named and item.class } do
+    if world.behaviours[name] and item.class ~= "player" then return name end
+  end
+  if named and item.class ~= "player" then
+    data.fail(item.given.place, "its behaviour \"%s\" is not in the option 'behaviours'", named:sub(1, 60))
+  end
+  if item.class == "player" or (builder.options.defaults or {}).behaviour then return nil end
+  local name = ("%s %s %.0f"):format(
+    item.class,
+    patrol and patrol.order or "post",
+    1000 * (patrol and patrol.wait or 0)
+  )
+  if not world.behaviours[name] then
+    local routine = patrol and B.patrol(patrol) or item.class == "guard" and B.guard() or B.wander()
+    world:define(
+      name,
+      item.class == "guard" and B.priority { B.chase(), B.search(), B.investigate(), routine } or routine
+    )
+  end
+  return name
+end
+
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return table|false|nil
+local function sight_of(builder, item)
+  local given, default = item.given, (builder.options.defaults or {}).sight
+  local sight = { radius = given:length "sight", angle = given:angle "sight_angle" }
+  if sight.radius == 0 then return false end
+  if not (sight.radius or sight.angle) and (default ~= nil or item.class == "npc") then return default end
+  local usual = { radius = 7 * builder.unit, angle = item.class ~= "player" and 100 / 180 * math.pi or nil }
+  return data.merged(default or usual, sight)
+end
+
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return prowl.Npc
+local function spawn(builder, item)
+  local object, given, is_player = item.object, item.given, item.class == "player"
+  local route, patrol = route_of(builder, item)
+  local is_line = route and object[1] and not object.points and not object.tile
+  local options = { id = item.id, position = is_line and object[1] or object.centre, driven = is_player or nil }
+  options.team = given:number "team" or (is_player and 1) or (builder.options.defaults or {}).team or 2
+  options.radius, options.speed, options.height = given:length "radius", given:length "speed", given:length "height"
+  options.keys, options.sight = given:names "keys" or given:names "key", sight_of(builder, item)
+  options.heading = given:angle "heading" or object.heading
+  if given:angle "heading" and builder.options.flip_y then options.heading = -options.heading end
+  options.memory = data.merged(object.properties, { route = route, class = object.class })
+  options.behaviour = behaviour_of(builder, item, patrol)
+  return builder.world:spawn(options) or data.fail(given.place, "it does not stand on walkable ground")
+end
+
+---A line is given a little thickness.
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return prowl.Shape
+local function shape_of(builder, item)
+  local object, slack = item.object, builder.unit / 16
+  if object.kind == "point" or (object.kind == "polyline" and #object ~= 2) then
+    data.fail(item.given.place, "a %s needs a rectangle, an ellipse, a polygon or one straight line", item.class)
+  end
+  local shape = data.merged(object)
+  shape.see_through = nil
+  if object.bottom then -- a floor is never quite where it was modelled
+    shape.bottom, shape.top = object.bottom - 4 * slack, math.max(object.top, object.bottom + 4 * slack)
+  end
+  if object.kind ~= "polyline" then return shape end
+  local a, b, across = object[1], object[2], #object[1]
+  local x, y = core.math.direction(core.math.heading(a[across] - b[across], b[1] - a[1]))
+  for i, side in ipairs { slack, slack, -slack, -slack } do
+    shape[i] = data.merged((i == 1 or i == 4) and a or b)
+    shape[i][1], shape[i][across] = shape[i][1] + side * x, shape[i][across] + side * y
+  end
+  return shape
+end
+
+---@type table<string, fun(builder: prowl.level.Builder, item: prowl.level.Item): any>
+local MAKERS = { guard = spawn, npc = spawn, player = spawn }
+
+function MAKERS.route(builder, item) return (route_points(builder, item)) end
+
+function MAKERS.door(builder, item)
+  local given = item.given
+  local options = { id = item.id, keys = given:names "keys" or given:names "key", open_time = given:number "open_time" }
+  options.state = given:word "state" or given:flag "open" and "open" or given:flag "locked" and "locked" or nil
+  options.shut_behind, options.see_through = given:flag "shut_behind", given:flag "see_through"
+  return builder.world.zone:add_door(shape_of(builder, item), options)
+end
+
+function MAKERS.link(builder, item)
+  local given, centre = item.given, item.object.centre
+  local to, points = referred(builder, item, "to"), listed_points(builder, item, "to")
+  points = (to or points) and { centre, to and to.object.centre or points and points[#points] }
+    or own_line(builder, item)
+  if not points then data.fail(given.place, "a link needs a line, or the property 'to'") end
+  local link =
+    { id = item.id, from = points[2] and points[1] or centre, to = points[#points], kind = given:text "kind" }
+  link.both_ways, link.enabled, link.cost = given:flag "both_ways" ~= false, given:flag "enabled", given:length "cost"
+  link.capacity, link.duration, link.speed = given:number "capacity", given:number "duration", given:length "speed"
+  for _, key in ipairs { "from", "to" } do
+    local x, y, z = builder.world.zone:nearest(link[key], builder.unit)
+    if not x then data.fail(given.place, "an end of it is not on walkable ground") end
+    link[key] = { x, y, z }
+  end
+  return builder.world.zone:add_link(link)
+end
+
+function MAKERS.area(builder, item)
+  local kind = item.given:text "kind" or item.object.name
+  if kind == "" then data.fail(item.given.place, "an area needs a name, or the property 'kind'") end
+  return builder.world.zone:add_area(kind, shape_of(builder, item), { id = item.id })
+end
+
+function MAKERS.concealment(builder, item)
+  return builder.world.zone:add_concealment(
+    shape_of(builder, item),
+    { id = item.id, depth = item.given:length "depth" }
+  )
+end
+
+local SYNONYMS = { patrol = "route" }
+local IS_NPC = data.set_of "guard npc player"
+
+---@param classes? table<string, string|table> the game's own
+---@return fun(object: table): string?, table? classify gives Prowl's class for an object, and its default properties
+function populate.classifier(classes)
+  local own = {}
+  for name, meaning in pairs(classes or {}) do
+    own[data.fold(name)] = type(meaning) == "table" and meaning or { class = meaning }
+  end
+  return function(object)
+    for i = 0, #(object.tags or {}) do
+      local name = data.fold(i == 0 and object.class or object.tags[i])
+      local class = own[name] and own[name].class
+      if class == false then return nil end
+      class = class or SYNONYMS[name] or name
+      if MAKERS[class] then return class, own[name] end
+    end
+    for name, value in pairs(object.properties) do
+      if type(name) == "string" and data.fold(name):find "^behaviou?r$" and value ~= "" then return "npc" end
+    end
+  end
+end
+
+---@param name any
+---@return boolean
+function populate.is_class(name) return MAKERS[name] ~= nil end
+
+---What is misuse in a program is bad data in a level.
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
+---@return any
+local function make(builder, item)
+  local ok, made, message = pcall(MAKERS[item.class], builder, item)
+  if ok and made then return made end
+  if not ok and (type(made) ~= "string" or made:find "not enough memory$") then error(made, 0) end
+  return data.fail(
+    item.given.place,
+    "%s",
+    ok and tostring(message) or made:match "%f[%a][%a_]+[.:][%a_.]+: (.*)" or made
+  )
+end
+
+---@param source prowl.level.Source
+---@param classify fun(object: table): string?, table?
+---@param builder prowl.level.Builder
+---@return prowl.level.Item[]
+local function list_items(source, classify, builder)
+  local list, counts = {}, {}
+  for i, object in ipairs(source.objects) do
+    local class, defaults = classify(object)
+    local title = object.name ~= "" and ('"%s"'):format(object.name:sub(1, 60)) or object.class:sub(1, 60)
+    local place = ("%s: %s (%s)"):format(source.place, title, tostring(object.id or i):sub(1, 40))
+    local scale = builder.options.scale or 1
+    list[i] = {
+      object = object,
+      class = class,
+      given = Properties.new(place, scale, defaults or {}, class and object.properties or {}),
+    }
+    for _, key in ipairs { data.fold(object.name), object.id } do
+      builder.items[key] = builder.items[key] or list[i]
+    end
+    counts[object.name] = (counts[object.name] or 0) + 1
+  end
+  for _, item in ipairs(list) do
+    local name = item.object.name
+    if name ~= "" and counts[name] == 1 then item.id = name end
+  end
+  return list
+end
+
+---@param world prowl.World
+---@param source prowl.level.Source
+---@param classify fun(object: table): string?, table?
+---@param options table
+---@return prowl.Level
+function populate.world(world, source, classify, options)
+  local builder = { world = world, unit = source.unit, options = options, items = {} }
+  local level = { world = world, zone = world.zone, named = {}, objects = {}, note = source.note }
+  local items, made = list_items(source, classify, builder), {}
+  for _, is_npc in ipairs { false, true } do -- the ground is complete before anyone stands on it
+    for i, item in ipairs(items) do
+      if item.class and (IS_NPC[item.class] or false) == is_npc then made[i] = make(builder, item) end
+    end
+  end
+  for i, item in ipairs(items) do
+    local name = item.object.name
+    if not item.class then table.insert(level.objects, item.object) end
+    if item.class == "player" then level.player = level.player or made[i] end
+    if name ~= "" then level.named[name] = level.named[name] or made[i] or item.object end
+  end
+  return level
+end
+
+return populate
