@@ -10,6 +10,7 @@ local PARTS = {
   grid = function() return require "prowl.grid" end,
   hide_and_seek = function() return require "prowl.hide_and_seek" end,
   ldtk = function() return require "prowl.import.ldtk" end,
+  level = function() return require "prowl.import.level" end,
   mod = function() return require "prowl.mod" end,
   reveal = function() return require "prowl.reveal" end,
   svg = function() return require "prowl.svg" end,

@@ -22,7 +22,9 @@ ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *err
     ProwlStatus status = prowl_bake_ground(bake, &ground, &definition, error);
     if (status == PROWL_OK) status = prowl_zone_create(ground, &definition, zone, error);
     if (status == PROWL_OK) status = prowl_zone_set_occluders(*zone, prowl_bake_level(bake), NULL, error);
-    if (status != PROWL_OK) {
+    if (status == PROWL_OK) {
+        prowl_zone_set_body_height(*zone, prowl_bake_options(bake)->height);
+    } else {
         prowl_zone_release(*zone);
         *zone = NULL;
     }

@@ -121,7 +121,7 @@ end
 ---Takes out "." and "folder/..", which neither LÖVE nor Defold understands.
 ---@param path string
 ---@return string
-local function simplify(path)
+function files.simplify(path)
   local parts = {}
   for part in path:gmatch "[^/]+" do
     if part == ".." and #parts > 0 and parts[#parts] ~= ".." then
@@ -132,6 +132,8 @@ local function simplify(path)
   end
   return path:match "^/*" .. table.concat(parts, "/")
 end
+
+local simplify = files.simplify
 
 ---@param path string
 ---@return string?

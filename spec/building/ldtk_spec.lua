@@ -41,6 +41,30 @@ describe("an LDtk project", function()
     assert.equal("##.#......##..........##", rows(to_grid(project))[3])
   end)
 
+  it("blocks all that a large tile covers, about its layer's pivot", function()
+    local layer = { __identifier = "Walls", __type = "Tiles", __gridSize = 16, __tilesetDefUid = 1, layerDefUid = 2 }
+    layer.gridTiles = { { px = { 16, 16 }, t = 0 } }
+    local project = { defs = { tilesets = { { uid = 1, tileGridSize = 32 } }, layers = { { uid = 2 } } } }
+    project.levels = { { pxWid = 48, pxHei = 48, layerInstances = { layer } } }
+    assert.same({ "...", ".##", ".##" }, rows(to_grid(project)))
+    project.defs.layers[1].tilePivotY = 1
+    assert.same({ ".##", ".##", "..." }, rows(to_grid(project)))
+  end)
+
+  it("lets a ladder on a layer of collisions be walked, unless the whole layer is asked for", function()
+    local layer = { __identifier = "Collisions", __type = "IntGrid", __gridSize = 16, __cWid = 3, __cHei = 1 }
+    layer.intGridCsv = { 1, 2, 0 }
+    local values = { { value = 1, identifier = "stone" }, { value = 2, identifier = "Ladder" } }
+    local project = { defs = { layers = { { intGridValues = values } } } }
+    project.levels = { { pxWid = 48, pxHei = 16, layerInstances = { layer } } }
+    assert.same({ "#.." }, rows(to_grid(project)))
+    assert.same({ "##." }, rows(to_grid(project, { solid = "Collisions" })))
+  end)
+
+  it("says what to do with a project from before 0.8", function()
+    refused("open and save the project in a newer LDtk", to_zone { jsonVersion = "0.5.2-beta", levels = { {} } })
+  end)
+
   it("finds a level by identifier, iid or position, in a file of its own", function()
     assert.same({ "#..", "..." }, rows(to_grid(CELLARS)))
     for _, level in ipairs { "East", "east-iid", 2 } do
@@ -91,8 +115,8 @@ describe("an LDtk project", function()
     raises("'level' must be", function() entities(CELLAR, {}) end)
   end)
 
-  if corpus.present then
-    it("reads the corpus's projects", function()
+  it("reads the corpus's projects", function()
+    if not corpus.present then return pending "PROWL_CORPUS is not set" end
       assert.equal((17 * 16 - 82) * 256, area(to_zone(corpus.path "ldtk/AutoLayers_2_stamps.ldtk")))
       for level = 1, 3 do
         local open, file = 0, corpus.path(("ldtk/SeparateLevelFiles/World_Level_%d.ldtkl"):format(level - 1))
@@ -101,6 +125,5 @@ describe("an LDtk project", function()
         end
         assert.equal(open * 256, area(to_zone(corpus.path "ldtk/SeparateLevelFiles.ldtk", { level = level })))
       end
-    end)
-  end
+  end)
 end)

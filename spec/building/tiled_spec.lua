@@ -171,6 +171,12 @@ describe("a Tiled map", function()
     )
   end)
 
+  it("fits a tile object's picture into its box where the tileset keeps the aspect", function()
+    local tileset = { firstgid = 1, tilewidth = 10, tileheight = 10, fillmode = "preserve-aspect-fit" }
+    local layer = things("Walls", { { gid = 1, x = 0, y = 20, width = 40, height = 10 } })
+    assert.same({ 15, 10, 25, 20 }, hole(to_zone(map_of({ layer }, tileset))))
+  end)
+
   it("fills in an object from its template", function()
     local object = { template = "stone.tj", x = 10, y = 25, properties = { { name = "mass", value = 7 } } }
     local map = map_of { things("Props", { object }) }
@@ -308,8 +314,8 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
     raises("surplus", function() to_zone(CELLAR, {}, 1) end)
   end)
 
-  if corpus.present then
-    it("reads the corpus's maps", function()
+  it("reads the corpus's maps", function()
+    if not corpus.present then return pending "PROWL_CORPUS is not set" end
       local function path(name) return corpus.path("tiled/" .. name .. "/map.json") end
       for _, name in ipairs { "all_layer_types", "b64", "b64_gzip", "b64_zlib", "b64_zstd" } do
         assert.near(48 * 1024 - 208 / 3 * 158 / 3, area(to_zone(path(name), { solid = "Group 1" })), 1e-6)
@@ -322,6 +328,5 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
       assert.equal(38, #objects(corpus.path "tiled/objects.lua"))
       assert.is_false(to_zone(corpus.path "tiled/objects.lua"):contains(224, 80))
       assert.equal(160, objects(corpus.path "tiled/ortho.lua", "Group 1")[1].radius)
-    end)
-  end
+  end)
 end)

@@ -1,7 +1,7 @@
 local corpus = require "spec.support.corpus"
 local prowl = require "prowl"
 
-if not corpus.present then return end
+if not corpus.present then return pending "the corpus: PROWL_CORPUS is not set" end
 
 describe("the corpus", function()
   -- The file, its area and how near that is known, its groups, and options.

@@ -53,6 +53,34 @@ describe("a Detour tile set", function()
     assert.near(1, select(2, zone:nearest(5, 0, 3)), 1e-6)
   end)
 
+  describe("with its connection changed", function()
+    local HALF, TWO, NINE, TWENTY_AND_A_QUARTER = "\0\0\0\63", "\0\0\0\64", "\0\0\16\65", "\0\0\162\65"
+    -- The connection is the file's last 36 bytes: two ends, and then a radius.
+    local function reaches(floats, bytes)
+      bytes = bytes or set
+      for index, value in pairs(floats) do
+        local at = #bytes - 36 + 4 * index
+        bytes = bytes:sub(1, at - 4) .. value .. bytes:sub(at + 1)
+      end
+      return (assert(decode(bytes)):reachable({ 12, 0.25, 5 }, { 19, 0.25, 5 }))
+    end
+
+    it("joins an end that is within its radius of the ground", function()
+      assert.is_true(reaches { [4] = TWENTY_AND_A_QUARTER, [7] = HALF })
+      assert.is_false(reaches { [4] = TWENTY_AND_A_QUARTER, [7] = "\0\0\0\62" })
+    end)
+
+    it("joins no end that is higher above it than the agent climbs", function()
+      assert.is_true(reaches { [5] = HALF })
+      assert.is_false(reaches { [5] = TWO } or reaches { [2] = NINE })
+    end)
+
+    it("leaves it out where it has no flags", function()
+      local kind = set:find("\2\69", 1, true) -- its polygon has 2 corners, type 1 and area 5
+      assert.is_false(reaches({}, set:sub(1, kind - 3) .. "\0\0" .. set:sub(kind)))
+    end)
+  end)
+
   it("is refused with the cause", function()
     refused("tile cache (TSET)", edit(set, "TESM", "TEST"))
     refused("set version 0x8801", edit(set, "TESM\1\0", "TESM\1\136"))

@@ -82,10 +82,36 @@ describe("a glTF file", function()
   end
 end)
 
+-- gltfpack wrote these, with positions of 14 bits.
+describe("a packed GLB file", function()
+  for _, name in ipairs { "meshopt", "skinned" } do
+    it("loads at its true size and place, " .. name, function()
+      local info = assert(prowl.zone.load(support.path("ell." .. name .. ".glb"))):info()
+      assert.near(7, info.area, 2e-3)
+      for axis, bound in ipairs { 4, 0.5, 4 } do
+        assert.near(bound, info.max[axis], 1e-3)
+      end
+    end)
+  end
+
+  it("is refused where its meshopt sizes are wrong", function()
+    local glb = support.read "ell.meshopt.glb"
+    refused("its meshopt data is damaged", edit(glb, '"byteStride":8,"mode"', '"byteStride":6,"mode"'))
+    refused("its meshopt data is damaged", edit(glb, '"TRIANGLES"', '"RECTANGLE"'))
+    refused("'count' does not fit its data", edit(glb, '"mode":"ATTRIBUTES"', '"count":99999999   '))
+  end)
+end)
+
 describe("a GLB file", function()
   local glb = support.read "ell.glb"
 
   it("gives the node that is picked", function() support.assert_ell(decode(glb, { node = "nav mesh" })) end)
+  it("leaves out the nodes that are excepted", function()
+    support.assert_ell(decode(glb, { except = "wall" }))
+    support.assert_ell(decode(glb, { except = { "nodes[2]" } }))
+    support.assert_ell(decode(support.read "ell.obj" .. "\no wall\nv 0 9 0\nf 1 2 -1\n", { except = "wall" }))
+    refused('no object is called "wal"', glb, { except = { "wall", "wal" } })
+  end)
   it("lists its nodes where it holds a level too", function() refused([['node' from "nav mesh", "wall"]], glb) end)
   it("is refused as version 1", function() refused("GLB version 1", edit(glb, "glTF\2", "glTF\1")) end)
 

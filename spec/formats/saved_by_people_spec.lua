@@ -113,3 +113,14 @@ describe("a process whose locale has a decimal comma", function()
     assert.equal("same", outcome)
   end)
 end)
+
+describe("a grid from a spreadsheet", function()
+  local function rows(text) return table.concat(require("spec.building.helpers").rows(prowl.grid.decode(text)), "/") end
+
+  it("keeps a last column, and rows, that are wholly empty", function()
+    assert.equal(".#./#..", rows "0,1,\r\n1,0,\r\n")
+    assert.equal("#.#/.../.#.", rows "1;;1\n;;\n;1;\n")
+  end)
+
+  it("takes the commas that end Tiled's rows for no cell", function() assert.equal(".#/#.", rows "0,1,\n1,0\n") end)
+end)

@@ -93,6 +93,7 @@ static int bake_finish(lua_State *L) {
     box->object = zone;
     if (status == PROWL_OK) status = core->zone_set_occluders(zone, prowl_bake_level(bake), NULL, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
+    core->zone_set_body_height(zone, prowl_bake_options(bake)->height);
     core->report_memory(L, box);
     return 1;
 }

@@ -24,6 +24,7 @@ ProwlDecodeOptions prowl_read_decode_options(lua_State *L, int index, ProwlSourc
     X(report_memory)                                                                                                   \
     X(zone_defaults)                                                                                                   \
     X(zone_create)                                                                                                     \
+    X(zone_set_body_height) \
     X(zone_set_occluders)
 
 #define PROWL_SERVICE_FIELD(name) __typeof__(prowl_##name) *name; // NOLINT(bugprone-macro-parentheses): a declarator

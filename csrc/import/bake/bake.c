@@ -232,6 +232,8 @@ ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZo
     return status;
 }
 
+const ProwlBakeOptions *prowl_bake_options(const ProwlBake *bake) { return &bake->level.options; }
+
 const ProwlSoup *prowl_bake_level(const ProwlBake *bake) { return &bake->faces; }
 
 void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total) {

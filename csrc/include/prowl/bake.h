@@ -48,6 +48,8 @@ PROWL_API ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, Prowl
 // The same, but gives the ground, which the bake owns, and fills in what prowl_zone_create needs with it.
 PROWL_API ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZoneDefinition *definition,
                                         ProwlError *error);
+// With every default filled in.
+PROWL_API const ProwlBakeOptions *prowl_bake_options(const ProwlBake *bake);
 // The level's faces, for prowl_zone_set_occluders.
 PROWL_API const ProwlSoup *prowl_bake_level(const ProwlBake *bake);
 

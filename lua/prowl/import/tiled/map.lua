@@ -268,6 +268,19 @@ function Map:tile_classes()
   return classes
 end
 
+---A template numbers its tiles apart from the map, which has the same tileset.
+---@param tileset prowl.tiled.Tileset
+---@return integer
+function Map:first_id(tileset)
+  for entry in data.each(self.place, self.root, "tilesets") do
+    local name = entry.source or entry.filename
+    if type(name) == "string" and files.simplify(files.beside(self.path, name)) == files.simplify(tileset.place) then
+      return data.count(self.place, entry, "firstgid")
+    end
+  end
+  return ID_RANGE -- past any of the map's own
+end
+
 ---@class prowl.tiled.Tile
 ---@field place string
 ---@field id integer global, without flags
@@ -302,7 +315,7 @@ function Map:tile(place, flagged_id, template)
   local old = data.table(tileset.place, tileset.source, "tileproperties", {})[("%.0f"):format(id - first)]
   return {
     place = ("%s: tile %.0f"):format(tileset.place, id - first),
-    id = id,
+    id = template and found and self:first_id(tileset) + id - first or id,
     source = source,
     tileset = tileset.source,
     properties = Map.properties(tileset.place, source, Map.properties(tileset.place, { properties = old })),
