@@ -131,7 +131,8 @@ static void watch(ProwlPerception *perception, int32_t number, ProwlSighting *si
         record->visible = true;
         announce(perception, (ProwlPerceptionEvent){PROWL_SPOTTED, number, sighting->subject});
     }
-    level += sighting->rate * (perception->now - body->looked_at) / perception->definition.notice;
+    double rate = sighting->exposure * prowl_notice_rate(perception, number, sighting->subject);
+    level += rate * (perception->now - body->looked_at) / perception->definition.notice;
     raise_to(perception, number, record, level, PROWL_ALERT);
     sighting->is_sure = record->level == 1;
 }

@@ -82,12 +82,6 @@ static bool is_watched(ProwlPerception *perception, const ProwlScene *scene, con
     return false;
 }
 
-// Contacts take turns, by their subjects' numbers, so that no one update reviews them all.
-static bool is_due(int32_t subject, double earlier_time, double now) {
-    double turn = subject % 16 / 16.0;
-    return (int64_t)(now * REVIEWS_A_SECOND + turn) > (int64_t)(earlier_time * REVIEWS_A_SECOND + turn);
-}
-
 static void review_team(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other, int number,
                         double earlier_time) {
     ProwlTeamKnowledge *team = &perception->teams[number];
@@ -107,7 +101,7 @@ static void review_team(ProwlPerception *perception, const ProwlScene *scene, co
             contact->subject = PROWL_NOBODY;
             has_gaps = true;
         } else if (contact->empty_at > now && now - contact->trace.seen_at > EMPTY_AFTER_SECONDS &&
-                   contact->trace.seen_at >= 0 && is_due(subject, earlier_time, now) &&
+                   contact->trace.seen_at >= 0 && prowl_is_due(subject, REVIEWS_A_SECOND, earlier_time, now) &&
                    is_watched(perception, scene, other, number, contact)) {
             contact->empty_at = now;
         }

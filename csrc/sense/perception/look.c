@@ -2,16 +2,19 @@
 #include "sense/perception/perception.h"
 
 #include "base/angle.h"
+#include "sense/scene.h"
 
 #include <string.h>
 
 enum {
     FAR_LOOK_PERIOD = 4,  // in updates
     FEW_CANDIDATES = 8,   // up to this many are sorted by insertion
-    WORTH_A_BOX_TEST = 3, // candidates, for whom one test of the space between them may spare every ray
     BATCH = 64,
 };
 
+static const double MEASURES_A_SECOND = 5; // of how much of a body shows; whether any does is found at every look
+static const double LEEWAY_IN_RADII = 3;
+static const double LOWEST_SHARE = 0.15; // of its height, below which no part of a body is looked at
 static const double CLOSE_BONUS = 2;      // added to the rate for a body at arm's length
 static const double PERIPHERY_LOSS = 0.6; // of the rate, at the edge of the cone
 static const double BRISK_SPEED = 10;     // in radii a second: a body this fast is noticed twice as soon
@@ -91,8 +94,10 @@ ProwlStatus prowl_perception_exposure(ProwlPerception *perception, const ProwlPl
     return PROWL_OK;
 }
 
-// How fast awareness of a subject that is wholly in view rises, before its own visibility counts.
-static double rate_of(const ProwlObserver *body, const ProwlBodyState *state, const ProwlSubject *subject) {
+double prowl_notice_rate(const ProwlPerception *perception, int32_t viewer, int32_t seen) {
+    const ProwlObserver *body = &perception->bodies.items[viewer];
+    const ProwlBodyState *state = &perception->subjects.items[viewer].state;
+    const ProwlSubject *subject = &perception->subjects.items[seen];
     ProwlVector offset = prowl_subtract(prowl_ground(subject->state.position), prowl_ground(state->position));
     double gap = sqrt(prowl_gap_squared(state->position, subject->state.position)), length = prowl_length(offset);
     double rate = 1 + CLOSE_BONUS * (1 - prowl_min(gap / (body->settings.eyes.radius * subject->range_share), 1));
@@ -100,7 +105,8 @@ static double rate_of(const ProwlObserver *body, const ProwlBodyState *state, co
         double aside = (1 - prowl_dot(offset, state->facing) / length) / (1 - body->cone_edge.x);
         rate *= 1 - PERIPHERY_LOSS * prowl_clamp(aside, 0, 1);
     }
-    return rate * (1 + prowl_clamp(subject->state.speed / (BRISK_SPEED * subject->state.radius), 0, 1));
+    rate *= 1 + prowl_clamp(subject->state.speed / (BRISK_SPEED * subject->state.radius), 0, 1);
+    return rate * perception->bodies.items[seen].settings.visibility;
 }
 
 static void sort_numbers(int32_t *numbers, int32_t count, uint64_t *marks) {
@@ -122,6 +128,8 @@ typedef struct {
     ProwlPerception *perception;
     const ProwlScene *scene;
     const ProwlOtherSight *other;
+    double earlier_time;
+    bool has_same_level, has_same_obstacles; // as at the last look
     uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS]; // the teams that each one looks out for, for itself or an audience
 } LookJob;
 
@@ -150,17 +158,93 @@ static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScra
     return count;
 }
 
-static bool is_all_clear(const LookJob *job, ProwlPoint eye, const int32_t *candidates, int32_t count) {
-    if (count < WORTH_A_BOX_TEST || job->other->passes) return false;
-    ProwlBounds bounds = {prowl_ground(eye), prowl_ground(eye)};
-    double low = eye.height, high = eye.height;
+// The space that holds every line from a body's eye to some subjects, however they all move within a leeway.
+typedef struct {
+    ProwlPoint min, max;
+} LookBox;
+
+static inline void include(LookBox *box, ProwlPoint feet, double radius, double low, double high) {
+    box->min = (ProwlPoint){prowl_min(box->min.x, feet.x - radius), prowl_min(box->min.y, feet.y - radius),
+                            prowl_min(box->min.height, feet.height + low)};
+    box->max = (ProwlPoint){prowl_max(box->max.x, feet.x + radius), prowl_max(box->max.y, feet.y + radius),
+                            prowl_max(box->max.height, feet.height + high)};
+}
+
+static LookBox box_round(const LookJob *job, int32_t number, const int32_t *subjects, int32_t count, double leeway) {
+    const ProwlBodyState *state = &job->perception->subjects.items[number].state;
+    double eye_height = prowl_perception_eye_height(job->perception, number, state->radius);
+    LookBox box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    include(&box, state->position, leeway, LOWEST_SHARE * eye_height, eye_height);
     for (int32_t i = 0; i < count; i++) {
-        const ProwlSubject *subject = &job->perception->subjects.items[candidates[i]];
-        prowl_bounds_include(&bounds, prowl_ground(subject->state.position));
-        low = prowl_min(low, subject->state.position.height + subject->height / 16);
-        high = prowl_max(high, subject->state.position.height + subject->height);
+        const ProwlSubject *subject = &job->perception->subjects.items[subjects[i]];
+        include(&box, subject->state.position, subject->state.radius + leeway, LOWEST_SHARE * subject->height,
+                subject->height);
     }
-    return prowl_scene_is_empty(job->scene, prowl_bounds_grown(bounds, job->perception->largest_radius), low, high);
+    return box;
+}
+
+static bool is_empty(const LookJob *job, LookBox box) {
+    ProwlBounds bounds = {prowl_ground(box.min), prowl_ground(box.max)};
+    return prowl_scene_is_empty(job->scene, bounds, box.min.height, box.max.height);
+}
+
+static bool stop_at_obstacle(void *context, const ProwlObstacle *obstacle) { return (void)context, (void)obstacle, false; }
+
+static bool has_no_obstacle(const LookJob *job, LookBox box) {
+    return prowl_scene_overlap(job->scene, prowl_scene_point(job->scene, box.min), prowl_scene_point(job->scene, box.max),
+                               NULL, stop_at_obstacle, NULL);
+}
+
+// One body's look at its candidates.
+typedef struct {
+    const LookJob *job;
+    int32_t number;
+    const int32_t *candidates;
+    int32_t count;
+    float leeway;    // what a clear box gives
+    bool is_measuring;
+    int is_all_clear; // -1 until somebody asks
+    bool has_viewer;
+    ProwlViewer viewer;
+} Look;
+
+static bool finds_leeway(Look *look, int32_t subject) {
+    const LookJob *job = look->job;
+    double margin = 1.01 * look->leeway;
+    if (job->other->passes) return false;
+    if (look->is_all_clear < 0) {
+        look->is_all_clear = look->count > 2 && is_empty(job, box_round(job, look->number, look->candidates, look->count, margin));
+    }
+    return look->is_all_clear || is_empty(job, box_round(job, look->number, &subject, 1, margin));
+}
+
+static bool shows_wholly(const Look *look, const ProwlSubject *subject) {
+    ProwlPlacedBody viewer = {look->number, look->job->perception->subjects.items[look->number].state};
+    return prowl_would_see(look->job->perception, look->job->scene, look->job->other, &viewer, subject, false) == 1;
+}
+
+// Brings a sighting up to date, or makes a new one from a blank. Its exposure is 0 if the subject is hidden.
+static void look_at(Look *look, ProwlSighting *sighting) {
+    const ProwlPerception *perception = look->job->perception;
+    const ProwlSubject *self = &perception->subjects.items[look->number];
+    const ProwlSubject *subject = &perception->subjects.items[sighting->subject];
+    bool had_leeway = sighting->leeway > 0, is_new = sighting->exposure == 0;
+    bool measures = is_new || (look->is_measuring && !sighting->is_sure);
+    sighting->leeway -= self->step > subject->step ? self->step : subject->step;
+    if (sighting->leeway <= 0 && (had_leeway || look->is_measuring) && finds_leeway(look, sighting->subject)) {
+        sighting->leeway = look->leeway;
+    }
+    if (sighting->leeway > 0) {
+        PROWL_ASSERT(shows_wholly(look, subject));
+        if (measures) sighting->exposure = 1;
+        return;
+    }
+    if (!look->has_viewer) {
+        look->viewer = viewer_of(perception, look->job->scene, look->job->other, look->number, &self->state);
+        look->has_viewer = true;
+    }
+    double exposure = exposure_of(look->job->scene, &look->viewer, subject, !measures);
+    if (measures || exposure == 0) sighting->exposure = (float)exposure;
 }
 
 static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scratch) {
@@ -170,19 +254,26 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     if (count == 0) return true;
     if (!prowl_array_reserve(&body->in_view, count)) return false;
     scratch->pairs += count;
-    const ProwlBodyState *state = &perception->subjects.items[number].state;
-    ProwlViewer viewer = viewer_of(perception, job->scene, job->other, number, state);
-    bool is_clear = body->settings.eyes.through_walls || is_all_clear(job, viewer.eye, scratch->found.items, count);
+    Look look = {job, number, scratch->found.items, count,
+                 (float)(LEEWAY_IN_RADII * perception->subjects.items[number].state.radius),
+                 body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now), -1};
+    bool keeps_leeway = body->leeway_update == perception->updates && job->has_same_level && !job->other->passes &&
+                        (job->has_same_obstacles ||
+                         has_no_obstacle(job, box_round(job, number, look.candidates, count, 1.01 * look.leeway)));
+    body->leeway_update = perception->updates + 1;
     const ProwlSighting *before = body->sightings.items;
     for (int32_t i = 0, at = 0; i < count; i++) {
-        int32_t candidate = scratch->found.items[i];
-        const ProwlSubject *subject = &perception->subjects.items[candidate];
-        while (at < body->sightings.count && before[at].subject < candidate) at++;
-        bool is_sure = at < body->sightings.count && before[at].subject == candidate && before[at].is_sure;
-        double rate = is_clear ? 1 : exposure_of(job->scene, &viewer, subject, is_sure);
-        if (rate == 0) continue;
-        if (!is_sure) rate *= rate_of(body, state, subject) * perception->bodies.items[candidate].settings.visibility;
-        body->in_view.items[body->in_view.count++] = (ProwlSighting){candidate, (float)rate, is_sure};
+        ProwlSighting sighting = {look.candidates[i]};
+        while (at < body->sightings.count && before[at].subject < sighting.subject) at++;
+        if (at < body->sightings.count && before[at].subject == sighting.subject) sighting = before[at];
+        if (!keeps_leeway) sighting.leeway = 0;
+        if (body->settings.eyes.through_walls) {
+            sighting.exposure = 1;
+            sighting.leeway = 0;
+        } else {
+            look_at(&look, &sighting);
+        }
+        if (sighting.exposure > 0) body->in_view.items[body->in_view.count++] = sighting;
     }
     return true;
 }
@@ -202,8 +293,14 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
     }
 }
 
-bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other) {
-    LookJob job = {perception, scene, other};
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other, double earlier_time) {
+    LookJob job = {perception, scene, other, earlier_time};
+    if (scene) {
+        job.has_same_level = scene->level_revision == perception->level_revision;
+        job.has_same_obstacles = scene->revision == perception->scene_revision;
+        perception->level_revision = scene->level_revision;
+        perception->scene_revision = scene->revision;
+    }
     for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) {
         job.wanted[team] = prowl_hostile_teams(perception, team);
         for (uint64_t left = other->audiences ? other->audiences[team] : 0; left; left &= left - 1) {

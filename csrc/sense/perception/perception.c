@@ -105,6 +105,7 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
     ProwlObserver *observer = &perception->bodies.items[body];
     if (settings->team != observer->settings.team) note_new_friends(perception);
     observer->settings = *settings;
+    observer->leeway_update = 0;
     observer->cone_edge = prowl_direction(prowl_min(settings->eyes.angle / 2, PROWL_PI));
 }
 
@@ -233,6 +234,12 @@ static void check_attention(ProwlPerception *perception, int32_t number) {
     prowl_wake(perception, number);
 }
 
+static float step_between(const ProwlSubject *was, const ProwlSubject *is) {
+    ProwlPoint from = was->state.position, to = is->state.position;
+    if (from.height != to.height || was->height != is->height || was->state.radius != is->state.radius) return INFINITY;
+    return (float)prowl_max(fabs(to.x - from.x), fabs(to.y - from.y));
+}
+
 static bool take_states(ProwlPerception *perception, const ProwlBodyState *states, const ProwlOtherSight *other) {
     ProwlSubjects spare = perception->earlier;
     perception->earlier = perception->subjects;
@@ -242,6 +249,7 @@ static bool take_states(ProwlPerception *perception, const ProwlBodyState *state
     for (int32_t i = 0; i < perception->bodies.count; i++) {
         ProwlSubject *subject = &perception->subjects.items[i];
         *subject = prowl_subject_of(perception, i, &states[i]);
+        subject->step = step_between(&perception->earlier.items[i], subject);
         if (other->shown_to && subject->team_bit) subject->seen_by = subject->sure_by = other->shown_to[i];
         double sight = perception->bodies.items[i].settings.eyes.radius;
         perception->longest_sight = prowl_max(perception->longest_sight, sight);
@@ -266,7 +274,7 @@ ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBody
     bool fits = take_states(perception, states, other);
     const ProwlScene *scene = NULL;
     if (perception->longest_sight > 0) fits = fits && (scene = prowl_zone_scene(perception->zone));
-    if (!fits || !prowl_look(perception, scene, other)) return PROWL_OUT_OF_MEMORY;
+    if (!fits || !prowl_look(perception, scene, other, earlier_time)) return PROWL_OUT_OF_MEMORY;
     started = prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LOOK], started, 0);
 
     for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);

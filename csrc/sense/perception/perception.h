@@ -14,7 +14,10 @@
 
 typedef struct {
     int32_t subject;
-    float rate;   // of the rise in awareness, in units of 1 / notice
+    float exposure; // as last measured
+    // While this is positive, nothing stands within that distance of the space between the two, so no ray is needed.
+    // It only saves work, and is not saved.
+    float leeway;
     bool is_sure; // awareness is full, so the record need not be touched while this lasts
 } ProwlSighting;
 
@@ -39,6 +42,7 @@ typedef struct {
     PROWL_ARRAY(ProwlAwarenessRecord) records;
     double review_at; // when a record that is out of sight may next change its stage or be forgotten
     double looked_at;
+    int64_t leeway_update; // the one at which its sightings' leeways hold
     int32_t lead, claim;
     struct {
         int32_t subject;
@@ -55,6 +59,7 @@ typedef struct {
     double range_share;        // of a viewer's sight, within which it can be seen
     uint64_t team_bit;         // 0 if nobody can see it
     uint64_t seen_by, sure_by; // teams
+    float step;                // how far it moved along either axis; INFINITY if it changed in any other way
 } ProwlSubject;
 
 typedef PROWL_ARRAY(ProwlSubject) ProwlSubjects;
@@ -98,6 +103,7 @@ struct ProwlPerception {
     PROWL_ARRAY(ProwlObserver) bodies;
     ProwlSubjects subjects, earlier; // at the last update, and at the one before
     ProwlNeighbours index;           // of `subjects`; it is good only during an update
+    uint64_t scene_revision, level_revision; // at the last look
     double longest_sight, largest_radius;
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
     bool has_removed, has_new_friends;
@@ -141,6 +147,12 @@ static inline void prowl_wake(ProwlPerception *perception, int32_t body) {
     perception->woken.items[perception->woken.count++] = body;
 }
 
+// Whether something that is done so many times a second falls due in an update. Bodies take turns, by their numbers.
+static inline bool prowl_is_due(int32_t body, double times_a_second, double earlier_time, double now) {
+    double turn = body % 16 / 16.0;
+    return (int64_t)(now * times_a_second + turn) > (int64_t)(earlier_time * times_a_second + turn);
+}
+
 // The point `height` above some ground, as something to be seen.
 static inline ProwlSubject prowl_bare_point(ProwlPoint ground, double height) {
     return (ProwlSubject){{{ground.x, ground.y, ground.height + height}}, 0, 1};
@@ -167,7 +179,9 @@ bool prowl_perception_is_valid(const ProwlPerception *perception);
 // look.c
 ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state);
 // Fills `in_view`, and sets `has_looked`, for those whose turn it is. False when memory runs out.
-bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other);
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other, double earlier_time);
+// How fast awareness of a subject that is wholly in view rises, in units of 1 / notice.
+double prowl_notice_rate(const ProwlPerception *perception, int32_t viewer, int32_t seen);
 // The share of a subject that a body would see from `state`. With `any` it is only 0 or more than 0.
 double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
                        const ProwlPlacedBody *viewer, const ProwlSubject *subject, bool any);

@@ -102,7 +102,11 @@ static void records(Transfer *transfer, ProwlObserver *body) {
         trace(transfer, &record->trace);
         flag(transfer, &record->visible);
         if (!record->visible) continue;
-        ProwlSighting sighting = {record->subject, 0, transfer->writer && body->sightings.items[seen++].is_sure};
+        ProwlSighting sighting = {record->subject};
+        if (transfer->writer) sighting = body->sightings.items[seen++];
+        double exposure = sighting.exposure;
+        number(transfer, &exposure, 0, 1);
+        sighting.exposure = (float)exposure;
         flag(transfer, &sighting.is_sure);
         if (!transfer->writer && !fits(transfer, prowl_array_push(&body->sightings, sighting))) return;
     }

@@ -58,7 +58,7 @@ local function add_records(row, npc, side, now)
     add(row, record.body, stage, record.level, now, 0)
     add_trace(row, record.contact)
     add(row, record.visible)
-    if record.visible then add(row, record.level == 1) end
+    if record.visible then add(row, 1, record.level == 1) end
   end
 end
 
