@@ -21,7 +21,14 @@ local Scene = {}
 local META = { __index = Scene }
 
 local EVENTS =
-  "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught waypoint tagged"
+  "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught waypoint tagged "
+  .. "awareness script_restarted"
+
+local OPTIONS = check.schema(
+  "cell_size:length dt:step fog:flag allow_errors:flag " ..
+"seed:any defaults:table behaviours:any forget:any notice:any calm:any",
+  { step = check.numbers("more than 0 and at most 1", 1e-15, 1) }
+)
 
 local function read_rows(map)
   local rows = {}
@@ -61,13 +68,9 @@ end
 ---@return prowl.Scene
 function testing.scene(map, options)
   local name = "prowl.testing.scene"
-  local keys =
-    { "cell_size", "dt", "fog", "allow_errors", "seed", "defaults", "behaviours", "forget", "notice", "calm" }
-  options = check.options(name, options, keys)
+  options = check.read(name, options, OPTIONS)
   check.that(name, "map", map, type(map) == "string" or type(map) == "table", "a string, or a list of rows")
   local rows, size, dt = read_rows(map), options.cell_size or 1, options.dt or (1 / 30)
-  check.that(name, "cell_size", size, type(size) == "number" and size > 0, "a positive number")
-  check.that(name, "dt", dt, type(dt) == "number" and dt > 0 and dt <= 1, "more than 0 and at most 1")
   local scene = { marks = find_marks(rows, size), dt = dt, errors = {}, log = {}, strict = not options.allow_errors }
   for i, row in ipairs(rows) do
     if #row ~= #rows[1] then check.fail(name, ("row %d has %d cells, and row 1 has %d"):format(i, #row, #rows[1])) end
@@ -122,11 +125,11 @@ end
 
 ---The events of one kind so far, in a list that keeps growing. Those that an NPC emits count from the first call.
 ---@param event string
----@return { npc: prowl.Npc, detail: any, time: number }[]
+---@return { npc: prowl.Npc, detail: any, time: number, [integer]: any }[] events with any values after the detail
 function Scene:events(event)
   if self.log[event] then return self.log[event] end
   local list, world = {}, self.world
-  world:on(event, function(npc, detail) list[#list + 1] = { npc = npc, detail = detail, time = world:time() } end)
+  world:on(event, function(npc, detail, ...) list[#list + 1] = { npc = npc, detail = detail, time = world:time(), ... } end)
   self.log[event] = list
   return list
 end

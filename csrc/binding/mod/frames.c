@@ -51,9 +51,20 @@ static const char *push_local(lua_State *thread, lua_Debug *frame, int local) {
     return NULL;
 }
 
-static bool is_lua_frame(const lua_Debug *frame) { return strcmp(frame->what, "Lua") == 0 || frame->what[0] == 'm'; }
+enum { THREAD = 1, NEXT, LEFT_ALONE, SKIPPED, VALUES, FUNCTIONS };
 
-enum { THREAD = 1, NEXT, LEFT_ALONE, VALUES, FUNCTIONS };
+// Pushes a frame's function, unless that is not in Lua or is a key of SKIPPED. Only some Luas keep the frames of
+// Prowl's blocking calls.
+static bool push_function(lua_State *L, lua_State *thread, lua_Debug *frame) {
+    if (!lua_checkstack(thread, 3)) luaL_error(L, "not enough memory");
+    lua_getinfo(thread, "Slf", frame);
+    lua_xmove(thread, L, 1);
+    lua_pushvalue(L, -1);
+    lua_rawget(L, SKIPPED);
+    bool is_wanted = lua_isnil(L, -1) && lua_isfunction(L, -2) && !lua_iscfunction(L, -2);
+    lua_pop(L, is_wanted ? 1 : 2);
+    return is_wanted;
+}
 
 // A loop over `next` cannot be put back at a key, since the order may differ, so its key counts as part of the site.
 // A loop over a closure keeps its state out of sight.
@@ -90,27 +101,24 @@ static int read_frame(lua_State *L, lua_State *thread, lua_Debug *frame, Site *s
 
 static lua_State *read_waiting_thread(lua_State *L) {
     luaL_checktype(L, THREAD, LUA_TTHREAD);
+    luaL_checktype(L, SKIPPED, LUA_TTABLE);
     lua_State *thread = lua_tothread(L, THREAD);
     luaL_argcheck(L, lua_status(thread) == LUA_YIELD, THREAD, "it is not waiting");
     return thread;
 }
 
-// locals(thread, next, left_alone) gives a list of the values of all its locals, their number, a list of its functions,
-// and the four hashes of its site. The last is nil where equal sites may yet differ in more than their locals.
+// locals(thread, next, left_alone, skipped) gives a list of the values of all its locals, their number, a list of its
+// functions, and the four hashes of its site. The last is nil where equal sites may yet differ in more than their locals.
 int prowl_sandbox_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
-    lua_settop(L, LEFT_ALONE);
+    lua_settop(L, SKIPPED);
     lua_createtable(L, 4, 0);
     lua_createtable(L, 1, 0);
     Site site = {0};
     lua_Debug frame;
     int count = 0, functions = 0;
     for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
-        if (!lua_checkstack(thread, 2)) return luaL_error(L, "not enough memory");
-        lua_getinfo(thread, "Sl", &frame);
-        if (!is_lua_frame(&frame)) continue;
-        lua_getinfo(thread, "f", &frame);
-        lua_xmove(thread, L, 1);
+        if (!push_function(L, thread, &frame)) continue;
         lua_rawseti(L, FUNCTIONS, ++functions);
         site.lines = mix(site.lines, frame.currentline - frame.linedefined);
         site.spans = mix(site.spans, frame.lastlinedefined - frame.linedefined);
@@ -144,17 +152,18 @@ static bool suits_loop(lua_State *thread) {
 #endif
 }
 
-// set_locals(thread, next, left_alone, values) undoes `locals`.
+// set_locals(thread, next, left_alone, skipped, values) undoes `locals`.
 int prowl_sandbox_set_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
     lua_Debug frame;
     int count = 0;
     for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
-        lua_getinfo(thread, "S", &frame);
+        if (!push_function(L, thread, &frame)) continue;
+        lua_pop(L, 1);
         bool is_in_next = false;
         const char *name = NULL;
-        for (int local = 1; is_lua_frame(&frame) && (name = push_local(thread, &frame, local)) != NULL; local++) {
+        for (int local = 1; (name = push_local(thread, &frame, local)) != NULL; local++) {
             lua_pushvalue(L, NEXT);
             lua_xmove(L, thread, 1);
             is_in_next = is_loop_state(name) && (is_in_next || lua_rawequal(thread, -1, -2));
@@ -192,6 +201,7 @@ static bool show(lua_State *L, ProwlReplayWatch *watch) {
     lua_insert(L, -2);
     lua_pushboolean(L, state == NEW);
     lua_call(L, 2, 1);
+    prowl_clear_above(L);
     if (lua_isfunction(L, -1)) return true;
     lua_pop(L, 1);
     if (!prowl_addresses_set(&watch->states, address, MET)) luaL_error(L, "not enough memory");

@@ -297,7 +297,10 @@ static int sandbox_pcall(lua_State *L) {
 static int sandbox_unwatched(lua_State *L) {
     Run *run = current_run(L);
     int depth = 0;
-    return call_protected(L, run && run->watch ? &run->watch->pauses : &depth);
+    if (!run || !run->watch) return call_protected(L, &depth);
+    int results = call_protected(L, &run->watch->pauses);
+    prowl_clear_above(L);
+    return results;
 }
 
 static int sandbox_charge(lua_State *L) {

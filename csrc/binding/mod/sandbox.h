@@ -41,6 +41,14 @@ typedef struct {
 bool prowl_watch_allocation(ProwlReplayWatch *watch, const void *block);
 void prowl_watch_instruction(lua_State *L, ProwlReplayWatch *watch, lua_Debug *frame);
 
+// Clears what a call has left above the top of the stack, which a later frame would seem to hold.
+static inline void prowl_clear_above(lua_State *L) {
+    enum { SLOTS = 96 };
+    int top = lua_gettop(L);
+    if (lua_checkstack(L, SLOTS)) lua_settop(L, top + SLOTS);
+    lua_settop(L, top);
+}
+
 int prowl_sandbox_find(lua_State *L);
 int prowl_sandbox_measure(lua_State *L);
 int prowl_sandbox_line(lua_State *L);

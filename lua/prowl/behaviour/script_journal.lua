@@ -13,7 +13,7 @@ local unpack, running = rawget(table, "unpack") or rawget(_G, "unpack"), corouti
 
 local MOST_TURNS, MOST_CALLS_A_TURN = 256, 4096
 local MOST_COPIED = 256 -- entries at each turn
-local FIRST_TURNS = 12 -- which are never taken for a loop
+local FIRST_TURNS = 12 -- in which waits on one line are never taken for a loop
 
 ---Stands for a local that a replay leaves as it finds it.
 journal.LEFT_ALONE = setmetatable({}, {})
@@ -205,7 +205,7 @@ end
 ---@return function[] functions those under way
 function journal.site(task)
   if not task.call then return { locals = {}, count = 0 }, {} end
-  local locals, count, functions, names, lines, spans, place = native.locals(task.thread, next, journal.LEFT_ALONE)
+  local locals, count, functions, names, lines, spans, place = native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched)
   local site = { call = task.call, locals = locals, count = count, names = names, lines = lines, spans = spans }
   site.place = place
   return site, functions
@@ -231,12 +231,13 @@ end
 
 -- Lua tells only the line of a wait, so two on one line look alike. A stretch in which the same line came twice running
 -- is dropped only at a length that any likely number of waits on a line would divide.
-local function start_of_loop(turns, turn)
+local function start_of_loop(turns, turn, is_young)
   local has_twins, found = false, nil
   for i = #turns, 2, -1 do
     local earlier, length = turns[i], #turns + 1 - i
     has_twins = has_twins or earlier.lines == (turns[i + 1] or turn).lines
     local is_whole = not has_twins or length % (earlier.hint == turn.hint and 6 or 12) == 0 or length >= 48
+    if has_twins and is_young then break end
     if earlier.place == turn.place and earlier.call == turn.call and is_whole then found = i end
   end
   return found
@@ -248,7 +249,7 @@ end
 function journal.add(task, turn)
   local turns = task.turns
   task.turns_taken = math.min(task.turns_taken + 1, FIRST_TURNS)
-  local first = task.turns_taken == FIRST_TURNS and turn.place and start_of_loop(turns, turn) or #turns + 1
+  local first = turn.place and start_of_loop(turns, turn, task.turns_taken < FIRST_TURNS) or #turns + 1
   for i = #turns, first, -1 do
     turns[i] = nil
   end

@@ -173,7 +173,7 @@ local function arrive(task, importer, log, saved)
       contents.edit(site.locals[i], references.import(importer, upvalues))
     end
   end
-  native.set_locals(task.thread, next, LEFT_ALONE, locals)
+  native.set_locals(task.thread, next, LEFT_ALONE, journal.unwatched, locals)
   fill_holes(importer, log)
   return is_edited
 end

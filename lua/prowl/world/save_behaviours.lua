@@ -17,6 +17,7 @@ local UNKNOWN = "the world has no behaviour named '%.80s'"
 local BOOKKEEPING = { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true }
 
 local summaries = setmetatable({}, { __mode = "k" })
+local descriptions = setmetatable({}, { __mode = "v" }) -- so that equal behaviours are saved once
 
 ---@class prowl.NodeSummary
 ---@field options integer a digest of its own options
@@ -44,11 +45,12 @@ function behaviours.summary(node)
   end
   local digest, has_left_out = plain.digest(options)
   parts[4] = digest
-  summaries[node] = {
-    options = digest,
-    identity = plain.digest(parts),
-    description = is_data and not has_left_out and description or nil,
-  }
+  summaries[node] = { options = digest, identity = plain.digest(parts) }
+  if is_data and not has_left_out then
+    digest = plain.digest(description)
+    summaries[node].description = descriptions[digest] or description
+    descriptions[digest] = summaries[node].description
+  end
   return summaries[node]
 end
 
