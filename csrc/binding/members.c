@@ -145,6 +145,7 @@ static int handle_id(lua_State *L) {
     ProwlId id = prowl_roster_member(roster_of(L, box->owner), box->handle)->id;
     if (id.kind == PROWL_ID_TEXT) {
         prowl_push_owned_text(L, box, id.text);
+        prowl_text_to_id(L);
     } else {
         prowl_push_id(L, id);
     }

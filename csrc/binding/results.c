@@ -14,14 +14,18 @@ int prowl_push_failure(lua_State *L, ProwlStatus status, const ProwlError *error
     return 2;
 }
 
+void prowl_text_to_id(lua_State *L) {
+    const char *text = lua_tostring(L, -1);
+    if (!text || strncmp(text, PROWL_HASH_PREFIX, sizeof PROWL_HASH_PREFIX - 1) != 0) return;
+    lua_pushvalue(L, -1);
+    lua_rawget(L, LUA_REGISTRYINDEX);
+    lua_remove(L, lua_isnil(L, -1) ? -1 : -2);
+}
+
 void prowl_push_id(lua_State *L, ProwlId id) {
     if (id.kind == PROWL_ID_TEXT) {
-        bool is_hash = strncmp(id.text, PROWL_HASH_PREFIX, sizeof PROWL_HASH_PREFIX - 1) == 0;
         lua_pushstring(L, id.text);
-        if (!is_hash) return;
-        lua_pushvalue(L, -1);
-        lua_rawget(L, LUA_REGISTRYINDEX);
-        lua_remove(L, lua_isnil(L, -1) ? -1 : -2);
+        prowl_text_to_id(L);
     } else {
         prowl_push_integer(L, id.number);
     }

@@ -18,6 +18,8 @@ static inline int prowl_push_point(lua_State *L, ProwlFrame frame, ProwlPoint po
 int prowl_push_failure(lua_State *L, ProwlStatus status, const ProwlError *error);
 
 void prowl_push_id(lua_State *L, ProwlId id);
+// Replaces the text on top of the stack by the Defold hash that it stands for, if it does.
+void prowl_text_to_id(lua_State *L);
 
 // A list being filled: the table that the caller passed, or a new one.
 // Storing can run a finalizer, and so any Lua code: look at the source afresh for each item.

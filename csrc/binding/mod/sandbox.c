@@ -75,7 +75,8 @@ static void check_work(ProwlMeter *meter) {
 }
 
 static void set_hook(const Run *run) {
-    lua_sethook(run->thread, count_instructions, LUA_MASKCOUNT, run->meter->exceeded || run->watch ? 1 : STEP);
+    bool is_watching = run->watch && run->watch->pauses == 0;
+    lua_sethook(run->thread, count_instructions, LUA_MASKCOUNT, run->meter->exceeded || is_watching ? 1 : STEP);
 }
 
 // Any new string may make Lua resize its table of all strings, which is the host's cost and not the mod's.
@@ -295,10 +296,13 @@ static int sandbox_pcall(lua_State *L) {
 
 // The same, but a replay does not watch the call.
 static int sandbox_unwatched(lua_State *L) {
+    luaL_checkany(L, 1);
     Run *run = current_run(L);
     int depth = 0;
     if (!run || !run->watch) return call_protected(L, &depth);
+    lua_sethook(run->thread, count_instructions, LUA_MASKCOUNT, run->meter->exceeded ? 1 : STEP);
     int results = call_protected(L, &run->watch->pauses);
+    set_hook(run);
     prowl_clear_above(L);
     return results;
 }
@@ -319,6 +323,8 @@ void prowl_open_sandbox(lua_State *L) {
         {"charge", sandbox_charge},
         {"find", prowl_sandbox_find},
         {"measure", prowl_sandbox_measure},
+        {"copy", prowl_sandbox_copy},
+        {"same", prowl_sandbox_same},
         {"line", prowl_sandbox_line},
         {"locals", prowl_sandbox_locals},
         {"set_locals", prowl_sandbox_set_locals},

@@ -174,7 +174,9 @@ end
 
 local sources = setmetatable({}, { __mode = "k" })
 
-local function source_of(code)
+---@param code function
+---@return string
+function journal.source_of(code)
   sources[code] = sources[code] or debug.getinfo(code, "S").source
   return sources[code]
 end
@@ -187,7 +189,7 @@ local function copy_surroundings(queue, source, globals)
     at = at + 1
     local container = queue[at]
     local is_wanted = type(container) == "table" and (getmetatable(container) == nil or container == globals)
-      or type(container) == "function" and source_of(container) == source
+      or type(container) == "function" and journal.source_of(container) == source
     if is_wanted and copies[container] == nil then
       local copy, count = contents.copy(container, at == 1 and left or left / 2)
       copies[container], left = copy or false, left - count
@@ -225,7 +227,7 @@ function journal.new_turn(task, npc)
   for i = 1, turn.count do
     if type(turn.locals[i]) == "table" or type(turn.locals[i]) == "function" then queue[#queue + 1] = turn.locals[i] end
   end
-  turn.copies, turn.calls, turn.time = copy_surroundings(queue, source_of(body), globals), {}, npc.world.now
+  turn.copies, turn.calls, turn.time = copy_surroundings(queue, journal.source_of(body), globals), {}, npc.world.now
   return turn
 end
 

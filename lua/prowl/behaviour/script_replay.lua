@@ -185,7 +185,7 @@ local function resume_watched(task, npc, log, ...)
 end
 
 -- Gives the turn's new record, and the behaviour for which it ended up waiting.
-local function play_turn(task, npc, importer, log, saved)
+local function play_turn(task, npc, importer, log, saved, is_last)
   arrive(task, importer, log, saved)
   undo.begin_turn(log)
   for _, edit in ipairs(saved.edits or NONE) do
@@ -197,6 +197,7 @@ local function play_turn(task, npc, importer, log, saved)
   end
   local turn = journal.new_turn(task, npc)
   turn.time, turn.ok, turn.reason, turn.hint, turn.answered = saved.time, saved.ok, saved.reason, saved.hint, 0
+  turn.is_last = is_last
   local holes = #importer.holes
   turn.calls = references.import(importer, saved.calls) or turn.calls
   for i = #importer.holes, holes + 1, -1 do -- a result that was not saved matters only if the script still has it
@@ -216,7 +217,7 @@ local function play(task, npc, importer, log, record)
   if not record.turns then diverge "it had done too much, in too many places, to be followed" end
   local turn, behaviour
   for i, saved in ipairs(record.turns) do
-    turn, behaviour = play_turn(task, npc, importer, log, saved)
+    turn, behaviour = play_turn(task, npc, importer, log, saved, i == #record.turns)
     task.turns[i] = turn
   end
   local is_edited, site = arrive(task, importer, log, record.site), journal.site(task)

@@ -62,13 +62,15 @@ local function stand_in_for(code, is_safe)
   return stand_in
 end
 
-local function is_native(value) return type(value) == "function" and debug.getinfo(value, "S").what == "C" end
+local ACTING_EVENTS = { "__newindex", "__call" }
+
+local function is_native(value) return type(value) == "function" and journal.source_of(value) == "=[C]" end
 
 ---@class prowl.Undo
 ---@field copies table what to put back
 ---@field metatables table
 ---@field known table<any, "new"|"old"> what the replay has made, and the older functions that it has run
----@field meet fun(value: any, is_new?: boolean): function? replacement
+---@field meet fun(value: any, is_new?: boolean): function|true|nil a replacement, or true if it need not be watched
 
 ---Notes what a table or function holds, unless the replay made it.
 ---@param log prowl.Undo
@@ -81,7 +83,7 @@ function undo.keep(log, value)
   if type(value) == "table" then log.metatables[value] = metatable or false end
   if not metatable or log.copies[metatable] or unwatched[metatable] then return end
   undo.keep(log, metatable)
-  for _, event in ipairs { "__newindex", "__call" } do -- these act without passing through a register
+  for _, event in ipairs(ACTING_EVENTS) do -- these act without passing through a register
     local handler = rawget(metatable, event)
     if is_native(handler) then rawset(metatable, event, stand_in_for(handler)) end
     if type(handler) == "table" then undo.keep(log, handler) end
@@ -112,7 +114,7 @@ function undo.new()
   end
   local log = { copies = {}, metatables = {}, known = {} }
   function log.meet(value, is_new)
-    if unwatched[value] or harmless[value] then return nil end
+    if unwatched[value] or harmless[value] then return true end
     if is_new then log.known[value] = "new" end
     if type(value) ~= "function" then return undo.keep(log, value) end
     if constructors[value] then return stand_in_for(value, true) end

@@ -112,7 +112,7 @@ end
 local function own_result(exporter, value)
   local npc = exporter.npc
   for key, held in next, npc and (exporter.mod and (npc.mod_results or NONE) or npc) or NONE do
-    if held == value and type(key) == "string" and key:find "^npc:" then
+    if rawequal(held, value) and type(key) == "string" and key:find "^npc:" then
       return { [MARK] = "result", key = key, holds = plain.copy(value) }
     end
   end

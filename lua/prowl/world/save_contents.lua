@@ -1,4 +1,6 @@
 -- What a table or a function holds: a table's entries, or a function's upvalues by name. No metamethod is called.
+local native = require("prowl.core").sandbox
+
 local contents = {}
 
 local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
@@ -8,19 +10,13 @@ local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
 ---@return table? copy nil if a table has more entries than `most`
 ---@return integer count
 function contents.copy(container, most)
+  if type(container) == "table" then return native.copy(container, most) end
   local copy, count = {}, 0
-  if type(container) == "table" then
-    for key, value in next, container do
-      copy[key], count = value, count + 1
-      if most and count > most then return nil, 0 end
-    end
-    return copy, count
-  end
   while true do
     local name, value = getupvalue(container, count + 1)
     if not name then return copy, count end
     count = count + 1
-    if name ~= "_ENV" then copy[name:find "^[%a_]" and name or count] = value end -- stripped code has no names
+    if name ~= "_ENV" then copy[name ~= "" and name:byte() ~= 40 and name or count] = value end -- stripped code has "" or "(no name)"
   end
 end
 
@@ -64,6 +60,7 @@ end
 ---@param to table
 ---@return { set: table, clear: table }? edit nil if nothing
 function contents.difference(from, to)
+  if native.same(from, to) then return nil end
   local edit
   for key, value in next, to do
     local other = rawget(from, key)

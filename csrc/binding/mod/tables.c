@@ -1,0 +1,47 @@
+// Copies and compares tables one level deep, which a script's journal and its replay do at every turn.
+#include "binding/mod/sandbox.h"
+
+#include <math.h>
+
+// copy(table, most) gives a copy and the number of its entries, or nil and 0 if that is more than `most`.
+int prowl_sandbox_copy(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    double most = luaL_optnumber(L, 2, HUGE_VAL);
+    lua_settop(L, 1);
+    int count = 0;
+    for (lua_pushnil(L); count <= most && lua_next(L, 1); lua_pop(L, 1)) count++;
+    lua_settop(L, 1);
+    if (count > most) {
+        lua_pushnil(L);
+        lua_pushinteger(L, 0);
+        return 2;
+    }
+    size_t length = prowl_raw_length(L, 1);
+    int items = length <= (size_t)count ? (int)length : 0;
+    lua_createtable(L, items, count - items);
+    for (lua_pushnil(L); lua_next(L, 1); lua_rawset(L, 2)) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+    }
+    lua_pushinteger(L, count);
+    return 2;
+}
+
+// same(a, b) is true only if two tables have equal entries. It may be false where they do, as with NaN.
+int prowl_sandbox_same(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    lua_settop(L, 2);
+    int surplus = 0;
+    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 2), surplus++) {
+        lua_pushvalue(L, -2);
+        lua_rawget(L, 2);
+        if (!lua_rawequal(L, -1, -2)) return 0;
+#if LUA_VERSION_NUM >= 503
+        if (lua_isinteger(L, -1) != lua_isinteger(L, -2)) return 0;
+#endif
+    }
+    for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) surplus--;
+    lua_pushboolean(L, surplus == 0);
+    return 1;
+}
