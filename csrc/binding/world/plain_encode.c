@@ -163,6 +163,19 @@ static void collect_entries(Encoder *encoder, int items) {
     if (count > 1) qsort(encoder->entries.items + first, count, sizeof(Entry), compare_keys);
 }
 
+// Counts the items of the table on top of the stack, from 1 to the first gap. True if it has nothing else.
+static bool count_items(lua_State *L, int *items) {
+    bool is_list = true;
+    for (lua_pushnil(L); is_list && lua_next(L, -2); lua_pop(L, 1)) {
+        is_list = lua_type(L, -2) == LUA_TNUMBER && lua_tonumber(L, -2) == *items + 1;
+        *items += is_list;
+    }
+    if (is_list) return true;
+    for (lua_pop(L, 1); lua_rawgeti(L, -1, *items + 1), !lua_isnil(L, -1); lua_pop(L, 1)) ++*items;
+    lua_pop(L, 1);
+    return false;
+}
+
 static void write_value(Encoder *encoder, Value value, int depth);
 
 static void write_contents(Encoder *encoder, int32_t table, int depth) {
@@ -170,10 +183,9 @@ static void write_contents(Encoder *encoder, int32_t table, int depth) {
     luaL_checkstack(L, 8, "data");
     lua_rawgeti(L, ANCHORS, table);
     int items = 0;
-    for (; lua_rawgeti(L, -1, items + 1), !lua_isnil(L, -1); lua_pop(L, 1)) items++;
-    lua_pop(L, 1);
+    bool is_list = count_items(L, &items);
     int32_t first = encoder->entries.count;
-    collect_entries(encoder, items);
+    if (!is_list) collect_entries(encoder, items);
     int32_t end = encoder->entries.count;
     prowl_write_varint(&encoder->writer, (uint64_t)items);
     prowl_write_varint(&encoder->writer, (uint64_t)(end - first));

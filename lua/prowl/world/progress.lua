@@ -1,6 +1,7 @@
 -- An NPC's progress through its behaviour, as a flat list, which is quick to write and to read.
--- A task that was never tried is 0. Any other is the number of its node, its state, its status, its detail, its fields,
--- what its kind's own `save` gave if it has one, and then its children. The nodes are listed once, apart.
+-- A task that was never tried is 0. Any other is the number of its node, its state, its status, its detail, the length
+-- of its fields, the number and value of each field that differs from its first value, what its kind's own `save` gave
+-- if it has one, and then its children. The nodes are listed once, apart, with the names of their fields.
 --
 -- A part that has been replaced since the save starts afresh. One whose options were edited starts again as it does
 -- after an interruption, unless it has children, which carry on.
@@ -59,16 +60,22 @@ function progress.save(task, npc, saving, list, last)
   end
   local number = saving.node_numbers[task.node] or number_node(saving, task.node)
   local saved = saving.nodes[number]
-  local fields = saved.fields
+  local fields, firsts, start = saved.fields, task.node.kind.fields, last
   list[last + 1] = number
   list[last + 2] = task.active and (npc.driver == task and DRIVING or ACTIVE) or IDLE
   list[last + 3] = task.status
   list[last + 4] = task.detail
-  last = last + 4
+  list[last + 5], last = 0, last + 5
   for i = 1, #fields do
-    list[last + i] = task[fields[i]] or false
+    local name = fields[i]
+    local value = task[name]
+    if value ~= firsts[name] and (type(value) ~= "table" or next(value) ~= nil) then
+      list[last + 1] = i
+      list[last + 2] = value or false
+      last = last + 2
+    end
   end
-  last = last + #fields
+  list[start + 5] = last - start - 5
   if saved.has_more then
     last, list[last + 1] = last + 1, task.node.kind.save(task, npc, saving) or false
   end
@@ -78,12 +85,12 @@ function progress.save(task, npc, saving, list, last)
   return last
 end
 
-local function load_fields(task, names, list, before)
+local function load_fields(task, names, list, first_at, last_at)
   local firsts = task.node.kind.fields or NONE
-  for i = 1, #names do
-    local name, value = names[i], list[before + i]
+  for at = first_at, last_at, 2 do
+    local name, value = names[list[at]], list[at + 1]
     local first = firsts[name]
-    if type(value) == type(first) or first == false and value then task[name] = value end
+    if type(value) == type(first) and value ~= nil or first == false and value then task[name] = value end
   end
 end
 
@@ -97,14 +104,15 @@ end
 function progress.load(task, npc, loading, list, at)
   if list[at] == 0 then return at + 1 end
   local saved, state, status, detail = loading.nodes[list[at]], list[at + 1], list[at + 2], list[at + 3]
-  local node, fields = task and task.node, saved.fields
+  local node, after = task and task.node, at + 5 + list[at + 4]
+  if not (after > at and after < at + 1000) then error "damaged" end
   if task and saved.kind == node.kind.name and saved.children == #task then
     local is_edited = #task == 0 and saved.options and saved.options ~= behaviours.summary(node).options
     task.active = state ~= IDLE and not is_edited
     task.status, task.detail = type(status) == "string" and status, type(detail) == "string" and detail
-    load_fields(task, fields, list, at + 3)
+    if after > at + 5 then load_fields(task, saved.fields, list, at + 5, after - 1) end
     if state == DRIVING and task.active then npc.driver = task end
-    if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[at + 4 + #fields]) end
+    if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[after]) end
     if state ~= IDLE and not task.active then loading.is_disturbed = true end
   elseif state ~= IDLE then
     task, loading.is_disturbed = nil, true
@@ -112,7 +120,7 @@ function progress.load(task, npc, loading, list, at)
   else
     task = nil
   end
-  at = at + 4 + #fields + (saved.has_more and 1 or 0)
+  at = after + (saved.has_more and 1 or 0)
   for i = 1, saved.children do
     at = progress.load(task and task[i], npc, loading, list, at)
   end

@@ -90,9 +90,14 @@ local function add_task(data, task, first, is_reached)
   tasks[#tasks + 1] = is_active and (task.drives and 2 or 1) or 0
   tasks[#tasks + 1] = task.status or false
   tasks[#tasks + 1] = task.detail or false
+  local length_at = #tasks + 1
+  tasks[length_at] = 0
   for field, value in next, task.fields do
-    node.fields[#node.fields + 1], tasks[#tasks + 1] = field, value
+    node.fields[#node.fields + 1] = field
+    tasks[#tasks + 1] = #node.fields
+    tasks[#tasks + 1] = value
   end
+  tasks[length_at] = #tasks - length_at
   for _, child in ipairs(task) do
     add_task(data, child, first, task.active)
   end
