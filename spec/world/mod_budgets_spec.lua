@@ -1,0 +1,110 @@
+local levels = require "spec.support.levels"
+local mods = require "prowl.mod"
+local testing = require "prowl.testing"
+
+-- Runs a mod on some NPCs until one is stopped, and gives the message and the scene, which must still save and restore.
+local function play(source, options, count, seconds)
+  local scene = testing.scene(levels.rooms, { allow_errors = true, fog = false, dt = 1 / 60 })
+  local behaviour = assert(mods.compile(source, "mod.lua", options))
+  for _ = 1, count or 1 do
+    scene:spawn("a", { behaviour = behaviour, memory = { gold = 7 } })
+  end
+  scene:run_until(function() return scene.errors[1] end, seconds or 3)
+  local bytes = scene.world:encode()
+  assert(scene.world:restore(bytes))
+  return scene.errors[1], scene, bytes
+end
+
+local function action(body, before)
+  return (before or "") .. " return behaviour.action(function(npc) " .. body .. " return 'running' end)"
+end
+
+describe("a mod's memory", function()
+  for name, key in pairs { lists = "i", maps = "-i" } do
+    it("includes the room in emptied " .. name, function()
+      local fill = "local t = {} for i = 1, 3000 do t[KEY] = i end for i = 1, 3000 do t[KEY] = nil end pool[#pool + 1] = t"
+      local problem = play(action(fill:gsub("KEY", key), "local pool = {}"), { bytes = 1000000 })
+      assert.matches("^mod.lua: keeps more than 1000000 bytes", problem)
+    end)
+  end
+
+  it("does not include tables that it has let go", function()
+    local churn = "local t = {} for i = 1, 3000 do t[i] = i end npc.memory[npc:random(9)] = { ('x'):rep(2e4 + #t) }"
+    assert.is_nil((play(action(churn), { bytes = 1000000 })))
+  end)
+
+  it("is saved once, however often it refers to one string", function()
+    local problem, _, bytes = play(action("for i = 1, 300 do npc.memory[i] = page end", "local page = ('x'):rep(1e6)"), nil, 1, 0.1)
+    assert.is_nil(problem)
+    assert.is_true(#bytes < 1.1e6)
+  end)
+
+  it("is bounded over all its NPCs, even if each stops itself, and the game's own entries stay", function()
+    for _, ending in ipairs { "", "error 'done'" } do
+      local hoard = "npc.memory.hoard = npc.memory.hoard or ('x'):rep(3e4) .. npc:id() " .. ending
+      local _, scene, bytes = play(action(hoard), { bytes = 100000 }, 60)
+      assert.is_true(#bytes < 700000, #bytes)
+      assert.equal(7, scene.world:get(60).memory.gold)
+      if ending == "" then assert.matches("^mod.lua: keeps more than %d+ bytes of memory among all", scene.errors[1]) end
+    end
+  end)
+
+  it("includes calls too deep to look into", function()
+    local source = [[
+      local function dive(npc, depth)
+        local text = ("x"):rep(50) .. depth
+        if depth % 100 == 0 then npc:wait(0) end
+        return #dive(npc, depth + 1) .. text
+      end
+      return behaviour.script(function(npc) dive(npc, 1) end)]]
+    assert.matches("^mod.lua: keeps more than", (play(source, { bytes = 2000000 })))
+  end)
+end)
+
+describe("a mod's time", function()
+  local SECONDS = "^mod.lua:?%d*: ran more than 0.05 seconds"
+
+  it("includes comparing long strings", function()
+    local source = action("for _ = 1, 50000 do local _ = a < b end", "local a, b = ('x'):rep(1e6) .. 1, ('x'):rep(1e6) .. 2")
+    assert.matches(SECONDS, (play(source)))
+  end)
+
+  it("includes the NPC's methods", function()
+    assert.matches(SECONDS, (play(action "while true do npc:random_point(30) end", { instructions = 1e12, bytes = 1e12 })))
+  end)
+
+  it("includes Prowl's own behaviours", function()
+    local source = [[
+      local points, parts = {}, {}
+      for i = 1, 1000 do points[i] = { 12 + i / 200, 1.5 } end
+      local patrol = behaviour.timeout(0, behaviour.patrol { points = points })
+      for i = 1, 400 do parts[i] = patrol end
+      parts[#parts + 1] = behaviour.wait(0)
+      return behaviour.loop(behaviour.priority(parts))]]
+    assert.matches(SECONDS, (play(source)))
+  end)
+
+  it("is bounded over all its NPCs and many updates", function()
+    local problem = play(action "for _ = 1, 1e6 do end", { instructions = 1e9, seconds = 1 / 64 }, 40)
+    assert.matches("^mod.lua:?%d*: .* seconds", problem)
+  end)
+end)
+
+describe("a method that NPCs gain", function()
+  local npcs = require "prowl.world.npc"
+  after_each(function()
+    npcs.methods.boast, npcs.methods.cheat, npcs.HOST_ONLY.cheat = nil, nil, nil
+  end)
+
+  it("reaches mods, which get only plain copies from it, unless it is the host's only", function()
+    local facts = { wins = 3, callback = print }
+    function npcs.methods.boast(npc, extra) return facts, npc.agent, npc, extra end
+    npcs.methods.cheat, npcs.HOST_ONLY.cheat = print, true
+    local body = [[
+      local facts, agent, whole, extra = npc:boast(5)
+      assert(facts.wins == 3 and extra == 5 and not (facts.callback or agent or whole or npc.cheat))
+      facts.wins = 99]]
+    assert.is_nil((play(action(body), nil, 1, 0.1)))
+    assert.equal(3, facts.wins)
+  end)
+end)
