@@ -13,6 +13,7 @@ local testing = {}
 ---@field fog any
 ---@field grid any
 ---@field errors string[] the message of every script error so far
+---@field package tracebacks string[]
 ---@field package marks table<string, number[][]>
 ---@field package log table<string, table[]>
 ---@field package dt number
@@ -71,7 +72,7 @@ function testing.scene(map, options)
   options = check.read(name, options, OPTIONS)
   check.that(name, "map", map, type(map) == "string" or type(map) == "table", "a string, or a list of rows")
   local rows, size, dt = read_rows(map), options.cell_size or 1, options.dt or (1 / 30)
-  local scene = { marks = find_marks(rows, size), dt = dt, errors = {}, log = {}, strict = not options.allow_errors }
+  local scene = { marks = find_marks(rows, size), dt = dt, errors = {}, tracebacks = {}, log = {}, strict = not options.allow_errors }
   for i, row in ipairs(rows) do
     if #row ~= #rows[1] then check.fail(name, ("row %d has %d cells, and row 1 has %d"):format(i, #row, #rows[1])) end
   end
@@ -87,7 +88,10 @@ function testing.scene(map, options)
     settings[key] = options[key]
   end
   scene.world = worlds.new(settings)
-  scene.world:on("script_error", function(_, message) table.insert(scene.errors, message) end)
+  scene.world:on("script_error", function(_, message, traceback)
+    table.insert(scene.errors, message)
+    scene.tracebacks[#scene.errors] = traceback
+  end)
   setmetatable(scene, META)
   for event in EVENTS:gmatch "%S+" do
     scene:events(event)
@@ -154,7 +158,7 @@ function Scene:run_until(condition, seconds)
     end
     self.world:update(self.dt)
     step = step + 1
-    if self.strict and self.errors[errors + 1] then error(self.errors[errors + 1], 0) end
+    if self.strict and self.errors[errors + 1] then error(self.errors[errors + 1] .. "\n" .. self.tracebacks[errors + 1], 0) end
   end
   return step * self.dt
 end

@@ -124,7 +124,7 @@ describe("a saved world", function()
       ["has no fog"] = edited(function(data) data.fog = nil end),
       ["fog"] = edited(function(data) data.fog = data.fog:sub(1, -2) end),
       ["crowd"] = edited(function(data) data.crowd = "" end),
-      ["does not fit"] = edited(function(data) data.changes[3].definition.from = nil end),
+      ["zone's changes"] = edited(function(data) data.zone.changes = data.zone.changes:sub(1, -2) end),
     } do
       local restored, message = scene.world:restore(bad)
       assert.is_nil(restored)

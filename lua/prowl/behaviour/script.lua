@@ -91,7 +91,7 @@ local function resume(task, npc, given, reason)
   end
   local ok, value, detail =
     journal.run(npc, task.thread, turn, false, sandbox.run, npc.mod, task.thread, nil, given, reason)
-  if not ok then error(value, 0) end
+  if not ok then sandbox.fail(npc, task.thread, value) end
   if coroutine.status(task.thread) == "dead" then
     local failed = value == false or value == "failure" or value == nil and detail ~= nil
     return failed and "failure" or "success", sandbox.words(detail)

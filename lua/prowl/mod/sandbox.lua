@@ -5,6 +5,7 @@ local journal = require "prowl.behaviour.script_journal"
 local library = require "prowl.mod.library"
 local native = require("prowl.core").sandbox
 local plain = require "prowl.world.plain"
+local traceback = require "prowl.behaviour.script_traceback"
 
 local sandbox = {}
 
@@ -202,6 +203,15 @@ function sandbox.thread(body)
   return coroutine.create(function(...) return body(...) end) -- Lua 5.1 refuses a C function
 end
 
+---Raises the error that ended one of an NPC's coroutines, and keeps its traceback for the NPC's `script_error`.
+---@param npc prowl.Npc
+---@param thread thread
+---@param problem any
+function sandbox.fail(npc, thread, problem)
+  npc.traceback = traceback(thread)
+  error(problem, 0)
+end
+
 local function answer(callback, view, dt) return callback(view, dt) end
 
 -- One coroutine serves all of a guest's plain calls, so that they make no garbage.
@@ -223,8 +233,9 @@ function sandbox.call(npc, callback, dt)
   guest.server = guest.server or coroutine.create(serve)
   local ok, first, second = sandbox.run(guest, guest.server, nil, callback, sandbox.view(npc), dt)
   if ok then return first, second end
+  local server = guest.server
   guest.server = nil
-  error(first, 0)
+  sandbox.fail(npc, server, first)
 end
 
 return sandbox

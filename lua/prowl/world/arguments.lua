@@ -8,6 +8,9 @@ local WORLD_META = { __tostring = function(world) return ("World(%d NPCs)"):form
 local arguments = { npc_meta = NPC_META, world_meta = WORLD_META }
 local there = {}
 
+---Stands for nil in a world's queue of events, which must have no gaps.
+arguments.NIL = {}
+
 ---Checks the `self` of a world's method.
 ---@param name string
 ---@param world any

@@ -1,6 +1,7 @@
 -- Runs each NPC's behaviour, and keeps a fault in one from touching the others.
 local motion = require "prowl.behaviour.motion"
 local sandbox = require "prowl.mod.sandbox"
+local traceback = require "prowl.behaviour.script_traceback"
 local tree = require "prowl.behaviour.tree"
 
 local brain = {}
@@ -18,7 +19,7 @@ function brain.assign(npc, behaviour, name)
   motion.release(npc.driver, npc)
   local node = tree.node(behaviour)
   npc.behaviour, npc.behaviour_name, npc.task = behaviour, name, node and tree.task(node) or false
-  npc.outcome, npc.reason, npc.fault = node and "running" or "success", false, false
+  npc.outcome, npc.reason, npc.fault, npc.traceback = node and "running" or "success", false, false, false
   npc.mod, npc.script, npc.borrowed, npc.last_mod, npc.last_body = false, false, 0, false, false
   npc.world.wakes[npc.slot], npc.rested_at, npc.assigned_at = 0, -1, npc.world.now
 end
@@ -73,11 +74,21 @@ local function think(world, npc, dt)
   later()
 end
 
-local function think_from(world, first, dt)
-  local npcs, wakes, now = world.npcs, world.wakes, world.now
+-- What `think_from` is to do. The xpcall of Lua 5.1 passes no arguments.
+local due = { world = false, first = 1 }
+
+local function think_from()
+  local world, first = due.world, due.first
+  local npcs, wakes, now, dt = world.npcs, world.wakes, world.now, due.dt
+  due.world = false
   for slot = first, #npcs do
     if wakes[slot] <= now then think(world, npcs[slot], dt) end
   end
+end
+
+local function note_traceback(problem)
+  due.traceback = select(2, pcall(traceback, nil, think_from))
+  return problem
 end
 
 local function explain_fault(npc, problem)
@@ -90,9 +101,11 @@ end
 
 local function stop_faulty(npc, problem)
   local message, mod, body = explain_fault(npc, problem), npc.last_mod, npc.last_body
+  local calls = npc.traceback or due.traceback or "stack traceback:\n\tin behaviour " .. (npc.task and tree.leaf(npc.task).node.kind.name or "?")
   pcall(brain.assign, npc, npc.behaviour, npc.behaviour_name) -- the fault may be that its agent is gone
   npc.outcome, npc.reason, npc.fault, npc.last_mod, npc.last_body = "failure", message, true, mod, body
-  npc.world:post("script_error", npc, message)
+  npc.traceback, due.traceback = calls, nil
+  npc.world:post("script_error", npc, message, calls)
   local later = npc.later
   npc.later = false
   if later then pcall(later) end
@@ -103,7 +116,8 @@ end
 function brain.update(world, dt)
   local first = 1
   while true do
-    local ok, problem = pcall(think_from, world, first, dt)
+    due.world, due.first, due.dt = world, first, dt
+    local ok, problem = xpcall(think_from, note_traceback)
     if ok then break end
     first = world.thinking.slot + 1
     stop_faulty(world.thinking, problem)

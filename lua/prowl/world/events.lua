@@ -5,7 +5,7 @@ local check = require "prowl.check"
 ---@class prowl.World
 local World = {}
 
-local NIL = {} -- stands for nil in the queue, which must have no gaps
+local NIL = arguments.NIL
 
 local function packed(value)
   if value == nil then return NIL end
@@ -54,7 +54,7 @@ end
 ---@param third? any
 function World:post(event, npc, detail, second, third)
   if not self.handlers[event] then
-    if event == "script_error" then print(("prowl: %s stopped: %s"):format(tostring(npc), detail)) end
+    if event == "script_error" then print(("prowl: %s stopped: %s\n%s"):format(tostring(npc), detail, second)) end
     return
   end
   local queue, at = self.events, self.posted

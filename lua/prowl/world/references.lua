@@ -185,7 +185,7 @@ function references.exporter(saving, npc, mod, body, number)
   if body and not mod and not saving.parents[body] then
     saving.parents[body], saving.keys[body] = true, number
   end
-  return { saving = saving, npc = npc, mod = mod, body = body }
+  return { saving = saving, npc = npc, mod = mod, body = body, has_searched = not body }
 end
 
 ---@param exporter table

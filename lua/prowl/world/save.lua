@@ -2,10 +2,10 @@
 -- other state comes from sections.lua. What belongs to users is encoded apart, where a float stays a float.
 local behaviours = require "prowl.world.save_behaviours"
 local brain = require "prowl.world.brain"
-local changes = require "prowl.world.changes"
 local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
+local save_zone = require "prowl.world.save_zone"
 local sections = require "prowl.world.sections"
 local tree = require "prowl.behaviour.tree"
 local verify = require "prowl.world.verify"
@@ -16,7 +16,7 @@ local save = {}
 local function variables() return package.loaded["prowl.mod.variables"] end
 
 local function declared_fields()
-  local fields = { outcome = "success", reason = false, fault = false, full_speed = false, hosted_mod = false }
+  local fields = { outcome = "success", reason = false, fault = false, traceback = false, full_speed = false, hosted_mod = false }
   for name, first in next, npcs.STATE do
     fields[name] = first
   end
@@ -64,6 +64,8 @@ function save.encode(world)
     if npc.task then last = progress.save(npc.task, npc, saving, tasks, last) end
   end
   if variables() then variables().save_rest(saving) end
+  local events = world.delivered < world.posted and require("prowl.world.save_events").save(saving)
+  user_data.events = events and events[1] and events or nil
   local bytes, has_left_out = plain.encode(user_data)
   local problem = has_left_out and find_problem(world, list)
   if problem then return nil, problem end
@@ -75,7 +77,7 @@ function save.encode(world)
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
   end
-  data.changes, data.crowd = changes.save(world.zone), world.crowd:encode()
+  data.zone, data.crowd = save_zone.save(world, column_of(list, "agent")), world.crowd:encode()
   data.fog = world.fog and world.fog:encode()
   return plain.seal(data)
 end
@@ -135,7 +137,7 @@ end
 function save.restore(world, bytes)
   local fits, data, user_data, staged = pcall(open, world, bytes)
   if not fits then return nil, (tostring(data):gsub("^.-%.lua:%d+: ", "the saved world does not fit: ")) end
-  changes.restore(world.zone, data.changes)
+  save_zone.restore(world, data.zone)
   assert(world.crowd:restore(data.crowd))
   if world.fog then assert(world.fog:restore(data.fog, { crowd = world.crowd })) end
   world.now, world.memory = data.now + 0.0, user_data.memory
@@ -150,6 +152,7 @@ function save.restore(world, bytes)
     restore_progress(npc, loading, data.tasks, data.progress[slot])
   end
   if variables() then variables().restore_rest(loading) end
+  if user_data.events then pcall(require("prowl.world.save_events").restore, loading, user_data.events) end
   return world
 end
 

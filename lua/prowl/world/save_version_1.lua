@@ -110,7 +110,7 @@ end
 function version_1.read(bytes)
   local old = parse(unwrap(bytes))
   sections.conform(old, { npcs = {}, changes = {} }, "contents")
-  local data = { now = old.now, crowd = old.crowd, fog = old.fog, changes = old.changes, sections = {} }
+  local data = { now = old.now, crowd = old.crowd, fog = old.fog, zone = { members = old.changes }, sections = {} }
   local user_data = { memory = old.memory, memories = {} }
   data.ids, data.fields, data.behaviours, data.progress, data.nodes, data.tasks = {}, {}, {}, {}, {}, {}
   for slot, npc in ipairs(old.npcs) do

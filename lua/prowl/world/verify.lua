@@ -1,8 +1,8 @@
 -- Checks a decoded save against a world, and raises where it does not fit. Once it passes, restoring cannot fail.
 local behaviours = require "prowl.world.save_behaviours"
-local changes = require "prowl.world.changes"
 local crowds = require "prowl.crowd"
 local plain = require "prowl.world.plain"
+local save_zone = require "prowl.world.save_zone"
 local sections = require "prowl.world.sections"
 local space = require "prowl.world.space"
 
@@ -34,7 +34,7 @@ local function verify_native(world, data)
       0
     )
   end
-  local crowd, problem = crowds.decode(data.crowd, { zone = world.zone })
+  local crowd, problem = crowds.decode(data.crowd, { zone = save_zone.without_ground(world) })
   if not crowd then error(problem, 0) end
   if not world.fog then return crowd end
   need(type(data.fog) == "string", "fog")
@@ -68,17 +68,20 @@ return function(world, data, user_data, fields)
     in_hand.fields[name] = verify_field(world, name, first, data.fields[name] or NONE, #data.ids)
   end
   local outcomes, reasons, speeds = in_hand.fields.outcome, in_hand.fields.reason, in_hand.fields.full_speed
+  local agents = {}
   for slot = 1, #data.ids do
     local id = data.ids[slot]
-    need(id ~= nil and not ids[id] and in_hand.crowd:get(id), "id")
+    agents[slot] = id ~= nil and not ids[id] and in_hand.crowd:get(id)
+    need(agents[slot], "id")
     need(type(user_data.memories[slot]) == "table", "memory")
     need(not speeds[slot] or space.is_finite(speeds[slot]) and speeds[slot] >= 0, "speed")
     need(not reasons[slot] and not in_hand.fields.fault[slot] or type(reasons[slot]) == "string", "status")
+    need(type(in_hand.fields.traceback[slot] or "") == "string", "status")
     need(data.behaviours[slot] or outcomes[slot] ~= "running", "status")
     ids[id] = true
   end
+  save_zone.verify(world, data.zone, agents)
   local staged = { fields = in_hand.fields, sections = verify_sections(world, data, ids, in_hand) }
   staged.behaviours = behaviours.find(world, data.ids, data.behaviours)
-  changes.verify(world.zone, data.changes)
   return staged
 end

@@ -1,26 +1,12 @@
--- A zone's obstacles and links, as plain data. Those that are still as they were saved keep their handles.
+-- Restores a zone from version 1 of a world's save, which lists only obstacles and links. Other members stay.
+-- Those that are still as they were saved keep their handles.
 local plain = require "prowl.world.plain"
 
 local changes = {}
 
 local function definition_of(member) return member:type() == "obstacle" and member:shape() or member:settings() end
 
----@param zone any
----@return table[]
-function changes.save(zone)
-  local list = {}
-  for member in zone:each() do
-    local kind = member:type()
-    if kind ~= "area" then
-      local saved = { id = member:id(), kind = kind, enabled = member:is_enabled(), definition = definition_of(member) }
-      if kind == "obstacle" then
-        saved.position, saved.angle, saved.see_through = { member:position() }, member:angle(), member:is_see_through()
-      end
-      list[#list + 1] = saved
-    end
-  end
-  return list
-end
+local function is_listed(member) return member:type() == "obstacle" or member:type() == "link" end
 
 local function add(zone, saved, id, enabled)
   local options = saved.kind == "link" and plain.copy(saved.definition) or {}
@@ -50,7 +36,7 @@ function changes.verify(zone, list)
   for _, saved in ipairs(list) do
     local member = zone:get(saved.id)
     assert(not ids[saved.id] and type(saved.enabled) == "boolean", "an obstacle or link is malformed")
-    assert(not member or member:type() ~= "area", "an area now has the id of a saved obstacle or link")
+    assert(not member or is_listed(member), "something else now has the id of a saved obstacle or link")
     ids[saved.id] = true
     assert(saved.kind == "link" or saved.position and saved.angle, "an obstacle is malformed")
     add(zone, saved, "prowl: on trial", false):remove()
@@ -66,7 +52,7 @@ function changes.restore(zone, list)
   end
   for member in zone:each() do
     local saved = wanted[member:id()]
-    if member:type() ~= "area" and not (saved and is_as_saved(member, saved)) then stale[#stale + 1] = member end
+    if is_listed(member) and not (saved and is_as_saved(member, saved)) then stale[#stale + 1] = member end
   end
   for _, member in ipairs(stale) do
     member:remove()

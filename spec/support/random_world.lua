@@ -1,0 +1,115 @@
+-- Random worlds, and random things that a game does to them. Whatever a world saves should have a part in this.
+local B = require "prowl.behaviour"
+local levels = require "spec.support.levels"
+local mods = require "prowl.mod"
+local new_random = require "spec.support.random"
+local prowl = require "prowl"
+local random_mods = require "spec.support.random_mods"
+local testing = require "prowl.testing"
+
+local random_world = {}
+
+local EVENTS = [[arrived unreachable stuck link_entered link_left link_waiting revealed concealed spotted lost heard
+  caught waypoint awareness trapped freed ground_lost ground_found door_opened door_shut said script_error script_restarted]]
+local ROLES = { "one", "one", "two", "own", "guard", "guard", "thief", "sentry", "scout", "sneak" }
+
+local function describe(value)
+  if type(value) == "number" then return ("%.17g"):format(value) end
+  return type(value) == "userdata" and "member " .. value:id() or type(value) == "table" and not value.id and "table" or tostring(value)
+end
+
+local function new_behaviours(draw)
+  local route = B.patrol { points = { { 2, 2 }, { 18, 2 }, { 5, 5 } }, order = "random", wait = 0.3 }
+  return {
+    one = assert(mods.compile(random_mods(draw, true), "one.lua", { seconds = 30 })),
+    two = assert(mods.compile(random_mods(draw, true), "two.lua", { seconds = 30 })),
+    own = assert((loadstring or load)(random_mods(draw, false), "=own"))(B),
+    guard = B.priority { B.chase(), B.search { duration = 2 }, B.investigate(), route },
+    thief = B.priority { B.flee(), B.seek() },
+    sentry = B.priority { B.notice(), B.investigate { wait = 0.5 }, B.guard() },
+    scout = B.loop(B.sequence { B.timeout(2, B.explore()), B.timeout(1, B.ambush()) }),
+    sneak = B.priority { B.hide(), B.wander() },
+  }
+end
+
+---A world as a game would set it up, the same for the same seed. Its events are added to `log`.
+function random_world.new(seed, log)
+  local draw = new_random(seed)
+  local map, behaviours = draw.pick { levels.yard, levels.rooms }, new_behaviours(draw)
+  local options = { seed = seed, fog = draw.chance(0.3), behaviours = behaviours, allow_errors = true, calm = 2 }
+  local world = testing.scene(map, options).world
+  for event in EVENTS:gmatch "%S+" do
+    world:on(event, function(npc, detail, second)
+      log[#log + 1] = ("%.2f %s %s %s %s"):format(world:time(), event, tostring(npc), describe(detail), describe(second))
+    end)
+  end
+  return world
+end
+
+local function spawn(world, draw, id, x, y)
+  local options = { id = id, position = { x, y }, team = draw.integer(1, 2), behaviour = draw.pick(ROLES) }
+  if id == 1 and draw.chance(0.5) then
+    options.driven, options.behaviour = true, nil
+  end
+  options.sight = draw.chance(0.5) and { radius = 6, angle = 2 } or nil
+  world:spawn(options)
+end
+
+local function square(x, y, size) return { x = x, y = y, width = size, height = size } end
+
+local NEW_MEMBERS = {
+  function(zone, id, x, y) zone:add_obstacle(square(x, y, 0.6), { id = id }) end,
+  function(zone, id, x, y) zone:add_area("mud", square(x, y, 2), { id = id }) end,
+  function(zone, id, x, y) zone:add_link { id = id, from = { x, y }, to = { 15, 3 }, both_ways = true, cost = 1 } end,
+  function(zone, id, _, y) zone:add_ground({ x = 8.5, y = y - 1, width = 4, height = 1.4 }, { id = id }) end,
+  function(zone, id, x)
+    local piece = assert(prowl.zone.from_shapes { walkable = { square(0, 0, 3) }, radius = 0.3 })
+    zone:attach(piece, { id = id, offset = { x, -2 } })
+  end,
+}
+
+local function change_zone(zone, draw, x, y)
+  local id = "thing " .. draw.integer(1, 4)
+  local member = zone:get(id)
+  if not member then return draw.pick(NEW_MEMBERS)(zone, id, x, y) end
+  local kind = draw.chance(0.6) and member:type()
+  if kind == "obstacle" then
+    member:move_to({ x, y }, x)
+  elseif kind == "link" then
+    member:set_enabled(not member:is_enabled())
+  else
+    member:remove()
+  end
+end
+
+local CHANGES = {
+  function(npc) npc:remove() end,
+  function(npc, _, x, y) npc:set_behaviour(B.sequence { B.move_to { x, y }, B.wander() }) end,
+  function(npc, draw) npc:set_behaviour(draw.pick(ROLES)) end,
+  function(npc, _, x, y) npc.world:noise(x, y, 10) end,
+  function(npc, _, x, y) npc.world:noise(x, y, 20, npc) end,
+  function(npc, draw) npc:set { team = draw.integer(1, 3), visibility = draw.number(0.2, 2), blind = draw.chance(0.2) } end,
+  function(npc, draw) npc:set { shares = draw.chance(0.5), ignored = draw.chance(0.2) } end,
+  function(npc) npc.world:alert(npc.team % 2 + 1, npc) end,
+  function(npc) npc.world:clear_contacts(npc) end,
+  function(npc, draw) npc.world:set_hostile(1, 2, draw.chance(0.7)) end,
+  function(npc, draw) npc.world:set_focus(npc, draw.number(2, 9)) end,
+  function(npc, draw) npc.agent:set { costs = { mud = draw.number(1, 5) }, speed = draw.number(1, 4) } end,
+}
+
+---What a game might do between two updates.
+function random_world.change(world, draw)
+  local id, x, y = draw.integer(1, 6), draw.number(2, 8), draw.number(2, 5)
+  local npc = world:get(id)
+  if not npc then return spawn(world, draw, id, x, y) end
+  if draw.chance(0.4) then return change_zone(world.zone, draw, x, y) end
+  if not npc.agent:settings().driven then draw.pick(CHANGES)(npc, draw, x, y) end
+end
+
+---What a game does before every update: it moves its hero.
+function random_world.drive(world)
+  local hero, phase = world:get(1), world:time() % 8
+  if hero and hero.agent:settings().driven then hero.agent:set_position(2 + 3 * math.min(phase, 8 - phase), 3.5) end
+end
+
+return random_world
