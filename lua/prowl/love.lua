@@ -1,10 +1,13 @@
--- Drawing for LÖVE: the fog, and views of zones, paths, crowds and worlds for debugging.
+-- Drawing for LÖVE: the fog, what an eye sees, and views of zones, paths, crowds and worlds for debugging.
 local debug_views = require "prowl.love.debug_views"
 local fog_view = require "prowl.love.fog_view"
+local sight = require "prowl.love.sight"
 
 return {
   fog_view = fog_view.new,
   fog_shader = fog_view.SHADER,
+  draw_sight = sight.draw_sight,
+  draw_npc_sight = sight.draw_npc_sight,
   draw_zone = debug_views.draw_zone,
   draw_path = debug_views.draw_path,
   draw_crowd = debug_views.draw_crowd,

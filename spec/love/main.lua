@@ -149,6 +149,39 @@ function checks.debug_views()
   shot:expect("an idle agent", { 0.46, 0.51, 0.56 }, on_screen(standing:position() - 0.4, 0, 18.3))
 end
 
+function checks.sight()
+  local zone = assert(prowl.zone.from_shapes {
+    walkable = { { x = 0, y = 0, width = 800, height = 600 } },
+    obstacles = { { x = 200, y = 100, width = 40, height = 100 }, { x = 540, y = 380, width = 40, height = 40 } },
+    radius = 8,
+  })
+  local world = prowl.world.new { zone = zone, defaults = { radius = 8, speed = 50 } }
+  local guard = world:spawn { position = { 450, 400 }, heading = 0, sight = { radius = 300, angle = 1.2 } }
+  local shot = picture("sight", function()
+    love.graphics.setColor(GREEN)
+    draw.draw_sight(zone, { 120, 150 }, 200, { outline = WHITE })
+    draw.draw_npc_sight(guard, { color = RED, outline = WHITE })
+    draw.draw_sight(zone, { x = 100, y = 500 }, 80, math.pi, 1)
+  end)
+  shot:expect("the open floor", GREEN, 60, 150)
+  shot:expect("the seam of a view all round", GREEN, 50, 150)
+  shot:expect("the shadow of a wall", BACKGROUND, 280, 150)
+  shot:expect("beyond the radius", BACKGROUND, 120, 360)
+  shot:expect("the guard's cone", RED, 650, 480)
+  shot:expect("the shadow in it", BACKGROUND, 650, 400)
+  shot:expect("behind the guard", BACKGROUND, 420, 400)
+  shot:expect("a cone in the current colour", GREEN, 50, 500)
+  shot:expect("behind that", BACKGROUND, 130, 500)
+  raises("a point as one value", draw.draw_sight, zone, 1, 2, 3)
+  raises("prowl.love.draw_sight: 'radius'", draw.draw_sight, zone, { 1, 2 })
+  local eye = { 120, 150 }
+  local bytes = garbage(function()
+    draw.draw_sight(zone, eye, 200)
+    draw.draw_npc_sight(guard)
+  end, 5)
+  assert(bytes == 0, bytes .. " bytes of garbage")
+end
+
 function checks.no_garbage()
   local zone, fog = keep()
   local view, crowd, path = draw.fog_view(fog), walking(zone), assert(zone:find_path(2, 0, 2, 40, 3, 25))

@@ -39,6 +39,17 @@ function canvas.begin(line_width)
   return pixel
 end
 
+---The coordinates of a place on the ground, at a height.
+---@param up string?
+---@param first number
+---@param second number
+---@param height number
+---@return number x, number y, number? z
+function canvas.lift(up, first, second, height)
+  if up == "y" then return first, height, second end
+  return first, second, up and height
+end
+
 ---Projects the point that starts at a place in a flat list.
 ---@param list number[]
 ---@param at integer
