@@ -56,11 +56,12 @@ static inline bool prowl_eye_reaches(const ProwlEye *eye, int32_t x, int32_t y) 
 // The cells of a row whose centres are within the radius.
 static inline ProwlColumns prowl_eye_disc(const ProwlEye *eye, int32_t y) {
     double down = y + 0.5 - eye->place.y;
-    double half = sqrt(prowl_max(eye->radius_squared - down * down, 0)) + 1e-3;
-    ProwlColumns span = {prowl_cell_above(eye->place.x - 0.5 - half), prowl_cell_below(eye->place.x - 0.5 + half) + 1};
-    span.first += !prowl_eye_reaches(eye, span.first, y);
-    span.last -= !prowl_eye_reaches(eye, span.last - 1, y);
-    return span;
+    double squared = eye->radius_squared - down * down;
+    double half = squared < 0 ? -1 : sqrt(squared);
+    // The radius has been given slack, so no centre lies on the rim, and the eye is within PROWL_FAR_CELLS of the fog.
+    double middle = eye->place.x + 0.5 + 4 * PROWL_FAR_CELLS;
+    return (ProwlColumns){(int32_t)(middle - half) - 4 * PROWL_FAR_CELLS,
+                          (int32_t)(middle + half) - 4 * PROWL_FAR_CELLS};
 }
 
 // Narrows a row, `down` from the eye, to the cells whose centres are left of a line through the eye.

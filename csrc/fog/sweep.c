@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-#define STEEPEST 1e12 // no cell's centre lies in a flatter direction
-#define ROUNDING 1e-6 // in cells: more than a product of a direction and a distance can be out by
+#define STEEPEST 1e12  // no cell's centre lies in a flatter direction
+#define ROUNDING 1e-10 // in cells: more than a product of a direction and a distance can be out by
+#define PINCH 1e-9     // a turn that takes a beam off the centres that it ran through
 #define INLINE static inline __attribute__((always_inline))
 
 enum { CHUNK = 63 }; // columns read at once; a carry out of them fits the word
@@ -62,12 +63,8 @@ INLINE void mark(const Sweep *sweep, int32_t y, int32_t first, int32_t last) {
 
 // The first column of the area whose centre lies past a direction or, with `or_on`, on it.
 INLINE int32_t centre_past(const Sweep *sweep, const Row *row, double direction, bool or_on) {
-    double shifted =
-        prowl_clamp(sweep->x + 0.5 + ROUNDING + direction * row->middle, sweep->left + 0.5, sweep->right + 0.5);
-    int32_t column = (int32_t)shifted;
-    if (shifted - column > 2 * ROUNDING) return column;
-    double before = (column - 0.5 - sweep->x) / row->middle;
-    return column - (or_on ? before >= direction : before > direction);
+    double shifted = sweep->x + (or_on ? 0.5 - ROUNDING : 0.5 + ROUNDING) + direction * row->middle;
+    return (int32_t)prowl_clamp(shifted, sweep->left, sweep->right);
 }
 
 // Takes what a run of blockers hides out of a beam, and out of the columns that the beam is to mark. The part of the
@@ -75,18 +72,21 @@ INLINE int32_t centre_past(const Sweep *sweep, const Row *row, double direction,
 INLINE bool split(const Sweep *sweep, const Row *row, ProwlColumns run, ProwlSweepBeam *beam, ProwlColumns *unmarked) {
     double left = run.first - sweep->x;
     double right = run.last - sweep->x;
-    double least = left / (left >= 0 ? row->back : row->front);
-    double most = right / (right <= 0 ? row->back : row->front);
+    // The larger or the smaller of two is the one for the run's side of the eye, without a branch to mispredict.
+    double least = prowl_min(left / row->front, left / row->back);
+    double most = prowl_max(right / row->front, right / row->back);
     // No line passes between two blockers that touch at a corner.
     if (least == beam->least && left < 0 && is_blocker(sweep, run.first - 1, row->y - row->down)) {
-        least = nextafter(least, -INFINITY);
+        least -= PINCH;
     }
     if (most == beam->most && right > 0 && is_blocker(sweep, run.last, row->y - row->down)) {
-        most = nextafter(most, INFINITY);
+        most += PINCH;
     }
-    int32_t hidden_from = left >= 0 ? run.first : centre_past(sweep, row, least, false);
+    int32_t hidden_from = centre_past(sweep, row, least, false);
+    hidden_from = left >= 0 ? run.first : hidden_from;
     mark(sweep, row->y, unmarked->first, prowl_least(unmarked->last, hidden_from));
-    unmarked->first = prowl_most(unmarked->first, right <= 0 ? run.last : centre_past(sweep, row, most, true));
+    int32_t hidden_to = centre_past(sweep, row, most, true);
+    unmarked->first = prowl_most(unmarked->first, right <= 0 ? run.last : hidden_to);
     ProwlSweepBeams *waiting = sweep->waiting;
     if (!prowl_array_reserve(waiting, waiting->count + 1)) return false;
     waiting->items[waiting->count] = (ProwlSweepBeam){beam->least, prowl_min(least, beam->most), beam->step + 1};
@@ -163,8 +163,8 @@ INLINE void finish_row(const Sweep *sweep, int32_t y) {
     int32_t nearer = y - prowl_sign(y - eye->y);
     bool has_nearer = nearer != y && nearer >= eye->area.top && nearer < eye->area.bottom;
     // Lighting spreads away from the eye, so the strips are taken outward from its own.
-    int32_t strips = sweep->opaque ? 1 : view->strips;
-    int32_t own = sweep->opaque ? 0 : prowl_least(prowl_most(eye->x - view->left, 0) >> 6, strips - 1);
+    int32_t strips = view->strips;
+    int32_t own = prowl_least(prowl_most(eye->x - view->left, 0) >> 6, strips - 1);
     uint64_t at_own = 0;
     uint64_t carried = 0;
     for (int32_t i = 0; i < strips; i++) {
@@ -192,6 +192,32 @@ INLINE void finish_row(const Sweep *sweep, int32_t y) {
     }
 }
 
+// The same for the rows on one side of a narrow view.
+INLINE void finish_narrow_rows(const Sweep *sweep, int32_t y, int32_t down) {
+    const ProwlEye *eye = sweep->eye;
+    int32_t x = sweep->view->left;
+    uint64_t on_left = prowl_bits_below(eye->x - x), on_right = ~prowl_bits_below(eye->x + 1 - x);
+    uint64_t inside = prowl_bits_below(eye->area.right - x);
+    uint64_t nearer = 0;
+    if (y != eye->y && prowl_patch_holds(eye->area, x, y - down)) {
+        nearer = *prowl_eye_view_word(sweep->view, 0, y - down) &
+                 (~read_opaque(sweep, x, y - down) | own_bit(eye, x, y - down));
+    }
+    for (uint64_t own = own_bit(eye, x, y) & inside; y >= eye->area.top && y < eye->area.bottom; y += down, own = 0) {
+        uint64_t *word = prowl_eye_view_word(sweep->view, 0, y);
+        if (!(*word | nearer | own)) continue;
+        ProwlColumns disc = prowl_eye_disc(eye, y);
+        uint64_t opaque = read_opaque(sweep, x, y);
+        uint64_t in_view = ~(uint64_t)0 << prowl_least(prowl_most(disc.first - x, 0), CHUNK) & inside &
+                           (((uint64_t)1 << prowl_least(prowl_most(disc.last - x, 0), CHUNK)) - 1);
+        if (eye->cone) in_view &= prowl_cone_bits(eye, prowl_eye_cone(eye, y), x);
+        uint64_t open = (*word & in_view & ~opaque) | own;
+        uint64_t sources = open | nearer;
+        *word = open | ((sources | (sources << 1 & on_right) | (sources >> 1 & on_left)) & opaque & in_view);
+        nearer = open;
+    }
+}
+
 INLINE bool fill(const Sweep *sweep) {
     const ProwlEye *eye = sweep->eye;
     bool is_open = eye->ignores_walls || !(sweep->terrain->has_opaque || sweep->has_heights);
@@ -202,7 +228,8 @@ INLINE bool fill(const Sweep *sweep) {
     }
     for (int32_t down = 1; down >= -1; down -= 2) {
         int32_t y = down > 0 ? prowl_most(eye->y, eye->area.top) : prowl_least(eye->y, eye->area.bottom) - 1;
-        for (; y >= eye->area.top && y < eye->area.bottom; y += down) finish_row(sweep, y);
+        if (sweep->opaque) finish_narrow_rows(sweep, y, down);
+        for (; !sweep->opaque && y >= eye->area.top && y < eye->area.bottom; y += down) finish_row(sweep, y);
     }
     return true;
 }

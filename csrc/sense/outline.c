@@ -20,7 +20,14 @@ typedef struct {
 
 typedef PROWL_ARRAY(EnvelopePiece) Envelope;
 
+// An edge of the mesh, and the directions between which the eye looks out across it.
+typedef struct {
+    ProwlEdge edge;
+    ProwlVector right, left;
+} ViewWedge;
+
 typedef struct ProwlOutliner {
+    PROWL_ARRAY(ViewWedge) wedges;
     PROWL_ARRAY(ViewSegment) segments;
     Envelope envelope, patch;
     // The rest lasts for one outline.
@@ -78,6 +85,60 @@ static bool take_occluder(void *context, const ProwlPoint corners[3]) {
     return true;
 }
 
+// Whether the level's walls are just the borders of its ground, and rise past the eye.
+static bool walls_are_borders(const ProwlScene *scene, double height) {
+    const ProwlZone *zone = scene->zone;
+    const ProwlMesh *mesh = prowl_open_ground(zone);
+    return zone->occluders.placements.count == 0 && (zone->sight || zone->inset == 0) && mesh->heights.count == 0 &&
+           (scene->is_flat || (height > mesh->level && height < mesh->level + 1024 * prowl_border_reach(scene)));
+}
+
+// Follows a wedge from triangle to triangle, and leaves the parts that split off it for later.
+static void follow_wedge(ProwlOutliner *maker, const ProwlMesh *mesh, ViewWedge wedge, double reach) {
+    ProwlVector eye = prowl_ground(maker->cone.eye);
+    ProwlVector a = prowl_subtract(prowl_edge_start(mesh, wedge.edge), eye);
+    ProwlVector b = prowl_subtract(prowl_edge_end(mesh, wedge.edge), eye);
+    while (prowl_max(prowl_max(prowl_min(a.x, b.x), -prowl_max(a.x, b.x)),
+                     prowl_max(prowl_min(a.y, b.y), -prowl_max(a.y, b.y))) < reach) {
+        ProwlEdge twin = prowl_twin(mesh, wedge.edge);
+        if (twin == PROWL_NONE) {
+            add_segment(maker, prowl_edge_start(mesh, wedge.edge), prowl_edge_end(mesh, wedge.edge));
+            return;
+        }
+        ProwlVector far = prowl_subtract(prowl_edge_start(mesh, prowl_previous_edge(twin)), eye);
+        if (prowl_cross(wedge.right, far) <= 0) {
+            wedge.edge = prowl_previous_edge(twin);
+            a = far;
+            continue;
+        }
+        if (prowl_cross(far, wedge.left) > 0) {
+            maker->failed |= !prowl_array_push(&maker->wedges, (ViewWedge){prowl_previous_edge(twin), far, wedge.left});
+            wedge.left = far;
+        }
+        wedge.edge = prowl_next_edge(twin);
+        b = far;
+    }
+}
+
+// Takes just the borders that are in view, which is far quicker than the tree's offering all that are near.
+// False, with none taken, unless the eye is well inside a triangle.
+static bool take_borders(ProwlOutliner *maker, double reach) {
+    const ProwlMesh *mesh = prowl_open_ground(maker->scene->zone);
+    ProwlVector eye = prowl_ground(maker->cone.eye);
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (prowl_mesh_locate(mesh, maker->cone.eye, 0, places) != 1 || !prowl_array_resize(&maker->wedges, 3))
+        return false;
+    for (int side = 0; side < 3; side++) {
+        ProwlEdge edge = prowl_edge(places[0].triangle, side);
+        ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), eye),
+                    b = prowl_subtract(prowl_edge_end(mesh, edge), eye);
+        if (prowl_cross(a, b) <= 2 * maker->scene->tolerance * prowl_distance(a, b)) return false;
+        maker->wedges.items[side] = (ViewWedge){edge, a, b};
+    }
+    while (maker->wedges.count > 0) follow_wedge(maker, mesh, maker->wedges.items[--maker->wedges.count], reach);
+    return true;
+}
+
 // Chords of the arc that faces the eye, from one tangent to the other.
 static void take_circle(ProwlOutliner *maker, ProwlVector centre, double radius) {
     ProwlVector toward = prowl_subtract(prowl_ground(maker->cone.eye), centre);
@@ -126,8 +187,10 @@ static void gather(ProwlOutliner *maker) {
     for (int tries = 0; tries < 2; tries++) {
         maker->segments.count = 0;
         maker->nudge = (ProwlVector){0, 0};
+        bool has_level =
+            cone->ignores_level || (walls_are_borders(maker->scene, cone->eye.height) && take_borders(maker, half));
         prowl_scene_overlap(maker->scene, prowl_point_subtract(cone->eye, reach), prowl_point_add(cone->eye, reach),
-                            cone->ignores_level ? NULL : take_occluder, take_obstacle, maker);
+                            has_level ? NULL : take_occluder, take_obstacle, maker);
         if (tries > 0 || (maker->nudge.x == 0 && maker->nudge.y == 0)) break;
         cone->eye = prowl_point_add(cone->eye, prowl_lift(maker->nudge, 0));
     }
@@ -269,6 +332,7 @@ bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, Pro
 void prowl_view_outline_free(ProwlViewOutline *outline) {
     prowl_array_free(&outline->points);
     if (!outline->outliner) return;
+    prowl_array_free(&outline->outliner->wedges);
     prowl_array_free(&outline->outliner->segments);
     prowl_array_free(&outline->outliner->envelope);
     prowl_array_free(&outline->outliner->patch);
