@@ -43,10 +43,10 @@ size_t prowl_astar_bytes(const ProwlAstar *search) {
            prowl_queue_bytes(&search->open);
 }
 
-bool prowl_astar_begin(ProwlAstar *search, const ProwlGridLayout *layout, const ProwlAstarPlan *plan) {
+bool prowl_astar_begin(ProwlAstar *search, const ProwlGridLattice *lattice, const ProwlAstarPlan *plan) {
     if (!search->table) {
-        int32_t across = (layout->width + SIDE - 1) / SIDE;
-        int32_t down = (layout->height + SIDE - 1) / SIDE;
+        int32_t across = (lattice->width + SIDE - 1) / SIDE;
+        int32_t down = (lattice->height + SIDE - 1) / SIDE;
         search->table = (ProwlAstarPage **)prowl_allocate_zeroed((size_t)across * (size_t)down, sizeof(void *));
         if (!search->table) return false;
         search->pages_across = across;
@@ -119,11 +119,12 @@ bool prowl_astar_add_source(ProwlAstar *search, ProwlGridCell cell, double g) {
 
 // The moves that cannot better a neighbour's G if they cost at least `cost`, found without a branch to mispredict.
 // On a page's rim it gives none.
-static inline unsigned settled_neighbours(const ProwlAstarPage *page, ProwlGridCell cell, double g, double cost) {
+static inline unsigned settled_neighbours(const ProwlAstarPage *page, ProwlGridCell cell, double g, double cost,
+                                          double diagonal_length) {
     if ((uint32_t)(cell.column - 1) % SIDE >= SIDE - 2 || (uint32_t)(cell.row - 1) % SIDE >= SIDE - 2) return 0;
     const double *known = &page->g[place_in_page(cell)];
     double straight = g + cost;
-    double diagonal = g + cost * PROWL_DIAGONAL_STEP;
+    double diagonal = g + cost * diagonal_length;
     return (unsigned)((known[1] <= straight) | (known[SIDE] <= straight) << 1 | (known[-1] <= straight) << 2 |
                       (known[-SIDE] <= straight) << 3 | (known[SIDE + 1] <= diagonal) << 4 |
                       (known[SIDE - 1] <= diagonal) << 5 | (known[-SIDE - 1] <= diagonal) << 6 |
@@ -136,12 +137,13 @@ static inline bool expand(ProwlAstar *search, const ProwlGridView *view, const P
     double g = page->g[place_in_page(cell)];
     double cost = costs_vary && !plan->has_goal ? prowl_view_cost(view, cell) : plan->lowest_cost;
     unsigned moves = prowl_legal_moves(prowl_open_neighbours(&view->rows, cell), plan->rule);
-    moves &= ~settled_neighbours(page, cell, g, costs_vary && plan->has_goal ? plan->lowest_cost : cost);
+    moves &= ~settled_neighbours(page, cell, g, costs_vary && plan->has_goal ? plan->lowest_cost : cost,
+                                 prowl_diagonal_length(plan->rule));
     for (; moves; moves &= moves - 1) {
         int move = __builtin_ctz(moves);
         ProwlGridCell next = prowl_moved(cell, move, 1);
         if (costs_vary && plan->has_goal) cost = prowl_view_cost(view, next);
-        double next_g = g + cost * prowl_move_length(move);
+        double next_g = g + cost * prowl_move_length(move, plan->rule);
         if (next_g <= plan->limit && !offer(search, next, next_g, move)) return false;
     }
     return true;
@@ -181,12 +183,12 @@ static const ProwlAstarPage *find_page(const ProwlAstar *search, ProwlGridCell c
     return search->table[slot_of(search, cell)];
 }
 
-ProwlCellReport prowl_astar_cell(const ProwlAstar *search, ProwlGridCell cell) {
+ProwlNodeReport prowl_astar_cell(const ProwlAstar *search, ProwlGridCell cell) {
     const ProwlAstarPage *page = find_page(search, cell);
     uint32_t place = place_in_page(cell);
-    if (!page || !page->states[place]) return (ProwlCellReport){PROWL_CELL_UNSEEN};
+    if (!page || !page->states[place]) return (ProwlNodeReport){PROWL_NODE_UNSEEN};
     bool is_closed = page->states[place] & CLOSED;
-    return (ProwlCellReport){is_closed ? PROWL_CELL_CLOSED : PROWL_CELL_OPEN, page->g[place],
+    return (ProwlNodeReport){is_closed ? PROWL_NODE_CLOSED : PROWL_NODE_OPEN, page->g[place],
                              estimate(&search->plan, cell), is_closed && search->keeps_order ? page->orders[place] : 0};
 }
 

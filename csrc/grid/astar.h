@@ -33,14 +33,14 @@ typedef struct {
 void prowl_astar_free(ProwlAstar *search);
 size_t prowl_astar_bytes(const ProwlAstar *search);
 // Forgets the last search and keeps its memory. False when memory runs out, here and below.
-bool prowl_astar_begin(ProwlAstar *search, const ProwlGridLayout *layout, const ProwlAstarPlan *plan);
+bool prowl_astar_begin(ProwlAstar *search, const ProwlGridLattice *lattice, const ProwlAstarPlan *plan);
 // Opens a cell. `g` must not be negative.
 bool prowl_astar_add_source(ProwlAstar *search, ProwlGridCell cell, double g);
 // Expands cells until `target` is closed, and takes their number off the budget. After a lack of memory, begin again.
 ProwlRunOutcome prowl_astar_run(ProwlAstar *search, const ProwlGridView *view, ProwlGridCell target, int64_t *budget);
 
 // The cell may lie anywhere.
-ProwlCellReport prowl_astar_cell(const ProwlAstar *search, ProwlGridCell cell);
+ProwlNodeReport prowl_astar_cell(const ProwlAstar *search, ProwlGridCell cell);
 // The cell from which a seen cell was reached. A source gives itself.
 ProwlGridCell prowl_astar_parent(const ProwlAstar *search, ProwlGridCell cell);
 // Lists the cells from the start to the closed goal.

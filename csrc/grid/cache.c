@@ -1,5 +1,7 @@
 #include "grid/cache.h"
 
+#include "base/clock.h"
+
 enum { MOST_SCRATCH_BYTES = 16 << 20 };
 
 void prowl_grid_cache_destroy(ProwlGridCache *cache) {
@@ -46,6 +48,10 @@ ProwlGridView *prowl_grid_view(ProwlGrid *grid, int32_t size) {
         if (!prowl_view_create(view, grid, size)) return NULL;
     }
     cache->last_used[chosen] = ++cache->uses;
+    if (view->revision == grid->revision) return view;
+    double started = prowl_clock();
+    int64_t edits = (int64_t)(grid->revision - view->revision);
     prowl_view_catch_up(view);
+    prowl_end_phase(&grid->phases[PROWL_GRID_EDITS_PHASE], started, edits);
     return view;
 }

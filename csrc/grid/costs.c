@@ -26,9 +26,9 @@ static ProwlCheapest cheaper(ProwlCheapest a, ProwlCheapest b) {
 // How many of a page's columns, or rows, lie in the grid.
 static int32_t span(int32_t page, int32_t side) { return side - page * SIDE < SIDE ? side - page * SIDE : SIDE; }
 
-static bool create_table(ProwlGridCosts *costs, const ProwlGridLayout *layout) {
-    int32_t across = (layout->width + SIDE - 1) / SIDE;
-    int32_t count = across * ((layout->height + SIDE - 1) / SIDE);
+static bool create_table(ProwlGridCosts *costs, const ProwlGridLattice *lattice) {
+    int32_t across = (lattice->width + SIDE - 1) / SIDE;
+    int32_t count = across * ((lattice->height + SIDE - 1) / SIDE);
     double **pages = (double **)prowl_allocate_zeroed((size_t)count, sizeof *pages);
     ProwlCheapest *tree = (ProwlCheapest *)prowl_allocate_zeroed(2 * (size_t)count, sizeof *tree);
     if (!pages || !tree) {
@@ -38,18 +38,18 @@ static bool create_table(ProwlGridCosts *costs, const ProwlGridLayout *layout) {
     }
     for (int32_t page = 0; page < count; page++) {
         tree[count + page] =
-            (ProwlCheapest){1, span(page % across, layout->width) * span(page / across, layout->height)};
+            (ProwlCheapest){1, span(page % across, lattice->width) * span(page / across, lattice->height)};
     }
     for (int32_t node = count - 1; node > 0; node--) tree[node] = cheaper(tree[2 * node], tree[2 * node + 1]);
     *costs = (ProwlGridCosts){.pages = pages, .pages_across = across, .page_count = count, .cheapest = tree};
     return true;
 }
 
-static bool create_page(ProwlGridCosts *costs, const ProwlGridLayout *layout, int32_t page) {
+static bool create_page(ProwlGridCosts *costs, const ProwlGridLattice *lattice, int32_t page) {
     double *cells = (double *)prowl_allocate(PROWL_COST_PAGE_CELLS, sizeof *cells);
     if (!cells) return false;
-    int32_t columns = span(page % costs->pages_across, layout->width);
-    int32_t rows = span(page / costs->pages_across, layout->height);
+    int32_t columns = span(page % costs->pages_across, lattice->width);
+    int32_t rows = span(page / costs->pages_across, lattice->height);
     for (int i = 0; i < PROWL_COST_PAGE_CELLS; i++) cells[i] = i % SIDE < columns && i / SIDE < rows ? 1 : INFINITY;
     costs->pages[page] = cells;
     costs->pages_in_use++;
@@ -71,12 +71,12 @@ static void note_change(ProwlGridCosts *costs, int32_t page, double before, doub
     for (node /= 2; node > 0; node /= 2) tree[node] = cheaper(tree[2 * node], tree[2 * node + 1]);
 }
 
-bool prowl_costs_set(ProwlGridCosts *costs, const ProwlGridLayout *layout, ProwlGridCell cell, double cost) {
+bool prowl_costs_set(ProwlGridCosts *costs, const ProwlGridLattice *lattice, ProwlGridCell cell, double cost) {
     double before = prowl_costs_get(costs, cell.column, cell.row);
     if (cost == before) return true;
-    if (!costs->pages && !create_table(costs, layout)) return false;
+    if (!costs->pages && !create_table(costs, lattice)) return false;
     int32_t page = cell.row / SIDE * costs->pages_across + cell.column / SIDE;
-    if (!costs->pages[page] && !create_page(costs, layout, page)) return false;
+    if (!costs->pages[page] && !create_page(costs, lattice, page)) return false;
     costs->pages[page][cell.row % SIDE * SIDE + cell.column % SIDE] = cost;
     note_change(costs, page, before, cost);
     costs->revision++;

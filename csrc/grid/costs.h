@@ -2,7 +2,7 @@
 #ifndef PROWL_GRID_COSTS_H
 #define PROWL_GRID_COSTS_H
 
-#include "prowl/grid.h"
+#include "grid/lattice.h"
 
 enum { PROWL_COST_PAGE_SIDE = 32, PROWL_COST_PAGE_CELLS = PROWL_COST_PAGE_SIDE * PROWL_COST_PAGE_SIDE };
 
@@ -24,7 +24,7 @@ typedef struct {
 void prowl_costs_free(ProwlGridCosts *costs);
 size_t prowl_costs_bytes(const ProwlGridCosts *costs);
 // False when memory runs out. The cell must be in the grid, here and below.
-bool prowl_costs_set(ProwlGridCosts *costs, const ProwlGridLayout *layout, ProwlGridCell cell, double cost);
+bool prowl_costs_set(ProwlGridCosts *costs, const ProwlGridLattice *lattice, ProwlGridCell cell, double cost);
 
 static inline double prowl_costs_get(const ProwlGridCosts *costs, int32_t column, int32_t row) {
     if (!costs->pages) return 1;
@@ -38,8 +38,8 @@ static inline double prowl_costs_lowest(const ProwlGridCosts *costs) {
     return costs->pages ? costs->cheapest[1].cost : 1;
 }
 
-static inline bool prowl_costs_vary(const ProwlGridCosts *costs, const ProwlGridLayout *layout) {
-    return costs->pages && costs->cheapest[1].cells != layout->width * layout->height;
+static inline bool prowl_costs_vary(const ProwlGridCosts *costs, const ProwlGridLattice *lattice) {
+    return costs->pages && costs->cheapest[1].cells != lattice->width * lattice->height;
 }
 
 #endif

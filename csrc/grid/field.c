@@ -1,8 +1,9 @@
 // A field is Dijkstra's search outward from its goals, paused wherever the last question left it.
 // Fleeing uses a second search, whose sources are the places of safety, each with a head start for its distance from
 // the goals. A unit that follows it will slip past a goal to reach far ground, rather than cower in a near corner.
+#include "base/clock.h"
 #include "base/vector.h"
-#include "grid/trip.h"
+#include "grid/query.h"
 
 // How many steps of walking one more step of distance from the goals is worth. Above 1, so that running pays.
 static const double WORTH_OF_SAFETY = 1.25;
@@ -46,21 +47,22 @@ ProwlGrid *prowl_grid_field_grid(const ProwlGridField *field) { return field->gr
 
 ProwlStatus prowl_grid_field_aim(ProwlGridField *field, const ProwlPoint *goals, int32_t count,
                                  const ProwlGridOptions *options) {
-    if (!prowl_grid_options_are_valid(field->grid, options)) return PROWL_BAD_ARGUMENT;
+    ProwlGridOptions fitted = *options;
+    if (!prowl_grid_fit_options(field->grid, &fitted)) return PROWL_BAD_ARGUMENT;
     const ProwlGridView *view = prowl_grid_view(field->grid, options->size);
     if (!view || !prowl_array_reserve(&field->goals, count)) return PROWL_OUT_OF_MEMORY;
     ProwlStatus status = count > 0 ? PROWL_OUTSIDE : PROWL_OK;
     for (int32_t i = 0; i < count && status != PROWL_OK; i++) {
-        ProwlTripEnd goal = prowl_end_at_point(field->grid, options->size, prowl_ground(goals[i]));
+        ProwlGridEndpoint goal = prowl_endpoint_at_point(field->grid, options->size, prowl_ground(goals[i]));
         if (!goal.is_outside) status = prowl_view_is_open(view, goal.cell) ? PROWL_OK : PROWL_GOAL_BLOCKED;
     }
     if (status != PROWL_OK) return status;
     field->goals.count = 0;
     for (int32_t i = 0; i < count; i++) {
-        ProwlTripEnd goal = prowl_end_at_point(field->grid, options->size, prowl_ground(goals[i]));
+        ProwlGridEndpoint goal = prowl_endpoint_at_point(field->grid, options->size, prowl_ground(goals[i]));
         if (!goal.is_outside) field->goals.items[field->goals.count++] = goal.cell;
     }
-    field->options = *options;
+    field->options = fitted;
     field->toward_has_begun = false;
     return PROWL_OK;
 }
@@ -68,7 +70,7 @@ ProwlStatus prowl_grid_field_aim(ProwlGridField *field, const ProwlPoint *goals,
 static bool begin(const ProwlGridField *field, ProwlAstar *search, double limit) {
     ProwlAstarPlan plan = {
         .rule = field->options.diagonal, .lowest_cost = prowl_costs_lowest(&field->grid->costs), .limit = limit};
-    return prowl_astar_begin(search, &field->grid->layout, &plan);
+    return prowl_astar_begin(search, &field->grid->lattice, &plan);
 }
 
 static bool begin_toward(ProwlGridField *field, const ProwlGridView *view) {
@@ -104,7 +106,10 @@ static ProwlGridView *catch_up(ProwlGridField *field) {
 
 static ProwlStatus run(ProwlGridField *field, ProwlAstar *search, const ProwlGridView *view, ProwlGridCell target,
                        int64_t budget) {
+    double started = prowl_clock();
+    int64_t allowed = budget;
     ProwlRunOutcome outcome = prowl_astar_run(search, view, target, &budget);
+    prowl_end_phase(&field->grid->phases[PROWL_GRID_SEARCH_PHASE], started, allowed - budget);
     if (outcome != PROWL_RUN_NO_MEMORY) return outcome == PROWL_RUN_EXHAUSTED ? PROWL_UNREACHABLE : PROWL_OK;
     field->toward_has_begun = false;
     return PROWL_OUT_OF_MEMORY;
@@ -118,11 +123,11 @@ ProwlStatus prowl_grid_field_step(ProwlGridField *field, int64_t budget, bool *i
 }
 
 static bool is_closed(const ProwlAstar *search, ProwlGridCell cell) {
-    return prowl_astar_cell(search, cell).state == PROWL_CELL_CLOSED;
+    return prowl_astar_cell(search, cell).state == PROWL_NODE_CLOSED;
 }
 
 // Searches on until the cell's way to a goal is known.
-static ProwlStatus settle(ProwlGridField *field, ProwlGridView *view, const ProwlTripEnd *end) {
+static ProwlStatus settle(ProwlGridField *field, ProwlGridView *view, const ProwlGridEndpoint *end) {
     if (end->is_outside) return PROWL_OUTSIDE;
     if (is_closed(&field->toward, end->cell)) return PROWL_OK;
     if (!prowl_view_is_open(view, end->cell)) return PROWL_START_BLOCKED;
@@ -141,49 +146,50 @@ typedef struct {
     ProwlGridField *field;
     const ProwlGridView *view;
     double farthest;
-} Havens;
+} FleeTargets;
 
 static bool note_farthest(void *context, ProwlGridCell cell, double distance) {
     (void)cell;
-    Havens *havens = (Havens *)context;
-    havens->farthest = prowl_max(havens->farthest, distance);
+    FleeTargets *targets = (FleeTargets *)context;
+    targets->farthest = prowl_max(targets->farthest, distance);
     return true;
 }
 
 // A cell is worth stopping at only if no step from it gains more safety than it costs.
-static bool add_if_haven(void *context, ProwlGridCell cell, double distance) {
-    const Havens *havens = (const Havens *)context;
-    ProwlGridField *field = havens->field;
-    unsigned moves = prowl_legal_moves(prowl_open_neighbours(&havens->view->rows, cell), field->options.diagonal);
+static bool add_if_flee_target(void *context, ProwlGridCell cell, double distance) {
+    const FleeTargets *targets = (const FleeTargets *)context;
+    ProwlGridField *field = targets->field;
+    unsigned moves = prowl_legal_moves(prowl_open_neighbours(&targets->view->rows, cell), field->options.diagonal);
     for (; moves; moves &= moves - 1) {
         int move = __builtin_ctz(moves);
         ProwlGridCell next = prowl_moved(cell, move, 1);
         double gain = WORTH_OF_SAFETY * (prowl_astar_cell(&field->toward, next).g - distance);
-        if (gain > 0 && gain > prowl_move_length(move) * prowl_view_cost(havens->view, next)) return true;
+        if (gain > 0 && gain > prowl_move_length(move, field->options.diagonal) * prowl_view_cost(targets->view, next))
+            return true;
     }
-    return prowl_astar_add_source(&field->away, cell, WORTH_OF_SAFETY * (havens->farthest - distance));
+    return prowl_astar_add_source(&field->away, cell, WORTH_OF_SAFETY * (targets->farthest - distance));
 }
 
 static ProwlStatus settle_away(ProwlGridField *field, const ProwlGridView *view, ProwlGridCell cell) {
     if (!field->away_has_begun) {
         if (run(field, &field->toward, view, NOWHERE, INT64_MAX) == PROWL_OUT_OF_MEMORY) return PROWL_OUT_OF_MEMORY;
-        Havens havens = {field, view, 0};
-        prowl_astar_each_closed(&field->toward, note_farthest, &havens);
-        field->away_has_begun =
-            begin(field, &field->away, INFINITY) && prowl_astar_each_closed(&field->toward, add_if_haven, &havens);
+        FleeTargets targets = {field, view, 0};
+        prowl_astar_each_closed(&field->toward, note_farthest, &targets);
+        field->away_has_begun = begin(field, &field->away, INFINITY) &&
+                                prowl_astar_each_closed(&field->toward, add_if_flee_target, &targets);
         if (!field->away_has_begun) return PROWL_OUT_OF_MEMORY;
     }
     return is_closed(&field->away, cell) ? PROWL_OK : run(field, &field->away, view, cell, INT64_MAX);
 }
 
-static ProwlStatus find_way(ProwlGridField *field, const ProwlTripEnd *end, bool away, ProwlGridView **view) {
+static ProwlStatus find_way(ProwlGridField *field, const ProwlGridEndpoint *end, bool away, ProwlGridView **view) {
     *view = catch_up(field);
     ProwlStatus status = *view ? settle(field, *view, end) : PROWL_OUT_OF_MEMORY;
     return status == PROWL_OK && away ? settle_away(field, *view, end->cell) : status;
 }
 
 ProwlStatus prowl_grid_field_distance(ProwlGridField *field, ProwlVector place, double *distance) {
-    ProwlTripEnd end = prowl_end_at_point(field->grid, field->options.size, place);
+    ProwlGridEndpoint end = prowl_endpoint_at_point(field->grid, field->options.size, place);
     ProwlGridView *view = NULL;
     ProwlStatus status = find_way(field, &end, false, &view);
     if (status == PROWL_OK) *distance = prowl_astar_cell(&field->toward, end.cell).g * field->grid->layout.cell_size;
@@ -191,11 +197,13 @@ ProwlStatus prowl_grid_field_distance(ProwlGridField *field, ProwlVector place, 
 }
 
 ProwlStatus prowl_grid_field_next(ProwlGridField *field, ProwlGridCell cell, bool away, ProwlGridCell *next) {
-    ProwlTripEnd end = prowl_end_at_cell(field->grid, cell);
+    ProwlGridEndpoint end = prowl_endpoint_at_cell(field->grid, cell);
     ProwlGridView *view = NULL;
     ProwlStatus status = find_way(field, &end, away, &view);
-    if (status == PROWL_OK) *next = prowl_astar_parent(away ? &field->away : &field->toward, cell);
-    return status;
+    if (status != PROWL_OK) return status;
+    *next =
+        prowl_from_lattice(&field->grid->lattice, prowl_astar_parent(away ? &field->away : &field->toward, end.cell));
+    return PROWL_OK;
 }
 
 // The farthest of the cells 2, 4, 8 and so on along the way that can be reached straight, or else `next`.
@@ -224,7 +232,7 @@ static ProwlVector past_corner(const ProwlGridView *view, ProwlGridCell cell, Pr
 }
 
 ProwlStatus prowl_grid_field_direction(ProwlGridField *field, ProwlVector place, bool away, ProwlVector *direction) {
-    ProwlTripEnd end = prowl_end_at_point(field->grid, field->options.size, place);
+    ProwlGridEndpoint end = prowl_endpoint_at_point(field->grid, field->options.size, place);
     ProwlGridView *view = NULL;
     ProwlStatus status = find_way(field, &end, away, &view);
     if (status != PROWL_OK) return status;
@@ -233,8 +241,17 @@ ProwlStatus prowl_grid_field_direction(ProwlGridField *field, ProwlVector place,
     *direction = (ProwlVector){0, 0};
     if (prowl_same_cell(next, end.cell)) return PROWL_OK;
     ProwlVector aim = prowl_cell_centre(field->options.smooth ? look_ahead(search, view, end.place, next) : next);
-    if (!prowl_may_step(&view->rows, end.cell, next, PROWL_DIAGONAL_NO_CORNERS))
+    ProwlGridLattice lattice = field->grid->lattice;
+    if (prowl_is_hexagonal(&lattice)) {
+        // Where hexagons are not regular, a third may lie in the way. Just past the shared side, none does.
+        if (!prowl_view_line_is_clear(view, end.place, aim, INFINITY)) {
+            aim = prowl_between(prowl_cell_centre(end.cell), prowl_cell_centre(next), 0.501);
+        }
+    } else if (!prowl_may_step(&view->rows, end.cell, next, PROWL_DIAGONAL_NO_CORNERS)) {
         aim = past_corner(view, end.cell, next);
-    *direction = prowl_normalize(prowl_subtract(aim, end.place));
+    }
+    lattice.origin = (ProwlVector){0, 0}; // a far origin would round the difference
+    *direction =
+        prowl_normalize(prowl_subtract(prowl_place_in_world(&lattice, aim), prowl_place_in_world(&lattice, end.place)));
     return PROWL_OK;
 }

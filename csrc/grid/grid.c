@@ -3,50 +3,42 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/vector.h"
 #include "grid/cache.h"
-
-#include <math.h>
 
 // The log grows with the map, so that reading all cells again after it overflows costs a constant for each edit.
 enum { FEWEST_EDITS = 256, CELLS_AN_EDIT = 512 };
 
-static bool is_within_reach(double origin, double extent) {
-    return fabs(origin) <= PROWL_MAX_COORDINATE && fabs(origin + extent) <= PROWL_MAX_COORDINATE;
-}
-
-static ProwlStatus check_layout(const ProwlGridLayout *layout, ProwlError *error) {
-    if (layout->width < 1 || layout->height < 1 || layout->width > PROWL_GRID_MAX_SIDE ||
-        layout->height > PROWL_GRID_MAX_SIDE) {
-        return prowl_fail(error, PROWL_BAD_DATA, "a grid has 1 to %d cells a side, and this one has %d by %d",
-                          PROWL_GRID_MAX_SIDE, (int)layout->width, (int)layout->height);
+// Blocks the lattice's cells that are not the map's.
+static void block_margins(ProwlGrid *grid) {
+    prowl_plane_set_all(&grid->blocked);
+    for (ProwlGridCell cell = {0, 0}; cell.row < grid->layout.height; cell.row++) {
+        for (cell.column = 0; cell.column < grid->layout.width; cell.column++) {
+            ProwlGridCell stored = prowl_unstagger(&grid->lattice, cell);
+            prowl_plane_put(&grid->blocked, stored.column, stored.row, false);
+        }
     }
-    if (!(layout->cell_size > 0) || !is_within_reach(layout->origin.x, layout->width * layout->cell_size) ||
-        !is_within_reach(layout->origin.y, layout->height * layout->cell_size)) {
-        return prowl_fail(error, PROWL_BAD_ARGUMENT, "'cell_size' must be positive, and keep the grid within 1e15");
-    }
-    if (fmax(fabs(layout->origin.x), fabs(layout->origin.y)) > 1e12 * layout->cell_size) {
-        return prowl_fail(error, PROWL_BAD_ARGUMENT,
-                          "'origin' must lie within 1e12 cells of zero, to tell cells apart");
-    }
-    if (prowl_frame_dimensions(layout->frame) != 2) return prowl_fail(error, PROWL_BAD_ARGUMENT, "a grid is 2D");
-    return PROWL_OK;
 }
 
 ProwlStatus prowl_grid_create(const ProwlGridLayout *layout, ProwlGrid **grid, ProwlError *error) {
-    ProwlStatus status = check_layout(layout, error);
+    ProwlGridLayout complete = *layout;
+    ProwlGridLattice lattice;
+    ProwlStatus status = prowl_grid_lattice_start(&lattice, &complete, error);
     if (status != PROWL_OK) return status;
     ProwlGrid *made = (ProwlGrid *)prowl_allocate_zeroed(1, sizeof *made);
     if (!made) return prowl_out_of_memory(error);
-    made->layout = *layout;
+    made->layout = complete;
+    made->lattice = lattice;
     made->references = 1;
     made->edit_capacity = FEWEST_EDITS;
     while (made->edit_capacity < (uint32_t)(layout->width * layout->height / CELLS_AN_EDIT)) made->edit_capacity *= 2;
     made->edits = (ProwlGridCell *)prowl_allocate(made->edit_capacity, sizeof *made->edits);
-    if (!made->edits || !prowl_plane_create(&made->blocked, layout->width, layout->height) ||
-        !prowl_plane_create(&made->see_through, layout->width, layout->height)) {
+    if (!made->edits || !prowl_plane_create(&made->blocked, lattice.width, lattice.height) ||
+        !prowl_plane_create(&made->see_through, lattice.width, lattice.height)) {
         prowl_grid_release(made);
         return prowl_out_of_memory(error);
     }
+    if (prowl_is_staggered(&lattice)) block_margins(made);
     *grid = made;
     return PROWL_OK;
 }
@@ -68,19 +60,29 @@ void prowl_grid_release(ProwlGrid *grid) {
 
 const ProwlGridLayout *prowl_grid_layout(const ProwlGrid *grid) { return &grid->layout; }
 
+const ProwlPhase *prowl_grid_phases(const ProwlGrid *grid) { return grid->phases; }
+
 size_t prowl_grid_bytes(const ProwlGrid *grid) {
     return sizeof *grid + 2 * prowl_plane_bytes(&grid->blocked) + prowl_costs_bytes(&grid->costs) +
            grid->edit_capacity * sizeof *grid->edits + prowl_grid_cache_bytes(grid->cache);
 }
 
+// False outside the grid.
+static bool find_stored(const ProwlGrid *grid, int32_t column, int32_t row, ProwlGridCell *stored) {
+    *stored = prowl_to_lattice(&grid->lattice, (ProwlGridCell){column, row});
+    return prowl_grid_layout_holds(&grid->layout, column, row);
+}
+
 static void edit(ProwlGrid *grid, ProwlBitPlane *plane, int32_t column, int32_t row, bool on) {
-    if (!prowl_grid_layout_holds(&grid->layout, column, row) || prowl_plane_get(plane, column, row) == on) return;
-    prowl_plane_put(plane, column, row, on);
-    grid->edits[grid->revision++ & (grid->edit_capacity - 1)] = (ProwlGridCell){column, row};
+    ProwlGridCell cell;
+    if (!find_stored(grid, column, row, &cell) || prowl_plane_get(plane, cell.column, cell.row) == on) return;
+    prowl_plane_put(plane, cell.column, cell.row, on);
+    grid->edits[grid->revision++ & (grid->edit_capacity - 1)] = cell;
 }
 
 bool prowl_grid_is_blocked(const ProwlGrid *grid, int32_t column, int32_t row) {
-    return !prowl_grid_layout_holds(&grid->layout, column, row) || prowl_plane_get(&grid->blocked, column, row);
+    ProwlGridCell cell;
+    return !find_stored(grid, column, row, &cell) || prowl_plane_get(&grid->blocked, cell.column, cell.row);
 }
 
 void prowl_grid_set_blocked(ProwlGrid *grid, int32_t column, int32_t row, bool on) {
@@ -93,7 +95,8 @@ void prowl_grid_block_all(ProwlGrid *grid) {
 }
 
 bool prowl_grid_is_see_through(const ProwlGrid *grid, int32_t column, int32_t row) {
-    return prowl_grid_layout_holds(&grid->layout, column, row) && prowl_plane_get(&grid->see_through, column, row);
+    ProwlGridCell cell;
+    return find_stored(grid, column, row, &cell) && prowl_plane_get(&grid->see_through, cell.column, cell.row);
 }
 
 void prowl_grid_set_see_through(ProwlGrid *grid, int32_t column, int32_t row, bool on) {
@@ -105,27 +108,47 @@ bool prowl_grid_is_opaque(const ProwlGrid *grid, int32_t column, int32_t row) {
 }
 
 double prowl_grid_cost(const ProwlGrid *grid, int32_t column, int32_t row) {
-    return prowl_grid_layout_holds(&grid->layout, column, row) ? prowl_costs_get(&grid->costs, column, row) : 1;
+    ProwlGridCell cell;
+    return find_stored(grid, column, row, &cell) ? prowl_costs_get(&grid->costs, cell.column, cell.row) : 1;
 }
 
 ProwlStatus prowl_grid_set_cost(ProwlGrid *grid, int32_t column, int32_t row, double cost) {
+    ProwlGridCell cell;
     bool in_range = cost >= PROWL_GRID_MIN_COST && cost <= PROWL_GRID_MAX_COST;
-    if (!in_range || !prowl_grid_layout_holds(&grid->layout, column, row)) return PROWL_BAD_ARGUMENT;
-    bool stored = prowl_costs_set(&grid->costs, &grid->layout, (ProwlGridCell){column, row}, cost);
-    return stored ? PROWL_OK : PROWL_OUT_OF_MEMORY;
+    if (!in_range || !find_stored(grid, column, row, &cell)) return PROWL_BAD_ARGUMENT;
+    return prowl_costs_set(&grid->costs, &grid->lattice, cell, cost) ? PROWL_OK : PROWL_OUT_OF_MEMORY;
 }
 
 bool prowl_grid_to_cell(const ProwlGrid *grid, ProwlVector place, ProwlGridCell *cell) {
-    const ProwlGridLayout *layout = &grid->layout;
-    double column = (place.x - layout->origin.x) / layout->cell_size;
-    double row = (place.y - layout->origin.y) / layout->cell_size;
-    if (!(column >= 0 && row >= 0 && column < layout->width && row < layout->height)) return false;
-    *cell = (ProwlGridCell){(int32_t)column, (int32_t)row};
-    return true;
+    place = prowl_place_on_lattice(&grid->lattice, place);
+    *cell = prowl_from_lattice(&grid->lattice, prowl_cell_holding(&grid->lattice, &place));
+    return prowl_grid_layout_holds(&grid->layout, cell->column, cell->row);
 }
 
 ProwlVector prowl_grid_to_world(const ProwlGrid *grid, ProwlGridCell cell) {
-    const ProwlGridLayout *layout = &grid->layout;
-    return (ProwlVector){layout->origin.x + (cell.column + 0.5) * layout->cell_size,
-                         layout->origin.y + (cell.row + 0.5) * layout->cell_size};
+    return prowl_place_in_world(&grid->lattice, prowl_cell_centre(prowl_to_lattice(&grid->lattice, cell)));
+}
+
+int prowl_grid_corners(const ProwlGrid *grid, ProwlGridCell cell, ProwlVector corners[PROWL_GRID_MAX_SIDES]) {
+    const ProwlGridLattice *lattice = &grid->lattice;
+    int sides = prowl_side_count(lattice), count = 0;
+    cell = prowl_to_lattice(lattice, cell);
+    for (int i = 0; i < sides; i++) {
+        int side = prowl_is_mirrored(lattice) ? sides - 1 - i : i;
+        corners[count] = prowl_side_start(lattice, cell, side);
+        // Two of a hexagon's sides may have no length.
+        count += !(sides == 6 && side % 3 == 0 && grid->layout.side_length == 0);
+    }
+    return count;
+}
+
+int prowl_grid_neighbours(const ProwlGrid *grid, ProwlGridCell cell, ProwlGridCell neighbours[PROWL_GRID_MAX_SIDES]) {
+    const ProwlGridLattice *lattice = &grid->lattice;
+    int count = 0;
+    if (!find_stored(grid, cell.column, cell.row, &cell)) return 0;
+    for (int side = 0; side < prowl_side_count(lattice); side++) {
+        neighbours[count] = prowl_from_lattice(lattice, prowl_across_side(lattice, cell, side));
+        count += prowl_grid_layout_holds(&grid->layout, neighbours[count].column, neighbours[count].row);
+    }
+    return count;
 }

@@ -5,12 +5,13 @@
 
 #include "grid/bits.h"
 #include "grid/costs.h"
-#include "prowl/grid.h"
+#include "grid/lattice.h"
 
 typedef struct ProwlGridCache ProwlGridCache;
 
 struct ProwlGrid {
     ProwlGridLayout layout;
+    ProwlGridLattice lattice; // all that follows is laid out by it, and so are the cells of searches
     int32_t references;
     ProwlBitPlane blocked, see_through; // a line is a row
     ProwlGridCosts costs;
@@ -20,6 +21,7 @@ struct ProwlGrid {
     uint32_t edit_capacity; // a power of two
 
     ProwlGridCache *cache; // what searches keep between calls; NULL until the first
+    ProwlPhase phases[PROWL_GRID_PHASES];
 };
 
 // Column c is bit c % 64 of word c / 64. Bits past the width are set, and so are rows -1 and `height`.

@@ -126,7 +126,7 @@ static inline unsigned onward_moves(unsigned open, int move, ProwlDiagonal rule)
     return moves | (open & right << 4 ? 0 : right | moves << 4) | (open & back << 4 ? 0 : left | left << 4);
 }
 
-// A sweep that has gone farther than the goal lies waits its turn as a point, or a short trip would scan a whole open
+// A sweep that has gone farther than the goal lies waits its turn as a point, or a short query would scan a whole open
 // map.
 static inline int32_t most_sweep_steps(const ProwlJump *search, ProwlGridCell from) {
     return SHORTEST_SWEEP + abs(from.column - search->goal.column) + abs(from.row - search->goal.row);
@@ -221,10 +221,10 @@ static const ProwlJumpPoint *find_point(const ProwlJump *search, ProwlGridCell c
     return number < 0 ? NULL : &search->points.items[number];
 }
 
-ProwlCellReport prowl_jump_cell(const ProwlJump *search, ProwlGridCell cell) {
+ProwlNodeReport prowl_jump_cell(const ProwlJump *search, ProwlGridCell cell) {
     const ProwlJumpPoint *point = find_point(search, cell);
-    if (!point) return (ProwlCellReport){PROWL_CELL_UNSEEN};
-    return (ProwlCellReport){point->order > 0 ? PROWL_CELL_CLOSED : PROWL_CELL_OPEN, point->g,
+    if (!point) return (ProwlNodeReport){PROWL_NODE_UNSEEN};
+    return (ProwlNodeReport){point->order > 0 ? PROWL_NODE_CLOSED : PROWL_NODE_OPEN, point->g,
                              prowl_open_distance(cell, search->goal, search->rule), (int32_t)point->order};
 }
 

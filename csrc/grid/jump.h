@@ -37,7 +37,7 @@ bool prowl_jump_begin(ProwlJump *search, ProwlGridCell start, ProwlGridCell goal
 // Expands points until the goal is closed, and takes their number off the budget.
 ProwlRunOutcome prowl_jump_run(ProwlJump *search, const ProwlGridView *view, int64_t *budget);
 // The cell may lie anywhere.
-ProwlCellReport prowl_jump_cell(const ProwlJump *search, ProwlGridCell cell);
+ProwlNodeReport prowl_jump_cell(const ProwlJump *search, ProwlGridCell cell);
 // Lists every cell from the start to the closed goal. Between jump points it keeps to the straight line where it can.
 bool prowl_jump_route(const ProwlJump *search, const ProwlGridView *view, ProwlGridCells *route);
 

@@ -80,9 +80,10 @@ size_t prowl_count_characters(const char *text, size_t size) {
 }
 
 static inline bool paint(ProwlGrid *grid, const ProwlLegendEntry *meaning, ProwlGridCell cell) {
+    cell = prowl_to_lattice(&grid->lattice, cell);
     prowl_plane_put(&grid->blocked, cell.column, cell.row, meaning->blocked);
     if (meaning->see_through) prowl_plane_put(&grid->see_through, cell.column, cell.row, true);
-    return meaning->cost == 0 || prowl_costs_set(&grid->costs, &grid->layout, cell, meaning->cost);
+    return meaning->cost == 0 || prowl_costs_set(&grid->costs, &grid->lattice, cell, meaning->cost);
 }
 
 static bool paint_rare(ProwlGrid *grid, const ProwlLegend *legend, ProwlGridCell cell, ProwlSymbol symbol) {

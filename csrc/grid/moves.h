@@ -25,7 +25,16 @@ static inline ProwlGridCell prowl_moved(ProwlGridCell cell, int move, int32_t ti
     return (ProwlGridCell){cell.column + times * PROWL_MOVE_COLUMNS[move], cell.row + times * PROWL_MOVE_ROWS[move]};
 }
 
-static inline double prowl_move_length(int move) { return move < PROWL_FIRST_DIAGONAL ? 1 : PROWL_DIAGONAL_STEP; }
+// Sets of moves: those across a square's sides, those across a hexagon's, and all.
+enum { PROWL_STRAIGHT_MOVES = 0x0f, PROWL_HEXAGON_MOVES = 0x5f, PROWL_ALL_MOVES = 0xff };
+
+static inline double prowl_diagonal_length(ProwlDiagonal rule) {
+    return rule == PROWL_DIAGONAL_HEXAGONAL ? 1 : PROWL_DIAGONAL_STEP;
+}
+
+static inline double prowl_move_length(int move, ProwlDiagonal rule) {
+    return move < PROWL_FIRST_DIAGONAL ? 1 : prowl_diagonal_length(rule);
+}
 
 // The moves that end on an open cell. `cell` must be in the plane.
 static inline unsigned prowl_open_neighbours(const ProwlBitPlane *blocked, ProwlGridCell cell) {
@@ -44,6 +53,7 @@ static inline unsigned prowl_legal_moves(unsigned open, ProwlDiagonal rule) {
     unsigned following = (straight >> 1 | straight << 3) & 15;
     if (rule == PROWL_DIAGONAL_NO_CORNERS) return open & (15 | (straight & following) << 4);
     if (rule == PROWL_DIAGONAL_ONE_CORNER) return open & (15 | (straight | following) << 4);
+    if (rule == PROWL_DIAGONAL_HEXAGONAL) return open & PROWL_HEXAGON_MOVES;
     return rule == PROWL_DIAGONAL_ALWAYS ? open : straight;
 }
 
@@ -51,7 +61,7 @@ static inline unsigned prowl_legal_moves(unsigned open, ProwlDiagonal rule) {
 static inline bool prowl_may_step(const ProwlBitPlane *blocked, ProwlGridCell from, ProwlGridCell to,
                                   ProwlDiagonal rule) {
     if (prowl_plane_get(blocked, to.column, to.row)) return false;
-    if (from.column == to.column || from.row == to.row || rule == PROWL_DIAGONAL_ALWAYS) return true;
+    if (from.column == to.column || from.row == to.row || rule >= PROWL_DIAGONAL_ALWAYS) return true;
     int corners = prowl_plane_get(blocked, from.column, to.row) + prowl_plane_get(blocked, to.column, from.row);
     return corners <= (rule == PROWL_DIAGONAL_ONE_CORNER);
 }
@@ -60,8 +70,9 @@ static inline bool prowl_may_step(const ProwlBitPlane *blocked, ProwlGridCell fr
 static inline double prowl_open_distance(ProwlGridCell a, ProwlGridCell b, ProwlDiagonal rule) {
     int32_t columns = a.column > b.column ? a.column - b.column : b.column - a.column;
     int32_t rows = a.row > b.row ? a.row - b.row : b.row - a.row;
-    if (rule == PROWL_DIAGONAL_NEVER) return columns + rows;
-    return (columns + rows) + (PROWL_DIAGONAL_STEP - 2) * (columns < rows ? columns : rows);
+    bool lacks_diagonal = rule == PROWL_DIAGONAL_HEXAGONAL && (a.column > b.column) != (a.row > b.row);
+    if (rule == PROWL_DIAGONAL_NEVER || lacks_diagonal) return columns + rows;
+    return (columns + rows) + (prowl_diagonal_length(rule) - 2) * (columns < rows ? columns : rows);
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "grid/regions.h"
 
 #include "base/vector.h"
+#include "grid/lattice.h"
 #include "grid/moves.h"
 #include "grid/tile.h"
 
@@ -26,7 +27,7 @@ typedef struct {
 struct ProwlRegions {
     ProwlTile *tiles;
     int32_t across, down;
-    bool joins_corners;
+    unsigned moves;
     ProwlIndices parents; // a union-find over region numbers
     int32_t most_numbers;
     size_t tile_bytes;
@@ -91,11 +92,10 @@ static int32_t edge_piece(const ProwlTile *tile, int side, int along) {
 static int list_crossings(const ProwlRegions *regions, int32_t index, unsigned moves, Crossing *crossings) {
     const ProwlTile *tile = &regions->tiles[index];
     ProwlGridCell position = {index % regions->across, index / regions->across};
-    int slant = regions->joins_corners;
     int count = 0;
-    for (int move = 0; move < (slant ? PROWL_NO_MOVE : PROWL_FIRST_DIAGONAL); move++) {
+    for (int move = 0; move < PROWL_NO_MOVE; move++) {
         ProwlGridCell beside = prowl_moved(position, move, 1);
-        if (!(moves >> move & 1) || beside.column < 0 || beside.row < 0) continue;
+        if (!((moves & regions->moves) >> move & 1) || beside.column < 0 || beside.row < 0) continue;
         if (beside.column >= regions->across || beside.row >= regions->down) continue;
         int32_t other_index = beside.row * regions->across + beside.column;
         const ProwlTile *other = &regions->tiles[other_index];
@@ -108,7 +108,10 @@ static int list_crossings(const ProwlRegions *regions, int32_t index, unsigned m
             continue;
         }
         uint32_t facing = edge_cells(other, move ^ 2);
-        for (int shift = -slant; shift <= slant; shift++) {
+        // The diagonals that slant back along the edge, and forward along it.
+        static const int BACK[] = {7, 5, 6, 6}, FORWARD[] = {4, 4, 5, 7};
+        for (int shift = -(int)(regions->moves >> BACK[move] & 1); shift <= (int)(regions->moves >> FORWARD[move] & 1);
+             shift++) {
             uint32_t both = edge_cells(tile, move) & (shift < 0 ? facing << 1 : facing >> shift);
             for (uint32_t starts = prowl_run_starts(both); starts; starts &= starts - 1) {
                 int along = __builtin_ctz(starts);
@@ -129,7 +132,7 @@ static bool add_tile(ProwlRegions *regions, const ProwlBitPlane *blocked, int32_
         const uint64_t *line = prowl_plane_line(blocked, top + row);
         tile->open[row] = ~(uint32_t)prowl_line_load(line, index % regions->across * (SIDE / 8));
     }
-    if (!prowl_tile_label(tile, regions->joins_corners)) return false;
+    if (!prowl_tile_label(tile, regions->moves)) return false;
     regions->tile_bytes += prowl_tile_bytes(tile);
     for (int32_t piece = 0; piece < tile->piece_count; piece++) {
         prowl_tile_piece(tile, piece)->region = new_region(regions);
@@ -143,10 +146,10 @@ static bool add_tile(ProwlRegions *regions, const ProwlBitPlane *blocked, int32_
     return true;
 }
 
-ProwlRegions *prowl_regions_create(const ProwlBitPlane *blocked, bool joins_corners) {
+ProwlRegions *prowl_regions_create(const ProwlBitPlane *blocked, unsigned moves) {
     ProwlRegions *regions = (ProwlRegions *)prowl_allocate_zeroed(1, sizeof *regions);
     if (!regions) return NULL;
-    regions->joins_corners = joins_corners;
+    regions->moves = moves;
     regions->across = (blocked->length + LAST) / SIDE;
     regions->down = (blocked->lines + LAST) / SIDE;
     int32_t count = regions->across * regions->down;
@@ -182,7 +185,7 @@ static bool relabel(ProwlRegions *regions, ProwlGridCell cell, int32_t region) {
     ProwlTile tile = {0};
     memcpy(tile.open, old->open, sizeof tile.open);
     tile.open[cell.row % SIDE] ^= 1U << cell.column % SIDE;
-    if (!prowl_tile_label(&tile, regions->joins_corners)) return false;
+    if (!prowl_tile_label(&tile, regions->moves)) return false;
     int32_t found = 0; // pieces are numbered in reading order
     for (int row = 0; row < SIDE && found < tile.piece_count; row++) {
         int run = tile.first_run[row];
@@ -214,7 +217,7 @@ static Outcome advance(ProwlRegions *regions, Walk *walk) {
     if (walk->next == walk->places.count) return SHUT_IN;
     Place place = walk->places.items[walk->next++];
     Crossing crossings[MOST_CROSSINGS];
-    int count = list_crossings(regions, place.tile, 0xff, crossings);
+    int count = list_crossings(regions, place.tile, PROWL_ALL_MOVES, crossings);
     Outcome outcome = WALKING;
     for (int i = 0; i < count && outcome == WALKING; i++) {
         if (crossings[i].piece == place.piece) outcome = visit(regions, walk, crossings[i].to);
@@ -244,15 +247,12 @@ static bool part_if_apart(ProwlRegions *regions, Place a, Place b) {
     return region >= 0;
 }
 
-static int neighbour_count(const ProwlRegions *regions) {
-    return regions->joins_corners ? PROWL_NO_MOVE : PROWL_FIRST_DIAGONAL;
-}
-
 static bool block(ProwlRegions *regions, ProwlGridCell cell) {
     int32_t region = prowl_region_at(regions, cell);
     if (!relabel(regions, cell, region)) return false;
     Place kept = {-1, 0}; // a neighbour that still has the old region
-    for (int move = 0; move < neighbour_count(regions); move++) {
+    for (unsigned moves = regions->moves; moves; moves &= moves - 1) {
+        int move = __builtin_ctz(moves);
         Place place;
         if (!find_place(regions, prowl_moved(cell, move, 1), &place) || region_of(regions, place) != region) continue;
         if (kept.tile >= 0 && !part_if_apart(regions, kept, place)) return false;
@@ -263,7 +263,8 @@ static bool block(ProwlRegions *regions, ProwlGridCell cell) {
 
 static bool clear(ProwlRegions *regions, ProwlGridCell cell) {
     int32_t region = -1;
-    for (int move = 0; move < neighbour_count(regions); move++) {
+    for (unsigned moves = regions->moves; moves; moves &= moves - 1) {
+        int move = __builtin_ctz(moves);
         int32_t beside = prowl_region_at(regions, prowl_moved(cell, move, 1));
         if (beside >= 0) region = region < 0 ? beside : merge(regions, region, beside);
     }
@@ -279,11 +280,18 @@ bool prowl_regions_flip(ProwlRegions *regions, ProwlGridCell cell) {
 typedef struct {
     ProwlGridCell start, goal, best;
     int32_t region;
+    double skew; // of the lattice
     double best_squared;
 } Nearest;
 
-static double squared_apart(ProwlGridCell a, ProwlGridCell b) {
-    return prowl_distance_squared((ProwlVector){a.column, a.row}, (ProwlVector){b.column, b.row});
+static double squared_apart(const Nearest *nearest, ProwlGridCell a, ProwlGridCell b) {
+    return prowl_cells_squared_apart(nearest->skew, a, b);
+}
+
+// Whether a cell is farther from the goal than the best so far, whichever way the lattice is skewed.
+static bool is_too_far(const Nearest *nearest, ProwlGridCell cell, double more) {
+    return (1 - nearest->skew) * (prowl_cells_squared_apart(0, cell, nearest->goal) + more * more) >
+           nearest->best_squared;
 }
 
 static int32_t clamp_index(int32_t index, int32_t low, int32_t high) {
@@ -299,18 +307,21 @@ static ProwlGridCell nearest_in_box(ProwlGridCell cell, ProwlGridCell corner, in
 static void search_tile(ProwlRegions *regions, ProwlGridCell position, Nearest *nearest) {
     if (position.column < 0 || position.column >= regions->across) return;
     ProwlGridCell corner = {position.column * SIDE, position.row * SIDE};
-    if (squared_apart(nearest_in_box(nearest->goal, corner, SIDE, SIDE), nearest->goal) > nearest->best_squared) return;
+    if (is_too_far(nearest, nearest_in_box(nearest->goal, corner, SIDE, SIDE), 0)) return;
     const ProwlTile *tile = &regions->tiles[position.row * regions->across + position.column];
     if (tile->piece_count == 1 && root_of(regions, tile->lone.region) != nearest->region) return;
     for (int row = 0; row < SIDE; row++) {
+        ProwlGridCell level = nearest->goal; // nearest the goal in this row
+        level.column = (int32_t)prowl_clamp(level.column + nearest->skew * (corner.row + row - (double)level.row), -1,
+                                            2 * PROWL_GRID_MAX_SIDE);
         uint32_t ends = prowl_run_ends(tile->open[row]);
         for (uint32_t starts = prowl_run_starts(tile->open[row]); starts; starts &= starts - 1, ends &= ends - 1) {
             ProwlGridCell first = {corner.column + __builtin_ctz(starts), corner.row + row};
-            ProwlGridCell cell =
-                nearest_in_box(nearest->goal, first, __builtin_ctz(ends) - __builtin_ctz(starts) + 1, 1);
-            double squared = squared_apart(cell, nearest->goal);
+            ProwlGridCell cell = nearest_in_box(level, first, __builtin_ctz(ends) - __builtin_ctz(starts) + 1, 1);
+            double squared = squared_apart(nearest, cell, nearest->goal);
             if (squared > nearest->best_squared || prowl_region_at(regions, cell) != nearest->region) continue;
-            bool is_handier = squared_apart(cell, nearest->start) < squared_apart(nearest->best, nearest->start);
+            bool is_handier =
+                squared_apart(nearest, cell, nearest->start) < squared_apart(nearest, nearest->best, nearest->start);
             if (squared < nearest->best_squared || is_handier) nearest->best = cell;
             nearest->best_squared = squared;
         }
@@ -319,12 +330,14 @@ static void search_tile(ProwlRegions *regions, ProwlGridCell position, Nearest *
 
 // Looks through rings of tiles round the goal, until a ring lies farther off than the best so far.
 ProwlGridCell prowl_regions_nearest(ProwlRegions *regions, ProwlGridCell start, ProwlGridCell goal) {
-    Nearest nearest = {start, goal, start, prowl_region_at(regions, start), squared_apart(start, goal)};
+    double skew = regions->moves == PROWL_HEXAGON_MOVES ? 0.5 : 0;
+    Nearest nearest = {
+        start, goal, start, prowl_region_at(regions, start), skew, prowl_cells_squared_apart(skew, start, goal)};
     ProwlGridCell inside = nearest_in_box(goal, (ProwlGridCell){0, 0}, regions->across * SIDE, regions->down * SIDE);
     ProwlGridCell centre = {inside.column / SIDE, inside.row / SIDE};
     for (int32_t ring = 0; ring < regions->across || ring < regions->down; ring++) {
         double gap = ring > 0 ? (ring - 1) * SIDE : 0;
-        if (squared_apart(inside, goal) + gap * gap > nearest.best_squared) break;
+        if (is_too_far(&nearest, inside, gap)) break;
         int32_t last_row = clamp_index(centre.row + ring, 0, regions->down - 1);
         for (int32_t row = clamp_index(centre.row - ring, 0, last_row); row <= last_row; row++) {
             int32_t step = row == centre.row - ring || row == centre.row + ring ? 1 : 2 * ring;

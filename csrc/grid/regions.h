@@ -9,8 +9,8 @@
 
 typedef struct ProwlRegions ProwlRegions;
 
-// With `joins_corners`, cells that touch only at a corner are connected. NULL when memory runs out.
-ProwlRegions *prowl_regions_create(const ProwlBitPlane *blocked, bool joins_corners);
+// `moves` is one of the sets in moves.h, and connects cells. NULL when memory runs out.
+ProwlRegions *prowl_regions_create(const ProwlBitPlane *blocked, unsigned moves);
 // Takes NULL, as does prowl_regions_bytes.
 void prowl_regions_destroy(ProwlRegions *regions);
 size_t prowl_regions_bytes(const ProwlRegions *regions);

@@ -1,6 +1,7 @@
 #include "grid/tile.h"
 
 #include "base/memory.h"
+#include "grid/moves.h"
 
 enum { SIDE = PROWL_TILE_SIDE, MOST_RUNS = SIDE * SIDE / 2 };
 
@@ -23,12 +24,13 @@ static void join(Runs *runs, int a, int b) {
 }
 
 // `above` is the first run of the row before.
-static void add_row(Runs *runs, uint32_t open, int above, bool joins_corners) {
+static void add_row(Runs *runs, uint32_t open, int above, unsigned moves) {
     int first = runs->count;
     while (open) {
         uint32_t rest = open & (open + (open & (0U - open)));
         uint32_t cells = open ^ rest;
-        uint32_t touched = joins_corners ? cells | cells << 1 | cells >> 1 : cells;
+        uint32_t touched =
+            cells | (moves == PROWL_ALL_MOVES ? cells << 1 : 0) | (moves != PROWL_STRAIGHT_MOVES ? cells >> 1 : 0);
         int run = runs->count++;
         runs->cells[run] = cells;
         runs->parents[run] = (uint16_t)run;
@@ -38,7 +40,7 @@ static void add_row(Runs *runs, uint32_t open, int above, bool joins_corners) {
     }
 }
 
-bool prowl_tile_label(ProwlTile *tile, bool joins_corners) {
+bool prowl_tile_label(ProwlTile *tile, unsigned moves) {
     Runs runs;
     runs.count = 0;
     for (int row = 0; row < SIDE; row++) {
@@ -48,7 +50,7 @@ bool prowl_tile_label(ProwlTile *tile, bool joins_corners) {
         bool repeats = row > 0 && tile->open[row] == tile->open[row - 1];
         int above = row > 0 ? tile->first_run[row - 1] : 0;
         tile->first_run[row] = (uint16_t)(repeats ? above : runs.count);
-        if (!repeats) add_row(&runs, tile->open[row], above, joins_corners);
+        if (!repeats) add_row(&runs, tile->open[row], above, moves);
     }
     uint16_t *labels = runs.parents;
     for (int run = 0; run < runs.count; run++) {

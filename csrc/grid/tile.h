@@ -22,8 +22,8 @@ typedef struct {
     uint16_t *run_pieces;   // the piece of each run
 } ProwlTile;
 
-// Finds the pieces of `open`. The other fields must be zero. False when memory runs out.
-bool prowl_tile_label(ProwlTile *tile, bool joins_corners);
+// Finds the pieces that some moves join in `open`. The other fields must be zero. False when memory runs out.
+bool prowl_tile_label(ProwlTile *tile, unsigned moves);
 void prowl_tile_free(ProwlTile *tile);
 // What the tile holds beyond its own struct.
 size_t prowl_tile_bytes(const ProwlTile *tile);

@@ -2,9 +2,6 @@
 
 #include "base/vector.h"
 
-// In cells. It is far above rounding error on the largest grid, and far below anything that shows.
-static const double HAIR = 1e-9;
-
 // One word of the view, from the grid as it is now.
 static uint64_t blocked_word(const ProwlGridView *view, int32_t row, int32_t word) {
     if (row + view->size > view->rows.lines) return UINT64_MAX;
@@ -37,8 +34,8 @@ static void read_all(ProwlGridView *view) {
 
 bool prowl_view_create(ProwlGridView *view, const ProwlGrid *grid, int32_t size) {
     *view = (ProwlGridView){.grid = grid, .size = size};
-    if (!prowl_plane_create(&view->rows, grid->layout.width, grid->layout.height) ||
-        !prowl_plane_create(&view->columns, grid->layout.height, grid->layout.width)) {
+    if (!prowl_plane_create(&view->rows, grid->lattice.width, grid->lattice.height) ||
+        !prowl_plane_create(&view->columns, grid->lattice.height, grid->lattice.width)) {
         prowl_view_free(view);
         return false;
     }
@@ -85,36 +82,43 @@ void prowl_view_catch_up(ProwlGridView *view) {
 
 // A diagonal step that needs one open corner connects nothing that two straight steps do not.
 ProwlRegions *prowl_view_regions(ProwlGridView *view, ProwlDiagonal rule) {
-    bool joins_corners = rule == PROWL_DIAGONAL_ALWAYS;
-    if (!view->regions[joins_corners]) view->regions[joins_corners] = prowl_regions_create(&view->rows, joins_corners);
-    return view->regions[joins_corners];
+    bool has_diagonals = rule >= PROWL_DIAGONAL_ALWAYS;
+    unsigned moves = has_diagonals ? prowl_legal_moves(PROWL_ALL_MOVES, rule) : (unsigned)PROWL_STRAIGHT_MOVES;
+    if (!view->regions[has_diagonals]) view->regions[has_diagonals] = prowl_regions_create(&view->rows, moves);
+    return view->regions[has_diagonals];
 }
 
-static int32_t unit_index(double offset, double cell_size, int32_t size, double *place) {
-    double exact = prowl_clamp(offset / cell_size - (size - 1) / 2.0, -1e9, 1e9);
-    double whole = floor(exact);
-    *place = prowl_clamp(exact, whole + 2 * HAIR, whole + 1 - 2 * HAIR);
-    return (int32_t)whole;
+ProwlGridCell prowl_unit_cell(const ProwlGridLattice *lattice, int32_t size, ProwlVector world, ProwlVector *place) {
+    *place = prowl_subtract(prowl_place_on_lattice(lattice, world), (ProwlVector){(size - 1) / 2.0, (size - 1) / 2.0});
+    return prowl_cell_holding(lattice, place);
 }
 
-ProwlGridCell prowl_unit_cell(const ProwlGridLayout *layout, int32_t size, ProwlVector world, ProwlVector *place) {
-    return (ProwlGridCell){unit_index(world.x - layout->origin.x, layout->cell_size, size, &place->x),
-                           unit_index(world.y - layout->origin.y, layout->cell_size, size, &place->y)};
+ProwlVector prowl_unit_centre(const ProwlGridLattice *lattice, int32_t size, ProwlGridCell cell) {
+    return prowl_place_in_world(lattice, (ProwlVector){cell.column + size / 2.0, cell.row + size / 2.0});
 }
 
-ProwlVector prowl_unit_centre(const ProwlGridLayout *layout, int32_t size, ProwlGridCell cell) {
-    return (ProwlVector){layout->origin.x + (cell.column + size / 2.0) * layout->cell_size,
-                         layout->origin.y + (cell.row + size / 2.0) * layout->cell_size};
+typedef struct {
+    const ProwlGridView *view;
+    double ceiling;
+} WalkedLine;
+
+static bool is_barred(const void *context, ProwlGridCell cell) {
+    const WalkedLine *line = (const WalkedLine *)context;
+    return !prowl_view_is_open(line->view, cell) || prowl_view_cost(line->view, cell) > line->ceiling;
 }
 
 // Rounds down a coordinate that is above -1.
 static int32_t index_at(double coordinate) { return (int32_t)(coordinate + 1) - 1; }
 
 bool prowl_view_line_is_clear(const ProwlGridView *view, ProwlVector from, ProwlVector to, double ceiling) {
-    double reach = view->size == 1 ? HAIR : 0.5 - HAIR;
+    if (prowl_is_hexagonal(&view->grid->lattice)) {
+        WalkedLine line = {view, ceiling};
+        return prowl_segment_passes(&view->grid->lattice, from, to, is_barred, NULL, &line);
+    }
+    double reach = view->size == 1 ? PROWL_HAIR : 0.5 - PROWL_HAIR;
     ProwlVector low = from.y <= to.y ? from : to;
     ProwlVector high = from.y <= to.y ? to : from;
-    bool is_level = high.y - low.y < HAIR;
+    bool is_level = high.y - low.y < PROWL_HAIR;
     double slope = is_level ? 0 : (high.x - low.x) / (high.y - low.y);
     for (int32_t row = index_at(low.y - reach); row <= index_at(high.y + reach); row++) {
         double enters = low.x + slope * (prowl_clamp(row - reach, low.y, high.y) - low.y);

@@ -12,7 +12,7 @@ typedef struct {
     int32_t size;
     uint64_t revision; // the grid's, when the view last caught up
     ProwlBitPlane rows, columns;
-    ProwlRegions *regions[2]; // without and with corners joined; NULL until needed
+    ProwlRegions *regions[2]; // joined by straight moves, and by diagonal ones too; NULL until needed
 } ProwlGridView;
 
 // False when memory runs out, and the view is then zeroed.
@@ -25,12 +25,11 @@ ProwlRegions *prowl_view_regions(ProwlGridView *view, ProwlDiagonal rule);
 
 // The cell may lie anywhere.
 static inline bool prowl_view_is_open(const ProwlGridView *view, ProwlGridCell cell) {
-    return prowl_grid_layout_holds(&view->grid->layout, cell.column, cell.row) &&
-           !prowl_plane_get(&view->rows, cell.column, cell.row);
+    return prowl_grid_lattice_holds(&view->grid->lattice, cell) && !prowl_plane_get(&view->rows, cell.column, cell.row);
 }
 
 static inline bool prowl_grid_costs_vary(const ProwlGrid *grid) {
-    return prowl_costs_vary(&grid->costs, &grid->layout);
+    return prowl_costs_vary(&grid->costs, &grid->lattice);
 }
 
 // The highest cost under the unit, at an open cell.
@@ -46,15 +45,10 @@ static inline double prowl_view_cost(const ProwlGridView *view, ProwlGridCell ce
     return highest;
 }
 
-// A place in a view is measured in cells, so that the centre of the first is (0.5, 0.5).
-static inline ProwlVector prowl_cell_centre(ProwlGridCell cell) {
-    return (ProwlVector){cell.column + 0.5, cell.row + 0.5};
-}
-
 // Where a unit whose centre is at a world point stands. The place is kept just off its cell's edges.
-ProwlGridCell prowl_unit_cell(const ProwlGridLayout *layout, int32_t size, ProwlVector world, ProwlVector *place);
+ProwlGridCell prowl_unit_cell(const ProwlGridLattice *lattice, int32_t size, ProwlVector world, ProwlVector *place);
 // The world point at the centre of a unit that stands on the cell.
-ProwlVector prowl_unit_centre(const ProwlGridLayout *layout, int32_t size, ProwlGridCell cell);
+ProwlVector prowl_unit_centre(const ProwlGridLattice *lattice, int32_t size, ProwlGridCell cell);
 
 // Whether a unit can go straight between two places in open cells, over none that costs more than `ceiling`.
 // A unit of one cell is a point, which may not even touch a blocked cell. A larger one sweeps its whole square.

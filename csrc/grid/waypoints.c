@@ -1,6 +1,7 @@
 // Turning the cells of a route into a path: all of them, only the turns, or the fewest that straight lines can join.
+#include "base/invariant.h"
 #include "base/vector.h"
-#include "grid/trip.h"
+#include "grid/query.h"
 
 // The stops that a path may use. Stop 0 is the exact start, stops 1 to `last` - 1 are the centres of the route's cells,
 // and stop `last` is the exact goal. A unit can always go from one stop to the next.
@@ -12,10 +13,10 @@ typedef struct {
     bool minds_costs;
 } Stops;
 
-static Stops stops_of(const ProwlTrip *trip, const ProwlGridView *view, const ProwlGridCells *route) {
-    ProwlVector goal = trip->is_partial ? prowl_cell_centre(trip->target) : trip->to.place;
-    bool minds_costs = trip->options.smooth && prowl_grid_costs_vary(view->grid);
-    return (Stops){view, route->items, route->count + 1, trip->from.place, goal, minds_costs};
+static Stops stops_of(const ProwlGridQuery *query, const ProwlGridView *view, const ProwlGridCells *route) {
+    ProwlVector goal = query->is_partial ? prowl_cell_centre(query->target) : query->to.place;
+    bool minds_costs = query->options.smooth && prowl_grid_costs_vary(view->grid);
+    return (Stops){view, route->items, route->count + 1, query->from.place, goal, minds_costs};
 }
 
 static ProwlGridCell cell_of(const Stops *stops, int32_t stop) {
@@ -96,59 +97,60 @@ static void drop_repeats(const Stops *stops, ProwlIndices *chosen) {
 }
 
 // Empties the path, with room for the chosen stops. False when memory runs out.
-static bool choose(const ProwlTrip *trip, const Stops *stops, ProwlIndices *chosen, ProwlPath *path) {
+static bool choose(const ProwlGridQuery *query, const Stops *stops, ProwlIndices *chosen, ProwlPath *path) {
     if (!prowl_array_reserve(chosen, (int64_t)stops->last + 1)) return false;
     chosen->items[0] = 0;
     chosen->count = 1;
-    (trip->options.smooth ? choose_lines : choose_turns)(stops, chosen);
+    (query->options.smooth ? choose_lines : choose_turns)(stops, chosen);
     drop_repeats(stops, chosen);
     if (!prowl_array_reserve(&path->waypoints, chosen->count)) return false;
     prowl_path_clear(path);
-    path->is_partial = trip->is_partial;
+    path->is_partial = query->is_partial;
     return true;
 }
 
-static ProwlPoint point_of(ProwlGridCell cell, int first_index) {
-    return (ProwlPoint){(double)(cell.column + first_index), (double)(cell.row + first_index), 0};
+// The length is counted in cells, where neighbours are 1 apart.
+static inline void append_cell(const ProwlGridLattice *lattice, ProwlGridCell last, ProwlGridCell cell, int first_index,
+                               ProwlPath *path) {
+    double distance = path->waypoints.count > 0 ? prowl_array_last(&path->waypoints).distance : 0;
+    distance += sqrt(prowl_cells_squared_apart(lattice->skew, last, cell));
+    cell = prowl_from_lattice(lattice, cell);
+    ProwlPoint point = {(double)(cell.column + first_index), (double)(cell.row + first_index), 0};
+    PROWL_ASSERT(path->waypoints.count < path->waypoints.capacity);
+    path->waypoints.items[path->waypoints.count++] = (ProwlWaypoint){.point = point, .distance = distance};
 }
 
-static ProwlStatus write_every_cell(const ProwlGridCells *route, int first_index, ProwlPath *path) {
-    static const double STEP_LENGTHS[] = {0, 1, 1.4142135623730951};
-    if (!prowl_array_resize(&path->waypoints, route->count)) return PROWL_OUT_OF_MEMORY;
-    double distance = 0;
-    ProwlGridCell last = route->items[0];
-    for (int32_t i = 0; i < route->count; i++) {
-        ProwlGridCell cell = route->items[i];
-        distance += STEP_LENGTHS[(cell.column != last.column) + (cell.row != last.row)];
-        path->waypoints.items[i] = (ProwlWaypoint){.point = point_of(cell, first_index), .distance = distance};
-        last = cell;
+ProwlStatus prowl_grid_query_write_cells(const ProwlGridQuery *query, const ProwlGridView *view,
+                                         const ProwlGridCells *route, ProwlIndices *turns, int first_index,
+                                         ProwlPath *path) {
+    const ProwlGridLattice lattice = view->grid->lattice;
+    if (!query->options.smooth && route->count > 1) {
+        if (!prowl_array_reserve(&path->waypoints, route->count)) return PROWL_OUT_OF_MEMORY;
+        ProwlPath filled = {path->waypoints, query->is_partial}; // a copy, which stays in registers
+        filled.waypoints.count = 0;
+        for (int32_t i = 0; i < route->count; i++) {
+            append_cell(&lattice, route->items[i - (i > 0)], route->items[i], first_index, &filled);
+        }
+        *path = filled;
+        return PROWL_OK;
+    }
+    Stops stops = stops_of(query, view, route);
+    if (!choose(query, &stops, turns, path)) return PROWL_OUT_OF_MEMORY;
+    for (int32_t i = 0; i < turns->count; i++) {
+        append_cell(&lattice, cell_of(&stops, turns->items[i - (i > 0)]), cell_of(&stops, turns->items[i]), first_index,
+                    path);
     }
     return PROWL_OK;
 }
 
-ProwlStatus prowl_trip_write_cells(const ProwlTrip *trip, const ProwlGridView *view, const ProwlGridCells *route,
-                                   ProwlIndices *turns, int first_index, ProwlPath *path) {
-    if (!trip->options.smooth && route->count > 1) {
-        ProwlStatus status = write_every_cell(route, first_index, path);
-        if (status == PROWL_OK) path->is_partial = trip->is_partial;
-        return status;
-    }
-    Stops stops = stops_of(trip, view, route);
-    if (!choose(trip, &stops, turns, path)) return PROWL_OUT_OF_MEMORY;
+ProwlStatus prowl_grid_query_write_points(const ProwlGridQuery *query, const ProwlGridView *view,
+                                          const ProwlGridCells *route, ProwlIndices *turns, ProwlPath *path) {
+    Stops stops = stops_of(query, view, route);
+    if (!choose(query, &stops, turns, path)) return PROWL_OUT_OF_MEMORY;
     for (int32_t i = 0; i < turns->count; i++) {
-        prowl_path_append(path, point_of(cell_of(&stops, turns->items[i]), first_index));
-    }
-    return PROWL_OK;
-}
-
-ProwlStatus prowl_trip_write_points(const ProwlTrip *trip, const ProwlGridView *view, const ProwlGridCells *route,
-                                    ProwlIndices *turns, ProwlPath *path) {
-    Stops stops = stops_of(trip, view, route);
-    if (!choose(trip, &stops, turns, path)) return PROWL_OUT_OF_MEMORY;
-    for (int32_t i = 0; i < turns->count; i++) {
-        ProwlVector world = prowl_unit_centre(&view->grid->layout, view->size, cell_of(&stops, turns->items[i]));
-        if (i == 0) world = trip->from.world;
-        if (i == turns->count - 1 && !trip->is_partial) world = trip->to.world;
+        ProwlVector world = prowl_unit_centre(&view->grid->lattice, view->size, cell_of(&stops, turns->items[i]));
+        if (i == 0) world = query->from.world;
+        if (i == turns->count - 1 && !query->is_partial) world = query->to.world;
         prowl_path_append(path, prowl_lift(world, 0));
     }
     return PROWL_OK;

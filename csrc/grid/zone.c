@@ -6,51 +6,56 @@
 typedef struct {
     const ProwlGrid *grid;
     bool for_sight;
-    ProwlBitPlane traced; // the cells whose edge toward the row before is on an outline already
+    ProwlBitPlane traced; // the cells whose last side, toward the row before, is on an outline already
     ProwlOutlines *outlines;
-} Tracer;
+} OutlineTracer;
 
-static bool is_open(const Tracer *tracer, int32_t column, int32_t row) {
-    if (!prowl_plane_get(&tracer->grid->blocked, column, row)) return true;
-    return tracer->for_sight && prowl_grid_layout_holds(&tracer->grid->layout, column, row) &&
-           prowl_plane_get(&tracer->grid->see_through, column, row);
+static bool is_open(const OutlineTracer *tracer, ProwlGridCell cell) {
+    if (!prowl_plane_get(&tracer->grid->blocked, cell.column, cell.row)) return true;
+    return tracer->for_sight && prowl_grid_lattice_holds(&tracer->grid->lattice, cell) &&
+           prowl_plane_get(&tracer->grid->see_through, cell.column, cell.row);
 }
 
-// Keeps open cells on its left. Headings count quarter turns from +x.
-static bool trace_ring(Tracer *tracer, int32_t first_column, int32_t first_row) {
-    static const int STEP_X[] = {1, 0, -1, 0}, STEP_Y[] = {0, 1, 0, -1};
-    // From a lattice point to the cell that lies ahead on the left.
-    static const int LEFT_X[] = {0, -1, -1, 0}, LEFT_Y[] = {0, 0, -1, -1};
-    const ProwlGridLayout *layout = &tracer->grid->layout;
-    int32_t x = first_column, y = first_row;
-    int heading = 0;
+// Follows the sides of open cells, with those on its left.
+static bool trace_ring(OutlineTracer *tracer, ProwlGridCell first) {
+    const ProwlGridLattice *lattice = &tracer->grid->lattice;
+    ProwlOutlines *outlines = tracer->outlines;
+    int sides = prowl_side_count(lattice), side = sides - 1;
+    int32_t start = outlines->points.count;
+    ProwlGridCell cell = first;
     do {
-        if (heading == 0) prowl_plane_put(&tracer->traced, x, y, true);
-        x += STEP_X[heading];
-        y += STEP_Y[heading];
-        int right = (heading + 3) % 4;
-        if (!is_open(tracer, x + LEFT_X[heading], y + LEFT_Y[heading])) {
-            heading = (heading + 1) % 4;
-        } else if (is_open(tracer, x + LEFT_X[right], y + LEFT_Y[right])) {
-            heading = right;
+        if (side == sides - 1) prowl_plane_put(&tracer->traced, cell.column, cell.row, true);
+        ProwlGridCell ahead = prowl_across_side(lattice, cell, (side + 1) % sides);
+        ProwlGridCell right = sides == 4 ? prowl_across_side(lattice, ahead, side) : ahead;
+        if (!is_open(tracer, ahead)) {
+            side = (side + 1) % sides;
+        } else if (is_open(tracer, right)) {
+            cell = right;
+            side = (side + sides - 1) % sides;
         } else {
+            cell = ahead;
             continue;
         }
-        ProwlVector corner = {layout->origin.x + x * layout->cell_size, layout->origin.y + y * layout->cell_size};
-        if (!prowl_array_push(&tracer->outlines->points, corner)) return false;
-    } while (x != first_column || y != first_row || heading != 0);
-    return prowl_array_push(&tracer->outlines->ring_ends, tracer->outlines->points.count);
+        if (!prowl_array_push(&outlines->points, prowl_side_start(lattice, cell, side))) return false;
+    } while (cell.column != first.column || cell.row != first.row || side != sides - 1);
+    for (int32_t end = outlines->points.count - 1; prowl_is_mirrored(lattice) && start < end; start++, end--) {
+        ProwlVector held = outlines->points.items[start];
+        outlines->points.items[start] = outlines->points.items[end];
+        outlines->points.items[end] = held;
+    }
+    return prowl_array_push(&outlines->ring_ends, outlines->points.count);
 }
 
 // Stops once there are more points than an overlay takes, and leaves that to refuse them.
 static bool trace_cells(const ProwlGrid *grid, bool for_sight, ProwlOutlines *outlines) {
-    Tracer tracer = {grid, for_sight, .outlines = outlines};
-    if (!prowl_plane_create(&tracer.traced, grid->layout.width, grid->layout.height)) return false;
+    OutlineTracer tracer = {grid, for_sight, {0}, outlines};
+    if (!prowl_plane_create(&tracer.traced, grid->lattice.width, grid->lattice.height)) return false;
     bool allocated = true;
-    for (int32_t row = 0; row < grid->layout.height && outlines->points.count <= PROWL_OVERLAY_MAX_VERTICES; row++) {
-        for (int32_t column = 0; allocated && column < grid->layout.width; column++) {
-            if (is_open(&tracer, column, row - 1) || !is_open(&tracer, column, row)) continue;
-            if (!prowl_plane_get(&tracer.traced, column, row)) allocated = trace_ring(&tracer, column, row);
+    for (ProwlGridCell cell = {0, 0};
+         cell.row < grid->lattice.height && outlines->points.count <= PROWL_OVERLAY_MAX_VERTICES; cell.row++) {
+        for (cell.column = 0; allocated && cell.column < grid->lattice.width; cell.column++) {
+            if (is_open(&tracer, (ProwlGridCell){cell.column, cell.row - 1}) || !is_open(&tracer, cell)) continue;
+            if (!prowl_plane_get(&tracer.traced, cell.column, cell.row)) allocated = trace_ring(&tracer, cell);
         }
     }
     prowl_plane_free(&tracer.traced);
@@ -58,8 +63,8 @@ static bool trace_cells(const ProwlGrid *grid, bool for_sight, ProwlOutlines *ou
 }
 
 static bool has_see_through_cells(const ProwlGrid *grid) {
-    int32_t width = grid->layout.width;
-    for (int32_t row = 0; row < grid->layout.height; row++) {
+    int32_t width = grid->lattice.width;
+    for (int32_t row = 0; row < grid->lattice.height; row++) {
         if (prowl_plane_any(&grid->see_through, row, 0, width - 1)) return true;
     }
     return false;

@@ -6,6 +6,7 @@
 #include "binding/results.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static int32_t next_index(ProwlArguments *arguments, const char *name) {
     int64_t index = prowl_read_integer(arguments->L, prowl_next(arguments), name, INT32_MIN, INT32_MAX);
@@ -74,12 +75,17 @@ static int grid_cell_size(lua_State *L) {
 }
 
 static int grid_bounds(lua_State *L) {
-    const ProwlGridLayout *layout = lone_layout(L);
-    lua_pushnumber(L, layout->origin.x);
-    lua_pushnumber(L, layout->origin.y);
-    lua_pushnumber(L, layout->origin.x + layout->width * layout->cell_size);
-    lua_pushnumber(L, layout->origin.y + layout->height * layout->cell_size);
-    return 4;
+    ProwlBounds bounds = prowl_grid_layout_bounds(lone_layout(L));
+    prowl_push_point(L, PROWL_FRAME_XY, prowl_lift(bounds.min, 0));
+    return 2 + prowl_push_point(L, PROWL_FRAME_XY, prowl_lift(bounds.max, 0));
+}
+
+static int grid_stats(lua_State *L) {
+    static const char *const NAMES[] = {"edits", "search", NULL};
+    ProwlPhase phases[PROWL_GRID_PHASES];
+    memcpy(phases, prowl_grid_phases((const ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object), sizeof phases);
+    prowl_no_arguments(L);
+    return prowl_push_stats(L, NAMES, phases);
 }
 
 static int grid_bytes(lua_State *L) {
@@ -132,7 +138,8 @@ static int grid_to_cell(lua_State *L) {
     ProwlVector place = prowl_ground(prowl_next_point(&arguments, "point", box->frame));
     prowl_end_arguments(&arguments);
     ProwlGridCell cell;
-    if (!prowl_grid_to_cell(prowl_object(L, box), place, &cell)) return prowl_push_failure(L, PROWL_OUTSIDE, NULL);
+    if (!prowl_grid_to_cell((const ProwlGrid *)prowl_object(L, box), place, &cell))
+        return prowl_push_failure(L, PROWL_OUTSIDE, NULL);
     return prowl_push_grid_cell(L, cell);
 }
 
@@ -156,6 +163,7 @@ static const luaL_Reg METHODS[] = {
     {"cell_size", grid_cell_size},
     {"bounds", grid_bounds},
     {"bytes", grid_bytes},
+    {"stats", grid_stats},
     {"is_blocked", grid_is_blocked},
     {"set_blocked", grid_set_blocked},
     {"is_see_through", grid_is_see_through},
@@ -179,6 +187,7 @@ const ProwlType PROWL_GRID_TYPE = {
 void prowl_open_grid(lua_State *L) {
     prowl_register_type(L, &PROWL_GRID_TYPE);
     prowl_open_grid_makers(L);
+    prowl_open_grid_geometry(L);
     prowl_open_grid_search(L);
     prowl_open_grid_field(L);
 }

@@ -18,6 +18,7 @@ ProwlGridOptions prowl_last_grid_options(ProwlArguments *arguments, bool for_fie
 
 // The other files of this part.
 void prowl_open_grid_makers(lua_State *L);
+void prowl_open_grid_geometry(lua_State *L);
 void prowl_open_grid_search(lua_State *L);
 void prowl_open_grid_field(lua_State *L);
 

@@ -7,16 +7,86 @@
 
 #include <math.h>
 
-enum { CELL_SIZE, ORIGIN, PLANE, BLOCKED, SEE_THROUGH, COSTS, OPTION_COUNT };
-static const char *const SIZE_OPTIONS[] = {"cell_size", "origin", "plane", "blocked", NULL};
-static const char *const MAP_OPTIONS[] = {"cell_size", "origin", "plane", "blocked", "see_through", "costs", NULL};
+enum {
+    CELL_SIZE,
+    ORIGIN,
+    PLANE,
+    ORIENTATION,
+    CELL_WIDTH,
+    CELL_HEIGHT,
+    SIDE_LENGTH,
+    STAGGER_AXIS,
+    STAGGER_INDEX,
+    FLIP_Y,
+    BLOCKED,
+    SEE_THROUGH,
+    COSTS,
+    OPTION_COUNT
+};
+#define LAYOUT_OPTIONS                                                                                                 \
+    "cell_size", "origin", "plane", "orientation", "cell_width", "cell_height", "side_length", "stagger_axis",         \
+        "stagger_index", "flip_y"
+static const char *const SIZE_OPTIONS[] = {LAYOUT_OPTIONS, "blocked", NULL};
+static const char *const MAP_OPTIONS[] = {LAYOUT_OPTIONS, "blocked", "see_through", "costs", NULL};
+static const char *const PLANES[] = {"xy", "xz", NULL}, *const AXES[] = {"y", "x", NULL},
+                         *const INDICES[] = {"odd", "even", NULL};
+static const char *const ORIENTATIONS[] = {"orthogonal", "isometric", "staggered", "hexagonal", NULL};
+
+static int read_choice(lua_State *L, const int *found, int key, const char *const *choices) {
+    return found[key] ? prowl_read_choice(L, found[key], SIZE_OPTIONS[key], choices) : 0;
+}
 
 static ProwlGridLayout read_layout(lua_State *L, const int *found) {
-    static const char *const PLANES[] = {"xy", "xz", NULL};
     ProwlGridLayout layout = {.cell_size = prowl_number_or(L, found[CELL_SIZE], "cell_size", PROWL_POSITIVE, 1)};
-    if (found[PLANE] && prowl_read_choice(L, found[PLANE], "plane", PLANES) == 1) layout.frame = PROWL_FRAME_XZ;
+    if (read_choice(L, found, PLANE, PLANES) == 1) layout.frame = PROWL_FRAME_XZ;
     if (found[ORIGIN]) layout.origin = prowl_ground(prowl_read_point(L, found[ORIGIN], "origin", layout.frame));
+    layout.orientation = (ProwlOrientation)read_choice(L, found, ORIENTATION, ORIENTATIONS);
+    layout.cell_width = prowl_number_or(L, found[CELL_WIDTH], "cell_width", PROWL_POSITIVE, 0);
+    layout.cell_height = prowl_number_or(L, found[CELL_HEIGHT], "cell_height", PROWL_POSITIVE, 0);
+    layout.side_length = prowl_number_or(L, found[SIDE_LENGTH], "side_length", PROWL_NOT_NEGATIVE, -1);
+    layout.staggers_x = read_choice(L, found, STAGGER_AXIS, AXES) == 1;
+    layout.staggers_even = read_choice(L, found, STAGGER_INDEX, INDICES) == 1;
+    layout.flips_y = prowl_boolean_or(L, found[FLIP_Y], "flip_y", false);
+    if (found[CELL_SIZE] && (found[CELL_WIDTH] || found[CELL_HEIGHT])) {
+        prowl_raise(L, "give 'cell_size', or 'cell_width' and 'cell_height', not both");
+    }
+    for (int key = SIDE_LENGTH; key <= STAGGER_INDEX; key++) {
+        if (!found[key] || layout.orientation >= (key == SIDE_LENGTH ? PROWL_HEXAGONAL : PROWL_STAGGERED)) continue;
+        prowl_raise(L, "'%s' needs orientation = %s\"hexagonal\"", SIZE_OPTIONS[key],
+                    key == SIDE_LENGTH ? "" : "\"staggered\" or ");
+    }
     return layout;
+}
+
+static void put_text(lua_State *L, int key, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, SIZE_OPTIONS[key]);
+}
+
+static void put_number(lua_State *L, int key, double number) {
+    lua_pushnumber(L, number);
+    lua_setfield(L, -2, SIZE_OPTIONS[key]);
+}
+
+static int grid_settings(lua_State *L) {
+    ProwlGridLayout layout = *prowl_grid_layout((const ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object);
+    prowl_no_arguments(L);
+    lua_newtable(L);
+    put_text(L, PLANE, PLANES[layout.frame == PROWL_FRAME_XZ]);
+    put_text(L, ORIENTATION, ORIENTATIONS[layout.orientation]);
+    put_number(L, CELL_WIDTH, layout.cell_width);
+    put_number(L, CELL_HEIGHT, layout.cell_height);
+    if (layout.orientation == PROWL_HEXAGONAL) put_number(L, SIDE_LENGTH, layout.side_length);
+    if (layout.orientation >= PROWL_STAGGERED) {
+        put_text(L, STAGGER_AXIS, AXES[layout.staggers_x]);
+        put_text(L, STAGGER_INDEX, INDICES[layout.staggers_even]);
+    }
+    lua_pushboolean(L, layout.flips_y);
+    lua_setfield(L, -2, "flip_y");
+    ProwlList origin = prowl_begin_list(L, 0);
+    prowl_append_point(&origin, PROWL_FRAME_XY, prowl_lift(layout.origin, 0));
+    lua_setfield(L, -2, "origin");
+    return 1;
 }
 
 static ProwlLegendEntry *entry_for(lua_State *L, ProwlLegend *legend, ProwlSymbol symbol) {
@@ -226,6 +296,8 @@ static int grid_decode(lua_State *L, ProwlMapReader *read) {
 void prowl_open_grid_makers(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"new", grid_new}, {"from_rows", grid_from_rows}, {NULL, NULL}};
     static const ProwlGridServices SERVICES = {PROWL_VERSION, grid_decode};
+    static const luaL_Reg METHODS[] = {{"settings", grid_settings}, {NULL, NULL}};
+    prowl_add_methods(L, &PROWL_GRID_TYPE, METHODS);
     prowl_add_functions(L, "grid", FUNCTIONS);
     prowl_lend_services(L, PROWL_GRID_SERVICES, &SERVICES);
 }

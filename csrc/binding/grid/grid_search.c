@@ -21,6 +21,12 @@ ProwlGridOptions prowl_last_grid_options(ProwlArguments *arguments, bool for_fie
     if (found[METHOD]) options.method = (ProwlGridMethod)prowl_read_choice(L, found[METHOD], "method", METHODS);
     if (found[DIAGONAL]) options.diagonal = (ProwlDiagonal)prowl_read_choice(L, found[DIAGONAL], "diagonal", RULES);
     if (found[SIZE]) options.size = (int32_t)prowl_read_integer(L, found[SIZE], "size", 1, PROWL_GRID_MAX_UNIT);
+    if (prowl_grid_layout((const ProwlGrid *)prowl_self(L, &PROWL_GRID_TYPE)->object)->orientation == PROWL_HEXAGONAL) {
+        if (options.size > 1)
+            prowl_raise(L, "'size' must be 1 among hexagons; for wider units use prowl.zone.from_grid");
+        if (options.method == PROWL_GRID_JUMP && !for_field)
+            prowl_raise(L, "the method \"jump\" is not for hexagons; use \"auto\"");
+    }
     options.smooth = prowl_boolean_or(L, found[SMOOTH], "smooth", false);
     if (for_field) {
         options.method = PROWL_GRID_AUTO; // a field has one method, and every one gives the same distances
@@ -148,15 +154,15 @@ static int job_cell(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlGridCell cell = prowl_next_grid_cell(&arguments);
     prowl_end_arguments(&arguments);
-    ProwlCellReport report = prowl_grid_search_cell(box->object, cell);
-    if (report.state == PROWL_CELL_UNSEEN) {
+    ProwlNodeReport report = prowl_grid_search_cell(box->object, cell);
+    if (report.state == PROWL_NODE_UNSEEN) {
         lua_pushnil(L);
         return 1;
     }
-    lua_pushstring(L, report.state == PROWL_CELL_OPEN ? "open" : "closed");
+    lua_pushstring(L, report.state == PROWL_NODE_OPEN ? "open" : "closed");
     lua_pushnumber(L, report.g);
     lua_pushnumber(L, report.h);
-    if (report.state == PROWL_CELL_OPEN) return 3;
+    if (report.state == PROWL_NODE_OPEN) return 3;
     prowl_push_integer(L, report.order);
     return 4;
 }

@@ -12,7 +12,7 @@ extern "C" {
 
 enum { PROWL_GRID_MAX_UNIT = 64 };
 
-// Jump point search needs every cell to cost the same; asking for it otherwise is PROWL_BAD_ARGUMENT.
+// Jump point search needs every cell to cost the same, and no hexagons; asking for it otherwise is PROWL_BAD_ARGUMENT.
 typedef enum { PROWL_GRID_AUTO, PROWL_GRID_ASTAR, PROWL_GRID_JUMP } ProwlGridMethod;
 
 // How many of the two cells beside a diagonal step may be blocked: none, no such steps, one, or both.
@@ -20,13 +20,14 @@ typedef enum {
     PROWL_DIAGONAL_NO_CORNERS,
     PROWL_DIAGONAL_NEVER,
     PROWL_DIAGONAL_ONE_CORNER,
-    PROWL_DIAGONAL_ALWAYS
+    PROWL_DIAGONAL_ALWAYS,
+    PROWL_DIAGONAL_HEXAGONAL // the six steps of a hexagonal grid, which has no other rule
 } ProwlDiagonal;
 
 typedef struct {
     ProwlGridMethod method;
     ProwlDiagonal diagonal;
-    int32_t size;        // the unit's side, from 1 to PROWL_GRID_MAX_UNIT cells
+    int32_t size;        // the unit's side, from 1 to PROWL_GRID_MAX_UNIT cells; 1 among hexagons
     bool smooth;         // straight lines at any angle
     bool partial;        // go to the reachable cell nearest a goal that cannot be reached
     double max_distance; // where a field ends, in world units
@@ -48,13 +49,13 @@ PROWL_API ProwlStatus prowl_grid_reach(ProwlGrid *grid, ProwlVector from, ProwlV
 // prowl_grid_find_cells in steps, by A* unless PROWL_GRID_JUMP is asked for. It keeps its grid alive.
 typedef struct ProwlGridSearch ProwlGridSearch;
 
-typedef enum { PROWL_CELL_UNSEEN, PROWL_CELL_OPEN, PROWL_CELL_CLOSED } ProwlCellState;
+typedef enum { PROWL_NODE_UNSEEN, PROWL_NODE_OPEN, PROWL_NODE_CLOSED } ProwlNodeState;
 
 typedef struct {
-    ProwlCellState state;
+    ProwlNodeState state;
     double g, h;   // the cost from the start, and the estimate of the rest
     int32_t order; // of expansion, from 1; 0 until the cell is closed
-} ProwlCellReport;
+} ProwlNodeReport;
 
 PROWL_API ProwlStatus prowl_grid_search_create(ProwlGrid *grid, ProwlGridCell from, ProwlGridCell to,
                                                const ProwlGridOptions *options, ProwlGridSearch **search);
@@ -66,7 +67,7 @@ PROWL_API ProwlStatus prowl_grid_search_step(ProwlGridSearch *search, int64_t bu
 PROWL_API bool prowl_grid_search_is_finished(const ProwlGridSearch *search);
 // From 0 to 1, and never less than before.
 PROWL_API double prowl_grid_search_progress(const ProwlGridSearch *search);
-PROWL_API ProwlCellReport prowl_grid_search_cell(const ProwlGridSearch *search, ProwlGridCell cell);
+PROWL_API ProwlNodeReport prowl_grid_search_cell(const ProwlGridSearch *search, ProwlGridCell cell);
 // Does whatever work is left. The path can be walked on the grid as it is now.
 PROWL_API ProwlStatus prowl_grid_search_result(ProwlGridSearch *search, int first_index, ProwlPath *path);
 

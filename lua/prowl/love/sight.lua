@@ -38,7 +38,15 @@ local function draw_corners(options, is_cone)
   canvas.begin(options.line_width)
   if options.color then love.graphics.setColor(options.color) end
   for at = 3, options.color == false and 0 or count - 3, 2 do
-    love.graphics.polygon("fill", corners[1], corners[2], corners[at], corners[at + 1], corners[at + 2], corners[at + 3])
+    love.graphics.polygon(
+      "fill",
+      corners[1],
+      corners[2],
+      corners[at],
+      corners[at + 1],
+      corners[at + 2],
+      corners[at + 3]
+    )
   end
   if options.outline then
     love.graphics.setColor(options.outline)

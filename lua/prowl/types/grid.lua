@@ -2,8 +2,15 @@
 -- Grids, their searches and their fields. Columns and rows count from 1.
 
 ---@class prowl.GridLayout
----@field cell_size? number in world units; 1 by default
----@field origin? prowl.Point the outer corner of cell 1, 1
+---@field cell_size? number a cell's width in world units, or a hexagon's from side to side; 1 by default
+---@field origin? prowl.Point the corner of the box round all the cells, on the side of column 1 and row 1
+---@field orientation? "orthogonal"|"isometric"|"staggered"|"hexagonal" as in Tiled
+---@field cell_width? number of the box round one cell, in place of `cell_size`
+---@field cell_height? number
+---@field side_length? number of a hexagon's two sides that lie along the staggered axis
+---@field stagger_axis? "x"|"y" "y", the default, shifts rows in turn, and "x" columns
+---@field stagger_index? "odd"|"even" which are shifted, counted from 0 as in Tiled; "odd" by default
+---@field flip_y? boolean rows run from the origin toward lower y
 ---@field plane? "xy"|"xz" the fields to read from a vector
 
 ---@class prowl.GridOptions: prowl.GridLayout
@@ -44,6 +51,14 @@ function Grid:cell_size() end
 
 ---@return number min_x, number min_y, number max_x, number max_y
 function Grid:bounds() end
+
+---Options that make another grid with this layout.
+---@return prowl.GridLayout
+function Grid:settings() end
+
+---What catching up with `edits`, and `search`, have cost.
+---@return table<string, { count: integer, seconds: number }>
+function Grid:stats() end
 
 ---The memory that the grid holds, with what its searches keep.
 ---@return integer
@@ -94,6 +109,44 @@ function Grid:to_cell(x, y) end
 ---@param row integer
 ---@return number x, number y
 function Grid:to_world(column, row) end
+
+---The cell's outline, as x and y for each corner.
+---@param column integer
+---@param row integer
+---@param list? number[] a list to fill
+---@return number[]
+function Grid:corners(column, row, list) end
+
+---The cells in the grid that share a side with it, as a column and a row for each.
+---@param column integer
+---@param row integer
+---@param list? integer[] a list to fill
+---@return integer[]
+function Grid:neighbours(column, row, list) end
+
+---The fewest steps from neighbour to neighbour, whatever is blocked.
+---@param column integer
+---@param row integer
+---@param to_column integer
+---@param to_row integer
+---@return integer
+function Grid:distance(column, row, to_column, to_row) end
+
+---Whether an eye in the centre of one cell sees another.
+---@param column integer
+---@param row integer
+---@param to_column integer
+---@param to_row integer
+---@return boolean
+function Grid:can_see(column, row, to_column, to_row) end
+
+---The cells that an eye sees, as a column and a row for each.
+---@param column integer
+---@param row integer
+---@param radius number in cells
+---@param list? integer[] a list to fill
+---@return integer[]
+function Grid:visible_cells(column, row, radius, list) end
 
 ---The cheapest path, as every cell passed.
 ---@param column integer

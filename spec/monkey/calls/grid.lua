@@ -10,8 +10,19 @@ local STEPS =
   { diagonal = one_of("no_corners", "never", "one_corner", "always"), size = integer(1, 2), smooth = boolean }
 local grid_search = options(merge(STEPS, { method = one_of("auto", "astar", "jump"), partial = boolean, into = path }))
 
+local layout = one_of(
+  options { cell_size = 2, origin = { -1, -1 } },
+  options { orientation = one_of("orthogonal", "isometric", "staggered"), cell_width = 2, flip_y = boolean },
+  options { orientation = "hexagonal", cell_height = 2, side_length = one_of(0, 1), stagger_axis = one_of("x", "y") }
+)
+
 return {
-  ["prowl.grid.new"] = { integer(12, 40), integer(12, 40), options { cell_size = 2, origin = { -1, -1 } } },
+  ["prowl.grid.new"] = { integer(12, 40), integer(12, 40), layout },
+  ["Grid:corners"] = { cell, cell },
+  ["Grid:neighbours"] = { cell, cell },
+  ["Grid:distance"] = { cell, cell, cell, cell },
+  ["Grid:can_see"] = { cell, cell, cell, cell },
+  ["Grid:visible_cells"] = { cell, cell, length },
   ["prowl.grid.from_rows"] = { V.rows, legend },
   ["Grid:is_blocked"] = { cell, cell },
   ["Grid:is_see_through"] = { cell, cell },
