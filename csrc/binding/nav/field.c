@@ -9,14 +9,13 @@ static int zone_field(lua_State *L) {
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoints *goals = prowl_read_goals(L, prowl_next(&arguments), zone->frame);
-    ProwlRequest request;
-    prowl_read_request(&arguments, zone, PROWL_FOR_FIELD, &request);
+    ProwlSearchArguments given;
+    prowl_read_search_options(&arguments, zone, PROWL_FOR_FIELD, &given);
     ProwlBox *box = prowl_push_box(L, &FIELD_TYPE, zone->frame);
     lua_pushvalue(L, 1);
     prowl_keep(L, -2, "zone");
     ProwlField *field = NULL;
-    ProwlStatus status =
-        prowl_field_create(prowl_object(L, zone), goals->items, goals->count, &request.options, &field);
+    ProwlStatus status = prowl_field_create(prowl_object(L, zone), goals->items, goals->count, &given.options, &field);
     prowl_array_free(goals);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     box->object = field;

@@ -17,15 +17,15 @@ static ProwlBox *push_job(lua_State *L, const ProwlType *type, const ProwlBox *z
 
 static int zone_start_search(lua_State *L) {
     ProwlPoint from, to;
-    ProwlRequest request;
-    const ProwlBox *zone = prowl_read_journey(L, PROWL_FOR_PATH, &from, &to, &request);
-    if (request.into) prowl_read_box(L, request.into, "into", &PROWL_PATH_TYPE);
+    ProwlSearchArguments given;
+    const ProwlBox *zone = prowl_read_search(L, PROWL_FOR_JOB, &from, &to, &given);
+    if (given.into) prowl_read_box(L, given.into, "into", &PROWL_PATH_TYPE);
     ProwlBox *job = push_job(L, &SEARCH_TYPE, zone);
-    if (request.into) {
-        lua_pushvalue(L, request.into);
+    if (given.into) {
+        lua_pushvalue(L, given.into);
         prowl_keep(L, -2, "into");
     }
-    job->object = prowl_search_job_create(prowl_object(L, zone), from, to, &request.options);
+    job->object = prowl_search_job_create(prowl_object(L, zone), from, to, &given.options);
     return job->object ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
 }
 
@@ -67,17 +67,17 @@ static int push_prepared_zone(lua_State *L, int zone, ProwlStatus status) {
     return 1;
 }
 
-static const ProwlBox *read_zone_request(lua_State *L, ProwlPurpose purpose, ProwlRequest *request) {
+static const ProwlBox *read_index_options(lua_State *L, ProwlPurpose purpose, ProwlSearchArguments *given) {
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
-    prowl_read_request(&arguments, zone, purpose, request);
+    prowl_read_search_options(&arguments, zone, purpose, given);
     return zone;
 }
 
 static int zone_prepare(lua_State *L) {
-    ProwlRequest request;
-    const ProwlBox *zone = read_zone_request(L, PROWL_FOR_PREPARE, &request);
-    return push_prepared_zone(L, 1, prowl_zone_prepare(prowl_object(L, zone), &request.options, request.background));
+    ProwlSearchArguments given;
+    const ProwlBox *zone = read_index_options(L, PROWL_FOR_PREPARE, &given);
+    return push_prepared_zone(L, 1, prowl_zone_prepare(prowl_object(L, zone), &given.options, given.background));
 }
 
 static int zone_sync(lua_State *L) {
@@ -87,11 +87,11 @@ static int zone_sync(lua_State *L) {
 }
 
 static int zone_is_prepared(lua_State *L) {
-    ProwlRequest request;
-    const ProwlBox *zone = read_zone_request(L, PROWL_FOR_INDEX, &request);
+    ProwlSearchArguments given;
+    const ProwlBox *zone = read_index_options(L, PROWL_FOR_INDEX, &given);
     bool prepared = false;
     double progress = 0;
-    ProwlStatus status = prowl_zone_preparedness(prowl_object(L, zone), &request.options, &prepared, &progress);
+    ProwlStatus status = prowl_zone_preparedness(prowl_object(L, zone), &given.options, &prepared, &progress);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     lua_pushboolean(L, prepared);
     lua_pushnumber(L, progress);
@@ -99,10 +99,10 @@ static int zone_is_prepared(lua_State *L) {
 }
 
 static int zone_start_prepare(lua_State *L) {
-    ProwlRequest request;
-    const ProwlBox *zone = read_zone_request(L, PROWL_FOR_INDEX, &request);
+    ProwlSearchArguments given;
+    const ProwlBox *zone = read_index_options(L, PROWL_FOR_INDEX, &given);
     ProwlBox *job = push_job(L, &PREPARATION_TYPE, zone);
-    job->object = prowl_prepare_job_create(prowl_object(L, zone), &request.options);
+    job->object = prowl_prepare_job_create(prowl_object(L, zone), &given.options);
     return job->object ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
 }
 

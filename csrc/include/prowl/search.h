@@ -1,4 +1,4 @@
-// Finding paths in a zone.
+// Finding paths in a zone. A zone speeds itself up as it is searched, and no result depends on how far that has got.
 #ifndef PROWL_SEARCH_H
 #define PROWL_SEARCH_H
 
@@ -34,13 +34,39 @@ typedef struct {
     ProwlPoint from, to;
     ProwlStatus status;
     ProwlPath path;
-} ProwlTrip;
+} ProwlPathRequest;
 
-// Sets each trip's status and path as prowl_zone_find_path would. PROWL_OK or PROWL_OUT_OF_MEMORY.
-PROWL_API ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlTrip *trips, int32_t count,
+// Sets each request's status and path as prowl_zone_find_path would. PROWL_OK or PROWL_OUT_OF_MEMORY.
+PROWL_API ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *requests, int32_t count,
                                             const ProwlPathOptions *options, int threads);
 
-// A search that is spread over frames. It keeps its zone alive, and begins again if the zone changes.
+// One thread's memory for searching a const zone. Any number of threads may search one zone at once, each with its own
+// query, while no function is called that takes the zone without const.
+typedef struct ProwlQuery ProwlQuery;
+
+// NULL when memory runs out.
+PROWL_API ProwlQuery *prowl_query_create(void);
+// Takes NULL.
+PROWL_API void prowl_query_destroy(ProwlQuery *query);
+// Readies a zone for queries with the `clearance` and `costs` of these options. Call it again after any change to the
+// zone, and now and then so that the zone can speed itself up. The zone keeps the last 48 kinds of body ready.
+// PROWL_OK or PROWL_OUT_OF_MEMORY.
+PROWL_API ProwlStatus prowl_zone_ready(ProwlZone *zone, const ProwlPathOptions *options);
+// As prowl_zone_find_path; or PROWL_BAD_ARGUMENT if the zone is not ready for these options.
+PROWL_API ProwlStatus prowl_query_find_path(ProwlQuery *query, const ProwlZone *zone, ProwlPoint from, ProwlPoint to,
+                                            const ProwlPathOptions *options, ProwlPath *path);
+
+// Lets the zone speed itself up on another thread, rather than in slices after its searches. A zone that is searched
+// from several threads does so by itself.
+PROWL_API void prowl_zone_lend_thread(ProwlZone *zone);
+
+// Searches, counted in calls; and the slices in which the zone speeds itself up, counted in units of work.
+enum { PROWL_SEARCH_PHASE, PROWL_INDEXING_PHASE, PROWL_SEARCH_PHASES };
+PROWL_API void prowl_zone_search_phases(const ProwlZone *zone, ProwlPhase phases[PROWL_SEARCH_PHASES]);
+
+// A search that is spread over frames. It keeps its zone alive, and begins again if the zone changes. What it is
+// charged does not depend on what the zone has cached or indexed, or on how the budget is sliced; only the cutting of
+// ground for a new clearance is charged to whoever needs it first.
 typedef struct ProwlSearchJob ProwlSearchJob;
 
 // NULL when memory runs out.
@@ -50,8 +76,8 @@ PROWL_API void prowl_search_job_destroy(ProwlSearchJob *job);
 // Makes the job a new search, and keeps its memory.
 PROWL_API void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to,
                                         const ProwlPathOptions *options);
-// Works until it ends or `budget` is used up, and subtracts what it used, which may be a little more. A unit is about
-// one corner or polygon looked at. True once it has ended, for good or ill.
+// Works until it ends or `budget` is used up, and subtracts what it used. A unit is about one corner or polygon looked
+// at. True once it has ended, for good or ill.
 PROWL_API bool prowl_search_job_spend(ProwlSearchJob *job, int64_t *budget);
 // The same, for a caller that does not share a budget among jobs.
 PROWL_API bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget);
@@ -61,7 +87,7 @@ PROWL_API double prowl_search_job_progress(const ProwlSearchJob *job);
 PROWL_API ProwlStatus prowl_search_job_result(const ProwlSearchJob *job, const ProwlPath **path);
 PROWL_API size_t prowl_search_job_bytes(const ProwlSearchJob *job);
 
-// An index serves the paths that have the same clearance and forbid the same areas; of `options`, only those count.
+// Builds now what the zone would build as it is used, for the paths with the `clearance` and `costs` of `options`.
 // With `background` the work is done on another thread, and again whenever the zone has changed.
 // PROWL_OK or PROWL_OUT_OF_MEMORY, here and below.
 PROWL_API ProwlStatus prowl_zone_prepare(ProwlZone *zone, const ProwlPathOptions *options, bool background);

@@ -40,7 +40,6 @@ typedef struct {
 static bool survey_triangle(void *context, int32_t triangle) {
     const Survey *survey = context;
     const ProwlTriangle *found = &survey->mesh->triangles.items[triangle];
-    survey->corners->areas[found->area / 64] |= (uint64_t)1 << (found->area % 64);
     for (int side = 0; side < 3; side++) {
         // Only from the ends of its fan, so that a large one is not walked over and over. Either end may be all that
         // a change touches: it can renumber the far vertex of a wall.
@@ -64,7 +63,6 @@ bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const Pr
         prowl_mesh_visit(mesh, *bounds, survey_triangle, &survey);
         return true;
     }
-    memset(corners->areas, 0, sizeof corners->areas);
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
         if (mesh->triangles.items[triangle].piece != PROWL_NONE) survey_triangle(&survey, triangle);
     }
@@ -90,4 +88,12 @@ uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t 
     if (across == 0 && along == 0) return 0;
     double half_turns = 0.5 - 0.5 * along / (fabs(along) + across);
     return (uint16_t)(half_turns * (PROWL_ANY_BEND - 1));
+}
+
+ProwlVector prowl_bend_direction(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
+                                 int bend) {
+    const ProwlVector *vertices = mesh->vertices.items;
+    ProwlVector wall = prowl_subtract(vertices[corners->walls.items[vertex].walls[wedge]], vertices[vertex]);
+    double along = prowl_max(1 - 2.0 * bend / (PROWL_ANY_BEND - 1), -1), across = 1 - fabs(along);
+    return prowl_add(prowl_scale(wall, along), prowl_scale(prowl_left_of(wall), wedge == 0 ? across : -across));
 }

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     PROWL_ARRAY(uint8_t) kinds;
     PROWL_ARRAY(ProwlCornerWalls) walls;
-    uint64_t areas[PROWL_MAX_KINDS / 64]; // a bit for each kind of area that the mesh has, or once had
 } ProwlCorners;
 
 // Looks again at the mesh within `bounds`, or everywhere if that is NULL. False when memory runs out.
@@ -47,11 +46,21 @@ static inline int prowl_other_wedge(const ProwlCorners *corners, int32_t vertex,
     return wedge ^ (corners->kinds.items[vertex] == PROWL_SHARP_CORNER);
 }
 
+// Whether a path that leaves a sharp corner through `wedge` turns toward the corner's walls, or goes straight on.
+static inline bool prowl_is_taut(ProwlVector from, ProwlVector corner, int wedge, ProwlVector to) {
+    double turn = prowl_orient(from, corner, to);
+    return wedge == 0 ? turn <= 0 : turn >= 0;
+}
+
 enum { PROWL_ANY_BEND = UINT16_MAX };
 
 // How far a direction lies from the wall beside a wedge, on a scale that grows with the angle. A path is taut only if
 // it leaves no farther from the wall than straight on.
 uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
                     ProwlVector direction);
+
+// The direction that has a bend, about as long as the wall; for 0, the wall's own. The corner must be sharp.
+ProwlVector prowl_bend_direction(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
+                                 int bend);
 
 #endif

@@ -1,40 +1,34 @@
 #include "nav/path/engine.h"
 
-bool prowl_scratch_reset(ProwlScratch *scratch, const ProwlEngine *engine, double ceiling) {
-    scratch->best = ceiling;
-    scratch->best_node = PROWL_NONE;
-    return prowl_frontier_reset(&scratch->frontier, engine->count_nodes(&scratch->terms.planner->graph));
+bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
+    state->best = ceiling;
+    state->best_node = PROWL_NONE;
+    return prowl_node_pool_reset(&state->pool, engine->count_nodes(state->model.graph));
 }
 
-bool prowl_scratch_chain(ProwlScratch *scratch) {
-    const ProwlNode *nodes = scratch->frontier.nodes.items;
+bool prowl_state_chain(ProwlSearchState *state) {
+    const ProwlSearchNode *nodes = state->pool.nodes.items;
     int32_t count = 0;
-    for (int32_t node = scratch->best_node; node >= 0; node = nodes[node].parent) count++;
-    if (!prowl_array_resize(&scratch->chain, count)) return false;
-    for (int32_t node = scratch->best_node; node >= 0; node = nodes[node].parent) scratch->chain.items[--count] = node;
+    for (int32_t node = state->best_node; node >= 0; node = nodes[node].parent) count++;
+    if (!prowl_array_resize(&state->chain, count)) return false;
+    for (int32_t node = state->best_node; node >= 0; node = nodes[node].parent) state->chain.items[--count] = node;
     return true;
 }
 
-void prowl_scratch_cross(ProwlScratch *scratch, int32_t post) {
-    double cost = scratch->frontier.nodes.items[post].cost + prowl_crossing_cost(&scratch->terms, post);
-    ProwlNode *beyond = prowl_frontier_improve(&scratch->frontier, post ^ 1, cost, post);
-    if (!beyond) return;
-    beyond->detail = PROWL_BY_LINK;
-    ProwlVector place = prowl_node_place(&scratch->terms.planner->graph, post ^ 1);
-    prowl_frontier_open(&scratch->frontier, post ^ 1, cost + prowl_cost_left(&scratch->terms, place));
+size_t prowl_state_bytes(const ProwlSearchState *state) {
+    return prowl_node_pool_bytes(&state->pool) + prowl_graph_reader_bytes(&state->reader) +
+           prowl_expansion_bytes(&state->bound.expansion) + prowl_array_bytes(&state->sources) +
+           prowl_array_bytes(&state->funnel) + prowl_array_bytes(&state->chain) + prowl_array_bytes(&state->corridor) +
+           prowl_array_bytes(&state->joints);
 }
 
-size_t prowl_scratch_bytes(const ProwlScratch *scratch) {
-    return prowl_frontier_bytes(&scratch->frontier) + prowl_look_bytes(&scratch->look) +
-           prowl_array_bytes(&scratch->funnel) + prowl_array_bytes(&scratch->chain) +
-           prowl_array_bytes(&scratch->corridor) + prowl_array_bytes(&scratch->joints);
-}
-
-void prowl_scratch_free(ProwlScratch *scratch) {
-    prowl_frontier_free(&scratch->frontier);
-    prowl_look_free(&scratch->look);
-    prowl_array_free(&scratch->funnel);
-    prowl_array_free(&scratch->chain);
-    prowl_array_free(&scratch->corridor);
-    prowl_array_free(&scratch->joints);
+void prowl_state_free(ProwlSearchState *state) {
+    prowl_node_pool_free(&state->pool);
+    prowl_graph_reader_free(&state->reader);
+    prowl_expansion_free(&state->bound.expansion);
+    prowl_array_free(&state->sources);
+    prowl_array_free(&state->funnel);
+    prowl_array_free(&state->chain);
+    prowl_array_free(&state->corridor);
+    prowl_array_free(&state->joints);
 }

@@ -1,77 +1,134 @@
-// The tangent segments between corners, and between them and posts. Posts are the first nodes, and vertices follow.
-// A port's segments are found when first asked for, by any thread, and are the same whoever asks and whenever.
+// The visibility graph: the tangent segments between corners, and between them and the ends of links. The ends of
+// links are the first nodes, and vertices follow. A port's segments are found when first asked for, by any thread, and
+// only a little past the bend that is asked for, since most paths barely turn. They are cached up to a limit, and a
+// change to the mesh costs nothing here until a port near it is next used.
 #ifndef PROWL_PATH_GRAPH_H
 #define PROWL_PATH_GRAPH_H
 
-#include "nav/path/cone.h"
-
-#include <stdatomic.h>
+#include "nav/path/visibility.h"
 
 typedef struct {
-    double length;
     int32_t onward; // the port through which a path goes on from the far end
     uint16_t bend;  // at this end
-    uint16_t limit; // the greatest bend with which going on is taut
+    uint16_t limit; // no greater bend is taut when going on
 } ProwlSegment;
 
+// A port's cached segments follow this header in memory, by rising bend.
 typedef struct {
-    ProwlBounds bounds; // a change outside these leaves the segments true
+    uint32_t revision; // of the graph, when they were last known to be true
     int32_t count;
-    ProwlSegment segments[]; // by rising bend
-} ProwlSegments;
+    uint16_t bend;                        // they are all there up to this one
+    uint8_t first_cell[2], more_cells[2]; // the part of the change grid that `seen` covers
+    ProwlVector eye;
+    ProwlBounds seen; // holds all that it sees
+} ProwlPortHeader;
 
 typedef struct {
-    _Atomic(ProwlSegments *) known; // NULL until asked for
-} ProwlPort;
+    const ProwlSegment *items;
+    int32_t count; // negative when memory ran out
+} ProwlSegments;
+
+// Link i has site 2i at its start and 2i + 1 at its end.
+typedef struct {
+    double cost;
+    ProwlHandle link;
+    ProwlKind kind;
+    bool is_open; // the link may be entered here
+} ProwlLinkEnd;
 
 typedef struct {
     const ProwlMesh *mesh;
     ProwlCorners corners;
-    ProwlPosts posts;
-    PROWL_ARRAY(ProwlPort) ports;
-    atomic_size_t segment_bytes;
+    ProwlSites sites;                     // the ends of links, and then spare ones that are off the mesh
+    PROWL_ARRAY(ProwlLinkEnd) link_ends;  // by site, without the spare ones
+    PROWL_ARRAY(ProwlPortHeader *) ports; // NULL until asked for
+    size_t most_bytes;                    // segments past this are not cached
+    size_t bytes, cached_ports, misses;   // atomic; a miss is a port that could not be cached
+    struct ProwlChangeGrid *changes;      // where and when walls last changed; NULL before the first time
+    double cells_a_length;
+    uint32_t revision;
 } ProwlGraph;
 
-// Follows a change to the mesh within `bounds`; or starts afresh if that is NULL, as it must when the posts change.
-// False when memory runs out, after which it must start afresh.
-bool prowl_graph_update(ProwlGraph *graph, const ProwlBounds *bounds);
-// Drops the segments that a change within `bounds` may have touched, or all if that is NULL.
-void prowl_graph_forget(ProwlGraph *graph, const ProwlBounds *bounds);
+// One thread's memory for reading a graph. A zeroed one is ready.
+typedef struct {
+    ProwlExpansion expansion;
+    PROWL_ARRAY(ProwlSegment) found;
+    bool is_shared; // other threads are reading the graph too, so nothing in it may be freed
+} ProwlGraphReader;
+
+// Each is false when memory runs out, after which the graph must be reset.
+// Starts afresh, as it must when the number of sites changes.
+bool prowl_graph_reset(ProwlGraph *graph);
+// Follows a change to the mesh.
+bool prowl_graph_update(ProwlGraph *graph, const ProwlChange *change);
+// Makes stale the ports that may see into some bounds.
+bool prowl_graph_touch(ProwlGraph *graph, ProwlBounds bounds);
+// Empties the cache.
+void prowl_graph_forget(ProwlGraph *graph);
 size_t prowl_graph_bytes(const ProwlGraph *graph);
 void prowl_graph_free(ProwlGraph *graph);
 
-// Points a look at the graph's mesh, corners and posts.
-void prowl_graph_aim(const ProwlGraph *graph, ProwlLook *look);
 // The segment from `from` to a node that it sees; false if that is no tangent there. Its `bend` is left 0.
 bool prowl_graph_segment(const ProwlGraph *graph, ProwlVector from, int32_t node, ProwlSegment *segment);
-const ProwlSegments *prowl_graph_fill(ProwlGraph *graph, int32_t port, ProwlLook *look);
+// Whether nothing has changed where a port sees since its segments were found.
+bool prowl_graph_recheck(const ProwlGraph *graph, int32_t port, ProwlPortHeader *header);
+ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int limit, ProwlGraphReader *reader);
+size_t prowl_graph_reader_bytes(const ProwlGraphReader *reader);
+void prowl_graph_reader_free(ProwlGraphReader *reader);
 
-// NULL when memory runs out.
-static inline const ProwlSegments *prowl_graph_segments(ProwlGraph *graph, int32_t port, ProwlLook *look) {
-    const ProwlSegments *known = atomic_load_explicit(&graph->ports.items[port].known, memory_order_acquire);
-    return known ? known : prowl_graph_fill(graph, port, look);
+// A port's segments, at least those with bends up to `limit`, if they are cached and true; else their items are NULL.
+static inline ProwlSegments prowl_graph_cached(const ProwlGraph *graph, int32_t port, int limit) {
+    ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE);
+    bool is_true = header && header->bend >= limit &&
+                   (__atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision ||
+                    prowl_graph_recheck(graph, port, header));
+    return is_true ? (ProwlSegments){(const ProwlSegment *)(header + 1), header->count} : (ProwlSegments){NULL, 0};
+}
+
+// They last until the reader's next use.
+static inline ProwlSegments prowl_graph_segments(ProwlGraph *graph, int32_t port, int limit, ProwlGraphReader *reader) {
+    ProwlSegments cached = prowl_graph_cached(graph, port, limit);
+    return cached.items ? cached : prowl_graph_find_segments(graph, port, limit, reader);
+}
+
+// Whether a path goes on tautly along a segment of `port`, having come from `from` along a segment with that limit.
+// Bends are rounded, so near the limit the exact predicate decides.
+static inline bool prowl_goes_on_tautly(ProwlSegment segment, int32_t port, int limit, ProwlVector from,
+                                        ProwlVector corner, ProwlVector to) {
+    return segment.bend + 2 < limit || limit == PROWL_ANY_BEND || prowl_is_taut(from, corner, port & 1, to);
 }
 
 static inline int32_t prowl_graph_nodes(const ProwlGraph *graph) { return graph->ports.count / 2; }
 
-// Negative for a post.
+// Negative for a site.
 static inline int32_t prowl_node_vertex(const ProwlGraph *graph, int32_t node) {
-    return node - graph->posts.places.count;
+    return node - graph->sites.places.count;
 }
 
 static inline ProwlVector prowl_node_place(const ProwlGraph *graph, int32_t node) {
     int32_t vertex = prowl_node_vertex(graph, node);
-    return vertex >= 0 ? graph->mesh->vertices.items[vertex] : prowl_ground(graph->posts.places.items[node].point);
+    return vertex >= 0 ? graph->mesh->vertices.items[vertex] : prowl_ground(graph->sites.places.items[node].point);
 }
 
-// The posts that a look saw, then the corners, as nodes.
-static inline int32_t prowl_seen_count(const ProwlLook *look) {
-    return look->seen_posts.count + look->seen_corners.count;
+// The sites that an expansion saw, then the corners, as nodes.
+static inline int32_t prowl_seen_count(const ProwlExpansion *expansion) {
+    return expansion->seen_sites.count + expansion->seen_corners.count;
 }
 
-static inline int32_t prowl_seen_node(const ProwlGraph *graph, const ProwlLook *look, int32_t i) {
-    int32_t corner = i - look->seen_posts.count;
-    return corner < 0 ? look->seen_posts.items[i] : graph->posts.places.count + look->seen_corners.items[corner];
+static inline int32_t prowl_seen_node(const ProwlSites *sites, const ProwlExpansion *expansion, int32_t i) {
+    int32_t corner = i - expansion->seen_sites.count;
+    return corner < 0 ? expansion->seen_sites.items[i] : sites->places.count + expansion->seen_corners.items[corner];
 }
+
+// A private copy of a mesh, with a graph over it, which later changes leave alone. It must not be moved.
+typedef struct {
+    ProwlMesh mesh;
+    ProwlGraph graph;
+} ProwlSnapshot;
+
+// Fills a zeroed snapshot. It takes its links from `links`, which may be NULL. False when memory runs out.
+bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const ProwlGraph *links);
+size_t prowl_snapshot_bytes(const ProwlSnapshot *snapshot);
+void prowl_snapshot_free(ProwlSnapshot *snapshot);
 
 #endif

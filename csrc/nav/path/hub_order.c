@@ -3,10 +3,15 @@
 #include "base/random.h"
 
 enum {
-    SAMPLES_A_CORNER = 24,
+    SAMPLES_A_CORNER = 16,
     MOST_SAMPLES = 1 << 22,
     RESAMPLE_RATIO = 3, // of samples to those still uncovered
 };
+
+static int64_t wanted_samples(const ProwlHubOrder *order) {
+    int64_t wanted = (int64_t)SAMPLES_A_CORNER * order->corners.count;
+    return wanted < MOST_SAMPLES ? wanted : (int64_t)MOST_SAMPLES;
+}
 
 static void restart_sampling(ProwlHubOrder *order) {
     for (int32_t i = 0; i < order->corners.count; i++) {
@@ -30,7 +35,9 @@ bool prowl_hub_order_begin(ProwlHubOrder *order, const ProwlCorners *corners) {
         *other = vertex;
     }
     restart_sampling(order);
-    return true;
+    order->next_to_cover = PROWL_NONE;
+    // The last tree may take the samples past their number by one for each corner.
+    return prowl_array_reserve(&order->samples, wanted_samples(order) + order->corners.count);
 }
 
 bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree) {
@@ -38,7 +45,7 @@ bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree) {
     if (!prowl_array_resize(&order->samples, (int64_t)first + tree->count)) return false;
     ProwlSample *samples = order->samples.items;
     for (int32_t i = 0; i < tree->count; i++) {
-        ProwlBranch branch = tree->items[i];
+        ProwlTreeNode branch = tree->items[i];
         ProwlCandidate *candidate = &order->candidates[branch.vertex];
         int32_t parent = i > 0 ? first + branch.parent : PROWL_NONE;
         samples[first + i] = (ProwlSample){branch.vertex,
@@ -47,7 +54,7 @@ bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree) {
                                            i > 0 ? samples[parent].first_child : PROWL_NONE,
                                            candidate->last_sample,
                                            1,
-                                           order->trees % PROWL_TALLIES};
+                                           (unsigned)order->trees % PROWL_TALLIES};
         candidate->last_sample = first + i;
         if (i > 0) samples[parent].first_child = first + i;
     }
@@ -119,23 +126,24 @@ static bool choose_hub(ProwlHubOrder *order, int32_t *vertex) {
         if (present == top.key) break;
         if (!prowl_heap_push(&order->queue, present, top.item)) return false;
     }
-    ProwlCandidate *hub = &order->candidates[*vertex];
-    hub->is_hub = true;
+    order->candidates[*vertex].is_hub = true;
+    order->next_to_cover = order->candidates[*vertex].last_sample;
     order->hubs++;
-    for (int32_t sample = hub->last_sample; sample != PROWL_NONE;
-         sample = order->samples.items[sample].next_of_vertex) {
-        if (!cover(order, sample)) return false;
-    }
     return true;
 }
 
-bool prowl_hub_order_next(ProwlHubOrder *order, int32_t *vertex) {
+bool prowl_hub_order_next(ProwlHubOrder *order, int32_t *vertex, int64_t *work) {
     *vertex = PROWL_NONE;
     if (order->hubs == order->corners.count) return true;
+    if (order->next_to_cover != PROWL_NONE) {
+        int32_t sample = order->next_to_cover;
+        order->next_to_cover = order->samples.items[sample].next_of_vertex;
+        *work += order->samples.items[sample].paths / 8;
+        return cover(order, sample);
+    }
     if (!order->is_sampling && order->uncovered * RESAMPLE_RATIO < order->samples.count) restart_sampling(order);
     if (order->is_sampling) {
-        bool has_enough = order->samples.count >= (int64_t)SAMPLES_A_CORNER * order->corners.count ||
-                          order->samples.count >= MOST_SAMPLES || has_sampled_all(order);
+        bool has_enough = order->samples.count >= wanted_samples(order) || has_sampled_all(order);
         if (has_enough) return queue_candidates(order) && choose_hub(order, vertex);
         do {
             *vertex = order->corners.items[order->next_root];
@@ -144,6 +152,11 @@ bool prowl_hub_order_next(ProwlHubOrder *order, int32_t *vertex) {
         return true;
     }
     return choose_hub(order, vertex);
+}
+
+size_t prowl_hub_order_bytes(const ProwlHubOrder *order) {
+    return prowl_array_bytes(&order->samples) + prowl_array_bytes(&order->queue) +
+           (size_t)order->corners.count * sizeof(ProwlCandidate);
 }
 
 void prowl_hub_order_free(ProwlHubOrder *order) {

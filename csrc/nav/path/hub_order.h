@@ -12,8 +12,8 @@ typedef struct {
     int32_t vertex;
     int32_t parent, first_child, sibling;
     int32_t next_of_vertex; // the same corner in an earlier tree
-    int32_t paths;          // uncovered ones that pass here; 0 once it is covered
-    int32_t tally;
+    unsigned paths : 29;    // uncovered ones that pass here; 0 once it is covered
+    unsigned tally : 3;
 } ProwlSample;
 
 typedef struct {
@@ -29,16 +29,18 @@ typedef struct {
     ProwlHeap queue;
     ProwlIndices stack;
     int32_t next_root, trees, hubs;
+    int32_t next_to_cover; // a sample of the last hub, or PROWL_NONE
     int64_t uncovered;
     bool is_sampling;
 } ProwlHubOrder;
 
 // False when memory runs out, here and below.
 bool prowl_hub_order_begin(ProwlHubOrder *order, const ProwlCorners *corners);
-// The corner whose tree is wanted next, as a sample if `is_sampling` is then set and else as a hub; PROWL_NONE at the
-// end.
-bool prowl_hub_order_next(ProwlHubOrder *order, int32_t *vertex);
+// The corner whose tree is wanted next, as a sample if `is_sampling` is then set and else as a hub. It is PROWL_NONE
+// at the end, and when the call was spent on the last hub's samples. It adds its work to `work`.
+bool prowl_hub_order_next(ProwlHubOrder *order, int32_t *vertex, int64_t *work);
 bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree);
+size_t prowl_hub_order_bytes(const ProwlHubOrder *order);
 void prowl_hub_order_free(ProwlHubOrder *order);
 
 #endif

@@ -1,44 +1,54 @@
-// An index's labels while they grow, one hub's tree of shortest paths at a time.
+// Hub labels while they grow, one hub's tree of shortest paths at a time, and their packing once all are grown.
 #ifndef PROWL_PATH_LABELLING_H
 #define PROWL_PATH_LABELLING_H
 
-#include "nav/path/index.h"
+#include "nav/path/hub_labels.h"
 
 typedef struct {
     int32_t vertex;
-    int32_t parent; // an earlier branch; PROWL_NONE at the root, which is first
-} ProwlBranch;
+    int32_t parent; // an earlier node; PROWL_NONE at the root, which is first
+    bool is_tied;   // another way from the root is as short
+    int32_t port;   // this and the length are set when the tree is added
+    double length;
+} ProwlTreeNode;
 
-typedef PROWL_ARRAY(ProwlBranch) ProwlTree;
+typedef PROWL_ARRAY(ProwlTreeNode) ProwlTree;
 
-// Where a label lies.
+// A port's labels in order of rank. The way on of each, as a port and PROWL_TIED, follows them in the same block.
 typedef struct {
-    int32_t port, position;
-} ProwlLabelPlace;
-
-typedef struct {
-    PROWL_ARRAY(ProwlLabel) labels;      // in order of rank
-    PROWL_ARRAY(ProwlLabelPlace) onward; // the next label on the way to the hub; no port at the hub itself
+    ProwlLabel *labels;
+    int32_t count, capacity;
 } ProwlGrowingPort;
 
-typedef struct {
-    double length;
-    ProwlLabelPlace place;
-} ProwlLabelledBranch;
+enum { PROWL_SECTOR_CLASSES = 256 };
 
 typedef struct {
-    ProwlIndex *index;
+    ProwlHubLabels *index;
     ProwlGrowingPort *ports;
     int32_t port_count;
     int64_t label_count;
-    PROWL_ARRAY(ProwlLabelledBranch) labelled;
+    size_t label_bytes;
+
+    // Packing makes several passes over the ports.
+    int pass;
+    int32_t port;
+    PROWL_ARRAY(uint64_t) keys;
+    ProwlExpansion expansion;
+    PROWL_ARRAY(bool) has_sectors; // by triangle
 } ProwlLabelling;
 
+static inline uint32_t *prowl_growing_onward(const ProwlGrowingPort *port) {
+    return (uint32_t *)(port->labels + port->capacity);
+}
+
 // False when memory runs out.
-bool prowl_labelling_begin(ProwlLabelling *labelling, ProwlIndex *index);
-// Makes the tree's root the next hub. PROWL_BAD_DATA if a branch is no corner, is repeated, or is not reached by a
+bool prowl_labelling_begin(ProwlLabelling *labelling, ProwlHubLabels *index);
+// Makes the tree's root the next hub. PROWL_BAD_DATA if a node is no corner, is repeated, or is not reached by a
 // tangent.
-ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, const ProwlTree *tree);
+ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, ProwlTree *tree);
+// Puts the labels side by side in the index, and gives triangles their sectors, in at most `sector_bytes`. It takes its
+// work from `budget`, and sets `done` at the end. False when memory runs out.
+bool prowl_labelling_pack(ProwlLabelling *labelling, size_t sector_bytes, int64_t *budget, bool *done);
 // Leaves the index alone.
 void prowl_labelling_free(ProwlLabelling *labelling);
 

@@ -1,150 +1,166 @@
-#include "nav/path/packing.h"
+// Turning grown labels into ones that are quick to query: side by side in order of bend, with sectors for triangles.
+#include "nav/path/labelling.h"
 
 #include <stdlib.h>
 
-enum { SORTING, MOVING, COUNTING_WINDOWS, CUTTING_WINDOWS, PACKED };
-enum { FREE_WINDOWS = 1 << 20, WINDOWS_A_TRIANGLE = 128, MOST_WINDOWS = 1 << 24 };
-// A port takes about as long here as this many corners do while trees grow.
-enum { PORT_WORK = 16 };
+enum { SORTING, LINKING, COUNTING_SECTORS, CUTTING_SECTORS, PACKED };
 
 static int by_key(const void *first, const void *second) {
-    uint64_t a = *(const uint64_t *)first;
-    uint64_t b = *(const uint64_t *)second;
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
     return (a > b) - (a < b);
 }
 
-static bool sort_port(ProwlPacking *packing, const ProwlLabelling *labelling, int32_t port) {
-    ProwlIndex *index = labelling->index;
-    const ProwlGrowingPort *growing = &labelling->ports[port];
+static uint16_t bend_toward(const ProwlHubLabels *index, int32_t port, uint32_t onward) {
     const ProwlVector *vertices = index->mesh->vertices.items;
-    int32_t start = index->starts.items[port];
-    if (!prowl_array_resize(&packing->keys, growing->labels.count)) return false;
-    for (int32_t i = 0; i < growing->labels.count; i++) {
-        int32_t next = growing->onward.items[i].port;
-        ProwlVector direction = prowl_subtract(vertices[(next == PROWL_NONE ? port : next) / 2], vertices[port / 2]);
-        uint64_t bend = prowl_bend(&index->corners, index->mesh, port / 2, port % 2, direction);
-        packing->keys.items[i] = bend << 32 | (uint32_t)i;
+    ProwlVector direction = prowl_subtract(vertices[(onward & prowl_tag_mask(index)) / 2], vertices[port / 2]);
+    return prowl_bend(index->corners, index->mesh, port / 2, port % 2, direction);
+}
+
+static bool sort_port(ProwlLabelling *labelling, int32_t port) {
+    ProwlHubLabels *index = labelling->index;
+    ProwlGrowingPort *growing = &labelling->ports[port];
+    int32_t start = index->starts.items[port], count = growing->count;
+    index->starts.items[port + 1] = start + count;
+    if (count == 0) return true;
+    if (!prowl_array_resize(&labelling->keys, count)) return false;
+    uint64_t *keys = labelling->keys.items;
+    const uint32_t *onward = prowl_growing_onward(growing);
+    for (int32_t i = 0; i < count; i++) keys[i] = (uint64_t)bend_toward(index, port, onward[i]) << 32 | (uint32_t)i;
+    qsort(keys, (size_t)count, sizeof *keys, by_key);
+    for (int32_t i = 0; i < count; i++) {
+        index->labels.items[start + i] = growing->labels[(uint32_t)keys[i]];
+        index->onward.items[start + i] = onward[(uint32_t)keys[i]];
     }
-    if (packing->keys.count > 1) qsort(packing->keys.items, (size_t)packing->keys.count, sizeof(uint64_t), by_key);
-    for (int32_t i = 0; i < packing->keys.count; i++) {
-        packing->positions.items[start + (int32_t)(packing->keys.items[i] & UINT32_MAX)] = i;
-        packing->bends.items[start + i] = (uint16_t)(packing->keys.items[i] >> 32);
-    }
-    index->starts.items[port + 1] = start + growing->labels.count;
+    labelling->label_bytes -= (size_t)growing->capacity * (sizeof *growing->labels + sizeof *onward);
+    prowl_free(growing->labels);
+    *growing = (ProwlGrowingPort){0};
     return true;
 }
 
-static void move_port(const ProwlPacking *packing, ProwlLabelling *labelling, int32_t port) {
-    ProwlIndex *index = labelling->index;
-    ProwlGrowingPort *growing = &labelling->ports[port];
-    const int32_t *starts = index->starts.items;
-    for (int32_t i = 0; i < growing->labels.count; i++) {
-        int32_t label = starts[port] + packing->positions.items[starts[port] + i];
-        ProwlLabelPlace next = growing->onward.items[i];
-        index->labels.items[label] = growing->labels.items[i];
-        index->onward.items[label] = 0;
-        if (next.port == PROWL_NONE) continue;
-        int32_t position = packing->positions.items[starts[next.port] + next.position];
-        index->onward.items[label] = prowl_counted_port(index, next.port, position);
+// Notes where each label's successor lies among its port's. Gives how many labels that read.
+static int64_t link_port(ProwlHubLabels *index, int32_t port) {
+    int64_t read = 0;
+    for (int32_t label = index->starts.items[port]; label < index->starts.items[port + 1]; label++) {
+        int32_t next_port = 0, position = prowl_next_label(index, label, &next_port);
+        position -= index->starts.items[next_port];
+        index->onward.items[label] |= prowl_counted_port(index, next_port, position);
+        read += position;
     }
-    prowl_array_free(&growing->labels);
-    prowl_array_free(&growing->onward);
+    return read;
 }
 
 // The bend with which a path leaves `port` if it comes in along a ray and goes straight on.
-static uint16_t straight_bend(const ProwlIndex *index, int32_t port, int32_t ray) {
+static uint16_t straight_bend(const ProwlHubLabels *index, int32_t port, int32_t ray) {
     const ProwlVector *vertices = index->mesh->vertices.items;
     ProwlVector direction = prowl_subtract(vertices[port / 2], vertices[ray >> 2]);
     if (ray & PROWL_RAY_REVERSED) direction = prowl_scale(direction, -1);
-    return prowl_bend(&index->corners, index->mesh, port / 2, port % 2, direction);
+    return prowl_bend(index->corners, index->mesh, port / 2, port % 2, direction);
 }
 
-static ProwlWindow cut_window(const ProwlPacking *packing, const ProwlIndex *index, int32_t port, ProwlCone cone) {
-    int right = straight_bend(index, port, cone.right);
-    int left = straight_bend(index, port, cone.left);
-    int limit = (right > left ? right : left) + 1; // for rounding
-    const uint16_t *bends = packing->bends.items + index->starts.items[port];
+// `keys` holds the bends of the port's labels.
+static ProwlSector cut_sector(const ProwlLabelling *labelling, int32_t port, ProwlCone cone) {
+    int right = straight_bend(labelling->index, port, cone.right),
+        left = straight_bend(labelling->index, port, cone.left);
+    uint64_t limit = (uint64_t)(right > left ? right : left) + 1; // for rounding
     int32_t taut = 0;
-    for (int32_t slack = index->starts.items[port + 1] - index->starts.items[port]; taut < slack;) {
+    for (int32_t slack = labelling->keys.count; taut < slack;) {
         int32_t middle = taut + (slack - taut) / 2;
-        if (bends[middle] <= limit) {
+        if (labelling->keys.items[middle] <= limit) {
             taut = middle + 1;
         } else {
             slack = middle;
         }
     }
-    return (ProwlWindow){prowl_counted_port(index, port, taut), cone.right, cone.left};
+    return (ProwlSector){prowl_counted_port(labelling->index, port, taut), cone.right, cone.left};
 }
 
-// While windows are counted and cut, triangle t's count and then its cursor are in `window_starts` at t + 1.
-static bool look_from_port(ProwlPacking *packing, ProwlIndex *index, int32_t port) {
-    int32_t vertex = port / 2;
-    uint8_t kind = index->corners.kinds.items[vertex];
-    if (kind == PROWL_NO_CORNER || (kind == PROWL_ROUND_CORNER && port % 2 == 1)) return true;
-    ProwlLook *look = &packing->look;
-    look->mesh = index->mesh;
-    look->corners = &index->corners;
-    look->measures = true;
-    if (!prowl_look_from_corner(look, vertex, prowl_other_wedge(&index->corners, vertex, port % 2))) return false;
-    for (int32_t i = 0; i < look->swept.count; i++) {
-        int32_t position = index->window_starts.items[prowl_edge_triangle(look->swept.items[i].entry) + 1]++;
-        if (packing->pass == CUTTING_WINDOWS)
-            index->windows.items[position] = cut_window(packing, index, port, look->swept.items[i]);
+// While sectors are counted and cut, triangle t's count and then its cursor are in `sector_starts` at t + 1.
+static bool spread_sectors(ProwlLabelling *labelling, int32_t port) {
+    ProwlHubLabels *index = labelling->index;
+    ProwlExpansion *expansion = &labelling->expansion;
+    bool cuts = labelling->pass == CUTTING_SECTORS;
+    int32_t first = index->starts.items[port], count = index->starts.items[port + 1] - first;
+    if (count == 0) return true;
+    prowl_expansion_use(expansion, index->mesh, index->corners, NULL);
+    expansion->keeps_cones = true;
+    if (!prowl_expand_from_corner(expansion, port / 2, prowl_other_wedge(index->corners, port / 2, port % 2),
+                                  PROWL_ANY_BEND) ||
+        !prowl_array_resize(&labelling->keys, count)) {
+        return false;
     }
-    if (packing->pass == COUNTING_WINDOWS) packing->window_count += look->swept.count;
+    for (int32_t i = 0; cuts && i < count; i++) {
+        labelling->keys.items[i] = bend_toward(index, port, index->onward.items[first + i]);
+    }
+    for (int32_t i = 0; i < expansion->cones.count; i++) {
+        int32_t triangle = prowl_edge_triangle(expansion->cones.items[i].entry);
+        if (cuts && !labelling->has_sectors.items[triangle]) continue;
+        int32_t position = index->sector_starts.items[triangle + 1]++;
+        if (cuts) index->sectors.items[position] = cut_sector(labelling, port, expansion->cones.items[i]);
+    }
     return true;
 }
 
-static bool begin_pass(ProwlPacking *packing, const ProwlLabelling *labelling) {
-    ProwlIndex *index = labelling->index;
-    if (packing->pass == SORTING) {
-        int64_t labels = labelling->label_count;
-        if (!prowl_array_resize(&index->starts, labelling->port_count + 1)) return false;
-        index->starts.items[0] = 0;
-        return prowl_array_resize(&index->labels, labels) && prowl_array_resize(&index->onward, labels) &&
-               prowl_array_resize(&packing->positions, labels) && prowl_array_resize(&packing->bends, labels);
-    }
-    if (packing->pass == COUNTING_WINDOWS) {
-        prowl_array_free(&packing->positions);
-        if (!prowl_array_resize(&index->window_starts, index->mesh->triangles.count + 1)) return false;
-        memset(index->window_starts.items, 0, (size_t)index->window_starts.count * sizeof(int32_t));
-    }
-    if (packing->pass != CUTTING_WINDOWS) return true;
-    for (int32_t i = 1, start = 0; i < index->window_starts.count; i++) {
-        int32_t count = index->window_starts.items[i];
-        index->window_starts.items[i] = start;
-        start += count;
-    }
-    return prowl_array_resize(&index->windows, packing->window_count);
+// Rises by two as a triangle's area halves. Each sector saves about as much as any other whenever a query ends in its
+// triangle, and that is likelier in a larger one.
+static int sector_class(const ProwlHubLabels *index, int32_t triangle) {
+    if (index->sector_starts.items[triangle + 1] == 0) return 0;
+    double share = prowl_triangle_area(index->mesh, triangle) / index->grain / index->grain * 0x1p-80;
+    int exponent = 0;
+    (void)frexp(share * share, &exponent);
+    return share * share > 0 ? (int)prowl_clamp(-exponent, 0, PROWL_SECTOR_CLASSES - 1) : PROWL_SECTOR_CLASSES - 1;
 }
 
-static bool has_too_many_windows(const ProwlPacking *packing, const ProwlIndex *index) {
-    return packing->window_count > FREE_WINDOWS + (int64_t)WINDOWS_A_TRIANGLE * index->mesh->triangles.count ||
-           packing->window_count > MOST_WINDOWS;
+static bool place_sectors(ProwlLabelling *labelling, size_t bytes) {
+    ProwlHubLabels *index = labelling->index;
+    int32_t *starts = index->sector_starts.items, triangles = index->mesh->triangles.count, total = 0;
+    int64_t counts[PROWL_SECTOR_CLASSES] = {0}, room = (int64_t)(bytes / sizeof(ProwlSector));
+    if (!prowl_array_resize(&labelling->has_sectors, triangles)) return false;
+    for (int32_t triangle = 0; triangle < triangles; triangle++)
+        counts[sector_class(index, triangle)] += starts[triangle + 1];
+    int whole = 0;
+    while (whole < PROWL_SECTOR_CLASSES && counts[whole] <= room) room -= counts[whole++];
+    for (int32_t triangle = 0; triangle < triangles; triangle++) {
+        int32_t count = starts[triangle + 1], rank = sector_class(index, triangle);
+        bool fits = rank < whole || (rank == whole && count <= room);
+        if (fits && rank == whole) room -= count;
+        labelling->has_sectors.items[triangle] = fits;
+        starts[triangle + 1] = total;
+        total += fits ? count : 0;
+    }
+    return prowl_array_resize(&index->sectors, total);
 }
 
-bool prowl_packing_step(ProwlPacking *packing, ProwlLabelling *labelling, int64_t *budget, bool *done) {
-    for (; *budget > 0 && packing->pass < PACKED; *budget -= PORT_WORK) {
-        if (packing->port == 0 && !begin_pass(packing, labelling)) return false;
-        if (packing->port < labelling->port_count) {
-            if (packing->pass == SORTING && !sort_port(packing, labelling, packing->port)) return false;
-            if (packing->pass == MOVING) move_port(packing, labelling, packing->port);
-            if (packing->pass >= COUNTING_WINDOWS && !look_from_port(packing, labelling->index, packing->port))
-                return false;
-        }
-        if (++packing->port >= labelling->port_count) {
-            packing->port = 0;
-            packing->pass++;
-        }
-        if (has_too_many_windows(packing, labelling->index)) packing->pass = PACKED;
+static bool begin_pass(ProwlLabelling *labelling, size_t sector_bytes) {
+    ProwlHubLabels *index = labelling->index;
+    if (labelling->pass == CUTTING_SECTORS) return place_sectors(labelling, sector_bytes);
+    if (labelling->pass != SORTING) return true;
+    if (!prowl_array_resize(&index->starts, labelling->port_count + 1) ||
+        !prowl_array_resize(&index->sector_starts, index->mesh->triangles.count + 1)) {
+        return false;
     }
-    *done = packing->pass == PACKED;
+    index->starts.items[0] = 0;
+    memset(index->sector_starts.items, 0, (size_t)index->sector_starts.count * sizeof(int32_t));
+    return prowl_array_resize(&index->labels, labelling->label_count) &&
+           prowl_array_resize(&index->onward, labelling->label_count);
+}
+
+bool prowl_labelling_pack(ProwlLabelling *labelling, size_t sector_bytes, int64_t *budget, bool *done) {
+    while (*budget > 0 && labelling->pass < PACKED) {
+        int32_t port = labelling->port;
+        int64_t triangles = labelling->expansion.triangles;
+        if (port == 0 && !begin_pass(labelling, sector_bytes)) return false;
+        if (port < labelling->port_count) {
+            if (labelling->pass == SORTING && !sort_port(labelling, port)) return false;
+            if (labelling->pass == LINKING) *budget -= link_port(labelling->index, port) / 128;
+            if (labelling->pass >= COUNTING_SECTORS && !spread_sectors(labelling, port)) return false;
+            const int32_t *starts = &labelling->index->starts.items[port];
+            *budget -= 1 + (starts[1] - starts[0]) / 3 + (labelling->expansion.triangles - triangles) / 4;
+        }
+        if (++labelling->port >= labelling->port_count) {
+            labelling->port = 0;
+            labelling->pass++;
+        }
+    }
+    *done = labelling->pass == PACKED;
     return true;
-}
-
-void prowl_packing_free(ProwlPacking *packing) {
-    prowl_array_free(&packing->positions);
-    prowl_array_free(&packing->bends);
-    prowl_array_free(&packing->keys);
-    prowl_look_free(&packing->look);
 }

@@ -1,46 +1,72 @@
-// What searches keep with a view of a zone. It is brought up to date on the zone's thread, and only read after that.
+// What searches keep with a view of a zone. It is brought up to date on the zone's thread, and after that any thread
+// may search with it.
 #ifndef PROWL_PATH_PLANNER_H
 #define PROWL_PATH_PLANNER_H
 
 #include "nav/mesh/zone.h"
-#include "nav/path/graph.h"
 #include "nav/path/index.h"
 
-// An enabled link in one direction, between two pieces of the mesh.
+// An index that is built once searches have done enough work without it.
+typedef struct {
+    ProwlIndex *index; // may be NULL
+    int64_t work;      // done by searches that it would have spared, since the mesh last made it untrue
+    int setbacks;      // how often in a row it was dropped before it had paid for itself
+} ProwlIndexSlot;
+
+// What the planners of one zone share.
+typedef struct {
+    ProwlIndexSlot bare;    // of the ground without obstacles; it stays true until ground is added
+    uint64_t base_revision; // when that was last checked
+    ProwlBounds *areas;     // of each kind of ground; NULL until a search has weighed one
+    uint64_t areas_revision;
+} ProwlSharedPlanning;
+
+// A link that may be entered, from one piece of the mesh to another.
 typedef struct {
     int32_t from_piece, to_piece;
-    int32_t post;
-} ProwlHop;
-
-typedef struct {
-    ProwlIndex *index; // NULL where the mesh proved too open to index
-    bool is_built;
-    bool fits_a_revision; // it is numbered as the view's mesh was at `revision`
-    uint64_t revision;
-} ProwlHeldIndex;
+    int32_t site;
+} ProwlPieceLink;
 
 typedef struct {
     ProwlView *view;
-    // Link i of the zone has post 2i at its start and 2i + 1 at its end.
+    ProwlSharedPlanning *shared;
     ProwlGraph graph;
-    PROWL_ARRAY(ProwlHop) hops; // by `from_piece`
+    PROWL_ARRAY(ProwlPieceLink) piece_links; // by `from_piece`
     bool is_valid;
     uint64_t revision, link_revision;
 
-    // Obstacles only lengthen paths, so a path from the index of the bare ground that touches none is the shortest.
-    ProwlHeldIndex bare, latest;
-    bool is_prepared;   // and so holds a pin on its view
-    bool is_kept_fresh; // by the background
+    // Searches use landmarks only once the distances of all nodes have been found in slices.
+    ProwlDistanceCache distances;
+    int32_t measured_nodes;
+    uint64_t measuring_serial, measured_serial; // of the landmarks; 0 for none
+
+    int64_t unspared_work; // by searches since the zone last sped itself up; atomic
+    ProwlIndexSlot own;    // of the view as it stood at the index's revision
+    bool is_prepared;      // and so holds a pin on its view
+    bool is_kept_fresh;    // by the background
 } ProwlPlanner;
 
-// The planner for a body, up to date; NULL when memory runs out.
-ProwlPlanner *prowl_zone_planner(ProwlZone *zone, const ProwlBody *body);
+// The planner for a view that is up to date, brought up to date too; NULL when memory runs out.
+ProwlPlanner *prowl_view_planner(ProwlZone *zone, ProwlView *view, ProwlSharedPlanning *shared,
+                                 const ProwlCosts *costs);
+// The same if nothing needs to be done to it; else NULL. Any thread may ask.
+ProwlPlanner *prowl_ready_planner(const ProwlZone *zone, const ProwlView *view, const ProwlCosts *costs);
+// Makes the cache of distances large enough for every node. False when memory runs out.
+bool prowl_planner_provide_distances(ProwlPlanner *planner);
+// Drops a slot's index, and waits longer for the next if this one was wasted.
+void prowl_index_slot_clear(ProwlIndexSlot *slot);
 
-// The one that was built for the mesh as it stands, or NULL.
-static inline const ProwlHeldIndex *prowl_planner_fitting_index(const ProwlPlanner *planner) {
-    uint64_t revision = planner->view->mesh.revision;
-    if (planner->bare.fits_a_revision && planner->bare.revision == revision) return &planner->bare;
-    return planner->latest.fits_a_revision && planner->latest.revision == revision ? &planner->latest : NULL;
+// Whether the view is the ground that the bare index has, or would get, with the same numbering.
+static inline bool prowl_planner_is_bare(const ProwlPlanner *planner) {
+    const ProwlIndex *bare = planner->shared->bare.index;
+    return !planner->view->map && (!bare || bare->revision == planner->view->mesh.revision);
+}
+
+// The index of the view as it stands, which may be unfinished; or NULL.
+static inline const ProwlIndex *prowl_planner_fitting_index(const ProwlPlanner *planner) {
+    if (prowl_planner_is_bare(planner)) return planner->shared->bare.index;
+    const ProwlIndex *own = planner->own.index;
+    return own && own->revision == planner->view->mesh.revision ? own : NULL;
 }
 
 #endif

@@ -2,13 +2,19 @@
 
 #include "geometry/predicates.h"
 #include "nav/mesh/query.h"
+#include "nav/path/incidence.h"
 
-void prowl_route_reverse(ProwlRoute *route, int32_t first) {
-    for (int32_t last = route->stops.count - 1; first < last; first++, last--) {
-        ProwlStop stop = route->stops.items[first];
-        route->stops.items[first] = route->stops.items[last];
-        route->stops.items[last] = stop;
+void prowl_route_straighten(ProwlRoute *route) {
+    ProwlStop *stops = route->stops.items;
+    int32_t kept = 1;
+    for (int32_t i = 1; i + 1 < route->stops.count; i++) {
+        ProwlVector from = stops[kept - 1].at, at = stops[i].at, to = stops[i + 1].at;
+        bool stays = stops[kept - 1].link.generation != 0 || stops[i].link.generation != 0 ||
+                     prowl_orient(from, at, to) != 0 || prowl_dot(prowl_subtract(at, from), prowl_subtract(to, at)) < 0;
+        if (stays) stops[kept++] = stops[i];
     }
+    stops[kept] = prowl_array_last(&route->stops);
+    route->stops.count = kept + 1;
 }
 
 void prowl_route_measure(ProwlRoute *route) {
@@ -22,9 +28,10 @@ bool prowl_route_transfer(ProwlRoute *route, const ProwlMesh *mesh, ProwlPlace s
     route->stops.items[0].triangle = start.triangle;
     for (int32_t i = 1; i + 1 < route->stops.count; i++) {
         ProwlWalk walk = prowl_mesh_walk(mesh, start, route->stops.items[i].at, NULL, NULL);
-        if (walk.wall != PROWL_NONE) return false;
+        int32_t vertex = walk.wall == PROWL_NONE ? prowl_incidence(mesh, walk.end).vertex : PROWL_NONE;
+        if (vertex == PROWL_NONE) return false;
         start = walk.end;
-        route->stops.items[i].triangle = start.triangle;
+        route->stops.items[i] = prowl_stop_at_vertex(mesh, vertex);
     }
     prowl_array_last(&route->stops).triangle = goal.triangle;
     return prowl_mesh_reaches(mesh, start, goal, NULL, NULL);
@@ -85,15 +92,6 @@ static void follow_triangle(void *context, int32_t triangle, double share) {
     profile->share = share;
 }
 
-// Whether a walk goes straight on at stop `i`, or does not move on from it at all.
-static bool is_no_turn(const ProwlRoute *route, ProwlVector from, int32_t i) {
-    const ProwlStop *stop = &route->stops.items[i];
-    if (i + 1 == route->stops.count || stop->link.generation != 0) return false;
-    ProwlVector onward = stop[1].at;
-    return prowl_orient(from, stop->at, onward) == 0 &&
-           prowl_dot(prowl_subtract(stop->at, from), prowl_subtract(onward, stop->at)) >= 0;
-}
-
 static void walk_leg(Profile *profile, ProwlStop from, ProwlStop to) {
     const ProwlMesh *mesh = profile->mesh;
     profile->from = from.at;
@@ -110,19 +108,15 @@ bool prowl_route_lay(const ProwlRoute *route, const ProwlMesh *mesh, bool turns_
     Profile profile = {.mesh = mesh, .path = path, .least_slope = -INFINITY, .most_slope = INFINITY};
     prowl_path_clear(path);
     if (!prowl_path_append(path, prowl_stop_place(mesh, stops[0]).point)) return false;
-    ProwlVector last_turn = stops[0].at;
     for (int32_t i = 1; i < route->stops.count && !profile.failed; i++) {
         bool by_link = stops[i - 1].link.generation != 0;
         if (by_link) prowl_array_last(&path->waypoints).link = stops[i - 1].link;
         if (!by_link && mesh->heights.count > 0 && !turns_only) {
             walk_leg(&profile, stops[i - 1], stops[i]);
-        } else if (by_link || !prowl_same_place(stops[i].at, last_turn)) {
-            profile.newest = prowl_stop_place(mesh, stops[i]).point;
-            profile.has_newest = true;
+            keep_newest(&profile);
+        } else if (by_link || !prowl_same_place(stops[i].at, stops[i - 1].at)) {
+            profile.failed = !prowl_path_append(path, prowl_stop_place(mesh, stops[i]).point);
         }
-        if (!by_link && is_no_turn(route, last_turn, i)) continue;
-        keep_newest(&profile);
-        last_turn = stops[i].at;
     }
     if (path->waypoints.count == 1 && !prowl_path_append(path, path->waypoints.items[0].point)) return false;
     return !profile.failed;

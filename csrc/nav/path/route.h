@@ -36,14 +36,14 @@ static inline void prowl_route_swap(ProwlRoute *a, ProwlRoute *b) {
     *b = held;
 }
 
-// Reverses the stops from `first` to the end.
-void prowl_route_reverse(ProwlRoute *route, int32_t first);
+// Drops the stops at which a walk goes straight on, or does not move on at all.
+void prowl_route_straighten(ProwlRoute *route);
 // Sets the cost to the route's length.
 void prowl_route_measure(ProwlRoute *route);
-// Walks a route that was found on another mesh over this one, and gives its stops this one's triangles.
-// False if something is in the way.
+// Walks a route between corners of another mesh over this one, and gives its stops this one's triangles.
+// False if something is in the way, or a corner is missing.
 bool prowl_route_transfer(ProwlRoute *route, const ProwlMesh *mesh, ProwlPlace start, ProwlPlace goal);
-// Adds heights and the points where the slope changes, and drops stops that are no turns. False when memory runs out.
+// Adds heights and the points where the slope changes. False when memory runs out.
 bool prowl_route_lay(const ProwlRoute *route, const ProwlMesh *mesh, bool turns_only, ProwlPath *path);
 
 #endif

@@ -7,8 +7,10 @@
 // them a short trip beside a long road would find no place to join it.
 enum { LAST_SAMPLE = PROWL_SAMPLES_AN_EDGE - 1, NEAR_START, NEAR_GOAL, NODES_AN_EDGE };
 
+enum { WORK_A_NODE = 2 };
+
 static int64_t count_nodes(const ProwlGraph *graph) {
-    return graph->posts.places.count + (int64_t)graph->mesh->triangles.count * 3 * NODES_AN_EDGE;
+    return graph->sites.places.count + (int64_t)graph->mesh->triangles.count * 3 * NODES_AN_EDGE;
 }
 
 // Twins share their samples, which belong to the one that leaves the lower vertex.
@@ -19,30 +21,29 @@ static inline ProwlEdge sampled_edge(const ProwlMesh *mesh, ProwlEdge edge) {
 
 int32_t prowl_first_sample(const ProwlGraph *graph, ProwlEdge edge) {
     edge = sampled_edge(graph->mesh, edge);
-    return graph->posts.places.count + (3 * prowl_edge_triangle(edge) + prowl_edge_side(edge)) * NODES_AN_EDGE;
+    return graph->sites.places.count + (3 * prowl_edge_triangle(edge) + prowl_edge_side(edge)) * NODES_AN_EDGE;
 }
 
 static ProwlEdge edge_of(const ProwlGraph *graph, int32_t node) {
-    int32_t number = (node - graph->posts.places.count) / NODES_AN_EDGE;
+    int32_t number = (node - graph->sites.places.count) / NODES_AN_EDGE;
     return prowl_edge(number / 3, number % 3);
 }
 
-static inline double share_of(const ProwlScratch *scratch, ProwlVector start, ProwlVector end, int sample) {
+static inline double share_of(const ProwlSearchState *state, ProwlVector start, ProwlVector end, int sample) {
     if (sample <= LAST_SAMPLE) return (double)sample / LAST_SAMPLE;
-    return prowl_nearest_share(start, end,
-                               prowl_ground(sample == NEAR_START ? scratch->start.point : scratch->goal.point));
+    return prowl_nearest_share(start, end, prowl_ground(sample == NEAR_START ? state->start.point : state->goal.point));
 }
 
 static inline ProwlVector along(ProwlVector start, ProwlVector end, double share) {
     return share == 1 ? end : prowl_between(start, end, share);
 }
 
-ProwlVector prowl_sample_place(const ProwlScratch *scratch, int32_t node) {
-    const ProwlGraph *graph = &scratch->terms.planner->graph;
-    if (node < graph->posts.places.count) return prowl_node_place(graph, node);
+ProwlVector prowl_sample_place(const ProwlSearchState *state, int32_t node) {
+    const ProwlGraph *graph = state->model.graph;
+    if (node < graph->sites.places.count) return prowl_node_place(graph, node);
     ProwlVector start = prowl_edge_start(graph->mesh, edge_of(graph, node));
     ProwlVector end = prowl_edge_end(graph->mesh, edge_of(graph, node));
-    return along(start, end, share_of(scratch, start, end, (node - graph->posts.places.count) % NODES_AN_EDGE));
+    return along(start, end, share_of(state, start, end, (node - graph->sites.places.count) % NODES_AN_EDGE));
 }
 
 // A move across one triangle.
@@ -52,117 +53,117 @@ typedef struct {
     double cost, rate;
 } Move;
 
-static inline void reach(ProwlScratch *scratch, const Move *move, int32_t node, ProwlVector place) {
+static inline void reach(ProwlSearchState *state, const Move *move, int32_t node, ProwlVector place) {
     double cost = move->cost + move->rate * prowl_distance(move->from, place);
-    ProwlNode *reached = prowl_frontier_improve(&scratch->frontier, node, cost, move->parent);
+    ProwlSearchNode *reached = prowl_node_pool_improve(&state->pool, node, cost, move->parent);
     if (!reached) return;
     reached->detail = move->triangle;
-    double estimate = cost + prowl_cost_left(&scratch->terms, place);
-    if (estimate < scratch->best) prowl_frontier_open(&scratch->frontier, node, estimate);
+    double estimate = cost + prowl_least_weighted_cost(&state->model, place, prowl_cost_left(&state->model, place));
+    if (estimate < state->best) prowl_node_pool_open(&state->pool, node, estimate);
 }
 
 // `skipped` is an edge of the triangle, or PROWL_NONE.
-static void cross_triangle(ProwlScratch *scratch, Move move, ProwlEdge skipped) {
-    const ProwlGraph *graph = &scratch->terms.planner->graph;
+static void cross_triangle(ProwlSearchState *state, Move move, ProwlEdge skipped) {
+    const ProwlGraph *graph = state->model.graph;
     const ProwlMesh *mesh = graph->mesh;
-    move.rate = prowl_ground_rate(&scratch->terms, move.triangle);
+    move.rate = prowl_ground_rate(&state->model, move.triangle);
     for (int side = 0; side < 3; side++) {
         ProwlEdge edge = prowl_edge(move.triangle, side);
         if (edge == skipped || prowl_twin(mesh, edge) == PROWL_NONE) continue;
         int32_t first = prowl_first_sample(graph, edge);
         ProwlVector start = prowl_edge_start(mesh, sampled_edge(mesh, edge));
         ProwlVector end = prowl_edge_end(mesh, sampled_edge(mesh, edge));
-        for (int sample = 0; sample < (scratch->terms.backward ? PROWL_SAMPLES_AN_EDGE : NODES_AN_EDGE); sample++) {
-            double share = share_of(scratch, start, end, sample);
+        for (int sample = 0; sample < (state->model.backward ? PROWL_SAMPLES_AN_EDGE : NODES_AN_EDGE); sample++) {
+            double share = share_of(state, start, end, sample);
             if (sample > LAST_SAMPLE && (share == 0 || share == 1)) continue;
-            reach(scratch, &move, first + sample, along(start, end, share));
+            reach(state, &move, first + sample, along(start, end, share));
         }
     }
-    const ProwlPosts *posts = &graph->posts;
-    for (int32_t i = prowl_first_post(posts, move.triangle); i != PROWL_NONE; i = posts->filed.items[i].next) {
-        int32_t post = posts->filed.items[i].post;
-        if (posts->places.items[post].triangle == move.triangle) {
-            reach(scratch, &move, post, prowl_node_place(graph, post));
+    const ProwlSites *sites = &graph->sites;
+    for (int32_t i = prowl_first_site(sites, move.triangle); i != PROWL_NONE; i = sites->filed.items[i].next) {
+        int32_t site = sites->filed.items[i].site;
+        if (sites->places.items[site].triangle == move.triangle) {
+            reach(state, &move, site, prowl_node_place(graph, site));
         }
     }
-    if (move.triangle == scratch->goal.triangle && move.parent >= 0) {
-        prowl_scratch_offer(scratch, move.parent,
-                            move.cost + move.rate * prowl_distance(move.from, scratch->terms.goal));
+    if (move.triangle == state->goal.triangle && move.parent >= 0) {
+        prowl_state_offer(state, move.parent, move.cost + move.rate * prowl_distance(move.from, state->model.goal));
     }
 }
 
 // The goal is known by its triangle.
-static void mark_goal(ProwlScratch *scratch) { (void)scratch; }
+static void mark_goal(ProwlSearchState *state) { (void)state; }
 
-static void seed(ProwlScratch *scratch, ProwlPlace source, int32_t parent) {
-    cross_triangle(scratch, (Move){parent, source.triangle, prowl_ground(source.point)}, PROWL_NONE);
+static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
+    cross_triangle(state, (Move){parent, source.triangle, prowl_ground(source.point)}, PROWL_NONE);
 }
 
 // The edge of a sample, as the triangle beyond it has it.
-static ProwlEdge entry_at(const ProwlScratch *scratch, int32_t node) {
-    const ProwlGraph *graph = &scratch->terms.planner->graph;
+static ProwlEdge entry_at(const ProwlSearchState *state, int32_t node) {
+    const ProwlGraph *graph = state->model.graph;
     ProwlEdge edge = edge_of(graph, node);
-    return prowl_edge_triangle(edge) == scratch->frontier.nodes.items[node].detail ? prowl_twin(graph->mesh, edge)
-                                                                                   : edge;
+    return prowl_edge_triangle(edge) == state->pool.nodes.items[node].detail ? prowl_twin(graph->mesh, edge) : edge;
 }
 
-static void expand(ProwlScratch *scratch, int32_t node) {
-    const ProwlGraph *graph = &scratch->terms.planner->graph;
-    ProwlNode state = scratch->frontier.nodes.items[node];
-    Move move = {.parent = node, .from = prowl_sample_place(scratch, node), .cost = state.cost};
-    if (node >= graph->posts.places.count) {
-        ProwlEdge entry = entry_at(scratch, node);
+static void expand(ProwlSearchState *state, int32_t node) {
+    const ProwlGraph *graph = state->model.graph;
+    ProwlSearchNode closed = state->pool.nodes.items[node];
+    Move move = {.parent = node, .from = prowl_sample_place(state, node), .cost = closed.cost};
+    if (node >= graph->sites.places.count) {
+        ProwlEdge entry = entry_at(state, node);
         move.triangle = prowl_edge_triangle(entry);
         // Going along the edge just crossed pays only where the far side is cheaper.
         bool is_cheaper =
-            prowl_ground_rate(&scratch->terms, move.triangle) < prowl_ground_rate(&scratch->terms, state.detail);
-        cross_triangle(scratch, move, is_cheaper ? PROWL_NONE : entry);
-    } else if (state.detail == PROWL_BY_LINK) {
-        move.triangle = graph->posts.places.items[node].triangle;
-        cross_triangle(scratch, move, PROWL_NONE);
+            prowl_ground_rate(&state->model, move.triangle) < prowl_ground_rate(&state->model, closed.detail);
+        cross_triangle(state, move, is_cheaper ? PROWL_NONE : entry);
+    } else if (closed.detail == PROWL_BY_LINK) {
+        move.triangle = graph->sites.places.items[node].triangle;
+        cross_triangle(state, move, PROWL_NONE);
     } else {
-        prowl_scratch_cross(scratch, node);
+        move.cost += prowl_crossing_cost(&state->model, node);
+        move.triangle = PROWL_BY_LINK;
+        if (!isinf(move.cost)) reach(state, &move, node ^ 1, prowl_node_place(graph, node ^ 1));
     }
 }
 
-static bool advance(ProwlScratch *scratch, int64_t *budget) {
-    for (; *budget > 0; --*budget) {
-        int32_t node = prowl_frontier_take(&scratch->frontier, scratch->best);
+static bool advance(ProwlSearchState *state, int64_t *budget) {
+    for (; *budget > 0; *budget -= WORK_A_NODE) {
+        int32_t node = prowl_node_pool_take(&state->pool, state->best);
         if (node < 0) return true;
-        expand(scratch, node);
+        expand(state, node);
     }
     return false;
 }
 
-static bool add_to_corridor(ProwlScratch *scratch, int32_t node) {
-    ProwlEdge entry = entry_at(scratch, node);
-    int32_t before = scratch->frontier.nodes.items[node].detail;
-    if (prowl_ground_rate(&scratch->terms, before) != prowl_ground_rate(&scratch->terms, prowl_edge_triangle(entry))) {
-        ProwlJoint joint = {.entry = scratch->corridor.count, .at = {prowl_sample_place(scratch, node), before}};
-        if (!prowl_array_push(&scratch->joints, joint)) return false;
+static bool add_to_corridor(ProwlSearchState *state, int32_t node) {
+    ProwlEdge entry = entry_at(state, node);
+    int32_t before = state->pool.nodes.items[node].detail;
+    if (prowl_ground_rate(&state->model, before) != prowl_ground_rate(&state->model, prowl_edge_triangle(entry))) {
+        ProwlJoint joint = {.entry = state->corridor.count, .at = {prowl_sample_place(state, node), before}};
+        if (!prowl_array_push(&state->joints, joint)) return false;
     }
-    return prowl_array_push(&scratch->corridor, entry);
+    return prowl_array_push(&state->corridor, entry);
 }
 
-static bool trace(ProwlScratch *scratch, ProwlRoute *route) {
-    const ProwlPosts *posts = &scratch->terms.planner->graph.posts;
-    route->stops.count = scratch->corridor.count = scratch->joints.count = 0;
-    bool ok = prowl_scratch_chain(scratch) && prowl_array_push(&route->stops, prowl_stop_at(scratch->start));
-    for (int32_t i = 0; ok && i < scratch->chain.count; i++) {
-        int32_t node = scratch->chain.items[i];
-        if (node >= posts->places.count) {
-            ok = add_to_corridor(scratch, node);
-        } else if (scratch->frontier.nodes.items[node].detail == PROWL_BY_LINK) {
-            prowl_array_last(&route->stops).link = scratch->terms.zone->links.items[node / 2].handle;
-            ok = prowl_array_push(&route->stops, prowl_stop_at(posts->places.items[node]));
+static bool trace(ProwlSearchState *state, ProwlRoute *route) {
+    const ProwlSites *sites = &state->model.graph->sites;
+    route->stops.count = state->corridor.count = state->joints.count = 0;
+    bool ok = prowl_state_chain(state) && prowl_array_push(&route->stops, prowl_stop_at(state->start));
+    for (int32_t i = 0; ok && i < state->chain.count; i++) {
+        int32_t node = state->chain.items[i];
+        if (node >= sites->places.count) {
+            ok = add_to_corridor(state, node);
+        } else if (state->pool.nodes.items[node].detail == PROWL_BY_LINK) {
+            prowl_array_last(&route->stops).link = state->model.graph->link_ends.items[node].link;
+            ok = prowl_array_push(&route->stops, prowl_stop_at(sites->places.items[node]));
         } else {
-            ok = prowl_refract(scratch, prowl_stop_at(posts->places.items[node]), route);
-            scratch->corridor.count = scratch->joints.count = 0;
+            ok = prowl_refract(state, prowl_stop_at(sites->places.items[node]), route);
+            state->corridor.count = state->joints.count = 0;
         }
     }
-    if (!ok || !prowl_refract(scratch, prowl_stop_at(scratch->goal), route)) return false;
-    prowl_route_cut_corners(&scratch->terms, route);
-    prowl_route_price(&scratch->terms, route);
+    if (!ok || !prowl_refract(state, prowl_stop_at(state->goal), route)) return false;
+    prowl_route_cut_corners(&state->model, route);
+    prowl_route_price(&state->model, route);
     return true;
 }
 

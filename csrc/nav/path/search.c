@@ -1,30 +1,36 @@
-// For each pair of ends the cheap answers come first: the straight way, then the index. An engine runs only where those
-// leave doubt, and has their cost to beat.
+// For each pair of ends the cheap answers come first: the straight way, then the hub labels. An engine runs only where
+// those leave doubt.
 #include "nav/path/search.h"
 
+#include "nav/mesh/locator.h"
 #include "nav/path/refraction.h"
 
 // The sample engine overestimates, so it may look this much past the cost to beat.
 static const double SAMPLE_SLACK = 1.25;
+// The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
+enum { PLACING_CHARGE = 8, PACE = 32 };
 
-ProwlEnd prowl_place_end(ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap) {
+ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap) {
     ProwlEnd end;
     end.count =
         prowl_zone_locate(zone, planner->view, point, snap < 0 ? prowl_zone_default_snap(zone) : snap, end.places);
     return end;
 }
 
-static const ProwlMesh *mesh_of(const ProwlSearch *search) { return search->scratch.terms.planner->graph.mesh; }
+static const ProwlMesh *mesh_of(const ProwlSearch *search) { return search->state.model.graph->mesh; }
 
-static ProwlStatus place_ends(ProwlSearch *search, ProwlZone *zone, ProwlPoint from, ProwlPoint to) {
-    const ProwlTerms *terms = &search->scratch.terms;
+static ProwlStatus place_ends(ProwlSearch *search, const ProwlZone *zone, ProwlPoint from, ProwlPoint to) {
     const ProwlMesh *mesh = mesh_of(search);
+    const ProwlView *view = search->planner->view;
+    double snap = search->options.snap < 0 ? prowl_zone_default_snap(zone) : search->options.snap;
     ProwlEnd *goals = &search->goals;
-    search->starts = prowl_place_end(zone, terms->planner, from, search->options.snap);
+    search->starts.count = prowl_zone_locate(zone, view, from, snap, search->starts.places);
     if (search->starts.count == 0) return PROWL_START_OFF_MESH;
-    *goals = prowl_place_end(zone, terms->planner, to, search->options.snap);
+    goals->count = prowl_zone_locate(zone, view, to, snap, goals->places);
     if (goals->count == 0 && !search->options.partial) return PROWL_GOAL_OFF_MESH;
-    if (!prowl_reach_from(&search->reach, terms, &search->starts)) return PROWL_OUT_OF_MEMORY;
+    if (!prowl_reach_from(&search->reach, search->planner, &search->state.model, &search->starts)) {
+        return PROWL_OUT_OF_MEMORY;
+    }
 
     int reachable = 0;
     for (int i = 0; i < goals->count; i++) {
@@ -38,16 +44,38 @@ static ProwlStatus place_ends(ProwlSearch *search, ProwlZone *zone, ProwlPoint f
     return goals->count > 0 ? PROWL_OK : PROWL_UNREACHABLE;
 }
 
-ProwlStatus prowl_search_begin(ProwlSearch *search, ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
+ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
                                ProwlPoint to, const ProwlPathOptions *options) {
+    ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
+    double triangles = zone->base.locator->item_count + 8.0 * zone->obstacles.count;
     search->options = *options;
-    search->scratch.terms = prowl_terms(zone, planner, options->costs);
+    search->planner = planner;
+    search->density = size.x > 0 && size.y > 0 ? triangles / (size.x * size.y) : 0;
+    search->most_charge = 2 * triangles;
+    search->state.model = prowl_cost_model(&planner->graph, options->costs, planner->shared->areas);
     search->pair = 0;
+    search->real_work = 0;
     search->engine = NULL;
     search->best.cost = INFINITY;
+    search->is_partial = false;
     search->status = place_ends(search, zone, from, to);
     search->has_ended = search->status != PROWL_OK;
+    search->credit = -PLACING_CHARGE * (search->is_partial ? 16 : 1);
     return search->status;
+}
+
+// A* without an index follows the route, and closes a share of the corners in the ellipse where ways that short can
+// lie.
+double prowl_search_charge(const ProwlSearch *search, double length) {
+    double straight =
+        prowl_distance_squared(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
+    double ellipse = length * sqrt(prowl_max(length * length - straight, 0));
+    return prowl_min(4 * length * sqrt(search->density) + 0.25 * ellipse * search->density, search->most_charge);
+}
+
+static void charge(ProwlSearch *search, double share) {
+    if (search->credit > PROWL_UNLIMITED / 2) return;
+    search->credit -= (int64_t)(share * prowl_search_charge(search, search->found.cost));
 }
 
 static void run_out_of_memory(ProwlSearch *search) {
@@ -57,18 +85,18 @@ static void run_out_of_memory(ProwlSearch *search) {
 
 static bool ends_share_a_piece(const ProwlSearch *search) {
     const ProwlTriangle *triangles = mesh_of(search)->triangles.items;
-    return triangles[search->scratch.start.triangle].piece == triangles[search->scratch.goal.triangle].piece;
+    return triangles[search->state.start.triangle].piece == triangles[search->state.goal.triangle].piece;
 }
 
 static bool try_straight_way(ProwlSearch *search) {
-    const ProwlScratch *scratch = &search->scratch;
-    if (!prowl_mesh_reaches(mesh_of(search), scratch->start, scratch->goal, NULL, NULL)) return false;
+    const ProwlSearchState *state = &search->state;
+    if (!prowl_mesh_reaches(mesh_of(search), state->start, state->goal, NULL, NULL)) return false;
     if (!prowl_array_resize(&search->found.stops, 2)) {
         run_out_of_memory(search);
         return true;
     }
-    search->found.stops.items[0] = prowl_stop_at(scratch->start);
-    search->found.stops.items[1] = prowl_stop_at(scratch->goal);
+    search->found.stops.items[0] = prowl_stop_at(state->start);
+    search->found.stops.items[1] = prowl_stop_at(state->goal);
     prowl_route_measure(&search->found);
     return true;
 }
@@ -82,37 +110,48 @@ static bool carry_over(const ProwlMesh *mesh, ProwlPlace *place) {
     return same;
 }
 
-static void try_index(ProwlSearch *search) {
-    ProwlScratch *scratch = &search->scratch;
-    const ProwlHeldIndex *fitting = prowl_planner_fitting_index(scratch->terms.planner);
-    const ProwlIndex *index = fitting ? fitting->index : scratch->terms.planner->bare.index;
-    ProwlPlace start = scratch->start;
-    ProwlPlace goal = scratch->goal;
-    if (!index) return;
-    if (!fitting) {
-        if (!carry_over(index->mesh, &start) || !carry_over(index->mesh, &goal)) return;
-        // The index knows nothing of a straight way, which here is known to be blocked.
-        if (prowl_mesh_reaches(index->mesh, start, goal, NULL, NULL)) return;
+// Obstacles only lengthen paths, so the shortest way over the bare ground is the shortest still if it touches none.
+// Gives whether `rival` is now the shortest way without links.
+static bool try_labels(ProwlSearch *search) {
+    ProwlSearchState *state = &search->state;
+    const ProwlPlanner *planner = search->planner;
+    const ProwlHubLabels *labels = prowl_index_labels(prowl_planner_fitting_index(planner));
+    ProwlPlace start = state->start, goal = state->goal;
+    bool fits = labels != NULL;
+    if (!fits) {
+        labels = planner->view->body.clearance == 0 ? prowl_index_labels(planner->shared->bare.index) : NULL;
+        if (!labels || !carry_over(labels->mesh, &start) || !carry_over(labels->mesh, &goal)) return false;
+        // The labels know nothing of a straight way, which here is known to be blocked.
+        if (prowl_mesh_reaches(labels->mesh, start, goal, NULL, NULL)) return false;
     }
-    ProwlStatus status = prowl_index_route(index, start, goal, &search->join, &scratch->look, &search->rival);
-    if (status == PROWL_OUT_OF_MEMORY) run_out_of_memory(search);
-    if (status != PROWL_OK) return;
-    if (fitting || prowl_route_transfer(&search->rival, mesh_of(search), scratch->start, scratch->goal)) {
-        prowl_route_swap(&search->found, &search->rival);
-    }
+    if (!prowl_hub_labels_route(labels, start, goal, &search->join, &state->reader.expansion, &search->rival))
+        return false;
+    if (fits) return true;
+    search->rival.stops.items[0] = prowl_stop_at(state->start);
+    prowl_array_last(&search->rival.stops) = prowl_stop_at(state->goal);
+    return prowl_route_transfer(&search->rival, mesh_of(search), state->start, state->goal);
 }
 
-static void start_engine(ProwlSearch *search, const ProwlEngine *engine) {
-    ProwlScratch *scratch = &search->scratch;
-    bool samples = engine == &PROWL_SAMPLE_ENGINE;
+static const ProwlLandmarks *usable_landmarks(const ProwlPlanner *planner) {
+    const ProwlLandmarks *landmarks = prowl_index_landmarks(planner->shared->bare.index);
+    return landmarks && landmarks->serial == planner->measured_serial ? landmarks : NULL;
+}
+
+static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling) {
+    ProwlSearchState *state = &search->state;
+    int64_t triangles = state->reader.expansion.triangles;
     search->engine = engine;
-    if (samples) prowl_terms_aim(&scratch->terms, scratch->terms.goal, scratch->terms.least_rate);
-    if (!prowl_scratch_reset(scratch, engine, search->found.cost * (samples ? SAMPLE_SLACK : 1))) {
+    state->bound.cache = &search->planner->distances;
+    state->bound.landmarks = engine == &PROWL_CORNER_ENGINE ? usable_landmarks(search->planner) : NULL;
+    if (state->bound.landmarks) prowl_landmark_bound_aim(&state->bound, &state->model, state->goal.point);
+    if (!prowl_state_reset(state, engine, ceiling)) {
         run_out_of_memory(search);
         return;
     }
-    engine->mark_goal(scratch);
-    engine->seed(scratch, scratch->start, PROWL_NONE);
+    engine->mark_goal(state);
+    engine->seed(state, state->start, PROWL_NONE);
+    if (engine == &PROWL_CORNER_ENGINE)
+        search->real_work += (state->reader.expansion.triangles - triangles) / (PROWL_TRIANGLES_A_UNIT / 2);
 }
 
 static void end_pair(ProwlSearch *search) {
@@ -124,12 +163,12 @@ static void end_pair(ProwlSearch *search) {
 
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
 static void weigh_ground(ProwlSearch *search) {
-    const ProwlTerms *terms = &search->scratch.terms;
-    if (terms->is_weighted && !isinf(search->found.cost)) {
-        double least = terms->least_rate * search->found.cost;
-        prowl_route_price(terms, &search->found);
+    const ProwlCostModel *model = &search->state.model;
+    if (model->is_weighted && !isinf(search->found.cost)) {
+        double least = prowl_least_weighted_cost(model, prowl_ground(search->state.start.point), search->found.cost);
+        prowl_route_price(model, &search->found);
         if (search->found.cost > least * (1 + 1e-9)) {
-            start_engine(search, &PROWL_SAMPLE_ENGINE);
+            start_engine(search, &PROWL_SAMPLE_ENGINE, search->found.cost * SAMPLE_SLACK);
             return;
         }
     }
@@ -137,50 +176,83 @@ static void weigh_ground(ProwlSearch *search) {
 }
 
 static void begin_pair(ProwlSearch *search) {
-    ProwlScratch *scratch = &search->scratch;
-    bool by_funnel = search->options.method == PROWL_METHOD_FUNNEL && !scratch->terms.is_weighted;
-    scratch->start = search->starts.places[search->pair / search->goals.count];
-    scratch->goal = search->goals.places[search->pair % search->goals.count];
+    ProwlSearchState *state = &search->state;
+    state->start = search->starts.places[search->pair / search->goals.count];
+    state->goal = search->goals.places[search->pair % search->goals.count];
     search->found.cost = INFINITY;
-    if (ends_share_a_piece(search) && !try_straight_way(search) && !by_funnel) try_index(search);
+    bool walks = ends_share_a_piece(search), is_straight = walks && try_straight_way(search);
     if (search->has_ended) return;
-
-    prowl_terms_aim(&scratch->terms, prowl_ground(scratch->goal.point), 1);
-    double by_link = prowl_least_cost_by_link(&scratch->terms, prowl_ground(scratch->start.point));
-    if (!isinf(search->found.cost) && search->found.cost <= by_link) {
-        weigh_ground(search);
-    } else if (isinf(by_link) && !ends_share_a_piece(search)) {
+    prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
+    double by_link = prowl_least_cost_by_link(&state->model, prowl_ground(state->start.point));
+    bool by_funnel = search->options.method == PROWL_METHOD_FUNNEL && !state->model.is_weighted && isinf(by_link);
+    if (!walks && isinf(by_link)) {
         end_pair(search);
+    } else if (is_straight && search->found.cost <= by_link) {
+        charge(search, 0.125);
+        weigh_ground(search);
+    } else if (by_funnel) {
+        start_engine(search, &PROWL_TRIANGLE_ENGINE, INFINITY);
+    } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
+        prowl_route_swap(&search->found, &search->rival);
+        charge(search, 1);
+        weigh_ground(search);
     } else {
-        start_engine(search, by_funnel && isinf(by_link) ? &PROWL_TRIANGLE_ENGINE : &PROWL_CORNER_ENGINE);
+        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
     }
 }
 
 static void end_engine(ProwlSearch *search) {
-    ProwlScratch *scratch = &search->scratch;
-    bool has_route = scratch->best_node != PROWL_NONE;
-    if (scratch->frontier.failed || (has_route && !search->engine->trace(scratch, &search->rival))) {
+    ProwlSearchState *state = &search->state;
+    bool has_route = state->best_node != PROWL_NONE;
+    if (state->pool.failed || (has_route && !search->engine->trace(state, &search->rival))) {
         run_out_of_memory(search);
         return;
     }
     if (has_route && search->rival.cost < search->found.cost) prowl_route_swap(&search->found, &search->rival);
     if (search->engine == &PROWL_CORNER_ENGINE) {
+        charge(search, 1);
         weigh_ground(search);
     } else {
+        if (has_route) prowl_route_straighten(&search->found);
         end_pair(search);
     }
 }
 
-bool prowl_search_step(ProwlSearch *search, int64_t budget) {
-    while (!search->has_ended) {
+// Goes on until the route is known to be so long that its charge exceeds the credit.
+static bool advance_exactly(ProwlSearch *search) {
+    ProwlSearchState *state = &search->state;
+    if (state->bound.landmarks) { // they may have been dropped during a pause
+        const ProwlLandmarks *landmarks = usable_landmarks(search->planner);
+        if (!landmarks || landmarks->serial != state->bound.serial) state->bound.landmarks = NULL;
+    }
+    for (;;) {
+        int64_t given = search->credit > PROWL_UNLIMITED / 2 ? PROWL_UNLIMITED : PACE, left = given;
+        bool has_ended = PROWL_CORNER_ENGINE.advance(state, &left);
+        search->real_work += given - left;
+        if (has_ended) return true;
+        double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
+        if (prowl_search_charge(search, least * (1 - 1e-9)) >= (double)search->credit + 1) return false;
+    }
+}
+
+bool prowl_search_step(ProwlSearch *search, int64_t *budget) {
+    search->credit += *budget < PROWL_UNLIMITED ? *budget : PROWL_UNLIMITED;
+    *budget = 0;
+    while (!search->has_ended && search->credit >= 0) {
         if (!search->engine) {
             begin_pair(search);
-        } else if (search->engine->advance(&search->scratch, &budget)) {
+        } else if (search->engine == &PROWL_CORNER_ENGINE ? advance_exactly(search)
+                                                          : search->engine->advance(&search->state, &search->credit)) {
             end_engine(search);
         } else {
-            return false;
+            break;
         }
     }
+    if (search->real_work > 0) __atomic_fetch_add(&search->planner->unspared_work, search->real_work, __ATOMIC_RELAXED);
+    search->real_work = 0;
+    if (!search->has_ended || search->credit < 0) return false;
+    *budget = search->credit;
+    search->credit = 0;
     return true;
 }
 
@@ -196,7 +268,7 @@ ProwlStatus prowl_search_finish(const ProwlSearch *search, ProwlPath *path) {
 
 size_t prowl_search_bytes(const ProwlSearch *search) {
     return prowl_array_bytes(&search->best.stops) + prowl_array_bytes(&search->found.stops) +
-           prowl_array_bytes(&search->rival.stops) + prowl_scratch_bytes(&search->scratch) +
+           prowl_array_bytes(&search->rival.stops) + prowl_state_bytes(&search->state) +
            prowl_join_bytes(&search->join) + prowl_array_bytes(&search->reach.pieces) +
            prowl_array_bytes(&search->reach.taken);
 }
@@ -205,7 +277,7 @@ void prowl_search_free(ProwlSearch *search) {
     prowl_array_free(&search->best.stops);
     prowl_array_free(&search->found.stops);
     prowl_array_free(&search->rival.stops);
-    prowl_scratch_free(&search->scratch);
+    prowl_state_free(&search->state);
     prowl_join_free(&search->join);
     prowl_array_free(&search->reach.pieces);
     prowl_array_free(&search->reach.taken);

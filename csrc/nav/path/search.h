@@ -1,11 +1,18 @@
-// One search for a path, from placing its ends to its route. It reads the zone and its planner and changes neither, so
-// several may run on threads; the zone must not change between its beginning and its end.
+// One search for a path, from placing its ends to its route. It changes nothing of the zone and only fills the caches
+// of its planner, so several may run on threads; the zone must not change between its beginning and its end.
+//
+// A search is charged for its work so that it can pause. The real work of an exact search depends on what the zone has
+// cached and indexed, so it is charged an estimate that follows from the length of its route alone. It ends at the same
+// step whatever the zone has built, and replays match.
 #ifndef PROWL_PATH_SEARCH_H
 #define PROWL_PATH_SEARCH_H
 
 #include "nav/mesh/query.h"
-#include "nav/path/engine.h"
+#include "nav/path/planner.h"
 #include "prowl/search.h"
+
+// A budget that is never used up, and to which others can still be added.
+#define PROWL_UNLIMITED (INT64_MAX / 4)
 
 // Where a point stands: in several places if it is on a wall without thickness or where ground only touches.
 typedef struct {
@@ -22,30 +29,38 @@ typedef struct {
 // A zeroed search is ready, and one that has ended may begin again.
 typedef struct {
     ProwlPathOptions options;
+    ProwlPlanner *planner;
+    double density;     // of the zone's triangles, over its bounds
+    double most_charge; // for one exact search
+    int64_t credit;     // work that it was given and has not been charged; it goes on only while this is positive
+    int64_t real_work;  // of its exact searches, which an index could have spared
     ProwlEnd starts, goals;
     int pair;                  // which start and goal are being joined
     const ProwlEngine *engine; // at work on them, or NULL
     ProwlStatus status;
     bool has_ended, is_partial;
     ProwlRoute best, found, rival; // of all pairs; of this pair; and the one that challenges that
-    ProwlScratch scratch;
+    ProwlSearchState state;
     ProwlJoin join;
     ProwlReach reach;
 } ProwlSearch;
 
 // Places the ends, and refuses a goal that cannot be reached. With any status but PROWL_OK, the search has ended.
-ProwlStatus prowl_search_begin(ProwlSearch *search, ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
+ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
                                ProwlPoint to, const ProwlPathOptions *options);
-// True once it has ended.
-bool prowl_search_step(ProwlSearch *search, int64_t budget);
+// Takes all of `budget`, and gives back what is left over once it has ended, which it then says.
+bool prowl_search_step(ProwlSearch *search, int64_t *budget);
+// What an exact search for a route of that length is charged.
+double prowl_search_charge(const ProwlSearch *search, double length);
 // How it ended. On success `path` is filled; it may be left empty when memory runs out.
 ProwlStatus prowl_search_finish(const ProwlSearch *search, ProwlPath *path);
 size_t prowl_search_bytes(const ProwlSearch *search);
 void prowl_search_free(ProwlSearch *search);
 
-ProwlEnd prowl_place_end(ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
+ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
 // Lists the pieces that can be reached from an end. False when memory runs out.
-bool prowl_reach_from(ProwlReach *reach, const ProwlTerms *terms, const ProwlEnd *start);
+bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,
+                      const ProwlEnd *start);
 // A ProwlTriangleFilter whose context is the reach.
 bool prowl_reach_holds(const void *reach, const ProwlTriangle *triangle);
 

@@ -1,85 +1,230 @@
-// A search that is spread over frames.
+// A search that can pause, that follows its zone's changes, and that cuts the ground for a new clearance only as far as
+// it needs: a route found in part of a view is the shortest once that part holds every way that is no longer.
+#include "base/clock.h"
 #include "nav/path/searcher.h"
 
 // In a zone that changes at every frame a job would begin again for ever, so after this many tries it runs to its end.
+// A search over weighted ground takes too long for that, and moves to a snapshot after its first restart.
 enum { MOST_TRIES = 4 };
+// A job may spend this many times the work of its search on speeding the zone up.
+static const double JOB_SHARE = 0.75;
+// A partial view is first cut for ways this many times the straight one; the other engines look this far past the best.
+static const double FIRST_REACH = 1.2, ENGINE_REACH = 1.25;
 
 struct ProwlSearchJob {
-    ProwlLease lease;
+    ProwlViewPin pin;
     ProwlPoint from, to;
-    ProwlSearch search;
+    ProwlQuery *query;
+    ProwlSnapshot *frozen; // the ground that the search is on, where that is no longer the view
+    double reach;          // the longest way for which a partial view is to be cut
+    int64_t given;         // to the search so far
     int tries;
-    double progress;
-    bool has_ended;
+    bool is_paused, has_ended;
     ProwlStatus status;
-    ProwlPath path;
+    double progress;
 };
+
+static void thaw(ProwlSearchJob *job) {
+    if (job->frozen) prowl_snapshot_free(job->frozen);
+    prowl_free(job->frozen);
+    job->frozen = NULL;
+}
+
+static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+                  const ProwlPathOptions *options) {
+    *job = (ProwlSearchJob){.from = from, .to = to, .query = query};
+    job->reach = FIRST_REACH * prowl_distance(prowl_ground(from), prowl_ground(to));
+    prowl_pin_begin(&job->pin, zone, options);
+}
+
+// The bounds of the ellipse in which ways of the job's reach lie, or of everything where that is most of it.
+static ProwlBounds bounds_to_cut(const ProwlSearchJob *job) {
+    const ProwlPathOptions *options = &job->pin.options;
+    ProwlBounds all = job->pin.zone->base.bounds;
+    double snap = options->snap < 0 ? prowl_zone_default_snap(job->pin.zone) : options->snap;
+    double half = job->reach / 2 + 2 * snap + 10 * options->clearance; // the ends may be moved clear
+    ProwlVector centre = prowl_between(prowl_ground(job->from), prowl_ground(job->to), 0.5);
+    ProwlVector focus = prowl_subtract(prowl_ground(job->to), centre), whole = prowl_subtract(all.max, all.min);
+    ProwlVector size = {sqrt(half * half - focus.y * focus.y), sqrt(half * half - focus.x * focus.x)};
+    bool is_small = prowl_min(2 * size.x, whole.x) * prowl_min(2 * size.y, whole.y) < 0.6 * whole.x * whole.y;
+    return is_small ? (ProwlBounds){prowl_subtract(centre, size), prowl_add(centre, size)} : prowl_bounds_grown(all, 1);
+}
+
+// How long a way may be that costs no more than the one found.
+static double reach_needed(const ProwlSearchJob *job) {
+    const ProwlSearch *search = &job->query->search;
+    const ProwlZone *zone = job->pin.zone;
+    if (search->status == PROWL_UNREACHABLE || search->is_partial)
+        return 2 * job->reach + 10 * search->options.clearance;
+    if (search->status != PROWL_OK) return 0;
+    bool is_exact = search->options.method == PROWL_METHOD_SHORTEST && !search->state.model.is_weighted;
+    double reach = search->best.cost * (is_exact ? 1 : ENGINE_REACH) / search->state.model.least_rate;
+    double nearest = INFINITY;
+    for (int32_t i = 0; i < zone->links.count; i++) { // a shortcut within reach may lead anywhere
+        const ProwlLink *link = &zone->links.items[i];
+        ProwlVector from = prowl_ground(link->from), to = prowl_ground(link->to), start = prowl_ground(job->from);
+        if (link->cost * prowl_kind_rate(&job->pin.costs, link->kind) >= prowl_distance(from, to)) continue;
+        nearest = prowl_min(nearest, prowl_min(prowl_distance(start, from), prowl_distance(start, to)));
+    }
+    return nearest < reach + 10 * search->options.clearance + prowl_zone_default_snap(zone) ? INFINITY : reach;
+}
+
+// The planner, once its view holds the job's reach. Else NULL, and the budget is negative if memory ran out.
+static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
+    ProwlZone *zone = job->pin.zone;
+    ProwlBody body = prowl_body(job->pin.options.clearance, &job->pin.costs);
+    ProwlView *view = prowl_zone_partial_view(zone, &body);
+    int64_t triangles = *budget / PROWL_WORK_A_CUT_TRIANGLE + 1, left = triangles;
+    bool is_cut = view && (!view->is_partial || prowl_view_extend(zone, view, bounds_to_cut(job), &left));
+    ProwlPlanner *planner = is_cut ? prowl_zone_planner(zone, view, &job->pin.costs) : NULL;
+    int64_t used = (triangles - left) * PROWL_WORK_A_CUT_TRIANGLE;
+    *budget = planner && used < *budget ? *budget - used : 0;
+    if (!view || left < 0 || (is_cut && !planner)) *budget = -1;
+    return planner;
+}
+
+static void freeze(ProwlSearchJob *job) {
+    ProwlSearch *search = &job->query->search;
+    bool is_last_pair = search->pair + 1 == search->starts.count * search->goals.count;
+    if (job->frozen || job->tries < 2 || search->engine != &PROWL_SAMPLE_ENGINE || !is_last_pair) return;
+    job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
+    if (job->frozen && prowl_snapshot_take(job->frozen, search->planner->graph.mesh, &search->planner->graph)) {
+        search->state.model.graph = &job->frozen->graph;
+    } else {
+        thaw(job);
+    }
+}
+
+static bool can_walk(const ProwlZone *zone, const ProwlMesh *mesh, const ProwlPath *path) {
+    const ProwlWaypoint *points = path->waypoints.items;
+    ProwlPlace places[PROWL_MAX_PLACES];
+    for (int32_t i = 0; i < path->waypoints.count; i++) {
+        bool walks = i > 0 && points[i - 1].link.generation == 0;
+        const ProwlLink *link = i > 0 && !walks ? prowl_zone_link(zone, points[i - 1].link) : NULL;
+        if (i > 0 && !walks && !(link && link->enabled)) return false;
+        if (walks ? !prowl_mesh_walks_to(mesh, places[0], points[i].point, 4 * mesh->tolerance, places)
+                  : prowl_mesh_locate(mesh, points[i].point, 0, places) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Gives whether the search has ended.
+static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
+    ProwlSearch *search = &job->query->search;
+    bool restarts = prowl_pin_move(&job->pin, planner) && !job->frozen;
+    job->given += *budget;
+    if (job->given > PROWL_UNLIMITED) job->given = PROWL_UNLIMITED;
+    if (restarts || !job->is_paused) {
+        job->tries++;
+        prowl_search_begin(search, job->pin.zone, planner, job->from, job->to, &job->pin.options);
+        if (search->is_partial && planner->view->is_partial) return true; // the rest may lead to the goal
+    }
+    search->planner = planner;
+    int64_t work = job->tries >= MOST_TRIES && !job->frozen ? PROWL_UNLIMITED : *budget;
+    job->is_paused = !prowl_search_step(search, &work);
+    *budget = work < *budget ? work : job->tries >= MOST_TRIES ? 0 : *budget;
+    return !job->is_paused;
+}
+
+// Sets the status, or asks for another search.
+static void conclude(ProwlSearchJob *job, const ProwlPlanner *planner) {
+    double reach = planner->view->is_partial ? reach_needed(job) : 0;
+    job->is_paused = false;
+    if (reach > job->reach) {
+        job->reach = reach;
+        job->tries--;
+    } else {
+        job->status = prowl_search_finish(&job->query->search, &job->query->laid);
+        job->has_ended =
+            !job->frozen || job->status != PROWL_OK || can_walk(job->pin.zone, planner->graph.mesh, &job->query->laid);
+    }
+    thaw(job);
+}
+
+static void spend(ProwlSearchJob *job, int64_t *budget) {
+    if (*budget > PROWL_UNLIMITED) *budget = PROWL_UNLIMITED;
+    while (!job->has_ended && *budget > 0) {
+        ProwlPlanner *planner = cut_view(job, budget);
+        if (*budget < 0) {
+            job->has_ended = true;
+            job->status = PROWL_OUT_OF_MEMORY;
+            *budget = 0;
+        }
+        if (!planner) break;
+        double started = prowl_clock();
+        if (go_on(job, planner, budget)) {
+            conclude(job, planner);
+        } else {
+            freeze(job);
+        }
+        prowl_end_phase(&((ProwlSearcher *)job->pin.zone->searcher.data)->phases[PROWL_SEARCH_PHASE], started,
+                        job->has_ended);
+        prowl_speed_up(job->pin.zone, planner, JOB_SHARE, 1);
+    }
+    if (job->has_ended) prowl_pin_end(&job->pin);
+}
+
+ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+                                      const ProwlPathOptions *options) {
+    ProwlSearchJob job;
+    int64_t budget = PROWL_UNLIMITED;
+    begin(&job, zone, query, from, to, options);
+    spend(&job, &budget);
+    return job.status;
+}
 
 ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
                                         const ProwlPathOptions *options) {
-    ProwlSearchJob *job = prowl_allocate_zeroed(1, sizeof *job);
-    if (!job) return NULL;
-    prowl_lease_begin(&job->lease, zone, options);
-    job->from = from;
-    job->to = to;
+    ProwlSearchJob *job = (ProwlSearchJob *)prowl_allocate(1, sizeof *job);
+    ProwlQuery *query = job ? prowl_query_create() : NULL;
+    if (!query) {
+        prowl_free(job);
+        return NULL;
+    }
+    begin(job, prowl_zone_retain(zone), query, from, to, options);
     return job;
 }
 
+void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
+    thaw(job);
+    prowl_pin_end(&job->pin);
+    begin(job, job->pin.zone, job->query, from, to, options);
+}
+
 void prowl_search_job_destroy(ProwlSearchJob *job) {
-    prowl_search_free(&job->search);
-    prowl_path_free(&job->path);
-    prowl_lease_end(&job->lease);
+    thaw(job);
+    prowl_query_destroy(job->query);
+    prowl_pin_end(&job->pin);
+    prowl_zone_release(job->pin.zone);
     prowl_free(job);
 }
 
-// The share of its estimate that the most promising node has behind it.
-static double share_walked(const ProwlFrontier *frontier) {
-    if (frontier->open.count == 0 || frontier->open.items[0].key <= 0) return 0;
-    return frontier->nodes.items[frontier->open.items[0].item].cost / frontier->open.items[0].key;
+bool prowl_search_job_spend(ProwlSearchJob *job, int64_t *budget) {
+    spend(job, budget);
+    // Half done, by this measure, once it has been given what a way half as long again as the straight one is charged.
+    if (job->is_paused) {
+        double straight = prowl_distance(prowl_ground(job->from), prowl_ground(job->to)), given = (double)job->given;
+        double share = given / (given + 8 + prowl_search_charge(&job->query->search, 1.5 * straight));
+        job->progress = prowl_clamp(share, job->progress, 0.99);
+    }
+    return job->has_ended;
 }
 
 bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget) {
-    if (job->has_ended) return true;
-    bool changed = false;
-    ProwlPlanner *planner = prowl_lease_planner(&job->lease, &changed);
-    if (planner && changed) {
-        job->tries++;
-        prowl_search_begin(&job->search, job->lease.zone, planner, job->from, job->to, &job->lease.options);
-    }
-    if (planner && !prowl_search_step(&job->search, job->tries < MOST_TRIES ? budget : INT64_MAX)) {
-        job->progress = prowl_clamp(share_walked(&job->search.scratch.frontier), job->progress, 0.99);
-        return false;
-    }
-    job->status = planner ? prowl_search_finish(&job->search, &job->path) : PROWL_OUT_OF_MEMORY;
-    job->has_ended = true;
-    job->progress = 1;
-    return true;
+    if (prowl_search_job_spend(job, &budget)) prowl_search_free(&job->query->search);
+    return job->has_ended;
 }
 
-void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
-    ProwlLease old = job->lease;
-    prowl_lease_begin(&job->lease, old.zone, options);
-    prowl_lease_end(&old);
-    job->from = from;
-    job->to = to;
-    job->tries = 0;
-    job->progress = 0;
-    job->has_ended = false;
-}
-
-bool prowl_search_job_spend(ProwlSearchJob *job, int64_t *budget) {
-    prowl_search_job_step(job, INT64_MAX);
-    *budget -= 64 + (job->status == PROWL_OK ? 16 * job->path.waypoints.count : 0);
-    return true;
-}
-
-double prowl_search_job_progress(const ProwlSearchJob *job) { return job->progress; }
+double prowl_search_job_progress(const ProwlSearchJob *job) { return job->has_ended ? 1 : job->progress; }
 
 ProwlStatus prowl_search_job_result(const ProwlSearchJob *job, const ProwlPath **path) {
-    *path = &job->path;
+    *path = &job->query->laid;
     return job->status;
 }
 
 size_t prowl_search_job_bytes(const ProwlSearchJob *job) {
-    return sizeof *job + prowl_search_bytes(&job->search) + prowl_array_bytes(&job->path.waypoints);
+    return sizeof *job + sizeof *job->query + prowl_search_bytes(&job->query->search) +
+           prowl_array_bytes(&job->query->laid.waypoints) + (job->frozen ? prowl_snapshot_bytes(job->frozen) : 0);
 }

@@ -1,129 +1,205 @@
 #include "nav/path/searcher.h"
 
-enum { TRIPS_A_BATCH = 4 };
+#include "base/clock.h"
+
+enum { REQUESTS_A_BATCH = 4 };
+// A call may spend this many times the work of its search on speeding the zone up.
+static const double CALL_SHARE = 2;
 
 ProwlPathOptions prowl_path_defaults(void) { return (ProwlPathOptions){.method = PROWL_METHOD_SHORTEST, .snap = -1}; }
 
+static void empty_query(ProwlQuery *query) {
+    prowl_search_free(&query->search);
+    prowl_path_free(&query->laid);
+}
+
 static void release_searcher(void *data) {
-    ProwlSearcher *searcher = data;
-    prowl_background_destroy(searcher->background);
+    ProwlSearcher *searcher = (ProwlSearcher *)data;
+    prowl_index_destroy(searcher->shared.bare.index);
+    prowl_free(searcher->shared.areas);
     prowl_pool_destroy(searcher->pool);
-    for (int32_t i = 0; i < searcher->searches.count; i++) prowl_search_free(&searcher->searches.items[i]);
-    prowl_array_free(&searcher->searches);
-    prowl_path_free(&searcher->laid);
+    for (int32_t i = 0; i < searcher->queries.count; i++) empty_query(&searcher->queries.items[i]);
+    prowl_array_free(&searcher->queries);
     prowl_free(searcher);
 }
 
 static size_t searcher_bytes(const void *data) {
-    const ProwlSearcher *searcher = data;
+    const ProwlSearcher *searcher = (const ProwlSearcher *)data;
     size_t bytes =
-        sizeof *searcher + prowl_array_bytes(&searcher->searches) + prowl_array_bytes(&searcher->laid.waypoints);
-    for (int32_t i = 0; i < searcher->searches.count; i++) bytes += prowl_search_bytes(&searcher->searches.items[i]);
+        sizeof *searcher + prowl_array_bytes(&searcher->queries) + prowl_index_bytes(searcher->shared.bare.index);
+    for (int32_t i = 0; i < searcher->queries.count; i++) {
+        const ProwlQuery *query = &searcher->queries.items[i];
+        bytes += prowl_search_bytes(&query->search) + prowl_array_bytes(&query->laid.waypoints);
+    }
     return bytes;
 }
 
-static bool provide_searches(ProwlSearcher *searcher, int count) {
-    while (searcher->searches.count < count) {
-        if (!prowl_array_push(&searcher->searches, (ProwlSearch){0})) return false;
-    }
+static bool provide_queries(ProwlSearcher *searcher, int count) {
+    if (count <= searcher->queries.count) return true;
+    void *items = prowl_reallocate(searcher->queries.items, (size_t)count, sizeof(ProwlQuery));
+    if (!items) return false;
+    searcher->queries.items = (ProwlQuery *)items;
+    memset(searcher->queries.items + searcher->queries.count, 0,
+           (size_t)(count - searcher->queries.count) * sizeof(ProwlQuery));
+    searcher->queries.count = searcher->queries.capacity = count;
     return true;
 }
 
 ProwlSearcher *prowl_zone_searcher(ProwlZone *zone) {
-    if (!zone->searcher.data) {
-        ProwlSearcher *searcher = prowl_allocate_zeroed(1, sizeof *searcher);
+    ProwlSearcher *searcher = (ProwlSearcher *)zone->searcher.data;
+    if (!searcher) {
+        searcher = (ProwlSearcher *)prowl_allocate_zeroed(1, sizeof *searcher);
         if (!searcher) return NULL;
+        searcher->shared.base_revision = zone->base.revision;
         zone->searcher = (ProwlAttachment){searcher, release_searcher, searcher_bytes};
     }
-    return provide_searches(zone->searcher.data, 1) ? zone->searcher.data : NULL;
+    return provide_queries(searcher, 1) ? searcher : NULL;
+}
+
+ProwlPlanner *prowl_zone_planner(ProwlZone *zone, ProwlView *view, const ProwlCosts *costs) {
+    ProwlSearcher *searcher = prowl_zone_searcher(zone);
+    return view && searcher ? prowl_view_planner(zone, view, &searcher->shared, costs) : NULL;
 }
 
 ProwlPlanner *prowl_options_planner(ProwlZone *zone, const ProwlPathOptions *options) {
-    const ProwlSearcher *searcher = prowl_zone_searcher(zone);
-    if (!searcher) return NULL;
-    if (searcher->background) prowl_background_poll(searcher->background);
     ProwlBody body = prowl_body(options->clearance, options->costs);
-    return prowl_zone_planner(zone, &body);
+    return prowl_zone_planner(zone, prowl_zone_view(zone, &body), options->costs);
+}
+
+static ProwlStatus run_search(ProwlSearch *search, const ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
+                              ProwlPoint to, const ProwlPathOptions *options, ProwlPath *path) {
+    int64_t budget = PROWL_UNLIMITED;
+    prowl_search_begin(search, zone, planner, from, to, options);
+    prowl_search_step(search, &budget);
+    return prowl_search_finish(search, path);
+}
+
+static ProwlStatus deliver(const ProwlQuery *query, ProwlStatus status, ProwlPath *path) {
+    return status == PROWL_OK && !prowl_path_copy(path, &query->laid) ? PROWL_OUT_OF_MEMORY : status;
 }
 
 ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options,
                                  ProwlPath *path) {
-    ProwlPlanner *planner = prowl_options_planner(zone, options);
+    ProwlBody body = prowl_body(options->clearance, options->costs);
+    ProwlPlanner *planner = prowl_zone_planner(zone, prowl_zone_partial_view(zone, &body), options->costs);
     if (!planner) return PROWL_OUT_OF_MEMORY;
-    ProwlSearcher *searcher = zone->searcher.data;
-    prowl_search_begin(searcher->searches.items, zone, planner, from, to, options);
-    prowl_search_step(searcher->searches.items, INT64_MAX);
-    ProwlStatus status = prowl_search_finish(searcher->searches.items, &searcher->laid);
-    return status == PROWL_OK && !prowl_path_copy(path, &searcher->laid) ? PROWL_OUT_OF_MEMORY : status;
+    ProwlSearcher *searcher = (ProwlSearcher *)zone->searcher.data;
+    ProwlQuery *query = searcher->queries.items;
+    query->search.state.reader.is_shared = false;
+    if (planner->view->is_partial)
+        return deliver(query, prowl_search_partial_view(zone, query, from, to, options), path);
+    double started = prowl_clock();
+    ProwlStatus status = run_search(&query->search, zone, planner, from, to, options, &query->laid);
+    prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, 1);
+    prowl_speed_up(zone, planner, CALL_SHARE, 1);
+    return deliver(query, status, path);
 }
 
 ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
     ProwlPlanner *planner = prowl_options_planner(zone, options);
     if (!planner) return PROWL_OUT_OF_MEMORY;
-    ProwlSearcher *searcher = zone->searcher.data;
     ProwlPathOptions whole_way = *options;
     whole_way.partial = false;
-    return prowl_search_begin(searcher->searches.items, zone, planner, from, to, &whole_way);
+    return prowl_search_begin(&((ProwlSearcher *)zone->searcher.data)->queries.items->search, zone, planner, from, to,
+                              &whole_way);
 }
 
 typedef struct {
-    ProwlZone *zone;
+    const ProwlZone *zone;
     ProwlPlanner *planner;
-    ProwlSearch *searches;
-    ProwlTrip *trips;
+    ProwlQuery *queries;
+    ProwlPathRequest *requests;
     const ProwlPathOptions *options;
+    bool is_shared;
 } Batch;
 
 static void find_some(void *context, int32_t first, int32_t last, int thread) {
-    const Batch *batch = context;
-    ProwlSearch *search = &batch->searches[thread];
-    for (ProwlTrip *trip = batch->trips + first; trip < batch->trips + last; trip++) {
-        prowl_search_begin(search, batch->zone, batch->planner, trip->from, trip->to, batch->options);
-        prowl_search_step(search, INT64_MAX);
-        trip->status = prowl_search_finish(search, &trip->path);
+    const Batch *batch = (const Batch *)context;
+    ProwlSearch *search = &batch->queries[thread].search;
+    search->state.reader.is_shared = batch->is_shared;
+    for (ProwlPathRequest *request = batch->requests + first; request < batch->requests + last; request++) {
+        request->status =
+            run_search(search, batch->zone, batch->planner, request->from, request->to, batch->options, &request->path);
     }
 }
 
-ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlTrip *trips, int32_t count, const ProwlPathOptions *options,
-                                  int threads) {
+ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *requests, int32_t count,
+                                  const ProwlPathOptions *options, int threads) {
     ProwlPlanner *planner = prowl_options_planner(zone, options);
     if (!planner) return PROWL_OUT_OF_MEMORY;
-    ProwlSearcher *searcher = zone->searcher.data;
+    ProwlSearcher *searcher = (ProwlSearcher *)zone->searcher.data;
     if (threads > 1 && threads != prowl_pool_size(searcher->pool)) {
         prowl_pool_destroy(searcher->pool);
         searcher->pool = prowl_pool_create(threads);
         if (!searcher->pool) return PROWL_OUT_OF_MEMORY;
     }
     ProwlPool *pool = threads > 1 ? searcher->pool : NULL;
-    if (!provide_searches(searcher, prowl_pool_size(pool))) return PROWL_OUT_OF_MEMORY;
-    Batch batch = {zone, planner, searcher->searches.items, trips, options};
-    prowl_pool_run(pool, count, TRIPS_A_BATCH, find_some, &batch);
+    if (!provide_queries(searcher, prowl_pool_size(pool))) return PROWL_OUT_OF_MEMORY;
+    Batch batch = {zone, planner, searcher->queries.items, requests, options, pool != NULL};
+    double started = prowl_clock();
+    prowl_pool_run(pool, count, REQUESTS_A_BATCH, find_some, &batch);
+    prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, count);
+    searcher->has_thread |= batch.is_shared;
+    prowl_speed_up(zone, planner, CALL_SHARE, count);
     for (int32_t i = 0; i < count; i++) {
-        if (trips[i].status == PROWL_OUT_OF_MEMORY) return PROWL_OUT_OF_MEMORY;
+        if (requests[i].status == PROWL_OUT_OF_MEMORY) return PROWL_OUT_OF_MEMORY;
     }
     return PROWL_OK;
 }
 
-void prowl_lease_begin(ProwlLease *lease, ProwlZone *zone, const ProwlPathOptions *options) {
-    *lease = (ProwlLease){.zone = prowl_zone_retain(zone), .options = *options};
-    if (options->costs) lease->costs = *options->costs;
-    lease->options.costs = &lease->costs;
+ProwlQuery *prowl_query_create(void) { return (ProwlQuery *)prowl_allocate_zeroed(1, sizeof(ProwlQuery)); }
+
+void prowl_query_destroy(ProwlQuery *query) {
+    if (query) empty_query(query);
+    prowl_free(query);
 }
 
-ProwlPlanner *prowl_lease_planner(ProwlLease *lease, bool *changed) {
-    ProwlPlanner *planner = prowl_options_planner(lease->zone, &lease->options);
-    if (!planner) return NULL;
-    planner->view->pins++;
-    *changed = lease->view != planner->view || lease->revision != planner->revision ||
-               lease->link_revision != planner->link_revision;
-    if (lease->view) lease->view->pins--;
-    lease->view = planner->view;
-    lease->revision = planner->revision;
-    lease->link_revision = planner->link_revision;
-    return planner;
+ProwlStatus prowl_zone_ready(ProwlZone *zone, const ProwlPathOptions *options) {
+    ProwlPlanner *planner = prowl_options_planner(zone, options);
+    if (!planner) return PROWL_OUT_OF_MEMORY;
+    prowl_zone_lend_thread(zone);
+    prowl_speed_up(zone, planner, CALL_SHARE, 1);
+    return PROWL_OK;
 }
 
-void prowl_lease_end(ProwlLease *lease) {
-    if (lease->view) lease->view->pins--;
-    prowl_zone_release(lease->zone);
+ProwlStatus prowl_query_find_path(ProwlQuery *query, const ProwlZone *zone, ProwlPoint from, ProwlPoint to,
+                                  const ProwlPathOptions *options, ProwlPath *path) {
+    ProwlBody body = prowl_body(options->clearance, options->costs);
+    const ProwlView *view = prowl_zone_find_view(zone, &body);
+    ProwlPlanner *planner = view ? prowl_ready_planner(zone, view, options->costs) : NULL;
+    if (!planner) return PROWL_BAD_ARGUMENT;
+    query->search.state.reader.is_shared = true;
+    return deliver(query, run_search(&query->search, zone, planner, from, to, options, &query->laid), path);
+}
+
+void prowl_zone_lend_thread(ProwlZone *zone) {
+    ProwlSearcher *searcher = prowl_zone_searcher(zone);
+    if (searcher) searcher->has_thread = true;
+}
+
+void prowl_zone_search_phases(const ProwlZone *zone, ProwlPhase phases[PROWL_SEARCH_PHASES]) {
+    const ProwlSearcher *searcher = (const ProwlSearcher *)zone->searcher.data;
+    for (int i = 0; i < PROWL_SEARCH_PHASES; i++) phases[i] = searcher ? searcher->phases[i] : (ProwlPhase){0};
+}
+
+void prowl_pin_begin(ProwlViewPin *pin, ProwlZone *zone, const ProwlPathOptions *options) {
+    *pin = (ProwlViewPin){.zone = zone, .options = *options};
+    if (options->costs) pin->costs = *options->costs;
+    pin->options.costs = &pin->costs;
+}
+
+bool prowl_pin_move(ProwlViewPin *pin, const ProwlPlanner *planner) {
+    bool has_changed = pin->view != planner->view || pin->revision != planner->revision ||
+                       pin->link_revision != planner->link_revision;
+    prowl_pin_end(pin);
+    pin->view = planner->view;
+    pin->view->pins++;
+    pin->revision = planner->revision;
+    pin->link_revision = planner->link_revision;
+    return has_changed;
+}
+
+void prowl_pin_end(ProwlViewPin *pin) {
+    if (pin->view) pin->view->pins--;
+    pin->view = NULL;
 }

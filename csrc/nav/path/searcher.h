@@ -1,28 +1,32 @@
-// What searches keep with a zone: their scratch, their threads, and the work of the background.
+// What searches keep with a zone: their memory, their threads, and the index of the bare ground.
 #ifndef PROWL_PATH_SEARCHER_H
 #define PROWL_PATH_SEARCHER_H
 
-#include "base/threads.h"
 #include "nav/path/search.h"
 
-typedef struct ProwlBackground ProwlBackground;
+// Cutting one triangle of a view for a clearance takes about as long as closing this many corners.
+enum { PROWL_WORK_A_CUT_TRIANGLE = 96 };
+
+struct ProwlQuery {
+    ProwlSearch search;
+    ProwlPath laid; // copied to the caller's path, which a failure then leaves whole
+};
 
 typedef struct {
-    PROWL_ARRAY(ProwlSearch) searches; // one for each thread
-    ProwlPath laid;                    // copied to the caller's path, which a failure then leaves whole
+    ProwlSharedPlanning shared;
+    PROWL_ARRAY(ProwlQuery) queries; // one for each thread; the first is the zone's own
     ProwlPool *pool;
-    ProwlBackground *background;
+    uint64_t last_serial; // of the landmarks
+    bool has_thread;      // to speed itself up on
+    ProwlPhase phases[PROWL_SEARCH_PHASES];
 } ProwlSearcher;
 
-// Each is NULL when memory runs out.
+// searcher.c. Each is NULL when memory runs out.
 ProwlSearcher *prowl_zone_searcher(ProwlZone *zone);
-// The planner for some options, with whatever the background has finished.
+// The planner for a view, which may be NULL, up to date.
+ProwlPlanner *prowl_zone_planner(ProwlZone *zone, ProwlView *view, const ProwlCosts *costs);
+// The same for the whole view that some options ask for.
 ProwlPlanner *prowl_options_planner(ProwlZone *zone, const ProwlPathOptions *options);
-
-// Takes in a finished index, and starts on the next that is wanted. It never waits.
-void prowl_background_poll(ProwlBackground *background);
-// Takes NULL.
-void prowl_background_destroy(ProwlBackground *background);
 
 // A copy of some options that outlives the call, and a pin on their view. It must not be moved.
 typedef struct {
@@ -31,11 +35,22 @@ typedef struct {
     ProwlCosts costs;
     ProwlView *view;
     uint64_t revision, link_revision;
-} ProwlLease;
+} ProwlViewPin;
 
-void prowl_lease_begin(ProwlLease *lease, ProwlZone *zone, const ProwlPathOptions *options);
-// The planner, or NULL when memory runs out. `changed` is set if the zone is not as it was at the last call.
-ProwlPlanner *prowl_lease_planner(ProwlLease *lease, bool *changed);
-void prowl_lease_end(ProwlLease *lease);
+void prowl_pin_begin(ProwlViewPin *pin, ProwlZone *zone, const ProwlPathOptions *options);
+// Pins a planner's view instead. True if that is not as it was at the last call.
+bool prowl_pin_move(ProwlViewPin *pin, const ProwlPlanner *planner);
+void prowl_pin_end(ProwlViewPin *pin);
+
+// search_job.c: a search in a view that is cut as far as it needs, run to its end with the memory of `query`.
+ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+                                      const ProwlPathOptions *options);
+
+// speedup.c
+// Builds for `share` times the work that the planner's searches have done since the last call, but for no more than
+// `slices` slices. Running out of memory only puts the building off.
+void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, int32_t slices);
+// The index of the bare ground as it stands, built up to a stage; NULL when memory runs out.
+ProwlIndex *prowl_zone_bare_index(ProwlZone *zone, ProwlIndexStage goal);
 
 #endif

@@ -1,10 +1,11 @@
 // A* over triangles, each standing at the middle of the edge by which it was entered, which is its `detail`.
+// The goal's triangle is marked.
 #include "nav/path/engine.h"
 
 static int64_t count_nodes(const ProwlGraph *graph) { return graph->mesh->triangles.count; }
 
-static void mark_goal(ProwlScratch *scratch) {
-    prowl_frontier_node(&scratch->frontier, scratch->goal.triangle)->sees_goal = true;
+static void mark_goal(ProwlSearchState *state) {
+    prowl_node_pool_node(&state->pool, state->goal.triangle)->is_marked = true;
 }
 
 static inline ProwlVector middle_of(const ProwlMesh *mesh, ProwlEdge edge) {
@@ -12,23 +13,23 @@ static inline ProwlVector middle_of(const ProwlMesh *mesh, ProwlEdge edge) {
 }
 
 // Goes in through `entry`, and on for as long as there is only one way on: a triangle without a choice is never queued.
-static inline void enter(ProwlScratch *scratch, const ProwlMesh *mesh, ProwlEdge entry, int32_t parent,
+static inline void enter(ProwlSearchState *state, const ProwlMesh *mesh, ProwlEdge entry, int32_t parent,
                          ProwlVector from, double cost) {
     while (entry != PROWL_NONE) {
         int32_t triangle = prowl_edge_triangle(entry);
         ProwlVector middle = middle_of(mesh, entry);
         cost += prowl_distance(from, middle);
-        ProwlNode *node = prowl_frontier_improve(&scratch->frontier, triangle, cost, parent);
+        ProwlSearchNode *node = prowl_node_pool_improve(&state->pool, triangle, cost, parent);
         if (!node) return;
         node->detail = entry;
-        if (node->sees_goal) {
-            prowl_scratch_offer(scratch, triangle, cost + prowl_distance(middle, scratch->terms.goal));
+        if (node->is_marked) {
+            prowl_state_offer(state, triangle, cost + prowl_distance(middle, state->model.goal));
             return;
         }
         ProwlEdge right = prowl_twin(mesh, prowl_next_edge(entry));
         ProwlEdge left = prowl_twin(mesh, prowl_previous_edge(entry));
         if (right != PROWL_NONE && left != PROWL_NONE) {
-            prowl_frontier_open(&scratch->frontier, triangle, cost + prowl_distance(middle, scratch->terms.goal));
+            prowl_node_pool_open(&state->pool, triangle, cost + prowl_distance(middle, state->model.goal));
             return;
         }
         entry = right == PROWL_NONE ? left : right;
@@ -37,36 +38,36 @@ static inline void enter(ProwlScratch *scratch, const ProwlMesh *mesh, ProwlEdge
     }
 }
 
-static void seed(ProwlScratch *scratch, ProwlPlace source, int32_t parent) {
-    const ProwlMesh *mesh = scratch->terms.planner->graph.mesh;
-    prowl_frontier_improve(&scratch->frontier, source.triangle, 0, parent);
+static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
+    const ProwlMesh *mesh = state->model.graph->mesh;
+    prowl_node_pool_improve(&state->pool, source.triangle, 0, parent);
     for (int side = 0; side < 3; side++) {
-        enter(scratch, mesh, mesh->triangles.items[source.triangle].twin[side], source.triangle,
+        enter(state, mesh, mesh->triangles.items[source.triangle].twin[side], source.triangle,
               prowl_ground(source.point), 0);
     }
 }
 
-static bool advance(ProwlScratch *scratch, int64_t *budget) {
-    const ProwlMesh *mesh = scratch->terms.planner->graph.mesh;
+static bool advance(ProwlSearchState *state, int64_t *budget) {
+    const ProwlMesh *mesh = state->model.graph->mesh;
     for (; *budget > 0; --*budget) {
-        int32_t triangle = prowl_frontier_take(&scratch->frontier, scratch->best);
+        int32_t triangle = prowl_node_pool_take(&state->pool, state->best);
         if (triangle < 0) return true;
-        ProwlNode node = scratch->frontier.nodes.items[triangle];
+        ProwlSearchNode node = state->pool.nodes.items[triangle];
         ProwlVector from = middle_of(mesh, node.detail);
-        enter(scratch, mesh, prowl_twin(mesh, prowl_next_edge(node.detail)), triangle, from, node.cost);
-        enter(scratch, mesh, prowl_twin(mesh, prowl_previous_edge(node.detail)), triangle, from, node.cost);
+        enter(state, mesh, prowl_twin(mesh, prowl_next_edge(node.detail)), triangle, from, node.cost);
+        enter(state, mesh, prowl_twin(mesh, prowl_previous_edge(node.detail)), triangle, from, node.cost);
     }
     return false;
 }
 
-static bool trace(ProwlScratch *scratch, ProwlRoute *route) {
+static bool trace(ProwlSearchState *state, ProwlRoute *route) {
     route->stops.count = 0;
-    if (!prowl_scratch_chain(scratch) || !prowl_array_push(&route->stops, prowl_stop_at(scratch->start))) return false;
-    int32_t *entries = scratch->chain.items + 1;
-    int32_t count = scratch->chain.count - 1;
-    for (int32_t i = 0; i < count; i++) entries[i] = scratch->frontier.nodes.items[entries[i]].detail;
-    const ProwlMesh *mesh = scratch->terms.planner->graph.mesh;
-    if (!prowl_funnel_pull(&scratch->funnel, mesh, entries, count, prowl_stop_at(scratch->goal), route)) return false;
+    if (!prowl_state_chain(state) || !prowl_array_push(&route->stops, prowl_stop_at(state->start))) return false;
+    int32_t *entries = state->chain.items + 1;
+    int32_t count = state->chain.count - 1;
+    for (int32_t i = 0; i < count; i++) entries[i] = state->pool.nodes.items[entries[i]].detail;
+    const ProwlMesh *mesh = state->model.graph->mesh;
+    if (!prowl_funnel_pull(&state->funnel, mesh, entries, count, prowl_stop_at(state->goal), route)) return false;
     prowl_route_measure(route);
     return true;
 }

@@ -7,6 +7,8 @@
 ---@class prowl.IndexOptions
 ---@field clearance? number the distance kept from the mesh's edge
 ---@field costs? prowl.Costs
+---@field keys? string|string[] the keys that the body holds, for doors
+---@field doors? boolean false for a body that opens no doors
 
 ---@class prowl.PrepareOptions: prowl.IndexOptions
 ---@field background? boolean build on another thread, and again after each change

@@ -4,8 +4,9 @@ local common = require "spec.monkey.common"
 local boolean, integer, list, one_of = V.boolean, V.integer, V.list, V.one_of
 local options, record, length, point = V.options, V.record, V.length, V.point
 local at, merge, path, budget = V.loose_point, common.merge, common.path, common.budget
-local goals, BODY = common.goals, common.BODY
+local goals = common.goals
 
+local BODY = merge(common.BODY, { keys = list(one_of("gold", "iron"), 0, 2), doors = boolean })
 local SEARCH = merge(BODY, { method = one_of("shortest", "funnel"), snap = length, partial = boolean, into = path })
 
 return {

@@ -1,0 +1,56 @@
+#include "nav/path/cost_model.h"
+
+ProwlCostModel prowl_cost_model(ProwlGraph *graph, const ProwlCosts *costs, const ProwlBounds *areas) {
+    ProwlCostModel model = {.graph = graph, .costs = costs, .least_rate = 1, .after_shortcut = INFINITY};
+    model.cheap_ground = prowl_empty_bounds();
+    for (int i = 0; areas && costs && i < costs->count; i++) {
+        double rate = costs->multipliers[i];
+        ProwlBounds area = areas[costs->kinds[i]];
+        if (rate == 1 || isinf(rate) || area.min.x > area.max.x) continue;
+        model.is_weighted = true;
+        if (rate > 1) continue;
+        model.least_rate = prowl_min(model.least_rate, rate);
+        prowl_bounds_include(&model.cheap_ground, area.min);
+        prowl_bounds_include(&model.cheap_ground, area.max);
+    }
+    return model;
+}
+
+double prowl_crossing_cost(const ProwlCostModel *model, int32_t site) {
+    const ProwlLinkEnd *end = &model->graph->link_ends.items[site ^ model->backward];
+    double rate = prowl_kind_rate(model->costs, end->kind);
+    return end->is_open && !isinf(rate) ? end->cost * rate : INFINITY;
+}
+
+void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal) {
+    model->goal = goal;
+    model->rate = 1;
+    model->shortcuts = prowl_empty_bounds();
+    model->after_shortcut = INFINITY;
+    for (int32_t site = 0; site < model->graph->link_ends.count; site++) {
+        ProwlVector entry = prowl_node_place(model->graph, site), exit = prowl_node_place(model->graph, site ^ 1);
+        double cost = prowl_crossing_cost(model, site);
+        if (isinf(cost) || cost >= prowl_distance(entry, exit)) continue;
+        prowl_bounds_include(&model->shortcuts, entry);
+        model->after_shortcut = prowl_min(model->after_shortcut, cost + prowl_distance(exit, goal));
+    }
+}
+
+double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start) {
+    double least = INFINITY;
+    for (int32_t site = 0; site < model->graph->link_ends.count; site++) {
+        double cost = prowl_crossing_cost(model, site);
+        if (isinf(cost)) continue;
+        double before = prowl_distance(start, prowl_node_place(model->graph, site));
+        least = prowl_min(least, before + cost + prowl_cost_left(model, prowl_node_place(model->graph, site ^ 1)));
+    }
+    return least;
+}
+
+// The way to the cheap ground, and on from it, is paid in full.
+double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length) {
+    if (model->least_rate == 1) return length;
+    double outside = prowl_gap_to(model->cheap_ground, place) + prowl_gap_to(model->cheap_ground, model->goal);
+    outside = isinf(model->after_shortcut) ? prowl_min(outside, length) : 0;
+    return outside + model->least_rate * (length - outside);
+}

@@ -1,0 +1,56 @@
+// What ground and links cost in one search, and a bound from straight lines that never overestimates what is left.
+#ifndef PROWL_PATH_COST_MODEL_H
+#define PROWL_PATH_COST_MODEL_H
+
+#include "nav/path/graph.h"
+
+typedef struct {
+    ProwlGraph *graph;
+    const ProwlCosts *costs;  // may be NULL
+    bool backward;            // the search runs from the goals, so links are crossed from their ends
+    bool is_weighted;         // some walkable ground does not cost 1
+    double least_rate;        // of the cheapest ground
+    ProwlBounds cheap_ground; // holds all that costs less than 1
+
+    // Set by prowl_cost_model_aim. Until then `rate` is 0, and so is the bound.
+    ProwlVector goal;
+    double rate;
+    ProwlBounds shortcuts; // where the links start that cost less than walking their length could
+    double after_shortcut; // the least cost from the start of one of those to the goal
+} ProwlCostModel;
+
+// `areas` holds the bounds of each kind of ground, and may be NULL where `costs` weighs none.
+ProwlCostModel prowl_cost_model(ProwlGraph *graph, const ProwlCosts *costs, const ProwlBounds *areas);
+// Bounds the cost to `goal` as if all ground cost 1.
+void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal);
+// What it costs to cross from a site to the other end of its link; INFINITY where that is not allowed.
+double prowl_crossing_cost(const ProwlCostModel *model, int32_t site);
+// No way from `start` to the goal that crosses a link costs less.
+double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start);
+// No way from a place to the goal costs less, if none would cost less than `length` on ground that costs 1.
+double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length);
+
+static inline double prowl_kind_rate(const ProwlCosts *costs, ProwlKind kind) {
+    for (int i = 0; costs && i < costs->count; i++) {
+        if (costs->kinds[i] == kind) return costs->multipliers[i];
+    }
+    return 1;
+}
+
+static inline double prowl_ground_rate(const ProwlCostModel *model, int32_t triangle) {
+    return prowl_kind_rate(model->costs, model->graph->mesh->triangles.items[triangle].area);
+}
+
+static inline double prowl_gap_to(ProwlBounds bounds, ProwlVector place) {
+    ProwlVector nearest = {prowl_clamp(place.x, bounds.min.x, bounds.max.x),
+                           prowl_clamp(place.y, bounds.min.y, bounds.max.y)};
+    return prowl_distance(place, nearest);
+}
+
+static inline double prowl_cost_left(const ProwlCostModel *model, ProwlVector place) {
+    double walking = model->rate * prowl_distance(place, model->goal);
+    if (walking <= model->after_shortcut) return walking;
+    return prowl_min(walking, model->rate * prowl_gap_to(model->shortcuts, place) + model->after_shortcut);
+}
+
+#endif

@@ -1,0 +1,168 @@
+// Pruned landmark labelling: each hub in turn grows its tree of shortest paths, and stops wherever earlier hubs
+// already give a way that is clearly shorter. Ways that tie are kept, so that a query can tell that they do.
+#include "nav/path/hub_builder.h"
+
+enum { FREE_BYTES = 2 << 20, LABEL_BYTES_A_CORNER = 8192, MOST_LABELS = 1 << 26, MOST_SECTOR_BYTES = 8 << 20 };
+enum { FREE_WORK = 1 << 22, WORK_A_CORNER = 1 << 12, LABELS_A_UNIT = 96, SEGMENTS_A_UNIT = 12 };
+enum { STARTING, CHOOSING, GROWING, PACKING, FAILED };
+
+static int start(ProwlHubBuilder *builder) {
+    if (!prowl_labelling_begin(&builder->labelling, builder->index) ||
+        !prowl_hub_order_begin(&builder->order, builder->index->corners) ||
+        !prowl_array_resize(&builder->from_root, builder->order.corners.count)) {
+        return FAILED;
+    }
+    for (int32_t rank = 0; rank < builder->from_root.count; rank++) builder->from_root.items[rank] = INFINITY;
+    builder->work += builder->labelling.port_count / 8;
+    return CHOOSING;
+}
+
+static void free_trees(ProwlHubBuilder *builder) {
+    prowl_graph_reader_free(&builder->reader);
+    prowl_node_pool_free(&builder->pool);
+    prowl_hub_order_free(&builder->order);
+    prowl_array_free(&builder->tree);
+    prowl_array_free(&builder->from_root);
+}
+
+void prowl_hub_builder_free(ProwlHubBuilder *builder) {
+    free_trees(builder);
+    prowl_labelling_free(&builder->labelling);
+}
+
+size_t prowl_hub_builder_bytes(const ProwlHubBuilder *builder) {
+    return prowl_node_pool_bytes(&builder->pool) + prowl_hub_order_bytes(&builder->order) +
+           prowl_array_bytes(&builder->tree) + prowl_array_bytes(&builder->from_root) + builder->labelling.label_bytes +
+           (size_t)builder->labelling.port_count * sizeof(ProwlGrowingPort);
+}
+
+static void note_root_labels(ProwlHubBuilder *builder, bool clears) {
+    uint64_t mask = prowl_tag_mask(builder->index);
+    int32_t root = builder->tree.items[0].vertex;
+    for (int32_t port = 2 * root; port < 2 * root + 2; port++) {
+        const ProwlGrowingPort *growing = &builder->labelling.ports[port];
+        for (int32_t i = 0; i < growing->count; i++) {
+            ProwlLabel label = growing->labels[i];
+            builder->from_root.items[label & mask] = clears ? INFINITY : prowl_label_length(label);
+        }
+    }
+}
+
+// Whether one of a port's hubs gives a way to the root that is clearly shorter than `length`.
+static bool is_covered(ProwlHubBuilder *builder, int32_t port, double length) {
+    const ProwlGrowingPort *growing = &builder->labelling.ports[port];
+    const double *from_root = builder->from_root.items;
+    uint64_t mask = prowl_tag_mask(builder->index);
+    double shorter = 2 * length - prowl_tie_limit(builder->index, length);
+    builder->work += growing->count / LABELS_A_UNIT;
+    for (int32_t i = 0; i < growing->count; i++) {
+        if (from_root[growing->labels[i] & mask] + prowl_label_length(growing->labels[i]) < shorter) return true;
+    }
+    return false;
+}
+
+// A node's `parent` is a position in the tree, its `detail` is the port by which it goes on, and it is marked if tied.
+static void branch_out(ProwlHubBuilder *builder, int32_t port, ProwlSearchNode closed) {
+    const ProwlVector *vertices = builder->graph->mesh->vertices.items;
+    ProwlVector from = vertices[builder->tree.items[closed.parent].vertex], at = vertices[port >> 1];
+    int64_t triangles = builder->reader.expansion.triangles;
+    ProwlSegments onward = prowl_graph_segments(builder->graph, port, PROWL_ANY_BEND, &builder->reader);
+    if (onward.count < 0) builder->pool.failed = true;
+    double margin = 4 * (prowl_tie_limit(builder->index, closed.cost) - closed.cost);
+    int32_t i = 0;
+    for (; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
+        ProwlSegment segment = onward.items[i];
+        int32_t vertex = segment.onward >> 1;
+        double cost = closed.cost + prowl_distance(at, vertices[vertex]);
+        ProwlSearchNode *node = prowl_node_pool_node(&builder->pool, vertex);
+        if (cost > node->cost + margin || node->closed) continue;
+        if (!prowl_goes_on_tautly(segment, port, closed.limit, from, at, vertices[vertex])) continue;
+        node->is_marked = cost + margin >= node->cost;
+        if (cost >= node->cost) continue;
+        node->cost = cost;
+        node->parent = builder->tree.count - 1;
+        node->detail = segment.onward;
+        node->limit = segment.limit;
+        if (!builder->order.candidates[vertex].is_hub) prowl_node_pool_open(&builder->pool, vertex, cost);
+    }
+    builder->work += 1 + i / SEGMENTS_A_UNIT + (builder->reader.expansion.triangles - triangles) / 4;
+}
+
+static int start_tree(ProwlHubBuilder *builder) {
+    int32_t root = PROWL_NONE;
+    builder->work++;
+    if (!prowl_hub_order_next(&builder->order, &root, &builder->work)) return FAILED;
+    if (root == PROWL_NONE && builder->order.hubs < builder->order.corners.count) return CHOOSING;
+    if (root == PROWL_NONE) {
+        free_trees(builder);
+        prowl_graph_forget(builder->graph);
+        return PACKING;
+    }
+    builder->tree.count = 0;
+    if (!prowl_node_pool_reset(&builder->pool, prowl_graph_nodes(builder->graph)) ||
+        !prowl_array_push(&builder->tree, (ProwlTreeNode){root, PROWL_NONE})) {
+        return FAILED;
+    }
+    note_root_labels(builder, false);
+    prowl_node_pool_node(&builder->pool, root)->closed = true;
+    for (int wedge = 0; wedge <= prowl_other_wedge(builder->index->corners, root, 0); wedge++) {
+        branch_out(builder, 2 * root + wedge, (ProwlSearchNode){.limit = PROWL_ANY_BEND});
+    }
+    return GROWING;
+}
+
+static int end_tree(ProwlHubBuilder *builder) {
+    note_root_labels(builder, true);
+    builder->work += builder->tree.count / 4;
+    if (builder->pool.failed) return FAILED;
+    bool added = builder->order.is_sampling ? prowl_hub_order_add_sample(&builder->order, &builder->tree)
+                                            : prowl_labelling_add(&builder->labelling, &builder->tree) == PROWL_OK;
+    return added ? CHOOSING : FAILED;
+}
+
+static int grow_tree(ProwlHubBuilder *builder) {
+    int32_t vertex = prowl_node_pool_take(&builder->pool, INFINITY);
+    if (vertex < 0) return end_tree(builder);
+    ProwlSearchNode node = builder->pool.nodes.items[vertex];
+    builder->work++;
+    if (is_covered(builder, node.detail ^ 1, node.cost) || is_covered(builder, node.detail, node.cost)) return GROWING;
+    if (!prowl_array_push(&builder->tree, (ProwlTreeNode){vertex, node.parent, node.is_marked})) return FAILED;
+    branch_out(builder, node.detail, node);
+    return GROWING;
+}
+
+static bool is_too_large(const ProwlHubBuilder *builder, size_t allowance) {
+    int64_t corners = builder->order.corners.count;
+    size_t bytes = builder->labelling.label_bytes;
+    return prowl_graph_is_too_open(builder->graph) || bytes + builder->graph->bytes > allowance ||
+           bytes > (size_t)(FREE_BYTES + corners * LABEL_BYTES_A_CORNER) ||
+           builder->labelling.label_count > MOST_LABELS || builder->work > FREE_WORK + corners * WORK_A_CORNER;
+}
+
+size_t prowl_sector_allowance(const ProwlLabelling *labelling, size_t allowance) {
+    size_t labels = (size_t)labelling->label_count * (sizeof(ProwlLabel) + sizeof(uint32_t));
+    size_t left = allowance > labels ? allowance - labels : 0;
+    return left < MOST_SECTOR_BYTES ? left : (size_t)MOST_SECTOR_BYTES;
+}
+
+ProwlBuildOutcome prowl_hub_builder_step(ProwlHubBuilder *builder, size_t allowance, int64_t *budget) {
+    while (*budget > 0 && builder->phase < PACKING) {
+        int64_t work = builder->work;
+        if (is_too_large(builder, allowance)) return PROWL_BUILD_TOO_LARGE;
+        builder->phase = builder->phase == GROWING    ? grow_tree(builder)
+                         : builder->phase == CHOOSING ? start_tree(builder)
+                                                      : start(builder);
+        *budget -= builder->work - work;
+    }
+    if (builder->phase != PACKING) return builder->phase == FAILED ? PROWL_BUILD_FAILED : PROWL_BUILD_GOES_ON;
+    bool done = false;
+    size_t sector_bytes = prowl_sector_allowance(&builder->labelling, allowance);
+    if (!prowl_labelling_pack(&builder->labelling, sector_bytes, budget, &done)) return PROWL_BUILD_FAILED;
+    return done ? PROWL_BUILD_DONE : PROWL_BUILD_GOES_ON;
+}
+
+// The first hubs have by far the largest trees.
+double prowl_hub_builder_progress(const ProwlHubBuilder *builder) {
+    if (builder->phase >= PACKING) return 0.9 + 0.02 * builder->labelling.pass;
+    return builder->order.hubs == 0 ? 0 : 0.9 * sqrt(sqrt((double)builder->order.hubs / builder->order.corners.count));
+}

@@ -1,0 +1,84 @@
+#include "nav/path/landmark_builder.h"
+
+// A corner of the piece that has most; PROWL_NONE if there is no corner, or no memory to tell.
+static int32_t first_source(const ProwlGraph *graph) {
+    const ProwlMesh *mesh = graph->mesh;
+    int32_t *counts = (int32_t *)prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof *counts);
+    int32_t best = PROWL_NONE, most = 0;
+    for (int32_t vertex = 0; counts && vertex < mesh->vertices.count; vertex++) {
+        if (graph->corners.kinds.items[vertex] == PROWL_NO_CORNER) continue;
+        int32_t count = ++counts[mesh->triangles.items[prowl_edge_triangle(mesh->vertex_edges.items[vertex])].piece];
+        if (count <= most) continue;
+        most = count;
+        best = vertex;
+    }
+    prowl_free(counts);
+    return best;
+}
+
+static bool begin_search(ProwlLandmarkBuilder *builder, ProwlGraph *graph) {
+    ProwlSearchState *state = &builder->state;
+    state->model = prowl_cost_model(graph, NULL, NULL);
+    if (!prowl_state_reset(state, &PROWL_CORNER_ENGINE, INFINITY)) return false;
+    prowl_node_pool_node(&state->pool, graph->sites.places.count + builder->source)->cost = 0;
+    PROWL_CORNER_ENGINE.seed(state, prowl_stop_place(graph->mesh, prowl_stop_at_vertex(graph->mesh, builder->source)),
+                             -1);
+    builder->searches++;
+    return true;
+}
+
+// Keeps what a search found, and picks the next source. Until the last is kept, the last distance is the least so far.
+static void end_search(ProwlLandmarkBuilder *builder, const ProwlGraph *graph, ProwlLandmarks *landmarks) {
+    int landmark = builder->searches < 2 ? 0 : builder->searches - 2;
+    float farthest = -1;
+    for (int32_t node = 0; node < landmarks->arrivals.count; node++) {
+        float cost = (float)prowl_node_pool_cost(&builder->state.pool, node);
+        float *from = landmarks->arrivals.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
+        if (landmark == 0 || cost < *least) *least = cost;
+        from[landmark] = cost;
+        if (isinf(cost)) continue;
+        landmarks->error = (float)prowl_max(landmarks->error, cost * 0x1p-20 + 4 * graph->mesh->tolerance);
+        if (*least <= farthest || prowl_node_vertex(graph, node) < 0) continue;
+        farthest = *least;
+        builder->source = prowl_node_vertex(graph, node);
+    }
+}
+
+static bool start(ProwlGraph *graph, ProwlLandmarks *landmarks) {
+    // A bound holds in both directions, and must outlast the switching of links.
+    const ProwlPlace *places = graph->sites.places.items;
+    for (int32_t site = 0; site < graph->link_ends.count; site++) {
+        graph->link_ends.items[site].is_open =
+            places[site].triangle != PROWL_NONE && places[site ^ 1].triangle != PROWL_NONE;
+    }
+    landmarks->mesh = graph->mesh;
+    landmarks->corners = &graph->corners;
+    return prowl_array_resize(&landmarks->arrivals, prowl_graph_nodes(graph));
+}
+
+ProwlBuildOutcome prowl_landmark_builder_step(ProwlLandmarkBuilder *builder, ProwlGraph *graph,
+                                              ProwlLandmarks *landmarks, int64_t *budget) {
+    if (builder->searches == 0) {
+        builder->source = first_source(graph);
+        if (builder->source == PROWL_NONE) return PROWL_BUILD_TOO_LARGE;
+        if (!start(graph, landmarks) || !begin_search(builder, graph)) return PROWL_BUILD_FAILED;
+    }
+    while (*budget > 0) {
+        int64_t slice = *budget < 256 ? *budget : 256;
+        *budget -= slice;
+        bool has_ended = PROWL_CORNER_ENGINE.advance(&builder->state, &slice);
+        *budget += slice;
+        if (builder->state.pool.failed) return PROWL_BUILD_FAILED;
+        if (prowl_graph_is_too_open(graph)) return PROWL_BUILD_TOO_LARGE;
+        if (!has_ended) continue;
+        end_search(builder, graph, landmarks);
+        *budget -= landmarks->arrivals.count / 8;
+        if (builder->searches > PROWL_LANDMARKS) {
+            landmarks->sites = graph->sites;
+            memset(&graph->sites, 0, sizeof graph->sites);
+            return PROWL_BUILD_DONE;
+        }
+        if (!begin_search(builder, graph)) return PROWL_BUILD_FAILED;
+    }
+    return PROWL_BUILD_GOES_ON;
+}

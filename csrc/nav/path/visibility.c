@@ -1,0 +1,193 @@
+#include "nav/path/visibility.h"
+
+#include "nav/path/incidence.h"
+
+static inline bool is_corner(const ProwlExpansion *expansion, int32_t vertex) {
+    return expansion->corners->kinds.items[vertex] != PROWL_NO_CORNER;
+}
+
+static inline int32_t ray_through(const ProwlExpansion *expansion, int32_t vertex) {
+    return vertex * 4 + (is_corner(expansion, vertex) ? PROWL_RAY_BLIND : 0);
+}
+
+static inline ProwlVector ray_point(const ProwlExpansion *expansion, int32_t ray) {
+    return ray < 0 ? expansion->aim : expansion->mesh->vertices.items[ray >> 2];
+}
+
+// Positive when `place` is left of a ray.
+static double side_of_ray(const ProwlExpansion *expansion, int32_t ray, ProwlVector place) {
+    double side = prowl_orient(expansion->eye, ray_point(expansion, ray), place);
+    return (ray & PROWL_RAY_REVERSED) ? -side : side;
+}
+
+static inline void see_vertex(ProwlExpansion *expansion, int32_t vertex) {
+    if (is_corner(expansion, vertex) && !prowl_array_push(&expansion->seen_corners, vertex)) expansion->failed = true;
+}
+
+static inline void defer(ProwlExpansion *expansion, ProwlCone cone) {
+    if (cone.entry != PROWL_NONE && !prowl_array_push(&expansion->pending, cone)) expansion->failed = true;
+}
+
+static void keep_cone(ProwlExpansion *expansion, ProwlCone cone) {
+    if (!prowl_array_push(&expansion->cones, cone)) expansion->failed = true;
+}
+
+// `cone` is NULL for a triangle that the eye stands in.
+static void see_sites(ProwlExpansion *expansion, int32_t triangle, const ProwlCone *cone) {
+    const ProwlSites *sites = expansion->sites;
+    for (int32_t i = prowl_first_site(sites, triangle); i != PROWL_NONE; i = sites->filed.items[i].next) {
+        int32_t site = sites->filed.items[i].site;
+        ProwlVector place = prowl_ground(sites->places.items[site].point);
+        bool inside = !cone || (side_of_ray(expansion, cone->right, place) >= 0 &&
+                                side_of_ray(expansion, cone->left, place) <= 0);
+        if (inside && !prowl_array_push(&expansion->seen_sites, site)) expansion->failed = true;
+    }
+}
+
+static inline ProwlVector ray_direction(const ProwlExpansion *expansion, int32_t ray) {
+    ProwlVector through = ray_point(expansion, ray);
+    return (ray & PROWL_RAY_REVERSED) ? prowl_subtract(expansion->eye, through)
+                                      : prowl_subtract(through, expansion->eye);
+}
+
+// side_of_ray, given the ray's direction and the offset of `place` from the eye.
+static inline double side_of(const ProwlExpansion *expansion, int32_t ray, ProwlVector direction, ProwlVector offset,
+                             ProwlVector place) {
+    double left = direction.x * offset.y, right = direction.y * offset.x;
+    if (fabs(left - right) > 0x1p-51 * (fabs(left) + fabs(right))) return left - right;
+    return side_of_ray(expansion, ray, place);
+}
+
+// Takes a cone on until it meets a wall. Where it splits, the left part is deferred.
+static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, ProwlBounds *bounds) {
+    const ProwlMesh *mesh = expansion->mesh;
+    ProwlVector right = ray_direction(expansion, cone.right), left = ray_direction(expansion, cone.left);
+    do {
+        ProwlEdge left_edge = prowl_previous_edge(cone.entry);
+        int32_t apex = prowl_edge_vertex(mesh, left_edge);
+        ProwlVector place = mesh->vertices.items[apex], offset = prowl_subtract(place, expansion->eye);
+        ProwlEdge left_exit = prowl_twin(mesh, left_edge);
+        if (expansion->sites) see_sites(expansion, prowl_edge_triangle(cone.entry), &cone);
+        if (expansion->keeps_cones) keep_cone(expansion, cone);
+        prowl_bounds_include(bounds, place);
+        expansion->triangles++;
+
+        double past_right = side_of(expansion, cone.right, right, offset, place);
+        if (past_right <= 0) {
+            if (past_right == 0 && !(cone.right & PROWL_RAY_BLIND)) {
+                see_vertex(expansion, apex);
+                cone.right = ray_through(expansion, apex);
+                right = offset;
+            }
+            cone.entry = left_exit;
+            continue;
+        }
+        double past_left = side_of(expansion, cone.left, left, offset, place);
+        if (past_left < 0 || (past_left == 0 && !(cone.left & PROWL_RAY_BLIND))) {
+            see_vertex(expansion, apex);
+            if (past_left < 0) defer(expansion, (ProwlCone){left_exit, apex * 4 + PROWL_RAY_BLIND, cone.left});
+            cone.left = ray_through(expansion, apex);
+            left = offset;
+        }
+        cone.entry = prowl_twin(mesh, prowl_next_edge(cone.entry));
+    } while (cone.entry != PROWL_NONE);
+}
+
+static bool spread(ProwlExpansion *expansion) {
+    ProwlBounds bounds = expansion->bounds;
+    while (expansion->pending.count > 0) {
+        follow_cone(expansion, expansion->pending.items[--expansion->pending.count], &bounds);
+    }
+    expansion->bounds = bounds;
+    return !expansion->failed;
+}
+
+static void begin(ProwlExpansion *expansion, ProwlVector eye) {
+    expansion->eye = eye;
+    expansion->bounds = (ProwlBounds){eye, eye};
+    expansion->seen_corners.count = expansion->seen_sites.count = expansion->cones.count = 0;
+    expansion->pending.count = 0;
+    expansion->failed = false;
+}
+
+// The cone that leaves the eye's triangle through the whole of one edge.
+static ProwlCone cone_through(ProwlExpansion *expansion, ProwlEdge edge) {
+    const ProwlMesh *mesh = expansion->mesh;
+    prowl_bounds_include(&expansion->bounds, prowl_edge_start(mesh, edge));
+    prowl_bounds_include(&expansion->bounds, prowl_edge_end(mesh, edge));
+    return (ProwlCone){prowl_twin(mesh, edge), ray_through(expansion, prowl_edge_vertex(mesh, edge)),
+                       ray_through(expansion, prowl_edge_vertex(mesh, prowl_next_edge(edge)))};
+}
+
+static bool expand_all_round(ProwlExpansion *expansion, ProwlIncidence around) {
+    const ProwlMesh *mesh = expansion->mesh;
+    for (; around.edge != PROWL_NONE; prowl_incidence_advance(&around, mesh)) {
+        int32_t triangle = prowl_edge_triangle(around.edge);
+        for (int side = 0; side < 3; side++) see_vertex(expansion, mesh->triangles.items[triangle].vertex[side]);
+        if (expansion->sites) see_sites(expansion, triangle, NULL);
+        ProwlCone ahead = cone_through(expansion, prowl_next_edge(around.edge));
+        if (expansion->keeps_cones) keep_cone(expansion, (ProwlCone){around.edge, ahead.right, ahead.left});
+        defer(expansion, ahead);
+        if (around.vertex != PROWL_NONE) continue;
+        defer(expansion, cone_through(expansion, prowl_previous_edge(around.edge)));
+        if (!around.on_edge) defer(expansion, cone_through(expansion, around.edge));
+    }
+    return spread(expansion);
+}
+
+bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye) {
+    begin(expansion, prowl_ground(eye.point));
+    return expand_all_round(expansion, prowl_incidence(expansion->mesh, eye));
+}
+
+// A wedge reaches from its own wall to the line of the other wall, carried on through the corner; or only just past a
+// bend, where that comes first.
+static int32_t far_side_of(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend) {
+    const ProwlMesh *mesh = expansion->mesh;
+    const int32_t *walls = expansion->corners->walls.items[vertex].walls;
+    ProwlVector direction = prowl_bend_direction(expansion->corners, mesh, vertex, wedge, bend + 4);
+    double far = (1 + fabs(expansion->eye.x) + fabs(expansion->eye.y)) / (fabs(direction.x) + fabs(direction.y));
+    expansion->aim = prowl_add(expansion->eye, prowl_scale(direction, far));
+    bool is_aimed =
+        bend + 8 < PROWL_ANY_BEND && prowl_wedge_toward(expansion->corners, mesh, vertex, expansion->aim) == wedge;
+    return is_aimed ? (int32_t)PROWL_AIMED_RAY : walls[1 - wedge] * 4 + PROWL_RAY_REVERSED;
+}
+
+bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend) {
+    const ProwlMesh *mesh = expansion->mesh;
+    ProwlIncidence around = prowl_incidence_at_vertex(mesh, vertex);
+    begin(expansion, mesh->vertices.items[vertex]);
+    if (expansion->corners->kinds.items[vertex] == PROWL_ROUND_CORNER) return expand_all_round(expansion, around);
+
+    int32_t far_side = far_side_of(expansion, vertex, wedge, bend);
+    // The fan is walked from the wedge's own wall, until a triangle holds the far side.
+    ProwlEdge edge = wedge == 0 ? around.edge : prowl_next_edge(prowl_wall_before(mesh, around.edge));
+    for (bool is_last = false; !is_last && edge != PROWL_NONE;) {
+        ProwlEdge across = prowl_next_edge(edge);
+        ProwlCone cone = cone_through(expansion, across);
+        int32_t *near_ray = wedge == 0 ? &cone.right : &cone.left, *far_ray = wedge == 0 ? &cone.left : &cone.right;
+        double beyond = side_of_ray(expansion, far_side, mesh->vertices.items[*far_ray >> 2]) * (wedge == 0 ? 1 : -1);
+        see_vertex(expansion, *near_ray >> 2);
+        if (beyond == 0) see_vertex(expansion, *far_ray >> 2);
+        if (beyond > 0) *far_ray = far_side;
+        is_last = beyond >= 0;
+        if (expansion->sites) see_sites(expansion, prowl_edge_triangle(across), &cone);
+        if (expansion->keeps_cones) keep_cone(expansion, (ProwlCone){across, cone.right, cone.left});
+        defer(expansion, cone);
+        edge = wedge == 0 ? prowl_edge_around(mesh, edge) : prowl_twin(mesh, edge);
+        if (wedge == 1 && edge != PROWL_NONE) edge = prowl_next_edge(edge);
+    }
+    return spread(expansion);
+}
+
+size_t prowl_expansion_bytes(const ProwlExpansion *expansion) {
+    return prowl_array_bytes(&expansion->seen_corners) + prowl_array_bytes(&expansion->seen_sites) +
+           prowl_array_bytes(&expansion->cones) + prowl_array_bytes(&expansion->pending);
+}
+
+void prowl_expansion_free(ProwlExpansion *expansion) {
+    prowl_array_free(&expansion->seen_corners);
+    prowl_array_free(&expansion->seen_sites);
+    prowl_array_free(&expansion->cones);
+    prowl_array_free(&expansion->pending);
+}

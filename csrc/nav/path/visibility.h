@@ -1,0 +1,59 @@
+// What a place sees, found by triangular expansion: cones spread from triangle to triangle. Sight follows the surface,
+// so stacked floors need nothing extra. A ray ends at the first corner that it touches, so a path that grazes a corner
+// has a turn of no angle there.
+#ifndef PROWL_PATH_VISIBILITY_H
+#define PROWL_PATH_VISIBILITY_H
+
+#include "nav/path/corners.h"
+#include "nav/path/sites.h"
+
+// A side of a cone is a ray: four times the vertex that it passes through, plus these flags.
+enum {
+    PROWL_RAY_REVERSED = 1, // it points away from that vertex instead
+    PROWL_RAY_BLIND = 2,    // what lies on it farther on is hidden by a corner, or is another cone's to report
+    PROWL_AIMED_RAY = -4,   // in place of a vertex: it passes through the expansion's `aim`
+};
+
+typedef struct {
+    ProwlEdge entry; // the edge through which it enters a triangle, as that triangle has it
+    int32_t right, left;
+} ProwlCone;
+
+// A zeroed expansion is ready once it is given a mesh and its corners.
+typedef struct {
+    const ProwlMesh *mesh;
+    const ProwlCorners *corners;
+    const ProwlSites *sites; // may be NULL
+    bool keeps_cones;        // whether `cones` is wanted
+
+    ProwlIndices seen_corners;    // vertices, perhaps repeated
+    ProwlIndices seen_sites;      // perhaps repeated
+    ProwlBounds bounds;           // of the triangles that were entered
+    PROWL_ARRAY(ProwlCone) cones; // from a corner: each cone in each triangle, to which its `entry` belongs
+    PROWL_ARRAY(ProwlCone) pending;
+    ProwlVector eye;
+    ProwlVector aim;   // the point that PROWL_AIMED_RAY passes through
+    int64_t triangles; // entered so far, by all expansions
+    bool failed;
+} ProwlExpansion;
+
+// Entering this many triangles takes about as long as a search takes over one node, which is the unit of work.
+enum { PROWL_TRIANGLES_A_UNIT = 8 };
+
+// `sites` may be NULL.
+static inline void prowl_expansion_use(ProwlExpansion *expansion, const ProwlMesh *mesh, const ProwlCorners *corners,
+                                       const ProwlSites *sites) {
+    expansion->mesh = mesh;
+    expansion->corners = corners;
+    expansion->sites = sites && sites->filed.count > 0 ? sites : NULL;
+    expansion->keeps_cones = false;
+}
+
+// Each is false when memory runs out. A place on a corner sees that corner too.
+bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye);
+// Through one wedge of a corner, at least as far from its wall as `bend`.
+bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend);
+size_t prowl_expansion_bytes(const ProwlExpansion *expansion);
+void prowl_expansion_free(ProwlExpansion *expansion);
+
+#endif
