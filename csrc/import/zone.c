@@ -1,7 +1,6 @@
 // Zones straight from files and bakes, for a C host that links the importers with the runtime.
 // The module prowl_import leaves this file out, and has prowl_core make its zones.
 #include "prowl/bake.h"
-#include "prowl/occluders.h"
 
 ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options, ProwlZone **zone,
                               ProwlError *error) {
@@ -16,17 +15,6 @@ ProwlStatus prowl_zone_decode(const void *bytes, size_t size, const ProwlDecodeO
 }
 
 ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error) {
-    *zone = NULL;
-    const ProwlSoup *ground = NULL;
-    ProwlZoneDefinition definition = prowl_zone_defaults();
-    ProwlStatus status = prowl_bake_ground(bake, &ground, &definition, error);
-    if (status == PROWL_OK) status = prowl_zone_create(ground, &definition, zone, error);
-    if (status == PROWL_OK) status = prowl_zone_set_occluders(*zone, prowl_bake_level(bake), NULL, error);
-    if (status == PROWL_OK) {
-        prowl_zone_set_body_height(*zone, prowl_bake_options(bake)->height);
-    } else {
-        prowl_zone_release(*zone);
-        *zone = NULL;
-    }
-    return status;
+    static const ProwlZoneFunctions ZONES = PROWL_ZONE_FUNCTIONS;
+    return prowl_bake_finish_with(bake, &ZONES, zone, error);
 }

@@ -144,8 +144,11 @@ function zone.bake(level, options, ...)
   if not message then
     baked, message = check.call(name, bake.finish, bake)
   end
+  if baked then
+    require("prowl.import.geometry").keep(baked, bake)
+    return baked
+  end
   bake:close()
-  if baked then return baked end
   return nil, is_file and ("%s: %s"):format(level, message) or message
 end
 
@@ -156,6 +159,18 @@ function Zone:save(path, options, ...)
   local bytes, message = check.call("zone:save", Zone.encode, self, options, ...)
   if not bytes then return nil, path .. ": " .. message end
   return files.write(path, bytes)
+end
+
+function Zone:add_geometry(...)
+  local added, message = check.call("zone:add_geometry", require("prowl.import.geometry").add, self, ...)
+  if added then return added end
+  return nil, message
+end
+
+function Zone:update_geometry(...)
+  local is_current, message = check.call("zone:update_geometry", require("prowl.import.geometry").update, self, ...)
+  if is_current == nil then return nil, message end
+  return is_current
 end
 
 local set_occluders = Zone.set_occluders -- which takes tables, and is there with the part 'sense'

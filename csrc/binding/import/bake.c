@@ -81,20 +81,93 @@ static int bake_step(lua_State *L) {
 
 static int bake_finish(lua_State *L) {
     const ProwlZoneServices *core = prowl_zone_services(L);
-    const ProwlBox *self = prowl_self(L, bake_type());
+    ProwlBox *self = prowl_self(L, bake_type());
     ProwlBox *box = core->push_box(L, core->zone_type, self->frame);
-    ProwlBake *bake = (ProwlBake *)prowl_object(L, self);
-    ProwlZoneDefinition definition = core->zone_defaults();
-    const ProwlSoup *ground = NULL;
     ProwlZone *zone = NULL;
     ProwlError error;
-    ProwlStatus status = prowl_bake_ground(bake, &ground, &definition, &error);
-    if (status == PROWL_OK) status = core->zone_create(ground, &definition, &zone, &error);
-    box->object = zone;
-    if (status == PROWL_OK) status = core->zone_set_occluders(zone, prowl_bake_level(bake), NULL, &error);
+    ProwlStatus status = prowl_bake_finish_with((ProwlBake *)prowl_object(L, self), &core->zones, &zone, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
-    core->zone_set_body_height(zone, prowl_bake_options(bake)->height);
+    box->object = zone;
     core->report_memory(L, box);
+    prowl_report_memory(L, self);
+    return 1;
+}
+
+// Takes the zone, a file's content or a table of geometry, an offset and the options. Gives a key.
+static int bake_add(lua_State *L) {
+    const ProwlZoneServices *core = prowl_zone_services(L);
+    const ProwlBox *self = prowl_self(L, bake_type()), *zone = core->read_box(L, 2, "zone", core->zone_type);
+    ProwlArguments arguments = prowl_arguments(L, 3);
+    int level = prowl_next(&arguments), offset_at = prowl_next(&arguments), options = prowl_next(&arguments);
+    ProwlPoint offset = {0, 0, 0};
+    if (offset_at) offset = core->read_point(L, offset_at, "offset", zone->frame);
+    ProwlMeshSource *source = prowl_push_level_source(L, options, zone->frame);
+    ProwlError error;
+    ProwlStatus status = prowl_read_level(source, level, &error);
+    if (status == PROWL_OK && source->frame != zone->frame) prowl_raise(L, "'up' must be the zone's own; leave it out");
+    for (int32_t i = 0; i < source->soup.points.count; i++) {
+        ProwlPoint *point = &source->soup.points.items[i];
+        *point = (ProwlPoint){point->x + offset.x, point->y + offset.y, point->height + offset.height};
+    }
+    int64_t key = 0;
+    if (status == PROWL_OK) {
+        status = prowl_bake_add((ProwlBake *)prowl_object(L, self), (ProwlZone *)prowl_object(L, zone), &source->soup, &key, &error);
+    }
+    prowl_soup_free(&source->soup);
+    if (status != PROWL_OK) return prowl_push_unread(source, status, &error);
+    prowl_push_integer(L, key);
+    return 1;
+}
+
+static ProwlZone *read_zone(lua_State *L, int index) {
+    const ProwlZoneServices *core = prowl_zone_services(L);
+    return (ProwlZone *)core->read_box(L, index, "zone", core->zone_type)->object;
+}
+
+static int bake_remove(lua_State *L) {
+    ProwlBake *bake = (ProwlBake *)prowl_self(L, bake_type())->object;
+    ProwlError error;
+    ProwlStatus status = prowl_bake_remove(bake, read_zone(L, 2), prowl_read_integer(L, 3, "key", 0, INT32_MAX), &error);
+    return status == PROWL_OK ? 0 : prowl_push_failure(L, status, &error);
+}
+
+// Takes the zone or nil, and whether to wait. Gives whether the zone is up to date.
+static int bake_update(lua_State *L) {
+    ProwlBake *bake = (ProwlBake *)prowl_self(L, bake_type())->object;
+    ProwlError error;
+    ProwlStatus status = prowl_bake_update(bake, lua_isnil(L, 2) ? NULL : read_zone(L, 2), lua_toboolean(L, 3), &error);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
+    lua_pushboolean(L, prowl_bake_is_current(bake));
+    return 1;
+}
+
+// Making a table may run a finalizer, so the faces are fetched afresh each time.
+static const ProwlSoup *added_faces(lua_State *L) {
+    const ProwlBake *bake = (const ProwlBake *)prowl_self(L, bake_type())->object;
+    const ProwlSoup *soup = prowl_bake_geometry(bake, prowl_read_integer(L, 2, "key", 0, INT32_MAX));
+    if (!soup) prowl_raise(L, "no geometry has that key");
+    return soup;
+}
+
+// Gives { vertices =, faces = } for a key.
+static int bake_geometry(lua_State *L) {
+    ProwlFrame frame = prowl_self(L, bake_type())->frame;
+    lua_newtable(L);
+    ProwlList vertices = prowl_begin_list(L, 0);
+    while (vertices.count < added_faces(L)->points.count) {
+        ProwlList point = prowl_begin_list(L, 0);
+        prowl_append_point(&point, frame, added_faces(L)->points.items[vertices.count]);
+        prowl_append(&vertices);
+    }
+    lua_setfield(L, -2, "vertices");
+    ProwlList faces = prowl_begin_list(L, 0);
+    for (int32_t corner = 0; faces.count < added_faces(L)->faces.count; prowl_append(&faces)) {
+        for (ProwlList face = prowl_begin_list(L, 0); corner < added_faces(L)->faces.items[faces.count].end; corner++) {
+            prowl_push_integer(L, added_faces(L)->corners.items[corner] + 1);
+            prowl_append(&face);
+        }
+    }
+    lua_setfield(L, -2, "faces");
     return 1;
 }
 
@@ -108,10 +181,12 @@ static int bake_close(lua_State *L) {
 
 static void release(void *object) { prowl_bake_free((ProwlBake *)object); }
 
-static const luaL_Reg METHODS[] = {{"step", bake_step}, {"finish", bake_finish}, {"close", bake_close}, {NULL, NULL}};
+static size_t count_bytes(const void *object) { return prowl_bake_bytes((const ProwlBake *)object); }
+
+static const luaL_Reg METHODS[] = {{"step", bake_step}, {"finish", bake_finish}, {"close", bake_close}, {"add", bake_add}, {"remove", bake_remove}, {"update", bake_update}, {"geometry", bake_geometry}, {NULL, NULL}};
 
 static const ProwlType *bake_type(void) {
-    static const ProwlType TYPE = {.name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release};
+    static const ProwlType TYPE = {.name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release, .bytes = count_bytes};
     return &TYPE;
 }
 

@@ -79,7 +79,7 @@ ProwlStatus prowl_read_level(ProwlMeshSource *source, int level, ProwlError *err
     ProwlLoaderOptions given = {.dimensions = 3, .z_is_up = source->options.up == PROWL_UP_Z};
     given.has_up = source->options.up != PROWL_UP_UNSTATED;
     given.scale = source->options.scale;
-    ProwlZoneDefinition definition = core->zone_defaults();
+    ProwlZoneDefinition definition = core->zones.defaults();
     source->frame = definition.frame = core->read_soup(L, found[0], found[1], &given, &source->soup);
     core->apply_loader_options(&given, &source->soup, &definition);
     return PROWL_OK;
@@ -100,11 +100,11 @@ static int zone_decode(lua_State *L) {
     ProwlMeshSource *source = read_arguments(L, &bytes, &size);
     const ProwlZoneServices *core = prowl_zone_services(L);
     ProwlBox *box = core->push_box(L, core->zone_type, PROWL_FRAME_Y_UP);
-    ProwlZoneDefinition definition = core->zone_defaults();
+    ProwlZoneDefinition definition = core->zones.defaults();
     ProwlZone *zone = NULL;
     ProwlError error;
     ProwlStatus status = prowl_navmesh_decode(bytes, size, &source->options, &source->soup, &definition, &error);
-    if (status == PROWL_OK) status = core->zone_create(&source->soup, &definition, &zone, &error);
+    if (status == PROWL_OK) status = core->zones.create(&source->soup, &definition, &zone, &error);
     if (status == PROWL_BAD_ARGUMENT) status = PROWL_BAD_DATA;
     box->object = zone;
     box->frame = definition.frame;
@@ -146,7 +146,7 @@ static int zone_set_occluders(lua_State *L) {
     int32_t skipped = 0;
     ProwlStatus status = prowl_read_level(source, level, &error);
     if (status == PROWL_OK) {
-        status = core->zone_set_occluders((ProwlZone *)prowl_object(L, box), &source->soup, &skipped, &error);
+        status = core->zones.set_occluders((ProwlZone *)prowl_object(L, box), &source->soup, &skipped, &error);
     }
     release_source(source);
     if (status != PROWL_OK) return prowl_push_unread(source, status, &error);

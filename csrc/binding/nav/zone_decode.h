@@ -2,9 +2,10 @@
 #ifndef PROWL_BINDING_ZONE_DECODE_H
 #define PROWL_BINDING_ZONE_DECODE_H
 
+#include "binding/arguments.h"
 #include "binding/nav/zone.h"
 #include "binding/services.h"
-#include "prowl/occluders.h"
+#include "prowl/import.h"
 
 // The options that pick from a file, by stack index.
 typedef struct {
@@ -21,17 +22,15 @@ ProwlDecodeOptions prowl_read_decode_options(lua_State *L, int index, ProwlSourc
     X(read_soup)                                                                                                       \
     X(push_box)                                                                                                        \
     X(read_box)                                                                                                        \
-    X(report_memory)                                                                                                   \
-    X(zone_defaults)                                                                                                   \
-    X(zone_create)                                                                                                     \
-    X(zone_set_body_height) \
-    X(zone_set_occluders)
+    X(read_point) \
+    X(report_memory)
 
 #define PROWL_SERVICE_FIELD(name) __typeof__(prowl_##name) *name; // NOLINT(bugprone-macro-parentheses): a declarator
 
 typedef struct {
     const char *version;
     const ProwlType *zone_type;
+    ProwlZoneFunctions zones;
     PROWL_ZONE_SERVICE_LIST(PROWL_SERVICE_FIELD)
 } ProwlZoneServices;
 

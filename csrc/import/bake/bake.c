@@ -1,133 +1,48 @@
 // Bakes a level's tiles, a batch at a time, and joins them in order, so that threads never change the result.
-#include "base/threads.h"
-#include "import/bake/level.h"
-#include "import/mesh/reader.h"
+#include "import/bake/bake.h"
 
 enum { MOST_ROUNDS = 16 };
 
 typedef struct {
-    int32_t tile;
-    ProwlMeshFile mesh; // in the tile's cells
-    ProwlTileCounts counts;
-    ProwlStatus status;
-    ProwlError error;
-} TileResult;
-
-struct ProwlBake {
-    const ProwlBaker *baker;
-    ProwlLevel level;
-    ProwlPool *pool;
-    TileResult *batch;
-    int32_t done;
-    ProwlTileCounts counts;
-    ProwlSoup faces;  // the level as it was given, for the zone's occluders
-    ProwlSoup ground; // of the tiles so far
-    ProwlSoup kept;   // the same, joined and without its scraps
-    double *heights;  // of its corners
-};
-
-static bool take_polygon(void *context, const ProwlDetailedPolygon *polygon) {
-    return prowl_file_add_detailed((ProwlMeshFile *)context, polygon) == PROWL_OK;
-}
-
-// In cells.
-static ProwlVector tile_corner(const ProwlLevel *level, int32_t tile) {
-    int32_t column = tile % level->columns, row = tile / level->columns;
-    return (ProwlVector){(double)column * level->tile.width, (double)row * level->tile.depth};
-}
-
-static void gather(const ProwlLevel *level, int32_t tile, const int32_t *members, int32_t count, float *corners,
-                   uint8_t *is_floor) {
-    ProwlVector corner = tile_corner(level, tile);
-    for (int32_t i = 0; i < count; i++) {
-        const ProwlLevelTriangle *triangle = &level->triangles.items[members[i]];
-        is_floor[i] = triangle->is_floor;
-        for (int side = 0; side < 3; side++) {
-            const float *point = level->points.items + 3 * triangle->corners[side];
-            *corners++ = point[0] - (float)corner.x;
-            *corners++ = point[1];
-            *corners++ = point[2] - (float)corner.y;
-        }
-    }
-}
+    const ProwlBake *bake;
+    ProwlTileJob *jobs;
+} Batch;
 
 static void bake_tiles(void *context, int32_t first, int32_t last, int thread) {
     (void)thread;
-    const ProwlBake *bake = (const ProwlBake *)context;
-    const ProwlLevel *level = &bake->level;
-    for (TileResult *result = bake->batch + first; result < bake->batch + last; result++) {
-        int32_t start = result->tile > 0 ? level->tile_ends.items[result->tile - 1] : 0;
-        ProwlTile tile = level->tile;
-        tile.triangle_count = level->tile_ends.items[result->tile] - start;
-        float *corners = (float *)prowl_allocate((size_t)tile.triangle_count, 9 * sizeof *corners);
-        uint8_t *is_floor = (uint8_t *)prowl_allocate((size_t)tile.triangle_count, 1);
-        result->status = PROWL_OUT_OF_MEMORY;
-        if (corners && is_floor) {
-            gather(level, result->tile, level->members.items + start, tile.triangle_count, corners, is_floor);
-            tile.corners = corners;
-            tile.is_floor = is_floor;
-            tile.take = take_polygon;
-            tile.context = &result->mesh;
-            result->status = bake->baker->bake_tile(&tile, &result->counts, &result->error);
-        }
-        prowl_free(corners);
-        prowl_free(is_floor);
+    const Batch *batch = (const Batch *)context;
+    for (int32_t i = first; i < last; i++) {
+        prowl_tile_gather(batch->bake, &batch->jobs[i]);
+        prowl_tile_bake(batch->bake, &batch->jobs[i]);
     }
-}
-
-static ProwlPoint to_world(const ProwlLevel *level, ProwlVector corner, ProwlPoint cells) {
-    // Recast's heights are the tops of cells, but for a float's rounding. Cell 1's middle is the level's lowest point.
-    double layer = round(cells.y / level->tile.cell_height) - 1;
-    return (ProwlPoint){level->origin.x + (corner.x + cells.x) * level->options.cell_size,
-                        level->origin.y + (corner.y + cells.height) * level->options.cell_size,
-                        level->origin.height + layer * level->options.cell_height};
-}
-
-// A failure adds nothing.
-static ProwlStatus join_tile(ProwlBake *bake, const TileResult *result, ProwlError *error) {
-    if (result->status == PROWL_OUT_OF_MEMORY) return prowl_out_of_memory(error);
-    if (result->status != PROWL_OK) return prowl_fail(error, result->status, "%s", result->error.message);
-    ProwlSoup *ground = &bake->ground;
-    const ProwlSoup *tile = &result->mesh.soup;
-    int32_t points = ground->points.count, corners = ground->corners.count;
-    if (points + tile->points.count > PROWL_MAX_FILE_POINTS || corners + tile->corners.count > PROWL_MAX_FILE_CORNERS) {
-        return prowl_fail(error, PROWL_BAD_DATA, "the zone would be past the limit of %d triangles; raise 'cell_size'",
-                          PROWL_MAX_TRIANGLES);
-    }
-    if (!prowl_array_reserve(&ground->points, points + tile->points.count) ||
-        !prowl_array_reserve(&ground->corners, corners + tile->corners.count) ||
-        !prowl_array_reserve(&ground->faces, ground->faces.count + tile->faces.count) ||
-        !prowl_array_reserve(&ground->walls, ground->walls.count + tile->walls.count)) {
-        return prowl_out_of_memory(error);
-    }
-    ProwlVector corner = tile_corner(&bake->level, result->tile);
-    for (int32_t i = 0; i < tile->points.count; i++) {
-        ground->points.items[ground->points.count++] = to_world(&bake->level, corner, tile->points.items[i]);
-    }
-    for (int32_t i = 0; i < tile->corners.count; i++) {
-        ground->corners.items[ground->corners.count++] = points + tile->corners.items[i];
-    }
-    for (int32_t i = 0; i < tile->faces.count; i++) {
-        ground->faces.items[ground->faces.count++] = (ProwlFace){corners + tile->faces.items[i].end};
-    }
-    for (int32_t i = 0; i < tile->walls.count; i++)
-        ground->walls.items[ground->walls.count++] = corners + tile->walls.items[i];
-    bake->counts.with_headroom += result->counts.with_headroom;
-    bake->counts.after_shrinking += result->counts.after_shrinking;
-    bake->done++;
-    return PROWL_OK;
 }
 
 ProwlStatus prowl_bake_step(ProwlBake *bake, int32_t rounds, ProwlError *error) {
+    const ProwlLevel *level = &bake->level;
     int32_t count = (int32_t)prowl_clamp(rounds, 1, MOST_ROUNDS) * prowl_pool_size(bake->pool);
-    if (count > bake->level.work.count - bake->done) count = bake->level.work.count - bake->done;
-    for (int32_t i = 0; i < count; i++) bake->batch[i] = (TileResult){.tile = bake->level.work.items[bake->done + i]};
-    prowl_pool_run(bake->pool, count, 1, bake_tiles, bake);
-    ProwlStatus status = PROWL_OK;
+    if (count > level->work.count - bake->done) count = level->work.count - bake->done;
+    if (count == 0) return PROWL_OK;
+    if (!prowl_array_reserve(&bake->grounds, bake->grounds.count + count)) return prowl_out_of_memory(error);
+    Batch batch = {bake, (ProwlTileJob *)prowl_allocate_zeroed((size_t)count, sizeof(ProwlTileJob))};
+    if (!batch.jobs) return prowl_out_of_memory(error);
     for (int32_t i = 0; i < count; i++) {
-        if (status == PROWL_OK) status = join_tile(bake, &bake->batch[i], error);
-        prowl_soup_free(&bake->batch[i].mesh.soup);
+        int32_t tile = level->work.items[bake->done + i];
+        batch.jobs[i].ground.address = (ProwlTileAddress){tile % level->columns, tile / level->columns};
     }
+    prowl_pool_run(bake->pool, count, 1, bake_tiles, &batch);
+    ProwlStatus status = PROWL_OK;
+    for (ProwlTileJob *job = batch.jobs; job < batch.jobs + count; job++) {
+        if (status == PROWL_OK) status = prowl_tile_outcome(job, error);
+        if (status != PROWL_OK) {
+            prowl_tile_job_free(job);
+            continue;
+        }
+        bake->grounds.items[bake->grounds.count++] = job->ground;
+        bake->counts.with_headroom += job->counts.with_headroom;
+        bake->counts.after_shrinking += job->counts.after_shrinking;
+        bake->done++;
+    }
+    prowl_free(batch.jobs);
     return status;
 }
 
@@ -166,87 +81,58 @@ static ProwlStatus explain_emptiness(const ProwlBake *bake, ProwlError *error) {
 #undef EXPLAIN
 }
 
-// Every corner keeps its own height, and every wall is named, so the triangles are joined as they were.
-static bool copy_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlSoup *soup, double *heights) {
-    for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
-        heights[soup->corners.count] = prowl_edge_point(mesh, edge).height;
-        if (prowl_twin(mesh, edge) == PROWL_NONE && !prowl_array_push(&soup->walls, soup->corners.count)) return false;
-        if (!prowl_array_push(&soup->corners, prowl_edge_vertex(mesh, edge))) return false;
+static ProwlStatus make_zone(const ProwlBake *bake, ProwlZone **zone, ProwlError *error) {
+    ProwlJoinedTiles joined = {{{NULL}}};
+    ProwlBakedGround ground = {{{NULL}}};
+    ProwlStatus status = PROWL_OK;
+    for (int32_t i = 0; i < bake->grounds.count && status == PROWL_OK; i++) {
+        status = prowl_joined_add(&joined, &bake->grounds.items[i], error);
     }
-    return prowl_array_push(&soup->faces, (ProwlFace){soup->corners.count});
-}
-
-// Recast drops small islands, but not those at a tile's border, which might go on in the next tile.
-static bool copy_without_scraps(const ProwlMesh *mesh, double least_area, ProwlSoup *soup, double *heights) {
-    double *areas = (double *)prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof *areas);
-    bool enough = areas && prowl_array_resize(&soup->points, mesh->vertices.count);
-    for (int32_t i = 0; enough && i < mesh->vertices.count; i++)
-        soup->points.items[i] = prowl_lift(mesh->vertices.items[i], 0);
-    for (int32_t i = 0; enough && i < mesh->triangles.count; i++)
-        areas[mesh->triangles.items[i].piece] += prowl_triangle_area(mesh, i);
-    for (int32_t i = 0; enough && i < mesh->triangles.count; i++) {
-        if (areas[mesh->triangles.items[i].piece] >= least_area) enough = copy_triangle(mesh, i, soup, heights);
+    if (status == PROWL_OK) status = prowl_joined_build(bake, &joined, error);
+    if (status == PROWL_OK && !prowl_joined_copy(bake, &joined, NULL, &ground)) status = prowl_out_of_memory(error);
+    prowl_joined_free(&joined);
+    if (status == PROWL_OK) {
+        status = ground.soup.faces.count > 0 ? prowl_baked_zone(bake, &ground, zone, error) : explain_emptiness(bake, error);
     }
-    prowl_free(areas);
-    return enough;
-}
-
-static ProwlStatus keep_ground(ProwlBake *bake, const ProwlMesh *mesh, ProwlError *error) {
-    prowl_soup_free(&bake->kept);
-    prowl_free(bake->heights);
-    bake->heights = (double *)prowl_allocate((size_t)mesh->triangles.count * 3, sizeof *bake->heights);
-    double cell_size = bake->level.options.cell_size;
-    double least_area = (PROWL_SMALLEST_ISLAND - 0.25) * cell_size * cell_size; // areas are in halves
-    if (!bake->heights || !copy_without_scraps(mesh, least_area, &bake->kept, bake->heights)) {
-        return prowl_out_of_memory(error);
-    }
-    return bake->kept.faces.count > 0 ? PROWL_OK : explain_emptiness(bake, error);
-}
-
-ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZoneDefinition *definition,
-                              ProwlError *error) {
-    while (bake->done < bake->level.work.count) {
-        ProwlStatus status = prowl_bake_step(bake, MOST_ROUNDS, error);
-        if (status != PROWL_OK) return status;
-    }
-    if (bake->ground.faces.count == 0) return explain_emptiness(bake, error);
-    const ProwlBakeOptions *options = &bake->level.options;
-    ProwlZoneDefinition joining = *definition;
-    joining.weld = options->cell_size / 1024;
-    // Tiles estimate the height of their shared border apart. Any other floor there is a whole agent away.
-    joining.step = prowl_max(options->step + 2 * options->cell_height, options->height / 2);
-    ProwlMesh joined;
-    ProwlRepairs repairs;
-    ProwlStatus status = prowl_mesh_build(&joined, &bake->ground, &joining, &repairs, error);
-    if (status != PROWL_OK) return status;
-    status = keep_ground(bake, &joined, error);
-    prowl_mesh_free(&joined);
-    *ground = &bake->kept;
-    definition->frame = bake->level.frame;
-    definition->inset = options->radius;
-    definition->climb = joining.step;
-    // The radius is rounded up to cells, a ledge loses one more, and outlines are simplified by up to 1.3.
-    definition->margin = (bake->level.tile.radius + 3.3) * options->cell_size;
-    definition->exact = true;
-    definition->corner_heights = bake->heights;
+    prowl_baked_ground_free(&ground);
     return status;
 }
 
-const ProwlBakeOptions *prowl_bake_options(const ProwlBake *bake) { return &bake->level.options; }
-
-const ProwlSoup *prowl_bake_level(const ProwlBake *bake) { return &bake->faces; }
+ProwlStatus prowl_bake_finish_with(ProwlBake *bake, const ProwlZoneFunctions *zones, ProwlZone **zone, ProwlError *error) {
+    *zone = NULL;
+    if (bake->is_finished) return prowl_fail(error, PROWL_BAD_ARGUMENT, "the bake has given its zone already");
+    bake->zones = *zones;
+    ProwlStatus status = PROWL_OK;
+    while (status == PROWL_OK && bake->done < bake->level.work.count) status = prowl_bake_step(bake, MOST_ROUNDS, error);
+    if (status == PROWL_OK) status = make_zone(bake, zone, error);
+    if (status == PROWL_OK) status = zones->set_occluders(*zone, &bake->faces, NULL, error);
+    if (status != PROWL_OK) {
+        zones->release(*zone);
+        *zone = NULL;
+        return status;
+    }
+    zones->set_body_height(*zone, bake->level.options.height);
+    prowl_soup_free(&bake->faces);
+    if (bake->pool) prowl_pool_destroy(bake->pool);
+    bake->pool = NULL;
+    bake->is_finished = true;
+    return PROWL_OK;
+}
 
 void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total) {
     *done = bake->done;
     *total = bake->level.work.count;
 }
 
-static ProwlStatus equip(ProwlBake *bake, ProwlError *error) {
-    double wanted = prowl_min(bake->level.options.threads, bake->level.work.count);
-    int threads = (int)prowl_clamp(wanted, 1, PROWL_MAX_THREADS);
+bool prowl_copy_faces(ProwlSoup *copy, const ProwlSoup *soup) {
+    return prowl_array_copy(&copy->points, &soup->points) && prowl_array_copy(&copy->corners, &soup->corners) &&
+           prowl_array_copy(&copy->faces, &soup->faces);
+}
+
+static bool start_threads(ProwlBake *bake) {
+    int threads = (int)prowl_clamp(prowl_min(bake->level.options.threads, bake->level.work.count), 1, PROWL_MAX_THREADS);
     if (threads > 1) bake->pool = prowl_pool_create(threads);
-    bake->batch = (TileResult *)prowl_allocate((size_t)threads * MOST_ROUNDS, sizeof *bake->batch);
-    return bake->batch && (bake->pool || threads == 1) ? PROWL_OK : prowl_out_of_memory(error);
+    return bake->pool || threads == 1;
 }
 
 ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, ProwlFrame frame,
@@ -259,13 +145,7 @@ ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, Pr
     if (!started) return prowl_out_of_memory(error);
     started->baker = baker;
     ProwlStatus status = prowl_level_plan(&started->level, level, frame, options, error);
-    ProwlSoup *faces = &started->faces;
-    if (status == PROWL_OK &&
-        !(prowl_array_copy(&faces->points, &level->points) && prowl_array_copy(&faces->corners, &level->corners) &&
-          prowl_array_copy(&faces->faces, &level->faces))) {
-        status = prowl_out_of_memory(error);
-    }
-    if (status == PROWL_OK) status = equip(started, error);
+    if (status == PROWL_OK && !(prowl_copy_faces(&started->faces, level) && start_threads(started))) status = prowl_out_of_memory(error);
     if (status == PROWL_OK) {
         *bake = started;
     } else {
@@ -274,14 +154,22 @@ ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, Pr
     return status;
 }
 
+size_t prowl_bake_bytes(const ProwlBake *bake) {
+    const ProwlLevel *level = &bake->level;
+    size_t bytes = prowl_array_bytes(&level->points) + prowl_array_bytes(&level->triangles) + prowl_array_bytes(&level->members);
+    for (int32_t i = 0; i < bake->grounds.count; i++) {
+        bytes += prowl_array_bytes(&bake->grounds.items[i].points) + prowl_array_bytes(&bake->grounds.items[i].corners);
+    }
+    return bytes;
+}
+
 void prowl_bake_free(ProwlBake *bake) {
     if (!bake) return;
+    prowl_rebake_free(bake);
     if (bake->pool) prowl_pool_destroy(bake->pool);
     prowl_level_free(&bake->level);
     prowl_soup_free(&bake->faces);
-    prowl_soup_free(&bake->ground);
-    prowl_soup_free(&bake->kept);
-    prowl_free(bake->heights);
-    prowl_free(bake->batch);
+    for (int32_t i = 0; i < bake->grounds.count; i++) prowl_tile_ground_free(&bake->grounds.items[i]);
+    prowl_array_free(&bake->grounds);
     prowl_free(bake);
 }

@@ -29,7 +29,7 @@ typedef struct {
     // Is given each polygon, with heights at the tops of its cells. False when memory runs out.
     bool (*take)(void *context, const ProwlDetailedPolygon *polygon);
     void *context;
-} ProwlTile;
+} ProwlTileSettings;
 
 // What became of a tile's floors, in cells.
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
 struct ProwlBaker {
     int version;
     // Any number of threads may call it at once.
-    ProwlStatus (*bake_tile)(const ProwlTile *tile, ProwlTileCounts *counts, ProwlError *error);
+    ProwlStatus (*bake_tile)(const ProwlTileSettings *tile, ProwlTileCounts *counts, ProwlError *error);
 };
 
 #endif

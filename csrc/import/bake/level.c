@@ -57,7 +57,7 @@ static ProwlStatus settle_options(ProwlLevel *level, ProwlError *error) {
     }
     if (prowl_frame_dimensions(level->frame) != 3) fault = "a level's points must have three coordinates";
     if (fault) return prowl_fail(error, PROWL_BAD_ARGUMENT, "%s", fault);
-    level->tile = (ProwlTile){.border = (int)radius + BORDER,
+    level->tile = (ProwlTileSettings){.border = (int)radius + BORDER,
                               .cell_height = (float)shape,
                               .radius = (int)radius,
                               .height = (int)height,
@@ -113,7 +113,7 @@ static ProwlStatus lay_tiles(ProwlLevel *level, ProwlError *error) {
 
 // A point that no face uses may lie anywhere.
 static float to_cells(double offset, double cell_size) {
-    return (float)(round(prowl_clamp(offset / cell_size, 0, MOST_SIDE) * CELL_PARTS) / CELL_PARTS);
+    return (float)(round(prowl_clamp(offset / cell_size, -MOST_SIDE, MOST_SIDE) * CELL_PARTS) / CELL_PARTS);
 }
 
 static bool convert_points(ProwlLevel *level, const ProwlSoup *soup) {
@@ -121,7 +121,7 @@ static bool convert_points(ProwlLevel *level, const ProwlSoup *soup) {
     for (int32_t i = 0; i < soup->points.count; i++) {
         ProwlPoint point = soup->points.items[i];
         double layer =
-            prowl_clamp((point.height - level->origin.height) / level->options.cell_height, 0, PROWL_MOST_LAYERS);
+            prowl_clamp((point.height - level->origin.height) / level->options.cell_height, -PROWL_MOST_LAYERS, PROWL_MOST_LAYERS);
         level->points.items[3 * i] = to_cells(point.x - level->origin.x, level->options.cell_size);
         level->points.items[3 * i + 1] = (float)((layer + GRID_DROP) * level->tile.cell_height);
         level->points.items[3 * i + 2] = to_cells(point.y - level->origin.y, level->options.cell_size);
@@ -201,8 +201,9 @@ static Range tiles_reached(const ProwlLevel *level, const ProwlLevelTriangle *tr
         high = prowl_max(high, level->points.items[3 * triangle->corners[i] + axis]);
     }
     int size = axis ? level->tile.depth : level->tile.width, last = (axis ? level->rows : level->columns) - 1;
-    return (Range){(int32_t)prowl_clamp((low - level->tile.border) / size, 0, last),
-                   (int32_t)prowl_clamp((high + level->tile.border) / size, 0, last)};
+    int first = axis ? level->first_row : level->first_column;
+    return (Range){(int32_t)prowl_clamp((low - level->tile.border) / size - first, 0, last),
+                   (int32_t)prowl_clamp((high + level->tile.border) / size - first, 0, last)};
 }
 
 // Moves each tile's end on by its triangles, and lists them once `members` has room. False past the limit.
@@ -254,6 +255,28 @@ ProwlStatus prowl_level_plan(ProwlLevel *level, const ProwlSoup *soup, ProwlFram
     if (status != PROWL_OK) return status;
     if (!convert_points(level, soup) || !cut_faces(level, soup)) return prowl_out_of_memory(error);
     return sort_into_tiles(level, error);
+}
+
+ProwlStatus prowl_level_plan_part(ProwlLevel *part, const ProwlLevel *level, const ProwlSoup *soup, ProwlError *error) {
+    *part = (ProwlLevel){.options = level->options, .frame = level->frame, .tile = level->tile};
+    ProwlStatus status = measure(part, soup, error);
+    if (status != PROWL_OK) return status;
+    double cell_size = level->options.cell_size, cell_height = level->options.cell_height, reach = level->tile.border + 1;
+    double left = (part->origin.x - level->origin.x) / cell_size - reach, width = part->size.x / cell_size + 2 * reach;
+    double top = (part->origin.y - level->origin.y) / cell_size - reach, depth = part->size.y / cell_size + 2 * reach;
+    double low = (part->origin.height - level->origin.height) / cell_height, high = low + part->size.height / cell_height;
+    double spare = (PROWL_MOST_LAYERS - level->tile.layers) / 2.0 - 2; // below the level, and above it
+    if (prowl_min(left, top) < -MOST_SIDE || prowl_max(left + width, top + depth) > MOST_SIDE || width * depth > MOST_CELLS ||
+        -low > prowl_max(spare, 0) || high > level->tile.layers + spare) {
+        return prowl_fail(error, PROWL_BAD_DATA, "the geometry is too large, or too far from the level; check 'scale' and 'offset'");
+    }
+    part->origin = level->origin;
+    part->first_column = (int32_t)floor(left / level->tile.width);
+    part->first_row = (int32_t)floor(top / level->tile.depth);
+    part->columns = (int32_t)floor((left + width) / level->tile.width) - part->first_column + 1;
+    part->rows = (int32_t)floor((top + depth) / level->tile.depth) - part->first_row + 1;
+    if (!convert_points(part, soup) || !cut_faces(part, soup)) return prowl_out_of_memory(error);
+    return sort_into_tiles(part, error);
 }
 
 void prowl_level_free(ProwlLevel *level) {

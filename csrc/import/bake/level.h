@@ -14,8 +14,9 @@ typedef struct {
 typedef struct {
     ProwlBakeOptions options; // with every default filled in
     ProwlFrame frame;
-    ProwlPoint origin, size; // of the faces' bounds
-    ProwlTile tile;          // what all tiles have in common
+    ProwlPoint origin, size; // of the faces' bounds; for a part, the origin is its level's
+    ProwlTileSettings tile;          // what all tiles have in common
+    int32_t first_column, first_row; // 0, but for a part
     int32_t columns, rows;   // of tiles
 
     PROWL_ARRAY(float) points; // x, height and y of each, in cells from the origin
@@ -31,6 +32,8 @@ typedef struct {
 // Free it, whatever this gives.
 ProwlStatus prowl_level_plan(ProwlLevel *level, const ProwlSoup *soup, ProwlFrame frame,
                              const ProwlBakeOptions *options, ProwlError *error);
+// The same for geometry that is added to a level, on that level's tiles. It may lie beyond them.
+ProwlStatus prowl_level_plan_part(ProwlLevel *part, const ProwlLevel *level, const ProwlSoup *soup, ProwlError *error);
 void prowl_level_free(ProwlLevel *level);
 
 #endif

@@ -49,7 +49,7 @@ ProwlStatus failure(const Log &log, ProwlError *error) {
     return PROWL_BAD_DATA;
 }
 
-bool rasterize(Log &log, const ProwlTile &tile, rcHeightfield &solid) {
+bool rasterize(Log &log, const ProwlTileSettings &tile, rcHeightfield &solid) {
     const float low[3] = {float(-tile.border), 0, float(-tile.border)};
     const float high[3] = {float(tile.width + tile.border), float(tile.layers) * tile.cell_height,
                            float(tile.depth + tile.border)};
@@ -80,7 +80,7 @@ ProwlStatus count_floors(const rcHeightfield &solid, ProwlTileCounts &counts, Pr
     return PROWL_OK;
 }
 
-ProwlStatus find_ground(Log &log, const ProwlTile &tile, rcCompactHeightfield &open, ProwlTileCounts &counts,
+ProwlStatus find_ground(Log &log, const ProwlTileSettings &tile, rcCompactHeightfield &open, ProwlTileCounts &counts,
                         ProwlError *error) {
     Solid solid;
     if (!solid.stage || !rasterize(log, tile, *solid.stage)) return failure(log, error);
@@ -94,7 +94,7 @@ ProwlStatus find_ground(Log &log, const ProwlTile &tile, rcCompactHeightfield &o
     return PROWL_OK;
 }
 
-bool make_polygons(Log &log, const ProwlTile &tile, rcCompactHeightfield &open, bool monotone, rcPolyMesh *polygons) {
+bool make_polygons(Log &log, const ProwlTileSettings &tile, rcCompactHeightfield &open, bool monotone, rcPolyMesh *polygons) {
     Outlines outlines;
     *log.complaint = '\0';
     if (!polygons || !outlines.stage) return false;
@@ -126,7 +126,7 @@ void copy_polygon(const rcPolyMesh &polygons, const rcPolyMeshDetail &details, i
     for (int i = 0; i < copy.triangle_count; i++) std::memcpy(copy.triangles[i], details.tris + 4 * (detail[2] + i), 3);
 }
 
-ProwlStatus hand_over(Log &log, const ProwlTile &tile, const rcCompactHeightfield &open, const rcPolyMesh &polygons,
+ProwlStatus hand_over(Log &log, const ProwlTileSettings &tile, const rcCompactHeightfield &open, const rcPolyMesh &polygons,
                       ProwlError *error) {
     if (polygons.npolys == 0) return PROWL_OK;
     Details details;
@@ -143,7 +143,7 @@ ProwlStatus hand_over(Log &log, const ProwlTile &tile, const rcCompactHeightfiel
     return PROWL_OK;
 }
 
-ProwlStatus bake_tile(const ProwlTile *tile, ProwlTileCounts *counts, ProwlError *error) {
+ProwlStatus bake_tile(const ProwlTileSettings *tile, ProwlTileCounts *counts, ProwlError *error) {
     Log log;
     Open open;
     *counts = {};

@@ -36,7 +36,7 @@ enum { PROWL_LEAST_TILE_SIZE = 16, PROWL_MOST_TILE_SIZE = 1024 };
 
 PROWL_API ProwlBakeOptions prowl_bake_defaults(void);
 
-// `frame` is a 3D one. The bake keeps nothing of `level`.
+// `frame` is a 3D one. The bake keeps its own copy of `level`.
 PROWL_API ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, ProwlFrame frame,
                                        const ProwlBakeOptions *options, ProwlBake **bake, ProwlError *error);
 // Bakes up to `rounds` more tiles on each thread. The result is the same however the work is divided.
@@ -45,13 +45,23 @@ PROWL_API ProwlStatus prowl_bake_step(ProwlBake *bake, int32_t rounds, ProwlErro
 PROWL_API void prowl_bake_progress(const ProwlBake *bake, int32_t *done, int32_t *total);
 // Bakes what is left and makes the zone. Where nothing is walkable, the message names the likely cause.
 PROWL_API ProwlStatus prowl_bake_finish(ProwlBake *bake, ProwlZone **zone, ProwlError *error);
-// The same, but gives the ground, which the bake owns, and fills in what prowl_zone_create needs with it.
-PROWL_API ProwlStatus prowl_bake_ground(ProwlBake *bake, const ProwlSoup **ground, ProwlZoneDefinition *definition,
-                                        ProwlError *error);
-// With every default filled in.
-PROWL_API const ProwlBakeOptions *prowl_bake_options(const ProwlBake *bake);
-// The level's faces, for prowl_zone_set_occluders.
-PROWL_API const ProwlSoup *prowl_bake_level(const ProwlBake *bake);
+// The same, where the runtime is in another library.
+PROWL_API ProwlStatus prowl_bake_finish_with(ProwlBake *bake, const ProwlZoneFunctions *zones, ProwlZone **zone,
+                                             ProwlError *error);
+
+// A finished bake can change the zone that it gave. Added faces block sight at once, and they change the ground at the
+// next update, which bakes only the tiles that they reach.
+PROWL_API ProwlStatus prowl_bake_add(ProwlBake *bake, ProwlZone *zone, const ProwlSoup *faces, int64_t *key, ProwlError *error);
+PROWL_API ProwlStatus prowl_bake_remove(ProwlBake *bake, ProwlZone *zone, int64_t key, ProwlError *error);
+// NULL for a key that names nothing.
+PROWL_API const ProwlSoup *prowl_bake_geometry(const ProwlBake *bake, int64_t key);
+// Unless it waits, it bakes on a thread where there is one, and a later update changes the zone.
+// `zone` is NULL where it has that ground already, as from a save.
+PROWL_API ProwlStatus prowl_bake_update(ProwlBake *bake, ProwlZone *zone, bool waits, ProwlError *error);
+// Whether the zone has the ground of every change so far.
+PROWL_API bool prowl_bake_is_current(const ProwlBake *bake);
+
+PROWL_API size_t prowl_bake_bytes(const ProwlBake *bake);
 
 // The name of the Lua metatable of the userdata in which prowl_bake gives its `const ProwlBaker *`.
 #define PROWL_BAKER_METATABLE "prowl.baker"

@@ -4,12 +4,29 @@
 #define PROWL_IMPORT_H
 
 #include "prowl/formats.h"
+#include "prowl/ground.h"
+#include "prowl/occluders.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 struct cJSON;
+
+// The runtime's functions that an importer calls, for where the two are separate libraries.
+typedef struct {
+    __typeof__(prowl_zone_defaults) *defaults;
+    __typeof__(prowl_zone_create) *create;
+    __typeof__(prowl_zone_release) *release;
+    __typeof__(prowl_zone_replace_ground) *replace_ground;
+    __typeof__(prowl_zone_set_occluders) *set_occluders;
+    __typeof__(prowl_zone_add_occluders) *add_occluders;
+    __typeof__(prowl_zone_remove_occluders) *remove_occluders;
+    __typeof__(prowl_zone_set_body_height) *set_body_height;
+} ProwlZoneFunctions;
+
+#define PROWL_ZONE_FUNCTIONS \
+    {prowl_zone_defaults, prowl_zone_create, prowl_zone_release, prowl_zone_replace_ground, prowl_zone_set_occluders, prowl_zone_add_occluders, prowl_zone_remove_occluders, prowl_zone_set_body_height}
 
 // Reads a navmesh file into an empty soup, and sets the frame, weld, inset and step of `definition`.
 PROWL_API ProwlStatus prowl_navmesh_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options,

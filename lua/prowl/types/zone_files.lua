@@ -19,3 +19,16 @@ function Zone:encode(options) end
 ---@return true? done
 ---@return string? message
 function Zone:save(path, options) end
+
+---Adds faces to a baked level, and bakes again the tiles that they reach.
+---@param geometry string|{ vertices: prowl.Point[], faces: integer[][] } a file's path, or the geometry itself
+---@param options? prowl.GeometryOptions
+---@return prowl.Geometry? geometry
+---@return string? message
+function Zone:add_geometry(geometry, options) end
+
+---Gives the zone whatever ground has been baked in the background.
+---@param wait? boolean
+---@return boolean? is_current whether the zone has the ground of every change so far
+---@return string? message
+function Zone:update_geometry(wait) end
