@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "binding/import/import.h"
 
+#if __has_include(<dirent.h>)
+#include <dirent.h>
+#define HAS_FOLDERS
+#endif
 #include <math.h>
 #include <string.h>
 
@@ -146,8 +150,36 @@ static int editors_number(lua_State *L) {
     return 1;
 }
 
+#ifdef HAS_FOLDERS
+static void close_folder(void *block) {
+    DIR **folder = (DIR **)block;
+    if (*folder) closedir(*folder);
+    *folder = NULL;
+}
+#endif
+
+// The names in a folder, or nothing where it cannot be listed.
+static int editors_list(lua_State *L) {
+    const char *path = prowl_read_string(L, 1, "folder", NULL);
+#ifdef HAS_FOLDERS
+    DIR **folder = (DIR **)prowl_push_scratch(L, sizeof(DIR *), close_folder);
+    *folder = opendir(path);
+    if (!*folder) return 0;
+    ProwlList names = prowl_begin_list(L, 0);
+    for (const struct dirent *entry = readdir(*folder); entry; entry = readdir(*folder)) {
+        lua_pushstring(L, entry->d_name);
+        prowl_append(&names);
+    }
+    close_folder((void *)folder);
+    return 1;
+#else
+    (void)path;
+    return 0;
+#endif
+}
+
 void prowl_open_editor_files(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"decode", editors_decode}, {"tiles", editors_tiles}, {"number", editors_number}, {NULL, NULL}};
+        {"decode", editors_decode}, {"tiles", editors_tiles}, {"number", editors_number}, {"list", editors_list}, {NULL, NULL}};
     prowl_add_functions(L, "editors", FUNCTIONS);
 }

@@ -1,6 +1,6 @@
 -- Projects from the LDtk editor.
 local check = require "prowl.check"
-local check_options = require "prowl.import.editors.options"
+local check_options = require("prowl.import.editors.options").options
 local data = require "prowl.import.editors.data"
 local layers = require "prowl.import.ldtk.layers"
 local open = require "prowl.import.ldtk.project"

@@ -1,7 +1,7 @@
 -- Maps from the Tiled editor, as it saves or exports them, or as Simple Tiled Implementation has loaded them.
 local Map = require "prowl.import.tiled.map"
 local check = require "prowl.check"
-local check_options = require "prowl.import.editors.options"
+local check_options = require("prowl.import.editors.options").options
 local data = require "prowl.import.editors.data"
 local list_objects = require "prowl.import.tiled.objects"
 local to_grid = require "prowl.import.editors.grid"
@@ -18,7 +18,11 @@ local tiled = {}
 function tiled.zone(map, options, ...)
   local checked = check_options("prowl.zone.from_tiled", map, options, "zone", "tilesets:flag")
   check.no_surplus("prowl.zone.from_tiled", ...)
-  return data.guard(function() return read_level(Map.open(map, checked), checked):zone(checked) end)
+  return data.guard(function()
+    local opened = data.opened(map, checked, "the Tiled map")
+    if Map.is_world(opened.content) then return require("prowl.import.editors.pieces").zone(opened, checked) end
+    return read_level(Map.open(opened, checked), checked):zone(checked)
+  end)
 end
 
 ---Also known as prowl.grid.from_tiled.

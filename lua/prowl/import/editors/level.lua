@@ -27,6 +27,7 @@ local data = require "prowl.import.editors.data"
 ---@field lattice_x number a corner of some cell of a grid
 ---@field lattice_y number
 ---@field height number what `flip_y` counts from
+---@field complaint? string why the options do not fit it, where that was deferred
 ---@field private corners integer
 local Level = {}
 Level.__index = Level
@@ -57,6 +58,15 @@ function Level.enclose(box, outline)
     box.top, box.bottom = math.min(box.top, outline[i + 1]), math.max(box.bottom, outline[i + 1])
   end
   return box
+end
+
+---Fails unless the options fit the level.
+---@param options table
+---@param place string
+---@param found string what the level has
+function Level:check(options, place, found)
+  self.complaint = self.roles:check(place, found)
+  if self.complaint and not options.defers_check then data.raise(self.complaint) end
 end
 
 ---@return prowl.editors.Box box round the ground
@@ -144,8 +154,9 @@ function Level.place_outline(outline, placer)
 end
 
 ---@param options table
----@return prowl.Zone
-function Level:zone(options)
+---@param may_be_empty? boolean
+---@return prowl.Zone? zone nil only where it may be empty
+function Level:zone(options, may_be_empty)
   local placer = Level.placer(self.place, options, self.height)
   local plan = { walkable = {}, obstacles = {}, walls = {}, areas = {} }
   plan.radius, plan.weld, plan.plane = options.radius, options.weld, options.plane
@@ -165,9 +176,10 @@ function Level:zone(options)
       if role.area then table.insert(plan.areas[role.area], shape) end
     end
   end
+  if #plan.walkable == 0 and may_be_empty then return nil end
   if #plan.walkable == 0 then data.fail(self.place, "no walkable ground: what 'walkable' names is empty or solid") end
   local zone, message = core.zone.from_shapes(plan)
-  if not zone then data.fail(self.place, "%s", message) end
+  if not (zone or may_be_empty and tostring(message):find "^no walkable ground") then data.fail(self.place, "%s", message) end
   return zone
 end
 

@@ -117,13 +117,28 @@ local PURPOSES = {
   grid = PLACING .. ROLES .. "blocked:choice costs:costs cell_size:length ",
 }
 
+local read = {}
+
+---@param name string
+---@param argument string
+---@param point any
+---@param plane any
+---@param depth? integer
+---@return number x
+---@return number y
+function read.point(name, argument, point, plane, depth)
+  local pair = coordinates(point, plane) or {}
+  check.that(name, argument, point, within(pair[1], -1e15) and within(pair[2], -1e15), "a 2D point", 1 + (depth or 0))
+  return pair[1], pair[2]
+end
+
 ---@param name string the public function
 ---@param source any a path or a table
 ---@param given any
 ---@param purpose "zone"|"grid"|"shapes"
 ---@param own_keys string the function's own options, as check.schema takes them
 ---@return table options a copy, with `origin` as an array
-return function(name, source, given, purpose, own_keys)
+function read.options(name, source, given, purpose, own_keys)
   local is_source = type(source) == "string" or type(source) == "table"
   check.that(
     name,
@@ -134,14 +149,12 @@ return function(name, source, given, purpose, own_keys)
     1
   )
   local options = check.read(name, given, check.schema(PURPOSES[purpose] .. own_keys, TYPES), 1)
-  if options.origin ~= nil then
-    local pair = coordinates(options.origin, options.plane) or {}
-    check.that(name, "origin", options.origin, within(pair[1], -1e15) and within(pair[2], -1e15), "a 2D point", 1)
-    options.origin = pair
-  end
+  if options.origin ~= nil then options.origin = { read.point(name, "origin", options.origin, options.plane, 1) } end
   if options.solid and options.blocked then
     check.fail(name, "'blocked' is another name for 'solid'; give only one", 1)
   end
   if options.scale and options.cell_size then check.fail(name, "'cell_size' sets the 'scale'; give only one", 1) end
   return options
 end
+
+return read

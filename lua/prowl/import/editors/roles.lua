@@ -165,9 +165,10 @@ function Roles:find_slip()
   return causes[1]
 end
 
----Fails unless each option named something in the level, and no name is misspelt.
+---Complains unless each option named something in the level, and no name is misspelt.
 ---@param place string
 ---@param found string what the level does have
+---@return string? complaint
 function Roles:check(place, found)
   for _, option in ipairs(OPTIONS) do
     if self.matched[option] == false then
@@ -176,11 +177,11 @@ function Roles:check(place, found)
         cause = "nothing is named or marked as solid, wall or collision; "
           .. "say what blocks with the option 'solid', or pass solid = {} if nothing does"
       end
-      data.fail(place, "%s. %s", cause, found)
+      return ("%s: %s. %s"):format(place, cause, found)
     end
   end
   local slip = self:find_slip()
-  if slip then data.fail(place, "%s %s", slip, found) end
+  return slip and ("%s: %s %s"):format(place, slip, found)
 end
 
 ---@param options table checked already

@@ -192,7 +192,7 @@ function layers.level(project, options)
     end
   end
   local found = "Layers: " .. data.list(names) .. (#values > 0 and ". IntGrid values: " .. data.list(values) or "")
-  level.roles:check(#project.levels == 1 and project.levels[1].place or project.place, found)
+  level:check(options, #project.levels == 1 and project.levels[1].place or project.place, found)
   for i, part in ipairs(project.levels) do
     level.grounds[i] =
       Level.corners_of { left = part.x, top = part.y, right = part.x + part.width, bottom = part.y + part.height }

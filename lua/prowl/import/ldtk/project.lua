@@ -16,6 +16,7 @@ local files = require "prowl.files"
 ---@field definitions table
 ---@field grid_size number
 ---@field levels prowl.ldtk.Level[] those chosen, with their layers loaded
+---@field neighbours prowl.ldtk.Level[] all of their world at their depth, with `world`
 ---@field height number what `flip_y` counts from
 
 ---A world's levels at their places. A linear layout stores none, and lays them end to end.
@@ -82,7 +83,7 @@ return function(source, options)
   if type(root.jsonVersion) == "number" or tostring(root.jsonVersion):find "^0%.[0-7]%f[%D]" then
     data.fail(place, "it was saved before LDtk 0.8; open and save the project in a newer LDtk")
   end
-  local project = { place = place, definitions = data.table(place, root, "defs", {}), levels = {} }
+  local project = { place = place, definitions = data.table(place, root, "defs", {}), levels = {}, neighbours = {} }
   project.grid_size = data.size(place, root, "defaultGridSize", 16)
   local chosen, world = find_level(place, root, options.level)
   if not options.world then
@@ -92,6 +93,7 @@ return function(source, options)
   local depth = chosen.source.worldDepth
   for _, level in ipairs(world) do
     project.height = math.max(project.height, level.y + level.height)
+    if level.source.worldDepth == depth then table.insert(project.neighbours, level) end
     if level == chosen or (not options.level and level.source.worldDepth == depth) then
       load_layers(level, path)
       table.insert(project.levels, level)

@@ -16,6 +16,7 @@ local populate = {}
 ---@field world prowl.World
 ---@field unit number
 ---@field options table
+---@field prefix? string of ids, in a world of several maps
 ---@field items table<any, prowl.level.Item> by the editor's id, and by name
 
 ---What a property refers to: an object, by Tiled's or LDtk's reference or by its name.
@@ -216,8 +217,8 @@ function MAKERS.link(builder, item)
   link.capacity, link.duration, link.speed = given:number "capacity", given:number "duration", given:length "speed"
   for _, key in ipairs { "from", "to" } do
     local x, y, z = builder.world.zone:nearest(link[key], builder.unit)
-    if not x then data.fail(given.place, "an end of it is not on walkable ground") end
-    link[key] = { x, y, z }
+    if not (x or builder.prefix) then data.fail(given.place, "an end of it is not on walkable ground") end
+    if x then link[key] = { x, y, z } end
   end
   return builder.world.zone:add_link(link)
 end
@@ -301,23 +302,28 @@ local function list_items(source, classify, builder)
   end
   for _, item in ipairs(list) do
     local name = item.object.name
-    if name ~= "" and counts[name] == 1 then item.id = name end
+    if name ~= "" and counts[name] == 1 then item.id = (builder.prefix or "") .. name end
   end
   return list
 end
 
----@param world prowl.World
+---Makes the objects, and lists them in the level. One that a restored save has brought is only listed.
+---@param level prowl.Level
 ---@param source prowl.level.Source
 ---@param classify fun(object: table): string?, table?
 ---@param options table
----@return prowl.Level
-function populate.world(world, source, classify, options)
-  local builder = { world = world, unit = source.unit, options = options, items = {} }
-  local level = { world = world, zone = world.zone, named = {}, objects = {}, note = source.note }
+---@param is_made? boolean
+function populate.level(level, source, classify, options, is_made)
+  local world = level.world
+  local builder = { world = world, unit = source.unit, options = options, items = {}, prefix = source.prefix }
   local items, made = list_items(source, classify, builder), {}
   for _, is_npc in ipairs { false, true } do -- the ground is complete before anyone stands on it
     for i, item in ipairs(items) do
-      if item.class and (IS_NPC[item.class] or false) == is_npc then made[i] = make(builder, item) end
+      if item.class and (IS_NPC[item.class] or false) == is_npc then
+        if is_made and is_npc then behaviour_of(builder, item, select(2, route_of(builder, item))) end
+        local owner = is_npc and world or world.zone
+        made[i] = (not is_made or item.class == "route") and make(builder, item) or item.id and owner:get(item.id)
+      end
     end
   end
   for i, item in ipairs(items) do
@@ -326,7 +332,7 @@ function populate.world(world, source, classify, options)
     if item.class == "player" then level.player = level.player or made[i] end
     if name ~= "" then level.named[name] = level.named[name] or made[i] or item.object end
   end
-  return level
+  level.note = level.note or source.note
 end
 
 return populate

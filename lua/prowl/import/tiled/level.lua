@@ -132,7 +132,7 @@ return function(map, options)
   local reader, roles, names = { map = map, level = level, classes = {} }, {}, {}
   level.grounds, reader.block = outlines.of_ground(map, layers)
   if #level.grounds == 0 then data.fail(map.place, "this infinite map has no tiles and no objects") end
-  level.tile_width, level.tile_height, level.height = map.tile_width, map.tile_height, level:bounds().bottom
+  level.tile_width, level.tile_height, level.height = map.tile_width, map.tile_height, options.bottom or level:bounds().bottom
   if reader.block then
     level.lattice_x, level.lattice_y = reader.block.x, reader.block.y
     if map.layout.orientation ~= "orthogonal" then
@@ -154,6 +154,6 @@ return function(map, options)
   level.roles:know(map:tile_classes())
   local classes = #reader.classes > 0 and ". Classes: " .. data.list(reader.classes) or ""
   local note = map:may_lack_classes()
-  level.roles:check(map.place, "Layers: " .. data.list(names) .. classes .. (note and ". " .. note or ""))
+  level:check(options, map.place, "Layers: " .. data.list(names) .. classes .. (note and ". " .. note or ""))
   return level
 end

@@ -26,6 +26,10 @@ Map.__index = Map
 local MAX_DEPTH, MAX_LAYERS, MAX_TILES, MAX_TILES_IN_ALL = 100, 65536, data.MAX_TILES, 2 ^ 26
 local ID_RANGE = 0x10000000 -- above a global tile id are its flags
 
+---@param content table
+---@return boolean
+function Map.is_world(content) return content.layers == nil and (content.maps or content.patterns) ~= nil end
+
 ---@param source string|table
 ---@param options table
 ---@return prowl.tiled.Map
@@ -34,12 +38,15 @@ function Map.open(source, options)
   local place, path, root = opened.place, opened.path, opened.content
   root = from_sti(place, from_xml(place, root))
   if root.jsonVersion or root.layerInstances then data.fail(place, "this is an LDtk file; use from_ldtk") end
+  if Map.is_world(root) then
+    data.fail(place, "this is a world of maps; make a zone or a level of it, or read one of its maps")
+  end
   if root.layers == nil then data.fail(place, "this is not a Tiled map: it has no 'layers'") end
   local map =
     { place = place, path = path, root = root, tilesets = {}, templates = {}, layout = Layout.new(place, root) }
   map.reads_tilesets = options.tilesets ~= false
   map.tile_width, map.tile_height = root.tilewidth, root.tileheight
-  local shift = data.table(place, root, "shift", {})
+  local shift = options.shift or data.table(place, root, "shift", {})
   map.x, map.y = data.number(place, shift, "x", 0) + 0.0, data.number(place, shift, "y", 0) + 0.0
   return setmetatable(map, Map)
 end

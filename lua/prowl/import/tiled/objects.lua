@@ -41,7 +41,7 @@ return function(map, name, options)
   for _, ground in ipairs(options.flip_y and outlines.of_ground(map, layers) or {}) do
     box = Level.enclose(box, ground)
   end
-  local placer = Level.placer(map.place, options, box and box.bottom or 0)
+  local placer = Level.placer(map.place, options, options.bottom or box and box.bottom or 0)
   for _, layer in ipairs(layers) do
     local may_hold = layer.source.objects or layer.source.layers
     if may_hold then names[#names + 1] = layer.name end
