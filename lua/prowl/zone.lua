@@ -167,6 +167,10 @@ function Zone:add_geometry(...)
   return nil, message
 end
 
+function Zone:get_geometry(...)
+  return (check.call("zone:get_geometry", require("prowl.import.geometry").get, self, ...))
+end
+
 function Zone:update_geometry(...)
   local is_current, message = check.call("zone:update_geometry", require("prowl.import.geometry").update, self, ...)
   if is_current == nil then return nil, message end

@@ -43,11 +43,12 @@ local function recognize(bytes)
   -- These are navmeshes whatever the command, and baking one would shrink it twice.
   if DETOUR_MAGIC[bytes:sub(1, 4)] or head:find '"format"%s*:%s*"prowl%.zone"' then return "navmesh" end
   if head:find "^%s*type%s+octile" then return "grid" end
-  if head:find "^%s*return%s*{" or head:find "^%s*%-%-" or head:find "<map%s" then return "tiled" end
+  if head:find "^%s*return%s*{" or head:find "^%s*%-%-" then return "tiled" end
+  if head:find "^%s*<" and bytes:find "<%z?m%z?a%z?p%z?%s" then return "tiled" end
   if not head:find "^%s*{" then return nil end
   if bytes:sub(1, 8):find("\0", 1, true) then bytes = bytes:gsub("[^\1-\255]", "") end
   if bytes:find '"jsonVersion"%s*:' or bytes:find '"layerInstances"%s*:' then return "ldtk" end
-  if bytes:find '"tilewidth"%s*:' then return "tiled" end
+  if bytes:find '"tilewidth"%s*:' or bytes:find '"type"%s*:%s*"world"' or bytes:find '"fileName"%s*:' then return "tiled" end
 end
 
 ---@param word string

@@ -27,6 +27,10 @@ function Zone:save(path, options) end
 ---@return string? message
 function Zone:add_geometry(geometry, options) end
 
+---@param id prowl.Id
+---@return prowl.Geometry?
+function Zone:get_geometry(id) end
+
 ---Gives the zone whatever ground has been baked in the background.
 ---@param wait? boolean
 ---@return boolean? is_current whether the zone has the ground of every change so far

@@ -1,5 +1,6 @@
 -- Mesh files: OBJ, JSON meshes, glTF, GLB and Detour. An input's length picks the options.
 local exercise = require "spec.fuzz.exercise"
+local importer = assert(require("prowl.import").find())
 local inputs = require "spec.fuzz.inputs"
 local prowl = require "prowl"
 
@@ -40,6 +41,7 @@ return {
   run = function(bytes)
     local options = OPTIONS[#bytes % #OPTIONS + 1]
     options.node = bytes:match "^%s*#(%a+)" or bytes:match '"pick":"([%a ]*)"' or bytes:match "nav mesh"
+    exercise.loaded(importer.zone.nodes(bytes, { files = BESIDE }))
     exercise.zone(prowl.zone.decode(bytes, options))
   end,
   seeds = function()
@@ -61,7 +63,7 @@ return {
       indices values meshes primitives attributes POSITION mode nodes children mesh matrix translation rotation scale
       scene scenes extensionsRequired extensions uri name vertices faces positions triangles polygons cells groups
       vertexIds geometries geometry object instanceMatrix interleavedBuffers arrayBuffers itemSize stride offset index
-      drawRange x y z]],
+      drawRange x y z extras skin skins joints inverseBindMatrices JOINTS_0 WEIGHTS_0 EXT_meshopt_compression filter]],
     [[5120 5121 5122 5123 5125 5126 null true [] {} \u0000 \ud800 MSET TESM VAND DNAV TSET glTF JSON BIN usemtl area:
       prowl[ z_up xy xz seams inset= InstancedMesh Float32Array data: base64, KHR_mesh_quantization %2E ../]]
   ),

@@ -202,6 +202,7 @@ function MAKERS.door(builder, item)
   local options = { id = item.id, keys = given:names "keys" or given:names "key", open_time = given:number "open_time" }
   options.state = given:word "state" or given:flag "open" and "open" or given:flag "locked" and "locked" or nil
   options.shut_behind, options.see_through = given:flag "shut_behind", given:flag "see_through"
+  options.muffling = given:length "muffling"
   return builder.world.zone:add_door(shape_of(builder, item), options)
 end
 
@@ -295,7 +296,7 @@ local function list_items(source, classify, builder)
       class = class,
       given = Properties.new(place, scale, defaults or {}, class and object.properties or {}),
     }
-    for _, key in ipairs { data.fold(object.name), object.id } do
+    for _, key in ipairs { data.fold(object.name), object.id == object.id and object.id or nil } do
       builder.items[key] = builder.items[key] or list[i]
     end
     counts[object.name] = (counts[object.name] or 0) + 1
@@ -327,10 +328,11 @@ function populate.level(level, source, classify, options, is_made)
     end
   end
   for i, item in ipairs(items) do
-    local name = item.object.name
-    if not item.class then table.insert(level.objects, item.object) end
+    local object, name = item.object, item.object.name
+    local is_plain = name == "" and object.class == "" and not object.tile and not next(object.properties)
+    if not (item.class or is_plain) then table.insert(level.objects, object) end
     if item.class == "player" then level.player = level.player or made[i] end
-    if name ~= "" then level.named[name] = level.named[name] or made[i] or item.object end
+    if name ~= "" then level.named[name] = level.named[name] or made[i] or object end
   end
   level.note = level.note or source.note
 end
