@@ -12,7 +12,7 @@ end
 
 local cases, add = support.cases(function() end, look)
 
-local FORMATS = "ell.obj ell.glb ell.packed.gltf ell.format3.json ell.interleaved.json ell.zone.json "
+local FORMATS = "ell.obj ell.glb ell.meshopt.glb ell.skinned.glb ell.packed.gltf ell.format3.json ell.interleaved.json ell.zone.json "
   .. "ell.lists.json tiles-32.bin saved-1.json"
 for name in FORMATS:gmatch "%S+" do
   local bytes = assert(files.read("spec/fixtures/formats/" .. name))
@@ -48,10 +48,17 @@ add("from_tiled", function() return prowl.grid.from_tiled "spec/fixtures/tiled/c
   failures = { "once", "for good" }, -- Lua's are thousands, and all in plain Lua
 })
 add("from_ldtk", function() return prowl.zone.from_ldtk "spec/fixtures/ldtk/cellars.ldtk" end)
+add("XML", function() return editors.decode [[<map a="b"><c>text</c><d/></map>]] end)
 
 if pcall(require, "prowl_bake") then
   local level = { vertices = { { 0, 0, 0 }, { 0, 0, 4 }, { 5, 0, 4 }, { 5, 0, 0 } }, faces = { { 1, 2, 3, 4 } } }
   add("bake", function() return prowl.zone.bake(level, { radius = 0.5, cell_size = 0.25, threads = 1 }) end)
+  add("bake again", function()
+    local zone, message = prowl.zone.bake(level, { radius = 0.5, cell_size = 0.25 })
+    if not zone then return nil, message end
+    local added, failure = zone:add_geometry(level, { offset = { 4, 0, 0 } })
+    return added and zone, failure
+  end)
 end
 
 return cases

@@ -3,8 +3,8 @@
 #include "import/bake/baker.h"
 
 #include <Recast.h>
-#include <cstdio>
-#include <cstring>
+#include <stdio.h>
+#include <string.h>
 
 namespace {
 
@@ -21,7 +21,7 @@ class Log : public rcContext {
 
   protected:
     void doLog(const rcLogCategory category, const char *message, const int length) override {
-        if (category != RC_LOG_PROGRESS) (void)std::snprintf(complaint, sizeof complaint, "%.*s", length, message);
+        if (category != RC_LOG_PROGRESS) (void)snprintf(complaint, sizeof complaint, "%.*s", length, message);
     }
 };
 
@@ -43,8 +43,8 @@ using Polygons = Owned<rcPolyMesh, rcAllocPolyMesh, rcFreePolyMesh>;
 using Details = Owned<rcPolyMeshDetail, rcAllocPolyMeshDetail, rcFreePolyMeshDetail>;
 
 ProwlStatus failure(const Log &log, ProwlError *error) {
-    if (!*log.complaint || std::strstr(log.complaint, "ut of memory")) return PROWL_OUT_OF_MEMORY;
-    (void)std::snprintf(error->message, sizeof error->message,
+    if (!*log.complaint || strstr(log.complaint, "ut of memory")) return PROWL_OUT_OF_MEMORY;
+    (void)snprintf(error->message, sizeof error->message,
                         "Recast could not bake a tile (%s); try a smaller 'tile_size'", log.complaint);
     return PROWL_BAD_DATA;
 }
@@ -72,7 +72,7 @@ ProwlStatus count_floors(const rcHeightfield &solid, ProwlTileCounts &counts, Pr
         for (const rcSpan *span = solid.spans[column]; span; span = span->next) floors += span->area != RC_NULL_AREA;
         counts.with_headroom += floors;
         if (floors <= PROWL_MOST_FLOORS && counts.with_headroom <= MOST_SPANS) continue;
-        (void)std::snprintf(error->message, sizeof error->message, "%s",
+        (void)snprintf(error->message, sizeof error->message, "%s",
                             floors > PROWL_MOST_FLOORS ? "more than the limit of 62 floors lie above one another"
                                                        : "a tile has too much ground; lower 'tile_size'");
         return PROWL_BAD_DATA;
@@ -123,7 +123,7 @@ void copy_polygon(const rcPolyMesh &polygons, const rcPolyMeshDetail &details, i
         for (int axis = 0; axis < 3; axis++) copy.points[i][axis] = details.verts[3 * (detail[0] + i) + axis];
         copy.points[i][1] -= polygons.ch; // Recast lifts the detail by one cell
     }
-    for (int i = 0; i < copy.triangle_count; i++) std::memcpy(copy.triangles[i], details.tris + 4 * (detail[2] + i), 3);
+    for (int i = 0; i < copy.triangle_count; i++) memcpy(copy.triangles[i], details.tris + 4 * (detail[2] + i), 3);
 }
 
 ProwlStatus hand_over(Log &log, const ProwlTileSettings &tile, const rcCompactHeightfield &open, const rcPolyMesh &polygons,

@@ -174,8 +174,9 @@ local SECTION = { name = "geometry" }
 
 function SECTION.save(world)
   local level = levels[world.zone]
-  if not (level and (level.parts[1] or level.is_baking)) then return nil end
-  local saved = { ids = {}, meshes = {}, last_id = level.last_id, is_baking = level.is_baking }
+  if level and level.is_baking then update(world.zone, true) end -- the zone is saved after the sections
+  if not (level and level.parts[1]) then return nil end
+  local saved = { ids = {}, meshes = {}, last_id = level.last_id }
   for i, part in ipairs(level.parts) do
     saved.ids[i], saved.meshes[i] = part.id, level.bake:geometry(part.key)
   end
@@ -184,7 +185,7 @@ end
 
 function SECTION.check(world, saved)
   if saved == nil or not levels[world.zone] then return end
-  sections.conform(saved, { ids = {}, meshes = {}, last_id = 0, is_baking = false }, "geometry")
+  sections.conform(saved, { ids = {}, meshes = {}, last_id = 0 }, "geometry")
   sections.need(sections.is_whole(saved.last_id, 0, 2 ^ 50), "geometry")
   local seen = {}
   for i, id in ipairs(saved.ids) do
@@ -207,9 +208,8 @@ function SECTION.restore(world, saved)
     part.key = ok and key or nil
     level.parts[#level.parts + 1] = part.key and part
   end
-  -- A save that was made during a bake lacks that ground.
   level.is_baking = false
-  level.bake:update(saved and saved.is_baking and zone or nil, true)
+  level.bake:update(nil, true)
 end
 
 sections.register(SECTION)

@@ -202,7 +202,7 @@ function MAKERS.door(builder, item)
   local options = { id = item.id, keys = given:names "keys" or given:names "key", open_time = given:number "open_time" }
   options.state = given:word "state" or given:flag "open" and "open" or given:flag "locked" and "locked" or nil
   options.shut_behind, options.see_through = given:flag "shut_behind", given:flag "see_through"
-  options.muffling = given:length "muffling"
+  options.muffling = given:number "muffling"
   return builder.world.zone:add_door(shape_of(builder, item), options)
 end
 
