@@ -57,7 +57,8 @@ function import.read_with(name, reader, path, options)
     -- Wrong options raise even where the file is missing.
     local ok, result, message, wanted = pcall(reader, bytes or "", options)
     if not ok then
-      local complaint = type(result) == "string" and (result:match "prowl%.zone%.[%a_]+: (.*)$" or result:match "bake:add: (.*)$")
+      local complaint = type(result) == "string"
+        and (result:match "prowl%.zone%.[%a_]+: (.*)$" or result:match "bake:add: (.*)$")
       if complaint then check.fail(name, complaint, 1) end
       error(result, 0)
     end

@@ -12,7 +12,8 @@ end
 
 local cases, add = support.cases(function() end, look)
 
-local FORMATS = "ell.obj ell.glb ell.meshopt.glb ell.skinned.glb ell.packed.gltf ell.format3.json ell.interleaved.json ell.zone.json "
+local FORMATS = "ell.meshopt.glb ell.skinned.glb "
+  .. "ell.obj ell.glb ell.packed.gltf ell.format3.json ell.interleaved.json ell.zone.json "
   .. "ell.lists.json tiles-32.bin saved-1.json"
 for name in FORMATS:gmatch "%S+" do
   local bytes = assert(files.read("spec/fixtures/formats/" .. name))

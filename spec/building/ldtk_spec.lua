@@ -61,9 +61,12 @@ describe("an LDtk project", function()
     assert.same({ "##." }, rows(to_grid(project, { solid = "Collisions" })))
   end)
 
-  it("says what to do with a project from before 0.8", function()
-    refused("open and save the project in a newer LDtk", to_zone { jsonVersion = "0.5.2-beta", levels = { {} } })
-  end)
+  it(
+    "says what to do with a project from before 0.8",
+    function()
+      refused("open and save the project in a newer LDtk", to_zone { jsonVersion = "0.5.2-beta", levels = { {} } })
+    end
+  )
 
   it("finds a level by identifier, iid or position, in a file of its own", function()
     assert.same({ "#..", "..." }, rows(to_grid(CELLARS)))
@@ -117,13 +120,13 @@ describe("an LDtk project", function()
 
   it("reads the corpus's projects", function()
     if not corpus.present then return pending "PROWL_CORPUS is not set" end
-      assert.equal((17 * 16 - 82) * 256, area(to_zone(corpus.path "ldtk/AutoLayers_2_stamps.ldtk")))
-      for level = 1, 3 do
-        local open, file = 0, corpus.path(("ldtk/SeparateLevelFiles/World_Level_%d.ldtkl"):format(level - 1))
-        for _, value in ipairs(load(file).layerInstances[1].intGridCsv) do
-          open = open + (value == 0 and 1 or 0)
-        end
-        assert.equal(open * 256, area(to_zone(corpus.path "ldtk/SeparateLevelFiles.ldtk", { level = level })))
+    assert.equal((17 * 16 - 82) * 256, area(to_zone(corpus.path "ldtk/AutoLayers_2_stamps.ldtk")))
+    for level = 1, 3 do
+      local open, file = 0, corpus.path(("ldtk/SeparateLevelFiles/World_Level_%d.ldtkl"):format(level - 1))
+      for _, value in ipairs(load(file).layerInstances[1].intGridCsv) do
+        open = open + (value == 0 and 1 or 0)
       end
+      assert.equal(open * 256, area(to_zone(corpus.path "ldtk/SeparateLevelFiles.ldtk", { level = level })))
+    end
   end)
 end)

@@ -110,7 +110,8 @@ describe("a Tiled level", function()
   end)
 
   it("reads lengths in pixels and angles in degrees, however they are typed", function()
-    local map = rooms { point("guard", "guard", 20, 20, { Speed = "12,5", heading = 90, ["sight angle"] = 20, hp = 3 }) }
+    local map =
+      rooms { point("guard", "guard", 20, 20, { Speed = "12,5", heading = 90, ["sight angle"] = 20, hp = 3 }) }
     local level = assert(load(map, { scale = 0.5, flip_y = true }))
     local guard = level.named.guard
     assert.same({ 10, 70 }, { guard:position() })
@@ -152,7 +153,8 @@ describe("a Tiled level", function()
 
   it("gives a message for any wrong value", function()
     local properties = { route = 3, keys = "iron", sight = 50, team = 2, wait = 1, heading = 0, speed = 9 }
-    local map = rooms { point("guard", "a", 20, 20, properties), door { key = "iron" }, line("link", "b", {}, 9, 9, 99, 9) }
+    local map =
+      rooms { point("guard", "a", 20, 20, properties), door { key = "iron" }, line("link", "b", {}, 9, 9, 99, 9) }
     helpers.spoil(map.layers[2].objects, function() return load(map) end)
   end)
 end)
@@ -201,7 +203,9 @@ describe("a glTF level", function()
   local SCENE = [[{"asset":{"version":"2.0"},"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
     "accessors":[{"bufferView":0,"componentType":5126,"count":36,"type":"VEC3","min":[-1,-1,-1],"max":[1,1,1]}],
     "bufferViews":[{"buffer":0,"byteLength":432}],
-    "buffers":[{"byteLength":432,"uri":"data:application/octet-stream;base64,]] .. inputs.to_base64(table.concat(corners)) .. [["}],
+    "buffers":[{"byteLength":432,"uri":"data:application/octet-stream;base64,]] .. inputs.to_base64(
+    table.concat(corners)
+  ) .. [["}],
     "nodes":[
     {"name":"floor","mesh":0,"translation":[0,-0.1,0],"scale":[8,0.1,6]},
     {"name":"wall","mesh":0,"translation":[0,1.5,3.5],"scale":[0.2,1.5,2.5]},

@@ -41,8 +41,8 @@ local function whole(tiles)
 end
 
 local MAP = [[<map width="6" height="6" tilewidth="16" tileheight="16"><layer name="Walls" width="6" height="6">
-<data encoding="csv">%s</data></layer><objectgroup><object id="1" name="sam" type="guard" x="40" y="40"><point/></object>
-<object id="2" type="loot" x="8" y="8"/></objectgroup></map>]]
+<data encoding="csv">%s</data></layer><objectgroup><object id="1" name="sam" type="guard" x="40" y="40">
+<point/></object><object id="2" type="loot" x="8" y="8"/></objectgroup></map>]]
 
 -- Gives the paths of a world that lists its maps, and of one that has a pattern for them.
 local function tiled_world(tiles)

@@ -316,17 +316,17 @@ x]]y]=], --[[ more ]] list = { 1, -2.5e1; true, { } }, gone = nil, };]==]
 
   it("reads the corpus's maps", function()
     if not corpus.present then return pending "PROWL_CORPUS is not set" end
-      local function path(name) return corpus.path("tiled/" .. name .. "/map.json") end
-      for _, name in ipairs { "all_layer_types", "b64", "b64_gzip", "b64_zlib", "b64_zstd" } do
-        assert.near(48 * 1024 - 208 / 3 * 158 / 3, area(to_zone(path(name), { solid = "Group 1" })), 1e-6)
-        assert.near(46 * 1024, area(to_zone(path(name), { solid = { 10, 20 } })), 1e-6)
-        refused('Layers: "Tile Layer 1", "Group 1"', to_zone(path(name)))
-      end
-      for _, name in ipairs { "infinite_map", "infinite_map_b64" } do
-        assert.equal(".#......", rows(to_grid(path(name), { solid = 10 }))[2])
-      end
-      assert.equal(38, #objects(corpus.path "tiled/objects.lua"))
-      assert.is_false(to_zone(corpus.path "tiled/objects.lua"):contains(224, 80))
-      assert.equal(160, objects(corpus.path "tiled/ortho.lua", "Group 1")[1].radius)
+    local function path(name) return corpus.path("tiled/" .. name .. "/map.json") end
+    for _, name in ipairs { "all_layer_types", "b64", "b64_gzip", "b64_zlib", "b64_zstd" } do
+      assert.near(48 * 1024 - 208 / 3 * 158 / 3, area(to_zone(path(name), { solid = "Group 1" })), 1e-6)
+      assert.near(46 * 1024, area(to_zone(path(name), { solid = { 10, 20 } })), 1e-6)
+      refused('Layers: "Tile Layer 1", "Group 1"', to_zone(path(name)))
+    end
+    for _, name in ipairs { "infinite_map", "infinite_map_b64" } do
+      assert.equal(".#......", rows(to_grid(path(name), { solid = 10 }))[2])
+    end
+    assert.equal(38, #objects(corpus.path "tiled/objects.lua"))
+    assert.is_false(to_zone(corpus.path "tiled/objects.lua"):contains(224, 80))
+    assert.equal(160, objects(corpus.path "tiled/ortho.lua", "Group 1")[1].radius)
   end)
 end)

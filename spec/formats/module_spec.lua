@@ -23,9 +23,15 @@ describe("the module prowl_import #unix", function()
     assert.equal("7 false", run(script .. COUNT))
   end)
 
-  it("makes eight modules for an OBJ", function()
-    assert.equal("8 true", run("assert(require('prowl').zone.load 'data/keep.obj'):find_path(2, 0, 2, 40, 3, 25)" .. COUNT))
-  end)
+  it(
+    "makes eight modules for an OBJ",
+    function()
+      assert.equal(
+        "8 true",
+        run("assert(require('prowl').zone.load 'data/keep.obj'):find_path(2, 0, 2, 40, 3, 25)" .. COUNT)
+      )
+    end
+  )
 
   it("is named by each call that misses it", function()
     local output = run [[
@@ -39,12 +45,18 @@ describe("the module prowl_import #unix", function()
     assert.equal(4, select(2, output:gsub("nil\t[^\n]*needs the module prowl_import", "")), output)
   end)
 
-  it("is found as a global, as Defold has it", function()
-    assert.equal("3", run [[
+  it(
+    "is found as a global, as Defold has it",
+    function()
+      assert.equal(
+        "3",
+        run [[
       local prowl = require "prowl"
       prowl_import = require "prowl_import"
       package.loaded.prowl_import, package.cpath = nil, ""
       io.write((prowl.grid.decode "..#":size()))
-    ]])
-  end)
+    ]]
+      )
+    end
+  )
 end)

@@ -105,12 +105,18 @@ b &amp; c</property><property name="stats" type="class"><properties><property na
         </properties></property></properties></object></objectgroup>]],
       objects
     )
-    assert.same({ on = true, n = -1.5, to = 7, digits = "007", lines = "a\nb & c", stats = { hp = 3 } }, list[1].properties)
+    assert.same(
+      { on = true, n = -1.5, to = 7, digits = "007", lines = "a\nb & c", stats = { hp = 3 } },
+      list[1].properties
+    )
   end)
 
   it("takes a class, a shape and properties from a template", function()
     local boulder = objects(FOLDER .. "orthogonal.tmx")[3]
-    assert.same({ "boulder", "obstacle", 16, { mass = 2.5 } }, { boulder.name, boulder.class, #boulder, boulder.properties })
+    assert.same(
+      { "boulder", "obstacle", 16, { mass = 2.5 } },
+      { boulder.name, boulder.class, #boulder, boulder.properties }
+    )
   end)
 
   it("names the file that it looked for", function()
@@ -132,7 +138,8 @@ b &amp; c</property><property name="stats" type="class"><properties><property na
   end)
 
   it("stops unpacking a layer that holds more than its size", function()
-    local megabyte = '<data encoding="base64" compression="zstd">KLUv/QBYAgAQAAIAEAACABAAAgAQAAIAEAACABAAAgAQAAMAEAA=</data>'
+    local megabyte =
+      '<data encoding="base64" compression="zstd">KLUv/QBYAgAQAAIAEAACABAAAgAQAAIAEAACABAAAgAQAAMAEAA=</data>'
     assert.equal(512 * 512 * 256, area(read((tmx(walls(megabyte)):gsub('="[32]"', '="512"')))))
     refused("does not unpack to 24 bytes", read(tmx(walls(megabyte))))
   end)
@@ -142,7 +149,9 @@ b &amp; c</property><property name="stats" type="class"><properties><property na
     if not lfs.attributes(examples .. "/desert.tmx") then return pending "Tiled's examples are not installed" end
     for _, folder in ipairs { examples, examples .. "/rpg", examples .. "/sewer_automap" } do
       for name in lfs.dir(folder) do
-        if name:find "%.tmx$" then count = count + (area(to_zone(folder .. "/" .. name, { solid = {} })) > 0 and 1 or 0) end
+        if name:find "%.tmx$" then
+          count = count + (area(to_zone(folder .. "/" .. name, { solid = {} })) > 0 and 1 or 0)
+        end
       end
     end
     assert.is_true(count >= 15)
@@ -154,7 +163,10 @@ describe("a Lua export", function()
     local map = dofile "spec/fixtures/tiled/cellar.lua"
     map.luaversion, map.tiledversion = "5.1", "1.10.2"
     map.layers[#map.layers].objects[1].type = ""
-    refused("A Lua export leaves out the class that an object takes from its template", to_zone(map, { solid = "Rock" }))
+    refused(
+      "A Lua export leaves out the class that an object takes from its template",
+      to_zone(map, { solid = "Rock" })
+    )
   end)
 end)
 

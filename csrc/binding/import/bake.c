@@ -111,7 +111,8 @@ static int bake_add(lua_State *L) {
     }
     int64_t key = 0;
     if (status == PROWL_OK) {
-        status = prowl_bake_add((ProwlBake *)prowl_object(L, self), (ProwlZone *)prowl_object(L, zone), &source->soup, &key, &error);
+        status = prowl_bake_add((ProwlBake *)prowl_object(L, self), (ProwlZone *)prowl_object(L, zone), &source->soup,
+                                &key, &error);
     }
     prowl_soup_free(&source->soup);
     if (status != PROWL_OK) return prowl_push_unread(source, status, &error);
@@ -127,7 +128,8 @@ static ProwlZone *read_zone(lua_State *L, int index) {
 static int bake_remove(lua_State *L) {
     ProwlBake *bake = (ProwlBake *)prowl_self(L, bake_type())->object;
     ProwlError error;
-    ProwlStatus status = prowl_bake_remove(bake, read_zone(L, 2), prowl_read_integer(L, 3, "key", 0, INT32_MAX), &error);
+    ProwlStatus status =
+        prowl_bake_remove(bake, read_zone(L, 2), prowl_read_integer(L, 3, "key", 0, INT32_MAX), &error);
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, &error);
 }
 
@@ -183,10 +185,13 @@ static void release(void *object) { prowl_bake_free((ProwlBake *)object); }
 
 static size_t count_bytes(const void *object) { return prowl_bake_bytes((const ProwlBake *)object); }
 
-static const luaL_Reg METHODS[] = {{"step", bake_step}, {"finish", bake_finish}, {"close", bake_close}, {"add", bake_add}, {"remove", bake_remove}, {"update", bake_update}, {"geometry", bake_geometry}, {NULL, NULL}};
+static const luaL_Reg METHODS[] = {
+    {"step", bake_step},     {"finish", bake_finish}, {"close", bake_close},       {"add", bake_add},
+    {"remove", bake_remove}, {"update", bake_update}, {"geometry", bake_geometry}, {NULL, NULL}};
 
 static const ProwlType *bake_type(void) {
-    static const ProwlType TYPE = {.name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release, .bytes = count_bytes};
+    static const ProwlType TYPE = {
+        .name = "Bake", .prefix = "bake:", .methods = METHODS, .release = release, .bytes = count_bytes};
     return &TYPE;
 }
 

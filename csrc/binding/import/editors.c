@@ -179,7 +179,10 @@ static int editors_list(lua_State *L) {
 }
 
 void prowl_open_editor_files(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"decode", editors_decode}, {"tiles", editors_tiles}, {"number", editors_number}, {"list", editors_list}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"decode", editors_decode},
+                                         {"tiles", editors_tiles},
+                                         {"number", editors_number},
+                                         {"list", editors_list},
+                                         {NULL, NULL}};
     prowl_add_functions(L, "editors", FUNCTIONS);
 }

@@ -55,7 +55,8 @@ static int zone_decode(lua_State *L) {
 
 void prowl_open_zone_decode(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"decode", zone_decode}, {NULL, NULL}};
-    static const ProwlZoneServices SERVICES = {PROWL_VERSION, &PROWL_ZONE_TYPE, PROWL_ZONE_FUNCTIONS, PROWL_ZONE_SERVICE_LIST(SERVICE)};
+    static const ProwlZoneServices SERVICES = {PROWL_VERSION, &PROWL_ZONE_TYPE, PROWL_ZONE_FUNCTIONS,
+                                               PROWL_ZONE_SERVICE_LIST(SERVICE)};
     prowl_add_functions(L, "zone", FUNCTIONS);
     prowl_lend_services(L, PROWL_ZONE_SERVICES, &SERVICES);
 }

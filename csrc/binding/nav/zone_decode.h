@@ -22,7 +22,7 @@ ProwlDecodeOptions prowl_read_decode_options(lua_State *L, int index, ProwlSourc
     X(read_soup)                                                                                                       \
     X(push_box)                                                                                                        \
     X(read_box)                                                                                                        \
-    X(read_point) \
+    X(read_point)                                                                                                      \
     X(report_memory)
 
 #define PROWL_SERVICE_FIELD(name) __typeof__(prowl_##name) *name; // NOLINT(bugprone-macro-parentheses): a declarator

@@ -92,18 +92,21 @@ static ProwlStatus make_zone(const ProwlBake *bake, ProwlZone **zone, ProwlError
     if (status == PROWL_OK && !prowl_joined_copy(bake, &joined, NULL, &ground)) status = prowl_out_of_memory(error);
     prowl_joined_free(&joined);
     if (status == PROWL_OK) {
-        status = ground.soup.faces.count > 0 ? prowl_baked_zone(bake, &ground, zone, error) : explain_emptiness(bake, error);
+        status =
+            ground.soup.faces.count > 0 ? prowl_baked_zone(bake, &ground, zone, error) : explain_emptiness(bake, error);
     }
     prowl_baked_ground_free(&ground);
     return status;
 }
 
-ProwlStatus prowl_bake_finish_with(ProwlBake *bake, const ProwlZoneFunctions *zones, ProwlZone **zone, ProwlError *error) {
+ProwlStatus prowl_bake_finish_with(ProwlBake *bake, const ProwlZoneFunctions *zones, ProwlZone **zone,
+                                   ProwlError *error) {
     *zone = NULL;
     if (bake->is_finished) return prowl_fail(error, PROWL_BAD_ARGUMENT, "the bake has given its zone already");
     bake->zones = *zones;
     ProwlStatus status = PROWL_OK;
-    while (status == PROWL_OK && bake->done < bake->level.work.count) status = prowl_bake_step(bake, MOST_ROUNDS, error);
+    while (status == PROWL_OK && bake->done < bake->level.work.count)
+        status = prowl_bake_step(bake, MOST_ROUNDS, error);
     if (status == PROWL_OK) status = make_zone(bake, zone, error);
     if (status == PROWL_OK) status = zones->set_occluders(*zone, &bake->faces, NULL, error);
     if (status != PROWL_OK) {
@@ -130,7 +133,8 @@ bool prowl_copy_faces(ProwlSoup *copy, const ProwlSoup *soup) {
 }
 
 static bool start_threads(ProwlBake *bake) {
-    int threads = (int)prowl_clamp(prowl_min(bake->level.options.threads, bake->level.work.count), 1, PROWL_MAX_THREADS);
+    int threads =
+        (int)prowl_clamp(prowl_min(bake->level.options.threads, bake->level.work.count), 1, PROWL_MAX_THREADS);
     if (threads > 1) bake->pool = prowl_pool_create(threads);
     return bake->pool || threads == 1;
 }
@@ -145,7 +149,8 @@ ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, Pr
     if (!started) return prowl_out_of_memory(error);
     started->baker = baker;
     ProwlStatus status = prowl_level_plan(&started->level, level, frame, options, error);
-    if (status == PROWL_OK && !(prowl_copy_faces(&started->faces, level) && start_threads(started))) status = prowl_out_of_memory(error);
+    if (status == PROWL_OK && !(prowl_copy_faces(&started->faces, level) && start_threads(started)))
+        status = prowl_out_of_memory(error);
     if (status == PROWL_OK) {
         *bake = started;
     } else {
@@ -156,7 +161,8 @@ ProwlStatus prowl_bake_start(const ProwlBaker *baker, const ProwlSoup *level, Pr
 
 size_t prowl_bake_bytes(const ProwlBake *bake) {
     const ProwlLevel *level = &bake->level;
-    size_t bytes = prowl_array_bytes(&level->points) + prowl_array_bytes(&level->triangles) + prowl_array_bytes(&level->members);
+    size_t bytes =
+        prowl_array_bytes(&level->points) + prowl_array_bytes(&level->triangles) + prowl_array_bytes(&level->members);
     for (int32_t i = 0; i < bake->grounds.count; i++) {
         bytes += prowl_array_bytes(&bake->grounds.items[i].points) + prowl_array_bytes(&bake->grounds.items[i].corners);
     }

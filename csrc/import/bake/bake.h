@@ -71,7 +71,7 @@ void prowl_tile_job_free(ProwlTileJob *job);
 typedef struct {
     ProwlSoup soup; // until they are joined
     ProwlMesh mesh;
-    double *areas; // of its pieces
+    double *areas;    // of its pieces
     int32_t *numbers; // scratch for each vertex
 } ProwlJoinedTiles;
 
@@ -90,7 +90,8 @@ void prowl_joined_free(ProwlJoinedTiles *joined);
 
 // The difference in height across which tiles are joined.
 double prowl_bake_seam_step(const ProwlBake *bake);
-ProwlStatus prowl_baked_zone(const ProwlBake *bake, const ProwlBakedGround *ground, ProwlZone **zone, ProwlError *error);
+ProwlStatus prowl_baked_zone(const ProwlBake *bake, const ProwlBakedGround *ground, ProwlZone **zone,
+                             ProwlError *error);
 void prowl_baked_ground_free(ProwlBakedGround *ground);
 
 // False when memory runs out.

@@ -4,13 +4,16 @@
 ProwlStatus prowl_joined_add(ProwlJoinedTiles *joined, const ProwlTileGround *ground, ProwlError *error) {
     ProwlSoup *soup = &joined->soup;
     int32_t points = soup->points.count, corners = soup->corners.count;
-    if (points + ground->points.count > PROWL_MAX_FILE_POINTS || corners + ground->corners.count > PROWL_MAX_FILE_CORNERS) {
+    if (points + ground->points.count > PROWL_MAX_FILE_POINTS ||
+        corners + ground->corners.count > PROWL_MAX_FILE_CORNERS) {
         return prowl_fail(error, PROWL_BAD_DATA, "the zone would be past the limit of %d triangles; raise 'cell_size'",
                           PROWL_MAX_TRIANGLES);
     }
     bool enough = true;
-    for (int32_t i = 0; enough && i < ground->points.count; i++) enough = prowl_array_push(&soup->points, ground->points.items[i]);
-    for (int32_t i = 0; enough && i < ground->walls.count; i++) enough = prowl_array_push(&soup->walls, corners + ground->walls.items[i]);
+    for (int32_t i = 0; enough && i < ground->points.count; i++)
+        enough = prowl_array_push(&soup->points, ground->points.items[i]);
+    for (int32_t i = 0; enough && i < ground->walls.count; i++)
+        enough = prowl_array_push(&soup->walls, corners + ground->walls.items[i]);
     for (int32_t i = 0; enough && i < ground->corners.count; i++) {
         enough = prowl_array_push(&soup->corners, points + ground->corners.items[i]) &&
                  (i % 3 < 2 || prowl_array_push(&soup->faces, (ProwlFace){soup->corners.count}));
@@ -37,7 +40,8 @@ ProwlStatus prowl_joined_build(const ProwlBake *bake, ProwlJoinedTiles *joined, 
     joined->areas = (double *)prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof(double));
     joined->numbers = (int32_t *)prowl_allocate_zeroed((size_t)mesh->vertices.count, sizeof(int32_t));
     if (!joined->areas || !joined->numbers) return prowl_out_of_memory(error);
-    for (int32_t i = 0; i < mesh->triangles.count; i++) joined->areas[mesh->triangles.items[i].piece] += prowl_triangle_area(mesh, i);
+    for (int32_t i = 0; i < mesh->triangles.count; i++)
+        joined->areas[mesh->triangles.items[i].piece] += prowl_triangle_area(mesh, i);
     return PROWL_OK;
 }
 
@@ -83,7 +87,8 @@ void prowl_joined_free(ProwlJoinedTiles *joined) {
     prowl_free(joined->numbers);
 }
 
-ProwlStatus prowl_baked_zone(const ProwlBake *bake, const ProwlBakedGround *ground, ProwlZone **zone, ProwlError *error) {
+ProwlStatus prowl_baked_zone(const ProwlBake *bake, const ProwlBakedGround *ground, ProwlZone **zone,
+                             ProwlError *error) {
     const ProwlLevel *level = &bake->level;
     ProwlZoneDefinition definition = bake->zones.defaults();
     definition.frame = level->frame;

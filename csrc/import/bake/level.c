@@ -58,10 +58,10 @@ static ProwlStatus settle_options(ProwlLevel *level, ProwlError *error) {
     if (prowl_frame_dimensions(level->frame) != 3) fault = "a level's points must have three coordinates";
     if (fault) return prowl_fail(error, PROWL_BAD_ARGUMENT, "%s", fault);
     level->tile = (ProwlTileSettings){.border = (int)radius + BORDER,
-                              .cell_height = (float)shape,
-                              .radius = (int)radius,
-                              .height = (int)height,
-                              .step = (int)(options->step / options->cell_height + ROUNDING)};
+                                      .cell_height = (float)shape,
+                                      .radius = (int)radius,
+                                      .height = (int)height,
+                                      .step = (int)(options->step / options->cell_height + ROUNDING)};
     return PROWL_OK;
 }
 
@@ -120,8 +120,8 @@ static bool convert_points(ProwlLevel *level, const ProwlSoup *soup) {
     if (!prowl_array_resize(&level->points, (int64_t)soup->points.count * 3)) return false;
     for (int32_t i = 0; i < soup->points.count; i++) {
         ProwlPoint point = soup->points.items[i];
-        double layer =
-            prowl_clamp((point.height - level->origin.height) / level->options.cell_height, -PROWL_MOST_LAYERS, PROWL_MOST_LAYERS);
+        double layer = prowl_clamp((point.height - level->origin.height) / level->options.cell_height,
+                                   -PROWL_MOST_LAYERS, PROWL_MOST_LAYERS);
         level->points.items[3 * i] = to_cells(point.x - level->origin.x, level->options.cell_size);
         level->points.items[3 * i + 1] = (float)((layer + GRID_DROP) * level->tile.cell_height);
         level->points.items[3 * i + 2] = to_cells(point.y - level->origin.y, level->options.cell_size);
@@ -261,14 +261,17 @@ ProwlStatus prowl_level_plan_part(ProwlLevel *part, const ProwlLevel *level, con
     *part = (ProwlLevel){.options = level->options, .frame = level->frame, .tile = level->tile};
     ProwlStatus status = measure(part, soup, error);
     if (status != PROWL_OK) return status;
-    double cell_size = level->options.cell_size, cell_height = level->options.cell_height, reach = level->tile.border + 1;
+    double cell_size = level->options.cell_size, cell_height = level->options.cell_height,
+           reach = level->tile.border + 1;
     double left = (part->origin.x - level->origin.x) / cell_size - reach, width = part->size.x / cell_size + 2 * reach;
     double top = (part->origin.y - level->origin.y) / cell_size - reach, depth = part->size.y / cell_size + 2 * reach;
-    double low = (part->origin.height - level->origin.height) / cell_height, high = low + part->size.height / cell_height;
+    double low = (part->origin.height - level->origin.height) / cell_height,
+           high = low + part->size.height / cell_height;
     double spare = (PROWL_MOST_LAYERS - level->tile.layers) / 2.0 - 2; // below the level, and above it
-    if (prowl_min(left, top) < -MOST_SIDE || prowl_max(left + width, top + depth) > MOST_SIDE || width * depth > MOST_CELLS ||
-        -low > prowl_max(spare, 0) || high > level->tile.layers + spare) {
-        return prowl_fail(error, PROWL_BAD_DATA, "the geometry is too large, or too far from the level; check 'scale' and 'offset'");
+    if (prowl_min(left, top) < -MOST_SIDE || prowl_max(left + width, top + depth) > MOST_SIDE ||
+        width * depth > MOST_CELLS || -low > prowl_max(spare, 0) || high > level->tile.layers + spare) {
+        return prowl_fail(error, PROWL_BAD_DATA,
+                          "the geometry is too large, or too far from the level; check 'scale' and 'offset'");
     }
     part->origin = level->origin;
     part->first_column = (int32_t)floor(left / level->tile.width);

@@ -14,10 +14,10 @@ typedef struct {
 typedef struct {
     ProwlBakeOptions options; // with every default filled in
     ProwlFrame frame;
-    ProwlPoint origin, size; // of the faces' bounds; for a part, the origin is its level's
+    ProwlPoint origin, size;         // of the faces' bounds; for a part, the origin is its level's
     ProwlTileSettings tile;          // what all tiles have in common
     int32_t first_column, first_row; // 0, but for a part
-    int32_t columns, rows;   // of tiles
+    int32_t columns, rows;           // of tiles
 
     PROWL_ARRAY(float) points; // x, height and y of each, in cells from the origin
     PROWL_ARRAY(ProwlLevelTriangle) triangles;

@@ -37,7 +37,8 @@ static bool is_at(const ProwlTileGrounds *grounds, int32_t place, ProwlTileAddre
 }
 
 static int compare_addresses(const void *a, const void *b) {
-    int64_t first = prowl_tile_order(*(const ProwlTileAddress *)a), second = prowl_tile_order(*(const ProwlTileAddress *)b);
+    int64_t first = prowl_tile_order(*(const ProwlTileAddress *)a),
+            second = prowl_tile_order(*(const ProwlTileAddress *)b);
     return (first > second) - (first < second);
 }
 
@@ -46,7 +47,8 @@ static int compare_with_tile(const void *address, const void *tile) {
 }
 
 static RebakedTile *find_tile(const ProwlRebake *rebake, ProwlTileAddress address) {
-    return (RebakedTile *)bsearch(&address, rebake->tiles.items, (size_t)rebake->tiles.count, sizeof(RebakedTile), compare_with_tile);
+    return (RebakedTile *)bsearch(&address, rebake->tiles.items, (size_t)rebake->tiles.count, sizeof(RebakedTile),
+                                  compare_with_tile);
 }
 
 // The tiles round the new ones are joined too, to tell which islands go on beyond them.
@@ -71,8 +73,10 @@ static ProwlStatus join_with_neighbours(ProwlRebake *rebake, ProwlJoinedTiles *j
 
 static ProwlBounds tile_bounds(const ProwlLevel *level, ProwlTileAddress address) {
     double cell_size = level->options.cell_size, width = level->tile.width, depth = level->tile.depth;
-    return (ProwlBounds){{level->origin.x + address.column * width * cell_size, level->origin.y + address.row * depth * cell_size},
-                         {level->origin.x + (address.column + 1) * width * cell_size, level->origin.y + (address.row + 1) * depth * cell_size}};
+    return (ProwlBounds){
+        {level->origin.x + address.column * width * cell_size, level->origin.y + address.row * depth * cell_size},
+        {level->origin.x + (address.column + 1) * width * cell_size,
+         level->origin.y + (address.row + 1) * depth * cell_size}};
 }
 
 // False when memory runs out.
@@ -81,9 +85,12 @@ static bool split_into_tiles(ProwlRebake *rebake, ProwlJoinedTiles *joined) {
     const ProwlMesh *mesh = &joined->mesh;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
         ProwlVector sum = {0, 0};
-        for (int k = 0; k < 3; k++) sum = prowl_add(sum, mesh->vertices.items[mesh->triangles.items[triangle].vertex[k]]);
-        ProwlVector cells = prowl_scale(prowl_subtract(prowl_scale(sum, 1.0 / 3), prowl_ground(level->origin)), 1 / level->options.cell_size);
-        RebakedTile *tile = find_tile(rebake, (ProwlTileAddress){(int32_t)floor(cells.x / level->tile.width), (int32_t)floor(cells.y / level->tile.depth)});
+        for (int k = 0; k < 3; k++)
+            sum = prowl_add(sum, mesh->vertices.items[mesh->triangles.items[triangle].vertex[k]]);
+        ProwlVector cells = prowl_scale(prowl_subtract(prowl_scale(sum, 1.0 / 3), prowl_ground(level->origin)),
+                                        1 / level->options.cell_size);
+        RebakedTile *tile = find_tile(rebake, (ProwlTileAddress){(int32_t)floor(cells.x / level->tile.width),
+                                                                 (int32_t)floor(cells.y / level->tile.depth)});
         if (tile && !prowl_array_push(&tile->triangles, triangle)) return false;
     }
     for (int32_t i = 0; i < rebake->tiles.count; i++) {
@@ -149,9 +156,11 @@ static ProwlStatus replace_tiles(const ProwlBake *bake, ProwlZone *zone, ProwlEr
     for (int32_t i = 0; i < count && status == PROWL_OK; i++) {
         const RebakedTile *tile = &bake->rebake->tiles.items[i];
         replacements[i].rectangle = tile_bounds(&bake->level, tile->job.ground.address);
-        if (tile->ground.soup.faces.count > 0) status = prowl_baked_zone(bake, &tile->ground, &replacements[i].ground, error);
+        if (tile->ground.soup.faces.count > 0)
+            status = prowl_baked_zone(bake, &tile->ground, &replacements[i].ground, error);
     }
-    if (status == PROWL_OK) status = bake->zones.replace_ground(zone, replacements, count, prowl_bake_seam_step(bake), error);
+    if (status == PROWL_OK)
+        status = bake->zones.replace_ground(zone, replacements, count, prowl_bake_seam_step(bake), error);
     for (int32_t i = 0; i < count; i++) bake->zones.release(replacements[i].ground);
     prowl_free(replacements);
     return status;
@@ -161,8 +170,10 @@ static ProwlStatus replace_tiles(const ProwlBake *bake, ProwlZone *zone, ProwlEr
 static ProwlStatus end_rebake(ProwlBake *bake, ProwlZone *zone, ProwlError *error) {
     ProwlRebake *rebake = bake->rebake;
     ProwlTileGrounds *grounds = &bake->grounds;
-    ProwlStatus status = rebake->status == PROWL_OK ? PROWL_OK : prowl_fail(error, rebake->status, "%s", rebake->error.message);
-    if (status == PROWL_OK && !prowl_array_reserve(grounds, grounds->count + rebake->tiles.count)) status = prowl_out_of_memory(error);
+    ProwlStatus status =
+        rebake->status == PROWL_OK ? PROWL_OK : prowl_fail(error, rebake->status, "%s", rebake->error.message);
+    if (status == PROWL_OK && !prowl_array_reserve(grounds, grounds->count + rebake->tiles.count))
+        status = prowl_out_of_memory(error);
     if (status == PROWL_OK && zone) status = replace_tiles(bake, zone, error);
     for (int32_t i = 0; i < rebake->tiles.count && status == PROWL_OK; i++) {
         ProwlTileGround *fresh = &rebake->tiles.items[i].job.ground, stale = {fresh->address};
@@ -178,7 +189,8 @@ static ProwlStatus end_rebake(ProwlBake *bake, ProwlZone *zone, ProwlError *erro
     }
     if (status == PROWL_OK) {
         bake->dirty.count -= rebake->dirty_count;
-        memmove(bake->dirty.items, bake->dirty.items + rebake->dirty_count, (size_t)bake->dirty.count * sizeof(ProwlTileAddress));
+        memmove(bake->dirty.items, bake->dirty.items + rebake->dirty_count,
+                (size_t)bake->dirty.count * sizeof(ProwlTileAddress));
     }
     drop_rebake(bake);
     return status;
@@ -214,8 +226,9 @@ ProwlStatus prowl_bake_add(ProwlBake *bake, ProwlZone *zone, const ProwlSoup *fa
     ProwlLevelPart part = {0};
     ProwlStatus status = prowl_level_plan_part(&part.level, &bake->level, faces, error);
     // The room in `dirty` is for removing it again too.
-    if (status == PROWL_OK && !(prowl_copy_faces(&part.faces, faces) && prowl_array_reserve(&bake->parts, bake->parts.count + 1) &&
-                                prowl_array_reserve(&bake->dirty, (int64_t)bake->dirty.count + 2 * part.level.tile_ends.count))) {
+    if (status == PROWL_OK &&
+        !(prowl_copy_faces(&part.faces, faces) && prowl_array_reserve(&bake->parts, bake->parts.count + 1) &&
+          prowl_array_reserve(&bake->dirty, (int64_t)bake->dirty.count + 2 * part.level.tile_ends.count))) {
         status = prowl_out_of_memory(error);
     }
     if (status == PROWL_OK) status = bake->zones.add_occluders(zone, faces, &part.key, NULL, error);
@@ -244,7 +257,8 @@ const ProwlSoup *prowl_bake_geometry(const ProwlBake *bake, int64_t key) {
 ProwlStatus prowl_bake_remove(ProwlBake *bake, ProwlZone *zone, int64_t key, ProwlError *error) {
     ProwlLevelPart *part = find_part(bake, key);
     if (!part) return prowl_fail(error, PROWL_BAD_ARGUMENT, "no geometry has that key");
-    if (!prowl_array_reserve(&bake->dirty, (int64_t)bake->dirty.count + part->level.tile_ends.count)) return prowl_out_of_memory(error);
+    if (!prowl_array_reserve(&bake->dirty, (int64_t)bake->dirty.count + part->level.tile_ends.count))
+        return prowl_out_of_memory(error);
     mark_dirty(bake, &part->level);
     bake->zones.remove_occluders(zone, key);
     free_part(part);

@@ -45,7 +45,7 @@ using Details = Owned<rcPolyMeshDetail, rcAllocPolyMeshDetail, rcFreePolyMeshDet
 ProwlStatus failure(const Log &log, ProwlError *error) {
     if (!*log.complaint || strstr(log.complaint, "ut of memory")) return PROWL_OUT_OF_MEMORY;
     (void)snprintf(error->message, sizeof error->message,
-                        "Recast could not bake a tile (%s); try a smaller 'tile_size'", log.complaint);
+                   "Recast could not bake a tile (%s); try a smaller 'tile_size'", log.complaint);
     return PROWL_BAD_DATA;
 }
 
@@ -73,8 +73,8 @@ ProwlStatus count_floors(const rcHeightfield &solid, ProwlTileCounts &counts, Pr
         counts.with_headroom += floors;
         if (floors <= PROWL_MOST_FLOORS && counts.with_headroom <= MOST_SPANS) continue;
         (void)snprintf(error->message, sizeof error->message, "%s",
-                            floors > PROWL_MOST_FLOORS ? "more than the limit of 62 floors lie above one another"
-                                                       : "a tile has too much ground; lower 'tile_size'");
+                       floors > PROWL_MOST_FLOORS ? "more than the limit of 62 floors lie above one another"
+                                                  : "a tile has too much ground; lower 'tile_size'");
         return PROWL_BAD_DATA;
     }
     return PROWL_OK;
@@ -94,7 +94,8 @@ ProwlStatus find_ground(Log &log, const ProwlTileSettings &tile, rcCompactHeight
     return PROWL_OK;
 }
 
-bool make_polygons(Log &log, const ProwlTileSettings &tile, rcCompactHeightfield &open, bool monotone, rcPolyMesh *polygons) {
+bool make_polygons(Log &log, const ProwlTileSettings &tile, rcCompactHeightfield &open, bool monotone,
+                   rcPolyMesh *polygons) {
     Outlines outlines;
     *log.complaint = '\0';
     if (!polygons || !outlines.stage) return false;
@@ -126,8 +127,8 @@ void copy_polygon(const rcPolyMesh &polygons, const rcPolyMeshDetail &details, i
     for (int i = 0; i < copy.triangle_count; i++) memcpy(copy.triangles[i], details.tris + 4 * (detail[2] + i), 3);
 }
 
-ProwlStatus hand_over(Log &log, const ProwlTileSettings &tile, const rcCompactHeightfield &open, const rcPolyMesh &polygons,
-                      ProwlError *error) {
+ProwlStatus hand_over(Log &log, const ProwlTileSettings &tile, const rcCompactHeightfield &open,
+                      const rcPolyMesh &polygons, ProwlError *error) {
     if (polygons.npolys == 0) return PROWL_OK;
     Details details;
     *log.complaint = '\0';

@@ -15,7 +15,8 @@ static bool gather_from(const ProwlLevel *level, ProwlTileJob *job) {
     int32_t start = index > 0 ? level->tile_ends.items[index - 1] : 0, end = level->tile_ends.items[index];
     int64_t total = (int64_t)job->is_floor.count + end - start;
     if (!prowl_array_reserve(&job->corners, 9 * total) || !prowl_array_reserve(&job->is_floor, total)) return false;
-    float left = (float)(job->ground.address.column * tile->width), top = (float)(job->ground.address.row * tile->depth);
+    float left = (float)(job->ground.address.column * tile->width),
+          top = (float)(job->ground.address.row * tile->depth);
     for (int32_t i = start; i < end; i++) {
         const ProwlLevelTriangle *triangle = &level->triangles.items[level->members.items[i]];
         job->is_floor.items[job->is_floor.count++] = triangle->is_floor;
@@ -43,7 +44,8 @@ static double fit_layers(ProwlTileJob *job, ProwlTileSettings *tile) {
         low = prowl_min(low, layer);
         high = prowl_max(high, layer + 2);
     }
-    for (int32_t i = 1; low < 0 && i < job->corners.count; i += 3) job->corners.items[i] -= (float)low * tile->cell_height;
+    for (int32_t i = 1; low < 0 && i < job->corners.count; i += 3)
+        job->corners.items[i] -= (float)low * tile->cell_height;
     tile->layers = (int)(high - low);
     return low;
 }
@@ -72,7 +74,8 @@ void prowl_tile_bake(const ProwlBake *bake, ProwlTileJob *job) {
     tile.context = &mesh;
     job->status = bake->baker->bake_tile(&tile, &job->counts, &job->error);
     ProwlTileGround *ground = &job->ground;
-    if (!prowl_array_copy(&ground->points, &mesh.soup.points) || !prowl_array_copy(&ground->corners, &mesh.soup.corners) ||
+    if (!prowl_array_copy(&ground->points, &mesh.soup.points) ||
+        !prowl_array_copy(&ground->corners, &mesh.soup.corners) ||
         !prowl_array_copy(&ground->walls, &mesh.soup.walls)) {
         job->status = PROWL_OUT_OF_MEMORY;
     }

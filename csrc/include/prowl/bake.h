@@ -51,7 +51,8 @@ PROWL_API ProwlStatus prowl_bake_finish_with(ProwlBake *bake, const ProwlZoneFun
 
 // A finished bake can change the zone that it gave. Added faces block sight at once, and they change the ground at the
 // next update, which bakes only the tiles that they reach.
-PROWL_API ProwlStatus prowl_bake_add(ProwlBake *bake, ProwlZone *zone, const ProwlSoup *faces, int64_t *key, ProwlError *error);
+PROWL_API ProwlStatus prowl_bake_add(ProwlBake *bake, ProwlZone *zone, const ProwlSoup *faces, int64_t *key,
+                                     ProwlError *error);
 PROWL_API ProwlStatus prowl_bake_remove(ProwlBake *bake, ProwlZone *zone, int64_t key, ProwlError *error);
 // NULL for a key that names nothing.
 PROWL_API const ProwlSoup *prowl_bake_geometry(const ProwlBake *bake, int64_t key);

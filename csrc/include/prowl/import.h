@@ -25,8 +25,12 @@ typedef struct {
     __typeof__(prowl_zone_set_body_height) *set_body_height;
 } ProwlZoneFunctions;
 
-#define PROWL_ZONE_FUNCTIONS \
-    {prowl_zone_defaults, prowl_zone_create, prowl_zone_release, prowl_zone_replace_ground, prowl_zone_set_occluders, prowl_zone_add_occluders, prowl_zone_remove_occluders, prowl_zone_set_body_height}
+#define PROWL_ZONE_FUNCTIONS                                                                                           \
+    {                                                                                                                  \
+        prowl_zone_defaults, prowl_zone_create, prowl_zone_release, prowl_zone_replace_ground,                         \
+            prowl_zone_set_occluders, prowl_zone_add_occluders, prowl_zone_remove_occluders,                           \
+            prowl_zone_set_body_height                                                                                 \
+    }
 
 // Reads a navmesh file into an empty soup, and sets the frame, weld, inset and step of `definition`.
 PROWL_API ProwlStatus prowl_navmesh_decode(const void *bytes, size_t size, const ProwlDecodeOptions *options,

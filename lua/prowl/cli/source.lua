@@ -48,7 +48,9 @@ local function recognize(bytes)
   if not head:find "^%s*{" then return nil end
   if bytes:sub(1, 8):find("\0", 1, true) then bytes = bytes:gsub("[^\1-\255]", "") end
   if bytes:find '"jsonVersion"%s*:' or bytes:find '"layerInstances"%s*:' then return "ldtk" end
-  if bytes:find '"tilewidth"%s*:' or bytes:find '"type"%s*:%s*"world"' or bytes:find '"fileName"%s*:' then return "tiled" end
+  if bytes:find '"tilewidth"%s*:' or bytes:find '"type"%s*:%s*"world"' or bytes:find '"fileName"%s*:' then
+    return "tiled"
+  end
 end
 
 ---@param word string

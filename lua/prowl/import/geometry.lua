@@ -120,7 +120,8 @@ function geometry.add(zone, source, given, ...)
   end
   options.id, options.offset, options.background = nil, nil, nil
   local function add(content, rest) return level.bake:add(zone, content, offset, rest) end
-  local part, message = new_part(zone, id), nil
+  local part = new_part(zone, id)
+  local message
   if type(source) == "string" then
     part.key, message = import.read_with(name, add, source, options)
   else
@@ -204,7 +205,8 @@ function SECTION.restore(world, saved)
   end
   level.parts, level.last_id = {}, saved and saved.last_id or 0
   for i, id in ipairs(saved and saved.ids or {}) do
-    local part, ok, key = find(before, id) or new_part(zone, id), pcall(level.bake.add, level.bake, zone, saved.meshes[i])
+    local part, ok, key =
+      find(before, id) or new_part(zone, id), pcall(level.bake.add, level.bake, zone, saved.meshes[i])
     part.key = ok and key or nil
     level.parts[#level.parts + 1] = part.key and part
   end

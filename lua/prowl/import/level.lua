@@ -80,7 +80,9 @@ local function read(source, options)
   if options.zone then data.fail(opened.place, "a world of maps makes its own zone; leave out 'zone'") end
   local maps = pieces.list(opened, options)
   local zone, file = pieces.attach(nil, maps[1], options)
-  if not zone then data.fail(opened.place, "%s has no walkable ground; start from another with 'level'", maps[1].name) end
+  if not zone then
+    data.fail(opened.place, "%s has no walkable ground; start from another with 'level'", maps[1].name)
+  end
   return source_of(file, maps[1].name, zone, maps[1].name .. "/"), maps
 end
 
@@ -118,7 +120,8 @@ function Level:stream(point, radius, ...)
   check.that(name, "self", self, getmetatable(self) == Level, "a level (call methods with ':', not '.')")
   local at, first = { width = 0, height = 0 }, self.maps[1]
   at.x, at.y = arguments.point(name, "point", point, self.options.plane)
-  radius = radius ~= nil and check.value(name, "radius", radius, "range") or first and math.min(first.width, first.height)
+  radius = radius ~= nil and check.value(name, "radius", radius, "range")
+    or first and math.min(first.width, first.height)
   check.no_surplus(name, ...)
   return data.guard(function()
     for i = 2, #self.maps do

@@ -52,7 +52,8 @@ return {
       "\254\255\0.\0#\0\n\0.\0.",
     }
     local maps = inputs.read_all(
-      "data/*.tm? data/*.ldtk spec/fixtures/tiled/*.lua spec/fixtures/tiled/drawn/[hios]*[lcx].tmx spec/fixtures/ldtk/*.ldtk"
+      "data/*.tm? data/*.ldtk spec/fixtures/tiled/*.lua spec/fixtures/tiled/drawn/[hios]*[lcx].tmx "
+        .. "spec/fixtures/ldtk/*.ldtk"
     )
     for _, map in ipairs(maps) do
       for padding = 0, 4 do

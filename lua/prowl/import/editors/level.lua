@@ -179,7 +179,9 @@ function Level:zone(options, may_be_empty)
   if #plan.walkable == 0 and may_be_empty then return nil end
   if #plan.walkable == 0 then data.fail(self.place, "no walkable ground: what 'walkable' names is empty or solid") end
   local zone, message = core.zone.from_shapes(plan)
-  if not (zone or may_be_empty and tostring(message):find "^no walkable ground") then data.fail(self.place, "%s", message) end
+  if not (zone or may_be_empty and tostring(message):find "^no walkable ground") then
+    data.fail(self.place, "%s", message)
+  end
   return zone
 end
 

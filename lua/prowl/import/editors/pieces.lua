@@ -62,7 +62,8 @@ function pieces.list(opened, options)
   local scale, origin, first, names = options.scale or 1, options.origin or { 0, 0 }, nil, {}
   for i, map in ipairs(maps) do
     local y = options.flip_y and bottom - map.y - map.height or map.y
-    map.x, map.y, map.width, map.height = origin[1] + map.x * scale, origin[2] + y * scale, map.width * scale, map.height * scale
+    map.x, map.y, map.width, map.height =
+      origin[1] + map.x * scale, origin[2] + y * scale, map.width * scale, map.height * scale
     names[i] = map.name
     if map.is_first or (not is_ldtk and (options.level == i or options.level == map.name)) then first = i end
   end

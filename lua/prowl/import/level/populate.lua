@@ -116,7 +116,8 @@ end
 ---@return string?
 local function behaviour_of(builder, item, patrol)
   local world, named = builder.world, item.given:text "behaviour"
-  for _, name in ipairs { named or item.object.class, data.fold(named or item.object.class), not named and item.class } do
+  local wanted = named or item.object.class
+  for _, name in ipairs { wanted, data.fold(wanted), not named and item.class } do
     if world.behaviours[name] and item.class ~= "player" then return name end
   end
   if named and item.class ~= "player" then

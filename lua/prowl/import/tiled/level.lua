@@ -132,7 +132,8 @@ return function(map, options)
   local reader, roles, names = { map = map, level = level, classes = {} }, {}, {}
   level.grounds, reader.block = outlines.of_ground(map, layers)
   if #level.grounds == 0 then data.fail(map.place, "this infinite map has no tiles and no objects") end
-  level.tile_width, level.tile_height, level.height = map.tile_width, map.tile_height, options.bottom or level:bounds().bottom
+  level.tile_width, level.tile_height, level.height =
+    map.tile_width, map.tile_height, options.bottom or level:bounds().bottom
   if reader.block then
     level.lattice_x, level.lattice_y = reader.block.x, reader.block.y
     if map.layout.orientation ~= "orthogonal" then

@@ -63,7 +63,7 @@ local function matching(opened, pattern)
 end
 
 ---@param opened prowl.editors.Opened
----@return { name: string, path: string, x: number, y: number, width: number, height: number }[] maps of size 0 where it is not given
+---@return table[] maps each with `name`, `path` and a rectangle, whose size is 0 where it is not given
 return function(opened)
   local place, maps, is_listed = opened.place, {}, {}
   local function add(entry)
