@@ -70,23 +70,24 @@ typedef struct {
     ProwlPoint beyond; // a later corner of it
     ProwlVector jam;
     bool lacks_memory;
-} Survey;
+} Bypass;
 
 // Gives whether it is the best so far.
-static bool try_via(Survey *survey, ProwlPoint via) {
-    const ProwlCrowd *crowd = survey->planning->crowd;
+static bool try_via(Bypass *bypass, ProwlPoint via) {
+    const ProwlCrowd *crowd = bypass->planning->crowd;
     const ProwlPath *path = &crowd->spare_path;
+    if (bypass->planning->budget <= 0) return false;
     int32_t waypoint = 0;
-    ProwlStatus status = prowl_plan_via(survey->planning, survey->agent, via, &waypoint);
-    survey->lacks_memory |= status == PROWL_OUT_OF_MEMORY;
+    ProwlStatus status = prowl_plan_via(bypass->planning, bypass->agent, via, &waypoint);
+    bypass->lacks_memory |= status == PROWL_OUT_OF_MEMORY;
     if (status != PROWL_OK) return false;
-    if (prowl_path_nearness(path, survey->jam) < 2 * CORE * survey->agent->radius) return false;
+    if (prowl_path_nearness(path, bypass->jam) < 2 * CORE * bypass->agent->radius) return false;
     ProwlVector worst;
-    double wait = wait_along(crowd, survey->agent, path, 1, &worst), length = prowl_path_length(path) + wait;
-    if (wait > (1 - LEAST_SHARE) * survey->wait || length >= survey->length) return false;
-    survey->length = length;
-    survey->via = path->waypoints.items[waypoint].point;
-    survey->beyond = path->waypoints.items[waypoint + 1].point;
+    double wait = wait_along(crowd, bypass->agent, path, 1, &worst), length = prowl_path_length(path) + wait;
+    if (wait > (1 - LEAST_SHARE) * bypass->wait || length >= bypass->length) return false;
+    bypass->length = length;
+    bypass->via = path->waypoints.items[waypoint].point;
+    bypass->beyond = path->waypoints.items[waypoint + 1].point;
     return true;
 }
 
@@ -99,26 +100,26 @@ static ProwlPoint random_via(ProwlCrowd *crowd, const ProwlAgent *agent, double 
 
 ProwlStatus prowl_plan_bypass(ProwlPlanning *planning, const ProwlAgent *agent, int32_t *waypoint) {
     ProwlCrowd *crowd = planning->crowd;
-    Survey survey = {planning, agent, .length = INFINITY};
-    survey.wait = wait_along(crowd, agent, &agent->route, agent->waypoint, &survey.jam);
+    Bypass bypass = {planning, agent, .length = INFINITY};
+    bypass.wait = wait_along(crowd, agent, &agent->route, agent->waypoint, &bypass.jam);
     double to_beat =
-        agent->remaining + survey.wait - prowl_max(LEAST_SAVING * agent->radius, LEAST_SHARE * survey.wait);
+        agent->remaining + bypass.wait - prowl_max(LEAST_SAVING * agent->radius, LEAST_SHARE * bypass.wait);
     if (to_beat <= agent->remaining) return PROWL_UNREACHABLE;
     if (crowd->bypass_count > 0) {
-        try_via(&survey, crowd->bypasses[prowl_random_index(&crowd->random, crowd->bypass_count)]);
+        try_via(&bypass, crowd->bypasses[prowl_random_index(&crowd->random, crowd->bypass_count)]);
     }
-    if (try_via(&survey, random_via(crowd, agent, survey.wait)) || survey.length < to_beat) {
+    if (try_via(&bypass, random_via(crowd, agent, bypass.wait)) || bypass.length < to_beat) {
         // A point at random lies off the shortest way round, so it is moved on to the corners that follow it.
-        for (int i = 0; i < REFINEMENTS && try_via(&survey, survey.beyond);) i++;
+        for (int i = 0; i < REFINEMENTS && try_via(&bypass, bypass.beyond);) i++;
     }
-    if (survey.lacks_memory) return PROWL_OUT_OF_MEMORY;
-    if (survey.length >= to_beat) return PROWL_UNREACHABLE;
+    if (bypass.lacks_memory) return PROWL_OUT_OF_MEMORY;
+    if (bypass.length >= to_beat) return PROWL_UNREACHABLE;
     int known = 0;
     while (known < crowd->bypass_count &&
-           !prowl_same_place(prowl_ground(crowd->bypasses[known]), prowl_ground(survey.via)))
+           !prowl_same_place(prowl_ground(crowd->bypasses[known]), prowl_ground(bypass.via)))
         known++;
     if (known == PROWL_REMEMBERED_BYPASSES) known = prowl_random_index(&crowd->random, known);
     if (known == crowd->bypass_count) crowd->bypass_count++;
-    crowd->bypasses[known] = survey.via;
-    return prowl_plan_via(planning, agent, survey.via, waypoint);
+    crowd->bypasses[known] = bypass.via;
+    return prowl_plan_via(planning, agent, bypass.via, waypoint);
 }

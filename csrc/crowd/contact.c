@@ -4,7 +4,8 @@
 
 #include "base/angle.h"
 
-enum { MOST_FOUND = 48 };
+// How many neighbours it looks at, and how many of those it minds. One that is larger than others touches more.
+enum { USUALLY_FOUND = 48, MOST_FOUND = 384, USUAL_CONTACTS = 12 };
 
 // As shares of two radii: the gap at which it starts to make room, the gap at which it does so at full speed, the gap
 // that it leaves in a queue, and the overlap that is too slight to mind.
@@ -47,6 +48,20 @@ static bool is_pursued_by(const ProwlAgent *agent, const ProwlPresence *other) {
     return glms_vec2_norm2(apart) < agent->radius * agent->radius;
 }
 
+// An agent that keeps less than its radius from walls reaches through thin ones. In a passage it has no room to keep
+// off those on the far side, so it ignores them, unless the wall ends so near that they are about to meet.
+static bool is_behind_wall(const ProwlAgentStep *step, const ProwlPresence *other, float reach) {
+    const ProwlCrowd *crowd = step->crowd;
+    if (crowd->profiles.items[step->agent->profile].body.clearance + crowd->zone->inset >= 0.99 * step->agent->radius)
+        return false;
+    ProwlEdge wall = prowl_mesh_walk(step->mesh, step->agent->place, other->position, NULL, NULL).wall;
+    if (wall == PROWL_NONE) return false;
+    ProwlVector spot = prowl_agent_spot(step->agent), start = prowl_edge_start(step->mesh, wall),
+                end = prowl_edge_end(step->mesh, wall);
+    return prowl_min(prowl_distance(spot, start) + prowl_distance(start, other->position),
+                     prowl_distance(spot, end) + prowl_distance(end, other->position)) > 1.5 * reach;
+}
+
 // Keeps the nearest.
 static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
     const ProwlAgent *agent = step->agent;
@@ -55,15 +70,19 @@ static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
     ProwlVicinity vicinity = {prowl_agent_spot(agent), agent->radius + float_max(NOTICE * agent->radius, stride),
                               1 + NOTICE, prowl_step_sample(step)};
     int32_t found[MOST_FOUND];
-    int32_t found_count = prowl_neighbours_find(neighbours, &vicinity, found, MOST_FOUND);
-    int count = 0;
+    bool is_large = agent->radius > neighbours->classes[0].largest_radius;
+    int32_t found_count = prowl_neighbours_find(neighbours, &vicinity, found, is_large ? MOST_FOUND : USUALLY_FOUND);
+    int count = 0, room = is_large ? (int)PROWL_MAX_CONTACTS : (int)USUAL_CONTACTS;
     for (int32_t i = 0; i < found_count; i++) {
         const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
         if (!prowl_concerns(step, other)) continue;
         vec2s offset = offset_between(vicinity.centre, other->position);
         float distance = glms_vec2_norm(offset), reach = agent->radius + other->radius;
+        if (distance < reach * (1 + NOTICE) && prowl_rank_has_passage(prowl_rank_max(step->self->rank, other->rank)) &&
+            is_behind_wall(step, other, reach))
+            continue;
         int slot = count;
-        if (count == PROWL_MAX_CONTACTS) {
+        if (count == room) {
             slot = 0;
             for (int j = 1; j < count; j++) slot = contacts[j].gap > contacts[slot].gap ? j : slot;
             if (contacts[slot].gap <= distance - reach) continue;
@@ -98,7 +117,7 @@ static void note_displacement(ProwlAgentStep *step, const ProwlPresence *other) 
     bool by_traveller = prowl_rank_standing(other->rank) > PROWL_STANDING_RETURNING;
     step->is_hurried |= by_traveller;
     if (agent->is_displaced || agent->activity != PROWL_RESTING) return;
-    agent->shoves = by_traveller ? 0 : (uint8_t)(agent->shoves + (agent->shoves < UINT8_MAX));
+    agent->displacements = by_traveller ? 0 : (uint8_t)(agent->displacements + (agent->displacements < UINT8_MAX));
     agent->is_displaced = true;
 }
 
@@ -107,9 +126,15 @@ static void borrow_rank(const ProwlAgentStep *step, const Contact *contact) {
     uint64_t rank = contact->other->rank;
     if ((rank & PROWL_RANK_LOANS) == 0 || rank <= agent->borrowed_rank || rank <= prowl_held_rank(agent, step->index))
         return;
+    if (agent->activity == PROWL_RETREATING && (rank | PROWL_RANK_LOANS) == (agent->yield.rank | PROWL_RANK_LOANS))
+        return;
     if (!prowl_rank_is_borrowed(rank) && prowl_same_stream(step->self, contact->other)) return;
+    // Those who were granted one passage all go the same way, from wherever they come.
+    if (prowl_rank_has_passage(rank) && !prowl_rank_is_borrowed(rank) && step->self->to_mouth > 0 &&
+        glms_vec2_dot(agent->flow, contact->other->flow) > 0)
+        return;
     agent->borrowed_rank = rank - 1;
-    if (glms_vec2_dot(agent->course, contact->normal) > -0.3F) agent->deference = 1;
+    if (glms_vec2_dot(agent->course, contact->normal) > -0.3F) agent->restraint = 1;
 }
 
 static void give_way(ProwlAgentStep *step, const Contact *contact) {
@@ -135,6 +160,7 @@ static void give_way(ProwlAgentStep *step, const Contact *contact) {
         step->wish = offset_add_scaled(step->wish, onward, float_max(wanted - glms_vec2_dot(step->wish, onward), 0));
     }
     step->gave_way = true;
+    if (other->flags & PROWL_PRESENCE_TRAVELLING) step->gridlock = float_min(step->gridlock, other->gridlock);
     agent->is_shuffling = for_mate;
     if (!for_mate) note_displacement(step, other);
     borrow_rank(step, contact);
@@ -149,18 +175,30 @@ static void press_on(ProwlAgentStep *step, const Contact *contact) {
     const ProwlAgent *agent = step->agent;
     const ProwlPresence *other = contact->other;
     bool overlaps = contact->gap < -SLIGHT * contact->reach;
+    if ((other->rank ^ step->self->rank) >> PROWL_RANK_PRIORITY_SHIFT == 0)
+        step->rival = prowl_rank_max(step->rival, other->rank);
     if (!overlaps && !presses(contact, agent->intent, contact->normal)) return;
     bool is_travelling = other->flags & PROWL_PRESENCE_TRAVELLING;
     if (prowl_agent_is_bound(agent) && agent->corner.is_last && prowl_agent_trades_places(agent) &&
-        (!is_travelling || step->crowd->marks.items[step->index].blocker == 0)) {
-        step->crowd->marks.items[step->index].blocker = other->agent + 1;
+        (!is_travelling || step->crowd->marks.items[step->index].trades_with == 0)) {
+        step->crowd->marks.items[step->index].trades_with = other->agent + 1;
     }
     if (!is_travelling) nudge(step->crowd, other->agent);
     bool yields = !contact->goes_first && !(other->flags & PROWL_PRESENCE_FIXED);
     if (is_travelling && !yields && !prowl_rank_is_borrowed(other->rank) && glms_vec2_dot(agent->flow, other->flow) < 0)
         step->opponent = other;
     step->is_queuing |= prowl_will_move_on(other);
-    if (is_travelling || !prowl_agent_is_bound(agent)) return;
+    step->meets_queue |= (other->flags & PROWL_PRESENCE_QUEUED) != 0;
+    step->is_outranked |= !yields;
+    if (is_travelling && !yields) step->gridlock = float_min(step->gridlock, other->gridlock);
+    if (!prowl_agent_is_bound(agent)) return;
+    bool is_mate = !agent->is_yielding && (other->flags & PROWL_PRESENCE_SETTLED) && prowl_shares_goal(agent, other);
+    if (yields && !is_mate && other->agent != step->leader &&
+        (!step->obstructer || contact->gap < step->obstructer_gap)) {
+        step->obstructer = other;
+        step->obstructer_gap = contact->gap;
+    }
+    if (is_travelling || agent->is_yielding) return;
     vec2s to_target = offset_between(other->position, prowl_ground(prowl_agent_target(agent)));
     bool holds_goal = (!yields || agent->stall > 1) && glms_vec2_norm2(to_target) < contact->reach * contact->reach;
     bool is_hemmed_in = prowl_agent_trades_places(agent) && agent->corner.is_last && agent->stall > 1;
@@ -184,7 +222,7 @@ void prowl_feel_contacts(ProwlAgentStep *step) {
     Contact contacts[PROWL_MAX_CONTACTS];
     int count = find_contacts(step, contacts), overlaps = 0;
     if (count == 0) return;
-    vec2s parting = offset_zero();
+    vec2s parting = offset_zero(), drift = offset_zero();
     for (int i = 0; i < count && agent->avoid && prowl_agent_is_bound(agent); i++) {
         if (contacts[i].goes_first) hold_back(step, &contacts[i]);
     }
@@ -194,11 +232,15 @@ void prowl_feel_contacts(ProwlAgentStep *step) {
         if (contact->goes_first) give_way(step, contact);
         if (contact->gap >= -SLIGHT * contact->reach) continue;
         overlaps++;
+        drift = glms_vec2_add(drift, contact->other->velocity);
         parting = offset_add_scaled(parting, contact->normal, 2 * contact->gap / contact->reach - 0.2F);
     }
     if (overlaps > 0) {
         step->is_overlapping = true;
         step->wish = offset_add_scaled(step->wish, offset_limited(parting, 1), PARTING * agent->speed);
+        // In a heap it parts on top of the others' motion, so that the whole heap expands and not only its rim.
+        if (overlaps > 1 && agent->activity == PROWL_RESTING)
+            step->wish = offset_add_scaled(step->wish, drift, 1 / (float)overlaps);
     }
     if (agent->activity == PROWL_RESTING && !step->is_hurried)
         step->wish = offset_limited(step->wish, PARTING * agent->speed);

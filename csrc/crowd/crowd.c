@@ -51,6 +51,10 @@ void prowl_crowd_clear(ProwlCrowd *crowd) {
     prowl_array_free(&crowd->profiles);
     prowl_array_free(&crowd->events);
     prowl_array_free(&crowd->found);
+    prowl_array_free(&crowd->listed);
+    prowl_array_free(&crowd->changes);
+    if (crowd->job) prowl_search_job_destroy(crowd->job);
+    if (crowd->paused.job) prowl_search_job_destroy(crowd->paused.job);
     prowl_array_free(&crowd->heap);
     prowl_array_free(&crowd->nearby);
     prowl_roster_free(&crowd->roster);
@@ -70,11 +74,15 @@ void prowl_crowd_release(ProwlCrowd *crowd) {
 // Routes are reckoned at a typical size, so that asking takes constant time.
 size_t prowl_crowd_bytes(const ProwlCrowd *crowd) {
     size_t routes = (size_t)crowd->agents.count * 16 * sizeof(ProwlWaypoint);
-    return sizeof *crowd + routes + prowl_array_bytes(&crowd->agents) + 2 * prowl_array_bytes(&crowd->presences) +
-           prowl_array_bytes(&crowd->marks) + prowl_array_bytes(&crowd->profiles) + prowl_array_bytes(&crowd->events) +
+    size_t searches = (crowd->job ? prowl_search_job_bytes(crowd->job) : 0) +
+                      (crowd->paused.job ? prowl_search_job_bytes(crowd->paused.job) : 0);
+    return sizeof *crowd + searches + routes + prowl_array_bytes(&crowd->agents) +
+           2 * prowl_array_bytes(&crowd->presences) + prowl_array_bytes(&crowd->marks) +
+           prowl_array_bytes(&crowd->profiles) + prowl_array_bytes(&crowd->events) +
            prowl_roster_bytes(&crowd->roster) + prowl_neighbours_bytes(&crowd->neighbours);
 }
 
+const ProwlPhase *prowl_crowd_phases(const ProwlCrowd *crowd) { return crowd->phases; }
 ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd) { return crowd->zone; }
 const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd) { return &crowd->definition; }
 const ProwlRoster *prowl_crowd_roster(const ProwlCrowd *crowd) { return &crowd->roster; }
@@ -137,7 +145,7 @@ ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, 
     if (status != PROWL_OK) return status;
     int32_t index = crowd->agents.count;
     if (!prowl_crowd_reserve(crowd, index + 1)) return prowl_out_of_memory(error);
-    ProwlAgent made = {.profile = prowl_profile_acquire(crowd, settings)};
+    ProwlAgent made = {.profile = prowl_profile_acquire(crowd, settings), .top_speed = (float)PROWL_LARGEST_SETTING};
     if (made.profile == PROWL_NONE) return prowl_out_of_memory(error);
     if (settings->driven) prowl_driven_jump(crowd, &made, position);
     if (!settings->driven) status = prowl_profile_place(crowd, made.profile, position, settings->radius, &made.place);
@@ -174,6 +182,7 @@ void prowl_crowd_remove(ProwlCrowd *crowd, ProwlHandle handle) {
 // Fills `nearby` from the presences in `found`, nearest first.
 static bool sort_nearby(ProwlCrowd *crowd, ProwlPoint point, double radius, int32_t found) {
     ProwlHeap *heap = &crowd->heap;
+    heap->count = 0;
     if (!prowl_array_reserve(heap, found) || !prowl_array_reserve(&crowd->nearby, found)) return false;
     for (int32_t i = 0; i < found; i++) {
         int32_t index = crowd->snapshot.items[crowd->found.items[i]].agent;

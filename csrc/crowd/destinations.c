@@ -70,8 +70,9 @@ ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent) {
         planning->budget -= PROWL_WALK_COST;
         if (!prowl_mesh_locate(prowl_agent_mesh(crowd, agent), spot, 0, places)) continue;
         ProwlStatus status = prowl_plan_search(planning, agent, agent->place.point, places[0].point);
-        if (status != PROWL_OK) return status;
-        if (!crowd->spare_path.is_partial && prowl_path_length(&crowd->spare_path) <= longest) return PROWL_OK;
+        if (status == PROWL_OUT_OF_MEMORY) return status;
+        if (status == PROWL_OK && !crowd->spare_path.is_partial && prowl_path_length(&crowd->spare_path) <= longest)
+            return PROWL_OK;
     }
     // In cramped ground it goes most of the way to the first wall.
     ProwlWalk walk = prowl_mesh_walk(prowl_agent_mesh(crowd, agent), agent->place, prowl_ground(spot), NULL, NULL);

@@ -29,8 +29,12 @@ void prowl_driven_jump(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint po
 
 void prowl_agent_set_position(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    PROWL_ASSERT(agent->driven);
-    place(crowd, agent, point);
+    PROWL_ASSERT(agent->driven || agent->on_link);
+    if (agent->driven) {
+        place(crowd, agent, point);
+    } else {
+        agent->place.point = point;
+    }
     prowl_crowd_touch(crowd, agent);
 }
 

@@ -88,7 +88,7 @@ static ProwlVector to_frame(const Group *group, ProwlVector spot, ProwlVector mi
     return (ProwlVector){prowl_dot(group->forward, offset), prowl_cross(group->forward, offset)};
 }
 
-static void survey(Group *group, ProwlPoint goal, const ProwlFormation *formation) {
+static void measure_group(Group *group, ProwlPoint goal, const ProwlFormation *formation) {
     ProwlVector middle = {0, 0};
     double largest = 0;
     for (int32_t i = 0; i < group->count; i++) {
@@ -185,6 +185,20 @@ static ProwlStatus assign_places(const ProwlCrowd *crowd, Group *group, ProwlPoi
     return status;
 }
 
+// Makes sure that each member's view holds the ground on which the formation may stand.
+static bool cut_ground(ProwlCrowd *crowd, const Group *group, ProwlPoint goal, ProwlFormationShape shape) {
+    double reach = group->spacing * (shape == PROWL_FORMATION_BLOCK ? sqrt(group->count) + 4 : 0.5 * group->count + 1);
+    for (int32_t i = 0; shape == PROWL_FORMATION_KEEP && i < group->count; i++)
+        reach = prowl_max(reach, prowl_length(group->members[i].stands) + group->spacing);
+    for (int32_t i = 0; i < group->count; i++) {
+        int32_t profile = group->members[i].agent->profile;
+        if ((i == 0 || profile != group->members[i - 1].agent->profile) &&
+            !prowl_profile_cut(crowd, profile, prowl_ground(goal), reach))
+            return false;
+    }
+    return true;
+}
+
 static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal, const ProwlFormation *formation) {
     double longest = 0; // in seconds
     for (const Member *member = group->members; member < group->members + group->count; member++) {
@@ -205,7 +219,7 @@ static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal,
     }
 }
 
-static ProwlStatus enlist(ProwlCrowd *crowd, Group *group, const ProwlHandle *agents, ProwlError *error) {
+static ProwlStatus list_members(ProwlCrowd *crowd, Group *group, const ProwlHandle *agents, ProwlError *error) {
     group->members = prowl_allocate(2 * (size_t)group->count, sizeof(Member));
     bool *is_listed = prowl_allocate_zeroed((size_t)crowd->agents.count, sizeof(bool));
     bool has_memory = group->members && is_listed && prowl_array_reserve(&group->heap, group->count);
@@ -217,8 +231,6 @@ static ProwlStatus enlist(ProwlCrowd *crowd, Group *group, const ProwlHandle *ag
         } else if (agent->driven) {
             status = prowl_fail(error, PROWL_BAD_ARGUMENT, "agent %d of 'agents' is driven, and takes no orders",
                                 (int)i + 1);
-        } else if (!prowl_profile_refresh(crowd, agent->profile)) {
-            status = prowl_out_of_memory(error);
         }
         is_listed[prowl_agent_index(crowd, agent)] = true;
     }
@@ -230,11 +242,13 @@ ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents,
                                    const ProwlFormation *formation, ProwlError *error) {
     if (count <= 0) return PROWL_OK;
     Group group = {.count = count};
-    ProwlStatus status = enlist(crowd, &group, agents, error);
+    ProwlStatus status = list_members(crowd, &group, agents, error);
     if (status == PROWL_OK) {
         group.spare = group.members + count;
-        survey(&group, goal, formation);
-        if (assign_places(crowd, &group, goal, formation->shape) != PROWL_OK) status = prowl_out_of_memory(error);
+        measure_group(&group, goal, formation);
+        if (!cut_ground(crowd, &group, goal, formation->shape) ||
+            assign_places(crowd, &group, goal, formation->shape) != PROWL_OK)
+            status = prowl_out_of_memory(error);
     }
     if (status == PROWL_OK) send_members(crowd, &group, goal, formation);
     prowl_free(group.members);
@@ -242,7 +256,7 @@ ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents,
     return status;
 }
 
-static bool are_comrades(const ProwlAgent *a, const ProwlAgent *b) {
+static bool can_trade(const ProwlAgent *a, const ProwlAgent *b) {
     bool is_able = b->order.kind == PROWL_ORDER_MOVE_TO ? b->corner.is_last : b->state == PROWL_AGENT_ARRIVED;
     return is_able && prowl_agent_trades_places(b) && !b->on_link && b->profile == a->profile &&
            b->order.distance == a->order.distance && b->speed > 0 && b->pushable &&
@@ -251,7 +265,7 @@ static bool are_comrades(const ProwlAgent *a, const ProwlAgent *b) {
 
 static void take_place(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint place) {
     agent->goal = agent->home = place;
-    agent->shoves = 0;
+    agent->displacements = 0;
     agent->top_speed = (float)PROWL_LARGEST_SETTING;
     bool was_turning = agent->is_turning;
     prowl_agent_set_out(crowd, agent, agent->order.kind == PROWL_ORDER_MOVE_TO ? PROWL_TRAVELLING : PROWL_RETURNING);
@@ -260,7 +274,7 @@ static void take_place(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint place) {
 }
 
 void prowl_agent_trade_places(ProwlCrowd *crowd, ProwlAgent *agent, ProwlAgent *other) {
-    if (!prowl_agent_is_bound(agent) || !are_comrades(agent, other)) return;
+    if (!prowl_agent_is_bound(agent) || !can_trade(agent, other)) return;
     ProwlPoint own = agent->goal, others = other->goal;
     double gain = prowl_dot(prowl_subtract(prowl_agent_spot(agent), prowl_agent_spot(other)),
                             prowl_subtract(prowl_ground(others), prowl_ground(own)));

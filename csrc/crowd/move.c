@@ -7,7 +7,9 @@ static const float COMPOSURE = 0.08F;
 // Whether this step would carry it onto or past the end of its route.
 static bool is_landing(const ProwlAgentStep *step, vec2s velocity) {
     const ProwlAgent *agent = step->agent;
-    if (!agent->corner.is_last || !prowl_agent_is_bound(agent) || agent->within > 0 || step->gave_way) return false;
+    if (!agent->corner.is_last || !prowl_agent_is_bound(agent) || agent->within > 0 || agent->is_yielding ||
+        step->gave_way)
+        return false;
     vec2s ahead = offset_between(prowl_agent_spot(agent), agent->corner.at);
     return glms_vec2_dot(velocity, ahead) * step->seconds >= 0.999F * glms_vec2_norm2(ahead);
 }
@@ -34,9 +36,16 @@ static ProwlVector slide_within_limits(ProwlAgentStep *step, vec2s velocity, Pro
 
 static vec2s accelerate(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
-    vec2s change = glms_vec2_sub(offset_limited(step->wish, agent->speed), agent->velocity);
-    if (step->limit_count > 0 && agent->delay > 0) change = glms_vec2_scale(change, step->seconds / COMPOSURE);
-    return glms_vec2_add(agent->velocity, offset_limited(change, agent->acceleration * step->seconds));
+    vec2s velocity = agent->velocity;
+    // Where it has no room to swing out, the walls take whatever does not go its way.
+    if (step->is_hemmed && !offset_is_zero(step->wish)) {
+        vec2s direction = offset_direction(step->wish);
+        velocity = glms_vec2_scale(direction, float_max(glms_vec2_dot(velocity, direction), 0));
+    }
+    vec2s change = glms_vec2_sub(offset_limited(step->wish, agent->speed), velocity);
+    if (step->limit_count > 0 && agent->delay > 0 && !step->is_hemmed)
+        change = glms_vec2_scale(change, step->seconds / COMPOSURE);
+    return glms_vec2_add(velocity, offset_limited(change, agent->acceleration * step->seconds));
 }
 
 void prowl_move(ProwlAgentStep *step) {
@@ -65,7 +74,7 @@ void prowl_move(ProwlAgentStep *step) {
         }
         velocity = glms_vec2_scale(offset_between(spot, prowl_ground(place.point)), per_second);
         velocity = offset_limited(velocity, glms_vec2_norm(wanted));
-        agent->berth *= 0.5F;
+        agent->margin *= 0.5F;
     }
     agent->place = place;
     step->has_landed = lands && prowl_distance(prowl_ground(place.point), to) <= 4 * step->mesh->tolerance;

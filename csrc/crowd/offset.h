@@ -3,7 +3,7 @@
 #ifndef PROWL_CROWD_OFFSET_H
 #define PROWL_CROWD_OFFSET_H
 
-#include "base/vector.h"
+#include "base/point.h"
 #include "prowl/crowd.h"
 
 #define CGLM_USE_ANONYMOUS_STRUCT 1
@@ -57,6 +57,14 @@ static inline vec2s offset_direction(vec2s a) {
 static inline vec2s offset_limited(vec2s a, float longest) {
     float squared = glms_vec2_norm2(a);
     return squared > longest * longest ? glms_vec2_scale(a, longest / sqrtf(squared)) : a;
+}
+
+// Whether a point is within `reach` of a leg of a route, on its floor. A leg's heights hold only at its ends.
+static inline bool prowl_is_by_leg(ProwlPoint point, ProwlPoint start, ProwlPoint end, double reach) {
+    ProwlPoint nearest = prowl_point_between(
+        start, end, prowl_nearest_share(prowl_ground(start), prowl_ground(end), prowl_ground(point)));
+    return prowl_distance_squared(prowl_ground(nearest), prowl_ground(point)) < reach * reach &&
+           fabs(nearest.height - point.height) <= 2 * reach + 0.5 * fabs(end.height - start.height);
 }
 
 #endif

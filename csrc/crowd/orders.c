@@ -6,15 +6,23 @@
 // In radii.
 static const double DEFAULT_FLIGHT = 20, DEFAULT_WANDER = 15;
 static const double DEFAULT_PAUSE = 1;
+static const float NEVER_NEAR = 1e24F;
+// It is stuck once it has lost so many seconds to others without getting any nearer, or the time that so many radii
+// take, if that is longer.
+static const float LONGEST_SETBACK = 120, LONGEST_SETBACK_WALK = 900;
 
 void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity) {
     prowl_path_clear(&agent->route);
     agent->waypoint = agent->via = 0;
     agent->activity = (uint8_t)activity;
+    agent->wants_shortcut = agent->is_searching = false;
     agent->wants_plan = agent->is_displaced = agent->is_waiting = false;
-    agent->stall = agent->squeeze = agent->delay = agent->grudge = agent->convoy_time = agent->calm = agent->remaining =
-        0;
+    agent->stall = agent->gridlock = agent->blocked = agent->waited = agent->ground_cost = agent->delay =
+        agent->deferred = agent->convoy_time = agent->rest_time = agent->remaining = 0;
     agent->convoy_rank = 0;
+    agent->is_queued = agent->waits_at_link = false;
+    agent->is_yielding = activity == PROWL_RETREATING;
+    prowl_passage_reset(agent);
     agent->course = agent->flow = offset_zero();
     agent->detour = 0;
 }
@@ -31,15 +39,17 @@ void prowl_agent_set_out(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlActivi
     agent->least_remaining = agent->remaining;
     if (was_bound) return;
     prowl_forget_look(agent);
-    agent->sight = prowl_full_sight(agent);
+    agent->look_range = prowl_full_look_range(agent);
     // Agents that set out together take turns to look ahead.
     agent->looks = (uint8_t)(prowl_agent_index(crowd, agent) / 8);
     agent->next_look = (float)(prowl_agent_index(crowd, agent) % 8) * 0.0125F;
 }
 
 static void report(ProwlAgent *agent, ProwlCrowdEventKind kind) {
-    agent->events |= (uint8_t)(1U << kind) & (uint8_t)~agent->reported;
-    agent->reported = kind == PROWL_EVENT_UNREACHABLE ? (uint8_t)(agent->reported | 1U << kind) : 0;
+    prowl_agent_raise_once(agent, kind);
+    if (kind == PROWL_EVENT_ARRIVED) agent->reported = 0;
+    agent->closest = NEVER_NEAR;
+    agent->setback = 0;
 }
 
 static void settle(ProwlAgent *agent, ProwlAgentState state) {
@@ -55,18 +65,31 @@ void prowl_agent_conclude(ProwlAgent *agent, ProwlAgentState state) {
     agent->order.kind = PROWL_ORDER_NONE;
 }
 
+void prowl_agent_lose_time(ProwlAgent *agent, float seconds) {
+    agent->setback = float_min(agent->setback + seconds, 1e9F);
+    if (agent->setback <= LONGEST_SETBACK || agent->setback * agent->speed <= LONGEST_SETBACK_WALK * agent->radius ||
+        agent->state != PROWL_AGENT_MOVING || agent->order.kind == PROWL_ORDER_WANDER) {
+        return;
+    }
+    agent->state = PROWL_AGENT_STUCK;
+    prowl_agent_raise_once(agent, PROWL_EVENT_STUCK);
+}
+
 bool prowl_agent_is_safe(const ProwlAgent *agent) {
     return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->order.anchor)) >= agent->order.distance;
 }
 
 void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reached) {
     ProwlAgentState outcome = reached ? PROWL_AGENT_ARRIVED : PROWL_AGENT_UNREACHABLE;
-    if (agent->activity == PROWL_RETURNING) {
+    if (agent->activity == PROWL_RETREATING) {
+        prowl_agent_drop_route(agent, PROWL_RESTING);
+        agent->is_yielding = true;
+    } else if (agent->activity == PROWL_RETURNING) {
         prowl_agent_drop_route(agent, PROWL_RESTING);
     } else if (agent->order.kind == PROWL_ORDER_WANDER) {
         prowl_agent_drop_route(agent, PROWL_RESTING);
         agent->state = PROWL_AGENT_MOVING;
-    } else if (prowl_agent_has_leader(agent)) {
+    } else if (agent->order.kind == PROWL_ORDER_FOLLOW || agent->order.kind == PROWL_ORDER_PURSUE) {
         settle(agent, outcome);
         agent->planned_for = agent->goal;
     } else if (agent->order.kind == PROWL_ORDER_FLEE && reached && !prowl_agent_is_safe(agent)) {
@@ -81,21 +104,28 @@ static ProwlAgent *give_order(ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentO
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     PROWL_ASSERT(!agent->driven || order.kind == PROWL_ORDER_NONE);
     agent->order = order;
-    agent->reported = agent->shoves = 0;
-    agent->within = 0;
+    agent->reported = 0;
+    agent->displacements = 0;
+    agent->within = agent->setback = 0;
+    agent->closest = NEVER_NEAR;
     agent->top_speed = (float)PROWL_LARGEST_SETTING;
     return agent;
 }
 
 static void send(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint goal) {
     agent->goal = goal;
-    prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    if (agent->activity == PROWL_RETREATING && agent->yield.resumes == PROWL_TRAVELLING) {
+        agent->state = PROWL_AGENT_MOVING; // orders that change at every frame must not keep it from making way
+    } else {
+        prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    }
     prowl_crowd_touch(crowd, agent);
 }
 
 static bool is_bound_for(const ProwlAgent *agent, ProwlPoint goal) {
-    return agent->order.kind == PROWL_ORDER_MOVE_TO && agent->activity == PROWL_TRAVELLING &&
-           prowl_same_place(prowl_ground(agent->goal), prowl_ground(goal)) && agent->goal.height == goal.height;
+    return agent->order.kind == PROWL_ORDER_MOVE_TO && prowl_agent_is_under_way(agent) &&
+           agent->order.obstacle.generation == 0 && prowl_same_place(prowl_ground(agent->goal), prowl_ground(goal)) &&
+           agent->goal.height == goal.height;
 }
 
 void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint goal, double within) {
@@ -106,6 +136,18 @@ void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint goal,
         agent->order.distance = 0;
     } else {
         send(crowd, give_order(crowd, handle, (ProwlAgentOrder){PROWL_ORDER_MOVE_TO}), goal);
+    }
+    agent->within = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
+    prowl_route_aim(agent);
+}
+
+void prowl_agent_go_to_obstacle(ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle obstacle, double within,
+                                bool stays) {
+    ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    ProwlAgentOrder order = {stays ? PROWL_ORDER_FOLLOW : PROWL_ORDER_MOVE_TO, .obstacle = obstacle};
+    if (agent->order.kind != order.kind || !prowl_same_handle(agent->order.obstacle, obstacle) ||
+        agent->state == PROWL_AGENT_STUCK) {
+        send(crowd, give_order(crowd, handle, order), prowl_zone_obstacle(crowd->zone, obstacle)->position);
     }
     agent->within = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
     prowl_route_aim(agent);
@@ -206,13 +248,14 @@ ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoi
     ProwlPlace place;
     ProwlStatus status = prowl_profile_place(crowd, agent->profile, point, agent->measures.radius, &place);
     if (status != PROWL_OK) return status;
-    if (agent->on_link) agent->events |= 1U << PROWL_EVENT_LINK_LEFT;
+    if (agent->on_link) prowl_agent_raise(agent, PROWL_EVENT_LINK_LEFT);
     agent->on_link = false;
     agent->place = place;
+    prowl_agent_set_footing(agent, PROWL_ON_GROUND);
     agent->home = place.point;
     agent->velocity = agent->intent = offset_zero();
     agent->climb = 0;
-    if (agent->activity == PROWL_TRAVELLING || prowl_agent_has_leader(agent)) {
+    if (prowl_agent_is_under_way(agent) || agent->order.kind == PROWL_ORDER_FOLLOW || prowl_agent_has_leader(agent)) {
         prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
     } else if (agent->activity != PROWL_STEERED) {
         prowl_agent_drop_route(agent, PROWL_RESTING);

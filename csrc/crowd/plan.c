@@ -1,30 +1,55 @@
-// Planning routes under a budget. The budget counts searches, weighted by what they found, because the clock and the
-// zone's caches differ from run to run. Agents take turns, and those who travel together share a search.
+// Planning routes under a budget. The budget counts the work of searches in units that are the same in every run,
+// unlike the clock. Agents take turns. A search that outlasts the budget is paused, and takes most of each later step's
+// until it ends; the rest keeps short searches from waiting behind it.
 #include "crowd/plan.h"
 
-#include "prowl/search.h"
-
-enum { TYPICAL_SEARCH = 16, SEARCH = 8, FAILED_SEARCH = 48 }; // what they cost
+// The work of a typical search, the least that one is charged, and the most that one may do if it cannot be paused.
+enum { TYPICAL_SEARCH = 256, LEAST_SEARCH = TYPICAL_SEARCH / 2, LONGEST_TRIAL = 48 * TYPICAL_SEARCH };
 enum { FEWEST_PLANS = 64, AGENTS_PER_PLAN = 16 };
+// Looking for shortcuts takes no more than one part in so many of the budget.
+enum { SHORTCUT_SHARE = 8 };
 
-// A route is shared only if it is this many times longer than the distances between the two starts and the two goals.
-static const double SHARING = 6;
-
-static bool has_costs(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    return crowd->profiles.items[agent->profile].costs.count > 0;
-}
-
-ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal) {
-    ProwlCrowd *crowd = planning->crowd;
+// False when memory runs out.
+static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
+                         ProwlSearchJob **job) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     ProwlPathOptions options = prowl_path_defaults();
     options.snap = prowl_max(prowl_zone_default_snap(crowd->zone), agent->radius);
     options.clearance = profile->body.clearance;
-    options.costs = profile->costs.count > 0 ? &profile->costs : NULL;
+    options.costs = &profile->costs;
     options.partial = options.turns_only = true;
-    ProwlPath *path = &crowd->spare_path;
-    ProwlStatus status = prowl_zone_find_path(crowd->zone, from, goal, &options, path);
-    planning->budget -= status == PROWL_OK && !path->is_partial ? SEARCH + path->waypoints.count : FAILED_SEARCH;
+    if (*job) {
+        prowl_search_job_restart(*job, from, to, &options);
+    } else {
+        *job = prowl_search_job_create(crowd->zone, from, to, &options);
+    }
+    return *job != NULL;
+}
+
+// Gives a job up to `allowance`, and adds what it used to `spent`. Gives whether it ended, and then sets `status`.
+static bool work_on(ProwlPlanning *planning, ProwlSearchJob *job, int64_t allowance, int64_t *spent,
+                    ProwlStatus *status) {
+    ProwlCrowd *crowd = planning->crowd;
+    int64_t left = allowance;
+    bool has_ended = prowl_search_job_spend(job, &left);
+    *spent += allowance - left;
+    planning->budget -= allowance - left + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
+    crowd->phases[PROWL_CROWD_PLANNING_PHASE].count += has_ended;
+    const ProwlPath *path = NULL;
+    if (has_ended) *status = prowl_search_job_result(job, &path);
+    if (has_ended && *status == PROWL_OK && !prowl_path_copy(&crowd->spare_path, path)) *status = PROWL_OUT_OF_MEMORY;
+    // A search cuts more of a view that is not yet whole.
+    if (prowl_crowd_follow_zone(crowd)) return has_ended;
+    *status = PROWL_OUT_OF_MEMORY;
+    return true;
+}
+
+ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal) {
+    ProwlCrowd *crowd = planning->crowd;
+    if (!begin_search(crowd, agent, from, goal, &crowd->job)) return PROWL_OUT_OF_MEMORY;
+    ProwlStatus status = PROWL_UNREACHABLE;
+    int64_t spent = 0;
+    work_on(planning, crowd->job, LONGEST_TRIAL, &spent, &status);
     return status;
 }
 
@@ -34,69 +59,9 @@ ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, Prow
     return prowl_path_append(path, agent->place.point) && prowl_path_append(path, end) ? PROWL_OK : PROWL_OUT_OF_MEMORY;
 }
 
-// Whether the turn at `corner` goes the same way when it is reached from `instead` rather than `from`.
-static bool turns_alike(ProwlPoint from, ProwlPoint instead, ProwlPoint corner, ProwlPoint next) {
-    ProwlVector at = prowl_ground(corner), onward = prowl_subtract(prowl_ground(next), at);
-    double turn = prowl_cross(prowl_subtract(at, prowl_ground(from)), onward);
-    return turn * prowl_cross(prowl_subtract(at, prowl_ground(instead)), onward) > 0;
-}
-
-// Sets `end` to where the shared route would end.
-static bool can_share(const ProwlCrowd *crowd, const ProwlAgent *agent, const ProwlAgent *other, ProwlPoint *end) {
-    const ProwlWaypoint *first = other->route.waypoints.items, *last = &prowl_array_last(&other->route.waypoints);
-    ProwlPoint target = prowl_agent_target(agent), others = other->planned_for;
-    double between_goals = prowl_distance(prowl_ground(target), prowl_ground(others));
-    double apart = prowl_distance(prowl_agent_spot(agent), prowl_ground(first->point)) + between_goals;
-    if (other->profile != agent->profile || last - first < 2 || apart * SHARING > last->distance) return false;
-    const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
-    if (first->link.generation != 0 || !turns_alike(first->point, agent->place.point, first[1].point, first[2].point) ||
-        !prowl_sees(mesh, agent->place, first[1].point, agent->radius, NULL)) {
-        return false;
-    }
-    *end = last->point;
-    if (between_goals == 0 && target.height == others.height) return true;
-    ProwlPlace places[PROWL_MAX_PLACES];
-    if (other->route.is_partial || last[-1].link.generation != 0 || !prowl_mesh_locate(mesh, target, 0, places)) {
-        return false;
-    }
-    *end = places[0].point;
-    return turns_alike(last->point, *end, last[-1].point, last[-2].point) &&
-           prowl_sees(mesh, places[0], last[-1].point, agent->radius, NULL);
-}
-
-static ProwlStatus share(ProwlCrowd *crowd, const ProwlAgent *agent, const ProwlPath *route, ProwlPoint end) {
-    ProwlPath *path = &crowd->spare_path;
-    int32_t count = route->waypoints.count;
-    if (!prowl_array_reserve(&path->waypoints, count)) return PROWL_OUT_OF_MEMORY;
-    prowl_path_clear(path);
-    for (int32_t i = 0; i < count; i++) {
-        prowl_path_append(path, i == 0 ? agent->place.point : i == count - 1 ? end : route->waypoints.items[i].point);
-        path->waypoints.items[i].link = route->waypoints.items[i].link;
-    }
-    path->is_partial = route->is_partial;
-    return PROWL_OK;
-}
-
-static ProwlStatus route_to_target(ProwlPlanning *planning, const ProwlAgent *agent) {
-    ProwlCrowd *crowd = planning->crowd;
-    ProwlPoint target = prowl_agent_target(agent);
-    ProwlPlace end;
-    planning->budget -= PROWL_WALK_COST;
-    bool straight_is_best = crowd->zone->links.count == 0 && !has_costs(crowd, agent);
-    if (straight_is_best && prowl_sees(prowl_agent_mesh(crowd, agent), agent->place, target, agent->radius, &end)) {
-        return prowl_plan_straight(crowd, agent, end.point);
-    }
-    for (int i = 0; i < planning->searches && i < PROWL_SHARED_SEARCHES; i++) {
-        const ProwlAgent *other = planning->searched[i];
-        if (can_share(crowd, agent, other, &end.point)) return share(crowd, agent, &other->route, end.point);
-    }
-    ProwlStatus status = prowl_plan_search(planning, agent, agent->place.point, target);
-    if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
-    return status;
-}
-
-static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, bool chose_goal, int32_t via) {
+static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint target, bool chose_goal, int32_t via) {
     bool had_route = prowl_agent_has_route(agent);
+    bool had_way = had_route && !agent->route.is_partial;
     float before = agent->remaining;
     if (!prowl_path_copy(&agent->route, &crowd->spare_path)) return false;
     agent->via = via;
@@ -104,36 +69,154 @@ static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, bool chose_goal, i
         agent->goal = prowl_array_last(&agent->route.waypoints).point;
         agent->route.is_partial = false;
     }
-    agent->planned_for = agent->order.kind == PROWL_ORDER_FLEE ? agent->order.anchor : prowl_agent_target(agent);
+    agent->planned_for = agent->order.kind == PROWL_ORDER_FLEE ? agent->order.anchor : target;
     prowl_route_head_for(agent, agent->route.waypoints.items[0].link.generation != 0 ? 0 : 1);
     // A new route is no progress, and no loss either.
     agent->least_remaining = agent->remaining + (had_route ? float_min(agent->least_remaining - before, 0) : 0);
-    agent->wants_plan = false;
+    agent->wants_plan = agent->wants_shortcut = agent->is_searching = false;
+    prowl_passage_reset(agent);
+    if (agent->remaining > before)
+        agent->closest = float_min(agent->closest + (had_route ? agent->remaining - before : 0), 1e24F);
     prowl_agent_regain_reach(agent);
+    if (had_way && agent->activity == PROWL_TRAVELLING && agent->order.kind == PROWL_ORDER_MOVE_TO &&
+        !prowl_route_reaches(agent)) {
+        prowl_agent_raise(agent, PROWL_EVENT_CUT_OFF);
+    }
     return true;
+}
+
+// Acts on the outcome of planning its way to `target`. False when memory runs out, here and below.
+static bool conclude(ProwlCrowd *crowd, ProwlAgent *agent, ProwlStatus status, ProwlPoint target, bool chose_goal) {
+    if (status == PROWL_OUT_OF_MEMORY) return false;
+    if (status != PROWL_OK) {
+        prowl_agent_end_walk(crowd, agent, false);
+        return true;
+    }
+    if (!adopt_route(crowd, agent, target, chose_goal, 0)) return false;
+    // The side of an obstacle that is nearest as the crow flies may not be the one that the route comes up to.
+    if (agent->activity != PROWL_TRAVELLING || agent->order.sides_chosen != 1 || agent->route.waypoints.count == 2)
+        return true;
+    if (!prowl_agent_choose_side(crowd, agent, prowl_agent_approach(crowd, agent))) return false;
+    if (prowl_point_distance(agent->goal, target) > agent->radius) {
+        agent->wants_plan = true;
+    } else {
+        agent->goal = target;
+    }
+    return true;
+}
+
+// The agent whose search is paused; or NULL.
+static ProwlAgent *paused_agent(const ProwlCrowd *crowd) {
+    ProwlAgent *agent =
+        prowl_crowd_has(crowd, crowd->paused.agent) ? prowl_crowd_agent(crowd, crowd->paused.agent) : NULL;
+    return agent && agent->is_searching ? agent : NULL;
+}
+
+// A search that does not end is paused, unless one that matters as much already is. Then it is tried again later.
+static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
+    ProwlCrowd *crowd = planning->crowd;
+    ProwlPausedSearch search = {NULL, agent->handle, agent->place.point, prowl_agent_target(agent), 0};
+    ProwlStatus status = PROWL_OK;
+    if (!begin_search(crowd, agent, search.from, search.to, &crowd->job)) return false;
+    if (work_on(planning, crowd->job, planning->budget > 1 ? planning->budget : 1, &search.spent, &status)) {
+        if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
+        return conclude(crowd, agent, status, search.to, false);
+    }
+    planning->budget = planning->budget < 0 ? planning->budget : 0;
+    ProwlAgent *other = paused_agent(crowd);
+    if (other && (other->wants_plan || !agent->wants_plan)) return true;
+    if (other) other->is_searching = false;
+    search.job = crowd->job;
+    crowd->job = crowd->paused.job;
+    crowd->paused = search;
+    agent->is_searching = true;
+    return true;
+}
+
+static bool resume_search(ProwlPlanning *planning) {
+    ProwlCrowd *crowd = planning->crowd;
+    ProwlPausedSearch *search = &crowd->paused;
+    ProwlAgent *agent = paused_agent(crowd);
+    if (!agent || planning->budget <= 0) return true;
+    if (!search->job) { // the crowd was restored, so the work done before it was saved is done again
+        int64_t spent = search->spent;
+        if (!begin_search(crowd, agent, search->from, search->to, &search->job)) return false;
+        prowl_search_job_spend(search->job, &spent);
+    }
+    ProwlStatus status = PROWL_OK;
+    int64_t allowance =
+        agent->wants_plan ? planning->budget - planning->budget / 4 : planning->budget / SHORTCUT_SHARE + 1;
+    if (!work_on(planning, search->job, allowance, &search->spent, &status) || !agent->is_searching)
+        return status != PROWL_OUT_OF_MEMORY;
+    agent->is_searching = false;
+    // If it has left its ground meanwhile, it asks again when it is back.
+    if (agent->place.triangle == PROWL_NONE) return true;
+    if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
+    bool has_memory = conclude(crowd, agent, status, search->to, false);
+    prowl_crowd_touch(crowd, agent);
+    return has_memory;
+}
+
+static bool plan_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
+    ProwlCrowd *crowd = planning->crowd;
+    ProwlPoint target = prowl_agent_target(agent);
+    ProwlPlace end;
+    planning->budget -= PROWL_WALK_COST;
+    bool straight_is_best = crowd->zone->links.count == 0 && !prowl_agent_has_costs(crowd, agent);
+    ProwlStatus status = straight_is_best && prowl_mesh_walks_to(prowl_agent_mesh(crowd, agent), agent->place, target,
+                                                                 agent->radius, &end)
+                             ? prowl_plan_straight(crowd, agent, end.point)
+                             : prowl_plan_shared(planning, agent);
+    return status == PROWL_UNREACHABLE ? search_to_target(planning, agent)
+                                       : conclude(crowd, agent, status, target, false);
 }
 
 static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlCrowd *crowd = planning->crowd;
-    ProwlOrderKind kind = agent->activity == PROWL_TRAVELLING ? agent->order.kind : PROWL_ORDER_MOVE_TO;
-    bool flees = kind == PROWL_ORDER_FLEE, strolls = kind == PROWL_ORDER_WANDER && !prowl_agent_has_route(agent);
+    bool travels = agent->activity == PROWL_TRAVELLING;
+    bool flees = travels && agent->order.kind == PROWL_ORDER_FLEE;
+    bool strolls = travels && agent->order.kind == PROWL_ORDER_WANDER && !prowl_agent_has_route(agent);
     if (flees && prowl_agent_is_safe(agent)) {
         prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
         return true;
     }
+    if (travels && agent->order.obstacle.generation != 0 && agent->order.sides_chosen == 0) {
+        planning->budget -= LEAST_SEARCH;
+        if (!prowl_agent_choose_side(crowd, agent, agent->place.point)) return false;
+        if (agent->place.triangle == PROWL_NONE || !prowl_agent_is_bound(agent)) return true;
+    }
     if (agent->via > 0 && agent->via >= agent->waypoint) {
         int32_t via = 0;
         ProwlStatus status = prowl_plan_via(planning, agent, agent->route.waypoints.items[agent->via].point, &via);
-        if (status == PROWL_OK) return adopt_route(crowd, agent, false, via);
+        if (status == PROWL_OK) return adopt_route(crowd, agent, agent->goal, false, via);
         if (status == PROWL_OUT_OF_MEMORY) return false;
+        agent->via = 0;
     }
-    ProwlStatus status = agent->place.triangle == PROWL_NONE ? PROWL_UNREACHABLE
-                         : flees                             ? prowl_plan_flight(planning, agent)
-                         : strolls                           ? prowl_plan_stroll(planning, agent)
-                                                             : route_to_target(planning, agent);
-    if (status == PROWL_OK) return adopt_route(crowd, agent, flees || strolls, 0);
-    if (status == PROWL_OUT_OF_MEMORY) return false;
-    prowl_agent_end_walk(crowd, agent, false);
+    if (!flees && !strolls) return plan_to_target(planning, agent);
+    ProwlPoint middle = agent->order.anchor;
+    if (!prowl_profile_cut(crowd, agent->profile, prowl_ground(middle),
+                           prowl_min(1.5 * agent->order.distance, 100 * agent->radius)) ||
+        !prowl_crowd_follow_zone(crowd))
+        return false;
+    if (agent->place.triangle == PROWL_NONE) return true;
+    ProwlStatus status = flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent);
+    return conclude(crowd, agent, status, agent->goal, true);
+}
+
+// Serves in turn those who want a route, or else those who may have a shortcut, while the budget lasts.
+static bool plan_in_turn(ProwlPlanning *planning, bool shortcuts) {
+    ProwlCrowd *crowd = planning->crowd;
+    int32_t *next = shortcuts ? &crowd->next_to_shorten : &crowd->next_to_plan;
+    for (int32_t left = crowd->agents.count, index = *next; left > 0 && planning->budget > 0; left--, index++) {
+        if (index >= crowd->agents.count) index = 0;
+        ProwlAgent *agent = &crowd->agents.items[index];
+        if (!(shortcuts ? crowd->marks.items[index].wants_shortcut : crowd->marks.items[index].wants_plan) ||
+            agent->is_searching)
+            continue;
+        if (!plan_one(planning, agent)) return false;
+        prowl_crowd_touch(crowd, agent);
+        *next = index + 1;
+    }
     return true;
 }
 
@@ -152,7 +235,7 @@ static bool plan_bypass(ProwlPlanning *planning) {
     int32_t via = 0;
     ProwlStatus status = prowl_plan_bypass(planning, agent, &via);
     if (status != PROWL_OK) return status != PROWL_OUT_OF_MEMORY;
-    if (!adopt_route(crowd, agent, false, via)) return false;
+    if (!adopt_route(crowd, agent, agent->goal, false, via)) return false;
     agent->delay = 0;
     prowl_crowd_touch(crowd, agent);
     return true;
@@ -160,15 +243,17 @@ static bool plan_bypass(ProwlPlanning *planning) {
 
 bool prowl_crowd_plan(ProwlCrowd *crowd) {
     int32_t count = crowd->agents.count, plans = crowd->definition.plans;
-    if (plans == 0) plans = count / AGENTS_PER_PLAN > FEWEST_PLANS ? count / AGENTS_PER_PLAN : FEWEST_PLANS;
-    ProwlPlanning planning = {crowd, (int64_t)plans * TYPICAL_SEARCH};
-    int32_t index = crowd->next_to_plan;
-    for (int32_t left = count; left > 0 && planning.budget > 0; left--, index++) {
-        if (index >= count) index = 0;
-        if (!crowd->marks.items[index].wants_plan) continue;
-        if (!plan_one(&planning, &crowd->agents.items[index])) return false;
-        prowl_crowd_touch(crowd, &crowd->agents.items[index]);
-        crowd->next_to_plan = index + 1;
+    if (plans == 0) plans = count / AGENTS_PER_PLAN > FEWEST_PLANS ? count / AGENTS_PER_PLAN : (int32_t)FEWEST_PLANS;
+    int64_t whole = (int64_t)plans * TYPICAL_SEARCH;
+    ProwlPlanning planning = {crowd, whole - crowd->debt};
+    bool has_memory = resume_search(&planning) && plan_in_turn(&planning, false);
+    if (has_memory && planning.budget > whole / 2) {
+        int64_t kept = paused_agent(crowd) ? planning.budget : planning.budget - (whole / SHORTCUT_SHARE + 1);
+        planning.budget -= kept;
+        has_memory = plan_in_turn(&planning, true);
+        planning.budget += kept;
+        has_memory = has_memory && plan_bypass(&planning);
     }
-    return planning.budget <= 0 || plan_bypass(&planning);
+    crowd->debt = planning.budget < 0 ? -planning.budget : 0;
+    return has_memory;
 }

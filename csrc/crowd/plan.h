@@ -4,7 +4,7 @@
 
 #include "crowd/crowd.h"
 
-enum { PROWL_SHARED_SEARCHES = 8, PROWL_WALK_COST = 1 };
+enum { PROWL_SHARED_SEARCHES = 8, PROWL_WALK_COST = 8 };
 
 typedef struct {
     ProwlCrowd *crowd;
@@ -14,8 +14,13 @@ typedef struct {
 } ProwlPlanning;
 
 // plan.c
+// A search that cannot be paused, for trying places out. One that takes too long gives PROWL_UNREACHABLE.
 ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal);
 ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end);
+
+// sharing.c
+// The route of one who has just searched, if it will do; else PROWL_UNREACHABLE.
+ProwlStatus prowl_plan_shared(ProwlPlanning *planning, const ProwlAgent *agent);
 
 // destinations.c
 ProwlPoint prowl_point_on_ring(ProwlPoint centre, ProwlVector direction, double radius);

@@ -6,16 +6,18 @@
 #include "crowd/offset.h"
 
 enum {
-    PROWL_PRESENCE_FIXED = 1 << 0,      // it never gives way
-    PROWL_PRESENCE_GHOST = 1 << 1,      // it is on a link, and in nobody's way
-    PROWL_PRESENCE_TRAVELLING = 1 << 2, // it means to move on
-    PROWL_PRESENCE_STALLED = 1 << 3,    // but has made no progress just now
-    PROWL_PRESENCE_STUCK = 1 << 4,      // or for long
-    PROWL_PRESENCE_HELD_UP = 1 << 5,    // it is in a jam
-    PROWL_PRESENCE_SQUEEZING = 1 << 6,  // it is not solid to those of its own priority
-    PROWL_PRESENCE_SETTLED = 1 << 7,    // it has come as near to `goal` as it will
-    PROWL_PRESENCE_SHUFFLING = 1 << 8,  // it is making room for one who shares that goal
-    PROWL_PRESENCE_PURSUING = 1 << 9,   // `goal` is the agent that it means to catch
+    PROWL_PRESENCE_FIXED = 1 << 0,       // it never gives way
+    PROWL_PRESENCE_GHOST = 1 << 1,       // it is on a link, and in nobody's way
+    PROWL_PRESENCE_TRAVELLING = 1 << 2,  // it means to move on
+    PROWL_PRESENCE_STALLED = 1 << 3,     // but has made no progress just now
+    PROWL_PRESENCE_STUCK = 1 << 4,       // or for long
+    PROWL_PRESENCE_HELD_UP = 1 << 5,     // it is in a jam
+    PROWL_PRESENCE_QUEUED = 1 << 6,      // it waits for its turn at a passage or a link
+    PROWL_PRESENCE_SETTLED = 1 << 7,     // it has come as near to `goal` as it will
+    PROWL_PRESENCE_SHUFFLING = 1 << 8,   // it is making room for one who shares that goal
+    PROWL_PRESENCE_PURSUING = 1 << 9,    // `goal` is the agent that it means to catch
+    PROWL_PRESENCE_RETREATING = 1 << 10, // it is on its way to a refuge
+    PROWL_PRESENCE_CUT_OFF = 1 << 11,    // it cannot reach its goal
 };
 
 typedef struct {
@@ -27,6 +29,8 @@ typedef struct {
     vec2s goal;    // from its position
     uint64_t rank; // the higher has the right of way
     float height, radius;
+    float to_mouth; // of the passage that it is entering, and negative just inside; else 0
+    float gridlock; // seconds since it, or anybody for whom it waits, made progress
     int32_t agent;
     uint32_t flags;
 } ProwlPresence;

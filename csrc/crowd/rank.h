@@ -31,11 +31,17 @@ typedef enum {
     PROWL_STANDING_RETURNING, // or parting from an overlap
     PROWL_STANDING_FOLLOWING, // so that followers never hem their leader in
     PROWL_STANDING_TRAVELLING,
+    PROWL_STANDING_ENTERING, // a one-lane passage that it has been granted
+    PROWL_STANDING_PASSING,  // through that passage
     PROWL_STANDING_STEERED,
 } ProwlStanding;
 
 static inline ProwlStanding prowl_rank_standing(uint64_t rank) {
     return (ProwlStanding)(rank >> PROWL_RANK_STANDING_SHIFT & 7);
+}
+
+static inline bool prowl_rank_has_passage(uint64_t rank) {
+    return prowl_rank_standing(rank) == PROWL_STANDING_ENTERING || prowl_rank_standing(rank) == PROWL_STANDING_PASSING;
 }
 
 static inline bool prowl_rank_is_borrowed(uint64_t rank) { return (rank & PROWL_RANK_LOANS) != PROWL_RANK_LOANS; }
@@ -44,24 +50,30 @@ static inline bool prowl_rank_is_borrowed(uint64_t rank) { return (rank & PROWL_
 static inline bool prowl_ranks_are_peers(uint64_t a, uint64_t b) { return (a ^ b) >> PROWL_RANK_STANDING_SHIFT == 0; }
 
 static inline bool prowl_agent_is_fixed(const ProwlAgent *agent) {
-    return !agent->pushable || !agent->avoid || agent->speed == 0 || agent->driven;
+    return !agent->pushable || !agent->avoid || agent->speed == 0 || agent->driven || agent->footing != PROWL_ON_GROUND;
 }
 
 static inline ProwlStanding prowl_agent_standing(const ProwlAgent *agent) {
-    if (agent->activity == PROWL_TRAVELLING) {
-        return agent->order.kind == PROWL_ORDER_FOLLOW ? PROWL_STANDING_FOLLOWING : PROWL_STANDING_TRAVELLING;
+    if (agent->activity == PROWL_TRAVELLING && !agent->is_queued) {
+        if (agent->order.kind == PROWL_ORDER_FOLLOW) return PROWL_STANDING_FOLLOWING;
+        if (agent->passage.phase != PROWL_PASSAGE_GRANTED) return PROWL_STANDING_TRAVELLING;
+        return prowl_is_in_passage(agent) ? PROWL_STANDING_PASSING : PROWL_STANDING_ENTERING;
     }
     if (agent->activity == PROWL_STEERED) return PROWL_STANDING_STEERED;
-    bool is_still = agent->activity == PROWL_RESTING && offset_is_zero(agent->intent);
+    bool is_still = (agent->activity == PROWL_RESTING || agent->is_queued) && offset_is_zero(agent->intent);
     return is_still ? PROWL_STANDING_RESTING : PROWL_STANDING_RETURNING;
 }
 
 static inline uint64_t prowl_own_rank(const ProwlAgent *agent, int32_t index) {
+    ProwlStanding standing = prowl_agent_standing(agent);
+    float left = agent->remaining;
+    if (standing == PROWL_STANDING_ENTERING) left -= agent->passage.entry;
+    if (standing == PROWL_STANDING_PASSING) left = float_max(left - agent->passage.exit + 2 * agent->radius, 0);
     uint32_t remaining; // positive floats are in the order of their bits
-    memcpy(&remaining, &agent->remaining, sizeof remaining);
+    memcpy(&remaining, &left, sizeof remaining);
     return (uint64_t)prowl_agent_is_fixed(agent) << 63 |
            (uint64_t)(agent->priority + PROWL_MAX_PRIORITY) << PROWL_RANK_PRIORITY_SHIFT |
-           (uint64_t)prowl_agent_standing(agent) << PROWL_RANK_STANDING_SHIFT |
+           (uint64_t)standing << PROWL_RANK_STANDING_SHIFT |
            (uint64_t)(~remaining >> 13 & 0x3ffff) << PROWL_RANK_NEARNESS_SHIFT |
            (uint64_t)(PROWL_MAX_MEMBERS - 1 - index) << PROWL_RANK_INDEX_SHIFT | PROWL_RANK_LOANS;
 }
@@ -78,13 +90,15 @@ static inline uint64_t prowl_rank_max(uint64_t a, uint64_t b) { return a > b ? a
 
 // Its rank without what it has borrowed.
 static inline uint64_t prowl_held_rank(const ProwlAgent *agent, int32_t index) {
-    return prowl_rank_max(prowl_own_rank(agent, index), agent->convoy_rank);
+    uint64_t taken = agent->activity == PROWL_RETREATING ? agent->yield.rank : agent->convoy_rank;
+    return prowl_rank_max(prowl_own_rank(agent, index), taken);
 }
 
 // `own`, with a claim one higher than that of `rival`.
 static inline uint64_t prowl_rank_outbidding(uint64_t own, uint64_t rival) {
     uint64_t claim = rival >> PROWL_RANK_CLAIM_SHIFT & PROWL_HIGHEST_CLAIM;
-    return own | (claim + (claim < PROWL_HIGHEST_CLAIM)) << PROWL_RANK_CLAIM_SHIFT;
+    uint64_t unclaimed = own & ~((uint64_t)PROWL_HIGHEST_CLAIM << PROWL_RANK_CLAIM_SHIFT);
+    return unclaimed | (claim + (claim < PROWL_HIGHEST_CLAIM)) << PROWL_RANK_CLAIM_SHIFT;
 }
 
 // Loosely: those who converge on a door from either side of it count.
@@ -96,7 +110,8 @@ static inline bool prowl_same_stream(const ProwlPresence *a, const ProwlPresence
 static inline bool prowl_goes_first(const ProwlPresence *other, const ProwlPresence *self, vec2s toward) {
     bool is_lent = prowl_rank_is_borrowed(prowl_rank_max(other->rank, self->rank));
     bool by_place = other->rank == self->rank ||
-                    (!is_lent && prowl_ranks_are_peers(other->rank, self->rank) && prowl_same_stream(self, other));
+                    (!is_lent && prowl_rank_standing(self->rank) != PROWL_STANDING_ENTERING &&
+                     (other->rank ^ self->rank) >> PROWL_RANK_CLAIM_SHIFT == 0 && prowl_same_stream(self, other));
     if (!by_place) return other->rank > self->rank;
     // For two who head for one spot, this is positive when the other is nearer to it.
     float lead = glms_vec2_dot(glms_vec2_add(self->course, other->course), toward);

@@ -48,6 +48,7 @@ static void take_field(ProwlReader *reader, ProwlAgent *agent, const ProwlSavedF
     switch (field->type) {
     case PROWL_FIELD_FLAG: *(bool *)value = prowl_take_varint(reader, 1); break;
     case PROWL_FIELD_BYTE: *(uint8_t *)value = (uint8_t)prowl_take_varint(reader, (uint64_t)most); break;
+    case PROWL_FIELD_WORD: *(uint16_t *)value = (uint16_t)prowl_take_varint(reader, (uint64_t)most); break;
     case PROWL_FIELD_SIGNED_BYTE:
         *(int8_t *)value = (int8_t)((double)prowl_take_varint(reader, (uint64_t)(most - least)) + least);
         break;
@@ -67,7 +68,7 @@ static void take_costs(Restoring *restoring, ProwlCosts *costs) {
         ProwlKind kind = 0;
         if (!require(restoring,
                      name.kind == PROWL_ID_TEXT && (multiplier <= PROWL_MAX_COORDINATE || isinf(multiplier))) ||
-            !require_status(restoring, prowl_kinds_add(&restoring->crowd->zone->kinds, name.text, &kind, NULL))) {
+            !require_status(restoring, prowl_zone_add_kind(restoring->crowd->zone, name.text, true, &kind, NULL))) {
             return;
         }
         int slot = costs->count;
@@ -77,6 +78,16 @@ static void take_costs(Restoring *restoring, ProwlCosts *costs) {
         }
         costs->kinds[slot] = kind;
         costs->multipliers[slot] = multiplier;
+    }
+}
+
+static void take_keys(Restoring *restoring, ProwlKeys *keys) {
+    if (prowl_take_varint(&restoring->reader, 1)) prowl_give_key(keys, PROWL_OPENS_NO_DOORS);
+    for (ProwlId name = prowl_take_id(&restoring->reader); name.kind != PROWL_ID_NONE;
+         name = prowl_take_id(&restoring->reader)) {
+        if (!require(restoring, name.kind == PROWL_ID_TEXT) ||
+            !require_status(restoring, prowl_zone_add_key(restoring->crowd->zone, name.text, keys, NULL)))
+            return;
     }
 }
 
@@ -92,17 +103,19 @@ static void take_settings(Restoring *restoring, ProwlAgentSettings *settings) {
     settings->manual_links = flags & 4;
     settings->driven = flags & 8;
     take_costs(restoring, &settings->costs);
+    settings->costs.keys = (ProwlKeys){{0}};
+    if (restoring->version > 1) take_keys(restoring, &settings->costs.keys);
 }
 
-// A link that the zone no longer has becomes a handle that is set but names nothing.
-static ProwlHandle take_link(Restoring *restoring) {
+// A member that the zone no longer has becomes a handle that is set but names nothing.
+static ProwlHandle take_member(Restoring *restoring, int role, int or_role) {
     const ProwlRoster *members = &restoring->crowd->zone->members;
     const ProwlHandle lost = {PROWL_NONE, 1};
     uint64_t form = prowl_take_varint(&restoring->reader, PROWL_SAVED_LINK_ID);
     if (form != PROWL_SAVED_LINK_ID) return form == PROWL_SAVED_LOST_LINK ? lost : (ProwlHandle){0};
     ProwlHandle link = prowl_roster_find(members, prowl_take_id(&restoring->reader));
     const ProwlMember *member = prowl_roster_member(members, link);
-    return member && member->role == PROWL_ROLE_LINK ? link : lost;
+    return member && (member->role == role || member->role == or_role) ? link : lost;
 }
 
 static void take_route(Restoring *restoring, ProwlAgent *agent) {
@@ -117,7 +130,7 @@ static void take_route(Restoring *restoring, ProwlAgent *agent) {
         ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
         waypoint->point = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
         waypoint->distance = distance = prowl_take_double(reader, distance, 1e24);
-        waypoint->link = take_link(restoring);
+        waypoint->link = take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
     }
     agent->waypoint = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
     agent->via = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
@@ -128,11 +141,26 @@ static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, boo
     ProwlVector saved = prowl_agent_spot(agent);
     ProwlMarks *marks = &crowd->marks.items[prowl_agent_index(crowd, agent)];
     agent->place.triangle = PROWL_NONE;
-    if (!agent->on_link && !agent->driven) prowl_agent_find_ground(crowd, agent, side);
+    if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, side);
     prowl_route_aim(agent);
+    if (agent->passage.phase != PROWL_PASSAGE_NONE) prowl_passage_bound(agent);
     *marks = (ProwlMarks){0};
     prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
     marks->is_awake = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
+}
+
+static ProwlHandle take_other(Restoring *restoring) {
+    uint64_t other = prowl_take_varint(&restoring->reader, (uint64_t)restoring->handles.count);
+    return other > 0 ? restoring->handles.items[other - 1] : (ProwlHandle){0};
+}
+
+// Fills in what version 1 lacks.
+static void upgrade_agent(ProwlAgent *agent) {
+    agent->blocked = 0; // its place held the time for which the agent passed through others
+    agent->closest = agent->remaining;
+    agent->crossing.seconds = agent->crossing.seconds_left;
+    agent->crossing.is_held = agent->manual_links;
+    prowl_passage_reset(agent);
 }
 
 static void take_agent(Restoring *restoring) {
@@ -147,23 +175,33 @@ static void take_agent(Restoring *restoring) {
     ProwlAgent *agent = &crowd->agents.items[index];
     *agent = (ProwlAgent){.profile = profile, .handle = restoring->handles.items[index]};
     prowl_agent_apply_settings(agent, &settings);
+    // Its route may lead anywhere, so it needs the whole of its view.
+    if (crowd->profiles.items[profile].view->is_partial &&
+        !require_memory(restoring, prowl_zone_view(crowd->zone, &crowd->profiles.items[profile].body) != NULL))
+        return;
     for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) {
         if (PROWL_AGENT_FIELDS[i].since <= restoring->version) take_field(reader, agent, &PROWL_AGENT_FIELDS[i]);
     }
-    if (restoring->version < 2) agent->last_seen = agent->goal;
     agent->order.kind = (ProwlOrderKind)prowl_take_varint(reader, PROWL_ORDER_PURSUE);
-    uint64_t other = prowl_take_varint(reader, (uint64_t)restoring->handles.count);
-    if (other > 0) agent->order.other = restoring->handles.items[other - 1];
+    agent->order.other = take_other(restoring);
     agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
     agent->convoy_rank = prowl_take_varint(reader, UINT64_MAX);
     bool is_awake = prowl_take_varint(reader, 1);
     agent->has_turned = !prowl_take_varint(reader, 1);
     if (!agent->has_turned) agent->heading = prowl_take_double(reader, -4, 4);
-    agent->crossing.link = take_link(restoring);
+    agent->crossing.link = take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
     take_route(restoring, agent);
+    if (restoring->version == 1) {
+        upgrade_agent(agent);
+    } else {
+        agent->yield.to = take_other(restoring);
+        agent->yield.rank = prowl_take_varint(reader, UINT64_MAX);
+        agent->order.obstacle = take_member(restoring, PROWL_ROLE_OBSTACLE, PROWL_ROLE_DOOR);
+        agent->door.ahead = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+        agent->door.behind = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+    }
     vec2s side = take_offset(reader, -2, 2);
-    bool is_busy = agent->wants_plan || prowl_agent_has_route(agent);
-    if (require(restoring, is_busy == prowl_agent_is_bound(agent))) stand_agent(restoring, agent, side, is_awake);
+    if (require(restoring, prowl_agent_is_consistent(agent))) stand_agent(restoring, agent, side, is_awake);
 }
 
 static void seat(Restoring *restoring, int32_t slot, ProwlId id, int32_t index, uint32_t generation) {
@@ -216,6 +254,21 @@ static void take_roster(Restoring *restoring) {
     require(restoring, roster->count == restoring->handles.count);
 }
 
+static void take_planning(Restoring *restoring) {
+    ProwlReader *reader = &restoring->reader;
+    ProwlCrowd *crowd = restoring->crowd;
+    crowd->next_to_shorten = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    crowd->debt = (int64_t)prowl_take_varint(reader, INT64_MAX / 4);
+    crowd->paused.agent = take_other(restoring);
+    crowd->paused.from = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
+    crowd->paused.to = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
+    crowd->paused.spent = (int64_t)prowl_take_varint(reader, INT64_MAX / 4);
+    for (int32_t i = 0; i < crowd->agents.count; i++) {
+        const ProwlAgent *agent = &crowd->agents.items[i];
+        require(restoring, !agent->is_searching || prowl_same_handle(agent->handle, crowd->paused.agent));
+    }
+}
+
 static void take_crowd(Restoring *restoring) {
     ProwlReader *reader = &restoring->reader;
     ProwlCrowd *crowd = restoring->crowd;
@@ -239,12 +292,22 @@ static void take_crowd(Restoring *restoring) {
     for (int32_t i = 0; i < count; i++) restoring->handles.items[i] = (ProwlHandle){0};
     take_roster(restoring);
     for (int32_t i = 0; i < count && !reader->failed; i++) take_agent(restoring);
+    if (restoring->version > 1) take_planning(restoring);
     require(restoring, reader->left == 0);
+}
+
+// Takes back the names that a failed restore has given the zone.
+static void forget_names(ProwlKinds *names, int kept) {
+    for (; names->count > kept; names->count--) {
+        prowl_free(names->names[names->count]);
+        names->names[names->count] = NULL;
+    }
 }
 
 ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error) {
     static const ProwlSaveFormat FORMAT = {PROWL_CROWD_LETTERS, "crowd", PROWL_CROWD_VERSION};
     ProwlZone *zone = crowd->zone;
+    if (!prowl_zone_catch_up(zone)) return prowl_out_of_memory(error);
     ProwlCrowd made = {crowd->references,
                        zone,
                        crowd->pool,
@@ -254,20 +317,19 @@ ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t siz
     Restoring restoring = {.crowd = &made, .old_roster = &crowd->roster};
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &restoring.version, error);
     if (status != PROWL_OK) return status;
-    int known_kinds = zone->kinds.count;
+    int known_kinds = zone->kinds.count, known_keys = zone->keys.count;
     take_crowd(&restoring);
     prowl_array_free(&restoring.handles);
     if (!restoring.reader.failed) {
         prowl_crowd_clear(crowd);
+        for (int i = 0; i < PROWL_CROWD_PHASES; i++) made.phases[i] = crowd->phases[i];
         *crowd = made;
         return PROWL_OK;
     }
     int read = (int)made.agents.count;
     prowl_crowd_clear(&made);
-    for (; zone->kinds.count > known_kinds; zone->kinds.count--) {
-        prowl_free(zone->kinds.names[zone->kinds.count]);
-        zone->kinds.names[zone->kinds.count] = NULL;
-    }
+    forget_names(&zone->kinds, known_kinds);
+    forget_names(&zone->keys, known_keys);
     if (restoring.lacks_memory) return prowl_out_of_memory(error);
     return prowl_fail(error, PROWL_BAD_DATA, "the saved crowd has a value out of range, after %d agents", read);
 }

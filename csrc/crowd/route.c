@@ -4,7 +4,7 @@
 
 // In radii: how wide of a corner it steers, how far it may swing out after one, and the stretch over which several
 // small turns count as one.
-static const float BERTH = 0.6F, SWING = 1.5F, BEND = 3;
+static const float MARGIN = 0.6F, SWING = 1.5F, BEND = 3;
 // The stretch of its route, in radii, that says which stream it belongs to.
 static const float FLOW = 30;
 // A pursuer leads its target by at most so many seconds.
@@ -12,12 +12,16 @@ static const float LONGEST_LEAD = 1.5F;
 // It plans to brake a little more gently than it can, which leaves some acceleration for steering.
 static const float BRAKING = 0.9F;
 
-bool prowl_sees(const ProwlMesh *mesh, ProwlPlace from, ProwlPoint point, double slack, ProwlPlace *end) {
-    ProwlWalk walk = prowl_mesh_walk(mesh, from, prowl_ground(point), NULL, NULL);
-    if (end) *end = walk.end;
-    bool got_there = walk.wall == PROWL_NONE || prowl_distance(prowl_ground(walk.end.point), prowl_ground(point)) <=
-                                                    prowl_min(4 * mesh->tolerance, 0.01 * slack);
-    return got_there && (mesh->heights.count == 0 || fabs(walk.end.point.height - point.height) <= 2 * slack);
+bool prowl_route_at(const ProwlAgent *agent, float left, ProwlPoint *point, vec2s *direction) {
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
+    const ProwlWaypoint *to = &agent->route.waypoints.items[agent->waypoint > 0 ? agent->waypoint : 1];
+    double distance = last->distance - left;
+    while (to < last && to->distance < distance) to++;
+    ProwlPoint from = to[-1].point;
+    double share = prowl_clamp((distance - to[-1].distance) / (to->distance - to[-1].distance), 0, 1);
+    *point = prowl_point_between(from, to->point, share);
+    *direction = offset_direction(offset_between(prowl_ground(from), prowl_ground(to->point)));
+    return to[-1].link.generation == 0;
 }
 
 bool prowl_route_reaches(const ProwlAgent *agent) {
@@ -29,6 +33,7 @@ bool prowl_route_reaches(const ProwlAgent *agent) {
 
 float prowl_route_slack(const ProwlAgent *agent) {
     if (agent->corner.has_link_ahead) return -agent->radius;
+    if (agent->is_yielding) return 0.25F * agent->radius;
     if (!agent->route.is_partial || agent->order.kind != PROWL_ORDER_PURSUE) return agent->within;
     ProwlPoint end = prowl_array_last(&agent->route.waypoints).point;
     return float_max(agent->within - (float)prowl_distance(prowl_ground(end), prowl_ground(agent->goal)),
@@ -82,14 +87,15 @@ static float distance_to_corner(const ProwlAgent *agent) {
 
 void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint) {
     agent->waypoint = waypoint;
-    agent->berth = BERTH * agent->radius;
+    agent->margin = MARGIN * agent->radius;
     prowl_route_aim(agent);
     agent->remaining = distance_to_corner(agent) + agent->corner.beyond;
 }
 
 static bool sees_waypoint(const ProwlAgentStep *step, int32_t waypoint) {
     const ProwlAgent *agent = step->agent;
-    return prowl_sees(step->mesh, agent->place, agent->route.waypoints.items[waypoint].point, agent->radius, NULL);
+    return prowl_mesh_walks_to(step->mesh, agent->place, agent->route.waypoints.items[waypoint].point, agent->radius,
+                               NULL);
 }
 
 static bool is_past_corner(ProwlAgentStep *step, bool verify) {
@@ -105,11 +111,11 @@ static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     float squared = glms_vec2_norm2(from_corner), near = 2 * agent->radius + agent->speed * step->seconds;
     bool is_near = squared <= near * near;
     // Where ground has costs, a turn may be there for the cheaper ground, and cutting it would be a loss.
-    bool may_cut = verify && step->crowd->profiles.items[agent->profile].costs.count == 0;
+    bool may_cut = verify && !prowl_agent_has_costs(step->crowd, agent);
     if (!is_near && !may_cut && !(is_outside && is_beyond && verify)) return false;
     if (sees_waypoint(step, agent->waypoint + 1)) return true;
     // Its berth has put something else in the way.
-    if (is_outside && is_near) agent->berth *= 0.5F;
+    if (is_outside && is_near) agent->margin *= 0.5F;
     return false;
 }
 
@@ -119,17 +125,21 @@ static void track_goal(ProwlAgentStep *step, bool verify) {
     ProwlPath *route = &agent->route;
     float moved = float_max(glms_vec2_norm(offset_between(prowl_ground(agent->planned_for), prowl_ground(agent->goal))),
                             (float)fabs(agent->planned_for.height - agent->goal.height));
-    bool is_close = agent->remaining < agent->within + prowl_full_sight(agent);
+    bool is_close = agent->remaining < agent->within + prowl_full_look_range(agent);
     if (moved == 0 || !(verify || is_close)) return;
     ProwlPlace end;
-    if (agent->corner.is_last && prowl_sees(step->mesh, agent->place, agent->goal, agent->radius, &end)) {
+    if (agent->corner.is_last && prowl_mesh_walks_to(step->mesh, agent->place, agent->goal, agent->radius, &end) &&
+        prowl_costs_are_even(step, prowl_ground(end.point))) {
         prowl_path_clear(route); // it held two points or more, so these fit
         prowl_path_append(route, agent->place.point);
         prowl_path_append(route, end.point);
         agent->planned_for = agent->goal;
         prowl_agent_regain_reach(agent);
         agent->via = 0;
+        agent->wants_plan = agent->is_searching = false;
         prowl_route_head_for(agent, 1);
+        prowl_passage_reset(agent);
+        agent->passage.scanned = -1; // it goes where its leader goes
     } else if (moved > float_max(agent->radius, 0.15F * agent->remaining)) {
         agent->wants_plan = true;
     }
@@ -169,15 +179,22 @@ static void set_course(ProwlAgentStep *step) {
     bool has_prey =
         agent->order.kind == PROWL_ORDER_PURSUE && prowl_has_moving_leader(agent) && !agent->route.is_partial;
     if (has_prey && corner->is_last) step->course = offset_direction(intercept(step, ahead));
-    float speed = float_min(agent->speed, agent->top_speed);
+    float speed = agent->is_yielding ? agent->speed : float_min(agent->speed, agent->top_speed);
+    // In a narrow passage there is no room to steer wide, and one who swings out at its mouth misses it.
+    float room = agent->passage.phase != PROWL_PASSAGE_NONE && corner->beyond <= agent->passage.entry + agent->radius
+                     ? agent->passage.width
+                     : INFINITY;
     if (corner->side != 0) {
-        float sine = float_min(agent->berth * inverse, 0.9F);
+        float sine = float_min(float_min(agent->margin, 0.5F * room) * inverse, 0.9F);
         step->course = offset_turned(step->course, offset_of(sqrtf(1 - sine * sine), -corner->side * sine));
     }
     float braking_distance = speed * (speed / agent->acceleration + 2 * step->seconds);
     if (!corner->is_last && distance < braking_distance) {
         speed = float_min(speed, approach_speed(step, distance, corner->speed));
     }
+    step->is_hemmed = room < SWING * agent->radius && agent->remaining <= agent->passage.entry + SWING * agent->radius;
+    if (step->is_hemmed && !corner->is_last)
+        speed = float_min(speed, (distance + 0.5F * room + 0.01F * agent->radius) / step->seconds);
     float left = float_max(agent->remaining - prowl_route_slack(agent), 0);
     if (left < braking_distance && !has_prey) {
         // A follower closes in on top of its leader's own speed, and drops back when it is too near.
@@ -196,11 +213,10 @@ vec2s prowl_route_flow(const ProwlAgent *agent) {
     ProwlVector spot = prowl_agent_spot(agent), ahead = agent->corner.at;
     float past_corner = FLOW * agent->radius - (agent->remaining - agent->corner.beyond);
     if (past_corner > 0 && !agent->corner.is_last) {
-        const ProwlWaypoint *next = &agent->route.waypoints.items[agent->waypoint];
-        double distance = next->distance + past_corner;
-        while (next < &prowl_array_last(&agent->route.waypoints) && next->distance <= distance) next++;
-        double share = prowl_clamp((distance - next[-1].distance) / (next->distance - next[-1].distance), 0, 1);
-        ahead = prowl_between(prowl_ground(next[-1].point), prowl_ground(next->point), share);
+        ProwlPoint point;
+        vec2s direction;
+        prowl_route_at(agent, agent->corner.beyond - past_corner, &point, &direction);
+        ahead = prowl_ground(point);
     }
     return offset_direction(offset_between(spot, ahead));
 }
@@ -215,7 +231,7 @@ void prowl_follow_route(ProwlAgentStep *step, bool verify) {
             prowl_route_head_for(agent, agent->waypoint + 1);
         }
         if (verify && passed == 0 && !agent->wants_plan) {
-            agent->wants_plan = !sees_waypoint(step, agent->waypoint) && !prowl_mend_route(step);
+            agent->wants_plan = !sees_waypoint(step, agent->waypoint) && !prowl_repair_route(step);
         }
     } else {
         prowl_route_aim(agent);

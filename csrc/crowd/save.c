@@ -1,4 +1,5 @@
-// Saving a crowd. Nothing is written that depends on the zone's numbering: kinds go by name, and links by id.
+// Saving a crowd. Nothing is written that depends on the zone's numbering: kinds and keys go by name, and members by
+// id.
 #include "crowd/save.h"
 
 #include <string.h>
@@ -17,20 +18,20 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD(facing, OFFSET, -2, 2),
     FIELD(wanted_facing, OFFSET, -2, 2),
     FIELD(climb, FLOAT, -LONGEST, LONGEST),
-    FIELD(activity, BYTE, 0, PROWL_STEERED),
+    FIELD(activity, BYTE, 0, PROWL_RETREATING),
     FIELD(state, BYTE, 0, PROWL_AGENT_STUCK),
-    FIELD(events, BYTE, 0, 31),
-    FIELD(reported, BYTE, 0, 31),
+    FIELD(events, WORD, 0, 4095),
+    FIELD(reported, WORD, 0, 4095),
     FIELD(wants_plan, FLAG, 0, 1),
     FIELD(on_link, FLAG, 0, 1),
     FIELD(is_turning, FLAG, 0, 1),
-    FIELD(berth, FLOAT, 0, FASTEST),
+    FIELD(margin, FLOAT, 0, FASTEST),
     FIELD(remaining, FLOAT, 0, LONGEST),
     FIELD(within, FLOAT, 0, FARTHEST),
     FIELD(top_speed, FLOAT, 0, FASTEST),
     FIELD(swerve, OFFSET, -1, 1),
-    FIELD(pace, FLOAT, 0, FASTEST),
-    FIELD(sight, FLOAT, 0, FARTHEST),
+    FIELD(safe_speed, FLOAT, 0, FASTEST),
+    FIELD(look_range, FLOAT, 0, FARTHEST),
     FIELD(next_look, FLOAT, -1, 1),
     FIELD(looks, BYTE, 0, UINT8_MAX),
     FIELD(detour, SIGNED_BYTE, -1, 1),
@@ -38,17 +39,17 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD(least_remaining, FLOAT, -LONGEST, LONGEST),
     FIELD(stall, FLOAT, 0, LONGEST),
     FIELD(delay, FLOAT, 0, LONGEST),
-    FIELD(deference, FLOAT, 0, 1),
-    FIELD(squeeze, FLOAT, 0, LONGEST),
-    FIELD(grudge, FLOAT, 0, LONGEST),
+    FIELD(restraint, FLOAT, 0, 1),
+    FIELD(blocked, FLOAT, 0, LONGEST),
+    FIELD(deferred, FLOAT, 0, LONGEST),
     FIELD(convoy_time, FLOAT, 0, LONGEST),
     FIELD(course, OFFSET, -2, 2),
     FIELD(flow, OFFSET, -2, 2),
-    FIELD(calm, FLOAT, 0, LONGEST),
+    FIELD(rest_time, FLOAT, 0, LONGEST),
     FIELD(pause, FLOAT, 0, LONGEST),
     FIELD(is_displaced, FLAG, 0, 1),
     FIELD(is_shuffling, FLAG, 0, 1),
-    FIELD(shoves, BYTE, 0, UINT8_MAX),
+    FIELD(displacements, BYTE, 0, UINT8_MAX),
     FIELD(goal, POINT, -FARTHEST, FARTHEST),
     FIELD(planned_for, POINT, -FARTHEST, FARTHEST),
     FIELD(home, POINT, -FARTHEST, FARTHEST),
@@ -62,6 +63,32 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD_SINCE(2, driving.position, POINT, -FARTHEST, FARTHEST),
     FIELD_SINCE(2, driving.before, POINT, -FARTHEST, FARTHEST),
     FIELD_SINCE(2, driving.is_aimed, FLAG, 0, 1),
+    FIELD_SINCE(2, footing, BYTE, 0, PROWL_WITHOUT_GROUND),
+    FIELD_SINCE(2, is_yielding, FLAG, 0, 1),
+    FIELD_SINCE(2, is_queued, FLAG, 0, 1),
+    FIELD_SINCE(2, waits_at_link, FLAG, 0, 1),
+    FIELD_SINCE(2, ground_cost, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, gridlock, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, wants_shortcut, FLAG, 0, 1),
+    FIELD_SINCE(2, is_searching, FLAG, 0, 1),
+    FIELD_SINCE(2, door.opened_for, DOUBLE, 0, FARTHEST),
+    FIELD_SINCE(2, door.was_locked, FLAG, 0, 1),
+    FIELD_SINCE(2, waited, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, closest, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, setback, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, passage.phase, BYTE, 0, PROWL_PASSAGE_GRANTED),
+    FIELD_SINCE(2, passage.scanned, FLOAT, -LONGEST, LONGEST),
+    FIELD_SINCE(2, passage.entry, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, passage.width, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, passage.exit, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, yield.refuge, POINT, -FARTHEST, FARTHEST),
+    FIELD_SINCE(2, yield.resumes, BYTE, 0, PROWL_RETURNING),
+    FIELD_SINCE(2, yield.depth, BYTE, 0, 32),
+    FIELD_SINCE(2, yield.is_cornered, FLAG, 0, 1),
+    FIELD_SINCE(2, crossing.seconds, DOUBLE, 0, FARTHEST),
+    FIELD_SINCE(2, crossing.is_held, FLAG, 0, 1),
+    FIELD_SINCE(2, order.standoff, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, order.sides_chosen, BYTE, 0, 2),
     FIELD_SINCE(2, last_seen, POINT, -FARTHEST, FARTHEST),
 };
 const int PROWL_AGENT_FIELD_COUNT = PROWL_COUNT(PROWL_AGENT_FIELDS);
@@ -82,6 +109,7 @@ static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const Prow
     switch (field->type) {
     case PROWL_FIELD_FLAG: prowl_write_varint(writer, *(const bool *)value); break;
     case PROWL_FIELD_BYTE: prowl_write_varint(writer, *(const uint8_t *)value); break;
+    case PROWL_FIELD_WORD: prowl_write_varint(writer, *(const uint16_t *)value); break;
     case PROWL_FIELD_SIGNED_BYTE: prowl_write_varint(writer, (uint64_t)(*(const int8_t *)value - field->least)); break;
     case PROWL_FIELD_FLOAT: prowl_write_float(writer, *(const float *)value); break;
     case PROWL_FIELD_OFFSET: write_offset(writer, *(const vec2s *)value); break;
@@ -96,8 +124,8 @@ static void write_costs(ProwlWriter *writer, const ProwlZone *zone, const ProwlC
     double multipliers[PROWL_MAX_COSTS];
     int count = 0;
     for (int i = 0; i < costs->count; i++) {
-        if (costs->kinds[i] == 0 || costs->kinds[i] > zone->kinds.count) continue;
-        const char *name = zone->kinds.names[costs->kinds[i]];
+        const char *name = prowl_zone_kind_name(zone, costs->kinds[i]);
+        if (!name) continue;
         int slot = count++;
         for (; slot > 0 && strcmp(names[slot - 1], name) > 0; slot--) {
             names[slot] = names[slot - 1];
@@ -113,6 +141,20 @@ static void write_costs(ProwlWriter *writer, const ProwlZone *zone, const ProwlC
     }
 }
 
+// Likewise in the order of their names, and ended by an empty id.
+static void write_keys(ProwlWriter *writer, const ProwlZone *zone, const ProwlKeys *keys) {
+    prowl_write_varint(writer, prowl_has_key(keys, PROWL_OPENS_NO_DOORS));
+    for (const char *last = NULL, *next = NULL;; last = next, next = NULL) {
+        for (int key = 1; key <= zone->keys.count; key++) {
+            const char *name = prowl_zone_key_name(zone, key);
+            if (prowl_has_key(keys, key) && (!last || strcmp(name, last) > 0) && (!next || strcmp(name, next) < 0))
+                next = name;
+        }
+        prowl_write_id(writer, (ProwlId){next ? PROWL_ID_TEXT : PROWL_ID_NONE, 0, next});
+        if (!next) return;
+    }
+}
+
 static void write_settings(ProwlWriter *writer, const ProwlZone *zone, const ProwlAgentSettings *settings) {
     double measures[] = {settings->radius, settings->speed, settings->acceleration, settings->turn_rate,
                          settings->clearance};
@@ -121,9 +163,10 @@ static void write_settings(ProwlWriter *writer, const ProwlZone *zone, const Pro
     prowl_write_varint(writer,
                        settings->avoid | settings->pushable << 1 | settings->manual_links << 2 | settings->driven << 3);
     write_costs(writer, zone, &settings->costs);
+    write_keys(writer, zone, &settings->costs.keys);
 }
 
-static void write_link(ProwlWriter *writer, const ProwlZone *zone, ProwlHandle link) {
+static void write_member(ProwlWriter *writer, const ProwlZone *zone, ProwlHandle link) {
     const ProwlMember *member = prowl_roster_member(&zone->members, link);
     prowl_write_varint(writer, member            ? PROWL_SAVED_LINK_ID
                                : link.generation ? PROWL_SAVED_LOST_LINK
@@ -137,26 +180,44 @@ static void write_route(ProwlWriter *writer, const ProwlZone *zone, const ProwlA
         const ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
         write_point(writer, waypoint->point);
         prowl_write_double(writer, waypoint->distance);
-        write_link(writer, zone, waypoint->link);
+        write_member(writer, zone, waypoint->link);
     }
     prowl_write_varint(writer, (uint64_t)agent->waypoint);
     prowl_write_varint(writer, (uint64_t)agent->via);
 }
 
+static void write_other(ProwlWriter *writer, const ProwlCrowd *crowd, ProwlHandle agent) {
+    const ProwlMember *member = prowl_roster_member(&crowd->roster, agent);
+    prowl_write_varint(writer, member ? (uint64_t)member->index + 1 : 0);
+}
+
+static void write_planning(ProwlWriter *writer, const ProwlCrowd *crowd) {
+    prowl_write_varint(writer, (uint64_t)crowd->next_to_shorten);
+    prowl_write_varint(writer, (uint64_t)crowd->debt);
+    write_other(writer, crowd, crowd->paused.agent);
+    write_point(writer, crowd->paused.from);
+    write_point(writer, crowd->paused.to);
+    prowl_write_varint(writer, (uint64_t)crowd->paused.spent);
+}
+
 static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const ProwlAgent *agent) {
     ProwlAgentSettings settings = prowl_agent_settings(crowd, agent->handle, false);
-    const ProwlMember *other = prowl_roster_member(&crowd->roster, agent->order.other);
     write_settings(writer, crowd->zone, &settings);
     for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) write_field(writer, agent, &PROWL_AGENT_FIELDS[i]);
     prowl_write_varint(writer, agent->order.kind);
-    prowl_write_varint(writer, other ? (uint64_t)other->index + 1 : 0);
+    write_other(writer, crowd, agent->order.other);
     prowl_write_varint(writer, agent->borrowed_rank);
     prowl_write_varint(writer, agent->convoy_rank);
     prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake);
     prowl_write_varint(writer, !agent->has_turned);
     if (!agent->has_turned) prowl_write_double(writer, agent->heading);
-    write_link(writer, crowd->zone, agent->crossing.link);
+    write_member(writer, crowd->zone, agent->crossing.link);
     write_route(writer, crowd->zone, agent);
+    write_other(writer, crowd, agent->yield.to);
+    prowl_write_varint(writer, agent->yield.rank);
+    write_member(writer, crowd->zone, agent->order.obstacle);
+    write_member(writer, crowd->zone, agent->door.ahead);
+    write_member(writer, crowd->zone, agent->door.behind);
     write_offset(writer, prowl_agent_side(crowd, agent));
 }
 
@@ -188,5 +249,6 @@ ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes) {
     prowl_write_varint(&writer, (uint64_t)crowd->agents.count);
     write_roster(&writer, &crowd->roster);
     for (int32_t i = 0; i < crowd->agents.count; i++) write_agent(&writer, crowd, &crowd->agents.items[i]);
+    write_planning(&writer, crowd);
     return prowl_seal_save(&writer, bytes);
 }

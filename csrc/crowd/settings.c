@@ -125,19 +125,27 @@ ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle handle, const ProwlAg
     if (profile == PROWL_NONE) return prowl_out_of_memory(error);
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     int32_t previous = agent->profile;
+    if (!prowl_profile_cut(crowd, profile, prowl_agent_spot(agent),
+                           8 * prowl_max(settings->radius, settings->clearance))) {
+        prowl_profile_release(crowd, profile);
+        return prowl_out_of_memory(error);
+    }
     if (agent->radius != (float)settings->radius) crowd->neighbours.has_same_radii = false;
     bool was_driven = agent->driven;
+    if (agent->manual_links != settings->manual_links) agent->crossing.is_held = settings->manual_links;
     prowl_agent_apply_settings(agent, settings);
     if (agent->driven != was_driven) prowl_agent_stop(crowd, handle);
     if (agent->driven && !was_driven) {
-        if (agent->on_link) agent->events |= 1U << PROWL_EVENT_LINK_LEFT;
+        if (agent->on_link) prowl_agent_raise(agent, PROWL_EVENT_LINK_LEFT);
+        prowl_agent_set_footing(agent, PROWL_ON_GROUND);
         agent->on_link = false;
         prowl_driven_jump(crowd, agent, agent->place.point);
     }
     if (profile != previous || was_driven) {
         agent->profile = profile;
-        if (!agent->on_link && !agent->driven) prowl_agent_find_ground(crowd, agent, offset_zero());
+        if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, offset_zero());
         agent->wants_plan = prowl_agent_is_bound(agent);
+        agent->is_searching = false;
     }
     prowl_profile_release(crowd, previous);
     prowl_route_aim(agent);

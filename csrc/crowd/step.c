@@ -6,11 +6,7 @@ enum { LOOKS_BETWEEN_VERIFYING = 4 };
 
 // The seconds over which it takes up its own wish again after giving way, and the share of them for which it keeps
 // the rank that it borrowed.
-static const float DEFERENCE_FADES = 0.15F, LOAN_LASTS = 0.2F;
-// It squeezes after being held up for so many seconds, until so many after it is through.
-static const float SQUEEZE_AFTER = 1, SQUEEZE_LASTS = 0.4F;
-// After so many seconds without progress it also squeezes in gaps up to so many times as wide.
-static const float DESPERATE_AFTER = 2.5F, DESPERATION = 3;
+static const float RESTRAINT_FADES = 0.15F, LOAN_LASTS = 0.2F;
 
 // Gives whether it now faces that way.
 static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
@@ -30,39 +26,10 @@ static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     return false;
 }
 
-static bool is_narrower_than(const ProwlAgentStep *step, ProwlPlace place, double width) {
-    ProwlVector spot = prowl_ground(place.point);
-    for (int side = -1; side <= 1; side += 2) {
-        ProwlVector to = offset_from(spot, offset_left_of(step->course), side * width);
-        ProwlWalk walk = prowl_mesh_walk(step->mesh, place, to, NULL, NULL);
-        if (walk.wall == PROWL_NONE) return false;
-        width -= prowl_distance(spot, prowl_ground(walk.end.point));
-    }
-    return width > 0;
-}
-
-// Whether it is in or at a gap narrower than its own body, which only a clearance less than its radius allows. Bodies
-// there reach through the walls and wedge each other, and no order of going could clear them.
-static bool is_pinched(const ProwlAgentStep *step) {
-    enum { PROBES = 3 };
-    const ProwlAgent *agent = step->agent;
-    double kept_off = step->crowd->profiles.items[agent->profile].view->body.clearance + step->crowd->zone->inset;
-    double width = 2 * (agent->radius - kept_off) * (agent->stall > DESPERATE_AFTER ? DESPERATION : 1);
-    if (width <= 0.01 * agent->radius) return false;
-    ProwlPlace place = agent->place;
-    for (int probe = 1; !is_narrower_than(step, place, width); probe++) {
-        if (probe == PROBES) return false;
-        ProwlVector ahead = offset_from(prowl_ground(place.point), step->course, 0.7 * agent->radius);
-        place = prowl_mesh_walk(step->mesh, place, ahead, NULL, NULL).end;
-    }
-    return true;
-}
-
 static void look_around(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     agent->flow = prowl_route_flow(agent);
-    bool is_held = agent->delay > SQUEEZE_AFTER || agent->stall > SQUEEZE_AFTER || agent->squeeze > 0;
-    if (is_held && is_pinched(step)) agent->squeeze = SQUEEZE_LASTS;
+    if (prowl_agent_has_costs(step->crowd, agent)) prowl_survey_costs(step);
     if (agent->avoid) {
         prowl_look_ahead(step);
     } else {
@@ -82,7 +49,6 @@ static void face_the_way(ProwlAgentStep *step) {
 
 static void travel(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    agent->squeeze = float_max(agent->squeeze - step->seconds, 0);
     agent->next_look -= step->seconds;
     bool looks = agent->next_look <= 0;
     if (looks) {
@@ -91,9 +57,12 @@ static void travel(ProwlAgentStep *step) {
     }
     prowl_follow_route(step, looks && agent->looks % LOOKS_BETWEEN_VERIFYING == 0);
     agent->course = step->course;
+    if (agent->is_queued) step->course_speed = 0;
+    if (step->self->to_mouth > 0 && agent->passage.phase == PROWL_PASSAGE_GRANTED) prowl_keep_in_file(step);
+    step->looks = looks;
     if (looks) look_around(step);
     vec2s direction = offset_turned(step->course, agent->swerve);
-    float speed = float_min(step->course_speed, agent->pace);
+    float speed = float_min(step->course_speed, agent->safe_speed);
     step->wish = glms_vec2_scale(direction, speed);
     agent->intent = glms_vec2_scale(direction, float_max(speed, 0.5F * step->course_speed));
     if (step->course_speed >= 1e-3F * agent->speed) face_the_way(step);
@@ -117,9 +86,9 @@ static void steer(ProwlAgentStep *step) {
 // One who has just given way does not press straight back.
 static void defer(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    agent->deference = float_max(agent->deference - step->seconds / DEFERENCE_FADES, 0);
-    step->wish = glms_vec2_scale(step->wish, 1 - agent->deference);
-    if (agent->deference < 1 - LOAN_LASTS) agent->borrowed_rank = 0;
+    agent->restraint = float_max(agent->restraint - step->seconds / RESTRAINT_FADES, 0);
+    step->wish = glms_vec2_scale(step->wish, 1 - agent->restraint);
+    if (agent->restraint < 1 - LOAN_LASTS) agent->borrowed_rank = 0;
     if (agent->borrowed_rank != 0) agent->intent = offset_zero();
 }
 
@@ -131,14 +100,23 @@ static int32_t leader_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
 
 // Gives whether it stays awake.
 static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence *self, float seconds) {
-    ProwlLimit limits[PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS];
-    ProwlAgentStep step = {
-        crowd,           prowl_agent_mesh(crowd, agent), agent, self->agent, leader_of(crowd, agent), self, seconds,
-        .limits = limits};
+    ProwlLimit limits[PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS];
+    ProwlAgentStep step = {crowd,
+                           prowl_agent_mesh(crowd, agent),
+                           agent,
+                           self->agent,
+                           leader_of(crowd, agent),
+                           self,
+                           seconds,
+                           .limits = limits,
+                           .gridlock = agent->gridlock};
     steer(&step);
-    if (agent->deference > 0 || agent->borrowed_rank != 0) defer(&step);
+    if (agent->restraint > 0 || agent->borrowed_rank != 0) defer(&step);
     prowl_feel_contacts(&step);
+    if (prowl_agent_has_costs(crowd, agent)) prowl_feel_costs(&step);
+    if (crowd->zone->door_count > 0) prowl_feel_doors(&step);
     prowl_move(&step);
+    if (agent->is_yielding && agent->yield.resumes == PROWL_TRAVELLING) prowl_agent_lose_time(agent, seconds);
     if (agent->activity == PROWL_RESTING) return prowl_review_rest(&step);
     if (agent->activity != PROWL_STEERED) prowl_review_walk(&step);
     return true;
@@ -156,8 +134,6 @@ void prowl_agent_step(const ProwlCrowd *crowd, int32_t index, float seconds) {
         stays_awake = agent->activity != PROWL_RESTING || !offset_is_zero(agent->velocity) || agent->climb != 0;
     } else if (agent->place.triangle != PROWL_NONE) {
         stays_awake = walk(crowd, agent, &crowd->presences.items[index], seconds);
-    } else {
-        agent->velocity = agent->intent = offset_zero();
     }
     prowl_agent_publish(crowd, index);
     if (!stays_awake) crowd->marks.items[index].is_awake = false;

@@ -4,7 +4,10 @@
 
 #include "crowd/rank.h"
 
-enum { PROWL_MAX_CONTACTS = 12, PROWL_MAX_WALL_LIMITS = 2 };
+enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMITS = 4 };
+
+// The seconds without progress after which an agent is stuck.
+#define PROWL_STUCK_AFTER 4.0F
 
 // The velocity's part along `normal` may be no more than `most`, which is never negative: standing still is allowed.
 typedef struct {
@@ -20,29 +23,50 @@ typedef struct {
     int32_t leader;            // the index of the agent that it follows or pursues, or PROWL_NONE
     const ProwlPresence *self; // as the others see it
     float seconds;
+    bool looks; // in this step, as it does a few times a second
 
     vec2s course;       // the direction that its route or its driver asks for
     float course_speed; // and the speed
+    bool is_hemmed;     // there is no room for it to swing out
     vec2s wish;         // the velocity that it would like, all things considered
 
     ProwlLimit *limits; // with room for the contacts and the walls
     int limit_count;
+    bool is_at_door; // and waits for it to open
     bool has_landed; // on the end of its route
     bool hit_wall;
     bool is_hurried; // it gave way to a traveller
     bool gave_way, is_overlapping;
-    const ProwlPresence *opponent; // one who comes the other way, and to whom it defers; or NULL
-    bool is_queuing;               // a traveller who goes first is in its way
-    bool meets_mate;               // it has run into one who settled at the same goal
+    const ProwlPresence *opponent;   // one who comes the other way, and to whom it defers; or NULL
+    bool is_queuing;                 // a traveller who goes first is in its way
+    const ProwlPresence *obstructer; // the nearest in its way who should make room; or NULL
+    float obstructer_gap;
+    bool is_outranked; // somebody in its way need not
+    float gridlock;    // the least of those travellers for whom it waits, and its own
+    uint64_t rival;    // the best rank of its own priority that it touches
+    bool meets_queue;  // one who is queued is in its way
+    bool meets_mate;   // it has run into one who settled at the same goal
 } ProwlAgentStep;
 
 // Moves on to the next corner where it can, and sets the course. `verify` also checks that the corner is in sight.
 void prowl_follow_route(ProwlAgentStep *step, bool verify);
 // Leads the route round the wall that hides its corner. False if that needs a search.
-bool prowl_mend_route(const ProwlAgentStep *step);
+bool prowl_repair_route(const ProwlAgentStep *step);
 // The direction to a point some way along its route.
 vec2s prowl_route_flow(const ProwlAgent *agent);
-// Chooses the swerve and the pace.
+// Measures some more of its route, and asks for its turn as it nears a one-lane passage.
+void prowl_mind_passages(const ProwlAgentStep *step);
+// Slows it so that those who enter a passage together form one file before they reach its mouth.
+void prowl_keep_in_file(ProwlAgentStep *step);
+// Keeps it off shut doors, and stops it at one that its route leads through.
+void prowl_feel_doors(ProwlAgentStep *step);
+// Works out `ground_cost`, for an agent with costs.
+void prowl_survey_costs(const ProwlAgentStep *step);
+// Keeps an agent with costs from going far into ground that is dearer than its route's.
+void prowl_feel_costs(ProwlAgentStep *step);
+// Whether a straight walk keeps to ground that costs the same as where it stands.
+bool prowl_costs_are_even(const ProwlAgentStep *step, ProwlVector to);
+// Chooses the swerve and the safe speed.
 void prowl_look_ahead(ProwlAgentStep *step);
 // Bends the wish to give way and to part from overlaps, and lists the limits that keep it from walking into others.
 void prowl_feel_contacts(ProwlAgentStep *step);
@@ -60,7 +84,7 @@ bool prowl_reaches_floor(const ProwlAgentStep *step, const ProwlPresence *other,
 // As if it had seen nobody.
 static inline void prowl_forget_look(ProwlAgent *agent) {
     agent->swerve = offset_of(1, 0);
-    agent->pace = (float)PROWL_LARGEST_SETTING;
+    agent->safe_speed = (float)PROWL_LARGEST_SETTING;
     agent->detour = 0;
     agent->is_waiting = false;
 }
@@ -69,8 +93,13 @@ static inline bool prowl_has_moving_leader(const ProwlAgent *agent) {
     return agent->activity == PROWL_TRAVELLING && !offset_is_zero(agent->order.velocity);
 }
 
+// How far from a passage or a link it must know whether it may go on.
+static inline float prowl_asking_distance(const ProwlAgent *agent) {
+    return 3 * agent->radius + agent->speed * (0.5F * agent->speed / agent->acceleration + (float)PROWL_LONGEST_STEP);
+}
+
 // The farthest that it looks ahead.
-static inline float prowl_full_sight(const ProwlAgent *agent) {
+static inline float prowl_full_look_range(const ProwlAgent *agent) {
     return float_clamp(2.2F * agent->speed, 6 * agent->radius, 30 * agent->radius);
 }
 
@@ -79,14 +108,9 @@ static inline uint32_t prowl_step_sample(const ProwlAgentStep *step) {
     return ((uint32_t)step->index * 2654435761U + step->crowd->steps * 40503U) | 1U << 31;
 }
 
-// Whether the other is somebody to reckon with: not itself, not on a link, not squeezing by, and not on another floor.
+// Whether the other is somebody to reckon with: not itself, not on a link, and not on another floor.
 static inline bool prowl_concerns(const ProwlAgentStep *step, const ProwlPresence *other) {
     if (other->agent == step->index || (other->flags & PROWL_PRESENCE_GHOST)) return false;
-    uint32_t either = other->flags | step->self->flags;
-    if ((either & (PROWL_PRESENCE_SQUEEZING | PROWL_PRESENCE_FIXED)) == PROWL_PRESENCE_SQUEEZING &&
-        (other->rank ^ step->self->rank) >> PROWL_RANK_PRIORITY_SHIFT == 0) {
-        return false;
-    }
     float apart = fabsf(other->height - (float)step->agent->place.point.height);
     return apart <= 0.5F * float_min(step->agent->radius, other->radius) || prowl_reaches_floor(step, other, apart);
 }
@@ -100,6 +124,12 @@ static inline bool prowl_will_move_on(const ProwlPresence *other) {
 
 // Whether the two are bound for, or settled at, goals too close for both to stand on.
 static inline bool prowl_shares_goal(const ProwlAgent *agent, const ProwlPresence *other) {
+    // Those who cannot get where they are going gather wherever they come nearest, and one place there is as good as
+    // any.
+    if ((other->flags & PROWL_PRESENCE_CUT_OFF) && prowl_agent_is_cut_off(agent) &&
+        agent->corner.beyond < 8 * agent->radius && agent->remaining < 40 * agent->radius) {
+        return true;
+    }
     vec2s apart = glms_vec2_add(offset_between(prowl_ground(agent->goal), other->position), other->goal);
     float reach = 0.98F * (agent->radius + other->radius);
     return glms_vec2_norm2(apart) < reach * reach;

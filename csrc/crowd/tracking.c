@@ -35,6 +35,7 @@ static bool may_rest(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoin
 }
 
 static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
+    if (agent->is_yielding) return;
     if (agent->activity != PROWL_TRAVELLING && may_rest(crowd, agent, other->place.point)) return;
     agent->goal = other->place.point;
     if (agent->activity != PROWL_TRAVELLING) {
@@ -52,7 +53,7 @@ static void track_threat(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent 
     if (prowl_agent_is_safe(agent)) {
         prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
     } else if (prowl_distance(prowl_ground(agent->planned_for), prowl_ground(threat)) > 0.15 * agent->order.distance) {
-        agent->wants_plan = prowl_agent_is_bound(agent);
+        agent->wants_plan |= agent->activity == PROWL_TRAVELLING;
     }
     prowl_crowd_touch(crowd, agent);
 }

@@ -1,23 +1,30 @@
 // A crowd's update, phase by phase. Only the agents' steps run on several threads.
 #include "crowd/crowd.h"
 
+#include "base/clock.h"
+
 enum {
     AGENTS_A_BATCH = 256,
     FITS_THE_CACHE = 1024,
     STEPS_BETWEEN_ARRANGING = 64,
     FETCHED_AHEAD = 6,
-    EVENT_KINDS = PROWL_EVENT_UNREACHABLE + 1
 };
 
 // A shorter step would lose its precision in dividing by the time.
 static const double SHORTEST_STEP = 1e-6;
 
+// The order in which the events of one step can have happened. Those of doors are sent as they happen.
+static const ProwlCrowdEventKind EVENT_ORDER[] = {
+    PROWL_EVENT_FREED,   PROWL_EVENT_CUT_OFF,     PROWL_EVENT_LINK_ENTERED, PROWL_EVENT_LINK_LEFT, PROWL_EVENT_STUCK,
+    PROWL_EVENT_ARRIVED, PROWL_EVENT_UNREACHABLE, PROWL_EVENT_TRAPPED,      PROWL_EVENT_STRANDED};
+
 static bool hand_over_events(ProwlCrowd *crowd, ProwlAgent *agent) {
-    if (!prowl_array_reserve(&crowd->events, (int64_t)crowd->events.count + EVENT_KINDS)) return false;
-    for (int kind = 0; kind < EVENT_KINDS; kind++) {
+    if (!prowl_array_reserve(&crowd->events, (int64_t)crowd->events.count + PROWL_COUNT(EVENT_ORDER))) return false;
+    for (int i = 0; i < PROWL_COUNT(EVENT_ORDER); i++) {
+        ProwlCrowdEventKind kind = EVENT_ORDER[i];
         if (!(agent->events >> kind & 1)) continue;
-        ProwlHandle link = kind <= PROWL_EVENT_LINK_LEFT ? agent->crossing.link : (ProwlHandle){0};
-        crowd->events.items[crowd->events.count++] = (ProwlCrowdEvent){(ProwlCrowdEventKind)kind, agent->handle, link};
+        ProwlHandle member = kind <= PROWL_EVENT_LINK_LEFT ? agent->crossing.link : (ProwlHandle){0};
+        crowd->events.items[crowd->events.count++] = (ProwlCrowdEvent){kind, agent->handle, member};
     }
     agent->events = 0;
     return true;
@@ -112,46 +119,74 @@ static void step_agents(ProwlCrowd *crowd, double seconds) {
 
 static void trade_places(ProwlCrowd *crowd) {
     for (int32_t i = 0; i < crowd->marks.count; i++) {
-        int32_t blocker = crowd->marks.items[i].blocker;
+        int32_t blocker = crowd->marks.items[i].trades_with;
         if (blocker == 0) continue;
-        crowd->marks.items[i].blocker = 0;
         prowl_agent_trade_places(crowd, &crowd->agents.items[i], &crowd->agents.items[blocker - 1]);
     }
 }
 
-// Gives whether anybody is awake.
-static bool wake_nudged(ProwlCrowd *crowd) {
-    bool any = false;
+// Wakes those who were nudged, and drops the step's requests. Gives whether anybody is awake.
+static bool end_step(ProwlCrowd *crowd) {
+    int32_t awake = 0;
     for (ProwlMarks *marks = crowd->marks.items, *end = marks + crowd->marks.count; marks < end; marks++) {
         if (marks->is_nudged) {
             marks->is_nudged = false;
             marks->is_awake = true;
         }
-        any |= marks->is_awake;
+        marks->wants_turn = marks->wants_link = marks->wants_door = false;
+        marks->trades_with = marks->asks = 0;
+        awake += marks->is_awake;
     }
-    return any;
+    crowd->phases[PROWL_CROWD_STEERING_PHASE].count += awake;
+    return awake > 0;
+}
+
+// The phases that follow the agents' steps, and settle what one agent alone may not.
+static bool direct_traffic(ProwlCrowd *crowd) {
+    trade_places(crowd);
+    bool has_doors = crowd->zone->door_count > 0;
+    bool has_memory = prowl_crowd_board_links(crowd) && prowl_crowd_grant_passages(crowd) &&
+                      prowl_crowd_make_way(crowd) && collect_events(crowd) &&
+                      (!has_doors || prowl_crowd_work_doors(crowd));
+    track_others(crowd, 0);
+    crowd->is_still = !end_step(crowd);
+    return has_memory && collect_events(crowd);
 }
 
 static bool take_step(ProwlCrowd *crowd, double seconds) {
     crowd->steps++;
+    crowd->step_seconds = seconds;
     if (crowd->is_still || crowd->agents.count == 0) return true;
+    double clock = prowl_clock();
     if (!arrange_agents(crowd) || !prowl_crowd_sort(crowd)) return false;
+    clock = prowl_end_phase(&crowd->phases[PROWL_CROWD_NEIGHBOUR_PHASE], clock, crowd->agents.count);
     step_agents(crowd, seconds);
-    trade_places(crowd);
-    track_others(crowd, 0);
-    crowd->is_still = !wake_nudged(crowd);
-    return collect_events(crowd);
+    clock = prowl_end_phase(&crowd->phases[PROWL_CROWD_STEERING_PHASE], clock, 0);
+    bool has_memory = direct_traffic(crowd);
+    prowl_end_phase(&crowd->phases[PROWL_CROWD_TRAFFIC_PHASE], clock, 0);
+    return has_memory;
 }
 
-static bool prepare_agents(ProwlCrowd *crowd, double seconds) {
+static bool plan_routes(ProwlCrowd *crowd) {
+    if (crowd->is_still) return true;
+    double clock = prowl_clock();
+    bool has_memory = prowl_crowd_plan(crowd) && prowl_crowd_cut_views(crowd, false) && collect_events(crowd);
+    prowl_end_phase(&crowd->phases[PROWL_CROWD_PLANNING_PHASE], clock, 0);
+    return has_memory;
+}
+
+// Takes in what has changed since the last update: the zone, the driven agents, and those whom others keep up with.
+static bool catch_up(ProwlCrowd *crowd, double seconds) {
+    double clock = prowl_clock();
+    if (!prowl_crowd_follow_zone(crowd) || !prowl_crowd_cut_views(crowd, true)) return false;
+    prowl_end_phase(&crowd->phases[PROWL_CROWD_ZONE_PHASE], clock, 0);
     if (crowd->is_still) return true;
     for (int32_t i = 0; seconds > 0 && i < crowd->marks.count; i++) {
         const ProwlMarks *marks = &crowd->marks.items[i];
         if (marks->is_driven && marks->is_awake) prowl_driven_observe(crowd, &crowd->agents.items[i], seconds);
     }
     track_others(crowd, seconds);
-    crowd->has_opened = false;
-    return prowl_crowd_plan(crowd) && collect_events(crowd);
+    return true;
 }
 
 ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds) {
@@ -159,9 +194,9 @@ ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds) {
     seconds = prowl_min(seconds, PROWL_LONGEST_UPDATE);
     int steps = seconds < SHORTEST_STEP ? 0 : (int)ceil(seconds / PROWL_LONGEST_STEP);
     crowd->events.count = 0;
-    bool succeeded = prowl_crowd_follow_zone(crowd) && prepare_agents(crowd, steps > 0 ? seconds : 0);
+    bool succeeded = catch_up(crowd, steps > 0 ? seconds : 0) && plan_routes(crowd);
     for (int step = 0; succeeded && step < steps; step++) {
-        succeeded = (step == 0 || crowd->is_still || prowl_crowd_plan(crowd)) && take_step(crowd, seconds / steps);
+        succeeded = (step == 0 || plan_routes(crowd)) && take_step(crowd, seconds / steps);
     }
     if (!succeeded) crowd->is_still = false;
     return succeeded ? PROWL_OK : PROWL_OUT_OF_MEMORY;

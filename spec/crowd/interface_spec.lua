@@ -38,6 +38,7 @@ describe("a crowd", function()
       avoid = true,
       pushable = true,
       driven = false,
+      doors = true,
       links = "manual",
     }
     assert.same(expected, agent:settings())

@@ -25,7 +25,8 @@ local function dig(plan, from, to, width)
   local points = { turn(from, first), turn(from, first, middle), turn(to, second, middle), turn(to, second) }
   for i = 1, 3 do
     local a, b = points[i], points[i + 1]
-    local low_x, low_y, high_x, high_y = math.min(a[1], b[1]), math.min(a[2], b[2]), math.max(a[1], b[1]), math.max(a[2], b[2])
+    local low_x, low_y, high_x, high_y =
+      math.min(a[1], b[1]), math.min(a[2], b[2]), math.max(a[1], b[1]), math.max(a[2], b[2])
     plan.walkable[#plan.walkable + 1] = box(low_x - half, low_y - half, high_x + half, high_y + half)
   end
   for _, share in ipairs { -0.4, -0.2, 0.2, 0.4 } do
@@ -44,7 +45,9 @@ local function lay_out(dice, widest)
       plan.walkable[#plan.walkable + 1] = box(middle[1] - half, middle[2] - half, middle[1] + half, middle[2] + half)
       local function width() return 2 * widest * dice.pick { 1.03, 1.25, 1.6, 1.9, 2.1, 2.6 } end
       if column > 1 then dig(plan, { middle[1] - pitch, middle[2] }, middle, width()) end
-      if row > 1 and (column == 1 or dice.integer(0, 1) == 1) then dig(plan, { middle[1], middle[2] - pitch }, middle, width()) end
+      if row > 1 and (column == 1 or dice.integer(0, 1) == 1) then
+        dig(plan, { middle[1], middle[2] - pitch }, middle, width())
+      end
     end
   end
   plan.span = (columns + rows) * pitch
@@ -83,14 +86,22 @@ function traffic.generate(seed, most_walkers)
     local radius = unit * dice.pick(sizes)
     local start = free_point(plan, starts, radius, dice.number(0, 1) < (i <= idlers and 0.7 or 0.1))
     local goal = i > idlers and free_point(plan, goals, radius, dice.number(0, 1) < 0.1)
-    local agent = start and assert(crowd:add { position = start, radius = radius, speed = pace * dice.number(0.8, 1.25) })
+    local agent = start
+      and assert(crowd:add { position = start, radius = radius, speed = pace * dice.number(0.8, 1.25) })
     if agent and goal then
       agent.data, walkers[#walkers + 1] = goal, agent
       agent:move_to(goal)
     end
   end
   local seconds = 30 + (6 * plan.span + 20 * count * unit * sizes[#sizes]) / pace
-  return { crowd = crowd, zone = zone, walkers = walkers, rate = dice.pick { 20, 30, 60, 144, 240 }, seconds = seconds, walk = plan.span / pace }
+  return {
+    crowd = crowd,
+    zone = zone,
+    walkers = walkers,
+    rate = dice.pick { 20, 30, 60, 144, 240 },
+    seconds = seconds,
+    walk = plan.span / pace,
+  }
 end
 
 -- Runs until every walker has arrived or the time is up. Gives the counts of events, the time and the deepest overlap.
@@ -111,7 +122,9 @@ function traffic.run(scene, watch)
         end
       end
     end
-    if counts.arrived == #scene.walkers or (watch and watch(update / scene.rate)) then return counts, update / scene.rate, deepest end
+    if counts.arrived == #scene.walkers or (watch and watch(update / scene.rate)) then
+      return counts, update / scene.rate, deepest
+    end
   end
   return counts, scene.seconds, deepest
 end

@@ -30,7 +30,8 @@ static int agent_heading(lua_State *L) {
 }
 
 static int agent_state(lua_State *L) {
-    static const char *const NAMES[] = {"idle", "moving", "arrived", "unreachable", "stuck", "on_link"};
+    static const char *const NAMES[] = {"idle",  "moving",  "arrived", "unreachable",
+                                        "stuck", "on_link", "trapped", "stranded"};
     const ProwlBox *box = lone_agent(L);
     lua_pushstring(L, NAMES[prowl_agent_state(box->owner->object, box->handle)]);
     return 1;
@@ -90,6 +91,32 @@ static int agent_link(lua_State *L) {
     return 1 + prowl_push_point(L, box->frame, end);
 }
 
+static int agent_link_progress(lua_State *L) {
+    const ProwlBox *box = lone_agent(L);
+    const ProwlCrowd *crowd = (const ProwlCrowd *)box->owner->object;
+    if (prowl_agent_state(crowd, box->handle) != PROWL_AGENT_ON_LINK) return push_nil(L);
+    lua_pushnumber(L, prowl_agent_link_progress(crowd, box->handle));
+    return 1;
+}
+
+static int agent_waiting(lua_State *L) {
+    static const char *const NAMES[] = {NULL, "agent", "passage", "link", "door"};
+    const ProwlBox *box = lone_agent(L);
+    ProwlHandle subject;
+    ProwlWait wait = prowl_agent_waiting((const ProwlCrowd *)box->owner->object, box->handle, &subject);
+    if (wait == PROWL_WAITS_FOR_NOTHING) return push_nil(L);
+    if (wait == PROWL_WAITS_FOR_AGENT) {
+        prowl_push_kept(L, 1, "owner");
+    } else {
+        prowl_push_agent_zone(L);
+    }
+    int owner = lua_gettop(L);
+    lua_pushstring(L, NAMES[wait]);
+    if (wait == PROWL_WAITS_FOR_PASSAGE) return 1;
+    prowl_push_member(L, owner, subject);
+    return 2;
+}
+
 static int agent_remove(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
     prowl_crowd_remove(box->owner->object, box->handle);
@@ -107,6 +134,8 @@ static const luaL_Reg METHODS[] = {
     {"remaining", agent_remaining},
     {"path", agent_path},
     {"link", agent_link},
+    {"link_progress", agent_link_progress},
+    {"waiting", agent_waiting},
     {"remove", agent_remove},
     {NULL, NULL},
 };

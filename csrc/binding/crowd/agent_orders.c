@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "binding/arguments.h"
+#include "binding/nav/zone.h"
 #include "binding/results.h"
 
 // The crowd of an agent that can be told to walk.
@@ -14,6 +15,13 @@ static ProwlCrowd *walker(lua_State *L, const ProwlBox *box) {
     return crowd;
 }
 
+const ProwlBox *prowl_to_obstacle(lua_State *L, int index, const ProwlCrowd *crowd) {
+    const ProwlBox *box = prowl_to_box(L, index);
+    bool is_one = box && (box->type == PROWL_ZONE_MEMBER_TYPES[PROWL_ROLE_OBSTACLE] ||
+                          box->type == PROWL_ZONE_MEMBER_TYPES[PROWL_ROLE_DOOR]);
+    return is_one && prowl_object(L, box) == prowl_crowd_zone(crowd) ? box : NULL;
+}
+
 static int agent_move_to(lua_State *L) {
     static const char *const KEYS[] = {"within", NULL};
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
@@ -23,7 +31,13 @@ static int agent_move_to(lua_State *L) {
     prowl_end_arguments(&arguments);
     prowl_read_options(L, options, "options", KEYS, &found);
     double within = prowl_number_or(L, found, "within", PROWL_NOT_NEGATIVE, 0);
-    prowl_agent_move_to(walker(L, box), box->handle, goal, within);
+    ProwlCrowd *crowd = walker(L, box);
+    const ProwlBox *obstacle = prowl_to_obstacle(L, 2, crowd);
+    if (obstacle) {
+        prowl_agent_go_to_obstacle(crowd, box->handle, obstacle->handle, within, false);
+    } else {
+        prowl_agent_move_to(crowd, box->handle, goal, within);
+    }
     return 0;
 }
 
@@ -44,7 +58,16 @@ static int keep_with(lua_State *L, const char *verb, void (*order)(ProwlCrowd *,
     return 0;
 }
 
-static int agent_follow(lua_State *L) { return keep_with(L, "follow", prowl_agent_follow); }
+static int agent_follow(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    const ProwlBox *obstacle = prowl_to_obstacle(L, 2, (const ProwlCrowd *)box->owner->object);
+    if (!obstacle) return keep_with(L, "follow", prowl_agent_follow);
+    ProwlArguments arguments = prowl_arguments(L, 3);
+    double distance = last_distance(&arguments);
+    prowl_agent_go_to_obstacle(walker(L, box), box->handle, obstacle->handle, distance, true);
+    return 0;
+}
+
 static int agent_pursue(lua_State *L) { return keep_with(L, "pursue", prowl_agent_pursue); }
 
 static int agent_flee(lua_State *L) {
@@ -99,7 +122,7 @@ static int agent_set_position(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     ProwlPoint point = only_point(L, box, "point");
     ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
-    if (!prowl_agent_is_driven(crowd, box->handle)) {
+    if (!prowl_agent_is_driven(crowd, box->handle) && prowl_agent_state(crowd, box->handle) != PROWL_AGENT_ON_LINK) {
         prowl_raise(L, "this Agent is not driven; add it with driven = true, or use teleport");
     }
     prowl_agent_set_position(crowd, box->handle, point);
@@ -131,11 +154,23 @@ static int agent_stop(lua_State *L) {
     return 0;
 }
 
+static const char NOT_ON_LINK[] = "this Agent is not on a link; wait for the state \"on_link\"";
+
+static int agent_hold_link(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    bool is_held = prowl_boolean_or(L, prowl_next(&arguments), "held", true);
+    prowl_end_arguments(&arguments);
+    if (prowl_agent_hold_link((ProwlCrowd *)box->owner->object, box->handle, is_held) != PROWL_OK)
+        prowl_raise(L, "%s", NOT_ON_LINK);
+    return 0;
+}
+
 static int agent_finish_link(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     prowl_no_arguments(L);
     ProwlStatus status = prowl_agent_finish_link(box->owner->object, box->handle);
-    if (status == PROWL_BAD_ARGUMENT) prowl_raise(L, "this Agent is not on a link; wait for the state \"on_link\"");
+    if (status == PROWL_BAD_ARGUMENT) prowl_raise(L, "%s", NOT_ON_LINK);
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
 }
 
@@ -151,6 +186,7 @@ const luaL_Reg PROWL_AGENT_ORDER_METHODS[] = {
     {"teleport", agent_teleport},
     {"set_heading", agent_set_heading},
     {"stop", agent_stop},
+    {"hold_link", agent_hold_link},
     {"finish_link", agent_finish_link},
     {NULL, NULL},
 };

@@ -4,9 +4,24 @@
 #include "binding/arguments.h"
 #include "binding/nav/zone.h"
 #include "binding/results.h"
-#include "nav/mesh/zone.h"
 
-enum { RADIUS, SPEED, ACCELERATION, TURN_RATE, CLEARANCE, PRIORITY, AVOID, PUSHABLE, LINKS, COSTS, DRIVEN };
+#include <math.h>
+
+enum {
+    RADIUS,
+    SPEED,
+    ACCELERATION,
+    TURN_RATE,
+    CLEARANCE,
+    PRIORITY,
+    AVOID,
+    PUSHABLE,
+    LINKS,
+    COSTS,
+    DRIVEN,
+    HELD_KEYS,
+    DOORS
+};
 static const char *const KEYS[] = {PROWL_SETTING_KEYS, NULL};
 static const char *const LINK_MODES[] = {"auto", "manual", NULL};
 
@@ -32,7 +47,11 @@ void prowl_read_settings(lua_State *L, const int *found, int zone, ProwlAgentSet
             (int)prowl_read_integer(L, found[PRIORITY], "priority", -PROWL_MAX_PRIORITY, PROWL_MAX_PRIORITY);
     }
     if (found[LINKS]) settings->manual_links = prowl_read_choice(L, found[LINKS], "links", LINK_MODES) == 1;
-    if (found[COSTS]) prowl_read_costs(L, found[COSTS], lua_touserdata(L, zone), &settings->costs);
+    const ProwlBox *zone_box = (const ProwlBox *)lua_touserdata(L, zone);
+    ProwlKeys keys = settings->costs.keys;
+    if (found[COSTS]) prowl_read_costs(L, found[COSTS], zone_box, &settings->costs);
+    settings->costs.keys = keys;
+    prowl_read_keys(L, found[HELD_KEYS], found[DOORS], zone_box, &settings->costs);
 }
 
 static int agent_set(lua_State *L) {
@@ -68,7 +87,8 @@ static void push_costs(lua_State *L, const ProwlBox *box, const ProwlCosts *cost
         } else {
             lua_pushnumber(L, costs->multipliers[i]);
         }
-        lua_setfield(L, -2, prowl_crowd_zone(prowl_object(L, box))->kinds.names[costs->kinds[i]]);
+        lua_setfield(L, -2,
+                     prowl_zone_kind_name(prowl_crowd_zone((const ProwlCrowd *)prowl_object(L, box)), costs->kinds[i]));
     }
 }
 
@@ -84,6 +104,7 @@ static int agent_settings(lua_State *L) {
     int into = prowl_next(&arguments);
     prowl_end_arguments(&arguments);
     ProwlAgentSettings settings = prowl_agent_settings(box->owner->object, box->handle, true);
+    const ProwlBox *zone = (const ProwlBox *)lua_touserdata(L, prowl_push_agent_zone(L));
     prowl_begin_list(L, into);
     double measures[] = {settings.radius, settings.speed, settings.acceleration, settings.turn_rate,
                          settings.clearance};
@@ -103,6 +124,17 @@ static int agent_settings(lua_State *L) {
     set_raw(L, LINKS);
     push_costs(L, box, &settings.costs);
     set_raw(L, COSTS);
+    lua_pushboolean(L, !prowl_has_key(&settings.costs.keys, PROWL_OPENS_NO_DOORS));
+    set_raw(L, DOORS);
+    // With no keys the list is left out, so that filling a table makes no garbage.
+    uint64_t held = settings.costs.keys.bits[0] >> 1;
+    for (int word = 1; word < PROWL_COUNT(settings.costs.keys.bits); word++) held |= settings.costs.keys.bits[word];
+    if (held) {
+        prowl_push_keys(L, zone, settings.costs.keys);
+    } else {
+        lua_pushnil(L);
+    }
+    set_raw(L, HELD_KEYS);
     return 1;
 }
 

@@ -194,6 +194,24 @@ static ProwlFormation read_formation(lua_State *L, int options) {
     return formation;
 }
 
+// An item of a list of Agents, or of NPCs or anything else that has one in its field `agent`.
+static ProwlHandle read_member(lua_State *L, const ProwlBox *crowd, int list, int32_t number) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "agents[%d]", (int)number);
+    int top = lua_gettop(L);
+    prowl_guard_recursion(L);
+    lua_rawgeti(L, list, number);
+    if (lua_istable(L, -1)) {
+        lua_getfield(L, -1, "agent");
+        if (lua_isnil(L, -1)) lua_pop(L, 1);
+    }
+    const ProwlBox *agent = prowl_read_box(L, lua_gettop(L), name, &PROWL_AGENT_TYPE);
+    if (agent->owner != crowd) prowl_raise(L, "'%s' belongs to another crowd; list only this one's agents", name);
+    ProwlHandle handle = agent->handle;
+    lua_settop(L, top);
+    return handle;
+}
+
 static int crowd_move_group(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_CROWD_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
@@ -205,18 +223,29 @@ static int crowd_move_group(lua_State *L) {
     ProwlFormation formation = read_formation(L, options);
     if (count > PROWL_MAX_MEMBERS) prowl_raise(L, "'agents' may list at most %d agents", PROWL_MAX_MEMBERS);
     ProwlHandle *agents = lua_newuserdata(L, (size_t)count * sizeof *agents);
-    for (int32_t i = 0; i < count; i++) {
-        char name[32];
-        (void)snprintf(name, sizeof name, "agents[%d]", (int)i + 1);
-        lua_rawgeti(L, list, i + 1);
-        const ProwlBox *agent = prowl_read_box(L, lua_gettop(L), name, &PROWL_AGENT_TYPE);
-        if (agent->owner != box) prowl_raise(L, "'%s' belongs to another crowd; list only this one's agents", name);
-        agents[i] = agent->handle;
-        lua_pop(L, 1);
+    for (int32_t i = 0; i < count; i++) agents[i] = read_member(L, box, list, i + 1);
+    ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
+    for (int32_t i = 0; i < count; i++) { // reading an NPC may have run any Lua code
+        if (!prowl_crowd_has(crowd, agents[i])) prowl_raise(L, "'agents[%d]' has been removed", (int)i + 1);
+        if (prowl_agent_is_driven(crowd, agents[i]))
+            prowl_raise(L, "'agents[%d]' is driven, and takes no orders", (int)i + 1);
     }
+    const ProwlBox *obstacle = prowl_to_obstacle(L, 3, crowd);
+    for (int32_t i = 0; obstacle && i < count; i++)
+        prowl_agent_go_to_obstacle(crowd, agents[i], obstacle->handle, 0, false);
+    if (obstacle) return 0;
     ProwlError error;
-    ProwlStatus status = prowl_crowd_move_group(prowl_object(L, box), agents, count, goal, &formation, &error);
+    ProwlStatus status = prowl_crowd_move_group(crowd, agents, count, goal, &formation, &error);
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, &error);
+}
+
+static int crowd_stats(lua_State *L) {
+    static const char *const NAMES[] = {"zone", "planning", "neighbours", "steering", "traffic", NULL};
+    const ProwlCrowd *crowd = (const ProwlCrowd *)prowl_self(L, &PROWL_CROWD_TYPE)->object;
+    prowl_no_arguments(L);
+    ProwlPhase phases[PROWL_CROWD_PHASES];
+    for (int i = 0; i < PROWL_CROWD_PHASES; i++) phases[i] = prowl_crowd_phases(crowd)[i];
+    return prowl_push_stats(L, NAMES, phases);
 }
 
 static int crowd_zone(lua_State *L) {
@@ -232,16 +261,18 @@ static int crowd_count(lua_State *L) {
 }
 
 static int push_event(lua_State *L, const ProwlBox *box, int32_t number) {
-    static const char *const NAMES[] = {"link_entered", "link_left", "stuck", "arrived", "unreachable"};
+    static const char *const NAMES[] = {"link_entered", "link_left",    "stuck",       "arrived",
+                                        "unreachable",  "cut_off",      "trapped",     "stranded",
+                                        "freed",        "door_opening", "door_opened", "door_shut"};
     int32_t count = 0;
     const ProwlCrowdEvent *events = prowl_crowd_events(box->object, &count);
     if (number >= count) return -1;
     ProwlCrowdEvent event = events[number];
     lua_pushstring(L, NAMES[event.kind]);
     if (!prowl_push_member(L, 1, event.agent)) return 0;
-    if (event.link.generation == 0) return 2;
+    if (event.member.generation == 0) return 2;
     prowl_push_kept(L, 1, "zone");
-    prowl_push_member(L, -1, event.link);
+    prowl_push_member(L, -1, event.member);
     lua_remove(L, -2);
     return 3;
 }
@@ -256,9 +287,16 @@ static void describe(const ProwlBox *box, char *text, size_t size) {
 }
 
 static const luaL_Reg METHODS[] = {
-    {"add", crowd_add},       {"update", crowd_update},         {"positions", crowd_positions},
-    {"near", crowd_near},     {"move_group", crowd_move_group}, {"zone", crowd_zone},
-    {"encode", crowd_encode}, {"restore", crowd_restore},       {NULL, NULL},
+    {"add", crowd_add},
+    {"update", crowd_update},
+    {"positions", crowd_positions},
+    {"near", crowd_near},
+    {"move_group", crowd_move_group},
+    {"zone", crowd_zone},
+    {"encode", crowd_encode},
+    {"restore", crowd_restore},
+    {"stats", crowd_stats},
+    {NULL, NULL},
 };
 
 static const ProwlType *const MEMBER_TYPES[] = {&PROWL_AGENT_TYPE};

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     int threads;   // counting the caller
-    int32_t plans; // about how many routes an update may search for; 0 follows the number of agents
+    int32_t plans; // a step may do the work of about so many typical searches; 0 follows the number of agents
     uint64_t seed;
     ProwlAgentSettings defaults; // kept and saved for the caller, who starts each agent's settings from them
 } ProwlCrowdDefinition;
@@ -53,6 +53,17 @@ PROWL_API ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefini
 PROWL_API ProwlCrowd *prowl_crowd_retain(ProwlCrowd *crowd);
 PROWL_API void prowl_crowd_release(ProwlCrowd *crowd);
 PROWL_API size_t prowl_crowd_bytes(const ProwlCrowd *crowd);
+// The parts of an update. They count agents whose ground was found again, searches, agents that were sorted by place,
+// agents that took a step, and refuges that were looked for.
+enum {
+    PROWL_CROWD_ZONE_PHASE,
+    PROWL_CROWD_PLANNING_PHASE,
+    PROWL_CROWD_NEIGHBOUR_PHASE,
+    PROWL_CROWD_STEERING_PHASE,
+    PROWL_CROWD_TRAFFIC_PHASE,
+    PROWL_CROWD_PHASES
+};
+PROWL_API const ProwlPhase *prowl_crowd_phases(const ProwlCrowd *crowd);
 PROWL_API ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd);
 PROWL_API const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd);
 
@@ -78,12 +89,19 @@ typedef enum {
     PROWL_EVENT_STUCK,
     PROWL_EVENT_ARRIVED,
     PROWL_EVENT_UNREACHABLE,
+    PROWL_EVENT_CUT_OFF, // the way to its goal has gone
+    PROWL_EVENT_TRAPPED,
+    PROWL_EVENT_STRANDED,
+    PROWL_EVENT_FREED, // it is no longer trapped or stranded
+    PROWL_EVENT_DOOR_OPENING,
+    PROWL_EVENT_DOOR_OPENED,
+    PROWL_EVENT_DOOR_SHUT,
 } ProwlCrowdEventKind;
 
 typedef struct {
     ProwlCrowdEventKind kind;
     ProwlHandle agent;
-    ProwlHandle link; // of the zone, for the two link events
+    ProwlHandle member; // the zone's link or door, for the events that have one
 } ProwlCrowdEvent;
 
 // What happened in the last update. The list lasts until the next.
@@ -124,6 +142,8 @@ typedef enum {
     PROWL_AGENT_UNREACHABLE,
     PROWL_AGENT_STUCK,
     PROWL_AGENT_ON_LINK,
+    PROWL_AGENT_TRAPPED,  // an obstacle covers it, and it has nowhere to go
+    PROWL_AGENT_STRANDED, // the ground under it has been removed
 } ProwlAgentState;
 
 typedef enum {
@@ -162,8 +182,20 @@ PROWL_API double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle agen
 PROWL_API bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle agent);
 // The way ahead, from where it stands. It must have a path. False when memory runs out.
 PROWL_API bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle agent, ProwlPath *path);
+typedef enum {
+    PROWL_WAITS_FOR_NOTHING,
+    PROWL_WAITS_FOR_AGENT,
+    PROWL_WAITS_FOR_PASSAGE,
+    PROWL_WAITS_FOR_LINK,
+    PROWL_WAITS_FOR_DOOR
+} ProwlWait;
+
+// Why it is not getting on with its order. Sets `subject` to the agent that it makes way for, or the link or the door.
+PROWL_API ProwlWait prowl_agent_waiting(const ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle *subject);
 // False unless it is on a link. `link` names nothing if the link was removed meanwhile.
 PROWL_API bool prowl_agent_link(const ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle *link, ProwlPoint *end);
+// The share of the crossing's time that has passed, from 0 to 1. It must be on a link.
+PROWL_API double prowl_agent_link_progress(const ProwlCrowd *crowd, ProwlHandle agent);
 
 // As they were given, or with `resolved` as they apply, with every default worked out.
 PROWL_API ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle agent, bool resolved);
@@ -173,6 +205,9 @@ PROWL_API ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle agent, cons
 // Orders. Each replaces the last; an agent on a link finishes crossing first. A negative distance asks for the default.
 // A driven agent may be given none of them but prowl_agent_stop.
 PROWL_API void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint goal, double within);
+// Goes to the nearest free place beside a live obstacle or door of the zone. With `stays` the order is to follow it.
+PROWL_API void prowl_agent_go_to_obstacle(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle obstacle, double within,
+                                          bool stays);
 PROWL_API void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle leader, double distance);
 // Heads the other off and closes at full speed, without avoiding it. By default it comes near enough to touch.
 PROWL_API void prowl_agent_pursue(ProwlCrowd *crowd, ProwlHandle agent, ProwlHandle target, double distance);
@@ -188,9 +223,12 @@ PROWL_API void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
 PROWL_API void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle agent, double heading);
 // Puts a driven agent anywhere. The next update works out its velocity, and its heading unless that has been set.
+// It also moves one that is on a link, so that a game can animate the crossing.
 PROWL_API void prowl_agent_set_position(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
 // Keeps its order. PROWL_OFF_MESH where the mesh is not within a radius.
 PROWL_API ProwlStatus prowl_agent_teleport(ProwlCrowd *crowd, ProwlHandle agent, ProwlPoint point);
+// Stops it where it is on its link, or lets it go on. PROWL_BAD_ARGUMENT if it is not on one.
+PROWL_API ProwlStatus prowl_agent_hold_link(ProwlCrowd *crowd, ProwlHandle agent, bool is_held);
 // Puts it at the far end of its link. PROWL_BAD_ARGUMENT if it is not on one.
 PROWL_API ProwlStatus prowl_agent_finish_link(ProwlCrowd *crowd, ProwlHandle agent);
 

@@ -13,6 +13,8 @@
 ---@field driven? boolean the game places it with `set_position`
 ---@field links? "auto"|"manual"
 ---@field costs? table<string, number|false>
+---@field keys? string|string[] those that it holds, for locked doors
+---@field doors? boolean false never opens a door
 
 ---@class prowl.AgentChanges: prowl.AgentSettings
 ---@field heading? number
@@ -32,8 +34,10 @@
 ---@field spacing? number
 ---@field heading? number
 
----@alias prowl.AgentState "idle"|"moving"|"arrived"|"unreachable"|"stuck"|"on_link"
----@alias prowl.CrowdEvent "arrived"|"unreachable"|"stuck"|"link_entered"|"link_left"
+---@alias prowl.AgentState "idle"|"moving"|"arrived"|"unreachable"|"stuck"|"on_link"|"trapped"|"stranded"
+---@alias prowl.CrowdEvent
+---| "arrived"|"unreachable"|"stuck"|"cut_off"|"trapped"|"stranded"|"freed"
+---| "link_entered"|"link_left"|"door_opening"|"door_opened"|"door_shut"
 
 ---@class prowl.crowd
 local crowd = {}
@@ -60,7 +64,7 @@ function Crowd:add(options) end
 ---@param dt number seconds; time past one second is dropped
 function Crowd:update(dt) end
 
----What happened in the last update. The two link events also give the Link.
+---What happened in the last update. Events of links and doors also give the Link or the Door.
 ---@return fun(): prowl.CrowdEvent, prowl.Agent, userdata?
 function Crowd:events() end
 
@@ -88,6 +92,10 @@ function Crowd:move_group(agents, ...) end
 
 ---@return prowl.Zone
 function Crowd:zone() end
+
+---The work done so far: `zone`, `planning`, `neighbours`, `steering` and `traffic`.
+---@return table<string, { count: integer, seconds: number }>
+function Crowd:stats() end
 
 ---@return string
 function Crowd:encode() end
@@ -145,6 +153,10 @@ function Agent:teleport(...) end
 ---@param options prowl.AgentChanges
 function Agent:set(options) end
 
+---Stops the agent where it is on its link, or lets it go on.
+---@param held? boolean true by default
+function Agent:hold_link(held) end
+
 ---Puts the agent at the far end of the link that it is on.
 function Agent:finish_link() end
 
@@ -183,6 +195,14 @@ function Agent:remaining() end
 ---The Link that it is on, and the point where that ends.
 ---@return userdata? link, number? x, number? y, number? z
 function Agent:link() end
+
+---How much of its crossing it has made, from 0 to 1; nil unless it is on a link.
+---@return number?
+function Agent:link_progress() end
+
+---What it is waiting for, if anything, and the Agent, Link or Door.
+---@return "agent"|"passage"|"link"|"door"|nil, userdata?
+function Agent:waiting() end
 
 ---Every setting, with the defaults worked out.
 ---@param into? table a table to fill

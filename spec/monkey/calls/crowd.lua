@@ -33,6 +33,7 @@ return {
   ["Agent:follow"] = { function(monkey) return monkey:make "Agent" end, maybe(length) },
   ["Agent:pursue"] = { function(monkey) return monkey:make "Agent" end, maybe(length) },
   ["Agent:set_position"] = { at },
+  ["Agent:hold_link"] = { maybe(V.boolean) },
   ["Agent:flee"] = { at, maybe(length) },
   ["Agent:wander"] = { options { around = point, radius = length, pause = 0.1 } },
   ["Agent:set_velocity"] = { at },

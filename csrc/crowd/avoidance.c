@@ -3,7 +3,7 @@
 // The work is done in the agent's own frame: x runs along its course, and its sight and its speed are 1.
 #include "crowd/step.h"
 
-enum { RAYS = 16, SLIGHT_RAYS = 9, MOST_SEEN = 32, THRONG = 20, MOST_WALLS = 4 };
+enum { RAYS = 16, SLIGHT_RAYS = 9, MOST_SEEN = 32, CROWDED = 20, MOST_WALLS = 4 };
 
 typedef struct {
     float x[RAYS], y[RAYS];
@@ -59,7 +59,7 @@ static inline vec2s to_own_frame(const ProwlAgentStep *step, vec2s a, float scal
 
 static void join_convoy(const ProwlAgentStep *step, const ProwlPresence *ahead) {
     ProwlAgent *agent = step->agent;
-    if (agent->corner.is_last && prowl_shares_goal(agent, ahead)) return;
+    if (prowl_rank_has_passage(ahead->rank) || (agent->corner.is_last && prowl_shares_goal(agent, ahead))) return;
     if (ahead->rank < agent->convoy_rank || prowl_rank_is_borrowed(ahead->rank) ||
         !prowl_ranks_are_peers(ahead->rank, prowl_own_rank(agent, step->index)) ||
         glms_vec2_dot(agent->flow, ahead->flow) < CONVOY_FLOW ||
@@ -76,12 +76,12 @@ static void gather(Look *look) {
     const ProwlNeighbours *neighbours = &step->crowd->neighbours;
     ProwlVector spot = prowl_agent_spot(agent);
     // It minds what is ahead more than what is behind.
-    ProwlVicinity vicinity = {offset_from(spot, step->course, 0.35F * agent->sight), 0.65F * agent->sight, 1,
+    ProwlVicinity vicinity = {offset_from(spot, step->course, 0.35F * agent->look_range), 0.65F * agent->look_range, 1,
                               prowl_step_sample(step)};
     int32_t found[MOST_SEEN];
     int32_t count = prowl_neighbours_find(neighbours, &vicinity, found, MOST_SEEN);
-    float change = count > MOST_SEEN - PROWL_LANES ? 0.6F : count > THRONG ? 0.85F : 1.1F;
-    agent->sight = float_clamp(agent->sight * change, 3 * agent->radius, prowl_full_sight(agent));
+    float change = count > MOST_SEEN - PROWL_LANES ? 0.6F : count > CROWDED ? 0.85F : 1.1F;
+    agent->look_range = float_clamp(agent->look_range * change, 3 * agent->radius, prowl_full_look_range(agent));
 
     bool is_jammed = agent->delay > QUEUE_AFTER && !agent->corner.is_last;
     float per_range = 1 / look->range, per_speed = 1 / look->speed;
@@ -93,6 +93,8 @@ static void gather(Look *look) {
         float room = float_max(squared - reach * reach, 0.04F * squared);
         if (!(room > 1e-12F)) continue;
         if (offset.x > fabsf(offset.y)) join_convoy(step, other);
+        // Those who enter a passage together go in order, and one who swerved would miss the mouth.
+        if (agent->passage.phase == PROWL_PASSAGE_GRANTED && (other->flags & PROWL_PRESENCE_TRAVELLING)) continue;
         if (is_jammed && (other->flags & PROWL_PRESENCE_TRAVELLING) && prowl_same_stream(step->self, other)) continue;
         look->seen[look->count++] = (Seen){offset, to_own_frame(step, other->velocity, per_speed), room, other};
     }
@@ -228,14 +230,15 @@ void prowl_look_ahead(ProwlAgentStep *step) {
     look.step = step;
     look.count = 0;
     look.speed = float_max(step->course_speed, 0.25F * agent->speed);
-    look.range = float_max(float_min(agent->sight, agent->remaining - agent->within), 0.1F * agent->radius);
+    look.range =
+        float_max(float_min(agent->look_range, agent->remaining - prowl_route_slack(agent)), 0.1F * agent->radius);
     if (step->course_speed > 0) gather(&look);
     const ProwlPresence *blocker = first_in_way(&look, offset_of(1, 0));
     if (!blocker) {
         prowl_forget_look(agent);
         return;
     }
-    agent->pace = (float)PROWL_LARGEST_SETTING;
+    agent->safe_speed = (float)PROWL_LARGEST_SETTING;
     consider_detour(step, blocker);
     // It does not go far out of its way for those who stand about and would step aside.
     bool is_idler =
@@ -243,10 +246,11 @@ void prowl_look_ahead(ProwlAgentStep *step) {
     int ray = agent->detour != 0 ? choose_way_round(&look) : choose_way_through(&look, is_idler ? SLIGHT_RAYS : RAYS);
     agent->swerve = ray_of(&look, ray);
     agent->is_waiting = prowl_will_move_on(blocker) && !makes_room(step, blocker);
+    if (agent->is_waiting) step->gridlock = float_min(step->gridlock, blocker->gridlock);
     if (look.urgency[ray] <= 1) return;
     float free = look.range / look.urgency[ray];
-    agent->pace = float_min(free / HEADWAY, sqrtf(2 * agent->acceleration * free));
+    agent->safe_speed = float_min(free / HEADWAY, sqrtf(2 * agent->acceleration * free));
     const ProwlPresence *next = first_in_way(&look, agent->swerve);
-    if (!next || makes_room(step, next)) agent->pace = float_max(agent->pace, INSISTENCE * look.speed);
-    agent->pace = float_min(agent->pace, (float)PROWL_LARGEST_SETTING);
+    if (!next || makes_room(step, next)) agent->safe_speed = float_max(agent->safe_speed, INSISTENCE * look.speed);
+    agent->safe_speed = float_min(agent->safe_speed, (float)PROWL_LARGEST_SETTING);
 }

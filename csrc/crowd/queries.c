@@ -38,6 +38,8 @@ ProwlPoint prowl_agent_velocity(const ProwlCrowd *crowd, ProwlHandle handle) {
 
 ProwlAgentState prowl_agent_state(const ProwlCrowd *crowd, ProwlHandle handle) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    if (agent->footing != PROWL_ON_GROUND)
+        return agent->footing == PROWL_UNDER_OBSTACLE ? PROWL_AGENT_TRAPPED : PROWL_AGENT_STRANDED;
     return agent->on_link ? PROWL_AGENT_ON_LINK : (ProwlAgentState)agent->state;
 }
 
@@ -48,14 +50,14 @@ ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle handle) {
 bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint *goal) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     *goal = agent->goal;
-    return agent->order.kind == PROWL_ORDER_MOVE_TO || prowl_agent_has_leader(agent) ||
-           prowl_agent_has_path(crowd, handle);
+    return agent->order.kind == PROWL_ORDER_MOVE_TO || agent->order.kind == PROWL_ORDER_FOLLOW ||
+           prowl_agent_has_leader(agent) || prowl_agent_has_path(crowd, handle);
 }
 
 double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle handle) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    if (agent->activity != PROWL_TRAVELLING) return 0;
-    if (!prowl_agent_has_route(agent)) return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+    if (!prowl_agent_is_under_way(agent)) return 0;
+    if (!prowl_agent_has_path(crowd, handle)) return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
     double beyond = prowl_path_length(&agent->route) - agent->route.waypoints.items[agent->waypoint].distance;
     return prowl_distance(prowl_agent_spot(agent), agent->corner.at) + beyond;
 }
@@ -78,6 +80,18 @@ bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPath *pa
     }
     path->is_partial = route->is_partial;
     return true;
+}
+
+ProwlWait prowl_agent_waiting(const ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle *subject) {
+    const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
+    *subject = agent->is_yielding ? agent->yield.to : agent->door.ahead;
+    if (agent->is_yielding) return PROWL_WAITS_FOR_AGENT;
+    if (!prowl_agent_has_route(agent)) return PROWL_WAITS_FOR_NOTHING;
+    if (agent->door.ahead.generation != 0) return PROWL_WAITS_FOR_DOOR;
+    *subject = agent->route.waypoints.items[agent->waypoint].link;
+    return agent->waits_at_link ? PROWL_WAITS_FOR_LINK
+           : agent->is_queued   ? PROWL_WAITS_FOR_PASSAGE
+                                : PROWL_WAITS_FOR_NOTHING;
 }
 
 bool prowl_agent_link(const ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle *link, ProwlPoint *end) {

@@ -43,8 +43,8 @@ static Way go_round(const ProwlAgentStep *step, ProwlEdge wall, bool forward) {
         way.length += prowl_distance(last, agent->corner.at);
         double detour = way.length - prowl_distance(prowl_agent_spot(agent), agent->corner.at);
         if (detour <= LONGEST_DETOUR * agent->radius &&
-            prowl_sees(mesh, agent->place, way.turns[0], agent->radius, NULL) &&
-            prowl_sees(mesh, turn, corner, agent->radius, NULL)) {
+            prowl_mesh_walks_to(mesh, agent->place, way.turns[0], agent->radius, NULL) &&
+            prowl_mesh_walks_to(mesh, turn, corner, agent->radius, NULL)) {
             return way;
         }
         break;
@@ -75,7 +75,7 @@ static bool splice(ProwlAgent *agent, const Way *way) {
     return true;
 }
 
-bool prowl_mend_route(const ProwlAgentStep *step) {
+bool prowl_repair_route(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlEdge wall = prowl_mesh_walk(step->mesh, agent->place, agent->corner.at, NULL, NULL).wall;
     if (wall == PROWL_NONE) return false;

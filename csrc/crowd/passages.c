@@ -1,0 +1,271 @@
+// Taking turns in one-lane passages, where no steering lets two pass. An agent measures the ground's width along its
+// route as it goes. Before a narrow stretch it asks for its turn, and waits outside while anybody who has been granted
+// theirs is coming the other way along the same ground. Nothing is worked out for the mesh beforehand, so passages that
+// obstacles make count too, and what is narrow depends on the agent's size.
+#include "crowd/step.h"
+
+// In radii: how far ahead it measures, how far apart the measurements are, and the longest passage.
+static const float HORIZON = 27, SPACING = 3, LONGEST = 400, FINE_HORIZON = 3, FINE_SPACING = 0.7F;
+// Ground is narrow if it leaves less than so many radii between the centres of two who pass.
+static const float TWO_ABREAST = 2.15F;
+// So many wide places in a row end a passage. Fewer are a bend or a junction, with no room for a queue.
+enum { WIDE_PLACES = 3 };
+// As multiples of two radii: how far apart those in a file are, and how far from the mouth it begins.
+static const float FILE_GAP = 1.0F, FILE_LENGTH = 1.6F;
+// One who has waited so many seconds, and twice the time that the passage takes, stops more from entering against it.
+static const float LONGEST_TURN = 12;
+
+// The width of the ground across its route, if that is narrow; else INFINITY.
+static float narrowness_at(const ProwlAgentStep *step, float left) {
+    const ProwlAgent *agent = step->agent;
+    ProwlPoint point;
+    vec2s direction;
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (!prowl_route_at(agent, left, &point, &direction) ||
+        !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places))
+        return INFINITY;
+    ProwlVector spot = prowl_ground(places[0].point);
+    double width = 0;
+    for (int side = -1; side <= 1; side += 2) {
+        ProwlVector to = offset_from(spot, offset_left_of(direction), side * (TWO_ABREAST * agent->radius - width));
+        ProwlWalk walk = prowl_mesh_walk(step->mesh, places[0], to, NULL, NULL);
+        if (walk.wall == PROWL_NONE) return INFINITY;
+        width += prowl_distance(spot, prowl_ground(walk.end.point));
+    }
+    return (float)width;
+}
+
+// Also keeps the least width.
+static bool is_narrow_at(const ProwlAgentStep *step, float left) {
+    float width = narrowness_at(step, left);
+    step->agent->passage.width = float_min(step->agent->passage.width, width);
+    return width < INFINITY;
+}
+
+void prowl_passage_reset(ProwlAgent *agent) {
+    agent->passage.phase = PROWL_PASSAGE_NONE;
+    agent->passage.scanned = agent->remaining;
+    agent->is_queued = agent->waits_at_link;
+}
+
+// The legs of its route that lie in what is left of its passage, one after another.
+typedef struct {
+    const ProwlWaypoint *next, *last;
+    double from, to; // along the route
+    ProwlPoint start, end;
+} Legs;
+
+static Legs legs_of(const ProwlAgent *agent) {
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
+    return (Legs){&agent->route.waypoints.items[agent->waypoint > 0 ? agent->waypoint : 1], last,
+                  last->distance -
+                      float_min(agent->passage.entry, float_max(agent->remaining, agent->passage.exit + agent->radius)),
+                  last->distance - agent->passage.exit};
+}
+
+static ProwlPoint along_leg(const ProwlWaypoint *to, double distance) {
+    double share = prowl_clamp((distance - to[-1].distance) / (to->distance - to[-1].distance), 0, 1);
+    return prowl_point_between(to[-1].point, to->point, share);
+}
+
+static bool next_leg(Legs *legs) {
+    while (legs->next <= legs->last && legs->next->distance <= legs->from) legs->next++;
+    if (legs->next > legs->last || legs->next[-1].distance >= legs->to) return false;
+    legs->start = along_leg(legs->next, legs->from);
+    legs->end = along_leg(legs->next++, legs->to);
+    return true;
+}
+
+void prowl_passage_bound(ProwlAgent *agent) {
+    ProwlBounds bounds = {prowl_agent_spot(agent), prowl_agent_spot(agent)};
+    for (Legs legs = legs_of(agent); next_leg(&legs);) {
+        prowl_bounds_include(&bounds, prowl_ground(legs.start));
+        prowl_bounds_include(&bounds, prowl_ground(legs.end));
+    }
+    agent->passage.bounds = prowl_bounds_grown(bounds, agent->radius);
+}
+
+// Where between a narrow place and a wide one the ground stops being narrow, erring on the narrow side.
+static float find_end(const ProwlAgentStep *step, float narrow, float wide) {
+    enum { HALVINGS = 4 };
+    for (int i = 0; i < HALVINGS; i++) {
+        float middle = 0.5F * (narrow + wide);
+        *(is_narrow_at(step, middle) ? &narrow : &wide) = middle;
+    }
+    return narrow;
+}
+
+static void scan(const ProwlAgentStep *step) {
+    ProwlAgent *agent = step->agent;
+    ProwlPassage *passage = &agent->passage;
+    // One who is held up looks more closely, for a door that the first measurements stepped over.
+    bool is_held_up = agent->delay > 0 && agent->looks % 4 == 2;
+    float spacing = float_max((is_held_up ? FINE_SPACING : SPACING) * agent->radius, 1e-6F * agent->remaining);
+    float scanned = passage->scanned;
+    if (is_held_up) passage->scanned = agent->remaining;
+    float horizon =
+        agent->remaining - (is_held_up ? FINE_HORIZON : HORIZON) * agent->radius - prowl_asking_distance(agent);
+    passage->scanned = float_min(passage->scanned, agent->remaining);
+    passage->width = TWO_ABREAST * agent->radius;
+    for (int left = (int)(LONGEST / SPACING);; passage->scanned -= spacing) {
+        if (passage->scanned < float_max(horizon, 0) || left-- == 0) {
+            passage->scanned = float_min(passage->scanned, scanned);
+            return;
+        }
+        if (is_narrow_at(step, passage->scanned)) break;
+    }
+    float last_narrow = passage->scanned;
+    passage->entry = find_end(step, last_narrow, float_min(last_narrow + spacing, agent->remaining));
+    spacing = float_max(SPACING * agent->radius, spacing);
+    for (int wide = 0, left = (int)(LONGEST / SPACING); wide < WIDE_PLACES && left > 0; left--) {
+        passage->scanned -= spacing;
+        if (passage->scanned < 0) break;
+        wide = is_narrow_at(step, passage->scanned) ? 0 : wide + 1;
+        if (wide == 0) last_narrow = passage->scanned;
+    }
+    passage->exit = find_end(step, last_narrow, float_max(last_narrow - spacing, 0));
+    passage->phase = PROWL_PASSAGE_AHEAD;
+    prowl_passage_bound(agent);
+}
+
+static bool is_at_mouth(const ProwlAgent *agent) {
+    return agent->remaining - agent->passage.entry <= prowl_asking_distance(agent) + 2 * agent->radius;
+}
+
+void prowl_mind_passages(const ProwlAgentStep *step) {
+    ProwlAgent *agent = step->agent;
+    ProwlPassage *passage = &agent->passage;
+    if (passage->phase != PROWL_PASSAGE_NONE && agent->remaining < passage->exit - 2 * agent->radius)
+        passage->phase = PROWL_PASSAGE_NONE;
+    if (passage->phase == PROWL_PASSAGE_NONE && step->looks && agent->avoid) scan(step);
+    if (passage->phase == PROWL_PASSAGE_NONE || agent->activity == PROWL_RETREATING) return;
+    // Until it is inside, a turn that it has been granted can be taken back.
+    bool asks = passage->phase == PROWL_PASSAGE_AHEAD
+                    ? step->meets_queue || is_at_mouth(agent)
+                    : step->looks && (passage->phase == PROWL_PASSAGE_WAITING || !prowl_is_in_passage(agent));
+    if (asks) step->crowd->marks.items[step->index].wants_turn = true;
+}
+
+void prowl_keep_in_file(ProwlAgentStep *step) {
+    enum { MOST_FOUND = 32 };
+    const ProwlAgent *agent = step->agent;
+    float own = step->self->to_mouth;
+    ProwlPoint mouth;
+    vec2s direction;
+    prowl_route_at(agent, agent->passage.entry, &mouth, &direction);
+    ProwlVicinity vicinity = {prowl_ground(mouth), own + agent->radius, 0, prowl_step_sample(step)};
+    int32_t found[MOST_FOUND];
+    for (int32_t i = prowl_neighbours_find(&step->crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
+        const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
+        bool is_ahead =
+            other->to_mouth != 0 && (other->to_mouth < own || (other->to_mouth == own && other->agent < step->index));
+        if (!is_ahead || (other->flags & PROWL_PRESENCE_STUCK) || !prowl_concerns(step, other)) continue;
+        float reach = agent->radius + other->radius;
+        float line = float_min(other->to_mouth + FILE_GAP * reach, FILE_LENGTH * reach);
+        float leaving = line < FILE_LENGTH * reach ? float_max(glms_vec2_dot(other->velocity, other->course), 0) : 0;
+        float room = own - line;
+        float allowed = room > 0 ? sqrtf(leaving * leaving + agent->acceleration * room)
+                                 : leaving * float_max(1 + 2 * room / reach, 0);
+        step->course_speed = float_min(step->course_speed, allowed);
+        step->is_queuing = true;
+        step->gridlock = float_min(step->gridlock, other->gridlock);
+    }
+}
+
+static bool are_opposed(const Legs *own, const Legs *others, double reach) {
+    ProwlVector a = prowl_subtract(prowl_ground(own->end), prowl_ground(own->start));
+    ProwlVector b = prowl_subtract(prowl_ground(others->end), prowl_ground(others->start));
+    if (prowl_dot(a, b) >= -0.7 * prowl_length(a) * prowl_length(b)) return false;
+    // Two who come from either side to one mouth are not opposed: their legs end where the other's would begin.
+    double from = prowl_dot(a, prowl_subtract(prowl_ground(others->end), prowl_ground(own->start)));
+    double to = prowl_dot(a, prowl_subtract(prowl_ground(others->start), prowl_ground(own->start)));
+    if (prowl_min(to, prowl_dot(a, a)) - prowl_max(from, 0) <= 0) return false;
+    return prowl_is_by_leg(own->start, others->start, others->end, reach) ||
+           prowl_is_by_leg(own->end, others->start, others->end, reach) ||
+           prowl_is_by_leg(others->start, own->start, own->end, reach) ||
+           prowl_is_by_leg(others->end, own->start, own->end, reach);
+}
+
+static bool would_meet(const ProwlAgent *agent, const ProwlAgent *other) {
+    double reach = (double)agent->radius + other->radius;
+    for (Legs own = legs_of(agent); next_leg(&own);) {
+        for (Legs others = legs_of(other); next_leg(&others);) {
+            if (are_opposed(&own, &others, reach)) return true;
+        }
+    }
+    return false;
+}
+
+static bool is_in_way(ProwlPoint point, const ProwlAgent *agent, const ProwlAgent *other) {
+    for (Legs legs = legs_of(other); next_leg(&legs);) {
+        if (prowl_is_by_leg(point, legs.start, legs.end, (double)agent->radius + other->radius)) return true;
+    }
+    return false;
+}
+
+static bool goes_before(const ProwlAgent *other, const ProwlAgent *agent) {
+    if (other->activity != PROWL_TRAVELLING || other->priority < agent->priority || other->footing != PROWL_ON_GROUND)
+        return false;
+    if (other->passage.phase == PROWL_PASSAGE_GRANTED)
+        return other->stall < PROWL_STUCK_AFTER && agent->passage.phase != PROWL_PASSAGE_GRANTED;
+    if (other->passage.phase != PROWL_PASSAGE_WAITING) return false;
+    if (other->priority > agent->priority || agent->activity != PROWL_TRAVELLING) return true;
+    float walk = other->passage.entry - other->passage.exit;
+    return other->waited > agent->waited && (other->waited - LONGEST_TURN) * other->speed > 2 * walk;
+}
+
+static bool must_wait(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    // One who finds itself inside has nowhere to wait. If it meets somebody, the right of way decides.
+    bool is_inside = agent->passage.phase == PROWL_PASSAGE_AHEAD && agent->activity == PROWL_TRAVELLING &&
+                     prowl_is_in_passage(agent);
+    for (int32_t i = 0; i < crowd->listed.count; i++) {
+        const ProwlAgent *other = &crowd->agents.items[crowd->listed.items[i]];
+        if (other == agent || !prowl_bounds_overlap(agent->passage.bounds, other->passage.bounds) ||
+            !goes_before(other, agent))
+            continue;
+        if (agent->activity == PROWL_RETURNING && is_in_way(agent->home, agent, other)) return true;
+        if (would_meet(agent, other) && !(is_inside && is_in_way(agent->place.point, agent, other))) return true;
+    }
+    return false;
+}
+
+// Those who wait at the other end start counting afresh, so that a turn lasts long enough to be worth the change.
+static void begin_turn(const ProwlCrowd *crowd, ProwlAgent *agent) {
+    for (int32_t i = 0; i < crowd->listed.count; i++) {
+        ProwlAgent *other = &crowd->agents.items[crowd->listed.items[i]];
+        if (other->passage.phase == PROWL_PASSAGE_WAITING && other->waited > 1 &&
+            prowl_bounds_overlap(agent->passage.bounds, other->passage.bounds) && would_meet(agent, other)) {
+            other->waited = 0;
+        }
+    }
+    agent->waited = 0;
+}
+
+bool prowl_crowd_grant_passages(ProwlCrowd *crowd) {
+    const ProwlMarks *marks = crowd->marks.items;
+    bool is_listed = false;
+    for (int32_t i = 0; i < crowd->marks.count; i++) {
+        ProwlAgent *agent = &crowd->agents.items[i];
+        if (!marks[i].wants_turn || agent->passage.phase == PROWL_PASSAGE_NONE) continue;
+        if (!is_listed) {
+            if (!prowl_array_reserve(&crowd->listed, crowd->marks.count)) return false;
+            crowd->listed.count = 0;
+            for (int32_t j = 0; j < crowd->marks.count; j++) {
+                if (marks[j].has_passage) crowd->listed.items[crowd->listed.count++] = j;
+            }
+            is_listed = true;
+        }
+        if (!marks[i].has_passage) crowd->listed.items[crowd->listed.count++] = i;
+        uint8_t phase = agent->passage.phase;
+        bool waits = must_wait(crowd, agent);
+        agent->passage.phase = (uint8_t)(waits                ? PROWL_PASSAGE_WAITING
+                                         : is_at_mouth(agent) ? PROWL_PASSAGE_GRANTED
+                                                              : PROWL_PASSAGE_AHEAD);
+        agent->is_queued = waits || agent->waits_at_link;
+        if (agent->passage.phase != phase && phase != PROWL_PASSAGE_AHEAD) agent->convoy_rank = 0;
+        if (waits) agent->convoy_rank = 0;
+        if (!waits && phase == PROWL_PASSAGE_WAITING) begin_turn(crowd, agent);
+        prowl_crowd_touch(crowd, agent);
+    }
+    return true;
+}
