@@ -102,13 +102,13 @@ static void tighten_bend(const ProwlScene *scene, ProwlWayPoint *bend, bool is_l
     bool has_corner = !prowl_same_place(bend->corner, prowl_ground(bend->point));
     bool is_at_corner = has_corner && move_bend(scene, bend, is_last, corner);
     if (scene->is_flat && (is_at_corner || (!has_corner && scene->zone->sight))) return;
-    slide_bend(scene, bend, is_last, best_on_edge(bend));
-    ProwlPoint goal = straight_point(bend);
     if (!scene->is_flat) {
-        slide_bend(scene, bend, is_last, prowl_lift(prowl_ground(bend->point), goal.height));
-        goal = straight_point(bend);
+        slide_bend(scene, bend, is_last, best_on_edge(bend));
+        slide_bend(scene, bend, is_last, prowl_lift(prowl_ground(bend->point), straight_point(bend).height));
     }
-    slide_bend(scene, bend, is_last, prowl_lift(prowl_ground(goal), bend->point.height));
+    // Along either leg, the bend comes to rest where the other leg touches the corner.
+    slide_bend(scene, bend, is_last, bend[1].point);
+    slide_bend(scene, bend, is_last, bend[-1].point);
     bend->corner = prowl_ground(bend->point);
 }
 
