@@ -1,63 +1,59 @@
-// The float tests here allow for their own rounding, so they may offer too much but never miss. No result depends on
-// them, which is why every vector back end gives the same answers.
+// The float tests here allow for their own rounding, and leave whatever is in doubt to doubles. No result depends on
+// how much that is, which is why every vector back end gives the same answers.
 #include "sense/ray.h"
 
 #include "base/invariant.h"
 
 // What does not depend on a tree's origin.
 typedef struct {
-    ProwlPoint along;
-    float inverse[3];
-    int backward[3]; // 1 where the ray runs down the axis
-    double length;   // along its longest axis
-    // The ray runs mostly along axes[2]. Shearing by these makes it run exactly so.
+    ProwlLanes inverse[3];
+    float signs[PROWL_LANES]; // 1 or -1 for each axis
+    int near_plane[3];        // which of a box's six planes the ray meets first on each axis
+    // The ray runs mostly along axes[2], by `depth`. Shearing by these makes it run exactly so.
     int axes[3];
-    double shear[2];
+    float depth, length;
+    ProwlLanes shear[2];
 } RayDirection;
 
-// The ray about an origin, for boxes that are laid out as min[3][width] and then max[3][width].
+// The ray about an origin.
 typedef struct {
-    ProwlLanes near_start[3], far_start[3], inverse[3];
-    int near_plane[3], far_plane[3]; // where each axis's planes are, in floats
-    double start[3];
+    ProwlLanes near_start[3], far_start[3];
+    ProwlLanes start[3]; // in the order of the direction's axes
     float rounding;
 } BoxRay;
 
-static inline RayDirection direction_of(ProwlPoint along) {
-    double d[3] = {along.x, along.y, along.height};
-    RayDirection direction;
-    direction.along = along;
-    for (int axis = 0; axis < 3; axis++) {
-        float step = (float)d[axis];
-        direction.inverse[axis] = 1 / (fabsf(step) > 1e-20F ? step : 1e-20F);
-        direction.backward[axis] = direction.inverse[axis] < 0;
-    }
-    int longest = fabs(d[1]) > fabs(d[0]);
-    longest = fabs(d[2]) > fabs(d[longest]) ? 2 : longest;
+static inline void set_direction(RayDirection *direction, ProwlPoint along) {
     static const int NEXT[] = {1, 2, 0, 1};
-    direction.length = fabs(d[longest]);
-    direction.axes[2] = longest;
-    for (int i = 0; i < 2; i++) {
-        direction.axes[i] = NEXT[longest + i];
-        direction.shear[i] = d[NEXT[longest + i]] / d[longest];
+    float steps[3] = {(float)along.x, (float)along.y, (float)along.height}, inverses[3];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        inverses[axis] = 1 / (fabsf(steps[axis]) > 1e-20F ? steps[axis] : 1e-20F);
+        direction->inverse[axis] = lanes_of(inverses[axis]);
+        direction->signs[axis] = copysignf(1, inverses[axis]);
+        direction->near_plane[axis] = axis + 3 * (steps[axis] < -1e-20F);
     }
-    return direction;
+    float x = fabsf(steps[0]), y = fabsf(steps[1]), height = fabsf(steps[2]);
+    int longest = (height > x) & (height > y) ? 2 : y > x;
+    direction->axes[2] = longest;
+    direction->depth = steps[longest];
+    direction->length = fabsf(steps[longest]);
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+        direction->axes[i] = NEXT[longest + i];
+        direction->shear[i] = lanes_of(steps[NEXT[longest + i]] * inverses[longest]);
+    }
 }
 
 // Boxes are in effect grown by the rounding, through moving the start toward their near planes and from their far ones.
-static inline void aim(BoxRay *ray, const RayDirection *direction, ProwlPoint start, double tolerance, int width) {
-    ray->start[0] = start.x;
-    ray->start[1] = start.y;
-    ray->start[2] = start.height;
-    double size = prowl_max(prowl_max(fabs(start.x), fabs(start.y)), fabs(start.height)) + direction->length;
-    ray->rounding = (float)(size * 0x1p-20 + tolerance);
+static inline void aim(BoxRay *ray, const RayDirection *direction, ProwlPoint start, double tolerance) {
+    float at[3] = {(float)start.x, (float)start.y, (float)start.height};
+    ray->rounding = (fabsf(at[0]) + fabsf(at[1]) + fabsf(at[2]) + direction->length) * 0x1p-20F + 3 * (float)tolerance;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        float at = (float)ray->start[axis], nudge = copysignf(ray->rounding, direction->inverse[axis]);
-        ray->near_start[axis] = lanes_of(at + nudge);
-        ray->far_start[axis] = lanes_of(at - nudge);
-        ray->inverse[axis] = lanes_of(direction->inverse[axis]);
-        ray->near_plane[axis] = (axis + 3 * direction->backward[axis]) * width;
-        ray->far_plane[axis] = (axis + 3 - 3 * direction->backward[axis]) * width;
+        float nudge = ray->rounding * direction->signs[axis];
+        ray->near_start[axis] = lanes_of(at[axis] + nudge);
+        ray->far_start[axis] = lanes_of(at[axis] - nudge);
+        ray->start[axis] = lanes_of(at[direction->axes[axis]]);
     }
 }
 
@@ -65,42 +61,66 @@ static inline ProwlLanes plane_share(const float *planes, ProwlLanes start, Prow
     return lanes_multiply(lanes_subtract(lanes_load(planes), start), inverse);
 }
 
-// A bit for each of four boxes that the ray meets.
-static inline unsigned meets_boxes(const BoxRay *ray, const float *boxes, ProwlLanes reach) {
-    ProwlLanes enters =
-        lanes_max(lanes_max(plane_share(boxes + ray->near_plane[0], ray->near_start[0], ray->inverse[0]),
-                            plane_share(boxes + ray->near_plane[1], ray->near_start[1], ray->inverse[1])),
-                  lanes_max(plane_share(boxes + ray->near_plane[2], ray->near_start[2], ray->inverse[2]), lanes_of(0)));
-    ProwlLanes leaves =
-        lanes_min(lanes_min(plane_share(boxes + ray->far_plane[0], ray->far_start[0], ray->inverse[0]),
-                            plane_share(boxes + ray->far_plane[1], ray->far_start[1], ray->inverse[1])),
-                  lanes_min(plane_share(boxes + ray->far_plane[2], ray->far_start[2], ray->inverse[2]), reach));
-    return lanes_at_most(enters, leaves);
+// A bit for each of four boxes that the ray meets. They are laid out as min[3][width] and then max[3][width].
+static inline unsigned meets_boxes(const RayDirection *direction, const BoxRay *ray, const float *boxes, int width,
+                                   ProwlLanes reach) {
+    ProwlLanes enters[3], leaves[3];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        ptrdiff_t first = direction->near_plane[axis], second = 2 * axis + 3 - first;
+        enters[axis] = plane_share(boxes + first * width, ray->near_start[axis], direction->inverse[axis]);
+        leaves[axis] = plane_share(boxes + second * width, ray->far_start[axis], direction->inverse[axis]);
+    }
+    return lanes_at_most(lanes_max(lanes_max(enters[0], enters[1]), lanes_max(enters[2], lanes_of(0))),
+                         lanes_min(lanes_min(leaves[0], leaves[1]), lanes_min(leaves[2], reach)));
 }
 
-// A bit for each triangle that the ray's line may pass through. Seen along the line, such a triangle has the origin on
-// the same side of all its edges (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
-static inline unsigned meets_triangles(const RayDirection *direction, const BoxRay *ray, const ProwlTreeLeaf *leaf) {
-    ProwlLanes seen[2][3], size = lanes_of(0);
-    const int *axes = direction->axes;
-#pragma GCC unroll 2
-    for (int i = 0; i < 2; i++) {
-        ProwlLanes shear = lanes_of((float)direction->shear[i]);
-        ProwlLanes centre = lanes_of((float)(ray->start[axes[i]] - direction->shear[i] * ray->start[axes[2]]));
+// A bit for each triangle that the ray may cross, and in `certain` for each that it surely does. Seen along the ray, such
+// a triangle has the origin on the same side of all its edges (Woop, Benthin and Wald, "Watertight Ray/Triangle
+// Intersection", 2013). Those three areas then weigh the corners' depths, which must come out between the ray's ends.
+static inline unsigned meets_triangles(const RayDirection *direction, const BoxRay *ray, const ProwlTreeLeaf *leaf,
+                                       unsigned *certain) {
+    ProwlLanes zero = lanes_of(0), seen[3][3], size = zero;
 #pragma GCC unroll 3
-        for (int corner = 0; corner < 3; corner++) {
-            ProwlLanes depth = lanes_multiply(lanes_load(leaf->corners[axes[2]][corner]), shear);
-            seen[i][corner] = lanes_subtract(lanes_subtract(lanes_load(leaf->corners[axes[i]][corner]), centre), depth);
+    for (int corner = 0; corner < 3; corner++) {
+        ProwlLanes depth = lanes_subtract(lanes_load(leaf->corners[direction->axes[2]][corner]), ray->start[2]);
+#pragma GCC unroll 2
+        for (int i = 0; i < 2; i++) {
+            ProwlLanes aside = lanes_subtract(lanes_load(leaf->corners[direction->axes[i]][corner]), ray->start[i]);
+            seen[i][corner] = lanes_subtract(aside, lanes_multiply(depth, direction->shear[i]));
             size = lanes_max(size, lanes_abs(seen[i][corner]));
         }
+        seen[2][corner] = depth;
     }
-    ProwlLanes u = lanes_subtract(lanes_multiply(seen[0][0], seen[1][1]), lanes_multiply(seen[1][0], seen[0][1]));
-    ProwlLanes v = lanes_subtract(lanes_multiply(seen[0][1], seen[1][2]), lanes_multiply(seen[1][1], seen[0][2]));
-    ProwlLanes w = lanes_subtract(lanes_multiply(seen[0][2], seen[1][0]), lanes_multiply(seen[1][2], seen[0][0]));
-    float rounding = ray->rounding + leaf->rounding;
-    ProwlLanes error = lanes_multiply(lanes_add(size, lanes_of(rounding)), lanes_of(4 * rounding));
-    ProwlLanes least = lanes_min(lanes_min(u, v), w), most = lanes_max(lanes_max(u, v), w);
-    return lanes_at_most(lanes_min(lanes_subtract(lanes_of(0), least), most), error);
+    ProwlLanes u = lanes_subtract(lanes_multiply(seen[0][1], seen[1][2]), lanes_multiply(seen[1][1], seen[0][2]));
+    ProwlLanes v = lanes_subtract(lanes_multiply(seen[0][2], seen[1][0]), lanes_multiply(seen[1][2], seen[0][0]));
+    ProwlLanes w = lanes_subtract(lanes_multiply(seen[0][0], seen[1][1]), lanes_multiply(seen[1][0], seen[0][1]));
+    ProwlLanes rounding = lanes_of(ray->rounding + leaf->rounding);
+    ProwlLanes error = lanes_multiply(lanes_add(size, rounding), lanes_multiply(rounding, lanes_of(4)));
+    ProwlLanes outside = lanes_min(lanes_subtract(zero, lanes_min(lanes_min(u, v), w)), lanes_max(lanes_max(u, v), w));
+    unsigned mask = lanes_at_most(outside, error);
+    if (mask == 0) return 0;
+
+    ProwlLanes area = lanes_add(lanes_add(u, v), w);
+    ProwlLanes past_start = lanes_add(lanes_add(lanes_multiply(u, seen[2][0]), lanes_multiply(v, seen[2][1])),
+                                      lanes_multiply(w, seen[2][2]));
+    ProwlLanes past_end = lanes_subtract(past_start, lanes_multiply(area, lanes_of(direction->depth)));
+    ProwlLanes deepest = lanes_max(lanes_max(lanes_abs(seen[2][0]), lanes_abs(seen[2][1])), lanes_abs(seen[2][2]));
+    ProwlLanes depth_error =
+        lanes_add(lanes_multiply(lanes_multiply(error, lanes_of(4)), lanes_add(deepest, lanes_of(direction->length))),
+                  lanes_multiply(rounding, lanes_abs(area)));
+    ProwlLanes beyond = lanes_max(lanes_min(past_start, past_end), lanes_subtract(zero, lanes_max(past_start, past_end)));
+    // Written so that an overflow to NaN or infinity decides nothing.
+    ProwlLanes doubt = lanes_max(lanes_add(outside, error), lanes_add(beyond, depth_error));
+    unsigned is_sound = lanes_at_most(depth_error, lanes_of(1e36F)) & lanes_at_most(lanes_of(1e-30F), depth_error);
+    *certain = mask & is_sound & ~lanes_at_most(zero, doubt);
+    return mask & ~(is_sound & ~lanes_at_most(beyond, depth_error));
+}
+
+static bool stop_at(ProwlRay *ray, const ProwlScenePart *part, const ProwlTreeLeaf *leaf) {
+    ray->last_part = part;
+    ray->last_leaf = leaf;
+    return false;
 }
 
 // Decides in doubles. Like the functions below, it gives false to end the ray.
@@ -118,11 +138,7 @@ static bool pass_candidates(ProwlRay *ray, const ProwlScenePart *part, const Pro
                                   : !prowl_crosses_triangle(from, to, corners, tolerance, &crossing)) {
             continue;
         }
-        if (ray->stops_at_occluders) {
-            ray->last_part = part;
-            ray->last_leaf = leaf;
-            return false;
-        }
+        if (ray->stops_at_occluders) return stop_at(ray, part, leaf);
         crossing.obstacle = NULL;
         if (!ray->visit(ray, &crossing)) return false;
     }
@@ -136,13 +152,13 @@ static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlS
     const ProwlTreeNode *nodes = tree->nodes.items;
     BoxRay local;
     aim(&local, direction, prowl_point_subtract(prowl_point_subtract(ray->from, part->offset), tree->origin),
-        ray->scene->tolerance, PROWL_LANES);
+        ray->scene->tolerance);
     ProwlLanes reach = lanes_of(ray->reach);
     int32_t stack[PROWL_TREE_DEPTH * PROWL_LANES], next = only ? ~(int32_t)(only - tree->leaves.items) : 0;
     for (int count = 0;;) {
         if (next >= 0) {
             const ProwlTreeNode *node = &nodes[next];
-            unsigned mask = meets_boxes(&local, (const float *)node, reach);
+            unsigned mask = meets_boxes(direction, &local, (const float *)node, PROWL_LANES, reach);
             if (mask) {
                 next = node->child[__builtin_ctz(mask)];
                 while (mask &= mask - 1) stack[count++] = node->child[__builtin_ctz(mask)];
@@ -150,7 +166,11 @@ static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlS
             }
         } else {
             const ProwlTreeLeaf *leaf = &tree->leaves.items[~next];
-            unsigned mask = meets_triangles(direction, &local, leaf);
+            unsigned certain = 0, mask = meets_triangles(direction, &local, leaf, &certain);
+            if (certain && ray->stops_at_occluders) {
+                PROWL_ASSERT(!pass_candidates(ray, part, leaf, certain & -certain));
+                return stop_at(ray, part, leaf);
+            }
             if (mask) {
                 if (!pass_candidates(ray, part, leaf, mask)) return false;
                 reach = lanes_of(ray->reach);
@@ -174,19 +194,20 @@ bool prowl_trace(ProwlRay *ray) {
     PROWL_ASSERT(scene->is_current && scene->obstacle_revision == scene->zone->revision);
     if (scene->is_flat) ray->from.height = ray->to.height = 0;
     ray->reach = 1;
-    RayDirection direction = direction_of(prowl_point_subtract(ray->to, ray->from));
+    RayDirection direction;
+    set_direction(&direction, prowl_point_subtract(ray->to, ray->from));
     if (index->item_count == 0 || !(direction.length > scene->tolerance)) return true;
     if (ray->last_leaf && !pass_tree(ray, &direction, ray->last_part, ray->last_leaf)) return false;
     if (index->item_count == 1) return pass_item(ray, &direction, index->nodes.items[index->root].child[0]);
     BoxRay local;
-    aim(&local, &direction, prowl_point_subtract(ray->from, index->origin), scene->tolerance, PROWL_BRANCHES);
+    aim(&local, &direction, prowl_point_subtract(ray->from, index->origin), scene->tolerance);
     int32_t stack[PROWL_LOCATOR_DEPTH * PROWL_BRANCHES];
     stack[0] = index->root;
     for (int count = 1; count > 0;) {
         const ProwlLocatorNode *node = &index->nodes.items[stack[--count]];
         unsigned mask = 0;
         for (int slot = 0; slot < node->count; slot += PROWL_LANES) {
-            mask |= meets_boxes(&local, (const float *)node + slot, lanes_of(ray->reach)) << slot;
+            mask |= meets_boxes(&direction, &local, (const float *)node + slot, PROWL_BRANCHES, lanes_of(ray->reach)) << slot;
         }
         for (; mask; mask &= mask - 1) {
             int32_t child = node->child[__builtin_ctz(mask)];

@@ -1,5 +1,5 @@
 // A bounding volume tree over a set of occluders, with four branches to a node and four triangles to a leaf.
-// It holds floats about an origin of its own, which only pick candidates: every crossing is decided in doubles.
+// It holds floats about an origin of its own, which decide only the plain cases. The rest is decided in doubles.
 #ifndef PROWL_SENSE_TREE_H
 #define PROWL_SENSE_TREE_H
 
