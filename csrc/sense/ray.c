@@ -4,6 +4,8 @@
 
 #include "base/invariant.h"
 
+#include <assert.h>
+
 // What does not depend on a tree's origin.
 typedef struct {
     ProwlLanes inverse[3];
@@ -61,18 +63,24 @@ static inline ProwlLanes plane_share(const float *planes, ProwlLanes start, Prow
     return lanes_multiply(lanes_subtract(lanes_load(planes), start), inverse);
 }
 
-// A bit for each of four boxes that the ray meets. They are laid out as min[3][width] and then max[3][width].
-static inline unsigned meets_boxes(const RayDirection *direction, const BoxRay *ray, const float *boxes, int width,
+// A bit for each of four boxes that the ray meets. `boxes` points among the first of six rows of planes.
+static inline unsigned meets_boxes(const RayDirection *direction, const BoxRay *ray, const float *boxes,
                                    ProwlLanes reach) {
     ProwlLanes enters[3], leaves[3];
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         ptrdiff_t first = direction->near_plane[axis], second = 2 * axis + 3 - first;
-        enters[axis] = plane_share(boxes + first * width, ray->near_start[axis], direction->inverse[axis]);
-        leaves[axis] = plane_share(boxes + second * width, ray->far_start[axis], direction->inverse[axis]);
+        enters[axis] = plane_share(boxes + first * PROWL_TREE_WIDTH, ray->near_start[axis], direction->inverse[axis]);
+        leaves[axis] = plane_share(boxes + second * PROWL_TREE_WIDTH, ray->far_start[axis], direction->inverse[axis]);
     }
     return lanes_at_most(lanes_max(lanes_max(enters[0], enters[1]), lanes_max(enters[2], lanes_of(0))),
                          lanes_min(lanes_min(leaves[0], leaves[1]), lanes_min(leaves[2], reach)));
+}
+
+// The trees and the scene's index have their boxes laid out alike.
+static inline unsigned meets_node(const RayDirection *direction, const BoxRay *ray, const float *boxes, ProwlLanes reach) {
+    static_assert((int)PROWL_TREE_WIDTH == 2 * PROWL_LANES && (int)PROWL_BRANCHES == 2 * PROWL_LANES, "two halves");
+    return meets_boxes(direction, ray, boxes, reach) | meets_boxes(direction, ray, boxes + PROWL_LANES, reach) << PROWL_LANES;
 }
 
 // A bit for each triangle that the ray may cross, and in `certain` for each that it surely does. Seen along the ray, such
@@ -145,6 +153,15 @@ static bool pass_candidates(ProwlRay *ray, const ProwlScenePart *part, const Pro
     return true;
 }
 
+// In a large level, most of a ray's time would go on waiting for memory.
+static inline void prefetch(const ProwlTree *tree, int32_t child) {
+    const char *start = child >= 0 ? (const char *)(tree->nodes.items + child) : (const char *)(tree->leaves.items + ~child);
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + 64);
+    __builtin_prefetch(start + 128);
+    __builtin_prefetch(start + 160);
+}
+
 // `only` is the one leaf to try, or NULL for the whole tree.
 static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlScenePart *part,
                       const ProwlTreeLeaf *only) {
@@ -154,14 +171,14 @@ static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlS
     aim(&local, direction, prowl_point_subtract(prowl_point_subtract(ray->from, part->offset), tree->origin),
         ray->scene->tolerance);
     ProwlLanes reach = lanes_of(ray->reach);
-    int32_t stack[PROWL_TREE_DEPTH * PROWL_LANES], next = only ? ~(int32_t)(only - tree->leaves.items) : 0;
+    int32_t stack[PROWL_TREE_DEPTH * PROWL_TREE_WIDTH], next = only ? ~(int32_t)(only - tree->leaves.items) : 0;
     for (int count = 0;;) {
         if (next >= 0) {
             const ProwlTreeNode *node = &nodes[next];
-            unsigned mask = meets_boxes(direction, &local, (const float *)node, PROWL_LANES, reach);
+            unsigned mask = meets_node(direction, &local, (const float *)node, reach);
             if (mask) {
                 next = node->child[__builtin_ctz(mask)];
-                while (mask &= mask - 1) stack[count++] = node->child[__builtin_ctz(mask)];
+                while (mask &= mask - 1) prefetch(tree, stack[count++] = node->child[__builtin_ctz(mask)]);
                 continue;
             }
         } else {
@@ -205,10 +222,7 @@ bool prowl_trace(ProwlRay *ray) {
     stack[0] = index->root;
     for (int count = 1; count > 0;) {
         const ProwlLocatorNode *node = &index->nodes.items[stack[--count]];
-        unsigned mask = 0;
-        for (int slot = 0; slot < node->count; slot += PROWL_LANES) {
-            mask |= meets_boxes(&direction, &local, (const float *)node + slot, PROWL_BRANCHES, lanes_of(ray->reach)) << slot;
-        }
+        unsigned mask = meets_node(&direction, &local, (const float *)node, lanes_of(ray->reach));
         for (; mask; mask &= mask - 1) {
             int32_t child = node->child[__builtin_ctz(mask)];
             if (node->level > 0) {

@@ -4,7 +4,7 @@
 #include "base/invariant.h"
 
 // From this depth runs are simply halved, which bounds the depth whatever the geometry.
-enum { BINS = 16, HALVING_DEPTH = PROWL_TREE_DEPTH - 14 };
+enum { BINS = 16, HALVING_DEPTH = PROWL_TREE_DEPTH - 10 };
 
 typedef struct {
     float min[PROWL_LANES], max[PROWL_LANES]; // the last of each is unused
@@ -145,10 +145,10 @@ static bool add_leaf(ProwlTree *tree, BuildRun run) {
     return prowl_array_push(&tree->leaves, leaf);
 }
 
-// Splits the likeliest run that is too long for a leaf, until there are four. Gives how many there are.
-static int divide(const ProwlTree *tree, BuildRun runs[PROWL_LANES], bool halves) {
+// Splits the likeliest run that is too long for a leaf, until there are enough for a node. Gives how many there are.
+static int divide(const ProwlTree *tree, BuildRun runs[PROWL_TREE_WIDTH], bool halves) {
     int count = 1;
-    for (; count < PROWL_LANES; count++) {
+    for (; count < PROWL_TREE_WIDTH; count++) {
         int chosen = -1;
         for (int i = 0; i < count; i++) {
             if (runs[i].count <= PROWL_LANES) continue;
@@ -171,9 +171,9 @@ static bool add_node(ProwlTree *tree, BuildRun run, int depth) { // NOLINT(misc-
     PROWL_ASSERT(depth < PROWL_TREE_DEPTH);
     int32_t number = tree->nodes.count;
     if (!prowl_array_resize(&tree->nodes, number + 1)) return false;
-    BuildRun runs[PROWL_LANES] = {run};
+    BuildRun runs[PROWL_TREE_WIDTH] = {run};
     int count = divide(tree, runs, depth >= HALVING_DEPTH);
-    for (int lane = 0; lane < PROWL_LANES; lane++) {
+    for (int lane = 0; lane < PROWL_TREE_WIDTH; lane++) {
         ProwlTreeNode *node = &tree->nodes.items[number];
         const FloatBox *box = lane < count ? &runs[lane].box : &EMPTY_BOX;
         for (int axis = 0; axis < 3; axis++) {
@@ -268,7 +268,7 @@ bool prowl_tree_overlap(const ProwlTree *tree, ProwlPoint offset, ProwlPoint min
     max = prowl_point_subtract(prowl_point_subtract(max, offset), tree->origin);
     float low[3] = {(float)min.x, (float)min.y, (float)min.height};
     float high[3] = {(float)max.x, (float)max.y, (float)max.height};
-    int32_t stack[PROWL_TREE_DEPTH * PROWL_LANES];
+    int32_t stack[PROWL_TREE_DEPTH * PROWL_TREE_WIDTH];
     stack[0] = 0;
     for (int count = 1; count > 0;) {
         int32_t next = stack[--count];
@@ -277,10 +277,14 @@ bool prowl_tree_overlap(const ProwlTree *tree, ProwlPoint offset, ProwlPoint min
             continue;
         }
         const ProwlTreeNode *node = &tree->nodes.items[next];
-        unsigned mask = ~0U;
-        for (int axis = 0; axis < 3; axis++) {
-            mask &= lanes_at_most(lanes_load(node->min[axis]), lanes_of(high[axis])) &
-                    lanes_at_most(lanes_of(low[axis]), lanes_load(node->max[axis]));
+        unsigned mask = 0;
+        for (int first = 0; first < PROWL_TREE_WIDTH; first += PROWL_LANES) {
+            unsigned bits = ~0U;
+            for (int axis = 0; axis < 3; axis++) {
+                bits &= lanes_at_most(lanes_load(node->min[axis] + first), lanes_of(high[axis])) &
+                        lanes_at_most(lanes_of(low[axis]), lanes_load(node->max[axis] + first));
+            }
+            mask |= bits << first;
         }
         for (; mask; mask &= mask - 1) stack[count++] = node->child[__builtin_ctz(mask)];
     }

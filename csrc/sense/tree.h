@@ -1,4 +1,4 @@
-// A bounding volume tree over a set of occluders, with four branches to a node and four triangles to a leaf.
+// A bounding volume tree over a set of occluders, with eight branches to a node and four triangles to a leaf.
 // It holds floats about an origin of its own, which decide only the plain cases. The rest is decided in doubles.
 #ifndef PROWL_SENSE_TREE_H
 #define PROWL_SENSE_TREE_H
@@ -7,11 +7,11 @@
 #include "base/point.h"
 #include "nav/mesh/occluders.h"
 
-enum { PROWL_TREE_DEPTH = 48 };
+enum { PROWL_TREE_DEPTH = 32, PROWL_TREE_WIDTH = 8 };
 
 typedef struct {
-    float min[3][PROWL_LANES], max[3][PROWL_LANES]; // x, y and height; empty where there is no child
-    int32_t child[PROWL_LANES];                     // a node, or the complement of a leaf
+    float min[3][PROWL_TREE_WIDTH], max[3][PROWL_TREE_WIDTH]; // x, y and height; empty where there is no child
+    int32_t child[PROWL_TREE_WIDTH];                     // a node, or the complement of a leaf
 } ProwlTreeNode;
 
 typedef struct {
