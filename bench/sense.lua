@@ -4,6 +4,7 @@ local corpus = require "spec.support.corpus"
 local files = require "prowl.files"
 local levels = require "bench.support.levels"
 local measure = require "bench.support.measure"
+local oracle = require "spec.sense.oracle"
 local prowl = require "prowl"
 local seeded = require "spec.support.random"
 
@@ -98,6 +99,46 @@ local function rays(name, path, zone)
   end
 end
 
+---Pairs are plain where the oracle, which tries every triangle, finds all of the body in view or none of it.
+---@param name string
+---@param path string
+---@param zone prowl.Zone
+local function truth(name, path, zone)
+  local judge, body = oracle.judge(oracle.read_obj(path)), { eye_height = 1.6, height = 1.8, radius = 0.3 }
+  local from, to = random_pairs(zone, 1000, 20)
+  local plain, wrong = 0, 0
+  for i, feet in ipairs(from) do
+    local shows = judge({ feet[1], feet[2] + 1.6, feet[3] }, to[i])
+    if shows ~= nil then
+      plain, wrong = plain + 1, wrong + (shows == zone:can_see(feet, to[i], body) and 0 or 1)
+    end
+  end
+  measure.expect(wrong <= 0.005 * plain, "%s: %d of %d plain pairs differ (0.5%% at most)", name, wrong, plain)
+end
+
+---The time that a line of sight and a noise take just after a dig, in a square of rooms.
+---@param size integer
+---@return number seconds
+local function after_digging(size)
+  local rooms, random, total = {}, seeded(size), 0
+  for x = 0, size - 1, 8 do
+    for y = 0, size - 1, 8 do
+      rooms[#rooms + 1] = boxes.rectangle(x, y, x + 7, y + 7)
+    end
+  end
+  local zone = assert(prowl.zone.from_shapes { walkable = rooms, radius = 0.3 })
+  for i = 0, 200 do
+    local room = rooms[math.floor(random.number(1, #rooms))]
+    local x, y = room.x + 7, room.y + 3
+    local hole = assert(zone:add_ground(boxes.rectangle(x, y, x + 1, y + 1)))
+    local started = os.clock()
+    assert(zone:can_see(x - 2, y + 0.5, x + 0.5, y + 0.5) and zone:hear(x - 2, y - 1, x + 0.5, y + 0.5, 10))
+    if i > 0 then total = total + os.clock() - started end
+    hole:remove()
+  end
+  return total / 200
+end
+
 ---@param label string
 ---@param count integer
 ---@param work fun(i: integer)
@@ -147,8 +188,12 @@ end
 for _, level in ipairs(list) do
   local zone = assert(prowl.zone.bake(level[2], boxes.AGENT))
   rays(level[1], level[2], zone)
+  truth(level[1], level[2], zone)
   questions(level[1], zone)
 end
 local walkable = { { x = 0, y = 0, width = 500, height = 500 } }
 questions("a 2D town", assert(prowl.zone.from_shapes { walkable = walkable, obstacles = levels.town_obstacles(500), radius = 0.3 }))
+local small, large = after_digging(64), after_digging(1024)
+local format = "sight and a noise after a dig: %.0f us on 64 x 64, %.0f on 1,024 x 1,024 (twice at most)"
+measure.expect(large <= 2 * small, format, 1e6 * small, 1e6 * large)
 measure.finish()
