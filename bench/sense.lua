@@ -192,7 +192,10 @@ for _, level in ipairs(list) do
   questions(level[1], zone)
 end
 local walkable = { { x = 0, y = 0, width = 500, height = 500 } }
-questions("a 2D town", assert(prowl.zone.from_shapes { walkable = walkable, obstacles = levels.town_obstacles(500), radius = 0.3 }))
+questions(
+  "a 2D town",
+  assert(prowl.zone.from_shapes { walkable = walkable, obstacles = levels.town_obstacles(500), radius = 0.3 })
+)
 local small, large = after_digging(64), after_digging(1024)
 local format = "sight and a noise after a dig: %.0f us on 64 x 64, %.0f on 1,024 x 1,024 (twice at most)"
 measure.expect(large <= 2 * small, format, 1e6 * small, 1e6 * large)

@@ -43,7 +43,8 @@ static bool embree_sees(RTCScene scene, const Ray &line) {
 
 static ProwlPoint point_of(const float *xyz) { return {xyz[0], xyz[2], xyz[1]}; }
 
-static ProwlSoup soup_of(std::vector<ProwlPoint> &points, std::vector<int32_t> &corners, std::vector<ProwlFace> &faces) {
+static ProwlSoup soup_of(std::vector<ProwlPoint> &points, std::vector<int32_t> &corners,
+                         std::vector<ProwlFace> &faces) {
     for (size_t end = 3; end <= corners.size(); end += 3) faces.push_back({int32_t(end), 0});
     ProwlSoup soup = {};
     soup.points = {points.data(), int32_t(points.size()), 0};
@@ -62,7 +63,8 @@ static ProwlZone *prowl_zone(const std::vector<float> &xyz, std::vector<int32_t>
     ProwlZoneDefinition definition = prowl_zone_defaults();
     ProwlZone *zone = nullptr;
     ProwlError error;
-    if (prowl_zone_create(&ground, &definition, &zone, &error) || prowl_zone_set_occluders(zone, &level, nullptr, &error)) {
+    if (prowl_zone_create(&ground, &definition, &zone, &error) ||
+        prowl_zone_set_occluders(zone, &level, nullptr, &error)) {
         fail(error.message);
     }
     return zone;
@@ -88,13 +90,13 @@ int main(int argc, char **argv) {
     double embree = INFINITY, prowl = INFINITY;
     for (int round = 0; round < 5; round++) {
         embree = std::min(embree, best_seconds(2, [&] {
-            for (size_t i = 0; i < rays.size(); i++) embree_says[i] = embree_sees(theirs, rays[i]);
-        }));
+                              for (size_t i = 0; i < rays.size(); i++) embree_says[i] = embree_sees(theirs, rays[i]);
+                          }));
         prowl = std::min(prowl, best_seconds(2, [&] {
-            for (size_t i = 0; i < rays.size(); i++) {
-                prowl_says[i] = prowl_scene_sees(ours, point_of(rays[i].from), point_of(rays[i].to));
-            }
-        }));
+                             for (size_t i = 0; i < rays.size(); i++) {
+                                 prowl_says[i] = prowl_scene_sees(ours, point_of(rays[i].from), point_of(rays[i].to));
+                             }
+                         }));
     }
     int differ = 0, open = 0;
     for (size_t i = 0; i < rays.size(); i++) differ += embree_says[i] != prowl_says[i], open += prowl_says[i];

@@ -1,5 +1,6 @@
 // The occluders that stand in for a level: a 2D zone's walls, or a bare navmesh's ground and borders.
 // A wall belongs to the region that holds its middle, and a triangle of ground to the one that holds its centre.
+#include "nav/mesh/ground.h"
 #include "sense/scene.h"
 
 // The share of the inset by which a border is moved out. The rest keeps a wall without thickness from turning inside
@@ -13,8 +14,7 @@ typedef struct {
     const ProwlMesh *mesh;
     ProwlBounds region;
     ProwlOccluderSet *set; // NULL while counting
-    int32_t count;
-    ProwlBounds places;
+    int32_t count, enough;
     bool failed; // memory ran out
 } BorderMaker;
 
@@ -25,7 +25,6 @@ static bool takes(BorderMaker *maker, ProwlVector place) {
         return false;
     }
     maker->count++;
-    prowl_bounds_include(&maker->places, place);
     return maker->set != NULL;
 }
 
@@ -144,16 +143,29 @@ static void add_upright_wall(BorderMaker *maker, ProwlEdge wall, ProwlVector sta
     add_polygon(maker, face, 4);
 }
 
+// What has become ground in the triangle's place; NULL in a zone whose ground has never changed.
+static const ProwlEdit *edit_of(const ProwlZone *zone, int32_t triangle) {
+    if (!zone->ground) return NULL;
+    const ProwlLayer *layer = zone->sight ? &zone->ground->sight : &zone->ground->base;
+    return layer->parts.items[layer->map.origins.items[triangle].source].edit;
+}
+
 static bool take_triangle(void *context, int32_t triangle) {
     BorderMaker *maker = (BorderMaker *)context;
     const ProwlMesh *mesh = maker->mesh;
     bool is_flat = maker->scene->is_flat;
+    // Ground that came with a level needs nothing to stand in, and what was added to a level needs only its floor.
+    const ProwlEdit *edit = maker->set && !is_flat ? edit_of(maker->scene->zone, triangle) : NULL;
+    bool has_level =
+        edit && edit->type == PROWL_EDIT_PIECE ? edit->level->occluders.placements.count > 0 : maker->scene->has_level;
+    bool has_floor = has_level && !(edit && edit->type == PROWL_EDIT_SHAPE);
     ProwlPoint corners[3];
     for (int side = 0; side < 3; side++) {
         ProwlEdge edge = prowl_edge(triangle, side);
         corners[side] = prowl_edge_point(mesh, edge);
         if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
-        if (!takes(maker, prowl_between(prowl_ground(corners[side]), prowl_edge_end(mesh, edge), 0.5))) continue;
+        if (!takes(maker, prowl_between(prowl_ground(corners[side]), prowl_edge_end(mesh, edge), 0.5)) || has_level)
+            continue;
         ProwlEdge next = wall_after(mesh, edge);
         ProwlVector start = real_start(maker, edge), end = real_start(maker, next);
         if (is_flat) {
@@ -164,14 +176,13 @@ static bool take_triangle(void *context, int32_t triangle) {
             add_upright_wall(maker, edge, start, end);
         }
     }
-    if (!is_flat && takes(maker, prowl_triangle_centre(mesh, triangle))) add_polygon(maker, corners, 3);
-    return !maker->failed;
+    if (!is_flat && takes(maker, prowl_triangle_centre(mesh, triangle)) && !has_floor) add_polygon(maker, corners, 3);
+    return !maker->failed && (maker->set || maker->count < maker->enough);
 }
 
-int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, ProwlBounds *places) {
-    BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, NULL, 0, prowl_empty_bounds()};
+int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, int32_t enough) {
+    BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, NULL, 0, enough};
     prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
-    *places = maker.places;
     return maker.count;
 }
 

@@ -78,13 +78,15 @@ static inline unsigned meets_boxes(const RayDirection *direction, const BoxRay *
 }
 
 // The trees and the scene's index have their boxes laid out alike.
-static inline unsigned meets_node(const RayDirection *direction, const BoxRay *ray, const float *boxes, ProwlLanes reach) {
+static inline unsigned meets_node(const RayDirection *direction, const BoxRay *ray, const float *boxes,
+                                  ProwlLanes reach) {
     static_assert((int)PROWL_TREE_WIDTH == 2 * PROWL_LANES && (int)PROWL_BRANCHES == 2 * PROWL_LANES, "two halves");
-    return meets_boxes(direction, ray, boxes, reach) | meets_boxes(direction, ray, boxes + PROWL_LANES, reach) << PROWL_LANES;
+    return meets_boxes(direction, ray, boxes, reach) | meets_boxes(direction, ray, boxes + PROWL_LANES, reach)
+                                                           << PROWL_LANES;
 }
 
-// A bit for each triangle that the ray may cross, and in `certain` for each that it surely does. Seen along the ray, such
-// a triangle has the origin on the same side of all its edges (Woop, Benthin and Wald, "Watertight Ray/Triangle
+// A bit for each triangle that the ray may cross, and in `certain` for each that it surely does. Seen along the ray,
+// such a triangle has the origin on the same side of all its edges (Woop, Benthin and Wald, "Watertight Ray/Triangle
 // Intersection", 2013). Those three areas then weigh the corners' depths, which must come out between the ray's ends.
 static inline unsigned meets_triangles(const RayDirection *direction, const BoxRay *ray, const ProwlTreeLeaf *leaf,
                                        unsigned *certain) {
@@ -117,7 +119,8 @@ static inline unsigned meets_triangles(const RayDirection *direction, const BoxR
     ProwlLanes depth_error =
         lanes_add(lanes_multiply(lanes_multiply(error, lanes_of(4)), lanes_add(deepest, lanes_of(direction->length))),
                   lanes_multiply(rounding, lanes_abs(area)));
-    ProwlLanes beyond = lanes_max(lanes_min(past_start, past_end), lanes_subtract(zero, lanes_max(past_start, past_end)));
+    ProwlLanes beyond =
+        lanes_max(lanes_min(past_start, past_end), lanes_subtract(zero, lanes_max(past_start, past_end)));
     // Written so that an overflow to NaN or infinity decides nothing.
     ProwlLanes doubt = lanes_max(lanes_add(outside, error), lanes_add(beyond, depth_error));
     unsigned is_sound = lanes_at_most(depth_error, lanes_of(1e36F)) & lanes_at_most(lanes_of(1e-30F), depth_error);
@@ -146,6 +149,10 @@ static bool pass_candidates(ProwlRay *ray, const ProwlScenePart *part, const Pro
                                   : !prowl_crosses_triangle(from, to, corners, tolerance, &crossing)) {
             continue;
         }
+        if (ray->scene->has_clearings && part->key > 0 &&
+            prowl_is_cleared(ray->scene, corners, prowl_point_between(ray->from, ray->to, crossing.share))) {
+            continue;
+        }
         if (ray->stops_at_occluders) return stop_at(ray, part, leaf);
         crossing.obstacle = NULL;
         if (!ray->visit(ray, &crossing)) return false;
@@ -155,7 +162,8 @@ static bool pass_candidates(ProwlRay *ray, const ProwlScenePart *part, const Pro
 
 // In a large level, most of a ray's time would go on waiting for memory.
 static inline void prefetch(const ProwlTree *tree, int32_t child) {
-    const char *start = child >= 0 ? (const char *)(tree->nodes.items + child) : (const char *)(tree->leaves.items + ~child);
+    const char *start =
+        child >= 0 ? (const char *)(tree->nodes.items + child) : (const char *)(tree->leaves.items + ~child);
     __builtin_prefetch(start);
     __builtin_prefetch(start + 64);
     __builtin_prefetch(start + 128);
@@ -184,7 +192,7 @@ static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlS
         } else {
             const ProwlTreeLeaf *leaf = &tree->leaves.items[~next];
             unsigned certain = 0, mask = meets_triangles(direction, &local, leaf, &certain);
-            if (certain && ray->stops_at_occluders) {
+            if (certain && ray->stops_at_occluders && !ray->scene->has_clearings) {
                 PROWL_ASSERT(!pass_candidates(ray, part, leaf, certain & -certain));
                 return stop_at(ray, part, leaf);
             }

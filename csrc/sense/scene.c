@@ -2,14 +2,13 @@
 #include "sense/scene.h"
 
 #include "base/invariant.h"
-
-enum { MOST_IN_A_REGION = 2048 };
-
-static const ProwlBounds EVERYWHERE = {{-INFINITY, -INFINITY}, {INFINITY, INFINITY}};
+#include "nav/mesh/ground.h"
 
 static void release_scene(void *data) {
     ProwlScene *scene = (ProwlScene *)data;
     if (scene->sound.data) scene->sound.release(scene->sound.data);
+    prowl_free_border_regions(scene);
+    prowl_array_free(&scene->placed);
     for (int32_t i = 0; i < scene->parts.count; i++) prowl_tree_release(scene->parts.items[i].tree);
     prowl_array_free(&scene->parts);
     prowl_array_free(&scene->slots);
@@ -20,7 +19,8 @@ static void release_scene(void *data) {
 static size_t scene_bytes(const void *data) {
     const ProwlScene *scene = (const ProwlScene *)data;
     size_t bytes = sizeof *scene + prowl_locator_bytes(&scene->index) + prowl_array_bytes(&scene->parts) +
-                   prowl_array_bytes(&scene->slots);
+                   prowl_array_bytes(&scene->slots) + prowl_array_bytes(&scene->placed) +
+                   prowl_border_regions_bytes(scene);
     for (int32_t i = 0; i < scene->parts.count; i++) {
         const ProwlTree *tree = scene->parts.items[i].tree;
         bytes += tree ? prowl_tree_bytes(tree) / (size_t)tree->references : 0;
@@ -28,138 +28,84 @@ static size_t scene_bytes(const void *data) {
     return bytes + (scene->sound.data ? scene->sound.bytes(scene->sound.data) : 0);
 }
 
-static ProwlBounds part_bounds(const ProwlScenePart *part) {
-    return (ProwlBounds){prowl_ground(prowl_point_add(part->tree->min, part->offset)),
-                         prowl_ground(prowl_point_add(part->tree->max, part->offset))};
-}
-
-// A free part, with room in the index for it; PROWL_NONE when memory runs out.
-static int32_t reserve_part(ProwlScene *scene) {
-    int32_t number = 0;
-    while (number < scene->parts.count && scene->parts.items[number].key != PROWL_FREE_PART) number++;
-    if (number == scene->parts.count && !prowl_array_push(&scene->parts, (ProwlScenePart){NULL})) return PROWL_NONE;
-    return prowl_locator_reserve(&scene->index, 1, 2 * scene->parts.count) ? number : PROWL_NONE;
-}
-
-// The part takes over the reference to its tree.
-static void set_part(ProwlScene *scene, int32_t number, ProwlScenePart part) {
-    ProwlScenePart *old = &scene->parts.items[number];
-    if (old->tree) prowl_locator_remove(&scene->index, 2 * number);
-    prowl_tree_release(old->tree);
-    *old = part;
-    if (!part.tree) return;
-    double low = part.tree->min.height + part.offset.height, high = part.tree->max.height + part.offset.height;
-    prowl_locator_insert(&scene->index, prowl_locator_entry(&scene->index, 2 * number, part_bounds(&part), low, high));
-}
-
-static bool add_placement(ProwlScene *scene, ProwlOccluderPlacement placement) {
-    ProwlTree *tree = NULL;
-    for (int32_t i = 0; i < scene->parts.count; i++) {
-        const ProwlScenePart *part = &scene->parts.items[i];
-        if (part->key == placement.key) return true;
-        if (part->tree && part->tree->set == placement.set) tree = part->tree;
+int32_t prowl_scene_add_part(ProwlScene *scene, ProwlScenePart part) {
+    int32_t number = scene->first_free;
+    while (number < scene->parts.count && scene->parts.items[number].tree) number++;
+    if (!part.tree || (number == scene->parts.count && !prowl_array_push(&scene->parts, (ProwlScenePart){NULL})) ||
+        !prowl_locator_reserve(&scene->index, 1, 2 * scene->parts.count)) {
+        prowl_tree_release(part.tree);
+        return PROWL_NONE;
     }
-    int32_t number = reserve_part(scene);
-    if (number == PROWL_NONE) return false;
-    if (tree) {
+    scene->parts.items[number] = part;
+    scene->first_free = number + 1;
+    ProwlPoint min = prowl_point_add(part.tree->min, part.offset), max = prowl_point_add(part.tree->max, part.offset);
+    ProwlBounds bounds = {prowl_ground(min), prowl_ground(max)};
+    prowl_locator_insert(&scene->index, prowl_locator_entry(&scene->index, 2 * number, bounds, min.height, max.height));
+    return number;
+}
+
+void prowl_scene_remove_part(ProwlScene *scene, int32_t number) {
+    prowl_locator_remove(&scene->index, 2 * number);
+    prowl_tree_release(scene->parts.items[number].tree);
+    scene->parts.items[number].tree = NULL;
+    if (number < scene->first_free) scene->first_free = number;
+}
+
+static ProwlTree *tree_for(ProwlScene *scene, ProwlOccluderSet *set) {
+    for (int32_t i = scene->placed.count - 1; i >= 0; i--) {
+        ProwlTree *tree = scene->parts.items[scene->placed.items[i]].tree;
+        if (tree->set != set) continue;
         tree->references++;
-    } else {
-        tree = prowl_tree_create(placement.set, false);
+        return tree;
     }
-    if (tree) set_part(scene, number, (ProwlScenePart){tree, placement.offset, placement.key});
-    return tree != NULL;
-}
-
-static bool is_placed(const ProwlOccluders *occluders, int64_t key) {
-    for (int32_t i = 0; i < occluders->placements.count; i++) {
-        if (occluders->placements.items[i].key == key) return true;
-    }
-    return false;
+    return prowl_tree_create(set, false);
 }
 
 static bool follow_placements(ProwlScene *scene) {
     const ProwlOccluders *occluders = &scene->zone->occluders;
+    ProwlIndices *placed = &scene->placed;
     if (scene->placement_revision == occluders->revision) return true;
     // New parts come first, so that a set that was only moved keeps its tree.
     for (int32_t i = 0; i < occluders->placements.count; i++) {
-        if (!add_placement(scene, occluders->placements.items[i])) return false;
+        ProwlOccluderPlacement placement = occluders->placements.items[i];
+        if (placed->count > 0 && placement.key <= scene->parts.items[prowl_array_last(placed)].key) continue;
+        if (!prowl_array_reserve(placed, placed->count + 1)) return false;
+        ProwlScenePart part = {tree_for(scene, placement.set), placement.offset, placement.key};
+        int32_t number = prowl_scene_add_part(scene, part);
+        if (number == PROWL_NONE) return false;
+        placed->items[placed->count++] = number;
     }
-    for (int32_t i = 0; i < scene->parts.count; i++) {
-        int64_t key = scene->parts.items[i].key;
-        bool stays = key == PROWL_REGION_PART ? occluders->placements.count == 0 : is_placed(occluders, key);
-        if (!stays) set_part(scene, i, (ProwlScenePart){NULL});
+    int32_t kept = 0;
+    for (int32_t i = 0; i < placed->count; i++) {
+        int32_t number = placed->items[i];
+        if (kept < occluders->placements.count &&
+            scene->parts.items[number].key == occluders->placements.items[kept].key) {
+            placed->items[kept++] = number;
+        } else {
+            prowl_scene_remove_part(scene, number);
+        }
     }
+    PROWL_ASSERT(kept == occluders->placements.count);
+    placed->count = kept;
     scene->placement_revision = occluders->revision;
     return true;
 }
 
-// Halves a stale region while it holds too much, and builds its tree. The other halves become stale parts.
-static bool rebuild_region(ProwlScene *scene, int32_t number) {
-    ProwlBounds places;
-    while (prowl_count_borders(scene, scene->parts.items[number].region, &places) > MOST_IN_A_REGION) {
-        ProwlVector size = prowl_subtract(places.max, places.min), middle = prowl_between(places.min, places.max, 0.5);
-        if (prowl_max(size.x, size.y) <= scene->tolerance) break;
-        int32_t other = reserve_part(scene);
-        if (other == PROWL_NONE) return false;
-        ProwlBounds *first = &scene->parts.items[number].region, second = *first;
-        if (size.x > size.y) {
-            first->max.x = second.min.x = middle.x;
-        } else {
-            first->max.y = second.min.y = middle.y;
+// Setting a zone's occluders drops its pieces' too, so a piece older than the first placement has none left.
+static void follow_edits(ProwlScene *scene) {
+    const ProwlGroundState *ground = scene->zone->ground;
+    const ProwlOccluders *occluders = &scene->zone->occluders;
+    int32_t own = occluders->placements.count;
+    scene->has_clearings = false;
+    for (int32_t i = 0; ground && occluders->placements.count > 0 && i < ground->edits.count; i++) {
+        const ProwlEdit *edit = ground->edits.items[i].edit;
+        scene->has_clearings |= edit && edit->type == PROWL_EDIT_SHAPE;
+        if (edit && edit->type == PROWL_EDIT_PIECE && edit->first_key >= occluders->placements.items[0].key) {
+            own -= edit->level->occluders.placements.count;
         }
-        set_part(scene, other, (ProwlScenePart){NULL, {0, 0, 0}, PROWL_REGION_PART, second, true});
     }
-    ProwlScenePart part = {NULL, {0, 0, 0}, PROWL_REGION_PART, scene->parts.items[number].region, false};
-    ProwlOccluderSet *set = (ProwlOccluderSet *)prowl_allocate_zeroed(1, sizeof *set);
-    if (!set) return false;
-    set->references = 1;
-    bool is_built =
-        prowl_locator_reserve(&scene->index, 1, 2 * scene->parts.count) && prowl_add_borders(scene, part.region, set);
-    if (is_built && set->triangles.count > 0) {
-        part.tree = prowl_tree_create(set, scene->is_flat);
-        is_built = part.tree != NULL;
-    }
-    prowl_occluder_set_release(set);
-    if (is_built) set_part(scene, number, part);
-    return is_built;
-}
-
-// Gives how many regions there are.
-static int32_t mark_stale(ProwlScene *scene, ProwlBounds change) {
-    int32_t count = 0;
-    for (int32_t i = 0; i < scene->parts.count; i++) {
-        ProwlScenePart *part = &scene->parts.items[i];
-        if (part->key != PROWL_REGION_PART) continue;
-        count++;
-        part->is_stale |= prowl_bounds_overlap(part->region, change) ||
-                          (part->tree && prowl_bounds_overlap(part_bounds(part), change));
-    }
-    return count;
-}
-
-static bool follow_ground(ProwlScene *scene) {
-    const ProwlMesh *ground = prowl_open_ground(scene->zone);
-    if (ground != scene->ground || ground->revision - scene->ground_revision > PROWL_REMEMBERED_CHANGES) {
-        mark_stale(scene, EVERYWHERE);
-        scene->ground = ground;
-        scene->ground_revision = ground->revision;
-    }
-    for (; scene->ground_revision < ground->revision; scene->ground_revision++) {
-        ProwlBounds change = ground->changes[scene->ground_revision % PROWL_REMEMBERED_CHANGES].bounds;
-        mark_stale(scene, prowl_bounds_grown(change, prowl_border_reach(scene)));
-    }
-    if (scene->zone->occluders.placements.count > 0) return true;
-    if (mark_stale(scene, prowl_empty_bounds()) == 0) {
-        int32_t number = reserve_part(scene);
-        if (number == PROWL_NONE) return false;
-        set_part(scene, number, (ProwlScenePart){NULL, {0, 0, 0}, PROWL_REGION_PART, EVERYWHERE, true});
-    }
-    for (int32_t i = 0; i < scene->parts.count; i++) {
-        if (!scene->parts.items[i].is_stale) continue;
-        if (!rebuild_region(scene, i)) return false;
-        i = -1; // a half may have taken an earlier part
-    }
-    return true;
+    if (scene->has_level != (own > 0)) prowl_free_border_regions(scene);
+    scene->has_level = own > 0;
 }
 
 static bool is_same_entry(const ProwlEntry *a, const ProwlEntry *b) {
@@ -240,29 +186,26 @@ ProwlScene *prowl_update_scene(ProwlZone *zone) {
         scene->index.origin = prowl_lift(prowl_between(zone->base.bounds.min, zone->base.bounds.max, 0.5), 0);
         zone->senses = (ProwlAttachment){scene, release_scene, scene_bytes};
     }
-    scene->level_revision += !has_current_level(scene, zone);
+    if (!has_current_level(scene, zone)) {
+        scene->level_revision++;
+        follow_edits(scene);
+    }
     scene->revision++;
-    scene->is_current = follow_placements(scene) && follow_ground(scene) && follow_obstacles(scene);
+    scene->is_current = follow_placements(scene) && prowl_follow_ground(scene) && follow_obstacles(scene);
     return scene->is_current ? scene : NULL;
 }
 
 const ProwlScene *prowl_zone_scene(ProwlZone *zone) { return prowl_update_scene(zone); }
 
-typedef struct {
-    const ProwlScene *scene;
-    ProwlPoint min, max;
-    ProwlOccluderVisitor *visit_occluder;
-    ProwlObstacleVisitor *visit_obstacle;
-    void *context;
-    bool goes_on;
-} OverlapQuery;
-
 static bool visit_item(void *context, int32_t item) {
-    OverlapQuery *query = (OverlapQuery *)context;
+    ProwlOverlapQuery *query = (ProwlOverlapQuery *)context;
     if (item % 2 == 0) {
         const ProwlScenePart *part = &query->scene->parts.items[item / 2];
-        query->goes_on = !query->visit_occluder || prowl_tree_overlap(part->tree, part->offset, query->min, query->max,
-                                                                      query->visit_occluder, query->context);
+        bool is_cut = query->scene->has_clearings && part->key > 0;
+        query->goes_on =
+            !query->visit_occluder ||
+            prowl_tree_overlap(part->tree, part->offset, query->min, query->max,
+                               is_cut ? prowl_visit_uncleared : query->visit_occluder, is_cut ? query : query->context);
     } else {
         const ProwlObstacle *obstacle = prowl_scene_obstacle(query->scene, item);
         bool misses = obstacle->shape.bottom > query->max.height || obstacle->shape.top < query->min.height;
@@ -274,7 +217,7 @@ static bool visit_item(void *context, int32_t item) {
 bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max, ProwlOccluderVisitor *visit_occluder,
                          ProwlObstacleVisitor *visit_obstacle, void *context) {
     PROWL_ASSERT(is_current(scene, scene->zone));
-    OverlapQuery query = {
+    ProwlOverlapQuery query = {
         scene, prowl_scene_point(scene, min), prowl_scene_point(scene, max), visit_occluder, visit_obstacle, context,
         true};
     prowl_locator_overlap(&scene->index, (ProwlBounds){prowl_ground(min), prowl_ground(max)}, visit_item, &query);

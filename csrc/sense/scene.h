@@ -8,16 +8,13 @@
 #include "sense/tree.h"
 
 // A tree in its place: either one of the zone's placements, or what stands in for them in one region of the ground.
-// The regions cover the plane without overlapping, and each holds its lower borders.
 typedef struct {
-    ProwlTree *tree; // NULL in a region with nothing in it, and in a free part
+    ProwlTree *tree; // NULL in a free part
     ProwlPoint offset;
-    int64_t key; // the placement's; else PROWL_REGION_PART or PROWL_FREE_PART
-    ProwlBounds region;
-    bool is_stale; // the region's ground has changed since its tree was built
+    int64_t key; // the placement's; 0 for a region
 } ProwlScenePart;
 
-enum { PROWL_FREE_PART = 0, PROWL_REGION_PART = -1 };
+typedef struct ProwlBorderRegion ProwlBorderRegion;
 
 // What the index holds for one slot of the zone's roster.
 typedef struct {
@@ -33,6 +30,12 @@ struct ProwlScene {
     double body_radius; // the zone's inset, or a guess at it: the scale of gaps and heights that matter
     ProwlLocator index; // a part is the item twice its number, and a slot is one more than twice its number
     PROWL_ARRAY(ProwlScenePart) parts;
+    int32_t first_free;  // no part before this one is free
+    ProwlIndices placed; // the placements' parts, by rising key
+    ProwlBorderRegion *regions;
+    int32_t region_count;
+    bool has_level;     // the zone has occluders of its own, besides those of its pieces
+    bool has_clearings; // it has both occluders and added ground
     PROWL_ARRAY(ProwlSceneSlot) slots;
     uint32_t stamp;
     bool is_current; // with the zone at these revisions:
@@ -66,9 +69,45 @@ typedef bool ProwlObstacleVisitor(void *context, const ProwlObstacle *obstacle);
 bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max, ProwlOccluderVisitor *visit_occluder,
                          ProwlObstacleVisitor *visit_obstacle, void *context);
 
+typedef struct {
+    const ProwlScene *scene;
+    ProwlPoint min, max;
+    ProwlOccluderVisitor *visit_occluder;
+    ProwlObstacleVisitor *visit_obstacle;
+    void *context;
+    bool goes_on;
+} ProwlOverlapQuery;
+
+// Whether all the corners are beyond one side of a box.
+static inline bool prowl_misses_box(const ProwlPoint *corners, int count, ProwlPoint min, ProwlPoint max) {
+    unsigned outside = ~0U;
+    for (int i = 0; i < count; i++) {
+        ProwlPoint low = prowl_point_subtract(corners[i], min), high = prowl_point_subtract(corners[i], max);
+        outside &= (unsigned)((low.x < 0) | (low.y < 0) << 1 | (low.height < 0) << 2 | (high.x > 0) << 3 |
+                              (high.y > 0) << 4 | (high.height > 0) << 5);
+    }
+    return outside != 0;
+}
+
+// Takes over the reference to the part's tree, and gives its number. PROWL_NONE if it has no tree, or memory runs out.
+int32_t prowl_scene_add_part(ProwlScene *scene, ProwlScenePart part);
+void prowl_scene_remove_part(ProwlScene *scene, int32_t number);
+
+// border_regions.c: they cover the plane without overlapping, and each holds its lower borders.
+// False when memory runs out.
+bool prowl_follow_ground(ProwlScene *scene);
+void prowl_free_border_regions(ProwlScene *scene);
+size_t prowl_border_regions_bytes(const ProwlScene *scene);
+
+// clearings.c: for the placements of a scene that has clearings.
+// Whether added ground has cleared away a point of a triangle. Only the triangle's direction matters.
+bool prowl_is_cleared(const ProwlScene *scene, const ProwlPoint corners[3], ProwlPoint point);
+// Passes what is left of a triangle on to a ProwlOverlapQuery.
+bool prowl_visit_uncleared(void *context, const ProwlPoint corners[3]);
+
 // borders.c: the occluders that stand in for a level, in a region of a zone's ground.
-// Counts them roughly, and gives the bounds of the places by which they belong to regions.
-int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, ProwlBounds *places);
+// Counts the places by which they belong to regions, and stops once it has `enough`.
+int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, int32_t enough);
 // Adds them to a set. False when memory runs out.
 bool prowl_add_borders(const ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set);
 // How far from a change to the ground they may differ.

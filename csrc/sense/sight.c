@@ -102,13 +102,7 @@ typedef struct {
 
 static bool misses_box(void *context, const ProwlPoint corners[3]) {
     const EmptyBox *box = (const EmptyBox *)context;
-    unsigned outside = ~0U;
-    for (int i = 0; i < box->corner_count; i++) {
-        ProwlPoint low = prowl_point_subtract(corners[i], box->min), high = prowl_point_subtract(corners[i], box->max);
-        outside &= (unsigned)((low.x < 0) | (low.y < 0) << 1 | (low.height < 0) << 2 | (high.x > 0) << 3 |
-                              (high.y > 0) << 4 | (high.height > 0) << 5);
-    }
-    return outside != 0;
+    return prowl_misses_box(corners, box->corner_count, box->min, box->max);
 }
 
 static bool is_clear_obstacle(void *context, const ProwlObstacle *obstacle) {

@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     int32_t first_bend;
-    bool has_openings; // they have been looked for
+    uint32_t level; // the stamp of the level for which its openings were looked for
 } ProwlSoundTriangle;
 
 typedef struct {
@@ -60,7 +60,7 @@ typedef struct {
     PROWL_ARRAY(ProwlSoundTriangle) triangles;
     PROWL_ARRAY(uint32_t) vertex_stamps; // the search's, once a vertex has the bend that it needs
 
-    uint32_t search, listener;
+    uint32_t level, search, listener;
     double reach; // the most that a way may cost before it is straightened
     double settled_cost;
     ProwlHeap open;

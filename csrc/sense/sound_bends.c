@@ -123,8 +123,8 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
 
 static bool find_openings(void *context, int32_t triangle) {
     ProwlSound *sound = (ProwlSound *)context;
-    if (sound->triangles.items[triangle].has_openings) return true;
-    sound->triangles.items[triangle].has_openings = true;
+    if (sound->triangles.items[triangle].level == sound->level) return true;
+    sound->triangles.items[triangle].level = sound->level;
     prowl_add_openings(sound, triangle);
     return !sound->failed;
 }
@@ -172,15 +172,23 @@ static bool add_obstacle_bends(void *context, const ProwlObstacle *obstacle) {
     return !sound->failed;
 }
 
+// The work follows what earlier noises touched, until a stamp is about to run out.
 static bool forget_level(ProwlSound *sound) {
-    if (!prowl_array_resize(&sound->triangles, sound->mesh->triangles.count) ||
-        !prowl_array_resize(&sound->vertex_stamps, sound->mesh->vertices.count)) {
-        return false;
+    for (int32_t i = 0; i < sound->bends.count; i++) {
+        sound->triangles.items[sound->bends.items[i].ground.triangle].first_bend = PROWL_NONE;
     }
-    for (int32_t i = 0; i < sound->triangles.count; i++) sound->triangles.items[i] = (ProwlSoundTriangle){PROWL_NONE};
-    for (int32_t i = 0; i < sound->vertex_stamps.count; i++) sound->vertex_stamps.items[i] = 0;
     sound->bends.count = sound->opening_count = 0;
-    sound->search = sound->listener = 0;
+    if (sound->search == UINT32_MAX || sound->level == UINT32_MAX || sound->listener > INT32_MAX) {
+        sound->triangles.count = sound->vertex_stamps.count = 0;
+        sound->level = sound->search = sound->listener = 0;
+    }
+    while (sound->triangles.count < sound->mesh->triangles.count) {
+        if (!prowl_array_push(&sound->triangles, (ProwlSoundTriangle){PROWL_NONE})) return false;
+    }
+    while (sound->vertex_stamps.count < sound->mesh->vertices.count) {
+        if (!prowl_array_push(&sound->vertex_stamps, 0U)) return false;
+    }
+    sound->level++;
     sound->level_revision = sound->scene->level_revision;
     return true;
 }

@@ -11,7 +11,7 @@ enum { PROWL_TREE_DEPTH = 32, PROWL_TREE_WIDTH = 8 };
 
 typedef struct {
     float min[3][PROWL_TREE_WIDTH], max[3][PROWL_TREE_WIDTH]; // x, y and height; empty where there is no child
-    int32_t child[PROWL_TREE_WIDTH];                     // a node, or the complement of a leaf
+    int32_t child[PROWL_TREE_WIDTH];                          // a node, or the complement of a leaf
 } ProwlTreeNode;
 
 typedef struct {

@@ -100,6 +100,13 @@ describe("senses on ground that changes", function()
     assert.near(6, select(3, zone:cast_ray(5, 1, 5, 5, 1, 9)), 1e-6)
   end)
 
+  it("do not reach the floor above a tunnel", function()
+    local zone = boxes.storeys { 9, 0, 0, 11, 2.8, 10 }
+    assert(zone:add_ground(rectangle(8, 4, 12, 6), { height = 0 }))
+    assert.is_true(zone:can_see(5, 1, 5, 15, 1, 5))
+    assert.is_false(zone:can_see(8.5, 1, 5, 8.5, 4, 5))
+  end)
+
   it("are blocked by a bridge, but not at its sides", function()
     local zone = boxes.bake { FLOOR, { 0, 0, 0, 5, 3, 10 }, { 15, 0, 0, 20, 3, 10 } }
     assert.is_true(zone:can_see(10, 1, 5, 10, 5, 5))
