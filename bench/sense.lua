@@ -67,7 +67,7 @@ local function random_pairs(zone, count, reach)
   local from, to, random = {}, {}, seeded(count)
   for i = 1, count do
     from[i] = { zone:random_point { seed = i } }
-    local aside = { (table.unpack or unpack)(from[i]) }
+    local aside = { from[i][1], from[i][2], from[i][3] }
     aside[1] = aside[1] + random.number(-0.7, 0.7) * reach
     aside[#aside] = aside[#aside] + random.number(-0.7, 0.7) * reach
     if #aside == 3 then aside[2] = aside[2] + random.number(-2, 2) end

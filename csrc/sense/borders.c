@@ -1,7 +1,7 @@
 // The occluders that stand in for a level: a 2D zone's walls, or a bare navmesh's ground and borders.
 // A wall belongs to the region that holds its middle, and a triangle of ground to the one that holds its centre.
 #include "nav/mesh/ground.h"
-#include "sense/scene.h"
+#include "sense/ray.h"
 
 // The share of the inset by which a border is moved out. The rest keeps a wall without thickness from turning inside
 // out.
@@ -143,6 +143,48 @@ static void add_upright_wall(BorderMaker *maker, ProwlEdge wall, ProwlVector sta
     add_polygon(maker, face, 4);
 }
 
+static bool add_triangle(void *context, const ProwlPoint corners[3]) {
+    add_polygon((BorderMaker *)context, corners, 3);
+    return true;
+}
+
+// Added ground has walls where its outline runs through a solid of the level, less what other added ground clears.
+// The order of the ends must wind the wall so that its solid lies outward.
+static void add_tunnel_wall(BorderMaker *maker, ProwlPoint a, ProwlPoint b, ProwlVector outward) {
+    const ProwlScene *scene = maker->scene;
+    ProwlOverlapQuery query = {
+        scene, {-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}, add_triangle, NULL, maker};
+    double height = prowl_cleared_height(scene);
+    ProwlPoint beyond = prowl_lift(prowl_scale(outward, scene->body_radius / 64), height / 2);
+    for (double share = 0; share < 1;) {
+        bool is_solid;
+        ProwlPoint first = prowl_point_between(a, b, share);
+        share = prowl_next_stretch(scene, prowl_point_add(a, beyond), prowl_point_add(b, beyond), share, &is_solid);
+        ProwlPoint last = prowl_point_between(a, b, share), top = prowl_point_raised(last, height);
+        ProwlPoint faces[2][3] = {{first, last, top}, {first, top, prowl_point_raised(first, height)}};
+        for (int i = 0; i < 2 && is_solid; i++) prowl_visit_uncleared(&query, faces[i]);
+    }
+}
+
+static bool take_tunnel(void *context, int32_t number) {
+    BorderMaker *maker = (BorderMaker *)context;
+    const ProwlEdit *edit = maker->scene->zone->ground->edits.items[number].edit;
+    const ProwlShape *shape = &edit->shape;
+    if (edit->type != PROWL_EDIT_SHAPE) return true;
+    for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
+        int winding = prowl_ring_winding(shape, ring);
+        bool turns = (winding > 0) == (maker->scene->zone->frame == PROWL_FRAME_Z_UP);
+        for (int32_t i = start, last = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; last = i++) {
+            ProwlVector a = shape->points.items[last], b = shape->points.items[i];
+            if (!takes(maker, prowl_between(a, b, 0.5))) continue;
+            ProwlPoint ends[] = {prowl_lift(a, prowl_edit_height(edit, a)), prowl_lift(b, prowl_edit_height(edit, b))};
+            ProwlVector left = prowl_left_of(prowl_normalize(prowl_subtract(b, a)));
+            add_tunnel_wall(maker, ends[turns], ends[!turns], prowl_scale(left, -winding));
+        }
+    }
+    return !maker->failed && (maker->set || maker->count < maker->enough);
+}
+
 // What has become ground in the triangle's place; NULL in a zone whose ground has never changed.
 static const ProwlEdit *edit_of(const ProwlZone *zone, int32_t triangle) {
     if (!zone->ground) return NULL;
@@ -164,7 +206,7 @@ static bool take_triangle(void *context, int32_t triangle) {
         ProwlEdge edge = prowl_edge(triangle, side);
         corners[side] = prowl_edge_point(mesh, edge);
         if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
-        if (!takes(maker, prowl_between(prowl_ground(corners[side]), prowl_edge_end(mesh, edge), 0.5)) || has_level)
+        if (!takes(maker, prowl_between(prowl_ground(corners[side]), prowl_edge_end(mesh, edge), 0.5)) || has_floor)
             continue;
         ProwlEdge next = wall_after(mesh, edge);
         ProwlVector start = real_start(maker, edge), end = real_start(maker, next);
@@ -172,6 +214,11 @@ static bool take_triangle(void *context, int32_t triangle) {
             ProwlVector onward = real_start(maker, wall_after(mesh, next));
             ProwlPoint wall[] = {prowl_lift(start, 0), prowl_lift(end, 0), prowl_lift(onward, 0)};
             add_polygon(maker, wall, 3);
+        } else if (has_level) {
+            ProwlPoint far = prowl_edge_point(mesh, prowl_next_edge(edge));
+            ProwlPoint skirt[] = {far, corners[side], prowl_lift(start, corners[side].height),
+                                  prowl_lift(end, far.height)};
+            add_polygon(maker, skirt, maker->scene->zone->inset > 0 ? 4 : 0);
         } else {
             add_upright_wall(maker, edge, start, end);
         }
@@ -180,14 +227,20 @@ static bool take_triangle(void *context, int32_t triangle) {
     return !maker->failed && (maker->set || maker->count < maker->enough);
 }
 
+static void take_region(BorderMaker *maker) {
+    prowl_mesh_visit(maker->mesh, maker->region, take_triangle, maker);
+    if (!maker->scene->has_clearings) return;
+    prowl_locator_overlap(&maker->scene->zone->ground->index, maker->region, take_tunnel, maker);
+}
+
 int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, int32_t enough) {
     BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, NULL, 0, enough};
-    prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
+    take_region(&maker);
     return maker.count;
 }
 
 bool prowl_add_borders(const ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set) {
     BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, set};
-    prowl_mesh_visit(maker.mesh, region, take_triangle, &maker);
+    take_region(&maker);
     return !maker.failed;
 }

@@ -1,7 +1,7 @@
 // Added ground clears a level's triangles out of the space that bodies need over it. The trees are left as they are,
 // and each query passes over what has been cleared.
 #include "nav/mesh/ground.h"
-#include "sense/scene.h"
+#include "sense/ray.h"
 
 // A triangle is cut no more often than this, after which its middle decides for all of it.
 enum { MOST_CUTS = 64 };
@@ -30,8 +30,7 @@ static ClearingSearch begin_search(const ProwlScene *scene, const ProwlPoint cor
 static const ProwlEdit *clearing(const ClearingSearch *search, int32_t number, double *low, double *high) {
     const ProwlZone *zone = search->scene->zone;
     const ProwlEdit *edit = zone->ground->edits.items[number].edit;
-    double body = zone->occluders.body_height;
-    *high = body > 0 ? body : 6 * search->scene->body_radius;
+    *high = prowl_cleared_height(search->scene);
     *low = search->is_floor ? *high / 4 : 0;
     return edit->type == PROWL_EDIT_SHAPE ? edit : NULL;
 }
@@ -127,4 +126,41 @@ static bool visit_piece(const ProwlOverlapQuery *query, ClearingSearch search, c
 bool prowl_visit_uncleared(void *context, const ProwlPoint corners[3]) {
     const ProwlOverlapQuery *query = (const ProwlOverlapQuery *)context;
     return visit_piece(query, begin_search(query->scene, corners), corners, 0);
+}
+
+// A segment through the level as it was before any clearing.
+typedef struct {
+    const ProwlScene *scene;
+    ProwlPoint from, to;
+    double after, first; // the first crossing beyond a share
+    int exits;           // from solids, less the entries
+} SolidProbe;
+
+static bool note_crossing(void *context, const ProwlPoint corners[3]) {
+    SolidProbe *probe = (SolidProbe *)context;
+    ProwlCrossing crossing;
+    if (!prowl_crosses_triangle(probe->from, probe->to, corners, probe->scene->tolerance, &crossing)) return true;
+    if (crossing.share > probe->after) probe->first = prowl_min(probe->first, crossing.share);
+    ProwlPoint along = prowl_point_subtract(probe->to, probe->from);
+    probe->exits += prowl_point_dot(begin_search(probe->scene, corners).inward, along) < 0 ? 1 : -1;
+    return true;
+}
+
+static SolidProbe probe_level(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, double after) {
+    SolidProbe probe = {scene, from, to, after, 1};
+    ProwlPoint min = {prowl_min(from.x, to.x), prowl_min(from.y, to.y), prowl_min(from.height, to.height)};
+    ProwlPoint max = {prowl_max(from.x, to.x), prowl_max(from.y, to.y), prowl_max(from.height, to.height)};
+    for (int32_t i = 0; i < scene->placed.count; i++) {
+        const ProwlScenePart *part = &scene->parts.items[scene->placed.items[i]];
+        prowl_tree_overlap(part->tree, part->offset, min, max, note_crossing, &probe);
+    }
+    return probe;
+}
+
+double prowl_next_stretch(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, double start, bool *is_solid) {
+    double end = probe_level(scene, from, to, start + 1e-9).first;
+    // Off the middle, where the diagonals of faces tend to lie.
+    ProwlPoint place = prowl_point_between(from, to, start + 0.4371 * (end - start));
+    *is_solid = probe_level(scene, place, prowl_point_raised(place, 4096 * scene->body_radius), 0).exits > 0;
+    return end;
 }

@@ -100,6 +100,12 @@ void prowl_free_border_regions(ProwlScene *scene);
 size_t prowl_border_regions_bytes(const ProwlScene *scene);
 
 // clearings.c: for the placements of a scene that has clearings.
+static inline double prowl_cleared_height(const ProwlScene *scene) {
+    return scene->zone->occluders.body_height > 0 ? scene->zone->occluders.body_height : 6 * scene->body_radius;
+}
+// The share of a segment at which it next meets the level as it was built, or 1, and whether it is in a solid until
+// then.
+double prowl_next_stretch(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, double start, bool *is_solid);
 // Whether added ground has cleared away a point of a triangle. Only the triangle's direction matters.
 bool prowl_is_cleared(const ProwlScene *scene, const ProwlPoint corners[3], ProwlPoint point);
 // Passes what is left of a triangle on to a ProwlOverlapQuery.

@@ -100,6 +100,15 @@ describe("senses on ground that changes", function()
     assert.near(6, select(3, zone:cast_ray(5, 1, 5, 5, 1, 9)), 1e-6)
   end)
 
+  it("do not cut through the rock at a tunnel's bend", function()
+    local zone = boxes.bake { { 0, -0.2, 0, 5, 0, 10 }, { 5, -6, 0, 15, 4, 10 } }
+    assert(zone:add_ground(rectangle(4, 1, 11, 3), { height = 0 }))
+    assert(zone:add_ground(rectangle(9, 1, 11, 9), { height = 0 }))
+    assert.is_true(zone:can_see(2, 1, 2, 10, 1, 2) and zone:can_see(10, 1, 2, 10, 1, 8))
+    assert.is_false(zone:can_see(6, 1, 2, 10, 1, 8))
+    assert.is_true(select(5, zone:hear(6, 1, 2, 10, 1, 8, 20)) > 8)
+  end)
+
   it("do not reach the floor above a tunnel", function()
     local zone = boxes.storeys { 9, 0, 0, 11, 2.8, 10 }
     assert(zone:add_ground(rectangle(8, 4, 12, 6), { height = 0 }))
