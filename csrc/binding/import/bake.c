@@ -57,7 +57,7 @@ static int start_bake(lua_State *L) {
     }
     ProwlMeshSource *source = prowl_push_mesh_source(L, lua_gettop(L));
     ProwlError error;
-    ProwlStatus status = prowl_read_level(source, level, &error);
+    ProwlStatus status = prowl_read_source(source, level, &error);
     ProwlBox *box = prowl_push_box(L, bake_type(), source->frame);
     ProwlBake *bake = NULL;
     if (status == PROWL_OK) status = prowl_bake_start(baker, &source->soup, source->frame, &options, &bake, &error);
@@ -103,7 +103,7 @@ static int bake_add(lua_State *L) {
     if (offset_at) offset = core->read_point(L, offset_at, "offset", zone->frame);
     ProwlMeshSource *source = prowl_push_level_source(L, options, zone->frame);
     ProwlError error;
-    ProwlStatus status = prowl_read_level(source, level, &error);
+    ProwlStatus status = prowl_read_source(source, level, &error);
     if (status == PROWL_OK && source->frame != zone->frame) prowl_raise(L, "'up' must be the zone's own; leave it out");
     for (int32_t i = 0; i < source->soup.points.count; i++) {
         ProwlPoint *point = &source->soup.points.items[i];

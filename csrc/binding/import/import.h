@@ -30,7 +30,7 @@ ProwlMeshSource *prowl_push_mesh_source(lua_State *L, int options);
 // The same for geometry that goes into a zone of that frame, and with only the options that apply to it.
 ProwlMeshSource *prowl_push_level_source(lua_State *L, int options, ProwlFrame frame);
 // Fills the soup and the frame from a file's content or from { vertices =, faces = }, at stack index `level`.
-ProwlStatus prowl_read_level(ProwlMeshSource *source, int level, ProwlError *error);
+ProwlStatus prowl_read_source(ProwlMeshSource *source, int level, ProwlError *error);
 // As prowl_push_failure. A failure for want of a file also gives that file's name.
 int prowl_push_unread(const ProwlMeshSource *source, ProwlStatus status, const ProwlError *error);
 

@@ -63,7 +63,7 @@ int prowl_push_unread(const ProwlMeshSource *source, ProwlStatus status, const P
     return results + 1;
 }
 
-ProwlStatus prowl_read_level(ProwlMeshSource *source, int level, ProwlError *error) {
+ProwlStatus prowl_read_source(ProwlMeshSource *source, int level, ProwlError *error) {
     static const char *const KEYS[] = {"vertices", "faces", NULL};
     lua_State *L = source->L;
     if (!level || !lua_istable(L, level)) {
@@ -144,7 +144,7 @@ static int zone_set_occluders(lua_State *L) {
     ProwlMeshSource *source = prowl_push_level_source(L, options, box->frame);
     ProwlError error;
     int32_t skipped = 0;
-    ProwlStatus status = prowl_read_level(source, level, &error);
+    ProwlStatus status = prowl_read_source(source, level, &error);
     if (status == PROWL_OK) {
         status = core->zones.set_occluders((ProwlZone *)prowl_object(L, box), &source->soup, &skipped, &error);
     }
