@@ -29,7 +29,7 @@ end
 
 local function remember(task, list)
   local node = task.node
-  if task.status and node.kind.fields and not node.kind.forgets then
+  if task.status and task.status ~= "not tried" and node.kind.fields and not node.kind.forgets then
     local entry = { identity = behaviours.summary(node).identity, is_passing = node.made_at and true, fields = {} }
     for name in next, node.kind.fields do
       entry.fields[name] = task[name]
@@ -51,6 +51,7 @@ local function recall(task, list)
   for name, value in next, found and list[found].fields or {} do
     task[name] = plain.copy(value)
   end
+  task.status = task.status or "not tried" -- so that a save has its fields
   for i = 1, #task do
     recall(task[i], list)
   end
@@ -60,7 +61,6 @@ local function adopt_child(task, npc, node)
   if npc.borrowed + node.size > tree.MOST_NODES then error("scripts are running too many behaviours at once", 0) end
   task[1], npc.borrowed = tree.task(node), npc.borrowed + node.size
   if task.mod then sandbox.supervise(task[1], task.mod) end
-  if task.call == "run" and npc.task.remembered then recall(task[1], npc.task.remembered) end
 end
 
 local function drop_child(task, npc)
@@ -102,6 +102,7 @@ local function resume(task, npc, given, reason)
   if not node then return "running" end -- a bare coroutine.yield waits for the next update
   if npc.mod then sandbox.spend(npc.mod.mod, INSTRUCTIONS_A_PART * node.size) end
   adopt_child(task, npc, node)
+  if task.call == "run" and npc.task.remembered then recall(task[1], npc.task.remembered) end
 end
 
 function Script.update(task, npc, dt)

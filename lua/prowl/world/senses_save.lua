@@ -1,4 +1,4 @@
--- The section of a save that holds what NPCs and teams know, when each NPC next thinks, and the random generators.
+-- The section of a save that holds what NPCs and teams know, when each NPC next thinks, the focus, and the random generators.
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
 local settings = require "prowl.world.settings"
@@ -16,7 +16,7 @@ local function save(world)
       chances[2 * count + 1], chances[2 * count + 2], wakes[count] = npc.chance[1], npc.chance[2], world.wakes[slot]
     end
   end
-  return { perception = world.perception:encode(), chances = chances, wakes = wakes }
+  return { perception = world.perception:encode(), chances = chances, wakes = wakes, focus = world.focus }
 end
 
 local function check(world, saved, _, in_hand)
@@ -32,6 +32,8 @@ local function check(world, saved, _, in_hand)
     local wake = saved.wakes[slot]
     need(type(wake) == "number" and wake == wake and space.is_finite(ranges[slot]) and ranges[slot] > 0, "NPC")
   end
+  local focus = saved.focus
+  need(not focus or sections.is_point(world, focus) and type(focus.radius) == "number" and focus.radius >= 0, "focus")
   if type(state) == "table" then state = require "prowl.world.senses_version_1"(world, state, in_hand) end
   local perception = state and senses.new_perception(world, state)
   need(perception and #perception == count, "senses")
@@ -51,6 +53,7 @@ end
 local function restore(world, saved, perception)
   local chances = saved.chances
   world.perception, world.chance = perception, { chances[1], chances[2] }
+  if saved.focus ~= nil then world.focus = saved.focus end
   for slot, npc in ipairs(world.npcs) do
     npc.chance, world.wakes[slot] = { chances[2 * slot + 1], chances[2 * slot + 2] }, saved.wakes[slot]
     perception:tie(slot, npc.agent, npc.explorer, npc.stalker)
