@@ -178,13 +178,18 @@ static ProwlStatus read_events(ProwlFogLoader *loader) {
 ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies *ties, ProwlFog **fog,
                              ProwlError *error) {
     static const ProwlSaveFormat FORMAT = {PROWL_FOG_LETTERS, "fog", PROWL_FOG_VERSION};
-    ProwlFogLoader loader = {.ties = ties, .error = error};
+    ProwlFogTies given = *ties;
+    ProwlZone *own_zone = NULL;
+    ProwlFogLoader loader = {.ties = &given, .error = error};
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &loader.reader, &loader.version, error);
+    if (status == PROWL_OK) status = prowl_fog_outline_grid(&given.grid, &given.zone, &own_zone, error);
     if (status == PROWL_OK) status = prowl_fog_load_terrain(&loader);
+    prowl_zone_release(own_zone);
     if (status == PROWL_OK) status = read_teams(&loader);
     if (status == PROWL_OK) status = read_members(&loader);
     if (status == PROWL_OK) status = read_events(&loader);
     if (status == PROWL_OK) {
+        loader.fog->has_own_zone = own_zone || (ties->replaces && ties->replaces->has_own_zone);
         *fog = loader.fog;
     } else {
         prowl_fog_destroy(loader.fog);

@@ -175,17 +175,20 @@ ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, double height
 ProwlStatus prowl_fog_set_zone(ProwlFog *fog, ProwlZone *zone, ProwlError *error) {
     if (zone == fog->definition.zone) return PROWL_OK;
     // Such a fog could not place the zone's walls or its own members, so it goes on without.
-    if (fog->has_walls || prowl_frame_dimensions(zone->frame) != 2) return PROWL_OK;
+    if ((fog->has_walls && !fog->has_own_zone) || prowl_frame_dimensions(zone->frame) != 2) return PROWL_OK;
     ProwlZone *old = fog->definition.zone;
     ProwlFloors floors = fog->floors;
     fog->definition.zone = zone;
     fog->floors.walled = NULL;
+    fog->floors.cells = NULL;
     if (!prowl_fog_start_zone(fog, NULL)) {
         prowl_floors_free(&fog->floors);
         fog->floors = floors;
         fog->definition.zone = old;
         return prowl_out_of_memory(error);
     }
+    fog->has_own_zone = false;
+    fog->must_fit = fog->is_from_zone;
     prowl_zone_retain(zone);
     prowl_zone_release(old);
     prowl_floors_free(&floors);

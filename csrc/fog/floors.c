@@ -1,4 +1,5 @@
 #include "fog/fog.h"
+#include "grid/zone.h"
 #include "nav/mesh/zone.h"
 
 #include <string.h>
@@ -8,7 +9,13 @@
 static const ProwlMesh *sight_mesh(const ProwlZone *zone) { return zone->sight ? zone->sight : &zone->base; }
 
 ProwlBounds prowl_zone_sight_bounds(const ProwlZone *zone) {
-    return prowl_bounds_grown(sight_mesh(zone)->bounds, zone->sight ? 0 : zone->inset);
+    ProwlBounds bounds = prowl_bounds_grown(sight_mesh(zone)->bounds, zone->sight ? 0 : zone->inset);
+    const ProwlGrid *grid = prowl_followed_grid(zone);
+    if (!grid) return bounds;
+    ProwlBounds cells = prowl_grid_layout_bounds(&grid->layout);
+    prowl_bounds_include(&bounds, cells.min);
+    prowl_bounds_include(&bounds, cells.max);
+    return bounds;
 }
 
 bool prowl_zone_is_uneven(const ProwlZone *zone) {

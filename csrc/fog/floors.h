@@ -55,7 +55,7 @@ static inline ProwlFloorCell *prowl_floor_cell(const ProwlFloors *floors, int32_
     return &floors->cells[(size_t)y * (size_t)floors->stack.width + (size_t)x];
 }
 
-// The ground that sight crosses, seen from above.
+// The ground that sight crosses, seen from above, and all of any grid that the zone follows.
 ProwlBounds prowl_zone_sight_bounds(const ProwlZone *zone);
 // Whether a fog made from the zone needs `cells`.
 bool prowl_zone_is_uneven(const ProwlZone *zone);

@@ -2,15 +2,24 @@
 #include "fog/fog.h"
 
 #include "base/error.h"
+#include "grid/zone.h"
 #include "nav/mesh/zone.h"
-#include "prowl/grid.h"
 
 #include <float.h>
 
-enum { DEFAULT_CELLS = 256, DEEPEST_WALL = 64 };
+enum { DEFAULT_CELLS = 256, MOST_DEFAULT_CELLS = 2048, DEEPEST_WALL = 64 };
 
 ProwlFogDefinition prowl_fog_defaults(void) {
     return (ProwlFogDefinition){.mode = PROWL_SIGHT_BASIC, .color = {0, 0, 0, 255}, .threads = 1};
+}
+
+// A cell is no larger than a tile, where the fog has room. Over a grid that is followed, cells divide the tiles evenly,
+// and finely enough to draw those that are not squares.
+static double default_cell_size(const ProwlZone *zone, double longer_side) {
+    double size = longer_side / DEFAULT_CELLS, tile = zone->tile_size;
+    const ProwlGrid *grid = prowl_followed_grid(zone);
+    if (grid) size = tile / prowl_max(ceil(tile / size), grid->layout.orientation == PROWL_ORTHOGONAL ? 1 : 4);
+    return tile > 0 ? prowl_max(prowl_min(size, tile), longer_side / MOST_DEFAULT_CELLS) : size;
 }
 
 static ProwlVector lay_over_zone(ProwlFogPlan *plan) {
@@ -19,7 +28,7 @@ static ProwlVector lay_over_zone(ProwlFogPlan *plan) {
     ProwlBounds bounds = prowl_zone_sight_bounds(zone);
     if (bounds.min.x > bounds.max.x) bounds = zone->loaded_bounds;
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
-    if (definition->cell_size == 0) definition->cell_size = prowl_max(size.x, size.y) / DEFAULT_CELLS;
+    if (definition->cell_size == 0) definition->cell_size = default_cell_size(zone, prowl_max(size.x, size.y));
     if (definition->wall_depth == 0)
         definition->wall_depth = zone->tile_size > 0 ? zone->tile_size : definition->margin;
     definition->frame = zone->frame;
@@ -123,19 +132,39 @@ ProwlFog *prowl_fog_build(const ProwlFogPlan *plan) {
     return NULL;
 }
 
-ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error) {
+ProwlStatus prowl_fog_outline_grid(ProwlGrid **grid, ProwlZone **zone, ProwlZone **made, ProwlError *error) {
+    *made = NULL;
+    if (!*grid || prowl_grid_layout_is_square(&(*grid)->layout)) return PROWL_OK;
+    ProwlStatus status = *zone ? PROWL_OK : prowl_zone_follow_grid(*grid, 0, made, error);
+    if (*made) *zone = *made;
+    *grid = NULL;
+    return status;
+}
+
+static ProwlStatus create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error) {
     ProwlFogPlan plan;
-    if (definition->zone && !prowl_zone_scene(definition->zone)) return prowl_out_of_memory(error);
+    ProwlZone *zone = definition->zone;
+    if (zone && !prowl_zone_scene(zone)) return prowl_out_of_memory(error);
     ProwlStatus status = prowl_fog_lay_out(definition, &plan, error);
     if (status != PROWL_OK) return status;
     ProwlFog *made = prowl_fog_build(&plan);
-    if (made && (!definition->zone || prowl_fog_set_zone(made, definition->zone, error) == PROWL_OK)) {
-        made->has_grown = made->is_from_zone && definition->zone->base.revision > 0;
+    if (made && (!zone || prowl_fog_set_zone(made, zone, error) == PROWL_OK)) {
+        made->has_grown = made->is_from_zone && (zone->base.revision > 0 || prowl_followed_grid(zone));
         *fog = made;
         return PROWL_OK;
     }
     prowl_fog_destroy(made);
     return prowl_out_of_memory(error);
+}
+
+ProwlStatus prowl_fog_create(const ProwlFogDefinition *definition, ProwlFog **fog, ProwlError *error) {
+    ProwlFogDefinition given = *definition;
+    ProwlZone *own_zone = NULL;
+    ProwlStatus status = prowl_fog_outline_grid(&given.grid, &given.zone, &own_zone, error);
+    if (status == PROWL_OK) status = create(&given, fog, error);
+    if (status == PROWL_OK) (*fog)->has_own_zone = own_zone != NULL;
+    prowl_zone_release(own_zone);
+    return status;
 }
 
 void prowl_fog_destroy(ProwlFog *fog) {

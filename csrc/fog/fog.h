@@ -134,6 +134,7 @@ struct ProwlFog {
 
     bool is_from_zone;       // or else any zone only adds its obstacles to the picture
     bool has_walls;          // it was made from a zone, though it may have been loaded without
+    bool has_own_zone;       // it made its zone from a grid, and takes any that it is given instead
     bool has_grown;          // the zone's ground has changed since the fog was made
     bool must_fit;           // the ground may no longer be where the fog is
     const ProwlScene *scene; // as of the last following; NULL without a zone
@@ -187,6 +188,9 @@ typedef struct {
     const ProwlFog *source; // one to copy the floors from; may be NULL
 } ProwlFogPlan;
 
+// A fog's cells are squares, so it draws any other grid from a zone. This takes such a grid away and, unless there is a
+// zone, makes one, which the caller must release.
+ProwlStatus prowl_fog_outline_grid(struct ProwlGrid **grid, ProwlZone **zone, ProwlZone **made, ProwlError *error);
 // Fills in what a definition leaves to its zone, its grid or the defaults.
 ProwlStatus prowl_fog_lay_out(const ProwlFogDefinition *definition, ProwlFogPlan *plan, ProwlError *error);
 // NULL when memory runs out.

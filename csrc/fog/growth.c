@@ -200,6 +200,7 @@ static void hand_over(ProwlFog *old, ProwlFog *fog) {
     fog->stalker_count = old->stalker_count;
     fog->events_read = old->events_read;
     fog->events_due = old->events_due;
+    fog->has_own_zone = old->has_own_zone;
     fog->clock = old->clock;
     fog->fade_owed = old->fade_owed;
     fog->raster.phase = old->raster.phase;

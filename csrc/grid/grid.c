@@ -32,7 +32,7 @@ ProwlStatus prowl_grid_create(const ProwlGridLayout *layout, ProwlGrid **grid, P
     made->references = 1;
     made->edit_capacity = FEWEST_EDITS;
     while (made->edit_capacity < (uint32_t)(layout->width * layout->height / CELLS_AN_EDIT)) made->edit_capacity *= 2;
-    made->edits = (ProwlGridCell *)prowl_allocate(made->edit_capacity, sizeof *made->edits);
+    made->edits = (ProwlGridCell *)prowl_allocate(made->edit_capacity, 2 * sizeof *made->edits);
     if (!made->edits || !prowl_plane_create(&made->blocked, lattice.width, lattice.height) ||
         !prowl_plane_create(&made->see_through, lattice.width, lattice.height)) {
         prowl_grid_release(made);
@@ -64,7 +64,7 @@ const ProwlPhase *prowl_grid_phases(const ProwlGrid *grid) { return grid->phases
 
 size_t prowl_grid_bytes(const ProwlGrid *grid) {
     return sizeof *grid + 2 * prowl_plane_bytes(&grid->blocked) + prowl_costs_bytes(&grid->costs) +
-           grid->edit_capacity * sizeof *grid->edits + prowl_grid_cache_bytes(grid->cache);
+           2 * sizeof *grid->edits * grid->edit_capacity + prowl_grid_cache_bytes(grid->cache);
 }
 
 // False outside the grid.
@@ -116,7 +116,10 @@ ProwlStatus prowl_grid_set_cost(ProwlGrid *grid, int32_t column, int32_t row, do
     ProwlGridCell cell;
     bool in_range = cost >= PROWL_GRID_MIN_COST && cost <= PROWL_GRID_MAX_COST;
     if (!in_range || !find_stored(grid, column, row, &cell)) return PROWL_BAD_ARGUMENT;
-    return prowl_costs_set(&grid->costs, &grid->lattice, cell, cost) ? PROWL_OK : PROWL_OUT_OF_MEMORY;
+    uint64_t revision = grid->costs.revision;
+    if (!prowl_costs_set(&grid->costs, &grid->lattice, cell, cost)) return PROWL_OUT_OF_MEMORY;
+    if (grid->costs.revision != revision) *prowl_grid_cost_edit(grid, revision) = cell;
+    return PROWL_OK;
 }
 
 bool prowl_grid_to_cell(const ProwlGrid *grid, ProwlVector place, ProwlGridCell *cell) {

@@ -17,7 +17,7 @@ struct ProwlGrid {
     ProwlGridCosts costs;
 
     uint64_t revision;      // how many times a cell's blocked or see-through bit has changed
-    ProwlGridCell *edits;   // a ring of the latest changes
+    ProwlGridCell *edits;   // a ring of the latest changes, and then one of the latest changes of cost
     uint32_t edit_capacity; // a power of two
 
     ProwlGridCache *cache; // what searches keep between calls; NULL until the first
@@ -42,6 +42,11 @@ static inline bool prowl_grid_logs_since(const ProwlGrid *grid, uint64_t revisio
 // The cell whose change ended that revision: `for (; seen < grid->revision; seen++) prowl_grid_edit(grid, seen)`.
 static inline ProwlGridCell prowl_grid_edit(const ProwlGrid *grid, uint64_t revision) {
     return grid->edits[revision & (grid->edit_capacity - 1)];
+}
+
+// The same for a revision of the costs.
+static inline ProwlGridCell *prowl_grid_cost_edit(const ProwlGrid *grid, uint64_t revision) {
+    return &grid->edits[grid->edit_capacity + (revision & (grid->edit_capacity - 1))];
 }
 
 #endif

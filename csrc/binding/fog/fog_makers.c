@@ -37,7 +37,9 @@ static const char *const NEW_KEYS[] = {SHARED_KEYS, "width", "height", "origin",
 static void read_layout(lua_State *L, const int *found, ProwlFogDefinition *definition) {
     static const char *const PLANES[] = {"xy", "xz", NULL};
     definition->cell_size = prowl_number_or(L, found[CELL_SIZE], "cell_size", PROWL_POSITIVE, 0);
-    bool is_from_zone = found[ZONE] && !found[GRID];
+    const ProwlGrid *grid =
+        found[GRID] ? (const ProwlGrid *)prowl_read_box(L, found[GRID], "grid", &PROWL_GRID_TYPE)->object : NULL;
+    bool is_from_zone = grid ? !prowl_grid_layout_is_square(prowl_grid_layout(grid)) : found[ZONE] != 0;
     for (int key = MARGIN; key <= WALL_DEPTH && !is_from_zone; key++) {
         if (found[key]) prowl_raise(L, "'%s' is for a fog made from a zone; leave it out", NEW_KEYS[key]);
     }
@@ -46,7 +48,7 @@ static void read_layout(lua_State *L, const int *found, ProwlFogDefinition *defi
     if (found[ZONE] || found[GRID]) {
         for (int key = WIDTH; key <= (is_from_zone ? PLANE : CELL_SIZE); key++) {
             if (!found[key]) continue;
-            prowl_raise(L, "'%s' comes from the %s; leave it out", NEW_KEYS[key], is_from_zone ? "zone" : "grid");
+            prowl_raise(L, "'%s' comes from the %s; leave it out", NEW_KEYS[key], grid ? "grid" : "zone");
         }
         return;
     }

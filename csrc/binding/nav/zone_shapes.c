@@ -126,8 +126,9 @@ static int push_zone(lua_State *L, ProwlBox *box, ProwlZone *zone, ProwlStatus s
 }
 
 static int zone_from_shapes(lua_State *L) {
-    enum { WALKABLE, OBSTACLES, WALLS, AREAS, RADIUS, WELD, PLANE, KEY_COUNT };
-    static const char *const KEYS[] = {"walkable", "obstacles", "walls", "areas", "radius", "weld", "plane", NULL};
+    enum { WALKABLE, OBSTACLES, WALLS, AREAS, RADIUS, WELD, PLANE, TILE_SIZE, KEY_COUNT };
+    static const char *const KEYS[] = {"walkable", "obstacles", "walls",     "areas", "radius",
+                                       "weld",     "plane",     "tile_size", NULL};
     static const char *const PLANES[] = {"xy", "xz", NULL};
     ProwlArguments arguments = prowl_arguments(L, 1);
     int table = prowl_next(&arguments), found[KEY_COUNT];
@@ -137,6 +138,7 @@ static int zone_from_shapes(lua_State *L) {
     prowl_guard_recursion(L);
     ProwlPlan *plan = prowl_push_scratch(L, sizeof *plan, release_plan);
     plan->radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, 0);
+    plan->tile_size = prowl_number_or(L, found[TILE_SIZE], "tile_size", PROWL_POSITIVE, 0);
     plan->weld = prowl_number_or(L, found[WELD], "weld", PROWL_NOT_NEGATIVE, 0);
     if (found[PLANE] && prowl_read_choice(L, found[PLANE], "plane", PLANES) == 1) plan->frame = PROWL_FRAME_XZ;
     read_items(L, found[WALKABLE], "walkable", plan, PROWL_PLAN_WALKABLE, 0);
@@ -154,28 +156,31 @@ static int zone_from_shapes(lua_State *L) {
 
 #ifdef PROWL_WITH_GRID
 static int zone_from_grid(lua_State *L) {
-    static const char *const KEYS[] = {"radius", NULL};
+    enum { RADIUS, FOLLOW, KEY_COUNT };
+    static const char *const KEYS[] = {"radius", "follow", NULL};
     ProwlArguments arguments = prowl_arguments(L, 1);
     const ProwlBox *grid = prowl_read_box(L, prowl_next(&arguments), "grid", &PROWL_GRID_TYPE);
-    int options = prowl_next(&arguments), radius_index = 0;
+    int options = prowl_next(&arguments), found[KEY_COUNT];
     prowl_end_arguments(&arguments);
-    prowl_read_options(L, options, "options", KEYS, &radius_index);
-    double radius = prowl_number_or(L, radius_index, "radius", PROWL_NOT_NEGATIVE, 0);
+    prowl_read_options(L, options, "options", KEYS, found);
+    double radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, 0);
+    bool follows = prowl_boolean_or(L, found[FOLLOW], "follow", false);
 
     ProwlBox *box = prowl_push_box(L, &PROWL_ZONE_TYPE, grid->frame);
     ProwlZone *zone = NULL;
     ProwlError error;
-    ProwlStatus status = prowl_zone_from_grid(prowl_object(L, grid), radius, &zone, &error);
+    ProwlGrid *cells = (ProwlGrid *)prowl_object(L, grid);
+    ProwlStatus status = follows ? prowl_zone_follow_grid(cells, radius, &zone, &error)
+                                 : prowl_zone_from_grid(cells, radius, &zone, &error);
     return push_zone(L, box, zone, status, &error);
 }
 #endif
 
 void prowl_open_zone_shapes(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"from_shapes", zone_from_shapes},
+    static const luaL_Reg FUNCTIONS[] = {{"from_shapes", zone_from_shapes},
 #ifdef PROWL_WITH_GRID
-{"from_grid", zone_from_grid},
+                                         {"from_grid", zone_from_grid},
 #endif
- {NULL, NULL}};
+                                         {NULL, NULL}};
     prowl_add_functions(L, "zone", FUNCTIONS);
 }

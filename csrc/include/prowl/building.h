@@ -33,6 +33,7 @@ typedef struct {
     ProwlFrame frame; // PROWL_FRAME_XY or PROWL_FRAME_XZ
     double radius;    // by which the ground is shrunk
     double weld;      // corners this near a corner or an edge are drawn to it; never under about 1e-9 of the extent
+    double tile_size; // of the map that the shapes come from, or 0. A fog lights walls this deep
 } ProwlPlan;
 
 // Appends an item with an empty shape, to be filled before the next is added. NULL when memory runs out.
@@ -43,6 +44,9 @@ PROWL_API void prowl_plan_free(ProwlPlan *plan);
 PROWL_API ProwlStatus prowl_zone_from_shapes(const ProwlPlan *plan, ProwlZone **zone, ProwlError *error);
 // The open cells. Two that touch only at a corner are not joined there.
 PROWL_API ProwlStatus prowl_zone_from_grid(const ProwlGrid *grid, double radius, ProwlZone **zone, ProwlError *error);
+// The same, but it keeps the grid and takes in its edits and costs whenever it catches up. Restoring the zone's changes
+// puts the grid's cells back too.
+PROWL_API ProwlStatus prowl_zone_follow_grid(ProwlGrid *grid, double radius, ProwlZone **zone, ProwlError *error);
 
 #ifdef __cplusplus
 }

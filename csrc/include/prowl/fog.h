@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     // What the fog takes its place, size and opacity from, and then follows. Given both, it is made from the grid
-    // and then given the zone, as by prowl_fog_set_zone.
+    // and then given the zone, as by prowl_fog_set_zone. A grid whose cells are not squares is drawn as a zone is.
     struct ProwlZone *zone;
     struct ProwlGrid *grid;
     ProwlFrame frame;

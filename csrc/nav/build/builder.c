@@ -3,6 +3,7 @@
 #include "nav/build/builder.h"
 
 #include "nav/mesh/build.h"
+#include "nav/mesh/zone.h"
 
 enum { WALKABLE_LAYER, OBSTACLE_LAYER, FIRST_AREA_LAYER };
 
@@ -193,6 +194,7 @@ ProwlStatus prowl_build_zone(const ProwlPlan *plan, const ProwlOutlines *ground,
         definition.sight_is_floor = builder.sight_is_floor;
         status = prowl_zone_create(&named, &definition, zone, error);
     }
+    if (status == PROWL_OK) (*zone)->tile_size = plan->tile_size;
     prowl_soup_free(&builder.soup);
     prowl_soup_free(&builder.sight_soup);
     prowl_soup_free(&builder.floor_soup);
