@@ -234,6 +234,7 @@ local function move(world, dt)
     local npc = owners[agent]
     if npc then
       wakes[npc.slot] = 0
+      if kind == "cut_off" then npc.is_cut_off = true end
       world:post(kind, npc, detail)
     end
   end

@@ -34,7 +34,7 @@ end
 function motion.take(task, npc, kind)
   if npc.driver == task and npc.order == kind then return false end
   if npc.driver ~= task then set_pace(npc, task.node.pace) end
-  npc.driver, npc.order = task, kind
+  npc.driver, npc.order, npc.stirs = task, kind, npc.stirs + 1
   return true
 end
 
@@ -43,7 +43,7 @@ end
 ---@param npc prowl.Npc
 function motion.release(task, npc)
   if npc.driver ~= task or not task then return end
-  npc.driver, npc.order = false, "none"
+  npc.driver, npc.order, npc.stirs = false, "none", npc.stirs + 1
   set_pace(npc, nil)
   npc.agent:stop()
 end
@@ -52,6 +52,13 @@ end
 ---@param npc prowl.Npc
 function motion.stand(task, npc)
   if motion.take(task, npc, "stand") then npc.agent:stop() end
+end
+
+local function outcome(npc)
+  local state = npc.agent:state()
+  local status = RESULTS[state] or "running"
+  if status ~= "running" then npc.order = "none" end
+  return status, state
 end
 
 ---@param task table
@@ -67,10 +74,33 @@ function motion.go(task, npc, point, within)
     order.within = within
     npc.agent:move_to(space.copy(goal, point), order)
   end
-  local state = npc.agent:state()
-  local status = RESULTS[state] or "running"
-  if status ~= "running" then npc.order = "none" end
-  return status, state
+  return outcome(npc)
+end
+
+---@param npc prowl.Npc
+---@param id prowl.Id
+---@return userdata? obstacle nil unless the zone has an obstacle or a door with that id
+function motion.obstacle(npc, id)
+  local member = npc.world.zone:get(id)
+  local kind = member and member:type()
+  return (kind == "obstacle" or kind == "door") and member or nil
+end
+
+---Goes to the near side of one of the zone's obstacles or doors.
+---@param task table
+---@param npc prowl.Npc
+---@param id prowl.Id
+---@param within? number
+---@return prowl.Status status
+---@return string state
+function motion.approach(task, npc, id, within)
+  local obstacle = motion.obstacle(npc, id)
+  if not obstacle then return "failure", "no_target" end
+  if motion.take(task, npc, "approach") then
+    order.within = within
+    npc.agent:move_to(obstacle, order)
+  end
+  return outcome(npc)
 end
 
 ---Goes to a point that keeps moving, and plans afresh only once it has moved a fair way.

@@ -22,6 +22,18 @@ local function copy_points(list)
   return points
 end
 
+---An obstacle or a door, or the same as plain data, which a mod can write and a memory can hold.
+---@alias prowl.Building userdata|{ obstacle: prowl.Id }
+
+---@param value any
+---@return { obstacle: prowl.Id }? building nil for anything else
+function options.building(value)
+  local class = type(value) == "userdata" and getmetatable(value)
+  if class == "prowl.Obstacle" or class == "prowl.Door" then return { obstacle = value:id() } end
+  local id = type(value) == "table" and rawget(value, "obstacle")
+  return (type(id) == "string" or type(id) == "number" and id % 1 == 0) and { obstacle = id } or nil
+end
+
 ---The types that behaviours take, besides check.types.
 ---@type table<string, prowl.OptionType>
 options.types = {
@@ -45,6 +57,14 @@ options.types = {
     end,
   },
 }
+
+for name, other in next, { destination = options.types.place, leader = options.types.npc } do
+  local read = other[2]
+  options.types[name] = {
+    other[1] .. ", or an obstacle",
+    function(value) return options.building(value) or read(value) end,
+  }
+end
 
 ---Raises at the line that called the function that calls this.
 ---@param name string the behaviour's

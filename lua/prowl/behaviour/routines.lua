@@ -10,11 +10,11 @@ local routines = {}
 local there, stroll = {}, {}
 
 local GLANCE = math.pi / 3
-local RECHECK_SECONDS = 0.6 -- a patrol that wakes tests whether its way has been cut off, unless it did so this lately
+local SKIP_SECONDS = 0.1 -- so that a patrol which is walled in does not search at every update
 
 local Patrol = tree.kind {
   name = "patrol",
-  fields = { index = 0, stride = 1, goal = {}, check_at = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
+  fields = { index = 0, stride = 1, goal = {}, has_way = false, arrived = false, paused = 0, glance = 0, facing = 0 },
 }
 
 local function route_of(task, npc)
@@ -24,7 +24,7 @@ local function route_of(task, npc)
 end
 
 local function head_for(task, npc, points, index)
-  task.index, task.check_at, task.arrived, task.paused = index, 0, false, 0
+  task.index, task.has_way, task.arrived, task.paused = index, false, false, 0
   space.need(npc.world, task.goal, points[index])
 end
 
@@ -61,12 +61,12 @@ function Patrol.update(task, npc, dt)
     if finished then move_on(task, npc) end
     return "running", "looking round", rests
   end
-  if npc.world.now >= task.check_at then
-    task.check_at = npc.world.now + RECHECK_SECONDS
-    if not motion.can_reach(npc, task.goal) then
+  if npc.is_cut_off or not task.has_way then
+    task.has_way = motion.can_reach(npc, task.goal)
+    if not task.has_way then
       motion.stand(task, npc)
       move_on(task, npc)
-      return "running", "skipping a point that is cut off"
+      return "running", "skipping a point that is cut off", SKIP_SECONDS
     end
   end
   local status = motion.go(task, npc, task.goal, task.node.within)
@@ -149,7 +149,17 @@ end
 
 local Follow = tree.kind { name = "follow" }
 
+local function follow_obstacle(task, npc)
+  local obstacle = motion.obstacle(npc, task.node.target.obstacle)
+  if not obstacle then return "failure", "no_target" end
+  if motion.take(task, npc, "follow") or npc.agent:order() ~= "follow" then
+    npc.agent:follow(obstacle, task.node.distance)
+  end
+  return "running", nil, motion.REST
+end
+
 function Follow.update(task, npc)
+  if type(task.node.target) == "table" then return follow_obstacle(task, npc) end
   local leader = npc.world.by_id[task.node.target]
   local distance = task.node.distance or (4 * npc.agent:radius())
   if leader and leader ~= npc and not npc.world.perception:hostile(npc.team, leader.team) then
@@ -167,11 +177,11 @@ function Follow.update(task, npc)
   return "running", "trailing"
 end
 
----Keeps up with a friend, or trails a hostile to wherever it was last known to be.
----@param given { target: prowl.Npc|prowl.Id, distance: number?, pace: number? }
+---Keeps up with a friend or an obstacle, or trails a hostile to wherever it was last known to be.
+---@param given { target: prowl.Npc|prowl.Id|prowl.Building, distance: number?, pace: number? }
 ---@return prowl.Behaviour
 function routines.follow(given)
-  return tree.new(Follow, options.read("follow", given, "target:npc! distance:length pace:pace"))
+  return tree.new(Follow, options.read("follow", given, "target:leader! distance:length pace:pace"))
 end
 
 return routines

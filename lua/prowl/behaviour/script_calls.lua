@@ -4,6 +4,7 @@ local check = require "prowl.check"
 local compose = require "prowl.behaviour.compose"
 local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
+local options = require "prowl.behaviour.options"
 local steps = require "prowl.behaviour.steps"
 local tree = require "prowl.behaviour.tree"
 
@@ -17,7 +18,7 @@ local makers = {}
 function makers.move_to(name, world, ...)
   local x, y, z = ...
   local size = type(x) == "number" and world.dimensions or 1
-  local there = arguments.point(name, world, x, size > 1 and y or nil, size > 2 and z or nil)
+  local there = options.building(x) or arguments.point(name, world, x, size > 1 and y or nil, size > 2 and z or nil)
   return steps.move_to(there, (select(size + 1, ...)))
 end
 

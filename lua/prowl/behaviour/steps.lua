@@ -54,22 +54,28 @@ function steps.action(act)
   return tree.new(Action, { act = act })
 end
 
-local MoveTo = tree.kind { name = "move_to", fields = { goal = {} }, forgets = true }
+local MoveTo = tree.kind { name = "move_to", fields = { goal = {}, obstacle = false }, forgets = true }
 
-function MoveTo.start(task, npc) space.need(npc.world, task.goal, options.recall(npc, task.node.point)) end
+function MoveTo.start(task, npc)
+  local place = options.recall(npc, task.node.point)
+  local building = options.building(place)
+  task.obstacle = building and building.obstacle or false
+  if not building then space.need(npc.world, task.goal, place) end
+end
 
 function MoveTo.update(task, npc)
-  local status, state = motion.go(task, npc, task.goal, task.node.within)
+  local walk = task.obstacle and motion.approach or motion.go
+  local status, state = walk(task, npc, task.obstacle or task.goal, task.node.within)
   return status, state, status == "running" and motion.REST or nil
 end
 
----Walks to a point. One that cannot be reached is approached, and then this fails.
----@param point prowl.Point|string
+---Walks to a point, or to the near side of an obstacle. One that cannot be reached is approached, and then this fails.
+---@param point prowl.Point|prowl.Building|string
 ---@param given? { within: number?, pace: number? }
 ---@return prowl.Behaviour
 function steps.move_to(point, given)
   local node = options.read("move_to", given, "within:length pace:pace")
-  node.point = options.one("move_to", "point", point, "place")
+  node.point = options.one("move_to", "point", point, "destination")
   return tree.new(MoveTo, node)
 end
 

@@ -6,7 +6,8 @@
 --
 -- Most NPCs are just walking, most of the time. So an update may add how long it *rests*: the seconds for which it has
 -- nothing to do, unless the NPC senses something or its agent has an event. motion.REST is for a task that polls. The
--- NPC's updates are skipped for as long as its whole tree rests, and the next one's `dt` is all the time that passed.
+-- task is not updated meanwhile, and its next `dt` is all the time that passed. A failure that rests would only fail
+-- again. A rest may end early at any time; `npc.stirs` counts the things that end all of an NPC's rests.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
 local sandbox = require "prowl.mod.sandbox"
@@ -40,6 +41,11 @@ local NO_FIELDS = {}
 
 -- Sums of dt fall a little short of a round number.
 tree.INSTANT = 1e-9
+
+-- No event tells a behaviour that the game has stopped its agent, so none rests for longer than this.
+tree.LONGEST_REST = 1
+
+local INSTANT, LONGEST_REST = tree.INSTANT, tree.LONGEST_REST
 
 local function describe(behaviour) return "Behaviour(" .. getmetatable(behaviour).held.kind.name .. ")" end
 local function refuse_change() error("a behaviour cannot be changed; make a new one", 2) end
@@ -85,6 +91,7 @@ end
 ---@return table task
 function tree.task(node)
   local task = { node = node, update = node.kind.update, active = false, status = false, detail = false }
+  task.due, task.owed, task.stirs = 0, 0, -1 -- when its rest ends, the time that it missed, and npc.stirs as it began
   for field, first in next, node.kind.fields or NO_FIELDS do
     task[field] = type(first) == "table" and {} or first
   end
@@ -100,7 +107,7 @@ end
 ---@param npc prowl.Npc
 function tree.halt(task, npc)
   if not task.active then return end
-  task.active = false
+  task.active, task.stirs = false, -1
   for i = 1, #task do
     tree.halt(task[i], npc)
   end
@@ -116,21 +123,35 @@ end
 ---@return string? detail what it is doing, or why it ended
 ---@return number? rests
 function tree.tick(task, npc, dt)
-  if not task.active then
+  local now = npc.world.now
+  if task.stirs == npc.stirs and now < task.due - INSTANT then
+    if task.active then task.owed = task.owed + dt end
+    return task.status, task.detail or nil, task.due - now
+  end
+  local status, detail, rests
+  if task.active then
+    dt = dt + task.owed
+  else
     task.active = true
     local start = task.node.kind.start
     if start then
-      local refusal, rests = start(task, npc)
-      if refusal then
-        task.active, task.status, task.detail = false, "failure", refusal
-        return "failure", refusal, rests
-      end
+      detail, rests = start(task, npc)
     end
     if dt > npc.world.dt then dt = npc.world.dt end -- the rest was not its own
   end
-  local status, detail, rests = task.update(task, npc, dt)
-  task.status, task.detail = status, detail or false
+  if detail then
+    task.active, status = false, "failure"
+  else
+    status, detail, rests = task.update(task, npc, dt)
+  end
+  task.status, task.detail, task.owed = status, detail or false, 0
   if status ~= "running" then tree.halt(task, npc) end
+  if rests and status ~= "success" then
+    local longest = npc.last_mod and motion.REST or LONGEST_REST -- a mod may be reloaded at any time
+    task.due, task.stirs = now + (rests < longest and rests or longest), npc.stirs
+  else
+    task.stirs = -1
+  end
   return status, detail, rests
 end
 

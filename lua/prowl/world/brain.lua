@@ -5,10 +5,7 @@ local traceback = require "prowl.behaviour.script_traceback"
 local tree = require "prowl.behaviour.tree"
 
 local brain = {}
-local tick, REST = tree.tick, motion.REST
-
--- No event tells a behaviour that the game has given its agent an order, so none rests for longer than this.
-local LONGEST_REST = 1
+local tick, REST, LONGEST_REST = tree.tick, motion.REST, tree.LONGEST_REST
 
 ---Cleans up after the NPC's behaviour, and starts another or none.
 ---@param npc prowl.Npc
@@ -50,9 +47,11 @@ local function rest_length(world, npc, rests)
   return (rests < longest and rests or longest) * (0.7 + npc.chance[2] % 16 / 54)
 end
 
+-- `world.wakes` says when each NPC is next due. Whatever concerns an NPC sets its entry to 0.
 local function think(world, npc, dt)
   local wakes, now, rests = world.wakes, world.now, nil
-  world.thinking, wakes[npc.slot] = npc, 0
+  if wakes[npc.slot] == 0 then npc.stirs = npc.stirs + 1 end
+  world.thinking, wakes[npc.slot] = npc, now
   if npc.rested_at >= 0 then dt = now - npc.rested_at end
   if npc.outcome == "running" then
     local status, detail
@@ -66,8 +65,11 @@ local function think(world, npc, dt)
     wakes[npc.slot] = math.huge
   end
   rests = npc.task and rest_length(world, npc, rests)
-  npc.rested_at = rests and now or -1
-  if rests then wakes[npc.slot] = now + rests end
+  npc.rested_at, npc.is_cut_off = rests and now or -1, false
+  if rests then
+    npc.stirs = npc.stirs + 1
+    if wakes[npc.slot] == now then wakes[npc.slot] = now + rests end
+  end
   local later = npc.later
   if not later then return end
   npc.later = false
@@ -124,6 +126,10 @@ function brain.update(world, dt)
   end
   world.thinking = false
 end
+
+---Ends all of an NPC's rests, so that its whole behaviour is looked at in its next turn.
+---@param npc prowl.Npc
+function brain.wake(npc) npc.world.wakes[npc.slot] = 0 end
 
 ---Takes back whatever its behaviour had the NPC do, when the part that did so is gone.
 ---@param npc prowl.Npc

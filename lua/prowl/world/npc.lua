@@ -59,7 +59,7 @@ npcs.RESERVED = set_of(
   "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught waypoint tagged "
     .. "script_error script_restarted"
 )
-npcs.RESERVED_FROM_MODS = set_of "awareness trapped freed ground_lost ground_found door_opened door_shut link_waiting"
+npcs.RESERVED_FROM_MODS = set_of "awareness cut_off trapped stranded freed door_opening door_opened door_shut"
 
 ---Tells the id 1 from the id "1".
 ---@param id prowl.Id
@@ -73,12 +73,12 @@ end
 ---@param id prowl.Id
 ---@return prowl.Npc
 function npcs.new(world, id)
-  local npc = { world = world, identity = id, key = npcs.key(id), settings = {} }
+  local npc = { world = world, identity = id, key = npcs.key(id), settings = {}, stirs = 0 }
   for field, value in next, npcs.STATE do
     rawset(npc, field, type(value) == "table" and {} or value)
   end
   -- A missing field would cost a second look-up, among the methods.
-  for field in ("removed later mod last_mod driver full_speed sight task"):gmatch "%S+" do
+  for field in ("removed later mod last_mod driver full_speed sight task is_cut_off"):gmatch "%S+" do
     rawset(npc, field, false)
   end
   return setmetatable(npc, META)
@@ -230,6 +230,9 @@ function Npc:emit(name, value)
   world:post(name, self, value)
 end
 
+-- What a walk is up to, whichever behaviour ordered it.
+local HELD_UP = { trapped = "trapped", stranded = "stranded", door = "opening a door", link = "waiting for a link" }
+
 ---@param ... nil
 ---@return prowl.Status status
 ---@return string doing the innermost behaviour that is running, or "idle"
@@ -240,7 +243,8 @@ function Npc:status(...)
   local is_reacting = task and task.node.is_reaction and task.status == "success" and not self.fault
   if self.outcome ~= "running" and not is_reacting then return self.outcome, "idle", self.reason or nil end
   local leaf = tree.leaf(task)
-  return self.outcome, leaf.node.kind.name, (leaf.active or leaf.status == "success") and leaf.detail or nil
+  local detail = (leaf.active or leaf.status == "success") and leaf.detail or nil
+  return self.outcome, leaf.node.kind.name, self.driver and HELD_UP[self.agent:waiting() or self.agent:state()] or detail
 end
 
 ---The whole behaviour as an outline, with what each part last did and why.
@@ -248,7 +252,7 @@ end
 ---@return string
 function Npc:explain(...)
   live("npc:explain", self, ...)
-  if self.fault then return "stopped: " .. self.reason end
+  if self.fault then return "stopped: " .. self.reason .. (self.traceback and "\n" .. self.traceback or "") end
   return self.task and table.concat(tree.explain(self.task, "", {}), "\n") or "no behaviour"
 end
 

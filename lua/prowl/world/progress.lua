@@ -10,6 +10,7 @@ local behaviours = require "prowl.world.save_behaviours"
 local progress = {}
 
 local IDLE, ACTIVE, DRIVING = 0, 1, 2
+local DUE, OWED = 0, -1 -- the numbers of two fields that every task has, for its rest
 local NONE = {}
 
 local field_lists = setmetatable({}, { __mode = "k" })
@@ -75,6 +76,12 @@ function progress.save(task, npc, saving, list, last)
       last = last + 2
     end
   end
+  if task.stirs == npc.stirs then
+    list[last + 1], list[last + 2], last = DUE, task.due, last + 2
+  end
+  if task.owed > 0 then
+    list[last + 1], list[last + 2], last = OWED, task.owed, last + 2
+  end
   list[start + 5] = last - start - 5
   if saved.has_more then
     last, list[last + 1] = last + 1, task.node.kind.save(task, npc, saving) or false
@@ -85,12 +92,16 @@ function progress.save(task, npc, saving, list, last)
   return last
 end
 
-local function load_fields(task, names, list, first_at, last_at)
+local function load_fields(task, npc, names, list, first_at, last_at)
   local firsts = task.node.kind.fields or NONE
   for at = first_at, last_at, 2 do
     local name, value = names[list[at]], list[at + 1]
     local first = firsts[name]
     if type(value) == type(first) and value ~= nil or first == false and value then task[name] = value end
+    if list[at] == OWED then task.owed = value + 0.0 end
+    if list[at] == DUE and (task.active or task.status == "failure") then
+      task.due, task.stirs = value + 0.0, npc.stirs
+    end
   end
 end
 
@@ -110,7 +121,7 @@ function progress.load(task, npc, loading, list, at)
     local is_edited = #task == 0 and saved.options and saved.options ~= behaviours.summary(node).options
     task.active = state ~= IDLE and not is_edited
     task.status, task.detail = type(status) == "string" and status, type(detail) == "string" and detail
-    if after > at + 5 then load_fields(task, saved.fields, list, at + 5, after - 1) end
+    if after > at + 5 then load_fields(task, npc, saved.fields, list, at + 5, after - 1) end
     if state == DRIVING and task.active then npc.driver = task end
     if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[after]) end
     if state ~= IDLE and not task.active then loading.is_disturbed = true end
