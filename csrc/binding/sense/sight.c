@@ -82,7 +82,8 @@ static void release_outline(void *block) { prowl_view_outline_free((ProwlViewOut
 
 // Pushes the one outline that a zone keeps for its polygons.
 static ProwlViewOutline *push_outline(lua_State *L) {
-    prowl_push_kept(L, 1, "outline");
+    // The block is kept last, so it is there only if all went well.
+    prowl_push_kept(L, 1, "outline's block");
     if (lua_isnil(L, -1)) {
         void *outline = prowl_push_scratch(L, sizeof(ProwlViewOutline), release_outline);
         lua_pushvalue(L, -1);
