@@ -119,6 +119,16 @@ b &amp; c</property><property name="stats" type="class"><properties><property na
     )
   end)
 
+  it("may be oblique", function()
+    local post = '<objectgroup><object x="16" y="32"><point/></object></objectgroup>'
+    local map = tmx(walls '<data encoding="csv">0,0,0,0,1,0</data>' .. post, 'orientation="oblique" skewx="8" skewy="-4"')
+    local zone = assert(read(map))
+    assert.equal(5 * (256 + 32), area(zone))
+    assert.same({ false, true, true }, { zone:contains(36, 18), zone:contains(20, 22), zone:contains(52, 14) })
+    assert.same({ 32, 28 }, read(map, objects)[1].centre)
+    refused("a grid cannot be oblique", read(map, to_grid))
+  end)
+
   it("names the file that it looked for", function()
     local layer = walls '<data encoding="csv">1,0,0,0,0,0</data>'
     refused("gone.tsx: No such file", read(tmx('<tileset firstgid="1" source="gone.tsx"/>' .. layer)))
@@ -133,7 +143,7 @@ b &amp; c</property><property name="stats" type="class"><properties><property na
     refused("fewer than its 6 tiles", read(tmx(walls '<data encoding="csv">1,0</data>')))
     refused("item 2 of the CSV is not a tile id", read(tmx(walls '<data encoding="csv">1,-1,0,0,0,0</data>')))
     refused("'x' must be a number", read(tmx '<objectgroup name="Walls"><object x="1,5"/></objectgroup>'))
-    refused("oblique maps are not supported", read(tmx("", 'orientation="oblique"')))
+    refused("polar maps are not supported", read(tmx("", 'orientation="polar"')))
     refused("lz4 compression is unknown", read(tmx(walls '<data encoding="base64" compression="lz4">AA==</data>')))
   end)
 

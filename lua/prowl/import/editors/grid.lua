@@ -47,6 +47,7 @@ end
 ---@return prowl.editors.GridPlan
 local function plan_slanted(level, options)
   local layout, block = assert(level.layout), assert(level.block)
+  if layout.skew_x then data.fail(level.place, "a grid cannot be oblique; make a zone of it") end
   local scale = options.cell_size and options.cell_size / layout.width or options.scale or 1
   local placer =
     Level.placer(level.place, { scale = scale, origin = options.origin, flip_y = options.flip_y }, level.height)

@@ -5,11 +5,13 @@ local data = require "prowl.import.editors.data"
 local floor = math.floor
 
 ---@class prowl.tiled.Layout
----@field orientation "orthogonal"|"isometric"|"staggered"|"hexagonal"
+---@field orientation "orthogonal"|"isometric"|"oblique"|"staggered"|"hexagonal"
 ---@field width number of the box round one cell
 ---@field height number
 ---@field cell number[] its outline within that box
 ---@field top_x number isometric: where the first cell's top corner is
+---@field skew_x? number oblique: how far each row is moved across
+---@field skew_y? number and each column down
 ---@field stagger_axis? "x"|"y" set for staggered and hexagonal maps, as are the fields below
 ---@field shifted integer 1 where the odd rows or columns are shifted, and 0 for the even
 ---@field side number
@@ -64,6 +66,8 @@ function Layout.new(place, root)
   elseif orientation == "isometric" then
     layout.cell = { 0, height / 2, width / 2, 0, width, height / 2, width / 2, height }
     layout.top_x = floor(data.count(place, root, "height") * width / 2)
+  elseif orientation == "oblique" then
+    layout.skew_x, layout.skew_y = data.number(place, root, "skewx", 0), data.number(place, root, "skewy", 0)
   elseif orientation == "staggered" or orientation == "hexagonal" then
     layout:stagger(place, root)
   else
@@ -78,21 +82,23 @@ end
 ---@return number x
 ---@return number y
 function Layout:project(x, y)
+  if self.skew_x then return x + y / self.height * self.skew_x, y + x / self.width * self.skew_y end
   if self.orientation ~= "isometric" then return x, y end
   return self.top_x + (x - y) / self.height * self.width / 2, (x + y) / 2
 end
 
----A corner of the lattice of an orthogonal or isometric map.
+---A corner of the lattice of a map that is not staggered.
 ---@param column number
 ---@param row number
 ---@return number x
 ---@return number y
 function Layout:vertex(column, row)
   if self.orientation == "orthogonal" then return column * self.width, row * self.height end
+  if self.skew_x then return column * self.width + row * self.skew_x, row * self.height + column * self.skew_y end
   return self.top_x + (column - row) * self.width / 2, (column + row) * self.height / 2
 end
 
----The top left of the box round a cell.
+---The top left of the box round a cell. On an oblique map the box stands on the cell's bottom left corner.
 ---@param column number
 ---@param row number
 ---@return number x
@@ -100,6 +106,7 @@ end
 function Layout:corner(column, row)
   if not self.stagger_axis then
     local x, y = self:vertex(column, row)
+    if self.skew_x then return x + self.skew_x, y end
     return self.orientation == "isometric" and x - self.width / 2 or x, y
   end
   local x, y = column * self.step_x, row * self.step_y

@@ -204,9 +204,8 @@ function outlines.of_object(map, layer, object)
     local is_text = source.text ~= nil or source.shape == "text"
     outline, kind = own_outline(object.place, source)
     outline = Level.place_outline(outline, object_placer(object.place, source, map.layout, layer, is_text))
-    if map.layout.orientation == "isometric" and not is_text and #outline > 4 and kind ~= "polyline" then
-      kind = "polygon"
-    end
+    local is_slanted = map.layout.orientation == "isometric" or map.layout.skew_x
+    if is_slanted and not is_text and #outline > 4 and kind ~= "polyline" then kind = "polygon" end
   end
   local is_upright = data.number(object.place, source, "rotation", 0) % 90 == 0
   return outline, kind == "rectangle" and not is_upright and "polygon" or kind

@@ -2,7 +2,7 @@
 local data = require "prowl.import.editors.data"
 
 local NUMBERS = data.set_of [[id gid firstgid x y width height tilewidth tileheight hexsidelength offsetx offsety
-  rotation tilecount]]
+  rotation tilecount skewx skewy]]
 
 ---@type table<string, fun(place: string, parent: table, element: table)>
 local CHILDREN = {}
