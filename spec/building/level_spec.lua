@@ -98,13 +98,15 @@ describe("a Tiled level", function()
     local level = assert(load(rooms {
       door { locked = true },
       line("link", "window", { both_ways = false }, 70, 20, 100, 20),
-      { type = "area", name = "mud", x = 100, y = 100, width = 60, height = 20 },
+      { type = "area", name = "mud", x = 100, y = 100, width = 60, height = 20, properties = { cost = "false" } },
+ point("npc", "cook", 130, 80),
       { type = "concealment", name = "reeds", x = 0, y = 100, width = 80, height = 30 },
     }))
     local zone = level.zone
     assert.near(120, zone:find_path(20, 20, 140, 20):length(), 1e-9)
     assert.is_nil(zone:find_path(140, 20, 20, 20))
     assert.is_true(assert(zone:find_path(130, 90, 130, 130, { costs = { mud = false } })):length() > 70)
+    assert.same({ mud = false }, level.named.cook.agent:settings().costs)
     assert.is_false(zone:can_see(40, 20, 40, 125))
     assert.equal(zone:get "reeds", level.named.reeds)
   end)

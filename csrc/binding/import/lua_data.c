@@ -180,6 +180,6 @@ ProwlStatus prowl_push_lua_data(lua_State *L, const char *text, ProwlError *erro
     int line = 0, column = 0;
     prowl_text_position(text, parser.at, &line, &column);
     return prowl_fail(error, PROWL_BAD_DATA, "line %d, column %d: expected %s%s", line, column, parser.wanted,
-                      *parser.at ? " (the file must be JSON, or a Lua table of plain data: it is never run)"
+                      *parser.at ? " (the file must be XML, JSON without comments, or Lua data: it is never run)"
                                  : ", but the file ends");
 }

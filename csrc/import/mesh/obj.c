@@ -244,7 +244,8 @@ ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text) {
                                  (int)obj.highest_index, (int)file->soup.points.count);
     }
     if (file->soup.points.count == 0) {
-        return prowl_refuse_file(file, "no mesh found: Prowl reads OBJ, glTF, GLB, three.js JSON and Detour tile sets");
+        return prowl_refuse_file(file, "no mesh found: Prowl reads OBJ, glTF, GLB, Detour tile sets, and JSON "
+ "with nothing before its first bracket");
     }
     return !obj.has_seams || mark_seams(&file->soup) ? PROWL_OK : prowl_out_of_memory(file->error);
 }

@@ -35,6 +35,7 @@ local OWN_OPTIONS = "level:level world:flag stream:flag tilesets:flag classes:cl
 ---@field objects prowl.NamedShape[] those of classes that Prowl does not know
 ---@field note? string what the file's form may have lost
 ---@field maps prowl.LevelMap[] of a world of maps
+---@field costs table<string, number|false> of the areas that state one
 ---@field package options table
 ---@field package classify fun(object: table): string?, table?
 ---@field package is_listed table<prowl.LevelMap, boolean>
@@ -96,7 +97,7 @@ local function bring(self, map)
   local is_made, is_listed = memory.maps[map.name], self.is_listed[map]
   memory.maps[map.name], self.is_listed[map], self.is_empty[map] = true, true, not self.zone:get(map.name)
   if is_made and is_listed then return end
-  local listing = is_listed and { world = self.world, named = {}, objects = {} } or self
+  local listing = is_listed and { world = self.world, named = {}, objects = {}, costs = {} } or self
   populate.level(listing, source_of(file, map.name, nil, map.name .. "/"), self.classify, self.options, is_made)
 end
 
@@ -165,7 +166,7 @@ function level.load(source, options, ...)
   local settings = { zone = zone, fog = fog, seed = given.seed, threads = given.threads, behaviours = given.behaviours }
   settings.defaults = data.merged({ radius = 0.3 * read_level.unit, speed = 3 * read_level.unit }, given.defaults or {})
   local world = check.call(NAME, worlds.new, settings)
-  local loaded = { world = world, zone = zone, named = {}, objects = {}, maps = maps or {} }
+  local loaded = { world = world, zone = zone, named = {}, objects = {}, costs = {}, maps = maps or {} }
   loaded.options, loaded.classify, loaded.is_listed, loaded.is_empty = given, classify, {}, {}
   return data.guard(function()
     populate.level(setmetatable(loaded, Level), read_level, classify, given)

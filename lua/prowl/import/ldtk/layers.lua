@@ -54,6 +54,7 @@ end
 ---@return number y
 local function pair(place, owner, key)
   local list = data.table(place, owner, key, key == "__pivot" and { 0, 0 } or nil)
+  if type(list[1]) ~= "number" or type(list[2]) ~= "number" then data.fail(place, "'%s' must be two numbers", key) end
   return data.number(place, list, 1), data.number(place, list, 2)
 end
 

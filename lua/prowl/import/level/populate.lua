@@ -3,6 +3,7 @@ local B = require "prowl.behaviour"
 local Properties = require "prowl.import.level.properties"
 local core = require "prowl.core"
 local data = require "prowl.import.editors.data"
+local routes = require "prowl.import.level.routes"
 
 local populate = {}
 
@@ -16,98 +17,9 @@ local populate = {}
 ---@field world prowl.World
 ---@field unit number
 ---@field options table
+---@field costs table<string, number|false> of the areas that state one
 ---@field prefix? string of ids, in a world of several maps
 ---@field items table<any, prowl.level.Item> by the editor's id, and by name
-
----What a property refers to: an object, by Tiled's or LDtk's reference or by its name.
----@param builder prowl.level.Builder
----@param item prowl.level.Item
----@param name string
----@return prowl.level.Item?
-local function referred(builder, item, name)
-  local value = item.given.values[name]
-  if type(value) == "table" then value = value.id or value.entityIid end
-  if not value or value == 0 then return nil end
-  return builder.items[value]
-    or builder.items[data.fold(tostring(value))]
-    or data.fail(
-      item.given.place,
-      "its '%s' is \"%s\", but the level has no such object",
-      name,
-      tostring(value):sub(1, 60)
-    )
-end
-
----The points that a property holds, as LDtk's do, or that the objects which it refers to have.
----@param builder prowl.level.Builder
----@param item prowl.level.Item
----@param name string
----@return number[][]?
-local function listed_points(builder, item, name)
-  local value, points = item.given.values[name], {}
-  if type(value) ~= "table" or value[1] == nil then return nil end
-  for i, entry in ipairs(type(value[1]) == "number" and { value } or value) do
-    local other = type(entry) == "table" and builder.items[entry.entityIid or entry.value or false]
-    points[i] = other and other.object.centre or entry
-    if type(points[i]) ~= "table" or type(points[i][1]) ~= "number" then item.given:refuse(name, "a list of points") end
-  end
-  return points
-end
-
-local ROUTE_PROPERTIES = { "route", "patrol", "points", "path" }
-
----An object's own line: its points, its children in a glTF, or itself and then a list of LDtk's points.
----@param builder prowl.level.Builder
----@param item prowl.level.Item
----@return number[][]? points
----@return boolean? is_closed
-local function own_line(builder, item)
-  local object = item.object
-  for _, name in ipairs(ROUTE_PROPERTIES) do
-    local points = listed_points(builder, item, name)
-    if points then
-      table.insert(points, 1, object.centre)
-      return points
-    end
-  end
-  if object.points then
-    return item.class ~= "guard" and item.class ~= "npc" and object.points[1] and object.points or nil
-  end
-  if not object[1] or (object.tile and item.class ~= "route") then return nil end
-  local points = {}
-  for i, point in ipairs(object) do
-    points[i] = point
-  end
-  local first, last = points[1], points[#points]
-  local meets = #points > 3 and math.abs(first[1] - last[1]) + math.abs(first[2] - last[2]) < builder.unit / 4
-  if meets and object.kind == "polyline" then points[#points] = nil end
-  return points, meets or object.kind == "polygon"
-end
-
----@param builder prowl.level.Builder
----@param item prowl.level.Item
----@return number[][] points
----@return boolean? is_closed
-local function route_points(builder, item)
-  local object = item.object
-  local points, is_closed = own_line(builder, item)
-  if points then return points, is_closed end
-  if object.kind ~= "rectangle" or object.tags or object.tile then return { object.centre } end
-  local right, bottom = object.x + object.width, object.y + object.height
-  return { { object.x, object.y }, { right, object.y }, { right, bottom }, { object.x, bottom } }, true
-end
-
----@param builder prowl.level.Builder
----@param item prowl.level.Item
----@return number[][]? points
----@return table? patrol the other options for that behaviour
-local function route_of(builder, item)
-  local route = referred(builder, item, "route") or referred(builder, item, "patrol") or item
-  local points, is_closed = (route == item and own_line or route_points)(builder, route)
-  if not points then return nil end
-  local order = item.given:word "order" or route.given:word "order" or (is_closed and "loop" or "ping_pong")
-  return points, { points = "route", order = order, wait = item.given:number "wait" or route.given:number "wait" }
-end
 
 ---Equal behaviours are shared under one name, so that a save names them.
 ---@param builder prowl.level.Builder
@@ -156,7 +68,7 @@ end
 ---@return prowl.Npc
 local function spawn(builder, item)
   local object, given, is_player = item.object, item.given, item.class == "player"
-  local route, patrol = route_of(builder, item)
+  local route, patrol = routes.of_npc(builder, item)
   local is_line = route and object[1] and not object.points and not object.tile
   local options = { id = item.id, position = is_line and object[1] or object.centre, driven = is_player or nil }
   options.team = given:number "team" or (is_player and 1) or (builder.options.defaults or {}).team or 2
@@ -196,7 +108,7 @@ end
 ---@type table<string, fun(builder: prowl.level.Builder, item: prowl.level.Item): any>
 local MAKERS = { guard = spawn, npc = spawn, player = spawn }
 
-function MAKERS.route(builder, item) return (route_points(builder, item)) end
+function MAKERS.route(builder, item) return (routes.points(builder, item)) end
 
 function MAKERS.door(builder, item)
   local given = item.given
@@ -209,9 +121,9 @@ end
 
 function MAKERS.link(builder, item)
   local given, centre = item.given, item.object.centre
-  local to, points = referred(builder, item, "to"), listed_points(builder, item, "to")
+  local to, points = routes.referred(builder, item, "to"), routes.listed_points(builder, item, "to")
   points = (to or points) and { centre, to and to.object.centre or points and points[#points] }
-    or own_line(builder, item)
+    or routes.own_line(builder, item)
   if not points then data.fail(given.place, "a link needs a line, or the property 'to'") end
   local link =
     { id = item.id, from = points[2] and points[1] or centre, to = points[#points], kind = given:text "kind" }
@@ -225,9 +137,22 @@ function MAKERS.link(builder, item)
   return builder.world.zone:add_link(link)
 end
 
+---@param given prowl.level.Properties
+---@param known number|false|nil
+---@return number|false|nil
+local function cost_of(given, known)
+  if given.values.cost == nil then return known end
+  if data.fold(tostring(given.values.cost)) == "false" then return false end
+  local cost = given:number "cost" --[[@as number]]
+  if not (cost >= 1e-3 and cost <= 1e6) then given:refuse("cost", "from 0.001 to 1e6, or false") end
+  if known ~= nil and known ~= cost then given:refuse("cost", "the same for all areas of one kind") end
+  return cost
+end
+
 function MAKERS.area(builder, item)
   local kind = item.given:text "kind" or item.object.name
   if kind == "" then data.fail(item.given.place, "an area needs a name, or the property 'kind'") end
+  builder.costs[kind] = cost_of(item.given, builder.costs[kind])
   return builder.world.zone:add_area(kind, shape_of(builder, item), { id = item.id })
 end
 
@@ -318,11 +243,12 @@ end
 function populate.level(level, source, classify, options, is_made)
   local world = level.world
   local builder = { world = world, unit = source.unit, options = options, items = {}, prefix = source.prefix }
+  builder.costs = level.costs
   local items, made = list_items(source, classify, builder), {}
   for _, is_npc in ipairs { false, true } do -- the ground is complete before anyone stands on it
     for i, item in ipairs(items) do
       if item.class and (IS_NPC[item.class] or false) == is_npc then
-        if is_made and is_npc then behaviour_of(builder, item, select(2, route_of(builder, item))) end
+        if is_made and is_npc then behaviour_of(builder, item, select(2, routes.of_npc(builder, item))) end
         local owner = is_npc and world or world.zone
         made[i] = (not is_made or item.class == "route") and make(builder, item) or item.id and owner:get(item.id)
       end
@@ -334,6 +260,11 @@ function populate.level(level, source, classify, options, is_made)
     if not (item.class or is_plain) then table.insert(level.objects, object) end
     if item.class == "player" then level.player = level.player or made[i] end
     if name ~= "" then level.named[name] = level.named[name] or made[i] or object end
+  end
+  if next(level.costs) then
+    for npc in world:each() do
+      npc:set { costs = data.merged(level.costs, npc.agent:settings().costs or {}) }
+    end
   end
   level.note = level.note or source.note
 end
