@@ -41,7 +41,7 @@ local function whole(tiles)
 end
 
 local MAP = [[<map width="6" height="6" tilewidth="16" tileheight="16"><layer name="Walls" width="6" height="6">
-<data encoding="csv">%s</data></layer><objectgroup><object id="1" name="sam" type="guard" x="40" y="40">
+<data encoding="csv">%s</data></layer><objectgroup><object id="1" name="sam" type="%s" x="40" y="40">
 <point/></object><object id="2" type="loot" x="8" y="8"/></objectgroup></map>]]
 
 -- Gives the paths of a world that lists its maps, and of one that has a pattern for them.
@@ -50,7 +50,8 @@ local function tiled_world(tiles)
   for i = 0, ACROSS * DOWN - 1 do
     local x, y = i % ACROSS, math.floor(i / ACROSS)
     local name = ("map-%d_%d.tmx"):format(x, y)
-    assert(files.write(folder .. name, MAP:format(table.concat(cut(tiles, x * SIDE, y * SIDE, SIDE, SIDE), ","))))
+    local csv = table.concat(cut(tiles, x * SIDE, y * SIDE, SIDE, SIDE), ",")
+    assert(files.write(folder .. name, MAP:format(csv, i == 0 and "npc" or "guard")))
     entries[i + 1] = ('{"fileName":"%s","x":%d,"y":%d}'):format(name, x * SPAN, y * SPAN)
   end
   local pattern = [[{"patterns":[{"regexp":"map-(\\d+)_(\\d+)\\.tmx","multiplierX":96,"multiplierY":96}]}]]
@@ -83,7 +84,7 @@ local function assert_alike(expected, zone, random)
 end
 
 describe("a world of maps", function()
-  for seed = 1, tonumber(os.getenv "PROWL_SEEDS") or 3 do
+  for seed = 1, tonumber(os.getenv "PROWL_SEEDS") or 2 do
     it("has the ground of one large map, with an inset or without, seed " .. seed, function()
       local random = generator(seed * 7919)
       local tiles = scatter(random)

@@ -20,6 +20,8 @@ local LUA_CLASSES = {
   { "Scene", "scene", "testing" },
   { "Picture", "picture", "svg" },
   { "FogView", "view", "love/fog_view" },
+  { "Level", "level", "import/level" },
+  { "Geometry", "geometry", "import/geometry" },
 }
 
 local groups = {}

@@ -87,11 +87,11 @@ local function read(source, options)
   return source_of(file, maps[1].name, zone, maps[1].name .. "/"), maps
 end
 
----Attaches a map. The first time, its NPCs and its other objects come with it, and those stay when it goes.
+---Attaches a map if need be. The first time, its NPCs and its other objects come with it, and those stay when it goes.
 ---@param self prowl.Level
 ---@param map prowl.LevelMap
 local function bring(self, map)
-  local _, file = pieces.attach(self.zone, map, self.options)
+  local file = self.zone:get(map.name) and map.open() or select(2, pieces.attach(self.zone, map, self.options))
   local memory = self.world.memory
   if type(memory.maps) ~= "table" then memory.maps = {} end
   local is_made, is_listed = memory.maps[map.name], self.is_listed[map]
@@ -128,6 +128,7 @@ function Level:stream(point, radius, ...)
     for i = 2, #self.maps do
       local map = self.maps[i]
       local distance, piece = distance_between(map, at), self.zone:get(map.name)
+      if piece and not self.is_listed[map] then bring(self, map) end -- a restored save has attached it
       if piece and distance > 1.5 * radius then piece:remove() end
       if not piece and distance <= radius and not self.is_empty[map] then bring(self, map) end
     end

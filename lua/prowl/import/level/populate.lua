@@ -17,15 +17,16 @@ local populate = {}
 ---@field world prowl.World
 ---@field unit number
 ---@field options table
+---@field stock table<string, prowl.Behaviour>
 ---@field costs table<string, number|false> of the areas that state one
 ---@field prefix? string of ids, in a world of several maps
 ---@field items table<any, prowl.level.Item> by the editor's id, and by name
 
----Equal behaviours are shared under one name, so that a save names them.
+---The game's own behaviour by its name, or a stock one, which is shared and which a save holds whole.
 ---@param builder prowl.level.Builder
 ---@param item prowl.level.Item
 ---@param patrol table?
----@return string?
+---@return string|prowl.Behaviour|nil
 local function behaviour_of(builder, item, patrol)
   local world, named = builder.world, item.given:text "behaviour"
   local wanted = named or item.object.class
@@ -36,19 +37,12 @@ local function behaviour_of(builder, item, patrol)
     data.fail(item.given.place, "its behaviour \"%s\" is not in the option 'behaviours'", named:sub(1, 60))
   end
   if item.class == "player" or (builder.options.defaults or {}).behaviour then return nil end
-  local name = ("%s %s %.0f"):format(
-    item.class,
-    patrol and patrol.order or "post",
-    1000 * (patrol and patrol.wait or 0)
-  )
-  if not world.behaviours[name] then
+  local key = ("%s %s %.17g"):format(item.class, patrol and patrol.order or "", patrol and patrol.wait or 0)
+  if not builder.stock[key] then
     local routine = patrol and B.patrol(patrol) or item.class == "guard" and B.guard() or B.wander()
-    world:define(
-      name,
-      item.class == "guard" and B.priority { B.chase(), B.search(), B.investigate(), routine } or routine
-    )
+    builder.stock[key] = item.class == "guard" and B.priority { B.chase(), B.search(), B.investigate(), routine } or routine
   end
-  return name
+  return builder.stock[key]
 end
 
 ---@param builder prowl.level.Builder
@@ -242,13 +236,12 @@ end
 ---@param is_made? boolean
 function populate.level(level, source, classify, options, is_made)
   local world = level.world
-  local builder = { world = world, unit = source.unit, options = options, items = {}, prefix = source.prefix }
-  builder.costs = level.costs
+  local builder = { world = world, unit = source.unit, options = options, items = {}, stock = {} }
+  builder.costs, builder.prefix = level.costs, source.prefix
   local items, made = list_items(source, classify, builder), {}
   for _, is_npc in ipairs { false, true } do -- the ground is complete before anyone stands on it
     for i, item in ipairs(items) do
       if item.class and (IS_NPC[item.class] or false) == is_npc then
-        if is_made and is_npc then behaviour_of(builder, item, select(2, routes.of_npc(builder, item))) end
         local owner = is_npc and world or world.zone
         made[i] = (not is_made or item.class == "route") and make(builder, item) or item.id and owner:get(item.id)
       end
@@ -263,7 +256,7 @@ function populate.level(level, source, classify, options, is_made)
   end
   if next(level.costs) then
     for npc in world:each() do
-      npc:set { costs = data.merged(level.costs, npc.agent:settings().costs or {}) }
+      npc.agent:set { costs = data.merged(level.costs, npc.agent:settings().costs or {}) }
     end
   end
   level.note = level.note or source.note
