@@ -105,7 +105,11 @@ function exercise.grid(grid, message)
     grid:set_blocked(math.ceil(columns / 2), math.ceil(rows / 2), blocked)
     local plain = grid:find_cells(1, 1, columns, rows, { method = "astar" })
     assert((plain == nil) == (grid:find_cells(1, 1, columns, rows) == nil), "the methods disagree")
-    grid:find_path(from, to, { smooth = true, partial = true, size = blocked and 2 or 1, diagonal = "one_corner" })
+    local options = { smooth = true, partial = true }
+    if not grid:settings().stagger_axis then
+      options.size, options.diagonal = blocked and 2 or 1, "one_corner"
+    end
+    grid:find_path(from, to, options)
   end
   local field = grid:field(from)
   if field then field:direction_away(to) end

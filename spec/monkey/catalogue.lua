@@ -11,7 +11,9 @@ for name in ("__index add is_covered locate pixel trace write"):gmatch "%S+" do
   PRIVATE["Picture:" .. name] = true
 end
 -- Baking is an optional module.
-PRIVATE["prowl.zone.bake"] = not pcall(require, "prowl_bake")
+for name in ("prowl.zone.bake Zone:add_geometry Zone:get_geometry Zone:update_geometry"):gmatch "%S+" do
+  PRIVATE[name] = not pcall(require, "prowl_bake")
+end
 
 local function add_all(prefix, functions, kind)
   for _, key in ipairs(sorted_keys(functions)) do
@@ -45,7 +47,11 @@ do
     View = prowl.reveal.new(world, 1),
     Round = prowl.hide_and_seek.new(world),
     Picture = prowl.svg.new { zone = zone },
+    Level = prowl.level.load "data/cellar.ldtk",
   }
+  local floor = { vertices = { { 0, 0, 0 }, { 0, 0, 6 }, { 6, 0, 6 }, { 6, 0, 0 } }, faces = { { 1, 2, 3, 4 } } }
+  local baked = prowl.zone.bake(floor)
+  instances.Geometry = baked and baked:add_geometry(floor)
   for _, kind in ipairs(sorted_keys(instances)) do
     kinds[getmetatable(instances[kind])] = kind
     add_all(kind .. ":", getmetatable(instances[kind]).__index, kind)

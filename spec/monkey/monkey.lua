@@ -39,6 +39,8 @@ local MAKERS = {
   View = { "prowl.reveal.new" },
   Round = { "prowl.hide_and_seek.new" },
   Picture = { "prowl.svg.new" },
+  Level = { "prowl.level.load" },
+  Geometry = { "Zone:add_geometry" },
   Behaviour = { "prowl.behaviour.wander", "prowl.behaviour.script", "prowl.behaviour.action", "prowl.behaviour.chase" },
 }
 -- What moves the game on, or pulls the ground from under another call.
@@ -169,6 +171,7 @@ end
 
 function Monkey:arguments(entry, subject)
   local arguments = { n = 0 }
+  if entry.name:find "_geometry$" then subject = subject or self:make("Zone", "prowl.zone.bake") end
   if entry.kind then
     subject = subject or self:find(entry.kind)
     arguments = { subject, n = 1 }

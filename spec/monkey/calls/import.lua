@@ -27,6 +27,8 @@ return {
   ["prowl.ldtk.entities"] = { "data/cellar.ldtk", maybe "Cellar" },
   ["prowl.level.load"] = { one_of("data/manor.tmx", "data/cellar.ldtk"), options { scale = 0.1, fog = boolean } },
   ["Zone:add_geometry"] = { V.mesh, options { id = V.id, background = boolean } },
+  ["Level:stream"] = { { 0, 0 }, maybe(V.length) },
+  ["Geometry:remove"] = { options { background = boolean } },
   ["Zone:get_geometry"] = { V.id },
   ["Zone:update_geometry"] = { maybe(boolean) },
   ["prowl.grid.decode"] = { grid_text, legend },
