@@ -99,7 +99,7 @@ describe("a Tiled level", function()
       door { locked = true },
       line("link", "window", { both_ways = false }, 70, 20, 100, 20),
       { type = "area", name = "mud", x = 100, y = 100, width = 60, height = 20, properties = { cost = "false" } },
- point("npc", "cook", 130, 80),
+      point("npc", "cook", 130, 80),
       { type = "concealment", name = "reeds", x = 0, y = 100, width = 80, height = 30 },
     }))
     local zone = level.zone

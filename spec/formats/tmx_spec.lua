@@ -121,7 +121,8 @@ b &amp; c</property><property name="stats" type="class"><properties><property na
 
   it("may be oblique", function()
     local post = '<objectgroup><object x="16" y="32"><point/></object></objectgroup>'
-    local map = tmx(walls '<data encoding="csv">0,0,0,0,1,0</data>' .. post, 'orientation="oblique" skewx="8" skewy="-4"')
+    local map =
+      tmx(walls '<data encoding="csv">0,0,0,0,1,0</data>' .. post, 'orientation="oblique" skewx="8" skewy="-4"')
     local zone = assert(read(map))
     assert.equal(5 * (256 + 32), area(zone))
     assert.same({ false, true, true }, { zone:contains(36, 18), zone:contains(20, 22), zone:contains(52, 14) })

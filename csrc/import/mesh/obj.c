@@ -245,7 +245,7 @@ ProwlStatus prowl_read_obj(ProwlMeshFile *file, char *text) {
     }
     if (file->soup.points.count == 0) {
         return prowl_refuse_file(file, "no mesh found: Prowl reads OBJ, glTF, GLB, Detour tile sets, and JSON "
- "with nothing before its first bracket");
+                                       "with nothing before its first bracket");
     }
     return !obj.has_seams || mark_seams(&file->soup) ? PROWL_OK : prowl_out_of_memory(file->error);
 }
