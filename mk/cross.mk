@@ -84,7 +84,8 @@ test-wasm: cross-wasm
 	$(NODE) $(CROSS)/wasm/host.js packaging/test/defold/engine.lua $(DEFOLD)
 
 ifdef PLATFORM
-PROWL_OBJECTS := $(CORE_OBJECTS) $(BINDING_OBJECTS) $(JSON_OBJECTS) $(if $(call has,import),$(IMPORT_OBJECTS) $(DECODER_OBJECTS))
+PROWL_OBJECTS := $(CORE_OBJECTS) $(BINDING_OBJECTS) $(JSON_OBJECTS) \
+  $(if $(call has,import),$(IMPORT_OBJECTS) $(DECODER_OBJECTS) $(BAKE_OBJECTS) $(RECAST_OBJECTS))
 LUA51_OBJECTS := $(patsubst $(LUA51_SOURCE)/src/%.c,$(BUILD)/lua/%.o, \
   $(filter-out %/linit.c %/luac.c %/print.c %/lua.c,$(wildcard $(LUA51_SOURCE)/src/*.c)))
 INTERPRETER_OBJECTS := $(LUA51_OBJECTS) $(BUILD)/lua/lua.o $(BUILD)/lua/libraries.o

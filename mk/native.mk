@@ -11,7 +11,7 @@ export PATH := $(PATH):$(CURDIR)/build/zig/bin
 
 # Other people's sources come from Debian's source packages, unless this folder already holds them.
 SOURCES ?= build/sources
-VENDORED := cjson libdeflate libzstd expat meshoptimizer
+VENDORED := cjson libdeflate libzstd expat meshoptimizer recastnavigation
 VENDOR := build/vendor
 VENDOR_CFLAGS := $(addprefix -isystem $(VENDOR),/ /deflate /zstd /expat /meshopt)
 
@@ -20,7 +20,7 @@ setup-release: setup
 	@tools/install-conda build/zig zig=0.15.2
 AFTER_SETUP_RELEASE := $(AFTER_SETUP) $(filter setup-release setup-cross,$(MAKECMDGOALS))
 
-$(addprefix $(SOURCES)/,$(VENDORED) luajit lua5.1 lua5.4 lua-filesystem recastnavigation): | $(AFTER_SETUP_RELEASE)
+$(addprefix $(SOURCES)/,$(VENDORED) luajit lua5.1 lua5.4 lua-filesystem): | $(AFTER_SETUP_RELEASE)
 	@tools/fetch-source $(notdir $@) $@
 
 vendor: $(VENDOR)/prowl_vendor.h
@@ -29,7 +29,7 @@ $(VENDOR)/prowl_vendor.h: packaging/vendor | $(addprefix $(SOURCES)/,$(VENDORED)
 
 # $(call platform_make,PLATFORM,COMPILER,LUA): the arguments of a make that builds that platform's objects.
 platform_make = -s --no-print-directory $(ALL_CORES) PLATFORM=$(1) VARIANT=-$(1) CC="$(2)" LUA=$(3) CFLAGS=-O2 \
-  LIBRARY_CFLAGS="$(VENDOR_CFLAGS)"
+  LIBRARY_CFLAGS="$(VENDOR_CFLAGS)" RECAST_CFLAGS="-isystem $(VENDOR)/recast"
 
 native/host: vendor
 	@$(MAKE) $(call platform_make,host,$(CC),luajit) native-modules
@@ -53,22 +53,26 @@ PROWL_CFLAGS += -g0 -ffunction-sections -fdata-sections $(if $(filter -O2,$(CFLA
 vendor_objects = $(patsubst $(VENDOR)/%,build/vendor-$(PLATFORM)/%.o,$(wildcard $(1:%=$(VENDOR)/%/*.c) $(1:%=$(VENDOR)/%/*.cpp)))
 JSON_OBJECTS := $(call vendor_objects,cjson)
 DECODER_OBJECTS := $(call vendor_objects,deflate zstd expat meshopt)
+RECAST_OBJECTS := $(call vendor_objects,recast)
+BAKE_CXXFLAGS += -g0 -ffunction-sections
 
 build/vendor-$(PLATFORM)/%.o: $(VENDOR)/% $(VENDOR)/prowl_vendor.h
 	@mkdir -p $(@D)
-	$(QUIET)$(CC) -Os -g0 -w -DNDEBUG -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -ffp-contract=off \
-	  -fno-exceptions -c $< -o $@
+	$(QUIET)$(CC) $(if $(findstring recast,$<),-O2,-Os) -g0 -w -DNDEBUG -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -ffp-contract=off \
+	  -fno-exceptions $(if $(filter %.cpp,$<),-fno-rtti) -c $< -o $@
 
 LINK_linux := -pthread -Wl,--gc-sections -lm $(if $(filter host,$(PLATFORM)),,-ldl)
 LINK_osx := -undefined dynamic_lookup -Wl,-dead_strip
 LINK_windows := -Wl,--gc-sections $(BUILD)/lua51.lib
 
-native-modules: $(NATIVE)/prowl_core.$(EXTENSION) $(if $(call has,import),$(NATIVE)/prowl_import.$(EXTENSION))
+NATIVE_MODULES := $(patsubst %,$(NATIVE)/prowl_%.$(EXTENSION),core $(if $(call has,import),import bake))
+native-modules: $(NATIVE_MODULES)
 	@:
 
 $(NATIVE)/prowl_core.$(EXTENSION): $(CORE_OBJECTS) $(BINDING_OBJECTS) $(JSON_OBJECTS)
 $(NATIVE)/prowl_import.$(EXTENSION): $(IMPORT_OBJECTS) $(DECODER_OBJECTS) $(JSON_OBJECTS) $(BUILD)/helpers.a
-$(NATIVE)/prowl_core.$(EXTENSION) $(NATIVE)/prowl_import.$(EXTENSION): | $(filter %.lib,$(LINK_$(SYSTEM)))
+$(NATIVE)/prowl_bake.$(EXTENSION): $(BAKE_OBJECTS) $(RECAST_OBJECTS)
+$(NATIVE_MODULES): | $(filter %.lib,$(LINK_$(SYSTEM)))
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) -O2 -shared -s $^ $(LINK_$(SYSTEM)) -o $@
 	@rm -f $(@D)/*.lib $(@D)/*.pdb

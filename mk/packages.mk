@@ -103,6 +103,13 @@ test-dist-love: dist-love
 	@$(call need_program,love,love)
 	@$(if $(filter host,$(LOVE_PLATFORMS)),,packaging/check-imports $(LOVE_PACKAGE)/native/*/*)
 	@packaging/test/love/run $(DIST)/prowl-love-$(VERSION).zip
+	@spec/tutorial/run $(DIST)/prowl-love-$(VERSION).zip build/tutorial
+
+# The tutorial's pictures.
+.PHONY: tutorial-pictures
+tutorial-pictures: test-dist-love
+	@QT_QPA_PLATFORM=offscreen tmxrasterizer --no-smoothing --scale 2 data/yard.tmx build/tutorial/tutorial-map.png
+	@for file in build/tutorial/*.png; do pngquant --force --strip --output docs/images/$${file##*/} $$file || exit; done
 
 test-dist-android: dist-android
 	@packaging/test/android/run $(ANDROID)

@@ -18,12 +18,12 @@ $(NODE_MODULES): playground/package-lock.json | setup-playground
 
 playground-page: setup-playground $(NODE_MODULES)
 	@[ -f $(PLAYGROUND)/prowl.wasm ] || echo "Building the playground, which takes a few minutes"
-	@$(MAKE) -s --no-print-directory vendor $(SOURCES)/lua5.4 $(SOURCES)/recastnavigation
+	@$(MAKE) -s --no-print-directory vendor $(SOURCES)/lua5.4
 	@$(MAKE) $(call platform_make,web,emcc,lua5.4) LUA_CFLAGS="-I$(SOURCES)/lua5.4/src -Ipackaging/cross" \
 	  $(PLAYGROUND)/prowl.js
 	@cd playground && npx esbuild src/main.js src/worker.js --bundle --minify --format=esm --loader:.lua=text \
 	  --log-level=warning --outdir=../$(PLAYGROUND) && cp index.html style.css icon.svg ../$(PLAYGROUND)
-	@for file in $(VENDOR)/licenses/* $(SOURCES)/lua5.4/debian/copyright $(SOURCES)/recastnavigation/License.txt \
+	@for file in $(VENDOR)/licenses/* $(SOURCES)/lua5.4/debian/copyright \
 	  playground/node_modules/codemirror/LICENSE; do echo "== $$file" | sed 's|build/[a-z]*/||'; cat $$file; done >$(PLAYGROUND)/licenses.txt
 
 dist-playground: playground-page
@@ -39,27 +39,21 @@ lint-playground: $(NODE_MODULES)
 
 ifeq ($(PLATFORM),web)
 WEB_LUA := $(patsubst $(SOURCES)/%.c,$(BUILD)/%.o,$(filter-out %/lua.c %/luac.c %/onelua.c,$(wildcard $(SOURCES)/lua5.4/src/*.c)))
-WEB_RECAST := $(patsubst $(SOURCES)/%.cpp,$(BUILD)/%.o,$(wildcard $(SOURCES)/recastnavigation/Recast/Source/*.cpp))
 WEB_FILES := $(filter-out lua/prowl/types/% lua/prowl/cli% lua/prowl/love%,$(shell find lua -name '*.lua')) \
-  $(wildcard playground/lua/*.lua)
-RECAST_CFLAGS := -isystem $(SOURCES)/recastnavigation/Recast/Include
+  $(wildcard playground/lua/*.lua) data/manor.tmx
 
 $(BUILD)/lua5.4/%.o: $(SOURCES)/lua5.4/%.c
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) -O2 -w -ffp-contract=off -Ipackaging/cross -c $< -o $@
 
-$(BUILD)/recastnavigation/%.o: $(SOURCES)/recastnavigation/%.cpp
-	@mkdir -p $(@D)
-	$(QUIET)$(CC) -Os -w -DNDEBUG -fno-exceptions $(RECAST_CFLAGS) -c $< -o $@
-
 $(BUILD)/playground.o: playground/host.c
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) -O2 -Icsrc/include $(LUA_CFLAGS) -c $< -o $@
 
-$(PLAYGROUND)/prowl.js: $(BUILD)/playground.o $(PROWL_OBJECTS) $(BAKE_OBJECTS) $(WEB_LUA) $(WEB_RECAST) $(WEB_FILES)
+$(PLAYGROUND)/prowl.js: $(BUILD)/playground.o $(PROWL_OBJECTS) $(WEB_LUA) $(WEB_FILES)
 	@rm -rf $(BUILD)/files && mkdir -p $(BUILD)/files $(@D)
-	@cp --parents $(filter lua/%,$^) $(BUILD)/files && cp playground/lua/* $(BUILD)/files/lua
-	$(QUIET)em++ -O2 $(filter %.o,$^) --embed-file $(BUILD)/files@/ -sMODULARIZE=1 -sEXPORT_NAME=createProwl \
+	@cp --parents $(filter lua/%,$^) $(BUILD)/files && cp playground/lua/* $(BUILD)/files/lua && cp data/manor.tmx $(BUILD)/files
+	$(QUIET)emcc -O2 $(filter %.o,$^) --embed-file $(BUILD)/files@/ -sMODULARIZE=1 -sEXPORT_NAME=createProwl \
 	  -sENVIRONMENT=worker -sALLOW_MEMORY_GROWTH=1 -sMAXIMUM_MEMORY=1GB -sEXPORTED_FUNCTIONS=_host_call,_malloc,_free \
 	  -sEXPORTED_RUNTIME_METHODS=ccall,allocateUTF8,FS -o $@
 endif

@@ -10,7 +10,6 @@
 
 enum { INSTRUCTIONS_A_CHECK = 10000, SECONDS_A_CALL = 3 };
 
-int luaopen_prowl_bake(lua_State *L);
 void host_call(const char *name, double a, double b, double c, const char *text);
 
 static lua_State *state;

@@ -22,6 +22,8 @@ void luaL_openlibs(lua_State *L) {
 #ifndef NO_IMPORT
     lua_pushcfunction(L, luaopen_prowl_import);
     lua_setfield(L, -2, "prowl_import");
+    lua_pushcfunction(L, luaopen_prowl_bake);
+    lua_setfield(L, -2, "prowl_bake");
 #endif
     lua_pop(L, 2);
 }

@@ -4,7 +4,7 @@
 -- luacheck: read globals jit package.loaders
 local folder, filesystem, module, required_as = ...
 
-local NATIVE = { prowl_core = true, prowl_import = true }
+local NATIVE = { prowl_core = true, prowl_import = true, prowl_bake = true }
 local COPIES = "prowl-native"
 
 ---The system cannot load a library from inside an archive, so it gets a copy in the save folder. The copy is named

@@ -28,6 +28,9 @@ near(12, assert(prowl.zone.decode(zone:encode())):find_path(1, 1, 9, 1):length()
 local trip = { from = { 1, 1 }, to = { 9, 1 } }
 near(12, zone:find_paths({ trip, trip, trip }, { threads = 2 })[3]:length())
 
+local floor = { vertices = { { 0, 0, 0 }, { 0, 0, 9 }, { 9, 0, 9 }, { 9, 0, 0 } }, faces = { { 1, 2, 3, 4 } } }
+near(5, assert(prowl.zone.bake(floor)):find_path(2, 0, 2, 5, 0, 6):length())
+
 local raised, complaint = pcall(zone.find_path, zone, "here")
 assert(not raised and tostring(complaint):find "from", complaint)
 

@@ -13,26 +13,27 @@ export const EXAMPLES = {
   crowd: { title: "Rush hour", source: crowd },
 };
 
+/** @param {string} zone Lua that gives one */
+const worldOn = (zone) => (/** @type {string} */ lines) => lines.replace("prowl.zone.load(FILE)", zone);
+const populated = () => "local level = assert(prowl.level.load(FILE, { fog = true }))\n";
+// The lines of the program that open the level.
+const OPENING = /^local zone = [^]*?^local level = .*\n/m;
+
 // The first match is the level. The other files are taken for those that it names, such as tilesets and buffers.
-/** @type {[RegExp, string][]} */
+/** @type {[RegExp, (lines: string) => string][]} */
 const READERS = [
-  [/\.(tmx|tmj)$/i, "prowl.zone.from_tiled(FILE)"],
-  [/\.ldtk$/i, "prowl.zone.from_ldtk(FILE)"],
-  [
-    /\.(obj|glb|gltf)$/i,
-    "prowl.zone.load(FILE) -- a navmesh\nif not zone then zone, problem = prowl.zone.bake(FILE) end -- or a level's geometry",
-  ],
-  [/\.(json|lua)$/i, "prowl.zone.load(FILE)\nif not zone then zone, problem = prowl.zone.from_tiled(FILE) end"],
-  [/\.(map|txt|csv)$/i, "prowl.zone.from_grid(assert(prowl.grid.load(FILE)))"],
-  [/./, "prowl.zone.load(FILE)"],
+  [/\.(tmx|tmj|ldtk|glb|gltf)$/i, populated],
+  [/\.obj$/i, worldOn("prowl.zone.load(FILE) or prowl.zone.bake(FILE)")],
+  [/\.(json|lua)$/i, worldOn("prowl.zone.load(FILE) or prowl.zone.from_tiled(FILE)")],
+  [/\.(map|txt|csv)$/i, worldOn("prowl.zone.from_grid(assert(prowl.grid.load(FILE)))")],
+  [/./, (lines) => lines],
 ];
 
 /** @param {string[]} names of at least one file */
 export function programFor(names) {
-  const [pattern, reader] = /** @type {[RegExp, string]} */ (
+  const [pattern, opening] = /** @type {(typeof READERS)[0]} */ (
     READERS.find(([pattern]) => names.some((name) => pattern.test(name)))
   );
   const title = /** @type {string} */ (names.find((name) => pattern.test(name)));
-  const source = level.replace("prowl.zone.load(FILE)", reader).replace('"level.obj"', () => JSON.stringify(title));
-  return { title, source };
+  return { title, source: level.replace(OPENING, opening).replace('"level.obj"', () => JSON.stringify(title)) };
 }

@@ -1,4 +1,4 @@
-// For a host that links Prowl's Lua binding statically: put these in package.preload, as prowl_core and prowl_import.
+// For a host that links Prowl's Lua binding statically: put these in package.preload, each without its luaopen_.
 #ifndef PROWL_LUA_H
 #define PROWL_LUA_H
 
@@ -12,6 +12,8 @@ struct lua_State;
 PROWL_EXPORT int luaopen_prowl_core(struct lua_State *L);
 // Optional. It reads other programs' files.
 PROWL_EXPORT int luaopen_prowl_import(struct lua_State *L);
+// Optional, beside prowl_import. It bakes levels, with Recast.
+PROWL_EXPORT int luaopen_prowl_bake(struct lua_State *L);
 
 #ifdef __cplusplus
 }

@@ -14,16 +14,19 @@ static int read_buffer(lua_State *L) {
     return 2;
 }
 
+static void open_as_global(lua_State *L, const char *name, lua_CFunction open) {
+    lua_pushcfunction(L, open);
+    lua_call(L, 0, 1);
+    lua_setglobal(L, name);
+}
+
 static dmExtension::Result initialize(dmExtension::Params *params) {
     lua_State *L = params->m_L;
     lua_pushcfunction(L, read_buffer);
     lua_setfield(L, LUA_REGISTRYINDEX, PROWL_BUFFER_READER);
-    lua_pushcfunction(L, luaopen_prowl_core);
-    lua_call(L, 0, 1);
-    lua_setglobal(L, "prowl_core");
-    lua_pushcfunction(L, luaopen_prowl_import);
-    lua_call(L, 0, 1);
-    lua_setglobal(L, "prowl_import");
+    open_as_global(L, "prowl_core", luaopen_prowl_core);
+    open_as_global(L, "prowl_import", luaopen_prowl_import);
+    open_as_global(L, "prowl_bake", luaopen_prowl_bake);
     return dmExtension::RESULT_OK;
 }
 
