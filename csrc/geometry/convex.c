@@ -1,7 +1,8 @@
 #include "geometry/convex.h"
 
 void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3]) {
-    for (polygon->count = 0; polygon->count < 3; polygon->count++) polygon->corners[polygon->count] = corners[polygon->count];
+    for (polygon->count = 0; polygon->count < 3; polygon->count++)
+        polygon->corners[polygon->count] = corners[polygon->count];
 }
 
 // Keeps the places whose offset from `origin` has a product of `least` or more with `normal`.
@@ -10,7 +11,8 @@ static void clip(ProwlConvex *polygon, ProwlPoint origin, ProwlPoint normal, dou
     bool is_whole = true;
     for (int i = 0; i < polygon->count; i++) {
         ProwlPoint p = polygon->corners[i];
-        depths[i] = (p.x - origin.x) * normal.x + (p.y - origin.y) * normal.y + (p.height - origin.height) * normal.height - least;
+        depths[i] = (p.x - origin.x) * normal.x + (p.y - origin.y) * normal.y +
+                    (p.height - origin.height) * normal.height - least;
         is_whole = is_whole && depths[i] >= 0;
     }
     if (is_whole) return;
@@ -65,8 +67,10 @@ bool prowl_triangle_touches(ProwlVector a, ProwlVector b, ProwlVector c, ProwlBo
 bool prowl_triangles_overlap(const ProwlPoint a[3], const ProwlPoint b[3], double margin, double rise) {
     ProwlConvex shared;
     prowl_convex_from_triangle(&shared, a);
-    for (int side = 0; side < 3; side++) prowl_clip_left(&shared, prowl_ground(b[side]), prowl_ground(b[(side + 1) % 3]), margin);
-    for (int i = 0; i < shared.count; i++) shared.corners[i].height -= prowl_plane_height(b, prowl_ground(shared.corners[i]));
+    for (int side = 0; side < 3; side++)
+        prowl_clip_left(&shared, prowl_ground(b[side]), prowl_ground(b[(side + 1) % 3]), margin);
+    for (int i = 0; i < shared.count; i++)
+        shared.corners[i].height -= prowl_plane_height(b, prowl_ground(shared.corners[i]));
     prowl_clip_to_heights(&shared, -rise, rise);
     return shared.count > 0;
 }

@@ -13,7 +13,8 @@ typedef struct {
 } ProwlConvex;
 
 static inline bool prowl_bounds_hold(ProwlBounds outer, ProwlBounds inner) {
-    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x && outer.max.y >= inner.max.y;
+    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x &&
+           outer.max.y >= inner.max.y;
 }
 
 static inline ProwlBounds prowl_everywhere(void) { return (ProwlBounds){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}; }

@@ -44,13 +44,15 @@ bool prowl_outlines_equal(const ProwlOutlines *a, const ProwlOutlines *b) {
 }
 
 static ProwlOutlines rings_of(const ProwlShape *shape) {
-    return (ProwlOutlines){{shape->points.items, shape->points.count, 0}, {shape->ring_ends.items, shape->ring_ends.count, 0}};
+    return (ProwlOutlines){{shape->points.items, shape->points.count, 0},
+                           {shape->ring_ends.items, shape->ring_ends.count, 0}};
 }
 
 bool prowl_shapes_equal(const ProwlShape *a, const ProwlShape *b) {
     ProwlOutlines first = rings_of(a), second = rings_of(b);
     bool equal = prowl_outlines_equal(&first, &second);
-    for (int32_t ring = 0; equal && ring < a->ring_ends.count; ring++) equal = prowl_ring_depth(a, ring) == prowl_ring_depth(b, ring);
+    for (int32_t ring = 0; equal && ring < a->ring_ends.count; ring++)
+        equal = prowl_ring_depth(a, ring) == prowl_ring_depth(b, ring);
     return equal;
 }
 

@@ -108,7 +108,8 @@ describe("changed ground", function()
           else
             local plan = plans[1 + math.floor(random.number() * 3)]
             local x, y = far + place % 3 * size, far + math.floor(place / 3) * size + place % 3 * 2.5
-            placed[place] = { plan = plan, x = x, y = y, handle = assert(zone:attach(plan.zone, { offset = { x, y } })) }
+            placed[place] =
+              { plan = plan, x = x, y = y, handle = assert(zone:attach(plan.zone, { offset = { x, y } })) }
           end
           if step % 6 == 0 then
             local walkable = {}

@@ -59,7 +59,7 @@ static int zone_info(lua_State *L) {
 }
 
 static int zone_stats(lua_State *L) {
-    static const char *const NAMES[] = {"obstacles", "clearance", "ground", NULL};
+    static const char *const NAMES[] = {"obstacles", "clearance", "ground", "search", "indexing", NULL};
     const ProwlZone *zone = (const ProwlZone *)prowl_self(L, &PROWL_ZONE_TYPE)->object;
     prowl_no_arguments(L);
     ProwlPhase phases[PROWL_ZONE_PHASES];

@@ -300,12 +300,15 @@ static const ProwlType OBSTACLE_TYPE = {"Obstacle", "obstacle:", OBSTACLE_METHOD
 static const ProwlType LINK_TYPE = {"Link", "link:", LINK_METHODS, .is_handle = true};
 static const ProwlType AREA_TYPE = {"Area", "area:", AREA_METHODS, .is_handle = true};
 
-const ProwlType *const PROWL_ZONE_MEMBER_TYPES[] = {&OBSTACLE_TYPE, &LINK_TYPE, &AREA_TYPE, &PROWL_DOOR_TYPE, &PROWL_GROUND_TYPE, &PROWL_PIECE_TYPE};
+const ProwlType *const PROWL_ZONE_MEMBER_TYPES[] = {&OBSTACLE_TYPE,   &LINK_TYPE,         &AREA_TYPE,
+                                                    &PROWL_DOOR_TYPE, &PROWL_GROUND_TYPE, &PROWL_PIECE_TYPE};
 
 void prowl_open_zone_changes(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"add_obstacle", zone_add_obstacle},       {"add_area", zone_add_area},        {"add_link", zone_add_link},
-        {"add_concealment", zone_add_concealment}, {"add_door", prowl_zone_bind_door}, {"add_ground", prowl_zone_bind_ground}, {"attach", prowl_zone_bind_attach}, {NULL, NULL},
+        {"add_obstacle", zone_add_obstacle}, {"add_area", zone_add_area},
+        {"add_link", zone_add_link},         {"add_concealment", zone_add_concealment},
+        {"add_door", prowl_zone_bind_door},  {"add_ground", prowl_zone_bind_ground},
+        {"attach", prowl_zone_bind_attach},  {NULL, NULL},
     };
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
     for (int role = PROWL_ROLE_OBSTACLE; role < PROWL_COUNT(PROWL_ZONE_MEMBER_TYPES); role++) {

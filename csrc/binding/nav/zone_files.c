@@ -92,7 +92,10 @@ static int zone_restore_changes(lua_State *L) {
 }
 
 void prowl_open_zone_files(lua_State *L) {
-    static const luaL_Reg METHODS[] = {{"encode", zone_encode}, {"encode_changes", zone_encode_changes}, {"restore_changes", zone_restore_changes}, {NULL, NULL}};
+    static const luaL_Reg METHODS[] = {{"encode", zone_encode},
+                                       {"encode_changes", zone_encode_changes},
+                                       {"restore_changes", zone_restore_changes},
+                                       {NULL, NULL}};
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
     prowl_open_zone_decode(L);
 }

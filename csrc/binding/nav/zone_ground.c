@@ -99,7 +99,10 @@ static int ground_type(lua_State *L) { return prowl_push_member_type(L, PROWL_RO
 static int ground_remove(lua_State *L) { return prowl_remove_member(L, PROWL_ROLE_GROUND); }
 
 static const luaL_Reg GROUND_METHODS[] = {
-    {"shape", ground_shape}, {"type", ground_type}, {"remove", ground_remove}, {NULL, NULL},
+    {"shape", ground_shape},
+    {"type", ground_type},
+    {"remove", ground_remove},
+    {NULL, NULL},
 };
 
 static const luaL_Reg PIECE_METHODS[] = {

@@ -15,7 +15,7 @@ typedef struct {
     ProwlPoint anchor; // a point of its plane
     ProwlVector slope; // how much it rises for each unit of x and of y
     double step;       // it joins ground within this of its height; negative for the zone's climb
-    double headroom;   // it takes the place of ground within this of its height; negative for four steps
+    double headroom;   // it clears this much above, and replaces ground within this; negative for a body's height
     const char *area;  // may be NULL
 } ProwlGroundOptions;
 
@@ -37,8 +37,8 @@ typedef struct {
 PROWL_API ProwlAttachOptions prowl_attach_defaults(void);
 // Joins a copy of another zone's ground, occluders and members to this one. A member whose id is text gets the id
 // "<the piece's id>/<its own>". PROWL_BAD_DATA for a piece that overlaps another, or has other axes or another inset.
-PROWL_API ProwlStatus prowl_zone_attach(ProwlZone *zone, ProwlZone *piece, const ProwlAttachOptions *options, ProwlId id,
-                                        ProwlHandle *handle, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_attach(ProwlZone *zone, ProwlZone *piece, const ProwlAttachOptions *options,
+                                        ProwlId id, ProwlHandle *handle, ProwlError *error);
 // False unless the handle names an attached piece.
 PROWL_API bool prowl_zone_piece(const ProwlZone *zone, ProwlHandle handle, ProwlPoint *offset, ProwlBounds *bounds);
 
@@ -55,7 +55,8 @@ typedef struct {
 } ProwlCellEdit;
 
 // Sets any number of different cells of a 2D zone that was built from shapes or a grid, in one repair.
-PROWL_API ProwlStatus prowl_zone_edit_cells(ProwlZone *zone, const ProwlCellEdit *edits, int32_t count, ProwlError *error);
+PROWL_API ProwlStatus prowl_zone_edit_cells(ProwlZone *zone, const ProwlCellEdit *edits, int32_t count,
+                                            ProwlError *error);
 
 typedef struct {
     ProwlBounds rectangle;

@@ -33,15 +33,19 @@ static bool try_own(void *context, int32_t triangle) {
 static ProwlStatus check_overlap(const ProwlZone *zone, const ProwlEdit *edit, ProwlError *error) {
     ProwlEdits *nearby = &zone->ground->nearby;
     OverlapSearch search = {.edit = edit, .weld = 2 * prowl_level_weld(zone, edit->level)};
-    if (!prowl_find_edits(zone->ground, prowl_bounds_grown(edit->bounds, -search.weld), nearby)) return prowl_out_of_memory(error);
+    if (!prowl_find_edits(zone->ground, prowl_bounds_grown(edit->bounds, -search.weld), nearby))
+        return prowl_out_of_memory(error);
     for (int32_t i = 0; i < nearby->count && !search.overlaps; i++) {
         search.other = nearby->items[i].edit;
         if (search.other->type != PROWL_EDIT_LEVEL && search.other->type != PROWL_EDIT_PIECE) continue;
         prowl_visit_moved(prowl_level_floor(edit->level), edit->offset, search.other->bounds, try_own, &search);
     }
     if (!search.overlaps) return PROWL_OK;
-    ProwlVector near = prowl_middle(prowl_ground(search.corners[0]), prowl_middle(prowl_ground(search.corners[1]), prowl_ground(search.corners[2])));
-    return prowl_fail(error, PROWL_BAD_DATA, "the piece overlaps the zone's ground near (%g, %g), seen from above; is its offset right?", near.x, near.y);
+    ProwlVector near = prowl_middle(prowl_ground(search.corners[0]),
+                                    prowl_middle(prowl_ground(search.corners[1]), prowl_ground(search.corners[2])));
+    return prowl_fail(error, PROWL_BAD_DATA,
+                      "the piece overlaps the zone's ground near (%g, %g), seen from above; is its offset right?",
+                      near.x, near.y);
 }
 
 // The members of a piece, as they are copied into a zone.
@@ -73,7 +77,8 @@ static ProwlStatus identify(Copying *copying, ProwlHandle member, ProwlIdentity 
 
 static ProwlStatus move_shape(const Copying *copying, const ProwlShape *shape, ProwlShape *moved) {
     if (!prowl_shape_copy(moved, shape)) return prowl_out_of_memory(copying->error);
-    for (int32_t i = 0; i < moved->points.count; i++) moved->points.items[i] = prowl_add(moved->points.items[i], prowl_ground(copying->offset));
+    for (int32_t i = 0; i < moved->points.count; i++)
+        moved->points.items[i] = prowl_add(moved->points.items[i], prowl_ground(copying->offset));
     moved->centre = prowl_add(moved->centre, prowl_ground(copying->offset));
     moved->bottom += copying->offset.height;
     moved->top += copying->offset.height;
@@ -87,12 +92,14 @@ static ProwlStatus copy_obstacle(Copying *copying, ProwlObstacle obstacle) {
     door.keys = (ProwlKeys){{0}};
     ProwlStatus status = identify(copying, obstacle.handle, &identity);
     for (int key = 1; status == PROWL_OK && key <= copying->piece->keys.count; key++) {
-        if (prowl_has_key(&obstacle.door.keys, key)) status = prowl_zone_add_key(copying->zone, copying->piece->keys.names[key], &door.keys, copying->error);
+        if (prowl_has_key(&obstacle.door.keys, key))
+            status = prowl_zone_add_key(copying->zone, copying->piece->keys.names[key], &door.keys, copying->error);
     }
     if (status == PROWL_OK) status = move_shape(copying, &obstacle.original, &shape);
     ProwlPose pose = {prowl_point_add(obstacle.position, copying->offset), obstacle.angle, obstacle.enabled};
     if (status == PROWL_OK) {
-        status = prowl_insert_obstacle(copying->zone, identity, &shape, &pose, obstacle.is_door ? &door : NULL, &obstacle.handle, copying->error);
+        status = prowl_insert_obstacle(copying->zone, identity, &shape, &pose, obstacle.is_door ? &door : NULL,
+                                       &obstacle.handle, copying->error);
     }
     prowl_shape_free(&shape);
     return status;
@@ -104,7 +111,8 @@ static ProwlStatus copy_area(Copying *copying, ProwlArea area) {
     ProwlStatus status = identify(copying, area.handle, &identity);
     if (status == PROWL_OK) status = move_shape(copying, &area.shape, &shape);
     if (status == PROWL_OK) {
-        status = prowl_insert_area(copying->zone, identity, copying->piece->kinds.names[area.kind], &shape, &area.handle, copying->error);
+        status = prowl_insert_area(copying->zone, identity, copying->piece->kinds.names[area.kind], &shape,
+                                   &area.handle, copying->error);
     }
     prowl_shape_free(&shape);
     return status;
@@ -112,10 +120,17 @@ static ProwlStatus copy_area(Copying *copying, ProwlArea area) {
 
 static ProwlStatus copy_link(Copying *copying, ProwlLink link) {
     ProwlIdentity identity;
-    ProwlLinkDefinition definition = {prowl_point_add(link.from, copying->offset), prowl_point_add(link.to, copying->offset),
-                                      link.cost, copying->piece->kinds.names[link.kind], link.both_ways, link.enabled, {PROWL_ID_NONE}, link.crossing};
+    ProwlLinkDefinition definition = {prowl_point_add(link.from, copying->offset),
+                                      prowl_point_add(link.to, copying->offset),
+                                      link.cost,
+                                      copying->piece->kinds.names[link.kind],
+                                      link.both_ways,
+                                      link.enabled,
+                                      {PROWL_ID_NONE},
+                                      link.crossing};
     ProwlStatus status = identify(copying, link.handle, &identity);
-    return status == PROWL_OK ? prowl_insert_link(copying->zone, identity, &definition, &link.handle, copying->error) : status;
+    return status == PROWL_OK ? prowl_insert_link(copying->zone, identity, &definition, &link.handle, copying->error)
+                              : status;
 }
 
 // The piece may be the zone itself, whose lists then grow.
@@ -123,7 +138,8 @@ static ProwlStatus copy_members(Copying *copying) {
     const ProwlZone *piece = copying->piece;
     int32_t obstacles = piece->obstacles.count, areas = piece->areas.count, links = piece->links.count;
     ProwlStatus status = PROWL_OK;
-    for (int32_t i = 0; i < obstacles && status == PROWL_OK; i++) status = copy_obstacle(copying, piece->obstacles.items[i]);
+    for (int32_t i = 0; i < obstacles && status == PROWL_OK; i++)
+        status = copy_obstacle(copying, piece->obstacles.items[i]);
     for (int32_t i = 0; i < areas && status == PROWL_OK; i++) status = copy_area(copying, piece->areas.items[i]);
     for (int32_t i = 0; i < links && status == PROWL_OK; i++) status = copy_link(copying, piece->links.items[i]);
     prowl_free(copying->name);
@@ -135,13 +151,17 @@ static ProwlHandle previous_brought(const ProwlZone *zone, ProwlHandle piece, in
     while (--*cursor >= 0) {
         int32_t area = *cursor - zone->obstacles.count, link = area - zone->areas.count;
         if (link >= 0 && prowl_same_handle(zone->links.items[link].piece, piece)) return zone->links.items[link].handle;
-        if (link < 0 && area >= 0 && prowl_same_handle(zone->areas.items[area].piece, piece)) return zone->areas.items[area].handle;
-        if (area < 0 && prowl_same_handle(zone->obstacles.items[*cursor].piece, piece)) return zone->obstacles.items[*cursor].handle;
+        if (link < 0 && area >= 0 && prowl_same_handle(zone->areas.items[area].piece, piece))
+            return zone->areas.items[area].handle;
+        if (area < 0 && prowl_same_handle(zone->obstacles.items[*cursor].piece, piece))
+            return zone->obstacles.items[*cursor].handle;
     }
     return (ProwlHandle){0, 0};
 }
 
-static int32_t member_count(const ProwlZone *zone) { return zone->obstacles.count + zone->areas.count + zone->links.count; }
+static int32_t member_count(const ProwlZone *zone) {
+    return zone->obstacles.count + zone->areas.count + zone->links.count;
+}
 
 // Needs no memory, and leaves the caller to commit.
 static void drop_brought(ProwlZone *zone, ProwlHandle piece) {
@@ -154,7 +174,8 @@ static void drop_brought(ProwlZone *zone, ProwlHandle piece) {
     }
 }
 
-static ProwlStatus enter_piece(ProwlZone *zone, const ProwlZone *piece, ProwlEdit *edit, ProwlHandle handle, ProwlError *error) {
+static ProwlStatus enter_piece(ProwlZone *zone, const ProwlZone *piece, ProwlEdit *edit, ProwlHandle handle,
+                               ProwlError *error) {
     ProwlEditEntry entry = {edit};
     ProwlEdits none = {0}, entering = {&entry, 1, 1};
     Copying copying = {zone, piece, handle, edit->offset, error, NULL};
@@ -171,17 +192,21 @@ static ProwlStatus enter_piece(ProwlZone *zone, const ProwlZone *piece, ProwlEdi
 ProwlStatus prowl_zone_attach(ProwlZone *zone, ProwlZone *piece, const ProwlAttachOptions *options, ProwlId id,
                               ProwlHandle *handle, ProwlError *error) {
     if (!prowl_zone_catch_up(piece)) return prowl_out_of_memory(error);
-    if (piece->ground && piece->ground->index.item_count > 1) {
-        return prowl_fail(error, PROWL_BAD_DATA, "the piece's own ground has been changed; attach it as it was made, and make those changes in this zone");
+    if (prowl_has_edits(piece)) {
+        return prowl_fail(
+            error, PROWL_BAD_DATA,
+            "the piece's own ground has been changed; attach it as it was made, and make those changes in this zone");
     }
-    ProwlEdit draft = {.type = PROWL_EDIT_PIECE, .offset = options->offset, .step = options->step, .gap = options->gap}, *edit = NULL;
+    ProwlEdit draft = {.type = PROWL_EDIT_PIECE, .offset = options->offset, .step = options->step, .gap = options->gap},
+              *edit = NULL;
     draft.level = prowl_zone_freeze(piece);
     ProwlStatus status = draft.level ? prowl_make_edit(zone, &draft, NULL, &edit, error) : prowl_out_of_memory(error);
     if (status != PROWL_OK) return status;
     int64_t last_number = zone->members.last_number;
     *handle = (ProwlHandle){0, 0};
     status = check_overlap(zone, edit, error);
-    if (status == PROWL_OK) status = prowl_enrol_member(zone, prowl_new_identity(id), PROWL_ROLE_PIECE, 0, handle, error);
+    if (status == PROWL_OK)
+        status = prowl_enrol_member(zone, prowl_new_identity(id), PROWL_ROLE_PIECE, 0, handle, error);
     edit->slot = handle->slot;
     edit->serial = zone->ground->last_serial + 1;
     if (status == PROWL_OK) status = enter_piece(zone, piece, edit, *handle, error);

@@ -205,7 +205,8 @@ ProwlStatus prowl_mesh_create(const ProwlSoup *soup, ProwlMesh **mesh, ProwlErro
 }
 
 bool prowl_soup_from_cut(ProwlSoup *soup, const ProwlCut *cut) {
-    if (!prowl_array_resize(&soup->points, cut->vertices.count) || !prowl_array_resize(&soup->faces, cut->triangles.count) ||
+    if (!prowl_array_resize(&soup->points, cut->vertices.count) ||
+        !prowl_array_resize(&soup->faces, cut->triangles.count) ||
         !prowl_array_resize(&soup->corners, 3 * cut->triangles.count)) {
         return false;
     }

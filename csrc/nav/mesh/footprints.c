@@ -95,7 +95,8 @@ void prowl_swap_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint *other) 
 
 bool prowl_set_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint footprint) {
     bool done = prowl_reserve_footprints(zone, 1, slot + 1) &&
-                (zone->scratch->is_silent || !prowl_footprint_affects(&footprint, &zone->plain.body) || prowl_zone_separate_plain(zone));
+                (zone->scratch->is_silent || !prowl_footprint_affects(&footprint, &zone->plain.body) ||
+                 prowl_zone_separate_plain(zone));
     if (done) {
         prowl_swap_footprint(zone, slot, &footprint);
         done = prowl_zone_commit(zone);

@@ -38,7 +38,8 @@ static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
 }
 
 ProwlZone *prowl_zone_freeze(ProwlZone *zone) {
-    if (zone->frozen && (zone->ground || zone->frozen->occluders.revision == zone->occluders.revision)) return zone->frozen;
+    if (zone->frozen && (zone->ground || zone->frozen->occluders.revision == zone->occluders.revision))
+        return zone->frozen;
     ProwlZone *frozen = (ProwlZone *)prowl_allocate_zeroed(1, sizeof *frozen);
     if (!frozen || !fill_frozen(frozen, zone)) {
         prowl_zone_release(frozen);
@@ -77,14 +78,16 @@ static void enter(ProwlZone *zone, ProwlEdit *edit) {
     ProwlGroundState *ground = zone->ground;
     PROWL_ASSERT(edit->number == PROWL_NONE);
     edit->references++;
-    edit->number = ground->free_edits.count > 0 ? ground->free_edits.items[--ground->free_edits.count] : ground->edits.count++;
+    edit->number =
+        ground->free_edits.count > 0 ? ground->free_edits.items[--ground->free_edits.count] : ground->edits.count++;
     ground->edits.items[edit->number].edit = edit;
     if (edit->slot != PROWL_NONE) ground->members.items[edit->slot].edit = edit;
     prowl_locator_insert(&ground->index, prowl_locator_entry(&ground->index, edit->number, edit->bounds, 0, 0));
     ground->edit_bytes += edit_bytes(edit);
     for (int32_t i = 0; i < placement_count(edit); i++) {
         const ProwlOccluderPlacement *placement = &edit->level->occluders.placements.items[i];
-        prowl_zone_place_occluders(zone, placement->set, prowl_point_add(placement->offset, edit->offset), i == 0 ? &edit->first_key : NULL);
+        prowl_zone_place_occluders(zone, placement->set, prowl_point_add(placement->offset, edit->offset),
+                                   i == 0 ? &edit->first_key : NULL);
     }
 }
 
@@ -107,7 +110,8 @@ static bool begin_ground(ProwlZone *zone, ProwlEdit *level) {
     ProwlEditEntry entry = {level};
     ProwlEdits none = {0}, first = {&entry, 1, 1};
     bool is_shrunk = zone->inset > 4 * zone->scratch->tolerance;
-    ground->index.origin = ground->base.index.origin = ground->sight.index.origin = ground->edge_index.origin = zone->footprints->index.origin;
+    ground->index.origin = ground->base.index.origin = ground->sight.index.origin = ground->edge_index.origin =
+        zone->footprints->index.origin;
     ground->base.mesh = &zone->base;
     ground->base.radius = is_shrunk ? zone->inset : 0;
     ground->base.is_tiled = prowl_frame_dimensions(zone->frame) == 2 && (!is_shrunk || zone->floor);
@@ -165,7 +169,8 @@ static void tell_views(const ProwlUpdate *update, ProwlBounds before) {
         for (int32_t k = 0; k < scratch->removed.count; k++) prowl_note_stale(view->map, scratch->removed.items[k]);
         for (int32_t k = 0; k < scratch->staged.count; k++) prowl_note_stale(view->map, scratch->staged.items[k].slot);
     }
-    for (int i = 0; i < update->log_count && !zone->plain.map; i++) prowl_tell_children(zone, &zone->plain, update->log[i]);
+    for (int i = 0; i < update->log_count && !zone->plain.map; i++)
+        prowl_tell_children(zone, &zone->plain, update->log[i]);
     zone->base_areas.count = 0;
 }
 
@@ -184,9 +189,11 @@ static bool update_layer(ProwlZone *zone, ProwlLayer *layer, const ProwlEdits *c
     double started = prowl_clock();
     ProwlMesh *mesh = layer->mesh;
     ProwlCutScratch *scratch = zone->scratch;
-    ProwlGroundUpdate change = {{.zone = zone, .mesh = mesh, .map = &layer->map, .scratch = scratch}, zone->ground, layer};
+    ProwlGroundUpdate change = {
+        {.zone = zone, .mesh = mesh, .map = &layer->map, .scratch = scratch}, zone->ground, layer};
     ProwlUpdate *update = &change.update;
-    update->cause = (ProwlChange){.opened = !only_removes(layer, changed), .sight_only = layer->is_sight, .ground = true, .reconnects = true};
+    update->cause = (ProwlChange){
+        .opened = !only_removes(layer, changed), .sight_only = layer->is_sight, .ground = true, .reconnects = true};
     ProwlBounds before = mesh->bounds;
     bool updated = prowl_update_layer(&change, changed);
     if (updated && mesh->locator->item_count > 0) mesh->bounds = prowl_mesh_indexed_bounds(mesh);
@@ -259,7 +266,8 @@ typedef struct {
 static bool list_edit(void *context, int32_t number) {
     EditSearch *search = (EditSearch *)context;
     ProwlEditEntry entry = search->ground->edits.items[number];
-    search->failed = prowl_bounds_overlap(entry.edit->bounds, search->bounds) && !prowl_array_push(search->edits, entry);
+    search->failed =
+        prowl_bounds_overlap(entry.edit->bounds, search->bounds) && !prowl_array_push(search->edits, entry);
     return !search->failed;
 }
 
@@ -295,7 +303,8 @@ static size_t layer_bytes(const ProwlLayer *layer) {
 
 size_t prowl_ground_bytes(const ProwlGroundState *ground) {
     if (!ground) return 0;
-    const size_t sizes[] = {EACH_LIST(BYTES), BYTES(edits), prowl_locator_bytes(&ground->index), prowl_locator_bytes(&ground->edge_index)};
+    const size_t sizes[] = {EACH_LIST(BYTES), BYTES(edits), prowl_locator_bytes(&ground->index),
+                            prowl_locator_bytes(&ground->edge_index)};
     size_t total = sizeof *ground + ground->edit_bytes + layer_bytes(&ground->base) + layer_bytes(&ground->sight);
     for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
     return total;

@@ -17,7 +17,13 @@
 #include "prowl/ground.h"
 
 // In the order in which they lie on each other.
-typedef enum { PROWL_EDIT_LEVEL, PROWL_EDIT_REPLACEMENT, PROWL_EDIT_PIECE, PROWL_EDIT_CELL, PROWL_EDIT_SHAPE } ProwlEditType;
+typedef enum {
+    PROWL_EDIT_LEVEL,
+    PROWL_EDIT_REPLACEMENT,
+    PROWL_EDIT_PIECE,
+    PROWL_EDIT_CELL,
+    PROWL_EDIT_SHAPE
+} ProwlEditType;
 
 // Once it is made, only its count of references, its number and its occluders' keys change.
 typedef struct {
@@ -33,9 +39,10 @@ typedef struct {
     ProwlShape shape; // of a shape or a cell
     ProwlKind area;
     ProwlCellState state;
-    ProwlZone *level;  // a frozen zone, or NULL
-    ProwlKind *kinds;  // the zone's number for each of the level's kinds
-    int64_t first_key; // of the level's occluders, which are placed in a row
+    ProwlZone *level;   // a frozen zone, or NULL
+    ProwlKind *kinds;   // the zone's number for each of the level's kinds
+    int32_t *kind_uses; // the zone's `edit_kinds`, in which it counts
+    int64_t first_key;  // of the level's occluders, which are placed in a row
 } ProwlEdit;
 
 typedef struct {
@@ -120,7 +127,8 @@ static inline ProwlBounds prowl_bounds_moved(ProwlBounds bounds, ProwlVector off
     return (ProwlBounds){prowl_add(bounds.min, offset), prowl_add(bounds.max, offset)};
 }
 
-static inline void prowl_moved_corners(const ProwlMesh *mesh, int32_t triangle, ProwlPoint offset, ProwlPoint corners[3]) {
+static inline void prowl_moved_corners(const ProwlMesh *mesh, int32_t triangle, ProwlPoint offset,
+                                       ProwlPoint corners[3]) {
     for (int side = 0; side < 3; side++) {
         corners[side] = prowl_point_add(prowl_edge_point(mesh, prowl_edge(triangle, side)), offset);
     }
@@ -136,13 +144,21 @@ static inline void prowl_visit_moved(const ProwlMesh *mesh, ProwlPoint offset, P
 
 // Whether a replacement drops a triangle that lies below it.
 static inline bool prowl_is_replaced(const ProwlPart *replacement, const ProwlPoint corners[3]) {
-    ProwlVector centre = {(corners[0].x + corners[1].x + corners[2].x) / 3, (corners[0].y + corners[1].y + corners[2].y) / 3};
+    ProwlVector centre = {(corners[0].x + corners[1].x + corners[2].x) / 3,
+                          (corners[0].y + corners[1].y + corners[2].y) / 3};
     return prowl_bounds_hold(replacement->bounds, (ProwlBounds){centre, centre});
 }
 
 // The height of an added shape's plane.
 static inline double prowl_edit_height(const ProwlEdit *edit, ProwlVector place) {
     return edit->offset.height + prowl_dot(edit->slope, prowl_subtract(place, prowl_ground(edit->offset)));
+}
+
+// Whether the ground now differs from the level that was loaded.
+static inline bool prowl_has_edits(const ProwlZone *zone) { return zone->ground && zone->ground->index.item_count > 1; }
+
+static inline const ProwlMesh *prowl_loaded_base(const ProwlZone *zone) {
+    return zone->ground ? &zone->frozen->base : &zone->base;
 }
 
 // A level's ground before it was shrunk, or the nearest thing to that.
@@ -181,7 +197,8 @@ size_t prowl_ground_bytes(const ProwlGroundState *ground);
 // ground_edits.c
 // Makes an edit from a draft with its type, serial, slot and settings. It copies the draft's shape, and takes a
 // reference to its level, which is frozen. `area` may be NULL.
-ProwlStatus prowl_make_edit(ProwlZone *zone, const ProwlEdit *draft, const char *area, ProwlEdit **edit, ProwlError *error);
+ProwlStatus prowl_make_edit(ProwlZone *zone, const ProwlEdit *draft, const char *area, ProwlEdit **edit,
+                            ProwlError *error);
 // Takes NULL.
 void prowl_edit_release(ProwlEdit *edit);
 // Lists an edit, and takes a reference to it.

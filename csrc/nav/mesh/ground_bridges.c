@@ -14,7 +14,7 @@ typedef struct {
     ProwlPoint from, to; // the wall being bridged
     ProwlVector along;   // the direction in which places on both walls are measured
     double grade;        // how steeply its ground rises or falls toward the gap
-    ProwlKind area; // of its ground, which the bridge takes
+    ProwlKind area;      // of its ground, which the bridge takes
     const ProwlPart *target;
     ProwlPoint facing[2]; // the target's wall, from where it is least along
     ProwlPoint tried[3];
@@ -22,7 +22,9 @@ typedef struct {
     PROWL_ARRAY(ProwlPoint) ends; // pairs: the side edges of the bridges so far
 } Bridging;
 
-static double margin_of(const ProwlZone *zone, const ProwlEdit *edit) { return edit->level ? edit->level->margin : edit->type == PROWL_EDIT_SHAPE ? zone->inset : zone->margin; }
+static double margin_of(const ProwlZone *zone, const ProwlEdit *edit) {
+    return edit->level ? edit->level->margin : edit->type == PROWL_EDIT_SHAPE ? zone->inset : zone->margin;
+}
 
 double prowl_bridge_reach(const ProwlZone *zone, const ProwlEdit *edit) {
     return edit->gap >= 0 ? edit->gap : 2 * prowl_max(margin_of(zone, edit), zone->margin);
@@ -39,8 +41,12 @@ static ProwlPoint point_at(const Bridging *bridging, ProwlPoint a, ProwlPoint b,
     return distance >= end ? b : prowl_point_between(a, b, prowl_max((distance - start) / (end - start), 0));
 }
 
-static ProwlPoint near_point(const Bridging *bridging, double distance) { return point_at(bridging, bridging->from, bridging->to, distance); }
-static ProwlPoint far_point(const Bridging *bridging, double distance) { return point_at(bridging, bridging->facing[0], bridging->facing[1], distance); }
+static ProwlPoint near_point(const Bridging *bridging, double distance) {
+    return point_at(bridging, bridging->from, bridging->to, distance);
+}
+static ProwlPoint far_point(const Bridging *bridging, double distance) {
+    return point_at(bridging, bridging->facing[0], bridging->facing[1], distance);
+}
 
 static double gap_at(const Bridging *bridging, double distance) {
     return measured(bridging, far_point(bridging, distance)).y - measured(bridging, near_point(bridging, distance)).y;
@@ -52,14 +58,17 @@ typedef struct {
 } OverlapSearch;
 
 static bool overlaps_triangle(Bridging *bridging, const ProwlPoint corners[3]) {
-    return bridging->overlaps |= prowl_triangles_overlap(bridging->tried, corners, 2 * bridging->weld, bridging->edit->step);
+    return bridging->overlaps |=
+           prowl_triangles_overlap(bridging->tried, corners, 2 * bridging->weld, bridging->edit->step);
 }
 
 static bool is_dropped(const Bridging *bridging, const ProwlPart *part, const ProwlPoint corners[3]) {
     const ProwlIndices *found = &bridging->change->ground->found;
     for (int32_t i = 0; i < found->count; i++) {
         const ProwlPart *cover = &bridging->change->layer->parts.items[found->items[i]];
-        if (cover->edit->type == PROWL_EDIT_REPLACEMENT && prowl_part_is_below(part, cover) && prowl_is_replaced(cover, corners)) return true;
+        if (cover->edit->type == PROWL_EDIT_REPLACEMENT && prowl_part_is_below(part, cover) &&
+            prowl_is_replaced(cover, corners))
+            return true;
     }
     return false;
 }
@@ -78,25 +87,31 @@ static bool add_triangle(Bridging *bridging, ProwlPoint a, ProwlPoint b, ProwlPo
     ProwlBounds bounds = prowl_empty_bounds();
     const ProwlPoint corners[] = {a, b, c};
     for (int i = 0; i < 3; i++) prowl_bounds_include(&bounds, prowl_ground(bridging->tried[i] = corners[i]));
-    if (prowl_orient(prowl_ground(a), prowl_ground(b), prowl_ground(c)) <= bridging->weld * prowl_distance(bounds.min, bounds.max)) return true;
+    if (prowl_orient(prowl_ground(a), prowl_ground(b), prowl_ground(c)) <=
+        bridging->weld * prowl_distance(bounds.min, bounds.max))
+        return true;
     bridging->overlaps = false;
     for (int32_t i = 0; i < found->count && !bridging->overlaps; i++) {
         OverlapSearch search = {bridging, &bridging->change->layer->parts.items[found->items[i]]};
         prowl_visit_moved(search.part->mesh, search.part->offset, bounds, try_overlap, &search);
     }
-    for (int32_t i = 0; i < soup->points.count && !bridging->overlaps; i += 3) overlaps_triangle(bridging, soup->points.items + i);
+    for (int32_t i = 0; i < soup->points.count && !bridging->overlaps; i += 3)
+        overlaps_triangle(bridging, soup->points.items + i);
     for (int i = 0; i < 3 && !bridging->overlaps; i++) {
-        if (!prowl_array_push(&soup->corners, soup->points.count) || !prowl_array_push(&soup->points, corners[i])) return false;
+        if (!prowl_array_push(&soup->corners, soup->points.count) || !prowl_array_push(&soup->points, corners[i]))
+            return false;
     }
     return bridging->overlaps || prowl_array_push(&soup->faces, (ProwlFace){soup->corners.count, bridging->area});
 }
 
 static bool add_strip(Bridging *bridging, double low, double high) {
     if (high - low <= bridging->weld) return true;
-    const ProwlPoint ring[] = {near_point(bridging, low), far_point(bridging, low), far_point(bridging, high), near_point(bridging, high)};
+    const ProwlPoint ring[] = {near_point(bridging, low), far_point(bridging, low), far_point(bridging, high),
+                               near_point(bridging, high)};
     for (int end = 0; end < 2; end++) {
         double rise = fabs(ring[end * 2].height - ring[end * 2 + 1].height);
-        if (rise > bridging->edit->step + bridging->grade * gap_at(bridging, end == 0 ? low : high) + bridging->weld) return true;
+        if (rise > bridging->edit->step + bridging->grade * gap_at(bridging, end == 0 ? low : high) + bridging->weld)
+            return true;
     }
     for (int i = 0; i < 4; i++) {
         if (!prowl_array_push(&bridging->ends, ring[i])) return false;
@@ -116,7 +131,8 @@ static bool list_blocked(const Bridging *bridging, const ProwlEdit *edit, ProwlB
             ProwlConvex blocker;
             ProwlBounds bounds = prowl_empty_bounds();
             for (blocker.count = 0; blocker.count < 3; blocker.count++) {
-                ProwlPoint point = placement->set->points.items[placement->set->triangles.items[k].corners[blocker.count]];
+                ProwlPoint point =
+                    placement->set->points.items[placement->set->triangles.items[k].corners[blocker.count]];
                 blocker.corners[blocker.count] = measured(bridging, prowl_point_add(point, offset));
                 prowl_bounds_include(&bounds, prowl_ground(blocker.corners[blocker.count]));
             }
@@ -124,9 +140,12 @@ static bool list_blocked(const Bridging *bridging, const ProwlEdit *edit, ProwlB
             prowl_clip_to_bounds(&blocker, strip);
             prowl_clip_to_heights(&blocker, low, high);
             bounds = prowl_empty_bounds();
-            for (int corner = 0; corner < blocker.count; corner++) prowl_bounds_include(&bounds, prowl_ground(blocker.corners[corner]));
-            if (blocker.count > 0 && (!prowl_array_push(starts, (ProwlRecord){0, 0, bounds.min.x - inset, ends->count}) ||
-                                      !prowl_array_push(ends, (ProwlVector){bounds.max.x + inset, 0}))) return false;
+            for (int corner = 0; corner < blocker.count; corner++)
+                prowl_bounds_include(&bounds, prowl_ground(blocker.corners[corner]));
+            if (blocker.count > 0 &&
+                (!prowl_array_push(starts, (ProwlRecord){0, 0, bounds.min.x - inset, ends->count}) ||
+                 !prowl_array_push(ends, (ProwlVector){bounds.max.x + inset, 0})))
+                return false;
         }
     }
     return true;
@@ -136,7 +155,8 @@ static bool list_blocked(const Bridging *bridging, const ProwlEdit *edit, ProwlB
 static bool add_clear_strips(Bridging *bridging, double low, double high) {
     ProwlVectors *ends = &bridging->change->ground->places;
     ProwlRecords *starts = &bridging->change->update.scratch->uses;
-    const ProwlPoint ring[] = {near_point(bridging, low), near_point(bridging, high), far_point(bridging, low), far_point(bridging, high)};
+    const ProwlPoint ring[] = {near_point(bridging, low), near_point(bridging, high), far_point(bridging, low),
+                               far_point(bridging, high)};
     ProwlBounds strip = prowl_empty_bounds();
     double top = -INFINITY, step = bridging->edit->step;
     for (int i = 0; i < 4; i++) {
@@ -144,10 +164,12 @@ static bool add_clear_strips(Bridging *bridging, double low, double high) {
         top = prowl_max(top, ring[i].height);
     }
     // An added shape clears the walls as far as its own outline, and one on that.
-    if (bridging->edit->type == PROWL_EDIT_SHAPE) strip.min.y += bridging->change->update.zone->inset + 4 * bridging->weld;
+    if (bridging->edit->type == PROWL_EDIT_SHAPE)
+        strip.min.y += bridging->change->update.zone->inset + 4 * bridging->weld;
     starts->count = ends->count = 0;
     if (!list_blocked(bridging, bridging->edit, strip, top + step, top + 3 * step) ||
-        !list_blocked(bridging, bridging->target->edit, strip, top + step, top + 3 * step) || !prowl_sort_records(starts, 1)) {
+        !list_blocked(bridging, bridging->target->edit, strip, top + step, top + 3 * step) ||
+        !prowl_sort_records(starts, 1)) {
         return false;
     }
     for (int32_t i = 0; i < starts->count; i++) {
@@ -166,8 +188,10 @@ static bool bridge_to(Bridging *bridging, ProwlPoint from, ProwlPoint to) {
     low = prowl_max(low, 0);
     high = prowl_min(high, measured(bridging, bridging->to).x);
     if (high - low <= bridging->weld) return true;
-    double widest = prowl_bridge_reach(zone, bridging->edit), first = gap_at(bridging, low), last = gap_at(bridging, high);
-    if (bridging->edit->gap < 0) widest = prowl_min(widest, margin_of(zone, bridging->edit) + margin_of(zone, bridging->target->edit));
+    double widest = prowl_bridge_reach(zone, bridging->edit), first = gap_at(bridging, low),
+           last = gap_at(bridging, high);
+    if (bridging->edit->gap < 0)
+        widest = prowl_min(widest, margin_of(zone, bridging->edit) + margin_of(zone, bridging->target->edit));
     widest += bridging->weld;
     if (prowl_max(first, last) <= bridging->weld || prowl_min(first, last) > widest) return true;
     double start = low, rate = (high - low) / (last - first);
@@ -182,7 +206,8 @@ static bool try_walls(void *context, int32_t triangle) {
     ProwlPoint corners[3];
     prowl_moved_corners(target->mesh, triangle, target->offset, corners);
     for (int side = 0; side < 3; side++) {
-        if (prowl_twin(target->mesh, prowl_edge(triangle, side)) != PROWL_NONE || is_dropped(bridging, target, corners)) continue;
+        if (prowl_twin(target->mesh, prowl_edge(triangle, side)) != PROWL_NONE || is_dropped(bridging, target, corners))
+            continue;
         if (!bridge_to(bridging, corners[side], corners[(side + 1) % 3])) bridging->change->update.failed = true;
     }
     return !bridging->change->update.failed;
@@ -197,14 +222,20 @@ static void bridge_wall(Bridging *bridging, ProwlPoint from, ProwlPoint to, cons
     bridging->from = from;
     bridging->to = to;
     bridging->along = along;
-    bridging->grade = ground ? prowl_min(fabs(prowl_plane_height(ground, prowl_add(prowl_ground(from), prowl_left_of(along))) - from.height), 2) : 1;
+    bridging->grade =
+        ground ? prowl_min(fabs(prowl_plane_height(ground, prowl_add(prowl_ground(from), prowl_left_of(along))) -
+                                from.height),
+                           2)
+               : 1;
     ProwlBounds bounds = {prowl_ground(from), prowl_ground(from)};
     prowl_bounds_include(&bounds, prowl_ground(to));
-    bounds = prowl_bounds_grown(bounds, prowl_bridge_reach(bridging->change->update.zone, bridging->edit) + bridging->weld);
+    bounds =
+        prowl_bounds_grown(bounds, prowl_bridge_reach(bridging->change->update.zone, bridging->edit) + bridging->weld);
     for (int32_t i = 0; i < found->count; i++) {
         const ProwlPart *target = bridging->target = &bridging->change->layer->parts.items[found->items[i]];
         if (target->edit == bridging->edit || (target->role == PROWL_PART_BRIDGE) != !ground) continue;
-        if (prowl_bounds_overlap(bounds, target->bounds)) prowl_visit_moved(target->mesh, target->offset, bounds, try_walls, bridging);
+        if (prowl_bounds_overlap(bounds, target->bounds))
+            prowl_visit_moved(target->mesh, target->offset, bounds, try_walls, bridging);
     }
 }
 
@@ -215,7 +246,8 @@ static void bridge_part(Bridging *bridging, const ProwlPart *part) {
         bridging->area = part->mesh->triangles.items[triangle].area;
         if (part->role == PROWL_PART_LEVEL) bridging->area = part->edit->kinds[bridging->area];
         for (int side = 0; side < 3; side++) {
-            if (prowl_twin(part->mesh, prowl_edge(triangle, side)) == PROWL_NONE) bridge_wall(bridging, corners[side], corners[(side + 1) % 3], corners);
+            if (prowl_twin(part->mesh, prowl_edge(triangle, side)) == PROWL_NONE)
+                bridge_wall(bridging, corners[side], corners[(side + 1) % 3], corners);
         }
     }
     bridging->area = 0;
@@ -229,7 +261,8 @@ bool prowl_add_bridges(ProwlGroundUpdate *change, ProwlEdit *edit) {
     const ProwlPart *parts = change->layer->parts.items;
     ProwlIndices *found = &change->ground->found;
     ProwlSoup *soup = &change->ground->soup;
-    if (!prowl_find_parts(change->layer, prowl_bounds_grown(edit->bounds, 2 * prowl_bridge_reach(zone, edit)), found)) return false;
+    if (!prowl_find_parts(change->layer, prowl_bounds_grown(edit->bounds, 2 * prowl_bridge_reach(zone, edit)), found))
+        return false;
     prowl_sort_parts(change->layer, found);
     while (found->count > 0 && parts[prowl_array_last(found)].edit != edit) found->count--;
     if (found->count == 0) return true;

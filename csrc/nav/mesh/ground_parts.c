@@ -5,7 +5,8 @@ static int32_t triangle_count(const ProwlPart *part) { return part->mesh ? part-
 
 static size_t part_bytes(const ProwlPart *part) {
     bool is_own = part->mesh && part->role != PROWL_PART_LEVEL;
-    return (size_t)triangle_count(part) * sizeof *part->triangles + (is_own ? sizeof *part->mesh + prowl_mesh_bytes(part->mesh) : 0);
+    return (size_t)triangle_count(part) * sizeof *part->triangles +
+           (is_own ? sizeof *part->mesh + prowl_mesh_bytes(part->mesh) : 0);
 }
 
 static void free_part(ProwlPart *part) {
@@ -21,13 +22,14 @@ static bool insert_part(ProwlLayer *layer, ProwlPart part) {
     part.stamp = layer->map.stamp;
     part.triangles = (ProwlPartTriangle *)prowl_allocate((size_t)triangle_count(&part), sizeof *part.triangles);
     int32_t limit = layer->parts.count + 1;
-    if (!part.triangles || !prowl_array_reserve(&layer->parts, limit) || !prowl_array_reserve(&layer->free_parts, limit) ||
-        !prowl_locator_reserve(&layer->index, 1, limit)) {
+    if (!part.triangles || !prowl_array_reserve(&layer->parts, limit) ||
+        !prowl_array_reserve(&layer->free_parts, limit) || !prowl_locator_reserve(&layer->index, 1, limit)) {
         free_part(&part);
         return false;
     }
     for (int32_t i = 0; i < triangle_count(&part); i++) part.triangles[i] = (ProwlPartTriangle){PROWL_NONE, 0};
-    int32_t number = layer->free_parts.count > 0 ? layer->free_parts.items[--layer->free_parts.count] : layer->parts.count++;
+    int32_t number =
+        layer->free_parts.count > 0 ? layer->free_parts.items[--layer->free_parts.count] : layer->parts.count++;
     layer->parts.items[number] = part;
     layer->part_bytes += part_bytes(&part);
     prowl_locator_insert(&layer->index, prowl_locator_entry(&layer->index, number, part.bounds, 0, 0));
@@ -37,9 +39,11 @@ static bool insert_part(ProwlLayer *layer, ProwlPart part) {
 // Bridges run round a whole piece, but disturb only what is beside them.
 static bool disturb(ProwlGroundUpdate *change, const ProwlPart *part, bool reveals) {
     bool is_bridge = part->role == PROWL_PART_BRIDGE;
-    double weld = part->edit ? prowl_level_weld(change->update.zone, part->edit->level) : 64 * change->update.scratch->tolerance;
+    double weld =
+        part->edit ? prowl_level_weld(change->update.zone, part->edit->level) : 64 * change->update.scratch->tolerance;
     for (int32_t i = 0; i < (is_bridge ? triangle_count(part) : 1); i++) {
-        ProwlBounds bounds = prowl_bounds_grown(is_bridge ? prowl_triangle_bounds(part->mesh, i) : part->bounds, 2 * weld);
+        ProwlBounds bounds =
+            prowl_bounds_grown(is_bridge ? prowl_triangle_bounds(part->mesh, i) : part->bounds, 2 * weld);
         if (!prowl_array_push(&change->ground->disturbances, (ProwlDisturbance){bounds, reveals})) return false;
     }
     return true;
@@ -55,7 +59,8 @@ bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdi
     ProwlMesh *mesh = NULL;
     if (soup.faces.count > 0 && prowl_mesh_create(&soup, &mesh, NULL) != PROWL_OK) return false;
     if (!mesh && role != PROWL_PART_TILE) return true;
-    return add_part(change, (ProwlPart){role, 0, edit, mesh, {0, 0, 0}, role == PROWL_PART_TILE ? bounds : mesh->bounds});
+    return add_part(change,
+                    (ProwlPart){role, 0, edit, mesh, {0, 0, 0}, role == PROWL_PART_TILE ? bounds : mesh->bounds});
 }
 
 bool prowl_remove_part(ProwlGroundUpdate *change, int32_t number, bool is_replaced) {
@@ -119,7 +124,8 @@ static bool add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
     const ProwlCut *cut = NULL;
     ProwlStatus status = prowl_grow_shape(scratch->overlay, &edit->shape, 0, &scratch->bands, NULL);
     if (status == PROWL_OK && change->layer->radius > 0) {
-        status = prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius, NULL);
+        status = prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius,
+                                           NULL);
     } else if (status == PROWL_OK) {
         prowl_overlay_begin(scratch->overlay, scratch->tolerance);
         prowl_overlay_add_outlines(scratch->overlay, &scratch->bands, 0);
@@ -163,7 +169,8 @@ static bool renew_bridges(ProwlGroundUpdate *change, const ProwlEdits *changed) 
         done = prowl_find_edits(ground, prowl_bounds_grown(edit->bounds, 2 * ground->widest_bridge), &ground->nearby);
         for (int32_t k = 0; done && k < ground->nearby.count; k++) {
             const ProwlEdit *other = ground->nearby.items[k].edit;
-            if (other->type >= PROWL_EDIT_PIECE && !prowl_edit_precedes(other, edit)) done = prowl_array_push(&owners, ground->nearby.items[k]);
+            if (other->type >= PROWL_EDIT_PIECE && !prowl_edit_precedes(other, edit))
+                done = prowl_array_push(&owners, ground->nearby.items[k]);
         }
     }
     prowl_sort_edits(&owners);

@@ -40,7 +40,8 @@ static bool make_dirty(ProwlGroundUpdate *change, int32_t part, int32_t number) 
         if (!prowl_remove_ground_triangle(change, own)) return false;
     }
     *triangle = (ProwlPartTriangle){PROWL_NONE, layer->map.stamp};
-    return prowl_array_push(&change->update.scratch->dirty, part) && prowl_array_push(&change->update.scratch->dirty, number);
+    return prowl_array_push(&change->update.scratch->dirty, part) &&
+           prowl_array_push(&change->update.scratch->dirty, number);
 }
 
 static bool touches(const ProwlPoint corners[3], ProwlBounds bounds) {
@@ -52,7 +53,8 @@ static bool dirty_if_touched(void *context, int32_t number) {
     const ProwlPart *part = &source->change->layer->parts.items[source->part];
     if (part->triangles[number].first == PROWL_NONE && !source->reveals) return true;
     prowl_moved_corners(part->mesh, number, part->offset, source->corners);
-    if (touches(source->corners, source->bounds) && !make_dirty(source->change, source->part, number)) source->change->update.failed = true;
+    if (touches(source->corners, source->bounds) && !make_dirty(source->change, source->part, number))
+        source->change->update.failed = true;
     return !source->change->update.failed;
 }
 
@@ -62,7 +64,10 @@ static bool dirty_disturbed(ProwlGroundUpdate *change, ProwlDisturbance disturba
     for (int32_t i = 0; i < found->count; i++) {
         ProwlPart *part = &change->layer->parts.items[found->items[i]];
         if (part->stamp != change->layer->map.stamp) {
-            Source source = {.change = change, .part = found->items[i], .bounds = disturbance.bounds, .reveals = disturbance.reveals};
+            Source source = {.change = change,
+                             .part = found->items[i],
+                             .bounds = disturbance.bounds,
+                             .reveals = disturbance.reveals};
             prowl_visit_moved(part->mesh, part->offset, disturbance.bounds, dirty_if_touched, &source);
         } else if (part->mesh && part->triangles[0].stamp != part->stamp) {
             for (int32_t number = 0; number < part->mesh->triangles.count; number++) {
@@ -76,7 +81,8 @@ static bool dirty_disturbed(ProwlGroundUpdate *change, ProwlDisturbance disturba
 static void hide(Source *source, const ProwlVector *ring, int count) {
     const ProwlCutScratch *scratch = source->change->update.scratch;
     if (!source->is_cut) {
-        const ProwlVector own[] = {prowl_ground(source->corners[0]), prowl_ground(source->corners[1]), prowl_ground(source->corners[2])};
+        const ProwlVector own[] = {prowl_ground(source->corners[0]), prowl_ground(source->corners[1]),
+                                   prowl_ground(source->corners[2])};
         prowl_overlay_begin(scratch->overlay, scratch->tolerance);
         prowl_overlay_add_ring(scratch->overlay, own, 3, SOURCE_LAYER);
     }
@@ -102,7 +108,8 @@ static void hide_under(Source *source, const ProwlPart *cover) {
     if (cover->role == PROWL_PART_SHAPE) {
         source->cover = cover;
         prowl_convex_from_triangle(&source->within, source->corners);
-        for (int i = 0; i < 3; i++) source->within.corners[i].height -= prowl_edit_height(cover->edit, prowl_ground(source->corners[i]));
+        for (int i = 0; i < 3; i++)
+            source->within.corners[i].height -= prowl_edit_height(cover->edit, prowl_ground(source->corners[i]));
         prowl_clip_to_heights(&source->within, -cover->edit->headroom, cover->edit->headroom);
         if (source->within.count >= 3) prowl_mesh_visit(cover->mesh, source->bounds, hide_under_triangle, source);
     } else if (cover->role == PROWL_PART_TILE && touches(source->corners, box)) {
@@ -125,7 +132,8 @@ static uint8_t side_of(const Source *source, ProwlVector from, ProwlVector to) {
         ProwlVector a = prowl_ground(source->corners[side]), b = prowl_ground(source->corners[(side + 1) % 3]);
         double reach = 4 * source->change->update.scratch->tolerance * prowl_distance(a, b);
         bool is_along = prowl_dot(prowl_subtract(b, a), prowl_subtract(to, from)) > 0;
-        if (is_along && fabs(prowl_orient(a, b, from)) <= reach && fabs(prowl_orient(a, b, to)) <= reach) return (uint8_t)side;
+        if (is_along && fabs(prowl_orient(a, b, from)) <= reach && fabs(prowl_orient(a, b, to)) <= reach)
+            return (uint8_t)side;
     }
     return PROWL_SEAM;
 }
@@ -138,9 +146,12 @@ static bool stage_cut(const Source *source, ProwlStaged staged) {
     for (int32_t i = 0; i < cut->triangles.count; i++) {
         const ProwlCutTriangle *triangle = &cut->triangles.items[i];
         for (int side = 0; side < 3; side++) {
-            ProwlVector from = cut->vertices.items[triangle->vertex[side]], to = cut->vertices.items[triangle->vertex[(side + 1) % 3]];
+            ProwlVector from = cut->vertices.items[triangle->vertex[side]],
+                        to = cut->vertices.items[triangle->vertex[(side + 1) % 3]];
             staged.corner[side] = from;
-            staged.heights.at[side] = part->offset.height + prowl_mesh_height(part->mesh, source->number, prowl_subtract(from, prowl_ground(part->offset)));
+            staged.heights.at[side] =
+                part->offset.height +
+                prowl_mesh_height(part->mesh, source->number, prowl_subtract(from, prowl_ground(part->offset)));
             staged.origin.side[side] = triangle->twin[side] >= 0 ? (uint8_t)PROWL_INSIDE : side_of(source, from, to);
         }
         if (!prowl_array_push(&scratch->staged, staged)) return false;
@@ -175,7 +186,8 @@ static bool stage_source(ProwlGroundUpdate *change, int32_t part_number, int32_t
     source.is_hidden = source.is_cut = false;
     source.bounds = prowl_empty_bounds();
     prowl_moved_corners(part->mesh, number, part->offset, source.corners);
-    ProwlStaged staged = {.origin = {number, part_number, PROWL_NONE, {0, 1, 2}}, .area = part->mesh->triangles.items[number].area};
+    ProwlStaged staged = {.origin = {number, part_number, PROWL_NONE, {0, 1, 2}},
+                          .area = part->mesh->triangles.items[number].area};
     if (part->role == PROWL_PART_LEVEL) staged.area = part->edit->kinds[staged.area];
     if (layer->is_sight) staged.area = 0;
     for (int side = 0; side < 3; side++) {
@@ -188,7 +200,8 @@ static bool stage_source(ProwlGroundUpdate *change, int32_t part_number, int32_t
     if (part->role != PROWL_PART_TILE && !prowl_find_parts(layer, source.bounds, found)) return false;
     prowl_sort_parts(layer, found);
     for (int32_t i = 0; i < found->count && !source.is_hidden; i++) {
-        if (prowl_part_is_below(part, &layer->parts.items[found->items[i]])) hide_under(&source, &layer->parts.items[found->items[i]]);
+        if (prowl_part_is_below(part, &layer->parts.items[found->items[i]]))
+            hide_under(&source, &layer->parts.items[found->items[i]]);
     }
     if (source.is_hidden) return true;
     return source.is_cut ? stage_cut(&source, staged) : prowl_array_push(&change->update.scratch->staged, staged);
@@ -221,7 +234,8 @@ bool prowl_stage_ground(ProwlGroundUpdate *change) {
         }
         if (!list_rim(&change->update) || !prowl_stitch(change)) return false;
         for (int32_t i = 0; i < scratch->rim.count; i++) {
-            const ProwlOrigin *origin = &change->layer->map.origins.items[prowl_edge_triangle(scratch->rim.items[i].edge)];
+            const ProwlOrigin *origin =
+                &change->layer->map.origins.items[prowl_edge_triangle(scratch->rim.items[i].edge)];
             if (!scratch->rim.items[i].cavity && !make_dirty(change, origin->source, origin->cell)) return false;
         }
     }

@@ -31,13 +31,15 @@ static inline Border border_of(const ProwlGroundUpdate *change, ProwlEdge edge) 
     if (edge < 0) {
         edge = rim_of(change, edge)->edge;
         const ProwlOrigin *origin = &change->layer->map.origins.items[prowl_edge_triangle(edge)];
-        return (Border){prowl_edge_point(change->update.mesh, edge), prowl_edge_point(change->update.mesh, prowl_next_edge(edge)),
-                        origin, origin->side[prowl_edge_side(edge)]};
+        return (Border){prowl_edge_point(change->update.mesh, edge),
+                        prowl_edge_point(change->update.mesh, prowl_next_edge(edge)), origin,
+                        origin->side[prowl_edge_side(edge)]};
     }
     const ProwlStaged *staged = staged_of(change, edge);
     int side = prowl_edge_side(edge), next = prowl_edge_side(prowl_next_edge(edge));
     return (Border){prowl_lift(staged->corner[side], staged->heights.at[side]),
-                    prowl_lift(staged->corner[next], staged->heights.at[next]), &staged->origin, staged->origin.side[side]};
+                    prowl_lift(staged->corner[next], staged->heights.at[next]), &staged->origin,
+                    staged->origin.side[side]};
 }
 
 static bool is_open(const ProwlGroundUpdate *change, ProwlEdge edge) {
@@ -95,7 +97,9 @@ static ProwlEdge best_partner(const ProwlGroundUpdate *change, ProwlEdge edge) {
         if (candidate == PROWL_NONE) return best;
         if (!is_open(change, candidate)) continue;
         Border other = border_of(change, candidate);
-        if (!prowl_same_place(prowl_ground(other.from), prowl_ground(own.to)) || !prowl_same_place(prowl_ground(other.to), prowl_ground(own.from))) continue;
+        if (!prowl_same_place(prowl_ground(other.from), prowl_ground(own.to)) ||
+            !prowl_same_place(prowl_ground(other.to), prowl_ground(own.from)))
+            continue;
         double step = step_between(change, &own, &other);
         if (isinf(step)) return candidate;
         double gap = prowl_max(fabs(own.from.height - other.to.height), fabs(own.to.height - other.from.height));
@@ -136,7 +140,8 @@ static double weld_between(const ProwlGroundUpdate *change, const Border *a, con
     double fine = 32 * change->update.scratch->tolerance;
     if (!part->edit || !other->edit || (part == other && !is_rim && part->role != PROWL_PART_BRIDGE)) return fine;
     if (change->layer->is_tiled && change->layer->radius > 0) return fine;
-    return prowl_max(fine, prowl_max(prowl_level_weld(zone, part->edit->level), prowl_level_weld(zone, other->edit->level)));
+    return prowl_max(fine,
+                     prowl_max(prowl_level_weld(zone, part->edit->level), prowl_level_weld(zone, other->edit->level)));
 }
 
 static double share_along(const Border *border, ProwlPoint point) {
@@ -146,7 +151,8 @@ static double share_along(const Border *border, ProwlPoint point) {
 
 static bool is_beside(const Border *border, ProwlPoint point, double weld, double step) {
     ProwlPoint foot = prowl_point_between(border->from, border->to, prowl_clamp(share_along(border, point), 0, 1));
-    return prowl_distance_squared(prowl_ground(foot), prowl_ground(point)) <= weld * weld && fabs(foot.height - point.height) <= step;
+    return prowl_distance_squared(prowl_ground(foot), prowl_ground(point)) <= weld * weld &&
+           fabs(foot.height - point.height) <= step;
 }
 
 typedef struct {
@@ -165,11 +171,14 @@ static bool try_contact(void *context, int32_t position) {
     double low = prowl_max(share_along(own, other.to), 0), high = prowl_min(share_along(own, other.from), 1);
     if (!(low < high)) return true;
     double step = step_between(change, own, &other), weld = weld_between(change, own, &other, edge < 0);
-    ProwlPoint first = prowl_point_between(own->from, own->to, low), last = prowl_point_between(own->from, own->to, high);
+    ProwlPoint first = prowl_point_between(own->from, own->to, low),
+               last = prowl_point_between(own->from, own->to, high);
     if (!is_beside(&other, first, weld, step) || !is_beside(&other, last, weld, step)) return true;
     ProwlVector apex = edge < 0 ? prowl_edge_start(change->update.mesh, prowl_previous_edge(rim_of(change, edge)->edge))
                                 : *corner_of(change, prowl_previous_edge(edge));
-    if (prowl_distance(prowl_ground(first), prowl_ground(last)) <= weld / 2 || prowl_orient(prowl_ground(own->from), prowl_ground(own->to), apex) >= 0) return true;
+    if (prowl_distance(prowl_ground(first), prowl_ground(last)) <= weld / 2 ||
+        prowl_orient(prowl_ground(own->from), prowl_ground(own->to), apex) >= 0)
+        return true;
     ProwlIndices *contacts = &change->ground->contacts;
     change->update.failed = !prowl_array_push(contacts, search->edge) || !prowl_array_push(contacts, edge);
     return !change->update.failed;
@@ -195,7 +204,8 @@ static bool find_contacts(ProwlGroundUpdate *change) {
     if (open->count > 0) ground->edge_index.origin = border_of(change, open->items[0]).from;
     for (int32_t i = 0; i < open->count; i++) {
         Border border = border_of(change, open->items[i]);
-        entries->items[i] = prowl_locator_entry(&ground->edge_index, i, prowl_bounds_grown(bounds_of(&border), widest_weld(change, &border)), 0, 0);
+        entries->items[i] = prowl_locator_entry(
+            &ground->edge_index, i, prowl_bounds_grown(bounds_of(&border), widest_weld(change, &border)), 0, 0);
     }
     if (!prowl_locator_build(&ground->edge_index, entries, open->count)) return false;
     for (int32_t i = 0; i < open->count && open->items[i] >= 0 && !change->update.failed; i++) {
@@ -220,12 +230,16 @@ static void unite(const ProwlGroundUpdate *change, ProwlEdge first, ProwlEdge se
     ProwlEdge a = leader_of(classes, first), b = leader_of(classes, second);
     if (a == b) return;
     ProwlVector p = *corner_of(change, a), q = *corner_of(change, b);
-    bool keeps = classes[a] != classes[b] ? classes[a] == LEADS_FIXED : p.x != q.x ? p.x < q.x : p.y != q.y ? p.y < q.y : a < b;
+    bool keeps = classes[a] != classes[b] ? classes[a] == LEADS_FIXED
+                 : p.x != q.x             ? p.x < q.x
+                 : p.y != q.y             ? p.y < q.y
+                                          : a < b;
     classes[keeps ? b : a] = keeps ? a : b;
 }
 
 // `place` is the other edge's end that meets this corner.
-static void tie(const ProwlGroundUpdate *change, ProwlEdge corner, ProwlEdge other, bool at_start, ProwlPoint place, int pass) {
+static void tie(const ProwlGroundUpdate *change, ProwlEdge corner, ProwlEdge other, bool at_start, ProwlPoint place,
+                int pass) {
     if (other >= 0 && pass == 1) unite(change, corner, at_start ? prowl_next_edge(other) : other);
     if (other >= 0 || pass == 1) return;
     *corner_of(change, corner) = prowl_ground(place);
@@ -236,7 +250,8 @@ static void tie_ends(const ProwlGroundUpdate *change, ProwlEdge edge, ProwlEdge 
     Border a = border_of(change, edge), b = border_of(change, other);
     double weld = weld_between(change, &a, &b, other < 0);
     if (prowl_distance(prowl_ground(a.from), prowl_ground(b.to)) <= weld) tie(change, edge, other, true, b.to, pass);
-    if (prowl_distance(prowl_ground(a.to), prowl_ground(b.from)) <= weld) tie(change, prowl_next_edge(edge), other, false, b.from, pass);
+    if (prowl_distance(prowl_ground(a.to), prowl_ground(b.from)) <= weld)
+        tie(change, prowl_next_edge(edge), other, false, b.from, pass);
 }
 
 static bool weld_corners(const ProwlGroundUpdate *change) {
@@ -252,7 +267,8 @@ static bool weld_corners(const ProwlGroundUpdate *change) {
             if (pass == 0 && twin < PROWL_NONE) classes[edge] = classes[prowl_next_edge(edge)] = LEADS_FIXED;
             if (pass == 1 && twin >= 0) unite(change, edge, prowl_next_edge(twin));
         }
-        for (int32_t i = 0; i < ground->contacts.count; i += 2) tie_ends(change, ground->contacts.items[i], ground->contacts.items[i + 1], pass);
+        for (int32_t i = 0; i < ground->contacts.count; i += 2)
+            tie_ends(change, ground->contacts.items[i], ground->contacts.items[i + 1], pass);
     }
     for (ProwlEdge edge = 0; edge < end; edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
         *corner_of(change, edge) = *corner_of(change, leader_of(classes, edge));
@@ -279,7 +295,8 @@ static bool split(const ProwlGroundUpdate *change, ProwlEdge sides[3], int which
     ProwlEdge edge = sides[which], next = prowl_next_edge(edge), apex = prowl_previous_edge(edge);
     Border border = border_of(change, edge);
     ProwlVector c = *corner_of(change, apex);
-    if (prowl_orient(prowl_ground(border.from), place, c) <= 0 || prowl_orient(place, prowl_ground(border.to), c) <= 0) return true;
+    if (prowl_orient(prowl_ground(border.from), place, c) <= 0 || prowl_orient(place, prowl_ground(border.to), c) <= 0)
+        return true;
     double height = prowl_point_between(border.from, border.to, share_along(&border, prowl_lift(place, 0))).height;
     ProwlStaged copy = *staged_of(change, edge);
     int32_t added = scratch->staged.count;
@@ -307,16 +324,19 @@ static bool split_at_contacts(const ProwlGroundUpdate *change) {
         Border own = border_of(change, edge), other = border_of(change, ground->contacts.items[i + 1]);
         for (int end = 0; end < 2; end++) {
             ProwlPoint point = end == 0 ? other.to : other.from;
-            ProwlRecord record = {prowl_edge_triangle(edge), prowl_edge_side(edge), share_along(&own, point), ground->places.count};
+            ProwlRecord record = {prowl_edge_triangle(edge), prowl_edge_side(edge), share_along(&own, point),
+                                  ground->places.count};
             if (!(record.value > 0 && record.value < 1)) continue;
-            if (!prowl_array_push(splits, record) || !prowl_array_push(&ground->places, prowl_ground(point))) return false;
+            if (!prowl_array_push(splits, record) || !prowl_array_push(&ground->places, prowl_ground(point)))
+                return false;
         }
     }
     if (!prowl_sort_records(splits, change->update.scratch->staged.count)) return false;
     ProwlEdge sides[3] = {0};
     for (int32_t i = 0; i < splits->count; i++) {
         const ProwlRecord *record = &splits->items[i];
-        for (int side = 0; side < 3 && (i == 0 || record[-1].major != record->major); side++) sides[side] = prowl_edge(record->major, side);
+        for (int side = 0; side < 3 && (i == 0 || record[-1].major != record->major); side++)
+            sides[side] = prowl_edge(record->major, side);
         if (!split(change, sides, record->minor, ground->places.items[record->item])) return false;
     }
     return true;
@@ -324,12 +344,14 @@ static bool split_at_contacts(const ProwlGroundUpdate *change) {
 
 // A corner that two different places on the rim held has left one of them.
 static void part_from_moved_rim(const ProwlGroundUpdate *change) {
-    for (ProwlEdge edge = 0; edge < prowl_edge(change->update.scratch->staged.count, 0); edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
+    for (ProwlEdge edge = 0; edge < prowl_edge(change->update.scratch->staged.count, 0);
+         edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
         ProwlEdge twin = *twin_of(change, edge);
         if (twin >= PROWL_NONE) continue;
         Border rim = border_of(change, twin);
         if (prowl_same_place(prowl_ground(rim.to), *corner_of(change, edge)) &&
-            prowl_same_place(prowl_ground(rim.from), *corner_of(change, prowl_next_edge(edge)))) continue;
+            prowl_same_place(prowl_ground(rim.from), *corner_of(change, prowl_next_edge(edge))))
+            continue;
         rim_of(change, twin)->cavity = 0;
         *twin_of(change, edge) = PROWL_NONE;
     }

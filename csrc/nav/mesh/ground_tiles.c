@@ -31,7 +31,8 @@ static const ProwlMesh *floor_of(const Leaf *leaf, const ProwlEdit *edit) {
 }
 
 static bool is_small(const Leaf *leaf, ProwlBounds bounds) {
-    return prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y) <= 2 * (leaf->square.max.x - leaf->square.min.x);
+    return prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y) <=
+           2 * (leaf->square.max.x - leaf->square.min.x);
 }
 
 static bool note_edit(void *context, int32_t number) {
@@ -45,7 +46,8 @@ static bool note_edit(void *context, int32_t number) {
 
 static bool weigh_triangle(void *context, int32_t triangle) {
     Leaf *leaf = (Leaf *)context;
-    ProwlBounds bounds = prowl_bounds_moved(prowl_triangle_bounds(floor_of(leaf, leaf->edit), triangle), prowl_ground(leaf->edit->offset));
+    ProwlBounds bounds = prowl_bounds_moved(prowl_triangle_bounds(floor_of(leaf, leaf->edit), triangle),
+                                            prowl_ground(leaf->edit->offset));
     if (!prowl_bounds_overlap(bounds, leaf->near)) return true;
     leaf->has_triangle = true;
     leaf->weight += is_small(leaf, bounds);
@@ -56,7 +58,8 @@ static bool weigh_edit(void *context, int32_t number) {
     Leaf *leaf = (Leaf *)context;
     const ProwlEdit *edit = leaf->edit = leaf->change->ground->edits.items[number].edit;
     if (!prowl_bounds_overlap(edit->bounds, leaf->near)) return true;
-    if (is_small(leaf, edit->bounds)) leaf->weight += edit->shape.points.count < CROWD / 2 ? edit->shape.points.count / 2 : CROWD / 4;
+    if (is_small(leaf, edit->bounds))
+        leaf->weight += edit->shape.points.count < CROWD / 2 ? edit->shape.points.count / 2 : CROWD / 4;
     leaf->has_triangle = false;
     prowl_visit_moved(floor_of(leaf, edit), edit->offset, leaf->near, weigh_triangle, leaf);
     leaf->levels += leaf->has_triangle;
@@ -72,7 +75,8 @@ static int32_t area_layer(Leaf *leaf, ProwlKind area) {
 
 static bool find_corners(const Leaf *leaf, int32_t triangle, ProwlVector corners[3]) {
     for (int side = 0; side < 3; side++) {
-        corners[side] = prowl_add(prowl_corner(floor_of(leaf, leaf->edit), triangle, side), prowl_ground(leaf->edit->offset));
+        corners[side] =
+            prowl_add(prowl_corner(floor_of(leaf, leaf->edit), triangle, side), prowl_ground(leaf->edit->offset));
     }
     return prowl_triangle_touches(corners[0], corners[1], corners[2], leaf->near);
 }
@@ -109,7 +113,8 @@ static bool add_thin_wall(const Leaf *leaf, ProwlVector a, ProwlVector b) {
     bool added = prowl_array_push(points, a);
     for (int32_t i = 0; added && i < edits->count; i++) {
         const ProwlShape *shape = &edits->items[i].edit->shape;
-        added = prowl_add_splits(points, a, b, shape->points.items, shape->ring_ends.items, shape->ring_ends.count, scratch->tolerance);
+        added = prowl_add_splits(points, a, b, shape->points.items, shape->ring_ends.items, shape->ring_ends.count,
+                                 scratch->tolerance);
     }
     if (added) prowl_order_splits(points, 1, a, b, scratch->tolerance);
     if (!added || !prowl_array_push(points, b)) return false;
@@ -117,7 +122,8 @@ static bool add_thin_wall(const Leaf *leaf, ProwlVector a, ProwlVector b) {
         ProwlVector middle = prowl_middle(points->items[k], points->items[k + 1]);
         bool is_cleared = false;
         for (int32_t i = 0; i < edits->count; i++) {
-            is_cleared |= edits->items[i].edit->type == PROWL_EDIT_SHAPE && prowl_shape_contains(&edits->items[i].edit->shape, middle);
+            is_cleared |= edits->items[i].edit->type == PROWL_EDIT_SHAPE &&
+                          prowl_shape_contains(&edits->items[i].edit->shape, middle);
         }
         if (!is_cleared) prowl_overlay_add_wall(scratch->overlay, points->items + k, 2);
     }
@@ -145,9 +151,11 @@ static bool add_outlines(Leaf *leaf) {
     prowl_overlay_begin(scratch->overlay, scratch->tolerance);
     for (int32_t i = 0; i < edits->count; i++) {
         const ProwlEdit *edit = leaf->edit = edits->items[i].edit;
-        bool blocks = edit->state == PROWL_CELL_BLOCKED || (edit->state == PROWL_CELL_SEE_THROUGH && !leaf->change->layer->is_sight);
+        bool blocks = edit->state == PROWL_CELL_BLOCKED ||
+                      (edit->state == PROWL_CELL_SEE_THROUGH && !leaf->change->layer->is_sight);
         if (edit->level && !add_floor(leaf)) return false;
-        if (!edit->level) prowl_overlay_add_shape(scratch->overlay, &edit->shape, blocks ? BLOCKED_LAYER : OPENED_LAYER);
+        if (!edit->level)
+            prowl_overlay_add_shape(scratch->overlay, &edit->shape, blocks ? BLOCKED_LAYER : OPENED_LAYER);
     }
     return true;
 }
@@ -157,7 +165,8 @@ static bool add_areas(Leaf *leaf) {
     const ProwlIndices *kinds = &leaf->change->ground->classes;
     for (int32_t i = 0; i < edits->count && !leaf->change->layer->is_sight; i++) {
         const ProwlEdit *edit = leaf->edit = edits->items[i].edit;
-        if (edit->level && edit->level->kinds.count > 0) prowl_visit_moved(floor_of(leaf, edit), edit->offset, leaf->near, add_floor_area, leaf);
+        if (edit->level && edit->level->kinds.count > 0)
+            prowl_visit_moved(floor_of(leaf, edit), edit->offset, leaf->near, add_floor_area, leaf);
         // A shape without an area keeps the one that was there, but a cell takes it away.
         if (edit->area != 0 || (edit->state == PROWL_CELL_OPEN && kinds->count > 0)) {
             prowl_overlay_add_shape(leaf->change->update.scratch->overlay, &edit->shape, area_layer(leaf, edit->area));
@@ -184,15 +193,17 @@ static bool build_tile(Leaf *leaf) {
     const ProwlCut *cut = NULL;
     ground->classes.count = 0;
     if (!prowl_find_edits(ground, leaf->near, &ground->nearby) || !add_outlines(leaf)) return false;
-    if (change->layer->radius > 0 &&
-        (prowl_overlay_cut(scratch->overlay, ground_rule, NULL, &cut, NULL) != PROWL_OK || !prowl_trace_cut(cut, &scratch->bands) ||
-         prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius, NULL) != PROWL_OK)) {
+    if (change->layer->radius > 0 && (prowl_overlay_cut(scratch->overlay, ground_rule, NULL, &cut, NULL) != PROWL_OK ||
+                                      !prowl_trace_cut(cut, &scratch->bands) ||
+                                      prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands,
+                                                                change->layer->radius, NULL) != PROWL_OK)) {
         return false;
     }
     ProwlBounds box = leaf->square;
     const ProwlVector ring[] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};
     prowl_overlay_add_ring(scratch->overlay, ring, PROWL_COUNT(ring), TILE_LAYER);
-    return add_areas(leaf) && prowl_overlay_cut(scratch->overlay, tile_rule, &ground->classes, &cut, NULL) == PROWL_OK &&
+    return add_areas(leaf) &&
+           prowl_overlay_cut(scratch->overlay, tile_rule, &ground->classes, &cut, NULL) == PROWL_OK &&
            prowl_soup_from_cut(&ground->soup, cut) && prowl_add_soup_part(change, PROWL_PART_TILE, NULL, box);
 }
 
@@ -264,9 +275,12 @@ bool prowl_renew_tiles(ProwlGroundUpdate *change, ProwlBounds bounds) {
     if (is_new(change->layer, tile_around(change->layer, bounds))) return true;
     // The lattice starts at no round number, so that no wall is likely to run along the border of a tile.
     double size = root_size(zone);
-    ProwlVector origin = prowl_subtract(zone->loaded_bounds.min, (ProwlVector){0.3819660112501051 * size, 0.4142135623730951 * size});
-    int64_t first_x = (int64_t)floor((bounds.min.x - origin.x) / size), last_x = (int64_t)floor((bounds.max.x - origin.x) / size);
-    int64_t first_y = (int64_t)floor((bounds.min.y - origin.y) / size), last_y = (int64_t)floor((bounds.max.y - origin.y) / size);
+    ProwlVector origin =
+        prowl_subtract(zone->loaded_bounds.min, (ProwlVector){0.3819660112501051 * size, 0.4142135623730951 * size});
+    int64_t first_x = (int64_t)floor((bounds.min.x - origin.x) / size),
+            last_x = (int64_t)floor((bounds.max.x - origin.x) / size);
+    int64_t first_y = (int64_t)floor((bounds.min.y - origin.y) / size),
+            last_y = (int64_t)floor((bounds.max.y - origin.y) / size);
     for (int64_t y = first_y; y <= last_y; y++) {
         for (int64_t x = first_x; x <= last_x; x++) {
             ProwlBounds root = {{origin.x + (double)x * size, origin.y + (double)y * size},

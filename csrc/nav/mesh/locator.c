@@ -139,8 +139,7 @@ static bool reserve_homes(ProwlLocator *locator, int32_t limit) {
 bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t limit) {
     int32_t nodes = 1;
     for (int32_t row = count; row > PROWL_BRANCHES; nodes += row) row = (row - 1) / PROWL_BRANCHES + 1;
-    return prowl_array_reserve(&locator->nodes, nodes) &&
-           reserve_homes(locator, limit);
+    return prowl_array_reserve(&locator->nodes, nodes) && reserve_homes(locator, limit);
 }
 
 bool prowl_locator_build(ProwlLocator *locator, ProwlEntries *entries, int32_t limit) {

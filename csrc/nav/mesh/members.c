@@ -177,7 +177,7 @@ ProwlStatus prowl_insert_link(ProwlZone *zone, ProwlIdentity identity, const Pro
     if (link.crossing.capacity < 0 || !is_length(link.crossing.duration) || !is_length(link.crossing.speed)) {
         return prowl_fail(error, PROWL_BAD_ARGUMENT, "a link's capacity, duration and speed must be 0 or more");
     }
-    if (link.cost < 0) link.cost = prowl_distance(prowl_ground(link.from), prowl_ground(link.to));
+    if (link.cost < 0) link.cost = prowl_point_distance(link.from, link.to);
     if (!prowl_array_reserve(&zone->links, zone->links.count + 1)) return prowl_out_of_memory(error);
     int kind_count = zone->kinds.count;
     ProwlStatus status =

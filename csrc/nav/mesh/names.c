@@ -17,7 +17,7 @@ static ProwlKind unused_kind(const ProwlZone *zone) {
     for (int32_t i = 0; i < zone->areas.count; i++) used[zone->areas.items[i].kind] = true;
     for (int32_t i = 0; i < zone->links.count; i++) used[zone->links.items[i].kind] = true;
     int kind = zone->kinds.count;
-    while (kind > 0 && used[kind]) kind--;
+    while (kind > 0 && (used[kind] || zone->edit_kinds[kind] > 0)) kind--;
     return (ProwlKind)kind;
 }
 

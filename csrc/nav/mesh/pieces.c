@@ -182,14 +182,17 @@ void prowl_renumber_pieces(ProwlUpdate *update) {
 }
 
 // Groups are numbered by the first of the base's triangles that each has a part of, and then by where that part lies.
-// Once the ground has changed, the base's numbers depend on what came before, and only the place counts.
+// While the ground has edits, the base's numbers depend on what came before, and only the place counts.
 static int32_t source_of(const ProwlZone *zone, int32_t triangle) {
-    return zone->base.revision > 0 ? 0 : zone->plain.map->origins.items[triangle].source;
+    if (prowl_has_edits(zone)) return 0;
+    if (zone->plain.map) triangle = zone->plain.map->origins.items[triangle].source;
+    return zone->ground ? zone->ground->base.map.origins.items[triangle].cell : triangle;
 }
 
 static bool comes_before(const ProwlZone *zone, int32_t a, int32_t b) {
     if (source_of(zone, a) != source_of(zone, b)) return source_of(zone, a) < source_of(zone, b);
-    ProwlVector first = prowl_triangle_centre(&zone->plain.mesh, a), second = prowl_triangle_centre(&zone->plain.mesh, b);
+    ProwlVector first = prowl_triangle_centre(&zone->plain.mesh, a),
+                second = prowl_triangle_centre(&zone->plain.mesh, b);
     return first.x != second.x ? first.x < second.x : first.y < second.y;
 }
 

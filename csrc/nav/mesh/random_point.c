@@ -1,8 +1,10 @@
-// Random points, uniform by area. They are drawn from the mesh as it was loaded and kept if they are still free, so
-// a seed gives the same point however the obstacles came to be where they are.
-#include "nav/mesh/zone.h"
+// Random points, uniform by area. They are drawn from the bare ground and kept if they are still free, so a seed gives
+// the same point however the zone came to be as it is.
+#include "nav/mesh/ground.h"
 
-enum { TRIES = 64, MOST_CORNERS = 16 };
+#include <stdlib.h>
+
+enum { TRIES = 64, WIDE_TRIES = 1024, MOST_CORNERS = 16 };
 
 typedef struct {
     const ProwlMesh *mesh;
@@ -10,6 +12,7 @@ typedef struct {
     double radius;
     int32_t piece;     // PROWL_NONE for any
     ProwlHeap *totals; // triangles, each with the running total of their areas; a list, not a heap
+    bool has_history;  // the mesh's numbers depend on its past, so its triangles are listed by their places
     bool out_of_memory;
 } Pool;
 
@@ -54,25 +57,51 @@ static double area_of(const Outline *outline) {
     return area;
 }
 
-static bool add_triangle(void *context, int32_t triangle) {
-    Pool *pool = context;
-    if (pool->piece != PROWL_NONE && pool->mesh->triangles.items[triangle].piece != pool->piece) return true;
+static double area_within(const Pool *pool, int32_t triangle) {
+    if (isinf(pool->radius)) return 2 * prowl_triangle_area(pool->mesh, triangle);
     Outline outline = part_of(pool, triangle);
-    double area = area_of(&outline), before = pool->totals->count > 0 ? prowl_array_last(pool->totals).key : 0;
-    if (area > 0) pool->out_of_memory = !prowl_array_push(pool->totals, (ProwlHeapEntry){before + area, triangle});
+    return area_of(&outline);
+}
+
+static bool add_triangle(void *context, int32_t triangle) {
+    Pool *pool = (Pool *)context;
+    if (pool->piece != PROWL_NONE && pool->mesh->triangles.items[triangle].piece != pool->piece) return true;
+    ProwlHeapEntry entry = {area_within(pool, triangle), triangle};
+    if (!(entry.key > 0)) return true;
+    if (pool->has_history) {
+        ProwlVector centre = prowl_triangle_centre(pool->mesh, triangle);
+        ProwlVector height = {prowl_mesh_height(pool->mesh, triangle, centre), 0};
+        entry.key = (double)prowl_hash_place(prowl_hash_place(0, centre), height);
+    }
+    pool->out_of_memory = !prowl_array_push(pool->totals, entry);
     return !pool->out_of_memory;
+}
+
+static int by_key(const void *first, const void *second) {
+    double a = ((const ProwlHeapEntry *)first)->key, b = ((const ProwlHeapEntry *)second)->key;
+    return (a > b) - (a < b);
+}
+
+static ProwlBounds square_of(const Pool *pool) {
+    return prowl_bounds_grown((ProwlBounds){pool->centre, pool->centre}, pool->radius);
 }
 
 static bool gather(Pool *pool) {
-    pool->totals->count = 0;
-    ProwlBounds square = prowl_bounds_grown((ProwlBounds){pool->centre, pool->centre}, pool->radius);
-    prowl_mesh_visit(pool->mesh, square, add_triangle, pool);
-    if (pool->out_of_memory) pool->totals->count = 0;
+    ProwlHeap *totals = pool->totals;
+    totals->count = 0;
+    prowl_mesh_visit(pool->mesh, square_of(pool), add_triangle, pool);
+    if (pool->out_of_memory) totals->count = 0;
+    if (pool->has_history && totals->count > 1)
+        qsort(totals->items, (size_t)totals->count, sizeof *totals->items, by_key);
+    double total = 0;
+    for (int32_t i = 0; i < totals->count; i++) {
+        total += pool->has_history ? area_within(pool, totals->items[i].item) : totals->items[i].key;
+        totals->items[i].key = total;
+    }
     return !pool->out_of_memory;
 }
 
-// False if the place fell outside the circle.
-static bool draw(const Pool *pool, ProwlRandom *random, ProwlPlace *place) {
+static ProwlPoint draw(const Pool *pool, ProwlRandom *random) {
     const ProwlHeapEntry *totals = pool->totals->items;
     int32_t low = 0, high = pool->totals->count - 1;
     double wanted = prowl_random_share(random) * totals[high].key;
@@ -92,29 +121,69 @@ static bool draw(const Pool *pool, ProwlRandom *random, ProwlPlace *place) {
     }
     ProwlVector rim = prowl_between(outline.corners[slice - 1], outline.corners[slice], prowl_random_share(random));
     ProwlVector spot = prowl_between(outline.corners[0], rim, sqrt(prowl_random_share(random)));
-    *place = prowl_mesh_place_in(pool->mesh, totals[low].item, spot);
-    return prowl_distance(prowl_ground(place->point), pool->centre) <= pool->radius;
+    return prowl_mesh_place_in(pool->mesh, totals[low].item, spot).point;
 }
 
-static ProwlStatus draw_from_base(ProwlZone *zone, Pool pool, ProwlRandom *random, ProwlPoint *point) {
-    int32_t piece = pool.piece;
-    pool.mesh = &zone->base;
-    pool.piece = PROWL_NONE;
-    if (isinf(pool.radius)) pool.totals = &zone->base_areas;
-    if ((pool.totals != &zone->base_areas || pool.totals->count == 0) && !gather(&pool)) return PROWL_OUT_OF_MEMORY;
-    for (int attempt = 0; attempt < TRIES && pool.totals->count > 0; attempt++) {
-        ProwlPlace drawn, places[PROWL_MAX_PLACES];
-        if (!draw(&pool, random, &drawn) || prowl_zone_locate(zone, &zone->plain, drawn.point, 0, places) == 0)
-            continue;
-        if (piece != PROWL_NONE && zone->plain.mesh.triangles.items[places[0].triangle].piece != piece) continue;
-        *point = places[0].point;
-        return PROWL_OK;
+static bool is_in_circle(const Pool *pool, ProwlPoint point) {
+    return prowl_distance(prowl_ground(point), pool->centre) <= pool->radius;
+}
+
+// Whether a point of the bare ground is free, and is in the pool.
+static bool accept(const ProwlZone *zone, const Pool *pool, ProwlPoint *point) {
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (!is_in_circle(pool, *point) || prowl_zone_locate(zone, &zone->plain, *point, 0, places) == 0) return false;
+    *point = places[0].point;
+    return pool->piece == PROWL_NONE || pool->mesh->triangles.items[places[0].triangle].piece == pool->piece;
+}
+
+// The part of the pool's square that may hold ground.
+static ProwlBounds box_of(const Pool *pool, ProwlBounds ground) {
+    ProwlBounds square = square_of(pool);
+    return (ProwlBounds){{prowl_max(square.min.x, ground.min.x), prowl_max(square.min.y, ground.min.y)},
+                         {prowl_min(square.max.x, ground.max.x), prowl_min(square.max.y, ground.max.y)}};
+}
+
+// Ground with one floor needs no list of its triangles, which every change would spoil.
+static bool draw_from_plane(const ProwlZone *zone, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
+    ProwlBounds box = box_of(pool, zone->base.bounds);
+    for (int attempt = 0; attempt < WIDE_TRIES; attempt++) {
+        point->x = box.min.x + prowl_random_share(random) * (box.max.x - box.min.x);
+        point->y = box.min.y + prowl_random_share(random) * (box.max.y - box.min.y);
+        point->height = zone->base.level;
+        if (accept(zone, pool, point)) return true;
+    }
+    return false;
+}
+
+// A wide circle is drawn from the list of all the triangles, which is kept.
+static ProwlStatus draw_from_base(ProwlZone *zone, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
+    bool has_edits = prowl_has_edits(zone);
+    if (has_edits && prowl_frame_dimensions(zone->frame) == 2)
+        return draw_from_plane(zone, pool, random, point) ? PROWL_OK : PROWL_OFF_MESH;
+    Pool base = {has_edits ? &zone->base : prowl_loaded_base(zone),
+                 pool->centre,
+                 pool->radius,
+                 PROWL_NONE,
+                 pool->totals,
+                 has_edits};
+    ProwlBounds box = box_of(pool, base.mesh->bounds), all = base.mesh->bounds;
+    double share =
+        (box.max.x - box.min.x) / (all.max.x - all.min.x) * (box.max.y - box.min.y) / (all.max.y - all.min.y);
+    bool is_wide = isinf(pool->radius) || (share > 1.0 / 64 && share * base.mesh->locator->item_count > WIDE_TRIES);
+    if (is_wide) {
+        base.totals = &zone->base_areas;
+        base.radius = INFINITY;
+    }
+    if ((!is_wide || base.totals->count == 0) && !gather(&base)) return PROWL_OUT_OF_MEMORY;
+    for (int attempt = 0; attempt < (is_wide ? WIDE_TRIES : TRIES) && base.totals->count > 0; attempt++) {
+        *point = draw(&base, random);
+        if (accept(zone, pool, point)) return PROWL_OK;
     }
     return PROWL_OFF_MESH;
 }
 
 static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, ProwlRandom *random, ProwlPoint *point) {
-    Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, PROWL_NONE, &zone->flood.heap, false};
+    Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, PROWL_NONE, &zone->flood.heap, true};
     if (options->group >= 0) {
         if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
         pool.piece = 0;
@@ -132,16 +201,14 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
         pool.centre = prowl_ground(*options->near);
         pool.radius = options->radius;
     }
-    ProwlStatus status = draw_from_base(zone, pool, random, point);
+    ProwlStatus status = draw_from_base(zone, &pool, random, point);
     if (status != PROWL_OFF_MESH) return status;
 
     // What is wanted is a small part of the whole, so it is listed by itself.
     if (!gather(&pool)) return PROWL_OUT_OF_MEMORY;
     for (int attempt = 0; attempt < TRIES && pool.totals->count > 0; attempt++) {
-        ProwlPlace drawn;
-        if (!draw(&pool, random, &drawn)) continue;
-        *point = drawn.point;
-        return PROWL_OK;
+        *point = draw(&pool, random);
+        if (is_in_circle(&pool, *point)) return PROWL_OK;
     }
     if (!options->near) return PROWL_OFF_MESH;
     *point = places[0].point;
@@ -151,7 +218,9 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
 ProwlStatus prowl_zone_random_point(ProwlZone *zone, const ProwlRandomOptions *options, ProwlPoint *point) {
     uint64_t *state = options->state ? options->state : &zone->random.state;
     ProwlRandom random = {*state};
-    ProwlStatus status = pick(zone, options, &random, point);
+    ProwlPoint picked;
+    ProwlStatus status = pick(zone, options, &random, &picked);
+    if (status == PROWL_OK) *point = picked;
     *state = random.state;
     return status;
 }

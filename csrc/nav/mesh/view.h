@@ -197,6 +197,12 @@ bool prowl_zone_commit(ProwlZone *zone);
 void prowl_zone_free_views(ProwlZone *zone);
 size_t prowl_zone_view_bytes(const ProwlZone *zone);
 
+// clearance.c
+// Lists the zone's gaps, if this clearance is the first to need them.
+bool prowl_zone_find_gaps(ProwlZone *zone, double clearance);
+// The clearance of the view that serves this one. It is no smaller, unless either leaves no ground at all.
+double prowl_clearance_class(const ProwlZone *zone, double clearance);
+
 // footprints.c
 // `area` is 0 for an obstacle or a door, and `door` is NULL but for a door.
 ProwlStatus prowl_make_footprint(ProwlZone *zone, const ProwlShape *shape, ProwlKind area, const ProwlDoor *door,
@@ -254,9 +260,12 @@ static inline bool prowl_is_too_narrow(ProwlBounds bounds, double clearance) {
     return 2 * clearance >= prowl_min(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
 }
 
+// The most by which the corners of an arc stand outside its circle.
+#define PROWL_ARC_EXCESS 1.021
+
 // How far from a wall its band may reach.
 static inline double prowl_band_reach(const ProwlUpdate *update) {
-    return update->view->body.clearance * 1.021 + 32 * update->scratch->tolerance;
+    return update->view->body.clearance * PROWL_ARC_EXCESS + 32 * update->scratch->tolerance;
 }
 
 // update.c: brings a view up to date with its source. On failure its mesh is as it was.

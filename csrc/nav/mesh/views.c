@@ -16,33 +16,9 @@ ProwlBody prowl_body(double clearance, const ProwlCosts *costs) {
     return body;
 }
 
-// Whether a size has two significant digits or five significant bits, as one that was typed or taken from a grid has.
-static bool is_round(double size) {
-    int exponent = 0;
-    double bits = 32 * frexp(size, &exponent), digits = size;
-    while (digits < 10) digits *= 10;
-    while (digits > 100) digits /= 10;
-    return bits == floor(bits) || fabs(digits - floor(digits + 0.5)) < 1e-5;
-}
-
-// A round size is kept, to the precision of a float. Others share six classes to a doubling, which add up to 12.3%.
-static double class_of(const ProwlZone *zone, double clearance) {
-    static const double STEPS[] = {
-        0.5, 0.5612310241546865, 0.6299605249474366, 0.7071067811865476, 0.7937005259840998, 0.8908987181403393, 1};
-    if (!(clearance > 0)) return 0;
-    ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
-    int exponent = 0, step = 0;
-    clearance =
-        prowl_clamp(clearance, zone->base.tolerance, prowl_max(zone->base.tolerance, prowl_min(size.x, size.y)));
-    double fraction = frexp(clearance, &exponent);
-    if (is_round(clearance)) return ldexp(ceil(fraction * 0x1p20 - 0x1p-20) * 0x1p-20, exponent);
-    while (STEPS[step] < fraction) step++;
-    return ldexp(STEPS[step], exponent);
-}
-
 // Bodies that find the same ground become the same.
 static ProwlBody simplify(const ProwlZone *zone, const ProwlBody *body) {
-    ProwlBody simple = {class_of(zone, body->clearance), {0}, body->ignores_obstacles};
+    ProwlBody simple = {prowl_clearance_class(zone, body->clearance), {0}, body->ignores_obstacles};
     for (int word = 0; word < PROWL_COUNT(body->forbidden); word++) {
         for (uint64_t bits = body->forbidden[word]; bits; bits &= bits - 1) {
             int bit = __builtin_ctzll(bits);
@@ -175,7 +151,9 @@ static bool copy_base(const ProwlMesh *base, ProwlView *view) {
 
 void prowl_note_stale(ProwlCellMap *map, int32_t triangle) {
     // A view that goes unused while the ground changes is in the end quicker to cut afresh.
-    if (!map->is_invalid) map->is_invalid = map->stale.count > 2 * map->source->triangles.count || !prowl_array_push(&map->stale, triangle);
+    if (!map->is_invalid)
+        map->is_invalid =
+            map->stale.count > 2 * map->source->triangles.count || !prowl_array_push(&map->stale, triangle);
 }
 
 static bool note_stale(void *context, int32_t triangle) {
@@ -269,6 +247,7 @@ const ProwlView *prowl_zone_find_view(const ProwlZone *zone, const ProwlBody *bo
 
 ProwlView *prowl_zone_partial_view(ProwlZone *zone, const ProwlBody *body) {
     prowl_zone_catch_up(zone);
+    if (!prowl_zone_find_gaps(zone, body->clearance)) return NULL;
     ProwlBody simple = simplify(zone, body), point = simple;
     point.clearance = 0;
     ProwlView *parent = same_body(&point, &zone->plain.body) ? &zone->plain : fresh_view(zone, &point, NULL);

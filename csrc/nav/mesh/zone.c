@@ -32,8 +32,10 @@ static ProwlStatus fill(ProwlZone *zone, const ProwlSoup *soup, const ProwlZoneD
     if (definition->sight_is_floor) zone->floor = zone->sight;
     if (status == PROWL_OK && definition->floor) status = prowl_mesh_create(definition->floor, &zone->floor, error);
     zone->loaded_bounds = zone->base.bounds;
-    for (int32_t i = 0; i < zone->base.triangles.count; i++) zone->ground_kinds[zone->base.triangles.items[i].area] = true;
-    for (int32_t i = 0; zone->floor && i < zone->floor->triangles.count; i++) zone->ground_kinds[zone->floor->triangles.items[i].area] = true;
+    for (int32_t i = 0; i < zone->base.triangles.count; i++)
+        zone->ground_kinds[zone->base.triangles.items[i].area] = true;
+    for (int32_t i = 0; zone->floor && i < zone->floor->triangles.count; i++)
+        zone->ground_kinds[zone->floor->triangles.items[i].area] = true;
     for (int number = 1; status == PROWL_OK && number <= soup->kinds.count; number++) {
         ProwlKind kind = 0;
         if (zone->ground_kinds[number]) zone->loaded_kinds = number;
@@ -58,7 +60,8 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
     made->climb = definition->climb > 0 ? definition->climb : prowl_max(definition->step, made->inset);
     if (!(made->climb > 0)) made->climb = USUAL_CLIMB;
     // Other tools bake on a grid of cells, and stop up to one short.
-    made->margin = definition->margin > 0 ? definition->margin : made->inset * (prowl_frame_dimensions(made->frame) == 3 ? 1.5 : 1);
+    made->margin = definition->margin > 0 ? definition->margin
+                                          : made->inset * (prowl_frame_dimensions(made->frame) == 3 ? 1.5 : 1);
     ProwlStatus status = fill(made, soup, definition, error);
     if (status == PROWL_OK) {
         *zone = made;
@@ -92,6 +95,7 @@ void prowl_zone_release(ProwlZone *zone) {
     prowl_roster_free(&zone->loaded_members);
     prowl_kinds_free(&zone->kinds);
     prowl_array_free(&zone->groups);
+    prowl_array_free(&zone->gaps);
     prowl_array_free(&zone->flood.marks);
     prowl_array_free(&zone->flood.heap);
     prowl_array_free(&zone->base_areas);
@@ -101,7 +105,8 @@ void prowl_zone_release(ProwlZone *zone) {
 size_t prowl_zone_bytes(const ProwlZone *zone) {
     return sizeof *zone + prowl_mesh_bytes(&zone->base) + (zone->sight ? prowl_mesh_bytes(zone->sight) : 0) +
            (zone->floor && zone->floor != zone->sight ? prowl_mesh_bytes(zone->floor) : 0) +
-           prowl_attached_bytes(&zone->searcher) + prowl_ground_bytes(zone->ground) + (zone->frozen ? prowl_zone_bytes(zone->frozen) : 0) + prowl_attached_bytes(&zone->senses) +
+           prowl_attached_bytes(&zone->searcher) + prowl_ground_bytes(zone->ground) +
+           (zone->frozen ? prowl_zone_bytes(zone->frozen) : 0) + prowl_attached_bytes(&zone->senses) +
            prowl_attached_bytes(&zone->source) + prowl_occluders_bytes(&zone->occluders) + prowl_zone_view_bytes(zone) +
            prowl_zone_member_bytes(zone) + prowl_cut_scratch_bytes(zone->scratch) + prowl_array_bytes(&zone->groups) +
            prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) +
@@ -114,7 +119,9 @@ double prowl_zone_default_snap(const ProwlZone *zone) {
     return prowl_max(1.5 * zone->inset, 1e-3 * prowl_max(size.x, size.y));
 }
 
-bool prowl_zone_catch_up(ProwlZone *zone) { return (!zone->ground || prowl_ground_catch_up(zone)) && (!zone->catch_up || zone->catch_up(zone)); }
+bool prowl_zone_catch_up(ProwlZone *zone) {
+    return (!zone->ground || prowl_ground_catch_up(zone)) && (!zone->catch_up || zone->catch_up(zone));
+}
 uint64_t prowl_zone_ground_revision(const ProwlZone *zone) { return zone->base.revision; }
 double prowl_zone_inset(const ProwlZone *zone) { return zone->inset_is_known ? zone->inset : -1; }
 const ProwlPhase *prowl_zone_phases(const ProwlZone *zone) { return zone->phases; }

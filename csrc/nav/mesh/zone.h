@@ -50,7 +50,8 @@ struct ProwlZone {
     // The bare ground. It is as it was loaded while its revision is 0, and afterwards changes in place as a view does.
     ProwlMesh base;
     ProwlMesh *sight; // the ground that sight crosses, which changes likewise; NULL where that is `base`
-    ProwlMesh *floor; // before it was shrunk, or NULL. It may be `sight` itself, so after a change use the frozen copy's
+    ProwlMesh
+        *floor; // before it was shrunk, or NULL. It may be `sight` itself, so after a change use the frozen copy's
     ProwlOccluders occluders;
     double tile_size; // of the grid that it was made from, or 0
     ProwlKinds kinds, keys;
@@ -85,6 +86,8 @@ struct ProwlZone {
     struct ProwlGroundState *ground; // NULL until the ground first changes
     ProwlIndices groups;             // the user's number for each piece of the plain view
     uint64_t groups_revision;
+    PROWL_ARRAY(double) gaps;            // the clearances that just pass its usual gaps, rising; made when first needed
+    int32_t edit_kinds[PROWL_MAX_KINDS]; // how many edits of the ground have each kind
     ProwlFlood flood;
     ProwlRandom random;
     ProwlHeap base_areas; // the running total of the areas of `base`, made when first needed
@@ -112,8 +115,8 @@ static inline const ProwlMember *prowl_zone_member(const ProwlZone *zone, ProwlH
     const ProwlMember *member = prowl_roster_member(&zone->members, handle);
     return member && member->role == role ? member : NULL;
 }
-// Visits the enabled obstacles and the doors that are not open, whose outlines, grown by the inset, may touch some bounds.
-// It stops when `visit` gives false. The order depends on the zone's history. Any thread may ask.
+// Visits the enabled obstacles and the doors that are not open, whose outlines, grown by the inset, may touch some
+// bounds. It stops when `visit` gives false. The order depends on the zone's history. Any thread may ask.
 typedef bool ProwlObstacleVisitor(void *context, const ProwlObstacle *obstacle);
 void prowl_zone_visit_obstacles(const ProwlZone *zone, ProwlBounds bounds, ProwlObstacleVisitor *visit, void *context);
 // The first door that is not open on a straight way, grown by the inset and `margin`; NULL if there is none. `share` is

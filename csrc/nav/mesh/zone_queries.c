@@ -8,7 +8,7 @@ static int stand(const ProwlZone *zone, ProwlPoint point, ProwlPlace places[PROW
 ProwlZoneInfo prowl_zone_info(const ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh, *base = &zone->base;
     ProwlZoneInfo info = {.frame = zone->frame,
-.groups = prowl_zone_count_groups(zone),
+                          .groups = prowl_zone_count_groups(zone),
                           .inset = zone->inset,
                           .inset_is_known = zone->inset_is_known,
                           .min = prowl_lift(base->bounds.min, base->level),

@@ -36,9 +36,11 @@ ProwlStatus prowl_zone_encode_changes(ProwlZone *zone, ProwlBytes *bytes, ProwlE
     size_t start = writer.size;
     write_object(&writer, zone, &levels);
     prowl_array_free(&levels);
-    if (!writer.failed && (writer.size - start > PROWL_MAX_FILE_BYTES || prowl_json_is_too_large((const char *)writer.data + start, writer.size - start))) {
+    if (!writer.failed && (writer.size - start > PROWL_MAX_FILE_BYTES ||
+                           prowl_json_is_too_large((const char *)writer.data + start, writer.size - start))) {
         prowl_free(writer.data);
-        return prowl_fail(error, PROWL_BAD_DATA, "the zone's changes are past the limit of %d MB, or of %d values", PROWL_MAX_FILE_BYTES >> 20, PROWL_MAX_JSON_VALUES);
+        return prowl_fail(error, PROWL_BAD_DATA, "the zone's changes are past the limit of %d MB, or of %d values",
+                          PROWL_MAX_FILE_BYTES >> 20, PROWL_MAX_JSON_VALUES);
     }
     return prowl_seal_save(&writer, bytes) == PROWL_OK ? PROWL_OK : prowl_out_of_memory(error);
 }
@@ -59,10 +61,12 @@ static ProwlStatus read_levels(Restoring *restoring, ProwlReader *reader) {
     ProwlError *error = reading->saved->error;
     ProwlEdits known = {0};
     ProwlStatus status = prowl_list_levels(restoring->zone, &known) ? PROWL_OK : prowl_out_of_memory(error);
-    for (uint64_t count = prowl_take_varint(reader, reader->left); count > 0 && status == PROWL_OK && !reader->failed; count--) {
+    for (uint64_t count = prowl_take_varint(reader, reader->left); count > 0 && status == PROWL_OK && !reader->failed;
+         count--) {
         size_t size = (size_t)prowl_take_varint(reader, reader->left);
         const uint8_t *text = prowl_take_bytes(reader, size);
-        if (!text || !prowl_array_push(&reading->levels, (ProwlLevelEntry){NULL})) status = text ? prowl_out_of_memory(error) : PROWL_OK;
+        if (!text || !prowl_array_push(&reading->levels, (ProwlLevelEntry){NULL}))
+            status = text ? prowl_out_of_memory(error) : PROWL_OK;
         if (!text || status != PROWL_OK) break;
         ProwlZone **level = &prowl_array_last(&reading->levels).zone;
         for (int32_t i = 0; i < known.count && !*level; i++) {
@@ -97,7 +101,8 @@ static ProwlStatus find_gained(Restoring *restoring, ProwlError *error) {
     ProwlWriter writer = {0};
     ProwlEdits none = {0};
     write_object(&writer, zone, &none);
-    status = writer.failed ? prowl_out_of_memory(error) : prowl_json_parse(writer.data, writer.size, &restoring->present, error);
+    status = writer.failed ? prowl_out_of_memory(error)
+                           : prowl_json_parse(writer.data, writer.size, &restoring->present, error);
     prowl_free(writer.data);
     return status;
 }
@@ -135,8 +140,8 @@ static const ProwlFootprint *footprint_in(const ProwlZone *zone, int32_t slot) {
 }
 
 static bool is_same_obstacle(const ProwlObstacle *a, const ProwlObstacle *b) {
-    return a && b && a->enabled == b->enabled && is_same_shape(&a->shape, &b->shape) && a->door.state == b->door.state &&
-           memcmp(&a->door.keys, &b->door.keys, sizeof a->door.keys) == 0;
+    return a && b && a->enabled == b->enabled && is_same_shape(&a->shape, &b->shape) &&
+           a->door.state == b->door.state && memcmp(&a->door.keys, &b->door.keys, sizeof a->door.keys) == 0;
 }
 
 // Tells the views where the zone's obstacles and areas differ from the former ones.
@@ -145,26 +150,31 @@ static void announce_differences(ProwlZone *zone, const ProwlZone *former) {
     for (int32_t i = 0; i < former->obstacles.count; i++) {
         const ProwlObstacle *old = &former->obstacles.items[i], *own = prowl_zone_obstacle(zone, old->handle);
         if (is_same_obstacle(old, own)) continue;
-        prowl_announce_footprints(zone, footprint_in(former, old->handle.slot), own ? footprint_in(zone, old->handle.slot) : none);
+        prowl_announce_footprints(zone, footprint_in(former, old->handle.slot),
+                                  own ? footprint_in(zone, old->handle.slot) : none);
     }
     for (int32_t i = 0; i < zone->obstacles.count; i++) {
         ProwlHandle handle = zone->obstacles.items[i].handle;
-        if (!prowl_zone_obstacle(former, handle)) prowl_announce_footprints(zone, none, footprint_in(zone, handle.slot));
+        if (!prowl_zone_obstacle(former, handle))
+            prowl_announce_footprints(zone, none, footprint_in(zone, handle.slot));
     }
     // An area stays if it is the same, and comes after the last one that stayed in both lists.
     int32_t passed = 0;
     for (int32_t i = 0; i <= zone->areas.count; i++) {
-        const ProwlArea *own = i < zone->areas.count ? &zone->areas.items[i] : NULL, *old = own ? prowl_zone_area(former, own->handle) : NULL;
+        const ProwlArea *own = i < zone->areas.count ? &zone->areas.items[i] : NULL,
+                        *old = own ? prowl_zone_area(former, own->handle) : NULL;
         int32_t position = old ? (int32_t)(old - former->areas.items) : former->areas.count;
         if (own && !(old && position >= passed && old->kind == own->kind && is_same_shape(&old->shape, &own->shape))) {
             prowl_announce_footprints(zone, none, footprint_in(zone, own->handle.slot));
             continue;
         }
-        for (; passed < position; passed++) prowl_announce_footprints(zone, footprint_in(former, former->areas.items[passed].handle.slot), none);
+        for (; passed < position; passed++)
+            prowl_announce_footprints(zone, footprint_in(former, former->areas.items[passed].handle.slot), none);
         passed++;
     }
     bool has_same_links = zone->links.count == former->links.count;
-    for (int32_t i = 0; has_same_links && i < zone->links.count; i++) has_same_links = is_same_link(&zone->links.items[i], &former->links.items[i]);
+    for (int32_t i = 0; has_same_links && i < zone->links.count; i++)
+        has_same_links = is_same_link(&zone->links.items[i], &former->links.items[i]);
     zone->link_revision = former->link_revision + !has_same_links;
     zone->door_revision++;
 }
@@ -175,7 +185,8 @@ static bool compare_edits(Restoring *restoring) {
     ProwlEdits present = {0};
     bool listed = prowl_find_edits(restoring->zone->ground, prowl_everywhere(), &present);
     for (int32_t i = 1, k = 0; listed && (i < present.count || k < wanted->count);) {
-        ProwlEdit *old = i < present.count ? present.items[i].edit : NULL, *own = k < wanted->count ? wanted->items[k].edit : NULL;
+        ProwlEdit *old = i < present.count ? present.items[i].edit : NULL,
+                  *own = k < wanted->count ? wanted->items[k].edit : NULL;
         if (old && own && prowl_edits_equal(old, own)) {
             i++, k++;
         } else if (old && (!own || !prowl_edit_precedes(own, old))) {
@@ -212,7 +223,8 @@ static ProwlStatus read_silently(Restoring *restoring, ProwlError *error) {
     zone->scratch->is_silent = zone->scratch->is_batching = true;
     restoring->reading.former = &former->members;
     if (status == PROWL_OK) status = prowl_read_members(&restoring->reading, restoring->root);
-    if (status == PROWL_OK && restoring->present) status = prowl_read_more_members(&restoring->reading, restoring->present, &restoring->gained);
+    if (status == PROWL_OK && restoring->present)
+        status = prowl_read_more_members(&restoring->reading, restoring->present, &restoring->gained);
     cJSON_DeleteItemFromObjectCaseSensitive(restoring->root, "occluders");
     if (status == PROWL_OK) status = prowl_read_occluders(restoring->reading.saved, restoring->root, zone);
     zone->scratch->is_silent = zone->scratch->is_batching = false;
@@ -226,7 +238,8 @@ static bool try_ground(Restoring *restoring) {
     bool laid = prowl_exchange_edits(zone, &restoring->leaving, &restoring->entering);
     if (laid) measure(zone, restoring->options);
     zone->scratch->is_batching = false;
-    if (laid && restoring->leaving.count + restoring->entering.count > 0) prowl_undo_exchange(zone, &restoring->leaving, &restoring->entering);
+    if (laid && restoring->leaving.count + restoring->entering.count > 0)
+        prowl_undo_exchange(zone, &restoring->leaving, &restoring->entering);
     return laid;
 }
 
@@ -262,14 +275,16 @@ static ProwlStatus restore(Restoring *restoring, ProwlReader *reader, ProwlError
     if (status != PROWL_OK) return status;
     swap_members(zone, restoring->former);
     status = read_silently(restoring, error);
-    if (status == PROWL_OK && !restoring->options->only_checks) return apply(restoring) ? PROWL_OK : prowl_out_of_memory(error);
+    if (status == PROWL_OK && !restoring->options->only_checks)
+        return apply(restoring) ? PROWL_OK : prowl_out_of_memory(error);
     // The saved edits have the numbers that their names got just now, but measuring reads no areas.
     swap_members(zone, restoring->former);
-    return status == PROWL_OK && restoring->options->count > 0 && !try_ground(restoring) ? prowl_out_of_memory(error) : status;
+    return status == PROWL_OK && restoring->options->count > 0 && !try_ground(restoring) ? prowl_out_of_memory(error)
+                                                                                         : status;
 }
 
-ProwlStatus prowl_zone_restore_changes(ProwlZone *zone, const void *bytes, size_t size, const ProwlRestoreOptions *options,
-                                       ProwlError *error) {
+ProwlStatus prowl_zone_restore_changes(ProwlZone *zone, const void *bytes, size_t size,
+                                       const ProwlRestoreOptions *options, ProwlError *error) {
     if (!prowl_zone_catch_up(zone) || !prowl_zone_make_scratch(zone)) return prowl_out_of_memory(error);
     if (!bytes) {
         measure(zone, options);

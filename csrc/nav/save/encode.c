@@ -90,7 +90,8 @@ static void write_setting(ProwlWriter *writer, const char *opening, double value
     prowl_write_number(writer, value);
 }
 
-static void write_further_mesh(ProwlWriter *writer, const char *opening, ProwlFrame frame, const ProwlMesh *mesh, int decimals) {
+static void write_further_mesh(ProwlWriter *writer, const char *opening, ProwlFrame frame, const ProwlMesh *mesh,
+                               int decimals) {
     prowl_write_text(writer, opening);
     write_mesh(writer, frame, mesh, decimals);
     write_areas(writer, mesh);
@@ -118,7 +119,8 @@ static void write_level(ProwlWriter *writer, const ProwlZone *zone, int decimals
     write_areas(writer, &level->base);
     if (level->sight) write_further_mesh(writer, ",\n\"sight\":{", zone->frame, level->sight, decimals);
     if (level->floor && level->floor == level->sight) prowl_write_text(writer, ",\n\"floor\":\"sight\"");
-    if (level->floor && level->floor != level->sight) write_further_mesh(writer, ",\n\"floor\":{", zone->frame, level->floor, decimals);
+    if (level->floor && level->floor != level->sight)
+        write_further_mesh(writer, ",\n\"floor\":{", zone->frame, level->floor, decimals);
     prowl_write_own_occluders(writer, zone, true, decimals);
 }
 
@@ -142,7 +144,9 @@ const ProwlBytes *prowl_encoded_level(ProwlZone *level) {
 static bool is_of_piece(const ProwlEdits *edits, int64_t key) {
     for (int32_t i = 0; i < edits->count; i++) {
         const ProwlEdit *edit = edits->items[i].edit;
-        if (edit->type == PROWL_EDIT_PIECE && key >= edit->first_key && key - edit->first_key < edit->level->occluders.placements.count) return true;
+        if (edit->type == PROWL_EDIT_PIECE && key >= edit->first_key &&
+            key - edit->first_key < edit->level->occluders.placements.count)
+            return true;
     }
     return false;
 }

@@ -64,7 +64,8 @@ static void need_vector(Member *member, const char *key, ProwlVector *vector) {
 static bool read_depths(Member *member, ProwlShape *shape) {
     const cJSON *depths = prowl_json_get(member->json, "depths");
     for (const cJSON *item = prowl_json_first(depths); item && !member->bad_key; item = item->next) {
-        int64_t depth = 0, first = shape->ring_depths.count > 0, deepest = first ? prowl_array_last(&shape->ring_depths) + 1 : 0;
+        int64_t depth = 0, first = shape->ring_depths.count > 0,
+                deepest = first ? prowl_array_last(&shape->ring_depths) + 1 : 0;
         require(member, "depths", prowl_json_integer(item, first, deepest, &depth) && depth < PROWL_MAX_RING_DEPTH);
         if (!prowl_array_push(&shape->ring_depths, (uint8_t)depth)) return false;
     }
@@ -108,7 +109,9 @@ static ProwlStatus read_area(Member *member, ProwlError *error) {
     require(member, "kind", kind != NULL);
     if (!need_shape(member)) return prowl_out_of_memory(error);
     ProwlHandle handle;
-    return member->bad_key ? PROWL_OK : prowl_insert_area(member->reading->zone, member->identity, kind, &member->shape, &handle, error);
+    return member->bad_key
+               ? PROWL_OK
+               : prowl_insert_area(member->reading->zone, member->identity, kind, &member->shape, &handle, error);
 }
 
 static ProwlStatus read_door(Member *member, ProwlDoor *door, ProwlError *error) {
@@ -139,7 +142,8 @@ static ProwlStatus read_obstacle(Member *member, ProwlError *error) {
     if (status == PROWL_OK && !need_shape(member)) status = prowl_out_of_memory(error);
     if (status != PROWL_OK || member->bad_key) return status;
     ProwlHandle handle;
-    return prowl_insert_obstacle(member->reading->zone, member->identity, &member->shape, &pose, is_door ? &door : NULL, &handle, error);
+    return prowl_insert_obstacle(member->reading->zone, member->identity, &member->shape, &pose, is_door ? &door : NULL,
+                                 &handle, error);
 }
 
 static ProwlStatus read_link(Member *member, ProwlError *error) {
@@ -149,11 +153,13 @@ static ProwlStatus read_link(Member *member, ProwlError *error) {
     if (read_number(member, "cost", 0, 4 * PROWL_MAX_COORDINATE, &link.cost)) link.cost *= member->saved->scale;
     read_flag(member, "both_ways", &link.both_ways);
     read_flag(member, "enabled", &link.enabled);
-    if (prowl_json_get(member->json, "capacity")) link.crossing.capacity = (int32_t)need_integer(member, "capacity", 1, INT32_MAX);
+    if (prowl_json_get(member->json, "capacity"))
+        link.crossing.capacity = (int32_t)need_integer(member, "capacity", 1, INT32_MAX);
     link.crossing.has_duration = read_number(member, "duration", 0, PROWL_MAX_COORDINATE, &link.crossing.duration);
     read_length(member, "speed", &link.crossing.speed);
     ProwlHandle handle;
-    return member->bad_key ? PROWL_OK : prowl_insert_link(member->reading->zone, member->identity, &link, &handle, error);
+    return member->bad_key ? PROWL_OK
+                           : prowl_insert_link(member->reading->zone, member->identity, &link, &handle, error);
 }
 
 static void read_placement(Member *member, ProwlEdit *draft) {
@@ -195,7 +201,8 @@ static ProwlStatus read_edit(Member *member, ProwlEditType type, ProwlError *err
     ProwlHandle handle;
     ProwlStatus status = prowl_make_edit(reading->zone, &draft, kind, &edit, error);
     if (status == PROWL_OK && draft.slot != PROWL_NONE) {
-        status = prowl_enrol_member(reading->zone, member->identity, type == PROWL_EDIT_PIECE ? PROWL_ROLE_PIECE : PROWL_ROLE_GROUND, 0, &handle, error);
+        status = prowl_enrol_member(reading->zone, member->identity,
+                                    type == PROWL_EDIT_PIECE ? PROWL_ROLE_PIECE : PROWL_ROLE_GROUND, 0, &handle, error);
     }
     if (status == PROWL_OK && !prowl_edits_hold(&reading->edits, edit)) status = prowl_out_of_memory(error);
     prowl_edit_release(edit);
@@ -221,7 +228,9 @@ static const struct {
 ProwlId prowl_json_id(const cJSON *item) {
     ProwlId id = {PROWL_ID_NUMBER, 0, NULL};
     if (cJSON_IsString(item)) return (ProwlId){PROWL_ID_TEXT, 0, item->valuestring};
-    return prowl_json_integer(item, (int64_t)-PROWL_MAX_INTEGER, (int64_t)PROWL_MAX_INTEGER, &id.number) ? id : (ProwlId){PROWL_ID_NONE};
+    return prowl_json_integer(item, (int64_t)-PROWL_MAX_INTEGER, (int64_t)PROWL_MAX_INTEGER, &id.number)
+               ? id
+               : (ProwlId){PROWL_ID_NONE};
 }
 
 // The slot of the former member that an item stands for, or PROWL_NONE.
@@ -244,7 +253,8 @@ static void reserve_slot(const ProwlMemberReading *reading, int32_t slot) {
 }
 
 static bool is_taken(const ProwlRoster *roster, int32_t slot) {
-    return slot < roster->slots.count && (roster->slots.items[slot].id.kind != PROWL_ID_NONE || roster->slots.items[slot].index == RESERVED);
+    return slot < roster->slots.count &&
+           (roster->slots.items[slot].id.kind != PROWL_ID_NONE || roster->slots.items[slot].index == RESERVED);
 }
 
 static ProwlStatus read_item(Member *member, int list) {
@@ -255,7 +265,8 @@ static ProwlStatus read_item(Member *member, int list) {
         member->identity.piece = prowl_roster_find(&zone->members, prowl_json_id(piece));
         require(member, "piece", prowl_zone_member(zone, member->identity.piece, PROWL_ROLE_PIECE) != NULL);
     }
-    ProwlStatus status = LISTS[list].read ? LISTS[list].read(member, error) : read_edit(member, LISTS[list].type, error);
+    ProwlStatus status =
+        LISTS[list].read ? LISTS[list].read(member, error) : read_edit(member, LISTS[list].type, error);
     prowl_shape_free(&member->shape);
     if (member->bad_key) return prowl_refuse_saved(member->saved, "'%s' is missing or wrong", member->bad_key);
     return status == PROWL_BAD_ARGUMENT ? PROWL_BAD_DATA : status;
@@ -267,19 +278,23 @@ static ProwlStatus read_list(ProwlMemberReading *reading, const cJSON *root, int
         Member member = {reading, reading->saved, item, prowl_new_identity(prowl_json_id(prowl_json_get(item, "id")))};
         if (LISTS[list].role != PROWL_NONE) {
             require(&member, "id", member.identity.id.kind != PROWL_ID_NONE);
-            int32_t slot = (int32_t)need_integer(&member, "order", 0, slots - 1), former = former_slot(reading, item, LISTS[list].role);
+            int32_t slot = (int32_t)need_integer(&member, "order", 0, slots - 1),
+                    former = former_slot(reading, item, LISTS[list].role);
             while (former == PROWL_NONE && reading->former && is_taken(&reading->zone->members, slot)) slot = spare++;
             member.identity.slot = former != PROWL_NONE ? former : slot;
         }
         ProwlStatus status = read_item(&member, list);
-        if (status != PROWL_OK) return prowl_blame(reading->saved->error, status, "%s[%d]", LISTS[list].key, (int)position);
+        if (status != PROWL_OK)
+            return prowl_blame(reading->saved->error, status, "%s[%d]", LISTS[list].key, (int)position);
     }
     return PROWL_OK;
 }
 
 static ProwlStatus read_counter(const ProwlSavedZone *saved, const cJSON *root, const char *key, int64_t *counter) {
     const cJSON *item = prowl_json_get(root, key);
-    return !item || prowl_json_integer(item, 0, (int64_t)PROWL_MAX_INTEGER / 2, counter) ? PROWL_OK : prowl_refuse_saved_key(saved, key, "a whole number");
+    return !item || prowl_json_integer(item, 0, (int64_t)PROWL_MAX_INTEGER / 2, counter)
+               ? PROWL_OK
+               : prowl_refuse_saved_key(saved, key, "a whole number");
 }
 
 ProwlStatus prowl_read_members(ProwlMemberReading *reading, const cJSON *root) {
@@ -292,12 +307,14 @@ ProwlStatus prowl_read_members(ProwlMemberReading *reading, const cJSON *root) {
     for (int list = 0; list < PROWL_COUNT(LISTS); list++) {
         const cJSON *items = prowl_json_get(root, LISTS[list].key);
         if (items && !cJSON_IsArray(items)) return prowl_refuse_saved_key(reading->saved, LISTS[list].key, "a list");
-        for (const cJSON *item = prowl_json_first(items); item && LISTS[list].role != PROWL_NONE; item = item->next, count++) {
+        for (const cJSON *item = prowl_json_first(items); item && LISTS[list].role != PROWL_NONE;
+             item = item->next, count++) {
             int32_t slot = former_slot(reading, item, LISTS[list].role);
             if (slot != PROWL_NONE) reserve_slot(reading, slot);
         }
     }
-    if (count > PROWL_MAX_MEMBERS) return prowl_refuse_saved(reading->saved, "past the limit of %d members", PROWL_MAX_MEMBERS);
+    if (count > PROWL_MAX_MEMBERS)
+        return prowl_refuse_saved(reading->saved, "past the limit of %d members", PROWL_MAX_MEMBERS);
     ProwlStatus status = read_counter(reading->saved, root, "last_serial", &reading->last_serial);
     for (int list = 0; list < PROWL_COUNT(LISTS) && status == PROWL_OK; list++) {
         status = read_list(reading, root, list, reading->former ? PROWL_MAX_MEMBERS : count);
@@ -313,8 +330,11 @@ ProwlStatus prowl_read_more_members(ProwlMemberReading *reading, const cJSON *ro
         for (; item && status == PROWL_OK; item = item->next) {
             ProwlId id = prowl_json_id(prowl_json_get(item, "id"));
             bool is_in_use = prowl_roster_find(roster, id).generation != 0;
-            if (prowl_roster_find(wanted, id).generation == 0 || (is_in_use && id.kind == PROWL_ID_TEXT) || prowl_json_get(item, "piece")) continue;
-            Member member = {reading, reading->saved, item, prowl_new_identity(is_in_use ? (ProwlId){PROWL_ID_NONE} : id)};
+            if (prowl_roster_find(wanted, id).generation == 0 || (is_in_use && id.kind == PROWL_ID_TEXT) ||
+                prowl_json_get(item, "piece"))
+                continue;
+            Member member = {reading, reading->saved, item,
+                             prowl_new_identity(is_in_use ? (ProwlId){PROWL_ID_NONE} : id)};
             int32_t slot = former_slot(reading, item, LISTS[list].role);
             if (!is_in_use && !is_taken(roster, slot)) reserve_slot(reading, member.identity.slot = slot);
             status = read_item(&member, list);

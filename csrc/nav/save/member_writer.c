@@ -107,7 +107,9 @@ static void write_door(const Listing *listing, const ProwlDoor *door) {
         const char *next = NULL;
         for (int key = 1; key <= listing->zone->keys.count; key++) {
             const char *name = listing->zone->keys.names[key];
-            if (prowl_has_key(&door->keys, key) && (!last || strcmp(name, last) > 0) && (!next || strcmp(name, next) < 0)) next = name;
+            if (prowl_has_key(&door->keys, key) && (!last || strcmp(name, last) > 0) &&
+                (!next || strcmp(name, next) < 0))
+                next = name;
         }
         if (!next) break;
         prowl_write_text(writer, last ? "," : ",\"keys\":[");
@@ -191,7 +193,8 @@ bool prowl_list_levels(const ProwlZone *zone, ProwlEdits *levels) {
     levels->count = 0;
     for (int32_t i = 0; i < count; i++) {
         ProwlEdit *edit = levels->items[i].edit;
-        if (edit->type != PROWL_EDIT_LEVEL && edit->level && level_number(levels, edit->level) < 0) levels->items[levels->count++].edit = edit;
+        if (edit->type != PROWL_EDIT_LEVEL && edit->level && level_number(levels, edit->level) < 0)
+            levels->items[levels->count++].edit = edit;
     }
     return true;
 }
@@ -212,7 +215,8 @@ void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone, const Prowl
         prowl_write_text(writer, ",\n\"last_id\":");
         prowl_write_number(writer, (double)roster->last_number);
     }
-    if (zone->ground && zone->ground->last_serial > 0) write_field(writer, "last_serial", (double)zone->ground->last_serial);
+    if (zone->ground && zone->ground->last_serial > 0)
+        write_field(writer, "last_serial", (double)zone->ground->last_serial);
     prowl_array_free(&edits);
     prowl_free(listing.orders);
 }

@@ -148,7 +148,8 @@ static ProwlStatus read_heading(ProwlSavedZone *saved, const cJSON *root) {
 }
 
 // "sight" or "floor". The soup stays empty where it is left out, and its areas have the numbers of the zone's.
-static ProwlStatus read_further_mesh(const ProwlSavedZone *saved, const cJSON *root, const char *key, int kinds, ProwlSoup *soup) {
+static ProwlStatus read_further_mesh(const ProwlSavedZone *saved, const cJSON *root, const char *key, int kinds,
+                                     ProwlSoup *soup) {
     const cJSON *json = prowl_json_get(root, key);
     if (!json || prowl_json_is(root, key, "sight")) return PROWL_OK;
     ProwlStatus status = prowl_read_saved_mesh(saved, json, soup);
@@ -159,7 +160,9 @@ static ProwlStatus read_further_mesh(const ProwlSavedZone *saved, const cJSON *r
 
 static ProwlStatus read_setting(const ProwlSavedZone *saved, const cJSON *root, const char *key, double *length) {
     const cJSON *item = prowl_json_get(root, key);
-    return !item || (prowl_take_length(saved, &item, length) && *length >= 0) ? PROWL_OK : prowl_refuse_saved_key(saved, key, "a length");
+    return !item || (prowl_take_length(saved, &item, length) && *length >= 0)
+               ? PROWL_OK
+               : prowl_refuse_saved_key(saved, key, "a length");
 }
 
 static ProwlStatus read_ground(const ProwlSavedZone *saved, const cJSON *root, ProwlZone **zone) {
@@ -213,12 +216,14 @@ static ProwlStatus read_members(const ProwlSavedZone *saved, const cJSON *root, 
     for (const cJSON *item = open_list(root, "levels"); item && status == PROWL_OK; item = item->next) {
         ProwlSavedZone own = *saved;
         status = prowl_array_push(&reading.levels, (ProwlLevelEntry){NULL})
-                     ? prowl_read_level(&own, item, &prowl_array_last(&reading.levels).zone) : prowl_out_of_memory(saved->error);
+                     ? prowl_read_level(&own, item, &prowl_array_last(&reading.levels).zone)
+                     : prowl_out_of_memory(saved->error);
         status = prowl_blame(saved->error, status, "levels[%d]", (int)reading.levels.count - 1);
     }
     if (status == PROWL_OK) status = prowl_read_members(&reading, root);
     ProwlEdits none = {0};
-    if (status == PROWL_OK && !prowl_exchange_edits(zone, &none, &reading.edits)) status = prowl_out_of_memory(saved->error);
+    if (status == PROWL_OK && !prowl_exchange_edits(zone, &none, &reading.edits))
+        status = prowl_out_of_memory(saved->error);
     if (zone->ground) zone->ground->last_serial = reading.last_serial;
     prowl_end_member_reading(&reading);
     return status == PROWL_OK ? prowl_note_loaded_members(zone, saved->error) : status;

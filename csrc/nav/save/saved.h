@@ -44,7 +44,8 @@ void prowl_write_own_occluders(ProwlWriter *writer, const ProwlZone *zone, bool 
 // slot, and otherwise its rank among the slots in use.
 void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone, const ProwlEdits *levels, bool keeps_slots);
 
-// Lists an edit for each different level that has been attached to a zone. Free just the list. False when memory runs out.
+// Lists an edit for each different level that has been attached to a zone. Free just the list. False when memory runs
+// out.
 bool prowl_list_levels(const ProwlZone *zone, ProwlEdits *levels);
 // A frozen zone as a JSON object, which it keeps. NULL when memory runs out.
 const ProwlBytes *prowl_encoded_level(ProwlZone *level);

@@ -17,6 +17,7 @@
 ---@field radius? number
 ---@field holes? prowl.Shape[]
 ---@field see_through? boolean
+---@field muffling? number
 ---@field bottom? number
 ---@field top? number
 

@@ -1,5 +1,5 @@
 ---@meta
--- A zone's queries and changes. Wherever a point is taken, loose numbers serve too.
+-- A zone's queries. Wherever a point is taken, loose numbers serve too.
 -- A point comes back as two numbers from a 2D zone and three from a 3D one, so what follows it shifts by one.
 
 ---@class prowl.Mesh: prowl.LoadOptions
@@ -36,22 +36,6 @@
 ---@field group? integer
 ---@field seed? integer the same seed gives the same point
 
----@class prowl.ObstacleOptions
----@field id? prowl.Id
----@field enabled? boolean
----@field position? prowl.Point of its centre
----@field angle? number
----@field see_through? boolean
-
----@class prowl.LinkOptions
----@field from prowl.Point
----@field to prowl.Point
----@field cost? number by default its length
----@field both_ways? boolean
----@field kind? string
----@field enabled? boolean
----@field id? prowl.Id
-
 ---@class prowl.core.zone
 local zone = {}
 
@@ -66,6 +50,10 @@ local Zone = {}
 
 ---@return prowl.ZoneInfo
 function Zone:info() end
+
+---The work done so far, in the phases "obstacles", "clearance", "ground", "search" and "indexing".
+---@return table<string, { count: integer, seconds: number }>
+function Zone:stats() end
 
 ---The nearest point of the mesh, or nil and "off_mesh".
 ---@param point prowl.Point|number
@@ -121,6 +109,14 @@ function Zone:random_point(options) end
 ---@return any ...
 function Zone:clamp_step(from, ...) end
 
+---Steps many bodies at once, in place. Gives each one's polygon, which is 0 for one that is off the mesh.
+---@param positions number[] two or three coordinates for each body
+---@param moves number[] two for each body, along the ground
+---@param polygons? integer[] what the last call gave
+---@param clearance? number
+---@return integer[] polygons
+function Zone:clamp_steps(positions, moves, polygons, clearance) end
+
 ---The three corners of every polygon, in one flat list.
 ---@param list? number[] a table to fill
 ---@return number[]
@@ -130,120 +126,3 @@ function Zone:triangles(list) end
 ---@param list? number[] a table to fill
 ---@return number[]
 function Zone:walls(list) end
-
----@param shape prowl.Shape
----@param options? prowl.ObstacleOptions
----@return prowl.Obstacle
-function Zone:add_obstacle(shape, options) end
-
----@param name string
----@param shape prowl.Shape
----@param options? { id: prowl.Id? }
----@return prowl.Area
-function Zone:add_area(name, shape, options) end
-
----@param link prowl.LinkOptions
----@return prowl.Link? link
----@return ("start_off_mesh"|"goal_off_mesh")? reason
-function Zone:add_link(link) end
-
----@param id prowl.Id
----@return (prowl.Obstacle|prowl.Link|prowl.Area)?
-function Zone:get(id) end
-
----Every obstacle, link and area.
----@return fun(): prowl.Obstacle|prowl.Link|prowl.Area
-function Zone:each() end
-
----@class prowl.Obstacle: userdata
----@field data any
-local Obstacle = {}
-
----Places its centre.
----@param point prowl.Point|number
----@param ... number|nil the point's other coordinates, then an angle
----@return prowl.Obstacle self
-function Obstacle:move_to(point, ...) end
-
----@param on boolean
----@return prowl.Obstacle self
-function Obstacle:set_enabled(on) end
-
----@return boolean
-function Obstacle:is_enabled() end
-
----@return boolean
-function Obstacle:is_see_through() end
-
----@return number x, number y, number z z only in 3D
-function Obstacle:position() end
-
----@return number
-function Obstacle:angle() end
-
----As it was given.
----@return prowl.Shape
-function Obstacle:shape() end
-
----As it stands now.
----@return prowl.Shape
-function Obstacle:placed_shape() end
-
----@return "obstacle"
-function Obstacle:type() end
-
----@return prowl.Id
-function Obstacle:id() end
-
-function Obstacle:remove() end
-
----@class prowl.Link: userdata
----@field data any
-local Link = {}
-
----@param on boolean
----@return prowl.Link self
-function Link:set_enabled(on) end
-
----@return boolean
-function Link:is_enabled() end
-
----The coordinates of its start, then those of its end.
----@return number ...
-function Link:ends() end
-
----@return number
-function Link:cost() end
-
----@return string?
-function Link:kind() end
-
----A table from which `zone:add_link` makes the same link.
----@return prowl.LinkOptions
-function Link:settings() end
-
----@return "link"
-function Link:type() end
-
----@return prowl.Id
-function Link:id() end
-
-function Link:remove() end
-
----@class prowl.Area: userdata
----@field data any
-local Area = {}
-
----@return string
-function Area:name() end
-
----@return prowl.Shape
-function Area:shape() end
-
----@return "area"
-function Area:type() end
-
----@return prowl.Id
-function Area:id() end
-
-function Area:remove() end
