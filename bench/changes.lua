@@ -38,11 +38,24 @@ local function one_crate(large, small)
   measure.expect(move <= 2 * small_move, "that is %.2fx the cost on %s (2 at most)", move / small_move, small.name)
 
   local function step(x, y, z) zone:clamp_step(x, y, z, x, y, z, nil, 0.4) end
-  measure.report(
-    "the first use of a clearance takes %.0f ms",
-    1e3 * measure.best_seconds(1, function() step(0, 0, 0) end)
-  )
   measure.report("a move that also renews that clearance takes %.0f us", 1e6 * move_seconds(zone, step))
+end
+
+---The calls that could hold up a frame, each on a zone that has just been loaded.
+---@param level bench.Level
+local function first_calls(level)
+  local load = measure.best_seconds(2, function() assert(prowl.zone.load(level.mesh)) end)
+  local x, z = level.queries[1][1], level.queries[1][2]
+  for _, case in ipairs {
+    { "step with a clearance", function(zone) zone:clamp_step(x, 0, z, x + 1, 0, z, nil, 1 / 3) end },
+    { "area", function(zone) zone:add_area("road", { x = x, z = z, width = 30, height = 4 }) end },
+    { "map-wide random point", function(zone) zone:random_point { near = { x, 0, z }, radius = 1e4 } end },
+  } do
+    local zone = assert(prowl.zone.load(level.mesh))
+    local first, again = measure.best_seconds(1, function() case[2](zone) end), measure.best_seconds(5, function() case[2](zone) end)
+    local format = "%s: the first %s takes %.1f ms, %.0f%% of loading (20 at most), and the next %.0f us"
+    measure.expect(first <= load / 5, format, level.name, case[1], 1e3 * first, 100 * first / load, 1e6 * again)
+  end
 end
 
 ---@param level bench.Level
@@ -106,6 +119,7 @@ one_crate(levels.town(790), town)
 fifty_crates(town)
 many_radii(town)
 if aurora and iron_harvest then
+  first_calls(aurora)
   one_crate(aurora, iron_harvest)
   fifty_crates(iron_harvest)
 end

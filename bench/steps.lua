@@ -22,6 +22,26 @@ local function steps(level)
   local ns = 1e9 * seconds / #queries / 200
   measure.expect(ns <= 3 * detour, "%s: a step takes %.0f ns, %.2fx Detour's (3 at most)", level.name, ns, ns / detour)
 
+  -- The game sets every move each frame, as it would call Detour with each; that is not timed on either side.
+  local moves = {}
+  for step = 1, 200 do
+    moves[step] = {}
+    for i = 1, #queries do
+      moves[step][2 * i - 1], moves[step][2 * i] = dx[step], dz[step]
+    end
+  end
+  seconds = measure.best_seconds(5, function()
+    local positions, polygons = {}, nil
+    for i, query in ipairs(queries) do
+      positions[3 * i - 2], positions[3 * i - 1], positions[3 * i] = query[1], 0.0, query[2]
+    end
+    for step = 1, 200 do
+      polygons = zone:clamp_steps(positions, moves[step], polygons)
+    end
+  end)
+  ns = 1e9 * seconds / #queries / 200
+  measure.expect(ns <= detour, "a step of a batch takes %.0f ns, %.2fx Detour's (1 at most)", ns, ns / detour)
+
   for _, method in ipairs { "contains", "wall_distance", "raycast" } do
     local ask, takes_two = zone[method], method == "raycast"
     seconds = measure.best_seconds(5, function()

@@ -1,4 +1,5 @@
 -- Searching, preparing, changing and saving a zone.
+local prowl = require "prowl"
 local support = require "spec.allocation.support"
 
 local CRATE, WIDE, MUDDY = support.CRATE, { clearance = 0.3 }, { costs = { mud = 3 } }
@@ -67,6 +68,39 @@ change("add_area", function(zone) return zone:add_area("water", CRATE) end)
 change("add_link", function(zone) return zone:add_link { from = { 4, 3 }, to = { 8, 3 }, kind = "jump" } end)
 change("obstacle:move_to", function(zone) return zone:get("crate"):move_to(4, 5, 1) end, { make = furnished })
 change("obstacle:remove", function(zone) return not zone:get("crate"):remove() end, { make = furnished })
+
+local TUNNEL, PLAN = { x = 4, y = 3, width = 9, height = 1.5 }, { walkable = support.PLAN.walkable, radius = 0.2 }
+local function shrunken() return assert(prowl.zone.from_shapes(PLAN)) end
+local function sloping()
+  local vertices = { { 0, 0, 0 }, { 12, 0.2, 0 }, { 12, 0.2, 8 }, { 0, 0, 8 } }
+  return assert(prowl.zone.new { vertices = vertices, faces = { { 1, 2, 3, 4 } }, inset = 0.2 })
+end
+local function look_at_ground(zone)
+  return zone:encode() .. support.describe(zone:info().polygons, zone:info().groups, ("%.9f"):format(zone:info().area))
+end
+
+for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
+  local piece, height = make(), name == "3D" and 0.1 or nil
+  piece:add_door(CRATE, { id = "door", keys = "iron" })
+  local function dig(zone) return zone:add_ground(TUNNEL, { id = "tunnel", area = "road", height = height }) end
+  local function attach(zone) return zone:attach(piece, { id = "east", offset = height and { 12, 0, 0 } or { 12, 0 } }) end
+  local function changed()
+    local zone = make()
+    assert(zone:add_obstacle(CRATE) and dig(zone) and attach(zone))
+    return zone
+  end
+  local saved, whole = changed():encode_changes(), changed():encode()
+  local function add(what, act, subject) change(what .. " in " .. name, act, { make = subject, look = look_at_ground }) end
+  add("add_ground", dig, make)
+  add("attach", attach, make)
+  add("piece:remove", function(zone) return not zone:get("east"):remove() end, changed)
+  add("encode_changes", function(zone) return zone:encode_changes() end, changed)
+  add("restore_changes", function(zone) return zone:restore_changes(saved) end, make)
+  add("decode of changed ground", function() return prowl.zone.decode(whole) end, make)
+end
+
+change("add_door", function(zone) return zone:add_door(CRATE, { keys = "iron" }) end)
+ask("clamp_steps", function(zone) return zone:clamp_steps({ 1, 3, 2, 7 }, { 9, 0, 0, 2 }, nil, 1 / 3) end)
 
 ask("a clearance view after a change", find(WIDE), function()
   local zone = support.yard()

@@ -62,6 +62,32 @@ describe("clearance", function()
     end
   end)
 
+  it("passes a corridor or a doorway of the level that is any wider than the body, whatever its size", function()
+    local random = seeded(2)
+    for case = 1, 40 do
+      local clearance, fits = random.number(0.2, 20), case % 4 ~= 0
+      local half, length = clearance * (fits and random.number(1.002, 1.1) or 0.999), random.number(0.1, 5) * clearance
+      local room, lift = 6 * clearance, random.number(-1, 1) * clearance
+      local zone = assert(prowl.zone.from_shapes {
+        walkable = {
+          square(-room, -room, 0, room),
+          square(0, lift - half, length, lift + half),
+          square(length, -room, length + room, room),
+        },
+      })
+      assert.equal(fits, zone:reachable(-room / 2, 0, length + room / 2, 0, { clearance = clearance }))
+    end
+  end)
+
+  it("keeps a size that was typed, between obstacles too", function()
+    for _, size in ipairs { 15, 23.5, 0.49, 0.3, 0.375 } do
+      local zone = meshes.floor(20 * size, 20 * size)
+      zone:add_obstacle(square(9 * size, -1, 11 * size, 8.99 * size))
+      zone:add_obstacle(square(9 * size, 11.01 * size, 11 * size, 21 * size))
+      assert.is_true(zone:reachable(3 * size, 3 * size, 17 * size, 3 * size, { clearance = size }))
+    end
+  end)
+
   it("goes between two added obstacles only where there is room", function()
     local zone = meshes.floor(20, 20)
     zone:add_obstacle(square(9, 7, 11, 9.75))

@@ -1,134 +1,106 @@
--- Changed ground against an oracle: a zone built afresh from the same shapes.
+local helpers = require "spec.zone.helpers"
+local meshes = require "spec.support.meshes"
 local prowl = require "prowl"
-local new_random = require "spec.support.random"
+local raises = require "spec.support.raises"
+local length, rectangle, slab = helpers.length, helpers.rectangle, meshes.slab
 
-local ROUNDS = tonumber(os.getenv "PROWL_ROUNDS") or 1
-
-local function rectangle(x, y, width, height) return { x = x, y = y, width = width, height = height } end
-
-local function moved(shape, dx, dy)
-  if not shape[1] then
-    return { x = shape.x + dx, y = shape.y + dy, width = shape.width, height = shape.height, radius = shape.radius }
+describe("added ground in 2D", function()
+  local function two_rooms(radius)
+    return assert(prowl.zone.from_shapes { walkable = { rectangle(0, 0, 8, 8), rectangle(12, 0, 8, 8) }, radius = radius })
   end
-  local points = {}
-  for i = 1, #shape, 2 do
-    points[i], points[i + 1] = shape[i] + dx, shape[i + 1] + dy
-  end
-  return points
-end
 
--- On the lattice, shapes touch and overlap exactly.
-local function random_shape(random, size, on_lattice)
-  local function between(low, high) return low + (high - low) * random.number() end
-  if on_lattice then
-    local function whole(low, high) return math.floor(between(low, high + 1)) end
-    return rectangle(whole(0, size - 2), whole(0, size - 2), whole(1, 4), whole(1, 4))
-  end
-  local x, y, form = between(0, size), between(0, size), random.number()
-  if form < 0.3 then return { x = x, y = y, radius = between(0.6, 3) } end
-  if form < 0.6 then return rectangle(x, y, between(0.5, 6), between(0.5, 6)) end
-  return { x, y, x + between(2, 7), y + between(-1, 1), x + between(-1, 4), y + between(2, 7) }
-end
+  it("joins the rooms that it is flush against, for feet, eyes and ears, until it is removed", function()
+    local zone = two_rooms(0.4)
+    local before, muffled = helpers.triangle_set(zone), zone:hear(4, 4, 16, 4, 30)
+    local tunnel = zone:add_ground(rectangle(8, 3.5, 4, 1), { id = "tunnel" })
+    assert.same({ "ground", tunnel }, { tunnel:type(), zone:get "tunnel" })
+    assert.same({ 12, true }, { length(zone, 4, 4, 16, 4), zone:can_see(4, 4, 16, 4) })
+    assert.same({ true, false }, { zone:contains(10, 4.09), zone:contains(10, 4.11) })
+    assert.is_true(zone:hear(4, 4, 16, 4, 30) > (muffled or 0))
+    tunnel:remove()
+    assert.same({ false, false }, { zone:reachable(4, 4, 16, 4), zone:can_see(4, 4, 16, 4) })
+    assert.equal(before, helpers.triangle_set(zone))
+  end)
 
-local function assert_same_ground(zone, fresh, random, options)
-  local own, wanted = zone:info(), fresh:info()
-  assert.near(wanted.area, own.area, 1e-5 * wanted.area)
-  for _ = 1, 12 do
-    local ax, ay = fresh:random_point { seed = math.floor(random.number() * 1e9) }
-    local bx, by = fresh:random_point { seed = math.floor(random.number() * 1e9) }
-    local expected, path = fresh:find_path(ax, ay, bx, by, options), zone:find_path(ax, ay, bx, by, options)
-    assert.equal(expected == nil, path == nil)
-    if path then assert.near(expected:length(), path:length(), 1e-4) end
-    assert.equal(fresh:can_see(ax, ay, bx, by), zone:can_see(ax, ay, bx, by))
-    assert.near(fresh:wall_distance(ax, ay), zone:wall_distance(ax, ay), 1e-4)
-  end
-end
+  it("is seen along but not walked where it is too narrow, until a second shape widens it", function()
+    local zone = two_rooms(0.4)
+    zone:add_ground(rectangle(8, 3.5, 4, 0.5))
+    assert.same({ false, true }, { zone:reachable(4, 4, 16, 4), zone:can_see(4, 3.7, 16, 3.7) })
+    zone:add_ground(rectangle(8, 4, 4, 0.5))
+    assert.is_true(zone:reachable(4, 4, 16, 4))
+  end)
 
-describe("changed ground", function()
-  for _, radius in ipairs { 0, 0.3 } do
-    it("equals a fresh zone after digs, fills and crates, at radius " .. radius, function()
-      for seed = 1, 8 * ROUNDS do
-        local random, on_lattice, rooms, digs = new_random(seed), seed % 2 == 0, {}, {}
-        for i = 1, 25 do
-          rooms[i] = random_shape(random, 30, on_lattice)
-        end
-        local zone = assert(prowl.zone.from_shapes { walkable = rooms, radius = radius })
-        local loaded, crate = zone:info(), seed % 4 < 2 and rectangle(10.2, 10.2, 7.1, 2.1)
-        if crate then zone:add_obstacle(crate) end
-        for step = 1, 60 do
-          if #digs > 0 and random.number() < 0.3 then
-            table.remove(digs, 1 + math.floor(random.number() * #digs)).handle:remove()
-          else
-            local shape = random_shape(random, 34, on_lattice)
-            digs[#digs + 1] = { shape = shape, handle = assert(zone:add_ground(shape)) }
-          end
-          if step % 10 == 0 then
-            local walkable = {}
-            for i, room in ipairs(rooms) do
-              walkable[i] = room
-            end
-            for _, dig in ipairs(digs) do
-              walkable[#walkable + 1] = dig.shape
-            end
-            local fresh = assert(prowl.zone.from_shapes { walkable = walkable, radius = radius })
-            if crate then fresh:add_obstacle(crate) end
-            assert_same_ground(zone, fresh, random, step % 20 == 0 and { clearance = 0.11, snap = 0.01 } or nil)
-          end
-        end
-        for _, dig in ipairs(digs) do
-          dig.handle:remove()
-        end
-        if not crate then
-          assert.same({ loaded.polygons, loaded.vertices }, { zone:info().polygons, zone:info().vertices })
-        end
-      end
-    end)
+  it("breaches a wall without thickness, but leaves obstacles standing", function()
+    local zone = helpers.room(10, 10, { walls = { { 5, 0, 5, 10 } }, radius = 0.2 })
+    local rubble = zone:add_obstacle(rectangle(4.5, 3, 1, 4))
+    zone:add_ground { x = 5, y = 5, radius = 1 }
+    assert.is_false(zone:reachable(1, 5, 9, 5))
+    rubble:remove()
+    assert.same({ 8, false }, { length(zone, 1, 5, 9, 5), zone:can_see(1, 1, 9, 1) })
+  end)
 
-    it("equals a fresh zone as pieces come and go, at radius " .. radius, function()
-      for seed = 1, 6 * ROUNDS do
-        local random, size, plans = new_random(seed), 16, {}
-        local far = seed % 3 == 0 and 1e5 or 0
-        for i = 1, 3 do
-          local obstacles = {}
-          for k = 1, 10 do
-            obstacles[k] = random_shape(random, 9, seed % 2 == 0)
-            if seed % 2 == 0 then obstacles[k] = moved(obstacles[k], 5 * (k % 2), 5 * (k % 3 % 2)) end
-          end
-          local shape = rectangle(0, 0, size, size)
-          shape.holes = obstacles
-          plans[i] = { shape = shape, zone = assert(prowl.zone.from_shapes { walkable = { shape }, radius = radius }) }
-        end
-        local home = rectangle(-size, 0, size, size)
-        local zone, placed = assert(prowl.zone.from_shapes { walkable = { home }, radius = radius }), {}
-        for step = 1, 24 do
-          local place = math.floor(random.number() * 9)
-          if placed[place] then
-            placed[place].handle:remove()
-            placed[place] = nil
-          else
-            local plan = plans[1 + math.floor(random.number() * 3)]
-            local x, y = far + place % 3 * size, far + math.floor(place / 3) * size + place % 3 * 2.5
-            placed[place] =
-              { plan = plan, x = x, y = y, handle = assert(zone:attach(plan.zone, { offset = { x, y } })) }
-          end
-          if step % 6 == 0 then
-            local walkable = {}
-            for index = 0, 8 do
-              local piece = placed[index]
-              if piece then
-                local shape = moved(piece.plan.shape, piece.x, piece.y)
-                shape.holes = {}
-                for k, hole in ipairs(piece.plan.shape.holes) do
-                  shape.holes[k] = moved(hole, piece.x, piece.y)
-                end
-                walkable[#walkable + 1] = shape
-              end
-            end
-            walkable[#walkable + 1] = home
-            assert_same_ground(zone, assert(prowl.zone.from_shapes { walkable = walkable, radius = radius }), random)
-          end
-        end
-      end
-    end)
-  end
+  it("takes an area", function()
+    local zone = two_rooms(0.4)
+    zone:add_ground(rectangle(8, 3, 4, 2), { area = "ford" })
+    assert.is_false(zone:reachable(4, 4, 16, 4, { costs = { ford = false } }))
+  end)
+
+  it("joins a loaded mesh that was shrunk by its maker", function()
+    local zone = meshes.loose({ meshes.square(0.5, 0.5, 7.5, 7.5), meshes.square(12.5, 0.5, 19.5, 7.5) }, { inset = 0.5 })
+    zone:add_ground(rectangle(8, 3, 4, 2))
+    assert.same({ 12, false }, { length(zone, 4, 4, 16, 4), zone:contains(10, 4.6) })
+  end)
+
+  it("refuses misuse, and changes nothing", function()
+    local zone = two_rooms(0)
+    zone:add_ground(rectangle(8, 3, 1, 1), { id = "a" })
+    local before = zone:encode()
+    raises("no 'height'", function() zone:add_ground(rectangle(8, 3, 4, 2), { height = 1 }) end)
+    raises("already in use", function() zone:add_ground(rectangle(8, 3, 4, 2), { id = "a", area = "mud" }) end)
+    assert.matches("must lie within", select(2, zone:add_ground(rectangle(1e12, 3, 4, 2))))
+    assert.equal(before, zone:encode())
+  end)
+end)
+
+describe("added ground in 3D", function()
+  it("bridges a gap over a floor that stays", function()
+    local zone = meshes.loose { slab(0, 0, 8, 8, 3), slab(12, 0, 20, 8, 3), slab(0, 0, 20, 8, 0) }
+    raises("needs the option 'height'", function() zone:add_ground(rectangle(7, 3, 6, 2)) end)
+    local bridge = zone:add_ground(rectangle(7, 3, 6, 2), { height = 3.1 })
+    assert.same({ 12, 7 }, { length(zone, 4, 3, 4, 16, 3, 4), length(zone, 10, 0, 0.5, 10, 0, 7.5) })
+    assert.same({ 10, 3.1, 4 }, { zone:nearest(10, 3, 4) })
+    assert.is_false(zone:reachable(4, 3, 4, 4, 0, 4))
+    bridge:remove()
+    assert.equal(3, zone:info().groups)
+  end)
+
+  it("leads up a ramp between baked floors, and no further than its own outline", function()
+    local zone = helpers.bake { { 0, -0.2, 0, 20, 0, 8 }, { 14, 0, 0, 20, 2.5, 8 } }
+    assert.is_false(zone:reachable(2, 0, 4, 17, 2.5, 4))
+    zone:add_ground(rectangle(8, 3, 6, 2), { from = { 8, 0, 4 }, to = { 14, 2.5, 4 } })
+    assert.near(15, length(zone, 2, 0, 4, 17, 2.5, 4), 1e-6)
+    meshes.assert_point({ 11, 1.25, 4 }, zone:clamp_step(2, 0, 4, 11, 0, 4))
+    assert.is_true(length(zone, 12, 0, 1, 17, 2.5, 4) > 10)
+  end)
+
+  it("tunnels through a baked wall", function()
+    local zone = helpers.bake { { 0, -0.2, 0, 20, 0, 8 }, { 9, 0, 0, 11, 4, 8 } }
+    local function open() return { zone:reachable(2, 0, 4, 18, 0, 4), zone:can_see(2, 1.6, 4, 18, 1.6, 4) } end
+    assert.same({ false, false }, open())
+    local tunnel = zone:add_ground(rectangle(9, 3, 2, 2), { height = 0 })
+    assert.same({ true, true }, open())
+    assert.near(16, length(zone, 2, 0, 4, 18, 0, 4), 1e-6)
+    assert.is_false(zone:can_walk(2, 0, 1, 18, 0, 1))
+    tunnel:remove()
+    assert.same({ false, false }, open())
+  end)
+
+  it("joins tiles that are dug one by one, round a corner and side by side", function()
+    local zone = helpers.bake { { 0, -0.2, 0, 8, 0, 8 } }
+    for _, tile in ipairs { { 8, 3 }, { 9, 3 }, { 10, 3 }, { 10, 4 }, { 10, 5 }, { 11, 5 }, { 10, 6 }, { 11, 6 } } do
+      zone:add_ground(rectangle(tile[1], tile[2], 1, 1), { height = 0 })
+    end
+    assert.equal(1, zone:info().groups)
+    assert.near(math.sqrt(2), length(zone, 10.5, 0, 5.5, 11.5, 0, 6.5), 1e-6)
+  end)
 end)

@@ -1,3 +1,4 @@
+local helpers = require "spec.zone.helpers"
 local meshes = require "spec.support.meshes"
 local raises = require "spec.support.raises"
 local square = meshes.square
@@ -106,6 +107,47 @@ describe("a zone's members", function()
       function() zone:add_link { from = { 0, 0 }, to = { 3, 4 }, kind = "jump", id = "door" } end
     )
     assert.equal(before, zone:encode())
+  end)
+
+  it("free the names of areas and ground that have gone, and no others", function()
+    local zone = meshes.floor(9, 9)
+    zone:add_ground(square(9, 0, 12, 9), { area = "jetty" })
+    zone:add_area("moat", square(4, 0, 5, 9))
+    for i = 1, 300 do
+      zone:add_area("fire" .. i, square(1, 1, 2, 2)):remove()
+      zone:add_ground(square(-1, 1, 0, 2), { area = "raft" .. i }):remove()
+    end
+    assert.is_false(zone:reachable(1, 1, 8, 1, { costs = { moat = false } }))
+    assert.is_false(zone:reachable(8, 1, 11, 1, { costs = { jetty = false } }))
+    assert.is_true(zone:reachable(1, 1, 11, 1, { costs = { fire300 = false, raft300 = false } }))
+  end)
+
+  it("give a link its length in 3D as its cost, and keep how it is crossed", function()
+    local ladder = meshes.storeys():add_link { from = { 1, 0, 1 }, to = { 1, 3, 5 }, capacity = 1, speed = 0.5 }
+    assert.same({ 5, 1, 0.5 }, { ladder:cost(), ladder:settings().capacity, ladder:settings().speed })
+  end)
+
+  it("shut a baked floor from a bottom of 0, and leave the floor above", function()
+    local zone = helpers.bake { { 0, -0.2, 0, 12, 0, 6 }, { 0, 2.8, 0, 12, 3, 6 } }
+    zone:add_obstacle { x = 6, z = -1, width = 0.2, height = 8, bottom = 0, top = 2 }
+    assert.same({ false, true }, { zone:reachable(2, 0, 3, 10, 0, 3), zone:reachable(2, 3, 3, 10, 3, 3) })
+  end)
+
+  it("let through a door those who may open it, and stop a step until it is open", function()
+    local zone = helpers.room(10, 4)
+    local door = zone:add_door(square(5, -1, 5.2, 5))
+    local function passes(options) return zone:reachable(1, 2, 9, 2, options) end
+    local function step() return (zone:clamp_step(4, 2, 7, 2)) end
+    assert.same({ "shut", true, false }, { door:state(), passes(), passes { doors = false } })
+    assert.near(5, step(), 1e-3)
+    assert.is_false(zone:can_see(1, 2, 9, 2))
+    door:set_state "locked"
+    assert.same({ false, false }, { passes(), passes { keys = "iron" } })
+    door:set_keys { "iron", "master" }
+    assert.same({ false, true, false }, { passes(), passes { keys = "master" }, passes { keys = "brass" } })
+    door:set_state "open"
+    assert.same({ true, 7, true }, { passes { doors = false }, step(), zone:can_see(1, 2, 9, 2) })
+    assert.same({ state = "open", open_time = 0.5, shut_behind = false, keys = { "iron", "master" } }, door:settings())
   end)
 
   it("keep their zone alive", function()

@@ -128,6 +128,27 @@ describe("a zone's queries", function()
     assert.same({ 2, 2 }, { zone:random_point { near = { 2, 2 }, radius = 0 } })
   end)
 
+  it("draw evenly from a wide circle of a large mesh, and from ground that was added", function()
+    local faces = {}
+    for i = 0, 1599 do
+      local x, y = i % 40, math.floor(i / 40)
+      faces[i + 1] = meshes.square(x, y, x + 1, y + 1)
+    end
+    local zone = meshes.loose(faces)
+    local function share(options, holds)
+      local count = 0
+      for _ = 1, 2000 do
+        local x, y = zone:random_point(options)
+        assert(not options.near or x * x + y * y <= 900)
+        count = count + (holds(x, y) and 1 or 0)
+      end
+      return count / 2000
+    end
+    assert.near(0.25, share({ near = { 0, 0 }, radius = 30 }, function(x, y) return x * x + y * y < 225 end), 0.04)
+    zone:add_ground(meshes.square(40, 0, 120, 10))
+    assert.near(1 / 3, share({}, function(x) return x > 40 end), 0.04)
+  end)
+
   it("fill the list that they are given", function()
     local list = meshes.storeys():triangles()
     assert.equal(list, meshes.floor(1, 1):walls(list))

@@ -1,5 +1,6 @@
 local meshes = require "spec.support.meshes"
 local prowl = require "prowl"
+local raises = require "spec.support.raises"
 local seeded = require "spec.support.random"
 local assert_point, slab, square = meshes.assert_point, meshes.slab, meshes.square
 
@@ -133,5 +134,49 @@ describe("clamp_step", function()
       lowest, highest = math.min(lowest, y), math.max(highest, y)
     end
     assert.same({ 0, 3 }, { lowest, highest })
+  end)
+end)
+
+describe("a batch of steps", function()
+  for name, make in pairs {
+    ["a yard"] = function() return assert(prowl.zone.from_shapes(meshes.yard(seeded(1), 12, 4))) end,
+    ["two storeys"] = meshes.storeys,
+  } do
+    it("equals single steps on " .. name .. ", with and without clearance", function()
+      for _, clearance in ipairs { 0, 0.3 } do
+        local zone, random, bodies, positions, polygons = make(), seeded(2), {}, {}, nil
+        local size = zone:info().dimensions
+        for i = 1, 40 do
+          bodies[i] = i == 7 and { -50, -50, size == 3 and -50 or nil } or { zone:random_point() }
+          for axis = 1, size do
+            positions[#positions + 1] = bodies[i][axis]
+          end
+        end
+        for round = 1, 30 do
+          if round == 15 then zone:add_obstacle { x = 4, y = 4, radius = 2 } end
+          local moves = {}
+          for i = 1, 2 * #bodies do
+            moves[i] = random.number(-1, 1)
+          end
+          polygons = zone:clamp_steps(positions, moves, polygons, clearance)
+          for i, from in ipairs(bodies) do
+            local to = { meshes.unpack(from) }
+            to[1], to[size] = to[1] + moves[2 * i - 1], to[size] + moves[2 * i]
+            local result = { zone:clamp_step(from, to, nil, clearance) }
+            bodies[i] = result[1] and { meshes.unpack(result, 1, size) } or from
+            assert(polygons[i] > 0 == (result[1] ~= nil))
+            for axis = 1, size do
+              assert(math.abs(bodies[i][axis] - positions[size * (i - 1) + axis]) < 1e-9)
+            end
+          end
+        end
+      end
+    end)
+  end
+
+  it("names a wrong number", function()
+    local zone = meshes.floor(9, 9)
+    raises("'moves[2]' must be a finite number", function() zone:clamp_steps({ 1, 1 }, { 0, 0 / 0 }) end)
+    raises("2 numbers for each body", function() zone:clamp_steps({ 1, 1, 2 }, { 0, 0 }) end)
   end)
 end)

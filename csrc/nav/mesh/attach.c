@@ -235,6 +235,7 @@ ProwlStatus prowl_zone_remove_edit(ProwlZone *zone, ProwlHandle member, ProwlErr
         zone->ground->is_behind |= !prowl_zone_commit(zone);
     }
     if (removed) prowl_roster_remove(&zone->members, member);
+    if (!prowl_has_edits(zone)) zone->ground->last_serial = 0;
     prowl_edit_release(entry.edit);
     return removed ? PROWL_OK : prowl_out_of_memory(error);
 }

@@ -243,6 +243,7 @@ static ProwlStatus end_batch(Batch *batch, ProwlStatus status) {
     }
     if (status == PROWL_OK && !prowl_exchange_edits(batch->zone, &batch->leaving, &batch->entering))
         status = prowl_out_of_memory(batch->error);
+    if (batch->zone->ground && !prowl_has_edits(batch->zone)) batch->zone->ground->last_serial = 0;
     prowl_edits_free(&batch->leaving);
     prowl_edits_free(&batch->entering);
     return status;
