@@ -52,7 +52,8 @@ local function first_calls(level)
     { "map-wide random point", function(zone) zone:random_point { near = { x, 0, z }, radius = 1e4 } end },
   } do
     local zone = assert(prowl.zone.load(level.mesh))
-    local first, again = measure.best_seconds(1, function() case[2](zone) end), measure.best_seconds(5, function() case[2](zone) end)
+    local first, again =
+      measure.best_seconds(1, function() case[2](zone) end), measure.best_seconds(5, function() case[2](zone) end)
     local format = "%s: the first %s takes %.1f ms, %.0f%% of loading (20 at most), and the next %.0f us"
     measure.expect(first <= load / 5, format, level.name, case[1], 1e3 * first, 100 * first / load, 1e6 * again)
   end

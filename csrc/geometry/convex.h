@@ -17,6 +17,12 @@ static inline bool prowl_bounds_hold(ProwlBounds outer, ProwlBounds inner) {
            outer.max.y >= inner.max.y;
 }
 
+// Where they do not overlap, its least corner is past its greatest.
+static inline ProwlBounds prowl_bounds_common(ProwlBounds a, ProwlBounds b) {
+    return (ProwlBounds){{prowl_max(a.min.x, b.min.x), prowl_max(a.min.y, b.min.y)},
+                         {prowl_min(a.max.x, b.max.x), prowl_min(a.max.y, b.max.y)}};
+}
+
 static inline ProwlBounds prowl_everywhere(void) { return (ProwlBounds){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}; }
 
 void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3]);

@@ -83,14 +83,15 @@ for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
   local piece, height = make(), name == "3D" and 0.1 or nil
   piece:add_door(CRATE, { id = "door", keys = "iron" })
   local function dig(zone) return zone:add_ground(TUNNEL, { id = "tunnel", area = "road", height = height }) end
-  local function attach(zone) return zone:attach(piece, { id = "east", offset = height and { 12, 0, 0 } or { 12, 0 } }) end
+  local east = { id = "east", offset = height and { 12, 0, 0 } or { 12, 0 } }
+  local function attach(zone) return zone:attach(piece, east) end
   local function changed()
     local zone = make()
     assert(zone:add_obstacle(CRATE) and dig(zone) and attach(zone))
     return zone
   end
   local saved, whole = changed():encode_changes(), changed():encode()
-  local function add(what, act, subject) change(what .. " in " .. name, act, { make = subject, look = look_at_ground }) end
+  local function add(what, act, from) change(what .. " in " .. name, act, { make = from, look = look_at_ground }) end
   add("add_ground", dig, make)
   add("attach", attach, make)
   add("piece:remove", function(zone) return not zone:get("east"):remove() end, changed)

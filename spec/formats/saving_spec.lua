@@ -221,7 +221,7 @@ describe("a saved zone", function()
   end)
 
   for _, case in ipairs {
-    { '"version":1', '"version":2', "saved as version 2, and this Prowl reads up to 1" },
+    { '"version":1', '"version":3', "saved as version 3, and this Prowl reads up to 2" },
     { '"y_up"', '"x_up"', "'frame' must be" },
     { '"inset":0.5', '"inset":-1', "'inset' must be" },
     { '"inset":0.5', '"inset":null', "'inset' must be a length" },

@@ -34,7 +34,9 @@ describe("an attached piece", function()
     local gate = zone:get("yard/gate"):set_state "open"
     assert.equal("shut", piece:get("gate"):state())
     yard:remove()
-    assert.is_nil(zone:each()())
+    for member in zone:each() do
+      error(tostring(member) .. " is left")
+    end
     raises("was removed", function() gate:state() end)
   end)
 

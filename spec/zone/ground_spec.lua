@@ -6,7 +6,9 @@ local length, rectangle, slab = helpers.length, helpers.rectangle, meshes.slab
 
 describe("added ground in 2D", function()
   local function two_rooms(radius)
-    return assert(prowl.zone.from_shapes { walkable = { rectangle(0, 0, 8, 8), rectangle(12, 0, 8, 8) }, radius = radius })
+    return assert(
+      prowl.zone.from_shapes { walkable = { rectangle(0, 0, 8, 8), rectangle(12, 0, 8, 8) }, radius = radius }
+    )
   end
 
   it("joins the rooms that it is flush against, for feet, eyes and ears, until it is removed", function()
@@ -46,7 +48,10 @@ describe("added ground in 2D", function()
   end)
 
   it("joins a loaded mesh that was shrunk by its maker", function()
-    local zone = meshes.loose({ meshes.square(0.5, 0.5, 7.5, 7.5), meshes.square(12.5, 0.5, 19.5, 7.5) }, { inset = 0.5 })
+    local zone = meshes.loose(
+      { meshes.square(0.5, 0.5, 7.5, 7.5), meshes.square(12.5, 0.5, 19.5, 7.5) },
+      { inset = 0.5 }
+    )
     zone:add_ground(rectangle(8, 3, 4, 2))
     assert.same({ 12, false }, { length(zone, 4, 4, 16, 4), zone:contains(10, 4.6) })
   end)
@@ -93,6 +98,17 @@ describe("added ground in 3D", function()
     assert.is_false(zone:can_walk(2, 0, 1, 18, 0, 1))
     tunnel:remove()
     assert.same({ false, false }, open())
+  end)
+
+  it("shrinks shapes that lie side by side as one, however narrow each is", function()
+    local zone, planks =
+      meshes.loose({ slab(0.3, 0.3, 7.7, 7.7, 0), slab(12.3, 0.3, 19.7, 7.7, 0) }, { inset = 0.3 }), {}
+    for i = 0, 15 do
+      planks[i] = zone:add_ground(rectangle(8 + i / 4, 3, 0.25, 2))
+    end
+    assert.same({ 12, false }, { length(zone, 4, 0, 4, 16, 0, 4), zone:contains(10, 0, 4.75) })
+    planks[8]:remove()
+    assert.near(9.7, zone:clamp_step(4, 0, 4, 16, 0, 4), 1e-3)
   end)
 
   it("joins tiles that are dug one by one, round a corner and side by side", function()

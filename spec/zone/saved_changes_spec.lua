@@ -106,7 +106,9 @@ describe("a zone's saved changes", function()
     for _ = 1, 20 do
       local at = random.integer(1, #saved - 1)
       assert.is_nil(zone:restore_changes(saved:sub(1, at)))
-      assert.is_nil(zone:restore_changes(saved:sub(1, at - 1) .. string.char((saved:byte(at) + 1) % 256) .. saved:sub(at + 1)))
+      assert.is_nil(
+        zone:restore_changes(saved:sub(1, at - 1) .. string.char((saved:byte(at) + 1) % 256) .. saved:sub(at + 1))
+      )
     end
     assert.matches("other axes", select(2, zone:restore_changes(meshes.storeys():encode_changes())))
     assert.equal(before, zone:encode())

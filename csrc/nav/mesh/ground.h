@@ -154,6 +154,9 @@ static inline double prowl_edit_height(const ProwlEdit *edit, ProwlVector place)
     return edit->offset.height + prowl_dot(edit->slope, prowl_subtract(place, prowl_ground(edit->offset)));
 }
 
+// Whether two added shapes agree in height where their bounds meet, and so are shrunk as one.
+bool prowl_shapes_merge(const ProwlEdit *a, const ProwlEdit *b);
+
 // Whether the ground now differs from the level that was loaded.
 static inline bool prowl_has_edits(const ProwlZone *zone) { return zone->ground && zone->ground->index.item_count > 1; }
 

@@ -234,6 +234,7 @@ static void bridge_wall(Bridging *bridging, ProwlPoint from, ProwlPoint to, cons
     for (int32_t i = 0; i < found->count; i++) {
         const ProwlPart *target = bridging->target = &bridging->change->layer->parts.items[found->items[i]];
         if (target->edit == bridging->edit || (target->role == PROWL_PART_BRIDGE) != !ground) continue;
+        if (ground && prowl_shapes_merge(target->edit, bridging->edit)) continue;
         if (prowl_bounds_overlap(bounds, target->bounds))
             prowl_visit_moved(target->mesh, target->offset, bounds, try_walls, bridging);
     }

@@ -118,20 +118,59 @@ bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level) {
     return true;
 }
 
+bool prowl_shapes_merge(const ProwlEdit *a, const ProwlEdit *b) {
+    if (a->type != PROWL_EDIT_SHAPE || b->type != PROWL_EDIT_SHAPE) return false;
+    ProwlBounds both = prowl_bounds_common(a->bounds, b->bounds);
+    for (int corner = 0; corner < 4; corner++) {
+        ProwlVector place = {corner & 1 ? both.max.x : both.min.x, corner & 2 ? both.max.y : both.min.y};
+        if (fabs(prowl_edit_height(a, place) - prowl_edit_height(b, place)) > prowl_max(a->step, b->step)) return false;
+    }
+    return true;
+}
+
+// Lists the shapes whose walls decide how one is shrunk, itself among them, in `ground->nearby`.
+static bool find_merging(const ProwlGroundUpdate *change, const ProwlEdit *edit) {
+    ProwlEdits *nearby = &change->ground->nearby;
+    if (!prowl_find_edits(change->ground, prowl_bounds_grown(edit->bounds, PROWL_ARC_EXCESS * change->layer->radius),
+                          nearby))
+        return false;
+    int32_t count = nearby->count;
+    nearby->count = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (prowl_shapes_merge(edit, nearby->items[i].edit)) nearby->items[nearby->count++] = nearby->items[i];
+    }
+    return true;
+}
+
+// Leaves in the overlay, on layer 0, the shrunken union of a shape and those that it merges with.
+static bool shrink_union(const ProwlGroundUpdate *change, const ProwlEdit *edit) {
+    ProwlCutScratch *scratch = change->update.scratch;
+    const ProwlEdits *nearby = &change->ground->nearby;
+    const ProwlCut *cut = NULL;
+    if (!find_merging(change, edit)) return false;
+    for (int32_t i = 0; i < nearby->count; i++)
+        prowl_overlay_add_shape(scratch->overlay, &nearby->items[i].edit->shape, 0);
+    return prowl_overlay_cut(scratch->overlay, prowl_rule_union, NULL, &cut, NULL) == PROWL_OK &&
+           prowl_trace_cut(cut, &scratch->bands) &&
+           prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius,
+                                     NULL) == PROWL_OK;
+}
+
+static int32_t has_all_layers(ProwlCover cover, const void *layers) {
+    return cover.layers == *(const uint32_t *)layers ? 0 : PROWL_DROPPED;
+}
+
 static bool add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
     ProwlCutScratch *scratch = change->update.scratch;
     ProwlSoup *soup = &change->ground->soup;
     const ProwlCut *cut = NULL;
-    ProwlStatus status = prowl_grow_shape(scratch->overlay, &edit->shape, 0, &scratch->bands, NULL);
-    if (status == PROWL_OK && change->layer->radius > 0) {
-        status = prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius,
-                                           NULL);
-    } else if (status == PROWL_OK) {
-        prowl_overlay_begin(scratch->overlay, scratch->tolerance);
-        prowl_overlay_add_outlines(scratch->overlay, &scratch->bands, 0);
-    }
-    if (status == PROWL_OK) status = prowl_overlay_cut(scratch->overlay, prowl_rule_union, NULL, &cut, NULL);
-    if (status != PROWL_OK || !prowl_soup_from_cut(soup, cut)) return false;
+    uint32_t layers = change->layer->radius > 0 ? 3 : 2;
+    prowl_overlay_begin(scratch->overlay, scratch->tolerance);
+    if (change->layer->radius > 0 && !shrink_union(change, edit)) return false;
+    prowl_overlay_add_shape(scratch->overlay, &edit->shape, 1);
+    if (prowl_overlay_cut(scratch->overlay, has_all_layers, &layers, &cut, NULL) != PROWL_OK ||
+        !prowl_soup_from_cut(soup, cut))
+        return false;
     for (int32_t i = 0; i < soup->faces.count; i++) soup->faces.items[i].area = edit->area;
     for (int32_t i = 0; i < soup->points.count; i++) {
         soup->points.items[i].height = prowl_edit_height(edit, prowl_ground(soup->points.items[i]));
@@ -186,6 +225,7 @@ static bool renew_bridges(ProwlGroundUpdate *change, const ProwlEdits *changed) 
 static bool renew_parts(ProwlGroundUpdate *change, const ProwlEdits *changed) {
     const ProwlLayer *layer = change->layer;
     for (int32_t i = 0; i < changed->count; i++) {
+        if (i > 0 && changed->items[i].edit == changed->items[i - 1].edit) continue;
         if (!renew_own_part(change, changed->items[i].edit)) return false;
     }
     if (change->ground->widest_bridge > 0 && !renew_bridges(change, changed)) return false;
@@ -193,6 +233,22 @@ static bool renew_parts(ProwlGroundUpdate *change, const ProwlEdits *changed) {
         if (!prowl_renew_tiles(change, changed->items[i].edit->bounds)) return false;
     }
     return true;
+}
+
+// A shape that comes or goes changes how those beside it are shrunk.
+static bool renew_with_neighbours(ProwlGroundUpdate *change, const ProwlEdits *changed) {
+    if (change->layer->is_tiled || change->layer->radius == 0) return renew_parts(change, changed);
+    const ProwlEdits *nearby = &change->ground->nearby;
+    ProwlEdits all = {0};
+    bool done = prowl_array_copy(&all, changed);
+    for (int32_t i = 0; done && i < changed->count; i++) {
+        done = find_merging(change, changed->items[i].edit);
+        for (int32_t k = 0; done && k < nearby->count; k++) done = prowl_array_push(&all, nearby->items[k]);
+    }
+    prowl_sort_edits(&all);
+    done = done && renew_parts(change, &all);
+    prowl_array_free(&all);
+    return done;
 }
 
 static void drop_parts(ProwlLayer *layer) {
@@ -225,7 +281,7 @@ bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed) {
     if (map->stamp == UINT32_MAX) map->is_invalid = true;
     map->stamp = map->is_invalid ? 1 : map->stamp + 1;
     bool updated = prowl_flood_begin(&update->zone->flood, layer->mesh->triangles.count) &&
-                   (map->is_invalid ? start_from_nothing(change) : renew_parts(change, changed)) &&
+                   (map->is_invalid ? start_from_nothing(change) : renew_with_neighbours(change, changed)) &&
                    prowl_stage_ground(change) && prowl_patch_mesh(update);
     for (int32_t i = 0; updated && i < scratch->staged.count; i++) {
         const ProwlStaged *staged = &scratch->staged.items[i];

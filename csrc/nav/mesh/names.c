@@ -1,5 +1,6 @@
 // The names that a zone numbers: kinds of area and link, and keys.
 #include "base/error.h"
+#include "base/number.h"
 #include "nav/mesh/zone.h"
 
 #include <string.h>
@@ -21,6 +22,13 @@ static ProwlKind unused_kind(const ProwlZone *zone) {
     return (ProwlKind)kind;
 }
 
+// The number in a name such as "cost 2.5", or 0.
+static double rate_in(const char *name) {
+    double rate = 0;
+    const char *end = strncmp(name, "cost ", 5) == 0 ? prowl_parse_number(name + 5, '.', &rate) : NULL;
+    return end && *end == '\0' && rate >= 1e-3 && rate <= 1e6 ? rate : 0;
+}
+
 ProwlStatus prowl_zone_add_kind(ProwlZone *zone, const char *name, bool kept, ProwlKind *kind, ProwlError *error) {
     bool lacks_room = zone->kinds.count == PROWL_MAX_KINDS - 1 && prowl_zone_find_kind(zone, name) == 0;
     ProwlKind unused = lacks_room ? unused_kind(zone) : 0;
@@ -31,8 +39,11 @@ ProwlStatus prowl_zone_add_kind(ProwlZone *zone, const char *name, bool kept, Pr
         zone->kinds.names[unused] = copy;
     }
     ProwlStatus status = prowl_kinds_add(&zone->kinds, name, kind, error);
-    if (status == PROWL_OK && kept) zone->kept_kinds[*kind] = true;
-    return status;
+    if (status != PROWL_OK) return status;
+    zone->kept_kinds[*kind] |= kept;
+    zone->rates[*kind] = rate_in(name);
+    zone->has_rates |= zone->rates[*kind] > 0;
+    return PROWL_OK;
 }
 
 const char *prowl_zone_kind_name(const ProwlZone *zone, ProwlKind kind) { return zone->kinds.names[kind]; }

@@ -136,16 +136,9 @@ static bool accept(const ProwlZone *zone, const Pool *pool, ProwlPoint *point) {
     return pool->piece == PROWL_NONE || pool->mesh->triangles.items[places[0].triangle].piece == pool->piece;
 }
 
-// The part of the pool's square that may hold ground.
-static ProwlBounds box_of(const Pool *pool, ProwlBounds ground) {
-    ProwlBounds square = square_of(pool);
-    return (ProwlBounds){{prowl_max(square.min.x, ground.min.x), prowl_max(square.min.y, ground.min.y)},
-                         {prowl_min(square.max.x, ground.max.x), prowl_min(square.max.y, ground.max.y)}};
-}
-
 // Ground with one floor needs no list of its triangles, which every change would spoil.
 static bool draw_from_plane(const ProwlZone *zone, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
-    ProwlBounds box = box_of(pool, zone->base.bounds);
+    ProwlBounds box = prowl_bounds_common(square_of(pool), zone->base.bounds);
     for (int attempt = 0; attempt < WIDE_TRIES; attempt++) {
         point->x = box.min.x + prowl_random_share(random) * (box.max.x - box.min.x);
         point->y = box.min.y + prowl_random_share(random) * (box.max.y - box.min.y);
@@ -166,7 +159,7 @@ static ProwlStatus draw_from_base(ProwlZone *zone, const Pool *pool, ProwlRandom
                  PROWL_NONE,
                  pool->totals,
                  has_edits};
-    ProwlBounds box = box_of(pool, base.mesh->bounds), all = base.mesh->bounds;
+    ProwlBounds box = prowl_bounds_common(square_of(pool), base.mesh->bounds), all = base.mesh->bounds;
     double share =
         (box.max.x - box.min.x) / (all.max.x - all.min.x) * (box.max.y - box.min.y) / (all.max.y - all.min.y);
     bool is_wide = isinf(pool->radius) || (share > 1.0 / 64 && share * base.mesh->locator->item_count > WIDE_TRIES);

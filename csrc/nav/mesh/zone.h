@@ -55,6 +55,8 @@ struct ProwlZone {
     ProwlOccluders occluders;
     double tile_size; // of the grid that it was made from, or 0
     ProwlKinds kinds, keys;
+    double rates[PROWL_MAX_KINDS]; // what a kind named "cost <number>" costs by default; 0 for any other
+    bool has_rates;
     ProwlRoster members;
     PROWL_ARRAY(ProwlLink) links;
     uint64_t link_revision;               // rises whenever a link is added, switched or removed
@@ -93,6 +95,14 @@ struct ProwlZone {
     ProwlHeap base_areas; // the running total of the areas of `base`, made when first needed
     ProwlPhase phases[PROWL_ZONE_PHASES];
 };
+
+// What a kind costs, as a multiple of its length. `costs` may be NULL.
+static inline double prowl_zone_rate(const ProwlZone *zone, const ProwlCosts *costs, ProwlKind kind) {
+    for (int i = 0; costs && i < costs->count; i++) {
+        if (costs->kinds[i] == kind) return costs->multipliers[i];
+    }
+    return zone->rates[kind] > 0 ? zone->rates[kind] : 1;
+}
 
 // `costs` may be NULL.
 ProwlBody prowl_body(double clearance, const ProwlCosts *costs);

@@ -120,7 +120,7 @@ static void swap_bytes(void *first, void *second, size_t size) {
 static void swap_members(ProwlZone *a, ProwlZone *b) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): `footprints` is a pointer
     SWAP(members), SWAP(links), SWAP(obstacles), SWAP(areas), SWAP(door_count), SWAP(footprints), SWAP(kinds);
-    SWAP(kept_kinds), SWAP(link_revision), SWAP(occluders.has_muffling), SWAP(occluders.muffling);
+    SWAP(kept_kinds), SWAP(rates), SWAP(link_revision), SWAP(occluders.has_muffling), SWAP(occluders.muffling);
 }
 
 static bool is_same_link(const ProwlLink *a, const ProwlLink *b) {
@@ -307,5 +307,7 @@ ProwlStatus prowl_zone_restore_changes(ProwlZone *zone, const void *bytes, size_
     prowl_roster_free(&restoring.gained);
     cJSON_Delete(restoring.root);
     cJSON_Delete(restoring.present);
+    // Whatever the zone follows learns of the restored ground now, or else when there is memory for it.
+    if (status == PROWL_OK) prowl_zone_catch_up(zone);
     return status;
 }

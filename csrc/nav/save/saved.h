@@ -1,4 +1,26 @@
-// Writing zones, and reading Prowl's own JSON, which docs/formats.md describes.
+// Writing zones, and reading Prowl's own JSON: one object. Unknown keys are ignored, empty lists are left out, and a
+// newer version is refused. Indices count from 0. A point has the user's two or three coordinates, and a corner is a
+// position in "triangles". Keys with a + came with version 2.
+//
+//   format, version     "prowl.zone", 2
+//   frame               "y_up" or "z_up"; in 2D, "xy" or "xz"
+//   inset               left out where it is unknown; +climb, +margin and +tile_size are as in ProwlZone
+//   vertices, triangles flat lists; triangles are neighbours exactly where they share two vertices
+//   steps               pairs of a corner and its height, where that is not its vertex's
+//   walls               corners whose outgoing edge is a wall although both its vertices are shared
+//   kinds               names, which triangle_kinds gives to runs of triangles: pairs of a count and a number from 1
+//   sight, +floor       the ground that sight crosses, and the ground before the inset, each as a mesh like the above
+//   +occluders          the level's triangles, as occluders.c writes them
+//   +levels             each attached or rebaked level, as an object with the keys above
+//   +pieces, +grounds, +cells, +replacements
+//                       the edits of the ground, each with a "serial" that orders it; +last_serial is the latest
+//   areas, obstacles, links
+//                       each with its "id", its "order" in zone:each() and its options; a door is an obstacle with
+//                       +door
+//   last_id             the last id that the zone chose
+//   index               base64, with a version and a checksum of its own
+//
+// A shape is "rings", flat lists of ground coordinates with the outline first, and its options.
 #ifndef PROWL_NAV_SAVE_SAVED_H
 #define PROWL_NAV_SAVE_SAVED_H
 
