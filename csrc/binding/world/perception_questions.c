@@ -47,6 +47,15 @@ static int perception_is_exposed(lua_State *L) {
     return 1;
 }
 
+// slot, point. Whether the agent's last walk, which may have ended, was to that point.
+static int perception_was_sent_to(lua_State *L) {
+    const ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlPoint point = prowl_read_coordinates(L, 3), goal;
+    prowl_agent_goal(senses->crowd, senses->ties.items[prowl_read_placed_body(L, 2, senses).body].agent, &goal);
+    lua_pushboolean(L, goal.x == point.x && goal.y == point.y);
+    return 1;
+}
+
 // slot [, subject]. Gives the stage from 1, the level and the subject.
 static int perception_awareness(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
@@ -273,5 +282,6 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"claim", perception_claim},
     {"shortlist", perception_shortlist},
     {"is_exposed", perception_is_exposed},
+    {"was_sent_to", perception_was_sent_to},
     {NULL, NULL},
 };

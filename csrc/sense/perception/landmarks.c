@@ -3,62 +3,122 @@
 
 #include "base/random.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-enum { USUAL_MOST = 2000, CELL_SLOTS = 2 * PROWL_MAX_LANDMARKS };
+enum { USUAL_MOST = 2000 };
 
 static const double NEVER_SEEN_AT = -60;  // a landmark that was never seen counts as seen this long before time began
 static const double RESPREAD_SECONDS = 2; // the least time between two visits to ground that keeps changing
+static const double CELL_OFFSET = 0.3819; // of the lattice from the origin, to keep its faces off round coordinates
 static const double WHIM = 0.3;           // how much chance counts
 
+// Each cube of a lattice has at most one landmark, on the ground nearest to its centre. So they follow the ground alone,
+// and not how it is cut into triangles, which differs between a zone that was changed and the same zone restored.
 typedef struct {
-    ProwlPerception *perception;
-    uint64_t *cells; // a hashed set of those that have a landmark
-} Spreading;
+    int64_t column, row, layer;
+    bool is_free; // of a landmark
+} LandmarkCell;
+
+typedef PROWL_ARRAY(LandmarkCell) LandmarkCells;
+
+static int by_place(const void *left, const void *right) {
+    const LandmarkCell *a = (const LandmarkCell *)left, *b = (const LandmarkCell *)right;
+    if (a->layer != b->layer) return a->layer < b->layer ? -1 : 1;
+    if (a->row != b->row) return a->row < b->row ? -1 : 1;
+    return a->column != b->column ? a->column < b->column ? -1 : 1 : a->is_free - b->is_free;
+}
+
+static int64_t index_of(double coordinate, double spacing) {
+    return (int64_t)prowl_clamp(floor(coordinate / spacing + CELL_OFFSET), -1e18, 1e18);
+}
+
+static LandmarkCell cell_of(ProwlPoint point, double spacing, bool is_free) {
+    return (LandmarkCell){index_of(point.x, spacing), index_of(point.y, spacing), index_of(point.height, spacing), is_free};
+}
+
+static bool is_same_cell(LandmarkCell a, LandmarkCell b) { return a.column == b.column && a.row == b.row && a.layer == b.layer; }
+
+// Sorts them and drops the repeats. A cell that has a landmark stays taken.
+static void merge_cells(LandmarkCells *cells) {
+    if (cells->count == 0) return;
+    qsort(cells->items, (size_t)cells->count, sizeof *cells->items, by_place);
+    int32_t kept = 1;
+    for (int32_t i = 1; i < cells->count; i++) {
+        if (!is_same_cell(cells->items[i], cells->items[kept - 1])) cells->items[kept++] = cells->items[i];
+    }
+    cells->count = kept;
+}
 
 static ProwlPoint middle(ProwlPoint a, ProwlPoint b) {
     return (ProwlPoint){(a.x + b.x) / 2, (a.y + b.y) / 2, (a.height + b.height) / 2};
 }
 
-// False if the point's cell has a landmark already.
-static bool take_cell(const Spreading *spreading, ProwlPoint point) {
-    double axes[] = {point.x, point.y, point.height};
-    uint64_t cell = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double index = prowl_clamp(floor(axes[axis] / spreading->perception->spacing), -1e18, 1e18);
-        cell = prowl_mix(cell + (uint64_t)(int64_t)index + 1);
-    }
-    uint64_t slot = cell % CELL_SLOTS;
-    for (cell |= 1; spreading->cells[slot]; slot = (slot + 1) % CELL_SLOTS) {
-        if (spreading->cells[slot] == cell) return false;
-    }
-    spreading->cells[slot] = cell;
-    return true;
-}
-
-// Halves a triangle until it is about the size of a cell, and offers each centre. False if there are too many.
-static bool spread_over(const Spreading *spreading, ProwlPoint a, ProwlPoint b, ProwlPoint c) {
-    ProwlPerception *perception = spreading->perception;
+// Lists every cell that a triangle may touch, by halving it until it is about the size of one.
+static bool list_cells(LandmarkCells *cells, double spacing, ProwlPoint a, ProwlPoint b, ProwlPoint c) {
     double ab = prowl_gap_squared(a, b), bc = prowl_gap_squared(b, c), ca = prowl_gap_squared(c, a);
-    if (prowl_max(ab, prowl_max(bc, ca)) > 2.25 * perception->spacing * perception->spacing) {
-        if (bc > ab || ca > ab) return spread_over(spreading, b, c, a);
-        return spread_over(spreading, a, middle(a, b), c) && spread_over(spreading, middle(a, b), b, c);
+    if (prowl_max(ab, prowl_max(bc, ca)) > 16 * spacing * spacing) {
+        if (bc > ab || ca > ab) return list_cells(cells, spacing, b, c, a);
+        return list_cells(cells, spacing, a, middle(a, b), c) && list_cells(cells, spacing, middle(a, b), b, c);
     }
-    ProwlPoint centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3, (a.height + b.height + c.height) / 3};
-    if (perception->landmarks.count == PROWL_MAX_LANDMARKS) return false;
-    if (take_cell(spreading, centre)) perception->landmarks.items[perception->landmarks.count++] = centre;
+    LandmarkCell low = cell_of((ProwlPoint){prowl_min(a.x, prowl_min(b.x, c.x)), prowl_min(a.y, prowl_min(b.y, c.y)),
+                                            prowl_min(a.height, prowl_min(b.height, c.height))}, spacing, true);
+    LandmarkCell high = cell_of((ProwlPoint){prowl_max(a.x, prowl_max(b.x, c.x)), prowl_max(a.y, prowl_max(b.y, c.y)),
+                                             prowl_max(a.height, prowl_max(b.height, c.height))}, spacing, true);
+    for (LandmarkCell cell = low; cell.layer <= high.layer; cell.layer++) {
+        for (cell.row = low.row; cell.row <= high.row; cell.row++) {
+            for (cell.column = low.column; cell.column <= high.column; cell.column++) {
+                bool is_repeat = false; // neighbouring triangles mostly share their cells
+                for (int32_t i = cells->count - 1; i >= 0 && i >= cells->count - 16 && !is_repeat; i--) {
+                    is_repeat = is_same_cell(cells->items[i], cell);
+                }
+                if (!is_repeat && !prowl_array_push(cells, cell)) return false;
+            }
+        }
+    }
     return true;
 }
 
-static bool spread(const Spreading *spreading) {
-    const ProwlPerception *perception = spreading->perception;
-    memset(spreading->cells, 0, CELL_SLOTS * sizeof(uint64_t));
-    for (int32_t i = 0; i < perception->landmarks.count; i++) take_cell(spreading, perception->landmarks.items[i]);
+// Hides the rounding by which two triangulations differ.
+static double coarse(double value, double unit) { return floor(value / unit + 0.5) * unit; }
+
+// PROWL_OFF_MESH if the cell has none.
+static ProwlStatus find_landmark(const ProwlPerception *perception, LandmarkCell cell, ProwlPoint *found) {
+    double spacing = perception->spacing, half = 0.5 - CELL_OFFSET;
+    ProwlPoint centre = {((double)cell.column + half) * spacing, ((double)cell.row + half) * spacing,
+                         perception->is_flat ? 0 : ((double)cell.layer + half) * spacing};
+    ProwlStatus status = prowl_zone_nearest(perception->zone, centre, spacing, found);
+    if (status != PROWL_OK) return status;
+    ProwlVector offset = prowl_subtract(prowl_ground(*found), prowl_ground(centre));
+    if (prowl_length(offset) > spacing / 1e6) { // it is on a border, so go a little further in
+        ProwlVector inside = prowl_add(prowl_ground(*found), prowl_scale(offset, spacing / 8 / prowl_length(offset)));
+        status = prowl_zone_nearest(perception->zone, prowl_lift(inside, found->height), spacing, found);
+        if (status != PROWL_OK) return status;
+    }
+    double unit = spacing / 1024;
+    *found = (ProwlPoint){coarse(found->x, unit), coarse(found->y, unit), coarse(found->height, unit)};
+    return is_same_cell(cell_of(*found, spacing, true), cell) ? PROWL_OK : PROWL_OFF_MESH;
+}
+
+// Adds a landmark to each cell that has ground and lacks one. PROWL_BAD_ARGUMENT if there would be too many.
+static ProwlStatus spread(ProwlPerception *perception, LandmarkCells *cells) {
+    cells->count = 0;
+    for (int32_t i = 0; i < perception->landmarks.count; i++) {
+        if (!prowl_array_push(cells, cell_of(perception->landmarks.items[i], perception->spacing, false))) return PROWL_OUT_OF_MEMORY;
+    }
     ProwlPolygon polygon;
     for (int32_t i = 0; (i = prowl_zone_next_polygon(perception->zone, i, &polygon)) >= 0; i++) {
-        if (!spread_over(spreading, polygon.corners[0], polygon.corners[1], polygon.corners[2])) return false;
+        if (!list_cells(cells, perception->spacing, polygon.corners[0], polygon.corners[1], polygon.corners[2])) return PROWL_OUT_OF_MEMORY;
     }
-    return true;
+    merge_cells(cells);
+    for (int32_t i = 0; i < cells->count; i++) {
+        ProwlPoint point;
+        ProwlStatus status = cells->items[i].is_free ? find_landmark(perception, cells->items[i], &point) : PROWL_OFF_MESH;
+        if (status == PROWL_OFF_MESH) continue;
+        if (status != PROWL_OK) return status;
+        if (perception->landmarks.count == PROWL_MAX_LANDMARKS) return PROWL_BAD_ARGUMENT;
+        if (!prowl_array_push(&perception->landmarks, point)) return PROWL_OUT_OF_MEMORY;
+    }
+    return PROWL_OK;
 }
 
 void prowl_perception_accept_ground(ProwlPerception *perception) {
@@ -70,22 +130,22 @@ ProwlStatus prowl_perception_spread_landmarks(ProwlPerception *perception, doubl
     prowl_perception_accept_ground(perception);
     bool is_due = perception->has_new_ground && perception->now >= perception->spread_at + RESPREAD_SECONDS;
     if (perception->landmarks.count > 0 && !is_due) return PROWL_OK;
-    if (!prowl_array_reserve(&perception->landmarks, PROWL_MAX_LANDMARKS)) return PROWL_OUT_OF_MEMORY;
-    Spreading spreading = {perception, (uint64_t *)prowl_allocate(CELL_SLOTS, sizeof(uint64_t))};
-    if (!spreading.cells) return PROWL_OUT_OF_MEMORY;
     ProwlZoneInfo info = prowl_zone_info(perception->zone);
-    if (perception->spacing == 0) perception->spacing = prowl_max(spacing, sqrt(info.area / USUAL_MOST));
-    perception->spacing = prowl_max(perception->spacing, sqrt(prowl_gap_squared(info.min, info.max)) / 1000);
-    while (!spread(&spreading)) {
-        perception->spacing *= 1.5;
+    if (perception->spacing == 0) perception->spacing = spacing;
+    double least = prowl_max(sqrt(prowl_gap_squared(info.min, info.max)) / 1000,
+                             sqrt(info.area / (perception->landmarks.count > 0 ? PROWL_MAX_LANDMARKS : USUAL_MOST)));
+    LandmarkCells cells = {NULL};
+    ProwlStatus status = PROWL_BAD_ARGUMENT;
+    while (perception->spacing < least || (status = spread(perception, &cells)) == PROWL_BAD_ARGUMENT) {
+        perception->spacing *= 1.25;
         perception->landmarks.count = 0;
         for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) perception->teams[team].swept.count = 0;
         for (int32_t i = 0; i < perception->bodies.count; i++) perception->bodies.items[i].claim = PROWL_NOBODY;
     }
-    prowl_free(spreading.cells);
-    perception->has_new_ground = false;
+    prowl_array_free(&cells);
+    perception->has_new_ground = status != PROWL_OK;
     perception->spread_at = perception->now;
-    return PROWL_OK;
+    return status;
 }
 
 const ProwlPoint *prowl_perception_landmarks(const ProwlPerception *perception, int32_t *count) {

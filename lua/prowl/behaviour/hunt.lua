@@ -22,8 +22,9 @@ end
 local function find_prey(task, npc, range)
   local prey = senses.prey(npc)
   while prey and prey.was_shunned do
-    local is_open = motion.can_reach(npc, prey.point)
-      or motion.distance(npc, prey.point) <= reach_of(task, npc, prey) and motion.can_touch(npc, prey.subject)
+    local reach = reach_of(task, npc, prey)
+    local is_open = motion.can_reach(npc, prey.point) and motion.gap_to_ground(npc, prey.point) < reach
+      or motion.distance(npc, prey.point) <= reach and motion.can_touch(npc, prey.subject)
     npc.world.perception:shun(npc.slot, prey.subject.slot, is_open and 0 or RETRY_SECONDS)
     prey = senses.prey(npc)
   end
@@ -43,7 +44,7 @@ local function pursue(task, npc, prey)
     perception:attend(npc.slot, subject.slot, reach, true)
     return "success", "caught", HOLD_SECONDS
   end
-  if not motion.pursue(task, npc, subject, task.node.reach and reach) then
+  if not motion.pursue(task, npc, subject, reach) then
     perception:shun(npc.slot, subject.slot, RETRY_SECONDS)
     return "failure", "unreachable"
   end

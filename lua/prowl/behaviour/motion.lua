@@ -74,7 +74,14 @@ function motion.go(task, npc, point, within)
     order.within = within
     npc.agent:move_to(space.copy(goal, point), order)
   end
-  return outcome(npc)
+  local status, state = outcome(npc)
+  if status == "running" or npc.world.perception:was_sent_to(npc.slot, goal[1], goal[2], goal[3]) then
+    return status, state
+  end
+  order.within = within
+  npc.agent:move_to(goal, order) -- it has been on an errand of the game's
+  npc.order = "go"
+  return "running", "moving"
 end
 
 ---@param npc prowl.Npc
@@ -120,13 +127,24 @@ end
 ---@param task table
 ---@param npc prowl.Npc
 ---@param other prowl.Npc
----@param reach? number if it must come nearer than touching
+---@param reach number how near it must come, which it has not yet
 ---@return boolean has_hope false once it has come as near as it can
 function motion.pursue(task, npc, other, reach)
+  local agent = npc.agent
   motion.take(task, npc, "pursue")
-  local touching = reach and npc.agent:radius() + other.agent:radius()
-  npc.agent:pursue(other.agent, reach and reach < 1.1 * touching and 0.9 * reach or nil)
-  return npc.agent:state() ~= "unreachable"
+  agent:pursue(other.agent, reach < 1.1 * (agent:radius() + other.agent:radius()) and 0.9 * reach or nil)
+  local state = agent:state()
+  if state == "arrived" then return motion.gap_to_ground(npc, space.set(aim, other.agent:position())) < reach end
+  return state ~= "unreachable"
+end
+
+---How far a point is from the nearest ground.
+---@param npc prowl.Npc
+---@param point number[]
+---@return number
+function motion.gap_to_ground(npc, point)
+  local x, y, z = npc.world.zone:nearest(point)
+  return x and space.distance(space.set(here, x, y, z), point) or math.huge
 end
 
 ---Whether no wall, railing or shut door stands between two NPCs. A driven one may be a little off the mesh.
