@@ -34,7 +34,7 @@ bool prowl_route_reaches(const ProwlAgent *agent) {
 float prowl_route_slack(const ProwlAgent *agent) {
     if (agent->corner.has_link_ahead) return -agent->radius;
     if (agent->is_yielding) return 0.25F * agent->radius;
-    if (!agent->route.is_partial || agent->order.kind != PROWL_ORDER_PURSUE) return agent->within;
+    if (agent->order.kind != PROWL_ORDER_PURSUE || agent->route.waypoints.count == 0) return agent->within;
     ProwlPoint end = prowl_array_last(&agent->route.waypoints).point;
     return float_max(agent->within - (float)prowl_distance(prowl_ground(end), prowl_ground(agent->goal)),
                      0.05F * agent->radius);
