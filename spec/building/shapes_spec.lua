@@ -216,5 +216,7 @@ describe("prowl.zone.from_grid", function()
         assert.near(query[5], zone:find_path(query[1], query[2], query[3], query[4]):length(), 1e-3)
       end
     end)
+  else
+    pending "the corpus: PROWL_CORPUS is not set"
   end
 end)

@@ -86,6 +86,10 @@ describe("a process whose locale has a decimal comma", function()
         local loaded = assert(zone.load(name, { scale = 1 / 3 }))
         results[#results + 1] = assert(zone.decode(loaded:encode())):encode { format = "obj" }
       end
+      for name in ("orthogonal.tmx isometric.tmj hexagonal-x.lua"):gmatch "%S+" do
+        results[#results + 1] = assert(zone.from_tiled("spec/fixtures/tiled/drawn/" .. name)):encode()
+      end
+      results[#results + 1] = assert(require("prowl").level.load "data/manor.tmx").world:encode()
       return table.concat(results)
     end
     local expected = run()

@@ -190,4 +190,6 @@ if corpus.present then
       end)
     end
   end)
+else
+  pending "the corpus: PROWL_CORPUS is not set"
 end

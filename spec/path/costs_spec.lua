@@ -103,6 +103,7 @@ describe("costs", function()
     if os.getenv "PROWL_SEEDS" then print(path_excess / count, worst, field_excess / count) end
     assert.is_true(count > 100)
     assert.near(0, path_excess / count, 0.05)
+    assert.is_true(worst < 0.1, worst)
     assert.near(0, field_excess / count, 0.05)
   end)
 

@@ -64,6 +64,8 @@ describe("paths over several floors", function()
   local files = { "data/keep.obj" }
   if corpus.present then
     files[2], files[3] = corpus.path "navmeshes/nav_test.tiled.bin", corpus.path "navmeshes/blender-level.nav.obj"
+  else
+    pending "the corpus: PROWL_CORPUS is not set"
   end
 
   local function assert_on_ground(zone, path)

@@ -201,5 +201,7 @@ describe("making a zone", function()
         if case[3] then assert.near(case[3], info.area, 0.01) end
       end)
     end
+  else
+    pending "the corpus: PROWL_CORPUS is not set"
   end
 end)
