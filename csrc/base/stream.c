@@ -24,9 +24,15 @@ void prowl_write_bytes(ProwlWriter *writer, const void *bytes, size_t size) {
 
 void prowl_write_fixed(ProwlWriter *writer, uint64_t value, int size) {
     PROWL_ASSERT(size >= 0 && size <= (int)sizeof value);
-    uint8_t bytes[sizeof value];
-    for (int i = 0; i < size; i++) bytes[i] = (uint8_t)(value >> (8 * i));
-    prowl_write_bytes(writer, bytes, (size_t)size);
+    const uint8_t bytes[] = {(uint8_t)value,         (uint8_t)(value >> 8),  (uint8_t)(value >> 16),
+                             (uint8_t)(value >> 24), (uint8_t)(value >> 32), (uint8_t)(value >> 40),
+                             (uint8_t)(value >> 48), (uint8_t)(value >> 56)};
+    if (writer->capacity - writer->size < sizeof bytes) {
+        prowl_write_bytes(writer, bytes, (size_t)size);
+        return;
+    }
+    memcpy(writer->data + writer->size, bytes, sizeof bytes); // one store, where a copy of `size` would be a call
+    writer->size += (size_t)size;
 }
 
 void prowl_write_varint(ProwlWriter *writer, uint64_t value) {
@@ -66,8 +72,28 @@ void prowl_begin_save(ProwlWriter *writer, const char *letters, uint32_t version
     prowl_write_fixed(writer, version, VERSION_SIZE);
 }
 
+static uint32_t word_at(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+// Version 1 of every format has FNV-1a. Later ones have Fletcher's two sums of 32-bit words, which is much quicker.
+static uint64_t seal_of(const uint8_t *bytes, size_t size) {
+    const uint64_t prime = 4294967291U;
+    if (word_at(bytes + LETTERS_SIZE) == 1) return prowl_checksum(bytes, size);
+    uint64_t sum = size % prime, sum_of_sums = 0;
+    while (size >= 4) {
+        for (int i = 0; i < 4096 && size >= 4; i++, bytes += 4, size -= 4) sum_of_sums += sum += word_at(bytes);
+        sum %= prime;
+        sum_of_sums %= prime;
+    }
+    uint8_t last[4] = {0};
+    memcpy(last, bytes, size);
+    sum = (sum + word_at(last)) % prime;
+    return (sum_of_sums + sum) % prime << 32 | sum;
+}
+
 ProwlStatus prowl_seal_save(ProwlWriter *writer, ProwlBytes *bytes) {
-    prowl_write_fixed(writer, prowl_checksum(writer->data, writer->size), CHECKSUM_SIZE);
+    if (!writer->failed) prowl_write_fixed(writer, seal_of(writer->data, writer->size), CHECKSUM_SIZE);
     return prowl_writer_finish(writer, bytes);
 }
 
@@ -81,6 +107,8 @@ const uint8_t *prowl_take_bytes(ProwlReader *reader, size_t size) {
 
 uint64_t prowl_take_fixed(ProwlReader *reader, int size) {
     const uint8_t *bytes = prowl_take_bytes(reader, (size_t)size);
+    if (bytes && size == 8) return word_at(bytes) | (uint64_t)word_at(bytes + 4) << 32;
+    if (bytes && size == 4) return word_at(bytes);
     uint64_t value = 0;
     for (int i = 0; bytes && i < size; i++) value |= (uint64_t)bytes[i] << (8 * i);
     return value;
@@ -138,7 +166,7 @@ ProwlStatus prowl_open_save(const ProwlSaveFormat *format, const void *bytes, si
     if (*version > 0 && reader->left >= CHECKSUM_SIZE) {
         reader->left -= CHECKSUM_SIZE;
         ProwlReader seal = {reader->data + reader->left, CHECKSUM_SIZE, false};
-        if (prowl_take_fixed(&seal, CHECKSUM_SIZE) == prowl_checksum(bytes, size - CHECKSUM_SIZE)) return PROWL_OK;
+        if (prowl_take_fixed(&seal, CHECKSUM_SIZE) == seal_of((const uint8_t *)bytes, size - CHECKSUM_SIZE)) return PROWL_OK;
     }
     return prowl_fail(error, PROWL_BAD_DATA, "the saved %s is cut short or damaged; was it written in binary mode?",
                       format->noun);

@@ -56,8 +56,18 @@ local function little_endian(word)
   return string.char(word % 256, floor(word / 256) % 256, floor(word / 65536) % 256, floor(word / 16777216))
 end
 
--- Makes the last eight bytes of a binary save the FNV-1a of the rest, so that a changed one gets past its checksum.
+-- Makes the last eight bytes of a binary save the checksum of the rest, so that a changed one gets past it.
 function inputs.reseal(bytes)
+  if bytes:sub(5, 8) ~= "\1\0\0\0" then
+    local content, prime = bytes:sub(1, -9), 4294967291
+    local sum, sum_of_sums = #content, 0
+    for at = 1, #content + 1, 4 do
+      local a, b, c, d = content:byte(at, at + 3)
+      sum = (sum + (a or 0) + (b or 0) * 256 + (c or 0) * 65536 + (d or 0) * 16777216) % prime
+      sum_of_sums = (sum_of_sums + sum) % prime
+    end
+    return content .. little_endian(sum) .. little_endian(sum_of_sums)
+  end
   local content, high, low, floor = bytes:sub(1, -9), 0xcbf29ce4, 0x84222325, math.floor
   for i = 1, #content do
     local a, b = low % 256, content:byte(i)

@@ -46,6 +46,24 @@ local function column_of(list, field)
   return column
 end
 
+-- A column for each field, unless every NPC has its first value.
+local function save_fields(list)
+  local names, firsts, columns, by_name = {}, {}, {}, {}
+  for name, first in next, declared_fields() do
+    local i = #names + 1
+    names[i], firsts[i], columns[i] = name, first, {}
+  end
+  for slot = 1, #list do
+    local npc = list[slot]
+    for i = 1, #names do
+      local value = rawget(npc, names[i]) or false
+      columns[i][slot] = value
+      if value ~= firsts[i] and (type(value) ~= "table" or value[1]) then by_name[names[i]] = columns[i] end
+    end
+  end
+  return by_name
+end
+
 ---@param world prowl.World
 ---@return string? bytes
 ---@return string? problem
@@ -57,7 +75,7 @@ function save.encode(world)
   if has_odd_memory then return nil, find_problem(world, list) end
   local user_data = { memory = world.memory, memories = column_of(list, "memory"), scripts = {}, mods = {} }
   local saving = { world = world, nodes = {}, node_numbers = {}, user_data = user_data, mod_keys = {}, mod_counts = {} }
-  local data = { now = world.now, ids = column_of(list, "identity"), fields = {}, sections = {}, nodes = saving.nodes }
+  local data = { now = world.now, ids = column_of(list, "identity"), fields = save_fields(list), sections = {}, nodes = saving.nodes }
   local tasks, starts, last = {}, {}, 0
   for i, npc in ipairs(list) do
     starts[i] = last + 1
@@ -71,9 +89,6 @@ function save.encode(world)
   if problem then return nil, problem end
 
   data.user_data, data.tasks, data.progress, data.behaviours = bytes, tasks, starts, behaviours.save(world, list)
-  for name in next, declared_fields() do
-    data.fields[name] = column_of(list, name)
-  end
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
   end

@@ -7,18 +7,19 @@ local save_zone = {}
 local IN_A_WALL, DEEP = 1, 4
 -- A patched level may put one NPC or this share of them in a wall, and this share deep. They step out.
 local SHARE_IN_WALLS, SHARE_DEEP = 1 / 4, 1 / 10
-local ANOTHER_LEVEL = "the save is of another level: %d of its %d NPCs would be off this one's ground, as NPC %s at %s"
+local MOST_MEASURED = 100 -- of more NPCs, an even sample tells those shares
+local ANOTHER_LEVEL = "the save is of another level: %.0f%% of its NPCs would be off the ground, such as NPC %s at %s"
 
-local function measure(world, bytes, agents)
-  local points, size = {}, world.dimensions
-  for i = 1, #agents do
-    local at = (i - 1) * size
-    local x, y, z = agents[i]:position()
-    points[at + 1], points[at + 2], points[at + 3] = x, y, z
+-- Gives a sample of the agents, and how far each is from the bare ground, with the saved changes if there are any.
+local function measure(world, changes, agents)
+  local sample, points = {}, {}
+  for slot = 1, #agents, math.floor(#agents / (MOST_MEASURED + 1)) + 1 do
+    local at = #sample * world.dimensions
+    sample[#sample + 1], points[at + 1], points[at + 2], points[at + 3] = agents[slot], agents[slot]:position()
   end
-  local fits, distances = world.zone:restore_changes(bytes, { check = true, points = points })
+  local fits, distances = world.zone:restore_changes(changes, { check = true, points = points })
   if not fits then error(distances, 0) end
-  return distances
+  return sample, distances
 end
 
 ---@param world prowl.World
@@ -26,8 +27,8 @@ end
 ---@return table saved
 function save_zone.save(world, agents)
   local off_ground = {} -- those on a link, say, or that the game drives
-  for slot, distance in ipairs(measure(world, nil, agents)) do
-    if distance > 1e-4 then off_ground[slot] = distance end
+  for i, distance in ipairs((select(2, measure(world, nil, agents)))) do
+    if distance > 1e-4 then off_ground[i] = math.min(distance, 1e30) end
   end
   return { changes = assert(world.zone:encode_changes()), off_ground = off_ground }
 end
@@ -60,19 +61,20 @@ function save_zone.verify(world, saved, agents)
   sections.conform(saved, saved.members and { members = {} } or { changes = "", off_ground = {} }, "zone")
   if saved.members then require("prowl.world.save_version_1_zone").verify(world.zone, saved.members) end
   local in_walls, deep, worst, worst_depth = 0, 0, nil, 0
-  for slot, distance in ipairs(measure(world, saved.changes, agents)) do
-    local agent = agents[slot]
+  local sample, distances = measure(world, saved.changes, agents)
+  for i, agent in ipairs(sample) do
+    local distance = math.min(distances[i], 1e30)
     if distance > world.inset and not (saved.members and agent:state() == "on_link") then
-      local depth = (distance - world.inset - (saved.members and 0 or saved.off_ground[slot] or 0)) / agent:radius()
+      local depth = (distance - world.inset - (saved.members and 0 or saved.off_ground[i] or 0)) / agent:radius()
       in_walls, deep = in_walls + (depth > IN_A_WALL and 1 or 0), deep + (depth > DEEP and 1 or 0)
       if depth > worst_depth then
         worst, worst_depth = agent, depth
       end
     end
   end
-  if in_walls <= math.max(1, SHARE_IN_WALLS * #agents) and deep <= SHARE_DEEP * #agents then return end
+  if in_walls <= math.max(1, SHARE_IN_WALLS * #sample) and deep <= SHARE_DEEP * #sample then return end
   local place = ("%.6g, %.6g, %.6g"):sub(1, 6 * world.dimensions - 2):format(worst:position())
-  error(ANOTHER_LEVEL:format(in_walls, #agents, tostring(worst:id()), place), 0)
+  error(ANOTHER_LEVEL:format(100 * in_walls / #sample, tostring(worst:id()), place), 0)
 end
 
 ---@param world prowl.World

@@ -1,7 +1,6 @@
 -- Checks a decoded save against a world, and raises where it does not fit. Once it passes, restoring cannot fail.
 local behaviours = require "prowl.world.save_behaviours"
 local crowds = require "prowl.crowd"
-local plain = require "prowl.world.plain"
 local save_zone = require "prowl.world.save_zone"
 local sections = require "prowl.world.sections"
 local space = require "prowl.world.space"
@@ -17,10 +16,11 @@ local function verify_field(world, name, first, column, count)
   local form, values = type(first), {}
   for slot = 1, count do
     local value = column[slot]
-    if value == nil then value = form == "table" and plain.copy(first) or first end
-    local fits = (type(value) == form or first == false and type(value) ~= "table") and value == value
-    if not fits or form == "table" and value[1] ~= nil and not sections.is_point(world, value) then
-      need(false, name)
+    if value == nil then
+      value = form == "table" and {} or first
+    else
+      local fits = (type(value) == form or first == false and type(value) ~= "table") and value == value
+      if not fits or form == "table" and value[1] ~= nil and not sections.is_point(world, value) then need(false, name) end
     end
     values[slot] = value
   end
