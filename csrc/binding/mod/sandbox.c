@@ -323,6 +323,7 @@ void prowl_open_sandbox(lua_State *L) {
         {"charge", sandbox_charge},
         {"find", prowl_sandbox_find},
         {"measure", prowl_sandbox_measure},
+        {"table", prowl_sandbox_table},
         {"copy", prowl_sandbox_copy},
         {"same", prowl_sandbox_same},
         {"line", prowl_sandbox_line},

@@ -1,7 +1,13 @@
-// Copies and compares tables one level deep, which a script's journal and its replay do at every turn.
+// Makes, copies and compares tables one level deep, which a script's journal and its replay do at every turn.
 #include "binding/mod/sandbox.h"
 
 #include <math.h>
+
+// table(items, entries) gives an empty table with that much room, so that filling it never moves it.
+int prowl_sandbox_table(lua_State *L) {
+    lua_createtable(L, (int)luaL_checkinteger(L, 1) & 1023, (int)luaL_checkinteger(L, 2) & 1023);
+    return 1;
+}
 
 // copy(table, most) gives a copy and the number of its entries, or nil and 0 if that is more than `most`.
 int prowl_sandbox_copy(lua_State *L) {

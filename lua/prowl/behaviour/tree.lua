@@ -10,6 +10,7 @@
 -- again. A rest may end early at any time; `npc.stirs` counts the things that end all of an NPC's rests.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
+local new_table = require("prowl.core").sandbox.table
 local sandbox = require "prowl.mod.sandbox"
 
 local tree = {
@@ -90,13 +91,14 @@ end
 ---@param node table
 ---@return table task
 function tree.task(node)
-  local task = { node = node, update = node.kind.update, active = false, status = false, detail = false }
+  local task = new_table(#node, node.kind.fields and 16 or 8)
+  task.node, task.update, task.active, task.status, task.detail = node, node.kind.update, false, false, false
   task.due, task.owed, task.stirs = 0, 0, -1 -- when its rest ends, the time that it missed, and npc.stirs as it began
   for field, first in next, node.kind.fields or NO_FIELDS do
     task[field] = type(first) == "table" and {} or first
   end
-  for i, child in ipairs(node) do
-    task[i] = tree.task(child)
+  for i = 1, #node do
+    task[i] = tree.task(node[i])
   end
   if node.kind.prepare then node.kind.prepare(task) end
   return task

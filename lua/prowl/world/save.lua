@@ -104,6 +104,9 @@ local function restore_roster(world, data, user_data, fields)
   for slot, id in ipairs(data.ids) do
     local npc = before[id] or npcs.new(world, id)
     npcs.enrol(world, npc, 0)
+    for name, values in next, fields do
+      npc[name] = values[slot]
+    end
     npc.memory, npc.agent = user_data.memories[slot], world.crowd:get(id)
     world.owners[npc.agent] = npc
     npc.stalker, npc.explorer = fog and fog:get("stalker " .. npc.key), fog and fog:get("explorer " .. npc.key)
@@ -111,13 +114,7 @@ local function restore_roster(world, data, user_data, fields)
     if npc.explorer then world.owners[npc.explorer] = npc end
   end
   for id, npc in next, before do
-    npc.removed = world.by_id[id] == nil
-  end
-  local list = world.npcs
-  for name, values in next, fields do
-    for slot = 1, #list do
-      list[slot][name] = values[slot]
-    end
+    if not world.by_id[id] then npc.removed = true end
   end
 end
 

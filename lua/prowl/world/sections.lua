@@ -56,13 +56,14 @@ function sections.is_whole(number, least, most)
   return space.is_finite(number) and number % 1 == 0 and number >= least and number <= most
 end
 
-local scratch = {}
+local function is_coordinate(number) return type(number) == "number" and number > -1e18 and number < 1e18 end
 
 ---@param world prowl.World
 ---@param point any
 ---@return boolean
 function sections.is_point(world, point)
-  return type(point) == "table" and space.read(world, scratch, point[1], point[2], point[3]) ~= nil
+  if type(point) ~= "table" then return false end
+  return is_coordinate(point[1]) and is_coordinate(point[2]) and (world.dimensions == 2 or is_coordinate(point[3]))
 end
 
 return sections

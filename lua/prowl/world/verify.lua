@@ -68,16 +68,19 @@ return function(world, data, user_data, fields)
     in_hand.fields[name] = verify_field(world, name, first, data.fields[name] or NONE, #data.ids)
   end
   local outcomes, reasons, speeds = in_hand.fields.outcome, in_hand.fields.reason, in_hand.fields.full_speed
-  local agents = {}
+  local faults, tracebacks, agents = in_hand.fields.fault, in_hand.fields.traceback, {}
   for slot = 1, #data.ids do
     local id = data.ids[slot]
     agents[slot] = id ~= nil and not ids[id] and in_hand.crowd:get(id)
-    need(agents[slot], "id")
-    need(type(user_data.memories[slot]) == "table", "memory")
-    need(not speeds[slot] or space.is_finite(speeds[slot]) and speeds[slot] >= 0, "speed")
-    need(not reasons[slot] and not in_hand.fields.fault[slot] or type(reasons[slot]) == "string", "status")
-    need(type(in_hand.fields.traceback[slot] or "") == "string", "status")
-    need(data.behaviours[slot] or outcomes[slot] ~= "running", "status")
+    need(
+      agents[slot]
+        and type(user_data.memories[slot]) == "table"
+        and (not speeds[slot] or space.is_finite(speeds[slot]) and speeds[slot] >= 0)
+        and (not reasons[slot] and not faults[slot] or type(reasons[slot]) == "string")
+        and (not tracebacks[slot] or type(tracebacks[slot]) == "string")
+        and (data.behaviours[slot] or outcomes[slot] ~= "running"),
+      "NPC"
+    )
     ids[id] = true
   end
   save_zone.verify(world, data.zone, agents)
