@@ -74,3 +74,41 @@ describe("prowl.text", function()
     end
   end)
 end)
+
+describe("a picture of a game", function()
+  local world = require "spec.support.busy_scene"()
+
+  local function matches(markup, pattern) return select(2, markup:gsub(pattern, "")) end
+
+  it("colours doors by their state, and shows what else was added", function()
+    local markup = prowl.svg.new({ zone = world.zone }):zone():encode()
+    for _, color in ipairs { "#f24033", "#f2a626", "#59b340", "#33bfcc", "#d9b373" } do
+      assert.equal(1, matches(markup, 'fill="' .. color), color)
+    end
+    assert.equal(1, matches(markup, 'stroke="#8c8cf2"'))
+    assert.equal(0, matches(prowl.svg.new({ zone = world.zone }):zone({ members = false }):encode(), "#f24033"))
+  end)
+
+  it("shows who is aware, who waits and who is stranded, and changes nothing", function()
+    local before = world:encode()
+    local markup = prowl.svg.new({ zone = world.zone }):world(world):encode()
+    assert.equal(1, matches(markup, ">alert<"))
+    assert.equal(0, matches(prowl.svg.new({ zone = world.zone }):world(world, { team = 2 }):encode(), ">alert<"))
+    markup = prowl.svg.new({ zone = world.zone }):crowd(world.crowd):encode()
+    assert(matches(markup, 'stroke="#ff8cbf"') >= 2, "no line to the door and the link")
+    assert.equal(1, matches(markup, 'fill="#ff4d40"'))
+    assert.is_true(before == world:encode())
+  end)
+
+  it("draws each cell of a grid, and shades a fog in runs", function()
+    local grid = assert(prowl.grid.from_rows({ "..#.", "..#." }, { orientation = "hexagonal" }))
+    local markup = prowl.svg.new({ grid = grid }):grid(grid):encode()
+    assert.same({ 2, 8 }, { matches(markup, 'fill="#737885"'), matches(markup, 'fill="none"') })
+    grid = assert(prowl.grid.from_rows { "..#..", "..#.." })
+    local fog = prowl.fog.new { grid = grid }
+    fog:add_explorer { position = { 0.5, 0.5 }, radius = 9 }
+    fog:update(0)
+    markup = prowl.svg.new({ grid = grid, size = 132 }):fog(fog):encode()
+    assert.equal("M76,16 116,16 116,36 76,36ZM76,36 116,36 116,56 76,56Z", markup:match 'class="hidden".- d="(.-)"')
+  end)
+end)

@@ -208,6 +208,10 @@ const ProwlFogDefinition *prowl_fog_definition(const ProwlFog *fog) { return &fo
 const ProwlPhase *prowl_fog_phases(const ProwlFog *fog) { return fog->phases; }
 int prowl_fog_floor_count(const ProwlFog *fog) { return fog->floors.bands.count; }
 
+double prowl_fog_floor_top(const ProwlFog *fog, int floor) {
+    return floor + 1 < fog->floors.bands.count ? prowl_band_bottom(&fog->floors.bands, floor + 1) : INFINITY;
+}
+
 size_t prowl_fog_bytes(const ProwlFog *fog) {
     size_t plane = prowl_plane_words(&fog->floors.stack) * sizeof(uint64_t);
     size_t planes_a_team = (fog->worker ? 7 : 4) + (fog->definition.fade > 0 ? 8 : 0);

@@ -1,4 +1,4 @@
--- Drawing for LÖVE: the fog, what an eye sees, and views of zones, paths, crowds and worlds for debugging.
+-- Drawing for LÖVE: the fog, what an eye sees, and views of zones, grids, paths, crowds and worlds for debugging.
 local debug_views = require "prowl.love.debug_views"
 local fog_view = require "prowl.love.fog_view"
 local sight = require "prowl.love.sight"
@@ -9,6 +9,7 @@ return {
   draw_sight = sight.draw_sight,
   draw_npc_sight = sight.draw_npc_sight,
   draw_zone = debug_views.draw_zone,
+  draw_grid = debug_views.draw_grid,
   draw_path = debug_views.draw_path,
   draw_crowd = debug_views.draw_crowd,
   draw_world = require "prowl.love.world",

@@ -1,9 +1,16 @@
--- Pictures of zones, paths and plain shapes as SVG, seen from above. A picture is a list of elements in pixels, so it
--- is as sharp far from the origin as near it. Later calls draw over earlier ones.
+-- Pictures of zones, grids, crowds, worlds, fogs, paths and plain shapes as SVG, seen from above. A picture is a list
+-- of elements in pixels, so it is as sharp far from the origin as near it. Later calls draw over earlier ones.
+local agent_figures = require "prowl.figures.agents"
+local cell_figures = require "prowl.figures.cells"
 local check = require "prowl.check"
 local files = require "prowl.files"
+local fog_layers = require "prowl.svg.fog"
 local list_links = require "prowl.svg.links"
 local markup = require "prowl.svg.markup"
+local member_figures = require "prowl.figures.members"
+local npc_figures = require "prowl.figures.npcs"
+local new_pen = require "prowl.svg.pen"
+local trace_path = require "prowl.svg.path"
 local zone_layers = require "prowl.svg.zone"
 
 local svg = {}
@@ -11,7 +18,6 @@ local svg = {}
 local MARGIN, TITLE_HEIGHT, KEY_HEIGHT, LETTER_WIDTH = 16, 26, 22, 7
 local INK, PAPER, PATH_COLOR, LINK_COLOR = "#22303c", "#fbfaf7", "#d1342f", "#7b3fb5"
 local STYLE_KEYS = { "fill", "stroke", "width", "opacity", "dashed", "size", "anchor", "label" }
-local PIXELS_A_SAMPLE = 2
 
 ---@class prowl.svg.Style
 ---@field fill? string a CSS colour
@@ -24,19 +30,19 @@ local PIXELS_A_SAMPLE = 2
 ---@field label? string text beside a marker
 
 ---@class prowl.svg.Picture
----@field package left number
----@field package top number
----@field package scale number pixels a unit
----@field package second 2|3 which coordinate runs down the page
----@field package up? 2|3
----@field package flip boolean
----@field package width number
----@field package height number without the key
----@field package offset number pixels above the drawing
----@field package title? string
----@field package subject? prowl.Zone
----@field package elements string[]
----@field package keys string[][]
+---@field left number
+---@field top number
+---@field scale number pixels a unit
+---@field second 2|3 which coordinate runs down the page
+---@field up? 2|3
+---@field flip boolean
+---@field width number
+---@field height number without the key
+---@field offset number pixels above the drawing
+---@field title? string
+---@field subject? prowl.Zone
+---@field elements string[]
+---@field keys string[][]
 local Picture = {}
 Picture.__index = Picture
 
@@ -46,6 +52,7 @@ local function is_finite(value) return type(value) == "number" and value - value
 
 ---@class prowl.svg.Options
 ---@field zone? prowl.Zone gives the bounds and the axes
+---@field grid? prowl.Grid gives the bounds
 ---@field min? number[] the low corner of what is shown
 ---@field max? number[]
 ---@field size? number pixels along the longer side; 960 by default
@@ -56,17 +63,22 @@ local function is_finite(value) return type(value) == "number" and value - value
 ---@return prowl.svg.Picture
 function svg.new(options)
   local name = "prowl.svg.new"
-  options = check.options(name, options, { "zone", "min", "max", "size", "title", "flip" })
+  options = check.options(name, options, { "zone", "grid", "min", "max", "size", "title", "flip" })
   local zone, size = options.zone, options.size or 960
   check.that(
     name,
     "zone",
     zone,
-    type(zone) == "userdata" or zone == nil and options.min,
-    "a Zone, or give 'min' and 'max'"
+    type(zone) == "userdata" or zone == nil and (options.min or options.grid),
+    "a Zone, or give 'grid', or 'min' and 'max'"
   )
   check.that(name, "size", size, is_finite(size) and size >= 64 and size <= 32768, "a number from 64 to 32768")
   local info = zone and zone:info() or {}
+  if options.grid ~= nil then
+    check.that(name, "grid", options.grid, getmetatable(options.grid) == "prowl.Grid" and not info.up, "a Grid, in 2D")
+    local left, top, right, bottom = options.grid:bounds()
+    info = { min = { left, top }, max = { right, bottom } }
+  end
   local min, max = options.min or info.min, options.max or info.max
   local second = info.up == "y" and 3 or 2
   for _, corner in ipairs { { "min", min }, { "max", max } } do
@@ -252,30 +264,76 @@ end
 ---@class prowl.svg.ZoneOptions
 ---@field triangles? boolean outline each triangle; true by default
 ---@field heights? number[] the lowest and the highest ground to draw
+---@field members? boolean draw doors, areas and whatever else has been added, but for links; true by default
 ---@field key? boolean add groups and heights to the key; true by default
 
 ---Draws the picture's zone: a hue for each group, darker as the ground rises, and walls.
 ---@param options? prowl.svg.ZoneOptions
 ---@return prowl.svg.Picture
 function Picture:zone(options)
-  options = check.options("picture:zone", options, { "triangles", "heights", "key" })
+  options = check.options("picture:zone", options, { "triangles", "heights", "members", "key" })
   if not self.subject then check.fail("picture:zone", "this picture has no zone; give prowl.svg.new one") end
-  local heights = options.heights or { -math.huge, math.huge }
-  local is_range = type(heights) == "table" and type(heights[1]) == "number" and type(heights[2]) == "number"
-  check.that("picture:zone", "heights", heights, is_range, "{ lowest, highest }")
+  local pen = new_pen(self, "picture:zone", self.subject, options.heights)
   local layers, keys = zone_layers(self.subject, {
     pixel = function(x, y) return self:pixel(x, y) end,
     second = self.second,
     up = self.up,
-    low = heights[1],
-    high = heights[2],
+    low = pen.low,
+    high = pen.high,
     triangles = options.triangles ~= false,
     ink = INK,
   })
   self.elements[#self.elements + 1] = layers
+  if options.members ~= false then member_figures.draw_shapes(pen, self.subject) end
   for _, key in ipairs(options.key ~= false and keys or {}) do
     self:key(key[1], key[2])
   end
+  return self
+end
+
+---Draws a grid's cells, coloured by what they block and cost.
+---@param grid prowl.Grid
+---@return prowl.svg.Picture
+function Picture:grid(grid)
+  check.that("picture:grid", "grid", grid, getmetatable(grid) == "prowl.Grid", "a Grid")
+  local across, down = self.width / self.scale, (self.height - self.offset) / self.scale
+  local top = self.flip and self.top - down or self.top
+  cell_figures.draw_grid(new_pen(self, "picture:grid"), grid, self.left, top, self.left + across, top + down)
+  return self
+end
+
+---Draws each agent's body and heading, coloured by its state, the way ahead of it, and what it waits for.
+---@param crowd prowl.Crowd
+---@param options? { paths: boolean?, heights: number[]? }
+---@return prowl.svg.Picture
+function Picture:crowd(crowd, options)
+  check.that("picture:crowd", "crowd", crowd, getmetatable(crowd) == "prowl.Crowd", "a Crowd")
+  options = check.options("picture:crowd", options, { "paths", "heights" })
+  agent_figures.draw_crowd(new_pen(self, "picture:crowd", crowd:zone(), options.heights), crowd, options)
+  return self
+end
+
+---Draws what each NPC sees, knows and is doing.
+---@param world prowl.World
+---@param options? { team: integer?, labels: boolean?, heights: number[]? }
+---@return prowl.svg.Picture
+function Picture:world(world, options)
+  check.that("picture:world", "world", world, require("prowl.world").is_world(world), "a world")
+  options = check.options("picture:world", options, { "team", "labels", "heights" })
+  npc_figures.draw_world(new_pen(self, "picture:world", world.zone, options.heights), world, options)
+  return self
+end
+
+---Shades what a team does not see now, and more darkly what it has never seen.
+---@param fog prowl.Fog
+---@param options? { team: integer?, floor: integer? }
+---@return prowl.svg.Picture
+function Picture:fog(fog, options)
+  check.that("picture:fog", "fog", fog, getmetatable(fog) == "prowl.Fog", "a Fog")
+  options = check.options("picture:fog", options, { "team", "floor" })
+  local pixels =
+    check.call("picture:fog", fog.pixels, fog, { team = options.team, floor = options.floor, layout = "mask" })
+  self.elements[#self.elements + 1] = fog_layers(self, fog, pixels)
   return self
 end
 
@@ -298,18 +356,6 @@ function Picture:links(style)
   return self
 end
 
----@package
----@param point number[]
----@param top number the zone's greatest height
----@param tolerance number
----@return boolean whether a higher floor hides the point
-function Picture:is_covered(point, top, tolerance)
-  local above = { point[1], point[2], point[3] }
-  above[self.up] = top
-  local ground = { self.subject:nearest(above, 0) }
-  return ground[1] ~= nil and ground[self.up] > point[self.up] + tolerance
-end
-
 ---Draws a Path, dashed where it runs under a higher floor.
 ---@param path prowl.Path
 ---@param style? prowl.svg.Style
@@ -318,35 +364,7 @@ function Picture:path(path, style)
   local name = "picture:path"
   check.that(name, "path", path, type(path) == "userdata" and path.point, "a Path")
   style = read_style(name, style)
-  local info = self.up and self.subject:info()
-  local top = info and info.max[self.up]
-  local tolerance = info and (top - info.min[self.up]) / 100 + 1 / self.scale or 0
-  local runs, was_covered = { [true] = {}, [false] = {} }, nil
-  for i = 1, #path - 1 do
-    local from, to = { path:point(i) }, { path:point(i + 1) }
-    local x1, y1 = self:locate(name, from)
-    local x2, y2 = self:locate(name, to)
-    local pixels = math.min(math.abs(x2 - x1) + math.abs(y2 - y1), self.width + self.height)
-    local samples = top and from[3] and math.max(1, math.ceil(pixels / PIXELS_A_SAMPLE)) or 1
-    for sample = 1, samples do
-      local covered = false
-      if top and from[3] then
-        local t, middle = (sample - 0.5) / samples, {}
-        for axis = 1, 3 do
-          middle[axis] = from[axis] + (to[axis] - from[axis]) * t
-        end
-        covered = self:is_covered(middle, top, tolerance)
-      end
-      if covered ~= was_covered then
-        local t = (sample - 1) / samples
-        local place = markup.pair(x1 + (x2 - x1) * t, y1 + (y2 - y1) * t)
-        if was_covered ~= nil then table.insert(runs[was_covered], " " .. place) end
-        table.insert(runs[covered], "M" .. place)
-        was_covered = covered
-      end
-    end
-    table.insert(runs[was_covered], " " .. markup.pair(x2, y2))
-  end
+  local runs = trace_path(self, path)
   for _, covered in ipairs { true, false } do
     local look = { stroke = PATH_COLOR, width = 2.5, dashed = covered }
     if #runs[covered] > 0 then self:add("path", { "class", "path", "d", table.concat(runs[covered]) }, style, look) end

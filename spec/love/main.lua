@@ -1,5 +1,7 @@
 -- The checks that need LÖVE itself. `make test-love` runs them.
 -- luacheck: globals love
+local boxes = require "spec.support.boxes"
+local busy_scene = require "spec.support.busy_scene"
 local draw = require "prowl.love"
 local garbage = require "spec.support.garbage"
 local picture = require "picture"
@@ -180,6 +182,106 @@ function checks.sight()
     draw.draw_npc_sight(guard)
   end, 5)
   assert(bytes == 0, bytes .. " bytes of garbage")
+end
+
+function checks.members_and_npcs()
+  local world = busy_scene()
+  local shot = picture("world", function()
+    draw.draw_zone(world.zone, { edges = false })
+    draw.draw_world(world)
+  end)
+  shot:expect("a locked door", { 0.78, 0.22, 0.18 }, 290, 125)
+  shot:expect("a shut door", { 0.79, 0.57, 0.19 }, 290, 250)
+  shot:expect("a bush", { 0.24, 0.45, 0.32 }, 500, 340)
+  shot:expect("added ground", { 0.31, 0.36, 0.39 }, 420, 530)
+  shot:expect("a concave area", { 0.18, 0.4, 0.48 }, 55, 120)
+  shot:expect("the floor in its bend", { 0.17, 0.28, 0.37 }, 90, 90)
+  shot:expect("the guard's shadow", { 0.17, 0.28, 0.37 }, 500, 200)
+  shot = picture("crowd", function()
+    draw.draw_zone(world.zone)
+    draw.draw_crowd(world.crowd)
+  end)
+  shot:expect("a link", { 0.85, 0.45, 1 }, 100, 498)
+  local bytes = garbage(function()
+    draw.draw_zone(world.zone)
+    draw.draw_world(world)
+  end, 5)
+  assert(bytes == 0, bytes .. " bytes of garbage")
+end
+
+function checks.hexagons()
+  local rows = { "..........", "..##...~~.", "...#.,,~..", ".#...,,...", ".#..##....", ".........." }
+  local options =
+    { orientation = "hexagonal", cell_size = 72, origin = { 20, 90 }, see_through = "~", costs = { [","] = 9 } }
+  local grid = assert(prowl.grid.from_rows(rows, options))
+  local fog = prowl.fog.new { grid = grid, color = { 0, 0, 0, 0.7 } }
+  fog:add_explorer { position = { grid:to_world(5, 4) }, radius = 300 }
+  fog:update(0)
+  local shot = picture("hexagons", function()
+    draw.draw_grid(grid)
+    draw.draw_path(assert(grid:find_path({ grid:to_world(1, 5) }, { grid:to_world(10, 2) })))
+    draw.fog_view(fog):draw()
+  end)
+  shot:expect("a wall in view", { 0.45, 0.47, 0.52 }, grid:to_world(4, 3))
+  shot:expect("water in view", { 0.25, 0.5, 0.85 }, grid:to_world(8, 3))
+  shot:expect("ground behind a wall", { 0.03, 0.03, 0.03 }, grid:to_world(3, 1))
+end
+
+local FLOORS_SHADER = draw.fog_shader
+  .. [[
+uniform float height;
+vec4 effect(vec4 color, Image image, vec2 place, vec2 pixel) { return prowl_fog(color, pixel / 20.0, height); }
+]]
+
+function checks.floors()
+  local house = boxes.house()
+  local fog = prowl.fog.new { zone = house }
+  local scout = fog:add_explorer { position = { 3, 0, 5 }, radius = 30 }
+  fog:update(0)
+  scout:set_position(3, 3, 5)
+  fog:update(0)
+  local view, shader = draw.fog_view(fog), love.graphics.newShader(FLOORS_SHADER)
+  assert(view:floor() == 2)
+  local shot = picture("floors", function()
+    for _, height in ipairs { 3, 0 } do
+      love.graphics.setShader(shader)
+      view:send(shader)
+      shader:send("height", height)
+      love.graphics.rectangle("fill", 0, height > 0 and 0 or 100, 400, 100)
+      love.graphics.setShader()
+    end
+    love.graphics.translate(0, 300)
+    love.graphics.scale(20)
+    draw.draw_zone(house, { heights = { 2, 4 }, fill = WHITE, walls = RED })
+    view:draw()
+    love.graphics.translate(20, 0)
+    view:set_floor(1)
+    draw.draw_zone(house, { heights = { -1, 1 }, fill = WHITE, walls = RED })
+    view:draw()
+  end)
+  shot:expect("upstairs, by height", WHITE, 60, 60)
+  shot:expect("behind its wall", BLACK, 200, 60)
+  shot:expect("downstairs, by height", GREY, 200, 160)
+  shot:expect("the explorer's floor", WHITE, 63, 367)
+  shot:expect("behind its wall", BLACK, 200, 360)
+  shot:expect("the chosen floor", GREY, 563, 367)
+end
+
+function checks.growing_fog()
+  local zone = assert(prowl.zone.from_shapes { walkable = { { x = 400, y = 200, width = 200, height = 200 } } })
+  local fog = prowl.fog.new { zone = zone }
+  local view = draw.fog_view(fog)
+  fog:add_explorer { position = { 500, 300 }, radius = 450 }
+  picture("before_growth", function() view:draw_minimap(0, 0, 100, 100) end)
+  zone:add_ground { x = 100, y = 280, width = 300, height = 40 }
+  fog:update(0)
+  local shot = picture("growth", function()
+    love.graphics.clear(1, 1, 1)
+    view:draw()
+    view:draw_minimap(0, 0, 200, 100)
+  end)
+  shot:expect("the tunnel", WHITE, 150, 300)
+  shot:expect("the rock beside it", BLACK, 150, 230)
 end
 
 function checks.no_garbage()

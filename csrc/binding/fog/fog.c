@@ -62,6 +62,15 @@ static int fog_floor_at(lua_State *L) {
     return 1;
 }
 
+static int fog_floor_heights(lua_State *L) {
+    const ProwlFog *fog = self(L);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int floor = last_floor(&arguments, fog);
+    lua_pushnumber(L, prowl_fog_floor_top(fog, floor - 1));
+    lua_pushnumber(L, prowl_fog_floor_top(fog, floor));
+    return 2;
+}
+
 static int fog_set_zone(lua_State *L) {
     ProwlFog *fog = self(L);
     ProwlArguments arguments = prowl_arguments(L, 2);
@@ -285,6 +294,7 @@ static const luaL_Reg METHODS[] = {
     {"stats", fog_stats},
     {"floors", fog_floors},
     {"floor_at", fog_floor_at},
+    {"floor_heights", fog_floor_heights},
     {"state_at", fog_state_at},
     {"cell", fog_cell},
     {"line_of_sight", fog_line_of_sight},

@@ -74,6 +74,8 @@ PROWL_API ProwlStatus prowl_fog_sync(ProwlFog *fog);
 PROWL_API int prowl_fog_floor_count(const ProwlFog *fog);
 // The floor of the ground under a point.
 PROWL_API int prowl_fog_floor_at(const ProwlFog *fog, ProwlPoint point);
+// Where a floor ends and the next begins; infinite below the first, which is floor -1, and above the last.
+PROWL_API double prowl_fog_floor_top(const ProwlFog *fog, int floor);
 // False outside the fog. The cell is on the first floor.
 PROWL_API bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell);
 // The cell's centre, at its height.

@@ -1,144 +1,125 @@
--- Plain drawings of zones, paths and crowds.
+-- Plain drawings of zones, grids, paths and crowds.
 -- luacheck: read globals love
+local agents = require "prowl.figures.agents"
 local canvas = require "prowl.love.canvas"
+local cells = require "prowl.figures.cells"
 local check = require "prowl.check"
+local members = require "prowl.figures.members"
+local pens = require "prowl.figures.pen"
 
 local views = {}
 
----@class prowl.ZoneViewOptions
----@field project? prowl.Projection
+---@class prowl.ZoneViewOptions: prowl.ViewOptions
 ---@field fill? number[]|false
 ---@field edges? number[]|false
 ---@field walls? number[]|false
----@field line_width? number in pixels
+---@field members? boolean doors, links and whatever else has been added; true by default
 
----@class prowl.PathViewOptions
----@field project? prowl.Projection
+---@class prowl.PathViewOptions: prowl.ViewOptions
 ---@field color? number[]
 ---@field up? "y"|"z" for a 3D path; "y" by default
----@field line_width? number in pixels
 
----@class prowl.CrowdViewOptions
----@field project? prowl.Projection
+---@class prowl.CrowdViewOptions: prowl.ViewOptions
 ---@field color? number[] by default it follows each agent's state
 ---@field paths? boolean
----@field line_width? number in pixels
 
-local ZONE_KEYS = { "project", "fill", "edges", "walls", "line_width" }
-local PATH_KEYS = { "project", "color", "up", "line_width" }
-local CROWD_KEYS = { "project", "color", "paths", "line_width" }
+local ZONE_KEYS = { "project", "heights", "line_width", "fill", "edges", "walls", "members" }
+local GRID_KEYS = { "line_width" }
+local PATH_KEYS = { "project", "heights", "line_width", "color", "up" }
+local CROWD_KEYS = { "project", "heights", "line_width", "color", "paths" }
 local NO_OPTIONS = {}
 
-local FILL, EDGES, WALLS = { 0.25, 0.5, 0.7, 0.45 }, { 0.6, 0.8, 1, 0.2 }, { 0.92, 0.95, 1 }
-local PATH, LINK, ROUTE = { 1, 0.8, 0.2 }, { 0.85, 0.45, 1 }, { 1, 0.8, 0.2, 0.45 }
-local STATES = {
-  idle = { 0.75, 0.75, 0.75 },
-  moving = { 0.35, 0.75, 1 },
-  arrived = { 0.4, 0.9, 0.45 },
-  unreachable = { 1, 0.6, 0.2 },
-  stuck = { 1, 0.3, 0.25 },
-  on_link = LINK,
-}
-local BODY_SIDES = 16
+local FILL, EDGES, WALLS, PATH = { 0.25, 0.5, 0.7, 0.45 }, { 0.6, 0.8, 1, 0.2 }, { 0.92, 0.95, 1 }, { 1, 0.8, 0.2 }
 
 -- Kept from call to call, so that drawing makes no garbage.
-local triangles, walls, outline = {}, {}, {}
-local route ---@type prowl.Path?
+local triangles, walls = {}, {}
+
+local function place_at(pen, list, at) return pens.place(pen.up, list[at], list[at + 1], list[at + 2]) end
+
+local function draw_triangles(pen, mode, color)
+  local size = pen.up and 3 or 2
+  love.graphics.setColor(color)
+  for at = 1, #triangles, 3 * size do
+    local x1, y1, h1 = place_at(pen, triangles, at)
+    local x2, y2, h2 = place_at(pen, triangles, at + size)
+    local x3, y3, h3 = place_at(pen, triangles, at + 2 * size)
+    if pens.reaches(pen, h1 and (h1 + h2 + h3) / 3) then
+      x1, y1 = canvas.locate(x1, y1, h1)
+      x2, y2 = canvas.locate(x2, y2, h2)
+      love.graphics.polygon(mode, x1, y1, x2, y2, canvas.locate(x3, y3, h3))
+    end
+  end
+end
 
 ---@param zone prowl.Zone
 ---@param options? prowl.ZoneViewOptions
 function views.draw_zone(zone, options)
-  check.that("prowl.love.draw_zone", "zone", zone, getmetatable(zone) == "prowl.Zone", "a Zone")
-  options = check.options("prowl.love.draw_zone", options or NO_OPTIONS, ZONE_KEYS)
-  local up = canvas.up(zone)
-  local project, size = options.project or canvas.from_above(up), up and 3 or 2
-  canvas.begin(options.line_width)
+  local name = "prowl.love.draw_zone"
+  check.that(name, "zone", zone, getmetatable(zone) == "prowl.Zone", "a Zone")
+  options = check.options(name, options or NO_OPTIONS, ZONE_KEYS)
+  local pen = canvas.begin(name, pens.up(zone), options)
+  local size, width = pen.up and 3 or 2, love.graphics.getLineWidth()
   zone:triangles(triangles)
-  for pass = 1, 2 do
-    local color = options[pass == 1 and "fill" or "edges"]
-    love.graphics.setColor(color or (pass == 1 and FILL or EDGES))
-    for at = 1, color == false and 0 or #triangles, 3 * size do
-      local x1, y1 = canvas.point(triangles, at, up, project)
-      local x2, y2 = canvas.point(triangles, at + size, up, project)
-      local x3, y3 = canvas.point(triangles, at + 2 * size, up, project)
-      love.graphics.polygon(pass == 1 and "fill" or "line", x1, y1, x2, y2, x3, y3)
-    end
-  end
+  if options.fill ~= false then draw_triangles(pen, "fill", options.fill or FILL) end
+  if options.edges ~= false then draw_triangles(pen, "line", options.edges or EDGES) end
+  if options.members ~= false then members.draw_shapes(pen, zone) end
   love.graphics.setColor(options.walls or WALLS)
-  love.graphics.setLineWidth(2 * love.graphics.getLineWidth())
+  love.graphics.setLineWidth(2 * width)
   for at = 1, options.walls == false and 0 or #zone:walls(walls), 2 * size do
-    local x, y = canvas.point(walls, at, up, project)
-    love.graphics.line(x, y, canvas.point(walls, at + size, up, project))
+    local x1, y1, h1 = place_at(pen, walls, at)
+    local x2, y2, h2 = place_at(pen, walls, at + size)
+    if pens.reaches(pen, h1 and (h1 + h2) / 2) then pen.line(x1, y1, h1, x2, y2, h2) end
   end
+  if options.members ~= false then members.draw_links(pen, zone) end
   love.graphics.pop()
 end
 
----@param path prowl.Path
----@param project prowl.Projection
----@param color number[]
-local function stroke(path, project, color)
-  for i = 1, #path - 1 do
-    local x, y = project(path:point(i))
-    love.graphics.setColor(path:link(i) and LINK or color)
-    love.graphics.line(x, y, project(path:point(i + 1)))
+---Draws the cells that are on the screen, coloured by what they block and cost.
+---@param grid prowl.Grid
+---@param options? { line_width: number? }
+function views.draw_grid(grid, options)
+  local name = "prowl.love.draw_grid"
+  check.that(name, "grid", grid, getmetatable(grid) == "prowl.Grid", "a Grid")
+  local pen = canvas.begin(name, nil, check.options(name, options or NO_OPTIONS, GRID_KEYS))
+  local width, height = (love.graphics.getCanvas() or love.graphics).getDimensions(love.graphics.getCanvas())
+  local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
+  for corner = 0, 3 do
+    local x, y = love.graphics.inverseTransformPoint(corner % 2 * width, corner > 1 and height or 0)
+    left, top, right, bottom = math.min(left, x), math.min(top, y), math.max(right, x), math.max(bottom, y)
   end
+  cells.draw_grid(pen, grid, left, top, right, bottom)
+  love.graphics.pop()
 end
 
 ---Draws a path and its turns. The end of a partial one is hollow.
 ---@param path prowl.Path
 ---@param options? prowl.PathViewOptions
 function views.draw_path(path, options)
-  check.that("prowl.love.draw_path", "path", path, getmetatable(path) == "prowl.Path", "a Path")
-  options = check.options("prowl.love.draw_path", options or NO_OPTIONS, PATH_KEYS)
-  local project, width = options.project or canvas.from_above(options.up or "y"), options.line_width or 2
-  local pixel = canvas.begin(width)
-  stroke(path, project, options.color or PATH)
-  love.graphics.setColor(options.color or PATH)
+  local name = "prowl.love.draw_path"
+  check.that(name, "path", path, getmetatable(path) == "prowl.Path", "a Path")
+  options = check.options(name, options or NO_OPTIONS, PATH_KEYS)
+  local pen = canvas.begin(name, select(3, path:point(1)) and (options.up or "y"), options, 2)
   for i = 1, #path do
-    local x, y = project(path:point(i))
-    local radius = (i == #path and 2.5 or 1.5) * width * pixel
-    love.graphics.circle(i == #path and path:is_partial() and "line" or "fill", x, y, radius, BODY_SIDES)
+    local x, y, height = pens.place(pen.up, path:point(i))
+    if pens.reaches(pen, height) then
+      pen.paint(i < #path and path:link(i) and members.LINK or options.color or PATH)
+      if i < #path then pen.line(x, y, height, pens.place(pen.up, path:point(i + 1))) end
+      x, y = canvas.locate(x, y, height)
+      local radius = (i == #path and 2.5 or 1.5) * love.graphics.getLineWidth()
+      love.graphics.circle(i == #path and path:is_partial() and "line" or "fill", x, y, radius, 16)
+    end
   end
   love.graphics.pop()
 end
 
----@param agent prowl.Agent
----@param up string?
----@param project prowl.Projection
----@param color number[]
-local function draw_agent(agent, up, project, color)
-  local radius, x, y, z = agent:radius(), agent:position()
-  for side = 1, BODY_SIDES do
-    local angle = 2 * math.pi * side / BODY_SIDES
-    outline[2 * side - 1], outline[2 * side] = canvas.beside(up, project, angle, radius, x, y, z)
-  end
-  love.graphics.setColor(color[1], color[2], color[3], 0.5)
-  love.graphics.polygon("fill", outline)
-  love.graphics.setColor(color)
-  love.graphics.polygon("line", outline)
-  local middle_x, middle_y = project(x, y, z)
-  love.graphics.line(middle_x, middle_y, canvas.beside(up, project, agent:heading(), 1.5 * radius, x, y, z))
-end
-
----Draws each agent's body and heading, coloured by its state, and the way ahead of it.
+---Draws each agent's body and heading, coloured by its state, the way ahead of it, and what it waits for.
 ---@param crowd prowl.Crowd
 ---@param options? prowl.CrowdViewOptions
 function views.draw_crowd(crowd, options)
-  check.that("prowl.love.draw_crowd", "crowd", crowd, getmetatable(crowd) == "prowl.Crowd", "a Crowd")
-  options = check.options("prowl.love.draw_crowd", options or NO_OPTIONS, CROWD_KEYS)
-  local up = canvas.up(crowd:zone())
-  local project = options.project or canvas.from_above(up)
-  canvas.begin(options.line_width)
-  for agent in crowd:each() do
-    local path = options.paths ~= false and agent:path(route)
-    if path then
-      route = path
-      stroke(path, project, ROUTE)
-    end
-  end
-  for agent in crowd:each() do
-    draw_agent(agent, up, project, options.color or STATES[agent:state()])
-  end
+  local name = "prowl.love.draw_crowd"
+  check.that(name, "crowd", crowd, getmetatable(crowd) == "prowl.Crowd", "a Crowd")
+  options = check.options(name, options or NO_OPTIONS, CROWD_KEYS)
+  agents.draw_crowd(canvas.begin(name, pens.up(crowd:zone()), options), crowd, options)
   love.graphics.pop()
 end
 

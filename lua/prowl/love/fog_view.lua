@@ -4,20 +4,34 @@ local check = require "prowl.check"
 
 local fog_view = {}
 
----GLSL for the pixel stage of a shader, to put before the game's own. `prowl_fog(color, ground)` lays the fog over a
----colour, where `ground` is the world position on the ground's two axes. `view:send(shader)` feeds it.
+---GLSL for the pixel stage of a shader, to put before the game's own. `prowl_fog(color, ground, height)` lays the fog
+---over a colour, where `ground` is the world position on the ground's two axes. Without `height` it uses the view's
+---floor. `view:send(shader)` feeds it.
 fog_view.SHADER = [[
-uniform Image prowl_fog_texture;
+uniform Image prowl_fog_texture; // the floors, one under another
 uniform vec4 prowl_fog_bounds; // the corner, and one over the size
+uniform vec3 prowl_fog_floors; // their number, the view's own, and half a texel of one
+uniform float prowl_fog_tops[15];
 
-vec4 prowl_fog(vec4 color, vec2 ground) {
-  vec4 fog = Texel(prowl_fog_texture, (ground - prowl_fog_bounds.xy) * prowl_fog_bounds.zw);
+vec4 prowl_fog_on(vec4 color, vec2 ground, float level) {
+  vec2 place = (ground - prowl_fog_bounds.xy) * prowl_fog_bounds.zw;
+  place.y = (clamp(place.y, prowl_fog_floors.z, 1.0 - prowl_fog_floors.z) + level) / prowl_fog_floors.x;
+  vec4 fog = Texel(prowl_fog_texture, place);
   return vec4(mix(color.rgb, fog.rgb, fog.a), color.a);
+}
+
+vec4 prowl_fog(vec4 color, vec2 ground) { return prowl_fog_on(color, ground, prowl_fog_floors.y); }
+
+vec4 prowl_fog(vec4 color, vec2 ground, float height) {
+  float level = 0.0;
+  for (int i = 0; i < 15; i++) level += step(prowl_fog_tops[i], height);
+  return prowl_fog_on(color, ground, min(level, prowl_fog_floors.x - 1.0));
 }
 ]]
 
 ---@class prowl.FogViewOptions
 ---@field team? integer
+---@field floor? integer by default that of the team's first explorer
 ---@field blur? integer|boolean in cells; 1 by default
 ---@field filter? "linear"|"nearest"
 
@@ -33,14 +47,15 @@ vec4 prowl_fog(vec4 color, vec2 ground) {
 ---@field package options prowl.PixelOptions
 ---@field package pixels any
 ---@field package image any
----@field package dimensions integer
+---@field package stack any an Image of every floor, for shaders
+---@field package filter string
+---@field package chosen_floor? integer
 ---@field package second_axis integer which of a point's coordinates is the ground's second
----@field package bounds number[]
----@field package terrain? { pixels: any, image: any, next_row: integer }
+---@field package terrain? { pixels: any, image: any, next_row: integer, floor: integer, left: number, top: number }
 local FogView = {}
 FogView.__index = FogView
 
-local VIEW_KEYS = { "team", "blur", "filter" }
+local VIEW_KEYS = { "team", "floor", "blur", "filter" }
 local MINIMAP_KEYS = { "map", "ground", "walls", "friends", "enemies" }
 local MINIMAP = {
   ground = { 0.36, 0.42, 0.33 },
@@ -50,6 +65,9 @@ local MINIMAP = {
 }
 local CELLS_A_FRAME = 2048 -- how much of the minimap's terrain is read again each time that it is drawn
 local DOT_RADIUS = 2
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+
+local numbers, tops = {}, {} -- kept from call to call, so that drawing makes no garbage
 
 ---@param fog prowl.Fog
 ---@param options? prowl.FogViewOptions
@@ -67,12 +85,12 @@ function fog_view.new(fog, options, ...)
     fog = fog,
     options = { team = options.team or 1, blur = options.blur == nil or options.blur, layout = "overlay" },
     pixels = love.image.newImageData(fog:size()),
+    filter = filter,
+    chosen_floor = options.floor,
     second_axis = settings.dimensions == 3 and settings.plane == "xz" and 3 or 2,
-    bounds = {},
   }, FogView)
+  view.options.floor = options.floor
   check.call(name, fog.write_pixels, fog, view.pixels, view.options)
-  view.image = love.graphics.newImage(view.pixels)
-  view.image:setFilter(filter, filter)
   return view
 end
 
@@ -83,11 +101,54 @@ function FogView:set_team(team)
   self.options.team = team or 1
 end
 
----The overlay as a LÖVE Image, brought up to date.
+---Shows that floor from now on or, given nil, the one that the team's first explorer is on.
+---@param floor? integer
+function FogView:set_floor(floor)
+  check.call("view:set_floor", self.fog.explored_fraction, self.fog, 1, floor)
+  self.chosen_floor = floor
+end
+
+---The floor that it shows.
+---@return integer
+function FogView:floor()
+  local fog = self.fog
+  if self.chosen_floor or fog:floors() == 1 then return math.min(self.chosen_floor or 1, fog:floors()) end
+  for member in fog:each() do
+    if member.can_see and member:team() == self.options.team and member:is_present() then
+      return fog:floor_at(member)
+    end
+  end
+  return 1
+end
+
+---Writes floors into an Image, one under another. A fog's size may have changed since the last time.
+---@param view prowl.FogView
+---@param image any
+---@param first integer
+---@param last integer
+---@return any image
+local function upload(view, image, first, last)
+  local width, height = view.fog:size()
+  local rows = height * (last - first + 1)
+  if view.pixels:getWidth() ~= width or view.pixels:getHeight() ~= height then
+    view.pixels = love.image.newImageData(width, height)
+  end
+  if not (image and image:getWidth() == width and image:getHeight() == rows) then
+    image = love.graphics.newImage(love.image.newImageData(width, rows))
+    image:setFilter(view.filter, view.filter)
+  end
+  for floor = first, last do
+    view.options.floor = floor
+    image:replacePixels(view.fog:write_pixels(view.pixels, view.options), 1, 1, 0, height * (floor - first))
+  end
+  return image
+end
+
+---The overlay as a LÖVE Image, brought up to date. It is a new Image whenever the fog has grown.
 ---@return any
 function FogView:texture()
-  self.fog:write_pixels(self.pixels, self.options)
-  self.image:replacePixels(self.pixels)
+  local floor = self:floor()
+  self.image = upload(self, self.image, floor, floor)
   return self.image
 end
 
@@ -113,10 +174,18 @@ end
 ---Gives a shader that includes `fog_shader` the present fog.
 ---@param shader any
 function FogView:send(shader)
-  local bounds, left, top, right, bottom = self.bounds, self.fog:bounds()
-  bounds[1], bounds[2], bounds[3], bounds[4] = left, top, 1 / (right - left), 1 / (bottom - top)
-  shader:send("prowl_fog_texture", self:texture())
-  shader:send("prowl_fog_bounds", bounds)
+  local fog, left, top, right, bottom = self.fog, self.fog:bounds()
+  local floors = fog:floors()
+  self.stack = upload(self, self.stack, 1, floors)
+  shader:send("prowl_fog_texture", self.stack)
+  numbers[1], numbers[2], numbers[3], numbers[4] = left, top, 1 / (right - left), 1 / (bottom - top)
+  shader:send("prowl_fog_bounds", numbers)
+  numbers[1], numbers[2], numbers[3] = floors, self:floor() - 1, 0.5 / self.pixels:getHeight()
+  shader:send("prowl_fog_floors", numbers)
+  for floor = 1, 15 do
+    tops[floor] = floor < floors and select(2, fog:floor_heights(floor)) or 1e30
+  end
+  if shader:hasUniform "prowl_fog_tops" then shader:send("prowl_fog_tops", unpack(tops)) end
 end
 
 ---White where cells are opaque. After the first call a few rows are read each time, so changes show within moments.
@@ -124,12 +193,16 @@ end
 ---@return any image
 local function terrain_texture(view)
   local fog, width, height = view.fog, view.fog:size()
-  local terrain = view.terrain or { pixels = love.image.newImageData(width, height), next_row = 1 }
+  local terrain, floor, left, top = view.terrain, view:floor(), fog:bounds()
+  local is_same_size = terrain and terrain.pixels:getWidth() == width and terrain.pixels:getHeight() == height
+  if not (terrain and is_same_size and terrain.floor == floor and terrain.left == left and terrain.top == top) then
+    terrain = { pixels = love.image.newImageData(width, height), next_row = 1, floor = floor, left = left, top = top }
+  end
   local changed = false
-  for _ = 1, view.terrain and math.min(math.ceil(CELLS_A_FRAME / width), height) or height do
+  for _ = 1, terrain.image and math.min(math.ceil(CELLS_A_FRAME / width), height) or height do
     local row = terrain.next_row
     for column = 1, width do
-      local alpha = fog:is_opaque(column, row) and 1 or 0
+      local alpha = fog:is_opaque(column, row, floor) and 1 or 0
       local red, _, _, known = terrain.pixels:getPixel(column - 1, row - 1)
       if red == 0 or known ~= alpha then
         terrain.pixels:setPixel(column - 1, row - 1, 1, 1, 1, alpha)

@@ -125,6 +125,11 @@ function Fog:floors() end
 ---@return integer
 function Fog:floor_at(...) end
 
+---The heights between which the ground belongs to a floor. The outermost are infinite.
+---@param floor? integer
+---@return number lowest, number highest
+function Fog:floor_heights(floor) end
+
 ---Makes a 2D zone's obstacles and doors block in a fog that was not made from a zone.
 ---@param zone prowl.Zone
 function Fog:set_zone(zone) end

@@ -17,5 +17,9 @@ return {
   ["Picture:marker"] = { point, style },
   ["Picture:key"] = { "red", V.name },
   ["Picture:path"] = { path, style },
+  ["Picture:grid"] = { V.object "Grid" },
+  ["Picture:crowd"] = { V.object "Crowd", options { paths = boolean } },
+  ["Picture:world"] = { V.object "World", options { labels = boolean } },
+  ["Picture:fog"] = { V.object "Fog", options { team = 2 } },
   ["Picture:save"] = { scratch_file },
 }

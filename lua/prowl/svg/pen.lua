@@ -1,0 +1,43 @@
+-- A pen that adds elements to a picture.
+local check = require "prowl.check"
+local markup = require "prowl.svg.markup"
+local pens = require "prowl.figures.pen"
+
+local INK, LINE_HEIGHT = { 0.13, 0.19, 0.24 }, 13
+
+---@param picture prowl.svg.Picture
+---@param name string the public function's, which must be the caller
+---@param zone? prowl.Zone gives the axes
+---@param heights? number[]
+---@return prowl.Pen
+return function(picture, name, zone, heights)
+  heights = heights or { -math.huge, math.huge }
+  local is_range = type(heights) == "table" and type(heights[1]) == "number" and type(heights[2]) == "number"
+  check.that(name, "heights", heights, is_range, "{ lowest, highest }", 1)
+  local pen = { up = zone and pens.up(zone), pixel = 1 / picture.scale, low = heights[1], high = heights[2], ink = INK }
+  local color, opacity
+
+  local function add(corners, ending, style)
+    local pixels = {}
+    for at = 1, #corners, 2 do
+      pixels[#pixels + 1] = markup.pair(picture:pixel(corners[at], corners[at + 1]))
+    end
+    if #corners > 0 then picture:add("path", { "d", "M" .. table.concat(pixels, " ") .. ending }, style, {}) end
+  end
+
+  function pen.paint(channels, share)
+    local function byte(channel) return math.floor(255 * channels[channel] + 0.5) end
+    color, opacity = ("#%02x%02x%02x"):format(byte(1), byte(2), byte(3)), share ~= 1 and share or nil
+  end
+
+  function pen.line(x1, y1, _, x2, y2) add({ x1, y1, x2, y2 }, "", { stroke = color, width = 1.2, opacity = opacity }) end
+  function pen.outline(corners) add(corners, "Z", { stroke = color, width = 1.2, opacity = opacity }) end
+  function pen.fill(corners) add(corners, "Z", { fill = color, opacity = opacity }) end
+
+  function pen.label(x, y, _, line, text)
+    x, y = picture:pixel(x, y)
+    picture:write(x + 16, y + 4 + line * LINE_HEIGHT, text, { fill = color, opacity = opacity })
+  end
+
+  return pen
+end
