@@ -5,7 +5,8 @@ local B = prowl.behaviour
 -- Each guard does the first of these that applies.
 local function guard(routine)
   return B.priority {
-    B.chase(),
+    B.chase { suspicion = 1 },
+    B.notice(),
     B.search { duration = 6 },
     B.investigate(),
     routine,

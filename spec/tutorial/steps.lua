@@ -61,13 +61,11 @@ return {
     player.wait(20, doing(guard, "chase"))
     assert(love.window.getTitle() == "The guard is alert")
     player.wait(2, function() return select(2, hero:position()) > 206 end, "s")
-    player.wait(3, function() return hero:position() < 66 end, "a")
-    player.wait(3, function() return select(2, hero:position()) < 60 end, "w")
-    player.wait(0.6, nil, "a")
-    assert(doing(guard, "search")())
+    player.wait(3, function() return hero:position() < 100 end, "a")
+    player.wait(0.7, nil, "w")
+    player.wait(3, doing(guard, "search"))
     player.look "search"
-    hero.agent:set_position(guard)
-    player.wait(10, near(hero, 40, 208))
+    player.wait(20, function() return near(hero, 40, 208)() or hero.agent:set_position(guard) end)
     assert(guard:awareness() == "unaware", "being caught should start the level again")
   end,
 

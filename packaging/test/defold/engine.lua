@@ -72,6 +72,20 @@ script.on_input(self, script.hash "touch", { pressed = true, x = 544, y = 96 })
 play_until_at(544, 96)
 script.final(self)
 
+-- The manual's script, with a player who stands in the guard's way.
+local function read_here(path) return assert(io.open(path, "rb")):read "*a" end
+local manual, caught = assert(loadstring(read_here("docs/defold.md"):match "```lua\n(.-)```", "@docs/defold.md")), false
+resources["/levels/yard.tmx"] = read_here "data/yard.tmx"
+script.go.get_position = function() return host.vector(288, 130, 0) end
+script.msg.post = function(_, message) caught = message == "caught" end
+setfenv(manual, script)()
+script.init(self)
+play_until_at(288, 145)
+for _ = 1, 120 do
+  script.update(self, 1 / 60)
+end
+assert(caught, "the manual's guard should catch the player")
+
 local prowl = require "prowl.prowl"
 tour(prowl)
 for _, name in ipairs { "prowl.svg", "prowl.testing" } do
