@@ -35,7 +35,7 @@ static inline void set_direction(RayDirection *direction, ProwlPoint along) {
         direction->near_plane[axis] = axis + 3 * (steps[axis] < -1e-20F);
     }
     float x = fabsf(steps[0]), y = fabsf(steps[1]), height = fabsf(steps[2]);
-    int longest = (height > x) & (height > y) ? 2 : y > x;
+    int longest = ((height > x) & (height > y)) ? 2 : y > x;
     direction->axes[2] = longest;
     direction->depth = steps[longest];
     direction->length = fabsf(steps[longest]);
