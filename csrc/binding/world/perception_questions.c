@@ -1,6 +1,8 @@
 // What an NPC and its behaviours ask of a Perception. A point is always pushed as three values, the last nil in 2D.
 #include "binding/world/perception.h"
 
+#include "prowl/search.h"
+
 enum { MOST_THREATS = 64 };
 
 static int push_three(lua_State *L, ProwlPoint point) {
@@ -44,6 +46,21 @@ static int perception_is_exposed(lua_State *L) {
     ProwlViewer viewer = {prowl_scene_raise(scene, prowl_read_coordinates(L, 4), eye_height), other.passes,
                           other.context, other.opens};
     lua_pushboolean(L, prowl_scene_shows(scene, &viewer, &figure));
+    return 1;
+}
+
+// slot, the zone's inset, point. Whether the agent could walk there, given its size, costs and keys.
+static int perception_can_reach(lua_State *L) {
+    const ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlPlacedBody walker = prowl_read_placed_body(L, 2, senses);
+    ProwlAgentSettings settings = prowl_agent_settings(senses->crowd, senses->ties.items[walker.body].agent, true);
+    ProwlPathOptions options = prowl_path_defaults();
+    options.snap = prowl_read_number(L, 3, "inset", PROWL_NOT_NEGATIVE) + 2 * settings.radius;
+    options.clearance = settings.clearance;
+    options.costs = &settings.costs;
+    ProwlStatus status = prowl_zone_reach(prowl_crowd_zone(senses->crowd), walker.state.position, prowl_read_coordinates(L, 4), &options);
+    if (status == PROWL_OUT_OF_MEMORY) return prowl_expect_ok(L, status);
+    lua_pushboolean(L, status == PROWL_OK);
     return 1;
 }
 
@@ -282,6 +299,7 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"claim", perception_claim},
     {"shortlist", perception_shortlist},
     {"is_exposed", perception_is_exposed},
+    {"can_reach", perception_can_reach},
     {"was_sent_to", perception_was_sent_to},
     {NULL, NULL},
 };

@@ -50,6 +50,7 @@ void prowl_perception_destroy(ProwlPerception *perception) {
     prowl_array_free(&perception->events);
     prowl_array_free(&perception->woken);
     prowl_array_free(&perception->landmarks);
+    prowl_array_free(&perception->screens);
     prowl_neighbours_free(&perception->index);
     prowl_pool_destroy(perception->pool);
     prowl_zone_release(perception->zone);
@@ -106,6 +107,9 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
     if (settings->team != observer->settings.team) note_new_friends(perception);
     observer->settings = *settings;
     observer->leeway_update = 0;
+    // Indexing a level takes long, and is better done as it is populated. If memory runs out, the update says so.
+    if (settings->eyes.radius > 0 && !perception->has_had_eyes) prowl_zone_scene(perception->zone);
+    perception->has_had_eyes |= settings->eyes.radius > 0;
     observer->cone_edge = prowl_direction(prowl_min(settings->eyes.angle / 2, PROWL_PI));
 }
 
@@ -237,7 +241,7 @@ static void check_attention(ProwlPerception *perception, int32_t number) {
 static float step_between(const ProwlSubject *was, const ProwlSubject *is) {
     ProwlPoint from = was->state.position, to = is->state.position;
     if (from.height != to.height || was->height != is->height || was->state.radius != is->state.radius) return INFINITY;
-    return (float)prowl_max(fabs(to.x - from.x), fabs(to.y - from.y));
+    return (float)prowl_distance(prowl_ground(from), prowl_ground(to));
 }
 
 static bool take_states(ProwlPerception *perception, const ProwlBodyState *states, const ProwlOtherSight *other) {

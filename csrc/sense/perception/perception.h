@@ -15,9 +15,7 @@
 typedef struct {
     int32_t subject;
     float exposure; // as last measured
-    // While this is positive, nothing stands within that distance of the space between the two, so no ray is needed.
-    // It only saves work, and is not saved.
-    float leeway;
+    float leeway; // see leeway.c; it is not saved
     bool is_sure; // awareness is full, so the record need not be touched while this lasts
 } ProwlSighting;
 
@@ -59,7 +57,7 @@ typedef struct {
     double range_share;        // of a viewer's sight, within which it can be seen
     uint64_t team_bit;         // 0 if nobody can see it
     uint64_t seen_by, sure_by; // teams
-    float step;                // how far it moved along either axis; INFINITY if it changed in any other way
+    float step;                // how far it moved; INFINITY if it changed in any other way
 } ProwlSubject;
 
 typedef PROWL_ARRAY(ProwlSubject) ProwlSubjects;
@@ -92,6 +90,11 @@ typedef struct {
     char padding[64]; // keeps threads off each other's cache lines
 } ProwlLookScratch;
 
+typedef struct {
+    ProwlBounds ground;
+    double low, high;
+} ProwlSightBox;
+
 struct ProwlPerception {
     ProwlZone *zone;
     ProwlPerceptionDefinition definition;
@@ -104,9 +107,10 @@ struct ProwlPerception {
     ProwlSubjects subjects, earlier; // at the last update, and at the one before
     ProwlNeighbours index;           // of `subjects`; it is good only during an update
     uint64_t scene_revision, level_revision; // at the last look
+    PROWL_ARRAY(ProwlSightBox) screens; // the zone's obstacles then; empty for those that did not hinder sight
     double longest_sight, largest_radius;
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
-    bool has_removed, has_new_friends;
+    bool has_removed, has_new_friends, has_had_eyes;
     ProwlPoint focus;
     double focus_radius;
 
@@ -166,6 +170,24 @@ static inline void prowl_trace_sighting(ProwlTrace *trace, const ProwlBodyState 
     *trace = (ProwlTrace){state->position, state->facing, time, time, trace->reported_at};
 }
 
+static inline bool prowl_has_eyes(const ProwlObserver *body) {
+    return body->settings.eyes.radius > 0 && !body->settings.blind && !body->is_removed;
+}
+
+// Whether any part of a subject is in range and in the cone.
+static inline bool prowl_is_in_cone(const ProwlObserver *body, const ProwlBodyState *state, const ProwlSubject *subject) {
+    ProwlVector offset = prowl_subtract(prowl_ground(subject->state.position), prowl_ground(state->position));
+    double radius = subject->state.radius, along = prowl_dot(offset, state->facing);
+    double across = fabs(prowl_cross(offset, state->facing));
+    double beyond_edge = across * body->cone_edge.x - along * body->cone_edge.y;
+    int is_behind_eye = along * body->cone_edge.x + across * body->cone_edge.y < 0;
+    int is_apart = prowl_dot(offset, offset) > radius * radius;
+    double reach = body->settings.eyes.radius * subject->range_share + radius;
+    // Without branches, since no processor could predict them.
+    return (beyond_edge <= radius) & (subject->range_share > 0) & !((beyond_edge > 0) & is_behind_eye & is_apart) &
+           (prowl_gap_squared(state->position, subject->state.position) <= reach * reach);
+}
+
 static inline const ProwlOtherSight *prowl_other_sight(const ProwlOtherSight *given) {
     static const ProwlOtherSight NONE = {NULL};
     return given ? given : &NONE;
@@ -176,10 +198,26 @@ static inline const ProwlOtherSight *prowl_other_sight(const ProwlOtherSight *gi
 void prowl_begin_events(ProwlPerception *perception);
 bool prowl_perception_is_valid(const ProwlPerception *perception);
 
+// leeway.c
+enum { PROWL_LEEWAY_IN_RADII = 4 }; // the viewer's; no more is looked for
+static inline double prowl_most_leeway(const ProwlSubject *viewer) { return PROWL_LEEWAY_IN_RADII * viewer->state.radius; }
+// The box that holds the lines from a body's eye to the middles of some others.
+ProwlSightBox prowl_sight_box(const ProwlPerception *perception, int32_t viewer, const int32_t *subjects, int32_t count);
+// Nothing that blocks or conceals is within this distance of the line between two bodies, at their heights.
+float prowl_find_leeway(const ProwlPerception *perception, const ProwlScene *scene, int32_t viewer, int32_t subject);
+// Ends the leeway of those near an obstacle that has changed. False if everybody's has ended.
+bool prowl_keep_leeway(ProwlPerception *perception, const ProwlScene *scene);
+
 // look.c
-ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state);
 // Fills `in_view`, and sets `has_looked`, for those whose turn it is. False when memory runs out.
 bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other, double earlier_time);
+
+// vision.c
+ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state);
+ProwlViewer prowl_viewer_of(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
+                            int32_t body, const ProwlBodyState *state);
+// With `any` it is only 0 or more than 0.
+double prowl_exposure_of(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlSubject *subject, bool any);
 // How fast awareness of a subject that is wholly in view rises, in units of 1 / notice.
 double prowl_notice_rate(const ProwlPerception *perception, int32_t viewer, int32_t seen);
 // The share of a subject that a body would see from `state`. With `any` it is only 0 or more than 0.

@@ -215,8 +215,7 @@ end
 ---@param point number[]
 ---@return boolean
 function motion.can_reach(npc, point)
-  route.into, route.snap = nil, npc.world.inset + 2 * npc.agent:radius()
-  return npc.world.zone:reachable(npc.agent, point, motion.path_options(npc, route))
+  return npc.world.perception:can_reach(npc.slot, npc.world.inset, point[1], point[2], point[3])
 end
 
 ---@param npc prowl.Npc
