@@ -1,12 +1,17 @@
 -- Every behaviour, under one name. behaviour/tree.lua says how they work.
 local compose = require "prowl.behaviour.compose"
+local cooperate = require "prowl.behaviour.cooperate"
 local evade = require "prowl.behaviour.evade"
 local hunt = require "prowl.behaviour.hunt"
 local routines = require "prowl.behaviour.routines"
+local schedule = require "prowl.behaviour.schedule"
 local script = require "prowl.behaviour.script"
 local search = require "prowl.behaviour.search"
+local states = require "prowl.behaviour.states"
 local steps = require "prowl.behaviour.steps"
 local sweep = require "prowl.behaviour.sweep"
+local use = require "prowl.behaviour.use"
+local utility = require "prowl.behaviour.utility"
 
 return {
   sequence = compose.sequence,
@@ -16,6 +21,13 @@ return {
   when = compose.when,
   timeout = compose.timeout,
   cooldown = compose.cooldown,
+  named = compose.named,
+  utility = utility.utility,
+  states = states.states,
+  schedule = schedule.schedule,
+  role = cooperate.role,
+  engage = cooperate.engage,
+  on = cooperate.on,
 
   wait = steps.wait,
   wait_until = steps.wait_until,
@@ -28,6 +40,8 @@ return {
   wander = routines.wander,
   guard = routines.guard,
   follow = routines.follow,
+  follow_leader = cooperate.follow_leader,
+  use = use.use,
   explore = sweep.explore,
 
   chase = hunt.chase,

@@ -11,6 +11,7 @@ local save = require "prowl.world.save"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local spawning = require "prowl.world.spawning"
+local squad = require "prowl.squad"
 local systems = require "prowl.world.systems"
 local tree = require "prowl.behaviour.tree"
 require "prowl.world.senses_save"
@@ -27,7 +28,7 @@ local META, checked, at_rest = arguments.world_meta, arguments.world, arguments.
 local worlds = { meta = META, methods = World }
 META.__index = World
 
-for _, part in ipairs { events, spawning } do
+for _, part in ipairs { events, spawning, squad.World } do
   for name, method in next, part do
     World[name] = method
   end
@@ -77,7 +78,9 @@ function worlds.new(options)
   end
   world.now, world.dt, world.thinking, world.focus = 0.0, 0, false, false
   world.posted, world.delivered, world.threads = 0, 0, given.threads or 1
+  world.cover_searches, world.path_work = 0, 0
   npcs.clear_roll(world)
+  squad.begin_world(world)
   for key, behaviour in next, given.behaviours or {} do
     check.that(name, "behaviours", key, type(key) == "string", "keyed by name")
     check.that(name, "behaviours." .. key, behaviour, tree.node(behaviour), "a behaviour")

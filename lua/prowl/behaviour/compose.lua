@@ -1,5 +1,6 @@
 -- Behaviours that are made of other behaviours.
 local check = require "prowl.check"
+local history = require "prowl.squad.history"
 local options = require "prowl.behaviour.options"
 local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
@@ -15,11 +16,9 @@ local function child(name, behaviour, depth)
 end
 
 local function children(name, list)
-  check.that("behaviour." .. name, "list", list, type(list) == "table" and list[1], "a list of behaviours", 1)
-  local node, count = {}, 0
-  for _ in next, list do
-    count = count + 1
-    node[count] = child(name, list[count], 1)
+  local node, entries = options.list(name, list, "", 1)
+  for i, entry in ipairs(entries) do
+    node[i] = child(name, entry or nil, 1)
   end
   return node
 end
@@ -52,6 +51,13 @@ function compose.sequence(list) return (tree.new(Sequence, children("sequence", 
 
 local Priority = tree.kind { name = "priority", fields = { chosen = 0 } }
 
+local function choose(task, npc, i)
+  local last = task[task.chosen]
+  if task.chosen > i then halt(last, npc) end
+  history.note(npc, "chose", tree.label(task[i]), last and task.chosen < i and last.detail)
+  task.chosen = i
+end
+
 function Priority.update(task, npc, dt)
   local all_rest = math.huge ---@type number?
   local status, detail, rests
@@ -59,8 +65,7 @@ function Priority.update(task, npc, dt)
     status, detail, rests = tick(task[i], npc, dt)
     all_rest = sooner(all_rest, rests)
     if status ~= "failure" then
-      if task.chosen > i then halt(task[task.chosen], npc) end
-      task.chosen = i
+      if task.chosen ~= i then choose(task, npc, i) end
       return task[i].node.is_reaction and "running" or status, detail, all_rest
     end
   end
@@ -175,6 +180,19 @@ end
 function compose.cooldown(seconds, behaviour)
   seconds = options.one("cooldown", "seconds", seconds, "seconds")
   return (decorate(Cooldown, { child("cooldown", behaviour), seconds = seconds }))
+end
+
+---The same behaviour, under a name that `explain` and the history show.
+---@param name string
+---@param behaviour prowl.Behaviour
+---@return prowl.Behaviour
+function compose.named(name, behaviour)
+  local node = {}
+  for key, value in next, child("named", behaviour) do
+    node[key] = value
+  end
+  node.name = options.one("named", "name", name, "name")
+  return (tree.new(node.kind, node))
 end
 
 return compose

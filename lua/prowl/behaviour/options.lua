@@ -1,6 +1,8 @@
 -- Reads a behaviour's options into a node. Tables are copied, so that a definition never changes once made.
 local check = require "prowl.check"
 local space = require "prowl.world.space"
+local tree = require "prowl.behaviour.tree"
+local values = require "prowl.squad.values"
 
 local options = { MOST_POINTS = 1000 }
 
@@ -38,6 +40,14 @@ end
 ---@type table<string, prowl.OptionType>
 options.types = {
   pace = check.numbers("a share of full speed, from 0.01 to 1", 0.01, 1),
+  id = values.types.id,
+  name = values.types.name,
+  behaviour = {
+    "a behaviour",
+    function(value)
+      return tree.node(value), type(value) == "function" and "call it, or wrap it in action or script" or nil
+    end,
+  },
   point = { "a point", copy_point },
   place = {
     "a point, or the name of one in the NPC's memory",
@@ -82,10 +92,49 @@ local schemas = {}
 ---@param name string the behaviour's
 ---@param given table?
 ---@param schema string as for check.schema
+---@param depth? integer
 ---@return table node
-function options.read(name, given, schema)
-  schemas[schema] = schemas[schema] or check.schema(schema, options.types)
-  return (check.read("behaviour." .. name, given, schemas[schema], 1))
+function options.read(name, given, schema, depth)
+  schemas[schema] = schemas[schema]
+    or check.schema(schema:find "name:" and schema or schema .. " name:name", options.types)
+  return (check.read("behaviour." .. name, given, schemas[schema], 1 + (depth or 0)))
+end
+
+---Reads a list that has options beside its entries.
+---@param name string the behaviour's
+---@param list any
+---@param schema string
+---@param depth? integer
+---@return table node
+---@return any[] entries
+function options.list(name, list, schema, depth)
+  depth = 1 + (depth or 0)
+  check.that("behaviour." .. name, "list", list, type(list) == "table" and list[1], "a list of behaviours", depth)
+  local entries, given, count = {}, {}, 0
+  for key, value in next, list do
+    if type(key) == "number" then
+      count = count + 1
+      entries[count] = list[count] or false
+    else
+      given[key] = value
+    end
+  end
+  return options.read(name, given, schema, depth), entries
+end
+
+---Reads an entry of such a list: one behaviour, and options beside it.
+---@param name string the list's behaviour's
+---@param entry any
+---@param schema string
+---@param depth? integer
+---@return table child
+---@return table options
+function options.entry(name, entry, schema, depth)
+  depth = 1 + (depth or 0)
+  local wanted = "a table of one behaviour and its " .. schema:match "%a+"
+  check.that("behaviour." .. name, "entry", entry, type(entry) == "table" and entry[1] and not entry[2], wanted, depth)
+  local given, entries = options.list(name, entry, schema, depth)
+  return options.one(name, "behaviour", entries[1], "behaviour", depth), given
 end
 
 ---The value of an option that may name a field of the NPC's memory.

@@ -30,6 +30,7 @@ local tree = {
 ---@field start? fun(task: table, npc: prowl.Npc): string?, number? a reason if it cannot start, and how long that rests
 ---@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
+---@field annotate? fun(task: table, child: integer): string? what `explain` adds to a child's line
 ---@field prepare? fun(task: table) adds to a new task
 ---@field has_own_children? boolean it makes its children as it runs, and saves them itself
 ---@field forgets? boolean npc:run does not keep its fields from one run to the next
@@ -168,17 +169,32 @@ function tree.leaf(task)
   return last and last.status == "success" and tree.leaf(last) or task
 end
 
+---What to call a task that was chosen: the first name on the way down to what it is doing.
+---@param task table
+---@return string
+function tree.label(task)
+  local inner = not task.node.name and (task[task.chosen] or task[task.step] or task[1])
+  return inner and tree.label(inner) or task.node.name or task.node.kind.name
+end
+
 ---Adds a line to `lines` for a task and for each below it.
 ---@param task table
 ---@param indent string
 ---@param lines string[]
+---@param note? string its parent's, such as a score
 ---@return string[] lines
-function tree.explain(task, indent, lines)
+function tree.explain(task, indent, lines, note)
   local status = task.status == "running" and not task.active and "interrupted" or task.status or "not tried"
   local detail = task.detail and not (task.active and #task > 0) and " (" .. task.detail .. ")" or ""
-  lines[#lines + 1] = indent .. (task.node.name or task.node.kind.name) .. ": " .. status .. detail
+  lines[#lines + 1] = indent
+    .. (task.node.name or task.node.kind.name)
+    .. ": "
+    .. status
+    .. detail
+    .. (note and " [" .. note .. "]" or "")
+  local annotate = task.node.kind.annotate
   for i = 1, #task do
-    tree.explain(task[i], indent .. "  ", lines)
+    tree.explain(task[i], indent .. "  ", lines, annotate and annotate(task, i))
   end
   return lines
 end

@@ -1,6 +1,7 @@
 -- The methods of a world that queue events and call the game's handlers.
 local arguments = require "prowl.world.arguments"
 local check = require "prowl.check"
+local history = require "prowl.squad.history"
 
 ---@class prowl.World
 local World = {}
@@ -53,6 +54,7 @@ end
 ---@param second? any
 ---@param third? any
 function World:post(event, npc, detail, second, third)
+  history.record(npc, event, detail, second)
   if not self.handlers[event] then
     if event == "script_error" then print(("prowl: %s stopped: %s\n%s"):format(tostring(npc), detail, second)) end
     return

@@ -8,6 +8,7 @@ local random = require "prowl.world.random"
 local script_calls = require "prowl.behaviour.script_calls"
 local settings = require "prowl.world.settings"
 local space = require "prowl.world.space"
+local squad = require "prowl.squad"
 local systems = require "prowl.world.systems"
 local tree = require "prowl.behaviour.tree"
 
@@ -26,7 +27,7 @@ local META, live, point = arguments.npc_meta, arguments.live, arguments.point
 local npcs = { methods = Npc, meta = META }
 META.__index = Npc
 
-for _, part in ipairs { npc_senses, script_calls } do
+for _, part in ipairs { npc_senses, script_calls, squad.Npc } do
   for name, method in next, part do
     Npc[name] = method
   end
@@ -59,7 +60,10 @@ npcs.RESERVED = set_of(
   "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught waypoint tagged "
     .. "script_error script_restarted"
 )
-npcs.RESERVED_FROM_MODS = set_of "awareness cut_off trapped stranded freed door_opening door_opened door_shut"
+npcs.RESERVED_FROM_MODS = set_of(
+  "awareness cut_off trapped stranded freed door_opening door_opened door_shut "
+    .. "squad_message use_started use_ended search_ended peeked"
+)
 
 ---Tells the id 1 from the id "1".
 ---@param id prowl.Id
@@ -81,6 +85,7 @@ function npcs.new(world, id)
   for field in ("removed later mod last_mod driver full_speed sight task is_cut_off"):gmatch "%S+" do
     rawset(npc, field, false)
   end
+  squad.begin_npc(npc)
   return setmetatable(npc, META)
 end
 
@@ -244,7 +249,9 @@ function Npc:status(...)
   if self.outcome ~= "running" and not is_reacting then return self.outcome, "idle", self.reason or nil end
   local leaf = tree.leaf(task)
   local detail = (leaf.active or leaf.status == "success") and leaf.detail or nil
-  return self.outcome, leaf.node.kind.name, self.driver and HELD_UP[self.agent:waiting() or self.agent:state()] or detail
+  return self.outcome,
+    leaf.node.kind.name,
+    self.driver and HELD_UP[self.agent:waiting() or self.agent:state()] or detail
 end
 
 ---The whole behaviour as an outline, with what each part last did and why.
@@ -270,6 +277,8 @@ end
 ---@field blind? boolean it sees nothing
 ---@field ignored? boolean it is not seen or heard
 ---@field shares? boolean false neither tells its team what it senses nor knows what the team does
+---@field squad? string|false the name of its squad, which is made if need be
+---@field silenced? boolean it tells nobody anything
 
 ---Changes only what is named, within `sight` too.
 ---@param options prowl.NpcSettings
@@ -279,6 +288,7 @@ function Npc:set(options)
   settings.mirror(self)
   settings.read_sight("npc:set", given, not self.sight)
   settings.change(self, given)
+  squad.change(self, given)
 end
 
 ---@param ... nil

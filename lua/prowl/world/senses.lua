@@ -12,6 +12,7 @@ senses.OWN, senses.SURE, senses.ANY = 0, 1, 2
 senses.STAGES = { "unaware", "suspicious", "searching", "alert", unaware = 1, suspicious = 2, searching = 3, alert = 4 }
 
 local STAGES, EVENTS = senses.STAGES, { "spotted", "lost", "heard", "awareness" }
+local ALL_EVENTS = 15 -- a bit for each
 local results = {}
 
 ---@param world prowl.World
@@ -34,9 +35,8 @@ end
 ---Wakes the NPCs that the perception's last update, noise or report concerns, and posts its events.
 ---@param world prowl.World
 function senses.deliver(world)
-  local handlers, npcs = world.handlers, world.npcs
-  local wanted = (handlers.spotted and 1 or 0) + (handlers.lost and 2 or 0) + (handlers.heard and 4 or 0)
-  for at = 1, world.perception:results(world.wakes, results, handlers.awareness and wanted + 8 or wanted), 5 do
+  local npcs = world.npcs
+  for at = 1, world.perception:results(world.wakes, results, ALL_EVENTS), 5 do
     local event, npc, other = EVENTS[results[at]], npcs[results[at + 1]], npcs[results[at + 2]]
     if event == "awareness" then
       world:post(event, npc, other, STAGES[results[at + 3]], STAGES[results[at + 4]])

@@ -9,10 +9,15 @@ local SIGHT =
 
 ---The options that world:spawn and npc:set share, for check.schema.
 settings.OPTIONS = "team:team sight:sight height:length visibility:distance blind:flag ignored:flag shares:flag"
+  .. " squad:squad silenced:flag"
 
 ---@type table<string, prowl.OptionType>
 settings.types = {
   team = check.numbers("a whole number from 1 to " .. settings.MOST_TEAMS, 1, settings.MOST_TEAMS, true),
+  squad = check.type(
+    "a squad's name, or false",
+    function(value) return value == false or type(value) == "string" and #value > 0 and #value <= 64 end
+  ),
   sight = {
     "a table of options, or false",
     function(value)

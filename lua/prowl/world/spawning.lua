@@ -6,6 +6,7 @@ local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local random = require "prowl.world.random"
 local settings = require "prowl.world.settings"
+local squad = require "prowl.squad"
 
 ---@class prowl.World
 local World = {}
@@ -47,6 +48,7 @@ function World:spawn(options)
     npc:remove()
     check.fail(name, (tostring(complaint):gsub("^.-fog:[%w_]+: ", "")))
   end
+  squad.change(npc, own)
   brain.assign(npc, behaviour, behaviour_name)
   return npc
 end

@@ -1,0 +1,62 @@
+local V = require "spec.monkey.values"
+
+local boolean, list, maybe, number, object = V.boolean, V.list, V.maybe, V.number, V.object
+local one_of, options, record = V.one_of, V.options, V.record
+local cell, length, point, seconds = V.cell, V.length, V.point, V.seconds
+
+local behaviour, npc = object "Behaviour", object "NPC"
+local squad, key, role = one_of("watch", "relief"), one_of("alarm", "post"), one_of("lookout", "leader")
+local tag, id, value = one_of("bed", "exit"), one_of("cot", 1), one_of(1, "north", { 1, 2 })
+local test = V.callback(true, false, 0.5)
+local function empty() return {} end
+
+return {
+  ["World:set_squad"] = {
+    squad,
+    options {
+      news = one_of("team", "sight", "shout", "radio"),
+      range = length,
+      delay = seconds,
+      roles = { lookout = 2 },
+      tokens = cell,
+      leader = npc,
+    },
+  },
+  ["World:remove_squad"] = { squad },
+  ["World:squad"] = { squad, empty },
+  ["World:board"] = { squad, key },
+  ["World:set_board"] = { squad, key, value },
+  ["World:send"] = { npc, key, value },
+  ["World:set_clock"] = { number(0, 24), maybe(number(0, 2)) },
+  ["World:add_object"] = {
+    record({ tags = tag, position = point }, { heading = V.angle, duration = seconds, queue = cell, message = key }),
+  },
+  ["World:set_object"] = { id, options { enabled = boolean, duration = seconds, team = V.team, range = length } },
+  ["World:remove_object"] = { id },
+  ["World:object"] = { id },
+  ["World:objects"] = { empty },
+  ["NPC:join"] = { maybe(squad) },
+  ["NPC:board"] = { key },
+  ["NPC:set_board"] = { key, value },
+  ["NPC:claim"] = { role },
+  ["NPC:release"] = { role },
+  ["NPC:holder"] = { role },
+  ["NPC:send"] = { key, value },
+  ["NPC:message"] = { key },
+  ["NPC:history"] = { empty },
+  ["NPC:find_object"] = { tag },
+  ["prowl.behaviour.named"] = { key, behaviour },
+  ["prowl.behaviour.role"] = { role, behaviour },
+  ["prowl.behaviour.engage"] = { behaviour, options { turn = seconds } },
+  ["prowl.behaviour.on"] = { key, behaviour },
+  ["prowl.behaviour.follow_leader"] = { options { distance = length } },
+  ["prowl.behaviour.use"] = { record({ tag = tag }, { duration = seconds, during = behaviour, patience = seconds }) },
+  ["prowl.behaviour.schedule"] = { record({ [0] = behaviour }, { [0.1] = behaviour, offset = number(0, 24) }) },
+  ["prowl.behaviour.utility"] = { list(record({ behaviour, score = test }, { weight = length }), 1, 3) },
+  ["prowl.behaviour.states"] = {
+    record {
+      record({ behaviour, name = "calm" }, { on = { spotted = "wary" }, after = { 0.1, "wary" } }),
+      record({ behaviour, name = "wary" }, { on = { failure = "calm" }, when = record { test, "success" } }),
+    },
+  },
+}
