@@ -40,7 +40,7 @@ void prowl_tile_gather(const ProwlBake *bake, ProwlTileJob *job) {
 static double fit_layers(ProwlTileJob *job, ProwlTileSettings *tile) {
     double low = 0, high = tile->layers;
     for (int32_t i = 1; i < job->corners.count; i += 3) {
-        double layer = floor(job->corners.items[i] / tile->cell_height);
+        double layer = floorf(job->corners.items[i] / tile->cell_height);
         low = prowl_min(low, layer);
         high = prowl_max(high, layer + 2);
     }

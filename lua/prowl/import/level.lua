@@ -151,7 +151,8 @@ function level.load(source, options, ...)
   local read_level, message = data.guard(function()
     local first
     first, maps = read(source, given)
-    return first
+    if first.unit >= 1e-5 and first.unit <= 1e8 then return first end
+    return data.fail(first.place, "a tile of %g units suits no body; check 'scale'", first.unit)
   end)
   if not read_level then return nil, message end
 

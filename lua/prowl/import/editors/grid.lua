@@ -119,10 +119,14 @@ local function draw(level, plan, piece, by_centre, mark)
   end
   local layout, block = level.layout, level.block
   if not (layout and block and layout.stagger_axis) then
-    return raster.square(Level.place_outline(piece, plan.to_cells), piece.is_line, by_centre, plan.rows, paint)
+    raster.square(Level.place_outline(piece, plan.to_cells), piece.is_line, by_centre, plan.rows, paint)
+    return
   end
   local function paint_in_block(row, column) paint(row - block.top, column - block.left, column - block.left) end
-  if piece.column then return paint_in_block(piece.row, piece.column) end
+  if piece.column then
+    paint_in_block(piece.row, piece.column)
+    return
+  end
   local outline = Level.place_outline(piece, function(x, y) return x - block.x, y - block.y end)
   raster.staggered(layout, block, outline, piece.is_line, by_centre, paint_in_block)
 end
@@ -148,7 +152,7 @@ return function(level, options)
   end
   for _, piece in ipairs(level.pieces) do
     local cost = piece.role.cost
-    local function charge(column, row) grid:set_cost(column, row, cost) end
+    local function charge(column, row) grid:set_cost(column, row, cost or 1) end
     if piece.role.walkable then draw(level, plan, piece, true, open) end
     if cost then draw(level, plan, piece, not piece.is_line, charge) end
   end

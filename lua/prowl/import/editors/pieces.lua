@@ -14,7 +14,7 @@ local pieces = {}
 ---@field y number
 ---@field width number
 ---@field height number
----@field package open fun(): prowl.editors.File
+---@field open fun(): prowl.editors.File
 
 ---@param opened prowl.editors.Opened
 ---@param options table

@@ -40,7 +40,7 @@ local function behaviour_of(builder, item, patrol)
   local key = ("%s %s %.17g"):format(item.class, patrol and patrol.order or "", patrol and patrol.wait or 0)
   if not builder.stock[key] then
     local routine = patrol and B.patrol(patrol) or item.class == "guard" and B.guard() or B.wander()
-    builder.stock[key] = item.class == "guard" and B.priority { B.chase(), B.search(), B.investigate(), routine }
+    builder.stock[key] = item.class == "guard" and B.priority { B.chase { suspicion = 1 }, B.notice(), B.search(), B.investigate(), routine }
       or routine
   end
   return builder.stock[key]
@@ -94,7 +94,7 @@ local function shape_of(builder, item)
   local a, b, across = object[1], object[2], #object[1]
   local x, y = core.math.direction(core.math.heading(a[across] - b[across], b[1] - a[1]))
   for i, side in ipairs { slack, slack, -slack, -slack } do
-    shape[i] = data.merged((i == 1 or i == 4) and a or b)
+    shape[i] = data.merged(((i == 1 or i == 4) and a or b) --[[@as table]])
     shape[i][1], shape[i][across] = shape[i][1] + side * x, shape[i][across] + side * y
   end
   return shape
@@ -119,7 +119,7 @@ function MAKERS.link(builder, item)
   local to, points = routes.referred(builder, item, "to"), routes.listed_points(builder, item, "to")
   points = (to or points) and { centre, to and to.object.centre or points and points[#points] }
     or routes.own_line(builder, item)
-  if not points then data.fail(given.place, "a link needs a line, or the property 'to'") end
+  if not points then return data.fail(given.place, "a link needs a line, or the property 'to'") end
   local link =
     { id = item.id, from = points[2] and points[1] or centre, to = points[#points], kind = given:text "kind" }
   link.both_ways, link.enabled, link.cost = given:flag "both_ways" ~= false, given:flag "enabled", given:length "cost"

@@ -58,7 +58,7 @@ local function object_of(place, node, scale)
     corners[i + 1] = to_scene(place, node, scale, own)
     bottom, top = math.min(bottom, corners[i + 1][2]), math.max(top, corners[i + 1][2])
   end
-  local object, extras = convex_hull(corners), node.extras or {}
+  local object, extras = data.merged(convex_hull(corners)), node.extras or {}
   local class = extras.class or extras.type
   object.kind, object.bottom, object.top = #object > 2 and "polygon" or "polyline", bottom, top
   object.centre, object.heading =
