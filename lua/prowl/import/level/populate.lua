@@ -40,7 +40,8 @@ local function behaviour_of(builder, item, patrol)
   local key = ("%s %s %.17g"):format(item.class, patrol and patrol.order or "", patrol and patrol.wait or 0)
   if not builder.stock[key] then
     local routine = patrol and B.patrol(patrol) or item.class == "guard" and B.guard() or B.wander()
-    builder.stock[key] = item.class == "guard" and B.priority { B.chase { suspicion = 1 }, B.notice(), B.search(), B.investigate(), routine }
+    builder.stock[key] = item.class == "guard"
+        and B.priority { B.chase { suspicion = 1 }, B.notice(), B.search(), B.investigate(), routine }
       or routine
   end
   return builder.stock[key]
