@@ -111,6 +111,37 @@ describe("a Tiled level", function()
     assert.equal(zone:get "reeds", level.named.reeds)
   end)
 
+  it("has smart objects, which NPCs are told to use", function()
+    local level = assert(load(
+      rooms {
+        point("Smart Object", "Bed", 84, 20, { duration = 60 }),
+        line("bench", "", { duration = 60 }, 120, 140, 140, 140),
+        point("npc", "sleeper", 20, 140, { use = "Bed" }),
+        point("npc", "first", 20, 20, { use = "bench" }),
+        point("guard", "second", 40, 20, { use = "bench" }),
+      },
+      { classes = { bench = "smart_object" } }
+    ))
+    run(level, 10)
+    local world, named = level.world, level.named
+    local bench = world:object(world:objects()[2])
+    assert.equal("sleeper", world:object(named.Bed).slots[1].user)
+    assert.is_true(named.sleeper:distance_to(84, 20) < 16)
+    assert.same({ first = true, second = true }, { [bench.slots[1].user] = true, [bench.slots[2].user] = true })
+  end)
+
+  it("has squads, with leaders and roles", function()
+    local level = assert(load(rooms {
+      point("guard", "sam", 20, 20, { squad = "watch", role = "lookout" }),
+      point("guard", "sergeant", 20, 140, { squad = "watch", leader = true }),
+      point("squad", "watch", 0, 0, { news = "Radio", tokens = 1 }),
+    }))
+    local members, leader = level.world:squad "watch"
+    assert.is_true(#members == 2 and leader == level.named.sergeant and leader:holder "lookout" == level.named.sam)
+    refused("needs the property 'squad'", load(rooms { point("guard", "", 20, 20, { leader = true }) }))
+    refused("'news'", load(rooms { point("squad", "watch", 0, 0, { news = "pigeon" }) }))
+  end)
+
   it("reads lengths in pixels and angles in degrees, however they are typed", function()
     local map =
       rooms { point("guard", "guard", 20, 20, { Speed = "12,5", heading = 90, ["sight angle"] = 20, hp = 3 }) }
@@ -184,9 +215,15 @@ describe("an LDtk level", function()
     table.insert(entities[3].fieldInstances, { __identifier = "State", __value = "Locked" })
     add("Hatch", 16, 16, 16, "to", { entityIid = "Exit" }, { "link" })
     add("Exit", 160, 16, 16, "name", "way out")
+    add("Bell", 32, 16, 16, "slots", { { entityIid = "Exit" }, { entityIid = "Area" } }, { "smart_object" })
     add("Area", 16, 32, 16, "kind", "mud")
     add("Concealment", 32, 64, 48, "depth", 4)
     local level = assert(load(project))
+    local bell = level.world:object "Bell"
+    assert.same(
+      { { "bell" }, { 168, 24 }, { 24, 40 } },
+      { bell.slots[2].tags, bell.slots[1].position, bell.slots[2].position }
+    )
     assert.same({ 24, 24, 168, 24 }, { level.named.Hatch:ends() })
     assert.same({ "locked", "Exit" }, { level.named.gate:state(), level.objects[1].class })
     assert.is_nil(level.zone:find_path(56, 24, 24, 40, { costs = { mud = false }, snap = 0 }))
@@ -222,12 +259,14 @@ describe("a glTF level", function()
     {"name":"vent","translation":[2,0,-5],"extras":{"class":"link","to":"grate","both_ways":0}},
     {"name":"grate","translation":[-2,0,-5]},
     {"name":"mud","translation":[-5,0,2],"scale":[1,0.01,1],"extras":{"class":"area"}},
+    {"name":"stool","translation":[-3,0,3],"extras":{"class":"smart_object","tags":"seat"}},
     {"name":"gold","translation":[5,0,0],"extras":{"class":"loot","worth":50}}]}]]
 
   it("is baked round its doors, and has what its extras say", function()
     local level = assert(helpers.with_file(SCENE, load))
     local named, zone = level.named, level.zone
     assert.same({ { 5, 0, 4 }, { -5, 0, 4 } }, named.beat)
+    assert.same({ "seat" }, level.world:object(named.stool).slots[1].tags)
     assert.equal(50, named.gold.properties.worth)
     assert.is_true(zone:find_path(-5, 0, 0, -5, 0, 4, { costs = { mud = false } }):length() > 4.5)
     assert.is_false(zone:can_see(-3, 1, 0, 3, 1, 0))

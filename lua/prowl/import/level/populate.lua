@@ -7,6 +7,9 @@ local routes = require "prowl.import.level.routes"
 
 local populate = {}
 
+local SYNONYMS = { patrol = "route", smart_object = "smart_object" }
+SYNONYMS["smart object"], SYNONYMS.smartobject = "smart_object", "smart_object"
+
 ---@class prowl.level.Item
 ---@field object prowl.NamedShape
 ---@field class string one of Prowl's
@@ -37,9 +40,16 @@ local function behaviour_of(builder, item, patrol)
     data.fail(item.given.place, "its behaviour \"%s\" is not in the option 'behaviours'", named:sub(1, 60))
   end
   if item.class == "player" or (builder.options.defaults or {}).behaviour then return nil end
-  local key = ("%s %s %.17g"):format(item.class, patrol and patrol.order or "", patrol and patrol.wait or 0)
+  local tag = item.given:word "use"
+  local key = ("%s %s %.17g %s"):format(
+    item.class,
+    patrol and patrol.order or "",
+    patrol and patrol.wait or 0,
+    tag or ""
+  )
   if not builder.stock[key] then
     local routine = patrol and B.patrol(patrol) or item.class == "guard" and B.guard() or B.wander()
+    if tag then routine = B.priority { B.use(tag), routine } end
     builder.stock[key] = item.class == "guard"
         and B.priority { B.chase { suspicion = 1 }, B.notice(), B.search(), B.investigate(), routine }
       or routine
@@ -61,6 +71,14 @@ end
 
 ---@param builder prowl.level.Builder
 ---@param item prowl.level.Item
+---@return number?
+local function heading_of(builder, item)
+  local heading = item.given:angle "heading"
+  return heading and (builder.options.flip_y and -heading or heading) or item.object.heading
+end
+
+---@param builder prowl.level.Builder
+---@param item prowl.level.Item
 ---@return prowl.Npc
 local function spawn(builder, item)
   local object, given, is_player = item.object, item.given, item.class == "player"
@@ -70,11 +88,18 @@ local function spawn(builder, item)
   options.team = given:number "team" or (is_player and 1) or (builder.options.defaults or {}).team or 2
   options.radius, options.speed, options.height = given:length "radius", given:length "speed", given:length "height"
   options.keys, options.sight = given:names "keys" or given:names "key", sight_of(builder, item)
-  options.heading = given:angle "heading" or object.heading
-  if given:angle "heading" and builder.options.flip_y then options.heading = -options.heading end
+  options.heading = heading_of(builder, item)
   options.memory = data.merged(object.properties, { route = route, class = object.class })
   options.behaviour = behaviour_of(builder, item, patrol)
-  return builder.world:spawn(options) or data.fail(given.place, "it does not stand on walkable ground")
+  options.squad = given:text "squad"
+  local leads, role = given:flag "leader", given:text "role"
+  if (leads or role) and not options.squad then
+    data.fail(given.place, "a leader or a role needs the property 'squad'")
+  end
+  local npc = builder.world:spawn(options) or data.fail(given.place, "it does not stand on walkable ground")
+  if leads then builder.world:set_squad(options.squad, { leader = npc }) end
+  if role then npc:claim(role) end
+  return npc
 end
 
 ---A line is given a little thickness.
@@ -159,7 +184,39 @@ function MAKERS.concealment(builder, item)
   )
 end
 
-local SYNONYMS = { patrol = "route" }
+---It is used from the nearest ground, since furniture often blocks.
+function MAKERS.smart_object(builder, item)
+  local object, given, world = item.object, item.given, builder.world
+  local tags = given:names "tags"
+    or given:names "tag"
+    or { SYNONYMS[data.fold(object.class)] and object.name or object.class }
+  for i, tag in ipairs(tags) do
+    tags[i] = data.fold(tag):gsub("[ -]", "_")
+  end
+  if tags[1] == "" then data.fail(given.place, "a smart object needs a name, or the property 'tags'") end
+  local options =
+    { id = item.id, tags = tags, slots = {}, duration = given:number "duration", queue = given:number "queue" }
+  options.team, options.enabled = given:number "team", given:flag "enabled"
+  options.message, options.range = given:text "message", given:length "range"
+  local is_line = object.kind == "polyline" and not object.points or (object.points or {})[1]
+  local places = routes.listed_points(builder, item, "slots") or is_line and routes.points(builder, item)
+  for i, place in ipairs(places or { object.centre }) do
+    local position = { world.zone:nearest(place, 2 * builder.unit) }
+    if not position[1] then data.fail(given.place, "there is no walkable ground near it") end
+    options.slots[i] = { position = position, heading = heading_of(builder, item) }
+  end
+  return world:add_object(options)
+end
+
+function MAKERS.squad(builder, item)
+  local given, name = item.given, item.object.name
+  if name == "" then data.fail(given.place, "a squad needs a name") end
+  local options = { news = given:word "news", range = given:length "range", delay = given:number "delay" }
+  options.tokens = given:number "tokens"
+  builder.world:set_squad(name, options)
+  return name
+end
+
 local IS_NPC = data.set_of "guard npc player"
 
 ---@param classes? table<string, string|table> the game's own
