@@ -150,7 +150,8 @@ local function build(mod, text, name)
   local ok, problem = install(mod, text)
   if not ok then return nil, problem end
   variables.register(mod)
-  return (tree.new(Mod, { mod = mod, name = name, is_reaction = mod.body.is_reaction }))
+  mod.behaviour = tree.new(Mod, { mod = mod, name = name, is_reaction = mod.body.is_reaction })
+  return mod.behaviour
 end
 
 local function is_name(name) return type(name) == "string" and not name:find("\0", 1, true) end

@@ -129,6 +129,26 @@ local SCRIPTS = {
       npc:wait(0.5)
       npc:emit("said", "caught")
     end]],
+  ["loops over pairs"] = [[
+    local posts = { gate = { 2, 2 }, well = { 4, 2 }, inn = { 2, 4 }, barn = { 3, 3 } }
+    while true do
+      for name, post in pairs(posts) do
+        npc:move_to(post)
+        npc:emit("said", name)
+      end
+    end]],
+  ["branches on a large memory"] = [[
+    local memory = npc.memory
+    memory.queue = {}
+    for i = 1, 400 do memory["flag " .. i], memory.queue[i] = true, i end
+    while true do
+      if table.remove(memory.queue, 1) % 3 == 0 then
+        npc:wait(0.4)
+      else
+        npc:face(npc:random_point())
+      end
+      npc:emit("said", #memory.queue)
+    end]],
   ["runs behaviours, scripts among them"] = [[
     local post = B.guard()
     for round = 1, 9 do
@@ -280,6 +300,66 @@ describe("a game's script repeats no effect", function()
   end)
 end)
 
+describe("a game's script carries on after a branch on", function()
+  local PLACES = {
+    ["the world's memory"] = "npc.world.memory.paid",
+    ["another NPC's memory"] = 'npc.world:get("thief").memory.paid',
+    ["a global table"] = "Game.quests.paid",
+    ["an object of the game's"] = "bank.paid",
+  }
+  after_each(function() _G.Game = nil end)
+  for name, place in pairs(PLACES) do
+    it(name, function()
+      local text = ([[
+        local B, bank = ...
+        return B.script(function(npc)
+          npc:wait(0.2)
+          if not PLACE then
+            PLACE = true
+            npc:wait(3)
+            npc:emit("said", "paid")
+          end
+          npc:wait(1)
+        end)]]):gsub("PLACE", place)
+      compare(function(game)
+        game.bank = game.bank or setmetatable({}, {})
+        _G.Game = { quests = game }
+        return assert((loadstring or load)(text, "=game"))(B, game.bank)
+      end, 4)
+    end)
+  end
+
+  it("its team, which it changes", function()
+    compare(function()
+      return B.script(function(npc)
+        if npc.team == 1 then
+          npc:set { team = 3 }
+          npc:wait(3)
+          npc:emit("said", npc.team)
+        end
+      end)
+    end, 4)
+  end)
+end)
+
+describe("a game's script still holds", function()
+  it("a path with its links, a removed NPC, and a closed file that it never uses again", function()
+    compare(function()
+      return B.script(function(npc)
+        local world, file = npc.world, assert(io.tmpfile())
+        local link, friend = world.zone:add_link { from = { 3, 2 }, to = { 17, 4 }, cost = 1 }, world:spawn { position = { 3, 3 } }
+        local path = world.zone:find_path(npc, 18, 5)
+        file:close()
+        friend:remove()
+        for i = 1, #path do
+          npc:wait(1)
+          npc:emit("said", ("%s %s %.9f %.9f"):format(tostring(friend), tostring(path:link(i) == link), path:length(), path:at(i)))
+        end
+      end)
+    end, 5)
+  end)
+end)
+
 describe("a script's journal", function()
   it("stays small however long it loops", function()
     local scene = new_scene(B.script(function(npc)
@@ -332,15 +412,15 @@ describe("a script that goes another way", function()
     assert.same({ 1, "night" }, { #scene.restarts, scene.said[1].detail })
   end)
 
-  it("starts again if it held something that cannot be saved", function()
+  it("starts again once it uses something that cannot be saved", function()
     local function script(npc)
-      local path = npc.world.zone:find_path(npc, 5, 5)
+      local count = coroutine.wrap(function() return 5 end)
       npc:wait(1)
-      npc:emit("said", path:length())
+      npc:emit("said", count())
     end
     local scene = after_edit(script, script)
-    assert.matches("cannot be saved", scene.restarts[1].detail)
-    assert.is_true(scene.said[1].detail > 0)
+    assert.matches("could not be saved", scene.restarts[1].detail)
+    assert.same({ 1, 5 }, { #scene.said, scene.said[1].detail })
   end)
 
   it("only changes its goal, if that is all that was edited", function()

@@ -326,6 +326,8 @@ void prowl_open_sandbox(lua_State *L) {
         {"table", prowl_sandbox_table},
         {"copy", prowl_sandbox_copy},
         {"same", prowl_sandbox_same},
+        {"path_to_list", prowl_sandbox_path_to_list},
+        {"path_from_list", prowl_sandbox_path_from_list},
         {"line", prowl_sandbox_line},
         {"locals", prowl_sandbox_locals},
         {"set_locals", prowl_sandbox_set_locals},

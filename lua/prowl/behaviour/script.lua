@@ -74,7 +74,7 @@ end
 
 function Script.start(task)
   task.thread, task.call, task.hint = sandbox.thread(task.node.body), false, nil
-  task.turns, task.turns_taken = {}, 0
+  task.turns, task.turns_taken, task.has_gaps = {}, 0, nil
 end
 
 function Script.stop(task, npc)
@@ -91,6 +91,11 @@ local function resume(task, npc, given, reason)
   end
   local ok, value, detail =
     journal.run(npc, task.thread, turn, false, sandbox.run, npc.mod, task.thread, nil, given, reason)
+  if not ok and task.has_gaps then
+    npc.world:post("script_restarted", npc, "it used a value that could not be saved")
+    Script.start(task)
+    return "running"
+  end
   if not ok then sandbox.fail(npc, task.thread, value) end
   if coroutine.status(task.thread) == "dead" then
     local failed = value == false or value == "failure" or value == nil and detail ~= nil

@@ -1,18 +1,18 @@
 -- Records what script_replay.lua needs to bring a new coroutine to where a script is waiting.
 --
 -- A *turn* is a script's run from one wait to the next. The journal has, for each turn, the site where it began, the
--- script's locals and a copy of the small tables near at hand as they were then, and what each call into Prowl gave.
+-- script's locals and a copy of its surroundings as they were then, and what each call into Prowl gave.
 -- When a turn begins at the site of an earlier one, the turns between were a loop, and are dropped. So the journal is a
 -- short way from the script's start to its present site, however long it has run.
-local contents = require "prowl.world.save_contents"
+local library = require "prowl.mod.library"
 local native = require("prowl.core").sandbox
+local surroundings = require "prowl.behaviour.script_surroundings"
 
 local journal = {}
 
 local unpack, running = rawget(table, "unpack") or rawget(_G, "unpack"), coroutine.running
 
-local MOST_TURNS, MOST_CALLS_A_TURN = 256, 4096
-local MOST_COPIED = 256 -- entries at each turn
+local MOST_TURNS, MOST_CALLS_A_TURN = 1000, 4096
 local FIRST_TURNS = 12 -- in which waits on one line are never taken for a loop
 
 ---Stands for a local that a replay leaves as it finds it.
@@ -21,6 +21,15 @@ journal.LEFT_ALONE = setmetatable({}, {})
 ---The script that is running. Its calls are recorded, or else answered by `answer`, unless it is `paused`.
 local current = { thread = false, npc = false, turn = false, paused = false, answer = false }
 journal.current = current
+
+---Stands for what a save could not hold, and for the result of a C function that a replay held back. In a replay
+---anything may be done with it. Afterwards, any use of it raises.
+journal.UNKNOWN = setmetatable({}, {})
+for event in ("index newindex call add sub mul div mod pow unm idiv concat"):gmatch "%a+" do
+  getmetatable(journal.UNKNOWN)["__" .. event] = function()
+    return current.answer and journal.UNKNOWN or error("this value could not be saved", 2)
+  end
+end
 
 ---Tables and functions of Prowl's own, which a replay need not watch and must not put back.
 journal.unwatched = setmetatable({ [current] = true, [journal] = true }, { __mode = "k" })
@@ -60,6 +69,7 @@ local function record(name, results, ...)
   local call = { name = name, n = results.n }
   if type(first) == "table" then
     local owner = journal.owner_of((...))
+    if getmetatable(first) then surroundings.copy_named(turn, { first }) end
     call.filled = owner and rawequal(rawget(owner, "npc:" .. name), first) and "npc:" .. name or nil
     for i = 2, select("#", ...) do
       if rawequal(first, (select(i, ...))) then call.filled = i end
@@ -121,11 +131,28 @@ local function recorded_methods(methods)
   return recorded
 end
 
--- While a game's script runs, Prowl's objects have methods that record, and so has math.random.
-local swaps, swap_depth = {}, 0
+-- While a game's script runs, Prowl's objects have methods that record, and so has math.random. `pairs` goes in order,
+-- since Lua's own order differs from one run of the game to the next.
+local swaps, swap_depth, classes = {}, 0, {}
+
+local function ordered(pairs)
+  return function(source)
+    local is_ordered = current.thread == running() and type(source) == "table" and not getmetatable(source)
+    if is_ordered then return library.pairs(source) end
+    return pairs(source)
+  end
+end
+
+---Has the calls that a game's script makes to the methods of a class recorded, so that a replay repeats none.
+---@param metatable table whose `__index` is the table of methods
+function journal.add_class(metatable)
+  classes[#classes + 1] = metatable
+  if not swaps[1] then return end
+  swaps[#swaps + 1] = { metatable, "__index", metatable.__index, recorded_methods(metatable.__index) }
+end
 
 local function list_swaps(npc)
-  local metatables = { getmetatable(npc), getmetatable(npc.world) }
+  local metatables = { getmetatable(npc), getmetatable(npc.world), unpack(classes) }
   for _, metatable in next, debug.getregistry()["prowl.types"] do
     metatables[#metatables + 1] = metatable
   end
@@ -133,6 +160,7 @@ local function list_swaps(npc)
     swaps[i] = { metatable, "__index", metatable.__index, recorded_methods(metatable.__index) }
   end
   swaps[#swaps + 1] = { math, "random", math.random, journal.wrap("math.random", math.random) }
+  swaps[#swaps + 1] = { _G, "pairs", pairs, ordered(pairs) }
 end
 
 local function swap(from, to)
@@ -172,35 +200,6 @@ function journal.run(npc, thread, turn, answer, resume, ...)
   return ok, first, second
 end
 
-local sources = setmetatable({}, { __mode = "k" })
-
----@param code function
----@return string
-function journal.source_of(code)
-  sources[code] = sources[code] or debug.getinfo(code, "S").source
-  return sources[code]
-end
-
--- Copies the tables and upvalues that the script is likeliest to read, nearest first. Past the limit, a replay reads
--- what they hold at the save.
-local function copy_surroundings(queue, source, globals)
-  local copies, left, at = {}, MOST_COPIED, 0
-  while queue[at + 1] and left > 0 do
-    at = at + 1
-    local container = queue[at]
-    local is_wanted = type(container) == "table" and (getmetatable(container) == nil or container == globals)
-      or type(container) == "function" and journal.source_of(container) == source
-    if is_wanted and copies[container] == nil then
-      local copy, count = contents.copy(container, at == 1 and left or left / 2)
-      copies[container], left = copy or false, left - count
-      for _, value in next, copy or {} do
-        if type(value) == "table" or type(value) == "function" then queue[#queue + 1] = value end
-      end
-    end
-  end
-  return copies
-end
-
 ---Where a script's coroutine is, with its locals.
 ---@param task table
 ---@return table site
@@ -219,15 +218,8 @@ end
 ---@return table turn
 function journal.new_turn(task, npc)
   local turn, functions = journal.site(task)
-  local body, globals = task.node.body, task.mod and task.mod.globals
-  local queue = { npc.memory or false, body, globals }
-  for _, code in ipairs(functions) do
-    queue[#queue + 1] = code
-  end
-  for i = 1, turn.count do
-    if type(turn.locals[i]) == "table" or type(turn.locals[i]) == "function" then queue[#queue + 1] = turn.locals[i] end
-  end
-  turn.copies, turn.calls, turn.time = copy_surroundings(queue, journal.source_of(body), globals), {}, npc.world.now
+  turn.calls, turn.time = {}, npc.world.now
+  surroundings.copy(turn, task, npc, functions)
   return turn
 end
 

@@ -10,12 +10,13 @@ local native = require("prowl.core").sandbox
 local plain = require "prowl.world.plain"
 local references = require "prowl.world.references"
 local sandbox = require "prowl.mod.sandbox"
+local surroundings = require "prowl.behaviour.script_surroundings"
 local tree = require "prowl.behaviour.tree"
 local undo = require "prowl.behaviour.script_undo"
 
 local replay = {}
 
-local LEFT_ALONE, NONE = journal.LEFT_ALONE, {}
+local LEFT_ALONE, UNKNOWN, NONE = journal.LEFT_ALONE, journal.UNKNOWN, {}
 local ANOTHER_WAY = "it went another way: it was edited, or it reads something of the game's that has changed"
 
 -- A closure that the script made cannot be saved, but what it alone holds can.
@@ -46,16 +47,14 @@ end
 local function by_digest(a, b) return a.digest < b.digest end
 
 -- Only what has changed since a turn is saved of its surroundings.
-local function export_edits(exporter, copies)
+local function export_edits(exporter, turn)
   local edits = {}
-  for container, copy in next, copies do
-    local edit = copy and contents.difference(contents.of(container), copy)
-    local where = edit and references.export_container(exporter, container)
-    if where then
-      edits[#edits + 1] = export_edit(exporter, edit)
-      edits[#edits].where = where
-    end
-  end
+  surroundings.each_edit(turn, function(container, edit)
+    local where = references.export_container(exporter, container)
+    if not where then return end
+    edits[#edits + 1] = export_edit(exporter, edit)
+    edits[#edits].where = where
+  end)
   for _, edit in ipairs(edits[2] and edits or NONE) do
     edit.digest = plain.digest { edit.set, edit.clear }
   end
@@ -92,7 +91,7 @@ function replay.save(task, npc, saving, number)
     if turn.is_lost then return {} end
     local saved = export_site(task, exporter, turn)
     saved.time, saved.ok, saved.reason, saved.hint = turn.time, turn.ok, turn.reason, turn.hint
-    saved.edits = export_edits(exporter, turn.copies)
+    saved.edits = export_edits(exporter, turn)
     saved.calls = turn.calls[1] and references.export(exporter, turn.calls, true)
     turns[i] = saved
   end
@@ -122,9 +121,10 @@ local function answerer(log, turn)
     for key, value in next, call do
       results[key] = journal.copy_result(value)
       if value == LEFT_ALONE then
-        results[key], turn.is_unsure = undo.UNKNOWN, true
+        results[key], turn.is_unsure = UNKNOWN, true
       end
     end
+    if type(results[2]) == "table" and getmetatable(results[2]) then surroundings.copy_named(turn, { results[2] }) end
     local target = type(call.filled) == "number" and select(call.filled, ...)
     if type(call.filled) == "string" then
       local owner = assert(journal.owner_of((...)))
@@ -223,10 +223,9 @@ local function play(task, npc, importer, log, record)
   local is_edited, site = arrive(task, importer, log, record.site), journal.site(task)
   local is_missing = importer.holes[1]
   for i = 1, site.count do
-    is_missing = is_missing or site.locals[i] == undo.UNKNOWN
+    is_missing = is_missing or site.locals[i] == UNKNOWN
   end
-  if is_missing then diverge "one of its variables held something that cannot be saved" end
-  task.turns_taken, task.hint = record.taken + 0, record.hint
+  task.turns_taken, task.hint, task.has_gaps = record.taken + 0, record.hint, is_missing and true
 
   -- It waits for what the replay asked, which may be an edited goal, unless the replay had to guess.
   local node = tree.node(behaviour)
@@ -251,7 +250,7 @@ function replay.load(task, npc, loading, number)
   task.guest = npc.mod
   local ok, result = pcall(play, task, npc, importer, log, loading.user_data.scripts[number])
   undo.put_back(log)
-  references.give_up(importer)
+  references.give_up(importer, UNKNOWN)
   npc.mod = false
   if ok then return true, result end
   return false, type(result) == "table" and result.reason or "its part of the save is damaged"

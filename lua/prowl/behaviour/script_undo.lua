@@ -6,22 +6,13 @@
 local contents = require "prowl.world.save_contents"
 local core = require "prowl.core"
 local journal = require "prowl.behaviour.script_journal"
+local surroundings = require "prowl.behaviour.script_surroundings"
 
 local undo = {}
 
 local current, unwatched, native = journal.current, journal.unwatched, core.sandbox
+local UNKNOWN = journal.UNKNOWN
 local jit, getfenv = package.loaded.jit, rawget(debug, "getfenv")
-
----What a C function that was held back gives. Anything may be done with it.
-local UNKNOWN = {}
-undo.UNKNOWN = UNKNOWN
-do
-  local metatable = { __newindex = function() end }
-  for event in ("index call add sub mul div mod pow unm idiv concat"):gmatch "%a+" do
-    metatable["__" .. event] = function() return UNKNOWN end
-  end
-  setmetatable(UNKNOWN, metatable)
-end
 
 local harmless = { [ipairs {}] = true, [coroutine.yield] = true, [coroutine.running] = true }
 local BASE_FUNCTIONS = [[assert error getmetatable hash ipairs next pairs pcall rawequal rawget rawlen rawset select
@@ -64,7 +55,7 @@ end
 
 local ACTING_EVENTS = { "__newindex", "__call" }
 
-local function is_native(value) return type(value) == "function" and journal.source_of(value) == "=[C]" end
+local function is_native(value) return type(value) == "function" and surroundings.source_of(value) == "=[C]" end
 
 ---@class prowl.Undo
 ---@field copies table what to put back

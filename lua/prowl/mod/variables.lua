@@ -182,6 +182,21 @@ local function mods_for(world)
   return list
 end
 
+---The behaviour of the mod that was last loaded under a name.
+---@param name string
+---@param world prowl.World one that has run there is preferred
+---@return prowl.Behaviour?
+function variables.behaviour_named(name, world)
+  local best, best_rank = nil, 0
+  for mod, order in next, loaded do
+    local rank = order + ((not mod.worlds or mod.worlds[world]) and loaded_count or 0)
+    if mod.name == name and rank > best_rank then
+      best, best_rank = mod, rank
+    end
+  end
+  return best and best.behaviour
+end
+
 ---@param mod table
 ---@param world prowl.World whose saves are to have the mod's variables from now on
 function variables.join(mod, world)

@@ -6,6 +6,8 @@
 local behaviours = require "prowl.world.save_behaviours"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
+local native = require("prowl.core").sandbox
+local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
@@ -131,14 +133,18 @@ end
 local function reference_to(exporter, value, is_own)
   local world, mod, form = exporter.saving.world, exporter.mod, type(value)
   if mod and mod.catalogue.names[value] then return { [MARK] = "mod", name = mod.catalogue.names[value] } end
+  if value == journal.UNKNOWN then return { [MARK] = "hole" } end
   if form == "function" then return { [MARK] = "hole", place = references.place_of(value) } end
   if form == "userdata" and not mod then
+    if getmetatable(value) == "prowl.Path" and not way_to(exporter, value) then
+      return { [MARK] = "path", list = references.export(exporter, native.path_to_list(value, world.zone), true) }
+    end
     local member = member_of(world, value)
     if member then return member end
   end
   local metatable = form == "table" and getmetatable(value)
   local npc = metatable and (mod and sandbox.npc_of(value) or not mod and rawget(value, "world") == world and value)
-  if npc and world.by_id[rawget(npc, "identity") or NONE] == npc then return { [MARK] = "npc", id = npc.identity } end
+  if npcs.is_npc(npc) then return { [MARK] = "npc", id = npc.identity, is_removed = npc.removed or nil } end
   if value == world and not mod then return { [MARK] = "world" } end
   local description = tree.node(value) and behaviours.summary(tree.node(value)).description
   if description then return { [MARK] = "behaviour", description = description } end
@@ -233,7 +239,9 @@ function FINDERS.game(importer, way)
 end
 
 function FINDERS.npc(importer, reference)
-  local npc = importer.loading.world.by_id[reference.id]
+  local world = importer.loading.world
+  local npc = reference.is_removed and npcs.new(world, reference.id) or world.by_id[reference.id]
+  if reference.is_removed then npc.removed = true end
   if not (npc and importer.mod) then return npc end
   local guest = sandbox.guest(importer.mod, npc)
   return guest.view
@@ -243,6 +251,10 @@ function FINDERS.part(importer, reference)
   local part = not importer.mod and importer.loading.world[reference.part]
   if type(part) ~= "userdata" then return nil end
   return reference.id == nil and part or part:get(reference.id)
+end
+
+function FINDERS.path(importer, reference)
+  return not importer.mod and native.path_from_list(references.import(importer, reference.list), importer.loading.world.zone)
 end
 
 function FINDERS.result(importer, reference)
@@ -313,11 +325,12 @@ function references.import_container(importer, where)
   return container ~= LEFT_ALONE and (type(container) == "table" or type(container) == "function") and container or nil
 end
 
----Empties the holes that are left.
+---Fills the holes that are left.
 ---@param importer table
-function references.give_up(importer)
+---@param filling? any
+function references.give_up(importer, filling)
   for _, hole in ipairs(importer.holes) do
-    rawset(hole.table, hole.key, nil)
+    rawset(hole.table, hole.key, filling)
   end
 end
 

@@ -11,6 +11,7 @@ local SAVES_SERVED = 16 -- the latest saves, for which a removed NPC's behaviour
 local MOST_KEPT = 64 -- of the behaviours with which a living NPC has been saved
 
 local UNNAMED = "NPC %s was saved with a behaviour that has no name; spawn it first, or name it"
+local UNLOADED = "NPC %s was saved with the mod '%.200s'; load that first"
 local UNKNOWN = "the world has no behaviour named '%.80s'"
 
 -- What is in a node, but is no option of it.
@@ -84,7 +85,8 @@ end
 local function new_entry(npc)
   local summary, assigned_at = behaviours.summary(tree.node(npc.behaviour)), npc.assigned_at or 0
   local entry = { identity = summary.identity, description = summary.description, assigned_at = assigned_at }
-  local attempt = 0
+  local attempt, mod = 0, tree.node(npc.behaviour).mod
+  entry.mod = mod and mod.name
   while
     not entry.description and (not entry.label or (npc.world.labelled[entry.label] or npc.behaviour) ~= npc.behaviour)
   do
@@ -122,7 +124,14 @@ local function find_inline(world, id, entry, built)
   local node = tree.node(present)
   local is_same = node and behaviours.summary(node).identity == entry.identity
   local is_from_set_up = node and not npc.inline_entry -- the game gave it, and no save has met it
-  if not entry.description then return world.labelled[entry.label or 0] or (is_same or is_from_set_up) and present end
+  if not entry.description then
+    local variables = entry.mod and package.loaded["prowl.mod.variables"]
+    local is_same_mod = node and node.mod and node.mod.name == entry.mod
+    return world.labelled[entry.label or 0]
+      or (is_same or is_same_mod) and present
+      or variables and variables.behaviour_named(entry.mod, world)
+      or is_from_set_up and present
+  end
   -- Given at the same moment, it is the behaviour that was saved, as it has since been edited.
   local is_edited = is_from_set_up and (npc.assigned_at or 0) == entry.assigned_at and not npc.behaviour_name
   if is_same or is_edited and node.kind.name == entry.description.kind then return present end
@@ -141,7 +150,7 @@ function behaviours.find(world, ids, entries)
     local entry = entries[i]
     if type(entry) == "table" then
       sections.need(entry.label == entry.label, "behaviour")
-      found[i] = find_inline(world, id, entry, built) or error(UNNAMED:format(tostring(id)), 0)
+      found[i] = find_inline(world, id, entry, built) or error((entry.mod and UNLOADED or UNNAMED):format(tostring(id), tostring(entry.mod)), 0)
     else
       found[i] = entry and (world.behaviours[entry] or error(UNKNOWN:format(tostring(entry)), 0)) or false
     end
