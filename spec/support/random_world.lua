@@ -9,8 +9,8 @@ local testing = require "prowl.testing"
 
 local random_world = {}
 
-local EVENTS = [[arrived unreachable stuck link_entered link_left link_waiting revealed concealed spotted lost heard
-  caught waypoint awareness trapped freed ground_lost ground_found door_opened door_shut said script_error script_restarted]]
+local EVENTS = [[arrived unreachable stuck link_entered link_left cut_off revealed concealed spotted lost heard
+  caught waypoint awareness trapped stranded freed door_opening door_opened door_shut said script_error script_restarted]]
 local ROLES = { "one", "one", "two", "own", "guard", "guard", "thief", "sentry", "scout", "sneak" }
 
 local function describe(value)
@@ -61,6 +61,11 @@ local NEW_MEMBERS = {
   function(zone, id, x, y) zone:add_obstacle(square(x, y, 0.6), { id = id }) end,
   function(zone, id, x, y) zone:add_area("mud", square(x, y, 2), { id = id }) end,
   function(zone, id, x, y) zone:add_link { id = id, from = { x, y }, to = { 15, 3 }, both_ways = true, cost = 1 } end,
+  function(zone, id, x, y) zone:add_link { id = id, from = { x, y }, to = { 12, 2 }, cost = 1, capacity = 1, duration = 1 } end,
+  function(zone, id, x)
+    local options = { id = id, state = "shut", open_time = 0.4, shut_behind = x > 4, keys = x > 6 and "brass" or nil }
+    zone:add_door({ x = x + 3, y = 0.5, width = 0.3, height = 7 }, options)
+  end,
   function(zone, id, _, y) zone:add_ground({ x = 8.5, y = y - 1, width = 4, height = 1.4 }, { id = id }) end,
   function(zone, id, x)
     local piece = assert(prowl.zone.from_shapes { walkable = { square(0, 0, 3) }, radius = 0.3 })
@@ -75,6 +80,8 @@ local function change_zone(zone, draw, x, y)
   local kind = draw.chance(0.6) and member:type()
   if kind == "obstacle" then
     member:move_to({ x, y }, x)
+  elseif kind == "door" then
+    member:set_state(draw.pick { "open", "shut", "locked" })
   elseif kind == "link" then
     member:set_enabled(not member:is_enabled())
   else
@@ -94,6 +101,9 @@ local CHANGES = {
   function(npc) npc.world:clear_contacts(npc) end,
   function(npc, draw) npc.world:set_hostile(1, 2, draw.chance(0.7)) end,
   function(npc, draw) npc.world:set_focus(npc, draw.number(2, 9)) end,
+  function(npc) npc.agent:set { keys = { "brass" } } end,
+  function(npc, _, x, y) npc.agent:move_to(x + 10, y) end,
+  function(npc, draw) npc:set_behaviour(B.move_to { obstacle = "thing " .. draw.integer(1, 4) }) end,
   function(npc, draw) npc.agent:set { costs = { mud = draw.number(1, 5) }, speed = draw.number(1, 4) } end,
 }
 

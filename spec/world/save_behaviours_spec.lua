@@ -59,6 +59,24 @@ describe("a behaviour with no name", function()
     end
   end)
 
+  it("is found by its name if it is a mod, or else that name is given", function()
+    local function load_mod() return assert(require("prowl.mod").compile("return behaviour.wander()", "stroller.lua")) end
+    local bytes = (function()
+      local scene = new_scene()
+      scene:spawn("a", { behaviour = load_mod() })
+      scene:run(0.2)
+      return scene.world:encode()
+    end)()
+    local copy = new_scene()
+    local data = require("prowl.world.plain").open(bytes)
+    data.behaviours[1].mod = "absent.lua"
+    assert.matches("the mod 'absent.lua'; load that", select(2, copy.world:restore(require("prowl.world.plain").seal(data))))
+    local mod = load_mod()
+    collect()
+    assert(copy.world:restore(bytes))
+    assert.same({ "wander", true }, { doing(copy.world:get(1)), copy.world:get(1).behaviour == mod })
+  end)
+
   it("does not outlive its NPC, or keep it", function()
     local scene, alive = new_scene(), setmetatable({}, { __mode = "k" })
     for i = 1, 60 do

@@ -158,6 +158,57 @@ describe("a saved world", function()
     assert.is_true(refused > 5)
   end)
 
+  it("has the areas, doors and ground that play has changed", function()
+    local scene = busy_scene()
+    local zone = scene.zone
+    local fire = zone:add_area("fire", { x = 12, y = 2, width = 2, height = 2 }, { id = "fire" })
+    local gate = zone:add_door({ x = 16, y = 1, width = 0.3, height = 2 }, { id = "gate", state = "locked" })
+    local breach = zone:add_ground({ x = 9, y = 3, width = 3, height = 1.5 }, { id = "breach" })
+    local bytes = scene.world:encode()
+    fire:remove()
+    breach:remove()
+    gate:set_state "open"
+    zone:add_area("flood", { x = 2, y = 2, width = 2, height = 2 }, { id = "flood" })
+    for _, each in ipairs { scene, empty_scene() } do
+      assert(each.world:restore(bytes))
+      zone = each.zone
+      assert.same({ "fire", "locked", true }, { zone:get("fire"):name(), zone:get("gate"):state(), zone:contains(10.5, 3.7) })
+      assert.is_nil(zone:get "flood")
+    end
+    assert.equal("locked", gate:state())
+  end)
+
+  it("has the awareness that was building up", function()
+    local scene, copy = testing.scene(levels.yard, { notice = 9 }), testing.scene(levels.yard, { notice = 9 })
+    local guard, thief = scene:spawn "a", scene:spawn("d", { team = 2 })
+    scene:run(1)
+    local _, level = guard:awareness(thief)
+    assert(copy.world:restore(scene.world:encode()))
+    assert.same({ guard:awareness(thief) }, { copy.world:get(1):awareness(copy.world:get(2)) })
+    scene:run(0.5)
+    assert.is_true(level > 0 and level < select(2, guard:awareness(thief)))
+  end)
+
+  it("has the events that were still waiting when a handler saved it", function()
+    local behaviours = {
+      it = B.action(function(npc)
+        npc:emit "checkpoint"
+        npc:emit("paid", { gold = 5, to = npc })
+      end),
+    }
+    local scene, bytes = testing.scene(levels.yard, { behaviours = behaviours }), nil
+    scene.world:on("checkpoint", function() bytes = scene.world:encode() end)
+    scene:events "paid"
+    scene:spawn("a", { behaviour = "it" })
+    scene:run(0.1)
+    scene = testing.scene(levels.yard, { behaviours = behaviours })
+    assert(scene.world:restore(bytes))
+    local checkpoints, paid = scene:events "checkpoint", scene:events "paid"
+    scene:run(0.1)
+    assert.same({ 0, 1, 5 }, { #checkpoints, #paid, paid[1].detail.gold })
+    assert.equal(scene.world:get(1), paid[1].detail.to)
+  end)
+
   it("opens version 1", function()
     local scene = empty_scene()
     assert(scene.world:restore(assert(files.read "spec/fixtures/world-1.save")))

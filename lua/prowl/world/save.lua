@@ -58,7 +58,7 @@ local function save_fields(list)
     for i = 1, #names do
       local value = rawget(npc, names[i]) or false
       columns[i][slot] = value
-      if value ~= firsts[i] and (type(value) ~= "table" or value[1]) then by_name[names[i]] = columns[i] end
+      if value ~= firsts[i] and (type(value) ~= "table" or next(value)) then by_name[names[i]] = columns[i] end
     end
   end
   return by_name
