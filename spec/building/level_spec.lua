@@ -134,10 +134,12 @@ describe("a Tiled level", function()
     local level = assert(load(rooms {
       point("guard", "sam", 20, 20, { squad = "watch", role = "lookout" }),
       point("guard", "sergeant", 20, 140, { squad = "watch", leader = true }),
+      point("guard", "sid", 40, 20, { squad = "watch", role = "lookout" }),
       point("squad", "watch", 0, 0, { news = "Radio", tokens = 1 }),
     }))
     local members, leader = level.world:squad "watch"
-    assert.is_true(#members == 2 and leader == level.named.sergeant and leader:holder "lookout" == level.named.sam)
+    assert.same({ 3, "sam", "sid" }, { #members, leader:holder "lookout", level.named.sid:holder "lookout" })
+    assert.equal(level.named.sergeant, leader)
     refused("needs the property 'squad'", load(rooms { point("guard", "", 20, 20, { leader = true }) }))
     refused("'news'", load(rooms { point("squad", "watch", 0, 0, { news = "pigeon" }) }))
   end)

@@ -20,6 +20,7 @@ SYNONYMS["smart object"], SYNONYMS.smartobject = "smart_object", "smart_object"
 ---@field world prowl.World
 ---@field unit number
 ---@field options table
+---@field roles table<string, table<string, integer>> how many of each squad have each
 ---@field stock table<string, prowl.Behaviour>
 ---@field costs table<string, number|false> of the areas that state one
 ---@field prefix? string of ids, in a world of several maps
@@ -98,7 +99,12 @@ local function spawn(builder, item)
   end
   local npc = builder.world:spawn(options) or data.fail(given.place, "it does not stand on walkable ground")
   if leads then builder.world:set_squad(options.squad, { leader = npc }) end
-  if role then npc:claim(role) end
+  if role then
+    local roles = builder.roles[options.squad] or {}
+    builder.roles[options.squad], roles[role] = roles, (roles[role] or 0) + 1
+    builder.world:set_squad(options.squad, { roles = roles })
+    if not npc:claim(role) then data.fail(given.place, "its role is taken; for a leader, use the property 'leader'") end
+  end
   return npc
 end
 
@@ -295,7 +301,7 @@ end
 ---@param is_made? boolean
 function populate.level(level, source, classify, options, is_made)
   local world = level.world
-  local builder = { world = world, unit = source.unit, options = options, items = {}, stock = {} }
+  local builder = { world = world, unit = source.unit, options = options, items = {}, stock = {}, roles = {} }
   builder.costs, builder.prefix = level.costs, source.prefix
   local items, made = list_items(source, classify, builder), {}
   for _, is_npc in ipairs { false, true } do -- the ground is complete before anyone stands on it
