@@ -78,7 +78,7 @@ local function lattice_costs(rate_at, from)
 end
 
 describe("costs", function()
-  it("give paths and fields within 5% of a fine grid's, on average", function()
+  it("give paths that are no dearer than a fine grid's, and fields within 2% on average", function()
     local path_excess, field_excess, worst, count = 0, 0, 0, 0
     for seed = 1, tonumber(os.getenv "PROWL_SEEDS") or 5 do
       local random = seeded(seed)
@@ -100,11 +100,10 @@ describe("costs", function()
         end
       end
     end
-    if os.getenv "PROWL_SEEDS" then print(path_excess / count, worst, field_excess / count) end
     assert.is_true(count > 100)
-    assert.near(0, path_excess / count, 0.05)
-    assert.is_true(worst < 0.1, worst)
-    assert.near(0, field_excess / count, 0.05)
+    assert.near(-0.015, path_excess / count, 0.01) -- the grid's own paths are a little long
+    assert.is_true(worst < 0.005, worst)
+    assert.near(0, field_excess / count, 0.02)
   end)
 
   it("bend a path at a border as light bends", function()
@@ -128,6 +127,37 @@ describe("costs", function()
     assert.equal(4, #path)
     assert.near(303, path:point(2), 1e-2)
     assert.near(337, path:point(3), 1e-2)
+  end)
+
+  it("cross a long, narrow river where that is cheapest", function()
+    local zone = assert(prowl.zone.from_shapes {
+      walkable = { { x = 0, y = 0, width = 1000, height = 41 } },
+      areas = { river = { { x = 0, y = 20, width = 1000, height = 1 } } },
+    })
+    -- The sines are 4/5 on the banks and 5/13 in the water.
+    local path = assert(zone:find_path(300, 5, 340 + 5 / 12, 36, { costs = { river = 52 / 25 } }))
+    local function rate_at(_, y) return y > 20 and y < 21 and 52 / 25 or 1 end
+    assert.near(50 + 13 / 12 * 52 / 25, path_price(rate_at, path), 0.02)
+  end)
+
+  it("follow areas that come and go", function()
+    local random, costs = seeded(4), { costs = COSTS }
+    local shapes = patchwork(random)
+    local zone, added = assert(prowl.zone.from_shapes(shapes)), {}
+    for round = 1, 12 do
+      local id, fresh = random.integer(1, 3), assert(prowl.zone.from_shapes(shapes))
+      if added[id] then zone:get(id):remove() end
+      added[id] = not added[id] and { x = 5 * id - 5, y = random.number(0, 12), width = 4, height = 3 } or nil
+      if added[id] then zone:add_area(id == 1 and "mud" or "road", added[id], { id = id }) end
+      for other = 1, 3 do
+        if added[other] then fresh:add_area(other == 1 and "mud" or "road", added[other]) end
+      end
+      for trip = 1, 10 do
+        local from, to = { zone:random_point { seed = round } }, { zone:random_point { seed = 100 * round + trip } }
+        local expected, path = fresh:find_path(from, to, costs), zone:find_path(from, to, costs)
+        assert.same(expected and expected:coordinates(), path and path:coordinates())
+      end
+    end
   end)
 
   it("lead a walker down a field to its goal", function()

@@ -7,7 +7,8 @@ local function distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2])
 maze.distance = distance
 
 -- With `jitter` the vertices leave their lattice; without, most of them are in line with many others.
-function maze.new(random, size, blocked_share, jitter)
+-- `blocked` is the share of the cells that are, or a function that says whether one is.
+function maze.new(random, size, blocked, jitter)
   local level = { vertices = {}, faces = {}, walls = {}, turns = {}, pinches = {}, size = size }
   local function number(x, y) return y * (size + 1) + x + 1 end
   local function shift() return jitter and random.integer(-12, 12) / 64 or 0 end
@@ -16,7 +17,11 @@ function maze.new(random, size, blocked_share, jitter)
   for y = 0, size do
     for x = 0, size do
       level.vertices[number(x, y)] = { x + shift(), y + shift() }
-      open[number(x, y)] = (x == 0 and y == 0) or not random.chance(blocked_share)
+      if type(blocked) == "function" then
+        open[number(x, y)] = not blocked(x, y)
+      else
+        open[number(x, y)] = (x == 0 and y == 0) or not random.chance(blocked)
+      end
     end
   end
   for y = 0, size do

@@ -1,24 +1,42 @@
 #include "nav/path/cost_model.h"
 
-ProwlCostModel prowl_cost_model(ProwlGraph *graph, const ProwlCosts *costs, const ProwlBounds *areas) {
-    ProwlCostModel model = {.graph = graph, .costs = costs, .least_rate = 1, .after_shortcut = INFINITY};
-    model.cheap_ground = prowl_empty_bounds();
-    for (int i = 0; areas && costs && i < costs->count; i++) {
-        double rate = costs->multipliers[i];
-        ProwlBounds area = areas[costs->kinds[i]];
-        if (rate == 1 || isinf(rate) || area.min.x > area.max.x) continue;
-        model.is_weighted = true;
-        if (rate > 1) continue;
-        model.least_rate = prowl_min(model.least_rate, rate);
-        prowl_bounds_include(&model.cheap_ground, area.min);
-        prowl_bounds_include(&model.cheap_ground, area.max);
-    }
+ProwlCostModel prowl_cost_model(ProwlGraph *graph) {
+    ProwlCostModel model = {.graph = graph, .least_rate = 1, .after_shortcut = INFINITY};
+    model.weighted_ground = model.cheap_ground = prowl_empty_bounds();
     return model;
+}
+
+bool prowl_costs_weigh(const ProwlZone *zone, const ProwlCosts *costs) {
+    for (int i = 0; costs && i < costs->count; i++) {
+        if (costs->multipliers[i] != 1 && !isinf(costs->multipliers[i])) return true;
+    }
+    return zone->has_rates;
+}
+
+static void include(ProwlBounds *bounds, ProwlBounds more) {
+    prowl_bounds_include(bounds, more.min);
+    prowl_bounds_include(bounds, more.max);
+}
+
+void prowl_cost_model_weigh(ProwlCostModel *model, const ProwlZone *zone, const ProwlCosts *costs,
+                            const ProwlBounds *areas, double rates[PROWL_MAX_KINDS]) {
+    if (!zone->has_rates && (!costs || costs->count == 0)) return;
+    model->rates = rates;
+    for (int kind = 0; kind < PROWL_MAX_KINDS; kind++) rates[kind] = prowl_zone_rate(zone, NULL, (ProwlKind)kind);
+    for (int i = 0; costs && i < costs->count; i++) rates[costs->kinds[i]] = costs->multipliers[i];
+    for (int kind = 0; kind < PROWL_MAX_KINDS; kind++) {
+        if (rates[kind] == 1 || isinf(rates[kind]) || !areas || areas[kind].min.x > areas[kind].max.x) continue;
+        ProwlBounds area = prowl_bounds_grown(areas[kind], model->graph->mesh->tolerance);
+        model->is_weighted = true;
+        model->least_rate = prowl_min(model->least_rate, rates[kind]);
+        include(&model->weighted_ground, area);
+        if (rates[kind] < 1) include(&model->cheap_ground, area);
+    }
 }
 
 double prowl_crossing_cost(const ProwlCostModel *model, int32_t site) {
     const ProwlLinkEnd *end = &model->graph->link_ends.items[site ^ model->backward];
-    double rate = prowl_kind_rate(model->costs, end->kind);
+    double rate = prowl_kind_rate(model, end->kind);
     return end->is_open && !isinf(rate) ? end->cost * rate : INFINITY;
 }
 

@@ -2,15 +2,16 @@
 #ifndef PROWL_PATH_COST_MODEL_H
 #define PROWL_PATH_COST_MODEL_H
 
+#include "nav/mesh/zone.h"
 #include "nav/path/graph.h"
 
 typedef struct {
     ProwlGraph *graph;
-    const ProwlCosts *costs;  // may be NULL
-    bool backward;            // the search runs from the goals, so links are crossed from their ends
-    bool is_weighted;         // some walkable ground does not cost 1
-    double least_rate;        // of the cheapest ground
-    ProwlBounds cheap_ground; // holds all that costs less than 1
+    const double *rates;                       // by kind; NULL where all cost 1
+    bool backward;                             // the search runs from the goals, so links are crossed from their ends
+    bool is_weighted;                          // some walkable ground does not cost 1
+    double least_rate;                         // of the cheapest ground
+    ProwlBounds weighted_ground, cheap_ground; // hold all that does not cost 1, and all that costs less
 
     // Set by prowl_cost_model_aim. Until then `rate` is 0, and so is the bound.
     ProwlVector goal;
@@ -19,8 +20,13 @@ typedef struct {
     double after_shortcut; // the least cost from the start of one of those to the goal
 } ProwlCostModel;
 
-// `areas` holds the bounds of each kind of ground, and may be NULL where `costs` weighs none.
-ProwlCostModel prowl_cost_model(ProwlGraph *graph, const ProwlCosts *costs, const ProwlBounds *areas);
+// A model in which everything costs 1.
+ProwlCostModel prowl_cost_model(ProwlGraph *graph);
+// Whether some kind may cost other than 1 and not be forbidden. `costs` may be NULL, here and below.
+bool prowl_costs_weigh(const ProwlZone *zone, const ProwlCosts *costs);
+// Gives a model its costs, and keeps them in `rates`. `areas` holds the bounds of each kind of ground, if costs weigh.
+void prowl_cost_model_weigh(ProwlCostModel *model, const ProwlZone *zone, const ProwlCosts *costs,
+                            const ProwlBounds *areas, double rates[PROWL_MAX_KINDS]);
 // Bounds the cost to `goal` as if all ground cost 1.
 void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal);
 // What it costs to cross from a site to the other end of its link; INFINITY where that is not allowed.
@@ -30,15 +36,12 @@ double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start);
 // No way from a place to the goal costs less, if none would cost less than `length` on ground that costs 1.
 double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length);
 
-static inline double prowl_kind_rate(const ProwlCosts *costs, ProwlKind kind) {
-    for (int i = 0; costs && i < costs->count; i++) {
-        if (costs->kinds[i] == kind) return costs->multipliers[i];
-    }
-    return 1;
+static inline double prowl_kind_rate(const ProwlCostModel *model, ProwlKind kind) {
+    return model->rates ? model->rates[kind] : 1;
 }
 
 static inline double prowl_ground_rate(const ProwlCostModel *model, int32_t triangle) {
-    return prowl_kind_rate(model->costs, model->graph->mesh->triangles.items[triangle].area);
+    return prowl_kind_rate(model, model->graph->mesh->triangles.items[triangle].area);
 }
 
 static inline double prowl_gap_to(ProwlBounds bounds, ProwlVector place) {

@@ -2,31 +2,26 @@
 #ifndef PROWL_PATH_ENGINE_H
 #define PROWL_PATH_ENGINE_H
 
+#include "nav/path/borders.h"
 #include "nav/path/funnel.h"
 #include "nav/path/landmarks.h"
 #include "nav/path/node_pool.h"
 
-// Where a route passes from ground of one cost to another.
-typedef struct {
-    int32_t entry; // its edge, as a position in the corridor
-    int32_t stop;  // its position in the route
-    ProwlStop at;
-} ProwlJoint;
-
 // A zeroed state is ready. When memory runs out, `pool.failed` is set and the search ends.
 typedef struct {
     ProwlCostModel model;
+    double rates[PROWL_MAX_KINDS]; // the model's
     ProwlLandmarkBound bound;
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE
     ProwlNodePool pool;
     ProwlGraphReader reader;
-    PROWL_ARRAY(ProwlVector) sources; // where the corner engine was seeded; parent p is source -1 - p
+    PROWL_ARRAY(ProwlVector) sources; // where it was seeded; parent p is source -1 - p
     ProwlFunnel funnel;
     ProwlIndices chain;
-    ProwlIndices corridor;
-    PROWL_ARRAY(ProwlJoint) joints;
+    ProwlBorders borders;
+    ProwlRoute spare;
 } ProwlSearchState;
 
 typedef struct {
@@ -45,8 +40,9 @@ typedef struct {
 extern const ProwlEngine PROWL_CORNER_ENGINE;
 // A* over triangles, then the funnel: blind to costs and links.
 extern const ProwlEngine PROWL_TRIANGLE_ENGINE;
-// A* over points spaced along edges, then refraction: approximate, and aware of everything.
-extern const ProwlEngine PROWL_SAMPLE_ENGINE;
+// A* over corners and points on borders, then refraction: approximate, and aware of everything. It too leaves the
+// straight way to its caller, who must also lay out the lattice in `borders`.
+extern const ProwlEngine PROWL_WEIGHTED_ENGINE;
 
 // Empties the pool for an engine. False when memory runs out.
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling);
@@ -55,19 +51,52 @@ bool prowl_state_chain(ProwlSearchState *state);
 size_t prowl_state_bytes(const ProwlSearchState *state);
 void prowl_state_free(ProwlSearchState *state);
 
-static inline void prowl_state_offer(ProwlSearchState *state, int32_t node, double cost) {
-    if (cost >= state->best) return;
-    state->best = cost;
-    state->best_node = node;
-}
-
-// A node's `detail` in the engines that know links, when it is a site that was reached across its link.
+// A node's `detail` when it is a site that was reached across its link.
 enum { PROWL_BY_LINK = -2 };
 
-// The sample engine's nodes, for fields: sites first, as in the graph.
-enum { PROWL_SAMPLES_AN_EDGE = 5 };
-// The first of the nodes along an edge that is no wall.
-int32_t prowl_first_sample(const ProwlGraph *graph, ProwlEdge edge);
-ProwlVector prowl_sample_place(const ProwlSearchState *state, int32_t node);
+// The corner engines' routes must not depend on the order in which nodes are closed, which follows from landmarks and
+// from how the mesh is numbered. So every node that could tie with the best route is closed, a node that improves is
+// opened again, and a tie goes to the parent with the lower coordinates.
+static inline double prowl_state_ceiling(const ProwlSearchState *state) { return state->best * (1 + 0x1p-40); }
+
+// Of a node, or of a source.
+static inline ProwlVector prowl_state_place(const ProwlSearchState *state, int32_t node) {
+    const ProwlGraph *graph = state->model.graph;
+    if (node < 0) return state->sources.items[-1 - node];
+    if (node < prowl_graph_nodes(graph)) return prowl_node_place(graph, node);
+    return state->borders.points.items[node - prowl_first_border_point(graph)].at;
+}
+
+static inline ProwlStop prowl_stop_at_node(const ProwlGraph *graph, int32_t node) {
+    int32_t vertex = prowl_node_vertex(graph, node);
+    return vertex < 0 ? prowl_stop_at(graph->sites.places.items[node]) : prowl_stop_at_vertex(graph->mesh, vertex);
+}
+
+// Whether `parent` wins over `rival` as the way to something that either reaches at `cost`.
+bool prowl_wins_tie(const ProwlSearchState *state, int32_t parent, int32_t rival, double cost);
+
+// Gives the node if this arrival is now its best; else NULL.
+static inline ProwlSearchNode *prowl_state_improve(ProwlSearchState *state, int32_t node, ProwlSearchNode arrival) {
+    ProwlSearchNode *reached = prowl_node_pool_node(&state->pool, node);
+    if (arrival.cost > reached->cost) return NULL;
+    if (arrival.cost == reached->cost && !prowl_wins_tie(state, arrival.parent, reached->parent, arrival.cost))
+        return NULL;
+    reached->cost = arrival.cost;
+    reached->parent = arrival.parent;
+    reached->detail = arrival.detail;
+    reached->limit = arrival.limit;
+    reached->closed = false;
+    return reached;
+}
+
+// Offers a way to the goal whose last node is `node`.
+void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost);
+// Each is false when memory runs out.
+bool prowl_state_add_source(ProwlSearchState *state, ProwlPlace source, int32_t parent);
+bool prowl_state_trace(ProwlSearchState *state, ProwlStop (*stop_at)(const ProwlSearchState *state, int32_t node),
+                       ProwlRoute *route);
+
+// For fields: expands from a place over the ground that costs `rate`, and lists the borders that it sees.
+void prowl_look_at_cost(ProwlSearchState *state, const ProwlSites *sites, ProwlPlace eye, double rate);
 
 #endif

@@ -1,9 +1,9 @@
-// A field is one search outward from its goals, run to the end. A point then takes the best of the nodes that it can
-// walk straight to: corners where all ground costs the same, which is exact, and else the samples round its triangle.
-#include "nav/path/refraction.h"
+// A field is one search outward from its goals. A point takes the best of the nodes that it can walk straight to. Where
+// all ground costs the same that is exact, and the search goes only as far as the points that have been asked about.
 #include "nav/path/searcher.h"
 
-enum { LOOK_AHEAD = 8 }; // samples along the way at which a point tries to head straight
+// Over ground of several costs: the points along a border as long as the zone, and the fewest along any.
+enum { POINTS_A_ZONE = 64, FEWEST_POINTS = 3 };
 
 struct ProwlField {
     ProwlViewPin pin;
@@ -28,16 +28,23 @@ static bool place_sites(ProwlField *field, ProwlPlanner *planner) {
 
 static bool spread(ProwlField *field, ProwlPlanner *planner) {
     ProwlSearchState *state = &field->state;
-    state->model = prowl_cost_model(&planner->graph, &field->pin.costs, planner->shared->areas);
+    state->model = prowl_cost_model(&planner->graph);
+    prowl_cost_model_weigh(&state->model, field->pin.zone, &field->pin.costs, planner->shared->areas, state->rates);
     state->model.backward = true;
     state->goal.triangle = PROWL_NONE;
-    const ProwlEngine *engine = state->model.is_weighted ? &PROWL_SAMPLE_ENGINE : &PROWL_CORNER_ENGINE;
+    const ProwlEngine *engine = state->model.is_weighted ? &PROWL_WEIGHTED_ENGINE : &PROWL_CORNER_ENGINE;
+    const ProwlMesh *mesh = planner->graph.mesh;
+    state->borders.origin = mesh->bounds.min;
+    state->borders.spacing =
+        prowl_max(prowl_distance(mesh->bounds.min, mesh->bounds.max) / POINTS_A_ZONE, mesh->tolerance);
+    state->borders.reach = INFINITY;
+    state->borders.fewest = FEWEST_POINTS;
     if (!place_sites(field, planner) || !prowl_state_reset(state, engine, INFINITY)) return false;
     for (int32_t site = link_sites(field); site < field->sites.places.count; site++) {
         engine->seed(state, field->sites.places.items[site], -1 - site);
     }
     int64_t budget = INT64_MAX;
-    engine->advance(state, &budget);
+    if (state->model.is_weighted) engine->advance(state, &budget);
     return !state->pool.failed;
 }
 
@@ -83,14 +90,8 @@ typedef struct {
     ProwlVector from;
     double cost;
     int32_t target;
-    ProwlVector toward;
+    ProwlVector heading;
 } Choice;
-
-static ProwlVector target_place(const ProwlField *field, int32_t target) {
-    const ProwlCostModel *model = &field->state.model;
-    if (target < 0) return prowl_ground(field->sites.places.items[-1 - target].point);
-    return model->is_weighted ? prowl_sample_place(&field->state, target) : prowl_node_place(model->graph, target);
-}
 
 static double cost_beyond(const ProwlField *field, int32_t target) {
     return target < 0 ? 0 : prowl_node_pool_cost(&field->state.pool, target);
@@ -102,83 +103,102 @@ static bool starts_link(const ProwlField *field, int32_t target) {
 }
 
 static void consider(Choice *choice, int32_t target, double rate) {
-    ProwlVector place = target_place(choice->field, target);
-    double cost = rate * prowl_distance(choice->from, place) + cost_beyond(choice->field, target);
-    if (cost < choice->cost) *choice = (Choice){choice->field, choice->from, cost, target, place};
+    const ProwlSearchState *state = &choice->field->state;
+    ProwlVector heading = prowl_subtract(prowl_state_place(state, target), choice->from);
+    double cost = rate * prowl_length(heading) + cost_beyond(choice->field, target);
+    if (!(cost < choice->cost)) return;
+    if (target >= 0 && heading.x == 0 && heading.y == 0) {
+        heading = prowl_subtract(prowl_state_place(state, state->pool.nodes.items[target].parent), choice->from);
+    }
+    *choice = (Choice){choice->field, choice->from, cost, target, heading};
 }
 
-static void consider_site(Choice *choice, int32_t site, double rate) {
-    int32_t target = site < link_sites(choice->field) ? site : -1 - site;
-    if (target < 0 || starts_link(choice->field, target)) consider(choice, target, rate);
+// Crosses a border between two of its nodes, where what is left to pay is taken to change evenly. With the nodes alone,
+// a walker beside a road would turn back for the nearest.
+static void consider_between(Choice *choice, const ProwlSeenBorder *border, int32_t i, double rate) {
+    const ProwlSearchState *state = &choice->field->state;
+    bool is_own_side = prowl_ground_rate(&state->model, prowl_edge_triangle(border->edge)) == rate;
+    int32_t nodes[2];
+    for (int k = 0; k < 2; k++) {
+        nodes[k] = prowl_border_node(state->model.graph, border, i + k);
+        if (isinf(cost_beyond(choice->field, nodes[k]))) return;
+        bool is_point = i + k > 0 && i + k <= border->count;
+        if (is_point && state->pool.nodes.items[nodes[k]].detail == is_own_side)
+            return; // its way leads back to this side
+    }
+    ProwlVector start = prowl_state_place(state, nodes[0]), end = prowl_state_place(state, nodes[1]);
+    ProwlVector along = prowl_normalize(prowl_subtract(end, start)), offset = prowl_subtract(choice->from, start);
+    double length = prowl_distance(start, end), least = cost_beyond(choice->field, nodes[0]);
+    double slope = (cost_beyond(choice->field, nodes[1]) - least) / length;
+    if (!(fabs(slope) < rate)) return;
+    double across = sqrt(rate * rate - slope * slope), gap = fabs(prowl_cross(along, offset));
+    double crossing = prowl_dot(along, offset) - slope * gap / across;
+    double cost = gap * across + least + slope * prowl_dot(along, offset);
+    if (crossing < 0 || crossing > length || cost >= choice->cost) return;
+    if (!prowl_cone_holds(&state->reader.expansion, border->cone, prowl_add(start, prowl_scale(along, crossing))))
+        return;
+    ProwlVector heading =
+        prowl_add(prowl_scale(along, -slope), prowl_scale(prowl_left_of(along), is_own_side ? -across : across));
+    *choice = (Choice){choice->field, choice->from, cost, nodes[0], heading};
 }
 
-static bool consider_corners(ProwlField *field, Choice *choice, ProwlPlace place) {
-    ProwlExpansion *expansion = &field->state.reader.expansion;
-    const ProwlGraph *graph = field->state.model.graph;
-    prowl_expansion_use(expansion, graph->mesh, &graph->corners, &field->sites);
-    if (!prowl_expand_from_place(expansion, place)) return false;
-    for (int32_t i = 0; i < expansion->seen_sites.count; i++) consider_site(choice, expansion->seen_sites.items[i], 1);
+static void consider_borders(Choice *choice, double rate) {
+    const ProwlSearchState *state = &choice->field->state;
+    for (int32_t k = 0; k < state->borders.seen.count; k++) {
+        const ProwlSeenBorder *border = &state->borders.seen.items[k];
+        for (int32_t i = 0; i <= border->count + 1; i++) {
+            int32_t node = prowl_border_node(state->model.graph, border, i);
+            if (prowl_cone_holds(&state->reader.expansion, border->cone, prowl_state_place(state, node)))
+                consider(choice, node, rate);
+            if (i <= border->count) consider_between(choice, border, i, rate);
+        }
+    }
+}
+
+static void look_from(ProwlField *field, Choice *choice, ProwlPlace place) {
+    ProwlSearchState *state = &field->state;
+    ProwlExpansion *expansion = &state->reader.expansion;
+    const ProwlGraph *graph = state->model.graph;
+    double rate = state->model.is_weighted ? prowl_ground_rate(&state->model, place.triangle) : 1;
+    choice->from = prowl_ground(place.point);
+    if (state->model.is_weighted) {
+        prowl_look_at_cost(state, &field->sites, place, rate);
+    } else {
+        prowl_expansion_use(expansion, graph->mesh, &graph->corners, &field->sites);
+        state->pool.failed |= !prowl_expand_from_place(expansion, place);
+    }
+    if (state->pool.failed) return;
+    for (int32_t i = 0; i < expansion->seen_sites.count; i++) {
+        int32_t site = expansion->seen_sites.items[i], target = site < link_sites(field) ? site : -1 - site;
+        if (target < 0 || starts_link(field, target)) consider(choice, target, rate);
+    }
     for (int32_t i = 0; i < expansion->seen_corners.count; i++) {
         int32_t vertex = expansion->seen_corners.items[i];
-        if (prowl_same_place(expansion->mesh->vertices.items[vertex], choice->from)) continue;
-        consider(choice, link_sites(field) + vertex, 1);
+        if (!prowl_same_place(graph->mesh->vertices.items[vertex], choice->from))
+            consider(choice, link_sites(field) + vertex, rate);
     }
-    return true;
-}
-
-// Heading straight for a later sample smooths the way, and keeps a walker from circling the nearest.
-static void look_ahead(Choice *choice, ProwlPlace place) {
-    const ProwlField *field = choice->field;
-    const ProwlSearchNode *nodes = field->state.pool.nodes.items;
-    int32_t node = choice->target;
-    for (int tries = 0; tries < LOOK_AHEAD && node >= 0 && !starts_link(field, node);) {
-        ProwlStop ahead = {target_place(field, nodes[node].parent), nodes[node].detail};
-        if (!prowl_same_place(ahead.at, target_place(field, node))) tries++;
-        node = nodes[node].parent;
-        ahead = prowl_stop_at(prowl_mesh_place_in(field->state.model.graph->mesh, ahead.triangle, ahead.at));
-        double cost = prowl_straight_cost(&field->state.model, prowl_stop_at(place), ahead) + cost_beyond(field, node);
-        if (cost <= choice->cost * (1 + 1e-9)) *choice = (Choice){field, choice->from, cost, node, ahead.at};
-    }
-}
-
-static void consider_samples(const ProwlField *field, Choice *choice, ProwlPlace place) {
-    const ProwlGraph *graph = field->state.model.graph;
-    double rate = prowl_ground_rate(&field->state.model, place.triangle);
-    double earlier = choice->cost;
-    for (int32_t i = prowl_first_site(&field->sites, place.triangle); i != PROWL_NONE;
-         i = field->sites.filed.items[i].next) {
-        consider_site(choice, field->sites.filed.items[i].site, rate);
-    }
-    for (int side = 0; side < 3; side++) {
-        ProwlEdge edge = prowl_edge(place.triangle, side);
-        if (prowl_twin(graph->mesh, edge) == PROWL_NONE) continue;
-        for (int sample = 0; sample < PROWL_SAMPLES_AN_EDGE; sample++)
-            consider(choice, prowl_first_sample(graph, edge) + sample, rate);
-    }
-    if (choice->cost < earlier) look_ahead(choice, place);
+    if (state->model.is_weighted) consider_borders(choice, rate);
 }
 
 ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
+    ProwlSearchState *state = &field->state;
     if (!bring_up_to_date(field)) return PROWL_OUT_OF_MEMORY;
     ProwlEnd end = prowl_place_end(field->pin.zone, (const ProwlPlanner *)field->pin.view->planner.data, point,
                                    field->pin.options.snap);
     if (end.count == 0) return PROWL_OFF_MESH;
-    Choice choice = {.field = field, .cost = INFINITY};
-    for (int i = 0; i < end.count; i++) {
-        choice.from = prowl_ground(end.places[i].point);
-        if (field->state.model.is_weighted) {
-            consider_samples(field, &choice, end.places[i]);
-        } else if (!consider_corners(field, &choice, end.places[i])) {
-            return PROWL_OUT_OF_MEMORY;
-        }
+    Choice choice;
+    // The choice is final once nothing that is still open is as cheap.
+    for (int64_t slice = 64;; slice *= 2) {
+        choice = (Choice){.field = field, .cost = INFINITY};
+        for (int i = 0; i < end.count; i++) look_from(field, &choice, end.places[i]);
+        if (!prowl_node_pool_has_open(&state->pool, choice.cost)) break;
+        int64_t budget = slice;
+        PROWL_CORNER_ENGINE.advance(state, &budget);
     }
+    field->is_current = !state->pool.failed;
+    if (state->pool.failed) return PROWL_OUT_OF_MEMORY;
     if (isinf(choice.cost)) return PROWL_UNREACHABLE;
-
-    *bearing = (ProwlBearing){.distance = choice.cost};
-    if (starts_link(field, choice.target)) {
-        bearing->link = field->state.model.graph->link_ends.items[choice.target].link;
-        if (prowl_same_place(choice.toward, choice.from)) choice.toward = target_place(field, choice.target ^ 1);
-    }
-    bearing->direction = prowl_normalize(prowl_subtract(choice.toward, choice.from));
+    *bearing = (ProwlBearing){choice.cost, prowl_normalize(choice.heading)};
+    if (starts_link(field, choice.target)) bearing->link = state->model.graph->link_ends.items[choice.target].link;
     return PROWL_OK;
 }

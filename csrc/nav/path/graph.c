@@ -239,7 +239,8 @@ static int bend_to_find(const ProwlGraph *graph, int32_t port, int limit, const 
     if (reader->is_shared && !header && __atomic_load_n(&graph->bytes, __ATOMIC_RELAXED) < graph->most_bytes) {
         return PROWL_ANY_BEND;
     }
-    bool widens = header && !reader->is_shared && header->bend < limit && prowl_graph_cached(graph, port, 0).items;
+    bool widens =
+        header && !reader->is_shared && header->bend < limit && prowl_graph_cached(graph, port, 0, true).items;
     int bend = widens ? 2 * limit + 2048 : limit + limit / 8 + 64;
     return bend < PROWL_ANY_BEND ? bend : (int)PROWL_ANY_BEND;
 }

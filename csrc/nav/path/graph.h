@@ -76,18 +76,19 @@ ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int lim
 size_t prowl_graph_reader_bytes(const ProwlGraphReader *reader);
 void prowl_graph_reader_free(ProwlGraphReader *reader);
 
-// A port's segments, at least those with bends up to `limit`, if they are cached and true; else their items are NULL.
-static inline ProwlSegments prowl_graph_cached(const ProwlGraph *graph, int32_t port, int limit) {
+// A port's segments, at least those with bends up to `limit`, if they are cached and known to be true; else their items
+// are NULL.
+static inline ProwlSegments prowl_graph_cached(const ProwlGraph *graph, int32_t port, int limit, bool rechecks) {
     ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE);
     bool is_true = header && header->bend >= limit &&
                    (__atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision ||
-                    prowl_graph_recheck(graph, port, header));
+                    (rechecks && prowl_graph_recheck(graph, port, header)));
     return is_true ? (ProwlSegments){(const ProwlSegment *)(header + 1), header->count} : (ProwlSegments){NULL, 0};
 }
 
 // They last until the reader's next use.
 static inline ProwlSegments prowl_graph_segments(ProwlGraph *graph, int32_t port, int limit, ProwlGraphReader *reader) {
-    ProwlSegments cached = prowl_graph_cached(graph, port, limit);
+    ProwlSegments cached = prowl_graph_cached(graph, port, limit, true);
     return cached.items ? cached : prowl_graph_find_segments(graph, port, limit, reader);
 }
 

@@ -45,6 +45,7 @@ void prowl_index_destroy(ProwlIndex *index) {
     prowl_hub_builder_free(&index->hub_builder);
     prowl_hub_labels_free(&index->labels);
     prowl_array_free(&index->landmarks.arrivals);
+    prowl_array_free(&index->landmarks.link_costs);
     prowl_sites_free(&index->landmarks.sites);
     prowl_snapshot_free(&index->ground);
     prowl_free(index);

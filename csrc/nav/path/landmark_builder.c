@@ -1,5 +1,8 @@
 #include "nav/path/landmark_builder.h"
 
+// Distances up to this many times the first landmark's longest are told apart.
+static const double HEADROOM = 1.25;
+
 // A corner of the piece that has most; PROWL_NONE if there is no corner, or no memory to tell.
 static int32_t first_source(const ProwlGraph *graph) {
     const ProwlMesh *mesh = graph->mesh;
@@ -18,7 +21,7 @@ static int32_t first_source(const ProwlGraph *graph) {
 
 static bool begin_search(ProwlLandmarkBuilder *builder, ProwlGraph *graph) {
     ProwlSearchState *state = &builder->state;
-    state->model = prowl_cost_model(graph, NULL, NULL);
+    state->model = prowl_cost_model(graph);
     if (!prowl_state_reset(state, &PROWL_CORNER_ENGINE, INFINITY)) return false;
     prowl_node_pool_node(&state->pool, graph->sites.places.count + builder->source)->cost = 0;
     PROWL_CORNER_ENGINE.seed(state, prowl_stop_place(graph->mesh, prowl_stop_at_vertex(graph->mesh, builder->source)),
@@ -29,27 +32,33 @@ static bool begin_search(ProwlLandmarkBuilder *builder, ProwlGraph *graph) {
 
 // Keeps what a search found, and picks the next source. Until the last is kept, the last distance is the least so far.
 static void end_search(ProwlLandmarkBuilder *builder, const ProwlGraph *graph, ProwlLandmarks *landmarks) {
+    const ProwlNodePool *pool = &builder->state.pool;
     int landmark = builder->searches < 2 ? 0 : builder->searches - 2;
-    float farthest = -1;
+    double longest = 0, farthest = -1;
+    for (int32_t node = 0; landmark == 0 && node < landmarks->arrivals.count; node++) {
+        if (!isinf(prowl_node_pool_cost(pool, node))) longest = prowl_max(longest, prowl_node_pool_cost(pool, node));
+    }
+    if (landmark == 0) landmarks->grain = prowl_max(HEADROOM * longest / PROWL_FAR, 8 * graph->mesh->tolerance);
     for (int32_t node = 0; node < landmarks->arrivals.count; node++) {
-        float cost = (float)prowl_node_pool_cost(&builder->state.pool, node);
-        float *from = landmarks->arrivals.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
-        if (landmark == 0 || cost < *least) *least = cost;
-        from[landmark] = cost;
-        if (isinf(cost)) continue;
-        landmarks->error = (float)prowl_max(landmarks->error, cost * 0x1p-20 + 4 * graph->mesh->tolerance);
-        if (*least <= farthest || prowl_node_vertex(graph, node) < 0) continue;
+        double cost = prowl_node_pool_cost(pool, node);
+        uint16_t *from = landmarks->arrivals.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
+        uint16_t grains = prowl_in_grains(landmarks, cost);
+        if (landmark == 0 || grains < *least) *least = grains;
+        from[landmark] = grains;
+        if (isinf(cost) || *least <= farthest || prowl_node_vertex(graph, node) < 0) continue;
         farthest = *least;
         builder->source = prowl_node_vertex(graph, node);
     }
 }
 
 static bool start(ProwlGraph *graph, ProwlLandmarks *landmarks) {
+    if (!prowl_array_resize(&landmarks->link_costs, graph->link_ends.count / 2)) return false;
     // A bound holds in both directions, and must outlast the switching of links.
     const ProwlPlace *places = graph->sites.places.items;
     for (int32_t site = 0; site < graph->link_ends.count; site++) {
-        graph->link_ends.items[site].is_open =
-            places[site].triangle != PROWL_NONE && places[site ^ 1].triangle != PROWL_NONE;
+        ProwlLinkEnd *end = &graph->link_ends.items[site];
+        end->is_open = places[site].triangle != PROWL_NONE && places[site ^ 1].triangle != PROWL_NONE;
+        landmarks->link_costs.items[site / 2] = end->is_open ? end->cost : INFINITY;
     }
     landmarks->mesh = graph->mesh;
     landmarks->corners = &graph->corners;

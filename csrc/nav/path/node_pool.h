@@ -25,6 +25,8 @@ typedef struct {
 
 // False when memory runs out.
 bool prowl_node_pool_reset(ProwlNodePool *pool, int64_t nodes);
+// Makes room for more nodes in the midst of a search. False when memory runs out.
+bool prowl_node_pool_provide(ProwlNodePool *pool, int64_t nodes);
 size_t prowl_node_pool_bytes(const ProwlNodePool *pool);
 void prowl_node_pool_free(ProwlNodePool *pool);
 

@@ -151,22 +151,46 @@ static void follow_base(ProwlSharedPlanning *shared, const ProwlMesh *base) {
 }
 
 static bool lacks_areas(const ProwlZone *zone, const ProwlSharedPlanning *shared, const ProwlCosts *costs) {
-    if (shared->areas && shared->areas_revision == zone->plain.mesh.revision) return false;
-    for (int i = 0; costs && i < costs->count; i++) {
-        if (costs->multipliers[i] != 1 && !isinf(costs->multipliers[i])) return true;
+    return (!shared->areas || shared->areas_revision != zone->plain.mesh.revision) && prowl_costs_weigh(zone, costs);
+}
+
+typedef struct {
+    const ProwlMesh *mesh;
+    ProwlBounds *areas;
+} AreaSurvey;
+
+static bool survey_area(void *context, int32_t triangle) {
+    const AreaSurvey *survey = (const AreaSurvey *)context;
+    ProwlKind kind = survey->mesh->triangles.items[triangle].area;
+    for (int side = 0; side < 3 && kind != 0; side++) {
+        prowl_bounds_include(&survey->areas[kind], prowl_corner(survey->mesh, triangle, side));
+    }
+    return true;
+}
+
+// Whether a change may have taken away ground that some kind's bounds rest on.
+static bool may_shrink(const ProwlBounds *areas, ProwlBounds change) {
+    for (const ProwlBounds *area = areas; area < areas + PROWL_MAX_KINDS; area++) {
+        bool is_inside = area->min.x < change.min.x && area->min.y < change.min.y && area->max.x > change.max.x &&
+                         area->max.y > change.max.y;
+        if (!is_inside && prowl_bounds_overlap(*area, change)) return true;
     }
     return false;
 }
 
+// The bounds are kept exact, since searches that follow them must not depend on the zone's history.
 static bool measure_areas(ProwlSharedPlanning *shared, const ProwlMesh *mesh) {
+    bool is_lost = !shared->areas || mesh->revision - shared->areas_revision > PROWL_REMEMBERED_CHANGES;
     if (!shared->areas) shared->areas = (ProwlBounds *)prowl_allocate(PROWL_MAX_KINDS, sizeof(ProwlBounds));
     if (!shared->areas) return false;
-    for (int kind = 0; kind < PROWL_MAX_KINDS; kind++) shared->areas[kind] = prowl_empty_bounds();
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        ProwlKind kind = mesh->triangles.items[triangle].area;
-        for (int side = 0; side < 3 && kind != 0 && prowl_triangle_is_live(mesh, triangle); side++) {
-            prowl_bounds_include(&shared->areas[kind], prowl_corner(mesh, triangle, side));
-        }
+    AreaSurvey survey = {mesh, shared->areas};
+    for (uint64_t revision = shared->areas_revision; !is_lost && revision < mesh->revision; revision++) {
+        is_lost = may_shrink(shared->areas, change_at(mesh, revision)->bounds);
+        prowl_mesh_visit(mesh, change_at(mesh, revision)->bounds, survey_area, &survey);
+    }
+    for (int kind = 0; is_lost && kind < PROWL_MAX_KINDS; kind++) shared->areas[kind] = prowl_empty_bounds();
+    for (int32_t triangle = 0; is_lost && triangle < mesh->triangles.count; triangle++) {
+        if (prowl_triangle_is_live(mesh, triangle)) survey_area(&survey, triangle);
     }
     shared->areas_revision = mesh->revision;
     return true;

@@ -1,15 +1,18 @@
 #include "nav/path/refraction.h"
 
 #include "nav/mesh/query.h"
+#include "nav/path/incidence.h"
 
-enum { MOST_ROUNDS = 16, BISECTIONS = 20 };
+enum { MOST_ROUNDS = 8, BISECTIONS = 24, MOST_TRIES = 3 };
 // A round that gains less than this share is the last.
-static const double LEAST_GAIN = 1e-5;
+static const double LEAST_GAIN = 1e-4;
 
 typedef struct {
     const ProwlCostModel *model;
     ProwlVector from, to;
     double share, mean_rate;
+    double rate;        // where it has got to
+    ProwlStop crossing; // of the first border that lies clear of the ends; its triangle is PROWL_NONE without one
 } Pricing;
 
 static bool runs_along(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector entry, ProwlVector exit) {
@@ -21,7 +24,7 @@ static bool runs_along(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector entry,
 
 // On a border the cheaper side counts.
 static void price_triangle(void *context, int32_t triangle, double share) {
-    Pricing *pricing = context;
+    Pricing *pricing = (Pricing *)context;
     const ProwlMesh *mesh = pricing->model->graph->mesh;
     if (share <= pricing->share) return;
     double rate = prowl_ground_rate(pricing->model, triangle);
@@ -33,32 +36,53 @@ static void price_triangle(void *context, int32_t triangle, double share) {
             rate = beyond;
         }
     }
+    if (rate != pricing->rate && pricing->crossing.triangle == PROWL_NONE) {
+        ProwlVector at = prowl_between(pricing->from, pricing->to, pricing->share);
+        bool is_clear =
+            prowl_min(prowl_distance(at, pricing->from), prowl_distance(at, pricing->to)) > 4 * mesh->tolerance;
+        if (is_clear) pricing->crossing = prowl_stop_at(prowl_mesh_place_in(mesh, triangle, at));
+    }
+    pricing->rate = rate;
     pricing->mean_rate += (share - pricing->share) * rate;
     pricing->share = share;
 }
 
+typedef struct {
+    double cost;
+    bool is_straight;
+    ProwlStop crossing;
+} Leg;
+
 // Where the way is not straight, as when it grazes a wall by less than rounding, the rest is priced as its end is.
-static double walk_cost(const ProwlCostModel *model, ProwlStop from, ProwlStop to, bool *is_straight) {
+static Leg walk(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
     const ProwlMesh *mesh = model->graph->mesh;
-    Pricing pricing = {model, from.at, to.at, 0, 0};
-    *is_straight =
+    Pricing pricing = {model, from.at, to.at, 0, 0, 0, {{0, 0}, PROWL_NONE}};
+    bool is_straight =
         prowl_mesh_reaches(mesh, prowl_stop_place(mesh, from), prowl_stop_place(mesh, to), price_triangle, &pricing);
     price_triangle(&pricing, to.triangle, 1);
-    return pricing.mean_rate * prowl_distance(from.at, to.at);
+    return (Leg){pricing.mean_rate * prowl_distance(from.at, to.at), is_straight, pricing.crossing};
 }
 
-double prowl_straight_cost(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
-    bool is_straight = false;
-    double cost = walk_cost(model, from, to, &is_straight);
-    return is_straight ? cost : INFINITY;
+static double straight_cost(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
+    Leg leg = walk(model, from, to);
+    return leg.is_straight ? leg.cost : INFINITY;
 }
 
+// Whether a way may meet ground that does not cost 1.
+static bool is_near_areas(const ProwlCostModel *model, ProwlVector a, ProwlVector b) {
+    ProwlBounds bounds = {a, a};
+    prowl_bounds_include(&bounds, b);
+    return prowl_bounds_overlap(bounds, model->weighted_ground);
+}
+
+// `from` must be a stop of a route, and `to` the next.
 static double leg_cost(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
-    bool is_straight = false;
-    if (from.link.generation == 0) return walk_cost(model, from, to, &is_straight);
+    if (from.link.generation == 0) {
+        return is_near_areas(model, from.at, to.at) ? walk(model, from, to).cost : prowl_distance(from.at, to.at);
+    }
     const ProwlLinkEnd *end = model->graph->link_ends.items;
     while (end->link.slot != from.link.slot) end += 2;
-    return end->cost * prowl_kind_rate(model->costs, end->kind);
+    return end->cost * prowl_kind_rate(model, end->kind);
 }
 
 void prowl_route_price(const ProwlCostModel *model, ProwlRoute *route) {
@@ -68,77 +92,101 @@ void prowl_route_price(const ProwlCostModel *model, ProwlRoute *route) {
     }
 }
 
-void prowl_route_cut_corners(const ProwlCostModel *model, ProwlRoute *route) {
+// Drops each stop that it costs no more to skip, and sets the cost.
+static void cut_corners(const ProwlCostModel *model, ProwlRoute *route) {
     ProwlStop *stops = route->stops.items;
     int32_t kept = 1;
     double arriving = leg_cost(model, stops[0], stops[1]);
+    route->cost = 0;
     for (int32_t i = 1; i + 1 < route->stops.count; i++) {
-        double leaving = leg_cost(model, stops[i], stops[i + 1]);
-        bool walks = stops[kept - 1].link.generation == 0 && stops[i].link.generation == 0;
-        double skipping = walks ? prowl_straight_cost(model, stops[kept - 1], stops[i + 1]) : INFINITY;
+        ProwlStop before = stops[kept - 1], after = stops[i + 1];
+        double leaving = leg_cost(model, stops[i], after);
+        bool may_skip = before.link.generation == 0 && stops[i].link.generation == 0 &&
+                        (is_near_areas(model, before.at, stops[i].at) || is_near_areas(model, stops[i].at, after.at));
+        double skipping = may_skip ? straight_cost(model, before, after) : INFINITY;
         bool skips = skipping <= (arriving + leaving) * (1 + 1e-9);
+        route->cost += skips ? 0 : arriving;
         arriving = skips ? skipping : leaving;
         if (!skips) stops[kept++] = stops[i];
     }
     stops[kept] = prowl_array_last(&route->stops);
     route->stops.count = kept + 1;
+    route->cost += arriving;
 }
 
-// Pulls the route tight between its joints, after its first `kept` stops. Gives that part's cost, or NaN without
-// memory.
-static double pull_between_joints(ProwlSearchState *state, int32_t kept, ProwlStop to, ProwlRoute *route) {
-    const ProwlMesh *mesh = state->model.graph->mesh;
-    double cost = 0;
-    int32_t entry = 0;
-    route->stops.count = kept;
-    for (int32_t i = 0; i <= state->joints.count; i++) {
-        ProwlJoint *joint = i < state->joints.count ? &state->joints.items[i] : NULL;
-        ProwlStop end = joint ? prowl_stop_at(prowl_mesh_place_in(mesh, joint->at.triangle, joint->at.at)) : to;
-        int32_t count = (joint ? joint->entry : state->corridor.count) - entry;
-        int32_t stop = route->stops.count;
-        if (!prowl_funnel_pull(&state->funnel, mesh, count > 0 ? state->corridor.items + entry : NULL, count, end,
-                               route)) {
-            return NAN;
+// Copies a route, with a stop wherever it crosses a border.
+static bool split_legs(const ProwlCostModel *model, const ProwlRoute *route, ProwlRoute *split) {
+    split->stops.count = 0;
+    for (int32_t i = 0; i < route->stops.count; i++) {
+        ProwlStop from = route->stops.items[i], to = route->stops.items[i + (i + 1 < route->stops.count)];
+        if (!prowl_array_push(&split->stops, from)) return false;
+        if (from.link.generation != 0 || !is_near_areas(model, from.at, to.at)) continue;
+        for (Leg leg = walk(model, from, to); leg.crossing.triangle != PROWL_NONE;) {
+            ProwlStop crossing = leg.crossing;
+            leg = walk(model, crossing, to);
+            if (!leg.is_straight || !walk(model, prowl_array_last(&split->stops), crossing).is_straight) break;
+            if (!prowl_array_push(&split->stops, crossing)) return false;
         }
-        double rate = prowl_ground_rate(&state->model, end.triangle);
-        for (; stop < route->stops.count; stop++) {
-            cost += rate * prowl_distance(route->stops.items[stop - 1].at, route->stops.items[stop].at);
-        }
-        if (joint) joint->stop = route->stops.count - 1;
-        entry += count;
     }
-    return cost;
+    return true;
 }
 
-// Moves a joint along its edge to the cheapest spot between the stops on either side, by bisecting on the slope.
-static void slide_joint(const ProwlSearchState *state, ProwlJoint *joint, ProwlRoute *route) {
-    const ProwlMesh *mesh = state->model.graph->mesh;
-    ProwlEdge edge = state->corridor.items[joint->entry];
-    ProwlVector start = prowl_edge_start(mesh, edge);
-    ProwlVector end = prowl_edge_end(mesh, edge);
-    ProwlStop *stop = &route->stops.items[joint->stop];
-    double rate_before = prowl_ground_rate(&state->model, joint->at.triangle);
-    double rate_after = prowl_ground_rate(&state->model, prowl_edge_triangle(edge));
-    double low = 0;
-    double high = 1;
+// Where on an edge the way between two places is cheapest, by bisecting on the slope of its cost.
+static ProwlVector cheapest_on(const ProwlMesh *mesh, ProwlEdge edge, const ProwlStop *stop, const double rates[2]) {
+    ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
+    double low = 0, high = 1;
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2;
         ProwlVector place = prowl_between(start, end, middle);
-        ProwlVector pull = prowl_add(prowl_scale(prowl_normalize(prowl_subtract(stop[-1].at, place)), rate_before),
-                                     prowl_scale(prowl_normalize(prowl_subtract(stop[1].at, place)), rate_after));
+        ProwlVector pull = prowl_add(prowl_scale(prowl_normalize(prowl_subtract(stop[-1].at, place)), rates[0]),
+                                     prowl_scale(prowl_normalize(prowl_subtract(stop[1].at, place)), rates[1]));
         *(prowl_dot(pull, prowl_subtract(end, start)) > 0 ? &low : &high) = middle;
     }
-    joint->at.at = stop->at = high == 1 ? end : prowl_between(start, end, low);
+    return high == 1 ? end : prowl_between(start, end, low);
 }
 
-bool prowl_refract(ProwlSearchState *state, ProwlStop to, ProwlRoute *route) {
-    int32_t kept = route->stops.count;
-    double cost = pull_between_joints(state, kept, to, route);
-    for (int round = 0; round < MOST_ROUNDS && state->joints.count > 0 && !isnan(cost); round++) {
-        for (int32_t i = 0; i < state->joints.count; i++) slide_joint(state, &state->joints.items[i], route);
-        double earlier = cost;
-        cost = pull_between_joints(state, kept, to, route);
-        if (fabs(earlier - cost) <= LEAST_GAIN * earlier) break;
+// Moves a stop along a border that it lies on, if that is cheaper. Where a wall is in the way it tries shorter moves.
+static bool slide_along(const ProwlCostModel *model, ProwlEdge edge, ProwlStop *stop) {
+    const ProwlMesh *mesh = model->graph->mesh;
+    if (!prowl_is_border(model, edge) || !runs_along(mesh, edge, stop->at, stop->at)) return false;
+    double costs[2] = {leg_cost(model, stop[-1], stop[0]), leg_cost(model, stop[0], stop[1])}, rates[2];
+    for (int i = 0; i < 2; i++) rates[i] = costs[i] / prowl_max(prowl_distance(stop[i - 1].at, stop[i].at), 0x1p-200);
+    ProwlVector best = cheapest_on(mesh, edge, stop, rates);
+    for (int tries = 0; tries < MOST_TRIES && prowl_distance(best, stop->at) > mesh->tolerance; tries++) {
+        ProwlStop moved = prowl_stop_at(prowl_mesh_place_in(mesh, prowl_edge_triangle(edge), best));
+        if (straight_cost(model, stop[-1], moved) + straight_cost(model, moved, stop[1]) <
+            (costs[0] + costs[1]) * (1 - 1e-12)) {
+            *stop = moved;
+            return true;
+        }
+        best = prowl_between(stop->at, best, 0.5);
     }
-    return !isnan(cost);
+    return false;
+}
+
+static void slide(const ProwlCostModel *model, ProwlStop *stop) {
+    const ProwlMesh *mesh = model->graph->mesh;
+    if (stop[-1].link.generation != 0 || stop->link.generation != 0 || !is_near_areas(model, stop->at, stop->at))
+        return;
+    ProwlIncidence around = prowl_incidence(mesh, prowl_stop_place(mesh, *stop));
+    for (int side = 0; side < 3 && around.vertex == PROWL_NONE; side++) {
+        if (slide_along(model, prowl_edge(stop->triangle, side), stop)) return;
+    }
+    for (; around.vertex != PROWL_NONE && around.edge != PROWL_NONE; prowl_incidence_advance(&around, mesh)) {
+        if (slide_along(model, around.edge, stop)) return;
+    }
+}
+
+bool prowl_refract(const ProwlCostModel *model, ProwlRoute *route, ProwlRoute *spare) {
+    cut_corners(model, route);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (!split_legs(model, route, spare)) return false;
+        for (int32_t i = 1; i + 1 < spare->stops.count; i++) slide(model, &spare->stops.items[i]);
+        cut_corners(model, spare);
+        double gain = route->cost - spare->cost;
+        if (gain > 0) prowl_route_swap(route, spare);
+        if (gain <= LEAST_GAIN * route->cost) break;
+    }
+    prowl_route_straighten(route);
+    return true;
 }

@@ -5,8 +5,8 @@
 #include "nav/mesh/locator.h"
 #include "nav/path/refraction.h"
 
-// The sample engine overestimates, so it may look this much past the cost to beat.
-static const double SAMPLE_SLACK = 1.25;
+// The weighted engine has this many points along a border that is as long as the route.
+enum { POINTS_A_ROUTE = 32 };
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
 enum { PLACING_CHARGE = 8, PACE = 32 };
 
@@ -52,7 +52,8 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->planner = planner;
     search->density = size.x > 0 && size.y > 0 ? triangles / (size.x * size.y) : 0;
     search->most_charge = 2 * triangles;
-    search->state.model = prowl_cost_model(&planner->graph, options->costs, planner->shared->areas);
+    search->state.model = prowl_cost_model(&planner->graph);
+    prowl_cost_model_weigh(&search->state.model, zone, options->costs, planner->shared->areas, search->state.rates);
     search->pair = 0;
     search->real_work = 0;
     search->engine = NULL;
@@ -143,7 +144,7 @@ static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double 
     search->engine = engine;
     state->bound.cache = &search->planner->distances;
     state->bound.landmarks = engine == &PROWL_CORNER_ENGINE ? usable_landmarks(search->planner) : NULL;
-    if (state->bound.landmarks) prowl_landmark_bound_aim(&state->bound, &state->model, state->goal.point);
+    if (state->bound.landmarks) prowl_landmark_bound_begin(&state->bound, &state->model);
     if (!prowl_state_reset(state, engine, ceiling)) {
         run_out_of_memory(search);
         return;
@@ -163,16 +164,23 @@ static void end_pair(ProwlSearch *search) {
 
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
 static void weigh_ground(ProwlSearch *search) {
-    const ProwlCostModel *model = &search->state.model;
-    if (model->is_weighted && !isinf(search->found.cost)) {
-        double least = prowl_least_weighted_cost(model, prowl_ground(search->state.start.point), search->found.cost);
-        prowl_route_price(model, &search->found);
-        if (search->found.cost > least * (1 + 1e-9)) {
-            start_engine(search, &PROWL_SAMPLE_ENGINE, search->found.cost * SAMPLE_SLACK);
-            return;
-        }
+    ProwlSearchState *state = &search->state;
+    const ProwlCostModel *model = &state->model;
+    ProwlVector start = prowl_ground(state->start.point);
+    double length = search->found.cost;
+    if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
+    if (!model->is_weighted || isinf(length) ||
+        search->found.cost <= prowl_least_weighted_cost(model, start, length) * (1 + 1e-9)) {
+        end_pair(search);
+    } else if (prowl_refract(model, &search->found, &state->spare)) {
+        double ceiling = search->found.cost * PROWL_WEIGHTED_SLACK;
+        state->borders.origin = start;
+        state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
+        state->borders.reach = isinf(model->after_shortcut) ? ceiling / model->least_rate : INFINITY;
+        start_engine(search, &PROWL_WEIGHTED_ENGINE, ceiling);
+    } else {
+        run_out_of_memory(search);
     }
-    end_pair(search);
 }
 
 static void begin_pair(ProwlSearch *search) {

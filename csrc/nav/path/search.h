@@ -14,6 +14,9 @@
 // A budget that is never used up, and to which others can still be added.
 #define PROWL_UNLIMITED (INT64_MAX / 4)
 
+// The weighted engine overestimates, so it looks this many times past the cost to beat.
+#define PROWL_WEIGHTED_SLACK 1.1
+
 // Where a point stands: in several places if it is on a wall without thickness or where ground only touches.
 typedef struct {
     ProwlPlace places[PROWL_MAX_PLACES];

@@ -4,31 +4,23 @@
 #include "nav/path/searcher.h"
 
 // In a zone that changes at every frame a job would begin again for ever, so after this many tries it runs to its end.
-// A search over weighted ground takes too long for that, and moves to a snapshot after its first restart.
 enum { MOST_TRIES = 4 };
 // A job may spend this many times the work of its search on speeding the zone up.
 static const double JOB_SHARE = 0.75;
-// A partial view is first cut for ways this many times the straight one; the other engines look this far past the best.
-static const double FIRST_REACH = 1.2, ENGINE_REACH = 1.25;
+// A partial view is first cut for ways this many times the straight one. The funnel looks this far past the best.
+static const double FIRST_REACH = 1.2, FUNNEL_REACH = 1.25;
 
 struct ProwlSearchJob {
     ProwlViewPin pin;
     ProwlPoint from, to;
     ProwlQuery *query;
-    ProwlSnapshot *frozen; // the ground that the search is on, where that is no longer the view
-    double reach;          // the longest way for which a partial view is to be cut
-    int64_t given;         // to the search so far
+    double reach;  // the longest way for which a partial view is to be cut
+    int64_t given; // to the search so far
     int tries;
     bool is_paused, has_ended;
     ProwlStatus status;
     double progress;
 };
-
-static void thaw(ProwlSearchJob *job) {
-    if (job->frozen) prowl_snapshot_free(job->frozen);
-    prowl_free(job->frozen);
-    job->frozen = NULL;
-}
 
 static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
                   const ProwlPathOptions *options) {
@@ -57,13 +49,15 @@ static double reach_needed(const ProwlSearchJob *job) {
     if (search->status == PROWL_UNREACHABLE || search->is_partial)
         return 2 * job->reach + 10 * search->options.clearance;
     if (search->status != PROWL_OK) return 0;
-    bool is_exact = search->options.method == PROWL_METHOD_SHORTEST && !search->state.model.is_weighted;
-    double reach = search->best.cost * (is_exact ? 1 : ENGINE_REACH) / search->state.model.least_rate;
+    double slack = search->state.model.is_weighted                 ? PROWL_WEIGHTED_SLACK
+                   : search->options.method == PROWL_METHOD_FUNNEL ? FUNNEL_REACH
+                                                                   : 1;
+    double reach = search->best.cost * slack / search->state.model.least_rate;
     double nearest = INFINITY;
     for (int32_t i = 0; i < zone->links.count; i++) { // a shortcut within reach may lead anywhere
         const ProwlLink *link = &zone->links.items[i];
         ProwlVector from = prowl_ground(link->from), to = prowl_ground(link->to), start = prowl_ground(job->from);
-        if (link->cost * prowl_kind_rate(&job->pin.costs, link->kind) >= prowl_distance(from, to)) continue;
+        if (link->cost * prowl_zone_rate(zone, &job->pin.costs, link->kind) >= prowl_distance(from, to)) continue;
         nearest = prowl_min(nearest, prowl_min(prowl_distance(start, from), prowl_distance(start, to)));
     }
     return nearest < reach + 10 * search->options.clearance + prowl_zone_default_snap(zone) ? INFINITY : reach;
@@ -83,37 +77,10 @@ static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
     return planner;
 }
 
-static void freeze(ProwlSearchJob *job) {
-    ProwlSearch *search = &job->query->search;
-    bool is_last_pair = search->pair + 1 == search->starts.count * search->goals.count;
-    if (job->frozen || job->tries < 2 || search->engine != &PROWL_SAMPLE_ENGINE || !is_last_pair) return;
-    job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
-    if (job->frozen && prowl_snapshot_take(job->frozen, search->planner->graph.mesh, &search->planner->graph)) {
-        search->state.model.graph = &job->frozen->graph;
-    } else {
-        thaw(job);
-    }
-}
-
-static bool can_walk(const ProwlZone *zone, const ProwlMesh *mesh, const ProwlPath *path) {
-    const ProwlWaypoint *points = path->waypoints.items;
-    ProwlPlace places[PROWL_MAX_PLACES];
-    for (int32_t i = 0; i < path->waypoints.count; i++) {
-        bool walks = i > 0 && points[i - 1].link.generation == 0;
-        const ProwlLink *link = i > 0 && !walks ? prowl_zone_link(zone, points[i - 1].link) : NULL;
-        if (i > 0 && !walks && !(link && link->enabled)) return false;
-        if (walks ? !prowl_mesh_walks_to(mesh, places[0], points[i].point, 4 * mesh->tolerance, places)
-                  : prowl_mesh_locate(mesh, points[i].point, 0, places) == 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
 // Gives whether the search has ended.
 static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
     ProwlSearch *search = &job->query->search;
-    bool restarts = prowl_pin_move(&job->pin, planner) && !job->frozen;
+    bool restarts = prowl_pin_move(&job->pin, planner);
     job->given += *budget;
     if (job->given > PROWL_UNLIMITED) job->given = PROWL_UNLIMITED;
     if (restarts || !job->is_paused) {
@@ -122,7 +89,7 @@ static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
         if (search->is_partial && planner->view->is_partial) return true; // the rest may lead to the goal
     }
     search->planner = planner;
-    int64_t work = job->tries >= MOST_TRIES && !job->frozen ? PROWL_UNLIMITED : *budget;
+    int64_t work = job->tries >= MOST_TRIES ? PROWL_UNLIMITED : *budget;
     job->is_paused = !prowl_search_step(search, &work);
     *budget = work < *budget ? work : job->tries >= MOST_TRIES ? 0 : *budget;
     return !job->is_paused;
@@ -137,10 +104,8 @@ static void conclude(ProwlSearchJob *job, const ProwlPlanner *planner) {
         job->tries--;
     } else {
         job->status = prowl_search_finish(&job->query->search, &job->query->laid);
-        job->has_ended =
-            !job->frozen || job->status != PROWL_OK || can_walk(job->pin.zone, planner->graph.mesh, &job->query->laid);
+        job->has_ended = true;
     }
-    thaw(job);
 }
 
 static void spend(ProwlSearchJob *job, int64_t *budget) {
@@ -154,11 +119,7 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
         }
         if (!planner) break;
         double started = prowl_clock();
-        if (go_on(job, planner, budget)) {
-            conclude(job, planner);
-        } else {
-            freeze(job);
-        }
+        if (go_on(job, planner, budget)) conclude(job, planner);
         prowl_end_phase(&((ProwlSearcher *)job->pin.zone->searcher.data)->phases[PROWL_SEARCH_PHASE], started,
                         job->has_ended);
         prowl_speed_up(job->pin.zone, planner, JOB_SHARE, 1);
@@ -188,13 +149,11 @@ ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlP
 }
 
 void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
-    thaw(job);
     prowl_pin_end(&job->pin);
     begin(job, job->pin.zone, job->query, from, to, options);
 }
 
 void prowl_search_job_destroy(ProwlSearchJob *job) {
-    thaw(job);
     prowl_query_destroy(job->query);
     prowl_pin_end(&job->pin);
     prowl_zone_release(job->pin.zone);
@@ -226,5 +185,5 @@ ProwlStatus prowl_search_job_result(const ProwlSearchJob *job, const ProwlPath *
 
 size_t prowl_search_job_bytes(const ProwlSearchJob *job) {
     return sizeof *job + sizeof *job->query + prowl_search_bytes(&job->query->search) +
-           prowl_array_bytes(&job->query->laid.waypoints) + (job->frozen ? prowl_snapshot_bytes(job->frozen) : 0);
+           prowl_array_bytes(&job->query->laid.waypoints);
 }

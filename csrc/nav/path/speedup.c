@@ -99,7 +99,7 @@ static bool measure_corners(Builder *builder) {
         builder->budget -= 4;
     }
     builder->budget -= bound.expansion.triangles / 4;
-    prowl_expansion_free(&bound.expansion);
+    prowl_landmark_bound_free(&bound);
     if (*vertex >= vertices) planner->measured_serial = landmarks->serial;
     return *vertex >= vertices;
 }

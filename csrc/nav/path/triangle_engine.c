@@ -1,5 +1,6 @@
-// A* over triangles, each standing at the middle of the edge by which it was entered, which is its `detail`.
-// The goal's triangle is marked.
+// A* over triangles. Each stands on the edge by which it was entered, which is its `detail`, where the way from its
+// parent to the goal would cross that edge, which its `limit` holds. The middles of long edges would make ways among
+// slivers seem far longer than they are. The goal's triangle is marked.
 #include "nav/path/engine.h"
 
 static int64_t count_nodes(const ProwlGraph *graph) { return graph->mesh->triangles.count; }
@@ -8,8 +9,17 @@ static void mark_goal(ProwlSearchState *state) {
     prowl_node_pool_node(&state->pool, state->goal.triangle)->is_marked = true;
 }
 
-static inline ProwlVector middle_of(const ProwlMesh *mesh, ProwlEdge edge) {
-    return prowl_scale(prowl_add(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge)), 0.5);
+static inline ProwlVector point_on(const ProwlMesh *mesh, ProwlEdge edge, uint16_t share) {
+    return prowl_between(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), share * (1.0 / UINT16_MAX));
+}
+
+// Where an edge is touched by the shortest way from one place to another that touches it.
+static inline uint16_t best_share(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector from, ProwlVector to) {
+    ProwlVector start = prowl_edge_start(mesh, edge), along = prowl_subtract(prowl_edge_end(mesh, edge), start);
+    ProwlVector a = prowl_subtract(from, start), b = prowl_subtract(to, start);
+    double near = fabs(prowl_cross(along, a)), far = fabs(prowl_cross(along, b));
+    double share = (prowl_dot(along, a) * far + prowl_dot(along, b) * near) / ((near + far) * prowl_dot(along, along));
+    return (uint16_t)(prowl_clamp(share, 0, 1) * UINT16_MAX);
 }
 
 // Goes in through `entry`, and on for as long as there is only one way on: a triangle without a choice is never queued.
@@ -17,24 +27,26 @@ static inline void enter(ProwlSearchState *state, const ProwlMesh *mesh, ProwlEd
                          ProwlVector from, double cost) {
     while (entry != PROWL_NONE) {
         int32_t triangle = prowl_edge_triangle(entry);
-        ProwlVector middle = middle_of(mesh, entry);
-        cost += prowl_distance(from, middle);
+        uint16_t share = best_share(mesh, entry, from, state->model.goal);
+        ProwlVector at = point_on(mesh, entry, share);
+        cost += prowl_distance(from, at);
         ProwlSearchNode *node = prowl_node_pool_improve(&state->pool, triangle, cost, parent);
         if (!node) return;
         node->detail = entry;
+        node->limit = share;
         if (node->is_marked) {
-            prowl_state_offer(state, triangle, cost + prowl_distance(middle, state->model.goal));
+            prowl_state_finish_at(state, triangle, cost + prowl_distance(at, state->model.goal));
             return;
         }
         ProwlEdge right = prowl_twin(mesh, prowl_next_edge(entry));
         ProwlEdge left = prowl_twin(mesh, prowl_previous_edge(entry));
         if (right != PROWL_NONE && left != PROWL_NONE) {
-            prowl_node_pool_open(&state->pool, triangle, cost + prowl_distance(middle, state->model.goal));
+            prowl_node_pool_open(&state->pool, triangle, cost + prowl_distance(at, state->model.goal));
             return;
         }
         entry = right == PROWL_NONE ? left : right;
         parent = triangle;
-        from = middle;
+        from = at;
     }
 }
 
@@ -53,7 +65,7 @@ static bool advance(ProwlSearchState *state, int64_t *budget) {
         int32_t triangle = prowl_node_pool_take(&state->pool, state->best);
         if (triangle < 0) return true;
         ProwlSearchNode node = state->pool.nodes.items[triangle];
-        ProwlVector from = middle_of(mesh, node.detail);
+        ProwlVector from = point_on(mesh, node.detail, node.limit);
         enter(state, mesh, prowl_twin(mesh, prowl_next_edge(node.detail)), triangle, from, node.cost);
         enter(state, mesh, prowl_twin(mesh, prowl_previous_edge(node.detail)), triangle, from, node.cost);
     }

@@ -10,13 +10,9 @@ static inline int32_t ray_through(const ProwlExpansion *expansion, int32_t verte
     return vertex * 4 + (is_corner(expansion, vertex) ? PROWL_RAY_BLIND : 0);
 }
 
-static inline ProwlVector ray_point(const ProwlExpansion *expansion, int32_t ray) {
-    return ray < 0 ? expansion->aim : expansion->mesh->vertices.items[ray >> 2];
-}
-
 // Positive when `place` is left of a ray.
 static double side_of_ray(const ProwlExpansion *expansion, int32_t ray, ProwlVector place) {
-    double side = prowl_orient(expansion->eye, ray_point(expansion, ray), place);
+    double side = prowl_orient(expansion->eye, prowl_ray_point(expansion, ray), place);
     return (ray & PROWL_RAY_REVERSED) ? -side : side;
 }
 
@@ -32,22 +28,24 @@ static void keep_cone(ProwlExpansion *expansion, ProwlCone cone) {
     if (!prowl_array_push(&expansion->cones, cone)) expansion->failed = true;
 }
 
+bool prowl_cone_holds(const ProwlExpansion *expansion, ProwlCone cone, ProwlVector place) {
+    return cone.right == PROWL_WHOLE_EDGE ||
+           (side_of_ray(expansion, cone.right, place) >= 0 && side_of_ray(expansion, cone.left, place) <= 0);
+}
+
+static inline bool may_enter(const ProwlExpansion *expansion, int32_t triangle) {
+    return !expansion->rates || expansion->rates[expansion->mesh->triangles.items[triangle].area] == expansion->rate;
+}
+
 // `cone` is NULL for a triangle that the eye stands in.
 static void see_sites(ProwlExpansion *expansion, int32_t triangle, const ProwlCone *cone) {
     const ProwlSites *sites = expansion->sites;
     for (int32_t i = prowl_first_site(sites, triangle); i != PROWL_NONE; i = sites->filed.items[i].next) {
         int32_t site = sites->filed.items[i].site;
         ProwlVector place = prowl_ground(sites->places.items[site].point);
-        bool inside = !cone || (side_of_ray(expansion, cone->right, place) >= 0 &&
-                                side_of_ray(expansion, cone->left, place) <= 0);
+        bool inside = !cone || prowl_cone_holds(expansion, *cone, place);
         if (inside && !prowl_array_push(&expansion->seen_sites, site)) expansion->failed = true;
     }
-}
-
-static inline ProwlVector ray_direction(const ProwlExpansion *expansion, int32_t ray) {
-    ProwlVector through = ray_point(expansion, ray);
-    return (ray & PROWL_RAY_REVERSED) ? prowl_subtract(expansion->eye, through)
-                                      : prowl_subtract(through, expansion->eye);
 }
 
 // side_of_ray, given the ray's direction and the offset of `place` from the eye.
@@ -58,17 +56,25 @@ static inline double side_of(const ProwlExpansion *expansion, int32_t ray, Prowl
     return side_of_ray(expansion, ray, place);
 }
 
+// What only some expansions do in each triangle. Gives whether the cone goes on into it.
+static inline bool enter(ProwlExpansion *expansion, ProwlCone cone) {
+    if (expansion->is_useful && !expansion->is_useful(expansion->context, cone)) return false;
+    bool enters = may_enter(expansion, prowl_edge_triangle(cone.entry));
+    if (!enters || expansion->keeps_cones) keep_cone(expansion, cone);
+    if (enters && expansion->sites) see_sites(expansion, prowl_edge_triangle(cone.entry), &cone);
+    return enters;
+}
+
 // Takes a cone on until it meets a wall. Where it splits, the left part is deferred.
-static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, ProwlBounds *bounds) {
+static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, bool is_plain, ProwlBounds *bounds) {
     const ProwlMesh *mesh = expansion->mesh;
-    ProwlVector right = ray_direction(expansion, cone.right), left = ray_direction(expansion, cone.left);
+    ProwlVector right = prowl_ray_direction(expansion, cone.right), left = prowl_ray_direction(expansion, cone.left);
     do {
         ProwlEdge left_edge = prowl_previous_edge(cone.entry);
         int32_t apex = prowl_edge_vertex(mesh, left_edge);
         ProwlVector place = mesh->vertices.items[apex], offset = prowl_subtract(place, expansion->eye);
         ProwlEdge left_exit = prowl_twin(mesh, left_edge);
-        if (expansion->sites) see_sites(expansion, prowl_edge_triangle(cone.entry), &cone);
-        if (expansion->keeps_cones) keep_cone(expansion, cone);
+        if (!is_plain && !enter(expansion, cone)) return;
         prowl_bounds_include(bounds, place);
         expansion->triangles++;
 
@@ -95,8 +101,9 @@ static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, ProwlB
 
 static bool spread(ProwlExpansion *expansion) {
     ProwlBounds bounds = expansion->bounds;
+    bool is_plain = !expansion->sites && !expansion->keeps_cones && !expansion->rates;
     while (expansion->pending.count > 0) {
-        follow_cone(expansion, expansion->pending.items[--expansion->pending.count], &bounds);
+        follow_cone(expansion, expansion->pending.items[--expansion->pending.count], is_plain, &bounds);
     }
     expansion->bounds = bounds;
     return !expansion->failed;
@@ -123,6 +130,7 @@ static bool expand_all_round(ProwlExpansion *expansion, ProwlIncidence around) {
     const ProwlMesh *mesh = expansion->mesh;
     for (; around.edge != PROWL_NONE; prowl_incidence_advance(&around, mesh)) {
         int32_t triangle = prowl_edge_triangle(around.edge);
+        if (!may_enter(expansion, triangle)) continue;
         for (int side = 0; side < 3; side++) see_vertex(expansion, mesh->triangles.items[triangle].vertex[side]);
         if (expansion->sites) see_sites(expansion, triangle, NULL);
         ProwlCone ahead = cone_through(expansion, prowl_next_edge(around.edge));
@@ -138,6 +146,12 @@ static bool expand_all_round(ProwlExpansion *expansion, ProwlIncidence around) {
 bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye) {
     begin(expansion, prowl_ground(eye.point));
     return expand_all_round(expansion, prowl_incidence(expansion->mesh, eye));
+}
+
+bool prowl_expand_through(ProwlExpansion *expansion, ProwlVector eye, ProwlEdge edge) {
+    begin(expansion, eye);
+    defer(expansion, cone_through(expansion, edge));
+    return spread(expansion);
 }
 
 // A wedge reaches from its own wall to the line of the other wall, carried on through the corner; or only just past a

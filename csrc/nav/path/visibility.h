@@ -12,6 +12,7 @@ enum {
     PROWL_RAY_REVERSED = 1, // it points away from that vertex instead
     PROWL_RAY_BLIND = 2,    // what lies on it farther on is hidden by a corner, or is another cone's to report
     PROWL_AIMED_RAY = -4,   // in place of a vertex: it passes through the expansion's `aim`
+    PROWL_WHOLE_EDGE = -8,  // in place of a cone's right ray: it holds all of its edge
 };
 
 typedef struct {
@@ -25,11 +26,16 @@ typedef struct {
     const ProwlCorners *corners;
     const ProwlSites *sites; // may be NULL
     bool keeps_cones;        // whether `cones` is wanted
+    const double *rates;     // by kind; unless this is NULL, only ground that costs `rate` is entered
+    double rate;
+    bool (*is_useful)(void *context,
+                      ProwlCone cone); // with `rates`, and unless this is NULL: a cone goes on only if so
+    void *context;
 
     ProwlIndices seen_corners;    // vertices, perhaps repeated
     ProwlIndices seen_sites;      // perhaps repeated
     ProwlBounds bounds;           // of the triangles that were entered
-    PROWL_ARRAY(ProwlCone) cones; // from a corner: each cone in each triangle, to which its `entry` belongs
+    PROWL_ARRAY(ProwlCone) cones; // with `rates`, those that stopped at other ground; else each cone in each triangle
     PROWL_ARRAY(ProwlCone) pending;
     ProwlVector eye;
     ProwlVector aim;   // the point that PROWL_AIMED_RAY passes through
@@ -47,12 +53,28 @@ static inline void prowl_expansion_use(ProwlExpansion *expansion, const ProwlMes
     expansion->corners = corners;
     expansion->sites = sites && sites->filed.count > 0 ? sites : NULL;
     expansion->keeps_cones = false;
+    expansion->rates = NULL;
+    expansion->is_useful = NULL;
+}
+
+static inline ProwlVector prowl_ray_point(const ProwlExpansion *expansion, int32_t ray) {
+    return ray < 0 ? expansion->aim : expansion->mesh->vertices.items[ray >> 2];
+}
+
+static inline ProwlVector prowl_ray_direction(const ProwlExpansion *expansion, int32_t ray) {
+    ProwlVector through = prowl_ray_point(expansion, ray);
+    return (ray & PROWL_RAY_REVERSED) ? prowl_subtract(expansion->eye, through)
+                                      : prowl_subtract(through, expansion->eye);
 }
 
 // Each is false when memory runs out. A place on a corner sees that corner too.
 bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye);
 // Through one wedge of a corner, at least as far from its wall as `bend`.
 bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend);
+// Through one edge of a triangle, from a place strictly on that triangle's side of it.
+bool prowl_expand_through(ProwlExpansion *expansion, ProwlVector eye, ProwlEdge edge);
+// Whether a cone of the last expansion holds a place.
+bool prowl_cone_holds(const ProwlExpansion *expansion, ProwlCone cone, ProwlVector place);
 size_t prowl_expansion_bytes(const ProwlExpansion *expansion);
 void prowl_expansion_free(ProwlExpansion *expansion);
 
