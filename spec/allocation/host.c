@@ -3,6 +3,7 @@
 #include "prowl/lua.h"
 
 #include <cjson/cJSON.h>
+#include <errno.h>
 #include <lauxlib.h>
 #include <lualib.h>
 #include <malloc.h>
@@ -26,6 +27,7 @@ static bool is_refused(bool for_lua) {
     long left = granted_before_failing--;
     bool refused = now == C_ONCE ? left == 0 : left <= 0;
     refusals += refused;
+    if (refused) errno = ENOMEM; // as malloc does
     return refused;
 }
 

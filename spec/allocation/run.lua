@@ -35,6 +35,8 @@ end
 -- Gives whether the call got as far as the allocation that fails.
 local function try(case, failure, granted, before, after)
   local subject = case.make()
+  -- Lua drops a finalizer that it has no memory to call, so the garbage of earlier tries goes first.
+  if failure == "lua" then blocks_after_collecting() end
   local refused, ok, result, message = host.attempt(failure, granted, case.act, subject)
   if not ok then
     assert(refused and tostring(result):find "not enough memory$", result)
