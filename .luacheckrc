@@ -3,4 +3,5 @@ std = "min"
 max_line_length = 120
 files["spec"] = { std = "max+busted" }
 files["examples/love"] = { std = "luajit+love" }
+files["playground"] = { std = "lua54" }
 files["lua/prowl/types"] = { unused_args = false, ignore = { "211", "241" } }

@@ -1,6 +1,6 @@
 # make lint runs every check and make format applies the formatters. FILES narrows either to some files or folders.
 DEVELOPER_PACKAGES += clang-format clang-tidy lua-check
-FILES ?= $(wildcard csrc lua spec bench examples tools packaging)
+FILES ?= $(wildcard csrc lua spec bench examples tools packaging playground/host.c playground/lua playground/examples)
 export PATH := $(PATH):$(CURDIR)/build/tools/bin
 
 find_files = $(sort $(shell find $(FILES) -type f \( $(1) \) -not -path 'spec/fixtures/*'))

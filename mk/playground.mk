@@ -33,6 +33,9 @@ test-playground: playground-page
 	@tools/install-packages chromium
 	@node --test playground/test.js
 
+tidy/playground/host.c: TIDY_FLAGS += -target wasm32-unknown-emscripten --sysroot=$$(em-config CACHE)/sysroot \
+  -Wno-unused-command-line-argument -isystem /usr/include/$(shell $(CC) -print-multiarch)
+
 lint: lint-playground
 lint-playground: $(NODE_MODULES)
 	@cd playground && npx prettier --log-level warn --check . && npx tsc

@@ -5,7 +5,6 @@
 #include <lauxlib.h>
 #include <lua.h>
 #include <lualib.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { INSTRUCTIONS_A_CHECK = 10000, SECONDS_A_CALL = 3 };
@@ -80,11 +79,13 @@ static lua_State *open_state(void) {
                                        {"prowl_bake", luaopen_prowl_bake},
                                        {NULL, NULL}};
     lua_State *L = luaL_newstate();
-    setenv("LUA_PATH", "/lua/?.lua;./?.lua", 1);
     luaL_openlibs(L);
+    lua_getglobal(L, "package");
+    lua_pushliteral(L, "/lua/?.lua;./?.lua");
+    lua_setfield(L, -2, "path");
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
     luaL_setfuncs(L, MODULES, 0);
-    lua_pop(L, 1);
+    lua_settop(L, 0);
     return L;
 }
 

@@ -67,7 +67,8 @@ async function running(page) {
 /** @type {(page: Page, condition: string) => Promise<unknown>} */
 const until = (page, condition) => page.waitForFunction(condition);
 /** @type {(page: Page, name: string) => Promise<unknown> | undefined} */
-const shoot = (page, name) => (process.env.SHOTS ? page.screenshot({ path: `${process.env.SHOTS}/${name}.png` }) : undefined);
+const shoot = (page, name) =>
+  process.env.SHOTS ? page.screenshot({ path: `${process.env.SHOTS}/${name}.png` }) : undefined;
 
 /**
  * Where a point of the level is on the screen, before any zoom.

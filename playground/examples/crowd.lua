@@ -5,7 +5,9 @@ local B = prowl.behaviour
 local WALKERS = 300
 
 local zone = assert(prowl.zone.from_shapes {
-  walkable = { { x = 0, y = 0, width = 60, height = 40 } },
+  walkable = {
+    { x = 0, y = 0, width = 60, height = 40 },
+  },
   obstacles = {
     { x = 29, y = 0, width = 2, height = 6 },
     { x = 29, y = 12, width = 2, height = 5 },
@@ -17,14 +19,22 @@ local zone = assert(prowl.zone.from_shapes {
   radius = 0.35,
 })
 for _, x in ipairs { 20, 37 } do
-  zone:add_obstacle { x = x, y = 7, width = 3, height = 3 }
+  zone:add_obstacle {
+    x = x,
+    y = 7,
+    width = 3,
+    height = 3,
+  }
 end
 
 local commute = B.script(function(npc)
   while true do
     local x = npc:position()
     x = x < 30 and 52 or 2
-    npc:move_to(x + 6 * npc:random(), 2 + 36 * npc:random())
+    npc:move_to(
+      x + 6 * npc:random(),
+      2 + 36 * npc:random()
+    )
     npc:wait(2 * npc:random())
   end
 end)
@@ -39,7 +49,10 @@ for i = 1, WALKERS do
   local is_left = i % 2 == 0
   local x = is_left and 2 or 48
   world:spawn {
-    position = { x + i * 0.37 % 10, 1 + i * 38 / WALKERS },
+    position = {
+      x + i * 0.37 % 10,
+      1 + i * 38 / WALKERS,
+    },
     team = is_left and 1 or 3,
     speed = 3 + i % 5 / 4,
   }

@@ -36,7 +36,9 @@ for _, at in ipairs { { 96, 232 }, { 256, 208 } } do
 end
 
 world:on("awareness", function(npc, _, stage)
-  if npc ~= hero then print(npc:id(), "is " .. stage) end
+  if npc ~= hero then
+    print(npc:id(), "is " .. stage)
+  end
 end)
 
 world:on("caught", function(npc)
@@ -46,15 +48,20 @@ world:on("caught", function(npc)
 end)
 
 local crown = level.named.crown.centre
-local prize = level.zone:add_area("crown", { x = crown[1], y = crown[2], radius = 6 })
+local prize = level.zone:add_area(
+  "crown",
+  { x = crown[1], y = crown[2], radius = 6 }
+)
 
 function level.update()
   if prize and hero:distance_to(crown) < 12 then
     print "You have the crown. Its bell rings!"
-    prize = prize:remove()
+    prize:remove()
+    prize = nil
     world:noise(crown, 400, hero)
   end
 end
 
-level.hint = "Click to sneak, or use WASD. Drag crates, open doors, and click a guard to read his mind."
+level.hint = "Click to sneak, or use WASD. Drag"
+  .. " crates, open doors, click guards to read minds."
 return level

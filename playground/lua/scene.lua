@@ -158,7 +158,8 @@ function scene.send(layers, player, selected)
     local x, y = scene.flat(npc:position())
     local is_hidden = player and npc.team ~= player.team and npc.stalker and not npc.stalker:is_visible(player.team)
     local stage = npc == player and 0 or STAGES[npc:awareness()]
-    local row = { x, y, npc.agent:radius(), npc:heading(), npc.team, stage, is_hidden and 1 or 0, npc == selected and 1 or 0 }
+    local row =
+      { x, y, npc.agent:radius(), npc:heading(), npc.team, stage, is_hidden and 1 or 0, npc == selected and 1 or 0 }
     table.move(row, 1, #row, #npcs + 1, npcs)
     local path = layers:find "paths" and npc.agent:path(route)
     if path then

@@ -8,6 +8,16 @@ import { oneDark } from "@codemirror/theme-one-dark";
 import { keymap } from "@codemirror/view";
 import { basicSetup, EditorView } from "codemirror";
 
+// The theme would paint every name red.
+/** @type {typeof lua} */
+const QUIET_LUA = {
+  ...lua,
+  token(stream, state) {
+    const kind = lua.token(stream, state);
+    return kind !== "variable" ? kind : stream.match(/^\s*[({"]/, false) ? "variableName.function" : null;
+  },
+};
+
 export class Editor {
   /**
    * @param {HTMLElement} parent
@@ -17,7 +27,7 @@ export class Editor {
     this.extensions = [
       basicSetup,
       keymap.of([indentWithTab]),
-      StreamLanguage.define(lua),
+      StreamLanguage.define(QUIET_LUA),
       oneDark,
       lintGutter(),
       EditorView.lineWrapping,

@@ -18,7 +18,7 @@ let levelFiles = {};
 let chosen = "";
 /** @type {import("./runner.js").Call[]} */
 let calls = [];
-let [isPaused, lastFrame, reloadTimer, faultyLine, cost] = [false, 0, 0, 0, 0];
+let [isPaused, lastFrame, reloadTimer, faultyLine, cost, updates] = [false, 0, 0, 0, 0, 0];
 
 const view = new View(find("#view"));
 const runner = new Runner(receive);
@@ -55,11 +55,17 @@ function log(text) {
 
 function run() {
   clearTimeout(reloadTimer);
-  [calls, cost] = [[], 0];
+  [calls, cost, updates] = [[], 0, 0];
   find("#log").textContent = "";
   showError("");
   showState("loading", "Loading");
   runner.start(editor.text, chosen === LEVEL ? levelFiles : {}).catch((error) => showError(String(error)));
+}
+
+/** @param {string} line of an NPC's explanation */
+function thought(line) {
+  const className = line.includes(": running") ? "running" : "";
+  return Object.assign(document.createElement("div"), { textContent: line, className });
 }
 
 /** @param {import("./runner.js").Reply} reply */
@@ -76,10 +82,11 @@ function receive(reply) {
     const [title, ...rest] = reply.mind.split("\n");
     find("#mind").hidden = !reply.mind;
     find("#mind h2").textContent = title;
-    find("#mind pre").textContent = rest.join("\n");
+    find("#mind pre").replaceChildren(...rest.map(thought));
   }
   if (reply.cost) {
-    cost += (reply.cost[0] - cost) * (cost ? 0.05 : 1);
+    // The first updates also load code, so they are soon forgotten.
+    cost += (reply.cost[0] - cost) * (++updates < 4 ? 1 : Math.max(0.02, 1 / (updates - 2)));
     find("#cost b").textContent = `${cost.toFixed(2)} ms`;
     find("#cost span").textContent = `an update, ${reply.cost[1]} NPCs`;
   }

@@ -23,8 +23,8 @@ const OPENING = /^local zone = [^]*?^local level = .*\n/m;
 /** @type {[RegExp, (lines: string) => string][]} */
 const READERS = [
   [/\.(tmx|tmj|ldtk|glb|gltf)$/i, populated],
-  [/\.obj$/i, worldOn("prowl.zone.load(FILE) or prowl.zone.bake(FILE)")],
-  [/\.(json|lua)$/i, worldOn("prowl.zone.load(FILE) or prowl.zone.from_tiled(FILE)")],
+  [/\.obj$/i, worldOn("\n  prowl.zone.load(FILE) or prowl.zone.bake(FILE)\n")],
+  [/\.(json|lua)$/i, worldOn("\n  prowl.zone.load(FILE) or prowl.zone.from_tiled(FILE)\n")],
   [/\.(map|txt|csv)$/i, worldOn("prowl.zone.from_grid(assert(prowl.grid.load(FILE)))")],
   [/./, (lines) => lines],
 ];

@@ -1,16 +1,17 @@
 // Draws what stage.lua sends. Everything is in the level's units, seen from above.
 import { Camera } from "./camera.js";
 
+const GROUND = "#35437c";
 const TEAMS = ["#46e3c6", "#ff5d6c", "#a48bff", "#ffc65c", "#6cb6ff"];
 // By stage of awareness: unaware, suspicious, searching and alert.
-const CONES = ["255,236,190", "255,198,92", "255,150,70", "255,93,108"];
+const CONES = ["255,226,150", "255,198,92", "255,150,70", "255,93,108"];
 const MARKS = ["", "?", "?", "!"];
 const CRATE = 1;
 // By kind of shape, as stage.lua numbers them: the fill and the outline.
 const SHAPES = [
-  ["#a48bff26", "#a48bff66"], // area
-  ["#b9824a", "#ecc48f"], // crate
-  ["#6cb6ff", "#cfe6ff"], // shut door
+  ["#ffc65c55", "#ffc65c"], // area
+  ["#a8733f", "#ecc48f"], // crate
+  ["#3f86cf", "#a9d3ff"], // shut door
   ["#6cb6ff1a", "#6cb6ff66"], // open door
   ["#ff5d6c", "#ffc2c8"], // locked door
   ["#3fa66a88", "#6fdc9a88"], // concealment
@@ -101,9 +102,13 @@ export class View {
 
     // The mesh is shrunk by a body's radius, which a thick border gives back.
     const inset = 2 * (scene.inset?.[0] ?? 0) * scale;
-    this.#stroke(this.#walls, "#5a6aa8", inset + 3);
-    if (inset) this.#stroke(this.#walls, "#232c50", inset);
-    this.#fill(this.#ground, "#232c50");
+    if (inset) this.#stroke(this.#walls, GROUND, inset);
+    this.#fill(this.#ground, GROUND);
+    if (layers.fog && scene.fog) this.#drawFog();
+    pen.globalCompositeOperation = "destination-over";
+    this.#stroke(this.#walls, "#7f8fd6", inset + 3);
+    this.#stroke(this.#walls, "#7f8fd622", inset + 11);
+    pen.globalCompositeOperation = "source-over";
     if (layers.mesh) this.#stroke(this.#ground, "#46e3c64d", 1);
     if (layers.cones) this.#drawCones();
     for (const { tag, points } of lines(scene.shapes)) {
@@ -111,7 +116,6 @@ export class View {
       this.#fill(path, SHAPES[tag][0]);
       this.#stroke(path, SHAPES[tag][1], 1.5);
     }
-    if (layers.fog && scene.fog) this.#drawFog();
     for (const { tag, points } of lines(layers.paths ? scene.paths : undefined)) {
       this.#stroke(trace(points, undefined, false), TEAMS[(tag - 1) % TEAMS.length] + "80", 1.5);
     }
@@ -136,15 +140,15 @@ export class View {
   #drawCones() {
     for (const { tag, id: radius, points } of lines(this.scene.cones)) {
       const glow = this.pen.createRadialGradient(points[0], points[1], 0, points[0], points[1], radius);
-      glow.addColorStop(0, `rgba(${CONES[tag]},0.45)`);
-      glow.addColorStop(1, `rgba(${CONES[tag]},0.08)`);
+      glow.addColorStop(0, `rgba(${CONES[tag]},0.6)`);
+      glow.addColorStop(1, `rgba(${CONES[tag]},0.12)`);
       this.#fill(trace(points.subarray(2)), glow);
     }
   }
 
   #drawFog() {
     const [, , left, top, width, height] = this.scene.fog_place;
-    this.pen.globalAlpha = 0.62; // so that the level still shows
+    this.pen.globalAlpha = 0.55; // so that the level still shows
     this.pen.globalCompositeOperation = "source-atop";
     this.pen.drawImage(this.#fog, left, top, width, height);
     this.pen.globalAlpha = 1;
@@ -167,7 +171,7 @@ export class View {
       );
       return path;
     };
-    pen.globalAlpha = isHidden && this.layers.fog ? 0.55 : 1;
+    pen.globalAlpha = isHidden && this.layers.fog ? 0.8 : 1;
     this.#fill(disc(1), TEAMS[(team - 1) % TEAMS.length]);
     this.#fill(disc(0.3, 0.5), "#090c18");
     pen.globalAlpha = 1;
