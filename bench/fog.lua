@@ -53,7 +53,7 @@ local function generate_caves(file)
   scenarios:close()
 end
 
----The median time of an update in which every explorer lands on a new cell, with the calls that move them.
+---The median time of an update in which every explorer lands somewhere in a new cell, with the calls that move them.
 ---@param fog prowl.Fog
 ---@param places number[][]
 ---@param options prowl.ExplorerOptions
@@ -67,7 +67,7 @@ local function time_moves(fog, places, options)
   for update = 1, UPDATES do
     for i = 1, EXPLORERS do
       local place = places[(update * EXPLORERS + i) * 7919 % #places + 1]
-      xs[i], ys[i] = place[1], place[2]
+      xs[i], ys[i] = place[1] + (i * 0.618 % 1 - 0.5) * 0.9, place[2] + (i * 0.755 % 1 - 0.5) * 0.9
     end
     times[update] = measure.best_seconds(1, function()
       for i = 1, EXPLORERS do
@@ -88,10 +88,13 @@ local function race(name, file)
   local places, peer = open_places(grid), measure.peer("tcod_grid", file, file .. ".scen").fov_shadow_us
   local us = time_moves(prowl.fog.new { grid = grid }, places, {})
   measure.expect(peer / us >= 2, "%s: %.2f us an explorer, %.1fx libtcod (needs 2, goal 10)", name, us, peer / us)
-  for _, trial in ipairs { { "with cones", { angle = 2 } }, { "accurate", { mode = "accurate" } } } do
-    us = time_moves(prowl.fog.new { grid = grid }, places, trial[2])
-    measure.report("%s, %s: %.2f us an explorer, %.1fx libtcod", name, trial[1], us, peer / us)
-  end
+  us = time_moves(prowl.fog.new { grid = grid }, places, { mode = "accurate" })
+  measure.expect(peer / us >= 2, "%s, accurate: %.2f us an explorer, %.1fx libtcod (needs 2)", name, us, peer / us)
+  us = time_moves(prowl.fog.new { grid = grid }, places, { angle = 2 })
+  measure.report("%s, with cones: %.2f us an explorer, %.1fx libtcod", name, us, peer / us)
+  local zone = assert(prowl.zone.from_grid(grid))
+  us = time_moves(prowl.fog.new { zone = zone, cell_size = 1 }, places, { mode = "accurate" })
+  measure.report("%s, accurate, from a zone: %.2f us an explorer, %.1fx libtcod", name, us, peer / us)
 end
 
 ---A fog with explorers and stalkers of two teams all over it.

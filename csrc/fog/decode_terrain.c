@@ -158,9 +158,11 @@ ProwlStatus prowl_fog_load_terrain(ProwlFogLoader *loader) {
     const ProwlFogTies *ties = loader->ties;
     ProwlFogPlan plan = {read_definition(reader), {{0, 0}}, {1}};
     ProwlFogDefinition *saved = &plan.definition;
-    uint64_t parts = prowl_take_varint(reader, loader->version == 1 ? PROWL_SAVED_ZONE - 1 : 2 * PROWL_SAVED_GROWN - 1);
+    uint64_t parts =
+        prowl_take_varint(reader, loader->version == 1 ? PROWL_SAVED_ZONE - 1 : 2 * PROWL_SAVED_DEFAULT_CELLS - 1);
     plan.lattice.anchor = saved->origin;
     plan.has_walls = parts & PROWL_SAVED_WALLS;
+    plan.has_default_cells = parts & PROWL_SAVED_DEFAULT_CELLS;
     plan.eye_height = prowl_take_double(reader, 0, PROWL_EYE_HEIGHT_IN_RADII * LARGEST);
     plan.source = ties->replaces;
     double clock = prowl_take_double(reader, 0, LARGEST);

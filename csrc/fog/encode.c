@@ -88,7 +88,8 @@ static void write_settings(ProwlWriter *writer, const ProwlFog *fog) {
     prowl_write_bytes(writer, definition->color, sizeof definition->color);
     prowl_write_varint(
         writer, (uint64_t)((fog->has_walls ? PROWL_SAVED_WALLS : 0) | (has_heights(fog) ? PROWL_SAVED_HEIGHTS : 0) |
-                           (definition->zone ? PROWL_SAVED_ZONE : 0) | (fog->has_grown ? PROWL_SAVED_GROWN : 0)));
+                           (definition->zone ? PROWL_SAVED_ZONE : 0) | (fog->has_grown ? PROWL_SAVED_GROWN : 0) |
+                           (fog->has_default_cells ? PROWL_SAVED_DEFAULT_CELLS : 0)));
     prowl_write_double(writer, fog->eye_height);
     prowl_write_double(writer, fog->clock);
     if (!fog->has_walls) return;

@@ -13,24 +13,25 @@ static double exact_place(double place, int32_t cell) {
     return cell + (int32_t)grains / GRAINS;
 }
 
-void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *spot, const ProwlSight *sight,
+void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *location, const ProwlSight *sight,
                     double floor) {
     *eye = (ProwlEye){0};
-    if (spot->nowhere) return;
-    eye->x = spot->x;
-    eye->y = spot->y;
-    eye->place = (ProwlVector){spot->x + 0.5, spot->y + 0.5};
+    eye->x = location->x;
+    eye->y = location->y;
+    eye->place = (ProwlVector){location->x + 0.5, location->y + 0.5};
     eye->is_centred = sight->mode == PROWL_SIGHT_BASIC;
     eye->ignores_walls = sight->mode == PROWL_SIGHT_CIRCULAR;
     if (!eye->is_centred) {
-        eye->place = (ProwlVector){exact_place(spot->place.x, spot->x), exact_place(spot->place.y, spot->y)};
+        eye->place =
+            (ProwlVector){exact_place(location->place.x, location->x), exact_place(location->place.y, location->y)};
     }
     double radius = prowl_min(sight->radius, PROWL_FAR_CELLS) + SLACK;
     int32_t reach = (int32_t)radius + !eye->is_centred;
     eye->radius_squared = radius * radius;
-    eye->area = prowl_patch_within(
-        &terrain->extent, (ProwlCellBox){spot->x - reach, spot->y - reach, spot->x + reach + 1, spot->y + reach + 1});
-    double ground = prowl_max(floor, prowl_terrain_height(terrain, spot->x, spot->y));
+    eye->area = prowl_patch_within(&terrain->extent, (ProwlCellBox){location->x - reach, location->y - reach,
+                                                                    location->x + reach + 1, location->y + reach + 1});
+    if (location->nowhere) eye->area = (ProwlCellBox){0};
+    double ground = prowl_max(floor, prowl_terrain_height(terrain, location->x, location->y));
     eye->level = eye->ignores_walls ? INFINITY : (float)(ground + sight->height);
     double half_angle = sight->angle / 2 + SLACK;
     if (half_angle >= PROWL_PI) return;
@@ -43,9 +44,9 @@ void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellP
 }
 
 bool prowl_same_eye(const ProwlEye *a, const ProwlEye *b) {
-    return prowl_same_place(a->place, b->place) && a->radius_squared == b->radius_squared && a->level == b->level &&
-           a->is_centred == b->is_centred && prowl_same_place(a->right_edge, b->right_edge) &&
-           prowl_same_place(a->left_edge, b->left_edge);
+    return a->area.right == b->area.right && prowl_same_place(a->place, b->place) &&
+           a->radius_squared == b->radius_squared && a->level == b->level && a->is_centred == b->is_centred &&
+           prowl_same_place(a->right_edge, b->right_edge) && prowl_same_place(a->left_edge, b->left_edge);
 }
 
 static inline bool is_too_high(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x, int32_t y) {
@@ -106,29 +107,30 @@ bool prowl_eye_sees(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x,
 }
 
 // A body in an opaque cell is a building or a turret, and shows wherever that is lit.
-static bool is_part_of(const ProwlTerrain *terrain, const ProwlCellPlace *spot, int32_t x, int32_t y) {
-    if (prowl_terrain_is_opaque(terrain, spot->x, spot->y)) return true;
-    ProwlEye centre = {.place = {spot->x + 0.5, spot->y + 0.5}, .x = spot->x, .y = spot->y, .level = INFINITY};
+static bool is_part_of(const ProwlTerrain *terrain, const ProwlCellPlace *location, int32_t x, int32_t y) {
+    if (prowl_terrain_is_opaque(terrain, location->x, location->y)) return true;
+    ProwlEye centre = {
+        .place = {location->x + 0.5, location->y + 0.5}, .x = location->x, .y = location->y, .level = INFINITY};
     return is_clear(terrain, &centre, x, y);
 }
 
 bool prowl_disc_shows(const ProwlTerrain *terrain, const ProwlCellDisc *disc, ProwlCellBox area, ProwlCellTest *view,
                       const void *context) {
-    const ProwlCellPlace *spot = &disc->spot;
-    if (spot->nowhere) return false;
-    ProwlCellBox own = {spot->x, spot->y, spot->x + 1, spot->y + 1};
-    if (prowl_patches_overlap(area, own) && view(context, spot->x, spot->y, 1)) return true;
+    const ProwlCellPlace *location = &disc->location;
+    if (location->nowhere) return false;
+    ProwlCellBox own = {location->x, location->y, location->x + 1, location->y + 1};
+    if (prowl_patches_overlap(area, own) && view(context, location->x, location->y, 1)) return true;
     if (disc->radius == 0) return false;
-    int32_t bottom = prowl_least(area.bottom, prowl_cell_above(spot->place.y + disc->radius));
-    for (int32_t y = prowl_most(area.top, prowl_cell_below(spot->place.y - disc->radius)); y < bottom; y++) {
-        double gap = prowl_max(prowl_max(y - spot->place.y, spot->place.y - (y + 1)), 0);
+    int32_t bottom = prowl_least(area.bottom, prowl_cell_above(location->place.y + disc->radius));
+    for (int32_t y = prowl_most(area.top, prowl_cell_below(location->place.y - disc->radius)); y < bottom; y++) {
+        double gap = prowl_max(prowl_max(y - location->place.y, location->place.y - (y + 1)), 0);
         double half = sqrt(prowl_max(disc->radius * disc->radius - gap * gap, 0));
-        int32_t last = prowl_least(area.right, prowl_cell_above(spot->place.x + half));
-        for (int32_t x = prowl_most(area.left, prowl_cell_below(spot->place.x - half)); x < last; x += 64) {
+        int32_t last = prowl_least(area.right, prowl_cell_above(location->place.x + half));
+        for (int32_t x = prowl_most(area.left, prowl_cell_below(location->place.x - half)); x < last; x += 64) {
             uint64_t wanted = prowl_bits_below(last - x);
-            if (y == spot->y) wanted &= ~prowl_bits_between(spot->x - x, spot->x - x + 1);
+            if (y == location->y) wanted &= ~prowl_bits_between(location->x - x, location->x - x + 1);
             for (uint64_t seen = 0; wanted && (seen = view(context, x, y, wanted)) != 0;) {
-                if (is_part_of(terrain, spot, x + prowl_first_bit(seen), y)) return true;
+                if (is_part_of(terrain, location, x + prowl_first_bit(seen), y)) return true;
                 wanted &= ~(seen ^ (seen - 1));
             }
         }

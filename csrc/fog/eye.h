@@ -38,7 +38,7 @@ typedef struct {
 } ProwlColumns;
 
 // `sight` has its radius in cells, and `floor` is the height at which the eye's owner stands, or -INFINITY.
-void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *spot, const ProwlSight *sight,
+void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *location, const ProwlSight *sight,
                     double floor);
 bool prowl_same_eye(const ProwlEye *a, const ProwlEye *b);
 
@@ -98,7 +98,7 @@ bool prowl_eye_sees(const ProwlTerrain *terrain, const ProwlEye *eye, int32_t x,
 
 // A body that may be seen, in cells.
 typedef struct {
-    ProwlCellPlace spot;
+    ProwlCellPlace location;
     double radius;
 } ProwlCellDisc;
 

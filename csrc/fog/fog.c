@@ -28,7 +28,8 @@ static ProwlVector lay_over_zone(ProwlFogPlan *plan) {
     ProwlBounds bounds = prowl_zone_sight_bounds(zone);
     if (bounds.min.x > bounds.max.x) bounds = zone->loaded_bounds;
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
-    if (definition->cell_size == 0) definition->cell_size = default_cell_size(zone, prowl_max(size.x, size.y));
+    plan->has_default_cells = definition->cell_size == 0;
+    if (plan->has_default_cells) definition->cell_size = default_cell_size(zone, prowl_max(size.x, size.y));
     if (definition->wall_depth == 0)
         definition->wall_depth = zone->tile_size > 0 ? zone->tile_size : definition->margin;
     definition->frame = zone->frame;
@@ -121,6 +122,7 @@ ProwlFog *prowl_fog_build(const ProwlFogPlan *plan) {
     fog->floors.bands = plan->bands;
     fog->eye_height = plan->eye_height;
     fog->has_walls = plan->has_walls;
+    fog->has_default_cells = plan->has_default_cells;
     fog->is_from_zone = plan->has_walls && definition->zone;
     fog->cells_per_unit = 1 / definition->cell_size;
     fog->wall_cells = (int32_t)prowl_clamp(ceil(definition->wall_depth * fog->cells_per_unit - 1e-2), 1, DEEPEST_WALL);
@@ -221,13 +223,13 @@ size_t prowl_fog_bytes(const ProwlFog *fog) {
                    prowl_array_bytes(&fog->raster.eyes) + prowl_array_bytes(&fog->stored) +
                    prowl_roster_bytes(&fog->roster) + prowl_array_bytes(&fog->canvas);
     for (int i = 0; i < PROWL_DEPTHS; i++) bytes += fog->raster.shadows[i].bytes;
-    return bytes;
+    return bytes + (size_t)fog->stored.count * 2 * PROWL_FOG_TILE; // a stored tile takes about two bytes a row
 }
 
 bool prowl_fog_to_cell(const ProwlFog *fog, ProwlVector place, ProwlFogCell *cell) {
-    ProwlCellPlace spot = prowl_fog_place(fog, prowl_lift(place, 0));
-    *cell = (ProwlFogCell){spot.x, spot.y};
-    return !spot.nowhere && prowl_extent_holds(&fog->terrain.extent, spot.x, spot.y);
+    ProwlCellPlace location = prowl_fog_place(fog, prowl_lift(place, 0));
+    *cell = (ProwlFogCell){location.x, location.y};
+    return !location.nowhere && prowl_extent_holds(&fog->terrain.extent, location.x, location.y);
 }
 
 ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell) {
@@ -253,10 +255,10 @@ ProwlCellPlace prowl_fog_place(const ProwlFog *fog, ProwlPoint point) {
           place.y < extent->height + PROWL_MAX_FOG_SIDE)) {
         return (ProwlCellPlace){.x = -1, .nowhere = true};
     }
-    ProwlCellPlace spot = {place, (int32_t)place.x, (int32_t)place.y};
-    spot.x -= place.x < spot.x;
-    spot.y -= place.y < spot.y;
-    return spot;
+    ProwlCellPlace location = {place, (int32_t)place.x, (int32_t)place.y};
+    location.x -= place.x < location.x;
+    location.y -= place.y < location.y;
+    return location;
 }
 
 ProwlCellBox prowl_fog_patch(const ProwlFog *fog, ProwlBounds bounds) {

@@ -135,6 +135,7 @@ struct ProwlFog {
     bool is_from_zone;       // or else any zone only adds its obstacles to the picture
     bool has_walls;          // it was made from a zone, though it may have been loaded without
     bool has_own_zone;       // it made its zone from a grid, and takes any that it is given instead
+    bool has_default_cells;  // their size was not chosen, and may double as the fog grows
     bool has_grown;          // the zone's ground has changed since the fog was made
     bool must_fit;           // the ground may no longer be where the fog is
     const ProwlScene *scene; // as of the last following; NULL without a zone
@@ -186,6 +187,7 @@ typedef struct {
     double eye_height;
     bool has_walls;
     const ProwlFog *source; // one to copy the floors from; may be NULL
+    bool has_default_cells;
 } ProwlFogPlan;
 
 // A fog's cells are squares, so it draws any other grid from a zone. This takes such a grid away and, unless there is a
@@ -277,7 +279,7 @@ ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings
 void prowl_fog_free_member(ProwlFogMember *member);
 void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member);
 void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member);
-void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *spot, const ProwlSight *sight,
+void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
                         ProwlPoint position);
 
 static inline ProwlFogMember *prowl_fog_placed(ProwlFog *fog, int32_t slot) {

@@ -1,13 +1,17 @@
 // A zone's fog follows the zone's ground as that grows and shrinks. It moves by whole tiles, so that words of bits stay
 // as they are, and stores what was explored in the tiles that it leaves.
 #include "fog/save.h"
+#include "geometry/convex.h"
+#include "nav/mesh/zone.h"
 
 #include <string.h>
 
-// Ground too wide for a fog is covered round the explorers: this far each way, from a middle that moves by steps.
 enum {
-    CLIPPED_REACH = 1024,
-    CLIPPED_STEP = 512,
+    // Ground too wide for a fog is covered round the explorers: at least this far each way, and moving by steps.
+    CLIPPED_REACH = 768,
+    CLIPPED_STEP = 256,
+    COARSENED_SIDE = 768,        // a fog that outgrows this takes larger cells, unless their size was chosen
+    MOST_STORED_BYTES = 8 << 20, // past this, the tiles that were left longest ago are forgotten
     FARTHEST_CELL = PROWL_FARTHEST_TILE * PROWL_FOG_TILE - PROWL_MAX_FOG_SIDE
 };
 
@@ -45,40 +49,72 @@ static bool is_within_limits(ProwlCellBox box, int floors) {
            area_of(box) * floors <= PROWL_MAX_FOG_CELLS;
 }
 
-static ProwlCellBox round_the_explorers(const ProwlFog *fog, ProwlCellBox present, int floors) {
-    ProwlVector sum = {0, 0};
-    int32_t count = 0;
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        const ProwlFogMember *member = &fog->members.items[slot];
-        if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent) continue;
-        sum = prowl_add(sum, prowl_subtract(prowl_ground(member->settings.position), fog->lattice.anchor));
-        count++;
+// The cells of some size that hold some bounds, on the fog's lattice, out to a whole number of steps.
+static ProwlCellBox cells_holding(const ProwlFog *fog, ProwlBounds bounds, double cell_size, int32_t step) {
+    ProwlVector min = prowl_scale(prowl_subtract(bounds.min, fog->lattice.anchor), 1 / cell_size);
+    ProwlVector max = prowl_scale(prowl_subtract(bounds.max, fog->lattice.anchor), 1 / cell_size);
+    return (ProwlCellBox){on_lattice(min.x, step), on_lattice(min.y, step), on_lattice(max.x, step) + step,
+                          on_lattice(max.y, step) + step};
+}
+
+// Takes in as many explorers as fit: those of the lowest team first, since that is as a rule the player's.
+static ProwlCellBox round_the_explorers(const ProwlFog *fog, double cell_size, int floors) {
+    ProwlBounds bounds = prowl_empty_bounds();
+    ProwlCellBox cells = {0};
+    int32_t reach = floors <= 4 ? CLIPPED_REACH : CLIPPED_REACH / 3;
+    for (ProwlTeams teams = fog->used; teams; teams &= teams - 1) {
+        for (int32_t slot = 0; slot < fog->members.count; slot++) {
+            const ProwlFogMember *member = &fog->members.items[slot];
+            if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent ||
+                member->settings.team != prowl_first_bit(teams))
+                continue;
+            ProwlBounds wider = bounds;
+            prowl_bounds_include(&wider, prowl_ground(member->settings.position));
+            ProwlCellBox more = prowl_patch_grown(cells_holding(fog, wider, cell_size, CLIPPED_STEP), reach);
+            if (!is_within_limits(more, floors)) continue;
+            bounds = wider;
+            cells = more;
+        }
     }
-    if (count == 0 && is_within_limits(present, floors)) return present;
-    ProwlVector middle = prowl_scale(sum, fog->cells_per_unit / prowl_most(count, 1));
-    int32_t x = on_lattice(middle.x + CLIPPED_STEP / 2.0, CLIPPED_STEP);
-    int32_t y = on_lattice(middle.y + CLIPPED_STEP / 2.0, CLIPPED_STEP);
-    return prowl_patch_grown((ProwlCellBox){x, y, x, y}, floors <= 4 ? CLIPPED_REACH : CLIPPED_REACH / 2);
+    return cells;
+}
+
+static ProwlBounds ground_to_cover(const ProwlFog *fog) {
+    const ProwlFogDefinition *definition = &fog->definition;
+    return prowl_bounds_grown(prowl_zone_sight_bounds(definition->zone),
+                              definition->margin - 0.02 * definition->cell_size);
+}
+
+// A default size of cell that suited the first room is far too fine for a world. It doubles, up to a body's radius or a
+// quarter of a tile, while nothing is kept cell by cell but what the fog can carry over.
+static double wanted_cell_size(const ProwlFog *fog) {
+    const ProwlZone *zone = fog->definition.zone;
+    ProwlBounds ground = ground_to_cover(fog);
+    double size = fog->definition.cell_size, side = prowl_max(ground.max.x - ground.min.x, ground.max.y - ground.min.y);
+    double largest = zone->tile_size > 0 ? zone->tile_size / 4 : zone->inset;
+    if (!fog->has_default_cells || fog->is_edited || fog->stored.count > 0) return size;
+    while (side > COARSENED_SIDE * size && 2 * size <= largest) size *= 2;
+    return size;
 }
 
 // The cells that the fog is to have, on its lattice. It keeps those that it has while they are not twice too many.
-static ProwlCellBox wanted_cells(const ProwlFog *fog, int floors, bool *is_clipped) {
+static ProwlCellBox wanted_cells(const ProwlFog *fog, double cell_size, int floors, bool *is_clipped) {
     const ProwlFogDefinition *definition = &fog->definition;
     int32_t x = fog->lattice.x * PROWL_FOG_TILE, y = fog->lattice.y * PROWL_FOG_TILE;
     ProwlCellBox present = {x, y, x + definition->width, y + definition->height};
-    ProwlBounds ground = prowl_zone_sight_bounds(definition->zone);
+    ProwlBounds ground = ground_to_cover(fog);
     if (ground.min.x > ground.max.x) return present;
-    ground = prowl_bounds_grown(ground, definition->margin - 0.02 * definition->cell_size);
-    ProwlVector min = prowl_scale(prowl_subtract(ground.min, fog->lattice.anchor), fog->cells_per_unit);
-    ProwlVector max = prowl_scale(prowl_subtract(ground.max, fog->lattice.anchor), fog->cells_per_unit);
-    ProwlCellBox wanted = {on_lattice(min.x, PROWL_FOG_TILE), on_lattice(min.y, PROWL_FOG_TILE),
-                           on_lattice(max.x, PROWL_FOG_TILE) + PROWL_FOG_TILE,
-                           on_lattice(max.y, PROWL_FOG_TILE) + PROWL_FOG_TILE};
-    bool holds = min.x >= present.left && min.y >= present.top && max.x <= present.right && max.y <= present.bottom;
+    ProwlCellBox wanted = cells_holding(fog, ground, cell_size, PROWL_FOG_TILE);
+    bool holds = cell_size == definition->cell_size &&
+                 prowl_bounds_hold(
+                     prowl_fog_patch_bounds(fog, (ProwlCellBox){0, 0, definition->width, definition->height}), ground);
     if (holds && area_of(present) <= 2 * area_of(wanted)) return present;
     *is_clipped = !is_within_limits(wanted, floors);
     if (!*is_clipped) return wanted;
-    ProwlCellBox near = round_the_explorers(fog, present, floors);
+    ProwlCellBox near = round_the_explorers(fog, cell_size, floors);
+    if (near.left == near.right)
+        near =
+            is_within_limits(present, floors) ? present : prowl_patch_grown((ProwlCellBox){x, y, x, y}, CLIPPED_STEP);
     return prowl_patches_overlap(near, wanted) ? prowl_patches_shared(near, wanted) : near;
 }
 
@@ -147,14 +183,34 @@ static void copy_floor(const ProwlFog *old, ProwlFog *fog, int team, int floor) 
     }
 }
 
+// The same for larger cells, each of which takes after the old cell at its centre.
+static void resample_floor(const ProwlFog *old, ProwlFog *fog, int team, int floor) {
+    int old_floor = prowl_floor_of(&old->floors.bands, prowl_band_bottom(&fog->floors.bands, floor));
+    ProwlCellBox shared = prowl_fog_patch(
+        fog, prowl_fog_patch_bounds(old, (ProwlCellBox){0, 0, old->definition.width, old->definition.height}));
+    const ProwlTeamPlanes *planes = &fog->teams[team]->planes;
+    int32_t first_row = floor * prowl_floor_rows(&fog->terrain.extent);
+    for (int32_t y = shared.top; y < shared.bottom; y++) {
+        for (int32_t x = shared.left; x < shared.right; x++) {
+            ProwlCellPlace place = prowl_fog_place(old, prowl_lift(prowl_fog_sample(fog, x, y), 0));
+            ProwlFogState state = prowl_fog_cell(old, (ProwlFogCell){place.x, place.y, old_floor}, team);
+            prowl_put_bit(&fog->floors.stack, planes->explored, x, first_row + y, state != PROWL_HIDDEN);
+            prowl_put_bit(&fog->floors.stack, planes->visible, x, first_row + y, state == PROWL_VISIBLE);
+        }
+    }
+}
+
 static bool copy_teams(const ProwlFog *old, ProwlFog *fog) {
     for (ProwlTeams left = old->used; left; left &= left - 1) {
         int team = prowl_first_bit(left);
         if (!prowl_fog_use_team(fog, team)) return false;
         fog->teams[team]->sources = old->teams[team]->sources;
-        for (int floor = 0; floor < fog->floors.bands.count; floor++) copy_floor(old, fog, team, floor);
+        bool is_coarser = fog->definition.cell_size != old->definition.cell_size;
+        for (int floor = 0; floor < fog->floors.bands.count; floor++)
+            (is_coarser ? resample_floor : copy_floor)(old, fog, team, floor);
         prowl_fog_resume_team(fog, team);
-        for (int floor = 0; floor < old->floors.bands.count; floor++) {
+        if (is_coarser) prowl_fog_snap_light(fog, team);
+        for (int floor = 0; !is_coarser && floor < old->floors.bands.count; floor++) {
             if (!store_floor(old, fog, team, floor)) return false;
         }
     }
@@ -183,8 +239,10 @@ static bool copy_edits(const ProwlFog *old, ProwlFog *fog) {
 
 // Moves the members, the events and the store to the new fog, which must have room for the store. It cannot fail.
 static void hand_over(ProwlFog *old, ProwlFog *fog) {
+    size_t stored_bytes = 0;
     for (int32_t i = 0; i < old->stored.count; i++) {
-        if (take_back(fog, &old->stored.items[i])) {
+        stored_bytes += sizeof(ProwlStoredTile) + old->stored.items[i].size;
+        if (take_back(fog, &old->stored.items[i]) || stored_bytes > MOST_STORED_BYTES) {
             prowl_free(old->stored.items[i].bytes);
         } else {
             fog->stored.items[fog->stored.count++] = old->stored.items[i];
@@ -226,12 +284,15 @@ bool prowl_fog_fit(ProwlFog *fog) {
     ProwlFogPlan plan = {fog->definition, fog->lattice, fog->floors.bands, fog->eye_height, true, fog};
     prowl_add_floors(&plan.bands, &fog->floors, fog->eye_height);
     bool is_clipped = false;
-    ProwlCellBox cells = wanted_cells(fog, plan.bands.count, &is_clipped);
+    plan.has_default_cells = fog->has_default_cells;
+    plan.definition.cell_size = wanted_cell_size(fog);
+    ProwlCellBox cells = wanted_cells(fog, plan.definition.cell_size, plan.bands.count, &is_clipped);
     plan.lattice.x = cells.left / PROWL_FOG_TILE;
     plan.lattice.y = cells.top / PROWL_FOG_TILE;
     plan.definition.width = cells.right - cells.left;
     plan.definition.height = cells.bottom - cells.top;
-    bool stays = plan.lattice.x == fog->lattice.x && plan.lattice.y == fog->lattice.y && fog->floors.gap_count == 0 &&
+    bool stays = plan.definition.cell_size == fog->definition.cell_size && plan.lattice.x == fog->lattice.x &&
+                 plan.lattice.y == fog->lattice.y && fog->floors.gap_count == 0 &&
                  plan.definition.width == fog->definition.width && plan.definition.height == fog->definition.height &&
                  prowl_zone_is_uneven(fog->definition.zone) == (fog->floors.cells != NULL);
     if (!stays) {

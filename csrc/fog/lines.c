@@ -111,8 +111,8 @@ ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double heig
     height = prowl_min(height, PROWL_MAX_COORDINATE);
     if (prowl_frame_dimensions(fog->definition.frame) == 2) return prowl_lift(prowl_ground(feet), height);
     if (fog->terrain.heights) {
-        ProwlCellPlace spot = prowl_fog_place(fog, feet);
-        feet.height = prowl_max(feet.height, prowl_terrain_height(&fog->terrain, spot.x, spot.y));
+        ProwlCellPlace location = prowl_fog_place(fog, feet);
+        feet.height = prowl_max(feet.height, prowl_terrain_height(&fog->terrain, location.x, location.y));
     }
     return fog->scene ? prowl_scene_raise(fog->scene, feet, height)
                       : prowl_lift(prowl_ground(feet), feet.height + height);
@@ -134,11 +134,11 @@ typedef struct {
 static bool is_its_own_wall(const void *context, const ProwlRayHit *hit) {
     const Building *building = (const Building *)context;
     const ProwlFog *fog = building->fog;
-    const ProwlCellPlace *spot = &building->stalker->disc.spot;
+    const ProwlCellPlace *location = &building->stalker->disc.location;
     if (hit->obstacle.generation == 0) {
         ProwlVector offset = prowl_subtract(prowl_fog_in_cells(fog, prowl_ground(hit->point)),
-                                            (ProwlVector){spot->x + 0.5, spot->y + 0.5});
-        return !fog->is_from_zone && prowl_terrain_is_opaque(&fog->terrain, spot->x, spot->y) &&
+                                            (ProwlVector){location->x + 0.5, location->y + 0.5});
+        return !fog->is_from_zone && prowl_terrain_is_opaque(&fog->terrain, location->x, location->y) &&
                prowl_max(fabs(offset.x), fabs(offset.y)) < 0.501;
     }
     const ProwlShape *shape = &prowl_zone_obstacle(fog->definition.zone, hit->obstacle)->shape;
@@ -154,8 +154,8 @@ static bool is_its_own_wall(const void *context, const ProwlRayHit *hit) {
 
 // Whether a stalker may stand in something that blocks sight, as a building does.
 static bool may_be_building(const ProwlFog *fog, const ProwlFogMember *stalker) {
-    const ProwlCellPlace *spot = &stalker->disc.spot;
-    if (prowl_terrain_is_opaque(&fog->terrain, spot->x, spot->y)) return true;
+    const ProwlCellPlace *location = &stalker->disc.location;
+    if (prowl_terrain_is_opaque(&fog->terrain, location->x, location->y)) return true;
     return fog->definition.zone->obstacles.count > 0 && !stalker->settings.carrier.type;
 }
 

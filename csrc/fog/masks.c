@@ -23,18 +23,18 @@ static bool has_cleared_cells(const ProwlFog *fog, ProwlCellBox area) {
 // What an outline cannot show.
 typedef struct {
     bool has_low_obstacle, has_concealment;
-} Surroundings;
+} NearbyObstacles;
 
 static bool note_obstacle(void *context, const ProwlObstacle *obstacle) {
-    Surroundings *found = (Surroundings *)context;
+    NearbyObstacles *found = (NearbyObstacles *)context;
     const ProwlShape *shape = &obstacle->shape;
     found->has_concealment |= shape->sight_depth > 0;
     found->has_low_obstacle |= !shape->see_through && (isfinite(shape->bottom) || isfinite(shape->top));
     return true;
 }
 
-static Surroundings look_around(const ProwlFog *fog, ProwlCellBox area) {
-    Surroundings found = {false, false};
+static NearbyObstacles look_around(const ProwlFog *fog, ProwlCellBox area) {
+    NearbyObstacles found = {false, false};
     ProwlBounds bounds = prowl_fog_patch_bounds(fog, area);
     if (!fog->scene || fog->floors.cells) return found;
     double reach = fog->scene->is_flat ? 0 : PROWL_MAX_COORDINATE;
@@ -265,7 +265,7 @@ static bool fill_open_cells(Mask *mask, const ProwlMaskKey *key, uint64_t *room,
     const ProwlFog *fog = mask->fog;
     uint64_t *words = mask->view.words;
     size_t size = (size_t)prowl_eye_view_size(&mask->view), floors = (size_t)fog->floors.bands.count;
-    Surroundings near = look_around(fog, mask->eye->area);
+    NearbyObstacles near = look_around(fog, mask->eye->area);
     memset(words, 0, size * floors * sizeof *words);
     if (fog->scene && !fog->floors.cells && !near.has_low_obstacle &&
         !(fog->is_from_zone && has_cleared_cells(fog, mask->eye->area))) {

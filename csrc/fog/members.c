@@ -114,13 +114,13 @@ void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint positi
     note_change(fog, moved);
 }
 
-void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *spot, const ProwlSight *sight,
+void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
                         ProwlPoint position) {
     ProwlSight in_cells = *sight;
     in_cells.radius /= fog->definition.cell_size;
     double floor = prowl_frame_dimensions(fog->definition.frame) == 3 ? position.height : -INFINITY;
     if (!fog->terrain.heights) floor = 0; // nothing can be higher, so an eye that only climbs stays the same
-    prowl_eye_open(eye, &fog->terrain, spot, &in_cells, floor);
+    prowl_eye_open(eye, &fog->terrain, location, &in_cells, floor);
 }
 
 static bool is_wall(const ProwlFog *fog, int32_t x, int32_t y) {
@@ -130,14 +130,14 @@ static bool is_wall(const ProwlFog *fog, int32_t x, int32_t y) {
 }
 
 // An agent may stand on the very border of a blocked cell, from where it would see through the wall.
-static void step_off_wall(const ProwlFog *fog, ProwlCellPlace *spot) {
+static void step_off_wall(const ProwlFog *fog, ProwlCellPlace *location) {
     const double touch = 1e-4;
-    for (int corner = 0; corner < 4 && is_wall(fog, spot->x, spot->y); corner++) {
-        int32_t x = (int32_t)floor(spot->place.x + (corner & 1 ? touch : -touch));
-        int32_t y = (int32_t)floor(spot->place.y + (corner & 2 ? touch : -touch));
+    for (int corner = 0; corner < 4 && is_wall(fog, location->x, location->y); corner++) {
+        int32_t x = (int32_t)floor(location->place.x + (corner & 1 ? touch : -touch));
+        int32_t y = (int32_t)floor(location->place.y + (corner & 2 ? touch : -touch));
         if (!prowl_extent_holds(&fog->terrain.extent, x, y) || is_wall(fog, x, y)) continue;
-        spot->x = x;
-        spot->y = y;
+        location->x = x;
+        location->y = y;
     }
 }
 
@@ -145,17 +145,17 @@ void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
     member->placed_at = fog->revision;
     if (member->handle.generation == 0) return;
     const ProwlFogSettings *settings = &member->settings;
-    ProwlCellPlace *spot = &member->disc.spot;
-    *spot = prowl_fog_place(fog, settings->position);
-    spot->nowhere |= settings->absent;
-    if (!spot->nowhere && (settings->carrier.type || fog->is_from_zone)) step_off_wall(fog, spot);
+    ProwlCellPlace *location = &member->disc.location;
+    *location = prowl_fog_place(fog, settings->position);
+    location->nowhere |= settings->absent;
+    if (!location->nowhere && (settings->carrier.type || fog->is_from_zone)) step_off_wall(fog, location);
     if (prowl_is_stalker(member)) {
         member->disc.radius = prowl_min(settings->radius / fog->definition.cell_size, PROWL_FAR_CELLS);
         member->disc_changed = true;
         return;
     }
     ProwlEye old = member->eye;
-    prowl_fog_open_eye(fog, &member->eye, spot, &settings->sight, settings->position);
+    prowl_fog_open_eye(fog, &member->eye, location, &settings->sight, settings->position);
     member->eye_changed |= !prowl_same_eye(&old, &member->eye);
     if (!prowl_fog_is_exact(fog)) return;
     ProwlMaskKey key = prowl_mask_key(fog, member);

@@ -10,7 +10,7 @@ typedef struct {
     const ProwlEyeView *view; // NULL unless it is up to date
     const ProwlSight *sight;
     ProwlPoint feet;
-    bool has_point;
+    bool is_absent, has_point;
     ProwlPoint point; // of the eye, found when it is first needed
 } Watcher;
 
@@ -28,7 +28,7 @@ static bool is_in_range(const Watcher *watcher, ProwlVector place, double radius
     const ProwlEye *eye = watcher->eye;
     ProwlVector offset = prowl_subtract(place, prowl_ground(watcher->feet));
     double squared = prowl_dot(offset, offset), reach = watcher->sight->radius + radius;
-    if (eye->area.right == 0 || squared > reach * reach) return false;
+    if (watcher->is_absent || squared > reach * reach) return false;
     if (eye->cone == PROWL_CONE_NONE || squared <= radius * radius) return true;
     double right = prowl_cross(eye->right_edge, offset), left = prowl_cross(offset, eye->left_edge);
     if (eye->cone == PROWL_CONE_WIDE ? right >= 0 || left >= 0 : right >= 0 && left >= 0) return true;
@@ -47,7 +47,7 @@ static bool sees_stalker(Watcher *watcher, const ProwlFogMember *stalker) {
     if (!prowl_fog_is_exact(fog)) {
         return prowl_disc_shows(&fog->terrain, &stalker->disc, watcher->eye->area, view_of_eye, watcher);
     }
-    if (stalker->disc.spot.nowhere ||
+    if (stalker->settings.absent ||
         !is_in_range(watcher, prowl_ground(stalker->settings.position), stalker->settings.radius)) {
         return false;
     }
@@ -73,8 +73,12 @@ static Watcher watcher_of(ProwlFog *fog, int32_t slot) {
     const ProwlFogMember *member = prowl_fog_placed(fog, slot);
     bool is_drawn = !fog->is_rasterising && fog->log.updates.count == 0 && !fog->is_dirty && !member->eye_changed &&
                     slot < fog->raster.eyes.count;
-    return (Watcher){fog, &member->eye, is_drawn ? &fog->raster.eyes.items[slot].view : NULL, &member->settings.sight,
-                     member->settings.position};
+    return (Watcher){fog,
+                     &member->eye,
+                     is_drawn ? &fog->raster.eyes.items[slot].view : NULL,
+                     &member->settings.sight,
+                     member->settings.position,
+                     member->settings.absent};
 }
 
 ProwlSight prowl_fog_default_sight(const ProwlFog *fog) {
@@ -86,8 +90,8 @@ bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to) {
     ProwlSight sight = prowl_fog_default_sight(fog);
     if (sight.mode == PROWL_SIGHT_CIRCULAR) sight.mode = PROWL_SIGHT_BASIC;
     ProwlEye eye;
-    ProwlCellPlace spot = prowl_fog_place(fog, from);
-    prowl_fog_open_eye(fog, &eye, &spot, &sight, from);
+    ProwlCellPlace location = prowl_fog_place(fog, from);
+    prowl_fog_open_eye(fog, &eye, &location, &sight, from);
     Watcher watcher = {fog, &eye, NULL, &sight, from};
     return sees_point(&watcher, to);
 }
@@ -193,7 +197,8 @@ bool prowl_fog_watch_stalkers(ProwlFog *fog) {
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         const ProwlFogMember *member = &fog->members.items[slot];
         ProwlTeams audience = audiences[member->settings.team];
-        if (member->eye.area.right == 0 || (audience == index->teams && (audience & (audience - 1)) == 0)) continue;
+        if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent) continue;
+        if (audience == index->teams && (audience & (audience - 1)) == 0) continue;
         Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, member->settings.position};
         find_near(fog, &watcher);
         for (int32_t i = 0; i < index->found.count; i++) {

@@ -208,7 +208,7 @@ static uint64_t view_of_team(const void *context, int32_t x, int32_t y, uint64_t
 }
 
 static void answer_query(const ProwlRaster *raster, ProwlStalkerQuery *query) {
-    if (query->disc.spot.nowhere) return;
+    if (query->disc.location.nowhere) return;
     const ProwlFogExtent *extent = &raster->terrain->extent;
     ProwlCellBox everywhere = {0, 0, extent->width, extent->height};
     for (ProwlTeams left = raster->started & ~prowl_team_bit(query->state.team); left; left &= left - 1) {

@@ -1,4 +1,11 @@
-// What the two halves of a fog's saved form share. docs/fog.md describes the layout.
+// What the two halves of a fog's saved form share. It is little-endian, with varints for counts, and holds in order:
+//   settings  axes, size, origin, cell size, mode, fade, colour, which parts follow, eye height and clock; for a zone's
+//             fog also its place on the lattice, margin, wall depth and the heights between floors
+//   terrain   planes of opacity, the source's opacity, thin walls and edits; then heights, as runs of floats
+//   teams     whom each sees by and, for each floor, its explored, visible and previous cells; then the stored tiles
+//   members   by slot: id, carrier's id, team, position and settings; a stalker's sightings
+//   events    those not yet given
+// A plane is written row by row, as the gaps between the columns where it starts or stops differing from the last row.
 #ifndef PROWL_FOG_SAVE_H
 #define PROWL_FOG_SAVE_H
 
@@ -7,7 +14,13 @@
 #define PROWL_FOG_LETTERS "PFOG"
 
 enum { PROWL_FOG_VERSION = 2 };
-enum { PROWL_SAVED_WALLS = 1, PROWL_SAVED_HEIGHTS = 2, PROWL_SAVED_ZONE = 4, PROWL_SAVED_GROWN = 8 };
+enum {
+    PROWL_SAVED_WALLS = 1,
+    PROWL_SAVED_HEIGHTS = 2,
+    PROWL_SAVED_ZONE = 4,
+    PROWL_SAVED_GROWN = 8,
+    PROWL_SAVED_DEFAULT_CELLS = 16
+};
 enum { PROWL_SAVED_FREE_SLOT, PROWL_SAVED_EXPLORER, PROWL_SAVED_STALKER };
 
 // Bits of a plane as they are saved: `width` by `height` of them from `words` on, with `stride` words from each word

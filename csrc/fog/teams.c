@@ -75,24 +75,24 @@ static int floor_under(const ProwlFog *fog, int32_t x, int32_t y, double height)
 }
 
 int prowl_fog_floor_at(const ProwlFog *fog, ProwlPoint point) {
-    ProwlCellPlace spot = prowl_fog_place(fog, point);
-    return floor_under(fog, spot.x, spot.y, point.height);
+    ProwlCellPlace location = prowl_fog_place(fog, point);
+    return floor_under(fog, location.x, location.y, point.height);
 }
 
 // Of the point's own cell and the eight round it, the nearest whose sample is on the point's side of every wall.
 bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cell) {
     const ProwlFogExtent *extent = &fog->terrain.extent;
-    ProwlCellPlace spot = prowl_fog_place(fog, point);
+    ProwlCellPlace location = prowl_fog_place(fog, point);
     if (fog->is_from_zone) { // the zone's far edges count as inside
-        spot.x -= spot.x == extent->width && spot.place.x < spot.x + 1e-3;
-        spot.y -= spot.y == extent->height && spot.place.y < spot.y + 1e-3;
+        location.x -= location.x == extent->width && location.place.x < location.x + 1e-3;
+        location.y -= location.y == extent->height && location.place.y < location.y + 1e-3;
     }
-    if (spot.nowhere || !prowl_extent_holds(extent, spot.x, spot.y)) return false;
-    *cell = (ProwlFogCell){spot.x, spot.y, floor_under(fog, spot.x, spot.y, point.height)};
+    if (location.nowhere || !prowl_extent_holds(extent, location.x, location.y)) return false;
+    *cell = (ProwlFogCell){location.x, location.y, floor_under(fog, location.x, location.y, point.height)};
     double least = INFINITY;
     for (int i = 0; fog->scene && i < 9; i++) {
-        int32_t x = spot.x + (i + 4) % 3 - 1, y = spot.y + (i + 4) % 9 / 3 - 1;
-        double distance = prowl_distance_squared(spot.place, (ProwlVector){x + 0.5, y + 0.5});
+        int32_t x = location.x + (i + 4) % 3 - 1, y = location.y + (i + 4) % 9 / 3 - 1;
+        double distance = prowl_distance_squared(location.place, (ProwlVector){x + 0.5, y + 0.5});
         if (distance >= least || !prowl_extent_holds(extent, x, y)) continue;
         ProwlFogCell near = {x, y, floor_under(fog, x, y, point.height)};
         ProwlPoint target = prowl_fog_target(fog, near);

@@ -51,7 +51,7 @@ static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const Prowl
                                    indexed ? indexed->seen_by : 0};
         ProwlStalkerQuery *query = &log->queries.items[log->queries.count++];
         *query = (ProwlStalkerQuery){member->disc, member->handle, state};
-        query->disc.spot.nowhere |= indexed != NULL;
+        query->disc.location.nowhere |= indexed != NULL;
     }
     member->disc_changed = false;
     for (; member->reveals; member->reveals &= member->reveals - 1) {

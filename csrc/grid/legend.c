@@ -1,6 +1,6 @@
-#include "grid/legend.h"
-
+#include "base/array.h"
 #include "grid/grid.h"
+#include "prowl/grid_legend.h"
 
 #include <string.h>
 
@@ -42,7 +42,8 @@ static ProwlLegendEntry meaning_of(const ProwlLegend *legend, ProwlSymbol symbol
     if (find_entry(legend, symbol, &place)) {
         meaning = legend->entries.items[place];
     } else if (!legend->lists_blocked && symbol.is_character) {
-        meaning.blocked = value == '#' || value == '@' || value == 'O' || value == 'T';
+        meaning.blocked =
+            value == '#' || value == '@' || value == 'O' || value == 'T' || (value == '1' && legend->is_binary);
         meaning.see_through = legend->has_water && value == 'W';
     } else if (!legend->lists_blocked) {
         meaning.blocked = value != 0;
@@ -77,6 +78,13 @@ size_t prowl_count_characters(const char *text, size_t size) {
     size_t count = 0;
     for (const char *end = text + size; text < end; count++) prowl_take_character(&text, end);
     return count;
+}
+
+bool prowl_is_binary_text(const char *text, size_t size) {
+    static const char ALLOWED[] = "01 \t\r\n\xef\xbb\xbf\xfe\xff"; // and a zero byte
+    size_t at = 0;
+    while (at < size && memchr(ALLOWED, text[at], sizeof ALLOWED)) at++;
+    return at == size;
 }
 
 static inline bool paint(ProwlGrid *grid, const ProwlLegendEntry *meaning, ProwlGridCell cell) {

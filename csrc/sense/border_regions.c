@@ -1,8 +1,8 @@
-// Divides the plane into regions of a few hundred stand-in occluders, so that a change rebuilds only a small tree.
+// Divides the plane into regions of a few dozen stand-in occluders, so that a change rebuilds only a small tree.
 // Regions are halved as they fill and joined as they empty.
 #include "sense/scene.h"
 
-enum { MOST_IN_A_REGION = 256 };
+enum { MOST_IN_A_REGION = 64 };
 
 struct ProwlBorderRegion {
     ProwlBorderRegion *halves; // both; NULL in a region that is not divided

@@ -135,9 +135,14 @@ static bool follow_obstacle(ProwlScene *scene, const ProwlObstacle *obstacle) {
 // Rays read the shapes from the zone, so only their boxes have to be kept up to date.
 static bool follow_obstacles(ProwlScene *scene) {
     scene->stamp++;
+    scene->is_upright = !scene->is_flat && scene->placed.count == 0 && scene->ground->heights.count == 0;
     for (int32_t i = 0; i < scene->zone->obstacles.count; i++) {
         const ProwlObstacle *obstacle = &scene->zone->obstacles.items[i];
-        if (obstacle->enabled && !follow_obstacle(scene, obstacle)) return false;
+        const ProwlShape *shape = &obstacle->shape;
+        if (!obstacle->enabled) continue;
+        if (!follow_obstacle(scene, obstacle)) return false;
+        scene->is_upright &=
+            shape->sight_depth == 0 && (shape->see_through || (isinf(shape->bottom) && isinf(shape->top)));
     }
     for (int32_t i = 0; i < scene->slots.count; i++) {
         ProwlSceneSlot *slot = &scene->slots.items[i];

@@ -35,6 +35,7 @@ struct ProwlScene {
     ProwlBorderRegion *regions;
     int32_t region_count;
     bool has_level;     // the zone has occluders of its own, besides those of its pieces
+    bool is_upright;    // in 3D, all that blocks is one level floor and walls without a top that stand on it
     bool has_clearings; // it has both occluders and added ground
     PROWL_ARRAY(ProwlSceneSlot) slots;
     uint32_t stamp;

@@ -72,11 +72,18 @@ bool prowl_scene_cast(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, P
     return true;
 }
 
+// Whether lines from a height meet the same things whatever their slope, so long as they stay above the floor.
+static bool is_among_walls(const ProwlScene *scene, double height) {
+    return scene->is_upright && height >= scene->ground->level &&
+           height < scene->ground->level + 64 * prowl_border_reach(scene);
+}
+
 ProwlPoint prowl_scene_raise(const ProwlScene *scene, ProwlPoint feet, double height) {
     ProwlPoint top = prowl_point_raised(feet, height);
     ProwlRayHit hit;
+    if (scene->is_flat || is_among_walls(scene, feet.height)) return top;
     // The ray starts well up, since a navmesh may lie a little under the real floor.
-    if (scene->is_flat || !prowl_scene_cast(scene, prowl_point_raised(feet, 0.4 * height), top, &hit)) return top;
+    if (!prowl_scene_cast(scene, prowl_point_raised(feet, 0.4 * height), top, &hit)) return top;
     return prowl_point_raised(hit.point, -0.02 * height);
 }
 
@@ -126,6 +133,8 @@ typedef struct {
 // that are likeliest to show alone.
 static const BodyPoint CYLINDER[] = {{0, 0.4F},  {0, 0.98F}, {-1, 0.75F}, {1, 0.75F},     {-1, 0.45F},
                                      {1, 0.45F}, {0, 0.8F},  {0, 0.6F},   {-0.6F, 0.17F}, {0.6F, 0.17F}};
+// For each of those, an earlier one straight above or below it, or else itself.
+static const int PLUMB_WITH[] = {0, 0, 2, 3, 2, 3, 0, 0, 8, 9};
 static const BodyPoint DISC[] = {{0, 0}, {-1, 0}, {1, 0}, {-0.5F, 0}, {0.5F, 0}};
 
 static double view(SightRay *sight, const ProwlViewer *viewer, ProwlPoint point) {
@@ -145,6 +154,10 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
     int is_free = -1; // whether nothing stands within the body; found when first needed
     double total = 0;
     int counted = count;
+    double shares[PROWL_COUNT(CYLINDER)]; // negative for a point that pokes through a wall
+    bool is_plumb = figure->height > 0 && is_among_walls(scene, figure->feet.height) &&
+                    is_among_walls(scene, figure->feet.height + figure->height) &&
+                    is_among_walls(scene, viewer->eye.height);
     for (int i = 0; i < count && (wants_all || total == 0); i++) {
         if (i == 1) {
             // A hair short of the radius, so that the side of a body that touches a wall is not on the wall.
@@ -153,19 +166,18 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
         }
         ProwlPoint point = prowl_point_add(
             figure->feet, prowl_lift(prowl_scale(aside, points[i].aside), points[i].up * figure->height));
-        double clarity = view(&sight, viewer, point);
-        if (clarity == 0) continue;
-        if (i > 0 && is_free < 0) {
-            ProwlBounds place = {prowl_ground(core), prowl_ground(core)};
-            is_free =
-                prowl_scene_is_empty(scene, prowl_bounds_grown(place, figure->radius),
-                                     figure->feet.height + 0.16 * figure->height, figure->feet.height + figure->height);
+        bool is_known = is_plumb && PLUMB_WITH[i] < i;
+        shares[i] = is_known ? shares[PLUMB_WITH[i]] : view(&sight, viewer, point);
+        if (i > 0 && shares[i] > 0 && !is_known) {
+            ProwlBounds place =
+                prowl_bounds_grown((ProwlBounds){prowl_ground(core), prowl_ground(core)}, figure->radius);
+            double feet = figure->feet.height;
+            if (is_free < 0)
+                is_free = prowl_scene_is_empty(scene, place, feet + 0.16 * figure->height, feet + figure->height);
+            if (!is_free && look_at(&limb, point) == 0) shares[i] = -1;
         }
-        if (i > 0 && !is_free && look_at(&limb, point) == 0) {
-            counted--;
-        } else {
-            total += clarity;
-        }
+        counted -= shares[i] < 0;
+        total += prowl_max(shares[i], 0);
     }
     return total / counted;
 }

@@ -97,6 +97,41 @@ describe("a fog on an endless road", function()
   end)
 end)
 
+describe("a fog on ground that outgrows it", function()
+  it("takes larger cells, unless their size was chosen, and keeps what was explored", function()
+    local zone = room()
+    local fogs = { prowl.fog.new { zone = zone, fade = 0.1 }, prowl.fog.new { zone = zone, cell_size = SIDE / 256 } }
+    for _, fog in ipairs(fogs) do
+      fog:add_explorer { position = { 8, 1 }, radius = 5, id = "scout" }
+      fog:update(1)
+      fog:get("scout"):set_position(2, 10)
+    end
+    fogs[1] = assert(prowl.fog.decode(fogs[1]:encode(), { zone = zone }))
+    zone:add_ground { x = -200, y = 9, width = 200, height = 2 }
+    for _, fog in ipairs(fogs) do
+      fog:update(1)
+      local found = { fog:state_at(10, 2), fog:state_at(8, 5.6), fog:state_at(-2, 10) }
+      assert.same({ "explored", "hidden", "visible" }, found)
+    end
+    assert.same({ 0.25, SIDE / 256 }, { fogs[1]:cell_size(), fogs[2]:cell_size() })
+    assert(fogs[1]:restore(fogs[1]:encode()))
+  end)
+
+  it("stays with the first team when explorers are far apart, and stalkers are seen anywhere", function()
+    local zone = room()
+    assert(zone:attach(room(), { offset = { 100000, 0 } }))
+    local fog = prowl.fog.new { zone = room(), cell_size = 0.25 }
+    fog = assert(prowl.fog.decode(fog:encode(), { zone = zone }))
+    fog:add_explorer { position = { 8, 1 }, radius = 10, team = 2, heading = math.pi / 2, angle = 2 }
+    fog:add_explorer { position = { 100008, 8 }, radius = 6 }
+    local seen = fog:add_stalker { position = { 11, 5 }, team = 3 }
+    local hidden = fog:add_stalker { position = { 8, 7 }, team = 3 }
+    fog:update(0)
+    assert.equal("visible", fog:state_at(100010, 8))
+    assert.same({ true, false }, { seen:is_visible(2), hidden:is_visible(2) })
+  end)
+end)
+
 describe("a fog from a grid of other cells than squares", function()
   for _, layout in ipairs { tilings.LAYOUTS[1], tilings.LAYOUTS[2], tilings.LAYOUTS[4], tilings.LAYOUTS[9] } do
     it("sees between their outlines and follows their edits, among " .. layout.name, function()

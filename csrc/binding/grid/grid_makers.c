@@ -3,7 +3,7 @@
 #include "binding/grid/grid.h"
 #include "binding/results.h"
 #include "binding/services.h"
-#include "grid/legend.h"
+#include "prowl/grid_legend.h"
 
 #include <math.h>
 
@@ -216,11 +216,14 @@ static bool paint_row(lua_State *L, ProwlGrid *grid, const ProwlLegend *legend, 
 }
 
 // Nothing here runs Lua code, so the rows stay as they were measured.
-static ProwlStatus build_from_rows(lua_State *L, int rows, ProwlGridLayout layout, const ProwlLegend *legend,
-                                   ProwlBox *box, ProwlError *error) {
+static ProwlStatus build_from_rows(lua_State *L, int rows, ProwlGridLayout layout, ProwlLegend *legend, ProwlBox *box,
+                                   ProwlError *error) {
     layout.height = prowl_read_list(L, rows, "rows");
+    legend->is_binary = true;
     for (int32_t row = 0; row < layout.height; row++) {
         int32_t width = push_row(L, rows, row);
+        if (legend->is_binary && !lua_istable(L, -1))
+            legend->is_binary = prowl_is_binary_text(lua_tostring(L, -1), prowl_raw_length(L, -1));
         lua_pop(L, 1);
         if (row == 0) layout.width = width;
         if (width != layout.width) {
@@ -228,6 +231,7 @@ static ProwlStatus build_from_rows(lua_State *L, int rows, ProwlGridLayout layou
                               (int)layout.width);
         }
     }
+    prowl_legend_finish(legend);
     ProwlGrid *grid = NULL;
     ProwlStatus status = prowl_grid_create(&layout, &grid, error);
     box->object = grid;
@@ -245,7 +249,6 @@ static int grid_from_rows(lua_State *L) {
     prowl_read_list(L, rows, "rows");
     ProwlGridLayout layout;
     ProwlLegend *legend = last_map_options(&arguments, &layout);
-    prowl_legend_finish(legend);
 
     ProwlBox *box = prowl_push_box(L, &PROWL_GRID_TYPE, layout.frame);
     ProwlError error;
@@ -284,6 +287,7 @@ static int grid_decode(lua_State *L, ProwlMapReader *read) {
     const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
     MapPainter painter = {.grid = NULL};
     painter.legend = last_map_options(&arguments, &painter.layout);
+    painter.legend->is_binary = prowl_is_binary_text(bytes, size);
 
     ProwlBox *box = prowl_push_box(L, &PROWL_GRID_TYPE, painter.layout.frame);
     ProwlMapSink sink = {&painter, begin_map, take_text, take_number};

@@ -46,7 +46,7 @@ end
 
 local function figure_of(member, kind, zone, up)
   local figure, x, y, z, angle = known[member], nil, nil, nil, nil
-  if kind == "obstacle" then
+  if member.placed_shape then
     angle, x, y, z = member:angle(), member:position()
   end
   local pose = figure and figure.pose
@@ -69,7 +69,7 @@ local function draw_shape(with, zone, member, kind)
   local color, opacity = COLORS[figure.kind], OPACITIES[figure.kind]
   if kind == "door" then
     color, opacity = DOORS[member:state()], member:state() == "open" and 0 or 0.8
-  elseif kind == "obstacle" and not member:is_enabled() or #figure.rings > 1 then
+  elseif member.is_enabled and not member:is_enabled() or #figure.rings > 1 then
     opacity = 0
   end
   for _, ring in ipairs(figure.rings) do

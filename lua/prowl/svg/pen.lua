@@ -22,7 +22,8 @@ return function(picture, name, zone, heights)
     for at = 1, #corners, 2 do
       pixels[#pixels + 1] = markup.pair(picture:pixel(corners[at], corners[at + 1]))
     end
-    if #corners > 0 then picture:add("path", { "d", "M" .. table.concat(pixels, " ") .. ending }, style, {}) end
+    if #corners == 0 then return end
+    picture:add("path", { "d", "M" .. table.concat(pixels, " ") .. ending }, style, {})
   end
 
   function pen.paint(channels, share)

@@ -21,6 +21,7 @@ local function watcher(required, optional)
 end
 
 return {
+  ["Fog:floor_heights"] = { V.maybe(1) },
   ["prowl.fog.new"] = {
     one_of(
       record({ zone = stage_zone, cell_size = one_of(0.5, 1, 3) }, FOG),
