@@ -4,13 +4,7 @@
 // The rest comes after it.
 #include "binding/compat.h"
 #include "prowl/bake.h"
-
-#ifdef _WIN32
-__declspec(dllexport)
-#else
-__attribute__((visibility("default")))
-#endif
-    int luaopen_prowl_bake(lua_State *L);
+#include "prowl/lua.h"
 
 int luaopen_prowl_bake(lua_State *L) {
     prowl_stay_loaded();
