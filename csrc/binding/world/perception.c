@@ -328,22 +328,21 @@ static int perception_erase(lua_State *L) {
     return 0;
 }
 
-// wakes, list, and a bit for each kind of event that is wanted. Sets `wakes[slot]` to 0 for those who were woken, and
-// writes five numbers for each event: kind, slot, subject, stage and previous stage. Gives how many numbers.
+// woken, events. Fills the first list with slots, and the second with five numbers for each event: kind, slot, subject,
+// stage and previous stage. Gives how many numbers each has.
 static int perception_results(lua_State *L) {
     const ProwlPerception *perception = prowl_self_senses(L)->perception;
-    prowl_read_list(L, 2, "wakes");
-    prowl_read_list(L, 3, "list");
-    int64_t wanted = prowl_read_integer(L, 4, "wanted", 0, 15);
+    prowl_read_list(L, 2, "woken");
+    prowl_read_list(L, 3, "events");
     int32_t count = 0, written = 0;
     const int32_t *woken = prowl_perception_woken(perception, &count);
     for (int32_t i = 0; i < count; i++) { // storing a number runs no finalizer
-        lua_pushnumber(L, 0);
-        lua_rawseti(L, 2, woken[i] + 1);
+        prowl_push_integer(L, woken[i] + 1);
+        lua_rawseti(L, 2, i + 1);
     }
+    prowl_push_integer(L, count);
     const ProwlPerceptionEvent *events = prowl_perception_events(perception, &count);
     for (int32_t i = 0; i < count; i++) {
-        if (!(wanted >> events[i].kind & 1)) continue;
         int32_t fields[] = {(int32_t)events[i].kind, events[i].body, events[i].subject, (int32_t)events[i].stage,
                             (int32_t)events[i].previous};
         for (int field = 0; field < PROWL_COUNT(fields); field++) {
@@ -352,7 +351,7 @@ static int perception_results(lua_State *L) {
         }
     }
     prowl_push_integer(L, written);
-    return 1;
+    return 2;
 }
 
 static int perception_encode(lua_State *L) {

@@ -30,7 +30,7 @@ end
 
 local function restart_clock(task) task.clock = 0 end
 
-local Sequence = tree.kind { name = "sequence", fields = { step = 1 } }
+local Sequence = tree.kind { name = "sequence", is_deaf = true, fields = { step = 1 } }
 
 function Sequence.start(task) task.step = 1 end
 
@@ -49,7 +49,7 @@ end
 ---@return prowl.Behaviour
 function compose.sequence(list) return (tree.new(Sequence, children("sequence", list))) end
 
-local Priority = tree.kind { name = "priority", fields = { chosen = 0 } }
+local Priority = tree.kind { name = "priority", is_deaf = true, fields = { chosen = 0 } }
 
 local function choose(task, npc, i)
   local last = task[task.chosen]
@@ -84,7 +84,7 @@ function compose.priority(list)
   return (tree.new(Priority, node))
 end
 
-local Parallel = tree.kind { name = "parallel", fields = { begun = false } }
+local Parallel = tree.kind { name = "parallel", is_deaf = true, fields = { begun = false } }
 
 function Parallel.start(task) task.begun = false end
 
@@ -108,7 +108,7 @@ end
 ---@return prowl.Behaviour
 function compose.parallel(list) return (tree.new(Parallel, children("parallel", list))) end
 
-local Loop = tree.kind { name = "loop" }
+local Loop = tree.kind { name = "loop", is_deaf = true }
 
 function Loop.update(task, npc, dt)
   local status, detail, rests = tick(task[1], npc, dt)
@@ -138,7 +138,7 @@ function compose.when(test, behaviour)
   return (decorate(When, { child("when", behaviour), test = test }))
 end
 
-local Timeout = tree.kind { name = "timeout", fields = { clock = 0 }, start = restart_clock }
+local Timeout = tree.kind { name = "timeout", is_deaf = true, fields = { clock = 0 }, start = restart_clock }
 
 function Timeout.update(task, npc, dt)
   local status, detail, rests = tick(task[1], npc, dt)
@@ -156,7 +156,7 @@ function compose.timeout(seconds, behaviour)
   return (decorate(Timeout, { child("timeout", behaviour), seconds = seconds }))
 end
 
-local Cooldown = tree.kind { name = "cooldown", fields = { ready_at = 0, is_running = false } }
+local Cooldown = tree.kind { name = "cooldown", is_deaf = true, fields = { ready_at = 0, is_running = false } }
 
 function Cooldown.start(task, npc)
   if npc.world.now < task.ready_at - tree.INSTANT then return "cooling_down", task.ready_at - npc.world.now end

@@ -14,6 +14,7 @@ local SKIP_SECONDS = 0.1 -- so that a patrol which is walled in does not search 
 
 local Patrol = tree.kind {
   name = "patrol",
+  is_deaf = true,
   fields = { index = 0, stride = 1, goal = {}, has_way = false, arrived = false, paused = 0, glance = 0, facing = 0 },
 }
 
@@ -99,7 +100,7 @@ local function find_home(task, npc, option)
   if not task.home[1] then space.set(task.home, npc.agent:position()) end
 end
 
-local Wander = tree.kind { name = "wander", fields = { home = {} } }
+local Wander = tree.kind { name = "wander", is_deaf = true, fields = { home = {} } }
 
 function Wander.start(task, npc) find_home(task, npc, task.node.around) end
 
@@ -121,6 +122,7 @@ end
 
 local Guard = tree.kind {
   name = "guard",
+  is_deaf = true,
   fields = { home = {}, heading = 0, arrived = false, paused = 0, glance = 0, facing = 0 },
 }
 

@@ -9,7 +9,7 @@ local tree = require "prowl.behaviour.tree"
 local steps = {}
 local here, there = {}, {}
 
-local Wait = tree.kind { name = "wait", fields = { clock = 0 }, forgets = true }
+local Wait = tree.kind { name = "wait", is_deaf = true, fields = { clock = 0 }, forgets = true }
 
 function Wait.start(task) task.clock = 0 end
 
@@ -54,7 +54,7 @@ function steps.action(act)
   return tree.new(Action, { act = act })
 end
 
-local MoveTo = tree.kind { name = "move_to", fields = { goal = {}, obstacle = false }, forgets = true }
+local MoveTo = tree.kind { name = "move_to", is_deaf = true, fields = { goal = {}, obstacle = false }, forgets = true }
 
 function MoveTo.start(task, npc)
   local place = options.recall(npc, task.node.point)

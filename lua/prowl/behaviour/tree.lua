@@ -27,6 +27,7 @@ local tree = {
 ---@field name string
 ---@field fields? table the first values of a task's progress, which is saved. A table among them is empty
 ---@field is_reaction? boolean it answers something sensed, so its success does not end a priority
+---@field is_deaf? boolean nothing that the NPC senses matters to it, unless to its children
 ---@field start? fun(task: table, npc: prowl.Npc): string?, number? a reason if it cannot start, and how long that rests
 ---@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
@@ -96,12 +97,16 @@ function tree.task(node)
   task.node, task.update, task.active, task.status, task.detail = node, node.kind.update, false, false, false
   task.due, task.owed, task.stirs = 0, 0, -1 -- when its rest ends, the time that it missed, and npc.stirs as it began
   for field, first in next, node.kind.fields or NO_FIELDS do
-    task[field] = type(first) == "table" and {} or first
+    task[field] = type(first) == "table" and { nil, nil, nil } or first -- with room for a point
   end
   for i = 1, #node do
     task[i] = tree.task(node[i])
   end
   if node.kind.prepare then node.kind.prepare(task) end
+  task.is_deaf = node.kind.is_deaf or false
+  for i = 1, #task do
+    task.is_deaf = task.is_deaf and task[i].is_deaf
+  end
   return task
 end
 

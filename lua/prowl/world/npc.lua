@@ -79,7 +79,7 @@ end
 function npcs.new(world, id)
   local npc = { world = world, identity = id, key = npcs.key(id), settings = {}, stirs = 0 }
   for field, value in next, npcs.STATE do
-    rawset(npc, field, type(value) == "table" and {} or value)
+    rawset(npc, field, type(value) == "table" and { nil, nil, nil } or value)
   end
   -- A missing field would cost a second look-up, among the methods.
   for field in ("removed later mod last_mod driver full_speed sight task is_cut_off"):gmatch "%S+" do

@@ -12,8 +12,7 @@ senses.OWN, senses.SURE, senses.ANY = 0, 1, 2
 senses.STAGES = { "unaware", "suspicious", "searching", "alert", unaware = 1, suspicious = 2, searching = 3, alert = 4 }
 
 local STAGES, EVENTS = senses.STAGES, { "spotted", "lost", "heard", "awareness" }
-local ALL_EVENTS = 15 -- a bit for each
-local results = {}
+local woken, results = {}, {}
 
 ---@param world prowl.World
 ---@param saved? string|number[]
@@ -35,8 +34,13 @@ end
 ---Wakes the NPCs that the perception's last update, noise or report concerns, and posts its events.
 ---@param world prowl.World
 function senses.deliver(world)
-  local npcs = world.npcs
-  for at = 1, world.perception:results(world.wakes, results, ALL_EVENTS), 5 do
+  local npcs, wakes = world.npcs, world.wakes
+  local woken_count, count = world.perception:results(woken, results)
+  for i = 1, woken_count do
+    local task = npcs[woken[i]].task
+    if task and not task.is_deaf then wakes[woken[i]] = 0 end
+  end
+  for at = 1, count, 5 do
     local event, npc, other = EVENTS[results[at]], npcs[results[at + 1]], npcs[results[at + 2]]
     if event == "awareness" then
       world:post(event, npc, other, STAGES[results[at + 3]], STAGES[results[at + 4]])
