@@ -95,18 +95,20 @@ local Explore = tree.kind {
 local function scan_fog(task, npc)
   local fog = npc.world.fog ---@cast fog -nil
   local width, height = fog:size()
-  local last = math.min(task.scanned + CELLS_AN_UPDATE, width * height)
+  local total = width * height * fog:floors()
+  local last = math.min(task.scanned + CELLS_AN_UPDATE, total)
   for cell = task.scanned, last - 1 do
-    local column, row = cell % width + 1, math.floor(cell / width) + 1
-    if fog:cell(column, row, npc.team) == "hidden" and not fog:is_opaque(column, row) then
-      local x, y, z = npc.world.zone:nearest(space.set(there, fog:to_world(column, row)), npc.range)
+    local column, row = cell % width + 1, math.floor(cell / width) % height + 1
+    local floor = math.floor(cell / (width * height)) + 1
+    if fog:cell(column, row, npc.team, floor) == "hidden" and not fog:is_opaque(column, row, floor) then
+      local x, y, z = npc.world.zone:nearest(space.set(there, fog:to_world(column, row, floor)), npc.range)
       if x and fog:line_of_sight(space.set(here, x, y, z), there) and motion.can_reach(npc, here) then
         task.corners[#task.corners + 1] = { cell = space.copy({}, there), stand = space.copy({}, here) }
       end
     end
   end
   task.scanned = last
-  return last == width * height
+  return last == total
 end
 
 -- Drops the corner in hand, which is the last, and any seen meanwhile, and puts the nearest in its place.

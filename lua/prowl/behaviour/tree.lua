@@ -74,8 +74,9 @@ function tree.sooner(a, b) return a and b and (a < b and a or b) end
 function tree.new(kind, node)
   node.kind, node.size, node.is_reaction = kind, 1, kind.is_reaction or node.is_reaction
   node.line, node.made_at = (sandbox.origin or sandbox.line)(node)
+  node.is_deaf = kind.is_deaf
   for _, child in ipairs(node) do
-    node.size = node.size + child.size
+    node.size, node.is_deaf = node.size + child.size, node.is_deaf and child.is_deaf
   end
   if node.size > tree.MOST_NODES then
     check.fail("behaviour." .. kind.name, "a behaviour may have at most " .. tree.MOST_NODES .. " parts", 1)
@@ -103,10 +104,6 @@ function tree.task(node)
     task[i] = tree.task(node[i])
   end
   if node.kind.prepare then node.kind.prepare(task) end
-  task.is_deaf = node.kind.is_deaf or false
-  for i = 1, #task do
-    task.is_deaf = task.is_deaf and task[i].is_deaf
-  end
   return task
 end
 

@@ -15,7 +15,7 @@ local UNLOADED = "NPC %s was saved with the mod '%.200s'; load that first"
 local UNKNOWN = "the world has no behaviour named '%.80s'"
 
 -- What is in a node, but is no option of it.
-local BOOKKEEPING = { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true }
+local BOOKKEEPING = { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true, is_deaf = true }
 
 local summaries = setmetatable({}, { __mode = "k" })
 local descriptions = setmetatable({}, { __mode = "v" }) -- so that equal behaviours are saved once

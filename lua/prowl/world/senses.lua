@@ -38,7 +38,7 @@ function senses.deliver(world)
   local woken_count, count = world.perception:results(woken, results)
   for i = 1, woken_count do
     local task = npcs[woken[i]].task
-    if task and not task.is_deaf then wakes[woken[i]] = 0 end
+    if task and not task.node.is_deaf then wakes[woken[i]] = 0 end
   end
   for at = 1, count, 5 do
     local event, npc, other = EVENTS[results[at]], npcs[results[at + 1]], npcs[results[at + 2]]
