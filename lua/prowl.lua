@@ -23,6 +23,7 @@ local PARTS = {
 ---@param name any
 ---@return table?
 local function load_part(prowl, name)
+  if name == "behavior" then error("prowl.behavior is spelled prowl.behaviour", 2) end
   if PARTS[name] then prowl[name] = PARTS[name]() end
   return rawget(prowl, name)
 end

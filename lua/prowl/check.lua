@@ -172,6 +172,7 @@ end
 ---@field types table<string, prowl.OptionType>
 ---@field required table<string, boolean>
 ---@field prefix string
+---@field remedies? table<string, string> for options that belong elsewhere
 
 ---Describes a table of options, as in "points:route! wait:seconds order:loop|random". A ! marks one that must be given.
 ---@param text string
@@ -201,6 +202,8 @@ function check.read(name, given, schema, depth, into)
   if given == nil then given = NO_OPTIONS end
   check.that(name, "options", given, type(given) == "table", "a table of options", depth)
   for key in pairs(given) do
+    local remedy = not schema.types[key] and schema.remedies and schema.remedies[key]
+    if remedy then check.fail(name, ("unknown option '%s'; %s"):format(key, remedy), depth) end
     if not schema.types[key] then check.unknown(name, key, schema.keys, depth) end
   end
   for _, key in ipairs(schema.keys) do

@@ -13,7 +13,6 @@ local space = require "prowl.world.space"
 local spawning = require "prowl.world.spawning"
 local squad = require "prowl.squad"
 local systems = require "prowl.world.systems"
-local tree = require "prowl.behaviour.tree"
 require "prowl.world.senses_save"
 
 ---@class prowl.World
@@ -34,6 +33,7 @@ for _, part in ipairs { events, spawning, squad.World } do
   end
 end
 
+local BEHAVIOUR = require("prowl.behaviour.options").types.behaviour
 local LONGEST_UPDATE = 1 -- in seconds, as for the crowd
 -- These are slow, so NPCs that all want one at once take turns.
 local COVER_SEARCHES_A_SECOND, PATH_WORK_A_SECOND = 100, 60000
@@ -83,7 +83,7 @@ function worlds.new(options)
   squad.begin_world(world)
   for key, behaviour in next, given.behaviours or {} do
     check.that(name, "behaviours", key, type(key) == "string", "keyed by name")
-    check.that(name, "behaviours." .. key, behaviour, tree.node(behaviour), "a behaviour")
+    check.value(name, "behaviours." .. key, behaviour, BEHAVIOUR)
     world:define(key, behaviour)
   end
   local own, agents = npcs.split_options(name, given.defaults or {})
@@ -101,7 +101,7 @@ end
 function World:define(name, behaviour)
   checked("world:define", self)
   check.value("world:define", "name", name, "text")
-  check.that("world:define", "behaviour", behaviour, tree.node(behaviour), "a behaviour")
+  check.value("world:define", "behaviour", behaviour, BEHAVIOUR)
   local known, replaced = self.names[behaviour], self.behaviours[name]
   if replaced and self.names[replaced] == name then self.names[replaced] = nil end
   self.behaviours[name], self.names[behaviour] = behaviour, known and known < name and known or name

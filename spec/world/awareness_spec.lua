@@ -95,7 +95,7 @@ describe("a team", function()
       run(world, 2, function() assert.equal("guard", doing(far)) end)
       thief.agent:set_position(near:position() + 1, 5)
       assert(run(world, 4, function() return near:awareness() == "alert" end))
-      assert.equal("chase", doing(far))
+      assert.equal(chase.suspicion and "guard" or "chase", doing(far))
     end
   end)
 
@@ -157,7 +157,7 @@ describe("a mistake in an NPC's options", function()
       ["for degrees write math.rad(90)"] = { sight = { radius = 5, angle = 90 } },
       ["for degrees write math.rad(180)"] = { heading = 180 },
       ["write sight = { angle = ... }"] = { angle = 1 },
-      ["'sight.radius' must be a positive number"] = { sight = { range = nil, angle = 1 } },
+      ["'sight.radius' must be a positive number"] = { sight = { angle = 1 } },
       ["call it"] = { behaviour = B.wander },
       ["wrap the list in"] = { behaviour = { B.chase(), B.wander() } },
       ['no behaviour named "gaurd"'] = { behaviour = "gaurd" },
@@ -169,7 +169,7 @@ describe("a mistake in an NPC's options", function()
     raises("did you mean 'behaviours'?", function() worlds.new(world.zone, { behaviors = {} }) end)
     raises("npc.agent:set", function() npc:set { speed = 3 } end)
     raises("npc:set_behaviour", function() npc:set { behaviour = B.wander() } end)
-    raises("npc:set_behaviour", function() npc:set_behavior(B.wander()) end)
+    raises("prowl.behaviour", function() return require("prowl").behavior end)
     assert.equal(1, world:count())
   end)
 end)

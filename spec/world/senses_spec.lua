@@ -158,7 +158,7 @@ describe("a world", function()
     raises("'zone' must be a Zone", function() prowl.world.new {} end)
     raises("world:spawn: unknown option 'sped'", function() world:spawn { position = at, sped = 1 } end)
     raises("'team' must be", function() world:spawn { position = at, team = 0 } end)
-    raises("'behaviour' must be", function() world:spawn { position = at, behaviour = "nobody" } end)
+    raises('no behaviour named "nobody"', function() world:spawn { position = at, behaviour = "nobody" } end)
     raises("'memory' must be plain data", function() world:spawn { position = at, memory = { print } } end)
     raises(
       "world:spawn: 'sight.mode'",

@@ -45,7 +45,9 @@ options.types = {
   behaviour = {
     "a behaviour",
     function(value)
-      return tree.node(value), type(value) == "function" and "call it, or wrap it in action or script" or nil
+      if type(value) == "function" then return nil, "call it, or wrap it in action or script" end
+      local is_list = type(value) == "table" and tree.node(rawget(value, 1))
+      return tree.node(value), is_list and "wrap the list in priority or sequence" or nil
     end,
   },
   point = { "a point", copy_point },

@@ -1,5 +1,6 @@
 -- An NPC: an agent with senses, a memory and a behaviour.
 local arguments = require "prowl.world.arguments"
+local behaviour_options = require "prowl.behaviour.options"
 local brain = require "prowl.world.brain"
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
@@ -119,6 +120,21 @@ end
 local SETTINGS = check.schema(settings.OPTIONS, settings.types)
 local OWN_OPTIONS = check.schema(settings.OPTIONS .. " memory:table behaviour:any", settings.types)
 
+-- For options that are looked for in the wrong place.
+local SPAWN_REMEDIES = {
+  x = "write position = { x, y }",
+  y = "write position = { x, y }",
+  z = "write position = { x, y, z }",
+  angle = "write sight = { angle = ... } for its cone, or heading = ... for the way it faces",
+  fov = "write sight = { angle = ... }",
+  range = "write sight = { radius = ... }",
+  name = "write id = ...",
+}
+SETTINGS.remedies = { behaviour = "call npc:set_behaviour", position = "call npc.agent:teleport or set_position" }
+for key in ("radius speed acceleration turn_rate clearance priority costs keys doors driven heading"):gmatch "%S+" do
+  SETTINGS.remedies[key] = ("call npc.agent:set { %s = ... }"):format(key)
+end
+
 ---Parts the options of a spawn into the NPC's own, which it checks, and its agent's.
 ---@param name string
 ---@param options table
@@ -126,7 +142,12 @@ local OWN_OPTIONS = check.schema(settings.OPTIONS .. " memory:table behaviour:an
 function npcs.split_options(name, options)
   local own, agents = {}, {}
   for key, value in next, options do
-    (OWN_OPTIONS.types[key] and own or agents)[key] = value
+    if SPAWN_REMEDIES[key] then check.fail(name, ("unknown option '%s'; %s"):format(key, SPAWN_REMEDIES[key]), 1) end
+    if key == "heading" and space.is_finite(value) and math.abs(value) <= 720 then
+      check.value(name, key, value, "angle", 1)
+    end
+    local part = OWN_OPTIONS.types[key] and own or agents
+    part[key] = value
   end
   own = check.read(name, own, OWN_OPTIONS, 1)
   settings.read_sight(name, own, true, 1)
@@ -159,7 +180,16 @@ end
 function npcs.behaviour(name, world, given)
   if given == nil then return false, false end
   local behaviour = type(given) == "string" and world.behaviours[given] or given
-  check.that(name, "behaviour", given, tree.node(behaviour), "a behaviour, or a name in the world's behaviours", 1)
+  if type(behaviour) == "string" then
+    local known = {}
+    for each in next, world.behaviours do
+      known[#known + 1] = each
+    end
+    table.sort(known)
+    local remedy = known[1] and 'use "' .. table.concat(known, '", "') .. '"' or "give it one with world:define"
+    check.fail(name, ('the world has no behaviour named "%s"; %s'):format(given:sub(1, 40), remedy), 1)
+  end
+  check.value(name, "behaviour", behaviour, behaviour_options.types.behaviour, 1)
   return behaviour, type(given) == "string" and given or world.names[behaviour] or false
 end
 
