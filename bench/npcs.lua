@@ -39,13 +39,14 @@ local function beside_detour(level, detour, crate_count, least)
     crates[i] = zone:add_obstacle({ x = 0, z = 0, width = 1.5, height = 1.5 }, { position = position })
   end
   for _ = 1, 150 do
-    local took = 1e3 * measure.best_seconds(1, function()
-      for _, crate in ipairs(crates) do
-        local x, y, z = crate:position()
-        crate:move_to(x + 0.02, y, z)
-      end
-      world:update(DT)
-    end)
+    local took = 1e3
+      * measure.best_seconds(1, function()
+        for _, crate in ipairs(crates) do
+          local x, y, z = crate:position()
+          crate:move_to(x + 0.02, y, z)
+        end
+        world:update(DT)
+      end)
     total, worst = total + took, math.max(worst, took)
   end
   local name, mean = level.name .. (fog and ", with a fog and moving crates" or ""), total / 150

@@ -21,19 +21,24 @@ describe("awareness", function()
     assert.near(1.4, seconds_to_notice { position = { 6, 15 } }, 0.15)
   end)
 
-  it("rises slower in the corner of the eye, in the dark, in a bush and behind a corner, and faster on the move", function()
-    local plain = seconds_to_notice { position = { 15, 15 } }
-    assert.is_true(seconds_to_notice { position = { 11, 23 } } > 1.5 * plain)
-    assert.is_true(seconds_to_notice { position = { 15, 15 }, visibility = 0.5 } > 2 * plain)
-    assert.is_nil(seconds_to_notice { position = { 15, 15 }, visibility = 0.1 })
-    assert.is_true(seconds_to_notice({ position = { 15, 15 } }, boxes.field(40, 30, { rectangle(13, 0, 14, 15.1) })) > 2 * plain)
-    local garden = boxes.field(40, 30)
-    garden:add_concealment({ x = 15, y = 15, radius = 1 }, { depth = 2 })
-    assert.near(2 * plain, seconds_to_notice({ position = { 15, 15 } }, garden), 0.4)
-    assert.is_true(garden:can_walk(5, 15, 20, 15))
-    local function jog(thief, time) thief.agent:set_position(15, 15 + (time * 10 % 2 < 0.5 and 0.3 or 0)) end
-    assert.is_true(seconds_to_notice({ position = { 15, 15 } }, nil, jog) < 0.6 * plain)
-  end)
+  it(
+    "rises slower in the corner of the eye, in the dark, in a bush and behind a corner, and faster on the move",
+    function()
+      local plain = seconds_to_notice { position = { 15, 15 } }
+      assert.is_true(seconds_to_notice { position = { 11, 23 } } > 1.5 * plain)
+      assert.is_true(seconds_to_notice { position = { 15, 15 }, visibility = 0.5 } > 2 * plain)
+      assert.is_nil(seconds_to_notice { position = { 15, 15 }, visibility = 0.1 })
+      assert.is_true(
+        seconds_to_notice({ position = { 15, 15 } }, boxes.field(40, 30, { rectangle(13, 0, 14, 15.1) })) > 2 * plain
+      )
+      local garden = boxes.field(40, 30)
+      garden:add_concealment({ x = 15, y = 15, radius = 1 }, { depth = 2 })
+      assert.near(2 * plain, seconds_to_notice({ position = { 15, 15 } }, garden), 0.4)
+      assert.is_true(garden:can_walk(5, 15, 20, 15))
+      local function jog(thief, time) thief.agent:set_position(15, 15 + (time * 10 % 2 < 0.5 and 0.3 or 0)) end
+      assert.is_true(seconds_to_notice({ position = { 15, 15 } }, nil, jog) < 0.6 * plain)
+    end
+  )
 
   it("goes through every stage and back, with an event at each change, for each target apart", function()
     local world = worlds.new(boxes.field(60, 30), { notice = 3, calm = 3 })

@@ -8,7 +8,8 @@ local EYES = { radius = 15 }
 
 describe("a driven NPC", function()
   it("goes where the game puts it, takes no default behaviour, and is seen off the mesh", function()
-    local world = worlds.new(boxes.field(20, 10, nil, 1), { defaults = { radius = 0.3, speed = 3, behaviour = B.wander() } })
+    local world =
+      worlds.new(boxes.field(20, 10, nil, 1), { defaults = { radius = 0.3, speed = 3, behaviour = B.wander() } })
     local hero = world:spawn { position = { 12, 0.1 }, driven = true }
     local guard = world:spawn { position = { 5, 5 }, team = 2, sight = EYES, behaviour = B.wait(9) }
     run(world, 1, function(time) hero.agent:set_position(12 + time, 0.1) end)
@@ -51,7 +52,8 @@ describe("a chase", function()
         local world = worlds.new(boxes.field(4000, 600, nil, 12), { defaults = { radius = 12, speed = 100 } })
         local hero = world:spawn { position = { 3500, 300 }, speed = 50, driven = how == "set_position" }
         local behaviour = B.priority { B.chase(), B.guard() }
-        local guard = world:spawn { position = { 3680, 300 }, team = 2, sight = { radius = 200 }, behaviour = behaviour }
+        local guard =
+          world:spawn { position = { 3680, 300 }, team = 2, sight = { radius = 200 }, behaviour = behaviour }
         local status
         world:on("caught", function() status = { guard:status() } end)
         assert.near(3.1, run(world, 10, function(time) return move(hero.agent, time) or status end, rate), 0.5)
@@ -81,7 +83,8 @@ describe("a chase", function()
     local zone = boxes.field(20, 10)
     local railing, world = zone:add_obstacle(rectangle(10, -1, 11, 11), { see_through = true }), worlds.new(zone)
     local behaviour = B.priority { B.chase(), B.search(), B.guard() }
-    local guard, catches = world:spawn { position = { 5, 5 }, sight = EYES, behaviour = behaviour }, worlds.record(world, "caught")
+    local guard, catches =
+      world:spawn { position = { 5, 5 }, sight = EYES, behaviour = behaviour }, worlds.record(world, "caught")
     world:spawn { position = { 15, 5 }, team = 2 }
     run(world, 8)
     run(world, 5, function() assert.equal("guard", doing(guard)) end)
@@ -139,7 +142,8 @@ describe("an NPC at a door", function()
     world, door = rooms()
     catches = worlds.record(world, "caught")
     local hero = world:spawn { position = { 10.52, 5 }, driven = true }
-    local guard = world:spawn { position = { 7, 5 }, team = 2, sight = EYES, behaviour = B.priority { B.chase(), B.search() } }
+    local guard =
+      world:spawn { position = { 7, 5 }, team = 2, sight = EYES, behaviour = B.priority { B.chase(), B.search() } }
     assert.is_false(guard:can_see(hero))
     world:alert(2, hero)
     assert(run(world, 5, function() return catches[1] end))
@@ -202,7 +206,8 @@ describe("NPCs", function()
       B.follow { target = hall },
       B.script(function(npc) npc:move_to(hall) end),
     } do
-      npcs[i] = world:spawn { position = { 24 + i, 10 }, behaviour = behaviour, memory = { work = { obstacle = "hall" } } }
+      npcs[i] =
+        world:spawn { position = { 24 + i, 10 }, behaviour = behaviour, memory = { work = { obstacle = "hall" } } }
     end
     run(world, 1)
     assert(world:restore(world:encode()))

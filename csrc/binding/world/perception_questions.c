@@ -58,7 +58,8 @@ static int perception_can_reach(lua_State *L) {
     options.snap = prowl_read_number(L, 3, "inset", PROWL_NOT_NEGATIVE) + 2 * settings.radius;
     options.clearance = settings.clearance;
     options.costs = &settings.costs;
-    ProwlStatus status = prowl_zone_reach(prowl_crowd_zone(senses->crowd), walker.state.position, prowl_read_coordinates(L, 4), &options);
+    ProwlStatus status = prowl_zone_reach(prowl_crowd_zone(senses->crowd), walker.state.position,
+                                          prowl_read_coordinates(L, 4), &options);
     if (status == PROWL_OUT_OF_MEMORY) return prowl_expect_ok(L, status);
     lua_pushboolean(L, status == PROWL_OK);
     return 1;

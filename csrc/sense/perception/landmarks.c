@@ -12,8 +12,9 @@ static const double RESPREAD_SECONDS = 2; // the least time between two visits t
 static const double CELL_OFFSET = 0.3819; // of the lattice from the origin, to keep its faces off round coordinates
 static const double WHIM = 0.3;           // how much chance counts
 
-// Each cube of a lattice has at most one landmark, on the ground nearest to its centre. So they follow the ground alone,
-// and not how it is cut into triangles, which differs between a zone that was changed and the same zone restored.
+// Each cube of a lattice has at most one landmark, on the ground nearest to its centre. So they follow the ground
+// alone, and not how it is cut into triangles, which differs between a zone that was changed and the same zone
+// restored.
 typedef struct {
     int64_t column, row, layer;
     bool is_free; // of a landmark
@@ -33,10 +34,13 @@ static int64_t index_of(double coordinate, double spacing) {
 }
 
 static LandmarkCell cell_of(ProwlPoint point, double spacing, bool is_free) {
-    return (LandmarkCell){index_of(point.x, spacing), index_of(point.y, spacing), index_of(point.height, spacing), is_free};
+    return (LandmarkCell){index_of(point.x, spacing), index_of(point.y, spacing), index_of(point.height, spacing),
+                          is_free};
 }
 
-static bool is_same_cell(LandmarkCell a, LandmarkCell b) { return a.column == b.column && a.row == b.row && a.layer == b.layer; }
+static bool is_same_cell(LandmarkCell a, LandmarkCell b) {
+    return a.column == b.column && a.row == b.row && a.layer == b.layer;
+}
 
 // Sorts them and drops the repeats. A cell that has a landmark stays taken.
 static void merge_cells(LandmarkCells *cells) {
@@ -61,9 +65,11 @@ static bool list_cells(LandmarkCells *cells, double spacing, ProwlPoint a, Prowl
         return list_cells(cells, spacing, a, middle(a, b), c) && list_cells(cells, spacing, middle(a, b), b, c);
     }
     LandmarkCell low = cell_of((ProwlPoint){prowl_min(a.x, prowl_min(b.x, c.x)), prowl_min(a.y, prowl_min(b.y, c.y)),
-                                            prowl_min(a.height, prowl_min(b.height, c.height))}, spacing, true);
+                                            prowl_min(a.height, prowl_min(b.height, c.height))},
+                               spacing, true);
     LandmarkCell high = cell_of((ProwlPoint){prowl_max(a.x, prowl_max(b.x, c.x)), prowl_max(a.y, prowl_max(b.y, c.y)),
-                                             prowl_max(a.height, prowl_max(b.height, c.height))}, spacing, true);
+                                             prowl_max(a.height, prowl_max(b.height, c.height))},
+                                spacing, true);
     for (LandmarkCell cell = low; cell.layer <= high.layer; cell.layer++) {
         for (cell.row = low.row; cell.row <= high.row; cell.row++) {
             for (cell.column = low.column; cell.column <= high.column; cell.column++) {
@@ -103,16 +109,19 @@ static ProwlStatus find_landmark(const ProwlPerception *perception, LandmarkCell
 static ProwlStatus spread(ProwlPerception *perception, LandmarkCells *cells) {
     cells->count = 0;
     for (int32_t i = 0; i < perception->landmarks.count; i++) {
-        if (!prowl_array_push(cells, cell_of(perception->landmarks.items[i], perception->spacing, false))) return PROWL_OUT_OF_MEMORY;
+        if (!prowl_array_push(cells, cell_of(perception->landmarks.items[i], perception->spacing, false)))
+            return PROWL_OUT_OF_MEMORY;
     }
     ProwlPolygon polygon;
     for (int32_t i = 0; (i = prowl_zone_next_polygon(perception->zone, i, &polygon)) >= 0; i++) {
-        if (!list_cells(cells, perception->spacing, polygon.corners[0], polygon.corners[1], polygon.corners[2])) return PROWL_OUT_OF_MEMORY;
+        if (!list_cells(cells, perception->spacing, polygon.corners[0], polygon.corners[1], polygon.corners[2]))
+            return PROWL_OUT_OF_MEMORY;
     }
     merge_cells(cells);
     for (int32_t i = 0; i < cells->count; i++) {
         ProwlPoint point;
-        ProwlStatus status = cells->items[i].is_free ? find_landmark(perception, cells->items[i], &point) : PROWL_OFF_MESH;
+        ProwlStatus status =
+            cells->items[i].is_free ? find_landmark(perception, cells->items[i], &point) : PROWL_OFF_MESH;
         if (status == PROWL_OFF_MESH) continue;
         if (status != PROWL_OK) return status;
         if (perception->landmarks.count == PROWL_MAX_LANDMARKS) return PROWL_BAD_ARGUMENT;

@@ -68,7 +68,8 @@ ProwlSightBox prowl_sight_box(const ProwlPerception *perception, int32_t viewer,
                               int32_t count) {
     const ProwlSubject *all = perception->subjects.items;
     ProwlSightBox box = {prowl_empty_bounds(), INFINITY, -INFINITY};
-    include(&box, all[viewer].state.position, prowl_perception_eye_height(perception, viewer, all[viewer].state.radius));
+    include(&box, all[viewer].state.position,
+            prowl_perception_eye_height(perception, viewer, all[viewer].state.radius));
     for (int32_t i = 0; i < count; i++) include(&box, all[subjects[i]].state.position, all[subjects[i]].height);
     return box;
 }
@@ -80,8 +81,14 @@ float prowl_find_leeway(const ProwlPerception *perception, const ProwlScene *sce
     ProwlSightBox box = prowl_sight_box(perception, viewer, &subject, 1);
     double length = prowl_length(line), most = prowl_most_leeway(self);
     double rounding = 4 * scene->tolerance + most / 1024;
-    LeewaySurvey survey = {start, length > 0 ? prowl_scale(line, 1 / length) : (ProwlVector){1, 0}, length,
-                           box.low - rounding, box.high + rounding, most + rounding, rounding, scene->is_flat ? 2 : 3};
+    LeewaySurvey survey = {start,
+                           length > 0 ? prowl_scale(line, 1 / length) : (ProwlVector){1, 0},
+                           length,
+                           box.low - rounding,
+                           box.high + rounding,
+                           most + rounding,
+                           rounding,
+                           scene->is_flat ? 2 : 3};
     ProwlBounds bounds = prowl_bounds_grown(box.ground, survey.gap);
     bool has_some = prowl_scene_overlap(scene, prowl_lift(bounds.min, survey.low), prowl_lift(bounds.max, survey.high),
                                         take_occluder, take_obstacle, &survey);
@@ -112,8 +119,9 @@ bool prowl_keep_leeway(ProwlPerception *perception, const ProwlScene *scene) {
         ProwlSightBox *was = &perception->screens.items[i];
         if (!dims_sight(obstacle)) {
             is.ground = prowl_empty_bounds();
-        } else if (keeps && (i >= known || !prowl_same_place(is.ground.min, was->ground.min) ||
-                             !prowl_same_place(is.ground.max, was->ground.max) || is.low != was->low || is.high != was->high)) {
+        } else if (keeps &&
+                   (i >= known || !prowl_same_place(is.ground.min, was->ground.min) ||
+                    !prowl_same_place(is.ground.max, was->ground.max) || is.low != was->low || is.high != was->high)) {
             end_leeway_near(perception, is.ground);
         }
         *was = is;

@@ -4,9 +4,9 @@
 #include <string.h>
 
 enum {
-    FAR_LOOK_PERIOD = 4,  // in updates
-    FEW_CANDIDATES = 8,   // up to this many are sorted by insertion
-    THRONG = 6, // candidates
+    FAR_LOOK_PERIOD = 4, // in updates
+    FEW_CANDIDATES = 8,  // up to this many are sorted by insertion
+    THRONG = 6,          // candidates
     BATCH = 64,
 };
 
@@ -32,7 +32,7 @@ typedef struct {
     const ProwlScene *scene;
     const ProwlOtherSight *other;
     double earlier_time;
-    bool keeps_leeway; // the level is as it was at the last look
+    bool keeps_leeway;                           // the level is as it was at the last look
     uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS]; // the teams that each one looks out for, for itself or an audience
 } LookJob;
 
@@ -83,7 +83,8 @@ static float find_leeway(Look *look, int32_t subject) {
     if (look->job->other->passes) return 0;
     if (look->is_all_clear < 0) {
         ProwlSightBox box = prowl_sight_box(perception, look->number, look->candidates, look->count);
-        look->is_all_clear = prowl_scene_is_empty(look->job->scene, prowl_bounds_grown(box.ground, 1.01 * most), box.low, box.high);
+        look->is_all_clear =
+            prowl_scene_is_empty(look->job->scene, prowl_bounds_grown(box.ground, 1.01 * most), box.low, box.high);
     }
     return look->is_all_clear ? (float)most : prowl_find_leeway(perception, look->job->scene, look->number, subject);
 }
@@ -130,8 +131,12 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     if (count == 0) return true;
     if (!prowl_array_reserve(&body->in_view, count)) return false;
     scratch->pairs += count;
-    Look look = {job, number, scratch->found.items, count,
-                 body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now), count >= THRONG ? -1 : 0};
+    Look look = {job,
+                 number,
+                 scratch->found.items,
+                 count,
+                 body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now),
+                 count >= THRONG ? -1 : 0};
     bool keeps_leeway = body->leeway_update == perception->updates && job->keeps_leeway;
     body->leeway_update = perception->updates + 1;
     const ProwlSighting *before = body->sightings.items;
@@ -167,7 +172,8 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
     }
 }
 
-bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other, double earlier_time) {
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
+                double earlier_time) {
     LookJob job = {perception, scene, other, earlier_time};
     job.keeps_leeway = scene && prowl_keep_leeway(perception, scene) && !other->passes;
     for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) {

@@ -15,8 +15,8 @@
 typedef struct {
     int32_t subject;
     float exposure; // as last measured
-    float leeway; // see leeway.c; it is not saved
-    bool is_sure; // awareness is full, so the record need not be touched while this lasts
+    float leeway;   // see leeway.c; it is not saved
+    bool is_sure;   // awareness is full, so the record need not be touched while this lasts
 } ProwlSighting;
 
 typedef PROWL_ARRAY(ProwlSighting) ProwlSightings;
@@ -104,10 +104,10 @@ struct ProwlPerception {
     int64_t updates;
 
     PROWL_ARRAY(ProwlObserver) bodies;
-    ProwlSubjects subjects, earlier; // at the last update, and at the one before
-    ProwlNeighbours index;           // of `subjects`; it is good only during an update
+    ProwlSubjects subjects, earlier;         // at the last update, and at the one before
+    ProwlNeighbours index;                   // of `subjects`; it is good only during an update
     uint64_t scene_revision, level_revision; // at the last look
-    PROWL_ARRAY(ProwlSightBox) screens; // the zone's obstacles then; empty for those that did not hinder sight
+    PROWL_ARRAY(ProwlSightBox) screens;      // the zone's obstacles then; empty for those that did not hinder sight
     double longest_sight, largest_radius;
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
     bool has_removed, has_new_friends, has_had_eyes;
@@ -175,7 +175,8 @@ static inline bool prowl_has_eyes(const ProwlObserver *body) {
 }
 
 // Whether any part of a subject is in range and in the cone.
-static inline bool prowl_is_in_cone(const ProwlObserver *body, const ProwlBodyState *state, const ProwlSubject *subject) {
+static inline bool prowl_is_in_cone(const ProwlObserver *body, const ProwlBodyState *state,
+                                    const ProwlSubject *subject) {
     ProwlVector offset = prowl_subtract(prowl_ground(subject->state.position), prowl_ground(state->position));
     double radius = subject->state.radius, along = prowl_dot(offset, state->facing);
     double across = fabs(prowl_cross(offset, state->facing));
@@ -200,9 +201,12 @@ bool prowl_perception_is_valid(const ProwlPerception *perception);
 
 // leeway.c
 enum { PROWL_LEEWAY_IN_RADII = 4 }; // the viewer's; no more is looked for
-static inline double prowl_most_leeway(const ProwlSubject *viewer) { return PROWL_LEEWAY_IN_RADII * viewer->state.radius; }
+static inline double prowl_most_leeway(const ProwlSubject *viewer) {
+    return PROWL_LEEWAY_IN_RADII * viewer->state.radius;
+}
 // The box that holds the lines from a body's eye to the middles of some others.
-ProwlSightBox prowl_sight_box(const ProwlPerception *perception, int32_t viewer, const int32_t *subjects, int32_t count);
+ProwlSightBox prowl_sight_box(const ProwlPerception *perception, int32_t viewer, const int32_t *subjects,
+                              int32_t count);
 // Nothing that blocks or conceals is within this distance of the line between two bodies, at their heights.
 float prowl_find_leeway(const ProwlPerception *perception, const ProwlScene *scene, int32_t viewer, int32_t subject);
 // Ends the leeway of those near an obstacle that has changed. False if everybody's has ended.
@@ -210,7 +214,8 @@ bool prowl_keep_leeway(ProwlPerception *perception, const ProwlScene *scene);
 
 // look.c
 // Fills `in_view`, and sets `has_looked`, for those whose turn it is. False when memory runs out.
-bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other, double earlier_time);
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
+                double earlier_time);
 
 // vision.c
 ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state);

@@ -34,7 +34,7 @@ ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, c
 }
 
 ProwlViewer prowl_viewer_of(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
-                             int32_t body, const ProwlBodyState *state) {
+                            int32_t body, const ProwlBodyState *state) {
     double height = prowl_perception_eye_height(perception, body, state->radius);
     ProwlPoint eye = perception->is_flat ? prowl_lift(prowl_ground(state->position), height)
                                          : prowl_scene_raise(scene, state->position, height);

@@ -15,7 +15,8 @@ local UNLOADED = "NPC %s was saved with the mod '%.200s'; load that first"
 local UNKNOWN = "the world has no behaviour named '%.80s'"
 
 -- What is in a node, but is no option of it.
-local BOOKKEEPING = { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true, is_deaf = true }
+local BOOKKEEPING =
+  { kind = true, size = true, line = true, made_at = true, name = true, is_reaction = true, is_deaf = true }
 
 local summaries = setmetatable({}, { __mode = "k" })
 local descriptions = setmetatable({}, { __mode = "v" }) -- so that equal behaviours are saved once
@@ -150,7 +151,8 @@ function behaviours.find(world, ids, entries)
     local entry = entries[i]
     if type(entry) == "table" then
       sections.need(entry.label == entry.label, "behaviour")
-      found[i] = find_inline(world, id, entry, built) or error((entry.mod and UNLOADED or UNNAMED):format(tostring(id), tostring(entry.mod)), 0)
+      found[i] = find_inline(world, id, entry, built)
+        or error((entry.mod and UNLOADED or UNNAMED):format(tostring(id), tostring(entry.mod)), 0)
     else
       found[i] = entry and (world.behaviours[entry] or error(UNKNOWN:format(tostring(entry)), 0)) or false
     end
