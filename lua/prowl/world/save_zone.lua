@@ -3,8 +3,8 @@ local sections = require "prowl.world.sections"
 
 local save_zone = {}
 
--- In radii of its body, how much further from the ground than it was an NPC is in a wall, and deep in one.
-local IN_A_WALL, DEEP = 1, 4
+-- An NPC is in a wall if its centre is, and deep in one by this many of its radii.
+local DEEP = 4
 -- A patched level may put one NPC or this share of them in a wall, and this share deep. They step out.
 local SHARE_IN_WALLS, SHARE_DEEP = 1 / 4, 1 / 10
 local MOST_MEASURED = 100 -- of more NPCs, an even sample tells those shares
@@ -63,10 +63,10 @@ function save_zone.verify(world, saved, agents)
   local in_walls, deep, worst, worst_depth = 0, 0, nil, 0
   local sample, distances = measure(world, saved.changes, agents)
   for i, agent in ipairs(sample) do
-    local distance = math.min(distances[i], 1e30)
-    if distance > world.inset and not (saved.members and agent:state() == "on_link") then
-      local depth = (distance - world.inset - (saved.members and 0 or saved.off_ground[i] or 0)) / agent:radius()
-      in_walls, deep = in_walls + (depth > IN_A_WALL and 1 or 0), deep + (depth > DEEP and 1 or 0)
+    local further = math.min(distances[i], 1e30) - (saved.off_ground and saved.off_ground[i] or 0)
+    local depth = (further - math.max(world.inset, agent:radius())) / agent:radius()
+    if depth > 0 and not (saved.members and agent:state() == "on_link") then
+      in_walls, deep = in_walls + 1, deep + (depth > DEEP and 1 or 0)
       if depth > worst_depth then
         worst, worst_depth = agent, depth
       end
