@@ -110,8 +110,12 @@ function Mod.update(task, npc, dt)
     variables.join(mod, npc.world)
   end
   local guest, outer = task.guest, npc.mod
-  npc.mod, npc.last_mod, npc.last_body, guest.task = guest, mod, mod.body, task
-  budgets.begin_turn(guest)
+  dt = dt + (task.missed or 0)
+  if not budgets.begin_turn(guest) then
+    task.missed = dt
+    return task[1].status == "failure" and "failure" or "running"
+  end
+  npc.mod, npc.last_mod, npc.last_body, guest.task, task.missed = guest, mod, mod.body, task, nil
   local ok, status, detail, rests = pcall(take_turn, task, npc, dt)
   local complaint = budgets.end_turn(guest)
   if complaint or not ok then error(ok and complaint or status, 0) end

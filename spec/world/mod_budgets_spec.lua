@@ -49,6 +49,12 @@ describe("a mod's memory", function()
     end
   end)
 
+  it("is given back once its variables hold too much, so that its other NPCs cannot add to them", function()
+    local _, scene, bytes = play(action("pool[#pool + 1] = ('x'):rep(2e4) .. #pool", "pool = {}"), { bytes = 100000 }, 60)
+    assert.matches("^mod.lua: keeps more than 100000 bytes", scene.errors[1])
+    assert.is_true(#bytes < 300000, #bytes)
+  end)
+
   it("includes calls too deep to look into", function()
     local source = [[
       local function dive(npc, depth)
@@ -87,6 +93,27 @@ describe("a mod's time", function()
   it("is bounded over all its NPCs and many updates", function()
     local problem = play(action "for _ = 1, 1e6 do end", { instructions = 1e9, seconds = 1 / 64 }, 40)
     assert.matches("^mod.lua:?%d*: .* seconds", problem)
+  end)
+end)
+
+describe("a mod that has had its share of an update", function()
+  it("makes its other NPCs wait for a later one, with the time that they missed", function()
+    local function work(seconds)
+      local ends_at = os.clock() + seconds
+      repeat
+      until os.clock() >= ends_at
+    end
+    local source = [[return behaviour.action(function(npc, dt)
+      npc.memory.turns, npc.memory.time = (npc.memory.turns or 0) + 1, (npc.memory.time or 0) + dt
+      if npc.memory.turns == 2 then work(0.004) end
+      return "running"
+    end)]]
+    local _, scene = play(source, { env = { work = work }, seconds = 0.01, instructions = 1e12 }, 12, 0)
+    scene:run(2 / 60)
+    assert.same({ 2, 1 }, { scene.world:get(1).memory.turns, scene.world:get(12).memory.turns })
+    scene:run(0.5)
+    assert.same({}, scene.errors)
+    assert.near(scene.world:time(), scene.world:get(12).memory.time, 1e-9)
   end)
 end)
 

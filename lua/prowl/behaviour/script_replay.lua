@@ -17,6 +17,7 @@ local undo = require "prowl.behaviour.script_undo"
 local replay = {}
 
 local LEFT_ALONE, UNKNOWN, NONE = journal.LEFT_ALONE, journal.UNKNOWN, {}
+local REPLAY_TIME, REPLAY_TIME_A_TURN = 40, 1 / 25 -- for a mod in one restore, in units of its `seconds`
 local ANOTHER_WAY = "it went another way: it was edited, or it reads something of the game's that has changed"
 
 -- A closure that the script made cannot be saved, but what it alone holds can.
@@ -213,11 +214,22 @@ local function play_turn(task, npc, importer, log, saved, is_last)
   return turn, behaviour
 end
 
+-- A replay is far slower than the turn was, so a mod could make a restore endless.
+local function charge_turn(loading, mod, started_at)
+  local left = loading.replay_time[mod] or REPLAY_TIME * mod.seconds
+  loading.replay_time[mod] = left + (REPLAY_TIME_A_TURN * mod.seconds - (os.clock() - started_at))
+end
+
 local function play(task, npc, importer, log, record)
+  local loading, mod = importer.loading, task.mod
+  loading.replay_time = loading.replay_time or {}
   if not record.turns then diverge "it had done too much, in too many places, to be followed" end
   local turn, behaviour
   for i, saved in ipairs(record.turns) do
+    if mod and (loading.replay_time[mod] or 0) < 0 then diverge "its mod's scripts took too long to follow" end
+    local started_at = mod and os.clock()
     turn, behaviour = play_turn(task, npc, importer, log, saved, i == #record.turns)
+    if mod then charge_turn(loading, mod, started_at) end
     task.turns[i] = turn
   end
   local is_edited, site = arrive(task, importer, log, record.site), journal.site(task)

@@ -1,6 +1,7 @@
 -- The budgets that span updates and NPCs: the memory that a mod keeps, and the time that it goes on taking.
 -- The meter, in C, has those of one NPC's turn.
 local native = require("prowl.core").sandbox
+local variables = require "prowl.mod.variables"
 
 local budgets = {}
 
@@ -9,6 +10,7 @@ local POOLED_BYTES, BYTES_EACH = 4, 1 / 128
 -- In units of `seconds`: what is free at each NPC's turn, what all of them may take beyond that in each second of the
 -- game, and how far they may run ahead of that.
 local FREE_A_TURN, POOLED_A_SECOND, MOST_DEBT = 1 / 250, 12, 5
+local POOLED_AN_UPDATE = 2 -- in the same units. The NPCs that come after that wait for the next update.
 local TIMED_SECONDS = 2 -- of the game's, for which the processor's clock is read once a turn has been slow
 
 local function gather(task, roots, scripts)
@@ -70,6 +72,8 @@ local function survey(mod)
       guest.has_hoard = is_crowding or own > mod.bytes / 8
     end
   end
+  -- Otherwise each NPC would add to the hoard once before it was stopped.
+  if sizes[1] > limit then variables.reset(mod) end
   -- A journal keeps old values alive. It is given up before the mod is.
   for i, task in ipairs(scripts) do
     local size = sizes[#hosts + 1 + i]
@@ -82,7 +86,11 @@ end
 local function check_memory(guest, allocated)
   local mod = guest.mod
   guest.allocated, mod.allocated = guest.allocated + allocated, mod.allocated + allocated
-  if guest.allocated > mod.bytes / 4 or mod.allocated > mod.survey_after then survey(mod) end
+  if guest.allocated > mod.bytes / 4 or mod.allocated > mod.survey_after then
+    local started_at = os.clock()
+    survey(mod)
+    mod.taken = mod.taken + os.clock() - started_at
+  end
   local excess = guest.excess
   if excess and guest.has_hoard and type(guest.npc.memory) == "table" then prune_memory(mod, guest.npc) end
   guest.excess = nil
@@ -92,7 +100,8 @@ end
 -- Only an NPC that has itself been slow more than once is stopped, so a moment when they all plan at once is forgiven.
 local function check_time(guest, seconds)
   local mod, now = guest.mod, guest.npc.world.now
-  local free, was_timed = mod.seconds * FREE_A_TURN, guest.timed_until >= now
+  local free, was_timed = mod.crowded_until >= now and 0 or mod.seconds * FREE_A_TURN, guest.timed_until >= now
+  mod.taken = mod.taken + math.min(seconds, was_timed and math.huge or mod.seconds) -- untimed, it may hold a pause
   if seconds > free then guest.timed_until = now + TIMED_SECONDS end
   if not was_timed then
     guest.debt = 0
@@ -100,8 +109,8 @@ local function check_time(guest, seconds)
   end
   local excess, allowance = math.min(seconds, mod.seconds) - free, mod.seconds * POOLED_A_SECOND
   mod.debt = math.max(mod.debt - allowance * math.abs(now - mod.paid_at), 0) + math.max(excess, 0)
-  mod.paid_at, guest.debt = now, math.max(guest.debt + excess, 0)
-  if mod.debt <= MOST_DEBT * mod.seconds or guest.debt <= mod.seconds then return nil end
+  mod.paid_at, guest.debt = now, math.max(guest.debt + math.min(excess, mod.seconds / 25), 0)
+  if mod.debt <= MOST_DEBT * mod.seconds or guest.debt <= mod.seconds / 10 then return nil end
   guest.debt = 0
   return ("keeps taking more than %g seconds in each second of the game, among all its NPCs"):format(allowance)
 end
@@ -110,16 +119,33 @@ end
 function budgets.prepare(mod)
   mod.meter, mod.hosts = native.meter(mod.instructions, mod.bytes, mod.seconds), setmetatable({}, { __mode = "k" })
   mod.allocated, mod.survey_after, mod.debt, mod.paid_at = 0, mod.bytes, 0, 0
+  mod.taken, mod.taken_at, mod.last_slot, mod.crowded_until = 0, -1, 0, -1
 end
 
 ---@param guest table
-function budgets.begin_turn(guest) native.refill(guest.mod.meter, guest.timed_until >= guest.npc.world.now) end
+---@return boolean may_run false if the mod has had its share of this update
+function budgets.begin_turn(guest)
+  local mod, npc = guest.mod, guest.npc
+  local now = npc.world.now
+  if now < mod.taken_at then
+    mod.crowded_until = -1 -- a save was restored
+  end
+  if now ~= mod.taken_at or npc.slot < mod.last_slot then mod.taken = 0 end
+  mod.taken_at, mod.last_slot = now, npc.slot
+  if mod.taken > POOLED_AN_UPDATE * mod.seconds then
+    mod.crowded_until = now + TIMED_SECONDS
+    return false
+  end
+  native.refill(mod.meter, guest.timed_until >= now)
+  return true
+end
 
 ---@param guest table
 ---@return string? complaint why the mod must be stopped
 function budgets.end_turn(guest)
   local _, seconds, allocated = native.spend(guest.mod.meter, 0)
-  local complaint = check_memory(guest, allocated) or check_time(guest, seconds)
+  local too_slow = check_time(guest, seconds)
+  local complaint = check_memory(guest, allocated) or too_slow
   return complaint and guest.mod.name .. ": " .. complaint
 end
 

@@ -152,6 +152,17 @@ local function restore(loading, mod, record)
   references.give_up(importer)
 end
 
+---Puts a mod's variables back as they were once it had loaded.
+---@param mod table
+function variables.reset(mod)
+  for _, cell in next, mod.catalogue.cells do
+    debug.setupvalue(cell.code, cell.index, cell.first)
+  end
+  for object, first in next, mod.catalogue.firsts do
+    contents.reset(object, first)
+  end
+end
+
 ---Puts a mod's variables back as they were saved, unless that is done.
 ---@param loading table
 ---@param mod table
@@ -161,7 +172,7 @@ function variables.restore(loading, mod, key)
   local record = (loading.user_data.mods or NONE)[key]
   loading.mod_keys[mod], loading.mod_keys[key] = key, true
   variables.join(mod, loading.world)
-  if not pcall(restore, loading, mod, record or NONE) then restore(loading, mod, NONE) end
+  if not pcall(restore, loading, mod, record or NONE) then variables.reset(mod) end
 end
 
 local loaded, loaded_count = setmetatable({}, { __mode = "k" }), 0

@@ -7,13 +7,14 @@ local save_zone = {}
 local DEEP = 4
 -- A patched level may put one NPC or this share of them in a wall, and this share deep. They step out.
 local SHARE_IN_WALLS, SHARE_DEEP = 1 / 4, 1 / 10
-local MOST_MEASURED = 100 -- of more NPCs, an even sample tells those shares
+local MOST_MEASURED = 100 -- of more NPCs, a sample tells those shares
 local ANOTHER_LEVEL = "the save is of another level: %.0f%% of its NPCs would be off the ground, such as NPC %s at %s"
 
 -- Gives a sample of the agents, and how far each is from the bare ground, with the saved changes if there are any.
 local function measure(world, changes, agents)
   local sample, points = {}, {}
-  for slot = 1, #agents, math.floor(#agents / (MOST_MEASURED + 1)) + 1 do
+  for i = 1, math.min(#agents, MOST_MEASURED) do
+    local slot = #agents > MOST_MEASURED and i * 7919 % #agents + 1 or i -- a prime, so as to follow no pattern of theirs
     local at = #sample * world.dimensions
     sample[#sample + 1], points[at + 1], points[at + 2], points[at + 3] = agents[slot], agents[slot]:position()
   end
