@@ -11,7 +11,7 @@ local SAVES_SERVED = 16 -- the latest saves, for which a removed NPC's behaviour
 local MOST_KEPT = 64 -- of the behaviours with which a living NPC has been saved
 
 local UNNAMED = "NPC %s was saved with a behaviour that has no name; spawn it first, or name it"
-local UNLOADED = "NPC %s was saved with the mod '%.200s'; load that first"
+local UNLOADED = "NPC %s was saved with the mod '%.99s'; load that first"
 local UNKNOWN = "the world has no behaviour named '%.80s'"
 
 -- What is in a node, but is no option of it.
