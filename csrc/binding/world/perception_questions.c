@@ -180,10 +180,11 @@ static int perception_leads(lua_State *L) {
     return 1 + push_slot(L, prowl_perception_lead(senses->perception, body, true));
 }
 
-static int perception_has_news(lua_State *L) {
+// slot, range
+static int perception_await_news(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
-    lua_pushboolean(L, prowl_perception_has_news(senses->perception, prowl_read_slot(L, 2, senses, 1)));
-    return 1;
+    prowl_perception_await_news(senses->perception, prowl_read_slot(L, 2, senses, 1), prowl_read_number(L, 3, "range", PROWL_NOT_NEGATIVE_OR_HUGE));
+    return 0;
 }
 
 static int perception_is_far(lua_State *L) {
@@ -290,7 +291,7 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"prey", perception_prey},
     {"subjects", perception_subjects},
     {"leads", perception_leads},
-    {"has_news", perception_has_news},
+    {"await_news", perception_await_news},
     {"is_far", perception_is_far},
     {"shun", perception_shun},
     {"attend", perception_attend},

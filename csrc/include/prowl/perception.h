@@ -210,8 +210,9 @@ PROWL_API bool prowl_perception_next_news(const ProwlPerception *perception, int
                                           int32_t *cursor, ProwlNews *news);
 // The hostile that the body, or its team, last lost sight of or had word of; or PROWL_NOBODY.
 PROWL_API int32_t prowl_perception_lead(const ProwlPerception *perception, int32_t body, bool of_team);
-// While this is false, the body is woken before it can come to have news that is its own or sure.
-PROWL_API bool prowl_perception_has_news(const ProwlPerception *perception, int32_t body);
+// Wakes the body, within a quarter of a second, once it has news of its own or its team is sure of some within `range`.
+// Until then the longest range that was asked for holds.
+PROWL_API void prowl_perception_await_news(ProwlPerception *perception, int32_t body, double range);
 
 // Passes over a subject as prey for some seconds; 0 ends that.
 PROWL_API ProwlStatus prowl_perception_shun(ProwlPerception *perception, int32_t body, int32_t subject, double seconds);

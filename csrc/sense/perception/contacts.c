@@ -30,7 +30,9 @@ void prowl_make_sure(ProwlPerception *perception, int team, ProwlContact *contac
     contact->is_sure = true;
     if (perception->teams[team].sure_count++ > 0) return;
     for (int32_t i = 0; i < perception->bodies.count; i++) {
-        if (perception->bodies.items[i].settings.team == team) prowl_wake(perception, i);
+        const ProwlObserver *body = &perception->bodies.items[i];
+        double gap = prowl_gap_squared(perception->subjects.items[i].state.position, contact->trace.point);
+        if (body->settings.team == team && (body->interest < 0 || gap <= body->interest * body->interest)) prowl_wake(perception, i);
     }
 }
 

@@ -61,12 +61,6 @@ int32_t prowl_perception_lead(const ProwlPerception *perception, int32_t body, b
     return observer->settings.shares ? perception->teams[observer->settings.team].lead : (int32_t)PROWL_NOBODY;
 }
 
-bool prowl_perception_has_news(const ProwlPerception *perception, int32_t body) {
-    const ProwlObserver *observer = &perception->bodies.items[body];
-    const ProwlTeamKnowledge *team = team_of(perception, observer, PROWL_SURE_NEWS);
-    return observer->records.count > 0 || (team && team->sure_count > 0);
-}
-
 // The search for the subject with the least measure. Of equals, the first that was added wins.
 typedef struct {
     const ProwlPerception *perception;
@@ -119,8 +113,8 @@ static void enter_contact(Contest *contest, const ProwlContact *contact, ProwlPo
     }
 }
 
-// Looks in ever wider circles, until the best so far lies within one.
-static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoint from, ProwlNewsScope scope) {
+// Looks in ever wider circles, until the best so far lies within one, or `range` does.
+static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoint from, ProwlNewsScope scope, double range) {
     ProwlTeamKnowledge *team = &perception->teams[contest->team];
     if (!team->is_arranged) arrange(perception, contest->team);
     if (scope == PROWL_SURE_NEWS && team->sure_shown == 0) return;
@@ -132,14 +126,14 @@ static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoin
         return;
     }
     ProwlIndices *found = &perception->scratch[0].found;
-    ProwlVicinity vicinity = {prowl_ground(from), team->shown_index.least_cell};
+    ProwlVicinity vicinity = {prowl_ground(from), prowl_min(team->shown_index.least_cell, range)};
     for (;;) {
         int32_t count = prowl_neighbours_find(&team->shown_index, &vicinity, found->items, found->capacity);
         for (int32_t i = 0; i < count; i++) {
             int32_t at = team->shown.items[team->shown_index.order.items[found->items[i]]].contact;
             enter_contact(contest, &team->contacts.items[at], from, scope);
         }
-        if (count == team->shown.count || (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach)) return;
+        if (count == team->shown.count || vicinity.reach >= range || (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach)) return;
         vicinity.reach = contest->best >= 0 ? sqrt(contest->least) : 2.5 * vicinity.reach;
     }
 }
@@ -154,7 +148,7 @@ static int32_t nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBo
         enter(&contest, subject, prowl_gap_squared(asker->state.position, point));
     }
     if (contest.best < 0 && team_of(perception, body, scope)) {
-        enter_shown(perception, &contest, asker->state.position, scope);
+        enter_shown(perception, &contest, asker->state.position, scope, INFINITY);
     }
     return contest.best;
 }
@@ -179,4 +173,21 @@ bool prowl_perception_target(ProwlPerception *perception, const ProwlPlacedBody 
         }
     }
     return prowl_perception_news(perception, asker->body, contest.best, scope, news);
+}
+
+static bool is_near(const ProwlTeamKnowledge *team, int32_t subject, ProwlPoint from, double range) {
+    const ProwlContact *contact = subject >= 0 ? prowl_find_contact(team, subject) : NULL;
+    return contact && prowl_gap_squared(from, contact->trace.point) <= range * range;
+}
+
+bool prowl_has_news_of_interest(ProwlPerception *perception, int32_t number) {
+    const ProwlObserver *body = &perception->bodies.items[number];
+    const ProwlTeamKnowledge *team = team_of(perception, body, PROWL_SURE_NEWS);
+    if (body->records.count > 0) return true;
+    if (!team || team->sure_count == 0) return false;
+    ProwlPoint from = perception->subjects.items[number].state.position;
+    Contest contest = {perception, NULL, body->settings.team, PROWL_NOBODY};
+    enter_shown(perception, &contest, from, PROWL_SURE_NEWS, body->interest);
+    return is_near(team, contest.best, from, body->interest) || is_near(team, team->lead, from, body->interest) ||
+           is_near(team, team->latest[0], from, body->interest);
 }

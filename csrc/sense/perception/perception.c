@@ -81,6 +81,7 @@ ProwlStatus prowl_perception_add(ProwlPerception *perception, const ProwlPerceiv
     memset(&perception->subjects.items[number], 0, sizeof(ProwlSubject));
     body->lead = body->claim = body->attention.subject = body->noise.source = PROWL_NOBODY;
     body->review_at = INFINITY;
+    body->interest = -1;
     body->looked_at = perception->now;
     body->settings.team = settings->team;
     prowl_perception_set(perception, number, settings);
@@ -238,6 +239,19 @@ static void check_attention(ProwlPerception *perception, int32_t number) {
     prowl_wake(perception, number);
 }
 
+void prowl_perception_await_news(ProwlPerception *perception, int32_t body, double range) {
+    PROWL_ASSERT(range >= 0);
+    perception->bodies.items[body].interest = prowl_max(perception->bodies.items[body].interest, range);
+}
+
+static void check_interest(ProwlPerception *perception, int32_t number, double earlier_time) {
+    ProwlObserver *body = &perception->bodies.items[number];
+    if (body->interest < 0 || !prowl_is_due(number, body->is_far ? 1 : 4, earlier_time, perception->now)) return;
+    if (!prowl_has_news_of_interest(perception, number)) return;
+    body->interest = -1;
+    prowl_wake(perception, number);
+}
+
 static float step_between(const ProwlSubject *was, const ProwlSubject *is) {
     ProwlPoint from = was->state.position, to = is->state.position;
     if (from.height != to.height || was->height != is->height || was->state.radius != is->state.radius) return INFINITY;
@@ -283,7 +297,10 @@ ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBody
 
     for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);
     fits &= prowl_update_contacts(perception, scene, other, earlier_time);
-    for (int32_t i = 0; i < perception->bodies.count; i++) check_attention(perception, i);
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+ check_attention(perception, i);
+ check_interest(perception, i, earlier_time);
+}
     perception->has_new_friends &= !fits;
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
     PROWL_ASSERT(prowl_perception_is_valid(perception));

@@ -124,6 +124,7 @@ static void body(Transfer *transfer, ProwlPerception *perception, int32_t which)
     direction(transfer, &perception->subjects.items[which].state.facing);
     moment(transfer, &value->review_at);
     number(transfer, &value->looked_at, 0, perception->now);
+    number(transfer, &value->interest, -1, INFINITY);
     body_number(transfer, &value->lead);
     value->claim = (int32_t)whole(transfer, value->claim, PROWL_NOBODY, perception->landmarks.count - 1);
     moment(transfer, &value->attention.until);

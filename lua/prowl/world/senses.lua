@@ -1,6 +1,5 @@
 -- What NPCs know, for behaviours. The core's perception keeps it, and gives no hidden hostile's true position.
 local core = require "prowl.core"
-local motion = require "prowl.behaviour.motion"
 local space = require "prowl.world.space"
 
 local senses = {}
@@ -103,9 +102,13 @@ function senses.is_aware(npc, other, level)
   return not level or select(2, npc.world.perception:awareness(npc.slot, other.slot)) >= level
 end
 
----How long a reaction that has nothing to react to may rest. An NPC without news is woken by the first.
+---The rest of a reaction that has nothing to react to. The NPC is woken when there is news.
 ---@param npc prowl.Npc
+---@param range? number beyond which its team's news is of no interest
 ---@return number seconds
-function senses.rest(npc) return npc.world.perception:has_news(npc.slot) and motion.REST or math.huge end
+function senses.rest(npc, range)
+  npc.world.perception:await_news(npc.slot, range or math.huge)
+  return math.huge
+end
 
 return senses

@@ -68,7 +68,7 @@ local function add_body(row, npc, side, agent, now)
   add(row, -1, 1, npc.blind, npc.ignored, true, false)
   add_point(row, { agent:position() })
   add(row, core.math.direction(agent:heading()))
-  add(row, now, now, row.bodies[npc.lost or false] or NOBODY, npc.claim - 1, 0, npc.noises)
+  add(row, now, now, -1, row.bodies[npc.lost or false] or NOBODY, npc.claim - 1, 0, npc.noises)
   if npc.noises > 0 then
     add(row, npc.noise_at)
     add_point(row, npc.noise)
