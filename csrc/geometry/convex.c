@@ -5,14 +5,16 @@ void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3
         polygon->corners[polygon->count] = corners[polygon->count];
 }
 
-// Keeps the places whose offset from `origin` has a product of `least` or more with `normal`.
-static void clip(ProwlConvex *polygon, ProwlPoint origin, ProwlPoint normal, double least) {
+// Keeps the places whose offset from `origin` has a product of `least` or more with `normal`. A corner within
+// `tolerance` of that counts as on the line.
+static void clip(ProwlConvex *polygon, ProwlPoint origin, ProwlPoint normal, double least, double tolerance) {
     double depths[PROWL_CONVEX_CORNERS];
     bool is_whole = true;
     for (int i = 0; i < polygon->count; i++) {
         ProwlPoint p = polygon->corners[i];
         depths[i] = (p.x - origin.x) * normal.x + (p.y - origin.y) * normal.y +
                     (p.height - origin.height) * normal.height - least;
+        if (fabs(depths[i]) <= tolerance) depths[i] = 0;
         is_whole = is_whole && depths[i] >= 0;
     }
     if (is_whole) return;
@@ -22,26 +24,48 @@ static void clip(ProwlConvex *polygon, ProwlPoint origin, ProwlPoint normal, dou
         int next = i + 1 < whole.count ? i + 1 : 0;
         ProwlPoint a = whole.corners[i], b = whole.corners[next];
         if (depths[i] >= 0) polygon->corners[polygon->count++] = a;
-        if ((depths[i] >= 0) != (depths[next] >= 0)) {
+        if (depths[i] * depths[next] < 0) {
             polygon->corners[polygon->count++] = prowl_point_between(a, b, depths[i] / (depths[i] - depths[next]));
         }
     }
 }
 
 void prowl_clip_left(ProwlConvex *polygon, ProwlVector a, ProwlVector b, double margin) {
-    clip(polygon, prowl_lift(a, 0), prowl_lift(prowl_left_of(prowl_normalize(prowl_subtract(b, a))), 0), margin);
+    clip(polygon, prowl_lift(a, 0), prowl_lift(prowl_left_of(prowl_normalize(prowl_subtract(b, a))), 0), margin, 0);
 }
 
 void prowl_clip_to_bounds(ProwlConvex *polygon, ProwlBounds bounds) {
     ProwlVector inward = {1, 0};
     for (int side = 0; side < 4; side++, inward = prowl_left_of(inward)) {
-        clip(polygon, prowl_lift(side < 2 ? bounds.min : bounds.max, 0), prowl_lift(inward, 0), 0);
+        clip(polygon, prowl_lift(side < 2 ? bounds.min : bounds.max, 0), prowl_lift(inward, 0), 0, 0);
     }
 }
 
+bool prowl_subtract_bounds(ProwlConvex *polygon, ProwlBounds bounds, double tolerance) {
+    ProwlConvex inside = *polygon;
+    prowl_clip_to_bounds(&inside, prowl_bounds_grown(bounds, 2 * tolerance));
+    if (inside.count == 0) return true;
+    ProwlVector outward = {-1, 0}, origin = {0, 0}, normal = {0, 0};
+    int crossed = 0;
+    for (int side = 0; side < 4; side++, outward = prowl_left_of(outward)) {
+        ProwlVector corner = side < 2 ? bounds.min : bounds.max;
+        int i = 0;
+        while (i < inside.count &&
+               prowl_dot(prowl_subtract(prowl_ground(inside.corners[i]), corner), outward) <= tolerance)
+            i++;
+        if (i == inside.count) continue;
+        crossed++;
+        origin = corner;
+        normal = outward;
+    }
+    if (crossed == 0) polygon->count = 0;
+    if (crossed == 1) clip(polygon, prowl_lift(origin, 0), prowl_lift(normal, 0), 0, tolerance);
+    return crossed <= 1;
+}
+
 void prowl_clip_to_heights(ProwlConvex *polygon, double low, double high) {
-    clip(polygon, (ProwlPoint){0, 0, low}, (ProwlPoint){0, 0, 1}, 0);
-    clip(polygon, (ProwlPoint){0, 0, high}, (ProwlPoint){0, 0, -1}, 0);
+    clip(polygon, (ProwlPoint){0, 0, low}, (ProwlPoint){0, 0, 1}, 0, 0);
+    clip(polygon, (ProwlPoint){0, 0, high}, (ProwlPoint){0, 0, -1}, 0, 0);
 }
 
 double prowl_plane_height(const ProwlPoint corners[3], ProwlVector place) {

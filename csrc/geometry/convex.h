@@ -29,6 +29,8 @@ void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3
 // Keeps the part on the left of the line from `a` to `b`, and at least `margin` from it.
 void prowl_clip_left(ProwlConvex *polygon, ProwlVector a, ProwlVector b, double margin);
 void prowl_clip_to_bounds(ProwlConvex *polygon, ProwlBounds bounds);
+// Keeps the part outside some bounds, if the polygon crosses at most one of their sides. Otherwise it gives false.
+bool prowl_subtract_bounds(ProwlConvex *polygon, ProwlBounds bounds, double tolerance);
 void prowl_clip_to_heights(ProwlConvex *polygon, double low, double high);
 
 // The rest take a triangle that turns left.

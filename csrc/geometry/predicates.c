@@ -86,6 +86,10 @@ double prowl_orient_exactly(ProwlVector a, ProwlVector b, ProwlVector c) {
 }
 
 double prowl_in_circle_exactly(ProwlVector a, ProwlVector b, ProwlVector c, ProwlVector d) {
+    // The corners of a rectangle, of which tiled levels are full.
+    if ((a.x == c.x && c.y == b.y && b.x == d.x && d.y == a.y) ||
+        (a.y == c.y && c.x == b.x && b.y == d.y && d.x == a.x))
+        return 0;
     const double scale = 0x1p180;
     const ProwlVector corners[3] = {a, b, c};
     Pair x[3], y[3];

@@ -6,9 +6,10 @@
 // left of all the parts' triangles, stitched where their borders coincide, and a change stages only the triangles
 // that it touches.
 //
-// Where the ground before the inset is known, which is in 2D, the plane is divided by a quadtree, and each leaf that an
-// edit disturbs becomes a tile, built from the true outlines as a fresh zone would be. Elsewhere an added shape is a
-// part of its own, and strips bridge the gaps that insets have left between parts.
+// Where the ground before the inset is known, which is in 2D, rectangles are built from the true outlines as a fresh
+// zone would be, and hide what is under them: a seam where two shrunken levels meet, and a tile for each leaf of a
+// quadtree that a shape or a cell disturbs. Elsewhere an added shape is a part of its own, and strips bridge the gaps
+// that insets have left between parts.
 #ifndef PROWL_NAV_MESH_GROUND_H
 #define PROWL_NAV_MESH_GROUND_H
 
@@ -51,7 +52,14 @@ typedef struct {
 
 typedef PROWL_ARRAY(ProwlEditEntry) ProwlEdits;
 
-typedef enum { PROWL_PART_FREE, PROWL_PART_LEVEL, PROWL_PART_SHAPE, PROWL_PART_BRIDGE, PROWL_PART_TILE } ProwlPartRole;
+typedef enum {
+    PROWL_PART_FREE,
+    PROWL_PART_LEVEL,
+    PROWL_PART_SHAPE,
+    PROWL_PART_BRIDGE,
+    PROWL_PART_SEAM,
+    PROWL_PART_TILE
+} ProwlPartRole;
 
 // What has become of one of a part's triangles.
 typedef struct {
@@ -118,9 +126,15 @@ static inline bool prowl_edit_precedes(const ProwlEdit *a, const ProwlEdit *b) {
     return a->type != b->type ? a->type < b->type : a->serial < b->serial;
 }
 
-// Tiles lie over everything else.
+// Whether a part hides all that lies below it within its bounds.
+static inline bool prowl_part_is_rectangle(const ProwlPart *part) { return part->role >= PROWL_PART_SEAM; }
+
+// Tiles lie over everything else. The order is total, and does not depend on the layer's history.
 static inline bool prowl_part_is_below(const ProwlPart *a, const ProwlPart *b) {
-    return a->edit && (!b->edit || prowl_edit_precedes(a->edit, b->edit));
+    if (a->edit != b->edit) return a->edit && (!b->edit || prowl_edit_precedes(a->edit, b->edit));
+    if (a->role != b->role) return a->role < b->role;
+    ProwlBounds p = a->bounds, q = b->bounds;
+    return p.min.x != q.min.x ? p.min.x < q.min.x : p.min.y != q.min.y ? p.min.y < q.min.y : p.max.x < q.max.x;
 }
 
 static inline ProwlBounds prowl_bounds_moved(ProwlBounds bounds, ProwlVector offset) {
@@ -238,6 +252,8 @@ bool prowl_remove_ground_triangle(ProwlGroundUpdate *change, int32_t triangle);
 bool prowl_stitch(ProwlGroundUpdate *change);
 // ground_tiles.c: renews the tiles that a change within some bounds disturbs.
 bool prowl_renew_tiles(ProwlGroundUpdate *change, ProwlBounds bounds);
+// Gives a piece the seams that join it to the levels below it.
+bool prowl_add_seams(ProwlGroundUpdate *change, ProwlEdit *piece);
 // ground_bridges.c: gives an edit the strips that join its part to those below it.
 bool prowl_add_bridges(ProwlGroundUpdate *change, ProwlEdit *edit);
 // How far from its bounds they may reach.

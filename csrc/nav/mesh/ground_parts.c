@@ -58,9 +58,10 @@ bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdi
     soup.kinds.count = PROWL_MAX_KINDS - 1; // its areas have the zone's numbers
     ProwlMesh *mesh = NULL;
     if (soup.faces.count > 0 && prowl_mesh_create(&soup, &mesh, NULL) != PROWL_OK) return false;
-    if (!mesh && role != PROWL_PART_TILE) return true;
-    return add_part(change,
-                    (ProwlPart){role, 0, edit, mesh, {0, 0, 0}, role == PROWL_PART_TILE ? bounds : mesh->bounds});
+    ProwlPart part = {role, 0, edit, mesh, {0, 0, 0}, bounds};
+    if (prowl_part_is_rectangle(&part)) return add_part(change, part);
+    if (mesh) part.bounds = mesh->bounds;
+    return !mesh || add_part(change, part);
 }
 
 bool prowl_remove_part(ProwlGroundUpdate *change, int32_t number, bool is_replaced) {
@@ -178,13 +179,13 @@ static bool add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
     return prowl_add_soup_part(change, PROWL_PART_SHAPE, edit, edit->bounds);
 }
 
-static bool remove_parts_of(ProwlGroundUpdate *change, const ProwlEdit *edit, bool only_bridges) {
+static bool remove_parts_of(ProwlGroundUpdate *change, const ProwlEdit *edit, bool only_joints) {
     ProwlIndices *found = &change->ground->found;
     ProwlBounds reach = prowl_bounds_grown(edit->bounds, prowl_bridge_reach(change->update.zone, edit));
     if (!prowl_find_parts(change->layer, reach, found)) return false;
     for (int32_t i = 0; i < found->count; i++) {
         const ProwlPart *part = &change->layer->parts.items[found->items[i]];
-        if (part->edit != edit || (only_bridges && part->role != PROWL_PART_BRIDGE)) continue;
+        if (part->edit != edit || (only_joints && part->role < PROWL_PART_BRIDGE)) continue;
         if (!prowl_remove_part(change, found->items[i], false)) return false;
     }
     return true;
@@ -198,17 +199,21 @@ static bool renew_own_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
     return is_level ? add_part(change, level_part(change->layer, edit)) : add_shape_part(change, edit);
 }
 
-// A change alters the bridges of the edits near it that lie above it.
-static bool renew_bridges(ProwlGroundUpdate *change, const ProwlEdits *changed) {
+// A change alters the bridges or seams of the edits near it that lie above it.
+static bool renew_joints(ProwlGroundUpdate *change, const ProwlEdits *changed) {
     ProwlGroundState *ground = change->ground;
     ProwlEdits owners = {0};
-    bool done = true;
+    bool done = true, is_tiled = change->layer->is_tiled;
+    double reach = is_tiled ? 4 * change->layer->radius : 2 * ground->widest_bridge;
+    if (reach == 0) return true;
     for (int32_t i = 0; done && i < changed->count; i++) {
         const ProwlEdit *edit = changed->items[i].edit;
-        done = prowl_find_edits(ground, prowl_bounds_grown(edit->bounds, 2 * ground->widest_bridge), &ground->nearby);
+        if (is_tiled && edit->type > PROWL_EDIT_PIECE) break;
+        done = prowl_find_edits(ground, prowl_bounds_grown(edit->bounds, reach), &ground->nearby);
         for (int32_t k = 0; done && k < ground->nearby.count; k++) {
             const ProwlEdit *other = ground->nearby.items[k].edit;
-            if (other->type >= PROWL_EDIT_PIECE && !prowl_edit_precedes(other, edit))
+            bool has_joints = is_tiled ? other->type == PROWL_EDIT_PIECE : other->type >= PROWL_EDIT_PIECE;
+            if (has_joints && !prowl_edit_precedes(other, edit))
                 done = prowl_array_push(&owners, ground->nearby.items[k]);
         }
     }
@@ -216,7 +221,7 @@ static bool renew_bridges(ProwlGroundUpdate *change, const ProwlEdits *changed) 
     for (int32_t i = 0; done && i < owners.count; i++) {
         ProwlEdit *edit = owners.items[i].edit;
         if (i > 0 && edit == owners.items[i - 1].edit) continue;
-        done = remove_parts_of(change, edit, true) && prowl_add_bridges(change, edit);
+        done = remove_parts_of(change, edit, true) && (is_tiled ? prowl_add_seams : prowl_add_bridges)(change, edit);
     }
     prowl_array_free(&owners);
     return done;
@@ -228,7 +233,7 @@ static bool renew_parts(ProwlGroundUpdate *change, const ProwlEdits *changed) {
         if (i > 0 && changed->items[i].edit == changed->items[i - 1].edit) continue;
         if (!renew_own_part(change, changed->items[i].edit)) return false;
     }
-    if (change->ground->widest_bridge > 0 && !renew_bridges(change, changed)) return false;
+    if (!renew_joints(change, changed)) return false;
     for (int32_t i = 0; i < changed->count && layer->is_tiled; i++) {
         if (!prowl_renew_tiles(change, changed->items[i].edit->bounds)) return false;
     }

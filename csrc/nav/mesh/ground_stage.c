@@ -112,11 +112,12 @@ static void hide_under(Source *source, const ProwlPart *cover) {
             source->within.corners[i].height -= prowl_edit_height(cover->edit, prowl_ground(source->corners[i]));
         prowl_clip_to_heights(&source->within, -cover->edit->headroom, cover->edit->headroom);
         if (source->within.count >= 3) prowl_mesh_visit(cover->mesh, source->bounds, hide_under_triangle, source);
-    } else if (cover->role == PROWL_PART_TILE && touches(source->corners, box)) {
+    } else if (prowl_part_is_rectangle(cover)) {
+        if (!touches(source->corners, box)) return;
         const ProwlVector ring[] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};
         source->is_hidden = prowl_bounds_hold(box, source->bounds);
         if (!source->is_hidden) hide(source, ring, PROWL_COUNT(ring));
-    } else if (cover->edit && cover->edit->type == PROWL_EDIT_REPLACEMENT) {
+    } else if (cover->edit->type == PROWL_EDIT_REPLACEMENT) {
         source->is_hidden = prowl_is_replaced(cover, source->corners);
     }
 }
@@ -159,16 +160,44 @@ static bool stage_cut(const Source *source, ProwlStaged staged) {
     return true;
 }
 
-// Rounding in an overlay depends on the order of its input, so that must not depend on the index's history.
-static bool comes_first(const ProwlPart *a, const ProwlPart *b) {
-    if (a->edit || b->edit) return prowl_part_is_below(a, b);
-    return a->bounds.min.x != b->bounds.min.x ? a->bounds.min.x < b->bounds.min.x : a->bounds.min.y < b->bounds.min.y;
+// Most triangles that rectangles cut are left convex, and need no overlay. False for one that does.
+static bool trim(const Source *source, const ProwlPart *part, ProwlConvex *rest) {
+    const ProwlIndices *found = &source->change->ground->found;
+    bool is_trimmed = false;
+    prowl_convex_from_triangle(rest, source->corners);
+    for (int pass = 0; pass < 2 && !is_trimmed; pass++) {
+        is_trimmed = true;
+        for (int32_t i = 0; i < found->count; i++) {
+            const ProwlPart *cover = &source->change->layer->parts.items[found->items[i]];
+            if (!prowl_part_is_below(part, cover) || !prowl_part_is_rectangle(cover)) continue;
+            is_trimmed &= prowl_subtract_bounds(rest, cover->bounds, 2 * source->change->update.scratch->tolerance);
+        }
+    }
+    return is_trimmed && rest->count + 2 <= PROWL_CONVEX_CORNERS;
 }
 
+// Stages a fan over a part of the source.
+static bool stage_convex(const Source *source, ProwlStaged staged, const ProwlConvex *rest) {
+    for (int last = 2; last < rest->count; last++) {
+        const int corners[] = {0, last - 1, last, 0};
+        for (int side = 0; side < 3; side++) {
+            ProwlVector from = prowl_ground(rest->corners[corners[side]]),
+                        to = prowl_ground(rest->corners[corners[side + 1]]);
+            bool is_outer = corners[side + 1] == (corners[side] + 1) % rest->count;
+            staged.corner[side] = from;
+            staged.origin.side[side] = is_outer ? side_of(source, from, to) : (uint8_t)PROWL_INSIDE;
+        }
+        if (!prowl_array_push(&source->change->update.scratch->staged, staged)) return false;
+    }
+    return true;
+}
+
+// Rounding in an overlay depends on the order of its input, so that must not depend on the index's history.
 void prowl_sort_parts(const ProwlLayer *layer, ProwlIndices *numbers) {
     for (int32_t i = 1; i < numbers->count; i++) {
         int32_t number = numbers->items[i], at = i;
-        for (; at > 0 && comes_first(&layer->parts.items[number], &layer->parts.items[numbers->items[at - 1]]); at--) {
+        for (; at > 0 && prowl_part_is_below(&layer->parts.items[number], &layer->parts.items[numbers->items[at - 1]]);
+             at--) {
             numbers->items[at] = numbers->items[at - 1];
         }
         numbers->items[at] = number;
@@ -199,6 +228,9 @@ static bool stage_source(ProwlGroundUpdate *change, int32_t part_number, int32_t
     found->count = 0;
     if (part->role != PROWL_PART_TILE && !prowl_find_parts(layer, source.bounds, found)) return false;
     prowl_sort_parts(layer, found);
+    ProwlConvex rest;
+    bool is_covered = found->count > 0 && prowl_part_is_below(part, &layer->parts.items[prowl_array_last(found)]);
+    if (is_covered && layer->is_tiled && trim(&source, part, &rest)) return stage_convex(&source, staged, &rest);
     for (int32_t i = 0; i < found->count && !source.is_hidden; i++) {
         if (prowl_part_is_below(part, &layer->parts.items[found->items[i]]))
             hide_under(&source, &layer->parts.items[found->items[i]]);

@@ -1,6 +1,6 @@
-// The tiles of a 2D layer. A square of the quadtree is divided while too many small things touch it, so the leaves
-// depend only on the edits that there are. A leaf is a tile if a shape or a cell is near it, or if two shrunken levels
-// are. It is built from the true outlines near it, which are the same for its neighbours, so their borders agree.
+// The tiles and seams of a 2D layer. Each is built from the true outlines near it, which are the same for its
+// neighbours, so their borders agree. A square of the quadtree is divided while too many small things touch it, so the
+// leaves depend only on the edits that there are. A leaf is a tile if a shape or a cell is near it.
 // Recursion here is no deeper than MOST_DIVISIONS.
 #include "nav/mesh/ground.h"
 
@@ -11,8 +11,8 @@ typedef struct {
     ProwlGroundUpdate *change;
     ProwlBounds square, near; // the second is grown by as far as a wall's effect reaches
     const ProwlEdit *edit;    // the one being looked at
-    int weight, levels;
-    bool has_shapes, has_triangle;
+    int weight;
+    bool has_shapes;
     bool failed;
 } Leaf;
 
@@ -40,8 +40,7 @@ static bool note_edit(void *context, int32_t number) {
     const ProwlEdit *edit = leaf->change->ground->edits.items[number].edit;
     if (!prowl_bounds_overlap(edit->bounds, leaf->near)) return true;
     leaf->has_shapes |= edit->type >= PROWL_EDIT_CELL;
-    leaf->levels += leaf->change->layer->radius > 0;
-    return !leaf->has_shapes && leaf->levels < 2;
+    return !leaf->has_shapes;
 }
 
 static bool weigh_triangle(void *context, int32_t triangle) {
@@ -49,7 +48,6 @@ static bool weigh_triangle(void *context, int32_t triangle) {
     ProwlBounds bounds = prowl_bounds_moved(prowl_triangle_bounds(floor_of(leaf, leaf->edit), triangle),
                                             prowl_ground(leaf->edit->offset));
     if (!prowl_bounds_overlap(bounds, leaf->near)) return true;
-    leaf->has_triangle = true;
     leaf->weight += is_small(leaf, bounds);
     return leaf->weight <= CROWD;
 }
@@ -60,9 +58,7 @@ static bool weigh_edit(void *context, int32_t number) {
     if (!prowl_bounds_overlap(edit->bounds, leaf->near)) return true;
     if (is_small(leaf, edit->bounds))
         leaf->weight += edit->shape.points.count < CROWD / 2 ? edit->shape.points.count / 2 : CROWD / 4;
-    leaf->has_triangle = false;
     prowl_visit_moved(floor_of(leaf, edit), edit->offset, leaf->near, weigh_triangle, leaf);
-    leaf->levels += leaf->has_triangle;
     return leaf->weight <= CROWD;
 }
 
@@ -186,13 +182,16 @@ static int32_t tile_rule(ProwlCover cover, const void *context) {
     return cover.top < FIRST_AREA_LAYER ? 0 : ((const ProwlIndices *)context)->items[cover.top - FIRST_AREA_LAYER];
 }
 
-static bool build_tile(Leaf *leaf) {
+// `owner` is NULL for a tile. For a seam it is the piece, and the edits above that do not count.
+static bool build_rectangle(Leaf *leaf, ProwlEdit *owner) {
     ProwlGroundUpdate *change = leaf->change;
     ProwlCutScratch *scratch = change->update.scratch;
     ProwlGroundState *ground = change->ground;
     const ProwlCut *cut = NULL;
     ground->classes.count = 0;
-    if (!prowl_find_edits(ground, leaf->near, &ground->nearby) || !add_outlines(leaf)) return false;
+    if (!prowl_find_edits(ground, leaf->near, &ground->nearby)) return false;
+    while (owner && prowl_array_last(&ground->nearby).edit != owner) ground->nearby.count--;
+    if (!add_outlines(leaf)) return false;
     if (change->layer->radius > 0 && (prowl_overlay_cut(scratch->overlay, ground_rule, NULL, &cut, NULL) != PROWL_OK ||
                                       !prowl_trace_cut(cut, &scratch->bands) ||
                                       prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands,
@@ -204,7 +203,33 @@ static bool build_tile(Leaf *leaf) {
     prowl_overlay_add_ring(scratch->overlay, ring, PROWL_COUNT(ring), TILE_LAYER);
     return add_areas(leaf) &&
            prowl_overlay_cut(scratch->overlay, tile_rule, &ground->classes, &cut, NULL) == PROWL_OK &&
-           prowl_soup_from_cut(&ground->soup, cut) && prowl_add_soup_part(change, PROWL_PART_TILE, NULL, box);
+           prowl_soup_from_cut(&ground->soup, cut) &&
+           prowl_add_soup_part(change, owner ? PROWL_PART_SEAM : PROWL_PART_TILE, owner, box);
+}
+
+// Where the ground depends on both of two levels.
+static ProwlBounds seam_between(const ProwlGroundUpdate *change, const ProwlEdit *a, const ProwlEdit *b) {
+    return prowl_bounds_grown(prowl_bounds_common(a->bounds, b->bounds), reach_of(change));
+}
+
+bool prowl_add_seams(ProwlGroundUpdate *change, ProwlEdit *piece) {
+    ProwlEdits lower = {0};
+    bool done = prowl_find_edits(change->ground,
+                                 prowl_bounds_grown(piece->bounds, 64 * change->update.scratch->tolerance), &lower);
+    while (lower.count > 0 && !prowl_edit_precedes(prowl_array_last(&lower).edit, piece)) lower.count--;
+    for (int32_t i = 0; done && i < lower.count; i++) {
+        ProwlBounds seam = seam_between(change, piece, lower.items[i].edit);
+        // The seam with a level that it meets only at a corner usually lies within another.
+        bool is_needed = true;
+        for (int32_t k = 0; k < lower.count; k++) {
+            ProwlBounds other = seam_between(change, piece, lower.items[k].edit);
+            is_needed &= !prowl_bounds_hold(other, seam) || (k >= i && prowl_bounds_hold(seam, other));
+        }
+        Leaf leaf = {change, seam, prowl_bounds_grown(seam, reach_of(change))};
+        done = !is_needed || build_rectangle(&leaf, piece);
+    }
+    prowl_array_free(&lower);
+    return done;
 }
 
 typedef struct {
@@ -250,14 +275,10 @@ static bool renew(ProwlGroundUpdate *change, ProwlBounds square, ProwlBounds cha
     if (is_new(layer, old)) return true;
     Leaf leaf = {change, square, prowl_bounds_grown(square, reach_of(change))};
     prowl_locator_overlap(&change->ground->index, leaf.near, note_edit, &leaf);
-    if (!leaf.has_shapes && leaf.levels < 2) return remove_tiles_in(change, square, false);
-    leaf.levels = 0;
+    if (!leaf.has_shapes) return remove_tiles_in(change, square, false);
     bool is_least = depth == MOST_DIVISIONS || square.max.x - square.min.x < 8 * layer->radius;
     prowl_locator_overlap(&change->ground->index, leaf.near, weigh_edit, &leaf);
-    if (leaf.weight <= CROWD || is_least) {
-        bool is_tile = leaf.has_shapes || leaf.levels >= 2 || leaf.weight > CROWD;
-        return remove_tiles_in(change, square, is_tile) && (!is_tile || build_tile(&leaf));
-    }
+    if (leaf.weight <= CROWD || is_least) return remove_tiles_in(change, square, true) && build_rectangle(&leaf, NULL);
     if (old != PROWL_NONE && !prowl_remove_part(change, old, false)) return false;
     ProwlVector centre = prowl_middle(square.min, square.max);
     for (int quarter = 0; quarter < 4; quarter++) {

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 
+#include <string.h>
+
 static float round_down(double value) { return (float)(value - fabs(value) * 0x1p-22); }
 static float round_up(double value) { return (float)(value + fabs(value) * 0x1p-22); }
 
@@ -182,22 +184,20 @@ bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit) 
            reserve_homes(locator, limit);
 }
 
-static float girth(const ProwlEntry *box) {
-    return (box->max[0] - box->min[0]) + (box->max[1] - box->min[1]) + (box->max[2] - box->min[2]);
-}
-
-// The branch that grows least by taking the entry; of those that need not grow, the smallest.
+// The branch that grows least by taking the entry; of those that need not grow, the smallest. The first loops have a
+// fixed length, so that compilers make vectors of them.
 static int best_branch(const ProwlLocatorNode *node, const ProwlEntry *entry) {
-    int best = 0;
-    float least = INFINITY;
-    for (int slot = 0; slot < node->count; slot++) {
-        ProwlEntry box = entry_at(node, slot);
-        float before = girth(&box);
-        include(&box, entry);
-        float cost = girth(&box) - before + before / 16;
-        best = cost < least ? slot : best;
-        least = cost < least ? cost : least;
+    float costs[PROWL_BRANCHES] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        for (int slot = 0; slot < PROWL_BRANCHES; slot++) {
+            float min = node->min[axis][slot], max = node->max[axis][slot];
+            float grown =
+                (entry->max[axis] > max ? entry->max[axis] : max) - (entry->min[axis] < min ? entry->min[axis] : min);
+            costs[slot] += grown - (max - min) * (15.0F / 16);
+        }
     }
+    int best = 0;
+    for (int slot = 1; slot < node->count; slot++) best = costs[slot] < costs[best] ? slot : best;
     return best;
 }
 
@@ -266,7 +266,10 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
     }
     for (; number != locator->root; number = nodes[number].parent) {
         ProwlLocatorNode *parent = &nodes[nodes[number].parent];
-        set_entry(parent, slot_of(parent, number), entry_around(locator, number));
+        int slot = slot_of(parent, number);
+        ProwlEntry before = entry_at(parent, slot), after = entry_around(locator, number);
+        if (memcmp(&before, &after, sizeof after) == 0) break; // NOLINT(bugprone-suspicious-memory-comparison)
+        set_entry(parent, slot, after);
     }
 }
 
