@@ -101,7 +101,10 @@ for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
 end
 
 change("add_door", function(zone) return zone:add_door(CRATE, { keys = "iron" }) end)
-ask("clamp_steps", function(zone) return zone:clamp_steps({ 1, 3, 2, 7 }, { 9, 0, 0, 2 }, nil, 1 / 3) end)
+ask("clamp_steps", function(zone)
+  local positions = { 1, 3, 2, 7 }
+  return zone:clamp_steps(positions, { 9, 0, 0, 2 }, nil, 1 / 3) and positions
+end)
 
 ask("a clearance view after a change", find(WIDE), function()
   local zone = support.yard()

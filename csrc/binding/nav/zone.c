@@ -4,6 +4,7 @@
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/results.h"
+#include "prowl/search.h"
 
 #include <stdio.h>
 
@@ -62,7 +63,8 @@ static int zone_stats(lua_State *L) {
     static const char *const NAMES[] = {"obstacles", "clearance", "ground", "search", "indexing", NULL};
     const ProwlZone *zone = (const ProwlZone *)prowl_self(L, &PROWL_ZONE_TYPE)->object;
     prowl_no_arguments(L);
-    ProwlPhase phases[PROWL_ZONE_PHASES];
+    ProwlPhase phases[PROWL_ZONE_PHASES + PROWL_SEARCH_PHASES];
+    prowl_zone_search_phases(zone, phases + PROWL_ZONE_PHASES);
     for (int i = 0; i < PROWL_ZONE_PHASES; i++) phases[i] = prowl_zone_phases(zone)[i];
     return prowl_push_stats(L, NAMES, phases);
 }

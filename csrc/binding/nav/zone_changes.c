@@ -203,8 +203,12 @@ static int obstacle_shape(lua_State *L) {
 static int obstacle_angle(lua_State *L) { return push_number(L, lone_obstacle(L)->angle); }
 static int obstacle_is_enabled(lua_State *L) { return push_boolean(L, lone_obstacle(L)->enabled); }
 static int obstacle_is_see_through(lua_State *L) { return push_boolean(L, lone_obstacle(L)->shape.see_through); }
-static int obstacle_type(lua_State *L) { return prowl_push_member_type(L, PROWL_ROLE_OBSTACLE); }
 static int obstacle_remove(lua_State *L) { return prowl_remove_member(L, PROWL_ROLE_OBSTACLE); }
+
+static int obstacle_type(lua_State *L) {
+    lua_pushstring(L, lone_obstacle(L)->shape.sight_depth > 0 ? "concealment" : "obstacle");
+    return 1;
+}
 
 static int link_set_enabled(lua_State *L) {
     const ProwlBox *box = self_of(L, PROWL_ROLE_LINK);

@@ -1,4 +1,4 @@
-// A zone's questions about points and straight lines, and clamp-step.
+// A zone's questions about points and straight lines.
 #include "base/random.h"
 #include "base/vector.h"
 #include "binding/arguments.h"
@@ -112,108 +112,6 @@ static int zone_random_point(lua_State *L) {
     return status == PROWL_OK ? prowl_push_point(L, box->frame, point) : prowl_push_failure(L, status, NULL);
 }
 
-static int zone_clamp_step(lua_State *L) {
-    ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    ProwlPoint from = prowl_next_point(&arguments, "from", box->frame);
-    ProwlPoint to = prowl_next_point(&arguments, "to", box->frame);
-    int last = prowl_next(&arguments);
-    int32_t polygon = last ? (int32_t)prowl_read_integer(L, last, "polygon", 0, INT32_MAX) - 1 : -1;
-    double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
-    prowl_end_arguments(&arguments);
-    ProwlStep step;
-    ProwlStatus status = prowl_zone_clamp_step(prowl_object(L, box), from, to, polygon, clearance, &step);
-    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
-    if (clearance > 0 && polygon < 0) prowl_report_memory(L, box); // it may have made a view
-    int pushed = prowl_push_point(L, box->frame, step.point);
-    prowl_push_integer(L, step.polygon + 1);
-    lua_pushboolean(L, step.hit);
-    return pushed + 2;
-}
-
-static inline double top_coordinate(lua_State *L, const char *name, int position) {
-    double value = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
-    if (!(fabs(value) <= PROWL_MAX_COORDINATE)) prowl_raise(L, "'%s[%d]' must be a finite number", name, position);
-    return value;
-}
-
-enum { STEP_BATCH = 32 };
-
-// Stack indices of the lists that clamp_steps takes.
-typedef struct {
-    int positions, moves, polygons;
-    ProwlFrame frame;
-} StepLists;
-
-static void read_step(lua_State *L, const StepLists *lists, int body, ProwlStep *step, ProwlVector *target) {
-    int dimensions = prowl_frame_dimensions(lists->frame), top = lua_gettop(L);
-    double coordinates[3] = {0};
-    for (int axis = 0; axis < dimensions; axis++) {
-        lua_rawgeti(L, lists->positions, body * dimensions + axis + 1);
-        coordinates[axis] = top_coordinate(L, "positions", body * dimensions + axis + 1);
-    }
-    step->point = prowl_point_from_coordinates(lists->frame, coordinates);
-    lua_rawgeti(L, lists->moves, 2 * body + 1);
-    target->x = step->point.x + top_coordinate(L, "moves", 2 * body + 1);
-    lua_rawgeti(L, lists->moves, 2 * body + 2);
-    target->y = step->point.y + top_coordinate(L, "moves", 2 * body + 2);
-    lua_rawgeti(L, lists->polygons, body + 1);
-    step->polygon = (int32_t)prowl_clamp(lua_tonumber(L, -1), 0, INT32_MAX) - 1;
-    lua_settop(L, top);
-}
-
-static void write_step(lua_State *L, const StepLists *lists, int body, const ProwlStep *before, const ProwlStep *step) {
-    int dimensions = prowl_frame_dimensions(lists->frame);
-    double old[3], coordinates[3];
-    prowl_point_to_coordinates(lists->frame, before->point, old);
-    prowl_point_to_coordinates(lists->frame, step->point, coordinates);
-    for (int axis = 0; axis < dimensions; axis++) {
-        if (coordinates[axis] == old[axis]) continue;
-        lua_pushnumber(L, coordinates[axis]);
-        lua_rawseti(L, lists->positions, body * dimensions + axis + 1);
-    }
-    if (step->polygon == before->polygon && step->polygon >= 0) return;
-    prowl_push_integer(L, step->polygon + 1);
-    lua_rawseti(L, lists->polygons, body + 1);
-}
-
-static int zone_clamp_steps(lua_State *L) {
-    ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    StepLists lists = {.frame = box->frame};
-    lists.positions = prowl_next(&arguments);
-    lists.moves = prowl_next(&arguments);
-    lists.polygons = prowl_next(&arguments);
-    double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
-    prowl_end_arguments(&arguments);
-    int dimensions = prowl_frame_dimensions(box->frame);
-    int32_t numbers = prowl_read_list(L, lists.positions, "positions"), count = numbers / dimensions;
-    if (numbers % dimensions != 0 || prowl_read_list(L, lists.moves, "moves") != 2 * count) {
-        prowl_raise(L, "'positions' must hold %d numbers for each body, and 'moves' 2", dimensions);
-    }
-    if (lists.polygons) {
-        prowl_read_list(L, lists.polygons, "polygons");
-    } else {
-        lua_createtable(L, count, 0);
-        lists.polygons = lua_gettop(L);
-    }
-    for (int32_t first = 0; first < count; first += STEP_BATCH) {
-        ProwlStep before[STEP_BATCH], steps[STEP_BATCH];
-        ProwlVector targets[STEP_BATCH];
-        int32_t size = count - first < STEP_BATCH ? count - first : STEP_BATCH;
-        for (int32_t i = 0; i < size; i++) {
-            read_step(L, &lists, first + i, &before[i], &targets[i]);
-            steps[i] = before[i];
-        }
-        ProwlStatus status = prowl_zone_clamp_steps((ProwlZone *)prowl_object(L, box), steps, targets, size, clearance);
-        if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
-        for (int32_t i = 0; i < size; i++) write_step(L, &lists, first + i, &before[i], &steps[i]);
-    }
-    if (clearance > 0) prowl_report_memory(L, box); // it may have made a view
-    lua_pushvalue(L, lists.polygons);
-    return 1;
-}
-
 const luaL_Reg PROWL_ZONE_QUERIES[] = {
     {"nearest", zone_nearest},
     {"contains", zone_contains},
@@ -223,7 +121,7 @@ const luaL_Reg PROWL_ZONE_QUERIES[] = {
     {"raycast", zone_raycast},
     {"wall_distance", zone_wall_distance},
     {"random_point", zone_random_point},
-    {"clamp_step", zone_clamp_step},
-    {"clamp_steps", zone_clamp_steps},
+    {"clamp_step", prowl_zone_bind_step},
+    {"clamp_steps", prowl_zone_bind_steps},
     {NULL, NULL},
 };

@@ -72,16 +72,8 @@ typedef struct {
 
 PROWL_API ProwlZoneInfo prowl_zone_info(const ProwlZone *zone);
 
-// The first three keep the zone's meshes up to date, and count the triangles made. Searches count their calls, and
-// indexing its units of work.
-enum {
-    PROWL_ZONE_OBSTACLE_PHASE,
-    PROWL_ZONE_CLEARANCE_PHASE,
-    PROWL_ZONE_GROUND_PHASE,
-    PROWL_ZONE_SEARCH_PHASE,
-    PROWL_ZONE_INDEXING_PHASE,
-    PROWL_ZONE_PHASES
-};
+// The work of keeping the zone's meshes up to date, counted in triangles made.
+enum { PROWL_ZONE_OBSTACLE_PHASE, PROWL_ZONE_CLEARANCE_PHASE, PROWL_ZONE_GROUND_PHASE, PROWL_ZONE_PHASES };
 PROWL_API const ProwlPhase *prowl_zone_phases(const ProwlZone *zone);
 
 // How far off the mesh the end of a path may lie, unless the user says otherwise.

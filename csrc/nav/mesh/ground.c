@@ -196,7 +196,10 @@ static bool update_layer(ProwlZone *zone, ProwlLayer *layer, const ProwlEdits *c
         .opened = !only_removes(layer, changed), .sight_only = layer->is_sight, .ground = true, .reconnects = true};
     ProwlBounds before = mesh->bounds;
     bool updated = prowl_update_layer(&change, changed);
-    if (updated && mesh->locator->item_count > 0) mesh->bounds = prowl_mesh_indexed_bounds(mesh);
+    // The bounds depend only on the ground that there is now.
+    if (updated) mesh->bounds = (layer->is_sight ? prowl_level_sight(zone->frozen) : &zone->frozen->base)->bounds;
+    if (updated && prowl_has_edits(zone) && mesh->locator->item_count > 0)
+        mesh->bounds = prowl_mesh_indexed_bounds(mesh);
     for (int i = 0; updated && i < update->log_count; i++) {
         mesh->changes[mesh->revision++ % PROWL_REMEMBERED_CHANGES] = update->log[i];
         prowl_note_change(scratch->unlogged, &scratch->unlogged_count, PROWL_MAX_LOGGED, update->log[i]);

@@ -102,7 +102,7 @@ typedef struct ProwlGroundState {
     ProwlLocator index; // of the edits
     int64_t last_serial;
     size_t edit_bytes;
-    double widest_bridge; // that any edit has ever had room for
+    double widest_bridge, widest_weld; // that any edit has ever had
     ProwlLayer base, sight;
     bool is_behind; // memory ran out while a change was being taken back
 

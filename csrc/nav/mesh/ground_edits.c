@@ -125,6 +125,8 @@ ProwlStatus prowl_make_edit(ProwlZone *zone, const ProwlEdit *draft, const char 
     if (zone->ground && !zone->ground->base.is_tiled) {
         zone->ground->widest_bridge = prowl_max(zone->ground->widest_bridge, prowl_bridge_reach(zone, made));
     }
+    if (zone->ground)
+        zone->ground->widest_weld = prowl_max(zone->ground->widest_weld, prowl_level_weld(zone, made->level));
     *edit = made;
     return PROWL_OK;
 }

@@ -225,8 +225,16 @@ static bool stage_source(ProwlGroundUpdate *change, int32_t part_number, int32_t
         change->update.has_heights |= source.corners[side].height != layer->mesh->level;
         prowl_bounds_include(&source.bounds, staged.corner[side]);
     }
+    ProwlBounds near = prowl_bounds_grown(source.bounds, 2 * change->ground->widest_weld);
+    bool is_alone = prowl_bounds_hold(part->bounds, near);
     found->count = 0;
-    if (part->role != PROWL_PART_TILE && !prowl_find_parts(layer, source.bounds, found)) return false;
+    if (part->role != PROWL_PART_TILE) {
+        if (!prowl_find_parts(layer, near, found)) return false;
+        is_alone = found->count == 1 && part->role != PROWL_PART_BRIDGE;
+    }
+    for (int side = 0; side < 3 && is_alone; side++) {
+        staged.walls |= (uint8_t)((prowl_twin(part->mesh, prowl_edge(number, side)) == PROWL_NONE) << side);
+    }
     prowl_sort_parts(layer, found);
     ProwlConvex rest;
     bool is_covered = found->count > 0 && prowl_part_is_below(part, &layer->parts.items[prowl_array_last(found)]);

@@ -74,7 +74,8 @@ static bool list_open_edges(const ProwlGroundUpdate *change) {
     open->count = 0;
     if (!prowl_array_reserve(open, (int64_t)3 * scratch->staged.count + scratch->rim.count)) return false;
     for (ProwlEdge edge = 0; edge < prowl_edge(scratch->staged.count, 0); edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
-        if (is_open(change, edge)) open->items[open->count++] = edge;
+        bool is_wall = staged_of(change, edge)->walls >> prowl_edge_side(edge) & 1;
+        if (!is_wall && is_open(change, edge)) open->items[open->count++] = edge;
     }
     for (int32_t i = 0; i < scratch->rim.count; i++) {
         if (is_open(change, -2 - i)) open->items[open->count++] = -2 - i;

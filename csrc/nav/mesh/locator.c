@@ -219,9 +219,24 @@ static int32_t split(ProwlLocator *locator, int32_t number, ProwlEntry extra) {
     return sibling;
 }
 
+// The lowest node over the one that last changed whose box already holds an entry; or else the root.
+static int32_t nearest_holder(const ProwlLocator *locator, const ProwlEntry *entry) {
+    const ProwlLocatorNode *nodes = locator->nodes.items;
+    int32_t number = locator->recent;
+    if (number >= locator->nodes.count || nodes[number].count == 0) return locator->root;
+    for (; number != locator->root; number = nodes[number].parent) {
+        const ProwlLocatorNode *parent = &nodes[nodes[number].parent];
+        int slot = slot_of(parent, number), axis = 0;
+        while (axis < 3 && parent->min[axis][slot] <= entry->min[axis] && parent->max[axis][slot] >= entry->max[axis])
+            axis++;
+        if (axis == 3) break;
+    }
+    return number;
+}
+
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
     ProwlLocatorNode *nodes = locator->nodes.items;
-    int32_t number = locator->root;
+    int32_t number = nearest_holder(locator, &entry);
     while (nodes[number].level > 0) {
         int slot = best_branch(&nodes[number], &entry);
         ProwlEntry box = entry_at(&nodes[number], slot);
@@ -230,6 +245,7 @@ void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
         number = box.item;
     }
     locator->item_count++;
+    locator->recent = number;
     while (nodes[number].count == PROWL_BRANCHES) {
         int32_t sibling = split(locator, number, entry), parent = nodes[number].parent;
         if (parent == PROWL_NONE) {
@@ -264,7 +280,7 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
         locator->first_free = child;
         locator->free_count++;
     }
-    for (; number != locator->root; number = nodes[number].parent) {
+    for (locator->recent = number; number != locator->root; number = nodes[number].parent) {
         ProwlLocatorNode *parent = &nodes[nodes[number].parent];
         int slot = slot_of(parent, number);
         ProwlEntry before = entry_at(parent, slot), after = entry_around(locator, number);

@@ -28,6 +28,7 @@ struct ProwlLocator {
     PROWL_ARRAY(ProwlLocatorNode) nodes;
     ProwlIndices homes; // the node that holds each item
     int32_t root, first_free, free_count, item_count;
+    int32_t recent; // the node that last changed, near which the next insertion probably belongs
 };
 
 ProwlEntry prowl_locator_entry(const ProwlLocator *locator, int32_t item, ProwlBounds bounds, double low, double high);

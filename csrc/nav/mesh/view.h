@@ -112,6 +112,7 @@ typedef struct {
     ProwlOrigin origin;
     int32_t slot;
     ProwlKind area;
+    uint8_t walls; // a bit for each edge that stitching need not try to join
 } ProwlStaged;
 
 // An edge that stays, and whose twin is removed.

@@ -99,7 +99,7 @@ function Obstacle:shape() end
 ---@return prowl.Shape
 function Obstacle:placed_shape() end
 
----@return "obstacle"
+---@return "obstacle"|"concealment"
 function Obstacle:type() end
 
 ---@return prowl.Id
