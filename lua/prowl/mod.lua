@@ -1,4 +1,4 @@
--- Loads a modder's text as a behaviour. docs/modding.md says what the sandbox does and does not stop.
+-- Loads a modder's text as a behaviour. docs/reference/mods.md says what the sandbox does and does not stop.
 local behaviours = require "prowl.behaviour"
 local budgets = require "prowl.mod.budgets"
 local check = require "prowl.check"

@@ -11,12 +11,16 @@ end
 
 ---@param thread? thread one that an error has ended; by default, the one that is running
 ---@param outermost? function the calls from this one outward are left out
+---@param problem? any the error. LuaJIT forgets the innermost line of a coroutine that has failed, and this has it.
 ---@return string|false traceback false if no function of the game's or a mod's was running
-return function(thread, outermost)
+return function(thread, outermost, problem)
   local lines = { "stack traceback:" }
   for level = 0, MOST_LEVELS do
     local frame = frame_at(thread, level)
     if not frame or outermost and frame.func == outermost or #lines > MOST_LINES then break end
+    if level == 0 and frame.what == "Lua" and frame.currentline <= 0 and type(problem) == "string" then
+      frame.currentline = tonumber(problem:match "^[^\n]-:(%d+): ") or 0
+    end
     if frame.currentline > 0 and is_users(frame) then
       local is_named = frame.name and is_users(frame_at(thread, level + 1))
       local name = is_named and ("'%.60s'"):format(frame.name) or ("<%s:%d>"):format(frame.short_src, frame.linedefined)

@@ -61,14 +61,14 @@ local function survey(mod)
   for i = 1, #hosts + 1 do
     total = total + sizes[i]
   end
-  local pool = POOLED_BYTES * limit + #hosts * share
+  local pool = POOLED_BYTES * mod.bytes + mod.lent_bytes + #hosts * share
   for i, npc in ipairs(hosts) do
     local guest, own = npc.guests[mod], sizes[i + 1]
     local is_crowding = total > pool and own > share
     if guest then guest.allocated = 0 end
     if guest and (sizes[1] + own > limit or is_crowding) then
       guest.excess = sizes[1] + own > limit and ("keeps more than %.0f bytes of memory"):format(mod.bytes)
-        or ("keeps more than %.0f bytes of memory among all its NPCs"):format(pool - POOLED_BYTES * mod.lent_bytes)
+        or ("keeps more than %.0f bytes of memory among all its NPCs"):format(pool - mod.lent_bytes)
       guest.has_hoard = is_crowding or own > mod.bytes / 8
     end
   end

@@ -208,7 +208,7 @@ end
 ---@param thread thread
 ---@param problem any
 function sandbox.fail(npc, thread, problem)
-  npc.traceback = traceback(thread)
+  npc.traceback = traceback(thread, nil, problem)
   error(problem, 0)
 end
 
