@@ -12,5 +12,6 @@ return {
   draw_grid = debug_views.draw_grid,
   draw_path = debug_views.draw_path,
   draw_crowd = debug_views.draw_crowd,
+  draw_mind = require "prowl.love.mind",
   draw_world = require "prowl.love.world",
 }

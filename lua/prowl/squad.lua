@@ -12,7 +12,10 @@ local PARTS = {
   objects,
   (require "prowl.squad.claims"),
   (require "prowl.squad.clock"),
+  (require "prowl.squad.influence"),
   (require "prowl.squad.news"),
+  (require "prowl.squad.positions"),
+  (require "prowl.squad.search_map"),
 }
 
 for _, part in ipairs(PARTS) do
@@ -25,7 +28,7 @@ end
 
 ---@param world prowl.World
 function squad.begin_world(world)
-  world.squads, world.squad_list = {}, {}
+  world.squads, world.squad_list, world.influences = {}, {}, {}
   objects.begin(world)
 end
 

@@ -12,6 +12,7 @@ local RECEIVERS = {
   GridField = "field",
   Bake = false,
   Perception = false,
+  SearchMap = false,
 }
 -- The class, what the manual calls an object of it, and its file.
 local LUA_CLASSES = {

@@ -82,5 +82,6 @@ bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other);
 extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[];
 
 void prowl_open_perception(lua_State *L);
+void prowl_open_tactics(lua_State *L);
 
 #endif

@@ -17,4 +17,5 @@ void prowl_open_world(lua_State *L) {
     static const luaL_Reg RANDOM[] = {{"next", random_next}, {NULL, NULL}};
     prowl_add_functions(L, "random", RANDOM);
     prowl_open_perception(L);
+    prowl_open_tactics(L);
 }

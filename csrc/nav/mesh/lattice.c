@@ -161,6 +161,14 @@ static bool find_point(ProwlLattice *lattice, ProwlPlace place, int32_t column, 
     return add_point(lattice, place, column, row, is_centred);
 }
 
+bool prowl_lattice_enter(ProwlLattice *lattice, ProwlPlace place, int32_t *point) {
+    ProwlVector offset = prowl_scale(prowl_subtract(prowl_ground(place.point), lattice->centre), 1 / lattice->spacing);
+    *point = PROWL_NONE;
+    return !(prowl_length(offset) < lattice->radius) ||
+           find_point(lattice, place, (int32_t)floor(prowl_dot(lattice->axis, offset) + 0.5),
+                      (int32_t)floor(prowl_cross(lattice->axis, offset) + 0.5), false, point);
+}
+
 int prowl_lattice_expand(ProwlLattice *lattice, int32_t point, int32_t neighbours[PROWL_LATTICE_NEIGHBOURS]) {
     ProwlLatticePoint from = lattice->points.items[point];
     Nearby nearby;

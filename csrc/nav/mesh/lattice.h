@@ -39,6 +39,9 @@ int32_t prowl_lattice_settle(ProwlLattice *lattice);
 // Lists the points in the cells round a point that a short walk reaches, adding those that are new. Gives how many, or
 // -1 when memory runs out.
 int prowl_lattice_expand(ProwlLattice *lattice, int32_t point, int32_t neighbours[PROWL_LATTICE_NEIGHBOURS]);
+// Sets `point` to the one that stands for a place, such as the end of a link, adding it if need be; or to PROWL_NONE if
+// its cell is full or beyond the radius. False when memory runs out.
+bool prowl_lattice_enter(ProwlLattice *lattice, ProwlPlace place, int32_t *point);
 // An offer counts if the point is not settled and has had none as cheap. False when memory runs out.
 bool prowl_lattice_offer(ProwlLattice *lattice, int32_t point, int32_t parent, double cost);
 

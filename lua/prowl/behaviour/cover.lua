@@ -2,7 +2,24 @@
 local motion = require "prowl.behaviour.motion"
 
 local cover = {}
-local query = {}
+local query, spots = {}, {}
+
+---The spots that the NPC's friends have reserved, in a list that the next call overwrites.
+---@param npc prowl.Npc
+---@return number[][]
+function cover.taken(npc)
+  local count = 0
+  for _, other in ipairs(npc.world.npcs) do
+    local is_taken = other.spot[1] and other ~= npc and not other.removed
+    if is_taken and not npc.world.perception:hostile(npc.team, other.team) then
+      count, spots[count + 1] = count + 1, other.spot
+    end
+  end
+  for i = #spots, count + 1, -1 do
+    spots[i] = nil
+  end
+  return spots
+end
 
 ---Uses one of the update's `world.cover_searches`, which the caller should first see are not used up.
 ---@param npc prowl.Npc

@@ -7,7 +7,7 @@ local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 
 local evade = {}
-local threats, points, subjects, taken = {}, {}, {}, {}
+local threats, points, subjects = {}, {}, {}
 
 local FRIGHT_SECONDS = 3 -- how long a hostile stays frightening once it is out of sight
 local RETHINK_SECONDS = 0.4
@@ -69,17 +69,6 @@ local function list_threats(npc)
   return highest
 end
 
-local function list_taken(npc)
-  local count = 0
-  for _, other in ipairs(npc.world.npcs) do
-    if other ~= npc and other.spot[1] and not npc.world.perception:hostile(npc.team, other.team) then
-      count = count + 1
-      taken[count] = other.spot
-    end
-  end
-  return truncate(taken, count)
-end
-
 -- A spot is no good once a hostile has a line to it, or is seen nearer to it than the hider is.
 local function is_spoiled(npc, eye_height)
   local perception, spot = npc.world.perception, npc.spot
@@ -92,7 +81,7 @@ end
 
 local function find_spot(task, npc, eye_height)
   local range, distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
-  local path = cover.find(npc, npc.agent, threats, range, distance, eye_height, list_taken(npc))
+  local path = cover.find(npc, npc.agent, threats, range, distance, eye_height, cover.taken(npc))
   task.legs, task.leg, npc.spot[1] = path and #path - 1 or 0, 1, nil
   if not path then return end
   for leg = 1, task.legs do

@@ -93,7 +93,7 @@ end
 
 local function find_lair(task, npc)
   watchers[1] = task.trap
-  local path = cover.find(npc, task.trap, watchers, npc.range, 0)
+  local path = cover.find(npc, task.trap, watchers, npc.range, 0, nil, cover.taken(npc))
   if path then return space.set(task.lair, path:point(#path)) end
   return space.set(task.lair, npc.agent:position())
 end
@@ -105,11 +105,17 @@ function Ambush.update(task, npc)
     return pursue(task, npc, prey)
   end
   if task.sprung then return "failure", "lost" end
+  if task.arrived then space.copy(npc.spot, task.lair) end
   if task.arrived then return "running", "lying in wait", not senses.prey(npc) and senses.rest(npc) or nil end
   if not task.lair[1] and npc.world.cover_searches <= 0 then return "running", "taking cover" end
   task.arrived = motion.go(task, npc, task.lair[1] and task.lair or find_lair(task, npc)) ~= "running"
+  space.copy(npc.spot, task.lair)
   if task.arrived then npc.agent:face(task.trap) end
   return "running", "taking cover"
+end
+
+function Ambush.stop(task, npc)
+  if npc.spot[1] and task.lair[1] and space.distance(npc.spot, task.lair) == 0 then npc.spot[1] = nil end
 end
 
 ---Waits out of sight of a point, and springs on a hostile that comes within range. Succeeds on catching it.

@@ -41,6 +41,7 @@ end
 options.types = {
   pace = check.numbers("a share of full speed, from 0.01 to 1", 0.01, 1),
   id = values.types.id,
+  limit = values.types.limit,
   name = values.types.name,
   behaviour = {
     "a behaviour",

@@ -4,6 +4,7 @@ local options = require "prowl.behaviour.options"
 local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
+local together = require "prowl.behaviour.search_together"
 local tree = require "prowl.behaviour.tree"
 
 local search = {}
@@ -56,7 +57,17 @@ local Search = tree.kind {
     paused = 0,
     glance = 0,
     facing = 0,
+    is_shared = false, -- the fields from here on are for search_together.lua
+    joined = -1,
+    seed = 0,
+    failures = 0,
+    rethink_at = 0,
+    is_posted = false,
+    heading = 0,
   },
+  stop = together.stop,
+  save = together.save,
+  load = together.load,
 }
 
 -- News of a hostile that slipped out of sight, or was reported, since the search last gave up.
@@ -97,12 +108,16 @@ local function next_leg(task, npc, news)
 end
 
 function Search.start(task, npc)
-  task.lead = -1
-  if not find_lead(task, npc) then return "no_lead", senses.rest(npc) end
+  task.lead, task.is_shared = -1, npc.member and true
+  local news = find_lead(task, npc)
+  if npc.member and together.start(task, npc, news) then return end
+  if npc.member or not news then return "no_lead", senses.rest(npc) end
 end
 
 function Search.update(task, npc, dt)
   local news, now = find_lead(task, npc), npc.world.now
+  if task.is_shared ~= (npc.member and true) then return "failure", "squad_changed" end
+  if task.is_shared then return together.update(task, npc, dt, news) end
   if not news then return "failure", "no_lead" end
   if news.visible then return "success", "found" end
   if task.lead ~= math.max(news.sensed_at, 0) then
@@ -125,11 +140,20 @@ function Search.update(task, npc, dt)
   return "running", doing, tree.sooner(rests, motion.REST)
 end
 
+---@class prowl.SearchOptions
+---@field duration? number
+---@field radius? number
+---@field range? number
+---@field suspicion? number
+---@field speed? number in a squad: how fast the target is taken to go
+---@field exits? integer in a squad: how many stand at exits
+---@field pace? number
+
 ---Looks for a hostile that has gone out of sight, or was reported. Succeeds on seeing it, and fails on giving up.
----@param given? { duration: number?, radius: number?, range: number?, suspicion: number?, pace: number? }
+---@param given? prowl.SearchOptions
 ---@return prowl.Behaviour
 function search.search(given)
-  local schema = "duration:seconds radius:length range:range suspicion:share pace:pace"
+  local schema = "duration:seconds radius:length range:range suspicion:share speed:length exits:limit pace:pace"
   return tree.new(Search, options.read("search", given, schema))
 end
 

@@ -4,6 +4,7 @@ local arguments = require "prowl.world.arguments"
 local check = require "prowl.check"
 local plain = require "prowl.world.plain"
 local sections = require "prowl.world.sections"
+local senses = require "prowl.world.senses"
 
 ---@class prowl.Npc
 local Npc = {}
@@ -12,7 +13,7 @@ local history = { Npc = Npc }
 -- `npc.past` is a count of entries, then a ring of them: time, event, subject and detail.
 local LENGTH, SIZE = 12, 4
 local MOST_SIGNALS = 64
-local NPC_META = arguments.npc_meta
+local NPC_META, STAGES = arguments.npc_meta, senses.STAGES
 
 local WORTH_NOTING = {}
 for event in ("spotted lost heard awareness caught stuck unreachable use_started search_ended"):gmatch "%S+" do
@@ -78,12 +79,13 @@ local function raise(npc, signal)
   signal.serial, signal.time, npc.world.wakes[npc.slot] = npc.serial, npc.world.now, 0
 end
 
----Takes note of one of the world's events. A change of awareness is also a signal by the name of its stage.
+---Takes note of one of the world's events. Rising to a stage, or falling to "unaware", is also a signal by that name.
 ---@param npc prowl.Npc
 ---@param event string
 ---@param detail any
 ---@param second any
-function history.record(npc, event, detail, second)
+---@param third any
+function history.record(npc, event, detail, second, third)
   if WORTH_NOTING[event] and not npc.removed then
     local subject = getmetatable(detail) == NPC_META and detail.identity or type(detail) ~= "table" and detail
     history.note(npc, event, subject, type(second) == "string" and second)
@@ -91,7 +93,8 @@ function history.record(npc, event, detail, second)
   local signals = not npc.removed and npc.signals
   if not signals then return end
   if signals[event] then raise(npc, signals[event]) end
-  if event == "awareness" and signals[second] then raise(npc, signals[second]) end
+  local is_stage = event == "awareness" and signals[second]
+  if is_stage and (second == "unaware" or STAGES[second] > STAGES[third]) then raise(npc, signals[second]) end
 end
 
 ---Hands an NPC a message.

@@ -28,7 +28,7 @@ local MOST_KEYS_FROM_A_MOD = 64
 function members.new_squad(name)
   local squad = { name = name, news = "team", range = false, delay = false, roles = {}, tokens = 2, leader = false }
   squad.board, squad.outbox, squad.posted, squad.poll_at, squad.search, squad.is_mods = {}, {}, 0, 0, false, false
-  squad.searches = 0
+  squad.lead = -1 -- the time of the latest news from which a search has started
   return squad
 end
 

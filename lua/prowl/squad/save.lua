@@ -8,7 +8,7 @@ local space = require "prowl.world.space"
 
 local need, conform = sections.need, sections.conform
 
-local SQUAD = { name = "", news = "", roles = {}, tokens = 0, posted = 0, poll_at = 0, searches = 0, is_mods = false }
+local SQUAD = { name = "", news = "", roles = {}, tokens = 0, posted = 0, poll_at = 0, lead = 0, is_mods = false }
 local MEMBER = { claimed = {}, tell_at = 0, wants_since = 0, asked_at = 0 }
 local WAYS = { team = true, sight = true, shout = true, radio = true }
 local NOTHING = { apart = {} }
@@ -29,7 +29,7 @@ local function save(world)
   end
   for i, squad in ipairs(world.squad_list) do
     local entry = copy_fields({ range = squad.range, delay = squad.delay }, squad, SQUAD)
-    entry.leader, entry.search = squad.leader and squad.leader.identity, search_map.save(squad)
+    entry.leader, entry.search = squad.leader and squad.leader.identity, search_map.save(world, squad.search)
     for j, npc in ipairs(squad) do
       local member = npc.member
       entry[j] = copy_fields({ id = npc.identity, subject = member.subject, wants = member.wants }, member, MEMBER)
@@ -98,7 +98,7 @@ local function restore(world, saved, user_data)
     squad.range, squad.delay, squad.leader =
       entry.range or false, entry.delay or false, world.by_id[entry.leader] or false
     squad.board, squad.outbox, squad.search = user_data[i].board, user_data[i].outbox, user_data[i].search
-    search_map.restore(world, squad)
+    if squad.search then world.perception:accept_map(squad.search.map) end
     for j, member in ipairs(entry) do
       squad[j] = world.by_id[member.id]
       squad[j].member = copy_fields(members.new_member(squad), member, MEMBER)

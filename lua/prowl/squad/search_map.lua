@@ -1,5 +1,130 @@
-local search_map = {}
-function search_map.save() end
-function search_map.verify() return false end
-function search_map.restore() end
+-- A squad's search: the map of where its target could be, which spreads with time and is cleared by what members see.
+-- It starts from news, and never reads where the target is. csrc/include/prowl/tactics.h describes the map itself.
+local arguments = require "prowl.world.arguments"
+local check = require "prowl.check"
+local members = require "prowl.squad.members"
+local sections = require "prowl.world.sections"
+local senses = require "prowl.world.senses"
+local space = require "prowl.world.space"
+local systems = require "prowl.world.systems"
+
+---@class prowl.World
+local World = {}
+local search_map = { World = World, LOOK_SECONDS = 0.2 }
+
+local RADIUS_IN_SIGHTS = 8
+local COST = 4 -- of starting a map, in `world.cover_searches`
+
+-- A search also has its `map`, the id of its `subject`, and the `point` of the news whose time is `squad.lead`.
+local SEARCH = { began_at = 0, started_at = 0, look_at = 0, joined_at = 0, is_seen = false }
+
+---Starts the squad's search from news that is fresher than any it has had, or starts its map again.
+---@param npc prowl.Npc a member
+---@param news prowl.News
+---@param speed? number the target's
+---@param radius? number
+function search_map.start(npc, news, speed, radius)
+  local world, squad, point = npc.world, npc.member.squad, news.point
+  local search = squad.search or { map = world.perception:new_map(), point = {}, began_at = world.now, is_seen = false }
+  speed = speed or news.subject.full_speed or news.subject.agent:speed()
+  if speed <= 0 then speed = math.max(npc.full_speed or npc.agent:speed(), npc.agent:radius()) end
+  radius = radius or RADIUS_IN_SIGHTS * npc.range
+  world.cover_searches = world.cover_searches - COST
+  world.perception:start_map(
+    search.map,
+    npc.slot,
+    world.now,
+    news.sensed_at,
+    speed,
+    radius,
+    point[1],
+    point[2],
+    point[3]
+  )
+  search.subject, search.started_at, search.joined_at = news.subject.identity, world.now, world.now
+  search.look_at, squad.search, squad.lead = search.look_at or world.now, search, news.sensed_at
+  space.copy(search.point, point)
+end
+
+---@param squad table
+---@param reason string
+function search_map.finish(squad, reason)
+  squad.search = false
+  members.wake(squad)
+  if squad.leader then squad.leader.world:post("search_ended", squad.leader, squad.name, reason) end
+end
+
+-- While a member has the target in sight nothing is cleared, or the map would be empty at once.
+local function advance(world, squad, search)
+  local subject, perception = world.by_id[search.subject], world.perception
+  if not (subject and squad[1]) or world.now > search.joined_at + math.min(world.forget, 60) then
+    return search_map.finish(squad, "abandoned")
+  end
+  search.look_at, search.is_seen = world.now + search_map.LOOK_SECONDS, false
+  for _, npc in ipairs(squad) do
+    local news = senses.news(npc, subject.slot, senses.OWN)
+    search.is_seen = search.is_seen or news and news.visible and not npc.silenced or false
+  end
+  for _, npc in ipairs(squad) do
+    if not (search.is_seen or npc.silenced and squad[2]) then
+      perception:look_at_map(search.map, npc.slot, world.now)
+    end
+  end
+  if perception:spread_map(search.map, squad.leader.slot, world.now) == 0 then search_map.finish(squad, "empty") end
+end
+
+local function update(world)
+  local list = world.squad_list
+  for i = 1, #list do
+    local search = list[i].search
+    if search and world.now >= search.look_at - 1e-9 then advance(world, list[i], search) end
+  end
+end
+
+---Where a squad thinks that its target could be: the coordinates and then the chance of each such cell, in a flat list.
+---@param name string
+---@param list? number[] a table to fill
+---@return number[] cells empty while it is not searching
+---@return number? spacing between cells
+function World:search_map(name, list)
+  arguments.world("world:search_map", self)
+  local search = members.known_squad("world:search_map", self, name).search
+  check.that("world:search_map", "list", list, list == nil or type(list) == "table", "a table to fill")
+  list = list or {}
+  local count, spacing = 0, nil
+  if search then
+    count, spacing = self.perception:list_map(search.map, list)
+  end
+  while rawget(list, count + 1) ~= nil do
+    count, list[count + 1] = count + 1, nil
+  end
+  return list, spacing
+end
+
+---@param world prowl.World
+---@param search table|false
+---@return table?
+function search_map.save(world, search)
+  if not search then return nil end
+  local saved = { map = world.perception:encode_map(search.map), subject = search.subject, point = search.point }
+  for field in next, SEARCH do
+    saved[field] = search[field]
+  end
+  return saved
+end
+
+---Raises if it is damaged.
+---@param world prowl.World
+---@param saved any
+---@return table|false search
+function search_map.verify(world, saved)
+  if not saved then return false end
+  sections.conform(saved, SEARCH, "search")
+  saved.map = type(saved.map) == "string" and world.perception:new_map(saved.map)
+  sections.need(saved.map and saved.subject ~= nil and sections.is_point(world, saved.point), "search")
+  return saved
+end
+
+systems.register { name = "squad search", update = update }
+
 return search_map

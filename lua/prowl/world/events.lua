@@ -54,7 +54,7 @@ end
 ---@param second? any
 ---@param third? any
 function World:post(event, npc, detail, second, third)
-  history.record(npc, event, detail, second)
+  history.record(npc, event, detail, second, third)
   if not self.handlers[event] then
     if event == "script_error" then print(("prowl: %s stopped: %s\n%s"):format(tostring(npc), detail, second)) end
     return

@@ -10,7 +10,31 @@ local tag, id, value = one_of("bed", "exit"), one_of("cot", 1), one_of(1, "north
 local test = V.callback(true, false, 0.5)
 local function empty() return {} end
 
+local influence = record({ radius = length }, { strength = number(-2, 2), fade = length })
+local measure = one_of("distance", "walk", "sight", "exposure", "friends", "angle", "behind", "peek", "search")
+local query = options {
+  points = one_of("ring", "lattice", "cover", "path"),
+  around = one_of("self", "target", "leader", "noise"),
+  radius = length,
+  inner = length,
+  count = cell,
+  spacing = length,
+  tests = list(record({ measure }, { weight = number(-2, 2), max = length, of = point, curve = "bell" }), 0, 3),
+}
+
 return {
+  ["World:search_map"] = { squad, empty },
+  ["World:add_influence"] = { key, point, influence },
+  ["World:clear_influence"] = { key },
+  ["NPC:add_influence"] = { key, point, influence },
+  ["NPC:influence"] = { key, point },
+  ["NPC:reserve"] = { V.loose_point },
+  ["NPC:find_position"] = { function(monkey) return require("prowl.behaviour").position(query(monkey)) end },
+  ["prowl.behaviour.position"] = { query },
+  ["prowl.behaviour.flank"] = { options { distance = length } },
+  ["prowl.behaviour.surround"] = { options { distance = length } },
+  ["prowl.behaviour.keep_distance"] = { options { min = length } },
+  ["prowl.behaviour.take_cover"] = { options { range = length, wait = seconds, peek = seconds } },
   ["World:set_squad"] = {
     squad,
     options {

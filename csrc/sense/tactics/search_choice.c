@@ -1,0 +1,131 @@
+// Where on a search map each searcher should go.
+#include "sense/tactics/search_map.h"
+
+#include "base/random.h"
+
+enum { BLURS = 3, LEAST_GUARDED = 16, GUARDED_SHARE = 12 };
+
+static const double WHIM = 0.2;      // how much luck counts
+static const double APART = 2.5;     // in ranges: the walk from a rival's goal within which a cell is worth less
+static const double LIKELY = 0.3;    // the share of the best chance from which a cell is to be shut in
+static const double POSTS_APART = 4; // in spacings
+
+static double *distance_in(ProwlCellWork *work, bool is_mine) { return is_mine ? &work->mine : &work->rivals; }
+
+static bool begin(ProwlSearchMap *map) {
+    map->heap.count = 0;
+    if (!prowl_array_resize(&map->work, map->chances.count) || !prowl_array_reserve(&map->order, map->chances.count))
+        return false;
+    for (int32_t i = 0; i < map->work.count; i++) {
+        map->work.items[i] = (ProwlCellWork){INFINITY, INFINITY, map->chances.items[i].chance, 0, -1};
+    }
+    return true;
+}
+
+static bool add_source(ProwlSearchMap *map, int32_t cell, bool is_mine) {
+    double *distance = distance_in(&map->work.items[cell], is_mine);
+    if (*distance == 0) return true;
+    *distance = 0;
+    return prowl_heap_push(&map->heap, 0, cell);
+}
+
+// Dijkstra's flood from the sources that were added. It lists the cells in `order` as it settles them.
+static bool flood(ProwlSearchMap *map, bool is_mine, double limit) {
+    map->order.count = 0;
+    while (map->heap.count > 0) {
+        ProwlHeapEntry entry = prowl_heap_pop(&map->heap);
+        if (entry.key > *distance_in(&map->work.items[entry.item], is_mine)) continue;
+        map->order.items[map->order.count++] = entry.item;
+        const ProwlFloodCell *cell = &map->graph.cells.items[entry.item];
+        for (int32_t at = cell->first_edge; at < cell->last_edge; at++) {
+            ProwlFloodEdge edge = map->graph.edges.items[at];
+            double distance = entry.key + edge.length, *known = distance_in(&map->work.items[edge.to], is_mine);
+            if (distance >= *known || distance > limit) continue;
+            *known = distance;
+            map->work.items[edge.to].parent = entry.item;
+            if (!prowl_heap_push(&map->heap, distance, edge.to)) return false;
+        }
+    }
+    return true;
+}
+
+// Makes the weight of each cell with a chance the sum of the chances about it.
+static void blur(ProwlSearchMap *map) {
+    ProwlCellWork *work = map->work.items;
+    for (int pass = 0; pass < BLURS; pass++) {
+        for (int32_t i = 0; i < map->work.count; i++) {
+            const ProwlFloodCell *cell = &map->graph.cells.items[i];
+            work[i].spare = work[i].weight;
+            for (int32_t at = cell->first_edge; at < cell->last_edge && work[i].weight > 0; at++) {
+                work[i].spare += work[map->graph.edges.items[at].to].weight;
+            }
+        }
+        for (int32_t i = 0; i < map->work.count; i++) work[i].weight = work[i].spare;
+    }
+}
+
+ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearcherWish *wish,
+                                    ProwlPoint *goal) {
+    if (map->chances.count == 0) return PROWL_UNREACHABLE;
+    double range = wish->range / map->spacing, apart = APART * range, most = 0;
+    bool is_ready = begin(map);
+    for (int32_t i = 0; i < wish->rival_count && is_ready; i++) {
+        is_ready = add_source(map, prowl_search_map_locate(map, NULL, wish->rivals[i]), false);
+    }
+    if (!is_ready || !flood(map, false, apart) ||
+        !add_source(map, prowl_search_map_locate(map, zone, wish->position), true) || !flood(map, true, INFINITY)) {
+        return PROWL_OUT_OF_MEMORY;
+    }
+    blur(map);
+    for (int32_t i = 0; i < map->work.count; i++) {
+        const ProwlCellWork *work = &map->work.items[i];
+        if (work->weight == 0) continue;
+        ProwlRandom whim = {wish->seed + (uint64_t)i};
+        double room = prowl_min(work->rivals / apart, 1), walk = prowl_min(work->mine, PROWL_MAX_SEARCH_CELLS);
+        double worth =
+            sqrt(work->weight) * (0.02 + room * room) * (1 - WHIM * prowl_random_share(&whim)) / (walk + range / 2);
+        if (worth > most) *goal = map->graph.cells.items[i].point;
+        most = prowl_max(most, worth);
+    }
+    return most > 0 ? PROWL_OK : PROWL_UNREACHABLE;
+}
+
+static bool is_taken(const ProwlSearchMap *map, const ProwlSearcherWish *wish, ProwlPoint point) {
+    for (int32_t i = 0; i < wish->rival_count; i++) {
+        if (prowl_point_distance(wish->rivals[i], point) < POSTS_APART * map->spacing) return true;
+    }
+    return false;
+}
+
+// In the tree of the ways out from where the target likely is, a cell guards the ground that hangs from it.
+ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearcherWish *wish,
+                                  ProwlPoint *post, ProwlPoint *inward) {
+    double best_chance = 0, most = 0;
+    for (int32_t i = 0; i < map->chances.count; i++) best_chance = prowl_max(best_chance, map->chances.items[i].chance);
+    if (best_chance == 0) return PROWL_UNREACHABLE;
+    bool is_ready = begin(map) && add_source(map, prowl_search_map_locate(map, zone, wish->position), true) &&
+                    flood(map, true, INFINITY);
+    ProwlCellWork *work = map->work.items;
+    for (int32_t i = 0; i < map->work.count && is_ready; i++) {
+        work[i].parent = -1;
+        if (map->chances.items[i].chance >= LIKELY * best_chance) is_ready = add_source(map, i, false);
+    }
+    if (!is_ready || !flood(map, false, INFINITY)) return PROWL_OUT_OF_MEMORY;
+    double least_guarded = prowl_max(LEAST_GUARDED, (double)map->work.count / GUARDED_SHARE),
+           range = wish->range / map->spacing;
+    for (int32_t rank = map->order.count - 1; rank >= 0; rank--) {
+        int32_t i = map->order.items[rank], parent = work[i].parent;
+        if (parent < 0) continue;
+        work[parent].spare += ++work[i].spare;
+        const ProwlFloodCell *cell = &map->graph.cells.items[i];
+        double worth = work[i].spare / (work[i].mine + work[i].rivals + range);
+        bool is_in_time = work[i].mine <= work[i].rivals;
+        if (!cell->is_narrow || work[i].spare < least_guarded || !is_in_time || worth <= most ||
+            is_taken(map, wish, cell->point))
+            continue;
+        most = worth;
+        *post = cell->point;
+        *inward = map->graph.cells.items[work[parent].parent < 0 ? parent : work[parent].parent].point;
+    }
+    return most > 0 ? PROWL_OK : PROWL_UNREACHABLE;
+}

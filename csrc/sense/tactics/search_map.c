@@ -1,0 +1,258 @@
+// How chance spreads over a search map, and is cleared from it. After Isla's occupancy maps, but a cell takes the best
+// chance of its neighbours rather than a share, so that the front moves at exactly the target's speed.
+#include "sense/tactics/search_map.h"
+
+#include "nav/mesh/zone.h"
+#include "sense/perception/perception.h"
+
+#include <stdlib.h>
+
+enum { USUAL_CELLS = 3000 };
+
+static const double LEAST_SPACING = 3; // in radii
+static const double HEAD_START = 2.5;  // in spacings, since the place of a last sighting is often still in sight
+static const double FADE = 1;          // over the whole radius, chance falls by about e to this power
+static const double RETURN_FADE = 0.5; // the same for each spacing of ground that has been searched
+static const double LEAST_CHANCE = 0.04;
+static const double REBUILD_SECONDS = 2;
+
+ProwlSearchMap *prowl_search_map_create(void) {
+    return (ProwlSearchMap *)prowl_allocate_zeroed(1, sizeof(ProwlSearchMap));
+}
+
+void prowl_search_map_destroy(ProwlSearchMap *map) {
+    if (!map) return;
+    prowl_cell_graph_free(&map->graph);
+    prowl_array_free(&map->chances);
+    prowl_array_free(&map->work);
+    prowl_array_free(&map->order);
+    prowl_array_free(&map->heap);
+    prowl_free(map);
+}
+
+size_t prowl_search_map_bytes(const ProwlSearchMap *map) {
+    return sizeof *map + prowl_array_bytes(&map->graph.cells) + prowl_array_bytes(&map->graph.edges) +
+           prowl_array_bytes(&map->chances) + prowl_array_bytes(&map->work) + prowl_array_bytes(&map->heap);
+}
+
+void prowl_search_map_accept_zone(ProwlSearchMap *map, const ProwlZone *zone) {
+    map->revision = zone->revision;
+    map->link_revision = zone->link_revision;
+}
+
+void prowl_search_map_notice(ProwlSearchMap *map, const ProwlZone *zone) {
+    map->is_stale |=
+        map->link_revision != zone->link_revision || zone->revision - map->revision > PROWL_REMEMBERED_CHANGES;
+    for (uint64_t at = map->revision; at < zone->revision && !map->is_stale; at++) {
+        map->is_stale = !zone->changes[at % PROWL_REMEMBERED_CHANGES].sight_only;
+    }
+    prowl_search_map_accept_zone(map, zone);
+}
+
+int32_t prowl_search_map_locate(const ProwlSearchMap *map, const ProwlZone *zone, ProwlPoint point) {
+    int32_t best = PROWL_NONE;
+    double least = INFINITY, near = 4 * map->spacing * map->spacing;
+    for (int32_t i = 0; i < map->graph.cells.count; i++) {
+        double gap = prowl_gap_squared(point, map->graph.cells.items[i].point);
+        if (gap >= least) continue;
+        if (zone && (gap > near || !prowl_zone_can_walk(zone, point, map->graph.cells.items[i].point))) gap += near;
+        if (gap < least) best = i;
+        least = prowl_min(least, gap);
+    }
+    return best;
+}
+
+static ProwlStatus build(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker) {
+    ProwlCellFlood flood = {map->origin, map->spacing, map->radius, PROWL_MAX_SEARCH_CELLS, true};
+    ProwlStatus status = prowl_cell_graph_flood(&map->graph, zone, walker, &flood);
+    if (!prowl_array_reserve(&map->chances, map->graph.cells.count)) status = PROWL_OUT_OF_MEMORY;
+    if (status != PROWL_OK) map->graph.cells.count = 0;
+    map->chances.count = map->graph.cells.count;
+    map->built_at = map->now;
+    map->is_stale = false;
+    prowl_search_map_accept_zone(map, zone);
+    return status == PROWL_UNREACHABLE ? PROWL_OK : status;
+}
+
+// What would come to a cell along an edge, and when. False if that is nothing new, or is not due yet.
+static bool arrives(const ProwlSearchMap *map, int32_t from, ProwlFloodEdge edge, ProwlCellChance *arrival) {
+    const ProwlCellChance *source = &map->chances.items[from], *target = &map->chances.items[edge.to];
+    if (source->chance <= 1.1 * target->chance) return false;
+    double fade = target->was_searched ? RETURN_FADE : FADE * map->spacing / map->radius;
+    arrival->chance = source->chance / (1 + fade * edge.length);
+    if (!target->was_searched) arrival->chance = prowl_max(arrival->chance, prowl_min(source->chance, LEAST_CHANCE));
+    double start = target->chance > 0 ? source->since : prowl_max(source->since, target->since);
+    arrival->since = start + edge.length * map->spacing / map->speed;
+    arrival->was_searched = target->was_searched;
+    return arrival->chance >= prowl_max(LEAST_CHANCE, 1.1 * target->chance) && arrival->since <= map->now;
+}
+
+// An entry of the heap is a cell and which of its edges, of which there are at most PROWL_MAX_SEARCH_CELLS.
+static bool offer_edges(ProwlSearchMap *map, int32_t from) {
+    const ProwlFloodCell *cell = &map->graph.cells.items[from];
+    for (int32_t at = cell->first_edge; at < cell->last_edge && at - cell->first_edge < PROWL_MAX_SEARCH_CELLS; at++) {
+        ProwlCellChance arrival;
+        if (!arrives(map, from, map->graph.edges.items[at], &arrival)) continue;
+        if (!prowl_heap_push(&map->heap, arrival.since, from * PROWL_MAX_SEARCH_CELLS + at - cell->first_edge))
+            return false;
+    }
+    return true;
+}
+
+static ProwlStatus spread(ProwlSearchMap *map) {
+    map->heap.count = 0;
+    for (int32_t i = 0; i < map->chances.count; i++) {
+        if (map->chances.items[i].chance > 0 && !offer_edges(map, i)) return PROWL_OUT_OF_MEMORY;
+    }
+    while (map->heap.count > 0) {
+        int32_t item = prowl_heap_pop(&map->heap).item, from = item / PROWL_MAX_SEARCH_CELLS;
+        ProwlFloodEdge edge =
+            map->graph.edges.items[map->graph.cells.items[from].first_edge + item % PROWL_MAX_SEARCH_CELLS];
+        ProwlCellChance arrival;
+        if (!arrives(map, from, edge, &arrival)) continue;
+        map->chances.items[edge.to] = arrival;
+        if (!offer_edges(map, edge.to)) return PROWL_OUT_OF_MEMORY;
+    }
+    return PROWL_OK;
+}
+
+// The cell of a sighting, if the graph that there is will do for it; or else -1.
+static int32_t cell_to_reuse(ProwlSearchMap *map, const ProwlZone *zone, const ProwlLastSighting *sighting) {
+    prowl_search_map_notice(map, zone);
+    if (map->radius != sighting->radius || (map->is_stale && map->now >= map->built_at + REBUILD_SECONDS))
+        return PROWL_NONE;
+    int32_t cell = prowl_search_map_locate(map, zone, sighting->point);
+    if (cell < 0 || !(map->graph.is_whole || cell < map->graph.cells.count / 16)) return PROWL_NONE;
+    ProwlPoint point = map->graph.cells.items[cell].point, ground;
+    bool is_there = prowl_zone_nearest(zone, sighting->point, 4 * map->spacing, &ground) == PROWL_OK &&
+                    prowl_point_distance(ground, point) < 2 * map->spacing && prowl_zone_can_walk(zone, ground, point);
+    return is_there ? cell : (int32_t)PROWL_NONE;
+}
+
+ProwlStatus prowl_search_map_start(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker,
+                                   const ProwlLastSighting *sighting, double now) {
+    PROWL_ASSERT(sighting->speed > 0 && sighting->radius > 0 && walker->radius > 0);
+    map->now = now;
+    map->speed = sighting->speed;
+    int32_t cell = cell_to_reuse(map, zone, sighting);
+    if (cell < 0) {
+        double area = prowl_min(prowl_zone_info(zone).area, 3 * sighting->radius * sighting->radius);
+        map->spacing = prowl_max(LEAST_SPACING * walker->radius,
+                                 sqrt(floor(area / (USUAL_CELLS * walker->radius * walker->radius))) * walker->radius);
+        map->origin = sighting->point;
+        map->radius = sighting->radius;
+        ProwlStatus status = build(map, zone, walker);
+        if (map->chances.count == 0) return status;
+        cell = 0;
+    }
+    double since = prowl_min(sighting->time, now) - HEAD_START * map->spacing / map->speed;
+    for (int32_t i = 0; i < map->chances.count; i++)
+        map->chances.items[i] = (ProwlCellChance){(double)(i == cell), since};
+    return spread(map);
+}
+
+typedef struct {
+    int64_t key; // its column and row
+    ProwlPoint point;
+    ProwlCellChance chance;
+    int32_t number;
+} OldCell;
+
+static int64_t key_of(const ProwlSearchMap *map, ProwlPoint point) {
+    return (int64_t)prowl_clamp(floor((point.x - map->origin.x) / map->spacing + 0.5), -1e9, 1e9) * 2000000001 +
+           (int64_t)prowl_clamp(floor((point.y - map->origin.y) / map->spacing + 0.5), -1e9, 1e9);
+}
+
+static int by_key(const void *left, const void *right) {
+    const OldCell *a = (const OldCell *)left, *b = (const OldCell *)right;
+    return a->key != b->key ? a->key < b->key ? -1 : 1 : a->number - b->number;
+}
+
+static ProwlCellChance old_chance(const ProwlSearchMap *map, const OldCell *old, int32_t count, ProwlPoint point) {
+    int64_t key = key_of(map, point);
+    int32_t low = 0;
+    for (int32_t high = count; low < high;) {
+        int32_t middle = (low + high) / 2;
+        if (old[middle].key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    ProwlCellChance found = {0, map->built_at - REBUILD_SECONDS};
+    for (double least = map->spacing; low < count && old[low].key == key; low++) {
+        double gap = prowl_point_distance(old[low].point, point);
+        if (gap < least) found = old[low].chance;
+        least = prowl_min(least, gap);
+    }
+    return found;
+}
+
+// Each new cell takes over from the old one at its place.
+static ProwlStatus rebuild(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker) {
+    int32_t count = map->chances.count;
+    OldCell *old = (OldCell *)prowl_allocate((size_t)count, sizeof *old);
+    if (!old) return PROWL_OUT_OF_MEMORY;
+    for (int32_t i = 0; i < count; i++) {
+        ProwlPoint point = map->graph.cells.items[i].point;
+        old[i] = (OldCell){key_of(map, point), point, map->chances.items[i], i};
+    }
+    qsort(old, (size_t)count, sizeof *old, by_key);
+    ProwlStatus status = build(map, zone, walker);
+    for (int32_t i = 0; i < map->chances.count; i++) {
+        map->chances.items[i] = old_chance(map, old, count, map->graph.cells.items[i].point);
+    }
+    prowl_free(old);
+    return status;
+}
+
+ProwlStatus prowl_search_map_spread(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker, double now) {
+    map->now = now;
+    prowl_search_map_notice(map, zone);
+    bool is_due = map->is_stale && map->chances.count > 0 && now >= map->built_at + REBUILD_SECONDS;
+    ProwlStatus status = is_due ? rebuild(map, zone, walker) : PROWL_OK;
+    return status == PROWL_OK ? spread(map) : status;
+}
+
+static void clear(ProwlCellChance *cell, double now) {
+    *cell = (ProwlCellChance){0, now, cell->was_searched || cell->chance > 0};
+}
+
+ProwlStatus prowl_search_map_look(ProwlSearchMap *map, ProwlPerception *perception, const ProwlPlacedBody *viewer,
+                                  const ProwlOtherSight *other, double now) {
+    const ProwlScene *scene = prowl_zone_scene(perception->zone);
+    if (!scene) return PROWL_OUT_OF_MEMORY;
+    double height = perception->is_flat ? 0 : prowl_perception_height(perception, viewer->body, viewer->state.radius);
+    double range = perception->bodies.items[viewer->body].settings.eyes.radius;
+    for (int32_t i = 0; i < map->chances.count; i++) {
+        ProwlPoint point = map->graph.cells.items[i].point;
+        if (prowl_gap_squared(viewer->state.position, point) > range * range) continue;
+        ProwlSubject place = prowl_bare_point(point, height / 2);
+        if (prowl_would_see(perception, scene, prowl_other_sight(other), viewer, &place, true) > 0)
+            clear(&map->chances.items[i], now);
+    }
+    return PROWL_OK;
+}
+
+double prowl_search_map_chance(ProwlSearchMap *map, ProwlPoint point, bool clears) {
+    int32_t cell = prowl_search_map_locate(map, NULL, point);
+    if (cell < 0 || prowl_point_distance(point, map->graph.cells.items[cell].point) > 1.5 * map->spacing) return 0;
+    double chance = map->chances.items[cell].chance;
+    if (clears) clear(&map->chances.items[cell], map->now);
+    return chance;
+}
+
+int32_t prowl_search_map_left(const ProwlSearchMap *map) {
+    int32_t left = 0;
+    for (int32_t i = 0; i < map->chances.count; i++) left += map->chances.items[i].chance > 0;
+    return left;
+}
+
+double prowl_search_map_spacing(const ProwlSearchMap *map) { return map->spacing; }
+
+bool prowl_search_map_cell(const ProwlSearchMap *map, int32_t cell, ProwlPoint *point, double *chance) {
+    if (cell < 0 || cell >= map->chances.count) return false;
+    *point = map->graph.cells.items[cell].point;
+    *chance = map->chances.items[cell].chance;
+    return true;
+}
