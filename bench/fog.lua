@@ -163,9 +163,24 @@ local function refreshing()
   end
 end
 
+-- An explorer who moves at every update, in a baked level.
+local function in_three_dimensions()
+  local zone = assert(prowl.zone.bake(corpus.path "levels/recast-nav_test.obj", { radius = 0.4, height = 1.8 }))
+  local fog, seed = prowl.fog.new { zone = zone }, 0
+  local explorer = fog:add_explorer { position = { zone:random_point() }, radius = 20 }
+  local us = time_calls(40, function()
+    seed = seed % 40 + 1
+    explorer:set_position(zone:random_point { seed = seed })
+    fog:update(0)
+  end)
+  local format = "nav_test, %d floors, a radius of %.0f cells: %.0f us an explorer"
+  measure.report(format, fog:floors(), 20 / fog:cell_size(), us)
+end
+
 generate_caves "build/caves.map"
 race("generated caves", "build/caves.map")
 if corpus.present then race("brc202d", corpus.path "grids/brc202d.map") end
+if corpus.present then in_three_dimensions() end
 standing_still()
 watching()
 refreshing()

@@ -240,6 +240,20 @@ static void find_targets(const Reading *reading, int floor) {
     }
 }
 
+static void note_repeats(ProwlFog *fog, ProwlCellBox patch) {
+    ProwlFloors *floors = &fog->floors;
+    int32_t rows = prowl_floor_rows(&fog->terrain.extent);
+    for (int32_t first_row = rows; floors->cells && first_row < floors->stack.height; first_row += rows) {
+        for (int32_t y = first_row + patch.top; y < first_row + patch.bottom; y++) {
+            for (int32_t x = patch.left; x < patch.right; x++) {
+                float target = prowl_floor_cell(floors, x, y)->target;
+                prowl_put_bit(&floors->stack, floors->repeated, x, y,
+                              isnan(target) || target == prowl_floor_cell(floors, x, y - rows)->target);
+            }
+        }
+    }
+}
+
 bool prowl_floors_read_level(ProwlFog *fog, ProwlCellBox patch) {
     ProwlFloors *floors = &fog->floors;
     const ProwlZone *zone = fog->definition.zone;
@@ -254,6 +268,7 @@ bool prowl_floors_read_level(ProwlFog *fog, ProwlCellBox patch) {
     }
     for (int floor = 1; floor < floors->bands.count; floor++) borrow_cells(&reading, floor, floor - 1);
     for (int floor = floors->bands.count - 2; floor >= 0; floor--) borrow_cells(&reading, floor, floor + 1);
+    note_repeats(fog, patch);
     prowl_array_free(&reading.queue);
     return !reading.failed;
 }
@@ -306,7 +321,7 @@ void prowl_floors_read_obstacles(ProwlFog *fog, ProwlCellBox patch) {
 void prowl_floors_free(ProwlFloors *floors) {
     prowl_free(floors->walled);
     prowl_free(floors->cells);
-    floors->walled = floors->covered = floors->solid = NULL;
+    floors->walled = floors->covered = floors->solid = floors->repeated = NULL;
     floors->cells = NULL;
 }
 
@@ -315,7 +330,7 @@ static size_t cell_count(const ProwlFloors *floors) {
 }
 
 size_t prowl_floors_bytes(const ProwlFloors *floors) {
-    return (floors->walled ? 3 * prowl_plane_words(&floors->stack) * sizeof(uint64_t) : 0) +
+    return (floors->walled ? 4 * prowl_plane_words(&floors->stack) * sizeof(uint64_t) : 0) +
            (floors->cells ? cell_count(floors) * sizeof *floors->cells : 0);
 }
 
@@ -335,10 +350,11 @@ static bool allocate(ProwlFog *fog) {
     ProwlFloors *floors = &fog->floors;
     floors->stack = prowl_stack_of(&fog->terrain.extent, floors->bands.count);
     size_t words = prowl_plane_words(&floors->stack);
-    floors->walled = (uint64_t *)prowl_allocate_zeroed(3 * words, sizeof(uint64_t));
+    floors->walled = (uint64_t *)prowl_allocate_zeroed(4 * words, sizeof(uint64_t));
     if (!floors->walled) return false;
     floors->covered = floors->walled + words;
     floors->solid = floors->covered + words;
+    floors->repeated = floors->solid + words;
     floors->level = sight_mesh(fog->definition.zone)->level;
     if (!fog->is_from_zone || !prowl_zone_is_uneven(fog->definition.zone)) return true;
     floors->cells = (ProwlFloorCell *)prowl_allocate(cell_count(floors), sizeof *floors->cells);
@@ -397,6 +413,7 @@ bool prowl_floors_start(ProwlFog *fog, const ProwlFog *source) {
             return false;
         }
     } while (floors->gap_count > 0);
+    note_repeats(fog, whole);
     prowl_floors_read_obstacles(fog, whole);
     return true;
 }

@@ -33,6 +33,7 @@ typedef struct {
     ProwlFogExtent stack; // of all that follows
     // Cells whose centres are in the level's walls, in an obstacle, and in either. NULL in a fog without a zone.
     uint64_t *walled, *covered, *solid;
+    uint64_t *repeated;    // cells that show the same ground as on the floor below
     ProwlFloorCell *cells; // row by row; NULL where all the ground lies at `level`
     double level;
     ProwlFloorGap gaps[PROWL_MAX_FLOORS];

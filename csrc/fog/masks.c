@@ -1,12 +1,13 @@
 // An eye's mask: the cells that the zone lets it see, on each floor, and the walls that face those.
-// Where every wall is upright and without a top, that is the zone's outline of the view, filled. Elsewhere it is rays.
+// Where every wall is upright and without a top, that is the zone's outline of the view, filled. Elsewhere it takes
+// rays too.
 #include "base/angle.h"
-#include "fog/fog.h"
+#include "fog/mask.h"
 #include "sense/scene.h"
 
 #include <string.h>
 
-enum { WIDEST_BLOCK = 8, MASKS_IN_A_BATCH = 4 };
+enum { MASKS_IN_A_BATCH = 4 };
 
 #define SECTOR (PROWL_PI / 4)
 
@@ -36,7 +37,7 @@ static bool note_obstacle(void *context, const ProwlObstacle *obstacle) {
 static NearbyObstacles look_around(const ProwlFog *fog, ProwlCellBox area) {
     NearbyObstacles found = {false, false};
     ProwlBounds bounds = prowl_fog_patch_bounds(fog, area);
-    if (!fog->scene || fog->floors.cells) return found;
+    if (!fog->scene) return found;
     double reach = fog->scene->is_flat ? 0 : PROWL_MAX_COORDINATE;
     prowl_scene_overlap(fog->scene, prowl_lift(bounds.min, -reach), prowl_lift(bounds.max, reach), NULL, note_obstacle,
                         &found);
@@ -84,23 +85,8 @@ ProwlMaskKey prowl_mask_key(const ProwlFog *fog, const ProwlFogMember *member) {
     return key;
 }
 
-typedef struct {
-    const ProwlFog *fog;
-    const ProwlEye *eye;
-    ProwlPoint from;
-    ProwlEyeView view; // of the floor in hand
-    int floor;
-    int own_floor; // the only one that a fog without its zone can tell anything about
-
-    // For rays.
-    uint64_t *tested;        // laid out as the view
-    const uint64_t *outline; // likewise; NULL unless rays have only to find what is concealed within it
-    ProwlVector ahead, edge; // the middle of the cone, and the cosine and sine of half its angle
-    bool has_cone;
-} Mask;
-
 // Marks, in each row that an edge crosses, the first cell on its right. A row's marks are its spans' ends.
-static void mark_edge(const Mask *mask, ProwlVector a, ProwlVector b) {
+static void mark_edge(const ProwlMaskMaker *mask, ProwlVector a, ProwlVector b) {
     ProwlCellBox area = mask->eye->area;
     int32_t top = prowl_most(area.top, prowl_cell_above(prowl_min(a.y, b.y)));
     int32_t bottom = prowl_least(area.bottom, prowl_cell_above(prowl_max(a.y, b.y)));
@@ -113,7 +99,7 @@ static void mark_edge(const Mask *mask, ProwlVector a, ProwlVector b) {
     }
 }
 
-static bool fill_outline(const Mask *mask, ProwlViewOutline *outline) {
+static bool fill_outline(const ProwlMaskMaker *mask, ProwlViewOutline *outline) {
     const ProwlFog *fog = mask->fog;
     ProwlBounds bounds = prowl_fog_patch_bounds(fog, mask->eye->area);
     ProwlViewCone cone = {mask->from, 0, 0, 2 * PROWL_PI, true, !fog->is_from_zone};
@@ -140,86 +126,8 @@ static bool fill_outline(const Mask *mask, ProwlViewOutline *outline) {
     return true;
 }
 
-static bool cast_ray(const Mask *mask, ProwlFogCell cell) {
-    const ProwlFog *fog = mask->fog;
-    ProwlPoint target = prowl_fog_target(fog, cell);
-    if (mask->outline) {
-        int32_t x = cell.column - mask->view.left;
-        ptrdiff_t word = prowl_eye_view_word(&mask->view, x >> 6, cell.row) - mask->view.words;
-        // A line that is wholly blocked is the outline's business: a grid's fog leaves the zone's walls out of that.
-        ProwlRayHit hit;
-        return !(mask->outline[word] >> (x & 63) & 1) || prowl_scene_sees(fog->scene, mask->from, target) ||
-               (!fog->is_from_zone && prowl_scene_cast(fog->scene, mask->from, target, &hit));
-    }
-    if (!fog->is_from_zone && cell.floor != mask->own_floor) return false;
-    if (isnan(target.height)) return false;
-    if (!fog->is_from_zone || fog->has_cleared) return prowl_fog_line_is_clear(fog, mask->from, target);
-    return prowl_scene_sees(fog->scene, mask->from, target);
-}
-
-// No cell is tested twice, nor on two floors that share it.
-static bool sees_cell(const Mask *mask, int floor, int32_t x, int32_t y) {
-    const ProwlFog *fog = mask->fog;
-    ptrdiff_t word = prowl_eye_view_word(&mask->view, (x - mask->view.left) >> 6, y) - mask->view.words +
-                     (ptrdiff_t)(floor - mask->floor) * prowl_eye_view_size(&mask->view);
-    uint64_t bit = (uint64_t)1 << ((x - mask->view.left) & 63);
-    if (mask->tested[word] & bit) return (mask->view.words[word] & bit) != 0;
-    ProwlFogCell cell = {x, y, floor}, below = {x, y, floor - 1};
-    bool is_shared =
-        floor > 0 && fog->floors.cells && prowl_fog_target(fog, cell).height == prowl_fog_target(fog, below).height;
-    bool is_seen = is_shared ? sees_cell(mask, floor - 1, x, y) : cast_ray(mask, cell);
-    mask->tested[word] |= bit;
-    mask->view.words[word] = (mask->view.words[word] & ~bit) | (is_seen ? bit : 0);
-    return is_seen;
-}
-
-static bool is_out_of_view(const Mask *mask, ProwlCellBox block) {
-    ProwlVector middle = {(block.left + block.right) / 2.0, (block.top + block.bottom) / 2.0};
-    ProwlVector offset = prowl_subtract(middle, (ProwlVector){mask->eye->x + 0.5, mask->eye->y + 0.5});
-    double slack = 0.5 * (block.right - block.left + block.bottom - block.top) + 1;
-    if (prowl_length(offset) > sqrt(mask->eye->radius_squared) + slack) return true;
-    ProwlVector turned = {prowl_dot(offset, mask->ahead), fabs(prowl_cross(offset, mask->ahead))};
-    return mask->has_cone && prowl_cross(mask->edge, turned) > slack;
-}
-
-// A block whose four corners agree is taken to be all alike, so a shadow narrower than a body may be missed.
-static void fill_block(const Mask *mask, ProwlCellBox block) {
-    int32_t right = block.right - 1, bottom = block.bottom - 1;
-    int seen = sees_cell(mask, mask->floor, block.left, block.top) + sees_cell(mask, mask->floor, right, block.top) +
-               sees_cell(mask, mask->floor, block.left, bottom) + sees_cell(mask, mask->floor, right, bottom);
-    if (seen == 0 || (right - block.left <= 1 && bottom - block.top <= 1)) return;
-    if (seen == 4) {
-        for (int32_t y = block.top; y <= bottom; y++) prowl_eye_view_mark(&mask->view, y, block.left, block.right);
-        return;
-    }
-    ProwlCellBox first = block, second = block;
-    if (right - block.left > bottom - block.top) {
-        second.left = (block.left + right) / 2;
-        first.right = second.left + 1;
-    } else {
-        second.top = (block.top + bottom) / 2;
-        first.bottom = second.top + 1;
-    }
-    fill_block(mask, first);
-    fill_block(mask, second);
-}
-
-static void fill_by_rays(const Mask *mask) {
-    const ProwlFog *fog = mask->fog;
-    ProwlCellBox area = mask->eye->area;
-    int32_t side = (int32_t)prowl_clamp(fog->eye_height / 2 * fog->cells_per_unit, 1, WIDEST_BLOCK);
-    if (mask->outline) side = prowl_most(side, WIDEST_BLOCK / 2);
-    // Blocks share their borders, and stay where they are as the eye moves.
-    for (int32_t y = area.top - area.top % side; y < area.bottom; y += side) {
-        for (int32_t x = area.left - area.left % side; x < area.right; x += side) {
-            ProwlCellBox block = prowl_patches_shared((ProwlCellBox){x, y, x + side + 1, y + side + 1}, area);
-            if (!is_out_of_view(mask, block)) fill_block(mask, block);
-        }
-    }
-}
-
 // Trims the mask to the eye's area, and gives the cells of that which are walls. False if there are none.
-static bool read_walls(const Mask *mask, uint64_t *walls) {
+static bool read_walls(const ProwlMaskMaker *mask, uint64_t *walls) {
     const ProwlFog *fog = mask->fog;
     const ProwlEyeView *view = &mask->view;
     ProwlCellBox area = mask->eye->area;
@@ -260,44 +168,61 @@ static bool light_walls(const ProwlEyeView *view, const uint64_t *walls, uint64_
     return any != 0;
 }
 
-// `room` has as many words as the mask, and at least two floors'.
-static bool fill_open_cells(Mask *mask, const ProwlMaskKey *key, uint64_t *room, ProwlViewOutline *outline) {
+// Draws the outlines at the eye's height and at that of its own cell's target, in two floors' worth of `room`.
+static bool draw_outlines(ProwlMaskMaker *mask, uint64_t *room, ProwlViewOutline *outline) {
     const ProwlFog *fog = mask->fog;
-    uint64_t *words = mask->view.words;
-    size_t size = (size_t)prowl_eye_view_size(&mask->view), floors = (size_t)fog->floors.bands.count;
-    NearbyObstacles near = look_around(fog, mask->eye->area);
-    memset(words, 0, size * floors * sizeof *words);
-    if (fog->scene && !fog->floors.cells && !near.has_low_obstacle &&
-        !(fog->is_from_zone && has_cleared_cells(fog, mask->eye->area))) {
-        if (!fill_outline(mask, outline)) return false;
-        if (!near.has_concealment) return true;
-        mask->outline = (const uint64_t *)memcpy(room + size, words, size * sizeof *words);
-        memset(words, 0, size * sizeof *words);
-        floors = 1;
+    const ProwlEye *eye = mask->eye;
+    ProwlMaskMaker level = *mask;
+    ptrdiff_t size = prowl_eye_view_size(&mask->view);
+    double height = mask->from.height, slack = fog->scene->body_radius / 4, target = height;
+    if (!fog->scene->is_flat && prowl_extent_holds(&fog->terrain.extent, eye->x, eye->y)) {
+        target = prowl_fog_target(fog, (ProwlFogCell){eye->x, eye->y, mask->own_floor}).height;
     }
-    memset(room, 0, size * floors * sizeof *words);
+    // A roof could lie between outlines that are farther apart than a body is high.
+    if (!(fabs(target - height) > slack && fabs(target - height) <= prowl_cleared_height(fog->scene))) target = height;
+    for (int i = 0; i < (target == height ? 1 : 2); i++) {
+        level.view.words = (uint64_t *)memset(room + i * size, 0, (size_t)size * sizeof *room);
+        level.from.height = i == 0 ? height : target;
+        if (!fill_outline(&level, outline)) return false;
+    }
+    mask->outlines[0] = room;
+    mask->outlines[1] = level.view.words;
+    mask->low = (float)(prowl_min(height, target) - slack);
+    mask->high = (float)(prowl_max(height, target) + slack);
+    double usual = fog->floors.level + fog->eye_height; // every cell's target, on level ground
+    mask->may_hide &= fog->floors.cells || fog->scene->is_flat || (usual >= mask->low && usual <= mask->high);
+    return true;
+}
+
+// `room` has three floors' words.
+static bool fill_open_cells(ProwlMaskMaker *mask, const ProwlMaskKey *key, uint64_t *room, ProwlViewOutline *outline) {
+    const ProwlFog *fog = mask->fog;
+    size_t size = (size_t)prowl_eye_view_size(&mask->view);
+    NearbyObstacles near = look_around(fog, mask->eye->area);
+    memset(mask->view.words, 0, size * (size_t)fog->floors.bands.count * sizeof *room);
+    mask->may_hide = fog->scene && !(fog->is_from_zone && has_cleared_cells(fog, mask->eye->area));
+    mask->may_show = !near.has_concealment;
+    if (mask->may_hide && mask->may_show && !fog->floors.cells && !near.has_low_obstacle)
+        return fill_outline(mask, outline);
+    if (fog->scene && !draw_outlines(mask, room + size, outline)) return false;
+    mask->known = room;
     mask->has_cone = key->angle < 2 * PROWL_PI;
     mask->ahead = prowl_direction(key->heading);
     mask->edge = prowl_direction(key->angle / 2);
-    for (mask->floor = 0; (size_t)mask->floor < floors; mask->floor++) {
-        mask->view.words = words + (size_t)mask->floor * size;
-        mask->tested = room + (size_t)mask->floor * size;
-        fill_by_rays(mask);
-    }
-    for (size_t i = 0; mask->outline && i < size; i++) words[i] &= mask->outline[i];
+    prowl_fill_mask_by_rays(mask);
     return true;
 }
 
 static bool make_mask(const ProwlFog *fog, const ProwlFogMember *member, uint64_t *words, ProwlMaskScratch *scratch) {
     const ProwlMaskKey *key = &member->mask;
     const ProwlEye *eye = &member->eye;
-    Mask mask = {fog, eye, prowl_fog_eye_above(fog, key->feet, key->height),
-                 prowl_eye_view_frame(eye, prowl_shadow_depth(&fog->terrain.extent, eye))};
+    ProwlMaskMaker mask = {fog, eye, prowl_fog_eye_above(fog, key->feet, key->height),
+                           prowl_eye_view_frame(eye, prowl_shadow_depth(&fog->terrain.extent, eye))};
     int32_t size = prowl_eye_view_size(&mask.view);
     int floors = fog->floors.bands.count;
     mask.view.words = words;
     mask.own_floor = prowl_floor_of(&fog->floors.bands, key->feet.height);
-    if (!prowl_array_reserve(&scratch->words, (int64_t)size * prowl_most(floors, 2)) ||
+    if (!prowl_array_reserve(&scratch->words, 3 * (int64_t)size) ||
         !fill_open_cells(&mask, key, scratch->words.items, &scratch->outline)) {
         return false;
     }

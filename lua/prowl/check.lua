@@ -216,27 +216,6 @@ function check.read(name, given, schema, depth, into)
   return into
 end
 
----Checks an optional table for unknown keys.
----@generic T: table
----@param name string
----@param options T?
----@param keys string[]
----@param depth? integer
----@return T options the table, or an empty one
-function check.options(name, options, keys, depth)
-  if options == nil then return {} end
-  depth = 1 + (depth or 0)
-  check.that(name, "options", options, type(options) == "table", "a table of options", depth)
-  for key in pairs(options) do
-    local known = false
-    for i = 1, #keys do
-      known = known or keys[i] == key
-    end
-    if not known then check.unknown(name, key, keys, depth) end
-  end
-  return options
-end
-
 ---@param name string
 ---@param ... any the arguments past the last
 function check.no_surplus(name, ...)

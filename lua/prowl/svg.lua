@@ -10,6 +10,7 @@ local markup = require "prowl.svg.markup"
 local member_figures = require "prowl.figures.members"
 local npc_figures = require "prowl.figures.npcs"
 local new_pen = require "prowl.svg.pen"
+local pens = require "prowl.figures.pen"
 local trace_path = require "prowl.svg.path"
 local zone_layers = require "prowl.svg.zone"
 
@@ -17,7 +18,12 @@ local svg = {}
 
 local MARGIN, TITLE_HEIGHT, KEY_HEIGHT, LETTER_WIDTH = 16, 26, 22, 7
 local INK, PAPER, PATH_COLOR, LINK_COLOR = "#22303c", "#fbfaf7", "#d1342f", "#7b3fb5"
-local STYLE_KEYS = { "fill", "stroke", "width", "opacity", "dashed", "size", "anchor", "label" }
+local STYLE = check.schema "fill:any stroke:any width:number opacity:number dashed:any size:number anchor:any label:any"
+local PICTURE = check.schema "zone:any grid:any min:table max:table size:number title:any flip:flag"
+local ZONE = check.schema("triangles:flag heights:heights members:flag key:flag", pens.TYPES)
+local CROWD = check.schema("paths:flag heights:heights", pens.TYPES)
+local WORLD = check.schema("team:count labels:flag heights:heights", pens.TYPES)
+local FOG = check.schema "team:any floor:any"
 
 ---@class prowl.svg.Style
 ---@field fill? string a CSS colour
@@ -63,7 +69,7 @@ local function is_finite(value) return type(value) == "number" and value - value
 ---@return prowl.svg.Picture
 function svg.new(options)
   local name = "prowl.svg.new"
-  options = check.options(name, options, { "zone", "grid", "min", "max", "size", "title", "flip" })
+  options = check.read(name, options, PICTURE)
   local zone, size = options.zone, options.size or 960
   check.that(
     name,
@@ -164,23 +170,12 @@ function Picture:add(tag, geometry, style, defaults, text)
   return self
 end
 
----@param name string
----@param style any
----@return prowl.svg.Style
-local function read_style(name, style)
-  style = check.options(name, style, STYLE_KEYS, 1)
-  for _, key in ipairs { "width", "opacity", "size" } do
-    check.that(name, key, style[key], style[key] == nil or is_finite(style[key]), "a number", 1)
-  end
-  return style
-end
-
 ---@param points prowl.Point[]|number[] points, or a flat list of pairs on the ground
 ---@param style? prowl.svg.Style
 ---@return prowl.svg.Picture
 function Picture:line(points, style)
   local data = self:trace("picture:line", points)
-  return self:add("path", { "d", data }, read_style("picture:line", style), { stroke = INK, width = 1.5 })
+  return self:add("path", { "d", data }, check.read("picture:line", style, STYLE), { stroke = INK, width = 1.5 })
 end
 
 ---@param points prowl.Point[]|number[] points, or a flat list of pairs on the ground
@@ -188,7 +183,7 @@ end
 ---@return prowl.svg.Picture
 function Picture:polygon(points, style)
   local data = self:trace("picture:polygon", points)
-  return self:add("path", { "d", data .. "Z" }, read_style("picture:polygon", style), { fill = INK })
+  return self:add("path", { "d", data .. "Z" }, check.read("picture:polygon", style, STYLE), { fill = INK })
 end
 
 ---@param corner prowl.Point the low corner
@@ -204,7 +199,7 @@ function Picture:rectangle(corner, width, height, style)
   width, height = width * self.scale, height * self.scale
   local geometry = { "x", x, "y", self.flip and y - height or y, "width", width, "height", height }
   geometry[9], geometry[10] = "shape-rendering", "crispEdges" -- so that cells side by side show no seam
-  return self:add("rect", geometry, read_style(name, style), { fill = INK })
+  return self:add("rect", geometry, check.read(name, style, STYLE), { fill = INK })
 end
 
 ---@param centre prowl.Point
@@ -215,7 +210,7 @@ function Picture:circle(centre, radius, style)
   local x, y = self:locate("picture:circle", centre)
   check.that("picture:circle", "radius", radius, is_finite(radius) and radius >= 0, "a length")
   local geometry = { "cx", x, "cy", y, "r", radius * self.scale }
-  return self:add("circle", geometry, read_style("picture:circle", style), { fill = INK })
+  return self:add("circle", geometry, check.read("picture:circle", style, STYLE), { fill = INK })
 end
 
 ---@package
@@ -235,7 +230,7 @@ end
 ---@return prowl.svg.Picture
 function Picture:text(point, text, style)
   local x, y = self:locate("picture:text", point)
-  return self:write(x, y, text, read_style("picture:text", style))
+  return self:write(x, y, text, check.read("picture:text", style, STYLE))
 end
 
 ---A dot of a fixed size in pixels, with an optional label.
@@ -244,7 +239,7 @@ end
 ---@return prowl.svg.Picture
 function Picture:marker(point, style)
   local x, y = self:locate("picture:marker", point)
-  style = read_style("picture:marker", style)
+  style = check.read("picture:marker", style, STYLE)
   local radius = (style.size or 10) / 2
   self:add("circle", { "cx", x, "cy", y, "r", radius }, style, { fill = INK, stroke = "#fff", width = 1.5 })
   if not style.label then return self end
@@ -271,9 +266,9 @@ end
 ---@param options? prowl.svg.ZoneOptions
 ---@return prowl.svg.Picture
 function Picture:zone(options)
-  options = check.options("picture:zone", options, { "triangles", "heights", "members", "key" })
+  options = check.read("picture:zone", options, ZONE)
   if not self.subject then check.fail("picture:zone", "this picture has no zone; give prowl.svg.new one") end
-  local pen = new_pen(self, "picture:zone", self.subject, options.heights)
+  local pen = new_pen(self, self.subject, options.heights)
   local layers, keys = zone_layers(self.subject, {
     pixel = function(x, y) return self:pixel(x, y) end,
     second = self.second,
@@ -298,7 +293,7 @@ function Picture:grid(grid)
   check.that("picture:grid", "grid", grid, getmetatable(grid) == "prowl.Grid", "a Grid")
   local across, down = self.width / self.scale, (self.height - self.offset) / self.scale
   local top = self.flip and self.top - down or self.top
-  cell_figures.draw_grid(new_pen(self, "picture:grid"), grid, self.left, top, self.left + across, top + down)
+  cell_figures.draw_grid(new_pen(self), grid, self.left, top, self.left + across, top + down)
   return self
 end
 
@@ -308,8 +303,8 @@ end
 ---@return prowl.svg.Picture
 function Picture:crowd(crowd, options)
   check.that("picture:crowd", "crowd", crowd, getmetatable(crowd) == "prowl.Crowd", "a Crowd")
-  options = check.options("picture:crowd", options, { "paths", "heights" })
-  agent_figures.draw_crowd(new_pen(self, "picture:crowd", crowd:zone(), options.heights), crowd, options)
+  options = check.read("picture:crowd", options, CROWD)
+  agent_figures.draw_crowd(new_pen(self, crowd:zone(), options.heights), crowd, options)
   return self
 end
 
@@ -319,8 +314,8 @@ end
 ---@return prowl.svg.Picture
 function Picture:world(world, options)
   check.that("picture:world", "world", world, require("prowl.world").is_world(world), "a world")
-  options = check.options("picture:world", options, { "team", "labels", "heights" })
-  npc_figures.draw_world(new_pen(self, "picture:world", world.zone, options.heights), world, options)
+  options = check.read("picture:world", options, WORLD)
+  npc_figures.draw_world(new_pen(self, world.zone, options.heights), world, options)
   return self
 end
 
@@ -330,7 +325,7 @@ end
 ---@return prowl.svg.Picture
 function Picture:fog(fog, options)
   check.that("picture:fog", "fog", fog, getmetatable(fog) == "prowl.Fog", "a Fog")
-  options = check.options("picture:fog", options, { "team", "floor" })
+  options = check.read("picture:fog", options, FOG)
   local pixels =
     check.call("picture:fog", fog.pixels, fog, { team = options.team, floor = options.floor, layout = "mask" })
   self.elements[#self.elements + 1] = fog_layers(self, fog, pixels)
@@ -341,7 +336,7 @@ end
 ---@param style? prowl.svg.Style
 ---@return prowl.svg.Picture
 function Picture:links(style)
-  style = read_style("picture:links", style)
+  style = check.read("picture:links", style, STYLE)
   if not self.subject then check.fail("picture:links", "this picture has no zone; give prowl.svg.new one") end
   for _, link in ipairs(list_links(self.subject)) do
     local x1, y1 = self:locate("picture:links", link.from)
@@ -363,7 +358,7 @@ end
 function Picture:path(path, style)
   local name = "picture:path"
   check.that(name, "path", path, type(path) == "userdata" and path.point, "a Path")
-  style = read_style(name, style)
+  style = check.read(name, style, STYLE)
   local runs = trace_path(self, path)
   for _, covered in ipairs { true, false } do
     local look = { stroke = PATH_COLOR, width = 2.5, dashed = covered }

@@ -60,7 +60,7 @@ add(
 )
 add(
   "a zone that follows a grid",
-  function(grid) return { prowl.zone.from_grid(grid, { radius = 0.1, follow = true }):can_walk(0.5, 0.5, 1.5, 0.5) } end,
+  function(grid) return { prowl.zone.from_grid(grid, { radius = 0.1, follow = true }):contains(1.5, 0.5) } end,
   { make = hexagons }
 )
 add("a zone that catches up with its grid", function(made) return { made.zone:can_walk(0.5, 0.5, 4.5, 0.5) } end, {

@@ -13,6 +13,28 @@ local function watched(position, options)
   return fog, explorer
 end
 
+describe("the fog among thin pillars", function()
+  it("shows every narrow shadow, to an eye of any height", function()
+    local list = { { 0, -0.2, 0, 30, 0, 30 } }
+    for i = 1, 8 do
+      local x, z = 15 + 5 * math.cos(0.79 * i), 15 + 5 * math.sin(0.79 * i)
+      list[#list + 1] = { x - 0.1, 0, z - 0.1, x + 0.1, 4, z + 0.1 }
+    end
+    local zone = boxes.bake(list)
+    for _, height in ipairs { 0.5, 1.2, 3.5 } do
+      local fog = prowl.fog.new { zone = zone, mode = "accurate" }
+      fog:add_explorer { position = { 15, 0, 15 }, radius = 14, height = height }
+      fog:update(0)
+      for i = 1, 16 do
+        for distance = 7, 13 do
+          local state = fog:state_at(15 + distance * math.cos(0.395 * i), 0, 15 + distance * math.sin(0.395 * i))
+          assert(state == (i % 2 == 0 and "hidden" or "visible"), "a shadow is out of place")
+        end
+      end
+    end
+  end)
+end)
+
 describe("the fog of a house", function()
   it("has a layer for each floor", function()
     local fog = watched { 5, 0, 5 }

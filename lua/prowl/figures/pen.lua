@@ -1,6 +1,22 @@
 -- What the debug views draw with. The figures in this folder say what to draw, and LÖVE and SVG each supply a pen.
 -- Places are the ground's two coordinates and a height, which is nil in 2D.
+local check = require "prowl.check"
+
 local pen = {}
+
+local function are_numbers(value, count)
+  return type(value) == "table" and type(value[1]) == "number" and type(value[count]) == "number"
+end
+
+---The types of the views' options, for check.schema.
+---@type table<string, prowl.OptionType>
+pen.TYPES = {
+  color = check.type(
+    "{ red, green, blue [, alpha] }, or false",
+    function(value) return value == false or are_numbers(value, 3) end
+  ),
+  heights = check.type("{ lowest, highest }", function(value) return are_numbers(value, 2) end),
+}
 
 ---@class prowl.Pen
 ---@field up? "y"|"z"

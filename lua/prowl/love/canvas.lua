@@ -96,16 +96,18 @@ function pen.label(x, y, height, line, text)
   love.graphics.pop()
 end
 
+---Describes a view's options: these, and `project` and `line_width`.
+---@param text string as check.schema takes it
+---@return prowl.Schema
+function canvas.schema(text) return check.schema(text .. " project:function line_width:distance", pens.TYPES) end
+
 ---Saves the graphics state, for `love.graphics.pop` to restore.
----@param name string the public function's, which must be the caller
 ---@param up string?
 ---@param options prowl.ViewOptions
 ---@param line_width? number the default, in pixels
 ---@return prowl.Pen pen it lasts until the next call
-function canvas.begin(name, up, options, line_width)
+function canvas.begin(up, options, line_width)
   local heights = options.heights or EVERY_HEIGHT
-  local is_range = type(heights) == "table" and type(heights[1]) == "number" and type(heights[2]) == "number"
-  check.that(name, "heights", heights, is_range, "{ lowest, highest }", 1)
   project, pen.up, pen.low, pen.high = options.project, up, heights[1], heights[2]
   local x, y = love.graphics.transformPoint(0, 0)
   local far_x, far_y = love.graphics.transformPoint(1000, 0)

@@ -23,16 +23,15 @@ local views = {}
 ---@field color? number[] by default it follows each agent's state
 ---@field paths? boolean
 
-local ZONE_KEYS = { "project", "heights", "line_width", "fill", "edges", "walls", "members" }
-local GRID_KEYS = { "line_width" }
-local PATH_KEYS = { "project", "heights", "line_width", "color", "up" }
-local CROWD_KEYS = { "project", "heights", "line_width", "color", "paths" }
-local NO_OPTIONS = {}
+local ZONE = canvas.schema "fill:color edges:color walls:color members:flag heights:heights"
+local GRID = check.schema "line_width:distance"
+local PATH_VIEW = canvas.schema "color:color up:y|z heights:heights"
+local CROWD = canvas.schema "color:color paths:flag heights:heights"
 
 local FILL, EDGES, WALLS, PATH = { 0.25, 0.5, 0.7, 0.45 }, { 0.6, 0.8, 1, 0.2 }, { 0.92, 0.95, 1 }, { 1, 0.8, 0.2 }
 
 -- Kept from call to call, so that drawing makes no garbage.
-local triangles, walls = {}, {}
+local triangles, walls, zone_options, grid_options, path_options, crowd_options = {}, {}, {}, {}, {}, {}
 
 local function place_at(pen, list, at) return pens.place(pen.up, list[at], list[at + 1], list[at + 2]) end
 
@@ -56,8 +55,8 @@ end
 function views.draw_zone(zone, options)
   local name = "prowl.love.draw_zone"
   check.that(name, "zone", zone, getmetatable(zone) == "prowl.Zone", "a Zone")
-  options = check.options(name, options or NO_OPTIONS, ZONE_KEYS)
-  local pen = canvas.begin(name, pens.up(zone), options)
+  options = check.read(name, options, ZONE, 0, zone_options)
+  local pen = canvas.begin(pens.up(zone), options)
   local size, width = pen.up and 3 or 2, love.graphics.getLineWidth()
   zone:triangles(triangles)
   if options.fill ~= false then draw_triangles(pen, "fill", options.fill or FILL) end
@@ -80,7 +79,7 @@ end
 function views.draw_grid(grid, options)
   local name = "prowl.love.draw_grid"
   check.that(name, "grid", grid, getmetatable(grid) == "prowl.Grid", "a Grid")
-  local pen = canvas.begin(name, nil, check.options(name, options or NO_OPTIONS, GRID_KEYS))
+  local pen = canvas.begin(nil, check.read(name, options, GRID, 0, grid_options))
   local width, height = (love.graphics.getCanvas() or love.graphics).getDimensions(love.graphics.getCanvas())
   local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
   for corner = 0, 3 do
@@ -97,8 +96,8 @@ end
 function views.draw_path(path, options)
   local name = "prowl.love.draw_path"
   check.that(name, "path", path, getmetatable(path) == "prowl.Path", "a Path")
-  options = check.options(name, options or NO_OPTIONS, PATH_KEYS)
-  local pen = canvas.begin(name, select(3, path:point(1)) and (options.up or "y"), options, 2)
+  options = check.read(name, options, PATH_VIEW, 0, path_options)
+  local pen = canvas.begin(select(3, path:point(1)) and (options.up or "y"), options, 2)
   for i = 1, #path do
     local x, y, height = pens.place(pen.up, path:point(i))
     if pens.reaches(pen, height) then
@@ -118,8 +117,8 @@ end
 function views.draw_crowd(crowd, options)
   local name = "prowl.love.draw_crowd"
   check.that(name, "crowd", crowd, getmetatable(crowd) == "prowl.Crowd", "a Crowd")
-  options = check.options(name, options or NO_OPTIONS, CROWD_KEYS)
-  agents.draw_crowd(canvas.begin(name, pens.up(crowd:zone()), options), crowd, options)
+  options = check.read(name, options, CROWD, 0, crowd_options)
+  agents.draw_crowd(canvas.begin(pens.up(crowd:zone()), options), crowd, options)
   love.graphics.pop()
 end
 

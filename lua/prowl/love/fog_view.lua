@@ -1,6 +1,7 @@
 -- A team's fog as a texture, one texel a cell: drawn over the world, as a minimap, or by a 3D game's own shader.
 -- luacheck: read globals love
 local check = require "prowl.check"
+local pens = require "prowl.figures.pen"
 
 local fog_view = {}
 
@@ -55,8 +56,8 @@ vec4 prowl_fog(vec4 color, vec2 ground, float height) {
 local FogView = {}
 FogView.__index = FogView
 
-local VIEW_KEYS = { "team", "floor", "blur", "filter" }
-local MINIMAP_KEYS = { "map", "ground", "walls", "friends", "enemies" }
+local VIEW_OPTIONS = check.schema "team:any floor:any blur:any filter:linear|nearest"
+local MINIMAP_OPTIONS = check.schema("map:any ground:color walls:color friends:color enemies:color", pens.TYPES)
 local MINIMAP = {
   ground = { 0.36, 0.42, 0.33 },
   walls = { 0.75, 0.73, 0.68 },
@@ -67,7 +68,7 @@ local CELLS_A_FRAME = 2048 -- how much of the minimap's terrain is read again ea
 local DOT_RADIUS = 2
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local numbers, tops = {}, {} -- kept from call to call, so that drawing makes no garbage
+local numbers, tops, minimap_options = {}, {}, {} -- kept from call to call, so that drawing makes no garbage
 
 ---@param fog prowl.Fog
 ---@param options? prowl.FogViewOptions
@@ -76,16 +77,14 @@ local numbers, tops = {}, {} -- kept from call to call, so that drawing makes no
 function fog_view.new(fog, options, ...)
   local name = "prowl.love.fog_view"
   check.that(name, "fog", fog, getmetatable(fog) == "prowl.Fog", "a Fog")
-  options = check.options(name, options, VIEW_KEYS)
+  options = check.read(name, options, VIEW_OPTIONS)
   check.no_surplus(name, ...)
-  local filter = options.filter or "linear"
-  check.that(name, "filter", filter, filter == "linear" or filter == "nearest", '"linear" or "nearest"')
   local settings = fog:settings()
   local view = setmetatable({
     fog = fog,
     options = { team = options.team or 1, blur = options.blur == nil or options.blur, layout = "overlay" },
     pixels = love.image.newImageData(fog:size()),
-    filter = filter,
+    filter = options.filter or "linear",
     chosen_floor = options.floor,
     second_axis = settings.dimensions == 3 and settings.plane == "xz" and 3 or 2,
   }, FogView)
@@ -246,7 +245,7 @@ function FogView:draw_minimap(x, y, width, height, options)
   check.that(name, "y", y, type(y) == "number", "a number")
   check.that(name, "width", width, type(width) == "number", "a number")
   check.that(name, "height", height, type(height) == "number", "a number")
-  options = check.options(name, options or MINIMAP, MINIMAP_KEYS)
+  options = check.read(name, options, MINIMAP_OPTIONS, 0, minimap_options)
   love.graphics.push "all"
   love.graphics.setBlendMode "alpha"
   if not options.map then

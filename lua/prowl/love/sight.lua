@@ -14,11 +14,10 @@ local sight = {}
 ---@field project? prowl.Projection
 ---@field height? number in 3D, the height that `project` is given; 0 by default, or that of an NPC's feet
 
-local KEYS = { "color", "outline", "line_width", "project", "height" }
-local NO_OPTIONS = {}
+local OPTIONS = canvas.schema "color:color outline:color height:number"
 local WIDEST = figures.WIDEST_CONE
 
-local corners = {} -- kept from call to call, so that drawing makes no garbage
+local corners, given = {}, {} -- kept from call to call, so that drawing makes no garbage
 
 local function draw_outline(pen, outline, height, options, is_cone)
   if options.color then pen.paint(options.color) end
@@ -46,13 +45,13 @@ function sight.draw_sight(zone, eye, radius, heading, angle, options)
   if type(heading) == "table" then
     heading, options = nil, heading
   end
-  options = check.options(name, options or NO_OPTIONS, KEYS)
+  options = check.read(name, options, OPTIONS, 0, given)
   local is_cone = angle ~= nil and not (type(angle) == "number" and angle >= WIDEST)
   if not is_cone then
     heading, angle = 0, WIDEST
   end
   check.call(name, zone.sight_polygon, zone, eye, radius, heading, angle, corners)
-  draw_outline(canvas.begin(name, pens.up(zone), options), corners, options.height, options, is_cone)
+  draw_outline(canvas.begin(pens.up(zone), options), corners, options.height, options, is_cone)
 end
 
 ---Fills what an NPC sees, from the height of its eyes. It draws nothing for one that is blind.
@@ -61,10 +60,10 @@ end
 function sight.draw_npc_sight(npc, options)
   local name = "prowl.love.draw_npc_sight"
   check.that(name, "npc", npc, require("prowl.world.npc").is_npc(npc) and not npc.removed, "an NPC in a world")
-  options = check.options(name, options or NO_OPTIONS, KEYS)
+  options = check.read(name, options, OPTIONS, 0, given)
   local outline, height = figures.sight_outline(npc)
   if not outline then return end
-  local pen = canvas.begin(name, pens.up(npc.world.zone), options)
+  local pen = canvas.begin(pens.up(npc.world.zone), options)
   draw_outline(pen, outline, options.height or height, options, npc.sight.angle ~= nil)
 end
 

@@ -12,8 +12,9 @@ local worlds = require "prowl.world"
 ---@field explain? prowl.Npc show this one's whole behaviour
 ---@field labels? boolean
 
-local KEYS = { "project", "heights", "line_width", "team", "explain", "labels" }
-local NO_OPTIONS = {}
+local OPTIONS = canvas.schema "team:count explain:any labels:flag heights:heights"
+
+local given = {} -- kept from call to call, so that drawing makes no garbage
 
 local function draw_outline(npc)
   local text, font = (tostring(npc) .. "\n" .. npc:explain()):gsub("[\128-\255]", "?"), love.graphics.getFont()
@@ -29,10 +30,10 @@ end
 ---@param options? prowl.WorldViewOptions
 return function(world, options)
   check.that("prowl.love.draw_world", "world", world, worlds.is_world(world), "a world")
-  options = check.options("prowl.love.draw_world", options or NO_OPTIONS, KEYS)
+  options = check.read("prowl.love.draw_world", options, OPTIONS, 0, given)
   local explained = options.explain
   check.that("prowl.love.draw_world", "explain", explained, not explained or npcs.is_npc(explained), "an NPC")
-  figures.draw_world(canvas.begin("prowl.love.draw_world", pens.up(world.zone), options), world, options)
+  figures.draw_world(canvas.begin(pens.up(world.zone), options), world, options)
   if explained and not explained.removed then draw_outline(explained) end
   love.graphics.pop()
 end

@@ -1,19 +1,15 @@
 -- A pen that adds elements to a picture.
-local check = require "prowl.check"
 local markup = require "prowl.svg.markup"
 local pens = require "prowl.figures.pen"
 
 local INK, LINE_HEIGHT = { 0.13, 0.19, 0.24 }, 13
 
 ---@param picture prowl.svg.Picture
----@param name string the public function's, which must be the caller
 ---@param zone? prowl.Zone gives the axes
 ---@param heights? number[]
 ---@return prowl.Pen
-return function(picture, name, zone, heights)
+return function(picture, zone, heights)
   heights = heights or { -math.huge, math.huge }
-  local is_range = type(heights) == "table" and type(heights[1]) == "number" and type(heights[2]) == "number"
-  check.that(name, "heights", heights, is_range, "{ lowest, highest }", 1)
   local pen = { up = zone and pens.up(zone), pixel = 1 / picture.scale, low = heights[1], high = heights[2], ink = INK }
   local color, opacity
 
@@ -31,8 +27,10 @@ return function(picture, name, zone, heights)
     color, opacity = ("#%02x%02x%02x"):format(byte(1), byte(2), byte(3)), share ~= 1 and share or nil
   end
 
-  function pen.line(x1, y1, _, x2, y2) add({ x1, y1, x2, y2 }, "", { stroke = color, width = 1.2, opacity = opacity }) end
-  function pen.outline(corners) add(corners, "Z", { stroke = color, width = 1.2, opacity = opacity }) end
+  local function stroke() return { stroke = color, width = 1.2, opacity = opacity } end
+
+  function pen.line(x1, y1, _, x2, y2) add({ x1, y1, x2, y2 }, "", stroke()) end
+  function pen.outline(corners) add(corners, "Z", stroke()) end
   function pen.fill(corners) add(corners, "Z", { fill = color, opacity = opacity }) end
 
   function pen.label(x, y, _, line, text)

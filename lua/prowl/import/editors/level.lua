@@ -161,7 +161,6 @@ function Level:zone(options, may_be_empty)
   local plan = { walkable = {}, obstacles = {}, walls = {}, areas = {} }
   plan.radius, plan.weld, plan.plane = options.radius, options.weld, options.plane
   plan.tile_size = math.min(self.tile_width, self.tile_height) * (options.scale or 1)
-  plan.tile_size = math.min(self.tile_width, self.tile_height) * (options.scale or 1)
   for _, ground in ipairs(options.walkable and {} or self.grounds) do
     table.insert(plan.walkable, Level.place_outline(ground, placer))
   end
