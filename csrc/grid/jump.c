@@ -14,7 +14,7 @@ void prowl_jump_free(ProwlJump *search) {
     prowl_array_free(&search->points);
     prowl_queue_free(&search->open);
     prowl_free(search->table);
-    *search = (ProwlJump){0};
+    *search = (ProwlJump){PROWL_DIAGONAL_NO_CORNERS};
 }
 
 size_t prowl_jump_bytes(const ProwlJump *search) {

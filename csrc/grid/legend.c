@@ -61,7 +61,7 @@ void prowl_legend_finish(ProwlLegend *legend) {
 
 ProwlSymbol prowl_take_character(const char **text, const char *end) {
     const uint8_t *bytes = (const uint8_t *)(*text)++;
-    ProwlSymbol lone = {true, bytes[0]};
+    ProwlSymbol lone = {true, (double)bytes[0]};
     if (bytes[0] < 0xc2 || bytes[0] > 0xf4) return lone;
     int following = 1 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
     if (end - *text < following) return lone;
@@ -71,7 +71,7 @@ ProwlSymbol prowl_take_character(const char **text, const char *end) {
         code = code << 6 | (bytes[i] & 0x3fU);
     }
     *text += following;
-    return (ProwlSymbol){true, code};
+    return (ProwlSymbol){true, (double)code};
 }
 
 size_t prowl_count_characters(const char *text, size_t size) {

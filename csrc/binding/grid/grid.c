@@ -149,12 +149,12 @@ static int grid_to_world(lua_State *L) {
     return prowl_push_point(L, PROWL_FRAME_XY, prowl_lift(prowl_grid_to_world(grid, cell), 0));
 }
 
-static void release(void *object) { prowl_grid_release(object); }
+static void release(void *object) { prowl_grid_release((ProwlGrid *)object); }
 
-static size_t bytes(const void *object) { return prowl_grid_bytes(object); }
+static size_t bytes(const void *object) { return prowl_grid_bytes((const ProwlGrid *)object); }
 
 static void describe(const ProwlBox *box, char *text, size_t size) {
-    const ProwlGridLayout *layout = prowl_grid_layout(box->object);
+    const ProwlGridLayout *layout = prowl_grid_layout((const ProwlGrid *)box->object);
     (void)snprintf(text, size, "%d by %d", (int)layout->width, (int)layout->height);
 }
 

@@ -46,15 +46,16 @@ static int grid_field(lua_State *L) {
     ProwlBox *box = NULL;
     if (into) {
         box = prowl_read_box(L, into, "into", &PROWL_GRID_FIELD_TYPE);
-        if (prowl_grid_field_grid(box->object) != prowl_object(L, grid)) {
+        if (prowl_grid_field_grid((const ProwlGridField *)box->object) != prowl_object(L, grid)) {
             prowl_raise(L, "'into' must be a field of this grid");
         }
         lua_pushvalue(L, into);
     } else {
         box = prowl_push_box(L, &PROWL_GRID_FIELD_TYPE, grid->frame);
-        box->object = prowl_grid_field_create(prowl_object(L, grid));
+        box->object = prowl_grid_field_create((ProwlGrid *)prowl_object(L, grid));
     }
-    ProwlStatus status = box->object ? prowl_grid_field_aim(box->object, goals, count, &options) : PROWL_OUT_OF_MEMORY;
+    ProwlStatus status =
+        box->object ? prowl_grid_field_aim((ProwlGridField *)box->object, goals, count, &options) : PROWL_OUT_OF_MEMORY;
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     prowl_report_memory(L, box);
     return 1;
@@ -70,7 +71,7 @@ static ProwlGridField *read_place(lua_State *L, ProwlVector *place) {
 
 // Any question may have made the field grow. Pushes nil and the reason unless there is an answer.
 static bool is_answered(lua_State *L, ProwlStatus status) {
-    prowl_report_memory(L, lua_touserdata(L, 1));
+    prowl_report_memory(L, (ProwlBox *)lua_touserdata(L, 1));
     if (status != PROWL_OK) prowl_push_failure(L, status, NULL);
     return status == PROWL_OK;
 }
@@ -118,9 +119,9 @@ static int field_step(lua_State *L) {
     return 1;
 }
 
-static void release(void *object) { prowl_grid_field_destroy(object); }
+static void release(void *object) { prowl_grid_field_destroy((ProwlGridField *)object); }
 
-static size_t bytes(const void *object) { return prowl_grid_field_bytes(object); }
+static size_t bytes(const void *object) { return prowl_grid_field_bytes((const ProwlGridField *)object); }
 
 static const luaL_Reg FIELD_METHODS[] = {
     {"distance", field_distance},

@@ -96,15 +96,17 @@ static WorldQuery read_world_query(lua_State *L) {
 static int grid_find_path(lua_State *L) {
     WorldQuery query = read_world_query(L);
     ProwlPath *path = prowl_begin_path(L, query.into);
-    return finish_path(L, prowl_grid_find_path(prowl_object(L, query.box), query.from, query.to, &query.options, path));
+    return finish_path(
+        L, prowl_grid_find_path((ProwlGrid *)prowl_object(L, query.box), query.from, query.to, &query.options, path));
 }
 
 static int grid_reachable(lua_State *L) {
     WorldQuery query = read_world_query(L);
     query.options.partial = false;
-    ProwlStatus status = prowl_grid_reach(prowl_object(L, query.box), query.from, query.to, &query.options);
+    ProwlStatus status =
+        prowl_grid_reach((ProwlGrid *)prowl_object(L, query.box), query.from, query.to, &query.options);
     if (status == PROWL_OUT_OF_MEMORY || status == PROWL_BAD_ARGUMENT) return push_refusal(L, status);
-    prowl_report_memory(L, lua_touserdata(L, 1));
+    prowl_report_memory(L, (ProwlBox *)lua_touserdata(L, 1));
     lua_pushboolean(L, status == PROWL_OK);
     return 1;
 }
@@ -117,8 +119,8 @@ static int grid_start_search(lua_State *L) {
         prowl_keep(L, -2, "into");
     }
     ProwlGridSearch *search = NULL;
-    ProwlStatus status =
-        prowl_grid_search_create(prowl_object(L, query.box), query.from, query.to, &query.options, &search);
+    ProwlStatus status = prowl_grid_search_create((ProwlGrid *)prowl_object(L, query.box), query.from, query.to,
+                                                  &query.options, &search);
     if (status != PROWL_OK) return push_refusal(L, status);
     job->object = search;
     prowl_report_memory(L, job);
@@ -127,9 +129,9 @@ static int grid_start_search(lua_State *L) {
 
 static int job_step(lua_State *L) {
     ProwlBox *box = prowl_self(L, &PROWL_GRID_SEARCH_TYPE);
-    ProwlStatus status = prowl_grid_search_step(box->object, prowl_read_budget(L));
+    ProwlStatus status = prowl_grid_search_step((ProwlGridSearch *)box->object, prowl_read_budget(L));
     if (status != PROWL_OK) return push_refusal(L, status);
-    lua_pushboolean(L, prowl_grid_search_is_finished(box->object));
+    lua_pushboolean(L, prowl_grid_search_is_finished((const ProwlGridSearch *)box->object));
     prowl_report_memory(L, box);
     return 1;
 }
@@ -137,7 +139,7 @@ static int job_step(lua_State *L) {
 static int job_progress(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_GRID_SEARCH_TYPE);
     prowl_no_arguments(L);
-    lua_pushnumber(L, prowl_grid_search_progress(box->object));
+    lua_pushnumber(L, prowl_grid_search_progress((const ProwlGridSearch *)box->object));
     return 1;
 }
 
@@ -146,7 +148,7 @@ static int job_result(lua_State *L) {
     prowl_no_arguments(L);
     prowl_push_kept(L, 1, "into");
     ProwlPath *path = prowl_begin_path(L, lua_isnil(L, -1) ? 0 : lua_gettop(L));
-    return finish_path(L, prowl_grid_search_result(prowl_object(L, box), 1, path));
+    return finish_path(L, prowl_grid_search_result((ProwlGridSearch *)prowl_object(L, box), 1, path));
 }
 
 static int job_cell(lua_State *L) {
@@ -154,7 +156,7 @@ static int job_cell(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlGridCell cell = prowl_next_grid_cell(&arguments);
     prowl_end_arguments(&arguments);
-    ProwlNodeReport report = prowl_grid_search_cell(box->object, cell);
+    ProwlNodeReport report = prowl_grid_search_cell((const ProwlGridSearch *)box->object, cell);
     if (report.state == PROWL_NODE_UNSEEN) {
         lua_pushnil(L);
         return 1;
@@ -167,12 +169,13 @@ static int job_cell(lua_State *L) {
     return 4;
 }
 
-static void release(void *object) { prowl_grid_search_destroy(object); }
+static void release(void *object) { prowl_grid_search_destroy((ProwlGridSearch *)object); }
 
-static size_t bytes(const void *object) { return prowl_grid_search_bytes(object); }
+static size_t bytes(const void *object) { return prowl_grid_search_bytes((const ProwlGridSearch *)object); }
 
 static void describe(const ProwlBox *box, char *text, size_t size) {
-    (void)snprintf(text, size, "%d%% done", (int)(100 * prowl_grid_search_progress(box->object)));
+    (void)snprintf(text, size, "%d%% done",
+                   (int)(100 * prowl_grid_search_progress((const ProwlGridSearch *)box->object)));
 }
 
 static const luaL_Reg JOB_METHODS[] = {
