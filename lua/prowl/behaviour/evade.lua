@@ -1,7 +1,7 @@
 -- Getting away from hostiles: flee and hide. They read news, never a hostile's own position.
 local cover = require "prowl.behaviour.cover"
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -30,7 +30,8 @@ end
 local Flee = tree.kind { name = "flee", is_reaction = true }
 
 function Flee.start(task, npc)
-  if not danger(npc, task.node.distance or npc.range) then return "no_threat", senses.rest(npc) end
+  local distance = task.node.distance or npc.range
+  if not danger(npc, distance) then return "no_threat", senses.rest(npc, distance) end
 end
 
 -- It runs further than it need, or it would turn back and take fright again at once.
@@ -42,9 +43,9 @@ function Flee.update(task, npc)
 end
 
 ---Runs from a hostile that is nearer than `distance`, and succeeds once clear of it.
----@param given? { distance: number?, pace: number? }
+---@param options? { distance: number?, pace: number? }
 ---@return prowl.Behaviour
-function evade.flee(given) return tree.new(Flee, options.read("flee", given, "distance:length pace:pace")) end
+function evade.flee(options) return tree.new(Flee, reader.read("flee", options, "distance:length pace:pace")) end
 
 local Hide = tree.kind { name = "hide", is_reaction = true, fields = { route = {}, legs = 0, leg = 1, think_in = 0 } }
 
@@ -136,10 +137,10 @@ end
 function Hide.stop(_, npc) npc.spot[1] = nil end
 
 ---Keeps out of sight of every known hostile, and succeeds once all are forgotten.
----@param given? { range: number?, distance: number?, always: boolean?, pace: number? }
+---@param options? { range: number?, distance: number?, always: boolean?, pace: number? }
 ---@return prowl.Behaviour
-function evade.hide(given)
-  return tree.new(Hide, options.read("hide", given, "range:length distance:length always:flag pace:pace"))
+function evade.hide(options)
+  return tree.new(Hide, reader.read("hide", options, "range:length distance:length always:flag pace:pace"))
 end
 
 return evade

@@ -1,7 +1,7 @@
 -- Going after hostiles: chase and ambush. They read news, and run at a hostile itself only while it is in sight.
 local cover = require "prowl.behaviour.cover"
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -56,7 +56,7 @@ local Chase = tree.kind { name = "chase", is_reaction = true, fields = { held = 
 
 function Chase.start(task, npc)
   local prey = find_prey(task, npc, task.node.range)
-  if not prey then return "no_target", senses.rest(npc) end
+  if not prey then return "no_target", senses.rest(npc, task.node.range) end
   if not senses.is_aware(npc, prey.subject, task.node.suspicion) then return "not_sure" end
 end
 
@@ -67,10 +67,10 @@ function Chase.update(task, npc)
 end
 
 ---Runs at the target while it is in sight. Succeeds on catching it, and fails on losing it or finding no way to it.
----@param given? { range: number?, reach: number?, suspicion: number?, pace: number? }
+---@param options? { range: number?, reach: number?, suspicion: number?, pace: number? }
 ---@return prowl.Behaviour
-function hunt.chase(given)
-  return tree.new(Chase, options.read("chase", given, "range:range reach:length suspicion:share pace:pace"))
+function hunt.chase(options)
+  return tree.new(Chase, reader.read("chase", options, "range:range reach:length suspicion:share pace:pace"))
 end
 
 local Ambush = tree.kind {
@@ -82,7 +82,7 @@ local Ambush = tree.kind {
 function Ambush.start(task, npc)
   local contact = senses.target(npc, senses.SURE)
   if task.node.point then
-    space.need(npc.world, task.trap, options.recall(npc, task.node.point))
+    space.need(npc.world, task.trap, reader.recall(npc, task.node.point))
   elseif contact then
     space.copy(task.trap, contact.point)
   elseif not task.trap[1] then
@@ -119,10 +119,10 @@ function Ambush.stop(task, npc)
 end
 
 ---Waits out of sight of a point, and springs on a hostile that comes within range. Succeeds on catching it.
----@param given? { point: prowl.Point|string?, range: number?, reach: number? }
+---@param options? { point: prowl.Point|string?, range: number?, reach: number? }
 ---@return prowl.Behaviour
-function hunt.ambush(given)
-  return tree.new(Ambush, options.read("ambush", given, "point:place range:range reach:length"))
+function hunt.ambush(options)
+  return tree.new(Ambush, reader.read("ambush", options, "point:place range:range reach:length"))
 end
 
 return hunt

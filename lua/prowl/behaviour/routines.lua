@@ -1,6 +1,6 @@
 -- What an NPC does when nothing is happening: patrol, wander, guard, follow.
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
@@ -19,9 +19,9 @@ local Patrol = tree.kind {
 }
 
 local function route_of(task, npc)
-  local points = options.recall(npc, task.node.points)
-  if type(points) == "table" and #points > 0 and #points <= options.MOST_POINTS then return points end
-  error("a patrol's route must be a list of 1 to " .. options.MOST_POINTS .. " points", 0)
+  local points = reader.recall(npc, task.node.points)
+  if type(points) == "table" and #points > 0 and #points <= reader.MOST_POINTS then return points end
+  error("a patrol's route must be a list of 1 to " .. reader.MOST_POINTS .. " points", 0)
 end
 
 local function head_for(task, npc, points, index)
@@ -87,16 +87,16 @@ end
 ---@field pace? number
 
 ---Walks from point to point, for ever.
----@param given prowl.PatrolOptions
+---@param options prowl.PatrolOptions
 ---@return prowl.Behaviour
-function routines.patrol(given)
+function routines.patrol(options)
   local schema = "points:route! order:loop|ping_pong|random wait:seconds look:angle within:length pace:pace"
-  return tree.new(Patrol, options.read("patrol", given, schema))
+  return tree.new(Patrol, reader.read("patrol", options, schema))
 end
 
 -- An NPC's home is the option, or else where it stood when the behaviour first ran.
 local function find_home(task, npc, option)
-  if option then space.need(npc.world, task.home, options.recall(npc, option)) end
+  if option then space.need(npc.world, task.home, reader.recall(npc, option)) end
   if not task.home[1] then space.set(task.home, npc.agent:position()) end
 end
 
@@ -114,10 +114,10 @@ function Wander.update(task, npc)
 end
 
 ---Strolls about, for ever.
----@param given? { around: prowl.Point|string?, radius: number?, wait: number?, pace: number? }
+---@param options? { around: prowl.Point|string?, radius: number?, wait: number?, pace: number? }
 ---@return prowl.Behaviour
-function routines.wander(given)
-  return tree.new(Wander, options.read("wander", given, "around:place radius:length wait:seconds pace:pace"))
+function routines.wander(options)
+  return tree.new(Wander, reader.read("wander", options, "around:place radius:length wait:seconds pace:pace"))
 end
 
 local Guard = tree.kind {
@@ -143,10 +143,10 @@ function Guard.update(task, npc, dt)
 end
 
 ---Stands at a post and looks from side to side, for ever. It goes back there if it is drawn or pushed away.
----@param given? { point: prowl.Point|string?, heading: number?, look: number?, period: number?, pace: number? }
+---@param options? { point: prowl.Point|string?, heading: number?, look: number?, period: number?, pace: number? }
 ---@return prowl.Behaviour
-function routines.guard(given)
-  return tree.new(Guard, options.read("guard", given, "point:place heading:angle look:angle period:seconds pace:pace"))
+function routines.guard(options)
+  return tree.new(Guard, reader.read("guard", options, "point:place heading:angle look:angle period:seconds pace:pace"))
 end
 
 local Follow = tree.kind { name = "follow" }
@@ -180,10 +180,10 @@ function Follow.update(task, npc)
 end
 
 ---Keeps up with a friend or an obstacle, or trails a hostile to wherever it was last known to be.
----@param given { target: prowl.Npc|prowl.Id|prowl.Building, distance: number?, pace: number? }
+---@param options { target: prowl.Npc|prowl.Id|prowl.Building, distance: number?, pace: number? }
 ---@return prowl.Behaviour
-function routines.follow(given)
-  return tree.new(Follow, options.read("follow", given, "target:leader! distance:length pace:pace"))
+function routines.follow(options)
+  return tree.new(Follow, reader.read("follow", options, "target:leader! distance:length pace:pace"))
 end
 
 return routines

@@ -1,6 +1,6 @@
 -- Following up what was sensed: notice, search and investigate.
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
@@ -29,7 +29,7 @@ local function heading_of_suspicion(npc)
 end
 
 function Notice.start(_, npc)
-  if not heading_of_suspicion(npc) then return "not_suspicious", senses.rest(npc) end
+  if not heading_of_suspicion(npc) then return "not_suspicious", senses.rest(npc, 0) end
 end
 
 function Notice.update(task, npc)
@@ -42,7 +42,7 @@ end
 
 ---Stands and looks toward whatever the NPC is suspicious of, until it is sure or has calmed down.
 ---@return prowl.Behaviour
-function search.notice(given) return tree.new(Notice, options.read("notice", given, "")) end
+function search.notice(options) return tree.new(Notice, reader.read("notice", options, "")) end
 
 local Search = tree.kind {
   name = "search",
@@ -111,7 +111,7 @@ function Search.start(task, npc)
   task.lead, task.is_shared = -1, npc.member and true
   local news = find_lead(task, npc)
   if npc.member and together.start(task, npc, news) then return end
-  if npc.member or not news then return "no_lead", senses.rest(npc) end
+  if npc.member or not news then return "no_lead", senses.rest(npc, task.node.range) end
 end
 
 function Search.update(task, npc, dt)
@@ -150,11 +150,11 @@ end
 ---@field pace? number
 
 ---Looks for a hostile that has gone out of sight, or was reported. Succeeds on seeing it, and fails on giving up.
----@param given? prowl.SearchOptions
+---@param options? prowl.SearchOptions
 ---@return prowl.Behaviour
-function search.search(given)
+function search.search(options)
   local schema = "duration:seconds radius:length range:range suspicion:share speed:length exits:limit pace:pace"
-  return tree.new(Search, options.read("search", given, schema))
+  return tree.new(Search, reader.read("search", options, schema))
 end
 
 local Investigate = tree.kind {
@@ -186,10 +186,10 @@ function Investigate.update(task, npc, dt)
 end
 
 ---Goes to the last noise that the NPC heard, and looks round.
----@param given? { wait: number?, pace: number? }
+---@param options? { wait: number?, pace: number? }
 ---@return prowl.Behaviour
-function search.investigate(given)
-  return tree.new(Investigate, options.read("investigate", given, "wait:seconds pace:pace"))
+function search.investigate(options)
+  return tree.new(Investigate, reader.read("investigate", options, "wait:seconds pace:pace"))
 end
 
 return search

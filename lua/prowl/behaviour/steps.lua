@@ -1,7 +1,7 @@
 -- The smallest behaviours: wait, act, go somewhere, turn. A script's blocking calls run these.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local sandbox = require "prowl.mod.sandbox"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -22,7 +22,7 @@ end
 
 ---@param seconds number
 ---@return prowl.Behaviour
-function steps.wait(seconds) return tree.new(Wait, { seconds = options.one("wait", "seconds", seconds, "seconds") }) end
+function steps.wait(seconds) return tree.new(Wait, { seconds = reader.one("wait", "seconds", seconds, "seconds") }) end
 
 local WaitUntil = { name = "wait_until" }
 
@@ -57,8 +57,8 @@ end
 local MoveTo = tree.kind { name = "move_to", is_deaf = true, fields = { goal = {}, obstacle = false }, forgets = true }
 
 function MoveTo.start(task, npc)
-  local place = options.recall(npc, task.node.point)
-  local building = options.building(place)
+  local place = reader.recall(npc, task.node.point)
+  local building = reader.building(place)
   task.obstacle = building and building.obstacle or false
   if not building then space.need(npc.world, task.goal, place) end
 end
@@ -71,18 +71,18 @@ end
 
 ---Walks to a point, or to the near side of an obstacle. One that cannot be reached is approached, and then this fails.
 ---@param point prowl.Point|prowl.Building|string
----@param given? { within: number?, pace: number? }
+---@param options? { within: number?, pace: number? }
 ---@return prowl.Behaviour
-function steps.move_to(point, given)
-  local node = options.read("move_to", given, "within:length pace:pace")
-  node.point = options.one("move_to", "point", point, "destination")
+function steps.move_to(point, options)
+  local node = reader.read("move_to", options, "within:length pace:pace")
+  node.point = reader.one("move_to", "point", point, "destination")
   return tree.new(MoveTo, node)
 end
 
 local Face = tree.kind { name = "face" }
 
 function Face.update(task, npc)
-  space.need(npc.world, there, options.recall(npc, task.node.point))
+  space.need(npc.world, there, reader.recall(npc, task.node.point))
   space.set(here, npc.agent:position())
   if here[1] == there[1] and here[npc.world.across] == there[npc.world.across] then return "success" end
   if space.angle_between(npc.agent:heading(), space.heading(npc.world, here, there)) < 0.01 then return "success" end
@@ -94,6 +94,6 @@ end
 ---Stands and turns toward a point.
 ---@param point prowl.Point|string
 ---@return prowl.Behaviour
-function steps.face(point) return tree.new(Face, { point = options.one("face", "point", point, "place") }) end
+function steps.face(point) return tree.new(Face, { point = reader.one("face", "point", point, "place") }) end
 
 return steps

@@ -1,7 +1,7 @@
 -- Covering the ground: seek and explore. A team notes when it last saw each of the world's landmarks, and each sweeper
 -- claims the one that it is heading for, so that the others go elsewhere.
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local random = require "prowl.world.random"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -81,9 +81,9 @@ function Seek.update(task, npc, dt)
 end
 
 ---Sweeps the places that the team has not seen lately, for ever.
----@param given? { pace: number? }
+---@param options? { pace: number? }
 ---@return prowl.Behaviour
-function sweep.seek(given) return tree.new(Seek, options.read("seek", given, "pace:pace")) end
+function sweep.seek(options) return tree.new(Seek, reader.read("seek", options, "pace:pace")) end
 
 local Explore = tree.kind {
   name = "explore",
@@ -153,8 +153,8 @@ function Explore.update(task, npc, dt)
 end
 
 ---Uncovers all the fog that the NPC can get to see, and then succeeds.
----@param given? { pace: number? }
+---@param options? { pace: number? }
 ---@return prowl.Behaviour
-function sweep.explore(given) return tree.new(Explore, options.read("explore", given, "pace:pace")) end
+function sweep.explore(options) return tree.new(Explore, reader.read("explore", options, "pace:pace")) end
 
 return sweep

@@ -48,6 +48,7 @@ function World:off(event, handler)
 end
 
 ---Queues an event for the end of the update. It is for Prowl's own use; games call npc:emit.
+---@package
 ---@param event string
 ---@param npc prowl.Npc
 ---@param detail? any

@@ -293,10 +293,10 @@ function Npc:explain(...)
   return self.task and table.concat(tree.explain(self.task, "", {}), "\n") or "no behaviour"
 end
 
----@param given prowl.Behaviour|string|nil a behaviour or its name; nil leaves the NPC idle
-function Npc:set_behaviour(given)
-  local behaviour, name = npcs.behaviour("npc:set_behaviour", live("npc:set_behaviour", self), given)
-  brain.when_free(self, function() brain.assign(self, behaviour, name) end)
+---@param behaviour prowl.Behaviour|string|nil a behaviour or its name; nil leaves the NPC idle
+function Npc:set_behaviour(behaviour)
+  local found, name = npcs.behaviour("npc:set_behaviour", live("npc:set_behaviour", self), behaviour)
+  brain.when_free(self, function() brain.assign(self, found, name) end)
 end
 
 ---@class prowl.NpcSettings
