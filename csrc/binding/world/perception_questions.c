@@ -183,7 +183,8 @@ static int perception_leads(lua_State *L) {
 // slot, range
 static int perception_await_news(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
-    prowl_perception_await_news(senses->perception, prowl_read_slot(L, 2, senses, 1), prowl_read_number(L, 3, "range", PROWL_NOT_NEGATIVE_OR_HUGE));
+    prowl_perception_await_news(senses->perception, prowl_read_slot(L, 2, senses, 1),
+                                prowl_read_number(L, 3, "range", PROWL_NOT_NEGATIVE_OR_HUGE));
     return 0;
 }
 

@@ -32,7 +32,8 @@ void prowl_make_sure(ProwlPerception *perception, int team, ProwlContact *contac
     for (int32_t i = 0; i < perception->bodies.count; i++) {
         const ProwlObserver *body = &perception->bodies.items[i];
         double gap = prowl_gap_squared(perception->subjects.items[i].state.position, contact->trace.point);
-        if (body->settings.team == team && (body->interest < 0 || gap <= body->interest * body->interest)) prowl_wake(perception, i);
+        if (body->settings.team == team && (body->interest < 0 || gap <= body->interest * body->interest))
+            prowl_wake(perception, i);
     }
 }
 

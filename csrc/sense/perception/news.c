@@ -114,7 +114,8 @@ static void enter_contact(Contest *contest, const ProwlContact *contact, ProwlPo
 }
 
 // Looks in ever wider circles, until the best so far lies within one, or `range` does.
-static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoint from, ProwlNewsScope scope, double range) {
+static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoint from, ProwlNewsScope scope,
+                        double range) {
     ProwlTeamKnowledge *team = &perception->teams[contest->team];
     if (!team->is_arranged) arrange(perception, contest->team);
     if (scope == PROWL_SURE_NEWS && team->sure_shown == 0) return;
@@ -133,7 +134,9 @@ static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoin
             int32_t at = team->shown.items[team->shown_index.order.items[found->items[i]]].contact;
             enter_contact(contest, &team->contacts.items[at], from, scope);
         }
-        if (count == team->shown.count || vicinity.reach >= range || (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach)) return;
+        if (count == team->shown.count || vicinity.reach >= range ||
+            (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach))
+            return;
         vicinity.reach = contest->best >= 0 ? sqrt(contest->least) : 2.5 * vicinity.reach;
     }
 }

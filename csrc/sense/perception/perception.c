@@ -298,9 +298,9 @@ ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBody
     for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);
     fits &= prowl_update_contacts(perception, scene, other, earlier_time);
     for (int32_t i = 0; i < perception->bodies.count; i++) {
- check_attention(perception, i);
- check_interest(perception, i, earlier_time);
-}
+        check_attention(perception, i);
+        check_interest(perception, i, earlier_time);
+    }
     perception->has_new_friends &= !fits;
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
     PROWL_ASSERT(prowl_perception_is_valid(perception));
