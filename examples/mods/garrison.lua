@@ -2,7 +2,7 @@
 -- the bell, while the others close in. Once the intruder is lost they comb the castle together, and then stand down.
 --
 -- It uses whichever of these smart objects the level has: "post", "table", "bed", "exit", and a "bell" whose
--- message is "alarm". A guard's memory may hold a `beat` to walk, and a `shift`: 0 for days, or 12 for nights.
+-- message is "alarm". A guard's memory may hold a `route` to walk, and a `shift`: 0 for days, or 12 for nights.
 -- luacheck: read globals behaviour
 local B = behaviour
 
@@ -20,14 +20,14 @@ local muster = B.action(function(npc)
   npc.memory.shift = npc.memory.shift or enlisted % 2 * 12
 end)
 
-local walk_a_beat = B.sequence {
-  check("has a beat", function(npc) return npc.memory.beat end),
-  B.patrol { points = "beat", wait = 1.5, pace = 0.5 },
+local walk_a_route = B.sequence {
+  check("has a route", function(npc) return npc.memory.route end),
+  B.patrol { points = "route", wait = 1.5, pace = 0.5 },
 }
 
 local keep_watch = B.priority {
   name = "keep watch",
-  walk_a_beat,
+  walk_a_route,
   B.use { tag = "post", patience = 0, pace = 0.5, during = B.guard() },
   B.wander { pace = 0.4, wait = 3 },
 }

@@ -5,8 +5,8 @@ local sorted_keys = require("spec.monkey.values").sorted_keys
 
 local catalogue = { entries = {}, by_name = {}, by_kind = {} }
 
--- prowl.zone.bake alone holds a Bake; the picture's are marked @package.
-local PRIVATE = { Bake = true }
+-- prowl.zone.bake alone holds a Bake, and a world its Perception; the picture's are marked @package.
+local PRIVATE = { Bake = true, Perception = true }
 for name in ("__index add is_covered locate pixel trace write"):gmatch "%S+" do
   PRIVATE["Picture:" .. name] = true
 end

@@ -39,7 +39,7 @@ return function(seed, news)
   world:add_object { id = "bell", tags = "bell", position = scene:point "L", duration = 1, message = "alarm" }
   if news then world:set_squad("watch", { news = news }) end
   for i = 1, 8 do
-    local memory = { beat = i > 6 and { { 3, 9 }, { 37, 9 } } or nil }
+    local memory = { route = i > 6 and { { 3, 9 }, { 37, 9 } } or nil }
     guards[i] = scene:spawn("g", { id = i, behaviour = "garrison", squad = news and "watch", memory = memory })
   end
   world:set_clock(12)

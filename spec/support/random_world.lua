@@ -10,12 +10,18 @@ local testing = require "prowl.testing"
 local random_world = {}
 
 local EVENTS = [[arrived unreachable stuck link_entered link_left cut_off revealed concealed spotted lost heard
-  caught waypoint awareness trapped stranded freed door_opening door_opened door_shut said script_error script_restarted]]
+  caught waypoint awareness trapped stranded freed door_opening door_opened door_shut said script_error script_restarted
+  squad_message use_started use_ended search_ended peeked]]
 local ROLES = { "one", "one", "two", "own", "guard", "guard", "thief", "sentry", "scout", "sneak" }
+for role in ("guard garrison garrison sleeper sleeper soldier soldier archer"):gmatch "%S+" do
+  ROLES[#ROLES + 1] = role
+end
 
 local function describe(value)
   if type(value) == "number" then return ("%.17g"):format(value) end
-  return type(value) == "userdata" and "member " .. value:id() or type(value) == "table" and not value.id and "table" or tostring(value)
+  return type(value) == "userdata" and "member " .. value:id()
+    or type(value) == "table" and not value.id and "table"
+    or tostring(value)
 end
 
 local function new_behaviours(draw)
@@ -29,6 +35,23 @@ local function new_behaviours(draw)
     sentry = B.priority { B.notice(), B.investigate { wait = 0.5 }, B.guard() },
     scout = B.loop(B.sequence { B.timeout(2, B.explore()), B.timeout(1, B.ambush()) }),
     sneak = B.priority { B.hide(), B.wander() },
+    garrison = assert(mods.load("examples/mods/garrison.lua", { seconds = 30 })),
+    sleeper = B.priority {
+      B.on("alarm", B.position { tests = { { "influence", map = "fear", weight = -1 }, { "walk", weight = -0.2 } } }),
+      B.schedule { [0] = B.loop(B.use { tag = "bed", duration = 0.5 }), [12] = B.role("lookout", B.use "post") },
+    },
+    soldier = B.loop(B.priority {
+      B.engage(B.sequence { B.flank(), B.chase() }, { turn = 1 }),
+      B.search { exits = 1 },
+      B.surround(),
+      B.follow_leader(),
+      B.wander(),
+    }),
+    archer = B.utility {
+      { B.take_cover { wait = 0.3, peek = 0.2 }, score = { input = "distance", from = 6, to = 0 } },
+      { B.keep_distance(), score = 0.4 },
+      { B.use "bed", score = 0.1 },
+    },
   }
 end
 
@@ -39,9 +62,18 @@ function random_world.new(seed, log)
   local options = { seed = seed, fog = draw.chance(0.3), behaviours = behaviours, allow_errors = true, calm = 2 }
   local world = testing.scene(map, options).world
   for event in EVENTS:gmatch "%S+" do
-    world:on(event, function(npc, detail, second)
-      log[#log + 1] = ("%.2f %s %s %s %s"):format(world:time(), event, tostring(npc), describe(detail), describe(second))
-    end)
+    world:on(
+      event,
+      function(npc, detail, second)
+        log[#log + 1] = ("%.2f %s %s %s %s"):format(
+          world:time(),
+          event,
+          tostring(npc),
+          describe(detail),
+          describe(second)
+        )
+      end
+    )
   end
   return world
 end
@@ -52,6 +84,7 @@ local function spawn(world, draw, id, x, y)
     options.driven, options.behaviour = true, nil
   end
   options.sight = draw.chance(0.5) and { radius = 6, angle = 2 } or nil
+  options.squad = draw.chance(0.7) and "squad " .. options.team or nil
   world:spawn(options)
 end
 
@@ -61,7 +94,9 @@ local NEW_MEMBERS = {
   function(zone, id, x, y) zone:add_obstacle(square(x, y, 0.6), { id = id }) end,
   function(zone, id, x, y) zone:add_area("mud", square(x, y, 2), { id = id }) end,
   function(zone, id, x, y) zone:add_link { id = id, from = { x, y }, to = { 15, 3 }, both_ways = true, cost = 1 } end,
-  function(zone, id, x, y) zone:add_link { id = id, from = { x, y }, to = { 12, 2 }, cost = 1, capacity = 1, duration = 1 } end,
+  function(zone, id, x, y)
+    zone:add_link { id = id, from = { x, y }, to = { 12, 2 }, cost = 1, capacity = 1, duration = 1 }
+  end,
   function(zone, id, x)
     local options = { id = id, state = "shut", open_time = 0.4, shut_behind = x > 4, keys = x > 6 and "brass" or nil }
     zone:add_door({ x = x + 3, y = 0.5, width = 0.3, height = 7 }, options)
@@ -107,11 +142,45 @@ local CHANGES = {
   function(npc, draw) npc.agent:set { costs = { mud = draw.number(1, 5) }, speed = draw.number(1, 4) } end,
 }
 
+local function change_objects(world, draw, x, y)
+  local id = draw.pick { "bed", "bed", "post", "bell", "exit" }
+  if not world:object(id) then
+    return world:add_object {
+      id = id,
+      tags = id,
+      position = { x, y },
+      duration = 1,
+      message = id == "bell" and "alarm" or nil,
+    }
+  end
+  if draw.chance(0.2) then return world:remove_object(id) end
+  world:set_object(id, { enabled = draw.chance(0.8) })
+end
+
+local SQUAD_CHANGES = {
+  function(npc, draw, x, y) change_objects(npc.world, draw, x, y) end,
+  function(npc, draw, x, y) change_objects(npc.world, draw, x, y) end,
+  function(npc, draw) npc:set { squad = draw.pick { "squad 1", "squad 2", false }, silenced = draw.chance(0.2) } end,
+  function(npc, draw)
+    local news = draw.pick { "team", "sight", "shout", "radio" }
+    npc.world:set_squad("squad " .. npc.team, { news = news, delay = draw.number(0, 1), tokens = 1, leader = npc })
+  end,
+  function(npc, _, x) return npc:send("alarm", { x }) and npc:set_board("count", x) end,
+  function(npc) return npc:holder "lookout" and npc:release "lookout" or npc:claim "lookout" end,
+  function(npc, draw) npc.world:set_clock(draw.number(0, 24), draw.number(0, 6)) end,
+  function(npc, _, x, y) npc:add_influence("fear", { x, y }, { radius = 4, fade = 3 }) end,
+  function(npc, _, x, y)
+    npc.world:noise(x, y, 30, npc)
+    npc.world:alert(npc.team % 2 + 1, npc)
+  end,
+}
+
 ---What a game might do between two updates.
 function random_world.change(world, draw)
   local id, x, y = draw.integer(1, 6), draw.number(2, 8), draw.number(2, 5)
   local npc = world:get(id)
   if not npc then return spawn(world, draw, id, x, y) end
+  if draw.chance(0.35) then return draw.pick(SQUAD_CHANGES)(npc, draw, x, y) end
   if draw.chance(0.4) then return change_zone(world.zone, draw, x, y) end
   if not npc.agent:settings().driven then draw.pick(CHANGES)(npc, draw, x, y) end
 end

@@ -9,8 +9,9 @@ local worlds = require "prowl.world"
 
 ---@class prowl.MindViewOptions: prowl.ViewOptions
 ---@field npc? prowl.Npc the one to show while the mouse is over none
+---@field panel? number[] the panel's top left corner, in pixels
 
-local NAME, KEYS, NO_OPTIONS = "prowl.love.draw_mind", { "project", "heights", "line_width", "npc" }, {}
+local NAME, KEYS, NO_OPTIONS = "prowl.love.draw_mind", { "project", "heights", "line_width", "npc", "panel" }, {}
 local REACH = 20 -- in pixels, from the mouse
 local QUERY_SECONDS, PANEL_SECONDS = 5, 0.1 -- for which a query's points stay, and between two writings of the panel
 local CHANCE, REJECTED, WHITE = { 1, 0.25, 0.55 }, { 0.7, 0.3, 0.3 }, { 1, 1, 1 }
@@ -87,8 +88,13 @@ local function write_panel(npc)
   panel.npc, panel.time, lines = npc, npc:time(), {}
   add_line(HEADING, tostring(npc) .. (squad and (leader == npc:id() and " leads " or " of ") .. squad or ""))
   add_line(WHITE, ("%s, %.0f%%%s"):format(stage, 100 * level, subject and ", of " .. tostring(subject) or ""))
-  for line in npc:explain():gmatch "[^\n]+" do
-    add_line(INKS[line:match ": (%a+)" or ""] or FAINT, (line:gsub("^ *", "%0%0")))
+  local folded = math.huge -- only what is running, or has failed under that, shows its parts
+  for indent, line in npc:explain():gmatch "( *)([^\n]+)" do
+    local status = line:match ": (%a+)"
+    if #indent <= folded then
+      folded = (status == "running" or status == "failure" or #indent == 0) and math.huge or #indent
+      add_line(INKS[status] or FAINT, indent .. indent .. line)
+    end
   end
   add_line(HEADING, "history")
   for _, entry in ipairs(npc:history(entries)) do
@@ -97,21 +103,22 @@ local function write_panel(npc)
   end
 end
 
--- It stands on the side of the screen where the NPC is not.
-local function draw_panel(npc, npc_x)
+-- By default it stands on the side of the screen where the NPC is not.
+local function draw_panel(npc, npc_x, corner)
   if panel.npc ~= npc or math.abs(npc:time() - panel.time) >= PANEL_SECONDS or npc:time() == 0 then write_panel(npc) end
   local graphics, width = love.graphics, 0
   local font = graphics.getFont()
   for _, line in ipairs(lines) do
     width = math.max(width, font:getWidth(line))
   end
-  local left = npc_x < width + 40 and graphics.getWidth() - width - 16 or 4
+  local left, top =
+    corner and corner[1] or npc_x < width + 40 and graphics.getWidth() - width - 16 or 4, corner and corner[2] or 4
   graphics.origin()
   graphics.setColor(0, 0, 0, 0.8)
-  graphics.rectangle("fill", left, 4, width + 12, #lines * font:getHeight() + 8)
+  graphics.rectangle("fill", left, top, width + 12, #lines * font:getHeight() + 8)
   for i, line in ipairs(lines) do
     graphics.setColor(inks[i])
-    graphics.print(line, left + 6, 8 + (i - 1) * font:getHeight())
+    graphics.print(line, left + 6, top + 4 + (i - 1) * font:getHeight())
   end
 end
 
@@ -124,6 +131,10 @@ return function(world, options)
   options = check.options(NAME, options or NO_OPTIONS, KEYS)
   local kept = options.npc
   check.that(NAME, "npc", kept, not kept or npcs.is_npc(kept), "an NPC")
+  local corner = options.panel
+  local is_corner = not corner
+    or type(corner) == "table" and type(corner[1]) == "number" and type(corner[2]) == "number"
+  check.that(NAME, "panel", corner, is_corner, "{ x, y }")
   local pen = canvas.begin(NAME, pens.up(world.zone), options)
   local npc = love.mouse and under_mouse(pen, world) or kept and not kept.removed and kept or nil
   if npc then
@@ -132,7 +143,7 @@ return function(world, options)
     draw_query(pen, npc)
     pen.paint(HEADING)
     pen.outline(pens.ring(x, y, npc.agent:radius() + 6 * pen.pixel), height)
-    draw_panel(npc, (love.graphics.transformPoint(canvas.locate(x, y, height))))
+    draw_panel(npc, love.graphics.transformPoint(canvas.locate(x, y, height)), corner)
   end
   love.graphics.pop()
   return npc

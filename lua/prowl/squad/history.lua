@@ -123,6 +123,24 @@ function Npc:message(name)
   return world.now - signal.time, signal.value, signal.sender or nil
 end
 
+local function states_of(task)
+  if not (task and task.active) then return end
+  local state, inner = task.node.states and task.node.states[task.chosen], nil
+  for i = #task, 1, -1 do
+    inner = task[i].active and task[i] or inner
+  end
+  if state then return state.name, states_of(inner) end
+  return states_of(inner)
+end
+
+---The state that each running behaviour.states is in, outermost first.
+---@param ... nil
+---@return string? ...
+function Npc:state(...)
+  arguments.live("npc:state", self, ...)
+  return states_of(self.task)
+end
+
 ---@class prowl.HistoryEntry
 ---@field time number
 ---@field event string
