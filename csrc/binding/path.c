@@ -9,16 +9,16 @@
 ProwlPath *prowl_begin_path(lua_State *L, int into) {
     if (into) {
         lua_pushvalue(L, into);
-        return prowl_read_box(L, into, "into", &PROWL_PATH_TYPE)->object;
+        return (ProwlPath *)prowl_read_box(L, into, "into", &PROWL_PATH_TYPE)->object;
     }
     ProwlBox *box = prowl_push_box(L, &PROWL_PATH_TYPE, PROWL_FRAME_XY);
     box->object = prowl_allocate_zeroed(1, sizeof(ProwlPath));
     if (!box->object) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
-    return box->object;
+    return (ProwlPath *)box->object;
 }
 
 int prowl_finish_path(lua_State *L, ProwlFrame frame, int zone) {
-    ProwlBox *box = lua_touserdata(L, -1);
+    ProwlBox *box = (ProwlBox *)lua_touserdata(L, -1);
     box->frame = frame;
     if (zone) {
         lua_pushvalue(L, zone);
@@ -31,17 +31,17 @@ int prowl_finish_path(lua_State *L, ProwlFrame frame, int zone) {
 ProwlPath *prowl_push_path(lua_State *L, int into, ProwlFrame frame, int zone) {
     prowl_begin_path(L, into);
     prowl_finish_path(L, frame, zone);
-    return prowl_object(L, lua_touserdata(L, -1));
+    return (ProwlPath *)prowl_object(L, (const ProwlBox *)lua_touserdata(L, -1));
 }
 
 static const ProwlPath *lone_path(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_PATH_TYPE);
     prowl_no_arguments(L);
-    return box->object;
+    return (const ProwlPath *)box->object;
 }
 
 static const ProwlWaypoint *read_waypoint(lua_State *L, const ProwlBox *box) {
-    const ProwlPath *path = box->object;
+    const ProwlPath *path = (const ProwlPath *)box->object;
     ProwlArguments arguments = prowl_arguments(L, 2);
     int64_t position = prowl_read_integer(L, prowl_next(&arguments), "i", 1, path->waypoints.count);
     prowl_end_arguments(&arguments);
@@ -49,7 +49,7 @@ static const ProwlWaypoint *read_waypoint(lua_State *L, const ProwlBox *box) {
 }
 
 static int path_count(lua_State *L) {
-    const ProwlPath *path = prowl_self(L, &PROWL_PATH_TYPE)->object;
+    const ProwlPath *path = (const ProwlPath *)prowl_self(L, &PROWL_PATH_TYPE)->object;
     prowl_push_integer(L, path->waypoints.count);
     return 1;
 }
@@ -87,7 +87,7 @@ static int path_at(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     double distance = prowl_read_number(L, prowl_next(&arguments), "distance", PROWL_FINITE);
     prowl_end_arguments(&arguments);
-    const ProwlPath *path = box->object;
+    const ProwlPath *path = (const ProwlPath *)box->object;
     if (path->waypoints.count == 0) prowl_raise(L, "this Path is empty");
     return prowl_push_point(L, box->frame, prowl_path_at(path, distance));
 }
@@ -99,21 +99,21 @@ static int path_coordinates(lua_State *L) {
     prowl_end_arguments(&arguments);
     ProwlList list = prowl_begin_list(L, into);
     for (int32_t i = 0;; i++) {
-        const ProwlPath *path = prowl_object(L, box);
+        const ProwlPath *path = (const ProwlPath *)prowl_object(L, box);
         if (i >= path->waypoints.count) return prowl_end_list(&list);
         prowl_append_point(&list, box->frame, path->waypoints.items[i].point);
     }
 }
 
 static void release(void *object) {
-    prowl_path_free(object);
+    prowl_path_free((ProwlPath *)object);
     prowl_free(object);
 }
 
 static size_t bytes(const void *object) { return prowl_array_bytes(&((const ProwlPath *)object)->waypoints); }
 
 static void describe(const ProwlBox *box, char *text, size_t size) {
-    const ProwlPath *path = box->object;
+    const ProwlPath *path = (const ProwlPath *)box->object;
     (void)snprintf(text, size, "%d points, length %.6g%s", (int)path->waypoints.count, prowl_path_length(path),
                    path->is_partial ? ", partial" : "");
 }

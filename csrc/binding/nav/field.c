@@ -3,7 +3,7 @@
 #include "binding/nav/zone.h"
 #include "binding/results.h"
 
-static const ProwlType FIELD_TYPE;
+extern const ProwlType PROWL_FIELD_TYPE;
 
 static int zone_field(lua_State *L) {
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
@@ -11,11 +11,12 @@ static int zone_field(lua_State *L) {
     ProwlPoints *goals = prowl_read_goals(L, prowl_next(&arguments), zone->frame);
     ProwlSearchArguments given;
     prowl_read_search_options(&arguments, zone, PROWL_FOR_FIELD, &given);
-    ProwlBox *box = prowl_push_box(L, &FIELD_TYPE, zone->frame);
+    ProwlBox *box = prowl_push_box(L, &PROWL_FIELD_TYPE, zone->frame);
     lua_pushvalue(L, 1);
     prowl_keep(L, -2, "zone");
     ProwlField *field = NULL;
-    ProwlStatus status = prowl_field_create(prowl_object(L, zone), goals->items, goals->count, &given.options, &field);
+    ProwlStatus status =
+        prowl_field_create((ProwlZone *)prowl_object(L, zone), goals->items, goals->count, &given.options, &field);
     prowl_array_free(goals);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     box->object = field;
@@ -24,11 +25,11 @@ static int zone_field(lua_State *L) {
 }
 
 static ProwlStatus read_bearing(lua_State *L, ProwlBearing *bearing) {
-    const ProwlBox *box = prowl_self(L, &FIELD_TYPE);
+    const ProwlBox *box = prowl_self(L, &PROWL_FIELD_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint point = prowl_next_point(&arguments, "point", box->frame);
     prowl_end_arguments(&arguments);
-    return prowl_field_bearing(prowl_object(L, box), point, bearing);
+    return prowl_field_bearing((ProwlField *)prowl_object(L, box), point, bearing);
 }
 
 static int field_distance(lua_State *L) {
@@ -55,8 +56,8 @@ static int field_link(lua_State *L) {
     return 1;
 }
 
-static void release(void *object) { prowl_field_destroy(object); }
-static size_t bytes(const void *object) { return prowl_field_bytes(object); }
+static void release(void *object) { prowl_field_destroy((ProwlField *)object); }
+static size_t bytes(const void *object) { return prowl_field_bytes((const ProwlField *)object); }
 
 static const luaL_Reg METHODS[] = {
     {"distance", field_distance},
@@ -65,7 +66,7 @@ static const luaL_Reg METHODS[] = {
     {NULL, NULL},
 };
 
-static const ProwlType FIELD_TYPE = {
+const ProwlType PROWL_FIELD_TYPE = {
     .name = "Field",
     .prefix = "field:",
     .methods = METHODS,
@@ -75,6 +76,6 @@ static const ProwlType FIELD_TYPE = {
 
 void prowl_open_field(lua_State *L) {
     static const luaL_Reg ZONE_METHODS[] = {{"field", zone_field}, {NULL, NULL}};
-    prowl_register_type(L, &FIELD_TYPE);
+    prowl_register_type(L, &PROWL_FIELD_TYPE);
     prowl_add_methods(L, &PROWL_ZONE_TYPE, ZONE_METHODS);
 }

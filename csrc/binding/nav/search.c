@@ -54,7 +54,7 @@ const ProwlBox *prowl_read_search(lua_State *L, ProwlPurpose purpose, ProwlPoint
 
 // A clearance or a forbidden area may have cut a copy of the mesh.
 static void report_views(lua_State *L, const ProwlSearchArguments *given) {
-    if (given->options.clearance > 0 || given->options.costs) prowl_report_memory(L, lua_touserdata(L, 1));
+    if (given->options.clearance > 0 || given->options.costs) prowl_report_memory(L, (ProwlBox *)lua_touserdata(L, 1));
 }
 
 static int zone_find_path(lua_State *L) {
@@ -62,7 +62,7 @@ static int zone_find_path(lua_State *L) {
     ProwlSearchArguments given;
     const ProwlBox *zone = prowl_read_search(L, PROWL_FOR_PATH, &from, &to, &given);
     ProwlPath *path = prowl_begin_path(L, given.into);
-    ProwlStatus status = prowl_zone_find_path(prowl_object(L, zone), from, to, &given.options, path);
+    ProwlStatus status = prowl_zone_find_path((ProwlZone *)prowl_object(L, zone), from, to, &given.options, path);
     int results = status == PROWL_OK ? prowl_finish_path(L, zone->frame, 1) : prowl_push_failure(L, status, NULL);
     report_views(L, &given);
     return results;
@@ -72,7 +72,7 @@ static int zone_reachable(lua_State *L) {
     ProwlPoint from, to;
     ProwlSearchArguments given;
     const ProwlBox *zone = prowl_read_search(L, PROWL_FOR_PATH, &from, &to, &given);
-    ProwlStatus status = prowl_zone_reach(prowl_object(L, zone), from, to, &given.options);
+    ProwlStatus status = prowl_zone_reach((ProwlZone *)prowl_object(L, zone), from, to, &given.options);
     if (status == PROWL_OUT_OF_MEMORY) return prowl_push_failure(L, status, NULL);
     report_views(L, &given);
     lua_pushboolean(L, status == PROWL_OK);
@@ -131,8 +131,8 @@ static int zone_find_paths(lua_State *L) {
     ProwlSearchArguments given;
     prowl_read_search_options(&arguments, zone, PROWL_FOR_BATCH, &given);
     if (given.into) prowl_read_list(L, given.into, "into");
-    ProwlStatus status =
-        prowl_zone_find_paths(prowl_object(L, zone), trips->items, trips->count, &given.options, given.threads);
+    ProwlStatus status = prowl_zone_find_paths((ProwlZone *)prowl_object(L, zone), trips->items, trips->count,
+                                               &given.options, given.threads);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     ProwlList list = prowl_begin_list(L, given.into);
     for (int32_t i = 0; i < trips->count; i++) append_trip(&list, &trips->items[i]);

@@ -4,8 +4,8 @@
 #include "binding/path.h"
 #include "binding/results.h"
 
-static const ProwlType SEARCH_TYPE;
-static const ProwlType PREPARATION_TYPE;
+extern const ProwlType PROWL_SEARCH_TYPE;
+extern const ProwlType PROWL_PREPARATION_TYPE;
 
 // Pushes an empty job that keeps the zone, which is at stack index 1.
 static ProwlBox *push_job(lua_State *L, const ProwlType *type, const ProwlBox *zone) {
@@ -20,41 +20,41 @@ static int zone_start_search(lua_State *L) {
     ProwlSearchArguments given;
     const ProwlBox *zone = prowl_read_search(L, PROWL_FOR_JOB, &from, &to, &given);
     if (given.into) prowl_read_box(L, given.into, "into", &PROWL_PATH_TYPE);
-    ProwlBox *job = push_job(L, &SEARCH_TYPE, zone);
+    ProwlBox *job = push_job(L, &PROWL_SEARCH_TYPE, zone);
     if (given.into) {
         lua_pushvalue(L, given.into);
         prowl_keep(L, -2, "into");
     }
-    job->object = prowl_search_job_create(prowl_object(L, zone), from, to, &given.options);
+    job->object = prowl_search_job_create((ProwlZone *)prowl_object(L, zone), from, to, &given.options);
     return job->object ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
 }
 
 static int search_step(lua_State *L) {
-    ProwlBox *job = prowl_self(L, &SEARCH_TYPE);
-    lua_pushboolean(L, prowl_search_job_step(job->object, prowl_read_budget(L)));
+    ProwlBox *job = prowl_self(L, &PROWL_SEARCH_TYPE);
+    lua_pushboolean(L, prowl_search_job_step((ProwlSearchJob *)job->object, prowl_read_budget(L)));
     prowl_report_memory(L, job);
     return 1;
 }
 
 static int search_progress(lua_State *L) {
-    const ProwlBox *job = prowl_self(L, &SEARCH_TYPE);
+    const ProwlBox *job = prowl_self(L, &PROWL_SEARCH_TYPE);
     prowl_no_arguments(L);
-    lua_pushnumber(L, prowl_search_job_progress(job->object));
+    lua_pushnumber(L, prowl_search_job_progress((const ProwlSearchJob *)job->object));
     return 1;
 }
 
 static int search_result(lua_State *L) {
-    const ProwlBox *job = prowl_self(L, &SEARCH_TYPE);
+    const ProwlBox *job = prowl_self(L, &PROWL_SEARCH_TYPE);
     prowl_no_arguments(L);
     const ProwlPath *found = NULL;
-    prowl_search_job_step(job->object, INT64_MAX);
-    ProwlStatus status = prowl_search_job_result(job->object, &found);
+    prowl_search_job_step((ProwlSearchJob *)job->object, INT64_MAX);
+    ProwlStatus status = prowl_search_job_result((const ProwlSearchJob *)job->object, &found);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     lua_settop(L, 1);
     prowl_push_kept(L, 1, "zone");
     prowl_push_kept(L, 1, "into");
     ProwlPath *path = prowl_begin_path(L, lua_isnil(L, 3) ? 0 : 3);
-    prowl_search_job_result(prowl_object(L, job), &found);
+    prowl_search_job_result((const ProwlSearchJob *)prowl_object(L, job), &found);
     if (!prowl_path_copy(path, found)) return prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
     return prowl_finish_path(L, job->frame, 2);
 }
@@ -62,7 +62,7 @@ static int search_result(lua_State *L) {
 // Gives the zone at stack index `zone`, once the collector has heard of its index.
 static int push_prepared_zone(lua_State *L, int zone, ProwlStatus status) {
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
-    prowl_report_memory(L, lua_touserdata(L, zone));
+    prowl_report_memory(L, (ProwlBox *)lua_touserdata(L, zone));
     lua_pushvalue(L, zone);
     return 1;
 }
@@ -77,13 +77,14 @@ static const ProwlBox *read_index_options(lua_State *L, ProwlPurpose purpose, Pr
 static int zone_prepare(lua_State *L) {
     ProwlSearchArguments given;
     const ProwlBox *zone = read_index_options(L, PROWL_FOR_PREPARE, &given);
-    return push_prepared_zone(L, 1, prowl_zone_prepare(prowl_object(L, zone), &given.options, given.background));
+    return push_prepared_zone(L, 1,
+                              prowl_zone_prepare((ProwlZone *)prowl_object(L, zone), &given.options, given.background));
 }
 
 static int zone_sync(lua_State *L) {
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     prowl_no_arguments(L);
-    return push_prepared_zone(L, 1, prowl_zone_sync(zone->object));
+    return push_prepared_zone(L, 1, prowl_zone_sync((ProwlZone *)zone->object));
 }
 
 static int zone_is_prepared(lua_State *L) {
@@ -91,7 +92,8 @@ static int zone_is_prepared(lua_State *L) {
     const ProwlBox *zone = read_index_options(L, PROWL_FOR_INDEX, &given);
     bool prepared = false;
     double progress = 0;
-    ProwlStatus status = prowl_zone_preparedness(prowl_object(L, zone), &given.options, &prepared, &progress);
+    ProwlStatus status =
+        prowl_zone_preparedness((ProwlZone *)prowl_object(L, zone), &given.options, &prepared, &progress);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     lua_pushboolean(L, prepared);
     lua_pushnumber(L, progress);
@@ -101,36 +103,36 @@ static int zone_is_prepared(lua_State *L) {
 static int zone_start_prepare(lua_State *L) {
     ProwlSearchArguments given;
     const ProwlBox *zone = read_index_options(L, PROWL_FOR_INDEX, &given);
-    ProwlBox *job = push_job(L, &PREPARATION_TYPE, zone);
-    job->object = prowl_prepare_job_create(prowl_object(L, zone), &given.options);
+    ProwlBox *job = push_job(L, &PROWL_PREPARATION_TYPE, zone);
+    job->object = prowl_prepare_job_create((ProwlZone *)prowl_object(L, zone), &given.options);
     return job->object ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
 }
 
 static int preparation_step(lua_State *L) {
-    const ProwlBox *job = prowl_self(L, &PREPARATION_TYPE);
-    lua_pushboolean(L, prowl_prepare_job_step(job->object, prowl_read_budget(L)));
+    const ProwlBox *job = prowl_self(L, &PROWL_PREPARATION_TYPE);
+    lua_pushboolean(L, prowl_prepare_job_step((ProwlPrepareJob *)job->object, prowl_read_budget(L)));
     return 1;
 }
 
 static int preparation_progress(lua_State *L) {
-    const ProwlBox *job = prowl_self(L, &PREPARATION_TYPE);
+    const ProwlBox *job = prowl_self(L, &PROWL_PREPARATION_TYPE);
     prowl_no_arguments(L);
-    lua_pushnumber(L, prowl_prepare_job_progress(job->object));
+    lua_pushnumber(L, prowl_prepare_job_progress((const ProwlPrepareJob *)job->object));
     return 1;
 }
 
 static int preparation_result(lua_State *L) {
-    const ProwlBox *job = prowl_self(L, &PREPARATION_TYPE);
+    const ProwlBox *job = prowl_self(L, &PROWL_PREPARATION_TYPE);
     prowl_no_arguments(L);
-    prowl_prepare_job_step(job->object, INT64_MAX);
-    ProwlStatus status = prowl_prepare_job_result(job->object);
+    prowl_prepare_job_step((ProwlPrepareJob *)job->object, INT64_MAX);
+    ProwlStatus status = prowl_prepare_job_result((const ProwlPrepareJob *)job->object);
     prowl_push_kept(L, 1, "zone");
     return push_prepared_zone(L, lua_gettop(L), status);
 }
 
-static void release_search(void *object) { prowl_search_job_destroy(object); }
-static size_t search_bytes(const void *object) { return prowl_search_job_bytes(object); }
-static void release_preparation(void *object) { prowl_prepare_job_destroy(object); }
+static void release_search(void *object) { prowl_search_job_destroy((ProwlSearchJob *)object); }
+static size_t search_bytes(const void *object) { return prowl_search_job_bytes((const ProwlSearchJob *)object); }
+static void release_preparation(void *object) { prowl_prepare_job_destroy((ProwlPrepareJob *)object); }
 
 static const luaL_Reg SEARCH_METHODS[] = {
     {"step", search_step},
@@ -146,7 +148,7 @@ static const luaL_Reg PREPARATION_METHODS[] = {
     {NULL, NULL},
 };
 
-static const ProwlType SEARCH_TYPE = {
+const ProwlType PROWL_SEARCH_TYPE = {
     .name = "Search",
     .prefix = "job:",
     .methods = SEARCH_METHODS,
@@ -154,7 +156,7 @@ static const ProwlType SEARCH_TYPE = {
     .bytes = search_bytes,
 };
 
-static const ProwlType PREPARATION_TYPE = {
+const ProwlType PROWL_PREPARATION_TYPE = {
     .name = "Preparation",
     .prefix = "job:",
     .methods = PREPARATION_METHODS,
@@ -166,7 +168,7 @@ void prowl_open_search_jobs(lua_State *L) {
         {"start_search", zone_start_search},   {"prepare", zone_prepare},         {"sync", zone_sync},
         {"start_prepare", zone_start_prepare}, {"is_prepared", zone_is_prepared}, {NULL, NULL},
     };
-    prowl_register_type(L, &SEARCH_TYPE);
-    prowl_register_type(L, &PREPARATION_TYPE);
+    prowl_register_type(L, &PROWL_SEARCH_TYPE);
+    prowl_register_type(L, &PROWL_PREPARATION_TYPE);
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
 }

@@ -122,11 +122,13 @@ static void number_vertices(ProwlUpdate *update, const ProwlStaged *staged) {
     }
 }
 
-// The walls that start at the corners of some triangles. With more than fit, all count as changed.
+// The walls that start at the corners of some triangles; a vertex without one has a wall of no length. With more than
+// fit, all count as changed.
 enum { MOST_COMPARED_WALLS = 48 };
 
 typedef struct {
     int count;
+    uint64_t filter; // has a bit set for each of the vertices
     int32_t vertices[MOST_COMPARED_WALLS];
     ProwlPoint starts[MOST_COMPARED_WALLS];
     ProwlVector ends[MOST_COMPARED_WALLS];
@@ -141,11 +143,15 @@ static int find_wall(const Walls *walls, int32_t vertex) {
 static void list_walls(const ProwlMesh *mesh, int32_t triangle, Walls *walls) {
     for (int side = 0; side < 3 && walls->count < MOST_COMPARED_WALLS; side++) {
         int32_t vertex = mesh->triangles.items[triangle].vertex[side];
-        ProwlEdge wall = prowl_wall_from(mesh, vertex);
-        if (wall == PROWL_NONE || find_wall(walls, vertex) < walls->count) continue;
+        uint64_t bit = (uint64_t)1 << vertex % 64;
+        if ((walls->filter & bit) && find_wall(walls, vertex) < walls->count) continue;
+        walls->filter |= bit;
+        ProwlEdge wall = mesh->vertex_edges.items[vertex];
+        bool is_wall = prowl_twin(mesh, wall) == PROWL_NONE;
         walls->vertices[walls->count] = vertex;
-        walls->starts[walls->count] = prowl_edge_point(mesh, wall);
-        walls->ends[walls->count++] = prowl_edge_end(mesh, wall);
+        walls->starts[walls->count] =
+            is_wall ? prowl_edge_point(mesh, wall) : prowl_lift(mesh->vertices.items[vertex], 0);
+        walls->ends[walls->count++] = is_wall ? prowl_edge_end(mesh, wall) : mesh->vertices.items[vertex];
     }
 }
 
@@ -172,6 +178,7 @@ static void log_walls(ProwlUpdate *update, const Walls *walls, const Walls *othe
 static void log_changed_walls(ProwlUpdate *update, const Walls *before) {
     Walls after;
     after.count = 0;
+    after.filter = 0;
     for (int32_t i = 0; i < update->scratch->staged.count; i++) {
         list_walls(update->mesh, update->scratch->staged.items[i].slot, &after);
     }
@@ -193,6 +200,7 @@ bool prowl_patch_mesh(ProwlUpdate *update) {
     }
     Walls before;
     before.count = 0;
+    before.filter = 0;
     for (int32_t i = 0; i < scratch->removed.count; i++) list_walls(mesh, scratch->removed.items[i], &before);
     clear_out(update, sweeping);
     for (int32_t i = 0; i < scratch->staged.count; i++) take_slot(update, &scratch->staged.items[i]);

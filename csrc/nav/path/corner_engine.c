@@ -8,7 +8,9 @@ static int64_t count_nodes(const ProwlGraph *graph) { return prowl_graph_nodes(g
 static bool expand_from(ProwlSearchState *state, ProwlPlace eye) {
     const ProwlGraph *graph = state->model.graph;
     prowl_expansion_use(&state->reader.expansion, graph->mesh, &graph->corners, &graph->sites);
+    state->reader.expansion.range = state->reach;
     if (!prowl_expand_from_place(&state->reader.expansion, eye)) state->pool.failed = true;
+    state->is_cut_short |= state->reader.expansion.is_cut_short;
     return !state->pool.failed;
 }
 
@@ -26,17 +28,18 @@ static void mark_goal(ProwlSearchState *state) {
     }
 }
 
-// Most arrivals have no taut way on, and are not worth queueing. Checking a port after a change would cost more.
+// Most arrivals have no taut way on, and are not worth queueing. Landmarks keep most of those from being looked at
+// anyway.
 static inline bool is_dead_end(const ProwlGraph *graph, const ProwlSearchNode *reached) {
     if (reached->is_marked || reached->limit == PROWL_ANY_BEND) return false;
-    ProwlSegments onward = prowl_graph_cached(graph, reached->detail, reached->limit, false);
+    ProwlSegments onward = prowl_graph_cached(graph, reached->detail, reached->limit, INFINITY);
     return onward.items && (onward.count == 0 || onward.items[0].bend > reached->limit);
 }
 
 static inline void arrive(ProwlSearchState *state, int32_t node, ProwlVector place, ProwlSearchNode arrival) {
     const ProwlGraph *graph = state->model.graph;
     const ProwlSearchNode *reached = prowl_state_improve(state, node, arrival);
-    if (!reached || is_dead_end(graph, reached)) return;
+    if (!reached || (!state->bound.landmarks && is_dead_end(graph, reached))) return;
     double left = prowl_cost_left(&state->model, place), ceiling = prowl_state_ceiling(state);
     if (state->bound.landmarks && arrival.cost + left <= ceiling) {
         left = prowl_max(left, prowl_landmark_cost_left(&state->bound, graph, node));
@@ -86,7 +89,9 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
     }
     ProwlVector from = prowl_state_place(state, closed.parent), at = prowl_node_place(graph, node);
     if (closed.is_marked) try_goal(state, node, closed, from, at);
-    ProwlSegments onward = prowl_graph_segments(graph, closed.detail, closed.limit, &state->reader);
+    ProwlSegments onward = prowl_graph_segments(
+        graph, closed.detail, closed.limit, prowl_max(state->reach - closed.cost, state->reach / 2), &state->reader);
+    state->is_cut_short |= onward.is_cut_short;
     if (onward.count < 0) state->pool.failed = true;
     int32_t i = 0;
     for (; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
@@ -100,8 +105,12 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
 
 static bool advance(ProwlSearchState *state, int64_t *budget) {
     while (*budget > 0) {
-        int32_t node = prowl_node_pool_take(&state->pool, prowl_state_ceiling(state));
-        if (node < 0) return true;
+        int32_t node = prowl_node_pool_take(&state->pool, prowl_min(prowl_state_ceiling(state), state->reach));
+        if (node < 0 && (state->is_cut_short || isinf(state->reach))) return true;
+        if (node < 0) {
+            state->reach = INFINITY;
+            continue;
+        }
         int64_t triangles = state->reader.expansion.triangles;
         *budget -= expand(state, state->model.graph, node);
         *budget -= (state->reader.expansion.triangles - triangles) / PROWL_TRIANGLES_A_UNIT;

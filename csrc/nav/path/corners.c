@@ -16,16 +16,16 @@ static void classify(ProwlCorners *corners, const ProwlMesh *mesh, int32_t verte
 
     ProwlVector centre = mesh->vertices.items[vertex];
     ProwlVector first = prowl_edge_end(mesh, edge);
-    int32_t *walls = corners->walls.items[vertex].walls;
-    walls[0] = prowl_edge_vertex(mesh, prowl_next_edge(edge));
+    ProwlVector *ends = corners->walls.items[vertex].ends;
+    ends[0] = first;
     ProwlCornerKind kind = PROWL_NO_CORNER;
     double nearest = prowl_distance_squared(centre, first);
     for (; edge != PROWL_NONE; edge = prowl_edge_around(mesh, edge)) {
-        walls[1] = prowl_edge_vertex(mesh, prowl_previous_edge(edge));
-        double side = prowl_orient(centre, first, mesh->vertices.items[walls[1]]);
+        ends[1] = prowl_edge_start(mesh, prowl_previous_edge(edge));
+        double side = prowl_orient(centre, first, ends[1]);
         if (kind == PROWL_NO_CORNER && side < 0) kind = PROWL_SHARP_CORNER;
         if (kind == PROWL_SHARP_CORNER && side >= 0) kind = PROWL_ROUND_CORNER;
-        nearest = prowl_min(nearest, prowl_distance_squared(centre, mesh->vertices.items[walls[1]]));
+        nearest = prowl_min(nearest, prowl_distance_squared(centre, ends[1]));
     }
     bool is_crowded = nearest < CROWDED * CROWDED * prowl_distance_squared(mesh->bounds.min, mesh->bounds.max);
     if (kind == PROWL_SHARP_CORNER && is_crowded) kind = PROWL_ROUND_CORNER;
@@ -38,11 +38,11 @@ typedef struct {
 } Survey;
 
 static bool survey_triangle(void *context, int32_t triangle) {
-    const Survey *survey = context;
+    const Survey *survey = (const Survey *)context;
     const ProwlTriangle *found = &survey->mesh->triangles.items[triangle];
     for (int side = 0; side < 3; side++) {
         // Only from the ends of its fan, so that a large one is not walked over and over. Either end may be all that
-        // a change touches: it can renumber the far vertex of a wall.
+        // a change touches.
         int32_t vertex = found->vertex[side];
         if (survey->mesh->vertex_edges.items[vertex] == prowl_edge(triangle, side) ||
             found->twin[(side + 2) % 3] == PROWL_NONE) {
@@ -60,7 +60,7 @@ bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const Pr
 
     Survey survey = {corners, mesh};
     if (bounds) {
-        prowl_mesh_visit(mesh, *bounds, survey_triangle, &survey);
+        if (bounds->min.x <= bounds->max.x) prowl_mesh_visit(mesh, *bounds, survey_triangle, &survey);
         return true;
     }
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
@@ -82,18 +82,14 @@ uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t 
                     ProwlVector direction) {
     if (corners->kinds.items[vertex] != PROWL_SHARP_CORNER) return 0;
     const ProwlVector *vertices = mesh->vertices.items;
-    ProwlVector wall = prowl_subtract(vertices[corners->walls.items[vertex].walls[wedge]], vertices[vertex]);
-    double along = prowl_dot(wall, direction);
-    double across = fabs(prowl_cross(wall, direction));
-    if (across == 0 && along == 0) return 0;
-    double half_turns = 0.5 - 0.5 * along / (fabs(along) + across);
-    return (uint16_t)(half_turns * (PROWL_ANY_BEND - 1));
+    ProwlVector wall = prowl_subtract(corners->walls.items[vertex].ends[wedge], vertices[vertex]);
+    return prowl_bend_of(prowl_dot(wall, direction), fabs(prowl_cross(wall, direction)));
 }
 
 ProwlVector prowl_bend_direction(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
                                  int bend) {
     const ProwlVector *vertices = mesh->vertices.items;
-    ProwlVector wall = prowl_subtract(vertices[corners->walls.items[vertex].walls[wedge]], vertices[vertex]);
+    ProwlVector wall = prowl_subtract(corners->walls.items[vertex].ends[wedge], vertices[vertex]);
     double along = prowl_max(1 - 2.0 * bend / (PROWL_ANY_BEND - 1), -1), across = 1 - fabs(along);
     return prowl_add(prowl_scale(wall, along), prowl_scale(prowl_left_of(wall), wedge == 0 ? across : -across));
 }

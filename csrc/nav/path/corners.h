@@ -14,7 +14,7 @@ typedef enum {
 } ProwlCornerKind;
 
 typedef struct {
-    int32_t walls[2]; // the far vertex of the wall that leaves, beside wedge 0, and of the one that arrives
+    ProwlVector ends[2]; // the far end of the wall that leaves, beside wedge 0, and of the one that arrives
 } ProwlCornerWalls;
 
 // One entry for each vertex of a mesh.
@@ -33,9 +33,9 @@ static inline int prowl_wedge_toward(const ProwlCorners *corners, const ProwlMes
                                      ProwlVector other) {
     if (corners->kinds.items[vertex] == PROWL_ROUND_CORNER) return 0;
     const ProwlVector *vertices = mesh->vertices.items;
-    const int32_t *walls = corners->walls.items[vertex].walls;
-    double first = prowl_orient(vertices[vertex], vertices[walls[0]], other);
-    double second = prowl_orient(vertices[vertex], vertices[walls[1]], other);
+    const ProwlVector *ends = corners->walls.items[vertex].ends;
+    double first = prowl_orient(vertices[vertex], ends[0], other);
+    double second = prowl_orient(vertices[vertex], ends[1], other);
     int left = (first > 0) | (second > 0);
     int right = (first < 0) | (second < 0);
     return right - 2 * (left & right);
@@ -53,6 +53,12 @@ static inline bool prowl_is_taut(ProwlVector from, ProwlVector corner, int wedge
 }
 
 enum { PROWL_ANY_BEND = UINT16_MAX };
+
+// The bend of a direction that goes so far along the wall, and so far away from it.
+static inline uint16_t prowl_bend_of(double along, double across) {
+    if (across == 0 && along == 0) return 0;
+    return (uint16_t)((0.5 - 0.5 * along / (fabs(along) + across)) * (PROWL_ANY_BEND - 1));
+}
 
 // How far a direction lies from the wall beside a wedge, on a scale that grows with the angle. A path is taut only if
 // it leaves no farther from the wall than straight on.

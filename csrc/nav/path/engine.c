@@ -3,6 +3,8 @@
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
     state->borders.points.count = 0;
+    state->reach = INFINITY;
+    state->is_cut_short = false;
     state->best_node = PROWL_NONE;
     return prowl_node_pool_reset(&state->pool, engine->count_nodes(state->model.graph));
 }

@@ -15,6 +15,10 @@ typedef struct {
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE
+    // The corner engine looks only as far as routes need that cost up to `reach`. If that has cut anything short and it
+    // finds none, it begins again with more.
+    double reach;
+    bool is_cut_short;
     ProwlNodePool pool;
     ProwlGraphReader reader;
     PROWL_ARRAY(ProwlVector) sources; // where it was seeded; parent p is source -1 - p

@@ -57,7 +57,7 @@ static bool bring_up_to_date(ProwlField *field) {
 
 ProwlStatus prowl_field_create(ProwlZone *zone, const ProwlPoint *goals, int32_t count, const ProwlPathOptions *options,
                                ProwlField **field) {
-    ProwlField *made = prowl_allocate_zeroed(1, sizeof *made);
+    ProwlField *made = (ProwlField *)prowl_allocate_zeroed(1, sizeof *made);
     if (!made) return PROWL_OUT_OF_MEMORY;
     prowl_pin_begin(&made->pin, prowl_zone_retain(zone), options);
     ProwlStatus status = PROWL_OUT_OF_MEMORY;

@@ -5,18 +5,6 @@
 
 #include <string.h>
 
-enum { GRID_SIDE = 64 };
-
-typedef struct {
-    uint32_t latest, earlier; // revisions: every change after `earlier` lay within `bounds`
-    ProwlBounds bounds;
-} ChangeCell;
-
-// A grid that repeats over the plane.
-typedef struct ProwlChangeGrid {
-    ChangeCell cells[GRID_SIDE * GRID_SIDE];
-} ProwlChangeGrid;
-
 static size_t size_for(int32_t count) { return sizeof(ProwlPortHeader) + (size_t)count * sizeof(ProwlSegment); }
 
 static void drop_port(ProwlGraph *graph, int32_t port) {
@@ -46,112 +34,19 @@ static bool provide_ports(ProwlGraph *graph) {
 bool prowl_graph_reset(ProwlGraph *graph) {
     prowl_graph_forget(graph);
     graph->ports.count = 0;
-    ProwlVector size = prowl_subtract(graph->mesh->bounds.max, graph->mesh->bounds.min);
-    double cells = prowl_clamp(graph->mesh->vertices.count / 8.0, 16, GRID_SIDE - 1), side = prowl_max(size.x, size.y);
-    graph->cells_a_length = side > 0 ? prowl_min(sqrt(graph->mesh->vertices.count / 8.0 + 1), cells) / side : 1;
+    prowl_change_grid_fit(graph);
     return provide_ports(graph) && prowl_corners_update(&graph->corners, graph->mesh, NULL);
-}
-
-// The cell of the change grid at a coordinate, before it is wrapped.
-static inline int64_t cell_of(const ProwlGraph *graph, double coordinate) {
-    return (int64_t)prowl_clamp(coordinate * graph->cells_a_length + 0x1p40, 0, 0x1p41);
-}
-
-static void find_cells(const ProwlGraph *graph, ProwlBounds bounds, ProwlPortHeader *header) {
-    const double ends[2][2] = {{bounds.min.x, bounds.max.x}, {bounds.min.y, bounds.max.y}};
-    for (int axis = 0; axis < 2; axis++) {
-        int64_t first = cell_of(graph, ends[axis][0]), last = cell_of(graph, ends[axis][1]);
-        header->first_cell[axis] = (uint8_t)(first % GRID_SIDE);
-        header->more_cells[axis] = (uint8_t)(last - first < GRID_SIDE ? last - first : GRID_SIDE - 1);
-    }
-}
-
-static inline int cell_at(const ProwlPortHeader *header, int x, int y) {
-    return ((header->first_cell[1] + y) & (GRID_SIDE - 1)) * GRID_SIDE +
-           ((header->first_cell[0] + x) & (GRID_SIDE - 1));
-}
-
-static bool holds(ProwlBounds outer, ProwlBounds inner) {
-    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x &&
-           outer.max.y >= inner.max.y;
-}
-
-// A cell remembers where its changes lay for as long as they stay about as large as the last.
-static void touch_cell(ChangeCell *cell, ProwlBounds bounds, uint32_t revision) {
-    ProwlVector size = prowl_subtract(bounds.max, bounds.min);
-    if (!holds(prowl_bounds_grown(bounds, size.x + size.y), cell->bounds)) {
-        cell->earlier = cell->latest;
-        cell->bounds = bounds;
-    }
-    if (cell->latest == 0) cell->bounds = bounds;
-    prowl_bounds_include(&cell->bounds, bounds.min);
-    prowl_bounds_include(&cell->bounds, bounds.max);
-    cell->latest = revision;
-}
-
-bool prowl_graph_touch(ProwlGraph *graph, ProwlBounds bounds) {
-    if (graph->revision == UINT32_MAX) {
-        prowl_graph_forget(graph);
-        prowl_free(graph->changes);
-        graph->changes = NULL;
-        graph->revision = 0;
-    }
-    if (graph->cached_ports == 0 || bounds.min.x > bounds.max.x) return true;
-    if (!graph->changes) graph->changes = (ProwlChangeGrid *)prowl_allocate_zeroed(1, sizeof *graph->changes);
-    if (!graph->changes) return false;
-    ProwlPortHeader cells;
-    find_cells(graph, bounds, &cells);
-    graph->revision++;
-    for (int y = 0; y <= cells.more_cells[1]; y++) {
-        for (int x = 0; x <= cells.more_cells[0]; x++) {
-            touch_cell(&graph->changes->cells[cell_at(&cells, x, y)], bounds, graph->revision);
-        }
-    }
-    return true;
 }
 
 bool prowl_graph_update(ProwlGraph *graph, const ProwlChange *change) {
     return prowl_graph_touch(graph, change->walls) && provide_ports(graph) &&
-           prowl_corners_update(&graph->corners, graph->mesh, &change->bounds);
-}
-
-// Whether all of some bounds lies right of a ray.
-static bool is_right_of(ProwlBounds bounds, ProwlVector eye, ProwlVector direction) {
-    ProwlVector leftmost = {direction.y > 0 ? bounds.min.x : bounds.max.x,
-                            direction.x > 0 ? bounds.max.y : bounds.min.y};
-    return prowl_cross(direction, prowl_subtract(leftmost, eye)) < 0;
-}
-
-static bool may_see(const ProwlGraph *graph, int32_t port, const ProwlPortHeader *header, ProwlBounds bounds) {
-    int32_t vertex = prowl_node_vertex(graph, port / 2);
-    ProwlVector eye = prowl_node_place(graph, port / 2);
-    if (!prowl_bounds_overlap(bounds, header->seen)) return false;
-    if (vertex < 0 || graph->corners.kinds.items[vertex] != PROWL_SHARP_CORNER) return true;
-    if (!prowl_same_place(eye, header->eye)) return true;
-    ProwlVector wall = prowl_bend_direction(&graph->corners, graph->mesh, vertex, port % 2, 0);
-    ProwlVector far = prowl_bend_direction(&graph->corners, graph->mesh, vertex, port % 2, header->bend + 8);
-    bounds = prowl_bounds_grown(bounds, graph->mesh->tolerance);
-    return !is_right_of(bounds, eye, port % 2 == 0 ? wall : far) &&
-           !is_right_of(bounds, eye, prowl_scale(port % 2 == 0 ? far : wall, -1));
-}
-
-bool prowl_graph_recheck(const ProwlGraph *graph, int32_t port, ProwlPortHeader *header) {
-    uint32_t revision = __atomic_load_n(&header->revision, __ATOMIC_RELAXED);
-    for (int y = 0; y <= header->more_cells[1]; y++) {
-        for (int x = 0; x <= header->more_cells[0]; x++) {
-            const ChangeCell *cell = &graph->changes->cells[cell_at(header, x, y)];
-            if (cell->latest <= revision) continue;
-            if (cell->earlier > revision || may_see(graph, port, header, cell->bounds)) return false;
-        }
-    }
-    __atomic_store_n(&header->revision, graph->revision, __ATOMIC_RELAXED);
-    return true;
+           prowl_corners_update(&graph->corners, graph->mesh, &change->walls);
 }
 
 size_t prowl_graph_bytes(const ProwlGraph *graph) {
     return prowl_corners_bytes(&graph->corners) + prowl_sites_bytes(&graph->sites) +
            prowl_array_bytes(&graph->link_ends) + (size_t)graph->ports.capacity * sizeof(void *) + graph->bytes +
-           (graph->changes ? sizeof *graph->changes : 0);
+           prowl_change_grid_bytes(graph);
 }
 
 void prowl_graph_free(ProwlGraph *graph) {
@@ -167,13 +62,14 @@ bool prowl_graph_segment(const ProwlGraph *graph, ProwlVector from, int32_t node
     int32_t vertex = prowl_node_vertex(graph, node);
     *segment = (ProwlSegment){2 * node, 0, PROWL_ANY_BEND};
     if (vertex < 0 || graph->corners.kinds.items[vertex] != PROWL_SHARP_CORNER) return true;
-    ProwlVector offset = prowl_subtract(graph->mesh->vertices.items[vertex], from);
-    int wedge = prowl_wedge_toward(&graph->corners, graph->mesh, vertex, from);
-    if (wedge == PROWL_NONE || (offset.x == 0 && offset.y == 0)) return false;
-    segment->onward += 1 - wedge;
+    const ProwlVector *vertices = graph->mesh->vertices.items;
+    ProwlVector offset = prowl_subtract(vertices[vertex], from);
+    int wedge = prowl_wedge_toward(&graph->corners, graph->mesh, vertex, from), onward = ~wedge & 1;
+    ProwlVector wall = prowl_subtract(graph->corners.walls.items[vertex].ends[onward], vertices[vertex]);
+    segment->onward += onward;
     segment->limit =
-        (uint16_t)(prowl_bend(&graph->corners, graph->mesh, vertex, 1 - wedge, offset) + 1); // for rounding
-    return true;
+        (uint16_t)(prowl_bend_of(prowl_dot(wall, offset), fabs(prowl_cross(wall, offset))) + 1); // for rounding
+    return (wedge != PROWL_NONE) & ((offset.x != 0) | (offset.y != 0));
 }
 
 static inline int64_t order_of(ProwlSegment segment) { return (int64_t)segment.bend << 32 | segment.onward; }
@@ -192,37 +88,40 @@ static void sort_segments(ProwlSegment *segments, int32_t count) {
     }
 }
 
-// Fills in the segments to what an expansion saw from a port, each once, and gives their number.
-static int32_t collect(const ProwlGraph *graph, int32_t port, int bend, const ProwlExpansion *expansion,
-                       ProwlSegment *segments) {
+// Adds the segments to what the reader's expansion saw from a port between two bends, each once. There is room.
+static void collect(const ProwlGraph *graph, int32_t port, ProwlBends bends, ProwlGraphReader *reader) {
+    const ProwlExpansion *expansion = &reader->expansion;
+    ProwlSegment *segments = reader->found.items + reader->found.count;
     int32_t vertex = prowl_node_vertex(graph, port / 2), count = 0, kept = 0;
     for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
         int32_t node = prowl_seen_node(&graph->sites, expansion, i);
-        if (node == port / 2 || !prowl_graph_segment(graph, expansion->eye, node, &segments[count])) continue;
-        ProwlVector direction = prowl_subtract(prowl_node_place(graph, node), expansion->eye);
-        if (vertex >= 0) segments[count].bend = prowl_bend(&graph->corners, graph->mesh, vertex, port % 2, direction);
-        count += segments[count].bend <= bend;
+        count += prowl_graph_segment(graph, expansion->eye, node, &segments[count]) & (node != port / 2);
+    }
+    for (int32_t i = 0; i < count && vertex >= 0; i++) {
+        ProwlVector direction = prowl_subtract(prowl_node_place(graph, segments[i].onward >> 1), expansion->eye);
+        segments[i].bend = prowl_bend(&graph->corners, graph->mesh, vertex, port % 2, direction);
     }
     sort_segments(segments, count);
-    for (int32_t i = 0; i < count; i++) {
-        if (kept == 0 || segments[i].onward != segments[kept - 1].onward) segments[kept++] = segments[i];
+    for (int32_t i = 0; i < count && segments[i].bend <= bends.most; i++) {
+        bool is_new = segments[i].bend >= bends.least && (kept == 0 || segments[i].onward != segments[kept - 1].onward);
+        if (is_new) segments[kept++] = segments[i];
     }
-    return kept;
+    reader->found.count += kept;
 }
 
-static bool cache_port(ProwlGraph *graph, int32_t port, int bend, const ProwlGraphReader *reader) {
-    size_t size = size_for(reader->found.count);
-    if (!reader->is_shared && graph->ports.items[port]) drop_port(graph, port);
-    if (__atomic_load_n(&graph->bytes, __ATOMIC_RELAXED) >= graph->most_bytes) return false;
-    ProwlPortHeader *header = (ProwlPortHeader *)prowl_allocate(1, size), *none = NULL;
+static bool cache_port(ProwlGraph *graph, int32_t port, const ProwlPortHeader *made, const ProwlGraphReader *reader) {
+    size_t size = size_for(made->count);
+    ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE), *none = NULL;
+    if (header && reader->is_shared) return false;
+    bool fits = header && header->count == made->count;
+    if (header && !fits) drop_port(graph, port);
+    if (!fits && __atomic_load_n(&graph->bytes, __ATOMIC_RELAXED) >= graph->most_bytes) return false;
+    if (!fits) header = (ProwlPortHeader *)prowl_allocate(1, size);
     if (!header) return false;
-    header->revision = graph->revision;
-    header->bend = (uint16_t)bend;
-    header->count = reader->found.count;
-    find_cells(graph, reader->expansion.bounds, header);
-    header->eye = reader->expansion.eye;
-    header->seen = reader->expansion.bounds;
+    *header = *made;
+    prowl_graph_file_port(graph, header);
     memcpy(header + 1, reader->found.items, size - sizeof *header);
+    if (fits) return true;
     if (!__atomic_compare_exchange_n(&graph->ports.items[port], &none, header, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED)) {
         prowl_free(header);
@@ -233,32 +132,58 @@ static bool cache_port(ProwlGraph *graph, int32_t port, int bend, const ProwlGra
     return true;
 }
 
-// A port that is asked for more, and has not changed, is likely to be asked again. Threads cannot widen one later.
-static int bend_to_find(const ProwlGraph *graph, int32_t port, int limit, const ProwlGraphReader *reader) {
-    ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE);
-    if (reader->is_shared && !header && __atomic_load_n(&graph->bytes, __ATOMIC_RELAXED) < graph->most_bytes) {
-        return PROWL_ANY_BEND;
-    }
-    bool widens =
-        header && !reader->is_shared && header->bend < limit && prowl_graph_cached(graph, port, 0, true).items;
-    int bend = widens ? 2 * limit + 2048 : limit + limit / 8 + 64;
-    return bend < PROWL_ANY_BEND ? bend : (int)PROWL_ANY_BEND;
-}
-
-ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int limit, ProwlGraphReader *reader) {
-    int bend = bend_to_find(graph, port, limit, reader);
-    int32_t vertex = prowl_node_vertex(graph, port / 2);
+// Finds a port's segments between two bends, and takes the others from `old`, which may be NULL. `made` says how far.
+static ProwlSegments find(ProwlGraph *graph, int32_t port, ProwlBends bends, const ProwlPortHeader *old,
+                          ProwlPortHeader made, ProwlGraphReader *reader) {
+    int32_t vertex = prowl_node_vertex(graph, port / 2), count = old ? old->count : 0, i = 0;
+    const ProwlSegment *kept = old ? (const ProwlSegment *)(old + 1) : NULL;
     ProwlExpansion *expansion = &reader->expansion;
     PROWL_ASSERT(vertex < 0 || graph->corners.kinds.items[vertex] != PROWL_NO_CORNER);
     prowl_expansion_use(expansion, graph->mesh, &graph->corners, &graph->sites);
-    bool expanded = vertex >= 0 ? prowl_expand_from_corner(expansion, vertex, port % 2, bend)
+    expansion->range = made.range;
+    if (bends.most > made.bend) bends.most = made.bend;
+    bool expanded = vertex >= 0 ? prowl_expand_from_corner(expansion, vertex, port % 2, bends.least, bends.most)
                                 : prowl_expand_from_place(expansion, graph->sites.places.items[port / 2]);
-    if (!expanded || !prowl_array_reserve(&reader->found, prowl_seen_count(expansion) + 1)) {
+    if (!expanded || !prowl_array_reserve(&reader->found, prowl_seen_count(expansion) + count + 1))
         return (ProwlSegments){NULL, -1};
+    for (reader->found.count = 0; i < count && kept[i].bend < bends.least; i++)
+        reader->found.items[reader->found.count++] = kept[i];
+    collect(graph, port, bends, reader);
+    for (; i < count; i++) {
+        if (kept[i].bend > bends.most) reader->found.items[reader->found.count++] = kept[i];
     }
-    reader->found.count = collect(graph, port, bend, expansion, reader->found.items);
-    if (!cache_port(graph, port, bend, reader)) __atomic_fetch_add(&graph->misses, 1, __ATOMIC_RELAXED);
-    return (ProwlSegments){reader->found.items, reader->found.count};
+    made.count = reader->found.count;
+    made.eye = expansion->eye;
+    made.seen = expansion->bounds;
+    if (old) prowl_bounds_include(&made.seen, old->seen.min);
+    if (old) prowl_bounds_include(&made.seen, old->seen.max);
+    if (!expansion->is_cut_short && (!old || isinf(old->range))) made.range = INFINITY;
+    if (vertex < 0 || graph->corners.kinds.items[vertex] != PROWL_SHARP_CORNER) made.bend = PROWL_ANY_BEND;
+    if (!cache_port(graph, port, &made, reader)) __atomic_fetch_add(&graph->misses, 1, __ATOMIC_RELAXED);
+    return (ProwlSegments){reader->found.items, reader->found.count, made.range < INFINITY};
+}
+
+ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int limit, double range,
+                                        ProwlGraphReader *reader) {
+    ProwlPortHeader *old = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE);
+    ProwlBends all = {0, PROWL_ANY_BEND}, stale = old ? prowl_graph_stale_bends(graph, port, old) : all;
+    ProwlPortHeader made = {graph->revision, 0, (uint16_t)prowl_min(1.125 * limit + 64, PROWL_ANY_BEND)};
+    made.range = range < 0x1p100 ? (float)(1.001 * range + 0x1p-100) : INFINITY;
+    if (!old && reader->is_shared && __atomic_load_n(&graph->bytes, __ATOMIC_RELAXED) < graph->most_bytes) {
+        made.bend = PROWL_ANY_BEND; // threads cannot widen it later
+        made.range = INFINITY;
+    }
+    if (stale.least <= 0 && stale.most >= (old ? old->bend : 0)) return find(graph, port, all, NULL, made, reader);
+    if (old->range < range) { // what is asked for more once is likely to be asked again
+        made.range *= 2;
+        return find(graph, port, all, NULL, made, reader);
+    }
+    made.range = old->range;
+    made.bend = old->bend >= limit ? old->bend : (uint16_t)prowl_min(1.5 * limit + 1024, PROWL_ANY_BEND);
+    if (made.bend > old->bend) stale = (ProwlBends){stale.least <= old->bend ? stale.least : old->bend + 1, made.bend};
+    if (stale.least <= stale.most) return find(graph, port, stale, old, made, reader);
+    __atomic_store_n(&old->revision, graph->revision, __ATOMIC_RELAXED);
+    return prowl_graph_cached(graph, port, limit, range);
 }
 
 size_t prowl_graph_reader_bytes(const ProwlGraphReader *reader) {

@@ -1,7 +1,8 @@
 // The visibility graph: the tangent segments between corners, and between them and the ends of links. The ends of
 // links are the first nodes, and vertices follow. A port's segments are found when first asked for, by any thread, and
-// only a little past the bend that is asked for, since most paths barely turn. They are cached up to a limit, and a
-// change to the mesh costs nothing here until a port near it is next used.
+// only a little past the bend and the range that are asked for, since most paths barely turn and many are short. They
+// are cached up to a limit. A change to the mesh costs nothing here until a port near it is next used, and then only
+// the bends that face the change are looked at again.
 #ifndef PROWL_PATH_GRAPH_H
 #define PROWL_PATH_GRAPH_H
 
@@ -13,19 +14,26 @@ typedef struct {
     uint16_t limit; // no greater bend is taut when going on
 } ProwlSegment;
 
+// Empty where the least is greater than the most.
+typedef struct {
+    int least, most;
+} ProwlBends;
+
 // A port's cached segments follow this header in memory, by rising bend.
 typedef struct {
     uint32_t revision; // of the graph, when they were last known to be true
     int32_t count;
     uint16_t bend;                        // they are all there up to this one
     uint8_t first_cell[2], more_cells[2]; // the part of the change grid that `seen` covers
+    float range;                          // and this far; INFINITY if nothing farther was left out
     ProwlVector eye;
     ProwlBounds seen; // holds all that it sees
 } ProwlPortHeader;
 
 typedef struct {
     const ProwlSegment *items;
-    int32_t count; // negative when memory ran out
+    int32_t count;     // negative when memory ran out
+    bool is_cut_short; // those that are longer than was asked for may be missing
 } ProwlSegments;
 
 // Link i has site 2i at its start and 2i + 1 at its end.
@@ -68,28 +76,36 @@ void prowl_graph_forget(ProwlGraph *graph);
 size_t prowl_graph_bytes(const ProwlGraph *graph);
 void prowl_graph_free(ProwlGraph *graph);
 
+// change_grid.c
+void prowl_change_grid_fit(ProwlGraph *graph);
+size_t prowl_change_grid_bytes(const ProwlGraph *graph);
+// The bends of a cached port at which something may have changed since its segments were found.
+ProwlBends prowl_graph_stale_bends(const ProwlGraph *graph, int32_t port, const ProwlPortHeader *header);
+// Sets the cells of the change grid that a header's `seen` covers.
+void prowl_graph_file_port(const ProwlGraph *graph, ProwlPortHeader *header);
+
 // The segment from `from` to a node that it sees; false if that is no tangent there. Its `bend` is left 0.
 bool prowl_graph_segment(const ProwlGraph *graph, ProwlVector from, int32_t node, ProwlSegment *segment);
-// Whether nothing has changed where a port sees since its segments were found.
-bool prowl_graph_recheck(const ProwlGraph *graph, int32_t port, ProwlPortHeader *header);
-ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int limit, ProwlGraphReader *reader);
+ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int limit, double range,
+                                        ProwlGraphReader *reader);
 size_t prowl_graph_reader_bytes(const ProwlGraphReader *reader);
 void prowl_graph_reader_free(ProwlGraphReader *reader);
 
-// A port's segments, at least those with bends up to `limit`, if they are cached and known to be true; else their items
-// are NULL.
-static inline ProwlSegments prowl_graph_cached(const ProwlGraph *graph, int32_t port, int limit, bool rechecks) {
-    ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE);
-    bool is_true = header && header->bend >= limit &&
-                   (__atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision ||
-                    (rechecks && prowl_graph_recheck(graph, port, header)));
-    return is_true ? (ProwlSegments){(const ProwlSegment *)(header + 1), header->count} : (ProwlSegments){NULL, 0};
+// A port's segments, at least those with bends up to `limit` and lengths up to `range`, if they are cached and known
+// to be true; else their items are NULL.
+static inline ProwlSegments prowl_graph_cached(const ProwlGraph *graph, int32_t port, int limit, double range) {
+    const ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[port], __ATOMIC_ACQUIRE);
+    bool is_true = header && header->bend >= limit && header->range >= range &&
+                   __atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision;
+    if (!is_true) return (ProwlSegments){NULL, 0, false};
+    return (ProwlSegments){(const ProwlSegment *)(header + 1), header->count, header->range < INFINITY};
 }
 
 // They last until the reader's next use.
-static inline ProwlSegments prowl_graph_segments(ProwlGraph *graph, int32_t port, int limit, ProwlGraphReader *reader) {
-    ProwlSegments cached = prowl_graph_cached(graph, port, limit, true);
-    return cached.items ? cached : prowl_graph_find_segments(graph, port, limit, reader);
+static inline ProwlSegments prowl_graph_segments(ProwlGraph *graph, int32_t port, int limit, double range,
+                                                 ProwlGraphReader *reader) {
+    ProwlSegments cached = prowl_graph_cached(graph, port, limit, range);
+    return cached.items ? cached : prowl_graph_find_segments(graph, port, limit, range, reader);
 }
 
 // Whether a path goes on tautly along a segment of `port`, having come from `from` along a segment with that limit.

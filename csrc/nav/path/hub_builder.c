@@ -66,7 +66,7 @@ static void branch_out(ProwlHubBuilder *builder, int32_t port, ProwlSearchNode c
     const ProwlVector *vertices = builder->graph->mesh->vertices.items;
     ProwlVector from = vertices[builder->tree.items[closed.parent].vertex], at = vertices[port >> 1];
     int64_t triangles = builder->reader.expansion.triangles;
-    ProwlSegments onward = prowl_graph_segments(builder->graph, port, PROWL_ANY_BEND, &builder->reader);
+    ProwlSegments onward = prowl_graph_segments(builder->graph, port, PROWL_ANY_BEND, INFINITY, &builder->reader);
     if (onward.count < 0) builder->pool.failed = true;
     double margin = 4 * (prowl_tie_limit(builder->index, closed.cost) - closed.cost);
     int32_t i = 0;

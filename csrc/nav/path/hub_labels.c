@@ -67,14 +67,26 @@ static bool add_turns_by_expansion(const ProwlHubLabels *index, ProwlPlace eye, 
     return true;
 }
 
+static inline bool sector_holds(const ProwlVector *vertices, ProwlVector corner, const ProwlSector *sector,
+                                ProwlVector at) {
+    static const double SIGNS[] = {1, -1};
+    ProwlVector offset = prowl_subtract(at, corner),
+                through[2] = {vertices[sector->right >> 2], vertices[sector->left >> 2]};
+    double a = (through[0].x - corner.x) * offset.y, right = a - (through[0].y - corner.y) * offset.x;
+    double b = (through[1].x - corner.x) * offset.y, left = b - (through[1].y - corner.y) * offset.x;
+    if (!(prowl_min(fabs(right), fabs(left)) > 0x1p-49 * (fabs(a) + fabs(b)))) { // rounding could decide
+        right = prowl_orient(corner, through[0], at);
+        left = prowl_orient(corner, through[1], at);
+    }
+    return (right * SIGNS[sector->right & 1] >= 0) & (left * SIGNS[sector->left & 1] <= 0);
+}
+
 // Adds the first turns that a path from `eye` may take, perhaps more than once.
 static bool add_turns(const ProwlHubLabels *index, ProwlPlace eye, ProwlExpansion *expansion, ProwlJoin *join) {
-    static const double SIGNS[] = {1, -1};
     const ProwlVector *vertices = index->mesh->vertices.items;
     ProwlVector at = prowl_ground(eye.point);
     uint64_t mask = prowl_tag_mask(index);
     int32_t earlier = join->turns.count, largest = prowl_largest_count(index);
-    int tag_bits = index->tag_bits;
     for (ProwlIncidence around = prowl_incidence(index->mesh, eye); around.edge != PROWL_NONE;
          prowl_incidence_advance(&around, index->mesh)) {
         const int32_t *starts = &index->sector_starts.items[prowl_edge_triangle(around.edge)];
@@ -83,16 +95,16 @@ static bool add_turns(const ProwlHubLabels *index, ProwlPlace eye, ProwlExpansio
             return add_turns_by_expansion(index, eye, expansion, join);
         }
         if (!prowl_array_reserve(&join->turns, (int64_t)join->turns.count + starts[1] - starts[0] + 1)) return false;
-        ProwlFirstTurn *next = join->turns.items + join->turns.count;
+        ProwlFirstTurn *first = join->turns.items + join->turns.count, *next = first;
         const ProwlSector *end = index->sectors.items + starts[1];
         for (const ProwlSector *sector = index->sectors.items + starts[0]; sector < end; sector++) {
-            next->port = (int32_t)(sector->turn & mask);
-            next->labels = (int32_t)(sector->turn >> tag_bits);
-            if (next->labels == largest) *next = with_all_labels(index, next->port);
-            ProwlVector corner = vertices[next->port >> 1];
-            double right = prowl_orient(corner, vertices[sector->right >> 2], at) * SIGNS[sector->right & 1];
-            double left = prowl_orient(corner, vertices[sector->left >> 2], at) * SIGNS[sector->left & 1];
-            next += (right >= 0) & (left <= 0);
+            next->port = (int32_t)sector->turn;
+            next += sector_holds(vertices, vertices[(sector->turn & mask) >> 1], sector, at);
+        }
+        for (ProwlFirstTurn *turn = first; turn < next; turn++) {
+            turn->labels = turn->port >> index->tag_bits;
+            turn->port &= (int32_t)mask;
+            if (turn->labels == largest) *turn = with_all_labels(index, turn->port);
         }
         join->turns.count = (int32_t)(next - join->turns.items);
     }

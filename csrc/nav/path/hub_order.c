@@ -25,7 +25,8 @@ static void restart_sampling(ProwlHubOrder *order) {
 
 bool prowl_hub_order_begin(ProwlHubOrder *order, const ProwlCorners *corners) {
     ProwlRandom random = {0};
-    order->candidates = prowl_allocate_zeroed((size_t)corners->kinds.count, sizeof *order->candidates);
+    order->candidates =
+        (ProwlCandidate *)prowl_allocate_zeroed((size_t)corners->kinds.count, sizeof *order->candidates);
     if (!order->candidates) return false;
     for (int32_t vertex = 0; vertex < corners->kinds.count; vertex++) {
         if (corners->kinds.items[vertex] == PROWL_NO_CORNER) continue;

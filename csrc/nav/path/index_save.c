@@ -76,10 +76,10 @@ static void write_tree(Encoder *encoder, int32_t rank) {
 
 static void write_index(Encoder *encoder) {
     const ProwlHubLabels *index = encoder->index;
-    encoder->listings = prowl_allocate_zeroed((size_t)index->labels.count, sizeof(Listing));
-    encoder->ends = prowl_allocate_zeroed((size_t)index->hubs.count + 1, sizeof(int32_t));
-    encoder->written = prowl_allocate_zeroed((size_t)index->mesh->vertices.count, sizeof(int32_t));
-    encoder->climbed = prowl_allocate_zeroed((size_t)index->hubs.count, sizeof(int32_t));
+    encoder->listings = (Listing *)prowl_allocate_zeroed((size_t)index->labels.count, sizeof(Listing));
+    encoder->ends = (int32_t *)prowl_allocate_zeroed((size_t)index->hubs.count + 1, sizeof(int32_t));
+    encoder->written = (int32_t *)prowl_allocate_zeroed((size_t)index->mesh->vertices.count, sizeof(int32_t));
+    encoder->climbed = (int32_t *)prowl_allocate_zeroed((size_t)index->hubs.count, sizeof(int32_t));
     if (encoder->listings && encoder->ends && encoder->written && encoder->climbed) {
         group_by_rank(encoder);
         for (int32_t rank = 0; rank < index->hubs.count; rank++) write_tree(encoder, rank);

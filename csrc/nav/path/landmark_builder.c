@@ -1,7 +1,7 @@
 #include "nav/path/landmark_builder.h"
 
 // Distances up to this many times the first landmark's longest are told apart.
-static const double HEADROOM = 1.25;
+static const double HEADROOM = 1.125;
 
 // A corner of the piece that has most; PROWL_NONE if there is no corner, or no memory to tell.
 static int32_t first_source(const ProwlGraph *graph) {
@@ -41,8 +41,8 @@ static void end_search(ProwlLandmarkBuilder *builder, const ProwlGraph *graph, P
     if (landmark == 0) landmarks->grain = prowl_max(HEADROOM * longest / PROWL_FAR, 8 * graph->mesh->tolerance);
     for (int32_t node = 0; node < landmarks->arrivals.count; node++) {
         double cost = prowl_node_pool_cost(pool, node);
-        uint16_t *from = landmarks->arrivals.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
-        uint16_t grains = prowl_in_grains(landmarks, cost);
+        int16_t *from = landmarks->arrivals.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
+        int16_t grains = prowl_in_grains(landmarks, cost);
         if (landmark == 0 || grains < *least) *least = grains;
         from[landmark] = grains;
         if (isinf(cost) || *least <= farthest || prowl_node_vertex(graph, node) < 0) continue;

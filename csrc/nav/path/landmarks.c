@@ -7,12 +7,12 @@
 static const uint64_t BUSY = 2;
 // A measurement is off by a grain for its two roundings, and by less than another for the mesh's tolerance. It serves
 // places up to a cell away.
-enum { MEASURING_ERROR = 2, RECENT_MEASUREMENTS = 512, GRAINS_A_CELL = 96 };
+enum { MEASURING_ERROR = 2, RECENT_MEASUREMENTS = 1024, GRAINS_A_CELL = 48 };
 
-static inline uint16_t lesser(uint16_t a, uint16_t b) { return a < b ? a : b; }
-static inline uint16_t greater(uint16_t a, uint16_t b) { return a > b ? a : b; }
-static inline uint16_t sum(uint16_t a, uint16_t b) { return (uint16_t)(lesser(a, (uint16_t)~b) + b); }
-static inline uint16_t excess(uint16_t a, uint16_t b) { return (uint16_t)(greater(a, b) - b); }
+static inline int16_t lesser(int16_t a, int16_t b) { return a < b ? a : b; }
+static inline int16_t greater(int16_t a, int16_t b) { return a > b ? a : b; }
+static inline int16_t sum(int16_t a, int16_t b) { return (int16_t)(lesser(a, (int16_t)(PROWL_FAR - b)) + b); }
+static inline int16_t excess(int16_t a, int16_t b) { return (int16_t)(greater(a, b) - b); }
 
 // The shortest way to a place ends with a straight leg from a node that it sees.
 static bool measure(ProwlLandmarkBound *bound, ProwlPlace place, ProwlMeasurement *measurement) {
@@ -21,14 +21,14 @@ static bool measure(ProwlLandmarkBound *bound, ProwlPlace place, ProwlMeasuremen
     prowl_expansion_use(expansion, landmarks->mesh, landmarks->corners, &landmarks->sites);
     if (!prowl_expand_from_place(expansion, place)) return false;
     ProwlDistances least;
-    memset(&least, 0xff, sizeof least);
+    for (int k = 0; k < PROWL_LANDMARKS; k++) least.from[k] = PROWL_FAR;
     for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
         int32_t node = prowl_seen_node(&landmarks->sites, expansion, i), vertex = node - landmarks->sites.places.count;
         ProwlVector at = vertex < 0 ? prowl_ground(landmarks->sites.places.items[node].point)
                                     : landmarks->mesh->vertices.items[vertex];
-        uint16_t leg = prowl_in_grains(landmarks, prowl_distance(at, expansion->eye));
-        const uint16_t *arrival = landmarks->arrivals.items[node].from;
-        for (int k = 0; k < PROWL_LANDMARKS; k++) least.from[k] = lesser(least.from[k], sum(arrival[k], leg));
+        int16_t leg = prowl_in_grains(landmarks, prowl_distance(at, expansion->eye));
+        ProwlDistances arrival = landmarks->arrivals.items[node];
+        for (int k = 0; k < PROWL_LANDMARKS; k++) least.from[k] = lesser(least.from[k], sum(arrival.from[k], leg));
     }
     *measurement = (ProwlMeasurement){bound->serial, place, least};
     return true;
@@ -49,7 +49,7 @@ static void find_distances(ProwlLandmarkBound *bound, ProwlPoint point, ProwlNod
         serves = gap < 2 * cell && prowl_mesh_reaches(landmarks->mesh, near->place, places[0], NULL, NULL);
     }
     if (!serves && !measure(bound, places[0], near)) return;
-    found->error = (uint16_t)(MEASURING_ERROR + (serves ? 1 + prowl_in_grains(landmarks, gap) : 0));
+    found->error = (int16_t)(MEASURING_ERROR + (serves ? 1 + prowl_in_grains(landmarks, gap) : 0));
     found->distances = near->distances;
 }
 
@@ -82,11 +82,17 @@ const ProwlNodeDistances *prowl_node_distances(ProwlLandmarkBound *bound, const 
 
 double prowl_landmark_cost_left(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node) {
     const ProwlNodeDistances *found = prowl_node_distances(bound, graph, node);
-    uint16_t most = 0;
-    for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        uint16_t from = found->distances.from[k];
-        uint16_t gap = greater(excess(from, bound->above.from[k]), excess(bound->below.from[k], from));
-        most = greater(most, (uint16_t)((uint32_t)gap * bound->scales.from[k] >> 16));
+    const int16_t *from = found->distances.from, *above = bound->above.from, *below = bound->below.from;
+    int16_t most = 0;
+    if (bound->is_scaled) {
+        for (int k = 0; k < PROWL_LANDMARKS; k++) {
+            int16_t gap = greater((int16_t)(from[k] - above[k]), (int16_t)(below[k] - from[k]));
+            most = greater(most, (int16_t)(gap * bound->scales.from[k] / (PROWL_FAR + 1)));
+        }
+    } else {
+        for (int k = 0; k < PROWL_LANDMARKS; k++) {
+            most = greater(most, greater((int16_t)(from[k] - above[k]), (int16_t)(below[k] - from[k])));
+        }
     }
     return (most - found->error) * bound->landmarks->grain;
 }
@@ -94,9 +100,9 @@ double prowl_landmark_cost_left(ProwlLandmarkBound *bound, const ProwlGraph *gra
 void prowl_landmark_bound_add_last_turn(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node, double leg) {
     ProwlNodeDistances found = *prowl_node_distances(bound, graph, node);
     int net = prowl_in_grains(bound->landmarks, leg) - 1 - found.error;
-    uint16_t gain = (uint16_t)prowl_max(net, 0), loss = (uint16_t)prowl_min(prowl_max(-net, 0), PROWL_FAR);
+    int16_t gain = (int16_t)prowl_max(net, 0), loss = (int16_t)prowl_min(prowl_max(-net, 0), PROWL_FAR);
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        uint16_t from = found.distances.from[k];
+        int16_t from = found.distances.from[k];
         bound->above.from[k] = greater(bound->above.from[k], sum(excess(from, gain), loss));
         bound->below.from[k] = lesser(bound->below.from[k], excess(sum(from, gain), loss));
     }
@@ -119,7 +125,7 @@ static void allow_for_link(ProwlLandmarkBound *bound, const ProwlGraph *graph, i
     const ProwlNodeDistances *exit = prowl_node_distances(bound, graph, site ^ 1);
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
         double gain = fabs((double)entry.distances.from[k] - exit->distances.from[k]) + entry.error + exit->error;
-        if (gain > grains) bound->scales.from[k] = lesser(bound->scales.from[k], (uint16_t)(PROWL_FAR * grains / gain));
+        if (gain > grains) bound->scales.from[k] = lesser(bound->scales.from[k], (int16_t)(PROWL_FAR * grains / gain));
     }
 }
 
@@ -127,13 +133,16 @@ void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlCostModel 
     bound->serial = bound->landmarks->serial;
     if (!bound->recent)
         bound->recent = (ProwlMeasurement *)prowl_allocate_zeroed(RECENT_MEASUREMENTS, sizeof *bound->recent);
-    memset(&bound->above, 0, sizeof bound->above);
-    memset(&bound->below, 0xff, sizeof bound->below);
-    bound->scales = bound->below;
+    for (int k = 0; k < PROWL_LANDMARKS; k++) {
+        bound->above.from[k] = 0;
+        bound->below.from[k] = bound->scales.from[k] = PROWL_FAR;
+    }
+    bound->is_scaled = false;
     for (int32_t site = 0; site < model->graph->link_ends.count; site += 2) {
         double cost = prowl_min(prowl_crossing_cost(model, site), prowl_crossing_cost(model, site + 1));
         if (isinf(cost) || is_known_link(bound->landmarks, model->graph, site, cost)) continue;
         allow_for_link(bound, model->graph, site, cost / bound->landmarks->grain);
+        bound->is_scaled = true;
     }
 }
 

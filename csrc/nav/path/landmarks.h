@@ -8,12 +8,12 @@
 
 #include <string.h>
 
-enum { PROWL_LANDMARKS = 48, PROWL_FAR = UINT16_MAX };
+enum { PROWL_LANDMARKS = 48, PROWL_FAR = INT16_MAX };
 
 // In grains. What is farther than PROWL_FAR, or out of reach, counts as that far. The loops over them are shaped so
 // that compilers turn them into vector code.
 typedef struct {
-    uint16_t from[PROWL_LANDMARKS];
+    int16_t from[PROWL_LANDMARKS];
 } ProwlDistances;
 
 typedef struct {
@@ -28,8 +28,8 @@ typedef struct {
 
 // The distances of a node of a view, found when first needed by any thread.
 typedef struct {
-    uint64_t key;   // a hash of the place and the landmarks that they are for; atomic
-    uint16_t error; // the most by which they are off; PROWL_FAR where the place is not known on the bare ground
+    uint64_t key;  // a hash of the place and the landmarks that they are for; atomic
+    int16_t error; // the most by which they are off; PROWL_FAR where the place is not known on the bare ground
     ProwlDistances distances;
 } ProwlNodeDistances;
 
@@ -48,14 +48,15 @@ typedef struct {
     ProwlDistanceCache *cache;
     uint64_t serial;
     ProwlDistances above, below; // a node is at least as far from the goal as it is above the one or below the other
-    ProwlDistances scales;       // in shares of 2^16
+    ProwlDistances scales;       // in shares of 2^15
+    bool is_scaled;
     ProwlNodeDistances uncached;
     ProwlMeasurement *recent; // may be NULL
     ProwlExpansion expansion;
 } ProwlLandmarkBound;
 
-static inline uint16_t prowl_in_grains(const ProwlLandmarks *landmarks, double length) {
-    return (uint16_t)prowl_min(length / landmarks->grain + 0.5, PROWL_FAR);
+static inline int16_t prowl_in_grains(const ProwlLandmarks *landmarks, double length) {
+    return (int16_t)prowl_min(length / landmarks->grain + 0.5, PROWL_FAR);
 }
 
 // Makes the bound true for the model's links. It must then be told of every node from which a path may go straight to

@@ -83,7 +83,7 @@ static bool spread_sectors(ProwlLabelling *labelling, int32_t port) {
     if (count == 0) return true;
     prowl_expansion_use(expansion, index->mesh, index->corners, NULL);
     expansion->keeps_cones = true;
-    if (!prowl_expand_from_corner(expansion, port / 2, prowl_other_wedge(index->corners, port / 2, port % 2),
+    if (!prowl_expand_from_corner(expansion, port / 2, prowl_other_wedge(index->corners, port / 2, port % 2), 0,
                                   PROWL_ANY_BEND) ||
         !prowl_array_resize(&labelling->keys, count)) {
         return false;

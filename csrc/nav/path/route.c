@@ -79,7 +79,7 @@ static void follow_ground(Profile *profile, ProwlPoint point) {
 }
 
 static void follow_triangle(void *context, int32_t triangle, double share) {
-    Profile *profile = context;
+    Profile *profile = (Profile *)context;
     if (share <= profile->share) return;
     ProwlVector entry = prowl_between(profile->from, profile->to, profile->share);
     ProwlVector exit = share < 1 ? prowl_between(profile->from, profile->to, share) : profile->to;

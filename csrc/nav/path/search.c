@@ -7,6 +7,9 @@
 
 // The weighted engine has this many points along a border that is as long as the route.
 enum { POINTS_A_ROUTE = 32 };
+// An exact search first looks for routes this many times the straight way, and then this many times farther at each
+// try, unless that is more than this share of the whole mesh.
+static const double FIRST_REACH = 1.5, REACH_GROWTH = 3, REACH_SHARE = 0.25;
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
 enum { PLACING_CHARGE = 8, PACE = 32 };
 
@@ -138,7 +141,7 @@ static const ProwlLandmarks *usable_landmarks(const ProwlPlanner *planner) {
     return landmarks && landmarks->serial == planner->measured_serial ? landmarks : NULL;
 }
 
-static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling) {
+static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling, double reach) {
     ProwlSearchState *state = &search->state;
     int64_t triangles = state->reader.expansion.triangles;
     search->engine = engine;
@@ -149,10 +152,13 @@ static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double 
         run_out_of_memory(search);
         return;
     }
+    const ProwlMesh *mesh = mesh_of(search);
+    if (reach < REACH_SHARE * prowl_distance(mesh->bounds.min, mesh->bounds.max)) state->reach = reach;
     engine->mark_goal(state);
     engine->seed(state, state->start, PROWL_NONE);
     if (engine == &PROWL_CORNER_ENGINE)
-        search->real_work += (state->reader.expansion.triangles - triangles) / (PROWL_TRIANGLES_A_UNIT / 2);
+        search->real_work +=
+            PLACING_CHARGE + (state->reader.expansion.triangles - triangles) / (PROWL_TRIANGLES_A_UNIT / 2);
 }
 
 static void end_pair(ProwlSearch *search) {
@@ -177,7 +183,7 @@ static void weigh_ground(ProwlSearch *search) {
         state->borders.origin = start;
         state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
         state->borders.reach = isinf(model->after_shortcut) ? ceiling / model->least_rate : INFINITY;
-        start_engine(search, &PROWL_WEIGHTED_ENGINE, ceiling);
+        start_engine(search, &PROWL_WEIGHTED_ENGINE, ceiling, INFINITY);
     } else {
         run_out_of_memory(search);
     }
@@ -199,18 +205,24 @@ static void begin_pair(ProwlSearch *search) {
         charge(search, 0.125);
         weigh_ground(search);
     } else if (by_funnel) {
-        start_engine(search, &PROWL_TRIANGLE_ENGINE, INFINITY);
+        start_engine(search, &PROWL_TRIANGLE_ENGINE, INFINITY, INFINITY);
     } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
         prowl_route_swap(&search->found, &search->rival);
         charge(search, 1);
         weigh_ground(search);
     } else {
-        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
+        double straight = prowl_distance(prowl_ground(state->start.point), prowl_ground(state->goal.point));
+        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost,
+                     FIRST_REACH * straight + 1 / sqrt(search->density));
     }
 }
 
 static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
+    if (!state->pool.failed && prowl_state_ceiling(state) > state->reach) {
+        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost, REACH_GROWTH * state->reach);
+        return;
+    }
     bool has_route = state->best_node != PROWL_NONE;
     if (state->pool.failed || (has_route && !search->engine->trace(state, &search->rival))) {
         run_out_of_memory(search);
@@ -239,7 +251,8 @@ static bool advance_exactly(ProwlSearch *search) {
         search->real_work += given - left;
         if (has_ended) return true;
         double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
-        if (prowl_search_charge(search, least * (1 - 1e-9)) >= (double)search->credit + 1) return false;
+        if (prowl_search_charge(search, prowl_min(least, state->reach) * (1 - 1e-9)) >= (double)search->credit + 1)
+            return false;
     }
 }
 

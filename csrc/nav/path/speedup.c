@@ -8,6 +8,7 @@
 enum { LANDMARK_WAIT = 4, LABEL_WAIT = 64 };
 // A slice is a unit of work for each few vertices, within limits.
 enum { VERTICES_A_UNIT = 4, SMALLEST_SLICE = 512, LARGEST_SLICE = 8192 };
+enum { SMALL_CACHE = 1 << 20 };
 // What a zone's labels may take unasked, less what its other indexes take.
 static const size_t ALLOWANCE = (size_t)24 << 20;
 
@@ -73,7 +74,7 @@ static bool build(Builder *builder, ProwlIndexSlot *slot, ProwlIndexStage goal) 
         prowl_index_slot_clear(slot);
         builder->status = PROWL_OUT_OF_MEMORY;
     } else if (!is_built && index == prowl_planner_fitting_index(planner) && prowl_index_labels(index)) {
-        prowl_graph_forget(&planner->graph); // few searches will need it now
+        if (planner->graph.bytes > SMALL_CACHE) prowl_graph_forget(&planner->graph); // few searches will need it now
     }
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include "nav/path/incidence.h"
 
+static const uint8_t PREVIOUS_SIDE[3] = {2, 0, 1};
+
 static inline bool is_corner(const ProwlExpansion *expansion, int32_t vertex) {
     return expansion->corners->kinds.items[vertex] != PROWL_NO_CORNER;
 }
@@ -22,6 +24,33 @@ static inline void see_vertex(ProwlExpansion *expansion, int32_t vertex) {
 
 static inline void defer(ProwlExpansion *expansion, ProwlCone cone) {
     if (cone.entry != PROWL_NONE && !prowl_array_push(&expansion->pending, cone)) expansion->failed = true;
+}
+
+static inline void include_side(ProwlExpansion *expansion, const ProwlTriangle *triangle, int side) {
+    ProwlBounds bounds = expansion->bounds;
+    prowl_bounds_include(&bounds, expansion->mesh->vertices.items[triangle->vertex[side]]);
+    prowl_bounds_include(&bounds,
+                         expansion->mesh->vertices.items[triangle->vertex[PREVIOUS_SIDE[PREVIOUS_SIDE[side]]]]);
+    expansion->bounds = bounds;
+}
+
+static inline void leave(ProwlExpansion *expansion, const ProwlTriangle *triangle, int side, int32_t right,
+                         int32_t left) {
+    if (triangle->twin[side] == PROWL_NONE) include_side(expansion, triangle, side);
+    defer(expansion, (ProwlCone){triangle->twin[side], right, left});
+}
+
+// Gives the ray through it.
+static inline int32_t see_apex(ProwlExpansion *expansion, int32_t vertex) {
+    ProwlIndices *seen = &expansion->seen_corners;
+    int counts = is_corner(expansion, vertex);
+    if (!prowl_array_reserve(seen, (int64_t)seen->count + 1)) {
+        expansion->failed = true;
+    } else {
+        seen->items[seen->count] = vertex;
+        seen->count += counts;
+    }
+    return 4 * vertex + counts * PROWL_RAY_BLIND;
 }
 
 static void keep_cone(ProwlExpansion *expansion, ProwlCone cone) {
@@ -48,16 +77,20 @@ static void see_sites(ProwlExpansion *expansion, int32_t triangle, const ProwlCo
     }
 }
 
-// side_of_ray, given the ray's direction and the offset of `place` from the eye.
-static inline double side_of(const ProwlExpansion *expansion, int32_t ray, ProwlVector direction, ProwlVector offset,
-                             ProwlVector place) {
-    double left = direction.x * offset.y, right = direction.y * offset.x;
-    if (fabs(left - right) > 0x1p-51 * (fabs(left) + fabs(right))) return left - right;
-    return side_of_ray(expansion, ray, place);
+static bool is_out_of_range(const ProwlExpansion *expansion, ProwlEdge edge) {
+    ProwlVector start = prowl_edge_start(expansion->mesh, edge), end = prowl_edge_end(expansion->mesh, edge);
+    double range = expansion->range + expansion->mesh->tolerance;
+    return prowl_distance_squared(start, expansion->eye) > range * range &&
+           prowl_distance_squared(prowl_between(start, end, prowl_nearest_share(start, end, expansion->eye)),
+                                  expansion->eye) > range * range;
 }
 
 // What only some expansions do in each triangle. Gives whether the cone goes on into it.
-static inline bool enter(ProwlExpansion *expansion, ProwlCone cone) {
+static bool enter(ProwlExpansion *expansion, ProwlCone cone) {
+    if (is_out_of_range(expansion, cone.entry)) {
+        expansion->is_cut_short = true;
+        return false;
+    }
     if (expansion->is_useful && !expansion->is_useful(expansion->context, cone)) return false;
     bool enters = may_enter(expansion, prowl_edge_triangle(cone.entry));
     if (!enters || expansion->keeps_cones) keep_cone(expansion, cone);
@@ -65,47 +98,55 @@ static inline bool enter(ProwlExpansion *expansion, ProwlCone cone) {
     return enters;
 }
 
-// Takes a cone on until it meets a wall. Where it splits, the left part is deferred.
-static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, bool is_plain, ProwlBounds *bounds) {
-    const ProwlMesh *mesh = expansion->mesh;
-    ProwlVector right = prowl_ray_direction(expansion, cone.right), left = prowl_ray_direction(expansion, cone.left);
-    do {
-        ProwlEdge left_edge = prowl_previous_edge(cone.entry);
-        int32_t apex = prowl_edge_vertex(mesh, left_edge);
-        ProwlVector place = mesh->vertices.items[apex], offset = prowl_subtract(place, expansion->eye);
-        ProwlEdge left_exit = prowl_twin(mesh, left_edge);
-        if (!is_plain && !enter(expansion, cone)) return;
-        prowl_bounds_include(bounds, place);
-        expansion->triangles++;
+// side_of_ray, given the ray's direction and the offset of `vertex` from the eye.
+static inline double side_of(const ProwlExpansion *expansion, int32_t ray, ProwlVector direction, ProwlVector offset,
+                             int32_t vertex) {
+    double product = direction.x * offset.y, side = product - direction.y * offset.x;
+    if (__builtin_expect(fabs(side) > 0x1p-49 * fabs(product), true)) return side;
+    return side_of_ray(expansion, ray, expansion->mesh->vertices.items[vertex]);
+}
 
-        double past_right = side_of(expansion, cone.right, right, offset, place);
-        if (past_right <= 0) {
-            if (past_right == 0 && !(cone.right & PROWL_RAY_BLIND)) {
-                see_vertex(expansion, apex);
-                cone.right = ray_through(expansion, apex);
-                right = offset;
+// Takes a cone on until it meets a wall. Where it splits, the left part is deferred.
+static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, bool is_plain) {
+    const ProwlTriangle *triangles = expansion->mesh->triangles.items;
+    const ProwlVector *vertices = expansion->mesh->vertices.items, eye = expansion->eye;
+    ProwlVector right = prowl_ray_direction(expansion, cone.right), left = prowl_ray_direction(expansion, cone.left);
+    const ProwlTriangle *triangle = NULL;
+    int exit = 0, entered = 0;
+    do {
+        if (__builtin_expect(!is_plain, false) && !enter(expansion, cone)) {
+            triangle = &triangles[prowl_edge_triangle(cone.entry)];
+            exit = prowl_edge_side(cone.entry);
+            break;
+        }
+        triangle = &triangles[prowl_edge_triangle(cone.entry)];
+        exit = PREVIOUS_SIDE[prowl_edge_side(cone.entry)];
+        int32_t apex = triangle->vertex[exit];
+        ProwlVector offset = prowl_subtract(vertices[apex], eye);
+        double past_right = side_of(expansion, cone.right, right, offset, apex);
+        entered++;
+        if (past_right > 0) {
+            double past_left = side_of(expansion, cone.left, left, offset, apex);
+            if (past_left < 0 || (past_left == 0 && !(cone.left & PROWL_RAY_BLIND))) {
+                if (past_left < 0) leave(expansion, triangle, exit, apex * 4 + PROWL_RAY_BLIND, cone.left);
+                cone.left = see_apex(expansion, apex);
+                left = offset;
             }
-            cone.entry = left_exit;
-            continue;
+            exit = PREVIOUS_SIDE[exit];
+        } else if (past_right == 0 && !(cone.right & PROWL_RAY_BLIND)) {
+            cone.right = see_apex(expansion, apex);
+            right = offset;
         }
-        double past_left = side_of(expansion, cone.left, left, offset, place);
-        if (past_left < 0 || (past_left == 0 && !(cone.left & PROWL_RAY_BLIND))) {
-            see_vertex(expansion, apex);
-            if (past_left < 0) defer(expansion, (ProwlCone){left_exit, apex * 4 + PROWL_RAY_BLIND, cone.left});
-            cone.left = ray_through(expansion, apex);
-            left = offset;
-        }
-        cone.entry = prowl_twin(mesh, prowl_next_edge(cone.entry));
+        cone.entry = triangle->twin[exit];
     } while (cone.entry != PROWL_NONE);
+    include_side(expansion, triangle, exit);
+    expansion->triangles += entered;
 }
 
 static bool spread(ProwlExpansion *expansion) {
-    ProwlBounds bounds = expansion->bounds;
-    bool is_plain = !expansion->sites && !expansion->keeps_cones && !expansion->rates;
-    while (expansion->pending.count > 0) {
-        follow_cone(expansion, expansion->pending.items[--expansion->pending.count], is_plain, &bounds);
-    }
-    expansion->bounds = bounds;
+    bool is_plain = !expansion->sites && !expansion->keeps_cones && !expansion->rates && isinf(expansion->range);
+    while (expansion->pending.count > 0)
+        follow_cone(expansion, expansion->pending.items[--expansion->pending.count], is_plain);
     return !expansion->failed;
 }
 
@@ -114,7 +155,7 @@ static void begin(ProwlExpansion *expansion, ProwlVector eye) {
     expansion->bounds = (ProwlBounds){eye, eye};
     expansion->seen_corners.count = expansion->seen_sites.count = expansion->cones.count = 0;
     expansion->pending.count = 0;
-    expansion->failed = false;
+    expansion->failed = expansion->is_cut_short = false;
 }
 
 // The cone that leaves the eye's triangle through the whole of one edge.
@@ -154,42 +195,51 @@ bool prowl_expand_through(ProwlExpansion *expansion, ProwlVector eye, ProwlEdge 
     return spread(expansion);
 }
 
-// A wedge reaches from its own wall to the line of the other wall, carried on through the corner; or only just past a
-// bend, where that comes first.
-static int32_t far_side_of(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend) {
-    const ProwlMesh *mesh = expansion->mesh;
-    const int32_t *walls = expansion->corners->walls.items[vertex].walls;
-    ProwlVector direction = prowl_bend_direction(expansion->corners, mesh, vertex, wedge, bend + 4);
+// Aims a ray a little past a bend, or else short of it. False where that leaves the wedge.
+static bool aim(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend, bool is_past) {
+    bend += is_past ? 4 : -4;
+    if (bend < 4 || bend + 4 >= PROWL_ANY_BEND) return false;
+    ProwlVector direction = prowl_bend_direction(expansion->corners, expansion->mesh, vertex, wedge, bend);
     double far = (1 + fabs(expansion->eye.x) + fabs(expansion->eye.y)) / (fabs(direction.x) + fabs(direction.y));
-    expansion->aim = prowl_add(expansion->eye, prowl_scale(direction, far));
-    bool is_aimed =
-        bend + 8 < PROWL_ANY_BEND && prowl_wedge_toward(expansion->corners, mesh, vertex, expansion->aim) == wedge;
-    return is_aimed ? (int32_t)PROWL_AIMED_RAY : walls[1 - wedge] * 4 + PROWL_RAY_REVERSED;
+    expansion->aims[is_past] = prowl_add(expansion->eye, prowl_scale(direction, far));
+    return prowl_wedge_toward(expansion->corners, expansion->mesh, vertex, expansion->aims[is_past]) == wedge;
 }
 
-bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend) {
+bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int least_bend, int most_bend) {
     const ProwlMesh *mesh = expansion->mesh;
     ProwlIncidence around = prowl_incidence_at_vertex(mesh, vertex);
     begin(expansion, mesh->vertices.items[vertex]);
     if (expansion->corners->kinds.items[vertex] == PROWL_ROUND_CORNER) return expand_all_round(expansion, around);
 
-    int32_t far_side = far_side_of(expansion, vertex, wedge, bend);
+    // A wedge reaches from its own wall to the line of the other wall, carried on through the corner.
+    int32_t far_side = aim(expansion, vertex, wedge, most_bend, true)
+                           ? PROWL_AIMED_RAY + 4
+                           : prowl_edge_vertex(mesh, wedge == 0 ? prowl_wall_before(mesh, around.edge)
+                                                                : prowl_next_edge(around.edge)) *
+                                     4 +
+                                 PROWL_RAY_REVERSED;
+    bool is_short = aim(expansion, vertex, wedge, least_bend, false); // of the near side
+    double sign = wedge == 0 ? 1 : -1;
     // The fan is walked from the wedge's own wall, until a triangle holds the far side.
     ProwlEdge edge = wedge == 0 ? around.edge : prowl_next_edge(prowl_wall_before(mesh, around.edge));
     for (bool is_last = false; !is_last && edge != PROWL_NONE;) {
         ProwlEdge across = prowl_next_edge(edge);
         ProwlCone cone = cone_through(expansion, across);
         int32_t *near_ray = wedge == 0 ? &cone.right : &cone.left, *far_ray = wedge == 0 ? &cone.left : &cone.right;
-        double beyond = side_of_ray(expansion, far_side, mesh->vertices.items[*far_ray >> 2]) * (wedge == 0 ? 1 : -1);
-        see_vertex(expansion, *near_ray >> 2);
+        edge = wedge == 0 ? prowl_edge_around(mesh, edge) : prowl_twin(mesh, edge);
+        if (wedge == 1 && edge != PROWL_NONE) edge = prowl_next_edge(edge);
+        if (is_short && sign * side_of_ray(expansion, PROWL_AIMED_RAY, mesh->vertices.items[*far_ray >> 2]) <= 0)
+            continue;
+        double beyond = sign * side_of_ray(expansion, far_side, mesh->vertices.items[*far_ray >> 2]);
+        if (is_short) *near_ray = PROWL_AIMED_RAY;
+        if (!is_short) see_vertex(expansion, *near_ray >> 2);
         if (beyond == 0) see_vertex(expansion, *far_ray >> 2);
         if (beyond > 0) *far_ray = far_side;
         is_last = beyond >= 0;
+        is_short = false;
         if (expansion->sites) see_sites(expansion, prowl_edge_triangle(across), &cone);
         if (expansion->keeps_cones) keep_cone(expansion, (ProwlCone){across, cone.right, cone.left});
         defer(expansion, cone);
-        edge = wedge == 0 ? prowl_edge_around(mesh, edge) : prowl_twin(mesh, edge);
-        if (wedge == 1 && edge != PROWL_NONE) edge = prowl_next_edge(edge);
     }
     return spread(expansion);
 }

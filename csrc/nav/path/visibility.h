@@ -11,8 +11,9 @@
 enum {
     PROWL_RAY_REVERSED = 1, // it points away from that vertex instead
     PROWL_RAY_BLIND = 2,    // what lies on it farther on is hidden by a corner, or is another cone's to report
-    PROWL_AIMED_RAY = -4,   // in place of a vertex: it passes through the expansion's `aim`
-    PROWL_WHOLE_EDGE = -8,  // in place of a cone's right ray: it holds all of its edge
+    PROWL_AIMED_RAY =
+        -8, // in place of a vertex: it passes through the first of the expansion's `aims`; 4 more, the second
+    PROWL_WHOLE_EDGE = -12, // in place of a cone's right ray: it holds all of its edge
 };
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     const ProwlMesh *mesh;
     const ProwlCorners *corners;
     const ProwlSites *sites; // may be NULL
+    double range;            // what is farther may be left out
     bool keeps_cones;        // whether `cones` is wanted
     const double *rates;     // by kind; unless this is NULL, only ground that costs `rate` is entered
     double rate;
@@ -34,11 +36,12 @@ typedef struct {
 
     ProwlIndices seen_corners;    // vertices, perhaps repeated
     ProwlIndices seen_sites;      // perhaps repeated
-    ProwlBounds bounds;           // of the triangles that were entered
+    ProwlBounds bounds;           // of the edges at which cones ended, and so of all that was seen
     PROWL_ARRAY(ProwlCone) cones; // with `rates`, those that stopped at other ground; else each cone in each triangle
     PROWL_ARRAY(ProwlCone) pending;
     ProwlVector eye;
-    ProwlVector aim;   // the point that PROWL_AIMED_RAY passes through
+    ProwlVector aims[2];
+    bool is_cut_short; // by `range`
     int64_t triangles; // entered so far, by all expansions
     bool failed;
 } ProwlExpansion;
@@ -52,13 +55,14 @@ static inline void prowl_expansion_use(ProwlExpansion *expansion, const ProwlMes
     expansion->mesh = mesh;
     expansion->corners = corners;
     expansion->sites = sites && sites->filed.count > 0 ? sites : NULL;
+    expansion->range = INFINITY;
     expansion->keeps_cones = false;
     expansion->rates = NULL;
     expansion->is_useful = NULL;
 }
 
 static inline ProwlVector prowl_ray_point(const ProwlExpansion *expansion, int32_t ray) {
-    return ray < 0 ? expansion->aim : expansion->mesh->vertices.items[ray >> 2];
+    return ray < 0 ? expansion->aims[(ray >> 2) + 2] : expansion->mesh->vertices.items[ray >> 2];
 }
 
 static inline ProwlVector prowl_ray_direction(const ProwlExpansion *expansion, int32_t ray) {
@@ -69,8 +73,8 @@ static inline ProwlVector prowl_ray_direction(const ProwlExpansion *expansion, i
 
 // Each is false when memory runs out. A place on a corner sees that corner too.
 bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye);
-// Through one wedge of a corner, at least as far from its wall as `bend`.
-bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend);
+// Through one wedge of a corner, at least between two bends.
+bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int least_bend, int most_bend);
 // Through one edge of a triangle, from a place strictly on that triangle's side of it.
 bool prowl_expand_through(ProwlExpansion *expansion, ProwlVector eye, ProwlEdge edge);
 // Whether a cone of the last expansion holds a place.

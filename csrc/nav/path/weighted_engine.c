@@ -54,6 +54,8 @@ static ProwlExpansion *expansion_at(ProwlSearchState *state, const ProwlSites *s
     prowl_expansion_use(expansion, state->model.graph->mesh, &state->model.graph->corners, sites);
     expansion->rates = state->model.rates;
     expansion->rate = rate;
+    if (sites == &state->model.graph->sites)
+        expansion->range = (state->best - (departure ? departure->closed.cost : 0)) / rate;
     expansion->is_useful = departure ? is_useful : NULL;
     expansion->context = departure;
     return expansion;
@@ -156,7 +158,7 @@ static int64_t leave_vertex(ProwlSearchState *state, Departure departure, int32_
     int64_t nodes = 0;
     if (departure.closed.limit != PROWL_ANY_BEND && isinf(next_rate(&state->model, vertex, rate))) {
         ProwlExpansion *expansion = expansion_at(state, &state->model.graph->sites, &departure, rate);
-        prowl_expand_from_corner(expansion, vertex, departure.closed.detail & 1, departure.closed.limit);
+        prowl_expand_from_corner(expansion, vertex, departure.closed.detail & 1, 0, departure.closed.limit);
         prowl_see_borders(&state->borders, &state->model, &state->pool, expansion, NULL);
         return reach_seen(state, &departure);
     }
