@@ -1,5 +1,6 @@
 local helpers = require "spec.path.helpers"
 local maze = require "spec.path.maze"
+local prowl = require "prowl"
 local raises = require "spec.support.raises"
 local seeded = require "spec.support.random"
 
@@ -97,6 +98,15 @@ describe("preparing", function()
     assert.equal(zone, job:result())
     assert.same({ true, 1 }, { zone:is_prepared() })
     assert.same(expected, lengths(zone))
+  end)
+
+  it("can be saved, in a form that later releases read", function()
+    local zone = assert(prowl.zone.load "spec/fixtures/formats/indexed-2.json")
+    local bare = assert(prowl.zone.load("spec/fixtures/formats/indexed-2.json", { index = false }))
+    assert.is_true((zone:is_prepared()))
+    for _, trip in ipairs(trips(zone, 200)) do
+      assert.same(outcome(bare:find_path(trip.from, trip.to)), outcome(zone:find_path(trip.from, trip.to)))
+    end
   end)
 
   it("can be sent to the background #threads", function()

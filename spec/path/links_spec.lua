@@ -72,6 +72,17 @@ describe("paths with links", function()
     assert.equal(link, path:link(2))
   end)
 
+  it("count a ladder's height, and so take the ramp when that is shorter", function()
+    local zone = helpers.two_floors()
+    local ladder = zone:add_link { from = { 9, 0, 1 }, to = { 9, 3, 1 } }
+    local path = assert(zone:find_path(8, 0, 1, 8, 3, 1))
+    assert.equal(ladder, path:link(2))
+    assert.same({ 2, 5 }, { path:length(), path:surface_length() })
+    assert.near(5, zone:field({ 8, 3, 1 }):distance(8, 0, 1), 1e-9)
+    -- Seen from above, the way by the ladder is the shorter.
+    assert.is_nil(zone:find_path(9.5, 0, 1.5, 9, 3, 9):link(2))
+  end)
+
   it("drop one way between floors, and go as near as links allow", function()
     local zone = helpers.two_floors()
     zone:add_link { from = { 1, 3, 1 }, to = { 1, 0, 1 }, cost = 1, both_ways = false }

@@ -53,7 +53,7 @@ function Zone:find_paths(trips, options) end
 ---@return prowl.Search
 function Zone:start_search(from, ...) end
 
----Builds the index that makes shortest paths fast.
+---Builds now the index that the zone would build as it is searched.
 ---@param options? prowl.PrepareOptions
 ---@return prowl.Zone
 function Zone:prepare(options) end
@@ -66,7 +66,7 @@ function Zone:start_prepare(options) end
 ---@return prowl.Zone
 function Zone:sync() end
 
----Whether an index fits the zone as it stands, and how far the background has come with one.
+---Whether an index fits the zone as it stands, and how far its building has come.
 ---@param options? prowl.IndexOptions
 ---@return boolean, number progress
 function Zone:is_prepared(options) end
@@ -79,7 +79,7 @@ function Zone:field(goals, options) end
 ---@class prowl.Search: userdata
 local Search = {}
 
----@param budget number how many corners or polygons to look at
+---@param budget number about how many corners to look at
 ---@return boolean finished
 function Search:step(budget) end
 
