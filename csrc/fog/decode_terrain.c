@@ -185,7 +185,7 @@ ProwlStatus prowl_fog_load_terrain(ProwlFogLoader *loader) {
     if (!fog || (ties->zone && prowl_fog_set_zone(fog, ties->zone, NULL) != PROWL_OK))
         return prowl_out_of_memory(loader->error);
     fog->clock = clock;
-    fog->has_grown = (parts & PROWL_SAVED_GROWN) || (fog->is_from_zone && ties->zone->base.revision > 0);
+    fog->has_grown = (parts & PROWL_SAVED_GROWN) || (saved->zone && saved->zone->base.revision > 0);
     fog->must_fit = fog->has_grown && fog->is_from_zone;
     if (!fog->is_from_zone) fog->floors.level = level;
     return read_terrain(loader, parts);

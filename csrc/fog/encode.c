@@ -93,8 +93,8 @@ static void write_settings(ProwlWriter *writer, const ProwlFog *fog) {
     prowl_write_double(writer, fog->eye_height);
     prowl_write_double(writer, fog->clock);
     if (!fog->has_walls) return;
-    prowl_write_varint(writer, (uint64_t)(fog->lattice.x + PROWL_FARTHEST_TILE));
-    prowl_write_varint(writer, (uint64_t)(fog->lattice.y + PROWL_FARTHEST_TILE));
+    prowl_write_varint(writer, (uint32_t)(fog->lattice.x + PROWL_FARTHEST_TILE));
+    prowl_write_varint(writer, (uint32_t)(fog->lattice.y + PROWL_FARTHEST_TILE));
     prowl_write_double(writer, definition->margin);
     prowl_write_double(writer, definition->wall_depth);
     prowl_write_double(writer, fog->floors.level);
@@ -144,8 +144,8 @@ static void write_teams(ProwlWriter *writer, const ProwlFog *fog) {
     prowl_write_varint(writer, (uint64_t)fog->stored.count);
     for (int32_t i = 0; i < fog->stored.count; i++) {
         const ProwlStoredTile *tile = &fog->stored.items[i];
-        prowl_write_varint(writer, (uint64_t)(tile->x + PROWL_FARTHEST_TILE));
-        prowl_write_varint(writer, (uint64_t)(tile->y + PROWL_FARTHEST_TILE));
+        prowl_write_varint(writer, (uint32_t)(tile->x + PROWL_FARTHEST_TILE));
+        prowl_write_varint(writer, (uint32_t)(tile->y + PROWL_FARTHEST_TILE));
         prowl_write_varint(writer, (uint64_t)tile->team);
         prowl_write_float(writer, tile->low);
         prowl_write_float(writer, tile->high);

@@ -126,11 +126,11 @@ struct ProwlFog {
     ProwlTerrain terrain;
     uint64_t revision;                  // of the terrain, from 1
     uint64_t *planes[PROWL_FOG_PLANES]; // from PROWL_RAISED on, NULL unless it `has_walls`
-    bool is_edited, has_cleared;        // false only if the game has made no edit, and if no cell is cleared
     uint64_t grid_revision;
     ProwlCellBox *dirty_patches; // for each tile, what the log has yet to hear of
     ProwlFogTiles dirty_tiles;
     bool is_dirty;
+    bool is_edited, has_cleared; // false only if the game has made no edit, and if no cell is cleared
 
     bool is_from_zone;       // or else any zone only adds its obstacles to the picture
     bool has_walls;          // it was made from a zone, though it may have been loaded without
@@ -165,9 +165,9 @@ struct ProwlFog {
 
     ProwlUpdateLog log;
     double unlogged_seconds;
-    bool is_behind; // an update could not be logged
     ProwlRaster raster;
     ProwlWorker *worker; // NULL unless async
+    bool is_behind;      // an update could not be logged
     bool is_rasterising; // the raster holds a batch whose results have not been taken
 
     double clock;

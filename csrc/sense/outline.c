@@ -2,6 +2,7 @@
 // against the sector's axis, and one over the depth of a segment is linear in that slope. So the outline is the upper
 // envelope of line segments, which holds for walls that cross each other too.
 #include "base/angle.h"
+#include "base/invariant.h"
 #include "sense/scene.h"
 
 #include <string.h>
@@ -197,9 +198,10 @@ static void gather(ProwlOutliner *maker) {
 }
 
 static void append_piece(Envelope *patch, EnvelopePiece piece, double slope) {
+    PROWL_ASSERT(patch->count < patch->capacity);
     const EnvelopePiece *last = patch->count > 0 ? &prowl_array_last(patch) : NULL;
     if (last && last->level == piece.level && last->rate == piece.rate) return;
-    patch->items[patch->count++] = (EnvelopePiece){slope, piece.level, piece.rate};
+    patch->items[patch->count++] = (EnvelopePiece){slope, piece.level, piece.rate}; // NOLINT(*NullDereference)
 }
 
 // Raises the envelope to a line, from the line's slope to `end`. The envelope's last piece only marks where it ends.

@@ -92,7 +92,7 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
     if (sound->vertex_stamps.items[vertex] == sound->search) return;
     sound->vertex_stamps.items[vertex] = sound->search;
     ProwlPlace place = {prowl_edge_point(mesh, edge), prowl_edge_triangle(edge)};
-    ProwlEdge first = mesh->vertex_edges.items[vertex], around = first, last = first;
+    ProwlEdge first = mesh->vertex_edges.items[vertex], around = first, last = PROWL_NONE;
     bool is_on_slope = false;
     do {
         is_on_slope |= is_sloped(mesh, prowl_edge_triangle(around));

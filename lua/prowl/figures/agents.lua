@@ -25,8 +25,9 @@ local route ---@type prowl.Path?
 ---@param color? number[]
 function agents.draw_route(with, agent, color)
   local path = agent:path(route)
-  route = path or route
-  for i = 1, path and #path - 1 or 0 do
+  if not path then return end
+  route = path
+  for i = 1, #path - 1 do
     local x1, y1, h1 = pen.place(with.up, path:point(i))
     local x2, y2, h2 = pen.place(with.up, path:point(i + 1))
     with.paint(path:link(i) and members.LINK or color or ROUTE, 0.5)
@@ -36,7 +37,8 @@ end
 
 local function nearer_end(up, x, y, height, ...)
   local x1, y1, h1 = pen.place(up, ...)
-  local x2, y2, h2 = pen.place(up, select(up and 4 or 3, ...))
+  local far_x, far_y, far_z = select(up and 4 or 3, ...)
+  local x2, y2, h2 = pen.place(up, far_x, far_y, far_z)
   local first = (x1 - x) ^ 2 + (y1 - y) ^ 2 + (up and h1 - height or 0) ^ 2
   if first <= (x2 - x) ^ 2 + (y2 - y) ^ 2 + (up and h2 - height or 0) ^ 2 then return x1, y1, h1 end
   return x2, y2, h2
@@ -78,9 +80,10 @@ function agents.draw_body(with, agent, color, opacity)
     if state ~= "stuck" then pen.cross(with, x, y, height, radius) end
   end
   draw_wait(with, agent, x, y, height)
-  if agent:order() == "pursue" and agent:goal() then
+  local goal_x, goal_y, goal_z = agent:goal()
+  if goal_x and goal_y and agent:order() == "pursue" then
     with.paint(WARNING, 0.6)
-    with.line(x, y, height, pen.place(with.up, agent:goal()))
+    with.line(x, y, height, pen.place(with.up, goal_x, goal_y, goal_z))
   end
 end
 

@@ -18,6 +18,7 @@ local OPACITIES = { area = 0.25, concealment = 0.4, obstacle = 0.35, ground = 0.
 ---@field kind string
 ---@field rings number[][] the outline, and then any holes
 ---@field height? number
+---@field is_everywhere? boolean it stands on every floor
 ---@field pose number[] an obstacle's, when it was outlined
 
 -- Asking for a shape makes garbage, so each is kept until its member moves.

@@ -47,11 +47,7 @@ end
 ---@param z number?
 ---@return number x, number y, number? height
 function pen.place(up, x, y, z)
-  if up == "y" then
-    return x,
-      z, --[[@as number]]
-      y
-  end
+  if up == "y" then return x, z or y, y end
   return x, y, up and z
 end
 

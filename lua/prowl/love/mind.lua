@@ -11,7 +11,7 @@ local worlds = require "prowl.world"
 ---@field npc? prowl.Npc the one to show while the mouse is over none
 ---@field panel? number[] the panel's top left corner, in pixels
 
-local NAME, KEYS, NO_OPTIONS = "prowl.love.draw_mind", { "project", "heights", "line_width", "npc", "panel" }, {}
+local NAME, OPTIONS, given = "prowl.love.draw_mind", canvas.schema "heights:heights npc:any panel:any", {}
 local REACH = 20 -- in pixels, from the mouse
 local QUERY_SECONDS, PANEL_SECONDS = 5, 0.1 -- for which a query's points stay, and between two writings of the panel
 local CHANCE, REJECTED, WHITE = { 1, 0.25, 0.55 }, { 0.7, 0.3, 0.3 }, { 1, 1, 1 }
@@ -128,14 +128,14 @@ end
 ---@return prowl.Npc? shown pass it back as `npc` to keep it
 return function(world, options)
   check.that(NAME, "world", world, worlds.is_world(world), "a world")
-  options = check.options(NAME, options or NO_OPTIONS, KEYS)
+  options = check.read(NAME, options, OPTIONS, 0, given)
   local kept = options.npc
   check.that(NAME, "npc", kept, not kept or npcs.is_npc(kept), "an NPC")
   local corner = options.panel
   local is_corner = not corner
     or type(corner) == "table" and type(corner[1]) == "number" and type(corner[2]) == "number"
   check.that(NAME, "panel", corner, is_corner, "{ x, y }")
-  local pen = canvas.begin(NAME, pens.up(world.zone), options)
+  local pen = canvas.begin(pens.up(world.zone), options)
   local npc = love.mouse and under_mouse(pen, world) or kept and not kept.removed and kept or nil
   if npc then
     local x, y, height = pens.place(pen.up, npc:position())

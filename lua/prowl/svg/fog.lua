@@ -1,4 +1,5 @@
 -- Draws a fog as two shades, each a run of cells at a time.
+---@diagnostic disable: invisible
 local markup = require "prowl.svg.markup"
 
 -- A pixel of the mask starts with whether the cell is explored, and whether it is visible.

@@ -1,4 +1,5 @@
 -- Cuts a path into the stretches that run under a higher floor and those that do not.
+---@diagnostic disable: invisible
 local markup = require "prowl.svg.markup"
 
 local PIXELS_A_SAMPLE = 2

@@ -1,4 +1,5 @@
 -- A pen that adds elements to a picture.
+---@diagnostic disable: invisible
 local markup = require "prowl.svg.markup"
 local pens = require "prowl.figures.pen"
 
