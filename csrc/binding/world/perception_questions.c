@@ -202,11 +202,13 @@ static int perception_shun(lua_State *L) {
     return prowl_expect_ok(L, prowl_perception_shun(senses->perception, body, subject, seconds));
 }
 
-// slot, subject, reach, is_within
+// slot, subject, nearest, furthest
 static int perception_attend(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
-    prowl_perception_attend(senses->perception, prowl_read_slot(L, 2, senses, 1), prowl_read_slot(L, 3, senses, 1),
-                            prowl_read_number(L, 4, "reach", PROWL_NOT_NEGATIVE_OR_HUGE), lua_toboolean(L, 5));
+    ProwlAttention attention = {prowl_read_slot(L, 3, senses, 1),
+                                prowl_read_number(L, 4, "nearest", PROWL_NOT_NEGATIVE_OR_HUGE),
+                                prowl_read_number(L, 5, "furthest", PROWL_NOT_NEGATIVE_OR_HUGE)};
+    prowl_perception_attend(senses->perception, prowl_read_slot(L, 2, senses, 1), &attention);
     return 0;
 }
 

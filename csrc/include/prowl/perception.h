@@ -216,9 +216,15 @@ PROWL_API void prowl_perception_await_news(ProwlPerception *perception, int32_t 
 
 // Passes over a subject as prey for some seconds; 0 ends that.
 PROWL_API ProwlStatus prowl_perception_shun(ProwlPerception *perception, int32_t body, int32_t subject, double seconds);
-// For half a second, sightings wake the body only if the subject goes out of sight, or comes into or leaves `reach`.
-PROWL_API void prowl_perception_attend(ProwlPerception *perception, int32_t body, int32_t subject, double reach,
-                                       bool is_within);
+
+typedef struct {
+    int32_t subject;
+    double nearest, furthest;
+} ProwlAttention;
+
+// For a little over a second, sightings wake the body only if the subject goes out of sight, leaves those distances,
+// or is no longer its prey.
+PROWL_API void prowl_perception_attend(ProwlPerception *perception, int32_t body, const ProwlAttention *attention);
 
 // A team's record of one hostile.
 typedef struct {

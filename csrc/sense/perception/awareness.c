@@ -55,7 +55,7 @@ static void announce(ProwlPerception *perception, ProwlPerceptionEvent event) {
     PROWL_ASSERT(perception->events.count < perception->events.capacity);
     perception->events.items[perception->events.count++] = event;
     const ProwlObserver *body = &perception->bodies.items[event.body];
-    if (event.kind == PROWL_HEARD || body->attention.until == 0) prowl_wake(perception, event.body);
+    if (event.kind == PROWL_HEARD || body->attends_until == 0) prowl_wake(perception, event.body);
 }
 
 static void set_stage(ProwlPerception *perception, int32_t number, ProwlAwarenessRecord *record, ProwlStage stage) {

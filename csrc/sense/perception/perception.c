@@ -217,41 +217,6 @@ const int32_t *prowl_perception_woken(const ProwlPerception *perception, int32_t
     return perception->woken.items;
 }
 
-void prowl_perception_attend(ProwlPerception *perception, int32_t body, int32_t subject, double reach, bool is_within) {
-    ProwlObserver *observer = &perception->bodies.items[body];
-    observer->attention.subject = subject;
-    observer->attention.reach = reach;
-    observer->attention.is_within = is_within;
-    observer->attention.until = perception->now + 0.5;
-}
-
-static void check_attention(ProwlPerception *perception, int32_t number) {
-    ProwlObserver *body = &perception->bodies.items[number];
-    if (body->attention.until == 0) return;
-    int32_t subject = body->attention.subject;
-    ProwlNews news;
-    if (subject >= 0 && perception->now <= body->attention.until &&
-        prowl_perception_news(perception, number, subject, PROWL_SURE_NEWS, &news) && news.visible) {
-        double gap = sqrt(prowl_gap_squared(perception->subjects.items[number].state.position, news.trace.point));
-        if ((gap <= body->attention.reach) == body->attention.is_within) return;
-    }
-    body->attention.until = 0;
-    prowl_wake(perception, number);
-}
-
-void prowl_perception_await_news(ProwlPerception *perception, int32_t body, double range) {
-    PROWL_ASSERT(range >= 0);
-    perception->bodies.items[body].interest = prowl_max(perception->bodies.items[body].interest, range);
-}
-
-static void check_interest(ProwlPerception *perception, int32_t number, double earlier_time) {
-    ProwlObserver *body = &perception->bodies.items[number];
-    if (body->interest < 0 || !prowl_is_due(number, body->is_far ? 1 : 4, earlier_time, perception->now)) return;
-    if (!prowl_has_news_of_interest(perception, number)) return;
-    body->interest = -1;
-    prowl_wake(perception, number);
-}
-
 static float step_between(const ProwlSubject *was, const ProwlSubject *is) {
     ProwlPoint from = was->state.position, to = is->state.position;
     if (from.height != to.height || was->height != is->height || was->state.radius != is->state.radius) return INFINITY;
@@ -298,8 +263,7 @@ ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBody
     for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);
     fits &= prowl_update_contacts(perception, scene, other, earlier_time);
     for (int32_t i = 0; i < perception->bodies.count; i++) {
-        check_attention(perception, i);
-        check_interest(perception, i, earlier_time);
+        prowl_check_watches(perception, i, earlier_time);
     }
     perception->has_new_friends &= !fits;
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);

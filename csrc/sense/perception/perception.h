@@ -40,14 +40,11 @@ typedef struct {
     PROWL_ARRAY(ProwlAwarenessRecord) records;
     double review_at; // when a record that is out of sight may next change its stage or be forgotten
     double looked_at;
-    double interest; // the range within which it wants to be woken for news; negative for none
+    double interest;       // the range within which it wants to be woken for news; negative for none
     int64_t leeway_update; // the one at which its sightings' leeways hold
     int32_t lead, claim;
-    struct {
-        int32_t subject;
-        bool is_within;
-        double reach, until;
-    } attention;
+    ProwlAttention attention;
+    double attends_until; // or 0
     ProwlHeardNoise noise;
 } ProwlObserver;
 
@@ -235,6 +232,9 @@ double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scen
 ProwlAwarenessRecord *prowl_find_record(const ProwlObserver *body, int32_t subject);
 // Takes in what a body has just seen, and lets time pass for the rest. False when memory runs out.
 bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time);
+
+// watches.c
+void prowl_check_watches(ProwlPerception *perception, int32_t number, double earlier_time);
 
 // news.c
 bool prowl_has_news_of_interest(ProwlPerception *perception, int32_t number);

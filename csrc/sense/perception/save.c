@@ -127,11 +127,11 @@ static void body(Transfer *transfer, ProwlPerception *perception, int32_t which)
     number(transfer, &value->interest, -1, INFINITY);
     body_number(transfer, &value->lead);
     value->claim = (int32_t)whole(transfer, value->claim, PROWL_NOBODY, perception->landmarks.count - 1);
-    moment(transfer, &value->attention.until);
-    if (value->attention.until != 0) {
+    moment(transfer, &value->attends_until);
+    if (value->attends_until != 0) {
         body_number(transfer, &value->attention.subject);
-        number(transfer, &value->attention.reach, 0, INFINITY);
-        flag(transfer, &value->attention.is_within);
+        number(transfer, &value->attention.nearest, 0, INFINITY);
+        number(transfer, &value->attention.furthest, 0, INFINITY);
     }
     noise(transfer, &value->noise);
     records(transfer, value);

@@ -32,7 +32,7 @@ local function find_prey(task, npc, range)
 end
 
 -- `task.held` is the key of whoever is within reach, so that one catch is one event.
-local function pursue(task, npc, prey)
+local function pursue(task, npc, prey, range)
   local perception, subject = npc.world.perception, prey.subject
   local reach, distance = reach_of(task, npc, prey), motion.distance(npc, prey.point)
   if distance > 2 * reach then task.held = "" end
@@ -41,15 +41,18 @@ local function pursue(task, npc, prey)
     task.held = subject.key
     motion.stand(task, npc)
     npc.agent:face(prey.point)
-    perception:attend(npc.slot, subject.slot, reach, true)
+    perception:attend(npc.slot, subject.slot, 0, reach)
     return "success", "caught", HOLD_SECONDS
   end
   if not motion.pursue(task, npc, subject, reach) then
     perception:shun(npc.slot, subject.slot, RETRY_SECONDS)
     return "failure", "unreachable"
   end
-  perception:attend(npc.slot, subject.slot, reach, distance <= reach)
-  return "running", "closing in", distance > reach and motion.REST or nil
+  if distance <= reach then return "running", "closing in" end -- something stands between them
+  -- While the last catch still counts, it must learn when they part.
+  local furthest = math.min(range or math.huge, task.held ~= "" and 2 * reach or math.huge)
+  perception:attend(npc.slot, subject.slot, reach, furthest)
+  return "running", "closing in", math.huge
 end
 
 local Chase = tree.kind { name = "chase", is_reaction = true, fields = { held = "" } }
@@ -63,7 +66,7 @@ end
 function Chase.update(task, npc)
   local prey = find_prey(task, npc, task.node.range)
   if not prey then return "failure", "lost" end
-  return pursue(task, npc, prey)
+  return pursue(task, npc, prey, task.node.range)
 end
 
 ---Runs at the target while it is in sight. Succeeds on catching it, and fails on losing it or finding no way to it.
