@@ -178,6 +178,16 @@ function scene.send(layers, player, selected)
   if player and world.fog and layers:find "fog" then send_fog(player) end
 end
 
+---@param squad string
+function scene.send_search_map(squad)
+  local cells, spacing = world:search_map(squad)
+  local list = { spacing or 0 }
+  for at = 1, cells and #cells or 0, size + 1 do
+    table.move({ cells[at], cells[at + across - 1], cells[at + size] }, 1, 3, #list + 1, list)
+  end
+  host.send("chances", list)
+end
+
 ---@param number integer
 ---@return any
 function scene.member(number) return members[number] end

@@ -11,6 +11,7 @@ local NEEDS_WORLD = "main.lua must end with `return { world = world }`, to say w
 ---@class playground.Game
 ---@field world prowl.World
 ---@field player? prowl.Npc whom a tap or the keys move
+---@field squad? string whose search map is drawn
 ---@field hint? string
 ---@field update? fun(dt: number) called after each update of the world
 
@@ -57,6 +58,7 @@ function stage.frame(dt, _, _, layers)
   if selected and not world:get(selected:id()) then stage.deselect() end
   if selected then host.send("mind", mind_of(selected)) end
   scene.send(layers, player_agent() and game.player, selected)
+  if game.squad then scene.send_search_map(game.squad) end
 end
 
 function stage.deselect()

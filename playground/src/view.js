@@ -110,6 +110,7 @@ export class View {
     this.#stroke(this.#walls, "#7f8fd622", inset + 11);
     pen.globalCompositeOperation = "source-over";
     if (layers.mesh) this.#stroke(this.#ground, "#46e3c64d", 1);
+    if (scene.chances) this.#drawChances();
     if (layers.cones) this.#drawCones();
     for (const { tag, points } of lines(scene.shapes)) {
       const path = trace(points);
@@ -135,6 +136,19 @@ export class View {
     this.pen.lineWidth = pixels * this.#pixel;
     this.pen.stroke(path);
   };
+
+  // A squad's search map: the side of a cell, and then each one's place and chance.
+  #drawChances() {
+    const [side, ...cells] = this.scene.chances;
+    const most = cells.reduce((most, value, i) => (i % 3 === 2 ? Math.max(most, value) : most), 0);
+    for (let at = 0; at < cells.length; at += 3) {
+      const [x, y, chance] = cells.slice(at, at + 3);
+      this.pen.fillStyle = `rgba(255,110,190,${0.15 + 0.6 * Math.sqrt(chance / most)})`;
+      this.pen.beginPath();
+      this.pen.arc(x, y, 0.36 * side, 0, 2 * Math.PI);
+      this.pen.fill();
+    }
+  }
 
   // A cone's id is its radius, and its first point is the eye.
   #drawCones() {
