@@ -1,111 +1,139 @@
--- Paths from Lua beside native Detour, each from two points to a list of corners.
+-- Paths from Lua beside native Detour, each from two points to a list of corners. `paths.lua NAME` picks a level.
+-- Nothing is prepared until the end, so these are the speeds that a game gets without asking.
 local levels = require "bench.support.levels"
 local measure = require "bench.support.measure"
 local prowl = require "prowl"
-local seeded = require "spec.support.random"
+
+local WORST_CALL = 12 -- in Detour's queries
+local MOST_MEGABYTES = 40
+
+---Asks every query once, each with the goal of the one `shift` after it.
+---@param zone prowl.Zone
+---@param queries number[][]
+---@param options table
+---@param shift? integer
+---@param before? fun(number: integer)
+---@return number mean in microseconds
+---@return number worst in microseconds
+---@return number excess the most by which a length differs from the level's own, as a share
+local function ask(zone, queries, options, shift, before)
+  local total, worst, excess = 0, 0, 0
+  for i, q in ipairs(queries) do
+    local other, start = queries[(i + (shift or 0) - 1) % #queries + 1], os.clock()
+    if before then before(i) end
+    local path = zone:find_path(q[1], 0, q[2], other[3], 0, other[4], options)
+    local seconds = os.clock() - start
+    total, worst, options.into = total + seconds, math.max(worst, seconds), path or options.into
+    excess = math.max(excess, path and math.abs(path:length() / q[5] - 1) or math.huge)
+  end
+  return 1e6 * total / #queries, 1e6 * worst, excess
+end
 
 ---@param zone prowl.Zone
 ---@param queries number[][]
----@param method string
----@return number microseconds, number least_excess, number most_excess
-local function time_paths(zone, queries, method)
-  local options, least, most = { method = method }, math.huge, -math.huge
-  for _, q in ipairs(queries) do
-    options.into = assert(zone:find_path(q[1], 0, q[2], q[3], 0, q[4], options))
-    local excess = options.into:length() / q[5] - 1
-    least, most = math.min(least, excess), math.max(most, excess)
-  end
+---@return number microseconds without the time that reading the clock takes
+local function time_settled(zone, queries)
+  local options = { into = zone:find_path(queries[1][1], 0, queries[1][2], queries[1][3], 0, queries[1][4]) }
   local seconds = measure.best_seconds(3, function()
     for _, q in ipairs(queries) do
       zone:find_path(q[1], 0, q[2], q[3], 0, q[4], options)
     end
   end)
-  return 1e6 * seconds / #queries, least, most
+  return 1e6 * seconds / #queries
+end
+
+---@param label string
+---@param us number
+---@param detour number
+---@param least? number
+local function speed(label, us, detour, least)
+  local line = ("%s: %.1f us, %.2fx Detour"):format(label, us, detour / us)
+  if not least then return measure.report("%s", line) end
+  measure.expect(detour / us >= least, "%s (needs %g)", line, least)
+end
+
+---@param worst number
+---@param detour number
+---@param is_held boolean
+local function worst_call(worst, detour, is_held)
+  local line = ("its worst call: %.0f us, %.0f of Detour's queries"):format(worst, worst / detour)
+  if not is_held then return measure.report("%s", line) end
+  measure.expect(worst <= WORST_CALL * detour, "%s (at most %d)", line, WORST_CALL)
 end
 
 ---@param level bench.Level
----@return number microseconds Detour's time for a path
-local function compare(level)
-  local zone = assert(prowl.zone.load(level.mesh))
-  local detour = measure.peer("detour_paths", level.mesh, level.query_file)
-  local summary = "%s: %d triangles; Detour takes %.1f us, and its paths are %.2f%% too long, at worst %.1f%%"
-  measure.report(
-    summary,
-    level.name,
-    zone:info().polygons,
-    detour.path_us,
-    detour.mean_excess_pct,
-    detour.worst_excess_pct
-  )
-  for _, trial in ipairs { { "funnel", 1 }, { "shortest", 0.5 }, { "prepared", 3 } } do
-    local label, target = trial[1], trial[2]
-    if label == "prepared" then
-      local seconds = measure.best_seconds(1, function() zone:prepare() end)
-      local megabytes = zone:info().bytes / 1e6
-      measure.expect(seconds <= 10 and megabytes <= 80, "prepare: %.2f s and %.0f MB (10 s, 80 MB)", seconds, megabytes)
-    end
-    local us, least, most = time_paths(zone, level.queries, label == "funnel" and label or "shortest")
-    local is_right = least >= -1e-4 and (label == "funnel" or most <= 1e-4)
-    local line = "%s: %.1f us, %.1fx Detour (needs %g), at worst %.2f%% too long"
-    measure.expect(
-      is_right and detour.path_us / us >= target,
-      line,
-      label,
-      us,
-      detour.path_us / us,
-      target,
-      100 * math.abs(most)
-    )
+---@param least table<string, number> speeds that are held to a target
+local function compare(level, least)
+  local zone, queries = assert(prowl.zone.load(level.mesh)), level.queries
+  local peer = measure.peer("detour_paths", level.mesh, level.query_file)
+  local detour, summary = peer.path_us, "%s: %d triangles; Detour takes %.1f us, and is at worst %.1f%% too long"
+  measure.report(summary, level.name, zone:info().polygons, detour, peer.worst_excess_pct)
+
+  local us, worst, excess = ask(zone, queries, {})
+  speed("first pass", us, detour, least.first)
+  worst_call(worst, detour, least.first ~= nil)
+  local passes = 1
+  while select(2, zone:is_prepared()) < 1 and passes < 20 do
+    ask(zone, queries, {}, passes)
+    passes = passes + 1
   end
-  return detour.path_us
+  speed(("after %d passes"):format(passes), time_settled(zone, queries), detour, least.settled)
+  excess = math.max(excess, (select(3, ask(zone, queries, {}))))
+  local megabytes = zone:info().bytes / 1e6
+  measure.expect(excess <= 1e-4 and megabytes <= MOST_MEGABYTES, "off by %.0e at most, in %.0f MB", excess, megabytes)
+
+  local funnel = { ask(zone, queries, { method = "funnel" }) }
+  speed(("by funnel, at worst %.1f%% too long"):format(100 * funnel[3]), funnel[1], detour)
+
+  local crates = {}
+  for i = 1, 50 do
+    local position = { zone:random_point { seed = i } }
+    crates[i] = assert(zone:add_obstacle({ x = 0, z = 0, width = 1.5, height = 1.5 }, { position = position }))
+  end
+  us, worst = ask(zone, queries, {}, 0, function(i)
+    local x, y, z = crates[i % 50 + 1]:position()
+    crates[i % 50 + 1]:move_to(x + (i % 1000 < 500 and 0.05 or -0.05), y, z)
+  end)
+  speed("among 50 crates, of which one moves each time", us, detour, least.moving)
+  worst_call(worst, detour, least.moving ~= nil)
+
+  local x, _, z = zone:random_point { seed = 0 }
+  zone:add_area("road", { x = x - 10, z = z - 2, width = 20, height = 4 })
+  speed("with a patch of cheap road", ask(zone, queries, { costs = { road = 0.5 } }), detour)
 end
 
 ---@param level bench.Level
----@param detour_us number on the bare level
-local function among_crates(level, detour_us)
-  local zone, random, queries = assert(prowl.zone.load(level.mesh)), seeded(1), {}
-  for _ = 1, 50 do
-    local x, _, z = zone:random_point()
-    zone:add_obstacle({ x = 0, y = 0, width = 1.5, height = 1.5 }):move_to(x, 0, z, random.number(0, math.pi))
-  end
-  for _, q in ipairs(level.queries) do
-    if zone:reachable(q[1], 0, q[2], q[3], 0, q[4]) then queries[#queries + 1] = q end
-  end
-  for _, label in ipairs { "shortest", "prepared" } do
-    if label == "prepared" then zone:prepare() end
-    local us = time_paths(zone, queries, "shortest")
-    measure.expect(
-      detour_us >= us,
-      "%s among 50 crates: %.1f us, %.1fx bare Detour (needs 1)",
-      label,
-      us,
-      detour_us / us
-    )
-  end
-end
-
----@param level bench.Level
-local function in_a_batch(level)
+local function prepare_and_batch(level)
   local zone, trips, seconds = assert(prowl.zone.load(level.mesh)), {}, {}
-  for i = 1, 4000 do
+  local preparing = measure.best_seconds(1, function() zone:prepare() end)
+  local megabytes = zone:info().bytes / 1e6
+  measure.expect(preparing <= 10 and megabytes <= 80, "prepare: %.2f s and %.0f MB (10 s, 80 MB)", preparing, megabytes)
+  for i = 1, 20000 do
     local q = level.queries[i % #level.queries + 1]
     trips[i] = { from = { q[1], 0, q[2] }, to = { q[3], 0, q[4] } }
   end
+  zone:add_obstacle { x = 0, z = 0, width = 1.5, height = 1.5 }
   local found = zone:find_paths(trips)
   for threads = 1, 2 do
-    seconds[threads] = measure.best_wall_seconds(
-      3,
-      function() zone:find_paths(trips, { threads = threads, into = found }) end
-    )
+    local options = { threads = threads, into = found }
+    seconds[threads] = measure.best_wall_seconds(3, function() zone:find_paths(trips, options) end)
   end
   local gain = seconds[1] / seconds[2]
   measure.expect(gain >= 1.6, "a batch of %d on two threads: %.2fx one (needs 1.6)", #trips, gain)
 end
 
-for _, level in ipairs { levels.town(250), levels.corpus "ironharvest" } do
-  among_crates(level, compare(level))
-  in_a_batch(level)
+---@param name string
+---@return boolean
+local function is_picked(name) return arg[1] == nil or arg[1] == name end
+
+for _, name in ipairs { "town", "maze", "rooms", "field", "slivers" } do
+  if is_picked(name) then compare(levels[name](250), {}) end
 end
-local aurora = levels.corpus "aurora"
-if aurora then compare(aurora) end
+for _, name in ipairs { "ironharvest", "aurora" } do
+  local level = is_picked(name) and levels.corpus(name)
+  if level then
+    compare(level, { first = 0.7, settled = 10, moving = name == "aurora" and 2 or 1 })
+    prepare_and_batch(level)
+  end
+end
 measure.finish()

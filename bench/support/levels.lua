@@ -92,18 +92,83 @@ local function level_at(name, base)
   }
 end
 
----Generates a town under build/. Its lengths are Prowl's own, found without an index.
+---Writes a square level under build/. Its lengths are Prowl's own.
+---@param name string
 ---@param side integer in metres
+---@param obstacles prowl.Shape[]
 ---@return bench.Level
-function levels.town(side)
-  local base = "build/town-" .. side
+local function generate(name, side, obstacles)
+  local base = ("build/%s-%d"):format(name, side)
   local walkable = { { x = 0, y = 0, width = side, height = side } }
-  write_mesh(
-    assert(prowl.zone.from_shapes { walkable = walkable, obstacles = levels.town_obstacles(side) }),
-    base .. ".obj"
-  )
+  write_mesh(assert(prowl.zone.from_shapes { walkable = walkable, obstacles = obstacles }), base .. ".obj")
   write_queries(assert(prowl.zone.load(base .. ".obj")), base .. ".paths")
-  return level_at("town " .. side, base)
+  return level_at(name .. " " .. side, base)
+end
+
+---@param side integer in metres, here and below
+---@return bench.Level
+function levels.town(side) return generate("town", side, levels.town_obstacles(side)) end
+
+---Square cells, some of whose walls have a doorway.
+---@param side integer
+---@param cell integer
+---@param has_doorway fun(random: table, is_first_wall: boolean): boolean
+---@return prowl.Shape[]
+local function cell_walls(side, cell, has_doorway)
+  local random, walls = seeded(side), {}
+  for a = 0, side - cell, cell do
+    for b = 0, side - cell, cell do
+      local first = random.integer(1, 2)
+      for wall = 1, 2 do
+        local gap, width = random.number(0.4, cell - 3), has_doorway(random, wall == first) and 3 or 0
+        for _, span in ipairs(width > 0 and { { 0, gap }, { gap + width, cell + 0.4 } } or { { 0, cell + 0.4 } }) do
+          local length = span[2] - span[1]
+          walls[#walls + 1] = wall == 1 and { x = a + span[1], y = b, width = length, height = 0.4 }
+            or { x = a, y = b + span[1], width = 0.4, height = length }
+        end
+      end
+    end
+  end
+  return walls
+end
+
+---@param side integer
+---@return bench.Level
+function levels.maze(side)
+  return generate(
+    "maze",
+    side,
+    cell_walls(side, 5, function(random, is_first) return is_first or random.chance(0.1) end)
+  )
+end
+
+---@param side integer
+---@return bench.Level
+function levels.rooms(side)
+  return generate("rooms", side, cell_walls(side, 10, function(random) return random.chance(0.8) end))
+end
+
+---Open ground with thin pillars, where most corners see most others.
+---@param side integer
+---@return bench.Level
+function levels.field(side)
+  local random, pillars = seeded(side), {}
+  for i = 1, math.floor(side * side / 100) do
+    pillars[i] = turned_box(random.number(0, side), random.number(0, side), 0.6, 0.6, random.number(0, math.pi))
+  end
+  return generate("field", side, pillars)
+end
+
+---Long fences close together, which leave long thin triangles.
+---@param side integer
+---@return bench.Level
+function levels.slivers(side)
+  local random, fences = seeded(side), {}
+  for i = 1, 2 * side do
+    fences[i] =
+      turned_box(random.number(0, side), i / 2, random.number(0.1, 0.4) * side, 0.1, random.number(-0.004, 0.004))
+  end
+  return generate("slivers", side, fences)
 end
 
 ---@param name string "ironharvest" or "aurora"
