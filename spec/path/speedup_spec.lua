@@ -110,6 +110,17 @@ describe("how far a zone has sped itself up", function()
   end
 end)
 
+describe("the funnel", function()
+  it("is never a fifth too long, even among long thin triangles", function()
+    local zone = KINDS[4](seeded(1))()
+    for seed = 1, 300 do
+      local from, to = { zone:random_point { seed = seed } }, { zone:random_point { seed = -seed } }
+      local shortest = zone:find_path(from, to)
+      assert(not shortest or zone:find_path(from, to, { method = "funnel" }):length() < 1.2 * shortest:length())
+    end
+  end)
+end)
+
 describe("a zone that is never prepared", function()
   local function play(zone, count)
     for _ = 1, count do

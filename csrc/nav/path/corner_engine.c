@@ -5,19 +5,25 @@
 
 static int64_t count_nodes(const ProwlGraph *graph) { return prowl_graph_nodes(graph); }
 
-static bool expand_from(ProwlSearchState *state, ProwlPlace eye) {
+// Looks from a place, or else through a port, for routes that go on to `focus` and have cost `spent` so far.
+static bool look(ProwlSearchState *state, const ProwlPlace *eye, const ProwlSearchNode *spent, ProwlVector focus) {
     const ProwlGraph *graph = state->model.graph;
-    prowl_expansion_use(&state->reader.expansion, graph->mesh, &graph->corners, &graph->sites);
-    state->reader.expansion.range = state->reach;
-    if (!prowl_expand_from_place(&state->reader.expansion, eye)) state->pool.failed = true;
-    state->is_cut_short |= state->reader.expansion.is_cut_short;
+    ProwlExpansion *expansion = &state->reader.expansion;
+    prowl_expansion_use(expansion, graph->mesh, &graph->corners, &graph->sites);
+    expansion->range = state->reach - (spent ? spent->cost : 0);
+    expansion->has_focus = state->is_narrow;
+    expansion->focus = focus;
+    state->pool.failed |= eye ? !prowl_expand_from_place(expansion, *eye)
+                              : !prowl_expand_from_corner(expansion, prowl_node_vertex(graph, spent->detail >> 1),
+                                                          spent->detail & 1, 0, spent->limit);
+    state->is_cut_short |= expansion->is_cut_short;
     return !state->pool.failed;
 }
 
 static void mark_goal(ProwlSearchState *state) {
     const ProwlGraph *graph = state->model.graph;
     const ProwlExpansion *expansion = &state->reader.expansion;
-    if (!expand_from(state, state->goal)) return;
+    if (!look(state, &state->goal, NULL, prowl_ground(state->start.point))) return;
     for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
         int32_t node = prowl_seen_node(&graph->sites, expansion, i), vertex = prowl_node_vertex(graph, node);
         if (vertex >= 0 && prowl_wedge_toward(&graph->corners, graph->mesh, vertex, expansion->eye) == PROWL_NONE)
@@ -52,16 +58,25 @@ static inline void follow(ProwlSearchState *state, ProwlSegment segment, ProwlVe
            (ProwlSearchNode){.cost = cost, .parent = parent, .detail = segment.onward, .limit = segment.limit});
 }
 
-static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
+// Goes on to all that the last look saw, tautly if `closed` has a limit.
+static void follow_seen(ProwlSearchState *state, int32_t parent, ProwlSearchNode closed) {
     const ProwlGraph *graph = state->model.graph;
     const ProwlExpansion *expansion = &state->reader.expansion;
-    if (!prowl_state_add_source(state, source, parent) || !expand_from(state, source)) return;
     for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
         ProwlSegment segment;
         int32_t node = prowl_seen_node(&graph->sites, expansion, i);
-        if (!prowl_graph_segment(graph, expansion->eye, node, &segment)) continue;
+        if (!prowl_graph_segment(graph, expansion->eye, node, &segment) || node == parent) continue;
         ProwlVector to = prowl_node_place(graph, node);
-        follow(state, segment, to, parent, prowl_distance(expansion->eye, to));
+        if (closed.limit == PROWL_ANY_BEND ||
+            prowl_is_taut(prowl_state_place(state, closed.parent), expansion->eye, closed.detail & 1, to)) {
+            follow(state, segment, to, parent, closed.cost + prowl_distance(expansion->eye, to));
+        }
+    }
+}
+
+static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
+    if (prowl_state_add_source(state, source, parent) && look(state, &source, NULL, state->model.goal)) {
+        follow_seen(state, parent, (ProwlSearchNode){.limit = PROWL_ANY_BEND});
     }
 }
 
@@ -89,6 +104,11 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
     }
     ProwlVector from = prowl_state_place(state, closed.parent), at = prowl_node_place(graph, node);
     if (closed.is_marked) try_goal(state, node, closed, from, at);
+    if (state->is_narrow) {
+        const ProwlPlace *site = prowl_node_vertex(graph, node) < 0 ? &graph->sites.places.items[node] : NULL;
+        if (look(state, site, &closed, state->model.goal)) follow_seen(state, node, closed);
+        return 2;
+    }
     ProwlSegments onward = prowl_graph_segments(
         graph, closed.detail, closed.limit, prowl_max(state->reach - closed.cost, state->reach / 2), &state->reader);
     state->is_cut_short |= onward.is_cut_short;
@@ -109,6 +129,7 @@ static bool advance(ProwlSearchState *state, int64_t *budget) {
         if (node < 0 && (state->is_cut_short || isinf(state->reach))) return true;
         if (node < 0) {
             state->reach = INFINITY;
+            state->is_narrow = false;
             continue;
         }
         int64_t triangles = state->reader.expansion.triangles;

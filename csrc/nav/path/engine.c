@@ -4,7 +4,7 @@ bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, doubl
     state->best = ceiling;
     state->borders.points.count = 0;
     state->reach = INFINITY;
-    state->is_cut_short = false;
+    state->is_cut_short = state->is_narrow = false;
     state->best_node = PROWL_NONE;
     return prowl_node_pool_reset(&state->pool, engine->count_nodes(state->model.graph));
 }

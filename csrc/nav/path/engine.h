@@ -19,6 +19,7 @@ typedef struct {
     // finds none, it begins again with more.
     double reach;
     bool is_cut_short;
+    bool is_narrow; // the reach is hardly more than the straight way, so it looks along that alone, and caches nothing
     ProwlNodePool pool;
     ProwlGraphReader reader;
     PROWL_ARRAY(ProwlVector) sources; // where it was seeded; parent p is source -1 - p

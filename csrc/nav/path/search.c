@@ -7,9 +7,11 @@
 
 // The weighted engine has this many points along a border that is as long as the route.
 enum { POINTS_A_ROUTE = 32 };
-// An exact search first looks for routes this many times the straight way, and then this many times farther at each
-// try, unless that is more than this share of the whole mesh.
-static const double FIRST_REACH = 1.5, REACH_GROWTH = 3, REACH_SHARE = 0.25;
+// Without landmarks, an exact search first tries a few times for routes that are hardly longer than the straight way,
+// as on open ground they are. Then it looks for routes half as long again, and farther at each try, until that is a
+// good share of the whole mesh.
+enum { NARROW_TRIES = 3, REACH_GROWTH = 3, NARROW_GROWTH = 4, NARROW_WIN = 8, TRIANGLES_A_DETOUR = 40 };
+static const double FIRST_EXCESS = 0.001, FIRST_REACH = 1.5, REACH_SHARE = 0.25;
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
 enum { PLACING_CHARGE = 8, PACE = 32 };
 
@@ -141,22 +143,53 @@ static const ProwlLandmarks *usable_landmarks(const ProwlPlanner *planner) {
     return landmarks && landmarks->serial == planner->measured_serial ? landmarks : NULL;
 }
 
-static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling, double reach) {
+static double straight_length(const ProwlSearch *search) {
+    return prowl_distance(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
+}
+
+// Narrow tries are left out for a while after they have failed.
+static bool may_try_narrowly(ProwlSearch *search) {
+    const ProwlSearchState *state = &search->state;
+    if (search->tries == NARROW_TRIES) search->narrow_luck -= 3 * NARROW_WIN;
+    if (search->tries > 0) return search->tries < NARROW_TRIES;
+    if (state->bound.landmarks || !isinf(state->model.after_shortcut) || search->density == 0) return false;
+    search->narrow_luck += search->narrow_luck < 0 ? 1 : search->narrow_luck < 8 * NARROW_WIN ? NARROW_WIN : 0;
+    return search->narrow_luck > 0;
+}
+
+// Sets how far an exact search looks at its present try.
+static void choose_reach(ProwlSearch *search) {
+    ProwlSearchState *state = &search->state;
+    double straight = straight_length(search);
+    double triangle = 1 / sqrt(search->density), excess = FIRST_EXCESS, reach = FIRST_REACH * straight + triangle;
+    if (!may_try_narrowly(search) && search->tries < NARROW_TRIES) search->tries = NARROW_TRIES;
+    for (int i = 0; i < search->tries; i++) {
+        excess *= NARROW_GROWTH;
+        reach *= i < NARROW_TRIES ? 1 : REACH_GROWTH;
+    }
+    state->is_narrow = search->tries++ < NARROW_TRIES;
+    const ProwlBounds *bounds = &mesh_of(search)->bounds;
+    state->reach = state->is_narrow ? straight + excess * (straight + TRIANGLES_A_DETOUR * triangle)
+                   : reach < REACH_SHARE * prowl_distance(bounds->min, bounds->max) ? reach
+                                                                                    : INFINITY;
+}
+
+static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling) {
     ProwlSearchState *state = &search->state;
     int64_t triangles = state->reader.expansion.triangles;
+    bool is_exact = engine == &PROWL_CORNER_ENGINE;
     search->engine = engine;
     state->bound.cache = &search->planner->distances;
-    state->bound.landmarks = engine == &PROWL_CORNER_ENGINE ? usable_landmarks(search->planner) : NULL;
+    state->bound.landmarks = is_exact ? usable_landmarks(search->planner) : NULL;
     if (state->bound.landmarks) prowl_landmark_bound_begin(&state->bound, &state->model);
     if (!prowl_state_reset(state, engine, ceiling)) {
         run_out_of_memory(search);
         return;
     }
-    const ProwlMesh *mesh = mesh_of(search);
-    if (reach < REACH_SHARE * prowl_distance(mesh->bounds.min, mesh->bounds.max)) state->reach = reach;
+    if (is_exact) choose_reach(search);
     engine->mark_goal(state);
     engine->seed(state, state->start, PROWL_NONE);
-    if (engine == &PROWL_CORNER_ENGINE)
+    if (is_exact)
         search->real_work +=
             PLACING_CHARGE + (state->reader.expansion.triangles - triangles) / (PROWL_TRIANGLES_A_UNIT / 2);
 }
@@ -183,7 +216,7 @@ static void weigh_ground(ProwlSearch *search) {
         state->borders.origin = start;
         state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
         state->borders.reach = isinf(model->after_shortcut) ? ceiling / model->least_rate : INFINITY;
-        start_engine(search, &PROWL_WEIGHTED_ENGINE, ceiling, INFINITY);
+        start_engine(search, &PROWL_WEIGHTED_ENGINE, ceiling);
     } else {
         run_out_of_memory(search);
     }
@@ -194,6 +227,7 @@ static void begin_pair(ProwlSearch *search) {
     state->start = search->starts.places[search->pair / search->goals.count];
     state->goal = search->goals.places[search->pair % search->goals.count];
     search->found.cost = INFINITY;
+    search->tries = 0;
     bool walks = ends_share_a_piece(search), is_straight = walks && try_straight_way(search);
     if (search->has_ended) return;
     prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
@@ -205,22 +239,21 @@ static void begin_pair(ProwlSearch *search) {
         charge(search, 0.125);
         weigh_ground(search);
     } else if (by_funnel) {
-        start_engine(search, &PROWL_TRIANGLE_ENGINE, INFINITY, INFINITY);
+        start_engine(search, &PROWL_TRIANGLE_ENGINE, PROWL_FUNNEL_SLACK * straight_length(search));
     } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
         prowl_route_swap(&search->found, &search->rival);
         charge(search, 1);
         weigh_ground(search);
     } else {
-        double straight = prowl_distance(prowl_ground(state->start.point), prowl_ground(state->goal.point));
-        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost,
-                     FIRST_REACH * straight + 1 / sqrt(search->density));
+        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
     }
 }
 
 static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
-    if (!state->pool.failed && prowl_state_ceiling(state) > state->reach) {
-        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost, REACH_GROWTH * state->reach);
+    bool has_given_up = search->engine == &PROWL_TRIANGLE_ENGINE && state->best_node == PROWL_NONE;
+    if (!state->pool.failed && (has_given_up || prowl_state_ceiling(state) > state->reach)) {
+        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
         return;
     }
     bool has_route = state->best_node != PROWL_NONE;

@@ -17,6 +17,9 @@
 // The weighted engine overestimates, so it looks this many times past the cost to beat.
 #define PROWL_WEIGHTED_SLACK 1.1
 
+// A route from the funnel is kept only if it is within this many times the straight way, and so of the shortest.
+#define PROWL_FUNNEL_SLACK 1.2
+
 // Where a point stands: in several places if it is on a wall without thickness or where ground only touches.
 typedef struct {
     ProwlPlace places[PROWL_MAX_PLACES];
@@ -39,6 +42,8 @@ typedef struct {
     int64_t real_work;  // of its exact searches, which an index could have spared
     ProwlEnd starts, goals;
     int pair;                  // which start and goal are being joined
+    int narrow_luck;           // rises with each search that tries narrowly, and falls by more when that fails
+    int tries;                 // of the exact search for them
     const ProwlEngine *engine; // at work on them, or NULL
     ProwlStatus status;
     bool has_ended, is_partial;

@@ -7,8 +7,8 @@
 enum { MOST_TRIES = 4 };
 // A job may spend this many times the work of its search on speeding the zone up.
 static const double JOB_SHARE = 0.75;
-// A partial view is first cut for ways this many times the straight one. The funnel looks this far past the best.
-static const double FIRST_REACH = 1.2, FUNNEL_REACH = 1.25;
+// A partial view is first cut for ways this many times the straight one.
+static const double FIRST_REACH = 1.2;
 
 struct ProwlSearchJob {
     ProwlViewPin pin;
@@ -50,7 +50,7 @@ static double reach_needed(const ProwlSearchJob *job) {
         return 2 * job->reach + 10 * search->options.clearance;
     if (search->status != PROWL_OK) return 0;
     double slack = search->state.model.is_weighted                 ? PROWL_WEIGHTED_SLACK
-                   : search->options.method == PROWL_METHOD_FUNNEL ? FUNNEL_REACH
+                   : search->options.method == PROWL_METHOD_FUNNEL ? PROWL_FUNNEL_SLACK
                                                                    : 1;
     double reach = search->best.cost * slack / search->state.model.least_rate;
     double nearest = INFINITY;

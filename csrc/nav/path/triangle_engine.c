@@ -13,21 +13,13 @@ static inline ProwlVector point_on(const ProwlMesh *mesh, ProwlEdge edge, uint16
     return prowl_between(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), share * (1.0 / UINT16_MAX));
 }
 
-// Where an edge is touched by the shortest way from one place to another that touches it.
-static inline uint16_t best_share(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector from, ProwlVector to) {
-    ProwlVector start = prowl_edge_start(mesh, edge), along = prowl_subtract(prowl_edge_end(mesh, edge), start);
-    ProwlVector a = prowl_subtract(from, start), b = prowl_subtract(to, start);
-    double near = fabs(prowl_cross(along, a)), far = fabs(prowl_cross(along, b));
-    double share = (prowl_dot(along, a) * far + prowl_dot(along, b) * near) / ((near + far) * prowl_dot(along, along));
-    return (uint16_t)(prowl_clamp(share, 0, 1) * UINT16_MAX);
-}
-
 // Goes in through `entry`, and on for as long as there is only one way on: a triangle without a choice is never queued.
 static inline void enter(ProwlSearchState *state, const ProwlMesh *mesh, ProwlEdge entry, int32_t parent,
                          ProwlVector from, double cost) {
     while (entry != PROWL_NONE) {
         int32_t triangle = prowl_edge_triangle(entry);
-        uint16_t share = best_share(mesh, entry, from, state->model.goal);
+        ProwlVector start = prowl_edge_start(mesh, entry), end = prowl_edge_end(mesh, entry);
+        uint16_t share = (uint16_t)(prowl_touching_share(start, end, from, state->model.goal) * UINT16_MAX);
         ProwlVector at = point_on(mesh, entry, share);
         cost += prowl_distance(from, at);
         ProwlSearchNode *node = prowl_node_pool_improve(&state->pool, triangle, cost, parent);

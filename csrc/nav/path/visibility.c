@@ -80,6 +80,10 @@ static void see_sites(ProwlExpansion *expansion, int32_t triangle, const ProwlCo
 static bool is_out_of_range(const ProwlExpansion *expansion, ProwlEdge edge) {
     ProwlVector start = prowl_edge_start(expansion->mesh, edge), end = prowl_edge_end(expansion->mesh, edge);
     double range = expansion->range + expansion->mesh->tolerance;
+    if (expansion->has_focus) {
+        ProwlVector at = prowl_between(start, end, prowl_touching_share(start, end, expansion->eye, expansion->focus));
+        return prowl_distance(expansion->eye, at) + prowl_distance(at, expansion->focus) > range;
+    }
     return prowl_distance_squared(start, expansion->eye) > range * range &&
            prowl_distance_squared(prowl_between(start, end, prowl_nearest_share(start, end, expansion->eye)),
                                   expansion->eye) > range * range;

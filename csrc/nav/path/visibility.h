@@ -26,9 +26,12 @@ typedef struct {
     const ProwlMesh *mesh;
     const ProwlCorners *corners;
     const ProwlSites *sites; // may be NULL
-    double range;            // what is farther may be left out
-    bool keeps_cones;        // whether `cones` is wanted
-    const double *rates;     // by kind; unless this is NULL, only ground that costs `rate` is entered
+    // What is farther than `range` may be left out; with `has_focus`, what is farther by way of it to the focus.
+    double range;
+    bool has_focus;
+    ProwlVector focus;
+    bool keeps_cones;    // whether `cones` is wanted
+    const double *rates; // by kind; unless this is NULL, only ground that costs `rate` is entered
     double rate;
     bool (*is_useful)(void *context,
                       ProwlCone cone); // with `rates`, and unless this is NULL: a cone goes on only if so
@@ -56,7 +59,7 @@ static inline void prowl_expansion_use(ProwlExpansion *expansion, const ProwlMes
     expansion->corners = corners;
     expansion->sites = sites && sites->filed.count > 0 ? sites : NULL;
     expansion->range = INFINITY;
-    expansion->keeps_cones = false;
+    expansion->has_focus = expansion->keeps_cones = false;
     expansion->rates = NULL;
     expansion->is_useful = NULL;
 }
@@ -69,6 +72,14 @@ static inline ProwlVector prowl_ray_direction(const ProwlExpansion *expansion, i
     ProwlVector through = prowl_ray_point(expansion, ray);
     return (ray & PROWL_RAY_REVERSED) ? prowl_subtract(expansion->eye, through)
                                       : prowl_subtract(through, expansion->eye);
+}
+
+// How far along a segment it is touched by the shortest way from one place to another that touches it.
+static inline double prowl_touching_share(ProwlVector start, ProwlVector end, ProwlVector from, ProwlVector to) {
+    ProwlVector along = prowl_subtract(end, start), a = prowl_subtract(from, start), b = prowl_subtract(to, start);
+    double near = fabs(prowl_cross(along, a)) + 0x1p-200, far = fabs(prowl_cross(along, b)) + 0x1p-200;
+    return prowl_clamp(
+        (prowl_dot(along, a) * far + prowl_dot(along, b) * near) / ((near + far) * prowl_dot(along, along)), 0, 1);
 }
 
 // Each is false when memory runs out. A place on a corner sees that corner too.

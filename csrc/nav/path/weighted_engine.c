@@ -54,8 +54,12 @@ static ProwlExpansion *expansion_at(ProwlSearchState *state, const ProwlSites *s
     prowl_expansion_use(expansion, state->model.graph->mesh, &state->model.graph->corners, sites);
     expansion->rates = state->model.rates;
     expansion->rate = rate;
-    if (sites == &state->model.graph->sites)
-        expansion->range = (state->best - (departure ? departure->closed.cost : 0)) / rate;
+    if (sites == &state->model.graph->sites) { // a field's own look has no limit
+        expansion->has_focus =
+            state->model.least_rate == 1 && isinf(state->model.after_shortcut) && !state->model.backward;
+        expansion->focus = prowl_ground(departure ? state->goal.point : state->start.point);
+        expansion->range = (state->best - (departure ? departure->closed.cost : 0)) / (expansion->has_focus ? 1 : rate);
+    }
     expansion->is_useful = departure ? is_useful : NULL;
     expansion->context = departure;
     return expansion;
