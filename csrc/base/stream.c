@@ -12,7 +12,7 @@ void prowl_write_bytes(ProwlWriter *writer, const void *bytes, size_t size) {
     if (writer->failed || size == 0) return;
     if (size > writer->capacity - writer->size) {
         size_t needed = writer->size + size;
-        uint8_t *data = needed >= size ? prowl_reallocate(writer->data, needed, 2) : NULL;
+        uint8_t *data = needed >= size ? (uint8_t *)prowl_reallocate(writer->data, needed, 2) : NULL;
         writer->failed = !data;
         if (!data) return;
         writer->data = data;
@@ -145,15 +145,15 @@ ProwlId prowl_take_id(ProwlReader *reader) {
     ProwlId id = {.kind = (ProwlIdKind)prowl_take_varint(reader, PROWL_ID_TEXT)};
     if (id.kind == PROWL_ID_NUMBER) id.number = (int64_t)prowl_take_varint(reader, UINT64_MAX);
     if (id.kind == PROWL_ID_TEXT) {
-        const uint8_t *end = memchr(reader->data, 0, reader->left);
+        const uint8_t *end = (const uint8_t *)memchr(reader->data, 0, reader->left);
         id.text = (const char *)prowl_take_bytes(reader, end ? (size_t)(end - reader->data) + 1 : SIZE_MAX);
     }
-    return reader->failed ? (ProwlId){0} : id;
+    return reader->failed ? (ProwlId){PROWL_ID_NONE} : id;
 }
 
 ProwlStatus prowl_open_save(const ProwlSaveFormat *format, const void *bytes, size_t size, ProwlReader *reader,
                             uint32_t *version, ProwlError *error) {
-    *reader = (ProwlReader){bytes, size, false};
+    *reader = (ProwlReader){(const uint8_t *)bytes, size, false};
     const uint8_t *letters = prowl_take_bytes(reader, LETTERS_SIZE);
     if (!letters || memcmp(letters, format->letters, LETTERS_SIZE) != 0) {
         return prowl_fail(error, PROWL_BAD_DATA, "these bytes are not a saved %s", format->noun);
@@ -166,7 +166,8 @@ ProwlStatus prowl_open_save(const ProwlSaveFormat *format, const void *bytes, si
     if (*version > 0 && reader->left >= CHECKSUM_SIZE) {
         reader->left -= CHECKSUM_SIZE;
         ProwlReader seal = {reader->data + reader->left, CHECKSUM_SIZE, false};
-        if (prowl_take_fixed(&seal, CHECKSUM_SIZE) == seal_of((const uint8_t *)bytes, size - CHECKSUM_SIZE)) return PROWL_OK;
+        if (prowl_take_fixed(&seal, CHECKSUM_SIZE) == seal_of((const uint8_t *)bytes, size - CHECKSUM_SIZE))
+            return PROWL_OK;
     }
     return prowl_fail(error, PROWL_BAD_DATA, "the saved %s is cut short or damaged; was it written in binary mode?",
                       format->noun);

@@ -5,6 +5,26 @@ local plain = require "prowl.world.plain"
 local prowl = require "prowl"
 local testing = require "prowl.testing"
 
+local CLERK = [[
+  local book, count = { pages = {} }, 0
+  return behaviour.script(function(npc)
+    npc.memory.book = book
+    for page = 1, 1000 do
+      count, book.pages[page % 3 + 1] = count + 1, npc:random()
+      npc:run(behaviour.timeout(0.7, behaviour.wander()))
+      npc:emit("said", count)
+    end
+  end)]]
+
+local function courier(npc)
+  local path = npc.world.zone:find_path(npc, 8, 2)
+  while true do
+    npc:move_to(path:point(#path))
+    npc.memory.weight = (npc.memory.weight or 1.0) * 2
+    npc:move_to(npc:random_point(3))
+  end
+end
+
 local function empty_scene(options)
   local patrol = B.patrol { points = { { 2, 2 }, { 18, 2 }, { 5, 5 } }, order = "random", wait = 0.5, pace = 0.8 }
   options = options or {}
@@ -12,6 +32,8 @@ local function empty_scene(options)
   options.behaviours = {
     guard = B.priority { B.cooldown(4, B.timeout(3, B.chase())), B.search(), B.investigate(), patrol },
     thief = assert(prowl.mod.compile("return behaviour.priority { behaviour.hide(), behaviour.wander() }", "thief")),
+    clerk = assert(prowl.mod.compile(CLERK, "clerk")),
+    courier = B.script(courier),
     scout = B.sequence { B.explore(), B.parallel { B.wait(3), B.ambush() }, B.seek() },
   }
   return testing.scene(levels.rooms, options)
@@ -28,6 +50,24 @@ local function busy_scene(options)
   return scene
 end
 
+-- The same, with what only later versions save.
+local function full_scene(options)
+  local scene = busy_scene(options)
+  local world, zone = scene.world, scene.zone
+  zone:add_area("fire", { x = 13, y = 2, width = 2, height = 2 }, { id = "fire" })
+  zone:add_door({ x = 16, y = 1, width = 0.3, height = 2 }, { id = "gate", state = "locked" })
+  zone:add_ground({ x = 9, y = 3, width = 3, height = 1.5 }, { id = "breach" })
+  world:set_squad("watch", { news = "radio", delay = 0.5 })
+  world:set_board("watch", "password", "owl")
+  world:get("guard"):set { squad = "watch" }
+  world:add_object { id = "bed", tags = "bed", position = { 2, 5 }, duration = 60 }
+  scene:spawn("g", { id = "clerk", behaviour = "clerk", squad = "watch" })
+  scene:spawn("e", { id = "courier", behaviour = "courier" })
+  scene:spawn("d", { id = "sleeper", behaviour = B.use "bed" })
+  scene:spawn("c", { id = "hero", team = 2, driven = true })
+  return scene
+end
+
 -- A number for a saved world, which is the same on every Lua although only Lua 5.4 tells 1.0 from 1.
 local function digest(bytes)
   local data = assert(plain.open(bytes))
@@ -35,4 +75,4 @@ local function digest(bytes)
   return plain.digest(data) % 2 ^ 32
 end
 
-return { empty = empty_scene, busy = busy_scene, digest = digest }
+return { empty = empty_scene, busy = busy_scene, full = full_scene, digest = digest }

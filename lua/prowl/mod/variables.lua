@@ -169,7 +169,7 @@ end
 ---@param key any
 function variables.restore(loading, mod, key)
   if loading.mod_keys[mod] then return end
-  local record = (loading.user_data.mods or NONE)[key]
+  local record = loading.user_data.mods[key]
   loading.mod_keys[mod], loading.mod_keys[key] = key, true
   variables.join(mod, loading.world)
   if not pcall(restore, loading, mod, record or NONE) then variables.reset(mod) end
@@ -225,7 +225,7 @@ end
 
 ---@param loading table
 function variables.restore_rest(loading)
-  local list, records = mods_for(loading.world), loading.user_data.mods or NONE
+  local list, records = mods_for(loading.world), loading.user_data.mods
   for i = #list, 1, -1 do
     local mod = list[i]
     local key = new_name({ counts = {} }, mod.name)

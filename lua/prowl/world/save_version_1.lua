@@ -111,7 +111,7 @@ function version_1.read(bytes)
   local old = parse(unwrap(bytes))
   sections.conform(old, { npcs = {}, changes = {} }, "contents")
   local data = { now = old.now, crowd = old.crowd, fog = old.fog, zone = { members = old.changes }, sections = {} }
-  local user_data = { memory = old.memory, memories = {} }
+  local user_data = { memory = old.memory, memories = {}, mods = {}, scripts = {} }
   data.ids, data.fields, data.behaviours, data.progress, data.nodes, data.tasks = {}, {}, {}, {}, {}, {}
   for slot, npc in ipairs(old.npcs) do
     data.ids[slot], user_data.memories[slot] = npc.id, npc.memory

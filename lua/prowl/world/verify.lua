@@ -61,7 +61,7 @@ end
 ---@return table staged what to restore: `fields`, `behaviours` and `sections`
 return function(world, data, user_data, fields)
   conform(data, CONTENTS, "contents")
-  conform(user_data, { memory = {}, memories = {} }, "memory")
+  conform(user_data, { memory = {}, memories = {}, mods = {}, scripts = {} }, "memory")
   need(space.is_finite(data.now) and data.now >= 0, "time")
   local in_hand, ids = { ids = data.ids, now = data.now, fields = {}, crowd = verify_native(world, data) }, {}
   for name, first in next, fields do
