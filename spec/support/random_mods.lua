@@ -26,6 +26,11 @@ local STATEMENTS = {
   "npc.memory.weight = (npc.memory.weight or 1.0) * 2",
   "book.pages[mine % 4 + 1] = { by = npc:id() }",
   "npc.memory.book = book",
+  "npc:join 'band'\nnpc:set_board('count', (npc:board 'count' or 0) + 1)",
+  "mine = mine + (npc:claim 'lookout' and 1 or 2)",
+  "npc:run(B.timeout(0.7, B.use { tag = 'bed', duration = 0.3 }))",
+  "npc:run(B.timeout(0.7, B.states { { name = 'a', B.wait(0.2), on = { success = 'b' } }, { name = 'b', look } }))",
+  "npc:find_position(B.position { radius = 1, tests = { function(me) mine = mine + 1 return me:random() end } })",
   SAY,
 }
 

@@ -62,6 +62,7 @@ end
 ---@return prowl.Behaviour
 function behaviours.build(description, built)
   if built[description] then return built[description] end
+  require "prowl.behaviour" -- a game that only restores has not loaded the kinds
   local kind, node = tree.kinds[description.kind], {}
   sections.need(kind and built[description] == nil, "behaviour")
   built[description] = false
