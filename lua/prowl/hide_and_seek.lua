@@ -4,10 +4,12 @@ local B = require "prowl.behaviour"
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
 local npcs = require "prowl.world.npc"
+local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 local worlds = require "prowl.world"
 
 local hide_and_seek = {}
+local there = {}
 
 ---@class prowl.Round
 ---@field package world prowl.World
@@ -101,7 +103,13 @@ local function tagger(round, state, hider)
   for _, id in ipairs(state.seekers) do
     local seeker = round.world:get(id)
     local reach = seeker and (round.reach or (1.25 * (seeker.agent:radius() + hider.agent:radius())))
-    if seeker and seeker:distance_to(hider.agent) <= reach and motion.can_touch(seeker, hider) then return seeker end
+    if
+      seeker
+      and motion.gap(seeker, space.set(there, hider.agent:position())) <= reach
+      and motion.can_touch(seeker, hider)
+    then
+      return seeker
+    end
   end
 end
 

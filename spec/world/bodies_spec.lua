@@ -1,5 +1,6 @@
 local B = require "prowl.behaviour"
 local boxes = require "spec.sense.boxes"
+local prowl = require "prowl"
 local raises = require "spec.support.raises"
 local worlds = require "spec.world.worlds"
 
@@ -68,6 +69,21 @@ describe("a chase", function()
     world:spawn { position = { 15, 5 }, team = 2, sight = { radius = 30 }, behaviour = B.chase() }
     local seconds = run(world, 12, function(time) return hero.agent:set_position(5 + 2.8 * time, 15) or catches[1] end)
     assert.near(3.3, seconds, 0.4) -- running at where it is would take more than twice as long
+  end)
+
+  it("catches on a steep slope, and round a corner", function()
+    local ramp = { vertices = { { 0, 0, 0 }, { 0, 0, 9 }, { 12, 11, 9 }, { 12, 11, 0 } }, faces = { { 1, 2, 3, 4 } } }
+    for _, case in ipairs {
+      { assert(prowl.zone.new(ramp)), { 6, 5.5, 4 }, { 1.2, 1.1, 4 } },
+      { boxes.field(20, 10, { rectangle(10, 0, 20, 5) }), { 10.2, 5.01 }, { 9.69, 4.6 } },
+    } do
+      local world = worlds.new(case[1])
+      local catches = worlds.record(world, "caught")
+      world:spawn { position = case[2], driven = true }
+      world:spawn { position = case[3], team = 2, sight = EYES, behaviour = B.chase() }
+      run(world, 4)
+      assert.equal(1, #catches)
+    end
   end)
 
   it("keeps a narrow cone on its prey", function()

@@ -146,6 +146,18 @@ describe("routines", function()
     end
   end)
 
+  it("explore uncovers every floor, and ends", function()
+    local boxes, worlds = require "spec.sense.boxes", require "spec.world.worlds"
+    local zone = boxes.bake { boxes.FLOOR, { 0, 2.8, 0, 8, 3, 10 }, { 3, 3, 2, 3.3, 5, 10 } }
+    zone:add_link { from = { 9, 0, 5 }, to = { 7, 3, 5 }, both_ways = true }
+    local world = worlds.new(zone, { fog = prowl.fog.new { zone = zone, cell_size = 0.5 } })
+    local npc = world:spawn { position = { 18, 0, 5 }, sight = { radius = 7 }, behaviour = B.explore() }
+    assert(worlds.run(world, 90, function() return npc:status() == "success" end, 10))
+    for _, point in ipairs { { 1, 3, 9 }, { 1, 0, 9 }, { 19, 0, 1 } } do
+      assert.are_not.equal("hidden", world.fog:state_at(point))
+    end
+  end)
+
   it("explore leaves what it cannot reach, with or without a fog", function()
     for _, fog in ipairs { true, false } do
       local scene = testing.scene((levels.rooms:gsub("o", "#")), { fog = fog })

@@ -219,7 +219,7 @@ PROWL_API ProwlStatus prowl_perception_shun(ProwlPerception *perception, int32_t
 
 typedef struct {
     int32_t subject;
-    double nearest, furthest;
+    double nearest, furthest; // seen from above, or half the difference in height if that is more
 } ProwlAttention;
 
 // For a little over a second, sightings wake the body only if the subject goes out of sight, leaves those distances,

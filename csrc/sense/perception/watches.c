@@ -24,7 +24,9 @@ static bool is_as_attended(ProwlPerception *perception, int32_t number, bool loo
                         ? prowl_perception_prey(perception, &self, &news)
                         : prowl_perception_news(perception, number, attention->subject, PROWL_SURE_NEWS, &news);
     if (!is_known || !news.visible || news.subject != attention->subject) return false;
-    double gap = sqrt(prowl_gap_squared(self.state.position, news.trace.point));
+    ProwlPoint here = self.state.position, there = news.trace.point;
+    double gap =
+        prowl_max(prowl_distance(prowl_ground(here), prowl_ground(there)), fabs(here.height - there.height) / 2);
     return gap >= attention->nearest && gap <= attention->furthest;
 }
 

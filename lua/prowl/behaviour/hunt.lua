@@ -24,7 +24,7 @@ local function find_prey(task, npc, range)
   while prey and prey.was_shunned do
     local reach = reach_of(task, npc, prey)
     local is_open = motion.can_reach(npc, prey.point) and motion.gap_to_ground(npc, prey.point) < reach
-      or motion.distance(npc, prey.point) <= reach and motion.can_touch(npc, prey.subject)
+      or motion.gap(npc, prey.point) <= reach and motion.can_touch(npc, prey.subject)
     npc.world.perception:shun(npc.slot, prey.subject.slot, is_open and 0 or RETRY_SECONDS)
     prey = senses.prey(npc)
   end
@@ -34,7 +34,7 @@ end
 -- `task.held` is the key of whoever is within reach, so that one catch is one event.
 local function pursue(task, npc, prey, range)
   local perception, subject = npc.world.perception, prey.subject
-  local reach, distance = reach_of(task, npc, prey), motion.distance(npc, prey.point)
+  local reach, distance = reach_of(task, npc, prey), motion.gap(npc, prey.point)
   if distance > 2 * reach then task.held = "" end
   if distance <= reach and motion.can_touch(npc, subject) then
     if task.held ~= subject.key then npc.world:post("caught", npc, subject) end
@@ -44,7 +44,7 @@ local function pursue(task, npc, prey, range)
     perception:attend(npc.slot, subject.slot, 0, reach)
     return "success", "caught", HOLD_SECONDS
   end
-  if not motion.pursue(task, npc, subject, reach) then
+  if not motion.pursue(task, npc, subject, reach) or distance <= reach and npc.agent:state() == "arrived" then
     perception:shun(npc.slot, subject.slot, RETRY_SECONDS)
     return "failure", "unreachable"
   end

@@ -16,6 +16,7 @@ local RESULTS = {
 }
 
 local here, aim, order, settings, route = {}, {}, {}, {}, {}
+local detour = { doors = false }
 
 -- `npc.full_speed` is set only while the NPC is slowed.
 local function set_pace(npc, pace)
@@ -144,7 +145,20 @@ end
 ---@return number
 function motion.gap_to_ground(npc, point)
   local x, y, z = npc.world.zone:nearest(point)
-  return x and space.distance(space.set(here, x, y, z), point) or math.huge
+  return x and space.gap(npc.world, space.set(here, x, y, z), point) or math.huge
+end
+
+---How far the NPC has to reach for a point.
+---@param npc prowl.Npc
+---@param point number[]
+---@return number
+function motion.gap(npc, point) return space.gap(npc.world, space.set(here, npc.agent:position()), point) end
+
+local function takes_link(path)
+  for i = 1, #path do
+    if path:link(i) then return true end
+  end
+  return false
 end
 
 ---Whether no wall, railing or shut door stands between two NPCs. A driven one may be a little off the mesh.
@@ -159,7 +173,11 @@ function motion.can_touch(npc, other)
   if not x then return false end
   space.set(aim, x, y, z)
   x, y, z = world.zone:nearest(npc.agent, slack)
-  return x ~= nil and world.zone:can_walk(space.set(here, x, y, z), aim)
+  if not x or world.zone:can_walk(space.set(here, x, y, z), aim) then return x ~= nil end
+  detour.into = world.path -- they may touch round a corner
+  local path = world.zone:find_path(here, aim, detour)
+  world.path, detour.into = path or world.path, nil
+  return path ~= nil and path:length() <= 2 * space.distance(here, aim) and not takes_link(path)
 end
 
 ---@param npc prowl.Npc

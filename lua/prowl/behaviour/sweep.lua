@@ -96,13 +96,16 @@ local function scan_fog(task, npc)
   local fog = npc.world.fog ---@cast fog -nil
   local width, height = fog:size()
   local total = width * height * fog:floors()
+  -- In 3D, a cell that is far from the ground may be thin air, which is never uncovered.
+  local reach = npc.world.dimensions == 3 and npc.world.inset + fog:cell_size() or npc.range
   local last = math.min(task.scanned + CELLS_AN_UPDATE, total)
   for cell = task.scanned, last - 1 do
     local column, row = cell % width + 1, math.floor(cell / width) % height + 1
     local floor = math.floor(cell / (width * height)) + 1
     if fog:cell(column, row, npc.team, floor) == "hidden" and not fog:is_opaque(column, row, floor) then
-      local x, y, z = npc.world.zone:nearest(space.set(there, fog:to_world(column, row, floor)), npc.range)
-      if x and fog:line_of_sight(space.set(here, x, y, z), there) and motion.can_reach(npc, here) then
+      local x, y, z = npc.world.zone:nearest(space.set(there, fog:to_world(column, row, floor)), reach)
+      local is_on_floor = x and (fog:floors() == 1 or fog:floor_at(x, y, z) == floor)
+      if is_on_floor and fog:line_of_sight(space.set(here, x, y, z), there) and motion.can_reach(npc, here) then
         task.corners[#task.corners + 1] = { cell = space.copy({}, there), stand = space.copy({}, here) }
       end
     end

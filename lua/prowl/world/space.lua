@@ -82,6 +82,17 @@ function space.distance(a, b)
   return math.sqrt(x * x + y * y + z * z)
 end
 
+---The distance that counts for touching. Bodies are tall, so a slope or a step between them adds nothing to it.
+---@param world prowl.World
+---@param a number[]
+---@param b number[]
+---@return number
+function space.gap(world, a, b)
+  local up = 5 - world.across
+  local x, y = b[1] - a[1], b[world.across] - a[world.across]
+  return math.max(math.sqrt(x * x + y * y), math.abs((b[up] or 0) - (a[up] or 0)) / 2)
+end
+
 ---@param world prowl.World
 ---@param from number[]
 ---@param to number[]

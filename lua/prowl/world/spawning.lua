@@ -1,5 +1,6 @@
 -- The method of a world that adds NPCs.
 local arguments = require "prowl.world.arguments"
+local behaviours = require "prowl.world.save_behaviours"
 local brain = require "prowl.world.brain"
 local check = require "prowl.check"
 local npcs = require "prowl.world.npc"
@@ -10,6 +11,17 @@ local squad = require "prowl.squad"
 
 ---@class prowl.World
 local World = {}
+
+local BATCH, BATCH_SECONDS = 250, 0.05
+
+-- So that no update starts a whole army, those spawned together start in batches, or as soon as they sense something.
+-- A behaviour that calls the game's functions is never held back.
+local function take_turns_to_start(world, npc)
+  local earlier = world.npcs[npc.slot - BATCH]
+  if not (npc.task and earlier and earlier.task and not earlier.task.status) then return end
+  if not behaviours.summary(npc.task.node).description then return end
+  world.wakes[npc.slot] = math.max(world.now, world.wakes[earlier.slot]) + BATCH_SECONDS
+end
 
 ---@class prowl.SpawnOptions: prowl.NpcSettings
 ---@field position prowl.Point
@@ -50,6 +62,7 @@ function World:spawn(options)
   end
   squad.change(npc, own)
   brain.assign(npc, behaviour, behaviour_name)
+  take_turns_to_start(self, npc)
   return npc
 end
 

@@ -1,0 +1,113 @@
+local B = require "prowl.behaviour"
+local boxes = require "spec.sense.boxes"
+local tree = require "prowl.behaviour.tree"
+local worlds = require "spec.world.worlds"
+
+local doing, run = worlds.doing, worlds.run
+
+describe("a behaviour's rest", function()
+  -- A part that rests for so many seconds at a time, and a tally of its updates and of the time that it was given.
+  local function sleeper(seconds, is_deaf)
+    local tally = { updates = 0, time = 0 }
+    local function update(_, _, dt)
+      tally.updates, tally.time = tally.updates + 1, tally.time + dt
+      return "running", nil, seconds
+    end
+    return tree.new({ name = "sleeper", update = update, is_deaf = is_deaf }, {}), tally
+  end
+
+  it("holds beside a test that is asked at every update, and loses no time", function()
+    local world, asked = worlds.new(boxes.field(20, 10)), 0
+    local part, tally = sleeper(0.5)
+    local function never() asked = asked + 1 end
+    world:spawn { position = { 5, 5 }, behaviour = B.priority { B.when(never, B.wait(1)), part } }
+    run(world, 2 + 1 / 30)
+    assert.same({ 61, 5 }, { asked, tally.updates })
+    assert.near(world:time(), tally.time, 1e-9)
+  end)
+
+  it("ends with a noise, unless nothing in the behaviour listens", function()
+    for _, is_deaf in ipairs { false, true } do
+      local world = worlds.new(boxes.field(20, 10))
+      local part, tally = sleeper(0.9, is_deaf)
+      world:spawn { position = { 5, 5 }, behaviour = B.loop(part) }
+      run(world, 0.2)
+      world:noise(6, 5, 5)
+      run(world, 1 / 30)
+      assert.equal(is_deaf and 1 or 2, tally.updates)
+    end
+  end)
+
+  it("ends within a quarter of a second of a team-mate's news coming into range, and not before", function()
+    local world = worlds.new(boxes.field(100, 20))
+    local part, tally = sleeper(math.huge)
+    world:spawn { position = { 90, 5 }, sight = { radius = 80 } }
+    local guard = world:spawn { position = { 20, 15 }, behaviour = B.priority { B.chase { range = 10 }, part } }
+    local thief = world:spawn { position = { 80, 5 }, team = 2, driven = true }
+    run(world, 4)
+    assert.is_true(tally.updates <= 6)
+    thief.agent:set_position(28, 15)
+    assert(run(world, 0.3, function() return doing(guard) == "chase" end))
+    thief.agent:set_position(40, 15)
+    run(world, 1 / 30)
+    assert.equal("sleeper", doing(guard))
+  end)
+
+  it("does not keep a chaser from turning to nearer prey", function()
+    local world = worlds.new(boxes.field(60, 20))
+    local guard = world:spawn { position = { 30, 10 }, sight = { radius = 30 }, behaviour = B.chase() }
+    world:spawn { position = { 50, 10 }, team = 2 }
+    local other = world:spawn { position = { -100, 10 }, team = 2, driven = true }
+    run(world, 0.1)
+    other.agent:set_position(25, 10)
+    run(world, 0.3)
+    assert.equal(25, (guard.agent:goal()))
+  end)
+end)
+
+describe("a world with a focus", function()
+  it("has those far from it think less often, for all the time that passed, and still see", function()
+    local world, tallies = worlds.new(boxes.field(100, 20)), {}
+    local hero = world:spawn { position = { 5, 5 }, driven = true }
+    local spotted = worlds.record(world, "spotted")
+    for i, x in ipairs { 10, 90 } do
+      tallies[i] = { updates = 0, time = 0 }
+      local function act(_, dt)
+        tallies[i].updates, tallies[i].time = tallies[i].updates + 1, tallies[i].time + dt
+        return "running"
+      end
+      world:spawn { position = { x, 15 }, sight = { radius = 8 }, behaviour = B.action(act) }
+    end
+    world:spawn { position = { 95, 15 }, team = 2 }
+    world:set_focus(hero, 20)
+    run(world, 3)
+    assert.is_true(tallies[1].updates == 90 and tallies[2].updates <= 18 and #spotted == 1)
+    assert.near(3, tallies[2].time, 0.3)
+    hero.agent:set_position(85, 5)
+    run(world, 0.3)
+    local before = { tallies[1].updates, tallies[2].updates }
+    run(world, 1)
+    assert.is_true(tallies[1].updates - before[1] <= 6 and tallies[2].updates - before[2] == 30)
+  end)
+end)
+
+describe("an army that is spawned at once", function()
+  it("starts over a few updates, except for the game's own functions", function()
+    local world, calls, wander = worlds.new(boxes.field(60, 60)), 0, B.wander()
+    local count = B.action(function() calls = calls + 1 end)
+    for i = 1, 600 do
+      world:spawn { position = { 1 + i % 25 * 2, 1 + i / 12 }, behaviour = i % 100 == 0 and count or wander }
+    end
+    local function started()
+      local total = 0
+      for npc in world:each() do
+        total = total + (npc.agent:order() and 1 or 0)
+      end
+      return total
+    end
+    run(world, 1 / 60, nil, 60)
+    assert.is_true(calls == 6 and started() < 260)
+    run(world, 0.1, nil, 60)
+    assert.equal(594, started())
+  end)
+end)
