@@ -146,17 +146,31 @@ STEP void cast_rows(Cast *cast, uint64_t *middle) {
     cast_half(cast, -1, middle);
 }
 
+// As prowl_keep_left_of, on the rows of the eye's area. `rows` is the middle one.
+STEP void keep_left_of(const ProwlEye *eye, ProwlVector line, double slope, uint64_t *rows) {
+    double sign = line.y > 0 ? 1 : -1, middle = sign * (eye->place.x - 0.5), rate = sign * slope;
+    double least = sign * eye->x - PROWL_EYE_BIT - 1, most = least + 63;
+    int32_t offset = PROWL_FAR_CELLS + (int32_t)least;
+    for (int32_t row = eye->area.top - eye->y; row < eye->area.bottom - eye->y; row++) {
+        int kept = (int32_t)(prowl_clamp(middle + rate * row, least, most) + PROWL_FAR_CELLS) - offset;
+        uint64_t bits = line.y > 0 ? ((uint64_t)1 << kept) - 1 : ~(uint64_t)0 << (63 - kept);
+        rows[row] &= line.y != 0 ? bits : line.x * row < 0 ? 0 : ~(uint64_t)0;
+    }
+}
+
 // Takes the cells outside the cone and those that are too high out of the view.
 KERNEL void narrow_view(Cast *cast, const ProwlEyeView *view, uint64_t *high, uint64_t *in_view) {
     const ProwlEye *eye = cast->eye;
-    int32_t skipped = eye->area.left - view->left;
-    int32_t count = eye->area.right - eye->area.left;
-    for (int32_t y = view->top; y < view->top + view->rows; y++) {
-        int32_t row = y - eye->y;
-        in_view[row] = cast->disc[row];
-        if (eye->cone && in_view[row]) in_view[row] &= prowl_cone_bits(eye, prowl_eye_cone(eye, y), view->left);
-        if (!high) continue;
-        high[row] = prowl_terrain_higher(cast->terrain, eye->area.left, y, count, eye->level) << skipped;
+    memcpy(in_view - cast->depth, cast->disc - cast->depth, (size_t)view->rows * sizeof *in_view);
+    if (eye->cone) {
+        double side = eye->cone == PROWL_CONE_WIDE ? -1 : 1;
+        keep_left_of(eye, prowl_scale(eye->right_edge, side), eye->right_slope, in_view);
+        keep_left_of(eye, prowl_scale(eye->left_edge, -side), eye->left_slope, in_view);
+        for (int32_t row = -cast->depth; side < 0 && row <= cast->depth; row++) in_view[row] ^= cast->disc[row];
+    }
+    int32_t skipped = eye->area.left - view->left, count = eye->area.right - eye->area.left;
+    for (int32_t row = -cast->depth; high && row <= cast->depth; row++) {
+        high[row] = prowl_terrain_higher(cast->terrain, eye->area.left, eye->y + row, count, eye->level) << skipped;
         in_view[row] &= ~high[row];
     }
     cast->high = high;

@@ -38,6 +38,7 @@ typedef struct {
     ProwlCellDisc disc;
     ProwlEye eye; // blind unless it is an explorer
     ProwlMaskKey mask;
+    double clear_squared; // the square of a distance from the mask's eye within which nothing blocks; 0 if unknown
 
     // A stalker's.
     ProwlStalkerState state;      // from the last update that has taken effect

@@ -46,10 +46,17 @@ static NearbyObstacles look_around(const ProwlFog *fog, ProwlCellBox area) {
 }
 
 // In basic mode an eye looks from the middle of its cell, unless a wall or a drop is between them.
-static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, const ProwlEye *eye) {
+static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, const ProwlFogMember *member) {
+    const ProwlEye *eye = &member->eye;
     ProwlPoint middle = prowl_lift(prowl_fog_sample(fog, eye->x, eye->y), feet.height);
     if (!fog->scene) return middle;
     if (!prowl_extent_holds(&fog->terrain.extent, eye->x, eye->y)) return feet;
+    if (!member->mask_changed && fog->changed_count == 0 &&
+        prowl_same_place(prowl_ground(middle), prowl_ground(member->mask.feet)) &&
+        middle.height == member->mask.feet.height &&
+        prowl_distance_squared(prowl_ground(middle), prowl_ground(feet)) < member->clear_squared) {
+        return middle;
+    }
     int32_t y = prowl_floor_of(&fog->floors.bands, feet.height) * prowl_floor_rows(&fog->terrain.extent) + eye->y;
     if (prowl_bit_at(&fog->floors.stack, fog->floors.solid, eye->x, y)) return feet;
     if (fog->floors.cells) {
@@ -69,7 +76,7 @@ ProwlMaskKey prowl_mask_key(const ProwlFog *fog, const ProwlFogMember *member) {
     if (!prowl_fog_is_exact(fog) || eye->ignores_walls || eye->area.right == 0) return key;
     ProwlPoint feet = member->settings.position;
     if (prowl_frame_dimensions(fog->definition.frame) == 2) feet.height = 0;
-    key = (ProwlMaskKey){eye->is_centred ? snapped(fog, feet, eye) : feet,
+    key = (ProwlMaskKey){eye->is_centred ? snapped(fog, feet, member) : feet,
                          sight->height,
                          sight->radius,
                          0,
@@ -168,6 +175,16 @@ static bool light_walls(const ProwlEyeView *view, const uint64_t *walls, uint64_
     return any != 0;
 }
 
+// The square of a little less than the distance from a place to an outline round it, or than `most`.
+static double clearance_squared(const ProwlViewOutline *outline, ProwlVector place, double most) {
+    double least = outline->points.count > 0 && most > 0 ? most * most : 0;
+    for (int32_t i = 0, last = outline->points.count - 1; i < outline->points.count; last = i++) {
+        ProwlVector a = outline->points.items[last], b = outline->points.items[i];
+        least = prowl_min(least, prowl_distance_squared(place, prowl_between(a, b, prowl_nearest_share(a, b, place))));
+    }
+    return 0.99 * least;
+}
+
 // Draws the outlines at the eye's height and at that of its own cell's target, in two floors' worth of `room`.
 static bool draw_outlines(ProwlMaskMaker *mask, uint64_t *room, ProwlViewOutline *outline) {
     const ProwlFog *fog = mask->fog;
@@ -213,7 +230,7 @@ static bool fill_open_cells(ProwlMaskMaker *mask, const ProwlMaskKey *key, uint6
     return true;
 }
 
-static bool make_mask(const ProwlFog *fog, const ProwlFogMember *member, uint64_t *words, ProwlMaskScratch *scratch) {
+static bool make_mask(const ProwlFog *fog, ProwlFogMember *member, uint64_t *words, ProwlMaskScratch *scratch) {
     const ProwlMaskKey *key = &member->mask;
     const ProwlEye *eye = &member->eye;
     ProwlMaskMaker mask = {fog, eye, prowl_fog_eye_above(fog, key->feet, key->height),
@@ -226,6 +243,11 @@ static bool make_mask(const ProwlFog *fog, const ProwlFogMember *member, uint64_
         !fill_open_cells(&mask, key, scratch->words.items, &scratch->outline)) {
         return false;
     }
+    // Where the outline was all that it took, it tells how far the explorer can move before its eye needs another ray.
+    bool is_outlined = fog->is_from_zone && !mask.known && eye->is_centred;
+    member->clear_squared = is_outlined ? clearance_squared(&scratch->outline, prowl_ground(key->feet),
+                                                            key->radius - fog->definition.cell_size)
+                                        : 0;
     for (mask.floor = 0; mask.floor < floors; mask.floor++) {
         mask.view.words = words + (ptrdiff_t)mask.floor * size;
         bool goes_on = read_walls(&mask, scratch->words.items);

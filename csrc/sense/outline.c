@@ -34,8 +34,9 @@ typedef struct ProwlOutliner {
     // The rest lasts for one outline.
     const ProwlScene *scene;
     ProwlViewCone cone;
-    ProwlVector nudge; // off the walls that the eye is on
-    bool failed;       // memory ran out
+    ProwlViewOutline *direct; // where only borders block and the rim is free, the ends of the wedges are the outline
+    ProwlVector nudge;        // off the walls that the eye is on
+    bool failed;              // memory ran out
 } ProwlOutliner;
 
 static void add_segment(ProwlOutliner *maker, ProwlVector a, ProwlVector b) {
@@ -94,6 +95,20 @@ static bool walls_are_borders(const ProwlScene *scene, double height) {
            (scene->is_flat || (height > mesh->level && height < mesh->level + 1024 * prowl_border_reach(scene)));
 }
 
+// A wedge has ended at the edge from `a` to `b`, about the eye. Wedges end in the order of rising angle.
+static void end_wedge(ProwlOutliner *maker, ViewWedge wedge, ProwlVector a, ProwlVector b) {
+    ProwlVector along = prowl_subtract(b, a), eye = prowl_ground(maker->cone.eye);
+    ProwlViewOutline *outline = maker->direct;
+    maker->failed |= !prowl_array_reserve(&outline->points, outline->points.count + 2);
+    for (int side = 0; side < 2 && !maker->failed; side++) {
+        ProwlVector ray = side == 0 ? wedge.right : wedge.left;
+        double share = prowl_clamp(prowl_cross(a, ray) / prowl_cross(ray, along), 0, 1);
+        ProwlVector point = prowl_add(eye, share == 1 ? b : prowl_add(a, prowl_scale(along, share)));
+        bool repeats = outline->points.count > 0 && prowl_same_place(point, prowl_array_last(&outline->points));
+        if (!repeats) outline->points.items[outline->points.count++] = point;
+    }
+}
+
 // Follows a wedge from triangle to triangle, and leaves the parts that split off it for later.
 static void follow_wedge(ProwlOutliner *maker, const ProwlMesh *mesh, ViewWedge wedge, double reach) {
     ProwlVector eye = prowl_ground(maker->cone.eye);
@@ -103,8 +118,9 @@ static void follow_wedge(ProwlOutliner *maker, const ProwlMesh *mesh, ViewWedge 
                      prowl_max(prowl_min(a.y, b.y), -prowl_max(a.y, b.y))) < reach) {
         ProwlEdge twin = prowl_twin(mesh, wedge.edge);
         if (twin == PROWL_NONE) {
-            add_segment(maker, prowl_edge_start(mesh, wedge.edge), prowl_edge_end(mesh, wedge.edge));
-            return;
+            if (!maker->direct)
+                add_segment(maker, prowl_edge_start(mesh, wedge.edge), prowl_edge_end(mesh, wedge.edge));
+            break;
         }
         ProwlVector far = prowl_subtract(prowl_edge_start(mesh, prowl_previous_edge(twin)), eye);
         if (prowl_cross(wedge.right, far) <= 0) {
@@ -119,6 +135,7 @@ static void follow_wedge(ProwlOutliner *maker, const ProwlMesh *mesh, ViewWedge 
         wedge.edge = prowl_next_edge(twin);
         b = far;
     }
+    if (maker->direct) end_wedge(maker, wedge, a, b);
 }
 
 // Takes just the borders that are in view, which is far quicker than the tree's offering all that are near.
@@ -134,7 +151,7 @@ static bool take_borders(ProwlOutliner *maker, double reach) {
         ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), eye),
                     b = prowl_subtract(prowl_edge_end(mesh, edge), eye);
         if (prowl_cross(a, b) <= 2 * maker->scene->tolerance * prowl_distance(a, b)) return false;
-        maker->wedges.items[side] = (ViewWedge){edge, a, b};
+        maker->wedges.items[2 - side] = (ViewWedge){edge, a, b};
     }
     while (maker->wedges.count > 0) follow_wedge(maker, mesh, maker->wedges.items[--maker->wedges.count], reach);
     return true;
@@ -295,6 +312,19 @@ static void trace_envelope(ProwlOutliner *maker, ProwlViewOutline *outline, Prow
     }
 }
 
+static bool is_see_through(void *context, const ProwlObstacle *obstacle) {
+    (void)context;
+    return obstacle->shape.see_through;
+}
+
+static bool is_bounded_by_borders(const ProwlScene *scene, const ProwlViewCone *cone) {
+    ProwlPoint reach = {cone->radius, cone->radius, 0};
+    return cone->has_square_rim && cone->angle >= 2 * PROWL_PI && !cone->ignores_level &&
+           walls_are_borders(scene, cone->eye.height) &&
+           prowl_scene_overlap(scene, prowl_point_subtract(cone->eye, reach), prowl_point_add(cone->eye, reach), NULL,
+                               is_see_through, NULL);
+}
+
 bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, ProwlViewOutline *outline) {
     outline->points.count = 0;
     if (!(cone->radius > 0 && cone->angle > 0)) return true;
@@ -304,6 +334,9 @@ bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, Pro
     maker->scene = scene;
     maker->cone = *cone;
     maker->failed = false;
+    maker->direct = outline;
+    if (is_bounded_by_borders(scene, cone) && take_borders(maker, cone->radius)) return !maker->failed;
+    maker->direct = NULL;
     gather(maker);
 
     int sectors = 4;

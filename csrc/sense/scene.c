@@ -4,6 +4,8 @@
 #include "base/invariant.h"
 #include "nav/mesh/ground.h"
 
+enum { FEW_OBSTACLES = 32 }; // so few are found faster by a look at each than among the level's trees
+
 static void release_scene(void *data) {
     ProwlScene *scene = (ProwlScene *)data;
     if (scene->sound.data) scene->sound.release(scene->sound.data);
@@ -225,6 +227,15 @@ bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max
     ProwlOverlapQuery query = {
         scene, prowl_scene_point(scene, min), prowl_scene_point(scene, max), visit_occluder, visit_obstacle, context,
         true};
-    prowl_locator_overlap(&scene->index, (ProwlBounds){prowl_ground(min), prowl_ground(max)}, visit_item, &query);
+    ProwlBounds bounds = {prowl_ground(min), prowl_ground(max)};
+    if (visit_occluder || scene->zone->obstacles.count > FEW_OBSTACLES) {
+        prowl_locator_overlap(&scene->index, bounds, visit_item, &query);
+        return query.goes_on;
+    }
+    for (int32_t i = 0; query.goes_on && i < scene->zone->obstacles.count; i++) {
+        const ProwlObstacle *obstacle = &scene->zone->obstacles.items[i];
+        if (obstacle->enabled && prowl_bounds_overlap(obstacle->bounds, bounds))
+            visit_item(&query, 2 * obstacle->handle.slot + 1);
+    }
     return query.goes_on;
 }

@@ -325,3 +325,38 @@ describe("a zone's fog", function()
     end)
   end)
 end)
+
+describe("explorers that walk in small steps among moving crates", function()
+  it("see as those of a fresh fog do, and as their own lines say", function()
+    local random, blocks = require "spec.support.random"(4), {}
+    for i = 1, 25 do
+      blocks[i] = { x = random.number(0, 30), y = random.number(0, 30), width = random.number(0.05, 3), height = 1 }
+    end
+    local zone = assert(prowl.zone.from_shapes { walkable = { { 0, 0, 30, 0, 30, 30, 0, 30 } }, obstacles = blocks })
+    local crate = zone:add_obstacle { x = 0, y = 15, width = 1, height = 1 }
+    local fog, explorers, stalkers = prowl.fog.new { zone = zone, cell_size = 1 }, {}, {}
+    for i = 1, 12 do
+      local position = { zone:random_point { seed = i } }
+      explorers[i] = fog:add_explorer { position = position, radius = 7, angle = 1 + i % 5, heading = i, team = i }
+      stalkers[i] =
+        fog:add_stalker { position = { zone:random_point { seed = i, near = position, radius = 3 } }, team = 20 }
+    end
+    for step = 1, 60 do
+      crate:move_to(step / 2, 15.5)
+      local fresh = prowl.fog.new { zone = zone, cell_size = 1 }
+      for i, explorer in ipairs(explorers) do
+        local x, y = explorer:position()
+        explorer:set_position(x + 0.13 * math.cos(i), y + 0.13 * math.sin(i))
+        local settings = explorer:settings()
+        settings.position = explorer
+        fresh:add_explorer(settings)
+      end
+      fog:update(0)
+      fresh:update(0)
+      for i, explorer in ipairs(explorers) do
+        assert(fog:pixels({ team = i }):gsub("\128", string.char(0)) == fresh:pixels { team = i }, "the cells differ")
+        assert(stalkers[i]:is_visible(i) == explorer:can_see(stalkers[i]), "a stalker differs")
+      end
+    end
+  end)
+end)

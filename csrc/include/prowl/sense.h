@@ -76,7 +76,7 @@ typedef struct {
     ProwlPoint eye;
     double radius;
     double heading, angle; // the cone's middle and its full width, in radians; 2 pi or more sees all round
-    bool has_square_rim;   // the view ends at the square round the circle, for a caller that clips it to the circle
+    bool has_square_rim;   // the view ends at or past the square round the circle, for a caller that clips it
     bool ignores_level;    // only obstacles and shut doors block
 } ProwlViewCone;
 
