@@ -1,5 +1,6 @@
 -- Loads a modder's text as a behaviour. docs/reference/mods.md says what the sandbox does and does not stop.
 local behaviours = require "prowl.behaviour"
+local brain = require "prowl.world.brain"
 local budgets = require "prowl.mod.budgets"
 local check = require "prowl.check"
 local files = require "prowl.files"
@@ -205,6 +206,9 @@ function mods.reload(behaviour, source)
   local installed, complaint = install(mod, source)
   if not installed then return nil, complaint end
   node.is_reaction = mod.body.is_reaction
+  for npc in next, mod.hosts do
+    if not npc.removed and npc.last_body ~= mod.body then brain.wake(npc) end
+  end
   return behaviour
 end
 

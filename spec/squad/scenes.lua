@@ -154,7 +154,12 @@ function scenes.search(zone, seed, way, limit, options)
   local start, lair = two_points(zone, draw, 9, 15, true)
   local hider =
     assert(world:spawn { position = lair, team = 2, sight = { radius = SIGHT }, behaviour = B.hide(), ignored = true })
-  local guards, job = {}, B.priority { B.search(options), B.wander { radius = 100, wait = 0 } }
+  local guards, job =
+    {},
+    B.priority {
+      B.search(way ~= "alone" and { duration = limit, exits = options and options.exits } or nil),
+      B.wander { radius = 100, wait = 0 },
+    }
   for i = 1, 4 do
     local squad = way == "together" and "watch" or way == "apart" and "watch " .. i
     guards[i] = assert(world:spawn { position = beside(zone, draw, start), squad = squad })

@@ -89,13 +89,14 @@ static int accept_map(lua_State *L) {
     return 0;
 }
 
-// map, slot, now, then the sighting's time, speed, radius and point
+// map, slot, now, then the sighting's time, speed, radius, area and point
 static int start_map(lua_State *L) {
     ProwlAgentSettings settings;
     ProwlWalker walker = read_walker(L, 3, &settings);
-    ProwlLastSighting sighting = {prowl_read_coordinates(L, 8), prowl_read_number(L, 5, "time", PROWL_FINITE),
+    ProwlLastSighting sighting = {prowl_read_coordinates(L, 9), prowl_read_number(L, 5, "time", PROWL_FINITE),
                                   prowl_read_number(L, 6, "speed", PROWL_POSITIVE),
-                                  prowl_read_number(L, 7, "radius", PROWL_POSITIVE)};
+                                  prowl_read_number(L, 7, "radius", PROWL_POSITIVE),
+                                  prowl_read_number(L, 8, "area", PROWL_POSITIVE)};
     prowl_expect_ok(L, prowl_search_map_start(read_map(L), zone_of(L), &walker, &sighting, read_time(L, 4)));
     prowl_report_memory(L, prowl_to_box(L, 2));
     return 0;

@@ -35,6 +35,7 @@ typedef struct {
     double time;
     double speed;  // the target's, and positive
     double radius; // the longest walk from the point that is worth searching, and positive
+    double area;   // about the most ground that is, and positive
 } ProwlLastSighting;
 
 // Puts all the chance at a sighting. The map is left empty if there is no ground near it, or memory runs out.

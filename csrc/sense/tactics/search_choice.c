@@ -29,13 +29,16 @@ static bool add_source(ProwlSearchMap *map, int32_t cell, bool is_mine) {
     return prowl_heap_push(&map->heap, 0, cell);
 }
 
-// Dijkstra's flood from the sources that were added. It lists the cells in `order` as it settles them.
-static bool flood(ProwlSearchMap *map, bool is_mine, double limit) {
+// Dijkstra's flood from the sources that were added. It lists the cells in `order` as it settles them. It ends at
+// the distance `limit`, or `beyond` past the first cell that has a chance and is far from the rivals.
+static bool flood(ProwlSearchMap *map, bool is_mine, double limit, double beyond) {
     map->order.count = 0;
     while (map->heap.count > 0) {
         ProwlHeapEntry entry = prowl_heap_pop(&map->heap);
         if (entry.key > *distance_in(&map->work.items[entry.item], is_mine)) continue;
         map->order.items[map->order.count++] = entry.item;
+        const ProwlCellWork *work = &map->work.items[entry.item];
+        if (work->weight > 0 && work->rivals == INFINITY) limit = prowl_min(limit, entry.key + beyond);
         const ProwlFloodCell *cell = &map->graph.cells.items[entry.item];
         for (int32_t at = cell->first_edge; at < cell->last_edge; at++) {
             ProwlFloodEdge edge = map->graph.edges.items[at];
@@ -49,18 +52,23 @@ static bool flood(ProwlSearchMap *map, bool is_mine, double limit) {
     return true;
 }
 
-// Makes the weight of each cell with a chance the sum of the chances about it.
+// Makes the weight of each cell in `order` that has a chance the sum of the chances about it.
 static void blur(ProwlSearchMap *map) {
     ProwlCellWork *work = map->work.items;
+    int32_t *order = map->order.items, count = 0;
+    for (int32_t rank = 0; rank < map->order.count; rank++) {
+        if (work[order[rank]].weight > 0) order[count++] = order[rank];
+    }
+    map->order.count = count;
     for (int pass = 0; pass < BLURS; pass++) {
-        for (int32_t i = 0; i < map->work.count; i++) {
-            const ProwlFloodCell *cell = &map->graph.cells.items[i];
-            work[i].spare = work[i].weight;
-            for (int32_t at = cell->first_edge; at < cell->last_edge && work[i].weight > 0; at++) {
-                work[i].spare += work[map->graph.edges.items[at].to].weight;
-            }
+        for (int32_t rank = 0; rank < count; rank++) {
+            const ProwlFloodCell *cell = &map->graph.cells.items[order[rank]];
+            double sum = work[order[rank]].weight;
+            for (int32_t at = cell->first_edge; at < cell->last_edge; at++)
+                sum += work[map->graph.edges.items[at].to].weight;
+            work[order[rank]].spare = sum;
         }
-        for (int32_t i = 0; i < map->work.count; i++) work[i].weight = work[i].spare;
+        for (int32_t rank = 0; rank < count; rank++) work[order[rank]].weight = work[order[rank]].spare;
     }
 }
 
@@ -72,20 +80,23 @@ ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, 
     for (int32_t i = 0; i < wish->rival_count && is_ready; i++) {
         is_ready = add_source(map, prowl_search_map_locate(map, NULL, wish->rivals[i]), false);
     }
-    if (!is_ready || !flood(map, false, apart) ||
-        !add_source(map, prowl_search_map_locate(map, zone, wish->position), true) || !flood(map, true, INFINITY)) {
-        return PROWL_OUT_OF_MEMORY;
-    }
+    is_ready = is_ready && flood(map, false, apart, INFINITY) &&
+               add_source(map, prowl_search_map_locate(map, zone, wish->position), true);
+    if (!is_ready || !flood(map, true, INFINITY, range)) return PROWL_OUT_OF_MEMORY;
     blur(map);
-    for (int32_t i = 0; i < map->work.count; i++) {
+    for (int32_t rank = 0; rank < map->order.count; rank++) {
+        int32_t i = map->order.items[rank];
         const ProwlCellWork *work = &map->work.items[i];
-        if (work->weight == 0) continue;
         ProwlRandom whim = {wish->seed + (uint64_t)i};
-        double room = prowl_min(work->rivals / apart, 1), walk = prowl_min(work->mine, PROWL_MAX_SEARCH_CELLS);
-        double worth =
-            sqrt(work->weight) * (0.02 + room * room) * (1 - WHIM * prowl_random_share(&whim)) / (walk + range / 2);
+        double room = prowl_min(work->rivals / apart, 1), luck = 1 - WHIM * prowl_random_share(&whim);
+        double worth = sqrt(work->weight) * (0.02 + room * room) * luck / (work->mine + range / 2);
         if (worth > most) *goal = map->graph.cells.items[i].point;
         most = prowl_max(most, worth);
+    }
+    // What is left may lie behind a one-way link.
+    for (int32_t i = 0; i < map->chances.count && most == 0; i++) {
+        *goal = map->graph.cells.items[i].point;
+        most = map->chances.items[i].chance;
     }
     return most > 0 ? PROWL_OK : PROWL_UNREACHABLE;
 }
@@ -102,17 +113,24 @@ ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, co
                                   ProwlPoint *post, ProwlPoint *inward) {
     double best_chance = 0, most = 0;
     for (int32_t i = 0; i < map->chances.count; i++) best_chance = prowl_max(best_chance, map->chances.items[i].chance);
-    if (best_chance == 0) return PROWL_UNREACHABLE;
+    int32_t clear = 0;
+    bool has_doorway = false;
+    for (int32_t i = 0; i < map->chances.count; i++) {
+        bool is_clear = map->chances.items[i].chance < LIKELY * best_chance;
+        clear += is_clear;
+        has_doorway |= is_clear && map->graph.cells.items[i].is_narrow;
+    }
+    double least_guarded = prowl_max(LEAST_GUARDED, (double)map->chances.count / GUARDED_SHARE);
+    if (!has_doorway || clear < least_guarded) return PROWL_UNREACHABLE;
     bool is_ready = begin(map) && add_source(map, prowl_search_map_locate(map, zone, wish->position), true) &&
-                    flood(map, true, INFINITY);
+                    flood(map, true, INFINITY, INFINITY);
     ProwlCellWork *work = map->work.items;
     for (int32_t i = 0; i < map->work.count && is_ready; i++) {
         work[i].parent = -1;
         if (map->chances.items[i].chance >= LIKELY * best_chance) is_ready = add_source(map, i, false);
     }
-    if (!is_ready || !flood(map, false, INFINITY)) return PROWL_OUT_OF_MEMORY;
-    double least_guarded = prowl_max(LEAST_GUARDED, (double)map->work.count / GUARDED_SHARE),
-           range = wish->range / map->spacing;
+    if (!is_ready || !flood(map, false, INFINITY, INFINITY)) return PROWL_OUT_OF_MEMORY;
+    double range = wish->range / map->spacing;
     for (int32_t rank = map->order.count - 1; rank >= 0; rank--) {
         int32_t i = map->order.items[rank], parent = work[i].parent;
         if (parent < 0) continue;

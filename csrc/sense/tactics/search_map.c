@@ -7,13 +7,14 @@
 
 #include <stdlib.h>
 
-enum { USUAL_CELLS = 3000 };
+enum { USUAL_CELLS = 1200, MOST_EDGES = 4096 };
 
 static const double LEAST_SPACING = 3; // in radii
 static const double HEAD_START = 2.5;  // in spacings, since the place of a last sighting is often still in sight
 static const double FADE = 1;          // over the whole radius, chance falls by about e to this power
 static const double RETURN_FADE = 0.5; // the same for each spacing of ground that has been searched
 static const double LEAST_CHANCE = 0.04;
+static const double WORTHWHILE = 1.1; // times the chance that a cell has, for another to replace it
 static const double REBUILD_SECONDS = 2;
 
 ProwlSearchMap *prowl_search_map_create(void) {
@@ -63,7 +64,9 @@ int32_t prowl_search_map_locate(const ProwlSearchMap *map, const ProwlZone *zone
 }
 
 static ProwlStatus build(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker) {
-    ProwlCellFlood flood = {map->origin, map->spacing, map->radius, PROWL_MAX_SEARCH_CELLS, true};
+    // Walls cut cells short, so a quarter more are allowed for.
+    double cells = prowl_clamp(1.25 * map->area / (map->spacing * map->spacing), 64, PROWL_MAX_SEARCH_CELLS);
+    ProwlCellFlood flood = {map->origin, map->spacing, map->radius, (int32_t)cells, true};
     ProwlStatus status = prowl_cell_graph_flood(&map->graph, zone, walker, &flood);
     if (!prowl_array_reserve(&map->chances, map->graph.cells.count)) status = PROWL_OUT_OF_MEMORY;
     if (status != PROWL_OK) map->graph.cells.count = 0;
@@ -74,27 +77,29 @@ static ProwlStatus build(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker
     return status == PROWL_UNREACHABLE ? PROWL_OK : status;
 }
 
-// What would come to a cell along an edge, and when. False if that is nothing new, or is not due yet.
+// What would come to a cell along an edge, and when. False if that is nothing new.
 static bool arrives(const ProwlSearchMap *map, int32_t from, ProwlFloodEdge edge, ProwlCellChance *arrival) {
     const ProwlCellChance *source = &map->chances.items[from], *target = &map->chances.items[edge.to];
-    if (source->chance <= 1.1 * target->chance) return false;
+    if (source->chance <= WORTHWHILE * target->chance) return false;
     double fade = target->was_searched ? RETURN_FADE : FADE * map->spacing / map->radius;
-    arrival->chance = source->chance / (1 + fade * edge.length);
-    if (!target->was_searched) arrival->chance = prowl_max(arrival->chance, prowl_min(source->chance, LEAST_CHANCE));
+    double chance = source->chance / (1 + fade * edge.length);
+    if (!target->was_searched) chance = prowl_max(chance, prowl_min(source->chance, LEAST_CHANCE));
     double start = target->chance > 0 ? source->since : prowl_max(source->since, target->since);
-    arrival->since = start + edge.length * map->spacing / map->speed;
-    arrival->was_searched = target->was_searched;
-    return arrival->chance >= prowl_max(LEAST_CHANCE, 1.1 * target->chance) && arrival->since <= map->now;
+    *arrival = (ProwlCellChance){chance, start + edge.length * map->spacing / map->speed, target->was_searched};
+    return chance >= prowl_max(LEAST_CHANCE, WORTHWHILE * target->chance);
 }
 
-// An entry of the heap is a cell and which of its edges, of which there are at most PROWL_MAX_SEARCH_CELLS.
+// An entry of the heap is a cell and which of its edges. No edge leads back along a one-way link, so a narrow cell is
+// never spent.
 static bool offer_edges(ProwlSearchMap *map, int32_t from) {
     const ProwlFloodCell *cell = &map->graph.cells.items[from];
-    for (int32_t at = cell->first_edge; at < cell->last_edge && at - cell->first_edge < PROWL_MAX_SEARCH_CELLS; at++) {
+    map->chances.items[from].is_spent = !cell->is_narrow;
+    for (int32_t at = cell->first_edge; at < cell->last_edge && at - cell->first_edge < MOST_EDGES; at++) {
         ProwlCellChance arrival;
         if (!arrives(map, from, map->graph.edges.items[at], &arrival)) continue;
-        if (!prowl_heap_push(&map->heap, arrival.since, from * PROWL_MAX_SEARCH_CELLS + at - cell->first_edge))
-            return false;
+        map->chances.items[from].is_spent = false;
+        int32_t item = from * MOST_EDGES + at - cell->first_edge;
+        if (arrival.since <= map->now && !prowl_heap_push(&map->heap, arrival.since, item)) return false;
     }
     return true;
 }
@@ -102,14 +107,14 @@ static bool offer_edges(ProwlSearchMap *map, int32_t from) {
 static ProwlStatus spread(ProwlSearchMap *map) {
     map->heap.count = 0;
     for (int32_t i = 0; i < map->chances.count; i++) {
-        if (map->chances.items[i].chance > 0 && !offer_edges(map, i)) return PROWL_OUT_OF_MEMORY;
+        const ProwlCellChance *cell = &map->chances.items[i];
+        if (cell->chance > 0 && !cell->is_spent && !offer_edges(map, i)) return PROWL_OUT_OF_MEMORY;
     }
     while (map->heap.count > 0) {
-        int32_t item = prowl_heap_pop(&map->heap).item, from = item / PROWL_MAX_SEARCH_CELLS;
-        ProwlFloodEdge edge =
-            map->graph.edges.items[map->graph.cells.items[from].first_edge + item % PROWL_MAX_SEARCH_CELLS];
+        int32_t item = prowl_heap_pop(&map->heap).item, from = item / MOST_EDGES;
+        ProwlFloodEdge edge = map->graph.edges.items[map->graph.cells.items[from].first_edge + item % MOST_EDGES];
         ProwlCellChance arrival;
-        if (!arrives(map, from, edge, &arrival)) continue;
+        if (!arrives(map, from, edge, &arrival) || arrival.since > map->now) continue;
         map->chances.items[edge.to] = arrival;
         if (!offer_edges(map, edge.to)) return PROWL_OUT_OF_MEMORY;
     }
@@ -136,11 +141,12 @@ ProwlStatus prowl_search_map_start(ProwlSearchMap *map, ProwlZone *zone, const P
     map->speed = sighting->speed;
     int32_t cell = cell_to_reuse(map, zone, sighting);
     if (cell < 0) {
-        double area = prowl_min(prowl_zone_info(zone).area, 3 * sighting->radius * sighting->radius);
+        double area = prowl_min(prowl_zone_info(zone).area, sighting->area);
         map->spacing = prowl_max(LEAST_SPACING * walker->radius,
                                  sqrt(floor(area / (USUAL_CELLS * walker->radius * walker->radius))) * walker->radius);
         map->origin = sighting->point;
         map->radius = sighting->radius;
+        map->area = sighting->area;
         ProwlStatus status = build(map, zone, walker);
         if (map->chances.count == 0) return status;
         cell = 0;
@@ -201,6 +207,7 @@ static ProwlStatus rebuild(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalk
     ProwlStatus status = build(map, zone, walker);
     for (int32_t i = 0; i < map->chances.count; i++) {
         map->chances.items[i] = old_chance(map, old, count, map->graph.cells.items[i].point);
+        map->chances.items[i].is_spent = false;
     }
     prowl_free(old);
     return status;
@@ -214,8 +221,24 @@ ProwlStatus prowl_search_map_spread(ProwlSearchMap *map, ProwlZone *zone, const 
     return status == PROWL_OK ? spread(map) : status;
 }
 
-static void clear(ProwlCellChance *cell, double now) {
-    *cell = (ProwlCellChance){0, now, cell->was_searched || cell->chance > 0};
+static void clear(ProwlSearchMap *map, int32_t number, double now) {
+    const ProwlFloodCell *cell = &map->graph.cells.items[number];
+    ProwlCellChance *chances = map->chances.items;
+    bool had_chance = chances[number].chance > 0;
+    chances[number] = (ProwlCellChance){0, now, chances[number].was_searched || had_chance};
+    for (int32_t at = cell->first_edge; at < cell->last_edge && had_chance; at++) {
+        chances[map->graph.edges.items[at].to].is_spent = false;
+    }
+}
+
+// Whether a cell has a chance, or may be the next to get one.
+static bool is_in_doubt(const ProwlSearchMap *map, int32_t number) {
+    const ProwlFloodCell *cell = &map->graph.cells.items[number];
+    bool has_chance = map->chances.items[number].chance > 0 || cell->is_narrow;
+    for (int32_t at = cell->first_edge; at < cell->last_edge && !has_chance; at++) {
+        has_chance = map->chances.items[map->graph.edges.items[at].to].chance > 0;
+    }
+    return has_chance;
 }
 
 ProwlStatus prowl_search_map_look(ProwlSearchMap *map, ProwlPerception *perception, const ProwlPlacedBody *viewer,
@@ -226,10 +249,9 @@ ProwlStatus prowl_search_map_look(ProwlSearchMap *map, ProwlPerception *percepti
     double range = perception->bodies.items[viewer->body].settings.eyes.radius;
     for (int32_t i = 0; i < map->chances.count; i++) {
         ProwlPoint point = map->graph.cells.items[i].point;
-        if (prowl_gap_squared(viewer->state.position, point) > range * range) continue;
+        if (prowl_gap_squared(viewer->state.position, point) > range * range || !is_in_doubt(map, i)) continue;
         ProwlSubject place = prowl_bare_point(point, height / 2);
-        if (prowl_would_see(perception, scene, prowl_other_sight(other), viewer, &place, true) > 0)
-            clear(&map->chances.items[i], now);
+        if (prowl_would_see(perception, scene, prowl_other_sight(other), viewer, &place, true) > 0) clear(map, i, now);
     }
     return PROWL_OK;
 }
@@ -238,7 +260,7 @@ double prowl_search_map_chance(ProwlSearchMap *map, ProwlPoint point, bool clear
     int32_t cell = prowl_search_map_locate(map, NULL, point);
     if (cell < 0 || prowl_point_distance(point, map->graph.cells.items[cell].point) > 1.5 * map->spacing) return 0;
     double chance = map->chances.items[cell].chance;
-    if (clears) clear(&map->chances.items[cell], map->now);
+    if (clears) clear(map, cell, map->now);
     return chance;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     double chance;
     double since;      // when the target could have got here; where there is no chance, when it was last seen empty
     bool was_searched; // it has had a chance, and lost it
+    bool is_spent;     // it had nothing more to give its neighbours, and none of them has been cleared since
 } ProwlCellChance;
 
 // Working memory for a flood over the cells.
@@ -23,7 +24,7 @@ struct ProwlSearchMap {
     ProwlCellGraph graph;
     PROWL_ARRAY(ProwlCellChance) chances; // one for each cell, as `work` has
     ProwlPoint origin;                    // of the graph
-    double spacing, radius, speed;
+    double spacing, radius, area, speed;
     double built_at, now;
     bool is_stale;                    // the zone has changed since the graph was built
     uint64_t revision, link_revision; // the zone's, as far as `is_stale` knows

@@ -24,7 +24,7 @@ ProwlStatus prowl_search_map_encode(ProwlSearchMap *map, const ProwlZone *zone, 
     prowl_write_varint(&writer, (uint64_t)map->chances.count);
     if (map->chances.count == 0) return prowl_writer_finish(&writer, bytes);
     write_point(&writer, map->origin);
-    const double settings[] = {map->spacing, map->radius, map->speed, map->built_at, map->now};
+    const double settings[] = {map->spacing, map->radius, map->area, map->speed, map->built_at, map->now};
     for (int i = 0; i < PROWL_COUNT(settings); i++) prowl_write_double(&writer, settings[i]);
     prowl_write_byte(&writer, (uint8_t)(map->is_stale + 2 * map->graph.is_whole));
     for (int32_t i = 0; i < map->chances.count; i++) {
@@ -32,7 +32,8 @@ ProwlStatus prowl_search_map_encode(ProwlSearchMap *map, const ProwlZone *zone, 
         write_point(&writer, cell->point);
         prowl_write_double(&writer, map->chances.items[i].chance);
         prowl_write_double(&writer, map->chances.items[i].since);
-        prowl_write_byte(&writer, (uint8_t)(cell->is_narrow + 2 * map->chances.items[i].was_searched));
+        prowl_write_byte(&writer, (uint8_t)(cell->is_narrow + 2 * map->chances.items[i].was_searched +
+                                            4 * map->chances.items[i].is_spent));
         prowl_write_varint(&writer, (uint64_t)(cell->last_edge - cell->first_edge));
         for (int32_t at = cell->first_edge; at < cell->last_edge; at++) {
             prowl_write_varint(&writer, (uint64_t)map->graph.edges.items[at].to);
@@ -49,6 +50,7 @@ static bool take_cell(ProwlSearchMap *map, ProwlReader *reader, int32_t count) {
     uint8_t flags = prowl_take_byte(reader);
     cell.is_narrow = flags & 1;
     chance.was_searched = flags & 2;
+    chance.is_spent = flags & 4;
     for (uint64_t left = prowl_take_varint(reader, reader->left / 5); left > 0; left--) {
         ProwlFloodEdge edge = {(int32_t)prowl_take_varint(reader, (uint64_t)count - 1)};
         edge.length = prowl_take_float(reader, 0.01F, 1e35F);
@@ -63,9 +65,9 @@ ProwlStatus prowl_search_map_decode(ProwlSearchMap *map, const void *bytes, size
     int32_t count = (int32_t)prowl_take_varint(&reader, PROWL_MAX_SEARCH_CELLS);
     if (count > 0) {
         map->origin = take_point(&reader);
-        double *settings[] = {&map->spacing, &map->radius, &map->speed, &map->built_at, &map->now};
+        double *settings[] = {&map->spacing, &map->radius, &map->area, &map->speed, &map->built_at, &map->now};
         for (int i = 0; i < PROWL_COUNT(settings); i++)
-            *settings[i] = prowl_take_double(&reader, i < 3 ? 1e-100 : 0, 1e100);
+            *settings[i] = prowl_take_double(&reader, i < 4 ? 1e-100 : 0, 1e100);
         uint8_t flags = prowl_take_byte(&reader);
         map->is_stale = flags & 1;
         map->graph.is_whole = flags & 2;

@@ -12,11 +12,12 @@ local position = {}
 local here = {}
 
 local FRESH_SECONDS = 3 -- how long a hostile that is out of sight is still worth taking a place against
-local RETRY_SECONDS = 1
+local RETRY_SECONDS, KEEP_SECONDS = 1, 0.7
 
 -- Makes a kind whose tasks have a query's `run`, and a `goal` once that has a winner.
 local function placing_kind(name, is_reaction, fields)
   fields.run, fields.goal, fields.anchor, fields.arrived, fields.retry_at = {}, {}, {}, false, 0
+  fields.chosen_at = 0
   local kind = tree.kind { name = name, is_reaction = is_reaction, fields = fields }
   function kind.stop(task, npc)
     if npc.spot[1] and task.goal[1] and space.distance(npc.spot, task.goal) == 0 then npc.spot[1] = nil end
@@ -35,7 +36,7 @@ local function choose(task, npc, spec)
     task.retry_at = reason == "no_position" and now + RETRY_SECONDS or 0
     return status, reason, motion.REST
   end
-  task.arrived = false
+  task.arrived, task.chosen_at = false, now
   space.copy(npc.spot, query.candidate(npc, task.run, task.run.best, task.goal))
   return status
 end
@@ -43,6 +44,12 @@ end
 local function drop_goal(task, npc)
   task.node.kind.stop(task, npc)
   task.goal[1], task.arrived = nil, false
+end
+
+-- A place is given up once the target has moved a fair way from where it was when that was chosen.
+local function follow_target(task, npc, news, slack)
+  local is_due = task.goal[1] and npc.world.now >= task.chosen_at + KEEP_SECONDS
+  if is_due and space.distance(news.point, task.anchor) > slack then drop_goal(task, npc) end
 end
 
 local function go(task, npc, point)
@@ -167,7 +174,7 @@ function Flank.update(task, npc)
   local world, distance = npc.world, task.node.distance or npc.range / 2
   local news = fresh_target(npc, task.goal[1] and math.huge or FRESH_SECONDS)
   if not news then return "failure", "no_target" end
-  if task.goal[1] and space.distance(news.point, task.anchor) > distance / 2 then drop_goal(task, npc) end
+  follow_target(task, npc, news, distance / 2)
   if not task.goal[1] then
     local eye, at, goal = eye_of(npc, news), space.copy(task.anchor, news.point), task.goal
     FLANK.radius, FLANK.inner, FLANK.tests[5].to, FLANK.tests[6].to = distance, distance / 2, distance, 12 * distance
@@ -223,7 +230,7 @@ function Surround.update(task, npc)
   local distance = task.node.distance or npc.range / 3
   local news = fresh_target(npc, FRESH_SECONDS)
   if not news then return "failure", "lost" end
-  if task.goal[1] and space.distance(news.point, task.anchor) > distance / 3 then drop_goal(task, npc) end
+  follow_target(task, npc, news, distance / 3)
   if not task.goal[1] then
     local eye, at, goal = eye_of(npc, news), space.copy(task.anchor, news.point), task.goal
     SURROUND.radius, SURROUND.tests[2].to = distance, 1.99 * math.pi / math.max(count_attackers(npc, at), 2)
@@ -276,7 +283,7 @@ function KeepDistance.update(task, npc)
   if not news then return "failure", "lost" end
   local most = node.max or math.max(0.8 * npc.range, 1.5 * (node.min or 0))
   local least = node.min or most / 2
-  if task.goal[1] and space.distance(news.point, task.anchor) > (most - least) / 2 then drop_goal(task, npc) end
+  follow_target(task, npc, news, (most - least) / 2)
   local gap = motion.distance(npc, news.point)
   if
     not task.goal[1]

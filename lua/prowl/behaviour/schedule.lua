@@ -10,34 +10,46 @@ local schedule = {}
 
 local DAY = clock.DAY
 
-local Schedule = tree.kind { name = "schedule", fields = { chosen = 0, is_done = false, left = 0 } }
+-- `left` is the hours that were left of the choice, as of the clock's `setting`, which counts how often it was set.
+local Schedule = tree.kind {
+  name = "schedule",
+  fields = { chosen = 0, is_done = false, left = 0, ends_at = 0, setting = -1, offset = 0 },
+}
 
-function Schedule.start(task) task.chosen = 0 end
+function Schedule.start(task) task.setting = -1 end
 
-function Schedule.update(task, npc, dt)
-  local hours, offset = task.node.hours, options.recall(npc, task.node.offset or 0)
+local function choose(task, npc, setting, offset)
   if not space.is_finite(offset) then error("a schedule's offset must be a number of hours", 0) end
-  local hour, rate = clock.read(npc.world)
+  local hours, hour, rate = task.node.hours, clock.read(npc.world)
   hour = hour - offset + tree.INSTANT
   hour = hour - math.floor(hour / DAY) * DAY
   local chosen = #hours
   for i = 1, #hours do
     if hours[i] <= hour then chosen = i end
   end
-  local left = (hours[chosen + 1] or hour < hours[1] and hours[1] or hours[1] + DAY) - hour
+  local left = (hour < hours[1] and hours[1] or hours[chosen + 1] or hours[1] + DAY) - hour
   if chosen ~= task.chosen then
     if task[task.chosen] then tree.halt(task[task.chosen], npc) end
     history.note(npc, "chose", tree.label(task[chosen]), "by the clock")
   end
-  task.is_done = task.is_done and chosen == task.chosen and left < task.left + DAY / 2 -- or else it is a new day
-  task.chosen, task.left = chosen, left
-  local status, detail, rests = "running", "done for now", math.huge ---@type prowl.Status, string?, number?
-  if not task.is_done then
-    status, detail, rests = tree.tick(task[chosen], npc, dt)
+  local is_new_day = left > task.left + DAY / 2 or setting == task.setting and offset == task.offset
+  task.is_done = task.is_done and chosen == task.chosen and not is_new_day
+  task.chosen, task.left, task.setting, task.offset = chosen, left, setting, offset
+  task.ends_at = rate > 0 and npc.world.now + left / rate + 1e-6 or math.huge
+end
+
+function Schedule.update(task, npc, dt)
+  local world, offset = npc.world, options.recall(npc, task.node.offset or 0)
+  local setting = world.clock_setting and world.clock_setting.count or 0
+  if world.now >= task.ends_at - tree.INSTANT or setting ~= task.setting or offset ~= task.offset then
+    choose(task, npc, setting, offset)
   end
-  task.is_done = task.is_done or status == "success" and not task[chosen].node.is_reaction
+  local left = task.ends_at - world.now
+  if task.is_done then return "running", "done for now", left end
+  local status, detail, rests = tree.tick(task[task.chosen], npc, dt)
+  task.is_done = status == "success" and not task[task.chosen].node.is_reaction
   if status == "failure" then rests = rests or tree.LONGEST_REST end
-  return "running", detail, tree.sooner(rests, rate > 0 and left / rate + 1e-6 or math.huge)
+  return "running", detail, rests and (rests < left and rests or left)
 end
 
 function Schedule.annotate(task, i)

@@ -12,7 +12,8 @@ local NONE, rivals, here, post = {}, {}, {}, {}
 
 local MOST_RIVALS, MOST_FAILURES = 64, 12
 local SEARCHERS_TO_A_POST = 4
-local RETHINK_SECONDS = 3
+local RETHINK_SECONDS, POST_SECONDS = 3, 0.5 -- between two looks for an exit, by one member and by any
+local DURATION = 60
 local CHOICE_WORK = 250 -- what one costs of the update's `world.path_work`
 local GLANCE = math.pi / 5
 
@@ -85,20 +86,22 @@ local function chance_at(npc, search, point, clears)
 end
 
 local function sweep(task, npc, search)
-  local world, goal = npc.world, task.goal
-  if not (goal[1] and chance_at(npc, search, goal) > 0) then
+  local world, goal, is_open = npc.world, task.goal, true
+  if not goal[1] or chance_at(npc, search, goal) == 0 then
     if world.path_work <= 0 then return "running", "searching" end
     world.path_work = world.path_work - CHOICE_WORK
     space.set(
       goal,
       world.perception:choose_on_map(search.map, npc.slot, npc.range, task.seed, rivals, (list_rivals(npc, false)))
     )
-    if not goal[1] then return "running", "searching", search_map.LOOK_SECONDS end
+    if not goal[1] then return "running", "searching", motion.REST end
+    is_open = motion.can_reach(npc, goal)
   end
-  local status = motion.can_reach(npc, goal) and motion.go(task, npc, goal, npc.agent:radius()) or "failure"
-  if status == "running" then return status, "searching", search_map.LOOK_SECONDS end
+  local status = is_open and motion.go(task, npc, goal, npc.agent:radius()) or "failure"
+  if status == "running" then return status, "searching", motion.REST end
   task.failures = status == "failure" and task.failures + 1 or 0
   chance_at(npc, search, goal, true)
+  goal[1] = nil
   return "running", "searching"
 end
 
@@ -150,7 +153,7 @@ function together.update(task, npc, dt, news)
     and not senses.news(npc, subject.slot, senses.SURE)
   if is_erased or not world.perception:hostile(npc.team, subject.team) then return give_up(task, npc, "no_lead") end
   if task.failures >= MOST_FAILURES then return give_up(task, npc, "unreachable") end
-  if world.now >= search.started_at + (node.duration or math.huge) then
+  if world.now >= search.started_at + (node.duration or DURATION) then
     search_map.finish(squad, "timeout")
     return give_up(task, npc, "gave_up")
   end
@@ -160,8 +163,8 @@ function together.update(task, npc, dt, news)
     motion.track(task, npc, search.point, 4 * npc.agent:radius())
     return "running", "going to where it was last seen", motion.REST
   end
-  if world.now >= task.rethink_at and world.path_work > 0 then
-    task.rethink_at = world.now + RETHINK_SECONDS
+  if world.now >= task.rethink_at and world.now >= search.post_at and world.path_work > 0 then
+    task.rethink_at, search.post_at = world.now + RETHINK_SECONDS, world.now + POST_SECONDS
     rethink_post(task, npc, search)
   end
   if task.is_posted then return keep_post(task, npc, dt) end

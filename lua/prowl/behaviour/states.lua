@@ -10,6 +10,7 @@ local states = {}
 
 local NAME = "behaviour.states"
 local MOST_TRANSITIONS = 32 -- from one state
+local MOST_MOVES = 4 -- in one update, through states that end at once
 local ENDS = { success = true, failure = true }
 local NONE = {}
 
@@ -68,13 +69,18 @@ end
 function States.update(task, npc, dt)
   local node = task.node
   local to, cause = find_transition(task, npc)
-  if to and enter(task, npc, to, cause) then return to, cause end
-  local state, child = node.states[task.chosen], task[task.chosen]
-  local status, detail, rests = "running", nil, math.huge ---@type prowl.Status, string?, number?
-  if not task.is_done then
-    status, detail, rests = tree.tick(child, npc, dt)
+  local state, child, status, detail, rests
+  for _ = 1, MOST_MOVES do
+    if to and enter(task, npc, to, cause) then return to, cause end
+    state, child = node.states[task.chosen], task[task.chosen]
+    status, detail, rests = "running", nil, math.huge
+    if not task.is_done then
+      status, detail, rests = tree.tick(child, npc, dt)
+    end
+    if not state[status] then break end
+    to, cause, dt = state[status], detail or status, 0
   end
-  if state[status] then return enter(task, npc, state[status], detail or status) or "running", detail end
+  if state[status] then return enter(task, npc, to, cause) or "running", cause end
   task.is_done = task.is_done or status == "success" and not child.node.is_reaction
   if to or npc.serial > task.serial then return "running", detail end
   if status == "failure" then rests = rests or motion.REST end

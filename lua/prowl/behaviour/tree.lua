@@ -107,6 +107,20 @@ function tree.task(node)
   return task
 end
 
+---Makes a task that is not running forget what it has done, such as where its post was.
+---@param task table
+function tree.reset(task)
+  for field, first in next, task.node.kind.fields or NO_FIELDS do
+    if type(first) ~= "table" then task[field] = first end
+    for key in next, type(first) == "table" and task[field] or NO_FIELDS do
+      task[field][key] = nil
+    end
+  end
+  for i = 1, #task do
+    tree.reset(task[i])
+  end
+end
+
 ---Ends a task and all below it, and takes back the orders that they gave.
 ---@param task table
 ---@param npc prowl.Npc
@@ -152,8 +166,7 @@ function tree.tick(task, npc, dt)
   task.status, task.detail, task.owed = status, detail or false, 0
   if status ~= "running" then tree.halt(task, npc) end
   if rests and status ~= "success" then
-    local longest = npc.last_mod and motion.REST or LONGEST_REST -- a mod may be reloaded at any time
-    task.due, task.stirs = now + (rests < longest and rests or longest), npc.stirs
+    task.due, task.stirs = now + (rests < LONGEST_REST and rests or LONGEST_REST), npc.stirs
   else
     task.stirs = -1
   end

@@ -13,7 +13,7 @@ local tree = require "prowl.behaviour.tree"
 local use = {}
 local NONE, here, there = {}, {}, {}
 
-local RETRY_SECONDS = 1
+local RETRY_SECONDS, LONGEST_TURN = 1, 2
 local QUEUE_GAP = 3 -- in radii
 
 -- `task.held` is the object, and `task.user` the NPC. `slot` is 0 while it queues, and `place` is then its rank.
@@ -119,10 +119,14 @@ function Use.update(task, npc, dt)
     space.set(task.goal, npc.agent:position())
     motion.stand(task, npc)
     if slot.heading then motion.turn(npc, slot.heading) end
+    task.since = world.now
   end
   if task.began_at < 0 then
+    local is_turning = slot.heading and space.angle_between(slot.heading, npc.agent:heading()) > 0.01
+    if is_turning and world.now < task.since + LONGEST_TURN then return "running", "turning" end
+    if task[1] then tree.reset(task[1]) end
     task.began_at, dt = world.now, 0
-    world:post("use_started", npc, object.id, task.slot)
+    world:post("use_started", npc, object.id, task.slot, task.node.tag)
   end
   local left = task.began_at + (task.node.duration or object.definition.duration or math.huge) - world.now
   local status, detail, rests = "running", nil, left

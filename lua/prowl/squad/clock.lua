@@ -10,8 +10,8 @@ local World = {}
 local Npc = {}
 local clock = { World = World, Npc = Npc, DAY = 24 }
 
--- The hour at the time `set_at`, and the hours in a second.
-local FIRST = { hour = 0, set_at = 0, rate = 1 / 60 }
+-- The hour at the time `set_at`, the hours in a second, and how often the game has set it.
+local FIRST = { hour = 0, set_at = 0, rate = 1 / 60, count = 0 }
 
 ---@param world prowl.World
 ---@return number hour from 0 up to 24
@@ -29,7 +29,8 @@ function World:set_clock(hour, rate)
   arguments.world("world:set_clock", self)
   check.value("world:set_clock", "hour", hour, "distance")
   if rate ~= nil then check.value("world:set_clock", "rate", rate, "distance") end
-  local setting = self.clock_setting or { rate = FIRST.rate }
+  local setting = self.clock_setting or { rate = FIRST.rate, count = 0 }
+  setting.count = setting.count + 1
   self.clock_setting, setting.hour, setting.set_at, setting.rate = setting, hour + 0.0, self.now, rate or setting.rate
 end
 

@@ -88,8 +88,9 @@ end
 function history.record(npc, event, detail, second, third)
   if WORTH_NOTING[event] and not npc.removed then
     local subject = getmetatable(detail) == NPC_META and detail.identity or type(detail) ~= "table" and detail
-    history.note(npc, event, subject, type(second) == "string" and second)
+    history.note(npc, event, subject, type(second) == "string" and second or type(third) == "string" and third)
   end
+  if event == "awareness" and npc.member then npc.member.squad.is_quiet = false end
   local signals = not npc.removed and npc.signals
   if not signals then return end
   if signals[event] then raise(npc, signals[event]) end

@@ -28,6 +28,7 @@ local MOST_KEYS_FROM_A_MOD = 64
 function members.new_squad(name)
   local squad = { name = name, news = "team", range = false, delay = false, roles = {}, tokens = 2, leader = false }
   squad.board, squad.outbox, squad.posted, squad.poll_at, squad.search, squad.is_mods = {}, {}, 0, 0, false, false
+  squad.is_quiet = false -- no member has been aware of anything since its news was last looked for
   squad.lead = -1 -- the time of the latest news from which a search has started
   return squad
 end
@@ -100,6 +101,7 @@ local function enlist(npc, squad)
   leave(npc.world, npc)
   if squad then
     npc.member, squad[#squad + 1], squad.leader = members.new_member(squad), npc, squad.leader or npc
+    squad.is_quiet = false
     brain.wake(npc)
   end
   settle_sharing(npc)

@@ -47,6 +47,7 @@ local function own_news(npc)
   local world, member = npc.world, npc.member
   local stage, _, slot = world.perception:awareness(npc.slot)
   local known = stage >= SEARCHING and slot > 0 and senses.news(npc, slot, senses.OWN)
+  if stage > 1 or member.subject then member.squad.is_quiet = false end
   if known and (stage > SEARCHING or not known.visible) then
     member.subject = known.subject.identity
     return known
@@ -70,6 +71,7 @@ function news.tell(teller, listener, subject)
 end
 
 local function spread(squad, now)
+  squad.is_quiet = true
   for i = 1, #squad do
     local known = own_news(squad[i])
     known_of[i], known_at[i] = known and known.subject.slot or 0, known and known.sensed_at or -math.huge
@@ -122,7 +124,7 @@ local function update(world)
   for i = 1, #list do
     local squad = list[i]
     if squad.posted > 0 then deliver(world, squad) end
-    if squad.news ~= "team" and now >= squad.poll_at - 1e-9 then
+    if not squad.is_quiet and squad.news ~= "team" and now >= squad.poll_at - 1e-9 then
       squad.poll_at = now + POLL_SECONDS
       spread(squad, now)
     end

@@ -18,8 +18,8 @@ local World = {}
 local Npc = {}
 local objects = { World = World, Npc = Npc }
 
-local MOST_SLOTS, MOST_WALKS = 256, 8
-local NONE, here = {}, {}
+local MOST_SLOTS, MOST_WALKS = 256, 12
+local NONE, here, wanted = {}, {}, {}
 
 ---@class prowl.SlotOptions
 ---@field position prowl.Point where the user stands
@@ -203,13 +203,26 @@ function objects.admits(npc, object)
   return definition.enabled ~= false and (definition.team or npc.team) == npc.team
 end
 
--- How far away a slot seems, in a straight line. Each NPC in its queue counts as a way as long as the NPC sees.
-local function gap_to(npc, slot, tag, range, may_queue)
-  local object = slot.object
-  if slot.holder and not (may_queue and #object.queue < (object.definition.queue or 4)) then return math.huge end
-  local gap = space.distance(here, slot.point)
-  if gap > range or not (objects.admits(npc, object) and (not tag or slot.tags[tag])) then return math.huge end
-  return gap, slot.holder and #object.queue * npc.range or 0
+-- The first of `slots` from `first` on that will do, and seems nearer than `least`; then how near it seems in a straight
+-- line, and how much of that is for its queue. Each NPC in a queue counts as a way as long as the NPC sees.
+local function next_slot(npc, slots, first, least, wish)
+  local x, y, z = here[1], here[2], here[3] or 0
+  local limit = math.min(least, wish.range)
+  limit = limit * limit
+  for i = first, #slots do
+    local slot = slots[i]
+    if wish.may_queue or not slot.holder then
+      local point = slot.point
+      local across, along, up = point[1] - x, point[2] - y, (point[3] or 0) - z
+      local squared = across * across + along * along + up * up
+      if squared <= limit and objects.admits(npc, slot.object) and (not wish.tag or slot.tags[wish.tag]) then
+        local waiting = slot.holder and #slot.object.queue
+        local has_room = not waiting or waiting < (slot.object.definition.queue or 4)
+        local wait = (waiting or 0) * npc.range
+        if has_room and math.sqrt(squared) + wait < least then return i, math.sqrt(squared) + wait, wait end
+      end
+    end
+  end
 end
 
 ---The slot that is nearest on foot.
@@ -221,28 +234,27 @@ end
 ---@return table? slot
 function objects.nearest(npc, slots, tag, range, may_queue)
   space.set(here, npc.agent:position())
-  local best, least, rivals = nil, math.huge, 0
-  for i = 1, #slots do
-    local gap, wait = gap_to(npc, slots[i], tag, range, may_queue)
-    rivals = rivals + (gap < math.huge and 1 or 0)
-    if gap < math.huge and gap + wait < least and motion.can_reach(npc, slots[i].point) then
-      best, least = slots[i], gap + wait
+  wanted.tag, wanted.range, wanted.may_queue = tag, range, may_queue
+  local best, least, best_wait = nil, math.huge, 0
+  local i, gap, wait = next_slot(npc, slots, 1, least, wanted)
+  while i do
+    if motion.can_reach(npc, slots[i].point) then
+      best, least, best_wait = i, gap, wait
+    end
+    i, gap, wait = next_slot(npc, slots, i + 1, least, wanted)
+  end
+  if not best or #slots == 1 or npc.world.zone:can_walk(here, slots[best].point) then return slots[best] end
+  local straightest = best
+  i, least = 0, motion.estimate_walk(npc, slots[best].point) + best_wait
+  for _ = 1, MOST_WALKS do
+    i, gap, wait = next_slot(npc, slots, i + 1, least, wanted)
+    if not i then break end
+    gap = i ~= straightest and motion.estimate_walk(npc, slots[i].point) + wait or least
+    if gap < least then
+      best, least = i, gap
     end
   end
-  if not best or rivals == 1 then return best end
-  local first, walks = best, 1
-  least = motion.estimate_walk(npc, best.point) + select(2, gap_to(npc, best, tag, range, may_queue))
-  for i = 1, #slots do
-    local gap, wait = gap_to(npc, slots[i], tag, range, may_queue)
-    if slots[i] ~= first and gap < math.huge and gap + wait < least and walks < MOST_WALKS then
-      local length = motion.estimate_walk(npc, slots[i].point) + wait
-      walks = walks + 1
-      if length < least then
-        best, least = slots[i], length
-      end
-    end
-  end
-  return best
+  return slots[best]
 end
 
 ---The free slot with a tag that is nearest on foot. It reserves nothing.

@@ -10,13 +10,14 @@ local systems = require "prowl.world.systems"
 
 ---@class prowl.World
 local World = {}
-local search_map = { World = World, LOOK_SECONDS = 0.2 }
+local search_map = { World = World }
 
-local RADIUS_IN_SIGHTS = 8
+local RADIUS, AREA = 12, 40 -- of a map, in the distance that the searcher sees and its square
+local LOOK_SECONDS, ABANDON_SECONDS = 0.25, 15
 local COST = 4 -- of starting a map, in `world.cover_searches`
 
 -- A search also has its `map`, the id of its `subject`, and the `point` of the news whose time is `squad.lead`.
-local SEARCH = { began_at = 0, started_at = 0, look_at = 0, joined_at = 0, is_seen = false }
+local SEARCH = { began_at = 0, started_at = 0, look_at = 0, post_at = 0, joined_at = 0, is_seen = false }
 
 ---Starts the squad's search from news that is fresher than any it has had, or starts its map again.
 ---@param npc prowl.Npc a member
@@ -28,7 +29,8 @@ function search_map.start(npc, news, speed, radius)
   local search = squad.search or { map = world.perception:new_map(), point = {}, began_at = world.now, is_seen = false }
   speed = speed or news.subject.full_speed or news.subject.agent:speed()
   if speed <= 0 then speed = math.max(npc.full_speed or npc.agent:speed(), npc.agent:radius()) end
-  radius = radius or RADIUS_IN_SIGHTS * npc.range
+  local area = math.min(radius and 3 * radius * radius or AREA * npc.range * npc.range, 1e15)
+  radius = math.min(radius or RADIUS * npc.range, 1e15)
   world.cover_searches = world.cover_searches - COST
   world.perception:start_map(
     search.map,
@@ -37,11 +39,13 @@ function search_map.start(npc, news, speed, radius)
     news.sensed_at,
     speed,
     radius,
+    area,
     point[1],
     point[2],
     point[3]
   )
   search.subject, search.started_at, search.joined_at = news.subject.identity, world.now, world.now
+  search.post_at = search.post_at or world.now
   search.look_at, squad.search, squad.lead = search.look_at or world.now, search, news.sensed_at
   space.copy(search.point, point)
 end
@@ -57,10 +61,10 @@ end
 -- While a member has the target in sight nothing is cleared, or the map would be empty at once.
 local function advance(world, squad, search)
   local subject, perception = world.by_id[search.subject], world.perception
-  if not (subject and squad[1]) or world.now > search.joined_at + math.min(world.forget, 60) then
+  if not (subject and squad[1]) or world.now > search.joined_at + ABANDON_SECONDS then
     return search_map.finish(squad, "abandoned")
   end
-  search.look_at, search.is_seen = world.now + search_map.LOOK_SECONDS, false
+  search.look_at, search.is_seen = world.now + LOOK_SECONDS, false
   for _, npc in ipairs(squad) do
     local news = senses.news(npc, subject.slot, senses.OWN)
     search.is_seen = search.is_seen or news and news.visible and not npc.silenced or false

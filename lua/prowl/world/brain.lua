@@ -31,7 +31,7 @@ local function think_again(npc, dt)
       npc.outcome, npc.reason = status, detail or false
     end
     return rests
-  elseif not npc.last_mod then
+  else
     return math.huge
   end
 end
@@ -42,9 +42,8 @@ local function rest_length(world, npc, rests)
     rests = rests and LONGEST_REST or REST
   end
   if not rests then return nil end
-  local longest = npc.last_mod and REST or LONGEST_REST
-  if rests ~= REST and rests < longest then return rests - tree.INSTANT end
-  return (rests < longest and rests or longest) * (0.7 + npc.chance[2] % 16 / 54)
+  if rests ~= REST and rests < LONGEST_REST then return rests - tree.INSTANT end
+  return (rests < LONGEST_REST and rests or LONGEST_REST) * (0.7 + npc.chance[2] % 16 / 54)
 end
 
 -- `world.wakes` says when each NPC is next due. Whatever concerns an NPC sets its entry to 0.
@@ -103,7 +102,9 @@ end
 
 local function stop_faulty(npc, problem)
   local message, mod, body = explain_fault(npc, problem), npc.last_mod, npc.last_body
-  local calls = npc.traceback or due.traceback or "stack traceback:\n\tin behaviour " .. (npc.task and tree.leaf(npc.task).node.kind.name or "?")
+  local calls = npc.traceback
+    or due.traceback
+    or "stack traceback:\n\tin behaviour " .. (npc.task and tree.leaf(npc.task).node.kind.name or "?")
   pcall(brain.assign, npc, npc.behaviour, npc.behaviour_name) -- the fault may be that its agent is gone
   npc.outcome, npc.reason, npc.fault, npc.last_mod, npc.last_body = "failure", message, true, mod, body
   npc.traceback, due.traceback = calls, nil
