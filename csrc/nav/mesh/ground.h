@@ -148,6 +148,10 @@ static inline void prowl_moved_corners(const ProwlMesh *mesh, int32_t triangle, 
     }
 }
 
+static inline bool prowl_corners_touch(const ProwlPoint corners[3], ProwlBounds bounds) {
+    return prowl_triangle_touches(prowl_ground(corners[0]), prowl_ground(corners[1]), prowl_ground(corners[2]), bounds);
+}
+
 // Visits a mesh that stands at an offset. `mesh` may be NULL.
 static inline void prowl_visit_moved(const ProwlMesh *mesh, ProwlPoint offset, ProwlBounds bounds,
                                      ProwlTriangleVisitor *visit, void *context) {
@@ -244,10 +248,12 @@ void prowl_layer_free(ProwlLayer *layer);
 
 // ground_stage.c: stages what is left of the triangles that are new or disturbed, and stitches it.
 bool prowl_stage_ground(ProwlGroundUpdate *change);
-// Puts parts in order, lowest first.
-void prowl_sort_parts(const ProwlLayer *layer, ProwlIndices *numbers);
 // Lists a triangle of the layer to be removed.
 bool prowl_remove_ground_triangle(ProwlGroundUpdate *change, int32_t triangle);
+// ground_cut.c: stages what is left of one triangle.
+bool prowl_stage_part_triangle(ProwlGroundUpdate *change, int32_t part_number, int32_t number);
+// Puts parts in order, lowest first.
+void prowl_sort_parts(const ProwlLayer *layer, ProwlIndices *numbers);
 // ground_stitch.c: joins the staged triangles to each other and to the rim. A rim edge that is joined gets cavity 1.
 bool prowl_stitch(ProwlGroundUpdate *change);
 // ground_tiles.c: renews the tiles that a change within some bounds disturbs.
