@@ -153,7 +153,7 @@ static int32_t next_open_edge(const ProwlCut *cut, int32_t edge) {
 
 bool prowl_trace_cut(const ProwlCut *cut, ProwlOutlines *outlines) {
     prowl_outlines_clear(outlines);
-    uint8_t *traced = prowl_allocate_zeroed((size_t)cut->triangles.count, 1); // a bit for each side
+    uint8_t *traced = (uint8_t *)prowl_allocate_zeroed((size_t)cut->triangles.count, 1); // a bit for each side
     bool allocated = traced != NULL;
     for (int32_t first = 0; allocated && first < 4 * cut->triangles.count; first += (first & 2) ? 2 : 1) {
         if (cut->triangles.items[first / 4].twin[first & 3] >= 0 || traced[first / 4] >> (first & 3) & 1) continue;

@@ -4,7 +4,7 @@
 
 enum { ATTEMPTS = 6 };
 
-ProwlOverlay *prowl_overlay_create(void) { return prowl_allocate_zeroed(1, sizeof(ProwlOverlay)); }
+ProwlOverlay *prowl_overlay_create(void) { return (ProwlOverlay *)prowl_allocate_zeroed(1, sizeof(ProwlOverlay)); }
 
 #define EACH_ARRAY(visit)                                                                                              \
     visit(points), visit(point_sources), visit(strokes), visit(rings), visit(point_vertices), visit(order.keys),       \

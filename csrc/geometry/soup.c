@@ -12,7 +12,7 @@ ProwlStatus prowl_kinds_add(ProwlKinds *kinds, const char *name, ProwlKind *kind
                           name, PROWL_MAX_KINDS - 1);
     }
     if (number > kinds->count) {
-        kinds->names[number] = prowl_duplicate(name, strlen(name) + 1, 1);
+        kinds->names[number] = (char *)prowl_duplicate(name, strlen(name) + 1, 1);
         if (!kinds->names[number]) return prowl_out_of_memory(error);
         kinds->count = number;
     }

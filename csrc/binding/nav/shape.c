@@ -210,10 +210,10 @@ void prowl_fill_line(lua_State *L, int index, const char *name, ProwlFrame frame
     lua_settop(L, top);
 }
 
-static void release_shape(void *shape) { prowl_shape_free(shape); }
+static void release_shape(void *shape) { prowl_shape_free((ProwlShape *)shape); }
 
 ProwlShape *prowl_read_shape(lua_State *L, int index, const char *name, ProwlFrame frame) {
-    ProwlShape *shape = prowl_push_scratch(L, sizeof *shape, release_shape);
+    ProwlShape *shape = (ProwlShape *)prowl_push_scratch(L, sizeof *shape, release_shape);
     prowl_fill_shape(L, index, name, frame, shape);
     return shape;
 }

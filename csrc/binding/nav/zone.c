@@ -33,7 +33,7 @@ static void set_repairs(lua_State *L, ProwlRepairs repairs) {
 }
 
 static int zone_info(lua_State *L) {
-    const ProwlZone *zone = prowl_self(L, &PROWL_ZONE_TYPE)->object;
+    const ProwlZone *zone = (const ProwlZone *)prowl_self(L, &PROWL_ZONE_TYPE)->object;
     prowl_no_arguments(L);
     ProwlZoneInfo info = prowl_zone_info(zone);
     size_t bytes = prowl_zone_bytes(zone);
@@ -91,14 +91,14 @@ static int list_edges(lua_State *L, bool walls_only) {
 static int zone_triangles(lua_State *L) { return list_edges(L, false); }
 static int zone_walls(lua_State *L) { return list_edges(L, true); }
 
-static void release(void *object) { prowl_zone_release(object); }
+static void release(void *object) { prowl_zone_release((ProwlZone *)object); }
 static bool catch_up(void *object) { return prowl_zone_catch_up((ProwlZone *)object); }
-static size_t bytes(const void *object) { return prowl_zone_bytes(object); }
+static size_t bytes(const void *object) { return prowl_zone_bytes((const ProwlZone *)object); }
 
 static const ProwlRoster *roster(const void *object) { return prowl_zone_roster((const ProwlZone *)object); }
 
 static void describe(const ProwlBox *box, char *text, size_t size) {
-    ProwlZoneInfo info = prowl_zone_info(box->object);
+    ProwlZoneInfo info = prowl_zone_info((const ProwlZone *)box->object);
     (void)snprintf(text, size, "%dD, %d polygons, %d group%s", prowl_frame_dimensions(info.frame), (int)info.polygons,
                    (int)info.groups, info.groups == 1 ? "" : "s");
 }

@@ -64,7 +64,7 @@ static int add_obstacle(lua_State *L, bool conceals) {
     prowl_begin_member(L, 1, PROWL_ROLE_OBSTACLE);
     ProwlHandle handle = {0};
     ProwlError error;
-    ProwlStatus status = prowl_zone_add_obstacle(prowl_object(L, box), shape, &pose, id, &handle, &error);
+    ProwlStatus status = prowl_zone_add_obstacle((ProwlZone *)prowl_object(L, box), shape, &pose, id, &handle, &error);
     prowl_shape_free(shape);
     return prowl_push_added(L, status, handle, &error);
 }
@@ -85,7 +85,7 @@ static int zone_add_area(lua_State *L) {
     prowl_begin_member(L, 1, PROWL_ROLE_AREA);
     ProwlHandle handle = {0};
     ProwlError error;
-    ProwlStatus status = prowl_zone_add_area(prowl_object(L, box), name, shape, id, &handle, &error);
+    ProwlStatus status = prowl_zone_add_area((ProwlZone *)prowl_object(L, box), name, shape, id, &handle, &error);
     prowl_shape_free(shape);
     return prowl_push_added(L, status, handle, &error);
 }
@@ -115,7 +115,7 @@ static int zone_add_link(lua_State *L) {
         prowl_number_or(L, found[SPEED], "speed", PROWL_POSITIVE, 0)};
     prowl_begin_member(L, 1, PROWL_ROLE_LINK);
 
-    ProwlZone *zone = prowl_object(L, box);
+    ProwlZone *zone = (ProwlZone *)prowl_object(L, box);
     double snap = prowl_zone_default_snap(zone);
     if (!prowl_zone_has_ground(zone, link.from, snap)) return prowl_push_failure(L, PROWL_START_OFF_MESH, NULL);
     if (!prowl_zone_has_ground(zone, link.to, snap)) return prowl_push_failure(L, PROWL_GOAL_OFF_MESH, NULL);
@@ -128,7 +128,7 @@ static int zone_add_link(lua_State *L) {
 int prowl_remove_member(lua_State *L, int role) {
     const ProwlBox *box = lone_self(L, role);
     ProwlError error;
-    ProwlStatus status = prowl_zone_remove(prowl_object(L, box), box->handle, &error);
+    ProwlStatus status = prowl_zone_remove((ProwlZone *)prowl_object(L, box), box->handle, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
     prowl_forget_member(L, 1);
     return 0;
@@ -169,7 +169,7 @@ static int obstacle_move_to(lua_State *L) {
     ProwlPoint position = prowl_next_point(&arguments, "point", box->frame);
     double angle = prowl_number_or(L, prowl_next(&arguments), "angle", PROWL_FINITE, NAN);
     prowl_end_arguments(&arguments);
-    ProwlZone *zone = prowl_object(L, box);
+    ProwlZone *zone = (ProwlZone *)prowl_object(L, box);
     ProwlPose pose = {position, isnan(angle) ? obstacle_of(box)->angle : angle, obstacle_of(box)->enabled};
     ProwlError error;
     return prowl_push_changed(L, prowl_zone_pose_obstacle(zone, box->handle, pose, &error), &error);
@@ -179,7 +179,8 @@ static int obstacle_set_enabled(lua_State *L) {
     const ProwlBox *box = self_of(L, PROWL_ROLE_OBSTACLE);
     ProwlPose pose = {obstacle_of(box)->position, obstacle_of(box)->angle, read_switch(L)};
     ProwlError error;
-    return prowl_push_changed(L, prowl_zone_pose_obstacle(prowl_object(L, box), box->handle, pose, &error), &error);
+    return prowl_push_changed(L, prowl_zone_pose_obstacle((ProwlZone *)prowl_object(L, box), box->handle, pose, &error),
+                              &error);
 }
 
 static const ProwlObstacle *lone_obstacle(lua_State *L) { return obstacle_of(lone_self(L, PROWL_ROLE_OBSTACLE)); }
@@ -214,7 +215,8 @@ static int link_set_enabled(lua_State *L) {
     const ProwlBox *box = self_of(L, PROWL_ROLE_LINK);
     bool on = read_switch(L);
     ProwlError error;
-    return prowl_push_changed(L, prowl_zone_enable_link(prowl_object(L, box), box->handle, on, &error), &error);
+    return prowl_push_changed(L, prowl_zone_enable_link((ProwlZone *)prowl_object(L, box), box->handle, on, &error),
+                              &error);
 }
 
 static int link_ends(lua_State *L) {

@@ -32,7 +32,7 @@ static int zone_encode(lua_State *L) {
 
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
     ProwlError error;
-    ProwlStatus status = prowl_zone_encode(prowl_object(L, box), &options, bytes, &error);
+    ProwlStatus status = prowl_zone_encode((ProwlZone *)prowl_object(L, box), &options, bytes, &error);
     return status == PROWL_OK ? prowl_push_encoded(L, bytes) : prowl_push_failure(L, status, &error);
 }
 

@@ -30,9 +30,9 @@ ProwlLoaderOptions prowl_read_loader_options(lua_State *L, const int *found) {
     return options;
 }
 
-static void release_soup(void *block) { prowl_soup_free(block); }
+static void release_soup(void *block) { prowl_soup_free((ProwlSoup *)block); }
 
-ProwlSoup *prowl_push_soup(lua_State *L) { return prowl_push_scratch(L, sizeof(ProwlSoup), release_soup); }
+ProwlSoup *prowl_push_soup(lua_State *L) { return (ProwlSoup *)prowl_push_scratch(L, sizeof(ProwlSoup), release_soup); }
 
 static ProwlFrame frame_of_vertices(lua_State *L, int vertices, const ProwlLoaderOptions *options) {
     lua_rawgeti(L, vertices, 1);

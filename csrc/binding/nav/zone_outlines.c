@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static void release_shape(void *block) { prowl_shape_free(block); }
+static void release_shape(void *block) { prowl_shape_free((ProwlShape *)block); }
 
 static void set_number(lua_State *L, const char *key, double value) {
     if (!isfinite(value)) return;
@@ -39,7 +39,7 @@ static int32_t push_ring(lua_State *L, const ProwlShape *shape, int32_t ring) {
 
 // Making tables can run a finalizer that removes the member, so they are made from a copy.
 int prowl_push_shape(lua_State *L, const ProwlBox *member, const ProwlShape *(*find)(const ProwlBox *member)) {
-    ProwlShape *copy = prowl_push_scratch(L, sizeof *copy, release_shape);
+    ProwlShape *copy = (ProwlShape *)prowl_push_scratch(L, sizeof *copy, release_shape);
     prowl_object(L, member);
     if (!prowl_shape_copy(copy, find(member))) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
     push_ring(L, copy, 0);

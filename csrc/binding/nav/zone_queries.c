@@ -13,7 +13,7 @@ static ProwlZone *read_points(lua_State *L, ProwlFrame *frame, ProwlPoint *first
     *first = prowl_next_point(&arguments, second ? "from" : "point", box->frame);
     if (second) *second = prowl_next_point(&arguments, "to", box->frame);
     prowl_end_arguments(&arguments);
-    return prowl_object(L, box);
+    return (ProwlZone *)prowl_object(L, box);
 }
 
 static int zone_nearest(lua_State *L) {
@@ -22,7 +22,7 @@ static int zone_nearest(lua_State *L) {
     ProwlPoint point = prowl_next_point(&arguments, "point", box->frame);
     double reach = prowl_number_or(L, prowl_next(&arguments), "max_distance", PROWL_NOT_NEGATIVE_OR_HUGE, INFINITY);
     prowl_end_arguments(&arguments);
-    ProwlStatus status = prowl_zone_nearest(prowl_object(L, box), point, reach, &point);
+    ProwlStatus status = prowl_zone_nearest((const ProwlZone *)prowl_object(L, box), point, reach, &point);
     return status == PROWL_OK ? prowl_push_point(L, box->frame, point) : prowl_push_failure(L, status, NULL);
 }
 
@@ -108,7 +108,7 @@ static int zone_random_point(lua_State *L) {
         near = prowl_read_point(L, found[NEAR], "near", box->frame);
         options.near = &near;
     }
-    ProwlStatus status = prowl_zone_random_point(prowl_object(L, box), &options, &point);
+    ProwlStatus status = prowl_zone_random_point((ProwlZone *)prowl_object(L, box), &options, &point);
     return status == PROWL_OK ? prowl_push_point(L, box->frame, point) : prowl_push_failure(L, status, NULL);
 }
 

@@ -15,7 +15,7 @@
 
 enum { NAME_SIZE = 100 };
 
-static void release_plan(void *plan) { prowl_plan_free(plan); }
+static void release_plan(void *plan) { prowl_plan_free((ProwlPlan *)plan); }
 
 static ProwlPlanItem *add_item(lua_State *L, ProwlPlan *plan, ProwlPlanRole role) {
     ProwlPlanItem *item = prowl_plan_add(plan, role);
@@ -136,7 +136,7 @@ static int zone_from_shapes(lua_State *L) {
     if (!table) prowl_raise_wrong(L, 0, "shapes", "a table with a list 'walkable'");
     prowl_read_options(L, table, "shapes", KEYS, found);
     prowl_guard_recursion(L);
-    ProwlPlan *plan = prowl_push_scratch(L, sizeof *plan, release_plan);
+    ProwlPlan *plan = (ProwlPlan *)prowl_push_scratch(L, sizeof *plan, release_plan);
     plan->radius = prowl_number_or(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE, 0);
     plan->tile_size = prowl_number_or(L, found[TILE_SIZE], "tile_size", PROWL_POSITIVE, 0);
     plan->weld = prowl_number_or(L, found[WELD], "weld", PROWL_NOT_NEGATIVE, 0);

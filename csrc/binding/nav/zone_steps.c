@@ -16,7 +16,7 @@ int prowl_zone_bind_step(lua_State *L) {
     double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
     prowl_end_arguments(&arguments);
     ProwlStep step;
-    ProwlStatus status = prowl_zone_clamp_step(prowl_object(L, box), from, to, polygon, clearance, &step);
+    ProwlStatus status = prowl_zone_clamp_step((ProwlZone *)prowl_object(L, box), from, to, polygon, clearance, &step);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     if (clearance > 0 && polygon < 0) prowl_report_memory(L, box); // it may have made a view
     int pushed = prowl_push_point(L, box->frame, step.point);

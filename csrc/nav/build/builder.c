@@ -32,7 +32,7 @@ void prowl_plan_free(ProwlPlan *plan) {
 }
 
 static int32_t ground_rule(ProwlCover cover, const void *context) {
-    const ProwlPlan *plan = context;
+    const ProwlPlan *plan = (const ProwlPlan *)context;
     if (!(cover.layers >> WALKABLE_LAYER & 1) || cover.layers >> OBSTACLE_LAYER & 1) return PROWL_DROPPED;
     return cover.top < FIRST_AREA_LAYER ? 0 : plan->items.items[cover.top - FIRST_AREA_LAYER].area;
 }

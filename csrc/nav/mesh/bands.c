@@ -151,7 +151,7 @@ static bool lay_wedge(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
 }
 
 static bool note_nearby(void *context, int32_t triangle) {
-    ProwlUpdate *update = context;
+    ProwlUpdate *update = (ProwlUpdate *)context;
     if (!reach_triangle(update->scratch, triangle)) update->failed = true;
     return !update->failed;
 }
@@ -211,7 +211,7 @@ static uint64_t signature_of(const ProwlUpdate *update, int32_t cell) {
     }
     for (int32_t i = 0; i < update->scratch->cutters.count; i++) {
         const ProwlCutter *cutter = &update->scratch->cutters.items[i];
-        signature += prowl_hash_place(0, (ProwlVector){cutter->rank, cutter->sides});
+        signature += prowl_hash_place(0, (ProwlVector){cutter->rank, (double)cutter->sides});
     }
     return signature;
 }

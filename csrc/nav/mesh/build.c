@@ -118,7 +118,7 @@ static bool copy_triangles(ProwlMesh *mesh, const ProwlDraft *draft) {
 
 static bool number_pieces(ProwlMesh *mesh) {
     ProwlTriangle *triangles = mesh->triangles.items;
-    int32_t *stack = prowl_allocate((size_t)mesh->triangles.count, sizeof *stack);
+    int32_t *stack = (int32_t *)prowl_allocate((size_t)mesh->triangles.count, sizeof *stack);
     if (!stack) return false;
     for (int32_t seed = 0; seed < mesh->triangles.count; seed++) {
         if (triangles[seed].piece != PROWL_NONE) continue;
@@ -140,7 +140,7 @@ static bool number_pieces(ProwlMesh *mesh) {
 }
 
 static bool make_index(ProwlMesh *mesh) {
-    mesh->locator = prowl_allocate_zeroed(1, sizeof *mesh->locator);
+    mesh->locator = (ProwlLocator *)prowl_allocate_zeroed(1, sizeof *mesh->locator);
     if (!mesh->locator) return false;
     mesh->locator->origin = prowl_lift(prowl_between(mesh->bounds.min, mesh->bounds.max, 0.5), mesh->level);
     ProwlEntries entries = {0};

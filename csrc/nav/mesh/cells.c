@@ -62,7 +62,7 @@ static const ProwlFootprint *footprint_at(const FootprintSearch *search, int32_t
 }
 
 static bool count_footprint(void *context, int32_t slot) {
-    FootprintSearch *search = context;
+    FootprintSearch *search = (FootprintSearch *)context;
     const ProwlFootprint *footprint = footprint_at(search, slot);
     if (!footprint || !is_on_floor(search->update->map->source, search->outline->source, footprint)) return true;
     search->count += prowl_distance(footprint->bounds.min, footprint->bounds.max) <= search->small;
@@ -81,7 +81,7 @@ static bool is_crowded(ProwlUpdate *update, const ProwlCellOutline *outline) {
 }
 
 static bool add_cutter(void *context, int32_t slot) {
-    const FootprintSearch *search = context;
+    const FootprintSearch *search = (const FootprintSearch *)context;
     const ProwlFootprint *footprint = footprint_at(search, slot);
     if (!footprint) return true;
     const ProwlMesh *source = search->update->map->source;

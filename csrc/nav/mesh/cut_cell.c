@@ -20,7 +20,7 @@ double prowl_outlines_rank(const ProwlOutlines *outlines) {
 }
 
 static int by_rank(const void *first, const void *second) {
-    const ProwlCutter *a = first, *b = second;
+    const ProwlCutter *a = (const ProwlCutter *)first, *b = (const ProwlCutter *)second;
     if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
     return a->tie != b->tie ? (a->tie > b->tie) - (a->tie < b->tie) : a->sides - b->sides;
 }
@@ -54,7 +54,7 @@ static int32_t value_of(const Job *job, ProwlKind area) {
 }
 
 static int32_t rule(ProwlCover cover, const void *context) {
-    const Job *job = context;
+    const Job *job = (const Job *)context;
     if (cover.layers & 1) return PROWL_DROPPED;
     return value_of(job, cover.top > 0 ? job->update->scratch->cutters.items[job->first_area + cover.top - 1].area
                                        : job->update->map->source->triangles.items[job->outline->source].area);

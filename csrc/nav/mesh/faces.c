@@ -117,8 +117,8 @@ static void measure_stacks(const Cutting *cutting) {
 bool prowl_draft_cut_faces(ProwlDraft *draft) {
     const ProwlSoup *soup = draft->soup;
     Cutting cutting = {.draft = draft,
-                       .walls = prowl_allocate_zeroed((size_t)soup->corners.count, sizeof(bool)),
-                       .stacks = prowl_allocate((size_t)draft->nodes.count, sizeof(int32_t))};
+                       .walls = (bool *)prowl_allocate_zeroed((size_t)soup->corners.count, sizeof(bool)),
+                       .stacks = (int32_t *)prowl_allocate((size_t)draft->nodes.count, sizeof(int32_t))};
     bool ready = cutting.walls && cutting.stacks;
     for (int32_t i = 0; ready && i < soup->walls.count; i++) cutting.walls[soup->walls.items[i]] = true;
     for (int32_t node = 0; ready && node < draft->nodes.count; node++) cutting.stacks[node] = node;

@@ -45,7 +45,7 @@ static ProwlDraftNode node_along(const ProwlDraft *draft, ProwlEdge edge, double
 }
 
 static bool try_node(void *context, int32_t first) {
-    Junctions *junctions = context;
+    Junctions *junctions = (Junctions *)context;
     const ProwlDraft *draft = junctions->draft;
     const ProwlRecord *ends = junctions->ends.items;
     ProwlEdge edge = junctions->edge;

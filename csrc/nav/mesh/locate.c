@@ -105,7 +105,7 @@ static bool is_better(const Standing *standing, ProwlPlace a, ProwlPlace b) {
 }
 
 static bool try_standing(void *context, int32_t triangle) {
-    Standing *standing = context;
+    Standing *standing = (Standing *)context;
     const ProwlMesh *mesh = standing->mesh;
     int64_t feature = feature_at(mesh, triangle, prowl_ground(standing->point));
     if (feature < 0) return true;
@@ -158,7 +158,7 @@ typedef struct {
 } Nearing;
 
 static bool try_nearer(void *context, int32_t triangle) {
-    Nearing *nearing = context;
+    Nearing *nearing = (Nearing *)context;
     const ProwlMesh *mesh = nearing->mesh;
     if (nearing->filter && !nearing->filter(nearing->context, &mesh->triangles.items[triangle])) return true;
     ProwlPlace place = prowl_mesh_place_in(mesh, triangle, prowl_ground(nearing->point));

@@ -10,7 +10,7 @@ bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh) {
     if (mesh->changes)
         copy->changes = (ProwlChange *)prowl_duplicate(mesh->changes, PROWL_REMEMBERED_CHANGES, sizeof *mesh->changes);
     copy->vertices.capacity = copy->vertex_edges.capacity = copy->triangles.capacity = copy->heights.capacity = 0;
-    copy->locator = prowl_allocate(1, sizeof *copy->locator);
+    copy->locator = (ProwlLocator *)prowl_allocate(1, sizeof *copy->locator);
     bool copied = copy->locator && prowl_locator_copy(copy->locator, mesh->locator) &&
                   prowl_array_copy(&copy->vertices, &mesh->vertices) &&
                   prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) &&

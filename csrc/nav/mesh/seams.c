@@ -114,7 +114,8 @@ static bool drop_duplicates(ProwlDraft *draft) {
         const int32_t *node = draft->triangles.items[triangle].node;
         int first = node[1] < node[0] ? 1 : 0;
         if (node[2] < node[first]) first = 2;
-        records.items[triangle] = (ProwlRecord){node[first], node[(first + 1) % 3], node[(first + 2) % 3], triangle};
+        records.items[triangle] =
+            (ProwlRecord){node[first], node[(first + 1) % 3], (double)node[(first + 2) % 3], triangle};
     }
     ready = ready && prowl_sort_records(&records, draft->nodes.count);
     for (int32_t start = 0, count = 0; ready && start < records.count; start += count) {

@@ -121,20 +121,20 @@ static bool cut_dirty_cells(ProwlUpdate *update, int32_t first) {
 }
 
 static bool dirty_source(void *context, int32_t triangle) {
-    ProwlUpdate *update = context;
+    ProwlUpdate *update = (ProwlUpdate *)context;
     prowl_dirty_within(update, triangle, update->cause.bounds);
     return !update->failed;
 }
 
 static bool recheck_source(void *context, int32_t triangle) {
-    ProwlUpdate *update = context;
+    ProwlUpdate *update = (ProwlUpdate *)context;
     prowl_recheck_cell(update, triangle);
     return !update->failed;
 }
 
 // A source that changes gives its triangles' numbers to others, or to none.
 static bool recheck_origin(void *context, int32_t triangle) {
-    ProwlUpdate *update = context;
+    ProwlUpdate *update = (ProwlUpdate *)context;
     prowl_recheck_cell(update, update->map->origins.items[triangle].cell);
     return !update->failed;
 }

@@ -177,8 +177,8 @@ static void find_differences(const ProwlZone *zone, const ProwlView *view) {
 static bool start_from_nothing(ProwlView *parent, ProwlView *view) {
     const ProwlMesh *source = &parent->mesh;
     view->mesh = (ProwlMesh){.level = source->level, .bounds = source->bounds, .tolerance = source->tolerance};
-    view->map = prowl_allocate_zeroed(1, sizeof *view->map);
-    if (view->map) view->mesh.locator = prowl_allocate_zeroed(1, sizeof *view->mesh.locator);
+    view->map = (ProwlCellMap *)prowl_allocate_zeroed(1, sizeof *view->map);
+    if (view->map) view->mesh.locator = (ProwlLocator *)prowl_allocate_zeroed(1, sizeof *view->mesh.locator);
     if (!view->mesh.locator) return false;
     view->mesh.locator->origin = source->locator->origin;
     view->map->parent = parent;
@@ -207,7 +207,7 @@ static void drop_stale_views(ProwlZone *zone) {
 static ProwlView *add_view(ProwlZone *zone, const ProwlBody *body, ProwlView *parent) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     if (!prowl_zone_make_scratch(zone) || !prowl_array_reserve(&zone->views, zone->views.count + 1)) return NULL;
-    ProwlView *view = prowl_allocate_zeroed(1, sizeof *view);
+    ProwlView *view = (ProwlView *)prowl_allocate_zeroed(1, sizeof *view);
     if (!view) return NULL;
     view->body = *body;
     if (!(parent ? start_from_nothing(parent, view) : copy_base(&zone->base, view))) {
@@ -294,7 +294,7 @@ typedef struct {
 } Approach;
 
 static bool is_straight_ahead(const void *context, ProwlPlace place) {
-    const Approach *approach = context;
+    const Approach *approach = (const Approach *)context;
     double tolerance = approach->mesh->tolerance;
     for (int i = 0; i < approach->count; i++) {
         ProwlPoint end =

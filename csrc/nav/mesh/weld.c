@@ -10,7 +10,7 @@ static const double SHARE_OF_EXTENT = 1e-5, SHARE_OF_USUAL_EDGE = 0.01, SHARE_OF
 static const double LEAST_FLOOR_GAP = 0.01;
 
 static int compare_records(const void *first, const void *second) {
-    const ProwlRecord *a = first, *b = second;
+    const ProwlRecord *a = (const ProwlRecord *)first, *b = (const ProwlRecord *)second;
     if (a->minor != b->minor) return a->minor < b->minor ? -1 : 1;
     if (a->value != b->value) return a->value < b->value ? -1 : 1;
     return (a->item > b->item) - (a->item < b->item);
@@ -30,8 +30,8 @@ static void sort_run(ProwlRecord *run, int32_t count) {
 }
 
 bool prowl_sort_records(ProwlRecords *records, int32_t limit) {
-    int32_t *ends = prowl_allocate_zeroed((size_t)limit + 1, sizeof *ends);
-    ProwlRecord *sorted = ends ? prowl_allocate_zeroed((size_t)records->count, sizeof *sorted) : NULL;
+    int32_t *ends = (int32_t *)prowl_allocate_zeroed((size_t)limit + 1, sizeof *ends);
+    ProwlRecord *sorted = ends ? (ProwlRecord *)prowl_allocate_zeroed((size_t)records->count, sizeof *sorted) : NULL;
     if (sorted) {
         for (int32_t i = 0; i < records->count; i++) ends[records->items[i].major + 1]++;
         for (int32_t major = 1; major < limit; major++) ends[major] += ends[major - 1];
@@ -56,7 +56,7 @@ static bool gather_spots(ProwlDraft *draft) {
         !prowl_array_reserve(&draft->spots, soup->points.count)) {
         return false;
     }
-    int32_t *table = prowl_allocate_zeroed(size, sizeof *table); // spots, counted from 1
+    int32_t *table = (int32_t *)prowl_allocate_zeroed(size, sizeof *table); // spots, counted from 1
     if (!table) return false;
     for (int32_t point = 0; point < soup->points.count; point++) draft->point_nodes.items[point] = PROWL_NONE;
     for (int32_t corner = 0; corner < prowl_face_start(soup, soup->faces.count); corner++) {
@@ -139,7 +139,7 @@ typedef struct {
 } Claim;
 
 static bool claim_spot(void *context, int32_t spot) {
-    const Claim *claim = context;
+    const Claim *claim = (const Claim *)context;
     const ProwlDraftSpot *a = &claim->spots[claim->root], *b = &claim->spots[spot];
     if (claim->roots[spot] == PROWL_NONE && prowl_distance(a->place, b->place) <= prowl_min(a->weld, b->weld)) {
         claim->roots[spot] = claim->root;
@@ -153,7 +153,7 @@ static bool merge_spots(ProwlDraft *draft) {
     if (count == 0 || draft->weld == 0) return true;
     ProwlLocator locator = {.origin = prowl_lift(draft->spots.items[0].place, 0)};
     ProwlEntries entries = {0};
-    Claim claim = {draft->spots.items, prowl_allocate((size_t)count, sizeof(int32_t)), 0};
+    Claim claim = {draft->spots.items, (int32_t *)prowl_allocate((size_t)count, sizeof(int32_t)), 0};
     bool ready = claim.roots && prowl_array_resize(&entries, count);
     for (int32_t spot = 0; ready && spot < count; spot++) {
         ProwlVector place = claim.spots[spot].place;

@@ -51,7 +51,7 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
     if (!(definition->inset <= PROWL_MAX_COORDINATE && definition->weld <= PROWL_MAX_COORDINATE)) {
         return prowl_fail(error, PROWL_BAD_DATA, "the inset and the weld must be finite (within 1e15)");
     }
-    ProwlZone *made = prowl_allocate_zeroed(1, sizeof *made);
+    ProwlZone *made = (ProwlZone *)prowl_allocate_zeroed(1, sizeof *made);
     if (!made) return prowl_out_of_memory(error);
     made->references = 1;
     made->frame = definition->frame;

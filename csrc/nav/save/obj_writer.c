@@ -132,10 +132,12 @@ static void write_heading(ProwlWriter *writer, const ProwlZone *zone, bool seams
 }
 
 void prowl_write_obj(ProwlWriter *writer, ProwlZone *zone, int decimals) {
-    const ProwlView *view = prowl_zone_view(zone, &(ProwlBody){.ignores_obstacles = true});
+    ProwlBody bare = {.ignores_obstacles = true};
+    const ProwlView *view = prowl_zone_view(zone, &bare);
     Exporter exporter = {writer, prowl_has_y_up(zone->frame) ? PROWL_FRAME_Y_UP : PROWL_FRAME_Z_UP};
     if (view)
-        exporter.numbers = prowl_allocate_zeroed((size_t)prowl_edge(view->mesh.triangles.count, 0), sizeof(int32_t));
+        exporter.numbers =
+            (int32_t *)prowl_allocate_zeroed((size_t)prowl_edge(view->mesh.triangles.count, 0), sizeof(int32_t));
     if (exporter.numbers && prowl_round_mesh(&exporter.rounding, &view->mesh, decimals)) {
         // Rounding may close a thin wall.
         write_heading(writer, zone, decimals >= 0 || has_seams(&exporter.rounding));

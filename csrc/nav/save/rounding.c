@@ -33,9 +33,10 @@ static bool refine(ProwlRounding *rounding, uint8_t *decimals, int32_t triangle,
 
 bool prowl_round_mesh(ProwlRounding *rounding, const ProwlMesh *mesh, int decimals) {
     size_t count = (size_t)mesh->vertices.count;
-    *rounding = (ProwlRounding){mesh, decimals, prowl_duplicate(mesh->vertices.items, count, sizeof(ProwlVector))};
+    *rounding = (ProwlRounding){mesh, decimals,
+                                (ProwlVector *)prowl_duplicate(mesh->vertices.items, count, sizeof(ProwlVector))};
     if (!rounding->places || decimals < 0) return rounding->places != NULL;
-    uint8_t *kept = prowl_allocate_zeroed(count, 1);
+    uint8_t *kept = (uint8_t *)prowl_allocate_zeroed(count, 1);
     ProwlIndices doubtful = {0};
     bool enough = kept != NULL;
     for (size_t vertex = 0; enough && vertex < count; vertex++) {

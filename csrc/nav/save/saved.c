@@ -82,7 +82,7 @@ ProwlStatus prowl_read_saved_mesh(const ProwlSavedZone *saved, const cJSON *hold
 static ProwlStatus read_steps(const ProwlSavedZone *saved, const cJSON *root, const ProwlSoup *soup, double **heights) {
     const cJSON *item = open_list(root, "steps");
     if (!item || prowl_frame_dimensions(saved->zone_frame) == 2) return PROWL_OK;
-    *heights = prowl_allocate((size_t)soup->corners.count, sizeof **heights);
+    *heights = (double *)prowl_allocate((size_t)soup->corners.count, sizeof **heights);
     if (!*heights) return prowl_out_of_memory(saved->error);
     for (int32_t i = 0; i < soup->corners.count; i++) (*heights)[i] = soup->points.items[soup->corners.items[i]].height;
     while (item) {
