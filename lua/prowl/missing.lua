@@ -4,7 +4,10 @@
 local PARTS = {
   { name = "nav", sections = { "zone" } },
   { name = "grid", sections = { "grid" }, functions = { "from_grid" } },
-  { name = "sense", methods = { "find_cover" } },
+  {
+    name = "sense",
+    methods = "can_see exposure cast_ray sight_polygon set_occluders hear set_muffling muffling find_cover",
+  },
   { name = "crowd", sections = { "crowd" } },
   { name = "fog", sections = { "fog" } },
 }
@@ -33,7 +36,7 @@ return function(core)
     for _, name in ipairs(refuse and part.functions or {}) do
       core.zone[name] = refuse
     end
-    for _, name in ipairs(refuse and part.methods or {}) do
+    for name in (refuse and part.methods or ""):gmatch "%S+" do
       core.methods.Zone[name] = refuse
     end
   end

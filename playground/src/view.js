@@ -139,7 +139,7 @@ export class View {
 
   // A squad's search map: the side of a cell, and then each one's place and chance.
   #drawChances() {
-    const [side, ...cells] = this.scene.chances;
+    const [side, ...cells] = /** @type {Float64Array} */ (this.scene.chances);
     const most = cells.reduce((most, value, i) => (i % 3 === 2 ? Math.max(most, value) : most), 0);
     for (let at = 0; at < cells.length; at += 3) {
       const [x, y, chance] = cells.slice(at, at + 3);
