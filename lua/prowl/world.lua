@@ -9,6 +9,7 @@ local npcs = require "prowl.world.npc"
 local random = require "prowl.world.random"
 local save = require "prowl.world.save"
 local senses = require "prowl.world.senses"
+local settings = require "prowl.world.settings"
 local space = require "prowl.world.space"
 local spawning = require "prowl.world.spawning"
 local squad = require "prowl.squad"
@@ -86,9 +87,9 @@ function worlds.new(options)
     check.value(name, "behaviours." .. key, behaviour, BEHAVIOUR)
     world:define(key, behaviour)
   end
-  local own, agents = npcs.split_options(name, given.defaults or {})
+  local own, agents = settings.split_options(name, given.defaults or {})
   local crowd = { seed = math.abs(seed), threads = given.threads, defaults = agents }
-  world.defaults, world.crowd = own, npcs.call_crowd(name, crowds.new, given.zone, crowd)
+  world.defaults, world.crowd = own, settings.call_crowd(name, crowds.new, given.zone, crowd)
   measure(world)
   if world.fog and world.fog.set_zone then check.call(name, world.fog.set_zone, world.fog, world.zone) end
   world.perception = senses.new_perception(world)

@@ -1,5 +1,6 @@
 local B = require "prowl.behaviour"
 local boxes = require "spec.sense.boxes"
+local prowl = require "prowl"
 local raises = require "spec.support.raises"
 local worlds = require "spec.world.worlds"
 
@@ -171,10 +172,10 @@ describe("a mistake in an NPC's options", function()
       raises(remedy, function() world:spawn(options) end)
     end
     raises("write position = { x, y }", function() world:spawn { x = 5, y = 5 } end)
-    raises("did you mean 'behaviours'?", function() worlds.new(world.zone, { behaviors = {} }) end)
+    raises("did you mean 'behaviours'?", function() prowl.world.new { zone = world.zone, behaviors = {} } end)
     raises("npc.agent:set", function() npc:set { speed = 3 } end)
     raises("npc:set_behaviour", function() npc:set { behaviour = B.wander() } end)
-    raises("prowl.behaviour", function() return require("prowl").behavior end)
+    raises("prowl.behaviour", function() return prowl.behavior end)
     assert.equal(1, world:count())
   end)
 end)

@@ -56,6 +56,10 @@ static inline int prowl_read_npc_team(lua_State *L, int index) {
     return (int)prowl_read_integer(L, index, "team", 1, PROWL_MAX_PERCEIVING_TEAMS) - 1;
 }
 
+static inline ProwlBodyState prowl_body_state(const ProwlAgentBody *agent) {
+    return (ProwlBodyState){agent->position, agent->facing, prowl_length(agent->velocity), agent->radius};
+}
+
 // Gives 0 results for PROWL_OK, and otherwise raises.
 static inline int prowl_expect_ok(lua_State *L, ProwlStatus status) {
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
@@ -78,8 +82,8 @@ ProwlOtherSight prowl_senses_fog_edits(ProwlWorldSenses *senses);
 // The same with shared sight, other explorers and forced reveals, for an update. False when memory runs out.
 bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other);
 
-// perception_questions.c
-extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[];
+// perception_questions.c and perception_news.c
+extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[], PROWL_PERCEPTION_NEWS[];
 
 void prowl_open_perception(lua_State *L);
 void prowl_open_tactics(lua_State *L);

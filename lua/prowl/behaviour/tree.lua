@@ -29,7 +29,7 @@ local tree = {
 ---@field is_reaction? boolean it answers something sensed, so its success does not end a priority
 ---@field is_deaf? boolean nothing that the NPC senses matters to it, unless to its children
 ---@field start? fun(task: table, npc: prowl.Npc): string?, number? a reason if it cannot start, and how long that rests
----@field update fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
+---@field update? fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
 ---@field annotate? fun(task: table, child: integer): string? what `explain` adds to a child's line
 ---@field prepare? fun(task: table) adds to a new task

@@ -47,8 +47,8 @@ function World:off(event, handler)
   self.handlers[event] = list[1] and list
 end
 
----Queues an event for the end of the update. It is for Prowl's own use; games call npc:emit.
----@package
+---Queues an event for the end of the update. It is @private to Prowl's files;
+---games call npc:emit.
 ---@param event string
 ---@param npc prowl.Npc
 ---@param detail? any

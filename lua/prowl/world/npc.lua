@@ -117,61 +117,6 @@ function npcs.team(name, team, depth)
   return (check.value(name, "team", team, settings.types.team, depth))
 end
 
-local SETTINGS = check.schema(settings.OPTIONS, settings.types)
-local OWN_OPTIONS = check.schema(settings.OPTIONS .. " memory:table behaviour:any", settings.types)
-
--- For options that are looked for in the wrong place.
-local SPAWN_REMEDIES = {
-  x = "write position = { x, y }",
-  y = "write position = { x, y }",
-  z = "write position = { x, y, z }",
-  angle = "write sight = { angle = ... } for its cone, or heading = ... for the way it faces",
-  fov = "write sight = { angle = ... }",
-  range = "write sight = { radius = ... }",
-  name = "write id = ...",
-}
-SETTINGS.remedies = { behaviour = "call npc:set_behaviour", position = "call npc.agent:teleport or set_position" }
-for key in ("radius speed acceleration turn_rate clearance priority costs keys doors driven heading"):gmatch "%S+" do
-  SETTINGS.remedies[key] = ("call npc.agent:set { %s = ... }"):format(key)
-end
-
----Parts the options of a spawn into the NPC's own, which it checks, and its agent's.
----@param name string
----@param options table
----@return table own, table agents
-function npcs.split_options(name, options)
-  local own, agents = {}, {}
-  for key, value in next, options do
-    if SPAWN_REMEDIES[key] then check.fail(name, ("unknown option '%s'; %s"):format(key, SPAWN_REMEDIES[key]), 1) end
-    if key == "heading" and space.is_finite(value) and math.abs(value) <= 720 then
-      check.value(name, key, value, "angle", 1)
-    end
-    local part = OWN_OPTIONS.types[key] and own or agents
-    part[key] = value
-  end
-  own = check.read(name, own, OWN_OPTIONS, 1)
-  settings.read_sight(name, own, true, 1)
-  return own, agents
-end
-
----Hands an agent's options to the crowd. A complaint about an unknown one lists an NPC's options too.
----@param name string
----@param native function
----@param owner any
----@param options table
----@return any, any
-function npcs.call_crowd(name, native, owner, options)
-  local ok, result, reason = pcall(native, owner, options)
-  if ok then return result, reason end
-  local key, known = tostring(result):match "unknown option '(.-)'.-; use (.*)"
-  if not key then check.relay(name, result, 1) end
-  local keys = {}
-  for word in (known .. '"' .. table.concat(OWN_OPTIONS.keys, '" "') .. '"'):gmatch '"([%w_]+)"' do
-    keys[#keys + 1] = word
-  end
-  check.unknown(name, key, keys, 1)
-end
-
 ---Looks up a behaviour that is given as itself or by its name.
 ---@param name string
 ---@param world prowl.World
@@ -314,7 +259,7 @@ end
 ---@param options prowl.NpcSettings
 function Npc:set(options)
   live("npc:set", self)
-  local given = check.read("npc:set", options, SETTINGS)
+  local given = check.read("npc:set", options, settings.CHANGES)
   settings.mirror(self)
   settings.read_sight("npc:set", given, not self.sight)
   settings.change(self, given)

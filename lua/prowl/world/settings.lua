@@ -1,5 +1,7 @@
--- An NPC's team, sight and body. The perception holds them, and the fog's explorer and stalker are kept in step.
+-- An NPC's options: its team, sight and body.
+-- The perception holds them, and the fog's explorer and stalker are kept in step.
 local check = require "prowl.check"
+local space = require "prowl.world.space"
 
 local settings = { MOST_TEAMS = 64 }
 
@@ -37,6 +39,63 @@ function settings.read_sight(name, given, needs_radius, depth)
   depth = 1 + (depth or 0)
   given.sight = check.read(name, given.sight, SIGHT, depth)
   if needs_radius then check.value(name, "sight.radius", given.sight.radius, SIGHT_TYPES.radius, depth) end
+end
+
+---The options of npc:set.
+settings.CHANGES = check.schema(settings.OPTIONS, settings.types)
+local OWN_OPTIONS = check.schema(settings.OPTIONS .. " memory:table behaviour:any", settings.types)
+
+-- For options that are looked for in the wrong place.
+local SPAWN_REMEDIES = {
+  x = "write position = { x, y }",
+  y = "write position = { x, y }",
+  z = "write position = { x, y, z }",
+  angle = "write sight = { angle = ... } for its cone, or heading = ... for the way it faces",
+  fov = "write sight = { angle = ... }",
+  range = "write sight = { radius = ... }",
+  name = "write id = ...",
+}
+settings.CHANGES.remedies =
+  { behaviour = "call npc:set_behaviour", position = "call npc.agent:teleport or set_position" }
+for key in ("radius speed acceleration turn_rate clearance priority costs keys doors driven heading"):gmatch "%S+" do
+  settings.CHANGES.remedies[key] = ("call npc.agent:set { %s = ... }"):format(key)
+end
+
+---Parts the options of a spawn into the NPC's own, which it checks, and its agent's.
+---@param name string
+---@param options table
+---@return table own, table agents
+function settings.split_options(name, options)
+  local own, agents = {}, {}
+  for key, value in next, options do
+    if SPAWN_REMEDIES[key] then check.fail(name, ("unknown option '%s'; %s"):format(key, SPAWN_REMEDIES[key]), 1) end
+    if key == "heading" and space.is_finite(value) and math.abs(value) <= 720 then
+      check.value(name, key, value, "angle", 1)
+    end
+    local part = OWN_OPTIONS.types[key] and own or agents
+    part[key] = value
+  end
+  own = check.read(name, own, OWN_OPTIONS, 1)
+  settings.read_sight(name, own, true, 1)
+  return own, agents
+end
+
+---Hands an agent's options to the crowd. A complaint about an unknown one lists an NPC's options too.
+---@param name string
+---@param native function
+---@param owner any
+---@param options table
+---@return any, any
+function settings.call_crowd(name, native, owner, options)
+  local ok, result, reason = pcall(native, owner, options)
+  if ok then return result, reason end
+  local key, known = tostring(result):match "unknown option '(.-)'.-; use (.*)"
+  if not key then check.relay(name, result, 1) end
+  local keys = {}
+  for word in (known .. '"' .. table.concat(OWN_OPTIONS.keys, '" "') .. '"'):gmatch '"([%w_]+)"' do
+    keys[#keys + 1] = word
+  end
+  check.unknown(name, key, keys, 1)
 end
 
 ---Copies into an NPC's fields what behaviours and drawing read often.

@@ -38,7 +38,7 @@ function World:spawn(options)
   local name = "world:spawn"
   arguments.world(name, self)
   check.that(name, "options", options, type(options) == "table", "a table of options")
-  local own, agents = npcs.split_options(name, options)
+  local own, agents = settings.split_options(name, options)
   for key, value in next, self.defaults do
     if own[key] == nil and not (key == "behaviour" and agents.driven) then own[key] = value end
   end
@@ -46,7 +46,7 @@ function World:spawn(options)
   local memory, problem = plain.copy(own.memory or {})
   if problem then check.fail(name, "'memory' must be plain data, but " .. problem) end
 
-  local agent, reason = npcs.call_crowd(name, self.crowd.add, self.crowd, agents)
+  local agent, reason = settings.call_crowd(name, self.crowd.add, self.crowd, agents)
   if not agent then return nil, reason end
   local npc = npcs.new(self, agent:id())
   npc.agent, npc.memory, npc.chance = agent, memory, random.new(random.integer(self.chance, 0, 1e15))
