@@ -41,6 +41,7 @@ function Notice.update(task, npc)
 end
 
 ---Stands and looks toward whatever the NPC is suspicious of, until it is sure or has calmed down.
+---@param options? { name: string? }
 ---@return prowl.Behaviour
 function search.notice(options) return tree.new(Notice, reader.read("notice", options, "")) end
 

@@ -76,7 +76,7 @@ local function think(world, npc, dt)
 end
 
 -- What `think_from` is to do. The xpcall of Lua 5.1 passes no arguments.
-local due = { world = false, first = 1 }
+local due = { world = false, first = 1 } ---@type table<string, any>
 
 local function think_from()
   local world, first = due.world, due.first

@@ -21,6 +21,7 @@ local tree = require "prowl.behaviour.tree"
 ---@field explorer any with a fog and sight
 ---@field stalker any with a fog
 ---@field world prowl.World
+---@field task any the root of its behaviour's progress, or false
 ---@field [string] any
 local Npc = {}
 

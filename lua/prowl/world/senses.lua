@@ -24,7 +24,10 @@ end
 ---@param world prowl.World
 function senses.keep_focus(world)
   local focus = world.focus
-  if not focus then return world.perception:set_focus(math.huge, 0, 0, 0) end
+  if not focus then
+    world.perception:set_focus(math.huge, 0, 0, 0)
+    return
+  end
   local npc = world.by_id[focus.id]
   if npc then space.set(focus, npc.agent:position()) end
   world.perception:set_focus(focus.radius, focus[1], focus[2], focus[3])
