@@ -78,7 +78,7 @@ describe("how far a zone has sped itself up", function()
         for i, link in ipairs(links) do
           if not zone:get("link " .. i) then zone:add_link(link) end
         end
-        zone:reachable(zone:info().min, zone:info().max, options) -- cuts the whole clearance
+        zone:find_paths({}, options) -- cuts the whole clearance
         return zone
       end
       for round = 1, 10 do
@@ -108,6 +108,40 @@ describe("how far a zone has sped itself up", function()
       end
     end)
   end
+end)
+
+describe("a clearance that is cut only where searches need it", function()
+  for seed = 1, 2 * SEEDS do
+    it("gives the paths of one that is whole, seed " .. seed, function()
+      local random = seeded(seed)
+      local level = maze.new(random, 36, seed % 2 == 0 and 0.2 or 0.36, true)
+      local whole, options = helpers.zone_of(level), { clearance = 0.27 }
+      whole:find_paths({}, options)
+      for _ = 1, 12 do
+        local zone, from = helpers.zone_of(level), { whole:random_point { seed = random.integer(1, 1e6) } }
+        for _ = 1, 4 do
+          local to = { from[1] + random.number(-4, 4), from[2] + random.number(-4, 4) }
+          options.partial = random.chance(0.7)
+          assert.equal(whole:reachable(from, to, options), zone:reachable(from, to, options))
+          local expected, path = { whole:find_path(from, to, options) }, { zone:find_path(from, to, options) }
+          assert.same(expected[2] or expected[1]:coordinates(), path[2] or path[1]:coordinates())
+        end
+      end
+    end)
+  end
+
+  it("is not cut far for a goal that is walled in, or in a wall", function()
+    local blocks = { { x = 8, y = 8, width = 4, height = 4, holes = { { 9, 9, 11, 9, 11, 11, 9, 11 } } } }
+    for i = 0, 899 do
+      blocks[i + 2] = square(20 + i % 30 * 6, math.floor(i / 30) * 6 + 3, 2)
+    end
+    local zone = assert(prowl.zone.from_shapes { walkable = { square(0, 0, 200) }, obstacles = blocks })
+    local options = { clearance = 0.3, partial = true }
+    assert.is_false(zone:reachable(4, 10, 10, 10, options))
+    assert.is_true(zone:find_path(4, 10, 9.5, 10, options):is_partial())
+    assert.near(3.7, zone:find_path(4, 10, 8.4, 10, options):length(), 0.01)
+    assert.is_true(zone:stats().clearance.count < zone:info().polygons)
+  end)
 end)
 
 describe("the funnel", function()

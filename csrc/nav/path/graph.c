@@ -208,7 +208,7 @@ bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const P
         if (place->triangle == PROWL_NONE) continue;
         *place = prowl_mesh_locate(mesh, place->point, 0, found) > 0 ? found[0] : prowl_no_site();
     }
-    return prowl_sites_file(&graph->sites, graph->mesh) && prowl_graph_reset(graph);
+    return true;
 }
 
 size_t prowl_snapshot_bytes(const ProwlSnapshot *snapshot) {

@@ -143,7 +143,8 @@ typedef struct {
     ProwlGraph graph;
 } ProwlSnapshot;
 
-// Fills a zeroed snapshot. It takes its links from `links`, which may be NULL. False when memory runs out.
+// Fills a zeroed snapshot. It takes its links from `links`, which may be NULL. Its sites must then be filed,
+// and its graph reset. False when memory runs out.
 bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const ProwlGraph *links);
 size_t prowl_snapshot_bytes(const ProwlSnapshot *snapshot);
 void prowl_snapshot_free(ProwlSnapshot *snapshot);

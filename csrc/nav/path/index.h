@@ -27,6 +27,7 @@ typedef struct {
     bool must_stop;
 
     // Only the builder touches the rest, so the worker must be stopped first.
+    bool is_surveyed; // the snapshot's graph is ready
     size_t allowance; // for the labels, in bytes
     ProwlLandmarkBuilder landmark_builder;
     ProwlHubBuilder hub_builder;

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-// The cache of segments may take this much, and this much more for each vertex.
-enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_SETBACKS = 5 };
+// The cache of segments may take this much, and this much more for each vertex, up to a limit.
+enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_SETBACKS = 5 };
 
 static void release_planner(void *data) {
     ProwlPlanner *planner = (ProwlPlanner *)data;
@@ -136,7 +136,8 @@ static bool catch_up(ProwlPlanner *planner, const ProwlZone *zone) {
     for (uint64_t revision = planner->revision; !is_lost && revision < mesh->revision; revision++) {
         if (!prowl_graph_update(graph, change_at(mesh, revision))) return false;
     }
-    graph->most_bytes = FREE_CACHE_BYTES + (size_t)CACHE_BYTES_A_VERTEX * (size_t)mesh->vertices.count;
+    graph->most_bytes =
+        (size_t)prowl_min(FREE_CACHE_BYTES + (double)CACHE_BYTES_A_VERTEX * mesh->vertices.count, MOST_CACHE_BYTES);
     return place_link_ends(planner, zone, is_lost || planner->link_revision != zone->link_revision) &&
            list_links(planner, zone) && (planner->distances.count == 0 || prowl_planner_provide_distances(planner));
 }

@@ -52,7 +52,9 @@ static ProwlStatus place_ends(ProwlSearch *search, const ProwlZone *zone, ProwlP
 ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
                                ProwlPoint to, const ProwlPathOptions *options) {
     ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
-    double triangles = zone->base.locator->item_count + 8.0 * zone->obstacles.count;
+    // A clearance rounds each corner into several.
+    double triangles =
+        (zone->base.locator->item_count + 8.0 * zone->obstacles.count) * (options->clearance > 0 ? 3 : 1);
     search->options = *options;
     search->planner = planner;
     search->density = size.x > 0 && size.y > 0 ? triangles / (size.x * size.y) : 0;
@@ -76,7 +78,7 @@ double prowl_search_charge(const ProwlSearch *search, double length) {
     double straight =
         prowl_distance_squared(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
     double ellipse = length * sqrt(prowl_max(length * length - straight, 0));
-    return prowl_min(4 * length * sqrt(search->density) + 0.25 * ellipse * search->density, search->most_charge);
+    return prowl_min(10 * length * sqrt(search->density) + 0.125 * ellipse * search->density, search->most_charge);
 }
 
 static void charge(ProwlSearch *search, double share) {

@@ -69,6 +69,9 @@ ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, Pro
 // Lists the pieces that can be reached from an end. False when memory runs out.
 bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,
                       const ProwlEnd *start);
+// For a search that cannot reach its goal in a view that is cut only within some bounds: whether it could get no nearer
+// to the goal than `distance` if all of the view were.
+bool prowl_is_cut_off(ProwlZone *zone, const ProwlSearch *search, ProwlBounds cut, ProwlPoint goal, double distance);
 // A ProwlTriangleFilter whose context is the reach.
 bool prowl_reach_holds(const void *reach, const ProwlTriangle *triangle);
 

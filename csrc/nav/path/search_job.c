@@ -5,8 +5,8 @@
 
 // In a zone that changes at every frame a job would begin again for ever, so after this many tries it runs to its end.
 enum { MOST_TRIES = 4 };
-// A job may spend this many times the work of its search on speeding the zone up.
-static const double JOB_SHARE = 0.75;
+// A job may spend this share of its search's work, and of what it was charged, on speeding the zone up.
+static const double JOB_SHARE = 0.5;
 // A partial view is first cut for ways this many times the straight one.
 static const double FIRST_REACH = 1.2;
 
@@ -14,10 +14,12 @@ struct ProwlSearchJob {
     ProwlViewPin pin;
     ProwlPoint from, to;
     ProwlQuery *query;
-    double reach;  // the longest way for which a partial view is to be cut
+    double reach;     // the longest way for which a partial view is to be cut
+    double shortfall; // from where a partial search ends to its goal
+    bool is_sure;  // that no more of a partial view would put the goal within reach, or bring a partial search nearer
     int64_t given; // to the search so far
     int tries;
-    bool is_paused, has_ended;
+    bool only_reaches, is_paused, has_ended;
     ProwlStatus status;
     double progress;
 };
@@ -29,12 +31,16 @@ static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlQuery *query, Prowl
     prowl_pin_begin(&job->pin, zone, options);
 }
 
+// How far an end may be moved, onto the mesh and clear of its walls.
+static double end_margin(const ProwlSearchJob *job) {
+    const ProwlPathOptions *options = &job->pin.options;
+    return (options->snap < 0 ? prowl_zone_default_snap(job->pin.zone) : options->snap) + 5 * options->clearance;
+}
+
 // The bounds of the ellipse in which ways of the job's reach lie, or of everything where that is most of it.
 static ProwlBounds bounds_to_cut(const ProwlSearchJob *job) {
-    const ProwlPathOptions *options = &job->pin.options;
     ProwlBounds all = job->pin.zone->base.bounds;
-    double snap = options->snap < 0 ? prowl_zone_default_snap(job->pin.zone) : options->snap;
-    double half = job->reach / 2 + 2 * snap + 10 * options->clearance; // the ends may be moved clear
+    double half = job->reach / 2 + 2 * end_margin(job);
     ProwlVector centre = prowl_between(prowl_ground(job->from), prowl_ground(job->to), 0.5);
     ProwlVector focus = prowl_subtract(prowl_ground(job->to), centre), whole = prowl_subtract(all.max, all.min);
     ProwlVector size = {sqrt(half * half - focus.y * focus.y), sqrt(half * half - focus.x * focus.x)};
@@ -46,13 +52,12 @@ static ProwlBounds bounds_to_cut(const ProwlSearchJob *job) {
 static double reach_needed(const ProwlSearchJob *job) {
     const ProwlSearch *search = &job->query->search;
     const ProwlZone *zone = job->pin.zone;
-    if (search->status == PROWL_UNREACHABLE || search->is_partial)
-        return 2 * job->reach + 10 * search->options.clearance;
-    if (search->status != PROWL_OK) return 0;
+    if (!job->is_sure) return 2 * job->reach + 10 * search->options.clearance;
+    if (search->status != PROWL_OK || job->only_reaches) return 0;
     double slack = search->state.model.is_weighted                 ? PROWL_WEIGHTED_SLACK
                    : search->options.method == PROWL_METHOD_FUNNEL ? PROWL_FUNNEL_SLACK
                                                                    : 1;
-    double reach = search->best.cost * slack / search->state.model.least_rate;
+    double reach = search->best.cost * slack / search->state.model.least_rate + job->shortfall;
     double nearest = INFINITY;
     for (int32_t i = 0; i < zone->links.count; i++) { // a shortcut within reach may lead anywhere
         const ProwlLink *link = &zone->links.items[i];
@@ -77,6 +82,18 @@ static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
     return planner;
 }
 
+// Gives whether the ends that the search has placed in a partial view are those that it would in the whole.
+static bool judge_ends(ProwlSearchJob *job) {
+    ProwlSearch *search = &job->query->search;
+    ProwlPoint end = search->is_partial ? search->goals.places[0].point : job->to;
+    double rise = search->planner->view->mesh.heights.count > 0 ? end.height - job->to.height : 0;
+    job->shortfall = sqrt(prowl_distance_squared(prowl_ground(end), prowl_ground(job->to)) + rise * rise);
+    job->is_sure = (search->status != PROWL_UNREACHABLE && !search->is_partial) ||
+                   prowl_is_cut_off(job->pin.zone, search, bounds_to_cut(job), job->to,
+                                    search->is_partial ? job->shortfall : end_margin(job));
+    return job->is_sure;
+}
+
 // Gives whether the search has ended.
 static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
     ProwlSearch *search = &job->query->search;
@@ -86,7 +103,7 @@ static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
     if (restarts || !job->is_paused) {
         job->tries++;
         prowl_search_begin(search, job->pin.zone, planner, job->from, job->to, &job->pin.options);
-        if (search->is_partial && planner->view->is_partial) return true; // the rest may lead to the goal
+        if ((planner->view->is_partial && !judge_ends(job)) || job->only_reaches) return true;
     }
     search->planner = planner;
     int64_t work = job->tries >= MOST_TRIES ? PROWL_UNLIMITED : *budget;
@@ -103,7 +120,8 @@ static void conclude(ProwlSearchJob *job, const ProwlPlanner *planner) {
         job->reach = reach;
         job->tries--;
     } else {
-        job->status = prowl_search_finish(&job->query->search, &job->query->laid);
+        job->status =
+            job->only_reaches ? job->query->search.status : prowl_search_finish(&job->query->search, &job->query->laid);
         job->has_ended = true;
     }
 }
@@ -118,20 +136,22 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
             *budget = 0;
         }
         if (!planner) break;
-        double started = prowl_clock();
+        double started = prowl_clock(), given = (double)*budget;
         if (go_on(job, planner, budget)) conclude(job, planner);
         prowl_end_phase(&((ProwlSearcher *)job->pin.zone->searcher.data)->phases[PROWL_SEARCH_PHASE], started,
                         job->has_ended);
-        prowl_speed_up(job->pin.zone, planner, JOB_SHARE, 1);
+        prowl_speed_up(job->pin.zone, planner, JOB_SHARE,
+                       given > PROWL_UNLIMITED / 2 ? INFINITY : JOB_SHARE * (given - (double)*budget), 1);
     }
     if (job->has_ended) prowl_pin_end(&job->pin);
 }
 
 ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
-                                      const ProwlPathOptions *options) {
+                                      const ProwlPathOptions *options, bool only_reaches) {
     ProwlSearchJob job;
     int64_t budget = PROWL_UNLIMITED;
     begin(&job, zone, query, from, to, options);
+    job.only_reaches = only_reaches;
     spend(&job, &budget);
     return job.status;
 }

@@ -87,21 +87,23 @@ ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to
     ProwlQuery *query = searcher->queries.items;
     query->search.state.reader.is_shared = false;
     if (planner->view->is_partial)
-        return deliver(query, prowl_search_partial_view(zone, query, from, to, options), path);
+        return deliver(query, prowl_search_partial_view(zone, query, from, to, options, false), path);
     double started = prowl_clock();
     ProwlStatus status = run_search(&query->search, zone, planner, from, to, options, &query->laid);
     prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, 1);
-    prowl_speed_up(zone, planner, CALL_SHARE, 1);
+    prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, 1);
     return deliver(query, status, path);
 }
 
 ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
-    ProwlPlanner *planner = prowl_options_planner(zone, options);
+    ProwlBody body = prowl_body(options->clearance, options->costs);
+    ProwlPlanner *planner = prowl_zone_planner(zone, prowl_zone_partial_view(zone, &body), options->costs);
     if (!planner) return PROWL_OUT_OF_MEMORY;
     ProwlPathOptions whole_way = *options;
     whole_way.partial = false;
-    return prowl_search_begin(&((ProwlSearcher *)zone->searcher.data)->queries.items->search, zone, planner, from, to,
-                              &whole_way);
+    ProwlQuery *query = ((ProwlSearcher *)zone->searcher.data)->queries.items;
+    if (planner->view->is_partial) return prowl_search_partial_view(zone, query, from, to, &whole_way, true);
+    return prowl_search_begin(&query->search, zone, planner, from, to, &whole_way);
 }
 
 typedef struct {
@@ -140,7 +142,7 @@ ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *requests, i
     prowl_pool_run(pool, count, REQUESTS_A_BATCH, find_some, &batch);
     prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, count);
     searcher->has_thread |= batch.is_shared;
-    prowl_speed_up(zone, planner, CALL_SHARE, count);
+    prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, count);
     for (int32_t i = 0; i < count; i++) {
         if (requests[i].status == PROWL_OUT_OF_MEMORY) return PROWL_OUT_OF_MEMORY;
     }
@@ -158,7 +160,7 @@ ProwlStatus prowl_zone_ready(ProwlZone *zone, const ProwlPathOptions *options) {
     ProwlPlanner *planner = prowl_options_planner(zone, options);
     if (!planner) return PROWL_OUT_OF_MEMORY;
     prowl_zone_lend_thread(zone);
-    prowl_speed_up(zone, planner, CALL_SHARE, 1);
+    prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, 1);
     return PROWL_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     PROWL_ARRAY(ProwlQuery) queries; // one for each thread; the first is the zone's own
     ProwlPool *pool;
     uint64_t last_serial; // of the landmarks
+    int64_t debt;         // work that slices did beyond their budgets
     bool has_thread;      // to speed itself up on
     ProwlPhase phases[PROWL_SEARCH_PHASES];
 } ProwlSearcher;
@@ -43,13 +44,14 @@ bool prowl_pin_move(ProwlViewPin *pin, const ProwlPlanner *planner);
 void prowl_pin_end(ProwlViewPin *pin);
 
 // search_job.c: a search in a view that is cut as far as it needs, run to its end with the memory of `query`.
+// With `only_reaches` it ends once its status is known.
 ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
-                                      const ProwlPathOptions *options);
+                                      const ProwlPathOptions *options, bool only_reaches);
 
 // speedup.c
 // Builds for `share` times the work that the planner's searches have done since the last call, but for no more than
-// `slices` slices. Running out of memory only puts the building off.
-void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, int32_t slices);
+// `most`, or `slices` slices. Running out of memory only puts the building off.
+void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double most, int32_t slices);
 // The index of the bare ground as it stands, built up to a stage; NULL when memory runs out.
 ProwlIndex *prowl_zone_bare_index(ProwlZone *zone, ProwlIndexStage goal);
 

@@ -61,7 +61,7 @@ static bool build(Builder *builder, ProwlIndexSlot *slot, ProwlIndexStage goal) 
         slot->index = slot == &planner->own ? prowl_index_create(planner->graph.mesh, NULL, 0)
                                             : prowl_index_create(&builder->zone->base, &planner->graph,
                                                                  ++searcher_of(builder->zone)->last_serial);
-        builder->budget -= planner->graph.mesh->vertices.count / VERTICES_A_UNIT;
+        builder->budget -= planner->graph.mesh->vertices.count / 4;
     }
     ProwlIndex *index = slot->index;
     bool is_built = prowl_index_stage(index) >= goal;
@@ -140,22 +140,30 @@ static void build_what_pays(Builder *builder) {
     }
 }
 
-void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, int32_t slices) {
+void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double most, int32_t slices) {
     int64_t work = planner->unspared_work;
     if (work == 0 && !planner->is_kept_fresh) return;
     planner->unspared_work = 0;
     planner->own.work += work;
     planner->shared->bare.work += work;
     double started = prowl_clock(), vertices = planner->graph.mesh->vertices.count;
-    double most = slices * prowl_clamp(vertices / VERTICES_A_UNIT, SMALLEST_SLICE, LARGEST_SLICE);
+    most = prowl_min(most, slices * prowl_clamp(vertices / VERTICES_A_UNIT, SMALLEST_SLICE, LARGEST_SLICE));
+    // With landmarks searches are quick, so the slices that follow them can be longer.
+    if (planner->measured_serial != 0) share *= 2;
     int64_t budget = (int64_t)prowl_clamp(share * (double)work, planner->is_kept_fresh ? SMALLEST_SLICE : 1, most);
     bool is_asked = planner->is_kept_fresh;
+    int64_t *debt = &searcher_of(zone)->debt;
+    if (!is_asked && *debt > 0) {
+        *debt -= budget;
+        return;
+    }
     Builder builder = {zone, planner, budget, is_asked, is_asked || searcher_of(zone)->has_thread, 2, PROWL_OK};
     if (is_asked) {
         prepare(&builder);
     } else {
         build_what_pays(&builder);
     }
+    *debt = -builder.budget;
     prowl_end_phase(&searcher_of(zone)->phases[PROWL_INDEXING_PHASE], started, budget - builder.budget);
 }
 
@@ -210,7 +218,7 @@ ProwlStatus prowl_zone_preparedness(ProwlZone *zone, const ProwlPathOptions *opt
                                     double *progress) {
     ProwlPlanner *planner = prowl_options_planner(zone, options);
     if (!planner) return PROWL_OUT_OF_MEMORY;
-    if (planner->is_kept_fresh) prowl_speed_up(zone, planner, 0, 1);
+    if (planner->is_kept_fresh) prowl_speed_up(zone, planner, 0, INFINITY, 1);
     const ProwlIndex *index = prowl_planner_fitting_index(planner);
     ProwlIndexStage stage = prowl_index_stage(index);
     *prepared = stage == PROWL_INDEX_LABELLED;
