@@ -95,7 +95,8 @@ static bool build(ProwlIndex *index, ProwlIndexStage goal, int64_t *budget) {
     if (!index->is_surveyed && *budget > 0) {
         index->is_surveyed = true;
         *budget -= graph->mesh->vertices.count / 4;
-        if (!prowl_sites_file(&graph->sites, graph->mesh) || !prowl_graph_reset(graph)) prowl_index_finish(index, PROWL_BUILD_FAILED);
+        if (!prowl_sites_file(&graph->sites, graph->mesh) || !prowl_graph_reset(graph))
+            prowl_index_finish(index, PROWL_BUILD_FAILED);
     }
     if (prowl_index_stage(index) == PROWL_INDEX_NEW && *budget > 0) build_landmarks(index, budget);
     if (prowl_index_stage(index) == PROWL_INDEX_UNLABELLED && goal > PROWL_INDEX_UNLABELLED) {
