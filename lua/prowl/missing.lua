@@ -12,6 +12,9 @@ local PARTS = {
   { name = "fog", sections = { "fog" } },
 }
 
+-- The modules that need both crowds and senses.
+local WORLD_MODULES = { "world", "behaviour", "mod", "reveal", "hide_and_seek", "import.level", "testing" }
+
 ---@param parts string
 ---@return function
 local function refusal(parts)
@@ -39,5 +42,9 @@ return function(core)
     for name in (refuse and part.methods or ""):gmatch "%S+" do
       core.methods.Zone[name] = refuse
     end
+  end
+  local lacking = not core.parts.crowd and "'crowd'" or not core.parts.sense and "'sense'"
+  for _, name in ipairs(lacking and WORLD_MODULES or {}) do
+    package.loaded["prowl." .. name] = absent_section(refusal(tostring(lacking)))
   end
 end

@@ -44,6 +44,7 @@ if zone then
     local world = prowl.world.new { zone = zone }
     local npc =
       world:spawn { position = { 1, 1 }, radius = 0.5, speed = 9, behaviour = prowl.behaviour.move_to { 8, 8 } }
+    world:update(0.1)
     world:update(1)
     return assert(world:restore(world:encode())) and npc:position() > 2
   end)
