@@ -1,4 +1,4 @@
-// One agent's state. All of it is saved, but for its triangle, its corner and its passage's bounds.
+// One agent's state. All of it is saved, but for its triangle and its corner.
 #ifndef PROWL_CROWD_AGENT_H
 #define PROWL_CROWD_AGENT_H
 
@@ -138,6 +138,7 @@ typedef struct {
     float restraint;        // the share of its own wish that it holds back: 1 as it makes room, and fading after
     float deferred;         // seconds for which it has deferred to those who come the other way
     float blocked;          // seconds for which somebody who should make room has not
+    float wedged;           // seconds for which others' bodies have kept it from moving as it would
     float waited;           // seconds for which it has been queued
     float least_remaining;  // since it last made room
     float stall;            // seconds since that last shrank
@@ -195,6 +196,17 @@ static inline bool prowl_agent_is_cut_off(const ProwlAgent *agent) {
 static inline bool prowl_is_in_passage(const ProwlAgent *agent) {
     return agent->passage.phase != PROWL_PASSAGE_NONE &&
            agent->remaining <= agent->passage.entry + 0.5F * agent->radius;
+}
+
+// How far from a passage or a link it must know whether it may go on.
+static inline float prowl_asking_distance(const ProwlAgent *agent) {
+    return 3 * agent->radius + agent->speed * (0.5F * agent->speed / agent->acceleration + (float)PROWL_LONGEST_STEP);
+}
+
+// Whether it is walking the last steps to a link.
+static inline bool prowl_is_boarding(const ProwlAgent *agent) {
+    return agent->corner.starts_link && agent->activity == PROWL_TRAVELLING && !agent->on_link && !agent->is_queued &&
+           agent->remaining - agent->corner.beyond <= prowl_asking_distance(agent);
 }
 
 // Whether it has a place in a formation whose members may swap. That outlasts its order.

@@ -33,8 +33,9 @@ static const float INSISTENCE = 0.85F;
 // Seconds without progress: between which it tries to go round those who will not move, and after which it counts
 // among those one who should make room but has not.
 static const float DETOUR_FROM = 0.2F, DETOUR_UNTIL = 8, WEDGED_AFTER = 1.5F;
-// The seconds of delay after which it stops weaving through its own queue.
-static const float QUEUE_AFTER = 0.3F;
+// The seconds of delay after which it stops weaving through its own queue: before a one-lane passage, and where there
+// is room to go abreast.
+static const float QUEUE_AFTER = 0.3F, OPEN_QUEUE_AFTER = 2;
 // How alike, as cosines, the flows and the courses of two in one convoy are.
 static const float CONVOY_FLOW = 0.65F, CONVOY_COURSE = 0.4F;
 
@@ -83,7 +84,9 @@ static void gather(Look *look) {
     float change = count > MOST_SEEN - PROWL_LANES ? 0.6F : count > CROWDED ? 0.85F : 1.1F;
     agent->look_range = float_clamp(agent->look_range * change, 3 * agent->radius, prowl_full_look_range(agent));
 
-    bool is_jammed = agent->delay > QUEUE_AFTER && !agent->corner.is_last;
+    bool is_jammed = agent->delay > (agent->passage.phase == PROWL_PASSAGE_NONE ? OPEN_QUEUE_AFTER : QUEUE_AFTER) &&
+                     !agent->corner.is_last;
+    bool is_in_file = agent->passage.phase == PROWL_PASSAGE_GRANTED || prowl_is_boarding(agent);
     float per_range = 1 / look->range, per_speed = 1 / look->speed;
     for (int32_t i = 0; i < count; i++) {
         const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
@@ -94,7 +97,7 @@ static void gather(Look *look) {
         if (!(room > 1e-12F)) continue;
         if (offset.x > fabsf(offset.y)) join_convoy(step, other);
         // Those who enter a passage together go in order, and one who swerved would miss the mouth.
-        if (agent->passage.phase == PROWL_PASSAGE_GRANTED && (other->flags & PROWL_PRESENCE_TRAVELLING)) continue;
+        if (is_in_file && (other->flags & PROWL_PRESENCE_TRAVELLING)) continue;
         if (is_jammed && (other->flags & PROWL_PRESENCE_TRAVELLING) && prowl_same_stream(step->self, other)) continue;
         look->seen[look->count++] = (Seen){offset, to_own_frame(step, other->velocity, per_speed), room, other};
     }

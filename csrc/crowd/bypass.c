@@ -6,10 +6,10 @@
 
 // In radii: how near to a corner somebody must be held up for a jam to be there, how far a jam may spread, and how far
 // one could walk while one agent gets through it.
-static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 4.5F;
-// A bypass must save this many radii, and this share of the wait.
-static const double LEAST_SAVING = 10, LEAST_SHARE = 0.2;
-enum { MOST_COUNTED = 512, MOST_CORNERS = 64, REFINEMENTS = 4 };
+static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 6;
+// A bypass must save this many radii, and this share of the wait; and so many times that if it replaces another.
+static const double LEAST_SAVING = 10, LEAST_SHARE = 0.2, RELUCTANCE = 3;
+enum { MOST_COUNTED = 512, MOST_CORNERS = 64, REFINEMENTS = 4, KNOWN_TRIES = 3 };
 
 ProwlStatus prowl_plan_via(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint via, int32_t *waypoint) {
     ProwlPath *path = &planning->crowd->spare_path, *onward = &planning->crowd->onward_path;
@@ -29,36 +29,57 @@ ProwlStatus prowl_plan_via(ProwlPlanning *planning, const ProwlAgent *agent, Pro
     return PROWL_OK;
 }
 
-// How many are held up within `reach` of a point, leaving out those who wait behind the agent.
-static int count_held_up(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint point, double reach) {
-    ProwlVicinity vicinity = {prowl_ground(point), reach, 0, 1};
-    int32_t found[MOST_COUNTED];
-    int32_t found_count = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_COUNTED);
-    double own = prowl_distance_squared(vicinity.centre, prowl_agent_spot(agent));
-    int count = 0;
-    for (int32_t i = 0; i < found_count; i++) {
+static bool is_jam(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint corner) {
+    enum { MOST_FOUND = 32 };
+    ProwlVicinity vicinity = {prowl_ground(corner), CORE * agent->radius, 0, 1};
+    int32_t found[MOST_FOUND];
+    for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
         const ProwlPresence *other = &crowd->snapshot.items[found[i]];
-        double squared = prowl_distance_squared(vicinity.centre, other->position);
-        double climb = fabs(other->height - point.height) - agent->radius;
-        if (!(other->flags & PROWL_PRESENCE_HELD_UP) || (climb > 0 && climb * climb > squared)) continue;
-        count += squared < own || glms_vec2_dot(agent->flow, other->flow) < 0;
+        if ((other->flags & PROWL_PRESENCE_HELD_UP) && fabs(other->height - corner.height) <= 2 * vicinity.reach)
+            return true;
+    }
+    return false;
+}
+
+// Whether it turns at or beside a corner, and has less than `distance` to go there.
+static bool gets_there_within(const ProwlAgent *agent, ProwlPoint corner, double distance) {
+    if (!prowl_agent_has_route(agent)) return false;
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
+    const ProwlWaypoint *turn = &agent->route.waypoints.items[agent->waypoint];
+    for (; turn < last && turn->distance - (last->distance - agent->remaining) < distance; turn++) {
+        ProwlPoint apart = prowl_point_subtract(turn->point, corner);
+        if (prowl_point_dot(apart, apart) < CORE * CORE * agent->radius * agent->radius) return true;
+    }
+    return false;
+}
+
+// How many will be ahead of an agent at a corner that it has `distance` to walk to.
+static int count_ahead(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint corner, double distance) {
+    ProwlVicinity vicinity = {prowl_ground(corner), prowl_min(distance, SPREAD * agent->radius), 0, 1};
+    int32_t found[MOST_COUNTED];
+    int count = 0;
+    for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_COUNTED) - 1; i >= 0; i--) {
+        const ProwlAgent *other = &crowd->agents.items[crowd->snapshot.items[found[i]].agent];
+        count += other != agent && gets_there_within(other, corner, distance);
     }
     return count;
 }
 
-// The wait at the worst of a route's corners from `first` on, as the distance that could be walked meanwhile.
+// The wait at the worst of a route's corners from `first` on, as the distance that could be walked meanwhile. The agent
+// has `left` of the route to go. A queue shortens while the agent walks up to it.
 static double wait_along(const ProwlCrowd *crowd, const ProwlAgent *agent, const ProwlPath *route, int32_t first,
-                         ProwlVector *worst) {
-    int most = 0;
+                         double left, ProwlVector *worst) {
+    double longest = 0, walked = prowl_path_length(route) - left;
     for (int32_t i = first; i < route->waypoints.count - 1 && i < first + MOST_CORNERS; i++) {
-        ProwlPoint corner = route->waypoints.items[i].point;
-        if (count_held_up(crowd, agent, corner, CORE * agent->radius) == 0) continue;
-        int count = count_held_up(crowd, agent, corner, SPREAD * agent->radius);
-        if (count <= most) continue;
-        most = count;
-        *worst = prowl_ground(corner);
+        const ProwlWaypoint *corner = &route->waypoints.items[i];
+        double distance = corner->distance - walked;
+        if (!is_jam(crowd, agent, corner->point)) continue;
+        double wait = (float)count_ahead(crowd, agent, corner->point, distance) * TURNOVER * agent->radius - distance;
+        if (wait <= longest) continue;
+        longest = wait;
+        *worst = prowl_ground(corner->point);
     }
-    return most * TURNOVER * agent->radius;
+    return longest;
 }
 
 typedef struct {
@@ -81,9 +102,11 @@ static bool try_via(Bypass *bypass, ProwlPoint via) {
     ProwlStatus status = prowl_plan_via(bypass->planning, bypass->agent, via, &waypoint);
     bypass->lacks_memory |= status == PROWL_OUT_OF_MEMORY;
     if (status != PROWL_OK) return false;
+    // A route may pass through the same jam without turning there.
     if (prowl_path_nearness(path, bypass->jam) < 2 * CORE * bypass->agent->radius) return false;
     ProwlVector worst;
-    double wait = wait_along(crowd, bypass->agent, path, 1, &worst), length = prowl_path_length(path) + wait;
+    double wait = wait_along(crowd, bypass->agent, path, 1, prowl_path_length(path), &worst),
+           length = prowl_path_length(path) + wait;
     if (wait > (1 - LEAST_SHARE) * bypass->wait || length >= bypass->length) return false;
     bypass->length = length;
     bypass->via = path->waypoints.items[waypoint].point;
@@ -98,28 +121,46 @@ static ProwlPoint random_via(ProwlCrowd *crowd, const ProwlAgent *agent, double 
     return prowl_point_on_ring(agent->place.point, direction, distance);
 }
 
+// Tries some of the remembered points, most often those that have served lately.
+static void try_known(Bypass *bypass, double to_beat) {
+    ProwlCrowd *crowd = bypass->planning->crowd;
+    const ProwlAgent *agent = bypass->agent;
+    for (int i = 0, tries = KNOWN_TRIES; i < crowd->bypass_count && tries > 0; i++) {
+        ProwlPoint via = crowd->bypasses[i];
+        double least = prowl_point_distance(agent->place.point, via) + prowl_point_distance(via, agent->goal);
+        if (least >= prowl_min(to_beat, bypass->length) || gets_there_within(agent, via, INFINITY) ||
+            prowl_random_index(&crowd->random, 2) == 0)
+            continue;
+        try_via(bypass, via);
+        tries--;
+    }
+}
+
+// Puts it first.
+static void remember(ProwlCrowd *crowd, ProwlPoint via, double apart) {
+    int slot = 0;
+    while (slot < crowd->bypass_count && prowl_point_distance(crowd->bypasses[slot], via) >= apart) slot++;
+    if (slot == PROWL_REMEMBERED_BYPASSES) slot--;
+    if (slot == crowd->bypass_count) crowd->bypass_count++;
+    for (; slot > 0; slot--) crowd->bypasses[slot] = crowd->bypasses[slot - 1];
+    crowd->bypasses[0] = via;
+}
+
 ProwlStatus prowl_plan_bypass(ProwlPlanning *planning, const ProwlAgent *agent, int32_t *waypoint) {
     ProwlCrowd *crowd = planning->crowd;
     Bypass bypass = {planning, agent, .length = INFINITY};
-    bypass.wait = wait_along(crowd, agent, &agent->route, agent->waypoint, &bypass.jam);
-    double to_beat =
-        agent->remaining + bypass.wait - prowl_max(LEAST_SAVING * agent->radius, LEAST_SHARE * bypass.wait);
+    bypass.wait = wait_along(crowd, agent, &agent->route, agent->waypoint, agent->remaining, &bypass.jam);
+    double saving = prowl_max(LEAST_SAVING * agent->radius, LEAST_SHARE * bypass.wait) *
+                    (agent->via > 0 && agent->via >= agent->waypoint ? RELUCTANCE : 1);
+    double to_beat = agent->remaining + bypass.wait - saving;
     if (to_beat <= agent->remaining) return PROWL_UNREACHABLE;
-    if (crowd->bypass_count > 0) {
-        try_via(&bypass, crowd->bypasses[prowl_random_index(&crowd->random, crowd->bypass_count)]);
-    }
+    try_known(&bypass, to_beat);
     if (try_via(&bypass, random_via(crowd, agent, bypass.wait)) || bypass.length < to_beat) {
         // A point at random lies off the shortest way round, so it is moved on to the corners that follow it.
         for (int i = 0; i < REFINEMENTS && try_via(&bypass, bypass.beyond);) i++;
     }
     if (bypass.lacks_memory) return PROWL_OUT_OF_MEMORY;
     if (bypass.length >= to_beat) return PROWL_UNREACHABLE;
-    int known = 0;
-    while (known < crowd->bypass_count &&
-           !prowl_same_place(prowl_ground(crowd->bypasses[known]), prowl_ground(bypass.via)))
-        known++;
-    if (known == PROWL_REMEMBERED_BYPASSES) known = prowl_random_index(&crowd->random, known);
-    if (known == crowd->bypass_count) crowd->bypass_count++;
-    crowd->bypasses[known] = bypass.via;
+    remember(crowd, bypass.via, CORE * agent->radius);
     return prowl_plan_via(planning, agent, bypass.via, waypoint);
 }

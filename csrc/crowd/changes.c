@@ -162,7 +162,9 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
         has_news |= is_outdated(profile);
     }
     if (!has_news) return true;
+    crowd->is_still &= !prowl_crowd_is_cutting(crowd);
     if (!list_changes(crowd)) return false;
+    crowd->paused.is_outdated |= crowd->zone_revision != zone->revision || links_have_changed;
     crowd->has_opened = links_have_changed;
     for (int32_t i = 0; i < crowd->changes.count; i++) crowd->has_opened |= crowd->changes.items[i].opened;
     for (int32_t i = 0; i < crowd->agents.count; i++) {

@@ -1,4 +1,4 @@
-// Agents at arm's length. None may close more than half the gap to another in a step, so none ever overlaps another.
+// Agents at arm's length. None may close more than half the gap to another in a step, so none walks into another.
 // That alone would jam, so whoever is in the way of one who goes first makes room; rank.h says who that is.
 #include "crowd/step.h"
 
@@ -12,6 +12,9 @@ enum { USUALLY_FOUND = 48, MOST_FOUND = 384, USUAL_CONTACTS = 12 };
 static const float NOTICE = 0.55F, CLOSE = 0.25F, STANDOFF = 0.22F, SLIGHT = 0.005F;
 // The gap, in the same measure, at which two who make no progress are wedged.
 static const float WEDGED = 0.02F;
+// Rigid discs lock into arches that no giving way undoes. So one who has been wedged for between so many seconds may
+// press into others by up to this share of two radii, which makes them part. A deeper overlap is a heap.
+static const float SQUEEZE_FROM = 1, SQUEEZE_UNTIL = 2, SQUEEZE = 0.15F, HEAPED = 0.17F;
 // It makes room this much faster than the other comes on, and steps aside at this share of that.
 static const float COURTESY = 1.4F, SIDESTEP = 0.6F;
 // How keenly it closes up in a queue: its speeds for each two radii of gap.
@@ -42,8 +45,11 @@ static vec2s tie_break(int32_t own, int32_t other) {
     return glms_vec2_scale(offset_of((float)direction.x, (float)direction.y), own < other ? 1.0F : -1.0F);
 }
 
-static bool is_pursued_by(const ProwlAgent *agent, const ProwlPresence *other) {
-    if (!(other->flags & PROWL_PRESENCE_PURSUING)) return false;
+// Nobody gives way to its own pursuer. Nor does a leader at rest to its followers, who would push it about for ever.
+static bool is_target_of(const ProwlAgent *agent, const ProwlPresence *other) {
+    bool may_lead = agent->activity == PROWL_RESTING && agent->order.kind != PROWL_ORDER_FOLLOW &&
+                    prowl_rank_standing(other->rank) == PROWL_STANDING_FOLLOWING;
+    if (!may_lead && !(other->flags & PROWL_PRESENCE_PURSUING)) return false;
     vec2s apart = glms_vec2_add(offset_between(prowl_agent_spot(agent), other->position), other->goal);
     return glms_vec2_norm2(apart) < agent->radius * agent->radius;
 }
@@ -92,7 +98,7 @@ static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
         vec2s normal =
             distance > 1e-6F * reach ? glms_vec2_scale(offset, 1 / distance) : tie_break(step->index, other->agent);
         bool is_prey = other->agent == step->leader && agent->order.kind == PROWL_ORDER_PURSUE;
-        bool goes_first = !is_prey && !is_pursued_by(agent, other) && prowl_goes_first(other, step->self, normal);
+        bool goes_first = !is_prey && !is_target_of(agent, other) && prowl_goes_first(other, step->self, normal);
         contacts[slot] = (Contact){other, normal, distance - reach, reach, goes_first, is_prey};
     }
     return count;
@@ -143,6 +149,7 @@ static void give_way(ProwlAgentStep *step, const Contact *contact) {
     vec2s away = glms_vec2_negate(contact->normal);
     if (!presses(contact, other->intent, away)) return;
     bool for_mate = prowl_agent_is_settled(agent) && prowl_shares_goal(agent, other) &&
+                    !(other->flags & PROWL_PRESENCE_RETREATING) &&
                     (!prowl_rank_is_borrowed(other->rank) || (other->flags & PROWL_PRESENCE_SHUFFLING));
     if (for_mate && !would_make_rounder(agent, contact)) return;
     float closeness = float_min((NOTICE - contact->gap / contact->reach) / (NOTICE - CLOSE), 1);
@@ -217,11 +224,22 @@ static void hold_back(ProwlAgentStep *step, const Contact *contact) {
     if (closing > allowed) step->wish = glms_vec2_scale(step->wish, allowed / closing);
 }
 
+// One who is being moved asks room of those beyond it in turn, and wakes them.
+static void pass_on(const ProwlAgentStep *step, const Contact *contacts, int count) {
+    ProwlAgent *agent = step->agent;
+    agent->intent = offset_limited(step->wish, agent->speed);
+    for (const Contact *contact = contacts; contact < contacts + count; contact++) {
+        if (!(contact->other->flags & PROWL_PRESENCE_TRAVELLING) && presses(contact, agent->intent, contact->normal))
+            nudge(step->crowd, contact->other->agent);
+    }
+}
+
 void prowl_feel_contacts(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     Contact contacts[PROWL_MAX_CONTACTS];
     int count = find_contacts(step, contacts), overlaps = 0;
     if (count == 0) return;
+    bool is_heaped = false;
     vec2s parting = offset_zero(), drift = offset_zero();
     for (int i = 0; i < count && agent->avoid && prowl_agent_is_bound(agent); i++) {
         if (contacts[i].goes_first) hold_back(step, &contacts[i]);
@@ -232,6 +250,7 @@ void prowl_feel_contacts(ProwlAgentStep *step) {
         if (contact->goes_first) give_way(step, contact);
         if (contact->gap >= -SLIGHT * contact->reach) continue;
         overlaps++;
+        is_heaped |= contact->gap < -HEAPED * contact->reach;
         drift = glms_vec2_add(drift, contact->other->velocity);
         parting = offset_add_scaled(parting, contact->normal, 2 * contact->gap / contact->reach - 0.2F);
     }
@@ -244,12 +263,19 @@ void prowl_feel_contacts(ProwlAgentStep *step) {
     }
     if (agent->activity == PROWL_RESTING && !step->is_hurried)
         step->wish = offset_limited(step->wish, PARTING * agent->speed);
-    if (step->gave_way || step->is_overlapping) agent->intent = offset_limited(step->wish, agent->speed);
-    float per_gap = 0.5F / step->seconds;
+    if (step->gave_way || step->is_overlapping) pass_on(step, contacts, count);
+    float per_gap = 0.5F / step->seconds,
+          give = SQUEEZE * float_clamp((agent->wedged - SQUEEZE_FROM) / (SQUEEZE_UNTIL - SQUEEZE_FROM), 0, 1);
     for (const Contact *contact = contacts; agent->avoid && contact < contacts + count; contact++) {
-        // In a heap, any move deepens some overlap.
-        if (overlaps > 2 && contact->gap < -SLIGHT * contact->reach) continue;
-        float most = float_max(contact->gap, 0) * per_gap;
+        // In a heap any move deepens some overlap, and those at rest round it must be shouldered outward.
+        bool may_shove =
+            contact->other->rank >> PROWL_RANK_PRIORITY_SHIFT <= step->self->rank >> PROWL_RANK_PRIORITY_SHIFT &&
+            !(contact->other->flags & PROWL_PRESENCE_FIXED);
+        bool both_rest = may_shove && agent->activity == PROWL_RESTING &&
+                         !(contact->other->flags & (PROWL_PRESENCE_TRAVELLING | PROWL_PRESENCE_QUEUED));
+        if (is_heaped && overlaps > 1 && (both_rest || (overlaps > 2 && contact->gap < -SLIGHT * contact->reach)))
+            continue;
+        float most = float_max(contact->gap + (may_shove ? give * contact->reach : 0), 0) * per_gap;
         // A pursuer counts on its target's going on, or it could never touch one that moves.
         if (contact->is_prey) most += float_max(glms_vec2_dot(agent->order.velocity, contact->normal), 0);
         step->limits[step->limit_count++] = (ProwlLimit){contact->normal, most};

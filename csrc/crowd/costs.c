@@ -11,6 +11,7 @@ static const float DRAW = 0.5F;
 static const float REPLAN_AFTER = 0.5F, WADE_AFTER = 2;
 
 typedef struct {
+    const ProwlZone *zone;
     const ProwlMesh *mesh;
     const ProwlCosts *costs;
     float most; // the cost to compare with
@@ -18,18 +19,15 @@ typedef struct {
 } Ground;
 
 static Ground ground_of(const ProwlAgentStep *step, float most) {
-    return (Ground){step->mesh, &step->crowd->profiles.items[step->agent->profile].costs, most};
+    return (Ground){step->crowd->zone, step->mesh, &step->crowd->profiles.items[step->agent->profile].costs, most};
 }
 
-static float cost_of(const ProwlCosts *costs, ProwlKind kind) {
-    for (int i = 0; i < costs->count; i++) {
-        if (costs->kinds[i] == kind) return (float)prowl_clamp(costs->multipliers[i], 1e-9, 1e9);
-    }
-    return 1;
+static float cost_of(const Ground *ground, ProwlKind kind) {
+    return (float)prowl_clamp(prowl_zone_rate(ground->zone, ground->costs, kind), 1e-9, 1e9);
 }
 
 static float cost_in(const Ground *ground, int32_t triangle) {
-    return cost_of(ground->costs, ground->mesh->triangles.items[triangle].area);
+    return cost_of(ground, ground->mesh->triangles.items[triangle].area);
 }
 
 static void compare_cost(void *context, int32_t triangle, double share) {
@@ -78,7 +76,7 @@ void prowl_survey_costs(const ProwlAgentStep *step) {
 
 static bool is_cheap(const void *context, const ProwlTriangle *triangle) {
     const Ground *ground = (const Ground *)context;
-    return cost_of(ground->costs, triangle->area) <= ground->most;
+    return cost_of(ground, triangle->area) <= ground->most;
 }
 
 void prowl_feel_costs(ProwlAgentStep *step) {

@@ -18,12 +18,13 @@ ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *defi
     ProwlStatus status = prowl_check_defaults(&definition->defaults, error);
     if (status != PROWL_OK) return status;
 
-    ProwlCrowd *made = prowl_allocate_zeroed(1, sizeof *made);
+    ProwlCrowd *made = (ProwlCrowd *)prowl_allocate_zeroed(1, sizeof *made);
     if (made && definition->threads > 1) made->pool = prowl_pool_create(definition->threads);
     if (!made || (definition->threads > 1 && !made->pool)) {
         prowl_free(made);
         return prowl_out_of_memory(error);
     }
+    if (made->pool) prowl_zone_lend_thread(zone);
     made->references = 1;
     made->zone = prowl_zone_retain(zone);
     made->definition = *definition;

@@ -13,7 +13,7 @@
 #include "nav/mesh/zone.h"
 #include "prowl/search.h"
 
-enum { PROWL_REMEMBERED_BYPASSES = 8 };
+enum { PROWL_REMEMBERED_BYPASSES = 16 };
 
 // Agents that share a view of the zone and a table of costs.
 typedef struct {
@@ -23,6 +23,9 @@ typedef struct {
     uint64_t revision; // of the view's mesh, when the agents' triangles were last checked
     bool is_replaced;  // `view` is another one since then
     int32_t users;
+    // The triangles of the zone that the crowd has yet to pay for cutting into the view. The zone may have cut them for
+    // somebody else already, but no result may depend on that.
+    int32_t uncut;
 } ProwlProfile;
 
 // Kept apart from the agent, so that passing over those at rest is cheap.
@@ -46,6 +49,8 @@ typedef struct {
     ProwlHandle agent;   // it holds while that agent's `is_searching` does
     ProwlPoint from, to;
     int64_t spent;
+    int restarts;
+    bool is_outdated; // the zone has changed since it began
 } ProwlPausedSearch;
 
 struct ProwlCrowd {
@@ -70,7 +75,7 @@ struct ProwlCrowd {
     uint32_t steps;
     double step_seconds; // of the step being taken
     bool has_opened;     // while it catches up with the zone: a way has opened
-    bool is_still;       // nobody is awake, and nobody has anything to plan or report
+    bool is_still;       // nobody is awake, and there is nothing to plan, pay for or report
 
     ProwlNeighbours neighbours;
     PROWL_ARRAY(ProwlPresence) snapshot; // the presences, in the neighbours' order
@@ -96,7 +101,11 @@ static inline const ProwlMesh *prowl_agent_mesh(const ProwlCrowd *crowd, const P
 }
 
 static inline bool prowl_agent_has_costs(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    return crowd->profiles.items[agent->profile].costs.count > 0;
+    return crowd->profiles.items[agent->profile].costs.count > 0 || crowd->zone->has_rates;
+}
+
+static inline bool prowl_agent_lacks_ground(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    return crowd->profiles.items[agent->profile].uncut > 0;
 }
 
 // crowd.c
@@ -126,8 +135,10 @@ bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t profile);
 // A large zone's view for a new clearance is cut piece by piece. This cuts what it lacks within `reach` of a spot,
 // which may outdate its agents' triangles. False when memory runs out.
 bool prowl_profile_cut(ProwlCrowd *crowd, int32_t profile, ProwlVector spot, double reach);
-// Cuts the ground round each agent, and a little more of every view that is not whole. False when memory runs out.
-bool prowl_crowd_cut_views(ProwlCrowd *crowd, bool cuts_more);
+// Whether any profile has ground that is uncut.
+bool prowl_crowd_is_cutting(const ProwlCrowd *crowd);
+// Cuts the ground round the agents, and so many more triangles of one view. False when memory runs out.
+bool prowl_crowd_cut_views(ProwlCrowd *crowd, int32_t triangles);
 // Where an agent that is put at `point` stands: PROWL_OK, PROWL_OFF_MESH or PROWL_OUT_OF_MEMORY.
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t profile, ProwlPoint point, double radius, ProwlPlace *place);
 
@@ -177,8 +188,6 @@ void prowl_agent_trade_places(ProwlCrowd *crowd, ProwlAgent *agent, ProwlAgent *
 // passages.c
 // Forgets its passage, so that its route is measured again from where it stands.
 void prowl_passage_reset(ProwlAgent *agent);
-// Works out its passage's bounds.
-void prowl_passage_bound(ProwlAgent *agent);
 // Answers those who have asked for their turn. False when memory runs out.
 bool prowl_crowd_grant_passages(ProwlCrowd *crowd);
 

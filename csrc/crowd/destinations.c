@@ -43,8 +43,12 @@ ProwlStatus prowl_plan_flight(ProwlPlanning *planning, const ProwlAgent *agent) 
     if (walk.wall == PROWL_NONE) return prowl_plan_straight(planning->crowd, agent, walk.end.point);
     double best = -INFINITY, bearing = prowl_heading(away);
     ProwlPoint refuge = threat;
-    for (int i = 0; i < REFUGES; i++) {
-        ProwlPoint candidate = prowl_point_on_ring(threat, prowl_direction(bearing + 2 * PROWL_PI * i / REFUGES), ring);
+    // It tries the ways that lead away first, and makes do with those once they have taken long enough.
+    int64_t least_budget = planning->budget - PROWL_LONGEST_TRIAL;
+    for (int i = 0; i < REFUGES && (best == -INFINITY || planning->budget > least_budget); i++) {
+        int turn = i % 2 ? -(i + 1) / 2 : i / 2;
+        ProwlPoint candidate =
+            prowl_point_on_ring(threat, prowl_direction(bearing + 2 * PROWL_PI * turn / REFUGES), ring);
         ProwlStatus status = prowl_plan_search(planning, agent, agent->place.point, candidate);
         if (status == PROWL_OUT_OF_MEMORY) return status;
         double rating = status == PROWL_OK ? rate_flight(agent, &planning->crowd->spare_path) : -INFINITY;

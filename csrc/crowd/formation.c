@@ -220,8 +220,8 @@ static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal,
 }
 
 static ProwlStatus list_members(ProwlCrowd *crowd, Group *group, const ProwlHandle *agents, ProwlError *error) {
-    group->members = prowl_allocate(2 * (size_t)group->count, sizeof(Member));
-    bool *is_listed = prowl_allocate_zeroed((size_t)crowd->agents.count, sizeof(bool));
+    group->members = (Member *)prowl_allocate(2 * (size_t)group->count, sizeof(Member));
+    bool *is_listed = (bool *)prowl_allocate_zeroed((size_t)crowd->agents.count, sizeof(bool));
     bool has_memory = group->members && is_listed && prowl_array_reserve(&group->heap, group->count);
     ProwlStatus status = has_memory ? PROWL_OK : prowl_out_of_memory(error);
     for (int32_t i = 0; status == PROWL_OK && i < group->count; i++) {

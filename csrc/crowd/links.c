@@ -88,6 +88,14 @@ static bool has_headroom(const ProwlCrowd *crowd, const ProwlAgent *agent, const
     return true;
 }
 
+// Everybody starts counting afresh, so that a turn lasts long enough to be worth the change.
+static void begin_turn(ProwlCrowd *crowd, const ProwlLink *link, int way) {
+    for (int32_t i = 0; i < crowd->listed.count; i++) {
+        ProwlAgent *agent = &crowd->agents.items[crowd->listed.items[i]];
+        agent->waited = goes_forward(agent, link) == way ? 0 : (float)PROWL_LONGEST_STEP;
+    }
+}
+
 // `listed` holds those on the link and at its ends.
 static void serve_link(ProwlCrowd *crowd, const ProwlLink *link) {
     Traffic traffic = link ? count_traffic(crowd, link) : (Traffic){{0, 0}};
@@ -101,7 +109,7 @@ static void serve_link(ProwlCrowd *crowd, const ProwlLink *link) {
         if (link && !agent->waits_at_link && prowl_distance(prowl_agent_spot(agent), agent->corner.at) <= reach &&
             has_headroom(crowd, agent, link)) {
             enter_link(agent, link);
-            traffic.riders[way]++;
+            if (traffic.riders[way]++ == 0) begin_turn(crowd, link, way);
         }
         agent->is_queued = agent->waits_at_link || agent->passage.phase == PROWL_PASSAGE_WAITING;
         if (agent->is_queued) agent->convoy_rank = 0;

@@ -37,10 +37,11 @@ static ProwlVector slide_within_limits(ProwlAgentStep *step, vec2s velocity, Pro
 static vec2s accelerate(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
     vec2s velocity = agent->velocity;
-    // Where it has no room to swing out, the walls take whatever does not go its way.
+    // Where it has no room to swing out, the walls turn it, as rails would.
     if (step->is_hemmed && !offset_is_zero(step->wish)) {
         vec2s direction = offset_direction(step->wish);
-        velocity = glms_vec2_scale(direction, float_max(glms_vec2_dot(velocity, direction), 0));
+        float along = glms_vec2_dot(velocity, direction), speed = glms_vec2_norm(velocity);
+        velocity = glms_vec2_scale(direction, float_clamp(along + speed, 0, speed));
     }
     vec2s change = glms_vec2_sub(offset_limited(step->wish, agent->speed), velocity);
     if (step->limit_count > 0 && agent->delay > 0 && !step->is_hemmed)

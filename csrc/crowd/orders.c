@@ -17,8 +17,8 @@ void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity) {
     agent->activity = (uint8_t)activity;
     agent->wants_shortcut = agent->is_searching = false;
     agent->wants_plan = agent->is_displaced = agent->is_waiting = false;
-    agent->stall = agent->gridlock = agent->blocked = agent->waited = agent->ground_cost = agent->delay =
-        agent->deferred = agent->convoy_time = agent->rest_time = agent->remaining = 0;
+    agent->stall = agent->gridlock = agent->blocked = agent->ground_cost = agent->delay = agent->deferred =
+        agent->convoy_time = agent->rest_time = agent->remaining = 0;
     agent->convoy_rank = 0;
     agent->is_queued = agent->waits_at_link = false;
     agent->is_yielding = activity == PROWL_RETREATING;
@@ -49,7 +49,7 @@ static void report(ProwlAgent *agent, ProwlCrowdEventKind kind) {
     prowl_agent_raise_once(agent, kind);
     if (kind == PROWL_EVENT_ARRIVED) agent->reported = 0;
     agent->closest = NEVER_NEAR;
-    agent->setback = 0;
+    agent->setback = agent->waited = 0;
 }
 
 static void settle(ProwlAgent *agent, ProwlAgentState state) {
@@ -106,7 +106,7 @@ static ProwlAgent *give_order(ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentO
     agent->order = order;
     agent->reported = 0;
     agent->displacements = 0;
-    agent->within = agent->setback = 0;
+    agent->within = agent->setback = agent->waited = 0;
     agent->closest = NEVER_NEAR;
     agent->top_speed = (float)PROWL_LARGEST_SETTING;
     return agent;

@@ -10,8 +10,9 @@ static const float HORIZON = 27, SPACING = 3, LONGEST = 400, FINE_HORIZON = 3, F
 static const float TWO_ABREAST = 2.15F;
 // So many wide places in a row end a passage. Fewer are a bend or a junction, with no room for a queue.
 enum { WIDE_PLACES = 3 };
-// As multiples of two radii: how far apart those in a file are, and how far from the mouth it begins.
-static const float FILE_GAP = 1.0F, FILE_LENGTH = 1.6F;
+// A file begins so many times two radii from the mouth. Those in it are two radii apart there, and less by this share
+// of their distance from it, so that each has a run-up before the last is through.
+static const float FILE_LENGTH = 3, FILE_TAPER = 0.25F;
 // One who has waited so many seconds, and twice the time that the passage takes, stops more from entering against it.
 static const float LONGEST_TURN = 12;
 
@@ -76,7 +77,7 @@ static bool next_leg(Legs *legs) {
     return true;
 }
 
-void prowl_passage_bound(ProwlAgent *agent) {
+static void bound_passage(ProwlAgent *agent) {
     ProwlBounds bounds = {prowl_agent_spot(agent), prowl_agent_spot(agent)};
     for (Legs legs = legs_of(agent); next_leg(&legs);) {
         prowl_bounds_include(&bounds, prowl_ground(legs.start));
@@ -125,7 +126,7 @@ static void scan(const ProwlAgentStep *step) {
     }
     passage->exit = find_end(step, last_narrow, float_max(last_narrow - spacing, 0));
     passage->phase = PROWL_PASSAGE_AHEAD;
-    prowl_passage_bound(agent);
+    bound_passage(agent);
 }
 
 static bool is_at_mouth(const ProwlAgent *agent) {
@@ -135,8 +136,10 @@ static bool is_at_mouth(const ProwlAgent *agent) {
 void prowl_mind_passages(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlPassage *passage = &agent->passage;
-    if (passage->phase != PROWL_PASSAGE_NONE && agent->remaining < passage->exit - 2 * agent->radius)
+    if (passage->phase != PROWL_PASSAGE_NONE && agent->remaining < passage->exit - 2 * agent->radius) {
         passage->phase = PROWL_PASSAGE_NONE;
+        agent->waited = 0; // not before, or one who is pushed back out would lose its place
+    }
     if (passage->phase == PROWL_PASSAGE_NONE && step->looks && agent->avoid) scan(step);
     if (passage->phase == PROWL_PASSAGE_NONE || agent->activity == PROWL_RETREATING) return;
     // Until it is inside, a turn that it has been granted can be taken back.
@@ -152,7 +155,7 @@ void prowl_keep_in_file(ProwlAgentStep *step) {
     float own = step->self->to_mouth;
     ProwlPoint mouth;
     vec2s direction;
-    prowl_route_at(agent, agent->passage.entry, &mouth, &direction);
+    prowl_route_at(agent, agent->remaining - own, &mouth, &direction);
     ProwlVicinity vicinity = {prowl_ground(mouth), own + agent->radius, 0, prowl_step_sample(step)};
     int32_t found[MOST_FOUND];
     for (int32_t i = prowl_neighbours_find(&step->crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
@@ -161,7 +164,8 @@ void prowl_keep_in_file(ProwlAgentStep *step) {
             other->to_mouth != 0 && (other->to_mouth < own || (other->to_mouth == own && other->agent < step->index));
         if (!is_ahead || (other->flags & PROWL_PRESENCE_STUCK) || !prowl_concerns(step, other)) continue;
         float reach = agent->radius + other->radius;
-        float line = float_min(other->to_mouth + FILE_GAP * reach, FILE_LENGTH * reach);
+        float line =
+            float_min(other->to_mouth + reach - FILE_TAPER * float_max(other->to_mouth, 0), FILE_LENGTH * reach);
         float leaving = line < FILE_LENGTH * reach ? float_max(glms_vec2_dot(other->velocity, other->course), 0) : 0;
         float room = own - line;
         float allowed = room > 0 ? sqrtf(leaving * leaving + agent->acceleration * room)
@@ -233,12 +237,11 @@ static bool must_wait(const ProwlCrowd *crowd, const ProwlAgent *agent) {
 static void begin_turn(const ProwlCrowd *crowd, ProwlAgent *agent) {
     for (int32_t i = 0; i < crowd->listed.count; i++) {
         ProwlAgent *other = &crowd->agents.items[crowd->listed.items[i]];
-        if (other->passage.phase == PROWL_PASSAGE_WAITING && other->waited > 1 &&
+        if (other->passage.phase == PROWL_PASSAGE_WAITING && other->waited > 1 && other->waited <= agent->waited &&
             prowl_bounds_overlap(agent->passage.bounds, other->passage.bounds) && would_meet(agent, other)) {
             other->waited = 0;
         }
     }
-    agent->waited = 0;
 }
 
 bool prowl_crowd_grant_passages(ProwlCrowd *crowd) {

@@ -3,18 +3,28 @@
 // until it ends; the rest keeps short searches from waiting behind it.
 #include "crowd/plan.h"
 
-// The work of a typical search, the least that one is charged, and the most that one may do if it cannot be paused.
-enum { TYPICAL_SEARCH = 256, LEAST_SEARCH = TYPICAL_SEARCH / 2, LONGEST_TRIAL = 48 * TYPICAL_SEARCH };
+#include "nav/path/searcher.h"
+
+// The work of a typical search, and the least that one is charged.
+enum { TYPICAL_SEARCH = 224, LEAST_SEARCH = TYPICAL_SEARCH / 2 };
 enum { FEWEST_PLANS = 64, AGENTS_PER_PLAN = 16 };
 // Looking for shortcuts takes no more than one part in so many of the budget.
-enum { SHORTCUT_SHARE = 8 };
+enum { SHORTCUT_SHARE = 32 };
+// In a zone that changes at every step a paused search would never end, so at last it is run to its end.
+enum { MOST_RESTARTS = 3 };
+// In triangles: the most that are cut for one short trip, and the least that a step cuts of a view that lacks ground.
+enum { LARGEST_CUT = 256, SMALLEST_CUT = 32 };
+
+static double snap_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    return prowl_max(prowl_zone_default_snap(crowd->zone), agent->radius);
+}
 
 // False when memory runs out.
 static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
                          ProwlSearchJob **job) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     ProwlPathOptions options = prowl_path_defaults();
-    options.snap = prowl_max(prowl_zone_default_snap(crowd->zone), agent->radius);
+    options.snap = snap_of(crowd, agent);
     options.clearance = profile->body.clearance;
     options.costs = &profile->costs;
     options.partial = options.turns_only = true;
@@ -49,8 +59,18 @@ ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, 
     if (!begin_search(crowd, agent, from, goal, &crowd->job)) return PROWL_OUT_OF_MEMORY;
     ProwlStatus status = PROWL_UNREACHABLE;
     int64_t spent = 0;
-    work_on(planning, crowd->job, LONGEST_TRIAL, &spent, &status);
-    return status;
+    if (!prowl_agent_lacks_ground(crowd, agent)) {
+        work_on(planning, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
+        return status;
+    }
+    // The charge, and any route that leaves the ground that was paid for, would depend on what else has been cut.
+    int64_t budget = planning->budget;
+    work_on(planning, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
+    planning->budget = budget - TYPICAL_SEARCH;
+    if (status == PROWL_OUT_OF_MEMORY) return status;
+    bool is_sure =
+        status == PROWL_OK && !crowd->spare_path.is_partial && prowl_path_length(&crowd->spare_path) <= planning->reach;
+    return is_sure ? PROWL_OK : PROWL_UNREACHABLE;
 }
 
 ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end) {
@@ -138,7 +158,15 @@ static bool resume_search(ProwlPlanning *planning) {
     ProwlPausedSearch *search = &crowd->paused;
     ProwlAgent *agent = paused_agent(crowd);
     if (!agent || planning->budget <= 0) return true;
-    if (!search->job) { // the crowd was restored, so the work done before it was saved is done again
+    // The job would begin again by itself, but a saved crowd could not know when it had. One over weighted ground takes
+    // too long ever to be run to its end, and is left to its own means.
+    bool restarts = search->is_outdated && !prowl_agent_has_costs(crowd, agent);
+    if (restarts) {
+        search->spent = 0;
+        search->restarts++;
+    }
+    search->is_outdated = false;
+    if (restarts || !search->job) { // after a restore, the work done before the save is done again
         int64_t spent = search->spent;
         if (!begin_search(crowd, agent, search->from, search->to, &search->job)) return false;
         prowl_search_job_spend(search->job, &spent);
@@ -146,6 +174,7 @@ static bool resume_search(ProwlPlanning *planning) {
     ProwlStatus status = PROWL_OK;
     int64_t allowance =
         agent->wants_plan ? planning->budget - planning->budget / 4 : planning->budget / SHORTCUT_SHARE + 1;
+    if (search->restarts >= MOST_RESTARTS) allowance = PROWL_UNLIMITED / 4;
     if (!work_on(planning, search->job, allowance, &search->spent, &status) || !agent->is_searching)
         return status != PROWL_OUT_OF_MEMORY;
     agent->is_searching = false;
@@ -155,6 +184,46 @@ static bool resume_search(ProwlPlanning *planning) {
     bool has_memory = conclude(crowd, agent, status, search->to, false);
     prowl_crowd_touch(crowd, agent);
     return has_memory;
+}
+
+typedef struct {
+    const ProwlMesh *mesh;
+    ProwlBounds bounds;
+    int32_t count;
+} Census;
+
+static bool count_triangle(void *context, int32_t triangle) {
+    Census *census = (Census *)context;
+    ProwlVector first = prowl_edge_start(census->mesh, prowl_edge(triangle, 0));
+    ProwlBounds bounds = {first, first};
+    for (int side = 1; side < 3; side++)
+        prowl_bounds_include(&bounds, prowl_edge_start(census->mesh, prowl_edge(triangle, side)));
+    census->count += prowl_bounds_overlap(bounds, census->bounds);
+    return census->count <= LARGEST_CUT;
+}
+
+// Cuts the ground for an agent that lacks some, as far as ways about as long as `length` lead from it.
+// PROWL_UNREACHABLE if that is too much, so that it must wait for the whole view.
+static ProwlStatus cut_for_trip(ProwlPlanning *planning, const ProwlAgent *agent, ProwlVector middle, double length) {
+    ProwlCrowd *crowd = planning->crowd;
+    planning->reach = 1.6 * length + 12 * agent->radius;
+    double half =
+        0.5 * planning->reach + 10 * crowd->profiles.items[agent->profile].body.clearance + 2 * snap_of(crowd, agent);
+    Census census = {&crowd->zone->base, prowl_bounds_grown((ProwlBounds){middle, middle}, half), 0};
+    prowl_mesh_visit(census.mesh, census.bounds, count_triangle, &census);
+    planning->budget -= census.count > LARGEST_CUT ? LEAST_SEARCH / 2 : census.count * PROWL_WORK_A_CUT_TRIANGLE;
+    if (census.count > LARGEST_CUT) return PROWL_UNREACHABLE;
+    if (!prowl_profile_cut(crowd, agent->profile, middle, half) || !prowl_crowd_follow_zone(crowd))
+        return PROWL_OUT_OF_MEMORY;
+    return agent->place.triangle == PROWL_NONE ? PROWL_UNREACHABLE : PROWL_OK;
+}
+
+static bool plan_short_trip(ProwlPlanning *planning, ProwlAgent *agent) {
+    ProwlPoint target = prowl_agent_target(agent);
+    ProwlVector from = prowl_agent_spot(agent), to = prowl_ground(target);
+    ProwlStatus status = cut_for_trip(planning, agent, prowl_between(from, to, 0.5), prowl_distance(from, to));
+    if (status == PROWL_OK) status = prowl_plan_search(planning, agent, agent->place.point, target);
+    return status == PROWL_UNREACHABLE || conclude(planning->crowd, agent, status, target, false);
 }
 
 static bool plan_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
@@ -185,21 +254,21 @@ static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent) {
         if (!prowl_agent_choose_side(crowd, agent, agent->place.point)) return false;
         if (agent->place.triangle == PROWL_NONE || !prowl_agent_is_bound(agent)) return true;
     }
-    if (agent->via > 0 && agent->via >= agent->waypoint) {
+    bool lacks_ground = prowl_agent_lacks_ground(crowd, agent);
+    if (agent->via > 0 && agent->via >= agent->waypoint && !lacks_ground) {
         int32_t via = 0;
         ProwlStatus status = prowl_plan_via(planning, agent, agent->route.waypoints.items[agent->via].point, &via);
         if (status == PROWL_OK) return adopt_route(crowd, agent, agent->goal, false, via);
         if (status == PROWL_OUT_OF_MEMORY) return false;
         agent->via = 0;
     }
-    if (!flees && !strolls) return plan_to_target(planning, agent);
-    ProwlPoint middle = agent->order.anchor;
-    if (!prowl_profile_cut(crowd, agent->profile, prowl_ground(middle),
-                           prowl_min(1.5 * agent->order.distance, 100 * agent->radius)) ||
-        !prowl_crowd_follow_zone(crowd))
-        return false;
-    if (agent->place.triangle == PROWL_NONE) return true;
-    ProwlStatus status = flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent);
+    if (!flees && !strolls) return lacks_ground ? plan_short_trip(planning, agent) : plan_to_target(planning, agent);
+    ProwlVector spot = prowl_agent_spot(agent), middle = prowl_ground(agent->order.anchor);
+    ProwlStatus status =
+        lacks_ground ? cut_for_trip(planning, agent, middle, 2 * (agent->order.distance + prowl_distance(spot, middle)))
+                     : PROWL_OK;
+    if (status == PROWL_OK) status = flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent);
+    if (status == PROWL_UNREACHABLE && lacks_ground) return true;
     return conclude(crowd, agent, status, agent->goal, true);
 }
 
@@ -227,7 +296,8 @@ static bool plan_bypass(ProwlPlanning *planning) {
     for (int32_t left = count;; left--, index++) {
         if (left == 0) return true;
         if (index >= count) index = 0;
-        if (crowd->marks.items[index].wants_bypass) break;
+        if (crowd->marks.items[index].wants_bypass && !prowl_agent_lacks_ground(crowd, &crowd->agents.items[index]))
+            break;
     }
     if (!prowl_crowd_sort(crowd)) return false;
     crowd->next_to_bypass = index + 1;
@@ -245,14 +315,22 @@ bool prowl_crowd_plan(ProwlCrowd *crowd) {
     int32_t count = crowd->agents.count, plans = crowd->definition.plans;
     if (plans == 0) plans = count / AGENTS_PER_PLAN > FEWEST_PLANS ? count / AGENTS_PER_PLAN : (int32_t)FEWEST_PLANS;
     int64_t whole = (int64_t)plans * TYPICAL_SEARCH;
-    ProwlPlanning planning = {crowd, whole - crowd->debt};
+    // While a view lacks ground, half of the budget goes on cutting it, with what is left of the rest.
+    bool is_cutting = prowl_crowd_is_cutting(crowd);
+    int64_t set_aside = is_cutting ? whole / 2 : 0;
+    ProwlPlanning planning = {crowd, whole - set_aside - crowd->debt};
     bool has_memory = resume_search(&planning) && plan_in_turn(&planning, false);
-    if (has_memory && planning.budget > whole / 2) {
+    if (has_memory && planning.budget > (whole - set_aside) / 2) {
         int64_t kept = paused_agent(crowd) ? planning.budget : planning.budget - (whole / SHORTCUT_SHARE + 1);
         planning.budget -= kept;
         has_memory = plan_in_turn(&planning, true);
         planning.budget += kept;
         has_memory = has_memory && plan_bypass(&planning);
+    }
+    if (has_memory && is_cutting) {
+        int64_t triangles = (set_aside + planning.budget) / PROWL_WORK_A_CUT_TRIANGLE;
+        has_memory =
+            prowl_crowd_cut_views(crowd, (int32_t)(triangles > SMALLEST_CUT ? triangles : (int64_t)SMALLEST_CUT));
     }
     crowd->debt = planning.budget < 0 ? -planning.budget : 0;
     return has_memory;

@@ -4,13 +4,16 @@
 
 #include "crowd/crowd.h"
 
-enum { PROWL_SHARED_SEARCHES = 8, PROWL_WALK_COST = 8 };
+enum { PROWL_SHARED_SEARCHES = 8 };
+// The work of a straight walk, and the most that a search may do if it cannot be paused.
+enum { PROWL_WALK_COST = 8, PROWL_LONGEST_TRIAL = 8192 };
 
 typedef struct {
     ProwlCrowd *crowd;
     int64_t budget;
     const ProwlAgent *searched[PROWL_SHARED_SEARCHES]; // the latest whose routes others may share
     int searches;
+    double reach; // for an agent that lacks ground: the longest route that what has been cut for it is sure to hold
 } ProwlPlanning;
 
 // plan.c

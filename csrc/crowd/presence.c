@@ -17,6 +17,13 @@ static uint32_t flags_of(const ProwlAgent *agent) {
            (agent->order.kind == PROWL_ORDER_PURSUE) * PROWL_PRESENCE_PURSUING;
 }
 
+static float to_mouth(const ProwlAgent *agent) {
+    if (prowl_is_boarding(agent)) return float_max(agent->remaining - agent->corner.beyond, 1e-3F * agent->radius);
+    if (agent->passage.phase != PROWL_PASSAGE_GRANTED) return 0;
+    float left = agent->remaining - agent->passage.entry;
+    return left > -2 * agent->radius ? left : 0;
+}
+
 // Many agents' marks share a cache line, and every write would take it from the other threads.
 static void set_mark(bool *mark, bool value) {
     if (*mark != value) *mark = value;
@@ -27,8 +34,6 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
     PROWL_ASSERT(prowl_agent_is_consistent(agent));
     ProwlVector spot = prowl_agent_spot(agent);
     uint32_t flags = flags_of(agent);
-    bool is_at_mouth =
-        agent->passage.phase == PROWL_PASSAGE_GRANTED && agent->remaining > agent->passage.entry - 2 * agent->radius;
     crowd->presences.items[index] = (ProwlPresence){
         .position = spot,
         .velocity = agent->driven ? agent->intent : agent->velocity,
@@ -39,7 +44,7 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
         .rank = prowl_rank_max(prowl_held_rank(agent, index), agent->borrowed_rank),
         .height = (float)agent->place.point.height,
         .radius = agent->radius,
-        .to_mouth = is_at_mouth ? agent->remaining - agent->passage.entry : 0,
+        .to_mouth = to_mouth(agent),
         .gridlock = agent->gridlock,
         .agent = index,
         .flags = flags,

@@ -29,7 +29,7 @@ typedef struct {
     vec2s goal;    // from its position
     uint64_t rank; // the higher has the right of way
     float height, radius;
-    float to_mouth; // of the passage that it is entering, and negative just inside; else 0
+    float to_mouth; // of the passage or link that it is entering, and negative just inside; else 0
     float gridlock; // seconds since it, or anybody for whom it waits, made progress
     int32_t agent;
     uint32_t flags;

@@ -4,6 +4,10 @@
 // Seconds without progress: until it settles beside those who share its goal, until nearly there will do, and until it
 // gives up a walk that nobody asked for when it is near the end.
 static const float SETTLE_AFTER = 0.35F, NEARLY_AFTER = 0.8F, GIVE_UP_AFTER = 1.5F;
+// The seconds of delay after which one who is cut off stops, within so many radii of the end of its route.
+static const float CUT_OFF_AFTER = 4, NEARLY_THERE = 40;
+// The most seconds of being wedged that are counted, and so the time in which they are forgotten.
+static const float LONGEST_WEDGING = 2.5F;
 // Time spent waiting for other travellers counts for only this share.
 static const float PATIENCE = 0.1F;
 // After deferring for so many seconds it claims the right of way; so many times sooner if the other is stalled too.
@@ -55,6 +59,14 @@ static void note_progress(const ProwlAgentStep *step, bool is_slow) {
     agent->gridlock = is_unhindered ? 0 : float_min(step->gridlock + step->seconds, 1e3F);
     bool is_patient = is_unhindered || (is_waiting(step) && !step->meets_mate);
     agent->stall = float_min(agent->stall + (is_patient ? PATIENCE : 1) * step->seconds, 1e3F);
+}
+
+void prowl_note_wedging(const ProwlAgentStep *step) {
+    ProwlAgent *agent = step->agent;
+    float wished = glms_vec2_norm2(step->wish), least = 0.1F * agent->speed;
+    bool is_wedged = step->limit_count > 0 && !step->is_at_door && agent->activity != PROWL_STEERED &&
+                     wished > least * least && glms_vec2_dot(agent->velocity, step->wish) < 0.1F * wished;
+    agent->wedged = float_clamp(agent->wedged + (is_wedged ? step->seconds : -step->seconds), 0, LONGEST_WEDGING);
 }
 
 static void review_rank(const ProwlAgentStep *step) {
@@ -126,6 +138,10 @@ static bool walk_is_over(const ProwlAgentStep *step) {
     if ((step->has_landed || agent->remaining <= prowl_route_slack(agent) + slack) && !agent->wants_plan) return true;
     if (step->meets_mate && agent->stall > SETTLE_AFTER) return true;
     if (agent->activity == PROWL_RETREATING) return agent->stall > GIVE_UP_AFTER;
+    // It has no reason to queue for long, if all that it can do is to come a little nearer.
+    if (agent->route.is_partial && agent->delay > CUT_OFF_AFTER && agent->order.kind == PROWL_ORDER_MOVE_TO &&
+        agent->remaining < NEARLY_THERE * agent->radius && !prowl_route_reaches(agent))
+        return true;
     bool may_give_up = agent->activity == PROWL_RETURNING || agent->order.kind == PROWL_ORDER_WANDER;
     return may_give_up && agent->stall > (agent->remaining > NEAR * agent->radius ? PROWL_STUCK_AFTER : GIVE_UP_AFTER);
 }
@@ -191,5 +207,6 @@ bool prowl_review_rest(const ProwlAgentStep *step) {
         prowl_agent_set_out(step->crowd, agent, PROWL_TRAVELLING);
     }
     return agent->activity != PROWL_RESTING || agent->order.kind == PROWL_ORDER_WANDER || agent->is_displaced ||
-           agent->is_turning || agent->rest_time == 0 || agent->restraint > 0 || !offset_is_zero(agent->velocity);
+           agent->is_turning || agent->wedged > 0 || agent->rest_time == 0 || agent->restraint > 0 ||
+           !offset_is_zero(agent->velocity);
 }

@@ -31,7 +31,7 @@ typedef enum {
     PROWL_STANDING_RETURNING, // or parting from an overlap
     PROWL_STANDING_FOLLOWING, // so that followers never hem their leader in
     PROWL_STANDING_TRAVELLING,
-    PROWL_STANDING_ENTERING, // a one-lane passage that it has been granted
+    PROWL_STANDING_ENTERING, // a link, or a one-lane passage that it has been granted
     PROWL_STANDING_PASSING,  // through that passage
     PROWL_STANDING_STEERED,
 } ProwlStanding;
@@ -55,6 +55,7 @@ static inline bool prowl_agent_is_fixed(const ProwlAgent *agent) {
 
 static inline ProwlStanding prowl_agent_standing(const ProwlAgent *agent) {
     if (agent->activity == PROWL_TRAVELLING && !agent->is_queued) {
+        if (prowl_is_boarding(agent)) return PROWL_STANDING_ENTERING;
         if (agent->order.kind == PROWL_ORDER_FOLLOW) return PROWL_STANDING_FOLLOWING;
         if (agent->passage.phase != PROWL_PASSAGE_GRANTED) return PROWL_STANDING_TRAVELLING;
         return prowl_is_in_passage(agent) ? PROWL_STANDING_PASSING : PROWL_STANDING_ENTERING;
@@ -67,7 +68,8 @@ static inline ProwlStanding prowl_agent_standing(const ProwlAgent *agent) {
 static inline uint64_t prowl_own_rank(const ProwlAgent *agent, int32_t index) {
     ProwlStanding standing = prowl_agent_standing(agent);
     float left = agent->remaining;
-    if (standing == PROWL_STANDING_ENTERING) left -= agent->passage.entry;
+    if (standing == PROWL_STANDING_ENTERING)
+        left -= prowl_is_boarding(agent) ? agent->corner.beyond : agent->passage.entry;
     if (standing == PROWL_STANDING_PASSING) left = float_max(left - agent->passage.exit + 2 * agent->radius, 0);
     uint32_t remaining; // positive floats are in the order of their bits
     memcpy(&remaining, &left, sizeof remaining);

@@ -143,7 +143,6 @@ static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, boo
     agent->place.triangle = PROWL_NONE;
     if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, side);
     prowl_route_aim(agent);
-    if (agent->passage.phase != PROWL_PASSAGE_NONE) prowl_passage_bound(agent);
     *marks = (ProwlMarks){0};
     prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
     marks->is_awake = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
@@ -176,6 +175,7 @@ static void take_agent(Restoring *restoring) {
     *agent = (ProwlAgent){.profile = profile, .handle = restoring->handles.items[index]};
     prowl_agent_apply_settings(agent, &settings);
     // Its route may lead anywhere, so it needs the whole of its view.
+    crowd->profiles.items[profile].uncut = 0;
     if (crowd->profiles.items[profile].view->is_partial &&
         !require_memory(restoring, prowl_zone_view(crowd->zone, &crowd->profiles.items[profile].body) != NULL))
         return;
@@ -199,6 +199,7 @@ static void take_agent(Restoring *restoring) {
         agent->order.obstacle = take_member(restoring, PROWL_ROLE_OBSTACLE, PROWL_ROLE_DOOR);
         agent->door.ahead = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
         agent->door.behind = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+        crowd->profiles.items[profile].uncut = (int32_t)prowl_take_varint(reader, INT32_MAX);
     }
     vec2s side = take_offset(reader, -2, 2);
     if (require(restoring, prowl_agent_is_consistent(agent))) stand_agent(restoring, agent, side, is_awake);
@@ -263,6 +264,8 @@ static void take_planning(Restoring *restoring) {
     crowd->paused.from = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
     crowd->paused.to = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
     crowd->paused.spent = (int64_t)prowl_take_varint(reader, INT64_MAX / 4);
+    crowd->paused.restarts = (int)prowl_take_varint(reader, UINT8_MAX);
+    crowd->paused.is_outdated = prowl_take_varint(reader, 1);
     for (int32_t i = 0; i < crowd->agents.count; i++) {
         const ProwlAgent *agent = &crowd->agents.items[i];
         require(restoring, !agent->is_searching || prowl_same_handle(agent->handle, crowd->paused.agent));

@@ -189,7 +189,7 @@ static void set_course(ProwlAgentStep *step) {
         step->course = offset_turned(step->course, offset_of(sqrtf(1 - sine * sine), -corner->side * sine));
     }
     float braking_distance = speed * (speed / agent->acceleration + 2 * step->seconds);
-    if (!corner->is_last && distance < braking_distance) {
+    if (!corner->is_last && distance < braking_distance && (room >= SWING * agent->radius || corner->starts_link)) {
         speed = float_min(speed, approach_speed(step, distance, corner->speed));
     }
     step->is_hemmed = room < SWING * agent->radius && agent->remaining <= agent->passage.entry + SWING * agent->radius;
@@ -203,10 +203,13 @@ static void set_course(ProwlAgentStep *step) {
         float closing = float_min(approach_speed(step, left, 0), left / (leaving > 0 ? 0.25F : step->seconds));
         speed = float_min(speed, leaving + closing);
     }
-    // Until its route is planned it starts off as the crow flies.
-    step->course_speed = prowl_agent_has_route(agent)
-                             ? speed
-                             : float_min(speed, 0.5F * agent->speed + 0.5F * glms_vec2_norm(agent->velocity));
+    // Until its route is planned it starts off as the crow flies, unless the ground ahead has yet to be cut.
+    if (!prowl_agent_has_route(agent)) {
+        speed = prowl_agent_lacks_ground(step->crowd, agent)
+                    ? 0
+                    : float_min(speed, 0.5F * agent->speed + 0.5F * glms_vec2_norm(agent->velocity));
+    }
+    step->course_speed = speed;
 }
 
 vec2s prowl_route_flow(const ProwlAgent *agent) {

@@ -73,6 +73,7 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD_SINCE(2, is_searching, FLAG, 0, 1),
     FIELD_SINCE(2, door.opened_for, DOUBLE, 0, FARTHEST),
     FIELD_SINCE(2, door.was_locked, FLAG, 0, 1),
+    FIELD_SINCE(2, wedged, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, waited, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, closest, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, setback, FLOAT, 0, LONGEST),
@@ -81,6 +82,10 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD_SINCE(2, passage.entry, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, passage.width, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, passage.exit, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, passage.bounds.min.x, DOUBLE, -LONGEST, LONGEST),
+    FIELD_SINCE(2, passage.bounds.min.y, DOUBLE, -LONGEST, LONGEST),
+    FIELD_SINCE(2, passage.bounds.max.x, DOUBLE, -LONGEST, LONGEST),
+    FIELD_SINCE(2, passage.bounds.max.y, DOUBLE, -LONGEST, LONGEST),
     FIELD_SINCE(2, yield.refuge, POINT, -FARTHEST, FARTHEST),
     FIELD_SINCE(2, yield.resumes, BYTE, 0, PROWL_RETURNING),
     FIELD_SINCE(2, yield.depth, BYTE, 0, 32),
@@ -198,6 +203,8 @@ static void write_planning(ProwlWriter *writer, const ProwlCrowd *crowd) {
     write_point(writer, crowd->paused.from);
     write_point(writer, crowd->paused.to);
     prowl_write_varint(writer, (uint64_t)crowd->paused.spent);
+    prowl_write_varint(writer, (uint64_t)crowd->paused.restarts);
+    prowl_write_varint(writer, crowd->paused.is_outdated);
 }
 
 static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const ProwlAgent *agent) {
@@ -218,6 +225,7 @@ static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const Prow
     write_member(writer, crowd->zone, agent->order.obstacle);
     write_member(writer, crowd->zone, agent->door.ahead);
     write_member(writer, crowd->zone, agent->door.behind);
+    prowl_write_varint(writer, (uint64_t)crowd->profiles.items[agent->profile].uncut);
     write_offset(writer, prowl_agent_side(crowd, agent));
 }
 

@@ -20,10 +20,11 @@ typedef struct {
     ProwlPoint best;
 } Choice;
 
-// The piece is that of the view without clearance, which is always whole.
-static int32_t piece_at(const ProwlCrowd *crowd, const ProwlMesh *mesh, const ProwlView *view, ProwlPlace place) {
+// While its view lacks ground, the piece is that of the bare ground.
+static int32_t piece_at(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPlace place) {
+    const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (!view->is_partial) return mesh->triangles.items[place.triangle].piece;
+    if (!prowl_agent_lacks_ground(crowd, agent)) return mesh->triangles.items[place.triangle].piece;
     mesh = &crowd->zone->base;
     return prowl_mesh_locate(mesh, place.point, 0, places) ? mesh->triangles.items[places[0].triangle].piece
                                                            : PROWL_NONE;
@@ -55,7 +56,7 @@ static void try_spot(Choice *choice, ProwlVector spot) {
         return;
     }
     place = prowl_mesh_settle(&view->mesh, place, PROWL_NONE);
-    if (choice->piece != PROWL_NONE && piece_at(choice->crowd, &view->mesh, view, place) != choice->piece) return;
+    if (choice->piece != PROWL_NONE && piece_at(choice->crowd, choice->agent, place) != choice->piece) return;
     choice->has_room = true;
     if (is_taken(choice, place.point)) return;
     choice->least = distance;
@@ -131,7 +132,7 @@ bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint fr
                      from,
                      height,
                      standoff,
-                     piece_at(crowd, &profile->view->mesh, profile->view, agent->place),
+                     piece_at(crowd, agent, agent->place),
                      false,
                      INFINITY,
                      obstacle->position};

@@ -37,6 +37,14 @@ static void look_around(ProwlAgentStep *step) {
     }
 }
 
+// Such an agent looks half as often.
+static bool has_clear_road(const ProwlAgentStep *step) {
+    const ProwlAgent *agent = step->agent;
+    return agent->safe_speed > agent->speed && agent->swerve.y == 0 && agent->delay == 0 &&
+           agent->look_range > agent->speed && agent->passage.phase == PROWL_PASSAGE_NONE &&
+           step->leader == PROWL_NONE && !prowl_agent_has_costs(step->crowd, agent);
+}
+
 // It faces where it is going, and its route when it is held up. It does not walk off until it has turned.
 static void face_the_way(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
@@ -58,9 +66,10 @@ static void travel(ProwlAgentStep *step) {
     prowl_follow_route(step, looks && agent->looks % LOOKS_BETWEEN_VERIFYING == 0);
     agent->course = step->course;
     if (agent->is_queued) step->course_speed = 0;
-    if (step->self->to_mouth > 0 && agent->passage.phase == PROWL_PASSAGE_GRANTED) prowl_keep_in_file(step);
+    if (step->self->to_mouth > 0 && agent->avoid) prowl_keep_in_file(step);
     step->looks = looks;
     if (looks) look_around(step);
+    if (looks && has_clear_road(step)) agent->next_look += LOOK_INTERVAL;
     vec2s direction = offset_turned(step->course, agent->swerve);
     float speed = float_min(step->course_speed, agent->safe_speed);
     step->wish = glms_vec2_scale(direction, speed);
@@ -116,6 +125,7 @@ static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence
     if (prowl_agent_has_costs(crowd, agent)) prowl_feel_costs(&step);
     if (crowd->zone->door_count > 0) prowl_feel_doors(&step);
     prowl_move(&step);
+    if (step.limit_count > 0 || agent->wedged > 0) prowl_note_wedging(&step);
     if (agent->is_yielding && agent->yield.resumes == PROWL_TRAVELLING) prowl_agent_lose_time(agent, seconds);
     if (agent->activity == PROWL_RESTING) return prowl_review_rest(&step);
     if (agent->activity != PROWL_STEERED) prowl_review_walk(&step);

@@ -75,6 +75,7 @@ void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index);
 // The nearest velocity that obeys every limit.
 vec2s prowl_obey_limits(const ProwlLimit *limits, int count, vec2s velocity);
 void prowl_move(ProwlAgentStep *step);
+void prowl_note_wedging(const ProwlAgentStep *step);
 void prowl_review_walk(const ProwlAgentStep *step);
 // Gives whether it has any reason to stay awake.
 bool prowl_review_rest(const ProwlAgentStep *step);
@@ -91,11 +92,6 @@ static inline void prowl_forget_look(ProwlAgent *agent) {
 
 static inline bool prowl_has_moving_leader(const ProwlAgent *agent) {
     return agent->activity == PROWL_TRAVELLING && !offset_is_zero(agent->order.velocity);
-}
-
-// How far from a passage or a link it must know whether it may go on.
-static inline float prowl_asking_distance(const ProwlAgent *agent) {
-    return 3 * agent->radius + agent->speed * (0.5F * agent->speed / agent->acceleration + (float)PROWL_LONGEST_STEP);
 }
 
 // The farthest that it looks ahead.

@@ -76,7 +76,7 @@ static inline void fetch_ahead(const ProwlCrowd *crowd, const ProwlAgent *agent)
 }
 
 static void step_batch(void *context, int32_t first, int32_t last, int thread) {
-    const Stepping *stepping = context;
+    const Stepping *stepping = (const Stepping *)context;
     const ProwlCrowd *crowd = stepping->crowd;
     (void)thread;
     for (int32_t i = first; i < last; i++) {
@@ -149,7 +149,7 @@ static bool direct_traffic(ProwlCrowd *crowd) {
                       prowl_crowd_make_way(crowd) && collect_events(crowd) &&
                       (!has_doors || prowl_crowd_work_doors(crowd));
     track_others(crowd, 0);
-    crowd->is_still = !end_step(crowd);
+    crowd->is_still = !end_step(crowd) && crowd->debt == 0 && !prowl_crowd_is_cutting(crowd);
     return has_memory && collect_events(crowd);
 }
 
@@ -170,7 +170,7 @@ static bool take_step(ProwlCrowd *crowd, double seconds) {
 static bool plan_routes(ProwlCrowd *crowd) {
     if (crowd->is_still) return true;
     double clock = prowl_clock();
-    bool has_memory = prowl_crowd_plan(crowd) && prowl_crowd_cut_views(crowd, false) && collect_events(crowd);
+    bool has_memory = prowl_crowd_plan(crowd) && collect_events(crowd);
     prowl_end_phase(&crowd->phases[PROWL_CROWD_PLANNING_PHASE], clock, 0);
     return has_memory;
 }
@@ -178,7 +178,7 @@ static bool plan_routes(ProwlCrowd *crowd) {
 // Takes in what has changed since the last update: the zone, the driven agents, and those whom others keep up with.
 static bool catch_up(ProwlCrowd *crowd, double seconds) {
     double clock = prowl_clock();
-    if (!prowl_crowd_follow_zone(crowd) || !prowl_crowd_cut_views(crowd, true)) return false;
+    if (!prowl_crowd_follow_zone(crowd)) return false;
     prowl_end_phase(&crowd->phases[PROWL_CROWD_ZONE_PHASE], clock, 0);
     if (crowd->is_still) return true;
     for (int32_t i = 0; seconds > 0 && i < crowd->marks.count; i++) {

@@ -5,7 +5,7 @@ local box, run, hash = helpers.box, helpers.run, helpers.hash
 local FIXTURE = "spec/fixtures/crowd-1.bin"
 
 describe("a crowd's results", function()
-  local PINNED = 5329761
+  local PINNED = 838608053
 
   it("are the same on every Lua and platform", function()
     local crowd = helpers.bustle { seed = 3 }

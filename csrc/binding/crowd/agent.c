@@ -11,7 +11,9 @@ static const ProwlBox *lone_agent(lua_State *L) {
     return box;
 }
 
-static ProwlPoint position(const ProwlBox *box) { return prowl_agent_position(box->owner->object, box->handle); }
+static ProwlPoint position(const ProwlBox *box) {
+    return prowl_agent_position((const ProwlCrowd *)box->owner->object, box->handle);
+}
 
 static int agent_position(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
@@ -20,12 +22,12 @@ static int agent_position(lua_State *L) {
 
 static int agent_velocity(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
-    return prowl_push_point(L, box->frame, prowl_agent_velocity(box->owner->object, box->handle));
+    return prowl_push_point(L, box->frame, prowl_agent_velocity((const ProwlCrowd *)box->owner->object, box->handle));
 }
 
 static int agent_heading(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
-    lua_pushnumber(L, prowl_agent_heading(box->owner->object, box->handle));
+    lua_pushnumber(L, prowl_agent_heading((const ProwlCrowd *)box->owner->object, box->handle));
     return 1;
 }
 
@@ -33,14 +35,14 @@ static int agent_state(lua_State *L) {
     static const char *const NAMES[] = {"idle",  "moving",  "arrived", "unreachable",
                                         "stuck", "on_link", "trapped", "stranded"};
     const ProwlBox *box = lone_agent(L);
-    lua_pushstring(L, NAMES[prowl_agent_state(box->owner->object, box->handle)]);
+    lua_pushstring(L, NAMES[prowl_agent_state((const ProwlCrowd *)box->owner->object, box->handle)]);
     return 1;
 }
 
 static int agent_order(lua_State *L) {
     static const char *const NAMES[] = {NULL, "move_to", "follow", "flee", "wander", "set_velocity", "pursue"};
     const ProwlBox *box = lone_agent(L);
-    lua_pushstring(L, NAMES[prowl_agent_order(box->owner->object, box->handle)]);
+    lua_pushstring(L, NAMES[prowl_agent_order((const ProwlCrowd *)box->owner->object, box->handle)]);
     return 1;
 }
 
@@ -52,13 +54,14 @@ static int push_nil(lua_State *L) {
 static int agent_goal(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
     ProwlPoint goal;
-    return prowl_agent_goal(box->owner->object, box->handle, &goal) ? prowl_push_point(L, box->frame, goal)
-                                                                    : push_nil(L);
+    return prowl_agent_goal((const ProwlCrowd *)box->owner->object, box->handle, &goal)
+               ? prowl_push_point(L, box->frame, goal)
+               : push_nil(L);
 }
 
 static int agent_remaining(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
-    lua_pushnumber(L, prowl_agent_remaining(box->owner->object, box->handle));
+    lua_pushnumber(L, prowl_agent_remaining((const ProwlCrowd *)box->owner->object, box->handle));
     return 1;
 }
 
@@ -75,9 +78,9 @@ static int agent_path(lua_State *L) {
     int into = prowl_next(&arguments);
     prowl_end_arguments(&arguments);
     if (into) prowl_read_box(L, into, "into", &PROWL_PATH_TYPE);
-    if (!prowl_agent_has_path(box->owner->object, box->handle)) return push_nil(L);
+    if (!prowl_agent_has_path((const ProwlCrowd *)box->owner->object, box->handle)) return push_nil(L);
     ProwlPath *path = prowl_push_path(L, into, box->frame, prowl_push_agent_zone(L));
-    const ProwlCrowd *crowd = prowl_object(L, box);
+    const ProwlCrowd *crowd = (const ProwlCrowd *)prowl_object(L, box);
     if (!prowl_agent_has_path(crowd, box->handle)) return push_nil(L);
     return prowl_agent_path(crowd, box->handle, path) ? 1 : prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
 }
@@ -86,7 +89,7 @@ static int agent_link(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
     ProwlHandle link;
     ProwlPoint end;
-    if (!prowl_agent_link(box->owner->object, box->handle, &link, &end)) return push_nil(L);
+    if (!prowl_agent_link((const ProwlCrowd *)box->owner->object, box->handle, &link, &end)) return push_nil(L);
     prowl_push_member(L, prowl_push_agent_zone(L), link);
     return 1 + prowl_push_point(L, box->frame, end);
 }
@@ -119,7 +122,7 @@ static int agent_waiting(lua_State *L) {
 
 static int agent_remove(lua_State *L) {
     const ProwlBox *box = lone_agent(L);
-    prowl_crowd_remove(box->owner->object, box->handle);
+    prowl_crowd_remove((ProwlCrowd *)box->owner->object, box->handle);
     prowl_forget_member(L, 1);
     return 0;
 }

@@ -114,7 +114,7 @@ static int agent_set_velocity(lua_State *L) {
 static int agent_face(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     ProwlPoint point = only_point(L, box, "point");
-    prowl_agent_face(prowl_object(L, box), box->handle, point);
+    prowl_agent_face((ProwlCrowd *)prowl_object(L, box), box->handle, point);
     return 0;
 }
 
@@ -132,7 +132,7 @@ static int agent_set_position(lua_State *L) {
 static int agent_teleport(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     ProwlPoint point = only_point(L, box, "point");
-    ProwlStatus status = prowl_agent_teleport(prowl_object(L, box), box->handle, point);
+    ProwlStatus status = prowl_agent_teleport((ProwlCrowd *)prowl_object(L, box), box->handle, point);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     lua_pushboolean(L, true);
     return 1;
@@ -143,14 +143,14 @@ static int agent_set_heading(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     double heading = prowl_read_number(L, prowl_next(&arguments), "angle", PROWL_FINITE);
     prowl_end_arguments(&arguments);
-    prowl_agent_set_heading(box->owner->object, box->handle, heading);
+    prowl_agent_set_heading((ProwlCrowd *)box->owner->object, box->handle, heading);
     return 0;
 }
 
 static int agent_stop(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     prowl_no_arguments(L);
-    prowl_agent_stop(box->owner->object, box->handle);
+    prowl_agent_stop((ProwlCrowd *)box->owner->object, box->handle);
     return 0;
 }
 
@@ -169,7 +169,7 @@ static int agent_hold_link(lua_State *L) {
 static int agent_finish_link(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     prowl_no_arguments(L);
-    ProwlStatus status = prowl_agent_finish_link(box->owner->object, box->handle);
+    ProwlStatus status = prowl_agent_finish_link((ProwlCrowd *)box->owner->object, box->handle);
     if (status == PROWL_BAD_ARGUMENT) prowl_raise(L, "%s", NOT_ON_LINK);
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
 }

@@ -65,9 +65,9 @@ static int agent_set(lua_State *L) {
     prowl_read_options(L, options, "options", SET_KEYS, found);
     double heading = prowl_number_or(L, found[HEADING], "heading", PROWL_FINITE, 0);
     int zone = prowl_push_agent_zone(L);
-    ProwlAgentSettings settings = prowl_agent_settings(prowl_object(L, box), box->handle, false);
+    ProwlAgentSettings settings = prowl_agent_settings((const ProwlCrowd *)prowl_object(L, box), box->handle, false);
     prowl_read_settings(L, found, zone, &settings);
-    ProwlCrowd *crowd = prowl_object(L, box);
+    ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
     ProwlError error;
     ProwlStatus status = prowl_agent_set(crowd, box->handle, &settings, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
@@ -103,7 +103,7 @@ static int agent_settings(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     int into = prowl_next(&arguments);
     prowl_end_arguments(&arguments);
-    ProwlAgentSettings settings = prowl_agent_settings(box->owner->object, box->handle, true);
+    ProwlAgentSettings settings = prowl_agent_settings((const ProwlCrowd *)box->owner->object, box->handle, true);
     const ProwlBox *zone = (const ProwlBox *)lua_touserdata(L, prowl_push_agent_zone(L));
     prowl_begin_list(L, into);
     double measures[] = {settings.radius, settings.speed, settings.acceleration, settings.turn_rate,
@@ -141,7 +141,7 @@ static int agent_settings(lua_State *L) {
 static ProwlAgentSettings lone_settings(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_AGENT_TYPE);
     prowl_no_arguments(L);
-    return prowl_agent_settings(box->owner->object, box->handle, true);
+    return prowl_agent_settings((const ProwlCrowd *)box->owner->object, box->handle, true);
 }
 
 static int agent_radius(lua_State *L) {

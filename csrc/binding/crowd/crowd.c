@@ -11,13 +11,13 @@
 
 // Pushes the crowd.
 static ProwlBox *push_crowd(lua_State *L, int zone, const ProwlCrowdDefinition *definition) {
-    const ProwlBox *zone_box = lua_touserdata(L, zone);
+    const ProwlBox *zone_box = (const ProwlBox *)lua_touserdata(L, zone);
     ProwlBox *box = prowl_push_box(L, &PROWL_CROWD_TYPE, zone_box->frame);
     lua_pushvalue(L, zone);
     prowl_keep(L, -2, "zone");
     ProwlCrowd *crowd = NULL;
     ProwlError error;
-    ProwlStatus status = prowl_crowd_create(prowl_object(L, zone_box), definition, &crowd, &error);
+    ProwlStatus status = prowl_crowd_create((ProwlZone *)prowl_object(L, zone_box), definition, &crowd, &error);
     if (status != PROWL_OK) prowl_push_failure(L, status, &error);
     box->object = crowd;
     return box;
@@ -49,11 +49,11 @@ static int crowd_new(lua_State *L) {
 
 // The crowd is at `index`, and the bytes at `bytes`.
 static int restore(lua_State *L, int index, int bytes) {
-    ProwlBox *box = lua_touserdata(L, index);
+    ProwlBox *box = (ProwlBox *)lua_touserdata(L, index);
     size_t size = 0;
     const char *data = prowl_read_string(L, bytes, "bytes", &size);
     ProwlError error;
-    ProwlStatus status = prowl_crowd_restore(prowl_object(L, box), data, size, &error);
+    ProwlStatus status = prowl_crowd_restore((ProwlCrowd *)prowl_object(L, box), data, size, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
     prowl_report_memory(L, box);
     lua_pushvalue(L, index);
@@ -79,10 +79,10 @@ static int crowd_decode(lua_State *L) {
 // Lets the handles of agents that are gone be collected, with their `data`.
 static void drop_lost_handles(lua_State *L, const ProwlBox *box) {
     prowl_push_user_table(L, 1);
-    const ProwlCrowd *crowd = prowl_object(L, box);
+    const ProwlCrowd *crowd = (const ProwlCrowd *)prowl_object(L, box);
     for (int slot = 0; slot < prowl_crowd_roster(crowd)->slots.count; slot++) {
         lua_rawgeti(L, -1, slot + 1);
-        const ProwlBox *known = lua_touserdata(L, -1);
+        const ProwlBox *known = (const ProwlBox *)lua_touserdata(L, -1);
         bool is_lost = known && !prowl_crowd_has(crowd, known->handle);
         lua_pop(L, 1);
         if (!is_lost) continue;
@@ -106,7 +106,7 @@ static int crowd_encode(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_CROWD_TYPE);
     prowl_no_arguments(L);
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
-    ProwlStatus status = prowl_crowd_encode(prowl_object(L, box), bytes);
+    ProwlStatus status = prowl_crowd_encode((ProwlCrowd *)prowl_object(L, box), bytes);
     return status == PROWL_OK ? prowl_push_encoded(L, bytes) : prowl_push_failure(L, status, NULL);
 }
 
@@ -122,11 +122,11 @@ static int crowd_add(lua_State *L) {
     double heading = prowl_number_or(L, found[HEADING], "heading", PROWL_FINITE, 0);
     ProwlId id = prowl_read_id(L, found[ID], "id");
     prowl_push_kept(L, 1, "zone");
-    ProwlAgentSettings settings = prowl_crowd_definition(prowl_object(L, box))->defaults;
+    ProwlAgentSettings settings = prowl_crowd_definition((const ProwlCrowd *)prowl_object(L, box))->defaults;
     prowl_read_settings(L, found, lua_gettop(L), &settings);
     prowl_report_memory(L, box);
     prowl_begin_member(L, 1, 0);
-    ProwlCrowd *crowd = prowl_object(L, box);
+    ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
     ProwlHandle agent;
     ProwlError error;
     ProwlStatus status = prowl_crowd_add(crowd, id, position, heading, &settings, &agent, &error);
@@ -140,7 +140,7 @@ static int crowd_update(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     double seconds = prowl_read_number(L, prowl_next(&arguments), "dt", PROWL_NOT_NEGATIVE_OR_HUGE);
     prowl_end_arguments(&arguments);
-    ProwlStatus status = prowl_crowd_update(box->object, seconds);
+    ProwlStatus status = prowl_crowd_update((ProwlCrowd *)box->object, seconds);
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
 }
 
@@ -151,7 +151,7 @@ static int crowd_positions(lua_State *L) {
     prowl_end_arguments(&arguments);
     ProwlList list = prowl_begin_list(L, into);
     for (ProwlHandle agent = {0};;) {
-        const ProwlCrowd *crowd = prowl_object(L, box);
+        const ProwlCrowd *crowd = (const ProwlCrowd *)prowl_object(L, box);
         agent = prowl_crowd_next(crowd, agent);
         if (agent.generation == 0) return prowl_end_list(&list);
         prowl_append_point(&list, box->frame, prowl_agent_position(crowd, agent));
@@ -166,11 +166,11 @@ static int crowd_near(lua_State *L) {
     int into = prowl_next(&arguments);
     prowl_end_arguments(&arguments);
     ProwlList list = prowl_begin_list(L, into);
-    ProwlStatus status = prowl_crowd_near(prowl_object(L, box), point, radius);
+    ProwlStatus status = prowl_crowd_near((ProwlCrowd *)prowl_object(L, box), point, radius);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     for (int32_t i = 0;; i++) {
         int32_t count = 0;
-        const ProwlHandle *agents = prowl_crowd_nearby(prowl_object(L, box), &count);
+        const ProwlHandle *agents = prowl_crowd_nearby((const ProwlCrowd *)prowl_object(L, box), &count);
         if (i >= count) return prowl_end_list(&list);
         if (prowl_push_member(L, 1, agents[i])) {
             prowl_append(&list);
@@ -222,7 +222,7 @@ static int crowd_move_group(lua_State *L) {
     prowl_end_arguments(&arguments);
     ProwlFormation formation = read_formation(L, options);
     if (count > PROWL_MAX_MEMBERS) prowl_raise(L, "'agents' may list at most %d agents", PROWL_MAX_MEMBERS);
-    ProwlHandle *agents = lua_newuserdata(L, (size_t)count * sizeof *agents);
+    ProwlHandle *agents = (ProwlHandle *)lua_newuserdata(L, (size_t)count * sizeof *agents);
     for (int32_t i = 0; i < count; i++) agents[i] = read_member(L, box, list, i + 1);
     ProwlCrowd *crowd = (ProwlCrowd *)prowl_object(L, box);
     for (int32_t i = 0; i < count; i++) { // reading an NPC may have run any Lua code
@@ -256,7 +256,7 @@ static int crowd_zone(lua_State *L) {
 }
 
 static int crowd_count(lua_State *L) {
-    prowl_push_integer(L, prowl_crowd_count(prowl_self(L, &PROWL_CROWD_TYPE)->object));
+    prowl_push_integer(L, prowl_crowd_count((const ProwlCrowd *)prowl_self(L, &PROWL_CROWD_TYPE)->object));
     return 1;
 }
 
@@ -265,7 +265,7 @@ static int push_event(lua_State *L, const ProwlBox *box, int32_t number) {
                                         "unreachable",  "cut_off",      "trapped",     "stranded",
                                         "freed",        "door_opening", "door_opened", "door_shut"};
     int32_t count = 0;
-    const ProwlCrowdEvent *events = prowl_crowd_events(box->object, &count);
+    const ProwlCrowdEvent *events = prowl_crowd_events((const ProwlCrowd *)box->object, &count);
     if (number >= count) return -1;
     ProwlCrowdEvent event = events[number];
     lua_pushstring(L, NAMES[event.kind]);
@@ -277,12 +277,12 @@ static int push_event(lua_State *L, const ProwlBox *box, int32_t number) {
     return 3;
 }
 
-static void release(void *object) { prowl_crowd_release(object); }
-static size_t bytes(const void *object) { return prowl_crowd_bytes(object); }
-static const ProwlRoster *roster(const void *object) { return prowl_crowd_roster(object); }
+static void release(void *object) { prowl_crowd_release((ProwlCrowd *)object); }
+static size_t bytes(const void *object) { return prowl_crowd_bytes((const ProwlCrowd *)object); }
+static const ProwlRoster *roster(const void *object) { return prowl_crowd_roster((const ProwlCrowd *)object); }
 
 static void describe(const ProwlBox *box, char *text, size_t size) {
-    int count = (int)prowl_crowd_count(box->object);
+    int count = (int)prowl_crowd_count((const ProwlCrowd *)box->object);
     (void)snprintf(text, size, "%d agent%s", count, count == 1 ? "" : "s");
 }
 

@@ -1,0 +1,115 @@
+-- The worst update of a crowd on a large map, after each thing that a game may do all at once.
+local levels = require "bench.support.levels"
+local measure = require "bench.support.measure"
+local prowl = require "prowl"
+
+local RATE, SECONDS = 30, 10
+local level = levels.corpus(arg[1] or "aurora") or levels.town(1000)
+local load = measure.best_seconds(3, function() assert(prowl.zone.load(level.mesh)) end)
+measure.report("%s loads in %.1f ms", level.name, 1e3 * load)
+
+---Adds agents at the starts of the level's queries. Each one's `data` is its goal.
+---@param crowd prowl.Crowd
+---@param count integer
+---@param radius? number
+---@return prowl.Agent[]
+local function populate(crowd, count, radius)
+  local agents = {}
+  for i = 1, count do
+    local q = level.queries[math.ceil(i * #level.queries / count)]
+    local agent = crowd:add { position = { q[1], 0, q[2] }, radius = radius }
+    if agent then
+      agent.data, agents[#agents + 1] = { q[3], 0, q[4] }, agent
+    end
+  end
+  return agents
+end
+
+---@param agents prowl.Agent[]
+local function send(agents)
+  for _, agent in ipairs(agents) do
+    agent:move_to(agent.data)
+  end
+end
+
+---`set_up` is not timed. It gives what the game does before each update, and that is.
+---@param name string
+---@param set_up fun(crowd: prowl.Crowd, zone: prowl.Zone): fun(update: integer)
+local function trial(name, set_up)
+  if arg[2] and not name:find(arg[2]) then return end
+  local zone = assert(prowl.zone.load(level.mesh, { inset = 0.4 }))
+  local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3.5 } })
+  local act, worst, total, routed = set_up(crowd, zone), 0, 0, nil
+  for update = 1, SECONDS * RATE do
+    local seconds = measure.best_seconds(1, function()
+      act(update)
+      crowd:update(1 / RATE)
+    end)
+    worst, total = math.max(worst, seconds), total + seconds
+    local is_routed = true
+    for agent in crowd:each() do
+      is_routed = is_routed and (routed or agent:state() ~= "moving" or agent:path() ~= nil)
+    end
+    routed = routed or is_routed and update
+  end
+  local line = "%s: worst update %.1f ms (%.1f at most), mean %.2f ms; all have routes after %s updates"
+  local mean = 1e3 * total / (SECONDS * RATE)
+  measure.expect(worst <= load / 5, line, name, 1e3 * worst, 1e3 * load / 5, mean, routed or "more than these")
+end
+
+---@param work function
+---@return fun(update: integer)
+local function once(work)
+  return function(update)
+    if update == 1 then work() end
+  end
+end
+
+trial("1,000 orders", function(crowd)
+  local agents = populate(crowd, 1000)
+  return once(function() send(agents) end)
+end)
+
+trial("a cheap road", function(crowd, zone)
+  local agents = populate(crowd, 100)
+  local x, _, z = agents[50]:position()
+  return once(function()
+    zone:add_area("road", { x = x, z = z, width = 30, height = 4 })
+    for _, agent in ipairs(agents) do
+      agent:set { costs = { road = 0.5 } }
+    end
+    send(agents)
+  end)
+end)
+
+trial("a new radius", function(crowd)
+  return once(function() send(populate(crowd, 4, 0.6)) end)
+end)
+
+trial("1,000 of a new radius", function(crowd)
+  local agents = populate(crowd, 1000, 0.6)
+  return once(function() send(agents) end)
+end)
+
+trial("100 who flee, follow and wander", function(crowd)
+  local agents = populate(crowd, 100)
+  return once(function()
+    for i, agent in ipairs(agents) do
+      if i % 3 == 0 then agent:flee(agent, 60) end
+      if i % 3 == 1 then agent:follow(agents[#agents + 1 - i]) end
+      if i % 3 == 2 then agent:wander { radius = 200 } end
+    end
+  end)
+end)
+
+trial("1,000 walkers and a gate", function(crowd, zone)
+  local agents = populate(crowd, 1000)
+  send(agents)
+  for _ = 1, SECONDS * RATE do
+    crowd:update(1 / RATE)
+  end
+  local gate = zone:add_obstacle({ x = 0, z = 0, width = 12, height = 12 }, { position = agents[500].data })
+  return function(update) gate:set_enabled(update % RATE < RATE / 2) end
+end)
+
+measure.finish()
