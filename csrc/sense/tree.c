@@ -250,10 +250,22 @@ size_t prowl_tree_bytes(const ProwlTree *tree) {
            prowl_occluder_set_bytes(tree->set) / (size_t)tree->set->references;
 }
 
-static bool visit_leaf(const ProwlTree *tree, const ProwlTreeLeaf *leaf, ProwlPoint offset, ProwlOccluderVisitor *visit,
+// A bit for each of a leaf's triangles whose own box overlaps a box.
+static unsigned overlaps_leaf(const ProwlTreeLeaf *leaf, const float low[3], const float high[3]) {
+    unsigned mask = ~0U;
+    for (int axis = 0; axis < 3; axis++) {
+        ProwlLanes a = lanes_load(leaf->corners[axis][0]), b = lanes_load(leaf->corners[axis][1]);
+        ProwlLanes c = lanes_load(leaf->corners[axis][2]);
+        mask &= lanes_at_most(lanes_min(lanes_min(a, b), c), lanes_of(high[axis])) &
+                lanes_at_most(lanes_of(low[axis]), lanes_max(lanes_max(a, b), c));
+    }
+    return mask;
+}
+
+static bool visit_leaf(const ProwlTree *tree, const ProwlTreeLeaf *leaf, unsigned mask, ProwlPoint offset, ProwlOccluderVisitor *visit,
                        void *context) {
-    for (int lane = 0; lane < PROWL_LANES && leaf->triangle[lane] >= 0; lane++) {
-        const int32_t *numbers = tree->set->triangles.items[leaf->triangle[lane]].corners;
+    for (; mask; mask &= mask - 1) {
+        const int32_t *numbers = tree->set->triangles.items[leaf->triangle[__builtin_ctz(mask)]].corners;
         ProwlPoint corners[3];
         for (int i = 0; i < 3; i++) corners[i] = prowl_point_add(tree->set->points.items[numbers[i]], offset);
         if (!visit(context, corners)) return false;
@@ -273,7 +285,8 @@ bool prowl_tree_overlap(const ProwlTree *tree, ProwlPoint offset, ProwlPoint min
     for (int count = 1; count > 0;) {
         int32_t next = stack[--count];
         if (next < 0) {
-            if (!visit_leaf(tree, &tree->leaves.items[~next], offset, visit, context)) return false;
+            const ProwlTreeLeaf *leaf = &tree->leaves.items[~next];
+            if (!visit_leaf(tree, leaf, overlaps_leaf(leaf, low, high), offset, visit, context)) return false;
             continue;
         }
         const ProwlTreeNode *node = &tree->nodes.items[next];
