@@ -262,8 +262,8 @@ static unsigned overlaps_leaf(const ProwlTreeLeaf *leaf, const float low[3], con
     return mask;
 }
 
-static bool visit_leaf(const ProwlTree *tree, const ProwlTreeLeaf *leaf, unsigned mask, ProwlPoint offset, ProwlOccluderVisitor *visit,
-                       void *context) {
+static bool visit_leaf(const ProwlTree *tree, const ProwlTreeLeaf *leaf, unsigned mask, ProwlPoint offset,
+                       ProwlOccluderVisitor *visit, void *context) {
     for (; mask; mask &= mask - 1) {
         const int32_t *numbers = tree->set->triangles.items[leaf->triangle[__builtin_ctz(mask)]].corners;
         ProwlPoint corners[3];
