@@ -6,10 +6,10 @@ PROBE := $(BUILD)/probe.so
 REPLAY := spec/replay/run.lua
 
 .PHONY: replay pin-replay test-replay test-replay-all replay-rock monkey soak two-states sanitize-two-states
-replay: $(MODULE)
+replay: all
 	@$(RUN_LUA) $(REPLAY) "$(strip $(LUA_NAME), $(CC) $(CFLAGS) $(CPPFLAGS))" 1 4
 
-pin-replay: $(MODULE)
+pin-replay: all
 	@$(RUN_LUA) $(REPLAY) --pin
 
 # $(call replay_build,NAME,COMPILER,FLAGS)
@@ -48,7 +48,7 @@ $(PROBE): spec/monkey/probe.c | need-lua
 monkey: all $(PROBE)
 	@$(TEST_ENVIRONMENT) $(RUN_LUA) spec/monkey/run.lua $(SEEDS)
 
-soak: $(MODULE) $(PROBE)
+soak: all $(PROBE)
 	@$(RUN_LUA) spec/replay/soak.lua
 
 $(BUILD)/two_states: spec/replay/two_states.c | need-lua

@@ -4,7 +4,8 @@ BUSTED_FLAGS ?=
 TESTED_LUAS := $(if $(filter file,$(origin LUA)),$(LUAS),$(LUA))
 
 # Checks that Lua cannot reach: each spec/native/*.c is a program that links the core and exits 0.
-NATIVE_TESTS := $(patsubst spec/native/%.c,$(CORE_BUILD)/native/%,$(wildcard spec/native/*.c))
+NATIVE_NAMES ?= *
+NATIVE_TESTS := $(patsubst spec/native/%.c,$(CORE_BUILD)/native/%,$(wildcard spec/native/$(NATIVE_NAMES).c))
 
 .PHONY: test specs test-native sanitize sanitize-threads
 ifeq ($(VARIANT),)
@@ -44,3 +45,5 @@ sanitize:
 sanitize-threads:
 	@$(MAKE) --no-print-directory specs LUA=$(LUA) CC=gcc VARIANT=-tsan CFLAGS="-O1 -g -fsanitize=thread" \
 	  TEST_ENVIRONMENT="TSAN_OPTIONS=halt_on_error=1 $(call preload,libtsan.so)" BUSTED_FLAGS="--tags=threads"
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory test-native CC=gcc VARIANT=-tsan \
+	  CFLAGS="-O1 -g -fsanitize=thread" NATIVE_NAMES='*_threads'

@@ -1,6 +1,7 @@
 -- The scenes of the replay, in order. Each takes `add`, which hashes, a seeded generator and a number of threads.
 -- With several threads, whatever can go to the background does.
 local digest_of_save = require("spec.support.saved_scene").digest
+local level_scenes = require "spec.replay.level_scenes"
 local prowl = require "prowl"
 
 local B = prowl.behaviour
@@ -234,4 +235,7 @@ return {
   { "crowd", crowds },
   { "fog", fogs },
   { "behaviours", behaviours },
+  { "senses", level_scenes.senses },
+  { "ground", level_scenes.ground },
+  { "manor", level_scenes.manor },
 }
