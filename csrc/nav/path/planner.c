@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 // The cache of segments may take this much, and this much more for each vertex, up to a limit.
-enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_SETBACKS = 5 };
+enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_SETBACKS = 3 };
 
 static void release_planner(void *data) {
     ProwlPlanner *planner = (ProwlPlanner *)data;

@@ -4,8 +4,9 @@
 #include "base/clock.h"
 #include "nav/path/searcher.h"
 
-// The work for each vertex that searches must have done before landmarks are begun, and before labels are.
-enum { LANDMARK_WAIT = 4, LABEL_WAIT = 64 };
+// The work for each vertex that searches must have done before landmarks are begun, and before labels are. By then
+// landmarks would have saved about what they cost.
+enum { LANDMARK_WAIT = 128, LABEL_WAIT = 192 };
 // A slice is a unit of work for each few vertices, within limits.
 enum { VERTICES_A_UNIT = 4, SMALLEST_SLICE = 512, LARGEST_SLICE = 8192 };
 enum { SMALL_CACHE = 1 << 20 };
