@@ -1,5 +1,6 @@
 // From a laid overlay to its cut. Windings are counted while stepping from region to region over labelled edges, so
 // they agree with the triangulation however its vertices were rounded.
+#include "base/invariant.h"
 #include "geometry/overlay_parts.h"
 
 #include <string.h>
@@ -212,7 +213,9 @@ static bool fill_cut(ProwlOverlay *overlay) {
             triangle->vertex[side] = number_vertex(overlay, edge.vertex);
             triangle->twin[side] = neighbour < 0 ? -1 : 4 * neighbour + (edge.twin & 3);
             triangle->walls |= (uint8_t)(is_wall << side);
+            PROWL_ASSERT(prowl_across(net, edge.twin) == first + side && prowl_head(net, edge.twin) == edge.vertex);
         }
+        PROWL_ASSERT(prowl_turn(net, prowl_tail(net, first), prowl_head(net, first), prowl_apex(net, first)) > 0);
     }
     for (int32_t point = overlay->points.count - 1; point >= 0; point--) {
         int32_t number = overlay->numbers.items[overlay->point_vertices.items[point]];

@@ -68,9 +68,9 @@ ProwlBounds prowl_shape_bounds(const ProwlShape *shape) {
     return bounds;
 }
 
-typedef enum { OUTSIDE, ON_BORDER, INSIDE } Side;
+typedef enum { OUTSIDE, ON_BORDER, INSIDE } RingSide;
 
-static Side side_of_ring(const ProwlVector *points, int32_t count, ProwlVector place) {
+static RingSide side_of_ring(const ProwlVector *points, int32_t count, ProwlVector place) {
     int32_t winding = 0;
     for (int32_t i = 0; i < count; i++) {
         ProwlVector a = points[i > 0 ? i - 1 : count - 1], b = points[i];
@@ -87,7 +87,7 @@ bool prowl_shape_contains(const ProwlShape *shape, ProwlVector place) {
     for (int32_t ring = shape->ring_ends.count - 1; ring >= 0; ring--) {
         int32_t start = ring > 0 ? shape->ring_ends.items[ring - 1] : 0;
         int depth = prowl_ring_depth(shape, ring);
-        Side side = side_of_ring(shape->points.items + start, shape->ring_ends.items[ring] - start, place);
+        RingSide side = side_of_ring(shape->points.items + start, shape->ring_ends.items[ring] - start, place);
         bool inside = side == INSIDE || (side == ON_BORDER && depth % 2 == 0);
         if (inside && !(held & 2U << depth)) held |= 1U << depth;
         held &= ~(2U << depth);

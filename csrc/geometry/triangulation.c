@@ -1,6 +1,8 @@
 // The steps that change a triangulation. Each reserves its memory first, so it happens whole or not at all.
 #include "geometry/triangulation.h"
 
+#include "base/invariant.h"
+
 enum { NEAR_SEARCH_STEPS = 64 };
 
 static bool reserve(ProwlTriangulation *net, int64_t vertices, int64_t triangles) {
@@ -12,6 +14,7 @@ static bool reserve(ProwlTriangulation *net, int64_t vertices, int64_t triangles
 }
 
 static int32_t add_vertex(ProwlTriangulation *net, ProwlVector place) {
+    PROWL_ASSERT(net->places.count < net->places.capacity);
     net->places.items[net->places.count++] = place;
     return net->spokes.count++;
 }
@@ -24,6 +27,7 @@ static int32_t add_triangle(ProwlTriangulation *net, int32_t a, int32_t b, int32
     } else {
         first = net->edges.count;
         net->edges.count += 4;
+        PROWL_ASSERT(net->edges.count <= net->edges.capacity);
     }
     const int32_t corners[3] = {a, b, c};
     for (int side = 0; side < 3; side++) {
@@ -143,6 +147,7 @@ static inline void flip(ProwlTriangulation *net, int32_t edge) {
     int32_t twin = edges[edge].twin, after = prowl_after(edge), twin_after = prowl_after(twin);
     int32_t a = edges[edge].vertex, b = edges[twin].vertex;
     int32_t c = prowl_apex(net, edge), d = prowl_apex(net, twin);
+    PROWL_ASSERT(prowl_label(net, edge) == 0);
     take_over(net, edge, twin_after);
     take_over(net, twin, after);
     edges[after].vertex = d;

@@ -114,3 +114,47 @@ describe("a zone's saved changes", function()
     assert.equal(before, zone:encode())
   end)
 end)
+
+describe("what a release saved", function()
+  local function fixture(name) return assert(require("prowl.files").read("spec/fixtures/formats/" .. name)) end
+  local ON_FOOT = { costs = { lift = false } }
+
+  local function assert_changes(zone)
+    assert.same({ true, false }, { zone:can_walk(7, 1, 11, 1), zone:contains(1, 7) })
+    assert.near(18, helpers.length(zone, 1, 1, 19, 1, { costs = { lift = false, ["cost 3"] = 1 } }), 1e-9)
+    assert.same({ 16, 0 }, { zone:get("yard"):offset() })
+    local gate = { state = "locked", keys = { "iron", "master" }, open_time = 2, shut_behind = true }
+    assert.same(gate, zone:get("yard/gate"):settings())
+    assert.same({ false, true }, { zone:reachable(1, 1, 23, 1), zone:reachable(1, 1, 23, 1, { keys = "iron" }) })
+    assert.is_false(zone:reachable(1, 1, 19, 1, { costs = { mud = false } }))
+    assert.same({ false, true }, { zone:can_walk(18.5, 6, 20.5, 6), zone:can_see(18.5, 6, 20.5, 6) })
+    assert.is_true(zone:reachable(1, 1, -3, 3, ON_FOOT))
+    assert.is_false(zone:reachable(1, 1, -3, 3, { costs = { planks = false } }))
+    assert.same({ "concealment", false }, { zone:get("bush"):type(), zone:can_see(11, 5, 15, 5) })
+    local lift, rope = zone:get("lift"):settings(), zone:get("rope"):settings()
+    assert.same({ 2, 3, 0.5, 0.75 }, { lift.capacity, lift.duration, rope.speed, zone:muffling().wall })
+  end
+
+  it("opens as a 2D zone of version 2", function()
+    local zone = assert(prowl.zone.decode(fixture "saved-2.json"))
+    assert_changes(zone)
+    zone:get("yard"):remove()
+    assert.same({ false, true }, { zone:contains(15.9, 1), zone:get "yard/gate" == nil })
+  end)
+
+  it("opens as a baked zone of version 2", function()
+    local zone = assert(prowl.zone.decode(fixture "saved-2-baked.json"))
+    assert.near(13, helpers.length(zone, -3, 0.25, 3, 10, 0, 3), 1e-6)
+    assert.same({ false, false }, { zone:can_see(1, 1, 1, 6, 1, 1), zone:can_see(-3, 1, 1, -1, 1, 1) })
+    meshes.assert_point({ 6, 1.5, 7 }, zone:clamp_step(6, 0, 2, 6, 0, 7))
+    zone:get("west"):remove()
+    assert.is_true(zone:can_see(-3, 1, 1, -1, 1, 1))
+  end)
+
+  it("restores as changes of version 1", function()
+    local grid = prowl.grid.from_rows({ "....#...", "....#...", "....#...", "....#..." }, { cell_size = 2 })
+    local zone = assert(prowl.zone.from_grid(grid, { radius = 0.25, follow = true }))
+    assert_changes(assert(zone:restore_changes(fixture "saved-changes-1.bin")))
+    assert.same({ false, true, 3 }, { grid:is_blocked(5, 1), grid:is_blocked(1, 4), grid:cost(2, 1) })
+  end)
+end)

@@ -19,7 +19,7 @@ typedef struct {
     ProwlOutlines edge;
     ProwlSoup soup, sight_soup, floor_soup;
     bool sight_is_floor;
-} Builder;
+} ZoneBuilder;
 
 ProwlPlanItem *prowl_plan_add(ProwlPlan *plan, ProwlPlanRole role) {
     return prowl_array_push(&plan->items, (ProwlPlanItem){.role = role}) ? &prowl_array_last(&plan->items) : NULL;
@@ -38,7 +38,7 @@ static int32_t ground_rule(ProwlCover cover, const void *context) {
 }
 
 // From the walkable shapes alone, so that a stray obstacle far away costs no detail.
-static double find_tolerance(const Builder *builder) {
+static double find_tolerance(const ZoneBuilder *builder) {
     ProwlBounds bounds = prowl_empty_bounds();
     for (int32_t i = 0; builder->ground && i < builder->ground->points.count; i++) {
         prowl_bounds_include(&bounds, builder->ground->points.items[i]);
@@ -57,7 +57,7 @@ static bool is_see_through(const ProwlPlanItem *item) {
     return item->role == PROWL_PLAN_VIEW || (blocks && item->shape.see_through);
 }
 
-static bool sight_differs(const Builder *builder) {
+static bool sight_differs(const ZoneBuilder *builder) {
     for (int32_t i = 0; i < builder->plan->items.count; i++) {
         if (is_see_through(&builder->plan->items.items[i])) return true;
     }
@@ -78,7 +78,7 @@ static void add_item(ProwlOverlay *overlay, const ProwlPlanItem *item, Purpose p
     }
 }
 
-static void begin_ground(Builder *builder, Purpose purpose) {
+static void begin_ground(ZoneBuilder *builder, Purpose purpose) {
     const ProwlPlan *plan = builder->plan;
     const ProwlOutlines *ground = purpose == FOR_SIGHT && builder->sight ? builder->sight : builder->ground;
     prowl_overlay_begin(builder->overlay, prowl_max(builder->tolerance, plan->weld));
@@ -86,7 +86,7 @@ static void begin_ground(Builder *builder, Purpose purpose) {
     for (int32_t i = 0; i < plan->items.count; i++) add_item(builder->overlay, &plan->items.items[i], purpose);
 }
 
-static void add_areas(Builder *builder) {
+static void add_areas(ZoneBuilder *builder) {
     for (int32_t i = 0; i < builder->plan->items.count; i++) {
         const ProwlPlanItem *item = &builder->plan->items.items[i];
         if (item->role == PROWL_PLAN_AREA)
@@ -94,15 +94,15 @@ static void add_areas(Builder *builder) {
     }
 }
 
-static ProwlStatus cut_ground(Builder *builder) {
+static ProwlStatus cut_ground(ZoneBuilder *builder) {
     return prowl_overlay_cut(builder->overlay, ground_rule, builder->plan, &builder->cut, builder->error);
 }
 
-static ProwlStatus fill_soup(const Builder *builder, ProwlSoup *soup) {
+static ProwlStatus fill_soup(const ZoneBuilder *builder, ProwlSoup *soup) {
     return prowl_soup_from_cut(soup, builder->cut) ? PROWL_OK : prowl_out_of_memory(builder->error);
 }
 
-static ProwlStatus explain_no_ground(Builder *builder) {
+static ProwlStatus explain_no_ground(ZoneBuilder *builder) {
     const ProwlPlan *plan = builder->plan;
     int32_t count = 0;
     prowl_overlay_begin(builder->overlay, builder->tolerance);
@@ -120,7 +120,7 @@ static ProwlStatus explain_no_ground(Builder *builder) {
     return prowl_fail(builder->error, PROWL_BAD_DATA, "no walkable ground: %s", cause);
 }
 
-static ProwlStatus shrink(Builder *builder) {
+static ProwlStatus shrink(ZoneBuilder *builder) {
     double radius = builder->plan->radius;
     if (!prowl_trace_cut(builder->cut, &builder->edge)) return prowl_out_of_memory(builder->error);
     ProwlBounds bounds = prowl_empty_bounds();
@@ -142,7 +142,7 @@ static ProwlStatus shrink(Builder *builder) {
         radius, size.x, size.y);
 }
 
-static ProwlStatus cut_everything(Builder *builder) {
+static ProwlStatus cut_everything(ZoneBuilder *builder) {
     // A radius within the tolerance would change nothing but walls, which it would close up again.
     bool shrinks = builder->plan->radius > 4 * builder->tolerance, own_sight = sight_differs(builder);
     ProwlStatus status = PROWL_OK;
@@ -177,7 +177,7 @@ ProwlStatus prowl_build_zone(const ProwlPlan *plan, const ProwlOutlines *ground,
         !(plan->weld >= 0 && plan->weld <= PROWL_MAX_COORDINATE)) {
         return prowl_fail(error, PROWL_BAD_ARGUMENT, "a plan needs a 2D frame, and a radius and weld of zero or more");
     }
-    Builder builder = {plan, ground, sight, error, prowl_overlay_create()};
+    ZoneBuilder builder = {plan, ground, sight, error, prowl_overlay_create()};
     builder.tolerance = find_tolerance(&builder);
     ProwlStatus status = builder.overlay ? cut_everything(&builder) : prowl_out_of_memory(error);
     prowl_overlay_destroy(builder.overlay);

@@ -10,10 +10,10 @@ typedef struct {
     double weld;
     ProwlPoint corners[3];
     bool overlaps;
-} OverlapSearch;
+} PieceOverlap;
 
 static bool try_other(void *context, int32_t triangle) {
-    OverlapSearch *search = (OverlapSearch *)context;
+    PieceOverlap *search = (PieceOverlap *)context;
     ProwlPoint corners[3];
     prowl_moved_corners(prowl_level_floor(search->other->level), triangle, search->other->offset, corners);
     search->overlaps = prowl_triangles_overlap(search->corners, corners, search->weld, search->edit->step);
@@ -21,7 +21,7 @@ static bool try_other(void *context, int32_t triangle) {
 }
 
 static bool try_own(void *context, int32_t triangle) {
-    OverlapSearch *search = (OverlapSearch *)context;
+    PieceOverlap *search = (PieceOverlap *)context;
     const ProwlMesh *mesh = prowl_level_floor(search->edit->level);
     prowl_moved_corners(mesh, triangle, search->edit->offset, search->corners);
     ProwlBounds bounds = prowl_bounds_moved(prowl_triangle_bounds(mesh, triangle), prowl_ground(search->edit->offset));
@@ -32,7 +32,7 @@ static bool try_own(void *context, int32_t triangle) {
 // Added shapes do not count, so that a piece can come back to where a tunnel was dug across its border.
 static ProwlStatus check_overlap(const ProwlZone *zone, const ProwlEdit *edit, ProwlError *error) {
     ProwlEdits *nearby = &zone->ground->nearby;
-    OverlapSearch search = {.edit = edit, .weld = 2 * prowl_level_weld(zone, edit->level)};
+    PieceOverlap search = {.edit = edit, .weld = 2 * prowl_level_weld(zone, edit->level)};
     if (!prowl_find_edits(zone->ground, prowl_bounds_grown(edit->bounds, -search.weld), nearby))
         return prowl_out_of_memory(error);
     for (int32_t i = 0; i < nearby->count && !search.overlaps; i++) {

@@ -39,16 +39,16 @@ static ProwlStatus check_soup(const ProwlSoup *soup, ProwlError *error) {
     return PROWL_OK;
 }
 
-// Each point is a spot, and each corner a node that reaches every height, so only shared points join triangles.
+// Each point is a site, and each corner a node that reaches every height, so only shared points join triangles.
 static ProwlStatus take_exactly(ProwlDraft *draft, const double *corner_heights, ProwlError *error) {
     const ProwlSoup *soup = draft->soup;
-    if (!prowl_array_resize(&draft->spots, soup->points.count) ||
+    if (!prowl_array_resize(&draft->sites, soup->points.count) ||
         !prowl_array_resize(&draft->nodes, soup->faces.count * 3) ||
         !prowl_array_resize(&draft->triangles, soup->faces.count)) {
         return prowl_out_of_memory(error);
     }
     for (int32_t point = 0; point < soup->points.count; point++) {
-        draft->spots.items[point] = (ProwlDraftSpot){prowl_ground(soup->points.items[point]), 0};
+        draft->sites.items[point] = (ProwlDraftSite){prowl_ground(soup->points.items[point]), 0};
     }
     for (int32_t face = 0; face < soup->faces.count; face++) {
         if (soup->faces.items[face].end != 3 * face + 3) {
@@ -185,7 +185,7 @@ ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const Prowl
     if (status == PROWL_OK) status = finish(mesh, &draft, error);
     if (status != PROWL_OK) prowl_mesh_free(mesh);
     *repairs = draft.repairs;
-    prowl_array_free(&draft.spots);
+    prowl_array_free(&draft.sites);
     prowl_array_free(&draft.nodes);
     prowl_array_free(&draft.point_nodes);
     prowl_array_free(&draft.triangles);

@@ -14,11 +14,11 @@
 typedef struct {
     ProwlVector place;
     double weld; // how far off another place may be and still count as this one
-} ProwlDraftSpot;
+} ProwlDraftSite;
 
-// A spot at one height.
+// A site at one height.
 typedef struct {
-    int32_t spot;
+    int32_t site;
     double height;
     double low, high; // how far upright faces lead down and up from it
 } ProwlDraftNode;
@@ -36,7 +36,7 @@ typedef struct {
     const ProwlSoup *soup;
     double weld, rise; // what counts as the same place, and as the same height
     double step;       // at least `rise`
-    PROWL_ARRAY(ProwlDraftSpot) spots;
+    PROWL_ARRAY(ProwlDraftSite) sites;
     PROWL_ARRAY(ProwlDraftNode) nodes;
     ProwlIndices point_nodes; // for each of the soup's points; PROWL_NONE where no face uses it
     PROWL_ARRAY(ProwlDraftTriangle) triangles;
@@ -57,7 +57,7 @@ static inline const ProwlDraftNode *prowl_draft_node(const ProwlDraft *draft, Pr
 }
 
 static inline ProwlVector prowl_draft_place(const ProwlDraft *draft, ProwlEdge edge) {
-    return draft->spots.items[prowl_draft_node(draft, edge)->spot].place;
+    return draft->sites.items[prowl_draft_node(draft, edge)->site].place;
 }
 
 static inline ProwlEdge *prowl_draft_twin(const ProwlDraft *draft, ProwlEdge edge) {

@@ -93,6 +93,7 @@ double prowl_clearance_class(const ProwlZone *zone, double clearance) {
     if (is_typed(zone, clearance)) return ldexp(ceil(fraction * 0x1p20 - 0x1p-20) * 0x1p-20, exponent);
     while (STEPS[step] < fraction) step++;
     double size = ldexp(STEPS[step], exponent);
+    PROWL_ASSERT(size >= clearance);
     for (int32_t i = 0; i < zone->gaps.count && zone->gaps.items[i] < PROWL_ARC_EXCESS * size; i++) {
         // A band's arcs stand a little outside the true circle, so a gap between two corners closes sooner.
         double gap = zone->gaps.items[i], between_corners = gap / PROWL_ARC_EXCESS;

@@ -11,7 +11,7 @@ typedef struct {
     const ProwlCellOutline *outline;
     int32_t cell;
     int32_t first_area; // among the cutters; those from here on are layers 1 and up
-} Job;
+} CellCut;
 
 double prowl_outlines_rank(const ProwlOutlines *outlines) {
     uint64_t hash = 0;
@@ -25,7 +25,7 @@ static int by_rank(const void *first, const void *second) {
     return a->tie != b->tie ? (a->tie > b->tie) - (a->tie < b->tie) : a->sides - b->sides;
 }
 
-static bool trace_edge(const Job *job, int edge, ProwlVector a, ProwlVector b, int depth) {
+static bool trace_edge(const CellCut *job, int edge, ProwlVector a, ProwlVector b, int depth) {
     ProwlCutScratch *scratch = job->update->scratch;
     ProwlVector middle = prowl_middle(a, b);
     if (depth < MOST_BISECTIONS && prowl_is_cell_corner(job->update->map, job->outline, edge, middle)) {
@@ -49,19 +49,19 @@ static bool trace_edge(const Job *job, int edge, ProwlVector a, ProwlVector b, i
     return true;
 }
 
-static int32_t value_of(const Job *job, ProwlKind area) {
+static int32_t value_of(const CellCut *job, ProwlKind area) {
     return job->update->view->body.forbidden[area / 64] >> area % 64 & 1 ? PROWL_DROPPED : area;
 }
 
 static int32_t rule(ProwlCover cover, const void *context) {
-    const Job *job = (const Job *)context;
+    const CellCut *job = (const CellCut *)context;
     if (cover.layers & 1) return PROWL_DROPPED;
     return value_of(job, cover.top > 0 ? job->update->scratch->cutters.items[job->first_area + cover.top - 1].area
                                        : job->update->map->source->triangles.items[job->outline->source].area);
 }
 
 // `vertex` and `twin` are as in a cut whose first triangle is staged at `first`.
-static bool stage(const Job *job, const ProwlVector *places, const ProwlCutTriangle *triangle, int32_t first) {
+static bool stage(const CellCut *job, const ProwlVector *places, const ProwlCutTriangle *triangle, int32_t first) {
     ProwlCutScratch *scratch = job->update->scratch;
     ProwlStaged staged = {.origin = {job->cell, job->outline->source}, .area = (ProwlKind)triangle->value};
     for (int side = 0; side < 3; side++) {
@@ -75,7 +75,7 @@ static bool stage(const Job *job, const ProwlVector *places, const ProwlCutTrian
     return scratch->staged.count < 4 * PROWL_MAX_TRIANGLES && prowl_array_push(&scratch->staged, staged);
 }
 
-static int32_t value_at(const Job *job, ProwlVector place) {
+static int32_t value_at(const CellCut *job, ProwlVector place) {
     const ProwlCutScratch *scratch = job->update->scratch;
     ProwlCover cover = {0, -1};
     for (int32_t i = 0; i < scratch->cutters.count; i++) {
@@ -89,7 +89,7 @@ static int32_t value_at(const Job *job, ProwlVector place) {
 }
 
 // A sliver as thin as rounding may have a border that crosses itself. It is cut between the border's points alone.
-static bool cut_roughly(const Job *job) {
+static bool cut_roughly(const CellCut *job) {
     ProwlCutScratch *scratch = job->update->scratch;
     const ProwlVector *points = scratch->border.items;
     if (!prowl_cut_face(&scratch->face_cutter, points, scratch->border.count)) return false;
@@ -105,7 +105,7 @@ static bool cut_roughly(const Job *job) {
     return true;
 }
 
-static bool cut_finely(const Job *job) {
+static bool cut_finely(const CellCut *job) {
     ProwlCutScratch *scratch = job->update->scratch;
     prowl_overlay_begin(scratch->overlay, scratch->tolerance);
     prowl_overlay_set_border(scratch->overlay, scratch->border.items, scratch->border.count);
@@ -126,7 +126,7 @@ static bool cut_finely(const Job *job) {
 
 bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline) {
     ProwlCutScratch *scratch = update->scratch;
-    Job job = {update, outline, cell, 0};
+    CellCut job = {update, outline, cell, 0};
     if (scratch->cutters.count > 1)
         qsort(scratch->cutters.items, (size_t)scratch->cutters.count, sizeof(ProwlCutter), by_rank);
     while (job.first_area < scratch->cutters.count && scratch->cutters.items[job.first_area].area == 0)

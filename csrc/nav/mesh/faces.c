@@ -28,10 +28,10 @@ static bool trace(Cutting *cutting, int32_t start, int32_t end) {
     cutting->outline.count = cutting->places.count = 0;
     for (int32_t corner = start; corner < end; corner++) {
         int32_t node = node_at(draft, corner), next = node_at(draft, corner + 1 < end ? corner + 1 : start);
-        int32_t spot = draft->nodes.items[node].spot;
-        if (spot != draft->nodes.items[next].spot) {
+        int32_t site = draft->nodes.items[node].site;
+        if (site != draft->nodes.items[next].site) {
             cutting->outline.items[cutting->outline.count++] = corner;
-            cutting->places.items[cutting->places.count++] = draft->spots.items[spot].place;
+            cutting->places.items[cutting->places.count++] = draft->sites.items[site].place;
         } else if (node != next) {
             int32_t a = foot_of(cutting->stacks, node), b = foot_of(cutting->stacks, next);
             cutting->stacks[a > b ? a : b] = a > b ? b : a;

@@ -80,6 +80,7 @@ void prowl_announce_footprints(ProwlZone *zone, const ProwlFootprint *before, co
 
 void prowl_swap_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint *other) {
     ProwlFootprints *footprints = zone->footprints;
+    PROWL_ASSERT(slot >= 0 && slot < footprints->slots.count);
     ProwlFootprint held = footprints->slots.items[slot];
     prowl_announce_footprints(zone, &held, other);
     if (held.is_active) prowl_locator_remove(&footprints->index, slot);

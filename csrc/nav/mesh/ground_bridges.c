@@ -55,7 +55,7 @@ static double gap_at(const Bridging *bridging, double distance) {
 typedef struct {
     Bridging *bridging;
     const ProwlPart *part;
-} OverlapSearch;
+} BridgeOverlap;
 
 static bool overlaps_triangle(Bridging *bridging, const ProwlPoint corners[3]) {
     return bridging->overlaps |=
@@ -74,7 +74,7 @@ static bool is_dropped(const Bridging *bridging, const ProwlPart *part, const Pr
 }
 
 static bool try_overlap(void *context, int32_t triangle) {
-    const OverlapSearch *search = (const OverlapSearch *)context;
+    const BridgeOverlap *search = (const BridgeOverlap *)context;
     ProwlPoint corners[3];
     prowl_moved_corners(search->part->mesh, triangle, search->part->offset, corners);
     return is_dropped(search->bridging, search->part, corners) || !overlaps_triangle(search->bridging, corners);
@@ -92,7 +92,7 @@ static bool add_triangle(Bridging *bridging, ProwlPoint a, ProwlPoint b, ProwlPo
         return true;
     bridging->overlaps = false;
     for (int32_t i = 0; i < found->count && !bridging->overlaps; i++) {
-        OverlapSearch search = {bridging, &bridging->change->layer->parts.items[found->items[i]]};
+        BridgeOverlap search = {bridging, &bridging->change->layer->parts.items[found->items[i]]};
         prowl_visit_moved(search.part->mesh, search.part->offset, bounds, try_overlap, &search);
     }
     for (int32_t i = 0; i < soup->points.count && !bridging->overlaps; i += 3)

@@ -133,6 +133,7 @@ ProwlStatus prowl_make_edit(ProwlZone *zone, const ProwlEdit *draft, const char 
 
 void prowl_edit_release(ProwlEdit *edit) {
     if (!edit || --edit->references > 0) return;
+    PROWL_ASSERT(edit->area == 0 || edit->kind_uses[edit->area] > 0);
     edit->kind_uses[edit->area] -= edit->area != 0;
     for (int kind = 1; edit->kinds && kind <= edit->level->kinds.count; kind++) {
         edit->kind_uses[edit->kinds[kind]] -= edit->kinds[kind] != 0;
@@ -205,10 +206,10 @@ typedef struct {
     ProwlZone *zone;
     ProwlEdits leaving, entering;
     ProwlError *error;
-} Batch;
+} EditBatch;
 
 // `draft` says which edit leaves. Unless `enters` is false, it is also the new one.
-static ProwlStatus add_to_batch(Batch *batch, const ProwlEdit *draft, const char *area, bool enters) {
+static ProwlStatus add_to_batch(EditBatch *batch, const ProwlEdit *draft, const char *area, bool enters) {
     ProwlEdit *edit = NULL, *old = NULL;
     ProwlStatus status = prowl_make_edit(batch->zone, draft, area, &edit, batch->error);
     if (status != PROWL_OK) return status;
@@ -239,7 +240,7 @@ static bool has_repeats(ProwlEdits *edits) {
     return false;
 }
 
-static ProwlStatus end_batch(Batch *batch, ProwlStatus status) {
+static ProwlStatus end_batch(EditBatch *batch, ProwlStatus status) {
     if (status == PROWL_OK && (has_repeats(&batch->leaving) || has_repeats(&batch->entering))) {
         status = prowl_fail(batch->error, PROWL_BAD_ARGUMENT, "a batch of edits names the same place twice");
     }
@@ -252,7 +253,7 @@ static ProwlStatus end_batch(Batch *batch, ProwlStatus status) {
 }
 
 ProwlStatus prowl_zone_edit_cells(ProwlZone *zone, const ProwlCellEdit *edits, int32_t count, ProwlError *error) {
-    Batch batch = {.zone = zone, .error = error};
+    EditBatch batch = {.zone = zone, .error = error};
     ProwlStatus status = PROWL_OK;
     for (int32_t i = 0; i < count && status == PROWL_OK; i++) {
         ProwlCellEdit cell = edits[i];
@@ -280,7 +281,7 @@ ProwlStatus prowl_zone_edit_cells(ProwlZone *zone, const ProwlCellEdit *edits, i
 ProwlStatus prowl_zone_replace_ground(ProwlZone *zone, const ProwlReplacement *replacements, int32_t count, double step,
                                       ProwlError *error) {
     if (!prowl_zone_make_ground(zone)) return prowl_out_of_memory(error);
-    Batch batch = {.zone = zone, .error = error};
+    EditBatch batch = {.zone = zone, .error = error};
     ProwlStatus status = PROWL_OK;
     for (int32_t i = 0; i < count && status == PROWL_OK; i++) {
         ProwlEdit draft = {.type = PROWL_EDIT_REPLACEMENT,

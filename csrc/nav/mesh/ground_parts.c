@@ -1,6 +1,8 @@
 // Keeping a layer's parts in step with the zone's edits.
 #include "nav/mesh/ground.h"
 
+enum { MOST_VALIDATED = 1024 };
+
 static int32_t triangle_count(const ProwlPart *part) { return part->mesh ? part->mesh->triangles.count : 0; }
 
 static size_t part_bytes(const ProwlPart *part) {
@@ -277,6 +279,24 @@ static bool start_from_nothing(ProwlGroundUpdate *change) {
     return done;
 }
 
+// Whether the parts' lists hold each of the layer's triangles once. It is slow, so only small layers are looked at.
+static inline bool is_valid(const ProwlLayer *layer) {
+    if (layer->mesh->triangles.count > MOST_VALIDATED) return true;
+    int32_t listed = 0;
+    for (int32_t number = 0; number < layer->parts.count; number++) {
+        const ProwlPart *part = &layer->parts.items[number];
+        for (int32_t i = 0; i < triangle_count(part); i++) {
+            for (int32_t own = part->triangles[i].first; own != PROWL_NONE;
+                 own = layer->map.origins.items[own].next, listed++) {
+                const ProwlOrigin *origin = &layer->map.origins.items[own];
+                if (!prowl_triangle_is_live(layer->mesh, own) || origin->source != number || origin->cell != i)
+                    return false;
+            }
+        }
+    }
+    return listed == layer->mesh->locator->item_count && prowl_mesh_is_valid(layer->mesh);
+}
+
 bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed) {
     ProwlUpdate *update = &change->update;
     ProwlCutScratch *scratch = update->scratch;
@@ -294,6 +314,7 @@ bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed) {
         map->origins.items[staged->slot].next = source->first;
         source->first = staged->slot;
     }
+    PROWL_ASSERT(!updated || is_valid(layer));
     map->is_invalid = !updated;
     return updated;
 }

@@ -9,7 +9,7 @@ typedef struct {
     ProwlPoint from, to;
     const ProwlOrigin *origin;
     int side; // of its source triangle, or PROWL_SEAM or PROWL_INSIDE
-} Border;
+} PartEdge;
 
 static ProwlStaged *staged_of(const ProwlGroundUpdate *change, ProwlEdge edge) {
     return &change->update.scratch->staged.items[prowl_edge_triangle(edge)];
@@ -27,38 +27,38 @@ static ProwlEdge *twin_of(const ProwlGroundUpdate *change, ProwlEdge edge) {
     return &staged_of(change, edge)->twin[prowl_edge_side(edge)];
 }
 
-static inline Border border_of(const ProwlGroundUpdate *change, ProwlEdge edge) {
+static inline PartEdge border_of(const ProwlGroundUpdate *change, ProwlEdge edge) {
     if (edge < 0) {
         edge = rim_of(change, edge)->edge;
         const ProwlOrigin *origin = &change->layer->map.origins.items[prowl_edge_triangle(edge)];
-        return (Border){prowl_edge_point(change->update.mesh, edge),
-                        prowl_edge_point(change->update.mesh, prowl_next_edge(edge)), origin,
-                        origin->side[prowl_edge_side(edge)]};
+        return (PartEdge){prowl_edge_point(change->update.mesh, edge),
+                          prowl_edge_point(change->update.mesh, prowl_next_edge(edge)), origin,
+                          origin->side[prowl_edge_side(edge)]};
     }
     const ProwlStaged *staged = staged_of(change, edge);
     int side = prowl_edge_side(edge), next = prowl_edge_side(prowl_next_edge(edge));
-    return (Border){prowl_lift(staged->corner[side], staged->heights.at[side]),
-                    prowl_lift(staged->corner[next], staged->heights.at[next]), &staged->origin,
-                    staged->origin.side[side]};
+    return (PartEdge){prowl_lift(staged->corner[side], staged->heights.at[side]),
+                      prowl_lift(staged->corner[next], staged->heights.at[next]), &staged->origin,
+                      staged->origin.side[side]};
 }
 
 static bool is_open(const ProwlGroundUpdate *change, ProwlEdge edge) {
     return edge < 0 ? !rim_of(change, edge)->cavity : *twin_of(change, edge) == PROWL_NONE;
 }
 
-static const ProwlPart *part_of(const ProwlGroundUpdate *change, const Border *border) {
+static const ProwlPart *part_of(const ProwlGroundUpdate *change, const PartEdge *border) {
     return &change->layer->parts.items[border->origin->source];
 }
 
 // The triangle beyond a border in its own part; PROWL_NONE at a wall of the part, and its own where it was cut.
-static int32_t beyond(const ProwlPart *part, const Border *border) {
+static int32_t beyond(const ProwlPart *part, const PartEdge *border) {
     if (border->side >= PROWL_SEAM) return border->origin->cell;
     return prowl_edge_triangle(part->mesh->triangles.items[border->origin->cell].twin[border->side]);
 }
 
 // How far apart in height two borders may be and still be joined: any distance if they were joined in their part, and
 // a negative one if they were walls there.
-static double step_between(const ProwlGroundUpdate *change, const Border *a, const Border *b) {
+static double step_between(const ProwlGroundUpdate *change, const PartEdge *a, const PartEdge *b) {
     const ProwlPart *part = part_of(change, a), *other = part_of(change, b);
     double step = prowl_max(part->edit ? part->edit->step : 0, other->edit ? other->edit->step : 0);
     if (part == other && part->role != PROWL_PART_BRIDGE) {
@@ -90,14 +90,14 @@ static inline uint64_t hash_ends(ProwlPoint from, ProwlPoint to) {
 // The open edge that runs back between the same ends, and is nearest in height; PROWL_NONE if there is none.
 static ProwlEdge best_partner(const ProwlGroundUpdate *change, ProwlEdge edge) {
     const ProwlIndices *table = &change->update.scratch->table;
-    Border own = border_of(change, edge);
+    PartEdge own = border_of(change, edge);
     ProwlEdge best = PROWL_NONE;
     double least = INFINITY;
     for (uint64_t hash = hash_ends(own.to, own.from);; hash++) {
         ProwlEdge candidate = table->items[hash & (uint64_t)(table->count - 1)];
         if (candidate == PROWL_NONE) return best;
         if (!is_open(change, candidate)) continue;
-        Border other = border_of(change, candidate);
+        PartEdge other = border_of(change, candidate);
         if (!prowl_same_place(prowl_ground(other.from), prowl_ground(own.to)) ||
             !prowl_same_place(prowl_ground(other.to), prowl_ground(own.from)))
             continue;
@@ -119,7 +119,7 @@ static bool join_equal_edges(const ProwlGroundUpdate *change) {
     if (!prowl_array_resize(table, size)) return false;
     memset(table->items, 0xff, (size_t)size * sizeof *table->items);
     for (int32_t i = 0; i < open->count; i++) {
-        Border border = border_of(change, open->items[i]);
+        PartEdge border = border_of(change, open->items[i]);
         uint64_t hash = hash_ends(border.from, border.to);
         while (table->items[hash & (uint64_t)(size - 1)] != PROWL_NONE) hash++;
         table->items[hash & (uint64_t)(size - 1)] = open->items[i];
@@ -135,7 +135,7 @@ static bool join_equal_edges(const ProwlGroundUpdate *change) {
 
 // Borders that Prowl cut differ only by rounding. Those of two levels may be further apart, and so may a level's own
 // triangle and its neighbour that was welded to another level before.
-static double weld_between(const ProwlGroundUpdate *change, const Border *a, const Border *b, bool is_rim) {
+static double weld_between(const ProwlGroundUpdate *change, const PartEdge *a, const PartEdge *b, bool is_rim) {
     const ProwlPart *part = part_of(change, a), *other = part_of(change, b);
     const ProwlZone *zone = change->update.zone;
     double fine = 32 * change->update.scratch->tolerance;
@@ -145,12 +145,12 @@ static double weld_between(const ProwlGroundUpdate *change, const Border *a, con
                      prowl_max(prowl_level_weld(zone, part->edit->level), prowl_level_weld(zone, other->edit->level)));
 }
 
-static double share_along(const Border *border, ProwlPoint point) {
+static double share_along(const PartEdge *border, ProwlPoint point) {
     ProwlVector from = prowl_ground(border->from), along = prowl_subtract(prowl_ground(border->to), from);
     return prowl_dot(prowl_subtract(prowl_ground(point), from), along) / prowl_dot(along, along);
 }
 
-static bool is_beside(const Border *border, ProwlPoint point, double weld, double step) {
+static bool is_beside(const PartEdge *border, ProwlPoint point, double weld, double step) {
     ProwlPoint foot = prowl_point_between(border->from, border->to, prowl_clamp(share_along(border, point), 0, 1));
     return prowl_distance_squared(prowl_ground(foot), prowl_ground(point)) <= weld * weld &&
            fabs(foot.height - point.height) <= step;
@@ -159,7 +159,7 @@ static bool is_beside(const Border *border, ProwlPoint point, double weld, doubl
 typedef struct {
     ProwlGroundUpdate *change;
     ProwlEdge edge;
-    Border border;
+    PartEdge border;
 } ContactSearch;
 
 // Lists the pair if the other edge runs back along this one for some way, with its ground on the far side.
@@ -167,8 +167,8 @@ static bool try_contact(void *context, int32_t position) {
     ContactSearch *search = (ContactSearch *)context;
     ProwlGroundUpdate *change = search->change;
     ProwlEdge edge = change->ground->open_edges.items[position];
-    const Border *own = &search->border;
-    Border other = border_of(change, edge);
+    const PartEdge *own = &search->border;
+    PartEdge other = border_of(change, edge);
     double low = prowl_max(share_along(own, other.to), 0), high = prowl_min(share_along(own, other.from), 1);
     if (!(low < high)) return true;
     double step = step_between(change, own, &other), weld = weld_between(change, own, &other, edge < 0);
@@ -185,13 +185,13 @@ static bool try_contact(void *context, int32_t position) {
     return !change->update.failed;
 }
 
-static ProwlBounds bounds_of(const Border *border) {
+static ProwlBounds bounds_of(const PartEdge *border) {
     ProwlBounds bounds = {prowl_ground(border->from), prowl_ground(border->from)};
     prowl_bounds_include(&bounds, prowl_ground(border->to));
     return bounds;
 }
 
-static double widest_weld(const ProwlGroundUpdate *change, const Border *border) {
+static double widest_weld(const ProwlGroundUpdate *change, const PartEdge *border) {
     const ProwlEdit *edit = part_of(change, border)->edit;
     return 32 * change->update.scratch->tolerance + (edit ? prowl_level_weld(change->update.zone, edit->level) : 0);
 }
@@ -204,7 +204,7 @@ static bool find_contacts(ProwlGroundUpdate *change) {
     if (!list_open_edges(change) || !prowl_array_resize(entries, open->count)) return false;
     if (open->count > 0) ground->edge_index.origin = border_of(change, open->items[0]).from;
     for (int32_t i = 0; i < open->count; i++) {
-        Border border = border_of(change, open->items[i]);
+        PartEdge border = border_of(change, open->items[i]);
         entries->items[i] = prowl_locator_entry(
             &ground->edge_index, i, prowl_bounds_grown(bounds_of(&border), widest_weld(change, &border)), 0, 0);
     }
@@ -248,7 +248,7 @@ static void tie(const ProwlGroundUpdate *change, ProwlEdge corner, ProwlEdge oth
 }
 
 static void tie_ends(const ProwlGroundUpdate *change, ProwlEdge edge, ProwlEdge other, int pass) {
-    Border a = border_of(change, edge), b = border_of(change, other);
+    PartEdge a = border_of(change, edge), b = border_of(change, other);
     double weld = weld_between(change, &a, &b, other < 0);
     if (prowl_distance(prowl_ground(a.from), prowl_ground(b.to)) <= weld) tie(change, edge, other, true, b.to, pass);
     if (prowl_distance(prowl_ground(a.to), prowl_ground(b.from)) <= weld)
@@ -294,7 +294,7 @@ static bool drop_slivers(ProwlCutScratch *scratch) {
 static bool split(const ProwlGroundUpdate *change, ProwlEdge sides[3], int which, ProwlVector place) {
     ProwlCutScratch *scratch = change->update.scratch;
     ProwlEdge edge = sides[which], next = prowl_next_edge(edge), apex = prowl_previous_edge(edge);
-    Border border = border_of(change, edge);
+    PartEdge border = border_of(change, edge);
     ProwlVector c = *corner_of(change, apex);
     if (prowl_orient(prowl_ground(border.from), place, c) <= 0 || prowl_orient(place, prowl_ground(border.to), c) <= 0)
         return true;
@@ -322,7 +322,7 @@ static bool split_at_contacts(const ProwlGroundUpdate *change) {
     splits->count = ground->places.count = 0;
     for (int32_t i = 0; i < ground->contacts.count; i += 2) {
         ProwlEdge edge = ground->contacts.items[i];
-        Border own = border_of(change, edge), other = border_of(change, ground->contacts.items[i + 1]);
+        PartEdge own = border_of(change, edge), other = border_of(change, ground->contacts.items[i + 1]);
         for (int end = 0; end < 2; end++) {
             ProwlPoint point = end == 0 ? other.to : other.from;
             ProwlRecord record = {prowl_edge_triangle(edge), prowl_edge_side(edge), share_along(&own, point),
@@ -349,7 +349,7 @@ static void part_from_moved_rim(const ProwlGroundUpdate *change) {
          edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
         ProwlEdge twin = *twin_of(change, edge);
         if (twin >= PROWL_NONE) continue;
-        Border rim = border_of(change, twin);
+        PartEdge rim = border_of(change, twin);
         if (prowl_same_place(prowl_ground(rim.to), *corner_of(change, edge)) &&
             prowl_same_place(prowl_ground(rim.from), *corner_of(change, prowl_next_edge(edge))))
             continue;

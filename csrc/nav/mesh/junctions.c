@@ -38,9 +38,9 @@ static bool bounds_sliver(const ProwlDraft *draft, ProwlVector a, ProwlVector b,
     return prowl_orient(a, b, prowl_draft_place(draft, prowl_previous_edge(other))) >= 0;
 }
 
-static ProwlDraftNode node_along(const ProwlDraft *draft, ProwlEdge edge, double share, int32_t spot) {
+static ProwlDraftNode node_along(const ProwlDraft *draft, ProwlEdge edge, double share, int32_t site) {
     const ProwlDraftNode *a = prowl_draft_node(draft, edge), *b = prowl_draft_node(draft, prowl_next_edge(edge));
-    return (ProwlDraftNode){spot, a->height + (b->height - a->height) * share, a->low + (b->low - a->low) * share,
+    return (ProwlDraftNode){site, a->height + (b->height - a->height) * share, a->low + (b->low - a->low) * share,
                             a->high + (b->high - a->high) * share};
 }
 
@@ -50,11 +50,11 @@ static bool try_node(void *context, int32_t first) {
     const ProwlRecord *ends = junctions->ends.items;
     ProwlEdge edge = junctions->edge;
     const ProwlDraftNode *node = &draft->nodes.items[ends[first].major];
-    ProwlDraftSpot spot = draft->spots.items[node->spot];
+    ProwlDraftSite site = draft->sites.items[node->site];
     ProwlVector a = prowl_draft_place(draft, edge), b = prowl_draft_place(draft, prowl_next_edge(edge));
-    double share = share_along(a, b, spot.place);
-    if (!(share > 0 && share < 1) || offset_from(a, b, spot.place) > leeway(spot.weld, a)) return true;
-    ProwlDraftNode own = node_along(draft, edge, share, node->spot);
+    double share = share_along(a, b, site.place);
+    if (!(share > 0 && share < 1) || offset_from(a, b, site.place) > leeway(site.weld, a)) return true;
+    ProwlDraftNode own = node_along(draft, edge, share, node->site);
     if (prowl_max(own.low - node->high, node->low - own.high) > draft->step) return true;
     for (int32_t i = first; i < junctions->ends.count && i < first + MOST_TRIED; i++) {
         if (ends[i].major != ends[first].major) break;
@@ -92,7 +92,7 @@ static bool index_ends(Junctions *junctions) {
     for (int32_t i = 0; ready && i < junctions->ends.count; i++) {
         if (i > 0 && ends[i].major == ends[i - 1].major) continue;
         const ProwlDraftNode *node = &draft->nodes.items[ends[i].major];
-        ProwlVector place = draft->spots.items[node->spot].place;
+        ProwlVector place = draft->sites.items[node->site].place;
         if (i == 0) junctions->locator.origin = prowl_lift(place, node->height);
         ProwlBounds bounds = {place, place};
         ready = prowl_array_push(&entries, prowl_locator_entry(&junctions->locator, i, bounds, node->low, node->high));
@@ -122,9 +122,9 @@ static bool split_side(ProwlDraft *draft, ProwlEdge sides[3], int which, int32_t
     ProwlEdge edge = sides[which], next = prowl_next_edge(edge), apex = prowl_previous_edge(edge);
     ProwlDraftNode visitor = draft->nodes.items[node];
     ProwlVector a = prowl_draft_place(draft, edge), b = prowl_draft_place(draft, next);
-    ProwlVector c = prowl_draft_place(draft, apex), place = draft->spots.items[visitor.spot].place;
+    ProwlVector c = prowl_draft_place(draft, apex), place = draft->sites.items[visitor.site].place;
     if (prowl_orient(a, place, c) <= 0 || prowl_orient(place, b, c) <= 0) return true;
-    ProwlDraftNode own = node_along(draft, edge, share_along(a, b, place), visitor.spot);
+    ProwlDraftNode own = node_along(draft, edge, share_along(a, b, place), visitor.site);
     if (fabs(own.height - visitor.height) > draft->rise) {
         node = draft->nodes.count;
         if (!prowl_array_push(&draft->nodes, own)) return false;

@@ -93,55 +93,55 @@ typedef struct {
     int64_t features[PROWL_MAX_PLACES];
     int count;
     double limit;
-} Standing;
+} FloorSearch;
 
-static double gap_to(const Standing *standing, ProwlPlace place) {
-    return fabs(place.point.height - standing->point.height);
+static double gap_to(const FloorSearch *search, ProwlPlace place) {
+    return fabs(place.point.height - search->point.height);
 }
 
-static bool is_better(const Standing *standing, ProwlPlace a, ProwlPlace b) {
-    double gap = gap_to(standing, a), other = gap_to(standing, b);
-    return gap != other ? gap < other : comes_first(standing->mesh, a, b);
+static bool is_better(const FloorSearch *search, ProwlPlace a, ProwlPlace b) {
+    double gap = gap_to(search, a), other = gap_to(search, b);
+    return gap != other ? gap < other : comes_first(search->mesh, a, b);
 }
 
 static bool try_standing(void *context, int32_t triangle) {
-    Standing *standing = (Standing *)context;
-    const ProwlMesh *mesh = standing->mesh;
-    int64_t feature = feature_at(mesh, triangle, prowl_ground(standing->point));
+    FloorSearch *search = (FloorSearch *)context;
+    const ProwlMesh *mesh = search->mesh;
+    int64_t feature = feature_at(mesh, triangle, prowl_ground(search->point));
     if (feature < 0) return true;
-    ProwlPlace place = place_at(mesh, triangle, prowl_ground(standing->point)), *places = standing->places;
+    ProwlPlace place = place_at(mesh, triangle, prowl_ground(search->point)), *places = search->places;
     int hole = 0;
-    while (hole < standing->count && standing->features[hole] != feature) hole++;
+    while (hole < search->count && search->features[hole] != feature) hole++;
     if (hole == PROWL_MAX_PLACES) hole--;
-    if (hole < standing->count && !is_better(standing, place, places[hole])) return true;
-    if (hole == standing->count) standing->count++;
-    for (; hole > 0 && is_better(standing, place, places[hole - 1]); hole--) {
+    if (hole < search->count && !is_better(search, place, places[hole])) return true;
+    if (hole == search->count) search->count++;
+    for (; hole > 0 && is_better(search, place, places[hole - 1]); hole--) {
         places[hole] = places[hole - 1];
-        standing->features[hole] = standing->features[hole - 1];
+        search->features[hole] = search->features[hole - 1];
     }
     places[hole] = place;
-    standing->features[hole] = feature;
-    double gap = gap_to(standing, places[0]) + mesh->tolerance;
-    standing->limit = gap * gap;
-    return !((feature & 3) == 3 && (mesh->heights.count == 0 || gap_to(standing, place) == 0));
+    search->features[hole] = feature;
+    double gap = gap_to(search, places[0]) + mesh->tolerance;
+    search->limit = gap * gap;
+    return !((feature & 3) == 3 && (mesh->heights.count == 0 || gap_to(search, place) == 0));
 }
 
 // The places exactly under or over a point, on the floor that is nearest in height.
 static int stand(const ProwlMesh *mesh, ProwlPoint point, ProwlPlace *places) {
-    Standing standing;
-    standing.mesh = mesh;
-    standing.point = point;
-    standing.places = places;
-    standing.count = 0;
-    standing.limit = INFINITY;
+    FloorSearch search;
+    search.mesh = mesh;
+    search.point = point;
+    search.places = places;
+    search.count = 0;
+    search.limit = INFINITY;
     ProwlBounds bounds = {prowl_ground(point), prowl_ground(point)};
     if (mesh->heights.count == 0) {
-        prowl_locator_overlap(mesh->locator, bounds, try_standing, &standing);
+        prowl_locator_overlap(mesh->locator, bounds, try_standing, &search);
     } else {
-        prowl_locator_near(mesh->locator, bounds, point, &standing.limit, try_standing, &standing);
+        prowl_locator_near(mesh->locator, bounds, point, &search.limit, try_standing, &search);
     }
-    int count = standing.count > 0;
-    for (int i = 1; i < standing.count; i++) {
+    int count = search.count > 0;
+    for (int i = 1; i < search.count; i++) {
         if (fabs(places[i].point.height - places[0].point.height) <= mesh->tolerance) places[count++] = places[i];
     }
     return count;
@@ -155,47 +155,47 @@ typedef struct {
     ProwlPlaceFilter *place_filter;
     const void *context;
     ProwlPlace best;
-} Nearing;
+} NearestSearch;
 
 static bool try_nearer(void *context, int32_t triangle) {
-    Nearing *nearing = (Nearing *)context;
-    const ProwlMesh *mesh = nearing->mesh;
-    if (nearing->filter && !nearing->filter(nearing->context, &mesh->triangles.items[triangle])) return true;
-    ProwlPlace place = prowl_mesh_place_in(mesh, triangle, prowl_ground(nearing->point));
-    double squared = prowl_distance_squared(prowl_ground(place.point), prowl_ground(nearing->point));
-    if (squared > nearing->reach * nearing->reach) return true;
-    double rise = place.point.height - nearing->point.height;
+    NearestSearch *search = (NearestSearch *)context;
+    const ProwlMesh *mesh = search->mesh;
+    if (search->filter && !search->filter(search->context, &mesh->triangles.items[triangle])) return true;
+    ProwlPlace place = prowl_mesh_place_in(mesh, triangle, prowl_ground(search->point));
+    double squared = prowl_distance_squared(prowl_ground(place.point), prowl_ground(search->point));
+    if (squared > search->reach * search->reach) return true;
+    double rise = place.point.height - search->point.height;
     squared += rise * rise;
-    bool is_nearer = nearing->best.triangle == PROWL_NONE || squared < nearing->limit ||
-                     (squared == nearing->limit && comes_first(mesh, place, nearing->best));
-    if (is_nearer && (!nearing->place_filter || nearing->place_filter(nearing->context, place))) {
-        nearing->best = place;
-        nearing->limit = squared;
+    bool is_nearer = search->best.triangle == PROWL_NONE || squared < search->limit ||
+                     (squared == search->limit && comes_first(mesh, place, search->best));
+    if (is_nearer && (!search->place_filter || search->place_filter(search->context, place))) {
+        search->best = place;
+        search->limit = squared;
     }
     return true;
 }
 
-static bool find_nearest(Nearing nearing, ProwlPlace *place) {
-    const ProwlMesh *mesh = nearing.mesh;
-    if (mesh->heights.count == 0) nearing.point.height = mesh->level;
-    nearing.reach = prowl_max(nearing.reach, mesh->tolerance);
-    nearing.limit = INFINITY;
-    nearing.best.triangle = PROWL_NONE;
-    ProwlVector spot = prowl_ground(nearing.point);
-    prowl_locator_near(mesh->locator, prowl_bounds_grown((ProwlBounds){spot, spot}, nearing.reach), nearing.point,
-                       &nearing.limit, try_nearer, &nearing);
-    if (nearing.best.triangle != PROWL_NONE) *place = nearing.best;
-    return nearing.best.triangle != PROWL_NONE;
+static bool find_nearest(NearestSearch search, ProwlPlace *place) {
+    const ProwlMesh *mesh = search.mesh;
+    if (mesh->heights.count == 0) search.point.height = mesh->level;
+    search.reach = prowl_max(search.reach, mesh->tolerance);
+    search.limit = INFINITY;
+    search.best.triangle = PROWL_NONE;
+    ProwlVector spot = prowl_ground(search.point);
+    prowl_locator_near(mesh->locator, prowl_bounds_grown((ProwlBounds){spot, spot}, search.reach), search.point,
+                       &search.limit, try_nearer, &search);
+    if (search.best.triangle != PROWL_NONE) *place = search.best;
+    return search.best.triangle != PROWL_NONE;
 }
 
 bool prowl_mesh_nearest(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlTriangleFilter *filter,
                         const void *context, ProwlPlace *place) {
-    return find_nearest((Nearing){mesh, point, reach, .filter = filter, .context = context}, place);
+    return find_nearest((NearestSearch){mesh, point, reach, .filter = filter, .context = context}, place);
 }
 
 bool prowl_mesh_nearest_place(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlaceFilter *filter,
                               const void *context, ProwlPlace *place) {
-    return find_nearest((Nearing){mesh, point, reach, .place_filter = filter, .context = context}, place);
+    return find_nearest((NearestSearch){mesh, point, reach, .place_filter = filter, .context = context}, place);
 }
 
 // A point just off the edge of its own floor must not drop to one far below.

@@ -3,8 +3,6 @@
 
 #include "base/random.h"
 
-#include <string.h>
-
 static float round_down(double value) { return (float)(value - fabs(value) * 0x1p-22); }
 static float round_up(double value) { return (float)(value + fabs(value) * 0x1p-22); }
 
@@ -51,6 +49,12 @@ static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
     return box;
 }
 
+static inline bool is_same_box(ProwlEntry a, ProwlEntry b) {
+    bool is_same = true;
+    for (int axis = 0; axis < 3; axis++) is_same &= a.min[axis] == b.min[axis] && a.max[axis] == b.max[axis];
+    return is_same;
+}
+
 static void empty_node(ProwlLocatorNode *node) {
     node->count = 0;
     for (int slot = 0; slot < PROWL_BRANCHES; slot++) set_entry(node, slot, empty_entry(PROWL_NONE));
@@ -59,6 +63,7 @@ static void empty_node(ProwlLocatorNode *node) {
 // Room was reserved.
 static int32_t new_node(ProwlLocator *locator, int level) {
     int32_t number = locator->free_count > 0 ? locator->first_free : locator->nodes.count++;
+    PROWL_ASSERT(locator->nodes.count <= locator->nodes.capacity);
     ProwlLocatorNode *node = &locator->nodes.items[number];
     if (locator->free_count > 0) {
         locator->first_free = node->parent;
@@ -72,6 +77,7 @@ static int32_t new_node(ProwlLocator *locator, int level) {
 
 static void adopt(ProwlLocator *locator, int32_t number, ProwlEntry entry) {
     ProwlLocatorNode *node = &locator->nodes.items[number];
+    PROWL_ASSERT(node->count < PROWL_BRANCHES && (node->level > 0 || entry.item < locator->homes.count));
     set_entry(node, node->count++, entry);
     *(node->level == 0 ? &locator->homes.items[entry.item] : &locator->nodes.items[entry.item].parent) = number;
 }
@@ -203,7 +209,7 @@ static int best_branch(const ProwlLocatorNode *node, const ProwlEntry *entry) {
 
 static int slot_of(const ProwlLocatorNode *node, int32_t child) {
     int slot = 0;
-    while (node->child[slot] != child) slot++;
+    for (; node->child[slot] != child; slot++) PROWL_ASSERT(slot + 1 < node->count);
     return slot;
 }
 
@@ -283,10 +289,25 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
     for (locator->recent = number; number != locator->root; number = nodes[number].parent) {
         ProwlLocatorNode *parent = &nodes[nodes[number].parent];
         int slot = slot_of(parent, number);
-        ProwlEntry before = entry_at(parent, slot), after = entry_around(locator, number);
-        if (memcmp(&before, &after, sizeof after) == 0) break; // NOLINT(bugprone-suspicious-memory-comparison)
+        ProwlEntry after = entry_around(locator, number);
+        if (is_same_box(entry_at(parent, slot), after)) break;
         set_entry(parent, slot, after);
     }
+}
+
+bool prowl_locator_is_valid(const ProwlLocator *locator) {
+    int32_t items = 0;
+    for (int32_t number = 0; number < locator->nodes.count; number++) {
+        const ProwlLocatorNode *node = &locator->nodes.items[number];
+        for (int slot = 0; slot < node->count; slot++) {
+            int32_t child = node->child[slot];
+            items += node->level == 0;
+            if ((node->level == 0 ? locator->homes.items[child] : locator->nodes.items[child].parent) != number)
+                return false;
+            if (node->level > 0 && !is_same_box(entry_at(node, slot), entry_around(locator, child))) return false;
+        }
+    }
+    return items == locator->item_count;
 }
 
 bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator) {

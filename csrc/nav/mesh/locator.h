@@ -41,6 +41,8 @@ bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t l
 bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit);
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry);
 void prowl_locator_remove(ProwlLocator *locator, int32_t item);
+// Whether every link runs both ways, and every box is the least that holds its node. For assertions.
+bool prowl_locator_is_valid(const ProwlLocator *locator);
 bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator);
 size_t prowl_locator_bytes(const ProwlLocator *locator);
 void prowl_locator_free(ProwlLocator *locator);

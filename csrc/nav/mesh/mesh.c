@@ -120,7 +120,8 @@ bool prowl_mesh_is_valid(const ProwlMesh *mesh) {
         if (!prowl_triangle_is_valid(mesh, triangle)) return false;
         live++;
     }
-    return live == mesh->locator->item_count && mesh->vertex_edges.count == mesh->vertices.count &&
+    return live == mesh->locator->item_count && prowl_locator_is_valid(mesh->locator) &&
+           mesh->vertex_edges.count == mesh->vertices.count &&
            (mesh->heights.count == 0 || mesh->heights.count == mesh->triangles.count);
 }
 

@@ -5,7 +5,7 @@
 // Edges are sorted by height, so a partner is among the next few.
 enum { WINDOW = 8 };
 
-// Each edge that may be joined, keyed by its two spots and its height.
+// Each edge that may be joined, keyed by its two sites and its height.
 static bool list_seams(const ProwlDraft *draft, ProwlRecords *records) {
     if (!prowl_array_reserve(records, (int64_t)draft->triangles.count * 3)) return false;
     for (int32_t triangle = 0; triangle < draft->triangles.count; triangle++) {
@@ -15,12 +15,12 @@ static bool list_seams(const ProwlDraft *draft, ProwlRecords *records) {
             if (!prowl_draft_is_open(draft, edge)) continue;
             const ProwlDraftNode *a = prowl_draft_node(draft, edge),
                                  *b = prowl_draft_node(draft, prowl_next_edge(edge));
-            ProwlRecord record = {a->spot < b->spot ? a->spot : b->spot, a->spot < b->spot ? b->spot : a->spot,
+            ProwlRecord record = {a->site < b->site ? a->site : b->site, a->site < b->site ? b->site : a->site,
                                   a->height + b->height, edge};
             if (!prowl_array_push(records, record)) return false;
         }
     }
-    return prowl_sort_records(records, draft->spots.count);
+    return prowl_sort_records(records, draft->sites.count);
 }
 
 static int32_t run_length(const ProwlRecords *records, int32_t start) {
@@ -34,11 +34,11 @@ static double gap_between(const ProwlDraftNode *a, const ProwlDraftNode *b, bool
     return by_steps ? prowl_max(a->low - b->high, b->low - a->high) : fabs(a->height - b->height);
 }
 
-// How far apart in height the ends of two edges on the same spots are; infinite unless they run opposite ways.
+// How far apart in height the ends of two edges on the same sites are; infinite unless they run opposite ways.
 static double mismatch(const ProwlDraft *draft, ProwlEdge edge, ProwlEdge other, bool by_steps) {
     const ProwlDraftNode *start = prowl_draft_node(draft, edge),
                          *other_end = prowl_draft_node(draft, prowl_next_edge(other));
-    if (start->spot != other_end->spot) return INFINITY;
+    if (start->site != other_end->site) return INFINITY;
     return prowl_max(
         gap_between(start, other_end, by_steps),
         gap_between(prowl_draft_node(draft, prowl_next_edge(edge)), prowl_draft_node(draft, other), by_steps));

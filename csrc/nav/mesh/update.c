@@ -7,7 +7,7 @@
 typedef struct {
     ProwlVector from, to;
     ProwlEdge line;
-} Border;
+} CellEdge;
 
 // PROWL_NONE inside a cell, and along a wall of the source.
 static ProwlEdge line_of(const ProwlCellMap *map, const ProwlOrigin *origin, int side) {
@@ -18,10 +18,11 @@ static ProwlEdge line_of(const ProwlCellMap *map, const ProwlOrigin *origin, int
     return twin < edge ? twin : edge;
 }
 
-static Border staged_border(const ProwlUpdate *update, ProwlEdge edge) {
+static CellEdge staged_border(const ProwlUpdate *update, ProwlEdge edge) {
     const ProwlStaged *staged = &update->scratch->staged.items[prowl_edge_triangle(edge)];
     int side = prowl_edge_side(edge);
-    return (Border){staged->corner[side], staged->corner[(side + 1) % 3], line_of(update->map, &staged->origin, side)};
+    return (CellEdge){staged->corner[side], staged->corner[(side + 1) % 3],
+                      line_of(update->map, &staged->origin, side)};
 }
 
 static ProwlEdge *staged_twin(const ProwlUpdate *update, ProwlEdge edge) {
@@ -29,13 +30,13 @@ static ProwlEdge *staged_twin(const ProwlUpdate *update, ProwlEdge edge) {
 }
 
 // The place in the table of the staged edge with that border, or of the gap where it would go.
-static int32_t *look_up(const ProwlUpdate *update, Border border) {
+static int32_t *look_up(const ProwlUpdate *update, CellEdge border) {
     const ProwlIndices *table = &update->scratch->table;
     uint64_t hash = prowl_hash_place(prowl_hash_place((uint64_t)border.line, border.from), border.to);
     for (;; hash++) {
         int32_t *entry = &table->items[hash & (uint64_t)(table->count - 1)];
         if (*entry == PROWL_NONE) return entry;
-        Border other = staged_border(update, *entry);
+        CellEdge other = staged_border(update, *entry);
         if (other.line == border.line && prowl_same_place(other.from, border.from) &&
             prowl_same_place(other.to, border.to)) {
             return entry;
@@ -44,8 +45,8 @@ static int32_t *look_up(const ProwlUpdate *update, Border border) {
 }
 
 // The staged edge that runs back along a border and is still free, or PROWL_NONE.
-static ProwlEdge partner_of(const ProwlUpdate *update, Border border) {
-    ProwlEdge partner = *look_up(update, (Border){border.to, border.from, border.line});
+static ProwlEdge partner_of(const ProwlUpdate *update, CellEdge border) {
+    ProwlEdge partner = *look_up(update, (CellEdge){border.to, border.from, border.line});
     return partner != PROWL_NONE && *staged_twin(update, partner) == PROWL_NONE ? partner : PROWL_NONE;
 }
 
@@ -57,7 +58,7 @@ static bool join_staged(const ProwlUpdate *update) {
     memset(scratch->table.items, 0xff, (size_t)size * sizeof *scratch->table.items);
     for (int32_t triangle = 0; triangle < scratch->staged.count; triangle++) {
         for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
-            Border border = staged_border(update, edge);
+            CellEdge border = staged_border(update, edge);
             if (border.line == PROWL_NONE) continue;
             ProwlEdge partner = *staged_twin(update, edge) = partner_of(update, border);
             *(partner == PROWL_NONE ? look_up(update, border) : staged_twin(update, partner)) = edge;
@@ -76,8 +77,8 @@ static bool join_rim(ProwlUpdate *update) {
             ProwlEdge edge = mesh->triangles.items[scratch->removed.items[i]].twin[side];
             if (edge == PROWL_NONE || flood->marks.items[prowl_edge_triangle(edge)] == flood->stamp) continue;
             const ProwlOrigin *origin = &update->map->origins.items[prowl_edge_triangle(edge)];
-            Border border = {prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge),
-                             line_of(update->map, origin, prowl_edge_side(edge))};
+            CellEdge border = {prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge),
+                               line_of(update->map, origin, prowl_edge_side(edge))};
             ProwlEdge partner = partner_of(update, border);
             if (partner == PROWL_NONE) {
                 prowl_dirty_cell(update, origin->cell);
@@ -95,7 +96,7 @@ static void dirty_beyond_open_edges(ProwlUpdate *update) {
     for (int32_t triangle = 0; triangle < update->scratch->staged.count; triangle++) {
         const ProwlStaged *staged = &update->scratch->staged.items[triangle];
         for (int side = 0; side < 3; side++) {
-            Border border = staged_border(update, prowl_edge(triangle, side));
+            CellEdge border = staged_border(update, prowl_edge(triangle, side));
             if (border.line == PROWL_NONE || staged->twin[side] != PROWL_NONE) continue;
             int32_t source = staged->origin.source;
             if (staged->origin.side[side] != PROWL_SEAM) {

@@ -198,6 +198,7 @@ static void drop_stale_views(ProwlZone *zone) {
     for (int32_t i = 0; i < zone->views.count && zone->views.count > MOST_VIEWS; i++) {
         if (zone->views.items[i]->pins > 0 || i == zone->views.count - 1) continue;
         ProwlView *view = take_out(zone, i--);
+        PROWL_ASSERT(!view->map->parent || view->map->parent->pins > 0);
         if (view->map->parent) view->map->parent->pins--;
         empty_view(view);
         prowl_free(view);

@@ -8,33 +8,35 @@ typedef struct {
     ProwlWalkVisitor *visit;
     void *context;
     const ProwlPlace *goal; // where the walk is meant to end, or NULL for any floor
-} Line;
+} WalkLine;
 
-typedef enum { ARRIVED, BLOCKED, FORKED } Outcome;
+typedef enum { ARRIVED, BLOCKED, FORKED } WalkOutcome;
 
 // Where a stretch of the walk ends.
 typedef struct {
-    Outcome outcome;
+    WalkOutcome outcome;
     int32_t triangle;
     ProwlEdge wall;
     ProwlVector spot;
     int32_t ways[2]; // at a fork: the triangles on the two sides of a wall without thickness
-} Stop;
+} WalkStop;
 
-static double share_at(const Line *line, ProwlVector spot) { return prowl_nearest_share(line->from, line->to, spot); }
+static double share_at(const WalkLine *line, ProwlVector spot) {
+    return prowl_nearest_share(line->from, line->to, spot);
+}
 
-static void tell(const Line *line, int32_t triangle, ProwlVector spot) {
+static void tell(const WalkLine *line, int32_t triangle, ProwlVector spot) {
     if (line->visit) line->visit(line->context, triangle, share_at(line, spot));
 }
 
-static ProwlVector crossing(const Line *line, ProwlEdge edge) {
+static ProwlVector crossing(const WalkLine *line, ProwlEdge edge) {
     ProwlVector a = prowl_edge_start(line->mesh, edge), b = prowl_edge_end(line->mesh, edge);
     double right = -prowl_orient(line->from, line->to, a), left = prowl_orient(line->from, line->to, b);
     return prowl_between(a, b, prowl_clamp(right / (right + left), 0, 1));
 }
 
 // Whether the walk goes on past a spot that lies on its line.
-static bool passes(const Line *line, ProwlVector spot) {
+static bool passes(const WalkLine *line, ProwlVector spot) {
     if (line->from.x != line->to.x) return line->from.x < line->to.x ? spot.x < line->to.x : spot.x > line->to.x;
     return line->from.y < line->to.y ? spot.y < line->to.y : spot.y > line->to.y;
 }
@@ -47,7 +49,7 @@ static bool leads_to(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector to) {
 }
 
 // Turns round a vertex until a triangle leads on. Otherwise gives PROWL_NONE, and the wall that ends the fan.
-static ProwlEdge turn(const Line *line, ProwlEdge start, bool leftward, ProwlEdge *wall) {
+static ProwlEdge turn(const WalkLine *line, ProwlEdge start, bool leftward, ProwlEdge *wall) {
     ProwlEdge edge = start;
     do {
         if (leads_to(line->mesh, edge, line->to)) return edge;
@@ -60,7 +62,7 @@ static ProwlEdge turn(const Line *line, ProwlEdge start, bool leftward, ProwlEdg
 }
 
 // Where the way on runs along a wall that has ground on its other side too, the triangle there.
-static int32_t other_side(const Line *line, ProwlEdge way) {
+static int32_t other_side(const WalkLine *line, ProwlEdge way) {
     const ProwlMesh *mesh = line->mesh;
     ProwlEdge leaving = prowl_wall_from(mesh, prowl_edge_vertex(mesh, way));
     if (leaving == PROWL_NONE) return PROWL_NONE;
@@ -73,7 +75,7 @@ static int32_t other_side(const Line *line, ProwlEdge way) {
 }
 
 // The wall that leads away from a vertex most nearly along the line.
-static ProwlEdge likelier_wall(const Line *line, ProwlEdge leaving, ProwlEdge arriving) {
+static ProwlEdge likelier_wall(const WalkLine *line, ProwlEdge leaving, ProwlEdge arriving) {
     ProwlVector vertex = prowl_edge_start(line->mesh, leaving), heading = prowl_subtract(line->to, line->from);
     ProwlVector ahead = prowl_normalize(prowl_subtract(prowl_edge_end(line->mesh, leaving), vertex));
     ProwlVector back = prowl_normalize(prowl_subtract(prowl_edge_start(line->mesh, arriving), vertex));
@@ -81,7 +83,7 @@ static ProwlEdge likelier_wall(const Line *line, ProwlEdge leaving, ProwlEdge ar
 }
 
 // Gives the triangle that follows the vertex where `corner` starts; or PROWL_NONE, having filled in the stop.
-static int32_t pass_vertex(const Line *line, ProwlEdge corner, Stop *stop) {
+static int32_t pass_vertex(const WalkLine *line, ProwlEdge corner, WalkStop *stop) {
     const ProwlMesh *mesh = line->mesh;
     stop->spot = prowl_edge_start(mesh, corner);
     // The shorter turn comes first, since round the post of a spiral stair the longer leads to another floor.
@@ -102,7 +104,7 @@ static int32_t pass_vertex(const Line *line, ProwlEdge corner, Stop *stop) {
 }
 
 // The edge through which the line leaves a triangle that it meets; or, with `at_vertex`, the edge from that vertex.
-static inline ProwlEdge find_exit(const Line *line, int32_t triangle, bool *at_vertex) {
+static inline ProwlEdge find_exit(const WalkLine *line, int32_t triangle, bool *at_vertex) {
     double sides[3];
     for (int i = 0; i < 3; i++) sides[i] = prowl_orient(line->from, line->to, prowl_corner(line->mesh, triangle, i));
     *at_vertex = false;
@@ -117,9 +119,9 @@ static inline ProwlEdge find_exit(const Line *line, int32_t triangle, bool *at_v
     return prowl_edge(triangle, sides[0] == 0 ? 0 : sides[1] == 0 ? 1 : 2);
 }
 
-static Stop follow(const Line *line, int32_t triangle) {
+static WalkStop follow(const WalkLine *line, int32_t triangle) {
     const ProwlMesh *mesh = line->mesh;
-    Stop stop = {.outcome = ARRIVED, .wall = PROWL_NONE};
+    WalkStop stop = {.outcome = ARRIVED, .wall = PROWL_NONE};
     bool at_vertex = false;
     ProwlEdge exit = find_exit(line, triangle, &at_vertex);
     for (;;) {
@@ -139,7 +141,7 @@ static Stop follow(const Line *line, int32_t triangle) {
         }
         ProwlEdge entry = prowl_twin(mesh, exit);
         if (line->visit) tell(line, stop.triangle, crossing(line, exit));
-        if (entry == PROWL_NONE) return (Stop){BLOCKED, stop.triangle, exit, crossing(line, exit)};
+        if (entry == PROWL_NONE) return (WalkStop){BLOCKED, stop.triangle, exit, crossing(line, exit)};
         ProwlEdge apex = prowl_previous_edge(entry);
         double side = prowl_orient(line->from, line->to, prowl_edge_start(mesh, apex));
         at_vertex = side == 0;
@@ -147,24 +149,24 @@ static Stop follow(const Line *line, int32_t triangle) {
     }
 }
 
-static bool succeeds(const Line *line, const Stop *stop) {
+static bool succeeds(const WalkLine *line, const WalkStop *stop) {
     ProwlPlace end = {prowl_lift(line->to, 0), stop->triangle};
     return stop->outcome == ARRIVED && (!line->goal || prowl_mesh_same_place(line->mesh, end, *line->goal));
 }
 
 // Tries each side of the wall as far as the next fork, where the two meet again, and takes the one that leads further.
-static int32_t choose_way(const Line *line, const Stop *fork) {
-    Line silent = *line;
+static int32_t choose_way(const WalkLine *line, const WalkStop *fork) {
+    WalkLine silent = *line;
     silent.visit = NULL;
-    Stop first = follow(&silent, fork->ways[0]);
+    WalkStop first = follow(&silent, fork->ways[0]);
     if (succeeds(line, &first)) return fork->ways[0];
-    Stop second = follow(&silent, fork->ways[1]);
+    WalkStop second = follow(&silent, fork->ways[1]);
     if (succeeds(line, &second) || first.outcome == ARRIVED) return fork->ways[1];
     if (line->goal) return fork->ways[first.outcome != FORKED];
     return fork->ways[share_at(line, second.spot) > share_at(line, first.spot)];
 }
 
-static Stop follow_through(const Line *line, Stop stop) {
+static WalkStop follow_through(const WalkLine *line, WalkStop stop) {
     while (stop.outcome == FORKED) stop = follow(line, choose_way(line, &stop));
     return stop;
 }
@@ -179,8 +181,8 @@ static ProwlEdge corner_under(const ProwlMesh *mesh, ProwlPlace place) {
 
 ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, ProwlWalkVisitor *visit,
                           void *context) {
-    Line line = {mesh, prowl_ground(from.point), to, visit, context};
-    Stop stop = {ARRIVED, from.triangle, PROWL_NONE, to};
+    WalkLine line = {mesh, prowl_ground(from.point), to, visit, context};
+    WalkStop stop = {ARRIVED, from.triangle, PROWL_NONE, to};
     if (prowl_same_place(line.from, to) || prowl_triangle_holds(mesh, from.triangle, to)) {
         if (visit) visit(context, from.triangle, 1);
     } else {
@@ -193,13 +195,13 @@ ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to
     return (ProwlWalk){{prowl_lift(to, prowl_mesh_height(mesh, stop.triangle, to)), stop.triangle}, PROWL_NONE};
 }
 
-static bool reaches_from(const Line *line, int32_t triangle) {
-    Stop stop = follow_through(line, follow(line, triangle));
+static bool reaches_from(const WalkLine *line, int32_t triangle) {
+    WalkStop stop = follow_through(line, follow(line, triangle));
     return succeeds(line, &stop);
 }
 
 bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, ProwlWalkVisitor *visit, void *context) {
-    Line line = {mesh, prowl_ground(from.point), prowl_ground(to.point), visit, context, &to};
+    WalkLine line = {mesh, prowl_ground(from.point), prowl_ground(to.point), visit, context, &to};
     if (prowl_same_place(line.from, line.to)) {
         if (visit) visit(context, from.triangle, 1);
         return prowl_mesh_same_place(mesh, from, to);
@@ -208,7 +210,7 @@ bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, P
     if (corner == PROWL_NONE) return reaches_from(&line, from.triangle);
 
     // Ground may lie more than once round a vertex, so every triangle there that leads the right way is tried.
-    Line silent = line;
+    WalkLine silent = line;
     silent.visit = NULL;
     ProwlEdge first = mesh->vertex_edges.items[prowl_edge_vertex(mesh, corner)], edge = first;
     do {

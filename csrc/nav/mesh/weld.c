@@ -1,4 +1,4 @@
-// Merging the points of a soup into spots and nodes.
+// Merging the points of a soup into sites and nodes.
 #include "nav/mesh/build.h"
 
 #include <stdlib.h>
@@ -47,16 +47,16 @@ bool prowl_sort_records(ProwlRecords *records, int32_t limit) {
     return sorted != NULL;
 }
 
-// Makes a spot of each place that a face uses, and leaves its number in `point_nodes`.
-static bool gather_spots(ProwlDraft *draft) {
+// Makes a site of each place that a face uses, and leaves its number in `point_nodes`.
+static bool gather_sites(ProwlDraft *draft) {
     const ProwlSoup *soup = draft->soup;
     size_t size = 16;
     while (size < 2 * (size_t)soup->points.count) size *= 2;
     if (!prowl_array_resize(&draft->point_nodes, soup->points.count) ||
-        !prowl_array_reserve(&draft->spots, soup->points.count)) {
+        !prowl_array_reserve(&draft->sites, soup->points.count)) {
         return false;
     }
-    int32_t *table = (int32_t *)prowl_allocate_zeroed(size, sizeof *table); // spots, counted from 1
+    int32_t *table = (int32_t *)prowl_allocate_zeroed(size, sizeof *table); // sites, counted from 1
     if (!table) return false;
     for (int32_t point = 0; point < soup->points.count; point++) draft->point_nodes.items[point] = PROWL_NONE;
     for (int32_t corner = 0; corner < prowl_face_start(soup, soup->faces.count); corner++) {
@@ -64,12 +64,12 @@ static bool gather_spots(ProwlDraft *draft) {
         if (draft->point_nodes.items[point] != PROWL_NONE) continue;
         ProwlVector place = prowl_ground(soup->points.items[point]);
         size_t slot = (size_t)(prowl_hash_place(0, place) & (size - 1));
-        while (table[slot] && !prowl_same_place(draft->spots.items[table[slot] - 1].place, place)) {
+        while (table[slot] && !prowl_same_place(draft->sites.items[table[slot] - 1].place, place)) {
             slot = (slot + 1) & (size - 1);
         }
         if (!table[slot]) {
-            draft->spots.items[draft->spots.count++] = (ProwlDraftSpot){place, 0};
-            table[slot] = draft->spots.count;
+            draft->sites.items[draft->sites.count++] = (ProwlDraftSite){place, 0};
+            table[slot] = draft->sites.count;
         }
         draft->point_nodes.items[point] = table[slot] - 1;
     }
@@ -125,51 +125,51 @@ static void spare_short_edges(ProwlDraft *draft) {
             if (length < draft->weld * SHARE_OF_USUAL_EDGE) continue;
             int32_t ends[2] = {corner, next_corner(soup, face, corner)};
             for (int end = 0; end < 2; end++) {
-                ProwlDraftSpot *spot = &draft->spots.items[draft->point_nodes.items[soup->corners.items[ends[end]]]];
-                spot->weld = prowl_min(spot->weld, length * SHARE_OF_OWN_EDGE);
+                ProwlDraftSite *site = &draft->sites.items[draft->point_nodes.items[soup->corners.items[ends[end]]]];
+                site->weld = prowl_min(site->weld, length * SHARE_OF_OWN_EDGE);
             }
         }
     }
 }
 
 typedef struct {
-    const ProwlDraftSpot *spots;
+    const ProwlDraftSite *sites;
     int32_t *roots;
     int32_t root;
 } Claim;
 
-static bool claim_spot(void *context, int32_t spot) {
+static bool claim_site(void *context, int32_t site) {
     const Claim *claim = (const Claim *)context;
-    const ProwlDraftSpot *a = &claim->spots[claim->root], *b = &claim->spots[spot];
-    if (claim->roots[spot] == PROWL_NONE && prowl_distance(a->place, b->place) <= prowl_min(a->weld, b->weld)) {
-        claim->roots[spot] = claim->root;
+    const ProwlDraftSite *a = &claim->sites[claim->root], *b = &claim->sites[site];
+    if (claim->roots[site] == PROWL_NONE && prowl_distance(a->place, b->place) <= prowl_min(a->weld, b->weld)) {
+        claim->roots[site] = claim->root;
     }
     return true;
 }
 
-// Each spot in turn claims the free ones round it. Claims do not chain, so no point moves further than the weld.
-static bool merge_spots(ProwlDraft *draft) {
-    int32_t count = draft->spots.count;
+// Each site in turn claims the free ones round it. Claims do not chain, so no point moves further than the weld.
+static bool merge_sites(ProwlDraft *draft) {
+    int32_t count = draft->sites.count;
     if (count == 0 || draft->weld == 0) return true;
-    ProwlLocator locator = {.origin = prowl_lift(draft->spots.items[0].place, 0)};
+    ProwlLocator locator = {.origin = prowl_lift(draft->sites.items[0].place, 0)};
     ProwlEntries entries = {0};
-    Claim claim = {draft->spots.items, (int32_t *)prowl_allocate((size_t)count, sizeof(int32_t)), 0};
+    Claim claim = {draft->sites.items, (int32_t *)prowl_allocate((size_t)count, sizeof(int32_t)), 0};
     bool ready = claim.roots && prowl_array_resize(&entries, count);
-    for (int32_t spot = 0; ready && spot < count; spot++) {
-        ProwlVector place = claim.spots[spot].place;
-        entries.items[spot] = prowl_locator_entry(&locator, spot, (ProwlBounds){place, place}, 0, 0);
-        claim.roots[spot] = PROWL_NONE;
+    for (int32_t site = 0; ready && site < count; site++) {
+        ProwlVector place = claim.sites[site].place;
+        entries.items[site] = prowl_locator_entry(&locator, site, (ProwlBounds){place, place}, 0, 0);
+        claim.roots[site] = PROWL_NONE;
     }
     ready = ready && prowl_locator_build(&locator, &entries, count);
     for (; ready && claim.root < count; claim.root++) {
         if (claim.roots[claim.root] != PROWL_NONE) continue;
-        ProwlDraftSpot spot = claim.spots[claim.root];
-        prowl_locator_overlap(&locator, prowl_bounds_grown((ProwlBounds){spot.place, spot.place}, spot.weld),
-                              claim_spot, &claim);
+        ProwlDraftSite site = claim.sites[claim.root];
+        prowl_locator_overlap(&locator, prowl_bounds_grown((ProwlBounds){site.place, site.place}, site.weld),
+                              claim_site, &claim);
     }
     for (int32_t point = 0; ready && point < draft->point_nodes.count; point++) {
-        int32_t *spot = &draft->point_nodes.items[point];
-        if (*spot != PROWL_NONE) *spot = claim.roots[*spot];
+        int32_t *site = &draft->point_nodes.items[point];
+        if (*site != PROWL_NONE) *site = claim.roots[*site];
     }
     prowl_free(claim.roots);
     prowl_array_free(&entries);
@@ -177,20 +177,20 @@ static bool merge_spots(ProwlDraft *draft) {
     return ready;
 }
 
-// Turns each point's spot into its node. The nodes of a spot are numbered from the lowest up.
+// Turns each point's site into its node. The nodes of a site are numbered from the lowest up.
 static bool gather_nodes(ProwlDraft *draft) {
     ProwlRecords records = {0};
     bool ready = prowl_array_reserve(&records, draft->point_nodes.count);
     for (int32_t point = 0; ready && point < draft->point_nodes.count; point++) {
-        int32_t spot = draft->point_nodes.items[point];
-        if (spot == PROWL_NONE) continue;
-        records.items[records.count++] = (ProwlRecord){spot, 0, draft->soup->points.items[point].height, point};
+        int32_t site = draft->point_nodes.items[point];
+        if (site == PROWL_NONE) continue;
+        records.items[records.count++] = (ProwlRecord){site, 0, draft->soup->points.items[point].height, point};
     }
-    ready = ready && prowl_sort_records(&records, draft->spots.count);
+    ready = ready && prowl_sort_records(&records, draft->sites.count);
     for (int32_t i = 0; ready && i < records.count; i++) {
         ProwlRecord record = records.items[i];
         const ProwlDraftNode *last = i > 0 ? &prowl_array_last(&draft->nodes) : NULL;
-        if (last && last->spot == record.major && record.value - last->height <= draft->rise) {
+        if (last && last->site == record.major && record.value - last->height <= draft->rise) {
             draft->repairs.welded++;
         } else {
             ready = prowl_array_push(&draft->nodes,
@@ -203,11 +203,11 @@ static bool gather_nodes(ProwlDraft *draft) {
 }
 
 bool prowl_draft_weld(ProwlDraft *draft, double weld) {
-    if (!gather_spots(draft)) return false;
+    if (!gather_sites(draft)) return false;
     draft->weld = draft->rise = weld;
     if (weld < 0) choose_weld(draft);
-    for (int32_t spot = 0; spot < draft->spots.count; spot++) draft->spots.items[spot].weld = draft->weld;
+    for (int32_t site = 0; site < draft->sites.count; site++) draft->sites.items[site].weld = draft->weld;
     if (weld < 0) spare_short_edges(draft);
     draft->step = prowl_max(draft->step, draft->rise);
-    return merge_spots(draft) && gather_nodes(draft);
+    return merge_sites(draft) && gather_nodes(draft);
 }

@@ -77,6 +77,7 @@ ProwlZone *prowl_zone_retain(ProwlZone *zone) {
 }
 
 void prowl_zone_release(ProwlZone *zone) {
+    PROWL_ASSERT(!zone || zone->references > 0);
     if (!zone || --zone->references > 0) return;
     prowl_detach(&zone->searcher);
     prowl_detach(&zone->senses);

@@ -53,10 +53,10 @@ typedef struct {
     ProwlEdits leaving, entering;
     cJSON *root, *present; // the second has the zone's own members, where some of those are to stay
     ProwlRoster gained;    // their ids
-} Restoring;
+} ZoneRestore;
 
 // A level that is attached already is shared rather than read again.
-static ProwlStatus read_levels(Restoring *restoring, ProwlReader *reader) {
+static ProwlStatus read_levels(ZoneRestore *restoring, ProwlReader *reader) {
     ProwlMemberReading *reading = &restoring->reading;
     ProwlError *error = reading->saved->error;
     ProwlEdits known = {0};
@@ -86,7 +86,7 @@ static ProwlStatus read_levels(Restoring *restoring, ProwlReader *reader) {
 }
 
 // Finds the members that the level has gained since the save.
-static ProwlStatus find_gained(Restoring *restoring, ProwlError *error) {
+static ProwlStatus find_gained(ZoneRestore *restoring, ProwlError *error) {
     const ProwlZone *zone = restoring->zone;
     ProwlRoster *gained = &restoring->gained;
     ProwlStatus status = PROWL_OK;
@@ -180,7 +180,7 @@ static void announce_differences(ProwlZone *zone, const ProwlZone *former) {
 }
 
 // Both lists are lowest first.
-static bool compare_edits(Restoring *restoring) {
+static bool compare_edits(ZoneRestore *restoring) {
     const ProwlEdits *wanted = &restoring->reading.edits;
     ProwlEdits present = {0};
     bool listed = prowl_find_edits(restoring->zone->ground, prowl_everywhere(), &present);
@@ -212,7 +212,7 @@ static void measure(const ProwlZone *zone, const ProwlRestoreOptions *options) {
     }
 }
 
-static ProwlStatus read_silently(Restoring *restoring, ProwlError *error) {
+static ProwlStatus read_silently(ZoneRestore *restoring, ProwlError *error) {
     ProwlZone *zone = restoring->zone;
     const ProwlZone *former = restoring->former;
     ProwlStatus status = prowl_zone_make_scratch(zone) ? PROWL_OK : prowl_out_of_memory(error);
@@ -232,7 +232,7 @@ static ProwlStatus read_silently(Restoring *restoring, ProwlError *error) {
 }
 
 // Lays the saved ground just long enough to measure it. The zone has its own members.
-static bool try_ground(Restoring *restoring) {
+static bool try_ground(ZoneRestore *restoring) {
     ProwlZone *zone = restoring->zone;
     zone->scratch->is_batching = true;
     bool laid = prowl_exchange_edits(zone, &restoring->leaving, &restoring->entering);
@@ -244,7 +244,7 @@ static bool try_ground(Restoring *restoring) {
 }
 
 // The zone has the saved members, and keeps them unless this fails.
-static bool apply(Restoring *restoring) {
+static bool apply(ZoneRestore *restoring) {
     ProwlZone *zone = restoring->zone;
     bool changes_ground = restoring->leaving.count + restoring->entering.count > 0;
     bool applied = zone->footprints->index.item_count == 0 || prowl_zone_separate_plain(zone);
@@ -264,7 +264,7 @@ static bool apply(Restoring *restoring) {
     return false;
 }
 
-static ProwlStatus restore(Restoring *restoring, ProwlReader *reader, ProwlError *error) {
+static ProwlStatus restore(ZoneRestore *restoring, ProwlReader *reader, ProwlError *error) {
     ProwlZone *zone = restoring->zone;
     ProwlStatus status = read_levels(restoring, reader);
     if (status == PROWL_OK) status = prowl_json_parse(reader->data, reader->left, &restoring->root, error);
@@ -296,7 +296,7 @@ ProwlStatus prowl_zone_restore_changes(ProwlZone *zone, const void *bytes, size_
     if (status != PROWL_OK) return status;
     ProwlDecodeOptions decoding = prowl_decode_defaults();
     ProwlSavedZone saved = {&decoding, error, zone->frame, zone->frame, 1, -1};
-    Restoring restoring = {zone, (ProwlZone *)prowl_allocate_zeroed(1, sizeof *zone), options, {&saved, zone}};
+    ZoneRestore restoring = {zone, (ProwlZone *)prowl_allocate_zeroed(1, sizeof *zone), options, {&saved, zone}};
     if (!restoring.former) return prowl_out_of_memory(error);
     restoring.former->references = 1;
     status = prowl_blame(error, restore(&restoring, &reader, error), "the zone's changes");

@@ -9,59 +9,59 @@ typedef struct {
     ProwlIdentity identity;
     ProwlShape shape;
     const char *bad_key; // the first that was wrong
-} Member;
+} SavedMember;
 
-static void require(Member *member, const char *key, bool holds) {
+static void require(SavedMember *member, const char *key, bool holds) {
     if (!holds && !member->bad_key) member->bad_key = key;
 }
 
-static void read_length(Member *member, const char *key, double *length) {
+static void read_length(SavedMember *member, const char *key, double *length) {
     const cJSON *item = prowl_json_get(member->json, key);
     require(member, key, !item || prowl_take_length(member->saved, &item, length));
 }
 
 // A number that is no length, and so is not scaled.
-static bool read_number(Member *member, const char *key, double least, double most, double *number) {
+static bool read_number(SavedMember *member, const char *key, double least, double most, double *number) {
     const cJSON *item = prowl_json_get(member->json, key);
     require(member, key, !item || (cJSON_IsNumber(item) && item->valuedouble >= least && item->valuedouble <= most));
     if (item && !member->bad_key) *number = item->valuedouble;
     return item != NULL;
 }
 
-static int64_t need_integer(Member *member, const char *key, int64_t least, int64_t most) {
+static int64_t need_integer(SavedMember *member, const char *key, int64_t least, int64_t most) {
     int64_t number = least;
     require(member, key, prowl_json_integer(prowl_json_get(member->json, key), least, most, &number));
     return member->bad_key ? least : number;
 }
 
-static const char *read_kind(Member *member) {
+static const char *read_kind(SavedMember *member) {
     const char *kind = prowl_json_text(member->json, "kind");
     require(member, "kind", kind || !prowl_json_get(member->json, "kind"));
     return kind;
 }
 
-static void read_flag(Member *member, const char *key, bool *flag) {
+static void read_flag(SavedMember *member, const char *key, bool *flag) {
     const cJSON *item = prowl_json_get(member->json, key);
     require(member, key, !item || cJSON_IsBool(item));
     if (item) *flag = cJSON_IsTrue(item);
 }
 
-static void need_place(Member *member, const char *key, ProwlPoint *point) {
+static void need_place(SavedMember *member, const char *key, ProwlPoint *point) {
     const cJSON *item = prowl_json_first(prowl_json_get(member->json, key));
     require(member, key, prowl_take_point(member->saved, &item, point) && !item);
 }
 
-static bool take_vector(const Member *member, const cJSON **item, ProwlVector *vector) {
+static bool take_vector(const SavedMember *member, const cJSON **item, ProwlVector *vector) {
     return prowl_take_length(member->saved, item, &vector->x) && prowl_take_length(member->saved, item, &vector->y);
 }
 
-static void need_vector(Member *member, const char *key, ProwlVector *vector) {
+static void need_vector(SavedMember *member, const char *key, ProwlVector *vector) {
     const cJSON *item = prowl_json_first(prowl_json_get(member->json, key));
     require(member, key, take_vector(member, &item, vector) && !item);
 }
 
 // False when memory runs out.
-static bool read_depths(Member *member, ProwlShape *shape) {
+static bool read_depths(SavedMember *member, ProwlShape *shape) {
     const cJSON *depths = prowl_json_get(member->json, "depths");
     for (const cJSON *item = prowl_json_first(depths); item && !member->bad_key; item = item->next) {
         int64_t depth = 0, first = shape->ring_depths.count > 0,
@@ -74,7 +74,7 @@ static bool read_depths(Member *member, ProwlShape *shape) {
 }
 
 // False when memory runs out.
-static bool need_shape(Member *member) {
+static bool need_shape(SavedMember *member) {
     ProwlShape *shape = &member->shape;
     *shape = (ProwlShape){.bottom = -INFINITY, .top = INFINITY};
     const cJSON *ring = prowl_json_first(prowl_json_get(member->json, "rings"));
@@ -102,9 +102,9 @@ static bool need_shape(Member *member) {
 }
 
 // Each of these adds its member, unless a key is wrong.
-typedef ProwlStatus MemberReader(Member *member, ProwlError *error);
+typedef ProwlStatus MemberReader(SavedMember *member, ProwlError *error);
 
-static ProwlStatus read_area(Member *member, ProwlError *error) {
+static ProwlStatus read_area(SavedMember *member, ProwlError *error) {
     const char *kind = read_kind(member);
     require(member, "kind", kind != NULL);
     if (!need_shape(member)) return prowl_out_of_memory(error);
@@ -114,7 +114,7 @@ static ProwlStatus read_area(Member *member, ProwlError *error) {
                : prowl_insert_area(member->reading->zone, member->identity, kind, &member->shape, &handle, error);
 }
 
-static ProwlStatus read_door(Member *member, ProwlDoor *door, ProwlError *error) {
+static ProwlStatus read_door(SavedMember *member, ProwlDoor *door, ProwlError *error) {
     int state = PROWL_DOOR_LOCKED;
     while (state >= 0 && !prowl_json_is(member->json, "door", prowl_door_state_name((ProwlDoorState)state))) state--;
     require(member, "door", state >= 0);
@@ -131,7 +131,7 @@ static ProwlStatus read_door(Member *member, ProwlDoor *door, ProwlError *error)
     return status;
 }
 
-static ProwlStatus read_obstacle(Member *member, ProwlError *error) {
+static ProwlStatus read_obstacle(SavedMember *member, ProwlError *error) {
     ProwlPose pose = {.enabled = true};
     ProwlDoor door = {PROWL_DOOR_SHUT};
     need_place(member, "position", &pose.position);
@@ -146,7 +146,7 @@ static ProwlStatus read_obstacle(Member *member, ProwlError *error) {
                                  &handle, error);
 }
 
-static ProwlStatus read_link(Member *member, ProwlError *error) {
+static ProwlStatus read_link(SavedMember *member, ProwlError *error) {
     ProwlLinkDefinition link = {.cost = -1, .kind = read_kind(member), .enabled = true};
     need_place(member, "from", &link.from);
     need_place(member, "to", &link.to);
@@ -162,7 +162,7 @@ static ProwlStatus read_link(Member *member, ProwlError *error) {
                            : prowl_insert_link(member->reading->zone, member->identity, &link, &handle, error);
 }
 
-static void read_placement(Member *member, ProwlEdit *draft) {
+static void read_placement(SavedMember *member, ProwlEdit *draft) {
     const ProwlMemberReading *reading = member->reading;
     need_place(member, "offset", &draft->offset);
     read_length(member, "step", &draft->step);
@@ -182,7 +182,7 @@ static void read_placement(Member *member, ProwlEdit *draft) {
     }
 }
 
-static ProwlStatus read_edit(Member *member, ProwlEditType type, ProwlError *error) {
+static ProwlStatus read_edit(SavedMember *member, ProwlEditType type, ProwlError *error) {
     ProwlMemberReading *reading = member->reading;
     ProwlEdit draft = {.type = type, .slot = member->identity.slot, .gap = -1}, *edit = NULL;
     draft.serial = need_integer(member, "serial", (int64_t)-PROWL_MAX_INTEGER, (int64_t)PROWL_MAX_INTEGER);
@@ -257,7 +257,7 @@ static bool is_taken(const ProwlRoster *roster, int32_t slot) {
            (roster->slots.items[slot].id.kind != PROWL_ID_NONE || roster->slots.items[slot].index == RESERVED);
 }
 
-static ProwlStatus read_item(Member *member, int list) {
+static ProwlStatus read_item(SavedMember *member, int list) {
     ProwlError *error = member->saved->error;
     const cJSON *piece = prowl_json_get(member->json, "piece");
     if (piece) {
@@ -275,7 +275,8 @@ static ProwlStatus read_item(Member *member, int list) {
 static ProwlStatus read_list(ProwlMemberReading *reading, const cJSON *root, int list, int64_t slots) {
     const cJSON *item = prowl_json_first(prowl_json_get(root, LISTS[list].key));
     for (int32_t position = 0, spare = 0; item; item = item->next, position++) {
-        Member member = {reading, reading->saved, item, prowl_new_identity(prowl_json_id(prowl_json_get(item, "id")))};
+        SavedMember member = {reading, reading->saved, item,
+                              prowl_new_identity(prowl_json_id(prowl_json_get(item, "id")))};
         if (LISTS[list].role != PROWL_NONE) {
             require(&member, "id", member.identity.id.kind != PROWL_ID_NONE);
             int32_t slot = (int32_t)need_integer(&member, "order", 0, slots - 1),
@@ -333,8 +334,8 @@ ProwlStatus prowl_read_more_members(ProwlMemberReading *reading, const cJSON *ro
             if (prowl_roster_find(wanted, id).generation == 0 || (is_in_use && id.kind == PROWL_ID_TEXT) ||
                 prowl_json_get(item, "piece"))
                 continue;
-            Member member = {reading, reading->saved, item,
-                             prowl_new_identity(is_in_use ? (ProwlId){PROWL_ID_NONE} : id)};
+            SavedMember member = {reading, reading->saved, item,
+                                  prowl_new_identity(is_in_use ? (ProwlId){PROWL_ID_NONE} : id)};
             int32_t slot = former_slot(reading, item, LISTS[list].role);
             if (!is_in_use && !is_taken(roster, slot)) reserve_slot(reading, member.identity.slot = slot);
             status = read_item(&member, list);

@@ -8,7 +8,7 @@ typedef struct {
     const ProwlEdits *levels;
     int32_t *orders;  // for each slot
     const char *list; // the one that is open, or NULL
-} Listing;
+} MemberWriter;
 
 static void write_key(ProwlWriter *writer, const char *key) {
     prowl_write_text(writer, ",\"");
@@ -33,7 +33,7 @@ static void write_place(ProwlWriter *writer, const char *key, ProwlFrame frame, 
     prowl_write_text(writer, "]");
 }
 
-static void write_kind(const Listing *listing, ProwlKind kind) {
+static void write_kind(const MemberWriter *listing, ProwlKind kind) {
     if (kind == 0) return;
     write_key(listing->writer, "kind");
     prowl_write_json_text(listing->writer, listing->zone->kinds.names[kind]);
@@ -73,7 +73,7 @@ void prowl_write_json_id(ProwlWriter *writer, ProwlId id) {
 }
 
 // Ends the item before, and starts one up to its first value. NULL ends the last list.
-static void begin_item(Listing *listing, const char *list, const char *first_key) {
+static void begin_item(MemberWriter *listing, const char *list, const char *first_key) {
     ProwlWriter *writer = listing->writer;
     bool is_same = list && listing->list && strcmp(list, listing->list) == 0;
     if (listing->list) prowl_write_text(writer, is_same ? "}" : "}]");
@@ -86,7 +86,7 @@ static void begin_item(Listing *listing, const char *list, const char *first_key
     prowl_write_text(writer, ":");
 }
 
-static void begin_member(Listing *listing, const char *list, int32_t slot, ProwlHandle piece) {
+static void begin_member(MemberWriter *listing, const char *list, int32_t slot, ProwlHandle piece) {
     begin_item(listing, list, "id");
     prowl_write_json_id(listing->writer, listing->zone->members.slots.items[slot].id);
     write_field(listing->writer, "order", listing->orders[slot]);
@@ -95,7 +95,7 @@ static void begin_member(Listing *listing, const char *list, int32_t slot, Prowl
     prowl_write_json_id(listing->writer, listing->zone->members.slots.items[piece.slot].id);
 }
 
-static void write_door(const Listing *listing, const ProwlDoor *door) {
+static void write_door(const MemberWriter *listing, const ProwlDoor *door) {
     ProwlWriter *writer = listing->writer;
     write_key(writer, "door");
     prowl_write_json_text(writer, prowl_door_state_name(door->state));
@@ -118,7 +118,7 @@ static void write_door(const Listing *listing, const ProwlDoor *door) {
     if (last) prowl_write_text(writer, "]");
 }
 
-static void write_link(Listing *listing, const ProwlLink *link) {
+static void write_link(MemberWriter *listing, const ProwlLink *link) {
     ProwlWriter *writer = listing->writer;
     begin_member(listing, "links", link->handle.slot, link->piece);
     write_kind(listing, link->kind);
@@ -132,7 +132,7 @@ static void write_link(Listing *listing, const ProwlLink *link) {
     if (link->crossing.speed > 0) write_field(writer, "speed", link->crossing.speed);
 }
 
-static void write_lists(Listing *listing) {
+static void write_lists(MemberWriter *listing) {
     ProwlWriter *writer = listing->writer;
     const ProwlZone *zone = listing->zone;
     for (int32_t i = 0; i < zone->areas.count; i++) {
@@ -158,7 +158,7 @@ static int32_t level_number(const ProwlEdits *levels, const ProwlZone *level) {
     return number;
 }
 
-static void write_edit(Listing *listing, const ProwlEdit *edit) {
+static void write_edit(MemberWriter *listing, const ProwlEdit *edit) {
     static const char *const LISTS[] = {NULL, "replacements", "pieces", "cells", "grounds"};
     ProwlWriter *writer = listing->writer;
     if (edit->slot == PROWL_NONE) {
@@ -201,7 +201,8 @@ bool prowl_list_levels(const ProwlZone *zone, ProwlEdits *levels) {
 
 void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone, const ProwlEdits *levels, bool keeps_slots) {
     const ProwlRoster *roster = &zone->members;
-    Listing listing = {writer, zone, levels, (int32_t *)prowl_allocate((size_t)roster->slots.count, sizeof(int32_t))};
+    MemberWriter listing = {writer, zone, levels,
+                            (int32_t *)prowl_allocate((size_t)roster->slots.count, sizeof(int32_t))};
     ProwlEdits edits = {0};
     writer->failed |= !listing.orders || !prowl_find_edits(zone->ground, prowl_everywhere(), &edits);
     for (int32_t slot = 0, order = 0; !writer->failed && slot < roster->slots.count; slot++) {

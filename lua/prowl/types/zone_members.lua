@@ -12,6 +12,14 @@
 ---@field see_through? boolean
 ---@field muffling? number the share of a sound that it takes away
 
+---@class prowl.ConcealmentOptions
+---@field id? prowl.Id
+---@field enabled? boolean
+---@field position? prowl.Point of its centre
+---@field angle? number
+---@field depth? number how far sight reaches inside it
+---@field muffling? number
+
 ---@class prowl.DoorOptions
 ---@field id? prowl.Id
 ---@field state? prowl.DoorState
@@ -40,6 +48,12 @@ local Zone = {}
 ---@param options? prowl.ObstacleOptions
 ---@return prowl.Obstacle
 function Zone:add_obstacle(shape, options) end
+
+---A volume, such as a bush or smoke, that can be walked through but not seen far into.
+---@param shape prowl.Shape
+---@param options? prowl.ConcealmentOptions
+---@return prowl.Obstacle
+function Zone:add_concealment(shape, options) end
 
 ---@param shape prowl.Shape
 ---@param options? prowl.DoorOptions
