@@ -41,6 +41,16 @@ describe("added ground in 2D", function()
     assert.same({ 8, false }, { length(zone, 1, 5, 9, 5), zone:can_see(1, 1, 9, 1) })
   end)
 
+  it("is the same under a heap of overlapping shapes, with their areas", function()
+    local zone, walkable = two_rooms(0.2), { rectangle(0, 0, 8, 8), rectangle(12, 0, 8, 8) }
+    for i = 1, 12 do
+      walkable[#walkable + 1] = { x = 8 + i / 3, y = 4 + i % 3 / 2, radius = 1 + i % 4 }
+      zone:add_ground(walkable[#walkable], { area = i == 6 and "ford" or nil })
+    end
+    assert.near(prowl.zone.from_shapes({ walkable = walkable, radius = 0.2 }):info().area, zone:info().area, 1e-6)
+    assert.is_false(zone:reachable(1, 1, 10, 4, { snap = 0, costs = { ford = false } }))
+  end)
+
   it("takes an area", function()
     local zone = two_rooms(0.4)
     zone:add_ground(rectangle(8, 3, 4, 2), { area = "ford" })

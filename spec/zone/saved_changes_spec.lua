@@ -93,7 +93,7 @@ describe("a zone's saved changes", function()
     local zone = room(16, 16)
     local before = zone:encode()
     local _, distances = zone:restore_changes(dug:encode_changes(), { check = true, points = { 19, 1, 23, 1 } })
-    assert.same({ 0, 3 }, distances)
+    assert.same({ 3, 7 }, distances)
     assert.equal(before, zone:encode())
   end)
 

@@ -91,7 +91,7 @@ PROWL_API ProwlStatus prowl_zone_encode_changes(ProwlZone *zone, ProwlBytes *byt
 
 typedef struct {
     bool only_checks; // leave the zone as it is, even if the changes are good
-    // `distances` gets how far each of `points` is from the bare ground with the changes; INFINITY past `within`.
+    // `distances` gets how far each of `points` is from the level as it was loaded; INFINITY past `within`.
     const ProwlPoint *points;
     double *distances;
     int32_t count;

@@ -74,6 +74,12 @@ static bool make_room(ProwlZone *zone, const ProwlEdits *leaving, const ProwlEdi
            prowl_locator_reserve(&ground->index, entering->count + leaving->count, limit);
 }
 
+static bool is_uneven(const ProwlZone *zone, const ProwlEdit *edit) {
+    const ProwlMesh *mesh = edit->level ? &edit->level->base : NULL;
+    double height = edit->offset.height + (mesh ? mesh->level : 0);
+    return height != zone->base.level || prowl_length(edit->slope) > 0 || (mesh && mesh->heights.count > 0);
+}
+
 static void enter(ProwlZone *zone, ProwlEdit *edit) {
     ProwlGroundState *ground = zone->ground;
     PROWL_ASSERT(edit->number == PROWL_NONE);
@@ -84,6 +90,7 @@ static void enter(ProwlZone *zone, ProwlEdit *edit) {
     if (edit->slot != PROWL_NONE) ground->members.items[edit->slot].edit = edit;
     prowl_locator_insert(&ground->index, prowl_locator_entry(&ground->index, edit->number, edit->bounds, 0, 0));
     ground->edit_bytes += edit_bytes(edit);
+    ground->uneven_count += is_uneven(zone, edit);
     for (int32_t i = 0; i < placement_count(edit); i++) {
         const ProwlOccluderPlacement *placement = &edit->level->occluders.placements.items[i];
         prowl_zone_place_occluders(zone, placement->set, prowl_point_add(placement->offset, edit->offset),
@@ -97,6 +104,7 @@ static void leave(ProwlZone *zone, ProwlEdit *edit) {
     PROWL_ASSERT(edit->number != PROWL_NONE && edit->references > 1);
     for (int32_t i = 0; i < placement_count(edit); i++) prowl_zone_remove_occluders(zone, edit->first_key + i);
     ground->edit_bytes -= edit_bytes(edit);
+    ground->uneven_count -= is_uneven(zone, edit);
     prowl_locator_remove(&ground->index, edit->number);
     if (edit->slot != PROWL_NONE) ground->members.items[edit->slot].edit = NULL;
     ground->edits.items[edit->number].edit = NULL;

@@ -102,6 +102,7 @@ typedef struct ProwlGroundState {
     ProwlLocator index; // of the edits
     int64_t last_serial;
     size_t edit_bytes;
+    int32_t uneven_count;              // of the edits that are not flat at the height of the base
     double widest_bridge, widest_weld; // that any edit has ever had
     ProwlLayer base, sight;
     bool is_behind; // memory ran out while a change was being taken back

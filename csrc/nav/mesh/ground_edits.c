@@ -6,7 +6,7 @@ static const double FARTHEST = 0x1p19, WIDEST = 0x1p11;
 
 bool prowl_zone_is_flat(const ProwlZone *zone, double *height) {
     *height = zone->base.level;
-    return zone->base.heights.count == 0;
+    return zone->ground ? zone->ground->uneven_count == 0 : zone->base.heights.count == 0;
 }
 
 ProwlGroundOptions prowl_ground_defaults(void) { return (ProwlGroundOptions){.step = -1, .headroom = -1}; }

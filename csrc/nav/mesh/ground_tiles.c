@@ -13,6 +13,7 @@ typedef struct {
     const ProwlEdit *edit;    // the one being looked at
     int weight;
     bool has_shapes;
+    bool is_cleared; // one added shape covers all of `near`, so that no other outline counts
     bool failed;
 } Leaf;
 
@@ -35,6 +36,25 @@ static bool is_small(const Leaf *leaf, ProwlBounds bounds) {
            2 * (leaf->square.max.x - leaf->square.min.x);
 }
 
+// Whether any edge of a shape touches some bounds.
+static bool outline_touches(const ProwlShape *shape, ProwlBounds bounds) {
+    const ProwlVector *points = shape->points.items;
+    for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
+        for (int32_t i = start, last = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; last = i++) {
+            if (prowl_triangle_touches(points[last], points[i], points[last], bounds)) return true;
+        }
+    }
+    return false;
+}
+
+static bool try_clearing(void *context, int32_t number) {
+    Leaf *leaf = (Leaf *)context;
+    const ProwlEdit *edit = leaf->change->ground->edits.items[number].edit;
+    leaf->is_cleared = edit->type == PROWL_EDIT_SHAPE && prowl_bounds_hold(edit->bounds, leaf->near) &&
+                       prowl_shape_contains(&edit->shape, leaf->near.min) && !outline_touches(&edit->shape, leaf->near);
+    return !leaf->is_cleared;
+}
+
 static bool note_edit(void *context, int32_t number) {
     Leaf *leaf = (Leaf *)context;
     const ProwlEdit *edit = leaf->change->ground->edits.items[number].edit;
@@ -55,7 +75,8 @@ static bool weigh_triangle(void *context, int32_t triangle) {
 static bool weigh_edit(void *context, int32_t number) {
     Leaf *leaf = (Leaf *)context;
     const ProwlEdit *edit = leaf->edit = leaf->change->ground->edits.items[number].edit;
-    if (!prowl_bounds_overlap(edit->bounds, leaf->near)) return true;
+    bool has_areas = edit->area != 0 || (edit->level && edit->level->kinds.count > 0);
+    if (!prowl_bounds_overlap(edit->bounds, leaf->near) || (leaf->is_cleared && !has_areas)) return true;
     if (is_small(leaf, edit->bounds))
         leaf->weight += edit->shape.points.count < CROWD / 2 ? edit->shape.points.count / 2 : CROWD / 4;
     prowl_visit_moved(floor_of(leaf, edit), edit->offset, leaf->near, weigh_triangle, leaf);
@@ -141,12 +162,19 @@ static bool add_floor(Leaf *leaf) {
     return !leaf->failed;
 }
 
+static void add_bounds(ProwlOverlay *overlay, ProwlBounds box, int32_t layer) {
+    const ProwlVector ring[] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};
+    prowl_overlay_add_ring(overlay, ring, PROWL_COUNT(ring), layer);
+}
+
 static bool add_outlines(Leaf *leaf) {
     const ProwlEdits *edits = &leaf->change->ground->nearby;
     ProwlCutScratch *scratch = leaf->change->update.scratch;
     prowl_overlay_begin(scratch->overlay, scratch->tolerance);
-    for (int32_t i = 0; i < edits->count; i++) {
+    if (leaf->is_cleared) add_bounds(scratch->overlay, leaf->near, OPENED_LAYER);
+    for (int32_t i = 0; i < edits->count && !leaf->is_cleared; i++) {
         const ProwlEdit *edit = leaf->edit = edits->items[i].edit;
+        if (edit->type == PROWL_EDIT_SHAPE && !outline_touches(&edit->shape, leaf->near)) continue;
         bool blocks = edit->state == PROWL_CELL_BLOCKED ||
                       (edit->state == PROWL_CELL_SEE_THROUGH && !leaf->change->layer->is_sight);
         if (edit->level && !add_floor(leaf)) return false;
@@ -198,13 +226,11 @@ static bool build_rectangle(Leaf *leaf, ProwlEdit *owner) {
                                                                 change->layer->radius, NULL) != PROWL_OK)) {
         return false;
     }
-    ProwlBounds box = leaf->square;
-    const ProwlVector ring[] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};
-    prowl_overlay_add_ring(scratch->overlay, ring, PROWL_COUNT(ring), TILE_LAYER);
+    add_bounds(scratch->overlay, leaf->square, TILE_LAYER);
     return add_areas(leaf) &&
            prowl_overlay_cut(scratch->overlay, tile_rule, &ground->classes, &cut, NULL) == PROWL_OK &&
            prowl_soup_from_cut(&ground->soup, cut) &&
-           prowl_add_soup_part(change, owner ? PROWL_PART_SEAM : PROWL_PART_TILE, owner, box);
+           prowl_add_soup_part(change, owner ? PROWL_PART_SEAM : PROWL_PART_TILE, owner, leaf->square);
 }
 
 // Where the ground depends on both of two levels.
@@ -276,6 +302,7 @@ static bool renew(ProwlGroundUpdate *change, ProwlBounds square, ProwlBounds cha
     Leaf leaf = {change, square, prowl_bounds_grown(square, reach_of(change))};
     prowl_locator_overlap(&change->ground->index, leaf.near, note_edit, &leaf);
     if (!leaf.has_shapes) return remove_tiles_in(change, square, false);
+    prowl_locator_overlap(&change->ground->index, leaf.near, try_clearing, &leaf);
     bool is_least = depth == MOST_DIVISIONS || square.max.x - square.min.x < 8 * layer->radius;
     prowl_locator_overlap(&change->ground->index, leaf.near, weigh_edit, &leaf);
     if (leaf.weight <= CROWD || is_least) return remove_tiles_in(change, square, true) && build_rectangle(&leaf, NULL);

@@ -151,7 +151,7 @@ static bool draw_from_plane(const ProwlZone *zone, const Pool *pool, ProwlRandom
 // A wide circle is drawn from the list of all the triangles, which is kept.
 static ProwlStatus draw_from_base(ProwlZone *zone, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
     bool has_edits = prowl_has_edits(zone);
-    if (has_edits && prowl_frame_dimensions(zone->frame) == 2)
+    if (has_edits && zone->ground->uneven_count == 0)
         return draw_from_plane(zone, pool, random, point) ? PROWL_OK : PROWL_OFF_MESH;
     Pool base = {has_edits ? &zone->base : prowl_loaded_base(zone),
                  pool->centre,

@@ -206,7 +206,7 @@ static void measure(const ProwlZone *zone, const ProwlRestoreOptions *options) {
         ProwlPoint point = options->points[i];
         if (prowl_frame_dimensions(zone->frame) == 2) point.height = zone->base.level;
         ProwlPlace place;
-        bool is_near = prowl_mesh_nearest(&zone->base, point, options->within, NULL, NULL, &place);
+        bool is_near = prowl_mesh_nearest(prowl_loaded_base(zone), point, options->within, NULL, NULL, &place);
         double distance = is_near ? prowl_point_distance(point, place.point) : INFINITY;
         options->distances[i] = distance <= options->within ? distance : INFINITY;
     }
@@ -231,18 +231,6 @@ static ProwlStatus read_silently(ZoneRestore *restoring, ProwlError *error) {
     return status == PROWL_OK && !compare_edits(restoring) ? prowl_out_of_memory(error) : status;
 }
 
-// Lays the saved ground just long enough to measure it. The zone has its own members.
-static bool try_ground(ZoneRestore *restoring) {
-    ProwlZone *zone = restoring->zone;
-    zone->scratch->is_batching = true;
-    bool laid = prowl_exchange_edits(zone, &restoring->leaving, &restoring->entering);
-    if (laid) measure(zone, restoring->options);
-    zone->scratch->is_batching = false;
-    if (laid && restoring->leaving.count + restoring->entering.count > 0)
-        prowl_undo_exchange(zone, &restoring->leaving, &restoring->entering);
-    return laid;
-}
-
 // The zone has the saved members, and keeps them unless this fails.
 static bool apply(ZoneRestore *restoring) {
     ProwlZone *zone = restoring->zone;
@@ -255,7 +243,6 @@ static bool apply(ZoneRestore *restoring) {
     if (laid && prowl_zone_commit(zone)) {
         if (zone->ground) zone->ground->last_serial = restoring->reading.last_serial;
         zone->restores++;
-        measure(zone, restoring->options);
         return true;
     }
     swap_members(zone, restoring->former);
@@ -277,19 +264,15 @@ static ProwlStatus restore(ZoneRestore *restoring, ProwlReader *reader, ProwlErr
     status = read_silently(restoring, error);
     if (status == PROWL_OK && !restoring->options->only_checks)
         return apply(restoring) ? PROWL_OK : prowl_out_of_memory(error);
-    // The saved edits have the numbers that their names got just now, but measuring reads no areas.
     swap_members(zone, restoring->former);
-    return status == PROWL_OK && restoring->options->count > 0 && !try_ground(restoring) ? prowl_out_of_memory(error)
-                                                                                         : status;
+    return status;
 }
 
 ProwlStatus prowl_zone_restore_changes(ProwlZone *zone, const void *bytes, size_t size,
                                        const ProwlRestoreOptions *options, ProwlError *error) {
     if (!prowl_zone_catch_up(zone) || !prowl_zone_make_scratch(zone)) return prowl_out_of_memory(error);
-    if (!bytes) {
-        measure(zone, options);
-        return PROWL_OK;
-    }
+    measure(zone, options);
+    if (!bytes) return PROWL_OK;
     ProwlReader reader;
     uint32_t version = 0;
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &reader, &version, error);

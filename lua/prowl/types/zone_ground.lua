@@ -18,7 +18,7 @@
 
 ---@class prowl.RestoreChangesOptions
 ---@field check? boolean only say whether the changes would be taken
----@field points? number[] a flat list of points, to measure against the ground with those changes
+---@field points? number[] a flat list of points, to measure against the level as it was loaded
 ---@field within? number a point further off than this is infinitely far
 
 ---@class prowl.Zone
