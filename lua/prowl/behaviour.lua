@@ -2,6 +2,7 @@
 local compose = require "prowl.behaviour.compose"
 local cooperate = require "prowl.behaviour.cooperate"
 local evade = require "prowl.behaviour.evade"
+local flank = require "prowl.behaviour.flank"
 local hunt = require "prowl.behaviour.hunt"
 local position = require "prowl.behaviour.position"
 local routines = require "prowl.behaviour.routines"
@@ -51,8 +52,8 @@ return {
   investigate = search.investigate,
   ambush = hunt.ambush,
   position = position.position,
-  flank = position.flank,
-  surround = position.surround,
+  flank = flank.flank,
+  surround = flank.surround,
   keep_distance = position.keep_distance,
   take_cover = position.take_cover,
   flee = evade.flee,

@@ -155,8 +155,7 @@ function scenes.search(zone, seed, way, limit, options)
   local hider =
     assert(world:spawn { position = lair, team = 2, sight = { radius = SIGHT }, behaviour = B.hide(), ignored = true })
   local guards, job =
-    {},
-    B.priority {
+    {}, B.priority {
       B.search(way ~= "alone" and { duration = limit, exits = options and options.exits } or nil),
       B.wander { radius = 100, wait = 0 },
     }

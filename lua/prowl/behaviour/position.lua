@@ -1,7 +1,8 @@
--- Behaviours that choose a place with a position query, reserve it, and go there.
+-- Going to the place that a position query finds: any query, one at a distance, and one in cover.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
+local placing = require "prowl.behaviour.placing"
 local positions = require "prowl.squad.positions"
 local query = require "prowl.squad.query"
 local senses = require "prowl.world.senses"
@@ -11,91 +12,13 @@ local tree = require "prowl.behaviour.tree"
 local position = {}
 local here = {}
 
-local FRESH_SECONDS = 3 -- how long a hostile that is out of sight is still worth taking a place against
-local RETRY_SECONDS, KEEP_SECONDS = 1, 0.7
-
--- Makes a kind whose tasks have a query's `run`, and a `goal` once that has a winner.
-local function placing_kind(name, is_reaction, fields)
-  fields.run, fields.goal, fields.anchor, fields.arrived, fields.retry_at = {}, {}, {}, false, 0
-  fields.chosen_at = 0
-  local kind = tree.kind { name = name, is_reaction = is_reaction, fields = fields }
-  function kind.stop(task, npc)
-    if npc.spot[1] and task.goal[1] and space.distance(npc.spot, task.goal) == 0 then npc.spot[1] = nil end
-    task.run.is_under_way = false
-  end
-  return kind
-end
-
--- A failure is not tried again for a while. Gives "success" once the task has a goal, which it reserves.
-local function choose(task, npc, spec)
-  local now = npc.world.now
-  if now < task.retry_at - tree.INSTANT then return "failure", "no_position", task.retry_at - now end
-  local status, reason = query.advance(task.run, npc, spec)
-  if status == "running" then return status, "choosing a place" end
-  if status == "failure" then
-    task.retry_at = reason == "no_position" and now + RETRY_SECONDS or 0
-    return status, reason, motion.REST
-  end
-  task.arrived, task.chosen_at = false, now
-  space.copy(npc.spot, query.candidate(npc, task.run, task.run.best, task.goal))
-  return status
-end
-
-local function drop_goal(task, npc)
-  task.node.kind.stop(task, npc)
-  task.goal[1], task.arrived = nil, false
-end
-
--- A place is given up once the target has moved a fair way from where it was when that was chosen.
-local function follow_target(task, npc, news, slack)
-  local is_due = task.goal[1] and npc.world.now >= task.chosen_at + KEEP_SECONDS
-  if is_due and space.distance(news.point, task.anchor) > slack then drop_goal(task, npc) end
-end
-
-local function go(task, npc, point)
-  space.copy(npc.spot, task.goal)
-  local status, state = motion.go(task, npc, point or task.goal)
-  if status ~= "failure" then return status end
-  task.retry_at = npc.world.now + RETRY_SECONDS
-  drop_goal(task, npc)
-  return status, state
-end
-
-local function fresh_target(npc, seconds)
-  local news = senses.target(npc, senses.SURE)
-  return news and npc.world.now - news.sensed_at <= seconds and news or nil
-end
-
-local function need_target(_, npc)
-  if not fresh_target(npc, FRESH_SECONDS) then return "no_target", senses.rest(npc) end
-end
-
-local function eye_of(npc, news)
-  return (select(2, npc.world.perception:heights(news.subject.slot, news.subject.agent:radius())))
-end
-
--- The share of the NPC that the hostile would see at a point.
-local function exposure(npc, news, point)
-  local at = news.point
-  return npc.world.perception:exposure_at(
-    npc.slot,
-    point[1],
-    point[2],
-    point[3],
-    eye_of(npc, news),
-    at[1],
-    at[2],
-    at[3]
-  )
-end
-
-local Position = placing_kind("position", false, {})
+local Position = placing.kind("position", false, {})
 
 function Position.start(task) task.goal[1] = nil end
 
 function Position.update(task, npc)
   if not task.goal[1] then
-    local status, detail, rests = choose(task, npc, task.node)
+    local status, detail, rests = placing.choose(task, npc, task.node)
     if status ~= "success" then return status, detail, rests end
   end
   if task.node.store then
@@ -103,7 +26,7 @@ function Position.update(task, npc)
     npc.memory[task.node.store] = space.copy(type(kept) == "table" and not getmetatable(kept) and kept or {}, task.goal)
     return "success"
   end
-  local status, state = go(task, npc)
+  local status, state = placing.go(task, npc)
   return status, state or "walking", status == "running" and math.huge or nil
 end
 
@@ -133,163 +56,26 @@ function position.position(given)
 end
 
 -- The queries below are filled in for an NPC just before each use.
-local IN_SIGHT = { "sight", min = 0.5, weight = 1 }
-
-local FLANK = {
-  points = "ring",
-  around = "target",
-  tests = {
-    IN_SIGHT,
-    { "angle", weight = 8, from = math.rad(55), to = math.rad(70) },
-    { "angle", weight = 2, to = math.rad(120) },
-    { "behind", weight = 1, to = math.rad(120) },
-    { "distance", of = "target", weight = 1 },
-    { "walk", weight = -2 },
-    { "exposure", weight = -0.5 },
-  },
-}
-
-local Flank = placing_kind("flank", true, { route = {}, legs = 0, leg = 1 })
-
-function Flank.start(task, npc)
-  if not task.arrived or motion.distance(npc, task.goal) > 3 * npc.agent:radius() then drop_goal(task, npc) end
-  return need_target(task, npc)
-end
-
-local function follow_route(task, npc)
-  local route = task.route
-  while task.leg < task.legs do
-    space.set(here, route[6 * task.leg - 5], route[6 * task.leg - 4], task.goal[3] and route[6 * task.leg - 3])
-    local is_past = motion.distance(npc, here) < 5 * npc.agent:radius() and npc.world.zone:can_walk(npc.agent, here)
-    if not is_past and motion.go(task, npc, here) == "running" then
-      space.copy(npc.spot, task.goal)
-      return "running"
-    end
-    task.leg = task.leg + 1
-  end
-  return go(task, npc)
-end
-
-function Flank.update(task, npc)
-  local world, distance = npc.world, task.node.distance or npc.range / 2
-  local news = fresh_target(npc, task.goal[1] and math.huge or FRESH_SECONDS)
-  if not news then return "failure", "no_target" end
-  follow_target(task, npc, news, distance / 2)
-  if not task.goal[1] then
-    local eye, at, goal = eye_of(npc, news), space.copy(task.anchor, news.point), task.goal
-    FLANK.radius, FLANK.inner, FLANK.tests[5].to, FLANK.tests[6].to = distance, distance / 2, distance, 12 * distance
-    local status, detail, rests = choose(task, npc, FLANK)
-    if status ~= "success" then return status, detail, rests end
-    world.cover_searches, task.leg = world.cover_searches - 2, 1
-    task.legs =
-      world.perception:find_detour(npc.slot, task.route, distance, goal[1], goal[2], goal[3], eye, at[1], at[2], at[3])
-  end
-  if not task.arrived then
-    local status, state = follow_route(task, npc)
-    if status ~= "success" then
-      return status, state or "going round", status == "running" and motion.REST / 2 or nil
-    end
-  end
-  task.arrived = true
-  motion.stand(task, npc)
-  npc.agent:face(task.anchor)
-  return "success", "in place", motion.REST
-end
-
----Goes round the target to a place that sees it from another side than its friends do. Succeeds on getting there.
----@param given? { distance: number?, pace: number? }
----@return prowl.Behaviour
-function position.flank(given) return tree.new(Flank, options.read("flank", given, "distance:length pace:pace")) end
-
-local SURROUND = {
-  points = "ring",
-  around = "target",
-  tests = { IN_SIGHT, { "angle", weight = 4, reserved = true }, { "walk", weight = -1 } },
-}
-
-local Surround = placing_kind("surround", true, { route = {}, legs = 0, leg = 1 })
-
-function Surround.start(task, npc)
-  drop_goal(task, npc)
-  return need_target(task, npc)
-end
-
-local function count_attackers(npc, point)
-  local count = 1
-  for _, other in ipairs(npc.member and npc.member.squad or npc.world.npcs) do
-    local is_near = other ~= npc
-      and not other.removed
-      and other.team == npc.team
-      and motion.distance(other, point) <= 2 * other.range
-    if is_near and not (other.member and other.member.engages) then count = count + 1 end
-  end
-  return count
-end
-
-function Surround.update(task, npc)
-  local distance = task.node.distance or npc.range / 3
-  local news = fresh_target(npc, FRESH_SECONDS)
-  if not news then return "failure", "lost" end
-  follow_target(task, npc, news, distance / 3)
-  if not task.goal[1] then
-    local eye, at, goal = eye_of(npc, news), space.copy(task.anchor, news.point), task.goal
-    SURROUND.radius, SURROUND.tests[2].to = distance, 1.99 * math.pi / math.max(count_attackers(npc, at), 2)
-    local status, detail, rests = choose(task, npc, SURROUND)
-    if status ~= "success" then return status, detail, rests end
-    task.leg, npc.world.cover_searches = 1, npc.world.cover_searches - 2
-    task.legs = npc.world.perception:find_detour(
-      npc.slot,
-      task.route,
-      distance,
-      goal[1],
-      goal[2],
-      goal[3],
-      eye,
-      at[1],
-      at[2],
-      at[3]
-    )
-  end
-  if task.arrived and motion.distance(npc, task.goal) <= 3 * npc.agent:radius() then
-    space.copy(npc.spot, task.goal)
-    motion.stand(task, npc)
-    npc.agent:face(news.point)
-    return "running", "in place", motion.REST
-  end
-  local status, state = follow_route(task, npc)
-  task.arrived = status == "success"
-  return status == "failure" and status or "running",
-    state or "going round",
-    status == "running" and motion.REST / 2 or nil
-end
-
----Takes a place in a ring round the target, evenly with its friends, and keeps it while the target is known.
----@param given? { distance: number?, pace: number? }
----@return prowl.Behaviour
-function position.surround(given)
-  return tree.new(Surround, options.read("surround", given, "distance:length pace:pace"))
-end
-
 local BAND = { "distance", of = "target", weight = 1, curve = "bell" }
 local KEEP_DISTANCE =
   { points = "ring", around = "target", tests = { BAND, { "sight", weight = 4 }, { "walk", weight = -6 } } }
 
-local KeepDistance = placing_kind("keep_distance", true, {})
+local KeepDistance = placing.kind("keep_distance", true, {})
 
-KeepDistance.start = Surround.start
+KeepDistance.start = placing.start
 
 function KeepDistance.update(task, npc)
-  local node, news = task.node, fresh_target(npc, FRESH_SECONDS)
+  local node, news = task.node, placing.fresh_target(npc, placing.FRESH_SECONDS)
   if not news then return "failure", "lost" end
   local most = node.max or math.max(0.8 * npc.range, 1.5 * (node.min or 0))
   local least = node.min or most / 2
-  follow_target(task, npc, news, (most - least) / 2)
+  placing.follow_target(task, npc, news, (most - least) / 2)
   local gap = motion.distance(npc, news.point)
   if
     not task.goal[1]
     and gap >= least
     and gap <= most
-    and (task.arrived or exposure(npc, news, space.set(here, npc.agent:position())) >= 0.5)
+    and (task.arrived or placing.exposure(npc, news, space.set(here, npc.agent:position())) >= 0.5)
   then
     task.run.is_under_way = false
     motion.stand(task, npc)
@@ -301,12 +87,12 @@ function KeepDistance.update(task, npc)
     space.copy(task.anchor, news.point)
     KEEP_DISTANCE.radius, KEEP_DISTANCE.inner = most - (most - least) / 6, least + (most - least) / 6
     BAND.min, BAND.max, BAND.from, BAND.to = least, most, least, most
-    local status, detail, rests = choose(task, npc, KEEP_DISTANCE)
+    local status, detail, rests = placing.choose(task, npc, KEEP_DISTANCE)
     if status ~= "success" then return status, detail, rests end
   end
-  local status, state = go(task, npc)
+  local status, state = placing.go(task, npc)
   if status == "success" then
-    drop_goal(task, npc)
+    placing.drop_goal(task, npc)
     task.arrived = true
   end
   return status == "failure" and status or "running",
@@ -335,20 +121,20 @@ local COVER = {
   },
 }
 
-local TakeCover = placing_kind("take_cover", true, { peek = {}, is_peeking = false, until_time = 0 })
+local TakeCover = placing.kind("take_cover", true, { peek = {}, is_peeking = false, until_time = 0 })
 
 function TakeCover.start(task, npc)
-  drop_goal(task, npc)
+  placing.drop_goal(task, npc)
   if not senses.target(npc, senses.SURE) then return "no_threat", senses.rest(npc) end
 end
 
 function TakeCover.update(task, npc)
   local node, now, news = task.node, npc.world.now, senses.target(npc, senses.SURE)
   if not news then return "success", "safe" end
-  if task.goal[1] and exposure(npc, news, task.goal) > 0 then drop_goal(task, npc) end
+  if task.goal[1] and placing.exposure(npc, news, task.goal) > 0 then placing.drop_goal(task, npc) end
   if not task.goal[1] then
     COVER.radius, TOO_NEAR.to = node.range or npc.range, npc.range / 2
-    local status, detail, rests = choose(task, npc, COVER)
+    local status, detail, rests = placing.choose(task, npc, COVER)
     if status ~= "success" then return status, status == "failure" and "no_cover" or detail, rests end
     query.candidate(npc, task.run, task.run.best, task.peek, true)
     task.is_peeking, news = false, senses.target(npc, senses.SURE) --[[@as prowl.News]]
@@ -358,7 +144,7 @@ function TakeCover.update(task, npc)
     task.arrived, task.is_peeking = false, not task.is_peeking
   end
   if not task.arrived then
-    local status, state = go(task, npc, task.is_peeking and task.peek)
+    local status, state = placing.go(task, npc, task.is_peeking and task.peek)
     if status ~= "success" then
       return status,
         state or task.is_peeking and "leaning out" or "going to cover",

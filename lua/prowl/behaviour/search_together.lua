@@ -140,7 +140,6 @@ function together.update(task, npc, dt, news)
   task.member, npc.member.searcher = npc.member, task
   if news and news.visible then return "success", "found" end
   if is_fresh(squad, news) then ---@cast news -nil
-    if world.cover_searches <= 0 then return "running", "searching" end
     search_map.start(npc, news, node.speed, node.radius)
   end
   local search = squad.search
@@ -158,7 +157,7 @@ function together.update(task, npc, dt, news)
     return give_up(task, npc, "gave_up")
   end
   task.joined, search.joined_at = search.began_at, world.now
-  if search.is_seen then
+  if search.is_seen or search.is_pending then
     task.is_posted, task.goal[1] = false, nil
     motion.track(task, npc, search.point, 4 * npc.agent:radius())
     return "running", "going to where it was last seen", motion.REST

@@ -203,8 +203,8 @@ function objects.admits(npc, object)
   return definition.enabled ~= false and (definition.team or npc.team) == npc.team
 end
 
--- The first of `slots` from `first` on that will do, and seems nearer than `least`; then how near it seems in a straight
--- line, and how much of that is for its queue. Each NPC in a queue counts as a way as long as the NPC sees.
+-- The first of `slots` from `first` on that will do, and seems nearer than `least`; then how near it seems in a
+-- straight line, and how much of that is for its queue. Each in a queue counts as a way as long as the NPC sees.
 local function next_slot(npc, slots, first, least, wish)
   local x, y, z = here[1], here[2], here[3] or 0
   local limit = math.min(least, wish.range)
@@ -247,8 +247,9 @@ function objects.nearest(npc, slots, tag, range, may_queue)
   local straightest = best
   i, least = 0, motion.estimate_walk(npc, slots[best].point) + best_wait
   for _ = 1, MOST_WALKS do
-    i, gap, wait = next_slot(npc, slots, i + 1, least, wanted)
+    i = next_slot(npc, slots, i + 1, least, wanted)
     if not i then break end
+    wait = slots[i].holder and #slots[i].object.queue * npc.range or 0
     gap = i ~= straightest and motion.estimate_walk(npc, slots[i].point) + wait or least
     if gap < least then
       best, least = i, gap

@@ -50,6 +50,7 @@ local function verify_squad(entry, own, ids, enlisted)
   conform(own, { board = {}, outbox = {} }, "squad")
   need(WAYS[entry.news] and entry.posted == #own.outbox and entry.posted % news.MESSAGE_SIZE == 0, "squad")
   need(not entry.range or type(entry.range) == "number" and entry.range >= 0, "range")
+  need(space.is_finite(entry.lead), "squad")
   need(not entry.delay or space.is_finite(entry.delay), "delay")
   for _, limit in next, entry.roles do
     need(type(limit) == "number", "role")

@@ -17,37 +17,36 @@ local LOOK_SECONDS, ABANDON_SECONDS = 0.25, 15
 local COST = 4 -- of starting a map, in `world.cover_searches`
 
 -- A search also has its `map`, the id of its `subject`, and the `point` of the news whose time is `squad.lead`.
-local SEARCH = { began_at = 0, started_at = 0, look_at = 0, post_at = 0, joined_at = 0, is_seen = false }
+-- The map waits for its start while `is_pending`, which lasts for as long as a member sees the target.
+local TIMES = { began_at = 0, started_at = 0, look_at = 0, post_at = 0, joined_at = 0 }
+local SEARCH = { is_seen = false, is_pending = false, speed = 0, radius = 0, area = 0 }
+for field, first in next, TIMES do
+  SEARCH[field] = first
+end
 
----Starts the squad's search from news that is fresher than any it has had, or starts its map again.
+local function new_search(world)
+  local search = { map = world.perception:new_map(), point = {}, is_seen = false }
+  for field in next, TIMES do
+    search[field] = world.now
+  end
+  return search
+end
+
+---Starts the squad's search from news that is fresher than any it has had, or starts it again.
 ---@param npc prowl.Npc a member
 ---@param news prowl.News
 ---@param speed? number the target's
 ---@param radius? number
 function search_map.start(npc, news, speed, radius)
-  local world, squad, point = npc.world, npc.member.squad, news.point
-  local search = squad.search or { map = world.perception:new_map(), point = {}, began_at = world.now, is_seen = false }
+  local squad, now = npc.member.squad, npc.world.now
+  local search = squad.search or new_search(npc.world)
   speed = speed or news.subject.full_speed or news.subject.agent:speed()
-  if speed <= 0 then speed = math.max(npc.full_speed or npc.agent:speed(), npc.agent:radius()) end
-  local area = math.min(radius and 3 * radius * radius or AREA * npc.range * npc.range, 1e15)
-  radius = math.min(radius or RADIUS * npc.range, 1e15)
-  world.cover_searches = world.cover_searches - COST
-  world.perception:start_map(
-    search.map,
-    npc.slot,
-    world.now,
-    news.sensed_at,
-    speed,
-    radius,
-    area,
-    point[1],
-    point[2],
-    point[3]
-  )
-  search.subject, search.started_at, search.joined_at = news.subject.identity, world.now, world.now
-  search.post_at = search.post_at or world.now
-  search.look_at, squad.search, squad.lead = search.look_at or world.now, search, news.sensed_at
-  space.copy(search.point, point)
+  search.speed = speed > 0 and speed or math.max(npc.full_speed or npc.agent:speed(), npc.agent:radius())
+  search.area = math.min(radius and 3 * radius * radius or AREA * npc.range * npc.range, 1e15)
+  search.radius, search.subject = math.min(radius or RADIUS * npc.range, 1e15), news.subject.identity
+  search.started_at, search.joined_at, search.is_pending = now, now, true
+  squad.search, squad.lead, search.look_at = search, news.sensed_at, search.is_seen and search.look_at or now
+  space.copy(search.point, news.point)
 end
 
 ---@param squad table
@@ -69,12 +68,28 @@ local function advance(world, squad, search)
     local news = senses.news(npc, subject.slot, senses.OWN)
     search.is_seen = search.is_seen or news and news.visible and not npc.silenced or false
   end
-  for _, npc in ipairs(squad) do
-    if not (search.is_seen or npc.silenced and squad[2]) then
-      perception:look_at_map(search.map, npc.slot, world.now)
-    end
+  if search.is_seen or search.is_pending and world.cover_searches <= 0 then return end
+  local map, slot, now, point = search.map, squad.leader.slot, world.now, search.point
+  if search.is_pending then
+    world.cover_searches, search.is_pending = world.cover_searches - COST, false
+    perception:start_map(
+      map,
+      slot,
+      now,
+      squad.lead,
+      search.speed,
+      search.radius,
+      search.area,
+      point[1],
+      point[2],
+      point[3]
+    )
+    members.wake(squad)
   end
-  if perception:spread_map(search.map, squad.leader.slot, world.now) == 0 then search_map.finish(squad, "empty") end
+  for _, npc in ipairs(squad) do
+    if not (npc.silenced and squad[2]) then perception:look_at_map(map, npc.slot, now) end
+  end
+  if perception:spread_map(map, slot, now) == 0 then search_map.finish(squad, "empty") end
 end
 
 local function update(world)
@@ -96,7 +111,7 @@ function World:search_map(name, list)
   check.that("world:search_map", "list", list, list == nil or type(list) == "table", "a table to fill")
   list = list or {}
   local count, spacing = 0, nil
-  if search then
+  if search and not search.is_pending then
     count, spacing = self.perception:list_map(search.map, list)
   end
   while rawget(list, count + 1) ~= nil do
@@ -124,6 +139,10 @@ end
 function search_map.verify(world, saved)
   if not saved then return false end
   sections.conform(saved, SEARCH, "search")
+  sections.need(
+    math.min(saved.speed, saved.radius, saved.area) > 0 and math.max(saved.speed, saved.radius, saved.area) <= 1e15,
+    "search"
+  )
   saved.map = type(saved.map) == "string" and world.perception:new_map(saved.map)
   sections.need(saved.map and saved.subject ~= nil and sections.is_point(world, saved.point), "search")
   return saved
