@@ -73,7 +73,7 @@ local function run(case)
 end
 
 local cases, total, failed = 0, 0, 0
-for _, part in ipairs { "loading", "zones", "grids", "members", "senses", "worlds" } do
+for _, part in ipairs { "loading", "zones", "grids", "members", "senses", "worlds", "squads" } do
   for _, case in ipairs(require("spec.allocation." .. part)) do
     if case.name:find(pattern) then
       local started = os.clock()

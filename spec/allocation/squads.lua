@@ -30,7 +30,7 @@ add("a search map's copy", function(subject)
   return perception:encode_map(perception:new_map(perception:encode_map(subject.map)))
 end, { make = searching })
 add("a search map after a change", function(subject)
-  subject.perception:look_at_map(subject.map, 1, 12)
+  subject.perception:look_at_map(subject.map, 1, 12, 1)
   return subject.perception:spread_map(subject.map, 1, 12)
 end, {
   make = function()

@@ -176,6 +176,29 @@ describe("behaviour.search in a squad", function()
     end
   end)
 
+  it("looks closer for a target that is hard to see", function()
+    local scene = testing.scene(levels.yard, { fog = false, defaults = { sight = { radius = 12 } } })
+    local thief, guard =
+      scene:spawn("m", { team = 2, visibility = 0.05 }), scene:spawn("a", { squad = "s", behaviour = B.search() })
+    guard:inform(thief)
+    thief.agent:teleport(12, 5)
+    assert(scene:run_until(function() return guard:can_see(thief) end, 30))
+  end)
+
+  it("outlasts a member whose agent the game has removed, and any option", function()
+    for _, size in ipairs { 1e-15, 1e15 } do
+      local scene, guards = hunt({ 2, 2 }, { radius = size, speed = size })
+      scene.world:set_squad("s", { news = "shout" })
+      guards[4]:set_behaviour(nil)
+      scene:run(0.5)
+      guards[4].agent:remove()
+      for _ = 1, 10 do
+        scene.world:update(0.1)
+      end
+      assert.are.equal(3, #scene.world:squad "s")
+    end
+  end)
+
   it("finds a hider sooner than four who search apart", function()
     local together, apart = 0, 0
     for seed = 10001, 10005 do

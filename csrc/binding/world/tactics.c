@@ -111,12 +111,14 @@ static int spread_map(lua_State *L) {
     return 1;
 }
 
-// map, slot, now
+// map, slot, now, visibility
 static int look_at_map(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody viewer = prowl_read_placed_body(L, 3, senses);
     ProwlOtherSight other = prowl_senses_fog_edits(senses);
-    return prowl_expect_ok(L, prowl_search_map_look(read_map(L), senses->perception, &viewer, &other, read_time(L, 4)));
+    return prowl_expect_ok(L, prowl_search_map_look(read_map(L), senses->perception, &viewer, &other,
+                                                    prowl_read_number(L, 5, "visibility", PROWL_POSITIVE),
+                                                    read_time(L, 4)));
 }
 
 // map, clears, point

@@ -44,9 +44,11 @@ PROWL_API ProwlStatus prowl_search_map_start(ProwlSearchMap *map, ProwlZone *zon
 // Spreads the chance up to now. It also follows the zone's changes, within a few seconds.
 PROWL_API ProwlStatus prowl_search_map_spread(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker,
                                               double now);
-// Clears the cells at which the viewer would see somebody of its own size who crouched. `other` may be NULL.
+// Clears the cells at which the viewer would see somebody of its own size who crouched, and had that
+// visibility. `other` may be NULL.
 PROWL_API ProwlStatus prowl_search_map_look(ProwlSearchMap *map, ProwlPerception *perception,
-                                            const ProwlPlacedBody *viewer, const ProwlOtherSight *other, double now);
+                                            const ProwlPlacedBody *viewer, const ProwlOtherSight *other,
+                                            double visibility, double now);
 // The chance at the cell nearest to a point, or 0 if none is near. With `clears`, that cell is then cleared.
 PROWL_API double prowl_search_map_chance(ProwlSearchMap *map, ProwlPoint point, bool clears);
 // How many cells have a chance.

@@ -63,18 +63,24 @@ int32_t prowl_search_map_locate(const ProwlSearchMap *map, const ProwlZone *zone
     return best;
 }
 
+// A failure changes nothing. Otherwise the chances are left to be filled in.
 static ProwlStatus build(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalker *walker) {
     // Walls cut cells short, so a quarter more are allowed for.
     double cells = prowl_clamp(1.25 * map->area / (map->spacing * map->spacing), 64, PROWL_MAX_SEARCH_CELLS);
     ProwlCellFlood flood = {map->origin, map->spacing, map->radius, (int32_t)cells, true};
-    ProwlStatus status = prowl_cell_graph_flood(&map->graph, zone, walker, &flood);
-    if (!prowl_array_reserve(&map->chances, map->graph.cells.count)) status = PROWL_OUT_OF_MEMORY;
-    if (status != PROWL_OK) map->graph.cells.count = 0;
+    ProwlCellGraph graph = {{NULL}};
+    ProwlStatus status = prowl_cell_graph_flood(&graph, zone, walker, &flood);
+    if (status == PROWL_OUT_OF_MEMORY || !prowl_array_reserve(&map->chances, graph.cells.count)) {
+        prowl_cell_graph_free(&graph);
+        return PROWL_OUT_OF_MEMORY;
+    }
+    prowl_cell_graph_free(&map->graph);
+    map->graph = graph;
     map->chances.count = map->graph.cells.count;
     map->built_at = map->now;
     map->is_stale = false;
     prowl_search_map_accept_zone(map, zone);
-    return status == PROWL_UNREACHABLE ? PROWL_OK : status;
+    return PROWL_OK;
 }
 
 // What would come to a cell along an edge, and when. False if that is nothing new.
@@ -144,6 +150,7 @@ ProwlStatus prowl_search_map_start(ProwlSearchMap *map, ProwlZone *zone, const P
         double area = prowl_min(prowl_zone_info(zone).area, sighting->area);
         map->spacing = prowl_max(LEAST_SPACING * walker->radius,
                                  sqrt(floor(area / (USUAL_CELLS * walker->radius * walker->radius))) * walker->radius);
+        map->graph.cells.count = map->chances.count = 0;
         map->origin = sighting->point;
         map->radius = sighting->radius;
         map->area = sighting->area;
@@ -205,7 +212,7 @@ static ProwlStatus rebuild(ProwlSearchMap *map, ProwlZone *zone, const ProwlWalk
     }
     qsort(old, (size_t)count, sizeof *old, by_key);
     ProwlStatus status = build(map, zone, walker);
-    for (int32_t i = 0; i < map->chances.count; i++) {
+    for (int32_t i = 0; i < map->chances.count && status == PROWL_OK; i++) {
         map->chances.items[i] = old_chance(map, old, count, map->graph.cells.items[i].point);
         map->chances.items[i].is_spent = false;
     }
@@ -242,11 +249,11 @@ static bool is_in_doubt(const ProwlSearchMap *map, int32_t number) {
 }
 
 ProwlStatus prowl_search_map_look(ProwlSearchMap *map, ProwlPerception *perception, const ProwlPlacedBody *viewer,
-                                  const ProwlOtherSight *other, double now) {
+                                  const ProwlOtherSight *other, double visibility, double now) {
     const ProwlScene *scene = prowl_zone_scene(perception->zone);
     if (!scene) return PROWL_OUT_OF_MEMORY;
     double height = perception->is_flat ? 0 : prowl_perception_height(perception, viewer->body, viewer->state.radius);
-    double range = perception->bodies.items[viewer->body].settings.eyes.radius;
+    double range = perception->bodies.items[viewer->body].settings.eyes.radius * sqrt(prowl_min(visibility, 1));
     for (int32_t i = 0; i < map->chances.count; i++) {
         ProwlPoint point = map->graph.cells.items[i].point;
         if (prowl_gap_squared(viewer->state.position, point) > range * range || !is_in_doubt(map, i)) continue;

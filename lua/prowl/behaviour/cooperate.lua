@@ -3,7 +3,7 @@ local claims = require "prowl.squad.claims"
 local history = require "prowl.squad.history"
 local members = require "prowl.squad.members"
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local tree = require "prowl.behaviour.tree"
 
@@ -60,7 +60,7 @@ function Role.annotate(task) return "as " .. task.node.role end
 ---@return prowl.Behaviour
 function cooperate.role(role, behaviour)
   local node =
-    { options.one("role", "behaviour", behaviour, "behaviour"), role = options.one("role", "role", role, "name") }
+    { reader.one("role", "behaviour", behaviour, "behaviour"), role = reader.one("role", "role", role, "name") }
   node.is_reaction = node[1].is_reaction
   return tree.new(Role, node)
 end
@@ -112,11 +112,11 @@ end
 
 ---Runs a behaviour while holding one of the squad's tokens for the target, and fails while others have them all.
 ---@param behaviour prowl.Behaviour
----@param given? { turn: number? } the seconds after which it makes way for one who is waiting
+---@param options? { turn: number? } the seconds after which it makes way for one who is waiting
 ---@return prowl.Behaviour
-function cooperate.engage(behaviour, given)
-  local node = options.read("engage", given, "turn:seconds")
-  node[1] = options.one("engage", "behaviour", behaviour, "behaviour")
+function cooperate.engage(behaviour, options)
+  local node = reader.read("engage", options, "turn:seconds")
+  node[1] = reader.one("engage", "behaviour", behaviour, "behaviour")
   return tree.new(Engage, node)
 end
 
@@ -143,7 +143,7 @@ function On.annotate(task) return "on " .. task.node.event end
 function cooperate.on(event, behaviour)
   return tree.new(
     On,
-    { options.one("on", "behaviour", behaviour, "behaviour"), event = options.one("on", "event", event, "name") }
+    { reader.one("on", "behaviour", behaviour, "behaviour"), event = reader.one("on", "event", event, "name") }
   )
 end
 
@@ -160,10 +160,10 @@ function FollowLeader.update(task, npc)
 end
 
 ---Keeps up with whoever leads the squad. It fails for the leader.
----@param given? { distance: number?, pace: number? }
+---@param options? { distance: number?, pace: number? }
 ---@return prowl.Behaviour
-function cooperate.follow_leader(given)
-  return tree.new(FollowLeader, options.read("follow_leader", given, "distance:length pace:pace"))
+function cooperate.follow_leader(options)
+  return tree.new(FollowLeader, reader.read("follow_leader", options, "distance:length pace:pace"))
 end
 
 return cooperate

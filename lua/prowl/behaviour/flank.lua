@@ -1,7 +1,8 @@
 -- Coming at a target from several sides: flank and surround. Their queries are filled in just before each use.
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
 local placing = require "prowl.behaviour.placing"
+local query = require "prowl.squad.query"
+local reader = require "prowl.behaviour.options"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 
@@ -75,7 +76,7 @@ local function follow_route(task, npc)
 end
 
 function Flank.update(task, npc)
-  local distance = task.node.distance or npc.range / 2
+  local distance = task.node.distance or query.span(npc) / 2
   local news = placing.fresh_target(npc, task.goal[1] and math.huge or placing.FRESH_SECONDS)
   if not news then return "failure", "no_target" end
   placing.follow_target(task, npc, news, distance / 2)
@@ -98,9 +99,9 @@ function Flank.update(task, npc)
 end
 
 ---Goes round the target to a place that sees it from another side than its friends do. Succeeds on getting there.
----@param given? { distance: number?, pace: number? }
+---@param options? { distance: number?, pace: number? }
 ---@return prowl.Behaviour
-function flank.flank(given) return tree.new(Flank, options.read("flank", given, OPTIONS)) end
+function flank.flank(options) return tree.new(Flank, reader.read("flank", options, OPTIONS)) end
 
 local SURROUND = {
   points = "ring",
@@ -113,7 +114,7 @@ local Surround = placing.kind("surround", true, { route = {}, legs = 0, leg = 1 
 Surround.start = placing.start
 
 function Surround.update(task, npc)
-  local distance = task.node.distance or npc.range / 3
+  local distance = task.node.distance or query.span(npc) / 3
   local news = placing.fresh_target(npc, placing.FRESH_SECONDS)
   if not news then return "failure", "lost" end
   placing.follow_target(task, npc, news, distance / 3)
@@ -136,8 +137,8 @@ function Surround.update(task, npc)
 end
 
 ---Takes a place in a ring round the target, evenly with its friends, and keeps it while the target is known.
----@param given? { distance: number?, pace: number? }
+---@param options? { distance: number?, pace: number? }
 ---@return prowl.Behaviour
-function flank.surround(given) return tree.new(Surround, options.read("surround", given, OPTIONS)) end
+function flank.surround(options) return tree.new(Surround, reader.read("surround", options, OPTIONS)) end
 
 return flank

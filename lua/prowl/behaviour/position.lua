@@ -1,10 +1,10 @@
 -- Going to the place that a position query finds: any query, one at a distance, and one in cover.
 local check = require "prowl.check"
 local motion = require "prowl.behaviour.motion"
-local options = require "prowl.behaviour.options"
 local placing = require "prowl.behaviour.placing"
 local positions = require "prowl.squad.positions"
 local query = require "prowl.squad.query"
+local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -43,12 +43,12 @@ end
 ---@field pace? number
 
 ---Finds the candidate with the best score, reserves it, and walks there.
----@param given prowl.PositionOptions
+---@param options prowl.PositionOptions
 ---@return prowl.Behaviour
-function position.position(given)
+function position.position(options)
   local schema = "points:route around:place radius:length inner:length count:count "
     .. "spacing:length from:place tests:table store:name pace:pace"
-  local node = options.read("position", given, schema)
+  local node = reader.read("position", options, schema)
   local most = math.max(node.count or 0, type(node.points) == "table" and #node.points or 0)
   check.that("behaviour.position", "count", most, most <= query.MOST_CANDIDATES, "at most " .. query.MOST_CANDIDATES)
   node.tests = positions.read_tests(node.tests or {})
@@ -67,7 +67,7 @@ KeepDistance.start = placing.start
 function KeepDistance.update(task, npc)
   local node, news = task.node, placing.fresh_target(npc, placing.FRESH_SECONDS)
   if not news then return "failure", "lost" end
-  local most = node.max or math.max(0.8 * npc.range, 1.5 * (node.min or 0))
+  local most = node.max or math.max(0.8 * query.span(npc), 1.5 * (node.min or 0))
   local least = node.min or most / 2
   placing.follow_target(task, npc, news, (most - least) / 2)
   local gap = motion.distance(npc, news.point)
@@ -101,10 +101,10 @@ function KeepDistance.update(task, npc)
 end
 
 ---Stays between two distances from the target, in sight of it where it can.
----@param given? { min: number?, max: number?, pace: number? }
+---@param options? { min: number?, max: number?, pace: number? }
 ---@return prowl.Behaviour
-function position.keep_distance(given)
-  local node = options.read("keep_distance", given, "min:length max:length pace:pace")
+function position.keep_distance(options)
+  local node = reader.read("keep_distance", options, "min:length max:length pace:pace")
   check.that("behaviour.keep_distance", "max", node.max, (node.max or math.huge) > (node.min or 0), "more than 'min'")
   return tree.new(KeepDistance, node)
 end
@@ -133,7 +133,7 @@ function TakeCover.update(task, npc)
   if not news then return "success", "safe" end
   if task.goal[1] and placing.exposure(npc, news, task.goal) > 0 then placing.drop_goal(task, npc) end
   if not task.goal[1] then
-    COVER.radius, TOO_NEAR.to = node.range or npc.range, npc.range / 2
+    COVER.radius, TOO_NEAR.to = node.range or query.span(npc), query.span(npc) / 2
     local status, detail, rests = placing.choose(task, npc, COVER)
     if status ~= "success" then return status, status == "failure" and "no_cover" or detail, rests end
     query.candidate(npc, task.run, task.run.best, task.peek, true)
@@ -162,10 +162,10 @@ function TakeCover.update(task, npc)
 end
 
 ---Hides from the target nearby, and steps out now and then to look. Succeeds once the target is forgotten.
----@param given? { range: number?, wait: number?, peek: number?, pace: number? }
+---@param options? { range: number?, wait: number?, peek: number?, pace: number? }
 ---@return prowl.Behaviour
-function position.take_cover(given)
-  return tree.new(TakeCover, options.read("take_cover", given, "range:length wait:seconds peek:seconds pace:pace"))
+function position.take_cover(options)
+  return tree.new(TakeCover, reader.read("take_cover", options, "range:length wait:seconds peek:seconds pace:pace"))
 end
 
 return position

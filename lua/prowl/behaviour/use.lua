@@ -5,7 +5,7 @@ local history = require "prowl.squad.history"
 local motion = require "prowl.behaviour.motion"
 local news = require "prowl.squad.news"
 local objects = require "prowl.squad.objects"
-local options = require "prowl.behaviour.options"
+local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -40,7 +40,7 @@ end
 local function choose(task, npc, may_queue)
   local node, world = task.node, npc.world
   local slots = node.object and (world.objects_by_id[node.object] or NONE) or world.slots_by_tag[node.tag] or NONE
-  if node.own then slots = world.objects_by_id[options.recall(npc, node.own)] or NONE end
+  if node.own then slots = world.objects_by_id[reader.recall(npc, node.own)] or NONE end
   return objects.nearest(npc, slots, node.tag, node.range or math.huge, may_queue), slots
 end
 
@@ -189,11 +189,11 @@ end
 ---@field patience? number the most seconds to queue
 ---@field pace? number
 
----@param given prowl.UseOptions|string the options, or only the tag
+---@param options prowl.UseOptions|string the options, or only the tag
 ---@return prowl.Behaviour
-function use.use(given)
+function use.use(options)
   local schema = "tag:text object:id own:text duration:seconds during:behaviour range:range patience:seconds pace:pace"
-  local node = options.read("use", type(given) == "string" and { tag = given } or given, schema)
+  local node = reader.read("use", type(options) == "string" and { tag = options } or options, schema)
   if not (node.tag or node.object or node.own) then check.fail("behaviour.use", 'say what to use, as in use "bed"') end
   node[1], node.during = node.during, nil
   return tree.new(Use, node)

@@ -251,6 +251,15 @@ function Npc:set_board(key, value)
   write(squad, key, values.keep(caller, value, self.mod))
 end
 
+---Drops the members whose agents the game has removed, so that they cannot stop the world's update.
+---@param world prowl.World
+---@param squad table
+function members.drop_bodiless(world, squad)
+  for i = #squad, 1, -1 do
+    if world.crowd:get(squad[i].identity) ~= squad[i].agent then leave(world, squad[i]) end
+  end
+end
+
 members.known_squad = known_squad
 
 systems.register { name = "squads", remove = leave }

@@ -121,10 +121,14 @@ end
 
 local function update(world)
   local list, now = world.squad_list, world.now
-  for i = 1, #list do
+  for i = #list, 1, -1 do
     local squad = list[i]
-    if squad.posted > 0 then deliver(world, squad) end
-    if not squad.is_quiet and squad.news ~= "team" and now >= squad.poll_at - 1e-9 then
+    local is_due = not squad.is_quiet and squad.news ~= "team" and now >= squad.poll_at - 1e-9
+    if is_due or squad.posted > 0 then
+      members.drop_bodiless(world, squad)
+      deliver(world, squad)
+    end
+    if is_due then
       squad.poll_at = now + POLL_SECONDS
       spread(squad, now)
     end

@@ -15,8 +15,14 @@ local MEASURES, NONE, point, aim = measures.by_name, {}, {}, {}
 local SIZE = 6 -- of a candidate in `run.points`: its point, and the point to peek from
 local RING_POINTS, PATH_POINTS = 24, 16
 local APART = 3 -- in radii, from a spot that a friend has reserved
+local LONGEST_SPAN = 40 -- in radii
 local CALL_WORK = 10
 local CALLBACK = { slow = true }
+
+---What default distances are shares of: how far the NPC sees, unless that is very far.
+---@param npc prowl.Npc
+---@return number
+function query.span(npc) return math.min(npc.range, LONGEST_SPAN * npc.agent:radius()) end
 
 -- Gives nothing if there is no such thing.
 local function find_anchor(npc, into, what)
@@ -75,7 +81,7 @@ function GENERATORS.lattice(run, npc, spec, threat)
   local world, at = npc.world, run.around
   local spacing =
     math.max(spec.spacing or 2 * npc.agent:radius(), run.radius / (threat and 16 or spec.spacing and 8 or 5))
-  world.cover_searches, threat = world.cover_searches - 1, threat or NONE
+  world.cover_searches, threat = world.cover_searches - (threat and 2 or 1), threat or NONE
   run.count = world.perception:find_candidates(
     npc.slot,
     run.points,
@@ -208,7 +214,7 @@ local function begin(run, npc, spec)
   if not run.points then
     run.points, run.around, run.anchors, run.scores, run.social, run.is_final = {}, {}, {}, {}, {}, {}
   end
-  run.count, run.radius, run.best = 0, spec.radius or npc.range / 2, 0
+  run.count, run.radius, run.best = 0, spec.radius or query.span(npc) / 2, 0
   local wanted = spec.around or spec.points == "path" and "target" or "self"
   if not find_anchor(npc, run.around, wanted) then return "no_" .. wanted end
   for t, test in ipairs(spec.tests) do

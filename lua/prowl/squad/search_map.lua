@@ -14,15 +14,18 @@ local search_map = { World = World }
 
 local RADIUS, AREA = 12, 40 -- of a map, in the distance that the searcher sees and its square
 local LOOK_SECONDS, ABANDON_SECONDS = 0.25, 15
+local LEAST_VISIBILITY = 0.04
 local COST = 4 -- of starting a map, in `world.cover_searches`
 
 -- A search also has its `map`, the id of its `subject`, and the `point` of the news whose time is `squad.lead`.
 -- The map waits for its start while `is_pending`, which lasts for as long as a member sees the target.
 local TIMES = { began_at = 0, started_at = 0, look_at = 0, post_at = 0, joined_at = 0 }
-local SEARCH = { is_seen = false, is_pending = false, speed = 0, radius = 0, area = 0 }
+local SEARCH = { is_seen = false, is_pending = false, speed = 0, radius = 0, area = 0, visibility = 0 }
 for field, first in next, TIMES do
   SEARCH[field] = first
 end
+
+local function length(value) return math.max(math.min(value, 1e15), 1e-15) end
 
 local function new_search(world)
   local search = { map = world.perception:new_map(), point = {}, is_seen = false }
@@ -41,9 +44,10 @@ function search_map.start(npc, news, speed, radius)
   local squad, now = npc.member.squad, npc.world.now
   local search = squad.search or new_search(npc.world)
   speed = speed or news.subject.full_speed or news.subject.agent:speed()
-  search.speed = speed > 0 and speed or math.max(npc.full_speed or npc.agent:speed(), npc.agent:radius())
-  search.area = math.min(radius and 3 * radius * radius or AREA * npc.range * npc.range, 1e15)
-  search.radius, search.subject = math.min(radius or RADIUS * npc.range, 1e15), news.subject.identity
+  search.speed = length(speed > 0 and speed or math.max(npc.full_speed or npc.agent:speed(), npc.agent:radius()))
+  search.area = length(radius and 3 * radius * radius or AREA * npc.range * npc.range)
+  search.radius, search.subject = length(radius or RADIUS * npc.range), news.subject.identity
+  search.visibility = length(math.max(select(7, npc.world.perception:settings(news.subject.slot)), LEAST_VISIBILITY))
   search.started_at, search.joined_at, search.is_pending = now, now, true
   squad.search, squad.lead, search.look_at = search, news.sensed_at, search.is_seen and search.look_at or now
   space.copy(search.point, news.point)
@@ -59,6 +63,7 @@ end
 
 -- While a member has the target in sight nothing is cleared, or the map would be empty at once.
 local function advance(world, squad, search)
+  members.drop_bodiless(world, squad)
   local subject, perception = world.by_id[search.subject], world.perception
   if not (subject and squad[1]) or world.now > search.joined_at + ABANDON_SECONDS then
     return search_map.finish(squad, "abandoned")
@@ -87,14 +92,14 @@ local function advance(world, squad, search)
     members.wake(squad)
   end
   for _, npc in ipairs(squad) do
-    if not (npc.silenced and squad[2]) then perception:look_at_map(map, npc.slot, now) end
+    if not (npc.silenced and squad[2]) then perception:look_at_map(map, npc.slot, now, search.visibility) end
   end
   if perception:spread_map(map, slot, now) == 0 then search_map.finish(squad, "empty") end
 end
 
 local function update(world)
   local list = world.squad_list
-  for i = 1, #list do
+  for i = #list, 1, -1 do
     local search = list[i].search
     if search and world.now >= search.look_at - 1e-9 then advance(world, list[i], search) end
   end
@@ -139,10 +144,9 @@ end
 function search_map.verify(world, saved)
   if not saved then return false end
   sections.conform(saved, SEARCH, "search")
-  sections.need(
-    math.min(saved.speed, saved.radius, saved.area) > 0 and math.max(saved.speed, saved.radius, saved.area) <= 1e15,
-    "search"
-  )
+  for _, field in ipairs { "speed", "radius", "area", "visibility" } do
+    sections.need(saved[field] == length(saved[field]), "search")
+  end
   saved.map = type(saved.map) == "string" and world.perception:new_map(saved.map)
   sections.need(saved.map and saved.subject ~= nil and sections.is_point(world, saved.point), "search")
   return saved
