@@ -2,7 +2,7 @@
 // those leave doubt.
 #include "nav/path/search.h"
 
-#include "nav/mesh/locator.h"
+#include "nav/mesh/view.h"
 #include "nav/path/refraction.h"
 
 // The weighted engine has this many points along a border that is as long as the route.
@@ -109,10 +109,16 @@ static bool try_straight_way(ProwlSearch *search) {
     return true;
 }
 
-// Moves a place to the same spot of another mesh, where that is beyond doubt.
-static bool carry_over(const ProwlMesh *mesh, ProwlPlace *place) {
+// Moves a place of a view without clearance to the same spot of the bare index, where that is beyond doubt.
+static bool carry_over(const ProwlPlanner *planner, ProwlPlace *place) {
+    const ProwlIndex *bare = planner->shared->bare.index;
+    const ProwlCellMap *map = planner->view->map;
+    if (map && map->source->revision == bare->revision) {
+        place->triangle = map->origins.items[place->triangle].source;
+        return prowl_triangle_holds(&bare->ground.mesh, place->triangle, prowl_ground(place->point));
+    }
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (prowl_mesh_locate(mesh, place->point, 0, places) != 1) return false;
+    if (prowl_mesh_locate(&bare->ground.mesh, place->point, 0, places) != 1) return false;
     bool same = prowl_same_place(prowl_ground(places[0].point), prowl_ground(place->point));
     *place = places[0];
     return same;
@@ -128,7 +134,7 @@ static bool try_labels(ProwlSearch *search) {
     bool fits = labels != NULL;
     if (!fits) {
         labels = planner->view->body.clearance == 0 ? prowl_index_labels(planner->shared->bare.index) : NULL;
-        if (!labels || !carry_over(labels->mesh, &start) || !carry_over(labels->mesh, &goal)) return false;
+        if (!labels || !carry_over(planner, &start) || !carry_over(planner, &goal)) return false;
         // The labels know nothing of a straight way, which here is known to be blocked.
         if (prowl_mesh_reaches(labels->mesh, start, goal, NULL, NULL)) return false;
     }
