@@ -74,6 +74,20 @@ describe("paths in a zone that changes", function()
     assert.same(zone:find_path({ 0.5, 0.5 }, to, { partial = true }):coordinates(), job:result():coordinates())
   end)
 
+  it("are found a little at a time over weighted ground, though a crate moves at every step", function()
+    local zone, options =
+      helpers.zone_of(maze.new(seeded(3), 30, 0.15, true)), { costs = { road = 0.5 }, partial = true }
+    zone:add_area("road", { x = 5, y = 12, width = 20, height = 2 })
+    local crate, to = zone:add_obstacle { x = 27, y = 1, width = 1, height = 1 }, { zone:nearest(29, 29) }
+    local job, steps = zone:start_search({ 0.5, 0.5 }, to, options), 0
+    repeat
+      steps = steps + 1
+      crate:move_to(27.5, 1.5 + steps % 2)
+    until job:step(100)
+    assert.is_true(steps > 10, steps)
+    assert.same(zone:find_path({ 0.5, 0.5 }, to, options):coordinates(), job:result():coordinates())
+  end)
+
   it("keep out of a forbidden area exactly", function()
     local zone = helpers.rectangles { { 0, 0, 100, 100 } }
     local options = { costs = { water = false } }

@@ -26,7 +26,7 @@ PROWL_API ProwlPathOptions prowl_path_defaults(void);
 // `path` is changed only on success.
 PROWL_API ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
                                            const ProwlPathOptions *options, ProwlPath *path);
-// The status that prowl_zone_find_path would give without `partial`, found without a search.
+// The status that prowl_zone_find_path would give without `partial`, found without a search for the path.
 PROWL_API ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
                                        const ProwlPathOptions *options);
 

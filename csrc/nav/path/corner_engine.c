@@ -10,7 +10,7 @@ static bool look(ProwlSearchState *state, const ProwlPlace *eye, const ProwlSear
     const ProwlGraph *graph = state->model.graph;
     ProwlExpansion *expansion = &state->reader.expansion;
     prowl_expansion_use(expansion, graph->mesh, &graph->corners, &graph->sites);
-    expansion->range = state->reach - (spent ? spent->cost : 0);
+    expansion->range = state->horizon - (spent ? spent->cost : 0);
     expansion->has_focus = state->is_narrow;
     expansion->focus = focus;
     state->pool.failed |= eye ? !prowl_expand_from_place(expansion, *eye)
@@ -109,8 +109,9 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
         if (look(state, site, &closed, state->model.goal)) follow_seen(state, node, closed);
         return 2;
     }
-    ProwlSegments onward = prowl_graph_segments(
-        graph, closed.detail, closed.limit, prowl_max(state->reach - closed.cost, state->reach / 2), &state->reader);
+    ProwlSegments onward =
+        prowl_graph_segments(graph, closed.detail, closed.limit,
+                             prowl_max(state->horizon - closed.cost, state->horizon / 2), &state->reader);
     state->is_cut_short |= onward.is_cut_short;
     if (onward.count < 0) state->pool.failed = true;
     int32_t i = 0;
@@ -125,10 +126,10 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
 
 static bool advance(ProwlSearchState *state, int64_t *budget) {
     while (*budget > 0) {
-        int32_t node = prowl_node_pool_take(&state->pool, prowl_min(prowl_state_ceiling(state), state->reach));
-        if (node < 0 && (state->is_cut_short || isinf(state->reach))) return true;
+        int32_t node = prowl_node_pool_take(&state->pool, prowl_min(prowl_state_ceiling(state), state->horizon));
+        if (node < 0 && (state->is_cut_short || isinf(state->horizon))) return true;
         if (node < 0) {
-            state->reach = INFINITY;
+            state->horizon = INFINITY;
             state->is_narrow = false;
             continue;
         }

@@ -3,7 +3,7 @@
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
     state->borders.points.count = 0;
-    state->reach = INFINITY;
+    state->horizon = INFINITY;
     state->is_cut_short = state->is_narrow = false;
     state->best_node = PROWL_NONE;
     return prowl_node_pool_reset(&state->pool, engine->count_nodes(state->model.graph));

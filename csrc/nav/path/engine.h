@@ -15,11 +15,12 @@ typedef struct {
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE
-    // The corner engine looks only as far as routes need that cost up to `reach`. If that has cut anything short and it
-    // finds none, it begins again with more.
-    double reach;
+    // The corner engine looks only as far as routes need that cost up to `horizon`. If that has cut anything short and
+    // it finds none, it begins again with more.
+    double horizon;
     bool is_cut_short;
-    bool is_narrow; // the reach is hardly more than the straight way, so it looks along that alone, and caches nothing
+    bool
+        is_narrow; // the horizon is hardly more than the straight way, so it looks along that alone, and caches nothing
     ProwlNodePool pool;
     ProwlGraphReader reader;
     PROWL_ARRAY(ProwlVector) sources; // where it was seeded; parent p is source -1 - p

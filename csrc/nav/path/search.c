@@ -7,11 +7,6 @@
 
 // The weighted engine has this many points along a border that is as long as the route.
 enum { POINTS_A_ROUTE = 32 };
-// Without landmarks, an exact search first tries a few times for routes that are hardly longer than the straight way,
-// as on open ground they are. Then it looks for routes half as long again, and farther at each try, until that is a
-// good share of the whole mesh.
-enum { NARROW_TRIES = 3, REACH_GROWTH = 3, NARROW_GROWTH = 4, NARROW_WIN = 8, TRIANGLES_A_DETOUR = 40 };
-static const double FIRST_EXCESS = 0.001, FIRST_REACH = 1.5, REACH_SHARE = 0.25;
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
 enum { PLACING_CHARGE = 8, PACE = 32 };
 
@@ -65,7 +60,7 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->real_work = 0;
     search->engine = NULL;
     search->best.cost = INFINITY;
-    search->is_partial = false;
+    search->is_partial = search->hurries = false;
     search->status = place_ends(search, zone, from, to);
     search->has_ended = search->status != PROWL_OK;
     search->credit = -PLACING_CHARGE * (search->is_partial ? 16 : 1);
@@ -151,37 +146,6 @@ static const ProwlLandmarks *usable_landmarks(const ProwlPlanner *planner) {
     return landmarks && landmarks->serial == planner->measured_serial ? landmarks : NULL;
 }
 
-static double straight_length(const ProwlSearch *search) {
-    return prowl_distance(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
-}
-
-// Narrow tries are left out for a while after they have failed.
-static bool may_try_narrowly(ProwlSearch *search) {
-    const ProwlSearchState *state = &search->state;
-    if (search->tries == NARROW_TRIES) search->narrow_luck -= 3 * NARROW_WIN;
-    if (search->tries > 0) return search->tries < NARROW_TRIES;
-    if (state->bound.landmarks || !isinf(state->model.after_shortcut) || search->density == 0) return false;
-    search->narrow_luck += search->narrow_luck < 0 ? 1 : search->narrow_luck < 8 * NARROW_WIN ? NARROW_WIN : 0;
-    return search->narrow_luck > 0;
-}
-
-// Sets how far an exact search looks at its present try.
-static void choose_reach(ProwlSearch *search) {
-    ProwlSearchState *state = &search->state;
-    double straight = straight_length(search);
-    double triangle = 1 / sqrt(search->density), excess = FIRST_EXCESS, reach = FIRST_REACH * straight + triangle;
-    if (!may_try_narrowly(search) && search->tries < NARROW_TRIES) search->tries = NARROW_TRIES;
-    for (int i = 0; i < search->tries; i++) {
-        excess *= NARROW_GROWTH;
-        reach *= i < NARROW_TRIES ? 1 : REACH_GROWTH;
-    }
-    state->is_narrow = search->tries++ < NARROW_TRIES;
-    const ProwlBounds *bounds = &mesh_of(search)->bounds;
-    state->reach = state->is_narrow ? straight + excess * (straight + TRIANGLES_A_DETOUR * triangle)
-                   : reach < REACH_SHARE * prowl_distance(bounds->min, bounds->max) ? reach
-                                                                                    : INFINITY;
-}
-
 static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling) {
     ProwlSearchState *state = &search->state;
     int64_t triangles = state->reader.expansion.triangles;
@@ -194,7 +158,7 @@ static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double 
         run_out_of_memory(search);
         return;
     }
-    if (is_exact) choose_reach(search);
+    if (is_exact) prowl_choose_horizon(search);
     engine->mark_goal(state);
     engine->seed(state, state->start, PROWL_NONE);
     if (is_exact)
@@ -247,7 +211,7 @@ static void begin_pair(ProwlSearch *search) {
         charge(search, 0.125);
         weigh_ground(search);
     } else if (by_funnel) {
-        start_engine(search, &PROWL_TRIANGLE_ENGINE, PROWL_FUNNEL_SLACK * straight_length(search));
+        start_engine(search, &PROWL_TRIANGLE_ENGINE, PROWL_FUNNEL_SLACK * prowl_straight_length(search));
     } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
         prowl_route_swap(&search->found, &search->rival);
         charge(search, 1);
@@ -260,7 +224,7 @@ static void begin_pair(ProwlSearch *search) {
 static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     bool has_given_up = search->engine == &PROWL_TRIANGLE_ENGINE && state->best_node == PROWL_NONE;
-    if (!state->pool.failed && (has_given_up || prowl_state_ceiling(state) > state->reach)) {
+    if (!state->pool.failed && (has_given_up || prowl_state_ceiling(state) > state->horizon)) {
         start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
         return;
     }
@@ -287,12 +251,12 @@ static bool advance_exactly(ProwlSearch *search) {
         if (!landmarks || landmarks->serial != state->bound.serial) state->bound.landmarks = NULL;
     }
     for (;;) {
-        int64_t given = search->credit > PROWL_UNLIMITED / 2 ? PROWL_UNLIMITED : PACE, left = given;
+        int64_t given = search->hurries || search->credit > PROWL_UNLIMITED / 2 ? PROWL_UNLIMITED : PACE, left = given;
         bool has_ended = PROWL_CORNER_ENGINE.advance(state, &left);
         search->real_work += given - left;
         if (has_ended) return true;
         double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
-        if (prowl_search_charge(search, prowl_min(least, state->reach) * (1 - 1e-9)) >= (double)search->credit + 1)
+        if (prowl_search_charge(search, prowl_min(least, state->horizon) * (1 - 1e-9)) >= (double)search->credit + 1)
             return false;
     }
 }

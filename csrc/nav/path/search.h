@@ -47,6 +47,7 @@ typedef struct {
     const ProwlEngine *engine; // at work on them, or NULL
     ProwlStatus status;
     bool has_ended, is_partial;
+    bool hurries;                  // its exact searches do not pause, though they are charged
     ProwlRoute best, found, rival; // of all pairs; of this pair; and the one that challenges that
     ProwlSearchState state;
     ProwlJoin join;
@@ -65,6 +66,12 @@ ProwlStatus prowl_search_finish(const ProwlSearch *search, ProwlPath *path);
 size_t prowl_search_bytes(const ProwlSearch *search);
 void prowl_search_free(ProwlSearch *search);
 
+static inline double prowl_straight_length(const ProwlSearch *search) {
+    return prowl_distance(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
+}
+
+// Sets how far an exact search looks at its next try.
+void prowl_choose_horizon(ProwlSearch *search);
 ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
 // Lists the pieces that can be reached from an end. False when memory runs out.
 bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,

@@ -4,18 +4,20 @@
 #include "nav/path/searcher.h"
 
 // In a zone that changes at every frame a job would begin again for ever, so after this many tries it runs to its end.
+// A search over weighted ground takes too long for that, and moves to a snapshot after its first restart.
 enum { MOST_TRIES = 4 };
 // A job may spend this share of its search's work, and of what it was charged, on speeding the zone up.
 static const double JOB_SHARE = 0.5;
 // A partial view is first cut for ways this many times the straight one.
-static const double FIRST_REACH = 1.2;
+static const double FIRST_HORIZON = 1.2;
 
 struct ProwlSearchJob {
     ProwlViewPin pin;
     ProwlPoint from, to;
     ProwlQuery *query;
-    double reach;     // the longest way for which a partial view is to be cut
-    double shortfall; // from where a partial search ends to its goal
+    ProwlSnapshot *frozen; // the ground that the search is on, where that is no longer the view
+    double horizon;        // the longest way for which a partial view is to be cut
+    double shortfall;      // from where a partial search ends to its goal
     bool is_sure;  // that no more of a partial view would put the goal within reach, or bring a partial search nearer
     int64_t given; // to the search so far
     int tries;
@@ -24,10 +26,16 @@ struct ProwlSearchJob {
     double progress;
 };
 
+static void thaw(ProwlSearchJob *job) {
+    if (job->frozen) prowl_snapshot_free(job->frozen);
+    prowl_free(job->frozen);
+    job->frozen = NULL;
+}
+
 static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
                   const ProwlPathOptions *options) {
     *job = (ProwlSearchJob){.from = from, .to = to, .query = query};
-    job->reach = FIRST_REACH * prowl_distance(prowl_ground(from), prowl_ground(to));
+    job->horizon = FIRST_HORIZON * prowl_distance(prowl_ground(from), prowl_ground(to));
     prowl_pin_begin(&job->pin, zone, options);
 }
 
@@ -37,10 +45,10 @@ static double end_margin(const ProwlSearchJob *job) {
     return (options->snap < 0 ? prowl_zone_default_snap(job->pin.zone) : options->snap) + 5 * options->clearance;
 }
 
-// The bounds of the ellipse in which ways of the job's reach lie, or of everything where that is most of it.
+// The bounds of the ellipse in which ways of the job's horizon lie, or of everything where that is most of it.
 static ProwlBounds bounds_to_cut(const ProwlSearchJob *job) {
     ProwlBounds all = job->pin.zone->base.bounds;
-    double half = job->reach / 2 + 2 * end_margin(job);
+    double half = job->horizon / 2 + 2 * end_margin(job);
     ProwlVector centre = prowl_between(prowl_ground(job->from), prowl_ground(job->to), 0.5);
     ProwlVector focus = prowl_subtract(prowl_ground(job->to), centre), whole = prowl_subtract(all.max, all.min);
     ProwlVector size = {sqrt(half * half - focus.y * focus.y), sqrt(half * half - focus.x * focus.x)};
@@ -49,15 +57,15 @@ static ProwlBounds bounds_to_cut(const ProwlSearchJob *job) {
 }
 
 // How long a way may be that costs no more than the one found.
-static double reach_needed(const ProwlSearchJob *job) {
+static double horizon_needed(const ProwlSearchJob *job) {
     const ProwlSearch *search = &job->query->search;
     const ProwlZone *zone = job->pin.zone;
-    if (!job->is_sure) return 2 * job->reach + 10 * search->options.clearance;
+    if (!job->is_sure) return 2 * job->horizon + 10 * search->options.clearance;
     if (search->status != PROWL_OK || job->only_reaches) return 0;
     double slack = search->state.model.is_weighted                 ? PROWL_WEIGHTED_SLACK
                    : search->options.method == PROWL_METHOD_FUNNEL ? PROWL_FUNNEL_SLACK
                                                                    : 1;
-    double reach = search->best.cost * slack / search->state.model.least_rate + job->shortfall;
+    double horizon = search->best.cost * slack / search->state.model.least_rate + job->shortfall;
     double nearest = INFINITY;
     for (int32_t i = 0; i < zone->links.count; i++) { // a shortcut within reach may lead anywhere
         const ProwlLink *link = &zone->links.items[i];
@@ -65,10 +73,10 @@ static double reach_needed(const ProwlSearchJob *job) {
         if (link->cost * prowl_zone_rate(zone, &job->pin.costs, link->kind) >= prowl_distance(from, to)) continue;
         nearest = prowl_min(nearest, prowl_min(prowl_distance(start, from), prowl_distance(start, to)));
     }
-    return nearest < reach + 10 * search->options.clearance + prowl_zone_default_snap(zone) ? INFINITY : reach;
+    return nearest < horizon + 10 * search->options.clearance + prowl_zone_default_snap(zone) ? INFINITY : horizon;
 }
 
-// The planner, once its view holds the job's reach. Else NULL, and the budget is negative if memory ran out.
+// The planner, once its view holds the job's horizon. Else NULL, and the budget is negative if memory ran out.
 static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
     ProwlZone *zone = job->pin.zone;
     ProwlBody body = prowl_body(job->pin.options.clearance, &job->pin.costs);
@@ -80,6 +88,36 @@ static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
     *budget = planner && used < *budget ? *budget - used : 0;
     if (!view || left < 0 || (is_cut && !planner)) *budget = -1;
     return planner;
+}
+
+static void freeze(ProwlSearchJob *job) {
+    ProwlSearch *search = &job->query->search;
+    const ProwlGraph *graph = &search->planner->graph;
+    bool is_last_pair = search->pair + 1 == search->starts.count * search->goals.count;
+    if (job->frozen || job->tries < 2 || search->engine != &PROWL_WEIGHTED_ENGINE || !is_last_pair) return;
+    ProwlSnapshot *frozen = job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
+    if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) &&
+        prowl_sites_file(&frozen->graph.sites, &frozen->mesh) && prowl_graph_reset(&frozen->graph) &&
+        prowl_graph_nodes(&frozen->graph) == prowl_graph_nodes(graph)) {
+        search->state.model.graph = &frozen->graph;
+    } else {
+        thaw(job);
+    }
+}
+
+static bool can_walk(const ProwlZone *zone, const ProwlMesh *mesh, const ProwlPath *path) {
+    const ProwlWaypoint *points = path->waypoints.items;
+    ProwlPlace places[PROWL_MAX_PLACES];
+    for (int32_t i = 0; i < path->waypoints.count; i++) {
+        bool walks = i > 0 && points[i - 1].link.generation == 0;
+        const ProwlLink *link = i > 0 && !walks ? prowl_zone_link(zone, points[i - 1].link) : NULL;
+        if (i > 0 && !walks && !(link && link->enabled)) return false;
+        if (walks ? !prowl_mesh_walks_to(mesh, places[0], points[i].point, 4 * mesh->tolerance, places)
+                  : prowl_mesh_locate(mesh, points[i].point, 0, places) == 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 // Gives whether the ends that the search has placed in a partial view are those that it would in the whole.
@@ -97,16 +135,18 @@ static bool judge_ends(ProwlSearchJob *job) {
 // Gives whether the search has ended.
 static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
     ProwlSearch *search = &job->query->search;
-    bool restarts = prowl_pin_move(&job->pin, planner);
+    bool restarts = prowl_pin_move(&job->pin, planner) && !job->frozen;
     job->given += *budget;
     if (job->given > PROWL_UNLIMITED) job->given = PROWL_UNLIMITED;
     if (restarts || !job->is_paused) {
         job->tries++;
         prowl_search_begin(search, job->pin.zone, planner, job->from, job->to, &job->pin.options);
+        // Else whether it gets as far as the weighted search, and so is frozen, would depend on the index.
+        search->hurries = job->tries >= 2 && search->state.model.is_weighted;
         if ((planner->view->is_partial && !judge_ends(job)) || job->only_reaches) return true;
     }
     search->planner = planner;
-    int64_t work = job->tries >= MOST_TRIES ? PROWL_UNLIMITED : *budget;
+    int64_t work = job->tries >= MOST_TRIES && !job->frozen ? PROWL_UNLIMITED : *budget;
     job->is_paused = !prowl_search_step(search, &work);
     *budget = work < *budget ? work : job->tries >= MOST_TRIES ? 0 : *budget;
     return !job->is_paused;
@@ -114,16 +154,18 @@ static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
 
 // Sets the status, or asks for another search.
 static void conclude(ProwlSearchJob *job, const ProwlPlanner *planner) {
-    double reach = planner->view->is_partial ? reach_needed(job) : 0;
+    double horizon = planner->view->is_partial ? horizon_needed(job) : 0;
     job->is_paused = false;
-    if (reach > job->reach) {
-        job->reach = reach;
+    if (horizon > job->horizon) {
+        job->horizon = horizon;
         job->tries--;
     } else {
         job->status =
             job->only_reaches ? job->query->search.status : prowl_search_finish(&job->query->search, &job->query->laid);
-        job->has_ended = true;
+        job->has_ended =
+            !job->frozen || job->status != PROWL_OK || can_walk(job->pin.zone, planner->graph.mesh, &job->query->laid);
     }
+    thaw(job);
 }
 
 static void spend(ProwlSearchJob *job, int64_t *budget) {
@@ -137,7 +179,11 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
         }
         if (!planner) break;
         double started = prowl_clock(), given = (double)*budget;
-        if (go_on(job, planner, budget)) conclude(job, planner);
+        if (go_on(job, planner, budget)) {
+            conclude(job, planner);
+        } else {
+            freeze(job);
+        }
         prowl_end_phase(&((ProwlSearcher *)job->pin.zone->searcher.data)->phases[PROWL_SEARCH_PHASE], started,
                         job->has_ended);
         prowl_speed_up(job->pin.zone, planner, JOB_SHARE,
@@ -169,11 +215,13 @@ ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlP
 }
 
 void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
+    thaw(job);
     prowl_pin_end(&job->pin);
     begin(job, job->pin.zone, job->query, from, to, options);
 }
 
 void prowl_search_job_destroy(ProwlSearchJob *job) {
+    thaw(job);
     prowl_query_destroy(job->query);
     prowl_pin_end(&job->pin);
     prowl_zone_release(job->pin.zone);
@@ -205,5 +253,5 @@ ProwlStatus prowl_search_job_result(const ProwlSearchJob *job, const ProwlPath *
 
 size_t prowl_search_job_bytes(const ProwlSearchJob *job) {
     return sizeof *job + sizeof *job->query + prowl_search_bytes(&job->query->search) +
-           prowl_array_bytes(&job->query->laid.waypoints);
+           prowl_array_bytes(&job->query->laid.waypoints) + (job->frozen ? prowl_snapshot_bytes(job->frozen) : 0);
 }
