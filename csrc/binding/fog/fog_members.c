@@ -64,7 +64,7 @@ static void take_after_agent(double radius, ProwlFrame frame, ProwlFogSettings *
 }
 
 static int add_member(lua_State *L, ProwlFogRole role) {
-    const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
+    ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     int index = prowl_next(&arguments);
     prowl_end_arguments(&arguments);
@@ -74,6 +74,7 @@ static int add_member(lua_State *L, ProwlFogRole role) {
     if (!found[POSITION] && !found[AGENT]) prowl_raise(L, "give a 'position' or an 'agent'");
     if (role == PROWL_ROLE_EXPLORER) prowl_read_number(L, found[RADIUS], "radius", PROWL_NOT_NEGATIVE_OR_HUGE);
     ProwlId id = prowl_read_id(L, found[ID], "id");
+    prowl_report_memory(L, box); // or the collector would be set off by all of them at once, in the first update
     prowl_begin_member(L, 1, (int)role);
     ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
     ProwlFogSettings settings = {
