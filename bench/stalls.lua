@@ -39,6 +39,7 @@ local function trial(name, set_up)
   if arg[2] and not name:find(arg[2]) then return end
   local zone = assert(prowl.zone.load(level.mesh, { inset = 0.4 }))
   local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3.5 } })
+  crowd:update(1 / RATE) -- the level has loaded
   local act, worst, total, routed = set_up(crowd, zone), 0, 0, nil
   for update = 1, SECONDS * RATE do
     local seconds = measure.best_seconds(1, function()

@@ -7,6 +7,8 @@
 
 // The triangles of a zone up to which a new view is cut at once.
 enum { CUT_AT_ONCE = 2048 };
+// Before a crowd's first step the game is loading, so then it is so many, and so many more for each agent.
+enum { CUT_WHILE_LOADING = 8192, CUT_FOR_EACH = 32 };
 // The ground round an agent is cut every so many steps, for so many radii and so many seconds of walking.
 enum { STEPS_BETWEEN_CUTS = 8 };
 static const double CUT_RADII = 8, CUT_SECONDS = 1;
@@ -134,6 +136,9 @@ bool prowl_crowd_cut_views(ProwlCrowd *crowd, int32_t triangles) {
 
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t index, ProwlPoint point, double radius, ProwlPlace *place) {
     const ProwlProfile *profile = &crowd->profiles.items[index];
+    bool cuts_all = crowd->steps == 0 && profile->uncut > 0 &&
+                    profile->uncut <= CUT_WHILE_LOADING + CUT_FOR_EACH * crowd->agents.count;
+    if (cuts_all && !cut_more(crowd, profile->view, profile->uncut)) return PROWL_OUT_OF_MEMORY;
     if (!prowl_profile_cut(crowd, index, prowl_ground(point),
                            PLACING_RADII * prowl_max(radius, profile->body.clearance)))
         return PROWL_OUT_OF_MEMORY;

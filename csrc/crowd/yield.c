@@ -218,7 +218,10 @@ bool prowl_crowd_make_way(ProwlCrowd *crowd) {
             prowl_agent_end_yield(crowd, agent);
             prowl_crowd_touch(crowd, agent);
         } else if (!agent->yield.is_cornered) {
-            agent->yield.rank = lent_rank(crowd, prowl_crowd_agent(crowd, agent->yield.to), agent->yield.depth);
+            uint64_t rank = lent_rank(crowd, prowl_crowd_agent(crowd, agent->yield.to), agent->yield.depth);
+            if (rank == agent->yield.rank) continue;
+            agent->yield.rank = rank;
+            prowl_crowd_touch(crowd, agent);
         }
     }
     return true;

@@ -68,4 +68,41 @@ function helpers.bustle(options)
   return crowd, zone, agents
 end
 
+-- A house with a door, a corridor, a link for one, mud and a building. A fixture was saved in it.
+function helpers.house()
+  local box = scenes.box
+  local walkable = { box(0, 0, 12, 20), box(12, 2, 20, 3.1), box(12, 15, 20, 17), box(20, 0, 32, 20) }
+  local zone = assert(prowl.zone.from_shapes { walkable = walkable, radius = 0.4 })
+  zone:add_door(
+    box(16, 15, 16.2, 17),
+    { id = "door", state = "locked", keys = "iron", open_time = 1, shut_behind = true }
+  )
+  zone:add_link { from = { 11, 9 }, to = { 21, 9 }, both_ways = true, capacity = 1, id = "rope" }
+  zone:add_area("mud", box(3, 8, 8, 12))
+  zone:add_obstacle(box(26, 8, 29, 11), { id = "hall" })
+  return zone
+end
+
+-- Agents who use all of that house.
+function helpers.household(options)
+  local zone = helpers.house()
+  local crowd = prowl.crowd.new(zone, options)
+  local function add(x, y, settings)
+    settings.position, settings.radius, settings.speed = { x, y }, settings.radius or 0.4, 3
+    return assert(crowd:add(settings))
+  end
+  add(14, 2.5, { id = "idler" })
+  add(2, 18, { id = "hunter" }):pursue(add(6, 19, { id = "player", driven = true }))
+  for i = 1, 18 do
+    local x = 9 + i % 2 * 14
+    local agent = add(
+      x,
+      i,
+      { keys = i > 12 and "iron" or nil, costs = i % 3 == 0 and { mud = 9 } or nil, radius = i == 7 and 0.5 or nil }
+    )
+    agent:move_to(i % 4 == 0 and zone:get "hall" or { i % 2 == 0 and 31 or 1, i })
+  end
+  return crowd, zone
+end
+
 return helpers

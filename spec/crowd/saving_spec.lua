@@ -2,7 +2,12 @@ local helpers = require "spec.crowd.helpers"
 local prowl = require "prowl"
 local box, run, hash = helpers.box, helpers.run, helpers.hash
 
-local FIXTURE = "spec/fixtures/crowd-1.bin"
+local function fixture(version)
+  local file = assert(io.open(("spec/fixtures/crowd-%d.bin"):format(version), "rb"))
+  local bytes = file:read "*a"
+  file:close()
+  return bytes
+end
 
 describe("a crowd's results", function()
   local PINNED = 838608053
@@ -74,6 +79,27 @@ describe("a saved crowd", function()
     assert.equal(hash(crowd), hash(copy))
   end)
 
+  for _, plans in ipairs { 64, 1 } do
+    it(
+      "continues identically from every update among doors, queues and a moving crate, with plans = " .. plans,
+      function()
+        local crowd, zone = helpers.household { plans = plans }
+        local other = helpers.house()
+        local copy, crates =
+          prowl.crowd.new(other), { zone:add_obstacle(box(4, 3, 5, 4)), other:add_obstacle(box(4, 3, 5, 4)) }
+        for update = 1, 400 do
+          assert(copy:restore(crowd:encode()))
+          for i, each in ipairs { crowd, copy } do
+            if update % 8 < 5 then crates[i]:move_to(4.5 + update / 80, 3.5) end
+            each:get("player"):set_position(6, 19 - update / 30)
+            each:update(1 / 25)
+          end
+          assert.is_true(crowd:encode() == copy:encode(), update)
+        end
+      end
+    )
+  end
+
   it("is restored in place, keeping the handles whose ids survive", function()
     local crowd, _, agents = helpers.bustle()
     run(crowd, 1)
@@ -119,12 +145,24 @@ describe("a saved crowd", function()
     assert.same({ arrived = 1 }, (run(copy, 10)))
   end)
 
+  it("opens from version 2", function()
+    local crowd = assert(prowl.crowd.decode(fixture(2), { zone = helpers.house() }))
+    local waits = {}
+    for agent in crowd:each() do
+      waits[agent:waiting() or "nothing"] = true
+    end
+    assert.same({ agent = true, passage = true, link = true, door = true, nothing = true }, waits)
+    assert.same({ 21, true, "pursue" }, { #crowd, crowd:get("player"):settings().driven, crowd:get("hunter"):order() })
+    assert.same({ "iron" }, crowd:get(18):settings().keys)
+    run(crowd, 60)
+    for id = 1, 18 do
+      assert.equal("arrived", crowd:get(id):state())
+    end
+  end)
+
   it("opens from version 1", function()
-    local file = assert(io.open(FIXTURE, "rb"))
-    local bytes = file:read "*a"
-    file:close()
     local _, zone = helpers.floor { box(19, -1, 21, 15) }
-    local crowd = assert(prowl.crowd.decode(bytes, { zone = zone }))
+    local crowd = assert(prowl.crowd.decode(fixture(1), { zone = zone }))
     local scout, dog = crowd:get "scout", crowd:get(1)
     assert.same({ 2, "moving", "follow", 38, 2 }, { #crowd, scout:state(), dog:order(), scout:goal() })
     assert.same({ 0.25, 4, { water = false } }, { dog:radius(), dog:speed(), dog:settings().costs })

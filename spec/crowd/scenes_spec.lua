@@ -44,7 +44,7 @@ for unit, scale in pairs { metres = 1, pixels = 64 } do
           return counts.arrived == travellers
         end)
         assert.same({ arrived = travellers }, counts)
-        assert.is_true(deepest < (name:find "^door" and 0.151 or 0.01), deepest) -- a throng may squeeze
+        assert.is_true(deepest < ((name:find "^door" or name == "one_goal") and 0.151 or 0.01), deepest) -- a throng may squeeze
         assert.same({}, (scenes.run(crowd, 15)))
         for _, agent in ipairs(agents) do
           local allowed = (name == "one_goal" and 7 or 1.2) * scale

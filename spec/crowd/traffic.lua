@@ -72,7 +72,7 @@ local function free_point(plan, taken, radius, in_hallway)
   end
 end
 
--- Gives { crowd, zone, walkers, rate, seconds }, where `seconds` is ample for all to arrive. Each walker's `data` is its goal.
+-- Gives { crowd, zone, walkers, stuck, rate, seconds }, where `seconds` is ample for all to arrive. Each walker's `data` is its goal.
 function traffic.generate(seed, most_walkers)
   local dice = random(seed * 7919)
   local unit = dice.pick { 0.01, 0.4, 0.4, 16 }
@@ -98,6 +98,7 @@ function traffic.generate(seed, most_walkers)
     crowd = crowd,
     zone = zone,
     walkers = walkers,
+    stuck = {},
     rate = dice.pick { 20, 30, 60, 144, 240 },
     seconds = seconds,
     walk = plan.span / pace,
@@ -109,7 +110,8 @@ function traffic.run(scene, watch)
   local crowd, counts, deepest, near = scene.crowd, { arrived = 0 }, 0, {}
   for update = 1, scene.seconds * scene.rate do
     crowd:update(1 / scene.rate)
-    for kind in crowd:events() do
+    for kind, agent in crowd:events() do
+      if kind == "stuck" then scene.stuck[agent] = true end
       counts[kind] = (counts[kind] or 0) + 1
     end
     if update % math.floor(scene.rate / 4) == 0 then

@@ -75,6 +75,13 @@ static int agent_set(lua_State *L) {
     return 0;
 }
 
+// Pushes a field of the table on top, and gives its index if it is a table to fill again; else 0.
+static int push_old_table(lua_State *L, int key) {
+    lua_pushstring(L, KEYS[key]);
+    lua_rawget(L, -2);
+    return lua_istable(L, -1) ? lua_gettop(L) : 0;
+}
+
 static void push_costs(lua_State *L, const ProwlBox *box, const ProwlCosts *costs) {
     if (costs->count == 0) {
         lua_pushnil(L);
@@ -130,7 +137,8 @@ static int agent_settings(lua_State *L) {
     uint64_t held = settings.costs.keys.bits[0] >> 1;
     for (int word = 1; word < PROWL_COUNT(settings.costs.keys.bits); word++) held |= settings.costs.keys.bits[word];
     if (held) {
-        prowl_push_keys(L, zone, settings.costs.keys);
+        prowl_push_keys(L, push_old_table(L, HELD_KEYS), zone, settings.costs.keys);
+        lua_remove(L, -2);
     } else {
         lua_pushnil(L);
     }

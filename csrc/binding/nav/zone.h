@@ -16,8 +16,8 @@ void prowl_read_passing_costs(lua_State *L, int index, const ProwlBox *zone, Pro
 // Reads the options `keys`, a name or a list of names, and `doors`, which is false for a body that opens none.
 // One that is left out leaves its part of `costs->keys` as it was.
 void prowl_read_keys(lua_State *L, int keys, int doors, const ProwlBox *zone, ProwlCosts *costs);
-// Pushes a list of the keys' names, in byte order.
-void prowl_push_keys(lua_State *L, const ProwlBox *zone, ProwlKeys keys);
+// Pushes a list of the keys' names, in byte order: the table at `into`, or a new one for 0.
+void prowl_push_keys(lua_State *L, int into, const ProwlBox *zone, ProwlKeys keys);
 
 // The loader's options. Start the keys for prowl_read_options with these, and add your own after them.
 #define PROWL_LOADER_KEYS "up", "dimensions", "plane", "scale", "weld", "inset", "step"

@@ -96,8 +96,8 @@ void prowl_read_keys(lua_State *L, int keys, int doors, const ProwlBox *zone, Pr
     costs->keys = held;
 }
 
-void prowl_push_keys(lua_State *L, const ProwlBox *box, ProwlKeys keys) {
-    ProwlList list = prowl_begin_list(L, 0);
+void prowl_push_keys(lua_State *L, int into, const ProwlBox *box, ProwlKeys keys) {
+    ProwlList list = prowl_begin_list(L, into);
     for (;;) {
         const ProwlZone *zone = (const ProwlZone *)prowl_object(L, box);
         int least = 0;
@@ -105,9 +105,10 @@ void prowl_push_keys(lua_State *L, const ProwlBox *box, ProwlKeys keys) {
             if (!prowl_has_key(&keys, key)) continue;
             if (least == 0 || strcmp(prowl_zone_key_name(zone, key), prowl_zone_key_name(zone, least)) < 0) least = key;
         }
-        if (least == 0) return;
+        if (least == 0) break;
         keys.bits[least / 64] &= ~((uint64_t)1 << least % 64);
         prowl_push_owned_text(L, box, prowl_zone_key_name(zone, least));
         prowl_append(&list);
     }
+    prowl_end_list(&list);
 }

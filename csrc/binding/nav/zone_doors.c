@@ -84,7 +84,7 @@ static int door_settings(lua_State *L) {
     lua_setfield(L, -2, "open_time");
     lua_pushboolean(L, door.shut_behind);
     lua_setfield(L, -2, "shut_behind");
-    prowl_push_keys(L, box->owner, door.keys);
+    prowl_push_keys(L, 0, box->owner, door.keys);
     lua_setfield(L, -2, "keys");
     return 1;
 }

@@ -85,8 +85,8 @@ function Crowd:positions(list) end
 ---@return prowl.Agent[]
 function Crowd:near(...) end
 
----Sends agents to stand in formation: `(agents, point [, options])`.
----@param agents prowl.Agent[]
+---Sends agents or NPCs to stand in formation, or round an Obstacle or Door: `(agents, point [, options])`.
+---@param agents (prowl.Agent|{ agent: prowl.Agent })[]
 ---@param ... number|prowl.Point|prowl.FormationOptions
 function Crowd:move_group(agents, ...) end
 
@@ -109,12 +109,12 @@ function Crowd:restore(bytes) end
 ---@field data any free for the game's use
 local Agent = {}
 
----`(point [, { within = }])`
+---`(point [, options])`. Given an Obstacle or a Door, it stops at the near side.
 ---@param ... number|prowl.Point|{ within: number? }
 function Agent:move_to(...) end
 
----@param agent prowl.Agent
----@param distance? number between their centres
+---@param agent prowl.Agent|prowl.Obstacle|prowl.Door
+---@param distance? number between their centres, or from the obstacle's side
 function Agent:follow(agent, distance) end
 
 ---Heads the other off and closes at full speed, without avoiding it.
@@ -122,7 +122,7 @@ function Agent:follow(agent, distance) end
 ---@param distance? number between their centres; by default they touch
 function Agent:pursue(agent, distance) end
 
----Puts a driven agent anywhere. The next update works out its velocity and heading.
+---Puts a driven agent anywhere. The next update works out its velocity and heading. Also moves one that is on a link.
 ---@param ... number|prowl.Point
 function Agent:set_position(...) end
 
