@@ -5,8 +5,27 @@ local one_of, options, record = V.one_of, V.options, V.record
 local cell, length, point, seconds = V.cell, V.length, V.point, V.seconds
 
 local behaviour, npc = object "Behaviour", object "NPC"
-local squad, key, role = one_of("watch", "relief"), one_of("alarm", "post"), one_of("lookout", "leader")
-local tag, id, value = one_of("bed", "exit"), one_of("cot", 1), one_of(1, "north", { 1, 2 })
+local key, role = one_of("alarm", "post"), one_of("lookout", "leader")
+local tag, value = one_of("bed", "exit"), one_of(1, "north", { 1, 2 })
+
+-- These make what they name, in every world that is still usable.
+local function squad(monkey)
+  for _, each in ipairs(monkey.stage.pools.NPC or {}) do
+    pcall(each.set, each, { squad = "watch" })
+  end
+  for _, world in ipairs(monkey.stage.pools.World or {}) do
+    pcall(world.set_squad, world, "watch")
+  end
+  return "watch"
+end
+
+local function id(monkey)
+  for _, world in ipairs(monkey.stage.pools.World or {}) do
+    pcall(world.add_object, world, { id = "cot", tags = "bed", position = point(monkey) })
+  end
+  return "cot"
+end
+
 local test = V.callback(true, false, 0.5)
 local function empty() return {} end
 
@@ -61,7 +80,7 @@ return {
   ["World:objects"] = { empty },
   ["NPC:join"] = { maybe(squad) },
   ["NPC:board"] = { key },
-  ["NPC:set_board"] = { key, value },
+  ["NPC:set_board"] = { squad, value },
   ["NPC:claim"] = { role },
   ["NPC:release"] = { role },
   ["NPC:holder"] = { role },
