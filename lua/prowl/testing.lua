@@ -21,13 +21,12 @@ local testing = {}
 local Scene = {}
 local META = { __index = Scene }
 
-local EVENTS =
-  "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard caught waypoint tagged "
-  .. "awareness script_restarted"
+local EVENTS = "arrived unreachable stuck link_entered link_left revealed concealed spotted lost heard "
+  .. "caught waypoint tagged awareness script_restarted"
 
 local OPTIONS = check.schema(
-  "cell_size:length dt:step fog:flag allow_errors:flag " ..
-"seed:any defaults:table behaviours:any forget:any notice:any calm:any",
+  "cell_size:length dt:step fog:flag allow_errors:flag "
+    .. "seed:any defaults:table behaviours:any forget:any notice:any calm:any",
   { step = check.numbers("more than 0 and at most 1", 1e-15, 1) }
 )
 
@@ -72,7 +71,14 @@ function testing.scene(map, options)
   options = check.read(name, options, OPTIONS)
   check.that(name, "map", map, type(map) == "string" or type(map) == "table", "a string, or a list of rows")
   local rows, size, dt = read_rows(map), options.cell_size or 1, options.dt or (1 / 30)
-  local scene = { marks = find_marks(rows, size), dt = dt, errors = {}, tracebacks = {}, log = {}, strict = not options.allow_errors }
+  local scene = {
+    marks = find_marks(rows, size),
+    dt = dt,
+    errors = {},
+    tracebacks = {},
+    log = {},
+    strict = not options.allow_errors,
+  }
   for i, row in ipairs(rows) do
     if #row ~= #rows[1] then check.fail(name, ("row %d has %d cells, and row 1 has %d"):format(i, #row, #rows[1])) end
   end
@@ -133,7 +139,10 @@ end
 function Scene:events(event)
   if self.log[event] then return self.log[event] end
   local list, world = {}, self.world
-  world:on(event, function(npc, detail, ...) list[#list + 1] = { npc = npc, detail = detail, time = world:time(), ... } end)
+  world:on(
+    event,
+    function(npc, detail, ...) list[#list + 1] = { npc = npc, detail = detail, time = world:time(), ... } end
+  )
   self.log[event] = list
   return list
 end
@@ -158,7 +167,9 @@ function Scene:run_until(condition, seconds)
     end
     self.world:update(self.dt)
     step = step + 1
-    if self.strict and self.errors[errors + 1] then error(self.errors[errors + 1] .. "\n" .. self.tracebacks[errors + 1], 0) end
+    if self.strict and self.errors[errors + 1] then
+      error(self.errors[errors + 1] .. "\n" .. self.tracebacks[errors + 1], 0)
+    end
   end
   return step * self.dt
 end

@@ -44,7 +44,9 @@ describe("a newer version is refused by name in", function()
 
   it("a world", function()
     local newer = support.edit(make.fixture "world-1.save", "prowl-world 1", "prowl-world 9")
-    refused("the world was saved in version 9", prowl.world.new({ zone = make.field(10) }):restore(newer))
+    local world = prowl.world.new { zone = make.field(10) }
+    refused("the world was saved in version 9", world:restore(newer))
+    refused("the saved world has version 9", world:restore(as_version_9(make.fixture "world-2.save")))
   end)
 end)
 

@@ -1,4 +1,5 @@
--- A scene with a little of everything that a world saves. spec/fixtures/world-1.save is `busy` after 8 seconds.
+-- A scene with a little of everything that a world saves. After 8 seconds, `busy` was saved as
+-- spec/fixtures/world-1.save and `full` as world-2.save. Those need the behaviours below to stay as they are.
 local B = require "prowl.behaviour"
 local levels = require "spec.support.levels"
 local plain = require "prowl.world.plain"

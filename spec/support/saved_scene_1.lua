@@ -15,6 +15,8 @@ local MOD = [[
     end),
   }]]
 
+local BEAT = { { 2, 18 }, { 10, 18 }, { 10, 12 }, { 2, 12 } }
+
 local function box(x, y, width, height) return { x = x, y = y, width = width, height = height } end
 
 function scene.empty(wall)
@@ -38,7 +40,7 @@ function scene.empty(wall)
       end),
       sentry = assert(prowl.mod.compile(MOD, "sentry.lua")),
       broken = assert(prowl.mod.compile("return behaviour.action(function() error 'no' end)", "broken.lua")),
-      guard = B.priority { B.search(), B.patrol { points = { { 2, 18 }, { 10, 18 }, { 10, 12 }, { 2, 12 } }, wait = 1 } },
+      guard = B.priority { B.search(), B.patrol { points = BEAT, wait = 1 } },
       runner = B.sequence { B.move_to { 34, 3 }, B.wait(5), B.move_to { 38, 8 } },
       sleeper = B.sequence { B.wait(10), B.move_to { 36, 18 } },
     },

@@ -22,7 +22,8 @@ end
 describe("a mod's memory", function()
   for name, key in pairs { lists = "i", maps = "-i" } do
     it("includes the room in emptied " .. name, function()
-      local fill = "local t = {} for i = 1, 3000 do t[KEY] = i end for i = 1, 3000 do t[KEY] = nil end pool[#pool + 1] = t"
+      local fill =
+        "local t = {} for i = 1, 3000 do t[KEY] = i end for i = 1, 3000 do t[KEY] = nil end pool[#pool + 1] = t"
       local problem = play(action(fill:gsub("KEY", key), "local pool = {}"), { bytes = 1000000 })
       assert.matches("^mod.lua: keeps more than 1000000 bytes", problem)
     end)
@@ -34,7 +35,8 @@ describe("a mod's memory", function()
   end)
 
   it("is saved once, however often it refers to one string", function()
-    local problem, _, bytes = play(action("for i = 1, 300 do npc.memory[i] = page end", "local page = ('x'):rep(1e6)"), nil, 1, 0.1)
+    local problem, _, bytes =
+      play(action("for i = 1, 300 do npc.memory[i] = page end", "local page = ('x'):rep(1e6)"), nil, 1, 0.1)
     assert.is_nil(problem)
     assert.is_true(#bytes < 1.1e6)
   end)
@@ -45,12 +47,15 @@ describe("a mod's memory", function()
       local _, scene, bytes = play(action(hoard), { bytes = 100000 }, 60)
       assert.is_true(#bytes < 700000, #bytes)
       assert.equal(7, scene.world:get(60).memory.gold)
-      if ending == "" then assert.matches("^mod.lua: keeps more than %d+ bytes of memory among all", scene.errors[1]) end
+      if ending == "" then
+        assert.matches("^mod.lua: keeps more than %d+ bytes of memory among all", scene.errors[1])
+      end
     end
   end)
 
   it("is given back once its variables hold too much, so that its other NPCs cannot add to them", function()
-    local _, scene, bytes = play(action("pool[#pool + 1] = ('x'):rep(2e4) .. #pool", "pool = {}"), { bytes = 100000 }, 60)
+    local _, scene, bytes =
+      play(action("pool[#pool + 1] = ('x'):rep(2e4) .. #pool", "pool = {}"), { bytes = 100000 }, 60)
     assert.matches("^mod.lua: keeps more than 100000 bytes", scene.errors[1])
     assert.is_true(#bytes < 300000, #bytes)
   end)
@@ -71,13 +76,20 @@ describe("a mod's time", function()
   local SECONDS = "^mod.lua:?%d*: ran more than 0.05 seconds"
 
   it("includes comparing long strings", function()
-    local source = action("for _ = 1, 50000 do local _ = a < b end", "local a, b = ('x'):rep(1e6) .. 1, ('x'):rep(1e6) .. 2")
+    local source =
+      action("for _ = 1, 50000 do local _ = a < b end", "local a, b = ('x'):rep(1e6) .. 1, ('x'):rep(1e6) .. 2")
     assert.matches(SECONDS, (play(source)))
   end)
 
-  it("includes the NPC's methods", function()
-    assert.matches(SECONDS, (play(action "while true do npc:random_point(30) end", { instructions = 1e12, bytes = 1e12 })))
-  end)
+  it(
+    "includes the NPC's methods",
+    function()
+      assert.matches(
+        SECONDS,
+        (play(action "while true do npc:random_point(30) end", { instructions = 1e12, bytes = 1e12 }))
+      )
+    end
+  )
 
   it("includes Prowl's own behaviours", function()
     local source = [[

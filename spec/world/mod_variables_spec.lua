@@ -13,7 +13,8 @@ local COUNTER = [[
     seen.names[#seen.names + 1] = npc:id()
     npc.memory.route = npc.memory.route or ROUTE
     if count == 2 then mood, plan, seen.first = cross, behaviour.wait(1), npc end
-    npc:emit("said", { count, total * total, #seen.names, mood(), npc.memory.route == ROUTE, tostring(plan), seen.first == npc })
+    local has_route, is_first = npc.memory.route == ROUTE, seen.first == npc
+    npc:emit("said", { count, total * total, #seen.names, mood(), has_route, tostring(plan), is_first })
   end))]]
 
 local function new_scene(text)

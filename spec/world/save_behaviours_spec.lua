@@ -1,8 +1,13 @@
 local B = require "prowl.behaviour"
+local child = require "spec.limits.child"
 local levels = require "spec.support.levels"
+local mods = require "prowl.mod"
+local plain = require "prowl.world.plain"
 local testing = require "prowl.testing"
 
-local function new_scene(behaviours) return testing.scene(levels.yard, { behaviours = behaviours, fog = false, dt = 0.1 }) end
+local function new_scene(behaviours)
+  return testing.scene(levels.yard, { behaviours = behaviours, fog = false, dt = 0.1 })
+end
 local function doing(npc) return (select(2, npc:status())) end
 
 local function collect()
@@ -60,7 +65,7 @@ describe("a behaviour with no name", function()
   end)
 
   it("is found by its name if it is a mod, or else that name is given", function()
-    local function load_mod() return assert(require("prowl.mod").compile("return behaviour.wander()", "stroller.lua")) end
+    local function load_mod() return assert(mods.compile("return behaviour.wander()", "stroller.lua")) end
     local bytes = (function()
       local scene = new_scene()
       scene:spawn("a", { behaviour = load_mod() })
@@ -68,13 +73,26 @@ describe("a behaviour with no name", function()
       return scene.world:encode()
     end)()
     local copy = new_scene()
-    local data = require("prowl.world.plain").open(bytes)
+    local data = plain.open(bytes)
     data.behaviours[1].mod = "absent.lua"
-    assert.matches("the mod 'absent.lua'; load that", select(2, copy.world:restore(require("prowl.world.plain").seal(data))))
+    assert.matches("the mod 'absent.lua'; load that", select(2, copy.world:restore(plain.seal(data))))
     local mod = load_mod()
     collect()
     assert(copy.world:restore(bytes))
     assert.same({ "wander", true }, { doing(copy.world:get(1)), copy.world:get(1).behaviour == mod })
+  end)
+
+  it("is restored by a game that has made no behaviour yet", function()
+    if not child.can_cap then return pending "it needs a child process" end
+    local scene = new_scene()
+    scene:spawn("a", { behaviour = B.wander() })
+    local escaped = scene.world:encode():gsub(".", function(byte) return ("\\%d"):format(byte:byte()) end)
+    local source = [[
+      assert(not package.loaded["prowl.behaviour"])
+      local world = assert(prowl.world.new({ zone = make.field(40) }):restore("%s"))
+      world:update(0.1)
+      return (select(2, world:get(1):status()))]]
+    assert.equal("done: wander", child.run(200, source:format(escaped)))
   end)
 
   it("does not outlive its NPC, or keep it", function()

@@ -14,6 +14,7 @@ local function save_of(side)
     world:spawn { position = { 20 + i % side * 15 / side, 20 + math.floor(i / side) * 15 / side } }
   end
   world.zone:add_area("fire", box(1, 1, 2, 2), { id = "fire" })
+  world.zone:add_ground(box(39, 0, 9, 9))
   return world:encode()
 end
 
@@ -27,9 +28,16 @@ local function assert_refused(world, bytes, reason)
 end
 
 describe("another level refuses a save, and stays as it was,", function()
-  it("if its one NPC would be deep in a wall", function()
-    assert_refused(new_world { box(15, 15, 10, 10) }, save_of(1), "another level: 100% of its NPCs would be off the ground, such as NPC 1 at 20, 20")
-  end)
+  it(
+    "if its one NPC would be deep in a wall",
+    function()
+      assert_refused(
+        new_world { box(15, 15, 10, 10) },
+        save_of(1),
+        "another level: 100% of its NPCs would be off the ground, such as NPC 1 at 20, 20"
+      )
+    end
+  )
 
   it("if many would be in thin walls", function()
     local walls = {}
@@ -42,7 +50,10 @@ describe("another level refuses a save, and stays as it was,", function()
   it("if they would be in the air", function()
     local function floor_at(y)
       local vertices = { { 0, y, 0 }, { 9, y, 0 }, { 9, y, 9 }, { 0, y, 9 } }
-      return prowl.world.new { zone = assert(prowl.zone.new { vertices = vertices, faces = { { 1, 2, 3, 4 } } }), defaults = { radius = 0.4, speed = 3 } }
+      return prowl.world.new {
+        zone = assert(prowl.zone.new { vertices = vertices, faces = { { 1, 2, 3, 4 } } }),
+        defaults = { radius = 0.4, speed = 3 },
+      }
     end
     local upstairs = floor_at(6)
     upstairs:spawn { position = { 4, 6, 3 } }

@@ -1,4 +1,4 @@
--- For random worlds, mods and changes, saving at any update and restoring into a fresh world changes nothing that follows.
+-- For random worlds, mods and changes, saving at any update and restoring into a fresh world changes nothing.
 local new_random = require "spec.support.random"
 local plain = require "prowl.world.plain"
 local random_world = require "spec.support.random_world"

@@ -172,7 +172,10 @@ describe("a saved world", function()
     for _, each in ipairs { scene, empty_scene() } do
       assert(each.world:restore(bytes))
       zone = each.zone
-      assert.same({ "fire", "locked", true }, { zone:get("fire"):name(), zone:get("gate"):state(), zone:contains(10.5, 3.7) })
+      assert.same(
+        { "fire", "locked", true },
+        { zone:get("fire"):name(), zone:get("gate"):state(), zone:contains(10.5, 3.7) }
+      )
       assert.is_nil(zone:get "flood")
     end
     assert.equal("locked", gate:state())
@@ -207,6 +210,33 @@ describe("a saved world", function()
     scene:run(0.1)
     assert.same({ 0, 1, 5 }, { #checkpoints, #paid, paid[1].detail.gold })
     assert.equal(scene.world:get(1), paid[1].detail.to)
+  end)
+
+  it("opens version 2, which Lua 5.4 made, and carries its scripts on", function()
+    local scene = empty_scene()
+    local world, zone, said, restarts = scene.world, scene.zone, scene:events "said", scene:events "script_restarted"
+    assert(world:restore(assert(files.read "spec/fixtures/world-2.save")))
+    local doing = {}
+    for npc in world:each() do
+      doing[#doing + 1] = select(2, npc:status())
+    end
+    assert.same({ "search", "hide", "wait", "wander", "move_to", "use", "idle" }, doing)
+    assert.same(
+      { "fire", "locked", true },
+      { zone:get("fire"):name(), zone:get("gate"):state(), zone:contains(10.5, 3.7) }
+    )
+    assert.same(
+      { "owl", "watch", 1 },
+      { world:board("watch", "password"), (world:get("clerk"):squad()), world:get("guard"):target().id }
+    )
+    assert.same(
+      { 3, tostring(32.0) },
+      { #world:get("clerk").memory.book.pages, tostring(world:get("courier").memory.weight) }
+    )
+    assert.same({ 19.5, 6.5 }, { world:get("hero"):position() })
+    assert.near(8, world:time(), 1e-6)
+    scene:run(2)
+    assert.same({ 0, 11, 12 }, { #restarts, said[1].detail, said[2].detail })
   end)
 
   it("opens version 1", function()

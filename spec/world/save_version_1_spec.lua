@@ -32,10 +32,16 @@ describe("a version 1 save with scripts, mods and a fog", function()
     }, found)
     local sentry = world:get "sentry"
     assert.same({ { level = 2, 0.25, "two" }, { rounds = 1 } }, { world.memory.alarm, sentry.memory })
-    assert.same({ "thief", false, 6, 24 }, { sentry:target().id, sentry:target().visible, sentry:target().x, sentry:heard().x })
+    assert.same(
+      { "thief", false, 6, 24 },
+      { sentry:target().id, sentry:target().visible, sentry:target().x, sentry:heard().x }
+    )
     assert.same({ 0.325, 0.03125 }, { world.fog:explored_fraction(1), world.fog:explored_fraction(2) })
     assert.same({ false, true }, { world:is_hostile(1, 3), world:is_hostile(1, 2) })
-    assert.same({ 0.5, true, "window" }, { world.zone:get("crate"):angle(), world.zone:get("crate"):is_see_through(), world.zone:get("window"):kind() })
+    assert.same(
+      { 0.5, true, "window" },
+      { world.zone:get("crate"):angle(), world.zone:get("crate"):is_see_through(), world.zone:get("window"):kind() }
+    )
   end)
 
   it("carries on, and starts its scripts again as that release did", function()
@@ -57,7 +63,9 @@ describe("a version 1 save with scripts, mods and a fog", function()
     local before = world:encode()
     for at = 14, #BYTES - 1, 997 do
       assert.is_nil((world:restore(BYTES:sub(1, at))))
-      assert.is_nil((world:restore(BYTES:sub(1, at) .. string.char((BYTES:byte(at + 1) + 1) % 256) .. BYTES:sub(at + 2))))
+      assert.is_nil(
+        (world:restore(BYTES:sub(1, at) .. string.char((BYTES:byte(at + 1) + 1) % 256) .. BYTES:sub(at + 2)))
+      )
     end
     assert.is_true(before == world:encode())
   end)

@@ -14,6 +14,13 @@ return B.%s(function(npc)
   pay(npc)
 end)]]
 
+local TRACEBACK = table.concat({
+  "stack traceback:",
+  "pay.lua:3: in function 'count'",
+  "pay.lua:6: in function 'pay'",
+  "pay.lua:9: in function <pay.lua:8>",
+}, "\n\t")
+
 local function first_error(behaviour)
   local scene = testing.scene(levels.yard, { allow_errors = true, fog = false })
   local errors = scene:events "script_error"
@@ -32,10 +39,7 @@ describe("a script_error has a traceback of the user's calls", function()
       it(("in a %s's %s"):format(owner, kind), function()
         local message, traceback = first_error(make())
         assert.matches("^pay.lua:3: attempt to index[^\n]*$", message)
-        assert.equal(
-          "stack traceback:\n\tpay.lua:3: in function 'count'\n\tpay.lua:6: in function 'pay'\n\tpay.lua:9: in function <pay.lua:8>",
-          traceback
-        )
+        assert.equal(TRACEBACK, traceback)
       end)
     end
   end

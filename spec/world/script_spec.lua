@@ -69,6 +69,16 @@ local SCRIPTS = {
       if i % 4 == 0 then npc:move_to(npc:random_point(3)) end
       npc:emit("said", total)
     end]],
+  ["counts down, in fractions, and with an iterator whose state is a number"] = [[
+    local function upto(limit, i) return i < limit and i + 1 or nil end
+    for i = 40, 1, -3 do
+      for share = 0.5, 1.2, 0.25 do
+        for k in upto, 2, 0 do
+          npc:wait(0.1)
+          npc:emit("said", i .. " " .. share .. " " .. k)
+        end
+      end
+    end]],
   ["waits several times on one line"] = [[
     local a, b = 0, 0
     while true do a = a + 1 npc:wait(0.1) b = b + a npc:wait(0.1) npc:emit("said", b) end]],
@@ -347,13 +357,17 @@ describe("a game's script still holds", function()
     compare(function()
       return B.script(function(npc)
         local world, file = npc.world, assert(io.tmpfile())
-        local link, friend = world.zone:add_link { from = { 3, 2 }, to = { 17, 4 }, cost = 1 }, world:spawn { position = { 3, 3 } }
+        local link, friend =
+          world.zone:add_link { from = { 3, 2 }, to = { 17, 4 }, cost = 1 }, world:spawn { position = { 3, 3 } }
         local path = world.zone:find_path(npc, 18, 5)
         file:close()
         friend:remove()
         for i = 1, #path do
           npc:wait(1)
-          npc:emit("said", ("%s %s %.9f %.9f"):format(tostring(friend), tostring(path:link(i) == link), path:length(), path:at(i)))
+          npc:emit(
+            "said",
+            ("%s %s %.9f %.9f"):format(tostring(friend), tostring(path:link(i) == link), path:length(), path:at(i))
+          )
         end
       end)
     end, 5)

@@ -2,7 +2,9 @@
 #include "binding/mod/sandbox.h"
 
 #include "base/invariant.h"
+#include "base/roster.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_FRAMES = 1000, MOST_SAVED_FRAMES = 200 };
@@ -43,13 +45,54 @@ static uint32_t mix_text(uint32_t hash, const char *text) {
 
 static bool is_loop_state(const char *name) { return strncmp(name, "(for", 4) == 0; }
 
-// Whether the frame has a local of that number, which is then pushed on the thread. Temporaries do not count.
-static const char *push_local(lua_State *thread, lua_Debug *frame, int local) {
-    const char *name = lua_checkstack(thread, 2) ? lua_getlocal(thread, frame, local) : NULL;
-    if (!name || name[0] != '(' || is_loop_state(name)) return name;
-    lua_pop(thread, 1);
-    return NULL;
+// Walks a frame's locals. A loop's three hidden ones are saved as Lua 5.1 has them, so that any Lua can read them.
+typedef struct {
+    lua_State *thread;
+    lua_Debug *frame;
+    int number;
+    int hidden; // which of a loop's three this is, from 1; 0 for a named local
+    const char *name;
+} Local;
+
+// Pushes the next local on the thread, if there is one. Temporaries do not count, nor the fourth of a loop in Lua 5.4.
+static bool push_local(Local *local) {
+    lua_State *thread = local->thread;
+    while (lua_checkstack(thread, 4) && (local->name = lua_getlocal(thread, local->frame, ++local->number)) != NULL) {
+        local->hidden = is_loop_state(local->name) ? local->hidden + 1 : 0;
+        if (local->hidden > 0 ? local->hidden <= 3 : local->name[0] != '(') return true;
+        lua_pop(thread, 1);
+        if (local->hidden == 0) break;
+    }
+    return false;
 }
+
+#if LUA_VERSION_NUM >= 504
+// A loop over integers keeps the number of turns that are left where others keep their limit.
+static bool counts_turns(const Local *local) {
+    if (local->hidden != 2) return false;
+    lua_getlocal(local->thread, local->frame, local->number - 1);
+    bool is_over_integers = lua_isinteger(local->thread, -1);
+    lua_pop(local->thread, 1);
+    return is_over_integers;
+}
+
+static lua_Number neighbour(const Local *local, int offset) {
+    lua_getlocal(local->thread, local->frame, local->number + offset);
+    lua_Number number = lua_tonumber(local->thread, -1);
+    lua_pop(local->thread, 1);
+    return number;
+}
+
+static void count_to_limit(const Local *local) {
+    if (!counts_turns(local)) return;
+    lua_Number count = (lua_Number)(lua_Unsigned)lua_tointeger(local->thread, -1);
+    lua_pop(local->thread, 1);
+    lua_pushnumber(local->thread, count > PROWL_MAX_INTEGER ? neighbour(local, 1) * HUGE_VAL
+                                                            : neighbour(local, -1) + count * neighbour(local, 1));
+}
+#else
+static void count_to_limit(const Local *local) { (void)local; }
+#endif
 
 enum { THREAD = 1, NEXT, LEFT_ALONE, SKIPPED, VALUES, FUNCTIONS };
 
@@ -70,11 +113,11 @@ static bool push_function(lua_State *L, lua_State *thread, lua_Debug *frame) {
 // A loop over a closure keeps its state out of sight.
 static int read_frame(lua_State *L, lua_State *thread, lua_Debug *frame, Site *site, int count) {
     bool is_in_next = false, is_after_iterator = false;
-    const char *name = NULL;
-    for (int local = 1; (name = push_local(thread, frame, local)) != NULL; local++) {
+    for (Local local = {thread, frame}; push_local(&local);) {
+        count_to_limit(&local);
         lua_xmove(thread, L, 1);
-        bool is_state = is_loop_state(name);
-        site->names = mix_text(site->names, name);
+        bool is_state = local.hidden > 0;
+        site->names = mix_text(site->names, is_state ? "" : local.name);
         if (is_after_iterator && lua_isnil(L, -1)) site->is_opaque = true;
         is_after_iterator = is_state && lua_isfunction(L, -1);
         if (is_in_next && !is_state) {
@@ -108,7 +151,8 @@ static lua_State *read_waiting_thread(lua_State *L) {
 }
 
 // locals(thread, next, left_alone, skipped) gives a list of the values of all its locals, their number, a list of its
-// functions, and the four hashes of its site. The last is nil where equal sites may yet differ in more than their locals.
+// functions, and the four hashes of its site. The last is nil where equal sites may yet differ in more than their
+// locals.
 int prowl_sandbox_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
     lua_settop(L, SKIPPED);
@@ -136,20 +180,31 @@ int prowl_sandbox_locals(lua_State *L) {
     return 7;
 }
 
-// Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. Both are on the thread.
-static bool suits_loop(lua_State *thread) {
+// Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. The present value is on
+// the thread, under the new one, which this converts.
+static bool fit_to_loop(const Local *local) {
+    lua_State *thread = local->thread;
     int type = lua_type(thread, -2);
     if (type != lua_type(thread, -1) || (type != LUA_TNUMBER && type != LUA_TTABLE && type != LUA_TSTRING))
         return false;
     if (type != LUA_TNUMBER) return true;
-#if LUA_VERSION_NUM >= 503
-    return lua_isinteger(thread, -2) == lua_isinteger(thread, -1);
-#else
     lua_Number number = lua_tonumber(thread, -1); // LuaJIT on ARM has integers, and a loop's three must be alike
+#if LUA_VERSION_NUM >= 504
+    if (counts_turns(local)) {
+        lua_pop(thread, 1);
+        lua_Number count = floor((number - neighbour(local, -1)) / neighbour(local, 1));
+        lua_pushinteger(thread, count > PROWL_MAX_INTEGER ? LUA_MAXINTEGER : count > 0 ? (lua_Integer)count : 0);
+        return true;
+    }
+#else
+    (void)local;
+#endif
+#if LUA_VERSION_NUM >= 503
+    if (lua_isinteger(thread, -2)) return lua_isinteger(thread, -1);
+#endif
     lua_pop(thread, 1);
     lua_pushnumber(thread, number);
     return true;
-#endif
 }
 
 // set_locals(thread, next, left_alone, skipped, values) undoes `locals`.
@@ -162,17 +217,16 @@ int prowl_sandbox_set_locals(lua_State *L) {
         if (!push_function(L, thread, &frame)) continue;
         lua_pop(L, 1);
         bool is_in_next = false;
-        const char *name = NULL;
-        for (int local = 1; (name = push_local(thread, &frame, local)) != NULL; local++) {
+        for (Local local = {thread, &frame}; push_local(&local);) {
             lua_pushvalue(L, NEXT);
             lua_xmove(L, thread, 1);
-            is_in_next = is_loop_state(name) && (is_in_next || lua_rawequal(thread, -1, -2));
+            is_in_next = local.hidden > 0 && (is_in_next || lua_rawequal(thread, -1, -2));
             lua_pop(thread, 1);
             lua_rawgeti(L, VALUES, ++count);
             bool is_wanted = !is_in_next && !lua_rawequal(L, -1, LEFT_ALONE);
             lua_xmove(L, thread, 1);
-            if (is_wanted && (!is_loop_state(name) || suits_loop(thread))) {
-                lua_setlocal(thread, &frame, local);
+            if (is_wanted && (local.hidden == 0 || fit_to_loop(&local))) {
+                lua_setlocal(thread, &frame, local.number);
             } else {
                 lua_pop(thread, 1);
             }

@@ -206,7 +206,8 @@ end
 ---@return function[] functions those under way
 function journal.site(task)
   if not task.call then return { locals = {}, count = 0 }, {} end
-  local locals, count, functions, names, lines, spans, place = native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched)
+  local locals, count, functions, names, lines, spans, place =
+    native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched)
   local site = { call = task.call, locals = locals, count = count, names = names, lines = lines, spans = spans }
   site.place = place
   return site, functions

@@ -62,7 +62,13 @@ local function copy_whole(turn, queue, left, source, globals, others)
     local is_table = type(container) == "table"
     if copies[container] == nil and (is_table and not is_library(container) or type(container) == "function") then
       local copy, count
-      if left > 0 and (is_table and (getmetatable(container) == nil or container == globals) or not is_table and source_of(container) == source) then
+      if
+        left > 0
+        and (
+          is_table and (getmetatable(container) == nil or container == globals)
+          or not is_table and source_of(container) == source
+        )
+      then
         copy, count = contents.copy(container, left / 2)
       end
       if copy then
@@ -102,7 +108,9 @@ function surroundings.copy_named(turn, queue)
   while queue[at + 1] ~= nil and turn.named_count < MOST_NAMED do
     at = at + 1
     local source = queue[at]
-    local names = type(source) == "table" and not (named[source] or turn.copies[source]) and named_fields(turn, source, queue)
+    local names = type(source) == "table"
+      and not (named[source] or turn.copies[source])
+      and named_fields(turn, source, queue)
     if names then
       local copy = { names }
       named[source], turn.named_count = copy, turn.named_count + 1

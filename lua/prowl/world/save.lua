@@ -16,7 +16,8 @@ local save = {}
 local function variables() return package.loaded["prowl.mod.variables"] end
 
 local function declared_fields()
-  local fields = { outcome = "success", reason = false, fault = false, traceback = false, full_speed = false, hosted_mod = false }
+  local fields =
+    { outcome = "success", reason = false, fault = false, traceback = false, full_speed = false, hosted_mod = false }
   for name, first in next, npcs.STATE do
     fields[name] = first
   end
@@ -75,7 +76,13 @@ function save.encode(world)
   if has_odd_memory then return nil, find_problem(world, list) end
   local user_data = { memory = world.memory, memories = column_of(list, "memory"), scripts = {}, mods = {} }
   local saving = { world = world, nodes = {}, node_numbers = {}, user_data = user_data, mod_keys = {}, mod_counts = {} }
-  local data = { now = world.now, ids = column_of(list, "identity"), fields = save_fields(list), sections = {}, nodes = saving.nodes }
+  local data = {
+    now = world.now,
+    ids = column_of(list, "identity"),
+    fields = save_fields(list),
+    sections = {},
+    nodes = saving.nodes,
+  }
   local tasks, starts, last = {}, {}, 0
   for i, npc in ipairs(list) do
     starts[i] = last + 1

@@ -16,7 +16,8 @@ function contents.copy(container, most)
     local name, value = getupvalue(container, count + 1)
     if not name then return copy, count end
     count = count + 1
-    if name ~= "_ENV" then copy[name ~= "" and name:byte() ~= 40 and name or count] = value end -- stripped code has "" or "(no name)"
+    local is_named = name ~= "" and name:byte() ~= 40 -- stripped code has "" or "(no name)"
+    if name ~= "_ENV" then copy[is_named and name or count] = value end
   end
 end
 

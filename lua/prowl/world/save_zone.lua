@@ -10,7 +10,7 @@ local SHARE_IN_WALLS, SHARE_DEEP = 1 / 4, 1 / 10
 local MOST_MEASURED = 100 -- of more NPCs, a sample tells those shares
 local ANOTHER_LEVEL = "the save is of another level: %.0f%% of its NPCs would be off the ground, such as NPC %s at %s"
 
--- Gives a sample of the agents, and how far each is from the bare ground, with the saved changes if there are any.
+-- Gives a sample of the agents, and how far each is from the ground as it was loaded. Checks any changes.
 local function measure(world, changes, agents)
   local sample, points = {}, {}
   for i = 1, math.min(#agents, MOST_MEASURED) do
@@ -27,7 +27,7 @@ end
 ---@param agents any[] the NPCs'
 ---@return table saved
 function save_zone.save(world, agents)
-  local off_ground = {} -- those on a link, say, or that the game drives
+  local off_ground = {} -- on a link, on ground that play added, or driven
   for i, distance in ipairs((select(2, measure(world, nil, agents)))) do
     if distance > 1e-4 then off_ground[i] = math.min(distance, 1e30) end
   end
@@ -47,7 +47,9 @@ function save_zone.without_ground(world)
       table.insert(corner, 5 - world.across, 0)
     end
     local up = world.dimensions == 3 and (world.across == 3 and "y" or "z") or nil
-    local zone = assert(require("prowl.core").zone.new { vertices = corners, faces = { { 1, 2, 3 } }, plane = world.plane, up = up })
+    local zone = assert(
+      require("prowl.core").zone.new { vertices = corners, faces = { { 1, 2, 3 } }, plane = world.plane, up = up }
+    )
     zone:add_obstacle { -1, -1, 4, -1, -1, 4 }
     empty_zones[axes] = zone
   end
@@ -64,9 +66,9 @@ function save_zone.verify(world, saved, agents)
   local in_walls, deep, worst, worst_depth = 0, 0, nil, 0
   local sample, distances = measure(world, saved.changes, agents)
   for i, agent in ipairs(sample) do
-    local further = math.min(distances[i], 1e30) - (saved.off_ground and saved.off_ground[i] or 0)
-    local depth = (further - math.max(world.inset, agent:radius())) / agent:radius()
-    if depth > 0 and not (saved.members and agent:state() == "on_link") then
+    local was_off, margin = saved.off_ground and saved.off_ground[i] or 0, math.max(world.inset, agent:radius())
+    local depth = (math.min(distances[i], 1e30) - was_off - margin) / agent:radius()
+    if depth > 0 and was_off <= 2 * margin and not (saved.members and agent:state() == "on_link") then
       in_walls, deep = in_walls + 1, deep + (depth > DEEP and 1 or 0)
       if depth > worst_depth then
         worst, worst_depth = agent, depth

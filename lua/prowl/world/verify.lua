@@ -20,7 +20,9 @@ local function verify_field(world, name, first, column, count)
       value = form == "table" and {} or first
     else
       local fits = (type(value) == form or first == false and type(value) ~= "table") and value == value
-      if not fits or form == "table" and value[1] ~= nil and not sections.is_point(world, value) then need(false, name) end
+      if not fits or form == "table" and value[1] ~= nil and not sections.is_point(world, value) then
+        need(false, name)
+      end
     end
     values[slot] = value
   end
