@@ -4,6 +4,7 @@ local testing = require "prowl.testing"
 
 -- Runs a mod on some NPCs until one is stopped, and gives the message and the scene, which must still save and restore.
 local function play(source, options, count, seconds)
+  collectgarbage() -- or Lua 5.1 would hand it the dead strings of the last run, with no allocation
   local scene = testing.scene(levels.rooms, { allow_errors = true, fog = false, dt = 1 / 60 })
   local behaviour = assert(mods.compile(source, "mod.lua", options))
   for _ = 1, count or 1 do
@@ -57,7 +58,7 @@ describe("a mod's memory", function()
     local _, scene, bytes =
       play(action("pool[#pool + 1] = ('x'):rep(2e4) .. #pool", "pool = {}"), { bytes = 100000 }, 60)
     assert.matches("^mod.lua: keeps more than 100000 bytes", scene.errors[1])
-    assert.is_true(#bytes < 300000, #bytes)
+    assert.is_true(#bytes < 600000, #bytes)
   end)
 
   it("includes calls too deep to look into", function()

@@ -14,7 +14,7 @@ local ANOTHER_LEVEL = "the save is of another level: %.0f%% of its NPCs would be
 local function measure(world, changes, agents)
   local sample, points = {}, {}
   for i = 1, math.min(#agents, MOST_MEASURED) do
-    local slot = #agents > MOST_MEASURED and i * 7919 % #agents + 1 or i -- a prime, so as to follow no pattern of theirs
+    local slot = #agents > MOST_MEASURED and i * 7919 % #agents + 1 or i -- a prime follows no pattern of theirs
     local at = #sample * world.dimensions
     sample[#sample + 1], points[at + 1], points[at + 2], points[at + 3] = agents[slot], agents[slot]:position()
   end
