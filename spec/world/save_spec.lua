@@ -220,7 +220,7 @@ describe("a saved world", function()
     for npc in world:each() do
       doing[#doing + 1] = select(2, npc:status())
     end
-    assert.same({ "search", "hide", "wait", "wander", "move_to", "use", "idle" }, doing)
+    assert.same({ "chase", "hide", "wait", "wander", "move_to", "use", "idle" }, doing)
     assert.same(
       { "fire", "locked", true },
       { zone:get("fire"):name(), zone:get("gate"):state(), zone:contains(10.5, 3.7) }
