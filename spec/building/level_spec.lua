@@ -71,6 +71,16 @@ describe("a Tiled level", function()
     assert.is_true(visits(level, level.named.east, { { 140, 140 }, { 110, 20 } }, 8))
   end)
 
+  it("tells a route from a door of the same name", function()
+    local level = assert(load(rooms {
+      door(),
+      line("route", "gate", nil, 110, 20, 140, 140),
+      point("guard", "east", 120, 80, { route = "gate" }),
+    }))
+    assert.is_true(visits(level, level.named.east, { { 140, 140 }, { 110, 20 } }, 8))
+    assert.equal("door", level.zone:get("gate"):type())
+  end)
+
   it("has guards that go for the player", function()
     local level = assert(load(rooms { point("guard", "guard", 10, 20), point("player", "", 70, 20) }))
     run(level, 5)

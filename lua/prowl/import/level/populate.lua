@@ -14,7 +14,7 @@ SYNONYMS["smart object"], SYNONYMS.smartobject = "smart_object", "smart_object"
 ---@field object prowl.NamedShape
 ---@field class string one of Prowl's
 ---@field given prowl.level.Properties
----@field id? string its name, where no other object has that
+---@field id? string its name, where nothing else that takes an id has that
 
 ---@class prowl.level.Builder
 ---@field world prowl.World
@@ -25,6 +25,7 @@ SYNONYMS["smart object"], SYNONYMS.smartobject = "smart_object", "smart_object"
 ---@field costs table<string, number|false> of the areas that state one
 ---@field prefix? string of ids, in a world of several maps
 ---@field items table<any, prowl.level.Item> by the editor's id, and by name
+---@field lines table<string, prowl.level.Item> those that may be routes, by name
 
 ---The game's own behaviour by its name, or a stock one, which is shared and which a save holds whole.
 ---@param builder prowl.level.Builder
@@ -284,7 +285,11 @@ local function list_items(source, classify, builder)
     for _, key in ipairs { data.fold(object.name), object.id == object.id and object.id or nil } do
       builder.items[key] = builder.items[key] or list[i]
     end
-    counts[object.name] = (counts[object.name] or 0) + 1
+    if class == "route" or not class and object[1] then
+      builder.lines[data.fold(object.name)] = builder.lines[data.fold(object.name)] or list[i]
+    elseif class and class ~= "squad" then
+      counts[object.name] = (counts[object.name] or 0) + 1
+    end
   end
   for _, item in ipairs(list) do
     local name = item.object.name
@@ -302,7 +307,7 @@ end
 function populate.level(level, source, classify, options, is_made)
   local world = level.world
   local builder = { world = world, unit = source.unit, options = options, items = {}, stock = {}, roles = {} }
-  builder.costs, builder.prefix = level.costs, source.prefix
+  builder.costs, builder.prefix, builder.lines = level.costs, source.prefix, {}
   local items, made = list_items(source, classify, builder), {}
   for _, is_npc in ipairs { false, true } do -- the ground is complete before anyone stands on it
     for i, item in ipairs(items) do

@@ -4,6 +4,7 @@ local data = require "prowl.import.editors.data"
 local routes = {}
 
 ---What a property refers to: an object, by Tiled's or LDtk's reference or by its name.
+---A route's name may be that of a door or a room as well.
 ---@param builder prowl.level.Builder
 ---@param item prowl.level.Item
 ---@param name string
@@ -12,7 +13,8 @@ function routes.referred(builder, item, name)
   local value = item.given.values[name]
   if type(value) == "table" then value = value.id or value.entityIid end
   if not value or value == 0 then return nil end
-  return builder.items[value]
+  return name ~= "to" and type(value) == "string" and builder.lines[data.fold(value)]
+    or builder.items[value]
     or builder.items[data.fold(tostring(value))]
     or data.fail(
       item.given.place,
