@@ -234,6 +234,7 @@ local function dot_of(view, member, options)
 end
 
 ---Draws the level, the fog, the team's members and the enemies that it sees, stretched over a rectangle.
+---A view that was given a floor shows only those who are on it.
 ---@param x number
 ---@param y number
 ---@param width number
@@ -260,7 +261,7 @@ function FogView:draw_minimap(x, y, width, height, options)
   local left, top, right, bottom = self.fog:bounds()
   for member in self.fog:each() do
     local color, first, second, third = dot_of(self, member, options)
-    if color then
+    if color and (not self.chosen_floor or self.fog:floor_at(first, second, third) == self:floor()) then
       local across = (first - left) / (right - left)
       local down = ((self.second_axis == 3 and third or second) - top) / (bottom - top)
       love.graphics.setColor(color)
