@@ -54,28 +54,8 @@ while not has_arrived do
 end
 print(("The scout has explored %.0f%% of the fog."):format(100 * fog:explored_fraction(SCOUT_TEAM)))
 
----Shades each run of cells that the scout does not see now.
----@param picture prowl.svg.Picture
-local function draw_fog(picture)
-  local opacity, columns, rows = { hidden = 0.7, explored = 0.25 }, fog:size()
-  for row = 1, rows do
-    local first = 1
-    for column = 1, columns do
-      local state = fog:cell(column, row, SCOUT_TEAM)
-      if column == columns or fog:cell(column + 1, row, SCOUT_TEAM) ~= state then
-        local x, _, z = fog:to_world(first, row)
-        local style = { fill = "#141826", opacity = opacity[state] }
-        if style.opacity then
-          picture:rectangle({ x - CELL / 2, z - CELL / 2 }, (column - first + 1) * CELL, CELL, style)
-        end
-        first = column + 1
-      end
-    end
-  end
-end
-
 local picture = prowl.svg.new({ zone = zone, title = "The keep, as the scout knows it" }):zone()
-draw_fog(picture)
+picture:fog(fog, { team = SCOUT_TEAM, floor = fog:floor_at(scout) })
 for _, beat in ipairs(BEATS) do
   for i, point in ipairs(beat.points) do
     picture:path(assert(zone:find_path(point, beat.points[i % #beat.points + 1])), { stroke = beat.color, width = 2 })

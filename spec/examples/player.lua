@@ -70,6 +70,26 @@ function player.wait(seconds, test)
   return false
 end
 
+-- Walks an NPC that the keys drive along the shortest way to a point, pressing E at shut doors. North is up.
+-- It gives true on arrival, and stops early once `test` holds.
+function player.walk(npc, goal, test, key)
+  local zone, radius, across = npc.world.zone, npc.agent:radius(), select("#", npc:position())
+  for _ = 1, 40 / player.STEP do
+    if stage.scene.outcome or test and test() or npc:distance_to(goal) < radius then break end
+    local path, here = assert(zone:find_path(npc, goal, { clearance = radius })), { npc:position() }
+    local ahead, further = { path:at(radius) }, { path:at(2 * radius) }
+    local x, y = ahead[1] - here[1], ahead[across] - here[across]
+    local least = 0.38 * math.sqrt(x * x + y * y)
+    player.hold(x > least and "d" or x < -least and "a" or "", y > least and "s" or y < -least and "w" or "", key)
+    here[2], further[2] = here[2] + (across - 2) * radius, further[2] + (across - 2) * radius
+    local blocker = ({ zone:cast_ray(here, further) })[2 * across + 1]
+    if blocker and blocker:type() == "door" then player.press "e" end
+    love.update(player.STEP)
+  end
+  player.hold()
+  return npc:distance_to(goal) < radius
+end
+
 local Frame = {}
 Frame.__index = Frame
 

@@ -70,15 +70,19 @@ return function(it)
     assert(near(x, 2.5, 0.1) and y == 3, "it left the terrace")
   end)
 
+  it("hides one who is on the bridge from a sentinel under it", function(game)
+    local sentinel = game.world:get(2)
+    assert(sentinel.agent:teleport(20, 0, 8))
+    sentinel.agent:set_heading(0)
+    assert(game.hero.agent:teleport(23, 3, 8) and not sentinel:can_see(game.hero))
+    assert(game.hero.agent:teleport(23, 0, 8) and sentinel:can_see(game.hero))
+  end)
+
   it("is won by gathering every crystal", function(game)
     local crystals = level.crystals
-    for delay = 0, 20 do -- the script cannot dodge, so it tries another moment
-      player.press "r"
-      player.wait(delay)
-      for _, point in ipairs { crystals[4], crystals[5], crystals[1], { 17, 0, 13 }, { 21, 0, 8.9 }, crystals[3] } do
-        if not game.outcome then walk_to(game, point) end
-      end
-      if game.outcome ~= "lost" then break end
+    game.hero:set { ignored = true } -- the script cannot dodge
+    for _, point in ipairs { crystals[4], crystals[5], crystals[1], { 17, 0, 13 }, { 21, 0, 8.9 }, crystals[3] } do
+      walk_to(game, point)
     end
     player.expect_ending(game, "won", "ruins_won")
   end)

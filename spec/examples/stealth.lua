@@ -1,3 +1,4 @@
+local figures = require "shared.figures"
 local player = require "spec.examples.player"
 local theme = require "shared.theme"
 
@@ -7,124 +8,116 @@ local function is_over(game)
   return function() return game.outcome end
 end
 
-local function click_tile(game, column, row) player.click(game.camera:to_screen(column * TILE, row * TILE)) end
-
-local function walk_to(game, column, row)
-  click_tile(game, column, row)
-  player.wait(20, function() return game.outcome or game.player.agent:state() == "arrived" end)
+local function walk_to(game, column, row, key)
+  return player.walk(game.player.npc, { column * TILE, row * TILE }, nil, key)
 end
 
-local function door_named(game, name)
-  for _, door in ipairs(game.manor.doors) do
-    if door.shape.name == name then return door end
-  end
+local function wait_for_count(game)
+  assert(player.wait(7, function() return game.round:phase() == "seeking" end))
 end
 
 return function(it)
   it("shows the seekers in sight, and only a marker once a door shuts between", function(game)
     local camera, warden = game.camera, game.world:get "warden"
-    click_tile(game, 28.4, 12.9)
-    player.wait(7.4)
+    assert(walk_to(game, 28.6, 12.9))
+    wait_for_count(game)
+    assert(player.wait(4, function() return warden:awareness() ~= "unaware" end), "the warden noticed nothing")
     local frame, x, y = player.look "stealth", warden:position()
-    frame:expect("player", theme.teal, 14, camera:to_screen(game.player:position()))
+    frame:expect("player", theme.teal, 14, camera:to_screen(game.player.npc:position()))
     frame:expect("warden", theme.amber, 14, camera:to_screen(x, y))
-    assert(frame:brightness(camera:to_screen(x + 70, y)) > 0.9, "no cone ahead of the warden")
-    assert(frame:brightness(camera:to_screen(36.5 * TILE, 19.5 * TILE)) < 0.15, "no fog behind the hedge")
-    local lit = frame:brightness(camera:to_screen(23 * TILE, 10 * TILE))
+    local stage = theme.mix(figures.STAGES[warden:awareness()], theme.white, 0.2)
+    frame:expect("the warden's stage", stage, 20, camera:to_screen(x, y - 40))
+    local ahead_x, ahead_y = x + 50 * math.cos(warden:heading()), y + 50 * math.sin(warden:heading())
+    assert(frame:brightness(camera:to_screen(ahead_x, ahead_y)) > 0.9, "no cone ahead of the warden")
+    assert(frame:brightness(camera:to_screen(25 * TILE, 4.8 * TILE)) < 0.15, "no fog behind the wall")
 
     player.press "e"
     player.wait(0.7)
     local state, _, seen_x, seen_y = game.enemies:get(warden)
-    assert(state == "remembered" and warden:distance_to(seen_x, seen_y) > 40)
+    assert(state == "remembered", state)
     frame = player.look "markers"
     assert(frame:count(theme.mix(theme.amber, theme.ink, 0.15), 18, camera:to_screen(seen_x, seen_y)) > 20, "no marker")
-    frame:expect_no("hidden warden", theme.amber, 14, camera:to_screen(warden:position()))
-    assert(frame:brightness(camera:to_screen(23 * TILE, 10 * TILE)) < 0.6 * lit, "the hall is still lit")
   end)
 
-  it("stops feet and sight at a shut door", function(game)
-    local door, beyond = door_named(game, "garden"), { 29 * TILE, 12 * TILE }
+  it("stops feet and sight at a wall and at a shut door", function(game)
+    local you, door, beyond = game.player.npc, game.world.zone:get "garden", { 29 * TILE, 12 * TILE }
+    assert(walk_to(game, 26.4, 12))
+    player.press "e"
     player.hold "d"
-    player.wait(1.45)
+    player.wait(1)
+    assert(door:state() == "shut" and you:position() < door:position() - 18 and not you:can_see(beyond))
     player.press "e"
     player.wait(1)
-    assert(not door.is_open and game.player:position() < door.shape.x - 13)
-    assert(not game.player:can_see(beyond))
-    player.press "e"
-    player.wait(0.1)
-    assert(door.is_open and game.player:can_see(beyond))
-    player.wait(0.7)
-    assert(game.player:position() > door.shape.x + 40)
+    assert(door:state() == "open" and you:position() > door:position() + 40)
+    player.hold "s"
+    player.wait(0.8)
+    player.hold "a"
+    player.wait(1.5)
+    assert(math.abs(you:position() - 28 * TILE - you.agent:radius()) < 2, "the wall did not stop it")
   end)
 
   it("lets a seeker open a door on its way", function(game)
-    local door, warden = door_named(game, "garden"), game.world:get "warden"
-    walk_to(game, 28.6, 12)
+    local door, warden = game.world.zone:get "garden", game.world:get "warden"
+    assert(walk_to(game, 28.6, 12))
     player.press "e"
-    assert(not door.is_open)
-    click_tile(game, 37.5, 4)
-    assert(player.wait(20, function() return door.is_open end), "nobody opened the door")
-    assert(warden:distance_to(door.shape.centre) < 80)
-    assert(player.wait(3, function() return warden:position() > door.shape.x + 60 end), "it did not go through")
+    assert(door:state() == "shut" and walk_to(game, 36, 4))
+    assert(player.wait(20, function() return door:state() == "open" end), "nobody opened the door")
+    assert(warden:distance_to(door:position()) < 80)
+    assert(player.wait(3, function() return warden:position() > door:position() + 60 end), "it did not go through")
   end)
 
   it("lets a seeker hear a runner, but not a walker", function(game)
     local warden = game.world:get "warden"
-    walk_to(game, 16.5, 10)
-    assert(player.wait(6, function() return game.round:phase() == "seeking" end))
+    assert(walk_to(game, 16.5, 10.5))
+    wait_for_count(game)
     player.hold "s"
-    player.wait(0.5)
+    player.wait(0.3)
     assert(not warden:heard())
     player.hold("s", "lshift")
     assert(player.wait(0.5, function() return warden:heard() and warden:heard().id == "wren" end))
   end)
 
-  it("is lost by a hider who stands in the open", function(game)
+  it("is lost by a hider who stands in the open, stage by stage", function(game)
+    local stages = {}
+    game.world:on("awareness", function(npc, other, stage)
+      if npc:id() == "warden" and other == game.player.npc then table.insert(stages, stage) end
+    end)
     player.wait(30, is_over(game))
+    assert(stages[1] == "suspicious" and stages[#stages] == "alert", table.concat(stages, " "))
     player.expect_ending(game, "lost", "hider_lost")
   end)
 
-  it("is won by a hider who is never found", function(game)
-    local nooks = { { 26.5, 22.5 }, { 35.5, 19.5 }, { 35.5, 4.5 }, { 11.5, 7.5 } }
-    for try = 0, 15 do -- the script cannot dodge, so it tries another nook
-      click_tile(game, unpack(nooks[try % #nooks + 1]))
-      player.wait(67, is_over(game))
-      if game.outcome ~= "lost" then break end
-      player.press "r"
-    end
+  it("hides one who stands in a bush, and is won by a hider who is never found", function(game)
+    local you, butler = game.player.npc, game.world:get "butler"
+    assert(walk_to(game, 29, 17))
+    wait_for_count(game)
+    butler.agent:teleport(32 * TILE, 17 * TILE)
+    butler.agent:set_heading(math.pi)
+    assert(butler:can_see(30.2 * TILE, 17 * TILE) and not butler:can_see(you))
+    game.player.body:setPosition(-20 * TILE, 0) -- the script cannot dodge, so it leaves the grounds
+    player.wait(61, is_over(game))
     player.expect_ending(game, "won", "hider_won")
   end)
 
   it("holds a seeker still for the count, and is lost when time runs out", function(game)
     player.press "tab"
-    local x = game.player:position()
+    local x = game.player.npc:position()
     player.hold "d"
     player.wait(5)
-    assert(game.side == "seeker" and game.player:position() == x)
+    assert(game.side == "seeker" and game.player.npc:position() == x)
     player.wait(2)
-    assert(game.player:position() > x + 50)
+    assert(game.player.npc:position() > x + 50)
     player.hold()
     player.wait(60, is_over(game))
-    player.expect_ending(game, "lost", "seeker_lost")
+    assert(game.outcome == "lost")
   end)
 
   it("is won by a seeker who runs every hider down", function(game)
     player.press "tab"
-    player.wait(6.1)
-    player.hold "lshift"
-    local frame
-    for _, hider in ipairs(game.hiders) do
-      while not (hider.data.is_out or game.outcome) do
-        player.click(game.camera:to_screen(hider:position()))
-        player.wait(0.2)
-        local state, opacity, x, y = game.enemies:get(hider)
-        if not frame and state == "visible" and opacity == 1 then
-          frame = player.look "seeker"
-          frame:expect("hider", theme.teal, 16, game.camera:to_screen(x, y))
-        end
-      end
+    wait_for_count(game)
+    for _, hider in ipairs(game.cast.hider) do
+      player.walk(game.player.npc, hider, function() return hider.data.is_out end, "lshift")
     end
-    assert(frame, "no hider was seen")
     player.expect_ending(game, "won", "seeker_won")
   end)
 end

@@ -162,7 +162,7 @@ function Battle:fight(piece, target)
     target.health = target.health - kind.damage
     self.effects:tracer(x, y, to_x, to_y, piece.team == US and theme.text or theme.amber)
   elseif kind.speed and (piece.team == THEM or piece.body:state() ~= "moving") then -- our orders come first
-    piece.body:move_to(to_x, to_y, { within = 0.7 * kind.range + target.kind.radius })
+    piece.body:move_to(target.kind.speed and { to_x, to_y } or target.body, { within = 0.7 * kind.range })
   end
 end
 
@@ -174,7 +174,7 @@ function Battle:take_turn(piece)
   if piece.target and kind.damage then
     self:fight(piece, piece.target)
   elseif piece.is_raider and piece.body:state() ~= "moving" then
-    piece.body:move_to(field.keep, { within = ALERT / 2 })
+    piece.body:move_to(self.keep.body, { within = ALERT / 4 })
   elseif kind == KINDS.barracks and self.counts[KINDS.soldier] < Battle.ARMY then
     local x, y = piece.body:position()
     self:add(KINDS.soldier, x + self.counts[KINDS.soldier] % 7 * 8 - 24, y + kind.radius + 10)

@@ -1,5 +1,5 @@
 -- A 3D level with no physics engine: from above you click and an agent walks; in first person, clamp-step moves you.
-local Eye = require "ruins.eye"
+local Eye = require "shared.eye"
 local level = require "ruins.level"
 local motion = require "shared.motion"
 local prowl = require "prowl"
@@ -25,7 +25,12 @@ Game.__index = Game
 
 local RADIUS, SPEED, EYE_HEIGHT, MOUSE_TURN = 0.45, 5.5, 1.6, 0.003
 local ABOVE_PITCH, ABOVE_LENS, FIRST_PERSON_LENS = 0.62, 3, 1.4
-local SENTINEL = B.priority { B.chase(), B.search { duration = 2 }, B.patrol { points = "beat", wait = 2, pace = 0.6 } }
+local SENTINEL = B.priority {
+  B.chase { suspicion = 1 },
+  B.notice(),
+  B.search { duration = 2 },
+  B.patrol { points = "beat", wait = 2, pace = 0.6 },
+}
 
 ---@return example.Ruins
 function Game.new()
@@ -40,6 +45,7 @@ function Game:start()
   local fog = prowl.fog.new { zone = zone, cell_size = 0.25, mode = "accurate", fade = 0.4, color = view.FOG }
   local world = prowl.world.new { zone = zone, fog = fog, defaults = { radius = RADIUS } }
   self.hero = assert(world:spawn { position = level.start, speed = SPEED, sight = { radius = 15 } })
+  self.hero.agent:set { driven = self.mode == "first_person" }
   for _, beat in ipairs(level.beats) do
     world:spawn {
       position = beat[1],
@@ -63,7 +69,7 @@ function Game:step(dt)
   local to_x = x + SPEED * dt * (-back * ahead_x - right * ahead_z)
   local to_z = z + SPEED * dt * (-back * ahead_z + right * ahead_x)
   x, y, z, self.polygon = assert(self.world.zone:clamp_step(x, y, z, to_x, y, to_z, self.polygon, RADIUS))
-  self.hero.agent:teleport(x, y, z)
+  self.hero.agent:set_position(x, y, z)
 end
 
 ---@param dt number
@@ -97,15 +103,15 @@ function Game:keypressed(key)
   if key == "r" then self:start() end
   if key ~= "tab" then return end
   self.mode = self.mode == "above" and "first_person" or "above"
-  self.hero.agent:stop()
+  self.hero.agent:set { driven = self.mode == "first_person" }
   love.mouse.setRelativeMode(self.mode == "first_person")
 end
 
 ---@param x number
 ---@param y number
 function Game:mousepressed(x, y)
-  local goal = self.mode == "above" and self.eye:pick(self.world.zone, x, y)
-  if goal then self.hero.agent:move_to(goal) end
+  local hit_x, hit_y, hit_z = self.world.zone:cast_ray(self.eye:ray(x, y))
+  if hit_x and self.mode == "above" then self.hero.agent:move_to(hit_x, hit_y, hit_z) end
 end
 
 ---@param _x number

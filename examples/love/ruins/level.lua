@@ -1,4 +1,5 @@
 -- The ruins, as a plan of square cells. The navigation mesh and the picture are both made from its slabs.
+local faces = require "shared.faces"
 local prowl = require "prowl"
 
 local level = { CELL = 2 }
@@ -33,6 +34,7 @@ local TOPS = {
   c = { 3, 2, true },
 }
 local CELL = level.CELL
+local FOOTING, DECK = -1.5, 0.4 -- the height of the island's underside, and the bridge's thickness
 
 level.width, level.depth, level.COLUMN_RADIUS = CELL * #PLAN[1], CELL * #PLAN, 0.6
 level.start = { 13.5, 0, 21 }
@@ -44,6 +46,7 @@ level.beats = { { { 22, 0, 27 }, { 22, 0, 3 } }, { { 39, 3, 12 }, { 31, 3, 12 },
 ---@field corners number[][] of its top, counterclockwise from above
 ---@field x number its middle
 ---@field z number
+---@field bottom number
 
 ---@type example.Slab[]
 level.slabs = {}
@@ -54,41 +57,31 @@ for row, line in ipairs(PLAN) do
     for symbol in (cell == "=" and ".=" or cell):gmatch "." do
       local far, near = unpack(TOPS[symbol])
       local corners = { { west, far, north }, { west, near, south }, { east, near, south }, { east, far, north } }
-      table.insert(level.slabs, { symbol = symbol, corners = corners, x = west + CELL / 2, z = north + CELL / 2 })
+      local x, z, bottom = west + CELL / 2, north + CELL / 2, symbol == "=" and far - DECK or FOOTING
+      table.insert(level.slabs, { symbol = symbol, corners = corners, x = x, z = z, bottom = bottom })
     end
   end
 end
 
 ---Prowl welds the loose squares into one mesh, and keeps the bridge apart from the ground under it.
+---The stonework is what blocks sight, so the bridge hides what is under it.
 ---@return prowl.Zone
 function level.zone()
-  local vertices, faces, columns = {}, {}, {}
+  local ground, stone, columns = {}, {}, {}
   for _, slab in ipairs(level.slabs) do
-    if TOPS[slab.symbol][3] then
-      local last = #vertices
-      table.move(slab.corners, 1, 4, last + 1, vertices)
-      table.insert(faces, { last + 1, last + 2, last + 3, last + 4 })
+    if TOPS[slab.symbol][3] then table.insert(ground, slab.corners) end
+    faces.add_block(stone, slab.corners, slab.bottom)
+    if slab.symbol == "o" then
+      table.insert(columns, { x = slab.x, z = slab.z, radius = level.COLUMN_RADIUS, bottom = 0, top = 3 })
     end
-    if slab.symbol == "o" then table.insert(columns, { x = slab.x, z = slab.z, radius = level.COLUMN_RADIUS }) end
   end
-  local zone = assert(prowl.zone.new { vertices = vertices, faces = faces, inset = 0 })
+  local mesh = faces.geometry(ground)
+  local zone = assert(prowl.zone.new { vertices = mesh.vertices, faces = mesh.faces, inset = 0 })
+  assert(zone:set_occluders(faces.geometry(stone)))
   for _, column in ipairs(columns) do
     zone:add_obstacle(column)
   end
   return zone
-end
-
----Whether a point is inside stone, for working out shadows.
----@param x number
----@param y number
----@param z number
----@return boolean
-function level.is_solid(x, y, z)
-  local column, row = math.floor(x / CELL) + 1, math.floor(z / CELL) + 1
-  local symbol = column >= 1 and PLAN[row] and PLAN[row]:sub(column, column)
-  local top = TOPS[symbol]
-  if symbol == "o" then return y < 3 and (x % CELL - 1) ^ 2 + (z % CELL - 1) ^ 2 < level.COLUMN_RADIUS ^ 2 end
-  return top ~= nil and y < top[1] + (top[2] - top[1]) * (z % CELL) / CELL and (symbol ~= "=" or y > 2.5)
 end
 
 return level

@@ -1,45 +1,24 @@
 -- The meshes of the ruins, with the moonlight and its shadows worked into their colours.
+local faces = require "shared.faces"
 local level = require "ruins.level"
+local solids = require "shared.solids"
 local theme = require "shared.theme"
 
 local models = {}
 
-local FORMAT = { { "VertexPosition", "float", 3 }, { "VertexColor", "float", 3 }, { "normal", "float", 3 } }
-local MOON = { -0.55, 0.72, 0.42 }
+local add_face, add_turned, MOON = solids.add_face, solids.add_turned, solids.MOON
 local GRASS, STONE, PAVING, PLANK = theme.rgb(0x3c8a7c), theme.rgb(0x8e9ad0), theme.rgb(0xa9b2e0), theme.rgb(0xc08e68)
 local TOPS = { ["."] = GRASS, o = GRASS, ["#"] = STONE, T = PAVING, ["="] = PLANK, a = PLANK, b = PLANK, c = PLANK }
 local HORIZON = theme.rgb(0x3b3a78)
-local FOOTING, DECK = -1.5, 0.4 -- the height of the island's underside, and the bridge's thickness
+
+local zone = level.zone()
 
 ---@param point number[]
 ---@param normal number[]
 ---@return boolean
 local function is_shaded(point, normal)
   local x, y, z = point[1] + 0.05 * normal[1], point[2] + 0.05 * normal[2], point[3] + 0.05 * normal[3]
-  for far = 0, 4.5, 0.15 do
-    if level.is_solid(x + far * MOON[1], y + far * MOON[2], z + far * MOON[3]) then return true end
-  end
-  return false
-end
-
----Adds four corners, counterclockwise from outside.
----@param vertices table[]
----@param corners number[][]
----@param color number[]
----@param takes_shadows? boolean
-local function add_face(vertices, corners, color, takes_shadows)
-  local a, b, c, d = unpack(corners)
-  local ux, uy, uz, vx, vy, vz = c[1] - a[1], c[2] - a[2], c[3] - a[3], d[1] - b[1], d[2] - b[2], d[3] - b[3]
-  local x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
-  local length = math.sqrt(x * x + y * y + z * z)
-  if length == 0 then return end
-  x, y, z = x / length, y / length, z / length
-  local moonlight = math.max(x * MOON[1] + y * MOON[2] + z * MOON[3], 0)
-  for _, point in ipairs { a, b, c, a, c, d } do
-    local light = 0.5 + 0.08 * y + (takes_shadows and is_shaded(point, { x, y, z }) and 0 or 0.5 * moonlight)
-    local red, green, blue = color[1] * light, color[2] * light, color[3] * (light + 0.06)
-    table.insert(vertices, { point[1], point[2], point[3], red, green, blue, x, y, z })
-  end
+  return not zone:can_see({ x, y, z }, { x + 9 * MOON[1], y + 9 * MOON[2], z + 9 * MOON[3] })
 end
 
 ---Adds a slab's top in small squares, which gives its shadows their shape.
@@ -57,7 +36,7 @@ local function add_top(vertices, slab)
       local plank = slab.symbol == "=" and i or j
       local square = (math.floor(i / 2) + math.floor(j / 2)) % 2
       local color = theme.mix(base, theme.ink, base == PLANK and 0.12 * (plank % 2) or 0.06 * square)
-      add_face(vertices, { at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j) }, color, true)
+      add_face(vertices, { at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j) }, color, is_shaded)
     end
   end
 end
@@ -65,43 +44,10 @@ end
 ---@param vertices table[]
 ---@param slab example.Slab
 local function add_sides(vertices, slab)
-  local is_bridge, underside = slab.symbol == "=", {}
-  local bottom = is_bridge and slab.corners[1][2] - DECK or FOOTING
-  local color = theme.mix(is_bridge and PLANK or STONE, theme.ink, 0.15 * love.math.noise(slab.x, slab.z))
-  for i, from in ipairs(slab.corners) do
-    local to = slab.corners[i % 4 + 1]
-    underside[5 - i] = { from[1], bottom, from[3] }
-    add_face(vertices, { to, from, underside[5 - i], { to[1], bottom, to[3] } }, color)
+  local color = theme.mix(slab.symbol == "=" and PLANK or STONE, theme.ink, 0.15 * love.math.noise(slab.x, slab.z))
+  for _, face in ipairs { unpack(faces.add_block({}, slab.corners, slab.bottom), 2) } do
+    add_face(vertices, face, color)
   end
-  if is_bridge then add_face(vertices, underside, color) end
-end
-
----Adds a shape turned about an upright axis.
----@param vertices table[]
----@param profile number[][] radii and heights, from the bottom up
----@param sides integer
----@param color number[]
----@param x number
----@param z number
-local function add_turned(vertices, profile, sides, color, x, z)
-  local function at(ring, side)
-    local radius, angle = profile[ring][1], 2 * math.pi * side / sides
-    return { x + radius * math.cos(angle), profile[ring][2], z + radius * math.sin(angle) }
-  end
-  for ring = 1, #profile - 1 do
-    for side = 1, sides do
-      add_face(vertices, { at(ring, side), at(ring + 1, side), at(ring + 1, side + 1), at(ring, side + 1) }, color)
-    end
-  end
-end
-
----@param profile number[][]
----@param sides integer
----@return any mesh a white one, to be tinted
-local function turned(profile, sides)
-  local vertices = {}
-  add_turned(vertices, profile, sides, { 1.25, 1.25, 1.25 }, 0, 0)
-  return love.graphics.newMesh(FORMAT, vertices, "triangles", "static")
 end
 
 ---A globe round the eye that pales toward the horizon, with stars inside it.
@@ -122,7 +68,7 @@ local function sky()
     local reach = math.sqrt(0.9 - height ^ 2)
     add_turned(vertices, star, 4, theme.white, reach * math.cos(angle), reach * math.sin(angle))
   end
-  return love.graphics.newMesh(FORMAT, vertices, "triangles", "static")
+  return solids.mesh(vertices)
 end
 
 local radius, stonework = level.COLUMN_RADIUS, {}
@@ -133,10 +79,7 @@ for _, slab in ipairs(level.slabs) do
   if slab.symbol == "o" then add_turned(stonework, COLUMN, 8, PAVING, slab.x, slab.z) end
 end
 
-models.level = love.graphics.newMesh(FORMAT, stonework, "triangles", "static")
+models.level = solids.mesh(stonework)
 models.sky = sky()
-models.gem = turned({ { 0, -1 }, { 0.6, 0 }, { 0, 1 } }, 5)
-models.dot = turned({ { 1, 0 }, { 0.7, 0.6 }, { 0, 0.8 } }, 10)
-models.pawn = turned({ { 0.45, 0 }, { 0.4, 0.3 }, { 0.16, 1.1 }, { 0.32, 1.3 }, { 0.3, 1.55 }, { 0, 1.72 } }, 12)
 
 return models

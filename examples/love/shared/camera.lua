@@ -8,13 +8,13 @@ local theme = require "shared.theme"
 ---@field goal_x number
 ---@field goal_y number
 ---@field zoom number
----@field level { width: number, height: number }
+---@field level? { width: number, height: number }
 local Camera = {}
 Camera.__index = Camera
 
 local OVERSHOOT = 56 -- pixels shown past the level's edge, so that the HUD hides nothing for good
 
----@param level { width: number, height: number }
+---@param level? { width: number, height: number } nil for one without edges
 ---@param x number
 ---@param y number
 ---@param zoom number
@@ -29,6 +29,8 @@ end
 ---@param x number
 ---@param y number
 function Camera:look_at(x, y)
+  self.goal_x, self.goal_y = x, y
+  if not self.level then return end
   local across = math.min((theme.width / 2 - OVERSHOOT) / self.zoom, self.level.width / 2)
   local down = math.min((theme.height / 2 - OVERSHOOT) / self.zoom, self.level.height / 2)
   self.goal_x = motion.clamp(x, across, self.level.width - across)

@@ -29,6 +29,19 @@ function hud.text(text, font, color, x, y, width, align)
   love.graphics.printf(text, font, math.floor(x), math.floor(y), width or theme.width, align)
 end
 
+---@param share number from 0 to 1
+---@param color number[]
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+function hud.gauge(share, color, x, y, width, height)
+  theme.use(theme.line)
+  love.graphics.rectangle("fill", x, y, width, height)
+  theme.use(color)
+  love.graphics.rectangle("fill", x, y, width * share, height)
+end
+
 ---@param title string
 ---@param goal string
 function hud.title(title, goal)
@@ -60,6 +73,12 @@ function hud.keycap(key, x, y)
   hud.text(key, theme.small, theme.text, x, y + 3, width, "center")
   return width
 end
+
+---A key, over the thing that it works.
+---@param key string one letter
+---@param x number
+---@param y number
+function hud.prompt(key, x, y) hud.keycap(key, x - 11, y - 11) end
 
 ---@param controls string[][] pairs of a key and what it does
 function hud.controls(controls)

@@ -1,13 +1,16 @@
 -- Holds the one scene that is open. A scene is a class with `new`, and with a method for each callback that it wants.
 local stage = { name = "menu", scene = {} }
 
-local MODULES = { menu = "menu", stealth = "stealth.game", rts = "rts.game", ruins = "ruins.game", lab = "lab.game" }
+stage.EXAMPLES = { "stealth", "house", "garrison", "cave", "rts", "ruins", "lab" }
 
 ---@param name string
 ---@return table scene
 function stage.make(name)
-  local module = MODULES[name] or error(("there is no example '%s': try stealth, rts, ruins or lab"):format(name), 0)
-  return require(module).new()
+  if name == "menu" then return require("menu").new() end
+  for _, example in ipairs(stage.EXAMPLES) do
+    if name == example then return require(name .. ".game").new() end
+  end
+  error(("there is no example '%s': try %s"):format(name, table.concat(stage.EXAMPLES, ", ")), 0)
 end
 
 ---@param name string

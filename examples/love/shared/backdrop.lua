@@ -1,5 +1,4 @@
--- Paints the map's tiles once. Prowl reads a map for where things can go; how it looks is the game's own affair.
-local Manor = require "stealth.manor"
+-- Paints a Tiled map's tiles once. Prowl reads a map for where things can go; how it looks is the game's own affair.
 local theme = require "shared.theme"
 
 local TILE = 48
@@ -21,18 +20,20 @@ local function batch_of(tiles, data, columns)
   return batch
 end
 
----@param width number
----@param height number
+---@param path string a map of tiles.png, with its layers in CSV format
 ---@return any canvas every layer
----@return any walls the last layer alone
-return function(width, height)
-  local tiles, canvas = love.graphics.newImage "stealth/tiles.png", love.graphics.newCanvas(width, height)
-  local walls, batch = love.graphics.newCanvas(width, height), nil
+---@return any walls the last two layers alone
+return function(path)
+  local map, tiles = love.filesystem.read(path), love.graphics.newImage "shared/tiles.png"
+  local columns, rows = map:match '<map .- width="(%d+)" height="(%d+)"'
+  local canvas = love.graphics.newCanvas(columns * TILE, rows * TILE)
+  local walls, batches = love.graphics.newCanvas(canvas:getDimensions()), {}
   love.graphics.push "all"
   love.graphics.origin()
   love.graphics.setCanvas(canvas)
-  for data in love.filesystem.read(Manor.MAP):gmatch '"data":%s*(%b[])' do
-    batch = batch_of(tiles, data, width / TILE)
+  for data in map:gmatch '<data encoding="csv">(.-)</data>' do
+    local batch = batch_of(tiles, data, canvas:getWidth() / TILE)
+    table.insert(batches, batch)
     theme.use(theme.ink, 0.07)
     for offset = -2, 12, 2 do -- each layer throws a soft shadow on those below
       love.graphics.draw(batch, 0.6 * offset, offset)
@@ -41,7 +42,8 @@ return function(width, height)
     love.graphics.draw(batch)
   end
   love.graphics.setCanvas(walls)
-  love.graphics.draw(batch)
+  love.graphics.draw(batches[#batches - 1])
+  love.graphics.draw(batches[#batches])
   love.graphics.pop()
   return canvas, walls
 end

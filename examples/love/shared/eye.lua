@@ -45,22 +45,18 @@ function Eye:project(point)
   return theme.width / 2 + across * scale, theme.height / 2 - above * scale
 end
 
----The first floor under a pixel, found by walking along its ray.
----@param zone prowl.Zone
+---The ray through a pixel.
 ---@param screen_x number
 ---@param screen_y number
----@return number[]? point
-function Eye:pick(zone, screen_x, screen_y)
-  local point, right, up, forward = self:frame()
-  local scale, stride = self.lens * theme.height / 2, 0.1
+---@return number[] from, number[] to the eye, and a point far beyond the level
+function Eye:ray(screen_x, screen_y)
+  local position, right, up, forward = self:frame()
+  local scale, far = self.lens * theme.height / 2, {}
   local across, above = (screen_x - theme.width / 2) / scale, (theme.height / 2 - screen_y) / scale
-  for _ = 1, 1200 do
-    for i = 1, 3 do
-      point[i] = point[i] + stride * (forward[i] + across * right[i] + above * up[i])
-    end
-    local x, y, z = zone:nearest(point, stride)
-    if x and math.abs(y - point[2]) < stride then return { x, y, z } end
+  for i = 1, 3 do
+    far[i] = position[i] + 200 * (forward[i] + across * right[i] + above * up[i])
   end
+  return position, far
 end
 
 return Eye
