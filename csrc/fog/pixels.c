@@ -17,10 +17,14 @@ static bool fade_tile(const ProwlFog *fog, const uint64_t *bright, const uint64_
     return fog->raster.kernels->fade(bright + word, dim + word, step, corner, pitch_of(fog));
 }
 
-// Draws one floor. A plane's rows are adjacent words, so a floor's planes start that many words on.
-static void draw_planes(const ProwlFog *fog, const uint64_t *bright, const uint64_t *dim, uint8_t *image) {
-    for (int32_t tile = 0; tile < prowl_tile_count(&fog->terrain.extent); tile++) {
-        fade_tile(fog, bright, dim, tile, FULL_STEP, image);
+// Draws the tiles of one floor that a patch touches. A plane's rows are adjacent words, so a floor's planes start that
+// many words on.
+static void draw_planes(const ProwlFog *fog, ProwlCellBox patch, const uint64_t *bright, const uint64_t *dim,
+                        uint8_t *image) {
+    for (int32_t y = patch.top & ~63; y < patch.bottom; y += PROWL_FOG_TILE) {
+        for (int32_t x = patch.left; x < patch.right; x += PROWL_FOG_TILE) {
+            fade_tile(fog, bright, dim, prowl_tile_at(&fog->terrain.extent, x, y), FULL_STEP, image);
+        }
     }
 }
 
@@ -57,11 +61,12 @@ void prowl_fog_fade(ProwlFog *fog, double seconds) {
 typedef struct {
     int radius;
     uint16_t weights[MOST_TAPS];
+    int32_t width;    // of the rows that are blurred
     uint8_t *columns; // scratch for one row, with a margin on each side
 } Blur;
 
-static Blur make_blur(int radius, uint8_t *scratch) {
-    Blur blur = {.radius = radius, .columns = scratch + ROW_MARGIN};
+static Blur make_blur(int radius, int32_t width, uint8_t *scratch) {
+    Blur blur = {.radius = radius, .width = width, .columns = scratch + ROW_MARGIN};
     int whole = (radius + 1) * (radius + 1);
     int left = 256;
     for (int tap = 0; tap < radius; tap++) {
@@ -85,17 +90,20 @@ static void blur_row(const ProwlFog *fog, const Blur *blur, const uint8_t *image
         folded[prowl_least(prowl_most(y - blur->radius + tap, first), last) - first] += blur->weights[tap];
     }
     uint8_t *columns = blur->columns;
-    fog->raster.kernels->blend(image + (size_t)first * pitch, pitch, weights, last - first + 1, pitch, columns);
+    size_t count = (size_t)(blur->width + 63) & ~(size_t)63;
+    fog->raster.kernels->blend(image + (size_t)first * pitch, pitch, weights, last - first + 1, count, columns);
     memset(columns - PROWL_MAX_BLUR, columns[0], PROWL_MAX_BLUR);
-    memset(columns + extent->width, columns[extent->width - 1], PROWL_MAX_BLUR);
-    fog->raster.kernels->blend(columns - blur->radius, 1, blur->weights, 2 * blur->radius + 1, pitch, row);
+    memset(columns + blur->width, columns[blur->width - 1], PROWL_MAX_BLUR);
+    fog->raster.kernels->blend(columns - blur->radius, 1, blur->weights, 2 * blur->radius + 1, count, row);
 }
 
-static void draw_masks(const ProwlFog *fog, const ProwlTeamPlanes *planes, uint8_t *images, size_t size) {
-    draw_planes(fog, planes->explored, planes->explored, images);
-    draw_planes(fog, planes->visible, planes->visible, images + size);
-    draw_planes(fog, planes->previous, planes->previous, images + 2 * size);
-    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+static void draw_masks(const ProwlFog *fog, ProwlCellBox patch, const ProwlTeamPlanes *planes, uint8_t *images,
+                       size_t size) {
+    draw_planes(fog, patch, planes->explored, planes->explored, images);
+    draw_planes(fog, patch, planes->visible, planes->visible, images + size);
+    draw_planes(fog, patch, planes->previous, planes->previous, images + 2 * size);
+    for (size_t at = (size_t)patch.top * pitch_of(fog); at < (size_t)patch.bottom * pitch_of(fog);
+         at += sizeof(uint64_t)) {
         uint64_t now = 0;
         uint64_t before = 0;
         memcpy(&now, images + size + at, sizeof now);
@@ -106,7 +114,8 @@ static void draw_masks(const ProwlFog *fog, const ProwlTeamPlanes *planes, uint8
 }
 
 // Gives the image or the four masks, `size` bytes each.
-static const uint8_t *draw_images(const ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *room, size_t size) {
+static const uint8_t *draw_images(const ProwlFog *fog, const ProwlPixelOptions *options, ProwlCellBox patch,
+                                  uint8_t *room, size_t size) {
     const ProwlFogTeam *team = fog->teams[options->team];
     bool is_mask = options->layout == PROWL_LAYOUT_MASK;
     if (!team) return (const uint8_t *)memset(room, 0, is_mask ? 4 * size : size);
@@ -115,20 +124,34 @@ static const uint8_t *draw_images(const ProwlFog *fog, const ProwlPixelOptions *
     ProwlTeamPlanes planes = {team->planes.visible + first_row, team->planes.previous + first_row,
                               team->planes.explored + first_row};
     if (is_mask) {
-        draw_masks(fog, &planes, room, size);
+        draw_masks(fog, patch, &planes, room, size);
     } else {
-        draw_planes(fog, planes.visible, planes.explored, room);
+        draw_planes(fog, patch, planes.visible, planes.explored, room);
     }
     return room;
 }
 
-size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout) {
-    return (size_t)fog->definition.width * (size_t)fog->definition.height * (layout == PROWL_LAYOUT_LIGHT ? 1 : 4);
+static ProwlCellBox region_of(const ProwlFog *fog, const ProwlPixelOptions *options) {
+    if (options->width == 0) return (ProwlCellBox){0, 0, fog->definition.width, fog->definition.height};
+    return (ProwlCellBox){options->column, options->row, options->column + options->width,
+                          options->row + options->height};
+}
+
+size_t prowl_fog_pixels_size(const ProwlFog *fog, const ProwlPixelOptions *options) {
+    ProwlCellBox region = region_of(fog, options);
+    return (size_t)(region.right - region.left) * (size_t)(region.bottom - region.top) *
+           (options->layout == PROWL_LAYOUT_LIGHT ? 1 : 4);
 }
 
 ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels) {
     const ProwlFogExtent *extent = &fog->terrain.extent;
-    size_t width = (size_t)extent->width;
+    ProwlCellBox region = region_of(fog, options);
+    PROWL_ASSERT(region.left >= 0 && region.top >= 0 && region.right <= extent->width &&
+                 region.bottom <= extent->height);
+    ProwlCellBox patch =
+        prowl_patch_within(extent, prowl_patch_grown(region, options->blur)); // all that the blur reads
+    patch.left &= ~63;
+    size_t width = (size_t)(region.right - region.left);
     size_t pitch = pitch_of(fog);
     size_t size = pitch * (size_t)extent->tiles_down * PROWL_FOG_TILE;
     size_t channels = options->layout == PROWL_LAYOUT_MASK ? 4 : 1;
@@ -139,23 +162,24 @@ ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *optio
         memset(fog->canvas.items, 0, (size_t)fog->canvas.count);
     }
     uint8_t *blurred = (uint8_t *)prowl_on_cache_line(fog->canvas.items);
-    Blur blur = make_blur(options->blur, blurred + 4 * pitch);
-    const uint8_t *images = draw_images(fog, options, blurred + scratch, size);
-    for (int32_t y = 0; y < extent->height; y++) {
+    Blur blur = make_blur(options->blur, patch.right - patch.left, blurred + 4 * pitch);
+    const uint8_t *images = draw_images(fog, options, patch, blurred + scratch, size) + patch.left;
+    for (int32_t y = region.top; y < region.bottom; y++) {
+        size_t first = (size_t)(y - region.top) * width;
         if (options->layout == PROWL_LAYOUT_LIGHT && blur.radius > 0 && width == pitch) {
-            blur_row(fog, &blur, images, y, pixels + (size_t)y * width);
+            blur_row(fog, &blur, images, y, pixels + first);
             continue;
         }
         for (size_t channel = 0; blur.radius > 0 && channel < channels; channel++) {
             blur_row(fog, &blur, images + channel * size, y, blurred + channel * pitch);
         }
-        const uint8_t *row = blur.radius > 0 ? blurred : images + (size_t)y * pitch;
+        const uint8_t *row = (blur.radius > 0 ? blurred : images + (size_t)y * pitch) + (region.left - patch.left);
         if (options->layout == PROWL_LAYOUT_LIGHT) {
-            memcpy(pixels + (size_t)y * width, row, width);
+            memcpy(pixels + first, row, width);
         } else if (options->layout == PROWL_LAYOUT_OVERLAY) {
-            fog->raster.kernels->shade(row, fog->definition.color, width, pixels + 4 * (size_t)y * width);
+            fog->raster.kernels->shade(row, fog->definition.color, width, pixels + 4 * first);
         } else {
-            fog->raster.kernels->interleave(row, blur.radius > 0 ? pitch : size, width, pixels + 4 * (size_t)y * width);
+            fog->raster.kernels->interleave(row, blur.radius > 0 ? pitch : size, width, pixels + 4 * first);
         }
     }
     return PROWL_OK;

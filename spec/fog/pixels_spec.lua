@@ -40,6 +40,25 @@ local function tent_blur(pixels, radius, x, y)
 end
 
 describe("a fog's pixels", function()
+  it("can be had for a region, just as they are in the whole", function()
+    local fog, random = played(), seeded(9)
+    for _ = 1, 40 do
+      local options = { blur = random.pick { 0, 1, 8 }, layout = random.pick { "light", "mask", "overlay" } }
+      local column, row = random.integer(1, scene.WIDTH), random.integer(1, scene.HEIGHT)
+      local region =
+        { column, row, random.integer(1, scene.WIDTH - column + 1), random.integer(1, scene.HEIGHT - row + 1) }
+      local whole, size, rows = fog:pixels(options), options.layout == "light" and 1 or 4, {}
+      for y = row, row + region[4] - 1 do
+        local first = size * ((y - 1) * scene.WIDTH + column - 1)
+        rows[#rows + 1] = whole:sub(first + 1, first + size * region[3])
+      end
+      fog:pixels { team = 2, layout = "mask" } -- leaves other pixels in the fog's scratch
+      options.region = region
+      assert(table.concat(rows) == fog:pixels(options), "the region differs")
+    end
+    assert.error_matches(function() fog:pixels { region = { 100, 1, 52, 1 } } end, "must lie in the fog")
+  end)
+
   it("come in three layouts", function()
     local fog = four_cells { color = { 1, 0, 0.2, 0.8 } }
     assert.are.same({ 128, 255, 255, 0 }, bytes(fog:pixels()))

@@ -284,6 +284,22 @@ function checks.growing_fog()
   shot:expect("the rock beside it", BLACK, 150, 230)
 end
 
+function checks.large_fog()
+  local fog = prowl.fog.new { width = 3000, height = 2000, cell_size = 8 }
+  fog:add_explorer { position = { 20400, 9300 }, radius = 200 }
+  fog:update(0)
+  local shot = picture("large_fog", function()
+    love.graphics.clear(1, 1, 1)
+    love.graphics.translate(-20000, -9000)
+    draw.fog_view(fog):draw()
+  end)
+  for _, place in ipairs { { 0, 0 }, { 799, 599 }, { 625, 300 }, { 400, 80 } } do
+    shot:expect("hidden ground", BLACK, place[1], place[2])
+  end
+  shot:expect("the right of the view", WHITE, 585, 300)
+  shot:expect("the top of the view", WHITE, 400, 125)
+end
+
 function checks.no_garbage()
   local zone, fog = keep()
   local view, crowd, path = draw.fog_view(fog), walking(zone), assert(zone:find_path(2, 0, 2, 40, 3, 25))

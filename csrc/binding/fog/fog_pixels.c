@@ -9,8 +9,8 @@ static const char *const LAYOUTS[] = {"light", "mask", "overlay", NULL};
 
 // Gives whether the layout was named. `floor` is set to where that option is, since the fog may yet change.
 static bool read_pixel_options(ProwlArguments *arguments, ProwlPixelOptions *options, int *floor) {
-    enum { TEAM, BLUR, LAYOUT, FLOOR, COUNT };
-    static const char *const KEYS[] = {"team", "blur", "layout", "floor", NULL};
+    enum { TEAM, BLUR, LAYOUT, FLOOR, REGION, COUNT };
+    static const char *const KEYS[] = {"team", "blur", "layout", "floor", "region", NULL};
     lua_State *L = arguments->L;
     int index = prowl_next(arguments);
     prowl_end_arguments(arguments);
@@ -23,8 +23,23 @@ static bool read_pixel_options(ProwlArguments *arguments, ProwlPixelOptions *opt
         options->blur = (int)prowl_read_integer(L, found[BLUR], "blur", 0, PROWL_MAX_BLUR);
     }
     if (found[LAYOUT]) options->layout = (ProwlPixelLayout)prowl_read_choice(L, found[LAYOUT], "layout", LAYOUTS);
+    int32_t *region[] = {&options->column, &options->row, &options->width, &options->height};
+    if (found[REGION] && prowl_read_list(L, found[REGION], "region") != 4)
+        prowl_raise_wrong(L, found[REGION], "region", "{ column, row, columns, rows }");
+    for (int i = 0; found[REGION] && i < 4; i++) {
+        lua_rawgeti(L, found[REGION], i + 1);
+        *region[i] = (int32_t)prowl_read_integer(L, lua_gettop(L), "region", 1, PROWL_MAX_FOG_SIDE) - (i < 2);
+        lua_pop(L, 1);
+    }
     *floor = found[FLOOR];
     return found[LAYOUT] != 0;
+}
+
+static void check_region(lua_State *L, const ProwlFog *fog, const ProwlPixelOptions *options) {
+    const ProwlFogDefinition *definition = prowl_fog_definition(fog);
+    if (options->column + options->width <= definition->width && options->row + options->height <= definition->height)
+        return;
+    prowl_raise(L, "'region' must lie in the fog, which is %d by %d", (int)definition->width, (int)definition->height);
 }
 
 static int fog_pixels(lua_State *L) {
@@ -34,16 +49,18 @@ static int fog_pixels(lua_State *L) {
     int floor = 0;
     read_pixel_options(&arguments, &options, &floor);
     // The buffer is kept between calls, since fresh memory costs more than drawing. It is taken out while in use.
+    check_region(L, (const ProwlFog *)prowl_object(L, box), &options);
     prowl_push_kept(L, 1, "pixels");
     lua_pushboolean(L, false);
     prowl_keep(L, 1, "pixels");
     size_t size = 0;
-    while ((size = prowl_fog_pixels_size((ProwlFog *)prowl_object(L, box), options.layout)) >
+    while ((size = prowl_fog_pixels_size((ProwlFog *)prowl_object(L, box), &options)) >
            (lua_isuserdata(L, -1) ? prowl_raw_length(L, -1) : 0)) {
         lua_pop(L, 1);
         lua_newuserdata(L, size);
     }
     options.floor = prowl_read_floor(L, floor, (const ProwlFog *)box->object);
+    check_region(L, (const ProwlFog *)box->object, &options);
     uint8_t *pixels = (uint8_t *)lua_touserdata(L, -1);
     prowl_insist(L, prowl_fog_write_pixels((ProwlFog *)box->object, &options, pixels));
     lua_pushlstring(L, (const char *)pixels, size);
@@ -108,17 +125,19 @@ static bool read_image_data(lua_State *L, int index, Image *image) {
     return true;
 }
 
-static void check_image(lua_State *L, const Image *image, const ProwlFog *fog, ProwlPixelLayout layout) {
-    const ProwlFogDefinition *definition = prowl_fog_definition(fog);
+static void check_image(lua_State *L, const Image *image, const ProwlFog *fog, const ProwlPixelOptions *options) {
+    int width = options->width > 0 ? options->width : prowl_fog_definition(fog)->width;
+    int height = options->width > 0 ? options->height : prowl_fog_definition(fog)->height;
+    ProwlPixelLayout layout = options->layout;
     const char *format = layout == PROWL_LAYOUT_LIGHT ? "r8" : "rgba8";
-    if (image->format && (image->width != definition->width || image->height != definition->height)) {
-        prowl_raise(L, "'image' is %.0f by %.0f; make it %d by %d, as fog:size() gives", image->width, image->height,
-                    (int)definition->width, (int)definition->height);
+    if (image->format && (image->width != width || image->height != height)) {
+        prowl_raise(L, "'image' is %.0f by %.0f; make it %d by %d, as %s gives", image->width, image->height, width,
+                    height, options->width > 0 ? "'region'" : "fog:size()");
     }
     if (image->format && strcmp(image->format, format) != 0) {
         prowl_raise(L, "'image' has the format %.20s; the %s layout needs %s", image->format, LAYOUTS[layout], format);
     }
-    double size = (double)prowl_fog_pixels_size(fog, layout);
+    double size = (double)prowl_fog_pixels_size(fog, options);
     if (image->size != size || !image->pixels) {
         prowl_raise(L, "'image' holds %.0f bytes; the %s layout needs %.0f", image->size, LAYOUTS[layout], size);
     }
@@ -139,9 +158,10 @@ static int fog_write_pixels(lua_State *L) {
     }
     ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
     options.floor = prowl_read_floor(L, floor, fog);
-    bool is_one_byte = image.size == (double)prowl_fog_pixels_size(fog, PROWL_LAYOUT_LIGHT);
-    if (!has_layout) options.layout = is_one_byte ? PROWL_LAYOUT_LIGHT : PROWL_LAYOUT_OVERLAY;
-    check_image(L, &image, fog, options.layout);
+    check_region(L, fog, &options);
+    if (!has_layout && image.size != (double)prowl_fog_pixels_size(fog, &options))
+        options.layout = PROWL_LAYOUT_OVERLAY;
+    check_image(L, &image, fog, &options);
     prowl_insist(L, prowl_fog_write_pixels(fog, &options, image.pixels));
     lua_pushvalue(L, index);
     return 1;

@@ -213,9 +213,10 @@ typedef struct {
     int blur; // in cells, up to PROWL_MAX_BLUR
     ProwlPixelLayout layout;
     int floor;
+    int32_t column, row, width, height; // of a part, which must lie in the fog; a width of 0 is all of it
 } ProwlPixelOptions;
 
-PROWL_API size_t prowl_fog_pixels_size(const ProwlFog *fog, ProwlPixelLayout layout);
+PROWL_API size_t prowl_fog_pixels_size(const ProwlFog *fog, const ProwlPixelOptions *options);
 // Fills that many bytes, row 0 first.
 PROWL_API ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOptions *options, uint8_t *pixels);
 

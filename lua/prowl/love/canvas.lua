@@ -96,6 +96,18 @@ function pen.label(x, y, height, line, text)
   love.graphics.pop()
 end
 
+---The part of the world that is on the screen, or on the canvas that is being drawn to.
+---@return number left, number top, number right, number bottom
+function canvas.on_screen()
+  local width, height = (love.graphics.getCanvas() or love.graphics).getDimensions(love.graphics.getCanvas())
+  local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
+  for corner = 0, 3 do
+    local x, y = love.graphics.inverseTransformPoint(corner % 2 * width, corner > 1 and height or 0)
+    left, top, right, bottom = math.min(left, x), math.min(top, y), math.max(right, x), math.max(bottom, y)
+  end
+  return left, top, right, bottom
+end
+
 ---Describes a view's options: these, and `project` and `line_width`.
 ---@param text string as check.schema takes it
 ---@return prowl.Schema

@@ -80,13 +80,7 @@ function views.draw_grid(grid, options)
   local name = "prowl.love.draw_grid"
   check.that(name, "grid", grid, getmetatable(grid) == "prowl.Grid", "a Grid")
   local pen = canvas.begin(nil, check.read(name, options, GRID, 0, grid_options))
-  local width, height = (love.graphics.getCanvas() or love.graphics).getDimensions(love.graphics.getCanvas())
-  local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
-  for corner = 0, 3 do
-    local x, y = love.graphics.inverseTransformPoint(corner % 2 * width, corner > 1 and height or 0)
-    left, top, right, bottom = math.min(left, x), math.min(top, y), math.max(right, x), math.max(bottom, y)
-  end
-  cells.draw_grid(pen, grid, left, top, right, bottom)
+  cells.draw_grid(pen, grid, canvas.on_screen())
   love.graphics.pop()
 end
 

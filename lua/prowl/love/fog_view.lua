@@ -1,5 +1,6 @@
 -- A team's fog as a texture, one texel a cell: drawn over the world, as a minimap, or by a 3D game's own shader.
 -- luacheck: read globals love
+local canvas = require "prowl.love.canvas"
 local check = require "prowl.check"
 local pens = require "prowl.figures.pen"
 
@@ -43,12 +44,14 @@ vec4 prowl_fog(vec4 color, vec2 ground, float height) {
 ---@field friends? number[]|false the colour of the team's explorers
 ---@field enemies? number[]|false the colour of other teams' stalkers that it sees
 
+---@alias prowl.FogSheet { pixels: any, image: any }
+
 ---@class prowl.FogView
 ---@field package fog prowl.Fog
 ---@field package options prowl.PixelOptions
----@field package pixels any
----@field package image any
----@field package stack any an Image of every floor, for shaders
+---@field package whole prowl.FogSheet
+---@field package shown prowl.FogSheet the part that is on the screen
+---@field package stack prowl.FogSheet every floor, for shaders
 ---@field package filter string
 ---@field package chosen_floor? integer
 ---@field package second_axis integer which of a point's coordinates is the ground's second
@@ -65,10 +68,12 @@ local MINIMAP = {
   enemies = { 1, 0.3, 0.25 },
 }
 local CELLS_A_FRAME = 2048 -- how much of the minimap's terrain is read again each time that it is drawn
+local CELLS_DRAWN_WHOLE = 512 * 512
 local DOT_RADIUS = 2
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
-local numbers, tops, minimap_options = {}, {}, {} -- kept from call to call, so that drawing makes no garbage
+-- Kept from call to call, so that drawing makes no garbage.
+local numbers, tops, region, minimap_options = {}, {}, {}, {}
 
 ---@param fog prowl.Fog
 ---@param options? prowl.FogViewOptions
@@ -83,13 +88,15 @@ function fog_view.new(fog, options, ...)
   local view = setmetatable({
     fog = fog,
     options = { team = options.team or 1, blur = options.blur == nil or options.blur, layout = "overlay" },
-    pixels = love.image.newImageData(fog:size()),
+    whole = {},
+    shown = {},
+    stack = {},
     filter = options.filter or "linear",
     chosen_floor = options.floor,
     second_axis = settings.dimensions == 3 and settings.plane == "xz" and 3 or 2,
   }, FogView)
-  view.options.floor = options.floor
-  check.call(name, fog.write_pixels, fog, view.pixels, view.options)
+  view.options.floor, view.options.region = options.floor, { 1, 1, 1, 1 }
+  check.call(name, fog.pixels, fog, view.options)
   return view
 end
 
@@ -120,35 +127,41 @@ function FogView:floor()
   return 1
 end
 
----Writes floors into an Image, one under another. A fog's size may have changed since the last time.
+---Writes floors into one of a view's sheets, one under another. A fog's size may have changed since the last time.
 ---@param view prowl.FogView
----@param image any
+---@param sheet prowl.FogSheet
 ---@param first integer
 ---@param last integer
+---@param part? integer[]
 ---@return any image
-local function upload(view, image, first, last)
+local function upload(view, sheet, first, last, part)
   local width, height = view.fog:size()
+  width, height = part and part[3] or width, part and part[4] or height
   local rows = height * (last - first + 1)
-  if view.pixels:getWidth() ~= width or view.pixels:getHeight() ~= height then
-    view.pixels = love.image.newImageData(width, height)
-  end
-  if not (image and image:getWidth() == width and image:getHeight() == rows) then
-    image = love.graphics.newImage(love.image.newImageData(width, rows))
-    image:setFilter(view.filter, view.filter)
+  if
+    not (
+      sheet.image
+      and sheet.image:getWidth() == width
+      and sheet.image:getHeight() == rows
+      and sheet.pixels:getHeight() == height
+    )
+  then
+    sheet.pixels, sheet.image =
+      love.image.newImageData(width, height), love.graphics.newImage(love.image.newImageData(width, rows))
+    sheet.image:setFilter(view.filter, view.filter)
   end
   for floor = first, last do
-    view.options.floor = floor
-    image:replacePixels(view.fog:write_pixels(view.pixels, view.options), 1, 1, 0, height * (floor - first))
+    view.options.floor, view.options.region = floor, part
+    sheet.image:replacePixels(view.fog:write_pixels(sheet.pixels, view.options), 1, 1, 0, height * (floor - first))
   end
-  return image
+  return sheet.image
 end
 
 ---The overlay as a LÖVE Image, brought up to date. It is a new Image whenever the fog has grown.
 ---@return any
 function FogView:texture()
   local floor = self:floor()
-  self.image = upload(self, self.image, floor, floor)
-  return self.image
+  return upload(self, self.whole, floor, floor)
 end
 
 ---@param texture any
@@ -160,13 +173,29 @@ local function stretch(texture, x, y, width, height)
   love.graphics.draw(texture, x, y, 0, width / texture:getWidth(), height / texture:getHeight())
 end
 
----Draws the overlay in world units, under whatever transform is set.
+---The cells that hold a stretch of the world. Their number changes seldom, so that an Image can be kept for them.
+---@return integer first, integer count
+local function cells_across(low, high, cells)
+  local count = 64 * math.ceil((high - low + 4) / 64)
+  if count > 0 and count < cells then return math.max(1, math.min(math.floor(low), cells - count + 1)), count end
+  return 1, cells
+end
+
+---Draws the overlay in world units, under whatever transform is set. Of a large fog, only what is on screen is written.
 function FogView:draw()
-  local left, top, right, bottom = self.fog:bounds()
+  local fog, floor, left, top = self.fog, self:floor(), self.fog:bounds()
+  local size, columns, rows = fog:cell_size(), fog:size()
+  local x1, y1, x2, y2 = canvas.on_screen()
+  region[1], region[2], region[3], region[4] = 1, 1, columns, rows
+  if columns * rows > CELLS_DRAWN_WHOLE and not love.graphics.getShader() then -- a shader may move it anywhere
+    region[1], region[3] = cells_across((x1 - left) / size, (x2 - left) / size, columns)
+    region[2], region[4] = cells_across((y1 - top) / size, (y2 - top) / size, rows)
+  end
   love.graphics.push "all"
   love.graphics.setColor(1, 1, 1)
   love.graphics.setBlendMode "alpha"
-  stretch(self:texture(), left, top, right - left, bottom - top)
+  local image = upload(self, self.shown, floor, floor, region)
+  love.graphics.draw(image, left + (region[1] - 1) * size, top + (region[2] - 1) * size, 0, size)
   love.graphics.pop()
 end
 
@@ -175,11 +204,10 @@ end
 function FogView:send(shader)
   local fog, left, top, right, bottom = self.fog, self.fog:bounds()
   local floors = fog:floors()
-  self.stack = upload(self, self.stack, 1, floors)
-  shader:send("prowl_fog_texture", self.stack)
+  shader:send("prowl_fog_texture", upload(self, self.stack, 1, floors))
   numbers[1], numbers[2], numbers[3], numbers[4] = left, top, 1 / (right - left), 1 / (bottom - top)
   shader:send("prowl_fog_bounds", numbers)
-  numbers[1], numbers[2], numbers[3] = floors, self:floor() - 1, 0.5 / self.pixels:getHeight()
+  numbers[1], numbers[2], numbers[3] = floors, self:floor() - 1, 0.5 / self.stack.pixels:getHeight()
   shader:send("prowl_fog_floors", numbers)
   for floor = 1, 15 do
     tops[floor] = floor < floors and select(2, fog:floor_heights(floor)) or 1e30

@@ -60,6 +60,7 @@
 ---@field team? integer
 ---@field floor? integer
 ---@field blur? integer|boolean in cells
+---@field region? integer[] { column, row, columns, rows }, for only a part
 ---@field layout? "light"|"mask"|"overlay"
 
 ---What each team sees and has seen.

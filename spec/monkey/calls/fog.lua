@@ -11,7 +11,13 @@ local FOG = { mode = mode, async = boolean, threads = V.threads, fade = number(0
 local EXPLORER = merge(SIGHT, { team = team, heading = angle })
 local STALKER = { team = team, radius = length, height = length, linger = 1 }
 local floor = maybe(one_of(1, 1, 2))
-local pixels = options { team = team, floor = 1, blur = integer(0, 8), layout = one_of("light", "mask", "overlay") }
+local pixels = options {
+  team = team,
+  floor = 1,
+  region = { 2, 3, 4, 5 },
+  blur = integer(0, 8),
+  layout = one_of("light", "mask", "overlay"),
+}
 local function watcher(required, optional)
   optional = merge(optional, { id = V.id })
   return one_of(
