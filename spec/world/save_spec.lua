@@ -226,7 +226,7 @@ describe("a saved world", function()
       { zone:get("fire"):name(), zone:get("gate"):state(), zone:contains(10.5, 3.7) }
     )
     assert.same(
-      { "owl", "watch", 1 },
+      { "owl", "watch", "hero" },
       { world:board("watch", "password"), (world:get("clerk"):squad()), world:get("guard"):target().id }
     )
     assert.same(

@@ -206,7 +206,7 @@ static void write_contents(Encoder *encoder, int32_t table, int depth) {
 static void write_value(Encoder *encoder, Value value, int depth) {
     ProwlWriter *writer = &encoder->writer;
     int32_t *number = value.anchor > 0 ? &encoder->numbers.items[value.anchor - 1] : NULL;
-    int tag = number && *number > 0 ? PROWL_PLAIN_AGAIN : value.tag;
+    int tag = number && *number > 0 ? PROWL_PLAIN_AGAIN : (int)value.tag;
     if (number && *number == 0) *number = ++encoder->written;
     if (tag == PROWL_PLAIN_TABLE && depth >= PROWL_PLAIN_MOST_DEPTH) tag = PROWL_PLAIN_LATER;
     if (tag == PROWL_PLAIN_INTEGER && value.integer >= 0 && value.integer <= UINT8_MAX - PROWL_PLAIN_SMALL) {
