@@ -198,6 +198,18 @@ describe("a squad", function()
     assert.matches("mod:4: npc:set_board: a mod's 'value' may have at most 1024 bytes", scene.errors[1], 1, true)
   end)
 
+  it("stays as the game set it up, as objects do, when a save is from before there were any", function()
+    local scene = require("spec.support.saved_scene").busy()
+    local world = scene.world
+    world:set_squad("watch", { news = "shout", leader = world:get "guard" })
+    scene:spawn("c", { squad = "watch" })
+    world:add_object { id = "cot", tags = "bed", position = scene:point "g" }
+    assert(world:restore(assert(require("prowl.files").read "spec/fixtures/world-1.save")))
+    scene:run(1)
+    assert.are.same({ "watch", "guard", 1 }, { world:get("guard"):squad() })
+    assert.are.same({ "cot" }, world:objects())
+  end)
+
   it("names mistakes", function()
     local scene = new_scene(levels.yard)
     local world, a = scene.world, scene:spawn "a"

@@ -2,6 +2,7 @@
 -- behaviours listen for.
 local arguments = require "prowl.world.arguments"
 local check = require "prowl.check"
+local new_table = require("prowl.core").sandbox.table
 local plain = require "prowl.world.plain"
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
@@ -22,7 +23,8 @@ end
 
 ---@return any[] ring
 function history.new()
-  local ring = { 0 }
+  local ring = new_table(1 + LENGTH * SIZE, 0)
+  ring[1] = 0
   for i = 2, 1 + LENGTH * SIZE do
     ring[i] = false
   end

@@ -279,7 +279,11 @@ local function save(world)
   return saved
 end
 
+-- Version 1 had no objects, so those that the game has set up stay.
+local AS_SET_UP = { last = 0 }
+
 local function verify(world, saved)
+  if saved == AS_SET_UP then saved = save(world) end
   if not saved then return NONE end
   sections.need(type(saved) == "table" and sections.is_whole(saved.last, 0, 1e15), "objects")
   local definitions, ids = {}, {}
@@ -301,6 +305,8 @@ end
 ---@param world prowl.World
 function objects.begin(world) restore(world, nil, NONE) end
 
-sections.register { name = "objects", save = save, check = verify, restore = restore }
+local function from_v1() return AS_SET_UP end
+
+sections.register { name = "objects", save = save, check = verify, restore = restore, from_v1 = from_v1 }
 
 return objects

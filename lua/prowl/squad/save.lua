@@ -13,6 +13,7 @@ local SQUAD =
 local MEMBER = { claimed = {}, tell_at = 0, wants_since = 0, asked_at = 0 }
 local WAYS = { team = true, sight = true, shout = true, radio = true }
 local NOTHING = { apart = {} }
+local AS_SET_UP = { apart = {} } -- version 1 had no squads, so those that the game has made stay
 
 local function copy_fields(into, from, template)
   for field in next, template do
@@ -69,7 +70,7 @@ local function verify_squad(entry, own, ids, enlisted)
 end
 
 local function verify(world, saved, ids)
-  if not saved then return nil end
+  if not saved or saved == AS_SET_UP then return nil end
   conform(saved, { apart = {}, user_data = "" }, "squads")
   local user_data, enlisted, names = plain.decode(saved.user_data), {}, {}
   need(user_data, "squads") ---@cast user_data -nil
@@ -85,12 +86,26 @@ local function verify(world, saved, ids)
   return user_data
 end
 
+local function make_again(world, squads)
+  for _, old in ipairs(squads) do
+    local options =
+      { news = old.news, range = old.range or nil, delay = old.delay or nil, roles = old.roles, tokens = old.tokens }
+    options.leader = old.leader and not old.leader.removed and old.leader or nil
+    if not old.is_mods then world:set_squad(old.name, options) end
+    for _, npc in ipairs(old) do
+      if not (npc.removed or old.is_mods) then members.change(npc, { squad = old.name }) end
+    end
+  end
+end
+
 local function restore(world, saved, user_data)
+  local before = world.squad_list
   saved = saved or NOTHING
   world.squads, world.squad_list = {}, {}
   for _, npc in ipairs(world.npcs) do
     npc.member, npc.shared, npc.silenced = false, false, false
   end
+  if saved == AS_SET_UP then make_again(world, before) end
   for _, entry in ipairs(saved.apart) do
     local npc = world.by_id[entry.id]
     npc.shared, npc.silenced = entry.shared, entry.silenced
@@ -110,4 +125,6 @@ local function restore(world, saved, user_data)
   end
 end
 
-sections.register { name = "squads", save = save, check = verify, restore = restore }
+local function from_v1() return AS_SET_UP end
+
+sections.register { name = "squads", save = save, check = verify, restore = restore, from_v1 = from_v1 }
