@@ -150,7 +150,8 @@ static ProwlSegments find(ProwlGraph *graph, int32_t port, ProwlBends bends, con
         reader->found.items[reader->found.count++] = kept[i];
     collect(graph, port, bends, reader);
     for (; i < count; i++) {
-        if (kept[i].bend > bends.most) reader->found.items[reader->found.count++] = kept[i];
+        if (kept[i].bend > bends.most && kept[i].bend <= made.bend)
+            reader->found.items[reader->found.count++] = kept[i];
     }
     made.count = reader->found.count;
     made.eye = expansion->eye;
@@ -173,17 +174,24 @@ ProwlSegments prowl_graph_find_segments(ProwlGraph *graph, int32_t port, int lim
         made.bend = PROWL_ANY_BEND; // threads cannot widen it later
         made.range = INFINITY;
     }
-    if (stale.least <= 0 && stale.most >= (old ? old->bend : 0)) return find(graph, port, all, NULL, made, reader);
+    if (!old || (stale.least <= 0 && stale.most >= limit)) return find(graph, port, all, NULL, made, reader);
     if (old->range < range) { // what is asked for more once is likely to be asked again
         made.range *= 2;
         return find(graph, port, all, NULL, made, reader);
     }
+    if (stale.least > stale.most) __atomic_store_n(&old->revision, graph->revision, __ATOMIC_RELAXED);
+    if (old->bend >= limit && (stale.least > limit || stale.least > stale.most)) {
+        return (ProwlSegments){(const ProwlSegment *)(old + 1), old->count, old->range < INFINITY};
+    }
     made.range = old->range;
-    made.bend = old->bend >= limit ? old->bend : (uint16_t)prowl_min(1.5 * limit + 1024, PROWL_ANY_BEND);
-    if (made.bend > old->bend) stale = (ProwlBends){stale.least <= old->bend ? stale.least : old->bend + 1, made.bend};
-    if (stale.least <= stale.most) return find(graph, port, stale, old, made, reader);
-    __atomic_store_n(&old->revision, graph->revision, __ATOMIC_RELAXED);
-    return prowl_graph_cached(graph, port, limit, range);
+    if (old->bend < limit) {
+        if (stale.least > stale.most) made.bend = (uint16_t)prowl_min(1.5 * limit + 1024, PROWL_ANY_BEND);
+        stale = (ProwlBends){stale.least <= old->bend ? stale.least : old->bend + 1, made.bend};
+    } else {
+        made.bend =
+            stale.most <= limit ? old->bend : (uint16_t)limit; // a change that is not asked about is left for later
+    }
+    return find(graph, port, stale, old, made, reader);
 }
 
 size_t prowl_graph_reader_bytes(const ProwlGraphReader *reader) {
@@ -203,7 +211,7 @@ bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const P
                   !prowl_array_copy(&graph->link_ends, &links->link_ends))) {
         return false;
     }
-    for (int32_t site = 0; site < graph->link_ends.count && mesh != links->mesh; site++) {
+    for (int32_t site = 0; links && site < graph->link_ends.count && mesh != links->mesh; site++) {
         ProwlPlace *place = &graph->sites.places.items[site], found[PROWL_MAX_PLACES];
         if (place->triangle == PROWL_NONE) continue;
         *place = prowl_mesh_locate(mesh, place->point, 0, found) > 0 ? found[0] : prowl_no_site();

@@ -82,8 +82,8 @@ static double priority(const ProwlCandidate *candidate) {
 // Takes the paths through one sample out of its tree.
 static bool cover(ProwlHubOrder *order, int32_t sample) {
     ProwlSample *samples = order->samples.items;
-    int32_t paths = samples[sample].paths;
-    int32_t tally = samples[sample].tally;
+    int32_t paths = (int32_t)samples[sample].paths;
+    int32_t tally = (int32_t)samples[sample].tally;
     if (paths == 0) return true;
     order->uncovered -= paths;
     for (int32_t above = samples[sample].parent; above != PROWL_NONE; above = samples[above].parent) {

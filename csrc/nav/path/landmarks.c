@@ -9,8 +9,8 @@ static const uint64_t BUSY = 2;
 // places up to a cell away.
 enum { MEASURING_ERROR = 2, RECENT_MEASUREMENTS = 1024, GRAINS_A_CELL = 48 };
 
-static inline int16_t lesser(int16_t a, int16_t b) { return a < b ? a : b; }
-static inline int16_t greater(int16_t a, int16_t b) { return a > b ? a : b; }
+static inline int16_t lesser(int16_t a, int16_t b) { return (int16_t)(a < b ? a : b); }
+static inline int16_t greater(int16_t a, int16_t b) { return (int16_t)(a > b ? a : b); }
 static inline int16_t sum(int16_t a, int16_t b) { return (int16_t)(lesser(a, (int16_t)(PROWL_FAR - b)) + b); }
 static inline int16_t excess(int16_t a, int16_t b) { return (int16_t)(greater(a, b) - b); }
 

@@ -178,7 +178,8 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
             *budget = 0;
         }
         if (!planner) break;
-        double started = prowl_clock(), given = (double)*budget;
+        double started = prowl_clock();
+        int64_t given = *budget;
         if (go_on(job, planner, budget)) {
             conclude(job, planner);
         } else {
@@ -187,7 +188,7 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
         prowl_end_phase(&((ProwlSearcher *)job->pin.zone->searcher.data)->phases[PROWL_SEARCH_PHASE], started,
                         job->has_ended);
         prowl_speed_up(job->pin.zone, planner, JOB_SHARE,
-                       given > PROWL_UNLIMITED / 2 ? INFINITY : JOB_SHARE * (given - (double)*budget), 1);
+                       given > PROWL_UNLIMITED / 2 ? INFINITY : JOB_SHARE * (double)(given - *budget), 1);
     }
     if (job->has_ended) prowl_pin_end(&job->pin);
 }

@@ -263,9 +263,9 @@ bool prowl_prepare_job_step(ProwlPrepareJob *job, int64_t budget) {
     job->has_ended = !planner || prepare(&builder);
     job->status = builder.status;
     job->beginnings = builder.beginnings;
-    if (job->has_ended) return true;
+    if (!planner || job->has_ended) return true;
     double bare = progress_of(planner->shared->bare.index), own = progress_of(prowl_planner_fitting_index(planner));
-    job->progress = prowl_clamp(view->body.clearance == 0 ? (bare + own) / 2 : own, job->progress, 0.99);
+    job->progress = prowl_clamp(planner->view->body.clearance == 0 ? (bare + own) / 2 : own, job->progress, 0.99);
     return false;
 }
 
