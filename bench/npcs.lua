@@ -100,16 +100,13 @@ function parts.senses()
 end
 
 function parts.many()
-  local alone
-  for threads = 1, 2 do
-    local world = town(10000, GUARD, 50, threads)
+  local plain
+  for _, case in ipairs { { "on one thread", 1 }, { "on two threads", 2 }, { "with a focus", 1, 50 } } do
+    local world = town(10000, GUARD, 50, case[2])
+    if case[3] then world:set_focus(assert(world:get(1)), case[3]) end
     local took = 1e3 / 60 * measure.best_wall_seconds(2, function() advance(world, 60) end)
-    alone = alone or took
-    measure.report("10,000 guards on %d threads: %.1f ms by the clock (%.2fx)", threads, took, alone / took)
-    if threads == 1 then
-      world:set_focus(assert(world:get(1)), 50)
-      measure.report("10,000 guards with a focus: %.1f ms", milliseconds(world, 60))
-    end
+    plain = plain or took
+    measure.report("10,000 guards %s: %.1f ms by the clock (%.2fx)", case[1], took, plain / took)
   end
 end
 

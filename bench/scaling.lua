@@ -53,7 +53,8 @@ for number, job in ipairs(jobs) do
   if is_picked(job.name) then
     local seconds, megabytes = run_child(number, job.size)
     local more_seconds, more_megabytes = run_child(number, 10 * job.size)
-    local slower, larger, allowed = more_seconds / seconds, more_megabytes / megabytes, SLACK * 10 ^ job.power
+    local slower, larger, allowed =
+      more_seconds / seconds, more_megabytes / megabytes, job.most or SLACK * 10 ^ job.power
     measure.expect(
       slower <= allowed and larger <= SLACK * 10,
       "%-48s %8.2f ms %4.0f MB, at tenfold x%.1f (at most %.1f), memory x%.1f",

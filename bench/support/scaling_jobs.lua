@@ -8,6 +8,7 @@ local seeded = require "spec.support.random"
 ---@field name string with a place for the size
 ---@field size integer the usual one
 ---@field power number of the size, by which the job's own work grows
+---@field most? number how many times as long ten times the size may take, where that is stated
 ---@field set_up fun(size: integer): function gives the work to time
 
 ---@type bench.Job[]
@@ -173,8 +174,10 @@ local function skirmish(count)
   updating(1, world)()
   return updating(60, world)
 end
-job("60 updates of %d NPCs", 100, LINEAR, skirmish)
-job("60 updates of %d NPCs", 500, LINEAR, skirmish)
+for _, count in ipairs { 100, 500 } do
+  job("60 updates of %d NPCs", count, LINEAR, skirmish)
+  jobs[#jobs].most = 12
+end
 
 if pcall(require, "prowl_bake") then
   job("bake, %d square metres", 2500, LINEAR, function(area)
