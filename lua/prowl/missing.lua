@@ -32,14 +32,14 @@ end
 return function(core)
   core.methods.Zone = core.methods.Zone or {}
   for _, part in ipairs(PARTS) do
-    local refuse = not core.parts[part.name] and refusal("'" .. part.name .. "'")
-    for _, name in ipairs(refuse and part.sections or {}) do
+    local refuse, lacks = refusal("'" .. part.name .. "'"), not core.parts[part.name]
+    for _, name in ipairs(lacks and part.sections or {}) do
       core[name] = absent_section(refuse)
     end
-    for _, name in ipairs(refuse and part.functions or {}) do
+    for _, name in ipairs(lacks and part.functions or {}) do
       core.zone[name] = refuse
     end
-    for name in (refuse and part.methods or ""):gmatch "%S+" do
+    for name in (lacks and part.methods or ""):gmatch "%S+" do
       core.methods.Zone[name] = refuse
     end
   end

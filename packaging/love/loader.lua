@@ -17,7 +17,7 @@ local function copy_out(path, file)
   local bytes, message = filesystem.read(path)
   if not bytes then return nil, message end
   local data = require "love.data"
-  local is_before_12 = require "love"._version_major < 12 -- which wants the kind of result first
+  local is_before_12 = rawget(_G, "love")._version_major < 12 -- which wants the kind of result first
   local hash = is_before_12 and data.hash("sha1", bytes) or data.hash("string", "sha1", bytes)
   local digest = data.encode("string", "hex", hash):sub(1, 16)
   local copy = ("%s/%s-%s"):format(COPIES, digest, file)

@@ -18,7 +18,7 @@ local level = assert(prowl.level.load("manor.tmx", {
   fog = { cell_size = 4 },
   defaults = { speed = 36 },
 }))
-local world, hero = level.world, level.player
+local world, hero = level.world, level.named.hero
 hero.agent:set { speed = 60 }
 
 local round = B.patrol { points = "route", wait = 1 }
@@ -53,15 +53,21 @@ local prize = level.zone:add_area(
   { x = crown[1], y = crown[2], radius = 6 }
 )
 
-function level.update()
-  if prize and hero:distance_to(crown) < 12 then
-    print "You have the crown. Its bell rings!"
-    prize:remove()
-    prize = nil
-    world:noise(crown, 400, hero)
+local is_taken = false
+local function update()
+  if is_taken or hero:distance_to(crown) > 12 then
+    return
   end
+  print "You have the crown. Its bell rings!"
+  is_taken = true
+  prize:remove()
+  world:noise(crown, 400, hero)
 end
 
-level.hint = "Click to sneak, or use WASD. Drag"
-  .. " crates, open doors, click guards to read minds."
-return level
+return {
+  world = world,
+  player = hero,
+  update = update,
+  hint = "Click to sneak, or use WASD. Drag crates,"
+    .. " open doors, and click guards to read minds.",
+}

@@ -107,8 +107,11 @@ end
 function stage.steer(x, y)
   local agent, length = player_agent(), math.sqrt(x * x + y * y)
   if not agent then return end
-  if length == 0 then return agent:stop() end
-  agent:set_velocity(scene.raised(x / length * agent:speed(), y / length * agent:speed()))
+  if length == 0 then
+    agent:stop()
+  else
+    agent:set_velocity(scene.raised(x / length * agent:speed(), y / length * agent:speed()))
+  end
 end
 
 return stage

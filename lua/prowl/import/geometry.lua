@@ -91,7 +91,7 @@ function Geometry:remove(options, ...)
   check.that(name, "self", self, getmetatable(self) == Geometry, "added geometry (call methods with ':', not '.')")
   local zone, waits = self.owner.zone, not check.read(name, options, BACKGROUND).background
   check.no_surplus(name, ...)
-  if not (zone and self.key) then check.fail(name, "this geometry was removed; add it again") end
+  if not (zone and self.key) then check.fail(name, "this geometry was removed; add it again") end ---@cast zone -nil
   local level = levels[zone]
   level.bake:remove(zone, self.key)
   table.remove(level.parts, select(2, find(level.parts, self.id)))

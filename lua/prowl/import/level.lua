@@ -69,7 +69,7 @@ end
 local function read(source, options)
   if type(source) == "string" then
     local bytes, unread = files.read(source)
-    if not bytes then data.raise(unread) end
+    if not bytes then data.raise(unread) end ---@cast bytes -nil
     if bytes:find "^glTF" then return read_scene(source, options) end
   end
   local opened = data.opened(source, options, "the level")

@@ -174,6 +174,9 @@ local function stretch(texture, x, y, width, height)
 end
 
 ---The cells that hold a stretch of the world. Their number changes seldom, so that an Image can be kept for them.
+---@param low number
+---@param high number
+---@param cells integer
 ---@return integer first, integer count
 local function cells_across(low, high, cells)
   local count = 64 * math.ceil((high - low + 4) / 64)

@@ -27,6 +27,7 @@ local Zone = {}
 ---@param to prowl.Point
 ---@param options? prowl.SightOptions
 ---@return boolean
+---@overload fun(self: prowl.Zone, ...: number|table): boolean
 function Zone:can_see(from, to, options) end
 
 ---The share of a point or a body that an eye sees, from 0 to 1.
@@ -34,6 +35,7 @@ function Zone:can_see(from, to, options) end
 ---@param to prowl.Point
 ---@param options? prowl.SightOptions
 ---@return number
+---@overload fun(self: prowl.Zone, ...: number|table): number
 function Zone:exposure(from, to, options) end
 
 ---The first thing on a segment that blocks sight: the point, the unit normal, and the obstacle or door if it is one.
@@ -42,6 +44,7 @@ function Zone:exposure(from, to, options) end
 ---@param to prowl.Point
 ---@return number? x
 ---@return any ...
+---@overload fun(self: prowl.Zone, ...: number|table): number?, ...
 function Zone:cast_ray(from, to) end
 
 ---The outline of what an eye sees at its own height, as two ground coordinates for each corner.
@@ -68,6 +71,7 @@ function Zone:set_occluders(geometry, options) end
 ---@param range number how far it carries in open air
 ---@return number? loudness from 0 to 1
 ---@return any ...
+---@overload fun(self: prowl.Zone, ...: number|table): number?, ...
 function Zone:hear(ear, source, range) end
 
 ---Changes those that are given.

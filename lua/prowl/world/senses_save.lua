@@ -1,4 +1,5 @@
--- The section of a save that holds what NPCs and teams know, when each NPC next thinks, the focus, and the random generators.
+-- The section of a save that holds what NPCs and teams know, when each NPC next thinks, the focus, and the
+-- random generators.
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
 local settings = require "prowl.world.settings"

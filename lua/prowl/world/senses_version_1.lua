@@ -64,7 +64,7 @@ end
 
 local function add_body(row, npc, side, agent, now)
   local sight = npc.sight or { radius = 0 }
-  add(row, npc.team - 1, sight.radius, sight.angle or 2 * math.pi, sight.height or -1, sight.mode == "circular")
+  add(row, npc.team - 1, sight.radius, sight.angle or (2 * math.pi), sight.height or -1, sight.mode == "circular")
   add(row, -1, 1, npc.blind, npc.ignored, true, false)
   add_point(row, { agent:position() })
   add(row, core.math.direction(agent:heading()))

@@ -104,7 +104,7 @@ function Roles:of(parent, keys, properties, is_object)
     self:apply(role, type(key) == "string" and fold(key) or key)
     if self.guesses_solid and type(key) == "string" then
       local solid, passable = sounds_solid(key, is_object)
-      role.solid, is_passable = solid or role.solid, is_passable or passable
+      role.solid, is_passable = solid or role.solid, is_passable or passable or false
     end
   end
   if is_passable then role.solid = nil end

@@ -92,6 +92,7 @@ function CHILDREN.data(place, layer, element)
     return
   end
   for _, source in ipairs(element["@children"]) do
+    ---@type table<string, any>
     local chunk = { data = tiles_of(place, source, element.encoding) }
     for _, key in ipairs { "x", "y", "width", "height" } do
       chunk[key] = source[key] and number(place, source[key])
