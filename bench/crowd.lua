@@ -29,7 +29,7 @@ end
 ---@param level bench.Level
 local function compare(level)
   local detour = measure.peer("detour_crowd", level.mesh, level.query_file, 1000, 10)
-  local crowd = prowl.crowd.new(assert(prowl.zone.load(level.mesh)):prepare(), { defaults = SETTINGS })
+  local crowd = prowl.crowd.new(assert(prowl.zone.load(level.mesh)), { defaults = SETTINGS })
   for i = 0, 999 do
     local q = level.queries[math.floor(i * #level.queries / 1000) + 1]
     assert(crowd:add { position = { q[1], 0, q[2] } }).data = { q[3], 0, q[4] }
@@ -52,11 +52,11 @@ local function compare(level)
     if (x - agent.data[1]) ^ 2 + (z - agent.data[3]) ^ 2 < 4 then arrived = arrived + 1 end
   end
   local ms = 1e3 * seconds / (10 * RATE)
-  local line = "%s, 1,000 agents: %.3f ms an update with planning, %.1fx DetourCrowd's %.2f ms (needs 4)"
-  measure.expect(detour.update_ms / ms >= 4, line, level.name, ms, detour.update_ms / ms, detour.update_ms)
+  local line = "%s, 1,000 agents: %.3f ms an update with planning, %.1fx DetourCrowd's %.2f ms (needs 8)"
+  measure.expect(detour.update_ms / ms >= 8, line, level.name, ms, detour.update_ms / ms, detour.update_ms)
   measure.expect(slowest < 1 / 240, "the slowest update after ordering them all: %.2f ms (4.17 at most)", 1e3 * slowest)
-  line = "after 150 s: %d have arrived (needs 970), with %.1f deep overlaps on average (25 at most)"
-  measure.expect(arrived >= 970 and overlaps <= 25, line, arrived, overlaps)
+  line = "after 150 s: %d have arrived (needs 995), with %.1f deep overlaps on average (5 at most)"
+  measure.expect(arrived >= 995 and overlaps <= 5, line, arrived, overlaps)
 end
 
 ---A town with 25 square metres for each agent. Trips are equally long in a town of any size, so that the traffic is

@@ -138,7 +138,7 @@ typedef struct {
     float restraint;        // the share of its own wish that it holds back: 1 as it makes room, and fading after
     float deferred;         // seconds for which it has deferred to those who come the other way
     float blocked;          // seconds for which somebody who should make room has not
-    float wedged;           // seconds for which others' bodies have kept it from moving as it would
+    float wedged;           // seconds for which others' bodies have kept it still; negative as it backs off
     float waited;           // seconds for which it has been queued
     float least_remaining;  // since it last made room
     float stall;            // seconds since that last shrank

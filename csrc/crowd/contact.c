@@ -224,6 +224,15 @@ static void hold_back(ProwlAgentStep *step, const Contact *contact) {
     if (closing > allowed) step->wish = glms_vec2_scale(step->wish, allowed / closing);
 }
 
+static void back_off(ProwlAgentStep *step, const Contact *contacts, int count) {
+    vec2s away = offset_zero();
+    for (const Contact *contact = contacts; contact < contacts + count; contact++) {
+        away = offset_add_scaled(away, contact->normal, float_min(contact->gap / contact->reach - CLOSE, 0) / CLOSE);
+    }
+    step->wish = glms_vec2_scale(offset_limited(away, 1), PARTING * step->agent->speed);
+    step->agent->intent = offset_zero();
+}
+
 // One who is being moved asks room of those beyond it in turn, and wakes them.
 static void pass_on(const ProwlAgentStep *step, const Contact *contacts, int count) {
     ProwlAgent *agent = step->agent;
@@ -254,6 +263,7 @@ void prowl_feel_contacts(ProwlAgentStep *step) {
         drift = glms_vec2_add(drift, contact->other->velocity);
         parting = offset_add_scaled(parting, contact->normal, 2 * contact->gap / contact->reach - 0.2F);
     }
+    if (agent->wedged < 0 && agent->pushable) back_off(step, contacts, count);
     if (overlaps > 0) {
         step->is_overlapping = true;
         step->wish = offset_add_scaled(step->wish, offset_limited(parting, 1), PARTING * agent->speed);
@@ -290,23 +300,4 @@ void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index) {
         int32_t other = crowd->snapshot.items[found[i]].agent;
         if (other != index) nudge(crowd, other);
     }
-}
-
-// Each limit that is broken moves the answer onto its line, within the limits before it.
-vec2s prowl_obey_limits(const ProwlLimit *limits, int count, vec2s velocity) {
-    vec2s answer = velocity;
-    for (int i = 0; i < count; i++) {
-        if (glms_vec2_dot(answer, limits[i].normal) <= limits[i].most) continue;
-        vec2s base = glms_vec2_scale(limits[i].normal, limits[i].most), along = offset_left_of(limits[i].normal);
-        float low = -INFINITY, high = INFINITY;
-        for (int j = 0; j < i; j++) {
-            float rate = glms_vec2_dot(along, limits[j].normal);
-            float slack = limits[j].most - glms_vec2_dot(base, limits[j].normal);
-            if (rate > 1e-5F) high = float_min(high, slack / rate);
-            if (rate < -1e-5F) low = float_max(low, slack / rate);
-        }
-        if (low > high) return offset_zero(); // only by rounding
-        answer = offset_add_scaled(base, along, float_clamp(glms_vec2_dot(velocity, along), low, high));
-    }
-    return answer;
 }

@@ -4,6 +4,26 @@
 // In a queue it takes this many seconds to come round to a new wish, which keeps it from twitching.
 static const float COMPOSURE = 0.08F;
 
+// The nearest velocity that obeys every limit. Each limit that is broken moves the answer onto its line, within the
+// limits before it.
+static vec2s obey_limits(const ProwlLimit *limits, int count, vec2s velocity) {
+    vec2s answer = velocity;
+    for (int i = 0; i < count; i++) {
+        if (glms_vec2_dot(answer, limits[i].normal) <= limits[i].most) continue;
+        vec2s base = glms_vec2_scale(limits[i].normal, limits[i].most), along = offset_left_of(limits[i].normal);
+        float low = -INFINITY, high = INFINITY;
+        for (int j = 0; j < i; j++) {
+            float rate = glms_vec2_dot(along, limits[j].normal);
+            float slack = limits[j].most - glms_vec2_dot(base, limits[j].normal);
+            if (rate > 1e-5F) high = float_min(high, slack / rate);
+            if (rate < -1e-5F) low = float_max(low, slack / rate);
+        }
+        if (low > high) return offset_zero(); // only by rounding
+        answer = offset_add_scaled(base, along, float_clamp(glms_vec2_dot(velocity, along), low, high));
+    }
+    return answer;
+}
+
 // Whether this step would carry it onto or past the end of its route.
 static bool is_landing(const ProwlAgentStep *step, vec2s velocity) {
     const ProwlAgent *agent = step->agent;
@@ -29,7 +49,7 @@ static ProwlVector slide_within_limits(ProwlAgentStep *step, vec2s velocity, Pro
         // Leaning the limit's answer a hair away from the wall keeps rounding from meeting the same wall again.
         vec2s normal = offset_of((float)-inward.x, (float)-inward.y);
         step->limits[step->limit_count++] = (ProwlLimit){normal, (float)prowl_max(room, 0) / step->seconds};
-        vec2s allowed = prowl_obey_limits(step->limits, step->limit_count, velocity);
+        vec2s allowed = obey_limits(step->limits, step->limit_count, velocity);
         to = offset_from(spot, offset_add_scaled(allowed, normal, -1e-4F * glms_vec2_norm(allowed)), step->seconds);
     }
 }
@@ -57,7 +77,7 @@ void prowl_move(ProwlAgentStep *step) {
     vec2s wanted = accelerate(step);
     bool lands = is_landing(step, wanted);
     if (lands) wanted = glms_vec2_scale(offset_between(spot, agent->corner.at), per_second);
-    vec2s velocity = step->limit_count > 0 ? prowl_obey_limits(step->limits, step->limit_count, wanted) : wanted;
+    vec2s velocity = step->limit_count > 0 ? obey_limits(step->limits, step->limit_count, wanted) : wanted;
     lands = lands && velocity.x == wanted.x && velocity.y == wanted.y;
     // Only a velocity that is dying away is too small to bother with.
     float least = offset_is_zero(step->wish) ? 1e-5F * agent->speed : 0;

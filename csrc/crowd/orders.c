@@ -85,7 +85,10 @@ void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reach
         prowl_agent_drop_route(agent, PROWL_RESTING);
         agent->is_yielding = true;
     } else if (agent->activity == PROWL_RETURNING) {
+        bool tries_again = agent->stall > PROWL_STUCK_AFTER && agent->displacements < UINT8_MAX;
         prowl_agent_drop_route(agent, PROWL_RESTING);
+        agent->is_displaced = tries_again;
+        agent->displacements += tries_again;
     } else if (agent->order.kind == PROWL_ORDER_WANDER) {
         prowl_agent_drop_route(agent, PROWL_RESTING);
         agent->state = PROWL_AGENT_MOVING;

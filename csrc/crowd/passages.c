@@ -4,8 +4,9 @@
 // obstacles make count too, and what is narrow depends on the agent's size.
 #include "crowd/step.h"
 
-// In radii: how far ahead it measures, how far apart the measurements are, and the longest passage.
-static const float HORIZON = 27, SPACING = 3, LONGEST = 400, FINE_HORIZON = 3, FINE_SPACING = 0.7F;
+// In radii: how far ahead it must have measured, how much more it measures in one go, how far apart the measurements
+// are, and the longest passage.
+static const float HORIZON = 18, STRETCH = 24, SPACING = 3, LONGEST = 400, FINE_HORIZON = 3, FINE_SPACING = 0.7F;
 // Ground is narrow if it leaves less than so many radii between the centres of two who pass.
 static const float TWO_ABREAST = 2.15F;
 // So many wide places in a row end a passage. Fewer are a bend or a junction, with no room for a queue.
@@ -16,15 +17,17 @@ static const float FILE_LENGTH = 3, FILE_TAPER = 0.25F;
 // One who has waited so many seconds, and twice the time that the passage takes, stops more from entering against it.
 static const float LONGEST_TURN = 12;
 
-// The width of the ground across its route, if that is narrow; else INFINITY.
-static float narrowness_at(const ProwlAgentStep *step, float left) {
+// The width of the ground across its route, if that is narrow; else INFINITY. `triangle` is that of the last
+// measurement.
+static float narrowness_at(const ProwlAgentStep *step, float left, int32_t *triangle) {
     const ProwlAgent *agent = step->agent;
     ProwlPoint point;
     vec2s direction;
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (!prowl_route_at(agent, left, &point, &direction) ||
-        !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places))
-        return INFINITY;
+    if (!prowl_route_at(agent, left, &point, &direction)) return INFINITY;
+    bool is_there = *triangle != PROWL_NONE && prowl_mesh_recall(step->mesh, point, *triangle, places);
+    if (!is_there && !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places)) return INFINITY;
+    *triangle = places[0].triangle;
     ProwlVector spot = prowl_ground(places[0].point);
     double width = 0;
     for (int side = -1; side <= 1; side += 2) {
@@ -37,8 +40,8 @@ static float narrowness_at(const ProwlAgentStep *step, float left) {
 }
 
 // Also keeps the least width.
-static bool is_narrow_at(const ProwlAgentStep *step, float left) {
-    float width = narrowness_at(step, left);
+static bool is_narrow_at(const ProwlAgentStep *step, float left, int32_t *triangle) {
+    float width = narrowness_at(step, left, triangle);
     step->agent->passage.width = float_min(step->agent->passage.width, width);
     return width < INFINITY;
 }
@@ -89,9 +92,10 @@ static void bound_passage(ProwlAgent *agent) {
 // Where between a narrow place and a wide one the ground stops being narrow, erring on the narrow side.
 static float find_end(const ProwlAgentStep *step, float narrow, float wide) {
     enum { HALVINGS = 4 };
+    int32_t triangle = PROWL_NONE;
     for (int i = 0; i < HALVINGS; i++) {
         float middle = 0.5F * (narrow + wide);
-        *(is_narrow_at(step, middle) ? &narrow : &wide) = middle;
+        *(is_narrow_at(step, middle, &triangle) ? &narrow : &wide) = middle;
     }
     return narrow;
 }
@@ -107,13 +111,16 @@ static void scan(const ProwlAgentStep *step) {
     float horizon =
         agent->remaining - (is_held_up ? FINE_HORIZON : HORIZON) * agent->radius - prowl_asking_distance(agent);
     passage->scanned = float_min(passage->scanned, agent->remaining);
+    if (!is_held_up && passage->scanned < float_max(horizon, 0)) return;
+    if (!is_held_up) horizon -= STRETCH * agent->radius;
+    int32_t triangle = PROWL_NONE;
     passage->width = TWO_ABREAST * agent->radius;
     for (int left = (int)(LONGEST / SPACING);; passage->scanned -= spacing) {
         if (passage->scanned < float_max(horizon, 0) || left-- == 0) {
             passage->scanned = float_min(passage->scanned, scanned);
             return;
         }
-        if (is_narrow_at(step, passage->scanned)) break;
+        if (is_narrow_at(step, passage->scanned, &triangle)) break;
     }
     float last_narrow = passage->scanned;
     passage->entry = find_end(step, last_narrow, float_min(last_narrow + spacing, agent->remaining));
@@ -121,7 +128,7 @@ static void scan(const ProwlAgentStep *step) {
     for (int wide = 0, left = (int)(LONGEST / SPACING); wide < WIDE_PLACES && left > 0; left--) {
         passage->scanned -= spacing;
         if (passage->scanned < 0) break;
-        wide = is_narrow_at(step, passage->scanned) ? 0 : wide + 1;
+        wide = is_narrow_at(step, passage->scanned, &triangle) ? 0 : wide + 1;
         if (wide == 0) last_narrow = passage->scanned;
     }
     passage->exit = find_end(step, last_narrow, float_max(last_narrow - spacing, 0));

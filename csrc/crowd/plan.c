@@ -12,19 +12,15 @@ enum { FEWEST_PLANS = 64, AGENTS_PER_PLAN = 16 };
 enum { SHORTCUT_SHARE = 32 };
 // In a zone that changes at every step a paused search would never end, so at last it is run to its end.
 enum { MOST_RESTARTS = 3 };
-// In triangles: the most that are cut for one short trip, and the least that a step cuts of a view that lacks ground.
-enum { LARGEST_CUT = 256, SMALLEST_CUT = 32 };
-
-static double snap_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    return prowl_max(prowl_zone_default_snap(crowd->zone), agent->radius);
-}
+// The fewest triangles that a step cuts of a view that lacks ground, and the most trips that it finds to be too long.
+enum { SMALLEST_CUT = 32, MOST_PUT_OFF = 16 };
 
 // False when memory runs out.
 static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
                          ProwlSearchJob **job) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     ProwlPathOptions options = prowl_path_defaults();
-    options.snap = snap_of(crowd, agent);
+    options.snap = prowl_plan_snap(crowd, agent);
     options.clearance = profile->body.clearance;
     options.costs = &profile->costs;
     options.partial = options.turns_only = true;
@@ -37,13 +33,16 @@ static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, Prowl
 }
 
 // Gives a job up to `allowance`, and adds what it used to `spent`. Gives whether it ended, and then sets `status`.
-static bool work_on(ProwlPlanning *planning, ProwlSearchJob *job, int64_t allowance, int64_t *spent,
-                    ProwlStatus *status) {
+static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, int64_t allowance,
+                    int64_t *spent, ProwlStatus *status) {
     ProwlCrowd *crowd = planning->crowd;
+    // A clearance rounds every corner into several, which a job's own charge takes too lightly.
+    int64_t rate = crowd->profiles.items[agent->profile].body.clearance > 0 ? 2 : 1;
+    allowance = (allowance + rate - 1) / rate;
     int64_t left = allowance;
     bool has_ended = prowl_search_job_spend(job, &left);
     *spent += allowance - left;
-    planning->budget -= allowance - left + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
+    planning->budget -= rate * (allowance - left) + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
     crowd->phases[PROWL_CROWD_PLANNING_PHASE].count += has_ended;
     const ProwlPath *path = NULL;
     if (has_ended) *status = prowl_search_job_result(job, &path);
@@ -60,12 +59,12 @@ ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, 
     ProwlStatus status = PROWL_UNREACHABLE;
     int64_t spent = 0;
     if (!prowl_agent_lacks_ground(crowd, agent)) {
-        work_on(planning, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
+        work_on(planning, agent, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
         return status;
     }
     // The charge, and any route that leaves the ground that was paid for, would depend on what else has been cut.
     int64_t budget = planning->budget;
-    work_on(planning, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
+    work_on(planning, agent, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
     planning->budget = budget - TYPICAL_SEARCH;
     if (status == PROWL_OUT_OF_MEMORY) return status;
     bool is_sure =
@@ -138,7 +137,7 @@ static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlPausedSearch search = {NULL, agent->handle, agent->place.point, prowl_agent_target(agent), 0};
     ProwlStatus status = PROWL_OK;
     if (!begin_search(crowd, agent, search.from, search.to, &crowd->job)) return false;
-    if (work_on(planning, crowd->job, planning->budget > 1 ? planning->budget : 1, &search.spent, &status)) {
+    if (work_on(planning, agent, crowd->job, planning->budget > 1 ? planning->budget : 1, &search.spent, &status)) {
         if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
         return conclude(crowd, agent, status, search.to, false);
     }
@@ -158,9 +157,8 @@ static bool resume_search(ProwlPlanning *planning) {
     ProwlPausedSearch *search = &crowd->paused;
     ProwlAgent *agent = paused_agent(crowd);
     if (!agent || planning->budget <= 0) return true;
-    // The job would begin again by itself, but a saved crowd could not know when it had. One over weighted ground takes
-    // too long ever to be run to its end, and is left to its own means.
-    bool restarts = search->is_outdated && !prowl_agent_has_costs(crowd, agent);
+    // The job would begin again by itself, but a saved crowd could not know when it had.
+    bool restarts = search->is_outdated;
     if (restarts) {
         search->spent = 0;
         search->restarts++;
@@ -175,7 +173,7 @@ static bool resume_search(ProwlPlanning *planning) {
     int64_t allowance =
         agent->wants_plan ? planning->budget - planning->budget / 4 : planning->budget / SHORTCUT_SHARE + 1;
     if (search->restarts >= MOST_RESTARTS) allowance = PROWL_UNLIMITED / 4;
-    if (!work_on(planning, search->job, allowance, &search->spent, &status) || !agent->is_searching)
+    if (!work_on(planning, agent, search->job, allowance, &search->spent, &status) || !agent->is_searching)
         return status != PROWL_OUT_OF_MEMORY;
     agent->is_searching = false;
     // If it has left its ground meanwhile, it asks again when it is back.
@@ -186,42 +184,10 @@ static bool resume_search(ProwlPlanning *planning) {
     return has_memory;
 }
 
-typedef struct {
-    const ProwlMesh *mesh;
-    ProwlBounds bounds;
-    int32_t count;
-} Census;
-
-static bool count_triangle(void *context, int32_t triangle) {
-    Census *census = (Census *)context;
-    ProwlVector first = prowl_edge_start(census->mesh, prowl_edge(triangle, 0));
-    ProwlBounds bounds = {first, first};
-    for (int side = 1; side < 3; side++)
-        prowl_bounds_include(&bounds, prowl_edge_start(census->mesh, prowl_edge(triangle, side)));
-    census->count += prowl_bounds_overlap(bounds, census->bounds);
-    return census->count <= LARGEST_CUT;
-}
-
-// Cuts the ground for an agent that lacks some, as far as ways about as long as `length` lead from it.
-// PROWL_UNREACHABLE if that is too much, so that it must wait for the whole view.
-static ProwlStatus cut_for_trip(ProwlPlanning *planning, const ProwlAgent *agent, ProwlVector middle, double length) {
-    ProwlCrowd *crowd = planning->crowd;
-    planning->reach = 1.6 * length + 12 * agent->radius;
-    double half =
-        0.5 * planning->reach + 10 * crowd->profiles.items[agent->profile].body.clearance + 2 * snap_of(crowd, agent);
-    Census census = {&crowd->zone->base, prowl_bounds_grown((ProwlBounds){middle, middle}, half), 0};
-    prowl_mesh_visit(census.mesh, census.bounds, count_triangle, &census);
-    planning->budget -= census.count > LARGEST_CUT ? LEAST_SEARCH / 2 : census.count * PROWL_WORK_A_CUT_TRIANGLE;
-    if (census.count > LARGEST_CUT) return PROWL_UNREACHABLE;
-    if (!prowl_profile_cut(crowd, agent->profile, middle, half) || !prowl_crowd_follow_zone(crowd))
-        return PROWL_OUT_OF_MEMORY;
-    return agent->place.triangle == PROWL_NONE ? PROWL_UNREACHABLE : PROWL_OK;
-}
-
 static bool plan_short_trip(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlPoint target = prowl_agent_target(agent);
     ProwlVector from = prowl_agent_spot(agent), to = prowl_ground(target);
-    ProwlStatus status = cut_for_trip(planning, agent, prowl_between(from, to, 0.5), prowl_distance(from, to));
+    ProwlStatus status = prowl_plan_cut(planning, agent, prowl_between(from, to, 0.5), prowl_distance(from, to));
     if (status == PROWL_OK) status = prowl_plan_search(planning, agent, agent->place.point, target);
     return status == PROWL_UNREACHABLE || conclude(planning->crowd, agent, status, target, false);
 }
@@ -264,9 +230,9 @@ static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent) {
     }
     if (!flees && !strolls) return lacks_ground ? plan_short_trip(planning, agent) : plan_to_target(planning, agent);
     ProwlVector spot = prowl_agent_spot(agent), middle = prowl_ground(agent->order.anchor);
-    ProwlStatus status =
-        lacks_ground ? cut_for_trip(planning, agent, middle, 2 * (agent->order.distance + prowl_distance(spot, middle)))
-                     : PROWL_OK;
+    ProwlStatus status = lacks_ground ? prowl_plan_cut(planning, agent, middle,
+                                                       2 * (agent->order.distance + prowl_distance(spot, middle)))
+                                      : PROWL_OK;
     if (status == PROWL_OK) status = flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent);
     if (status == PROWL_UNREACHABLE && lacks_ground) return true;
     return conclude(crowd, agent, status, agent->goal, true);
@@ -282,6 +248,7 @@ static bool plan_in_turn(ProwlPlanning *planning, bool shortcuts) {
         if (!(shortcuts ? crowd->marks.items[index].wants_shortcut : crowd->marks.items[index].wants_plan) ||
             agent->is_searching)
             continue;
+        if (planning->put_off >= MOST_PUT_OFF && prowl_agent_lacks_ground(crowd, agent)) continue;
         if (!plan_one(planning, agent)) return false;
         prowl_crowd_touch(crowd, agent);
         *next = index + 1;

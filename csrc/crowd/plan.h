@@ -13,8 +13,19 @@ typedef struct {
     int64_t budget;
     const ProwlAgent *searched[PROWL_SHARED_SEARCHES]; // the latest whose routes others may share
     int searches;
+    int put_off;  // trips that must wait for their whole view
     double reach; // for an agent that lacks ground: the longest route that what has been cut for it is sure to hold
 } ProwlPlanning;
+
+// How far off the mesh the ends of its routes may lie.
+static inline double prowl_plan_snap(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    return prowl_max(prowl_zone_default_snap(crowd->zone), agent->radius);
+}
+
+// short_trips.c
+// Cuts the ground round `middle` for an agent that lacks some, for ways about as long as `length`, and sets `reach`.
+// PROWL_UNREACHABLE if that is too much, so that it must wait for the whole view.
+ProwlStatus prowl_plan_cut(ProwlPlanning *planning, const ProwlAgent *agent, ProwlVector middle, double length);
 
 // plan.c
 // A search that cannot be paused, for trying places out. One that takes too long gives PROWL_UNREACHABLE.

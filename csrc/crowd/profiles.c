@@ -12,8 +12,8 @@ enum { CUT_WHILE_LOADING = 8192, CUT_FOR_EACH = 32 };
 // The ground round an agent is cut every so many steps, for so many radii and so many seconds of walking.
 enum { STEPS_BETWEEN_CUTS = 8 };
 static const double CUT_RADII = 8, CUT_SECONDS = 1;
-// More is cut where an agent is put, which is most often done as a level loads.
-static const double PLACING_RADII = 24;
+// More is cut round those who are added as the level loads.
+static const double LOADING_RADII = 24;
 
 static ProwlView *view_for(ProwlZone *zone, const ProwlBody *body) {
     return zone->base.triangles.count <= CUT_AT_ONCE ? prowl_zone_view(zone, body)
@@ -127,7 +127,9 @@ bool prowl_crowd_cut_views(ProwlCrowd *crowd, int32_t triangles) {
     if (view && !cut_more(crowd, view, triangles)) return false;
     for (int32_t i = (int32_t)(crowd->steps % STEPS_BETWEEN_CUTS); i < crowd->agents.count; i += STEPS_BETWEEN_CUTS) {
         const ProwlAgent *agent = &crowd->agents.items[i];
-        if (!crowd->marks.items[i].is_awake || !crowd->profiles.items[agent->profile].view->is_partial) continue;
+        bool stands =
+            offset_is_zero(agent->velocity) && agent->activity != PROWL_STEERED && !prowl_agent_has_route(agent);
+        if (stands || !crowd->profiles.items[agent->profile].view->is_partial) continue;
         double reach = CUT_RADII * agent->radius + CUT_SECONDS * agent->speed;
         if (!prowl_profile_cut(crowd, agent->profile, prowl_agent_spot(agent), reach)) return false;
     }
@@ -139,8 +141,9 @@ ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t index, ProwlPoint poi
     bool cuts_all = crowd->steps == 0 && profile->uncut > 0 &&
                     profile->uncut <= CUT_WHILE_LOADING + CUT_FOR_EACH * crowd->agents.count;
     if (cuts_all && !cut_more(crowd, profile->view, profile->uncut)) return PROWL_OUT_OF_MEMORY;
-    if (!prowl_profile_cut(crowd, index, prowl_ground(point),
-                           PLACING_RADII * prowl_max(radius, profile->body.clearance)))
+    double reach = (crowd->steps == 0 ? LOADING_RADII : CUT_RADII) * prowl_max(radius, profile->body.clearance);
+    if (!prowl_profile_cut(crowd, index, prowl_ground(point), reach) ||
+        (profile->uncut > 0 && !prowl_zone_planner(crowd->zone, profile->view, NULL)))
         return PROWL_OUT_OF_MEMORY;
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!prowl_zone_locate(crowd->zone, profile->view, point, radius, places)) return PROWL_OFF_MESH;

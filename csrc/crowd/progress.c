@@ -6,8 +6,8 @@
 static const float SETTLE_AFTER = 0.35F, NEARLY_AFTER = 0.8F, GIVE_UP_AFTER = 1.5F;
 // The seconds of delay after which one who is cut off stops, within so many radii of the end of its route.
 static const float CUT_OFF_AFTER = 4, NEARLY_THERE = 40;
-// The most seconds of being wedged that are counted, and so the time in which they are forgotten.
-static const float LONGEST_WEDGING = 2.5F;
+// The seconds of being wedged after which it backs off, and the most for which it does.
+static const float LONGEST_WEDGING = 3, LONGEST_BACKING = 2;
 // Time spent waiting for other travellers counts for only this share.
 static const float PATIENCE = 0.1F;
 // After deferring for so many seconds it claims the right of way; so many times sooner if the other is stalled too.
@@ -63,10 +63,18 @@ static void note_progress(const ProwlAgentStep *step, bool is_slow) {
 
 void prowl_note_wedging(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
+    if (agent->wedged < 0) {
+        agent->wedged = float_min(agent->wedged + step->seconds, 0);
+        return;
+    }
     float wished = glms_vec2_norm2(step->wish), least = 0.1F * agent->speed;
     bool is_wedged = step->limit_count > 0 && !step->is_at_door && agent->activity != PROWL_STEERED &&
                      wished > least * least && glms_vec2_dot(agent->velocity, step->wish) < 0.1F * wished;
-    agent->wedged = float_clamp(agent->wedged + (is_wedged ? step->seconds : -step->seconds), 0, LONGEST_WEDGING);
+    agent->wedged = float_max(agent->wedged + (is_wedged ? step->seconds : -step->seconds), 0);
+    if (agent->wedged < LONGEST_WEDGING) return;
+    // Each backs off for a time of its own, so that they do not lock again in the same way.
+    float share = (float)(prowl_mix((uint64_t)step->index << 32 | step->crowd->steps) >> 40) * 0x1p-24F;
+    agent->wedged = -LONGEST_BACKING * (0.2F + 0.8F * share);
 }
 
 static void review_rank(const ProwlAgentStep *step) {
@@ -185,7 +193,7 @@ static void mind_home(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (!agent->is_displaced || agent->state != PROWL_AGENT_ARRIVED) {
         agent->is_displaced = false;
-        agent->home = agent->place.point;
+        if (agent->state != PROWL_AGENT_ARRIVED || agent->is_shuffling) agent->home = agent->place.point;
     } else if (agent->rest_time > RETURN_AFTER) {
         double astray = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->home)) / agent->radius;
         agent->is_displaced = false;
@@ -207,6 +215,6 @@ bool prowl_review_rest(const ProwlAgentStep *step) {
         prowl_agent_set_out(step->crowd, agent, PROWL_TRAVELLING);
     }
     return agent->activity != PROWL_RESTING || agent->order.kind == PROWL_ORDER_WANDER || agent->is_displaced ||
-           agent->is_turning || agent->wedged > 0 || agent->rest_time == 0 || agent->restraint > 0 ||
+           agent->is_turning || agent->wedged != 0 || agent->rest_time == 0 || agent->restraint > 0 ||
            !offset_is_zero(agent->velocity);
 }

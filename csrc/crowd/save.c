@@ -73,7 +73,7 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD_SINCE(2, is_searching, FLAG, 0, 1),
     FIELD_SINCE(2, door.opened_for, DOUBLE, 0, FARTHEST),
     FIELD_SINCE(2, door.was_locked, FLAG, 0, 1),
-    FIELD_SINCE(2, wedged, FLOAT, 0, LONGEST),
+    FIELD_SINCE(2, wedged, FLOAT, -LONGEST, LONGEST),
     FIELD_SINCE(2, waited, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, closest, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, setback, FLOAT, 0, LONGEST),

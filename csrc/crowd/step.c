@@ -125,7 +125,7 @@ static bool walk(const ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence
     if (prowl_agent_has_costs(crowd, agent)) prowl_feel_costs(&step);
     if (crowd->zone->door_count > 0) prowl_feel_doors(&step);
     prowl_move(&step);
-    if (step.limit_count > 0 || agent->wedged > 0) prowl_note_wedging(&step);
+    if (step.limit_count > 0 || agent->wedged != 0) prowl_note_wedging(&step);
     if (agent->is_yielding && agent->yield.resumes == PROWL_TRAVELLING) prowl_agent_lose_time(agent, seconds);
     if (agent->activity == PROWL_RESTING) return prowl_review_rest(&step);
     if (agent->activity != PROWL_STEERED) prowl_review_walk(&step);

@@ -72,8 +72,6 @@ void prowl_look_ahead(ProwlAgentStep *step);
 void prowl_feel_contacts(ProwlAgentStep *step);
 // Wakes those near a driven agent, who will see for themselves whether it is in their way.
 void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index);
-// The nearest velocity that obeys every limit.
-vec2s prowl_obey_limits(const ProwlLimit *limits, int count, vec2s velocity);
 void prowl_move(ProwlAgentStep *step);
 void prowl_note_wedging(const ProwlAgentStep *step);
 void prowl_review_walk(const ProwlAgentStep *step);
