@@ -16,6 +16,8 @@ enum { WIDE_PLACES = 3 };
 static const float FILE_LENGTH = 3, FILE_TAPER = 0.25F;
 // One who has waited so many seconds, and twice the time that the passage takes, stops more from entering against it.
 static const float LONGEST_TURN = 12;
+// A queue of more than so many is that much less patient, so that a trickle cannot hold up a throng.
+static const float FEW = 3;
 
 // The width of the ground across its route, if that is narrow; else INFINITY. `triangle` is that of the last
 // measurement.
@@ -214,7 +216,8 @@ static bool is_in_way(ProwlPoint point, const ProwlAgent *agent, const ProwlAgen
     return false;
 }
 
-static bool goes_before(const ProwlAgent *other, const ProwlAgent *agent) {
+// `queue` is about how many wait with the other.
+static bool goes_before(const ProwlAgent *other, const ProwlAgent *agent, int queue) {
     if (other->activity != PROWL_TRAVELLING || other->priority < agent->priority || other->footing != PROWL_ON_GROUND)
         return false;
     if (other->passage.phase == PROWL_PASSAGE_GRANTED)
@@ -222,18 +225,20 @@ static bool goes_before(const ProwlAgent *other, const ProwlAgent *agent) {
     if (other->passage.phase != PROWL_PASSAGE_WAITING) return false;
     if (other->priority > agent->priority || agent->activity != PROWL_TRAVELLING) return true;
     float walk = other->passage.entry - other->passage.exit;
-    return other->waited > agent->waited && (other->waited - LONGEST_TURN) * other->speed > 2 * walk;
+    return other->waited > agent->waited &&
+           (other->waited * float_max((float)queue / FEW, 1) - LONGEST_TURN) * other->speed > 2 * walk;
 }
 
 static bool must_wait(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     // One who finds itself inside has nowhere to wait. If it meets somebody, the right of way decides.
     bool is_inside = agent->passage.phase == PROWL_PASSAGE_AHEAD && agent->activity == PROWL_TRAVELLING &&
                      prowl_is_in_passage(agent);
+    int queue = 0;
     for (int32_t i = 0; i < crowd->listed.count; i++) {
         const ProwlAgent *other = &crowd->agents.items[crowd->listed.items[i]];
-        if (other == agent || !prowl_bounds_overlap(agent->passage.bounds, other->passage.bounds) ||
-            !goes_before(other, agent))
-            continue;
+        if (other == agent || !prowl_bounds_overlap(agent->passage.bounds, other->passage.bounds)) continue;
+        queue += other->passage.phase == PROWL_PASSAGE_WAITING && glms_vec2_dot(agent->flow, other->flow) < 0;
+        if (!goes_before(other, agent, queue)) continue;
         if (agent->activity == PROWL_RETURNING && is_in_way(agent->home, agent, other)) return true;
         if (would_meet(agent, other) && !(is_inside && is_in_way(agent->place.point, agent, other))) return true;
     }

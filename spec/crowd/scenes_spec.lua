@@ -129,7 +129,7 @@ describe("a crowd", function()
       went_round = went_round + 1
     end
     assert.equal(80, counts.arrived)
-    assert.is_true(went_round >= 10 and went_round <= 70, went_round)
+    assert.is_true(went_round >= 5 and went_round <= 70, went_round)
   end)
 
   it("spreads 5,000 agents from one spot", function()
