@@ -13,43 +13,48 @@ static const double POSTS_APART = 4; // in spacings
 static double *distance_in(ProwlCellWork *work, bool is_mine) { return is_mine ? &work->mine : &work->rivals; }
 
 static bool begin(ProwlSearchMap *map) {
-    map->heap.count = 0;
-    if (!prowl_array_resize(&map->work, map->chances.count) || !prowl_array_reserve(&map->order, map->chances.count))
-        return false;
-    for (int32_t i = 0; i < map->work.count; i++) {
+    int32_t count = map->chances.count;
+    if (!prowl_array_resize(&map->work, count) || !prowl_array_reserve(&map->order, count)) return false;
+    for (int32_t i = 0; i < count; i++) {
         map->work.items[i] = (ProwlCellWork){INFINITY, INFINITY, map->chances.items[i].chance, 0, -1};
     }
+    map->order.count = 0;
     return true;
 }
 
-static bool add_source(ProwlSearchMap *map, int32_t cell, bool is_mine) {
+static void add_source(ProwlSearchMap *map, int32_t cell, bool is_mine) {
     double *distance = distance_in(&map->work.items[cell], is_mine);
-    if (*distance == 0) return true;
+    if (*distance > 0) map->order.items[map->order.count++] = cell;
     *distance = 0;
-    return prowl_heap_push(&map->heap, 0, cell);
 }
 
-// Dijkstra's flood from the sources that were added. It lists the cells in `order` as it settles them. It ends at
-// the distance `limit`, or `beyond` past the first cell that has a chance and is far from the rivals.
-static bool flood(ProwlSearchMap *map, bool is_mine, double limit, double beyond) {
-    map->order.count = 0;
-    while (map->heap.count > 0) {
-        ProwlHeapEntry entry = prowl_heap_pop(&map->heap);
-        if (entry.key > *distance_in(&map->work.items[entry.item], is_mine)) continue;
-        map->order.items[map->order.count++] = entry.item;
-        const ProwlCellWork *work = &map->work.items[entry.item];
-        if (work->weight > 0 && work->rivals == INFINITY) limit = prowl_min(limit, entry.key + beyond);
-        const ProwlFloodCell *cell = &map->graph.cells.items[entry.item];
+// A breadth-first flood from the sources in `order`, to which it adds each cell that it reaches. Its distances are a
+// little long here and there, which a choice can bear, and it is several times as fast as Dijkstra's.
+// It ends at the distance `limit`, or `beyond` past the first cell that has a chance and is far from the rivals.
+static void flood(ProwlSearchMap *map, bool is_mine, double limit, double beyond) {
+    ProwlCellWork *work = map->work.items;
+    for (int32_t rank = 0; rank < map->order.count; rank++) {
+        int32_t from = map->order.items[rank];
+        double so_far = *distance_in(&work[from], is_mine);
+        if (work[from].weight > 0 && work[from].rivals == INFINITY) limit = prowl_min(limit, so_far + beyond);
+        const ProwlFloodCell *cell = &map->graph.cells.items[from];
         for (int32_t at = cell->first_edge; at < cell->last_edge; at++) {
             ProwlFloodEdge edge = map->graph.edges.items[at];
-            double distance = entry.key + edge.length, *known = distance_in(&map->work.items[edge.to], is_mine);
+            double distance = so_far + edge.length, *known = distance_in(&work[edge.to], is_mine);
             if (distance >= *known || distance > limit) continue;
+            if (*known == INFINITY) {
+                map->order.items[map->order.count++] = edge.to;
+                work[edge.to].parent = from;
+            }
             *known = distance;
-            map->work.items[edge.to].parent = entry.item;
-            if (!prowl_heap_push(&map->heap, distance, edge.to)) return false;
         }
     }
-    return true;
+}
+
+static void flood_from_searcher(ProwlSearchMap *map, const ProwlZone *zone, ProwlPoint position, double beyond) {
+    map->order.count = 0;
+    add_source(map, prowl_search_map_locate(map, zone, position), true);
+    flood(map, true, INFINITY, beyond);
 }
 
 // Makes the weight of each cell in `order` that has a chance the sum of the chances about it.
@@ -76,13 +81,11 @@ ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, 
                                     ProwlPoint *goal) {
     if (map->chances.count == 0) return PROWL_UNREACHABLE;
     double range = wish->range / map->spacing, apart = APART * range, most = 0;
-    bool is_ready = begin(map);
-    for (int32_t i = 0; i < wish->rival_count && is_ready; i++) {
-        is_ready = add_source(map, prowl_search_map_locate(map, NULL, wish->rivals[i]), false);
-    }
-    is_ready = is_ready && flood(map, false, apart, INFINITY) &&
-               add_source(map, prowl_search_map_locate(map, zone, wish->position), true);
-    if (!is_ready || !flood(map, true, INFINITY, range)) return PROWL_OUT_OF_MEMORY;
+    if (!begin(map)) return PROWL_OUT_OF_MEMORY;
+    for (int32_t i = 0; i < wish->rival_count; i++)
+        add_source(map, prowl_search_map_locate(map, NULL, wish->rivals[i]), false);
+    flood(map, false, apart, INFINITY);
+    flood_from_searcher(map, zone, wish->position, range);
     blur(map);
     for (int32_t rank = 0; rank < map->order.count; rank++) {
         int32_t i = map->order.items[rank];
@@ -122,14 +125,15 @@ ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, co
     }
     double least_guarded = prowl_max(LEAST_GUARDED, (double)map->chances.count / GUARDED_SHARE);
     if (!has_doorway || clear < least_guarded) return PROWL_UNREACHABLE;
-    bool is_ready = begin(map) && add_source(map, prowl_search_map_locate(map, zone, wish->position), true) &&
-                    flood(map, true, INFINITY, INFINITY);
+    if (!begin(map)) return PROWL_OUT_OF_MEMORY;
+    flood_from_searcher(map, zone, wish->position, INFINITY);
     ProwlCellWork *work = map->work.items;
-    for (int32_t i = 0; i < map->work.count && is_ready; i++) {
+    map->order.count = 0;
+    for (int32_t i = 0; i < map->work.count; i++) {
         work[i].parent = -1;
-        if (map->chances.items[i].chance >= LIKELY * best_chance) is_ready = add_source(map, i, false);
+        if (map->chances.items[i].chance >= LIKELY * best_chance) add_source(map, i, false);
     }
-    if (!is_ready || !flood(map, false, INFINITY, INFINITY)) return PROWL_OUT_OF_MEMORY;
+    flood(map, false, INFINITY, INFINITY);
     double range = wish->range / map->spacing;
     for (int32_t rank = map->order.count - 1; rank >= 0; rank--) {
         int32_t i = map->order.items[rank], parent = work[i].parent;

@@ -53,7 +53,7 @@ void prowl_search_map_notice(ProwlSearchMap *map, const ProwlZone *zone) {
 int32_t prowl_search_map_locate(const ProwlSearchMap *map, const ProwlZone *zone, ProwlPoint point) {
     int32_t best = PROWL_NONE;
     double least = INFINITY, near = 4 * map->spacing * map->spacing;
-    for (int32_t i = 0; i < map->graph.cells.count; i++) {
+    for (int32_t i = 0; i < map->graph.cells.count && least > 0; i++) {
         double gap = prowl_gap_squared(point, map->graph.cells.items[i].point);
         if (gap >= least) continue;
         if (zone && (gap > near || !prowl_zone_can_walk(zone, point, map->graph.cells.items[i].point))) gap += near;

@@ -30,6 +30,7 @@ end
 ---@param task table
 ---@param npc prowl.Npc
 ---@param spec table
+---@return prowl.Status, string?, number?
 function placing.choose(task, npc, spec)
   local now = npc.world.now
   if now < task.retry_at - tree.INSTANT then return "failure", "no_position", task.retry_at - now end
@@ -64,6 +65,7 @@ end
 ---@param task table
 ---@param npc prowl.Npc
 ---@param point? number[]
+---@return prowl.Status, string?
 function placing.go(task, npc, point)
   space.copy(npc.spot, task.goal)
   local status, state = motion.go(task, npc, point or task.goal)
@@ -75,6 +77,7 @@ end
 
 ---@param npc prowl.Npc
 ---@param seconds number
+---@return prowl.News?
 function placing.fresh_target(npc, seconds)
   local news = senses.target(npc, senses.SURE)
   return news and npc.world.now - news.sensed_at <= seconds and news or nil
@@ -82,12 +85,14 @@ end
 
 ---@param _ table
 ---@param npc prowl.Npc
+---@return string?, number?
 function placing.need_target(_, npc)
   if not placing.fresh_target(npc, placing.FRESH_SECONDS) then return "no_target", senses.rest(npc) end
 end
 
 ---@param npc prowl.Npc
 ---@param news prowl.News
+---@return number
 function placing.eye_of(npc, news)
   return (select(2, npc.world.perception:heights(news.subject.slot, news.subject.agent:radius())))
 end
@@ -96,6 +101,7 @@ end
 ---@param npc prowl.Npc
 ---@param news prowl.News
 ---@param point number[]
+---@return number
 function placing.exposure(npc, news, point)
   local at = news.point
   return npc.world.perception:exposure_at(
@@ -113,6 +119,7 @@ end
 ---The `start` of a reaction that chooses afresh each time.
 ---@param task table
 ---@param npc prowl.Npc
+---@return string?, number?
 function placing.start(task, npc)
   placing.drop_goal(task, npc)
   return placing.need_target(task, npc)

@@ -32,6 +32,7 @@ local tree = {
 ---@field update? fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
 ---@field annotate? fun(task: table, child: integer): string? what `explain` adds to a child's line
+---@field standing_rest? number the longest rest while it has the NPC stand, when there is no walk for the game to stop
 ---@field prepare? fun(task: table) adds to a new task
 ---@field has_own_children? boolean it makes its children as it runs, and saves them itself
 ---@field forgets? boolean npc:run does not keep its fields from one run to the next

@@ -21,6 +21,7 @@ local Use = tree.kind {
   name = "use",
   fields = { object = false, slot = 0, place = 0, goal = {}, since = 0, retry_at = 0, began_at = -1, arrived = false },
   forgets = true,
+  standing_rest = 4,
 }
 
 local function take(task, slot)
@@ -48,8 +49,8 @@ function Use.start(task, npc)
   task.user, task.held, task.object, task.slot, task.began_at = npc, false, false, 0, -1
   local slot, slots = choose(task, npc, false)
   if slot then return take(task, slot) end
-  slot = task.node.patience ~= 0 and choose(task, npc, true)
-  if not slot then return slots[1] and "none_free" or "no_object", math.huge end
+  if task.node.patience ~= 0 then slot = choose(task, npc, true) end
+  if not slot then return slots[1] and "none_free" or "no_object", RETRY_SECONDS end
   local queue, now = slot.object.queue, npc.world.now
   task.held, task.object, task.place, task.since, task.retry_at =
     slot.object, slot.object.id, 0, now, now + RETRY_SECONDS
@@ -164,7 +165,7 @@ function Use.save(task, npc) return task.active and task.held ~= npc.world.objec
 
 -- Those who began to queue in one update did so in the order in which they are restored.
 function Use.load(task, npc, _, is_gone)
-  local object = task.active and not is_gone and npc.world.objects_by_id[task.object]
+  local object = task.active and not is_gone and npc.world.objects_by_id[task.object] --[[@as any]]
   local slot = object and object[task.slot]
   task.user, task.held = npc, object and (task.slot == 0 or slot and not slot.holder) and object or false
   if not task.held then return end
@@ -193,7 +194,8 @@ end
 ---@return prowl.Behaviour
 function use.use(options)
   local schema = "tag:text object:id own:text duration:seconds during:behaviour range:range patience:seconds pace:pace"
-  local node = reader.read("use", type(options) == "string" and { tag = options } or options, schema)
+  if type(options) == "string" then options = { tag = options } end
+  local node = reader.read("use", options, schema)
   if not (node.tag or node.object or node.own) then check.fail("behaviour.use", 'say what to use, as in use "bed"') end
   node[1], node.during = node.during, nil
   return tree.new(Use, node)

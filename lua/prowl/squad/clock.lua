@@ -1,5 +1,6 @@
 -- The game's time of day, in hours. It runs on by itself from wherever the game last set it.
 local arguments = require "prowl.world.arguments"
+local brain = require "prowl.world.brain"
 local check = require "prowl.check"
 local sections = require "prowl.world.sections"
 local space = require "prowl.world.space"
@@ -9,6 +10,8 @@ local World = {}
 ---@class prowl.Npc
 local Npc = {}
 local clock = { World = World, Npc = Npc, DAY = 24 }
+
+local JUMP_HOURS = 0.25 -- a greater change wakes every NPC
 
 -- The hour at the time `set_at`, the hours in a second, and how often the game has set it.
 local FIRST = { hour = 0, set_at = 0, rate = 1 / 60, count = 0 }
@@ -29,6 +32,10 @@ function World:set_clock(hour, rate)
   arguments.world("world:set_clock", self)
   check.value("world:set_clock", "hour", hour, "distance")
   if rate ~= nil then check.value("world:set_clock", "rate", rate, "distance") end
+  local jump = math.abs(hour % clock.DAY - clock.read(self))
+  for slot = 1, math.min(jump, clock.DAY - jump) > JUMP_HOURS and #self.npcs or 0 do
+    if not self.npcs[slot].removed then brain.wake(self.npcs[slot]) end
+  end
   local setting = self.clock_setting or { rate = FIRST.rate, count = 0 }
   setting.count = setting.count + 1
   self.clock_setting, setting.hour, setting.set_at, setting.rate = setting, hour + 0.0, self.now, rate or setting.rate

@@ -13,6 +13,7 @@ local history = { Npc = Npc }
 
 -- `npc.past` is a count of entries, then a ring of them: time, event, subject and detail.
 local LENGTH, SIZE = 12, 4
+local GATHER_SECONDS = 0.05 -- after which a squad looks for news among its members
 local MOST_SIGNALS = 64
 local NPC_META, STAGES = arguments.npc_meta, senses.STAGES
 
@@ -92,7 +93,8 @@ function history.record(npc, event, detail, second, third)
     local subject = getmetatable(detail) == NPC_META and detail.identity or type(detail) ~= "table" and detail
     history.note(npc, event, subject, type(second) == "string" and second or type(third) == "string" and third)
   end
-  if event == "awareness" and npc.member then npc.member.squad.is_quiet = false end
+  local squad = (event == "awareness" or event == "lost") and npc.member and npc.member.squad
+  if squad then squad.poll_at = math.min(squad.poll_at, npc.world.now + GATHER_SECONDS) end
   local signals = not npc.removed and npc.signals
   if not signals then return end
   if signals[event] then raise(npc, signals[event]) end

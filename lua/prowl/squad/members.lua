@@ -28,7 +28,6 @@ local MOST_KEYS_FROM_A_MOD = 64
 function members.new_squad(name)
   local squad = { name = name, news = "team", range = false, delay = false, roles = {}, tokens = 2, leader = false }
   squad.board, squad.outbox, squad.posted, squad.poll_at, squad.search, squad.is_mods = {}, {}, 0, 0, false, false
-  squad.is_quiet = false -- no member has been aware of anything since its news was last looked for
   squad.lead = -1 -- the time of the latest news from which a search has started
   return squad
 end
@@ -52,7 +51,8 @@ end
 
 local function known_squad(caller, world, name)
   local squad = world.squads[check.value(caller, "name", name, "text", 1)]
-  return squad or check.fail(caller, ("there is no squad '%.64s'; make it with world:set_squad"):format(name), 1)
+  if not squad then check.fail(caller, ("there is no squad '%.64s'; make it with world:set_squad"):format(name), 1) end
+  return squad
 end
 
 -- One who is silenced, or whose squad carries its own news, is cut off from the team's.
@@ -86,6 +86,8 @@ local function drop_squad(world, squad)
   remove_from(world.squad_list, squad)
 end
 
+---@param world prowl.World
+---@param npc prowl.Npc
 local function leave(world, npc)
   local squad = npc.member and npc.member.squad
   if not squad then return end
@@ -101,7 +103,7 @@ local function enlist(npc, squad)
   leave(npc.world, npc)
   if squad then
     npc.member, squad[#squad + 1], squad.leader = members.new_member(squad), npc, squad.leader or npc
-    squad.is_quiet = false
+    squad.poll_at = 0
     brain.wake(npc)
   end
   settle_sharing(npc)
@@ -118,6 +120,7 @@ function members.change(npc, given)
   if given.squad ~= nil then enlist(npc, given.squad and need_squad(npc.world, given.squad) or nil) end
   if given.silenced == nil then return end
   npc.silenced = given.silenced
+  if npc.member then npc.member.squad.poll_at = 0 end
   settle_sharing(npc)
 end
 
@@ -149,7 +152,7 @@ function World:set_squad(name, options)
   for key, value in next, given do
     squad[key] = value
   end
-  squad.is_mods = false
+  squad.is_mods, squad.poll_at = false, 0
   for _, npc in ipairs(squad) do
     settle_sharing(npc)
   end

@@ -15,7 +15,8 @@ local World = {}
 local Npc = {}
 local news = { World = World, Npc = Npc }
 
-local POLL_SECONDS, DELAY_SECONDS = 0.1, 0.5
+local DELAY_SECONDS = 0.5
+local GAP_SECONDS = 0.1 -- the least between two rounds of telling
 local FRESHER_SECONDS = 0.25 -- by which news must be fresher than the listener's to be worth telling
 local SEARCHING = senses.STAGES.searching
 local mouth, ear, known_of, known_at = {}, {}, {}, {}
@@ -47,7 +48,6 @@ local function own_news(npc)
   local world, member = npc.world, npc.member
   local stage, _, slot = world.perception:awareness(npc.slot)
   local known = stage >= SEARCHING and slot > 0 and senses.news(npc, slot, senses.OWN)
-  if stage > 1 or member.subject then member.squad.is_quiet = false end
   if known and (stage > SEARCHING or not known.visible) then
     member.subject = known.subject.identity
     return known
@@ -71,7 +71,8 @@ function news.tell(teller, listener, subject)
 end
 
 local function spread(squad, now)
-  squad.is_quiet = true
+  local beat = math.max(delay_of(squad), DELAY_SECONDS)
+  squad.poll_at = math.huge
   for i = 1, #squad do
     local known = own_news(squad[i])
     known_of[i], known_at[i] = known and known.subject.slot or 0, known and known.sensed_at or -math.huge
@@ -85,7 +86,8 @@ local function spread(squad, now)
       member.tell_at = now + delay_of(squad)
     end
     if member.tell_at >= 0 and now >= member.tell_at - 1e-9 then
-      member.tell_at = now + math.max(delay_of(squad), DELAY_SECONDS)
+      -- Repeats keep to one beat, so that a whole squad's are made in one round.
+      member.tell_at = (math.floor(now / beat + 1e-6) + 1) * beat
       for j = 1, #squad do
         if known_at[j] < known_at[i] - FRESHER_SECONDS and reaches(squad, teller, squad[j]) then
           news.tell(teller, squad[j], subject)
@@ -93,6 +95,7 @@ local function spread(squad, now)
         end
       end
     end
+    if member.tell_at >= 0 then squad.poll_at = math.min(squad.poll_at, math.max(member.tell_at, now + GAP_SECONDS)) end
   end
 end
 
@@ -123,15 +126,12 @@ local function update(world)
   local list, now = world.squad_list, world.now
   for i = #list, 1, -1 do
     local squad = list[i]
-    local is_due = not squad.is_quiet and squad.news ~= "team" and now >= squad.poll_at - 1e-9
+    local is_due = squad.news ~= "team" and now >= squad.poll_at - 1e-9
     if is_due or squad.posted > 0 then
       members.drop_bodiless(world, squad)
       deliver(world, squad)
     end
-    if is_due then
-      squad.poll_at = now + POLL_SECONDS
-      spread(squad, now)
-    end
+    if is_due then spread(squad, now) end
   end
 end
 

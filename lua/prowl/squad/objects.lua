@@ -55,10 +55,10 @@ local TYPES = {
   team = settings.types.team,
   tags = { "a name or a list of names", read_tags },
 }
-local CHANGES = "duration:seconds queue:limit team:team enabled:flag message:text range:range"
-local OBJECT = check.schema("id:id tags:tags position:point heading:angle slots:table " .. CHANGES, TYPES)
+local CHANGEABLE = "duration:seconds queue:limit team:team enabled:flag message:text range:range"
+local OBJECT = check.schema("id:id tags:tags position:point heading:angle slots:table " .. CHANGEABLE, TYPES)
 local SLOT = check.schema("position:point! heading:angle tags:tags", TYPES, "slot.")
-CHANGES = check.schema(CHANGES, TYPES)
+local CHANGES = check.schema(CHANGEABLE, TYPES)
 
 -- Gives the object's definition, which is plain data from which it can be made again.
 local function read_object(caller, world, given)
@@ -107,7 +107,8 @@ end
 
 local function known_object(caller, world, id)
   local object = world.objects_by_id[check.value(caller, "id", id, TYPES.id, 1)]
-  return object or check.fail(caller, ("there is no object '%.64s'"):format(tostring(id)), 1)
+  if not object then check.fail(caller, ("there is no object '%.64s'"):format(tostring(id)), 1) end
+  return object
 end
 
 ---@param options prowl.ObjectOptions

@@ -154,8 +154,9 @@ end
 
 local function call(npc, callback, is_direct)
   local holder = npc.mod and npc.mod_results or npc
-  local place = holder["npc:candidate"] or {}
-  holder["npc:candidate"], place.x, place.y, place.z = space.copy(place, point), point[1], point[2], point[3]
+  local place = holder["npc:candidate"] or {} ---@type any
+  holder["npc:candidate"], place.x, place.y, place.z = place, point[1], point[2], point[3]
+  place[1], place[2], place[3] = point[1], point[2], point[3]
   npc.world.path_work = npc.world.path_work - CALL_WORK
   local value
   if is_direct then

@@ -8,8 +8,7 @@ local space = require "prowl.world.space"
 
 local need, conform = sections.need, sections.conform
 
-local SQUAD =
-  { name = "", news = "", roles = {}, tokens = 0, posted = 0, poll_at = 0, lead = 0, is_mods = false, is_quiet = false }
+local SQUAD = { name = "", news = "", roles = {}, tokens = 0, posted = 0, poll_at = 0, lead = 0, is_mods = false }
 local MEMBER = { claimed = {}, tell_at = 0, wants_since = 0, asked_at = 0 }
 local WAYS = { team = true, sight = true, shout = true, radio = true }
 local NOTHING = { apart = {} }

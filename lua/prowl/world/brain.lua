@@ -42,8 +42,9 @@ local function rest_length(world, npc, rests)
     rests = rests and LONGEST_REST or REST
   end
   if not rests then return nil end
-  if rests ~= REST and rests < LONGEST_REST then return rests - tree.INSTANT end
-  return (rests < LONGEST_REST and rests or LONGEST_REST) * (0.7 + npc.chance[2] % 16 / 54)
+  local longest = npc.order == "stand" and npc.driver and npc.driver.node.kind.standing_rest or LONGEST_REST
+  if rests ~= REST and rests < longest then return rests - tree.INSTANT end
+  return (rests < longest and rests or longest) * (0.7 + npc.chance[2] % 16 / 54)
 end
 
 -- `world.wakes` says when each NPC is next due. Whatever concerns an NPC sets its entry to 0.
