@@ -49,7 +49,7 @@ local function populate(count, behaviour, has_fog)
 end
 
 local function time(name, count, behaviour, has_fog)
-  local world, bytes = populate(count, behaviour, has_fog), nil
+  local world, bytes = populate(count, behaviour, has_fog), ""
   local update = measure.best_seconds(1, function()
     for _ = 1, 100 do
       world:update(DT)

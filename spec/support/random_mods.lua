@@ -5,7 +5,7 @@ local CONDITIONS = {
   "mine % 3 == 0",
   "npc.memory.flag",
   "npc:target()",
-  "#book.pages > 2",
+  "book.pages[3]",
   "(count or 0) % 2 == 1",
 }
 local SAY = 'npc:emit("said", mine .. " " .. shared .. " " .. tostring(npc.memory.book == book))'

@@ -129,6 +129,7 @@ end
 ---@param functions function[] those under way
 function surroundings.copy(turn, task, npc, functions)
   local body, globals = task.node.body, task.mod and task.mod.globals
+  ---@type any[], any[]
   local queue, others = { body, globals or false }, globals and {} or { npc, contents.globals_of(body) }
   for i = 1, #functions do
     queue[#queue + 1] = functions[i]

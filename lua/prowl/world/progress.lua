@@ -117,7 +117,7 @@ function progress.load(task, npc, loading, list, at)
   local saved, state, status, detail = loading.nodes[list[at]], list[at + 1], list[at + 2], list[at + 3]
   local node, after = task and task.node, at + 5 + list[at + 4]
   if not (after > at and after < at + 1000) then error "damaged" end
-  if task and saved.kind == node.kind.name and saved.children == #task then
+  if task and node and saved.kind == node.kind.name and saved.children == #task then
     local is_edited = #task == 0 and saved.options and saved.options ~= behaviours.summary(node).options
     task.active = state ~= IDLE and not is_edited
     task.status, task.detail = type(status) == "string" and status, type(detail) == "string" and detail

@@ -79,7 +79,8 @@ local function reference_to(exporter, value, is_own)
   local npc = metatable and (mod and sandbox.npc_of(value) or not mod and rawget(value, "world") == world and value)
   if npcs.is_npc(npc) then return { [MARK] = "npc", id = npc.identity, is_removed = npc.removed or nil } end
   if value == world and not mod then return { [MARK] = "world" } end
-  local description = tree.node(value) and behaviours.summary(tree.node(value)).description
+  local node = tree.node(value)
+  local description = node and behaviours.summary(node).description
   if description then return { [MARK] = "behaviour", description = description } end
   if form == "userdata" and plain.is_plain(value) or is_own and metatable == nil or value == LEFT_ALONE then
     return nil
@@ -183,7 +184,7 @@ end
 
 function FINDERS.part(importer, reference)
   local part = not importer.mod and importer.loading.world[reference.part]
-  if type(part) ~= "userdata" then return nil end
+  if type(part) ~= "userdata" then return nil end ---@cast part any
   return reference.id == nil and part or part:get(reference.id)
 end
 

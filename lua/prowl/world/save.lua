@@ -16,6 +16,7 @@ local save = {}
 local function variables() return package.loaded["prowl.mod.variables"] end
 
 local function declared_fields()
+  ---@type table<string, any>
   local fields =
     { outcome = "success", reason = false, fault = false, traceback = false, full_speed = false, hosted_mod = false }
   for name, first in next, npcs.STATE do
@@ -34,7 +35,7 @@ local function find_problem(world, list)
   local problem = memory_problem(world.memory)
   if problem then return "the world's memory cannot be saved: " .. problem end
   for _, npc in ipairs(list) do
-    problem = not (npc.hosted_mod and type(npc.memory) == "table") and memory_problem(npc.memory)
+    problem = not (npc.hosted_mod and type(npc.memory) == "table") and memory_problem(npc.memory) or nil
     if problem then return ("the memory of %s cannot be saved: %s"):format(tostring(npc), problem) end
   end
 end

@@ -31,12 +31,14 @@ local descriptions = setmetatable({}, { __mode = "v" }) -- so that equal behavio
 function behaviours.summary(node)
   if summaries[node] then return summaries[node] end
   local name, options, functions = node.kind.name, {}, {}
+  ---@type table, any[]
   local description, parts = { kind = name }, { name, node.made_at or false, functions }
   local is_data = tree.kinds[name] == node.kind
   for key, value in next, node do
     if type(key) == "number" then
       local child = behaviours.summary(value)
-      description[key], parts[key + 4], is_data = child.description, child.identity, is_data and child.description
+      description[key], parts[key + 4] = child.description, child.identity
+      is_data = is_data and child.description ~= nil
     elseif type(value) == "function" then
       functions[key], is_data = debug.getinfo(value, "S").linedefined, false
     elseif not BOOKKEEPING[key] then
@@ -85,9 +87,10 @@ local function keep(npc, entry, behaviour)
 end
 
 local function new_entry(npc)
-  local summary, assigned_at = behaviours.summary(tree.node(npc.behaviour)), npc.assigned_at or 0
+  local node = assert(tree.node(npc.behaviour))
+  local summary, assigned_at = behaviours.summary(node), npc.assigned_at or 0
   local entry = { identity = summary.identity, description = summary.description, assigned_at = assigned_at }
-  local attempt, mod = 0, tree.node(npc.behaviour).mod
+  local attempt, mod = 0, node.mod
   entry.mod = mod and mod.name
   while
     not entry.description and (not entry.label or (npc.world.labelled[entry.label] or npc.behaviour) ~= npc.behaviour)
@@ -136,7 +139,7 @@ local function find_inline(world, id, entry, built)
   end
   -- Given at the same moment, it is the behaviour that was saved, as it has since been edited.
   local is_edited = is_from_set_up and (npc.assigned_at or 0) == entry.assigned_at and not npc.behaviour_name
-  if is_same or is_edited and node.kind.name == entry.description.kind then return present end
+  if is_same or is_edited and node and node.kind.name == entry.description.kind then return present end
   return behaviours.build(entry.description, built)
 end
 

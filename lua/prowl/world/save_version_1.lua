@@ -49,7 +49,7 @@ local function parse(bytes)
     while bytes:sub(at, at + 1) ~= "}\n" do
       local key, value = read(), read()
       sections.need(key ~= nil and type(key) ~= "table" and key == key and value ~= nil, "data near byte " .. at)
-      tables[count][key] = value
+      rawset(tables[count], key, value)
     end
     at = at + 2
   end

@@ -63,7 +63,7 @@ end
 function save_zone.verify(world, saved, agents)
   sections.conform(saved, saved.members and { members = {} } or { changes = "", off_ground = {} }, "zone")
   if saved.members then require("prowl.world.save_version_1_zone").verify(world.zone, saved.members) end
-  local in_walls, deep, worst, worst_depth = 0, 0, nil, 0
+  local in_walls, deep, worst, worst_depth = 0, 0, agents[1], 0
   local sample, distances = measure(world, saved.changes, agents)
   for i, agent in ipairs(sample) do
     local was_off, margin = saved.off_ground and saved.off_ground[i] or 0, math.max(world.inset, agent:radius())
@@ -83,8 +83,11 @@ end
 ---@param world prowl.World
 ---@param saved table which `verify` has passed
 function save_zone.restore(world, saved)
-  if saved.members then return require("prowl.world.save_version_1_zone").restore(world.zone, saved.members) end
-  assert(world.zone:restore_changes(saved.changes))
+  if saved.members then
+    require("prowl.world.save_version_1_zone").restore(world.zone, saved.members)
+  else
+    assert(world.zone:restore_changes(saved.changes))
+  end
 end
 
 return save_zone
