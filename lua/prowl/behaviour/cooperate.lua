@@ -93,10 +93,10 @@ function Engage.update(task, npc, dt)
   return status, detail, tree.sooner(rests, motion.REST)
 end
 
-function Engage.stop(task)
+function Engage.stop(task, npc)
   local member = task.member
   task.member = false
-  if not member or member.engager ~= task then return end
+  if not member or member ~= npc.member or member.engager ~= task then return end
   member.engages, member.engager = false, false
   if task.has_run then members.wake(member.squad) end
 end

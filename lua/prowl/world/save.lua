@@ -35,8 +35,8 @@ local function find_problem(world, list)
   local problem = memory_problem(world.memory)
   if problem then return "the world's memory cannot be saved: " .. problem end
   for _, npc in ipairs(list) do
-    problem = not (npc.hosted_mod and type(npc.memory) == "table") and memory_problem(npc.memory) or nil
-    if problem then return ("the memory of %s cannot be saved: %s"):format(tostring(npc), problem) end
+    local flaw = not (npc.hosted_mod and type(npc.memory) == "table") and memory_problem(npc.memory)
+    if flaw then return ("the memory of %s cannot be saved: %s"):format(tostring(npc), flaw) end
   end
 end
 
