@@ -41,9 +41,11 @@ end
 ---@return number build seconds
 ---@return number first seconds for the zone's first dig
 local function digging(side)
-  local rows, zone = cave(side), nil
+  local rows = cave(side)
   local grid, tiles = prowl.grid.from_rows(rows), faces(rows, 100)
-  local build = measure.best_seconds(1, function() zone = assert(prowl.zone.from_grid(grid, { radius = RADIUS })) end)
+  local started = os.clock()
+  local zone = assert(prowl.zone.from_grid(grid, { radius = RADIUS }))
+  local build = os.clock() - started
   local first = measure.best_seconds(1, function() zone:add_ground(tiles[1]):remove() end)
   local best = math.huge
   for _ = 1, 5 do
@@ -140,8 +142,9 @@ local function search(zone, queries, dx)
   local seconds = measure.best_seconds(7, function()
     length = 0
     for _, q in ipairs(queries) do
-      local path = zone:find_path(q[1] + dx, q[2], q[3] + dx, q[4])
-      length = length + (path and path:length() or 0) + (zone:can_see(q[1] + dx, q[2], q[3] + dx, q[4]) and 1 or 0)
+      local from, to = { q[1] + dx, q[2] }, { q[3] + dx, q[4] }
+      local path = zone:find_path(from, to)
+      length = length + (path and path:length() or 0) + (zone:can_see(from, to) and 1 or 0)
     end
   end)
   return seconds, length

@@ -317,7 +317,7 @@ void prowl_open_zone_changes(lua_State *L) {
         {"attach", prowl_zone_bind_attach},  {NULL, NULL},
     };
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
-    for (int role = PROWL_ROLE_OBSTACLE; role < PROWL_COUNT(PROWL_ZONE_MEMBER_TYPES); role++) {
+    for (int role = PROWL_ROLE_OBSTACLE; role <= PROWL_ROLE_PIECE; role++) {
         prowl_register_type(L, PROWL_ZONE_MEMBER_TYPES[role]);
     }
 }

@@ -161,7 +161,7 @@ static double choose_tolerance(const ProwlMesh *mesh) {
 }
 
 static ProwlStatus finish(ProwlMesh *mesh, const ProwlDraft *draft, ProwlError *error) {
-    if (draft->triangles.count == 0) {
+    if (draft->triangles.count <= 0) {
         return prowl_fail(error, PROWL_BAD_DATA, "%s",
                           draft->soup->faces.count == 0 ? "there are no faces, so there is no ground to walk on"
                                                         : "no face has any area seen from above; is 'up' right?");

@@ -43,9 +43,11 @@ static void hide_under(Source *source, const ProwlPart *cover) {
     ProwlBounds box = cover->bounds;
     if (cover->role == PROWL_PART_SHAPE) {
         source->cover = cover;
-        prowl_convex_from_triangle(&source->within, source->corners);
-        for (int i = 0; i < 3; i++)
-            source->within.corners[i].height -= prowl_edit_height(cover->edit, prowl_ground(source->corners[i]));
+        for (source->within.count = 0; source->within.count < 3; source->within.count++) {
+            ProwlPoint corner = source->corners[source->within.count];
+            corner.height -= prowl_edit_height(cover->edit, prowl_ground(corner));
+            source->within.corners[source->within.count] = corner;
+        }
         prowl_clip_to_heights(&source->within, -cover->edit->headroom, cover->edit->headroom);
         if (source->within.count >= 3) prowl_mesh_visit(cover->mesh, source->bounds, hide_under_triangle, source);
     } else if (prowl_part_is_rectangle(cover)) {

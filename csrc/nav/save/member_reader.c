@@ -248,6 +248,7 @@ enum { RESERVED = -1 };
 
 static void reserve_slot(const ProwlMemberReading *reading, int32_t slot) {
     ProwlMember *member = &reading->zone->members.slots.items[slot];
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the roster was given as many slots as the former one
     member->generation = reading->former->slots.items[slot].generation - 1;
     member->index = RESERVED;
 }
@@ -337,7 +338,8 @@ ProwlStatus prowl_read_more_members(ProwlMemberReading *reading, const cJSON *ro
             SavedMember member = {reading, reading->saved, item,
                                   prowl_new_identity(is_in_use ? (ProwlId){PROWL_ID_NONE} : id)};
             int32_t slot = former_slot(reading, item, LISTS[list].role);
-            if (!is_in_use && !is_taken(roster, slot)) reserve_slot(reading, member.identity.slot = slot);
+            if (!is_in_use && slot != PROWL_NONE && !is_taken(roster, slot))
+                reserve_slot(reading, member.identity.slot = slot);
             status = read_item(&member, list);
         }
     }

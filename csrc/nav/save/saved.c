@@ -116,6 +116,7 @@ static ProwlStatus read_areas(const ProwlSavedZone *saved, const cJSON *holder, 
             return prowl_refuse_saved_key(saved, "triangle_kinds",
                                           "pairs of a number of triangles and the number of a kind");
         }
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a run is no longer than the faces that are left
         while (length-- > 0) soup->faces.items[face++].area = (ProwlKind)kind;
     }
     return PROWL_OK;
