@@ -48,8 +48,11 @@ end
 ---@param least? number
 local function speed(label, us, detour, least)
   local line = ("%s: %.1f us, %.2fx Detour"):format(label, us, detour / us)
-  if not least then return measure.report("%s", line) end
-  measure.expect(detour / us >= least, "%s (needs %g)", line, least)
+  if least then
+    measure.expect(detour / us >= least, "%s (needs %g)", line, least)
+  else
+    measure.report("%s", line)
+  end
 end
 
 ---@param worst number
@@ -57,8 +60,11 @@ end
 ---@param is_held boolean
 local function worst_call(worst, detour, is_held)
   local line = ("its worst call: %.0f us, %.0f of Detour's queries"):format(worst, worst / detour)
-  if not is_held then return measure.report("%s", line) end
-  measure.expect(worst <= WORST_CALL * detour, "%s (at most %d)", line, WORST_CALL)
+  if is_held then
+    measure.expect(worst <= WORST_CALL * detour, "%s (at most %d)", line, WORST_CALL)
+  else
+    measure.report("%s", line)
+  end
 end
 
 ---@param level bench.Level
