@@ -119,7 +119,7 @@ describe("a small file that declares a huge size allocates nothing #unix", funct
     },
     {
       "any count in a saved index",
-      [[local head, index, tail = make.fixture("formats/indexed-1.json"):match '^(.*"index":")(.-)(".*)$'
+      [[local head, index, tail = make.fixture("formats/indexed-2.json"):match '^(.*"index":")(.-)(".*)$'
         local inputs = require "spec.fuzz.inputs"
         return make.inflate_each_byte(inputs.from_base64(index), function(bytes)
           return prowl.zone.decode(head .. inputs.to_base64(bytes) .. tail)
