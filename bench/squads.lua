@@ -115,7 +115,7 @@ end
 
 function parts.cost()
   local patrol, plain, garrison = B.patrol { points = "route", wait = 1.5, pace = 0.5 }, 0, 0
-  local seeds = tonumber(arg[2]) or 3
+  local seeds = tonumber(arg[2]) or 12
   for seed = 1, seeds do
     plain = plain + day(town(seed, patrol)) / seeds
     garrison = garrison + day(town(seed, assert(prowl.mod.load "examples/mods/garrison.lua"), true)) / seeds

@@ -116,12 +116,14 @@ function placing.exposure(npc, news, point)
   )
 end
 
----The `start` of a reaction that chooses afresh each time.
+---The `start` of a reaction that chooses afresh, unless it was interrupted only a moment ago.
 ---@param task table
 ---@param npc prowl.Npc
 ---@return string?, number?
 function placing.start(task, npc)
-  placing.drop_goal(task, npc)
+  local is_recent = task.goal[1] and npc.world.now < task.chosen_at + KEEP_SECONDS
+  if not is_recent then placing.drop_goal(task, npc) end
+  task.arrived = false
   return placing.need_target(task, npc)
 end
 

@@ -115,13 +115,13 @@ end
 ---@field to? number the input at its end
 ---@field curve? prowl.Curve
 
----@class prowl.Choice
+---@class prowl.UtilityChoice
 ---@field [1] prowl.Behaviour
 ---@field score string|number|function|prowl.Factor|prowl.Factor[] several are multiplied
 ---@field weight? number
 
 ---Runs, for ever, the choice with the highest score that does not fail.
----@param list { [integer]: prowl.Choice, inertia: number?, period: number? }
+---@param list { [integer]: prowl.UtilityChoice, inertia: number?, period: number? }
 ---@return prowl.Behaviour
 function utility.utility(list)
   local node, entries = options.list("utility", list, "inertia:distance period:seconds")

@@ -129,7 +129,10 @@ function query.candidate(npc, run, i, into, to_peek)
 end
 
 local function load_candidate(npc, run, i)
-  point.can_peek = space.distance(query.candidate(npc, run, i, point), query.candidate(npc, run, i, aim, true)) > 0
+  local points, at = run.points, (i - 1) * SIZE
+  point[1], point[2], point[3] = points[at + 1], points[at + 2], npc.world.dimensions == 3 and points[at + 3] or nil
+  point.can_peek = point[1] ~= points[at + 4] or point[2] ~= points[at + 5] or points[at + 3] ~= points[at + 6]
+  return point
 end
 
 -- What a test adds to a score; nil if it rules the candidate out.
@@ -190,16 +193,13 @@ end
 
 -- Friends may have reserved places since the last update.
 local function add_social_scores(run, npc, spec)
-  local apart, wants_bodies, reach = APART * npc.agent:radius(), false, 0
+  local apart, wants_bodies = APART * npc.agent:radius(), false
   for _, test in ipairs(spec.tests) do
     wants_bodies = wants_bodies or (MEASURES[test[1]] or CALLBACK).social and not test.reserved
   end
+  measures.find_friends(npc, run.around, run.reach + run.radius + apart, wants_bodies)
   for i = 1, run.count do
-    reach = math.max(reach, space.distance(query.candidate(npc, run, i, point), run.around))
-  end
-  measures.find_friends(npc, run.around, reach + run.radius + apart, wants_bodies)
-  for i = 1, run.count do
-    local total = run.scores[i] and not measures.is_reserved(query.candidate(npc, run, i, point), apart) and 0
+    local total = run.scores[i] and not measures.is_reserved(load_candidate(npc, run, i), apart) and 0
     for t, test in ipairs(spec.tests) do
       local measure = MEASURES[test[1]] or CALLBACK
       if total and measure.social then
@@ -215,7 +215,7 @@ local function begin(run, npc, spec)
   if not run.points then
     run.points, run.around, run.anchors, run.scores, run.social, run.is_final = {}, {}, {}, {}, {}, {}
   end
-  run.count, run.radius, run.best = 0, spec.radius or query.span(npc) / 2, 0
+  run.count, run.reach, run.radius, run.best = 0, 0, spec.radius or query.span(npc) / 2, 0
   local wanted = spec.around or spec.points == "path" and "target" or "self"
   if not find_anchor(npc, run.around, wanted) then return "no_" .. wanted end
   for t, test in ipairs(spec.tests) do
@@ -226,6 +226,7 @@ local function begin(run, npc, spec)
   npc.world.path_work = npc.world.path_work - 2 * run.count
   for i = 1, run.count do
     run.scores[i], run.is_final[i] = score(run, npc, spec, i, false), false
+    run.reach = math.max(run.reach, space.distance(point, run.around))
   end
   return problem
 end
