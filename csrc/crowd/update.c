@@ -81,7 +81,7 @@ static void step_batch(void *context, int32_t first, int32_t last, int thread) {
     (void)thread;
     for (int32_t i = first; i < last; i++) {
         if (!crowd->marks.items[i].is_awake) continue;
-        if (crowd->agents.count > AGENTS_A_BATCH && i + FETCHED_AHEAD < last)
+        if (crowd->agents.count > FITS_THE_CACHE && i + FETCHED_AHEAD < last)
             fetch_ahead(crowd, &crowd->agents.items[i]);
         prowl_agent_step(crowd, i, stepping->seconds);
     }
