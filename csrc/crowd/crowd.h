@@ -137,7 +137,7 @@ bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t profile);
 bool prowl_profile_cut(ProwlCrowd *crowd, int32_t profile, ProwlVector spot, double reach);
 // Whether any profile has ground that is uncut.
 bool prowl_crowd_is_cutting(const ProwlCrowd *crowd);
-// Cuts the ground round the agents, and so many more triangles of one view. False when memory runs out.
+// Cuts the ground round those who move, and so many more triangles of one view. False when memory runs out.
 bool prowl_crowd_cut_views(ProwlCrowd *crowd, int32_t triangles);
 // Where an agent that is put at `point` stands: PROWL_OK, PROWL_OFF_MESH or PROWL_OUT_OF_MEMORY.
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t profile, ProwlPoint point, double radius, ProwlPlace *place);

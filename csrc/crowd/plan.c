@@ -36,8 +36,9 @@ static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, Prowl
 static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, int64_t allowance,
                     int64_t *spent, ProwlStatus *status) {
     ProwlCrowd *crowd = planning->crowd;
-    // A clearance rounds every corner into several, which a job's own charge takes too lightly.
-    int64_t rate = crowd->profiles.items[agent->profile].body.clearance > 0 ? 2 : 1;
+    // A job's own charge is too light for weighted ground, and for a clearance, which rounds each corner into several.
+    int64_t rate =
+        crowd->profiles.items[agent->profile].body.clearance > 0 || prowl_agent_has_costs(crowd, agent) ? 2 : 1;
     allowance = (allowance + rate - 1) / rate;
     int64_t left = allowance;
     bool has_ended = prowl_search_job_spend(job, &left);

@@ -44,7 +44,8 @@ for unit, scale in pairs { metres = 1, pixels = 64 } do
           return counts.arrived == travellers
         end)
         assert.same({ arrived = travellers }, counts)
-        assert.is_true(deepest < ((name:find "^door" or name == "one_goal") and 0.151 or 0.01), deepest) -- a throng may squeeze
+        local may_squeeze = name:find "^door" or name == "one_goal"
+        assert.is_true(deepest < (may_squeeze and 0.151 or 0.01), deepest)
         assert.same({}, (scenes.run(crowd, 15)))
         for _, agent in ipairs(agents) do
           local allowed = (name == "one_goal" and 7 or 1.2) * scale

@@ -72,7 +72,8 @@ local function free_point(plan, taken, radius, in_hallway)
   end
 end
 
--- Gives { crowd, zone, walkers, stuck, rate, seconds }, where `seconds` is ample for all to arrive. Each walker's `data` is its goal.
+-- Gives { crowd, zone, walkers, stuck, rate, seconds }, where `seconds` is ample for all to arrive.
+-- Each walker's `data` is its goal.
 function traffic.generate(seed, most_walkers)
   local dice = random(seed * 7919)
   local unit = dice.pick { 0.01, 0.4, 0.4, 16 }
