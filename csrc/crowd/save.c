@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define FIELD_SINCE(version, name, type, least, most)                                                                  \
-    { offsetof(ProwlAgent, name), PROWL_FIELD_##type, least, most, version }
+    { offsetof(ProwlAgent, name), least, most, PROWL_FIELD_##type, version }
 #define FIELD(name, type, least, most) FIELD_SINCE(1, name, type, least, most)
 #define FASTEST (4 * PROWL_LARGEST_SETTING)
 #define FARTHEST (4 * PROWL_MAX_COORDINATE)

@@ -25,8 +25,8 @@ typedef enum {
 // A plain field of ProwlAgent, with the range of each of its numbers.
 typedef struct {
     size_t offset;
-    ProwlSavedType type;
     double least, most;
+    ProwlSavedType type;
     uint32_t since; // the first version that has it
 } ProwlSavedField;
 

@@ -23,27 +23,28 @@ typedef struct {
     int32_t leader;            // the index of the agent that it follows or pursues, or PROWL_NONE
     const ProwlPresence *self; // as the others see it
     float seconds;
-    bool looks; // in this step, as it does a few times a second
 
     vec2s course;       // the direction that its route or its driver asks for
     float course_speed; // and the speed
-    bool is_hemmed;     // there is no room for it to swing out
     vec2s wish;         // the velocity that it would like, all things considered
 
-    ProwlLimit *limits; // with room for the contacts and the walls
+    ProwlLimit *limits;              // with room for the contacts and the walls
+    const ProwlPresence *opponent;   // one who comes the other way, and to whom it defers; or NULL
+    const ProwlPresence *obstructer; // the nearest in its way who should make room; or NULL
+    uint64_t rival;                  // the best rank of its own priority that it touches
     int limit_count;
+    float obstructer_gap;
+    float gridlock; // the least of those travellers for whom it waits, and its own
+
+    bool looks;      // in this step, as it does a few times a second
+    bool is_hemmed;  // there is no room for it to swing out
     bool is_at_door; // and waits for it to open
     bool has_landed; // on the end of its route
     bool hit_wall;
     bool is_hurried; // it gave way to a traveller
     bool gave_way, is_overlapping;
-    const ProwlPresence *opponent;   // one who comes the other way, and to whom it defers; or NULL
-    bool is_queuing;                 // a traveller who goes first is in its way
-    const ProwlPresence *obstructer; // the nearest in its way who should make room; or NULL
-    float obstructer_gap;
-    bool is_outranked; // somebody in its way need not
-    float gridlock;    // the least of those travellers for whom it waits, and its own
-    uint64_t rival;    // the best rank of its own priority that it touches
+    bool is_queuing;   // a traveller who goes first is in its way
+    bool is_outranked; // somebody in its way need not make room
     bool meets_queue;  // one who is queued is in its way
     bool meets_mate;   // it has run into one who settled at the same goal
 } ProwlAgentStep;

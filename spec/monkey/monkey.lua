@@ -179,7 +179,7 @@ function Monkey:arguments(entry, subject)
     subject = subject or self:find(entry.kind)
     arguments = { subject, n = 1 }
   end
-  if entry.name == "Agent:finish_link" then pcall(self.lure_onto_link, self, subject) end
+  if entry.name:find "^Agent:%a+_link$" then pcall(self.lure_onto_link, self, subject) end
   for _, maker in ipairs(calls[entry.name] or {}) do
     self.subject = subject
     self.dimensions = subject and self.dimensions_of[subject] or self.stage.dimensions
