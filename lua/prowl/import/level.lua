@@ -159,7 +159,7 @@ function level.load(source, options, ...)
   local zone, fog = read_level.zone, nil
   if given.fog then
     local settings = data.merged(
-      { cell_size = read_level.unit / 2 },
+      { cell_size = read_level.unit / 2, margin = zone:info().dimensions == 2 and read_level.unit or nil },
       given.fog ~= true and given.fog or {},
       { zone = zone }
     )
