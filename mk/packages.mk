@@ -1,5 +1,5 @@
 # make dist-love, dist-android and dist-defold write packages under build/dist, and make release writes them all.
-# make test-packages tries each. test-packages-all adds every platform, and the other ways to install the rock.
+# make test-packages tries each. test-packages-all adds every platform, Android, and the other ways to install the rock.
 PACKAGES += zip
 DEVELOPER_PACKAGES += luarocks git unzip love clang cmake llvm
 DIST := build/dist
@@ -89,7 +89,7 @@ tidy/packaging/%: TIDY_FLAGS += -Ipackaging/test/defold
 tidy/packaging/%: LUA_CFLAGS = $(shell $(PKG_CONFIG) --cflags lua5.1)
 
 test-packages test-packages-all: $(AFTER_SETUP)
-	@set -e; for check in install dist-love dist-defold dist-android rock; do echo "Packages: $$check"; \
+	@set -e; for check in install dist-love dist-defold rock $(if $(filter %-all,$@),dist-android); do echo "Packages: $$check"; \
 	  $(MAKE) --no-print-directory test-$$check $(if $(filter %-all,$@),,QUICK=1 LOVE_PLATFORMS=host); done
 
 test-rock:

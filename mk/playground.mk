@@ -10,6 +10,8 @@ export NODE_PATH := $(NODE_PATH):/usr/share/nodejs
 playground: playground-page
 	@node playground/serve.js $(PLAYGROUND) $(PORT)
 
+DEVELOPER_PACKAGES += $(PLAYGROUND_PACKAGES) chromium
+
 setup-playground: $(AFTER_SETUP_RELEASE)
 	@tools/install-packages $(sort $(PACKAGES) $(PLAYGROUND_PACKAGES))
 
@@ -30,7 +32,7 @@ dist-playground: playground-page
 	@mkdir -p $(DIST) && $(call zip_package,$(PLAYGROUND),prowl-playground)
 
 test-playground: playground-page
-	@tools/install-packages chromium
+	@$(call need_program,$${CHROMIUM:-chromium},chromium)
 	@node --test playground/test.js
 
 tidy/playground/host.c: TIDY_FLAGS += -target wasm32-unknown-emscripten --sysroot=$$(em-config CACHE)/sysroot \
