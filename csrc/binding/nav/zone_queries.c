@@ -106,7 +106,7 @@ static int zone_random_point(lua_State *L) {
     ProwlPoint near, point;
     if (found[NEAR]) {
         near = prowl_read_point(L, found[NEAR], "near", box->frame);
-        options.near = &near;
+        options.around = &near;
     }
     ProwlStatus status = prowl_zone_random_point((ProwlZone *)prowl_object(L, box), &options, &point);
     return status == PROWL_OK ? prowl_push_point(L, box->frame, point) : prowl_push_failure(L, status, NULL);

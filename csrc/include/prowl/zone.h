@@ -114,10 +114,10 @@ PROWL_API ProwlStatus prowl_zone_raycast(const ProwlZone *zone, ProwlPoint from,
 PROWL_API ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWallHit *hit);
 
 typedef struct {
-    const ProwlPoint *near; // NULL for anywhere
-    double radius;          // about `near`, seen from above; it may be infinite
-    int32_t group;          // -1 for any
-    uint64_t *state;        // of the random numbers, where any value is a good seed; NULL for the zone's own
+    const ProwlPoint *around; // NULL for anywhere
+    double radius;            // about that point, seen from above; it may be infinite
+    int32_t group;            // -1 for any
+    uint64_t *state;          // of the random numbers, where any value is a good seed; NULL for the zone's own
 } ProwlRandomOptions;
 
 // Uniform by area, among the points that can be reached from `near`. PROWL_OFF_MESH if there is none.

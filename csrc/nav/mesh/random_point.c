@@ -184,14 +184,14 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
         if (pool.piece == zone->groups.count) return PROWL_OFF_MESH;
     }
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (options->near) {
-        if (prowl_zone_locate(zone, &zone->plain, *options->near, prowl_zone_default_snap(zone), places) == 0) {
+    if (options->around) {
+        if (prowl_zone_locate(zone, &zone->plain, *options->around, prowl_zone_default_snap(zone), places) == 0) {
             return PROWL_OFF_MESH;
         }
         int32_t piece = pool.mesh->triangles.items[places[0].triangle].piece;
         if (pool.piece != PROWL_NONE && pool.piece != piece) return PROWL_OFF_MESH;
         pool.piece = piece;
-        pool.centre = prowl_ground(*options->near);
+        pool.centre = prowl_ground(*options->around);
         pool.radius = options->radius;
     }
     ProwlStatus status = draw_from_base(zone, &pool, random, point);
@@ -203,7 +203,7 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
         *point = draw(&pool, random);
         if (is_in_circle(&pool, *point)) return PROWL_OK;
     }
-    if (!options->near) return PROWL_OFF_MESH;
+    if (!options->around) return PROWL_OFF_MESH;
     *point = places[0].point;
     return PROWL_OK;
 }
