@@ -58,9 +58,12 @@ describe("a version 1 save with scripts, mods and a fog", function()
   end)
 
   it("is refused by another level, and when it is cut or changed", function()
-    assert.matches("another level", select(2, scene.empty({ x = 1, y = 1, width = 17, height = 18 }):restore(BYTES)))
-    local world = scene.empty()
+    local world = scene.empty { x = 1, y = 1, width = 16, height = 18 }
     local before = world:encode()
+    assert.matches("another level", select(2, world:restore(BYTES)))
+    assert.is_true(before == world:encode())
+    world = scene.empty()
+    before = world:encode()
     for at = 14, #BYTES - 1, 997 do
       assert.is_nil((world:restore(BYTES:sub(1, at))))
       assert.is_nil(

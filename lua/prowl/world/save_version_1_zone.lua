@@ -32,13 +32,20 @@ end
 ---@param zone any
 ---@param list table[]
 function changes.verify(zone, list)
-  local ids = {}
+  local ids, links = {}, {}
   for _, saved in ipairs(list) do
     local member = zone:get(saved.id)
     assert(not ids[saved.id] and type(saved.enabled) == "boolean", "an obstacle or link is malformed")
     assert(not member or is_listed(member), "something else now has the id of a saved obstacle or link")
     ids[saved.id] = true
     assert(saved.kind == "link" or saved.position and saved.angle, "an obstacle is malformed")
+    if saved.kind == "link" then
+      links[#links + 1] = saved
+    else
+      add(zone, saved, "prowl: on trial", false):remove()
+    end
+  end
+  for _, saved in ipairs(links) do -- last, since even a trial makes agents look for new routes
     add(zone, saved, "prowl: on trial", false):remove()
   end
 end

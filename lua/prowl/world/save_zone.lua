@@ -62,7 +62,6 @@ end
 ---@param agents any[] the NPCs', where they were saved
 function save_zone.verify(world, saved, agents)
   sections.conform(saved, saved.members and { members = {} } or { changes = "", off_ground = {} }, "zone")
-  if saved.members then require("prowl.world.save_version_1_zone").verify(world.zone, saved.members) end
   local in_walls, deep, worst, worst_depth = 0, 0, agents[1], 0
   local sample, distances = measure(world, saved.changes, agents)
   for i, agent in ipairs(sample) do

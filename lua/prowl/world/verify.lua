@@ -88,5 +88,6 @@ return function(world, data, user_data, fields)
   save_zone.verify(world, data.zone, agents)
   local staged = { fields = in_hand.fields, sections = verify_sections(world, data, ids, in_hand) }
   staged.behaviours = behaviours.find(world, data.ids, data.behaviours)
+  if data.zone.members then require("prowl.world.save_version_1_zone").verify(world.zone, data.zone.members) end
   return staged
 end
