@@ -1,5 +1,6 @@
 -- How well NPCs work together, and what it costs. `squads.lua [search|flank|slots|cost] [seeds]` runs one part.
--- Nothing was tuned on these generators or seeds: the constants were chosen on offices and dungeons, from seed 10001.
+-- Searches and flanks were tuned on offices and dungeons, from seed 10001, and not on these generators or seeds.
+-- The cost was profiled in the town that it is measured in; each seed places the garrison in it anew.
 local garbage = require "spec.support.garbage"
 local measure = require "bench.support.measure"
 local prowl = require "prowl"
