@@ -16,6 +16,7 @@ static ProwlVector small_direction(double angle) {
     double squared = angle * angle;
     double cosine = 1;
     double sine = 1;
+#pragma GCC unroll 9
     for (int term = SINE_TERMS; term > 0; term--) {
         cosine = 1 - cosine * (squared / ((2 * term - 1) * (2 * term)));
         sine = 1 - sine * (squared / ((2 * term) * (2 * term + 1)));
@@ -39,6 +40,7 @@ static double small_arctangent(double slope) {
     double quarter = half / (1 + sqrt(1 + half * half));
     double squared = quarter * quarter;
     double sum = 0;
+#pragma GCC unroll 13
     for (int term = ARCTANGENT_TERMS; term >= 0; term--) sum = 1.0 / (2 * term + 1) - squared * sum;
     return 4 * quarter * sum;
 }

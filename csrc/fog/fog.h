@@ -39,6 +39,7 @@ typedef struct {
     ProwlEye eye; // blind unless it is an explorer
     ProwlMaskKey mask;
     double clear_squared; // the square of a distance from the mask's eye within which nothing blocks; 0 if unknown
+    int32_t located;      // a hint for prowl_scene_locate_eye
 
     // A stalker's.
     ProwlStalkerState state;      // from the last update that has taken effect
@@ -278,7 +279,7 @@ bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cel
 ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
                              ProwlHandle *member, ProwlError *error);
 void prowl_fog_free_member(ProwlFogMember *member);
-void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member);
+void prowl_fog_follow_carriers(ProwlFog *fog);
 void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member);
 void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
                         ProwlPoint position);
@@ -296,7 +297,7 @@ static inline bool prowl_fog_is_exact(const ProwlFog *fog) { return fog->definit
 
 // masks.c
 // For an explorer whose eye is open.
-ProwlMaskKey prowl_mask_key(const ProwlFog *fog, const ProwlFogMember *member);
+ProwlMaskKey prowl_mask_key(const ProwlFog *fog, ProwlFogMember *member);
 // Fills the masks of `mask_jobs` in the log, which has room for them. False when memory runs out.
 bool prowl_fog_make_masks(ProwlFog *fog);
 
@@ -309,7 +310,7 @@ bool prowl_cast_past(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, Pr
 ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double height);
 // These two take in the zone, the terrain and the edits.
 bool prowl_fog_line_is_clear(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
-bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, const ProwlFogMember *stalker);
+bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, int32_t located, const ProwlFogMember *stalker);
 
 // questions.c. Finds which teams see each stalker, by exact lines, and leaves that in the index.
 // False when memory runs out.

@@ -159,12 +159,12 @@ static bool may_be_building(const ProwlFog *fog, const ProwlFogMember *stalker) 
     return fog->definition.zone->obstacles.count > 0 && !stalker->settings.carrier.type;
 }
 
-bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, const ProwlFogMember *stalker) {
+bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, int32_t located, const ProwlFogMember *stalker) {
     const ProwlFogSettings *settings = &stalker->settings;
     ProwlFigure figure = {settings->position, settings->height, settings->radius};
     ProwlPoint middle = prowl_lift(prowl_ground(figure.feet), figure.feet.height + figure.height / 2);
     if (!fog->scene) return prowl_fog_line_is_clear(fog, eye, middle);
-    ProwlViewer viewer = {eye, fog->is_edited ? prowl_fog_lets_through : NULL, (void *)fog};
+    ProwlViewer viewer = {eye, fog->is_edited ? prowl_fog_lets_through : NULL, (void *)fog, NULL, located};
     if (prowl_scene_shows(fog->scene, &viewer, &figure)) return true;
     if (fog->has_cleared && prowl_fog_edits_between(fog, eye, middle) == PROWL_EDITS_OPEN) return true;
     Building building = {fog, stalker};

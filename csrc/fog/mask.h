@@ -10,7 +10,8 @@ typedef struct {
     ProwlPoint from;
     ProwlEyeView view; // of the floor in hand
     int floor;
-    int own_floor; // the only one that a fog without its zone can tell anything about
+    int32_t located; // as a viewer's
+    int own_floor;   // the only one that a fog without its zone can tell anything about
 
     // For rays. The bits are laid out as one floor of the view.
     uint64_t *known; // the cells of the floor in hand that need no ray

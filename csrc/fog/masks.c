@@ -46,7 +46,7 @@ static NearbyObstacles look_around(const ProwlFog *fog, ProwlCellBox area) {
 }
 
 // In basic mode an eye looks from the middle of its cell, unless a wall or a drop is between them.
-static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, const ProwlFogMember *member) {
+static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, ProwlFogMember *member) {
     const ProwlEye *eye = &member->eye;
     ProwlPoint middle = prowl_lift(prowl_fog_sample(fog, eye->x, eye->y), feet.height);
     if (!fog->scene) return middle;
@@ -66,10 +66,14 @@ static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, const ProwlFogMe
     ProwlPoint from = prowl_lift(prowl_ground(feet), feet.height + fog->eye_height / 2);
     ProwlPoint to = prowl_lift(prowl_ground(middle), middle.height + fog->eye_height / 2);
     ProwlRayHit hit;
-    return prowl_scene_cast(fog->scene, from, to, &hit) ? feet : middle;
+    member->located = prowl_scene_locate_eye(fog->scene, from, member->located);
+    ProwlWalkVerdict verdict = prowl_walk_sight(fog->scene, member->located, from, to);
+    if (verdict == PROWL_WALK_UNSURE) return prowl_scene_cast(fog->scene, from, to, &hit) ? feet : middle;
+    PROWL_ASSERT(prowl_scene_cast(fog->scene, from, to, &hit) == (verdict == PROWL_WALK_BLOCKED));
+    return verdict == PROWL_WALK_BLOCKED ? feet : middle;
 }
 
-ProwlMaskKey prowl_mask_key(const ProwlFog *fog, const ProwlFogMember *member) {
+ProwlMaskKey prowl_mask_key(const ProwlFog *fog, ProwlFogMember *member) {
     const ProwlEye *eye = &member->eye;
     const ProwlSight *sight = &member->settings.sight;
     ProwlMaskKey key = {{0}};
@@ -112,6 +116,7 @@ static bool fill_outline(const ProwlMaskMaker *mask, ProwlViewOutline *outline) 
     ProwlViewCone cone = {mask->from, 0, 0, 2 * PROWL_PI, true, !fog->is_from_zone};
     cone.radius = prowl_max(prowl_max(mask->from.x - bounds.min.x, bounds.max.x - mask->from.x),
                             prowl_max(mask->from.y - bounds.min.y, bounds.max.y - mask->from.y));
+    cone.located = mask->located;
     if (!prowl_scene_outline(fog->scene, &cone, outline)) return false;
     if (outline->points.count == 0) return true;
     ProwlVector last = prowl_fog_among_samples(fog, prowl_array_last(&outline->points));
@@ -238,6 +243,7 @@ static bool make_mask(const ProwlFog *fog, ProwlFogMember *member, uint64_t *wor
     int32_t size = prowl_eye_view_size(&mask.view);
     int floors = fog->floors.bands.count;
     mask.view.words = words;
+    if (fog->scene) mask.located = member->located = prowl_scene_locate_eye(fog->scene, mask.from, member->located);
     mask.own_floor = prowl_floor_of(&fog->floors.bands, key->feet.height);
     if (!prowl_array_reserve(&scratch->words, 3 * (int64_t)size) ||
         !fill_open_cells(&mask, key, scratch->words.items, &scratch->outline)) {

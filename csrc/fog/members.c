@@ -17,12 +17,13 @@ static inline void note_change(ProwlFog *fog, ProwlFogMember *member) {
     if (member->settings.role == PROWL_ROLE_STALKER) fog->index.is_current = false;
 }
 
-void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member) {
+// `fellow` is NULL, or a member that has just followed the same carrier.
+static void follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *fellow) {
     ProwlFogSettings *settings = &member->settings;
     ProwlCarrier carrier = settings->carrier;
-    ProwlPoint position = settings->position;
-    double heading = settings->sight.heading;
-    if (!carrier.type->locate(carrier.owner, carrier.handle, &position, &heading)) {
+    ProwlPoint position = (fellow ? fellow : settings)->position;
+    double heading = (fellow ? fellow : settings)->sight.heading;
+    if (!fellow && !carrier.type->locate(carrier.owner, carrier.handle, &position, &heading)) {
         hold_carrier(settings, (ProwlCarrier){0});
         settings->absent = true;
     } else if (prowl_same_place(prowl_ground(position), prowl_ground(settings->position)) &&
@@ -34,12 +35,26 @@ void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member) {
     note_change(fog, member);
 }
 
+// A body's stalker and explorer are usually neighbours, and then their carrier is asked once.
+void prowl_fog_follow_carriers(ProwlFog *fog) {
+    const ProwlFogSettings *last = NULL;
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        ProwlFogMember *member = &fog->members.items[slot];
+        const ProwlCarrier *carrier = &member->settings.carrier;
+        if (!carrier->type) continue;
+        bool is_same = last && last->carrier.type == carrier->type && last->carrier.owner == carrier->owner &&
+                       prowl_same_handle(last->carrier.handle, carrier->handle);
+        follow_carrier(fog, member, is_same ? last : NULL);
+        last = &member->settings;
+    }
+}
+
 static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *settings) {
     member->eye_changed |= settings->role == PROWL_ROLE_EXPLORER && settings->team != member->settings.team;
     hold_carrier(&member->settings, settings->carrier);
     member->settings = *settings;
     note_change(fog, member);
-    if (settings->carrier.type) prowl_fog_follow_carrier(fog, member);
+    if (settings->carrier.type) follow_carrier(fog, member, NULL);
 }
 
 // A stalker's team needs no planes.

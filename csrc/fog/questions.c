@@ -12,6 +12,7 @@ typedef struct {
     ProwlPoint feet;
     bool is_absent, has_point;
     ProwlPoint point; // of the eye, found when it is first needed
+    int32_t located;  // as a viewer's; until then, a hint
 } Watcher;
 
 static uint64_t view_of_eye(const void *context, int32_t x, int32_t y, uint64_t wanted) {
@@ -37,7 +38,10 @@ static bool is_in_range(const Watcher *watcher, ProwlVector place, double radius
 }
 
 static ProwlPoint eye_point(Watcher *watcher) {
-    if (!watcher->has_point) watcher->point = prowl_fog_eye_above(watcher->fog, watcher->feet, watcher->sight->height);
+    if (watcher->has_point) return watcher->point;
+    const ProwlScene *scene = watcher->fog->scene;
+    watcher->point = prowl_fog_eye_above(watcher->fog, watcher->feet, watcher->sight->height);
+    if (scene && watcher->located) watcher->located = prowl_scene_locate_eye(scene, watcher->point, watcher->located);
     watcher->has_point = true;
     return watcher->point;
 }
@@ -51,7 +55,9 @@ static bool sees_stalker(Watcher *watcher, const ProwlFogMember *stalker) {
         !is_in_range(watcher, prowl_ground(stalker->settings.position), stalker->settings.radius)) {
         return false;
     }
-    return watcher->eye->ignores_walls || prowl_fog_body_shows(fog, eye_point(watcher), stalker);
+    if (watcher->eye->ignores_walls) return true;
+    ProwlPoint eye = eye_point(watcher);
+    return prowl_fog_body_shows(fog, eye, watcher->located, stalker);
 }
 
 // In 3D a point near the ground is looked for where its cell is: at eye height.
@@ -217,6 +223,7 @@ bool prowl_fog_watch_stalkers(ProwlFog *fog) {
         if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent) continue;
         if (audience == index->teams && (audience & (audience - 1)) == 0) continue;
         Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, member->settings.position};
+        watcher.located = member->located;
         find_near(fog, &watcher);
         for (int32_t i = 0; i < index->found.count; i++) {
             ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];

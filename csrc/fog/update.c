@@ -208,10 +208,7 @@ static void drop_events(ProwlFog *fog, int32_t count) {
 ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) {
     // Events that came between updates, and that nobody has read, are given with this one.
     drop_events(fog, prowl_most(fog->events_read, fog->events_due));
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        ProwlFogMember *member = &fog->members.items[slot];
-        if (member->settings.carrier.type) prowl_fog_follow_carrier(fog, member);
-    }
+    prowl_fog_follow_carriers(fog);
     bool whole = prowl_fog_follow(fog) && prowl_fog_fit(fog);
     fog->unlogged_seconds += seconds;
     fog->is_behind = true;

@@ -16,6 +16,7 @@ typedef struct {
     ProwlOccluderSet *set; // NULL while counting
     int32_t count, enough;
     bool failed; // memory ran out
+    bool has_stray_walls;
 } BorderMaker;
 
 // Counts a place that is in the region, and says whether to make its occluders.
@@ -66,6 +67,31 @@ bool prowl_clip_to_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlVector
         if (at_to < 0) *leaves = prowl_min(*leaves, at_from / (at_from - at_to));
     }
     return *enters < *leaves;
+}
+
+typedef struct {
+    const ProwlMesh *mesh;
+    ProwlVector from, to;
+    double shares; // of the segment, summed over the triangles under it
+} Coverage;
+
+static bool add_coverage(void *context, int32_t triangle) {
+    Coverage *coverage = (Coverage *)context;
+    double enters = 0, leaves = 1;
+    if (prowl_clip_to_triangle(coverage->mesh, triangle, coverage->from, coverage->to, &enters, &leaves))
+        coverage->shares += leaves - enters;
+    return true;
+}
+
+// Where faces overlap, there is ground twice over just inside a wall.
+static bool stands_on_other_ground(const BorderMaker *maker, ProwlEdge wall) {
+    const ProwlMesh *mesh = maker->mesh;
+    ProwlVector inward = prowl_scale(outward(mesh, wall), -maker->scene->tolerance);
+    Coverage coverage = {mesh, prowl_add(prowl_edge_start(mesh, wall), inward),
+                         prowl_add(prowl_edge_end(mesh, wall), inward), 0};
+    prowl_locator_along(mesh->locator, coverage.from, coverage.to, mesh->tolerance, -INFINITY, INFINITY, add_coverage,
+                        &coverage);
+    return coverage.shares > 1 + 1e-6;
 }
 
 // What lies over a border of a 3D mesh, and beyond it.
@@ -134,7 +160,8 @@ static void add_upright_wall(BorderMaker *maker, ProwlEdge wall, ProwlVector sta
     ProwlPoint skirt[] = {around.end, around.start, left, right};
     if (maker->scene->zone->inset > 0) add_polygon(maker, skirt, 4);
     double top = around.ceiling < INFINITY ? around.ceiling : highest + 1024 * around.reach;
-    if (around.ceiling == INFINITY && around.gap < INFINITY && fabs(around.rise) > CLIFF_SLOPE * around.across) {
+    if (around.ceiling == INFINITY && around.gap < INFINITY &&
+        fabs(around.rise) > CLIFF_SLOPE * prowl_max(around.across, 0)) {
         if (around.rise < 0) return;
         top = around.middle.height + around.rise;
     }
@@ -208,6 +235,7 @@ static bool take_triangle(void *context, int32_t triangle) {
         if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
         if (!takes(maker, prowl_between(prowl_ground(corners[side]), prowl_edge_end(mesh, edge), 0.5)) || has_floor)
             continue;
+        maker->has_stray_walls = maker->has_stray_walls || stands_on_other_ground(maker, edge);
         ProwlEdge next = wall_after(mesh, edge);
         ProwlVector start = real_start(maker, edge), end = real_start(maker, next);
         if (is_flat) {
@@ -239,8 +267,10 @@ int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, int32_t
     return maker.count;
 }
 
-bool prowl_add_borders(const ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set) {
+bool prowl_add_borders(ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set) {
     BorderMaker maker = {scene, prowl_open_ground(scene->zone), region, set};
+    maker.has_stray_walls = !prowl_can_walk_sight(scene);
     take_region(&maker);
+    scene->has_stray_walls = maker.has_stray_walls;
     return !maker.failed;
 }

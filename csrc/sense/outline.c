@@ -89,9 +89,8 @@ static bool take_occluder(void *context, const ProwlPoint corners[3]) {
 
 // Whether the level's walls are just the borders of its ground, and rise past the eye.
 static bool walls_are_borders(const ProwlScene *scene, double height) {
-    const ProwlZone *zone = scene->zone;
-    const ProwlMesh *mesh = prowl_open_ground(zone);
-    return zone->occluders.placements.count == 0 && (zone->sight || zone->inset == 0) && mesh->heights.count == 0 &&
+    const ProwlMesh *mesh = prowl_open_ground(scene->zone);
+    return prowl_walls_are_borders(scene->zone) &&
            (scene->is_flat || (height > mesh->level && height < mesh->level + 1024 * prowl_border_reach(scene)));
 }
 
@@ -144,8 +143,9 @@ static bool take_borders(ProwlOutliner *maker, double reach) {
     const ProwlMesh *mesh = prowl_open_ground(maker->scene->zone);
     ProwlVector eye = prowl_ground(maker->cone.eye);
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (prowl_mesh_locate(mesh, maker->cone.eye, 0, places) != 1 || !prowl_array_resize(&maker->wedges, 3))
-        return false;
+    places[0].triangle = maker->cone.located - 1;
+    if (maker->cone.located == 0 && prowl_mesh_locate(mesh, maker->cone.eye, 0, places) != 1) return false;
+    if (!prowl_array_resize(&maker->wedges, 3)) return false;
     for (int side = 0; side < 3; side++) {
         ProwlEdge edge = prowl_edge(places[0].triangle, side);
         ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), eye),
@@ -211,6 +211,7 @@ static void gather(ProwlOutliner *maker) {
                             has_level ? NULL : take_occluder, take_obstacle, maker);
         if (tries > 0 || (maker->nudge.x == 0 && maker->nudge.y == 0)) break;
         cone->eye = prowl_point_add(cone->eye, prowl_lift(maker->nudge, 0));
+        cone->located = 0;
     }
 }
 

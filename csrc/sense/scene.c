@@ -134,8 +134,18 @@ static bool follow_obstacle(ProwlScene *scene, const ProwlObstacle *obstacle) {
     return true;
 }
 
+static void mark_obstacle(ProwlObstacleMap *map, ProwlBounds bounds) {
+    int last = prowl_map_cell(map, bounds.max.y - map->origin.y);
+    for (int row = prowl_map_cell(map, bounds.min.y - map->origin.y); row <= last; row++)
+        map->rows[row] |= prowl_map_columns(map, bounds);
+}
+
 // Rays read the shapes from the zone, so only their boxes have to be kept up to date.
 static bool follow_obstacles(ProwlScene *scene) {
+    ProwlVector size = prowl_subtract(scene->ground->bounds.max, scene->ground->bounds.min);
+    double side = prowl_max(size.x, size.y);
+    scene->obstacle_map =
+        side > 0 ? (ProwlObstacleMap){scene->ground->bounds.min, 64 / side} : (ProwlObstacleMap){{0, 0}, 1};
     scene->stamp++;
     scene->is_upright = !scene->is_flat && scene->placed.count == 0 && scene->ground->heights.count == 0;
     for (int32_t i = 0; i < scene->zone->obstacles.count; i++) {
@@ -143,6 +153,7 @@ static bool follow_obstacles(ProwlScene *scene) {
         const ProwlShape *shape = &obstacle->shape;
         if (!obstacle->enabled) continue;
         if (!follow_obstacle(scene, obstacle)) return false;
+        mark_obstacle(&scene->obstacle_map, obstacle->bounds);
         scene->is_upright &=
             shape->sight_depth == 0 && (shape->see_through || (isinf(shape->bottom) && isinf(shape->top)));
     }
@@ -228,6 +239,7 @@ bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max
         scene, prowl_scene_point(scene, min), prowl_scene_point(scene, max), visit_occluder, visit_obstacle, context,
         true};
     ProwlBounds bounds = {prowl_ground(min), prowl_ground(max)};
+    if (!visit_occluder && !prowl_may_hold_obstacle(scene, bounds)) return true;
     if (visit_occluder || scene->zone->obstacles.count > FEW_OBSTACLES) {
         prowl_locator_overlap(&scene->index, bounds, visit_item, &query);
         return query.goes_on;

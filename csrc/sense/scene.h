@@ -23,6 +23,13 @@ typedef struct {
     uint32_t stamp;
 } ProwlSceneSlot;
 
+// A coarse picture of where obstacles are, laid over the ground's bounds. Its outer cells reach without end.
+typedef struct {
+    ProwlVector origin;
+    double cells_per_unit;
+    uint64_t rows[64];
+} ProwlObstacleMap;
+
 struct ProwlScene {
     const ProwlZone *zone;
     bool is_flat;
@@ -34,10 +41,12 @@ struct ProwlScene {
     ProwlIndices placed; // the placements' parts, by rising key
     ProwlBorderRegion *regions;
     int32_t region_count;
-    bool has_level;     // the zone has occluders of its own, besides those of its pieces
-    bool is_upright;    // in 3D, all that blocks is one level floor and walls without a top that stand on it
-    bool has_clearings; // it has both occluders and added ground
+    bool has_level;       // the zone has occluders of its own, besides those of its pieces
+    bool is_upright;      // in 3D, all that blocks is one level floor and walls without a top that stand on it
+    bool has_stray_walls; // a wall has been made that was off its border, or that stood on other ground
+    bool has_clearings;   // it has both occluders and added ground
     PROWL_ARRAY(ProwlSceneSlot) slots;
+    ProwlObstacleMap obstacle_map;
     uint32_t stamp;
     bool is_current; // with the zone at these revisions:
     const ProwlMesh *ground;
@@ -53,6 +62,12 @@ static inline const ProwlMesh *prowl_open_ground(const ProwlZone *zone) {
     return zone->sight ? zone->sight : &zone->base;
 }
 
+// Whether the level's walls are just the borders of its ground, which is all at one height.
+static inline bool prowl_walls_are_borders(const ProwlZone *zone) {
+    return zone->occluders.placements.count == 0 && (zone->sight || zone->inset == 0) &&
+           prowl_open_ground(zone)->heights.count == 0;
+}
+
 // The same as prowl_zone_scene, for the queries that keep working memory in the scene.
 ProwlScene *prowl_update_scene(ProwlZone *zone);
 
@@ -62,6 +77,25 @@ static inline const ProwlObstacle *prowl_scene_obstacle(const ProwlScene *scene,
 
 static inline ProwlPoint prowl_scene_point(const ProwlScene *scene, ProwlPoint point) {
     return (ProwlPoint){point.x, point.y, scene->is_flat ? 0 : point.height};
+}
+
+static inline int prowl_map_cell(const ProwlObstacleMap *map, double offset) {
+    return (int)prowl_clamp(offset * map->cells_per_unit, 0, 63);
+}
+
+static inline uint64_t prowl_map_columns(const ProwlObstacleMap *map, ProwlBounds bounds) {
+    return ~(uint64_t)0 << prowl_map_cell(map, bounds.min.x - map->origin.x) &
+           ~(uint64_t)0 >> (63 - prowl_map_cell(map, bounds.max.x - map->origin.x));
+}
+
+// False only if no obstacle's bounds overlap these.
+static inline bool prowl_may_hold_obstacle(const ProwlScene *scene, ProwlBounds bounds) {
+    const ProwlObstacleMap *map = &scene->obstacle_map;
+    int first = prowl_map_cell(map, bounds.min.y - map->origin.y),
+        last = prowl_map_cell(map, bounds.max.y - map->origin.y);
+    uint64_t bits = map->rows[first] | map->rows[last] | map->rows[(first + last) / 2];
+    for (int row = first + 1; last - first > 2 && row < last; row++) bits |= map->rows[row];
+    return (bits & prowl_map_columns(map, bounds)) != 0;
 }
 
 // Offers the fixed occluders and the obstacles that may overlap a box, until either visitor gives false. Gives false if
@@ -115,8 +149,8 @@ bool prowl_visit_uncleared(void *context, const ProwlPoint corners[3]);
 // borders.c: the occluders that stand in for a level, in a region of a zone's ground.
 // Counts the places by which they belong to regions, and stops once it has `enough`.
 int32_t prowl_count_borders(const ProwlScene *scene, ProwlBounds region, int32_t enough);
-// Adds them to a set. False when memory runs out.
-bool prowl_add_borders(const ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set);
+// Adds them to a set, and notes any stray wall. False when memory runs out.
+bool prowl_add_borders(ProwlScene *scene, ProwlBounds region, ProwlOccluderSet *set);
 // How far from a change to the ground they may differ.
 static inline double prowl_border_reach(const ProwlScene *scene) {
     return scene->is_flat ? 2 * scene->zone->inset : 8 * scene->body_radius;
@@ -125,7 +159,19 @@ static inline double prowl_border_reach(const ProwlScene *scene) {
 bool prowl_clip_to_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlVector from, ProwlVector to, double *enters,
                             double *leaves);
 
-// sight.c: as prowl_scene_settle, for any point whose height is within `margin` of the zone's ground.
+// walk.c
+typedef enum { PROWL_WALK_UNSURE, PROWL_WALK_CLEAR, PROWL_WALK_BLOCKED } ProwlWalkVerdict;
+
+static inline bool prowl_can_walk_sight(const ProwlScene *scene) {
+    return !scene->has_stray_walls && prowl_walls_are_borders(scene->zone);
+}
+// `located` is as a viewer's. A line is clear only if nothing blocks or conceals it.
+ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point);
+
+// sight.c
+// A ProwlObstacleVisitor that goes on past those that neither block nor conceal.
+bool prowl_is_clear_obstacle(void *context, const ProwlObstacle *obstacle);
+// As prowl_scene_settle, for any point whose height is within `margin` of the zone's ground.
 ProwlPoint prowl_settle_within(const ProwlScene *scene, ProwlPoint point, double margin);
 
 #endif

@@ -4,6 +4,7 @@
 typedef struct {
     ProwlRay ray;
     double clarity;
+    int32_t located; // as a viewer's
 } SightRay;
 
 static bool blocks_sight(const ProwlCrossing *crossing) {
@@ -23,10 +24,17 @@ static SightRay sight_ray(const ProwlScene *scene, ProwlPoint eye) {
     return (SightRay){{scene, eye, eye, dim_sight, true}, 1};
 }
 
-static double look_at(SightRay *sight, ProwlPoint point) {
+static double trace_to(SightRay *sight, ProwlPoint point) {
     sight->ray.to = point;
     sight->clarity = 1;
     return prowl_trace(&sight->ray) ? sight->clarity : 0;
+}
+
+static double look_at(SightRay *sight, ProwlPoint point) {
+    ProwlWalkVerdict verdict = prowl_walk_sight(sight->ray.scene, sight->located, sight->ray.from, point);
+    if (verdict == PROWL_WALK_UNSURE) return trace_to(sight, point);
+    PROWL_ASSERT(trace_to(sight, point) == (verdict == PROWL_WALK_CLEAR));
+    return verdict == PROWL_WALK_CLEAR;
 }
 
 double prowl_scene_clarity(const ProwlScene *scene, ProwlPoint eye, ProwlPoint point) {
@@ -112,7 +120,7 @@ static bool misses_box(void *context, const ProwlPoint corners[3]) {
     return prowl_misses_box(corners, box->corner_count, box->min, box->max);
 }
 
-static bool is_clear_obstacle(void *context, const ProwlObstacle *obstacle) {
+bool prowl_is_clear_obstacle(void *context, const ProwlObstacle *obstacle) {
     (void)context;
     return obstacle->shape.see_through && obstacle->shape.sight_depth == 0;
 }
@@ -121,7 +129,7 @@ bool prowl_scene_is_empty(const ProwlScene *scene, ProwlBounds bounds, double lo
     bounds = prowl_bounds_grown(bounds, 2 * scene->tolerance);
     EmptyBox box = {prowl_scene_point(scene, prowl_lift(bounds.min, low)),
                     prowl_scene_point(scene, prowl_lift(bounds.max, high)), scene->is_flat ? 2 : 3};
-    return prowl_scene_overlap(scene, box.min, box.max, misses_box, is_clear_obstacle, &box);
+    return prowl_scene_overlap(scene, box.min, box.max, misses_box, prowl_is_clear_obstacle, &box);
 }
 
 // A point of a body, as the eye faces it: so many radii to the side, and such a share of the height up.
@@ -150,6 +158,7 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
     if (figure->radius == 0 && (scene->is_flat || figure->height == 0)) count = 1;
     ProwlPoint core = prowl_point_raised(figure->feet, points[0].up * figure->height);
     SightRay sight = sight_ray(scene, viewer->eye), limb = sight_ray(scene, core);
+    sight.located = viewer->located;
     ProwlVector aside = {0, 0};
     int is_free = -1; // whether nothing stands within the body; found when first needed
     double total = 0;
@@ -187,7 +196,10 @@ double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, 
 }
 
 bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
-    return look_over(scene, viewer, figure, false) > 0;
+    ProwlPoint core = prowl_point_raised(figure->feet, (scene->is_flat ? DISC : CYLINDER)[0].up * figure->height);
+    ProwlWalkVerdict verdict = prowl_walk_sight(scene, viewer->located, viewer->eye, core);
+    PROWL_ASSERT(verdict != PROWL_WALK_CLEAR || prowl_scene_clarity(scene, viewer->eye, core) == 1);
+    return (verdict == PROWL_WALK_CLEAR && !viewer->test) || look_over(scene, viewer, figure, false) > 0;
 }
 
 // Rows of points across the cylinder, from the top down. The top row is at the far and the near rim too, since an eye

@@ -107,11 +107,16 @@ static bool other_explorer_watches(void *context, int team, ProwlPoint point) {
 
 // Notes which body each member of the fog belongs to. Gives the number of those members.
 static int32_t read_members(ProwlWorldSenses *senses, uint64_t *teams) {
+    enum { LOOK_AHEAD = 8 };
     const ProwlFog *fog = fog_of(senses);
     int32_t count = 0;
     for (int32_t i = 0; i < senses->body_of_member.count; i++) senses->body_of_member.items[i] = PROWL_NOBODY;
     for (int32_t i = 0; i < senses->ties.count; i++) {
         const ProwlBodyTie *tie = &senses->ties.items[i];
+        if (i + LOOK_AHEAD < senses->ties.count) { // the handles lie all over Lua's heap
+            __builtin_prefetch(tie[LOOK_AHEAD].explorer.box);
+            __builtin_prefetch(tie[LOOK_AHEAD].stalker.box);
+        }
         prowl_senses_follow_explorer(senses, i);
         *teams |= (uint64_t)1 << prowl_perception_settings(senses->perception, i)->team;
         senses->shown_to.items[i] = 0;

@@ -62,7 +62,12 @@ typedef struct {
     ProwlSightTest *test; // may be NULL; it is asked only about lines that the scene leaves open
     void *context;
     ProwlSightTest *opens; // may be NULL; it is asked about lines that the scene blocks, and may let them through
+    int32_t located;       // 0, or what prowl_scene_locate_eye gave for this eye in the scene as it now is
 } ProwlViewer;
+
+// Finds an eye on the ground, which makes looking from it quicker and changes no result. 0 where it would not help.
+// `hint` may be any number; an earlier answer for a place nearby saves time.
+PROWL_API int32_t prowl_scene_locate_eye(const ProwlScene *scene, ProwlPoint eye, int32_t hint);
 
 // The share of a body that shows, from 0 to 1, thinned by concealment. Parts that poke through a wall do not show.
 PROWL_API double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure);
@@ -78,6 +83,7 @@ typedef struct {
     double heading, angle; // the cone's middle and its full width, in radians; 2 pi or more sees all round
     bool has_square_rim;   // the view ends at or past the square round the circle, for a caller that clips it
     bool ignores_level;    // only obstacles and shut doors block
+    int32_t located;       // as a viewer's
 } ProwlViewCone;
 
 // A zeroed outline is empty; it owns its memory, and may be filled again and again.

@@ -38,8 +38,14 @@ static void mark_goal(ProwlSearchState *state) {
 // anyway.
 static inline bool is_dead_end(const ProwlGraph *graph, const ProwlSearchNode *reached) {
     if (reached->is_marked || reached->limit == PROWL_ANY_BEND) return false;
-    ProwlSegments onward = prowl_graph_cached(graph, reached->detail, reached->limit, INFINITY);
-    return onward.items && (onward.count == 0 || onward.items[0].bend > reached->limit);
+    ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[reached->detail], __ATOMIC_ACQUIRE);
+    if (!header || header->bend < reached->limit || header->range < INFINITY) return false;
+    if (header->count > 0 && ((const ProwlSegment *)(header + 1))->bend <= reached->limit) return false;
+    if (__atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision) return true;
+    // Where something moves at every frame, most ports are out of date and few have changed.
+    ProwlBends stale = prowl_graph_stale_bends(graph, reached->detail, header);
+    if (stale.least > stale.most) __atomic_store_n(&header->revision, graph->revision, __ATOMIC_RELAXED);
+    return stale.least > reached->limit;
 }
 
 static inline void arrive(ProwlSearchState *state, int32_t node, ProwlVector place, ProwlSearchNode arrival) {
@@ -115,7 +121,10 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
     state->is_cut_short |= onward.is_cut_short;
     if (onward.count < 0) state->pool.failed = true;
     int32_t i = 0;
-    for (; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
+    for (; !state->bound.landmarks && i < onward.count && onward.items[i].bend <= closed.limit; i++) {
+        __builtin_prefetch(__atomic_load_n(&graph->ports.items[onward.items[i].onward], __ATOMIC_RELAXED));
+    }
+    for (i = 0; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
         ProwlSegment segment = onward.items[i];
         ProwlVector to = prowl_node_place(graph, segment.onward >> 1);
         if (!prowl_goes_on_tautly(segment, closed.detail, closed.limit, from, at, to)) continue;

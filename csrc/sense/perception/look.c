@@ -1,6 +1,8 @@
 // Who has whom in view. A body reads only the subjects and writes only itself, so threads cannot change the result.
 #include "sense/perception/perception.h"
 
+#include "sense/scene.h"
+
 #include <string.h>
 
 enum {
@@ -104,12 +106,17 @@ static void look_at(Look *look, ProwlSighting *sighting) {
     float step = self->step > subject->step ? self->step : subject->step;
     float needed = measures ? (float)subject->state.radius : 0; // its middle is enough to show that it is in sight
     sighting->leeway -= step;
-    if (sighting->leeway <= needed && !is_new && step < INFINITY && (had_leeway || look->is_measuring)) {
+    // Walking one line at every look costs less than finding its leeway.
+    bool wants_leeway = measures || look->is_all_clear != 0 || !prowl_can_walk_sight(look->job->scene);
+    if (wants_leeway && sighting->leeway <= needed && !is_new && step < INFINITY &&
+        (had_leeway || look->is_measuring)) {
         sighting->leeway = find_leeway(look, sighting->subject);
     }
     if (sighting->leeway <= needed) {
         if (!look->has_viewer) {
             look->viewer = prowl_viewer_of(perception, look->job->scene, look->job->other, look->number, &self->state);
+            int32_t *located = &perception->bodies.items[look->number].located;
+            look->viewer.located = *located = prowl_scene_locate_eye(look->job->scene, look->viewer.eye, *located);
             look->has_viewer = true;
         }
         bool shows = !is_new || prowl_exposure_of(look->job->scene, &look->viewer, subject, true) > 0;

@@ -42,6 +42,7 @@ typedef struct {
     double looked_at;
     double interest;       // the range within which it wants to be woken for news; negative for none
     int64_t leeway_update; // the one at which its sightings' leeways hold
+    int32_t located;       // a hint for prowl_scene_locate_eye; it is not saved
     int32_t lead, claim;
     ProwlAttention attention;
     double attends_until; // or 0
