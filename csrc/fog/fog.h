@@ -38,8 +38,9 @@ typedef struct {
     ProwlCellDisc disc;
     ProwlEye eye; // blind unless it is an explorer
     ProwlMaskKey mask;
-    double clear_squared; // the square of a distance from the mask's eye within which nothing blocks; 0 if unknown
-    int32_t located;      // a hint for prowl_scene_locate_eye
+    double clear_squared;   // the square of a distance from the mask's eye within which nothing blocks; 0 if unknown
+    int32_t located;        // a hint for prowl_scene_locate_eye
+    ProwlViewWindow window; // outside which the mask may be untrue
 
     // A stalker's.
     ProwlStalkerState state;      // from the last update that has taken effect
@@ -298,6 +299,10 @@ static inline bool prowl_fog_is_exact(const ProwlFog *fog) { return fog->definit
 // masks.c
 // For an explorer whose eye is open.
 ProwlMaskKey prowl_mask_key(const ProwlFog *fog, ProwlFogMember *member);
+// Whether its mask is true wherever its cone needs it to be.
+bool prowl_mask_covers_cone(const ProwlFogMember *member);
+// Has the explorers near the `changed` bounds look again.
+void prowl_fog_review_masks(ProwlFog *fog);
 // Fills the masks of `mask_jobs` in the log, which has room for them. False when memory runs out.
 bool prowl_fog_make_masks(ProwlFog *fog);
 

@@ -11,7 +11,8 @@ typedef struct {
     ProwlEyeView view; // of the floor in hand
     int floor;
     int32_t located; // as a viewer's
-    int own_floor;   // the only one that a fog without its zone can tell anything about
+    ProwlViewWindow window;
+    int own_floor; // the only one that a fog without its zone can tell anything about
 
     // For rays. The bits are laid out as one floor of the view.
     uint64_t *known; // the cells of the floor in hand that need no ray

@@ -117,6 +117,7 @@ static bool fill_outline(const ProwlMaskMaker *mask, ProwlViewOutline *outline) 
     cone.radius = prowl_max(prowl_max(mask->from.x - bounds.min.x, bounds.max.x - mask->from.x),
                             prowl_max(mask->from.y - bounds.min.y, bounds.max.y - mask->from.y));
     cone.located = mask->located;
+    cone.window = mask->window;
     if (!prowl_scene_outline(fog->scene, &cone, outline)) return false;
     if (outline->points.count == 0) return true;
     ProwlVector last = prowl_fog_among_samples(fog, prowl_array_last(&outline->points));
@@ -216,6 +217,59 @@ static bool draw_outlines(ProwlMaskMaker *mask, uint64_t *room, ProwlViewOutline
     return true;
 }
 
+// A narrow cone needs only part of a mask: itself, with room to turn, and the cells that light its walls.
+static ProwlViewWindow window_for(const ProwlFog *fog, const ProwlEye *eye, int32_t located) {
+    const ProwlVector turn = {0.96, 0.28}; // about 16 degrees
+    ProwlVector right = prowl_turned(eye->right_edge, (ProwlVector){turn.x, -turn.y});
+    ProwlVector left = prowl_turned(eye->left_edge, turn);
+    double sine = prowl_cross(right, left), size = fog->definition.cell_size;
+    if (!located || !fog->is_from_zone || eye->cone != PROWL_CONE_NARROW || sine < 0.1)
+        return (ProwlViewWindow){{0, 0}};
+    // Both sides move out by this many cells.
+    double margin = 1.5 * fog->wall_cells + 0.1;
+    ProwlVector apex = prowl_subtract(eye->place, prowl_scale(prowl_add(right, left), margin / sine));
+    return (ProwlViewWindow){prowl_add(fog->definition.origin, prowl_scale(apex, size)), right, left};
+}
+
+static bool is_narrowed(const ProwlViewWindow *window) { return window->right.x != 0 || window->right.y != 0; }
+
+bool prowl_mask_covers_cone(const ProwlFogMember *member) {
+    const ProwlViewWindow *window = &member->window;
+    ProwlVector right = member->eye.right_edge, left = member->eye.left_edge;
+    if (!is_narrowed(window) || !member->mask.is_needed) return true;
+    return member->eye.cone == PROWL_CONE_NARROW &&
+           prowl_min(prowl_min(prowl_cross(window->right, right), prowl_cross(right, window->left)),
+                     prowl_min(prowl_cross(window->right, left), prowl_cross(left, window->left))) >= 0;
+}
+
+// A wall may also have come between an eye and the middle of its cell.
+void prowl_fog_review_masks(ProwlFog *fog) {
+    if (fog->changed_count == 0) return;
+    // Whatever calls for rays changes all of a mask, however far from its window it is.
+    bool is_plain[PROWL_CHANGED_BOUNDS];
+    for (int i = 0; i < fog->changed_count; i++) {
+        ProwlBounds bounds = fog->changed[i];
+        NearbyObstacles near = look_around(fog, prowl_fog_patch(fog, bounds));
+        is_plain[i] = fog->scene && prowl_can_walk_sight(fog->scene) && !fog->has_cleared && !fog->floors.cells &&
+                      !near.has_concealment && !near.has_low_obstacle && isfinite(bounds.max.x - bounds.min.x);
+    }
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        ProwlFogMember *member = &fog->members.items[slot];
+        if (member->eye.area.right == 0) continue;
+        ProwlBounds bounds = prowl_fog_patch_bounds(fog, member->eye.area);
+        prowl_bounds_include(&bounds, prowl_ground(member->settings.position));
+        for (int i = 0; i < fog->changed_count; i++) {
+            if (!prowl_bounds_overlap(bounds, fog->changed[i])) continue;
+            ProwlBounds cells = prowl_bounds_grown(fog->changed[i], fog->definition.cell_size);
+            if (is_plain[i] && prowl_window_misses_bounds(&member->window, cells)) continue;
+            member->mask_changed = member->eye_changed = true;
+            member->placed_at = 0;
+        }
+    }
+    fog->has_moved = true;
+    fog->changed_count = 0;
+}
+
 // `room` has three floors' words.
 static bool fill_open_cells(ProwlMaskMaker *mask, const ProwlMaskKey *key, uint64_t *room, ProwlViewOutline *outline) {
     const ProwlFog *fog = mask->fog;
@@ -224,8 +278,10 @@ static bool fill_open_cells(ProwlMaskMaker *mask, const ProwlMaskKey *key, uint6
     memset(mask->view.words, 0, size * (size_t)fog->floors.bands.count * sizeof *room);
     mask->may_hide = fog->scene && !(fog->is_from_zone && has_cleared_cells(fog, mask->eye->area));
     mask->may_show = !near.has_concealment;
-    if (mask->may_hide && mask->may_show && !fog->floors.cells && !near.has_low_obstacle)
+    if (mask->may_hide && mask->may_show && !fog->floors.cells && !near.has_low_obstacle) {
+        mask->window = window_for(fog, mask->eye, mask->located);
         return fill_outline(mask, outline);
+    }
     if (fog->scene && !draw_outlines(mask, room + size, outline)) return false;
     mask->known = room;
     mask->has_cone = key->angle < 2 * PROWL_PI;
@@ -250,7 +306,8 @@ static bool make_mask(const ProwlFog *fog, ProwlFogMember *member, uint64_t *wor
         return false;
     }
     // Where the outline was all that it took, it tells how far the explorer can move before its eye needs another ray.
-    bool is_outlined = fog->is_from_zone && !mask.known && eye->is_centred;
+    bool is_outlined = fog->is_from_zone && !mask.known && eye->is_centred && !is_narrowed(&mask.window);
+    member->window = mask.window;
     member->clear_squared = is_outlined ? clearance_squared(&scratch->outline, prowl_ground(key->feet),
                                                             key->radius - fog->definition.cell_size)
                                         : 0;

@@ -175,6 +175,7 @@ void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
     if (!prowl_fog_is_exact(fog)) return;
     ProwlMaskKey key = prowl_mask_key(fog, member);
     member->mask_changed |= memcmp(&key, &member->mask, sizeof key) != 0; // NOLINT: equal bytes give equal masks
+    member->mask_changed |= !prowl_mask_covers_cone(member);
     member->eye_changed |= member->mask_changed;
     member->mask = key;
 }

@@ -62,23 +62,6 @@ static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const Prowl
     }
 }
 
-// Has the explorers near a change look again. A wall may have come between an eye and the middle of its cell.
-static void review_masks(ProwlFog *fog) {
-    for (int32_t slot = 0; fog->changed_count > 0 && slot < fog->members.count; slot++) {
-        ProwlFogMember *member = &fog->members.items[slot];
-        if (member->eye.area.right == 0) continue;
-        ProwlBounds bounds = prowl_fog_patch_bounds(fog, member->eye.area);
-        prowl_bounds_include(&bounds, prowl_ground(member->settings.position));
-        for (int i = 0; i < fog->changed_count; i++) {
-            if (!prowl_bounds_overlap(bounds, fog->changed[i])) continue;
-            member->mask_changed = member->eye_changed = true;
-            member->placed_at = 0;
-        }
-    }
-    fog->has_moved |= fog->changed_count > 0;
-    fog->changed_count = 0;
-}
-
 // Makes the masks that have changed, past the end of the log's.
 static bool make_masks(ProwlFog *fog, int32_t *end) {
     double started = prowl_clock();
@@ -119,7 +102,7 @@ static void log_members(ProwlFog *fog, bool sight_changed) {
 static bool log_update(ProwlFog *fog) {
     ProwlUpdateLog *log = &fog->log;
     if (fog->definition.zone && !prowl_fog_follow(fog)) return false;
-    review_masks(fog);
+    prowl_fog_review_masks(fog);
     bool sight_changed = fog->is_dirty || fog->renewed || (fog->has_moved && prowl_fog_is_exact(fog));
     bool has_changes = false;
     int64_t reveals = 0;

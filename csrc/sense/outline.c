@@ -113,7 +113,10 @@ static void follow_wedge(ProwlOutliner *maker, const ProwlMesh *mesh, ViewWedge 
     ProwlVector eye = prowl_ground(maker->cone.eye);
     ProwlVector a = prowl_subtract(prowl_edge_start(mesh, wedge.edge), eye);
     ProwlVector b = prowl_subtract(prowl_edge_end(mesh, wedge.edge), eye);
-    while (prowl_max(prowl_max(prowl_min(a.x, b.x), -prowl_max(a.x, b.x)),
+    ProwlViewWindow window = maker->cone.window;
+    window.apex = prowl_subtract(window.apex, eye);
+    while (!prowl_window_misses(&window, a, b) &&
+           prowl_max(prowl_max(prowl_min(a.x, b.x), -prowl_max(a.x, b.x)),
                      prowl_max(prowl_min(a.y, b.y), -prowl_max(a.y, b.y))) < reach) {
         ProwlEdge twin = prowl_twin(mesh, wedge.edge);
         if (twin == PROWL_NONE) {
@@ -313,9 +316,8 @@ static void trace_envelope(ProwlOutliner *maker, ProwlViewOutline *outline, Prow
     }
 }
 
-static bool is_see_through(void *context, const ProwlObstacle *obstacle) {
-    (void)context;
-    return obstacle->shape.see_through;
+static bool casts_no_shadow(void *window, const ProwlObstacle *obstacle) {
+    return obstacle->shape.see_through || prowl_window_misses_bounds((const ProwlViewWindow *)window, obstacle->bounds);
 }
 
 static bool is_bounded_by_borders(const ProwlScene *scene, const ProwlViewCone *cone) {
@@ -323,7 +325,7 @@ static bool is_bounded_by_borders(const ProwlScene *scene, const ProwlViewCone *
     return cone->has_square_rim && cone->angle >= 2 * PROWL_PI && !cone->ignores_level &&
            walls_are_borders(scene, cone->eye.height) &&
            prowl_scene_overlap(scene, prowl_point_subtract(cone->eye, reach), prowl_point_add(cone->eye, reach), NULL,
-                               is_see_through, NULL);
+                               casts_no_shadow, (void *)&cone->window);
 }
 
 bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, ProwlViewOutline *outline) {

@@ -159,6 +159,21 @@ static inline double prowl_border_reach(const ProwlScene *scene) {
 bool prowl_clip_to_triangle(const ProwlMesh *mesh, int32_t triangle, ProwlVector from, ProwlVector to, double *enters,
                             double *leaves);
 
+// Whether two places, and so all between them, are beyond one side of a window.
+static inline bool prowl_window_misses(const ProwlViewWindow *window, ProwlVector a, ProwlVector b) {
+    a = prowl_subtract(a, window->apex);
+    b = prowl_subtract(b, window->apex);
+    return prowl_min(prowl_max(prowl_cross(window->right, a), prowl_cross(window->right, b)),
+                     prowl_max(prowl_cross(a, window->left), prowl_cross(b, window->left))) < 0;
+}
+
+static inline bool prowl_window_misses_bounds(const ProwlViewWindow *window, ProwlBounds bounds) {
+    ProwlVector right = window->right, left = window->left, min = bounds.min, max = bounds.max;
+    // The corners that are farthest inside each side.
+    return prowl_window_misses(window, (ProwlVector){right.y < 0 ? max.x : min.x, right.x > 0 ? max.y : min.y},
+                               (ProwlVector){left.y > 0 ? max.x : min.x, left.x < 0 ? max.y : min.y});
+}
+
 // walk.c
 typedef enum { PROWL_WALK_UNSURE, PROWL_WALK_CLEAR, PROWL_WALK_BLOCKED } ProwlWalkVerdict;
 

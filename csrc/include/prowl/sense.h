@@ -77,13 +77,19 @@ PROWL_API bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *vie
 // Whether a body is hidden with a little to spare, by a closer look at its whole outline. If so, it does not show.
 PROWL_API bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure);
 
+// The ground between two lines that leave an apex, turning left by less than half a turn. A zeroed one is everywhere.
+typedef struct {
+    ProwlVector apex, right, left;
+} ProwlViewWindow;
+
 typedef struct {
     ProwlPoint eye;
     double radius;
-    double heading, angle; // the cone's middle and its full width, in radians; 2 pi or more sees all round
-    bool has_square_rim;   // the view ends at or past the square round the circle, for a caller that clips it
-    bool ignores_level;    // only obstacles and shut doors block
-    int32_t located;       // as a viewer's
+    double heading, angle;  // the cone's middle and its full width, in radians; 2 pi or more sees all round
+    bool has_square_rim;    // the view ends at or past the square round the circle, for a caller that clips it
+    bool ignores_level;     // only obstacles and shut doors block
+    int32_t located;        // as a viewer's
+    ProwlViewWindow window; // holds the eye; the outline need be true only within it
 } ProwlViewCone;
 
 // A zeroed outline is empty; it owns its memory, and may be filled again and again.

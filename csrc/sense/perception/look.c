@@ -3,6 +3,7 @@
 
 #include "sense/scene.h"
 
+#include <stddef.h>
 #include <string.h>
 
 enum {
@@ -163,6 +164,15 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     return true;
 }
 
+// Fetches a body some turns ahead, and the lists of one that has arrived by now.
+static void prefetch_bodies(const ProwlPerception *perception, const int32_t *order) {
+    const char *far = (const char *)&perception->bodies.items[order[4]];
+    for (size_t byte = 0; byte < offsetof(ProwlObserver, lead); byte += 64) __builtin_prefetch(far + byte);
+    __builtin_prefetch(&perception->subjects.items[order[4]]);
+    __builtin_prefetch(perception->bodies.items[order[2]].sightings.items);
+    __builtin_prefetch(perception->bodies.items[order[2]].in_view.items);
+}
+
 static void look_batch(void *context, int32_t first, int32_t last, int thread) {
     const LookJob *job = (const LookJob *)context;
     ProwlPerception *perception = job->perception;
@@ -171,6 +181,7 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
     for (int32_t at = first; at < last; at++) {
         int32_t i = job->scene ? perception->index.order.items[at] : at; // neighbours in turn, for the caches' sake
         ProwlObserver *body = &perception->bodies.items[i];
+        if (job->scene && at + 4 < last) prefetch_bodies(perception, perception->index.order.items + at);
         body->in_view.count = 0;
         body->is_far = prowl_gap_squared(perception->subjects.items[i].state.position, perception->focus) > near;
         body->has_looked = !body->is_far || (perception->updates + i) % FAR_LOOK_PERIOD == 0;
