@@ -70,6 +70,7 @@ bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const P
     int32_t next = from->reveals; // they are in order of slot
     for (int32_t slot = 0; fog->stalker_count > 0 && slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
+        if (slot + 8 < fog->members.count) __builtin_prefetch(member[8].sightings);
         ProwlTeams revealed = 0;
         for (; next < to->reveals && batch->reveals.items[next].stalker.slot == slot; next++) {
             const ProwlForcedReveal *reveal = &batch->reveals.items[next];

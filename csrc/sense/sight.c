@@ -181,8 +181,10 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
             ProwlBounds place =
                 prowl_bounds_grown((ProwlBounds){prowl_ground(core), prowl_ground(core)}, figure->radius);
             double feet = figure->feet.height;
+            if (is_free < 0 && viewer->located) limb.located = prowl_scene_locate_eye(scene, core, viewer->located);
             if (is_free < 0)
-                is_free = prowl_scene_is_empty(scene, place, feet + 0.16 * figure->height, feet + figure->height);
+                is_free = !limb.located &&
+                          prowl_scene_is_empty(scene, place, feet + 0.16 * figure->height, feet + figure->height);
             if (!is_free && look_at(&limb, point) == 0) shares[i] = -1;
         }
         counted -= shares[i] < 0;

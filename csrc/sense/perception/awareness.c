@@ -172,7 +172,12 @@ static bool compare_sightings(ProwlPerception *perception, int32_t number, uint6
 }
 
 bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time) {
+    enum { LOOK_AHEAD = 4 };
     ProwlObserver *body = &perception->bodies.items[number];
+    if (number + LOOK_AHEAD < perception->bodies.count) {
+        __builtin_prefetch(body[LOOK_AHEAD].in_view.items);
+        __builtin_prefetch(body[LOOK_AHEAD].sightings.items);
+    }
     if (body->in_view.count > 0 || body->sightings.count > 0) {
         int team = body->settings.team;
         uint64_t audience = other->audiences && body->settings.shares ? other->audiences[team] : 0;

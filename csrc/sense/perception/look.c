@@ -107,8 +107,8 @@ static void look_at(Look *look, ProwlSighting *sighting) {
     float step = self->step > subject->step ? self->step : subject->step;
     float needed = measures ? (float)subject->state.radius : 0; // its middle is enough to show that it is in sight
     sighting->leeway -= step;
-    // Walking one line at every look costs less than finding its leeway.
-    bool wants_leeway = measures || look->is_all_clear != 0 || !prowl_can_walk_sight(look->job->scene);
+    // But for a throng, walking a line at every look costs less than finding its leeway.
+    bool wants_leeway = look->is_all_clear != 0 || !prowl_can_walk_sight(look->job->scene);
     if (wants_leeway && sighting->leeway <= needed && !is_new && step < INFINITY &&
         (had_leeway || look->is_measuring)) {
         sighting->leeway = find_leeway(look, sighting->subject);
@@ -121,7 +121,7 @@ static void look_at(Look *look, ProwlSighting *sighting) {
             look->has_viewer = true;
         }
         bool shows = !is_new || prowl_exposure_of(look->job->scene, &look->viewer, subject, true) > 0;
-        if (is_new && shows) sighting->leeway = find_leeway(look, sighting->subject);
+        if (is_new && shows && wants_leeway) sighting->leeway = find_leeway(look, sighting->subject);
         if (sighting->leeway <= needed) {
             double exposure = shows ? prowl_exposure_of(look->job->scene, &look->viewer, subject, !measures) : 0;
             if (measures || exposure == 0) sighting->exposure = (float)exposure;
@@ -164,8 +164,10 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     return true;
 }
 
-// Fetches a body some turns ahead, and the lists of one that has arrived by now.
-static void prefetch_bodies(const ProwlPerception *perception, const int32_t *order) {
+// Fetches a body some turns ahead, and the lists of one that has arrived by now. Unless it is inlined, GCC drops
+// a function that only prefetches.
+static inline __attribute__((always_inline)) void prefetch_bodies(const ProwlPerception *perception,
+                                                                  const int32_t *order) {
     const char *far = (const char *)&perception->bodies.items[order[4]];
     for (size_t byte = 0; byte < offsetof(ProwlObserver, lead); byte += 64) __builtin_prefetch(far + byte);
     __builtin_prefetch(&perception->subjects.items[order[4]]);
