@@ -86,7 +86,7 @@ int main(int argc, char **argv) {
     ProwlZone *zone = nullptr;
     double embree_build = best_seconds(1, [&] { theirs = embree_scene(level.xyz, corners); });
     double prowl_build = best_seconds(1, [&] { ours = prowl_zone_scene(zone = prowl_zone(level.xyz, corners)); });
-    std::vector<char> embree_says(rays.size()), prowl_says(rays.size());
+    std::vector<unsigned char> embree_says(rays.size()), prowl_says(rays.size());
     double embree = INFINITY, prowl = INFINITY;
     for (int round = 0; round < 5; round++) {
         embree = std::min(embree, best_seconds(2, [&] {
