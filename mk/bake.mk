@@ -22,10 +22,10 @@ bake: all
 	@[ -f $(BAKE_MODULE) ] || $(call missing,Recast,librecast-dev)
 
 $(BAKE_MODULE): $(BAKE_OBJECTS)
-	$(CC) $(CFLAGS) $(LIBFLAG) $^ $(LDFLAGS) $(RECAST_LIBRARIES) -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(LIBFLAG) $^ $(LDFLAGS) $(RECAST_LIBRARIES) -o $@
 
 $(BUILD)/import/bake/%.o: csrc/import/bake/%.cpp
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(BAKE_CXXFLAGS) -MMD -MP -c $< -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(BAKE_CXXFLAGS) -MMD -MP -c $< -o $@
 
 -include $(BAKE_OBJECTS:.o=.d)

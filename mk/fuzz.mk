@@ -16,7 +16,7 @@ fuzzer:
 	@$(MAKE) --no-print-directory LUA=lua5.4 CC=clang VARIANT=-fuzz CFLAGS="$(FUZZ_CFLAGS)" $(FUZZER)
 
 $(BUILD)/fuzzer: spec/fuzz/fuzzer.c $(CORE_OBJECTS) $(BINDING_OBJECTS)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(PROWL_CFLAGS) $(LUA_CFLAGS) $^ $(LIBRARIES) $(LUA_LIBRARIES) -lm -o $@
+	$(QUIET)$(CC) $(CFLAGS) -fsanitize=fuzzer $(PROWL_CFLAGS) $(LUA_CFLAGS) $^ $(LIBRARIES) $(LUA_LIBRARIES) -lm -o $@
 
 # Plans are slow to build, so left alone libFuzzer would take an hour to try one of more than a few shapes.
 fuzz/shapes: FUZZ_FLAGS += -len_control=0 -max_len=80
@@ -51,5 +51,5 @@ drop-objects: $(BUILD)/failing-lua
 	@$(SEARCH_PATHS) $< spec/allocation/collector.lua '$(ALLOCATION)'
 
 $(BUILD)/failing-lua: spec/allocation/host.c $(CORE_OBJECTS) $(BINDING_OBJECTS)
-	$(CC) $(CFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $^ -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
+	$(QUIET)$(CC) $(CFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $^ -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
 	  $(LIBRARIES) $(LUA_LIBRARIES) -ldl -lm -o $@

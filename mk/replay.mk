@@ -43,7 +43,7 @@ replay-rock:
 specs bench: $(PROBE)
 $(PROBE): spec/monkey/probe.c | need-lua
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $(LIBFLAG) $< $(LDFLAGS) -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $(LIBFLAG) $< $(LDFLAGS) -o $@
 
 monkey: all $(PROBE)
 	@$(TEST_ENVIRONMENT) $(RUN_LUA) spec/monkey/run.lua $(SEEDS)
@@ -53,7 +53,7 @@ soak: all $(PROBE)
 
 $(BUILD)/two_states: spec/replay/two_states.c | need-lua
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $< $(LDFLAGS) $(shell $(PKG_CONFIG) --libs $(LUA_NAME)) -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $(LUA_CFLAGS) $< $(LDFLAGS) $(shell $(PKG_CONFIG) --libs $(LUA_NAME)) -o $@
 
 two-states: all $(PROBE) $(BUILD)/two_states
 	@$(SEARCH_PATHS) $(BUILD)/two_states $(REPLAY) "one of two states" 2

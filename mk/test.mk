@@ -30,7 +30,7 @@ test-native: $(NATIVE_TESTS)
 
 $(CORE_BUILD)/native/%: spec/native/%.c $(wildcard spec/native/*.h) $(CORE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $< $(CORE_OBJECTS) $(LDFLAGS) $(LIBRARIES) -lm -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(CPPFLAGS) $(PROWL_CFLAGS) $< $(CORE_OBJECTS) $(LDFLAGS) $(LIBRARIES) -lm -o $@
 
 SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
   -fno-sanitize-recover=all

@@ -133,15 +133,15 @@ function Monkey:find_stranger(kind)
   return pool and pool[1] and self.random.pick(pool)
 end
 
-function Monkey:find_save(kind)
-  local saves = self.stage.saves
-  saves[kind] = saves[kind] or {}
-  if not saves[kind][1] or self.random.chance(0.4) then
+function Monkey:find_save(kind, encoder)
+  local saves, maker = self.stage.saves, kind .. ":" .. (encoder or "encode")
+  saves[maker] = saves[maker] or {}
+  if not saves[maker][1] or self.random.chance(0.4) then
     local owner = catalogue.kind_of(self.subject) == kind and self.subject or self:find(kind)
-    local results = self:call(catalogue.by_name[kind .. ":encode"], owner)
-    if results[1] and results[2] then self:keep(saves[kind], results[2], 2) end
+    local results = self:call(catalogue.by_name[maker], owner)
+    if results[1] and results[2] then self:keep(saves[maker], results[2], 2) end
   end
-  return saves[kind][1] and self.random.pick(saves[kind])
+  return saves[maker][1] and self.random.pick(saves[maker])
 end
 
 -- A buffer for the pixels of the fog in use.

@@ -4,7 +4,7 @@ package.path = "./?.lua;" .. package.path
 local Monkey = require "spec.monkey.monkey"
 local catalogue = require "spec.monkey.catalogue"
 
-local STEPS, AMBUSHES, COLLECTED_STEPS, DEATHS = 4000, 100, 50, 100
+local STEPS, AMBUSHES, COLLECTED_STEPS, DEATHS, LAST_TRIES = 4000, 100, 50, 100, 20
 
 local first, last = tonumber(arg[1]) or 1, tonumber(arg[2] or arg[1]) or 1
 local probe = require "probe"
@@ -40,6 +40,12 @@ local function run(seed)
     monkey:step()
     if step % (STEPS / AMBUSHES) == 0 then monkey:step_in_ambush() end
     if step > STEPS - COLLECTED_STEPS then collectgarbage() end
+  end
+  -- Some functions seldom get arguments with which they can succeed.
+  for _, entry in ipairs(catalogue.entries) do
+    for _ = 1, LAST_TRIES do
+      if not record.succeeded[entry.name] then monkey:call(entry) end
+    end
   end
   local last_stages = monkey.stages
   for death = 1, DEATHS do

@@ -46,7 +46,10 @@ return {
   ["Zone:clamp_steps"] = { { 1, 1, 2, 2, 3, 3 }, { 1, 0, 0, 1, 9, 9 }, V.filled, maybe(V.clearance) },
   ["Zone:add_ground"] = { V.shape, options { id = V.id, area = V.name, height = number(0, 2), step = length } },
   ["Zone:attach"] = { object "Zone", options { id = V.id, offset = point, gap = length } },
-  ["Zone:restore_changes"] = { V.name, options { check = boolean, points = { 1, 1, 2, 2, 3, 3 }, within = length } },
+  ["Zone:restore_changes"] = {
+    function(monkey) return monkey:find_save("Zone", "encode_changes") end,
+    options { check = boolean, points = { 1, 1, 2, 2, 3, 3 }, within = length },
+  },
   ["Door:set_state"] = { door_state },
   ["Door:set_keys"] = { list(V.name, 0, 2) },
   ["Obstacle:move_to"] = { at, maybe(angle) },
