@@ -6,9 +6,7 @@ static const ProwlFogKernels KERNELS = {cast, stamp, fade, blend, shade, interle
 
 const ProwlFogKernels *prowl_fog_kernels(void) {
 #ifdef PROWL_AVX2
-    if (prowl_has_avx2() && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("popcnt")) {
-        return &PROWL_FOG_AVX2_KERNELS;
-    }
+    if (prowl_has_avx2()) return &PROWL_FOG_AVX2_KERNELS;
 #endif
     return &KERNELS;
 }

@@ -223,7 +223,8 @@ bool prowl_trace(ProwlRay *ray) {
     set_direction(&direction, prowl_point_subtract(ray->to, ray->from));
     if (index->item_count == 0 || !(direction.length > scene->tolerance)) return true;
     if (ray->last_leaf && !pass_tree(ray, &direction, ray->last_part, ray->last_leaf)) return false;
-    if (index->item_count == 1) return pass_item(ray, &direction, index->nodes.items[index->root].child[0]);
+    const ProwlLocatorNode *root = &index->nodes.items[index->root];
+    if (index->item_count == 1 && root->level == 0) return pass_item(ray, &direction, root->child[0]);
     BoxRay local;
     aim(&local, &direction, prowl_point_subtract(ray->from, index->origin), scene->tolerance);
     int32_t stack[PROWL_LOCATOR_DEPTH * PROWL_BRANCHES];

@@ -146,3 +146,19 @@ describe("senses on ground that changes", function()
     end
   end)
 end)
+
+describe("a scene that has lost many obstacles", function()
+  it("still finds the one thing that is left", function()
+    local zone, crates = assert(prowl.zone.load "data/keep.obj"), {}
+    zone:set_occluders { vertices = { { 5, -9, -9 }, { 5, 99, -9 }, { 5, -9, 99 } }, faces = { { 1, 2, 3 } } }
+    for i = 1, 40 do
+      crates[i] = zone:add_obstacle { x = i, z = 20, width = 0.5, height = 0.5 }
+    end
+    assert.is_false(zone:can_see(2, 1, 2, 8, 1, 2))
+    for _, crate in ipairs(crates) do
+      crate:remove()
+    end
+    assert.is_false(zone:can_see(2, 1, 2, 8, 1, 2))
+    assert.is_true(zone:can_see(2, 1, 2, 4, 1, 2))
+  end)
+end)

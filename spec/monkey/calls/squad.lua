@@ -48,7 +48,9 @@ return {
   ["NPC:add_influence"] = { key, point, influence },
   ["NPC:influence"] = { key, point },
   ["NPC:reserve"] = { V.loose_point },
-  ["NPC:find_position"] = { function(monkey) return require("prowl.behaviour").position(query(monkey)) end },
+  ["NPC:find_position"] = {
+    function(monkey) return (select(2, pcall(require("prowl.behaviour").position, query(monkey)))) end,
+  },
   ["prowl.behaviour.position"] = { query },
   ["prowl.behaviour.flank"] = { options { distance = length } },
   ["prowl.behaviour.surround"] = { options { distance = length } },
