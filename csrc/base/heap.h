@@ -11,7 +11,7 @@ typedef struct {
 
 typedef PROWL_ARRAY(ProwlHeapEntry) ProwlHeap;
 
-static inline void prowl_heap_sift_up(ProwlHeapEntry *entries, int32_t hole, ProwlHeapEntry entry) {
+static inline void prowl_heap_sift_up(ProwlHeapEntry *entries, size_t hole, ProwlHeapEntry entry) {
     while (hole > 0 && entry.key < entries[(hole - 1) / 2].key) {
         entries[hole] = entries[(hole - 1) / 2];
         hole = (hole - 1) / 2;
@@ -22,7 +22,7 @@ static inline void prowl_heap_sift_up(ProwlHeapEntry *entries, int32_t hole, Pro
 // False when memory runs out.
 static inline bool prowl_heap_push(ProwlHeap *heap, double key, int32_t item) {
     if (!prowl_array_reserve(heap, (int64_t)heap->count + 1)) return false;
-    prowl_heap_sift_up(heap->items, heap->count++, (ProwlHeapEntry){key, item});
+    prowl_heap_sift_up(heap->items, (size_t)heap->count++, (ProwlHeapEntry){key, item});
     return true;
 }
 
@@ -31,11 +31,13 @@ static inline bool prowl_heap_push(ProwlHeap *heap, double key, int32_t item) {
 static inline ProwlHeapEntry prowl_heap_pop(ProwlHeap *heap) {
     ProwlHeapEntry *entries = heap->items;
     ProwlHeapEntry smallest = entries[0];
-    int32_t count = --heap->count;
-    int32_t hole = 0;
-    while (hole < count / 2) {
-        int32_t child = 2 * hole + 1;
-        child += (child + 1 < count) & (entries[child + 1].key < entries[child].key);
+    size_t count = (size_t)--heap->count, hole = 0, child = 1;
+    for (; child + 1 < count; child = 2 * hole + 1) {
+        child += entries[child + 1].key < entries[child].key;
+        entries[hole] = entries[child];
+        hole = child;
+    }
+    if (child < count) {
         entries[hole] = entries[child];
         hole = child;
     }

@@ -237,6 +237,8 @@ void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double s
 void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index);
 
 // step.c
-void prowl_agent_step(const ProwlCrowd *crowd, int32_t index, float seconds);
+enum { PROWL_STEPPED_TOGETHER = 16 };
+// For up to that many agents.
+void prowl_agents_step(const ProwlCrowd *crowd, const int32_t *indices, int count, float seconds);
 
 #endif

@@ -97,7 +97,11 @@ void prowl_move(ProwlAgentStep *step) {
         velocity = offset_limited(velocity, glms_vec2_norm(wanted));
         agent->margin *= 0.5F;
     }
-    agent->place = place;
+    // Field by field, since a copy of the whole would have to wait for the stores that have just made it.
+    agent->place.point.x = place.point.x;
+    agent->place.point.y = place.point.y;
+    agent->place.point.height = place.point.height;
+    agent->place.triangle = place.triangle;
     step->has_landed = lands && prowl_distance(prowl_ground(place.point), to) <= 4 * step->mesh->tolerance;
     agent->velocity = lands ? offset_zero() : velocity;
     agent->climb = lands ? 0 : (float)(place.point.height - from.height) * per_second;

@@ -7,7 +7,6 @@ enum {
     AGENTS_A_BATCH = 256,
     FITS_THE_CACHE = 1024,
     STEPS_BETWEEN_ARRANGING = 64,
-    FETCHED_AHEAD = 6,
 };
 
 // A shorter step would lose its precision in dividing by the time.
@@ -50,41 +49,27 @@ typedef struct {
     float seconds;
 } Stepping;
 
-// The empty statement keeps GCC from dropping a function that does nothing but prefetch.
-static inline void prefetch(const void *address) {
-#ifdef __GNUC__
-    __builtin_prefetch(address);
-    __asm__ __volatile__("");
-#else
-    (void)address;
-#endif
-}
-
-// Each link of the chain from an agent to the vertices under it is asked for a few turns before it is followed.
-static inline void fetch_ahead(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    enum { CACHE_LINE = 64 };
-    const ProwlAgent *next = agent + 1, *sooner = agent + FETCHED_AHEAD / 2;
-    for (size_t at = 0; at < offsetof(ProwlAgent, via); at += CACHE_LINE)
-        prefetch((const char *)(agent + FETCHED_AHEAD) + at);
-    if (sooner->place.triangle == PROWL_NONE || next->place.triangle == PROWL_NONE) return;
-    prefetch(&prowl_agent_mesh(crowd, sooner)->triangles.items[sooner->place.triangle]);
-    if (prowl_agent_has_route(sooner) && sooner->next_look < PROWL_LONGEST_STEP)
-        prefetch(&sooner->route.waypoints.items[sooner->waypoint]);
-    const ProwlMesh *mesh = prowl_agent_mesh(crowd, next);
-    const ProwlTriangle *triangle = &mesh->triangles.items[next->place.triangle];
-    for (int side = 0; side < 3; side++) prefetch(&mesh->vertices.items[triangle->vertex[side]]);
-}
-
+// Agents step in the order of their places, so that those in a row read the same neighbours and the same ground.
 static void step_batch(void *context, int32_t first, int32_t last, int thread) {
+    enum { CACHE_LINE = 64 };
     const Stepping *stepping = (const Stepping *)context;
     const ProwlCrowd *crowd = stepping->crowd;
+    const int32_t *order = crowd->neighbours.order.items;
+    int32_t awake[PROWL_STEPPED_TOGETHER];
+    int count = 0;
     (void)thread;
     for (int32_t i = first; i < last; i++) {
-        if (!crowd->marks.items[i].is_awake) continue;
-        if (crowd->agents.count > FITS_THE_CACHE && i + FETCHED_AHEAD < last)
-            fetch_ahead(crowd, &crowd->agents.items[i]);
-        prowl_agent_step(crowd, i, stepping->seconds);
+        if (!crowd->marks.items[order[i]].is_awake) continue;
+        const ProwlAgent *later =
+            &crowd->agents.items[order[i + PROWL_STEPPED_TOGETHER < last ? i + PROWL_STEPPED_TOGETHER : i]];
+        for (size_t at = 0; at < offsetof(ProwlAgent, via); at += CACHE_LINE)
+            __builtin_prefetch((const char *)later + at);
+        awake[count++] = order[i];
+        if (count < PROWL_STEPPED_TOGETHER) continue;
+        prowl_agents_step(crowd, awake, count, stepping->seconds);
+        count = 0;
     }
+    prowl_agents_step(crowd, awake, count, stepping->seconds);
 }
 
 // Now and then a large crowd is laid out in the order of its agents' places, so that each finds its neighbours and its

@@ -34,13 +34,20 @@ static void mark_goal(ProwlSearchState *state) {
     }
 }
 
+static inline void open_node(ProwlSearchState *state, int32_t node, ProwlVector place, double cost) {
+    double left = prowl_cost_left(&state->model, place), ceiling = prowl_state_ceiling(state);
+    if (state->bound.landmarks && cost + left <= ceiling) {
+        left = prowl_max(left, prowl_landmark_cost_left(&state->bound, state->model.graph, node));
+    }
+    if (cost + left <= ceiling) prowl_node_pool_open(&state->pool, node, cost + left);
+}
+
 // Most arrivals have no taut way on, and are not worth queueing. Landmarks keep most of those from being looked at
 // anyway.
 static inline bool is_dead_end(const ProwlGraph *graph, const ProwlSearchNode *reached) {
     if (reached->is_marked || reached->limit == PROWL_ANY_BEND) return false;
     ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[reached->detail], __ATOMIC_ACQUIRE);
-    if (!header || header->bend < reached->limit || header->range < INFINITY) return false;
-    if (header->count > 0 && ((const ProwlSegment *)(header + 1))->bend <= reached->limit) return false;
+    if (!header || header->least_bend <= reached->limit) return false;
     if (__atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision) return true;
     // Where something moves at every frame, most ports are out of date and few have changed.
     ProwlBends stale = prowl_graph_stale_bends(graph, reached->detail, header);
@@ -48,20 +55,12 @@ static inline bool is_dead_end(const ProwlGraph *graph, const ProwlSearchNode *r
     return stale.least > reached->limit;
 }
 
-static inline void arrive(ProwlSearchState *state, int32_t node, ProwlVector place, ProwlSearchNode arrival) {
-    const ProwlGraph *graph = state->model.graph;
-    const ProwlSearchNode *reached = prowl_state_improve(state, node, arrival);
-    if (!reached || (!state->bound.landmarks && is_dead_end(graph, reached))) return;
-    double left = prowl_cost_left(&state->model, place), ceiling = prowl_state_ceiling(state);
-    if (state->bound.landmarks && arrival.cost + left <= ceiling) {
-        left = prowl_max(left, prowl_landmark_cost_left(&state->bound, graph, node));
-    }
-    if (arrival.cost + left <= ceiling) prowl_node_pool_open(&state->pool, node, arrival.cost + left);
-}
-
 static inline void follow(ProwlSearchState *state, ProwlSegment segment, ProwlVector to, int32_t parent, double cost) {
-    arrive(state, segment.onward >> 1, to,
-           (ProwlSearchNode){.cost = cost, .parent = parent, .detail = segment.onward, .limit = segment.limit});
+    const ProwlSearchNode *reached = prowl_state_improve(
+        state, segment.onward >> 1,
+        (ProwlSearchNode){.cost = cost, .parent = parent, .detail = segment.onward, .limit = segment.limit});
+    if (reached && (state->bound.landmarks || !is_dead_end(state->model.graph, reached)))
+        open_node(state, segment.onward >> 1, to, cost);
 }
 
 // Goes on to all that the last look saw, tautly if `closed` has a limit.
@@ -98,12 +97,14 @@ static void try_goal(ProwlSearchState *state, int32_t node, ProwlSearchNode clos
 
 // Gives the work that it took.
 static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) {
-    ProwlSearchNode closed = state->pool.nodes.items[node];
+    const ProwlSearchNode *taken = &state->pool.nodes.items[node];
+    ProwlSearchNode closed = {taken->cost, taken->parent, 0, taken->detail, taken->limit, true, taken->is_marked};
     if (prowl_node_vertex(graph, node) < 0) {
         if (closed.detail != PROWL_BY_LINK) { // there is no other reason to walk to a site
             double cost = closed.cost + prowl_crossing_cost(&state->model, node);
             ProwlSearchNode beyond = {.cost = cost, .parent = node, .detail = PROWL_BY_LINK, .limit = PROWL_ANY_BEND};
-            if (!isinf(cost)) arrive(state, node ^ 1, prowl_node_place(graph, node ^ 1), beyond);
+            if (!isinf(cost) && prowl_state_improve(state, node ^ 1, beyond))
+                open_node(state, node ^ 1, prowl_node_place(graph, node ^ 1), cost);
             return 1;
         }
         closed.detail = 2 * node;
@@ -122,13 +123,20 @@ static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) 
     if (onward.count < 0) state->pool.failed = true;
     int32_t i = 0;
     for (; !state->bound.landmarks && i < onward.count && onward.items[i].bend <= closed.limit; i++) {
-        __builtin_prefetch(__atomic_load_n(&graph->ports.items[onward.items[i].onward], __ATOMIC_RELAXED));
+        int32_t port = onward.items[i].onward, vertex = prowl_node_vertex(graph, port >> 1);
+        __builtin_prefetch(&graph->mesh->vertices.items[vertex < 0 ? 0 : vertex]);
+        __builtin_prefetch(&state->pool.nodes.items[port >> 1]);
+        __builtin_prefetch(__atomic_load_n(&graph->ports.items[port], __ATOMIC_RELAXED));
     }
     for (i = 0; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
         ProwlSegment segment = onward.items[i];
         ProwlVector to = prowl_node_place(graph, segment.onward >> 1);
-        if (!prowl_goes_on_tautly(segment, closed.detail, closed.limit, from, at, to)) continue;
-        follow(state, segment, to, node, closed.cost + prowl_distance(at, to));
+        // Most arrivals lose, which the squares tell sooner than a root would. The margin covers their rounding.
+        double squared = prowl_distance_squared(at, to);
+        double slack = prowl_node_pool_cost(&state->pool, segment.onward >> 1) * (1 + 0x1p-46) - closed.cost;
+        if (slack * fabs(slack) < squared) continue;
+        if (prowl_goes_on_tautly(segment, closed.detail, closed.limit, from, at, to))
+            follow(state, segment, to, node, closed.cost + sqrt(squared));
     }
     return 1 + i / 8;
 }

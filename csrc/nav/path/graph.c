@@ -160,6 +160,9 @@ static ProwlSegments find(ProwlGraph *graph, int32_t port, ProwlBends bends, con
     if (old) prowl_bounds_include(&made.seen, old->seen.max);
     if (!expansion->is_cut_short && (!old || isinf(old->range))) made.range = INFINITY;
     if (vertex < 0 || graph->corners.kinds.items[vertex] != PROWL_SHARP_CORNER) made.bend = PROWL_ANY_BEND;
+    if (isinf(made.range))
+        made.least_bend =
+            made.count > 0 ? reader->found.items[0].bend : (uint16_t)prowl_min(made.bend + 1, PROWL_ANY_BEND);
     if (!cache_port(graph, port, &made, reader)) __atomic_fetch_add(&graph->misses, 1, __ATOMIC_RELAXED);
     return (ProwlSegments){reader->found.items, reader->found.count, made.range < INFINITY};
 }

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t revision; // of the graph, when they were last known to be true
     int32_t count;
     uint16_t bend;                        // they are all there up to this one
+    uint16_t least_bend;                  // none has less, however long; 0 unless `range` is INFINITY
     uint8_t first_cell[2], more_cells[2]; // the part of the change grid that `seen` covers
     float range;                          // and this far; INFINITY if nothing farther was left out
     ProwlVector eye;
