@@ -44,6 +44,7 @@ static inline void leave(ProwlExpansion *expansion, const ProwlTriangle *triangl
 static inline int32_t see_apex(ProwlExpansion *expansion, int32_t vertex) {
     ProwlIndices *seen = &expansion->seen_corners;
     int counts = is_corner(expansion, vertex);
+    __builtin_prefetch(&expansion->corners->walls.items[vertex]); // for whoever asks which are tangents
     if (!prowl_array_reserve(seen, (int64_t)seen->count + 1)) {
         expansion->failed = true;
     } else {
@@ -110,6 +111,10 @@ static inline double side_of(const ProwlExpansion *expansion, int32_t ray, Prowl
     return side_of_ray(expansion, ray, expansion->mesh->vertices.items[vertex]);
 }
 
+static inline void prefetch_beyond(const ProwlTriangle *triangles, ProwlEdge twin) {
+    __builtin_prefetch(&triangles[prowl_edge_triangle(twin < 0 ? 0 : twin)]);
+}
+
 // Takes a cone on until it meets a wall. Where it splits, the left part is deferred.
 static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, bool is_plain) {
     const ProwlTriangle *triangles = expansion->mesh->triangles.items;
@@ -126,6 +131,8 @@ static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, bool i
         triangle = &triangles[prowl_edge_triangle(cone.entry)];
         exit = PREVIOUS_SIDE[prowl_edge_side(cone.entry)];
         int32_t apex = triangle->vertex[exit];
+        prefetch_beyond(triangles, triangle->twin[exit]);
+        prefetch_beyond(triangles, triangle->twin[PREVIOUS_SIDE[exit]]);
         ProwlVector offset = prowl_subtract(vertices[apex], eye);
         double past_right = side_of(expansion, cone.right, right, offset, apex);
         entered++;
