@@ -130,7 +130,10 @@ local CHANGES = {
   function(npc, draw) npc:set_behaviour(draw.pick(ROLES)) end,
   function(npc, _, x, y) npc.world:noise(x, y, 10) end,
   function(npc, _, x, y) npc.world:noise(x, y, 20, npc) end,
-  function(npc, draw) npc:set { team = draw.integer(1, 3), visibility = draw.number(0.2, 2), blind = draw.chance(0.2) } end,
+  function(npc, draw)
+    local team, visibility = draw.integer(1, 3), draw.number(0.2, 2)
+    npc:set { team = team, visibility = visibility, blind = draw.chance(0.2) }
+  end,
   function(npc, draw) npc:set { shares = draw.chance(0.5), ignored = draw.chance(0.2) } end,
   function(npc) npc.world:alert(npc.team % 2 + 1, npc) end,
   function(npc) npc.world:clear_contacts(npc) end,
