@@ -38,8 +38,9 @@ LIBFLAG ?= $(if $(filter Darwin,$(shell uname -s)),-bundle -undefined dynamic_lo
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes \
   -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Fused multiply-add would break the exact predicates and make results differ between platforms.
-PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden $(if $(filter emcc,$(CC)),,-pthread) $(WARNINGS) \
-  -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) \
+# Packing x and y into one vector stalls on the stores before it, and costs a crowd a few percent.
+PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -fPIC -fvisibility=hidden \
+  $(if $(filter emcc,$(CC)),,-pthread) $(WARNINGS) -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) \
   $(if $(filter -checked -asan -tsan -fuzz,$(VARIANT)),-DPROWL_ASSERTS)
 
 sources_in = $(wildcard $(1:%=csrc/%/*.c) $(1:%=csrc/%/*/*.c))

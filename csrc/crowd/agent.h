@@ -72,7 +72,7 @@ typedef struct {
     ProwlPoint end;
     double seconds, seconds_left;
     bool is_held; // by the game
-} ProwlCrossing;
+} ProwlLinkProgress;
 
 typedef struct {
     ProwlHandle ahead;  // the shut door at which it stands
@@ -160,7 +160,7 @@ typedef struct {
     float pause;            // the rest after which it strolls on
     uint8_t displacements;  // how often it has lost its place to others returning to theirs
     ProwlYield yield;
-    ProwlCrossing crossing;
+    ProwlLinkProgress crossing;
     ProwlDoorWork door;
     vec2s wanted_facing;
     double heading; // as it was set, so that it reads back exactly

@@ -36,7 +36,7 @@ static double crossing_time(const ProwlAgent *agent, const ProwlLink *link) {
 
 static void enter_link(ProwlAgent *agent, const ProwlLink *link) {
     double seconds = crossing_time(agent, link);
-    agent->crossing = (ProwlCrossing){link->handle, end_of(agent), seconds, seconds, agent->manual_links};
+    agent->crossing = (ProwlLinkProgress){link->handle, end_of(agent), seconds, seconds, agent->manual_links};
     agent->on_link = true;
     prowl_agent_raise(agent, PROWL_EVENT_LINK_ENTERED);
     agent->place.triangle = PROWL_NONE;
@@ -155,7 +155,7 @@ static void leave_link(const ProwlCrowd *crowd, ProwlAgent *agent) {
 }
 
 void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double seconds) {
-    ProwlCrossing *crossing = &agent->crossing;
+    ProwlLinkProgress *crossing = &agent->crossing;
     if (crossing->is_held) return;
     if (crossing->seconds_left <= seconds) {
         leave_link(crowd, agent);
@@ -172,7 +172,7 @@ void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double s
 }
 
 double prowl_agent_link_progress(const ProwlCrowd *crowd, ProwlHandle handle) {
-    const ProwlCrossing *crossing = &prowl_crowd_agent(crowd, handle)->crossing;
+    const ProwlLinkProgress *crossing = &prowl_crowd_agent(crowd, handle)->crossing;
     return prowl_clamp(1 - crossing->seconds_left / crossing->seconds, 0, 1);
 }
 

@@ -12,21 +12,21 @@ typedef struct {
     const ProwlAgent *agent;
     const ProwlShape *shape;
     ProwlPoint from;
-    double height;   // of the obstacle's floor, roughly
-    double standoff; // of the ring
-    int32_t piece;   // of the ground that the agent can reach; PROWL_NONE for any
-    bool has_room;   // some of the ring lies on that ground
+    double height;     // of the obstacle's floor, roughly
+    double standoff;   // of the ring
+    int32_t component; // of the ground that the agent can reach; PROWL_NONE for any
+    bool has_room;     // some of the ring lies on that ground
     double least;
     ProwlPoint best;
 } Choice;
 
-// While its view lacks ground, the piece is that of the bare ground.
-static int32_t piece_at(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPlace place) {
+// While its view lacks ground, the component is that of the bare ground.
+static int32_t component_at(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPlace place) {
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
     ProwlPlace places[PROWL_MAX_PLACES];
-    if (!prowl_agent_lacks_ground(crowd, agent)) return mesh->triangles.items[place.triangle].piece;
+    if (!prowl_agent_lacks_ground(crowd, agent)) return mesh->triangles.items[place.triangle].component;
     mesh = &crowd->zone->base;
-    return prowl_mesh_locate(mesh, place.point, 0, places) ? mesh->triangles.items[places[0].triangle].piece
+    return prowl_mesh_locate(mesh, place.point, 0, places) ? mesh->triangles.items[places[0].triangle].component
                                                            : PROWL_NONE;
 }
 
@@ -56,7 +56,8 @@ static void try_spot(Choice *choice, ProwlVector spot) {
         return;
     }
     place = prowl_mesh_settle(&view->mesh, place, PROWL_NONE);
-    if (choice->piece != PROWL_NONE && piece_at(choice->crowd, choice->agent, place) != choice->piece) return;
+    if (choice->component != PROWL_NONE && component_at(choice->crowd, choice->agent, place) != choice->component)
+        return;
     choice->has_room = true;
     if (is_taken(choice, place.point)) return;
     choice->least = distance;
@@ -132,13 +133,13 @@ bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint fr
                      from,
                      height,
                      standoff,
-                     piece_at(crowd, agent, agent->place),
+                     component_at(crowd, agent, agent->place),
                      false,
                      INFINITY,
                      obstacle->position};
     double spacing = prowl_max(0.25 * agent->radius, 4 * size / MOST_SAMPLES);
     try_rings(&choice, standoff, spacing);
-    choice.piece = PROWL_NONE; // a link may lead there, and otherwise it goes as near as it can
+    choice.component = PROWL_NONE; // a link may lead there, and otherwise it goes as near as it can
     try_rings(&choice, standoff, spacing);
     agent->goal = choice.best;
     agent->order.standoff =

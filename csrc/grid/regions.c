@@ -134,7 +134,7 @@ static bool add_tile(ProwlRegions *regions, const ProwlBitPlane *blocked, int32_
     }
     if (!prowl_tile_label(tile, regions->moves)) return false;
     regions->tile_bytes += prowl_tile_bytes(tile);
-    for (int32_t piece = 0; piece < tile->piece_count; piece++) {
+    for (int32_t piece = 0; piece < tile->component_count; piece++) {
         prowl_tile_piece(tile, piece)->region = new_region(regions);
         if (prowl_tile_piece(tile, piece)->region < 0) return false;
     }
@@ -187,7 +187,7 @@ static bool relabel(ProwlRegions *regions, ProwlGridCell cell, int32_t region) {
     tile.open[cell.row % SIDE] ^= 1U << cell.column % SIDE;
     if (!prowl_tile_label(&tile, regions->moves)) return false;
     int32_t found = 0; // pieces are numbered in reading order
-    for (int row = 0; row < SIDE && found < tile.piece_count; row++) {
+    for (int row = 0; row < SIDE && found < tile.component_count; row++) {
         int run = tile.first_run[row];
         for (uint32_t starts = prowl_run_starts(tile.open[row]); starts; starts &= starts - 1, run++) {
             if ((tile.pieces ? tile.run_pieces[run] : 0) != found) continue;
@@ -309,7 +309,7 @@ static void search_tile(ProwlRegions *regions, ProwlGridCell position, Nearest *
     ProwlGridCell corner = {position.column * SIDE, position.row * SIDE};
     if (is_too_far(nearest, nearest_in_box(nearest->goal, corner, SIDE, SIDE), 0)) return;
     const ProwlTile *tile = &regions->tiles[position.row * regions->across + position.column];
-    if (tile->piece_count == 1 && root_of(regions, tile->lone.region) != nearest->region) return;
+    if (tile->component_count == 1 && root_of(regions, tile->lone.region) != nearest->region) return;
     for (int row = 0; row < SIDE; row++) {
         ProwlGridCell level = nearest->goal; // nearest the goal in this row
         level.column = (int32_t)prowl_clamp(level.column + nearest->skew * (corner.row + row - (double)level.row), -1,

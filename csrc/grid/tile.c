@@ -54,14 +54,14 @@ bool prowl_tile_label(ProwlTile *tile, unsigned moves) {
     }
     uint16_t *labels = runs.parents;
     for (int run = 0; run < runs.count; run++) {
-        labels[run] = labels[run] == run ? (uint16_t)tile->piece_count++ : labels[labels[run]];
+        labels[run] = labels[run] == run ? (uint16_t)tile->component_count++ : labels[labels[run]];
     }
-    if (tile->piece_count <= 1) return true;
+    if (tile->component_count <= 1) return true;
     size_t label_bytes = (size_t)runs.count * sizeof *labels;
     tile->pieces =
-        (ProwlTilePiece *)prowl_allocate_zeroed(1, (size_t)tile->piece_count * sizeof *tile->pieces + label_bytes);
+        (ProwlTilePiece *)prowl_allocate_zeroed(1, (size_t)tile->component_count * sizeof *tile->pieces + label_bytes);
     if (!tile->pieces) return false;
-    tile->run_pieces = (uint16_t *)memcpy(tile->pieces + tile->piece_count, labels, label_bytes);
+    tile->run_pieces = (uint16_t *)memcpy(tile->pieces + tile->component_count, labels, label_bytes);
     return true;
 }
 
@@ -70,5 +70,5 @@ void prowl_tile_free(ProwlTile *tile) { prowl_free(tile->pieces); }
 size_t prowl_tile_bytes(const ProwlTile *tile) {
     if (!tile->pieces) return 0;
     int runs = tile->first_run[SIDE - 1] + __builtin_popcount(prowl_run_starts(tile->open[SIDE - 1]));
-    return (size_t)tile->piece_count * sizeof *tile->pieces + (size_t)runs * sizeof *tile->run_pieces;
+    return (size_t)tile->component_count * sizeof *tile->pieces + (size_t)runs * sizeof *tile->run_pieces;
 }

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t open[PROWL_TILE_SIDE]; // bit c of a row is column c
     uint32_t west_edge, east_edge;  // bit r is whether row r is open there
     uint16_t first_run[PROWL_TILE_SIDE];
-    int32_t piece_count;
+    int32_t component_count;
     ProwlTilePiece lone;    // the piece, where there is only one
     ProwlTilePiece *pieces; // else all of them, in one block with
     uint16_t *run_pieces;   // the piece of each run

@@ -140,7 +140,7 @@ static void try_between_points(CoverSearch *search, ProwlPlace place) {
     double rate = search->points.items[search->settled].rate,
            length = prowl_point_distance(from.place.point, place.point);
     if (prowl_max(fabs(offset.x), fabs(offset.y)) > search->lattice.spacing * (from.is_centred ? 0.5 : 1) ||
-        mesh->triangles.items[place.triangle].piece != mesh->triangles.items[from.place.triangle].piece) {
+        mesh->triangles.items[place.triangle].component != mesh->triangles.items[from.place.triangle].component) {
         return;
     }
     double total = score(search, place, ROUTE_WEIGHT * (from.cost + length * rate));

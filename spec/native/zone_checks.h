@@ -26,7 +26,8 @@ static inline int32_t check_edges(const ProwlMesh *mesh) {
             if (twin == PROWL_NONE) continue;
             CHECK(prowl_twin(mesh, twin) == edge);
             CHECK(prowl_edge_vertex(mesh, edge) == prowl_edge_vertex(mesh, prowl_next_edge(twin)));
-            CHECK(mesh->triangles.items[prowl_edge_triangle(twin)].piece == mesh->triangles.items[triangle].piece);
+            CHECK(mesh->triangles.items[prowl_edge_triangle(twin)].component ==
+                  mesh->triangles.items[triangle].component);
         }
     }
     CHECK(mesh->locator->item_count == live);
@@ -47,16 +48,16 @@ static inline void check_fans(const ProwlMesh *mesh, int32_t live) {
     CHECK(corners == 3 * live);
 }
 
-// No two parts that are not connected share a piece.
-static inline void check_pieces(const ProwlMesh *mesh) {
-    bool *seen = calloc((size_t)mesh->triangles.count + 1, 1), *used = calloc((size_t)mesh->piece_count + 1, 1);
+// No two parts that are not connected share a component.
+static inline void check_components(const ProwlMesh *mesh) {
+    bool *seen = calloc((size_t)mesh->triangles.count + 1, 1), *used = calloc((size_t)mesh->component_count + 1, 1);
     int32_t *stack = calloc((size_t)mesh->triangles.count + 1, sizeof *stack);
     CHECK(seen && used && stack);
     for (int32_t seed = 0; seed < mesh->triangles.count; seed++) {
         if (!prowl_triangle_is_live(mesh, seed) || seen[seed]) continue;
-        int32_t piece = mesh->triangles.items[seed].piece;
-        CHECK(piece >= 0 && piece < mesh->piece_count && !used[piece]);
-        used[piece] = seen[seed] = true;
+        int32_t component = mesh->triangles.items[seed].component;
+        CHECK(component >= 0 && component < mesh->component_count && !used[component]);
+        used[component] = seen[seed] = true;
         stack[0] = seed;
         for (int32_t count = 1; count > 0;) {
             const ProwlTriangle *triangle = &mesh->triangles.items[stack[--count]];
@@ -75,7 +76,7 @@ static inline void check_pieces(const ProwlMesh *mesh) {
 
 static inline void check_mesh(const ProwlMesh *mesh) {
     check_fans(mesh, check_edges(mesh));
-    check_pieces(mesh);
+    check_components(mesh);
 }
 
 static inline uint64_t triangle_print(const ProwlMesh *mesh, int32_t triangle) {

@@ -37,11 +37,11 @@ ProwlStatus prowl_joined_build(const ProwlBake *bake, ProwlJoinedTiles *joined, 
     ProwlStatus status = prowl_mesh_build(&built, &joined->soup, &definition, &repairs, error);
     if (status != PROWL_OK) return status;
     *mesh = built;
-    joined->areas = (double *)prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof(double));
+    joined->areas = (double *)prowl_allocate_zeroed((size_t)mesh->component_count, sizeof(double));
     joined->numbers = (int32_t *)prowl_allocate_zeroed((size_t)mesh->vertices.count, sizeof(int32_t));
     if (!joined->areas || !joined->numbers) return prowl_out_of_memory(error);
     for (int32_t i = 0; i < mesh->triangles.count; i++)
-        joined->areas[mesh->triangles.items[i].piece] += prowl_triangle_area(mesh, i);
+        joined->areas[mesh->triangles.items[i].component] += prowl_triangle_area(mesh, i);
     return PROWL_OK;
 }
 
@@ -71,7 +71,7 @@ bool prowl_joined_copy(const ProwlBake *bake, ProwlJoinedTiles *joined, const Pr
     double least_area = (PROWL_SMALLEST_ISLAND - 0.25) * cell_size * cell_size; // areas are in halves of a cell
     for (int32_t i = 0; i < (triangles ? triangles->count : mesh->triangles.count); i++) {
         int32_t triangle = triangles ? triangles->items[i] : i;
-        if (joined->areas[mesh->triangles.items[triangle].piece] < least_area) continue;
+        if (joined->areas[mesh->triangles.items[triangle].component] < least_area) continue;
         if (!copy_triangle(mesh, triangle, joined->numbers, ground)) return false;
     }
     for (int32_t i = 0; triangles && i < 3 * triangles->count; i++) {

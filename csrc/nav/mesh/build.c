@@ -1,5 +1,5 @@
 // Checking a soup, running the repairs in order, and turning the result into a mesh.
-// Vertices and pieces are numbered in the order that the triangles meet them, so a saved mesh reads back the same.
+// Vertices and components are numbered in the order that the triangles meet them, so a saved mesh reads back the same.
 #include "nav/mesh/build.h"
 
 static ProwlStatus check_face(const ProwlSoup *soup, int32_t face, ProwlError *error) {
@@ -100,7 +100,7 @@ static bool copy_triangles(ProwlMesh *mesh, const ProwlDraft *draft) {
     for (int32_t number = 0; number < count; number++) {
         const ProwlDraftTriangle *source = &draft->triangles.items[number];
         ProwlTriangle *triangle = &mesh->triangles.items[number];
-        *triangle = (ProwlTriangle){.piece = PROWL_NONE, .area = draft->soup->faces.items[source->face].area};
+        *triangle = (ProwlTriangle){.component = PROWL_NONE, .area = draft->soup->faces.items[source->face].area};
         for (int side = 0; side < 3; side++) {
             triangle->vertex[side] = PROWL_NONE;
             triangle->twin[side] = source->twin[side];
@@ -116,21 +116,21 @@ static bool copy_triangles(ProwlMesh *mesh, const ProwlDraft *draft) {
     return true;
 }
 
-static bool number_pieces(ProwlMesh *mesh) {
+static bool number_components(ProwlMesh *mesh) {
     ProwlTriangle *triangles = mesh->triangles.items;
     int32_t *stack = (int32_t *)prowl_allocate((size_t)mesh->triangles.count, sizeof *stack);
     if (!stack) return false;
     for (int32_t seed = 0; seed < mesh->triangles.count; seed++) {
-        if (triangles[seed].piece != PROWL_NONE) continue;
-        triangles[seed].piece = mesh->piece_count++;
+        if (triangles[seed].component != PROWL_NONE) continue;
+        triangles[seed].component = mesh->component_count++;
         stack[0] = seed;
         for (int32_t count = 1; count > 0;) {
             const ProwlTriangle *triangle = &triangles[stack[--count]];
             for (int side = 0; side < 3; side++) {
                 if (triangle->twin[side] == PROWL_NONE) continue;
                 int32_t neighbour = prowl_edge_triangle(triangle->twin[side]);
-                if (triangles[neighbour].piece != PROWL_NONE) continue;
-                triangles[neighbour].piece = triangle->piece;
+                if (triangles[neighbour].component != PROWL_NONE) continue;
+                triangles[neighbour].component = triangle->component;
                 stack[count++] = neighbour;
             }
         }
@@ -166,7 +166,7 @@ static ProwlStatus finish(ProwlMesh *mesh, const ProwlDraft *draft, ProwlError *
                           draft->soup->faces.count == 0 ? "there are no faces, so there is no ground to walk on"
                                                         : "no face has any area seen from above; is 'up' right?");
     }
-    if (!copy_triangles(mesh, draft) || !number_pieces(mesh) || !make_index(mesh)) {
+    if (!copy_triangles(mesh, draft) || !number_components(mesh) || !make_index(mesh)) {
         return prowl_out_of_memory(error);
     }
     mesh->tolerance = choose_tolerance(mesh);

@@ -154,9 +154,9 @@ static bool make_sight(ProwlZone *zone, const ProwlEdits *changed) {
     }
     if (!is_needed) return true;
     ProwlMesh *mesh = NULL;
-    if (!clone_mesh(&mesh, &zone->base) || !prowl_count_pieces(&layer->map, mesh)) {
+    if (!clone_mesh(&mesh, &zone->base) || !prowl_count_components(&layer->map, mesh)) {
         prowl_mesh_destroy(mesh);
-        layer->map.free_pieces.count = 0;
+        layer->map.free_components.count = 0;
         return false;
     }
     layer->map.is_invalid = true;

@@ -111,7 +111,7 @@ static ProwlPart level_part(const ProwlLayer *layer, ProwlEdit *edit) {
 bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level) {
     int32_t count = layer->mesh->triangles.count;
     if (!insert_part(layer, level_part(layer, level)) || !prowl_array_resize(&layer->map.origins, count) ||
-        !prowl_count_pieces(&layer->map, layer->mesh)) {
+        !prowl_count_components(&layer->map, layer->mesh)) {
         return false;
     }
     for (int32_t triangle = 0; triangle < count; triangle++) {

@@ -102,15 +102,15 @@ static bool is_valid_edge(const ProwlMesh *mesh, ProwlEdge edge) {
     const ProwlTriangle *triangles = mesh->triangles.items;
     return prowl_twin(mesh, twin) == edge &&
            prowl_edge_vertex(mesh, edge) == prowl_edge_vertex(mesh, prowl_next_edge(twin)) &&
-           triangles[prowl_edge_triangle(twin)].piece == triangles[prowl_edge_triangle(edge)].piece;
+           triangles[prowl_edge_triangle(twin)].component == triangles[prowl_edge_triangle(edge)].component;
 }
 
 bool prowl_triangle_is_valid(const ProwlMesh *mesh, int32_t triangle) {
     for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
         if (!is_valid_edge(mesh, edge)) return false;
     }
-    int32_t piece = mesh->triangles.items[triangle].piece;
-    return prowl_triangle_area(mesh, triangle) > 0 && piece >= 0 && piece < mesh->piece_count;
+    int32_t component = mesh->triangles.items[triangle].component;
+    return prowl_triangle_area(mesh, triangle) > 0 && component >= 0 && component < mesh->component_count;
 }
 
 bool prowl_mesh_is_valid(const ProwlMesh *mesh) {

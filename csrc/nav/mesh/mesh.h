@@ -1,7 +1,7 @@
 // A walkable surface as triangles. Every part of Prowl relies on these invariants:
 // - A live triangle turns left (prowl_orient > 0, exactly). Edge e runs from its vertex e to its vertex (e + 1) % 3.
 // - Twin edges join the same two vertices in opposite directions. An edge without a twin is a wall.
-// - The triangles at a vertex form one fan. Where two pieces of ground only touch, each has a vertex of its own,
+// - The triangles at a vertex form one fan. Where two stretches of ground only touch, each has a vertex of its own,
 //   so a vertex has either no wall, or one arriving and one leaving.
 // - Heights belong to triangles, not vertices, so neighbours may meet at a step.
 // - A change leaves the numbers of the triangles and vertices outside its bounds as they were.
@@ -22,7 +22,7 @@ typedef int32_t ProwlEdge;
 typedef struct {
     int32_t vertex[3];
     ProwlEdge twin[3]; // PROWL_NONE at a wall
-    int32_t piece;     // equal for triangles that are connected; PROWL_NONE in a free slot
+    int32_t component; // equal for triangles that are connected; PROWL_NONE in a free slot
     ProwlKind area;
 } ProwlTriangle;
 
@@ -51,7 +51,7 @@ typedef struct {
     PROWL_ARRAY(ProwlTriangle) triangles;
     PROWL_ARRAY(ProwlHeights) heights; // one for each triangle, or none where the whole mesh lies at `level`
     double level;
-    int32_t piece_count; // every piece is numbered below this; after changes, some numbers may be unused
+    int32_t component_count; // every component is numbered below this; after changes, some numbers may be unused
     ProwlBounds bounds;
     double tolerance; // a point this near the mesh is on it
     ProwlLocator *locator;
@@ -95,7 +95,7 @@ static inline ProwlEdge prowl_edge_around(const ProwlMesh *mesh, ProwlEdge edge)
 }
 
 static inline bool prowl_triangle_is_live(const ProwlMesh *mesh, int32_t triangle) {
-    return triangle >= 0 && triangle < mesh->triangles.count && mesh->triangles.items[triangle].piece != PROWL_NONE;
+    return triangle >= 0 && triangle < mesh->triangles.count && mesh->triangles.items[triangle].component != PROWL_NONE;
 }
 
 static inline ProwlVector prowl_corner(const ProwlMesh *mesh, int32_t triangle, int side) {

@@ -44,10 +44,10 @@ static void clear_out(ProwlUpdate *update, bool sweeping) {
     for (int32_t i = 0; i < update->scratch->removed.count; i++) {
         int32_t slot = update->scratch->removed.items[i];
         ProwlTriangle *triangle = &mesh->triangles.items[slot];
-        if (--map->piece_sizes.items[triangle->piece] == 0) {
-            map->free_pieces.items[map->free_pieces.count++] = triangle->piece;
+        if (--map->component_sizes.items[triangle->component] == 0) {
+            map->free_components.items[map->free_components.count++] = triangle->component;
         }
-        triangle->piece = PROWL_NONE;
+        triangle->component = PROWL_NONE;
         update->euler_change++;
         if (slot >= map->kept_triangles) map->free_triangles.items[map->free_triangles.count++] = slot;
         if (!sweeping) prowl_locator_remove(mesh->locator, slot);
@@ -73,7 +73,7 @@ static void take_slot(const ProwlUpdate *update, ProwlStaged *staged) {
     }
     staged->slot = slot;
     mesh->triangles.items[slot] = (ProwlTriangle){
-        .vertex = {PROWL_NONE, PROWL_NONE, PROWL_NONE}, .piece = PROWL_NO_PIECE_YET, .area = staged->area};
+        .vertex = {PROWL_NONE, PROWL_NONE, PROWL_NONE}, .component = PROWL_NO_COMPONENT_YET, .area = staged->area};
     if (has_heights(update)) mesh->heights.items[slot] = staged->heights;
     map->origins.items[slot] = staged->origin;
     if (!update->view) return;
@@ -212,7 +212,7 @@ bool prowl_patch_mesh(ProwlUpdate *update) {
         prowl_locator_insert(mesh->locator, prowl_mesh_entry(mesh, scratch->staged.items[i].slot));
     }
     if (sweeping) prowl_mesh_index(mesh, &scratch->entries);
-    prowl_renumber_pieces(update);
+    prowl_renumber_components(update);
     log_changed_walls(update, &before);
     for (int32_t i = 0; i < scratch->staged.count; i++)
         PROWL_ASSERT(prowl_triangle_is_valid(mesh, scratch->staged.items[i].slot));

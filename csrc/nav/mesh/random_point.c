@@ -10,7 +10,7 @@ typedef struct {
     const ProwlMesh *mesh;
     ProwlVector centre;
     double radius;
-    int32_t piece;     // PROWL_NONE for any
+    int32_t component; // PROWL_NONE for any
     ProwlHeap *totals; // triangles, each with the running total of their areas; a list, not a heap
     bool has_history;  // the mesh's numbers depend on its past, so its triangles are listed by their places
     bool out_of_memory;
@@ -65,7 +65,8 @@ static double area_within(const Pool *pool, int32_t triangle) {
 
 static bool add_triangle(void *context, int32_t triangle) {
     Pool *pool = (Pool *)context;
-    if (pool->piece != PROWL_NONE && pool->mesh->triangles.items[triangle].piece != pool->piece) return true;
+    if (pool->component != PROWL_NONE && pool->mesh->triangles.items[triangle].component != pool->component)
+        return true;
     ProwlHeapEntry entry = {area_within(pool, triangle), triangle};
     if (!(entry.key > 0)) return true;
     if (pool->has_history) {
@@ -133,7 +134,8 @@ static bool accept(const ProwlZone *zone, const Pool *pool, ProwlPoint *point) {
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!is_in_circle(pool, *point) || prowl_zone_locate(zone, &zone->plain, *point, 0, places) == 0) return false;
     *point = places[0].point;
-    return pool->piece == PROWL_NONE || pool->mesh->triangles.items[places[0].triangle].piece == pool->piece;
+    return pool->component == PROWL_NONE ||
+           pool->mesh->triangles.items[places[0].triangle].component == pool->component;
 }
 
 // Ground with one floor needs no list of its triangles, which every change would spoil.
@@ -179,18 +181,19 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
     Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, PROWL_NONE, &zone->flood.heap, true};
     if (options->group >= 0) {
         if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
-        pool.piece = 0;
-        while (pool.piece < zone->groups.count && zone->groups.items[pool.piece] != options->group) pool.piece++;
-        if (pool.piece == zone->groups.count) return PROWL_OFF_MESH;
+        pool.component = 0;
+        while (pool.component < zone->groups.count && zone->groups.items[pool.component] != options->group)
+            pool.component++;
+        if (pool.component == zone->groups.count) return PROWL_OFF_MESH;
     }
     ProwlPlace places[PROWL_MAX_PLACES];
     if (options->around) {
         if (prowl_zone_locate(zone, &zone->plain, *options->around, prowl_zone_default_snap(zone), places) == 0) {
             return PROWL_OFF_MESH;
         }
-        int32_t piece = pool.mesh->triangles.items[places[0].triangle].piece;
-        if (pool.piece != PROWL_NONE && pool.piece != piece) return PROWL_OFF_MESH;
-        pool.piece = piece;
+        int32_t component = pool.mesh->triangles.items[places[0].triangle].component;
+        if (pool.component != PROWL_NONE && pool.component != component) return PROWL_OFF_MESH;
+        pool.component = component;
         pool.centre = prowl_ground(*options->around);
         pool.radius = options->radius;
     }

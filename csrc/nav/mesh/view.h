@@ -18,8 +18,8 @@
 
 // Where an edge lies: along side 0, 1 or 2 of its source triangle, between two cells of it, or inside a cell.
 enum { PROWL_SEAM = 3, PROWL_INSIDE = 4 };
-// The piece of a triangle that has only just been put in.
-enum { PROWL_NO_PIECE_YET = -2 };
+// The component of a triangle that has only just been put in.
+enum { PROWL_NO_COMPONENT_YET = -2 };
 enum { PROWL_MAX_PENDING = 256, PROWL_MAX_LOGGED = 8 };
 // A cell has the number of its source triangle, or this plus its place among the halves.
 enum { PROWL_FIRST_HALF = 1 << 29 };
@@ -57,8 +57,8 @@ typedef struct ProwlCellMap {
     PROWL_ARRAY(ProwlCell) cells; // one for each of the source's triangles
     PROWL_ARRAY(ProwlHalf) halves;
     PROWL_ARRAY(ProwlOrigin) origins;
-    ProwlIndices free_halves, free_triangles, free_vertices, free_pieces;
-    ProwlIndices piece_sizes;
+    ProwlIndices free_halves, free_triangles, free_vertices, free_components;
+    ProwlIndices component_sizes;
     ProwlIndices stale; // without clearance: source triangles that have been replaced since the last update
     // The first slots are kept for the base's own triangles and vertices, which so come back under their old numbers.
     int32_t kept_triangles, kept_vertices;
@@ -145,12 +145,12 @@ typedef struct ProwlCutScratch {
     PROWL_ARRAY(struct ProwlFloodSet) sets;
 } ProwlCutScratch;
 
-// Triangles that are known to be connected, while pieces are being told apart.
+// Triangles that are known to be connected, while components are being told apart.
 typedef struct ProwlFloodSet {
     int32_t root, waiting;
     int32_t cavity_root, searching; // these two are of the cavity with the same number
     int32_t beside;                 // a cavity that it touches
-    int32_t anchor;                 // a triangle of the largest old piece that it touches
+    int32_t anchor;                 // a triangle of the largest old component that it touches
 } ProwlFloodSet;
 
 // One update of one view. The zone's flood marks the triangles in `scratch->removed`.
@@ -163,7 +163,7 @@ typedef struct {
     ProwlChange cause; // the pending change that is being looked at
     ProwlChange log[PROWL_MAX_LOGGED];
     int log_count;
-    int64_t euler_change; // twice the change in the number of pieces less the number of holes
+    int64_t euler_change; // twice the change in the number of components less the number of holes
     bool has_heights;     // some staged triangle is off the mesh's level
     ProwlBounds wanted;   // what to add to a partial view, while `*budget` lasts
     int64_t *budget;
@@ -186,8 +186,8 @@ static inline size_t prowl_attached_bytes(const ProwlAttachment *attachment) {
 void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change);
 // Tells a view without clearance that a triangle of the base has been replaced.
 void prowl_note_stale(ProwlCellMap *map, int32_t triangle);
-// Gives a map the pieces of a mesh that it is to change from now on.
-bool prowl_count_pieces(ProwlCellMap *map, const ProwlMesh *mesh);
+// Gives a map the components of a mesh that it is to change from now on.
+bool prowl_count_components(ProwlCellMap *map, const ProwlMesh *mesh);
 void prowl_cell_map_free(ProwlCellMap *map);
 size_t prowl_cell_map_bytes(const ProwlCellMap *map);
 // The plain view shares the base's mesh until a footprint affects it.
@@ -276,9 +276,9 @@ void prowl_tell_children(const ProwlZone *zone, const ProwlView *view, ProwlChan
 // patch.c: replaces the removed triangles with the staged ones, or else changes nothing.
 bool prowl_patch_mesh(ProwlUpdate *update);
 
-// pieces.c. The first is called before the mesh is patched, and makes room for the second, which is called after.
+// components.c. The first is called before the mesh is patched, and makes room for the second, which is called after.
 bool prowl_label_cavities(ProwlUpdate *update, int32_t slots);
-void prowl_renumber_pieces(ProwlUpdate *update);
+void prowl_renumber_components(ProwlUpdate *update);
 int32_t prowl_zone_count_groups(const ProwlZone *zone);
 
 #endif

@@ -71,7 +71,7 @@ void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange cha
 
 #define EACH_LIST(visit)                                                                                               \
     visit(cells), visit(halves), visit(stale), visit(origins), visit(free_halves), visit(free_triangles),              \
-        visit(free_vertices), visit(free_pieces), visit(piece_sizes)
+        visit(free_vertices), visit(free_components), visit(component_sizes)
 #define FREE(name) prowl_array_free(&map->name)
 #define BYTES(name) prowl_array_bytes(&map->name)
 
@@ -117,15 +117,15 @@ size_t prowl_zone_view_bytes(const ProwlZone *zone) {
     return total;
 }
 
-bool prowl_count_pieces(ProwlCellMap *map, const ProwlMesh *mesh) {
-    if (!prowl_array_resize(&map->piece_sizes, mesh->piece_count)) return false;
-    int32_t *sizes = map->piece_sizes.items;
-    for (int32_t piece = 0; piece < mesh->piece_count; piece++) sizes[piece] = 0;
+bool prowl_count_components(ProwlCellMap *map, const ProwlMesh *mesh) {
+    if (!prowl_array_resize(&map->component_sizes, mesh->component_count)) return false;
+    int32_t *sizes = map->component_sizes.items;
+    for (int32_t component = 0; component < mesh->component_count; component++) sizes[component] = 0;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (prowl_triangle_is_live(mesh, triangle)) sizes[mesh->triangles.items[triangle].piece]++;
+        if (prowl_triangle_is_live(mesh, triangle)) sizes[mesh->triangles.items[triangle].component]++;
     }
-    for (int32_t piece = 0; piece < mesh->piece_count; piece++) {
-        if (sizes[piece] == 0 && !prowl_array_push(&map->free_pieces, piece)) return false;
+    for (int32_t component = 0; component < mesh->component_count; component++) {
+        if (sizes[component] == 0 && !prowl_array_push(&map->free_components, component)) return false;
     }
     return true;
 }
@@ -135,7 +135,7 @@ static bool copy_base(const ProwlMesh *base, ProwlView *view) {
     int32_t count = base->triangles.count;
     ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_allocate_zeroed(1, sizeof *map);
     if (!map || !prowl_mesh_copy(&view->mesh, base) || !prowl_array_resize(&map->cells, count) ||
-        !prowl_array_resize(&map->origins, count) || !prowl_count_pieces(map, base)) {
+        !prowl_array_resize(&map->origins, count) || !prowl_count_components(map, base)) {
         return false;
     }
     map->source = base;

@@ -86,7 +86,7 @@ struct ProwlZone {
     ProwlZone *frozen;               // a copy as it was loaded, once it has been attached or its ground has changed
     ProwlAttachment encoded;         // in such a copy: its saved form
     struct ProwlGroundState *ground; // NULL until the ground first changes
-    ProwlIndices groups;             // the user's number for each piece of the plain view
+    ProwlIndices groups;             // the user's number for each component of the plain view
     uint64_t groups_revision;
     PROWL_ARRAY(double) gaps;            // the clearances that just pass its usual gaps, rising; made when first needed
     int32_t edit_kinds[PROWL_MAX_KINDS]; // how many edits of the ground have each kind

@@ -78,7 +78,7 @@ ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group) 
     int32_t triangle = prowl_zone_polygon(zone, point);
     if (triangle == PROWL_NONE) return PROWL_OFF_MESH;
     if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
-    *group = zone->groups.items[zone->plain.mesh.triangles.items[triangle].piece];
+    *group = zone->groups.items[zone->plain.mesh.triangles.items[triangle].component];
     return PROWL_OK;
 }
 
@@ -135,7 +135,7 @@ ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWall
     ProwlVector spot = prowl_ground(places[0].point);
     for (int32_t triangle = places[0].triangle;;) {
         if (!offer_edges(&zone->flood, mesh, triangle, spot)) return PROWL_OUT_OF_MEMORY;
-        ProwlEdge edge = prowl_heap_pop(&zone->flood.heap).item; // every piece has a wall
+        ProwlEdge edge = prowl_heap_pop(&zone->flood.heap).item; // every component has a wall
         if (prowl_twin(mesh, edge) == PROWL_NONE) {
             ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
             ProwlVector foot = prowl_between(a, b, prowl_nearest_share(a, b, spot));

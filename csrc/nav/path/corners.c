@@ -64,7 +64,7 @@ bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const Pr
         return true;
     }
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (mesh->triangles.items[triangle].piece != PROWL_NONE) survey_triangle(&survey, triangle);
+        if (mesh->triangles.items[triangle].component != PROWL_NONE) survey_triangle(&survey, triangle);
     }
     return true;
 }

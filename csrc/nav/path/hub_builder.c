@@ -100,7 +100,7 @@ static int start_tree(ProwlHubBuilder *builder) {
     }
     builder->tree.count = 0;
     if (!prowl_node_pool_reset(&builder->pool, prowl_graph_nodes(builder->graph)) ||
-        !prowl_array_push(&builder->tree, (ProwlTreeNode){root, PROWL_NONE})) {
+        !prowl_array_push(&builder->tree, (ProwlLabelNode){root, PROWL_NONE})) {
         return FAILED;
     }
     note_root_labels(builder, false);
@@ -126,7 +126,7 @@ static int grow_tree(ProwlHubBuilder *builder) {
     ProwlSearchNode node = builder->pool.nodes.items[vertex];
     builder->work++;
     if (is_covered(builder, node.detail ^ 1, node.cost) || is_covered(builder, node.detail, node.cost)) return GROWING;
-    if (!prowl_array_push(&builder->tree, (ProwlTreeNode){vertex, node.parent, node.is_marked})) return FAILED;
+    if (!prowl_array_push(&builder->tree, (ProwlLabelNode){vertex, node.parent, node.is_marked})) return FAILED;
     branch_out(builder, node.detail, node);
     return GROWING;
 }

@@ -46,7 +46,7 @@ bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree) {
     if (!prowl_array_resize(&order->samples, (int64_t)first + tree->count)) return false;
     ProwlSample *samples = order->samples.items;
     for (int32_t i = 0; i < tree->count; i++) {
-        ProwlTreeNode branch = tree->items[i];
+        ProwlLabelNode branch = tree->items[i];
         ProwlCandidate *candidate = &order->candidates[branch.vertex];
         int32_t parent = i > 0 ? first + branch.parent : PROWL_NONE;
         samples[first + i] = (ProwlSample){branch.vertex,

@@ -34,7 +34,7 @@ static ProwlStatus add_label(ProwlLabelling *labelling, int32_t port, double len
     return PROWL_OK;
 }
 
-static ProwlStatus add_node(ProwlLabelling *labelling, ProwlTreeNode *node, const ProwlTreeNode *parent) {
+static ProwlStatus add_node(ProwlLabelling *labelling, ProwlLabelNode *node, const ProwlLabelNode *parent) {
     const ProwlHubLabels *index = labelling->index;
     uint8_t kind = index->corners->kinds.items[node->vertex];
     node->port = 2 * node->vertex;

@@ -10,9 +10,9 @@ typedef struct {
     bool is_tied;   // another way from the root is as short
     int32_t port;   // this and the length are set when the tree is added
     double length;
-} ProwlTreeNode;
+} ProwlLabelNode;
 
-typedef PROWL_ARRAY(ProwlTreeNode) ProwlTree;
+typedef PROWL_ARRAY(ProwlLabelNode) ProwlTree;
 
 // A port's labels in order of rank. The way on of each, as a port and PROWL_TIED, follows them in the same block.
 typedef struct {

@@ -3,14 +3,15 @@
 // Distances up to this many times the first landmark's longest are told apart.
 static const double HEADROOM = 1.125;
 
-// A corner of the piece that has most; PROWL_NONE if there is no corner, or no memory to tell.
+// A corner of the component that has most; PROWL_NONE if there is no corner, or no memory to tell.
 static int32_t first_source(const ProwlGraph *graph) {
     const ProwlMesh *mesh = graph->mesh;
-    int32_t *counts = (int32_t *)prowl_allocate_zeroed((size_t)mesh->piece_count, sizeof *counts);
+    int32_t *counts = (int32_t *)prowl_allocate_zeroed((size_t)mesh->component_count, sizeof *counts);
     int32_t best = PROWL_NONE, most = 0;
     for (int32_t vertex = 0; counts && vertex < mesh->vertices.count; vertex++) {
         if (graph->corners.kinds.items[vertex] == PROWL_NO_CORNER) continue;
-        int32_t count = ++counts[mesh->triangles.items[prowl_edge_triangle(mesh->vertex_edges.items[vertex])].piece];
+        int32_t count =
+            ++counts[mesh->triangles.items[prowl_edge_triangle(mesh->vertex_edges.items[vertex])].component];
         if (count <= most) continue;
         most = count;
         best = vertex;

@@ -10,7 +10,7 @@ enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES 
 static void release_planner(void *data) {
     ProwlPlanner *planner = (ProwlPlanner *)data;
     prowl_graph_free(&planner->graph);
-    prowl_array_free(&planner->piece_links);
+    prowl_array_free(&planner->component_links);
     prowl_array_free(&planner->distances);
     prowl_index_destroy(planner->own.index);
     prowl_free(planner);
@@ -18,7 +18,7 @@ static void release_planner(void *data) {
 
 static size_t planner_bytes(const void *data) {
     const ProwlPlanner *planner = (const ProwlPlanner *)data;
-    return sizeof *planner + prowl_graph_bytes(&planner->graph) + prowl_array_bytes(&planner->piece_links) +
+    return sizeof *planner + prowl_graph_bytes(&planner->graph) + prowl_array_bytes(&planner->component_links) +
            prowl_array_bytes(&planner->distances) + prowl_index_bytes(planner->own.index);
 }
 
@@ -79,27 +79,28 @@ static bool place_link_ends(ProwlPlanner *planner, const ProwlZone *zone, bool p
     return prowl_sites_file(&graph->sites, graph->mesh);
 }
 
-static int by_piece(const void *first, const void *second) {
-    const ProwlPieceLink *a = (const ProwlPieceLink *)first, *b = (const ProwlPieceLink *)second;
-    return a->from_piece != b->from_piece ? a->from_piece - b->from_piece : a->site - b->site;
+static int by_component(const void *first, const void *second) {
+    const ProwlComponentLink *a = (const ProwlComponentLink *)first, *b = (const ProwlComponentLink *)second;
+    return a->from_component != b->from_component ? a->from_component - b->from_component : a->site - b->site;
 }
 
 static bool list_links(ProwlPlanner *planner, const ProwlZone *zone) {
     ProwlGraph *graph = &planner->graph;
     const ProwlTriangle *triangles = graph->mesh->triangles.items;
-    planner->piece_links.count = 0;
+    planner->component_links.count = 0;
     if (!prowl_array_resize(&graph->link_ends, 2 * zone->links.count)) return false;
     for (int32_t site = 0; site < graph->link_ends.count; site++) {
         const ProwlLink *link = &zone->links.items[site / 2];
         int32_t from = graph->sites.places.items[site].triangle, to = graph->sites.places.items[site ^ 1].triangle;
         bool is_open = link->enabled && (site % 2 == 0 || link->both_ways) && from != PROWL_NONE && to != PROWL_NONE;
         graph->link_ends.items[site] = (ProwlLinkEnd){link->cost, link->handle, link->kind, is_open};
-        if (!is_open || triangles[from].piece == triangles[to].piece) continue;
-        ProwlPieceLink between = {triangles[from].piece, triangles[to].piece, site};
-        if (!prowl_array_push(&planner->piece_links, between)) return false;
+        if (!is_open || triangles[from].component == triangles[to].component) continue;
+        ProwlComponentLink between = {triangles[from].component, triangles[to].component, site};
+        if (!prowl_array_push(&planner->component_links, between)) return false;
     }
-    if (planner->piece_links.count > 1) {
-        qsort(planner->piece_links.items, (size_t)planner->piece_links.count, sizeof(ProwlPieceLink), by_piece);
+    if (planner->component_links.count > 1) {
+        qsort(planner->component_links.items, (size_t)planner->component_links.count, sizeof(ProwlComponentLink),
+              by_component);
     }
     return true;
 }

@@ -21,17 +21,17 @@ typedef struct {
     uint64_t areas_revision;
 } ProwlSharedPlanning;
 
-// A link that may be entered, from one piece of the mesh to another.
+// A link that may be entered, from one component of the mesh to another.
 typedef struct {
-    int32_t from_piece, to_piece;
+    int32_t from_component, to_component;
     int32_t site;
-} ProwlPieceLink;
+} ProwlComponentLink;
 
 typedef struct {
     ProwlView *view;
     ProwlSharedPlanning *shared;
     ProwlGraph graph;
-    PROWL_ARRAY(ProwlPieceLink) piece_links; // by `from_piece`
+    PROWL_ARRAY(ProwlComponentLink) component_links; // by `from_component`
     bool is_valid;
     uint64_t revision, link_revision;
 

@@ -1,15 +1,15 @@
-// Which pieces of a mesh an end can reach, by walking and by links.
+// Which components of a mesh an end can reach, by walking and by links.
 #include "nav/path/search.h"
 
 #include "nav/mesh/view.h"
 
 #include <stdlib.h>
 
-static int32_t first_link_from(const ProwlPlanner *planner, int32_t piece) {
+static int32_t first_link_from(const ProwlPlanner *planner, int32_t component) {
     int32_t low = 0;
-    for (int32_t high = planner->piece_links.count; low < high;) {
+    for (int32_t high = planner->component_links.count; low < high;) {
         int32_t middle = low + (high - low) / 2;
-        if (planner->piece_links.items[middle].from_piece < piece) {
+        if (planner->component_links.items[middle].from_component < component) {
             low = middle + 1;
         } else {
             high = middle;
@@ -24,32 +24,34 @@ static int by_number(const void *first, const void *second) {
 
 bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,
                       const ProwlEnd *start) {
-    ProwlIndices *pieces = &reach->pieces;
-    if (!prowl_array_reserve(pieces, start->count + planner->piece_links.count)) return false;
-    if (!prowl_array_resize(&reach->taken, planner->piece_links.count)) return false;
-    for (int32_t link = 0; link < planner->piece_links.count; link++) reach->taken.items[link] = false;
-    for (pieces->count = 0; pieces->count < start->count; pieces->count++) {
-        pieces->items[pieces->count] =
-            planner->graph.mesh->triangles.items[start->places[pieces->count].triangle].piece;
+    ProwlIndices *components = &reach->components;
+    if (!prowl_array_reserve(components, start->count + planner->component_links.count)) return false;
+    if (!prowl_array_resize(&reach->taken, planner->component_links.count)) return false;
+    for (int32_t link = 0; link < planner->component_links.count; link++) reach->taken.items[link] = false;
+    for (components->count = 0; components->count < start->count; components->count++) {
+        components->items[components->count] =
+            planner->graph.mesh->triangles.items[start->places[components->count].triangle].component;
     }
-    for (int32_t i = 0; i < pieces->count; i++) {
-        for (int32_t link = first_link_from(planner, pieces->items[i]); link < planner->piece_links.count; link++) {
-            ProwlPieceLink found = planner->piece_links.items[link];
-            if (found.from_piece != pieces->items[i] || reach->taken.items[link]) break;
+    for (int32_t i = 0; i < components->count; i++) {
+        for (int32_t link = first_link_from(planner, components->items[i]); link < planner->component_links.count;
+             link++) {
+            ProwlComponentLink found = planner->component_links.items[link];
+            if (found.from_component != components->items[i] || reach->taken.items[link]) break;
             reach->taken.items[link] = true;
             if (!isinf(prowl_crossing_cost(model, found.site))) {
-                pieces->items[pieces->count++] = found.to_piece;
+                components->items[components->count++] = found.to_component;
             }
         }
     }
-    if (pieces->count > 1) qsort(pieces->items, (size_t)pieces->count, sizeof(int32_t), by_number);
+    if (components->count > 1) qsort(components->items, (size_t)components->count, sizeof(int32_t), by_number);
     return true;
 }
 
 bool prowl_reach_holds(const void *reach, const ProwlTriangle *triangle) {
-    const ProwlIndices *pieces = &((const ProwlReach *)reach)->pieces;
-    if (pieces->count == 1) return pieces->items[0] == triangle->piece;
-    return bsearch(&triangle->piece, pieces->items, (size_t)pieces->count, sizeof(int32_t), by_number) != NULL;
+    const ProwlIndices *components = &((const ProwlReach *)reach)->components;
+    if (components->count == 1) return components->items[0] == triangle->component;
+    return bsearch(&triangle->component, components->items, (size_t)components->count, sizeof(int32_t), by_number) !=
+           NULL;
 }
 
 static bool is_inside(ProwlBounds inner, ProwlBounds outer) {
@@ -57,8 +59,8 @@ static bool is_inside(ProwlBounds inner, ProwlBounds outer) {
            inner.max.y < outer.max.y;
 }
 
-// Whether a triangle's piece lies wholly inside what has been cut, and no link ends in it. The flood runs outward, so
-// that it soon leaves a large piece.
+// Whether a triangle's component lies wholly inside what has been cut, and no link ends in it. The flood runs outward,
+// so that it soon leaves a large component.
 static bool is_enclosed(ProwlFlood *flood, const ProwlGraph *graph, ProwlBounds cut, int32_t first) {
     const ProwlMesh *mesh = graph->mesh;
     ProwlVector origin = prowl_triangle_centre(mesh, first);
@@ -83,21 +85,21 @@ enum { MOST_POCKETS = 32 };
 
 typedef struct {
     const ProwlReach *reach;
-    int32_t pockets[MOST_POCKETS]; // pieces that are known to be out of reach
+    int32_t pockets[MOST_POCKETS]; // components that are known to be out of reach
     int count;
 } Doubt;
 
 static bool is_in_doubt(const void *context, const ProwlTriangle *triangle) {
     const Doubt *doubt = (const Doubt *)context;
     for (int i = 0; i < doubt->count; i++) {
-        if (doubt->pockets[i] == triangle->piece) return false;
+        if (doubt->pockets[i] == triangle->component) return false;
     }
     return !prowl_reach_holds(doubt->reach, triangle);
 }
 
-// The piece of the view without clearance that a triangle was cut from.
-static int32_t source_piece(const ProwlView *view, int32_t triangle) {
-    return view->map->source->triangles.items[view->map->origins.items[triangle].source].piece;
+// The component of the view without clearance that a triangle was cut from.
+static int32_t source_component(const ProwlView *view, int32_t triangle) {
+    return view->map->source->triangles.items[view->map->origins.items[triangle].source].component;
 }
 
 bool prowl_is_cut_off(ProwlZone *zone, const ProwlSearch *search, ProwlBounds cut, ProwlPoint goal, double distance) {
@@ -111,10 +113,11 @@ bool prowl_is_cut_off(ProwlZone *zone, const ProwlSearch *search, ProwlBounds cu
     Doubt doubt = {&search->reach};
     ProwlPlace place;
     while (prowl_mesh_nearest(graph->mesh, goal, distance, is_in_doubt, &doubt, &place)) {
-        bool is_island = zone->links.count == 0 && source_piece(view, place.triangle) != source_piece(view, start);
+        bool is_island =
+            zone->links.count == 0 && source_component(view, place.triangle) != source_component(view, start);
         if (doubt.count == MOST_POCKETS || !(is_island || is_enclosed(&zone->flood, graph, cut, place.triangle)))
             return false;
-        doubt.pockets[doubt.count++] = graph->mesh->triangles.items[place.triangle].piece;
+        doubt.pockets[doubt.count++] = graph->mesh->triangles.items[place.triangle].component;
     }
     return true;
 }

@@ -86,9 +86,9 @@ static void run_out_of_memory(ProwlSearch *search) {
     search->has_ended = true;
 }
 
-static bool ends_share_a_piece(const ProwlSearch *search) {
+static bool ends_share_a_component(const ProwlSearch *search) {
     const ProwlTriangle *triangles = mesh_of(search)->triangles.items;
-    return triangles[search->state.start.triangle].piece == triangles[search->state.goal.triangle].piece;
+    return triangles[search->state.start.triangle].component == triangles[search->state.goal.triangle].component;
 }
 
 static bool try_straight_way(ProwlSearch *search) {
@@ -200,7 +200,7 @@ static void begin_pair(ProwlSearch *search) {
     state->goal = search->goals.places[search->pair % search->goals.count];
     search->found.cost = INFINITY;
     search->tries = 0;
-    bool walks = ends_share_a_piece(search), is_straight = walks && try_straight_way(search);
+    bool walks = ends_share_a_component(search), is_straight = walks && try_straight_way(search);
     if (search->has_ended) return;
     prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
     double by_link = prowl_least_cost_by_link(&state->model, prowl_ground(state->start.point));
@@ -295,7 +295,7 @@ ProwlStatus prowl_search_finish(const ProwlSearch *search, ProwlPath *path) {
 size_t prowl_search_bytes(const ProwlSearch *search) {
     return prowl_array_bytes(&search->best.stops) + prowl_array_bytes(&search->found.stops) +
            prowl_array_bytes(&search->rival.stops) + prowl_state_bytes(&search->state) +
-           prowl_join_bytes(&search->join) + prowl_array_bytes(&search->reach.pieces) +
+           prowl_join_bytes(&search->join) + prowl_array_bytes(&search->reach.components) +
            prowl_array_bytes(&search->reach.taken);
 }
 
@@ -305,6 +305,6 @@ void prowl_search_free(ProwlSearch *search) {
     prowl_array_free(&search->rival.stops);
     prowl_state_free(&search->state);
     prowl_join_free(&search->join);
-    prowl_array_free(&search->reach.pieces);
+    prowl_array_free(&search->reach.components);
     prowl_array_free(&search->reach.taken);
 }

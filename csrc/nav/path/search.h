@@ -26,9 +26,9 @@ typedef struct {
     int count;
 } ProwlEnd;
 
-// The pieces of the mesh that links lead to.
+// The components of the mesh that links lead to.
 typedef struct {
-    ProwlIndices pieces; // in rising order
+    ProwlIndices components; // in rising order
     PROWL_ARRAY(bool) taken;
 } ProwlReach;
 
@@ -73,7 +73,7 @@ static inline double prowl_straight_length(const ProwlSearch *search) {
 // Sets how far an exact search looks at its next try.
 void prowl_choose_horizon(ProwlSearch *search);
 ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
-// Lists the pieces that can be reached from an end. False when memory runs out.
+// Lists the components that can be reached from an end. False when memory runs out.
 bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,
                       const ProwlEnd *start);
 // For a search that cannot reach its goal in a view that is cut only within some bounds: whether it could get no nearer

@@ -1,4 +1,4 @@
-// Keeping a view's pieces right after a patch, at the cost of the patch unless ground was parted or joined.
+// Keeping a view's components right after a patch, at the cost of the patch unless ground was parted or joined.
 //
 // A cavity is a connected set of removed triangles. If the new triangles connect its whole rim again, nothing was
 // parted. Otherwise searches spread from the rim together, until they meet or all but one have run out of ground.
@@ -28,9 +28,10 @@ static void flood_cavity(const ProwlUpdate *update, int32_t seed, int32_t cavity
 bool prowl_label_cavities(ProwlUpdate *update, int32_t slots) {
     ProwlCutScratch *scratch = update->scratch;
     ProwlCellMap *map = update->map;
-    int64_t pieces = (int64_t)map->piece_sizes.count + scratch->staged.count;
+    int64_t components = (int64_t)map->component_sizes.count + scratch->staged.count;
     if (!prowl_array_reserve(&scratch->labels, slots) || !prowl_array_reserve(&scratch->queue, slots) ||
-        !prowl_array_reserve(&map->piece_sizes, pieces) || !prowl_array_reserve(&map->free_pieces, pieces) ||
+        !prowl_array_reserve(&map->component_sizes, components) ||
+        !prowl_array_reserve(&map->free_components, components) ||
         !prowl_array_reserve(&update->zone->flood.marks, slots)) {
         return false;
     }
@@ -110,39 +111,40 @@ static bool is_settled(const ProwlUpdate *update) {
     return true;
 }
 
-static void set_piece(const ProwlUpdate *update, int32_t triangle, int32_t piece) {
+static void set_component(const ProwlUpdate *update, int32_t triangle, int32_t component) {
     ProwlCellMap *map = update->map;
-    int32_t *own = &update->mesh->triangles.items[triangle].piece;
-    if (*own >= 0 && --map->piece_sizes.items[*own] == 0) map->free_pieces.items[map->free_pieces.count++] = *own;
-    map->piece_sizes.items[piece]++;
-    *own = piece;
+    int32_t *own = &update->mesh->triangles.items[triangle].component;
+    if (*own >= 0 && --map->component_sizes.items[*own] == 0)
+        map->free_components.items[map->free_components.count++] = *own;
+    map->component_sizes.items[component]++;
+    *own = component;
 }
 
-// Gives a piece to a triangle, and to all that it reaches without passing through that piece.
-static void paint(const ProwlUpdate *update, int32_t seed, int32_t piece) {
+// Gives a component to a triangle, and to all that it reaches without passing through that component.
+static void paint(const ProwlUpdate *update, int32_t seed, int32_t component) {
     const ProwlTriangle *triangles = update->mesh->triangles.items;
     int32_t *stack = update->scratch->queue.items;
-    set_piece(update, seed, piece);
+    set_component(update, seed, component);
     stack[0] = seed;
     for (int32_t count = 1; count > 0;) {
         const ProwlTriangle *triangle = &triangles[stack[--count]];
         for (int side = 0; side < 3; side++) {
             int32_t next = prowl_edge_triangle(triangle->twin[side]);
-            if (triangle->twin[side] == PROWL_NONE || triangles[next].piece == piece) continue;
-            set_piece(update, next, piece);
+            if (triangle->twin[side] == PROWL_NONE || triangles[next].component == component) continue;
+            set_component(update, next, component);
             stack[count++] = next;
         }
     }
 }
 
-static int32_t new_piece(const ProwlUpdate *update) {
+static int32_t new_component(const ProwlUpdate *update) {
     ProwlCellMap *map = update->map;
-    if (map->free_pieces.count > 0) return map->free_pieces.items[--map->free_pieces.count];
-    map->piece_sizes.items[map->piece_sizes.count++] = 0;
-    return update->mesh->piece_count++;
+    if (map->free_components.count > 0) return map->free_components.items[--map->free_components.count];
+    map->component_sizes.items[map->component_sizes.count++] = 0;
+    return update->mesh->component_count++;
 }
 
-void prowl_renumber_pieces(ProwlUpdate *update) {
+void prowl_renumber_components(ProwlUpdate *update) {
     ProwlCutScratch *scratch = update->scratch;
     const ProwlTriangle *triangles = update->mesh->triangles.items;
     prowl_flood_begin(&update->zone->flood, update->mesh->triangles.count); // there is room
@@ -160,24 +162,25 @@ void prowl_renumber_pieces(ProwlUpdate *update) {
         if (is_settled(update)) break;
     }
 
-    // A set that ran out of ground is a whole piece. The others take the largest piece that they touch.
+    // A set that ran out of ground is a whole component. The others take the largest component that they touch.
     for (int32_t i = 0; i < scratch->staged.count; i++) {
         int32_t slot = scratch->staged.items[i].slot;
-        bool is_island = triangles[slot].piece == PROWL_NO_PIECE_YET && set_of(update, slot)->waiting == 0;
-        if (is_island) paint(update, slot, new_piece(update));
+        bool is_island = triangles[slot].component == PROWL_NO_COMPONENT_YET && set_of(update, slot)->waiting == 0;
+        if (is_island) paint(update, slot, new_component(update));
     }
-    const int32_t *sizes = update->map->piece_sizes.items;
+    const int32_t *sizes = update->map->component_sizes.items;
     for (int32_t i = 0; i < scratch->rim.count; i++) {
         int32_t outside = prowl_edge_triangle(scratch->rim.items[i].edge);
         ProwlFloodSet *set = set_of(update, outside);
-        if (set->anchor == PROWL_NONE || sizes[triangles[outside].piece] > sizes[triangles[set->anchor].piece]) {
+        if (set->anchor == PROWL_NONE ||
+            sizes[triangles[outside].component] > sizes[triangles[set->anchor].component]) {
             set->anchor = outside;
         }
     }
     for (int32_t i = 0; i < scratch->staged.count; i++) {
         int32_t slot = scratch->staged.items[i].slot;
-        if (triangles[slot].piece == PROWL_NO_PIECE_YET)
-            paint(update, slot, triangles[set_of(update, slot)->anchor].piece);
+        if (triangles[slot].component == PROWL_NO_COMPONENT_YET)
+            paint(update, slot, triangles[set_of(update, slot)->anchor].component);
     }
 }
 
@@ -196,21 +199,23 @@ static bool comes_before(const ProwlZone *zone, int32_t a, int32_t b) {
     return first.x != second.x ? first.x < second.x : first.y < second.y;
 }
 
-static bool rank_pieces(ProwlZone *zone) {
+static bool rank_components(ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh;
     int32_t *firsts = zone->groups.items;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        int32_t piece = mesh->triangles.items[triangle].piece;
-        if (piece == PROWL_NONE) continue;
-        if (firsts[piece] == PROWL_NONE || comes_before(zone, triangle, firsts[piece])) firsts[piece] = triangle;
+        int32_t component = mesh->triangles.items[triangle].component;
+        if (component == PROWL_NONE) continue;
+        if (firsts[component] == PROWL_NONE || comes_before(zone, triangle, firsts[component]))
+            firsts[component] = triangle;
     }
     ProwlRecords *records = &zone->scratch->uses;
     records->count = 0;
-    for (int32_t piece = 0; piece < zone->groups.count; piece++) {
-        if (firsts[piece] == PROWL_NONE) continue;
-        ProwlVector centre = prowl_triangle_centre(mesh, firsts[piece]);
-        double height = prowl_mesh_height(mesh, firsts[piece], centre);
-        ProwlRecord record = {0, source_of(zone, firsts[piece]), centre.x + centre.y / 1021 + height / 65521, piece};
+    for (int32_t component = 0; component < zone->groups.count; component++) {
+        if (firsts[component] == PROWL_NONE) continue;
+        ProwlVector centre = prowl_triangle_centre(mesh, firsts[component]);
+        double height = prowl_mesh_height(mesh, firsts[component], centre);
+        ProwlRecord record = {0, source_of(zone, firsts[component]), centre.x + centre.y / 1021 + height / 65521,
+                              component};
         if (!prowl_array_push(records, record)) return false;
     }
     if (!prowl_sort_records(records, 1)) return false;
@@ -218,25 +223,27 @@ static bool rank_pieces(ProwlZone *zone) {
     return true;
 }
 
-// The map that counts the plain view's pieces; NULL while those are as they were loaded.
+// The map that counts the plain view's components; NULL while those are as they were loaded.
 static const ProwlCellMap *plain_map(const ProwlZone *zone) {
     return zone->plain.map ? zone->plain.map : zone->base.revision > 0 ? &zone->ground->base.map : NULL;
 }
 
 int32_t prowl_zone_count_groups(const ProwlZone *zone) {
-    return zone->plain.mesh.piece_count - (plain_map(zone) ? plain_map(zone)->free_pieces.count : 0);
+    return zone->plain.mesh.component_count - (plain_map(zone) ? plain_map(zone)->free_components.count : 0);
 }
 
 bool prowl_zone_number_groups(ProwlZone *zone) {
     const ProwlMesh *mesh = &zone->plain.mesh;
     if (zone->groups_revision == mesh->revision + 1) return true;
-    if (!prowl_array_resize(&zone->groups, mesh->piece_count)) return false;
+    if (!prowl_array_resize(&zone->groups, mesh->component_count)) return false;
     const ProwlCellMap *map = plain_map(zone);
     bool is_single = prowl_zone_count_groups(zone) == 1;
-    for (int32_t piece = 0; piece < mesh->piece_count; piece++) {
-        zone->groups.items[piece] = !map ? piece : is_single && map->piece_sizes.items[piece] > 0 ? 0 : PROWL_NONE;
+    for (int32_t component = 0; component < mesh->component_count; component++) {
+        zone->groups.items[component] = !map                                                     ? component
+                                        : is_single && map->component_sizes.items[component] > 0 ? 0
+                                                                                                 : PROWL_NONE;
     }
-    if (map && !is_single && !rank_pieces(zone)) return false;
+    if (map && !is_single && !rank_components(zone)) return false;
     zone->groups_revision = mesh->revision + 1;
     return true;
 }
