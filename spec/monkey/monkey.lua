@@ -180,6 +180,9 @@ function Monkey:arguments(entry, subject)
     arguments = { subject, n = 1 }
   end
   if entry.name:find "^Agent:%a+_link$" then pcall(self.lure_onto_link, self, subject) end
+  if entry.name == "Agent:set_position" and subject and self.random.chance(0.5) then
+    pcall(subject.set, subject, { driven = true })
+  end
   for _, maker in ipairs(calls[entry.name] or {}) do
     self.subject = subject
     self.dimensions = subject and self.dimensions_of[subject] or self.stage.dimensions

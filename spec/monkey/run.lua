@@ -4,7 +4,7 @@ package.path = "./?.lua;" .. package.path
 local Monkey = require "spec.monkey.monkey"
 local catalogue = require "spec.monkey.catalogue"
 
-local STEPS, AMBUSHES, COLLECTED_STEPS, DEATHS, LAST_TRIES = 4000, 100, 50, 100, 20
+local STEPS, AMBUSHES, COLLECTED_STEPS, DEATHS, LAST_TRIES = 4000, 100, 50, 100, 50
 
 local first, last = tonumber(arg[1]) or 1, tonumber(arg[2] or arg[1]) or 1
 local probe = require "probe"
@@ -43,8 +43,10 @@ local function run(seed)
   end
   -- Some functions seldom get arguments with which they can succeed.
   for _, entry in ipairs(catalogue.entries) do
-    for _ = 1, LAST_TRIES do
-      if not record.succeeded[entry.name] then monkey:call(entry) end
+    for try = 1, LAST_TRIES do
+      if record.succeeded[entry.name] then break end
+      if try % 10 == 0 then monkey:clear() end
+      monkey:call(entry)
     end
   end
   local last_stages = monkey.stages
