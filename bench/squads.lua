@@ -100,7 +100,7 @@ local function town(seed, behaviour, is_garrison)
     world:spawn { position = route[1], memory = { route = route }, behaviour = behaviour, squad = squad }
   end
   local way = B.patrol { points = { home, place(middle, SIDE), place(middle, SIDE) } }
-  return world, world:spawn { position = home, team = 2, speed = 4, behaviour = way, ignored = true }
+  return world, world:spawn { position = assert(home), team = 2, speed = 4, behaviour = way, ignored = true }
 end
 
 -- A day passes in two minutes, so both shifts eat, sleep and change. An intruder is at large for 15 s of it.

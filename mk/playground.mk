@@ -10,7 +10,7 @@ export NODE_PATH := $(NODE_PATH):/usr/share/nodejs
 playground: playground-page
 	@node playground/serve.js $(PLAYGROUND) $(PORT)
 
-DEVELOPER_PACKAGES += $(PLAYGROUND_PACKAGES) chromium
+DEVELOPER_PACKAGES += $(PLAYGROUND_PACKAGES)
 
 setup-playground: $(AFTER_SETUP_RELEASE)
 	@tools/install-packages $(sort $(PACKAGES) $(PLAYGROUND_PACKAGES))
@@ -32,7 +32,7 @@ dist-playground: playground-page
 	@mkdir -p $(DIST) && $(call zip_package,$(PLAYGROUND),prowl-playground)
 
 test-playground: playground-page
-	@$(call need_program,$${CHROMIUM:-chromium},chromium)
+	@[ -n "$$CHROMIUM" ] || tools/install-packages chromium
 	@node --test playground/test.js
 
 tidy/playground/host.c: TIDY_FLAGS += -target wasm32-unknown-emscripten --sysroot=$$(em-config CACHE)/sysroot \

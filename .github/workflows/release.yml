@@ -27,7 +27,7 @@ jobs:
         run: grep -q "PROWL_VERSION \"${GITHUB_REF_NAME#v}\"" csrc/include/prowl/types.h
       - run: .ci/run
       - run: make -j"$(nproc)" setup-release release ROCK_URL="git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git" ROCK_TAG="$GITHUB_REF_NAME"
-      - run: make test-dist-love test-dist-android build/sources/luajit build/sources/lua-filesystem
+      - run: make test-dist-love test-dist-android test-playground build/sources/luajit build/sources/lua-filesystem
       # busted is plain Lua but for three small modules, so the same copy serves every system.
       - run: mkdir build/tester && cp -RL /usr/share/lua/5.1 build/tester/lua && cp -R build/sources/luajit build/sources/lua-filesystem build/tester
       - uses: actions/upload-artifact@v4

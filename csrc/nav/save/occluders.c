@@ -34,7 +34,8 @@ static void write_triangles(ProwlWriter *writer, const ProwlZone *zone) {
         const ProwlOccluderSet *set = zone->occluders.placements.items[i].set;
         for (int32_t k = 0; k < 3 * set->triangles.count; k++) {
             prowl_write_text(writer, i > 0 || k > 0 ? "," : "],\n\"triangles\":[");
-            prowl_write_number(writer, first_point + set->triangles.items[k / 3].corners[k % 3]);
+            int32_t corner = set->triangles.items[k / 3].corners[k % 3];
+            prowl_write_number(writer, first_point + corner);
         }
         first_point += set->points.count;
     }

@@ -154,7 +154,7 @@ function FollowLeader.update(task, npc)
   if not leader or leader == npc then return "failure", leader and "is_leader" or "no_squad", math.huge end
   if motion.take(task, npc, "follow") or npc.agent:order() ~= "follow" or task.leader ~= leader.key then
     task.leader = leader.key
-    npc.agent:follow(leader.agent, task.node.distance or 4 * npc.agent:radius())
+    npc.agent:follow(leader.agent, task.node.distance or (4 * npc.agent:radius()))
   end
   return "running", nil, math.huge
 end

@@ -15,6 +15,7 @@ local RETRY_SECONDS, KEEP_SECONDS = 1, 0.7
 ---@param name string
 ---@param is_reaction boolean
 ---@param fields table
+---@return table
 function placing.kind(name, is_reaction, fields)
   fields.run, fields.goal, fields.anchor, fields.arrived, fields.retry_at = {}, {}, {}, false, 0
   fields.chosen_at = 0

@@ -144,7 +144,7 @@ function TakeCover.update(task, npc)
     task.arrived, task.is_peeking = false, not task.is_peeking
   end
   if not task.arrived then
-    local status, state = placing.go(task, npc, task.is_peeking and task.peek)
+    local status, state = placing.go(task, npc, task.is_peeking and task.peek or nil)
     if status ~= "success" then
       return status,
         state or task.is_peeking and "leaning out" or "going to cover",

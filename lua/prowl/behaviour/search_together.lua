@@ -172,7 +172,8 @@ end
 
 ---@param task table
 function together.stop(task)
-  if task.member and task.member.searcher == task then task.member.searcher = false end
+  local member = task.member --[[@as table?]]
+  if member and member.searcher == task then member.searcher = false end
   task.member = false
 end
 

@@ -104,7 +104,9 @@ local function read_choice(given)
     choice[i] = check.read(name, type(factors[i]) == "table" and factors[i] or { input = factors[i] }, FACTOR, 1)
     if (choice[i].from or 0) == (choice[i].to or 1) then check.fail(name, "'from' and 'to' must differ", 1) end
   end
-  if choice.name then node = tree.node(compose.named(choice.name, given[1])) end
+  if choice.name then
+    node = tree.node(compose.named(choice.name, given[1])) --[[@as table]]
+  end
   choice.score, choice.name = nil, nil
   return node, choice
 end

@@ -37,7 +37,8 @@ end
 
 local function nearer_end(up, x, y, height, ...)
   local x1, y1, h1 = pen.place(up, ...)
-  local x2, y2, h2 = pen.place(up, select(up and 4 or 3, ...))
+  local far_x, far_y, far_z = select(up and 4 or 3, ...) ---@cast far_y number
+  local x2, y2, h2 = pen.place(up, far_x, far_y, far_z)
   local first = (x1 - x) ^ 2 + (y1 - y) ^ 2 + (up and h1 - height or 0) ^ 2
   if first <= (x2 - x) ^ 2 + (y2 - y) ^ 2 + (up and h2 - height or 0) ^ 2 then return x1, y1, h1 end
   return x2, y2, h2

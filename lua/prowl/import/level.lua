@@ -156,7 +156,7 @@ function level.load(source, options, ...)
   end)
   if not read_level then return nil, message end
 
-  local zone, fog = read_level.zone, nil
+  local zone, fog = assert(read_level.zone), nil
   if given.fog then
     local settings = data.merged(
       { cell_size = read_level.unit / 2, margin = zone:info().dimensions == 2 and read_level.unit or nil },

@@ -188,7 +188,7 @@ local function verify(_, saved, _, in_hand)
   saved = saved or NOTHING
   sections.conform(saved, NOTHING, "history")
   local signals = not saved.signals and {} or type(saved.signals) == "string" and plain.decode(saved.signals)
-  sections.need(signals, "signals")
+  sections.need(signals, "signals") ---@cast signals table
   for slot = 1, #in_hand.ids do
     local ring, own = saved.rings[slot], signals[slot]
     sections.need(not ring or type(ring) == "table" and sections.is_whole(ring[1], 0, 1e15), "history")

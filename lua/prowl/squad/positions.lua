@@ -70,7 +70,7 @@ function Npc:find_position(position)
   local run = self.spare_query or {}
   self.spare_query, run.is_under_way = false, false -- a test may make a query of its own
   local _, reason = query.advance(run, self, node --[[@as table]], true)
-  self.spare_query = run
+  self.spare_query = run --[[@as any]]
   if reason then return nil, reason end
   query.candidate(self, run, run.best, winner)
   if world.dimensions == 2 then return winner[1], winner[2] end

@@ -80,7 +80,7 @@ end
 function GENERATORS.lattice(run, npc, spec, threat)
   local world, at = npc.world, run.around
   local spacing =
-    math.max(spec.spacing or 2 * npc.agent:radius(), run.radius / (threat and 16 or spec.spacing and 8 or 5))
+    math.max(spec.spacing or (2 * npc.agent:radius()), run.radius / (threat and 16 or spec.spacing and 8 or 5))
   world.cover_searches, threat = world.cover_searches - (threat and 2 or 1), threat or NONE
   run.count = world.perception:find_candidates(
     npc.slot,
