@@ -1,4 +1,4 @@
--- The glow is where the squad thinks you could be.
+-- The dots are where the squad thinks you could be.
 -- They divide it up, and clear what they see of it.
 local prowl = require "prowl"
 local B = prowl.behaviour

@@ -143,9 +143,9 @@ export class View {
     const most = cells.reduce((most, value, i) => (i % 3 === 2 ? Math.max(most, value) : most), 0);
     for (let at = 0; at < cells.length; at += 3) {
       const [x, y, chance] = cells.slice(at, at + 3);
-      this.pen.fillStyle = `rgba(255,110,190,${0.15 + 0.6 * Math.sqrt(chance / most)})`;
+      this.pen.fillStyle = `rgba(255,110,190,${0.1 + 0.55 * Math.sqrt(chance / most)})`;
       this.pen.beginPath();
-      this.pen.arc(x, y, 0.36 * side, 0, 2 * Math.PI);
+      this.pen.arc(x, y, 0.15 * side, 0, 2 * Math.PI);
       this.pen.fill();
     }
   }
