@@ -134,13 +134,13 @@ ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle handle, const ProwlAg
     bool was_driven = agent->driven;
     if (agent->manual_links != settings->manual_links) agent->crossing.is_held = settings->manual_links;
     prowl_agent_apply_settings(agent, settings);
-    if (agent->driven != was_driven) prowl_agent_stop(crowd, handle);
     if (agent->driven && !was_driven) {
         if (agent->on_link) prowl_agent_raise(agent, PROWL_EVENT_LINK_LEFT);
         prowl_agent_set_footing(agent, PROWL_ON_GROUND);
         agent->on_link = false;
         prowl_driven_jump(crowd, agent, agent->place.point);
     }
+    if (agent->driven != was_driven) prowl_agent_stop(crowd, handle);
     if (profile != previous || was_driven) {
         agent->profile = profile;
         if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, offset_zero());

@@ -105,6 +105,19 @@ describe("a pursuer", function()
     helpers.await(crowd, guard, "arrived", 4)
   end)
 
+  it("leaves the link that it was on when it became driven", function()
+    local crowd, zone = helpers.floor { box(20, -1, 21, 21) }
+    zone:add_link { from = { 19, 5 }, to = { 22, 5 } }
+    local hero = assert(crowd:add { position = { 18, 5 }, links = "manual" })
+    hero:move_to(25, 5)
+    helpers.await(crowd, hero, "on_link", 4)
+    local spot = { hero:position() }
+    hero:set { driven = true }
+    run(crowd, 1)
+    assert.equal("idle", hero:state())
+    assert.same(spot, { hero:position() })
+  end)
+
   it("carries on from a save as the original does", function()
     local crowd, zone = helpers.floor()
     local hero = assert(crowd:add { position = { 25, 5 }, driven = true, id = "hero" })
