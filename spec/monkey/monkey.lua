@@ -17,6 +17,10 @@ local MOST_STAGES, MOST_OWNERS, MOST_MEMBERS, MOST_DEPTH = 3, 2, 12, 3
 local OWNERS = { Crowd = true, Fog = true, Grid = true, World = true, Picture = true, Round = true }
 local FLAT = { Grid = 2, GridField = 2, GridSearch = 2 }
 local BLOCKING = { "NPC:move_to", "NPC:face", "NPC:wait", "NPC:wait_until", "NPC:run" }
+for _, name in ipairs(BLOCKING) do
+  BLOCKING[name] = true
+end
+local SCRIPT_UPDATES = 50
 local MAKERS = {
   Zone = { "prowl.zone.from_shapes", "prowl.zone.from_shapes", "prowl.zone.new" },
   Obstacle = { "Zone:add_obstacle" },
@@ -276,6 +280,24 @@ function Monkey:act_in_script(npc)
   if self.random.chance(0.1) then spoil(self, arguments) end
   entry.call(unpack(arguments, 1, arguments.n)) -- Lua 5.1 cannot yield across pcall
   self.record.succeeded[entry.name] = true
+end
+
+-- A sound call, made where it can succeed: a blocking one in the script of a new NPC, whose world then runs.
+function Monkey:attempt(entry)
+  if not BLOCKING[entry.name] then return self:call(entry) end
+  local world = self:find "World"
+  local spawned = self:call(catalogue.by_name["World:spawn"], world)
+  local npc = spawned[1] and spawned[2]
+  if not npc then return end
+  local script = catalogue.by_name["prowl.behaviour.script"].call(function()
+    local arguments = self:arguments(entry, npc)
+    entry.call(unpack(arguments, 1, arguments.n))
+    self.record.succeeded[entry.name] = true
+  end)
+  pcall(npc.set_behaviour, npc, script)
+  for _ = 1, SCRIPT_UPDATES do
+    if self.record.succeeded[entry.name] or not pcall(world.update, world, 0.1) then return end
+  end
 end
 
 function Monkey:step()

@@ -46,7 +46,7 @@ local function run(seed)
     for try = 1, LAST_TRIES do
       if record.succeeded[entry.name] then break end
       if try % 10 == 0 then monkey:clear() end
-      monkey:call(entry)
+      monkey:attempt(entry)
     end
   end
   local last_stages = monkey.stages
