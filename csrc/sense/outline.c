@@ -5,6 +5,7 @@
 #include "base/invariant.h"
 #include "sense/scene.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { RIM_STEPS = 128, CIRCLE_CHORDS = 16 };
@@ -330,7 +331,8 @@ static bool is_bounded_by_borders(const ProwlScene *scene, const ProwlViewCone *
 
 bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, ProwlViewOutline *outline) {
     outline->points.count = 0;
-    if (!(cone->radius > 0 && cone->angle > 0)) return true;
+    // A subnormal radius counts as none: rounding would undo every step along its rim.
+    if (!(cone->radius >= DBL_MIN && cone->angle > 0)) return true;
     if (!outline->outliner) outline->outliner = (ProwlOutliner *)prowl_allocate_zeroed(1, sizeof *outline->outliner);
     ProwlOutliner *maker = outline->outliner;
     if (!maker) return false;

@@ -97,6 +97,15 @@ describe("a list to fill that has gaps", function()
   end)
 end)
 
+describe("a sight polygon", function()
+  it("is empty where the radius is too small to step round", function()
+    local zone = new_room()
+    assert.same({}, zone:sight_polygon(4, 4, 5e-324, -0.8, 5.8))
+    assert.same({}, zone:sight_polygon(4, 4, 1e-322))
+    assert.near(4, zone:sight_polygon(4, 4, 1e-307)[1], 1e-9)
+  end)
+end)
+
 describe("a collector that the game has stopped", function()
   if _VERSION ~= "Lua 5.1" then return end
   it("stays stopped on LuaJIT, under a module built for any Lua 5.1 #unix", function()
