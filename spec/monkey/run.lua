@@ -1,6 +1,11 @@
 -- lua spec/monkey/run.lua FIRST_SEED LAST_SEED [trace] runs the monkey from the project's root. It fails if a result is
 -- NaN, or if some function succeeded with none of several seeds. `trace` prints each call before it is made.
 package.path = "./?.lua;" .. package.path
+
+-- Some versions of LuaJIT hang where a finalizer enters a compiled `pairs` loop, with or without Prowl.
+-- This comes before any `require`, since what is already compiled stays so.
+if jit then jit.off() end
+
 local Monkey = require "spec.monkey.monkey"
 local catalogue = require "spec.monkey.catalogue"
 
@@ -27,9 +32,6 @@ if arg[3] == "trace" then
     io.stderr:write(indent, name, " ", show(arguments, 0), "\n")
   end
 end
-
--- Some versions of LuaJIT hang where a finalizer enters a compiled `pairs` loop, with or without Prowl.
-if jit then jit.off() end
 
 -- A world prints the script errors that nothing handles.
 _G.print = function() end
