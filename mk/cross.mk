@@ -3,7 +3,7 @@
 #   make cross-windows                    builds build/cross/windows/lua, which takes the arguments that lua takes
 #   make run-windows SCRIPT="file.lua 3"  builds it, and runs a script there with Prowl on its path
 # arm64 and wasm have the same two targets. Every platform's objects are built by a make of its own, with PLATFORM set.
-CROSS_PACKAGES += gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+CROSS_PACKAGES += gcc-mingw-w64-x86-64-win32 wine wine64 g++-aarch64-linux-gnu libc6-dev-arm64-cross \
   qemu-user emscripten
 CROSS_PLATFORMS := windows arm64 wasm
 CROSS := build/cross

@@ -76,7 +76,7 @@ $(DEFOLD_BUILD)/host: $(DEFOLD_BUILD)/host.o $(DEFOLD_BUILD)/libProwl.a
 
 # make check-defold-sdk DEFOLD_SDK=FOLDER compiles the glue and the binding against the real SDK's headers.
 .PHONY: check-defold-sdk
-check-defold-sdk: LUA_CFLAGS =
+check-defold-sdk: private LUA_CFLAGS =
 check-defold-sdk: defold-folder
 	@[ -f $(DEFOLD_SDK)/dmsdk/lua/luaconf.h ] || { echo "Give DEFOLD_SDK, the folder that holds dmsdk/." >&2; exit 1; }
 	@find $(DEFOLD)/prowl/src/extension.cpp $(DEFOLD)/prowl/src/binding -name '*.c*' | \
