@@ -200,6 +200,16 @@ function journal.run(npc, thread, turn, answer, resume, ...)
   return ok, first, second
 end
 
+-- LuaJIT's compiled code leaves rubbish in locals that it will not read again, which would get into saves.
+local jit, interpreted = package.loaded.jit, setmetatable({}, { __mode = "k" })
+
+local function keep_interpreted(functions)
+  for i = 1, #functions do
+    if not interpreted[functions[i]] then jit.off(functions[i]) end
+    interpreted[functions[i]] = true
+  end
+end
+
 ---Where a script's coroutine is, with its locals.
 ---@param task table
 ---@return table site
@@ -210,6 +220,7 @@ function journal.site(task)
     native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched)
   local site = { call = task.call, locals = locals, count = count, names = names, lines = lines, spans = spans }
   site.place = place
+  if jit then keep_interpreted(functions) end
   return site, functions
 end
 
