@@ -1,5 +1,5 @@
-// Several threads search one const zone, between changes and while it speeds itself up on another. Each finds what a
-// zone that one thread searches does.
+// Several threads put every kind of query to one const zone, between changes and while it speeds itself up on another.
+// Each gets the answers of a zone that one thread uses.
 #include "base/random.h"
 #include "base/threads.h"
 #include "prowl/search.h"
@@ -8,17 +8,42 @@
 enum { SIDE = 28, THREADS = 4, REQUESTS = 240, ROUNDS = 16, CRATES = 5 };
 
 typedef struct {
-    const ProwlZone *zone;
+    ProwlStatus reach, grouped, walled, drawn, stepped;
+    int32_t group;
+    ProwlWallHit wall;
+    ProwlPoint random;
+    ProwlStep step;
+} Answers;
+
+typedef struct {
     ProwlPathOptions options;
     ProwlQuery *queries[THREADS];
     ProwlPathRequest requests[REQUESTS];
+    Answers answers[REQUESTS];
 } Batch;
+
+// Everything that is asked of a query in the same way on any number of threads.
+static Answers ask(ProwlQuery *query, const ProwlPathRequest *request, int32_t number) {
+    Answers answers = {.step = {request->from, -1}};
+    uint64_t seed = (uint64_t)number;
+    ProwlRandomOptions options = {number % 3 == 0 ? &request->from : NULL, 3, number % 3 == 1 ? 0 : -1, &seed};
+    answers.grouped = prowl_query_group(query, request->from, &answers.group);
+    answers.walled = prowl_query_nearest_wall(query, request->from, &answers.wall);
+    answers.drawn = prowl_query_random_point(query, &options, &answers.random);
+    return answers;
+}
 
 static void search(void *context, int32_t first, int32_t last, int thread) {
     Batch *batch = (Batch *)context;
-    for (ProwlPathRequest *request = batch->requests + first; request < batch->requests + last; request++) {
-        request->status = prowl_query_find_path(batch->queries[thread], batch->zone, request->from, request->to,
-                                                &batch->options, &request->path);
+    ProwlQuery *query = batch->queries[thread];
+    for (int32_t i = first; i < last; i++) {
+        ProwlPathRequest *request = &batch->requests[i];
+        request->status = prowl_query_find_path(query, request->from, request->to, &batch->options, &request->path);
+        Answers answers = ask(query, request, i);
+        ProwlVector target = prowl_ground(request->to);
+        answers.reach = prowl_query_reach(query, request->from, request->to, &batch->options);
+        answers.stepped = prowl_query_clamp_steps(query, &answers.step, &target, 1, batch->options.clearance);
+        batch->answers[i] = answers;
     }
 }
 
@@ -41,6 +66,8 @@ static ProwlZone *make_zone(const ProwlShape *crate, ProwlHandle crates[CRATES])
     ProwlZone *zone = NULL;
     CHECK(prowl_zone_create(&soup, &definition, &zone, NULL) == PROWL_OK);
     prowl_soup_free(&soup);
+    ProwlHandle door;
+    CHECK(prowl_zone_add_door(zone, crate, &(ProwlDoor){PROWL_DOOR_SHUT}, (ProwlId){0}, &door, NULL) == PROWL_OK);
     for (int i = 0; i < CRATES; i++) {
         ProwlPose pose = {random_point(&random), i, true};
         CHECK(prowl_zone_add_obstacle(zone, crate, &pose, (ProwlId){0}, &crates[i], NULL) == PROWL_OK);
@@ -48,17 +75,31 @@ static ProwlZone *make_zone(const ProwlShape *crate, ProwlHandle crates[CRATES])
     return zone;
 }
 
+static bool same_point(ProwlPoint a, ProwlPoint b) { return prowl_same_place(prowl_ground(a), prowl_ground(b)); }
+
+static void compare_answers(const Batch *batch, ProwlZone *alone, int32_t number) {
+    const ProwlPathRequest *request = &batch->requests[number];
+    Answers got = batch->answers[number], right = ask(prowl_zone_query(alone), request, number);
+    ProwlVector target = prowl_ground(request->to);
+    CHECK(got.stepped == prowl_zone_clamp_steps(alone, &right.step, &target, 1, batch->options.clearance));
+    CHECK(got.stepped == PROWL_OK && same_point(got.step.point, right.step.point) && got.step.hit == right.step.hit);
+    CHECK(got.reach == request->status && got.grouped == right.grouped && got.group == right.group);
+    CHECK(got.walled == right.walled && got.wall.distance == right.wall.distance);
+    CHECK(got.drawn == right.drawn && same_point(got.random, right.random));
+    CHECK(got.drawn == PROWL_OK || number % 3 == 0);
+}
+
 static int compare(const Batch *batch, ProwlZone *alone) {
     ProwlPath path = {0};
     int found = 0;
     for (const ProwlPathRequest *request = batch->requests; request < batch->requests + REQUESTS; request++) {
+        compare_answers(batch, alone, (int32_t)(request - batch->requests));
         CHECK(prowl_zone_find_path(alone, request->from, request->to, &batch->options, &path) == request->status);
         if (request->status != PROWL_OK) continue;
         found++;
         CHECK(path.waypoints.count == request->path.waypoints.count);
         for (int32_t i = 0; i < path.waypoints.count; i++) {
-            CHECK(prowl_same_place(prowl_ground(path.waypoints.items[i].point),
-                                   prowl_ground(request->path.waypoints.items[i].point)));
+            CHECK(same_point(path.waypoints.items[i].point, request->path.waypoints.items[i].point));
         }
     }
     prowl_path_free(&path);
@@ -74,9 +115,8 @@ int main(void) {
     ProwlPool *pool = prowl_pool_create(THREADS);
     ProwlRandom random = {1};
     CHECK(pool != NULL);
-    batch.zone = shared;
     batch.options = prowl_path_defaults();
-    for (int i = 0; i < THREADS; i++) CHECK((batch.queries[i] = prowl_query_create()) != NULL);
+    for (int i = 0; i < THREADS; i++) CHECK((batch.queries[i] = prowl_query_create(shared)) != NULL);
 
     for (int round = 0; round < ROUNDS; round++) {
         ProwlPose pose = {random_point(&random), round, true};
@@ -84,7 +124,7 @@ int main(void) {
         CHECK(prowl_zone_pose_obstacle(alone, crates[round % CRATES], pose, NULL) == PROWL_OK);
         batch.options.clearance = round % 4 == 3 ? 0.1 : 0;
         search(&batch, 0, 1, 0);
-        CHECK(batch.requests[0].status == PROWL_BAD_ARGUMENT);
+        CHECK(batch.requests[0].status == PROWL_BAD_ARGUMENT && batch.answers[0].stepped == PROWL_BAD_ARGUMENT);
         if (round == ROUNDS - 4) CHECK(prowl_zone_prepare(shared, &batch.options, false) == PROWL_OK);
         CHECK(prowl_zone_ready(shared, &batch.options) == PROWL_OK);
         for (int i = 0; i < REQUESTS; i++) {

@@ -18,7 +18,8 @@ static void check_clearance(ProwlZone *zone, double clearance) {
             if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
             ProwlVector middle = prowl_middle(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
             ProwlWallHit hit;
-            CHECK(prowl_zone_nearest_wall(zone, prowl_mesh_place_in(mesh, triangle, middle).point, &hit) == PROWL_OK);
+            CHECK(prowl_query_nearest_wall(&zone->query, prowl_mesh_place_in(mesh, triangle, middle).point, &hit) ==
+                  PROWL_OK);
             CHECK(hit.distance >= clearance && hit.distance <= 1.021 * view->body.clearance);
         }
     }

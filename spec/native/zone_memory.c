@@ -17,8 +17,8 @@ static ProwlStatus take_step(ProwlZone *zone, int step, const ProwlShape *shape)
     case 2: return prowl_zone_pose_obstacle(zone, first, pose, NULL);
     case 3: return prowl_zone_remove(zone, first, NULL);
     case 5: return prowl_zone_add_link(zone, &(ProwlLinkDefinition){.kind = "jump"}, &handle, NULL);
-    case 6: return prowl_zone_random_point(zone, &(ProwlRandomOptions){.group = 0}, &point);
-    case 7: return prowl_zone_nearest_wall(zone, point, &hit);
+    case 6: return prowl_query_random_point(&zone->query, &(ProwlRandomOptions){.group = 0}, &point);
+    case 7: return prowl_query_nearest_wall(&zone->query, point, &hit);
     default: return prowl_zone_add_obstacle(zone, shape, &pose, (ProwlId){0}, &handle, NULL);
     }
 }

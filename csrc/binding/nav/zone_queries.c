@@ -50,7 +50,7 @@ static int zone_group(lua_State *L) {
     ProwlPoint point;
     ProwlZone *zone = read_points(L, &frame, &point, NULL);
     int32_t group = 0;
-    ProwlStatus status = prowl_zone_group(zone, point, &group);
+    ProwlStatus status = prowl_query_group(prowl_zone_query(zone), point, &group);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     prowl_push_integer(L, group + 1);
     return 1;
@@ -80,7 +80,7 @@ static int zone_wall_distance(lua_State *L) {
     ProwlPoint point;
     ProwlZone *zone = read_points(L, &frame, &point, NULL);
     ProwlWallHit hit;
-    ProwlStatus status = prowl_zone_nearest_wall(zone, point, &hit);
+    ProwlStatus status = prowl_query_nearest_wall(prowl_zone_query(zone), point, &hit);
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     lua_pushnumber(L, hit.distance);
     return 1 + prowl_push_point(L, frame, hit.point);
@@ -108,7 +108,8 @@ static int zone_random_point(lua_State *L) {
         near = prowl_read_point(L, found[NEAR], "near", box->frame);
         options.around = &near;
     }
-    ProwlStatus status = prowl_zone_random_point((ProwlZone *)prowl_object(L, box), &options, &point);
+    ProwlStatus status =
+        prowl_query_random_point(prowl_zone_query((ProwlZone *)prowl_object(L, box)), &options, &point);
     return status == PROWL_OK ? prowl_push_point(L, box->frame, point) : prowl_push_failure(L, status, NULL);
 }
 

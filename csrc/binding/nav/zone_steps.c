@@ -15,8 +15,10 @@ int prowl_zone_bind_step(lua_State *L) {
     int32_t polygon = last ? (int32_t)prowl_read_integer(L, last, "polygon", 0, INT32_MAX) - 1 : -1;
     double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
     prowl_end_arguments(&arguments);
-    ProwlStep step;
-    ProwlStatus status = prowl_zone_clamp_step((ProwlZone *)prowl_object(L, box), from, to, polygon, clearance, &step);
+    ProwlStep step = {from, polygon, false};
+    ProwlVector target = {to.x, to.y};
+    ProwlStatus status = prowl_zone_clamp_steps((ProwlZone *)prowl_object(L, box), &step, &target, 1, clearance);
+    if (status == PROWL_OK && step.polygon < 0) status = PROWL_START_OFF_MESH;
     if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
     if (clearance > 0 && polygon < 0) prowl_report_memory(L, box); // it may have made a view
     int pushed = prowl_push_point(L, box->frame, step.point);

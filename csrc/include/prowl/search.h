@@ -40,21 +40,15 @@ typedef struct {
 PROWL_API ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *requests, int32_t count,
                                             const ProwlPathOptions *options, int threads);
 
-// One thread's memory for searching a const zone. Any number of threads may search one zone at once, each with its own
-// query, while no function is called that takes the zone without const.
-typedef struct ProwlQuery ProwlQuery;
-
-// NULL when memory runs out.
-PROWL_API ProwlQuery *prowl_query_create(void);
-// Takes NULL.
-PROWL_API void prowl_query_destroy(ProwlQuery *query);
-// Readies a zone for queries with the `clearance` and `costs` of these options. Call it again after any change to the
-// zone, and now and then so that the zone can speed itself up. The zone keeps the last 48 kinds of body ready.
-// PROWL_OK or PROWL_OUT_OF_MEMORY.
+// Readies a zone for its queries' steps with the `clearance` of these options, and their searches with its `costs` too.
+// Call it again after any change to the zone, and now and then so that the zone can speed itself up. The zone keeps the
+// last 48 kinds of body ready. PROWL_OK or PROWL_OUT_OF_MEMORY.
 PROWL_API ProwlStatus prowl_zone_ready(ProwlZone *zone, const ProwlPathOptions *options);
-// As prowl_zone_find_path; or PROWL_BAD_ARGUMENT if the zone is not ready for these options.
-PROWL_API ProwlStatus prowl_query_find_path(ProwlQuery *query, const ProwlZone *zone, ProwlPoint from, ProwlPoint to,
+// As prowl_zone_find_path and prowl_zone_reach; or PROWL_BAD_ARGUMENT if the zone is not ready for these options.
+PROWL_API ProwlStatus prowl_query_find_path(ProwlQuery *query, ProwlPoint from, ProwlPoint to,
                                             const ProwlPathOptions *options, ProwlPath *path);
+PROWL_API ProwlStatus prowl_query_reach(ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+                                        const ProwlPathOptions *options);
 
 // Lets the zone speed itself up on another thread, rather than in slices after its searches. A zone that is searched
 // from several threads does so by itself.

@@ -1,5 +1,6 @@
 // A zone: a navigation mesh, with the obstacles, doors, areas and links that are added to it.
-// One thread at a time may call into a zone.
+// Any number of threads may call the functions that take a const zone or a query of their own, as long as none is
+// calling a function that takes the zone without const.
 #ifndef PROWL_ZONE_H
 #define PROWL_ZONE_H
 
@@ -41,6 +42,16 @@ PROWL_API ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDe
 PROWL_API ProwlZone *prowl_zone_retain(ProwlZone *zone);
 PROWL_API void prowl_zone_release(ProwlZone *zone);
 PROWL_API size_t prowl_zone_bytes(const ProwlZone *zone);
+
+// One thread's memory for asking about one zone, which it only reads. It must not be used once that zone is freed.
+typedef struct ProwlQuery ProwlQuery;
+
+// NULL when memory runs out.
+PROWL_API ProwlQuery *prowl_query_create(const ProwlZone *zone);
+// Takes NULL.
+PROWL_API void prowl_query_destroy(ProwlQuery *query);
+// The query that a zone owns, for a host with one thread.
+PROWL_API ProwlQuery *prowl_zone_query(ProwlZone *zone);
 
 // Brings a zone that follows a grid up to date, which the functions that take a const zone cannot do themselves.
 // False when memory runs out, and then the zone is as it was.
@@ -98,7 +109,7 @@ PROWL_API ProwlStatus prowl_zone_nearest(const ProwlZone *zone, ProwlPoint point
 // -1 off the mesh. A polygon's number lasts until an obstacle or an area changes near it.
 PROWL_API int32_t prowl_zone_polygon(const ProwlZone *zone, ProwlPoint point);
 // PROWL_OFF_MESH.
-PROWL_API ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group);
+PROWL_API ProwlStatus prowl_query_group(ProwlQuery *query, ProwlPoint point, int32_t *group);
 // Whether a straight walk leads to that point, on that floor.
 PROWL_API bool prowl_zone_can_walk(const ProwlZone *zone, ProwlPoint from, ProwlPoint to);
 
@@ -111,17 +122,17 @@ typedef struct {
 // The first wall on a straight walk. PROWL_CLEAR or PROWL_START_OFF_MESH.
 PROWL_API ProwlStatus prowl_zone_raycast(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, ProwlWallHit *hit);
 // The nearest wall of the floor that a point stands on. PROWL_OFF_MESH.
-PROWL_API ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWallHit *hit);
+PROWL_API ProwlStatus prowl_query_nearest_wall(ProwlQuery *query, ProwlPoint point, ProwlWallHit *hit);
 
 typedef struct {
     const ProwlPoint *around; // NULL for anywhere
     double radius;            // about that point, seen from above; it may be infinite
     int32_t group;            // -1 for any
-    uint64_t *state;          // of the random numbers, where any value is a good seed; NULL for the zone's own
+    uint64_t *state;          // of the random numbers, where any value is a good seed; NULL for the query's own
 } ProwlRandomOptions;
 
 // Uniform by area, among the points that can be reached from `near`. PROWL_OFF_MESH if there is none.
-PROWL_API ProwlStatus prowl_zone_random_point(ProwlZone *zone, const ProwlRandomOptions *options, ProwlPoint *point);
+PROWL_API ProwlStatus prowl_query_random_point(ProwlQuery *query, const ProwlRandomOptions *options, ProwlPoint *point);
 
 typedef struct {
     ProwlPoint point;
@@ -129,14 +140,14 @@ typedef struct {
     bool hit; // a wall was in the way
 } ProwlStep;
 
-// Steps toward `to`, sliding along walls and shut doors. `polygon` is the last step's, or -1. PROWL_START_OFF_MESH.
-PROWL_API ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon,
-                                            double clearance, ProwlStep *step);
-
-// The same for many bodies, each in place: `steps[i]` holds the start and the last polygon, and gets the end.
-// A body that starts off the mesh stays where it is, with the polygon -1.
+// Steps each body toward its target, sliding along walls and shut doors. `steps[i]` holds the start and the last
+// polygon or -1, and gets the end. A body that starts off the mesh stays where it is, with the polygon -1.
+// When memory runs out no body has moved.
 PROWL_API ProwlStatus prowl_zone_clamp_steps(ProwlZone *zone, ProwlStep *steps, const ProwlVector *targets,
                                              int32_t count, double clearance);
+// The same; or PROWL_BAD_ARGUMENT unless prowl_zone_ready has been given this clearance since the zone last changed.
+PROWL_API ProwlStatus prowl_query_clamp_steps(const ProwlQuery *query, ProwlStep *steps, const ProwlVector *targets,
+                                              int32_t count, double clearance);
 
 // A zone's members share one set of ids; a zeroed id asks for a number. A change that fails changes nothing.
 // A handle that was removed, or that names another kind of member, gives PROWL_BAD_ARGUMENT.

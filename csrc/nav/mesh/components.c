@@ -199,28 +199,29 @@ static bool comes_before(const ProwlZone *zone, int32_t a, int32_t b) {
     return first.x != second.x ? first.x < second.x : first.y < second.y;
 }
 
-static bool rank_components(ProwlZone *zone) {
+static bool rank_components(ProwlQuery *query) {
+    const ProwlZone *zone = query->zone;
     const ProwlMesh *mesh = &zone->plain.mesh;
-    int32_t *firsts = zone->groups.items;
+    int32_t *firsts = query->groups.items;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
         int32_t component = mesh->triangles.items[triangle].component;
         if (component == PROWL_NONE) continue;
         if (firsts[component] == PROWL_NONE || comes_before(zone, triangle, firsts[component]))
             firsts[component] = triangle;
     }
-    ProwlRecords *records = &zone->scratch->uses;
-    records->count = 0;
-    for (int32_t component = 0; component < zone->groups.count; component++) {
+    ProwlRecords records = {0};
+    if (!prowl_array_reserve(&records, query->groups.count)) return false;
+    for (int32_t component = 0; component < query->groups.count; component++) {
         if (firsts[component] == PROWL_NONE) continue;
         ProwlVector centre = prowl_triangle_centre(mesh, firsts[component]);
         double height = prowl_mesh_height(mesh, firsts[component], centre);
-        ProwlRecord record = {0, source_of(zone, firsts[component]), centre.x + centre.y / 1021 + height / 65521,
-                              component};
-        if (!prowl_array_push(records, record)) return false;
+        records.items[records.count++] = (ProwlRecord){0, source_of(zone, firsts[component]),
+                                                       centre.x + centre.y / 1021 + height / 65521, component};
     }
-    if (!prowl_sort_records(records, 1)) return false;
-    for (int32_t i = 0; i < records->count; i++) zone->groups.items[records->items[i].item] = i;
-    return true;
+    bool sorted = prowl_sort_records(&records, 1);
+    for (int32_t i = 0; i < records.count; i++) query->groups.items[records.items[i].item] = i;
+    prowl_array_free(&records);
+    return sorted;
 }
 
 // The map that counts the plain view's components; NULL while those are as they were loaded.
@@ -232,18 +233,19 @@ int32_t prowl_zone_count_groups(const ProwlZone *zone) {
     return zone->plain.mesh.component_count - (plain_map(zone) ? plain_map(zone)->free_components.count : 0);
 }
 
-bool prowl_zone_number_groups(ProwlZone *zone) {
+bool prowl_query_number_groups(ProwlQuery *query) {
+    const ProwlZone *zone = query->zone;
     const ProwlMesh *mesh = &zone->plain.mesh;
-    if (zone->groups_revision == mesh->revision + 1) return true;
-    if (!prowl_array_resize(&zone->groups, mesh->component_count)) return false;
+    if (query->groups_revision == mesh->revision + 1) return true;
+    if (!prowl_array_resize(&query->groups, mesh->component_count)) return false;
     const ProwlCellMap *map = plain_map(zone);
     bool is_single = prowl_zone_count_groups(zone) == 1;
     for (int32_t component = 0; component < mesh->component_count; component++) {
-        zone->groups.items[component] = !map                                                     ? component
-                                        : is_single && map->component_sizes.items[component] > 0 ? 0
-                                                                                                 : PROWL_NONE;
+        query->groups.items[component] = !map                                                     ? component
+                                         : is_single && map->component_sizes.items[component] > 0 ? 0
+                                                                                                  : PROWL_NONE;
     }
-    if (map && !is_single && !rank_components(zone)) return false;
-    zone->groups_revision = mesh->revision + 1;
+    if (map && !is_single && !rank_components(query)) return false;
+    query->groups_revision = mesh->revision + 1;
     return true;
 }

@@ -179,7 +179,6 @@ static void tell_views(const ProwlUpdate *update, ProwlBounds before) {
     }
     for (int i = 0; i < update->log_count && !zone->plain.map; i++)
         prowl_tell_children(zone, &zone->plain, update->log[i]);
-    zone->base_areas.count = 0;
 }
 
 // Whether a change can only have taken ground away.

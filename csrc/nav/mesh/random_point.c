@@ -151,7 +151,8 @@ static bool draw_from_plane(const ProwlZone *zone, const Pool *pool, ProwlRandom
 }
 
 // A wide circle is drawn from the list of all the triangles, which is kept.
-static ProwlStatus draw_from_base(ProwlZone *zone, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
+static ProwlStatus draw_from_base(ProwlQuery *query, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
+    const ProwlZone *zone = query->zone;
     bool has_edits = prowl_has_edits(zone);
     if (has_edits && zone->ground->uneven_count == 0)
         return draw_from_plane(zone, pool, random, point) ? PROWL_OK : PROWL_OFF_MESH;
@@ -166,7 +167,9 @@ static ProwlStatus draw_from_base(ProwlZone *zone, const Pool *pool, ProwlRandom
         (box.max.x - box.min.x) / (all.max.x - all.min.x) * (box.max.y - box.min.y) / (all.max.y - all.min.y);
     bool is_wide = isinf(pool->radius) || (share > 1.0 / 64 && share * base.mesh->locator->item_count > WIDE_TRIES);
     if (is_wide) {
-        base.totals = &zone->base_areas;
+        base.totals = &query->base_areas;
+        if (query->areas_revision != zone->base.revision + 1) base.totals->count = 0;
+        query->areas_revision = zone->base.revision + 1;
         base.radius = INFINITY;
     }
     if ((!is_wide || base.totals->count == 0) && !gather(&base)) return PROWL_OUT_OF_MEMORY;
@@ -177,14 +180,15 @@ static ProwlStatus draw_from_base(ProwlZone *zone, const Pool *pool, ProwlRandom
     return PROWL_OFF_MESH;
 }
 
-static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, ProwlRandom *random, ProwlPoint *point) {
-    Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, PROWL_NONE, &zone->flood.heap, true};
+static ProwlStatus pick(ProwlQuery *query, const ProwlRandomOptions *options, ProwlRandom *random, ProwlPoint *point) {
+    const ProwlZone *zone = query->zone;
+    Pool pool = {&zone->plain.mesh, {0, 0}, INFINITY, PROWL_NONE, &query->flood.heap, true};
     if (options->group >= 0) {
-        if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
+        if (!prowl_query_number_groups(query)) return PROWL_OUT_OF_MEMORY;
         pool.component = 0;
-        while (pool.component < zone->groups.count && zone->groups.items[pool.component] != options->group)
+        while (pool.component < query->groups.count && query->groups.items[pool.component] != options->group)
             pool.component++;
-        if (pool.component == zone->groups.count) return PROWL_OFF_MESH;
+        if (pool.component == query->groups.count) return PROWL_OFF_MESH;
     }
     ProwlPlace places[PROWL_MAX_PLACES];
     if (options->around) {
@@ -197,7 +201,7 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
         pool.centre = prowl_ground(*options->around);
         pool.radius = options->radius;
     }
-    ProwlStatus status = draw_from_base(zone, &pool, random, point);
+    ProwlStatus status = draw_from_base(query, &pool, random, point);
     if (status != PROWL_OFF_MESH) return status;
 
     // What is wanted is a small part of the whole, so it is listed by itself.
@@ -211,11 +215,11 @@ static ProwlStatus pick(ProwlZone *zone, const ProwlRandomOptions *options, Prow
     return PROWL_OK;
 }
 
-ProwlStatus prowl_zone_random_point(ProwlZone *zone, const ProwlRandomOptions *options, ProwlPoint *point) {
-    uint64_t *state = options->state ? options->state : &zone->random.state;
+ProwlStatus prowl_query_random_point(ProwlQuery *query, const ProwlRandomOptions *options, ProwlPoint *point) {
+    uint64_t *state = options->state ? options->state : &query->random.state;
     ProwlRandom random = {*state};
     ProwlPoint picked;
-    ProwlStatus status = pick(zone, options, &random, &picked);
+    ProwlStatus status = pick(query, options, &random, &picked);
     if (status == PROWL_OK) *point = picked;
     *state = random.state;
     return status;

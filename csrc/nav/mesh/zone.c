@@ -54,6 +54,7 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
     ProwlZone *made = (ProwlZone *)prowl_allocate_zeroed(1, sizeof *made);
     if (!made) return prowl_out_of_memory(error);
     made->references = 1;
+    made->query.zone = made;
     made->frame = definition->frame;
     made->inset_is_known = definition->inset >= 0;
     made->inset = prowl_max(definition->inset, 0);
@@ -70,6 +71,32 @@ ProwlStatus prowl_zone_create(const ProwlSoup *soup, const ProwlZoneDefinition *
     }
     return status;
 }
+
+ProwlQuery *prowl_query_create(const ProwlZone *zone) {
+    ProwlQuery *query = (ProwlQuery *)prowl_allocate_zeroed(1, sizeof *query);
+    if (query) query->zone = zone;
+    return query;
+}
+
+static void empty_query(ProwlQuery *query) {
+    prowl_detach(&query->paths);
+    prowl_array_free(&query->flood.marks);
+    prowl_array_free(&query->flood.heap);
+    prowl_array_free(&query->groups);
+    prowl_array_free(&query->base_areas);
+}
+
+static size_t query_bytes(const ProwlQuery *query) {
+    return prowl_array_bytes(&query->flood.marks) + prowl_array_bytes(&query->flood.heap) +
+           prowl_array_bytes(&query->groups) + prowl_array_bytes(&query->base_areas);
+}
+
+void prowl_query_destroy(ProwlQuery *query) {
+    if (query) empty_query(query);
+    prowl_free(query);
+}
+
+ProwlQuery *prowl_zone_query(ProwlZone *zone) { return &zone->query; }
 
 ProwlZone *prowl_zone_retain(ProwlZone *zone) {
     zone->references++;
@@ -95,11 +122,10 @@ void prowl_zone_release(ProwlZone *zone) {
     prowl_kinds_free(&zone->keys);
     prowl_roster_free(&zone->loaded_members);
     prowl_kinds_free(&zone->kinds);
-    prowl_array_free(&zone->groups);
     prowl_array_free(&zone->gaps);
     prowl_array_free(&zone->flood.marks);
     prowl_array_free(&zone->flood.heap);
-    prowl_array_free(&zone->base_areas);
+    empty_query(&zone->query);
     prowl_free(zone);
 }
 
@@ -109,9 +135,8 @@ size_t prowl_zone_bytes(const ProwlZone *zone) {
            prowl_attached_bytes(&zone->searcher) + prowl_ground_bytes(zone->ground) +
            (zone->frozen ? prowl_zone_bytes(zone->frozen) : 0) + prowl_attached_bytes(&zone->senses) +
            prowl_attached_bytes(&zone->source) + prowl_occluders_bytes(&zone->occluders) + prowl_zone_view_bytes(zone) +
-           prowl_zone_member_bytes(zone) + prowl_cut_scratch_bytes(zone->scratch) + prowl_array_bytes(&zone->groups) +
-           prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) +
-           prowl_array_bytes(&zone->base_areas);
+           prowl_zone_member_bytes(zone) + prowl_cut_scratch_bytes(zone->scratch) +
+           prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) + query_bytes(&zone->query);
 }
 
 double prowl_zone_default_snap(const ProwlZone *zone) {

@@ -40,6 +40,17 @@ typedef struct {
     ProwlHeap heap;
 } ProwlFlood;
 
+struct ProwlQuery {
+    const ProwlZone *zone;
+    ProwlFlood flood;
+    ProwlRandom random;
+    // Each list is made when it is first needed, and is kept with its mesh's revision plus one.
+    ProwlIndices groups;  // the user's number for each component of the plain view
+    ProwlHeap base_areas; // the running total of the areas of the base's triangles
+    uint64_t groups_revision, areas_revision;
+    ProwlAttachment paths;
+};
+
 struct ProwlZone {
     int references;
     ProwlFrame frame;
@@ -80,19 +91,16 @@ struct ProwlZone {
     ProwlKeys door_keys;                // those that any door has ever had, and PROWL_OPENS_NO_DOORS once there is one
     struct ProwlFootprints *footprints; // NULL until the first obstacle, area or view, as the scratch is
     struct ProwlCutScratch *scratch;
-    ProwlRoster loaded_members;      // the ids of the members that it came with
-    uint64_t restores;               // how often saved changes have been restored
-    int loaded_kinds;                // how many names the ground came with
-    ProwlZone *frozen;               // a copy as it was loaded, once it has been attached or its ground has changed
-    ProwlAttachment encoded;         // in such a copy: its saved form
-    struct ProwlGroundState *ground; // NULL until the ground first changes
-    ProwlIndices groups;             // the user's number for each component of the plain view
-    uint64_t groups_revision;
+    ProwlRoster loaded_members;          // the ids of the members that it came with
+    uint64_t restores;                   // how often saved changes have been restored
+    int loaded_kinds;                    // how many names the ground came with
+    ProwlZone *frozen;                   // a copy as it was loaded, once it has been attached or its ground has changed
+    ProwlAttachment encoded;             // in such a copy: its saved form
+    struct ProwlGroundState *ground;     // NULL until the ground first changes
     PROWL_ARRAY(double) gaps;            // the clearances that just pass its usual gaps, rising; made when first needed
     int32_t edit_kinds[PROWL_MAX_KINDS]; // how many edits of the ground have each kind
-    ProwlFlood flood;
-    ProwlRandom random;
-    ProwlHeap base_areas; // the running total of the areas of `base`, made when first needed
+    ProwlFlood flood;                    // for changes
+    ProwlQuery query;
     ProwlPhase phases[PROWL_ZONE_PHASES];
 };
 
@@ -106,6 +114,12 @@ static inline double prowl_zone_rate(const ProwlZone *zone, const ProwlCosts *co
 
 // `costs` may be NULL.
 ProwlBody prowl_body(double clearance, const ProwlCosts *costs);
+// A body that is stepped by hand opens no doors.
+static inline ProwlBody prowl_stepping_body(double clearance) {
+    ProwlBody body = {.clearance = clearance};
+    prowl_give_key(&body.keys, PROWL_OPENS_NO_DOORS);
+    return body;
+}
 // The view for a body, whole and up to date; NULL when memory runs out, which for a zeroed body it never does.
 ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body);
 // That view if it is whole and up to date already; else NULL. Any thread may ask.
@@ -133,8 +147,8 @@ void prowl_zone_visit_obstacles(const ProwlZone *zone, ProwlBounds bounds, Prowl
 // set to how far along the way it is met, from 0 to 1. Any thread may ask.
 const ProwlObstacle *prowl_zone_door_ahead(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, double margin,
                                            double *share);
-// Brings `zone->groups` up to date. False when memory runs out.
-bool prowl_zone_number_groups(ProwlZone *zone);
+// Brings `query->groups` up to date. False when memory runs out.
+bool prowl_query_number_groups(ProwlQuery *query);
 // Unmarks `count` triangles and empties the heap. False when memory runs out.
 bool prowl_flood_begin(ProwlFlood *flood, int32_t count);
 

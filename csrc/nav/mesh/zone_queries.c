@@ -74,11 +74,12 @@ int32_t prowl_zone_polygon(const ProwlZone *zone, ProwlPoint point) {
     return stand(zone, point, places) > 0 ? places[0].triangle : PROWL_NONE;
 }
 
-ProwlStatus prowl_zone_group(ProwlZone *zone, ProwlPoint point, int32_t *group) {
+ProwlStatus prowl_query_group(ProwlQuery *query, ProwlPoint point, int32_t *group) {
+    const ProwlZone *zone = query->zone;
     int32_t triangle = prowl_zone_polygon(zone, point);
     if (triangle == PROWL_NONE) return PROWL_OFF_MESH;
-    if (!prowl_zone_number_groups(zone)) return PROWL_OUT_OF_MEMORY;
-    *group = zone->groups.items[zone->plain.mesh.triangles.items[triangle].component];
+    if (!prowl_query_number_groups(query)) return PROWL_OUT_OF_MEMORY;
+    *group = query->groups.items[zone->plain.mesh.triangles.items[triangle].component];
     return PROWL_OK;
 }
 
@@ -127,15 +128,16 @@ static bool offer_edges(ProwlFlood *flood, const ProwlMesh *mesh, int32_t triang
 }
 
 // Spreads over the surface, nearest edge first, so the walls of other floors are never met.
-ProwlStatus prowl_zone_nearest_wall(ProwlZone *zone, ProwlPoint point, ProwlWallHit *hit) {
+ProwlStatus prowl_query_nearest_wall(ProwlQuery *query, ProwlPoint point, ProwlWallHit *hit) {
+    const ProwlZone *zone = query->zone;
     const ProwlMesh *mesh = &zone->plain.mesh;
     ProwlPlace places[PROWL_MAX_PLACES];
     if (stand(zone, point, places) == 0) return PROWL_OFF_MESH;
-    if (!prowl_flood_begin(&zone->flood, mesh->triangles.count)) return PROWL_OUT_OF_MEMORY;
+    if (!prowl_flood_begin(&query->flood, mesh->triangles.count)) return PROWL_OUT_OF_MEMORY;
     ProwlVector spot = prowl_ground(places[0].point);
     for (int32_t triangle = places[0].triangle;;) {
-        if (!offer_edges(&zone->flood, mesh, triangle, spot)) return PROWL_OUT_OF_MEMORY;
-        ProwlEdge edge = prowl_heap_pop(&zone->flood.heap).item; // every component has a wall
+        if (!offer_edges(&query->flood, mesh, triangle, spot)) return PROWL_OUT_OF_MEMORY;
+        ProwlEdge edge = prowl_heap_pop(&query->flood.heap).item; // every component has a wall
         if (prowl_twin(mesh, edge) == PROWL_NONE) {
             ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
             ProwlVector foot = prowl_between(a, b, prowl_nearest_share(a, b, spot));

@@ -98,34 +98,37 @@ static bool cut_around(ProwlZone *zone, ProwlView *view, ProwlPoint from, ProwlV
     return prowl_view_extend(zone, view, prowl_bounds_grown((ProwlBounds){start, start}, reach), &budget);
 }
 
+static void take_steps(const ProwlZone *zone, const ProwlView *view, ProwlStep *steps, const ProwlVector *targets,
+                       int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        if (!step_quickly(&view->mesh, &steps[i], targets[i], true)) take_step(zone, view, &steps[i], targets[i]);
+    }
+}
+
+static bool is_plain(const ProwlZone *zone, double clearance) { return !(clearance > 0) && zone->door_count == 0; }
+
 ProwlStatus prowl_zone_clamp_steps(ProwlZone *zone, ProwlStep *steps, const ProwlVector *targets, int32_t count,
                                    double clearance) {
     ProwlView *view = &zone->plain;
-    if (clearance > 0 || zone->door_count > 0) {
-        ProwlBody body = {.clearance = clearance};
-        prowl_give_key(&body.keys, PROWL_OPENS_NO_DOORS);
+    if (!is_plain(zone, clearance)) {
+        ProwlBody body = prowl_stepping_body(clearance);
         view = prowl_zone_partial_view(zone, &body);
         if (!view) return PROWL_OUT_OF_MEMORY;
     }
-    // Bodies are far apart, so their triangles are fetched together rather than each in its turn.
-    for (int32_t i = 0; i < count && count > 1; i++) {
-        if (!prowl_triangle_is_live(&view->mesh, steps[i].polygon)) continue;
-        const int32_t *vertices = view->mesh.triangles.items[steps[i].polygon].vertex;
-        for (int side = 0; side < 3; side++) __builtin_prefetch(&view->mesh.vertices.items[vertices[side]]);
+    // A partial view has false walls, so it is cut round every step that meets one, before any body moves.
+    for (int32_t i = 0; i < count && view->is_partial; i++) {
+        ProwlStep trial = steps[i];
+        if (!step_quickly(&view->mesh, &trial, targets[i], false) && !cut_around(zone, view, trial.point, targets[i]))
+            return PROWL_OUT_OF_MEMORY;
     }
-    for (int32_t i = 0; i < count; i++) {
-        // A partial view has false walls.
-        if (step_quickly(&view->mesh, &steps[i], targets[i], !view->is_partial)) continue;
-        if (view->is_partial && !cut_around(zone, view, steps[i].point, targets[i])) return PROWL_OUT_OF_MEMORY;
-        take_step(zone, view, &steps[i], targets[i]);
-    }
+    take_steps(zone, view, steps, targets, count);
     return PROWL_OK;
 }
 
-ProwlStatus prowl_zone_clamp_step(ProwlZone *zone, ProwlPoint from, ProwlPoint to, int32_t polygon, double clearance,
-                                  ProwlStep *step) {
-    ProwlVector target = prowl_ground(to);
-    *step = (ProwlStep){from, polygon, false};
-    ProwlStatus status = prowl_zone_clamp_steps(zone, step, &target, 1, clearance);
-    return status == PROWL_OK && step->polygon == PROWL_NONE ? PROWL_START_OFF_MESH : status;
+ProwlStatus prowl_query_clamp_steps(const ProwlQuery *query, ProwlStep *steps, const ProwlVector *targets,
+                                    int32_t count, double clearance) {
+    ProwlBody body = prowl_stepping_body(clearance);
+    const ProwlView *view = prowl_zone_find_view(query->zone, &body);
+    if (view) take_steps(query->zone, view, steps, targets, count);
+    return view ? PROWL_OK : PROWL_BAD_ARGUMENT;
 }

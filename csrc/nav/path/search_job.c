@@ -14,7 +14,7 @@ static const double FIRST_HORIZON = 1.2;
 struct ProwlSearchJob {
     ProwlViewPin pin;
     ProwlPoint from, to;
-    ProwlQuery *query;
+    ProwlPathQuery *query;
     ProwlSnapshot *frozen; // the ground that the search is on, where that is no longer the view
     double horizon;        // the longest way for which a partial view is to be cut
     double shortfall;      // from where a partial search ends to its goal
@@ -32,7 +32,7 @@ static void thaw(ProwlSearchJob *job) {
     job->frozen = NULL;
 }
 
-static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
                   const ProwlPathOptions *options) {
     *job = (ProwlSearchJob){.from = from, .to = to, .query = query};
     job->horizon = FIRST_HORIZON * prowl_distance(prowl_ground(from), prowl_ground(to));
@@ -193,7 +193,7 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
     if (job->has_ended) prowl_pin_end(&job->pin);
 }
 
-ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
                                       const ProwlPathOptions *options, bool only_reaches) {
     ProwlSearchJob job;
     int64_t budget = PROWL_UNLIMITED;
@@ -206,7 +206,7 @@ ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlP
 ProwlSearchJob *prowl_search_job_create(ProwlZone *zone, ProwlPoint from, ProwlPoint to,
                                         const ProwlPathOptions *options) {
     ProwlSearchJob *job = (ProwlSearchJob *)prowl_allocate(1, sizeof *job);
-    ProwlQuery *query = job ? prowl_query_create() : NULL;
+    ProwlPathQuery *query = job ? (ProwlPathQuery *)prowl_allocate_zeroed(1, sizeof *query) : NULL;
     if (!query) {
         prowl_free(job);
         return NULL;
@@ -223,7 +223,7 @@ void prowl_search_job_restart(ProwlSearchJob *job, ProwlPoint from, ProwlPoint t
 
 void prowl_search_job_destroy(ProwlSearchJob *job) {
     thaw(job);
-    prowl_query_destroy(job->query);
+    prowl_path_query_destroy(job->query);
     prowl_pin_end(&job->pin);
     prowl_zone_release(job->pin.zone);
     prowl_free(job);

@@ -8,7 +8,7 @@ static const double CALL_SHARE = 2;
 
 ProwlPathOptions prowl_path_defaults(void) { return (ProwlPathOptions){.method = PROWL_METHOD_SHORTEST, .snap = -1}; }
 
-static void empty_query(ProwlQuery *query) {
+static void empty_query(ProwlPathQuery *query) {
     prowl_search_free(&query->search);
     prowl_path_free(&query->laid);
 }
@@ -28,7 +28,7 @@ static size_t searcher_bytes(const void *data) {
     size_t bytes =
         sizeof *searcher + prowl_array_bytes(&searcher->queries) + prowl_index_bytes(searcher->shared.bare.index);
     for (int32_t i = 0; i < searcher->queries.count; i++) {
-        const ProwlQuery *query = &searcher->queries.items[i];
+        const ProwlPathQuery *query = &searcher->queries.items[i];
         bytes += prowl_search_bytes(&query->search) + prowl_array_bytes(&query->laid.waypoints);
     }
     return bytes;
@@ -36,11 +36,11 @@ static size_t searcher_bytes(const void *data) {
 
 static bool provide_queries(ProwlSearcher *searcher, int count) {
     if (count <= searcher->queries.count) return true;
-    void *items = prowl_reallocate(searcher->queries.items, (size_t)count, sizeof(ProwlQuery));
+    void *items = prowl_reallocate(searcher->queries.items, (size_t)count, sizeof(ProwlPathQuery));
     if (!items) return false;
-    searcher->queries.items = (ProwlQuery *)items;
+    searcher->queries.items = (ProwlPathQuery *)items;
     memset(searcher->queries.items + searcher->queries.count, 0,
-           (size_t)(count - searcher->queries.count) * sizeof(ProwlQuery));
+           (size_t)(count - searcher->queries.count) * sizeof(ProwlPathQuery));
     searcher->queries.count = searcher->queries.capacity = count;
     return true;
 }
@@ -74,7 +74,7 @@ static ProwlStatus run_search(ProwlSearch *search, const ProwlZone *zone, ProwlP
     return prowl_search_finish(search, path);
 }
 
-static ProwlStatus deliver(const ProwlQuery *query, ProwlStatus status, ProwlPath *path) {
+static ProwlStatus deliver(const ProwlPathQuery *query, ProwlStatus status, ProwlPath *path) {
     return status == PROWL_OK && !prowl_path_copy(path, &query->laid) ? PROWL_OUT_OF_MEMORY : status;
 }
 
@@ -84,7 +84,7 @@ ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to
     ProwlPlanner *planner = prowl_zone_planner(zone, prowl_zone_partial_view(zone, &body), options->costs);
     if (!planner) return PROWL_OUT_OF_MEMORY;
     ProwlSearcher *searcher = (ProwlSearcher *)zone->searcher.data;
-    ProwlQuery *query = searcher->queries.items;
+    ProwlPathQuery *query = searcher->queries.items;
     query->search.state.reader.is_shared = false;
     if (planner->view->is_partial)
         return deliver(query, prowl_search_partial_view(zone, query, from, to, options, false), path);
@@ -101,7 +101,7 @@ ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, co
     if (!planner) return PROWL_OUT_OF_MEMORY;
     ProwlPathOptions whole_way = *options;
     whole_way.partial = false;
-    ProwlQuery *query = ((ProwlSearcher *)zone->searcher.data)->queries.items;
+    ProwlPathQuery *query = ((ProwlSearcher *)zone->searcher.data)->queries.items;
     if (planner->view->is_partial) return prowl_search_partial_view(zone, query, from, to, &whole_way, true);
     return prowl_search_begin(&query->search, zone, planner, from, to, &whole_way);
 }
@@ -109,7 +109,7 @@ ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, co
 typedef struct {
     const ProwlZone *zone;
     ProwlPlanner *planner;
-    ProwlQuery *queries;
+    ProwlPathQuery *queries;
     ProwlPathRequest *requests;
     const ProwlPathOptions *options;
     bool is_shared;
@@ -149,29 +149,46 @@ ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *requests, i
     return PROWL_OK;
 }
 
-ProwlQuery *prowl_query_create(void) { return (ProwlQuery *)prowl_allocate_zeroed(1, sizeof(ProwlQuery)); }
-
-void prowl_query_destroy(ProwlQuery *query) {
-    if (query) empty_query(query);
+void prowl_path_query_destroy(void *query) {
+    empty_query((ProwlPathQuery *)query);
     prowl_free(query);
 }
 
 ProwlStatus prowl_zone_ready(ProwlZone *zone, const ProwlPathOptions *options) {
-    ProwlPlanner *planner = prowl_options_planner(zone, options);
+    ProwlBody stepper = prowl_stepping_body(options->clearance);
+    ProwlPlanner *planner = prowl_zone_view(zone, &stepper) ? prowl_options_planner(zone, options) : NULL;
     if (!planner) return PROWL_OUT_OF_MEMORY;
     prowl_zone_lend_thread(zone);
     prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, 1);
     return PROWL_OK;
 }
 
-ProwlStatus prowl_query_find_path(ProwlQuery *query, const ProwlZone *zone, ProwlPoint from, ProwlPoint to,
-                                  const ProwlPathOptions *options, ProwlPath *path) {
+// Without a path it only says whether there is one.
+static ProwlStatus search_const_zone(ProwlQuery *query, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options,
+                                     ProwlPath *path) {
+    const ProwlZone *zone = query->zone;
     ProwlBody body = prowl_body(options->clearance, options->costs);
     const ProwlView *view = prowl_zone_find_view(zone, &body);
     ProwlPlanner *planner = view ? prowl_ready_planner(zone, view, options->costs) : NULL;
     if (!planner) return PROWL_BAD_ARGUMENT;
-    query->search.state.reader.is_shared = true;
-    return deliver(query, run_search(&query->search, zone, planner, from, to, options, &query->laid), path);
+    if (!query->paths.data)
+        query->paths = (ProwlAttachment){prowl_allocate_zeroed(1, sizeof(ProwlPathQuery)), prowl_path_query_destroy};
+    ProwlPathQuery *own = (ProwlPathQuery *)query->paths.data;
+    if (!own) return PROWL_OUT_OF_MEMORY;
+    own->search.state.reader.is_shared = true;
+    if (!path) return prowl_search_begin(&own->search, zone, planner, from, to, options);
+    return deliver(own, run_search(&own->search, zone, planner, from, to, options, &own->laid), path);
+}
+
+ProwlStatus prowl_query_find_path(ProwlQuery *query, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options,
+                                  ProwlPath *path) {
+    return search_const_zone(query, from, to, options, path);
+}
+
+ProwlStatus prowl_query_reach(ProwlQuery *query, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
+    ProwlPathOptions whole_way = *options;
+    whole_way.partial = false;
+    return search_const_zone(query, from, to, &whole_way, NULL);
 }
 
 void prowl_zone_lend_thread(ProwlZone *zone) {

@@ -7,14 +7,15 @@
 // Cutting one triangle of a view for a clearance takes about as long as closing this many corners.
 enum { PROWL_WORK_A_CUT_TRIANGLE = 96 };
 
-struct ProwlQuery {
+// One thread's memory for searches.
+typedef struct {
     ProwlSearch search;
     ProwlPath laid; // copied to the caller's path, which a failure then leaves whole
-};
+} ProwlPathQuery;
 
 typedef struct {
     ProwlSharedPlanning shared;
-    PROWL_ARRAY(ProwlQuery) queries; // one for each thread; the first is the zone's own
+    PROWL_ARRAY(ProwlPathQuery) queries; // one for each thread; the first is the zone's own
     ProwlPool *pool;
     uint64_t last_serial; // of the landmarks
     int64_t debt;         // work that slices did beyond their budgets
@@ -22,7 +23,10 @@ typedef struct {
     ProwlPhase phases[PROWL_SEARCH_PHASES];
 } ProwlSearcher;
 
-// searcher.c. Each is NULL when memory runs out.
+// searcher.c
+// Frees a ProwlPathQuery that was allocated by itself.
+void prowl_path_query_destroy(void *query);
+// Each of these is NULL when memory runs out.
 ProwlSearcher *prowl_zone_searcher(ProwlZone *zone);
 // The planner for a view, which may be NULL, up to date.
 ProwlPlanner *prowl_zone_planner(ProwlZone *zone, ProwlView *view, const ProwlCosts *costs);
@@ -45,7 +49,7 @@ void prowl_pin_end(ProwlViewPin *pin);
 
 // search_job.c: a search in a view that is cut as far as it needs, run to its end with the memory of `query`.
 // With `only_reaches` it ends once its status is known.
-ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlQuery *query, ProwlPoint from, ProwlPoint to,
+ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
                                       const ProwlPathOptions *options, bool only_reaches);
 
 // speedup.c
