@@ -101,9 +101,9 @@ for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
 end
 
 change("add_door", function(zone) return zone:add_door(CRATE, { keys = "iron" }) end)
-ask("clamp_steps", function(zone)
-  local positions = { 1, 3, 2, 7 }
-  return zone:clamp_steps(positions, { 9, 0, 0, 2 }, nil, 1 / 3) and positions
+ask("a stepper", function(zone)
+  local stepper, positions = zone:stepper():clamp({ 1, 3, 2, 7 }, 1 / 3), { 10, 3, 2, 9, 11, 4 }
+  return stepper:clamp(positions, 1 / 3) and positions
 end)
 
 ask("a clearance view after a change", find(WIDE), function()

@@ -33,6 +33,7 @@ local MAKERS = {
   Search = { "Zone:start_search" },
   Preparation = { "Zone:start_prepare" },
   Field = { "Zone:field" },
+  Stepper = { "Zone:stepper" },
   Grid = { "prowl.grid.from_rows" },
   GridSearch = { "Grid:start_search" },
   GridField = { "Grid:field" },

@@ -137,14 +137,14 @@ describe("clamp_step", function()
   end)
 end)
 
-describe("a batch of steps", function()
+describe("a stepper", function()
   for name, make in pairs {
     ["a yard"] = function() return assert(prowl.zone.from_shapes(meshes.yard(seeded(1), 12, 4))) end,
     ["two storeys"] = meshes.storeys,
   } do
     it("equals single steps on " .. name .. ", with and without clearance", function()
       for _, clearance in ipairs { 0, 0.3 } do
-        local zone, random, bodies, positions, polygons = make(), seeded(2), {}, {}, nil
+        local zone, random, bodies, positions = make(), seeded(2), {}, {}
         local size = zone:info().dimensions
         for i = 1, 40 do
           bodies[i] = i == 7 and { -50, -50, size == 3 and -50 or nil } or { zone:random_point() }
@@ -152,19 +152,22 @@ describe("a batch of steps", function()
             positions[#positions + 1] = bodies[i][axis]
           end
         end
-        for round = 1, 30 do
+        local stepper = zone:stepper()
+        for round = 0, 30 do
           if round == 15 then zone:add_obstacle { x = 4, y = 4, radius = 2 } end
           local moves = {}
           for i = 1, 2 * #bodies do
-            moves[i] = random.number(-1, 1)
+            local at = size * math.floor((i - 1) / 2) + (i % 2 == 1 and 1 or size)
+            moves[i] = round > 0 and random.number(-1, 1) or 0
+            positions[at] = positions[at] + moves[i]
           end
-          polygons = zone:clamp_steps(positions, moves, polygons, clearance)
+          stepper:clamp(positions, clearance)
           for i, from in ipairs(bodies) do
             local to = { meshes.unpack(from) }
             to[1], to[size] = to[1] + moves[2 * i - 1], to[size] + moves[2 * i]
             local result = { zone:clamp_step(from, to, nil, clearance) }
             bodies[i] = result[1] and { meshes.unpack(result, 1, size) } or from
-            assert(polygons[i] > 0 == (result[1] ~= nil))
+            assert(select(2, stepper:polygon(i)) == (result[1] == nil and "off_mesh" or result[size + 2]))
             for axis = 1, size do
               assert(math.abs(bodies[i][axis] - positions[size * (i - 1) + axis]) < 1e-9)
             end
@@ -174,9 +177,24 @@ describe("a batch of steps", function()
     end)
   end
 
-  it("names a wrong number", function()
+  it("starts afresh with a body that is forgotten or new to the list", function()
     local zone = meshes.floor(9, 9)
-    raises("'moves[2]' must be a finite number", function() zone:clamp_steps({ 1, 1 }, { 0, 0 / 0 }) end)
-    raises("2 numbers for each body", function() zone:clamp_steps({ 1, 1, 2 }, { 0, 0 }) end)
+    zone:add_obstacle { x = 4, y = -1, width = 1, height = 11 }
+    local stepper, positions = zone:stepper():clamp { 1, 1, 1, 2, 1, 3 }, { 8, 1, 8, 2, 8, 3 }
+    stepper:clamp({ 1, 1, 1, 2 }):forget(2):clamp(positions)
+    assert.near(4, positions[1], 1e-3)
+    assert.same({ 1, 8, 2, 8, 3 }, { meshes.unpack(positions, 2) })
+  end)
+
+  it("names a wrong number, and then has moved nobody", function()
+    local zone = meshes.floor(9, 9)
+    zone:add_obstacle { x = 4, y = 2, width = 1, height = 5 }
+    local stepper, positions = zone:stepper():clamp { 1, 4, 1, 1 }, { 1, 1, 0, 0 / 0 }
+    raises("'positions[4]' must be a finite number", function() stepper:clamp(positions) end)
+    raises("2 numbers for each body", function() stepper:clamp { 1, 1, 2 } end)
+    positions = { 8, 4 }
+    stepper:clamp(positions)
+    assert.same(4, positions[2])
+    assert.near(4, positions[1], 1e-3)
   end)
 end)

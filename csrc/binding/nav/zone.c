@@ -123,5 +123,6 @@ void prowl_open_zone(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"new", prowl_zone_new}, {NULL, NULL}};
     prowl_register_type(L, &PROWL_ZONE_TYPE);
     prowl_add_methods(L, &PROWL_ZONE_TYPE, PROWL_ZONE_QUERIES);
+    prowl_open_steps(L);
     prowl_add_functions(L, "zone", FUNCTIONS);
 }

@@ -61,8 +61,7 @@ extern const ProwlType PROWL_DOOR_TYPE, PROWL_GROUND_TYPE, PROWL_PIECE_TYPE;
 int prowl_zone_bind_ground(lua_State *L);
 int prowl_zone_bind_attach(lua_State *L);
 int prowl_zone_bind_door(lua_State *L);
-int prowl_zone_bind_step(lua_State *L);
-int prowl_zone_bind_steps(lua_State *L);
+void prowl_open_steps(lua_State *L);
 // Ends a method that adds a member to the zone at index 1, whose handle was begun.
 int prowl_push_added(lua_State *L, ProwlStatus status, ProwlHandle handle, const ProwlError *error);
 // Ends a method that changes a member. It gives the handle back, so that calls can be chained.

@@ -122,7 +122,5 @@ const luaL_Reg PROWL_ZONE_QUERIES[] = {
     {"raycast", zone_raycast},
     {"wall_distance", zone_wall_distance},
     {"random_point", zone_random_point},
-    {"clamp_step", prowl_zone_bind_step},
-    {"clamp_steps", prowl_zone_bind_steps},
     {NULL, NULL},
 };

@@ -1,12 +1,11 @@
-// zone:clamp_step and zone:clamp_steps.
+// zone:clamp_step, and the Stepper userdata, which steps many bodies in one call.
 #include "binding/arguments.h"
 #include "binding/nav/zone.h"
 #include "binding/results.h"
 
 #include <math.h>
-#include <string.h>
 
-int prowl_zone_bind_step(lua_State *L) {
+static int zone_clamp_step(lua_State *L) {
     ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint from = prowl_next_point(&arguments, "from", box->frame);
@@ -27,97 +26,145 @@ int prowl_zone_bind_step(lua_State *L) {
     return pushed + 2;
 }
 
-// Pushes an item of a list, and gives its type.
-static inline int push_item(lua_State *L, int list, int position) {
-#if LUA_VERSION_NUM >= 503
-    return lua_rawgeti(L, list, position);
-#else
-    lua_rawgeti(L, list, position);
-    return lua_type(L, -1);
-#endif
+// Calls into Lua cost more than the steps do. So a stepper remembers where each body stood, and needs to read only
+// where it is now, and to write only what that got wrong.
+typedef struct {
+    ProwlZone *zone;
+    PROWL_ARRAY(ProwlStep) steps;
+    PROWL_ARRAY(ProwlVector) targets;
+} Stepper;
+
+// The polygon of a body that is to start where the list has it.
+enum { UNPLACED = -2 };
+// How many bodies' numbers gather on Lua's stack before it is cleared.
+enum { BODIES_A_POP = 32 };
+
+extern const ProwlType PROWL_STEPPER_TYPE;
+
+static int zone_stepper(lua_State *L) {
+    const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
+    prowl_no_arguments(L);
+    ProwlBox *box = prowl_push_box(L, &PROWL_STEPPER_TYPE, zone->frame);
+    ProwlZone *object = (ProwlZone *)prowl_object(L, zone);
+    box->object = prowl_allocate_zeroed(1, sizeof(Stepper));
+    if (!box->object) return prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    ((Stepper *)box->object)->zone = prowl_zone_retain(object);
+    return 1;
 }
 
-// Leaves the item on the stack. Calls into Lua are most of a batch's time, so this makes as few as it can.
-static inline double read_coordinate(lua_State *L, int list, const char *name, int position) {
-    double value = push_item(L, list, position) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
-    if (!(fabs(value) <= PROWL_MAX_COORDINATE)) prowl_raise(L, "'%s[%d]' must be a finite number", name, position);
+// Leaves the item on the stack.
+static inline double read_coordinate(lua_State *L, int list, int position) {
+#if LUA_VERSION_NUM >= 503
+    int type = lua_rawgeti(L, list, position);
+#else
+    lua_rawgeti(L, list, position);
+    int type = lua_type(L, -1);
+#endif
+    double value = type == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
+    if (!(fabs(value) <= PROWL_MAX_COORDINATE)) prowl_raise(L, "'positions[%d]' must be a finite number", position);
     return value;
 }
 
-enum { STEP_BATCH = 32 };
-
-// Stack indices of the lists that clamp_steps takes, and where a body's coordinates are, from its first.
-typedef struct {
-    int positions, moves, polygons;
-    int dimensions, y, height;
-} StepLists;
-
-static inline void read_step(lua_State *L, StepLists lists, int body, ProwlStep *step, ProwlVector *target) {
-    int first = body * lists.dimensions + 1;
-    step->point.x = read_coordinate(L, lists.positions, "positions", first);
-    step->point.y = read_coordinate(L, lists.positions, "positions", first + lists.y);
-    step->point.height =
-        lists.dimensions == 3 ? read_coordinate(L, lists.positions, "positions", first + lists.height) : 0;
-    target->x = step->point.x + read_coordinate(L, lists.moves, "moves", 2 * body + 1);
-    target->y = step->point.y + read_coordinate(L, lists.moves, "moves", 2 * body + 2);
-    lua_rawgeti(L, lists.polygons, body + 1);
-    lua_Integer polygon = lua_tointeger(L, -1);
-    step->polygon = polygon > 0 && polygon < INT32_MAX ? (int32_t)polygon - 1 : -1;
-}
-
-static inline void write_coordinate(lua_State *L, int list, int position, double old, double value) {
-    if (value == old) return;
+static inline void write_coordinate(lua_State *L, int list, int position, double value) {
     lua_pushnumber(L, value);
     lua_rawseti(L, list, position);
 }
 
-static inline void write_step(lua_State *L, StepLists lists, int body, const ProwlStep *before, const ProwlStep *step) {
-    int first = body * lists.dimensions + 1;
-    write_coordinate(L, lists.positions, first, before->point.x, step->point.x);
-    write_coordinate(L, lists.positions, first + lists.y, before->point.y, step->point.y);
-    if (lists.dimensions == 3)
-        write_coordinate(L, lists.positions, first + lists.height, before->point.height, step->point.height);
-    if (step->polygon == before->polygon && step->polygon >= 0) return;
-    prowl_push_integer(L, step->polygon + 1);
-    lua_rawseti(L, lists.polygons, body + 1);
-}
-
-int prowl_zone_bind_steps(lua_State *L) {
-    ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
+static int stepper_clamp(lua_State *L) {
+    ProwlBox *box = prowl_self(L, &PROWL_STEPPER_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
-    int dimensions = prowl_frame_dimensions(box->frame), y = box->frame == PROWL_FRAME_Y_UP ? 2 : 1;
-    StepLists lists = {0, 0, 0, dimensions, y, 3 - y};
-    lists.positions = prowl_next(&arguments);
-    lists.moves = prowl_next(&arguments);
-    lists.polygons = prowl_next(&arguments);
+    int list = prowl_next(&arguments), dimensions = prowl_frame_dimensions(box->frame);
     double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
     prowl_end_arguments(&arguments);
-    int32_t numbers = prowl_read_list(L, lists.positions, "positions"), count = numbers / dimensions;
-    if (numbers % dimensions != 0 || prowl_read_list(L, lists.moves, "moves") != 2 * count) {
-        prowl_raise(L, "'positions' must hold %d numbers for each body, and 'moves' 2", dimensions);
+    luaL_checkstack(L, 3 * BODIES_A_POP + LUA_MINSTACK, NULL);
+    int32_t numbers = prowl_read_list(L, list, "positions"), count = numbers / dimensions;
+    if (numbers % dimensions != 0) prowl_raise(L, "'positions' must hold %d numbers for each body", dimensions);
+    Stepper *stepper = (Stepper *)prowl_object(L, box);
+    if (!prowl_array_reserve(&stepper->steps, count) || !prowl_array_reserve(&stepper->targets, count))
+        return prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
+    ProwlStep *steps = stepper->steps.items;
+    ProwlVector *targets = stepper->targets.items;
+    int y = box->frame == PROWL_FRAME_Y_UP ? 2 : 1, height = 3 - y;
+    for (int32_t i = 0, first = 1; i < count; i++, first += dimensions) {
+        if (i % BODIES_A_POP == 0) lua_settop(L, list);
+        targets[i].x = read_coordinate(L, list, first);
+        targets[i].y = read_coordinate(L, list, first + y);
+        if (i < stepper->steps.count && steps[i].polygon != UNPLACED) continue;
+        ProwlPoint start = {targets[i].x, targets[i].y, dimensions == 3 ? read_coordinate(L, list, first + height) : 0};
+        steps[i] = (ProwlStep){start, UNPLACED, false};
     }
-    if (lists.polygons) {
-        prowl_read_list(L, lists.polygons, "polygons");
-    } else {
-        lua_createtable(L, count, 0);
-        lists.polygons = lua_gettop(L);
+    ProwlStatus status = prowl_zone_clamp_steps(stepper->zone, steps, targets, count, clearance);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
+    bool has_grown = count > stepper->steps.count;
+    stepper->steps.count = count;
+    for (int32_t i = 0, first = 1; i < count; i++, first += dimensions) {
+        if (steps[i].point.x != targets[i].x) write_coordinate(L, list, first, steps[i].point.x);
+        if (steps[i].point.y != targets[i].y) write_coordinate(L, list, first + y, steps[i].point.y);
+        if (dimensions == 3) write_coordinate(L, list, first + height, steps[i].point.height);
     }
-    int top = lua_gettop(L);
-    luaL_checkstack(L, 6 * STEP_BATCH + LUA_MINSTACK, NULL);
-    for (int32_t first = 0; first < count; first += STEP_BATCH) {
-        ProwlStep before[STEP_BATCH], steps[STEP_BATCH];
-        ProwlVector targets[STEP_BATCH];
-        int32_t size = count - first < STEP_BATCH ? count - first : STEP_BATCH;
-        for (int32_t i = 0; i < size; i++) {
-            read_step(L, lists, first + i, &before[i], &targets[i]);
-        }
-        memcpy(steps, before, (size_t)size * sizeof *steps);
-        lua_settop(L, top);
-        ProwlStatus status = prowl_zone_clamp_steps((ProwlZone *)prowl_object(L, box), steps, targets, size, clearance);
-        if (status != PROWL_OK) return prowl_push_failure(L, status, NULL);
-        for (int32_t i = 0; i < size; i++) write_step(L, lists, first + i, &before[i], &steps[i]);
-    }
-    if (clearance > 0) prowl_report_memory(L, box); // it may have made a view
-    lua_pushvalue(L, lists.polygons);
+    if (has_grown) prowl_report_memory(L, box);
+    lua_settop(L, 1);
     return 1;
+}
+
+// NULL for a body that the last list did not have.
+static ProwlStep *read_body(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_STEPPER_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int64_t body = prowl_read_integer(L, prowl_next(&arguments), "body", 1, INT32_MAX);
+    prowl_end_arguments(&arguments);
+    const Stepper *stepper = (const Stepper *)box->object;
+    return body <= stepper->steps.count ? &stepper->steps.items[body - 1] : NULL;
+}
+
+static int stepper_forget(lua_State *L) {
+    ProwlStep *step = read_body(L);
+    if (step) step->polygon = UNPLACED;
+    lua_settop(L, 1);
+    return 1;
+}
+
+static int stepper_polygon(lua_State *L) {
+    const ProwlStep *step = read_body(L);
+    if (!step || step->polygon < 0) return prowl_push_failure(L, PROWL_OFF_MESH, NULL);
+    prowl_push_integer(L, step->polygon + 1);
+    lua_pushboolean(L, step->hit);
+    return 2;
+}
+
+static void release(void *object) {
+    Stepper *stepper = (Stepper *)object;
+    prowl_zone_release(stepper->zone);
+    prowl_array_free(&stepper->steps);
+    prowl_array_free(&stepper->targets);
+    prowl_free(stepper);
+}
+
+static size_t bytes(const void *object) {
+    const Stepper *stepper = (const Stepper *)object;
+    return prowl_array_bytes(&stepper->steps) + prowl_array_bytes(&stepper->targets);
+}
+
+static bool catch_up(void *object) { return prowl_zone_catch_up(((Stepper *)object)->zone); }
+
+static const luaL_Reg METHODS[] = {
+    {"clamp", stepper_clamp},
+    {"forget", stepper_forget},
+    {"polygon", stepper_polygon},
+    {NULL, NULL},
+};
+
+const ProwlType PROWL_STEPPER_TYPE = {
+    .name = "Stepper",
+    .prefix = "stepper:",
+    .methods = METHODS,
+    .release = release,
+    .bytes = bytes,
+    .catch_up = catch_up,
+};
+
+void prowl_open_steps(lua_State *L) {
+    static const luaL_Reg ZONE_METHODS[] = {{"clamp_step", zone_clamp_step}, {"stepper", zone_stepper}, {NULL, NULL}};
+    prowl_register_type(L, &PROWL_STEPPER_TYPE);
+    prowl_add_methods(L, &PROWL_ZONE_TYPE, ZONE_METHODS);
 }

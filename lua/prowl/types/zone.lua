@@ -109,13 +109,28 @@ function Zone:random_point(options) end
 ---@return any ...
 function Zone:clamp_step(from, ...) end
 
----Steps many bodies at once, in place. Gives each one's polygon, which is 0 for one that is off the mesh.
+---Keeps many bodies on the ground, with one call a frame.
+---@return prowl.Stepper
+function Zone:stepper() end
+
+---@class prowl.Stepper: userdata
+local Stepper = {}
+
+---Steps each body from where the last call left it toward where the list has it, and corrects the list.
 ---@param positions number[] two or three coordinates for each body
----@param moves number[] two for each body, along the ground
----@param polygons? integer[] what the last call gave
 ---@param clearance? number
----@return integer[] polygons
-function Zone:clamp_steps(positions, moves, polygons, clearance) end
+---@return prowl.Stepper
+function Stepper:clamp(positions, clearance) end
+
+---Lets a body start afresh from where the next list has it.
+---@param body integer
+---@return prowl.Stepper
+function Stepper:forget(body) end
+
+---A body's polygon, and whether its last step hit a wall; or nil and "off_mesh".
+---@param body integer
+---@return integer?, boolean|"off_mesh"
+function Stepper:polygon(body) end
 
 ---The three corners of every polygon, in one flat list.
 ---@param list? number[] a table to fill

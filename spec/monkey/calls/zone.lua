@@ -43,7 +43,10 @@ return {
   },
   ["Zone:add_concealment"] = { V.shape, options { id = V.id, depth = length, muffling = number(0, 1) } },
   ["Zone:add_door"] = { V.shape, options { id = V.id, state = door_state, keys = V.name, open_time = length } },
-  ["Zone:clamp_steps"] = { { 1, 1, 2, 2, 3, 3 }, { 1, 0, 0, 1, 9, 9 }, V.filled, maybe(V.clearance) },
+  ["Zone:stepper"] = {},
+  ["Stepper:clamp"] = { list(number(0, 12), 6, 6), maybe(V.clearance) },
+  ["Stepper:forget"] = { 2 },
+  ["Stepper:polygon"] = { 2 },
   ["Zone:add_ground"] = { V.shape, options { id = V.id, area = V.name, height = number(0, 2), step = length } },
   ["Zone:attach"] = { object "Zone", options { id = V.id, offset = point, gap = length } },
   ["Zone:restore_changes"] = {
