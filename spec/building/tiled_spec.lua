@@ -89,6 +89,8 @@ describe("a Tiled map", function()
     refused("the option 'solid' matches nothing. Layers: \"Floor\"", to_grid(map, { solid = "Flor" }))
     refused("'see_through' matches nothing", to_zone(CELLAR, { see_through = "Lava" }))
     assert.equal(1200, area(to_zone(map, { solid = {} })))
+    local backdrop = map_of { things("Wall", { { width = 900, height = 900 } }), tiles("Collision", { 1 }) }
+    refused("a picture may be named like a wall", to_zone(backdrop))
   end)
 
   it("refuses a misspelt name beside one that matches, but not a name that this level merely lacks", function()

@@ -181,7 +181,9 @@ function Level:zone(options, may_be_empty)
   if #plan.walkable == 0 then data.fail(self.place, "no walkable ground: what 'walkable' names is empty or solid") end
   local zone, message = core.zone.from_shapes(plan)
   if not (zone or may_be_empty and tostring(message):find "^no walkable ground") then
-    data.fail(self.place, "%s", message)
+    local is_covered = not options.solid and tostring(message):find "obstacles cover"
+    local remedy = "; a picture may be named like a wall, so say what blocks with the option 'solid'"
+    data.fail(self.place, "%s%s", message, is_covered and remedy or "")
   end
   return zone
 end

@@ -27,6 +27,14 @@ SYNONYMS["smart object"], SYNONYMS.smartobject = "smart_object", "smart_object"
 ---@field items table<any, prowl.level.Item> by the editor's id, and by name
 ---@field lines table<string, prowl.level.Item> those that may be routes, by name
 
+---For an object that cannot be what its class says. The game may have its own use for that word.
+---@param item prowl.level.Item
+---@param cause string
+local function refuse_class(item, cause)
+  local remedy = ("to leave such objects to the game, set classes[%q] = false"):format(item.object.class:sub(1, 60))
+  data.fail(item.given.place, "%s", item.object.class == "" and cause or cause .. "; " .. remedy)
+end
+
 ---The game's own behaviour by its name, or a stock one, which is shared and which a save holds whole.
 ---@param builder prowl.level.Builder
 ---@param item prowl.level.Item
@@ -98,7 +106,7 @@ local function spawn(builder, item)
   if (leads or role) and not options.squad then
     data.fail(given.place, "a leader or a role needs the property 'squad'")
   end
-  local npc = builder.world:spawn(options) or data.fail(given.place, "it does not stand on walkable ground")
+  local npc = builder.world:spawn(options) or refuse_class(item, "it does not stand on walkable ground")
   if leads then builder.world:set_squad(options.squad, { leader = npc }) end
   if role then
     local roles = builder.roles[options.squad] or {}
@@ -116,7 +124,7 @@ end
 local function shape_of(builder, item)
   local object, slack = item.object, builder.unit / 16
   if object.kind == "point" or (object.kind == "polyline" and #object ~= 2) then
-    data.fail(item.given.place, "a %s needs a rectangle, an ellipse, a polygon or one straight line", item.class)
+    refuse_class(item, ("a %s needs a rectangle, an ellipse, a polygon or one straight line"):format(item.class))
   end
   local shape = data.merged(object)
   shape.see_through = nil
@@ -152,7 +160,7 @@ function MAKERS.link(builder, item)
   local to, points = routes.referred(builder, item, "to"), routes.listed_points(builder, item, "to")
   points = (to or points) and { centre, to and to.object.centre or points and points[#points] }
     or routes.own_line(builder, item)
-  if not points then return data.fail(given.place, "a link needs a line, or the property 'to'") end
+  if not points then return refuse_class(item, "a link needs a line, or the property 'to'") end
   local link =
     { id = item.id, from = points[2] and points[1] or centre, to = points[#points], kind = given:text "kind" }
   link.both_ways, link.enabled, link.cost = given:flag "both_ways" ~= false, given:flag "enabled", given:length "cost"
