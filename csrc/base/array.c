@@ -5,6 +5,7 @@
 enum { SMALLEST_CAPACITY = 8 };
 
 bool prowl_array_grow(void *items_address, int32_t *capacity, int64_t wanted, size_t item_size) {
+    PROWL_ASSERT(*capacity >= 0 && wanted > *capacity);
     if (wanted > INT32_MAX) return false;
     int64_t grown = (int64_t)*capacity + *capacity / 2;
     if (grown < SMALLEST_CAPACITY) grown = SMALLEST_CAPACITY;

@@ -3,6 +3,7 @@
 #ifndef PROWL_BASE_ARRAY_H
 #define PROWL_BASE_ARRAY_H
 
+#include "base/invariant.h"
 #include "base/memory.h"
 
 #include <stdbool.h>
@@ -34,7 +35,7 @@ typedef PROWL_ARRAY(int32_t) ProwlIndices;
     (prowl_array_resize(array, (source)->count) &&                                                                     \
      prowl_array_copy_items((array)->items, (source)->items, (size_t)(source)->count * sizeof *(array)->items))
 
-#define prowl_array_last(array) ((array)->items[(array)->count - 1])
+#define prowl_array_last(array) ((array)->items[PROWL_ASSERT((array)->count > 0), (array)->count - 1])
 #define prowl_array_bytes(array) ((size_t)(array)->capacity * sizeof *(array)->items)
 #define prowl_array_free(array)                                                                                        \
     (prowl_free((void *)(array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))

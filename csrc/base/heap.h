@@ -21,6 +21,7 @@ static inline void prowl_heap_sift_up(ProwlHeapEntry *entries, size_t hole, Prow
 
 // False when memory runs out.
 static inline bool prowl_heap_push(ProwlHeap *heap, double key, int32_t item) {
+    PROWL_ASSERT(key == key); // NaN would break the order
     if (!prowl_array_reserve(heap, (int64_t)heap->count + 1)) return false;
     prowl_heap_sift_up(heap->items, (size_t)heap->count++, (ProwlHeapEntry){key, item});
     return true;
@@ -29,6 +30,7 @@ static inline bool prowl_heap_push(ProwlHeap *heap, double key, int32_t item) {
 // The heap must not be empty. The hole sinks to a leaf without a branch to mispredict, and the last entry rises from
 // there.
 static inline ProwlHeapEntry prowl_heap_pop(ProwlHeap *heap) {
+    PROWL_ASSERT(heap->count > 0);
     ProwlHeapEntry *entries = heap->items;
     ProwlHeapEntry smallest = entries[0];
     size_t count = (size_t)--heap->count, hole = 0, child = 1;
@@ -42,6 +44,7 @@ static inline ProwlHeapEntry prowl_heap_pop(ProwlHeap *heap) {
         hole = child;
     }
     prowl_heap_sift_up(entries, hole, entries[count]);
+    PROWL_ASSERT(count == 0 || entries[0].key >= smallest.key);
     return smallest;
 }
 

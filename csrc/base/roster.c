@@ -40,6 +40,7 @@ static bool make_room(ProwlRoster *roster, int32_t slot) {
 }
 
 static ProwlStatus occupy(ProwlRoster *roster, int32_t slot, ProwlId id, ProwlHandle *handle, ProwlError *error) {
+    PROWL_ASSERT(is_free(roster, slot) && id.kind != PROWL_ID_NONE);
     if (!make_room(roster, slot)) return prowl_out_of_memory(error);
     if (id.kind == PROWL_ID_TEXT) {
         id.text = (const char *)prowl_duplicate(id.text, strlen(id.text) + 1, 1);
@@ -50,6 +51,7 @@ static ProwlStatus occupy(ProwlRoster *roster, int32_t slot, ProwlId id, ProwlHa
     file_in_bucket(roster, slot);
     roster->count++;
     *handle = (ProwlHandle){slot, member->generation};
+    PROWL_ASSERT(prowl_same_handle(prowl_roster_find(roster, id), *handle));
     return PROWL_OK;
 }
 
@@ -71,6 +73,7 @@ ProwlStatus prowl_roster_add(ProwlRoster *roster, ProwlId id, ProwlHandle *handl
     } else if (is_taken(roster, id)) {
         return refuse_taken_id(id, PROWL_BAD_ARGUMENT, error);
     }
+    PROWL_ASSERT(roster->lowest_free <= roster->count);
     while (!is_free(roster, roster->lowest_free)) roster->lowest_free++;
     ProwlStatus status = occupy(roster, roster->lowest_free, id, handle, error);
     if (status == PROWL_OK && choose) roster->last_number = id.number;
@@ -91,6 +94,7 @@ void prowl_roster_remove(ProwlRoster *roster, ProwlHandle handle) {
     ProwlMember *member = prowl_roster_member(roster, handle);
     if (!member) return;
     int32_t *link = bucket_of(roster, member->id);
+    PROWL_ASSERT(*link >= 0 && roster->count > 0);
     while (*link != handle.slot) link = &roster->slots.items[*link].next_in_bucket;
     *link = member->next_in_bucket;
     if (member->id.kind == PROWL_ID_TEXT) prowl_free((void *)member->id.text);

@@ -1,5 +1,6 @@
 #include "base/threads.h"
 
+#include "base/invariant.h"
 #include "base/memory.h"
 #include "base/system_threads.h"
 
@@ -74,6 +75,7 @@ void prowl_worker_destroy(ProwlWorker *worker) {
 bool prowl_worker_has_thread(const ProwlWorker *worker) { return worker->has_thread; }
 
 void prowl_worker_start(ProwlWorker *worker, ProwlTask *task, void *context) {
+    PROWL_ASSERT(prowl_worker_is_idle(worker));
     if (!worker->has_thread) {
         task(context);
         return;
@@ -135,6 +137,7 @@ static void take_batches(void *context) {
 }
 
 void prowl_pool_run(ProwlPool *pool, int32_t count, int32_t batch, ProwlLoopBody *body, void *context) {
+    PROWL_ASSERT(count >= 0 && batch > 0);
     if (prowl_pool_size(pool) == 1 || count <= batch) {
         if (count > 0) body(context, 0, count, 0);
         return;

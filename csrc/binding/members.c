@@ -58,6 +58,7 @@ static bool push_known_handle(lua_State *L, int owner, ProwlHandle member) {
 
 // Pushes a handle that names nothing yet.
 static ProwlBox *push_blank_handle(lua_State *L, int owner, const ProwlType *type) {
+    PROWL_ASSERT(owner > 0 && type->is_handle);
     ProwlBox *owner_box = (ProwlBox *)lua_touserdata(L, owner);
     luaL_checkstack(L, 8, "handle");
     ProwlBox *box = prowl_push_box(L, type, owner_box->frame);
@@ -93,6 +94,7 @@ void prowl_begin_member(lua_State *L, int owner, int role) {
 
 void prowl_end_member(lua_State *L, int owner, ProwlHandle member) {
     ProwlBox *box = (ProwlBox *)lua_touserdata(L, -1);
+    PROWL_ASSERT(box->owner == lua_touserdata(L, owner) && box->handle.generation == 0);
     box->handle = member;
     remember_handle(L, owner, member);
 }

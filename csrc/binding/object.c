@@ -110,6 +110,7 @@ void prowl_add_methods(lua_State *L, const ProwlType *type, const luaL_Reg *meth
 }
 
 void prowl_register_type(lua_State *L, const ProwlType *type) {
+    PROWL_ASSERT(!type->roster == !type->member_types);
     const luaL_Reg metamethods[] = {{"__tostring", to_string}, {type->length ? "__len" : NULL, type->length}, {0}};
     prowl_push_type_metatable(L, type);
     set_functions(L, type->prefix, metamethods);
@@ -181,6 +182,7 @@ static void count_toward_major_collection(lua_State *L, size_t kilobytes) {
 }
 
 void prowl_report_memory(lua_State *L, ProwlBox *box) {
+    PROWL_ASSERT(!box->object || box->type->bytes);
     size_t bytes = box->object ? box->type->bytes(box->object) : 0;
     if (bytes < box->reported + SMALLEST_REPORT) return;
     size_t kilobytes = (bytes - box->reported) / 1024;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 int prowl_push_failure(lua_State *L, ProwlStatus status, const ProwlError *error) {
+    PROWL_ASSERT(status != PROWL_OK);
     if (status == PROWL_OUT_OF_MEMORY) prowl_raise(L, "not enough memory");
     bool described = error && (status == PROWL_BAD_ARGUMENT || status == PROWL_BAD_DATA);
     const char *text = described ? error->message : prowl_status_name(status);
@@ -53,6 +54,7 @@ void prowl_append_point(ProwlList *list, ProwlFrame frame, ProwlPoint point) {
 
 int prowl_end_list(ProwlList *list) {
     lua_State *L = list->L;
+    PROWL_ASSERT(lua_istable(L, list->index));
     for (int position = list->count + 1;; position++) {
         lua_rawgeti(L, list->index, position);
         bool ended = lua_isnil(L, -1);

@@ -114,6 +114,7 @@ static inline bool offer(ProwlAstar *search, ProwlGridCell cell, double g, int m
 }
 
 bool prowl_astar_add_source(ProwlAstar *search, ProwlGridCell cell, double g) {
+    PROWL_ASSERT(g >= 0);
     return offer(search, cell, g, PROWL_NO_MOVE);
 }
 
@@ -150,6 +151,7 @@ static inline bool expand(ProwlAstar *search, const ProwlGridView *view, const P
 }
 
 ProwlRunOutcome prowl_astar_run(ProwlAstar *search, const ProwlGridView *view, ProwlGridCell target, int64_t *budget) {
+    PROWL_ASSERT(view->revision == view->grid->revision);
     bool costs_vary = prowl_grid_costs_vary(view->grid);
     while (search->open.count > 0) {
         uint64_t rank = 0;
@@ -193,10 +195,12 @@ ProwlNodeReport prowl_astar_cell(const ProwlAstar *search, ProwlGridCell cell) {
 }
 
 ProwlGridCell prowl_astar_parent(const ProwlAstar *search, ProwlGridCell cell) {
+    PROWL_ASSERT(prowl_astar_cell(search, cell).state != PROWL_NODE_UNSEEN);
     return prowl_moved(cell, search->table[slot_of(search, cell)]->states[place_in_page(cell)] & MOVE_BITS, -1);
 }
 
 bool prowl_astar_route(const ProwlAstar *search, ProwlGridCells *route) {
+    PROWL_ASSERT(prowl_astar_cell(search, search->plan.goal).state == PROWL_NODE_CLOSED);
     int32_t count = 1;
     ProwlGridCell cell = search->plan.goal;
     for (; !prowl_same_cell(cell, search->plan.start); count++) cell = prowl_astar_parent(search, cell);

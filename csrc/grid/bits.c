@@ -45,6 +45,7 @@ static void transpose_block(uint64_t block[64]) {
 }
 
 void prowl_plane_transpose(ProwlBitPlane *to, const ProwlBitPlane *from) {
+    PROWL_ASSERT(to->lines == from->length && to->length == from->lines);
     for (int32_t line = 0; line < from->lines; line += 64) {
         for (int32_t position = 0; position < from->length; position += 64) {
             uint64_t block[64];
@@ -60,6 +61,7 @@ void prowl_plane_transpose(ProwlBitPlane *to, const ProwlBitPlane *from) {
 }
 
 bool prowl_plane_any(const ProwlBitPlane *plane, int32_t line, int32_t first, int32_t last) {
+    PROWL_ASSERT(first >= -1 && last <= plane->length);
     const uint64_t *words = prowl_plane_line(plane, line) - 1;
     uint32_t from = (uint32_t)(first + 64);
     uint32_t to = (uint32_t)(last + 64);

@@ -3,6 +3,8 @@
 #ifndef PROWL_GRID_BITS_H
 #define PROWL_GRID_BITS_H
 
+#include "base/invariant.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,15 +28,18 @@ void prowl_plane_transpose(ProwlBitPlane *to, const ProwlBitPlane *from);
 bool prowl_plane_any(const ProwlBitPlane *plane, int32_t line, int32_t first, int32_t last);
 
 static inline uint64_t *prowl_plane_line(const ProwlBitPlane *plane, int32_t line) {
+    PROWL_ASSERT(line >= -1 && line <= plane->lines);
     return plane->first + line * plane->stride;
 }
 
 static inline bool prowl_plane_get(const ProwlBitPlane *plane, int32_t position, int32_t line) {
+    PROWL_ASSERT(position >= -64 && position < plane->length + 64);
     uint32_t from_margin = (uint32_t)(position + 64);
     return (prowl_plane_line(plane, line) - 1)[from_margin / 64] >> from_margin % 64 & 1;
 }
 
 static inline void prowl_plane_put(ProwlBitPlane *plane, int32_t position, int32_t line, bool on) {
+    PROWL_ASSERT(position >= 0 && position < plane->length && line >= 0 && line < plane->lines);
     uint64_t *word = &prowl_plane_line(plane, line)[position / 64];
     *word = (*word & ~((uint64_t)1 << position % 64)) | (uint64_t)on << position % 64;
 }

@@ -1,5 +1,6 @@
 #include "grid/costs.h"
 
+#include "base/invariant.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -72,6 +73,7 @@ static void note_change(ProwlGridCosts *costs, int32_t page, double before, doub
 }
 
 bool prowl_costs_set(ProwlGridCosts *costs, const ProwlGridLattice *lattice, ProwlGridCell cell, double cost) {
+    PROWL_ASSERT(prowl_grid_lattice_holds(lattice, cell) && cost > 0);
     double before = prowl_costs_get(costs, cell.column, cell.row);
     if (cost == before) return true;
     if (!costs->pages && !create_table(costs, lattice)) return false;
@@ -79,6 +81,7 @@ bool prowl_costs_set(ProwlGridCosts *costs, const ProwlGridLattice *lattice, Pro
     if (!costs->pages[page] && !create_page(costs, lattice, page)) return false;
     costs->pages[page][cell.row % SIDE * SIDE + cell.column % SIDE] = cost;
     note_change(costs, page, before, cost);
+    PROWL_ASSERT(prowl_costs_lowest(costs) <= cost);
     costs->revision++;
     return true;
 }

@@ -41,6 +41,7 @@ static inline bool prowl_grid_logs_since(const ProwlGrid *grid, uint64_t revisio
 
 // The cell whose change ended that revision: `for (; seen < grid->revision; seen++) prowl_grid_edit(grid, seen)`.
 static inline ProwlGridCell prowl_grid_edit(const ProwlGrid *grid, uint64_t revision) {
+    PROWL_ASSERT(revision < grid->revision && prowl_grid_logs_since(grid, revision));
     return grid->edits[revision & (grid->edit_capacity - 1)];
 }
 

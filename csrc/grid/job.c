@@ -88,14 +88,6 @@ static bool take_in_edits(ProwlGridSearch *search, ProwlGridView *view) {
     return true;
 }
 
-static bool route_is_open(const ProwlGridSearch *search, const ProwlGridView *view) {
-    const ProwlGridCell *cells = search->route.items;
-    for (int32_t i = 0; i < search->route.count; i++) {
-        if (!prowl_may_step(&view->rows, cells[i - (i > 0)], cells[i], search->query.options.diagonal)) return false;
-    }
-    return true;
-}
-
 static bool run(ProwlGridSearch *search, const ProwlGridView *view, int64_t *budget) {
     ProwlRunOutcome outcome = search->jumps ? prowl_jump_run(&search->jump, view, budget)
                                             : prowl_astar_run(&search->astar, view, search->query.target, budget);
@@ -109,7 +101,8 @@ static bool run(ProwlGridSearch *search, const ProwlGridView *view, int64_t *bud
     if (outcome == PROWL_RUN_EXHAUSTED) return true;
     bool listed = search->jumps ? prowl_jump_route(&search->jump, view, &search->route)
                                 : prowl_astar_route(&search->astar, &search->route);
-    if (listed && route_is_open(search, view)) finish(search, PROWL_OK);
+    if (listed && prowl_view_route_is_open(view, &search->route, search->query.options.diagonal))
+        finish(search, PROWL_OK);
     return listed;
 }
 
@@ -162,7 +155,8 @@ ProwlStatus prowl_grid_search_result(ProwlGridSearch *search, int first_index, P
     const ProwlGridView *view = prowl_grid_view(search->grid, search->query.options.size);
     if (!view) return PROWL_OUT_OF_MEMORY;
     if (search->stage == FINISHED && is_behind(search) &&
-        (search->answer != PROWL_OK || !route_is_open(search, view))) {
+        (search->answer != PROWL_OK ||
+         !prowl_view_route_is_open(view, &search->route, search->query.options.diagonal))) {
         search->stage = WAITING;
     }
     ProwlStatus status = prowl_grid_search_step(search, INT64_MAX);

@@ -209,6 +209,7 @@ PROWL_SPECIALISED ProwlRunOutcome run(ProwlJump *search, const ProwlGridView *vi
 }
 
 ProwlRunOutcome prowl_jump_run(ProwlJump *search, const ProwlGridView *view, int64_t *budget) {
+    PROWL_ASSERT(view->revision == view->grid->revision && search->rule != PROWL_DIAGONAL_HEXAGONAL);
     if (search->rule == PROWL_DIAGONAL_NO_CORNERS) return run(search, view, budget, PROWL_DIAGONAL_NO_CORNERS);
     if (search->rule == PROWL_DIAGONAL_NEVER) return run(search, view, budget, PROWL_DIAGONAL_NEVER);
     if (search->rule == PROWL_DIAGONAL_ONE_CORNER) return run(search, view, budget, PROWL_DIAGONAL_ONE_CORNER);
@@ -270,6 +271,7 @@ static bool write_even_leg(const Leg *leg, const ProwlBitPlane *blocked, ProwlDi
 bool prowl_jump_route(const ProwlJump *search, const ProwlGridView *view, ProwlGridCells *route) {
     const ProwlJumpPoint *points = search->points.items;
     const ProwlJumpPoint *goal = find_point(search, search->goal);
+    PROWL_ASSERT(goal && goal->order > 0);
     int32_t count = 1;
     for (const ProwlJumpPoint *point = goal; point->parent >= 0; point = &points[point->parent]) {
         count += leg_to(search, point).steps;

@@ -30,6 +30,7 @@ ProwlGridEndpoint prowl_endpoint_at_point(const ProwlGrid *grid, int32_t size, P
 }
 
 ProwlStatus prowl_grid_query_plan(ProwlGridQuery *query, ProwlGridView *view) {
+    PROWL_ASSERT(view->size == query->options.size && view->revision == view->grid->revision);
     bool partial = query->options.partial;
     if (query->from.is_outside || (query->to.is_outside && !partial)) return PROWL_OUTSIDE;
     if (!prowl_view_is_open(view, query->from.cell)) return PROWL_START_BLOCKED;
@@ -76,6 +77,9 @@ static bool search(ProwlGrid *grid, const ProwlGridQuery *query, const ProwlGrid
                 prowl_jump_route(&cache->jump, view, &cache->route);
     }
     prowl_end_phase(&grid->phases[PROWL_GRID_SEARCH_PHASE], started, INT64_MAX - budget);
+    PROWL_ASSERT(!found || (prowl_same_cell(cache->route.items[0], query->from.cell) &&
+                            prowl_same_cell(prowl_array_last(&cache->route), query->target)));
+    PROWL_ASSERT(!found || prowl_view_route_is_open(view, &cache->route, query->options.diagonal));
     return found;
 }
 

@@ -43,6 +43,7 @@ bool prowl_queue_advance(ProwlGridQueue *queue) {
     int64_t in_ring = first_in_ring(queue);
     int64_t beyond = first_beyond(queue);
     queue->current = in_ring < beyond ? in_ring : beyond;
+    PROWL_ASSERT(queue->near_heap.count == 0 && queue->current < INT64_MAX);
     for (; beyond == queue->current; beyond = first_beyond(queue)) {
         if (!prowl_queue_heap_push(&queue->near_heap, queue->far_heap.items[0])) return false;
         prowl_queue_heap_drop(&queue->far_heap);

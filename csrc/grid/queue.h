@@ -64,6 +64,7 @@ static inline bool prowl_queue_heap_push(ProwlQueueHeap *heap, ProwlQueueEntry e
 }
 
 static inline void prowl_queue_heap_drop(ProwlQueueHeap *heap) {
+    PROWL_ASSERT(heap->count > 0);
     ProwlQueueEntry *entries = heap->items;
     size_t count = (size_t)--heap->count;
     size_t hole = 0;
@@ -80,6 +81,7 @@ static inline int64_t prowl_queue_bucket(const ProwlGridQueue *queue, double f) 
 }
 
 static inline bool prowl_queue_push(ProwlGridQueue *queue, double f, uint64_t rank) {
+    PROWL_ASSERT(f >= 0);
     ProwlQueueEntry entry = {.rank = rank};
     memcpy(&entry.key, &f, sizeof f);
     int64_t bucket = prowl_queue_bucket(queue, f);
@@ -102,6 +104,7 @@ static inline bool prowl_queue_push(ProwlGridQueue *queue, double f, uint64_t ra
 
 // Gives the first entry's rank. The queue must not be empty.
 static inline bool prowl_queue_peek(ProwlGridQueue *queue, uint64_t *rank) {
+    PROWL_ASSERT(queue->count > 0);
     if (queue->near_heap.count == 0 && !prowl_queue_advance(queue)) return false;
     *rank = queue->near_heap.items[0].rank;
     return true;

@@ -33,12 +33,14 @@ static inline uint32_t prowl_run_ends(uint32_t bits) { return bits & ~(bits >> 1
 
 // The number of the piece that holds an open cell.
 static inline int32_t prowl_tile_piece_at(const ProwlTile *tile, int column, int row) {
+    PROWL_ASSERT(tile->open[row] >> column & 1);
     if (!tile->pieces) return 0;
     int runs = __builtin_popcount(prowl_run_starts(tile->open[row]) << (PROWL_TILE_SIDE - 1 - column));
     return tile->run_pieces[tile->first_run[row] + runs - 1];
 }
 
 static inline ProwlTilePiece *prowl_tile_piece(ProwlTile *tile, int32_t piece) {
+    PROWL_ASSERT(piece >= 0 && piece < tile->component_count);
     return tile->pieces ? &tile->pieces[piece] : &tile->lone;
 }
 

@@ -34,6 +34,7 @@ static inline bool prowl_grid_costs_vary(const ProwlGrid *grid) {
 
 // The highest cost under the unit, at an open cell.
 static inline double prowl_view_cost(const ProwlGridView *view, ProwlGridCell cell) {
+    PROWL_ASSERT(prowl_grid_lattice_holds(&view->grid->lattice, cell));
     if (view->size == 1) return prowl_costs_get(&view->grid->costs, cell.column, cell.row);
     double highest = 0;
     for (int32_t row = cell.row; row < cell.row + view->size; row++) {
@@ -43,6 +44,14 @@ static inline double prowl_view_cost(const ProwlGridView *view, ProwlGridCell ce
         }
     }
     return highest;
+}
+
+static inline bool prowl_view_route_is_open(const ProwlGridView *view, const ProwlGridCells *route,
+                                            ProwlDiagonal rule) {
+    for (int32_t i = 0; i < route->count; i++) {
+        if (!prowl_may_step(&view->rows, route->items[i - (i > 0)], route->items[i], rule)) return false;
+    }
+    return true;
 }
 
 // Where a unit whose centre is at a world point stands. The place is kept just off its cell's edges.
