@@ -171,18 +171,21 @@ bool prowl_trace_cut(const ProwlCut *cut, ProwlOutlines *outlines) {
 }
 
 // 1 or -1 for one ring that turns left or right at every corner, and goes round once; else 0.
-static int convex_sense(const ProwlShape *shape) {
-    const ProwlVector *points = shape->points.items;
-    int32_t count = shape->points.count, lowest = 0;
-    if (shape->ring_ends.count != 1 || count < 3) return 0;
+static int convex_sense(ProwlOutlines outlines) {
+    const ProwlVector *points = outlines.points.items;
+    int32_t count = outlines.points.count, lowest = 0;
+    if (outlines.ring_ends.count != 1 || count < 3) return 0;
     int sense = prowl_orient(points[0], points[1], points[2]) > 0 ? 1 : -1;
-    for (int32_t i = 0; i < count; i++) {
-        ProwlVector a = points[i], b = points[(i + 1) % count], c = points[(i + 2) % count];
+    ProwlVector a = points[count - 2], b = points[count - 1];
+    for (int32_t i = 0; i < count; a = b, b = points[i++]) {
+        ProwlVector c = points[i];
         if (prowl_orient(a, b, c) * sense <= 0) return 0;
         lowest += a.y > b.y && c.y >= b.y;
     }
     return lowest == 1 ? sense : 0;
 }
+
+bool prowl_outlines_are_convex(const ProwlOutlines *outlines) { return convex_sense(*outlines) > 0; }
 
 static bool grow_convex(const ProwlShape *shape, int sense, double radius, ProwlOutlines *grown) {
     const ProwlVector *points = shape->points.items;
@@ -248,7 +251,7 @@ ProwlStatus prowl_overlay_begin_moved(ProwlOverlay *overlay, double tolerance, P
 ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, double radius, ProwlOutlines *grown,
                              ProwlError *error) {
     prowl_outlines_clear(grown);
-    int sense = convex_sense(shape);
+    int sense = convex_sense(rings_of(shape));
     if (sense != 0) return grow_convex(shape, sense, radius, grown) ? PROWL_OK : prowl_out_of_memory(error);
     ProwlBounds bounds = prowl_shape_bounds(shape);
     prowl_overlay_begin(overlay, prowl_overlay_tolerance(bounds));

@@ -12,6 +12,8 @@ static inline void prowl_outlines_clear(ProwlOutlines *outlines) {
 void prowl_outlines_free(ProwlOutlines *outlines);
 bool prowl_outlines_hold(const ProwlOutlines *outlines, ProwlVector place);
 ProwlBounds prowl_outlines_bounds(const ProwlOutlines *outlines);
+// Whether they are one ring that turns left at every corner.
+bool prowl_outlines_are_convex(const ProwlOutlines *outlines);
 // Whether they have the same rings.
 bool prowl_shapes_equal(const ProwlShape *a, const ProwlShape *b);
 bool prowl_outlines_equal(const ProwlOutlines *a, const ProwlOutlines *b);

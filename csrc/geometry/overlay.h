@@ -80,6 +80,8 @@ void prowl_overlay_add_wall(ProwlOverlay *overlay, const ProwlVector *points, in
 ProwlStatus prowl_overlay_cut(ProwlOverlay *overlay, ProwlRule rule, const void *context, const ProwlCut **cut,
                               ProwlError *error);
 
+// Whether a ring lies on one side of the line through `a` and `b`, and further from it than the tolerance.
+bool prowl_ring_misses_line(ProwlVector a, ProwlVector b, const ProwlVector *points, int32_t count, double tolerance);
 // Appends the places where closed rings cross or touch the edge from `a` to `b`, whichever way round it is given.
 // False when memory runs out.
 bool prowl_add_splits(ProwlVectors *splits, ProwlVector a, ProwlVector b, const ProwlVector *points,

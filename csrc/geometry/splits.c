@@ -14,14 +14,31 @@ static bool put_in_order(ProwlVector *a, ProwlVector *b) {
 
 static bool opposite(double a, double b) { return (a < 0 && b > 0) || (a > 0 && b < 0); }
 
+// Rings often have the edge's own ends for points, which would cost the exact predicate.
+static inline double side_of(ProwlVector a, ProwlVector b, ProwlVector place) {
+    return prowl_same_place(place, a) || prowl_same_place(place, b) ? 0 : prowl_orient(a, b, place);
+}
+
+bool prowl_ring_misses_line(ProwlVector a, ProwlVector b, const ProwlVector *points, int32_t count, double tolerance) {
+    ProwlVector along = prowl_subtract(b, a);
+    double least = INFINITY, most = -INFINITY;
+    for (int32_t i = 0; i < count; i++) {
+        double side = prowl_cross(along, prowl_subtract(points[i], a));
+        least = prowl_min(least, side);
+        most = prowl_max(most, side);
+    }
+    return prowl_max(least, -most) > tolerance * (fabs(along.x) + fabs(along.y));
+}
+
 static bool add_ring_splits(ProwlVectors *splits, ProwlVector a, ProwlVector b, const ProwlVector *points,
                             int32_t count, double tolerance) {
+    if (prowl_ring_misses_line(a, b, points, count, tolerance)) return true;
     ProwlVector previous = points[count - 1];
-    double previous_side = prowl_orient(a, b, previous), reach = tolerance / 2 * prowl_distance(a, b);
+    double previous_side = side_of(a, b, previous), reach = tolerance / 2 * prowl_distance(a, b);
     for (int32_t i = 0; i < count; i++) {
         ProwlVector point = points[i];
-        double side = prowl_orient(a, b, point);
-        if (fabs(side) <= reach && prowl_is_between(a, b, point)) {
+        double side = side_of(a, b, point);
+        if (fabs(side) <= reach && prowl_dot(prowl_subtract(a, point), prowl_subtract(b, point)) < 0) {
             ProwlVector foot = side == 0 ? point : prowl_between(a, b, prowl_nearest_share(a, b, point));
             if (!prowl_array_push(splits, foot)) return false;
         }

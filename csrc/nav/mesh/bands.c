@@ -2,6 +2,9 @@
 // Each spreads from its wall over the surface, so it never reaches a floor above or below.
 #include "nav/mesh/view.h"
 
+// A use of a ring is its number times this, plus the sides that it splits.
+enum { USES = PROWL_CUTS + 1 };
+
 // Holds the places whose offset from `origin` has a product of 0 or more with `normal`.
 typedef struct {
     ProwlVector origin, normal;
@@ -11,6 +14,7 @@ typedef struct {
     ProwlUpdate *update;
     ProwlVector a, b; // the wall, or for a wedge its corner twice
     HalfPlane planes[3];
+    double rank;   // orders the bands by their places alone
     int32_t first; // the first of the dirty cells that are being cut
 } Band;
 
@@ -31,23 +35,24 @@ static bool has_wall(const ProwlMesh *mesh, ProwlEdge edge) {
     return prowl_wall_from(mesh, prowl_edge_vertex(mesh, edge)) != PROWL_NONE;
 }
 
+// The planes leave only what lies square to a strip's wall, whose inward normal is that of the last.
 static bool spreads_over(const Band *band, ProwlEdge edge) {
     const ProwlMesh *mesh = band->update->map->source;
     ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge), p = start, q = end;
-    for (int i = 0; i < PROWL_COUNT(band->planes); i++) {
-        double at_p = prowl_dot(prowl_subtract(p, band->planes[i].origin), band->planes[i].normal);
-        double at_q = prowl_dot(prowl_subtract(q, band->planes[i].origin), band->planes[i].normal);
+    bool is_wedge = prowl_same_place(band->a, band->b);
+    double at_p = 0, at_q = 0;
+    for (int i = 0; i < PROWL_COUNT(band->planes) - is_wedge; i++) {
+        at_p = prowl_dot(prowl_subtract(p, band->planes[i].origin), band->planes[i].normal);
+        at_q = prowl_dot(prowl_subtract(q, band->planes[i].origin), band->planes[i].normal);
         if (at_p < 0 && at_q < 0) return false;
         if (at_p < 0 || at_q < 0) *(at_p < 0 ? &p : &q) = prowl_between(p, q, at_p / (at_p - at_q));
     }
-    double squared = prowl_min(prowl_min(squared_gap(band->a, band->b, p), squared_gap(band->a, band->b, q)),
-                               prowl_min(squared_gap(p, q, band->a), squared_gap(p, q, band->b)));
-    double reach = prowl_band_reach(band->update);
+    double depth = prowl_max(prowl_min(at_p, at_q), 0), reach = prowl_band_reach(band->update);
+    double squared = is_wedge ? squared_gap(p, q, band->a) : depth * depth;
+    if (squared > reach * reach) return false;
     // Past an edge whose every point is nearer to the walls at its ends, this wall is never the nearest.
-    if (has_wall(mesh, edge) && has_wall(mesh, prowl_next_edge(edge))) {
-        reach = prowl_min(reach, 0.53 * prowl_distance(start, end) + band->update->scratch->tolerance);
-    }
-    return squared <= reach * reach;
+    return squared <= 0.281 * prowl_distance_squared(start, end) || !has_wall(mesh, edge) ||
+           !has_wall(mesh, prowl_next_edge(edge));
 }
 
 static bool reach_triangle(ProwlCutScratch *scratch, int32_t triangle) {
@@ -68,7 +73,20 @@ static bool note_use(const Band *band, int32_t triangle, int sides) {
     }
     scratch->covered.items[turn] = is_covered;
     return is_covered ||
-           prowl_array_push(&scratch->uses, (ProwlRecord){turn, sides, 0, scratch->bands.ring_ends.count - 1});
+           prowl_array_push(&scratch->uses,
+                            (ProwlRecord){turn, 0, band->rank, (scratch->bands.ring_ends.count - 1) * USES + sides});
+}
+
+// Whether the newest ring may touch an edge that it does not spread over, by its flare or by rounding.
+static bool grazes(const Band *band, ProwlEdge edge) {
+    const ProwlCutScratch *scratch = band->update->scratch;
+    const ProwlMesh *mesh = band->update->map->source;
+    const ProwlIndices *ends = &scratch->bands.ring_ends;
+    int32_t start = ends->count > 1 ? ends->items[ends->count - 2] : 0;
+    return turn_of(band, prowl_edge_triangle(edge)) != PROWL_NONE &&
+           !prowl_ring_misses_line(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge),
+                                   scratch->bands.points.items + start, scratch->bands.points.count - start,
+                                   scratch->tolerance);
 }
 
 // Spreads the newest ring from the triangles in the queue.
@@ -84,7 +102,7 @@ static bool spread(const Band *band) {
                 int32_t beyond = prowl_edge_triangle(twin);
                 if (twin == PROWL_NONE || scratch->flood.marks.items[beyond] == scratch->flood.stamp) continue;
                 bool noted = pass == 0 ? !spreads_over(band, edge) || reach_triangle(scratch, beyond)
-                                       : note_use(band, beyond, 1 << prowl_edge_side(twin));
+                                       : !grazes(band, twin) || note_use(band, beyond, 1 << prowl_edge_side(twin));
                 if (!noted) return false;
             }
         }
@@ -123,6 +141,7 @@ static bool lay_strip(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
                  {{prowl_add(a, hair), along},
                   {prowl_subtract(b, hair), prowl_scale(along, -1)},
                   {prowl_subtract(a, prowl_left_of(hair)), inward}},
+                 (double)prowl_hash_place(prowl_hash_place(0, a), b),
                  first};
     const ProwlVector ring[] = {a, b, prowl_add(prowl_add(b, out), flare), prowl_subtract(prowl_add(a, out), flare)};
     return begin_ring(&band, ring, PROWL_COUNT(ring)) && reach_triangle(update->scratch, prowl_edge_triangle(wall)) &&
@@ -133,15 +152,21 @@ static bool lay_wedge(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
     const ProwlMesh *mesh = update->map->source;
     ProwlEdge next = prowl_wall_from(mesh, prowl_edge_vertex(mesh, prowl_next_edge(wall)));
     ProwlVector a = prowl_edge_start(mesh, wall), b = prowl_edge_end(mesh, wall), c = prowl_edge_end(mesh, next);
+    if (prowl_orient(a, b, c) > 0) return true; // the corner is a nook
     ProwlVector before = prowl_normalize(prowl_subtract(b, a)), after = prowl_normalize(prowl_subtract(c, b));
     double radius = radius_of(update);
     if (prowl_distance(before, after) * radius < flare_of(update)) return true;
     ProwlVector hair = prowl_scale(prowl_subtract(after, before), update->scratch->tolerance);
-    Band band = {update, b, b, {{prowl_add(b, hair), before}, {prowl_add(b, hair), prowl_scale(after, -1)}}, first};
+    Band band = {update,
+                 b,
+                 b,
+                 {{prowl_add(b, hair), before}, {prowl_add(b, hair), prowl_scale(after, -1)}},
+                 (double)prowl_hash_place(prowl_hash_place(prowl_hash_place(0, a), b), c),
+                 first};
     ProwlOutlines *arc = &update->scratch->arc;
     prowl_outlines_clear(arc);
     if (!prowl_outlines_add_band(arc, a, b, c, radius)) return false;
-    if (arc->points.count == 4) return true; // the corner is a nook
+    PROWL_ASSERT(arc->points.count > 4);
     prowl_array_last(&arc->points) = prowl_add(b, prowl_scale(prowl_left_of(before), radius));
     if (!begin_ring(&band, arc->points.items + 1, arc->points.count - 1)) return false;
     for (ProwlEdge edge = next; edge != PROWL_NONE; edge = prowl_edge_around(mesh, edge)) {
@@ -150,10 +175,47 @@ static bool lay_wedge(ProwlUpdate *update, ProwlEdge wall, int32_t first) {
     return spread(&band);
 }
 
+typedef struct {
+    ProwlUpdate *update;
+    ProwlBounds bounds;
+    HalfPlane sides[3]; // of a cell, moved out by the bands' reach
+} WallSearch;
+
+static bool is_beyond(const WallSearch *search, ProwlVector a, ProwlVector b) {
+    ProwlBounds bounds = {a, a};
+    prowl_bounds_include(&bounds, b);
+    double least = INFINITY;
+    for (const HalfPlane *side = search->sides; side < search->sides + 3; side++) {
+        least = prowl_min(least, prowl_max(prowl_dot(prowl_subtract(a, side->origin), side->normal),
+                                           prowl_dot(prowl_subtract(b, side->origin), side->normal)));
+    }
+    return least < 0 || !prowl_bounds_overlap(bounds, search->bounds);
+}
+
 static bool note_nearby(void *context, int32_t triangle) {
-    ProwlUpdate *update = (ProwlUpdate *)context;
-    if (!reach_triangle(update->scratch, triangle)) update->failed = true;
+    const WallSearch *search = (const WallSearch *)context;
+    ProwlUpdate *update = search->update;
+    const ProwlMesh *mesh = update->map->source;
+    if (update->scratch->flood.marks.items[triangle] == update->scratch->flood.stamp) return true;
+    for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
+        if (prowl_twin(mesh, edge) == PROWL_NONE &&
+            !is_beyond(search, prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge))) {
+            update->failed |= !reach_triangle(update->scratch, triangle);
+        }
+    }
     return !update->failed;
+}
+
+static void find_walls_near(ProwlUpdate *update, int32_t triangle) {
+    const ProwlMesh *mesh = update->map->source;
+    double reach = prowl_band_reach(update);
+    WallSearch search = {update, prowl_bounds_grown(prowl_triangle_bounds(mesh, triangle), reach)};
+    for (int side = 0; side < 3; side++) {
+        ProwlVector a = prowl_corner(mesh, triangle, side), b = prowl_edge_end(mesh, prowl_edge(triangle, side));
+        ProwlVector inward = prowl_left_of(prowl_normalize(prowl_subtract(b, a)));
+        search.sides[side] = (HalfPlane){prowl_subtract(a, prowl_scale(inward, reach)), inward};
+    }
+    prowl_mesh_visit(mesh, search.bounds, note_nearby, &search);
 }
 
 // Every point of a triangle lies within its longest edge, over the root of three, of a corner.
@@ -183,10 +245,9 @@ static bool list_nearby(ProwlUpdate *update, int32_t first) {
         scratch->labels.items[triangle] = i;
         scratch->covered.items[i - first] = is_within_bands(update, triangle);
         if (update->map->is_invalid) {
-            note_nearby(update, triangle);
+            update->failed |= !reach_triangle(scratch, triangle);
         } else if (!scratch->covered.items[i - first]) {
-            ProwlBounds around = prowl_bounds_grown(prowl_triangle_bounds(mesh, triangle), prowl_band_reach(update));
-            prowl_mesh_visit(mesh, around, note_nearby, update);
+            find_walls_near(update, triangle);
         }
     }
     return !update->failed && prowl_array_copy(&scratch->nearby, &scratch->queue);
@@ -194,11 +255,11 @@ static bool list_nearby(ProwlUpdate *update, int32_t first) {
 
 // `ring_ends` gets each ring's own length, since a cutter's outlines start at its first point.
 static ProwlCutter cutter_of(ProwlCutScratch *scratch, ProwlRecord use) {
-    int32_t start = use.item > 0 ? scratch->bands.ring_ends.items[use.item - 1] : 0;
-    int32_t *length = &scratch->ring_ends.items[use.item];
-    *length = scratch->bands.ring_ends.items[use.item] - start;
+    int32_t ring = use.item / USES, start = ring > 0 ? scratch->bands.ring_ends.items[ring - 1] : 0;
+    int32_t *length = &scratch->ring_ends.items[ring];
+    *length = scratch->bands.ring_ends.items[ring] - start;
     ProwlOutlines outlines = {{scratch->bands.points.items + start, *length, 0}, {length, 1, 0}};
-    return (ProwlCutter){outlines, prowl_outlines_rank(&outlines), use.item, 0, (uint8_t)use.minor};
+    return (ProwlCutter){outlines, use.value, 0, (uint8_t)(use.item % USES), true};
 }
 
 static uint64_t signature_of(const ProwlUpdate *update, int32_t cell) {

@@ -2,6 +2,8 @@
 // keeps a change local on an open field of two triangles. Recursion here is no deeper than MOST_HALVINGS.
 #include "nav/mesh/view.h"
 
+#include <stdlib.h>
+
 enum { CROWD = 10, MOST_HALVINGS = 40 };
 
 ProwlCellOutline prowl_cell_outline(const ProwlCellMap *map, int32_t cell) {
@@ -85,7 +87,7 @@ static bool add_cutter(void *context, int32_t slot) {
     const ProwlFootprint *footprint = footprint_at(search, slot);
     if (!footprint) return true;
     const ProwlMesh *source = search->update->map->source;
-    ProwlCutter cutter = {footprint->outlines, footprint->rank, slot, footprint->area, PROWL_CUTS};
+    ProwlCutter cutter = {footprint->outlines, footprint->rank, footprint->area, PROWL_CUTS, footprint->is_convex};
     if (!is_on_floor(source, search->outline->source, footprint)) {
         cutter.sides = 0;
         for (int side = 0; side < 3; side++) {
@@ -99,10 +101,17 @@ static bool add_cutter(void *context, int32_t slot) {
     return !search->update->failed;
 }
 
+static int by_rank(const void *first, const void *second) {
+    double a = ((const ProwlCutter *)first)->rank, b = ((const ProwlCutter *)second)->rank;
+    return a != b ? (a > b) - (a < b) : ((const ProwlCutter *)first)->sides - ((const ProwlCutter *)second)->sides;
+}
+
 bool prowl_gather_footprints(ProwlUpdate *update, const ProwlCellOutline *outline) {
     update->scratch->cutters.count = 0;
     FootprintSearch search = {update, outline, 0, 0};
     prowl_locator_overlap(&update->zone->footprints->index, bounds_of(outline), add_cutter, &search);
+    if (update->scratch->cutters.count > 1)
+        qsort(update->scratch->cutters.items, (size_t)update->scratch->cutters.count, sizeof(ProwlCutter), by_rank);
     return !update->failed;
 }
 

@@ -1,7 +1,6 @@
 // Cutting shapes out of one cell. Its border gets a point wherever a shape crosses it or a neighbour has a corner.
+#include "geometry/convex_cut.h"
 #include "nav/mesh/view.h"
-
-#include <stdlib.h>
 
 // Halving a double's range more often than this cannot give a new corner.
 enum { MOST_BISECTIONS = 64 };
@@ -12,18 +11,6 @@ typedef struct {
     int32_t cell;
     int32_t first_area; // among the cutters; those from here on are layers 1 and up
 } CellCut;
-
-double prowl_outlines_rank(const ProwlOutlines *outlines) {
-    uint64_t hash = 0;
-    for (int32_t i = 0; i < outlines->points.count; i++) hash = prowl_hash_place(hash, outlines->points.items[i]);
-    return -1 - (double)(hash >> 12);
-}
-
-static int by_rank(const void *first, const void *second) {
-    const ProwlCutter *a = (const ProwlCutter *)first, *b = (const ProwlCutter *)second;
-    if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
-    return a->tie != b->tie ? (a->tie > b->tie) - (a->tie < b->tie) : a->sides - b->sides;
-}
 
 static bool trace_edge(const CellCut *job, int edge, ProwlVector a, ProwlVector b, int depth) {
     ProwlCutScratch *scratch = job->update->scratch;
@@ -124,18 +111,40 @@ static bool cut_finely(const CellCut *job) {
     return true;
 }
 
+// False unless every cutter is a convex ring that removes ground.
+static bool list_convex_rings(const CellCut *job, ProwlConvexCut *cut) {
+    const ProwlCutScratch *scratch = job->update->scratch;
+    cut->border = scratch->border.items;
+    cut->tolerance = scratch->tolerance;
+    cut->ring_count = 0;
+    for (int32_t i = 0; i < scratch->cutters.count; i++) {
+        const ProwlCutter *cutter = &scratch->cutters.items[i];
+        if (cutter->sides != PROWL_CUTS) continue;
+        if (!cutter->is_convex || cutter->area != 0 || cut->ring_count == PROWL_MOST_CONVEX_RINGS) return false;
+        cut->rings[cut->ring_count++] = (ProwlConvexRing){cutter->outlines.points.items, cutter->outlines.points.count};
+    }
+    return true;
+}
+
 bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline) {
     ProwlCutScratch *scratch = update->scratch;
     CellCut job = {update, outline, cell, 0};
-    if (scratch->cutters.count > 1)
-        qsort(scratch->cutters.items, (size_t)scratch->cutters.count, sizeof(ProwlCutter), by_rank);
     while (job.first_area < scratch->cutters.count && scratch->cutters.items[job.first_area].area == 0)
         job.first_area++;
     scratch->border.count = scratch->border_sides.count = 0;
+    ProwlConvexCut cut;
     for (int edge = 0; edge < 3; edge++) {
         if (!trace_edge(&job, edge, outline->corner[edge], outline->corner[(edge + 1) % 3], 0)) return false;
+        cut.side_ends[edge] = scratch->border.count;
     }
-    if (scratch->cutters.count > 0 || scratch->border.count > 3) return cut_finely(&job);
     ProwlCutTriangle whole = {{0, 1, 2}, {-1, -1, -1}, rule((ProwlCover){0, -1}, &job)};
-    return whole.value == PROWL_DROPPED || stage(&job, outline->corner, &whole, 0);
+    bool is_convex = list_convex_rings(&job, &cut);
+    if (is_convex && cut.ring_count == 0 && scratch->border.count == 3)
+        return whole.value == PROWL_DROPPED || stage(&job, outline->corner, &whole, 0);
+    if (!is_convex || !prowl_cut_convex(&cut)) return cut_finely(&job);
+    for (int32_t i = 0, first = scratch->staged.count; i < cut.triangle_count && whole.value != PROWL_DROPPED; i++) {
+        cut.triangles[i].value = whole.value;
+        if (!stage(&job, cut.vertices, &cut.triangles[i], first)) return false;
+    }
+    return true;
 }

@@ -1,6 +1,13 @@
 // What obstacles, doors and areas do to the ground, and telling the views when that changes.
 #include "nav/mesh/view.h"
 
+// A negative number that orders outlines by their points alone.
+static double rank_of(const ProwlOutlines *outlines) {
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < outlines->points.count; i++) hash = prowl_hash_place(hash, outlines->points.items[i]);
+    return -1 - (double)(hash >> 12);
+}
+
 ProwlStatus prowl_make_footprint(ProwlZone *zone, const ProwlShape *shape, ProwlKind area, const ProwlDoor *door,
                                  ProwlFootprint *footprint, ProwlError *error) {
     *footprint = (ProwlFootprint){.bounds = prowl_empty_bounds(), .bottom = -INFINITY, .top = INFINITY, .area = area};
@@ -25,7 +32,8 @@ ProwlStatus prowl_make_footprint(ProwlZone *zone, const ProwlShape *shape, Prowl
         return status;
     }
     footprint->bounds = prowl_bounds_grown(prowl_outlines_bounds(outlines), 8 * zone->scratch->tolerance);
-    footprint->rank = area ? ++zone->footprints->last_rank : prowl_outlines_rank(outlines);
+    footprint->rank = area ? ++zone->footprints->last_rank : rank_of(outlines);
+    footprint->is_convex = prowl_outlines_are_convex(outlines);
     footprint->is_active = outlines->points.count > 0;
     return PROWL_OK;
 }

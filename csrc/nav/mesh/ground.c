@@ -166,19 +166,11 @@ static bool make_sight(ProwlZone *zone, const ProwlEdits *changed) {
 
 static void tell_views(const ProwlUpdate *update, ProwlBounds before) {
     ProwlZone *zone = update->zone;
-    const ProwlCutScratch *scratch = update->scratch;
-    for (int32_t i = -1; i < zone->views.count; i++) {
-        const ProwlView *view = i < 0 ? &zone->plain : zone->views.items[i];
-        if (!view->map) continue;
-        if (view->map->parent) {
-            view->map->is_invalid |= prowl_is_too_narrow(before, view->body.clearance);
-            continue;
-        }
-        for (int32_t k = 0; k < scratch->removed.count; k++) prowl_note_stale(view->map, scratch->removed.items[k]);
-        for (int32_t k = 0; k < scratch->staged.count; k++) prowl_note_stale(view->map, scratch->staged.items[k].slot);
+    for (int32_t i = 0; i < zone->views.count; i++) {
+        const ProwlView *view = zone->views.items[i];
+        view->map->is_invalid |= view->map->parent && prowl_is_too_narrow(before, view->body.clearance);
     }
-    for (int i = 0; i < update->log_count && !zone->plain.map; i++)
-        prowl_tell_children(zone, &zone->plain, update->log[i]);
+    prowl_tell_views(update);
 }
 
 // Whether a change can only have taken ground away.

@@ -39,12 +39,21 @@ static inline void set_entry(ProwlLocatorNode *node, int slot, ProwlEntry entry)
     node->child[slot] = entry.item;
 }
 
+static inline float lesser(float a, float b) { return a < b ? a : b; }
+static inline float greater(float a, float b) { return a > b ? a : b; }
+
+// Empty slots change nothing, so there is no need to count.
 static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
     const ProwlLocatorNode *node = &locator->nodes.items[number];
-    ProwlEntry box = empty_entry(number);
-    for (int slot = 0; slot < node->count; slot++) {
-        ProwlEntry entry = entry_at(node, slot);
-        include(&box, &entry);
+    ProwlEntry box = {.item = number};
+    for (int axis = 0; axis < 3; axis++) {
+        float min[4], max[4];
+        for (int slot = 0; slot < 4; slot++) {
+            min[slot] = lesser(node->min[axis][slot], node->min[axis][slot + 4]);
+            max[slot] = greater(node->max[axis][slot], node->max[axis][slot + 4]);
+        }
+        box.min[axis] = lesser(lesser(min[0], min[1]), lesser(min[2], min[3]));
+        box.max[axis] = greater(greater(max[0], max[1]), greater(max[2], max[3]));
     }
     return box;
 }
@@ -102,23 +111,52 @@ static int widest_axis(const ProwlEntry *entries, int32_t count) {
     return widest;
 }
 
+// Moves the entries that lie below a limit to the front of a range, and gives where the others start. It has no branch
+// to mispredict.
+static int32_t gather_below(ProwlEntry *entries, int32_t first, int32_t last, int axis, float limit) {
+    for (int32_t i = first; i <= last; i++) {
+        ProwlEntry held = entries[i];
+        int is_below = middle(&entries[i], axis) < limit;
+        entries[i] = entries[first];
+        entries[first] = held;
+        first += is_below;
+    }
+    return first;
+}
+
+// A value that about as many entries of a range lie below as come before `wanted`.
+static float pick_pivot(const ProwlEntry *entries, int32_t first, int32_t last, int32_t wanted, int axis,
+                        ProwlRandom *random) {
+    float sample[15];
+    int32_t count = last - first + 1;
+    int size = count > 128 ? PROWL_COUNT(sample) : count > 24 ? 5 : 1;
+    for (int i = 0; i < size; i++) {
+        sample[i] = middle(&entries[first + prowl_random_index(random, count)], axis);
+        for (int k = i; k > 0; k--) {
+            float least = lesser(sample[k - 1], sample[k]);
+            sample[k] = greater(sample[k - 1], sample[k]);
+            sample[k - 1] = least;
+        }
+    }
+    return sample[(int64_t)(wanted - first) * size / count];
+}
+
 // Puts first the `wanted` entries that lie lowest along the axis on which they spread most.
 static void divide(ProwlEntry *entries, int32_t count, int32_t wanted) {
     int axis = widest_axis(entries, count);
     ProwlRandom random = {(uint64_t)count};
     for (int32_t first = 0, last = count - 1; first < last;) {
-        float pivot = middle(&entries[first + prowl_random_index(&random, last - first + 1)], axis);
-        int32_t low = first, high = last;
-        while (low <= high) {
-            while (middle(&entries[low], axis) < pivot) low++;
-            while (middle(&entries[high], axis) > pivot) high--;
-            if (low > high) break;
-            ProwlEntry held = entries[low];
-            entries[low++] = entries[high];
-            entries[high--] = held;
+        float pivot = pick_pivot(entries, first, last, wanted, axis, &random);
+        int32_t below = gather_below(entries, first, last, axis, pivot);
+        // Nothing is below the least, so then its equals go first.
+        if (below == first) {
+            first = gather_below(entries, first, last, axis, nextafterf(pivot, INFINITY));
+            if (first >= wanted) return;
+        } else if (below <= wanted) {
+            first = below == wanted ? last : below;
+        } else {
+            last = below - 1;
         }
-        if (high < wanted) first = low;
-        if (wanted < low) last = high;
     }
 }
 
@@ -266,6 +304,17 @@ void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
     adopt(locator, number, entry);
 }
 
+// Makes the boxes over a node the least that hold it.
+static void refit(ProwlLocator *locator, int32_t number) {
+    for (ProwlLocatorNode *nodes = locator->nodes.items; number != locator->root; number = nodes[number].parent) {
+        ProwlLocatorNode *parent = &nodes[nodes[number].parent];
+        int slot = slot_of(parent, number);
+        ProwlEntry after = entry_around(locator, number);
+        if (is_same_box(entry_at(parent, slot), after)) break;
+        set_entry(parent, slot, after);
+    }
+}
+
 void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
     ProwlLocatorNode *nodes = locator->nodes.items;
     int32_t number = locator->homes.items[item];
@@ -286,13 +335,16 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
         locator->first_free = child;
         locator->free_count++;
     }
-    for (locator->recent = number; number != locator->root; number = nodes[number].parent) {
-        ProwlLocatorNode *parent = &nodes[nodes[number].parent];
-        int slot = slot_of(parent, number);
-        ProwlEntry after = entry_around(locator, number);
-        if (is_same_box(entry_at(parent, slot), after)) break;
-        set_entry(parent, slot, after);
-    }
+    refit(locator, locator->recent = number);
+}
+
+void prowl_locator_move(ProwlLocator *locator, ProwlEntry entry) {
+    int32_t number = locator->homes.items[entry.item];
+    ProwlLocatorNode *node = &locator->nodes.items[number];
+    int slot = slot_of(node, entry.item);
+    if (is_same_box(entry_at(node, slot), entry)) return;
+    set_entry(node, slot, entry);
+    refit(locator, number);
 }
 
 bool prowl_locator_is_valid(const ProwlLocator *locator) {

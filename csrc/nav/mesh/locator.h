@@ -11,6 +11,7 @@ enum { PROWL_BRANCHES = 8, PROWL_LOCATOR_DEPTH = 14 };
 typedef struct {
     float min[3], max[3]; // x, y and height
     int32_t item;
+    int32_t padding; // to two whole vectors, which makes sorting entries twice as quick
 } ProwlEntry;
 
 typedef PROWL_ARRAY(ProwlEntry) ProwlEntries;
@@ -41,6 +42,8 @@ bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t l
 bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit);
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry);
 void prowl_locator_remove(ProwlLocator *locator, int32_t item);
+// Gives an item a box near its old one, and leaves it in its place in the tree.
+void prowl_locator_move(ProwlLocator *locator, ProwlEntry entry);
 // Whether every link runs both ways, and every box is the least that holds its node. For assertions.
 bool prowl_locator_is_valid(const ProwlLocator *locator);
 bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator);

@@ -76,23 +76,31 @@ static void take_slot(const ProwlUpdate *update, ProwlStaged *staged) {
         .vertex = {PROWL_NONE, PROWL_NONE, PROWL_NONE}, .component = PROWL_NO_COMPONENT_YET, .area = staged->area};
     if (has_heights(update)) mesh->heights.items[slot] = staged->heights;
     map->origins.items[slot] = staged->origin;
-    if (!update->view) return;
-    ProwlCell *cell = prowl_cell(map, staged->origin.cell);
-    map->origins.items[slot].next = cell->first;
-    cell->first = slot;
+}
+
+// Each cell lists its triangles in the order that they were staged.
+static void list_in_cells(const ProwlUpdate *update) {
+    for (int32_t i = update->scratch->staged.count - 1; i >= 0 && update->view; i--) {
+        const ProwlStaged *staged = &update->scratch->staged.items[i];
+        ProwlCell *cell = prowl_cell(update->map, staged->origin.cell);
+        update->map->origins.items[staged->slot] = staged->origin;
+        update->map->origins.items[staged->slot].next = cell->first;
+        cell->first = staged->slot;
+    }
+}
+
+// The twin that a staged edge has in the mesh, once the staged triangles have their slots.
+static ProwlEdge twin_in_mesh(const ProwlCutScratch *scratch, ProwlEdge twin) {
+    if (twin < 0) return twin == PROWL_NONE ? twin : scratch->rim.items[-2 - twin].edge;
+    return prowl_edge(scratch->staged.items[prowl_edge_triangle(twin)].slot, prowl_edge_side(twin));
 }
 
 static void link_twins(const ProwlUpdate *update, const ProwlStaged *staged) {
     ProwlTriangle *triangles = update->mesh->triangles.items;
     for (int side = 0; side < 3; side++) {
-        ProwlEdge twin = staged->twin[side];
-        if (twin >= 0) {
-            twin = prowl_edge(update->scratch->staged.items[prowl_edge_triangle(twin)].slot, prowl_edge_side(twin));
-        } else if (twin != PROWL_NONE) {
-            twin = update->scratch->rim.items[-2 - twin].edge;
+        ProwlEdge twin = triangles[staged->slot].twin[side] = twin_in_mesh(update->scratch, staged->twin[side]);
+        if (staged->twin[side] < PROWL_NONE)
             triangles[prowl_edge_triangle(twin)].twin[prowl_edge_side(twin)] = prowl_edge(staged->slot, side);
-        }
-        triangles[staged->slot].twin[side] = twin;
     }
 }
 
@@ -155,6 +163,16 @@ static void list_walls(const ProwlMesh *mesh, int32_t triangle, Walls *walls) {
     }
 }
 
+static void log_wall(ProwlUpdate *update, ProwlVector start, ProwlVector end) {
+    for (ProwlChange *change = update->log; change < update->log + update->log_count; change++) {
+        ProwlBounds at = {start, start}, bounds = change->bounds;
+        if (!prowl_bounds_overlap(bounds, at)) continue;
+        prowl_bounds_include(&change->walls, start);
+        prowl_bounds_include(&change->walls, (ProwlVector){prowl_clamp(end.x, bounds.min.x, bounds.max.x),
+                                                           prowl_clamp(end.y, bounds.min.y, bounds.max.y)});
+    }
+}
+
 static void log_walls(ProwlUpdate *update, const Walls *walls, const Walls *others) {
     for (int i = 0; i < walls->count; i++) {
         int other = find_wall(others, walls->vertices[i]);
@@ -164,14 +182,7 @@ static void log_walls(ProwlUpdate *update, const Walls *walls, const Walls *othe
             prowl_same_place(walls->ends[i], others->ends[other])) {
             continue;
         }
-        for (ProwlChange *change = update->log; change < update->log + update->log_count; change++) {
-            ProwlBounds at = {start, start}, bounds = change->bounds;
-            if (!prowl_bounds_overlap(bounds, at)) continue;
-            prowl_bounds_include(&change->walls, start);
-            prowl_bounds_include(&change->walls,
-                                 (ProwlVector){prowl_clamp(walls->ends[i].x, bounds.min.x, bounds.max.x),
-                                               prowl_clamp(walls->ends[i].y, bounds.min.y, bounds.max.y)});
-        }
+        log_wall(update, start, walls->ends[i]);
     }
 }
 
@@ -190,9 +201,68 @@ static void log_changed_walls(ProwlUpdate *update, const Walls *before) {
     log_walls(update, &after, before);
 }
 
+// Whether the staged triangles are the removed ones, in order, with some of their own vertices moved. A small move of
+// an obstacle usually gives that.
+static bool has_same_topology(const ProwlUpdate *update) {
+    const ProwlMesh *mesh = update->mesh;
+    const ProwlCutScratch *scratch = update->scratch;
+    int32_t count = scratch->staged.count;
+    if (!update->view || update->map->is_invalid || count == 0 || count != scratch->removed.count ||
+        has_heights(update) != (mesh->heights.count > 0)) {
+        return false;
+    }
+    for (int32_t i = 0; i < count; i++) scratch->staged.items[i].slot = scratch->removed.items[i];
+    for (const ProwlStaged *staged = scratch->staged.items; staged < scratch->staged.items + count; staged++) {
+        const ProwlTriangle *triangle = &mesh->triangles.items[staged->slot];
+        if (update->map->origins.items[staged->slot].source != staged->origin.source) return false;
+        for (int side = 0; side < 3; side++) {
+            int32_t vertex = triangle->vertex[side];
+            if (triangle->twin[side] != twin_in_mesh(scratch, staged->twin[side]) ||
+                (vertex < update->map->kept_vertices &&
+                 !prowl_same_place(mesh->vertices.items[vertex], staged->corner[side])))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void move_vertices(ProwlUpdate *update) {
+    ProwlMesh *mesh = update->mesh;
+    const ProwlStaged *first = update->scratch->staged.items, *end = first + update->scratch->staged.count;
+    for (int i = 0; i < update->log_count; i++) update->log[i].walls = prowl_empty_bounds();
+    for (const ProwlStaged *staged = first; staged < end; staged++) {
+        for (int side = 0; side < 3; side++) {
+            if (staged->twin[side] != PROWL_NONE) continue;
+            ProwlPoint start = prowl_edge_point(mesh, prowl_edge(staged->slot, side));
+            ProwlVector old_end = prowl_edge_end(mesh, prowl_edge(staged->slot, side));
+            ProwlVector from = staged->corner[side], to = staged->corner[(side + 1) % 3];
+            if (prowl_same_place(prowl_ground(start), from) && prowl_same_place(old_end, to) &&
+                fabs(start.height - staged->heights.at[side]) <= mesh->tolerance) {
+                continue;
+            }
+            log_wall(update, prowl_ground(start), old_end);
+            log_wall(update, from, to);
+        }
+    }
+    for (const ProwlStaged *staged = first; staged < end; staged++) {
+        ProwlTriangle *triangle = &mesh->triangles.items[staged->slot];
+        for (int side = 0; side < 3; side++) mesh->vertices.items[triangle->vertex[side]] = staged->corner[side];
+        if (mesh->heights.count > 0) mesh->heights.items[staged->slot] = staged->heights;
+        triangle->area = staged->area;
+        prowl_locator_move(mesh->locator, prowl_mesh_entry(mesh, staged->slot));
+    }
+    list_in_cells(update);
+    for (const ProwlStaged *staged = first; staged < end; staged++)
+        PROWL_ASSERT(prowl_triangle_is_valid(mesh, staged->slot));
+}
+
 bool prowl_patch_mesh(ProwlUpdate *update) {
     ProwlMesh *mesh = update->mesh;
     ProwlCutScratch *scratch = update->scratch;
+    if (mesh->changes && has_same_topology(update)) {
+        move_vertices(update);
+        return true;
+    }
     if (!make_room(update)) return false;
     bool sweeping = is_sweeping(update);
     while (has_heights(update) && mesh->heights.count < mesh->triangles.count) {
@@ -204,6 +274,7 @@ bool prowl_patch_mesh(ProwlUpdate *update) {
     for (int32_t i = 0; i < scratch->removed.count; i++) list_walls(mesh, scratch->removed.items[i], &before);
     clear_out(update, sweeping);
     for (int32_t i = 0; i < scratch->staged.count; i++) take_slot(update, &scratch->staged.items[i]);
+    list_in_cells(update);
     update->map->origins.count = mesh->triangles.count;
     if (has_heights(update)) mesh->heights.count = mesh->triangles.count;
     for (int32_t i = 0; i < scratch->staged.count; i++) link_twins(update, &scratch->staged.items[i]);

@@ -129,22 +129,21 @@ static bool dirty_source(void *context, int32_t triangle) {
 
 static bool recheck_source(void *context, int32_t triangle) {
     ProwlUpdate *update = (ProwlUpdate *)context;
-    prowl_recheck_cell(update, triangle);
-    return !update->failed;
-}
-
-// A source that changes gives its triangles' numbers to others, or to none.
-static bool recheck_origin(void *context, int32_t triangle) {
-    ProwlUpdate *update = (ProwlUpdate *)context;
-    prowl_recheck_cell(update, update->map->origins.items[triangle].cell);
+    const ProwlMesh *source = update->map->source;
+    if (prowl_triangle_touches(prowl_corner(source, triangle, 0), prowl_corner(source, triangle, 1),
+                               prowl_corner(source, triangle, 2), update->cause.bounds)) {
+        prowl_recheck_cell(update, triangle);
+    }
     return !update->failed;
 }
 
 static void dirty_stale(ProwlUpdate *update) {
     const ProwlCellMap *map = update->map;
-    update->cause.opened = true;
-    for (int32_t i = 0; i < map->stale.count; i++) prowl_reset_cell(update, map->stale.items[i]);
     for (int32_t i = 0; i < map->stale.count; i++) {
+        map->cells.items[map->stale.items[i]].is_stale = false;
+        (map->parent ? prowl_recheck_cell : prowl_reset_cell)(update, map->stale.items[i]);
+    }
+    for (int32_t i = 0; i < map->stale.count && !map->parent; i++) {
         int32_t triangle = map->stale.items[i];
         if (!prowl_triangle_is_live(map->source, triangle)) continue;
         prowl_dirty_within(update, triangle, prowl_triangle_bounds(map->source, triangle));
@@ -163,19 +162,18 @@ static bool dirty_if_lacking(void *context, int32_t triangle) {
 
 static void dirty_pending(ProwlUpdate *update) {
     const ProwlCellMap *map = update->map;
+    bool opened = !map->parent && map->stale.count > 0;
+    for (int i = 0; i < map->pending_count; i++) opened |= map->pending[i].opened;
+    update->cause.opened = opened;
     dirty_stale(update);
     for (int i = 0; i < map->pending_count; i++) {
         update->cause = map->pending[i];
-        if (map->parent) {
-            prowl_mesh_visit(update->mesh, update->cause.bounds, recheck_origin, update);
-            update->cause.bounds = prowl_bounds_grown(update->cause.bounds, prowl_band_reach(update));
-        }
+        if (map->parent) update->cause.bounds = prowl_bounds_grown(update->cause.bounds, prowl_band_reach(update));
         prowl_mesh_visit(map->source, update->cause.bounds, map->parent ? recheck_source : dirty_source, update);
     }
     update->cause.opened = true;
     if (update->budget) prowl_mesh_visit(map->source, update->wanted, dirty_if_lacking, update);
-    update->cause.opened = update->budget || map->stale.count > 0;
-    for (int i = 0; i < map->pending_count; i++) update->cause.opened |= map->pending[i].opened;
+    update->cause.opened = update->budget || opened;
 }
 
 static void dirty_everything(ProwlUpdate *update) {
@@ -229,10 +227,19 @@ static bool stage(ProwlUpdate *update) {
     return !update->failed;
 }
 
-void prowl_tell_children(const ProwlZone *zone, const ProwlView *view, ProwlChange change) {
-    for (int32_t i = 0; i < zone->views.count; i++) {
-        ProwlCellMap *map = zone->views.items[i]->map;
-        if (map->parent == view) prowl_note_change(map->pending, &map->pending_count, PROWL_MAX_PENDING, change);
+void prowl_tell_views(const ProwlUpdate *update) {
+    const ProwlZone *zone = update->zone;
+    const ProwlCutScratch *scratch = update->scratch;
+    for (int32_t i = -1; i < zone->views.count; i++) {
+        ProwlCellMap *map = i < 0 ? zone->plain.map : zone->views.items[i]->map;
+        if (!map || (map->parent && !map->parent->map ? &zone->base : map->source) != update->mesh) continue;
+        for (int32_t k = 0; k < scratch->removed.count; k++) prowl_note_stale(map, scratch->removed.items[k]);
+        for (int32_t k = 0; k < scratch->staged.count; k++) prowl_note_stale(map, scratch->staged.items[k].slot);
+        for (int k = 0; k < update->log_count && map->parent; k++) {
+            ProwlChange change = update->log[k];
+            if (change.walls.min.x <= change.walls.max.x) change.bounds = change.walls;
+            prowl_note_change(map->pending, &map->pending_count, PROWL_MAX_PENDING, change);
+        }
     }
 }
 
@@ -240,7 +247,8 @@ static void publish(ProwlUpdate *update) {
     ProwlMesh *mesh = update->mesh;
     const ProwlCellMap *map = update->map;
     mesh->bounds = map->source->bounds;
-    bool reconnects = update->euler_change != 0 || map->stale.count > 0 || map->is_invalid || update->budget;
+    bool reconnects =
+        update->euler_change != 0 || (!map->parent && map->stale.count > 0) || map->is_invalid || update->budget;
     for (int cause = 0; cause < map->pending_count; cause++) reconnects |= map->pending[cause].reconnects;
     for (int i = 0; i < update->log_count; i++) {
         // A cell that two changes touch was logged for the first, but the second may have opened it.
@@ -251,8 +259,8 @@ static void publish(ProwlUpdate *update) {
         }
         update->log[i].reconnects = reconnects;
         mesh->changes[mesh->revision++ % PROWL_REMEMBERED_CHANGES] = update->log[i];
-        prowl_tell_children(update->zone, update->view, update->log[i]);
     }
+    prowl_tell_views(update);
 }
 
 static bool run(ProwlZone *zone, ProwlView *view, ProwlUpdate *update) {

@@ -29,6 +29,7 @@ typedef struct {
     int32_t halves;     // the first of its two, or PROWL_NONE
     uint32_t stamp;     // equals the map's while it is being cut again, and is one less while it is only being checked
     bool is_cut;        // false for a cell that a partial view still lacks
+    bool is_stale;      // it is in the map's list of those
     uint64_t signature; // with clearance: a hash of its source triangle and of the bands that were cut out of it
 } ProwlCell;
 
@@ -59,13 +60,13 @@ typedef struct ProwlCellMap {
     PROWL_ARRAY(ProwlOrigin) origins;
     ProwlIndices free_halves, free_triangles, free_vertices, free_components;
     ProwlIndices component_sizes;
-    ProwlIndices stale; // without clearance: source triangles that have been replaced since the last update
+    ProwlIndices stale; // source triangles that have been replaced since the last update
     // The first slots are kept for the base's own triangles and vertices, which so come back under their old numbers.
     int32_t kept_triangles, kept_vertices;
     uint32_t stamp;
     bool is_invalid; // the cells do not match the mesh, so the next update starts from nothing
     int pending_count;
-    ProwlChange pending[PROWL_MAX_PENDING]; // where the source or the shapes have changed since the last update
+    ProwlChange pending[PROWL_MAX_PENDING]; // where the shapes or the walls have changed since the last update
 } ProwlCellMap;
 
 // What an obstacle or an area does to the ground.
@@ -76,6 +77,7 @@ typedef struct {
     double rank;    // orders areas by age, after obstacles, which are ordered by their outlines
     ProwlKind area; // 0 in an obstacle
     bool is_active; // it has an outline, and is in the index
+    bool is_convex;
     bool is_door;
     ProwlDoor door;
     bool conceals; // then it has bounds, for the log, but is never active
@@ -100,9 +102,9 @@ enum { PROWL_CUTS = 15 };
 typedef struct {
     ProwlOutlines outlines; // borrowed
     double rank;
-    int32_t tie;
     ProwlKind area; // 0 to remove the ground
     uint8_t sides;  // a bit for each side of the source triangle that it splits; PROWL_CUTS if it cuts the cell
+    bool is_convex;
 } ProwlCutter;
 
 typedef struct {
@@ -184,7 +186,7 @@ static inline size_t prowl_attached_bytes(const ProwlAttachment *attachment) {
 
 // Adds a change to a list of at most `limit`, merging it with another where it must or where that costs nothing.
 void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change);
-// Tells a view without clearance that a triangle of the base has been replaced.
+// Tells a view that a triangle of its source has been replaced.
 void prowl_note_stale(ProwlCellMap *map, int32_t triangle);
 // Gives a map the components of a mesh that it is to change from now on.
 bool prowl_count_components(ProwlCellMap *map, const ProwlMesh *mesh);
@@ -250,9 +252,7 @@ bool prowl_gather_footprints(ProwlUpdate *update, const ProwlCellOutline *outlin
 static inline ProwlVector prowl_middle(ProwlVector a, ProwlVector b) { return prowl_scale(prowl_add(a, b), 0.5); }
 
 // cut_cell.c
-// A negative number that orders outlines by their points alone.
-double prowl_outlines_rank(const ProwlOutlines *outlines);
-// Stages what `scratch->cutters` leave of a cell.
+// Stages what `scratch->cutters`, which are in order of rank, leave of a cell.
 bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline);
 // bands.c: stages the dirty cells from `first` on, in a view with clearance.
 bool prowl_cut_bands(ProwlUpdate *update, int32_t first);
@@ -271,8 +271,8 @@ static inline double prowl_band_reach(const ProwlUpdate *update) {
 
 // update.c: brings a view up to date with its source. On failure its mesh is as it was.
 bool prowl_update_view(ProwlZone *zone, ProwlView *view);
-// Tells the views with clearance that are cut from this one of a change to its mesh.
-void prowl_tell_children(const ProwlZone *zone, const ProwlView *view, ProwlChange change);
+// Tells the views that are cut from a mesh what an update has done to it.
+void prowl_tell_views(const ProwlUpdate *update);
 // patch.c: replaces the removed triangles with the staged ones, or else changes nothing.
 bool prowl_patch_mesh(ProwlUpdate *update);
 

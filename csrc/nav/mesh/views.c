@@ -150,10 +150,11 @@ static bool copy_base(const ProwlMesh *base, ProwlView *view) {
 }
 
 void prowl_note_stale(ProwlCellMap *map, int32_t triangle) {
-    // A view that goes unused while the ground changes is in the end quicker to cut afresh.
-    if (!map->is_invalid)
-        map->is_invalid =
-            map->stale.count > 2 * map->source->triangles.count || !prowl_array_push(&map->stale, triangle);
+    while (!map->is_invalid && map->cells.count <= triangle)
+        map->is_invalid = !prowl_array_push(&map->cells, (ProwlCell){PROWL_NONE, PROWL_NONE});
+    if (map->is_invalid || map->cells.items[triangle].is_stale) return;
+    map->cells.items[triangle].is_stale = true;
+    map->is_invalid = !prowl_array_push(&map->stale, triangle);
 }
 
 static bool note_stale(void *context, int32_t triangle) {
