@@ -8,21 +8,25 @@ CFLAGS ?= $(if $(filter -checked,$(VARIANT)),-O1,-O2) -g
 PKG_CONFIG ?= pkg-config
 
 # make PARTS="nav crowd" builds only those parts, and those that they need, in a folder of its own.
-ALL_PARTS := nav grid sense crowd fog import
+ALL_PARTS := paths nav grid sense crowd fog import
 PARTS ?= $(ALL_PARTS)
 $(if $(filter-out $(ALL_PARTS),$(PARTS))$(if $(strip $(PARTS)),,none),$(error PARTS takes some of: $(ALL_PARTS)))
-NEEDS_sense := nav
-NEEDS_crowd := nav
-NEEDS_fog := nav grid sense
-NEEDS_import := nav grid
+NEEDS_nav := paths
+NEEDS_sense := paths nav
+NEEDS_crowd := paths nav
+NEEDS_fog := paths nav grid sense
+NEEDS_import := paths nav grid
 BUILT_PARTS := $(filter $(PARTS) $(foreach part,$(PARTS),$(NEEDS_$(part))),$(ALL_PARTS))
 has = $(if $(filter-out $(BUILT_PARTS),$(1)),,yes)
-PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(BUILT_PARTS))))
+PARTS_SUFFIX := $(if $(call has,$(ALL_PARTS)),,$(subst $() ,,$(addprefix -,$(filter-out $(if $(call has,nav),paths),$(BUILT_PARTS)))))
 # Worlds need senses and crowds, and bring the sandbox for mods.
 RUNTIME_PARTS := $(filter-out import,$(BUILT_PARTS)) $(if $(call has,sense crowd),world mod)
-PART_DEFINES = -DPROWL_SOME_PARTS $(addprefix -DPROWL_WITH_,$(shell echo $(RUNTIME_PARTS) | tr a-z A-Z))
-# Only the few sources that ask which parts there are differ from one mix to the next.
-MIX_SOURCES := $(if $(PARTS_SUFFIX),$(shell grep -rl --include='*.c' PROWL_WITH_ csrc))
+macros_of = $(addprefix PROWL_WITH_,$(shell echo $(1) | tr a-z A-Z))
+LACKING_MACROS := $(call macros_of,$(filter-out $(RUNTIME_PARTS) import,$(ALL_PARTS) world mod))
+PART_DEFINES = -DPROWL_SOME_PARTS $(patsubst %,-D%=1,$(call macros_of,$(RUNTIME_PARTS))) $(LACKING_MACROS:%=-D%=0)
+# Only the few sources that ask about a lacking part differ from the whole build's.
+MIX_SOURCES := $(if $(LACKING_MACROS),$(shell grep -rlw --include='*.c' $(LACKING_MACROS:%=-e %) csrc))
+PART_FOLDERS := $(sort $(RUNTIME_PARTS:paths=nav))
 
 LUA_NAME := $(notdir $(LUA))
 CORE_BUILD := build/core$(VARIANT)
@@ -34,19 +38,20 @@ LUA_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags $(LUA_NAME) 2>/dev/null)
 LIBRARY_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags libcjson cglm 2>/dev/null)
 LIBRARIES ?= $(or $(shell $(PKG_CONFIG) --libs libcjson 2>/dev/null),-lcjson)
 LIBFLAG ?= $(if $(filter Darwin,$(shell uname -s)),-bundle -undefined dynamic_lookup,-shared)
+DROP_UNREACHED := $(if $(filter Darwin,$(shell uname -s)),-Xlinker -dead_strip,-Xlinker --gc-sections)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes \
   -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Fused multiply-add would break the exact predicates and make results differ between platforms.
 # Packing x and y into one vector stalls on the stores before it, and costs a crowd a few percent.
 PROWL_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -fPIC -fvisibility=hidden \
-  $(if $(filter emcc,$(CC)),,-pthread) $(WARNINGS) -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) \
+  -ffunction-sections -fdata-sections $(if $(filter emcc,$(CC)),,-pthread) $(WARNINGS) -Icsrc -Icsrc/include $(LIBRARY_CFLAGS) \
   $(if $(filter -checked -asan -tsan -fuzz,$(VARIANT)),-DPROWL_ASSERTS)
 
 sources_in = $(wildcard $(1:%=csrc/%/*.c) $(1:%=csrc/%/*/*.c))
-BINDING_SOURCES := $(wildcard csrc/binding/*.c) $(call sources_in,$(addprefix binding/,$(RUNTIME_PARTS)))
+BINDING_SOURCES := $(wildcard csrc/binding/*.c) $(call sources_in,$(addprefix binding/,$(PART_FOLDERS)))
 CORE_SOURCES := $(filter-out $(if $(call has,nav),,csrc/grid/zone%), \
-  $(call sources_in,base $(if $(call has,nav),geometry) $(RUNTIME_PARTS)))
+  $(call sources_in,base $(if $(call has,paths),geometry) $(PART_FOLDERS)))
 objects_of = $(foreach file,$(1),$(file:csrc/%.c=$(if $(filter $(file),$(MIX_SOURCES)),$(BUILD)/mix,$(2))/%.o))
 CORE_OBJECTS := $(call objects_of,$(CORE_SOURCES),$(CORE_BUILD))
 BINDING_OBJECTS := $(call objects_of,$(BINDING_SOURCES),$(BINDING_BUILD))
@@ -61,7 +66,7 @@ ALL_CORES = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_O
 all: $(MODULE)
 
 $(MODULE): $(CORE_OBJECTS) $(BINDING_OBJECTS)
-	$(QUIET)$(CC) $(CFLAGS) $(LIBFLAG) -pthread $^ $(LDFLAGS) $(LIBRARIES) -lm -o $@
+	$(QUIET)$(CC) $(CFLAGS) $(LIBFLAG) $(DROP_UNREACHED) -pthread $^ $(LDFLAGS) $(LIBRARIES) -lm -o $@
 
 $(CORE_BUILD)/%.o: csrc/%.c | need-core
 	@mkdir -p $(@D)

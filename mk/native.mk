@@ -47,7 +47,7 @@ EXTENSION := $(if $(filter windows,$(SYSTEM)),dll,so)
 # binding needs tables for unwinding; Windows wants them everywhere.
 SELDOM_RUN := import/% binding/import/% nav/save/% nav/build/% %save.c %restore.c %encode.c %decode.c %makers.c \
   %settings.c %json.c %number.c %text.c %zone_files.c %zone_new.c %zone_shapes.c %legend.c
-PROWL_CFLAGS += -g0 -ffunction-sections -fdata-sections $(if $(filter -O2,$(CFLAGS)),$(if $(filter $(SELDOM_RUN),$(<:csrc/%=%)),-Os)) \
+PROWL_CFLAGS += -g0 $(if $(filter -O2,$(CFLAGS)),$(if $(filter $(SELDOM_RUN),$(<:csrc/%=%)),-Os)) \
   $(if $(filter windows,$(SYSTEM))$(filter csrc/binding/%,$<),,-fno-asynchronous-unwind-tables -fno-unwind-tables)
 
 vendor_objects = $(patsubst $(VENDOR)/%,build/vendor-$(PLATFORM)/%.o,$(wildcard $(1:%=$(VENDOR)/%/*.c) $(1:%=$(VENDOR)/%/*.cpp)))

@@ -1,5 +1,5 @@
 # make test-parts builds several mixes of parts, and tries each. make sizes holds the packages' modules to their targets.
-MIXES := nav grid nav+grid sense crowd sense+crowd fog import
+MIXES := paths nav grid nav+grid sense crowd sense+crowd fog import
 RUNTIME_BYTES := 500000
 NAVIGATION_WEB_BYTES := 80000
 
@@ -15,7 +15,7 @@ try-parts: all
 	@LUA_PATH='lua/?.lua;./?.lua' LUA_CPATH='$(BUILD)/?.so' $(LUA) spec/parts/run.lua $(BUILD)/names $(BUILT_PARTS)
 
 sizes: native/host setup-playground | $(LUA51_SOURCE)
-	@$(MAKE) $(call with_lua51,small,emcc) CFLAGS="-Oz -flto" PARTS=nav web-sizes
+	@$(MAKE) $(call with_lua51,small,emcc) CFLAGS="-Oz -flto" PARTS=paths web-sizes
 	@packaging/sizes $(RUNTIME_BYTES) $(NAVIGATION_WEB_BYTES)
 
 # Lua alone, and Lua with Prowl.

@@ -32,30 +32,29 @@ static const struct {
     const char *name;
     void (*open)(lua_State *L);
 } PARTS[] = {
-#ifdef PROWL_WITH_NAV
-    {"nav", prowl_open_zone},         {"nav", prowl_open_zone_files}, {"nav", prowl_open_zone_shapes},
-    {"nav", prowl_open_zone_changes}, {"nav", prowl_open_search},
+#if PROWL_WITH_PATHS
+    {"paths", prowl_open_zone},     {"paths", prowl_open_zone_decode}, {"paths", prowl_open_search},
 #endif
-#ifdef PROWL_WITH_GRID
+#if PROWL_WITH_NAV
+    {"nav", prowl_open_zone_files}, {"nav", prowl_open_zone_shapes},   {"nav", prowl_open_zone_changes},
+#endif
+#if PROWL_WITH_GRID
     {"grid", prowl_open_grid},
 #endif
-#ifdef PROWL_WITH_SENSE
+#if PROWL_WITH_SENSE
     {"sense", prowl_open_cover},
 #endif
-#ifdef PROWL_WITH_CROWD
+#if PROWL_WITH_CROWD
     {"crowd", prowl_open_crowd},
 #endif
-#ifdef PROWL_WITH_FOG
+#if PROWL_WITH_FOG
     {"fog", prowl_open_fog},
 #endif
-#ifdef PROWL_WITH_WORLD
+#if PROWL_WITH_WORLD
     {"world", prowl_open_world},
 #endif
-#ifdef PROWL_WITH_MOD
+#if PROWL_WITH_MOD
     {"mod", prowl_open_sandbox},
-#endif
-#ifdef PROWL_WITH_IMPORT
-    {"import", prowl_open_editors},
 #endif
 };
 

@@ -6,6 +6,7 @@
 
 void prowl_open_path(lua_State *L);
 void prowl_open_zone(lua_State *L);
+void prowl_open_zone_decode(lua_State *L);
 void prowl_open_zone_files(lua_State *L);
 void prowl_open_zone_shapes(lua_State *L);
 void prowl_open_zone_changes(lua_State *L);
@@ -16,6 +17,5 @@ void prowl_open_fog(lua_State *L);
 void prowl_open_cover(lua_State *L);
 void prowl_open_world(lua_State *L);
 void prowl_open_sandbox(lua_State *L);
-void prowl_open_editors(lua_State *L);
 
 #endif

@@ -2,7 +2,12 @@
 
 -- By part: the sections of the native module that it brings, and what it adds to the zone's.
 local PARTS = {
-  { name = "nav", sections = { "zone" } },
+  {
+    name = "nav",
+    functions = { "new", "from_shapes" },
+    methods = "add_obstacle add_area add_link add_concealment add_door add_ground attach "
+      .. "encode encode_changes restore_changes",
+  },
   { name = "grid", sections = { "grid" }, functions = { "from_grid" } },
   {
     name = "sense",
@@ -31,6 +36,7 @@ end
 ---@param core table
 return function(core)
   core.methods.Zone = core.methods.Zone or {}
+  core.zone = core.zone or absent_section(refusal "'nav'")
   for _, part in ipairs(PARTS) do
     local refuse, lacks = refusal("'" .. part.name .. "'"), not core.parts[part.name]
     for _, name in ipairs(lacks and part.sections or {}) do

@@ -10,7 +10,7 @@ end
 for line in io.lines(arg[1]) do
   local owner, name = line:match "(%w+)%.(.*)"
   local functions = owner == "Zone" and core.methods.Zone or prowl[owner]
-  assert(type(functions[name]) == "function" or owner == "Zone" and not has.nav, line .. " is missing")
+  assert(type(functions[name]) == "function" or owner == "Zone" and not has.paths, line .. " is missing")
 end
 
 local zone, grid
@@ -25,9 +25,29 @@ local function try(needs, use)
   assert(ok and result, message or result)
 end
 
+-- An L of two 3 by 9 arms, with a link between their ends.
+local SAVED = [[{ "format": "prowl.zone", "version": 2, "frame": "xy", "vertices": [0,0, 9,0, 9,3, 3,3, 3,9, 0,9],
+  "triangles": [0,1,2, 0,2,3, 0,3,4, 0,4,5], "links": [{ "id": 1, "order": 0, "from": [8,1], "to": [1,8], "cost": 1 }] }]]
+
+if has.paths then
+  zone = assert(prowl.zone.decode(SAVED))
+  for _ = 1, 500 do
+    assert(zone:find_path(0, 7, 7, 0):length() == 10)
+  end
+  assert(zone:find_path(8, 0, 1, 9):link(2) == zone:get(1))
+  zone:get(1):remove()
+  assert(not zone:find_path(8, 0, 1, 9):link(2))
+  assert(select(2, zone:clamp_step(5, 2, 5, 5)) <= 3 and zone:contains(zone:random_point()))
+  try("nav", function() return zone:find_path(1, 7, 7, 1, { clearance = 0.5 }) end)
+  try("nav", function() return zone:clamp_step(1, 1, 2, 2, nil, 0.5) end)
+  try("nav", function() return zone:find_path(1, 7, 7, 1, { costs = { water = false } }) end)
+  try("nav", function() return zone:add_obstacle { x = 8, y = 1, radius = 1 } end)
+  try("nav", function() return prowl.zone.decode(zone:encode()) end)
+  try("nav", function() return prowl.zone.load "spec/fixtures/formats/saved-1.json" end)
+  try("nav", function() return prowl.zone.load "spec/fixtures/formats/saved-2.json" end)
+end
 try("nav", function()
-  zone = prowl.zone.load "spec/fixtures/formats/saved-1.json"
-  zone = zone and prowl.zone.from_shapes { walkable = { { x = 0, y = 0, width = 9, height = 9 } } }
+  zone = prowl.zone.from_shapes { walkable = { { x = 0, y = 0, width = 9, height = 9 } } }
   return zone:find_path(1, 1, 4, 5):length() == 5
 end)
 try("grid", function()

@@ -1,7 +1,7 @@
 // Agents as things for explorers and stalkers to follow. This is all that the fog's binding knows of crowds.
 #include "binding/fog/fog.h"
 
-#ifdef PROWL_WITH_CROWD
+#if PROWL_WITH_CROWD
 #include "binding/crowd/crowd.h"
 
 static void retain_crowd(void *crowd) { prowl_crowd_retain((ProwlCrowd *)crowd); }

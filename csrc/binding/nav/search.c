@@ -34,7 +34,7 @@ void prowl_read_search_options(ProwlArguments *arguments, const ProwlBox *zone, 
     }
     if (found[METHOD]) options->method = (ProwlMethod)prowl_read_choice(L, found[METHOD], "method", METHODS);
     if (found[PARTIAL]) options->partial = prowl_read_boolean(L, found[PARTIAL], "partial");
-    if (found[CLEARANCE]) options->clearance = prowl_read_number(L, found[CLEARANCE], "clearance", PROWL_NOT_NEGATIVE);
+    if (found[CLEARANCE]) options->clearance = prowl_read_clearance(L, found[CLEARANCE]);
     if (!found[COSTS] && !found[KEYS] && !found[DOORS]) return;
     bool is_passing = purpose == PROWL_FOR_PATH || purpose == PROWL_FOR_BATCH;
     (is_passing ? prowl_read_passing_costs : prowl_read_costs)(L, found[COSTS], zone, &given->costs);

@@ -120,9 +120,10 @@ const ProwlType PROWL_ZONE_TYPE = {
 };
 
 void prowl_open_zone(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"new", prowl_zone_new}, {NULL, NULL}};
     prowl_register_type(L, &PROWL_ZONE_TYPE);
+    for (int role = PROWL_ROLE_OBSTACLE; role <= PROWL_ROLE_PIECE; role++) {
+        if (PROWL_ZONE_MEMBER_TYPES[role]) prowl_register_type(L, PROWL_ZONE_MEMBER_TYPES[role]);
+    }
     prowl_add_methods(L, &PROWL_ZONE_TYPE, PROWL_ZONE_QUERIES);
     prowl_open_steps(L);
-    prowl_add_functions(L, "zone", FUNCTIONS);
 }

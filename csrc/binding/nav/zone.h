@@ -8,6 +8,8 @@
 // Its box's object is a ProwlZone.
 extern const ProwlType PROWL_ZONE_TYPE;
 
+// 0 where it is left out.
+double prowl_read_clearance(lua_State *L, int index);
 // Reads a table from area or link kind to a multiplier or false, which may be left out. It empties `costs->keys`.
 // The zone keeps the numbers of those names for good, so the costs may be kept too.
 void prowl_read_costs(lua_State *L, int index, const ProwlBox *zone, ProwlCosts *costs);

@@ -306,8 +306,10 @@ static const ProwlType OBSTACLE_TYPE = {"Obstacle", "obstacle:", OBSTACLE_METHOD
 static const ProwlType LINK_TYPE = {"Link", "link:", LINK_METHODS, .is_handle = true};
 static const ProwlType AREA_TYPE = {"Area", "area:", AREA_METHODS, .is_handle = true};
 
-const ProwlType *const PROWL_ZONE_MEMBER_TYPES[] = {&OBSTACLE_TYPE,   &LINK_TYPE,         &AREA_TYPE,
-                                                    &PROWL_DOOR_TYPE, &PROWL_GROUND_TYPE, &PROWL_PIECE_TYPE};
+#define IF_NAV(type) (PROWL_WITH_NAV ? &(type) : NULL)
+const ProwlType *const PROWL_ZONE_MEMBER_TYPES[] = {IF_NAV(OBSTACLE_TYPE),     &LINK_TYPE,
+                                                    IF_NAV(AREA_TYPE),         IF_NAV(PROWL_DOOR_TYPE),
+                                                    IF_NAV(PROWL_GROUND_TYPE), IF_NAV(PROWL_PIECE_TYPE)};
 
 void prowl_open_zone_changes(lua_State *L) {
     static const luaL_Reg METHODS[] = {
@@ -317,7 +319,4 @@ void prowl_open_zone_changes(lua_State *L) {
         {"attach", prowl_zone_bind_attach},  {NULL, NULL},
     };
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
-    for (int role = PROWL_ROLE_OBSTACLE; role <= PROWL_ROLE_PIECE; role++) {
-        prowl_register_type(L, PROWL_ZONE_MEMBER_TYPES[role]);
-    }
 }

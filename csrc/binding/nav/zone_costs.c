@@ -1,4 +1,4 @@
-// Reading what a body may cross: its costs and its keys.
+// Reading what a body may cross: its clearance, its costs and its keys.
 #include "binding/arguments.h"
 #include "binding/nav/zone.h"
 #include "binding/results.h"
@@ -6,6 +6,12 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+double prowl_read_clearance(lua_State *L, int index) {
+    double clearance = prowl_number_or(L, index, "clearance", PROWL_NOT_NEGATIVE, 0);
+    if (!PROWL_WITH_NAV && clearance > 0) prowl_raise(L, "%s", PROWL_NEEDS_NAV("a clearance"));
+    return clearance;
+}
 
 static void insert_cost(ProwlCosts *costs, ProwlKind kind, double multiplier) {
     int hole = costs->count++;
@@ -41,6 +47,7 @@ static void read_costs(lua_State *L, int index, const ProwlBox *box, bool kept, 
             (void)snprintf(field, sizeof field, "costs.%.60s", name);
             prowl_raise_wrong(L, value, field, "a positive multiplier, or false to forbid");
         }
+        if (!PROWL_WITH_NAV && isinf(multiplier)) prowl_raise(L, "%s", PROWL_NEEDS_NAV("forbidding a kind"));
         if (count == PROWL_MAX_COSTS) prowl_raise(L, "'costs' may have at most %d entries", PROWL_MAX_COSTS);
         int hole = count++;
         for (; hole > 0 && strcmp(entries[hole - 1].name, name) > 0; hole--) entries[hole] = entries[hole - 1];

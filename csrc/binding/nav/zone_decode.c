@@ -2,6 +2,7 @@
 #include "binding/nav/zone_decode.h"
 
 #include "binding/arguments.h"
+#include "binding/module.h"
 #include "binding/results.h"
 
 ProwlDecodeOptions prowl_read_decode_options(lua_State *L, int index, ProwlSourceOptions *source) {
@@ -58,5 +59,5 @@ void prowl_open_zone_decode(lua_State *L) {
     static const ProwlZoneServices SERVICES = {PROWL_VERSION, &PROWL_ZONE_TYPE, PROWL_ZONE_FUNCTIONS,
                                                PROWL_ZONE_SERVICE_LIST(SERVICE)};
     prowl_add_functions(L, "zone", FUNCTIONS);
-    prowl_lend_services(L, PROWL_ZONE_SERVICES, &SERVICES);
+    if (PROWL_WITH_NAV) prowl_lend_services(L, PROWL_ZONE_SERVICES, &SERVICES);
 }

@@ -34,6 +34,4 @@ typedef struct {
     PROWL_ZONE_SERVICE_LIST(PROWL_SERVICE_FIELD)
 } ProwlZoneServices;
 
-void prowl_open_zone_decode(lua_State *L);
-
 #endif

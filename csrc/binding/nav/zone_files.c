@@ -1,8 +1,9 @@
 // Zones to strings. lua/prowl/zone.lua writes the files.
 #include "binding/arguments.h"
 #include "binding/module.h"
-#include "binding/nav/zone_decode.h"
+#include "binding/nav/zone.h"
 #include "binding/results.h"
+#include "prowl/formats.h"
 
 #include <math.h>
 
@@ -97,5 +98,4 @@ void prowl_open_zone_files(lua_State *L) {
                                        {"restore_changes", zone_restore_changes},
                                        {NULL, NULL}};
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
-    prowl_open_zone_decode(L);
 }

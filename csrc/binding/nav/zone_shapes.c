@@ -6,7 +6,7 @@
 #include "binding/results.h"
 #include "prowl/building.h"
 
-#ifdef PROWL_WITH_GRID
+#if PROWL_WITH_GRID
 #include "binding/grid/grid.h"
 #endif
 
@@ -154,7 +154,7 @@ static int zone_from_shapes(lua_State *L) {
     return push_zone(L, box, zone, status, &error);
 }
 
-#ifdef PROWL_WITH_GRID
+#if PROWL_WITH_GRID
 static int zone_from_grid(lua_State *L) {
     enum { RADIUS, FOLLOW, KEY_COUNT };
     static const char *const KEYS[] = {"radius", "follow", NULL};
@@ -177,10 +177,13 @@ static int zone_from_grid(lua_State *L) {
 #endif
 
 void prowl_open_zone_shapes(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"from_shapes", zone_from_shapes},
-#ifdef PROWL_WITH_GRID
-                                         {"from_grid", zone_from_grid},
+    static const luaL_Reg FUNCTIONS[] = {
+        {"new", prowl_zone_new},
+        {"from_shapes", zone_from_shapes},
+#if PROWL_WITH_GRID
+        {"from_grid", zone_from_grid},
 #endif
-                                         {NULL, NULL}};
+        {NULL, NULL}
+    };
     prowl_add_functions(L, "zone", FUNCTIONS);
 }

@@ -12,7 +12,7 @@ static int zone_clamp_step(lua_State *L) {
     ProwlPoint to = prowl_next_point(&arguments, "to", box->frame);
     int last = prowl_next(&arguments);
     int32_t polygon = last ? (int32_t)prowl_read_integer(L, last, "polygon", 0, INT32_MAX) - 1 : -1;
-    double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
+    double clearance = prowl_read_clearance(L, prowl_next(&arguments));
     prowl_end_arguments(&arguments);
     ProwlStep step = {from, polygon, false};
     ProwlVector target = {to.x, to.y};
@@ -74,7 +74,7 @@ static int stepper_clamp(lua_State *L) {
     ProwlBox *box = prowl_self(L, &PROWL_STEPPER_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     int list = prowl_next(&arguments), dimensions = prowl_frame_dimensions(box->frame);
-    double clearance = prowl_number_or(L, prowl_next(&arguments), "clearance", PROWL_NOT_NEGATIVE, 0);
+    double clearance = prowl_read_clearance(L, prowl_next(&arguments));
     prowl_end_arguments(&arguments);
     luaL_checkstack(L, 3 * BODIES_A_POP + LUA_MINSTACK, NULL);
     int32_t numbers = prowl_read_list(L, list, "positions"), count = numbers / dimensions;

@@ -28,7 +28,7 @@ enum {
     KEY_COUNT
 };
 
-#ifdef PROWL_WITH_FOG
+#if PROWL_WITH_FOG
 extern const ProwlType PROWL_FOG_TYPE;
 
 static bool fog_leaves_open(void *fog, ProwlPoint eye, ProwlPoint point) {

@@ -1,7 +1,7 @@
 // What a fog adds to the senses of a world's NPCs. Their own sight never comes from its cells.
 #include "binding/world/perception.h"
 
-#ifdef PROWL_WITH_FOG
+#if PROWL_WITH_FOG
 #include "binding/fog/fog.h"
 
 #include <string.h>

@@ -24,8 +24,10 @@ extern "C" {
 #define PROWL_API
 #endif
 
-// A build of only some parts defines PROWL_SOME_PARTS, and those of these that it has.
+// A build of only some parts defines PROWL_SOME_PARTS, and each of these as 0 or 1.
+// With PATHS alone a zone is opened and never changes. Its sources are NAV's, and the linker drops what is unreached.
 #ifndef PROWL_SOME_PARTS
+#define PROWL_WITH_PATHS 1
 #define PROWL_WITH_NAV 1
 #define PROWL_WITH_GRID 1
 #define PROWL_WITH_SENSE 1

@@ -269,8 +269,10 @@ void prowl_drop_member(ProwlZone *zone, ProwlHandle handle) {
 ProwlStatus prowl_zone_remove(ProwlZone *zone, ProwlHandle member, ProwlError *error) {
     const ProwlMember *entry = prowl_roster_member(&zone->members, member);
     if (!entry) return prowl_refuse_handle(error, "a member");
-    if (entry->role >= PROWL_ROLE_GROUND) return prowl_zone_remove_edit(zone, member, error);
-    ProwlStatus status = entry->role == PROWL_ROLE_LINK ? PROWL_OK : cut_shape(zone, member.slot, NULL, 0, NULL, error);
+    if (PROWL_WITH_NAV && entry->role >= PROWL_ROLE_GROUND) return prowl_zone_remove_edit(zone, member, error);
+    ProwlStatus status = !PROWL_WITH_NAV || entry->role == PROWL_ROLE_LINK
+                             ? PROWL_OK
+                             : cut_shape(zone, member.slot, NULL, 0, NULL, error);
     if (status == PROWL_OK) prowl_drop_member(zone, member);
     return status;
 }

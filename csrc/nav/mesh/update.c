@@ -295,6 +295,7 @@ static bool find_lacking(void *context, int32_t triangle) {
 }
 
 bool prowl_view_extend(ProwlZone *zone, ProwlView *view, ProwlBounds bounds, int64_t *budget) {
+    if (!PROWL_WITH_NAV) return true;
     if (!view->is_partial) return true;
     ProwlUpdate update = {.map = view->map, .wanted = bounds, .budget = budget};
     prowl_mesh_visit(view->map->source, bounds, find_lacking, &update);

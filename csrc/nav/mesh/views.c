@@ -248,6 +248,7 @@ const ProwlView *prowl_zone_find_view(const ProwlZone *zone, const ProwlBody *bo
 }
 
 ProwlView *prowl_zone_partial_view(ProwlZone *zone, const ProwlBody *body) {
+    if (!PROWL_WITH_NAV) return (ProwlView *)prowl_zone_find_view(zone, body);
     prowl_zone_catch_up(zone);
     if (!prowl_zone_find_gaps(zone, body->clearance)) return NULL;
     ProwlBody simple = simplify(zone, body), point = simple;
@@ -258,7 +259,7 @@ ProwlView *prowl_zone_partial_view(ProwlZone *zone, const ProwlBody *body) {
 
 ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body) {
     ProwlView *view = prowl_zone_partial_view(zone, body);
-    if (!view || !view->is_partial) return view;
+    if (!PROWL_WITH_NAV || !view || !view->is_partial) return view;
     // Cutting everything in one go is quicker than adding to it, and gives the same triangles.
     view->map->is_invalid = view->mesh.locator->item_count == 0;
     int64_t budget = INT64_MAX;
@@ -312,7 +313,7 @@ static bool is_straight_ahead(const void *context, ProwlPlace place) {
 int prowl_zone_locate(const ProwlZone *zone, const ProwlView *view, ProwlPoint point, double snap,
                       ProwlPlace places[PROWL_MAX_PLACES]) {
     const ProwlMesh *mesh = &view->mesh;
-    if (!view->map) return prowl_mesh_locate(mesh, point, snap, places);
+    if (!PROWL_WITH_NAV || !view->map) return prowl_mesh_locate(mesh, point, snap, places);
     int count = prowl_mesh_locate(mesh, point, 0, places);
     if (count > 0 && (mesh->heights.count == 0 || fabs(places[0].point.height - point.height) <= mesh->tolerance)) {
         return count;

@@ -112,10 +112,10 @@ void prowl_zone_release(ProwlZone *zone) {
     prowl_occluders_free(&zone->occluders);
     prowl_zone_free_views(zone);
     prowl_zone_free_members(zone);
-    prowl_ground_free(zone->ground);
+    if (PROWL_WITH_NAV) prowl_ground_free(zone->ground);
     prowl_zone_release(zone->frozen);
     prowl_detach(&zone->encoded);
-    prowl_cut_scratch_free(zone->scratch);
+    if (PROWL_WITH_NAV) prowl_cut_scratch_free(zone->scratch);
     prowl_mesh_free(&zone->base);
     if (zone->floor != zone->sight) prowl_mesh_destroy(zone->floor);
     prowl_mesh_destroy(zone->sight);
@@ -146,6 +146,7 @@ double prowl_zone_default_snap(const ProwlZone *zone) {
 }
 
 bool prowl_zone_catch_up(ProwlZone *zone) {
+    if (!PROWL_WITH_NAV) return true;
     return (!zone->ground || prowl_ground_catch_up(zone)) && (!zone->catch_up || zone->catch_up(zone));
 }
 uint64_t prowl_zone_ground_revision(const ProwlZone *zone) { return zone->base.revision; }

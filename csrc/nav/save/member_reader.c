@@ -102,8 +102,6 @@ static bool need_shape(SavedMember *member) {
 }
 
 // Each of these adds its member, unless a key is wrong.
-typedef ProwlStatus MemberReader(SavedMember *member, ProwlError *error);
-
 static ProwlStatus read_area(SavedMember *member, ProwlError *error) {
     const char *kind = read_kind(member);
     require(member, "kind", kind != NULL);
@@ -212,17 +210,16 @@ static ProwlStatus read_edit(SavedMember *member, ProwlEditType type, ProwlError
 // The edits come first, lowest first, so that a piece is there before the members that it brought.
 static const struct {
     const char *key;
-    int role; // PROWL_NONE where the items are not members
-    ProwlEditType type;
-    MemberReader *read; // NULL for edits
+    int role;           // PROWL_NONE where the items are not members
+    ProwlEditType type; // PROWL_EDIT_LEVEL where they are not edits
 } LISTS[] = {
-    {"replacements", PROWL_NONE, PROWL_EDIT_REPLACEMENT, NULL},
-    {"pieces", PROWL_ROLE_PIECE, PROWL_EDIT_PIECE, NULL},
-    {"cells", PROWL_NONE, PROWL_EDIT_CELL, NULL},
-    {"grounds", PROWL_ROLE_GROUND, PROWL_EDIT_SHAPE, NULL},
-    {"areas", PROWL_ROLE_AREA, PROWL_EDIT_LEVEL, read_area},
-    {"obstacles", PROWL_ROLE_OBSTACLE, PROWL_EDIT_LEVEL, read_obstacle},
-    {"links", PROWL_ROLE_LINK, PROWL_EDIT_LEVEL, read_link},
+    {"replacements", PROWL_NONE, PROWL_EDIT_REPLACEMENT},
+    {"pieces", PROWL_ROLE_PIECE, PROWL_EDIT_PIECE},
+    {"cells", PROWL_NONE, PROWL_EDIT_CELL},
+    {"grounds", PROWL_ROLE_GROUND, PROWL_EDIT_SHAPE},
+    {"areas", PROWL_ROLE_AREA, PROWL_EDIT_LEVEL},
+    {"obstacles", PROWL_ROLE_OBSTACLE, PROWL_EDIT_LEVEL},
+    {"links", PROWL_ROLE_LINK, PROWL_EDIT_LEVEL},
 };
 
 ProwlId prowl_json_id(const cJSON *item) {
@@ -266,8 +263,12 @@ static ProwlStatus read_item(SavedMember *member, int list) {
         member->identity.piece = prowl_roster_find(&zone->members, prowl_json_id(piece));
         require(member, "piece", prowl_zone_member(zone, member->identity.piece, PROWL_ROLE_PIECE) != NULL);
     }
-    ProwlStatus status =
-        LISTS[list].read ? LISTS[list].read(member, error) : read_edit(member, LISTS[list].type, error);
+    int role = LISTS[list].role;
+    ProwlStatus status = role == PROWL_ROLE_LINK       ? read_link(member, error)
+                         : !PROWL_WITH_NAV             ? prowl_refuse_saved(member->saved, "%s", PROWL_NEEDS_NAV("it"))
+                         : role == PROWL_ROLE_OBSTACLE ? read_obstacle(member, error)
+                         : role == PROWL_ROLE_AREA     ? read_area(member, error)
+                                                       : read_edit(member, LISTS[list].type, error);
     prowl_shape_free(&member->shape);
     if (member->bad_key) return prowl_refuse_saved(member->saved, "'%s' is missing or wrong", member->bad_key);
     return status == PROWL_BAD_ARGUMENT ? PROWL_BAD_DATA : status;
@@ -328,7 +329,8 @@ ProwlStatus prowl_read_more_members(ProwlMemberReading *reading, const cJSON *ro
     const ProwlRoster *roster = &reading->zone->members;
     ProwlStatus status = PROWL_OK;
     for (int list = 0; list < PROWL_COUNT(LISTS); list++) {
-        const cJSON *item = LISTS[list].read ? prowl_json_first(prowl_json_get(root, LISTS[list].key)) : NULL;
+        const cJSON *item =
+            LISTS[list].type == PROWL_EDIT_LEVEL ? prowl_json_first(prowl_json_get(root, LISTS[list].key)) : NULL;
         for (; item && status == PROWL_OK; item = item->next) {
             ProwlId id = prowl_json_id(prowl_json_get(item, "id"));
             bool is_in_use = prowl_roster_find(roster, id).generation != 0;
@@ -349,5 +351,5 @@ ProwlStatus prowl_read_more_members(ProwlMemberReading *reading, const cJSON *ro
 void prowl_end_member_reading(ProwlMemberReading *reading) {
     for (int32_t i = 0; i < reading->levels.count; i++) prowl_zone_release(reading->levels.items[i].zone);
     prowl_array_free(&reading->levels);
-    prowl_edits_free(&reading->edits);
+    if (PROWL_WITH_NAV) prowl_edits_free(&reading->edits);
 }

@@ -204,7 +204,7 @@ ProwlStatus prowl_read_level(ProwlSavedZone *saved, const cJSON *root, ProwlZone
     ProwlStatus status = read_heading(saved, root);
     if (status == PROWL_OK) status = read_ground(saved, root, zone);
     if (status == PROWL_OK) status = read_setting(saved, root, "tile_size", &(*zone)->tile_size);
-    if (status == PROWL_OK) status = prowl_read_occluders(saved, root, *zone);
+    if (status == PROWL_OK && PROWL_WITH_NAV) status = prowl_read_occluders(saved, root, *zone);
     if (status == PROWL_OK) return status;
     prowl_zone_release(*zone);
     *zone = NULL;
@@ -214,7 +214,8 @@ ProwlStatus prowl_read_level(ProwlSavedZone *saved, const cJSON *root, ProwlZone
 static ProwlStatus read_members(const ProwlSavedZone *saved, const cJSON *root, ProwlZone *zone) {
     ProwlMemberReading reading = {saved, zone};
     ProwlStatus status = PROWL_OK;
-    for (const cJSON *item = open_list(root, "levels"); item && status == PROWL_OK; item = item->next) {
+    for (const cJSON *item = open_list(root, "levels"); PROWL_WITH_NAV && item && status == PROWL_OK;
+         item = item->next) {
         ProwlSavedZone own = *saved;
         status = prowl_array_push(&reading.levels, (ProwlLevelEntry){NULL})
                      ? prowl_read_level(&own, item, &prowl_array_last(&reading.levels).zone)
@@ -223,7 +224,7 @@ static ProwlStatus read_members(const ProwlSavedZone *saved, const cJSON *root, 
     }
     if (status == PROWL_OK) status = prowl_read_members(&reading, root);
     ProwlEdits none = {0};
-    if (status == PROWL_OK && !prowl_exchange_edits(zone, &none, &reading.edits))
+    if (status == PROWL_OK && PROWL_WITH_NAV && !prowl_exchange_edits(zone, &none, &reading.edits))
         status = prowl_out_of_memory(saved->error);
     if (zone->ground) zone->ground->last_serial = reading.last_serial;
     prowl_end_member_reading(&reading);
