@@ -3,13 +3,11 @@
 
 #include "base/invariant.h"
 
-#include <float.h>
 #include <string.h>
 
 enum { BUCKETS_PER_DISC = 3, FEWEST_BUCKETS = 256 };
 // More than fit in a cell side by side, even of a class's smallest.
 enum { MOST_IN_A_CELL = 48 };
-static const double RADII_PER_CELL = 6;
 
 static inline int class_of(float radius, float smallest) {
     int size = 0;
@@ -52,7 +50,7 @@ static bool lay_out_classes(ProwlNeighbours *neighbours, const ProwlDiscs *discs
     float smallest = INFINITY;
     for (int32_t i = 0; i < discs->count; i++) smallest = (float)prowl_min(smallest, radius_of(discs, i));
     // Discs that are small beside the least cell share one class.
-    smallest = (float)prowl_max(smallest, neighbours->least_cell / (2 * RADII_PER_CELL));
+    smallest = (float)prowl_max(smallest, neighbours->least_cell / (2 * PROWL_RADII_PER_CELL));
     ProwlSizeClass sizes[PROWL_SIZE_CLASSES] = {{0}};
     for (int32_t i = 0; i < discs->count; i++) {
         ProwlSizeClass *size = &sizes[class_of(radius_of(discs, i), smallest)];
@@ -68,7 +66,7 @@ static bool lay_out_classes(ProwlNeighbours *neighbours, const ProwlDiscs *discs
         size->mask = (uint32_t)length - 1;
         size->stride = (uint32_t)sqrt(length) | 1;
         size->first_bucket = buckets;
-        double cell = prowl_max(RADII_PER_CELL * size->largest_radius, neighbours->least_cell);
+        double cell = prowl_max(PROWL_RADII_PER_CELL * size->largest_radius, neighbours->least_cell);
         size->cells_per_unit = cell > 0 ? 1 / cell : 1;
         buckets += length;
         neighbours->classes[neighbours->class_count++] = *size;

@@ -8,6 +8,8 @@
 #include "base/threads.h"
 #include "base/vector.h"
 
+#include <float.h>
+
 // Discs as they lie in the caller's own array of structures.
 typedef struct {
     const ProwlVector *centres; // that of the first
@@ -17,7 +19,7 @@ typedef struct {
 } ProwlDiscs;
 
 // Each size class holds radii up to twice the last's, so that one giant does not widen everybody's search.
-enum { PROWL_SIZE_CLASSES = 8 };
+enum { PROWL_SIZE_CLASSES = 8, PROWL_RADII_PER_CELL = 6 };
 
 // A hashed grid. Cells that are neighbours in a row have neighbouring buckets, so a row is one run of discs.
 typedef struct {
@@ -59,5 +61,29 @@ typedef struct {
 // Writes positions in `order`, and gives how many. It stops once there is no room for PROWL_LANES more.
 int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVicinity *vicinity, int32_t *found,
                               int32_t room);
+
+// A quick test, for the caller's disc number `disc`, at `position` in `order`: true only if a search round its centre
+// would find no other. It gives false wherever it cannot tell quickly.
+static inline bool prowl_neighbours_is_alone(const ProwlNeighbours *neighbours, int32_t position, int32_t disc,
+                                             float reach, float per_radius) {
+    static const uint8_t COUNTED[] = {0, 1, 3, 7, 15};
+    const ProwlSizeClass *size = neighbours->classes;
+    const float *xs = neighbours->xs.items, *ys = neighbours->ys.items;
+    reach += per_radius * size->largest_radius;
+    reach += 16 * FLT_EPSILON * (fabsf(xs[position]) + fabsf(ys[position]) + reach);
+    bool is_unsure = neighbours->class_count != 1 || reach > PROWL_RADII_PER_CELL * size->largest_radius;
+    ProwlLanes own_x = lanes_of(xs[position]), own_y = lanes_of(ys[position]), squared = lanes_of(reach * reach);
+    uint32_t bucket = (uint32_t)neighbours->buckets.items[disc] - size->stride - 1, near = 0;
+    for (int row = 0; row < 3; row++, bucket += size->stride) {
+        uint32_t from = bucket & size->mask;
+        if (from + 2 > size->mask) return false;
+        int32_t first = neighbours->starts.items[from], count = neighbours->starts.items[from + 3] - first;
+        ProwlLanes x = lanes_subtract(lanes_load(xs + first), own_x), y = lanes_subtract(lanes_load(ys + first), own_y);
+        unsigned hits = lanes_at_most(lanes_add(lanes_multiply(x, x), lanes_multiply(y, y)), squared);
+        near = near << PROWL_LANES | (hits & COUNTED[count < PROWL_LANES ? count : PROWL_LANES]);
+        is_unsure |= count > PROWL_LANES;
+    }
+    return !is_unsure & !(near & (near - 1));
+}
 
 #endif

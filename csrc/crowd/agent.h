@@ -92,14 +92,19 @@ typedef struct {
     double radius, speed, acceleration, turn_rate, clearance;
 } ProwlMeasures;
 
-// What every step reads comes first, up to `via`, so that it takes few cache lines.
+// What coasting reads comes first, up to `intent`, and then what steering reads, up to `via`. So each takes few cache
+// lines.
 typedef struct {
     ProwlPlace place; // on its profile's mesh; the triangle is PROWL_NONE if it is driven, on a link or off its footing
     vec2s velocity, facing;
-    vec2s intent, course, flow; // as in its presence
+    vec2s wish;               // the velocity that it last steered for
+    vec2s lean;               // it faces along the sum of this and its velocity
+    float may_coast, coasted; // seconds after it last steered
     float climb;
     float radius, speed, acceleration, turn_rate;
     int32_t profile;
+
+    vec2s intent, course, flow; // as in its presence
     int8_t priority;
     bool avoid, pushable, manual_links, driven;
 
@@ -113,6 +118,7 @@ typedef struct {
     bool is_yielding;  // `yield` holds
     bool is_queued;    // it stands and waits for its turn at a passage or a link
     bool waits_at_link;
+    bool has_backed_off; // from being wedged, since it last got any nearer to its goal
     bool wants_shortcut; // ground has opened that may shorten its route
     bool is_searching;   // the crowd's paused search is for it
 
@@ -153,12 +159,13 @@ typedef struct {
     ProwlPassage passage;
     ProwlAgentOrder order;
 
-    int32_t via;            // the waypoint by which it goes round a jam, or 0
-    ProwlPoint planned_for; // the goal, or the threat, when the route was made
-    ProwlPoint home;        // where it settled
-    float rest_time;        // seconds at rest since it last made room
-    float pause;            // the rest after which it strolls on
-    uint8_t displacements;  // how often it has lost its place to others returning to theirs
+    int32_t via;               // the waypoint by which it goes round a jam, or 0
+    int32_t trades_with, asks; // the indices that go with its requests
+    ProwlPoint planned_for;    // the goal, or the threat, when the route was made
+    ProwlPoint home;           // where it settled
+    float rest_time;           // seconds at rest since it last made room
+    float pause;               // the rest after which it strolls on
+    uint8_t displacements;     // how often it has lost its place to others returning to theirs
     ProwlYield yield;
     ProwlLinkProgress crossing;
     ProwlDoorWork door;

@@ -103,8 +103,8 @@ static void gather(Look *look) {
     }
 }
 
-// Whoever it would meet first if it went straight on; NULL if nobody.
-static const ProwlPresence *first_in_way(const Look *look, vec2s ray) {
+// Whoever it would meet first along a ray, or NULL; and the share of its sight that is free.
+static const ProwlPresence *first_in_way(const Look *look, vec2s ray, float *free) {
     const ProwlPresence *first = NULL;
     float greatest = 1;
     for (const Seen *seen = look->seen; seen < look->seen + look->count; seen++) {
@@ -118,6 +118,7 @@ static const ProwlPresence *first_in_way(const Look *look, vec2s ray) {
             first = seen->presence;
         }
     }
+    *free = 1 / greatest;
     return first;
 }
 
@@ -236,7 +237,10 @@ void prowl_look_ahead(ProwlAgentStep *step) {
     look.range =
         float_max(float_min(agent->look_range, agent->remaining - prowl_route_slack(agent)), 0.1F * agent->radius);
     if (step->course_speed > 0) gather(&look);
-    const ProwlPresence *blocker = first_in_way(&look, offset_of(1, 0));
+    float free = 1;
+    const ProwlPresence *blocker = first_in_way(&look, offset_of(1, 0), &free);
+    // Somebody just out of sight may be coming the other way.
+    step->warning = float_min(free * look.range, 0.55F * agent->look_range) / look.speed;
     if (!blocker) {
         prowl_forget_look(agent);
         return;
@@ -251,9 +255,9 @@ void prowl_look_ahead(ProwlAgentStep *step) {
     agent->is_waiting = prowl_will_move_on(blocker) && !makes_room(step, blocker);
     if (agent->is_waiting) step->gridlock = float_min(step->gridlock, blocker->gridlock);
     if (look.urgency[ray] <= 1) return;
-    float free = look.range / look.urgency[ray];
+    free = look.range / look.urgency[ray];
     agent->safe_speed = float_min(free / HEADWAY, sqrtf(2 * agent->acceleration * free));
-    const ProwlPresence *next = first_in_way(&look, agent->swerve);
+    const ProwlPresence *next = first_in_way(&look, agent->swerve, &free);
     if (!next || makes_room(step, next)) agent->safe_speed = float_max(agent->safe_speed, INSISTENCE * look.speed);
     agent->safe_speed = float_min(agent->safe_speed, (float)PROWL_LARGEST_SETTING);
 }

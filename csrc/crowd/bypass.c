@@ -6,7 +6,7 @@
 
 // In radii: how near to a corner somebody must be held up for a jam to be there, how far a jam may spread, and how far
 // one could walk while one agent gets through it.
-static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 6;
+static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 12;
 // A bypass must save this many radii, and this share of the wait; and so many times that if it replaces another.
 static const double LEAST_SAVING = 10, LEAST_SHARE = 0.2, RELUCTANCE = 3;
 enum { MOST_COUNTED = 512, MOST_CORNERS = 64, REFINEMENTS = 4, KNOWN_TRIES = 3 };

@@ -154,7 +154,8 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     ProwlZone *zone = crowd->zone;
     if (!prowl_zone_catch_up(zone)) return false;
     bool links_have_changed = crowd->link_revision != zone->link_revision;
-    bool has_news = crowd->zone_revision != zone->revision || links_have_changed;
+    bool doors_have_changed = crowd->door_revision != zone->door_revision;
+    bool has_news = crowd->zone_revision != zone->revision || links_have_changed || doors_have_changed;
     for (int32_t i = 0; i < crowd->profiles.count; i++) {
         const ProwlProfile *profile = &crowd->profiles.items[i];
         if (!profile->view) continue;
@@ -169,6 +170,7 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     for (int32_t i = 0; i < crowd->changes.count; i++) crowd->has_opened |= crowd->changes.items[i].opened;
     for (int32_t i = 0; i < crowd->agents.count; i++) {
         ProwlAgent *agent = &crowd->agents.items[i];
+        if (doors_have_changed) agent->may_coast = 0;
         check_footing(crowd, agent);
         if (crowd->changes.count > 0 || links_have_changed) check_route(crowd, agent);
         if (agent->order.obstacle.generation != 0) prowl_agent_watch_obstacle(crowd, agent);
@@ -181,6 +183,7 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     }
     crowd->zone_revision = zone->revision;
     crowd->link_revision = zone->link_revision;
+    crowd->door_revision = zone->door_revision;
     crowd->has_opened = false;
     return true;
 }

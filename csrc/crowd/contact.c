@@ -9,11 +9,12 @@ enum { USUALLY_FOUND = 48, MOST_FOUND = 384, USUAL_CONTACTS = 12 };
 
 // As shares of two radii: the gap at which it starts to make room, the gap at which it does so at full speed, the gap
 // that it leaves in a queue, and the overlap that is too slight to mind.
-static const float NOTICE = 0.55F, CLOSE = 0.25F, STANDOFF = 0.22F, SLIGHT = 0.005F;
+static const float NOTICE = PROWL_NOTICE, CLOSE = 0.25F, STANDOFF = 0.22F, SLIGHT = 0.005F;
 // The gap, in the same measure, at which two who make no progress are wedged.
 static const float WEDGED = 0.02F;
-// Rigid discs lock into arches that no giving way undoes. So one who has been wedged for between so many seconds may
-// press into others by up to this share of two radii, which makes them part. A deeper overlap is a heap.
+// Rigid discs lock into arches that no giving way undoes. So one whom backing off has not freed, and who has been
+// wedged again for between so many seconds, may press into others by up to this share of two radii, which makes them
+// part. A deeper overlap is a heap.
 static const float SQUEEZE_FROM = 1, SQUEEZE_UNTIL = 2, SQUEEZE = 0.15F, HEAPED = 0.17F;
 // It makes room this much faster than the other comes on, and steps aside at this share of that.
 static const float COURTESY = 1.4F, SIDESTEP = 0.6F;
@@ -50,7 +51,7 @@ static bool is_target_of(const ProwlAgent *agent, const ProwlPresence *other) {
     bool may_lead = agent->activity == PROWL_RESTING && agent->order.kind != PROWL_ORDER_FOLLOW &&
                     prowl_rank_standing(other->rank) == PROWL_STANDING_FOLLOWING;
     if (!may_lead && !(other->flags & PROWL_PRESENCE_PURSUING)) return false;
-    vec2s apart = glms_vec2_add(offset_between(prowl_agent_spot(agent), other->position), other->goal);
+    vec2s apart = offset_between(prowl_agent_spot(agent), other->goal);
     return glms_vec2_norm2(apart) < agent->radius * agent->radius;
 }
 
@@ -72,9 +73,8 @@ static bool is_behind_wall(const ProwlAgentStep *step, const ProwlPresence *othe
 static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
     const ProwlAgent *agent = step->agent;
     const ProwlNeighbours *neighbours = &step->crowd->neighbours;
-    float stride = 2 * agent->speed * step->seconds;
-    ProwlVicinity vicinity = {prowl_agent_spot(agent), agent->radius + float_max(NOTICE * agent->radius, stride),
-                              1 + NOTICE, prowl_step_sample(step)};
+    ProwlVicinity vicinity = {prowl_agent_spot(agent), prowl_contact_reach(agent, step->seconds), 1 + NOTICE,
+                              prowl_step_sample(step)};
     int32_t found[MOST_FOUND];
     bool is_large = agent->radius > neighbours->classes[0].largest_radius;
     int32_t found_count = prowl_neighbours_find(neighbours, &vicinity, found, is_large ? MOST_FOUND : USUALLY_FOUND);
@@ -106,9 +106,8 @@ static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
 
 // Whether one who means to go at `intent` would run into somebody who lies along `normal` from it.
 static bool presses(const Contact *contact, vec2s intent, vec2s normal) {
-    if (contact->gap >= NOTICE * contact->reach || glms_vec2_dot(intent, normal) <= 0) return false;
-    float aside = glms_vec2_cross(intent, normal) * (contact->gap + contact->reach);
-    return aside * aside < 1.1F * contact->reach * contact->reach * glms_vec2_norm2(intent);
+    return contact->gap < NOTICE * contact->reach &&
+           prowl_heads_into(intent, glms_vec2_scale(normal, contact->gap + contact->reach), contact->reach);
 }
 
 // Those who have settled shuffle up for latecomers, but only while that makes the group rounder.
@@ -174,12 +173,12 @@ static void give_way(ProwlAgentStep *step, const Contact *contact) {
 }
 
 static void nudge(const ProwlCrowd *crowd, int32_t index) {
-    __atomic_store_n(&crowd->marks.items[index].is_nudged, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&crowd->nudges.items[index], true, __ATOMIC_RELAXED);
 }
 
 // Notes who is in its own way, and wakes those who should make room.
 static void press_on(ProwlAgentStep *step, const Contact *contact) {
-    const ProwlAgent *agent = step->agent;
+    ProwlAgent *agent = step->agent;
     const ProwlPresence *other = contact->other;
     bool overlaps = contact->gap < -SLIGHT * contact->reach;
     if ((other->rank ^ step->self->rank) >> PROWL_RANK_PRIORITY_SHIFT == 0)
@@ -187,8 +186,9 @@ static void press_on(ProwlAgentStep *step, const Contact *contact) {
     if (!overlaps && !presses(contact, agent->intent, contact->normal)) return;
     bool is_travelling = other->flags & PROWL_PRESENCE_TRAVELLING;
     if (prowl_agent_is_bound(agent) && agent->corner.is_last && prowl_agent_trades_places(agent) &&
-        (!is_travelling || step->crowd->marks.items[step->index].trades_with == 0)) {
-        step->crowd->marks.items[step->index].trades_with = other->agent + 1;
+        (!is_travelling || !(step->requests & PROWL_WANTS_TRADE))) {
+        step->requests |= PROWL_WANTS_TRADE;
+        agent->trades_with = other->agent;
     }
     if (!is_travelling) nudge(step->crowd, other->agent);
     bool yields = !contact->goes_first && !(other->flags & PROWL_PRESENCE_FIXED);
@@ -275,7 +275,8 @@ void prowl_feel_contacts(ProwlAgentStep *step) {
         step->wish = offset_limited(step->wish, PARTING * agent->speed);
     if (step->gave_way || step->is_overlapping) pass_on(step, contacts, count);
     float per_gap = 0.5F / step->seconds,
-          give = SQUEEZE * float_clamp((agent->wedged - SQUEEZE_FROM) / (SQUEEZE_UNTIL - SQUEEZE_FROM), 0, 1);
+          give = (float)agent->has_backed_off * SQUEEZE *
+                 float_clamp((agent->wedged - SQUEEZE_FROM) / (SQUEEZE_UNTIL - SQUEEZE_FROM), 0, 1);
     for (const Contact *contact = contacts; agent->avoid && contact < contacts + count; contact++) {
         // In a heap any move deepens some overlap, and those at rest round it must be shouldered outward.
         bool may_shove =

@@ -88,6 +88,7 @@ void prowl_feel_costs(ProwlAgentStep *step) {
     float allowed = float_max(LEAST_DEPTH, DEPTH_AT_DOUBLE * ground.most / (here - ground.most));
     if (allowed > GREATEST_DEPTH) return;
     allowed *= agent->radius;
+    step->minds_ground = true;
     ProwlPlace shore;
     if (!prowl_mesh_nearest(step->mesh, agent->place.point, 2 * allowed + agent->speed * step->seconds, is_cheap,
                             &ground, &shore) ||

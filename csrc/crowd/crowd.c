@@ -31,6 +31,7 @@ ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *defi
     made->random.state = definition->seed;
     made->zone_revision = zone->revision;
     made->link_revision = zone->link_revision;
+    made->door_revision = zone->door_revision;
     *crowd = made;
     return PROWL_OK;
 }
@@ -49,6 +50,7 @@ void prowl_crowd_clear(ProwlCrowd *crowd) {
     prowl_array_free(&crowd->presences);
     prowl_array_free(&crowd->snapshot);
     prowl_array_free(&crowd->marks);
+    prowl_array_free(&crowd->nudges);
     prowl_array_free(&crowd->profiles);
     prowl_array_free(&crowd->events);
     prowl_array_free(&crowd->found);
@@ -105,12 +107,14 @@ const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *coun
 
 bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count) {
     return prowl_array_reserve(&crowd->agents, count) && prowl_array_reserve(&crowd->presences, count) &&
-           prowl_array_reserve(&crowd->snapshot, count) && prowl_array_reserve(&crowd->marks, count);
+           prowl_array_reserve(&crowd->snapshot, count) && prowl_array_reserve(&crowd->marks, count) &&
+           prowl_array_reserve(&crowd->nudges, count);
 }
 
-void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent) {
+void prowl_crowd_touch(ProwlCrowd *crowd, ProwlAgent *agent) {
+    agent->may_coast = 0;
     prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
-    crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake = true;
+    crowd->marks.items[prowl_agent_index(crowd, agent)] |= PROWL_IS_AWAKE;
     crowd->is_sorted = false;
     crowd->is_still = false;
 }
@@ -159,7 +163,8 @@ ProwlStatus prowl_crowd_add(ProwlCrowd *crowd, ProwlId id, ProwlPoint position, 
     prowl_roster_member(&crowd->roster, made.handle)->index = index;
     set_count(crowd, index + 1);
     crowd->agents.items[index] = made;
-    crowd->marks.items[index] = (ProwlMarks){0};
+    crowd->marks.items[index] = 0;
+    crowd->nudges.items[index] = false;
     prowl_crowd_touch(crowd, &crowd->agents.items[index]);
     prowl_agent_set_heading(crowd, made.handle, heading);
     crowd->agents.items[index].driving.is_aimed = false;

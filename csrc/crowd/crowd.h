@@ -13,6 +13,8 @@
 #include "nav/mesh/zone.h"
 #include "prowl/search.h"
 
+#include <string.h>
+
 enum { PROWL_REMEMBERED_BYPASSES = 16 };
 
 // Agents that share a view of the zone and a table of costs.
@@ -28,20 +30,29 @@ typedef struct {
     int32_t uncut;
 } ProwlProfile;
 
-// Kept apart from the agent, so that passing over those at rest is cheap.
-typedef struct {
-    bool is_nudged; // another agent asks it to wake; during a step this is written atomically
-    bool is_awake;
-    // These last from a step to the phases that follow it. A number is 1 more than an agent's index, or 0.
-    bool wants_turn;     // at its passage
-    bool wants_link;     // it is at or near the start of one
-    bool wants_door;     // it stands at one that it must open
-    int32_t trades_with; // one in its formation who is in its way
-    int32_t asks;        // one who is to make way for it
+// An agent's marks are kept apart from it, so that a phase passes quickly over those that it has no business with.
+typedef uint32_t ProwlMarks;
+enum {
+    PROWL_IS_AWAKE = 1 << 0,
+    // These last from a step to the phases that follow it.
+    PROWL_WANTS_TURN = 1 << 1,  // at its passage
+    PROWL_WANTS_LINK = 1 << 2,  // it is at or near the start of one
+    PROWL_WANTS_DOOR = 1 << 3,  // it stands at one that it must open
+    PROWL_WANTS_TRADE = 1 << 4, // of places, with `trades_with`
+    PROWL_WANTS_WAY = 1 << 5,   // made by `asks`
+    PROWL_REQUESTS = (1 << 6) - 2,
     // These follow from the agent.
-    bool has_events, wants_plan, wants_bypass, is_tracking, is_driven, is_yielding, has_passage, on_link, has_door,
-        wants_shortcut;
-} ProwlMarks;
+    PROWL_HAS_EVENTS = 1 << 6,
+    PROWL_WANTS_PLAN = 1 << 7,
+    PROWL_WANTS_BYPASS = 1 << 8,
+    PROWL_WANTS_SHORTCUT = 1 << 9,
+    PROWL_IS_TRACKING = 1 << 10,
+    PROWL_IS_DRIVEN = 1 << 11,
+    PROWL_IS_YIELDING = 1 << 12,
+    PROWL_HAS_PASSAGE = 1 << 13,
+    PROWL_IS_ON_LINK = 1 << 14,
+    PROWL_HAS_DOOR = 1 << 15,
+};
 
 // The one search that has outlasted a step's budget.
 typedef struct {
@@ -63,8 +74,9 @@ struct ProwlCrowd {
     PROWL_ARRAY(ProwlAgent) agents;
     PROWL_ARRAY(ProwlPresence) presences;
     PROWL_ARRAY(ProwlMarks) marks;
+    PROWL_ARRAY(bool) nudges; // another agent asks it to wake; these are written atomically during a step
     PROWL_ARRAY(ProwlProfile) profiles;
-    uint64_t zone_revision, link_revision; // when the routes were last checked
+    uint64_t zone_revision, link_revision, door_revision; // when the routes were last checked
     int32_t next_to_plan, next_to_shorten, next_to_bypass;
     int64_t debt; // work that planning has done beyond its budget
     ProwlPausedSearch paused;
@@ -96,6 +108,45 @@ static inline int32_t prowl_agent_index(const ProwlCrowd *crowd, const ProwlAgen
     return (int32_t)(agent - crowd->agents.items);
 }
 
+// The first agent from `index` on that has any of these marks; the number of agents if there is none.
+static inline int32_t prowl_next_marked(const ProwlCrowd *crowd, int32_t index, ProwlMarks any) {
+    enum { BLOCK = 8 };
+    const ProwlMarks *marks = crowd->marks.items;
+    for (; index + BLOCK <= crowd->marks.count; index += BLOCK) {
+        uint64_t pairs[BLOCK / 2];
+        memcpy(pairs, marks + index, sizeof pairs);
+        if ((pairs[0] | pairs[1] | pairs[2] | pairs[3]) & any * 0x100000001ULL) break;
+    }
+    while (index < crowd->marks.count && !(marks[index] & any)) index++;
+    return index;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `index`
+#define PROWL_EACH_MARKED(crowd, index, any)                                                                           \
+    for (int32_t index = -1; (index = prowl_next_marked(crowd, index + 1, any)) < (crowd)->marks.count;)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Once round all the agents, from any of them.
+typedef struct {
+    int32_t index, first;
+    bool has_wrapped;
+} ProwlRound;
+
+static inline ProwlRound prowl_round_from(const ProwlCrowd *crowd, int32_t first) {
+    first = first < crowd->agents.count ? first : 0;
+    return (ProwlRound){first - 1, first, false};
+}
+
+// The next with any of these marks; NULL at the end.
+static inline ProwlAgent *prowl_round_next(const ProwlCrowd *crowd, ProwlRound *round, ProwlMarks any) {
+    round->index = prowl_next_marked(crowd, round->index + 1, any);
+    if (round->index >= crowd->agents.count && !round->has_wrapped) {
+        round->has_wrapped = true;
+        round->index = prowl_next_marked(crowd, 0, any);
+    }
+    return round->has_wrapped && round->index >= round->first ? NULL : &crowd->agents.items[round->index];
+}
+
 static inline const ProwlMesh *prowl_agent_mesh(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     return &crowd->profiles.items[agent->profile].view->mesh;
 }
@@ -116,7 +167,7 @@ void prowl_crowd_clear(ProwlCrowd *crowd);
 // Brings `neighbours` up to date. False when memory runs out.
 bool prowl_crowd_sort(ProwlCrowd *crowd);
 // Wakes an agent, and shows the others its changes.
-void prowl_crowd_touch(ProwlCrowd *crowd, const ProwlAgent *agent);
+void prowl_crowd_touch(ProwlCrowd *crowd, ProwlAgent *agent);
 
 // settings.c
 ProwlStatus prowl_check_settings(const ProwlAgentSettings *settings, ProwlError *error);
@@ -237,8 +288,7 @@ void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double s
 void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index);
 
 // step.c
-enum { PROWL_STEPPED_TOGETHER = 16 };
-// For up to that many agents.
-void prowl_agents_step(const ProwlCrowd *crowd, const int32_t *indices, int count, float seconds);
+// Steps those from `first` to before `last` in the neighbours' order.
+void prowl_agents_step(const ProwlCrowd *crowd, int32_t first, int32_t last, float seconds);
 
 #endif

@@ -42,6 +42,7 @@ typedef struct {
     double gaps[MOST_DOORS];
     int count;
     double reach;
+    bool is_any; // even beyond that reach
 } Nearby;
 
 static bool note_door(void *context, int32_t slot) {
@@ -51,6 +52,7 @@ static bool note_door(void *context, int32_t slot) {
     const ProwlObstacle *door = &nearby->zone->obstacles.items[member->index];
     if (!prowl_obstacle_blocks(nearby->zone, door, nearby->agent->place.point.height)) return true;
     double gap = gap_to(door, nearby->agent);
+    nearby->is_any = true;
     // One on whom a door has been shut may walk out of it.
     if (gap == 0 || gap > nearby->reach) return true;
     int hole = nearby->count < MOST_DOORS ? nearby->count++ : MOST_DOORS;
@@ -73,8 +75,10 @@ void prowl_feel_doors(ProwlAgentStep *step) {
     ProwlVector spot = prowl_agent_spot(agent);
     double kept = standoff(step->crowd, agent);
     Nearby nearby = {zone, agent, .reach = kept + prowl_asking_distance(agent)};
-    prowl_locator_overlap(&zone->footprints->index, prowl_bounds_grown((ProwlBounds){spot, spot}, nearby.reach),
+    double coasting_reach = nearby.reach + PROWL_LONGEST_COAST * agent->speed;
+    prowl_locator_overlap(&zone->footprints->index, prowl_bounds_grown((ProwlBounds){spot, spot}, coasting_reach),
                           note_door, &nearby);
+    step->minds_ground |= nearby.is_any;
     for (int i = 0; i < nearby.count; i++) {
         const ProwlObstacle *door = nearby.doors[i];
         if (!prowl_door_admits(&door->door, &step->crowd->profiles.items[agent->profile].costs.keys)) continue;
@@ -89,7 +93,8 @@ void prowl_feel_doors(ProwlAgentStep *step) {
         if (room > ARMS_LENGTH * agent->radius) continue;
         if (!prowl_same_handle(agent->door.ahead, door->handle)) agent->door.opened_for = 0;
         agent->door.ahead = door->handle;
-        step->is_at_door = step->crowd->marks.items[step->index].wants_door = true;
+        step->is_at_door = true;
+        step->requests |= PROWL_WANTS_DOOR;
     }
 }
 
@@ -116,10 +121,9 @@ static int32_t find_near(const ProwlCrowd *crowd, const ProwlObstacle *door, dou
 }
 
 static bool is_being_opened(const ProwlCrowd *crowd, ProwlHandle door) {
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
+    PROWL_EACH_MARKED (crowd, i, PROWL_WANTS_DOOR) {
         const ProwlDoorWork *work = &crowd->agents.items[i].door;
-        if (crowd->marks.items[i].wants_door && work->opened_for > 0 && prowl_same_handle(work->ahead, door))
-            return true;
+        if (work->opened_for > 0 && prowl_same_handle(work->ahead, door)) return true;
     }
     return false;
 }
@@ -178,13 +182,12 @@ static bool shut_door(ProwlCrowd *crowd, ProwlAgent *agent) {
 }
 
 bool prowl_crowd_work_doors(ProwlCrowd *crowd) {
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
-        const ProwlMarks *marks = &crowd->marks.items[i];
+    PROWL_EACH_MARKED (crowd, i, PROWL_WANTS_DOOR | PROWL_HAS_DOOR) {
+        bool wants_door = crowd->marks.items[i] & PROWL_WANTS_DOOR;
         ProwlAgent *agent = &crowd->agents.items[i];
-        if (!marks->wants_door && !marks->has_door) continue;
-        if (!marks->wants_door) agent->door = (ProwlDoorWork){{0, 0}, agent->door.behind, 0, agent->door.was_locked};
+        if (!wants_door) agent->door = (ProwlDoorWork){{0, 0}, agent->door.behind, 0, agent->door.was_locked};
         if (agent->door.behind.generation != 0 && !shut_door(crowd, agent)) return false;
-        if (marks->wants_door && !open_door(crowd, agent)) return false;
+        if (wants_door && !open_door(crowd, agent)) return false;
         prowl_agent_publish(crowd, i);
     }
     // A door that needs a key is a wall to some, so their ground has changed.

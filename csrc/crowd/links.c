@@ -120,11 +120,9 @@ static void serve_link(ProwlCrowd *crowd, const ProwlLink *link) {
 bool prowl_crowd_board_links(ProwlCrowd *crowd) {
     ProwlHeap *by_link = &crowd->heap;
     by_link->count = 0;
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
+    PROWL_EACH_MARKED (crowd, i, PROWL_IS_ON_LINK | PROWL_WANTS_LINK) {
         const ProwlAgent *agent = &crowd->agents.items[i];
-        if (!crowd->marks.items[i].on_link &&
-            !(crowd->marks.items[i].wants_link && agent->corner.starts_link && prowl_agent_has_route(agent)))
-            continue;
+        if (!agent->on_link && !(agent->corner.starts_link && prowl_agent_has_route(agent))) continue;
         // The index breaks ties, so that the order does not depend on how links are numbered.
         if (!prowl_heap_push(by_link, (double)link_of(agent).slot * PROWL_MAX_MEMBERS + i, i)) return false;
     }

@@ -109,6 +109,7 @@ static ProwlAgent *give_order(ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentO
     agent->order = order;
     agent->reported = 0;
     agent->displacements = 0;
+    agent->has_backed_off = false;
     agent->within = agent->setback = agent->waited = 0;
     agent->closest = NEVER_NEAR;
     agent->top_speed = (float)PROWL_LARGEST_SETTING;
@@ -123,6 +124,13 @@ static void send(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint goal) {
         prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
     }
     prowl_crowd_touch(crowd, agent);
+}
+
+static void set_within(ProwlAgent *agent, double within) {
+    float fitted = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
+    if (agent->within != fitted) agent->may_coast = 0;
+    agent->within = fitted;
+    prowl_route_aim(agent);
 }
 
 static bool is_bound_for(const ProwlAgent *agent, ProwlPoint goal) {
@@ -140,8 +148,7 @@ void prowl_agent_move_to(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint goal,
     } else {
         send(crowd, give_order(crowd, handle, (ProwlAgentOrder){PROWL_ORDER_MOVE_TO}), goal);
     }
-    agent->within = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
-    prowl_route_aim(agent);
+    set_within(agent, within);
 }
 
 void prowl_agent_go_to_obstacle(ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle obstacle, double within,
@@ -152,8 +159,7 @@ void prowl_agent_go_to_obstacle(ProwlCrowd *crowd, ProwlHandle handle, ProwlHand
         agent->state == PROWL_AGENT_STUCK) {
         send(crowd, give_order(crowd, handle, order), prowl_zone_obstacle(crowd->zone, obstacle)->position);
     }
-    agent->within = (float)prowl_clamp(within, 0, PROWL_MAX_COORDINATE);
-    prowl_route_aim(agent);
+    set_within(agent, within);
 }
 
 // Repeating the order changes only the distance, which is at `least` and by default `usual` times the two radii.
@@ -166,9 +172,7 @@ static void keep_with(ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentOrder ord
         send(crowd, give_order(crowd, handle, order), other->place.point);
     }
     double touching = (double)agent->radius + other->radius;
-    agent->within = (float)prowl_clamp(distance < 0 ? usual * touching : distance, agent->avoid ? least * touching : 0,
-                                       PROWL_MAX_COORDINATE);
-    prowl_route_aim(agent);
+    set_within(agent, prowl_max(distance < 0 ? usual * touching : distance, agent->avoid ? least * touching : 0));
 }
 
 void prowl_agent_follow(ProwlCrowd *crowd, ProwlHandle handle, ProwlHandle leader, double distance) {
@@ -234,6 +238,7 @@ void prowl_agent_set_heading(ProwlCrowd *crowd, ProwlHandle handle, double headi
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     ProwlVector direction = prowl_direction(heading);
     agent->has_turned = false;
+    agent->may_coast = 0;
     agent->driving.is_aimed = agent->driven;
     if (agent->driven) prowl_crowd_touch(crowd, agent);
     agent->heading = prowl_wrap_angle(heading);

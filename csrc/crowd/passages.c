@@ -5,34 +5,37 @@
 #include "crowd/step.h"
 
 // In radii: how far ahead it must have measured, how much more it measures in one go, how far apart the measurements
-// are, and the longest passage.
-static const float HORIZON = 18, STRETCH = 24, SPACING = 3, LONGEST = 400, FINE_HORIZON = 3, FINE_SPACING = 0.7F;
+// are in a passage and before one, and the longest passage.
+static const float HORIZON = 18, STRETCH = 24, SPACING = 3, COARSE_SPACING = 6, LONGEST = 400, FINE_HORIZON = 3,
+                   FINE_SPACING = 0.7F;
 // Ground is narrow if it leaves less than so many radii between the centres of two who pass.
 static const float TWO_ABREAST = 2.15F;
 // So many wide places in a row end a passage. Fewer are a bend or a junction, with no room for a queue.
 enum { WIDE_PLACES = 3 };
 // A file begins so many times two radii from the mouth. Those in it are two radii apart there, and less by this share
 // of their distance from it, so that each has a run-up before the last is through.
-static const float FILE_LENGTH = 3, FILE_TAPER = 0.25F;
+static const float FILE_LENGTH = 3, FILE_TAPER = 0.5F;
 // One who has waited so many seconds, and twice the time that the passage takes, stops more from entering against it.
 static const float LONGEST_TURN = 12;
 // A queue of more than so many is that much less patient, so that a trickle cannot hold up a throng.
 static const float FEW = 3;
 
-// The width of the ground across its route, if that is narrow; else INFINITY. `triangle` is that of the last
-// measurement.
-static float narrowness_at(const ProwlAgentStep *step, float left, int32_t *triangle) {
+// The width of the ground across its route, if that is narrow; else INFINITY. `place` is that of the last measurement,
+// from which it is quicker to walk than to look this one up.
+static float narrowness_at(const ProwlAgentStep *step, float left, ProwlPlace *place) {
     const ProwlAgent *agent = step->agent;
     ProwlPoint point;
     vec2s direction;
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!prowl_route_at(agent, left, &point, &direction)) return INFINITY;
-    bool is_there = *triangle != PROWL_NONE && prowl_mesh_recall(step->mesh, point, *triangle, places);
-    if (!is_there && !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places)) return INFINITY;
-    *triangle = places[0].triangle;
+    if (!prowl_mesh_walks_to(step->mesh, *place, point, 0.25 * agent->radius, places) &&
+        !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places))
+        return INFINITY;
+    *place = places[0];
     ProwlVector spot = prowl_ground(places[0].point);
     double width = 0;
-    for (int side = -1; side <= 1; side += 2) {
+    // The outside of the next turn is the likelier to be open.
+    for (int sides = 0, side = agent->corner.side > 0 ? -1 : 1; sides < 2; sides++, side = -side) {
         ProwlVector to = offset_from(spot, offset_left_of(direction), side * (TWO_ABREAST * agent->radius - width));
         ProwlWalk walk = prowl_mesh_walk(step->mesh, places[0], to, NULL, NULL);
         if (walk.wall == PROWL_NONE) return INFINITY;
@@ -42,8 +45,8 @@ static float narrowness_at(const ProwlAgentStep *step, float left, int32_t *tria
 }
 
 // Also keeps the least width.
-static bool is_narrow_at(const ProwlAgentStep *step, float left, int32_t *triangle) {
-    float width = narrowness_at(step, left, triangle);
+static bool is_narrow_at(const ProwlAgentStep *step, float left, ProwlPlace *place) {
+    float width = narrowness_at(step, left, place);
     step->agent->passage.width = float_min(step->agent->passage.width, width);
     return width < INFINITY;
 }
@@ -93,11 +96,11 @@ static void bound_passage(ProwlAgent *agent) {
 
 // Where between a narrow place and a wide one the ground stops being narrow, erring on the narrow side.
 static float find_end(const ProwlAgentStep *step, float narrow, float wide) {
-    enum { HALVINGS = 4 };
-    int32_t triangle = PROWL_NONE;
+    enum { HALVINGS = 5 };
+    ProwlPlace place = step->agent->place;
     for (int i = 0; i < HALVINGS; i++) {
         float middle = 0.5F * (narrow + wide);
-        *(is_narrow_at(step, middle, &triangle) ? &narrow : &wide) = middle;
+        *(is_narrow_at(step, middle, &place) ? &narrow : &wide) = middle;
     }
     return narrow;
 }
@@ -107,7 +110,7 @@ static void scan(const ProwlAgentStep *step) {
     ProwlPassage *passage = &agent->passage;
     // One who is held up looks more closely, for a door that the first measurements stepped over.
     bool is_held_up = agent->delay > 0 && agent->looks % 4 == 2;
-    float spacing = float_max((is_held_up ? FINE_SPACING : SPACING) * agent->radius, 1e-6F * agent->remaining);
+    float spacing = float_max((is_held_up ? FINE_SPACING : COARSE_SPACING) * agent->radius, 1e-6F * agent->remaining);
     float scanned = passage->scanned;
     if (is_held_up) passage->scanned = agent->remaining;
     float horizon =
@@ -115,22 +118,22 @@ static void scan(const ProwlAgentStep *step) {
     passage->scanned = float_min(passage->scanned, agent->remaining);
     if (!is_held_up && passage->scanned < float_max(horizon, 0)) return;
     if (!is_held_up) horizon -= STRETCH * agent->radius;
-    int32_t triangle = PROWL_NONE;
+    ProwlPlace place = step->agent->place;
     passage->width = TWO_ABREAST * agent->radius;
     for (int left = (int)(LONGEST / SPACING);; passage->scanned -= spacing) {
         if (passage->scanned < float_max(horizon, 0) || left-- == 0) {
             passage->scanned = float_min(passage->scanned, scanned);
             return;
         }
-        if (is_narrow_at(step, passage->scanned, &triangle)) break;
+        if (is_narrow_at(step, passage->scanned, &place)) break;
     }
     float last_narrow = passage->scanned;
     passage->entry = find_end(step, last_narrow, float_min(last_narrow + spacing, agent->remaining));
-    spacing = float_max(SPACING * agent->radius, spacing);
+    spacing = float_max(SPACING * agent->radius, 1e-6F * agent->remaining);
     for (int wide = 0, left = (int)(LONGEST / SPACING); wide < WIDE_PLACES && left > 0; left--) {
         passage->scanned -= spacing;
         if (passage->scanned < 0) break;
-        wide = is_narrow_at(step, passage->scanned, &triangle) ? 0 : wide + 1;
+        wide = is_narrow_at(step, passage->scanned, &place) ? 0 : wide + 1;
         if (wide == 0) last_narrow = passage->scanned;
     }
     passage->exit = find_end(step, last_narrow, float_max(last_narrow - spacing, 0));
@@ -142,7 +145,7 @@ static bool is_at_mouth(const ProwlAgent *agent) {
     return agent->remaining - agent->passage.entry <= prowl_asking_distance(agent) + 2 * agent->radius;
 }
 
-void prowl_mind_passages(const ProwlAgentStep *step) {
+void prowl_mind_passages(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlPassage *passage = &agent->passage;
     if (passage->phase != PROWL_PASSAGE_NONE && agent->remaining < passage->exit - 2 * agent->radius) {
@@ -155,7 +158,7 @@ void prowl_mind_passages(const ProwlAgentStep *step) {
     bool asks = passage->phase == PROWL_PASSAGE_AHEAD
                     ? step->meets_queue || is_at_mouth(agent)
                     : step->looks && (passage->phase == PROWL_PASSAGE_WAITING || !prowl_is_in_passage(agent));
-    if (asks) step->crowd->marks.items[step->index].wants_turn = true;
+    if (asks) step->requests |= PROWL_WANTS_TURN;
 }
 
 void prowl_keep_in_file(ProwlAgentStep *step) {
@@ -199,8 +202,19 @@ static bool are_opposed(const Legs *own, const Legs *others, double reach) {
            prowl_is_by_leg(others->end, own->start, own->end, reach);
 }
 
+// Whether one comes out of its passage just where the other goes into its own, and against it.
+static bool comes_out_at(const ProwlAgent *leaver, const ProwlAgent *comer, double reach) {
+    ProwlPoint exit, entry;
+    vec2s out, in;
+    if (prowl_is_in_passage(comer) || leaver->remaining < leaver->passage.exit) return false;
+    prowl_route_at(leaver, leaver->passage.exit, &exit, &out);
+    prowl_route_at(comer, comer->passage.entry, &entry, &in);
+    return prowl_point_distance(exit, entry) < reach && glms_vec2_dot(out, in) < 0.5F;
+}
+
 static bool would_meet(const ProwlAgent *agent, const ProwlAgent *other) {
     double reach = (double)agent->radius + other->radius;
+    if (comes_out_at(agent, other, reach) || comes_out_at(other, agent, reach)) return true;
     for (Legs own = legs_of(agent); next_leg(&own);) {
         for (Legs others = legs_of(other); next_leg(&others);) {
             if (are_opposed(&own, &others, reach)) return true;
@@ -257,20 +271,19 @@ static void begin_turn(const ProwlCrowd *crowd, ProwlAgent *agent) {
 }
 
 bool prowl_crowd_grant_passages(ProwlCrowd *crowd) {
-    const ProwlMarks *marks = crowd->marks.items;
     bool is_listed = false;
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
+    PROWL_EACH_MARKED (crowd, i, PROWL_WANTS_TURN) {
         ProwlAgent *agent = &crowd->agents.items[i];
-        if (!marks[i].wants_turn || agent->passage.phase == PROWL_PASSAGE_NONE) continue;
+        if (agent->passage.phase == PROWL_PASSAGE_NONE) continue;
         if (!is_listed) {
             if (!prowl_array_reserve(&crowd->listed, crowd->marks.count)) return false;
             crowd->listed.count = 0;
-            for (int32_t j = 0; j < crowd->marks.count; j++) {
-                if (marks[j].has_passage) crowd->listed.items[crowd->listed.count++] = j;
+            PROWL_EACH_MARKED (crowd, j, PROWL_HAS_PASSAGE) {
+                crowd->listed.items[crowd->listed.count++] = j;
             }
             is_listed = true;
         }
-        if (!marks[i].has_passage) crowd->listed.items[crowd->listed.count++] = i;
+        if (!(crowd->marks.items[i] & PROWL_HAS_PASSAGE)) crowd->listed.items[crowd->listed.count++] = i;
         uint8_t phase = agent->passage.phase;
         bool waits = must_wait(crowd, agent);
         agent->passage.phase = (uint8_t)(waits                ? PROWL_PASSAGE_WAITING

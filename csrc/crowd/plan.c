@@ -243,16 +243,15 @@ static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent) {
 static bool plan_in_turn(ProwlPlanning *planning, bool shortcuts) {
     ProwlCrowd *crowd = planning->crowd;
     int32_t *next = shortcuts ? &crowd->next_to_shorten : &crowd->next_to_plan;
-    for (int32_t left = crowd->agents.count, index = *next; left > 0 && planning->budget > 0; left--, index++) {
-        if (index >= crowd->agents.count) index = 0;
-        ProwlAgent *agent = &crowd->agents.items[index];
-        if (!(shortcuts ? crowd->marks.items[index].wants_shortcut : crowd->marks.items[index].wants_plan) ||
-            agent->is_searching)
-            continue;
+    ProwlRound round = prowl_round_from(crowd, *next);
+    for (ProwlAgent *agent;
+         planning->budget > 0 &&
+         (agent = prowl_round_next(crowd, &round, shortcuts ? PROWL_WANTS_SHORTCUT : PROWL_WANTS_PLAN));) {
+        if (agent->is_searching) continue;
         if (planning->put_off >= MOST_PUT_OFF && prowl_agent_lacks_ground(crowd, agent)) continue;
         if (!plan_one(planning, agent)) return false;
         prowl_crowd_touch(crowd, agent);
-        *next = index + 1;
+        *next = round.index + 1;
     }
     return true;
 }
@@ -260,16 +259,11 @@ static bool plan_in_turn(ProwlPlanning *planning, bool shortcuts) {
 // One agent at a time looks for a way round, and only once everybody has a route.
 static bool plan_bypass(ProwlPlanning *planning) {
     ProwlCrowd *crowd = planning->crowd;
-    int32_t count = crowd->agents.count, index = crowd->next_to_bypass;
-    for (int32_t left = count;; left--, index++) {
-        if (left == 0) return true;
-        if (index >= count) index = 0;
-        if (crowd->marks.items[index].wants_bypass && !prowl_agent_lacks_ground(crowd, &crowd->agents.items[index]))
-            break;
-    }
+    ProwlRound round = prowl_round_from(crowd, crowd->next_to_bypass);
+    ProwlAgent *agent = prowl_round_next(crowd, &round, PROWL_WANTS_BYPASS);
+    if (!agent || prowl_agent_lacks_ground(crowd, agent)) return true;
     if (!prowl_crowd_sort(crowd)) return false;
-    crowd->next_to_bypass = index + 1;
-    ProwlAgent *agent = &crowd->agents.items[index];
+    crowd->next_to_bypass = round.index + 1;
     int32_t via = 0;
     ProwlStatus status = prowl_plan_bypass(planning, agent, &via);
     if (status != PROWL_OK) return status != PROWL_OUT_OF_MEMORY;

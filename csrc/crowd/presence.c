@@ -24,43 +24,39 @@ static float to_mouth(const ProwlAgent *agent) {
     return left > -2 * agent->radius ? left : 0;
 }
 
-// Many agents' marks share a cache line, and every write would take it from the other threads.
-static void set_mark(bool *mark, bool value) {
-    if (*mark != value) *mark = value;
+static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    bool stands = agent->place.triangle != PROWL_NONE;
+    bool wants_bypass = agent->delay > HELD_UP_AFTER && agent->activity == PROWL_TRAVELLING && stands &&
+                        !agent->wants_plan && !agent->corner.is_last && agent->order.kind != PROWL_ORDER_FLEE;
+    return (agent->events != 0) * PROWL_HAS_EVENTS | (agent->wants_plan && stands) * PROWL_WANTS_PLAN |
+           wants_bypass * PROWL_WANTS_BYPASS | (agent->wants_shortcut && stands) * PROWL_WANTS_SHORTCUT |
+           (prowl_agent_has_leader(agent) || agent->order.other.generation != 0) * PROWL_IS_TRACKING |
+           agent->driven * PROWL_IS_DRIVEN | agent->is_yielding * PROWL_IS_YIELDING |
+           (agent->passage.phase >= PROWL_PASSAGE_WAITING) * PROWL_HAS_PASSAGE | agent->on_link * PROWL_IS_ON_LINK |
+           (crowd->zone->door_revision > 0 && (agent->door.ahead.generation | agent->door.behind.generation) != 0) *
+               PROWL_HAS_DOOR;
 }
 
 void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
     const ProwlAgent *agent = &crowd->agents.items[index];
     PROWL_ASSERT(prowl_agent_is_consistent(agent));
-    ProwlVector spot = prowl_agent_spot(agent);
-    uint32_t flags = flags_of(agent);
     crowd->presences.items[index] = (ProwlPresence){
-        .position = spot,
+        .position = prowl_agent_spot(agent),
         .velocity = agent->driven ? agent->intent : agent->velocity,
+        .height = (float)agent->place.point.height,
+        .radius = agent->radius,
+        .agent = index,
+        .flags = flags_of(agent),
         .intent = agent->intent,
         .course = agent->course,
         .flow = agent->flow,
-        .goal = offset_between(spot, prowl_ground(agent->goal)),
         .rank = prowl_rank_max(prowl_held_rank(agent, index), agent->borrowed_rank),
-        .height = (float)agent->place.point.height,
-        .radius = agent->radius,
         .to_mouth = to_mouth(agent),
         .gridlock = agent->gridlock,
-        .agent = index,
-        .flags = flags,
+        .goal = prowl_ground(agent->goal),
     };
+    // Many agents' marks share a cache line, and every write would take it from the other threads.
     ProwlMarks *marks = &crowd->marks.items[index];
-    set_mark(&marks->has_events, agent->events != 0);
-    set_mark(&marks->wants_plan, agent->wants_plan && agent->place.triangle != PROWL_NONE);
-    set_mark(&marks->is_yielding, agent->is_yielding);
-    set_mark(&marks->has_passage, agent->passage.phase >= PROWL_PASSAGE_WAITING);
-    set_mark(&marks->wants_shortcut, agent->wants_shortcut && agent->place.triangle != PROWL_NONE);
-    if (crowd->zone->door_count > 0 || marks->has_door)
-        set_mark(&marks->has_door, agent->door.ahead.generation != 0 || agent->door.behind.generation != 0);
-    set_mark(&marks->on_link, agent->on_link);
-    set_mark(&marks->wants_bypass, (flags & PROWL_PRESENCE_HELD_UP) && agent->activity == PROWL_TRAVELLING &&
-                                       agent->place.triangle != PROWL_NONE && !agent->wants_plan &&
-                                       !agent->corner.is_last && agent->order.kind != PROWL_ORDER_FLEE);
-    set_mark(&marks->is_tracking, prowl_agent_has_leader(agent) || agent->order.other.generation != 0);
-    set_mark(&marks->is_driven, agent->driven);
+    ProwlMarks fresh = (*marks & (PROWL_IS_AWAKE | PROWL_REQUESTS)) | marks_of(crowd, agent);
+    if (*marks != fresh) *marks = fresh;
 }

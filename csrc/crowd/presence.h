@@ -23,16 +23,16 @@ enum {
 typedef struct {
     ProwlVector position;
     vec2s velocity;
-    vec2s intent;  // the velocity that it asks those of lower rank to make room for
-    vec2s course;  // the direction that its route asks for now
-    vec2s flow;    // the direction of its route over a longer stretch
-    vec2s goal;    // from its position
-    uint64_t rank; // the higher has the right of way
     float height, radius;
-    float to_mouth; // of the passage or link that it is entering, and negative just inside; else 0
-    float gridlock; // seconds since it, or anybody for whom it waits, made progress
     int32_t agent;
     uint32_t flags;
+    vec2s intent;   // the velocity that it asks those of lower rank to make room for
+    vec2s course;   // the direction that its route asks for now
+    vec2s flow;     // the direction of its route over a longer stretch
+    uint64_t rank;  // the higher has the right of way
+    float to_mouth; // of the passage or link that it is entering, and negative just inside; else 0
+    float gridlock; // seconds since it, or anybody for whom it waits, made progress
+    ProwlVector goal;
 } ProwlPresence;
 
 #endif

@@ -6,8 +6,8 @@
 static const float SETTLE_AFTER = 0.35F, NEARLY_AFTER = 0.8F, GIVE_UP_AFTER = 1.5F;
 // The seconds of delay after which one who is cut off stops, within so many radii of the end of its route.
 static const float CUT_OFF_AFTER = 4, NEARLY_THERE = 40;
-// The seconds of being wedged after which it backs off, and the most for which it does.
-static const float LONGEST_WEDGING = 3, LONGEST_BACKING = 2;
+// The seconds of being wedged after which it backs off, the first time and again, and the most for which it does.
+static const float FIRST_WEDGING = 2, LONGEST_WEDGING = 3, LONGEST_BACKING = 2;
 // Time spent waiting for other travellers counts for only this share.
 static const float PATIENCE = 0.1F;
 // After deferring for so many seconds it claims the right of way; so many times sooner if the other is stalled too.
@@ -28,9 +28,9 @@ static bool is_waiting(const ProwlAgentStep *step) {
 static void note_delay(const ProwlAgentStep *step, bool is_slow) {
     ProwlAgent *agent = step->agent;
     if (!is_slow) {
-        agent->delay = float_max(agent->delay - 0.8F * (1 + agent->delay) * step->seconds, 0);
+        agent->delay = float_max(agent->delay - 0.8F * (1 + agent->delay) * step->elapsed, 0);
     } else if (agent->activity == PROWL_TRAVELLING && is_waiting(step)) {
-        agent->delay = float_min(agent->delay + step->seconds, 1e3F);
+        agent->delay = float_min(agent->delay + step->elapsed, 1e3F);
         if (agent->delay > 0.5F) agent->top_speed = (float)PROWL_LARGEST_SETTING; // to catch up with its formation
     }
 }
@@ -49,6 +49,7 @@ static void note_progress(const ProwlAgentStep *step, bool is_slow) {
         if (agent->remaining < agent->closest || keeps_up) {
             agent->closest = agent->remaining;
             agent->setback = 0;
+            agent->has_backed_off = false;
         }
         if (agent->state == PROWL_AGENT_STUCK && agent->setback <= agent->delay + 60) agent->state = PROWL_AGENT_MOVING;
         return;
@@ -56,24 +57,25 @@ static void note_progress(const ProwlAgentStep *step, bool is_slow) {
     // With nothing in its way it is only slow to turn, to start or to stop.
     bool is_unhindered = step->limit_count == 0 && !step->hit_wall && agent->swerve.y == 0 && step->course_speed > 0 &&
                          agent->safe_speed >= step->course_speed;
-    agent->gridlock = is_unhindered ? 0 : float_min(step->gridlock + step->seconds, 1e3F);
+    agent->gridlock = is_unhindered ? 0 : float_min(step->gridlock + step->elapsed, 1e3F);
     bool is_patient = is_unhindered || (is_waiting(step) && !step->meets_mate);
-    agent->stall = float_min(agent->stall + (is_patient ? PATIENCE : 1) * step->seconds, 1e3F);
+    agent->stall = float_min(agent->stall + (is_patient ? PATIENCE : 1) * step->elapsed, 1e3F);
 }
 
 void prowl_note_wedging(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (agent->wedged < 0) {
-        agent->wedged = float_min(agent->wedged + step->seconds, 0);
+        agent->wedged = float_min(agent->wedged + step->elapsed, 0);
         return;
     }
     float wished = glms_vec2_norm2(step->wish), least = 0.1F * agent->speed;
     bool is_wedged = step->limit_count > 0 && !step->is_at_door && agent->activity != PROWL_STEERED &&
                      wished > least * least && glms_vec2_dot(agent->velocity, step->wish) < 0.1F * wished;
-    agent->wedged = float_max(agent->wedged + (is_wedged ? step->seconds : -step->seconds), 0);
-    if (agent->wedged < LONGEST_WEDGING) return;
+    agent->wedged = float_max(agent->wedged + (is_wedged ? step->elapsed : -step->elapsed), 0);
+    if (agent->wedged < (agent->has_backed_off ? LONGEST_WEDGING : FIRST_WEDGING)) return;
     // Each backs off for a time of its own, so that they do not lock again in the same way.
     float share = (float)(prowl_mix((uint64_t)step->index << 32 | step->crowd->steps) >> 40) * 0x1p-24F;
+    agent->has_backed_off = true;
     agent->wedged = -LONGEST_BACKING * (0.2F + 0.8F * share);
 }
 
@@ -83,12 +85,12 @@ static void review_rank(const ProwlAgentStep *step) {
     if (step->meets_mate) agent->convoy_rank = 0;
     if (!opponent) {
         if (agent->stall > 0.2F || step->is_queuing) return;
-        agent->deferred = float_max(agent->deferred - step->seconds, 0);
-        agent->convoy_time = float_max(agent->convoy_time - step->seconds, 0);
+        agent->deferred = float_max(agent->deferred - step->elapsed, 0);
+        agent->convoy_time = float_max(agent->convoy_time - step->elapsed, 0);
         if (agent->convoy_time == 0) agent->convoy_rank = 0;
         return;
     }
-    agent->deferred += opponent->flags & PROWL_PRESENCE_STALLED ? DEADLOCK_HASTE * step->seconds : step->seconds;
+    agent->deferred += opponent->flags & PROWL_PRESENCE_STALLED ? DEADLOCK_HASTE * step->elapsed : step->elapsed;
     if (agent->deferred < CLAIM_AFTER) return;
     agent->deferred = 0;
     agent->convoy_rank = prowl_rank_outbidding(prowl_own_rank(agent, step->index), opponent->rank);
@@ -112,25 +114,26 @@ static void break_gridlock(const ProwlAgentStep *step) {
 }
 
 // Making room is enough in the open. One who fails to, or who stands in a one-lane passage, is asked to make way.
-static void note_obstruction(const ProwlAgentStep *step) {
+static void note_obstruction(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlPresence *other = step->obstructer;
     bool is_held = other && !step->is_at_door && !step->is_outranked &&
                    glms_vec2_dot(agent->velocity, step->course) < 0.25F * step->course_speed;
-    agent->blocked = is_held ? agent->blocked + step->seconds : float_max(agent->blocked - step->seconds, 0);
+    agent->blocked = is_held ? agent->blocked + step->elapsed : float_max(agent->blocked - step->elapsed, 0);
     if (!other || !step->looks || agent->activity == PROWL_RETURNING || agent->is_queued || !agent->avoid) return;
     bool goes_along = (other->flags & PROWL_PRESENCE_TRAVELLING) && glms_vec2_dot(other->course, step->course) > 0;
     bool is_hopeless = prowl_is_in_passage(agent) && !goes_along && !(other->flags & PROWL_PRESENCE_RETREATING);
     if (!is_hopeless && agent->blocked < ASK_AFTER + 2 * agent->speed / agent->acceleration) return;
     agent->blocked = 0;
-    step->crowd->marks.items[step->index].asks = other->agent + 1;
+    agent->asks = other->agent;
+    step->requests |= PROWL_WANTS_WAY;
 }
 
-static void mind_link(const ProwlAgentStep *step, float distance) {
+static void mind_link(ProwlAgentStep *step, float distance) {
     ProwlAgent *agent = step->agent;
     if (agent->corner.starts_link &&
         (agent->waits_at_link || step->meets_queue || distance <= prowl_asking_distance(agent))) {
-        step->crowd->marks.items[step->index].wants_link = true;
+        step->requests |= PROWL_WANTS_LINK;
     } else {
         agent->waits_at_link = false;
     }
@@ -154,15 +157,15 @@ static bool walk_is_over(const ProwlAgentStep *step) {
     return may_give_up && agent->stall > (agent->remaining > NEAR * agent->radius ? PROWL_STUCK_AFTER : GIVE_UP_AFTER);
 }
 
-void prowl_review_walk(const ProwlAgentStep *step) {
+void prowl_review_walk(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (!prowl_agent_has_route(agent)) return;
     float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));
     agent->remaining = distance + agent->corner.beyond;
     bool is_slow = step->course_speed > 0 && glms_vec2_dot(agent->velocity, step->course) < 0.5F * step->course_speed;
     if (agent->is_queued) {
-        agent->waited = float_min(agent->waited + step->seconds, 1e9F);
-        agent->delay = float_min(agent->delay + step->seconds, 1e3F);
+        agent->waited = float_min(agent->waited + step->elapsed, 1e9F);
+        agent->delay = float_min(agent->delay + step->elapsed, 1e3F);
         agent->least_remaining = agent->remaining;
         agent->stall = agent->gridlock = 0;
     } else if (step->is_at_door) {
@@ -176,7 +179,7 @@ void prowl_review_walk(const ProwlAgentStep *step) {
     note_obstruction(step);
     prowl_mind_passages(step);
     if (agent->activity == PROWL_TRAVELLING && (is_slow || agent->is_queued) && !step->is_at_door)
-        prowl_agent_lose_time(agent, step->seconds);
+        prowl_agent_lose_time(agent, step->elapsed);
     mind_link(step, distance);
     if (walk_is_over(step)) {
         prowl_agent_end_walk(step->crowd, agent, prowl_route_reaches(agent));
@@ -206,7 +209,7 @@ static void mind_home(const ProwlAgentStep *step) {
 
 bool prowl_review_rest(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    agent->rest_time = step->gave_way || step->is_overlapping ? 0 : float_min(agent->rest_time + step->seconds, 1e9F);
+    agent->rest_time = step->gave_way || step->is_overlapping ? 0 : float_min(agent->rest_time + step->elapsed, 1e9F);
     if (agent->is_yielding) return true;
     if (agent->order.kind != PROWL_ORDER_WANDER) {
         mind_home(step);

@@ -9,8 +9,6 @@
 
 #include "crowd/crowd.h"
 
-#include <string.h>
-
 // From the highest bit down, a rank holds: being fixed, the priority, the standing, the claim, how little of the route
 // is left, the agent's index, and how many more times the rank may be lent.
 enum {

@@ -143,9 +143,9 @@ static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, boo
     agent->place.triangle = PROWL_NONE;
     if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, side);
     prowl_route_aim(agent);
-    *marks = (ProwlMarks){0};
+    *marks = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent)) ? PROWL_IS_AWAKE : 0;
+    crowd->nudges.items[prowl_agent_index(crowd, agent)] = false;
     prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
-    marks->is_awake = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
 }
 
 static ProwlHandle take_other(Restoring *restoring) {
@@ -316,7 +316,8 @@ ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t siz
                        crowd->pool,
                        crowd->definition,
                        .zone_revision = zone->revision,
-                       .link_revision = zone->link_revision};
+                       .link_revision = zone->link_revision,
+                       .door_revision = zone->door_revision};
     Restoring restoring = {.crowd = &made, .old_roster = &crowd->roster};
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &restoring.version, error);
     if (status != PROWL_OK) return status;

@@ -212,6 +212,19 @@ static void set_course(ProwlAgentStep *step) {
     step->course_speed = speed;
 }
 
+float prowl_route_leisure(const ProwlAgentStep *step) {
+    const ProwlAgent *agent = step->agent;
+    float speed = agent->speed, braking = speed * (speed / agent->acceleration + 2 * step->seconds);
+    float near = agent->corner.speed < speed ? float_max(braking, 2 * agent->radius) : 2 * agent->radius;
+    float free = agent->remaining - agent->corner.beyond -
+                 (agent->corner.starts_link ? prowl_asking_distance(agent) + near : near);
+    free = float_min(free, agent->remaining - prowl_route_slack(agent) - braking);
+    if (agent->passage.phase != PROWL_PASSAGE_NONE)
+        free =
+            float_min(free, agent->remaining - agent->passage.entry - prowl_asking_distance(agent) - 2 * agent->radius);
+    return free / speed;
+}
+
 vec2s prowl_route_flow(const ProwlAgent *agent) {
     ProwlVector spot = prowl_agent_spot(agent), ahead = agent->corner.at;
     float past_corner = FLOW * agent->radius - (agent->remaining - agent->corner.beyond);

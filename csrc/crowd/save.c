@@ -95,6 +95,11 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD_SINCE(2, order.standoff, FLOAT, 0, LONGEST),
     FIELD_SINCE(2, order.sides_chosen, BYTE, 0, 2),
     FIELD_SINCE(2, last_seen, POINT, -FARTHEST, FARTHEST),
+    FIELD_SINCE(3, wish, OFFSET, -FASTEST, FASTEST),
+    FIELD_SINCE(3, lean, OFFSET, -FASTEST, FASTEST),
+    FIELD_SINCE(3, may_coast, FLOAT, 0, 1),
+    FIELD_SINCE(3, coasted, FLOAT, 0, 1),
+    FIELD_SINCE(3, has_backed_off, FLAG, 0, 1),
 };
 const int PROWL_AGENT_FIELD_COUNT = PROWL_COUNT(PROWL_AGENT_FIELDS);
 
@@ -215,7 +220,7 @@ static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const Prow
     write_other(writer, crowd, agent->order.other);
     prowl_write_varint(writer, agent->borrowed_rank);
     prowl_write_varint(writer, agent->convoy_rank);
-    prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)].is_awake);
+    prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)] & PROWL_IS_AWAKE);
     prowl_write_varint(writer, !agent->has_turned);
     if (!agent->has_turned) prowl_write_double(writer, agent->heading);
     write_member(writer, crowd->zone, agent->crossing.link);

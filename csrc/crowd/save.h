@@ -6,7 +6,7 @@
 #include "crowd/crowd.h"
 
 #define PROWL_CROWD_LETTERS "PRWC"
-enum { PROWL_CROWD_VERSION = 2 };
+enum { PROWL_CROWD_VERSION = 3 };
 
 // How a link of the zone is named.
 enum { PROWL_SAVED_NO_LINK, PROWL_SAVED_LOST_LINK, PROWL_SAVED_LINK_ID };

@@ -3,15 +3,15 @@
 // them.
 #include "crowd/step.h"
 
-static const float LOOK_INTERVAL = 0.1F;
-enum { LOOKS_BETWEEN_VERIFYING = 4 };
+// It looks at least so many times in the time that it would take to run into somebody.
+static const float WARNINGS = 4;
+enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16, CACHE_LINE = 64 };
 
 // The seconds over which it takes up its own wish again after giving way, and the share of them for which it keeps
 // the rank that it borrowed.
 static const float RESTRAINT_FADES = 0.15F, LOAN_LASTS = 0.2F;
 
-// Gives whether it now faces that way.
-static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
+bool prowl_turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     if (offset_is_zero(wanted)) return true;
     agent->has_turned = true;
     // The tangent of half the turn, from below, so that the turn is never too large.
@@ -28,12 +28,10 @@ static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     return false;
 }
 
-// Such an agent looks half as often.
-static bool has_clear_road(const ProwlAgentStep *step) {
+static bool may_look_less(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
-    return agent->safe_speed > agent->speed && agent->swerve.y == 0 && agent->delay == 0 &&
-           agent->look_range > agent->speed && agent->passage.phase == PROWL_PASSAGE_NONE &&
-           step->leader == PROWL_NONE && !prowl_agent_has_costs(step->crowd, agent);
+    return agent->delay == 0 && agent->passage.phase == PROWL_PASSAGE_NONE && step->leader == PROWL_NONE &&
+           !prowl_agent_has_costs(step->crowd, agent);
 }
 
 static void look_around(ProwlAgentStep *step) {
@@ -43,26 +41,29 @@ static void look_around(ProwlAgentStep *step) {
         prowl_look_ahead(step);
     } else {
         prowl_forget_look(agent);
+        step->warning = INFINITY;
     }
-    if (has_clear_road(step)) agent->next_look += LOOK_INTERVAL;
+    if (may_look_less(step))
+        agent->next_look +=
+            float_clamp(step->warning / WARNINGS - PROWL_LOOK_INTERVAL, 0, PROWL_LONGEST_COAST - PROWL_LOOK_INTERVAL);
 }
 
 // It faces where it is going, and its route when it is held up. It does not walk off until it has turned.
 static void face_the_way(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    vec2s front = offset_add_scaled(glms_vec2_scale(step->wish, 0.5F), step->course, 0.2F * step->course_speed);
-    if (glms_vec2_dot(agent->velocity, front) > 0) front = glms_vec2_add(front, agent->velocity);
-    front = offset_direction(front);
-    if (turn_toward(agent, front, step->seconds)) return;
+    agent->lean = offset_add_scaled(glms_vec2_scale(step->wish, 0.5F), step->course, 0.2F * step->course_speed);
+    vec2s front = prowl_agent_front(agent);
+    step->faces_the_way = prowl_turn_toward(agent, front, step->seconds);
+    if (step->faces_the_way) return;
     step->wish = glms_vec2_scale(step->wish, float_max(glms_vec2_dot(agent->facing, front), 0));
 }
 
 static void find_course(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    agent->next_look -= step->seconds;
+    agent->next_look -= step->elapsed;
     bool looks = agent->next_look <= 0;
     if (looks) {
-        agent->next_look = float_max(agent->next_look, -step->seconds) + LOOK_INTERVAL;
+        agent->next_look = float_max(agent->next_look, -step->seconds) + PROWL_LOOK_INTERVAL;
         agent->looks++;
     }
     prowl_follow_route(step, looks && agent->looks % LOOKS_BETWEEN_VERIFYING == 0);
@@ -90,16 +91,16 @@ static void steer(ProwlAgentStep *step) {
     if (agent->activity == PROWL_STEERED) step->wish = offset_limited(agent->order.velocity, agent->speed);
     agent->intent = step->wish;
     if (agent->is_turning) {
-        agent->is_turning = !turn_toward(agent, agent->wanted_facing, step->seconds);
+        agent->is_turning = !prowl_turn_toward(agent, agent->wanted_facing, step->seconds);
     } else {
-        turn_toward(agent, offset_direction(step->wish), step->seconds);
+        prowl_turn_toward(agent, offset_direction(step->wish), step->seconds);
     }
 }
 
 // One who has just given way does not press straight back.
 static void defer(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    agent->restraint = float_max(agent->restraint - step->seconds / RESTRAINT_FADES, 0);
+    agent->restraint = float_max(agent->restraint - step->elapsed / RESTRAINT_FADES, 0);
     step->wish = glms_vec2_scale(step->wish, 1 - agent->restraint);
     if (agent->restraint < 1 - LOAN_LASTS) agent->borrowed_rank = 0;
     if (agent->borrowed_rank != 0) agent->intent = offset_zero();
@@ -113,6 +114,7 @@ static int32_t leader_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
 
 static void begin_step(ProwlAgentStep *step, const ProwlCrowd *crowd, int32_t index, float seconds) {
     ProwlAgent *agent = &crowd->agents.items[index];
+    memset(step, 0, sizeof *step);
     step->crowd = crowd;
     step->mesh = prowl_agent_mesh(crowd, agent);
     step->agent = agent;
@@ -120,23 +122,25 @@ static void begin_step(ProwlAgentStep *step, const ProwlCrowd *crowd, int32_t in
     step->leader = leader_of(crowd, agent);
     step->self = &crowd->presences.items[index];
     step->seconds = seconds;
+    step->elapsed = seconds + agent->coasted;
+    agent->may_coast = agent->coasted = 0;
     step->gridlock = agent->gridlock;
     __builtin_prefetch(step->self);
     __builtin_prefetch(&step->mesh->triangles.items[agent->place.triangle]);
 }
 
 // Gives whether it stays awake.
-static bool review(const ProwlAgentStep *step) {
+static bool review(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (step->limit_count > 0 || agent->wedged != 0) prowl_note_wedging(step);
-    if (agent->is_yielding && agent->yield.resumes == PROWL_TRAVELLING) prowl_agent_lose_time(agent, step->seconds);
+    if (agent->is_yielding && agent->yield.resumes == PROWL_TRAVELLING) prowl_agent_lose_time(agent, step->elapsed);
     if (agent->activity == PROWL_RESTING) return prowl_review_rest(step);
     if (agent->activity != PROWL_STEERED) prowl_review_walk(step);
     return true;
 }
 
 static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgentStep *end) {
-    ProwlAgentStep *step, *lookers[PROWL_STEPPED_TOGETHER];
+    ProwlAgentStep *step, *lookers[TOGETHER];
     int looking = 0;
     for (step = first; step < end; step++) {
         if (prowl_agent_is_bound(step->agent)) find_course(step);
@@ -152,14 +156,17 @@ static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgen
         if (step->agent->restraint > 0 || step->agent->borrowed_rank != 0) defer(step);
     }
     for (step = first; step < end; step++) {
-        prowl_feel_contacts(step);
+        if (!step->is_alone) prowl_feel_contacts(step);
         if (prowl_agent_has_costs(crowd, step->agent)) prowl_feel_costs(step);
         if (crowd->zone->door_count > 0) prowl_feel_doors(step);
     }
     for (step = first; step < end; step++) prowl_move(step);
     for (step = first; step < end; step++) {
-        if (!review(step)) crowd->marks.items[step->index].is_awake = false;
+        if (!review(step)) crowd->marks.items[step->index] &= ~(ProwlMarks)PROWL_IS_AWAKE;
+        if (step->requests != 0) crowd->marks.items[step->index] |= step->requests;
+        prowl_allow_coasting(step);
     }
+    for (step = first; step < end; step++) prowl_agent_publish(crowd, step->index);
 }
 
 // The step of one who is on a link, is driven or has no footing.
@@ -167,32 +174,65 @@ static void step_without_walking(const ProwlCrowd *crowd, int32_t index, float s
     ProwlAgent *agent = &crowd->agents.items[index];
     bool stays_awake = agent->on_link;
     if (agent->on_link) {
-        turn_toward(agent, offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end))),
-                    seconds);
+        prowl_turn_toward(agent,
+                          offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end))),
+                          seconds);
         prowl_agent_cross_link(crowd, agent, seconds);
     } else if (agent->driven) {
         prowl_wake_touched(crowd, index);
         stays_awake = agent->activity != PROWL_RESTING || !offset_is_zero(agent->velocity) || agent->climb != 0;
     }
-    if (!stays_awake) crowd->marks.items[index].is_awake = false;
+    if (!stays_awake) crowd->marks.items[index] &= ~(ProwlMarks)PROWL_IS_AWAKE;
+    prowl_agent_publish(crowd, index);
 }
 
-void prowl_agents_step(const ProwlCrowd *crowd, const int32_t *indices, int count, float seconds) {
-    ProwlLimit limits[PROWL_STEPPED_TOGETHER][PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS];
-    ProwlAgentStep steps[PROWL_STEPPED_TOGETHER];
-    int walkers = 0;
-    PROWL_ASSERT(count <= PROWL_STEPPED_TOGETHER);
-    memset(steps, 0, (size_t)count * sizeof *steps);
-    for (int i = 0; i < count; i++) {
-        const ProwlAgent *agent = &crowd->agents.items[indices[i]];
-        if (agent->on_link || agent->driven || agent->place.triangle == PROWL_NONE) {
-            step_without_walking(crowd, indices[i], seconds);
-            continue;
+static inline void prefetch(const ProwlAgent *agent, size_t from, size_t to) {
+    for (size_t at = from; at < to + CACHE_LINE - 1; at += CACHE_LINE) __builtin_prefetch((const char *)agent + at);
+}
+
+// Agents step in the order of their places, so that those in a row read the same neighbours and the same ground.
+void prowl_agents_step(const ProwlCrowd *crowd, int32_t first, int32_t last, float seconds) {
+    ProwlLimit limits[TOGETHER][PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS];
+    ProwlAgentStep steps[TOGETHER];
+    const int32_t *order = crowd->neighbours.order.items;
+    for (int32_t position = first; position < last;) {
+        int32_t awake[4 * TOGETHER], steering[4 * TOGETHER];
+        bool is_alone[4 * TOGETHER];
+        int count = 0, steerers = 0, walkers = 0;
+        for (; position < last && count < PROWL_COUNT(awake); position++) {
+            if (!(crowd->marks.items[order[position]] & PROWL_IS_AWAKE)) continue;
+            prefetch(&crowd->agents.items[order[position]], 0, offsetof(ProwlAgent, intent));
+            awake[count++] = position;
         }
-        begin_step(&steps[walkers], crowd, indices[i], seconds);
-        steps[walkers].limits = limits[walkers];
-        walkers++;
+        for (int i = 0; i < count; i++) {
+            int32_t index = order[awake[i]];
+            const ProwlAgent *agent = &crowd->agents.items[index];
+            __builtin_prefetch(&crowd->presences.items[index]);
+            is_alone[i] = prowl_neighbours_is_alone(&crowd->neighbours, awake[i], index,
+                                                    prowl_contact_reach(agent, seconds), 1 + PROWL_NOTICE);
+        }
+        for (int i = 0; i < count; i++) {
+            int32_t index = order[awake[i]];
+            const ProwlAgent *agent = &crowd->agents.items[index];
+            if (agent->may_coast > agent->coasted + seconds && prowl_agent_coast(crowd, index, is_alone[i], seconds))
+                continue;
+            prefetch(agent, offsetof(ProwlAgent, intent), offsetof(ProwlAgent, via));
+            steering[steerers++] = i;
+        }
+        for (int i = 0; i < steerers; i++) {
+            int32_t index = order[awake[steering[i]]];
+            const ProwlAgent *agent = &crowd->agents.items[index];
+            if (agent->place.triangle == PROWL_NONE) {
+                step_without_walking(crowd, index, seconds);
+            } else {
+                begin_step(&steps[walkers], crowd, index, seconds);
+                steps[walkers].is_alone = is_alone[steering[i]];
+                steps[walkers].limits = limits[walkers];
+                walkers++;
+            }
+            if (walkers < TOGETHER && i + 1 < steerers) continue;
+            walk(crowd, steps, steps + walkers);
+            walkers = 0;
+        }
     }
-    walk(crowd, steps, steps + walkers);
-    for (int i = 0; i < count; i++) prowl_agent_publish(crowd, indices[i]);
 }

@@ -9,6 +9,12 @@ enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMI
 // The seconds without progress after which an agent is stuck.
 #define PROWL_STUCK_AFTER 4.0F
 
+// The gap, as a share of two radii, at which it starts to make room.
+#define PROWL_NOTICE 0.55F
+// The seconds between looks ahead, unless the road is clear; and the most for which it coasts.
+#define PROWL_LOOK_INTERVAL 0.1F
+#define PROWL_LONGEST_COAST 0.3F
+
 // The velocity's part along `normal` may be no more than `most`, which is never negative: standing still is allowed.
 typedef struct {
     vec2s normal;
@@ -23,6 +29,8 @@ typedef struct {
     int32_t leader;            // the index of the agent that it follows or pursues, or PROWL_NONE
     const ProwlPresence *self; // as the others see it
     float seconds;
+    float elapsed; // those, and the seconds for which it has coasted
+    ProwlMarks requests;
 
     vec2s course;       // the direction that its route or its driver asks for
     float course_speed; // and the speed
@@ -34,13 +42,16 @@ typedef struct {
     uint64_t rival;                  // the best rank of its own priority that it touches
     int limit_count;
     float obstructer_gap;
+    float warning;  // after a look: the least seconds in which it could run into somebody
     float gridlock; // the least of those travellers for whom it waits, and its own
 
-    bool looks;      // in this step, as it does a few times a second
-    bool is_hemmed;  // there is no room for it to swing out
-    bool is_at_door; // and waits for it to open
-    bool has_landed; // on the end of its route
-    bool hit_wall;
+    bool is_alone;     // nobody is near enough to touch
+    bool looks;        // in this step, as it does a few times a second
+    bool is_hemmed;    // there is no room for it to swing out
+    bool minds_ground; // it is near a shut door, or has strayed into dear ground
+    bool is_at_door;   // and waits for it to open
+    bool has_landed;   // on the end of its route
+    bool hit_wall, faces_the_way;
     bool is_hurried; // it gave way to a traveller
     bool gave_way, is_overlapping;
     bool is_queuing;   // a traveller who goes first is in its way
@@ -56,7 +67,7 @@ bool prowl_repair_route(const ProwlAgentStep *step);
 // The direction to a point some way along its route.
 vec2s prowl_route_flow(const ProwlAgent *agent);
 // Measures some more of its route, and asks for its turn as it nears a one-lane passage.
-void prowl_mind_passages(const ProwlAgentStep *step);
+void prowl_mind_passages(ProwlAgentStep *step);
 // Slows it so that those who enter a passage together form one file before they reach its mouth.
 void prowl_keep_in_file(ProwlAgentStep *step);
 // Keeps it off shut doors, and stops it at one that its route leads through.
@@ -75,11 +86,31 @@ void prowl_feel_contacts(ProwlAgentStep *step);
 void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index);
 void prowl_move(ProwlAgentStep *step);
 void prowl_note_wedging(const ProwlAgentStep *step);
-void prowl_review_walk(const ProwlAgentStep *step);
+void prowl_review_walk(ProwlAgentStep *step);
 // Gives whether it has any reason to stay awake.
 bool prowl_review_rest(const ProwlAgentStep *step);
 // Whether the other, who is `apart` higher or lower, stands on the same ground.
 bool prowl_reaches_floor(const ProwlAgentStep *step, const ProwlPresence *other, float apart);
+
+// Takes an agent's step without steering, unless it has cause to. Gives whether it did.
+bool prowl_agent_coast(const ProwlCrowd *crowd, int32_t index, bool is_alone, float seconds);
+// Gives whether it now faces that way.
+bool prowl_turn_toward(ProwlAgent *agent, vec2s wanted, float seconds);
+// Decides for how long it may coast after this step.
+void prowl_allow_coasting(const ProwlAgentStep *step);
+// The seconds of walking after which its route has something for it to decide.
+float prowl_route_leisure(const ProwlAgentStep *step);
+
+// Whether one who goes at `velocity` would run into somebody at `offset`, whom it touches at `reach`.
+static inline bool prowl_heads_into(vec2s velocity, vec2s offset, float reach) {
+    float aside = glms_vec2_cross(velocity, offset);
+    return glms_vec2_dot(velocity, offset) > 0 && aside * aside < 1.1F * reach * reach * glms_vec2_norm2(velocity);
+}
+
+static inline vec2s prowl_agent_front(const ProwlAgent *agent) {
+    bool goes_that_way = glms_vec2_dot(agent->velocity, agent->lean) > 0;
+    return offset_direction(goes_that_way ? glms_vec2_add(agent->lean, agent->velocity) : agent->lean);
+}
 
 // As if it had seen nobody.
 static inline void prowl_forget_look(ProwlAgent *agent) {
@@ -101,6 +132,11 @@ static inline float prowl_full_look_range(const ProwlAgent *agent) {
 // Picks another sample of a heap of agents at every step. It is never 0.
 static inline uint32_t prowl_step_sample(const ProwlAgentStep *step) {
     return ((uint32_t)step->index * 2654435761U + step->crowd->steps * 40503U) | 1U << 31;
+}
+
+// How far it feels for others, beyond 1 + PROWL_NOTICE times their radii.
+static inline float prowl_contact_reach(const ProwlAgent *agent, float seconds) {
+    return agent->radius + float_max(PROWL_NOTICE * agent->radius, 2 * agent->speed * seconds);
 }
 
 // Whether the other is somebody to reckon with: not itself, not on a link, and not on another floor.
@@ -125,7 +161,7 @@ static inline bool prowl_shares_goal(const ProwlAgent *agent, const ProwlPresenc
         agent->corner.beyond < 8 * agent->radius && agent->remaining < 40 * agent->radius) {
         return true;
     }
-    vec2s apart = glms_vec2_add(offset_between(prowl_ground(agent->goal), other->position), other->goal);
+    vec2s apart = offset_between(prowl_ground(agent->goal), other->goal);
     float reach = 0.98F * (agent->radius + other->radius);
     return glms_vec2_norm2(apart) < reach * reach;
 }

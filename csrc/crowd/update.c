@@ -30,17 +30,16 @@ static bool hand_over_events(ProwlCrowd *crowd, ProwlAgent *agent) {
 }
 
 static bool collect_events(ProwlCrowd *crowd) {
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
-        if (!crowd->marks.items[i].has_events) continue;
+    PROWL_EACH_MARKED (crowd, i, PROWL_HAS_EVENTS) {
         if (!hand_over_events(crowd, &crowd->agents.items[i])) return false;
-        crowd->marks.items[i].has_events = false;
+        crowd->marks.items[i] &= ~(ProwlMarks)PROWL_HAS_EVENTS;
     }
     return true;
 }
 
 static void track_others(ProwlCrowd *crowd, double seconds) {
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
-        if (crowd->marks.items[i].is_tracking) prowl_agent_track(crowd, &crowd->agents.items[i], (float)seconds);
+    PROWL_EACH_MARKED (crowd, i, PROWL_IS_TRACKING) {
+        prowl_agent_track(crowd, &crowd->agents.items[i], (float)seconds);
     }
 }
 
@@ -49,27 +48,10 @@ typedef struct {
     float seconds;
 } Stepping;
 
-// Agents step in the order of their places, so that those in a row read the same neighbours and the same ground.
 static void step_batch(void *context, int32_t first, int32_t last, int thread) {
-    enum { CACHE_LINE = 64 };
     const Stepping *stepping = (const Stepping *)context;
-    const ProwlCrowd *crowd = stepping->crowd;
-    const int32_t *order = crowd->neighbours.order.items;
-    int32_t awake[PROWL_STEPPED_TOGETHER];
-    int count = 0;
     (void)thread;
-    for (int32_t i = first; i < last; i++) {
-        if (!crowd->marks.items[order[i]].is_awake) continue;
-        const ProwlAgent *later =
-            &crowd->agents.items[order[i + PROWL_STEPPED_TOGETHER < last ? i + PROWL_STEPPED_TOGETHER : i]];
-        for (size_t at = 0; at < offsetof(ProwlAgent, via); at += CACHE_LINE)
-            __builtin_prefetch((const char *)later + at);
-        awake[count++] = order[i];
-        if (count < PROWL_STEPPED_TOGETHER) continue;
-        prowl_agents_step(crowd, awake, count, stepping->seconds);
-        count = 0;
-    }
-    prowl_agents_step(crowd, awake, count, stepping->seconds);
+    prowl_agents_step(stepping->crowd, first, last, stepping->seconds);
 }
 
 // Now and then a large crowd is laid out in the order of its agents' places, so that each finds its neighbours and its
@@ -83,10 +65,10 @@ static bool arrange_agents(ProwlCrowd *crowd) {
     for (int32_t start = 0; start < crowd->agents.count; start++) {
         if (order[start] == start) continue;
         ProwlAgent held = agents[start];
-        bool held_is_awake = marks[start].is_awake;
+        ProwlMarks held_marks = marks[start];
         for (int32_t to = start, from = order[to]; from != to; to = from, from = order[to]) {
             agents[to] = from == start ? held : agents[from];
-            marks[to].is_awake = from == start ? held_is_awake : marks[from].is_awake;
+            marks[to] = from == start ? held_marks : marks[from];
             order[to] = to;
             crowd->roster.slots.items[agents[to].handle.slot].index = to;
             prowl_agent_publish(crowd, to);
@@ -103,24 +85,21 @@ static void step_agents(ProwlCrowd *crowd, double seconds) {
 }
 
 static void trade_places(ProwlCrowd *crowd) {
-    for (int32_t i = 0; i < crowd->marks.count; i++) {
-        int32_t blocker = crowd->marks.items[i].trades_with;
-        if (blocker == 0) continue;
-        prowl_agent_trade_places(crowd, &crowd->agents.items[i], &crowd->agents.items[blocker - 1]);
+    PROWL_EACH_MARKED (crowd, i, PROWL_WANTS_TRADE) {
+        ProwlAgent *agent = &crowd->agents.items[i];
+        prowl_agent_trade_places(crowd, agent, &crowd->agents.items[agent->trades_with]);
     }
 }
 
 // Wakes those who were nudged, and drops the step's requests. Gives whether anybody is awake.
 static bool end_step(ProwlCrowd *crowd) {
     int32_t awake = 0;
-    for (ProwlMarks *marks = crowd->marks.items, *end = marks + crowd->marks.count; marks < end; marks++) {
-        if (marks->is_nudged) {
-            marks->is_nudged = false;
-            marks->is_awake = true;
-        }
-        marks->wants_turn = marks->wants_link = marks->wants_door = false;
-        marks->trades_with = marks->asks = 0;
-        awake += marks->is_awake;
+    ProwlMarks *marks = crowd->marks.items;
+    bool *nudges = crowd->nudges.items;
+    for (int32_t i = 0, count = crowd->marks.count; i < count; i++) {
+        marks[i] = (marks[i] & ~(ProwlMarks)PROWL_REQUESTS) | nudges[i] * PROWL_IS_AWAKE;
+        nudges[i] = false;
+        awake += (int32_t)(marks[i] & PROWL_IS_AWAKE);
     }
     crowd->phases[PROWL_CROWD_STEERING_PHASE].count += awake;
     return awake > 0;
@@ -166,9 +145,9 @@ static bool catch_up(ProwlCrowd *crowd, double seconds) {
     if (!prowl_crowd_follow_zone(crowd)) return false;
     prowl_end_phase(&crowd->phases[PROWL_CROWD_ZONE_PHASE], clock, 0);
     if (crowd->is_still) return true;
-    for (int32_t i = 0; seconds > 0 && i < crowd->marks.count; i++) {
-        const ProwlMarks *marks = &crowd->marks.items[i];
-        if (marks->is_driven && marks->is_awake) prowl_driven_observe(crowd, &crowd->agents.items[i], seconds);
+    PROWL_EACH_MARKED (crowd, i, PROWL_IS_DRIVEN) {
+        if (seconds > 0 && (crowd->marks.items[i] & PROWL_IS_AWAKE))
+            prowl_driven_observe(crowd, &crowd->agents.items[i], seconds);
     }
     track_others(crowd, seconds);
     return true;

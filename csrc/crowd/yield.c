@@ -73,9 +73,9 @@ static bool is_refuge(const Flood *flood, ProwlPoint point) {
 
 static void list_taken(Flood *flood) {
     const ProwlCrowd *crowd = flood->crowd;
-    for (int32_t i = 0; i < crowd->marks.count && flood->taken_count < MOST_TAKEN; i++) {
+    PROWL_EACH_MARKED (crowd, i, PROWL_IS_YIELDING) {
         const ProwlAgent *other = &crowd->agents.items[i];
-        if (crowd->marks.items[i].is_yielding && other != flood->agent && other->activity == PROWL_RETREATING &&
+        if (flood->taken_count < MOST_TAKEN && other != flood->agent && other->activity == PROWL_RETREATING &&
             prowl_same_handle(other->yield.to, flood->root->handle)) {
             flood->taken[flood->taken_count++] = other;
         }
@@ -204,16 +204,14 @@ void prowl_agent_end_yield(const ProwlCrowd *crowd, ProwlAgent *agent) {
 }
 
 bool prowl_crowd_make_way(ProwlCrowd *crowd) {
-    int32_t budget = POINTS_A_STEP, count = crowd->marks.count;
+    int32_t budget = POINTS_A_STEP;
     // They take turns to be first, so that none is always put off.
-    for (int32_t left = count, i = (int32_t)(prowl_mix(crowd->steps) % (uint32_t)count); left > 0;
-         left--, i = i + 1 < count ? i + 1 : 0) {
-        const ProwlMarks *marks = &crowd->marks.items[i];
-        ProwlAgent *agent = &crowd->agents.items[i];
-        if (marks->asks != 0 && budget > 0 && prowl_agent_has_route(agent) &&
-            !ask(crowd, agent, &crowd->agents.items[marks->asks - 1], &budget))
+    ProwlRound round = prowl_round_from(crowd, (int32_t)(prowl_mix(crowd->steps) % (uint32_t)crowd->agents.count));
+    for (ProwlAgent *agent; (agent = prowl_round_next(crowd, &round, PROWL_WANTS_WAY | PROWL_IS_YIELDING));) {
+        if ((crowd->marks.items[round.index] & PROWL_WANTS_WAY) && budget > 0 && prowl_agent_has_route(agent) &&
+            !ask(crowd, agent, &crowd->agents.items[agent->asks], &budget))
             return false;
-        if (!marks->is_yielding) continue;
+        if (!agent->is_yielding) continue;
         if (is_done(crowd, agent)) {
             prowl_agent_end_yield(crowd, agent);
             prowl_crowd_touch(crowd, agent);

@@ -10,7 +10,7 @@ local function fixture(version)
 end
 
 describe("a crowd's results", function()
-  local PINNED = 622690340
+  local PINNED = 1336381054
 
   it("are the same on every Lua and platform", function()
     local crowd = helpers.bustle { seed = 3 }

@@ -44,8 +44,7 @@ for unit, scale in pairs { metres = 1, pixels = 64 } do
           return counts.arrived == travellers
         end)
         assert.same({ arrived = travellers }, counts)
-        local may_squeeze = name:find "^door" or name == "one_goal"
-        assert.is_true(deepest < (may_squeeze and 0.151 or 0.01), deepest)
+        assert.is_true(deepest < 0.01, deepest)
         assert.same({}, (scenes.run(crowd, 15)))
         for _, agent in ipairs(agents) do
           local allowed = (name == "one_goal" and 7 or 1.2) * scale
@@ -130,7 +129,7 @@ describe("a crowd", function()
       went_round = went_round + 1
     end
     assert.equal(80, counts.arrived)
-    assert.is_true(went_round >= 5 and went_round <= 70, went_round)
+    assert.is_true(went_round >= 10 and went_round <= 70, went_round)
   end)
 
   it("spreads 5,000 agents from one spot", function()
