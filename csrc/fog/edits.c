@@ -101,7 +101,8 @@ static bool follow_change(ProwlFog *fog, ProwlBounds bounds, bool is_level) {
     if (is_level) bounds = prowl_bounds_grown(bounds, prowl_floors_reach(fog) * fog->definition.cell_size);
     ProwlCellBox patch = prowl_fog_patch(fog, bounds);
     fog->must_fit |= is_level;
-    if (is_level && !prowl_floors_read_level(fog, patch)) return false;
+    if (is_level && !prowl_floors_read_level(fog, &patch)) return false;
+    if (is_level && patch.right > 0) note_sight_change(fog, prowl_fog_patch_bounds(fog, patch));
     prowl_floors_read_obstacles(fog, patch);
     note_sight_change(fog, bounds);
     return true;
@@ -180,7 +181,8 @@ ProwlStatus prowl_fog_set_zone(ProwlFog *fog, ProwlZone *zone, ProwlError *error
     ProwlFloors floors = fog->floors;
     fog->definition.zone = zone;
     fog->floors.walled = NULL;
-    fog->floors.cells = NULL;
+    fog->floors.grounds = NULL;
+    fog->floors.steps = NULL;
     if (!prowl_fog_start_zone(fog, NULL)) {
         prowl_floors_free(&fog->floors);
         fog->floors = floors;

@@ -56,7 +56,7 @@ static void write_plane(ProwlWriter *writer, const ProwlFog *fog, uint64_t *plan
     prowl_write_bits(writer, prowl_saved_bits(fog, &fog->terrain.extent, 0, plane, base), is_optional);
 }
 
-static bool has_heights(const ProwlFog *fog) { return fog->terrain.heights || fog->floors.cells; }
+static bool has_heights(const ProwlFog *fog) { return fog->terrain.heights || fog->floors.grounds; }
 
 static void write_heights(ProwlWriter *writer, const ProwlFog *fog) {
     float height = (float)prowl_fog_to_world(fog, (ProwlFogCell){0, 0}).height;

@@ -22,21 +22,20 @@ typedef struct {
     float low, high;
 } ProwlFloorGap;
 
-// Both are NaN where no ground is near.
-typedef struct {
-    float ground;
-    float target; // of the point that must be seen for the cell to show: at eye height, or under a low ceiling
-} ProwlFloorCell;
-
 typedef struct {
     ProwlFloorBands bands;
     ProwlFogExtent stack; // of all that follows
     // Cells whose centres are in the level's walls, in an obstacle, and in either. NULL in a fog without a zone.
     uint64_t *walled, *covered, *solid;
-    uint64_t *repeated;    // cells that show the same ground as on the floor below
-    ProwlFloorCell *cells; // row by row; NULL where all the ground lies at `level`
+    uint64_t *repeated; // cells that show the same ground as on the floor below
+    // Row by row, and NULL where all the ground lies at `level`: the height of each cell's ground, and that of the
+    // point that must be seen for it to show, at eye height or under a low ceiling. Both are NaN where no ground is
+    // near.
+    float *grounds, *targets;
+    uint16_t *steps; // how each cell was reached from the ground; see floors_read.c. NULL where none need be
     double level;
     ProwlFloorGap gaps[PROWL_MAX_FLOORS];
+    bool is_torn;  // memory ran out in a reading, so the next must take in everything
     int gap_count; // of floors that are still to be added
 } ProwlFloors;
 
@@ -50,15 +49,24 @@ static inline float prowl_band_bottom(const ProwlFloorBands *bands, int floor) {
     return floor > 0 ? bands->tops[floor - 1] : -INFINITY;
 }
 
-// The fog must have `cells`. `y` counts through the floors.
-static inline ProwlFloorCell *prowl_floor_cell(const ProwlFloors *floors, int32_t x, int32_t y) {
+// Where a cell lies in `grounds`, `targets` and `steps`. `y` counts through the floors.
+static inline size_t prowl_floor_cell(const ProwlFloors *floors, int32_t x, int32_t y) {
     PROWL_ASSERT(prowl_extent_holds(&floors->stack, x, y));
-    return &floors->cells[(size_t)y * (size_t)floors->stack.width + (size_t)x];
+    return (size_t)y * (size_t)floors->stack.width + (size_t)x;
+}
+
+static inline void prowl_put_bits(const ProwlFogExtent *stack, uint64_t *plane, int32_t y, ProwlCellBox patch,
+                                  bool on) {
+    for (int32_t x = patch.left & ~63; x < patch.right; x += 64) {
+        uint64_t *word = &plane[prowl_word_at(stack, x, y)];
+        uint64_t bits = prowl_bits_between(patch.left - x, patch.right - x);
+        *word = on ? *word | bits : *word & ~bits;
+    }
 }
 
 // The ground that sight crosses, seen from above, and all of any grid that the zone follows.
 ProwlBounds prowl_zone_sight_bounds(const ProwlZone *zone);
-// Whether a fog made from the zone needs `cells`.
+// Whether a fog made from the zone needs `grounds`.
 bool prowl_zone_is_uneven(const ProwlZone *zone);
 
 // Adds to some bands the floors that another fog has found a need for.
@@ -68,11 +76,13 @@ void prowl_add_floors(ProwlFloorBands *bands, const ProwlFloors *finder, double 
 bool prowl_floors_start(ProwlFog *fog, const ProwlFog *source);
 void prowl_floors_free(ProwlFloors *floors);
 size_t prowl_floors_bytes(const ProwlFloors *floors);
-// Reads the level's ground and walls again, in and round a patch.
-bool prowl_floors_read_level(ProwlFog *fog, ProwlCellBox patch);
+// Reads the level's ground and walls again in a patch, and grows that until it holds every cell that has changed.
+bool prowl_floors_read_level(ProwlFog *fog, ProwlCellBox *patch);
+// Works out `repeated` in a patch.
+void prowl_floors_note_repeats(ProwlFog *fog, ProwlCellBox patch);
 // The same for obstacles. It must follow any reading of the level, and drops the game's edits in cells that change.
 void prowl_floors_read_obstacles(ProwlFog *fog, ProwlCellBox patch);
-// How many cells away a change to the level may show.
+// How many cells away a change to the level may move a wall.
 int32_t prowl_floors_reach(const ProwlFog *fog);
 
 #endif

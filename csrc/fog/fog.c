@@ -237,11 +237,10 @@ ProwlPoint prowl_fog_to_world(const ProwlFog *fog, ProwlFogCell cell) {
     const ProwlFloors *floors = &fog->floors;
     double height = prowl_terrain_height(&fog->terrain, cell.column, cell.row);
     if (height == -FLT_MAX) height = floors->level;
-    if (floors->cells && prowl_extent_holds(&fog->terrain.extent, cell.column, cell.row) &&
+    if (floors->grounds && prowl_extent_holds(&fog->terrain.extent, cell.column, cell.row) &&
         !prowl_bit_at(&fog->terrain.extent, fog->planes[PROWL_RAISED], cell.column, cell.row)) {
-        float ground =
-            prowl_floor_cell(floors, cell.column, cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row)
-                ->ground;
+        float ground = floors->grounds[prowl_floor_cell(
+            floors, cell.column, cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row)];
         if (!isnan(ground)) height = ground;
     }
     return (ProwlPoint){definition->origin.x + (cell.column + 0.5) * definition->cell_size,

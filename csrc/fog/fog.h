@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     ProwlPoint feet;
     double height, radius;
-    double heading, angle; // a cone that holds the eye's through an eighth of a turn
     int32_t x, y, mode;
     int32_t is_needed;
 } ProwlMaskKey;
@@ -38,7 +37,6 @@ typedef struct {
     ProwlCellDisc disc;
     ProwlEye eye; // blind unless it is an explorer
     ProwlMaskKey mask;
-    double clear_squared;   // the square of a distance from the mask's eye within which nothing blocks; 0 if unknown
     int32_t located;        // a hint for prowl_scene_locate_eye
     ProwlViewWindow window; // outside which the mask may be untrue
 
@@ -238,7 +236,8 @@ static inline double prowl_crossing(ProwlVector a, ProwlVector b, int32_t y) {
 static inline ProwlPoint prowl_fog_target(const ProwlFog *fog, ProwlFogCell cell) {
     const ProwlFloors *floors = &fog->floors;
     int32_t y = cell.floor * prowl_floor_rows(&fog->terrain.extent) + cell.row;
-    double height = floors->cells ? prowl_floor_cell(floors, cell.column, y)->target : floors->level + fog->eye_height;
+    double height =
+        floors->targets ? floors->targets[prowl_floor_cell(floors, cell.column, y)] : floors->level + fog->eye_height;
     return prowl_lift(prowl_fog_sample(fog, cell.column, cell.row), height);
 }
 

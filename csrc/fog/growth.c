@@ -294,7 +294,7 @@ bool prowl_fog_fit(ProwlFog *fog) {
     bool stays = plan.definition.cell_size == fog->definition.cell_size && plan.lattice.x == fog->lattice.x &&
                  plan.lattice.y == fog->lattice.y && fog->floors.gap_count == 0 &&
                  plan.definition.width == fog->definition.width && plan.definition.height == fog->definition.height &&
-                 prowl_zone_is_uneven(fog->definition.zone) == (fog->floors.cells != NULL);
+                 prowl_zone_is_uneven(fog->definition.zone) == (fog->floors.grounds != NULL);
     if (!stays) {
         if (prowl_fog_settle(fog) != PROWL_OK) return false;
         ProwlFog *grown = prowl_fog_build(&plan);

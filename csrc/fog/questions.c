@@ -198,15 +198,6 @@ const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t num
     return number < fog->seen.count ? &fog->seen.items[number] : NULL;
 }
 
-// Whether both stand in the clear disc round the eye of an up-to-date mask, so that no ray is needed.
-static bool are_in_the_clear(const ProwlFog *fog, const ProwlFogMember *explorer, const ProwlFogMember *stalker) {
-    ProwlVector middle = prowl_ground(explorer->mask.feet);
-    ProwlPoint from = explorer->settings.position, to = stalker->settings.position;
-    return prowl_distance_squared(middle, prowl_ground(to)) < explorer->clear_squared &&
-           prowl_distance_squared(middle, prowl_ground(from)) < explorer->clear_squared && explorer->mask.is_needed &&
-           !fog->is_edited && !stalker->settings.absent && to.height >= explorer->mask.feet.height;
-}
-
 bool prowl_fog_watch_stalkers(ProwlFog *fog) {
     if (!index_stalkers(fog)) return false;
     ProwlStalkerIndex *index = &fog->index;
@@ -229,10 +220,7 @@ bool prowl_fog_watch_stalkers(ProwlFog *fog) {
             ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];
             ProwlTeams unaware = audience & ~near->seen_by & ~prowl_team_bit(near->team);
             if (!unaware || !is_in_range(&watcher, near->place, index->widest)) continue;
-            const ProwlFogMember *stalker = &fog->members.items[near->slot];
-            if (are_in_the_clear(fog, member, stalker) ? is_in_range(&watcher, near->place, stalker->settings.radius)
-                                                       : sees_stalker(&watcher, stalker))
-                near->seen_by |= unaware;
+            if (sees_stalker(&watcher, &fog->members.items[near->slot])) near->seen_by |= unaware;
         }
     }
     return true;

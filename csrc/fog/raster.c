@@ -50,9 +50,9 @@ static void move_eyes(ProwlRaster *raster, const ProwlLoggedUpdate *from, const 
         mark_changed(raster, entry);
         entry->eye = change->eye;
         entry->team = change->team;
-        entry->view = prowl_eye_view_frame(&entry->eye, prowl_shadow_depth(&raster->terrain->extent, &entry->eye));
+        entry->view = prowl_changed_frame(raster, change);
         entry->view.words = entry->words.items;
-        if (change->mask != PROWL_SAME_MASK) entry->has_mask = change->mask != PROWL_NO_MASK;
+        entry->has_mask = change->mask != PROWL_NO_MASK;
         if (change->mask >= 0) {
             size_t count = (size_t)prowl_eye_view_size(&entry->view) * (size_t)raster->floors;
             memcpy(entry->words.items + count, raster->batch.masks.items + change->mask, count * sizeof(uint64_t));
@@ -94,13 +94,13 @@ static void change_terrain(ProwlRaster *raster, const ProwlLoggedUpdate *from, c
     memset(raster->dirty_patches, 0, (size_t)prowl_tile_count(extent) * sizeof *raster->dirty_patches);
 }
 
-// Copies the first floor's cells to the others, and takes out those that the mask hides.
-static void apply_mask(const ProwlRaster *raster, const ProwlRasterEye *entry) {
+// Copies some cells to each floor, less those that the mask hides. They may be the first floor's own.
+static void apply_mask(const ProwlRaster *raster, const ProwlRasterEye *entry, const uint64_t *cells, int shift) {
     ptrdiff_t size = prowl_eye_view_size(&entry->view);
     uint64_t *words = entry->view.words;
     for (ptrdiff_t floor = raster->floors - 1; floor >= !entry->has_mask; floor--) {
         const uint64_t *mask = entry->has_mask ? words + (raster->floors + floor) * size : words;
-        for (ptrdiff_t i = 0; i < size; i++) words[floor * size + i] = words[i] & mask[i];
+        for (ptrdiff_t i = 0; i < size; i++) words[floor * size + i] = cells[i] >> shift & mask[i];
     }
 }
 
@@ -112,17 +112,20 @@ static void fill_views(void *context, int32_t first, int32_t last, int thread) {
         const ProwlEye *eye = &entry->eye;
         if (eye->area.right == 0) continue;
         int32_t depth = prowl_shadow_depth(&raster->terrain->extent, eye);
-        // Such a view overhangs the fog, and would reach into the next floor.
+        uint64_t rows[2 * PROWL_MAX_DEPTH + 1];
+        ProwlEyeView view = prowl_eye_view_frame(eye, depth);
+        view.words = depth && entry->has_mask ? rows : entry->view.words;
+        // A shadow view overhangs the fog, and would reach into the next floor.
         PROWL_ASSERT(depth == 0 || raster->floors == 1 || entry->has_mask);
         if (depth == 0) {
-            prowl_sweep(raster->terrain, eye, &entry->view, &scratch->beams);
+            prowl_sweep(raster->terrain, eye, &view, &scratch->beams);
         } else {
             ProwlRangeRows *disc = &scratch->discs[prowl_least((int32_t)sqrt(eye->radius_squared), PROWL_EYE_BIT)];
             if (disc->radius_squared != eye->radius_squared) prowl_range_prepare(disc, eye);
             raster->kernels->cast(raster->terrain, eye, &raster->shadows[depth / PROWL_DEPTH_STEP - 1],
-                                  disc->rows + PROWL_MAX_DEPTH, &entry->view);
+                                  disc->rows + PROWL_MAX_DEPTH, &view);
         }
-        apply_mask(raster, entry);
+        apply_mask(raster, entry, view.words + (entry->view.top - view.top), entry->view.left - view.left);
     }
 }
 

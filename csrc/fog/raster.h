@@ -26,7 +26,7 @@ typedef struct {
     ProwlEye eye;
     int32_t slot;
     int team;
-    int32_t mask; // where it starts in the batch's `masks`, laid out as the eye's view; or one of the above
+    int32_t mask; // where it starts in the batch's `masks`, laid out as a swept view; or one of the above
 } ProwlEyeChange;
 
 typedef struct {
@@ -120,6 +120,12 @@ typedef struct {
     ProwlUpdateLog batch;
     ProwlPhase phase; // counts the views that were filled
 } ProwlRaster;
+
+// A view that has a mask lies just over the eye's area, as the mask does.
+static inline ProwlEyeView prowl_changed_frame(const ProwlRaster *raster, const ProwlEyeChange *change) {
+    int32_t depth = change->mask == PROWL_NO_MASK ? prowl_shadow_depth(&raster->terrain->extent, &change->eye) : 0;
+    return prowl_eye_view_frame(&change->eye, depth);
+}
 
 // False when memory runs out, here and below. With `own_terrain`, the whole terrain must arrive as patches.
 bool prowl_raster_start(ProwlRaster *raster, ProwlTerrain *terrain, int floors, bool own_terrain, int threads);

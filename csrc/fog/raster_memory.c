@@ -84,7 +84,7 @@ bool prowl_raster_add_team(ProwlRaster *raster, int team) {
 static bool make_room_for(ProwlRaster *raster, const ProwlEyeChange *change) {
     const ProwlTerrain *terrain = raster->terrain;
     int32_t depth = prowl_shadow_depth(&terrain->extent, &change->eye);
-    ProwlEyeView frame = prowl_eye_view_frame(&change->eye, depth);
+    ProwlEyeView frame = prowl_changed_frame(raster, change);
     ProwlShadows *shadows = depth ? &raster->shadows[depth / PROWL_DEPTH_STEP - 1] : NULL;
     if (shadows && !shadows->memory && !prowl_shadows_prepare(shadows, depth)) return false;
     ProwlRasterEye *entry = &raster->eyes.items[change->slot];

@@ -62,10 +62,11 @@ ProwlFogState prowl_fog_cell(const ProwlFog *fog, ProwlFogCell cell, int team) {
 static int floor_under(const ProwlFog *fog, int32_t x, int32_t y, double height) {
     const ProwlFloors *floors = &fog->floors;
     int best = prowl_floor_of(&floors->bands, height);
-    if (!floors->cells || floors->bands.count == 1 || !prowl_extent_holds(&fog->terrain.extent, x, y)) return best;
+    if (!floors->grounds || floors->bands.count == 1 || !prowl_extent_holds(&fog->terrain.extent, x, y)) return best;
     double highest = -INFINITY;
     for (int floor = 0; floor < floors->bands.count; floor++) {
-        double ground = prowl_floor_cell(floors, x, floor * prowl_floor_rows(&fog->terrain.extent) + y)->ground;
+        double ground =
+            floors->grounds[prowl_floor_cell(floors, x, floor * prowl_floor_rows(&fog->terrain.extent) + y)];
         if (!(ground <= height + fog->eye_height / 2 && ground >= highest)) continue;
         // Of the floors that show the same ground, it belongs to the one whose band holds it.
         if (ground > highest || floor == prowl_floor_of(&floors->bands, ground)) best = floor;

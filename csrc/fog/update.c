@@ -70,7 +70,7 @@ static bool make_masks(ProwlFog *fog, int32_t *end) {
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         const ProwlFogMember *member = &fog->members.items[slot];
         if (!member->mask_changed || !member->mask.is_needed) continue;
-        ProwlEyeView frame = prowl_eye_view_frame(&member->eye, prowl_shadow_depth(&fog->terrain.extent, &member->eye));
+        ProwlEyeView frame = prowl_eye_view_frame(&member->eye, 0);
         if (!prowl_array_push(&fog->mask_jobs, (ProwlMaskJob){slot, (int32_t)words})) return false;
         words += (int64_t)prowl_eye_view_size(&frame) * fog->floors.bands.count;
     }

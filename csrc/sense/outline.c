@@ -46,7 +46,7 @@ static void add_segment(ProwlOutliner *maker, ProwlVector a, ProwlVector b) {
     ProwlVector along = prowl_subtract(b, a);
     double turn = prowl_cross(a, b), squared = prowl_dot(along, along), tolerance = maker->scene->tolerance;
     if (turn * turn <= tolerance * tolerance * squared * 0x1p-20) return;
-    if (!maker->cone.has_square_rim) {
+    if (!maker->cone.is_rough) {
         double room = maker->cone.radius * maker->cone.radius * squared - turn * turn;
         if (room <= 0) return;
         double enters = (-prowl_dot(a, along) - sqrt(room)) / squared;
@@ -181,6 +181,7 @@ static bool take_obstacle(void *context, const ProwlObstacle *obstacle) {
     const ProwlShape *shape = &obstacle->shape;
     ProwlVector eye = prowl_ground(maker->cone.eye);
     if (shape->see_through || (!maker->scene->is_flat && shape->top <= maker->cone.eye.height)) return true;
+    if (maker->cone.is_rough && !prowl_is_upright(maker->scene, shape)) return true;
     if (shape->radius > 0) {
         take_circle(maker, shape->centre, shape->radius);
         return true;
@@ -203,14 +204,12 @@ static bool take_obstacle(void *context, const ProwlObstacle *obstacle) {
 
 static void gather(ProwlOutliner *maker) {
     ProwlViewCone *cone = &maker->cone;
-    bool is_skewed = cone->has_square_rim && cone->angle < 2 * PROWL_PI;
-    double half = cone->radius * (is_skewed ? 1.5 : 1);
-    ProwlPoint reach = {half, half, 0};
+    ProwlPoint reach = {cone->radius, cone->radius, 0};
     for (int tries = 0; tries < 2; tries++) {
         maker->segments.count = 0;
         maker->nudge = (ProwlVector){0, 0};
-        bool has_level =
-            cone->ignores_level || (walls_are_borders(maker->scene, cone->eye.height) && take_borders(maker, half));
+        bool has_level = cone->ignores_level ||
+                         (walls_are_borders(maker->scene, cone->eye.height) && take_borders(maker, cone->radius));
         prowl_scene_overlap(maker->scene, prowl_point_subtract(cone->eye, reach), prowl_point_add(cone->eye, reach),
                             has_level ? NULL : take_occluder, take_obstacle, maker);
         if (tries > 0 || (maker->nudge.x == 0 && maker->nudge.y == 0)) break;
@@ -261,7 +260,7 @@ static bool raise_envelope(Envelope *envelope, Envelope *patch, EnvelopePiece li
 // The sector's slopes run from `-limit` to `limit`.
 static bool find_envelope(ProwlOutliner *maker, ProwlVector axis, double limit) {
     if (!prowl_array_resize(&maker->envelope, 2)) return false;
-    maker->envelope.items[0] = (EnvelopePiece){-limit, maker->cone.has_square_rim ? 1 / maker->cone.radius : 0, 0};
+    maker->envelope.items[0] = (EnvelopePiece){-limit, maker->cone.is_rough ? 1 / maker->cone.radius : 0, 0};
     maker->envelope.items[1] = (EnvelopePiece){limit, 0, 0};
     ProwlVector back = {axis.x, -axis.y};
     for (int32_t i = 0; i < maker->segments.count; i++) {
@@ -299,7 +298,7 @@ static void add_point(ProwlOutliner *maker, ProwlViewOutline *outline, ProwlVect
 static ProwlVector piece_point(const ProwlOutliner *maker, EnvelopePiece piece, double slope) {
     ProwlVector ray = {1, slope};
     double least = 1 / maker->cone.radius;
-    if (!maker->cone.has_square_rim) least *= prowl_length(ray);
+    if (!maker->cone.is_rough) least *= prowl_length(ray);
     return prowl_scale(ray, 1 / prowl_max(piece.level + piece.rate * slope, least));
 }
 
@@ -323,8 +322,7 @@ static bool casts_no_shadow(void *window, const ProwlObstacle *obstacle) {
 
 static bool is_bounded_by_borders(const ProwlScene *scene, const ProwlViewCone *cone) {
     ProwlPoint reach = {cone->radius, cone->radius, 0};
-    return cone->has_square_rim && cone->angle >= 2 * PROWL_PI && !cone->ignores_level &&
-           walls_are_borders(scene, cone->eye.height) &&
+    return cone->is_rough && !cone->ignores_level && walls_are_borders(scene, cone->eye.height) &&
            prowl_scene_overlap(scene, prowl_point_subtract(cone->eye, reach), prowl_point_add(cone->eye, reach), NULL,
                                casts_no_shadow, (void *)&cone->window);
 }
@@ -353,7 +351,7 @@ bool prowl_scene_outline(const ProwlScene *scene, const ProwlViewCone *cone, Pro
         turn = prowl_turned(half, half);
         add_point(maker, outline, (ProwlVector){0, 0});
     }
-    if (!cone->has_square_rim) rim_step = prowl_direction(2 * PROWL_PI / RIM_STEPS);
+    if (!cone->is_rough) rim_step = prowl_direction(2 * PROWL_PI / RIM_STEPS);
     for (int i = 0; i < sectors && !maker->failed; i++, axis = prowl_turned(axis, turn)) {
         maker->failed = !find_envelope(maker, axis, half.y / half.x);
         if (!maker->failed) trace_envelope(maker, outline, axis, rim_step);

@@ -134,8 +134,7 @@ static bool stop_at(ProwlRay *ray, const ProwlScenePart *part, const ProwlTreeLe
     return false;
 }
 
-// Decides in doubles. Like the functions below, it gives false to end the ray.
-static bool pass_candidates(ProwlRay *ray, const ProwlScenePart *part, const ProwlTreeLeaf *leaf, unsigned mask) {
+bool prowl_pass_triangles(ProwlRay *ray, const ProwlScenePart *part, const ProwlTreeLeaf *leaf, unsigned mask) {
     const ProwlOccluderSet *set = part->tree->set;
     ProwlPoint from = prowl_point_subtract(ray->from, part->offset), to = prowl_point_subtract(ray->to, part->offset);
     for (; mask; mask &= mask - 1) {
@@ -193,11 +192,11 @@ static bool pass_tree(ProwlRay *ray, const RayDirection *direction, const ProwlS
             const ProwlTreeLeaf *leaf = &tree->leaves.items[~next];
             unsigned certain = 0, mask = meets_triangles(direction, &local, leaf, &certain);
             if (certain && ray->stops_at_occluders && !ray->scene->has_clearings) {
-                PROWL_ASSERT(!pass_candidates(ray, part, leaf, certain & -certain));
+                PROWL_ASSERT(!prowl_pass_triangles(ray, part, leaf, certain & -certain));
                 return stop_at(ray, part, leaf);
             }
             if (mask) {
-                if (!pass_candidates(ray, part, leaf, mask)) return false;
+                if (!prowl_pass_triangles(ray, part, leaf, mask)) return false;
                 reach = lanes_of(ray->reach);
             }
         }

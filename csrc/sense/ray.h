@@ -33,6 +33,11 @@ struct ProwlRay {
 
 // Gives false if the ray was ended.
 bool prowl_trace(ProwlRay *ray);
+// The same for some triangles of one leaf, a bit for each, decided in doubles.
+bool prowl_pass_triangles(ProwlRay *ray, const ProwlScenePart *part, const ProwlTreeLeaf *leaf, unsigned mask);
+
+// sight.c. How much of a line's clarity is lost in an obstacle, in whole steps, so that the order cannot matter.
+double prowl_sight_loss(const ProwlRay *ray, const ProwlCrossing *crossing);
 
 // crossings.c: each says whether the ray crosses, and fills in `crossing` if so.
 bool prowl_crosses_triangle(ProwlPoint from, ProwlPoint to, const ProwlPoint corners[3], double tolerance,

@@ -147,16 +147,17 @@ static bool follow_obstacles(ProwlScene *scene) {
     scene->obstacle_map =
         side > 0 ? (ProwlObstacleMap){scene->ground->bounds.min, 64 / side} : (ProwlObstacleMap){{0, 0}, 1};
     scene->stamp++;
-    scene->is_upright = !scene->is_flat && scene->placed.count == 0 && scene->ground->heights.count == 0;
+    scene->has_partial_obstacles = false;
     for (int32_t i = 0; i < scene->zone->obstacles.count; i++) {
         const ProwlObstacle *obstacle = &scene->zone->obstacles.items[i];
         const ProwlShape *shape = &obstacle->shape;
         if (!obstacle->enabled) continue;
         if (!follow_obstacle(scene, obstacle)) return false;
         mark_obstacle(&scene->obstacle_map, obstacle->bounds);
-        scene->is_upright &=
-            shape->sight_depth == 0 && (shape->see_through || (isinf(shape->bottom) && isinf(shape->top)));
+        scene->has_partial_obstacles |= !prowl_is_clear_obstacle(NULL, obstacle) && !prowl_is_upright(scene, shape);
     }
+    scene->is_upright = !scene->is_flat && scene->placed.count == 0 && scene->ground->heights.count == 0 &&
+                        !scene->has_partial_obstacles;
     for (int32_t i = 0; i < scene->slots.count; i++) {
         ProwlSceneSlot *slot = &scene->slots.items[i];
         if (!slot->is_indexed || slot->stamp == scene->stamp) continue;

@@ -41,10 +41,11 @@ struct ProwlScene {
     ProwlIndices placed; // the placements' parts, by rising key
     ProwlBorderRegion *regions;
     int32_t region_count;
-    bool has_level;       // the zone has occluders of its own, besides those of its pieces
-    bool is_upright;      // in 3D, all that blocks is one level floor and walls without a top that stand on it
-    bool has_stray_walls; // a wall has been made that was off its border, or that stood on other ground
-    bool has_clearings;   // it has both occluders and added ground
+    bool has_level;             // the zone has occluders of its own, besides those of its pieces
+    bool is_upright;            // in 3D, all that blocks is one level floor and walls without a top that stand on it
+    bool has_partial_obstacles; // one conceals, or blocks sight and is not upright
+    bool has_stray_walls;       // a wall has been made that was off its border, or that stood on other ground
+    bool has_clearings;         // it has both occluders and added ground
     PROWL_ARRAY(ProwlSceneSlot) slots;
     ProwlObstacleMap obstacle_map;
     uint32_t stamp;
@@ -77,6 +78,12 @@ static inline const ProwlObstacle *prowl_scene_obstacle(const ProwlScene *scene,
 
 static inline ProwlPoint prowl_scene_point(const ProwlScene *scene, ProwlPoint point) {
     return (ProwlPoint){point.x, point.y, scene->is_flat ? 0 : point.height};
+}
+
+// Whether an obstacle blocks sight at every height.
+static inline bool prowl_is_upright(const ProwlScene *scene, const ProwlShape *shape) {
+    return !shape->see_through && shape->sight_depth == 0 &&
+           (scene->is_flat || (isinf(shape->bottom) && isinf(shape->top)));
 }
 
 static inline int prowl_map_cell(const ProwlObstacleMap *map, double offset) {

@@ -1,5 +1,5 @@
 // Lines of sight to points and to bodies.
-#include "sense/ray.h"
+#include "sense/bundle.h"
 
 typedef struct {
     ProwlRay ray;
@@ -11,12 +11,15 @@ static bool blocks_sight(const ProwlCrossing *crossing) {
     return !crossing->obstacle || !(crossing->obstacle->shape.see_through || crossing->holds_start);
 }
 
+double prowl_sight_loss(const ProwlRay *ray, const ProwlCrossing *crossing) {
+    double depth = crossing->obstacle->shape.sight_depth;
+    if (depth == 0) return blocks_sight(crossing);
+    return ceil(crossing->inside * prowl_point_distance(ray->from, ray->to) / depth * 0x1p30) * 0x1p-30;
+}
+
 static bool dim_sight(ProwlRay *ray, const ProwlCrossing *crossing) {
     SightRay *sight = (SightRay *)ray;
-    double depth = crossing->obstacle->shape.sight_depth;
-    if (depth == 0) return !blocks_sight(crossing);
-    // In whole steps, so that the order of the volumes cannot matter.
-    sight->clarity -= ceil(crossing->inside * prowl_point_distance(ray->from, ray->to) / depth * 0x1p30) * 0x1p-30;
+    sight->clarity -= prowl_sight_loss(ray, crossing);
     return sight->clarity > 0;
 }
 
@@ -145,47 +148,76 @@ static const BodyPoint CYLINDER[] = {{0, 0.4F},  {0, 0.98F}, {-1, 0.75F}, {1, 0.
 static const int PLUMB_WITH[] = {0, 0, 2, 3, 2, 3, 0, 0, 8, 9};
 static const BodyPoint DISC[] = {{0, 0}, {-1, 0}, {1, 0}, {-0.5F, 0}, {0.5F, 0}};
 
-static double view(SightRay *sight, const ProwlViewer *viewer, ProwlPoint point) {
-    double clarity = look_at(sight, point);
+// What the viewer's further conditions make of the scene's answer.
+static double amended(const ProwlViewer *viewer, ProwlPoint point, double clarity) {
     if (clarity == 0) return viewer->opens && viewer->opens(viewer->context, viewer->eye, point);
     return !viewer->test || viewer->test(viewer->context, viewer->eye, point) ? clarity : 0;
 }
 
+// The clarity of each of some points from the eye of a ray, which may have been stopped on its way to one nearby.
+static void trace_together(const ProwlRay *ray, const ProwlPoint *points, int count, uint64_t wanted,
+                           double *clarities) {
+    ProwlBundle bundle;
+    prowl_start_bundle(&bundle, ray->scene, ray->from, false);
+    bundle.points = points;
+    bundle.likely_part = ray->last_part;
+    bundle.likely_leaf = ray->last_leaf;
+    for (int i = 0; i < count + PROWL_LANES; i++) {
+        ProwlPoint offset = prowl_point_subtract(points[i < count ? i : 0], ray->from);
+        bundle.offsets[0][i] = (float)offset.x;
+        bundle.offsets[1][i] = (float)offset.y;
+        bundle.offsets[2][i] = (float)offset.height;
+    }
+    uint64_t open = prowl_trace_bundle(&bundle, wanted);
+    for (int i = 0; i < count; i++) {
+        clarities[i] = !(open >> i & 1) ? 0 : bundle.dimmed >> i & 1 ? 1 - bundle.losses[i] : 1;
+        PROWL_ASSERT(!(wanted >> i & 1) || clarities[i] == prowl_scene_clarity(ray->scene, ray->from, points[i]));
+    }
+}
+
 // Ends at the first point that shows, unless `wants_all`.
 static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure, bool wants_all) {
-    const BodyPoint *points = scene->is_flat ? DISC : CYLINDER;
+    const BodyPoint *shape = scene->is_flat ? DISC : CYLINDER;
     int count = scene->is_flat ? PROWL_COUNT(DISC) : PROWL_COUNT(CYLINDER);
     if (figure->radius == 0 && (scene->is_flat || figure->height == 0)) count = 1;
-    ProwlPoint core = prowl_point_raised(figure->feet, points[0].up * figure->height);
-    SightRay sight = sight_ray(scene, viewer->eye), limb = sight_ray(scene, core);
+    ProwlPoint points[PROWL_COUNT(CYLINDER)], core = prowl_point_raised(figure->feet, shape[0].up * figure->height);
+    SightRay sight = sight_ray(scene, viewer->eye);
     sight.located = viewer->located;
-    ProwlVector aside = {0, 0};
-    int is_free = -1; // whether nothing stands within the body; found when first needed
-    double total = 0;
-    int counted = count;
-    double shares[PROWL_COUNT(CYLINDER)]; // negative for a point that pokes through a wall
     bool is_plumb = figure->height > 0 && is_among_walls(scene, figure->feet.height) &&
                     is_among_walls(scene, figure->feet.height + figure->height) &&
                     is_among_walls(scene, viewer->eye.height);
-    for (int i = 0; i < count && (wants_all || total == 0); i++) {
-        if (i == 1) {
-            // A hair short of the radius, so that the side of a body that touches a wall is not on the wall.
-            ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
-            aside = prowl_scale(prowl_left_of(toward), 0.98 * figure->radius);
-        }
-        ProwlPoint point = prowl_point_add(
-            figure->feet, prowl_lift(prowl_scale(aside, points[i].aside), points[i].up * figure->height));
+    bool is_bundled = !scene->is_flat && !is_plumb && !viewer->located && count > 1;
+    double shares[PROWL_COUNT(CYLINDER)]; // negative for a point that pokes through a wall
+    double total = 0;
+    int first = !(is_bundled && wants_all), counted = count;
+    if (first) total = shares[0] = amended(viewer, core, look_at(&sight, core));
+    if (count == 1 || (total > 0 && !wants_all)) return total / count;
+    // A hair short of the radius, so that the side of a body that touches a wall is not on the wall.
+    ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
+    ProwlVector aside = prowl_scale(prowl_left_of(toward), 0.98 * figure->radius);
+    for (int i = 0; i < count; i++)
+        points[i] =
+            prowl_point_add(figure->feet, prowl_lift(prowl_scale(aside, shape[i].aside), shape[i].up * figure->height));
+    double clarities[PROWL_COUNT(CYLINDER)], limbs[PROWL_COUNT(CYLINDER)];
+    uint64_t all = ((uint64_t)1 << count) - 1;
+    if (is_bundled) trace_together(&sight.ray, points, count, all - (uint64_t)first, clarities);
+    SightRay limb = sight_ray(scene, core);
+    int is_free = -1; // whether nothing stands within the body; found when first needed
+    for (int i = first; i < count && (wants_all || total == 0); i++) {
         bool is_known = is_plumb && PLUMB_WITH[i] < i;
-        shares[i] = is_known ? shares[PLUMB_WITH[i]] : view(&sight, viewer, point);
+        shares[i] = is_known ? shares[PLUMB_WITH[i]]
+                             : amended(viewer, points[i], is_bundled ? clarities[i] : look_at(&sight, points[i]));
         if (i > 0 && shares[i] > 0 && !is_known) {
-            ProwlBounds place =
-                prowl_bounds_grown((ProwlBounds){prowl_ground(core), prowl_ground(core)}, figure->radius);
-            double feet = figure->feet.height;
-            if (is_free < 0 && viewer->located) limb.located = prowl_scene_locate_eye(scene, core, viewer->located);
-            if (is_free < 0)
-                is_free = !limb.located &&
+            if (is_free < 0) {
+                ProwlBounds place =
+                    prowl_bounds_grown((ProwlBounds){prowl_ground(core), prowl_ground(core)}, figure->radius);
+                double feet = figure->feet.height;
+                if (viewer->located) limb.located = prowl_scene_locate_eye(scene, core, viewer->located);
+                is_free = !limb.located && !is_bundled &&
                           prowl_scene_is_empty(scene, place, feet + 0.16 * figure->height, feet + figure->height);
-            if (!is_free && look_at(&limb, point) == 0) shares[i] = -1;
+                if (is_bundled) trace_together(&limb.ray, points, count, all - 1, limbs);
+            }
+            if (!is_free && (is_bundled ? limbs[i] : look_at(&limb, points[i])) == 0) shares[i] = -1;
         }
         counted -= shares[i] < 0;
         total += prowl_max(shares[i], 0);
@@ -218,7 +250,8 @@ bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const
         for (int i = 0; i < count; i++) {
             ProwlVector offset = prowl_scale(ROW[i], figure->radius);
             ProwlPoint point = prowl_lift(prowl_turned(offset, toward), (1.01 - 0.15 * row) * figure->height);
-            if (view(&sight, viewer, prowl_point_add(figure->feet, point)) > 0) return false;
+            point = prowl_point_add(figure->feet, point);
+            if (amended(viewer, point, look_at(&sight, point)) > 0) return false;
         }
     }
     return !prowl_scene_shows(scene, viewer, figure);

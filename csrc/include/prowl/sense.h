@@ -85,8 +85,10 @@ typedef struct {
 typedef struct {
     ProwlPoint eye;
     double radius;
-    double heading, angle;  // the cone's middle and its full width, in radians; 2 pi or more sees all round
-    bool has_square_rim;    // the view ends at or past the square round the circle, for a caller that clips it
+    double heading, angle; // the cone's middle and its full width, in radians; 2 pi or more sees all round
+    // For a caller that looks all round, clips the view and traces the rest: it ends at or past the square round the
+    // circle, and obstacles that have a top or a bottom are left out.
+    bool is_rough;
     bool ignores_level;     // only obstacles and shut doors block
     int32_t located;        // as a viewer's
     ProwlViewWindow window; // holds the eye; the outline need be true only within it
