@@ -7,7 +7,7 @@
 #include "import/mesh/polygon.h"
 #include "prowl/bake.h"
 
-enum { PROWL_BAKER_VERSION = 1 };
+enum { PROWL_BAKER_VERSION = 2 };
 
 // Ground of fewer cells that is joined to no other is left out: table tops and the like.
 enum { PROWL_SMALLEST_ISLAND = 64 };
@@ -29,6 +29,9 @@ typedef struct {
     // Is given each polygon, with heights at the tops of its cells. False when memory runs out.
     bool (*take)(void *context, const ProwlDetailedPolygon *polygon);
     void *context;
+    // As prowl_allocate and prowl_free, for Recast's own memory.
+    void *(*allocate)(size_t count, size_t size);
+    void (*release)(void *memory);
 } ProwlTileSettings;
 
 // What became of a tile's floors, in cells.

@@ -1,9 +1,12 @@
-// Bakes one tile with Recast. Recast is a shared library that others in the process may use, so its allocator and its
-// assertion handler are left alone: whatever would overflow its fields is refused before it gets there.
+// Bakes one tile with Recast. Its assertion handler is left alone: whatever would overflow its fields is refused before
+// it gets there.
 #include "import/bake/baker.h"
 
 #include <Recast.h>
+#include <RecastAlloc.h>
+#include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 namespace {
@@ -12,6 +15,40 @@ namespace {
 constexpr int SMALLEST_REGION = 400, LONGEST_EDGE = 40;
 constexpr float OUTLINE_ERROR = 1.3F, DETAIL_SPACING = 6;
 constexpr int MOST_SPANS = (1 << 24) - 1;
+
+// Recast writes through many allocations that it has not checked. So one that fails jumps out of the tile instead of
+// returning, and the tile's blocks are kept in a ring, to be freed then. Nothing else in a tile needs undoing.
+struct Block {
+    Block *previous, *next;
+};
+
+struct TileMemory {
+    const ProwlTileSettings *tile;
+    Block ring;
+    jmp_buf escape;
+};
+
+// Null where Recast is called by somebody else, who gets its usual allocator.
+thread_local TileMemory *tile_memory;
+
+void *allocate_block(size_t size, rcAllocHint) {
+    TileMemory *memory = tile_memory;
+    if (!memory) return malloc(size);
+    void *bytes = size < SIZE_MAX / 2 ? memory->tile->allocate(1, sizeof(Block) + size) : nullptr;
+    if (!bytes) longjmp(memory->escape, 1); // NOLINT(cert-err52-cpp): Recast has no exceptions
+    Block *block = static_cast<Block *>(bytes);
+    *block = {&memory->ring, memory->ring.next};
+    memory->ring.next = block->next->previous = block;
+    return block + 1;
+}
+
+void free_block(void *bytes) {
+    if (!tile_memory || !bytes) return free(bytes);
+    Block *block = static_cast<Block *>(bytes) - 1;
+    block->previous->next = block->next;
+    block->next->previous = block->previous;
+    tile_memory->tile->release(block);
+}
 
 // Recast tells of trouble only through its log.
 class Log : public rcContext {
@@ -144,7 +181,7 @@ ProwlStatus hand_over(Log &log, const ProwlTileSettings &tile, const rcCompactHe
     return PROWL_OK;
 }
 
-ProwlStatus bake_tile(const ProwlTileSettings *tile, ProwlTileCounts *counts, ProwlError *error) {
+ProwlStatus run_recast(const ProwlTileSettings *tile, ProwlTileCounts *counts, ProwlError *error) {
     Log log;
     Open open;
     *counts = {};
@@ -162,9 +199,33 @@ ProwlStatus bake_tile(const ProwlTileSettings *tile, ProwlTileCounts *counts, Pr
     return failure(log, error);
 }
 
+ProwlStatus run_or_escape(TileMemory &memory, ProwlTileCounts *counts, ProwlError *error) {
+    if (setjmp(memory.escape)) return PROWL_OUT_OF_MEMORY; // NOLINT(cert-err52-cpp)
+    return run_recast(memory.tile, counts, error);
+}
+
+ProwlStatus bake_tile(const ProwlTileSettings *tile, ProwlTileCounts *counts, ProwlError *error) {
+    TileMemory memory;
+    memory.tile = tile;
+    memory.ring = {&memory.ring, &memory.ring};
+    tile_memory = &memory;
+    ProwlStatus status = run_or_escape(memory, counts, error);
+    while (memory.ring.next != &memory.ring) free_block(memory.ring.next + 1);
+    tile_memory = nullptr;
+    return status;
+}
+
 } // namespace
 
 const ProwlBaker *prowl_recast_baker(void) {
     static const ProwlBaker BAKER = {PROWL_BAKER_VERSION, bake_tile};
+    // Each thread's Lua state asks for the baker, perhaps while another bakes.
+    static int stage; // 1 while the allocator is being set, and then 2
+    int unset = 0;
+    if (__atomic_compare_exchange_n(&stage, &unset, 1, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+        rcAllocSetCustom(allocate_block, free_block);
+        __atomic_store_n(&stage, 2, __ATOMIC_RELEASE);
+    }
+    while (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) != 2) continue;
     return &BAKER;
 }

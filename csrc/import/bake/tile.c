@@ -72,6 +72,8 @@ void prowl_tile_bake(const ProwlBake *bake, ProwlTileJob *job) {
     tile.is_floor = job->is_floor.items;
     tile.take = take_polygon;
     tile.context = &mesh;
+    tile.allocate = prowl_allocate;
+    tile.release = prowl_free;
     job->status = bake->baker->bake_tile(&tile, &job->counts, &job->error);
     ProwlTileGround *ground = &job->ground;
     if (!prowl_array_copy(&ground->points, &mesh.soup.points) ||

@@ -13,7 +13,8 @@ extern "C" {
 typedef struct ProwlBaker ProwlBaker;
 typedef struct ProwlBake ProwlBake;
 
-// In prowl_bake, which links Recast.
+// In prowl_bake, which links Recast. The first call sets Recast's allocator, to one that is malloc except within
+// Prowl's bakes. A program that gives the same Recast an allocator of its own must do that afterwards.
 PROWL_API const ProwlBaker *prowl_recast_baker(void);
 
 // How the corners of a floor run, seen from above with right-handed axes.
