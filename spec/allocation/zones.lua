@@ -95,6 +95,7 @@ for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
   add("add_ground", dig, make)
   add("attach", attach, make)
   add("piece:remove", function(zone) return not zone:get("east"):remove() end, changed)
+  add("set_level_enabled", function(zone) return zone:set_level_enabled(false) end, changed)
   add("encode_changes", function(zone) return zone:encode_changes() end, changed)
   add("restore_changes", function(zone) return zone:restore_changes(saved) end, make)
   add("decode of changed ground", function() return prowl.zone.decode(whole) end, make)

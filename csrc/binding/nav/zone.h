@@ -62,6 +62,7 @@ extern const ProwlType *const PROWL_ZONE_MEMBER_TYPES[];
 extern const ProwlType PROWL_DOOR_TYPE, PROWL_GROUND_TYPE, PROWL_PIECE_TYPE;
 int prowl_zone_bind_ground(lua_State *L);
 int prowl_zone_bind_attach(lua_State *L);
+int prowl_zone_bind_level(lua_State *L);
 int prowl_zone_bind_door(lua_State *L);
 void prowl_open_steps(lua_State *L);
 // Ends a method that adds a member to the zone at index 1, whose handle was begun.

@@ -313,10 +313,15 @@ const ProwlType *const PROWL_ZONE_MEMBER_TYPES[] = {IF_NAV(OBSTACLE_TYPE),     &
 
 void prowl_open_zone_changes(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"add_obstacle", zone_add_obstacle}, {"add_area", zone_add_area},
-        {"add_link", zone_add_link},         {"add_concealment", zone_add_concealment},
-        {"add_door", prowl_zone_bind_door},  {"add_ground", prowl_zone_bind_ground},
-        {"attach", prowl_zone_bind_attach},  {NULL, NULL},
+        {"add_obstacle", zone_add_obstacle},
+        {"add_area", zone_add_area},
+        {"add_link", zone_add_link},
+        {"add_concealment", zone_add_concealment},
+        {"add_door", prowl_zone_bind_door},
+        {"add_ground", prowl_zone_bind_ground},
+        {"attach", prowl_zone_bind_attach},
+        {"set_level_enabled", prowl_zone_bind_level},
+        {NULL, NULL},
     };
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
 }

@@ -70,6 +70,15 @@ int prowl_zone_bind_attach(lua_State *L) {
     return prowl_push_added(L, status, handle, &error);
 }
 
+int prowl_zone_bind_level(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_ZONE_TYPE);
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    bool on = prowl_read_boolean(L, prowl_next(&arguments), "on");
+    prowl_end_arguments(&arguments);
+    ProwlError error;
+    return prowl_push_changed(L, prowl_zone_enable_level((ProwlZone *)prowl_object(L, box), on, &error), &error);
+}
+
 static const ProwlShape *find_shape(const ProwlBox *box) {
     return prowl_zone_ground((const ProwlZone *)box->owner->object, box->handle, NULL);
 }

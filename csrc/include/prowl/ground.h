@@ -42,6 +42,10 @@ PROWL_API ProwlStatus prowl_zone_attach(ProwlZone *zone, ProwlZone *piece, const
 // False unless the handle names an attached piece.
 PROWL_API bool prowl_zone_piece(const ProwlZone *zone, ProwlHandle handle, ProwlPoint *offset, ProwlBounds *bounds);
 
+// Takes away the ground and the occluders that the zone was made with, as if they were a piece, or brings them back.
+// Its members stay. PROWL_BAD_DATA if it would overlap a piece, follows a grid, or has had ground replaced.
+PROWL_API ProwlStatus prowl_zone_enable_level(ProwlZone *zone, bool enabled, ProwlError *error);
+
 typedef enum { PROWL_CELL_AS_BUILT, PROWL_CELL_OPEN, PROWL_CELL_BLOCKED, PROWL_CELL_SEE_THROUGH } ProwlCellState;
 
 enum { PROWL_MAX_CELL_CORNERS = 6 };

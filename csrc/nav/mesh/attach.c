@@ -44,7 +44,9 @@ static ProwlStatus check_overlap(const ProwlZone *zone, const ProwlEdit *edit, P
     ProwlVector near = prowl_middle(prowl_ground(search.corners[0]),
                                     prowl_middle(prowl_ground(search.corners[1]), prowl_ground(search.corners[2])));
     return prowl_fail(error, PROWL_BAD_DATA,
-                      "the piece overlaps the zone's ground near (%g, %g), seen from above; is its offset right?",
+                      edit->type == PROWL_EDIT_LEVEL
+                          ? "the level overlaps a piece near (%g, %g), seen from above; remove that first"
+                          : "the piece overlaps the zone's ground near (%g, %g), seen from above; is its offset right?",
                       near.x, near.y);
 }
 
@@ -213,6 +215,34 @@ ProwlStatus prowl_zone_attach(ProwlZone *zone, ProwlZone *piece, const ProwlAtta
     if (status == PROWL_OK) zone->ground->last_serial++;
     if (status != PROWL_OK) prowl_withdraw_member(zone, *handle, last_number);
     prowl_edit_release(edit);
+    return status;
+}
+
+static bool has_replacements(const ProwlZone *zone) {
+    for (int32_t i = 0; zone->ground && i < zone->ground->edits.count; i++) {
+        const ProwlEdit *edit = zone->ground->edits.items[i].edit;
+        if (edit && edit->type == PROWL_EDIT_REPLACEMENT) return true;
+    }
+    return false;
+}
+
+ProwlStatus prowl_zone_enable_level(ProwlZone *zone, bool enabled, ProwlError *error) {
+    if (enabled == prowl_has_level(zone)) return PROWL_OK;
+    if (zone->catch_up || has_replacements(zone)) {
+        return prowl_fail(
+            error, PROWL_BAD_DATA,
+            "a level that follows a grid or has been baked again cannot be disabled; stream pieces beside it, "
+            "and leave it enabled");
+    }
+    ProwlEdits leaving = {0}, entering = {0};
+    ProwlStatus status = enabled ? check_overlap(zone, zone->ground->level, error) : PROWL_OK;
+    if (status == PROWL_OK && !(prowl_list_level_change(zone, enabled, &leaving, &entering) &&
+                                prowl_exchange_edits(zone, &leaving, &entering))) {
+        status = prowl_out_of_memory(error);
+    }
+    if (zone->ground && !prowl_has_edits(zone)) zone->ground->last_serial = 0;
+    prowl_edits_free(&leaving);
+    prowl_edits_free(&entering);
     return status;
 }
 

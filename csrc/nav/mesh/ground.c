@@ -61,7 +61,8 @@ static int32_t placement_count(const ProwlEdit *edit) {
 // Makes room for these edits to enter, and for those that leave to come back.
 static bool make_room(ProwlZone *zone, const ProwlEdits *leaving, const ProwlEdits *entering) {
     ProwlGroundState *ground = zone->ground;
-    int32_t limit = ground->edits.count + entering->count, placements = zone->occluders.placements.count;
+    int32_t limit = ground->edits.count + entering->count,
+            placements = zone->occluders.placements.count + zone->occluders.disabled.count;
     for (int32_t i = 0; i < leaving->count; i++) placements += placement_count(leaving->items[i].edit);
     for (int32_t i = 0; i < entering->count; i++) {
         placements += placement_count(entering->items[i].edit);
@@ -71,6 +72,7 @@ static bool make_room(ProwlZone *zone, const ProwlEdits *leaving, const ProwlEdi
     }
     return prowl_array_reserve(&ground->edits, limit) && prowl_array_reserve(&ground->free_edits, limit) &&
            prowl_array_reserve(&zone->occluders.placements, placements) &&
+           prowl_array_reserve(&zone->occluders.disabled, placements) &&
            prowl_locator_reserve(&ground->index, entering->count + leaving->count, limit);
 }
 
@@ -95,7 +97,9 @@ static void enter(ProwlZone *zone, ProwlEdit *edit) {
         const ProwlOccluderPlacement *placement = &edit->level->occluders.placements.items[i];
         prowl_zone_place_occluders(zone, placement->set, prowl_point_add(placement->offset, edit->offset),
                                    i == 0 ? &edit->first_key : NULL);
+        prowl_array_last(&zone->occluders.placements).is_of_piece = true;
     }
+    if (edit == ground->level) prowl_enable_own_occluders(&zone->occluders, true);
 }
 
 // The caller holds a reference.
@@ -103,6 +107,7 @@ static void leave(ProwlZone *zone, ProwlEdit *edit) {
     ProwlGroundState *ground = zone->ground;
     PROWL_ASSERT(edit->number != PROWL_NONE && edit->references > 1);
     for (int32_t i = 0; i < placement_count(edit); i++) prowl_zone_remove_occluders(zone, edit->first_key + i);
+    if (edit == ground->level) prowl_enable_own_occluders(&zone->occluders, false);
     ground->edit_bytes -= edit_bytes(edit);
     ground->uneven_count -= is_uneven(zone, edit);
     prowl_locator_remove(&ground->index, edit->number);
@@ -120,6 +125,8 @@ static bool begin_ground(ProwlZone *zone, ProwlEdit *level) {
     bool is_shrunk = zone->inset > 4 * zone->scratch->tolerance;
     ground->index.origin = ground->base.index.origin = ground->sight.index.origin = ground->edge_index.origin =
         zone->footprints->index.origin;
+    ground->level = level;
+    level->references++;
     ground->base.mesh = &zone->base;
     ground->base.radius = is_shrunk ? zone->inset : 0;
     ground->base.is_tiled = prowl_frame_dimensions(zone->frame) == 2 && (!is_shrunk || zone->floor);
@@ -178,7 +185,8 @@ static bool only_removes(const ProwlLayer *layer, const ProwlEdits *changed) {
     bool removes = !layer->map.is_invalid;
     for (int32_t i = 0; i < changed->count && removes; i++) {
         const ProwlEdit *edit = changed->items[i].edit;
-        removes = edit->number != PROWL_NONE ? edit->state == PROWL_CELL_BLOCKED : edit->type == PROWL_EDIT_PIECE;
+        removes = edit->number != PROWL_NONE ? edit->state == PROWL_CELL_BLOCKED
+                                             : edit->type == PROWL_EDIT_PIECE || edit->type == PROWL_EDIT_LEVEL;
     }
     return removes;
 }
@@ -243,6 +251,11 @@ bool prowl_exchange_edits(ProwlZone *zone, const ProwlEdits *leaving, const Prow
     return false;
 }
 
+bool prowl_list_level_change(ProwlZone *zone, bool enabled, ProwlEdits *leaving, ProwlEdits *entering) {
+    return enabled == prowl_has_level(zone) ||
+           (prowl_zone_make_ground(zone) && prowl_edits_hold(enabled ? entering : leaving, zone->ground->level));
+}
+
 bool prowl_ground_catch_up(ProwlZone *zone) {
     ProwlEdits none = {0};
     if (zone->ground->is_behind) zone->ground->is_behind = !carry_out(zone, &none);
@@ -292,6 +305,7 @@ void prowl_ground_free(ProwlGroundState *ground) {
     prowl_layer_free(&ground->base);
     prowl_layer_free(&ground->sight);
     prowl_edits_free(&ground->edits);
+    prowl_edit_release(ground->level);
     EACH_LIST(FREE);
     prowl_locator_free(&ground->index);
     prowl_locator_free(&ground->edge_index);

@@ -96,6 +96,7 @@ typedef struct {
 } ProwlLayer;
 
 typedef struct ProwlGroundState {
+    ProwlEdit *level; // that the zone was loaded with. It is among the edits unless it is disabled
     ProwlEdits edits; // by number, with gaps
     ProwlIndices free_edits;
     ProwlEdits members; // by slot, with gaps
@@ -176,8 +177,14 @@ static inline double prowl_edit_height(const ProwlEdit *edit, ProwlVector place)
 // Whether two added shapes agree in height where their bounds meet, and so are shrunk as one.
 bool prowl_shapes_merge(const ProwlEdit *a, const ProwlEdit *b);
 
+static inline bool prowl_has_level(const ProwlZone *zone) {
+    return !zone->ground || zone->ground->level->number != PROWL_NONE;
+}
+
 // Whether the ground now differs from the level that was loaded.
-static inline bool prowl_has_edits(const ProwlZone *zone) { return zone->ground && zone->ground->index.item_count > 1; }
+static inline bool prowl_has_edits(const ProwlZone *zone) {
+    return !prowl_has_level(zone) || (zone->ground && zone->ground->index.item_count > 1);
+}
 
 static inline const ProwlMesh *prowl_loaded_base(const ProwlZone *zone) {
     return zone->ground ? &zone->frozen->base : &zone->base;
@@ -207,6 +214,8 @@ ProwlZone *prowl_zone_freeze(ProwlZone *zone);
 bool prowl_zone_make_ground(ProwlZone *zone);
 // Takes some edits out of the zone, puts others in, and commits. On failure the zone is as it was.
 bool prowl_exchange_edits(ProwlZone *zone, const ProwlEdits *leaving, const ProwlEdits *entering);
+// Lists the zone's level to leave or to enter, unless it is as wanted already.
+bool prowl_list_level_change(ProwlZone *zone, bool enabled, ProwlEdits *leaving, ProwlEdits *entering);
 // The reverse of an exchange that succeeded. What memory does not allow now is done when the zone catches up.
 void prowl_undo_exchange(ProwlZone *zone, const ProwlEdits *left, const ProwlEdits *entered);
 bool prowl_ground_catch_up(ProwlZone *zone);

@@ -280,6 +280,7 @@ ProwlStatus prowl_zone_edit_cells(ProwlZone *zone, const ProwlCellEdit *edits, i
 
 ProwlStatus prowl_zone_replace_ground(ProwlZone *zone, const ProwlReplacement *replacements, int32_t count, double step,
                                       ProwlError *error) {
+    if (!prowl_has_level(zone)) return prowl_fail(error, PROWL_BAD_DATA, "the level is disabled; enable it first");
     if (!prowl_zone_make_ground(zone)) return prowl_out_of_memory(error);
     EditBatch batch = {.zone = zone, .error = error};
     ProwlStatus status = PROWL_OK;

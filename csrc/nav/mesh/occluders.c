@@ -121,7 +121,7 @@ size_t prowl_occluder_set_bytes(const ProwlOccluderSet *set) {
 
 bool prowl_zone_place_occluders(ProwlZone *zone, ProwlOccluderSet *set, ProwlPoint offset, int64_t *key) {
     ProwlOccluders *occluders = &zone->occluders;
-    ProwlOccluderPlacement placement = {set, offset, occluders->revision + 1};
+    ProwlOccluderPlacement placement = {set, offset, occluders->revision + 1, occluders->revision + 1};
     if (!prowl_array_push(&occluders->placements, placement)) return false;
     set->references++;
     occluders->revision++;
@@ -129,18 +129,39 @@ bool prowl_zone_place_occluders(ProwlZone *zone, ProwlOccluderSet *set, ProwlPoi
     return true;
 }
 
-// Removes the placements whose keys lie from `first` to `last`.
-static void remove_placements(ProwlOccluders *occluders, int64_t first, int64_t last) {
+static void remove_keys(ProwlOccluders *occluders, ProwlOccluderPlacement *placements, int32_t *count, int64_t first,
+                        int64_t last) {
     int32_t kept = 0;
-    for (int32_t i = 0; i < occluders->placements.count; i++) {
-        ProwlOccluderPlacement placement = occluders->placements.items[i];
-        if (placement.key < first || placement.key > last) {
-            occluders->placements.items[kept++] = placement;
+    for (int32_t i = 0; i < *count; i++) {
+        if (placements[i].given_key < first || placements[i].given_key > last) {
+            placements[kept++] = placements[i];
         } else {
-            prowl_occluder_set_release(placement.set);
+            prowl_occluder_set_release(placements[i].set);
             occluders->revision++;
         }
     }
+    *count = kept;
+}
+
+// Removes the placements whose keys lie from `first` to `last`.
+static void remove_placements(ProwlOccluders *occluders, int64_t first, int64_t last) {
+    remove_keys(occluders, occluders->placements.items, &occluders->placements.count, first, last);
+    remove_keys(occluders, occluders->disabled.items, &occluders->disabled.count, first, last);
+}
+
+void prowl_enable_own_occluders(ProwlOccluders *occluders, bool enabled) {
+    ProwlOccluderPlacement *used = occluders->placements.items, *unused = occluders->disabled.items;
+    int32_t count = occluders->placements.count, kept = enabled ? count : 0;
+    PROWL_ASSERT(enabled ? count + occluders->disabled.count <= occluders->placements.capacity
+                         : occluders->disabled.count == 0 && count <= occluders->disabled.capacity);
+    for (int32_t i = 0; i < occluders->disabled.count; i++) {
+        used[kept] = unused[i];
+        used[kept++].key = ++occluders->revision;
+    }
+    occluders->disabled.count = 0;
+    for (int32_t i = 0; i < count && !enabled; i++)
+        *(used[i].is_of_piece ? &used[kept++] : &unused[occluders->disabled.count++]) = used[i];
+    occluders->revision += kept < count;
     occluders->placements.count = kept;
 }
 
@@ -195,6 +216,7 @@ ProwlStatus prowl_zone_set_muffling(ProwlZone *zone, ProwlMuffling muffling, Pro
 void prowl_occluders_free(ProwlOccluders *occluders) {
     remove_placements(occluders, 0, INT64_MAX);
     prowl_array_free(&occluders->placements);
+    prowl_array_free(&occluders->disabled);
 }
 
 size_t prowl_occluders_bytes(const ProwlOccluders *occluders) {

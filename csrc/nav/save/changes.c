@@ -184,7 +184,7 @@ static bool compare_edits(ZoneRestore *restoring) {
     const ProwlEdits *wanted = &restoring->reading.edits;
     ProwlEdits present = {0};
     bool listed = prowl_find_edits(restoring->zone->ground, prowl_everywhere(), &present);
-    for (int32_t i = 1, k = 0; listed && (i < present.count || k < wanted->count);) {
+    for (int32_t i = prowl_has_level(restoring->zone), k = 0; listed && (i < present.count || k < wanted->count);) {
         ProwlEdit *old = i < present.count ? present.items[i].edit : NULL,
                   *own = k < wanted->count ? wanted->items[k].edit : NULL;
         if (old && own && prowl_edits_equal(old, own)) {
@@ -198,7 +198,8 @@ static bool compare_edits(ZoneRestore *restoring) {
         }
     }
     prowl_array_free(&present);
-    return listed;
+    return listed && prowl_list_level_change(restoring->zone, !restoring->reading.lacks_level, &restoring->leaving,
+                                             &restoring->entering);
 }
 
 static void measure(const ProwlZone *zone, const ProwlRestoreOptions *options) {

@@ -141,29 +141,17 @@ const ProwlBytes *prowl_encoded_level(ProwlZone *level) {
     return (const ProwlBytes *)level->encoded.data;
 }
 
-static bool is_of_piece(const ProwlEdits *edits, int64_t key) {
-    for (int32_t i = 0; i < edits->count; i++) {
-        const ProwlEdit *edit = edits->items[i].edit;
-        if (edit->type == PROWL_EDIT_PIECE && key >= edit->first_key &&
-            key - edit->first_key < edit->level->occluders.placements.count)
-            return true;
-    }
-    return false;
-}
-
 void prowl_write_own_occluders(ProwlWriter *writer, const ProwlZone *zone, bool with_triangles, int decimals) {
     ProwlZone *own = (ProwlZone *)prowl_duplicate(zone, 1, sizeof *zone);
-    ProwlEdits edits = {0};
-    bool listed = own && (!with_triangles || prowl_find_edits(zone->ground, prowl_everywhere(), &edits));
     if (own) memset(&own->occluders.placements, 0, sizeof own->occluders.placements);
+    bool listed = own && (!with_triangles || prowl_array_copy(&own->occluders.placements, &zone->occluders.disabled));
     for (int32_t i = 0; listed && with_triangles && i < zone->occluders.placements.count; i++) {
         ProwlOccluderPlacement placement = zone->occluders.placements.items[i];
-        listed = is_of_piece(&edits, placement.key) || prowl_array_push(&own->occluders.placements, placement);
+        listed = placement.is_of_piece || prowl_array_push(&own->occluders.placements, placement);
     }
     if (listed) prowl_write_occluders(writer, own, decimals);
     writer->failed |= !listed;
     if (own) prowl_array_free(&own->occluders.placements);
-    prowl_array_free(&edits);
     prowl_free(own);
 }
 

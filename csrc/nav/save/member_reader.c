@@ -318,6 +318,8 @@ ProwlStatus prowl_read_members(ProwlMemberReading *reading, const cJSON *root) {
     }
     if (count > PROWL_MAX_MEMBERS)
         return prowl_refuse_saved(reading->saved, "past the limit of %d members", PROWL_MAX_MEMBERS);
+    reading->lacks_level = cJSON_IsTrue(prowl_json_get(root, "level_disabled"));
+    if (!PROWL_WITH_NAV && reading->lacks_level) return prowl_refuse_saved(reading->saved, "%s", PROWL_NEEDS_NAV("it"));
     ProwlStatus status = read_counter(reading->saved, root, "last_serial", &reading->last_serial);
     for (int list = 0; list < PROWL_COUNT(LISTS) && status == PROWL_OK; list++) {
         status = read_list(reading, root, list, reading->former ? PROWL_MAX_MEMBERS : count);

@@ -209,7 +209,8 @@ void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone, const Prowl
         listing.orders[slot] = order;
         order += keeps_slots || roster->slots.items[slot].id.kind != PROWL_ID_NONE;
     }
-    for (int32_t i = 1; !writer->failed && i < edits.count; i++) write_edit(&listing, edits.items[i].edit);
+    for (int32_t i = prowl_has_level(zone); !writer->failed && i < edits.count; i++)
+        write_edit(&listing, edits.items[i].edit);
     if (!writer->failed) write_lists(&listing);
     begin_item(&listing, NULL, NULL);
     if (roster->last_number > 0) {
@@ -218,6 +219,7 @@ void prowl_write_members(ProwlWriter *writer, const ProwlZone *zone, const Prowl
     }
     if (zone->ground && zone->ground->last_serial > 0)
         write_field(writer, "last_serial", (double)zone->ground->last_serial);
+    if (!prowl_has_level(zone)) write_flag(writer, "level_disabled", true);
     prowl_array_free(&edits);
     prowl_free(listing.orders);
 }

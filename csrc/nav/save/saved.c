@@ -223,9 +223,12 @@ static ProwlStatus read_members(const ProwlSavedZone *saved, const cJSON *root, 
         status = prowl_blame(saved->error, status, "levels[%d]", (int)reading.levels.count - 1);
     }
     if (status == PROWL_OK) status = prowl_read_members(&reading, root);
-    ProwlEdits none = {0};
-    if (status == PROWL_OK && PROWL_WITH_NAV && !prowl_exchange_edits(zone, &none, &reading.edits))
+    ProwlEdits leaving = {0};
+    if (status == PROWL_OK && PROWL_WITH_NAV &&
+        !(prowl_list_level_change(zone, !reading.lacks_level, &leaving, &reading.edits) &&
+          prowl_exchange_edits(zone, &leaving, &reading.edits)))
         status = prowl_out_of_memory(saved->error);
+    if (PROWL_WITH_NAV) prowl_edits_free(&leaving);
     if (zone->ground) zone->ground->last_serial = reading.last_serial;
     prowl_end_member_reading(&reading);
     return status == PROWL_OK ? prowl_note_loaded_members(zone, saved->error) : status;

@@ -14,6 +14,7 @@
 //   +levels             each attached or rebaked level, as an object with the keys above
 //   +pieces, +grounds, +cells, +replacements
 //                       the edits of the ground, each with a "serial" that orders it; +last_serial is the latest
+//   +level_disabled     true while the zone's own level is taken away
 //   areas, obstacles, links
 //                       each with its "id", its "order" in zone:each() and its options; a door is an obstacle with
 //                       +door
@@ -107,6 +108,7 @@ typedef struct {
     // The results: the edits of the ground, which are made but not entered.
     ProwlEdits edits;
     int64_t last_serial;
+    bool lacks_level;
 } ProwlMemberReading;
 
 ProwlStatus prowl_read_members(ProwlMemberReading *reading, const cJSON *root);

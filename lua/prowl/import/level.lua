@@ -125,6 +125,11 @@ function Level:stream(point, radius, ...)
     or first and math.min(first.width, first.height)
   check.no_surplus(name, ...)
   return data.guard(function()
+    local away = first and distance_between(first, at)
+    if away and (away <= radius or away > 1.5 * radius) then
+      local done, message = self.zone:set_level_enabled(away <= radius)
+      if not done then data.fail(first.name, "%s", message) end
+    end
     for i = 2, #self.maps do
       local map = self.maps[i]
       local distance, piece = distance_between(map, at), self.zone:get(map.name)

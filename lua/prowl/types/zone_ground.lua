@@ -38,6 +38,11 @@ function Zone:add_ground(shape, options) end
 ---@return string? message
 function Zone:attach(piece, options) end
 
+---Takes away the ground that the zone was made with, as if it were a piece, or brings it back.
+---@param on boolean
+---@return prowl.Zone?, string?
+function Zone:set_level_enabled(on) end
+
 ---The zone's members and changed ground, without the level that it was loaded from.
 ---@return string
 function Zone:encode_changes() end

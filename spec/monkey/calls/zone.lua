@@ -43,10 +43,16 @@ return {
   },
   ["Zone:add_concealment"] = { V.shape, options { id = V.id, depth = length, muffling = number(0, 1) } },
   ["Zone:add_door"] = { V.shape, options { id = V.id, state = door_state, keys = V.name, open_time = length } },
+  ["Zone:set_level_enabled"] = { boolean },
   ["Zone:stepper"] = {},
   ["Stepper:clamp"] = { list(number(0, 12), 6, 6), maybe(V.clearance) },
   ["Stepper:forget"] = { 2 },
-  ["Stepper:polygon"] = { 2 },
+  ["Stepper:polygon"] = {
+    function(monkey)
+      pcall(function() monkey.subject:clamp { 1, 1, 1, 1, 1, 1 } end)
+      return 2
+    end,
+  },
   ["Zone:add_ground"] = { V.shape, options { id = V.id, area = V.name, height = number(0, 2), step = length } },
   ["Zone:attach"] = { object "Zone", options { id = V.id, offset = point, gap = length } },
   ["Zone:restore_changes"] = {

@@ -82,7 +82,7 @@ function pieces.list(opened, options)
 end
 
 ---Reads a map, and attaches it unless it is all wall.
----@param zone prowl.Zone? nil for the first, which becomes the zone and stays
+---@param zone prowl.Zone? nil for the first, which becomes the zone
 ---@param map prowl.LevelMap
 ---@param options table
 ---@return prowl.Zone? zone
