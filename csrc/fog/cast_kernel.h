@@ -146,16 +146,19 @@ STEP void cast_rows(Cast *cast, uint64_t *middle) {
     cast_half(cast, -1, middle);
 }
 
-// As prowl_keep_left_of, on the rows of the eye's area. `rows` is the middle one.
+// As prowl_keep_left_of, on the rows of the eye's area, in fixed point. `rows` is the middle one.
 STEP void keep_left_of(const ProwlEye *eye, ProwlVector line, double slope, uint64_t *rows) {
-    double sign = line.y > 0 ? 1 : -1, middle = sign * (eye->place.x - 0.5), rate = sign * slope;
-    double least = sign * eye->x - PROWL_EYE_BIT - 1, most = least + 63;
-    int32_t offset = PROWL_FAR_CELLS + (int32_t)least;
-    for (int32_t row = eye->area.top - eye->y; row < eye->area.bottom - eye->y; row++) {
-        int kept = (int32_t)(prowl_clamp(middle + rate * row, least, most) + PROWL_FAR_CELLS) - offset;
-        uint64_t bits = line.y > 0 ? ((uint64_t)1 << kept) - 1 : ~(uint64_t)0 << (63 - kept);
-        rows[row] &= line.y != 0 ? bits : line.x * row < 0 ? 0 : ~(uint64_t)0;
+    int32_t top = eye->area.top - eye->y, bottom = eye->area.bottom - eye->y;
+    // In a row, the line is this many columns past the eye's, counted from the side that is kept.
+    int64_t rate = (int64_t)(prowl_clamp(line.y > 0 ? slope : line.y < 0 ? -slope : 64 * line.x, -64, 64) * 0x1p48);
+    int64_t kept = ((int64_t)(PROWL_EYE_BIT + 1) << 48) + rate * top, most = (int64_t)63 << 48;
+    int from_right = line.y < 0 ? 63 : 0;
+    uint64_t flip = line.y < 0 ? 0 : ~(uint64_t)0, own_row = rows[0];
+    for (int32_t row = top; row < bottom; row++, kept += rate) {
+        int count = (int)((kept < 0 ? 0 : kept > most ? most : kept) >> 48);
+        rows[row] &= (~(uint64_t)0 << (count ^ from_right)) ^ flip;
     }
+    if (line.y == 0) rows[0] = own_row;
 }
 
 // Takes the cells outside the cone and those that are too high out of the view.

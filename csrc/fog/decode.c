@@ -132,7 +132,13 @@ static ProwlStatus read_member(ProwlFogLoader *loader, int32_t slot, ProwlFogRol
     ProwlFogMember *member = &loader->fog->members.items[slot];
     member->settings.position = settings.position; // it catches up with its carrier at the next update
     member->settings.sight.heading = settings.sight.heading;
+    member->aim = prowl_aim_of(&settings.sight);
     if (role == PROWL_ROLE_STALKER) read_sightings(loader, member);
+    loader->fog->may_force |= member->reveals || (member->shown_to && loader->fog->worker);
+    for (ProwlTeams left = member->shown_to; left && !reader->failed; left &= left - 1) {
+        const ProwlTeamSighting *sighting = &member->sightings[prowl_first_bit(left)];
+        loader->fog->may_force |= prowl_max(sighting->forced_until, sighting->lingers_until) > loader->fog->clock;
+    }
     return PROWL_OK;
 }
 
@@ -190,6 +196,7 @@ ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies 
     if (status == PROWL_OK) status = read_events(&loader);
     if (status == PROWL_OK) {
         loader.fog->has_own_zone = own_zone || (ties->replaces && ties->replaces->has_own_zone);
+        if (ties->replaces) loader.fog->settings_revision += ties->replaces->settings_revision + 1;
         *fog = loader.fog;
     } else {
         prowl_fog_destroy(loader.fog);

@@ -6,7 +6,10 @@
 #include "nav/mesh/zone.h"
 
 static void note_sight_change(ProwlFog *fog, ProwlBounds bounds) {
-    ProwlCellBox patch = prowl_patch_within(&fog->terrain.extent, prowl_patch_grown(prowl_fog_patch(fog, bounds), 2));
+    ProwlVector min = prowl_fog_in_cells(fog, bounds.min), max = prowl_fog_in_cells(fog, bounds.max);
+    ProwlCellBox cells = {prowl_cell_below(min.x) - 1, prowl_cell_below(min.y) - 1, prowl_cell_below(max.x) + 2,
+                          prowl_cell_below(max.y) + 2};
+    ProwlCellBox patch = prowl_patch_within(&fog->terrain.extent, prowl_patch_grown(cells, 1));
     for (int32_t y = patch.top & ~63; y < patch.bottom; y += PROWL_FOG_TILE) {
         for (int32_t x = patch.left & ~63; x < patch.right; x += PROWL_FOG_TILE) {
             int32_t tile = prowl_tile_at(&fog->terrain.extent, x, y);
@@ -14,10 +17,9 @@ static void note_sight_change(ProwlFog *fog, ProwlBounds bounds) {
         }
     }
     // Something that moves a little logs two places that overlap.
-    bool is_near = fog->changed_count > 0 && prowl_bounds_overlap(fog->changed[fog->changed_count - 1], bounds);
-    if (!is_near && fog->changed_count < PROWL_CHANGED_BOUNDS) fog->changed[fog->changed_count++] = bounds;
-    prowl_bounds_include(&fog->changed[fog->changed_count - 1], bounds.min);
-    prowl_bounds_include(&fog->changed[fog->changed_count - 1], bounds.max);
+    bool is_near = fog->changed_count > 0 && prowl_patches_overlap(fog->changed[fog->changed_count - 1], cells);
+    if (!is_near && fog->changed_count < PROWL_CHANGED_BOUNDS) fog->changed[fog->changed_count++] = cells;
+    fog->changed[fog->changed_count - 1] = prowl_patches_joined(fog->changed[fog->changed_count - 1], cells);
     fog->phases[PROWL_FOG_FOLLOW].count++;
 }
 
@@ -31,10 +33,9 @@ void prowl_fog_put_cell(ProwlFog *fog, int32_t x, int32_t y, ProwlTerrainCell ce
     if (old.height == cell.height && old.opaque == cell.opaque) return;
     prowl_terrain_put(&fog->terrain, x, y, cell);
     int32_t tile = prowl_tile_at(&fog->terrain.extent, x, y);
-    ProwlCellBox known =
-        prowl_has_tile(&fog->dirty_tiles, tile) ? fog->dirty_patches[tile] : (ProwlCellBox){x, y, x, y};
-    fog->dirty_patches[tile] = (ProwlCellBox){prowl_least(known.left, x), prowl_least(known.top, y),
-                                              prowl_most(known.right, x + 1), prowl_most(known.bottom, y + 1)};
+    ProwlCellBox own = {x, y, x + 1, y + 1};
+    fog->dirty_patches[tile] =
+        prowl_patches_joined(prowl_has_tile(&fog->dirty_tiles, tile) ? fog->dirty_patches[tile] : own, own);
     prowl_add_tile(&fog->dirty_tiles, tile);
     fog->is_dirty = fog->is_edited = true;
     fog->revision++;

@@ -177,7 +177,7 @@ static void write_stalker(ProwlWriter *writer, const ProwlFog *fog, const ProwlF
 }
 
 static void write_member(ProwlWriter *writer, const ProwlFog *fog, const ProwlFogMember *member) {
-    const ProwlFogSettings *settings = &member->settings;
+    const ProwlFogSettings *settings = prowl_fog_settings(fog, member->handle);
     const ProwlCarrier *carrier = &settings->carrier;
     ProwlId carrier_id = carrier->type ? carrier->type->id(carrier->owner, carrier->handle) : (ProwlId){PROWL_ID_NONE};
     prowl_write_varint(writer, prowl_is_stalker(member) ? PROWL_SAVED_STALKER : PROWL_SAVED_EXPLORER);

@@ -1,7 +1,7 @@
 #include "fog/eye.h"
 
 #include "base/angle.h"
-#include "base/vector.h"
+#include "base/point.h"
 
 #define GRAINS 0x1p24 // in a cell's side
 
@@ -13,8 +13,12 @@ static double exact_place(double place, int32_t cell) {
     return cell + (int32_t)grains / GRAINS;
 }
 
+ProwlAim prowl_aim_of(const ProwlSight *sight) {
+    return (ProwlAim){prowl_direction(sight->heading), prowl_direction(prowl_min(sight->angle / 2 + SLACK, PROWL_PI))};
+}
+
 void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *location, const ProwlSight *sight,
-                    double floor) {
+                    const ProwlAim *aim, double floor) {
     *eye = (ProwlEye){0};
     eye->x = location->x;
     eye->y = location->y;
@@ -35,10 +39,9 @@ void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellP
     eye->level = eye->ignores_walls ? INFINITY : (float)(ground + sight->height);
     double half_angle = sight->angle / 2 + SLACK;
     if (half_angle >= PROWL_PI) return;
-    double heading = prowl_wrap_angle(sight->heading);
     eye->cone = half_angle < PROWL_PI / 2 ? PROWL_CONE_NARROW : PROWL_CONE_WIDE;
-    eye->right_edge = prowl_direction(heading - half_angle);
-    eye->left_edge = prowl_direction(heading + half_angle);
+    eye->right_edge = prowl_turned(aim->facing, (ProwlVector){aim->half.x, -aim->half.y});
+    eye->left_edge = prowl_turned(aim->facing, aim->half);
     if (eye->right_edge.y != 0) eye->right_slope = eye->right_edge.x / eye->right_edge.y;
     if (eye->left_edge.y != 0) eye->left_slope = eye->left_edge.x / eye->left_edge.y;
 }

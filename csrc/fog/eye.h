@@ -37,9 +37,15 @@ typedef struct {
     int32_t first, last;
 } ProwlColumns;
 
+// Where a cone points, and the cosine and the sine of half its angle.
+typedef struct {
+    ProwlVector facing, half;
+} ProwlAim;
+
+ProwlAim prowl_aim_of(const ProwlSight *sight);
 // `sight` has its radius in cells, and `floor` is the height at which the eye's owner stands, or -INFINITY.
 void prowl_eye_open(ProwlEye *eye, const ProwlTerrain *terrain, const ProwlCellPlace *location, const ProwlSight *sight,
-                    double floor);
+                    const ProwlAim *aim, double floor);
 bool prowl_same_eye(const ProwlEye *a, const ProwlEye *b);
 
 // Rounding down and up, of numbers that may be infinite.

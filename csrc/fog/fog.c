@@ -199,6 +199,7 @@ void prowl_fog_destroy(ProwlFog *fog) {
     prowl_array_free(&fog->mask_jobs);
     prowl_array_free(&fog->stored);
     prowl_array_free(&fog->seen);
+    prowl_array_free(&fog->seen_by);
     prowl_array_free(&fog->events);
     prowl_array_free(&fog->canvas);
     prowl_free(fog->mask_scratch);

@@ -28,26 +28,32 @@ typedef struct {
     int32_t is_needed;
 } ProwlMaskKey;
 
+// What every update reads comes first.
 typedef struct {
-    ProwlFogSettings settings;
-    ProwlHandle handle; // zeroed in a free slot
-    uint64_t placed_at; // the terrain's revision for which `disc`, `eye` and `mask` hold; 0 after a change
+    ProwlHandle handle;           // zeroed in a free slot
+    ProwlTeamSighting *sightings; // a stalker's: one for each team below the fog's `team_limit`
+    uint64_t placed_at;           // the terrain's revision for which `disc`, `eye` and `mask` hold; 0 after a change
     // The log has yet to hear of them.
     bool eye_changed, mask_changed, disc_changed;
-    ProwlCellDisc disc;
-    ProwlEye eye; // blind unless it is an explorer
-    ProwlMaskKey mask;
-    int32_t located;        // a hint for prowl_scene_locate_eye
-    ProwlViewWindow window; // outside which the mask may be untrue
+    bool is_of_interest;       // a stalker's last query found it seen
+    ProwlTeams reveals;        // teams that it is revealed to by the next update
+    ProwlTeams revealing;      // the same, until that update takes effect
+    ProwlTeams shown_to;       // with lingering and forced reveals
+    ProwlTeams put_off;        // teams whose events there was no memory for
+    ProwlFogSettings settings; // its heading is NaN while only `facing` has that
 
     // A stalker's.
-    ProwlStalkerState state;      // from the last update that has taken effect
-    ProwlTeams shown_to;          // with lingering and forced reveals
-    ProwlTeams put_off;           // teams whose events there was no memory for
-    ProwlTeams known_to;          // teams that have a last sighting
-    ProwlTeams reveals;           // teams that it is revealed to by the next update
-    ProwlTeams revealing;         // the same, until that update takes effect
-    ProwlTeamSighting *sightings; // one for each team below the fog's `team_limit`
+    ProwlTeams known_to;     // teams that have a last sighting
+    ProwlStalkerState state; // from the last update that has taken effect
+    ProwlCellDisc disc;
+
+    // An explorer's.
+    ProwlAim aim;
+    ProwlEye eye; // blind unless it is an explorer
+    ProwlMaskKey mask;
+    bool has_clear_cell;    // nothing in the mask's own cell blocks sight
+    int32_t located;        // a hint for prowl_scene_locate_eye
+    ProwlViewWindow window; // outside which the mask may be untrue
 } ProwlFogMember;
 
 typedef struct {
@@ -61,7 +67,6 @@ typedef struct {
     ProwlVector place;
     int32_t slot;
     int team;
-    ProwlTeams seen_by; // as prowl_fog_watch_stalkers leaves it
 } ProwlIndexedStalker;
 
 // Stalkers by where they stand. It is built when it is first needed after a change.
@@ -145,7 +150,7 @@ struct ProwlFog {
     ProwlFloors floors;
     ProwlFogTiles walls_found; // where the planes of thin walls are up to date
     // Where sight has changed since masks were last made. The last of them takes any more.
-    ProwlBounds changed[PROWL_CHANGED_BOUNDS];
+    ProwlCellBox changed[PROWL_CHANGED_BOUNDS];
     int changed_count;
     PROWL_ARRAY(ProwlMaskJob) mask_jobs;
     ProwlMaskScratch *mask_scratch; // for each thread
@@ -154,7 +159,10 @@ struct ProwlFog {
     ProwlRoster roster;
     PROWL_ARRAY(ProwlFogMember) members; // by slot
     int32_t stalker_count;
-    bool has_moved; // a member has changed since the last logged update
+    uint64_t settings_revision;
+    bool may_force;                  // a stalker has lingered or been revealed by force
+    PROWL_ARRAY(ProwlTeams) seen_by; // by slot, as prowl_fog_watch_stalkers leaves it
+    bool has_moved;                  // a member has changed since the last logged update
     ProwlStalkerIndex index;
     PROWL_ARRAY(ProwlSeenStalker) seen;
 
@@ -279,10 +287,11 @@ bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cel
 ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
                              ProwlHandle *member, ProwlError *error);
 void prowl_fog_free_member(ProwlFogMember *member);
-void prowl_fog_follow_carriers(ProwlFog *fog);
+// `last` is NULL, or the member that last followed its carrier. Gives the one that has by now.
+const ProwlFogMember *prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogMember *last);
 void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member);
 void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
-                        ProwlPoint position);
+                        const ProwlAim *aim, ProwlPoint position);
 
 static inline ProwlFogMember *prowl_fog_placed(ProwlFog *fog, int32_t slot) {
     ProwlFogMember *member = &fog->members.items[slot];
@@ -300,8 +309,8 @@ static inline bool prowl_fog_is_exact(const ProwlFog *fog) { return fog->definit
 ProwlMaskKey prowl_mask_key(const ProwlFog *fog, ProwlFogMember *member);
 // Whether its mask is true wherever its cone needs it to be.
 bool prowl_mask_covers_cone(const ProwlFogMember *member);
-// Has the explorers near the `changed` bounds look again.
-void prowl_fog_review_masks(ProwlFog *fog);
+// Has an explorer look again if any of the `changed` cells are near.
+void prowl_review_mask(const ProwlFog *fog, ProwlFogMember *member);
 // Fills the masks of `mask_jobs` in the log, which has room for them. False when memory runs out.
 bool prowl_fog_make_masks(ProwlFog *fog);
 
@@ -316,9 +325,9 @@ ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double heig
 bool prowl_fog_line_is_clear(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
 bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, int32_t located, const ProwlFogMember *stalker);
 
-// questions.c. Finds which teams see each stalker, by exact lines, and leaves that in the index.
-// False when memory runs out.
-bool prowl_fog_watch_stalkers(ProwlFog *fog);
+// questions.c. Finds which teams see each stalker, by exact lines, and leaves that in `seen_by`.
+// `reports` may be NULL. False when memory runs out.
+bool prowl_fog_watch_stalkers(ProwlFog *fog, const ProwlFogReport *reports);
 
 // update.c. Like prowl_fog_sync, but it keeps every event.
 ProwlStatus prowl_fog_settle(ProwlFog *fog);

@@ -259,6 +259,8 @@ static void hand_over(ProwlFog *old, ProwlFog *fog) {
     fog->events_read = old->events_read;
     fog->events_due = old->events_due;
     fog->has_own_zone = old->has_own_zone;
+    fog->settings_revision = old->settings_revision;
+    fog->may_force = old->may_force;
     fog->clock = old->clock;
     fog->fade_owed = old->fade_owed;
     fog->raster.phase = old->raster.phase;

@@ -32,6 +32,10 @@ static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, ProwlFogMember *
     ProwlPoint middle = prowl_lift(prowl_fog_sample(fog, eye->x, eye->y), feet.height);
     if (!fog->scene) return middle;
     if (!prowl_extent_holds(&fog->terrain.extent, eye->x, eye->y)) return feet;
+    if (member->has_clear_cell && !member->mask_changed && eye->x == member->mask.x && eye->y == member->mask.y &&
+        feet.height == member->mask.feet.height) {
+        return middle;
+    }
     int32_t y = prowl_floor_of(&fog->floors.bands, feet.height) * prowl_floor_rows(&fog->terrain.extent) + eye->y;
     if (prowl_bit_at(&fog->floors.stack, fog->floors.solid, eye->x, y)) return feet;
     if (fog->floors.grounds) {
@@ -60,44 +64,58 @@ ProwlMaskKey prowl_mask_key(const ProwlFog *fog, ProwlFogMember *member) {
     return (ProwlMaskKey){feet, sight->height, sight->radius, eye->x, eye->y, (int32_t)sight->mode, true};
 }
 
-// Marks, in each row that an edge crosses, the first cell on its right. A row's marks are its spans' ends.
-static void mark_edge(const ProwlMaskMaker *mask, ProwlVector a, ProwlVector b) {
-    ProwlCellBox area = mask->eye->area;
-    int32_t top = prowl_most(area.top, prowl_cell_above(prowl_min(a.y, b.y)));
-    int32_t bottom = prowl_least(area.bottom, prowl_cell_above(prowl_max(a.y, b.y)));
-    if (top >= bottom) return;
-    double slope = (b.x - a.x) / (b.y - a.y);
+// Flips, in each row that an edge crosses, the cells on its right within one word. Places are from the view's corner.
+static inline void flip_right_of(const ProwlEyeView *view, int32_t width, ProwlVector a, ProwlVector b, int32_t top,
+                                 int32_t bottom) {
+    double slope = (b.x - a.x) / (b.y - a.y), start = width - a.x;
     for (int32_t y = top; y < bottom; y++) {
-        double crossing = prowl_clamp(a.x + (y - a.y) * slope, area.left - 1, area.right);
-        int32_t x = prowl_most(area.right - (int32_t)(area.right - crossing), area.left) - mask->view.left;
-        if (x < 64 * mask->view.strips) *prowl_eye_view_word(&mask->view, x >> 6, y) ^= (uint64_t)1 << (x & 63);
+        int32_t flipped = (int32_t)prowl_clamp(start - (y - a.y) * slope, 0, width), x = width - flipped - !flipped;
+        view->words[(ptrdiff_t)(x >> 6) * view->rows + y] ^= (0 - (uint64_t)(flipped != 0)) << (x & 63);
     }
 }
 
-static bool fill_outline(const ProwlMaskMaker *mask, int32_t located, ProwlViewOutline *outline) {
+// Whether an edge may touch the cell round a place.
+static inline bool may_touch_cell(ProwlVector a, ProwlVector b, ProwlVector middle) {
+    ProwlVector half = prowl_scale(prowl_subtract(b, a), 0.5), offset = prowl_subtract(prowl_add(a, half), middle);
+    return (fabs(offset.x) < fabs(half.x) + 0.51) & (fabs(offset.y) < fabs(half.y) + 0.51) &
+           (fabs(prowl_cross(half, offset)) < 0.51 * (fabs(half.x) + fabs(half.y)));
+}
+
+static bool fill_outline(const ProwlMaskMaker *mask, ProwlFogMember *member, ProwlViewOutline *outline) {
     const ProwlFog *fog = mask->fog;
-    ProwlBounds bounds = prowl_fog_patch_bounds(fog, mask->eye->area);
-    ProwlViewCone cone = {mask->from, 0, 0, 2 * PROWL_PI, true, !fog->is_from_zone, located, mask->window};
+    const ProwlEyeView view = mask->view;
+    ProwlCellBox area = mask->eye->area;
+    ProwlBounds bounds = prowl_fog_patch_bounds(fog, area);
+    ProwlViewCone cone = {mask->from, 0, 0, 2 * PROWL_PI, true, !fog->is_from_zone, member->located, mask->window};
     cone.radius = prowl_max(prowl_max(mask->from.x - bounds.min.x, bounds.max.x - mask->from.x),
                             prowl_max(mask->from.y - bounds.min.y, bounds.max.y - mask->from.y));
     if (!prowl_scene_outline(fog->scene, &cone, outline)) return false;
     if (outline->points.count == 0) return true;
-    ProwlVector last = prowl_fog_among_samples(fog, prowl_array_last(&outline->points));
-    for (int32_t i = 0; i < outline->points.count; i++) {
-        ProwlVector next = prowl_fog_among_samples(fog, outline->points.items[i]);
-        mark_edge(mask, last, next);
-        last = next;
-    }
-    for (int32_t y = mask->eye->area.top; y < mask->eye->area.bottom; y++) {
-        uint64_t inside = 0;
-        for (int32_t strip = 0; strip < mask->view.strips; strip++) {
-            uint64_t *word = prowl_eye_view_word(&mask->view, strip, y);
-            uint64_t bits = *word;
-            for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
-            *word = bits ^ inside;
-            inside = 0 - (*word >> 63);
+    ProwlVector corner = prowl_fog_sample(fog, area.left, area.top), last = {0, 0};
+    ProwlVector own = {(double)(mask->eye->x - area.left), (double)(mask->eye->y - area.top)};
+    double scale = fog->cells_per_unit;
+    bool is_touched =
+        !mask->eye->is_centred || !member->located ||
+        may_meet_obstacle(fog, (ProwlCellBox){mask->eye->x, mask->eye->y, mask->eye->x + 1, mask->eye->y + 1},
+                          mask->from);
+    for (int32_t i = -1, last_row = 0; i < outline->points.count; i++) {
+        ProwlVector next =
+            prowl_scale(prowl_subtract(outline->points.items[i < 0 ? outline->points.count - 1 : i], corner), scale);
+        int32_t row = view.rows - (int32_t)prowl_clamp(view.rows - next.y, 0, view.rows);
+        if (i >= 0) {
+            if (row != last_row)
+                flip_right_of(&view, area.right - area.left, last, next, prowl_least(row, last_row),
+                              prowl_most(row, last_row));
+            is_touched = is_touched || may_touch_cell(last, next, own);
         }
+        last = next;
+        last_row = row;
     }
+    for (int32_t i = view.rows; i < prowl_eye_view_size(&view); i++)
+        view.words[i] ^= 0 - (view.words[i - view.rows] >> 63);
+    member->has_clear_cell =
+        !is_touched && fog->is_from_zone &&
+        prowl_same_place(prowl_ground(mask->from), prowl_fog_sample(fog, mask->eye->x, mask->eye->y));
     return true;
 }
 
@@ -165,34 +183,23 @@ bool prowl_mask_covers_cone(const ProwlFogMember *member) {
 }
 
 // A wall may also have come between an eye and the middle of its cell.
-void prowl_fog_review_masks(ProwlFog *fog) {
-    if (fog->changed_count == 0) return;
-    ProwlCellBox patches[PROWL_CHANGED_BOUNDS];
+void prowl_review_mask(const ProwlFog *fog, ProwlFogMember *member) {
+    const ProwlEye *eye = &member->eye;
+    if (eye->area.right == 0) return;
+    ProwlCellBox box = prowl_patches_joined(eye->area, (ProwlCellBox){eye->x, eye->y, eye->x + 1, eye->y + 1});
     for (int i = 0; i < fog->changed_count; i++) {
-        ProwlVector min = prowl_fog_in_cells(fog, fog->changed[i].min),
-                    max = prowl_fog_in_cells(fog, fog->changed[i].max);
-        patches[i] = (ProwlCellBox){prowl_cell_below(min.x) - 1, prowl_cell_below(min.y) - 1,
-                                    prowl_cell_below(max.x) + 2, prowl_cell_below(max.y) + 2};
-    }
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        ProwlFogMember *member = &fog->members.items[slot];
-        const ProwlEye *eye = &member->eye;
-        if (eye->area.right == 0) continue;
-        ProwlCellBox box = {prowl_least(eye->area.left, eye->x), prowl_least(eye->area.top, eye->y),
-                            prowl_most(eye->area.right, eye->x + 1), prowl_most(eye->area.bottom, eye->y + 1)};
-        for (int i = 0; i < fog->changed_count; i++) {
-            if (!prowl_patches_overlap(box, patches[i])) continue;
-            // Cleared cells change how all of a mask is made.
-            if (member->mask.is_needed && !fog->has_cleared &&
-                prowl_window_misses_bounds(&member->window, prowl_fog_patch_bounds(fog, patches[i]))) {
-                continue;
-            }
-            member->mask_changed = member->eye_changed = true;
-            member->placed_at = 0;
+        ProwlCellBox cells = fog->changed[i];
+        if (((box.left - cells.right) & (cells.left - box.right) & (box.top - cells.bottom) &
+             (cells.top - box.bottom)) >= 0)
+            continue;
+        // Cleared cells change how all of a mask is made.
+        if (member->mask.is_needed && !fog->has_cleared &&
+            prowl_window_misses_bounds(&member->window, prowl_fog_patch_bounds(fog, cells))) {
+            continue;
         }
+        member->mask_changed = member->eye_changed = true;
+        member->placed_at = 0;
     }
-    fog->has_moved = true;
-    fog->changed_count = 0;
 }
 
 // Keeps the cells that are in the eye's area, and not in `plane` unless that is NULL.
@@ -222,12 +229,13 @@ static void copy_repeats(const ProwlMaskMaker *mask) {
     }
 }
 
-static bool fill_floor(const ProwlMaskMaker *mask, int32_t located, ProwlViewOutline *outline, ProwlBundle *bundle) {
+static bool fill_floor(const ProwlMaskMaker *mask, ProwlFogMember *member, ProwlViewOutline *outline,
+                       ProwlBundle *bundle) {
     const ProwlFog *fog = mask->fog;
     bool is_outlined = fog->scene && !fog->floors.grounds && !mask->has_cleared;
     bool has_repeats = fog->floors.grounds && mask->floor > 0;
     memset(mask->view.words, is_outlined ? 0 : 0xff, (size_t)prowl_eye_view_size(&mask->view) * sizeof(uint64_t));
-    if (is_outlined && !fill_outline(mask, located, outline)) return false;
+    if (is_outlined && !fill_outline(mask, member, outline)) return false;
     trim(mask, has_repeats ? fog->floors.repeated : NULL);
     if (!is_outlined || (fog->scene->has_partial_obstacles && may_meet_obstacle(fog, mask->eye->area, mask->from)))
         prowl_trace_mask(mask, bundle);
@@ -242,6 +250,7 @@ static bool make_mask(const ProwlFog *fog, ProwlFogMember *member, uint64_t *wor
     ptrdiff_t size = prowl_eye_view_size(&mask.view);
     if (!prowl_array_reserve(&scratch->words, 2 * size)) return false;
     if (fog->scene) member->located = prowl_scene_locate_eye(fog->scene, mask.from, member->located);
+    member->has_clear_cell = false;
     mask.window = member->window = window_for(fog, eye);
     mask.has_cleared = fog->is_from_zone && has_cleared_cells(fog, eye->area);
     ProwlBundle bundle;
@@ -252,7 +261,7 @@ static bool make_mask(const ProwlFog *fog, ProwlFogMember *member, uint64_t *wor
         mask.view.words = words + mask.floor * size;
         if (!fog->floors.grounds && mask.floor != own_floor) {
             memset(mask.view.words, 0, (size_t)size * sizeof *words);
-        } else if (!fill_floor(&mask, member->located, &scratch->outline, &bundle)) {
+        } else if (!fill_floor(&mask, member, &scratch->outline, &bundle)) {
             return false;
         }
     }

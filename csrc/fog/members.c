@@ -1,4 +1,5 @@
 // Adding, changing and placing explorers and stalkers.
+#include "base/angle.h"
 #include "base/error.h"
 #include "base/vector.h"
 #include "fog/fog.h"
@@ -17,44 +18,41 @@ static inline void note_change(ProwlFog *fog, ProwlFogMember *member) {
     if (member->settings.role == PROWL_ROLE_STALKER) fog->index.is_current = false;
 }
 
-// `fellow` is NULL, or a member that has just followed the same carrier.
-static void follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *fellow) {
+// A body's stalker and explorer are usually neighbours, and then their carrier is asked once.
+const ProwlFogMember *prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogMember *last) {
     ProwlFogSettings *settings = &member->settings;
     ProwlCarrier carrier = settings->carrier;
-    ProwlPoint position = (fellow ? fellow : settings)->position;
-    double heading = (fellow ? fellow : settings)->sight.heading;
-    if (!fellow && !carrier.type->locate(carrier.owner, carrier.handle, &position, &heading)) {
+    if (!carrier.type) return last;
+    bool is_known = last && last->settings.carrier.owner == carrier.owner &&
+                    last->settings.carrier.type == carrier.type &&
+                    prowl_same_handle(last->settings.carrier.handle, carrier.handle);
+    ProwlPoint position = (is_known ? last : member)->settings.position;
+    ProwlVector facing = (is_known ? last : member)->aim.facing;
+    if (!is_known && !carrier.type->locate(carrier.owner, carrier.handle, &position, &facing)) {
         hold_carrier(settings, (ProwlCarrier){0});
         settings->absent = true;
+        fog->settings_revision++;
     } else if (prowl_same_place(prowl_ground(position), prowl_ground(settings->position)) &&
-               position.height == settings->position.height && heading == settings->sight.heading) {
-        return;
+               position.height == settings->position.height && prowl_same_place(facing, member->aim.facing)) {
+        return member;
+    } else {
+        settings->position = position;
+        settings->sight.heading = NAN;
+        member->aim.facing = facing;
     }
-    settings->position = position;
-    settings->sight.heading = heading;
     note_change(fog, member);
-}
-
-// A body's stalker and explorer are usually neighbours, and then their carrier is asked once.
-void prowl_fog_follow_carriers(ProwlFog *fog) {
-    const ProwlFogSettings *last = NULL;
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        ProwlFogMember *member = &fog->members.items[slot];
-        const ProwlCarrier *carrier = &member->settings.carrier;
-        if (!carrier->type) continue;
-        bool is_same = last && last->carrier.type == carrier->type && last->carrier.owner == carrier->owner &&
-                       prowl_same_handle(last->carrier.handle, carrier->handle);
-        follow_carrier(fog, member, is_same ? last : NULL);
-        last = &member->settings;
-    }
+    return member;
 }
 
 static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *settings) {
     member->eye_changed |= settings->role == PROWL_ROLE_EXPLORER && settings->team != member->settings.team;
     hold_carrier(&member->settings, settings->carrier);
     member->settings = *settings;
+    member->aim = prowl_aim_of(&settings->sight);
     note_change(fog, member);
-    if (settings->carrier.type) follow_carrier(fog, member, NULL);
+    fog->settings_revision++;
+    fog->may_force |= settings->linger > 0;
+    prowl_fog_follow_carrier(fog, member, NULL);
 }
 
 // A stalker's team needs no planes.
@@ -79,8 +77,7 @@ ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings
         return status;
     }
     prowl_roster_member(&fog->roster, *member)->role = (int32_t)settings->role;
-    while (fog->members.count <= member->slot)
-        fog->members.items[fog->members.count++] = (ProwlFogMember){{PROWL_ROLE_EXPLORER}};
+    while (fog->members.count <= member->slot) fog->members.items[fog->members.count++] = (ProwlFogMember){{0, 0}};
     ProwlFogMember *added = &fog->members.items[member->slot];
     added->handle = *member;
     added->sightings = sightings;
@@ -102,6 +99,7 @@ void prowl_fog_free_member(ProwlFogMember *member) {
 void prowl_fog_remove(ProwlFog *fog, ProwlHandle member) {
     ProwlFogMember *removed = &fog->members.items[member.slot];
     note_change(fog, removed);
+    fog->settings_revision++;
     fog->stalker_count -= prowl_is_stalker(removed);
     bool eye_changed = removed->eye_changed || !prowl_is_stalker(removed);
     prowl_fog_free_member(removed);
@@ -110,8 +108,10 @@ void prowl_fog_remove(ProwlFog *fog, ProwlHandle member) {
 }
 
 const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member) {
-    PROWL_ASSERT(prowl_same_handle(fog->members.items[member.slot].handle, member));
-    return &fog->members.items[member.slot].settings;
+    ProwlFogMember *asked = &fog->members.items[member.slot];
+    PROWL_ASSERT(prowl_same_handle(asked->handle, member));
+    if (isnan(asked->settings.sight.heading)) asked->settings.sight.heading = prowl_heading(asked->aim.facing);
+    return &asked->settings;
 }
 
 ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings) {
@@ -123,6 +123,7 @@ ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSetti
 
 void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint position) {
     ProwlFogMember *moved = &fog->members.items[member.slot];
+    fog->settings_revision += moved->settings.carrier.type || moved->settings.absent;
     if (moved->settings.carrier.type) hold_carrier(&moved->settings, (ProwlCarrier){0});
     moved->settings.position = position;
     moved->settings.absent = false;
@@ -130,12 +131,12 @@ void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint positi
 }
 
 void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
-                        ProwlPoint position) {
+                        const ProwlAim *aim, ProwlPoint position) {
     ProwlSight in_cells = *sight;
     in_cells.radius /= fog->definition.cell_size;
     double floor = prowl_frame_dimensions(fog->definition.frame) == 3 ? position.height : -INFINITY;
     if (!fog->terrain.heights) floor = 0; // nothing can be higher, so an eye that only climbs stays the same
-    prowl_eye_open(eye, &fog->terrain, location, &in_cells, floor);
+    prowl_eye_open(eye, &fog->terrain, location, &in_cells, aim, floor);
 }
 
 static bool is_wall(const ProwlFog *fog, int32_t x, int32_t y) {
@@ -147,6 +148,9 @@ static bool is_wall(const ProwlFog *fog, int32_t x, int32_t y) {
 // An agent may stand on the very border of a blocked cell, from where it would see through the wall.
 static void step_off_wall(const ProwlFog *fog, ProwlCellPlace *location) {
     const double touch = 1e-4;
+    if (prowl_max(fabs(location->place.x - location->x - 0.5), fabs(location->place.y - location->y - 0.5)) <
+        0.5 - 2 * touch)
+        return;
     for (int corner = 0; corner < 4 && is_wall(fog, location->x, location->y); corner++) {
         int32_t x = (int32_t)floor(location->place.x + (corner & 1 ? touch : -touch));
         int32_t y = (int32_t)floor(location->place.y + (corner & 2 ? touch : -touch));
@@ -170,7 +174,7 @@ void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
         return;
     }
     ProwlEye old = member->eye;
-    prowl_fog_open_eye(fog, &member->eye, location, &settings->sight, settings->position);
+    prowl_fog_open_eye(fog, &member->eye, location, &settings->sight, &member->aim, settings->position);
     member->eye_changed |= !prowl_same_eye(&old, &member->eye);
     if (!prowl_fog_is_exact(fog)) return;
     ProwlMaskKey key = prowl_mask_key(fog, member);
@@ -180,5 +184,6 @@ void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
     member->mask = key;
 }
 
+uint64_t prowl_fog_settings_revision(const ProwlFog *fog) { return fog->settings_revision; }
 int32_t prowl_fog_stalker_count(const ProwlFog *fog) { return fog->stalker_count; }
 const ProwlRoster *prowl_fog_roster(const ProwlFog *fog) { return &fog->roster; }

@@ -70,6 +70,11 @@ static inline ProwlCellBox prowl_patches_shared(ProwlCellBox a, ProwlCellBox b) 
                           prowl_least(a.bottom, b.bottom)};
 }
 
+static inline ProwlCellBox prowl_patches_joined(ProwlCellBox a, ProwlCellBox b) {
+    return (ProwlCellBox){prowl_least(a.left, b.left), prowl_least(a.top, b.top), prowl_most(a.right, b.right),
+                          prowl_most(a.bottom, b.bottom)};
+}
+
 static inline ProwlCellBox prowl_patch_grown(ProwlCellBox patch, int32_t cells) {
     return (ProwlCellBox){patch.left - cells, patch.top - cells, patch.right + cells, patch.bottom + cells};
 }

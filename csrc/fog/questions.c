@@ -96,8 +96,9 @@ bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoint to) {
     ProwlSight sight = prowl_fog_default_sight(fog);
     if (sight.mode == PROWL_SIGHT_CIRCULAR) sight.mode = PROWL_SIGHT_BASIC;
     ProwlEye eye;
+    ProwlAim aim = {{1, 0}, {-1, 0}};
     ProwlCellPlace location = prowl_fog_place(fog, from);
-    prowl_fog_open_eye(fog, &eye, &location, &sight, from);
+    prowl_fog_open_eye(fog, &eye, &location, &sight, &aim, from);
     Watcher watcher = {fog, &eye, NULL, &sight, from};
     return sees_point(&watcher, to);
 }
@@ -198,30 +199,49 @@ const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t num
     return number < fog->seen.count ? &fog->seen.items[number] : NULL;
 }
 
-bool prowl_fog_watch_stalkers(ProwlFog *fog) {
-    if (!index_stalkers(fog)) return false;
-    ProwlStalkerIndex *index = &fog->index;
-    for (int32_t i = 0; i < index->stalkers.count; i++) index->stalkers.items[i].seen_by = 0;
-    ProwlTeams audiences[PROWL_MAX_TEAMS] = {0}; // the teams that see by each team's explorers
+// The teams that see by any of some teams' explorers.
+static ProwlTeams audience_of(const ProwlTeams *audiences, ProwlTeams teams) {
+    ProwlTeams audience = 0;
+    for (; teams; teams &= teams - 1) audience |= audiences[prowl_first_bit(teams)];
+    return audience;
+}
+
+// A pair of which both were reported is left out.
+static void watch(ProwlFog *fog, const ProwlFogMember *member, ProwlTeams audience, const ProwlFogReport *reports) {
+    const ProwlStalkerIndex *index = &fog->index;
+    if (audience == index->teams && (audience & (audience - 1)) == 0) return;
+    Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, member->settings.position};
+    watcher.located = member->located;
+    find_near(fog, &watcher);
+    for (int32_t i = 0; i < index->found.count; i++) {
+        const ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];
+        if (!(audience & ~fog->seen_by.items[near->slot] & ~prowl_team_bit(near->team))) continue;
+        if ((reports && reports[near->slot].is_stalker) || !is_in_range(&watcher, near->place, index->widest)) continue;
+        fog->phases[PROWL_FOG_STALKERS].count++;
+        if (sees_stalker(&watcher, prowl_fog_placed(fog, near->slot))) fog->seen_by.items[near->slot] |= audience;
+    }
+}
+
+bool prowl_fog_watch_stalkers(ProwlFog *fog, const ProwlFogReport *reports) {
+    if (!prowl_array_resize(&fog->seen_by, fog->members.count)) return false;
+    ProwlTeams audiences[PROWL_MAX_TEAMS] = {0};
     for (ProwlTeams left = fog->used; left; left &= left - 1) {
         for (ProwlTeams sources = fog->teams[prowl_first_bit(left)]->sources; sources; sources &= sources - 1) {
             audiences[prowl_first_bit(sources)] |= prowl_team_bit(prowl_first_bit(left));
         }
     }
+    int32_t unreported = fog->stalker_count;
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        unreported -= reports && reports[slot].is_stalker;
+        fog->seen_by.items[slot] = reports ? audience_of(audiences, reports[slot].seen_by) : 0;
+    }
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        bool is_reported = reports && reports[slot].is_explorer;
+        if (reports && (reports[slot].is_stalker | (is_reported & (unreported == 0)))) continue;
         const ProwlFogMember *member = &fog->members.items[slot];
-        ProwlTeams audience = audiences[member->settings.team];
         if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent) continue;
-        if (audience == index->teams && (audience & (audience - 1)) == 0) continue;
-        Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, member->settings.position};
-        watcher.located = member->located;
-        find_near(fog, &watcher);
-        for (int32_t i = 0; i < index->found.count; i++) {
-            ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];
-            ProwlTeams unaware = audience & ~near->seen_by & ~prowl_team_bit(near->team);
-            if (!unaware || !is_in_range(&watcher, near->place, index->widest)) continue;
-            if (sees_stalker(&watcher, &fog->members.items[near->slot])) near->seen_by |= unaware;
-        }
+        if (!index_stalkers(fog)) return false;
+        watch(fog, member, audiences[member->settings.team], is_reported ? reports : NULL);
     }
     return true;
 }

@@ -61,22 +61,20 @@ bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const P
     const ProwlUpdateLog *batch = &fog->raster.batch;
     double began = fog->clock;
     fog->clock = prowl_min(began + to->seconds, PROWL_MAX_COORDINATE);
-    for (int32_t i = from->queries; i < to->queries; i++) {
-        const ProwlStalkerQuery *query = &batch->queries.items[i];
-        ProwlFogMember *member = surviving(fog, query->stalker);
-        if (member) member->state = query->state;
-    }
     bool whole = true;
-    int32_t next = from->reveals; // they are in order of slot
+    int32_t query = from->queries, next = from->reveals; // both are in order of slot
     for (int32_t slot = 0; fog->stalker_count > 0 && slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
-        if (slot + 8 < fog->members.count) __builtin_prefetch(member[8].sightings);
+        bool is_asked = query < to->queries && batch->queries.items[query].stalker.slot == slot;
+        if (is_asked && surviving(fog, batch->queries.items[query].stalker))
+            member->state = batch->queries.items[query].state;
+        query += is_asked;
         ProwlTeams revealed = 0;
         for (; next < to->reveals && batch->reveals.items[next].stalker.slot == slot; next++) {
             const ProwlForcedReveal *reveal = &batch->reveals.items[next];
             if (surviving(fog, reveal->stalker)) revealed |= start_reveal(fog, member, reveal, began);
         }
-        if (member->state.seen_by | member->shown_to | member->put_off | revealed) {
+        if (member->shown_to | member->put_off | revealed || (is_asked && member->state.seen_by)) {
             whole &= announce(fog, member, review_sightings(fog, member) | revealed);
         }
     }
@@ -107,8 +105,11 @@ ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seco
         prowl_max(member->sightings[team].reveal, prowl_min(seconds, PROWL_MAX_COORDINATE));
     member->reveals |= prowl_team_bit(team);
     member->revealing |= prowl_team_bit(team);
+    fog->may_force = true;
     return PROWL_OK;
 }
+
+bool prowl_fog_may_force(const ProwlFog *fog) { return fog->may_force; }
 
 uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker) {
     const ProwlFogMember *member = &fog->members.items[stalker.slot];

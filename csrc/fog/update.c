@@ -42,16 +42,22 @@ static void log_terrain(ProwlFog *fog) {
     fog->is_dirty = false;
 }
 
-// `indexed` is NULL unless the stalker has been looked for by exact lines.
-static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const ProwlIndexedStalker *indexed,
-                        bool is_asked) {
+// Where lines are exact the answer is known, and a stalker that nobody sees or remembers needs no entry.
+static void log_stalker(ProwlFog *fog, ProwlFogMember *member, bool is_asked) {
+    ProwlUpdateLog *log = &fog->log;
     const ProwlFogSettings *settings = &member->settings;
+    bool is_exact = prowl_fog_is_exact(fog);
+    ProwlTeams seen_by = is_exact ? fog->seen_by.items[member->handle.slot] & ~prowl_team_bit(settings->team) : 0;
+    if (is_exact) is_asked = member->is_of_interest || seen_by | member->shown_to | member->put_off | member->revealing;
     if (is_asked) {
-        ProwlStalkerState state = {settings->position, settings->linger, settings->team, settings->absent,
-                                   indexed ? indexed->seen_by : 0};
         ProwlStalkerQuery *query = &log->queries.items[log->queries.count++];
-        *query = (ProwlStalkerQuery){member->disc, member->handle, state};
-        query->disc.location.nowhere |= indexed != NULL;
+        query->stalker = member->handle;
+        query->state =
+            (ProwlStalkerState){settings->position, settings->linger, settings->team, settings->absent, seen_by};
+        query->disc.location.nowhere = true;
+        if (!is_exact) query->disc = member->disc;
+        // With a worker, what the log holds may yet show it.
+        member->is_of_interest = !is_exact || seen_by || fog->worker;
     }
     member->disc_changed = false;
     for (; member->reveals; member->reveals &= member->reveals - 1) {
@@ -62,30 +68,54 @@ static void log_stalker(ProwlUpdateLog *log, ProwlFogMember *member, const Prowl
     }
 }
 
-// Makes the masks that have changed, past the end of the log's.
-static bool make_masks(ProwlFog *fog, int32_t *end) {
-    double started = prowl_clock();
-    int64_t words = fog->log.masks.count;
+typedef struct {
+    bool sight_changed, has_changes;
+    int64_t reveals, mask_words;
+} MemberSurvey;
+
+// Places the members and, with `follows`, first moves them to their carriers. Lists the masks that have changed, as if
+// they lay past the end of the log's.
+static bool survey_members(ProwlFog *fog, bool follows, MemberSurvey *survey) {
+    if (!prowl_array_reserve(&fog->mask_jobs, fog->members.count)) return false;
     fog->mask_jobs.count = 0;
+    bool is_exact = prowl_fog_is_exact(fog);
+    const ProwlFogMember *last = NULL;
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        const ProwlFogMember *member = &fog->members.items[slot];
+        ProwlFogMember *member = &fog->members.items[slot];
+        if (follows && member->settings.carrier.type) last = prowl_fog_follow_carrier(fog, member, last);
+        if (prowl_is_stalker(member)) {
+            if (!is_exact) prowl_fog_placed(fog, slot);
+            survey->has_changes |= member->disc_changed || member->reveals;
+            if (member->reveals) survey->reveals += fog->team_limit;
+        } else {
+            if (fog->changed_count > 0) prowl_review_mask(fog, member);
+            prowl_fog_placed(fog, slot);
+        }
+        survey->sight_changed |= member->eye_changed;
         if (!member->mask_changed || !member->mask.is_needed) continue;
         ProwlEyeView frame = prowl_eye_view_frame(&member->eye, 0);
-        if (!prowl_array_push(&fog->mask_jobs, (ProwlMaskJob){slot, (int32_t)words})) return false;
-        words += (int64_t)prowl_eye_view_size(&frame) * fog->floors.bands.count;
+        fog->mask_jobs.items[fog->mask_jobs.count++] = (ProwlMaskJob){slot, (int32_t)survey->mask_words};
+        survey->mask_words += (int64_t)prowl_eye_view_size(&frame) * fog->floors.bands.count;
     }
-    if (!prowl_array_reserve(&fog->log.masks, words) || !prowl_fog_make_masks(fog)) return false;
-    *end = (int32_t)words;
+    fog->has_moved |= fog->changed_count > 0;
+    fog->changed_count = 0;
+    survey->sight_changed |= fog->is_dirty || fog->renewed || (is_exact && (fog->has_moved || survey->has_changes));
+    return true;
+}
+
+static bool look(ProwlFog *fog, int64_t mask_words, const ProwlFogReport *reports) {
+    double started = prowl_clock();
+    if (!prowl_array_reserve(&fog->log.masks, mask_words) || !prowl_fog_make_masks(fog)) return false;
     started = prowl_end_phase(&fog->phases[PROWL_FOG_MASKS], started, fog->mask_jobs.count);
-    if (fog->stalker_count > 0 && !prowl_fog_watch_stalkers(fog)) return false;
-    prowl_end_phase(&fog->phases[PROWL_FOG_STALKERS], started, fog->stalker_count);
+    if (fog->stalker_count > 0 && !prowl_fog_watch_stalkers(fog, reports)) return false;
+    prowl_end_phase(&fog->phases[PROWL_FOG_STALKERS], started, 0);
+    fog->log.masks.count = (int32_t)mask_words;
     return true;
 }
 
 static void log_members(ProwlFog *fog, bool sight_changed) {
     ProwlUpdateLog *log = &fog->log;
-    bool has_looked = sight_changed && prowl_fog_is_exact(fog);
-    for (int32_t slot = 0, job = 0, stalker = 0; slot < fog->members.count; slot++) {
+    for (int32_t slot = 0, job = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
         if (member->eye_changed) {
             int32_t mask = !member->mask.is_needed ? PROWL_NO_MASK : PROWL_SAME_MASK;
@@ -93,36 +123,22 @@ static void log_members(ProwlFog *fog, bool sight_changed) {
             log->eyes.items[log->eyes.count++] = (ProwlEyeChange){member->eye, slot, member->settings.team, mask};
         }
         member->eye_changed = member->mask_changed = false;
-        if (!prowl_is_stalker(member)) continue;
-        log_stalker(log, member, has_looked ? &fog->index.stalkers.items[stalker++] : NULL,
-                    sight_changed || member->disc_changed);
+        if (prowl_is_stalker(member)) log_stalker(fog, member, sight_changed || member->disc_changed);
     }
 }
 
-static bool log_update(ProwlFog *fog) {
+static bool log_update(ProwlFog *fog, bool follows, const ProwlFogReport *reports) {
     ProwlUpdateLog *log = &fog->log;
+    MemberSurvey survey = {false, false, 0, log->masks.count};
     if (fog->definition.zone && !prowl_fog_follow(fog)) return false;
-    prowl_fog_review_masks(fog);
-    bool sight_changed = fog->is_dirty || fog->renewed || (fog->has_moved && prowl_fog_is_exact(fog));
-    bool has_changes = false;
-    int64_t reveals = 0;
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        const ProwlFogMember *member = prowl_fog_placed(fog, slot);
-        sight_changed |= member->eye_changed;
-        has_changes |= member->disc_changed || member->reveals;
-        if (member->reveals) reveals += fog->team_limit;
-    }
-    sight_changed |= has_changes && prowl_fog_is_exact(fog);
-    int32_t masks_end = log->masks.count;
-    if (!reserve_update(fog, reveals)) return false;
-    if (sight_changed && prowl_fog_is_exact(fog) && !make_masks(fog, &masks_end)) return false;
-    log->masks.count = masks_end;
+    if (!survey_members(fog, follows, &survey) || !reserve_update(fog, survey.reveals)) return false;
+    if (survey.sight_changed && prowl_fog_is_exact(fog) && !look(fog, survey.mask_words, reports)) return false;
     log_terrain(fog);
     for (; fog->renewed; fog->renewed &= fog->renewed - 1) {
         int team = prowl_first_bit(fog->renewed);
         log->shares.items[log->shares.count++] = (ProwlShareChange){team, fog->teams[team]->sources};
     }
-    if (sight_changed || has_changes) log_members(fog, sight_changed);
+    if (survey.sight_changed || survey.has_changes) log_members(fog, survey.sight_changed);
     fog->has_moved = false;
     log->updates.items[log->updates.count++] =
         (ProwlLoggedUpdate){fog->unlogged_seconds, log->patches.count, log->cells.count,  log->eyes.count,
@@ -188,14 +204,21 @@ static void drop_events(ProwlFog *fog, int32_t count) {
     fog->events_read = 0;
 }
 
-ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) {
+ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) { return prowl_fog_update_with(fog, seconds, NULL); }
+
+ProwlStatus prowl_fog_update_with(ProwlFog *fog, double seconds, const ProwlFogReport *reports) {
     // Events that came between updates, and that nobody has read, are given with this one.
     drop_events(fog, prowl_most(fog->events_read, fog->events_due));
-    prowl_fog_follow_carriers(fog);
-    bool whole = prowl_fog_follow(fog) && prowl_fog_fit(fog);
+    bool whole = prowl_fog_follow(fog);
+    bool is_backed_up = fog->log.updates.count > 0 && prowl_log_bytes(&fog->log) > LONGEST_BACKLOG;
+    // As a rule members follow their carriers as they are logged, which saves a pass over them.
+    bool follows_first = fog->must_fit || is_backed_up;
+    for (int32_t slot = 0; follows_first && slot < fog->members.count; slot++)
+        prowl_fog_follow_carrier(fog, &fog->members.items[slot], NULL);
+    whole = whole && prowl_fog_fit(fog);
     fog->unlogged_seconds += seconds;
     fog->is_behind = true;
-    whole = whole && ((fog->log.updates.count > 0 && prowl_log_bytes(&fog->log) > LONGEST_BACKLOG) || log_update(fog));
+    whole = whole && (is_backed_up || log_update(fog, !follows_first, reports));
     if (!fog->worker || prowl_worker_is_idle(fog->worker)) {
         whole &= take_results(fog);
         whole &= hand_over(fog, fog->worker != NULL);
@@ -207,7 +230,7 @@ ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) {
 
 ProwlStatus prowl_fog_settle(ProwlFog *fog) {
     if (fog->worker) prowl_worker_wait(fog->worker);
-    bool whole = take_results(fog) && (!fog->is_behind || log_update(fog)) && hand_over(fog, false);
+    bool whole = take_results(fog) && (!fog->is_behind || log_update(fog, false, NULL)) && hand_over(fog, false);
     return whole ? PROWL_OK : PROWL_OUT_OF_MEMORY;
 }
 

@@ -319,3 +319,14 @@ uint64_t prowl_trace_bundle(ProwlBundle *bundle, uint64_t wanted) {
     }
     return bundle->open;
 }
+
+uint64_t prowl_trace_points(ProwlBundle *bundle, const ProwlPoint *points, int count, uint64_t wanted) {
+    bundle->points = points;
+    for (int i = 0; i < count || i % PROWL_LANES != 0; i++) {
+        ProwlPoint offset = prowl_point_subtract(points[i < count ? i : 0], bundle->ray.from);
+        bundle->offsets[0][i] = (float)offset.x;
+        bundle->offsets[1][i] = (float)offset.y;
+        bundle->offsets[2][i] = (float)offset.height;
+    }
+    return prowl_trace_bundle(bundle, wanted);
+}

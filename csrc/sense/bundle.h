@@ -43,5 +43,7 @@ typedef struct {
 void prowl_start_bundle(ProwlBundle *bundle, const ProwlScene *scene, ProwlPoint eye, bool skips_upright);
 // Gives those of the wanted lines that are not wholly hidden.
 uint64_t prowl_trace_bundle(ProwlBundle *bundle, uint64_t wanted);
+// The same for some points, which must last until the next trace.
+uint64_t prowl_trace_points(ProwlBundle *bundle, const ProwlPoint *points, int count, uint64_t wanted);
 
 #endif

@@ -191,6 +191,9 @@ static inline bool prowl_can_walk_sight(const ProwlScene *scene) {
 ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point);
 
 // sight.c
+// Shares of a body's height: that of the point which is looked for first, and one below which none is.
+#define PROWL_CORE_SHARE 0.4F
+#define PROWL_LOWEST_SHARE 0.16
 // A ProwlObstacleVisitor that goes on past those that neither block nor conceal.
 bool prowl_is_clear_obstacle(void *context, const ProwlObstacle *obstacle);
 // As prowl_scene_settle, for any point whose height is within `margin` of the zone's ground.

@@ -142,8 +142,9 @@ typedef struct {
 
 // The first is the body's core, and is low enough to be under any ceiling that the body fits under. After it come those
 // that are likeliest to show alone.
-static const BodyPoint CYLINDER[] = {{0, 0.4F},  {0, 0.98F}, {-1, 0.75F}, {1, 0.75F},     {-1, 0.45F},
-                                     {1, 0.45F}, {0, 0.8F},  {0, 0.6F},   {-0.6F, 0.17F}, {0.6F, 0.17F}};
+static const BodyPoint CYLINDER[] = {{0, PROWL_CORE_SHARE}, {0, 0.98F},   {-1, 0.75F}, {1, 0.75F},
+                                     {-1, 0.45F},           {1, 0.45F},   {0, 0.8F},   {0, 0.6F},
+                                     {-0.6F, 0.17F},        {0.6F, 0.17F}};
 // For each of those, an earlier one straight above or below it, or else itself.
 static const int PLUMB_WITH[] = {0, 0, 2, 3, 2, 3, 0, 0, 8, 9};
 static const BodyPoint DISC[] = {{0, 0}, {-1, 0}, {1, 0}, {-0.5F, 0}, {0.5F, 0}};
@@ -159,16 +160,9 @@ static void trace_together(const ProwlRay *ray, const ProwlPoint *points, int co
                            double *clarities) {
     ProwlBundle bundle;
     prowl_start_bundle(&bundle, ray->scene, ray->from, false);
-    bundle.points = points;
     bundle.likely_part = ray->last_part;
     bundle.likely_leaf = ray->last_leaf;
-    for (int i = 0; i < count + PROWL_LANES; i++) {
-        ProwlPoint offset = prowl_point_subtract(points[i < count ? i : 0], ray->from);
-        bundle.offsets[0][i] = (float)offset.x;
-        bundle.offsets[1][i] = (float)offset.y;
-        bundle.offsets[2][i] = (float)offset.height;
-    }
-    uint64_t open = prowl_trace_bundle(&bundle, wanted);
+    uint64_t open = prowl_trace_points(&bundle, points, count, wanted);
     for (int i = 0; i < count; i++) {
         clarities[i] = !(open >> i & 1) ? 0 : bundle.dimmed >> i & 1 ? 1 - bundle.losses[i] : 1;
         PROWL_ASSERT(!(wanted >> i & 1) || clarities[i] == prowl_scene_clarity(ray->scene, ray->from, points[i]));
@@ -214,7 +208,8 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
                 double feet = figure->feet.height;
                 if (viewer->located) limb.located = prowl_scene_locate_eye(scene, core, viewer->located);
                 is_free = !limb.located && !is_bundled &&
-                          prowl_scene_is_empty(scene, place, feet + 0.16 * figure->height, feet + figure->height);
+                          prowl_scene_is_empty(scene, place, feet + PROWL_LOWEST_SHARE * figure->height,
+                                               feet + figure->height);
                 if (is_bundled) trace_together(&limb.ray, points, count, all - 1, limbs);
             }
             if (!is_free && (is_bundled ? limbs[i] : look_at(&limb, points[i])) == 0) shares[i] = -1;

@@ -5,21 +5,19 @@
 
 enum { MOST_STEPS_FROM_HINT = 6, MOST_STEPS = 48 };
 
-// 1 or -1 for a place that is well to the left or the right of the line from `a` to `b`; else 0.
-static inline int clear_side(const ProwlScene *scene, ProwlVector a, ProwlVector b, ProwlVector place) {
-    ProwlVector along = prowl_subtract(b, a);
-    double left = prowl_cross(along, prowl_subtract(place, a));
-    double margin = 2 * scene->tolerance * (fabs(along.x) + fabs(along.y));
-    return (left > margin) - (left < -margin);
+// Whether the origin is well to the left of the line from `a` to `b`.
+static inline bool is_well_left(ProwlVector a, ProwlVector b, double margin) {
+    return prowl_cross(a, b) > margin * (fabs(b.x - a.x) + fabs(b.y - a.y));
 }
 
 // A bit for each side of a triangle that a place is not well within.
 static inline unsigned sides_passed(const ProwlScene *scene, int32_t triangle, ProwlVector place) {
-    const ProwlMesh *mesh = scene->ground;
-    ProwlVector a = prowl_corner(mesh, triangle, 0), b = prowl_corner(mesh, triangle, 1);
-    ProwlVector c = prowl_corner(mesh, triangle, 2);
-    return (unsigned)((clear_side(scene, a, b, place) < 1) | (clear_side(scene, b, c, place) < 1) << 1 |
-                      (clear_side(scene, c, a, place) < 1) << 2);
+    ProwlVector a = prowl_subtract(prowl_corner(scene->ground, triangle, 0), place);
+    ProwlVector b = prowl_subtract(prowl_corner(scene->ground, triangle, 1), place);
+    ProwlVector c = prowl_subtract(prowl_corner(scene->ground, triangle, 2), place);
+    double margin = 2 * scene->tolerance;
+    return 7U ^
+           (unsigned)(is_well_left(a, b, margin) | is_well_left(b, c, margin) << 1 | is_well_left(c, a, margin) << 2);
 }
 
 static inline bool is_level_with_walls(const ProwlScene *scene, double height) {
@@ -43,32 +41,38 @@ int32_t prowl_scene_locate_eye(const ProwlScene *scene, ProwlPoint eye, int32_t 
     return sides_passed(scene, places[0].triangle, prowl_ground(eye)) == 0 ? places[0].triangle + 1 : 0;
 }
 
+// Places are from the end of the line.
 static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, ProwlVector from, ProwlVector to) {
     const ProwlMesh *mesh = scene->ground;
-    int sides[3];
+    ProwlVector along = prowl_subtract(to, from), corners[3];
+    double margin = 2 * scene->tolerance, band = margin * (fabs(along.x) + fabs(along.y)), sides[3];
 #pragma GCC unroll 3
-    for (int i = 0; i < 3; i++) sides[i] = clear_side(scene, from, to, prowl_corner(mesh, triangle, i));
-    if (sides[0] * sides[1] * sides[2] == 0 || (sides[0] == sides[1] && sides[1] == sides[2])) return PROWL_WALK_UNSURE;
+    for (int i = 0; i < 3; i++) {
+        corners[i] = prowl_subtract(prowl_corner(mesh, triangle, i), to);
+        sides[i] = prowl_cross(along, corners[i]);
+    }
+    int lefts = (sides[0] > 0) | (sides[1] > 0) << 1 | (sides[2] > 0) << 2;
+    if (!(prowl_min(prowl_min(fabs(sides[0]), fabs(sides[1])), fabs(sides[2])) > band) || lefts % 7 == 0)
+        return PROWL_WALK_UNSURE;
     // The line leaves by the edge that runs from its right to its left.
-    ProwlEdge edge = prowl_edge(triangle, (sides[1] < sides[2]) + 2 * (sides[2] < sides[0]));
-    ProwlVector right = prowl_edge_start(mesh, edge), left = prowl_edge_end(mesh, edge);
+    static const int EXITS[] = {0, 2, 0, 2, 1, 1, 0, 0};
+    ProwlEdge edge = prowl_edge(triangle, EXITS[lefts]);
+    ProwlVector ends[2] = {corners[EXITS[lefts]], corners[(EXITS[lefts] + 1) % 3]}; // on the right and on the left
     for (int step = 0; step < MOST_STEPS; step++) {
-        int end = clear_side(scene, right, left, to);
-        if (end >= 0)
-            return end > 0 && sides_passed(scene, prowl_edge_triangle(edge), to) == 0 ? PROWL_WALK_CLEAR
-                                                                                      : PROWL_WALK_UNSURE;
+        if (prowl_cross(ends[0], ends[1]) >= 0)
+            return sides_passed(scene, prowl_edge_triangle(edge), to) == 0 ? PROWL_WALK_CLEAR : PROWL_WALK_UNSURE;
         ProwlEdge twin = prowl_twin(mesh, edge);
-        if (twin == PROWL_NONE)
-            return clear_side(scene, right, left, from) > 0 ? PROWL_WALK_BLOCKED : PROWL_WALK_UNSURE;
-        ProwlVector apex = prowl_edge_start(mesh, prowl_previous_edge(twin));
-        int side = clear_side(scene, from, to, apex);
-        if (side == 0) break;
-        edge = side > 0 ? prowl_next_edge(twin) : prowl_previous_edge(twin);
-        if (side > 0) {
-            left = apex;
-        } else {
-            right = apex;
+        if (twin == PROWL_NONE) {
+            bool is_between = is_well_left(ends[1], ends[0], margin) &&
+                              is_well_left(prowl_add(ends[0], along), prowl_add(ends[1], along), margin);
+            return is_between ? PROWL_WALK_BLOCKED : PROWL_WALK_UNSURE;
         }
+        ProwlEdge onward[2] = {prowl_previous_edge(twin), prowl_next_edge(twin)};
+        ProwlVector apex = prowl_subtract(prowl_edge_start(mesh, onward[0]), to);
+        double side = prowl_cross(along, apex);
+        if (!(fabs(side) > band)) break;
+        edge = onward[side > 0];
+        ends[side > 0] = apex;
     }
     return PROWL_WALK_UNSURE;
 }

@@ -242,11 +242,19 @@ local function move(world, dt)
       world:post(kind, npc, detail)
     end
   end
-  if not world.fog then return end
-  world.fog:update(dt)
-  for kind, stalker, team in world.fog:events() do
-    if owners[stalker] then world:post(kind, owners[stalker], team) end
+end
+
+-- The perception updates the fog, so that the two need not test the same lines.
+local function sense(world, dt)
+  senses.keep_focus(world)
+  world.perception:update(dt)
+  if world.fog then
+    for kind, stalker, team in world.fog:events() do
+      local npc = world.owners[stalker]
+      if npc then world:post(kind, npc, team) end
+    end
   end
+  senses.deliver(world)
 end
 
 ---Time past one second is dropped.
@@ -261,9 +269,7 @@ function World:update(dt, ...)
   self.now, self.dt = self.now + dt, dt
   self.cover_searches, self.path_work = math.ceil(dt * COVER_SEARCHES_A_SECOND), math.ceil(dt * PATH_WORK_A_SECOND)
   move(self, dt)
-  senses.keep_focus(self)
-  self.perception:update(dt)
-  senses.deliver(self)
+  sense(self, dt)
   systems.run("update", self, dt)
   brain.update(self, dt)
   self:flush()

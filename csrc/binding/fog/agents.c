@@ -8,10 +8,11 @@ static void retain_crowd(void *crowd) { prowl_crowd_retain((ProwlCrowd *)crowd);
 static void release_crowd(void *crowd) { prowl_crowd_release((ProwlCrowd *)crowd); }
 static ProwlHandle find_agent(const void *crowd, ProwlId id) { return prowl_crowd_find((const ProwlCrowd *)crowd, id); }
 
-static bool locate_agent(const void *crowd, ProwlHandle agent, ProwlPoint *position, double *heading) {
-    if (!prowl_crowd_has((const ProwlCrowd *)crowd, agent)) return false;
-    *position = prowl_agent_position((const ProwlCrowd *)crowd, agent);
-    *heading = prowl_agent_heading((const ProwlCrowd *)crowd, agent);
+static bool locate_agent(const void *crowd, ProwlHandle agent, ProwlPoint *position, ProwlVector *facing) {
+    ProwlAgentBody body;
+    if (!prowl_agent_body((const ProwlCrowd *)crowd, agent, &body)) return false;
+    *position = body.position;
+    *facing = body.facing;
     return true;
 }
 

@@ -18,8 +18,8 @@ static ProwlPoint position_of(const ProwlBox *box) {
     const ProwlFogSettings *settings = prowl_fog_settings((ProwlFog *)box->owner->object, box->handle);
     ProwlCarrier carrier = settings->carrier;
     ProwlPoint position = settings->position;
-    double heading = 0;
-    if (carrier.type) carrier.type->locate(carrier.owner, carrier.handle, &position, &heading);
+    ProwlVector facing;
+    if (carrier.type) carrier.type->locate(carrier.owner, carrier.handle, &position, &facing);
     return position;
 }
 

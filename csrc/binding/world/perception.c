@@ -70,6 +70,8 @@ static void release(void *object) {
     prowl_array_free(&senses->states);
     prowl_array_free(&senses->listeners);
     prowl_array_free(&senses->shown_to);
+    prowl_array_free(&senses->members);
+    prowl_array_free(&senses->reports);
     prowl_array_free(&senses->body_of_member);
     prowl_array_free(&senses->other_explorers);
     prowl_free(senses);
@@ -103,6 +105,7 @@ static int perception_add(lua_State *L) {
     if (!prowl_array_reserve(&senses->ties, senses->ties.count + 1)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
     prowl_expect_ok(L, prowl_perception_add(senses->perception, &settings));
     senses->ties.items[senses->ties.count++] = (ProwlBodyTie){{0, 0}};
+    senses->is_checked = false;
     return 0;
 }
 
@@ -156,6 +159,7 @@ static int perception_compact(lua_State *L) {
         senses->ties.items[kept++] = tie;
     }
     senses->ties.count = kept;
+    senses->is_checked = false;
     return 0;
 }
 
@@ -175,6 +179,9 @@ static int perception_set(lua_State *L) {
         lua_toboolean(L, 12) != 0,
     };
     int32_t body = prowl_read_slot(L, 2, senses, 1);
+    const ProwlPerceiver *old = prowl_perception_settings(senses->perception, body);
+    senses->is_checked &= old->team == settings.team && old->height == settings.height &&
+                          prowl_same_eyes(old->eyes, settings.eyes) && old->blind == settings.blind;
     prowl_perception_set(senses->perception, body, &settings);
     note_height(senses, body);
     return 0;
@@ -234,24 +241,29 @@ static int perception_set_focus(lua_State *L) {
     return 0;
 }
 
+// It updates the fog too.
 static int perception_update(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     double seconds = prowl_read_number(L, 2, "dt", PROWL_NOT_NEGATIVE);
     ProwlOtherSight other = {NULL};
-    if (!prowl_array_resize(&senses->states, senses->ties.count) || !prowl_senses_fog_sight(senses, &other)) {
-        return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
-    }
+    if (!prowl_array_resize(&senses->states, senses->ties.count)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
     for (int32_t i = 0; i < senses->ties.count; i++) {
         ProwlAgentBody agent = {{0, 0, 0}, {1, 0}, {0, 0}, 1};
         if (!prowl_agent_body(senses->crowd, senses->ties.items[i].agent, &agent)) {
             ProwlPerceiver settings = *prowl_perception_settings(senses->perception, i);
             settings.blind = settings.ignored = true;
             prowl_perception_set(senses->perception, i, &settings);
+            senses->is_checked = false;
         }
         senses->states.items[i] = prowl_body_state(&agent);
         senses->tallest = prowl_max(senses->tallest, 12 * agent.radius);
     }
-    return prowl_expect_ok(L, prowl_perception_update(senses->perception, senses->states.items, &other, seconds));
+    if (!prowl_senses_fog_sight(senses, &other)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    prowl_expect_ok(L, prowl_perception_look(senses->perception, senses->states.items, &other, seconds));
+    bool fits = prowl_senses_update_fog(senses, seconds, &other);
+    fits &= prowl_perception_conclude(senses->perception, &other) == PROWL_OK;
+    if (senses->fog) prowl_report_memory(L, (ProwlBox *)senses->fog);
+    return prowl_expect_ok(L, fits ? PROWL_OK : PROWL_OUT_OF_MEMORY);
 }
 
 static int perception_encode(lua_State *L) {

@@ -8,6 +8,7 @@
 #include "binding/object.h"
 #include "binding/results.h"
 #include "prowl/crowd.h"
+#include "prowl/fog.h"
 #include "prowl/perception.h"
 
 // The box is held, and not its handle, since fog:restore gives the box another.
@@ -23,6 +24,12 @@ typedef struct {
     bool is_removed;
 } ProwlBodyTie;
 
+// The members of a body in the fog, as of the last check.
+typedef struct {
+    ProwlHandle explorer, stalker; // zeroed for none
+    double radius;                 // the body's, when they were compared with it
+} ProwlBodyMembers;
+
 typedef struct {
     ProwlPerception *perception;
     ProwlCrowd *crowd;
@@ -37,6 +44,12 @@ typedef struct {
     // What the fog adds, as of the last update.
     uint64_t audiences[PROWL_MAX_PERCEIVING_TEAMS];
     PROWL_ARRAY(uint64_t) shown_to;
+    PROWL_ARRAY(ProwlBodyMembers) members; // by body
+    PROWL_ARRAY(ProwlFogReport) reports;   // by the slot in the fog
+    uint64_t teams;                        // of the bodies and the other explorers
+    uint64_t fog_revision;                 // of its settings, at the last check
+    bool is_checked;                       // and no body has changed since
+    bool is_mirrored; // every body's members look and show just as it does, so what it sees can be reported to the fog
     ProwlIndices body_of_member;
     PROWL_ARRAY(ProwlHandle) other_explorers; // those that are no NPC's
 } ProwlWorldSenses;
@@ -60,6 +73,10 @@ static inline ProwlBodyState prowl_body_state(const ProwlAgentBody *agent) {
     return (ProwlBodyState){agent->position, agent->facing, prowl_length(agent->velocity), agent->radius};
 }
 
+static inline bool prowl_same_eyes(ProwlEyes a, ProwlEyes b) {
+    return a.radius == b.radius && a.angle == b.angle && a.height == b.height && a.through_walls == b.through_walls;
+}
+
 // Gives 0 results for PROWL_OK, and otherwise raises.
 static inline int prowl_expect_ok(lua_State *L, ProwlStatus status) {
     return status == PROWL_OK ? 0 : prowl_push_failure(L, status, NULL);
@@ -79,8 +96,10 @@ void prowl_senses_tie_members(lua_State *L, ProwlWorldSenses *senses, int32_t bo
 void prowl_senses_follow_explorer(ProwlWorldSenses *senses, int32_t body);
 // What the game has drawn on the fog.
 ProwlOtherSight prowl_senses_fog_edits(ProwlWorldSenses *senses);
-// The same with shared sight, other explorers and forced reveals, for an update. False when memory runs out.
+// The same with shared sight, for a look from `states`. False when memory runs out, here and below.
 bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other);
+// Updates the fog after that look, and adds its other explorers and forced reveals.
+bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOtherSight *other);
 
 // perception_questions.c and perception_news.c
 extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[], PROWL_PERCEPTION_NEWS[];

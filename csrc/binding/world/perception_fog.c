@@ -49,6 +49,7 @@ static void replace_member(lua_State *L, ProwlKeptMember *kept, int index, const
 
 void prowl_senses_tie_members(lua_State *L, ProwlWorldSenses *senses, int32_t body, int first) {
     if (!senses->fog) return;
+    senses->is_checked = false;
     prowl_push_kept(L, 1, "members");
     ProwlBodyTie *tie = &senses->ties.items[body];
     replace_member(L, &tie->explorer, first, &PROWL_EXPLORER_TYPE);
@@ -63,10 +64,7 @@ void prowl_senses_follow_explorer(ProwlWorldSenses *senses, int32_t body) {
     const ProwlFogSettings *explorer = settings_of(fog_of(senses), tie->explorer.box, PROWL_ROLE_EXPLORER);
     ProwlEyes was = tie->explorer_eyes, is = explorer ? eyes_of(explorer) : was;
     if (!explorer) is.radius = 0;
-    if (is.radius == was.radius && is.angle == was.angle && is.height == was.height &&
-        is.through_walls == was.through_walls) {
-        return;
-    }
+    if (prowl_same_eyes(is, was)) return;
     ProwlPerceiver settings = *prowl_perception_settings(senses->perception, body);
     if (is.radius != was.radius) settings.eyes.radius = is.radius;
     if (is.angle != was.angle) settings.eyes.angle = is.angle;
@@ -105,61 +103,105 @@ static bool other_explorer_watches(void *context, int team, ProwlPoint point) {
     return false;
 }
 
-// Notes which body each member of the fog belongs to. Gives the number of those members.
-static int32_t read_members(ProwlWorldSenses *senses, uint64_t *teams) {
-    enum { LOOK_AHEAD = 8 };
-    const ProwlFog *fog = fog_of(senses);
-    int32_t count = 0;
-    for (int32_t i = 0; i < senses->body_of_member.count; i++) senses->body_of_member.items[i] = PROWL_NOBODY;
-    for (int32_t i = 0; i < senses->ties.count; i++) {
-        const ProwlBodyTie *tie = &senses->ties.items[i];
-        if (i + LOOK_AHEAD < senses->ties.count) { // the handles lie all over Lua's heap
-            __builtin_prefetch(tie[LOOK_AHEAD].explorer.box);
-            __builtin_prefetch(tie[LOOK_AHEAD].stalker.box);
-        }
-        prowl_senses_follow_explorer(senses, i);
-        *teams |= (uint64_t)1 << prowl_perception_settings(senses->perception, i)->team;
-        senses->shown_to.items[i] = 0;
-        if (settings_of(fog, tie->explorer.box, PROWL_ROLE_EXPLORER)) {
-            senses->body_of_member.items[tie->explorer.box->handle.slot] = i;
-            count++;
-        }
-        if (settings_of(fog, tie->stalker.box, PROWL_ROLE_STALKER)) {
-            senses->body_of_member.items[tie->stalker.box->handle.slot] = i;
-            senses->shown_to.items[i] = prowl_stalker_forced_teams(fog, tie->stalker.box->handle);
-            count++;
-        }
-    }
-    return count;
+static bool follows_agent(const ProwlWorldSenses *senses, int32_t body, const ProwlFogSettings *member) {
+    return member->carrier.owner == senses->crowd &&
+           prowl_same_handle(member->carrier.handle, senses->ties.items[body].agent);
 }
 
-static bool list_other_explorers(ProwlWorldSenses *senses, uint64_t *teams) {
-    const ProwlRoster *roster = prowl_fog_roster(fog_of(senses));
+// Notes a body's members. Gives whether they look and show just as it does.
+static bool check_body(ProwlWorldSenses *senses, int32_t body) {
+    const ProwlBodyTie *tie = &senses->ties.items[body];
+    prowl_senses_follow_explorer(senses, body);
+    const ProwlPerceiver *own = prowl_perception_settings(senses->perception, body);
+    const ProwlFogSettings *explorer = settings_of(fog_of(senses), tie->explorer.box, PROWL_ROLE_EXPLORER);
+    const ProwlFogSettings *stalker = settings_of(fog_of(senses), tie->stalker.box, PROWL_ROLE_STALKER);
+    double radius = senses->states.items[body].radius;
+    ProwlHandle none = {0, 0};
+    senses->members.items[body] = (ProwlBodyMembers){explorer ? tie->explorer.box->handle : none,
+                                                     stalker ? tie->stalker.box->handle : none, radius};
+    senses->teams |= (uint64_t)1 << own->team;
+    if (explorer) senses->body_of_member.items[tie->explorer.box->handle.slot] = body;
+    if (stalker) senses->body_of_member.items[tie->stalker.box->handle.slot] = body;
+    ProwlEyes eyes = own->eyes;
+    eyes.height = prowl_perception_eye_height(senses->perception, body, radius);
+    bool is_flat = prowl_frame_dimensions(senses->fog->frame) == 2;
+    bool looks_alike = eyes.radius == 0 || own->blind ||
+                       (explorer && follows_agent(senses, body, explorer) && explorer->team == own->team &&
+                        prowl_same_eyes(eyes_of(explorer), eyes));
+    return looks_alike &&
+           (!stalker ||
+            (follows_agent(senses, body, stalker) && stalker->team == own->team && stalker->radius == radius &&
+             (is_flat || stalker->height == prowl_perception_height(senses->perception, body, radius))));
+}
+
+static bool check_members(ProwlWorldSenses *senses) {
+    const ProwlFog *fog = fog_of(senses);
+    const ProwlRoster *roster = prowl_fog_roster(fog);
+    senses->is_checked &= senses->fog_revision == prowl_fog_settings_revision(fog);
+    for (int32_t i = 0; senses->is_checked && i < senses->ties.count; i++)
+        senses->is_checked = senses->members.items[i].radius == senses->states.items[i].radius;
+    if (senses->is_checked) return true;
+    if (!prowl_array_resize(&senses->members, senses->ties.count) ||
+        !prowl_array_resize(&senses->shown_to, senses->ties.count) ||
+        !prowl_array_resize(&senses->body_of_member, roster->slots.count) ||
+        !prowl_array_resize(&senses->reports, roster->slots.count)) {
+        return false;
+    }
+    for (int32_t slot = 0; slot < roster->slots.count; slot++) {
+        senses->body_of_member.items[slot] = PROWL_NOBODY;
+        senses->reports.items[slot] = (ProwlFogReport){false};
+    }
+    senses->teams = 0;
+    senses->is_mirrored = true;
+    for (int32_t i = 0; i < senses->ties.count; i++) senses->is_mirrored &= check_body(senses, i);
+    senses->other_explorers.count = 0;
     for (int32_t slot = 0; slot < roster->slots.count; slot++) {
         ProwlHandle member = {slot, roster->slots.items[slot].generation};
         if (senses->body_of_member.items[slot] >= 0 || !prowl_roster_member(roster, member)) continue;
         if (roster->slots.items[slot].role != PROWL_ROLE_EXPLORER) continue;
         if (!prowl_array_push(&senses->other_explorers, member)) return false;
-        *teams |= (uint64_t)1 << prowl_fog_settings(fog_of(senses), member)->team;
+        senses->teams |= (uint64_t)1 << prowl_fog_settings(fog, member)->team;
     }
+    senses->fog_revision = prowl_fog_settings_revision(fog);
+    senses->is_checked = true;
     return true;
 }
 
 bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other) {
     ProwlFog *fog = fog_of(senses);
     if (!fog) return true;
-    const ProwlRoster *roster = prowl_fog_roster(fog);
-    if (!prowl_array_resize(&senses->shown_to, senses->ties.count)) return false;
-    if (!prowl_array_resize(&senses->body_of_member, roster->slots.count)) return false;
-    uint64_t teams = 0;
-    senses->other_explorers.count = 0;
-    if (read_members(senses, &teams) < roster->count && !list_other_explorers(senses, &teams)) return false;
+    if (!check_members(senses)) return false;
     memset(senses->audiences, 0, sizeof senses->audiences);
-    for (; teams; teams &= teams - 1) {
+    for (uint64_t teams = senses->teams; teams; teams &= teams - 1) {
         int team = __builtin_ctzll(teams);
         for (int with = 0; with < PROWL_MAX_TEAMS; with++) {
             if (with != team && prowl_fog_is_shared(fog, team, with)) senses->audiences[team] |= (uint64_t)1 << with;
         }
+    }
+    *other = prowl_senses_fog_edits(senses);
+    other->audiences = senses->audiences;
+    other->wants_reports = senses->is_mirrored && prowl_fog_definition(fog)->zone == prowl_crowd_zone(senses->crowd);
+    return true;
+}
+
+bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOtherSight *other) {
+    ProwlFog *fog = fog_of(senses);
+    if (!fog) return true;
+    ProwlFogReport *reports = other->wants_reports ? senses->reports.items : NULL;
+    const ProwlLookReport *looks = prowl_perception_reports(senses->perception);
+    for (int32_t i = 0; reports && i < senses->ties.count; i++) {
+        const ProwlBodyMembers *members = &senses->members.items[i];
+        if (members->stalker.generation)
+            reports[members->stalker.slot] = (ProwlFogReport){true, false, looks[i].seen_by};
+        if (members->explorer.generation) reports[members->explorer.slot].is_explorer = looks[i].has_missed_none;
+    }
+    if (prowl_fog_update_with(fog, seconds, reports) != PROWL_OK) return false;
+    other->watches = other_explorer_watches;
+    if (!prowl_fog_may_force(fog) && senses->other_explorers.count == 0) return true;
+    for (int32_t i = 0; i < senses->ties.count; i++) {
+        ProwlHandle stalker = senses->members.items[i].stalker;
+        senses->shown_to.items[i] =
+            stalker.generation && prowl_fog_may_force(fog) ? prowl_stalker_forced_teams(fog, stalker) : 0;
     }
     for (int32_t i = 0; i < senses->other_explorers.count; i++) {
         ProwlHandle explorer = senses->other_explorers.items[i];
@@ -171,9 +213,6 @@ bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other) {
             if (body >= 0) senses->shown_to.items[body] |= teams_served(senses, explorer);
         }
     }
-    *other = prowl_senses_fog_edits(senses);
-    other->watches = other_explorer_watches;
-    other->audiences = senses->audiences;
     other->shown_to = senses->shown_to.items;
     return true;
 }
@@ -189,5 +228,8 @@ void prowl_senses_tie_members(lua_State *L, ProwlWorldSenses *senses, int32_t bo
 void prowl_senses_follow_explorer(ProwlWorldSenses *senses, int32_t body) { (void)senses, (void)body; }
 ProwlOtherSight prowl_senses_fog_edits(ProwlWorldSenses *senses) { return (ProwlOtherSight){NULL, NULL, NULL, senses}; }
 bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other) { return senses && other; }
+bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOtherSight *other) {
+    return senses && other && seconds >= 0;
+}
 
 #endif

@@ -59,12 +59,21 @@ PROWL_API size_t prowl_fog_bytes(const ProwlFog *fog);
 // Makes the obstacles and doors of a 2D zone block in a fog that was not made from one. Any other fog stays as it is.
 PROWL_API ProwlStatus prowl_fog_set_zone(ProwlFog *fog, struct ProwlZone *zone, ProwlError *error);
 
-// They count a zone's changes and the game's edits, masks made, stalkers looked for by exact lines, and views drawn.
+// They count a zone's changes and the game's edits, masks made, pairs tested by exact lines, and views drawn.
 enum { PROWL_FOG_FOLLOW, PROWL_FOG_MASKS, PROWL_FOG_STALKERS, PROWL_FOG_VIEWS, PROWL_FOG_PHASES };
 PROWL_API const ProwlPhase *prowl_fog_phases(const ProwlFog *fog);
 
-// Both give PROWL_OK or PROWL_OUT_OF_MEMORY, after which a later call catches up.
+// These give PROWL_OK or PROWL_OUT_OF_MEMORY, after which a later call catches up.
 PROWL_API ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
+// What a caller that has just looked along the same lines of sight knows of a member, which spares the fog the work.
+typedef struct {
+    bool is_stalker;  // `seen_by` has the team of every reported explorer that sees it, and perhaps of others that do
+    bool is_explorer; // it sees no reported stalker without that
+    uint64_t seen_by;
+} ProwlFogReport;
+
+// The same with a report for each slot of the roster. A fog without a zone has no use for them.
+PROWL_API ProwlStatus prowl_fog_update_with(ProwlFog *fog, double seconds, const ProwlFogReport *reports);
 // Waits until every update so far has taken effect.
 PROWL_API ProwlStatus prowl_fog_sync(ProwlFog *fog);
 
@@ -133,8 +142,8 @@ PROWL_API bool prowl_fog_line_of_sight(ProwlFog *fog, ProwlPoint from, ProwlPoin
 typedef struct {
     void (*retain)(void *owner);
     void (*release)(void *owner);
-    // False once the thing is gone.
-    bool (*locate)(const void *owner, ProwlHandle handle, ProwlPoint *position, double *heading);
+    // False once the thing is gone. `facing` is a unit vector.
+    bool (*locate)(const void *owner, ProwlHandle handle, ProwlPoint *position, ProwlVector *facing);
     ProwlId (*id)(const void *owner, ProwlHandle handle);
     // A zeroed handle if there is none.
     ProwlHandle (*find)(const void *owner, ProwlId id);
@@ -166,6 +175,8 @@ PROWL_API void prowl_fog_remove(ProwlFog *fog, ProwlHandle member);
 // The explorers and stalkers. A member's role is a ProwlFogRole.
 PROWL_API const struct ProwlRoster *prowl_fog_roster(const ProwlFog *fog);
 PROWL_API int32_t prowl_fog_stalker_count(const ProwlFog *fog);
+// It rises whenever a member comes or goes, or has anything but its place changed, and past that of a fog it replaces.
+PROWL_API uint64_t prowl_fog_settings_revision(const ProwlFog *fog);
 // The pointer lasts until the next addition.
 PROWL_API const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member);
 // The role must stay the same.
@@ -187,6 +198,8 @@ PROWL_API ProwlStatus prowl_explorer_seen_stalkers(ProwlFog *fog, ProwlHandle ex
 // One of that list, counted from 0; NULL past the last. It is for a caller that may have been interrupted.
 PROWL_API const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t number);
 
+// False only if no stalker has any forced teams.
+PROWL_API bool prowl_fog_may_force(const ProwlFog *fog);
 // A bit for each team to which lingering or a forced reveal shows it.
 PROWL_API uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker);
 PROWL_API bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team);

@@ -90,12 +90,26 @@ typedef struct {
     void *context;
     const uint64_t *audiences; // for each team, a bit for each other team that sees what it sees
     const uint64_t *shown_to;  // for each body, a bit for each team that sees it by other means
+    bool wants_reports;        // it needs `audiences`
 } ProwlOtherSight;
 
-// Moves the clock on, and has everybody look. `states` has one for each body, and `other` may be NULL.
+// An update is these two in turn, with no other change between. `other` may be NULL, and only the second reads its
+// `shown_to` and `watches`. The first moves the clock on, and has everybody look; `states` has one for each body.
 // After PROWL_OUT_OF_MEMORY some bodies have not looked.
-PROWL_API ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBodyState *states,
-                                              const ProwlOtherSight *other, double seconds);
+PROWL_API ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlBodyState *states,
+                                            const ProwlOtherSight *other, double seconds);
+// Brings the teams up to date.
+PROWL_API ProwlStatus prowl_perception_conclude(ProwlPerception *perception, const ProwlOtherSight *other);
+
+// What the last look found of a body, if it `wants_reports`.
+typedef struct {
+    uint64_t seen_by; // the teams of the bodies that saw it
+    // It looked for every body of another team, or of interest to an audience, that lay in its cone as seen from above.
+    bool has_missed_none;
+} ProwlLookReport;
+
+// One for each body.
+PROWL_API const ProwlLookReport *prowl_perception_reports(const ProwlPerception *perception);
 
 // Bodies further than `radius` from the focus look at every fourth update only. It starts with a radius of INFINITY.
 PROWL_API void prowl_perception_set_focus(ProwlPerception *perception, ProwlPoint focus, double radius);

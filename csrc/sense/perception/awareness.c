@@ -138,22 +138,24 @@ static void watch(ProwlPerception *perception, int32_t number, ProwlSighting *si
 }
 
 static void tell_teams(ProwlPerception *perception, const ProwlSighting *sighting, uint64_t teams) {
-    ProwlSubject *subject = &perception->subjects.items[sighting->subject];
-    subject->seen_by |= teams;
-    if (sighting->is_sure) subject->sure_by |= teams;
+    ProwlSeenBy *seen = &perception->seen.items[sighting->subject];
+    seen->seen_by |= teams;
+    seen->sure_by |= sighting->is_sure ? teams : 0;
 }
 
-// Makes the hostiles in `in_view` the body's sightings.
-static bool compare_sightings(ProwlPerception *perception, int32_t number, uint64_t audience, double earlier_time) {
+// Makes the hostiles that are in view the body's sightings.
+static bool compare_sightings(ProwlPerception *perception, int32_t number, bool has_audience, uint64_t audience,
+                              double earlier_time) {
     ProwlObserver *body = &perception->bodies.items[number];
-    ProwlSightings old = body->sightings, fresh = body->in_view;
-    if (!make_room(perception, body, fresh.count, 2 * fresh.count + old.count)) return false;
-    uint64_t hostile = prowl_hostile_teams(perception, body->settings.team);
-    int32_t at = 0, kept = 0;
-    for (int32_t i = 0; i < fresh.count; i++) {
-        ProwlSighting sighting = fresh.items[i];
-        if ((audience || perception->has_new_friends) &&
-            !(perception->subjects.items[sighting.subject].team_bit & hostile)) {
+    int32_t count = body->in_view_count, at = 0, kept = 0;
+    if (!make_room(perception, body, count, 2 * count + body->sightings.count)) return false;
+    if (!prowl_array_reserve(&body->sightings, count)) return false;
+    ProwlSightings old = body->sightings;
+    ProwlSighting *fresh = count > 0 ? perception->scratch[body->thread].in_view.items + body->first_in_view : NULL;
+    for (int32_t i = 0; i < count; i++) {
+        ProwlSighting sighting = fresh[i];
+        perception->reports.items[sighting.subject].seen_by |= prowl_team_bit(body->settings.team);
+        if (has_audience && !prowl_concerns(perception, body->settings.team, sighting.subject)) {
             sighting.is_sure = true;
             tell_teams(perception, &sighting, audience);
             continue;
@@ -162,26 +164,24 @@ static bool compare_sightings(ProwlPerception *perception, int32_t number, uint6
             if (old.items[at].subject < sighting.subject) lose(perception, number, old.items[at].subject, earlier_time);
         }
         if (!sighting.is_sure) watch(perception, number, &sighting);
-        fresh.items[kept++] = sighting;
+        fresh[kept++] = sighting;
     }
     for (; at < old.count; at++) lose(perception, number, old.items[at].subject, earlier_time);
-    fresh.count = kept;
-    body->sightings = fresh;
-    body->in_view = old;
+    for (int32_t i = 0; i < kept; i++) old.items[i] = fresh[i];
+    body->sightings.count = kept;
     return true;
 }
 
 bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time) {
     enum { LOOK_AHEAD = 4 };
     ProwlObserver *body = &perception->bodies.items[number];
-    if (number + LOOK_AHEAD < perception->bodies.count) {
-        __builtin_prefetch(body[LOOK_AHEAD].in_view.items);
-        __builtin_prefetch(body[LOOK_AHEAD].sightings.items);
-    }
-    if (body->in_view.count > 0 || body->sightings.count > 0) {
+    if (number + LOOK_AHEAD < perception->bodies.count) __builtin_prefetch(body[LOOK_AHEAD].sightings.items);
+    if (body->in_view_count > 0 || body->sightings.count > 0) {
         int team = body->settings.team;
-        uint64_t audience = other->audiences && body->settings.shares ? other->audiences[team] : 0;
-        if (body->has_looked && !compare_sightings(perception, number, audience, earlier_time)) return false;
+        bool has_audience = other->audiences && other->audiences[team];
+        uint64_t audience = has_audience && body->settings.shares ? other->audiences[team] : 0;
+        if (body->has_looked && !compare_sightings(perception, number, has_audience, audience, earlier_time))
+            return false;
         for (int32_t i = 0; i < body->sightings.count && body->settings.shares; i++) {
             tell_teams(perception, &body->sightings.items[i], audience | prowl_team_bit(team));
         }

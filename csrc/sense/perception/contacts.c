@@ -60,7 +60,7 @@ static bool show(ProwlPerception *perception, int team, int32_t number) {
     contact->empty_at = INFINITY;
     contact->seen = subject->state.position;
     prowl_trace_sighting(&contact->trace, &subject->state, perception->now);
-    if (subject->sure_by & prowl_team_bit(team)) prowl_make_sure(perception, team, contact);
+    if (perception->seen.items[number].sure_by & prowl_team_bit(team)) prowl_make_sure(perception, team, contact);
     return true;
 }
 
@@ -94,7 +94,7 @@ static void review_team(ProwlPerception *perception, const ProwlScene *scene, co
     for (int32_t i = 0; i < team->contacts.count; i++) {
         ProwlContact *contact = &team->contacts.items[i];
         int32_t subject = contact->subject;
-        if (contact->visible && !(perception->subjects.items[subject].seen_by & prowl_team_bit(number))) {
+        if (contact->visible && !(perception->seen.items[subject].seen_by & prowl_team_bit(number))) {
             contact->visible = false;
             // Of several that are lost at once, the lead is the first that was added.
             if (contact->is_sure && (lost < 0 || subject < lost)) lost = subject;
@@ -118,7 +118,10 @@ bool prowl_update_contacts(ProwlPerception *perception, const ProwlScene *scene,
                            double earlier_time) {
     bool fits = true;
     for (int32_t i = 0; i < perception->bodies.count; i++) {
-        ProwlSubject *subject = &perception->subjects.items[i];
+        ProwlSeenBy *subject = &perception->seen.items[i];
+        if (other->shown_to && other->shown_to[i] && !perception->bodies.items[i].settings.ignored &&
+            !perception->bodies.items[i].is_removed)
+            *subject = (ProwlSeenBy){subject->seen_by | other->shown_to[i], subject->sure_by | other->shown_to[i]};
         if (!subject->seen_by) continue;
         // Hostility holds both ways, so these are the teams that are hostile to it.
         subject->seen_by &= prowl_hostile_teams(perception, perception->bodies.items[i].settings.team);

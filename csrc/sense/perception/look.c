@@ -1,7 +1,7 @@
 // Who has whom in view. A body reads only the subjects and writes only itself, so threads cannot change the result.
 #include "sense/perception/perception.h"
 
-#include "sense/scene.h"
+#include "sense/bundle.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -9,7 +9,8 @@
 enum {
     FAR_LOOK_PERIOD = 4, // in updates
     FEW_CANDIDATES = 8,  // up to this many are sorted by insertion
-    THRONG = 6,          // candidates
+    THRONG = 6,          // so many candidates are worth a test of the space round them all
+    FEWEST_IN_A_BUNDLE = 3,
     BATCH = 64,
 };
 
@@ -35,8 +36,8 @@ typedef struct {
     const ProwlScene *scene;
     const ProwlOtherSight *other;
     double earlier_time;
-    bool keeps_leeway;                           // the level is as it was at the last look
-    uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS]; // the teams that each one looks out for, for itself or an audience
+    uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS];   // the teams that each one looks out for, for itself or an audience
+    uint64_t reported[PROWL_MAX_PERCEIVING_TEAMS]; // those, and any others that a report must account for
 } LookJob;
 
 // Lists the wanted subjects that are in a body's cone, in order, and gives how many.
@@ -52,84 +53,49 @@ static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScra
     vicinity.reach += 2 * perception->largest_radius;
     int32_t *found = scratch->found.items, count = 0;
     int32_t near = prowl_neighbours_find(&perception->index, &vicinity, found, scratch->found.capacity);
-    uint64_t wanted = job->wanted[body->settings.team];
-    const ProwlSubject *subjects = perception->subjects.items;
+    uint64_t wanted = job->wanted[body->settings.team], reported = job->reported[body->settings.team];
+    const uint8_t *teams = perception->teams_in_order.items;
     int32_t of_interest = 0;
     for (int32_t i = 0; i < near; i++) {
-        int32_t candidate = found[of_interest] = perception->index.order.items[found[i]];
-        of_interest += ((subjects[candidate].team_bit & wanted) != 0) & (candidate != number);
+        int32_t at = found[of_interest] = found[i];
+        of_interest += (int32_t)(reported >> teams[at] & 1);
     }
+    int missed = 0;
     for (int32_t i = 0; i < of_interest; i++) {
-        int32_t candidate = found[count] = found[i];
-        count += prowl_is_in_cone(body, state, &subjects[candidate]);
+        int32_t at = found[i], candidate = found[count] = perception->index.order.items[at];
+        int place = prowl_place_in_view(body, state, &perception->subjects.items[candidate]) & -(candidate != number);
+        int is_taken = place / PROWL_IN_VIEW & (int)(wanted >> teams[at] & 1);
+        missed |= place & ~is_taken & PROWL_IN_VIEW_FROM_ABOVE;
+        count += is_taken;
     }
+    perception->reports.items[number].has_missed_none = !missed;
     sort_numbers(found, count, scratch->marks.items);
     return count;
 }
 
-// One body's look at its candidates.
-typedef struct {
-    const LookJob *job;
-    int32_t number;
-    const int32_t *candidates;
-    int32_t count;
-    bool is_measuring;
-    int is_all_clear; // -1 until somebody asks
-    bool has_viewer;
-    ProwlViewer viewer;
-} Look;
-
-// In a throng, one test of the space round them all is cheaper than one for each.
-static float find_leeway(Look *look, int32_t subject) {
-    const ProwlPerception *perception = look->job->perception;
-    double most = prowl_most_leeway(&perception->subjects.items[look->number]);
-    if (look->job->other->passes) return 0;
-    if (look->is_all_clear < 0) {
-        ProwlSightBox box = prowl_sight_box(perception, look->number, look->candidates, look->count);
-        look->is_all_clear =
-            prowl_scene_is_empty(look->job->scene, prowl_bounds_grown(box.ground, 1.01 * most), box.low, box.high);
+// Whether nothing at all is in the box round an eye and some bodies.
+static bool are_in_the_open(const LookJob *job, ProwlPoint eye, const int32_t *candidates, int32_t count) {
+    ProwlBounds bounds = {prowl_ground(eye), prowl_ground(eye)};
+    double low = eye.height, high = eye.height;
+    for (int32_t i = 0; i < count; i++) {
+        const ProwlSubject *subject = &job->perception->subjects.items[candidates[i]];
+        prowl_bounds_include(&bounds, prowl_ground(subject->state.position));
+        low = prowl_min(low, subject->state.position.height + PROWL_LOWEST_SHARE * subject->height);
+        high = prowl_max(high, subject->state.position.height + subject->height);
     }
-    return look->is_all_clear ? (float)most : prowl_find_leeway(perception, look->job->scene, look->number, subject);
+    return prowl_scene_is_empty(job->scene, prowl_bounds_grown(bounds, job->perception->largest_radius), low, high);
 }
 
-static double true_exposure(const Look *look, const ProwlSubject *subject) {
-    ProwlPlacedBody viewer = {look->number, look->job->perception->subjects.items[look->number].state};
-    return prowl_would_see(look->job->perception, look->job->scene, look->job->other, &viewer, subject, false);
-}
-
-// Brings a sighting up to date, or makes a new one from a blank. Its exposure is 0 if the subject is hidden.
-static void look_at(Look *look, ProwlSighting *sighting) {
-    const ProwlPerception *perception = look->job->perception;
-    const ProwlSubject *self = &perception->subjects.items[look->number];
-    const ProwlSubject *subject = &perception->subjects.items[sighting->subject];
-    bool had_leeway = sighting->leeway > 0, is_new = sighting->exposure == 0;
-    bool measures = is_new || (look->is_measuring && !sighting->is_sure);
-    float step = self->step > subject->step ? self->step : subject->step;
-    float needed = measures ? (float)subject->state.radius : 0; // its middle is enough to show that it is in sight
-    sighting->leeway -= step;
-    // But for a throng, walking a line at every look costs less than finding its leeway.
-    bool wants_leeway = look->is_all_clear != 0 || !prowl_can_walk_sight(look->job->scene);
-    if (wants_leeway && sighting->leeway <= needed && !is_new && step < INFINITY &&
-        (had_leeway || look->is_measuring)) {
-        sighting->leeway = find_leeway(look, sighting->subject);
+// A bit for each of some bodies whose core is in plain view.
+static uint64_t trace_cores(const LookJob *job, ProwlPoint eye, const int32_t *candidates, int32_t count) {
+    ProwlPoint cores[PROWL_BUNDLE_SIZE];
+    for (int32_t i = 0; i < count; i++) {
+        const ProwlSubject *subject = &job->perception->subjects.items[candidates[i]];
+        cores[i] = prowl_point_raised(subject->state.position, PROWL_CORE_SHARE * subject->height);
     }
-    if (sighting->leeway <= needed) {
-        if (!look->has_viewer) {
-            look->viewer = prowl_viewer_of(perception, look->job->scene, look->job->other, look->number, &self->state);
-            int32_t *located = &perception->bodies.items[look->number].located;
-            look->viewer.located = *located = prowl_scene_locate_eye(look->job->scene, look->viewer.eye, *located);
-            look->has_viewer = true;
-        }
-        bool shows = !is_new || prowl_exposure_of(look->job->scene, &look->viewer, subject, true) > 0;
-        if (is_new && shows && wants_leeway) sighting->leeway = find_leeway(look, sighting->subject);
-        if (sighting->leeway <= needed) {
-            double exposure = shows ? prowl_exposure_of(look->job->scene, &look->viewer, subject, !measures) : 0;
-            if (measures || exposure == 0) sighting->exposure = (float)exposure;
-            return;
-        }
-    }
-    PROWL_ASSERT(measures ? true_exposure(look, subject) == 1 : true_exposure(look, subject) > 0);
-    if (measures) sighting->exposure = 1;
+    ProwlBundle bundle;
+    prowl_start_bundle(&bundle, job->scene, eye, false);
+    return prowl_trace_points(&bundle, cores, count, ~(uint64_t)0 >> (PROWL_BUNDLE_SIZE - count));
 }
 
 static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scratch) {
@@ -137,30 +103,40 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     ProwlObserver *body = &perception->bodies.items[number];
     int32_t count = find_candidates(job, number, scratch);
     if (count == 0) return true;
-    if (!prowl_array_reserve(&body->in_view, count)) return false;
+    if (!prowl_array_reserve(&scratch->in_view, (int64_t)scratch->in_view.count + count)) return false;
     scratch->pairs += count;
-    Look look = {job,
-                 number,
-                 scratch->found.items,
-                 count,
-                 body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now),
-                 count >= THRONG ? -1 : 0};
-    bool keeps_leeway = body->leeway_update == perception->updates && job->keeps_leeway;
-    body->leeway_update = perception->updates + 1;
+    const int32_t *candidates = scratch->found.items;
+    ProwlViewer viewer =
+        prowl_viewer_of(perception, job->scene, job->other, number, &perception->subjects.items[number].state);
+    viewer.located = body->located = prowl_scene_locate_eye(job->scene, viewer.eye, body->located);
+    bool is_measuring = body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now);
+    bool sees_all = body->settings.eyes.through_walls ||
+                    (count >= THRONG && !viewer.test && are_in_the_open(job, viewer.eye, candidates, count));
+    bool is_bundled =
+        !sees_all && count >= FEWEST_IN_A_BUNDLE && !viewer.located && !viewer.test && !job->scene->is_flat;
     const ProwlSighting *before = body->sightings.items;
-    for (int32_t i = 0, at = 0; i < count; i++) {
-        ProwlSighting sighting = {look.candidates[i]};
+    ProwlSighting *in_view = scratch->in_view.items + scratch->in_view.count;
+    uint64_t cores = 0;
+    for (int32_t i = 0, at = 0; i < count; i++, cores >>= 1) {
+        if (is_bundled && i % PROWL_BUNDLE_SIZE == 0)
+            cores = trace_cores(job, viewer.eye, candidates + i, (int32_t)prowl_min(count - i, PROWL_BUNDLE_SIZE));
+        ProwlSighting sighting = {candidates[i]};
         while (at < body->sightings.count && before[at].subject < sighting.subject) at++;
         if (at < body->sightings.count && before[at].subject == sighting.subject) sighting = before[at];
-        if (!keeps_leeway) sighting.leeway = 0;
-        if (body->settings.eyes.through_walls) {
-            sighting.exposure = 1;
-            sighting.leeway = 0;
-        } else {
-            look_at(&look, &sighting);
+        const ProwlSubject *subject = &perception->subjects.items[sighting.subject];
+        bool is_new = sighting.exposure == 0, measures = is_new || (is_measuring && !sighting.is_sure);
+        PROWL_ASSERT(!sees_all || body->settings.eyes.through_walls ||
+                     prowl_exposure_of(job->scene, &viewer, subject, false) == 1);
+        if (sees_all) {
+            if (measures || body->settings.eyes.through_walls) sighting.exposure = 1;
+        } else if (measures || !(cores & 1)) {
+            double exposure = prowl_exposure_of(job->scene, &viewer, subject, !measures);
+            if (exposure == 0) continue;
+            if (measures) sighting.exposure = (float)exposure;
         }
-        if (sighting.exposure > 0) body->in_view.items[body->in_view.count++] = sighting;
+        in_view[body->in_view_count++] = sighting;
     }
+    scratch->in_view.count += body->in_view_count;
     return true;
 }
 
@@ -169,10 +145,9 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
 static inline __attribute__((always_inline)) void prefetch_bodies(const ProwlPerception *perception,
                                                                   const int32_t *order) {
     const char *far = (const char *)&perception->bodies.items[order[4]];
-    for (size_t byte = 0; byte < offsetof(ProwlObserver, lead); byte += 64) __builtin_prefetch(far + byte);
+    for (size_t byte = 0; byte < offsetof(ProwlObserver, review_at); byte += 64) __builtin_prefetch(far + byte);
     __builtin_prefetch(&perception->subjects.items[order[4]]);
     __builtin_prefetch(perception->bodies.items[order[2]].sightings.items);
-    __builtin_prefetch(perception->bodies.items[order[2]].in_view.items);
 }
 
 static void look_batch(void *context, int32_t first, int32_t last, int thread) {
@@ -184,7 +159,9 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
         int32_t i = job->scene ? perception->index.order.items[at] : at; // neighbours in turn, for the caches' sake
         ProwlObserver *body = &perception->bodies.items[i];
         if (job->scene && at + 4 < last) prefetch_bodies(perception, perception->index.order.items + at);
-        body->in_view.count = 0;
+        body->thread = thread;
+        body->first_in_view = scratch->in_view.count;
+        body->in_view_count = 0;
         body->is_far = prowl_gap_squared(perception->subjects.items[i].state.position, perception->focus) > near;
         body->has_looked = !body->is_far || (perception->updates + i) % FAR_LOOK_PERIOD == 0;
         body->has_looked |= perception->has_new_friends;
@@ -195,12 +172,13 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
 bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
                 double earlier_time) {
     LookJob job = {perception, scene, other, earlier_time};
-    job.keeps_leeway = scene && prowl_keep_leeway(perception, scene) && !other->passes;
     for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) {
         job.wanted[team] = prowl_hostile_teams(perception, team);
         for (uint64_t left = other->audiences ? other->audiences[team] : 0; left; left &= left - 1) {
             job.wanted[team] |= prowl_hostile_teams(perception, __builtin_ctzll(left));
         }
+        job.reported[team] = job.wanted[team];
+        if (other->wants_reports) job.reported[team] |= other->audiences[team] ? ~(uint64_t)0 : ~prowl_team_bit(team);
     }
     ProwlPool *pool = perception->pool;
     int32_t count = perception->bodies.count;
@@ -209,7 +187,7 @@ bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const Prow
         if (!prowl_array_reserve(&scratch->found, count + PROWL_LANES)) return false;
         if (!prowl_array_resize(&scratch->marks, count / 64 + 1)) return false;
         memset(scratch->marks.items, 0, (size_t)scratch->marks.count * sizeof(uint64_t));
-        scratch->pairs = 0;
+        scratch->pairs = scratch->in_view.count = 0;
         scratch->has_failed = false;
     }
     prowl_pool_run(pool, count, BATCH, look_batch, &job);

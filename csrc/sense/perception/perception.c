@@ -25,7 +25,6 @@ ProwlPerception *prowl_perception_create(ProwlZone *zone, const ProwlPerceptionD
 
 static void free_body(ProwlObserver *body) {
     prowl_array_free(&body->sightings);
-    prowl_array_free(&body->in_view);
     prowl_array_free(&body->records);
 }
 
@@ -43,6 +42,7 @@ void prowl_perception_destroy(ProwlPerception *perception) {
     for (int i = 0; i < PROWL_MAX_THREADS; i++) {
         prowl_array_free(&perception->scratch[i].found);
         prowl_array_free(&perception->scratch[i].marks);
+        prowl_array_free(&perception->scratch[i].in_view);
     }
     prowl_array_free(&perception->bodies);
     prowl_array_free(&perception->subjects);
@@ -50,7 +50,9 @@ void prowl_perception_destroy(ProwlPerception *perception) {
     prowl_array_free(&perception->events);
     prowl_array_free(&perception->woken);
     prowl_array_free(&perception->landmarks);
-    prowl_array_free(&perception->screens);
+    prowl_array_free(&perception->teams_in_order);
+    prowl_array_free(&perception->seen);
+    prowl_array_free(&perception->reports);
     prowl_neighbours_free(&perception->index);
     prowl_pool_destroy(perception->pool);
     prowl_zone_release(perception->zone);
@@ -107,7 +109,6 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
     ProwlObserver *observer = &perception->bodies.items[body];
     if (settings->team != observer->settings.team) note_new_friends(perception);
     observer->settings = *settings;
-    observer->leeway_update = 0;
     // Indexing a level takes long, and is better done as it is populated. If memory runs out, the update says so.
     if (settings->eyes.radius > 0 && !perception->has_had_eyes) prowl_zone_scene(perception->zone);
     perception->has_had_eyes |= settings->eyes.radius > 0;
@@ -217,54 +218,66 @@ const int32_t *prowl_perception_woken(const ProwlPerception *perception, int32_t
     return perception->woken.items;
 }
 
-static float step_between(const ProwlSubject *was, const ProwlSubject *is) {
-    ProwlPoint from = was->state.position, to = is->state.position;
-    if (from.height != to.height || was->height != is->height || was->state.radius != is->state.radius) return INFINITY;
-    return (float)prowl_distance(prowl_ground(from), prowl_ground(to));
-}
-
-static bool take_states(ProwlPerception *perception, const ProwlBodyState *states, const ProwlOtherSight *other) {
+static bool take_states(ProwlPerception *perception, const ProwlBodyState *states) {
+    int32_t count = perception->bodies.count;
+    if (!prowl_array_resize(&perception->seen, count) || !prowl_array_resize(&perception->reports, count) ||
+        !prowl_array_resize(&perception->teams_in_order, 2 * (int64_t)count)) {
+        return false;
+    }
     ProwlSubjects spare = perception->earlier;
     perception->earlier = perception->subjects;
     perception->subjects = spare;
-    double total_sight = 0, eyes = 0;
-    perception->longest_sight = perception->largest_radius = 0;
-    for (int32_t i = 0; i < perception->bodies.count; i++) {
-        ProwlSubject *subject = &perception->subjects.items[i];
-        *subject = prowl_subject_of(perception, i, &states[i]);
-        subject->step = step_between(&perception->earlier.items[i], subject);
-        if (other->shown_to && subject->team_bit) subject->seen_by = subject->sure_by = other->shown_to[i];
-        double sight = perception->bodies.items[i].settings.eyes.radius;
-        perception->longest_sight = prowl_max(perception->longest_sight, sight);
-        perception->largest_radius = prowl_max(perception->largest_radius, states[i].radius);
+    uint8_t *teams = perception->teams_in_order.items; // its second half has them by number
+    double total_sight = 0, eyes = 0, longest = 0, largest = 0;
+    for (int32_t i = 0; i < count; i++) {
+        const ProwlPerceiver *settings = &perception->bodies.items[i].settings;
+        perception->subjects.items[i] = prowl_subject_of(perception, i, &states[i]);
+        perception->seen.items[i] = (ProwlSeenBy){0, 0};
+        perception->reports.items[i] = (ProwlLookReport){0, false};
+        teams[count + i] = (uint8_t)settings->team;
+        double sight = settings->eyes.radius;
+        longest = prowl_max(longest, sight);
+        largest = prowl_max(largest, states[i].radius);
         if (sight > 0 && sight < 1000 * states[i].radius) total_sight += sight, eyes++;
     }
-    if (perception->longest_sight == 0) return true;
-    perception->index.least_cell = eyes > 0 ? total_sight / eyes : 1000 * perception->largest_radius;
+    perception->longest_sight = longest;
+    perception->largest_radius = largest;
+    if (longest == 0) return true;
+    perception->index.least_cell = eyes > 0 ? total_sight / eyes : 1000 * largest;
     const ProwlPoint *first = &perception->subjects.items[0].state.position;
-    ProwlDiscs discs = {(const ProwlVector *)(const void *)first, NULL, sizeof(ProwlSubject), perception->bodies.count};
-    return prowl_neighbours_sort(&perception->index, discs, NULL);
+    ProwlDiscs discs = {(const ProwlVector *)(const void *)first, NULL, sizeof(ProwlSubject), count};
+    if (!prowl_neighbours_sort(&perception->index, discs, NULL)) return false;
+    for (int32_t i = 0; i < count; i++) teams[i] = teams[count + perception->index.order.items[i]];
+    return true;
 }
 
-ProwlStatus prowl_perception_update(ProwlPerception *perception, const ProwlBodyState *states,
-                                    const ProwlOtherSight *other, double seconds) {
+ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlBodyState *states,
+                                  const ProwlOtherSight *other, double seconds) {
     PROWL_ASSERT(seconds >= 0);
     other = prowl_other_sight(other);
-    double started = prowl_clock(), earlier_time = perception->now;
+    double started = prowl_clock(), earlier_time = perception->earlier_time = perception->now;
     prowl_begin_events(perception);
     perception->now += seconds;
     perception->updates++;
-    bool fits = take_states(perception, states, other);
+    bool fits = take_states(perception, states);
     const ProwlScene *scene = NULL;
     if (perception->longest_sight > 0) fits = fits && (scene = prowl_zone_scene(perception->zone));
     if (!fits || !prowl_look(perception, scene, other, earlier_time)) return PROWL_OUT_OF_MEMORY;
     started = prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LOOK], started, 0);
-
     for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);
-    fits &= prowl_update_contacts(perception, scene, other, earlier_time);
-    for (int32_t i = 0; i < perception->bodies.count; i++) {
-        prowl_check_watches(perception, i, earlier_time);
-    }
+    prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
+    return fits ? PROWL_OK : PROWL_OUT_OF_MEMORY;
+}
+
+const ProwlLookReport *prowl_perception_reports(const ProwlPerception *perception) { return perception->reports.items; }
+
+ProwlStatus prowl_perception_conclude(ProwlPerception *perception, const ProwlOtherSight *other) {
+    PROWL_ASSERT(perception->seen.count == perception->bodies.count);
+    double started = prowl_clock();
+    const ProwlScene *scene = NULL;
+    if (perception->longest_sight > 0 && !(scene = prowl_zone_scene(perception->zone))) return PROWL_OUT_OF_MEMORY;
+    bool fits = prowl_update_contacts(perception, scene, prowl_other_sight(other), perception->earlier_time);
+    for (int32_t i = 0; i < perception->bodies.count; i++) prowl_check_watches(perception, i, perception->earlier_time);
     perception->has_new_friends &= !fits;
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
     PROWL_ASSERT(prowl_perception_is_valid(perception));

@@ -15,7 +15,6 @@
 typedef struct {
     int32_t subject;
     float exposure; // as last measured
-    float leeway;   // see leeway.c; it is not saved
     bool is_sure;   // awareness is full, so the record need not be touched while this lasts
 } ProwlSighting;
 
@@ -31,21 +30,22 @@ typedef struct {
     ProwlTrace trace;
 } ProwlAwarenessRecord;
 
+// What every update reads comes first.
 typedef struct {
     ProwlPerceiver settings;
     ProwlVector cone_edge; // the cosine and the sine of half the cone
     bool is_removed, is_woken, is_far, has_looked;
+    int32_t located; // a hint for prowl_scene_locate_eye; it is not saved
+    // What this update's look found, the team's friends included if an audience wants them, in a thread's scratch.
+    int32_t thread, first_in_view, in_view_count;
     ProwlSightings sightings;
-    ProwlSightings in_view; // what this update's look found, the team's friends included if an audience wants them
-    PROWL_ARRAY(ProwlAwarenessRecord) records;
     double review_at; // when a record that is out of sight may next change its stage or be forgotten
     double looked_at;
-    double interest;       // the range within which it wants to be woken for news; negative for none
-    int64_t leeway_update; // the one at which its sightings' leeways hold
-    int32_t located;       // a hint for prowl_scene_locate_eye; it is not saved
+    double interest;      // the range within which it wants to be woken for news; negative for none
+    double attends_until; // or 0
+    PROWL_ARRAY(ProwlAwarenessRecord) records;
     int32_t lead, claim;
     ProwlAttention attention;
-    double attends_until; // or 0
     ProwlHeardNoise noise;
 } ProwlObserver;
 
@@ -53,11 +53,13 @@ typedef struct {
 typedef struct {
     ProwlBodyState state;
     double height;
-    double range_share;        // of a viewer's sight, within which it can be seen
-    uint64_t team_bit;         // 0 if nobody can see it
-    uint64_t seen_by, sure_by; // teams
-    float step;                // how far it moved; INFINITY if it changed in any other way
+    double range_share; // of a viewer's sight, within which it can be seen; 0 if it is ignored
 } ProwlSubject;
+
+// The teams that see a body, and those that are sure of it.
+typedef struct {
+    uint64_t seen_by, sure_by;
+} ProwlSeenBy;
 
 typedef PROWL_ARRAY(ProwlSubject) ProwlSubjects;
 
@@ -83,16 +85,12 @@ typedef struct {
 
 typedef struct {
     ProwlIndices found;
+    ProwlSightings in_view;
     PROWL_ARRAY(uint64_t) marks; // a bit for each body, all clear between uses
     int64_t pairs;
     bool has_failed;
     char padding[64]; // keeps threads off each other's cache lines
 } ProwlLookScratch;
-
-typedef struct {
-    ProwlBounds ground;
-    double low, high;
-} ProwlSightBox;
 
 struct ProwlPerception {
     ProwlZone *zone;
@@ -103,10 +101,12 @@ struct ProwlPerception {
     int64_t updates;
 
     PROWL_ARRAY(ProwlObserver) bodies;
-    ProwlSubjects subjects, earlier;         // at the last update, and at the one before
-    ProwlNeighbours index;                   // of `subjects`; it is good only during an update
-    uint64_t scene_revision, level_revision; // at the last look
-    PROWL_ARRAY(ProwlSightBox) screens;      // the zone's obstacles then; empty for those that did not hinder sight
+    ProwlSubjects subjects, earlier;     // at the last update, and at the one before
+    ProwlNeighbours index;               // of `subjects`; it is good only during an update
+    PROWL_ARRAY(uint8_t) teams_in_order; // of the bodies, as the index has them
+    PROWL_ARRAY(ProwlSeenBy) seen;
+    PROWL_ARRAY(ProwlLookReport) reports;
+    double earlier_time;
     double longest_sight, largest_radius;
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
     bool has_removed, has_new_friends, has_had_eyes;
@@ -173,19 +173,24 @@ static inline bool prowl_has_eyes(const ProwlObserver *body) {
     return body->settings.eyes.radius > 0 && !body->settings.blind && !body->is_removed;
 }
 
-// Whether any part of a subject is in range and in the cone.
-static inline bool prowl_is_in_cone(const ProwlObserver *body, const ProwlBodyState *state,
-                                    const ProwlSubject *subject) {
+// A body is in the cone if any part of it is. It is in range as seen from above if it would be at the same height and
+// at its most visible.
+enum { PROWL_IN_VIEW_FROM_ABOVE = 1, PROWL_IN_VIEW = 2 };
+
+static inline int prowl_place_in_view(const ProwlObserver *body, const ProwlBodyState *state,
+                                      const ProwlSubject *subject) {
     ProwlVector offset = prowl_subtract(prowl_ground(subject->state.position), prowl_ground(state->position));
     double radius = subject->state.radius, along = prowl_dot(offset, state->facing);
     double across = fabs(prowl_cross(offset, state->facing));
     double beyond_edge = across * body->cone_edge.x - along * body->cone_edge.y;
+    double squared = prowl_dot(offset, offset), rise = subject->state.position.height - state->position.height;
     int is_behind_eye = along * body->cone_edge.x + across * body->cone_edge.y < 0;
-    int is_apart = prowl_dot(offset, offset) > radius * radius;
-    double reach = body->settings.eyes.radius * subject->range_share + radius;
+    double full = body->settings.eyes.radius + radius,
+           reach = body->settings.eyes.radius * subject->range_share + radius;
     // Without branches, since no processor could predict them.
-    return (beyond_edge <= radius) & (subject->range_share > 0) & !((beyond_edge > 0) & is_behind_eye & is_apart) &
-           (prowl_gap_squared(state->position, subject->state.position) <= reach * reach);
+    int is_in_cone = (beyond_edge <= radius) & !((beyond_edge > 0) & is_behind_eye & (squared > radius * radius));
+    return -is_in_cone & ((squared <= full * full) * PROWL_IN_VIEW_FROM_ABOVE |
+                          ((subject->range_share > 0) & (squared + rise * rise <= reach * reach)) * PROWL_IN_VIEW);
 }
 
 static inline const ProwlOtherSight *prowl_other_sight(const ProwlOtherSight *given) {
@@ -198,21 +203,8 @@ static inline const ProwlOtherSight *prowl_other_sight(const ProwlOtherSight *gi
 void prowl_begin_events(ProwlPerception *perception);
 bool prowl_perception_is_valid(const ProwlPerception *perception);
 
-// leeway.c
-enum { PROWL_LEEWAY_IN_RADII = 4 }; // the viewer's; no more is looked for
-static inline double prowl_most_leeway(const ProwlSubject *viewer) {
-    return PROWL_LEEWAY_IN_RADII * viewer->state.radius;
-}
-// The box that holds the lines from a body's eye to the middles of some others.
-ProwlSightBox prowl_sight_box(const ProwlPerception *perception, int32_t viewer, const int32_t *subjects,
-                              int32_t count);
-// Nothing that blocks or conceals is within this distance of the line between two bodies, at their heights.
-float prowl_find_leeway(const ProwlPerception *perception, const ProwlScene *scene, int32_t viewer, int32_t subject);
-// Ends the leeway of those near an obstacle that has changed. False if everybody's has ended.
-bool prowl_keep_leeway(ProwlPerception *perception, const ProwlScene *scene);
-
 // look.c
-// Fills `in_view`, and sets `has_looked`, for those whose turn it is. False when memory runs out.
+// Finds what is in view, and sets `has_looked`, for those whose turn it is. False when memory runs out.
 bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
                 double earlier_time);
 

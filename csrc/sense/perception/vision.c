@@ -27,10 +27,9 @@ double prowl_perception_eye_height(const ProwlPerception *perception, int32_t bo
 ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state) {
     const ProwlObserver *observer = &perception->bodies.items[body];
     const ProwlPerceiver *settings = &observer->settings;
-    bool can_be_seen = !observer->is_removed && !settings->ignored;
+    double share = settings->visibility < 1 ? sqrt(settings->visibility) : 1;
     return (ProwlSubject){*state, body_height(perception, settings, state->radius),
-                          settings->visibility < 1 ? sqrt(settings->visibility) : 1,
-                          can_be_seen ? prowl_team_bit(settings->team) : 0};
+                          observer->is_removed || settings->ignored ? 0 : share};
 }
 
 ProwlViewer prowl_viewer_of(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
@@ -49,7 +48,7 @@ double prowl_exposure_of(const ProwlScene *scene, const ProwlViewer *viewer, con
 double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
                        const ProwlPlacedBody *viewer, const ProwlSubject *subject, bool any) {
     const ProwlObserver *body = &perception->bodies.items[viewer->body];
-    if (!prowl_has_eyes(body) || !prowl_is_in_cone(body, &viewer->state, subject)) return 0;
+    if (!prowl_has_eyes(body) || !(prowl_place_in_view(body, &viewer->state, subject) & PROWL_IN_VIEW)) return 0;
     if (body->settings.eyes.through_walls) return 1;
     ProwlViewer eye = prowl_viewer_of(perception, scene, other, viewer->body, &viewer->state);
     return prowl_exposure_of(scene, &eye, subject, any);
