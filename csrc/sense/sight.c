@@ -155,17 +155,16 @@ static double amended(const ProwlViewer *viewer, ProwlPoint point, double clarit
     return !viewer->test || viewer->test(viewer->context, viewer->eye, point) ? clarity : 0;
 }
 
-// The clarity of each of some points from the eye of a ray, which may have been stopped on its way to one nearby.
-static void trace_together(const ProwlRay *ray, const ProwlPoint *points, int count, uint64_t wanted,
-                           double *clarities) {
+// The clarity of all but the first of some points from the eye of a ray, which may have been stopped on its way to that.
+static void trace_together(const ProwlRay *ray, const ProwlPoint *points, int count, double *clarities) {
     ProwlBundle bundle;
     prowl_start_bundle(&bundle, ray->scene, ray->from, false);
     bundle.likely_part = ray->last_part;
     bundle.likely_leaf = ray->last_leaf;
-    uint64_t open = prowl_trace_points(&bundle, points, count, wanted);
-    for (int i = 0; i < count; i++) {
+    uint64_t open = prowl_trace_points(&bundle, points, count, ((uint64_t)1 << count) - 2);
+    for (int i = 1; i < count; i++) {
         clarities[i] = !(open >> i & 1) ? 0 : bundle.dimmed >> i & 1 ? 1 - bundle.losses[i] : 1;
-        PROWL_ASSERT(!(wanted >> i & 1) || clarities[i] == prowl_scene_clarity(ray->scene, ray->from, points[i]));
+        PROWL_ASSERT(clarities[i] == prowl_scene_clarity(ray->scene, ray->from, points[i]));
     }
 }
 
@@ -182,9 +181,8 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
                     is_among_walls(scene, viewer->eye.height);
     bool is_bundled = !scene->is_flat && !is_plumb && !viewer->located && count > 1;
     double shares[PROWL_COUNT(CYLINDER)]; // negative for a point that pokes through a wall
-    double total = 0;
-    int first = !(is_bundled && wants_all), counted = count;
-    if (first) total = shares[0] = amended(viewer, core, look_at(&sight, core));
+    double total = shares[0] = amended(viewer, core, look_at(&sight, core));
+    int counted = count;
     if (count == 1 || (total > 0 && !wants_all)) return total / count;
     // A hair short of the radius, so that the side of a body that touches a wall is not on the wall.
     ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
@@ -193,15 +191,14 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
         points[i] =
             prowl_point_add(figure->feet, prowl_lift(prowl_scale(aside, shape[i].aside), shape[i].up * figure->height));
     double clarities[PROWL_COUNT(CYLINDER)], limbs[PROWL_COUNT(CYLINDER)];
-    uint64_t all = ((uint64_t)1 << count) - 1;
-    if (is_bundled) trace_together(&sight.ray, points, count, all - (uint64_t)first, clarities);
+    if (is_bundled) trace_together(&sight.ray, points, count, clarities);
     SightRay limb = sight_ray(scene, core);
     int is_free = -1; // whether nothing stands within the body; found when first needed
-    for (int i = first; i < count && (wants_all || total == 0); i++) {
+    for (int i = 1; i < count && (wants_all || total == 0); i++) {
         bool is_known = is_plumb && PLUMB_WITH[i] < i;
         shares[i] = is_known ? shares[PLUMB_WITH[i]]
                              : amended(viewer, points[i], is_bundled ? clarities[i] : look_at(&sight, points[i]));
-        if (i > 0 && shares[i] > 0 && !is_known) {
+        if (shares[i] > 0 && !is_known) {
             if (is_free < 0) {
                 ProwlBounds place =
                     prowl_bounds_grown((ProwlBounds){prowl_ground(core), prowl_ground(core)}, figure->radius);
@@ -210,7 +207,7 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
                 is_free = !limb.located && !is_bundled &&
                           prowl_scene_is_empty(scene, place, feet + PROWL_LOWEST_SHARE * figure->height,
                                                feet + figure->height);
-                if (is_bundled) trace_together(&limb.ray, points, count, all - 1, limbs);
+                if (is_bundled) trace_together(&limb.ray, points, count, limbs);
             }
             if (!is_free && (is_bundled ? limbs[i] : look_at(&limb, points[i])) == 0) shares[i] = -1;
         }
