@@ -3,7 +3,7 @@ local measure = require "bench.support.measure"
 local prowl = require "prowl"
 
 local B = prowl.behaviour
-local DT, MOST_UPDATES = 1 / 60, 10
+local DT, MOST_UPDATES, ROUNDS, UPDATES_BETWEEN = 1 / 60, 10, 5, 180
 
 local function town(side)
   local draw, houses = require "spec.support.random"(1), {}
@@ -27,14 +27,18 @@ local courier = B.script(function(npc)
   end
 end)
 
-local function populate(count, behaviour, has_fog)
+local function new_world(count, behaviour, has_fog)
   local zone = town(math.sqrt(count) * 9)
-  local world = prowl.world.new {
+  return prowl.world.new {
     zone = zone,
     fog = has_fog and prowl.fog.new { zone = zone, cell_size = 0.5 } or nil,
     defaults = { radius = 0.4, speed = 3, sight = { radius = 8, angle = math.rad(100) } },
     behaviours = { it = behaviour },
   }
+end
+
+local function populate(world, count)
+  local zone = world.zone
   for i = 1, count do
     local beat = { { zone:random_point { seed = i } } }
     for corner = 2, 4 do
@@ -48,26 +52,60 @@ local function populate(count, behaviour, has_fog)
   return world
 end
 
+local function seconds_of(work, ...)
+  local start = os.clock()
+  local result = work(...)
+  return os.clock() - start, result
+end
+
+-- Gives the time of all the updates, and of the worst.
+local function play(world)
+  local total, worst = 0, 0
+  for _ = 1, UPDATES_BETWEEN do
+    local seconds = seconds_of(world.update, world, DT)
+    total, worst = total + seconds, math.max(worst, seconds)
+  end
+  return total, worst
+end
+
+local function median(list)
+  table.sort(list)
+  return list[math.ceil(#list / 2)]
+end
+
+-- Each round saves, plays on, goes back to the save and plays the same again. Then a fresh world takes the save.
+-- What is put off until after a restore is the difference between the two plays. The collector runs throughout.
 local function time(name, count, behaviour, has_fog)
-  local world, bytes = populate(count, behaviour, has_fog), ""
-  local update = measure.best_seconds(1, function()
-    for _ = 1, 100 do
-      world:update(DT)
-    end
-  end) / 100
-  local saving = measure.best_seconds(5, function() bytes = world:encode() end)
-  local restoring = measure.best_seconds(5, function() assert(world:restore(bytes)) end)
+  local world, bytes = populate(new_world(count, behaviour, has_fog), count), ""
+  local update, usual_worst, saving, restoring, fresh, put_off, worst = {}, {}, {}, {}, {}, {}, {}
+  for round = 1, ROUNDS do
+    saving[round], bytes = seconds_of(world.encode, world)
+    local before, after
+    before, usual_worst[round] = play(world)
+    restoring[round] = seconds_of(function() assert(world:restore(bytes)) end)
+    after, worst[round] = play(world)
+    local other = new_world(count, behaviour, has_fog)
+    fresh[round] = seconds_of(function() assert(other:restore(bytes)) end)
+    update[round], put_off[round] = before / UPDATES_BETWEEN, after - before
+  end
+  local unit = median(update)
+  local function figure(list) return ("%.1f ms (%.1f updates)"):format(median(list) * 1e3, median(list) / unit) end
   measure.expect(
-    math.max(saving, restoring) <= MOST_UPDATES * update,
-    "%d %s: update %.2f ms, save %.1f ms (%.1f updates), restore %.1f ms (%.1f), %.0f KB",
+    math.max(median(saving), median(restoring), median(fresh)) <= MOST_UPDATES * unit,
+    "%d %s: update %.2f ms, save %s, restore %s, into a fresh world %s, %.0f KB",
     count,
     name,
-    update * 1e3,
-    saving * 1e3,
-    saving / update,
-    restoring * 1e3,
-    restoring / update,
+    unit * 1e3,
+    figure(saving),
+    figure(restoring),
+    figure(fresh),
     #bytes / 1024
+  )
+  measure.report(
+    "the 3 s after a restore cost %s more; their worst update is %.1f ms, against %.1f",
+    figure(put_off),
+    median(worst) * 1e3,
+    median(usual_worst) * 1e3
   )
 end
 

@@ -92,8 +92,12 @@ static uint64_t seal_of(const uint8_t *bytes, size_t size) {
     return (sum_of_sums + sum) % prime << 32 | sum;
 }
 
-ProwlStatus prowl_seal_save(ProwlWriter *writer, ProwlBytes *bytes) {
+void prowl_write_seal(ProwlWriter *writer) {
     if (!writer->failed) prowl_write_fixed(writer, seal_of(writer->data, writer->size), CHECKSUM_SIZE);
+}
+
+ProwlStatus prowl_seal_save(ProwlWriter *writer, ProwlBytes *bytes) {
+    prowl_write_seal(writer);
     return prowl_writer_finish(writer, bytes);
 }
 

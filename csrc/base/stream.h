@@ -31,6 +31,8 @@ void prowl_write_id(ProwlWriter *writer, ProwlId id);
 ProwlStatus prowl_writer_finish(ProwlWriter *writer, ProwlBytes *bytes);
 
 void prowl_begin_save(ProwlWriter *writer, const char *letters, uint32_t version);
+void prowl_write_seal(ProwlWriter *writer);
+// Writes the seal, and finishes.
 ProwlStatus prowl_seal_save(ProwlWriter *writer, ProwlBytes *bytes);
 
 typedef struct {

@@ -7,6 +7,7 @@ local files = require "prowl.files"
 local journal = require "prowl.behaviour.script_journal"
 local library = require "prowl.mod.library"
 local native = require("prowl.core").sandbox
+local packed = require "prowl.world.packed"
 local progress = require "prowl.world.progress"
 local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
@@ -124,7 +125,10 @@ function Mod.update(task, npc, dt)
   return status, detail, rests
 end
 
-function Mod.save(task, _, saving) return variables.save(saving, task.node.mod) end
+function Mod.save(task, npc, saving)
+  if not saving.mod_keys[task.node.mod] then saving.flag(npc, "at_once") end
+  return variables.save(saving, task.node.mod)
+end
 
 function Mod.load(task, npc, loading, key)
   local mod = task.node.mod
@@ -203,6 +207,9 @@ function mods.reload(behaviour, source)
     source, problem = files.read(mod.path)
   end
   if not source then return nil, problem end
+  for world in next, mod.worlds or {} do
+    packed.unpack_all(world)
+  end
   local installed, complaint = install(mod, source)
   if not installed then return nil, complaint end
   node.is_reaction = mod.body.is_reaction

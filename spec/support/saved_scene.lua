@@ -2,6 +2,7 @@
 -- spec/fixtures/world-1.save and `full` as world-2.save. Those need the behaviours below to stay as they are.
 local B = require "prowl.behaviour"
 local levels = require "spec.support.levels"
+local native = require("prowl.core").sandbox
 local plain = require "prowl.world.plain"
 local prowl = require "prowl"
 local testing = require "prowl.testing"
@@ -69,11 +70,33 @@ local function full_scene(options)
   return scene
 end
 
--- A number for a saved world, which is the same on every Lua although only Lua 5.4 tells 1.0 from 1.
-local function digest(bytes)
-  local data = assert(plain.open(bytes))
-  data.user_data = assert(plain.decode(data.user_data))
-  return plain.digest(data) % 2 ^ 32
+local POSITIONS = {}
+for i = 1, 999 do
+  POSITIONS[i] = "held " .. i
 end
 
-return { empty = empty_scene, busy = busy_scene, full = full_scene, digest = digest }
+-- A journal's turns are bytes, with more bytes inside them.
+local function open_turns(list, seen)
+  seen[list] = true
+  for key, value in next, list do
+    list[key] = type(value) == "string" and native.unpack(value, POSITIONS, "hole") or value
+    if type(list[key]) == "table" and not seen[list[key]] then open_turns(list[key], seen) end
+  end
+  return list
+end
+
+-- All that a saved world holds, as plain data.
+local function contents(bytes)
+  local data = assert(plain.open(bytes))
+  local row, records = assert(plain.decode_row(data.row)), {}
+  for i, start in ipairs(assert(native.find_records(data.records, row))) do
+    records[i] = open_turns(native.read_record(data.records, start, "self", "hole", row), {})
+  end
+  data.row, data.records = row, records
+  return data
+end
+
+-- A number for a saved world, which is the same on every Lua although only Lua 5.4 tells 1.0 from 1.
+local function digest(bytes) return plain.digest(contents(bytes)) % 2 ^ 32 end
+
+return { empty = empty_scene, busy = busy_scene, full = full_scene, contents = contents, digest = digest }

@@ -1,7 +1,8 @@
 -- For random worlds, mods and changes, saving at any update and restoring into a fresh world changes nothing.
 local new_random = require "spec.support.random"
-local plain = require "prowl.world.plain"
+local packed = require "prowl.world.packed"
 local random_world = require "spec.support.random_world"
+local saved_scene = require "spec.support.saved_scene"
 
 local UPDATES = 90
 
@@ -18,19 +19,33 @@ local function play(seed, carry)
   for npc in world:each() do
     log[#log + 1] = npc:explain() .. (" %.17g %.17g"):format(npc:position())
   end
-  local bytes = world:encode()
-  local data = assert(plain.open(bytes))
-  data.user_data = plain.decode(data.user_data)
-  return log, bytes, data
+  return log, world:encode()
+end
+
+-- Says where two saves first differ.
+local function difference(a, b, path, seen)
+  if type(a) ~= "table" or type(b) ~= "table" then
+    return a ~= b and (a == a or b == b) and ("%s: %.60s and %.60s"):format(path, tostring(a), tostring(b)) or nil
+  end
+  for _, side in ipairs(seen[a] and {} or { a, b }) do
+    seen[a] = true
+    for key in pairs(side) do
+      local found = type(key) ~= "table" and difference(a[key], b[key], path .. "." .. tostring(key), seen)
+      if found then return found end
+    end
+  end
 end
 
 describe("a world that is saved and restored at random", function()
-  local first = tonumber(os.getenv "PROWL_SEED") or 1
+  local first, share = tonumber(os.getenv "PROWL_SEED") or 1, packed.share
+  after_each(function() packed.share = share end)
   for seed = first, first + (tonumber(os.getenv "PROWL_FUZZ_RUNS") or 8) - 1 do
     it("has the events and the last save of one that never was, with seed " .. seed, function()
+      -- As in a large world, nothing is unpacked or replayed before it must be.
+      if seed % 4 < 2 then packed.share = function() return 0 end end
       local draw = new_random(seed + 2000)
-      local events, bytes, data = play(seed, function(world) return world end)
-      local restored_events, restored_bytes, restored_data = play(seed, function(world, log)
+      local events, bytes = play(seed, function(world) return world end)
+      local restored_events, restored_bytes = play(seed, function(world, log)
         if not draw.chance(0.08) then return world end
         return assert((draw.chance(0.75) and random_world.new(seed, log) or world):restore(world:encode()))
       end)
@@ -39,7 +54,7 @@ describe("a world that is saved and restored at random", function()
         local is_stranded = events[i]:find "got nil" -- with no ground, it has no random point
         assert.is_nil(not is_stranded and events[i]:match "script_%a+ .*" or nil)
       end
-      assert.same(data, restored_data)
+      assert.is_nil(difference(saved_scene.contents(bytes), saved_scene.contents(restored_bytes), "save", {}))
       assert.is_true(bytes == restored_bytes)
     end)
   end

@@ -119,7 +119,8 @@ describe("a saved world", function()
       ["not a saved world"] = "return os.exit()",
       ["cut short"] = bytes:sub(1, -9),
       ["binary mode"] = bytes:gsub("\n", "\r\n"),
-      ["has version 3"] = bytes:gsub("\2", "\3", 1),
+      ["has version 4"] = bytes:gsub("\3", "\4", 1),
+      ["bad data"] = edited(function(data) data.records = data.records:sub(1, -2) end),
       ["no behaviour named 'ghost'"] = edited(function(data) data.behaviours[3] = "ghost" end),
       ["has no fog"] = edited(function(data) data.fog = nil end),
       ["fog"] = edited(function(data) data.fog = data.fog:sub(1, -2) end),
@@ -148,9 +149,16 @@ describe("a saved world", function()
         table.sort(keys, function(a, b) return tostring(a) < tostring(b) end)
         holder, key =
           holder[key],
-          holder[key] == data and draw.pick { "tasks", "fields", "sections", draw.pick(keys) } or draw.pick(keys)
+          holder[key] == data and draw.pick { "nodes", "records", "row", "sections", draw.pick(keys) } or draw.pick(
+            keys
+          )
       end
+      local old = holder[key]
       holder[key] = ({ -1, 0.5, 2, 1e300, 0 / 0, "x", true, false, {}, data, nil })[draw.integer(1, 11)]
+      if key == "records" or key == "row" then
+        local at = draw.integer(1, #old)
+        holder[key] = old:sub(1, at - 1) .. string.char(draw.integer(0, 20)) .. old:sub(at + 1)
+      end
       if not scene.world:restore(plain.seal(data)) then refused = refused + 1 end
       scene:run(0.2)
       assert(scene.world:encode())

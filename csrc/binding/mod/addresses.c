@@ -17,8 +17,10 @@ size_t prowl_addresses_get(const ProwlAddresses *map, uintptr_t address) {
     return map->count > 0 ? find_slot(map, address)->value : 0;
 }
 
-static bool grow(ProwlAddresses *map) {
-    ProwlAddresses larger = {NULL, map->count, map->capacity > 0 ? 2 * map->capacity : 64};
+bool prowl_addresses_reserve(ProwlAddresses *map, size_t count) {
+    if (2 * count <= map->capacity) return true;
+    ProwlAddresses larger = {NULL, map->count, 32};
+    while (larger.capacity < 2 * count) larger.capacity *= 2;
     larger.slots = (ProwlAddressSlot *)prowl_allocate_zeroed(larger.capacity, sizeof *larger.slots);
     if (!larger.slots) return false;
     for (size_t i = 0; i < map->capacity; i++) {
@@ -31,7 +33,7 @@ static bool grow(ProwlAddresses *map) {
 
 bool prowl_addresses_set(ProwlAddresses *map, uintptr_t address, size_t value) {
     if (address == 0 || (value == 0 && map->count == 0)) return true;
-    if (value > 0 && 2 * map->count >= map->capacity && !grow(map)) return false;
+    if (value > 0 && !prowl_addresses_reserve(map, map->count + 1)) return false;
     ProwlAddressSlot *slot = find_slot(map, address);
     if (slot->address == 0 && value == 0) return true;
     map->count += slot->address == 0;

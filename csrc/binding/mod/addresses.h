@@ -20,6 +20,8 @@ typedef struct {
 size_t prowl_addresses_get(const ProwlAddresses *map, uintptr_t address);
 // False when memory runs out, which it never does for a value of 0.
 bool prowl_addresses_set(ProwlAddresses *map, uintptr_t address, size_t value);
+// Makes room for that many in all.
+bool prowl_addresses_reserve(ProwlAddresses *map, size_t count);
 void prowl_addresses_free(ProwlAddresses *map);
 
 #endif

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t spans; // the lengths of those functions
     uint32_t place; // lines within their files, and which functions the locals hold
     bool is_opaque; // the locals do not tell all
+    bool has_closures;
 } Site;
 
 static uint32_t mix(uint32_t hash, int number) { return (hash ^ (uint32_t)number) * 16777619U + 1; }
@@ -132,6 +133,7 @@ static int read_frame(lua_State *L, lua_State *thread, lua_Debug *frame, Site *s
             lua_pushvalue(L, -1);
             lua_getinfo(L, ">S", &about);
             site->place = mix(site->place, about.linedefined);
+            site->has_closures |= about.linedefined >= 0;
         }
         if (is_in_next) {
             lua_pop(L, 1);
@@ -150,20 +152,20 @@ static lua_State *read_waiting_thread(lua_State *L) {
     return thread;
 }
 
-// locals(thread, next, left_alone, skipped) gives a list of the values of all its locals, their number, a list of its
-// functions, and the four hashes of its site. The last is nil where equal sites may yet differ in more than their
-// locals.
+// locals(thread, next, left_alone, skipped, values, functions) fills a list with the values of all its locals, and
+// optionally one with its functions. It gives their number, three hashes of its site, whether any is a Lua function,
+// and the fourth hash. That is nil where equal sites may yet differ in more than their locals.
 int prowl_sandbox_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
-    lua_settop(L, SKIPPED);
-    lua_createtable(L, 4, 0);
-    lua_createtable(L, 1, 0);
+    luaL_checktype(L, VALUES, LUA_TTABLE);
+    lua_settop(L, FUNCTIONS);
     Site site = {0};
     lua_Debug frame;
     int count = 0, functions = 0;
     for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
         if (!push_function(L, thread, &frame)) continue;
-        lua_rawseti(L, FUNCTIONS, ++functions);
+        if (lua_istable(L, FUNCTIONS)) lua_rawseti(L, FUNCTIONS, ++functions);
+        lua_settop(L, FUNCTIONS);
         site.lines = mix(site.lines, frame.currentline - frame.linedefined);
         site.spans = mix(site.spans, frame.lastlinedefined - frame.linedefined);
         site.place = mix(site.place, frame.currentline);
@@ -171,13 +173,13 @@ int prowl_sandbox_locals(lua_State *L) {
         count = read_frame(L, thread, &frame, &site, count);
     }
     lua_pushinteger(L, count);
-    lua_insert(L, FUNCTIONS);
     prowl_push_integer(L, site.names);
     prowl_push_integer(L, site.lines);
     prowl_push_integer(L, site.spans);
-    if (site.is_opaque) return 6;
+    lua_pushboolean(L, site.has_closures);
+    if (site.is_opaque) return 5;
     prowl_push_integer(L, mix(site.place, (int)site.names));
-    return 7;
+    return 6;
 }
 
 // Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. The present value is on

@@ -307,6 +307,27 @@ static int sandbox_unwatched(lua_State *L) {
     return results;
 }
 
+// The same, but the call is no part of any run, and so is neither watched nor charged.
+static int sandbox_unmetered(lua_State *L) {
+    luaL_checkany(L, 1);
+    Run *run = current_run(L);
+    int depth = 0;
+    if (!run) return call_protected(L, &depth);
+    double began_at = prowl_clock();
+    lua_setallocf(L, run->allocate, run->context);
+    lua_sethook(run->thread, NULL, 0, 0);
+    lua_pushboolean(L, true);
+    lua_insert(L, 1);
+    bool failed = lua_pcall(L, lua_gettop(L) - 2, 1, 0) != 0;
+    lua_setallocf(L, count_bytes, run);
+    run->meter->lap_at += prowl_clock() - began_at;
+    set_hook(run);
+    lua_pushboolean(L, !failed);
+    lua_replace(L, 1);
+    prowl_clear_above(L);
+    return 2;
+}
+
 static int sandbox_charge(lua_State *L) {
     prowl_sandbox_charge(L, fmax(luaL_checknumber(L, 1), 0));
     return 0;
@@ -320,12 +341,15 @@ void prowl_open_sandbox(lua_State *L) {
         {"run", sandbox_run},
         {"pcall", sandbox_pcall},
         {"unwatched", sandbox_unwatched},
+        {"unmetered", sandbox_unmetered},
         {"charge", sandbox_charge},
         {"find", prowl_sandbox_find},
         {"measure", prowl_sandbox_measure},
         {"table", prowl_sandbox_table},
         {"copy", prowl_sandbox_copy},
         {"same", prowl_sandbox_same},
+        {"inner_keys", prowl_sandbox_inner_keys},
+        {"has_members", prowl_sandbox_has_members},
         {"path_to_list", prowl_sandbox_path_to_list},
         {"path_from_list", prowl_sandbox_path_from_list},
         {"line", prowl_sandbox_line},

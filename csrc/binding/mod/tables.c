@@ -1,5 +1,7 @@
 // Makes, copies and compares tables one level deep, which a script's journal and its replay do at every turn.
+#include "binding/arguments.h"
 #include "binding/mod/sandbox.h"
+#include "binding/object.h"
 
 #include <math.h>
 
@@ -49,5 +51,39 @@ int prowl_sandbox_same(lua_State *L) {
     }
     for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) surplus--;
     lua_pushboolean(L, surplus == 0);
+    return 1;
+}
+
+// inner_keys(table) gives a list of its numbers and strings under which it has what is not a scalar, or nothing.
+int prowl_sandbox_inner_keys(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_settop(L, 1);
+    lua_pushnil(L);
+    int count = 0;
+    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
+        if (lua_type(L, -1) <= LUA_TSTRING || !lua_isstring(L, -2)) continue;
+        if (count == 0) {
+            lua_newtable(L);
+            lua_replace(L, 2);
+        }
+        lua_pushvalue(L, -2);
+        lua_rawseti(L, 2, ++count);
+    }
+    return 1;
+}
+
+// has_members(owner, ids) says whether a crowd has each id in a list, and makes no handles.
+int prowl_sandbox_has_members(lua_State *L) {
+    const ProwlBox *box = prowl_to_box(L, 1);
+    luaL_argcheck(L, box && box->type->roster, 1, "a crowd");
+    int32_t count = prowl_read_list(L, 2, "ids");
+    bool has_all = true;
+    for (int32_t i = 1; i <= count && has_all; i++) {
+        lua_settop(L, 2);
+        lua_rawgeti(L, 2, i);
+        ProwlId id = prowl_read_id(L, 3, "id");
+        has_all = id.kind != PROWL_ID_NONE && prowl_roster_find(box->type->roster(prowl_object(L, box)), id).generation;
+    }
+    lua_pushboolean(L, has_all);
     return 1;
 }

@@ -3,10 +3,18 @@
 // A value is a tag of one byte, and what the tag calls for. Strings, tables and the engine's values are numbered from 1
 // as they first appear, and are written once, so that tables that were shared or held themselves still do.
 // A table's contents are two counts, the items from 1 upward, and then the other keys in order, each before its value.
+//
+// A *pack* is a table that may hold what is not plain. Those values stay in a list, and the bytes have their positions.
+//
+// A world's *records* are a list for each NPC, which can be read alone. Their strings and tables are in a row of plain
+// values beside them, and go by their numbers there.
 #ifndef PROWL_BINDING_PLAIN_H
 #define PROWL_BINDING_PLAIN_H
 
+#include "base/array.h"
+#include "base/stream.h"
 #include "binding/compat.h"
+#include "binding/mod/addresses.h"
 
 // Keys are ordered by their tags first. The numbers are in saves, so they never change.
 typedef enum {
@@ -21,13 +29,55 @@ typedef enum {
     PROWL_PLAIN_LATER,   // a table too deep to write here, whose contents follow the root
     PROWL_PLAIN_AGAIN,   // the number of something written before
     PROWL_PLAIN_SMALL,   // this and every greater tag is an integer, from 0
+
+    PROWL_PACK_HELD = PROWL_PLAIN_ENGINE, // a position in the list, or 0 for a value that is not kept
+
+    PROWL_RECORD_OTHER = PROWL_PLAIN_ENGINE, // 0 for a value that is not kept, or 1 for the NPC itself
+    PROWL_RECORD_LIST = PROWL_PLAIN_TABLE,   // values up to an end
+    PROWL_RECORD_END = PROWL_PLAIN_LATER,
 } ProwlPlainTag;
 
-enum { PROWL_PLAIN_MOST_DEPTH = 32, PROWL_WORLD_VERSION = 2 };
+enum { PROWL_PLAIN_MOST_DEPTH = 32, PROWL_RECORD_MOST_DEPTH = 128, PROWL_WORLD_VERSION = 3 };
 
 #define PROWL_WORLD_LETTERS "PRWW"
 
+typedef struct {
+    ProwlPlainTag tag;
+    int32_t anchor;
+    int64_t integer; // or the length of the text, or the bits of a float
+    const char *text;
+} ProwlPlainValue;
+
+typedef struct {
+    ProwlPlainValue key, value;
+} ProwlPlainEntry;
+
+typedef struct {
+    lua_State *L;
+    // Where a table is that keeps each string and table alive under its anchor, since a finalizer may change the data.
+    // At 0 it has the function that describes a userdata as a string.
+    int anchored;
+    int held, named; // where a pack's list is, and a table whose keys are the functions that it keeps; or 0
+    ProwlWriter writer;
+    ProwlAddresses anchors;
+    ProwlIndices numbers; // for each anchor, its number in the bytes, or 0 until it is written
+    ProwlIndices later;   // anchors
+    PROWL_ARRAY(ProwlPlainEntry) entries;
+    int32_t written;
+    bool keeps_floats, is_shallow, has_left_out;
+} ProwlEncoder;
+
+void prowl_encoder_free(void *encoder);
+// Writes the value at an index, unless that is done. Gives its number, or 0 if it is neither numbered nor plain.
+int32_t prowl_encode_root(ProwlEncoder *encoder, int index);
+ProwlPlainValue prowl_plain_number(lua_State *L, int index, bool keeps_floats);
+void prowl_write_plain_number(ProwlWriter *writer, ProwlPlainValue value);
+
 void prowl_open_plain(lua_State *L);
 int prowl_plain_decode(lua_State *L);
+int prowl_plain_unpack(lua_State *L);
+int prowl_plain_find_records(lua_State *L);
+int prowl_plain_read_record(lua_State *L);
+int prowl_plain_recorder(lua_State *L);
 
 #endif

@@ -1,4 +1,3 @@
-#include "base/stream.h"
 #include "binding/arguments.h"
 #include "binding/results.h"
 #include "binding/world/plain.h"
@@ -7,7 +6,8 @@
 #include <string.h>
 
 // The stack. KNOWN has each string, table and engine's value by its number, and LATER the tables still to fill.
-enum { BYTES = 1, IS_SEALED, MAKE, KNOWN, LATER };
+// MAKE makes an engine's value, or is a pack's list. HOLE stands for what a pack or a record has not kept.
+enum { BYTES = 1, FORM, MAKE, HOLE, KNOWN, LATER };
 
 // A count is only a claim until its items have been read, so it reserves no more than this.
 enum { MOST_RESERVED = 1 << 17 };
@@ -16,6 +16,7 @@ typedef struct {
     lua_State *L;
     ProwlReader reader;
     int known, later;
+    bool is_pack;
 } Decoder;
 
 static void push_value(Decoder *decoder, int depth);
@@ -33,7 +34,7 @@ static int take_count(ProwlReader *reader) {
 static void read_contents(Decoder *decoder, bool is_new, int depth) {
     lua_State *L = decoder->L;
     ProwlReader *reader = &decoder->reader;
-    luaL_checkstack(L, 8, "data");
+    if (depth % 4 == 0) luaL_checkstack(L, 16, "data");
     int items = take_count(reader);
     int entries = take_count(reader);
     if (is_new) {
@@ -67,6 +68,13 @@ static void push_text(Decoder *decoder, bool is_engines) {
     remember(decoder);
 }
 
+static void push_held(Decoder *decoder) {
+    lua_rawgeti(decoder->L, MAKE, (int)prowl_take_varint(&decoder->reader, INT32_MAX));
+    if (!lua_isnil(decoder->L, -1)) return;
+    lua_pop(decoder->L, 1);
+    lua_pushvalue(decoder->L, HOLE);
+}
+
 // LuaJIT keeps its other types in the bits of NaNs, so none is taken as it comes.
 static double take_number(ProwlReader *reader) {
     uint64_t bits = prowl_take_fixed(reader, sizeof bits);
@@ -93,7 +101,13 @@ static void push_value(Decoder *decoder, int depth) {
     case PROWL_PLAIN_INTEGER: prowl_push_integer(L, take_integer(reader)); break;
     case PROWL_PLAIN_FLOAT: lua_pushnumber(L, take_number(reader)); break;
     case PROWL_PLAIN_STRING:
-    case PROWL_PLAIN_ENGINE: push_text(decoder, tag == PROWL_PLAIN_ENGINE); break;
+    case PROWL_PLAIN_ENGINE:
+        if (decoder->is_pack && tag == PROWL_PACK_HELD) {
+            push_held(decoder);
+        } else {
+            push_text(decoder, tag == PROWL_PLAIN_ENGINE);
+        }
+        break;
     case PROWL_PLAIN_TABLE: read_contents(decoder, true, depth); break;
     case PROWL_PLAIN_LATER:
         lua_newtable(L);
@@ -106,30 +120,137 @@ static void push_value(Decoder *decoder, int depth) {
     }
 }
 
-// decode(bytes, is_sealed, make) gives the root table, or nil and a message. `make` undoes encode's `describe`.
-int prowl_plain_decode(lua_State *L) {
-    static const ProwlSaveFormat FORMAT = {PROWL_WORLD_LETTERS, "world", PROWL_WORLD_VERSION};
+static void push_root(Decoder *decoder) {
+    push_value(decoder, 0);
+    for (int i = 1; i <= decoder->later && !decoder->reader.failed; i++) {
+        lua_rawgeti(decoder->L, LATER, i);
+        read_contents(decoder, false, 0);
+        lua_pop(decoder->L, 1);
+    }
+    decoder->later = 0;
+}
+
+static Decoder begin(lua_State *L, int tables) {
     size_t size = 0;
     const char *bytes = luaL_checklstring(L, BYTES, &size);
+    lua_settop(L, HOLE);
+    lua_createtable(L, (size_t)tables < size ? tables : (int)size, 0);
+    lua_newtable(L);
+    return (Decoder){L, {(const uint8_t *)bytes, size, false}, 0, 0, false};
+}
+
+static int finish(const Decoder *decoder) {
+    if (!decoder->reader.failed && decoder->reader.left == 0 && lua_istable(decoder->L, -1)) return 1;
+    lua_pushnil(decoder->L);
+    lua_pushliteral(decoder->L, "the saved world is damaged: bad data");
+    return 2;
+}
+
+// decode(bytes, form, make, count) gives the root table, or nil and a message. `make` undoes encode's `describe`.
+// A "world" is sealed. A "row" has many roots, and gives a list of about `count` things, each at its number.
+int prowl_plain_decode(lua_State *L) {
+    enum { WORLD, EXACT, ROW };
+    static const char *const FORMS[] = {"world", "exact", "row", NULL};
+    static const ProwlSaveFormat FORMAT = {PROWL_WORLD_LETTERS, "world", PROWL_WORLD_VERSION};
+    int form = luaL_checkoption(L, FORM, NULL, FORMS);
     luaL_checktype(L, MAKE, LUA_TFUNCTION);
-    lua_settop(L, MAKE);
-    Decoder decoder = {L, {(const uint8_t *)bytes, size, false}, 0, 0};
-    if (lua_toboolean(L, IS_SEALED)) {
+    double count = lua_tonumber(L, HOLE);
+    Decoder decoder = begin(L, count > 8 && count < INT32_MAX ? (int)count : 8);
+    if (form == WORLD) {
         ProwlError error;
         uint32_t version = 0;
-        ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &decoder.reader, &version, &error);
+        ProwlReader whole = decoder.reader;
+        ProwlStatus status = prowl_open_save(&FORMAT, whole.data, whole.left, &decoder.reader, &version, &error);
         if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
     }
-    lua_newtable(L);
-    lua_newtable(L);
-    push_value(&decoder, 0);
-    for (int i = 1; i <= decoder.later && !decoder.reader.failed; i++) {
-        lua_rawgeti(L, LATER, i);
-        read_contents(&decoder, false, 0);
+    push_root(&decoder);
+    while (form == ROW && decoder.reader.left > 0 && !decoder.reader.failed) {
         lua_pop(L, 1);
+        push_root(&decoder);
     }
-    if (!decoder.reader.failed && decoder.reader.left == 0 && lua_istable(L, -1)) return 1;
+    if (form == ROW) lua_pushvalue(L, KNOWN);
+    return finish(&decoder);
+}
+
+// unpack(bytes, held, hole) undoes `pack`.
+int prowl_plain_unpack(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TTABLE);
+    lua_settop(L, 3);
     lua_pushnil(L);
-    lua_pushliteral(L, "the saved world is damaged: bad data");
-    return 2;
+    lua_insert(L, FORM);
+    Decoder decoder = begin(L, 4);
+    decoder.is_pack = true;
+    push_root(&decoder);
+    return finish(&decoder);
+}
+
+// Passes over the rest of a list in a record. Gives how many values it has.
+static int skip_list(ProwlReader *reader, uint64_t known, int depth) {
+    if (depth > PROWL_RECORD_MOST_DEPTH) reader->failed = true;
+    for (int count = 0; !reader->failed; count += count < MOST_RESERVED) {
+        switch (prowl_take_byte(reader)) {
+        case PROWL_RECORD_END: return count;
+        case PROWL_RECORD_LIST: skip_list(reader, known, depth + 1); break;
+        case PROWL_RECORD_OTHER: prowl_take_varint(reader, 1); break;
+        case PROWL_PLAIN_AGAIN: prowl_take_varint(reader, known); break;
+        case PROWL_PLAIN_INTEGER: prowl_take_varint(reader, UINT64_MAX); break;
+        case PROWL_PLAIN_FLOAT: prowl_take_bytes(reader, sizeof(double)); break;
+        case PROWL_PLAIN_STRING: prowl_take_bytes(reader, (size_t)prowl_take_varint(reader, reader->left)); break;
+        default: break;
+        }
+    }
+    return 0;
+}
+
+// find_records(bytes, row) checks them, and gives a list of where each begins; or nil and a message.
+int prowl_plain_find_records(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TTABLE);
+    size_t known = prowl_raw_length(L, 2);
+    Decoder decoder = begin(L, 0);
+    ProwlReader *reader = &decoder.reader;
+    size_t size = reader->left;
+    for (int count = 1; reader->left > 0 && !reader->failed; count++) {
+        reader->failed = prowl_take_byte(reader) != PROWL_RECORD_LIST;
+        lua_pushnumber(L, (double)(size - reader->left));
+        lua_rawseti(L, -2, count);
+        skip_list(reader, known, 0);
+    }
+    return finish(&decoder);
+}
+
+// The stack has the NPC in place of MAKE, and the row as KNOWN.
+static void push_list(Decoder *decoder, int depth) {
+    lua_State *L = decoder->L;
+    ProwlReader *reader = &decoder->reader, ahead = *reader;
+    int count = skip_list(&ahead, (uint64_t)decoder->known, depth);
+    luaL_checkstack(L, 8, "data");
+    lua_createtable(L, count > 3 ? count : 3, 0); // with room for a point
+    reader->failed = ahead.failed;
+    for (int i = 1; !reader->failed && reader->data[0] != PROWL_RECORD_END; i++) {
+        int tag = reader->data[0];
+        if (tag == PROWL_RECORD_LIST || tag == PROWL_RECORD_OTHER || tag == PROWL_PLAIN_STRING) prowl_take_byte(reader);
+        if (tag == PROWL_RECORD_LIST) {
+            push_list(decoder, depth + 1);
+        } else if (tag == PROWL_RECORD_OTHER) {
+            lua_pushvalue(L, prowl_take_varint(reader, 1) ? MAKE : HOLE);
+        } else if (tag == PROWL_PLAIN_STRING) {
+            size_t size = (size_t)prowl_take_varint(reader, reader->left);
+            lua_pushlstring(L, (const char *)prowl_take_bytes(reader, size), size);
+        } else {
+            push_value(decoder, 0);
+        }
+        lua_rawseti(L, -2, i);
+    }
+    prowl_take_byte(reader);
+}
+
+// read_record(bytes, start, npc, hole, row) gives one as a list.
+int prowl_plain_read_record(lua_State *L) {
+    size_t size = 0;
+    const char *bytes = luaL_checklstring(L, BYTES, &size);
+    luaL_checktype(L, KNOWN, LUA_TTABLE);
+    Decoder decoder = {L, {(const uint8_t *)bytes, size, false}, (int)prowl_raw_length(L, KNOWN), 0, false};
+    prowl_take_bytes(&decoder.reader, (size_t)prowl_read_integer(L, FORM, "start", 0, (int64_t)size));
+    push_list(&decoder, 0);
+    return 1;
 }

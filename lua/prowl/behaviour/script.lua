@@ -7,6 +7,7 @@ local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
 local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
+local turns = require "prowl.behaviour.script_turns"
 
 local script = {}
 
@@ -74,21 +75,81 @@ end
 
 function Script.start(task)
   task.thread, task.call, task.hint = sandbox.thread(task.node.body), false, nil
-  task.turns, task.turns_taken, task.has_gaps = {}, 0, nil
+  task.turns, task.saved, task.has_gaps = turns.new(), nil, nil
 end
 
 function Script.stop(task, npc)
   drop_child(task, npc)
-  task.thread, task.turns = nil, nil
+  task.thread, task.turns, task.saved = nil, nil, nil
+end
+
+local function stop_child(task, npc)
+  if task[1] then tree.halt(task[1], npc) end
+  drop_child(task, npc)
+  npc.world.wakes[npc.slot] = 0
+end
+
+-- A restored script waits as it was saved, unless the replay asked for another goal and did not have to guess.
+-- Gives the node for which it is to wait, or false and why it must start again.
+local function replay(task, npc, described, identity)
+  local replays = require "prowl.behaviour.script_replay"
+  local wait, reason = replays.run(task, npc)
+  if not wait then return false, reason end
+  local node = wait.node
+  identity = identity or described and behaviours.summary(described).identity
+  if (node and behaviours.summary(node).identity) == identity then return described or node end
+  if (wait.is_unsure or not node) and described then return described end
+  if wait.is_edited or not (node and identity) then return false, replays.ANOTHER_WAY end
+  return node
+end
+
+---Makes the coroutine of a restored script, if that is still to do.
+---@param task table
+---@param npc prowl.Npc
+function Script.catch_up(task, npc)
+  if not task.saved or npc.removed then return end
+  local old = task[1]
+  local node, reason = replay(task, npc, old and old.node)
+  if node == (old and old.node) then return end
+  stop_child(task, npc)
+  if node then
+    adopt_child(task, npc, node)
+    progress.carry(old, task[1])
+    task.awaited = false
+  else
+    npc.world:post("script_restarted", npc, reason)
+    Script.start(task)
+  end
+end
+
+-- A wait that is only data and has no parts, as bytes. Most scripts are in one when they are saved.
+local function encode_step(node)
+  local description = {}
+  for key, value in next, node do
+    if type(key) == "number" or type(value) == "function" then return false end
+    description[key] = key ~= "size" and value or nil
+  end
+  description.kind = node.kind.name
+  return tree.kinds[description.kind] == node.kind and (plain.encode(description))
+end
+
+local function begin_turn(task, npc, given, reason)
+  local turn, functions = turns.site(task)
+  turn.time, turn.ok, turn.reason, turn.hint = npc.world.now, given == true, reason, task.hint
+  return turns.begin(task, npc, turn, functions)
 end
 
 -- Runs the script to its next blocking call. Gives a status if it ended instead.
 local function resume(task, npc, given, reason)
-  local turn = task.turns and journal.new_turn(task, npc)
-  if turn then
-    turn.ok, turn.reason, turn.hint = given == true or nil, reason, task.hint
-    journal.add(task, turn)
+  if task.saved then
+    local wait, problem = require("prowl.behaviour.script_replay").run(task, npc)
+    if not wait then
+      npc.world:post("script_restarted", npc, problem)
+      Script.start(task)
+      given, reason = sandbox.view(npc), nil
+    end
   end
+  local turn = task.turns and begin_turn(task, npc, given, reason)
   local ok, value, detail =
     journal.run(npc, task.thread, turn, false, sandbox.run, npc.mod, task.thread, nil, given, reason)
   if not ok and task.has_gaps then
@@ -103,7 +164,9 @@ local function resume(task, npc, given, reason)
   end
   local node = tree.node(value)
   task.call = type(detail) == "string" and detail or "yield"
-  task.hint = (turn and #turn.calls or 0) + (node and node.seconds or 0)
+  task.hint = (turn and #turn.calls or 0) / 3 + (node and node.seconds or 0)
+  task.awaited = turn and node and task.call ~= "run" and encode_step(node)
+  if turn then turns.finish(turn) end
   if not node then return "running" end -- a bare coroutine.yield waits for the next update
   if npc.mod then sandbox.spend(npc.mod.mod, INSTRUCTIONS_A_PART * node.size) end
   adopt_child(task, npc, node)
@@ -130,34 +193,39 @@ function Script.update(task, npc, dt)
   return status or "running", detail
 end
 
-function Script.save(task, npc, saving)
-  local records = saving.user_data.scripts
-  local number = #records + 1
-  local record = task.active and require("prowl.behaviour.script_replay").save(task, npc, saving, number) or {}
-  records[number], record.remembered = record, npc.task.remembered
-  if task[1] then
-    record.child = {}
-    progress.save(task[1], npc, saving, record.child, 0)
+function Script.save(task, npc, saving) return require("prowl.behaviour.script_save").save(task, npc, saving) end
+
+-- Gives why it must start again, if it must. The replay is put off where that can make no difference.
+local function load(task, npc, loading, record)
+  local read = type(record) == "table" and require("prowl.behaviour.script_save").load
+    or record and require "prowl.behaviour.script_version_2"
+  if not read then return "the save is from a version that did not keep scripts" end
+  local wait = read(task, npc, loading, record)
+  if not wait then return "it had done too much, in too many places, to be followed" end
+  local node, saved = wait.description and tree.node(behaviours.build(wait.description, {})), task.saved
+  if wait.identity and not node or saved.holes[1] or saved.upvalues or task.turns.incomplete_at then
+    local described = node
+    local reason
+    node, reason = replay(task, npc, node, wait.identity)
+    if reason then return reason end
+    task.awaited = node == described and task.awaited
+    if described and node ~= described and node.size == 1 then
+      wait.list, wait.at, loading.is_disturbed = { 0 }, 1, true
+    end
+  else
+    loading.scripts[#loading.scripts + 1], loading.scripts[task] = task, npc
   end
-  return number
+  if not node then return nil end
+  adopt_child(task, npc, node)
+  progress.load(task[1], npc, loading, wait.list, wait.at)
 end
 
-function Script.load(task, npc, loading, number)
-  local record = number and loading.user_data.scripts[number]
-  npc.task.remembered = record and record.remembered or nil
-  if not task.active then return end
-  Script.start(task)
-  local has_arrived, result = false, "the save is from a version that did not keep scripts"
-  if record then
-    has_arrived, result = require("prowl.behaviour.script_replay").load(task, npc, loading, number)
-  end
-  if not has_arrived then
-    task.active, task.thread, task.turns = false, nil, nil
-    npc.world:post("script_restarted", npc, result)
-  elseif result then
-    adopt_child(task, npc, result)
-    progress.load(task[1], npc, loading, record.child, 1)
-  end
+function Script.load(task, npc, loading, record)
+  local ok, reason = pcall(load, task, npc, loading, record)
+  if ok and not reason or not task.active then return end
+  if task[1] then error "damaged" end
+  task.active, task.thread, task.turns, task.saved = false, nil, nil, nil
+  npc.world:post("script_restarted", npc, ok and reason or "its part of the save is damaged")
 end
 
 ---Runs a function that may block. It fails if it returns false, "failure", or nil and a reason.

@@ -1,9 +1,5 @@
--- Records what script_replay.lua needs to bring a new coroutine to where a script is waiting.
---
--- A *turn* is a script's run from one wait to the next. The journal has, for each turn, the site where it began, the
--- script's locals and a copy of its surroundings as they were then, and what each call into Prowl gave.
--- When a turn begins at the site of an earlier one, the turns between were a loop, and are dropped. So the journal is a
--- short way from the script's start to its present site, however long it has run.
+-- Records the calls that a script makes in a turn, and has a replay answer them from the record.
+local contents = require "prowl.world.save_contents"
 local library = require "prowl.mod.library"
 local native = require("prowl.core").sandbox
 local surroundings = require "prowl.behaviour.script_surroundings"
@@ -12,8 +8,7 @@ local journal = {}
 
 local unpack, running = rawget(table, "unpack") or rawget(_G, "unpack"), coroutine.running
 
-local MOST_TURNS, MOST_CALLS_A_TURN = 1000, 4096
-local FIRST_TURNS = 12 -- in which waits on one line are never taken for a loop
+local MOST_CALLS_A_TURN = 65536
 
 ---Stands for a local that a replay leaves as it finds it.
 journal.LEFT_ALONE = setmetatable({}, {})
@@ -38,20 +33,24 @@ journal.unwatched = setmetatable({ [current] = true, [journal] = true }, { __mod
 ---@return table
 function journal.pack(...) return { n = select("#", ...), ... } end
 
----A deep copy of plain tables, which keeps whatever else they hold.
----@param value any
----@param copies? table
----@return any
-function journal.copy_result(value, copies)
-  if type(value) ~= "table" or getmetatable(value) ~= nil then return value end
-  copies = copies or {}
-  if not copies[value] then
-    copies[value] = {}
-    for key, item in next, value do
-      copies[value][key] = journal.copy_result(item, copies)
-    end
+---Tables that were made for one script alone, so that a save need not look for them among the game's.
+journal.private = setmetatable({}, { __mode = "k" })
+
+---The C functions that change nothing and give the same answers at every run.
+journal.harmless = { [ipairs {}] = true, [coroutine.yield] = true, [coroutine.running] = true }
+local BASE_FUNCTIONS = [[assert error getmetatable hash ipairs next pairs pcall rawequal rawget rawlen rawset select
+  setmetatable tonumber tostring type unpack xpcall]]
+for name in BASE_FUNCTIONS:gmatch "%a+" do
+  journal.harmless[rawget(_G, name) or next] = true
+end
+local libraries = { string, table, math, require("prowl.core").math, native }
+for _, name in ipairs { "bit", "utf8", "vmath" } do
+  libraries[#libraries + 1] = rawget(_G, name)
+end
+for _, functions in ipairs(libraries) do
+  for name, value in next, functions do
+    journal.harmless[value] = type(value) == "function" and name ~= "random" and name ~= "randomseed"
   end
-  return copies[value]
 end
 
 ---The table in which an NPC keeps the tables that its methods fill again at each call.
@@ -62,24 +61,24 @@ function journal.owner_of(self)
   return npc.mod and npc.mod_results or type(self) == "table" and self or nil
 end
 
--- `filled` says which table the first result is: an argument, by its position, or the NPC's own, by its key.
+-- A call is its name, its results, and which table the first of those is: an argument, by its position, or the NPC's
+-- own, by its key. The tables that a C function of the game's gives are the game's, and any others are copied.
 local function record(name, results, ...)
-  local turn, first = current.turn, results[2]
+  local turn, first, filled = current.turn, results[2], nil
   if not turn then return end
-  local call = { name = name, n = results.n }
-  if type(first) == "table" then
+  if type(first) == "table" and name ~= "C" then
     local owner = journal.owner_of((...))
-    if getmetatable(first) then surroundings.copy_named(turn, { first }) end
-    call.filled = owner and rawequal(rawget(owner, "npc:" .. name), first) and "npc:" .. name or nil
+    filled = owner and rawequal(rawget(owner, "npc:" .. name), first) and "npc:" .. name
     for i = 2, select("#", ...) do
-      if rawequal(first, (select(i, ...))) then call.filled = i end
+      if rawequal(first, (select(i, ...))) then filled = i end
     end
   end
-  for i = 1, results.n do
-    call[i] = journal.copy_result(results[i])
-  end
-  turn.calls[#turn.calls + 1] = call
-  if #turn.calls > MOST_CALLS_A_TURN then
+  local calls, at = turn.calls, #turn.calls
+  calls[at + 1] = name
+  calls[at + 2] = native.pack(results, turn.journal.held, turn.named, name == "C" and math.huge or nil)
+  calls[at + 3] = filled or false
+  if type(first) == "table" and getmetatable(first) then surroundings.take_named(turn, { first }) end
+  if at >= 3 * MOST_CALLS_A_TURN then
     turn.calls, turn.is_lost, current.thread = {}, true, false
   end
 end
@@ -138,8 +137,10 @@ local swaps, swap_depth, classes = {}, 0, {}
 local function ordered(pairs)
   return function(source)
     local is_ordered = current.thread == running() and type(source) == "table" and not getmetatable(source)
-    if is_ordered then return library.pairs(source) end
-    return pairs(source)
+    if not is_ordered then return pairs(source) end
+    local step, walk, key = library.pairs(source)
+    journal.private[walk] = true
+    return step, walk, key
   end
 end
 
@@ -163,10 +164,44 @@ local function list_swaps(npc)
   swaps[#swaps + 1] = { _G, "pairs", pairs, ordered(pairs) }
 end
 
-local function swap(from, to)
+---Gives Prowl's objects the methods that record, or takes them back, once it has been asked as often.
+---@param npc prowl.Npc
+---@param change 1|-1
+function journal.swap_methods(npc, change)
+  if npc.mod then return end
+  if not swaps[1] then list_swaps(npc) end
+  swap_depth = swap_depth + change
+  if swap_depth ~= math.max(change, 0) then return end
+  local from, to = change > 0 and 3 or 4, change > 0 and 4 or 3
   for i = 1, #swaps do
     local each = swaps[i]
     if each[1][each[2]] == each[from] then each[1][each[2]] = each[to] end
+  end
+end
+
+-- These look at their caller, or give what is not to be saved.
+local unrecorded = { [math.random] = true }
+for name in ("dofile getfenv load loadfile loadstring module newproxy require setfenv"):gmatch "%a+" do
+  unrecorded[rawget(_G, name) or next] = true
+end
+for _, functions in ipairs { coroutine, debug } do
+  for _, value in next, functions do
+    unrecorded[value] = true
+  end
+end
+
+local recorders = setmetatable({}, { __mode = "v" })
+
+-- `natives` has a table or function, a key, and the C function that is there.
+local function swap_natives(natives, is_recording)
+  for i = 1, natives and #natives or 0, 3 do
+    local container, key, code = natives[i], natives[i + 1], natives[i + 2]
+    if not (journal.harmless[code] or unrecorded[code]) then
+      local recorder = recorders[code] or journal.wrap("C", code)
+      local from, to = is_recording and code or recorder, is_recording and recorder or code
+      recorders[code] = recorder
+      if rawget(contents.of(container), key) == from then contents.put(container, key, to) end
+    end
   end
 end
 
@@ -179,12 +214,11 @@ end
 ---@param ... any
 ---@return any, any, any
 function journal.run(npc, thread, turn, answer, resume, ...)
-  local outer_thread, outer_npc, outer_turn, was_paused = current.thread, current.npc, current.turn, current.paused
-  local is_games = turn and not npc.mod
-  if is_games then
-    if not swaps[1] then list_swaps(npc) end
-    swap_depth = swap_depth + 1
-    swap(3, 4)
+  local outer_thread, outer_npc, outer_turn = current.thread, current.npc, current.turn
+  local was_paused, outer_answer = current.paused, current.answer
+  if turn then
+    journal.swap_methods(npc, 1)
+    swap_natives(turn.natives, true)
   end
   current.thread, current.npc, current.turn, current.paused, current.answer = turn and thread, npc, turn, false, answer
   npc.script = thread
@@ -192,75 +226,12 @@ function journal.run(npc, thread, turn, answer, resume, ...)
   npc.script = false
   if turn and current.paused then turn.is_lost = true end -- it raised or waited inside a function that was lent
   current.thread, current.npc, current.turn = outer_thread, outer_npc, outer_turn
-  current.paused, current.answer = was_paused, false
-  if is_games then
-    swap_depth = swap_depth - 1
-    if swap_depth == 0 then swap(4, 3) end
+  current.paused, current.answer = was_paused, outer_answer
+  if turn then
+    swap_natives(turn.natives, false)
+    journal.swap_methods(npc, -1)
   end
   return ok, first, second
-end
-
--- LuaJIT's compiled code leaves rubbish in locals that it will not read again, which would get into saves.
-local jit, interpreted = package.loaded.jit, setmetatable({}, { __mode = "k" })
-
-local function keep_interpreted(functions)
-  for i = 1, #functions do
-    if not interpreted[functions[i]] then jit.off(functions[i]) end
-    interpreted[functions[i]] = true
-  end
-end
-
----Where a script's coroutine is, with its locals.
----@param task table
----@return table site
----@return function[] functions those under way
-function journal.site(task)
-  if not task.call then return { locals = {}, count = 0 }, {} end
-  local locals, count, functions, names, lines, spans, place =
-    native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched)
-  local site = { call = task.call, locals = locals, count = count, names = names, lines = lines, spans = spans }
-  site.place = place
-  if jit then keep_interpreted(functions) end
-  return site, functions
-end
-
----Begins the record of a turn.
----@param task table
----@param npc prowl.Npc
----@return table turn
-function journal.new_turn(task, npc)
-  local turn, functions = journal.site(task)
-  turn.calls, turn.time = {}, npc.world.now
-  surroundings.copy(turn, task, npc, functions)
-  return turn
-end
-
--- Lua tells only the line of a wait, so two on one line look alike. A stretch in which the same line came twice running
--- is dropped only at a length that any likely number of waits on a line would divide.
-local function start_of_loop(turns, turn, is_young)
-  local has_twins, found = false, nil
-  for i = #turns, 2, -1 do
-    local earlier, length = turns[i], #turns + 1 - i
-    has_twins = has_twins or earlier.lines == (turns[i + 1] or turn).lines
-    local is_whole = not has_twins or length % (earlier.hint == turn.hint and 6 or 12) == 0 or length >= 48
-    if has_twins and is_young then break end
-    if earlier.place == turn.place and earlier.call == turn.call and is_whole then found = i end
-  end
-  return found
-end
-
----Adds a turn to a script's journal, and drops the loop that it closes.
----@param task table
----@param turn table
-function journal.add(task, turn)
-  local turns = task.turns
-  task.turns_taken = math.min(task.turns_taken + 1, FIRST_TURNS)
-  local first = turn.place and start_of_loop(turns, turn, task.turns_taken < FIRST_TURNS) or #turns + 1
-  for i = #turns, first, -1 do
-    turns[i] = nil
-  end
-  turns[first] = turn
-  if first > MOST_TURNS then task.turns = false end
 end
 
 return journal

@@ -1,7 +1,7 @@
 -- Keeps a replayed script from changing anything.
 --
 -- The native watch shows `meet` each table, function and userdata that the script comes to hold, before it can act on
--- it. What was there before the replay is copied, and is put back after the turn. A C function could do anything, so
+-- it. What was there before the replay is copied, and is put back after it. A C function could do anything, so
 -- unless it is known to be harmless it is swapped for one that does nothing until the replay is over.
 local contents = require "prowl.world.save_contents"
 local core = require "prowl.core"
@@ -14,21 +14,7 @@ local current, unwatched, native = journal.current, journal.unwatched, core.sand
 local UNKNOWN = journal.UNKNOWN
 local jit, getfenv = package.loaded.jit, rawget(debug, "getfenv")
 
-local harmless = { [ipairs {}] = true, [coroutine.yield] = true, [coroutine.running] = true }
-local BASE_FUNCTIONS = [[assert error getmetatable hash ipairs next pairs pcall rawequal rawget rawlen rawset select
-  setmetatable tonumber tostring type unpack xpcall]]
-for name in BASE_FUNCTIONS:gmatch "%a+" do
-  harmless[rawget(_G, name) or next] = true
-end
-local libraries = { string, table, math, core.math, native }
-for _, name in ipairs { "bit", "utf8", "vmath" } do
-  libraries[#libraries + 1] = rawget(_G, name)
-end
-for _, library in ipairs(libraries) do
-  for name, value in next, library do
-    harmless[value] = type(value) == "function" and name ~= "random" and name ~= "randomseed"
-  end
-end
+local harmless = journal.harmless
 unwatched[UNKNOWN], unwatched[unwatched], unwatched[harmless] = true, true, true
 
 local stand_ins = setmetatable({}, { __mode = "v" })
@@ -116,14 +102,6 @@ function undo.new()
     unwatched[own] = true
   end
   return log
-end
-
----A closure that an earlier turn made may share the upvalues of any function that the replay has run.
----@param log prowl.Undo
-function undo.begin_turn(log)
-  for value, age in next, log.known do
-    if age == "old" then undo.keep(log, value) end
-  end
 end
 
 ---@param log prowl.Undo

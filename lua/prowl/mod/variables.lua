@@ -105,7 +105,7 @@ function variables.save(saving, mod)
   local changes, shared = { tables = {}, cells = {} }, {}
   for object, first in next, catalogue.firsts do
     changes.tables[catalogue.names[object]] = contents.difference(first, object)
-    if references.in_memory(saving)[object] then shared[catalogue.names[object]] = object end
+    if saving.in_memory(object) then shared[catalogue.names[object]] = object end
   end
   for name, cell in next, catalogue.cells do
     if not contents.is_same(value_of(cell), cell.first) then changes.cells[name] = { value_of(cell) } end
@@ -120,12 +120,12 @@ end
 
 -- A memory that held one of the mod's own tables was saved with a copy, and gets the table itself back.
 local function share_again(loading, catalogue, shared)
-  local originals, in_memory = {}, references.in_memory(loading)
+  local originals = {}
   for name, copy in next, shared do
     originals[copy] = catalogue.objects[name]
     loading.imported[copy] = originals[copy]
   end
-  for holder in next, next(originals) and in_memory or NONE do
+  for holder in next, next(originals) and references.tables_in_memory(loading.user_data) or NONE do
     for key, value in next, holder do
       if originals[value] then holder[key] = originals[value] end
     end
@@ -149,7 +149,7 @@ local function restore(loading, mod, record)
     contents.edit(wanted, edit)
     contents.reset(object, wanted)
   end
-  references.give_up(importer)
+  references.give_up(importer.holes)
 end
 
 ---Puts a mod's variables back as they were once it had loaded.
@@ -168,7 +168,7 @@ end
 ---@param mod table
 ---@param key any
 function variables.restore(loading, mod, key)
-  if loading.mod_keys[mod] then return end
+  if loading.mod_keys[mod] or not loading.is_restoring then return end
   local record = loading.user_data.mods[key]
   loading.mod_keys[mod], loading.mod_keys[key] = key, true
   variables.join(mod, loading.world)

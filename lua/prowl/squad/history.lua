@@ -3,7 +3,6 @@
 local arguments = require "prowl.world.arguments"
 local check = require "prowl.check"
 local new_table = require("prowl.core").sandbox.table
-local plain = require "prowl.world.plain"
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
 
@@ -26,9 +25,6 @@ end
 function history.new()
   local ring = new_table(1 + LENGTH * SIZE, 0)
   ring[1] = 0
-  for i = 2, 1 + LENGTH * SIZE do
-    ring[i] = false
-  end
   return ring
 end
 
@@ -170,44 +166,28 @@ function Npc:history(list)
   return list
 end
 
-local function save(world)
-  local saved, signals, slot = { rings = {}, serials = {} }, {}, 0
-  for npc in world:each() do
-    slot = slot + 1
-    saved.rings[slot], saved.serials[slot], signals[slot] = npc.past[1] > 0 and npc.past, npc.serial, npc.signals or nil
-  end
-  saved.signals = next(signals) and plain.encode(signals)
-  return saved
-end
-
-local NOTHING = { rings = {}, serials = {} }
-local SIGNAL = { serial = 0, time = 0 }
-
 -- A ring's entries are only ever shown, so any values will do.
-local function verify(_, saved, _, in_hand)
-  saved = saved or NOTHING
-  sections.conform(saved, NOTHING, "history")
-  local signals = not saved.signals and {} or type(saved.signals) == "string" and plain.decode(saved.signals)
-  sections.need(signals, "signals") ---@cast signals table
-  for slot = 1, #in_hand.ids do
-    local ring, own = saved.rings[slot], signals[slot]
-    sections.need(not ring or type(ring) == "table" and sections.is_whole(ring[1], 0, 1e15), "history")
-    sections.need(sections.is_whole(saved.serials[slot] or 0, 0, 1e15) and type(own or saved) == "table", "signals")
-    for name, signal in next, own or NOTHING.rings do
-      sections.conform(type(name) == "string" and signal, SIGNAL, "signals")
-    end
+local function take_ring(npc, saved)
+  local ring = npc.past
+  for i = 1, math.min(saved[1], LENGTH) * SIZE + 1 do
+    ring[i] = saved[i] or false
   end
-  return signals
+  return ring
 end
 
-local function restore(world, saved, signals)
-  saved = saved or NOTHING
-  for slot, npc in ipairs(world.npcs) do
-    npc.past = saved.rings[slot] or npc.past[1] == 0 and npc.past or history.new()
-    npc.serial, npc.signals = saved.serials[slot] or 0, signals[slot] or false
+local function is_count(value) return sections.is_whole(value, 0, 1e15) end
+
+local function are_signals(signals)
+  for name, signal in next, signals do
+    if type(name) ~= "string" or type(signal) ~= "table" then return false end
+    if not (is_count(signal.serial) and type(signal.time) == "number") then return false end
   end
+  return true
 end
 
-sections.register { name = "history", save = save, check = verify, restore = restore }
+sections.fields.past = { first = {}, fits = function(ring) return is_count(ring[1]) end, take = take_ring }
+sections.fields.serial = { first = 0, fits = is_count }
+sections.fields.signals =
+  { first = false, fits = function(value) return type(value) == "table" and are_signals(value) end }
 
 return history

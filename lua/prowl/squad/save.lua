@@ -23,8 +23,8 @@ end
 
 local function save(world)
   local saved, user_data = { apart = {} }, {}
-  for npc in world:each() do
-    if npc.shared then
+  for _, npc in ipairs(world.npcs) do
+    if npc.shared and not npc.removed then
       saved.apart[#saved.apart + 1] = { id = npc.identity, shared = npc.shared, silenced = npc.silenced }
     end
   end

@@ -75,19 +75,25 @@ function npcs.key(id)
   return type(id) == "number" and ("#%.0f"):format(id) or "'" .. id
 end
 
+---Gives a table the first values of an NPC's fields.
+---@param npc table
+function npcs.begin(npc)
+  npc.settings, npc.stirs = {}, 0
+  for field, value in next, npcs.STATE do
+    npc[field] = type(value) == "table" and { nil, nil, nil } or value
+  end
+  -- A missing field would cost a second look-up, among the methods.
+  npc.removed, npc.later, npc.mod, npc.last_mod, npc.driver = false, false, false, false, false
+  npc.full_speed, npc.sight, npc.task, npc.is_cut_off = false, false, false, false
+  squad.begin_npc(npc)
+end
+
 ---@param world prowl.World
 ---@param id prowl.Id
 ---@return prowl.Npc
 function npcs.new(world, id)
-  local npc = { world = world, identity = id, key = npcs.key(id), settings = {}, stirs = 0 }
-  for field, value in next, npcs.STATE do
-    rawset(npc, field, type(value) == "table" and { nil, nil, nil } or value)
-  end
-  -- A missing field would cost a second look-up, among the methods.
-  for field in ("removed later mod last_mod driver full_speed sight task is_cut_off"):gmatch "%S+" do
-    rawset(npc, field, false)
-  end
-  squad.begin_npc(npc)
+  local npc = { world = world, identity = id, key = npcs.key(id) }
+  npcs.begin(npc)
   return setmetatable(npc, META)
 end
 

@@ -69,7 +69,19 @@ function plain.encode(root) return native.encode(root, "exact", describe) end
 ---@param bytes string
 ---@return table? root
 ---@return string? problem
-function plain.decode(bytes) return native.decode(bytes, false, make) end
+function plain.decode(bytes) return native.decode(bytes, "exact", make) end
+
+---What writes the records of a world's NPCs, and the row of plain values beside them.
+---@param saving table
+---@param count integer about how many strings and tables it will meet
+---@return table<string, function>
+function plain.recorder(saving, count) return native.recorder(describe, saving, count) end
+
+---@param bytes string
+---@param count any about how many strings and tables they hold
+---@return table? row each by its number
+---@return string? problem
+function plain.decode_row(bytes, count) return native.decode(bytes, "row", make, count) end
 
 ---A world's save: the data with a version and a checksum. It is the same on every Lua, so 1.0 comes back as 1.
 ---@param root table
@@ -79,7 +91,7 @@ function plain.seal(root) return (native.encode(root, "world", describe)) end
 ---@param bytes string
 ---@return table? root
 ---@return string? problem
-function plain.open(bytes) return native.decode(bytes, true, make) end
+function plain.open(bytes) return native.decode(bytes, "world", make) end
 
 ---A number that tells data from other data, and is the same on every Lua.
 ---@param root any

@@ -1,7 +1,7 @@
--- An NPC's progress through its behaviour, as a flat list, which is quick to write and to read.
--- A task that was never tried is 0. Any other is the number of its node, its state, its status, its detail, the length
+-- An NPC's progress through its behaviour, as a flat list, which csrc/binding/world/plain_records.c writes.
+-- A task that was never tried is 0. Any other is the number of its form, its state, its status, its detail, the length
 -- of its fields, the number and value of each field that differs from its first value, what its kind's own `save` gave
--- if it has one, and then its children. The nodes are listed once, apart, with the names of their fields.
+-- if it has one, and then its children. The forms are listed apart: a kind, a number of children, and names.
 --
 -- A part that has been replaced since the save starts afresh. One whose options were edited starts again as it does
 -- after an interruption, unless it has children, which carry on.
@@ -9,8 +9,8 @@ local behaviours = require "prowl.world.save_behaviours"
 
 local progress = {}
 
-local IDLE, ACTIVE, DRIVING = 0, 1, 2
-local DUE, OWED = 0, -1 -- the numbers of two fields that every task has, for its rest
+local IDLE, DRIVING = 0, 2 -- and 1 for one that is only active
+local DUE, OWED, OPTIONS = 0, -1, -2 -- the numbers of the fields for a rest, and for the digest of its options
 local NONE = {}
 
 local field_lists = setmetatable({}, { __mode = "k" })
@@ -29,67 +29,42 @@ function progress.fields_of(kind)
   return field_lists[kind]
 end
 
-local function number_node(saving, node)
-  local kind, options = node.kind, behaviours.summary(node).options
-  local children = kind.has_own_children and 0 or kind.prepare and 1 or #node
-  local key = kind.name .. (" %d %.0f"):format(children, options)
-  if not saving.node_numbers[key] then
-    saving.node_numbers[key] = #saving.nodes + 1
-    saving.nodes[#saving.nodes + 1] = {
-      kind = kind.name,
-      options = options,
-      children = children,
-      fields = progress.fields_of(kind),
-      has_more = kind.save and true,
-    }
+-- A kind that restores something of a squad's or an object's does so before anything else can take it.
+local function saver_of(kind)
+  if not kind.save or kind.has_own_children or kind.prepare then return kind.save end
+  return function(task, npc, saving)
+    if npc.member or saving.world.object_list[1] then saving.flag(npc, "at_once") end
+    return kind.save(task, npc, saving)
   end
-  saving.node_numbers[node] = saving.node_numbers[key]
-  return saving.node_numbers[key]
 end
 
----Appends a task to a list.
----@param task table
----@param npc prowl.Npc
----@param saving table the save being made, with `nodes` and `node_numbers`
----@param list any[]
----@param last integer the length of the list
----@return integer last
-function progress.save(task, npc, saving, list, last)
-  if not (task.status or task.active) then
-    list[last + 1] = 0
-    return last + 1
+---@param saving table the save being made
+---@param kind prowl.Kind
+---@param children integer
+---@return integer number of the form of such tasks
+function progress.form_of(saving, kind, children)
+  local numbers = saving.form_numbers[kind]
+  if not numbers then
+    numbers = {}
+    saving.form_numbers[kind] = numbers
   end
-  local number = saving.node_numbers[task.node] or number_node(saving, task.node)
-  local saved = saving.nodes[number]
-  local fields, firsts, start = saved.fields, task.node.kind.fields, last
-  list[last + 1] = number
-  list[last + 2] = task.active and (npc.driver == task and DRIVING or ACTIVE) or IDLE
-  list[last + 3] = task.status
-  list[last + 4] = task.detail
-  list[last + 5], last = 0, last + 5
-  for i = 1, #fields do
-    local name = fields[i]
-    local value = task[name]
-    if value ~= firsts[name] and (type(value) ~= "table" or next(value) ~= nil) then
-      list[last + 1] = i
-      list[last + 2] = value or false
-      last = last + 2
-    end
+  if not numbers[children] then
+    local fields = progress.fields_of(kind)
+    numbers[children] = saving.recorder.form(fields, kind.fields or NONE, children, saver_of(kind), kind)
+    saving.nodes[numbers[children]] =
+      { kind = kind.name, children = children, fields = fields, has_more = kind.save and true }
   end
-  if task.stirs == npc.stirs then
-    list[last + 1], list[last + 2], last = DUE, task.due, last + 2
-  end
-  if task.owed > 0 then
-    list[last + 1], list[last + 2], last = OWED, task.owed, last + 2
-  end
-  list[start + 5] = last - start - 5
-  if saved.has_more then
-    last, list[last + 1] = last + 1, task.node.kind.save(task, npc, saving) or false
-  end
-  for i = 1, saved.children do
-    last = progress.save(task[i], npc, saving, list, last)
-  end
-  return last
+  return numbers[children]
+end
+
+---@param saving table
+---@param node table
+---@return integer form
+---@return integer? options their digest, if it has no children
+function progress.describe(saving, node)
+  local kind = node.kind
+  local children = kind.has_own_children and 0 or kind.prepare and 1 or #node
+  return progress.form_of(saving, kind, children), children == 0 and behaviours.summary(node).options or nil
 end
 
 local function load_fields(task, npc, names, list, first_at, last_at)
@@ -118,7 +93,8 @@ function progress.load(task, npc, loading, list, at)
   local node, after = task and task.node, at + 5 + list[at + 4]
   if not (after > at and after < at + 1000) then error "damaged" end
   if task and node and saved.kind == node.kind.name and saved.children == #task then
-    local is_edited = #task == 0 and saved.options and saved.options ~= behaviours.summary(node).options
+    local options = list[at + 5] == OPTIONS and after > at + 5 and list[at + 6] or saved.options
+    local is_edited = #task == 0 and options and options ~= behaviours.summary(node).options
     task.active = state ~= IDLE and not is_edited
     task.status, task.detail = type(status) == "string" and status, type(detail) == "string" and detail
     if after > at + 5 then load_fields(task, npc, saved.fields, list, at + 5, after - 1) end

@@ -10,6 +10,7 @@ local native = require("prowl.core").sandbox
 local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local sandbox = require "prowl.mod.sandbox"
+local surroundings = require "prowl.behaviour.script_surroundings"
 local tree = require "prowl.behaviour.tree"
 local ways = require "prowl.world.references_game"
 
@@ -19,11 +20,10 @@ local MARK, is_scalar, way_to, follow = ways.MARK, ways.is_scalar, ways.way_to, 
 local LEFT_ALONE, NONE = journal.LEFT_ALONE, {}
 local WORLD_PARTS = { "zone", "crowd", "fog" }
 
----@param context table the save being made or restored
+---@param user_data table
 ---@return table<table, true> tables all those in any memory
-function references.in_memory(context)
-  if context.in_memory then return context.in_memory end
-  local found, queue = {}, { context.user_data.memories, { context.user_data.memory } }
+function references.tables_in_memory(user_data)
+  local found, queue = {}, { user_data.memories, { user_data.memory } }
   for _, source in ipairs(queue) do
     for key, value in next, source do
       if type(value) == "table" and not found[value] and not getmetatable(value) then
@@ -32,7 +32,6 @@ function references.in_memory(context)
       if type(key) == "table" then queue[#queue + 1] = not found[key] and { key } or nil end
     end
   end
-  context.in_memory = found
   return found
 end
 
@@ -66,7 +65,7 @@ end
 local function reference_to(exporter, value, is_own)
   local world, mod, form = exporter.saving.world, exporter.mod, type(value)
   if mod and mod.catalogue.names[value] then return { [MARK] = "mod", name = mod.catalogue.names[value] } end
-  if value == journal.UNKNOWN then return { [MARK] = "hole" } end
+  if value == journal.UNKNOWN or surroundings.LIBRARIES[value] then return { [MARK] = "hole" } end
   if form == "function" then return { [MARK] = "hole", place = references.place_of(value) } end
   if form == "userdata" and not mod then
     if getmetatable(value) == "prowl.Path" and not way_to(exporter, value) then
@@ -82,9 +81,8 @@ local function reference_to(exporter, value, is_own)
   local node = tree.node(value)
   local description = node and behaviours.summary(node).description
   if description then return { [MARK] = "behaviour", description = description } end
-  if form == "userdata" and plain.is_plain(value) or is_own and metatable == nil or value == LEFT_ALONE then
-    return nil
-  end
+  if form == "userdata" and plain.is_plain(value) or is_own and metatable == nil then return nil end
+  if value == LEFT_ALONE or journal.private[value] then return nil end
   return metatable == nil and own_result(exporter, value) or not mod and way_to(exporter, value) or nil
 end
 
@@ -92,14 +90,7 @@ local function export_one(exporter, value, pending, is_own)
   if is_scalar(value) then return value end
   local exported = exporter.saving.exported
   if exported[value] then return exported[value] end
-  if
-    type(value) == "table"
-    and not is_own
-    and not getmetatable(value)
-    and references.in_memory(exporter.saving)[value]
-  then
-    return value
-  end
+  if not is_own and exporter.saving.in_memory(value) then return value end
   local result = reference_to(exporter, value, is_own)
   if not result and type(value) == "table" and value ~= LEFT_ALONE then
     local metatable = debug.getmetatable(value)
@@ -116,18 +107,8 @@ end
 ---@param npc? prowl.Npc
 ---@param mod? table
 ---@param body? function a script's
----@param number? integer that script's, in the save
 ---@return table exporter
-function references.exporter(saving, npc, mod, body, number)
-  if not saving.exported then
-    saving.exported, saving.parents, saving.keys, saving.searched, saving.search_left =
-      {}, {}, {}, {}, ways.MOST_SEARCHED
-  end
-  if body and not mod and not saving.parents[body] then
-    saving.parents[body], saving.keys[body] = true, number
-  end
-  return { saving = saving, npc = npc, mod = mod, body = body, has_searched = not body }
-end
+function references.exporter(saving, npc, mod, body) return { saving = saving, npc = npc, mod = mod, body = body } end
 
 ---@param exporter table
 ---@param root any
@@ -157,7 +138,7 @@ function references.is_hole(exported) return type(exported) == "table" and expor
 ---@param container table|function
 ---@return table?
 function references.export_container(exporter, container)
-  if type(container) == "function" and not exporter.mod then return way_to(exporter, container) end
+  if type(container) == "function" and not exporter.mod then return ways.known_way_to(exporter.saving, container) end
   local exported = references.export(exporter, container)
   return not references.is_hole(exported) and exported or nil
 end
@@ -205,7 +186,7 @@ local function import_one(importer, value, pending)
   if type(value) ~= "table" then return value end
   local imported, kind = importer.loading.imported, value[MARK]
   if imported[value] then return imported[value] end
-  if importer.loading.in_memory[value] then return value end
+  if importer.loading.in_memory(value) then return value end
   if type(kind) == "string" then
     imported[value] = FINDERS[kind] and FINDERS[kind](importer, value) or LEFT_ALONE
     return imported[value]
@@ -223,8 +204,6 @@ end
 ---@param number? integer
 ---@return table importer whose `holes` lists the entries that are not yet filled, and hold journal.LEFT_ALONE
 function references.importer(loading, npc, mod, body, number)
-  loading.imported, loading.bodies = loading.imported or {}, loading.bodies or {}
-  references.in_memory(loading)
   if number then loading.bodies[number] = body end
   return { loading = loading, npc = npc, mod = mod, holes = {} }
 end
@@ -256,17 +235,20 @@ end
 ---@param where table from `export_container`
 ---@return table|function|nil
 function references.import_container(importer, where)
-  local container = where[MARK] == "game" and not importer.mod and follow(importer, where)
-    or references.import(importer, where)
+  local found = importer.loading.followed
+  if found[where] == nil and where[MARK] == "game" and not importer.mod and not importer.loading.in_memory(where) then
+    found[where] = follow(importer, where) or false
+  end
+  local container = not importer.mod and found[where] or references.import(importer, where)
   return container ~= LEFT_ALONE and (type(container) == "table" or type(container) == "function") and container or nil
 end
 
 ---Fills the holes that are left.
----@param importer table
+---@param holes table[] an importer's
 ---@param filling? any
-function references.give_up(importer, filling)
-  for _, hole in ipairs(importer.holes) do
-    rawset(hole.table, hole.key, filling)
+function references.give_up(holes, filling)
+  for _, hole in ipairs(holes) do
+    if rawget(hole.table, hole.key) == LEFT_ALONE then rawset(hole.table, hole.key, filling) end
   end
 end
 

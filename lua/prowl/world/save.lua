@@ -1,29 +1,26 @@
--- Saves a world, and restores it in place. It knows the NPCs' roster, their declared fields and their behaviours; any
--- other state comes from sections.lua. What belongs to users is encoded apart, where a float stays a float.
+-- Saves a world, and restores it in place. It knows the NPCs' roster, their records and their behaviours; any other
+-- state comes from sections.lua. What belongs to users is in a row of plain values, where a float stays a float: first
+-- the memories, then what the records refer to, and then mods' variables and the waiting events.
 local behaviours = require "prowl.world.save_behaviours"
-local brain = require "prowl.world.brain"
+local journal = require "prowl.behaviour.script_journal"
+local native = require("prowl.core").sandbox
 local npcs = require "prowl.world.npc"
+local packed = require "prowl.world.packed"
 local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
 local save_zone = require "prowl.world.save_zone"
 local sections = require "prowl.world.sections"
-local tree = require "prowl.behaviour.tree"
 local verify = require "prowl.world.verify"
 
 local save = {}
 
+local NONE = {}
+
+local jit = package.loaded.jit
+if jit then jit.off(true, true) end -- a compiled trace would keep a save's closures, and all that they hold
+
 -- A game that loads no mod does not load this.
 local function variables() return package.loaded["prowl.mod.variables"] end
-
-local function declared_fields()
-  ---@type table<string, any>
-  local fields =
-    { outcome = "success", reason = false, fault = false, traceback = false, full_speed = false, hosted_mod = false }
-  for name, first in next, npcs.STATE do
-    fields[name] = first
-  end
-  return fields
-end
 
 local function memory_problem(memory)
   if type(memory) ~= "table" then return "it is not a table" end
@@ -40,114 +37,129 @@ local function find_problem(world, list)
   end
 end
 
-local function column_of(list, field)
-  local column = {}
-  for i = 1, #list do
-    column[i] = list[i][field] or false
+local function begin_saving(world, user_data, data)
+  local saving = { world = world, user_data = user_data, nodes = data.nodes, form_numbers = {}, bodies = {} }
+  saving.mod_keys, saving.mod_counts, saving.exported = {}, {}, {}
+  saving.recorder = plain.recorder(saving, world.saved_values or 64)
+  saving.in_memory = saving.recorder.in_memory
+  function saving.form_of(node) return progress.describe(saving, node) end
+  -- Has an NPC unpacked "at_once" or "early".
+  function saving.flag(npc, when)
+    local ids = data[when]
+    if ids[#ids] ~= npc.identity then ids[#ids + 1] = npc.identity end
   end
-  return column
-end
-
--- A column for each field, unless every NPC has its first value.
-local function save_fields(list)
-  local names, firsts, columns, by_name = {}, {}, {}, {}
-  for name, first in next, declared_fields() do
-    local i = #names + 1
-    names[i], firsts[i], columns[i] = name, first, {}
-  end
-  for slot = 1, #list do
-    local npc = list[slot]
-    for i = 1, #names do
-      local value = rawget(npc, names[i]) or false
-      columns[i][slot] = value
-      if value ~= firsts[i] and (type(value) ~= "table" or next(value)) then by_name[names[i]] = columns[i] end
-    end
-  end
-  return by_name
+  return saving
 end
 
 ---@param world prowl.World
 ---@return string? bytes
 ---@return string? problem
 function save.encode(world)
-  local list, has_odd_memory = {}, type(world.memory) ~= "table"
-  for npc in world:each() do
-    list[#list + 1], has_odd_memory = npc, has_odd_memory or type(npc.memory) ~= "table"
+  packed.unpack_all(world)
+  local list, ids, memories, count, has_odd_memory = {}, {}, {}, 0, type(world.memory) ~= "table"
+  for slot = 1, #world.npcs do
+    local npc = world.npcs[slot]
+    if not npc.removed then
+      count, has_odd_memory = count + 1, has_odd_memory or type(npc.memory) ~= "table"
+      list[count], ids[count], memories[count] = npc, npc.identity, npc.memory
+    end
   end
-  if has_odd_memory then return nil, find_problem(world, list) end
-  local user_data = { memory = world.memory, memories = column_of(list, "memory"), scripts = {}, mods = {} }
-  local saving = { world = world, nodes = {}, node_numbers = {}, user_data = user_data, mod_keys = {}, mod_counts = {} }
-  local data = {
-    now = world.now,
-    ids = column_of(list, "identity"),
-    fields = save_fields(list),
-    sections = {},
-    nodes = saving.nodes,
-  }
-  local tasks, starts, last = {}, {}, 0
-  for i, npc in ipairs(list) do
-    starts[i] = last + 1
-    if npc.task then last = progress.save(npc.task, npc, saving, tasks, last) end
-  end
+  local user_data, names, firsts = { mods = {} }, packed.fields()
+  local data = { now = world.now, ids = ids, nodes = { { fields = names } }, at_once = {}, early = {}, sections = {} }
+  local saving = begin_saving(world, user_data, data)
+  local recorder = saving.recorder
+  local _, in_memory, has_left_out = recorder.write { memory = world.memory, memories = memories }
+  local problem = (has_left_out or has_odd_memory) and find_problem(world, list)
+  if problem then return nil, problem end
+
+  recorder.npcs(list, recorder.form(names, firsts, 0, nil, NONE))
   if variables() then variables().save_rest(saving) end
   local events = world.delivered < world.posted and require("prowl.world.save_events").save(saving)
   user_data.events = events and events[1] and events or nil
-  local bytes, has_left_out = plain.encode(user_data)
-  local problem = has_left_out and find_problem(world, list)
-  if problem then return nil, problem end
-
-  data.user_data, data.tasks, data.progress, data.behaviours = bytes, tasks, starts, behaviours.save(world, list)
+  data.in_memory, data.rest, data.values = in_memory, recorder.write(user_data)
+  data.row, data.records = recorder.finish()
+  data.behaviours, world.saved_values = behaviours.save(world, list), math.min(data.values, 2 ^ 20)
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
   end
-  data.zone, data.crowd = save_zone.save(world, column_of(list, "agent")), world.crowd:encode()
+  data.zone, data.crowd = save_zone.save(world, list), world.crowd:encode()
   data.fog = world.fog and world.fog:encode()
+  for key in next, saving do
+    saving[key] = nil
+  end
   return plain.seal(data)
 end
 
-local function restore_roster(world, data, user_data, fields)
-  local before, fog = world.by_id, world.fog
-  world.owners = {}
+local function restore_roster(world, loading, data, found)
+  local before, fog, crowd, memories = world.by_id, world.fog, world.crowd, loading.user_data.memories
+  local count, owners = #data.ids, {}
   npcs.clear_roll(world)
-  for slot, id in ipairs(data.ids) do
-    local npc = before[id] or npcs.new(world, id)
-    npcs.enrol(world, npc, 0)
-    for name, values in next, fields do
-      npc[name] = values[slot]
+  local list, by_id = world.npcs, world.by_id
+  for slot = 1, count do
+    local id = data.ids[slot]
+    local agent = crowd:get(id)
+    local npc = packed.npc(before[id], loading, slot, id, agent, memories[slot])
+    list[slot], by_id[id], owners[agent], loading.npcs[slot] = npc, npc, npc, npc
+    behaviours.restore(npc, data.behaviours[slot], found[slot])
+    if fog then
+      npc.stalker, npc.explorer = fog:get("stalker " .. npc.key), fog:get("explorer " .. npc.key)
+      if npc.stalker then owners[npc.stalker] = npc end
+      if npc.explorer then owners[npc.explorer] = npc end
     end
-    npc.memory, npc.agent = user_data.memories[slot], world.crowd:get(id)
-    world.owners[npc.agent] = npc
-    npc.stalker, npc.explorer = fog and fog:get("stalker " .. npc.key), fog and fog:get("explorer " .. npc.key)
-    if npc.stalker then world.owners[npc.stalker] = npc end
-    if npc.explorer then world.owners[npc.explorer] = npc end
   end
+  world.owners = owners
   for id, npc in next, before do
-    if not world.by_id[id] then npc.removed = true end
+    if not by_id[id] then npc.removed = true end
   end
 end
 
-local function restore_progress(npc, loading, tasks, start)
-  local node = tree.node(npc.behaviour)
-  npc.script, npc.borrowed, npc.last_mod, npc.last_body, npc.mod = false, 0, false, false, false
-  npc.task, npc.driver, loading.is_disturbed = node and tree.task(node) or false, false, false
-  if node and not pcall(progress.load, npc.task, npc, loading, tasks, start) then
-    npc.task, npc.driver, npc.borrowed, loading.is_disturbed = tree.task(node), false, 0, true
+local function open_records(data, loading)
+  sections.conform(data, { row = "", records = "", in_memory = 0, rest = 0, nodes = {} }, "contents")
+  local row, starts, problem
+  row, problem = plain.decode_row(data.row, data.values)
+  if row then
+    starts, problem = native.find_records(data.records, row)
   end
-  if loading.is_disturbed then npc.world.wakes[npc.slot] = 0 end
-  if loading.is_disturbed and not npc.driver then brain.drop_orders(npc) end
+  if not (row and starts) then error(problem, 0) end
+  sections.conform(row[1], { memory = {} }, "memory")
+  sections.conform(row[data.rest], { mods = {} }, "memory")
+  sections.conform(data.nodes[1], { fields = {} }, "NPC")
+  sections.need(type(data.ids) == "table" and #starts == #data.ids, "NPC")
+  local user_data, records, apart = row[data.rest], data.records, {}
+  user_data.memory, user_data.memories = row[1].memory, row[1].memories
+  for number = #row, 1, -1 do
+    if number <= data.in_memory then break end
+    apart[row[number]] = true
+  end
+  loading.user_data, loading.field_names = user_data, data.nodes[1].fields
+  function loading.in_memory(value) return not apart[value] end
+  function loading.record(number, npc)
+    return native.read_record(records, starts[number], npc, journal.LEFT_ALONE, row)
+  end
 end
 
-local function open(world, bytes)
+local function open(world, bytes, loading)
   local data, user_data, problem
   if bytes:sub(1, 12) == "prowl-world " then
     data, user_data = require("prowl.world.save_version_1").read(bytes)
   else
     data, problem = plain.open(bytes)
     if not data then error(problem, 0) end
-    user_data, problem = plain.decode(data.user_data)
-    if not user_data then error(problem, 0) end
   end
-  return data, user_data, verify(world, data, user_data, declared_fields())
+  if data.records then
+    open_records(data, loading)
+  else
+    require "prowl.world.save_version_2"(data, user_data, loading)
+  end
+  return data, verify(world, data, loading.user_data)
+end
+
+local function npcs_of(world, ids)
+  local list = {}
+  for _, id in ipairs(ids) do
+    list[#list + 1] = world.by_id[id]
+  end
+  return list
 end
 
 ---@param world prowl.World
@@ -155,24 +167,27 @@ end
 ---@return prowl.World? world
 ---@return string? message
 function save.restore(world, bytes)
-  local fits, data, user_data, staged = pcall(open, world, bytes)
+  local loading = { world = world, npcs = {}, mod_keys = {}, imported = {}, followed = {}, bodies = {}, edits = {} }
+  local fits, data, staged = pcall(open, world, bytes, loading)
   if not fits then return nil, (tostring(data):gsub("^.-%.lua:%d+: ", "the saved world does not fit: ")) end
   save_zone.restore(world, data.zone)
   assert(world.crowd:restore(data.crowd))
   if world.fog then assert(world.fog:restore(data.fog, { crowd = world.crowd })) end
+  local user_data = loading.user_data
   world.now, world.memory = data.now + 0.0, user_data.memory
   world.events, world.posted, world.delivered = {}, 0, 0
-  restore_roster(world, data, user_data, staged.fields)
+  loading.nodes, loading.is_restoring = data.nodes, true
+  restore_roster(world, loading, data, staged.behaviours)
+  packed.begin(loading, npcs_of(world, data.early))
   for i, section in ipairs(sections.list) do
     section.restore(world, data.sections[section.name], staged.sections[i])
   end
-  local loading = { world = world, nodes = data.nodes, user_data = user_data, mod_keys = {} }
-  for slot, npc in ipairs(world.npcs) do
-    behaviours.restore(npc, data.behaviours[slot], staged.behaviours[slot])
-    restore_progress(npc, loading, data.tasks, data.progress[slot])
+  for _, npc in ipairs(npcs_of(world, data.at_once)) do
+    packed.unpack(npc)
   end
   if variables() then variables().restore_rest(loading) end
   if user_data.events then pcall(require("prowl.world.save_events").restore, loading, user_data.events) end
+  loading.is_restoring = false
   return world
 end
 

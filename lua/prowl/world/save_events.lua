@@ -36,7 +36,7 @@ function save_events.restore(loading, saved)
       world.posted = world.posted + SIZE
     end
   end
-  references.give_up(importer)
+  references.give_up(importer.holes)
 end
 
 return save_events

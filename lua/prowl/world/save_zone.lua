@@ -7,29 +7,47 @@ local save_zone = {}
 local DEEP = 4
 -- A patched level may put one NPC or this share of them in a wall, and this share deep. They step out.
 local SHARE_IN_WALLS, SHARE_DEEP = 1 / 4, 1 / 10
-local MOST_MEASURED = 100 -- of more NPCs, a sample tells those shares
+-- A sample is measured first, and all only if it shows that they may be needed.
+local SAMPLE, FEW_OFF_GROUND = 100, 3
 local ANOTHER_LEVEL = "the save is of another level: %.0f%% of its NPCs would be off the ground, such as NPC %s at %s"
 
--- Gives a sample of the agents, and how far each is from the ground as it was loaded. Checks any changes.
-local function measure(world, changes, agents)
-  local sample, points = {}, {}
-  for i = 1, math.min(#agents, MOST_MEASURED) do
-    local slot = #agents > MOST_MEASURED and i * 7919 % #agents + 1 or i -- a prime follows no pattern of theirs
-    local at = #sample * world.dimensions
-    sample[#sample + 1], points[at + 1], points[at + 2], points[at + 3] = agents[slot], agents[slot]:position()
+---@param count integer of NPCs
+---@param most? number
+---@return integer[] slots
+function save_zone.sample(count, most)
+  local slots = {}
+  most = most or SAMPLE
+  for i = 1, math.min(count, most) do
+    slots[i] = count > most and i * 7919 % count + 1 or i -- a prime follows no pattern of theirs
+  end
+  return slots
+end
+
+-- Gives how far some agents are from the ground as it was loaded. Checks any changes.
+local function measure(world, changes, slots, agent_at)
+  local points = {}
+  for i = 1, #slots do
+    local at = (i - 1) * world.dimensions
+    points[at + 1], points[at + 2], points[at + 3] = agent_at(slots[i]):position()
   end
   local fits, distances = world.zone:restore_changes(changes, { check = true, points = points })
   if not fits then error(distances, 0) end
-  return sample, distances
+  return distances
 end
 
 ---@param world prowl.World
----@param agents any[] the NPCs'
+---@param list prowl.Npc[]
 ---@return table saved
-function save_zone.save(world, agents)
-  local off_ground = {} -- on a link, on ground that play added, or driven
-  for i, distance in ipairs((select(2, measure(world, nil, agents)))) do
-    if distance > 1e-4 then off_ground[i] = math.min(distance, 1e30) end
+function save_zone.save(world, list)
+  local off_ground, count = {}, 0 -- on a link, on ground that play added, or driven
+  for _, most in ipairs { SAMPLE, math.huge } do
+    local slots = save_zone.sample(#list, most)
+    for i, distance in ipairs(measure(world, nil, slots, function(slot) return list[slot].agent end)) do
+      if distance > 1e-4 then
+        off_ground[slots[i]], count = math.min(distance, 1e30), count + 1
+      end
+    end
+    if count < FEW_OFF_GROUND or #slots == #list then break end
   end
   return { changes = assert(world.zone:encode_changes()), off_ground = off_ground }
 end
@@ -56,17 +74,13 @@ function save_zone.without_ground(world)
   return empty_zones[axes]
 end
 
----Raises unless the zone would take the changes, and its ground the NPCs.
----@param world prowl.World
----@param saved table
----@param agents any[] the NPCs', where they were saved
-function save_zone.verify(world, saved, agents)
-  sections.conform(saved, saved.members and { members = {} } or { changes = "", off_ground = {} }, "zone")
-  local in_walls, deep, worst, worst_depth = 0, 0, agents[1], 0
-  local sample, distances = measure(world, saved.changes, agents)
-  for i, agent in ipairs(sample) do
-    local was_off, margin = saved.off_ground and saved.off_ground[i] or 0, math.max(world.inset, agent:radius())
-    local depth = (math.min(distances[i], 1e30) - was_off - margin) / agent:radius()
+-- Gives how many of some agents are in walls, how many of those deep, and the deepest.
+local function count_in_walls(world, saved, slots, agent_at)
+  local in_walls, deep, worst, worst_depth = 0, 0, nil, 0
+  for i, distance in ipairs(measure(world, saved.changes, slots, agent_at)) do
+    local was_off, agent = saved.off_ground and saved.off_ground[slots[i]] or 0, agent_at(slots[i])
+    local margin = distance > 0 and math.max(world.inset, agent:radius())
+    local depth = margin and (math.min(distance, 1e30) - was_off - margin) / agent:radius() or 0
     if depth > 0 and was_off <= 2 * margin and not (saved.members and agent:state() == "on_link") then
       in_walls, deep = in_walls + 1, deep + (depth > DEEP and 1 or 0)
       if depth > worst_depth then
@@ -74,9 +88,24 @@ function save_zone.verify(world, saved, agents)
       end
     end
   end
-  if in_walls <= math.max(1, SHARE_IN_WALLS * #sample) and deep <= SHARE_DEEP * #sample then return end
+  return in_walls, deep, worst
+end
+
+---Raises unless the zone would take the changes, and its ground the NPCs.
+---@param world prowl.World
+---@param saved table
+---@param crowd any with the agents where they were saved
+---@param ids prowl.Id[] the NPCs'
+function save_zone.verify(world, saved, crowd, ids)
+  sections.conform(saved, saved.members and { members = {} } or { changes = "", off_ground = {} }, "zone")
+  local function agent_at(slot) return crowd:get(ids[slot]) end
+  local in_walls, deep, worst = count_in_walls(world, saved, save_zone.sample(#ids), agent_at)
+  if in_walls > 0 and #ids > SAMPLE then
+    in_walls, deep, worst = count_in_walls(world, saved, save_zone.sample(#ids, math.huge), agent_at)
+  end
+  if in_walls <= math.max(1, SHARE_IN_WALLS * #ids) and deep <= SHARE_DEEP * #ids then return end
   local place = ("%.6g, %.6g, %.6g"):sub(1, 6 * world.dimensions - 2):format(worst:position())
-  error(ANOTHER_LEVEL:format(100 * in_walls / #sample, tostring(worst:id()), place), 0)
+  error(ANOTHER_LEVEL:format(100 * in_walls / #ids, tostring(worst:id()), place), 0)
 end
 
 ---@param world prowl.World

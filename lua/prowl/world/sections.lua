@@ -7,18 +7,27 @@ local sections = {}
 ---@class prowl.SaveInHand
 ---@field ids prowl.Id[] the NPCs' ids, in the order of world:each
 ---@field now number
----@field fields table<string, any[]> each of npcs.STATE, for the NPCs in that order
 ---@field crowd any a copy of the saved crowd
 
 ---`save` gives plain data, with NPCs as their ids. Whole floats in it come back as integers.
 ---`check` changes nothing, and raises if the data is bad. `saved` is nil if the save has no such section.
----`restore` cannot fail, and gets what `check` gave. The zone, crowd, fog and NPCs are back by then, but no behaviour.
+---`restore` cannot fail, and gets what `check` gave. The zone, crowd, fog and NPCs are back by then, though packed.
 ---@class prowl.Section
 ---@field name string
 ---@field save fun(world: prowl.World): any
 ---@field check fun(world: prowl.World, saved: any, ids: table<prowl.Id, true>, save: prowl.SaveInHand): any
 ---@field restore fun(world: prowl.World, saved: any, staged: any)
 ---@field from_v1? fun(data: table): any the section's data, from the whole of a version 1 save
+
+---A field of each NPC that is saved. A value that `fits` is restored, or else what `take` makes of it.
+---@class prowl.SavedField
+---@field first any
+---@field fits? fun(value: any): any
+---@field take? fun(npc: prowl.Npc, value: any): any
+---@field is_point? boolean
+
+---@type table<string, prowl.SavedField>
+sections.fields = {}
 
 ---In order of name.
 ---@type prowl.Section[]

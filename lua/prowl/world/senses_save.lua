@@ -1,37 +1,31 @@
 -- The section of a save that holds what NPCs and teams know, when each NPC next thinks, the focus, and the
--- random generators.
+-- world's random generator.
+local packed = require "prowl.world.packed"
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
 local settings = require "prowl.world.settings"
-local space = require "prowl.world.space"
 
 local need = sections.need
 
 local LARGEST_HALF = 2 ^ 32 - 1
 
 local function save(world)
-  local chances, wakes, count = { world.chance[1], world.chance[2] }, {}, 0
-  for slot, npc in ipairs(world.npcs) do
-    if not npc.removed then
-      count = count + 1
-      chances[2 * count + 1], chances[2 * count + 2], wakes[count] = npc.chance[1], npc.chance[2], world.wakes[slot]
-    end
+  local wakes = world.removed_count == 0 and world.wakes or {}
+  for slot = 1, world.removed_count > 0 and #world.npcs or 0 do
+    wakes[#wakes + 1] = not world.npcs[slot].removed and world.wakes[slot] or nil
   end
-  return { perception = world.perception:encode(), chances = chances, wakes = wakes, focus = world.focus }
+  return { perception = world.perception:encode(), chances = world.chance, wakes = wakes, focus = world.focus }
 end
 
 local function check(world, saved, _, in_hand)
   sections.conform(saved, { chances = {}, wakes = {} }, "senses")
-  local count, ranges, state = #in_hand.ids, in_hand.fields.range, saved.perception
-  for i = 1, 2 * count + 2 do
-    local half = saved.chances[i]
-    if not (type(half) == "number" and half >= 0 and half <= LARGEST_HALF and half % 1 == 0) then
-      need(false, "chance")
-    end
-  end
+  local count, wakes, state = #in_hand.ids, saved.wakes, saved.perception
+  need(
+    sections.is_whole(saved.chances[1], 0, LARGEST_HALF) and sections.is_whole(saved.chances[2], 0, LARGEST_HALF),
+    "chance"
+  )
   for slot = 1, count do
-    local wake = saved.wakes[slot]
-    need(type(wake) == "number" and wake == wake and space.is_finite(ranges[slot]) and ranges[slot] > 0, "NPC")
+    if type(wakes[slot]) ~= "number" or wakes[slot] ~= wakes[slot] then need(false, "NPC") end
   end
   local focus = saved.focus
   need(not focus or sections.is_point(world, focus) and type(focus.radius) == "number" and focus.radius >= 0, "focus")
@@ -55,11 +49,15 @@ local function restore(world, saved, perception)
   local chances = saved.chances
   world.perception, world.chance = perception, { chances[1], chances[2] }
   if saved.focus ~= nil then world.focus = saved.focus end
-  for slot, npc in ipairs(world.npcs) do
-    npc.chance, world.wakes[slot] = { chances[2 * slot + 1], chances[2 * slot + 2] }, saved.wakes[slot]
-    perception:tie(slot, npc.agent, npc.explorer, npc.stalker)
-    settings.mirror(npc)
-    if npc.explorer and type(saved.perception) == "table" then take_explorers_sight(npc) end
+  local list, wakes = world.npcs, world.wakes
+  for slot = 1, #list do
+    local npc = list[slot]
+    perception:tie(slot, npc.agent, world.fog and npc.explorer, world.fog and npc.stalker)
+    npc.team, wakes[slot] = perception:settings(slot), saved.wakes[slot]
+  end
+  for _, npc in ipairs(type(saved.perception) == "table" and list or {}) do
+    packed.unpack(npc)
+    if npc.explorer then take_explorers_sight(npc) end
   end
 end
 

@@ -1,33 +1,14 @@
 -- Checks a decoded save against a world, and raises where it does not fit. Once it passes, restoring cannot fail.
 local behaviours = require "prowl.world.save_behaviours"
 local crowds = require "prowl.crowd"
+local native = require("prowl.core").sandbox
 local save_zone = require "prowl.world.save_zone"
 local sections = require "prowl.world.sections"
 local space = require "prowl.world.space"
 
 local need, conform = sections.need, sections.conform
 
-local CONTENTS =
-  { now = 0, ids = {}, fields = {}, behaviours = {}, progress = {}, nodes = {}, tasks = {}, sections = {}, crowd = "" }
-local NONE = {}
-
--- Gives a value for each NPC. Where the save has none, that is the first value.
-local function verify_field(world, name, first, column, count)
-  local form, values = type(first), {}
-  for slot = 1, count do
-    local value = column[slot]
-    if value == nil then
-      value = form == "table" and {} or first
-    else
-      local fits = (type(value) == form or first == false and type(value) ~= "table") and value == value
-      if not fits or form == "table" and value[1] ~= nil and not sections.is_point(world, value) then
-        need(false, name)
-      end
-    end
-    values[slot] = value
-  end
-  return values
-end
+local CONTENTS = { now = 0, ids = {}, behaviours = {}, at_once = {}, early = {}, sections = {}, crowd = "" }
 
 local function verify_native(world, data)
   if (data.fog == nil) ~= (world.fog == nil) then
@@ -59,34 +40,20 @@ end
 ---@param world prowl.World
 ---@param data table
 ---@param user_data table
----@param fields table the first value of each field that NPCs save
----@return table staged what to restore: `fields`, `behaviours` and `sections`
-return function(world, data, user_data, fields)
+---@return table staged what to restore: `behaviours` and `sections`
+return function(world, data, user_data)
   conform(data, CONTENTS, "contents")
-  conform(user_data, { memory = {}, memories = {}, mods = {}, scripts = {} }, "memory")
+  conform(user_data, { memory = {}, memories = {} }, "memory")
   need(space.is_finite(data.now) and data.now >= 0, "time")
-  local in_hand, ids = { ids = data.ids, now = data.now, fields = {}, crowd = verify_native(world, data) }, {}
-  for name, first in next, fields do
-    in_hand.fields[name] = verify_field(world, name, first, data.fields[name] or NONE, #data.ids)
-  end
-  local outcomes, reasons, speeds = in_hand.fields.outcome, in_hand.fields.reason, in_hand.fields.full_speed
-  local faults, tracebacks, agents = in_hand.fields.fault, in_hand.fields.traceback, {}
+  local in_hand, ids = { ids = data.ids, now = data.now, crowd = verify_native(world, data) }, {}
+  need(native.has_members(in_hand.crowd, data.ids), "NPC")
   for slot = 1, #data.ids do
     local id = data.ids[slot]
-    agents[slot] = id ~= nil and not ids[id] and in_hand.crowd:get(id)
-    need(
-      agents[slot]
-        and type(user_data.memories[slot]) == "table"
-        and (not speeds[slot] or space.is_finite(speeds[slot]) and speeds[slot] >= 0)
-        and (not reasons[slot] and not faults[slot] or type(reasons[slot]) == "string")
-        and (not tracebacks[slot] or type(tracebacks[slot]) == "string")
-        and (data.behaviours[slot] or outcomes[slot] ~= "running"),
-      "NPC"
-    )
+    if ids[id] or type(user_data.memories[slot]) ~= "table" then need(false, "NPC") end
     ids[id] = true
   end
-  save_zone.verify(world, data.zone, agents)
-  local staged = { fields = in_hand.fields, sections = verify_sections(world, data, ids, in_hand) }
+  save_zone.verify(world, data.zone, in_hand.crowd, data.ids)
+  local staged = { sections = verify_sections(world, data, ids, in_hand) }
   staged.behaviours = behaviours.find(world, data.ids, data.behaviours)
   if data.zone.members then require("prowl.world.save_version_1_zone").verify(world.zone, data.zone.members) end
   return staged

@@ -40,9 +40,12 @@ return {
     for i = 2, 4 do
       scene:run(i - 1.5)
       local data = assert(plain.open(scene.world:encode()))
-      data.crowd, data.fog, data.zone.changes, data.user_data = nil, nil, nil, plain.decode(data.user_data)
+      data.crowd, data.fog, data.zone.changes = nil, nil, nil
       seeds[i] = plain.encode(data)
     end
+    local old = assert(plain.open(inputs.read_all("spec/fixtures/world-2.save")[1]))
+    old.crowd, old.fog, old.zone.changes, old.user_data = nil, nil, nil, plain.decode(old.user_data)
+    seeds[5] = plain.encode(old)
     return seeds
   end,
   words = inputs.words("", "\1 \2 \10 \11 \255 \3\1 \7\0\0 \9\1 \5\1x t f n0; n-1; n1p60; ninf; nnan; r1; r9; s0: {}"),

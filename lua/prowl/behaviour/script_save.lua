@@ -1,0 +1,203 @@
+-- Saves a waiting script, and restores all of it but its coroutine, which script_replay.lua makes when that is needed.
+--
+-- Its record is a list: its locals, what its journal holds, the journal's turns, then the values at the positions
+-- below, and last the task for which it is waiting.
+local behaviours = require "prowl.world.save_behaviours"
+local contents = require "prowl.world.save_contents"
+local journal = require "prowl.behaviour.script_journal"
+local native = require("prowl.core").sandbox
+local plain = require "prowl.world.plain"
+local progress = require "prowl.world.progress"
+local references = require "prowl.world.references"
+local sandbox = require "prowl.mod.sandbox"
+local surroundings = require "prowl.behaviour.script_surroundings"
+local turns = require "prowl.behaviour.script_turns"
+local ways = require "prowl.world.references_game"
+
+local script_save = {}
+
+local LOCALS, HELD, TURNS, SELDOM, COUNT, CALL, NAMES, LINES, SPANS, TAKEN, HINT, STEP =
+  1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+local LEFT_ALONE, NONE = journal.LEFT_ALONE, {}
+local NOT_KEPT = next -- as no pack keeps a function of Lua's own
+
+local function exporter_of(saving)
+  return references.exporter(saving, saving.npc, saving.task.mod, saving.task.node.body)
+end
+
+-- What the recorder asks for each value that is not plain. What it refers to must be found again before the game has
+-- moved on.
+local function export(exports, value)
+  local saving = getmetatable(exports).saving
+  local exported = references.export_container(exporter_of(saving), value) or false
+  if exported then saving.flag(saving.npc, "early") end
+  exports[value] = exported
+  return exported
+end
+
+local function scalars_of(entries)
+  local scalars = {}
+  for key, value in next, entries do
+    if ways.is_scalar(key) then scalars[key] = not ways.is_scalar(value) or value end
+  end
+  return scalars
+end
+
+-- The first script to run a function saves the values around it, by which a restore tells what has been edited.
+local function save_constants(task, npc, saving)
+  local body, constants = task.node.body, {}
+  saving.body_count = saving.body_count + 1
+  saving.bodies[body] = saving.body_count
+  local around, exporter = surroundings.of_function(task), exporter_of(saving)
+  if not task.mod then ways.add_script(saving, body, around) end
+  for _, each in ipairs(around) do
+    local where = references.export_container(exporter, each.container)
+    if where then constants[#constants + 1] = { where, scalars_of(each.entries), each.is_named } end
+  end
+  saving.flag(npc, "early")
+  return constants
+end
+
+local function save_upvalues(task, saving, locals, count)
+  local saved, exporter = nil, exporter_of(saving)
+  for i = 1, count do
+    local upvalues = type(locals[i]) == "function" and surroundings.own_upvalues(task, locals[i])
+    for name, value in next, upvalues or NONE do
+      upvalues[name] = references.export(exporter, value)
+      if references.is_hole(upvalues[name]) then upvalues[name] = nil end
+      saved = saved or {}
+      saved[i] = upvalues
+    end
+  end
+  return saved
+end
+
+-- What few scripts have.
+local function save_seldom(task, npc, saving, locals, count, has_closures)
+  local seldom, body = { remembered = npc.task.remembered }, task.node.body
+  if not saving.bodies[body] then seldom.constants = save_constants(task, npc, saving) end
+  seldom.number, seldom.incomplete_at = seldom.constants and saving.bodies[body], task.turns.incomplete_at
+  seldom.upvalues = has_closures and save_upvalues(task, saving, locals, count) or nil
+  if task[1] and not task.awaited then
+    local summary = behaviours.summary(task[1].node)
+    seldom.description, seldom.identity = summary.description, summary.identity
+  end
+  if seldom.upvalues or seldom.incomplete_at then saving.flag(npc, "early") end
+  return next(seldom) ~= nil and seldom
+end
+
+---Writes the record of a script.
+---@param task table
+---@param npc prowl.Npc
+---@param saving table
+function script_save.save(task, npc, saving)
+  local log, write, child = task.active and task.turns, saving.recorder.script, task[1]
+  if not log or log.lost_at then
+    return write(npc, npc, NONE, false, false, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
+  end
+  if not saving.exports then
+    saving.exports = setmetatable({}, { __index = export, saving = saving })
+    saving.locals, saving.body_count = {}, 0
+  end
+  local self, site = task.mod and npc.guests[task.mod].view or npc, task.saved
+  saving.task, saving.npc = task, npc
+  local locals, count, names, lines, spans, has_closures
+  if site then
+    locals, count, names, lines, spans = site.locals, site.count, site.names, site.lines, site.spans
+  else
+    locals = saving.locals
+    count, names, lines, spans, has_closures = native.locals(task.thread, next, LEFT_ALONE, journal.unwatched, locals)
+  end
+  local step = child and task.awaited or false
+  local is_usual = saving.bodies[task.node.body]
+    and not (has_closures or log.incomplete_at or npc.task.remembered or child and not step)
+  local seldom = not is_usual and save_seldom(task, npc, saving, locals, count, has_closures)
+  local form = step and progress.form_of(saving, child.node.kind, 0)
+  -- stylua: ignore
+  write(npc, self, saving.exports, child, form, locals, count, log.held, log.bytes,
+    seldom, count, task.call, names, lines, spans, log.taken, task.hint, step)
+end
+
+local function find_edits(task, importer, constants)
+  local present, edits = {}, importer.loading.edits
+  for _, each in ipairs(surroundings.of_function(task)) do
+    present[each.container] = each
+  end
+  for _, saved in ipairs(constants) do
+    local now = present[references.import_container(importer, saved[1]) or NONE]
+    local edit = now and now.is_named == saved[3] and contents.difference(saved[2], scalars_of(now.entries))
+    if edit then edits[now.container] = { old = saved[2], new = now.entries, set = edit.set, clear = edit.clear } end
+  end
+end
+
+-- A value that was the same in a turn as at the save, and is another now, has been edited. A replay reads the new one.
+local function apply_edits(log, edits, named)
+  for i, bytes in ipairs(log.bytes) do
+    local turn = turns.decode(bytes)
+    for at = 1, #turn.snapshots, 2 do
+      local edit = turn.snapshots[at + 1] ~= true and edits[log.held[math.abs(turn.snapshots[at])]]
+      local entries = edit and assert(native.unpack(turn.snapshots[at + 1], log.held, NOT_KEPT))
+      for _, keys in ipairs(edit and { edit.set, edit.clear } or NONE) do
+        for key in next, keys do
+          local value = edit.new[key]
+          if not ways.is_scalar(value) or value == true and edit.old[key] == nil then value = NOT_KEPT end
+          if contents.is_same(entries[key], edit.old[key]) then entries[key] = value end
+        end
+      end
+      if edit then turn.snapshots[at + 1] = native.pack(entries, log.held, named, math.huge) end
+    end
+    log.bytes[i] = turns.encode(turn)
+  end
+end
+
+local function import_list(importer, list, count, self)
+  for i = 1, count do
+    local value = list[i]
+    if value == importer.npc then
+      list[i] = self
+    elseif type(value) == "table" and value ~= LEFT_ALONE then
+      list[i] = list == importer.held and references.import_container(importer, value)
+        or references.import(importer, value)
+    end
+  end
+  return list
+end
+
+---Gives a script its journal and what was `saved` of its site. It may raise if the record is damaged.
+---@param task table
+---@param npc prowl.Npc
+---@param loading table
+---@param record table
+---@return table? wait with the `description` or `identity` of what it waits for, and where its progress is
+function script_save.load(task, npc, loading, record)
+  local seldom, mod = record[SELDOM] or NONE, task.mod
+  npc.task.remembered = type(seldom.remembered) == "table" and seldom.remembered or nil
+  if not (task.active and record[TURNS][1]) then return nil end
+  if not (mod and loading.is_restoring) then loading:unpack_early(npc.packed_at) end
+  local importer = references.importer(loading, npc, mod, task.node.body, seldom.number)
+  if seldom.constants then find_edits(task, importer, seldom.constants) end
+  local self, log = mod and sandbox.guest(mod, npc).view or npc, turns.new()
+  local saved = { call = record[CALL], names = record[NAMES], lines = record[LINES], spans = record[SPANS] }
+  saved.count, saved.holes, saved.guest = math.min(record[COUNT], 1e5), importer.holes, mod and npc.guests[mod]
+  saved.locals = import_list(importer, record[LOCALS], saved.count, self)
+  for i, upvalues in next, seldom.upvalues or NONE do
+    saved.upvalues = saved.upvalues or {}
+    saved.upvalues[i] = references.import(importer, upvalues)
+  end
+  local needed = #importer.holes
+  importer.held = record[HELD]
+  log.held, log.bytes = import_list(importer, record[HELD], #record[HELD], self), record[TURNS]
+  for i = needed + 1, #importer.holes do
+    importer.holes[i].is_stale = true
+  end
+  for i = 1, #log.held do
+    log.held[log.held[i]] = log.held[i] ~= LEFT_ALONE and i or nil
+  end
+  log.taken, log.incomplete_at = record[TAKEN] + 0, seldom.incomplete_at and seldom.incomplete_at + 0
+  if next(loading.edits) then apply_edits(log, loading.edits, mod and mod.catalogue.names or NONE) end
+  task.turns, task.saved, task.call, task.hint, task.awaited = log, saved, saved.call, record[HINT] + 0.0, record[STEP]
+  local description = record[STEP] and assert(plain.decode(record[STEP])) or seldom.description
+  return { description = description, identity = seldom.identity, list = record, at = STEP + 1 }
+end
+
+return script_save
