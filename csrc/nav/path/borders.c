@@ -32,7 +32,7 @@ static bool add_points(ProwlBorders *borders, const ProwlMesh *mesh, ProwlEdge e
 // A triangle's record is marked once it has its points, which run from its `detail` up to its `parent`.
 static bool see_border(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool, ProwlCone cone) {
     const ProwlGraph *graph = model->graph;
-    ProwlEdge edge = cone.entry;
+    ProwlEdge edge = cone.edge;
     if (!starts_lower(graph->mesh, edge)) edge = prowl_twin(graph->mesh, edge);
     int32_t triangle = prowl_edge_triangle(edge);
     ProwlSearchNode *record = prowl_node_pool_node(pool, prowl_graph_nodes(graph) + triangle);
@@ -53,23 +53,18 @@ static bool see_border(ProwlBorders *borders, const ProwlCostModel *model, Prowl
            prowl_array_push(&borders->seen, seen);
 }
 
-void prowl_see_borders(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool,
-                       const ProwlExpansion *expansion, const ProwlPlace *eye) {
-    const ProwlMesh *mesh = model->graph->mesh;
-    borders->seen.count = 0;
-    pool->failed |= expansion->failed;
-    for (int32_t i = 0; i < expansion->cones.count && !pool->failed; i++) {
-        pool->failed = !see_border(borders, model, pool, expansion->cones.items[i]);
-    }
-    if (!eye) return;
-    // No cone passes through an edge that the eye is on.
-    for (ProwlIncidence around = prowl_incidence(mesh, *eye); around.edge != PROWL_NONE && !pool->failed;
-         prowl_incidence_advance(&around, mesh)) {
+void prowl_see_border(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool, ProwlCone cone) {
+    if (!pool->failed) pool->failed = !see_border(borders, model, pool, cone);
+}
+
+void prowl_see_borders_underfoot(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool,
+                                 ProwlIncidence around, double rate) {
+    for (; around.edge != PROWL_NONE; prowl_incidence_advance(&around, model->graph->mesh)) {
         ProwlEdge edges[2] = {around.edge, prowl_previous_edge(around.edge)};
-        if (prowl_ground_rate(model, prowl_edge_triangle(around.edge)) != expansion->rate) continue;
-        for (int i = 0; i < (around.vertex != PROWL_NONE ? 2 : around.on_edge) && !pool->failed; i++) {
-            ProwlCone whole = {edges[i], PROWL_WHOLE_EDGE};
-            pool->failed = prowl_is_border(model, edges[i]) && !see_border(borders, model, pool, whole);
+        if (prowl_ground_rate(model, prowl_edge_triangle(around.edge)) != rate) continue;
+        for (int i = 0; i < (around.vertex != PROWL_NONE ? 2 : around.on_edge); i++) {
+            if (prowl_is_border(model, edges[i]))
+                prowl_see_border(borders, model, pool, (ProwlCone){edges[i], PROWL_WHOLE_EDGE, 0});
         }
     }
 }

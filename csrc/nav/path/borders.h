@@ -3,6 +3,7 @@
 #ifndef PROWL_PATH_BORDERS_H
 #define PROWL_PATH_BORDERS_H
 
+#include "nav/path/cone.h"
 #include "nav/path/cost_model.h"
 #include "nav/path/node_pool.h"
 
@@ -11,7 +12,7 @@ typedef struct {
     ProwlEdge edge; // of the two twins, the one that starts at the lower coordinates
 } ProwlBorderPoint;
 
-// A border that an expansion met.
+// A border that a cone met.
 typedef struct {
     ProwlEdge edge;       // as its points have it
     int32_t first, count; // of its points' nodes, in order along it
@@ -19,7 +20,7 @@ typedef struct {
 } ProwlSeenBorder;
 
 // Points are made when a search first meets their border. In its pool the graph's nodes come first, then a record of
-// each triangle's points, then the least known cost of reaching each vertex from any direction, and then the points.
+// each triangle's points, and then the points.
 typedef struct {
     // Points lie on the lines of a square lattice, so that those on the two sides of a strip face each other.
     ProwlVector origin;
@@ -30,12 +31,8 @@ typedef struct {
     PROWL_ARRAY(ProwlSeenBorder) seen;
 } ProwlBorders;
 
-static inline int32_t prowl_first_vertex_cost(const ProwlGraph *graph) {
-    return prowl_graph_nodes(graph) + graph->mesh->triangles.count;
-}
-
 static inline int32_t prowl_first_border_point(const ProwlGraph *graph) {
-    return prowl_first_vertex_cost(graph) + graph->mesh->vertices.count;
+    return prowl_graph_nodes(graph) + graph->mesh->triangles.count;
 }
 
 static inline bool prowl_is_border(const ProwlCostModel *model, ProwlEdge edge) {
@@ -51,9 +48,10 @@ static inline int32_t prowl_border_node(const ProwlGraph *graph, const ProwlSeen
     return graph->sites.places.count + prowl_edge_vertex(graph->mesh, leaving);
 }
 
-// Lists in `seen` the borders at which an expansion stopped, and those of the triangles at its cost that hold `eye`,
-// which may be NULL. When memory runs out the pool has failed.
-void prowl_see_borders(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool,
-                       const ProwlExpansion *expansion, const ProwlPlace *eye);
+// These add to `seen`. When memory runs out the pool has failed. The first adds the border at which a cone stopped.
+void prowl_see_border(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool, ProwlCone cone);
+// Adds those that a place lies on, and so has no cone through, beside ground that costs `rate`.
+void prowl_see_borders_underfoot(ProwlBorders *borders, const ProwlCostModel *model, ProwlNodePool *pool,
+                                 ProwlIncidence around, double rate);
 
 #endif

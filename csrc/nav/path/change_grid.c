@@ -1,5 +1,5 @@
 // Where and when a graph's walls last changed, and what that means for a cached port.
-#include "nav/path/graph.h"
+#include "nav/path/tangents.h"
 
 enum { GRID_SIDE = 32 };
 
@@ -14,32 +14,25 @@ typedef struct ProwlChangeGrid {
     ChangeCell cells[GRID_SIDE * GRID_SIDE];
 } ProwlChangeGrid;
 
-size_t prowl_change_grid_bytes(const ProwlGraph *graph) { return graph->changes ? sizeof *graph->changes : 0; }
-
-void prowl_change_grid_fit(ProwlGraph *graph) {
-    ProwlVector size = prowl_subtract(graph->mesh->bounds.max, graph->mesh->bounds.min);
-    double cells = prowl_min(sqrt(graph->mesh->vertices.count / 16.0 + 1), GRID_SIDE - 1),
-           side = prowl_max(size.x, size.y);
-    graph->cells_a_length = side > 0 ? cells / side : 1;
+size_t prowl_change_grid_bytes(const ProwlTangents *tangents) {
+    return tangents->changes ? sizeof(ProwlChangeGrid) : 0;
 }
 
-// The cell of the change grid at a coordinate, before it is wrapped.
-static inline int64_t cell_of(const ProwlGraph *graph, double coordinate) {
-    return (int64_t)prowl_clamp(coordinate * graph->cells_a_length + 0x1p40, 0, 0x1p41);
+// The cells that some bounds cover, before they are wrapped.
+typedef struct {
+    int64_t first[2], last[2];
+} Cells;
+
+static inline Cells cells_of(const ProwlTangents *tangents, ProwlBounds bounds) {
+    const double ends[4] = {bounds.min.x, bounds.max.x, bounds.min.y, bounds.max.y};
+    int64_t at[4];
+    for (int i = 0; i < 4; i++) at[i] = (int64_t)prowl_clamp(ends[i] * tangents->cells_a_length + 0x1p40, 0, 0x1p41);
+    for (int i = 0; i < 4; i += 2) at[i + 1] = at[i + 1] < at[i] + GRID_SIDE ? at[i + 1] : at[i] + GRID_SIDE - 1;
+    return (Cells){{at[0], at[2]}, {at[1], at[3]}};
 }
 
-static void find_cells(const ProwlGraph *graph, ProwlBounds bounds, ProwlPortHeader *header) {
-    const double ends[2][2] = {{bounds.min.x, bounds.max.x}, {bounds.min.y, bounds.max.y}};
-    for (int axis = 0; axis < 2; axis++) {
-        int64_t first = cell_of(graph, ends[axis][0]), last = cell_of(graph, ends[axis][1]);
-        header->first_cell[axis] = (uint8_t)(first % GRID_SIDE);
-        header->more_cells[axis] = (uint8_t)(last - first < GRID_SIDE ? last - first : GRID_SIDE - 1);
-    }
-}
-
-static inline int cell_at(const ProwlPortHeader *header, int x, int y) {
-    return ((header->first_cell[1] + y) & (GRID_SIDE - 1)) * GRID_SIDE +
-           ((header->first_cell[0] + x) & (GRID_SIDE - 1));
+static inline int cell_at(int64_t x, int64_t y) {
+    return (int)((y & (GRID_SIDE - 1)) * GRID_SIDE + (x & (GRID_SIDE - 1)));
 }
 
 static bool holds(ProwlBounds outer, ProwlBounds inner) {
@@ -65,29 +58,29 @@ static void touch_cell(ProwlChangeGrid *grid, int number, ProwlBounds bounds, ui
     grid->latest[number] = revision;
 }
 
-bool prowl_graph_touch(ProwlGraph *graph, ProwlBounds bounds) {
-    if (graph->revision == UINT32_MAX) {
-        prowl_graph_forget(graph);
-        prowl_free(graph->changes);
-        graph->changes = NULL;
-        graph->revision = 0;
+bool prowl_tangents_touch(ProwlTangents *tangents, ProwlBounds bounds) {
+    if (tangents->revision == UINT32_MAX) {
+        prowl_tangents_free(tangents);
+        tangents->revision = 0;
     }
-    if (graph->cached_ports == 0 || bounds.min.x > bounds.max.x) return true;
-    if (!graph->changes) graph->changes = (ProwlChangeGrid *)prowl_allocate_zeroed(1, sizeof *graph->changes);
-    if (!graph->changes) return false;
-    ProwlPortHeader cells;
-    find_cells(graph, bounds, &cells);
-    graph->revision++;
-    for (int y = 0; y <= cells.more_cells[1]; y++) {
-        for (int x = 0; x <= cells.more_cells[0]; x++) {
-            touch_cell(graph->changes, cell_at(&cells, x, y), bounds, graph->revision);
-        }
+    if (tangents->bytes == 0 || bounds.min.x > bounds.max.x) return true;
+    if (!tangents->changes) {
+        const ProwlMesh *mesh = tangents->graph->mesh;
+        ProwlVector size = prowl_subtract(mesh->bounds.max, mesh->bounds.min);
+        double cells = prowl_min(sqrt(mesh->vertices.count / 16.0 + 1), GRID_SIDE - 1),
+               side = prowl_max(size.x, size.y);
+        tangents->cells_a_length = side > 0 ? cells / side : 1;
+        tangents->changes = (ProwlChangeGrid *)prowl_allocate_zeroed(1, sizeof(ProwlChangeGrid));
+        if (!tangents->changes) return false;
+    }
+    bounds = prowl_bounds_grown(bounds, tangents->graph->mesh->tolerance);
+    Cells cells = cells_of(tangents, bounds);
+    tangents->revision++;
+    for (int64_t y = cells.first[1]; y <= cells.last[1]; y++) {
+        for (int64_t x = cells.first[0]; x <= cells.last[0]; x++)
+            touch_cell(tangents->changes, cell_at(x, y), bounds, tangents->revision);
     }
     return true;
-}
-
-void prowl_graph_file_port(const ProwlGraph *graph, ProwlPortHeader *header) {
-    find_cells(graph, header->seen, header);
 }
 
 // Widens `stale` by the bends at which a sharp corner faces some bounds that it is outside.
@@ -115,23 +108,25 @@ static void face_bounds(const ProwlGraph *graph, int32_t vertex, int wedge, int 
     if (crosses && !is_ahead) stale->most = PROWL_ANY_BEND;
 }
 
-ProwlBends prowl_graph_stale_bends(const ProwlGraph *graph, int32_t port, const ProwlPortHeader *header) {
+ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const ProwlPort *cached) {
+    const ProwlGraph *graph = tangents->graph;
     const ProwlBends all = {0, PROWL_ANY_BEND};
     ProwlBends stale = {PROWL_ANY_BEND, -1};
-    uint32_t revision = __atomic_load_n(&header->revision, __ATOMIC_RELAXED);
-    int32_t vertex = prowl_node_vertex(graph, port / 2);
-    bool is_sharp = vertex >= 0 && graph->corners.kinds.items[vertex] == PROWL_SHARP_CORNER &&
-                    prowl_same_place(graph->mesh->vertices.items[vertex], header->eye);
-    for (int y = 0; revision != graph->revision && y <= header->more_cells[1]; y++) {
-        for (int x = 0; x <= header->more_cells[0]; x++) {
-            if (graph->changes->latest[cell_at(header, x, y)] <= revision) continue;
-            const ChangeCell *cell = &graph->changes->cells[cell_at(header, x, y)];
+    uint32_t revision = __atomic_load_n(&cached->revision, __ATOMIC_RELAXED);
+    if (revision == tangents->revision) return stale;
+    if (!prowl_same_place(graph->mesh->vertices.items[port / 2], cached->eye)) return all;
+    bool is_sharp = graph->corners.kinds.items[port / 2] == PROWL_SHARP_CORNER;
+    Cells cells = cells_of(tangents, cached->seen);
+    for (int64_t y = cells.first[1]; y <= cells.last[1]; y++) {
+        for (int64_t x = cells.first[0]; x <= cells.last[0]; x++) {
+            if (tangents->changes->latest[cell_at(x, y)] <= revision) continue;
+            const ChangeCell *cell = &tangents->changes->cells[cell_at(x, y)];
             for (int age = 0; age < 1 + (cell->earlier > revision); age++) {
-                ProwlBounds bounds = prowl_bounds_grown(cell->bounds[age], graph->mesh->tolerance);
+                ProwlBounds bounds = cell->bounds[age];
                 if (age == 1 && cell->earliest > revision) return all;
-                if (!prowl_bounds_overlap(bounds, header->seen)) continue;
-                if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){header->eye, header->eye})) return all;
-                face_bounds(graph, vertex, port % 2, header->bend, bounds, &stale);
+                if (!prowl_bounds_overlap(bounds, cached->seen)) continue;
+                if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){cached->eye, cached->eye})) return all;
+                face_bounds(graph, port / 2, port % 2, cached->bend, bounds, &stale);
             }
         }
     }

@@ -1,173 +1,245 @@
-// A* over the graph of corners and link ends. A node keeps only its cheapest arrival, and goes on only where that is
-// taut: if a way on were the shortest after another arrival of the same cost, it would be taut after this one too.
-// A node's `detail` is the port by which it goes on, and it is marked if it sees the goal.
-#include "nav/path/engine.h"
+// A* over corners and link ends. A node keeps only its cheapest arrival, and goes on only where that is taut: if a way
+// on were the shortest after another arrival of the same cost, it would be taut after this one too. It goes on by
+// cached tangents or by cones, which reach the same nodes. A corner's `detail` is the wedge by which it goes on, and
+// its `limit` the greatest bend that is taut there, or PROWL_ANY_BEND until that is needed.
+#include "nav/path/arrivals.h"
+#include "nav/path/refraction.h"
 
-static int64_t count_nodes(const ProwlGraph *graph) { return prowl_graph_nodes(graph); }
+// The queue is worked off in bands, within which order does not count. A band is this share of what estimates have
+// risen by.
+static const double BAND = 0.02;
+// Closing a node takes about as long as this many steps of a cone.
+enum { STEPS_A_NODE = 3 };
 
-// Looks from a place, or else through a port, for routes that go on to `focus` and have cost `spent` so far.
-static bool look(ProwlSearchState *state, const ProwlPlace *eye, const ProwlSearchNode *spent, ProwlVector focus) {
+static int64_t count_nodes(const ProwlSearchState *state) {
     const ProwlGraph *graph = state->model.graph;
-    ProwlExpansion *expansion = &state->reader.expansion;
-    prowl_expansion_use(expansion, graph->mesh, &graph->corners, &graph->sites);
-    expansion->range = state->horizon - (spent ? spent->cost : 0);
-    expansion->has_focus = state->is_narrow;
-    expansion->focus = focus;
-    state->pool.failed |= eye ? !prowl_expand_from_place(expansion, *eye)
-                              : !prowl_expand_from_corner(expansion, prowl_node_vertex(graph, spent->detail >> 1),
-                                                          spent->detail & 1, 0, spent->limit);
-    state->is_cut_short |= expansion->is_cut_short;
-    return !state->pool.failed;
+    return state->model.is_weighted ? prowl_first_border_point(graph) : prowl_graph_nodes(graph);
 }
 
 static void mark_goal(ProwlSearchState *state) {
+    const ProwlMesh *mesh = state->model.graph->mesh;
+    ProwlIncidence around = prowl_incidence(mesh, state->goal);
+    state->goal_vertex = around.vertex;
+    if (around.vertex != PROWL_NONE) return;
+    state->goal_triangles[0] = state->goal.triangle;
+    if (around.on_edge) state->goal_triangles[1] = prowl_edge_triangle(prowl_twin(mesh, around.edge));
+}
+
+static double estimate(const ProwlSearchState *state, ProwlVector place, int32_t triangle) {
+    const ProwlCostModel *model = &state->model;
+    double straight = prowl_distance(place, model->goal);
+    double left = model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight);
+    return state->bound.landmarks ? prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place)) : left;
+}
+
+static void open_node(ProwlSearchState *state, int32_t node, int32_t triangle, int32_t parent, double cost,
+                      int32_t detail) {
+    if (prowl_improve(state, prowl_node_pool_node(&state->pool, node), parent, cost, detail))
+        prowl_enqueue(state, cost + estimate(state, prowl_state_place(state, node), triangle), node);
+}
+
+void prowl_arrive(ProwlSearchState *state, const ProwlRoot *root, int32_t node, int32_t triangle, int32_t detail) {
+    ProwlVector place = prowl_state_place(state, node);
+    double cost = root->cost + root->rate * prowl_distance(root->eye.at, place);
+    if (node != root->node && cost <= prowl_node_pool_cost(&state->pool, node) && prowl_goes_on_tautly(root, place))
+        open_node(state, node, triangle, root->node, cost, detail);
+}
+
+void prowl_arrive_at_goal(ProwlSearchState *state, const ProwlRoot *root) {
+    ProwlVector goal = state->model.goal;
+    if (root->node >= 0 && prowl_goes_on_tautly(root, goal))
+        prowl_state_finish_at(state, root->node, root->cost + root->rate * prowl_distance(root->eye.at, goal));
+}
+
+static bool look_from(ProwlSearchState *state, ProwlPlace place) {
     const ProwlGraph *graph = state->model.graph;
-    const ProwlExpansion *expansion = &state->reader.expansion;
-    if (!look(state, &state->goal, NULL, prowl_ground(state->start.point))) return;
-    for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
-        int32_t node = prowl_seen_node(&graph->sites, expansion, i), vertex = prowl_node_vertex(graph, node);
-        if (vertex >= 0 && prowl_wedge_toward(&graph->corners, graph->mesh, vertex, expansion->eye) == PROWL_NONE)
-            continue;
-        prowl_node_pool_node(&state->pool, node)->is_marked = true;
-        double leg = prowl_distance(prowl_node_place(graph, node), expansion->eye);
-        if (state->bound.landmarks) prowl_landmark_bound_add_last_turn(&state->bound, graph, node, leg);
-    }
+    prowl_expansion_use(&state->reader.expansion, graph->mesh, &graph->corners, &graph->sites);
+    state->pool.failed |= !prowl_expand_from_place(&state->reader.expansion, place);
+    return !state->pool.failed;
 }
 
-static inline void open_node(ProwlSearchState *state, int32_t node, ProwlVector place, double cost) {
-    double left = prowl_cost_left(&state->model, place), ceiling = prowl_state_ceiling(state);
-    if (state->bound.landmarks && cost + left <= ceiling) {
-        left = prowl_max(left, prowl_landmark_cost_left(&state->bound, state->model.graph, node));
-    }
-    if (cost + left <= ceiling) prowl_node_pool_open(&state->pool, node, cost + left);
+bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents) {
+    const ProwlIndices *seen = &state->reader.expansion.seen_corners;
+    if (!look_from(state, state->goal)) return false;
+    for (int32_t i = 0; i < seen->count; i++)
+        prowl_node_pool_node(&state->pool, state->model.graph->sites.places.count + seen->items[i])->is_marked = true;
+    state->tangents = tangents;
+    return true;
 }
 
-// Most arrivals have no taut way on, and are not worth queueing. Landmarks keep most of those from being looked at
-// anyway.
-static inline bool is_dead_end(const ProwlGraph *graph, const ProwlSearchNode *reached) {
-    if (reached->is_marked || reached->limit == PROWL_ANY_BEND) return false;
-    ProwlPortHeader *header = __atomic_load_n(&graph->ports.items[reached->detail], __ATOMIC_ACQUIRE);
-    if (!header || header->least_bend <= reached->limit) return false;
-    if (__atomic_load_n(&header->revision, __ATOMIC_RELAXED) == graph->revision) return true;
-    // Where something moves at every frame, most ports are out of date and few have changed.
-    ProwlBends stale = prowl_graph_stale_bends(graph, reached->detail, header);
-    if (stale.least > stale.most) __atomic_store_n(&header->revision, graph->revision, __ATOMIC_RELAXED);
-    return stale.least > reached->limit;
+// Most arrivals have no taut way on, and are not worth queueing.
+static inline bool is_dead_end(const ProwlSearchState *state, const ProwlSearchNode *node, ProwlTangent tangent) {
+    const ProwlPort *port = prowl_fresh_port(state->tangents, tangent.onward);
+    return port && port->bend >= tangent.limit && prowl_port_tangents(port)->bend > tangent.limit && !node->is_marked &&
+           !(state->model.is_weighted && prowl_bounds_overlap(port->seen, state->model.weighted_ground));
 }
 
-static inline void follow(ProwlSearchState *state, ProwlSegment segment, ProwlVector to, int32_t parent, double cost) {
-    const ProwlSearchNode *reached = prowl_state_improve(
-        state, segment.onward >> 1,
-        (ProwlSearchNode){.cost = cost, .parent = parent, .detail = segment.onward, .limit = segment.limit});
-    if (reached && (state->bound.landmarks || !is_dead_end(state->model.graph, reached)))
-        open_node(state, segment.onward >> 1, to, cost);
-}
-
-// Goes on to all that the last look saw, tautly if `closed` has a limit.
-static void follow_seen(ProwlSearchState *state, int32_t parent, ProwlSearchNode closed) {
+static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root, ProwlTangent tangent, bool is_sure) {
     const ProwlGraph *graph = state->model.graph;
-    const ProwlExpansion *expansion = &state->reader.expansion;
-    for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
-        ProwlSegment segment;
-        int32_t node = prowl_seen_node(&graph->sites, expansion, i);
-        if (!prowl_graph_segment(graph, expansion->eye, node, &segment) || node == parent) continue;
-        ProwlVector to = prowl_node_place(graph, node);
-        if (closed.limit == PROWL_ANY_BEND ||
-            prowl_is_taut(prowl_state_place(state, closed.parent), expansion->eye, closed.detail & 1, to)) {
-            follow(state, segment, to, parent, closed.cost + prowl_distance(expansion->eye, to));
-        }
+    if (tangent.onward < 0) {
+        prowl_arrive(state, root, ~tangent.onward, graph->sites.places.items[~tangent.onward].triangle, 0);
+        return;
     }
+    int32_t vertex = tangent.onward >> 1, to = graph->sites.places.count + vertex;
+    ProwlVector place = graph->mesh->vertices.items[vertex];
+    double cost = root->cost + prowl_distance(root->eye.at, place);
+    if (cost > prowl_node_pool_cost(&state->pool, to) || !(is_sure || prowl_goes_on_tautly(root, place))) return;
+    ProwlSearchNode *node = prowl_node_pool_node(&state->pool, to);
+    if (!prowl_improve(state, node, root->node, cost, tangent.onward & 1)) return;
+    node->limit = tangent.limit;
+    if (!is_dead_end(state, node, tangent))
+        prowl_enqueue(state, cost + prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
+                      to);
+}
+
+// False if the port's tangents are not to be had, or might cross ground that does not cost 1.
+static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t number, const ProwlSearchNode *node) {
+    const ProwlGraph *graph = state->model.graph;
+    const ProwlCostModel *model = &state->model;
+    ProwlVector at = root->eye.at;
+    int limit = node->limit;
+    if (limit == PROWL_ANY_BEND)
+        limit = prowl_bend_limit(&graph->corners, graph->mesh, number, prowl_subtract(at, root->eye.aims[0]));
+    if (model->is_weighted && prowl_bounds_overlap((ProwlBounds){at, at}, model->weighted_ground)) return false;
+    const ProwlPort *port = prowl_port_for(state->tangents, number, limit, &state->reader);
+    state->pool.failed |= state->reader.failed;
+    if (!port || (model->is_weighted && prowl_bounds_overlap(port->seen, model->weighted_ground))) return false;
+    if (graph->corners.kinds.items[number / 2] == PROWL_SHARP_CORNER) root->slack_wedge = number % 2;
+    if (node->is_marked && (prowl_same_place(at, model->goal) ||
+                            prowl_wedge_toward(&graph->corners, graph->mesh, number / 2, model->goal) == number % 2)) {
+        prowl_arrive_at_goal(state, root);
+    }
+    // Bends are rounded, so near the limit the exact predicate decides.
+    const ProwlTangent *tangent = prowl_port_tangents(port);
+    for (; tangent->bend <= limit; tangent++) follow_tangent(state, root, *tangent, tangent->bend + 2 < limit);
+    state->steps += (tangent - prowl_port_tangents(port)) / 4;
+    return true;
+}
+
+static inline ProwlRoot root_at(const ProwlSearchState *state, int32_t node, double cost) {
+    const ProwlGraph *graph = state->model.graph;
+    ProwlEye eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
+    return (ProwlRoot){eye, cost, 1, node, PROWL_NONE};
+}
+
+static void leave_all_round(ProwlSearchState *state, ProwlRoot *root, int32_t triangle, double key) {
+    ProwlIncidence around = prowl_incidence(root->eye.mesh, (ProwlPlace){prowl_lift(root->eye.at, 0), triangle});
+    if (around.vertex != PROWL_NONE) prowl_see_vertex(state, root, around.vertex);
+    if (state->model.is_weighted && prowl_leave_weighted(state, root, triangle, key)) return;
+    state->pool.failed |= !prowl_cones_all_round(&root->eye, around, &state->first_cones);
+    prowl_spread_cones(state, root, key);
 }
 
 static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
-    if (prowl_state_add_source(state, source, parent) && look(state, &source, NULL, state->model.goal)) {
-        follow_seen(state, parent, (ProwlSearchNode){.limit = PROWL_ANY_BEND});
+    state->pool.failed |= !prowl_array_resize(&state->sources, -parent);
+    if (state->pool.failed) return;
+    prowl_array_last(&state->sources) = prowl_ground(source.point);
+    ProwlRoot root = root_at(state, parent, 0);
+    ProwlExpansion *expansion = &state->reader.expansion;
+    state->level = state->floor = estimate(state, root.eye.at, source.triangle);
+    if (!state->tangents || state->model.is_weighted) {
+        leave_all_round(state, &root, source.triangle, state->floor);
+    } else if (look_from(state, source)) {
+        prowl_keep_tangents(expansion);
+        for (int32_t i = -expansion->seen_sites.count; i < expansion->seen_corners.count; i++) {
+            int32_t onward = i < 0 ? ~expansion->seen_sites.items[~i] : expansion->seen_corners.items[i];
+            follow_tangent(state, &root, (ProwlTangent){onward, 0, PROWL_ANY_BEND}, true);
+        }
     }
 }
 
-static void try_goal(ProwlSearchState *state, int32_t node, ProwlSearchNode closed, ProwlVector from, ProwlVector at) {
+static void leave_corner(ProwlSearchState *state, ProwlRoot *root, int32_t vertex, const ProwlSearchNode *node,
+                         double key) {
+    ProwlEye *eye = &root->eye;
+    int wedge = node->detail;
+    eye->aims[0] = prowl_state_place(state, node->parent);
+    if (state->tangents && follow_tangents(state, root, 2 * vertex + wedge, node)) return;
+    int32_t triangle = prowl_edge_triangle(eye->mesh->vertex_edges.items[vertex]);
+    if (eye->corners->kinds.items[vertex] != PROWL_SHARP_CORNER) {
+        leave_all_round(state, root, triangle, key);
+    } else if (!state->model.is_weighted || !prowl_leave_weighted(state, root, triangle, key)) {
+        if (prowl_orient(eye->aims[0], eye->at, eye->corners->walls.items[vertex].ends[wedge]) == 0)
+            root->slack_wedge = wedge;
+        state->pool.failed |= !prowl_cones_in_wedge(eye, vertex, wedge, PROWL_NONE,
+                                                    PROWL_AIMED_RAY + PROWL_RAY_REVERSED, &state->first_cones);
+        prowl_spread_cones(state, root, key);
+    }
+}
+
+static void close_node(ProwlSearchState *state, int32_t number, double key) {
     const ProwlGraph *graph = state->model.graph;
-    ProwlVector goal = state->model.goal;
-    if (closed.limit != PROWL_ANY_BEND && !prowl_same_place(at, goal)) {
-        int wedge = prowl_wedge_toward(&graph->corners, graph->mesh, prowl_node_vertex(graph, node), goal);
-        if (wedge != (closed.detail & 1) || !prowl_is_taut(from, at, wedge, goal)) return;
+    ProwlSearchNode *node = &state->pool.nodes.items[number];
+    if (node->closed) return;
+    ProwlRoot root = root_at(state, number, node->cost);
+    int32_t vertex = prowl_node_vertex(graph, number);
+    node->closed = true;
+    state->steps += STEPS_A_NODE;
+    if (prowl_is_beaten(&root, node->cost, node->least)) return;
+    if (vertex < 0 && node->detail != PROWL_BY_LINK) { // there is no other reason to walk to a site
+        double cost = node->cost + prowl_crossing_cost(&state->model, number);
+        if (!isinf(cost))
+            open_node(state, number ^ 1, graph->sites.places.items[number ^ 1].triangle, number, cost, PROWL_BY_LINK);
+    } else if (vertex < 0 || vertex >= graph->mesh->vertices.count || node->detail == PROWL_ANY_WEDGE) {
+        leave_all_round(state, &root, prowl_state_stop(state, number).triangle, key);
+    } else {
+        leave_corner(state, &root, vertex, node, key);
     }
-    prowl_state_finish_at(state, node, closed.cost + prowl_distance(at, goal));
 }
 
-// Gives the work that it took.
-static int64_t expand(ProwlSearchState *state, ProwlGraph *graph, int32_t node) {
-    const ProwlSearchNode *taken = &state->pool.nodes.items[node];
-    ProwlSearchNode closed = {taken->cost, taken->parent, 0, taken->detail, taken->limit, true, taken->is_marked};
-    if (prowl_node_vertex(graph, node) < 0) {
-        if (closed.detail != PROWL_BY_LINK) { // there is no other reason to walk to a site
-            double cost = closed.cost + prowl_crossing_cost(&state->model, node);
-            ProwlSearchNode beyond = {.cost = cost, .parent = node, .detail = PROWL_BY_LINK, .limit = PROWL_ANY_BEND};
-            if (!isinf(cost) && prowl_state_improve(state, node ^ 1, beyond))
-                open_node(state, node ^ 1, prowl_node_place(graph, node ^ 1), cost);
-            return 1;
-        }
-        closed.detail = 2 * node;
-    }
-    ProwlVector from = prowl_state_place(state, closed.parent), at = prowl_node_place(graph, node);
-    if (closed.is_marked) try_goal(state, node, closed, from, at);
-    if (state->is_narrow) {
-        const ProwlPlace *site = prowl_node_vertex(graph, node) < 0 ? &graph->sites.places.items[node] : NULL;
-        if (look(state, site, &closed, state->model.goal)) follow_seen(state, node, closed);
-        return 2;
-    }
-    ProwlSegments onward =
-        prowl_graph_segments(graph, closed.detail, closed.limit,
-                             prowl_max(state->horizon - closed.cost, state->horizon / 2), &state->reader);
-    state->is_cut_short |= onward.is_cut_short;
-    if (onward.count < 0) state->pool.failed = true;
-    int32_t i = 0;
-    for (; !state->bound.landmarks && i < onward.count && onward.items[i].bend <= closed.limit; i++) {
-        int32_t port = onward.items[i].onward, vertex = prowl_node_vertex(graph, port >> 1);
-        __builtin_prefetch(&graph->mesh->vertices.items[vertex < 0 ? 0 : vertex]);
-        __builtin_prefetch(&state->pool.nodes.items[port >> 1]);
-        __builtin_prefetch(__atomic_load_n(&graph->ports.items[port], __ATOMIC_RELAXED));
-    }
-    for (i = 0; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
-        ProwlSegment segment = onward.items[i];
-        ProwlVector to = prowl_node_place(graph, segment.onward >> 1);
-        // Most arrivals lose, which the squares tell sooner than a root would. The margin covers their rounding.
-        double squared = prowl_distance_squared(at, to);
-        double slack = prowl_node_pool_cost(&state->pool, segment.onward >> 1) * (1 + 0x1p-46) - closed.cost;
-        if (slack * fabs(slack) < squared) continue;
-        if (prowl_goes_on_tautly(segment, closed.detail, closed.limit, from, at, to))
-            follow(state, segment, to, node, closed.cost + sqrt(squared));
-    }
-    return 1 + i / 8;
+static void resume_cone(ProwlSearchState *state, ProwlRootedCone cone, double key) {
+    const ProwlRoot *root = &state->roots.items[cone.root];
+    const ProwlSearchNode *node = root->node < 0 ? NULL : &state->pool.nodes.items[root->node];
+    if (!node || (node->cost == root->cost && !prowl_is_beaten(root, root->cost, node->least)))
+        prowl_follow_cone(state, cone, key);
 }
 
+static int64_t work_done(const ProwlSearchState *state) {
+    return (state->steps + state->reader.expansion.triangles / 2) / PROWL_STEPS_A_UNIT;
+}
+
+// It pauses only between bands, so that the least key is then on top of the heap.
 static bool advance(ProwlSearchState *state, int64_t *budget) {
-    while (*budget > 0) {
-        int32_t node = prowl_node_pool_take(&state->pool, prowl_min(prowl_state_ceiling(state), state->horizon));
-        if (node < 0 && (state->is_cut_short || isinf(state->horizon))) return true;
-        if (node < 0) {
-            state->horizon = INFINITY;
-            state->is_narrow = false;
-            continue;
+    int64_t began = work_done(state);
+    bool has_ended = false;
+    while (!state->pool.failed) {
+        ProwlHeapEntry next;
+        if (state->due.count > 0) {
+            next = state->due.items[--state->due.count];
+            if (next.key > prowl_state_ceiling(state)) continue;
+        } else {
+            has_ended = !prowl_node_pool_has_open(&state->pool, prowl_state_ceiling(state));
+            if (has_ended || work_done(state) - began >= *budget) break;
+            next = prowl_heap_pop(&state->pool.open);
+            state->level = prowl_min(next.key + BAND * fabs(next.key - state->floor), prowl_state_ceiling(state));
         }
-        int64_t triangles = state->reader.expansion.triangles;
-        *budget -= expand(state, state->model.graph, node);
-        *budget -= (state->reader.expansion.triangles - triangles) / PROWL_TRIANGLES_A_UNIT;
+        if (next.item >= 0) {
+            close_node(state, next.item, next.key);
+        } else {
+            resume_cone(state, state->cones.items[~next.item], next.key);
+        }
     }
-    return false;
-}
-
-static ProwlStop stop_at_node(const ProwlSearchState *state, int32_t node) {
-    return prowl_stop_at_node(state->model.graph, node);
+    *budget -= work_done(state) - began;
+    return has_ended || state->pool.failed;
 }
 
 static bool trace(ProwlSearchState *state, ProwlRoute *route) {
-    if (!prowl_state_trace(state, stop_at_node, route)) return false;
+    if (!prowl_state_chain(state) || !prowl_array_resize(&route->stops, state->chain.count + 2)) return false;
+    ProwlStop *stop = route->stops.items;
+    bool has_link = false;
+    *stop++ = prowl_stop_at(state->start);
+    for (int32_t i = 0; i < state->chain.count; i++) {
+        int32_t node = state->chain.items[i];
+        if (state->pool.nodes.items[node].detail == PROWL_BY_LINK) {
+            stop[-1].link = state->model.graph->link_ends.items[node].link;
+            has_link = true;
+        }
+        *stop++ = prowl_state_stop(state, node);
+    }
+    *stop = prowl_stop_at(state->goal);
+    if (state->model.is_weighted) return prowl_refract(&state->model, route, &state->spare);
     prowl_route_straighten(route);
     prowl_route_measure(route); // to the same bits as a route from the hub labels
-    for (int32_t i = 0; i < route->stops.count; i++) {
-        if (route->stops.items[i].link.generation != 0) route->cost = state->best;
-    }
+    if (has_link) route->cost = state->best;
     return true;
 }
 

@@ -77,19 +77,3 @@ void prowl_corners_free(ProwlCorners *corners) {
     prowl_array_free(&corners->kinds);
     prowl_array_free(&corners->walls);
 }
-
-uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
-                    ProwlVector direction) {
-    if (corners->kinds.items[vertex] != PROWL_SHARP_CORNER) return 0;
-    const ProwlVector *vertices = mesh->vertices.items;
-    ProwlVector wall = prowl_subtract(corners->walls.items[vertex].ends[wedge], vertices[vertex]);
-    return prowl_bend_of(prowl_dot(wall, direction), fabs(prowl_cross(wall, direction)));
-}
-
-ProwlVector prowl_bend_direction(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
-                                 int bend) {
-    const ProwlVector *vertices = mesh->vertices.items;
-    ProwlVector wall = prowl_subtract(corners->walls.items[vertex].ends[wedge], vertices[vertex]);
-    double along = prowl_max(1 - 2.0 * bend / (PROWL_ANY_BEND - 1), -1), across = 1 - fabs(along);
-    return prowl_add(prowl_scale(wall, along), prowl_scale(prowl_left_of(wall), wedge == 0 ? across : -across));
-}

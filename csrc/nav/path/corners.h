@@ -1,6 +1,6 @@
 // The places where a shortest path can turn: vertices at which the ground spans more than half a turn.
 // A path touches a corner along tangents, which lie in two wedges, one beside each wall. It arrives through one
-// wedge and leaves through the other. A port names a wedge: twice the node's number, plus 0 or 1.
+// wedge and leaves through the other. A port names a wedge: twice the vertex, plus 0 or 1.
 #ifndef PROWL_PATH_CORNERS_H
 #define PROWL_PATH_CORNERS_H
 
@@ -54,19 +54,28 @@ static inline bool prowl_is_taut(ProwlVector from, ProwlVector corner, int wedge
 
 enum { PROWL_ANY_BEND = UINT16_MAX };
 
-// The bend of a direction that goes so far along the wall, and so far away from it.
+// Empty where the least is greater than the most.
+typedef struct {
+    int least, most;
+} ProwlBends;
+
+// The bend of a direction that goes so far along the wall, and so far away from it. It is less than PROWL_ANY_BEND - 1.
 static inline uint16_t prowl_bend_of(double along, double across) {
-    if (across == 0 && along == 0) return 0;
-    return (uint16_t)((0.5 - 0.5 * along / (fabs(along) + across)) * (PROWL_ANY_BEND - 1));
+    return (uint16_t)((0.5 - 0.5 * (along + 0x1p-900) / (fabs(along) + across + 0x1p-900)) * (PROWL_ANY_BEND - 2));
 }
 
-// How far a direction lies from the wall beside a wedge, on a scale that grows with the angle. A path is taut only if
-// it leaves no farther from the wall than straight on.
-uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
-                    ProwlVector direction);
+// How far a direction lies from the wall beside a wedge, on a scale that grows with the angle.
+static inline uint16_t prowl_bend(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
+                                  ProwlVector direction) {
+    if (corners->kinds.items[vertex] != PROWL_SHARP_CORNER) return 0;
+    ProwlVector wall = prowl_subtract(corners->walls.items[vertex].ends[wedge], mesh->vertices.items[vertex]);
+    return prowl_bend_of(prowl_dot(wall, direction), fabs(prowl_cross(wall, direction)));
+}
 
-// The direction that has a bend, about as long as the wall; for 0, the wall's own. The corner must be sharp.
-ProwlVector prowl_bend_direction(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex, int wedge,
-                                 int bend);
+// A path is taut only if it leaves no farther from the wall than straight on. This allows for rounding.
+static inline uint16_t prowl_bend_limit(const ProwlCorners *corners, const ProwlMesh *mesh, int32_t port,
+                                        ProwlVector ahead) {
+    return port < 0 ? 0 : (uint16_t)(prowl_bend(corners, mesh, port / 2, port % 2, ahead) + 1);
+}
 
 #endif

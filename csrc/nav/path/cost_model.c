@@ -1,7 +1,7 @@
 #include "nav/path/cost_model.h"
 
-ProwlCostModel prowl_cost_model(ProwlGraph *graph) {
-    ProwlCostModel model = {.graph = graph, .least_rate = 1, .after_shortcut = INFINITY};
+ProwlCostModel prowl_cost_model(const ProwlGraph *graph) {
+    ProwlCostModel model = {.graph = graph, .least_rate = 1, .is_plain = true, .after_shortcut = INFINITY};
     model.weighted_ground = model.cheap_ground = prowl_empty_bounds();
     return model;
 }
@@ -40,9 +40,16 @@ double prowl_crossing_cost(const ProwlCostModel *model, int32_t site) {
     return end->is_open && !isinf(rate) ? end->cost * rate : INFINITY;
 }
 
+static double farthest_in(ProwlBounds bounds, ProwlVector place) {
+    return prowl_length((ProwlVector){prowl_max(place.x - bounds.min.x, bounds.max.x - place.x),
+                                      prowl_max(place.y - bounds.min.y, bounds.max.y - place.y)});
+}
+
 void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal) {
+    double saving = 0; // by all the shortcuts together
     model->goal = goal;
     model->rate = 1;
+    model->span_start = model->span = model->drop = 0;
     model->shortcuts = prowl_empty_bounds();
     model->after_shortcut = INFINITY;
     for (int32_t site = 0; site < model->graph->link_ends.count; site++) {
@@ -51,7 +58,30 @@ void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal) {
         if (isinf(cost) || cost >= prowl_distance(entry, exit)) continue;
         prowl_bounds_include(&model->shortcuts, entry);
         model->after_shortcut = prowl_min(model->after_shortcut, cost + prowl_distance(exit, goal));
+        saving += prowl_distance(entry, exit) - cost;
     }
+    model->is_plain = isinf(model->after_shortcut) && model->least_rate == 1;
+    if (!isinf(model->after_shortcut)) {
+        model->rate = model->least_rate;
+        model->span_start = model->after_shortcut;
+        model->span = prowl_clamp(farthest_in(model->shortcuts, goal) - model->span_start, 0, saving);
+        model->drop = 1;
+    } else if (model->least_rate < 1) {
+        model->span_start = prowl_gap_to(model->cheap_ground, goal);
+        model->span = farthest_in(model->cheap_ground, goal) - model->span_start;
+        model->drop = 1 - model->least_rate;
+    }
+}
+
+// As if all ground cost 1.
+static double length_left(const ProwlCostModel *model, ProwlVector place, double straight) {
+    if (straight <= model->after_shortcut) return straight;
+    return prowl_min(straight, prowl_gap_to(model->shortcuts, place) + model->after_shortcut);
+}
+
+double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight) {
+    return prowl_max(prowl_cost_over(model, straight),
+                     prowl_least_weighted_cost(model, place, length_left(model, place, straight)));
 }
 
 double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start) {
@@ -60,7 +90,8 @@ double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start) 
         double cost = prowl_crossing_cost(model, site);
         if (isinf(cost)) continue;
         double before = prowl_distance(start, prowl_node_place(model->graph, site));
-        least = prowl_min(least, before + cost + prowl_cost_left(model, prowl_node_place(model->graph, site ^ 1)));
+        ProwlVector exit = prowl_node_place(model->graph, site ^ 1);
+        least = prowl_min(least, before + cost + length_left(model, exit, prowl_distance(exit, model->goal)));
     }
     return least;
 }

@@ -6,7 +6,7 @@
 #include "nav/path/graph.h"
 
 typedef struct {
-    ProwlGraph *graph;
+    const ProwlGraph *graph;
     const double *rates;                       // by kind; NULL where all cost 1
     bool backward;                             // the search runs from the goals, so links are crossed from their ends
     bool is_weighted;                          // some walkable ground does not cost 1
@@ -16,12 +16,15 @@ typedef struct {
     // Set by prowl_cost_model_aim. Until then `rate` is 0, and so is the bound.
     ProwlVector goal;
     double rate;
+    // Of the distances from the goal, those in a span cost less by the share `drop`, for cheap ground or shortcuts.
+    double span_start, span, drop;
+    bool is_plain;         // there are neither
     ProwlBounds shortcuts; // where the links start that cost less than walking their length could
     double after_shortcut; // the least cost from the start of one of those to the goal
 } ProwlCostModel;
 
 // A model in which everything costs 1.
-ProwlCostModel prowl_cost_model(ProwlGraph *graph);
+ProwlCostModel prowl_cost_model(const ProwlGraph *graph);
 // Whether some kind may cost other than 1 and not be forbidden. `costs` may be NULL, here and below.
 bool prowl_costs_weigh(const ProwlZone *zone, const ProwlCosts *costs);
 // Gives a model its costs, and keeps them in `rates`. `areas` holds the bounds of each kind of ground, if costs weigh.
@@ -35,6 +38,8 @@ double prowl_crossing_cost(const ProwlCostModel *model, int32_t site);
 double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start);
 // No way from a place to the goal costs less, if none would cost less than `length` on ground that costs 1.
 double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length);
+// No way from a place that lies `straight` from the goal costs less.
+double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight);
 
 static inline double prowl_kind_rate(const ProwlCostModel *model, ProwlKind kind) {
     return model->rates ? model->rates[kind] : 1;
@@ -50,10 +55,9 @@ static inline double prowl_gap_to(ProwlBounds bounds, ProwlVector place) {
     return prowl_distance(place, nearest);
 }
 
-static inline double prowl_cost_left(const ProwlCostModel *model, ProwlVector place) {
-    double walking = model->rate * prowl_distance(place, model->goal);
-    if (walking <= model->after_shortcut) return walking;
-    return prowl_min(walking, model->rate * prowl_gap_to(model->shortcuts, place) + model->after_shortcut);
+// The same for any place that far from the goal.
+static inline double prowl_cost_over(const ProwlCostModel *model, double straight) {
+    return model->rate * (straight - model->drop * prowl_clamp(straight - model->span_start, 0, model->span));
 }
 
 #endif

@@ -2,11 +2,13 @@
 
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
+    state->tangents = NULL;
+    state->bound.landmarks = NULL;
+    state->reader.failed = false;
     state->borders.points.count = 0;
-    state->horizon = INFINITY;
-    state->is_cut_short = state->is_narrow = false;
-    state->best_node = PROWL_NONE;
-    return prowl_node_pool_reset(&state->pool, engine->count_nodes(state->model.graph));
+    state->roots.count = state->cones.count = state->due.count = 0;
+    state->best_node = state->goal_vertex = state->goal_triangles[0] = state->goal_triangles[1] = PROWL_NONE;
+    return prowl_node_pool_reset(&state->pool, engine->count_nodes(state));
 }
 
 bool prowl_state_chain(ProwlSearchState *state) {
@@ -33,40 +35,31 @@ void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost) {
     state->best_node = node;
 }
 
-bool prowl_state_add_source(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
-    state->pool.failed |= !prowl_array_resize(&state->sources, -parent);
-    if (!state->pool.failed) prowl_array_last(&state->sources) = prowl_ground(source.point);
-    return !state->pool.failed;
-}
-
-bool prowl_state_trace(ProwlSearchState *state, ProwlStop (*stop_at)(const ProwlSearchState *state, int32_t node),
-                       ProwlRoute *route) {
-    if (!prowl_state_chain(state) || !prowl_array_resize(&route->stops, state->chain.count + 2)) return false;
-    ProwlStop *stop = route->stops.items;
-    *stop++ = prowl_stop_at(state->start);
-    for (int32_t i = 0; i < state->chain.count; i++) {
-        int32_t node = state->chain.items[i];
-        if (state->pool.nodes.items[node].detail == PROWL_BY_LINK)
-            stop[-1].link = state->model.graph->link_ends.items[node].link;
-        *stop++ = stop_at(state, node);
-    }
-    *stop = prowl_stop_at(state->goal);
-    return true;
+ProwlStop prowl_state_stop(const ProwlSearchState *state, int32_t node) {
+    const ProwlGraph *graph = state->model.graph;
+    int32_t vertex = prowl_node_vertex(graph, node);
+    if (vertex < 0) return prowl_stop_at(graph->sites.places.items[node]);
+    if (node < prowl_graph_nodes(graph)) return prowl_stop_at_vertex(graph->mesh, vertex);
+    ProwlBorderPoint point = state->borders.points.items[node - prowl_first_border_point(graph)];
+    return (ProwlStop){point.at, prowl_edge_triangle(point.edge)};
 }
 
 size_t prowl_state_bytes(const ProwlSearchState *state) {
-    return prowl_node_pool_bytes(&state->pool) + prowl_graph_reader_bytes(&state->reader) +
-           prowl_landmark_bound_bytes(&state->bound) + prowl_array_bytes(&state->sources) +
-           prowl_array_bytes(&state->funnel) + prowl_array_bytes(&state->chain) +
+    return prowl_node_pool_bytes(&state->pool) + prowl_expansion_bytes(&state->reader.expansion) +
+           prowl_array_bytes(&state->sources) + prowl_array_bytes(&state->roots) + prowl_array_bytes(&state->cones) +
+           prowl_array_bytes(&state->due) + prowl_array_bytes(&state->funnel) + prowl_array_bytes(&state->chain) +
            prowl_array_bytes(&state->borders.points) + prowl_array_bytes(&state->borders.seen) +
            prowl_array_bytes(&state->spare.stops);
 }
 
 void prowl_state_free(ProwlSearchState *state) {
     prowl_node_pool_free(&state->pool);
-    prowl_graph_reader_free(&state->reader);
-    prowl_landmark_bound_free(&state->bound);
+    prowl_tangent_reader_free(&state->reader);
     prowl_array_free(&state->sources);
+    prowl_array_free(&state->roots);
+    prowl_array_free(&state->cones);
+    prowl_array_free(&state->first_cones);
+    prowl_array_free(&state->due);
     prowl_array_free(&state->funnel);
     prowl_array_free(&state->chain);
     prowl_array_free(&state->borders.points);

@@ -1,4 +1,4 @@
-// The three best-first searches. Each can stop after any node and go on later, and all work in one state.
+// The two best-first searches. Each can stop and go on later, and both work in one state.
 #ifndef PROWL_PATH_ENGINE_H
 #define PROWL_PATH_ENGINE_H
 
@@ -6,6 +6,23 @@
 #include "nav/path/funnel.h"
 #include "nav/path/landmarks.h"
 #include "nav/path/node_pool.h"
+#include "nav/path/tangents.h"
+
+// A cone takes a step for each triangle that it enters, and a unit of work is this many.
+enum { PROWL_STEPS_A_UNIT = 4 };
+
+// A node as it was when cones left it, or a source.
+typedef struct {
+    ProwlEye eye;      // the first of its aims is where its parent lies
+    double cost, rate; // of the way to it, and of the ground that its cones cross
+    int32_t node;
+    int slack_wedge; // PROWL_NONE, unless its cones are wider than the ways that leave tautly through this wedge
+} ProwlRoot;
+
+typedef struct {
+    ProwlCone cone;
+    int32_t root;
+} ProwlRootedCone;
 
 // A zeroed state is ready. When memory runs out, `pool.failed` is set and the search ends.
 typedef struct {
@@ -15,15 +32,21 @@ typedef struct {
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE
-    // The corner engine looks only as far as routes need that cost up to `horizon`. If that has cut anything short and
-    // it finds none, it begins again with more.
-    double horizon;
-    bool is_cut_short;
-    bool
-        is_narrow; // the horizon is hardly more than the straight way, so it looks along that alone, and caches nothing
     ProwlNodePool pool;
-    ProwlGraphReader reader;
     PROWL_ARRAY(ProwlVector) sources; // where it was seeded; parent p is source -1 - p
+
+    // In the corner engine's queues an item is a node, or the complement of a cone's number.
+    PROWL_ARRAY(ProwlRoot) roots;
+    PROWL_ARRAY(ProwlRootedCone) cones;
+    ProwlCones first_cones;
+    ProwlHeap due;                          // in no order: what is estimated at no more than `level`
+    double level, floor;                    // `floor` is the least estimate of all
+    int32_t goal_triangles[2], goal_vertex; // that hold the goal; PROWL_NONE for each that is lacking
+    int64_t steps;                          // of all its searches, with its other work counted likewise
+
+    ProwlTangents *tangents; // NULL while all goes by cones; else the nodes that see the goal are marked
+    ProwlTangentReader reader;
+
     ProwlFunnel funnel;
     ProwlIndices chain;
     ProwlBorders borders;
@@ -31,7 +54,7 @@ typedef struct {
 } ProwlSearchState;
 
 typedef struct {
-    int64_t (*count_nodes)(const ProwlGraph *graph);
+    int64_t (*count_nodes)(const ProwlSearchState *state);
     void (*mark_goal)(ProwlSearchState *state);
     // Opens what a source reaches directly. Those nodes get `parent`, which is negative.
     void (*seed)(ProwlSearchState *state, ProwlPlace source, int32_t parent);
@@ -41,14 +64,12 @@ typedef struct {
     bool (*trace)(ProwlSearchState *state, ProwlRoute *route);
 } ProwlEngine;
 
-// A* over corners: exact, and blind to the cost of ground. It leaves the straight way to its caller. Its route does not
-// depend on landmarks or on what is cached, but its work does.
+// A* over corners. It is exact, unless its model is weighted; then its caller must lay out the lattice in
+// `borders`. It leaves the straight way to its caller. Its route does not depend on landmarks or on what is cached, but
+// its work does.
 extern const ProwlEngine PROWL_CORNER_ENGINE;
 // A* over triangles, then the funnel: blind to costs and links.
 extern const ProwlEngine PROWL_TRIANGLE_ENGINE;
-// A* over corners and points on borders, then refraction: approximate, and aware of everything. It too leaves the
-// straight way to its caller, who must also lay out the lattice in `borders`.
-extern const ProwlEngine PROWL_WEIGHTED_ENGINE;
 
 // Empties the pool for an engine. False when memory runs out.
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling);
@@ -57,10 +78,10 @@ bool prowl_state_chain(ProwlSearchState *state);
 size_t prowl_state_bytes(const ProwlSearchState *state);
 void prowl_state_free(ProwlSearchState *state);
 
-// A node's `detail` when it is a site that was reached across its link.
-enum { PROWL_BY_LINK = -2 };
+// A node's `detail` when it is a site that was reached across its link, and a vertex that may be left in any direction.
+enum { PROWL_BY_LINK = -2, PROWL_ANY_WEDGE = -1 };
 
-// The corner engines' routes must not depend on the order in which nodes are closed, which follows from landmarks and
+// The corner engine's routes must not depend on the order in which nodes are closed, which follows from landmarks and
 // from how the mesh is numbered. So every node that could tie with the best route is closed, a node that improves is
 // opened again, and a tie goes to the parent with the lower coordinates.
 static inline double prowl_state_ceiling(const ProwlSearchState *state) { return state->best * (1 + 0x1p-40); }
@@ -73,36 +94,14 @@ static inline ProwlVector prowl_state_place(const ProwlSearchState *state, int32
     return state->borders.points.items[node - prowl_first_border_point(graph)].at;
 }
 
-static inline ProwlStop prowl_stop_at_node(const ProwlGraph *graph, int32_t node) {
-    int32_t vertex = prowl_node_vertex(graph, node);
-    return vertex < 0 ? prowl_stop_at(graph->sites.places.items[node]) : prowl_stop_at_vertex(graph->mesh, vertex);
-}
-
+ProwlStop prowl_state_stop(const ProwlSearchState *state, int32_t node);
 // Whether `parent` wins over `rival` as the way to something that either reaches at `cost`.
 bool prowl_wins_tie(const ProwlSearchState *state, int32_t parent, int32_t rival, double cost);
-
-// Gives the node if this arrival is now its best; else NULL.
-static inline ProwlSearchNode *prowl_state_improve(ProwlSearchState *state, int32_t node, ProwlSearchNode arrival) {
-    ProwlSearchNode *reached = prowl_node_pool_node(&state->pool, node);
-    if (arrival.cost > reached->cost) return NULL;
-    if (arrival.cost == reached->cost && !prowl_wins_tie(state, arrival.parent, reached->parent, arrival.cost))
-        return NULL;
-    reached->cost = arrival.cost;
-    reached->parent = arrival.parent;
-    reached->detail = arrival.detail;
-    reached->limit = arrival.limit;
-    reached->closed = false;
-    return reached;
-}
-
 // Offers a way to the goal whose last node is `node`.
 void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost);
-// Each is false when memory runs out.
-bool prowl_state_add_source(ProwlSearchState *state, ProwlPlace source, int32_t parent);
-bool prowl_state_trace(ProwlSearchState *state, ProwlStop (*stop_at)(const ProwlSearchState *state, int32_t node),
-                       ProwlRoute *route);
 
-// For fields: expands from a place over the ground that costs `rate`, and lists the borders that it sees.
-void prowl_look_at_cost(ProwlSearchState *state, const ProwlSites *sites, ProwlPlace eye, double rate);
+// Lets the corner engine use cached tangents from now on, and leaves what the goal sees in the reader's expansion.
+// False when memory runs out.
+bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents);
 
 #endif

@@ -10,6 +10,7 @@ struct ProwlField {
     PROWL_ARRAY(ProwlPoint) goals;
     ProwlSites sites; // the ends of the links, as the graph has them, and then the places of the goals
     ProwlSearchState state;
+    ProwlExpansion expansion;
     bool is_current;
 };
 
@@ -31,8 +32,7 @@ static bool spread(ProwlField *field, ProwlPlanner *planner) {
     state->model = prowl_cost_model(&planner->graph);
     prowl_cost_model_weigh(&state->model, field->pin.zone, &field->pin.costs, planner->shared->areas, state->rates);
     state->model.backward = true;
-    state->goal.triangle = PROWL_NONE;
-    const ProwlEngine *engine = state->model.is_weighted ? &PROWL_WEIGHTED_ENGINE : &PROWL_CORNER_ENGINE;
+    const ProwlEngine *engine = &PROWL_CORNER_ENGINE;
     const ProwlMesh *mesh = planner->graph.mesh;
     state->borders.origin = mesh->bounds.min;
     state->borders.spacing =
@@ -40,11 +40,12 @@ static bool spread(ProwlField *field, ProwlPlanner *planner) {
     state->borders.reach = INFINITY;
     state->borders.fewest = FEWEST_POINTS;
     if (!place_sites(field, planner) || !prowl_state_reset(state, engine, INFINITY)) return false;
+    state->tangents = state->model.is_weighted ? NULL : &planner->tangents;
     for (int32_t site = link_sites(field); site < field->sites.places.count; site++) {
         engine->seed(state, field->sites.places.items[site], -1 - site);
     }
-    int64_t budget = INT64_MAX;
-    if (state->model.is_weighted) engine->advance(state, &budget);
+    int64_t budget = state->model.is_weighted ? INT64_MAX : 0;
+    engine->advance(state, &budget);
     return !state->pool.failed;
 }
 
@@ -74,6 +75,7 @@ void prowl_field_destroy(ProwlField *field) {
     prowl_array_free(&field->goals);
     prowl_sites_free(&field->sites);
     prowl_state_free(&field->state);
+    prowl_expansion_free(&field->expansion);
     prowl_pin_end(&field->pin);
     prowl_zone_release(field->pin.zone);
     prowl_free(field);
@@ -135,7 +137,8 @@ static void consider_between(Choice *choice, const ProwlSeenBorder *border, int3
     double crossing = prowl_dot(along, offset) - slope * gap / across;
     double cost = gap * across + least + slope * prowl_dot(along, offset);
     if (crossing < 0 || crossing > length || cost >= choice->cost) return;
-    if (!prowl_cone_holds(&state->reader.expansion, border->cone, prowl_add(start, prowl_scale(along, crossing))))
+    if (!prowl_cone_sees(&choice->field->expansion.eye, border->cone, prowl_add(start, prowl_scale(along, crossing)),
+                         true))
         return;
     ProwlVector heading =
         prowl_add(prowl_scale(along, -slope), prowl_scale(prowl_left_of(along), is_own_side ? -across : across));
@@ -148,7 +151,7 @@ static void consider_borders(Choice *choice, double rate) {
         const ProwlSeenBorder *border = &state->borders.seen.items[k];
         for (int32_t i = 0; i <= border->count + 1; i++) {
             int32_t node = prowl_border_node(state->model.graph, border, i);
-            if (prowl_cone_holds(&state->reader.expansion, border->cone, prowl_state_place(state, node)))
+            if (prowl_cone_sees(&choice->field->expansion.eye, border->cone, prowl_state_place(state, node), true))
                 consider(choice, node, rate);
             if (i <= border->count) consider_between(choice, border, i, rate);
         }
@@ -157,16 +160,23 @@ static void consider_borders(Choice *choice, double rate) {
 
 static void look_from(ProwlField *field, Choice *choice, ProwlPlace place) {
     ProwlSearchState *state = &field->state;
-    ProwlExpansion *expansion = &state->reader.expansion;
+    ProwlExpansion *expansion = &field->expansion;
     const ProwlGraph *graph = state->model.graph;
     double rate = state->model.is_weighted ? prowl_ground_rate(&state->model, place.triangle) : 1;
     choice->from = prowl_ground(place.point);
-    if (state->model.is_weighted) {
-        prowl_look_at_cost(state, &field->sites, place, rate);
-    } else {
-        prowl_expansion_use(expansion, graph->mesh, &graph->corners, &field->sites);
-        state->pool.failed |= !prowl_expand_from_place(expansion, place);
+    prowl_expansion_use(expansion, graph->mesh, &graph->corners, &field->sites);
+    expansion->rates = state->model.is_weighted ? state->model.rates : NULL;
+    expansion->rate = rate;
+    state->pool.failed |= !prowl_expand_from_place(expansion, place);
+    state->borders.seen.count = 0;
+    for (int32_t i = expansion->first_cones; expansion->rates && i < expansion->cones.count; i++) {
+        ProwlCone cone = expansion->cones.items[i];
+        if (prowl_ground_rate(&state->model, prowl_edge_triangle(cone.edge)) != rate)
+            prowl_see_border(&state->borders, &state->model, &state->pool, cone);
     }
+    if (state->model.is_weighted)
+        prowl_see_borders_underfoot(&state->borders, &state->model, &state->pool, prowl_incidence(graph->mesh, place),
+                                    rate);
     if (state->pool.failed) return;
     for (int32_t i = 0; i < expansion->seen_sites.count; i++) {
         int32_t site = expansion->seen_sites.items[i], target = site < link_sites(field) ? site : -1 - site;

@@ -4,21 +4,25 @@
 
 enum { FREE_BYTES = 2 << 20, LABEL_BYTES_A_CORNER = 8192, MOST_LABELS = 1 << 26, MOST_SECTOR_BYTES = 8 << 20 };
 enum { FREE_WORK = 1 << 22, WORK_A_CORNER = 1 << 12, LABELS_A_UNIT = 96, SEGMENTS_A_UNIT = 12 };
+enum { FREE_TANGENT_BYTES = 1 << 20, BYTES_A_PORT = 656 };
 enum { STARTING, CHOOSING, GROWING, PACKING, FAILED };
 
 static int start(ProwlHubBuilder *builder) {
-    if (!prowl_labelling_begin(&builder->labelling, builder->index) ||
+    if (!prowl_labelling_begin(&builder->labelling, builder->index) || !prowl_tangents_provide(&builder->tangents) ||
         !prowl_hub_order_begin(&builder->order, builder->index->corners) ||
         !prowl_array_resize(&builder->from_root, builder->order.corners.count)) {
         return FAILED;
     }
     for (int32_t rank = 0; rank < builder->from_root.count; rank++) builder->from_root.items[rank] = INFINITY;
+    builder->tangents.most_cones = INT32_MAX;
+    builder->tangents.most_bytes = SIZE_MAX;
     builder->work += builder->labelling.port_count / 8;
     return CHOOSING;
 }
 
 static void free_trees(ProwlHubBuilder *builder) {
-    prowl_graph_reader_free(&builder->reader);
+    prowl_tangents_free(&builder->tangents);
+    prowl_tangent_reader_free(&builder->reader);
     prowl_node_pool_free(&builder->pool);
     prowl_hub_order_free(&builder->order);
     prowl_array_free(&builder->tree);
@@ -31,8 +35,9 @@ void prowl_hub_builder_free(ProwlHubBuilder *builder) {
 }
 
 size_t prowl_hub_builder_bytes(const ProwlHubBuilder *builder) {
-    return prowl_node_pool_bytes(&builder->pool) + prowl_hub_order_bytes(&builder->order) +
-           prowl_array_bytes(&builder->tree) + prowl_array_bytes(&builder->from_root) + builder->labelling.label_bytes +
+    return prowl_tangents_bytes(&builder->tangents) + prowl_node_pool_bytes(&builder->pool) +
+           prowl_hub_order_bytes(&builder->order) + prowl_array_bytes(&builder->tree) +
+           prowl_array_bytes(&builder->from_root) + builder->labelling.label_bytes +
            (size_t)builder->labelling.port_count * sizeof(ProwlGrowingPort);
 }
 
@@ -63,20 +68,27 @@ static bool is_covered(ProwlHubBuilder *builder, int32_t port, double length) {
 
 // A node's `parent` is a position in the tree, its `detail` is the port by which it goes on, and it is marked if tied.
 static void branch_out(ProwlHubBuilder *builder, int32_t port, ProwlSearchNode closed) {
-    const ProwlVector *vertices = builder->graph->mesh->vertices.items;
+    const ProwlVector *vertices = builder->index->mesh->vertices.items;
     ProwlVector from = vertices[builder->tree.items[closed.parent].vertex], at = vertices[port >> 1];
     int64_t triangles = builder->reader.expansion.triangles;
-    ProwlSegments onward = prowl_graph_segments(builder->graph, port, PROWL_ANY_BEND, INFINITY, &builder->reader);
-    if (onward.count < 0) builder->pool.failed = true;
+    builder->ports += !builder->tangents.ports.items[port];
+    const ProwlPort *cached = prowl_port_for(&builder->tangents, port, PROWL_ANY_BEND - 1, &builder->reader);
+    const ProwlTangent *onward = cached ? prowl_port_tangents(cached) : NULL;
+    if (!onward) builder->pool.failed = true;
     double margin = 4 * (prowl_tie_limit(builder->index, closed.cost) - closed.cost);
     int32_t i = 0;
-    for (; i < onward.count && onward.items[i].bend <= closed.limit; i++) {
-        ProwlSegment segment = onward.items[i];
+    for (; onward && onward[i].bend <= closed.limit; i++) {
+        ProwlTangent segment = onward[i];
         int32_t vertex = segment.onward >> 1;
+        if (vertex < 0) continue; // labels know no links
         double cost = closed.cost + prowl_distance(at, vertices[vertex]);
         ProwlSearchNode *node = prowl_node_pool_node(&builder->pool, vertex);
         if (cost > node->cost + margin || node->closed) continue;
-        if (!prowl_goes_on_tautly(segment, port, closed.limit, from, at, vertices[vertex])) continue;
+        // Bends are rounded, so near the limit the exact predicate decides.
+        bool is_free =
+            builder->tree.count == 1 || builder->index->corners->kinds.items[port >> 1] != PROWL_SHARP_CORNER;
+        if (segment.bend + 2 >= closed.limit && !is_free && !prowl_is_taut(from, at, port & 1, vertices[vertex]))
+            continue;
         node->is_marked = cost + margin >= node->cost;
         if (cost >= node->cost) continue;
         node->cost = cost;
@@ -95,18 +107,17 @@ static int start_tree(ProwlHubBuilder *builder) {
     if (root == PROWL_NONE && builder->order.hubs < builder->order.corners.count) return CHOOSING;
     if (root == PROWL_NONE) {
         free_trees(builder);
-        prowl_graph_forget(builder->graph);
         return PACKING;
     }
     builder->tree.count = 0;
-    if (!prowl_node_pool_reset(&builder->pool, prowl_graph_nodes(builder->graph)) ||
+    if (!prowl_node_pool_reset(&builder->pool, builder->index->mesh->vertices.count) ||
         !prowl_array_push(&builder->tree, (ProwlLabelNode){root, PROWL_NONE})) {
         return FAILED;
     }
     note_root_labels(builder, false);
     prowl_node_pool_node(&builder->pool, root)->closed = true;
     for (int wedge = 0; wedge <= prowl_other_wedge(builder->index->corners, root, 0); wedge++) {
-        branch_out(builder, 2 * root + wedge, (ProwlSearchNode){.limit = PROWL_ANY_BEND});
+        branch_out(builder, 2 * root + wedge, (ProwlSearchNode){.limit = PROWL_ANY_BEND - 1});
     }
     return GROWING;
 }
@@ -131,10 +142,13 @@ static int grow_tree(ProwlHubBuilder *builder) {
     return GROWING;
 }
 
+// Where nearly every corner sees every other, as in a wide field of pillars, labels would grow with the square of the
+// corners, and their time with the cube. Searches are quick there without them.
 static bool is_too_large(const ProwlHubBuilder *builder, size_t allowance) {
     int64_t corners = builder->order.corners.count;
     size_t bytes = builder->labelling.label_bytes;
-    return prowl_graph_is_too_open(builder->graph) || bytes + builder->graph->bytes > allowance ||
+    return builder->tangents.bytes > FREE_TANGENT_BYTES + BYTES_A_PORT * builder->ports ||
+           bytes + prowl_tangents_bytes(&builder->tangents) > allowance ||
            bytes > (size_t)(FREE_BYTES + corners * LABEL_BYTES_A_CORNER) ||
            builder->labelling.label_count > MOST_LABELS || builder->work > FREE_WORK + corners * WORK_A_CORNER;
 }

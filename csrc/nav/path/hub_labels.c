@@ -59,7 +59,7 @@ static bool add_turns_by_expansion(const ProwlHubLabels *index, ProwlPlace eye, 
     if (!prowl_expand_from_place(expansion, eye)) return false;
     for (int32_t i = 0; i < expansion->seen_corners.count; i++) {
         int32_t vertex = expansion->seen_corners.items[i];
-        int wedge = prowl_wedge_toward(index->corners, index->mesh, vertex, expansion->eye);
+        int wedge = prowl_wedge_toward(index->corners, index->mesh, vertex, expansion->eye.at);
         if (wedge == PROWL_NONE) continue;
         int32_t port = 2 * vertex + prowl_other_wedge(index->corners, vertex, wedge);
         if (!prowl_array_push(&join->turns, with_all_labels(index, port))) return false;

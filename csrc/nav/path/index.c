@@ -5,8 +5,8 @@ enum { WORKER_SLICE = 512 };
 
 static void publish(ProwlIndex *index) {
     size_t bytes = sizeof *index + prowl_snapshot_bytes(&index->ground) + prowl_hub_labels_bytes(&index->labels) +
-                   prowl_array_bytes(&index->landmarks.arrivals) + prowl_sites_bytes(&index->landmarks.sites) +
-                   prowl_state_bytes(&index->landmark_builder.state) + prowl_hub_builder_bytes(&index->hub_builder);
+                   prowl_array_bytes(&index->landmarks.distances) + prowl_state_bytes(&index->landmark_builder.state) +
+                   prowl_hub_builder_bytes(&index->hub_builder);
     __atomic_store_n(&index->bytes, bytes, __ATOMIC_RELAXED);
     __atomic_store_n(&index->thousandths, (int)(1000 * prowl_hub_builder_progress(&index->hub_builder)),
                      __ATOMIC_RELAXED);
@@ -19,11 +19,10 @@ ProwlIndex *prowl_index_create(const ProwlMesh *mesh, const ProwlGraph *links, u
         prowl_index_destroy(index);
         return NULL;
     }
-    index->ground.graph.most_bytes = SIZE_MAX;
     index->revision = mesh->revision;
     index->landmarks.serial = serial;
     index->labels = prowl_hub_labels(&index->ground.mesh, &index->ground.graph.corners);
-    index->hub_builder.graph = &index->ground.graph;
+    index->hub_builder.tangents.graph = &index->ground.graph;
     index->hub_builder.index = &index->labels;
     index->stage = links ? PROWL_INDEX_NEW : PROWL_INDEX_UNLABELLED;
     publish(index);
@@ -35,7 +34,7 @@ static void stop_worker(ProwlIndex *index) {
     __atomic_store_n(&index->must_stop, true, __ATOMIC_RELAXED);
     prowl_worker_destroy(index->worker);
     index->worker = NULL;
-    index->must_stop = false;
+    index->must_stop = index->is_in_background = false;
 }
 
 void prowl_index_destroy(ProwlIndex *index) {
@@ -44,9 +43,7 @@ void prowl_index_destroy(ProwlIndex *index) {
     prowl_state_free(&index->landmark_builder.state);
     prowl_hub_builder_free(&index->hub_builder);
     prowl_hub_labels_free(&index->labels);
-    prowl_array_free(&index->landmarks.arrivals);
-    prowl_array_free(&index->landmarks.link_costs);
-    prowl_sites_free(&index->landmarks.sites);
+    prowl_array_free(&index->landmarks.distances);
     prowl_snapshot_free(&index->ground);
     prowl_free(index);
 }
@@ -57,8 +54,6 @@ size_t prowl_index_bytes(const ProwlIndex *index) {
 
 void prowl_index_finish(ProwlIndex *index, ProwlBuildOutcome outcome) {
     prowl_hub_builder_free(&index->hub_builder);
-    prowl_graph_forget(&index->ground.graph);
-    prowl_array_free(&index->ground.graph.ports);
     if (outcome != PROWL_BUILD_DONE) prowl_hub_labels_free(&index->labels);
     if (outcome != PROWL_BUILD_DONE && !prowl_index_landmarks(index)) {
         prowl_snapshot_free(&index->ground);
@@ -71,32 +66,26 @@ void prowl_index_finish(ProwlIndex *index, ProwlBuildOutcome outcome) {
     __atomic_store_n(&index->stage, stage, __ATOMIC_RELEASE);
 }
 
+// Searches use each landmark as soon as it is measured, unless another thread is writing the next beside it.
 static void build_landmarks(ProwlIndex *index, int64_t *budget) {
-    ProwlGraph *graph = &index->ground.graph;
-    ProwlBuildOutcome outcome = prowl_landmark_builder_step(&index->landmark_builder, graph, &index->landmarks, budget);
+    ProwlLandmarkBuilder *builder = &index->landmark_builder;
+    ProwlBuildOutcome outcome = prowl_landmark_builder_step(builder, &index->ground.graph, &index->landmarks, budget);
+    if (outcome == PROWL_BUILD_DONE || !index->is_in_background)
+        __atomic_store_n(&index->landmarks.count, builder->measured, __ATOMIC_RELEASE);
     if (outcome == PROWL_BUILD_GOES_ON) return;
-    bool has_failed = outcome == PROWL_BUILD_FAILED || prowl_graph_is_too_open(graph);
-    prowl_state_free(&index->landmark_builder.state);
-    if (outcome != PROWL_BUILD_DONE) prowl_array_free(&index->landmarks.arrivals);
-    // Labels know no links, so from here on the graph's nodes are its vertices.
-    prowl_graph_forget(graph);
-    prowl_sites_free(&graph->sites);
-    graph->link_ends.count = 0;
-    __atomic_store_n(&index->has_landmarks, outcome == PROWL_BUILD_DONE, __ATOMIC_RELEASE);
-    if (has_failed) {
-        prowl_index_finish(index, outcome == PROWL_BUILD_FAILED ? outcome : PROWL_BUILD_TOO_LARGE);
+    prowl_state_free(&builder->state);
+    if (outcome == PROWL_BUILD_FAILED) {
+        prowl_index_finish(index, outcome);
     } else {
         __atomic_store_n(&index->stage, PROWL_INDEX_UNLABELLED, __ATOMIC_RELEASE);
     }
 }
 
 static bool build(ProwlIndex *index, ProwlIndexStage goal, int64_t *budget) {
-    ProwlGraph *graph = &index->ground.graph;
     if (!index->is_surveyed && *budget > 0) {
         index->is_surveyed = true;
-        *budget -= graph->mesh->vertices.count / 4;
-        if (!prowl_sites_file(&graph->sites, graph->mesh) || !prowl_graph_reset(graph))
-            prowl_index_finish(index, PROWL_BUILD_FAILED);
+        *budget -= index->ground.mesh.vertices.count / 4;
+        if (!prowl_snapshot_survey(&index->ground)) prowl_index_finish(index, PROWL_BUILD_FAILED);
     }
     if (prowl_index_stage(index) == PROWL_INDEX_NEW && *budget > 0) build_landmarks(index, budget);
     if (prowl_index_stage(index) == PROWL_INDEX_UNLABELLED && goal > PROWL_INDEX_UNLABELLED) {
@@ -133,6 +122,8 @@ bool prowl_index_build_in_background(ProwlIndex *index, ProwlIndexStage goal, si
     }
     if (allowance > index->allowance) index->allowance = allowance;
     if (goal > index->worker_goal) index->worker_goal = goal;
+    if (index->stage == PROWL_INDEX_NEW) index->landmarks.count = 0;
+    index->is_in_background = true;
     prowl_worker_start(index->worker, work, index);
     return true;
 }

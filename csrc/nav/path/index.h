@@ -20,8 +20,7 @@ typedef struct {
     uint64_t revision; // of the mesh that it copied
     ProwlLandmarks landmarks;
     ProwlHubLabels labels;
-    bool has_landmarks; // atomic, as are the next four
-    int stage;
+    int stage;       // atomic, as are the next three
     int thousandths; // of the labels, that are built
     size_t bytes;
     bool must_stop;
@@ -31,6 +30,7 @@ typedef struct {
     size_t allowance; // for the labels, in bytes
     ProwlLandmarkBuilder landmark_builder;
     ProwlHubBuilder hub_builder;
+    bool is_in_background;
     ProwlWorker *worker;
     ProwlIndexStage worker_goal;
 } ProwlIndex;
@@ -54,7 +54,7 @@ static inline ProwlIndexStage prowl_index_stage(const ProwlIndex *index) {
 
 // Each is NULL while the index, which may be NULL too, lacks them.
 static inline const ProwlLandmarks *prowl_index_landmarks(const ProwlIndex *index) {
-    return index && __atomic_load_n(&index->has_landmarks, __ATOMIC_ACQUIRE) ? &index->landmarks : NULL;
+    return index && __atomic_load_n(&index->landmarks.count, __ATOMIC_ACQUIRE) > 0 ? &index->landmarks : NULL;
 }
 
 static inline const ProwlHubLabels *prowl_index_labels(const ProwlIndex *index) {

@@ -1,5 +1,7 @@
 #include "nav/path/landmark_builder.h"
 
+#include <string.h>
+
 // Distances up to this many times the first landmark's longest are told apart.
 static const double HEADROOM = 1.125;
 
@@ -20,11 +22,10 @@ static int32_t first_source(const ProwlGraph *graph) {
     return best;
 }
 
-static bool begin_search(ProwlLandmarkBuilder *builder, ProwlGraph *graph) {
+static bool begin_search(ProwlLandmarkBuilder *builder, const ProwlGraph *graph) {
     ProwlSearchState *state = &builder->state;
     state->model = prowl_cost_model(graph);
     if (!prowl_state_reset(state, &PROWL_CORNER_ENGINE, INFINITY)) return false;
-    prowl_node_pool_node(&state->pool, graph->sites.places.count + builder->source)->cost = 0;
     PROWL_CORNER_ENGINE.seed(state, prowl_stop_place(graph->mesh, prowl_stop_at_vertex(graph->mesh, builder->source)),
                              -1);
     builder->searches++;
@@ -33,37 +34,35 @@ static bool begin_search(ProwlLandmarkBuilder *builder, ProwlGraph *graph) {
 
 // Keeps what a search found, and picks the next source. Until the last is kept, the last distance is the least so far.
 static void end_search(ProwlLandmarkBuilder *builder, const ProwlGraph *graph, ProwlLandmarks *landmarks) {
-    const ProwlNodePool *pool = &builder->state.pool;
-    int landmark = builder->searches < 2 ? 0 : builder->searches - 2;
-    double longest = 0, farthest = -1;
-    for (int32_t node = 0; landmark == 0 && node < landmarks->arrivals.count; node++) {
+    ProwlNodePool *pool = &builder->state.pool;
+    int landmark = builder->searches < 2 ? 0 : builder->searches - 2, farthest = -1;
+    double longest = 0;
+    for (int32_t node = 0; landmark == 0 && node < landmarks->distances.count; node++) {
         if (!isinf(prowl_node_pool_cost(pool, node))) longest = prowl_max(longest, prowl_node_pool_cost(pool, node));
     }
     if (landmark == 0) landmarks->grain = prowl_max(HEADROOM * longest / PROWL_FAR, 8 * graph->mesh->tolerance);
-    for (int32_t node = 0; node < landmarks->arrivals.count; node++) {
-        double cost = prowl_node_pool_cost(pool, node);
-        int16_t *from = landmarks->arrivals.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
+    for (int32_t node = 0; node < landmarks->distances.count; node++) {
+        const ProwlSearchNode *reached = prowl_node_pool_node(pool, node);
+        int32_t vertex = prowl_node_vertex(graph, node);
+        double cost = vertex < 0 ? reached->cost : reached->least;
+        int16_t *from = landmarks->distances.items[node].from, *least = &from[PROWL_LANDMARKS - 1];
         int16_t grains = prowl_in_grains(landmarks, cost);
+        if (landmark == 0) memset(from, 0, sizeof(ProwlDistances));
         if (landmark == 0 || grains < *least) *least = grains;
         from[landmark] = grains;
-        if (isinf(cost) || *least <= farthest || prowl_node_vertex(graph, node) < 0) continue;
+        if (isinf(cost) || *least <= farthest || vertex < 0 || graph->corners.kinds.items[vertex] == PROWL_NO_CORNER)
+            continue;
         farthest = *least;
-        builder->source = prowl_node_vertex(graph, node);
+        builder->source = vertex;
     }
 }
 
-static bool start(ProwlGraph *graph, ProwlLandmarks *landmarks) {
-    if (!prowl_array_resize(&landmarks->link_costs, graph->link_ends.count / 2)) return false;
-    // A bound holds in both directions, and must outlast the switching of links.
+// A bound holds in both directions, and must outlast the switching of links.
+static void open_links(ProwlGraph *graph) {
     const ProwlPlace *places = graph->sites.places.items;
-    for (int32_t site = 0; site < graph->link_ends.count; site++) {
-        ProwlLinkEnd *end = &graph->link_ends.items[site];
-        end->is_open = places[site].triangle != PROWL_NONE && places[site ^ 1].triangle != PROWL_NONE;
-        landmarks->link_costs.items[site / 2] = end->is_open ? end->cost : INFINITY;
-    }
-    landmarks->mesh = graph->mesh;
-    landmarks->corners = &graph->corners;
-    return prowl_array_resize(&landmarks->arrivals, prowl_graph_nodes(graph));
+    for (int32_t site = 0; site < graph->link_ends.count; site++)
+        graph->link_ends.items[site].is_open =
+            places[site].triangle != PROWL_NONE && places[site ^ 1].triangle != PROWL_NONE;
 }
 
 ProwlBuildOutcome prowl_landmark_builder_step(ProwlLandmarkBuilder *builder, ProwlGraph *graph,
@@ -71,23 +70,17 @@ ProwlBuildOutcome prowl_landmark_builder_step(ProwlLandmarkBuilder *builder, Pro
     if (builder->searches == 0) {
         builder->source = first_source(graph);
         if (builder->source == PROWL_NONE) return PROWL_BUILD_TOO_LARGE;
-        if (!start(graph, landmarks) || !begin_search(builder, graph)) return PROWL_BUILD_FAILED;
+        open_links(graph);
+        landmarks->graph = graph;
+        if (!prowl_array_resize(&landmarks->distances, prowl_graph_nodes(graph)) || !begin_search(builder, graph))
+            return PROWL_BUILD_FAILED;
     }
-    while (*budget > 0) {
-        int64_t slice = *budget < 256 ? *budget : 256;
-        *budget -= slice;
-        bool has_ended = PROWL_CORNER_ENGINE.advance(&builder->state, &slice);
-        *budget += slice;
+    while (*budget > 0 && PROWL_CORNER_ENGINE.advance(&builder->state, budget)) {
         if (builder->state.pool.failed) return PROWL_BUILD_FAILED;
-        if (prowl_graph_is_too_open(graph)) return PROWL_BUILD_TOO_LARGE;
-        if (!has_ended) continue;
         end_search(builder, graph, landmarks);
-        *budget -= landmarks->arrivals.count / 8;
-        if (builder->searches > PROWL_LANDMARKS) {
-            landmarks->sites = graph->sites;
-            memset(&graph->sites, 0, sizeof graph->sites);
-            return PROWL_BUILD_DONE;
-        }
+        *budget -= landmarks->distances.count / 16;
+        builder->measured = builder->searches - 1;
+        if (builder->measured == PROWL_LANDMARKS) return PROWL_BUILD_DONE;
         if (!begin_search(builder, graph)) return PROWL_BUILD_FAILED;
     }
     return PROWL_BUILD_GOES_ON;

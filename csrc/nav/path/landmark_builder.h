@@ -9,10 +9,11 @@
 typedef struct {
     ProwlSearchState state;
     int searches; // begun so far; the first only finds where the ground ends
+    int measured; // landmarks
     int32_t source;
 } ProwlLandmarkBuilder;
 
-// Fills zeroed landmarks, and takes its work from `budget`. At the end the graph's sites have moved to the landmarks.
+// Fills zeroed landmarks, and takes its work from `budget`. It leaves their `count` to its caller.
 ProwlBuildOutcome prowl_landmark_builder_step(ProwlLandmarkBuilder *builder, ProwlGraph *graph,
                                               ProwlLandmarks *landmarks, int64_t *budget);
 

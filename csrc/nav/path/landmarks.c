@@ -1,117 +1,162 @@
 #include "nav/path/landmarks.h"
 
-#include "base/random.h"
-#include "nav/mesh/query.h"
+#include "nav/mesh/view.h"
 
-// The key of a node whose distances are being written. Real keys are odd.
-static const uint64_t BUSY = 2;
-// A measurement is off by a grain for its two roundings, and by less than another for the mesh's tolerance. It serves
-// places up to a cell away.
-enum { MEASURING_ERROR = 2, RECENT_MEASUREMENTS = 1024, GRAINS_A_CELL = 48 };
+#include <string.h>
+
+// In grains: a bound is off by this much for its roundings, and for the mesh's tolerance.
+enum { ERROR = 4 };
 
 static inline int16_t lesser(int16_t a, int16_t b) { return (int16_t)(a < b ? a : b); }
 static inline int16_t greater(int16_t a, int16_t b) { return (int16_t)(a > b ? a : b); }
 static inline int16_t sum(int16_t a, int16_t b) { return (int16_t)(lesser(a, (int16_t)(PROWL_FAR - b)) + b); }
-static inline int16_t excess(int16_t a, int16_t b) { return (int16_t)(greater(a, b) - b); }
+static inline int16_t share_of(int16_t a, int16_t share) { return (int16_t)((int16_t)(a * share >> 16) * 2); }
 
-// The shortest way to a place ends with a straight leg from a node that it sees.
-static bool measure(ProwlLandmarkBound *bound, ProwlPlace place, ProwlMeasurement *measurement) {
-    const ProwlLandmarks *landmarks = bound->landmarks;
-    ProwlExpansion *expansion = &bound->expansion;
-    prowl_expansion_use(expansion, landmarks->mesh, landmarks->corners, &landmarks->sites);
-    if (!prowl_expand_from_place(expansion, place)) return false;
-    ProwlDistances least;
-    for (int k = 0; k < PROWL_LANDMARKS; k++) least.from[k] = PROWL_FAR;
-    for (int32_t i = 0; i < prowl_seen_count(expansion); i++) {
-        int32_t node = prowl_seen_node(&landmarks->sites, expansion, i), vertex = node - landmarks->sites.places.count;
-        ProwlVector at = vertex < 0 ? prowl_ground(landmarks->sites.places.items[node].point)
-                                    : landmarks->mesh->vertices.items[vertex];
-        int16_t leg = prowl_in_grains(landmarks, prowl_distance(at, expansion->eye));
-        ProwlDistances arrival = landmarks->arrivals.items[node];
-        for (int k = 0; k < PROWL_LANDMARKS; k++) least.from[k] = lesser(least.from[k], sum(arrival.from[k], leg));
+static bool is_same_triangle(const ProwlMesh *a, const ProwlMesh *b, int32_t triangle) {
+    bool is_same = prowl_triangle_is_live(a, triangle);
+    for (int side = 0; side < 3 && is_same; side++) {
+        ProwlPoint then = prowl_edge_point(a, prowl_edge(triangle, side));
+        ProwlPoint now = prowl_edge_point(b, prowl_edge(triangle, side));
+        is_same = then.x == now.x && then.y == now.y && then.height == now.height;
     }
-    *measurement = (ProwlMeasurement){bound->serial, place, least};
+    return is_same;
+}
+
+int32_t prowl_bare_triangle(const ProwlMesh *bare, const ProwlView *view, int32_t triangle) {
+    const ProwlMesh *source = &view->mesh;
+    for (; view && view->map; view = view->map->parent) {
+        triangle = view->map->origins.items[triangle].source;
+        source = view->map->source;
+    }
+    return source->revision == bare->revision || is_same_triangle(bare, source, triangle) ? triangle : PROWL_NONE;
+}
+
+static const ProwlDistances *vertex_distances(const ProwlLandmarks *landmarks, int32_t vertex) {
+    return &landmarks->distances.items[landmarks->graph->sites.places.count + vertex];
+}
+
+static ProwlDistanceRange range_between(int16_t least, int16_t most) {
+    ProwlDistanceRange range;
+    for (int k = 0; k < PROWL_LANDMARKS; k++) {
+        range.least.from[k] = least;
+        range.most.from[k] = most;
+    }
+    return range;
+}
+
+// Narrows the range of a place that lies a straight walk from one whose distances are known.
+static void narrow(ProwlDistanceRange *range, ProwlDistances known, int16_t gap) {
+    for (int k = 0; k < PROWL_LANDMARKS; k++) {
+        range->least.from[k] = greater(range->least.from[k], (int16_t)(known.from[k] - gap));
+        range->most.from[k] = lesser(range->most.from[k], sum(known.from[k], gap));
+    }
+}
+
+static ProwlDistanceRange range_in(const ProwlLandmarks *landmarks, int32_t triangle, ProwlVector place) {
+    const ProwlMesh *mesh = landmarks->graph->mesh;
+    ProwlDistanceRange range = range_between(0, PROWL_FAR);
+    for (int side = 0; side < 3 && triangle != PROWL_NONE; side++) {
+        narrow(&range, *vertex_distances(landmarks, mesh->triangles.items[triangle].vertex[side]),
+               prowl_in_grains(landmarks, prowl_distance(prowl_corner(mesh, triangle, side), place)));
+    }
+    return range;
+}
+
+// The shortest way to a place ends with a straight leg from a corner or a link's end that it sees.
+static bool measure_goal(ProwlLandmarkBound *bound, ProwlPlace place, ProwlExpansion *expansion) {
+    const ProwlGraph *graph = bound->landmarks->graph;
+    if (bound->view->map || bound->kept_vertices == 0 || expansion->sites || graph->sites.filed.count > 0) {
+        prowl_expansion_use(expansion, graph->mesh, &graph->corners, &graph->sites);
+        if (!prowl_expand_from_place(expansion, place)) return false;
+    }
+    ProwlDistances least = range_between(0, PROWL_FAR).most;
+    for (int32_t i = -expansion->seen_sites.count; i < expansion->seen_corners.count; i++) {
+        int32_t node =
+            i < 0 ? expansion->seen_sites.items[~i] : graph->sites.places.count + expansion->seen_corners.items[i];
+        int16_t leg =
+            prowl_in_grains(bound->landmarks, prowl_distance(prowl_node_place(graph, node), expansion->eye.at));
+        ProwlDistances known = bound->landmarks->distances.items[node];
+        for (int k = 0; k < PROWL_LANDMARKS; k++) least.from[k] = lesser(least.from[k], sum(known.from[k], leg));
+    }
+    bound->goal = (ProwlDistanceRange){least, least};
     return true;
 }
 
-static void find_distances(ProwlLandmarkBound *bound, ProwlPoint point, ProwlNodeDistances *found) {
-    const ProwlLandmarks *landmarks = bound->landmarks;
-    ProwlPlace places[PROWL_MAX_PLACES];
-    found->error = PROWL_FAR;
-    if (prowl_mesh_locate(landmarks->mesh, point, 0, places) != 1) return; // its side of a wall is not known
-    double cell = GRAINS_A_CELL * landmarks->grain, gap = 0;
-    uint64_t hash = prowl_mix((uint64_t)(int64_t)prowl_clamp(point.x / cell, -0x1p60, 0x1p60) * 0x10001 +
-                              (uint64_t)(int64_t)prowl_clamp(point.y / cell, -0x1p60, 0x1p60));
-    ProwlMeasurement own = {0}, *near = bound->recent ? &bound->recent[hash % RECENT_MEASUREMENTS] : &own;
-    bool serves = near->serial == bound->serial;
-    if (serves) {
-        gap = prowl_distance(prowl_ground(near->place.point), prowl_ground(point));
-        serves = gap < 2 * cell && prowl_mesh_reaches(landmarks->mesh, near->place, places[0], NULL, NULL);
+// Cheap ground spares only part of the distances that it spans.
+static inline int16_t discounted(const ProwlLandmarkBound *bound, int k, int16_t distance) {
+    int16_t within = (int16_t)(greater(lesser(distance, bound->cheap.most.from[k]), bound->cheap.least.from[k]) -
+                               bound->cheap.least.from[k]);
+    return (int16_t)(distance - share_of(within, bound->drop));
+}
+
+static int16_t least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *distances) {
+    const int16_t *from = distances->from, *least = bound->goal.least.from, *most = bound->goal.most.from;
+    int16_t gap = 0;
+    if (!bound->is_discounted) {
+        for (int k = 0; k < PROWL_LANDMARKS; k++)
+            gap = greater(gap, greater((int16_t)(from[k] - most[k]), (int16_t)(least[k] - from[k])));
+        return gap;
     }
-    if (!serves && !measure(bound, places[0], near)) return;
-    found->error = (int16_t)(MEASURING_ERROR + (serves ? 1 + prowl_in_grains(landmarks, gap) : 0));
-    found->distances = near->distances;
-}
-
-static const ProwlNodeDistances *cache_distances(ProwlLandmarkBound *bound, ProwlNodeDistances *cached,
-                                                 ProwlPoint point, uint64_t key) {
-    find_distances(bound, point, &bound->uncached);
-    uint64_t seen = __atomic_load_n(&cached->key, __ATOMIC_RELAXED);
-    if (seen != key && seen != BUSY &&
-        __atomic_compare_exchange_n(&cached->key, &seen, BUSY, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
-        cached->error = bound->uncached.error;
-        cached->distances = bound->uncached.distances;
-        __atomic_store_n(&cached->key, key, __ATOMIC_RELEASE);
-    }
-    return &bound->uncached;
-}
-
-const ProwlNodeDistances *prowl_node_distances(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node) {
-    const ProwlMesh *mesh = graph->mesh;
-    int32_t vertex = prowl_node_vertex(graph, node);
-    ProwlPoint point = vertex < 0                 ? graph->sites.places.items[node].point
-                       : mesh->heights.count == 0 ? prowl_lift(mesh->vertices.items[vertex], mesh->level)
-                                                  : prowl_edge_point(mesh, mesh->vertex_edges.items[vertex]);
-    uint64_t words[3], key = bound->serial;
-    memcpy(words, &point, sizeof words);
-    for (int i = 0; i < 3; i++) key = ((key ^ key >> 29) + (words[i] ^ words[i] >> 32)) * 0x9e3779b97f4a7c15U;
-    key |= 1;
-    ProwlNodeDistances *cached = &bound->cache->items[node];
-    return __atomic_load_n(&cached->key, __ATOMIC_ACQUIRE) == key ? cached : cache_distances(bound, cached, point, key);
-}
-
-double prowl_landmark_cost_left(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node) {
-    const ProwlNodeDistances *found = prowl_node_distances(bound, graph, node);
-    const int16_t *from = found->distances.from, *above = bound->above.from, *below = bound->below.from;
-    int16_t most = 0;
-    if (bound->is_scaled) {
-        for (int k = 0; k < PROWL_LANDMARKS; k++) {
-            int16_t gap = greater((int16_t)(from[k] - above[k]), (int16_t)(below[k] - from[k]));
-            most = greater(most, (int16_t)(gap * bound->scales.from[k] / (PROWL_FAR + 1)));
-        }
-    } else {
-        for (int k = 0; k < PROWL_LANDMARKS; k++) {
-            most = greater(most, greater((int16_t)(from[k] - above[k]), (int16_t)(below[k] - from[k])));
-        }
-    }
-    return (most - found->error) * bound->landmarks->grain;
-}
-
-void prowl_landmark_bound_add_last_turn(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node, double leg) {
-    ProwlNodeDistances found = *prowl_node_distances(bound, graph, node);
-    int net = prowl_in_grains(bound->landmarks, leg) - 1 - found.error;
-    int16_t gain = (int16_t)prowl_max(net, 0), loss = (int16_t)prowl_min(prowl_max(-net, 0), PROWL_FAR);
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        int16_t from = found.distances.from[k];
-        bound->above.from[k] = greater(bound->above.from[k], sum(excess(from, gain), loss));
-        bound->below.from[k] = lesser(bound->below.from[k], excess(sum(from, gain), loss));
+        int16_t own = discounted(bound, k, from[k]);
+        gap =
+            greater(gap, share_of(greater((int16_t)(own - most[k]), (int16_t)(least[k] - own)), bound->scales.from[k]));
     }
+    return (int16_t)(gap - ERROR);
 }
 
-static bool is_known_link(const ProwlLandmarks *landmarks, const ProwlGraph *graph, int32_t site, double cost) {
-    bool is_known = site / 2 < landmarks->link_costs.count && cost >= landmarks->link_costs.items[site / 2];
+// A place that is no vertex of the bare ground goes by those of its triangle there.
+double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place) {
+    const ProwlLandmarks *landmarks = bound->landmarks;
+    const ProwlMesh *mesh = landmarks->graph->mesh;
+    triangle = prowl_bare_triangle(mesh, bound->view, triangle);
+    if (triangle == PROWL_NONE) return 0;
+    const int32_t *vertices = mesh->triangles.items[triangle].vertex;
+    double squares[3], left = 0;
+    for (int side = 0; side < 3; side++)
+        squares[side] = prowl_distance_squared(mesh->vertices.items[vertices[side]], place);
+    double near = prowl_max(prowl_min(squares[0], prowl_min(squares[1], squares[2])), 0);
+    int side = squares[0] == near   ? 0
+               : squares[1] == near ? 1
+                                    : 2,
+        count = near <= 2 * bound->view->body.clearance * bound->view->body.clearance ? 1 : 3;
+    for (; count > 0; count--, side = prowl_previous_side(side)) {
+        int16_t gap = least_gap(bound, vertex_distances(landmarks, vertices[side]));
+        left = prowl_max(left, (gap - ERROR) * landmarks->grain - sqrt(squares[side]));
+    }
+    return left;
+}
+
+double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex) {
+    const ProwlMesh *mesh = &bound->view->mesh;
+    if (vertex >= bound->kept_vertices)
+        return prowl_landmark_cost_left(bound, prowl_edge_triangle(mesh->vertex_edges.items[vertex]),
+                                        mesh->vertices.items[vertex]);
+    PROWL_ASSERT(prowl_same_place(mesh->vertices.items[vertex], bound->landmarks->graph->mesh->vertices.items[vertex]));
+    return (least_gap(bound, vertex_distances(bound->landmarks, vertex)) - ERROR) * bound->landmarks->grain;
+}
+
+// Where a link's end lies. It is near where the landmarks found it, unless the link is newer than they are.
+static ProwlDistanceRange range_of_site(const ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t site) {
+    const ProwlGraph *bare = bound->landmarks->graph;
+    ProwlPlace place = graph->sites.places.items[site];
+    ProwlVector at = prowl_ground(place.point);
+    place.triangle = prowl_bare_triangle(bare->mesh, bound->view, place.triangle);
+    ProwlDistanceRange range = range_in(bound->landmarks, place.triangle, at);
+    ProwlPlace then = site < bare->sites.places.count ? bare->sites.places.items[site] : prowl_no_site();
+    if (place.triangle != PROWL_NONE && then.triangle != PROWL_NONE &&
+        prowl_mesh_reaches(bare->mesh, then, prowl_mesh_place_in(bare->mesh, place.triangle, at), NULL, NULL)) {
+        narrow(&range, bound->landmarks->distances.items[site],
+               prowl_in_grains(bound->landmarks, prowl_distance(prowl_ground(then.point), at)));
+    }
+    return range;
+}
+
+static bool is_known_link(const ProwlGraph *bare, const ProwlGraph *graph, int32_t site, double cost) {
+    bool is_known =
+        site < bare->link_ends.count && bare->link_ends.items[site].is_open && cost >= bare->link_ends.items[site].cost;
     for (int32_t end = site; is_known && end < site + 2; end++) {
-        ProwlPoint now = graph->sites.places.items[end].point, then = landmarks->sites.places.items[end].point;
+        ProwlPoint now = graph->sites.places.items[end].point, then = bare->sites.places.items[end].point;
         is_known = prowl_same_place(prowl_ground(now), prowl_ground(then)) &&
                    fabs(now.height - then.height) <= graph->mesh->tolerance;
     }
@@ -120,38 +165,79 @@ static bool is_known_link(const ProwlLandmarks *landmarks, const ProwlGraph *gra
 
 // A link that is newer or cheaper than the landmarks know may gain more distance than it costs. Each landmark is scaled
 // down until none does.
-static void allow_for_link(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t site, double grains) {
-    ProwlNodeDistances entry = *prowl_node_distances(bound, graph, site);
-    const ProwlNodeDistances *exit = prowl_node_distances(bound, graph, site ^ 1);
-    for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        double gain = fabs((double)entry.distances.from[k] - exit->distances.from[k]) + entry.error + exit->error;
-        if (gain > grains) bound->scales.from[k] = lesser(bound->scales.from[k], (int16_t)(PROWL_FAR * grains / gain));
-    }
-}
-
-void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlCostModel *model) {
-    bound->serial = bound->landmarks->serial;
-    if (!bound->recent)
-        bound->recent = (ProwlMeasurement *)prowl_allocate_zeroed(RECENT_MEASUREMENTS, sizeof *bound->recent);
-    for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        bound->above.from[k] = 0;
-        bound->below.from[k] = bound->scales.from[k] = PROWL_FAR;
-    }
-    bound->is_scaled = false;
+static void allow_for_links(ProwlLandmarkBound *bound, const ProwlCostModel *model) {
     for (int32_t site = 0; site < model->graph->link_ends.count; site += 2) {
         double cost = prowl_min(prowl_crossing_cost(model, site), prowl_crossing_cost(model, site + 1));
-        if (isinf(cost) || is_known_link(bound->landmarks, model->graph, site, cost)) continue;
-        allow_for_link(bound, model->graph, site, cost / bound->landmarks->grain);
-        bound->is_scaled = true;
+        if (isinf(cost) || is_known_link(bound->landmarks->graph, model->graph, site, cost)) continue;
+        ProwlDistanceRange a = range_of_site(bound, model->graph, site),
+                           b = range_of_site(bound, model->graph, site + 1);
+        double grains = cost / bound->landmarks->grain;
+        for (int k = 0; k < PROWL_LANDMARKS; k++) {
+            double gain = prowl_max(a.most.from[k] - b.least.from[k], b.most.from[k] - a.least.from[k]) + ERROR;
+            if (gain > grains)
+                bound->scales.from[k] = lesser(bound->scales.from[k], (int16_t)(PROWL_FAR * grains / gain));
+        }
+        bound->is_discounted = true;
     }
 }
 
-size_t prowl_landmark_bound_bytes(const ProwlLandmarkBound *bound) {
-    return prowl_expansion_bytes(&bound->expansion) + (bound->recent ? RECENT_MEASUREMENTS * sizeof *bound->recent : 0);
+static bool include_cheap_triangle(void *context, int32_t triangle) {
+    ProwlLandmarkBound *bound = (ProwlLandmarkBound *)context;
+    ProwlBounds part = prowl_triangle_bounds(bound->landmarks->graph->mesh, triangle), all = bound->cheap_ground;
+    if (!prowl_bounds_overlap(part, all)) return true;
+    part = (ProwlBounds){{prowl_max(part.min.x, all.min.x), prowl_max(part.min.y, all.min.y)},
+                         {prowl_min(part.max.x, all.max.x), prowl_min(part.max.y, all.max.y)}};
+    // No place in both lies farther from a vertex than the middle of their overlap does, by more than this.
+    int16_t reach =
+        prowl_in_grains(bound->landmarks, prowl_distance(part.min, part.max) / 2 + ERROR * bound->landmarks->grain);
+    ProwlDistanceRange range = range_in(bound->landmarks, triangle, prowl_between(part.min, part.max, 0.5));
+    for (int k = 0; k < PROWL_LANDMARKS; k++) {
+        bound->cheap.least.from[k] =
+            lesser(bound->cheap.least.from[k], greater((int16_t)(range.least.from[k] - reach), 0));
+        bound->cheap.most.from[k] = greater(bound->cheap.most.from[k], sum(range.most.from[k], reach));
+    }
+    return true;
 }
 
-void prowl_landmark_bound_free(ProwlLandmarkBound *bound) {
-    prowl_expansion_free(&bound->expansion);
-    prowl_free(bound->recent);
-    bound->recent = NULL;
+static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
+    ProwlBounds ground = model->cheap_ground, known = bound->cheap_ground;
+    uint64_t serial = bound->serial * (PROWL_LANDMARKS + 1) + (uint64_t)count;
+    if (bound->cheap_serial != serial || !prowl_same_place(ground.min, known.min) ||
+        !prowl_same_place(ground.max, known.max)) {
+        bound->cheap_serial = serial;
+        bound->cheap_ground = ground;
+        bound->cheap = range_between(PROWL_FAR, 0);
+        prowl_mesh_visit(bound->landmarks->graph->mesh, ground, include_cheap_triangle, bound);
+    }
+    bound->is_discounted = true;
+    bound->drop = (int16_t)prowl_min((1 - model->least_rate) * (PROWL_FAR + 1) + 1, PROWL_FAR);
+    for (int k = 0; k < PROWL_LANDMARKS; k++)
+        bound->goal.least.from[k] = bound->goal.most.from[k] = discounted(bound, k, bound->goal.most.from[k]);
+}
+
+void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
+                                const ProwlCostModel *model, ProwlPlace goal, ProwlExpansion *expansion) {
+    const ProwlMesh *bare = landmarks->graph->mesh;
+    int count = __atomic_load_n(&landmarks->count, __ATOMIC_ACQUIRE);
+    int32_t triangle = prowl_bare_triangle(bare, view, goal.triangle);
+    bound->landmarks = landmarks;
+    bound->view = view;
+    bound->serial = landmarks->serial;
+    const ProwlMesh *source = view->map ? view->map->source : &view->mesh;
+    bool is_kept = view->body.clearance == 0 && source->revision == bare->revision;
+    bound->kept_vertices = !is_kept ? 0 : view->map ? view->map->kept_vertices : bare->vertices.count;
+    if (triangle == PROWL_NONE ||
+        !measure_goal(bound, prowl_mesh_place_in(bare, triangle, prowl_ground(goal.point)), expansion)) {
+        bound->landmarks = NULL;
+        return;
+    }
+    bound->is_discounted = false;
+    bound->drop = 0;
+    bound->scales = range_between(0, PROWL_FAR).most;
+    allow_for_links(bound, model);
+    if (model->least_rate < 1) allow_for_cheap_ground(bound, model, count);
+    for (int k = count; k < PROWL_LANDMARKS; k++) {
+        bound->goal.least.from[k] = 0;
+        bound->goal.most.from[k] = PROWL_FAR;
+    }
 }

@@ -5,10 +5,9 @@
 #define PROWL_PATH_LANDMARKS_H
 
 #include "nav/path/cost_model.h"
+#include "nav/path/visibility.h"
 
-#include <string.h>
-
-enum { PROWL_LANDMARKS = 48, PROWL_FAR = INT16_MAX };
+enum { PROWL_LANDMARKS = 32, PROWL_FAR = INT16_MAX };
 
 // In grains. What is farther than PROWL_FAR, or out of reach, counts as that far. The loops over them are shaped so
 // that compilers turn them into vector code.
@@ -17,57 +16,47 @@ typedef struct {
 } ProwlDistances;
 
 typedef struct {
-    const ProwlMesh *mesh;
-    const ProwlCorners *corners;
-    ProwlSites sites;
-    PROWL_ARRAY(double) link_costs;       // by link, as they were measured; INFINITY for one that was left out
-    PROWL_ARRAY(ProwlDistances) arrivals; // by node: the shortest ways that end in a tangent
+    const ProwlGraph *graph;               // of the bare ground
+    PROWL_ARRAY(ProwlDistances) distances; // by node
     double grain;
+    int count;       // of those that searches may use so far; atomic
     uint64_t serial; // tells these landmarks from the zone's earlier ones
 } ProwlLandmarks;
 
-// The distances of a node of a view, found when first needed by any thread.
+// What the distances of some ground lie between.
 typedef struct {
-    uint64_t key;  // a hash of the place and the landmarks that they are for; atomic
-    int16_t error; // the most by which they are off; PROWL_FAR where the place is not known on the bare ground
-    ProwlDistances distances;
-} ProwlNodeDistances;
-
-typedef PROWL_ARRAY(ProwlNodeDistances) ProwlDistanceCache;
-
-// A place that was measured lately. The corners of a moving obstacle borrow the distances of where they just were.
-typedef struct {
-    uint64_t serial;
-    ProwlPlace place;
-    ProwlDistances distances;
-} ProwlMeasurement;
+    ProwlDistances least, most;
+} ProwlDistanceRange;
 
 // One search's use of landmarks. A zeroed one is not in use.
 typedef struct {
     const ProwlLandmarks *landmarks; // NULL while not in use
-    ProwlDistanceCache *cache;
+    const ProwlView *view;
+    int32_t kept_vertices; // those of the view below this are the bare ground's
     uint64_t serial;
-    ProwlDistances above, below; // a node is at least as far from the goal as it is above the one or below the other
-    ProwlDistances scales;       // in shares of 2^15
-    bool is_scaled;
-    ProwlNodeDistances uncached;
-    ProwlMeasurement *recent; // may be NULL
-    ProwlExpansion expansion;
+    ProwlDistanceRange goal;
+    // With links that the landmarks do not know, or cheap ground, distances count for less. Shares are of 2^15.
+    bool is_discounted;
+    ProwlDistances scales;
+    int16_t drop; // the share that is not paid within `cheap`
+    ProwlDistanceRange cheap;
+    ProwlBounds cheap_ground; // that `cheap` was measured for, and with which landmarks
+    uint64_t cheap_serial;
 } ProwlLandmarkBound;
 
 static inline int16_t prowl_in_grains(const ProwlLandmarks *landmarks, double length) {
     return (int16_t)prowl_min(length / landmarks->grain + 0.5, PROWL_FAR);
 }
 
-// Makes the bound true for the model's links. It must then be told of every node from which a path may go straight to
-// the goal.
-void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlCostModel *model);
-void prowl_landmark_bound_add_last_turn(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node, double leg);
-size_t prowl_landmark_bound_bytes(const ProwlLandmarkBound *bound);
-void prowl_landmark_bound_free(ProwlLandmarkBound *bound);
-
-const ProwlNodeDistances *prowl_node_distances(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node);
-// No way from a node to the goal costs less.
-double prowl_landmark_cost_left(ProwlLandmarkBound *bound, const ProwlGraph *graph, int32_t node);
+// The triangle of a snapshot of the bare ground from which one of a view was cut. PROWL_NONE where that has changed.
+int32_t prowl_bare_triangle(const ProwlMesh *bare, const ProwlView *view, int32_t triangle);
+// Bounds the ways to a goal in a view, unless the landmarks cannot. `expansion` holds what the goal sees there, and is
+// then spent.
+void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
+                                const ProwlCostModel *model, ProwlPlace goal, ProwlExpansion *expansion);
+// No way to the goal from a place in a triangle of the view costs less.
+double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place);
+// The same for a vertex of the view.
+double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex);
 
 #endif

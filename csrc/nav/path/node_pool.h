@@ -8,6 +8,7 @@
 
 typedef struct {
     double cost;
+    double least;   // the corner engine's: the least cost of a vertex, whether or not a path could go on from there
     int32_t parent; // negative where the search began
     uint32_t round; // the rest is stale unless this is the pool's
     int32_t detail; // the search's own
@@ -32,7 +33,8 @@ void prowl_node_pool_free(ProwlNodePool *pool);
 
 static inline ProwlSearchNode *prowl_node_pool_node(ProwlNodePool *pool, int32_t node) {
     ProwlSearchNode *found = &pool->nodes.items[node];
-    if (found->round != pool->round) *found = (ProwlSearchNode){.cost = INFINITY, .parent = -1, .round = pool->round};
+    if (found->round != pool->round)
+        *found = (ProwlSearchNode){.cost = INFINITY, .least = INFINITY, .parent = -1, .round = pool->round};
     return found;
 }
 

@@ -82,9 +82,8 @@ static bool spread_sectors(ProwlLabelling *labelling, int32_t port) {
     int32_t first = index->starts.items[port], count = index->starts.items[port + 1] - first;
     if (count == 0) return true;
     prowl_expansion_use(expansion, index->mesh, index->corners, NULL);
-    expansion->keeps_cones = true;
-    if (!prowl_expand_from_corner(expansion, port / 2, prowl_other_wedge(index->corners, port / 2, port % 2), 0,
-                                  PROWL_ANY_BEND) ||
+    if (!prowl_expand_from_corner(expansion, port / 2, prowl_other_wedge(index->corners, port / 2, port % 2),
+                                  (ProwlBends){0, PROWL_ANY_BEND}) ||
         !prowl_array_resize(&labelling->keys, count)) {
         return false;
     }
@@ -92,7 +91,7 @@ static bool spread_sectors(ProwlLabelling *labelling, int32_t port) {
         labelling->keys.items[i] = bend_toward(index, port, index->onward.items[first + i]);
     }
     for (int32_t i = 0; i < expansion->cones.count; i++) {
-        int32_t triangle = prowl_edge_triangle(expansion->cones.items[i].entry);
+        int32_t triangle = prowl_edge_triangle(expansion->cones.items[i].edge);
         if (cuts && !labelling->has_sectors.items[triangle]) continue;
         int32_t position = index->sector_starts.items[triangle + 1]++;
         if (cuts) index->sectors.items[position] = cut_sector(labelling, port, expansion->cones.items[i]);

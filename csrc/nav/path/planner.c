@@ -4,22 +4,24 @@
 
 #include <stdlib.h>
 
-// The cache of segments may take this much, and this much more for each vertex, up to a limit.
-enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_SETBACKS = 3 };
+// The cache of tangents may take this much, and this much more for each vertex, up to a limit. A port that sees more
+// cones than this is quicker to search by the few of them that matter.
+enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_CONES = 256 };
+enum { MOST_SETBACKS = 3 };
 
 static void release_planner(void *data) {
     ProwlPlanner *planner = (ProwlPlanner *)data;
+    prowl_tangents_free(&planner->tangents);
     prowl_graph_free(&planner->graph);
     prowl_array_free(&planner->component_links);
-    prowl_array_free(&planner->distances);
     prowl_index_destroy(planner->own.index);
     prowl_free(planner);
 }
 
 static size_t planner_bytes(const void *data) {
     const ProwlPlanner *planner = (const ProwlPlanner *)data;
-    return sizeof *planner + prowl_graph_bytes(&planner->graph) + prowl_array_bytes(&planner->component_links) +
-           prowl_array_bytes(&planner->distances) + prowl_index_bytes(planner->own.index);
+    return sizeof *planner + prowl_graph_bytes(&planner->graph) + prowl_tangents_bytes(&planner->tangents) +
+           prowl_array_bytes(&planner->component_links) + prowl_index_bytes(planner->own.index);
 }
 
 void prowl_index_slot_clear(ProwlIndexSlot *slot) {
@@ -29,7 +31,7 @@ void prowl_index_slot_clear(ProwlIndexSlot *slot) {
     }
     prowl_index_destroy(slot->index);
     slot->index = NULL;
-    slot->work = 0;
+    slot->work = slot->excess = 0;
 }
 
 static const ProwlChange *change_at(const ProwlMesh *mesh, uint64_t revision) {
@@ -45,38 +47,38 @@ static bool has_changed_near(const ProwlPlanner *planner, ProwlVector place, dou
     return false;
 }
 
-// The corners that saw where a site was, or see where it is, must find their segments again.
-static bool move_site(ProwlGraph *graph, int32_t site, ProwlPlace to) {
-    ProwlPlace ends[2] = {graph->sites.places.items[site], to};
-    graph->sites.places.items[site] = to;
-    if (prowl_same_place(prowl_ground(ends[0].point), prowl_ground(to.point)) &&
-        ends[0].point.height == to.point.height) {
-        return true;
-    }
-    for (int i = 0; i < 2; i++) {
+// The corners that saw where a site was, or see where it is, must find their tangents again.
+static bool move_site(ProwlPlanner *planner, int32_t site, ProwlPlace to) {
+    ProwlPlace ends[2] = {planner->graph.sites.places.items[site], to};
+    planner->graph.sites.places.items[site] = to;
+    bool stays = prowl_same_place(prowl_ground(ends[0].point), prowl_ground(to.point)) &&
+                 ends[0].point.height == to.point.height;
+    for (int i = 0; i < 2 && !stays; i++) {
         ProwlVector at = prowl_ground(ends[i].point);
-        if (ends[i].triangle != PROWL_NONE && !prowl_graph_touch(graph, (ProwlBounds){at, at})) return false;
+        if (ends[i].triangle != PROWL_NONE && !prowl_tangents_touch(&planner->tangents, (ProwlBounds){at, at}))
+            return false;
     }
     return true;
 }
 
 static bool place_link_ends(ProwlPlanner *planner, const ProwlZone *zone, bool places_all) {
-    ProwlGraph *graph = &planner->graph;
-    double snap = prowl_zone_default_snap(zone);
-    for (int32_t site = 0; site < graph->sites.places.count; site++) {
+    ProwlSites *sites = &planner->graph.sites;
+    double snap = prowl_zone_default_snap(zone), reach = 2 * snap + 5 * planner->view->body.clearance;
+    while (sites->places.count < 2 * zone->links.count) {
+        if (!prowl_array_push(&sites->places, prowl_no_site())) return false;
+    }
+    for (int32_t site = 0; site < sites->places.count; site++) {
         ProwlPlace found[PROWL_MAX_PLACES];
         int count = 0;
         if (site < 2 * zone->links.count) {
             ProwlPoint end = site % 2 ? zone->links.items[site / 2].to : zone->links.items[site / 2].from;
-            if (!places_all &&
-                !has_changed_near(planner, prowl_ground(end), 2 * snap + 5 * planner->view->body.clearance)) {
-                continue;
-            }
+            if (!places_all && !has_changed_near(planner, prowl_ground(end), reach)) continue;
             count = prowl_zone_locate(zone, planner->view, end, snap, found);
         }
-        if (!move_site(graph, site, count > 0 ? found[0] : prowl_no_site())) return false;
+        if (!move_site(planner, site, count > 0 ? found[0] : prowl_no_site())) return false;
     }
-    return prowl_sites_file(&graph->sites, graph->mesh);
+    sites->places.count = 2 * zone->links.count;
+    return prowl_sites_file(sites, planner->graph.mesh);
 }
 
 static int by_component(const void *first, const void *second) {
@@ -105,42 +107,21 @@ static bool list_links(ProwlPlanner *planner, const ProwlZone *zone) {
     return true;
 }
 
-// Sites are the first nodes, so there are spare ones, and most new links renumber nothing.
-static bool start_afresh(ProwlGraph *graph, int32_t link_ends) {
-    int32_t sites = link_ends > 0 ? 2 * link_ends + 16 : 0;
-    if (!prowl_array_resize(&graph->sites.places, sites)) return false;
-    for (int32_t site = 0; site < sites; site++) graph->sites.places.items[site] = prowl_no_site();
-    return prowl_graph_reset(graph);
-}
-
-bool prowl_planner_provide_distances(ProwlPlanner *planner) {
-    ProwlDistanceCache *cache = &planner->distances;
-    int32_t nodes = prowl_graph_nodes(&planner->graph);
-    if (nodes > cache->capacity) { // by less than other arrays grow, as these items are large
-        int32_t capacity = nodes + nodes / 16;
-        void *items = prowl_reallocate(cache->items, (size_t)capacity, sizeof *cache->items);
-        if (!items) return false;
-        cache->items = (ProwlNodeDistances *)items;
-        cache->capacity = capacity;
-    }
-    while (cache->count < nodes) cache->items[cache->count++].key = 0;
-    return true;
-}
-
 static bool catch_up(ProwlPlanner *planner, const ProwlZone *zone) {
-    ProwlGraph *graph = &planner->graph;
-    const ProwlMesh *mesh = graph->mesh;
-    bool is_lost = !planner->is_valid || mesh->revision - planner->revision > PROWL_REMEMBERED_CHANGES ||
-                   2 * zone->links.count > graph->sites.places.count;
-    if (2 * zone->links.count > graph->sites.places.count) planner->measuring_serial = planner->measured_serial = 0;
-    if (is_lost && !start_afresh(graph, 2 * zone->links.count)) return false;
+    ProwlCorners *corners = &planner->graph.corners;
+    const ProwlMesh *mesh = planner->graph.mesh;
+    bool is_lost = !planner->is_valid || mesh->revision - planner->revision > PROWL_REMEMBERED_CHANGES;
+    if (is_lost) prowl_tangents_forget(&planner->tangents);
+    if (is_lost && !prowl_corners_update(corners, mesh, NULL)) return false;
     for (uint64_t revision = planner->revision; !is_lost && revision < mesh->revision; revision++) {
-        if (!prowl_graph_update(graph, change_at(mesh, revision))) return false;
+        const ProwlBounds *walls = &change_at(mesh, revision)->walls;
+        if (!prowl_corners_update(corners, mesh, walls) || !prowl_tangents_touch(&planner->tangents, *walls))
+            return false;
     }
-    graph->most_bytes =
+    planner->tangents.most_bytes =
         (size_t)prowl_min(FREE_CACHE_BYTES + (double)CACHE_BYTES_A_VERTEX * mesh->vertices.count, MOST_CACHE_BYTES);
     return place_link_ends(planner, zone, is_lost || planner->link_revision != zone->link_revision) &&
-           list_links(planner, zone) && (planner->distances.count == 0 || prowl_planner_provide_distances(planner));
+           list_links(planner, zone) && prowl_tangents_provide(&planner->tangents);
 }
 
 static void follow_base(ProwlSharedPlanning *shared, const ProwlMesh *base) {
@@ -215,10 +196,10 @@ ProwlPlanner *prowl_view_planner(ProwlZone *zone, ProwlView *view, ProwlSharedPl
         planner->view = view;
         planner->shared = shared;
         planner->graph.mesh = &view->mesh;
+        planner->tangents.graph = &planner->graph;
+        planner->tangents.most_cones = MOST_CONES;
         view->planner = (ProwlAttachment){planner, release_planner, planner_bytes};
     }
-    // The cache is full of ports that are no longer asked for, or stale ones that threads could not replace.
-    if (planner->graph.misses > (size_t)planner->graph.ports.count) prowl_graph_forget(&planner->graph);
     if (prowl_ready_planner(zone, view, costs)) return planner;
 
     follow_base(shared, &zone->base);

@@ -10,6 +10,7 @@
 typedef struct {
     ProwlIndex *index; // may be NULL
     int64_t work;      // done by searches that it would have spared, since the mesh last made it untrue
+    int64_t excess;    // the part of that which landmarks would have spared
     int setbacks;      // how often in a row it was dropped before it had paid for itself
 } ProwlIndexSlot;
 
@@ -31,14 +32,10 @@ typedef struct {
     ProwlView *view;
     ProwlSharedPlanning *shared;
     ProwlGraph graph;
+    ProwlTangents tangents;
     PROWL_ARRAY(ProwlComponentLink) component_links; // by `from_component`
     bool is_valid;
     uint64_t revision, link_revision;
-
-    // Searches use landmarks only once the distances of all nodes have been found in slices.
-    ProwlDistanceCache distances;
-    int32_t measured_nodes;
-    uint64_t measuring_serial, measured_serial; // of the landmarks; 0 for none
 
     int64_t unspared_work; // by searches since the zone last sped itself up; atomic
     ProwlIndexSlot own;    // of the view as it stood at the index's revision
@@ -51,8 +48,6 @@ ProwlPlanner *prowl_view_planner(ProwlZone *zone, ProwlView *view, ProwlSharedPl
                                  const ProwlCosts *costs);
 // The same if nothing needs to be done to it; else NULL. Any thread may ask.
 ProwlPlanner *prowl_ready_planner(const ProwlZone *zone, const ProwlView *view, const ProwlCosts *costs);
-// Makes the cache of distances large enough for every node. False when memory runs out.
-bool prowl_planner_provide_distances(ProwlPlanner *planner);
 // Drops a slot's index, and waits longer for the next if this one was wasted.
 void prowl_index_slot_clear(ProwlIndexSlot *slot);
 

@@ -2,13 +2,20 @@
 // those leave doubt.
 #include "nav/path/search.h"
 
-#include "nav/mesh/view.h"
+#include "nav/mesh/locator.h"
 #include "nav/path/refraction.h"
 
 // The weighted engine has this many points along a border that is as long as the route.
 enum { POINTS_A_ROUTE = 32 };
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
-enum { PLACING_CHARGE = 8, PACE = 32 };
+enum { PLACING_CHARGE = 8, PACE = 16 };
+// Looking from both ends takes about this much work.
+enum { LOOKING_WORK = 40 };
+// A weighted search is charged as this many exact ones, for the longest route that could cost as much.
+enum { WEIGHING_CHARGE = 4 };
+// A search by cones takes about this many steps for each triangle on the straight way. It looks from its goal once that
+// would take no more than this many cones for each step.
+enum { STEPS_A_TRIANGLE = 8, CONES_A_STEP = 2 };
 
 ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap) {
     ProwlEnd end;
@@ -17,7 +24,7 @@ ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, Pro
     return end;
 }
 
-static const ProwlMesh *mesh_of(const ProwlSearch *search) { return search->state.model.graph->mesh; }
+static const ProwlMesh *mesh_of(const ProwlSearch *search) { return search->model.graph->mesh; }
 
 static ProwlStatus place_ends(ProwlSearch *search, const ProwlZone *zone, ProwlPoint from, ProwlPoint to) {
     const ProwlMesh *mesh = mesh_of(search);
@@ -28,7 +35,7 @@ static ProwlStatus place_ends(ProwlSearch *search, const ProwlZone *zone, ProwlP
     if (search->starts.count == 0) return PROWL_START_OFF_MESH;
     goals->count = prowl_zone_locate(zone, view, to, snap, goals->places);
     if (goals->count == 0 && !search->options.partial) return PROWL_GOAL_OFF_MESH;
-    if (!prowl_reach_from(&search->reach, search->planner, &search->state.model, &search->starts)) {
+    if (!prowl_reach_from(&search->reach, search->planner, &search->model, &search->starts)) {
         return PROWL_OUT_OF_MEMORY;
     }
 
@@ -54,11 +61,11 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->planner = planner;
     search->density = size.x > 0 && size.y > 0 ? triangles / (size.x * size.y) : 0;
     search->most_charge = 2 * triangles;
-    search->state.model = prowl_cost_model(&planner->graph);
-    prowl_cost_model_weigh(&search->state.model, zone, options->costs, planner->shared->areas, search->state.rates);
+    search->model = prowl_cost_model(&planner->graph);
+    prowl_cost_model_weigh(&search->model, zone, options->costs, planner->shared->areas, search->state.rates);
     search->pair = 0;
     search->real_work = 0;
-    search->engine = NULL;
+    search->stage = PROWL_NOT_BEGUN;
     search->best.cost = INFINITY;
     search->is_partial = search->hurries = false;
     search->status = place_ends(search, zone, from, to);
@@ -76,9 +83,9 @@ double prowl_search_charge(const ProwlSearch *search, double length) {
     return prowl_min(10 * length * sqrt(search->density) + 0.125 * ellipse * search->density, search->most_charge);
 }
 
-static void charge(ProwlSearch *search, double share) {
+static void charge(ProwlSearch *search, double share, double length) {
     if (search->credit > PROWL_UNLIMITED / 2) return;
-    search->credit -= (int64_t)(share * prowl_search_charge(search, search->found.cost));
+    search->credit -= (int64_t)(share * prowl_search_charge(search, length));
 }
 
 static void run_out_of_memory(ProwlSearch *search) {
@@ -104,19 +111,10 @@ static bool try_straight_way(ProwlSearch *search) {
     return true;
 }
 
-// Moves a place of a view without clearance to the same spot of the bare index, where that is beyond doubt.
-static bool carry_over(const ProwlPlanner *planner, ProwlPlace *place) {
-    const ProwlIndex *bare = planner->shared->bare.index;
-    const ProwlCellMap *map = planner->view->map;
-    if (map && map->source->revision == bare->revision) {
-        place->triangle = map->origins.items[place->triangle].source;
-        return prowl_triangle_holds(&bare->ground.mesh, place->triangle, prowl_ground(place->point));
-    }
-    ProwlPlace places[PROWL_MAX_PLACES];
-    if (prowl_mesh_locate(&bare->ground.mesh, place->point, 0, places) != 1) return false;
-    bool same = prowl_same_place(prowl_ground(places[0].point), prowl_ground(place->point));
-    *place = places[0];
-    return same;
+// Moves a place of a view without clearance to the same spot of the bare ground, where that is beyond doubt.
+static bool carry_over(const ProwlView *view, const ProwlMesh *bare, ProwlPlace *place) {
+    place->triangle = prowl_bare_triangle(bare, view, place->triangle);
+    return place->triangle != PROWL_NONE && prowl_triangle_holds(bare, place->triangle, prowl_ground(place->point));
 }
 
 // Obstacles only lengthen paths, so the shortest way over the bare ground is the shortest still if it touches none.
@@ -129,7 +127,9 @@ static bool try_labels(ProwlSearch *search) {
     bool fits = labels != NULL;
     if (!fits) {
         labels = planner->view->body.clearance == 0 ? prowl_index_labels(planner->shared->bare.index) : NULL;
-        if (!labels || !carry_over(planner, &start) || !carry_over(planner, &goal)) return false;
+        if (!labels || !carry_over(planner->view, labels->mesh, &start) ||
+            !carry_over(planner->view, labels->mesh, &goal))
+            return false;
         // The labels know nothing of a straight way, which here is known to be blocked.
         if (prowl_mesh_reaches(labels->mesh, start, goal, NULL, NULL)) return false;
     }
@@ -141,34 +141,49 @@ static bool try_labels(ProwlSearch *search) {
     return prowl_route_transfer(&search->rival, mesh_of(search), state->start, state->goal);
 }
 
-static const ProwlLandmarks *usable_landmarks(const ProwlPlanner *planner) {
-    const ProwlLandmarks *landmarks = prowl_index_landmarks(planner->shared->bare.index);
-    return landmarks && landmarks->serial == planner->measured_serial ? landmarks : NULL;
+// A frozen search has left the view, which alone knows where its triangles came from.
+static const ProwlLandmarks *usable_landmarks(const ProwlSearch *search) {
+    const ProwlPlanner *planner = search->planner;
+    return search->model.graph == &planner->graph ? prowl_index_landmarks(planner->shared->bare.index) : NULL;
 }
 
-static void start_engine(ProwlSearch *search, const ProwlEngine *engine, double ceiling) {
+// Cached tangents and landmarks both need all that the goal sees. On open ground, or for a short way, finding that
+// takes longer than the whole search does by cones. `steps` are those that the search has taken, or is likely to.
+static void consider_looking(ProwlSearch *search, double steps) {
     ProwlSearchState *state = &search->state;
-    int64_t triangles = state->reader.expansion.triangles;
-    bool is_exact = engine == &PROWL_CORNER_ENGINE;
-    search->engine = engine;
-    state->bound.cache = &search->planner->distances;
-    state->bound.landmarks = is_exact ? usable_landmarks(search->planner) : NULL;
-    if (state->bound.landmarks) prowl_landmark_bound_begin(&state->bound, &state->model);
-    if (!prowl_state_reset(state, engine, ceiling)) {
+    ProwlTangents *tangents = &search->planner->tangents;
+    int32_t usual = __atomic_load_n(&tangents->usual_cones, __ATOMIC_RELAXED);
+    if (state->tangents || search->model.graph != tangents->graph || steps * CONES_A_STEP < usual) return;
+    if (!prowl_use_tangents(state, tangents)) return;
+    ProwlExpansion *seen = &state->reader.expansion;
+    __atomic_store_n(&tangents->usual_cones, usual + (seen->cones.count - usual) / 8, __ATOMIC_RELAXED);
+    search->real_work += LOOKING_WORK;
+    const ProwlLandmarks *landmarks = usable_landmarks(search);
+    if (landmarks)
+        prowl_landmark_bound_begin(&state->bound, landmarks, search->planner->view, &state->model, state->goal, seen);
+}
+
+static const ProwlEngine *engine_of(const ProwlSearch *search) {
+    return search->stage == PROWL_FUNNELLING ? &PROWL_TRIANGLE_ENGINE : &PROWL_CORNER_ENGINE;
+}
+
+static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double ceiling) {
+    ProwlSearchState *state = &search->state;
+    search->stage = stage;
+    if (!prowl_state_reset(state, engine_of(search), ceiling)) {
         run_out_of_memory(search);
         return;
     }
-    if (is_exact) prowl_choose_horizon(search);
-    engine->mark_goal(state);
-    engine->seed(state, state->start, PROWL_NONE);
-    if (is_exact)
-        search->real_work +=
-            PLACING_CHARGE + (state->reader.expansion.triangles - triangles) / (PROWL_TRIANGLES_A_UNIT / 2);
+    engine_of(search)->mark_goal(state);
+    search->first_step = state->steps;
+    if (stage != PROWL_FUNNELLING)
+        consider_looking(search, STEPS_A_TRIANGLE * prowl_straight_length(search) * sqrt(search->density));
+    engine_of(search)->seed(state, state->start, PROWL_NONE);
 }
 
 static void end_pair(ProwlSearch *search) {
     if (search->found.cost < search->best.cost) prowl_route_swap(&search->best, &search->found);
-    search->engine = NULL;
+    search->stage = PROWL_NOT_BEGUN;
     search->has_ended = ++search->pair == search->starts.count * search->goals.count;
     if (search->has_ended && isinf(search->best.cost)) search->status = PROWL_UNREACHABLE;
 }
@@ -176,7 +191,9 @@ static void end_pair(ProwlSearch *search) {
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
 static void weigh_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
-    const ProwlCostModel *model = &state->model;
+    ProwlCostModel *model = &state->model;
+    *model = search->model;
+    if (model->is_weighted) prowl_cost_model_aim(model, prowl_ground(state->goal.point));
     ProwlVector start = prowl_ground(state->start.point);
     double length = search->found.cost;
     if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
@@ -188,7 +205,7 @@ static void weigh_ground(ProwlSearch *search) {
         state->borders.origin = start;
         state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
         state->borders.reach = isinf(model->after_shortcut) ? ceiling / model->least_rate : INFINITY;
-        start_engine(search, &PROWL_WEIGHTED_ENGINE, ceiling);
+        start_engine(search, PROWL_WEIGHING, ceiling);
     } else {
         run_out_of_memory(search);
     }
@@ -199,45 +216,47 @@ static void begin_pair(ProwlSearch *search) {
     state->start = search->starts.places[search->pair / search->goals.count];
     state->goal = search->goals.places[search->pair % search->goals.count];
     search->found.cost = INFINITY;
-    search->tries = 0;
     bool walks = ends_share_a_component(search), is_straight = walks && try_straight_way(search);
     if (search->has_ended) return;
+    state->model = search->model;
+    state->model.is_weighted = false;
+    state->model.least_rate = 1;
     prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
     double by_link = prowl_least_cost_by_link(&state->model, prowl_ground(state->start.point));
-    bool by_funnel = search->options.method == PROWL_METHOD_FUNNEL && !state->model.is_weighted && isinf(by_link);
+    bool by_funnel = search->options.method == PROWL_METHOD_FUNNEL && !search->model.is_weighted && isinf(by_link);
     if (!walks && isinf(by_link)) {
         end_pair(search);
     } else if (is_straight && search->found.cost <= by_link) {
-        charge(search, 0.125);
+        charge(search, 0.125, search->found.cost);
         weigh_ground(search);
     } else if (by_funnel) {
-        start_engine(search, &PROWL_TRIANGLE_ENGINE, PROWL_FUNNEL_SLACK * prowl_straight_length(search));
+        start_engine(search, PROWL_FUNNELLING, PROWL_FUNNEL_SLACK * prowl_straight_length(search));
     } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
         prowl_route_swap(&search->found, &search->rival);
-        charge(search, 1);
+        charge(search, 1, search->found.cost);
         weigh_ground(search);
     } else {
-        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
+        start_engine(search, PROWL_SHORTENING, search->found.cost);
     }
 }
 
 static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
-    bool has_given_up = search->engine == &PROWL_TRIANGLE_ENGINE && state->best_node == PROWL_NONE;
-    if (!state->pool.failed && (has_given_up || prowl_state_ceiling(state) > state->horizon)) {
-        start_engine(search, &PROWL_CORNER_ENGINE, search->found.cost);
+    if (!state->pool.failed && search->stage == PROWL_FUNNELLING && state->best_node == PROWL_NONE) {
+        start_engine(search, PROWL_SHORTENING, search->found.cost);
         return;
     }
     bool has_route = state->best_node != PROWL_NONE;
-    if (state->pool.failed || (has_route && !search->engine->trace(state, &search->rival))) {
+    if (state->pool.failed || (has_route && !engine_of(search)->trace(state, &search->rival))) {
         run_out_of_memory(search);
         return;
     }
     if (has_route && search->rival.cost < search->found.cost) prowl_route_swap(&search->found, &search->rival);
-    if (search->engine == &PROWL_CORNER_ENGINE) {
-        charge(search, 1);
+    if (search->stage == PROWL_SHORTENING) {
+        charge(search, 1, search->found.cost);
         weigh_ground(search);
     } else {
+        if (search->stage == PROWL_WEIGHING) charge(search, WEIGHING_CHARGE, state->best / state->model.least_rate);
         if (has_route) prowl_route_straighten(&search->found);
         end_pair(search);
     }
@@ -247,17 +266,22 @@ static void end_engine(ProwlSearch *search) {
 static bool advance_exactly(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     if (state->bound.landmarks) { // they may have been dropped during a pause
-        const ProwlLandmarks *landmarks = usable_landmarks(search->planner);
+        const ProwlLandmarks *landmarks = usable_landmarks(search);
         if (!landmarks || landmarks->serial != state->bound.serial) state->bound.landmarks = NULL;
     }
+    bool weighs = search->stage == PROWL_WEIGHING;
     for (;;) {
-        int64_t given = search->hurries || search->credit > PROWL_UNLIMITED / 2 ? PROWL_UNLIMITED : PACE, left = given;
+        bool pauses = (weighs || !search->hurries) && search->credit <= PROWL_UNLIMITED / 2;
+        int64_t left = pauses || !state->tangents ? PACE : PROWL_UNLIMITED;
+        int64_t steps = state->steps;
         bool has_ended = PROWL_CORNER_ENGINE.advance(state, &left);
-        search->real_work += given - left;
+        if (state->tangents) search->real_work += (state->steps - steps) / PROWL_STEPS_A_UNIT;
         if (has_ended) return true;
+        consider_looking(search, (double)(state->steps - search->first_step));
+        if (!pauses) continue;
         double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
-        if (prowl_search_charge(search, prowl_min(least, state->horizon) * (1 - 1e-9)) >= (double)search->credit + 1)
-            return false;
+        double due = prowl_search_charge(search, least * (1 - 1e-9) / state->model.least_rate);
+        if (due * (weighs ? WEIGHING_CHARGE : 1) >= (double)search->credit + 1) return false;
     }
 }
 
@@ -265,10 +289,10 @@ bool prowl_search_step(ProwlSearch *search, int64_t *budget) {
     search->credit += *budget < PROWL_UNLIMITED ? *budget : PROWL_UNLIMITED;
     *budget = 0;
     while (!search->has_ended && search->credit >= 0) {
-        if (!search->engine) {
+        if (search->stage == PROWL_NOT_BEGUN) {
             begin_pair(search);
-        } else if (search->engine == &PROWL_CORNER_ENGINE ? advance_exactly(search)
-                                                          : search->engine->advance(&search->state, &search->credit)) {
+        } else if (search->stage == PROWL_FUNNELLING ? PROWL_TRIANGLE_ENGINE.advance(&search->state, &search->credit)
+                                                     : advance_exactly(search)) {
             end_engine(search);
         } else {
             break;

@@ -32,6 +32,9 @@ typedef struct {
     PROWL_ARRAY(bool) taken;
 } ProwlReach;
 
+// Which engine is at work on a pair of ends, and for what.
+typedef enum { PROWL_NOT_BEGUN, PROWL_FUNNELLING, PROWL_SHORTENING, PROWL_WEIGHING } ProwlSearchStage;
+
 // A zeroed search is ready, and one that has ended may begin again.
 typedef struct {
     ProwlPathOptions options;
@@ -40,11 +43,11 @@ typedef struct {
     double most_charge; // for one exact search
     int64_t credit;     // work that it was given and has not been charged; it goes on only while this is positive
     int64_t real_work;  // of its exact searches, which an index could have spared
+    int64_t first_step; // of the engine's, for this search
     ProwlEnd starts, goals;
-    int pair;                  // which start and goal are being joined
-    int narrow_luck;           // rises with each search that tries narrowly, and falls by more when that fails
-    int tries;                 // of the exact search for them
-    const ProwlEngine *engine; // at work on them, or NULL
+    int pair; // which start and goal are being joined
+    ProwlSearchStage stage;
+    ProwlCostModel model; // the state's is this while it weighs, and else takes all ground to cost 1
     ProwlStatus status;
     bool has_ended, is_partial;
     bool hurries;                  // its exact searches do not pause, though they are charged
@@ -70,8 +73,6 @@ static inline double prowl_straight_length(const ProwlSearch *search) {
     return prowl_distance(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
 }
 
-// Sets how far an exact search looks at its next try.
-void prowl_choose_horizon(ProwlSearch *search);
 ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
 // Lists the components that can be reached from an end. False when memory runs out.
 bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,

@@ -62,10 +62,10 @@ static double horizon_needed(const ProwlSearchJob *job) {
     const ProwlZone *zone = job->pin.zone;
     if (!job->is_sure) return 2 * job->horizon + 10 * search->options.clearance;
     if (search->status != PROWL_OK || job->only_reaches) return 0;
-    double slack = search->state.model.is_weighted                 ? PROWL_WEIGHTED_SLACK
+    double slack = search->model.is_weighted                       ? PROWL_WEIGHTED_SLACK
                    : search->options.method == PROWL_METHOD_FUNNEL ? PROWL_FUNNEL_SLACK
                                                                    : 1;
-    double horizon = search->best.cost * slack / search->state.model.least_rate + job->shortfall;
+    double horizon = search->best.cost * slack / search->model.least_rate + job->shortfall;
     double nearest = INFINITY;
     for (int32_t i = 0; i < zone->links.count; i++) { // a shortcut within reach may lead anywhere
         const ProwlLink *link = &zone->links.items[i];
@@ -94,12 +94,11 @@ static void freeze(ProwlSearchJob *job) {
     ProwlSearch *search = &job->query->search;
     const ProwlGraph *graph = &search->planner->graph;
     bool is_last_pair = search->pair + 1 == search->starts.count * search->goals.count;
-    if (job->frozen || job->tries < 2 || search->engine != &PROWL_WEIGHTED_ENGINE || !is_last_pair) return;
+    if (job->frozen || job->tries < 2 || search->stage != PROWL_WEIGHING || !is_last_pair) return;
     ProwlSnapshot *frozen = job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
-    if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) &&
-        prowl_sites_file(&frozen->graph.sites, &frozen->mesh) && prowl_graph_reset(&frozen->graph) &&
-        prowl_graph_nodes(&frozen->graph) == prowl_graph_nodes(graph)) {
-        search->state.model.graph = &frozen->graph;
+    if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) && prowl_snapshot_survey(frozen)) {
+        search->state.tangents = NULL;
+        search->model.graph = search->state.model.graph = &frozen->graph;
     } else {
         thaw(job);
     }
@@ -142,7 +141,7 @@ static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
         job->tries++;
         prowl_search_begin(search, job->pin.zone, planner, job->from, job->to, &job->pin.options);
         // Else whether it gets as far as the weighted search, and so is frozen, would depend on the index.
-        search->hurries = job->tries >= 2 && search->state.model.is_weighted;
+        search->hurries = job->tries >= 2 && search->model.is_weighted;
         if ((planner->view->is_partial && !judge_ends(job)) || job->only_reaches) return true;
     }
     search->planner = planner;

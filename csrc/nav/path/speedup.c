@@ -4,9 +4,11 @@
 #include "base/clock.h"
 #include "nav/path/searcher.h"
 
-// The work for each vertex that searches must have done before landmarks are begun, and before labels are. By then
-// landmarks would have saved about what they cost.
-enum { LANDMARK_WAIT = 128, LABEL_WAIT = 192 };
+// The work for each vertex that searches must have done before landmarks are begun, and before labels are.
+// Landmarks do nothing for a search that takes no more than the least work.
+enum { LANDMARK_WAIT = 3, LABEL_WAIT = 96, LEAST_GUIDED_WORK = 128 };
+// The first few landmarks gain most, so building goes on at half the pace once there are this many.
+enum { FIRST_LANDMARKS = 3 };
 // A slice is a unit of work for each few vertices, within limits.
 enum { VERTICES_A_UNIT = 4, SMALLEST_SLICE = 512, LARGEST_SLICE = 8192 };
 enum { SMALL_CACHE = 1 << 20 };
@@ -75,35 +77,10 @@ static bool build(Builder *builder, ProwlIndexSlot *slot, ProwlIndexStage goal) 
         prowl_index_slot_clear(slot);
         builder->status = PROWL_OUT_OF_MEMORY;
     } else if (!is_built && index == prowl_planner_fitting_index(planner) && prowl_index_labels(index)) {
-        if (planner->graph.bytes > SMALL_CACHE) prowl_graph_forget(&planner->graph); // few searches will need it now
+        if (planner->tangents.bytes > SMALL_CACHE)
+            prowl_tangents_forget(&planner->tangents); // few searches need it now
     }
     return true;
-}
-
-// Finds the landmarks' distances from the view's corners. Gives whether there is nothing more to do.
-static bool measure_corners(Builder *builder) {
-    ProwlPlanner *planner = builder->planner;
-    const ProwlGraph *graph = &planner->graph;
-    const ProwlLandmarks *landmarks = prowl_index_landmarks(planner->shared->bare.index);
-    if (!landmarks || planner->measured_serial == landmarks->serial) return true;
-    if (!prowl_planner_provide_distances(planner)) {
-        builder->status = PROWL_OUT_OF_MEMORY;
-        return true;
-    }
-    if (planner->measuring_serial != landmarks->serial) planner->measured_nodes = 0;
-    planner->measuring_serial = landmarks->serial;
-    ProwlLandmarkBound bound = {landmarks, &planner->distances, landmarks->serial};
-    int32_t *vertex = &planner->measured_nodes, vertices = graph->mesh->vertices.count;
-    for (; *vertex < vertices && bound.expansion.triangles / 4 < builder->budget; ++*vertex) {
-        if (graph->corners.kinds.items[*vertex] == PROWL_NO_CORNER) continue;
-        if (graph->mesh->vertex_edges.items[*vertex] == PROWL_NONE) continue;
-        (void)prowl_node_distances(&bound, graph, graph->sites.places.count + *vertex);
-        builder->budget -= 4;
-    }
-    builder->budget -= bound.expansion.triangles / 4;
-    prowl_landmark_bound_free(&bound);
-    if (*vertex >= vertices) planner->measured_serial = landmarks->serial;
-    return *vertex >= vertices;
 }
 
 // Builds all that serves the planner. Gives whether there is nothing more to do.
@@ -115,28 +92,28 @@ static bool prepare(Builder *builder) {
     bool wants_bare_labels = planner->view->body.clearance == 0;
     // A thread goes on to the labels without waiting to be asked.
     ProwlIndexStage first = wants_bare_labels && builder->uses_thread ? PROWL_INDEX_LABELLED : PROWL_INDEX_UNLABELLED;
-    return (build(builder, bare, first) && measure_corners(builder) &&
-            (!wants_bare_labels || build(builder, bare, PROWL_INDEX_LABELLED)) &&
+    return (build(builder, bare, first) && (!wants_bare_labels || build(builder, bare, PROWL_INDEX_LABELLED)) &&
             (prowl_planner_is_bare(planner) || build(builder, &planner->own, PROWL_INDEX_LABELLED))) ||
            builder->status != PROWL_OK;
 }
 
-static bool has_waited(const ProwlIndexSlot *slot, const ProwlMesh *mesh, int64_t wait) {
-    return slot->work >= (wait * mesh->vertices.count) << slot->setbacks;
+static bool has_waited(const ProwlIndexSlot *slot, const ProwlMesh *mesh, bool for_labels) {
+    int64_t vertices = (int64_t)mesh->vertices.count << slot->setbacks;
+    return slot->work >= LABEL_WAIT * vertices || (!for_labels && slot->excess >= LANDMARK_WAIT * vertices);
 }
 
 static void build_what_pays(Builder *builder) {
     ProwlPlanner *planner = builder->planner;
     ProwlIndexSlot *bare = &planner->shared->bare, *own = &planner->own;
     const ProwlMesh *base = &builder->zone->base, *mesh = planner->graph.mesh;
-    if (!has_waited(bare, base, LANDMARK_WAIT) || !build(builder, bare, PROWL_INDEX_UNLABELLED)) return;
-    if (!measure_corners(builder) || prowl_index_labels(prowl_planner_fitting_index(planner))) return;
+    if (!has_waited(bare, base, false) || !build(builder, bare, PROWL_INDEX_UNLABELLED)) return;
+    if (prowl_index_labels(prowl_planner_fitting_index(planner))) return;
     // Labels of the view itself last only until it changes, and those of the bare ground are no use with a clearance.
-    if (!prowl_planner_is_bare(planner) && has_waited(own, mesh, LABEL_WAIT) &&
+    if (!prowl_planner_is_bare(planner) && has_waited(own, mesh, true) &&
         prowl_index_stage(own->index) < PROWL_INDEX_LABELLED &&
         (own->index || allowance_for(builder->zone, NULL) > 4 * prowl_mesh_bytes(mesh))) {
         build(builder, own, PROWL_INDEX_LABELLED);
-    } else if (planner->view->body.clearance == 0 && has_waited(bare, base, LABEL_WAIT)) {
+    } else if (planner->view->body.clearance == 0 && has_waited(bare, base, true)) {
         build(builder, bare, PROWL_INDEX_LABELLED);
     }
 }
@@ -147,10 +124,17 @@ void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double
     planner->unspared_work = 0;
     planner->own.work += work;
     planner->shared->bare.work += work;
+    if (work > (int64_t)LEAST_GUIDED_WORK * slices)
+        planner->shared->bare.excess += work - (int64_t)LEAST_GUIDED_WORK * slices;
     double started = prowl_clock(), vertices = planner->graph.mesh->vertices.count;
     most = prowl_min(most, slices * prowl_clamp(vertices / VERTICES_A_UNIT, SMALLEST_SLICE, LARGEST_SLICE));
-    // With landmarks searches are quick, so the slices that follow them can be longer.
-    if (planner->measured_serial != 0) share *= 2;
+    const ProwlIndex *bare = planner->shared->bare.index;
+    const ProwlLandmarks *landmarks = prowl_index_landmarks(bare);
+    if (prowl_index_stage(bare) > PROWL_INDEX_NEW) {
+        share *= 2; // searches are quick now, so the slices that follow them can be longer
+    } else if (landmarks) {
+        share *= FIRST_LANDMARKS / (FIRST_LANDMARKS + (double)landmarks->count);
+    }
     int64_t budget = (int64_t)prowl_clamp(share * (double)work, planner->is_kept_fresh ? SMALLEST_SLICE : 1, most);
     bool is_asked = planner->is_kept_fresh;
     int64_t *debt = &searcher_of(zone)->debt;
@@ -176,7 +160,6 @@ ProwlIndex *prowl_zone_bare_index(ProwlZone *zone, ProwlIndexStage goal) {
     if (bare->index && (bare->index->revision != zone->base.revision || bare->index->worker))
         prowl_index_slot_clear(bare);
     build(&builder, bare, goal);
-    measure_corners(&builder);
     return builder.status == PROWL_OK ? bare->index : NULL;
 }
 

@@ -3,10 +3,18 @@
 // slivers seem far longer than they are. The goal's triangle is marked.
 #include "nav/path/engine.h"
 
-static int64_t count_nodes(const ProwlGraph *graph) { return graph->mesh->triangles.count; }
+static int64_t count_nodes(const ProwlSearchState *state) { return state->model.graph->mesh->triangles.count; }
 
 static void mark_goal(ProwlSearchState *state) {
     prowl_node_pool_node(&state->pool, state->goal.triangle)->is_marked = true;
+}
+
+// How far along a segment it is touched by the shortest way from one place to another that touches it.
+static inline double touching_share(ProwlVector start, ProwlVector end, ProwlVector from, ProwlVector to) {
+    ProwlVector along = prowl_subtract(end, start), a = prowl_subtract(from, start), b = prowl_subtract(to, start);
+    double near = fabs(prowl_cross(along, a)) + 0x1p-200, far = fabs(prowl_cross(along, b)) + 0x1p-200;
+    return prowl_clamp(
+        (prowl_dot(along, a) * far + prowl_dot(along, b) * near) / ((near + far) * prowl_dot(along, along)), 0, 1);
 }
 
 static inline ProwlVector point_on(const ProwlMesh *mesh, ProwlEdge edge, uint16_t share) {
@@ -19,7 +27,7 @@ static inline void enter(ProwlSearchState *state, const ProwlMesh *mesh, ProwlEd
     while (entry != PROWL_NONE) {
         int32_t triangle = prowl_edge_triangle(entry);
         ProwlVector start = prowl_edge_start(mesh, entry), end = prowl_edge_end(mesh, entry);
-        uint16_t share = (uint16_t)(prowl_touching_share(start, end, from, state->model.goal) * UINT16_MAX);
+        uint16_t share = (uint16_t)(touching_share(start, end, from, state->model.goal) * UINT16_MAX);
         ProwlVector at = point_on(mesh, entry, share);
         cost += prowl_distance(from, at);
         ProwlSearchNode *node = prowl_node_pool_improve(&state->pool, triangle, cost, parent);

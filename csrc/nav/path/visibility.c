@@ -1,268 +1,170 @@
 #include "nav/path/visibility.h"
 
-#include "nav/path/incidence.h"
+enum { BATCH = 128 };
 
-static const uint8_t PREVIOUS_SIDE[3] = {2, 0, 1};
-
-static inline bool is_corner(const ProwlExpansion *expansion, int32_t vertex) {
-    return expansion->corners->kinds.items[vertex] != PROWL_NO_CORNER;
+// Sees the vertex of a first cone's ray, which is blind if that is a corner. There is room.
+static inline void see_ray(ProwlExpansion *expansion, int32_t ray) {
+    expansion->seen_corners.items[expansion->seen_corners.count] = ray >> 2;
+    expansion->seen_corners.count += (ray & PROWL_RAY_BLIND) != 0;
 }
 
-static inline int32_t ray_through(const ProwlExpansion *expansion, int32_t vertex) {
-    return vertex * 4 + (is_corner(expansion, vertex) ? PROWL_RAY_BLIND : 0);
+static inline bool may_enter(const ProwlExpansion *expansion, ProwlEdge edge) {
+    return !expansion->rates ||
+           expansion->rates[expansion->eye.mesh->triangles.items[prowl_edge_triangle(edge)].area] == expansion->rate;
 }
 
-// Positive when `place` is left of a ray.
-static double side_of_ray(const ProwlExpansion *expansion, int32_t ray, ProwlVector place) {
-    double side = prowl_orient(expansion->eye, prowl_ray_point(expansion, ray), place);
-    return (ray & PROWL_RAY_REVERSED) ? -side : side;
+// Makes room for what so many cones may lead to.
+static bool provide(ProwlExpansion *expansion, int64_t cones) {
+    return prowl_array_reserve(&expansion->cones, expansion->cones.count + 2 * cones + 1) &&
+           prowl_array_reserve(&expansion->seen_corners, expansion->seen_corners.count + 2 * cones + 1);
 }
 
-static inline void see_vertex(ProwlExpansion *expansion, int32_t vertex) {
-    if (is_corner(expansion, vertex) && !prowl_array_push(&expansion->seen_corners, vertex)) expansion->failed = true;
-}
-
-static inline void defer(ProwlExpansion *expansion, ProwlCone cone) {
-    if (cone.entry != PROWL_NONE && !prowl_array_push(&expansion->pending, cone)) expansion->failed = true;
-}
-
-static inline void include_side(ProwlExpansion *expansion, const ProwlTriangle *triangle, int side) {
-    ProwlBounds bounds = expansion->bounds;
-    prowl_bounds_include(&bounds, expansion->mesh->vertices.items[triangle->vertex[side]]);
-    prowl_bounds_include(&bounds,
-                         expansion->mesh->vertices.items[triangle->vertex[PREVIOUS_SIDE[PREVIOUS_SIDE[side]]]]);
-    expansion->bounds = bounds;
-}
-
-static inline void leave(ProwlExpansion *expansion, const ProwlTriangle *triangle, int side, int32_t right,
-                         int32_t left) {
-    if (triangle->twin[side] == PROWL_NONE) include_side(expansion, triangle, side);
-    defer(expansion, (ProwlCone){triangle->twin[side], right, left});
-}
-
-// Gives the ray through it.
-static inline int32_t see_apex(ProwlExpansion *expansion, int32_t vertex) {
-    ProwlIndices *seen = &expansion->seen_corners;
-    int counts = is_corner(expansion, vertex);
-    __builtin_prefetch(&expansion->corners->walls.items[vertex]); // for whoever asks which are tangents
-    if (!prowl_array_reserve(seen, (int64_t)seen->count + 1)) {
-        expansion->failed = true;
-    } else {
-        seen->items[seen->count] = vertex;
-        seen->count += counts;
-    }
-    return 4 * vertex + counts * PROWL_RAY_BLIND;
-}
-
-static void keep_cone(ProwlExpansion *expansion, ProwlCone cone) {
-    if (!prowl_array_push(&expansion->cones, cone)) expansion->failed = true;
-}
-
-bool prowl_cone_holds(const ProwlExpansion *expansion, ProwlCone cone, ProwlVector place) {
-    return cone.right == PROWL_WHOLE_EDGE ||
-           (side_of_ray(expansion, cone.right, place) >= 0 && side_of_ray(expansion, cone.left, place) <= 0);
-}
-
-static inline bool may_enter(const ProwlExpansion *expansion, int32_t triangle) {
-    return !expansion->rates || expansion->rates[expansion->mesh->triangles.items[triangle].area] == expansion->rate;
-}
-
-// `cone` is NULL for a triangle that the eye stands in.
-static void see_sites(ProwlExpansion *expansion, int32_t triangle, const ProwlCone *cone) {
-    const ProwlSites *sites = expansion->sites;
-    for (int32_t i = prowl_first_site(sites, triangle); i != PROWL_NONE; i = sites->filed.items[i].next) {
-        int32_t site = sites->filed.items[i].site;
-        ProwlVector place = prowl_ground(sites->places.items[site].point);
-        bool inside = !cone || prowl_cone_holds(expansion, *cone, place);
-        if (inside && !prowl_array_push(&expansion->seen_sites, site)) expansion->failed = true;
-    }
-}
-
-static bool is_out_of_range(const ProwlExpansion *expansion, ProwlEdge edge) {
-    ProwlVector start = prowl_edge_start(expansion->mesh, edge), end = prowl_edge_end(expansion->mesh, edge);
-    double range = expansion->range + expansion->mesh->tolerance;
-    if (expansion->has_focus) {
-        ProwlVector at = prowl_between(start, end, prowl_touching_share(start, end, expansion->eye, expansion->focus));
-        return prowl_distance(expansion->eye, at) + prowl_distance(at, expansion->focus) > range;
-    }
-    return prowl_distance_squared(start, expansion->eye) > range * range &&
-           prowl_distance_squared(prowl_between(start, end, prowl_nearest_share(start, end, expansion->eye)),
-                                  expansion->eye) > range * range;
-}
-
-// What only some expansions do in each triangle. Gives whether the cone goes on into it.
-static bool enter(ProwlExpansion *expansion, ProwlCone cone) {
-    if (is_out_of_range(expansion, cone.entry)) {
-        expansion->is_cut_short = true;
-        return false;
-    }
-    if (expansion->is_useful && !expansion->is_useful(expansion->context, cone)) return false;
-    bool enters = may_enter(expansion, prowl_edge_triangle(cone.entry));
-    if (!enters || expansion->keeps_cones) keep_cone(expansion, cone);
-    if (enters && expansion->sites) see_sites(expansion, prowl_edge_triangle(cone.entry), &cone);
-    return enters;
-}
-
-// side_of_ray, given the ray's direction and the offset of `vertex` from the eye.
-static inline double side_of(const ProwlExpansion *expansion, int32_t ray, ProwlVector direction, ProwlVector offset,
-                             int32_t vertex) {
-    double product = direction.x * offset.y, side = product - direction.y * offset.x;
-    if (__builtin_expect(fabs(side) > 0x1p-49 * fabs(product), true)) return side;
-    return side_of_ray(expansion, ray, expansion->mesh->vertices.items[vertex]);
-}
-
-static inline void prefetch_beyond(const ProwlTriangle *triangles, ProwlEdge twin) {
-    __builtin_prefetch(&triangles[prowl_edge_triangle(twin < 0 ? 0 : twin)]);
-}
-
-// Takes a cone on until it meets a wall. Where it splits, the left part is deferred.
-static inline void follow_cone(ProwlExpansion *expansion, ProwlCone cone, bool is_plain) {
-    const ProwlTriangle *triangles = expansion->mesh->triangles.items;
-    const ProwlVector *vertices = expansion->mesh->vertices.items, eye = expansion->eye;
-    ProwlVector right = prowl_ray_direction(expansion, cone.right), left = prowl_ray_direction(expansion, cone.left);
-    const ProwlTriangle *triangle = NULL;
-    int exit = 0, entered = 0;
-    do {
-        if (__builtin_expect(!is_plain, false) && !enter(expansion, cone)) {
-            triangle = &triangles[prowl_edge_triangle(cone.entry)];
-            exit = prowl_edge_side(cone.entry);
-            break;
-        }
-        triangle = &triangles[prowl_edge_triangle(cone.entry)];
-        exit = PREVIOUS_SIDE[prowl_edge_side(cone.entry)];
-        int32_t apex = triangle->vertex[exit];
-        prefetch_beyond(triangles, triangle->twin[exit]);
-        prefetch_beyond(triangles, triangle->twin[PREVIOUS_SIDE[exit]]);
-        ProwlVector offset = prowl_subtract(vertices[apex], eye);
-        double past_right = side_of(expansion, cone.right, right, offset, apex);
-        entered++;
-        if (past_right > 0) {
-            double past_left = side_of(expansion, cone.left, left, offset, apex);
-            if (past_left < 0 || (past_left == 0 && !(cone.left & PROWL_RAY_BLIND))) {
-                if (past_left < 0) leave(expansion, triangle, exit, apex * 4 + PROWL_RAY_BLIND, cone.left);
-                cone.left = see_apex(expansion, apex);
-                left = offset;
+// Takes the cones from `done` on through their triangles, while there is room, and gives how many are then done. They
+// do not wait for each other, and no branch depends on where they go, so the processor works on several at once.
+static int32_t step_cones(ProwlExpansion *expansion, int32_t done, int32_t most) {
+    static const double SIGNS[] = {1, -1};
+    const ProwlTriangle *triangles = expansion->eye.mesh->triangles.items;
+    const ProwlVector *vertices = expansion->eye.mesh->vertices.items, at = expansion->eye.at;
+    const ProwlVector *const points[2] = {vertices, expansion->eye.aims + 2};
+    const uint8_t *kinds = expansion->eye.corners->kinds.items;
+    ProwlCone *next = expansion->cones.items + expansion->cones.count;
+    int32_t *seen = expansion->seen_corners.items + expansion->seen_corners.count;
+    const ProwlCone *first = expansion->cones.items + done, *end = first + most;
+    for (; first < next && first < end; first++) {
+        ProwlCone cone = *first;
+        if (!may_enter(expansion, cone.edge)) continue;
+        const ProwlTriangle *triangle = &triangles[prowl_edge_triangle(cone.edge)];
+        int left_side = prowl_previous_side(prowl_edge_side(cone.edge));
+        ProwlEdge on_left = triangle->twin[left_side], on_right = triangle->twin[prowl_previous_side(left_side)];
+        prowl_prefetch_beyond(triangles, on_left);
+        prowl_prefetch_beyond(triangles, on_right);
+        int32_t apex = triangle->vertex[left_side], is_corner = kinds[apex] != PROWL_NO_CORNER;
+        ProwlVector offset = prowl_subtract(vertices[apex], at);
+        ProwlVector right = prowl_subtract(points[cone.right < 0][cone.right >> 2], at);
+        ProwlVector left = prowl_subtract(points[cone.left < 0][cone.left >> 2], at);
+        double a = right.x * offset.y, past_right = (a - right.y * offset.x) * SIGNS[cone.right & PROWL_RAY_REVERSED];
+        double b = left.x * offset.y, past_left = (b - left.y * offset.x) * SIGNS[cone.left & PROWL_RAY_REVERSED];
+        if (__builtin_expect(!(prowl_min(fabs(past_right), fabs(past_left)) > 0x1p-49 * (fabs(a) + fabs(b))), false)) {
+            past_right = prowl_side_of_ray(&expansion->eye, cone.right, vertices[apex]);
+            past_left = prowl_side_of_ray(&expansion->eye, cone.left, vertices[apex]);
+            int32_t ray = past_right == 0 ? cone.right : past_left == 0 ? cone.left : PROWL_RAY_BLIND;
+            if (is_corner && !(ray & PROWL_RAY_BLIND)) {
+                *seen++ = apex;
+                cone.right |= (past_right == 0) * PROWL_RAY_BLIND;
+                cone.left |= (past_left == 0) * PROWL_RAY_BLIND;
             }
-            exit = PREVIOUS_SIDE[exit];
-        } else if (past_right == 0 && !(cone.right & PROWL_RAY_BLIND)) {
-            cone.right = see_apex(expansion, apex);
-            right = offset;
         }
-        cone.entry = triangle->twin[exit];
-    } while (cone.entry != PROWL_NONE);
-    include_side(expansion, triangle, exit);
-    expansion->triangles += entered;
-}
-
-static bool spread(ProwlExpansion *expansion) {
-    bool is_plain = !expansion->sites && !expansion->keeps_cones && !expansion->rates && isinf(expansion->range);
-    while (expansion->pending.count > 0)
-        follow_cone(expansion, expansion->pending.items[--expansion->pending.count], is_plain);
-    return !expansion->failed;
-}
-
-static void begin(ProwlExpansion *expansion, ProwlVector eye) {
-    expansion->eye = eye;
-    expansion->bounds = (ProwlBounds){eye, eye};
-    expansion->seen_corners.count = expansion->seen_sites.count = expansion->cones.count = 0;
-    expansion->pending.count = 0;
-    expansion->failed = expansion->is_cut_short = false;
-}
-
-// The cone that leaves the eye's triangle through the whole of one edge.
-static ProwlCone cone_through(ProwlExpansion *expansion, ProwlEdge edge) {
-    const ProwlMesh *mesh = expansion->mesh;
-    prowl_bounds_include(&expansion->bounds, prowl_edge_start(mesh, edge));
-    prowl_bounds_include(&expansion->bounds, prowl_edge_end(mesh, edge));
-    return (ProwlCone){prowl_twin(mesh, edge), ray_through(expansion, prowl_edge_vertex(mesh, edge)),
-                       ray_through(expansion, prowl_edge_vertex(mesh, prowl_next_edge(edge)))};
-}
-
-static bool expand_all_round(ProwlExpansion *expansion, ProwlIncidence around) {
-    const ProwlMesh *mesh = expansion->mesh;
-    for (; around.edge != PROWL_NONE; prowl_incidence_advance(&around, mesh)) {
-        int32_t triangle = prowl_edge_triangle(around.edge);
-        if (!may_enter(expansion, triangle)) continue;
-        for (int side = 0; side < 3; side++) see_vertex(expansion, mesh->triangles.items[triangle].vertex[side]);
-        if (expansion->sites) see_sites(expansion, triangle, NULL);
-        ProwlCone ahead = cone_through(expansion, prowl_next_edge(around.edge));
-        if (expansion->keeps_cones) keep_cone(expansion, (ProwlCone){around.edge, ahead.right, ahead.left});
-        defer(expansion, ahead);
-        if (around.vertex != PROWL_NONE) continue;
-        defer(expansion, cone_through(expansion, prowl_previous_edge(around.edge)));
-        if (!around.on_edge) defer(expansion, cone_through(expansion, around.edge));
+        int32_t goes_right = past_right > 0, goes_left = past_left < 0, splits = goes_right & goes_left;
+        int32_t ray = 4 * apex + is_corner * PROWL_RAY_BLIND;
+        *next = (ProwlCone){on_right, cone.right, cone.left ^ ((cone.left ^ ray) & -splits)};
+        next += goes_right & (on_right != PROWL_NONE);
+        *next = (ProwlCone){on_left, cone.right ^ ((cone.right ^ (ray | PROWL_RAY_BLIND)) & -splits), cone.left};
+        next += goes_left & (on_left != PROWL_NONE);
+        *seen = apex;
+        seen += splits & is_corner;
     }
-    return spread(expansion);
+    expansion->cones.count = (int32_t)(next - expansion->cones.items);
+    expansion->seen_corners.count = (int32_t)(seen - expansion->seen_corners.items);
+    return (int32_t)(first - expansion->cones.items);
+}
+
+static bool see_sites(ProwlExpansion *expansion) {
+    const ProwlSites *sites = expansion->sites;
+    for (int32_t k = 0; k < expansion->cones.count; k++) {
+        ProwlCone cone = expansion->cones.items[k];
+        for (int32_t i = prowl_first_site(sites, prowl_edge_triangle(cone.edge)); i != PROWL_NONE;
+             i = sites->filed.items[i].next) {
+            int32_t site = sites->filed.items[i].site;
+            ProwlVector place = prowl_ground(sites->places.items[site].point);
+            bool is_seen = may_enter(expansion, cone.edge) &&
+                           prowl_cone_sees(&expansion->eye, cone, place, k < expansion->first_cones);
+            if (is_seen && !prowl_array_push(&expansion->seen_sites, site)) return false;
+        }
+    }
+    return true;
+}
+
+// Spreads the first cones. `vertex` is seen too, unless it is PROWL_NONE.
+static bool spread(ProwlExpansion *expansion, int32_t vertex) {
+    ProwlCones *cones = &expansion->cones;
+    int32_t done = expansion->first_cones = cones->count;
+    expansion->seen_corners.count = expansion->seen_sites.count = 0;
+    if (!provide(expansion, done)) return false;
+    if (vertex != PROWL_NONE) see_ray(expansion, prowl_ray_through(&expansion->eye, vertex));
+    for (int32_t i = 0; i < done; i++) {
+        ProwlCone cone = cones->items[i];
+        if (!may_enter(expansion, cone.edge)) continue;
+        see_ray(expansion, cone.right);
+        see_ray(expansion, cone.left);
+        cone.edge = prowl_twin(expansion->eye.mesh, cone.edge);
+        cones->items[cones->count] = cone;
+        cones->count += cone.edge != PROWL_NONE;
+    }
+    while (done < cones->count && !prowl_has_given_up(expansion)) {
+        if (!provide(expansion, BATCH)) return false;
+        done = step_cones(expansion, done, BATCH);
+    }
+    expansion->triangles += done;
+    return !expansion->sites || see_sites(expansion);
 }
 
 bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye) {
-    begin(expansion, prowl_ground(eye.point));
-    return expand_all_round(expansion, prowl_incidence(expansion->mesh, eye));
-}
-
-bool prowl_expand_through(ProwlExpansion *expansion, ProwlVector eye, ProwlEdge edge) {
-    begin(expansion, eye);
-    defer(expansion, cone_through(expansion, edge));
-    return spread(expansion);
+    ProwlIncidence around = prowl_incidence(expansion->eye.mesh, eye);
+    expansion->eye.at = prowl_ground(eye.point);
+    return prowl_cones_all_round(&expansion->eye, around, &expansion->cones) && spread(expansion, around.vertex);
 }
 
 // Aims a ray a little past a bend, or else short of it. False where that leaves the wedge.
-static bool aim(ProwlExpansion *expansion, int32_t vertex, int wedge, int bend, bool is_past) {
+static bool aim(ProwlEye *eye, int32_t vertex, int wedge, int bend, bool is_past) {
     bend += is_past ? 4 : -4;
     if (bend < 4 || bend + 4 >= PROWL_ANY_BEND) return false;
-    ProwlVector direction = prowl_bend_direction(expansion->corners, expansion->mesh, vertex, wedge, bend);
-    double far = (1 + fabs(expansion->eye.x) + fabs(expansion->eye.y)) / (fabs(direction.x) + fabs(direction.y));
-    expansion->aims[is_past] = prowl_add(expansion->eye, prowl_scale(direction, far));
-    return prowl_wedge_toward(expansion->corners, expansion->mesh, vertex, expansion->aims[is_past]) == wedge;
+    ProwlVector wall = prowl_subtract(eye->corners->walls.items[vertex].ends[wedge], eye->at);
+    double along = 1 - 2.0 * bend / (PROWL_ANY_BEND - 2), across = (1 - fabs(along)) * (1 - 2 * wedge);
+    ProwlVector direction = prowl_add(prowl_scale(wall, along), prowl_scale(prowl_left_of(wall), across));
+    double far = (1 + fabs(eye->at.x) + fabs(eye->at.y)) / (fabs(direction.x) + fabs(direction.y));
+    eye->aims[is_past] = prowl_add(eye->at, prowl_scale(direction, far));
+    return prowl_wedge_toward(eye->corners, eye->mesh, vertex, eye->aims[is_past]) == wedge;
 }
 
-bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, int least_bend, int most_bend) {
-    const ProwlMesh *mesh = expansion->mesh;
-    ProwlIncidence around = prowl_incidence_at_vertex(mesh, vertex);
-    begin(expansion, mesh->vertices.items[vertex]);
-    if (expansion->corners->kinds.items[vertex] == PROWL_ROUND_CORNER) return expand_all_round(expansion, around);
-
-    // A wedge reaches from its own wall to the line of the other wall, carried on through the corner.
-    int32_t far_side = aim(expansion, vertex, wedge, most_bend, true)
-                           ? PROWL_AIMED_RAY + 4
-                           : prowl_edge_vertex(mesh, wedge == 0 ? prowl_wall_before(mesh, around.edge)
-                                                                : prowl_next_edge(around.edge)) *
-                                     4 +
-                                 PROWL_RAY_REVERSED;
-    bool is_short = aim(expansion, vertex, wedge, least_bend, false); // of the near side
-    double sign = wedge == 0 ? 1 : -1;
-    // The fan is walked from the wedge's own wall, until a triangle holds the far side.
-    ProwlEdge edge = wedge == 0 ? around.edge : prowl_next_edge(prowl_wall_before(mesh, around.edge));
-    for (bool is_last = false; !is_last && edge != PROWL_NONE;) {
-        ProwlEdge across = prowl_next_edge(edge);
-        ProwlCone cone = cone_through(expansion, across);
-        int32_t *near_ray = wedge == 0 ? &cone.right : &cone.left, *far_ray = wedge == 0 ? &cone.left : &cone.right;
-        edge = wedge == 0 ? prowl_edge_around(mesh, edge) : prowl_twin(mesh, edge);
-        if (wedge == 1 && edge != PROWL_NONE) edge = prowl_next_edge(edge);
-        if (is_short && sign * side_of_ray(expansion, PROWL_AIMED_RAY, mesh->vertices.items[*far_ray >> 2]) <= 0)
-            continue;
-        double beyond = sign * side_of_ray(expansion, far_side, mesh->vertices.items[*far_ray >> 2]);
-        if (is_short) *near_ray = PROWL_AIMED_RAY;
-        if (!is_short) see_vertex(expansion, *near_ray >> 2);
-        if (beyond == 0) see_vertex(expansion, *far_ray >> 2);
-        if (beyond > 0) *far_ray = far_side;
-        is_last = beyond >= 0;
-        is_short = false;
-        if (expansion->sites) see_sites(expansion, prowl_edge_triangle(across), &cone);
-        if (expansion->keeps_cones) keep_cone(expansion, (ProwlCone){across, cone.right, cone.left});
-        defer(expansion, cone);
+// A wedge reaches from its own wall to the line of the other wall, carried on through the corner.
+bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, ProwlBends bends) {
+    ProwlEye *eye = &expansion->eye;
+    ProwlEdge wall = eye->mesh->vertex_edges.items[vertex];
+    eye->at = eye->mesh->vertices.items[vertex];
+    if (eye->corners->kinds.items[vertex] == PROWL_ROUND_CORNER) {
+        return prowl_cones_all_round(eye, prowl_incidence_at_vertex(eye->mesh, vertex), &expansion->cones) &&
+               spread(expansion, vertex);
     }
-    return spread(expansion);
+    int32_t near_side = aim(eye, vertex, wedge, bends.least, false) ? PROWL_AIMED_RAY : PROWL_NONE,
+            far_side = PROWL_AIMED_RAY + 4;
+    if (!aim(eye, vertex, wedge, bends.most, true)) {
+        ProwlEdge behind = wedge == 0 ? prowl_wall_before(eye->mesh, wall) : prowl_next_edge(wall);
+        far_side = 4 * prowl_edge_vertex(eye->mesh, behind) + PROWL_RAY_REVERSED;
+    }
+    return prowl_cones_in_wedge(eye, vertex, wedge, near_side, far_side, &expansion->cones) &&
+           spread(expansion, PROWL_NONE);
+}
+
+void prowl_keep_tangents(ProwlExpansion *expansion) {
+    const ProwlEye *eye = &expansion->eye;
+    int32_t *seen = expansion->seen_corners.items, kept = 0;
+    for (int32_t i = 0; i < expansion->seen_corners.count; i++) {
+        int32_t vertex = seen[i];
+        int wedge = prowl_wedge_toward(eye->corners, eye->mesh, vertex, eye->at);
+        ProwlVector place = eye->mesh->vertices.items[vertex];
+        seen[kept] = 2 * vertex + prowl_other_wedge(eye->corners, vertex, wedge & 1);
+        kept += (wedge != PROWL_NONE) & ((place.x != eye->at.x) | (place.y != eye->at.y));
+    }
+    expansion->seen_corners.count = kept;
 }
 
 size_t prowl_expansion_bytes(const ProwlExpansion *expansion) {
     return prowl_array_bytes(&expansion->seen_corners) + prowl_array_bytes(&expansion->seen_sites) +
-           prowl_array_bytes(&expansion->cones) + prowl_array_bytes(&expansion->pending);
+           prowl_array_bytes(&expansion->cones);
 }
 
 void prowl_expansion_free(ProwlExpansion *expansion) {
     prowl_array_free(&expansion->seen_corners);
     prowl_array_free(&expansion->seen_sites);
     prowl_array_free(&expansion->cones);
-    prowl_array_free(&expansion->pending);
 }

@@ -1,0 +1,87 @@
+// The corner engine over ground of several costs. A root's cones cross ground of one cost and stop at its borders,
+// whose ends and points are further nodes. So only the places where a way crosses borders are approximate, and
+// refraction then slides those.
+//
+// A border point's `detail` is whether it was reached over the ground of its own triangle. It goes on only over the
+// other side's, since turning back never pays.
+#include "nav/path/arrivals.h"
+
+static void arrive_at_borders(ProwlSearchState *state, const ProwlRoot *root) {
+    ProwlBorders *borders = &state->borders;
+    for (const ProwlSeenBorder *border = borders->seen.items; borders->seen.count > 0;
+         border++, borders->seen.count--) {
+        int32_t triangle = prowl_edge_triangle(border->edge);
+        bool is_own_side = prowl_ground_rate(&state->model, triangle) == root->rate;
+        for (int32_t i = 0; i <= border->count + 1; i++) {
+            int32_t node = prowl_border_node(state->model.graph, border, i);
+            if (prowl_cone_sees(&root->eye, border->cone, prowl_state_place(state, node), true))
+                prowl_arrive(state, root, node, triangle, i > 0 && i <= border->count ? is_own_side : PROWL_ANY_WEDGE);
+        }
+        state->steps += border->count / 2;
+    }
+}
+
+void prowl_meet_border(ProwlSearchState *state, const ProwlRoot *root, ProwlCone cone) {
+    state->borders.seen.count = 0;
+    prowl_see_border(&state->borders, &state->model, &state->pool, cone);
+    arrive_at_borders(state, root);
+}
+
+static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence around, double rate, double key) {
+    root->rate = rate;
+    state->borders.seen.count = 0;
+    prowl_see_borders_underfoot(&state->borders, &state->model, &state->pool, around, rate);
+    arrive_at_borders(state, root);
+    ProwlCones *cones = &state->first_cones;
+    state->pool.failed |= !prowl_cones_all_round(&root->eye, around, cones);
+    int32_t kept = 0;
+    for (int32_t i = 0; i < cones->count; i++) {
+        if (prowl_ground_rate(&state->model, prowl_edge_triangle(cones->items[i].edge)) == rate)
+            cones->items[kept++] = cones->items[i];
+    }
+    cones->count = kept;
+    prowl_spread_cones(state, root, key);
+}
+
+// The least cost of the ground at a place that is above `floor`.
+static double next_rate(const ProwlCostModel *model, ProwlIncidence around, double floor) {
+    double least = INFINITY;
+    for (; around.edge != PROWL_NONE; prowl_incidence_advance(&around, model->graph->mesh)) {
+        double rate = prowl_ground_rate(model, prowl_edge_triangle(around.edge));
+        if (rate > floor) least = prowl_min(least, rate);
+    }
+    return least;
+}
+
+static void cross_border(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence around, double key) {
+    const ProwlMesh *mesh = root->eye.mesh;
+    ProwlEdge own = state->borders.points.items[root->node - prowl_first_border_point(state->model.graph)].edge;
+    ProwlEdge edge = state->pool.nodes.items[root->node].detail ? prowl_twin(mesh, own) : own;
+    root->rate = prowl_ground_rate(&state->model, prowl_edge_triangle(edge));
+    if (edge == own || prowl_triangle_holds(mesh, prowl_edge_triangle(edge), root->eye.at)) {
+        leave_over(state, root, around, root->rate, key);
+        return;
+    }
+    // Rounding has left the point just short of the border, so one cone holds all that lies beyond.
+    prowl_meet_border(state, root, (ProwlCone){edge, PROWL_WHOLE_EDGE, 0});
+    state->first_cones.count = 0;
+    state->pool.failed |= !prowl_array_push(&state->first_cones, prowl_cone_through(&root->eye, own));
+    prowl_spread_cones(state, root, key);
+}
+
+bool prowl_leave_weighted(ProwlSearchState *state, ProwlRoot *root, int32_t triangle, double key) {
+    const ProwlGraph *graph = state->model.graph;
+    ProwlIncidence around = prowl_incidence(graph->mesh, (ProwlPlace){prowl_lift(root->eye.at, 0), triangle});
+    if (root->node >= prowl_first_border_point(graph)) {
+        cross_border(state, root, around, key);
+        return true;
+    }
+    root->rate = next_rate(&state->model, around, 0);
+    int32_t vertex = prowl_node_vertex(graph, root->node);
+    bool is_sharp = vertex >= 0 && graph->corners.kinds.items[vertex] == PROWL_SHARP_CORNER &&
+                    state->pool.nodes.items[root->node].detail != PROWL_ANY_WEDGE;
+    if (is_sharp && isinf(next_rate(&state->model, around, root->rate))) return false;
+    for (double rate = root->rate; !isinf(rate); rate = next_rate(&state->model, around, rate))
+        leave_over(state, root, around, rate, key);
+    return true;
+}

@@ -1,0 +1,182 @@
+// The corner engine's way on from a node where no tangents are cached. The node's cones of sight wait in the queue
+// beside the nodes, so only those spread that a shortest path could follow, as in Polyanya.
+#include "nav/path/arrivals.h"
+
+// A cone that passes this many triangles without splitting is estimated again.
+enum { STRIDE = 4 };
+
+// A place on the edge that a cone crosses next.
+typedef struct {
+    ProwlVector place, offset, from_goal;
+    double length, to_goal; // of those two offsets
+    double cost;
+    double rival; // the least cost at which it had been reached before
+    double left;  // the estimate from it, or 0 if none was made
+} Sighting;
+
+static inline Sighting sight(const ProwlSearchState *state, const ProwlRoot *root, ProwlVector place) {
+    ProwlVector offset = prowl_subtract(place, root->eye.at), from_goal = prowl_subtract(place, state->model.goal);
+    double length = prowl_length(offset);
+    return (Sighting){place,    offset, from_goal, length, prowl_length(from_goal), root->cost + root->rate * length,
+                      INFINITY, 0};
+}
+
+static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchState *state, const ProwlRoot *root,
+                                                                 int32_t vertex) {
+    const ProwlEye *eye = &root->eye;
+    int32_t number = state->model.graph->sites.places.count + vertex;
+    ProwlSearchNode *node = prowl_node_pool_node(&state->pool, number);
+    Sighting seen = sight(state, root, eye->mesh->vertices.items[vertex]);
+    seen.rival = node->least;
+    node->least = prowl_min(node->least, seen.cost);
+    if (vertex == state->goal_vertex) prowl_arrive_at_goal(state, root);
+    if (eye->corners->kinds.items[vertex] == PROWL_NO_CORNER || prowl_is_beaten(root, seen.cost, seen.rival))
+        return seen;
+    int wedge = prowl_wedge_toward(eye->corners, eye->mesh, vertex, eye->at);
+    if (wedge != PROWL_NONE && seen.length > 0 && prowl_goes_on_tautly(root, seen.place) &&
+        prowl_improve(state, node, root->node, seen.cost, prowl_other_wedge(eye->corners, vertex, wedge))) {
+        seen.left = prowl_estimate_from(state, vertex, seen.place, seen.to_goal);
+        node->limit = PROWL_ANY_BEND;
+        prowl_enqueue(state, seen.cost + seen.left, number);
+    }
+    return seen;
+}
+
+void prowl_see_vertex(ProwlSearchState *state, const ProwlRoot *root, int32_t vertex) {
+    see_vertex(state, root, vertex);
+}
+
+// The least cost of a way through the stretch of an edge that runs from a sighting toward `end`, up to a ray.
+// `past_ray` is the cross product of that ray and the sighting's offset. Both legs of such a way are convex in where it
+// crosses, so their tangents at the sighting bound them. It is INFINITY where even the far end of the stretch is
+// reached more cheaply along the edge (Xin and Wang's filter).
+static inline __attribute__((always_inline)) double bound_stretch(const ProwlSearchState *state, const ProwlRoot *root,
+                                                                  const Sighting *seen, ProwlVector end,
+                                                                  ProwlVector ray, double past_ray) {
+    const ProwlCostModel *model = &state->model;
+    ProwlVector along = prowl_subtract(end, seen->place);
+    double doubt = 0x1p-40 * (fabs(ray.x) + fabs(ray.y)) * (seen->length + fabs(along.x) + fabs(along.y));
+    along = prowl_scale(along, prowl_min((fabs(past_ray) + doubt) / fabs(prowl_cross(ray, along)), 1));
+    if (seen->rival < seen->cost &&
+        prowl_is_beaten(root, root->cost + root->rate * prowl_length(prowl_add(seen->offset, along)),
+                        seen->rival + root->rate * prowl_length(along))) {
+        return INFINITY;
+    }
+    double out = root->rate * prowl_dot(seen->offset, along) / seen->length;
+    double back = model->rate * prowl_dot(seen->from_goal, along) / (seen->to_goal + 0x1p-500);
+    double left = prowl_cost_over(model, seen->to_goal) + prowl_min(out + prowl_min(back, back * (1 - model->drop)), 0);
+    if (state->bound.landmarks) left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));
+    return seen->cost + left;
+}
+
+// The same for all of a cone that splits no further, from where its right ray enters its triangle.
+static double bound_cone(const ProwlSearchState *state, const ProwlRoot *root, ProwlEdge entry, ProwlVector right,
+                         ProwlVector left) {
+    ProwlVector end = prowl_edge_start(root->eye.mesh, entry), start = prowl_edge_end(root->eye.mesh, entry);
+    ProwlVector along = prowl_subtract(end, start), offset = prowl_subtract(start, root->eye.at);
+    double doubt =
+        0x1p-40 * (fabs(right.x) + fabs(right.y)) * (fabs(offset.x) + fabs(offset.y) + fabs(along.x) + fabs(along.y));
+    double share = (prowl_cross(offset, right) - doubt) / (fabs(prowl_cross(right, along)) + doubt);
+    Sighting seen = sight(state, root, prowl_between(start, end, prowl_clamp(share, 0, 1)));
+    return bound_stretch(state, root, &seen, end, left, prowl_cross(left, seen.offset)) -
+           root->rate * root->eye.mesh->tolerance;
+}
+
+static inline bool has_targets(const ProwlSearchState *state, int32_t triangle) {
+    return (triangle == state->goal_triangles[0]) | (triangle == state->goal_triangles[1]) |
+           (prowl_first_site(&state->model.graph->sites, triangle) != PROWL_NONE);
+}
+
+// Sees the goal and the sites that a cone holds in its triangle.
+static void see_targets(ProwlSearchState *state, const ProwlRoot *root, ProwlCone cone, bool is_first) {
+    const ProwlSites *sites = &state->model.graph->sites;
+    int32_t triangle = prowl_edge_triangle(cone.edge);
+    bool has_goal = triangle == state->goal_triangles[0] || triangle == state->goal_triangles[1];
+    if (has_goal && prowl_cone_sees(&root->eye, cone, state->model.goal, is_first)) prowl_arrive_at_goal(state, root);
+    for (int32_t i = prowl_first_site(sites, triangle); i != PROWL_NONE; i = sites->filed.items[i].next) {
+        int32_t site = sites->filed.items[i].site;
+        if (prowl_cone_sees(&root->eye, cone, prowl_ground(sites->places.items[site].point), is_first))
+            prowl_arrive(state, root, site, triangle, 0);
+    }
+}
+
+static inline void enqueue_cone(ProwlSearchState *state, double key, ProwlCone cone, int32_t root) {
+    if (isinf(key)) return;
+    state->pool.failed |= !prowl_array_push(&state->cones, (ProwlRootedCone){cone, root});
+    prowl_enqueue(state, key, -state->cones.count);
+}
+
+static void touch_vertex(ProwlSearchState *state, const ProwlRoot *root, int32_t *ray, int32_t vertex) {
+    if (*ray & PROWL_RAY_BLIND) return;
+    prowl_see_vertex(state, root, vertex);
+    *ray |= prowl_ray_through(&root->eye, vertex) & PROWL_RAY_BLIND;
+}
+
+void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double key) {
+    const ProwlRoot *root = &state->roots.items[rooted.root];
+    const ProwlEye *eye = &root->eye;
+    const ProwlTriangle *triangles = eye->mesh->triangles.items;
+    const ProwlVector *vertices = eye->mesh->vertices.items;
+    ProwlCone cone = rooted.cone;
+    ProwlVector right = prowl_ray_direction(eye, cone.right), left = prowl_ray_direction(eye, cone.left);
+    for (int passed = 0; cone.edge != PROWL_NONE;) {
+        if (passed == STRIDE) key = prowl_max(bound_cone(state, root, cone.edge, right, left), key);
+        if (key > state->level) {
+            enqueue_cone(state, key, cone, rooted.root);
+            return;
+        }
+        int32_t number = prowl_edge_triangle(cone.edge);
+        const ProwlTriangle *triangle = &triangles[number];
+        state->steps++;
+        if (state->model.is_weighted && state->model.rates[triangle->area] != root->rate) {
+            prowl_meet_border(state, root, cone);
+            return;
+        }
+        if (has_targets(state, number)) see_targets(state, root, cone, false);
+        int entry = prowl_edge_side(cone.edge), left_side = prowl_previous_side(entry),
+            right_side = prowl_previous_side(left_side);
+        int32_t apex = triangle->vertex[left_side];
+        prowl_prefetch_beyond(triangles, triangle->twin[left_side]);
+        prowl_prefetch_beyond(triangles, triangle->twin[right_side]);
+        ProwlVector offset = prowl_subtract(vertices[apex], eye->at);
+        double past_right = prowl_side_of(eye, cone.right, right, offset, apex);
+        double past_left = prowl_side_of(eye, cone.left, left, offset, apex);
+        if (!((past_right > 0) & (past_left < 0))) {
+            if (past_right == 0) touch_vertex(state, root, &cone.right, apex);
+            if (past_left == 0) touch_vertex(state, root, &cone.left, apex);
+            cone.edge = triangle->twin[past_right > 0 ? right_side : left_side];
+            passed = passed % STRIDE + 1;
+            continue;
+        }
+        Sighting seen = see_vertex(state, root, apex);
+        ProwlCone on_right = {triangle->twin[right_side], cone.right, prowl_ray_through(eye, apex)};
+        ProwlCone on_left = {triangle->twin[left_side], 4 * apex + PROWL_RAY_BLIND, cone.left};
+        double right_key = INFINITY, left_key = INFINITY;
+        if (on_right.edge != PROWL_NONE)
+            right_key = bound_stretch(state, root, &seen, vertices[triangle->vertex[right_side]], right, past_right);
+        if (on_left.edge != PROWL_NONE)
+            left_key = bound_stretch(state, root, &seen, vertices[triangle->vertex[entry]], left, past_left);
+        bool goes_right = right_key <= left_key;
+        enqueue_cone(state, prowl_max(prowl_max(right_key, left_key), key), goes_right ? on_left : on_right,
+                     rooted.root);
+        key = prowl_max(prowl_min(right_key, left_key), key);
+        cone = goes_right ? on_right : on_left;
+        *(goes_right ? &left : &right) = offset;
+        passed = 0;
+    }
+}
+
+void prowl_spread_cones(ProwlSearchState *state, const ProwlRoot *root, double key) {
+    state->pool.failed |= !prowl_array_push(&state->roots, *root);
+    ProwlCone last = {PROWL_NONE, PROWL_NONE, PROWL_NONE};
+    for (int32_t i = 0; i < state->first_cones.count && !state->pool.failed; i++) {
+        ProwlCone cone = state->first_cones.items[i];
+        state->steps++;
+        if (has_targets(state, prowl_edge_triangle(cone.edge))) see_targets(state, root, cone, true);
+        if (cone.right >= 0 && cone.right != last.left) prowl_see_vertex(state, root, cone.right >> 2);
+        if (cone.left >= 0 && cone.left != last.right) prowl_see_vertex(state, root, cone.left >> 2);
+        last = cone;
+        cone.edge = prowl_twin(root->eye.mesh, cone.edge);
+        prowl_follow_cone(state, (ProwlRootedCone){cone, state->roots.count - 1}, key);
+    }
+}
