@@ -8,48 +8,28 @@
 
 enum { LETTERS_SIZE = 4, VERSION_SIZE = 4, CHECKSUM_SIZE = 8 };
 
+bool prowl_writer_grow(ProwlWriter *writer, size_t size) {
+    size_t needed = writer->size + size;
+    uint8_t *data = needed >= size && !writer->failed ? (uint8_t *)prowl_reallocate(writer->data, needed, 2) : NULL;
+    writer->failed = !data;
+    if (!data) return false;
+    writer->data = data;
+    writer->capacity = 2 * needed;
+    return true;
+}
+
 void prowl_write_bytes(ProwlWriter *writer, const void *bytes, size_t size) {
-    if (writer->failed || size == 0) return;
-    if (size > writer->capacity - writer->size) {
-        size_t needed = writer->size + size;
-        uint8_t *data = needed >= size ? (uint8_t *)prowl_reallocate(writer->data, needed, 2) : NULL;
-        writer->failed = !data;
-        if (!data) return;
-        writer->data = data;
-        writer->capacity = 2 * needed;
-    }
+    if (size == 0 || !prowl_writer_reserve(writer, size)) return;
     memcpy(writer->data + writer->size, bytes, size);
     writer->size += size;
 }
 
-void prowl_write_fixed(ProwlWriter *writer, uint64_t value, int size) {
-    PROWL_ASSERT(size >= 0 && size <= (int)sizeof value);
-    const uint8_t bytes[] = {(uint8_t)value,         (uint8_t)(value >> 8),  (uint8_t)(value >> 16),
-                             (uint8_t)(value >> 24), (uint8_t)(value >> 32), (uint8_t)(value >> 40),
-                             (uint8_t)(value >> 48), (uint8_t)(value >> 56)};
-    if (writer->capacity - writer->size < sizeof bytes) {
-        prowl_write_bytes(writer, bytes, (size_t)size);
-        return;
-    }
-    memcpy(writer->data + writer->size, bytes, sizeof bytes); // one store, where a copy of `size` would be a call
-    writer->size += (size_t)size;
-}
-
-void prowl_write_varint(ProwlWriter *writer, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) prowl_write_byte(writer, (uint8_t)(value | 0x80));
-    prowl_write_byte(writer, (uint8_t)value);
-}
-
-void prowl_write_double(ProwlWriter *writer, double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    prowl_write_fixed(writer, bits, sizeof bits);
-}
-
-void prowl_write_float(ProwlWriter *writer, float value) {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    prowl_write_fixed(writer, bits, sizeof bits);
+void prowl_write_long_varint(ProwlWriter *writer, uint64_t value) {
+    if (!prowl_writer_reserve(writer, 10)) return;
+    uint8_t *at = writer->data + writer->size;
+    for (; value >= 0x80; value >>= 7) *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    writer->size = (size_t)(at - writer->data);
 }
 
 void prowl_write_id(ProwlWriter *writer, ProwlId id) {
@@ -72,23 +52,28 @@ void prowl_begin_save(ProwlWriter *writer, const char *letters, uint32_t version
     prowl_write_fixed(writer, version, VERSION_SIZE);
 }
 
-static uint32_t word_at(const uint8_t *bytes) {
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
-
 // Version 1 of every format has FNV-1a. Later ones have Fletcher's two sums of 32-bit words, which is much quicker.
 static uint64_t seal_of(const uint8_t *bytes, size_t size) {
     const uint64_t prime = 4294967291U;
-    if (word_at(bytes + LETTERS_SIZE) == 1) return prowl_checksum(bytes, size);
+    if (prowl_little_endian(bytes + LETTERS_SIZE) == 1) return prowl_checksum(bytes, size);
     uint64_t sum = size % prime, sum_of_sums = 0;
     while (size >= 4) {
-        for (int i = 0; i < 4096 && size >= 4; i++, bytes += 4, size -= 4) sum_of_sums += sum += word_at(bytes);
+        size_t words = size / 4 < 4096 ? size / 4 : 4096, i = 0;
+        for (; i + 4 <= words; i += 4, bytes += 16) { // four steps at once
+            uint64_t a = prowl_little_endian(bytes), b = a + prowl_little_endian(bytes + 4),
+                     c = b + prowl_little_endian(bytes + 8);
+            uint64_t d = c + prowl_little_endian(bytes + 12);
+            sum_of_sums += 4 * sum + a + b + c + d;
+            sum += d;
+        }
+        for (; i < words; i++, bytes += 4) sum_of_sums += sum += prowl_little_endian(bytes);
+        size -= 4 * words;
         sum %= prime;
         sum_of_sums %= prime;
     }
     uint8_t last[4] = {0};
     memcpy(last, bytes, size);
-    sum = (sum + word_at(last)) % prime;
+    sum = (sum + prowl_little_endian(last)) % prime;
     return (sum_of_sums + sum) % prime << 32 | sum;
 }
 
@@ -101,24 +86,7 @@ ProwlStatus prowl_seal_save(ProwlWriter *writer, ProwlBytes *bytes) {
     return prowl_writer_finish(writer, bytes);
 }
 
-const uint8_t *prowl_take_bytes(ProwlReader *reader, size_t size) {
-    if (size > reader->left) reader->failed = true;
-    if (reader->failed) return NULL;
-    reader->data += size;
-    reader->left -= size;
-    return reader->data - size;
-}
-
-uint64_t prowl_take_fixed(ProwlReader *reader, int size) {
-    const uint8_t *bytes = prowl_take_bytes(reader, (size_t)size);
-    if (bytes && size == 8) return word_at(bytes) | (uint64_t)word_at(bytes + 4) << 32;
-    if (bytes && size == 4) return word_at(bytes);
-    uint64_t value = 0;
-    for (int i = 0; bytes && i < size; i++) value |= (uint64_t)bytes[i] << (8 * i);
-    return value;
-}
-
-uint64_t prowl_take_varint(ProwlReader *reader, uint64_t most) {
+uint64_t prowl_take_long_varint(ProwlReader *reader, uint64_t most) {
     uint64_t value = 0;
     uint64_t byte = 0x80;
     for (int shift = 0; shift < 64 && byte >= 0x80; shift += 7) {
@@ -126,22 +94,6 @@ uint64_t prowl_take_varint(ProwlReader *reader, uint64_t most) {
         value |= (byte & 0x7f) << shift;
     }
     if (byte >= 0x80 || value > most) reader->failed = true;
-    return reader->failed ? 0 : value;
-}
-
-double prowl_take_double(ProwlReader *reader, double least, double most) {
-    uint64_t bits = prowl_take_fixed(reader, sizeof bits);
-    double value = 0;
-    memcpy(&value, &bits, sizeof value);
-    if (!(value >= least && value <= most)) reader->failed = true;
-    return reader->failed ? 0 : value;
-}
-
-float prowl_take_float(ProwlReader *reader, float least, float most) {
-    uint32_t bits = (uint32_t)prowl_take_fixed(reader, sizeof bits);
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    if (!(value >= least && value <= most)) reader->failed = true;
     return reader->failed ? 0 : value;
 }
 

@@ -3,20 +3,6 @@
 #include "base/invariant.h"
 #include "base/memory.h"
 
-// The slot that has the address, or else the free one where it belongs.
-static ProwlAddressSlot *find_slot(const ProwlAddresses *map, uintptr_t address) {
-    PROWL_ASSERT(map->count < map->capacity);
-    size_t at = (size_t)((uint64_t)address * 0x9e3779b97f4a7c15U >> 32);
-    for (;; at++) {
-        ProwlAddressSlot *slot = &map->slots[at & (map->capacity - 1)];
-        if (slot->address == address || slot->address == 0) return slot;
-    }
-}
-
-size_t prowl_addresses_get(const ProwlAddresses *map, uintptr_t address) {
-    return map->count > 0 ? find_slot(map, address)->value : 0;
-}
-
 bool prowl_addresses_reserve(ProwlAddresses *map, size_t count) {
     if (2 * count <= map->capacity) return true;
     ProwlAddresses larger = {NULL, map->count, 32};
@@ -24,7 +10,7 @@ bool prowl_addresses_reserve(ProwlAddresses *map, size_t count) {
     larger.slots = (ProwlAddressSlot *)prowl_allocate_zeroed(larger.capacity, sizeof *larger.slots);
     if (!larger.slots) return false;
     for (size_t i = 0; i < map->capacity; i++) {
-        if (map->slots[i].address != 0) *find_slot(&larger, map->slots[i].address) = map->slots[i];
+        if (map->slots[i].address != 0) *prowl_addresses_slot(&larger, map->slots[i].address) = map->slots[i];
     }
     prowl_free(map->slots);
     *map = larger;
@@ -34,9 +20,10 @@ bool prowl_addresses_reserve(ProwlAddresses *map, size_t count) {
 bool prowl_addresses_set(ProwlAddresses *map, uintptr_t address, size_t value) {
     if (address == 0 || (value == 0 && map->count == 0)) return true;
     if (value > 0 && !prowl_addresses_reserve(map, map->count + 1)) return false;
-    ProwlAddressSlot *slot = find_slot(map, address);
+    ProwlAddressSlot *slot = prowl_addresses_slot(map, address);
     if (slot->address == 0 && value == 0) return true;
     map->count += slot->address == 0;
+    PROWL_ASSERT(map->count < map->capacity);
     slot->address = address;
     slot->value = value;
     return true;

@@ -12,9 +12,12 @@
 #define PROWL_BINDING_PLAIN_H
 
 #include "base/array.h"
+#include "base/roster.h"
 #include "base/stream.h"
 #include "binding/compat.h"
 #include "binding/mod/addresses.h"
+
+#include <math.h>
 
 // Keys are ordered by their tags first. The numbers are in saves, so they never change.
 typedef enum {
@@ -70,8 +73,43 @@ typedef struct {
 void prowl_encoder_free(void *encoder);
 // Writes the value at an index, unless that is done. Gives its number, or 0 if it is neither numbered nor plain.
 int32_t prowl_encode_root(ProwlEncoder *encoder, int index);
-ProwlPlainValue prowl_plain_number(lua_State *L, int index, bool keeps_floats);
-void prowl_write_plain_number(ProwlWriter *writer, ProwlPlainValue value);
+
+// A whole float up to `largest` is an integer.
+static inline ProwlPlainValue prowl_plain_float(double number, double largest) {
+    ProwlPlainValue value = {PROWL_PLAIN_INTEGER};
+    if (fabs(number) <= largest && number == (double)(int64_t)number && (number != 0 || !signbit(number))) {
+        value.integer = (int64_t)number;
+    } else {
+        value.tag = PROWL_PLAIN_FLOAT;
+        number = isnan(number) ? (double)NAN : number;
+        memcpy(&value.integer, &number, sizeof number);
+    }
+    return value;
+}
+
+static inline ProwlPlainValue prowl_plain_number(lua_State *L, int index, bool keeps_floats) {
+#if LUA_VERSION_NUM >= 503
+    if (lua_isinteger(L, index)) return (ProwlPlainValue){PROWL_PLAIN_INTEGER, 0, lua_tointeger(L, index), NULL};
+    double largest = keeps_floats ? -1 : PROWL_MAX_INTEGER;
+#else
+    double largest = keeps_floats ? INT32_MAX : PROWL_MAX_INTEGER; // past it, Lua 5.4's products could wrap
+#endif
+    return prowl_plain_float(lua_tonumber(L, index), largest);
+}
+
+static inline void prowl_write_plain_number(ProwlWriter *writer, ProwlPlainValue value) {
+    uint64_t bits = (uint64_t)value.integer;
+    if (value.tag == PROWL_PLAIN_INTEGER && bits <= UINT8_MAX - PROWL_PLAIN_SMALL) {
+        prowl_write_byte(writer, (uint8_t)(PROWL_PLAIN_SMALL + bits));
+        return;
+    }
+    prowl_write_byte(writer, (uint8_t)value.tag);
+    if (value.tag == PROWL_PLAIN_FLOAT) {
+        prowl_write_fixed(writer, bits, sizeof bits);
+    } else {
+        prowl_write_varint(writer, value.integer < 0 ? ~(bits << 1) : bits << 1);
+    }
+}
 
 void prowl_open_plain(lua_State *L);
 int prowl_plain_decode(lua_State *L);

@@ -28,51 +28,25 @@ static void need_memory(const ProwlEncoder *encoder, bool was_found) {
     if (!was_found) prowl_raise(encoder->L, "not enough memory");
 }
 
-Value prowl_plain_number(lua_State *L, int index, bool keeps_floats) {
-    Value value = {PROWL_PLAIN_INTEGER};
-#if LUA_VERSION_NUM >= 503
-    if (lua_isinteger(L, index)) {
-        value.integer = lua_tointeger(L, index);
-        return value;
-    }
-    double largest = keeps_floats ? -1 : PROWL_MAX_INTEGER;
-#else
-    double largest = keeps_floats ? INT32_MAX : PROWL_MAX_INTEGER; // past it, Lua 5.4's products could wrap
-#endif
-    double number = lua_tonumber(L, index);
-    if (fabs(number) <= largest && number == (double)(int64_t)number && (number != 0 || !signbit(number))) {
-        value.integer = (int64_t)number;
-    } else {
-        value.tag = PROWL_PLAIN_FLOAT;
-        number = isnan(number) ? (double)NAN : number;
-        memcpy(&value.integer, &number, sizeof number);
-    }
-    return value;
-}
-
-void prowl_write_plain_number(ProwlWriter *writer, Value value) {
-    if (value.tag == PROWL_PLAIN_INTEGER && value.integer >= 0 && value.integer <= UINT8_MAX - PROWL_PLAIN_SMALL) {
-        prowl_write_byte(writer, (uint8_t)(PROWL_PLAIN_SMALL + value.integer));
-        return;
-    }
-    uint64_t bits = (uint64_t)value.integer;
-    prowl_write_byte(writer, (uint8_t)value.tag);
-    if (value.tag == PROWL_PLAIN_FLOAT) {
-        prowl_write_fixed(writer, bits, sizeof bits);
-    } else {
-        prowl_write_varint(writer, value.integer < 0 ? ~(bits << 1) : bits << 1);
-    }
+// Keeps the value at `index` alive, under a new anchor.
+static int32_t keep(ProwlEncoder *encoder, int index) {
+    need_memory(encoder, prowl_array_push(&encoder->numbers, 0));
+    lua_pushvalue(encoder->L, index);
+    lua_rawseti(encoder->L, encoder->anchored, encoder->numbers.count);
+    return encoder->numbers.count;
 }
 
 // Anchors the value at `index`, if nothing at that address has been.
 static int32_t anchor(ProwlEncoder *encoder, int index, const void *address) {
-    size_t known = prowl_addresses_get(&encoder->anchors, (uintptr_t)address);
-    if (known > 0) return (int32_t)known;
-    need_memory(encoder, prowl_array_push(&encoder->numbers, 0));
-    lua_pushvalue(encoder->L, index);
-    lua_rawseti(encoder->L, encoder->anchored, encoder->numbers.count);
-    need_memory(encoder, prowl_addresses_set(&encoder->anchors, (uintptr_t)address, (size_t)encoder->numbers.count));
-    return encoder->numbers.count;
+    ProwlAddresses *anchors = &encoder->anchors;
+    need_memory(encoder,
+                2 * anchors->count < anchors->capacity || prowl_addresses_reserve(anchors, anchors->count + 1));
+    ProwlAddressSlot *slot = prowl_addresses_slot(anchors, (uintptr_t)address);
+    if (slot->address == 0) {
+        *slot = (ProwlAddressSlot){(uintptr_t)address, (size_t)keep(encoder, index)};
+        anchors->count++;
+    }
+    return (int32_t)slot->value;
 }
 
 static Value read_text(ProwlEncoder *encoder, int index, ProwlPlainTag tag, const void *address) {
@@ -111,11 +85,9 @@ static bool has_metatable(lua_State *L, int index) {
 }
 
 // What is not plain data reads as nil, or in a pack as held. A held string still sorts by its text.
-static Value read_value(ProwlEncoder *encoder, int index) {
+static Value read_other(ProwlEncoder *encoder, int index, int type) {
     lua_State *L = encoder->L;
     Value value = {PROWL_PLAIN_NIL};
-    int type = lua_type(L, index);
-    if (type == LUA_TNUMBER) return prowl_plain_number(L, index, encoder->keeps_floats);
     if (type == LUA_TSTRING) {
         value = read_text(encoder, index, PROWL_PLAIN_STRING, NULL);
         if (encoder->held && value.integer > LONGEST_PACKED) value.tag = PROWL_PACK_HELD;
@@ -126,14 +98,18 @@ static Value read_value(ProwlEncoder *encoder, int index) {
         value.anchor = anchor(encoder, index, lua_topointer(L, index));
     } else if (encoder->held) {
         value.tag = PROWL_PACK_HELD;
-        need_memory(encoder, prowl_array_push(&encoder->numbers, 0));
-        lua_pushvalue(L, index);
-        lua_rawseti(L, encoder->anchored, value.anchor = encoder->numbers.count);
+        value.anchor = keep(encoder, index);
     } else if (type == LUA_TUSERDATA) {
         value = read_engine_value(encoder, index);
     }
     if (value.tag == PROWL_PLAIN_NIL) encoder->has_left_out = true;
     return value;
+}
+
+static inline Value read_value(ProwlEncoder *encoder, int index) {
+    int type = lua_type(encoder->L, index);
+    return type == LUA_TNUMBER ? prowl_plain_number(encoder->L, index, encoder->keeps_floats)
+                               : read_other(encoder, index, type);
 }
 
 static int compare_keys(const void *first, const void *second) {
@@ -158,21 +134,30 @@ static bool is_at(const Entry *entry, int32_t position) {
 static void collect_entries(ProwlEncoder *encoder) {
     lua_State *L = encoder->L;
     int32_t first = encoder->entries.count;
-    bool is_sorted = true;
+    bool is_list = true;
+    int32_t count = 0;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-        Entry entry;
-        entry.key = read_value(encoder, -2);
-        entry.value = read_value(encoder, -1);
-        need_memory(encoder, prowl_array_push(&encoder->entries, entry));
-        int32_t count = encoder->entries.count - first;
-        is_sorted = is_sorted && (count == 1 || (is_at(&entry, count) && is_at(&encoder->entries.items[first], 1)));
+        Value key = {PROWL_PLAIN_INTEGER, 0, ++count, NULL};
+        if (!is_list || lua_type(L, -2) != LUA_TNUMBER || lua_tonumber(L, -2) != count) {
+            is_list = false;
+            key = read_value(encoder, -2);
+        }
+        Value value = read_value(encoder, -1);
+        need_memory(encoder, prowl_array_push(&encoder->entries, (Entry){key, value}));
     }
     lua_pop(L, 1);
-    if (!is_sorted)
-        qsort(encoder->entries.items + first, (size_t)(encoder->entries.count - first), sizeof(Entry), compare_keys);
+    if (!is_list && count > 1) qsort(encoder->entries.items + first, (size_t)count, sizeof(Entry), compare_keys);
 }
 
-static void write_value(ProwlEncoder *encoder, Value value, int depth);
+static void write_other(ProwlEncoder *encoder, Value value, int depth);
+
+static inline void write_value(ProwlEncoder *encoder, Value value, int depth) {
+    if (value.tag == PROWL_PLAIN_INTEGER || value.tag == PROWL_PLAIN_FLOAT) {
+        prowl_write_plain_number(&encoder->writer, value);
+    } else {
+        write_other(encoder, value, depth);
+    }
+}
 
 // Writes the entries from `first` on, and leaves them where they are.
 static void write_entries(ProwlEncoder *encoder, int32_t first, int depth) {
@@ -227,12 +212,8 @@ static int hold(ProwlEncoder *encoder, int32_t anchor) {
     return position;
 }
 
-static void write_value(ProwlEncoder *encoder, Value value, int depth) {
+static void write_other(ProwlEncoder *encoder, Value value, int depth) {
     ProwlWriter *writer = &encoder->writer;
-    if (value.tag == PROWL_PLAIN_INTEGER || value.tag == PROWL_PLAIN_FLOAT) {
-        prowl_write_plain_number(writer, value);
-        return;
-    }
     bool is_held = encoder->held && value.tag == PROWL_PACK_HELD;
     int32_t *number = value.anchor > 0 && !is_held ? &encoder->numbers.items[value.anchor - 1] : NULL;
     int tag = number && *number > 0 ? PROWL_PLAIN_AGAIN : (int)value.tag;

@@ -22,6 +22,7 @@ enum {
 };
 enum { UPVALUES = KEY_OWED };
 enum { IDLE, ACTIVE, DRIVING };
+enum { MOST_FIELDS = 64 };
 enum { OPTIONS = -2, OWED, DUE }; // the numbers of the fields that are not a kind's
 
 // A field that has its first value is left out. A first value that is a table is empty.
@@ -86,28 +87,49 @@ static void need_memory(lua_State *L, bool was_found) {
     if (!was_found) prowl_raise(L, "not enough memory");
 }
 
-static void push_field(lua_State *L, int table, int key) {
-    lua_pushvalue(L, UPVALUE(key));
+// Pushes what a table has under the key on top of the stack, and gives its type.
+static inline int fetch(lua_State *L, int table) {
+#if LUA_VERSION_NUM >= 503
+    return lua_rawget(L, table);
+#else
     lua_rawget(L, table);
+    return lua_type(L, -1);
+#endif
 }
 
-static void put_integer(Recorder *recorder, int64_t integer) {
+static inline int push_field(lua_State *L, int table, int key) {
+    lua_pushvalue(L, UPVALUE(key));
+    return fetch(L, table);
+}
+
+static inline void put_integer(Recorder *recorder, int64_t integer) {
     prowl_write_plain_number(&recorder->records, (ProwlPlainValue){PROWL_PLAIN_INTEGER, 0, integer, NULL});
 }
 
-static void put_tag(Recorder *recorder, ProwlPlainTag tag, int32_t number) {
+// Prowl's own numbers are the same on every Lua, so a whole float is an integer.
+static void put_number(Recorder *recorder, double number) {
+    prowl_write_plain_number(&recorder->records, prowl_plain_float(number, PROWL_MAX_INTEGER));
+}
+
+static inline void put_tag(Recorder *recorder, ProwlPlainTag tag, int32_t number) {
     prowl_write_byte(&recorder->records, (uint8_t)tag);
     if (tag == PROWL_PLAIN_AGAIN || tag == PROWL_RECORD_OTHER) prowl_write_varint(&recorder->records, (uint64_t)number);
 }
 
+static int32_t number_at(const Recorder *recorder, const void *address) {
+    size_t anchor = prowl_addresses_get(&recorder->encoder.anchors, (uintptr_t)address);
+    return anchor > 0 ? recorder->encoder.numbers.items[anchor - 1] : 0;
+}
+
 // Writes the value at an index, with any string or table by its number.
-static void put(lua_State *L, Recorder *recorder, int index, int type, bool keeps_floats) {
+static void put(lua_State *L, Recorder *recorder, int index, int type) {
     if (type == LUA_TNUMBER) {
-        prowl_write_plain_number(&recorder->records, prowl_plain_number(L, index, keeps_floats));
+        put_number(recorder, lua_tonumber(L, index));
     } else if (type == LUA_TBOOLEAN) {
         put_tag(recorder, lua_toboolean(L, index) ? PROWL_PLAIN_TRUE : PROWL_PLAIN_FALSE, 0);
     } else {
-        int32_t number = type == LUA_TNIL ? 0 : prowl_encode_root(&recorder->encoder, index);
+        int32_t number = type == LUA_TSTRING ? number_at(recorder, lua_tostring(L, index)) : 0;
+        if (number == 0 && type != LUA_TNIL) number = prowl_encode_root(&recorder->encoder, index);
         put_tag(recorder, number > 0 ? PROWL_PLAIN_AGAIN : PROWL_PLAIN_NIL, number);
     }
 }
@@ -115,7 +137,7 @@ static void put(lua_State *L, Recorder *recorder, int index, int type, bool keep
 // The same, but a string is written in place.
 static void put_in_place(lua_State *L, Recorder *recorder, int index, int type) {
     if (type != LUA_TSTRING) {
-        put(L, recorder, index, type, false);
+        put(L, recorder, index, type);
         return;
     }
     size_t size = 0;
@@ -138,49 +160,47 @@ static bool put_table(lua_State *L, Recorder *recorder) {
         }
         lua_settop(L, table);
         recorder->records.size = start;
-        put(L, recorder, table, LUA_TTABLE, false);
+        put(L, recorder, table, LUA_TTABLE);
         return true;
     }
     put_tag(recorder, PROWL_RECORD_END, 0);
     return count > 0;
 }
 
-// Writes the number and value of each field that differs from its first value. Gives how many values that is.
+// Writes the number and value of each field that differs from its first value. Gives how many values that is, and
+// leaves the fields on the stack.
 static int put_fields(lua_State *L, Recorder *recorder, int table, int32_t number) {
     Form form = recorder->forms.items[number - 1];
     int count = 0;
     lua_rawgeti(L, UPVALUE(FORMS), -number);
     int names = lua_gettop(L);
-    luaL_checkstack(L, form.fields + LUA_MINSTACK, "fields");
-    for (int32_t i = 0; i < form.fields; i++) { // apart from their use, so that the processor fetches many at once
-        lua_rawgeti(L, names, i + 1);
-        lua_rawget(L, table);
-    }
     for (int32_t i = 0; i < form.fields; i++) {
+        lua_rawgeti(L, names, i + 1);
+        int type = fetch(L, table);
         const First *first = &recorder->firsts.items[form.firsts + i];
-        int value = names + 1 + i, type = lua_type(L, value);
-        if (type == LUA_TNIL || type == LUA_TBOOLEAN) {
-            if (first->type == LUA_TBOOLEAN && lua_toboolean(L, value) == first->number) continue;
-        } else if (type == first->type && type != LUA_TTABLE) {
-            if (type == LUA_TNUMBER ? lua_tonumber(L, value) == first->number : lua_tostring(L, value) == first->text)
-                continue;
-        }
         size_t start = recorder->records.size;
-        put_integer(recorder, i + 1);
+        if (type == LUA_TNUMBER) {
+            double value = lua_tonumber(L, -1);
+            if (first->type == type && value == first->number) continue;
+            put_integer(recorder, i + 1);
+            put_number(recorder, value);
+        } else if (type == LUA_TTABLE) {
+            bool may_be_empty = first->type == type;
+            put_integer(recorder, i + 1);
+            if (!put_table(L, recorder) && may_be_empty) {
+                recorder->records.size = start;
+                continue;
+            }
+        } else {
+            type = type == LUA_TNIL ? LUA_TBOOLEAN : type;
+            if (type == first->type &&
+                (type == LUA_TBOOLEAN ? lua_toboolean(L, -1) == first->number : lua_tostring(L, -1) == first->text))
+                continue;
+            put_integer(recorder, i + 1);
+            put(L, recorder, -1, type);
+        }
         count += 2;
-        if (type != LUA_TTABLE) {
-            put(L, recorder, value, type == LUA_TNIL ? LUA_TBOOLEAN : type, false);
-            continue;
-        }
-        bool may_be_empty = first->type == LUA_TTABLE;
-        lua_pushvalue(L, value);
-        if (!put_table(L, recorder) && may_be_empty) {
-            recorder->records.size = start;
-            count -= 2;
-        }
-        lua_pop(L, 1);
     }
-    lua_settop(L, names - 1);
     return count;
 }
 
@@ -198,7 +218,7 @@ static int add_form(lua_State *L) {
     luaL_checktype(L, FIRSTS, LUA_TTABLE);
     luaL_checktype(L, KIND, LUA_TTABLE);
     Form form = {0, (int32_t)prowl_raw_length(L, NAMES), (int32_t)luaL_checkinteger(L, CHILDREN)};
-    luaL_argcheck(L, form.fields >= 0 && form.fields < 100, NAMES, "at most 99 fields");
+    luaL_argcheck(L, form.fields >= 0 && form.fields <= MOST_FIELDS, NAMES, "too many fields");
     form.has_more = lua_isfunction(L, SAVE);
     form.writes_more = flag_of(L, KIND, "has_own_children");
     form.has_more_when_idle = form.writes_more || flag_of(L, KIND, "prepare");
@@ -247,46 +267,44 @@ static void put_count(Recorder *recorder, size_t at, int count) {
     if (at < recorder->records.size) recorder->records.data[at] = (uint8_t)(PROWL_PLAIN_SMALL + count);
 }
 
-static int put_extra(lua_State *L, Recorder *recorder, int field, int index) {
+static int put_extra(Recorder *recorder, int field, double value) {
     put_integer(recorder, field);
-    put(L, recorder, index, LUA_TNUMBER, false);
+    put_number(recorder, value);
     return 2;
 }
 
 // Writes the task on top of the stack, and pops it. `form` is its form, or 0 if its node must be asked.
 static void put_task(lua_State *L, Recorder *recorder, int npc, int32_t form) {
-    enum { STATUS = 1, IS_ACTIVE, NODE, DETAIL, STIRS, OWED_TIME, DUE_TIME };
+    enum { STATUS = 1, IS_ACTIVE, NODE, DETAIL };
     int task = lua_gettop(L);
-    luaL_checkstack(L, LUA_MINSTACK, "tasks");
-    luaL_checktype(L, task, LUA_TTABLE);
-    push_field(L, task, KEY_STATUS);
+    if (!lua_checkstack(L, MOST_FIELDS + LUA_MINSTACK) || !lua_istable(L, task)) prowl_raise(L, "a task is damaged");
+    int status_type = push_field(L, task, KEY_STATUS);
     push_field(L, task, KEY_ACTIVE);
-    bool is_active = lua_toboolean(L, task + IS_ACTIVE);
-    if (!is_active && !lua_toboolean(L, task + STATUS)) {
+    bool is_active = lua_toboolean(L, -1);
+    if (!is_active && status_type != LUA_TSTRING) {
         put_integer(recorder, 0);
         lua_settop(L, task - 1);
         return;
     }
     push_field(L, task, KEY_NODE);
-    push_field(L, task, KEY_DETAIL);
-    push_field(L, task, KEY_STIRS);
-    push_field(L, task, KEY_OWED);
     Node node = form > 0 ? (Node){form, -1} : find_node(L, recorder, task + NODE);
     Form own = recorder->forms.items[node.form - 1];
     put_integer(recorder, node.form);
     put_integer(recorder, !is_active ? IDLE : lua_topointer(L, task) == recorder->driver ? DRIVING : ACTIVE);
-    put(L, recorder, task + STATUS, lua_type(L, task + STATUS), false);
-    put(L, recorder, task + DETAIL, lua_type(L, task + DETAIL), false);
+    put(L, recorder, task + STATUS, status_type);
+    put(L, recorder, task + DETAIL, push_field(L, task, KEY_DETAIL));
     size_t count_at = recorder->records.size;
     put_integer(recorder, 0);
-    int count = node.options >= 0 ? 2 : 0;
-    if (count > 0) put_integer(recorder, OPTIONS), put_integer(recorder, node.options);
-    count += put_fields(L, recorder, task, node.form);
-    if (lua_tonumber(L, task + STIRS) == recorder->stirs) {
+    int count = node.options >= 0 ? put_extra(recorder, OPTIONS, (double)node.options) : 0;
+    if (own.fields > 0) count += put_fields(L, recorder, task, node.form);
+    push_field(L, task, KEY_STIRS);
+    if (lua_tonumber(L, -1) == recorder->stirs) {
         push_field(L, task, KEY_DUE);
-        count += put_extra(L, recorder, DUE, task + DUE_TIME);
+        count += put_extra(recorder, DUE, lua_tonumber(L, -1));
     }
-    if (lua_tonumber(L, task + OWED_TIME) > 0) count += put_extra(L, recorder, OWED, task + OWED_TIME);
+    push_field(L, task, KEY_OWED);
+    double owed = lua_tonumber(L, -1);
+    if (owed > 0) count += put_extra(recorder, OWED, owed);
     put_count(recorder, count_at, count);
     if (own.has_more && (is_active || own.has_more_when_idle)) {
         lua_rawgeti(L, UPVALUE(FORMS), node.form);
@@ -294,16 +312,16 @@ static void put_task(lua_State *L, Recorder *recorder, int npc, int32_t form) {
         lua_pushvalue(L, npc);
         lua_pushvalue(L, UPVALUE(SAVING));
         call(L, recorder, 3, 1);
-        if (!own.writes_more) put(L, recorder, -1, lua_isnil(L, -1) ? LUA_TBOOLEAN : lua_type(L, -1), false);
+        if (!own.writes_more) put(L, recorder, -1, lua_isnil(L, -1) ? LUA_TBOOLEAN : lua_type(L, -1));
     } else if (own.has_more) {
         put_tag(recorder, PROWL_PLAIN_FALSE, 0);
     }
-    lua_settop(L, task);
     for (int32_t i = 1; i <= own.children; i++) {
+        if (i == 1) lua_settop(L, task);
         lua_rawgeti(L, task, i);
         put_task(L, recorder, npc, 0);
     }
-    lua_pop(L, 1);
+    lua_settop(L, task - 1);
 }
 
 // npcs(list, form) writes a record for each.
@@ -315,6 +333,7 @@ static int put_npcs(lua_State *L) {
     lua_pushliteral(L, "driver");
     Recorder *recorder = enter(L);
     int32_t form = check_form(L, recorder, FORM);
+    luaL_checkstack(L, MOST_FIELDS + LUA_MINSTACK, "fields");
     for (int slot = 1; lua_rawgeti(L, LIST, slot), lua_istable(L, NPC); slot++) {
         put_tag(recorder, PROWL_RECORD_LIST, 0);
         size_t count_at = recorder->records.size;
@@ -335,10 +354,10 @@ static int put_npcs(lua_State *L) {
     return 0;
 }
 
-static bool is_in_memory(lua_State *L, const Recorder *recorder, int index) {
-    size_t anchor = prowl_addresses_get(&recorder->encoder.anchors, (uintptr_t)lua_topointer(L, index));
-    int32_t number = anchor > 0 ? recorder->encoder.numbers.items[anchor - 1] : 0;
-    return number > 0 && number <= recorder->memories;
+// The number of a table in a memory, or else 0.
+static int32_t number_in_memory(lua_State *L, const Recorder *recorder, int index) {
+    int32_t number = number_at(recorder, lua_topointer(L, index));
+    return number <= recorder->memories ? number : 0;
 }
 
 // The arguments of `script`.
@@ -351,16 +370,20 @@ static void put_values(lua_State *L, Recorder *recorder, int list, int count) {
     for (int i = 1; i <= count; i++, lua_settop(L, value - 1)) {
         lua_rawgeti(L, list, i);
         int type = lua_type(L, value);
-        if ((type <= LUA_TSTRING && type != LUA_TLIGHTUSERDATA) ||
-            (type == LUA_TTABLE && is_in_memory(L, recorder, value))) {
-            put(L, recorder, value, type, true);
+        int32_t number = type == LUA_TTABLE ? number_in_memory(L, recorder, value) : 0;
+        if (number > 0) {
+            put_tag(recorder, PROWL_PLAIN_AGAIN, number);
+        } else if (type == LUA_TNUMBER) {
+            prowl_write_plain_number(&recorder->records, prowl_plain_number(L, value, true));
+        } else if (type <= LUA_TSTRING && type != LUA_TLIGHTUSERDATA) {
+            put(L, recorder, value, type);
         } else if (lua_rawequal(L, value, SELF)) {
             put_tag(recorder, PROWL_RECORD_OTHER, 1);
         } else {
             lua_gettable(L, EXPORTS);
             recorder->encoder.L = L;
             if (lua_toboolean(L, value)) {
-                put(L, recorder, value, lua_type(L, value), true);
+                put(L, recorder, value, lua_type(L, value));
             } else {
                 put_tag(recorder, PROWL_RECORD_OTHER, 0);
             }
@@ -407,7 +430,7 @@ static int put_root(lua_State *L) {
 }
 
 static int in_memory(lua_State *L) {
-    lua_pushboolean(L, lua_istable(L, 1) && is_in_memory(L, (Recorder *)lua_touserdata(L, UPVALUE(RECORDER)), 1));
+    lua_pushboolean(L, lua_istable(L, 1) && number_in_memory(L, (Recorder *)lua_touserdata(L, UPVALUE(RECORDER)), 1));
     return 1;
 }
 

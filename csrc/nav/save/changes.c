@@ -206,9 +206,12 @@ static void measure(const ProwlZone *zone, const ProwlRestoreOptions *options) {
     for (int32_t i = 0; i < options->count; i++) {
         ProwlPoint point = options->points[i];
         if (prowl_frame_dimensions(zone->frame) == 2) point.height = zone->base.level;
-        ProwlPlace place;
-        bool is_near = prowl_mesh_nearest(prowl_loaded_base(zone), point, options->within, NULL, NULL, &place);
-        double distance = is_near ? prowl_point_distance(point, place.point) : INFINITY;
+        const ProwlMesh *mesh = prowl_loaded_base(zone);
+        ProwlPlace places[PROWL_MAX_PLACES];
+        bool is_near = prowl_mesh_locate(mesh, point, 0, places) > 0 && // most stand on it, which is quick to find
+                       prowl_point_distance(point, places[0].point) <= mesh->tolerance;
+        is_near = is_near || prowl_mesh_nearest(mesh, point, options->within, NULL, NULL, places);
+        double distance = is_near ? prowl_point_distance(point, places[0].point) : INFINITY;
         options->distances[i] = distance <= options->within ? distance : INFINITY;
     }
 }

@@ -1,7 +1,12 @@
 // A perception as a row of numbers. One walk over the state both writes and reads it, so the order below is the format.
+// It begins with eight bytes of 255, and then a number is a byte: the number plus 1, or the size of the float that
+// follows. Without that beginning each number is a double.
 #include "sense/perception/perception.h"
 
 #include "base/stream.h"
+
+#include <float.h>
+#include <math.h>
 
 static const double LARGE = 4 * PROWL_MAX_COORDINATE;
 
@@ -9,15 +14,35 @@ typedef struct {
     ProwlWriter *writer; // NULL when reading
     ProwlReader reader;
     int32_t bodies;
-    bool out_of_memory;
+    bool out_of_memory, has_doubles;
 } Transfer;
+
+enum { FLOAT = 254, DOUBLE };
+
+static void write_number(ProwlWriter *writer, double value) {
+    if (value >= -1 && value < FLOAT - 1 && value == (int)value && (value != 0 || !signbit(value))) {
+        prowl_write_byte(writer, (uint8_t)(value + 1));
+    } else if (isinf(value) || (fabs(value) <= FLT_MAX && (float)value == value)) {
+        prowl_write_byte(writer, FLOAT);
+        prowl_write_float(writer, (float)value);
+    } else {
+        prowl_write_byte(writer, DOUBLE);
+        prowl_write_double(writer, value);
+    }
+}
 
 static void number(Transfer *transfer, double *value, double least, double most) {
     if (transfer->writer) {
-        prowl_write_double(transfer->writer, *value);
-    } else {
-        *value = prowl_take_double(&transfer->reader, least, most);
+        write_number(transfer->writer, *value);
+        return;
     }
+    ProwlReader *reader = &transfer->reader;
+    int form = transfer->has_doubles ? (int)DOUBLE : prowl_take_byte(reader);
+    double taken = form == DOUBLE  ? prowl_take_double(reader, least, most)
+                   : form == FLOAT ? (double)prowl_take_float(reader, -INFINITY, INFINITY)
+                                   : form - 1;
+    reader->failed |= taken < least || taken > most;
+    *value = reader->failed ? 0 : taken;
 }
 
 static int64_t whole(Transfer *transfer, int64_t value, double least, double most) {
@@ -35,7 +60,7 @@ static void body_number(Transfer *transfer, int32_t *body) {
 
 // A small save cannot ask for much, since every item takes a number at least.
 static int32_t length(Transfer *transfer, int32_t count, double most) {
-    return (int32_t)whole(transfer, count, 0, prowl_min(most, (double)transfer->reader.left / sizeof(double)));
+    return (int32_t)whole(transfer, count, 0, prowl_min(most, (double)transfer->reader.left));
 }
 
 static bool fits(Transfer *transfer, bool has_room) {
@@ -186,6 +211,7 @@ ProwlStatus prowl_perception_encode(ProwlPerception *perception, ProwlBytes *byt
     ProwlWriter writer = {NULL};
     Transfer transfer = {&writer};
     perception->has_new_ground |= perception->ground_revision != prowl_zone_ground_revision(perception->zone);
+    prowl_write_fixed(&writer, UINT64_MAX, 8);
     everything(&transfer, perception);
     return prowl_writer_finish(&writer, bytes);
 }
@@ -193,6 +219,8 @@ ProwlStatus prowl_perception_encode(ProwlPerception *perception, ProwlBytes *byt
 ProwlStatus prowl_perception_decode(ProwlPerception *perception, const void *bytes, size_t size) {
     PROWL_ASSERT(perception->bodies.count == 0);
     Transfer transfer = {NULL, {(const uint8_t *)bytes, size}};
+    transfer.has_doubles = prowl_take_fixed(&transfer.reader, 8) != UINT64_MAX;
+    if (transfer.has_doubles) transfer.reader = (ProwlReader){(const uint8_t *)bytes, size, false};
     everything(&transfer, perception);
     if (transfer.out_of_memory) return PROWL_OUT_OF_MEMORY;
     if (transfer.reader.failed || transfer.reader.left > 0) return PROWL_BAD_DATA;
