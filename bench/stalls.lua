@@ -4,7 +4,8 @@ local measure = require "bench.support.measure"
 local prowl = require "prowl"
 
 local RATE, SECONDS = 30, 10
-local level = levels.corpus(arg[1] or "aurora") or levels.town(1000)
+local level = levels[arg[1]] and levels[arg[1]](1000) or levels.corpus(arg[1] or "aurora") or levels.town(1000)
+local EARLY = 3 -- the seconds after which to see how far they have got
 local load = measure.best_seconds(3, function() assert(prowl.zone.load(level.mesh)) end)
 measure.report("%s loads in %.1f ms", level.name, 1e3 * load)
 
@@ -25,11 +26,33 @@ local function populate(crowd, count, radius)
   return agents
 end
 
+local starts = {}
+
 ---@param agents prowl.Agent[]
 local function send(agents)
   for _, agent in ipairs(agents) do
     agent:move_to(agent.data)
+    starts[agent] = { agent:position() }
   end
+end
+
+local judge = assert(prowl.zone.load(level.mesh))
+
+---How much nearer to their goals some of those who were sent have come, as a share of what they could have walked.
+---@param crowd prowl.Crowd
+---@return number?
+local function headway(crowd)
+  local gained, possible, count = 0, 0, 0
+  for agent in crowd:each() do
+    count = count + 1
+    local before = starts[agent] and (#crowd <= 100 or count % 5 == 0) and judge:find_path(starts[agent], agent.data)
+    local after = before and judge:find_path(agent, agent.data)
+    if before and after then
+      gained = gained + before:length() - after:length()
+      possible = possible + math.min(before:length(), EARLY * agent:speed())
+    end
+  end
+  return possible > 0 and gained / possible or nil
 end
 
 ---`set_up` is not timed. It gives what the game does before each update, and that is.
@@ -40,13 +63,16 @@ local function trial(name, set_up)
   local zone = assert(prowl.zone.load(level.mesh, { inset = 0.4 }))
   local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3.5 } })
   crowd:update(1 / RATE) -- the level has loaded
-  local act, worst, total, routed = set_up(crowd, zone), 0, 0, nil
+  local act, worst, total, routed, early = set_up(crowd, zone), 0, 0, nil, nil
+  starts = {}
   for update = 1, SECONDS * RATE do
     local seconds = measure.best_seconds(1, function()
       act(update)
       crowd:update(1 / RATE)
     end)
     worst, total = math.max(worst, seconds), total + seconds
+    if update == EARLY * RATE then early = headway(crowd) end
+    if os.getenv "V" and seconds > 0.005 then io.write(update, ":", ("%.1f "):format(1e3 * seconds)) end
     local is_routed = true
     for agent in crowd:each() do
       is_routed = is_routed and (routed or agent:state() ~= "moving" or agent:path() ~= nil)
@@ -54,6 +80,7 @@ local function trial(name, set_up)
     routed = routed or is_routed and update
   end
   local line = "%s: worst update %.1f ms (%.1f at most), mean %.2f ms; all have routes after %s updates"
+  if early then line = line .. ("; headway %.0f%%%%"):format(100 * early) end
   local mean = 1e3 * total / (SECONDS * RATE)
   measure.expect(worst <= load / 5, line, name, 1e3 * worst, 1e3 * load / 5, mean, routed or "more than these")
 end

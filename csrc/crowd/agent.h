@@ -18,6 +18,13 @@ typedef enum {
 // Why it has no triangle.
 typedef enum { PROWL_ON_GROUND, PROWL_UNDER_OBSTACLE, PROWL_WITHOUT_GROUND } ProwlFooting;
 
+// A rough route serves until the shortest has been found.
+typedef enum {
+    PROWL_ROUTE_FINAL,
+    PROWL_ROUTE_ROUGH,
+    PROWL_ROUTE_BEGUN, // it is rough, and its last leg is as the crow flies
+} ProwlRouteStage;
+
 // The waypoint being walked to. It is worked out from the route and `within`, by prowl_route_aim.
 typedef struct {
     ProwlVector at;
@@ -120,7 +127,9 @@ typedef struct {
     bool waits_at_link;
     bool has_backed_off; // from being wedged, since it last got any nearer to its goal
     bool wants_shortcut; // ground has opened that may shorten its route
-    bool is_searching;   // the crowd's paused search is for it
+    bool wants_start;    // the plan that it wants is slow to come, so a rough one will do meanwhile
+    uint8_t route_stage;
+    bool is_searching; // the crowd's paused search is for it
 
     // What it made of its last look ahead.
     bool is_waiting;
@@ -237,7 +246,8 @@ static inline ProwlPoint prowl_agent_target(const ProwlAgent *agent) {
 static inline bool prowl_agent_is_consistent(const ProwlAgent *agent) {
     bool has_route = prowl_agent_has_route(agent);
     return (agent->wants_plan || has_route) == prowl_agent_is_bound(agent) &&
-           (has_route || (agent->passage.phase == PROWL_PASSAGE_NONE && !agent->wants_shortcut)) &&
+           (has_route || (agent->passage.phase == PROWL_PASSAGE_NONE && !agent->wants_shortcut &&
+                          agent->route_stage == PROWL_ROUTE_FINAL)) &&
            (!agent->is_searching || prowl_agent_is_bound(agent)) &&
            (agent->activity == PROWL_RETREATING ? agent->is_yielding
                                                 : !agent->is_yielding || agent->activity == PROWL_RESTING) &&

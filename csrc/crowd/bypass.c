@@ -86,7 +86,8 @@ typedef struct {
     ProwlPlanning *planning;
     const ProwlAgent *agent;
     double wait;       // on its present route
-    double length;     // of the best bypass so far, with its wait
+    double surcharge;  // for the ground that that crosses
+    double length;     // of the best bypass so far, with its wait and what more its ground costs
     ProwlPoint via;    // of that bypass
     ProwlPoint beyond; // a later corner of it
     ProwlVector jam;
@@ -106,7 +107,8 @@ static bool try_via(Bypass *bypass, ProwlPoint via) {
     if (prowl_path_nearness(path, bypass->jam) < 2 * CORE * bypass->agent->radius) return false;
     ProwlVector worst;
     double wait = wait_along(crowd, bypass->agent, path, 1, prowl_path_length(path), &worst),
-           length = prowl_path_length(path) + wait;
+           length = prowl_path_length(path) + wait + prowl_route_surcharge(crowd, bypass->agent, path, 1) -
+                    bypass->surcharge;
     if (wait > (1 - LEAST_SHARE) * bypass->wait || length >= bypass->length) return false;
     bypass->length = length;
     bypass->via = path->waypoints.items[waypoint].point;
@@ -154,6 +156,7 @@ ProwlStatus prowl_plan_bypass(ProwlPlanning *planning, const ProwlAgent *agent, 
                     (agent->via > 0 && agent->via >= agent->waypoint ? RELUCTANCE : 1);
     double to_beat = agent->remaining + bypass.wait - saving;
     if (to_beat <= agent->remaining) return PROWL_UNREACHABLE;
+    bypass.surcharge = prowl_route_surcharge(crowd, agent, &agent->route, agent->waypoint);
     try_known(&bypass, to_beat);
     if (try_via(&bypass, random_via(crowd, agent, bypass.wait)) || bypass.length < to_beat) {
         // A point at random lies off the shortest way round, so it is moved on to the corners that follow it.

@@ -165,7 +165,13 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     if (!has_news) return true;
     crowd->is_still &= !prowl_crowd_is_cutting(crowd);
     if (!list_changes(crowd)) return false;
+    // The change itself, and checking the routes, have taken their share of this frame.
+    if (crowd->changes.count > 0 && crowd->debt < prowl_crowd_budget(crowd) / 2)
+        crowd->debt = prowl_crowd_budget(crowd) / 2;
+    crowd->is_still &= crowd->debt == 0;
     crowd->paused.is_outdated |= crowd->zone_revision != zone->revision || links_have_changed;
+    crowd->has_paid_for_clusters &= crowd->base_revision == zone->base.revision && !links_have_changed;
+    crowd->base_revision = zone->base.revision;
     crowd->has_opened = links_have_changed;
     for (int32_t i = 0; i < crowd->changes.count; i++) crowd->has_opened |= crowd->changes.items[i].opened;
     for (int32_t i = 0; i < crowd->agents.count; i++) {

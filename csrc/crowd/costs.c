@@ -44,6 +44,40 @@ bool prowl_costs_are_even(const ProwlAgentStep *step, ProwlVector to) {
     return !ground.differs;
 }
 
+typedef struct {
+    Ground ground;
+    double length, share, surcharge; // of the leg being walked; how much of it is done; and the sum
+} Pricing;
+
+static void add_surcharge(void *context, int32_t triangle, double share) {
+    Pricing *pricing = (Pricing *)context;
+    pricing->surcharge += (cost_in(&pricing->ground, triangle) - 1) * (share - pricing->share) * pricing->length;
+    pricing->share = share;
+}
+
+double prowl_route_surcharge(const ProwlCrowd *crowd, const ProwlAgent *agent, const ProwlPath *route, int32_t first) {
+    if (!prowl_agent_has_costs(crowd, agent)) return 0;
+    Ground ground = {crowd->zone, prowl_agent_mesh(crowd, agent), &crowd->profiles.items[agent->profile].costs};
+    double total = 0;
+    ProwlWaypoint from = {agent->place.point};
+    for (int32_t i = first; i < route->waypoints.count; from = route->waypoints.items[i++]) {
+        ProwlVector along = prowl_subtract(prowl_ground(route->waypoints.items[i].point), prowl_ground(from.point));
+        double least = INFINITY; // of its two sides, since a leg often runs along the border of dear ground
+        for (int side = -1; side <= 1 && from.link.generation == 0; side += 2) {
+            ProwlVector start = prowl_add(prowl_ground(from.point), prowl_scale(prowl_normalize(prowl_left_of(along)),
+                                                                                side * 0.05 * agent->radius));
+            ProwlPlace places[PROWL_MAX_PLACES];
+            Pricing pricing = {ground, prowl_length(along)};
+            if (prowl_mesh_locate(ground.mesh, prowl_lift(start, from.point.height), agent->radius, places) == 0)
+                continue;
+            prowl_mesh_walk(ground.mesh, places[0], prowl_add(start, along), add_surcharge, &pricing);
+            if (pricing.share > 0.5) least = prowl_min(least, pricing.surcharge / pricing.share);
+        }
+        total += isinf(least) ? 0 : least;
+    }
+    return total;
+}
+
 // A route often runs along the border of dear ground, so the cheaper of its two sides counts. 0 if it has neither.
 static float cost_on_route(const ProwlAgentStep *step, float left) {
     Ground ground = ground_of(step, 0);
@@ -68,9 +102,10 @@ void prowl_survey_costs(const ProwlAgentStep *step) {
     if (!prowl_agent_has_route(agent)) return;
     float stride = float_max(agent->radius, 0.07F * agent->speed);
     agent->ground_cost = 0;
+    // A route that was planned where it had strayed begins in dear ground, only to leave it.
+    float left = float_min(agent->remaining, (float)prowl_path_length(&agent->route) - 3 * agent->radius);
     for (int i = 0; i < SAMPLES; i++) {
-        agent->ground_cost =
-            float_max(agent->ground_cost, cost_on_route(step, float_max(agent->remaining - (float)i * stride, 0)));
+        agent->ground_cost = float_max(agent->ground_cost, cost_on_route(step, float_max(left - (float)i * stride, 0)));
     }
 }
 

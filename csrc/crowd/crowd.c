@@ -32,6 +32,7 @@ ProwlStatus prowl_crowd_create(ProwlZone *zone, const ProwlCrowdDefinition *defi
     made->zone_revision = zone->revision;
     made->link_revision = zone->link_revision;
     made->door_revision = zone->door_revision;
+    made->base_revision = zone->base.revision;
     *crowd = made;
     return PROWL_OK;
 }
@@ -58,6 +59,7 @@ void prowl_crowd_clear(ProwlCrowd *crowd) {
     prowl_array_free(&crowd->changes);
     if (crowd->job) prowl_search_job_destroy(crowd->job);
     if (crowd->paused.job) prowl_search_job_destroy(crowd->paused.job);
+    prowl_rough_free(&crowd->rough);
     prowl_array_free(&crowd->heap);
     prowl_array_free(&crowd->nearby);
     prowl_roster_free(&crowd->roster);
@@ -79,7 +81,7 @@ size_t prowl_crowd_bytes(const ProwlCrowd *crowd) {
     size_t routes = (size_t)crowd->agents.count * 16 * sizeof(ProwlWaypoint);
     size_t searches = (crowd->job ? prowl_search_job_bytes(crowd->job) : 0) +
                       (crowd->paused.job ? prowl_search_job_bytes(crowd->paused.job) : 0);
-    return sizeof *crowd + searches + routes + prowl_array_bytes(&crowd->agents) +
+    return sizeof *crowd + searches + prowl_rough_bytes(&crowd->rough) + routes + prowl_array_bytes(&crowd->agents) +
            2 * prowl_array_bytes(&crowd->presences) + prowl_array_bytes(&crowd->marks) +
            prowl_array_bytes(&crowd->profiles) + prowl_array_bytes(&crowd->events) +
            prowl_roster_bytes(&crowd->roster) + prowl_neighbours_bytes(&crowd->neighbours);
@@ -106,6 +108,8 @@ const ProwlCrowdEvent *prowl_crowd_events(const ProwlCrowd *crowd, int32_t *coun
 }
 
 bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count) {
+    // The arrays grow by halves, which near the limit would ask for far more than can ever be used.
+    if (count > crowd->agents.capacity && count > PROWL_MAX_MEMBERS / 9 * 4) count = PROWL_MAX_MEMBERS;
     return prowl_array_reserve(&crowd->agents, count) && prowl_array_reserve(&crowd->presences, count) &&
            prowl_array_reserve(&crowd->snapshot, count) && prowl_array_reserve(&crowd->marks, count) &&
            prowl_array_reserve(&crowd->nudges, count);

@@ -10,7 +10,7 @@
 #include "base/threads.h"
 #include "crowd/agent.h"
 #include "crowd/presence.h"
-#include "nav/mesh/zone.h"
+#include "crowd/rough.h"
 #include "prowl/search.h"
 
 #include <string.h>
@@ -19,13 +19,14 @@ enum { PROWL_REMEMBERED_BYPASSES = 16 };
 
 // Agents that share a view of the zone and a table of costs.
 typedef struct {
-    ProwlView *view; // pinned; NULL in a free slot
+    ProwlView *own;  // the view for their body, pinned; NULL in a free slot
+    ProwlView *view; // on which they stand: their own once it is paid for, and until then the one that it is cut from
     ProwlBody body;
     ProwlCosts costs;
     uint64_t revision; // of the view's mesh, when the agents' triangles were last checked
     bool is_replaced;  // `view` is another one since then
     int32_t users;
-    // The triangles of the zone that the crowd has yet to pay for cutting into the view. The zone may have cut them for
+    // The triangles of the zone that the crowd has yet to pay for cutting into `own`. The zone may have cut them for
     // somebody else already, but no result may depend on that.
     int32_t uncut;
 } ProwlProfile;
@@ -52,6 +53,9 @@ enum {
     PROWL_HAS_PASSAGE = 1 << 13,
     PROWL_IS_ON_LINK = 1 << 14,
     PROWL_HAS_DOOR = 1 << 15,
+    PROWL_WANTS_START = 1 << 16,    // a rough route, to set off by
+    PROWL_WANTS_REFINING = 1 << 17, // its route is rough
+    PROWL_IS_ROUTELESS = 1 << 18,   // it wants a plan, and has asked for no start
 };
 
 // The one search that has outlasted a step's budget.
@@ -76,11 +80,13 @@ struct ProwlCrowd {
     PROWL_ARRAY(ProwlMarks) marks;
     PROWL_ARRAY(bool) nudges; // another agent asks it to wake; these are written atomically during a step
     PROWL_ARRAY(ProwlProfile) profiles;
-    uint64_t zone_revision, link_revision, door_revision; // when the routes were last checked
-    int32_t next_to_plan, next_to_shorten, next_to_bypass;
+    uint64_t zone_revision, link_revision, door_revision, base_revision; // when the routes were last checked
+    int32_t next_to_plan, next_to_start, next_to_refine, next_to_shorten, next_to_bypass;
     int64_t debt; // work that planning has done beyond its budget
     ProwlPausedSearch paused;
     ProwlSearchJob *job; // for every other search; NULL until the first
+    ProwlRoughSearcher rough;
+    bool has_paid_for_clusters; // of the ground as it stands, whether or not they had to be built
     ProwlPhase phases[PROWL_CROWD_PHASES];
     ProwlPoint bypasses[PROWL_REMEMBERED_BYPASSES]; // points by which some have gone round a jam
     int bypass_count;
@@ -183,15 +189,19 @@ int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *setti
 void prowl_profile_release(ProwlCrowd *crowd, int32_t profile);
 // Brings its view up to date. False when memory runs out.
 bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t profile);
-// A large zone's view for a new clearance is cut piece by piece. This cuts what it lacks within `reach` of a spot,
-// which may outdate its agents' triangles. False when memory runs out.
-bool prowl_profile_cut(ProwlCrowd *crowd, int32_t profile, ProwlVector spot, double reach);
+// For one that is being restored, with so much left to pay for. False when memory runs out.
+bool prowl_profile_resume(ProwlCrowd *crowd, int32_t profile, int32_t uncut);
 // Whether any profile has ground that is uncut.
 bool prowl_crowd_is_cutting(const ProwlCrowd *crowd);
-// Cuts the ground round those who move, and so many more triangles of one view. False when memory runs out.
+// A large zone's view for a new clearance is cut piece by piece. This cuts so many more triangles of one. False when
+// memory runs out.
 bool prowl_crowd_cut_views(ProwlCrowd *crowd, int32_t triangles);
 // Where an agent that is put at `point` stands: PROWL_OK, PROWL_OFF_MESH or PROWL_OUT_OF_MEMORY.
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t profile, ProwlPoint point, double radius, ProwlPlace *place);
+
+// walls.c
+// Moves a place of a profile that lacks ground out to its clearance from the walls. False if it finds no room.
+bool prowl_profile_keep_clear(const ProwlProfile *profile, ProwlPlace *place);
 
 // footing.c
 // Raises the event for a change of footing.
@@ -261,6 +271,8 @@ bool prowl_crowd_make_way(ProwlCrowd *crowd);
 void prowl_agent_end_yield(const ProwlCrowd *crowd, ProwlAgent *agent);
 
 // plan.c
+// The work that a step may spend on planning.
+int64_t prowl_crowd_budget(const ProwlCrowd *crowd);
 // Plans routes until the update's budget is spent. False when memory runs out.
 bool prowl_crowd_plan(ProwlCrowd *crowd);
 
@@ -277,6 +289,10 @@ bool prowl_route_reaches(const ProwlAgent *agent);
 float prowl_route_slack(const ProwlAgent *agent);
 // A pursuer whose target was out of reach is moving again, if its new route reaches.
 void prowl_agent_regain_reach(ProwlAgent *agent);
+
+// costs.c
+// About how much more than its length a route costs an agent, from where it stands by way of waypoint `first`.
+double prowl_route_surcharge(const ProwlCrowd *crowd, const ProwlAgent *agent, const ProwlPath *route, int32_t first);
 
 // links.c
 // Lets those at the ends of links onto them, or has them wait. False when memory runs out.

@@ -20,7 +20,13 @@ static vec2s toward_middle(const ProwlMesh *mesh, ProwlPlace place) {
 vec2s prowl_agent_side(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
     ProwlPlace places[PROWL_MAX_PLACES];
-    bool in_doubt = agent->place.triangle != PROWL_NONE && prowl_mesh_locate(mesh, agent->place.point, 0, places) > 1;
+    bool is_inside = true;
+    for (int side = 0; side < 3 && agent->place.triangle != PROWL_NONE; side++) {
+        ProwlEdge edge = prowl_edge(agent->place.triangle, side);
+        is_inside &=
+            prowl_orient(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), prowl_agent_spot(agent)) > 0;
+    }
+    bool in_doubt = !is_inside && prowl_mesh_locate(mesh, agent->place.point, 0, places) > 1;
     return in_doubt ? toward_middle(mesh, agent->place) : offset_zero();
 }
 
@@ -145,6 +151,7 @@ static ProwlFooting push_out(const ProwlCrowd *crowd, ProwlAgent *agent) {
         }
     }
     agent->place = prowl_mesh_settle(escape.mesh, place, PROWL_NONE);
+    prowl_profile_keep_clear(&crowd->profiles.items[agent->profile], &agent->place);
     return PROWL_ON_GROUND;
 }
 

@@ -185,20 +185,6 @@ static ProwlStatus assign_places(const ProwlCrowd *crowd, Group *group, ProwlPoi
     return status;
 }
 
-// Makes sure that each member's view holds the ground on which the formation may stand.
-static bool cut_ground(ProwlCrowd *crowd, const Group *group, ProwlPoint goal, ProwlFormationShape shape) {
-    double reach = group->spacing * (shape == PROWL_FORMATION_BLOCK ? sqrt(group->count) + 4 : 0.5 * group->count + 1);
-    for (int32_t i = 0; shape == PROWL_FORMATION_KEEP && i < group->count; i++)
-        reach = prowl_max(reach, prowl_length(group->members[i].stands) + group->spacing);
-    for (int32_t i = 0; i < group->count; i++) {
-        int32_t profile = group->members[i].agent->profile;
-        if ((i == 0 || profile != group->members[i - 1].agent->profile) &&
-            !prowl_profile_cut(crowd, profile, prowl_ground(goal), reach))
-            return false;
-    }
-    return true;
-}
-
 static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal, const ProwlFormation *formation) {
     double longest = 0; // in seconds
     for (const Member *member = group->members; member < group->members + group->count; member++) {
@@ -246,9 +232,7 @@ ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents,
     if (status == PROWL_OK) {
         group.spare = group.members + count;
         measure_group(&group, goal, formation);
-        if (!cut_ground(crowd, &group, goal, formation->shape) ||
-            assign_places(crowd, &group, goal, formation->shape) != PROWL_OK)
-            status = prowl_out_of_memory(error);
+        if (assign_places(crowd, &group, goal, formation->shape) != PROWL_OK) status = prowl_out_of_memory(error);
     }
     if (status == PROWL_OK) send_members(crowd, &group, goal, formation);
     prowl_free(group.members);

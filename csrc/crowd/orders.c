@@ -15,7 +15,8 @@ void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity) {
     prowl_path_clear(&agent->route);
     agent->waypoint = agent->via = 0;
     agent->activity = (uint8_t)activity;
-    agent->wants_shortcut = agent->is_searching = false;
+    agent->wants_shortcut = agent->is_searching = agent->wants_start = false;
+    agent->route_stage = PROWL_ROUTE_FINAL;
     agent->wants_plan = agent->is_displaced = agent->is_waiting = false;
     agent->stall = agent->gridlock = agent->blocked = agent->ground_cost = agent->delay = agent->deferred =
         agent->convoy_time = agent->rest_time = agent->remaining = 0;

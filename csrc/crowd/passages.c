@@ -152,7 +152,9 @@ void prowl_mind_passages(ProwlAgentStep *step) {
         passage->phase = PROWL_PASSAGE_NONE;
         agent->waited = 0; // not before, or one who is pushed back out would lose its place
     }
-    if (passage->phase == PROWL_PASSAGE_NONE && step->looks && agent->avoid) scan(step);
+    if (passage->phase == PROWL_PASSAGE_NONE && step->looks && agent->avoid &&
+        agent->route_stage != PROWL_ROUTE_BEGUN && !prowl_agent_lacks_ground(step->crowd, agent))
+        scan(step);
     if (passage->phase == PROWL_PASSAGE_NONE || agent->activity == PROWL_RETREATING) return;
     // Until it is inside, a turn that it has been granted can be taken back.
     bool asks = passage->phase == PROWL_PASSAGE_AHEAD

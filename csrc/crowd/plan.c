@@ -1,6 +1,7 @@
 // Planning routes under a budget. The budget counts the work of searches in units that are the same in every run,
 // unlike the clock. Agents take turns. A search that outlasts the budget is paused, and takes most of each later step's
-// until it ends; the rest keeps short searches from waiting behind it.
+// until it ends; the rest keeps short searches from waiting behind it. Whoever would wait long sets off by a rough
+// route.
 #include "crowd/plan.h"
 
 #include "nav/path/searcher.h"
@@ -10,10 +11,13 @@ enum { TYPICAL_SEARCH = 224, LEAST_SEARCH = TYPICAL_SEARCH / 2 };
 enum { FEWEST_PLANS = 64, AGENTS_PER_PLAN = 16 };
 // Looking for shortcuts takes no more than one part in so many of the budget.
 enum { SHORTCUT_SHARE = 32 };
-// In a zone that changes at every step a paused search would never end, so at last it is run to its end.
+// In a zone that changes at every step a paused search would never end. After so many restarts it has one try with
+// twice the usual budget, and then a rough route must do.
 enum { MOST_RESTARTS = 3 };
-// The fewest triangles that a step cuts of a view that lacks ground, and the most trips that it finds to be too long.
-enum { SMALLEST_CUT = 32, MOST_PUT_OFF = 16 };
+// Those who would wait more than so many steps for their routes set off by rough ones.
+enum { LONGEST_WAIT = 48 };
+// The fewest triangles that a step cuts of a view that lacks ground.
+enum { SMALLEST_CUT = 32 };
 
 // False when memory runs out.
 static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
@@ -36,9 +40,11 @@ static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, Prowl
 static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, int64_t allowance,
                     int64_t *spent, ProwlStatus *status) {
     ProwlCrowd *crowd = planning->crowd;
-    // A job's own charge is too light for weighted ground, and for a clearance, which rounds each corner into several.
-    int64_t rate =
-        crowd->profiles.items[agent->profile].body.clearance > 0 || prowl_agent_has_costs(crowd, agent) ? 2 : 1;
+    // A job's own charge is too light for a clearance, which rounds each corner into several; and more so on a view
+    // that has just been cut, where rough routes are refined.
+    int64_t rate = crowd->profiles.items[agent->profile].body.clearance == 0 ? 1
+                   : agent->route_stage == PROWL_ROUTE_FINAL                 ? 2
+                                                                             : 4;
     allowance = (allowance + rate - 1) / rate;
     int64_t left = allowance;
     bool has_ended = prowl_search_job_spend(job, &left);
@@ -48,29 +54,22 @@ static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearc
     const ProwlPath *path = NULL;
     if (has_ended) *status = prowl_search_job_result(job, &path);
     if (has_ended && *status == PROWL_OK && !prowl_path_copy(&crowd->spare_path, path)) *status = PROWL_OUT_OF_MEMORY;
-    // A search cuts more of a view that is not yet whole.
-    if (prowl_crowd_follow_zone(crowd)) return has_ended;
-    *status = PROWL_OUT_OF_MEMORY;
-    return true;
+    return has_ended;
 }
 
 ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal) {
     ProwlCrowd *crowd = planning->crowd;
-    if (!begin_search(crowd, agent, from, goal, &crowd->job)) return PROWL_OUT_OF_MEMORY;
     ProwlStatus status = PROWL_UNREACHABLE;
-    int64_t spent = 0;
-    if (!prowl_agent_lacks_ground(crowd, agent)) {
-        work_on(planning, agent, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
+    if (prowl_agent_lacks_ground(crowd, agent)) {
+        bool is_whole = false;
+        status = prowl_plan_roughly(planning, agent, goal, true, &is_whole);
+        if (status == PROWL_OK && !is_whole) crowd->spare_path.waypoints.count--; // it will do to go that far
         return status;
     }
-    // The charge, and any route that leaves the ground that was paid for, would depend on what else has been cut.
-    int64_t budget = planning->budget;
+    if (!begin_search(crowd, agent, from, goal, &crowd->job)) return PROWL_OUT_OF_MEMORY;
+    int64_t spent = 0;
     work_on(planning, agent, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
-    planning->budget = budget - TYPICAL_SEARCH;
-    if (status == PROWL_OUT_OF_MEMORY) return status;
-    bool is_sure =
-        status == PROWL_OK && !crowd->spare_path.is_partial && prowl_path_length(&crowd->spare_path) <= planning->reach;
-    return is_sure ? PROWL_OK : PROWL_UNREACHABLE;
+    return status;
 }
 
 ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end) {
@@ -79,12 +78,14 @@ ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, Prow
     return prowl_path_append(path, agent->place.point) && prowl_path_append(path, end) ? PROWL_OK : PROWL_OUT_OF_MEMORY;
 }
 
-static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint target, bool chose_goal, int32_t via) {
+static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint target, bool chose_goal, int32_t via,
+                        ProwlRouteStage stage) {
     bool had_route = prowl_agent_has_route(agent);
-    bool had_way = had_route && !agent->route.is_partial;
+    bool had_way = had_route && !agent->route.is_partial && agent->route_stage == PROWL_ROUTE_FINAL;
     float before = agent->remaining;
     if (!prowl_path_copy(&agent->route, &crowd->spare_path)) return false;
     agent->via = via;
+    agent->route_stage = (uint8_t)stage;
     if (chose_goal) {
         agent->goal = prowl_array_last(&agent->route.waypoints).point;
         agent->route.is_partial = false;
@@ -93,10 +94,12 @@ static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint target,
     prowl_route_head_for(agent, agent->route.waypoints.items[0].link.generation != 0 ? 0 : 1);
     // A new route is no progress, and no loss either.
     agent->least_remaining = agent->remaining + (had_route ? float_min(agent->least_remaining - before, 0) : 0);
-    agent->wants_plan = agent->wants_shortcut = agent->is_searching = false;
+    agent->wants_plan = agent->wants_start = agent->wants_shortcut = false;
+    agent->is_searching &= stage != PROWL_ROUTE_FINAL;
     prowl_passage_reset(agent);
     if (agent->remaining > before)
         agent->closest = float_min(agent->closest + (had_route ? agent->remaining - before : 0), 1e24F);
+    if (stage == PROWL_ROUTE_BEGUN) return true;
     prowl_agent_regain_reach(agent);
     if (had_way && agent->activity == PROWL_TRAVELLING && agent->order.kind == PROWL_ORDER_MOVE_TO &&
         !prowl_route_reaches(agent)) {
@@ -112,7 +115,8 @@ static bool conclude(ProwlCrowd *crowd, ProwlAgent *agent, ProwlStatus status, P
         prowl_agent_end_walk(crowd, agent, false);
         return true;
     }
-    if (!adopt_route(crowd, agent, target, chose_goal, 0)) return false;
+    ProwlRouteStage stage = prowl_agent_lacks_ground(crowd, agent) ? PROWL_ROUTE_ROUGH : PROWL_ROUTE_FINAL;
+    if (!adopt_route(crowd, agent, target, chose_goal, 0, stage)) return false;
     // The side of an obstacle that is nearest as the crow flies may not be the one that the route comes up to.
     if (agent->activity != PROWL_TRAVELLING || agent->order.sides_chosen != 1 || agent->route.waypoints.count == 2)
         return true;
@@ -132,6 +136,8 @@ static ProwlAgent *paused_agent(const ProwlCrowd *crowd) {
     return agent && agent->is_searching ? agent : NULL;
 }
 
+static int urgency_of(const ProwlAgent *agent) { return agent->wants_plan || agent->route_stage != PROWL_ROUTE_FINAL; }
+
 // A search that does not end is paused, unless one that matters as much already is. Then it is tried again later.
 static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlCrowd *crowd = planning->crowd;
@@ -144,7 +150,7 @@ static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
     }
     planning->budget = planning->budget < 0 ? planning->budget : 0;
     ProwlAgent *other = paused_agent(crowd);
-    if (other && (other->wants_plan || !agent->wants_plan)) return true;
+    if (other && urgency_of(other) >= urgency_of(agent)) return true;
     if (other) other->is_searching = false;
     search.job = crowd->job;
     crowd->job = crowd->paused.job;
@@ -153,44 +159,57 @@ static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
     return true;
 }
 
+static bool set_off_roughly(ProwlPlanning *planning, ProwlAgent *agent) {
+    ProwlPoint target = prowl_agent_target(agent);
+    bool is_whole = false;
+    ProwlStatus status = prowl_plan_roughly(planning, agent, target, true, &is_whole);
+    if (status != PROWL_OK) return conclude(planning->crowd, agent, status, target, false);
+    return adopt_route(planning->crowd, agent, target, false, 0, is_whole ? PROWL_ROUTE_ROUGH : PROWL_ROUTE_BEGUN);
+}
+
+// Gives whether the paused search has ended, and then sets `status`.
+static bool go_on_searching(ProwlPlanning *planning, const ProwlAgent *agent, ProwlStatus *status) {
+    ProwlCrowd *crowd = planning->crowd;
+    ProwlPausedSearch *search = &crowd->paused;
+    if (search->is_outdated || !search->job) { // after a restore, the work done before the save is done again
+        int64_t spent = search->spent = search->is_outdated ? 0 : search->spent;
+        *status = PROWL_OUT_OF_MEMORY;
+        if (!begin_search(crowd, agent, search->from, search->to, &search->job)) return true;
+        prowl_search_job_spend(search->job, &spent);
+    }
+    int64_t allowance =
+        urgency_of(agent) ? planning->budget - planning->budget / 4 : planning->budget / SHORTCUT_SHARE + 1;
+    int64_t last_try = 2 * FEWEST_PLANS * TYPICAL_SEARCH;
+    if (search->is_outdated && search->restarts == MOST_RESTARTS && allowance < last_try) allowance = last_try;
+    search->is_outdated = false;
+    return work_on(planning, agent, search->job, allowance, &search->spent, status);
+}
+
 static bool resume_search(ProwlPlanning *planning) {
     ProwlCrowd *crowd = planning->crowd;
     ProwlPausedSearch *search = &crowd->paused;
     ProwlAgent *agent = paused_agent(crowd);
     if (!agent || planning->budget <= 0) return true;
     // The job would begin again by itself, but a saved crowd could not know when it had.
-    bool restarts = search->is_outdated;
-    if (restarts) {
-        search->spent = 0;
-        search->restarts++;
-    }
-    search->is_outdated = false;
-    if (restarts || !search->job) { // after a restore, the work done before the save is done again
-        int64_t spent = search->spent;
-        if (!begin_search(crowd, agent, search->from, search->to, &search->job)) return false;
-        prowl_search_job_spend(search->job, &spent);
-    }
+    search->restarts += search->is_outdated;
+    bool gives_up = search->restarts > MOST_RESTARTS, is_whole = false;
+    // One who has left its ground, or whose view has become another, asks again when it can.
+    agent->is_searching = agent->place.triangle != PROWL_NONE && !prowl_agent_lacks_ground(crowd, agent) &&
+                          (!gives_up || urgency_of(agent));
+    if (!agent->is_searching) return true;
     ProwlStatus status = PROWL_OK;
-    int64_t allowance =
-        agent->wants_plan ? planning->budget - planning->budget / 4 : planning->budget / SHORTCUT_SHARE + 1;
-    if (search->restarts >= MOST_RESTARTS) allowance = PROWL_UNLIMITED / 4;
-    if (!work_on(planning, agent, search->job, allowance, &search->spent, &status) || !agent->is_searching)
-        return status != PROWL_OUT_OF_MEMORY;
+    if (gives_up) {
+        status = prowl_plan_roughly(planning, agent, search->to, false, &is_whole);
+    } else if (!go_on_searching(planning, agent, &status)) {
+        return true;
+    } else if (status == PROWL_OK) {
+        planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
+    }
     agent->is_searching = false;
-    // If it has left its ground meanwhile, it asks again when it is back.
-    if (agent->place.triangle == PROWL_NONE) return true;
-    if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
     bool has_memory = conclude(crowd, agent, status, search->to, false);
+    agent->wants_shortcut = gives_up && prowl_agent_has_route(agent);
     prowl_crowd_touch(crowd, agent);
     return has_memory;
-}
-
-static bool plan_short_trip(ProwlPlanning *planning, ProwlAgent *agent) {
-    ProwlPoint target = prowl_agent_target(agent);
-    ProwlVector from = prowl_agent_spot(agent), to = prowl_ground(target);
-    ProwlStatus status = prowl_plan_cut(planning, agent, prowl_between(from, to, 0.5), prowl_distance(from, to));
-    if (status == PROWL_OK) status = prowl_plan_search(planning, agent, agent->place.point, target);
-    return status == PROWL_UNREACHABLE || conclude(planning->crowd, agent, status, target, false);
 }
 
 static bool plan_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
@@ -207,7 +226,7 @@ static bool plan_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
                                        : conclude(crowd, agent, status, target, false);
 }
 
-static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent) {
+static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent, bool is_rough) {
     ProwlCrowd *crowd = planning->crowd;
     bool travels = agent->activity == PROWL_TRAVELLING;
     bool flees = travels && agent->order.kind == PROWL_ORDER_FLEE;
@@ -219,41 +238,50 @@ static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent) {
     if (travels && agent->order.obstacle.generation != 0 && agent->order.sides_chosen == 0) {
         planning->budget -= LEAST_SEARCH;
         if (!prowl_agent_choose_side(crowd, agent, agent->place.point)) return false;
-        if (agent->place.triangle == PROWL_NONE || !prowl_agent_is_bound(agent)) return true;
     }
-    bool lacks_ground = prowl_agent_lacks_ground(crowd, agent);
-    if (agent->via > 0 && agent->via >= agent->waypoint && !lacks_ground) {
+    if (agent->via > 0 && agent->via >= agent->waypoint && !is_rough) {
         int32_t via = 0;
         ProwlStatus status = prowl_plan_via(planning, agent, agent->route.waypoints.items[agent->via].point, &via);
-        if (status == PROWL_OK) return adopt_route(crowd, agent, agent->goal, false, via);
+        if (status == PROWL_OK) return adopt_route(crowd, agent, agent->goal, false, via, PROWL_ROUTE_FINAL);
         if (status == PROWL_OUT_OF_MEMORY) return false;
         agent->via = 0;
     }
-    if (!flees && !strolls) return lacks_ground ? plan_short_trip(planning, agent) : plan_to_target(planning, agent);
-    ProwlVector spot = prowl_agent_spot(agent), middle = prowl_ground(agent->order.anchor);
-    ProwlStatus status = lacks_ground ? prowl_plan_cut(planning, agent, middle,
-                                                       2 * (agent->order.distance + prowl_distance(spot, middle)))
-                                      : PROWL_OK;
-    if (status == PROWL_OK) status = flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent);
-    if (status == PROWL_UNREACHABLE && lacks_ground) return true;
-    return conclude(crowd, agent, status, agent->goal, true);
+    if (flees || strolls)
+        return conclude(crowd, agent, flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent),
+                        agent->goal, true);
+    return is_rough ? set_off_roughly(planning, agent) : plan_to_target(planning, agent);
 }
 
-// Serves in turn those who want a route, or else those who may have a shortcut, while the budget lasts.
-static bool plan_in_turn(ProwlPlanning *planning, bool shortcuts) {
+// Serves in turn, from `next`, those who have a mark, until only `kept` is left of the budget.
+static bool plan_in_turn(ProwlPlanning *planning, ProwlMarks mark, int32_t *next, int64_t kept) {
     ProwlCrowd *crowd = planning->crowd;
-    int32_t *next = shortcuts ? &crowd->next_to_shorten : &crowd->next_to_plan;
     ProwlRound round = prowl_round_from(crowd, *next);
-    for (ProwlAgent *agent;
-         planning->budget > 0 &&
-         (agent = prowl_round_next(crowd, &round, shortcuts ? PROWL_WANTS_SHORTCUT : PROWL_WANTS_PLAN));) {
-        if (agent->is_searching) continue;
-        if (planning->put_off >= MOST_PUT_OFF && prowl_agent_lacks_ground(crowd, agent)) continue;
-        if (!plan_one(planning, agent)) return false;
+    bool has_memory = true;
+    planning->budget -= kept;
+    for (ProwlAgent *agent; has_memory && planning->budget > 0 && (agent = prowl_round_next(crowd, &round, mark));) {
+        bool lacks_ground = prowl_agent_lacks_ground(crowd, agent);
+        if (mark != PROWL_WANTS_START && (agent->is_searching || (lacks_ground && !agent->wants_plan))) continue;
+        has_memory = plan_one(planning, agent, lacks_ground || mark == PROWL_WANTS_START);
         prowl_crowd_touch(crowd, agent);
+        planning->served += !agent->wants_plan;
         *next = round.index + 1;
     }
-    return true;
+    planning->budget += kept;
+    return has_memory;
+}
+
+// Has those without a route ask for rough ones, if at this step's rate they would wait long.
+static void mind_backlog(const ProwlPlanning *planning) {
+    ProwlCrowd *crowd = planning->crowd;
+    int32_t waiting = 0;
+    PROWL_EACH_MARKED (crowd, i, PROWL_IS_ROUTELESS) {
+        waiting++;
+    }
+    if (waiting <= LONGEST_WAIT * planning->served) return;
+    PROWL_EACH_MARKED (crowd, i, PROWL_IS_ROUTELESS) {
+        crowd->agents.items[i].wants_start = true;
+        prowl_agent_publish(crowd, i);
+    }
 }
 
 // One agent at a time looks for a way round, and only once everybody has a route.
@@ -267,27 +295,34 @@ static bool plan_bypass(ProwlPlanning *planning) {
     int32_t via = 0;
     ProwlStatus status = prowl_plan_bypass(planning, agent, &via);
     if (status != PROWL_OK) return status != PROWL_OUT_OF_MEMORY;
-    if (!adopt_route(crowd, agent, agent->goal, false, via)) return false;
+    if (!adopt_route(crowd, agent, agent->goal, false, via, PROWL_ROUTE_FINAL)) return false;
     agent->delay = 0;
     prowl_crowd_touch(crowd, agent);
     return true;
 }
 
-bool prowl_crowd_plan(ProwlCrowd *crowd) {
+int64_t prowl_crowd_budget(const ProwlCrowd *crowd) {
     int32_t count = crowd->agents.count, plans = crowd->definition.plans;
     if (plans == 0) plans = count / AGENTS_PER_PLAN > FEWEST_PLANS ? count / AGENTS_PER_PLAN : (int32_t)FEWEST_PLANS;
-    int64_t whole = (int64_t)plans * TYPICAL_SEARCH;
-    // While a view lacks ground, half of the budget goes on cutting it, with what is left of the rest.
+    return (int64_t)plans * TYPICAL_SEARCH;
+}
+
+bool prowl_crowd_plan(ProwlCrowd *crowd) {
+    int64_t whole = prowl_crowd_budget(crowd);
+    ProwlPlanning planning = {crowd, whole - crowd->debt};
+    bool has_memory = plan_in_turn(&planning, PROWL_WANTS_START, &crowd->next_to_start, whole / 8);
+    // While a view lacks ground, a quarter of the budget goes on cutting it, with what is left of the rest.
     bool is_cutting = prowl_crowd_is_cutting(crowd);
-    int64_t set_aside = is_cutting ? whole / 2 : 0;
-    ProwlPlanning planning = {crowd, whole - set_aside - crowd->debt};
-    bool has_memory = resume_search(&planning) && plan_in_turn(&planning, false);
+    int64_t set_aside = is_cutting ? whole / 4 : 0;
+    planning.budget -= set_aside;
+    has_memory =
+        has_memory && resume_search(&planning) && plan_in_turn(&planning, PROWL_WANTS_PLAN, &crowd->next_to_plan, 0);
+    mind_backlog(&planning);
+    has_memory = has_memory && plan_in_turn(&planning, PROWL_WANTS_REFINING, &crowd->next_to_refine, 0);
     if (has_memory && planning.budget > (whole - set_aside) / 2) {
         int64_t kept = paused_agent(crowd) ? planning.budget : planning.budget - (whole / SHORTCUT_SHARE + 1);
-        planning.budget -= kept;
-        has_memory = plan_in_turn(&planning, true);
-        planning.budget += kept;
-        has_memory = has_memory && plan_bypass(&planning);
+        has_memory =
+            plan_in_turn(&planning, PROWL_WANTS_SHORTCUT, &crowd->next_to_shorten, kept) && plan_bypass(&planning);
     }
     if (has_memory && is_cutting) {
         int64_t triangles = (set_aside + planning.budget) / PROWL_WORK_A_CUT_TRIANGLE;

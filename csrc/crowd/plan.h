@@ -13,8 +13,7 @@ typedef struct {
     int64_t budget;
     const ProwlAgent *searched[PROWL_SHARED_SEARCHES]; // the latest whose routes others may share
     int searches;
-    int put_off;  // trips that must wait for their whole view
-    double reach; // for an agent that lacks ground: the longest route that what has been cut for it is sure to hold
+    int32_t served; // the agents who have been given routes
 } ProwlPlanning;
 
 // How far off the mesh the ends of its routes may lie.
@@ -22,13 +21,15 @@ static inline double prowl_plan_snap(const ProwlCrowd *crowd, const ProwlAgent *
     return prowl_max(prowl_zone_default_snap(crowd->zone), agent->radius);
 }
 
-// short_trips.c
-// Cuts the ground round `middle` for an agent that lacks some, for ways about as long as `length`, and sets `reach`.
-// PROWL_UNREACHABLE if that is too much, so that it must wait for the whole view.
-ProwlStatus prowl_plan_cut(ProwlPlanning *planning, const ProwlAgent *agent, ProwlVector middle, double length);
+// rough.c
+// A route that is cheap to find, but may not be the shortest. A brief search may find only how it begins; then
+// `is_whole` is false, and its last leg is as the crow flies.
+ProwlStatus prowl_plan_roughly(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint goal, bool is_brief,
+                               bool *is_whole);
 
 // plan.c
-// A search that cannot be paused, for trying places out. One that takes too long gives PROWL_UNREACHABLE.
+// A search that cannot be paused, for trying places out. One that takes too long gives PROWL_UNREACHABLE. For an agent
+// that lacks ground it is rough, and `from` must be where the agent stands.
 ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal);
 ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end);
 

@@ -27,9 +27,15 @@ static float to_mouth(const ProwlAgent *agent) {
 static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     bool stands = agent->place.triangle != PROWL_NONE;
     bool wants_bypass = agent->delay > HELD_UP_AFTER && agent->activity == PROWL_TRAVELLING && stands &&
-                        !agent->wants_plan && !agent->corner.is_last && agent->order.kind != PROWL_ORDER_FLEE;
-    return (agent->events != 0) * PROWL_HAS_EVENTS | (agent->wants_plan && stands) * PROWL_WANTS_PLAN |
-           wants_bypass * PROWL_WANTS_BYPASS | (agent->wants_shortcut && stands) * PROWL_WANTS_SHORTCUT |
+                        !agent->wants_plan && agent->route_stage == PROWL_ROUTE_FINAL && !agent->corner.is_last &&
+                        agent->order.kind != PROWL_ORDER_FLEE;
+    ProwlMarks wants = agent->route_stage != PROWL_ROUTE_FINAL ? PROWL_WANTS_REFINING : 0;
+    if (agent->wants_plan) {
+        bool is_routeless = !prowl_agent_has_route(agent) || agent->route_stage == PROWL_ROUTE_BEGUN;
+        wants = PROWL_WANTS_PLAN | (agent->wants_start ? PROWL_WANTS_START : is_routeless * PROWL_IS_ROUTELESS);
+    }
+    return (agent->events != 0) * PROWL_HAS_EVENTS | wants * stands | wants_bypass * PROWL_WANTS_BYPASS |
+           (agent->wants_shortcut && stands) * PROWL_WANTS_SHORTCUT |
            (prowl_agent_has_leader(agent) || agent->order.other.generation != 0) * PROWL_IS_TRACKING |
            agent->driven * PROWL_IS_DRIVEN | agent->is_yielding * PROWL_IS_YIELDING |
            (agent->passage.phase >= PROWL_PASSAGE_WAITING) * PROWL_HAS_PASSAGE | agent->on_link * PROWL_IS_ON_LINK |

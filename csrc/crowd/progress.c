@@ -144,7 +144,7 @@ static bool walk_is_over(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
     if (prowl_has_moving_leader(agent) && agent->order.kind == PROWL_ORDER_FOLLOW) return false;
     // Seen from above, a ladder has no length.
-    if (agent->corner.has_link_ahead) return false;
+    if (agent->corner.has_link_ahead || agent->route_stage == PROWL_ROUTE_BEGUN) return false;
     float slack = agent->within == 0 && agent->stall < NEARLY_AFTER ? 0 : 0.01F * agent->radius;
     if ((step->has_landed || agent->remaining <= prowl_route_slack(agent) + slack) && !agent->wants_plan) return true;
     if (step->meets_mate && agent->stall > SETTLE_AFTER) return true;
@@ -159,7 +159,10 @@ static bool walk_is_over(const ProwlAgentStep *step) {
 
 void prowl_review_walk(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
-    if (!prowl_agent_has_route(agent)) return;
+    if (!prowl_agent_has_route(agent)) {
+        agent->wants_start |= step->hit_wall;
+        return;
+    }
     float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));
     agent->remaining = distance + agent->corner.beyond;
     bool is_slow = step->course_speed > 0 && glms_vec2_dot(agent->velocity, step->course) < 0.5F * step->course_speed;
@@ -168,7 +171,10 @@ void prowl_review_walk(ProwlAgentStep *step) {
         agent->delay = float_min(agent->delay + step->elapsed, 1e3F);
         agent->least_remaining = agent->remaining;
         agent->stall = agent->gridlock = 0;
-    } else if (step->is_at_door) {
+    } else if (step->is_at_door || (agent->route_stage != PROWL_ROUTE_FINAL && !step->meets_mate &&
+                                    !step->is_outranked && !step->obstructer)) {
+        // Where a rough route leads nowhere, it waits for a better.
+        agent->least_remaining = agent->remaining;
         agent->stall = agent->gridlock = 0;
     } else {
         note_delay(step, is_slow);

@@ -64,7 +64,8 @@ double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle handle) {
 
 bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle handle) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    return agent->activity == PROWL_TRAVELLING && prowl_agent_has_route(agent);
+    return agent->activity == PROWL_TRAVELLING && prowl_agent_has_route(agent) &&
+           agent->route_stage != PROWL_ROUTE_BEGUN;
 }
 
 bool prowl_agent_path(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPath *path) {

@@ -4,13 +4,14 @@
 #include "base/error.h"
 
 // Less than any agent or waypoint takes, in bytes.
-enum { SMALLEST_AGENT = 256, SMALLEST_WAYPOINT = 32 };
+enum { SMALLEST_AGENT = 32, SMALLEST_WAYPOINT = 24 };
 
 typedef struct {
     ProwlReader reader;
     ProwlCrowd *crowd; // the new one
     const ProwlRoster *old_roster;
     PROWL_ARRAY(ProwlHandle) handles; // by index
+    ProwlAgentSettings settings;      // of the last agent
     uint32_t version;
     bool lacks_memory;
 } Restoring;
@@ -128,9 +129,13 @@ static void take_route(Restoring *restoring, ProwlAgent *agent) {
     double distance = 0;
     for (int32_t i = 0; i < count; i++) {
         ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
-        waypoint->point = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
+        bool is_plain = restoring->version > 2 && prowl_take_varint(reader, i > 0);
+        double farthest = 4 * PROWL_MAX_COORDINATE;
+        waypoint->point.x = prowl_take_double(reader, -farthest, farthest);
+        waypoint->point.y = prowl_take_double(reader, -farthest, farthest);
+        waypoint->point.height = is_plain ? waypoint[-1].point.height : prowl_take_double(reader, -farthest, farthest);
         waypoint->distance = distance = prowl_take_double(reader, distance, 1e24);
-        waypoint->link = take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
+        waypoint->link = is_plain ? (ProwlHandle){0} : take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
     }
     agent->waypoint = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
     agent->via = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
@@ -162,26 +167,45 @@ static void upgrade_agent(ProwlAgent *agent) {
     prowl_passage_reset(agent);
 }
 
+// Reads the next agent's settings, and gives its profile, or PROWL_NONE.
+static int32_t take_profile(Restoring *restoring) {
+    ProwlCrowd *crowd = restoring->crowd;
+    if (restoring->version > 2 && prowl_take_varint(&restoring->reader, crowd->agents.count > 0)) {
+        crowd->profiles.items[prowl_array_last(&crowd->agents).profile].users++;
+        return prowl_array_last(&crowd->agents).profile;
+    }
+    take_settings(restoring, &restoring->settings);
+    if (restoring->reader.failed || !require_status(restoring, prowl_check_settings(&restoring->settings, NULL)))
+        return PROWL_NONE;
+    int32_t profile = prowl_profile_acquire(crowd, &restoring->settings);
+    require_memory(restoring, profile != PROWL_NONE);
+    return profile;
+}
+
+static void take_fields(Restoring *restoring, ProwlAgent *agent) {
+    for (int word = 0; word < PROWL_FIELD_WORDS; word++) {
+        for (uint64_t bits = restoring->version > 2 ? prowl_take_fixed(&restoring->reader, 8) : UINT64_MAX; bits;
+             bits &= bits - 1) {
+            int i = 64 * word + __builtin_ctzll(bits);
+            if (i < PROWL_AGENT_FIELD_COUNT && PROWL_AGENT_FIELDS[i].since <= restoring->version) {
+                take_field(&restoring->reader, agent, &PROWL_AGENT_FIELDS[i]);
+            } else {
+                require(restoring, restoring->version <= 2);
+            }
+        }
+    }
+}
+
 static void take_agent(Restoring *restoring) {
     ProwlReader *reader = &restoring->reader;
     ProwlCrowd *crowd = restoring->crowd;
-    ProwlAgentSettings settings;
-    take_settings(restoring, &settings);
-    if (reader->failed || !require_status(restoring, prowl_check_settings(&settings, NULL))) return;
-    int32_t profile = prowl_profile_acquire(crowd, &settings), index = crowd->agents.count;
-    if (!require_memory(restoring, profile != PROWL_NONE)) return;
+    int32_t profile = take_profile(restoring), index = crowd->agents.count;
+    if (profile == PROWL_NONE) return;
     crowd->agents.count = crowd->presences.count = crowd->marks.count = index + 1;
     ProwlAgent *agent = &crowd->agents.items[index];
     *agent = (ProwlAgent){.profile = profile, .handle = restoring->handles.items[index]};
-    prowl_agent_apply_settings(agent, &settings);
-    // Its route may lead anywhere, so it needs the whole of its view.
-    crowd->profiles.items[profile].uncut = 0;
-    if (crowd->profiles.items[profile].view->is_partial &&
-        !require_memory(restoring, prowl_zone_view(crowd->zone, &crowd->profiles.items[profile].body) != NULL))
-        return;
-    for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) {
-        if (PROWL_AGENT_FIELDS[i].since <= restoring->version) take_field(reader, agent, &PROWL_AGENT_FIELDS[i]);
-    }
+    prowl_agent_apply_settings(agent, &restoring->settings);
+    take_fields(restoring, agent);
     agent->order.kind = (ProwlOrderKind)prowl_take_varint(reader, PROWL_ORDER_PURSUE);
     agent->order.other = take_other(restoring);
     agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
@@ -191,6 +215,7 @@ static void take_agent(Restoring *restoring) {
     if (!agent->has_turned) agent->heading = prowl_take_double(reader, -4, 4);
     agent->crossing.link = take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
     take_route(restoring, agent);
+    int32_t uncut = 0;
     if (restoring->version == 1) {
         upgrade_agent(agent);
     } else {
@@ -199,10 +224,12 @@ static void take_agent(Restoring *restoring) {
         agent->order.obstacle = take_member(restoring, PROWL_ROLE_OBSTACLE, PROWL_ROLE_DOOR);
         agent->door.ahead = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
         agent->door.behind = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
-        crowd->profiles.items[profile].uncut = (int32_t)prowl_take_varint(reader, INT32_MAX);
+        uncut = (int32_t)prowl_take_varint(reader, INT32_MAX);
     }
     vec2s side = take_offset(reader, -2, 2);
-    if (require(restoring, prowl_agent_is_consistent(agent))) stand_agent(restoring, agent, side, is_awake);
+    if (require(restoring, prowl_agent_is_consistent(agent)) &&
+        require_memory(restoring, prowl_profile_resume(crowd, profile, uncut)))
+        stand_agent(restoring, agent, side, is_awake);
 }
 
 static void seat(Restoring *restoring, int32_t slot, ProwlId id, int32_t index, uint32_t generation) {
@@ -266,6 +293,11 @@ static void take_planning(Restoring *restoring) {
     crowd->paused.spent = (int64_t)prowl_take_varint(reader, INT64_MAX / 4);
     crowd->paused.restarts = (int)prowl_take_varint(reader, UINT8_MAX);
     crowd->paused.is_outdated = prowl_take_varint(reader, 1);
+    if (restoring->version > 2) {
+        crowd->next_to_start = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+        crowd->has_paid_for_clusters = prowl_take_varint(reader, 1);
+        crowd->next_to_refine = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
+    }
     for (int32_t i = 0; i < crowd->agents.count; i++) {
         const ProwlAgent *agent = &crowd->agents.items[i];
         require(restoring, !agent->is_searching || prowl_same_handle(agent->handle, crowd->paused.agent));
@@ -317,7 +349,8 @@ ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t siz
                        crowd->definition,
                        .zone_revision = zone->revision,
                        .link_revision = zone->link_revision,
-                       .door_revision = zone->door_revision};
+                       .door_revision = zone->door_revision,
+                       .base_revision = zone->base.revision};
     Restoring restoring = {.crowd = &made, .old_roster = &crowd->roster};
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &restoring.version, error);
     if (status != PROWL_OK) return status;

@@ -9,6 +9,8 @@ static const float MARGIN = 0.6F, SWING = 1.5F, BEND = 3;
 static const float FLOW = 30;
 // A pursuer leads its target by at most so many seconds.
 static const float LONGEST_LEAD = 1.5F;
+// So many seconds before the end of a route that was only begun, it asks for more.
+static const float NOTICE_OF_END = 1.5F;
 // It plans to brake a little more gently than it can, which leaves some acceleration for steering.
 static const float BRAKING = 0.9F;
 
@@ -56,6 +58,11 @@ static float turning_speed(const ProwlAgent *agent, vec2s inward) {
     return sqrtf(2 * agent->acceleration * SWING * agent->radius) / float_max(change, 1e-3F);
 }
 
+// Whether its corner is the last that is known of a route that was only begun. It stops there.
+static bool knows_no_further(const ProwlAgent *agent) {
+    return agent->route_stage == PROWL_ROUTE_BEGUN && agent->waypoint + 2 >= agent->route.waypoints.count;
+}
+
 void prowl_route_aim(ProwlAgent *agent) {
     ProwlCorner *corner = &agent->corner;
     if (!prowl_agent_has_route(agent)) {
@@ -73,7 +80,7 @@ void prowl_route_aim(ProwlAgent *agent) {
             next->link.generation != 0 && fabs(next[1].point.height - next->point.height) > agent->within;
     }
     if (corner->starts_link) corner->speed = 0.5F * agent->speed;
-    if (corner->is_last || corner->starts_link || agent->waypoint == 0) return;
+    if (corner->is_last || corner->starts_link || agent->waypoint == 0 || knows_no_further(agent)) return;
     vec2s inward = offset_direction(offset_between(prowl_ground(here[-1].point), corner->at));
     corner->onward = offset_direction(offset_between(corner->at, prowl_ground(here[1].point)));
     float turn = glms_vec2_cross(inward, corner->onward);
@@ -101,7 +108,7 @@ static bool sees_waypoint(const ProwlAgentStep *step, int32_t waypoint) {
 static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
-    if (corner->is_last || corner->starts_link) return false;
+    if (corner->is_last || corner->starts_link || knows_no_further(agent)) return false;
     vec2s from_corner = offset_between(corner->at, prowl_agent_spot(agent));
     bool is_outside = corner->side * glms_vec2_cross(corner->onward, from_corner) <= 0;
     bool is_beyond = glms_vec2_dot(corner->onward, from_corner) >= 0;
@@ -136,7 +143,8 @@ static void track_goal(ProwlAgentStep *step, bool verify) {
         agent->planned_for = agent->goal;
         prowl_agent_regain_reach(agent);
         agent->via = 0;
-        agent->wants_plan = agent->is_searching = false;
+        agent->route_stage = prowl_agent_lacks_ground(step->crowd, agent) ? PROWL_ROUTE_ROUGH : PROWL_ROUTE_FINAL;
+        agent->wants_plan = agent->wants_start = agent->is_searching = false;
         prowl_route_head_for(agent, 1);
         prowl_passage_reset(agent);
         agent->passage.scanned = -1; // it goes where its leader goes
@@ -203,12 +211,9 @@ static void set_course(ProwlAgentStep *step) {
         float closing = float_min(approach_speed(step, left, 0), left / (leaving > 0 ? 0.25F : step->seconds));
         speed = float_min(speed, leaving + closing);
     }
-    // Until its route is planned it starts off as the crow flies, unless the ground ahead has yet to be cut.
-    if (!prowl_agent_has_route(agent)) {
-        speed = prowl_agent_lacks_ground(step->crowd, agent)
-                    ? 0
-                    : float_min(speed, 0.5F * agent->speed + 0.5F * glms_vec2_norm(agent->velocity));
-    }
+    // Until its route is planned it starts off as the crow flies.
+    if (!prowl_agent_has_route(agent))
+        speed = float_min(speed, 0.5F * agent->speed + 0.5F * glms_vec2_norm(agent->velocity));
     step->course_speed = speed;
 }
 
@@ -237,6 +242,12 @@ vec2s prowl_route_flow(const ProwlAgent *agent) {
     return offset_direction(offset_between(spot, ahead));
 }
 
+static bool is_running_out(const ProwlAgent *agent) {
+    if (agent->route_stage != PROWL_ROUTE_BEGUN) return false;
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
+    return agent->remaining - (last->distance - last[-1].distance) < NOTICE_OF_END * agent->speed + 2 * agent->radius;
+}
+
 void prowl_follow_route(ProwlAgentStep *step, bool verify) {
     enum { MOST_CORNERS_A_STEP = 8 };
     ProwlAgent *agent = step->agent;
@@ -246,7 +257,9 @@ void prowl_follow_route(ProwlAgentStep *step, bool verify) {
         for (; passed < MOST_CORNERS_A_STEP && is_past_corner(step, verify); passed++) {
             prowl_route_head_for(agent, agent->waypoint + 1);
         }
-        if (verify && passed == 0 && !agent->wants_plan) {
+        if (verify && is_running_out(agent)) {
+            agent->wants_plan = agent->wants_start = true;
+        } else if (verify && passed == 0 && !agent->wants_plan) {
             agent->wants_plan = !sees_waypoint(step, agent->waypoint) && !prowl_repair_route(step);
         }
     } else {

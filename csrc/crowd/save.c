@@ -2,7 +2,9 @@
 // id.
 #include "crowd/save.h"
 
-#include <string.h>
+#include <assert.h>
+
+enum { USUAL_AGENT = 640 }; // bytes
 
 #define FIELD_SINCE(version, name, type, least, most)                                                                  \
     { offsetof(ProwlAgent, name), least, most, PROWL_FIELD_##type, version }
@@ -99,9 +101,12 @@ const ProwlSavedField PROWL_AGENT_FIELDS[] = {
     FIELD_SINCE(3, lean, OFFSET, -FASTEST, FASTEST),
     FIELD_SINCE(3, may_coast, FLOAT, 0, 1),
     FIELD_SINCE(3, coasted, FLOAT, 0, 1),
+    FIELD_SINCE(3, wants_start, FLAG, 0, 1),
+    FIELD_SINCE(3, route_stage, BYTE, 0, PROWL_ROUTE_BEGUN),
     FIELD_SINCE(3, has_backed_off, FLAG, 0, 1),
 };
 const int PROWL_AGENT_FIELD_COUNT = PROWL_COUNT(PROWL_AGENT_FIELDS);
+static_assert(PROWL_COUNT(PROWL_AGENT_FIELDS) <= 64 * PROWL_FIELD_WORDS, "every field has a bit");
 
 static void write_point(ProwlWriter *writer, ProwlPoint point) {
     prowl_write_double(writer, point.x);
@@ -125,6 +130,32 @@ static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const Prow
     case PROWL_FIELD_OFFSET: write_offset(writer, *(const vec2s *)value); break;
     case PROWL_FIELD_DOUBLE: prowl_write_double(writer, *(const double *)value); break;
     case PROWL_FIELD_POINT: write_point(writer, *(const ProwlPoint *)value); break;
+    }
+}
+
+static inline bool is_zero(const ProwlAgent *agent, const ProwlSavedField *field) {
+    static const uint8_t SIZES[] = {sizeof(bool), 1, 2, 1, 4, 8, 8, 24};
+    static const uint8_t ONES[16] = {255, 255, 255, 255, 255, 255, 255, 255};
+    const char *value = (const char *)agent + field->offset; // the agent goes on for a word after any field
+    uint64_t words[3], mask;
+    if (field->type == PROWL_FIELD_POINT) {
+        memcpy(words, value, sizeof words);
+        return (words[0] | words[1] | words[2]) == 0;
+    }
+    memcpy(words, value, sizeof *words);
+    memcpy(&mask, ONES + 8 - SIZES[field->type], sizeof mask);
+    return (words[0] & mask) == 0;
+}
+
+static void write_fields(ProwlWriter *writer, const ProwlAgent *agent) {
+    for (int word = 0; word < PROWL_FIELD_WORDS; word++) {
+        uint64_t bits = 0;
+        for (int i = (PROWL_AGENT_FIELD_COUNT < 64 * word + 64 ? PROWL_AGENT_FIELD_COUNT : 64 * word + 64) - 1;
+             i >= 64 * word; i--)
+            bits = 2 * bits + !is_zero(agent, &PROWL_AGENT_FIELDS[i]);
+        prowl_write_fixed(writer, bits, 8);
+        for (; bits; bits &= bits - 1)
+            write_field(writer, agent, &PROWL_AGENT_FIELDS[64 * word + __builtin_ctzll(bits)]);
     }
 }
 
@@ -188,9 +219,13 @@ static void write_route(ProwlWriter *writer, const ProwlZone *zone, const ProwlA
     prowl_write_varint(writer, (uint64_t)agent->route.waypoints.count);
     for (int32_t i = 0; i < agent->route.waypoints.count; i++) {
         const ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
-        write_point(writer, waypoint->point);
+        bool is_plain = i > 0 && waypoint->point.height == waypoint[-1].point.height && waypoint->link.generation == 0;
+        prowl_write_byte(writer, is_plain);
+        prowl_write_double(writer, waypoint->point.x);
+        prowl_write_double(writer, waypoint->point.y);
+        if (!is_plain) prowl_write_double(writer, waypoint->point.height);
         prowl_write_double(writer, waypoint->distance);
-        write_member(writer, zone, waypoint->link);
+        if (!is_plain) write_member(writer, zone, waypoint->link);
     }
     prowl_write_varint(writer, (uint64_t)agent->waypoint);
     prowl_write_varint(writer, (uint64_t)agent->via);
@@ -210,12 +245,27 @@ static void write_planning(ProwlWriter *writer, const ProwlCrowd *crowd) {
     prowl_write_varint(writer, (uint64_t)crowd->paused.spent);
     prowl_write_varint(writer, (uint64_t)crowd->paused.restarts);
     prowl_write_varint(writer, crowd->paused.is_outdated);
+    prowl_write_varint(writer, (uint64_t)crowd->next_to_start);
+    prowl_write_varint(writer, crowd->has_paid_for_clusters);
+    prowl_write_varint(writer, (uint64_t)crowd->next_to_refine);
+}
+
+static bool have_same_settings(const ProwlAgent *a, const ProwlAgent *b) {
+    const ProwlMeasures *own = &a->measures, *others = &b->measures;
+    return a->profile == b->profile && own->radius == others->radius && own->speed == others->speed &&
+           own->acceleration == others->acceleration && own->turn_rate == others->turn_rate &&
+           own->clearance == others->clearance && a->priority == b->priority && a->avoid == b->avoid &&
+           a->pushable == b->pushable && a->manual_links == b->manual_links && a->driven == b->driven;
 }
 
 static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    ProwlAgentSettings settings = prowl_agent_settings(crowd, agent->handle, false);
-    write_settings(writer, crowd->zone, &settings);
-    for (int i = 0; i < PROWL_AGENT_FIELD_COUNT; i++) write_field(writer, agent, &PROWL_AGENT_FIELDS[i]);
+    bool is_alike = agent > crowd->agents.items && have_same_settings(agent, agent - 1);
+    prowl_write_varint(writer, is_alike);
+    if (!is_alike) {
+        ProwlAgentSettings settings = prowl_agent_settings(crowd, agent->handle, false);
+        write_settings(writer, crowd->zone, &settings);
+    }
+    write_fields(writer, agent);
     prowl_write_varint(writer, agent->order.kind);
     write_other(writer, crowd, agent->order.other);
     prowl_write_varint(writer, agent->borrowed_rank);
@@ -250,6 +300,7 @@ static void write_roster(ProwlWriter *writer, const ProwlRoster *roster) {
 ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes) {
     if (!prowl_crowd_follow_zone(crowd)) return PROWL_OUT_OF_MEMORY;
     ProwlWriter writer = {0};
+    prowl_writer_reserve(&writer, (size_t)crowd->agents.count * USUAL_AGENT);
     prowl_begin_save(&writer, PROWL_CROWD_LETTERS, PROWL_CROWD_VERSION);
     prowl_write_varint(&writer, (uint64_t)crowd->definition.plans);
     prowl_write_fixed(&writer, crowd->random.state, 8);

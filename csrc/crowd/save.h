@@ -1,4 +1,6 @@
 // What saving and restoring a crowd agree on. The order and the types of these fields are part of the saved format.
+// From version 3 an agent leaves out its settings if they are the last one's, the fields that are zero, and the height
+// of a waypoint that is level with the last.
 #ifndef PROWL_CROWD_SAVE_H
 #define PROWL_CROWD_SAVE_H
 
@@ -10,6 +12,9 @@ enum { PROWL_CROWD_VERSION = 3 };
 
 // How a link of the zone is named.
 enum { PROWL_SAVED_NO_LINK, PROWL_SAVED_LOST_LINK, PROWL_SAVED_LINK_ID };
+
+// The words, with a bit for each field, that say which are written.
+enum { PROWL_FIELD_WORDS = 2 };
 
 typedef enum {
     PROWL_FIELD_FLAG,

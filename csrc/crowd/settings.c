@@ -125,11 +125,6 @@ ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle handle, const ProwlAg
     if (profile == PROWL_NONE) return prowl_out_of_memory(error);
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     int32_t previous = agent->profile;
-    if (!prowl_profile_cut(crowd, profile, prowl_agent_spot(agent),
-                           8 * prowl_max(settings->radius, settings->clearance))) {
-        prowl_profile_release(crowd, profile);
-        return prowl_out_of_memory(error);
-    }
     if (agent->radius != (float)settings->radius) crowd->neighbours.has_same_radii = false;
     bool was_driven = agent->driven;
     if (agent->manual_links != settings->manual_links) agent->crossing.is_held = settings->manual_links;
@@ -143,7 +138,11 @@ ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle handle, const ProwlAg
     if (agent->driven != was_driven) prowl_agent_stop(crowd, handle);
     if (profile != previous || was_driven) {
         agent->profile = profile;
-        if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, offset_zero());
+        if (!agent->on_link && !agent->driven) {
+            prowl_agent_land(crowd, agent, offset_zero());
+            if (agent->footing == PROWL_ON_GROUND)
+                prowl_profile_keep_clear(&crowd->profiles.items[profile], &agent->place);
+        }
         agent->wants_plan = prowl_agent_is_bound(agent);
         agent->is_searching = false;
     }

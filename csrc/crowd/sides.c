@@ -20,16 +20,6 @@ typedef struct {
     ProwlPoint best;
 } Choice;
 
-// While its view lacks ground, the component is that of the bare ground.
-static int32_t component_at(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPlace place) {
-    const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
-    ProwlPlace places[PROWL_MAX_PLACES];
-    if (!prowl_agent_lacks_ground(crowd, agent)) return mesh->triangles.items[place.triangle].component;
-    mesh = &crowd->zone->base;
-    return prowl_mesh_locate(mesh, place.point, 0, places) ? mesh->triangles.items[places[0].triangle].component
-                                                           : PROWL_NONE;
-}
-
 // `listed` holds those who stand near the obstacle or are on their way to it.
 static bool is_taken(const Choice *choice, ProwlPoint point) {
     for (int32_t i = 0; i < choice->crowd->listed.count; i++) {
@@ -45,7 +35,8 @@ static bool is_taken(const Choice *choice, ProwlPoint point) {
 static void try_spot(Choice *choice, ProwlVector spot) {
     double distance = prowl_distance(spot, prowl_ground(choice->from)), radius = choice->agent->radius;
     if (distance >= choice->least) return;
-    const ProwlView *view = choice->crowd->profiles.items[choice->agent->profile].view;
+    const ProwlProfile *profile = &choice->crowd->profiles.items[choice->agent->profile];
+    const ProwlView *view = profile->view;
     ProwlPlace place;
     if (prowl_shape_contains(choice->shape, spot) ||
         prowl_distance(spot, prowl_outline_nearest(choice->shape, spot)) < 0.99 * choice->standoff ||
@@ -56,7 +47,8 @@ static void try_spot(Choice *choice, ProwlVector spot) {
         return;
     }
     place = prowl_mesh_settle(&view->mesh, place, PROWL_NONE);
-    if (choice->component != PROWL_NONE && component_at(choice->crowd, choice->agent, place) != choice->component)
+    if (!prowl_profile_keep_clear(profile, &place) ||
+        (choice->component != PROWL_NONE && view->mesh.triangles.items[place.triangle].component != choice->component))
         return;
     choice->has_room = true;
     if (is_taken(choice, place.point)) return;
@@ -116,16 +108,12 @@ bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint fr
     if (!obstacle) return true;
     const ProwlShape *shape = &obstacle->shape;
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
-    double standoff = prowl_max(agent->radius, crowd->zone->inset + profile->view->body.clearance) * 1.001;
+    double standoff = prowl_max(agent->radius, crowd->zone->inset + profile->own->body.clearance) * 1.001;
     double size = prowl_distance(obstacle->bounds.min, obstacle->bounds.max);
-    ProwlVector middle = prowl_between(obstacle->bounds.min, obstacle->bounds.max, 0.5);
-    if (!prowl_profile_cut(crowd, agent->profile, middle, 0.5 * size + 8 * standoff) ||
-        !prowl_crowd_follow_zone(crowd) ||
-        !list_others(crowd, agent,
+    if (!list_others(crowd, agent,
                      prowl_bounds_grown(obstacle->bounds, standoff + MOST_RINGS * 2 * APART * agent->radius))) {
         return false;
     }
-    if (agent->place.triangle == PROWL_NONE) return true;
     double height = isinf(shape->bottom) ? prowl_min(agent->place.point.height, shape->top) : shape->bottom;
     Choice choice = {crowd,
                      agent,
@@ -133,7 +121,7 @@ bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint fr
                      from,
                      height,
                      standoff,
-                     component_at(crowd, agent, agent->place),
+                     profile->view->mesh.triangles.items[agent->place.triangle].component,
                      false,
                      INFINITY,
                      obstacle->position};

@@ -159,6 +159,7 @@ static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgen
         if (!step->is_alone) prowl_feel_contacts(step);
         if (prowl_agent_has_costs(crowd, step->agent)) prowl_feel_costs(step);
         if (crowd->zone->door_count > 0) prowl_feel_doors(step);
+        if (prowl_agent_lacks_ground(crowd, step->agent)) prowl_feel_walls(step);
     }
     for (step = first; step < end; step++) prowl_move(step);
     for (step = first; step < end; step++) {
@@ -192,7 +193,8 @@ static inline void prefetch(const ProwlAgent *agent, size_t from, size_t to) {
 
 // Agents step in the order of their places, so that those in a row read the same neighbours and the same ground.
 void prowl_agents_step(const ProwlCrowd *crowd, int32_t first, int32_t last, float seconds) {
-    ProwlLimit limits[TOGETHER][PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS];
+    ProwlLimit limits[TOGETHER]
+                     [PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS + PROWL_MAX_FELT_WALLS];
     ProwlAgentStep steps[TOGETHER];
     const int32_t *order = crowd->neighbours.order.items;
     for (int32_t position = first; position < last;) {

@@ -4,7 +4,7 @@
 
 #include "crowd/rank.h"
 
-enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMITS = 4 };
+enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMITS = 4, PROWL_MAX_FELT_WALLS = 3 };
 
 // The seconds without progress after which an agent is stuck.
 #define PROWL_STUCK_AFTER 4.0F
@@ -48,7 +48,7 @@ typedef struct {
     bool is_alone;     // nobody is near enough to touch
     bool looks;        // in this step, as it does a few times a second
     bool is_hemmed;    // there is no room for it to swing out
-    bool minds_ground; // it is near a shut door, or has strayed into dear ground
+    bool minds_ground; // it is near a shut door, has strayed into dear ground, or feels for walls
     bool is_at_door;   // and waits for it to open
     bool has_landed;   // on the end of its route
     bool hit_wall, faces_the_way;
@@ -72,6 +72,8 @@ void prowl_mind_passages(ProwlAgentStep *step);
 void prowl_keep_in_file(ProwlAgentStep *step);
 // Keeps it off shut doors, and stops it at one that its route leads through.
 void prowl_feel_doors(ProwlAgentStep *step);
+// Keeps one that lacks ground its clearance from the walls.
+void prowl_feel_walls(ProwlAgentStep *step);
 // Works out `ground_cost`, for an agent with costs.
 void prowl_survey_costs(const ProwlAgentStep *step);
 // Keeps an agent with costs from going far into ground that is dearer than its route's.

@@ -106,7 +106,7 @@ describe("past a limit, the refusal is clear and fits a cap on memory #unix", fu
       [[local crowd, options = prowl.crowd.new(make.field(10)), { position = { 5, 5 }, radius = 0.1, speed = 1 }
         for _ = 0, 2 ^ 20 do crowd:add(options) end]],
       "the limit of 1048576 members is reached",
-      megabytes = 3072,
+      megabytes = 2048,
     },
     {
       "a radius that leaves nothing of 2,500 pillars' field",

@@ -5,7 +5,7 @@
 #include "nav/path/search.h"
 
 // Cutting one triangle of a view for a clearance takes about as long as closing this many corners.
-enum { PROWL_WORK_A_CUT_TRIANGLE = 96 };
+enum { PROWL_WORK_A_CUT_TRIANGLE = 40 };
 
 // One thread's memory for searches.
 typedef struct {
