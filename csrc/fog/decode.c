@@ -132,6 +132,7 @@ static ProwlStatus read_member(ProwlFogLoader *loader, int32_t slot, ProwlFogRol
     ProwlFogMember *member = &loader->fog->members.items[slot];
     member->settings.position = settings.position; // it catches up with its carrier at the next update
     member->settings.sight.heading = settings.sight.heading;
+    member->has_turned = false;
     member->aim = prowl_aim_of(&settings.sight);
     if (role == PROWL_ROLE_STALKER) read_sightings(loader, member);
     loader->fog->may_force |= member->reveals || (member->shown_to && loader->fog->worker);

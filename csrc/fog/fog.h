@@ -35,20 +35,24 @@ typedef struct {
     uint64_t placed_at;           // the terrain's revision for which `disc`, `eye` and `mask` hold; 0 after a change
     // The log has yet to hear of them.
     bool eye_changed, mask_changed, disc_changed;
-    bool is_of_interest;       // a stalker's last query found it seen
-    ProwlTeams reveals;        // teams that it is revealed to by the next update
-    ProwlTeams revealing;      // the same, until that update takes effect
-    ProwlTeams shown_to;       // with lingering and forced reveals
-    ProwlTeams put_off;        // teams whose events there was no memory for
-    ProwlFogSettings settings; // its heading is NaN while only `facing` has that
+    bool is_of_interest; // a stalker's last query found it seen
+    bool has_turned;     // since the heading in its settings was worked out
+    bool has_cone;
+    bool is_free_in_cell; // an explorer's view is the same from anywhere in the cell round `cell_centre`
+    ProwlVector cell_centre;
+    ProwlTeams reveals;  // teams that it is revealed to by the next update
+    ProwlTeams shown_to; // with lingering and forced reveals
+    ProwlAim aim;
+    ProwlFogSettings settings;
 
     // A stalker's.
+    ProwlTeams revealing;    // as `reveals`, until that update takes effect
+    ProwlTeams put_off;      // teams whose events there was no memory for
     ProwlTeams known_to;     // teams that have a last sighting
     ProwlStalkerState state; // from the last update that has taken effect
     ProwlCellDisc disc;
 
     // An explorer's.
-    ProwlAim aim;
     ProwlEye eye; // blind unless it is an explorer
     ProwlMaskKey mask;
     bool has_clear_cell;    // nothing in the mask's own cell blocks sight
@@ -287,8 +291,8 @@ bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cel
 ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
                              ProwlHandle *member, ProwlError *error);
 void prowl_fog_free_member(ProwlFogMember *member);
-// `last` is NULL, or the member that last followed its carrier. Gives the one that has by now.
-const ProwlFogMember *prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogMember *last);
+// `report` may be NULL.
+void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogReport *report);
 void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member);
 void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
                         const ProwlAim *aim, ProwlPoint position);

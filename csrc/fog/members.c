@@ -18,30 +18,41 @@ static inline void note_change(ProwlFog *fog, ProwlFogMember *member) {
     if (member->settings.role == PROWL_ROLE_STALKER) fog->index.is_current = false;
 }
 
-// A body's stalker and explorer are usually neighbours, and then their carrier is asked once.
-const ProwlFogMember *prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogMember *last) {
+// Whether an explorer that moves to a place keeps its eye and its mask.
+static inline bool keeps_view(const ProwlFog *fog, const ProwlFogMember *member, ProwlPoint position,
+                              ProwlVector facing) {
+    if (!member->is_free_in_cell || member->placed_at != fog->revision) return false;
+    ProwlVector offset = prowl_subtract(prowl_ground(position), member->cell_centre);
+    return prowl_max(fabs(offset.x), fabs(offset.y)) < 0.497 * fog->definition.cell_size &&
+           position.height == member->settings.position.height &&
+           (!member->has_cone || prowl_same_place(facing, member->aim.facing));
+}
+
+void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogReport *report) {
     ProwlFogSettings *settings = &member->settings;
-    ProwlCarrier carrier = settings->carrier;
-    if (!carrier.type) return last;
-    bool is_known = last && last->settings.carrier.owner == carrier.owner &&
-                    last->settings.carrier.type == carrier.type &&
-                    prowl_same_handle(last->settings.carrier.handle, carrier.handle);
-    ProwlPoint position = (is_known ? last : member)->settings.position;
-    ProwlVector facing = (is_known ? last : member)->aim.facing;
-    if (!is_known && !carrier.type->locate(carrier.owner, carrier.handle, &position, &facing)) {
+    const ProwlCarrier *carrier = &settings->carrier;
+    ProwlPoint position;
+    ProwlVector facing;
+    if (report && report->position) {
+        position = *report->position;
+        facing = *report->facing;
+    } else if (!carrier->type) {
+        return;
+    } else if (!carrier->type->locate(carrier->owner, carrier->handle, &position, &facing)) {
         hold_carrier(settings, (ProwlCarrier){0});
         settings->absent = true;
         fog->settings_revision++;
-    } else if (prowl_same_place(prowl_ground(position), prowl_ground(settings->position)) &&
-               position.height == settings->position.height && prowl_same_place(facing, member->aim.facing)) {
-        return member;
-    } else {
-        settings->position = position;
-        settings->sight.heading = NAN;
-        member->aim.facing = facing;
+        note_change(fog, member);
+        return;
     }
-    note_change(fog, member);
-    return member;
+    if (prowl_same_place(prowl_ground(position), prowl_ground(settings->position)) &&
+        position.height == settings->position.height && prowl_same_place(facing, member->aim.facing)) {
+        return;
+    }
+    if (!keeps_view(fog, member, position, facing)) note_change(fog, member);
+    fog->has_moved = member->has_turned = true;
+    settings->position = position;
+    member->aim.facing = facing;
 }
 
 static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *settings) {
@@ -49,6 +60,7 @@ static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFog
     hold_carrier(&member->settings, settings->carrier);
     member->settings = *settings;
     member->aim = prowl_aim_of(&settings->sight);
+    member->has_turned = false;
     note_change(fog, member);
     fog->settings_revision++;
     fog->may_force |= settings->linger > 0;
@@ -110,7 +122,8 @@ void prowl_fog_remove(ProwlFog *fog, ProwlHandle member) {
 const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member) {
     ProwlFogMember *asked = &fog->members.items[member.slot];
     PROWL_ASSERT(prowl_same_handle(asked->handle, member));
-    if (isnan(asked->settings.sight.heading)) asked->settings.sight.heading = prowl_heading(asked->aim.facing);
+    if (asked->has_turned) asked->settings.sight.heading = prowl_heading(asked->aim.facing);
+    asked->has_turned = false;
     return &asked->settings;
 }
 
@@ -176,12 +189,16 @@ void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
     ProwlEye old = member->eye;
     prowl_fog_open_eye(fog, &member->eye, location, &settings->sight, &member->aim, settings->position);
     member->eye_changed |= !prowl_same_eye(&old, &member->eye);
+    member->has_cone = member->eye.cone != PROWL_CONE_NONE;
+    member->is_free_in_cell = false;
     if (!prowl_fog_is_exact(fog)) return;
     ProwlMaskKey key = prowl_mask_key(fog, member);
     member->mask_changed |= memcmp(&key, &member->mask, sizeof key) != 0; // NOLINT: equal bytes give equal masks
     member->mask_changed |= !prowl_mask_covers_cone(member);
     member->eye_changed |= member->mask_changed;
     member->mask = key;
+    member->is_free_in_cell = member->has_clear_cell && key.is_needed && !member->mask_changed;
+    member->cell_centre = prowl_ground(key.feet);
 }
 
 uint64_t prowl_fog_settings_revision(const ProwlFog *fog) { return fog->settings_revision; }

@@ -59,6 +59,7 @@ static ProwlTeams start_reveal(const ProwlFog *fog, ProwlFogMember *member, cons
 
 bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to) {
     const ProwlUpdateLog *batch = &fog->raster.batch;
+    enum { LOOK_AHEAD = 16 };
     double began = fog->clock;
     fog->clock = prowl_min(began + to->seconds, PROWL_MAX_COORDINATE);
     bool whole = true;
@@ -69,6 +70,15 @@ bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const P
         if (is_asked && surviving(fog, batch->queries.items[query].stalker))
             member->state = batch->queries.items[query].state;
         query += is_asked;
+        if (slot + LOOK_AHEAD < fog->members.count) {
+            const ProwlFogMember *ahead = member + LOOK_AHEAD;
+            __builtin_prefetch(&ahead->state);
+            if (ahead->shown_to) __builtin_prefetch(ahead->sightings + prowl_first_bit(ahead->shown_to));
+        }
+        if (!prowl_is_stalker(member)) {
+            while (next < to->reveals && batch->reveals.items[next].stalker.slot == slot) next++;
+            continue;
+        }
         ProwlTeams revealed = 0;
         for (; next < to->reveals && batch->reveals.items[next].stalker.slot == slot; next++) {
             const ProwlForcedReveal *reveal = &batch->reveals.items[next];

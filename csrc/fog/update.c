@@ -75,14 +75,13 @@ typedef struct {
 
 // Places the members and, with `follows`, first moves them to their carriers. Lists the masks that have changed, as if
 // they lay past the end of the log's.
-static bool survey_members(ProwlFog *fog, bool follows, MemberSurvey *survey) {
+static bool survey_members(ProwlFog *fog, bool follows, const ProwlFogReport *reports, MemberSurvey *survey) {
     if (!prowl_array_reserve(&fog->mask_jobs, fog->members.count)) return false;
     fog->mask_jobs.count = 0;
     bool is_exact = prowl_fog_is_exact(fog);
-    const ProwlFogMember *last = NULL;
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
-        if (follows && member->settings.carrier.type) last = prowl_fog_follow_carrier(fog, member, last);
+        if (follows) prowl_fog_follow_carrier(fog, member, reports ? &reports[slot] : NULL);
         if (prowl_is_stalker(member)) {
             if (!is_exact) prowl_fog_placed(fog, slot);
             survey->has_changes |= member->disc_changed || member->reveals;
@@ -131,7 +130,7 @@ static bool log_update(ProwlFog *fog, bool follows, const ProwlFogReport *report
     ProwlUpdateLog *log = &fog->log;
     MemberSurvey survey = {false, false, 0, log->masks.count};
     if (fog->definition.zone && !prowl_fog_follow(fog)) return false;
-    if (!survey_members(fog, follows, &survey) || !reserve_update(fog, survey.reveals)) return false;
+    if (!survey_members(fog, follows, reports, &survey) || !reserve_update(fog, survey.reveals)) return false;
     if (survey.sight_changed && prowl_fog_is_exact(fog) && !look(fog, survey.mask_words, reports)) return false;
     log_terrain(fog);
     for (; fog->renewed; fog->renewed &= fog->renewed - 1) {

@@ -274,7 +274,6 @@ void prowl_start_bundle(ProwlBundle *bundle, const ProwlScene *scene, ProwlPoint
     bundle->reach = 0;
     bundle->skips_upright = skips_upright;
     bundle->points = NULL;
-    bundle->likely_leaf = NULL;
     bundle->recent_count = 0;
 }
 
@@ -293,7 +292,6 @@ uint64_t prowl_trace_bundle(ProwlBundle *bundle, uint64_t wanted) {
     }
     for (int i = 1; i <= PROWL_RECENT_SHADOWS && i <= bundle->recent_count && bundle->open; i++)
         apply_shadow(bundle, &bundle->recent[(bundle->recent_count - i) % PROWL_RECENT_SHADOWS]);
-    if (bundle->likely_leaf) take_leaf(bundle, bundle->likely_part, bundle->likely_leaf, 15);
     if (!bundle->open || index->item_count == 0) return bundle->open;
     const ProwlLocatorNode *root = &index->nodes.items[index->root];
     if (index->item_count == 1 && root->level == 0 && root->child[0] % 2 == 0) {

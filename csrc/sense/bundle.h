@@ -21,9 +21,6 @@ typedef struct {
     // Offsets that are not traced must still be set as far as the next multiple of PROWL_LANES.
     float offsets[3][PROWL_BUNDLE_SIZE];
     const ProwlPoint *points; // NULL if the offsets are exact
-    // May be set too: a leaf to try first.
-    const ProwlScenePart *likely_part;
-    const ProwlTreeLeaf *likely_leaf;
 
     // After a trace: which lines run through concealment, and how much of their clarity those have lost.
     uint64_t dimmed;

@@ -10,7 +10,7 @@
 // What crossing ground costs, on top of its length.
 #define SEEN_RATE 3.0
 #define CUT_OFF_RATE 20.0 // in view of a threat that could get there first
-#define THREAT_RATE 30.0  // beside a threat, falling to nothing at the edge of the berth
+#define THREAT_RATE 30.0  // beside a threat, falling to nothing at the distance of `caution`
 
 // The parts of a spot's score, which is a length. Lower is better.
 #define ROUTE_WEIGHT 0.25
@@ -39,7 +39,7 @@ typedef struct {
     ProwlViewer threats[PROWL_MAX_THREATS];
     ProwlFigure body;
     ProwlPoint start;
-    double berth; // how far to keep from threats on the way: no further than the start is
+    double caution; // how far to keep from threats on the way: no further than the start is
     ProwlLattice lattice;
     PROWL_ARRAY(CoverPoint) points; // one for each of the lattice's
     int32_t settled;                // the point that was settled last
@@ -75,7 +75,7 @@ static bool is_hidden(const CoverSearch *search, ProwlPoint point) {
 static double rate_at(const CoverSearch *search, ProwlPoint point, bool seen) {
     const ProwlCoverQuery *query = search->query;
     double nearest = least_gap(query->threats, query->threat_count, point);
-    double closeness = nearest < search->berth ? 1 - nearest / search->berth : 0;
+    double closeness = nearest < search->caution ? 1 - nearest / search->caution : 0;
     bool is_cut_off = seen && query->distance > 0 && nearest < prowl_point_distance(search->start, point);
     return 1 + (seen ? SEEN_RATE : 0) + (is_cut_off ? CUT_OFF_RATE : 0) + THREAT_RATE * closeness;
 }
@@ -132,6 +132,28 @@ static bool find_leg(CoverSearch *search, ProwlPoint from, ProwlPoint to) {
     return status == PROWL_OK;
 }
 
+static bool passes_avoided(const CoverSearch *search, ProwlPoint from, ProwlPoint to, double slack) {
+    for (int i = 0; i < search->query->avoided_count; i++) {
+        ProwlPoint place = search->query->avoided[i];
+        double share = prowl_nearest_share(prowl_ground(from), prowl_ground(to), prowl_ground(place));
+        double gap = prowl_point_distance(prowl_point_between(from, to, share), place);
+        if (gap < search->query->berth + slack && (share > 0 || slack > 0)) return true;
+    }
+    return false;
+}
+
+// Whether a step, which may bend round corners, goes by a place that is to be avoided.
+static bool is_barred(CoverSearch *search, ProwlPlace from, ProwlPoint to) {
+    if (!passes_avoided(search, from.point, to, 3 * search->lattice.spacing)) return false;
+    if (walks_to(search, from, to) || !find_leg(search, from.point, to))
+        return passes_avoided(search, from.point, to, 0);
+    const ProwlWaypoint *turns = search->leg.waypoints.items;
+    for (int32_t i = 1; i < search->leg.waypoints.count; i++) {
+        if (passes_avoided(search, turns[i - 1].point, turns[i].point, 0)) return true;
+    }
+    return false;
+}
+
 // Tries a place that is in the cell of the point that was settled last.
 static void try_between_points(CoverSearch *search, ProwlPlace place) {
     const ProwlMesh *mesh = search->lattice.mesh;
@@ -144,7 +166,7 @@ static void try_between_points(CoverSearch *search, ProwlPlace place) {
         return;
     }
     double total = score(search, place, ROUTE_WEIGHT * (from.cost + length * rate));
-    if (total == INFINITY) return;
+    if (total == INFINITY || is_barred(search, from.place, place.point)) return;
     if (!walks_to(search, from.place, place.point)) {
         if (!find_leg(search, from.place.point, place.point)) return;
         if (prowl_path_length(&search->leg) > 3 * search->lattice.spacing) return;
@@ -206,7 +228,8 @@ static bool expand(CoverSearch *search, int32_t point) {
         CoverPoint from = search->points.items[point], to = search->points.items[neighbours[i]];
         double length = prowl_point_distance(place_of(search, point).point, place_of(search, neighbours[i]).point);
         double cost = search->lattice.points.items[point].cost + length * (from.rate + to.rate) / 2;
-        search->failed = !prowl_lattice_offer(&search->lattice, neighbours[i], point, cost);
+        if (!is_barred(search, place_of(search, point), place_of(search, neighbours[i]).point))
+            search->failed |= !prowl_lattice_offer(&search->lattice, neighbours[i], point, cost);
         is_edge |= to.is_seen;
     }
     return is_edge;
@@ -235,7 +258,8 @@ static bool flood(CoverSearch *search) {
 // Whether going straight between two points of the chain is possible, and costs no more than following it.
 static bool is_shortcut(const CoverSearch *search, int32_t from, int32_t to) {
     const ProwlLatticePoint *a = &search->lattice.points.items[from], *b = &search->lattice.points.items[to];
-    if (!walks_to(search, a->place, b->place.point)) return false;
+    if (!walks_to(search, a->place, b->place.point) || passes_avoided(search, a->place.point, b->place.point, 0))
+        return false;
     double length = prowl_point_distance(a->place.point, b->place.point), cost = 0;
     int samples = (int)prowl_clamp(ceil(length / search->lattice.spacing), 1, 4 * PROWL_MAX_COVER_STEPS);
     for (int i = 0; i < samples; i++) {
@@ -341,7 +365,7 @@ ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlC
     ProwlView *view = search.scene ? prowl_zone_view(zone, &body) : NULL;
     if (!view) return PROWL_OUT_OF_MEMORY;
     search.start = from;
-    search.berth = prowl_min(query->distance / 2, least_gap(query->threats, query->threat_count, from));
+    search.caution = prowl_min(query->distance / 2, least_gap(query->threats, query->threat_count, from));
     search.best.score = INFINITY;
     set_bodies(&search);
     view->pins++;

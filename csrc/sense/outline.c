@@ -116,7 +116,8 @@ static void follow_wedge(ProwlOutliner *maker, const ProwlMesh *mesh, ViewWedge 
     ProwlVector b = prowl_subtract(prowl_edge_end(mesh, wedge.edge), eye);
     ProwlViewWindow window = maker->cone.window;
     window.apex = prowl_subtract(window.apex, eye);
-    while (!prowl_window_misses(&window, a, b) &&
+    bool has_window = window.right.x != 0 || window.right.y != 0;
+    while (!(has_window && prowl_window_misses(&window, a, b)) &&
            prowl_max(prowl_max(prowl_min(a.x, b.x), -prowl_max(a.x, b.x)),
                      prowl_max(prowl_min(a.y, b.y), -prowl_max(a.y, b.y))) < reach) {
         ProwlEdge twin = prowl_twin(mesh, wedge.edge);

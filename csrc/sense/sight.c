@@ -155,16 +155,15 @@ static double amended(const ProwlViewer *viewer, ProwlPoint point, double clarit
     return !viewer->test || viewer->test(viewer->context, viewer->eye, point) ? clarity : 0;
 }
 
-// The clarity of all but the first of some points from the eye of a ray, which may have been stopped on its way to that.
-static void trace_together(const ProwlRay *ray, const ProwlPoint *points, int count, double *clarities) {
+// The clarity of all but the first of some points.
+static void trace_together(const ProwlScene *scene, ProwlPoint eye, const ProwlPoint *points, int count,
+                           double *clarities) {
     ProwlBundle bundle;
-    prowl_start_bundle(&bundle, ray->scene, ray->from, false);
-    bundle.likely_part = ray->last_part;
-    bundle.likely_leaf = ray->last_leaf;
+    prowl_start_bundle(&bundle, scene, eye, false);
     uint64_t open = prowl_trace_points(&bundle, points, count, ((uint64_t)1 << count) - 2);
     for (int i = 1; i < count; i++) {
         clarities[i] = !(open >> i & 1) ? 0 : bundle.dimmed >> i & 1 ? 1 - bundle.losses[i] : 1;
-        PROWL_ASSERT(clarities[i] == prowl_scene_clarity(ray->scene, ray->from, points[i]));
+        PROWL_ASSERT(clarities[i] == prowl_scene_clarity(scene, eye, points[i]));
     }
 }
 
@@ -179,19 +178,20 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
     bool is_plumb = figure->height > 0 && is_among_walls(scene, figure->feet.height) &&
                     is_among_walls(scene, figure->feet.height + figure->height) &&
                     is_among_walls(scene, viewer->eye.height);
-    bool is_bundled = !scene->is_flat && !is_plumb && !viewer->located && count > 1;
     double shares[PROWL_COUNT(CYLINDER)]; // negative for a point that pokes through a wall
     double total = shares[0] = amended(viewer, core, look_at(&sight, core));
     int counted = count;
     if (count == 1 || (total > 0 && !wants_all)) return total / count;
+    // What hides the core as a rule hides the rest, and each ray tries that first.
+    bool is_bundled = total > 0 && !scene->is_flat && !is_plumb && !viewer->located;
     // A hair short of the radius, so that the side of a body that touches a wall is not on the wall.
     ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
     ProwlVector aside = prowl_scale(prowl_left_of(toward), 0.98 * figure->radius);
     for (int i = 0; i < count; i++)
         points[i] =
             prowl_point_add(figure->feet, prowl_lift(prowl_scale(aside, shape[i].aside), shape[i].up * figure->height));
-    double clarities[PROWL_COUNT(CYLINDER)], limbs[PROWL_COUNT(CYLINDER)];
-    if (is_bundled) trace_together(&sight.ray, points, count, clarities);
+    double clarities[PROWL_COUNT(CYLINDER)];
+    if (is_bundled) trace_together(scene, viewer->eye, points, count, clarities);
     SightRay limb = sight_ray(scene, core);
     int is_free = -1; // whether nothing stands within the body; found when first needed
     for (int i = 1; i < count && (wants_all || total == 0); i++) {
@@ -204,12 +204,11 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
                     prowl_bounds_grown((ProwlBounds){prowl_ground(core), prowl_ground(core)}, figure->radius);
                 double feet = figure->feet.height;
                 if (viewer->located) limb.located = prowl_scene_locate_eye(scene, core, viewer->located);
-                is_free = !limb.located && !is_bundled &&
-                          prowl_scene_is_empty(scene, place, feet + PROWL_LOWEST_SHARE * figure->height,
-                                               feet + figure->height);
-                if (is_bundled) trace_together(&limb.ray, points, count, limbs);
+                is_free =
+                    !limb.located && prowl_scene_is_empty(scene, place, feet + PROWL_LOWEST_SHARE * figure->height,
+                                                          feet + figure->height);
             }
-            if (!is_free && (is_bundled ? limbs[i] : look_at(&limb, points[i])) == 0) shares[i] = -1;
+            if (!is_free && look_at(&limb, points[i]) == 0) shares[i] = -1;
         }
         counted -= shares[i] < 0;
         total += prowl_max(shares[i], 0);
@@ -228,20 +227,20 @@ bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const
     return (verdict == PROWL_WALK_CLEAR && !viewer->test) || look_over(scene, viewer, figure, false) > 0;
 }
 
-// Rows of points across the cylinder, from the top down. The top row is at the far and the near rim too, since an eye
-// above or below the body sees one of those first.
+// Rows of points across the cylinder, from the top down. The first and the last are at the far and the near rim too,
+// since an eye that looks over or under something sees one of those first.
 bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
     // In radii: away from the eye, and to its left. The sides have some to spare.
     static const ProwlVector ROW[] = {{0, -1.05}, {0, 1.05},    {0, -0.5},     {0, 0.5},      {0, 0},        {0.95, 0},
                                       {-0.95, 0}, {0.67, 0.67}, {-0.67, 0.67}, {0.67, -0.67}, {-0.67, -0.67}};
-    enum { ROWS = 7, ACROSS = 5 };
+    enum { ROWS = 8, ACROSS = 5 };
     ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
     SightRay sight = sight_ray(scene, viewer->eye);
     for (int row = 0; row < (scene->is_flat ? 1 : ROWS); row++) {
-        int count = figure->radius == 0 ? 1 : row == 0 && !scene->is_flat ? PROWL_COUNT(ROW) : ACROSS;
+        int count = figure->radius == 0 ? 1 : row % (ROWS - 1) == 0 && !scene->is_flat ? PROWL_COUNT(ROW) : ACROSS;
         for (int i = 0; i < count; i++) {
             ProwlVector offset = prowl_scale(ROW[i], figure->radius);
-            ProwlPoint point = prowl_lift(prowl_turned(offset, toward), (1.01 - 0.15 * row) * figure->height);
+            ProwlPoint point = prowl_lift(prowl_turned(offset, toward), (1.01 - 0.14 * row) * figure->height);
             point = prowl_point_add(figure->feet, point);
             if (amended(viewer, point, look_at(&sight, point)) > 0) return false;
         }

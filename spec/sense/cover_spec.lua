@@ -106,14 +106,14 @@ describe("zone:find_cover", function()
     local level = oracle.read_obj(corpus.path "levels/recast-nav_test.obj")
     local zone, found = assert(prowl.zone.bake(level, boxes.AGENT)), 0
     local judge = oracle.judge(level)
-    for seed = 1, 60 do
+    for seed = 1, 120 do
       local from = { zone:random_point { seed = seed } }
       local threat = { zone:random_point { seed = -seed, near = from, radius = 10 } }
       local way = zone:find_cover(from, { threat })
       found = found + (way and 1 or 0)
       if way then assert.is_false(judge({ threat[1], threat[2] + 1.6, threat[3] }, { way:point(#way) })) end
     end
-    assert.is_true(found > 45)
+    assert.is_true(found > 90)
   end)
 
   it("reuses a path, and refuses misuse", function()

@@ -28,6 +28,36 @@ describe("a driven NPC", function()
     assert.matches("driven = false", errors[1][2])
   end)
 
+  it("is caught across a door of bars only once that has been opened, however near it stands", function()
+    for _, gap in ipairs { 0.05, 0.31, 0.5 } do
+      local zone = boxes.field(20, 10, { rectangle(10, -1, 10.05, 4), rectangle(10, 6, 10.05, 11) })
+      local world = worlds.new(zone)
+      zone:add_door { x = 10, y = 4, width = 0.05, height = 2, see_through = true }
+      local log = worlds.record(world, "door_opened", "caught")
+      world:spawn { position = { 10.05 + gap, 5 }, driven = true }
+      world:spawn { position = { 9.68, 5 }, team = 2, sight = EYES, behaviour = B.chase() }
+      run(world, 2)
+      assert.same({ "door_opened", "caught" }, { log[1].event, log[2].event })
+    end
+  end)
+
+  it("sends a hider to other cover by standing in a doorway, whether it is a friend or not", function()
+    for team = 1, 2 do
+      for _, came_late in ipairs { false, true } do
+        local walls = { rectangle(30, -1, 30.4, 4.4), rectangle(30, 5.6, 30.4, 11), rectangle(2, 3, 3, 7) }
+        local world = worlds.new(boxes.field(40, 10, walls))
+        local player = world:spawn { position = { came_late and 35 or 30.2, 5 }, driven = true, team = team }
+        world:spawn { position = { 22, 5 }, driven = true, team = 2 }
+        local hider = world:spawn { position = { 27, 5.5 }, sight = EYES, behaviour = B.hide() }
+        run(world, 0.3)
+        player.agent:set_position(30.2, 5)
+        run(world, 16)
+        assert.equal("arrived", hider.agent:state())
+        assert.is_true(hider:position() < 3)
+      end
+    end
+  end)
+
   it("is caught where it hugs a wall that the guard keeps off, but not through a railing", function()
     local railing = { x = 10, y = -1, width = 0.05, height = 12, see_through = true }
     for _, case in ipairs { { { 8, 0.1 }, 1 }, { { 10.16, 5 }, 0 } } do

@@ -193,3 +193,69 @@ describe("an NPC hears", function()
     assert.is_table(hears(zone, { 8, 0, 5 }, { 4, 3, 5 }, 30) and hears(zone, { 4, 3, 5 }, { 8, 0, 5 }, 30))
   end)
 end)
+
+describe("a world's fog", function()
+  local CHANGES = {
+    function(_, npc, random) npc:set { visibility = random.pick { 0, 0.3, 1 } } end,
+    function(_, npc, random) npc:set { ignored = random.chance(0.5), blind = random.chance(0.2) } end,
+    function(_, npc, random) npc:set { team = random.integer(1, 3), shares = random.chance(0.7) } end,
+    function(_, npc, random) npc:set { sight = { radius = random.number(2, 9), angle = random.number(0.5, 6) } } end,
+    function(world, _, random) world:set_hostile(1, 2, random.chance(0.5)) end,
+    function(world, _, random) world.fog:share(random.integer(1, 3), random.integer(1, 3), random.chance(0.5)) end,
+    function(world, npc, random) world:set_focus(npc, random.number(3, 40)) end,
+    function(world, npc, random) return random.chance(0.3) and world.fog:add_stalker { position = npc, radius = 0.2 } end,
+    function(_, npc, random) return random.chance(0.2) and npc.stalker:set { radius = 0.9 } end,
+  }
+
+  it("shows a stalker just while an explorer's own lines reach it, whatever the NPCs make of each other", function()
+    local shown, hidden = 0, 0
+    for seed = 1, 2 * (tonumber(os.getenv "PROWL_FUZZ_RUNS") or 2) do
+      local random = require "spec.support.random"(seed)
+      local walls = { boxes.rectangle(6, 0, 6.3, 7), boxes.rectangle(12, 3, 14, 10) }
+      local zone = seed % 2 == 0 and require("spec.support.boxes").house() or boxes.field(20, 10, walls, 0.3)
+      local world, npcs = worlds.new(zone, { fog = prowl.fog.new { zone = zone, cell_size = 1 } }), {}
+      for i = 1, 18 do
+        local position, sight = { zone:random_point { seed = 100 * seed + i } }, { radius = 6, angle = 2 }
+        npcs[i] = world:spawn { position = position, team = i % 3 + 1, sight = sight, behaviour = B.wander() }
+      end
+      for update = 1, 40 do
+        if update > 5 then random.pick(CHANGES)(world, random.pick(npcs), random) end
+        world:update(0.1)
+        for _, npc in ipairs(npcs) do
+          local team, expected = update % 3 + 1, false
+          for _, other in ipairs(npcs) do
+            expected = expected or world.fog:is_shared(other.team, team) and other.explorer:can_see(npc.stalker)
+          end
+          if team ~= npc.team then
+            assert(expected == npc.stalker:is_visible(team), ("seed %d, update %d"):format(seed, update))
+            shown, hidden = shown + (expected and 1 or 0), hidden + (expected and 0 or 1)
+          end
+        end
+      end
+    end
+    assert(shown > 200 and hidden > 200)
+  end)
+
+  it("tests no pair that the NPCs' senses have, and draws what a fog of its own would", function()
+    local zone = boxes.field(20, 10, { boxes.rectangle(6, 0, 6.3, 7), boxes.rectangle(12, 3, 14, 10) }, 0.3)
+    local crate = zone:add_obstacle { x = 0, y = 0, radius = 0.4 }
+    local options, npcs = { zone = zone, cell_size = 0.7 }, {}
+    local world = worlds.new(zone, { fog = prowl.fog.new(options) })
+    for i = 1, 6 do
+      local position, sight = { zone:random_point { seed = i } }, { radius = 5, angle = i > 2 and 1.5 or nil }
+      npcs[i] = world:spawn { position = position, team = i % 2 + 1, sight = sight, behaviour = B.wander { wait = 0 } }
+    end
+    for update = 1, 90 do
+      crate:move_to(update / 5, 8.5)
+      world:update(1 / 30)
+      local fresh = prowl.fog.new(options)
+      for i = 2, 6, 2 do
+        local sight = npcs[i].explorer:settings()
+        fresh:add_explorer { position = npcs[i], radius = 5, angle = sight.angle, heading = sight.heading }
+      end
+      fresh:update(0)
+      assert(fresh:pixels() == world.fog:pixels():gsub("\128", "\0"), "update " .. update)
+    end
+    assert.equal(0, world.fog:stats().stalkers.count)
+  end)
+end)

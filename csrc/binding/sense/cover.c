@@ -25,6 +25,8 @@ enum {
     EYE_HEIGHT,
     DOOR_KEYS,
     DOORS,
+    AVOID,
+    BERTH,
     KEY_COUNT
 };
 
@@ -63,9 +65,9 @@ static void read_points(lua_State *L, int list, const char *name, ProwlFrame fra
 }
 
 static int zone_find_cover(lua_State *L) {
-    static const char *const KEYS[] = {"range",     "spacing",    "distance", "taken", "apart",
-                                       "clearance", "costs",      "fog",      "into",  "height",
-                                       "radius",    "eye_height", "keys",     "doors", NULL};
+    static const char *const KEYS[] = {"range", "spacing", "distance", "taken",  "apart",  "clearance",
+                                       "costs", "fog",     "into",     "height", "radius", "eye_height",
+                                       "keys",  "doors",   "avoid",    "berth",  NULL};
     const ProwlBox *zone = prowl_self(L, &PROWL_ZONE_TYPE);
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlPoint from = prowl_next_point(&arguments, "from", zone->frame);
@@ -95,6 +97,13 @@ static int zone_find_cover(lua_State *L) {
         read_points(L, found[TAKEN], "taken", zone->frame, taken, count);
         query.taken = taken;
         query.taken_count = count;
+    }
+    ProwlPoint avoided[PROWL_MAX_THREATS];
+    if (found[AVOID]) {
+        query.berth = prowl_read_number(L, found[BERTH], "berth", PROWL_NOT_NEGATIVE);
+        query.avoided_count = count_points(L, found[AVOID], "avoid", PROWL_MAX_THREATS);
+        read_points(L, found[AVOID], "avoid", zone->frame, avoided, query.avoided_count);
+        query.avoided = avoided;
     }
     ProwlCosts costs;
     prowl_read_passing_costs(L, found[COSTS], zone, &costs);

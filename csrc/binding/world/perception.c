@@ -241,23 +241,35 @@ static int perception_set_focus(lua_State *L) {
     return 0;
 }
 
+static void read_states(ProwlWorldSenses *senses) {
+    enum { AT_ONCE = 16 };
+    ProwlHandle handles[AT_ONCE];
+    ProwlAgentBody agents[AT_ONCE];
+    for (int32_t first = 0; first < senses->ties.count; first += AT_ONCE) {
+        int32_t count = senses->ties.count - first < AT_ONCE ? senses->ties.count - first : (int32_t)AT_ONCE;
+        for (int32_t i = 0; i < count; i++) handles[i] = senses->ties.items[first + i].agent;
+        prowl_agent_bodies(senses->crowd, handles, count, agents);
+        for (int32_t i = 0; i < count; i++) {
+            if (agents[i].radius == 0) {
+                ProwlPerceiver settings = *prowl_perception_settings(senses->perception, first + i);
+                settings.blind = settings.ignored = true;
+                prowl_perception_set(senses->perception, first + i, &settings);
+                senses->is_checked = false;
+                agents[i].radius = 1;
+            }
+            senses->states.items[first + i] = prowl_body_state(&agents[i]);
+            senses->tallest = prowl_max(senses->tallest, 12 * agents[i].radius);
+        }
+    }
+}
+
 // It updates the fog too.
 static int perception_update(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     double seconds = prowl_read_number(L, 2, "dt", PROWL_NOT_NEGATIVE);
     ProwlOtherSight other = {NULL};
     if (!prowl_array_resize(&senses->states, senses->ties.count)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
-    for (int32_t i = 0; i < senses->ties.count; i++) {
-        ProwlAgentBody agent = {{0, 0, 0}, {1, 0}, {0, 0}, 1};
-        if (!prowl_agent_body(senses->crowd, senses->ties.items[i].agent, &agent)) {
-            ProwlPerceiver settings = *prowl_perception_settings(senses->perception, i);
-            settings.blind = settings.ignored = true;
-            prowl_perception_set(senses->perception, i, &settings);
-            senses->is_checked = false;
-        }
-        senses->states.items[i] = prowl_body_state(&agent);
-        senses->tallest = prowl_max(senses->tallest, 12 * agent.radius);
-    }
+    read_states(senses);
     if (!prowl_senses_fog_sight(senses, &other)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
     prowl_expect_ok(L, prowl_perception_look(senses->perception, senses->states.items, &other, seconds));
     bool fits = prowl_senses_update_fog(senses, seconds, &other);

@@ -104,7 +104,7 @@ static bool other_explorer_watches(void *context, int team, ProwlPoint point) {
 }
 
 static bool follows_agent(const ProwlWorldSenses *senses, int32_t body, const ProwlFogSettings *member) {
-    return member->carrier.owner == senses->crowd &&
+    return member->carrier.owner == senses->crowd && prowl_crowd_has(senses->crowd, member->carrier.handle) &&
            prowl_same_handle(member->carrier.handle, senses->ties.items[body].agent);
 }
 
@@ -125,9 +125,11 @@ static bool check_body(ProwlWorldSenses *senses, int32_t body) {
     ProwlEyes eyes = own->eyes;
     eyes.height = prowl_perception_eye_height(senses->perception, body, radius);
     bool is_flat = prowl_frame_dimensions(senses->fog->frame) == 2;
-    bool looks_alike = eyes.radius == 0 || own->blind ||
-                       (explorer && follows_agent(senses, body, explorer) && explorer->team == own->team &&
-                        prowl_same_eyes(eyes_of(explorer), eyes));
+    bool is_blind = eyes.radius == 0 || own->blind;
+    bool looks_alike =
+        !explorer ? is_blind
+                  : follows_agent(senses, body, explorer) &&
+                        (is_blind || (explorer->team == own->team && prowl_same_eyes(eyes_of(explorer), eyes)));
     return looks_alike &&
            (!stalker ||
             (follows_agent(senses, body, stalker) && stalker->team == own->team && stalker->radius == radius &&
@@ -149,7 +151,7 @@ static bool check_members(ProwlWorldSenses *senses) {
     }
     for (int32_t slot = 0; slot < roster->slots.count; slot++) {
         senses->body_of_member.items[slot] = PROWL_NOBODY;
-        senses->reports.items[slot] = (ProwlFogReport){false};
+        senses->reports.items[slot] = (ProwlFogReport){NULL};
     }
     senses->teams = 0;
     senses->is_mirrored = true;
@@ -191,9 +193,13 @@ bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOthe
     const ProwlLookReport *looks = prowl_perception_reports(senses->perception);
     for (int32_t i = 0; reports && i < senses->ties.count; i++) {
         const ProwlBodyMembers *members = &senses->members.items[i];
+        const ProwlBodyState *state = &senses->states.items[i];
         if (members->stalker.generation)
-            reports[members->stalker.slot] = (ProwlFogReport){true, false, looks[i].seen_by};
-        if (members->explorer.generation) reports[members->explorer.slot].is_explorer = looks[i].has_missed_none;
+            reports[members->stalker.slot] =
+                (ProwlFogReport){&state->position, &state->facing, looks[i].seen_by, true, false};
+        if (members->explorer.generation)
+            reports[members->explorer.slot] =
+                (ProwlFogReport){&state->position, &state->facing, 0, false, looks[i].has_missed_none};
     }
     if (prowl_fog_update_with(fog, seconds, reports) != PROWL_OK) return false;
     other->watches = other_explorer_watches;

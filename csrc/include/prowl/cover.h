@@ -19,6 +19,9 @@ typedef struct {
     int threat_count;
     const ProwlPoint *taken; // spots that others have claimed
     int32_t taken_count;
+    const ProwlPoint *avoided; // places that the path must not pass
+    int avoided_count;
+    double berth;            // how near it may not come to those, unless it starts nearer
     double range;            // how far from the start to look; it must be positive
     double spacing;          // between the spots tried; 0 to let it grow with the distance
     double distance;         // how far from the threats it would like to be; 0 asks only for the nearest cover

@@ -166,6 +166,9 @@ typedef struct {
 
 // It takes any handle, and gives false for one that names no agent.
 PROWL_API bool prowl_agent_body(const ProwlCrowd *crowd, ProwlHandle agent, ProwlAgentBody *body);
+// The same for many, sooner. A handle that names no agent gives a radius of 0.
+PROWL_API void prowl_agent_bodies(const ProwlCrowd *crowd, const ProwlHandle *agents, int32_t count,
+                                  ProwlAgentBody *bodies);
 // Its text lasts as long as the agent.
 PROWL_API ProwlId prowl_agent_id(const ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API bool prowl_agent_is_driven(const ProwlCrowd *crowd, ProwlHandle agent);

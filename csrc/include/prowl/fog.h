@@ -67,9 +67,11 @@ PROWL_API const ProwlPhase *prowl_fog_phases(const ProwlFog *fog);
 PROWL_API ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
 // What a caller that has just looked along the same lines of sight knows of a member, which spares the fog the work.
 typedef struct {
+    const ProwlPoint *position; // of its carrier; NULL if the fog must ask
+    const ProwlVector *facing;
+    uint64_t seen_by;
     bool is_stalker;  // `seen_by` has the team of every reported explorer that sees it, and perhaps of others that do
     bool is_explorer; // it sees no reported stalker without that
-    uint64_t seen_by;
 } ProwlFogReport;
 
 // The same with a report for each slot of the roster. A fog without a zone has no use for them.

@@ -173,9 +173,15 @@ static bool compare_sightings(ProwlPerception *perception, int32_t number, bool 
 }
 
 bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time) {
-    enum { LOOK_AHEAD = 4 };
+    enum { LOOK_AHEAD = 8 };
     ProwlObserver *body = &perception->bodies.items[number];
-    if (number + LOOK_AHEAD < perception->bodies.count) __builtin_prefetch(body[LOOK_AHEAD].sightings.items);
+    if (number + LOOK_AHEAD < perception->bodies.count && body[LOOK_AHEAD].in_view_count > 0) {
+        const ProwlObserver *ahead = body + LOOK_AHEAD;
+        __builtin_prefetch(ahead->sightings.items);
+        __builtin_prefetch(perception->scratch[ahead->thread].in_view.items + ahead->first_in_view);
+        for (int32_t i = 0; ahead->is_noticing && i < ahead->records.count && i < 4; i++)
+            __builtin_prefetch(ahead->records.items + i);
+    }
     if (body->in_view_count > 0 || body->sightings.count > 0) {
         int team = body->settings.team;
         bool has_audience = other->audiences && other->audiences[team];

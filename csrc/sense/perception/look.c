@@ -10,8 +10,8 @@ enum {
     FAR_LOOK_PERIOD = 4, // in updates
     FEW_CANDIDATES = 8,  // up to this many are sorted by insertion
     THRONG = 6,          // so many candidates are worth a test of the space round them all
-    FEWEST_IN_A_BUNDLE = 3,
-    BATCH = 64,
+    BATCH = 128,
+    LOOK_AHEAD = 6,
 };
 
 static const double MEASURES_A_SECOND = 5; // of how much of a body shows; whether any does is found at every look
@@ -86,16 +86,19 @@ static bool are_in_the_open(const LookJob *job, ProwlPoint eye, const int32_t *c
     return prowl_scene_is_empty(job->scene, prowl_bounds_grown(bounds, job->perception->largest_radius), low, high);
 }
 
-// A bit for each of some bodies whose core is in plain view.
-static uint64_t trace_cores(const LookJob *job, ProwlPoint eye, const int32_t *candidates, int32_t count) {
+// A bit for each of some bodies that was in sight, and whose core is in plain view.
+static uint64_t trace_cores(const LookJob *job, ProwlPoint eye, const ProwlSighting *sightings, int32_t count) {
     ProwlPoint cores[PROWL_BUNDLE_SIZE];
+    uint64_t wanted = 0;
     for (int32_t i = 0; i < count; i++) {
-        const ProwlSubject *subject = &job->perception->subjects.items[candidates[i]];
+        const ProwlSubject *subject = &job->perception->subjects.items[sightings[i].subject];
         cores[i] = prowl_point_raised(subject->state.position, PROWL_CORE_SHARE * subject->height);
+        wanted |= (uint64_t)(sightings[i].exposure > 0) << i;
     }
+    if (__builtin_popcountll(wanted) < THRONG) return 0;
     ProwlBundle bundle;
     prowl_start_bundle(&bundle, job->scene, eye, false);
-    return prowl_trace_points(&bundle, cores, count, ~(uint64_t)0 >> (PROWL_BUNDLE_SIZE - count));
+    return prowl_trace_points(&bundle, cores, count, wanted);
 }
 
 static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scratch) {
@@ -112,17 +115,19 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     bool is_measuring = body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now);
     bool sees_all = body->settings.eyes.through_walls ||
                     (count >= THRONG && !viewer.test && are_in_the_open(job, viewer.eye, candidates, count));
-    bool is_bundled =
-        !sees_all && count >= FEWEST_IN_A_BUNDLE && !viewer.located && !viewer.test && !job->scene->is_flat;
+    bool is_bundled = !sees_all && count >= THRONG && !viewer.located && !viewer.test && !job->scene->is_flat;
     const ProwlSighting *before = body->sightings.items;
     ProwlSighting *in_view = scratch->in_view.items + scratch->in_view.count;
+    for (int32_t i = 0, at = 0; i < count; i++) {
+        while (at < body->sightings.count && before[at].subject < candidates[i]) at++;
+        bool is_known = at < body->sightings.count && before[at].subject == candidates[i];
+        in_view[i] = is_known ? before[at] : (ProwlSighting){candidates[i]};
+    }
     uint64_t cores = 0;
-    for (int32_t i = 0, at = 0; i < count; i++, cores >>= 1) {
+    for (int32_t i = 0; i < count; i++, cores >>= 1) {
         if (is_bundled && i % PROWL_BUNDLE_SIZE == 0)
-            cores = trace_cores(job, viewer.eye, candidates + i, (int32_t)prowl_min(count - i, PROWL_BUNDLE_SIZE));
-        ProwlSighting sighting = {candidates[i]};
-        while (at < body->sightings.count && before[at].subject < sighting.subject) at++;
-        if (at < body->sightings.count && before[at].subject == sighting.subject) sighting = before[at];
+            cores = trace_cores(job, viewer.eye, in_view + i, (int32_t)prowl_min(count - i, PROWL_BUNDLE_SIZE));
+        ProwlSighting sighting = in_view[i];
         const ProwlSubject *subject = &perception->subjects.items[sighting.subject];
         bool is_new = sighting.exposure == 0, measures = is_new || (is_measuring && !sighting.is_sure);
         PROWL_ASSERT(!sees_all || body->settings.eyes.through_walls ||
@@ -134,20 +139,26 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
             if (exposure == 0) continue;
             if (measures) sighting.exposure = (float)exposure;
         }
+        body->is_noticing |= !sighting.is_sure;
         in_view[body->in_view_count++] = sighting;
     }
     scratch->in_view.count += body->in_view_count;
     return true;
 }
 
-// Fetches a body some turns ahead, and the lists of one that has arrived by now. Unless it is inlined, GCC drops
-// a function that only prefetches.
-static inline __attribute__((always_inline)) void prefetch_bodies(const ProwlPerception *perception,
-                                                                  const int32_t *order) {
-    const char *far = (const char *)&perception->bodies.items[order[4]];
-    for (size_t byte = 0; byte < offsetof(ProwlObserver, review_at); byte += 64) __builtin_prefetch(far + byte);
-    __builtin_prefetch(&perception->subjects.items[order[4]]);
-    __builtin_prefetch(perception->bodies.items[order[2]].sightings.items);
+// Fetches a body some turns ahead, and by stages what the ones that have arrived by now point to. Unless it is inlined,
+// GCC drops a function that only prefetches.
+static inline __attribute__((always_inline)) void prefetch_bodies(const LookJob *job, const int32_t *order) {
+    const ProwlObserver *bodies = job->perception->bodies.items;
+    const ProwlMesh *ground = job->scene->ground;
+    __builtin_prefetch(&bodies[order[LOOK_AHEAD]]);
+    __builtin_prefetch(&bodies[order[LOOK_AHEAD]].sightings);
+    __builtin_prefetch(&job->perception->subjects.items[order[LOOK_AHEAD]]);
+    __builtin_prefetch(bodies[order[3]].sightings.items);
+    uint32_t far = (uint32_t)bodies[order[3]].located - 1, near = (uint32_t)bodies[order[1]].located - 1;
+    if (far < (uint32_t)ground->triangles.count) __builtin_prefetch(&ground->triangles.items[far]);
+    for (int i = 0; i < 3 && prowl_triangle_is_live(ground, (int32_t)near); i++)
+        __builtin_prefetch(&ground->vertices.items[prowl_edge_vertex(ground, prowl_edge((int32_t)near, i))]);
 }
 
 static void look_batch(void *context, int32_t first, int32_t last, int thread) {
@@ -158,10 +169,11 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
     for (int32_t at = first; at < last; at++) {
         int32_t i = job->scene ? perception->index.order.items[at] : at; // neighbours in turn, for the caches' sake
         ProwlObserver *body = &perception->bodies.items[i];
-        if (job->scene && at + 4 < last) prefetch_bodies(perception, perception->index.order.items + at);
+        if (job->scene && at + LOOK_AHEAD < last) prefetch_bodies(job, perception->index.order.items + at);
         body->thread = thread;
         body->first_in_view = scratch->in_view.count;
         body->in_view_count = 0;
+        body->is_noticing = false;
         body->is_far = prowl_gap_squared(perception->subjects.items[i].state.position, perception->focus) > near;
         body->has_looked = !body->is_far || (perception->updates + i) % FAR_LOOK_PERIOD == 0;
         body->has_looked |= perception->has_new_friends;

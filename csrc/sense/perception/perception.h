@@ -35,7 +35,8 @@ typedef struct {
     ProwlPerceiver settings;
     ProwlVector cone_edge; // the cosine and the sine of half the cone
     bool is_removed, is_woken, is_far, has_looked;
-    int32_t located; // a hint for prowl_scene_locate_eye; it is not saved
+    bool is_noticing; // it has somebody in view of whom it is not yet sure
+    int32_t located;  // a hint for prowl_scene_locate_eye; it is not saved
     // What this update's look found, the team's friends included if an audience wants them, in a thread's scratch.
     int32_t thread, first_in_view, in_view_count;
     ProwlSightings sightings;

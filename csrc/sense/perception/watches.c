@@ -20,11 +20,19 @@ static bool is_as_attended(ProwlPerception *perception, int32_t number, bool loo
     ProwlPlacedBody self = {number, perception->subjects.items[number].state};
     ProwlNews news;
     if (attention->subject < 0 || perception->now > body->attends_until) return false;
-    bool is_known = looks_for_better
-                        ? prowl_perception_prey(perception, &self, &news)
-                        : prowl_perception_news(perception, number, attention->subject, PROWL_SURE_NEWS, &news);
-    if (!is_known || !news.visible || news.subject != attention->subject) return false;
-    ProwlPoint here = self.state.position, there = news.trace.point;
+    ProwlPoint here = self.state.position, there = perception->subjects.items[attention->subject].state.position;
+    if (looks_for_better) {
+        if (!prowl_perception_prey(perception, &self, &news) || !news.visible || news.subject != attention->subject)
+            return false;
+    } else {
+        uint64_t seen_by = body->settings.shares ? perception->seen.items[attention->subject].seen_by : 0;
+        const ProwlContact *contact = NULL;
+        int32_t at = 0;
+        while (at < body->sightings.count && body->sightings.items[at].subject != attention->subject) at++;
+        if (at == body->sightings.count && seen_by & prowl_team_bit(body->settings.team))
+            contact = prowl_find_contact(&perception->teams[body->settings.team], attention->subject);
+        if (at == body->sightings.count && !(contact && contact->is_sure)) return false;
+    }
     double gap =
         prowl_max(prowl_distance(prowl_ground(here), prowl_ground(there)), fabs(here.height - there.height) / 2);
     return gap >= attention->nearest && gap <= attention->furthest;

@@ -1,8 +1,13 @@
 -- Finding cover for an NPC's own body.
 local motion = require "prowl.behaviour.motion"
+local senses = require "prowl.world.senses"
 
 local cover = {}
 local query, spots = {}, {}
+local WEAK = { __mode = "v" } -- so that no crowd is kept alive
+local near, blockers = setmetatable({}, WEAK), setmetatable({}, WEAK)
+
+local MOST_BLOCKERS, RECENT_SECONDS = 64, 3
 
 ---The spots that the NPC's friends have reserved, in a list that the next call overwrites.
 ---@param npc prowl.Npc
@@ -21,6 +26,30 @@ function cover.taken(npc)
   return spots
 end
 
+---The driven agents within some distance, who give way to nobody, in a list that the next call overwrites.
+---Of hostiles it has those that the NPC has just had news of.
+---@param npc prowl.Npc
+---@param range number
+---@return userdata[] agents
+---@return number berth at which the widest of them touches the NPC
+function cover.blockers(npc, range)
+  local world, count, berth, radius = npc.world, 0, 0, npc.agent:radius()
+  for _, agent in ipairs(world.crowd:near(npc.agent, range, near)) do
+    if count < MOST_BLOCKERS and agent:settings(npc.settings).driven and agent ~= npc.agent then
+      local other, touch = world.owners[agent], radius + agent:radius()
+      local is_known = not other or not world.perception:hostile(npc.team, other.team)
+      local news = not is_known and senses.news(npc, other.slot, senses.SURE)
+      if is_known or news and world.now - news.sensed_at < RECENT_SECONDS then
+        count, blockers[count + 1], berth = count + 1, agent, math.max(berth, touch)
+      end
+    end
+  end
+  for i = count + 1, MOST_BLOCKERS do
+    blockers[i] = nil
+  end
+  return blockers, berth
+end
+
 ---Uses one of the update's `world.cover_searches`, which the caller should first see are not used up.
 ---@param npc prowl.Npc
 ---@param from prowl.Point
@@ -36,7 +65,7 @@ function cover.find(npc, from, threats, range, distance, eye_height, taken)
   world.cover_searches = world.cover_searches - 1
   query.range, query.distance, query.taken, query.apart = range, distance, taken, taken and 6 * radius
   query.radius, query.height, query.eye_height = radius, height, eye_height or own_eye_height
-  query.fog, query.into = world.fog, world.path
+  query.fog, query.into, query.avoid, query.berth = world.fog, world.path, cover.blockers(npc, npc.range)
   local path = world.zone:find_cover(from, threats, motion.path_options(npc, query))
   world.path, query.fog, query.into, query.taken = path or world.path, nil, nil, nil
   return path

@@ -80,6 +80,13 @@ local function is_spoiled(npc, eye_height)
   return contact and contact.visible and space.distance(contact.point, npc.spot) < motion.distance(npc, npc.spot)
 end
 
+local function is_held_up(task, npc)
+  if task.leg > task.legs then return false end
+  local x, y, z = npc.agent:velocity()
+  local is_slow = x * x + y * y + (z or 0) ^ 2 < (0.7 * npc.agent:speed()) ^ 2
+  return is_slow and cover.blockers(npc, 4 * npc.agent:radius())[1] ~= nil
+end
+
 local function find_spot(task, npc, eye_height)
   local range, distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
   local path = cover.find(npc, npc.agent, threats, range, distance, eye_height, cover.taken(npc))
@@ -121,7 +128,7 @@ function Hide.update(task, npc, dt)
   if task.think_in <= 0 and npc.world.cover_searches > 0 then
     task.think_in = RETHINK_SECONDS
     local eye_height = list_threats(npc)
-    if not npc.spot[1] or is_spoiled(npc, eye_height) then find_spot(task, npc, eye_height) end
+    if not npc.spot[1] or is_held_up(task, npc) or is_spoiled(npc, eye_height) then find_spot(task, npc, eye_height) end
   end
   if npc.spot[1] then
     if task.leg > task.legs then return "running", "hidden", task.think_in > 0 and task.think_in or nil end

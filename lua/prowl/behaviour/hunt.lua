@@ -44,6 +44,10 @@ local function pursue(task, npc, prey, range)
     perception:attend(npc.slot, subject.slot, 0, reach)
     return "success", "caught", HOLD_SECONDS
   end
+  -- A pursuer would stop this near, short of a door between them.
+  if distance <= reach and npc.world.zone:can_walk(npc.agent, subject.agent) then
+    if motion.track(task, npc, prey.point) == "running" then return "running", "closing in" end
+  end
   if not motion.pursue(task, npc, subject, reach) or distance <= reach and npc.agent:state() == "arrived" then
     perception:shun(npc.slot, subject.slot, RETRY_SECONDS)
     return "failure", "unreachable"

@@ -167,17 +167,17 @@ end
 ---@return boolean
 function motion.can_touch(npc, other)
   local world = npc.world
-  if world.zone:can_walk(npc.agent, other.agent) then return true end
   local slack = world.inset + other.agent:radius()
   local x, y, z = world.zone:nearest(other.agent, slack)
   if not x then return false end
   space.set(aim, x, y, z)
   x, y, z = world.zone:nearest(npc.agent, slack)
-  if not x or world.zone:can_walk(space.set(here, x, y, z), aim) then return x ~= nil end
+  if not x then return false end
   detour.into = world.path -- they may touch round a corner
-  local path = world.zone:find_path(here, aim, detour)
+  local path = world.zone:find_path(space.set(here, x, y, z), aim, detour)
   world.path, detour.into = path or world.path, nil
-  return path ~= nil and path:length() <= 2 * space.distance(here, aim) and not takes_link(path)
+  if not path or path:length() > 2 * space.distance(here, aim) + 1e-3 * slack then return false end
+  return not takes_link(path)
 end
 
 ---@param npc prowl.Npc

@@ -90,6 +90,8 @@ function Zone:muffling() end
 ---@field distance? number how far from the threats it would like to be; 0, the default, asks for the nearest cover
 ---@field taken? prowl.Point[] spots to keep `apart` from
 ---@field apart? number
+---@field avoid? prowl.Point[] places that the path does not pass within `berth`
+---@field berth? number
 ---@field fog? userdata a fog whose edits count too
 ---@field clearance? number
 ---@field costs? table<string, number|false>

@@ -15,6 +15,8 @@ local cover = options {
   eye_height = number(0, 2),
   taken = V.list(V.point, 0, 3),
   apart = length,
+  avoid = V.list(V.point, 0, 3),
+  berth = length,
   into = common.path,
 }
 
