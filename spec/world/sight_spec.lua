@@ -203,15 +203,15 @@ describe("a world's fog", function()
     function(world, _, random) world:set_hostile(1, 2, random.chance(0.5)) end,
     function(world, _, random) world.fog:share(random.integer(1, 3), random.integer(1, 3), random.chance(0.5)) end,
     function(world, npc, random) world:set_focus(npc, random.number(3, 40)) end,
-    function(world, npc, random) return random.chance(0.3) and world.fog:add_stalker { position = npc, radius = 0.2 } end,
+    function(world, npc, random) return random.chance(0.3) and world.fog:add_stalker { position = npc } end,
     function(_, npc, random) return random.chance(0.2) and npc.stalker:set { radius = 0.9 } end,
   }
 
   it("shows a stalker just while an explorer's own lines reach it, whatever the NPCs make of each other", function()
     local shown, hidden = 0, 0
     for seed = 1, 2 * (tonumber(os.getenv "PROWL_FUZZ_RUNS") or 2) do
-      local random = require "spec.support.random"(seed)
-      local walls = { boxes.rectangle(6, 0, 6.3, 7), boxes.rectangle(12, 3, 14, 10) }
+      local random = seeded(seed)
+      local walls = { rectangle(6, 0, 6.3, 7), rectangle(12, 3, 14, 10) }
       local zone = seed % 2 == 0 and require("spec.support.boxes").house() or boxes.field(20, 10, walls, 0.3)
       local world, npcs = worlds.new(zone, { fog = prowl.fog.new { zone = zone, cell_size = 1 } }), {}
       for i = 1, 18 do
@@ -237,7 +237,7 @@ describe("a world's fog", function()
   end)
 
   it("tests no pair that the NPCs' senses have, and draws what a fog of its own would", function()
-    local zone = boxes.field(20, 10, { boxes.rectangle(6, 0, 6.3, 7), boxes.rectangle(12, 3, 14, 10) }, 0.3)
+    local zone = boxes.field(20, 10, { rectangle(6, 0, 6.3, 7), rectangle(12, 3, 14, 10) }, 0.3)
     local crate = zone:add_obstacle { x = 0, y = 0, radius = 0.4 }
     local options, npcs = { zone = zone, cell_size = 0.7 }, {}
     local world = worlds.new(zone, { fog = prowl.fog.new(options) })

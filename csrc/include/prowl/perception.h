@@ -103,7 +103,7 @@ PROWL_API ProwlStatus prowl_perception_conclude(ProwlPerception *perception, con
 
 // What the last look found of a body, if it `wants_reports`.
 typedef struct {
-    uint64_t seen_by; // the teams of the bodies that saw it
+    uint64_t seen_by; // the teams of the bodies that saw it, which it does itself if it looks
     // It looked for every body of another team, or of interest to an audience, that lay in its cone as seen from above.
     bool has_missed_none;
 } ProwlLookReport;

@@ -68,7 +68,7 @@ static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScra
         missed |= place & ~is_taken & PROWL_IN_VIEW_FROM_ABOVE;
         count += is_taken;
     }
-    perception->reports.items[number].has_missed_none = !missed;
+    perception->reports.items[number] = (ProwlLookReport){prowl_team_bit(body->settings.team), !missed};
     sort_numbers(found, count, scratch->marks.items);
     return count;
 }
