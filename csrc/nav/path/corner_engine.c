@@ -67,7 +67,7 @@ bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents) {
     return true;
 }
 
-// Most arrivals have no taut way on, and are not worth queueing.
+// Most arrivals have no taut way on, and are not worth queueing. Landmarks keep most of those from being closed anyway.
 static inline bool is_dead_end(const ProwlSearchState *state, const ProwlSearchNode *node, ProwlTangent tangent) {
     const ProwlPort *port = prowl_fresh_port(state->tangents, tangent.onward);
     return port && port->bend >= tangent.limit && prowl_port_tangents(port)->bend > tangent.limit && !node->is_marked &&
@@ -87,7 +87,7 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     ProwlSearchNode *node = prowl_node_pool_node(&state->pool, to);
     if (!prowl_improve(state, node, root->node, cost, tangent.onward & 1)) return;
     node->limit = tangent.limit;
-    if (!is_dead_end(state, node, tangent))
+    if (state->bound.landmarks || !is_dead_end(state, node, tangent))
         prowl_enqueue(state, cost + prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
                       to);
 }

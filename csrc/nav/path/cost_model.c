@@ -45,11 +45,31 @@ static double farthest_in(ProwlBounds bounds, ProwlVector place) {
                                       prowl_max(place.y - bounds.min.y, bounds.max.y - place.y)});
 }
 
-void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal) {
+// A way meets the cheap ground first at some a, and last at some b. No leg costs less than its dot product with a vector
+// that is as long as its rate. With three such vectors the cost is linear in a and b, and so least at corners of the
+// bounds. The outer two point by way of the middle, and the best of a few is taken for the leg between.
+static void aim_at_cheap_ground(ProwlCostModel *model, ProwlVector start) {
+    enum { TRIES = 8 };
+    ProwlVector half = prowl_scale(prowl_subtract(model->cheap_ground.max, model->cheap_ground.min), 0.5);
+    ProwlVector middle = prowl_add(model->cheap_ground.min, half), beyond = prowl_subtract(model->goal, middle);
+    ProwlVector in = prowl_normalize(prowl_subtract(middle, start)), out = prowl_normalize(beyond);
+    double slack = INFINITY;
+    for (int i = 0; i <= TRIES; i++) {
+        ProwlVector way = {copysign(i, in.x + out.x), copysign(TRIES - i, in.y + out.y)};
+        way = prowl_scale(prowl_normalize(way), model->least_rate);
+        slack = prowl_min(slack, half.x * (fabs(in.x - way.x) + fabs(out.x - way.x)) +
+                                     half.y * (fabs(in.y - way.y) + fabs(out.y - way.y)));
+    }
+    model->toward_cheap = in;
+    model->via_cheap = prowl_length(beyond) - prowl_dot(in, beyond) - slack - model->graph->mesh->tolerance;
+}
+
+void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector start, ProwlVector goal) {
     double saving = 0; // by all the shortcuts together
     model->goal = goal;
     model->rate = 1;
     model->span_start = model->span = model->drop = 0;
+    model->via_cheap = -INFINITY;
     model->shortcuts = prowl_empty_bounds();
     model->after_shortcut = INFINITY;
     for (int32_t site = 0; site < model->graph->link_ends.count; site++) {
@@ -70,6 +90,7 @@ void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal) {
         model->span_start = prowl_gap_to(model->cheap_ground, goal);
         model->span = farthest_in(model->cheap_ground, goal) - model->span_start;
         model->drop = 1 - model->least_rate;
+        aim_at_cheap_ground(model, start);
     }
 }
 
@@ -101,5 +122,5 @@ double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place,
     if (model->least_rate == 1) return length;
     double outside = prowl_gap_to(model->cheap_ground, place) + prowl_gap_to(model->cheap_ground, model->goal);
     outside = isinf(model->after_shortcut) ? prowl_min(outside, length) : 0;
-    return outside + model->least_rate * (length - outside);
+    return prowl_max(outside + model->least_rate * (length - outside), prowl_min(prowl_cost_via_cheap(model, place), length));
 }

@@ -18,6 +18,10 @@ typedef struct {
     double rate;
     // Of the distances from the goal, those in a span cost less by the share `drop`, for cheap ground or shortcuts.
     double span_start, span, drop;
+    // A way from a place p across cheap ground costs at least `via_cheap` less the dot product of `toward_cheap` and p's
+    // offset from the goal.
+    ProwlVector toward_cheap;
+    double via_cheap;
     bool is_plain;         // there are neither
     ProwlBounds shortcuts; // where the links start that cost less than walking their length could
     double after_shortcut; // the least cost from the start of one of those to the goal
@@ -30,8 +34,8 @@ bool prowl_costs_weigh(const ProwlZone *zone, const ProwlCosts *costs);
 // Gives a model its costs, and keeps them in `rates`. `areas` holds the bounds of each kind of ground, if costs weigh.
 void prowl_cost_model_weigh(ProwlCostModel *model, const ProwlZone *zone, const ProwlCosts *costs,
                             const ProwlBounds *areas, double rates[PROWL_MAX_KINDS]);
-// Bounds the cost to `goal` as if all ground cost 1.
-void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal);
+// Bounds the cost to `goal`, most tightly for ways from `start`.
+void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector start, ProwlVector goal);
 // What it costs to cross from a site to the other end of its link; INFINITY where that is not allowed.
 double prowl_crossing_cost(const ProwlCostModel *model, int32_t site);
 // No way from `start` to the goal that crosses a link costs less.
@@ -55,7 +59,11 @@ static inline double prowl_gap_to(ProwlBounds bounds, ProwlVector place) {
     return prowl_distance(place, nearest);
 }
 
-// The same for any place that far from the goal.
+static inline double prowl_cost_via_cheap(const ProwlCostModel *model, ProwlVector place) {
+    return model->via_cheap - prowl_dot(model->toward_cheap, prowl_subtract(place, model->goal));
+}
+
+// No way from a place that far from the goal costs less.
 static inline double prowl_cost_over(const ProwlCostModel *model, double straight) {
     return model->rate * (straight - model->drop * prowl_clamp(straight - model->span_start, 0, model->span));
 }

@@ -152,7 +152,15 @@ static ProwlDistanceRange range_of_site(const ProwlLandmarkBound *bound, const P
     return range;
 }
 
-static bool is_known_link(const ProwlGraph *bare, const ProwlGraph *graph, int32_t site, double cost) {
+static double link_cost(const ProwlCostModel *model, int32_t site) {
+    return prowl_min(prowl_crossing_cost(model, site), prowl_crossing_cost(model, site + 1));
+}
+
+// Whether the landmarks hold for the link that starts at a site.
+static bool is_known_link(const ProwlGraph *bare, const ProwlCostModel *model, int32_t site) {
+    const ProwlGraph *graph = model->graph;
+    double cost = link_cost(model, site);
+    if (isinf(cost)) return true;
     bool is_known =
         site < bare->link_ends.count && bare->link_ends.items[site].is_open && cost >= bare->link_ends.items[site].cost;
     for (int32_t end = site; is_known && end < site + 2; end++) {
@@ -167,11 +175,10 @@ static bool is_known_link(const ProwlGraph *bare, const ProwlGraph *graph, int32
 // down until none does.
 static void allow_for_links(ProwlLandmarkBound *bound, const ProwlCostModel *model) {
     for (int32_t site = 0; site < model->graph->link_ends.count; site += 2) {
-        double cost = prowl_min(prowl_crossing_cost(model, site), prowl_crossing_cost(model, site + 1));
-        if (isinf(cost) || is_known_link(bound->landmarks->graph, model->graph, site, cost)) continue;
+        if (is_known_link(bound->landmarks->graph, model, site)) continue;
         ProwlDistanceRange a = range_of_site(bound, model->graph, site),
                            b = range_of_site(bound, model->graph, site + 1);
-        double grains = cost / bound->landmarks->grain;
+        double grains = link_cost(model, site) / bound->landmarks->grain;
         for (int k = 0; k < PROWL_LANDMARKS; k++) {
             double gain = prowl_max(a.most.from[k] - b.least.from[k], b.most.from[k] - a.least.from[k]) + ERROR;
             if (gain > grains)
@@ -199,9 +206,9 @@ static bool include_cheap_triangle(void *context, int32_t triangle) {
     return true;
 }
 
-static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
+static void measure_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
     ProwlBounds ground = model->cheap_ground, known = bound->cheap_ground;
-    uint64_t serial = bound->serial * (PROWL_LANDMARKS + 1) + (uint64_t)count;
+    uint64_t serial = bound->landmarks->serial * (PROWL_LANDMARKS + 1) + (uint64_t)count;
     if (bound->cheap_serial != serial || !prowl_same_place(ground.min, known.min) ||
         !prowl_same_place(ground.max, known.max)) {
         bound->cheap_serial = serial;
@@ -209,6 +216,32 @@ static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostMod
         bound->cheap = range_between(PROWL_FAR, 0);
         prowl_mesh_visit(bound->landmarks->graph->mesh, ground, include_cheap_triangle, bound);
     }
+}
+
+double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
+                                     const ProwlCostModel *model, const ProwlPlace ends[2]) {
+    int count = __atomic_load_n(&landmarks->count, __ATOMIC_ACQUIRE);
+    double cost = 0;
+    bound->landmarks = landmarks;
+    for (int32_t site = 0; site < model->graph->link_ends.count; site += 2) {
+        if (!is_known_link(landmarks->graph, model, site)) return 0;
+    }
+    measure_cheap_ground(bound, model, count);
+    for (int end = 0; end < 2; end++) {
+        ProwlVector at = prowl_ground(ends[end].point);
+        ProwlDistanceRange range = range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, view, ends[end].triangle), at);
+        int16_t gap = 0;
+        for (int k = 0; k < count; k++) {
+            gap = greater(gap, greater((int16_t)(range.least.from[k] - bound->cheap.most.from[k]),
+                                       (int16_t)(bound->cheap.least.from[k] - range.most.from[k])));
+        }
+        cost += prowl_max((gap - ERROR) * landmarks->grain, prowl_gap_to(model->cheap_ground, at));
+    }
+    return cost;
+}
+
+static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
+    measure_cheap_ground(bound, model, count);
     bound->is_discounted = true;
     bound->drop = (int16_t)prowl_min((1 - model->least_rate) * (PROWL_FAR + 1) + 1, PROWL_FAR);
     for (int k = 0; k < PROWL_LANDMARKS; k++)

@@ -11,8 +11,10 @@ enum { POINTS_A_ROUTE = 32 };
 enum { PLACING_CHARGE = 8, PACE = 16 };
 // Looking from both ends takes about this much work.
 enum { LOOKING_WORK = 40 };
-// A weighted search is charged as this many exact ones, for the longest route that could cost as much.
-enum { WEIGHING_CHARGE = 4 };
+// Borders all along a route make a search take about this many times as long again.
+enum { BORDERS_CHARGE = 5 };
+// A route over weighted ground wins only by this share, so that rounding decides nothing.
+static const double LEAST_GAIN = 1e-9;
 // A search by cones takes about this many steps for each triangle on the straight way. It looks from its goal once that
 // would take no more than this many cones for each step.
 enum { STEPS_A_TRIANGLE = 8, CONES_A_STEP = 2 };
@@ -83,9 +85,18 @@ double prowl_search_charge(const ProwlSearch *search, double length) {
     return prowl_min(10 * length * sqrt(search->density) + 0.125 * ellipse * search->density, search->most_charge);
 }
 
-static void charge(ProwlSearch *search, double share, double length) {
-    if (search->credit > PROWL_UNLIMITED / 2) return;
-    search->credit -= (int64_t)(share * prowl_search_charge(search, length));
+// What the present stage is charged if it ends with that cost. It rises with the cost.
+static double stage_charge(const ProwlSearch *search, double cost) {
+    const ProwlCostModel *model = &search->state.model;
+    if (search->stage != PROWL_WEIGHING) return prowl_search_charge(search, cost);
+    double extent = prowl_distance(model->weighted_ground.min, model->weighted_ground.max), known = search->found.cost;
+    if (cost >= known * (1 - LEAST_GAIN)) cost = known;
+    return (1 + BORDERS_CHARGE * prowl_min(extent / known, 1)) *
+           prowl_search_charge(search, prowl_min(cost / model->least_rate, cost + extent));
+}
+
+static void charge(ProwlSearch *search, double share, double cost) {
+    if (search->credit <= PROWL_UNLIMITED / 2) search->credit -= (int64_t)(share * stage_charge(search, cost));
 }
 
 static void run_out_of_memory(ProwlSearch *search) {
@@ -188,17 +199,30 @@ static void end_pair(ProwlSearch *search) {
     if (search->has_ended && isinf(search->best.cost)) search->status = PROWL_UNREACHABLE;
 }
 
+// Whether landmarks show that the weighted search would find nothing better than a route that costs its length.
+static bool is_far_from_cheap_ground(ProwlSearch *search) {
+    ProwlSearchState *state = &search->state;
+    const ProwlLandmarks *landmarks = usable_landmarks(search);
+    const ProwlPlace ends[2] = {state->start, state->goal};
+    return landmarks && isinf(state->model.after_shortcut) &&
+           prowl_landmark_cost_via_cheap(&state->bound, landmarks, search->planner->view, &state->model, ends) > search->found.cost;
+}
+
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
 static void weigh_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     ProwlCostModel *model = &state->model;
     *model = search->model;
-    if (model->is_weighted) prowl_cost_model_aim(model, prowl_ground(state->goal.point));
+    if (model->is_weighted) prowl_cost_model_aim(model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
     ProwlVector start = prowl_ground(state->start.point);
     double length = search->found.cost;
     if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
     if (!model->is_weighted || isinf(length) ||
         search->found.cost <= prowl_least_weighted_cost(model, start, length) * (1 + 1e-9)) {
+        end_pair(search);
+    } else if (fabs(search->found.cost - length) <= 0x1p-40 * length && is_far_from_cheap_ground(search)) {
+        search->stage = PROWL_WEIGHING;
+        charge(search, 1, search->found.cost);
         end_pair(search);
     } else if (prowl_refract(model, &search->found, &state->spare)) {
         double ceiling = search->found.cost * PROWL_WEIGHTED_SLACK;
@@ -221,7 +245,7 @@ static void begin_pair(ProwlSearch *search) {
     state->model = search->model;
     state->model.is_weighted = false;
     state->model.least_rate = 1;
-    prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
+    prowl_cost_model_aim(&state->model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
     double by_link = prowl_least_cost_by_link(&state->model, prowl_ground(state->start.point));
     bool by_funnel = search->options.method == PROWL_METHOD_FUNNEL && !search->model.is_weighted && isinf(by_link);
     if (!walks && isinf(by_link)) {
@@ -251,12 +275,13 @@ static void end_engine(ProwlSearch *search) {
         run_out_of_memory(search);
         return;
     }
-    if (has_route && search->rival.cost < search->found.cost) prowl_route_swap(&search->found, &search->rival);
+    if (search->stage == PROWL_WEIGHING) charge(search, 1, state->best);
+    double least_gain = search->stage == PROWL_WEIGHING ? LEAST_GAIN : 0;
+    if (has_route && search->rival.cost < search->found.cost * (1 - least_gain)) prowl_route_swap(&search->found, &search->rival);
     if (search->stage == PROWL_SHORTENING) {
         charge(search, 1, search->found.cost);
         weigh_ground(search);
     } else {
-        if (search->stage == PROWL_WEIGHING) charge(search, WEIGHING_CHARGE, state->best / state->model.least_rate);
         if (has_route) prowl_route_straighten(&search->found);
         end_pair(search);
     }
@@ -280,8 +305,7 @@ static bool advance_exactly(ProwlSearch *search) {
         consider_looking(search, (double)(state->steps - search->first_step));
         if (!pauses) continue;
         double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
-        double due = prowl_search_charge(search, least * (1 - 1e-9) / state->model.least_rate);
-        if (due * (weighs ? WEIGHING_CHARGE : 1) >= (double)search->credit + 1) return false;
+        if (stage_charge(search, least * (1 - 2 * LEAST_GAIN)) >= (double)search->credit + 1) return false;
     }
 }
 

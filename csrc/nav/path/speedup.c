@@ -124,16 +124,17 @@ void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double
     planner->unspared_work = 0;
     planner->own.work += work;
     planner->shared->bare.work += work;
-    if (work > (int64_t)LEAST_GUIDED_WORK * slices)
-        planner->shared->bare.excess += work - (int64_t)LEAST_GUIDED_WORK * slices;
+    int64_t excess = work > (int64_t)LEAST_GUIDED_WORK * slices ? work - (int64_t)LEAST_GUIDED_WORK * slices : 0;
+    planner->shared->bare.excess += excess;
     double started = prowl_clock(), vertices = planner->graph.mesh->vertices.count;
     most = prowl_min(most, slices * prowl_clamp(vertices / VERTICES_A_UNIT, SMALLEST_SLICE, LARGEST_SLICE));
     const ProwlIndex *bare = planner->shared->bare.index;
     const ProwlLandmarks *landmarks = prowl_index_landmarks(bare);
     if (prowl_index_stage(bare) > PROWL_INDEX_NEW) {
         share *= 2; // searches are quick now, so the slices that follow them can be longer
-    } else if (landmarks) {
-        share *= FIRST_LANDMARKS / (FIRST_LANDMARKS + (double)landmarks->count);
+    } else if (!has_waited(&planner->shared->bare, &zone->base, true)) {
+        share *= FIRST_LANDMARKS / (FIRST_LANDMARKS + (landmarks ? landmarks->count : 0.0));
+        work = 2 * excess;
     }
     int64_t budget = (int64_t)prowl_clamp(share * (double)work, planner->is_kept_fresh ? SMALLEST_SLICE : 1, most);
     bool is_asked = planner->is_kept_fresh;
