@@ -51,12 +51,13 @@ static inline bool prowl_improve(ProwlSearchState *state, ProwlSearchNode *node,
     return true;
 }
 
-// No way to the goal from a vertex that lies `straight` from it costs less.
+// No way to the goal from a vertex that lies `straight` from it costs less, even without the approach.
 static inline double prowl_estimate_from(const ProwlSearchState *state, int32_t vertex, ProwlVector place,
                                          double straight) {
     const ProwlCostModel *model = &state->model;
     double left = model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight);
-    return state->bound.landmarks ? prowl_max(left, prowl_landmark_cost_from(&state->bound, vertex)) : left;
+    if (state->bound.landmarks) left = prowl_max(left, prowl_landmark_cost_from(&state->bound, vertex));
+    return left;
 }
 
 #endif

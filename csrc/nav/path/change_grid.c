@@ -114,9 +114,11 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
     ProwlBends stale = {PROWL_ANY_BEND, -1};
     uint32_t revision = __atomic_load_n(&cached->revision, __ATOMIC_RELAXED);
     if (revision == tangents->revision) return stale;
-    if (!prowl_same_place(graph->mesh->vertices.items[port / 2], cached->eye)) return all;
+    ProwlVector eye = graph->mesh->vertices.items[port / 2];
+    ProwlBounds seen = prowl_port_bounds(cached);
+    if (!prowl_port_is_at(cached, eye)) return all;
     bool is_sharp = graph->corners.kinds.items[port / 2] == PROWL_SHARP_CORNER;
-    Cells cells = cells_of(tangents, cached->seen);
+    Cells cells = cells_of(tangents, seen);
     for (int64_t y = cells.first[1]; y <= cells.last[1]; y++) {
         for (int64_t x = cells.first[0]; x <= cells.last[0]; x++) {
             if (tangents->changes->latest[cell_at(x, y)] <= revision) continue;
@@ -124,8 +126,8 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
             for (int age = 0; age < 1 + (cell->earlier > revision); age++) {
                 ProwlBounds bounds = cell->bounds[age];
                 if (age == 1 && cell->earliest > revision) return all;
-                if (!prowl_bounds_overlap(bounds, cached->seen)) continue;
-                if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){cached->eye, cached->eye})) return all;
+                if (!prowl_bounds_overlap(bounds, seen)) continue;
+                if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){eye, eye})) return all;
                 face_bounds(graph, port / 2, port % 2, cached->bend, bounds, &stale);
             }
         }

@@ -29,7 +29,8 @@ static double estimate(const ProwlSearchState *state, ProwlVector place, int32_t
     const ProwlCostModel *model = &state->model;
     double straight = prowl_distance(place, model->goal);
     double left = model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight);
-    return state->bound.landmarks ? prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place)) : left;
+    if (state->bound.landmarks) left = prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place));
+    return left + state->approach;
 }
 
 static void open_node(ProwlSearchState *state, int32_t node, int32_t triangle, int32_t parent, double cost,
@@ -71,7 +72,7 @@ bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents) {
 static inline bool is_dead_end(const ProwlSearchState *state, const ProwlSearchNode *node, ProwlTangent tangent) {
     const ProwlPort *port = prowl_fresh_port(state->tangents, tangent.onward);
     return port && port->bend >= tangent.limit && prowl_port_tangents(port)->bend > tangent.limit && !node->is_marked &&
-           !(state->model.is_weighted && prowl_bounds_overlap(port->seen, state->model.weighted_ground));
+           !(state->model.is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), state->model.weighted_ground));
 }
 
 static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root, ProwlTangent tangent, bool is_sure) {
@@ -88,7 +89,7 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     if (!prowl_improve(state, node, root->node, cost, tangent.onward & 1)) return;
     node->limit = tangent.limit;
     if (state->bound.landmarks || !is_dead_end(state, node, tangent))
-        prowl_enqueue(state, cost + prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
+        prowl_enqueue(state, cost + state->approach + prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
                       to);
 }
 
@@ -103,7 +104,7 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
     if (model->is_weighted && prowl_bounds_overlap((ProwlBounds){at, at}, model->weighted_ground)) return false;
     const ProwlPort *port = prowl_port_for(state->tangents, number, limit, &state->reader);
     state->pool.failed |= state->reader.failed;
-    if (!port || (model->is_weighted && prowl_bounds_overlap(port->seen, model->weighted_ground))) return false;
+    if (!port || (model->is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), model->weighted_ground))) return false;
     if (graph->corners.kinds.items[number / 2] == PROWL_SHARP_CORNER) root->slack_wedge = number % 2;
     if (node->is_marked && (prowl_same_place(at, model->goal) ||
                             prowl_wedge_toward(&graph->corners, graph->mesh, number / 2, model->goal) == number % 2)) {

@@ -2,8 +2,6 @@
 
 #include "nav/mesh/query.h"
 
-#include <string.h>
-
 // Rounding cannot tell the ways through two corners apart when they are nearer than this share of the mesh's extent.
 // Such corners count as round, so that a path may arrive at them and leave in any direction.
 static const double CROWDED = 2e-8;
@@ -12,7 +10,7 @@ static const double CROWDED = 2e-8;
 static void classify(ProwlCorners *corners, const ProwlMesh *mesh, int32_t vertex) {
     ProwlEdge edge = mesh->vertex_edges.items[vertex];
     corners->kinds.items[vertex] = PROWL_NO_CORNER;
-    if (prowl_twin(mesh, edge) != PROWL_NONE) return;
+    if (edge == PROWL_NONE || prowl_twin(mesh, edge) != PROWL_NONE) return;
 
     ProwlVector centre = mesh->vertices.items[vertex];
     ProwlVector first = prowl_edge_end(mesh, edge);
@@ -52,20 +50,22 @@ static bool survey_triangle(void *context, int32_t triangle) {
     return true;
 }
 
-bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const ProwlBounds *bounds) {
-    int32_t known = bounds ? corners->kinds.count : 0;
-    int32_t count = mesh->vertices.count;
-    if (!prowl_array_resize(&corners->walls, count) || !prowl_array_resize(&corners->kinds, count)) return false;
-    if (count > known) memset(corners->kinds.items + known, PROWL_NO_CORNER, (size_t)(count - known));
+static bool provide(ProwlCorners *corners, const ProwlMesh *mesh) {
+    return prowl_array_resize(&corners->walls, mesh->vertices.count) && prowl_array_resize(&corners->kinds, mesh->vertices.count);
+}
 
+bool prowl_corners_survey(ProwlCorners *corners, const ProwlMesh *mesh, int32_t first, int32_t count) {
+    if (!provide(corners, mesh)) return false;
+    for (int32_t vertex = first; vertex < mesh->vertices.count && vertex - first < count; vertex++) classify(corners, mesh, vertex);
+    return true;
+}
+
+bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, ProwlBounds bounds) {
+    int32_t known = corners->kinds.count;
+    if (!provide(corners, mesh)) return false;
+    while (known < corners->kinds.count) corners->kinds.items[known++] = PROWL_NO_CORNER;
     Survey survey = {corners, mesh};
-    if (bounds) {
-        if (bounds->min.x <= bounds->max.x) prowl_mesh_visit(mesh, *bounds, survey_triangle, &survey);
-        return true;
-    }
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (mesh->triangles.items[triangle].component != PROWL_NONE) survey_triangle(&survey, triangle);
-    }
+    if (bounds.min.x <= bounds.max.x) prowl_mesh_visit(mesh, bounds, survey_triangle, &survey);
     return true;
 }
 

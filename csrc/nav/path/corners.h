@@ -23,8 +23,9 @@ typedef struct {
     PROWL_ARRAY(ProwlCornerWalls) walls;
 } ProwlCorners;
 
-// Looks again at the mesh within `bounds`, or everywhere if that is NULL. False when memory runs out.
-bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, const ProwlBounds *bounds);
+// Each is false when memory runs out. The first looks at up to `count` vertices, and the second again within some bounds.
+bool prowl_corners_survey(ProwlCorners *corners, const ProwlMesh *mesh, int32_t first, int32_t count);
+bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, ProwlBounds bounds);
 size_t prowl_corners_bytes(const ProwlCorners *corners);
 void prowl_corners_free(ProwlCorners *corners);
 

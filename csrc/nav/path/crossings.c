@@ -85,3 +85,29 @@ bool prowl_leave_weighted(ProwlSearchState *state, ProwlRoot *root, int32_t tria
         leave_over(state, root, around, rate, key);
     return true;
 }
+
+// The last leg of any way starts at a node that the goal sees over its own ground.
+void prowl_measure_approach(ProwlSearchState *state) {
+    const ProwlGraph *graph = state->model.graph;
+    ProwlExpansion *seen = &state->reader.expansion;
+    ProwlVector goal = state->model.goal;
+    ProwlIncidence around = prowl_incidence(graph->mesh, state->goal);
+    state->goal_rate = prowl_ground_rate(&state->model, state->goal.triangle);
+    if (state->goal_rate <= 1 || around.vertex != PROWL_NONE || around.on_edge) return;
+    prowl_expansion_use(seen, graph->mesh, &graph->corners, &graph->sites);
+    seen->rates = state->model.rates;
+    seen->rate = state->goal_rate;
+    state->pool.failed |= !prowl_expand_from_place(seen, state->goal);
+    double leg = prowl_distance(prowl_ground(state->start.point), goal);
+    for (int32_t i = 0; i < seen->seen_corners.count; i++)
+        leg = prowl_min(leg, prowl_distance(graph->mesh->vertices.items[seen->seen_corners.items[i]], goal));
+    for (int32_t i = 0; i < seen->seen_sites.count; i++)
+        leg = prowl_min(leg, prowl_distance(prowl_node_place(graph, seen->seen_sites.items[i]), goal));
+    for (int32_t i = 0; i < seen->cones.count; i++) {
+        ProwlEdge edge = seen->cones.items[i].edge;
+        if (prowl_ground_rate(&state->model, prowl_edge_triangle(edge)) == seen->rate) continue;
+        ProwlVector start = prowl_edge_start(graph->mesh, edge), end = prowl_edge_end(graph->mesh, edge);
+        leg = prowl_min(leg, prowl_distance(prowl_between(start, end, prowl_nearest_share(start, end, goal)), goal));
+    }
+    state->approach = (seen->rate - 1) * prowl_max(leg - graph->mesh->tolerance, 0);
+}

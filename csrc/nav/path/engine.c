@@ -2,6 +2,7 @@
 
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
+    state->approach = 0;
     state->tangents = NULL;
     state->bound.landmarks = NULL;
     state->reader.failed = false;

@@ -44,6 +44,8 @@ typedef struct {
     int32_t goal_triangles[2], goal_vertex; // that hold the goal; PROWL_NONE for each that is lacking
     int64_t steps;                          // of all its searches, with its other work counted likewise
 
+    // A goal that lies in dear ground adds this to the estimates of all that has yet to enter it.
+    double approach, goal_rate;
     ProwlTangents *tangents; // NULL while all goes by cones; else the nodes that see the goal are marked
     ProwlTangentReader reader;
 
@@ -103,5 +105,7 @@ void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost);
 // Lets the corner engine use cached tangents from now on, and leaves what the goal sees in the reader's expansion.
 // False when memory runs out.
 bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents);
+// Sets `approach` for a weighted search.
+void prowl_measure_approach(ProwlSearchState *state);
 
 #endif

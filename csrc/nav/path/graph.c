@@ -16,7 +16,16 @@ void prowl_graph_free(ProwlGraph *graph) {
 bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const ProwlGraph *links) {
     ProwlGraph *graph = &snapshot->graph;
     graph->mesh = &snapshot->mesh;
-    if (!prowl_mesh_copy(&snapshot->mesh, mesh)) return false;
+    ProwlMesh *copy = &snapshot->mesh;
+    copy->level = mesh->level;
+    copy->component_count = mesh->component_count;
+    copy->bounds = mesh->bounds;
+    copy->tolerance = mesh->tolerance;
+    copy->revision = mesh->revision;
+    if (!prowl_array_copy(&copy->vertices, &mesh->vertices) || !prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) ||
+        !prowl_array_copy(&copy->triangles, &mesh->triangles) || !prowl_array_copy(&copy->heights, &mesh->heights)) {
+        return false;
+    }
     if (links && (!prowl_array_copy(&graph->sites.places, &links->sites.places) ||
                   !prowl_array_copy(&graph->link_ends, &links->link_ends))) {
         return false;
@@ -26,12 +35,7 @@ bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const P
         if (place->triangle == PROWL_NONE) continue;
         *place = prowl_mesh_locate(mesh, place->point, 0, found) > 0 ? found[0] : prowl_no_site();
     }
-    return true;
-}
-
-bool prowl_snapshot_survey(ProwlSnapshot *snapshot) {
-    return prowl_sites_file(&snapshot->graph.sites, &snapshot->mesh) &&
-           prowl_corners_update(&snapshot->graph.corners, &snapshot->mesh, NULL);
+    return prowl_sites_file(&graph->sites, graph->mesh);
 }
 
 size_t prowl_snapshot_bytes(const ProwlSnapshot *snapshot) {

@@ -2,9 +2,9 @@
 // already give a way that is clearly shorter. Ways that tie are kept, so that a query can tell that they do.
 #include "nav/path/hub_builder.h"
 
-enum { FREE_BYTES = 2 << 20, LABEL_BYTES_A_CORNER = 8192, MOST_LABELS = 1 << 26, MOST_SECTOR_BYTES = 8 << 20 };
+enum { FREE_BYTES = 2 << 20, LABEL_BYTES_A_CORNER = 8192, MOST_LABELS = 1 << 26, MOST_SECTOR_BYTES = 5 << 20 };
 enum { FREE_WORK = 1 << 22, WORK_A_CORNER = 1 << 12, LABELS_A_UNIT = 96, SEGMENTS_A_UNIT = 12 };
-enum { FREE_TANGENT_BYTES = 1 << 20, BYTES_A_PORT = 656 };
+enum { MOST_CONES = 1 << 15, FREE_TANGENT_BYTES = 1 << 20, BYTES_A_PORT = 656 };
 enum { STARTING, CHOOSING, GROWING, PACKING, FAILED };
 
 static int start(ProwlHubBuilder *builder) {
@@ -14,7 +14,7 @@ static int start(ProwlHubBuilder *builder) {
         return FAILED;
     }
     for (int32_t rank = 0; rank < builder->from_root.count; rank++) builder->from_root.items[rank] = INFINITY;
-    builder->tangents.most_cones = INT32_MAX;
+    builder->tangents.most_cones = MOST_CONES;
     builder->tangents.most_bytes = SIZE_MAX;
     builder->work += builder->labelling.port_count / 8;
     return CHOOSING;
@@ -74,7 +74,8 @@ static void branch_out(ProwlHubBuilder *builder, int32_t port, ProwlSearchNode c
     builder->ports += !builder->tangents.ports.items[port];
     const ProwlPort *cached = prowl_port_for(&builder->tangents, port, PROWL_ANY_BEND - 1, &builder->reader);
     const ProwlTangent *onward = cached ? prowl_port_tangents(cached) : NULL;
-    if (!onward) builder->pool.failed = true;
+    builder->pool.failed |= builder->reader.failed;
+    builder->is_too_open |= !onward;
     double margin = 4 * (prowl_tie_limit(builder->index, closed.cost) - closed.cost);
     int32_t i = 0;
     for (; onward && onward[i].bend <= closed.limit; i++) {
@@ -118,6 +119,9 @@ static int start_tree(ProwlHubBuilder *builder) {
     prowl_node_pool_node(&builder->pool, root)->closed = true;
     for (int wedge = 0; wedge <= prowl_other_wedge(builder->index->corners, root, 0); wedge++) {
         branch_out(builder, 2 * root + wedge, (ProwlSearchNode){.limit = PROWL_ANY_BEND - 1});
+        if (builder->order.is_sampling) continue;
+        prowl_drop_port(&builder->tangents, 2 * root + wedge); // no later tree passes a hub
+        builder->ports--;
     }
     return GROWING;
 }
@@ -147,7 +151,7 @@ static int grow_tree(ProwlHubBuilder *builder) {
 static bool is_too_large(const ProwlHubBuilder *builder, size_t allowance) {
     int64_t corners = builder->order.corners.count;
     size_t bytes = builder->labelling.label_bytes;
-    return builder->tangents.bytes > FREE_TANGENT_BYTES + BYTES_A_PORT * builder->ports ||
+    return builder->is_too_open || builder->tangents.bytes > FREE_TANGENT_BYTES + BYTES_A_PORT * builder->ports ||
            bytes + prowl_tangents_bytes(&builder->tangents) > allowance ||
            bytes > (size_t)(FREE_BYTES + corners * LABEL_BYTES_A_CORNER) ||
            builder->labelling.label_count > MOST_LABELS || builder->work > FREE_WORK + corners * WORK_A_CORNER;
@@ -162,7 +166,7 @@ size_t prowl_sector_allowance(const ProwlLabelling *labelling, size_t allowance)
 ProwlBuildOutcome prowl_hub_builder_step(ProwlHubBuilder *builder, size_t allowance, int64_t *budget) {
     while (*budget > 0 && builder->phase < PACKING) {
         int64_t work = builder->work;
-        if (is_too_large(builder, allowance)) return PROWL_BUILD_TOO_LARGE;
+        if (!builder->pool.failed && is_too_large(builder, allowance)) return PROWL_BUILD_TOO_LARGE;
         builder->phase = builder->phase == GROWING    ? grow_tree(builder)
                          : builder->phase == CHOOSING ? start_tree(builder)
                                                       : start(builder);

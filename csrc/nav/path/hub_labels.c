@@ -62,23 +62,24 @@ static bool add_turns_by_expansion(const ProwlHubLabels *index, ProwlPlace eye, 
         int wedge = prowl_wedge_toward(index->corners, index->mesh, vertex, expansion->eye.at);
         if (wedge == PROWL_NONE) continue;
         int32_t port = 2 * vertex + prowl_other_wedge(index->corners, vertex, wedge);
+        __builtin_prefetch(labels_of(index, port));
         if (!prowl_array_push(&join->turns, with_all_labels(index, port))) return false;
     }
     return true;
 }
 
-static inline bool sector_holds(const ProwlVector *vertices, ProwlVector corner, const ProwlSector *sector,
-                                ProwlVector at) {
+static inline bool sector_holds(const ProwlVector *vertices, ProwlSector sector, int bits, ProwlVector at) {
     static const double SIGNS[] = {1, -1};
-    ProwlVector offset = prowl_subtract(at, corner),
-                through[2] = {vertices[sector->right >> 2], vertices[sector->left >> 2]};
+    uint64_t mask = ((uint64_t)1 << bits) - 1, rays[2] = {sector >> bits & mask, sector >> 2 * bits & mask};
+    ProwlVector corner = vertices[(sector & mask) >> 1], offset = prowl_subtract(at, corner);
+    ProwlVector through[2] = {vertices[rays[0] >> 1], vertices[rays[1] >> 1]};
     double a = (through[0].x - corner.x) * offset.y, right = a - (through[0].y - corner.y) * offset.x;
     double b = (through[1].x - corner.x) * offset.y, left = b - (through[1].y - corner.y) * offset.x;
     if (!(prowl_min(fabs(right), fabs(left)) > 0x1p-49 * (fabs(a) + fabs(b)))) { // rounding could decide
         right = prowl_orient(corner, through[0], at);
         left = prowl_orient(corner, through[1], at);
     }
-    return (right * SIGNS[sector->right & 1] >= 0) & (left * SIGNS[sector->left & 1] <= 0);
+    return (right * SIGNS[rays[0] & 1] >= 0) & (left * SIGNS[rays[1] & 1] <= 0);
 }
 
 // Adds the first turns that a path from `eye` may take, perhaps more than once.
@@ -86,7 +87,8 @@ static bool add_turns(const ProwlHubLabels *index, ProwlPlace eye, ProwlExpansio
     const ProwlVector *vertices = index->mesh->vertices.items;
     ProwlVector at = prowl_ground(eye.point);
     uint64_t mask = prowl_tag_mask(index);
-    int32_t earlier = join->turns.count, largest = prowl_largest_count(index);
+    int32_t earlier = join->turns.count;
+    int bits = index->tag_bits;
     for (ProwlIncidence around = prowl_incidence(index->mesh, eye); around.edge != PROWL_NONE;
          prowl_incidence_advance(&around, index->mesh)) {
         const int32_t *starts = &index->sector_starts.items[prowl_edge_triangle(around.edge)];
@@ -98,13 +100,13 @@ static bool add_turns(const ProwlHubLabels *index, ProwlPlace eye, ProwlExpansio
         ProwlFirstTurn *first = join->turns.items + join->turns.count, *next = first;
         const ProwlSector *end = index->sectors.items + starts[1];
         for (const ProwlSector *sector = index->sectors.items + starts[0]; sector < end; sector++) {
-            next->port = (int32_t)sector->turn;
-            next += sector_holds(vertices, vertices[(sector->turn & mask) >> 1], sector, at);
+            next->port = (int32_t)(*sector & mask);
+            next->labels = (int32_t)(*sector >> 3 * bits);
+            next += sector_holds(vertices, *sector, bits, at);
         }
         for (ProwlFirstTurn *turn = first; turn < next; turn++) {
-            turn->labels = turn->port >> index->tag_bits;
-            turn->port &= (int32_t)mask;
-            if (turn->labels == largest) *turn = with_all_labels(index, turn->port);
+            __builtin_prefetch(labels_of(index, turn->port));
+            if (turn->labels == prowl_largest_sector_count(index)) *turn = with_all_labels(index, turn->port);
         }
         join->turns.count = (int32_t)(next - join->turns.items);
     }
@@ -161,7 +163,6 @@ static double measure_side(const ProwlHubLabels *index, Side side, ProwlVector n
     double least = INFINITY;
     for (ProwlFirstTurn *turn = side.turns; turn < side.turns + side.count; turn++) {
         ProwlVector corner = index->mesh->vertices.items[turn->port >> 1];
-        __builtin_prefetch(labels_of(index, turn->port));
         turn->leg = prowl_distance(near_end, corner);
         turn->least = turn->leg + prowl_distance(corner, far_end);
         least = prowl_min(turn->least, least);

@@ -17,10 +17,11 @@ typedef uint64_t ProwlLabel;
 #define PROWL_TIED 0x80000000U
 
 // The part of a triangle from which a corner is reached along a tangent: what lies between two rays from the corner.
-typedef struct {
-    uint32_t turn; // the port by which a path goes on, and above that how many of its labels can be taut from here
-    int32_t right, left;
-} ProwlSector;
+// From the lowest bits up it holds three tags and a count: the port by which a path goes on; the right ray and the left,
+// each as twice a vertex, plus 1 if it is reversed; and how many of the port's labels can be taut from here.
+typedef uint64_t ProwlSector;
+// A mesh whose tags are longer has no sectors.
+enum { PROWL_MOST_SECTOR_TAG_BITS = 20 };
 
 typedef struct {
     const ProwlMesh *mesh;
@@ -82,6 +83,11 @@ static inline ProwlLabel prowl_label(double length, uint64_t mask, int32_t tag) 
     ProwlLabel label = 0;
     memcpy(&label, &length, sizeof label);
     return (label & ~mask) | (uint64_t)tag;
+}
+
+// A sector with this count stands for all of its port's labels.
+static inline int32_t prowl_largest_sector_count(const ProwlHubLabels *index) {
+    return (int32_t)(UINT64_MAX >> 3 * index->tag_bits & INT32_MAX);
 }
 
 static inline int32_t prowl_largest_count(const ProwlHubLabels *index) { return INT32_MAX >> index->tag_bits; }

@@ -4,7 +4,7 @@
 
 enum {
     SAMPLES_A_CORNER = 16,
-    MOST_SAMPLES = 1 << 22,
+    MOST_SAMPLES = 1 << 17,
     RESAMPLE_RATIO = 3, // of samples to those still uncovered
 };
 

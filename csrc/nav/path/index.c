@@ -2,6 +2,8 @@
 
 // The work between two looks at whether the worker must stop.
 enum { WORKER_SLICE = 512 };
+// The vertices that are surveyed at a time.
+enum { SURVEY_SLICE = 256 };
 
 static void publish(ProwlIndex *index) {
     size_t bytes = sizeof *index + prowl_snapshot_bytes(&index->ground) + prowl_hub_labels_bytes(&index->labels) +
@@ -82,10 +84,12 @@ static void build_landmarks(ProwlIndex *index, int64_t *budget) {
 }
 
 static bool build(ProwlIndex *index, ProwlIndexStage goal, int64_t *budget) {
-    if (!index->is_surveyed && *budget > 0) {
-        index->is_surveyed = true;
-        *budget -= index->ground.mesh.vertices.count / 4;
-        if (!prowl_snapshot_survey(&index->ground)) prowl_index_finish(index, PROWL_BUILD_FAILED);
+    ProwlSnapshot *ground = &index->ground;
+    for (; index->surveyed <= ground->mesh.vertices.count; index->surveyed += SURVEY_SLICE, *budget -= SURVEY_SLICE / 2) {
+        if (*budget <= 0) return false;
+        if (prowl_corners_survey(&ground->graph.corners, &ground->mesh, index->surveyed, SURVEY_SLICE)) continue;
+        prowl_index_finish(index, PROWL_BUILD_FAILED);
+        return true;
     }
     if (prowl_index_stage(index) == PROWL_INDEX_NEW && *budget > 0) build_landmarks(index, budget);
     if (prowl_index_stage(index) == PROWL_INDEX_UNLABELLED && goal > PROWL_INDEX_UNLABELLED) {

@@ -26,7 +26,7 @@ typedef struct {
     bool must_stop;
 
     // Only the builder touches the rest, so the worker must be stopped first.
-    bool is_surveyed; // the snapshot's graph is ready
+    int32_t surveyed; // vertices of the snapshot
     size_t allowance; // for the labels, in bytes
     ProwlLandmarkBuilder landmark_builder;
     ProwlHubBuilder hub_builder;

@@ -12,7 +12,7 @@ bool prowl_labelling_begin(ProwlLabelling *labelling, ProwlHubLabels *index) {
 
 // A port grows by little at a time, since the labels are most of the memory that building takes.
 static bool grow(ProwlLabelling *labelling, ProwlGrowingPort *port) {
-    int32_t capacity = port->capacity + 6 + port->capacity / 8;
+    int32_t capacity = port->capacity + 3 + port->capacity / 12;
     ProwlLabel *labels = (ProwlLabel *)prowl_reallocate(port->labels, (size_t)capacity, LABEL_SIZE);
     if (!labels) return false;
     memmove(labels + capacity, labels + port->capacity, (size_t)port->count * sizeof(uint32_t));

@@ -22,13 +22,19 @@ static bool is_same_triangle(const ProwlMesh *a, const ProwlMesh *b, int32_t tri
     return is_same;
 }
 
+static const ProwlMesh *base_of(const ProwlView *view) {
+    if (view->map && view->map->parent) view = view->map->parent;
+    return view->map ? view->map->source : &view->mesh;
+}
+
+static bool is_unchanged(const ProwlMesh *bare, const ProwlMesh *base, int32_t triangle) {
+    return base->revision == bare->revision || is_same_triangle(bare, base, triangle);
+}
+
 int32_t prowl_bare_triangle(const ProwlMesh *bare, const ProwlView *view, int32_t triangle) {
-    const ProwlMesh *source = &view->mesh;
-    for (; view && view->map; view = view->map->parent) {
-        triangle = view->map->origins.items[triangle].source;
-        source = view->map->source;
-    }
-    return source->revision == bare->revision || is_same_triangle(bare, source, triangle) ? triangle : PROWL_NONE;
+    const ProwlMesh *base = base_of(view);
+    for (; view && view->map; view = view->map->parent) triangle = view->map->origins.items[triangle].source;
+    return is_unchanged(bare, base, triangle) ? triangle : PROWL_NONE;
 }
 
 static const ProwlDistances *vertex_distances(const ProwlLandmarks *landmarks, int32_t vertex) {
@@ -190,13 +196,15 @@ static void allow_for_links(ProwlLandmarkBound *bound, const ProwlCostModel *mod
 
 static bool include_cheap_triangle(void *context, int32_t triangle) {
     ProwlLandmarkBound *bound = (ProwlLandmarkBound *)context;
-    ProwlBounds part = prowl_triangle_bounds(bound->landmarks->graph->mesh, triangle), all = bound->cheap_ground;
+    const ProwlMesh *base = base_of(bound->view);
+    ProwlBounds part = prowl_triangle_bounds(base, triangle), all = bound->cheap_ground;
     if (!prowl_bounds_overlap(part, all)) return true;
     part = (ProwlBounds){{prowl_max(part.min.x, all.min.x), prowl_max(part.min.y, all.min.y)},
                          {prowl_min(part.max.x, all.max.x), prowl_min(part.max.y, all.max.y)}};
     // No place in both lies farther from a vertex than the middle of their overlap does, by more than this.
     int16_t reach =
         prowl_in_grains(bound->landmarks, prowl_distance(part.min, part.max) / 2 + ERROR * bound->landmarks->grain);
+    if (!is_unchanged(bound->landmarks->graph->mesh, base, triangle)) triangle = PROWL_NONE;
     ProwlDistanceRange range = range_in(bound->landmarks, triangle, prowl_between(part.min, part.max, 0.5));
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
         bound->cheap.least.from[k] =
@@ -214,7 +222,7 @@ static void measure_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel
         bound->cheap_serial = serial;
         bound->cheap_ground = ground;
         bound->cheap = range_between(PROWL_FAR, 0);
-        prowl_mesh_visit(bound->landmarks->graph->mesh, ground, include_cheap_triangle, bound);
+        prowl_mesh_visit(base_of(bound->view), ground, include_cheap_triangle, bound);
     }
 }
 
@@ -223,6 +231,7 @@ double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandm
     int count = __atomic_load_n(&landmarks->count, __ATOMIC_ACQUIRE);
     double cost = 0;
     bound->landmarks = landmarks;
+    bound->view = view;
     for (int32_t site = 0; site < model->graph->link_ends.count; site += 2) {
         if (!is_known_link(landmarks->graph, model, site)) return 0;
     }
@@ -256,8 +265,7 @@ void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks 
     bound->landmarks = landmarks;
     bound->view = view;
     bound->serial = landmarks->serial;
-    const ProwlMesh *source = view->map ? view->map->source : &view->mesh;
-    bool is_kept = view->body.clearance == 0 && source->revision == bare->revision;
+    bool is_kept = view->body.clearance == 0 && base_of(view)->revision == bare->revision;
     bound->kept_vertices = !is_kept ? 0 : view->map ? view->map->kept_vertices : bare->vertices.count;
     if (triangle == PROWL_NONE ||
         !measure_goal(bound, prowl_mesh_place_in(bare, triangle, prowl_ground(goal.point)), expansion)) {

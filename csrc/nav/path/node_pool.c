@@ -6,14 +6,17 @@ bool prowl_node_pool_provide(ProwlNodePool *pool, int64_t nodes) {
     return true;
 }
 
+// Fresh zeroed memory costs nothing until a search reaches it.
 bool prowl_node_pool_reset(ProwlNodePool *pool, int64_t nodes) {
-    if (++pool->round == 0) {
-        pool->nodes.count = 0;
-        pool->round = 1;
-    }
     pool->open.count = 0;
     pool->failed = false;
-    return prowl_node_pool_provide(pool, nodes);
+    if (++pool->round != 0 && nodes <= pool->nodes.count) return true;
+    prowl_array_free(&pool->nodes);
+    pool->round = 1;
+    nodes += nodes / 16 + 64;
+    if (nodes <= INT32_MAX) pool->nodes.items = (ProwlSearchNode *)prowl_allocate_zeroed((size_t)nodes, sizeof(ProwlSearchNode));
+    if (pool->nodes.items) pool->nodes.count = pool->nodes.capacity = (int32_t)nodes;
+    return pool->nodes.items != NULL;
 }
 
 size_t prowl_node_pool_bytes(const ProwlNodePool *pool) {

@@ -71,7 +71,11 @@ static ProwlSector cut_sector(const ProwlLabelling *labelling, int32_t port, Pro
             slack = middle;
         }
     }
-    return (ProwlSector){prowl_counted_port(labelling->index, port, taut), cone.right, cone.left};
+    int32_t largest = prowl_largest_sector_count(labelling->index), rays[2] = {cone.left, cone.right};
+    ProwlSector sector = (ProwlSector)(taut < largest ? taut : largest);
+    for (int i = 0; i < 2; i++)
+        sector = sector << labelling->index->tag_bits | (ProwlSector)((rays[i] >> 2) * 2 + (rays[i] & PROWL_RAY_REVERSED));
+    return sector << labelling->index->tag_bits | (ProwlSector)port;
 }
 
 // While sectors are counted and cut, triangle t's count and then its cursor are in `sector_starts` at t + 1.
@@ -80,7 +84,7 @@ static bool spread_sectors(ProwlLabelling *labelling, int32_t port) {
     ProwlExpansion *expansion = &labelling->expansion;
     bool cuts = labelling->pass == CUTTING_SECTORS;
     int32_t first = index->starts.items[port], count = index->starts.items[port + 1] - first;
-    if (count == 0) return true;
+    if (count == 0 || index->tag_bits > PROWL_MOST_SECTOR_TAG_BITS) return true;
     prowl_expansion_use(expansion, index->mesh, index->corners, NULL);
     if (!prowl_expand_from_corner(expansion, port / 2, prowl_other_wedge(index->corners, port / 2, port % 2),
                                   (ProwlBends){0, PROWL_ANY_BEND}) ||

@@ -7,6 +7,8 @@
 // The cache of tangents may take this much, and this much more for each vertex, up to a limit. A port that sees more
 // cones than this is quicker to search by the few of them that matter.
 enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_CONES = 256 };
+// The cache gives way where it and the indexes would take more than this.
+enum { SHARED_BYTES = 23 << 20 };
 enum { MOST_SETBACKS = 3 };
 
 static void release_planner(void *data) {
@@ -107,19 +109,26 @@ static bool list_links(ProwlPlanner *planner, const ProwlZone *zone) {
     return true;
 }
 
+void prowl_planner_limit_cache(ProwlPlanner *planner) {
+    double wanted = FREE_CACHE_BYTES + (double)CACHE_BYTES_A_VERTEX * planner->graph.mesh->vertices.count;
+    double left = SHARED_BYTES - (double)(prowl_index_bytes(planner->shared->bare.index) + prowl_index_bytes(planner->own.index));
+    planner->tangents.most_bytes = (size_t)prowl_clamp(prowl_min(left, wanted), wanted / 8, MOST_CACHE_BYTES);
+    if (planner->tangents.bytes > planner->tangents.most_bytes + planner->tangents.most_bytes / 4)
+        prowl_tangents_forget(&planner->tangents);
+}
+
 static bool catch_up(ProwlPlanner *planner, const ProwlZone *zone) {
     ProwlCorners *corners = &planner->graph.corners;
     const ProwlMesh *mesh = planner->graph.mesh;
     bool is_lost = !planner->is_valid || mesh->revision - planner->revision > PROWL_REMEMBERED_CHANGES;
     if (is_lost) prowl_tangents_forget(&planner->tangents);
-    if (is_lost && !prowl_corners_update(corners, mesh, NULL)) return false;
+    if (is_lost && !prowl_corners_survey(corners, mesh, 0, INT32_MAX)) return false;
     for (uint64_t revision = planner->revision; !is_lost && revision < mesh->revision; revision++) {
-        const ProwlBounds *walls = &change_at(mesh, revision)->walls;
-        if (!prowl_corners_update(corners, mesh, walls) || !prowl_tangents_touch(&planner->tangents, *walls))
+        ProwlBounds walls = change_at(mesh, revision)->walls;
+        if (!prowl_corners_update(corners, mesh, walls) || !prowl_tangents_touch(&planner->tangents, walls))
             return false;
     }
-    planner->tangents.most_bytes =
-        (size_t)prowl_min(FREE_CACHE_BYTES + (double)CACHE_BYTES_A_VERTEX * mesh->vertices.count, MOST_CACHE_BYTES);
+    prowl_planner_limit_cache(planner);
     return place_link_ends(planner, zone, is_lost || planner->link_revision != zone->link_revision) &&
            list_links(planner, zone) && prowl_tangents_provide(&planner->tangents);
 }

@@ -10,7 +10,7 @@
 typedef struct {
     ProwlIndex *index; // may be NULL
     int64_t work;      // done by searches that it would have spared, since the mesh last made it untrue
-    int64_t excess;    // the part of that which landmarks would have spared
+    int64_t excess;    // the same for its landmarks alone
     int setbacks;      // how often in a row it was dropped before it had paid for itself
 } ProwlIndexSlot;
 
@@ -37,7 +37,9 @@ typedef struct {
     bool is_valid;
     uint64_t revision, link_revision;
 
-    int64_t unspared_work; // by searches since the zone last sped itself up; atomic
+    // The work of searches since the zone last sped itself up that labels would have spared, and that landmarks would.
+    // Both are atomic.
+    int64_t unspared_work, excess_work;
     ProwlIndexSlot own;    // of the view as it stood at the index's revision
     bool is_prepared;      // and so holds a pin on its view
     bool is_kept_fresh;    // by the background
@@ -48,6 +50,8 @@ ProwlPlanner *prowl_view_planner(ProwlZone *zone, ProwlView *view, ProwlSharedPl
                                  const ProwlCosts *costs);
 // The same if nothing needs to be done to it; else NULL. Any thread may ask.
 ProwlPlanner *prowl_ready_planner(const ProwlZone *zone, const ProwlView *view, const ProwlCosts *costs);
+// Sets how much its cache of tangents may take beside the indexes, and empties it if it takes much more.
+void prowl_planner_limit_cache(ProwlPlanner *planner);
 // Drops a slot's index, and waits longer for the next if this one was wasted.
 void prowl_index_slot_clear(ProwlIndexSlot *slot);
 

@@ -9,8 +9,8 @@
 enum { POINTS_A_ROUTE = 32 };
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
 enum { PLACING_CHARGE = 8, PACE = 16 };
-// Looking from both ends takes about this much work.
-enum { LOOKING_WORK = 40 };
+// Looking from both ends takes about this much work, and a whole search with landmarks this much.
+enum { LOOKING_WORK = 40, GUIDED_WORK = 128 };
 // Borders all along a route make a search take about this many times as long again.
 enum { BORDERS_CHARGE = 5 };
 // A route over weighted ground wins only by this share, so that rounding decides nothing.
@@ -66,7 +66,6 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->model = prowl_cost_model(&planner->graph);
     prowl_cost_model_weigh(&search->model, zone, options->costs, planner->shared->areas, search->state.rates);
     search->pair = 0;
-    search->real_work = 0;
     search->stage = PROWL_NOT_BEGUN;
     search->best.cost = INFINITY;
     search->is_partial = search->hurries = false;
@@ -168,7 +167,6 @@ static void consider_looking(ProwlSearch *search, double steps) {
     if (!prowl_use_tangents(state, tangents)) return;
     ProwlExpansion *seen = &state->reader.expansion;
     __atomic_store_n(&tangents->usual_cones, usual + (seen->cones.count - usual) / 8, __ATOMIC_RELAXED);
-    search->real_work += LOOKING_WORK;
     const ProwlLandmarks *landmarks = usable_landmarks(search);
     if (landmarks)
         prowl_landmark_bound_begin(&state->bound, landmarks, search->planner->view, &state->model, state->goal, seen);
@@ -186,6 +184,7 @@ static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double cei
         return;
     }
     engine_of(search)->mark_goal(state);
+    if (stage == PROWL_WEIGHING) prowl_measure_approach(state);
     search->first_step = state->steps;
     if (stage != PROWL_FUNNELLING)
         consider_looking(search, STEPS_A_TRIANGLE * prowl_straight_length(search) * sqrt(search->density));
@@ -264,8 +263,17 @@ static void begin_pair(ProwlSearch *search) {
     }
 }
 
+// Tells the planner what an index would have spared. None helps a search that went by cones alone.
+static void report_work(const ProwlSearch *search) {
+    int64_t work = LOOKING_WORK + (search->state.steps - search->first_step) / PROWL_STEPS_A_UNIT;
+    if (!search->state.tangents) return;
+    if (search->stage == PROWL_SHORTENING) __atomic_fetch_add(&search->planner->unspared_work, work, __ATOMIC_RELAXED);
+    if (work > GUIDED_WORK) __atomic_fetch_add(&search->planner->excess_work, work - GUIDED_WORK, __ATOMIC_RELAXED);
+}
+
 static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
+    report_work(search);
     if (!state->pool.failed && search->stage == PROWL_FUNNELLING && state->best_node == PROWL_NONE) {
         start_engine(search, PROWL_SHORTENING, search->found.cost);
         return;
@@ -298,10 +306,7 @@ static bool advance_exactly(ProwlSearch *search) {
     for (;;) {
         bool pauses = (weighs || !search->hurries) && search->credit <= PROWL_UNLIMITED / 2;
         int64_t left = pauses || !state->tangents ? PACE : PROWL_UNLIMITED;
-        int64_t steps = state->steps;
-        bool has_ended = PROWL_CORNER_ENGINE.advance(state, &left);
-        if (state->tangents) search->real_work += (state->steps - steps) / PROWL_STEPS_A_UNIT;
-        if (has_ended) return true;
+        if (PROWL_CORNER_ENGINE.advance(state, &left)) return true;
         consider_looking(search, (double)(state->steps - search->first_step));
         if (!pauses) continue;
         double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
@@ -322,8 +327,6 @@ bool prowl_search_step(ProwlSearch *search, int64_t *budget) {
             break;
         }
     }
-    if (search->real_work > 0) __atomic_fetch_add(&search->planner->unspared_work, search->real_work, __ATOMIC_RELAXED);
-    search->real_work = 0;
     if (!search->has_ended || search->credit < 0) return false;
     *budget = search->credit;
     search->credit = 0;

@@ -42,8 +42,7 @@ typedef struct {
     double density;     // of the zone's triangles, over its bounds
     double most_charge; // for one exact search
     int64_t credit;     // work that it was given and has not been charged; it goes on only while this is positive
-    int64_t real_work;  // of its exact searches, which an index could have spared
-    int64_t first_step; // of the engine's, for this search
+    int64_t first_step; // of the engine's, for this stage
     ProwlEnd starts, goals;
     int pair; // which start and goal are being joined
     ProwlSearchStage stage;

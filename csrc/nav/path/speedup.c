@@ -5,13 +5,11 @@
 #include "nav/path/searcher.h"
 
 // The work for each vertex that searches must have done before landmarks are begun, and before labels are.
-// Landmarks do nothing for a search that takes no more than the least work.
-enum { LANDMARK_WAIT = 3, LABEL_WAIT = 96, LEAST_GUIDED_WORK = 128 };
+enum { LANDMARK_WAIT = 3, LABEL_WAIT = 96 };
 // The first few landmarks gain most, so building goes on at half the pace once there are this many.
 enum { FIRST_LANDMARKS = 3 };
 // A slice is a unit of work for each few vertices, within limits.
 enum { VERTICES_A_UNIT = 4, SMALLEST_SLICE = 512, LARGEST_SLICE = 8192 };
-enum { SMALL_CACHE = 1 << 20 };
 // What a zone's labels may take unasked, less what its other indexes take.
 static const size_t ALLOWANCE = (size_t)24 << 20;
 
@@ -76,9 +74,6 @@ static bool build(Builder *builder, ProwlIndexSlot *slot, ProwlIndexStage goal) 
     if (!index || prowl_index_stage(index) == PROWL_INDEX_FAILED) {
         prowl_index_slot_clear(slot);
         builder->status = PROWL_OUT_OF_MEMORY;
-    } else if (!is_built && index == prowl_planner_fitting_index(planner) && prowl_index_labels(index)) {
-        if (planner->tangents.bytes > SMALL_CACHE)
-            prowl_tangents_forget(&planner->tangents); // few searches need it now
     }
     return true;
 }
@@ -119,12 +114,11 @@ static void build_what_pays(Builder *builder) {
 }
 
 void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double most, int32_t slices) {
-    int64_t work = planner->unspared_work;
-    if (work == 0 && !planner->is_kept_fresh) return;
-    planner->unspared_work = 0;
+    int64_t work = planner->unspared_work, excess = planner->excess_work;
+    if (work + excess == 0 && !planner->is_kept_fresh) return;
+    planner->unspared_work = planner->excess_work = 0;
     planner->own.work += work;
     planner->shared->bare.work += work;
-    int64_t excess = work > (int64_t)LEAST_GUIDED_WORK * slices ? work - (int64_t)LEAST_GUIDED_WORK * slices : 0;
     planner->shared->bare.excess += excess;
     double started = prowl_clock(), vertices = planner->graph.mesh->vertices.count;
     most = prowl_min(most, slices * prowl_clamp(vertices / VERTICES_A_UNIT, SMALLEST_SLICE, LARGEST_SLICE));
@@ -150,6 +144,7 @@ void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double
         build_what_pays(&builder);
     }
     *debt = -builder.budget;
+    prowl_planner_limit_cache(planner);
     prowl_end_phase(&searcher_of(zone)->phases[PROWL_INDEXING_PHASE], started, budget - builder.budget);
 }
 

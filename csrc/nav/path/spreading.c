@@ -37,7 +37,7 @@ static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchStat
         prowl_improve(state, node, root->node, seen.cost, prowl_other_wedge(eye->corners, vertex, wedge))) {
         seen.left = prowl_estimate_from(state, vertex, seen.place, seen.to_goal);
         node->limit = PROWL_ANY_BEND;
-        prowl_enqueue(state, seen.cost + seen.left, number);
+        prowl_enqueue(state, seen.cost + seen.left + state->approach, number);
     }
     return seen;
 }
@@ -70,7 +70,7 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
         left = prowl_max(left, prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
     }
     if (state->bound.landmarks) left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));
-    return seen->cost + left;
+    return seen->cost + left + (root->rate == state->goal_rate ? 0 : state->approach);
 }
 
 // The same for all of a cone that splits no further, from where its right ray enters its triangle.

@@ -7,16 +7,15 @@ enum { BLOCK_BYTES = 16 };
 
 static size_t size_for(int32_t count) { return sizeof(ProwlPort) + (size_t)(count + 1) * sizeof(ProwlTangent); }
 
-static void drop_port(ProwlTangents *tangents, int32_t port) {
+void prowl_drop_port(ProwlTangents *tangents, int32_t port) {
+    if (!tangents->ports.items[port]) return;
     tangents->bytes -= size_for(tangents->ports.items[port]->count) + BLOCK_BYTES;
     prowl_free(tangents->ports.items[port]);
     tangents->ports.items[port] = NULL;
 }
 
 void prowl_tangents_forget(ProwlTangents *tangents) {
-    for (int32_t port = 0; port < tangents->ports.count && tangents->bytes > 0; port++) {
-        if (tangents->ports.items[port]) drop_port(tangents, port);
-    }
+    for (int32_t port = 0; port < tangents->ports.count && tangents->bytes > 0; port++) prowl_drop_port(tangents, port);
 }
 
 // A mesh that shrinks keeps its ports, which are stale if ever used again.
@@ -62,17 +61,20 @@ static int32_t sort_tangents(ProwlTangent *list, int32_t count) {
     return kept;
 }
 
-// What a cone sees of a triangle lies before its apex, or between that and the edge by which it came.
-static void include_seen(ProwlBounds *bounds, const ProwlExpansion *expansion) {
+// What a cone sees of a triangle lies between its apex and the edge by which it came.
+static void include_seen(ProwlPort *port, const ProwlExpansion *expansion) {
     const ProwlMesh *mesh = expansion->eye.mesh;
-    ProwlBounds seen = *bounds;
+    ProwlBounds seen = {expansion->eye.at, expansion->eye.at};
     for (int32_t i = 0; i < expansion->cones.count; i++) {
         ProwlEdge edge = expansion->cones.items[i].edge;
         if (i < expansion->first_cones) prowl_bounds_include(&seen, prowl_edge_start(mesh, edge));
-        prowl_bounds_include(&seen, prowl_edge_start(mesh, i < expansion->first_cones ? prowl_next_edge(edge)
-                                                                                      : prowl_previous_edge(edge)));
+        prowl_bounds_include(&seen, prowl_edge_start(mesh, i < expansion->first_cones ? prowl_next_edge(edge) : prowl_previous_edge(edge)));
     }
-    *bounds = seen;
+    const double ends[4] = {seen.min.x, seen.min.y, seen.max.x, seen.max.y};
+    for (int i = 0; i < 4; i++) {
+        double rounding = 0x1p-22 * fabs(ends[i]) + 0x1p-100;
+        port->seen[i] = (float)(i < 2 ? prowl_min(ends[i] - rounding, port->seen[i]) : prowl_max(ends[i] + rounding, port->seen[i]));
+    }
 }
 
 // Lists in `found` what the reader's expansion saw between two bends, and the tangents of `old` outside them.
@@ -105,7 +107,7 @@ static bool collect(const ProwlGraph *graph, int32_t port, ProwlBends bends, con
 static ProwlPort *cache_port(ProwlTangents *tangents, int32_t port, ProwlPort made, ProwlTangentReader *reader) {
     ProwlPort *cached = reader->is_shared ? NULL : tangents->ports.items[port], *none = NULL;
     bool fits = cached && cached->count == made.count;
-    if (cached && !fits) drop_port(tangents, port);
+    if (!reader->is_shared && !fits) prowl_drop_port(tangents, port);
     if (!fits) cached = (ProwlPort *)prowl_allocate(1, size_for(made.count));
     reader->failed |= !cached;
     if (!cached) return NULL;
@@ -134,9 +136,11 @@ static const ProwlPort *find(ProwlTangents *tangents, int32_t port, ProwlBends b
     reader->failed |= !prowl_expand_from_corner(expansion, port / 2, port % 2, bends) ||
                       (!prowl_has_given_up(expansion) && !collect(graph, port, bends, old, most, reader));
     if (reader->failed) return NULL;
-    ProwlPort made = {eye, old ? old->seen : (ProwlBounds){eye, eye}, tangents->revision,
-                      prowl_has_given_up(expansion) ? PROWL_NONE : reader->found.count, (uint16_t)most};
-    include_seen(&made.seen, expansion);
+    bool is_too_open = prowl_has_given_up(expansion) || reader->found.count > INT16_MAX;
+    ProwlPort made = {{(float)eye.x, (float)eye.y}, {INFINITY, INFINITY, -INFINITY, -INFINITY}, tangents->revision,
+                      (int16_t)(is_too_open ? PROWL_NONE : reader->found.count), (uint16_t)most};
+    if (old) memcpy(made.seen, old->seen, sizeof made.seen);
+    include_seen(&made, expansion);
     const ProwlPort *cached = cache_port(tangents, port, made, reader);
     return made.count >= 0 ? cached : NULL;
 }
@@ -149,7 +153,7 @@ const ProwlPort *prowl_renew_port(ProwlTangents *tangents, int32_t port, int lim
         bool has_room = __atomic_load_n(&tangents->bytes, __ATOMIC_RELAXED) < tangents->most_bytes;
         return has_room ? find(tangents, port, all, NULL, most, reader) : NULL;
     }
-    if (old->count < 0 && prowl_same_place(old->eye, tangents->graph->mesh->vertices.items[port / 2])) return NULL;
+    if (old->count < 0 && prowl_port_is_at(old, tangents->graph->mesh->vertices.items[port / 2])) return NULL;
     ProwlBends stale = prowl_stale_bends(tangents, port, old);
     if (stale.least > stale.most) __atomic_store_n(&old->revision, tangents->revision, __ATOMIC_RELAXED);
     if (old->bend >= limit && stale.least > limit) return old;

@@ -16,10 +16,10 @@ typedef struct {
 
 // Its tangents follow it in memory, by rising bend, and then one with PROWL_ANY_BEND.
 typedef struct {
-    ProwlVector eye;
-    ProwlBounds seen;  // holds all that it sees
+    float eye[2];
+    float seen[4];     // bounds that hold all that it sees
     uint32_t revision; // at which it was last known to be true; atomic
-    int32_t count;     // of its tangents; PROWL_NONE if it sees too much
+    int16_t count;     // of its tangents; PROWL_NONE if it sees too much
     uint16_t bend;     // they are all there up to this one
 } ProwlPort;
 
@@ -45,6 +45,7 @@ typedef struct {
 
 // Makes room for all of the graph's ports. False when memory runs out.
 bool prowl_tangents_provide(ProwlTangents *tangents);
+void prowl_drop_port(ProwlTangents *tangents, int32_t port);
 void prowl_tangents_forget(ProwlTangents *tangents);
 size_t prowl_tangents_bytes(const ProwlTangents *tangents);
 void prowl_tangents_free(ProwlTangents *tangents);
@@ -61,6 +62,15 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
 
 static inline const ProwlTangent *prowl_port_tangents(const ProwlPort *port) {
     return (const ProwlTangent *)(port + 1);
+}
+
+static inline ProwlBounds prowl_port_bounds(const ProwlPort *port) {
+    return (ProwlBounds){{port->seen[0], port->seen[1]}, {port->seen[2], port->seen[3]}};
+}
+
+// If not, its vertex has moved, or its number has gone to another.
+static inline bool prowl_port_is_at(const ProwlPort *port, ProwlVector eye) {
+    return port->eye[0] == (float)eye.x && port->eye[1] == (float)eye.y;
 }
 
 // A port if it is cached and known to be true; else NULL.
