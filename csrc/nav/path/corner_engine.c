@@ -89,7 +89,9 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     if (!prowl_improve(state, node, root->node, cost, tangent.onward & 1)) return;
     node->limit = tangent.limit;
     if (state->bound.landmarks || !is_dead_end(state, node, tangent))
-        prowl_enqueue(state, cost + state->approach + prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
+        prowl_enqueue(state,
+                      cost + state->approach +
+                          prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
                       to);
 }
 
@@ -104,7 +106,8 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
     if (model->is_weighted && prowl_bounds_overlap((ProwlBounds){at, at}, model->weighted_ground)) return false;
     const ProwlPort *port = prowl_port_for(state->tangents, number, limit, &state->reader);
     state->pool.failed |= state->reader.failed;
-    if (!port || (model->is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), model->weighted_ground))) return false;
+    if (!port || (model->is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), model->weighted_ground)))
+        return false;
     if (graph->corners.kinds.items[number / 2] == PROWL_SHARP_CORNER) root->slack_wedge = number % 2;
     if (node->is_marked && (prowl_same_place(at, model->goal) ||
                             prowl_wedge_toward(&graph->corners, graph->mesh, number / 2, model->goal) == number % 2)) {

@@ -33,6 +33,7 @@ static void classify(ProwlCorners *corners, const ProwlMesh *mesh, int32_t verte
 typedef struct {
     ProwlCorners *corners;
     const ProwlMesh *mesh;
+    ProwlBounds bounds; // of the vertices that may have changed
 } Survey;
 
 static bool survey_triangle(void *context, int32_t triangle) {
@@ -42,6 +43,8 @@ static bool survey_triangle(void *context, int32_t triangle) {
         // Only from the ends of its fan, so that a large one is not walked over and over. Either end may be all that
         // a change touches.
         int32_t vertex = found->vertex[side];
+        ProwlVector place = survey->mesh->vertices.items[vertex];
+        if (!prowl_bounds_overlap(survey->bounds, (ProwlBounds){place, place})) continue;
         if (survey->mesh->vertex_edges.items[vertex] == prowl_edge(triangle, side) ||
             found->twin[(side + 2) % 3] == PROWL_NONE) {
             classify(survey->corners, survey->mesh, vertex);
@@ -51,12 +54,14 @@ static bool survey_triangle(void *context, int32_t triangle) {
 }
 
 static bool provide(ProwlCorners *corners, const ProwlMesh *mesh) {
-    return prowl_array_resize(&corners->walls, mesh->vertices.count) && prowl_array_resize(&corners->kinds, mesh->vertices.count);
+    return prowl_array_resize(&corners->walls, mesh->vertices.count) &&
+           prowl_array_resize(&corners->kinds, mesh->vertices.count);
 }
 
 bool prowl_corners_survey(ProwlCorners *corners, const ProwlMesh *mesh, int32_t first, int32_t count) {
     if (!provide(corners, mesh)) return false;
-    for (int32_t vertex = first; vertex < mesh->vertices.count && vertex - first < count; vertex++) classify(corners, mesh, vertex);
+    for (int32_t vertex = first; vertex < mesh->vertices.count && vertex - first < count; vertex++)
+        classify(corners, mesh, vertex);
     return true;
 }
 
@@ -64,7 +69,8 @@ bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, ProwlBou
     int32_t known = corners->kinds.count;
     if (!provide(corners, mesh)) return false;
     while (known < corners->kinds.count) corners->kinds.items[known++] = PROWL_NO_CORNER;
-    Survey survey = {corners, mesh};
+    Survey survey = {corners, mesh,
+                     prowl_bounds_grown(bounds, CROWDED * prowl_distance(mesh->bounds.min, mesh->bounds.max))};
     if (bounds.min.x <= bounds.max.x) prowl_mesh_visit(mesh, bounds, survey_triangle, &survey);
     return true;
 }

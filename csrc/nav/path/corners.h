@@ -23,7 +23,8 @@ typedef struct {
     PROWL_ARRAY(ProwlCornerWalls) walls;
 } ProwlCorners;
 
-// Each is false when memory runs out. The first looks at up to `count` vertices, and the second again within some bounds.
+// Each is false when memory runs out. The first looks at up to `count` vertices, and the second again within some
+// bounds.
 bool prowl_corners_survey(ProwlCorners *corners, const ProwlMesh *mesh, int32_t first, int32_t count);
 bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, ProwlBounds bounds);
 size_t prowl_corners_bytes(const ProwlCorners *corners);

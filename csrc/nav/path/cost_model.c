@@ -45,9 +45,9 @@ static double farthest_in(ProwlBounds bounds, ProwlVector place) {
                                       prowl_max(place.y - bounds.min.y, bounds.max.y - place.y)});
 }
 
-// A way meets the cheap ground first at some a, and last at some b. No leg costs less than its dot product with a vector
-// that is as long as its rate. With three such vectors the cost is linear in a and b, and so least at corners of the
-// bounds. The outer two point by way of the middle, and the best of a few is taken for the leg between.
+// A way meets the cheap ground first at some a, and last at some b. No leg costs less than its dot product with a
+// vector that is as long as its rate. With three such vectors the cost is linear in a and b, and so least at corners of
+// the bounds. The outer two point by way of the middle, and the best of a few is taken for the leg between.
 static void aim_at_cheap_ground(ProwlCostModel *model, ProwlVector start) {
     enum { TRIES = 8 };
     ProwlVector half = prowl_scale(prowl_subtract(model->cheap_ground.max, model->cheap_ground.min), 0.5);
@@ -122,5 +122,6 @@ double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place,
     if (model->least_rate == 1) return length;
     double outside = prowl_gap_to(model->cheap_ground, place) + prowl_gap_to(model->cheap_ground, model->goal);
     outside = isinf(model->after_shortcut) ? prowl_min(outside, length) : 0;
-    return prowl_max(outside + model->least_rate * (length - outside), prowl_min(prowl_cost_via_cheap(model, place), length));
+    return prowl_max(outside + model->least_rate * (length - outside),
+                     prowl_min(prowl_cost_via_cheap(model, place), length));
 }

@@ -18,8 +18,8 @@ typedef struct {
     double rate;
     // Of the distances from the goal, those in a span cost less by the share `drop`, for cheap ground or shortcuts.
     double span_start, span, drop;
-    // A way from a place p across cheap ground costs at least `via_cheap` less the dot product of `toward_cheap` and p's
-    // offset from the goal.
+    // A way from a place p across cheap ground costs at least `via_cheap` less the dot product of `toward_cheap` and
+    // p's offset from the goal.
     ProwlVector toward_cheap;
     double via_cheap;
     bool is_plain;         // there are neither

@@ -22,7 +22,8 @@ bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const P
     copy->bounds = mesh->bounds;
     copy->tolerance = mesh->tolerance;
     copy->revision = mesh->revision;
-    if (!prowl_array_copy(&copy->vertices, &mesh->vertices) || !prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) ||
+    if (!prowl_array_copy(&copy->vertices, &mesh->vertices) ||
+        !prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) ||
         !prowl_array_copy(&copy->triangles, &mesh->triangles) || !prowl_array_copy(&copy->heights, &mesh->heights)) {
         return false;
     }

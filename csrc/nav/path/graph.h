@@ -42,14 +42,15 @@ static inline ProwlVector prowl_node_place(const ProwlGraph *graph, int32_t node
     return vertex >= 0 ? graph->mesh->vertices.items[vertex] : prowl_ground(graph->sites.places.items[node].point);
 }
 
-// A private copy of a mesh, with a graph over it, which later changes leave alone. It has no locator, and must not be moved.
+// A private copy of a mesh, with a graph over it, which later changes leave alone. It has no locator, and must not be
+// moved.
 typedef struct {
     ProwlMesh mesh;
     ProwlGraph graph;
 } ProwlSnapshot;
 
-// Fills a zeroed snapshot, but for its corners. It takes its links from `links`, which may be NULL. False when memory runs
-// out.
+// Fills a zeroed snapshot, but for its corners. It takes its links from `links`, which may be NULL. False when memory
+// runs out.
 bool prowl_snapshot_take(ProwlSnapshot *snapshot, const ProwlMesh *mesh, const ProwlGraph *links);
 size_t prowl_snapshot_bytes(const ProwlSnapshot *snapshot);
 void prowl_snapshot_free(ProwlSnapshot *snapshot);

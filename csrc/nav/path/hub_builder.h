@@ -21,7 +21,7 @@ typedef struct {
     ProwlTree tree;
     PROWL_ARRAY(double) from_root; // by rank; INFINITY but for the root's hubs
     size_t ports;                  // whose tangents have been found
-    bool is_too_open; // one of them saw too much
+    bool is_too_open;              // one of them saw too much
     int64_t work;
 } ProwlHubBuilder;
 

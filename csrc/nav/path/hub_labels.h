@@ -17,8 +17,8 @@ typedef uint64_t ProwlLabel;
 #define PROWL_TIED 0x80000000U
 
 // The part of a triangle from which a corner is reached along a tangent: what lies between two rays from the corner.
-// From the lowest bits up it holds three tags and a count: the port by which a path goes on; the right ray and the left,
-// each as twice a vertex, plus 1 if it is reversed; and how many of the port's labels can be taut from here.
+// From the lowest bits up it holds three tags and a count: the port by which a path goes on; the right ray and the
+// left, each as twice a vertex, plus 1 if it is reversed; and how many of the port's labels can be taut from here.
 typedef uint64_t ProwlSector;
 // A mesh whose tags are longer has no sectors.
 enum { PROWL_MOST_SECTOR_TAG_BITS = 20 };

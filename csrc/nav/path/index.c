@@ -85,7 +85,8 @@ static void build_landmarks(ProwlIndex *index, int64_t *budget) {
 
 static bool build(ProwlIndex *index, ProwlIndexStage goal, int64_t *budget) {
     ProwlSnapshot *ground = &index->ground;
-    for (; index->surveyed <= ground->mesh.vertices.count; index->surveyed += SURVEY_SLICE, *budget -= SURVEY_SLICE / 2) {
+    for (; index->surveyed <= ground->mesh.vertices.count;
+         index->surveyed += SURVEY_SLICE, *budget -= SURVEY_SLICE / 2) {
         if (*budget <= 0) return false;
         if (prowl_corners_survey(&ground->graph.corners, &ground->mesh, index->surveyed, SURVEY_SLICE)) continue;
         prowl_index_finish(index, PROWL_BUILD_FAILED);

@@ -238,7 +238,8 @@ double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandm
     measure_cheap_ground(bound, model, count);
     for (int end = 0; end < 2; end++) {
         ProwlVector at = prowl_ground(ends[end].point);
-        ProwlDistanceRange range = range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, view, ends[end].triangle), at);
+        ProwlDistanceRange range =
+            range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, view, ends[end].triangle), at);
         int16_t gap = 0;
         for (int k = 0; k < count; k++) {
             gap = greater(gap, greater((int16_t)(range.least.from[k] - bound->cheap.most.from[k]),

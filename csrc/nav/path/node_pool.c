@@ -14,7 +14,8 @@ bool prowl_node_pool_reset(ProwlNodePool *pool, int64_t nodes) {
     prowl_array_free(&pool->nodes);
     pool->round = 1;
     nodes += nodes / 16 + 64;
-    if (nodes <= INT32_MAX) pool->nodes.items = (ProwlSearchNode *)prowl_allocate_zeroed((size_t)nodes, sizeof(ProwlSearchNode));
+    if (nodes <= INT32_MAX)
+        pool->nodes.items = (ProwlSearchNode *)prowl_allocate_zeroed((size_t)nodes, sizeof(ProwlSearchNode));
     if (pool->nodes.items) pool->nodes.count = pool->nodes.capacity = (int32_t)nodes;
     return pool->nodes.items != NULL;
 }

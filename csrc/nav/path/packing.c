@@ -74,7 +74,8 @@ static ProwlSector cut_sector(const ProwlLabelling *labelling, int32_t port, Pro
     int32_t largest = prowl_largest_sector_count(labelling->index), rays[2] = {cone.left, cone.right};
     ProwlSector sector = (ProwlSector)(taut < largest ? taut : largest);
     for (int i = 0; i < 2; i++)
-        sector = sector << labelling->index->tag_bits | (ProwlSector)((rays[i] >> 2) * 2 + (rays[i] & PROWL_RAY_REVERSED));
+        sector =
+            sector << labelling->index->tag_bits | (ProwlSector)((rays[i] >> 2) * 2 + (rays[i] & PROWL_RAY_REVERSED));
     return sector << labelling->index->tag_bits | (ProwlSector)port;
 }
 

@@ -111,7 +111,8 @@ static bool list_links(ProwlPlanner *planner, const ProwlZone *zone) {
 
 void prowl_planner_limit_cache(ProwlPlanner *planner) {
     double wanted = FREE_CACHE_BYTES + (double)CACHE_BYTES_A_VERTEX * planner->graph.mesh->vertices.count;
-    double left = SHARED_BYTES - (double)(prowl_index_bytes(planner->shared->bare.index) + prowl_index_bytes(planner->own.index));
+    double left =
+        SHARED_BYTES - (double)(prowl_index_bytes(planner->shared->bare.index) + prowl_index_bytes(planner->own.index));
     planner->tangents.most_bytes = (size_t)prowl_clamp(prowl_min(left, wanted), wanted / 8, MOST_CACHE_BYTES);
     if (planner->tangents.bytes > planner->tangents.most_bytes + planner->tangents.most_bytes / 4)
         prowl_tangents_forget(&planner->tangents);

@@ -40,9 +40,9 @@ typedef struct {
     // The work of searches since the zone last sped itself up that labels would have spared, and that landmarks would.
     // Both are atomic.
     int64_t unspared_work, excess_work;
-    ProwlIndexSlot own;    // of the view as it stood at the index's revision
-    bool is_prepared;      // and so holds a pin on its view
-    bool is_kept_fresh;    // by the background
+    ProwlIndexSlot own; // of the view as it stood at the index's revision
+    bool is_prepared;   // and so holds a pin on its view
+    bool is_kept_fresh; // by the background
 } ProwlPlanner;
 
 // The planner for a view that is up to date, brought up to date too; NULL when memory runs out.

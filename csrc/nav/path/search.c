@@ -204,7 +204,8 @@ static bool is_far_from_cheap_ground(ProwlSearch *search) {
     const ProwlLandmarks *landmarks = usable_landmarks(search);
     const ProwlPlace ends[2] = {state->start, state->goal};
     return landmarks && isinf(state->model.after_shortcut) &&
-           prowl_landmark_cost_via_cheap(&state->bound, landmarks, search->planner->view, &state->model, ends) > search->found.cost;
+           prowl_landmark_cost_via_cheap(&state->bound, landmarks, search->planner->view, &state->model, ends) >
+               search->found.cost;
 }
 
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
@@ -212,7 +213,8 @@ static void weigh_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     ProwlCostModel *model = &state->model;
     *model = search->model;
-    if (model->is_weighted) prowl_cost_model_aim(model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
+    if (model->is_weighted)
+        prowl_cost_model_aim(model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
     ProwlVector start = prowl_ground(state->start.point);
     double length = search->found.cost;
     if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
@@ -285,7 +287,8 @@ static void end_engine(ProwlSearch *search) {
     }
     if (search->stage == PROWL_WEIGHING) charge(search, 1, state->best);
     double least_gain = search->stage == PROWL_WEIGHING ? LEAST_GAIN : 0;
-    if (has_route && search->rival.cost < search->found.cost * (1 - least_gain)) prowl_route_swap(&search->found, &search->rival);
+    if (has_route && search->rival.cost < search->found.cost * (1 - least_gain))
+        prowl_route_swap(&search->found, &search->rival);
     if (search->stage == PROWL_SHORTENING) {
         charge(search, 1, search->found.cost);
         weigh_ground(search);

@@ -96,7 +96,8 @@ static void freeze(ProwlSearchJob *job) {
     bool is_last_pair = search->pair + 1 == search->starts.count * search->goals.count;
     if (job->frozen || job->tries < 2 || search->stage != PROWL_WEIGHING || !is_last_pair) return;
     ProwlSnapshot *frozen = job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
-    if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) && prowl_corners_survey(&frozen->graph.corners, &frozen->mesh, 0, INT32_MAX)) {
+    if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) &&
+        prowl_corners_survey(&frozen->graph.corners, &frozen->mesh, 0, INT32_MAX)) {
         search->state.tangents = NULL;
         search->model.graph = search->state.model.graph = &frozen->graph;
     } else {

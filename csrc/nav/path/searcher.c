@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 
-enum { REQUESTS_A_BATCH = 4 };
+// A thread takes its requests in about this many turns, so that none waits long for another at the end.
+enum { TURNS_A_THREAD = 64 };
 // A call may spend this many times the work of its search on speeding the zone up.
 static const double CALL_SHARE = 2;
 
@@ -117,11 +118,12 @@ typedef struct {
 
 static void find_some(void *context, int32_t first, int32_t last, int thread) {
     const Batch *batch = (const Batch *)context;
-    ProwlSearch *search = &batch->queries[thread].search;
-    search->state.reader.is_shared = batch->is_shared;
+    ProwlPathQuery *query = &batch->queries[thread];
+    query->search.state.reader.is_shared = batch->is_shared;
     for (ProwlPathRequest *request = batch->requests + first; request < batch->requests + last; request++) {
-        request->status =
-            run_search(search, batch->zone, batch->planner, request->from, request->to, batch->options, &request->path);
+        ProwlStatus status = run_search(&query->search, batch->zone, batch->planner, request->from, request->to,
+                                        batch->options, &query->laid);
+        request->status = deliver(query, status, &request->path);
     }
 }
 
@@ -139,7 +141,7 @@ ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *requests, i
     if (!provide_queries(searcher, prowl_pool_size(pool))) return PROWL_OUT_OF_MEMORY;
     Batch batch = {zone, planner, searcher->queries.items, requests, options, pool != NULL};
     double started = prowl_clock();
-    prowl_pool_run(pool, count, REQUESTS_A_BATCH, find_some, &batch);
+    prowl_pool_run(pool, count, count / (TURNS_A_THREAD * prowl_pool_size(pool)) + 1, find_some, &batch);
     prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, count);
     searcher->has_thread |= batch.is_shared;
     prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, count);

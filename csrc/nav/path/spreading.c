@@ -66,7 +66,8 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
     double back = model->rate * prowl_dot(seen->from_goal, along) / (seen->to_goal + 0x1p-500);
     double left = prowl_cost_over(model, seen->to_goal) + prowl_min(out + prowl_min(back, back * (1 - model->drop)), 0);
     if (!model->is_plain) {
-        double via_cheap = prowl_cost_via_cheap(model, seen->place) + prowl_min(out - prowl_dot(model->toward_cheap, along), 0);
+        double via_cheap =
+            prowl_cost_via_cheap(model, seen->place) + prowl_min(out - prowl_dot(model->toward_cheap, along), 0);
         left = prowl_max(left, prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
     }
     if (state->bound.landmarks) left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));

@@ -68,12 +68,14 @@ static void include_seen(ProwlPort *port, const ProwlExpansion *expansion) {
     for (int32_t i = 0; i < expansion->cones.count; i++) {
         ProwlEdge edge = expansion->cones.items[i].edge;
         if (i < expansion->first_cones) prowl_bounds_include(&seen, prowl_edge_start(mesh, edge));
-        prowl_bounds_include(&seen, prowl_edge_start(mesh, i < expansion->first_cones ? prowl_next_edge(edge) : prowl_previous_edge(edge)));
+        prowl_bounds_include(&seen, prowl_edge_start(mesh, i < expansion->first_cones ? prowl_next_edge(edge)
+                                                                                      : prowl_previous_edge(edge)));
     }
     const double ends[4] = {seen.min.x, seen.min.y, seen.max.x, seen.max.y};
     for (int i = 0; i < 4; i++) {
         double rounding = 0x1p-22 * fabs(ends[i]) + 0x1p-100;
-        port->seen[i] = (float)(i < 2 ? prowl_min(ends[i] - rounding, port->seen[i]) : prowl_max(ends[i] + rounding, port->seen[i]));
+        port->seen[i] = (float)(i < 2 ? prowl_min(ends[i] - rounding, port->seen[i])
+                                      : prowl_max(ends[i] + rounding, port->seen[i]));
     }
 }
 
@@ -137,8 +139,11 @@ static const ProwlPort *find(ProwlTangents *tangents, int32_t port, ProwlBends b
                       (!prowl_has_given_up(expansion) && !collect(graph, port, bends, old, most, reader));
     if (reader->failed) return NULL;
     bool is_too_open = prowl_has_given_up(expansion) || reader->found.count > INT16_MAX;
-    ProwlPort made = {{(float)eye.x, (float)eye.y}, {INFINITY, INFINITY, -INFINITY, -INFINITY}, tangents->revision,
-                      (int16_t)(is_too_open ? PROWL_NONE : reader->found.count), (uint16_t)most};
+    ProwlPort made = {{(float)eye.x, (float)eye.y},
+                      {INFINITY, INFINITY, -INFINITY, -INFINITY},
+                      tangents->revision,
+                      (int16_t)(is_too_open ? PROWL_NONE : reader->found.count),
+                      (uint16_t)most};
     if (old) memcpy(made.seen, old->seen, sizeof made.seen);
     include_seen(&made, expansion);
     const ProwlPort *cached = cache_port(tangents, port, made, reader);
