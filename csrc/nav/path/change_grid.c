@@ -119,6 +119,7 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
     if (!prowl_port_is_at(cached, eye)) return all;
     bool is_sharp = graph->corners.kinds.items[port / 2] == PROWL_SHARP_CORNER;
     Cells cells = cells_of(tangents, seen);
+    ProwlBounds faced = prowl_empty_bounds();
     for (int64_t y = cells.first[1]; y <= cells.last[1]; y++) {
         for (int64_t x = cells.first[0]; x <= cells.last[0]; x++) {
             if (tangents->changes->latest[cell_at(x, y)] <= revision) continue;
@@ -128,7 +129,10 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
                 if (age == 1 && cell->earliest > revision) return all;
                 if (!prowl_bounds_overlap(bounds, seen)) continue;
                 if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){eye, eye})) return all;
+                if (holds(faced, bounds)) continue; // as a change that spans several cells is
+                faced = bounds;
                 face_bounds(graph, port / 2, port % 2, cached->bend, bounds, &stale);
+                if (stale.least <= 0 && stale.most >= cached->bend) return all;
             }
         }
     }
