@@ -7,7 +7,7 @@
 
 // The queue is worked off in bands, within which order does not count. A band is this share of what estimates have
 // risen by.
-static const double BAND = 0.02;
+static const double BAND = 0.01;
 // Closing a node takes about as long as this many steps of a cone.
 enum { STEPS_A_NODE = 3 };
 
@@ -87,6 +87,7 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     if (cost > prowl_node_pool_cost(&state->pool, to) || !(is_sure || prowl_goes_on_tautly(root, place))) return;
     ProwlSearchNode *node = prowl_node_pool_node(&state->pool, to);
     if (!prowl_improve(state, node, root->node, cost, tangent.onward & 1)) return;
+    node->least = prowl_min(node->least, cost);
     node->limit = tangent.limit;
     if (state->bound.landmarks || !is_dead_end(state, node, tangent))
         prowl_enqueue(state,

@@ -6,7 +6,7 @@
 
 // The cache of tangents may take this much, and this much more for each vertex, up to a limit. A port that sees more
 // cones than this is quicker to search by the few of them that matter.
-enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_CONES = 256 };
+enum { FREE_CACHE_BYTES = 3 << 20, CACHE_BYTES_A_VERTEX = 192, MOST_CACHE_BYTES = 16 << 20, MOST_CONES = 2048 };
 // The cache gives way where it and the indexes would take more than this.
 enum { SHARED_BYTES = 23 << 20 };
 enum { MOST_SETBACKS = 3 };
