@@ -201,7 +201,7 @@ describe("behaviour.search in a squad", function()
 
   it("finds a hider sooner than four who search apart", function()
     local together, apart = 0, 0
-    for seed = 10001, 10005 do
+    for seed = 10001, 10016 do
       local zone = scenes.levels.dungeon(seed)
       together, apart =
         together + scenes.search(zone, seed, "together", 60), apart + scenes.search(zone, seed, "apart", 60)

@@ -63,18 +63,18 @@ static double area_within(const Pool *pool, int32_t triangle) {
     return area_of(&outline);
 }
 
+// The key gives an order that does not depend on the index.
 static bool add_triangle(void *context, int32_t triangle) {
     Pool *pool = (Pool *)context;
     if (pool->component != PROWL_NONE && pool->mesh->triangles.items[triangle].component != pool->component)
         return true;
-    ProwlHeapEntry entry = {area_within(pool, triangle), triangle};
-    if (!(entry.key > 0)) return true;
+    ProwlHeapEntry entry = {(double)triangle, triangle};
     if (pool->has_history) {
         ProwlVector centre = prowl_triangle_centre(pool->mesh, triangle);
         ProwlVector height = {prowl_mesh_height(pool->mesh, triangle, centre), 0};
         entry.key = (double)prowl_hash_place(prowl_hash_place(0, centre), height);
     }
-    pool->out_of_memory = !prowl_array_push(pool->totals, entry);
+    pool->out_of_memory |= !prowl_array_push(pool->totals, entry);
     return !pool->out_of_memory;
 }
 
@@ -90,14 +90,17 @@ static ProwlBounds square_of(const Pool *pool) {
 static bool gather(Pool *pool) {
     ProwlHeap *totals = pool->totals;
     totals->count = 0;
-    prowl_mesh_visit(pool->mesh, square_of(pool), add_triangle, pool);
-    if (pool->out_of_memory) totals->count = 0;
-    if (pool->has_history && totals->count > 1)
-        qsort(totals->items, (size_t)totals->count, sizeof *totals->items, by_key);
+    bool is_in_order = !pool->has_history && isinf(pool->radius);
+    for (int32_t triangle = 0; is_in_order && triangle < pool->mesh->triangles.count; triangle++)
+        add_triangle(pool, triangle);
+    if (!is_in_order) prowl_mesh_visit(pool->mesh, square_of(pool), add_triangle, pool);
+    int32_t count = pool->out_of_memory ? 0 : totals->count;
+    if (!is_in_order && count > 1) qsort(totals->items, (size_t)count, sizeof *totals->items, by_key);
     double total = 0;
-    for (int32_t i = 0; i < totals->count; i++) {
-        total += pool->has_history ? area_within(pool, totals->items[i].item) : totals->items[i].key;
-        totals->items[i].key = total;
+    totals->count = 0;
+    for (int32_t i = 0; i < count; i++) {
+        double area = area_within(pool, totals->items[i].item);
+        if (area > 0) totals->items[totals->count++] = (ProwlHeapEntry){total += area, totals->items[i].item};
     }
     return !pool->out_of_memory;
 }

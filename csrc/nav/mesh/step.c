@@ -6,7 +6,7 @@ static ProwlVector wall_direction(const ProwlMesh *mesh, ProwlEdge wall) {
     return prowl_normalize(prowl_subtract(prowl_edge_end(mesh, wall), prowl_edge_start(mesh, wall)));
 }
 
-// A wall that a place lies on exactly, or PROWL_NONE.
+// A wall that a place lies on but for rounding, as after a slide along two walls in a line; or PROWL_NONE.
 static inline ProwlEdge wall_under(const ProwlMesh *mesh, ProwlPlace place) {
     const ProwlTriangle *triangle = &mesh->triangles.items[place.triangle];
     ProwlVector spot = prowl_ground(place.point);
@@ -14,9 +14,9 @@ static inline ProwlEdge wall_under(const ProwlMesh *mesh, ProwlPlace place) {
         ProwlVector start = prowl_corner(mesh, place.triangle, side);
         if (prowl_same_place(start, spot)) return prowl_wall_from(mesh, triangle->vertex[side]);
         if (triangle->twin[side] != PROWL_NONE) continue;
-        if (prowl_orient(start, prowl_corner(mesh, place.triangle, (side + 1) % 3), spot) == 0) {
+        ProwlVector along = prowl_subtract(prowl_corner(mesh, place.triangle, (side + 1) % 3), start);
+        if (prowl_cross(along, prowl_subtract(spot, start)) <= mesh->tolerance / 64 * (fabs(along.x) + fabs(along.y)))
             return prowl_edge(place.triangle, side);
-        }
     }
     return PROWL_NONE;
 }
