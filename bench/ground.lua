@@ -65,6 +65,33 @@ local function digging(side)
   return best / #tiles, build, first
 end
 
+---Opens single cells in the walls of a grid of rooms, which a zone follows.
+---@param radius number
+local function following(radius)
+  local rows, random = {}, seeded(1)
+  for y = 0, 1023 do
+    rows[y + 1] = (y % 8 == 0 and "####.###" or y % 8 == 4 and "........" or "#......."):rep(128)
+  end
+  local grid, best = prowl.grid.from_rows(rows), math.huge
+  local started = os.clock()
+  local zone = assert(prowl.zone.from_grid(grid, { radius = radius, follow = true }))
+  local build = os.clock() - started
+  local function dig()
+    grid:set_blocked(8 * random.integer(1, 126) + 1, 8 * random.integer(1, 126) + random.integer(2, 4), false)
+    zone:contains(1, 1)
+  end
+  local first = measure.best_seconds(1, dig)
+  for _ = 1, 5 do
+    best = math.min(best, measure.best_seconds(1, function()
+      for _ = 1, 100 do
+        dig()
+      end
+    end) / 100)
+  end
+  local format = "through a followed grid at radius %g: %.0f us, 1/%.0f of building (needs 1/1000); the first %.1f ms"
+  measure.expect(best < build / 1000, format, radius, 1e6 * best, build / best, 1e3 * first)
+end
+
 local function dig_costs()
   local small = digging(64)
   local large, build, first = digging(1024)
@@ -72,6 +99,8 @@ local function dig_costs()
   measure.expect(large <= 2 * small, format, 1e6 * large, large / small)
   measure.expect(large < build / 1000, "that is 1/%.0f of building the zone (needs 1/1000)", build / large)
   measure.report("the first dig, which copies the mesh, takes %.0f ms", 1e3 * first)
+  following(0)
+  following(RADIUS)
 end
 
 ---@param side number

@@ -35,6 +35,35 @@ ProwlBounds prowl_outlines_bounds(const ProwlOutlines *outlines) {
     return bounds;
 }
 
+static unsigned sides_beyond(ProwlBounds bounds, ProwlVector place) {
+    return (unsigned)(place.x < bounds.min.x) | (unsigned)(place.y < bounds.min.y) << 1 |
+           (unsigned)(place.x > bounds.max.x) << 2 | (unsigned)(place.y > bounds.max.y) << 3;
+}
+
+// A corner goes if it lies beyond the same side as both its neighbours.
+void prowl_outlines_trim(ProwlOutlines *outlines, ProwlBounds bounds) {
+    ProwlVector *points = outlines->points.items;
+    int32_t kept = 0, rings = 0;
+    for (int32_t ring = 0, start = 0; ring < outlines->ring_ends.count; ring++) {
+        int32_t end = outlines->ring_ends.items[ring], first = kept;
+        unsigned all = sides_beyond(bounds, points[start]);
+        points[kept++] = points[start];
+        for (int32_t i = start + 1; i < end; i++) {
+            unsigned own = sides_beyond(bounds, points[i]);
+            ProwlVector next = points[i + 1 < end ? i + 1 : first];
+            all &= own;
+            if (!(own & sides_beyond(bounds, points[kept - 1]) & sides_beyond(bounds, next)) ||
+                prowl_same_place(points[kept - 1], next))
+                points[kept++] = points[i];
+        }
+        start = end;
+        if (all) kept = first;
+        if (!all) outlines->ring_ends.items[rings++] = kept;
+    }
+    outlines->points.count = kept;
+    outlines->ring_ends.count = rings;
+}
+
 bool prowl_outlines_equal(const ProwlOutlines *a, const ProwlOutlines *b) {
     bool equal = a->points.count == b->points.count && a->ring_ends.count == b->ring_ends.count;
     for (int32_t i = 0; equal && i < a->points.count; i++)

@@ -12,6 +12,8 @@ static inline void prowl_outlines_clear(ProwlOutlines *outlines) {
 void prowl_outlines_free(ProwlOutlines *outlines);
 bool prowl_outlines_hold(const ProwlOutlines *outlines, ProwlVector place);
 ProwlBounds prowl_outlines_bounds(const ProwlOutlines *outlines);
+// Drops corners and whole rings where that changes nothing within some bounds. The rings may then cross outside them.
+void prowl_outlines_trim(ProwlOutlines *outlines, ProwlBounds bounds);
 // Whether they are one ring that turns left at every corner.
 bool prowl_outlines_are_convex(const ProwlOutlines *outlines);
 // Whether they have the same rings.

@@ -248,6 +248,9 @@ bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level);
 // Brings a layer's mesh up to date after these edits, lowest first, have entered or left. On failure the mesh is as it
 // was, and the next update starts from nothing.
 bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed);
+// Begins the overlay afresh with what a rule keeps of it, shrunk by the layer's radius, on layer 0. That is right only
+// where every wall within reach lies in `near`.
+bool prowl_shrink_overlay(const ProwlGroundUpdate *change, ProwlRule rule, ProwlBounds near);
 // Adds a part with a mesh of its own, made from the triangles in `ground->soup`.
 bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdit *edit, ProwlBounds bounds);
 // `is_replaced` if another will hide all that this one did.

@@ -175,6 +175,46 @@ void prowl_sort_parts(const ProwlLayer *layer, ProwlIndices *numbers) {
     }
 }
 
+static bool stage_uncovered(Source *source, ProwlStaged staged) {
+    const ProwlLayer *layer = source->change->layer;
+    const ProwlPart *part = &layer->parts.items[source->part];
+    const ProwlIndices *found = &source->change->ground->found;
+    ProwlConvex rest;
+    bool is_covered = found->count > 0 && prowl_part_is_below(part, &layer->parts.items[prowl_array_last(found)]);
+    if (is_covered && layer->is_tiled && trim(source, part, &rest)) return stage_convex(source, staged, &rest);
+    for (int32_t i = 0; i < found->count && !source->is_hidden; i++) {
+        if (prowl_part_is_below(part, &layer->parts.items[found->items[i]]))
+            hide_under(source, &layer->parts.items[found->items[i]]);
+    }
+    if (source->is_hidden) return true;
+    return source->is_cut ? stage_cut(source, staged)
+                          : prowl_array_push(&source->change->update.scratch->staged, staged);
+}
+
+// Whether a side is a wall of its part that nothing can join, so that stitching need not look at it. A rectangle is
+// joined only along its border, and holds whatever has opened a wall under it.
+static bool stays_wall(const Source *source, int side) {
+    const ProwlLayer *layer = source->change->layer;
+    const ProwlPart *part = &layer->parts.items[source->part];
+    const ProwlIndices *found = &source->change->ground->found;
+    if (part->role == PROWL_PART_BRIDGE || prowl_twin(part->mesh, prowl_edge(source->number, side)) != PROWL_NONE)
+        return false;
+    ProwlVector a = prowl_ground(source->corners[side]), b = prowl_ground(source->corners[(side + 1) % 3]);
+    ProwlBounds bounds = {a, a};
+    prowl_bounds_include(&bounds, b);
+    if (prowl_part_is_rectangle(part)) {
+        return prowl_bounds_overlap(bounds,
+                                    prowl_bounds_grown(part->bounds, -64 * source->change->update.scratch->tolerance));
+    }
+    bounds = prowl_bounds_grown(bounds, 2 * source->change->ground->widest_weld);
+    for (int32_t i = 0; i < found->count; i++) {
+        const ProwlPart *other = &layer->parts.items[found->items[i]];
+        if (other != part && !prowl_part_is_rectangle(other) && prowl_bounds_overlap(other->bounds, bounds))
+            return false;
+    }
+    return true;
+}
+
 bool prowl_stage_part_triangle(ProwlGroundUpdate *change, int32_t part_number, int32_t number) {
     const ProwlLayer *layer = change->layer;
     const ProwlPart *part = &layer->parts.items[part_number];
@@ -197,23 +237,18 @@ bool prowl_stage_part_triangle(ProwlGroundUpdate *change, int32_t part_number, i
         prowl_bounds_include(&source.bounds, staged.corner[side]);
     }
     ProwlBounds near = prowl_bounds_grown(source.bounds, 2 * change->ground->widest_weld);
-    bool is_alone = prowl_bounds_hold(part->bounds, near);
     found->count = 0;
-    if (part->role != PROWL_PART_TILE) {
-        if (!prowl_find_parts(layer, near, found)) return false;
-        is_alone = found->count == 1 && part->role != PROWL_PART_BRIDGE;
-    }
-    for (int side = 0; side < 3 && is_alone; side++) {
-        staged.walls |= (uint8_t)((prowl_twin(part->mesh, prowl_edge(number, side)) == PROWL_NONE) << side);
-    }
+    if (part->role != PROWL_PART_TILE && !prowl_find_parts(layer, near, found)) return false;
     prowl_sort_parts(layer, found);
-    ProwlConvex rest;
-    bool is_covered = found->count > 0 && prowl_part_is_below(part, &layer->parts.items[prowl_array_last(found)]);
-    if (is_covered && layer->is_tiled && trim(&source, part, &rest)) return stage_convex(&source, staged, &rest);
-    for (int32_t i = 0; i < found->count && !source.is_hidden; i++) {
-        if (prowl_part_is_below(part, &layer->parts.items[found->items[i]]))
-            hide_under(&source, &layer->parts.items[found->items[i]]);
+    ProwlCutScratch *scratch = change->update.scratch;
+    int32_t first = scratch->staged.count;
+    if (!stage_uncovered(&source, staged)) return false;
+    for (int side = 0; side < 3 && first < scratch->staged.count; side++) {
+        if (!stays_wall(&source, side)) continue;
+        for (ProwlStaged *own = scratch->staged.items + first; own < scratch->staged.items + scratch->staged.count;
+             own++) {
+            for (int i = 0; i < 3; i++) own->walls |= (uint8_t)((own->origin.side[i] == side) << i);
+        }
     }
-    if (source.is_hidden) return true;
-    return source.is_cut ? stage_cut(&source, staged) : prowl_array_push(&change->update.scratch->staged, staged);
+    return true;
 }

@@ -145,18 +145,25 @@ static bool find_merging(const ProwlGroundUpdate *change, const ProwlEdit *edit)
     return true;
 }
 
+bool prowl_shrink_overlay(const ProwlGroundUpdate *change, ProwlRule rule, ProwlBounds near) {
+    ProwlCutScratch *scratch = change->update.scratch;
+    const ProwlCut *cut = NULL;
+    if (prowl_overlay_cut(scratch->overlay, rule, NULL, &cut, NULL) != PROWL_OK ||
+        !prowl_trace_cut(cut, &scratch->bands))
+        return false;
+    prowl_outlines_trim(&scratch->bands, near);
+    return prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius,
+                                     NULL) == PROWL_OK;
+}
+
 // Leaves in the overlay, on layer 0, the shrunken union of a shape and those that it merges with.
 static bool shrink_union(const ProwlGroundUpdate *change, const ProwlEdit *edit) {
-    ProwlCutScratch *scratch = change->update.scratch;
     const ProwlEdits *nearby = &change->ground->nearby;
-    const ProwlCut *cut = NULL;
     if (!find_merging(change, edit)) return false;
     for (int32_t i = 0; i < nearby->count; i++)
-        prowl_overlay_add_shape(scratch->overlay, &nearby->items[i].edit->shape, 0);
-    return prowl_overlay_cut(scratch->overlay, prowl_rule_union, NULL, &cut, NULL) == PROWL_OK &&
-           prowl_trace_cut(cut, &scratch->bands) &&
-           prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius,
-                                     NULL) == PROWL_OK;
+        prowl_overlay_add_shape(change->update.scratch->overlay, &nearby->items[i].edit->shape, 0);
+    return prowl_shrink_overlay(change, prowl_rule_union,
+                                prowl_bounds_grown(edit->bounds, 1.03 * change->layer->radius));
 }
 
 static int32_t has_all_layers(ProwlCover cover, const void *layers) {

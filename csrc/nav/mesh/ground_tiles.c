@@ -4,7 +4,7 @@
 // Recursion here is no deeper than MOST_DIVISIONS.
 #include "nav/mesh/ground.h"
 
-enum { CROWD = 40, MOST_DIVISIONS = 22, ROOT_EXTENTS = 64 };
+enum { CROWD = 16, MOST_DIVISIONS = 22, ROOT_EXTENTS = 64 };
 enum { FLOOR_LAYER, BLOCKED_LAYER, OPENED_LAYER, TILE_LAYER, FIRST_AREA_LAYER };
 
 typedef struct {
@@ -220,12 +220,7 @@ static bool build_rectangle(Leaf *leaf, ProwlEdit *owner) {
     if (!prowl_find_edits(ground, leaf->near, &ground->nearby)) return false;
     while (owner && prowl_array_last(&ground->nearby).edit != owner) ground->nearby.count--;
     if (!add_outlines(leaf)) return false;
-    if (change->layer->radius > 0 && (prowl_overlay_cut(scratch->overlay, ground_rule, NULL, &cut, NULL) != PROWL_OK ||
-                                      !prowl_trace_cut(cut, &scratch->bands) ||
-                                      prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands,
-                                                                change->layer->radius, NULL) != PROWL_OK)) {
-        return false;
-    }
+    if (change->layer->radius > 0 && !prowl_shrink_overlay(change, ground_rule, leaf->near)) return false;
     add_bounds(scratch->overlay, leaf->square, TILE_LAYER);
     return add_areas(leaf) &&
            prowl_overlay_cut(scratch->overlay, tile_rule, &ground->classes, &cut, NULL) == PROWL_OK &&

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 
+#include <string.h>
+
 static float round_down(double value) { return (float)(value - fabs(value) * 0x1p-22); }
 static float round_up(double value) { return (float)(value + fabs(value) * 0x1p-22); }
 
@@ -94,21 +96,15 @@ static void adopt(ProwlLocator *locator, int32_t number, ProwlEntry entry) {
 static inline float middle(const ProwlEntry *entry, int axis) { return entry->min[axis] + entry->max[axis]; }
 
 static int widest_axis(const ProwlEntry *entries, int32_t count) {
-    int widest = 0;
-    float widest_spread = 0;
-    int32_t stride = count / 256 + 1;
-    for (int axis = 0; axis < 3; axis++) {
-        float least = INFINITY, most = -INFINITY;
-        for (int32_t i = 0; i < count; i += stride) {
-            float value = middle(&entries[i], axis);
-            least = value < least ? value : least;
-            most = value > most ? value : most;
+    float least[3] = {INFINITY, INFINITY, INFINITY}, most[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int32_t i = 0, stride = count / 64 + 1; i < count; i += stride) {
+        for (int axis = 0; axis < 3; axis++) {
+            least[axis] = lesser(least[axis], middle(&entries[i], axis));
+            most[axis] = greater(most[axis], middle(&entries[i], axis));
         }
-        if (most - least <= widest_spread) continue;
-        widest_spread = most - least;
-        widest = axis;
     }
-    return widest;
+    int widest = most[1] - least[1] > most[0] - least[0];
+    return most[2] - least[2] > most[widest] - least[widest] ? 2 : widest;
 }
 
 // Moves the entries that lie below a limit to the front of a range, and gives where the others start. It has no branch
@@ -141,9 +137,28 @@ static float pick_pivot(const ProwlEntry *entries, int32_t first, int32_t last, 
     return sample[(int64_t)(wanted - first) * size / count];
 }
 
+enum { FEW = 16 };
+
+// Counts the entries that come before each.
+static void sort_few(ProwlEntry *entries, int32_t count, int axis) {
+    ProwlEntry held[FEW];
+    float keys[FEW];
+    for (int i = 0; i < FEW; i++) keys[i] = i < count ? middle(&entries[i], axis) : INFINITY;
+    memcpy(held, entries, (size_t)count * sizeof *entries);
+    for (int i = 0; i < count; i++) {
+        int rank = 0;
+        for (int k = 0; k < FEW; k++) rank += (keys[k] < keys[i]) | ((keys[k] == keys[i]) & (k < i));
+        entries[rank] = held[i];
+    }
+}
+
 // Puts first the `wanted` entries that lie lowest along the axis on which they spread most.
 static void divide(ProwlEntry *entries, int32_t count, int32_t wanted) {
     int axis = widest_axis(entries, count);
+    if (count <= FEW) {
+        sort_few(entries, count, axis);
+        return;
+    }
     ProwlRandom random = {(uint64_t)count};
     for (int32_t first = 0, last = count - 1; first < last;) {
         float pivot = pick_pivot(entries, first, last, wanted, axis, &random);
