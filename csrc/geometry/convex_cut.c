@@ -243,7 +243,7 @@ static inline double turn(ProwlVector a, ProwlVector b, ProwlVector c) {
     return prowl_cross(prowl_subtract(b, a), prowl_subtract(c, a));
 }
 
-static inline bool crosses(ProwlVector a, ProwlVector b, const Front *edge) {
+static inline int crosses(ProwlVector a, ProwlVector b, const Front *edge) {
     return prowl_max(turn(a, b, edge->start) * turn(a, b, edge->end),
                      turn(edge->start, edge->end, a) * turn(edge->start, edge->end, b)) < 0;
 }
@@ -264,7 +264,7 @@ static int32_t find_apex(const Front *front, int32_t count, const Front *base) {
             least = prowl_min(least, cotangents[i]);
         }
         if (best == NONE) return NONE;
-        bool is_hidden = false;
+        int is_hidden = 0;
         for (int32_t i = 0; i < count; i++)
             is_hidden |=
                 crosses(base->start, front[best].start, &front[i]) | crosses(base->end, front[best].start, &front[i]);

@@ -96,6 +96,24 @@ static inline uint64_t fingerprint(const ProwlMesh *mesh) {
     return sum;
 }
 
+// Every wall of a view with clearance is that far from the zone's own, so there is neither a crack nor a crumb.
+static inline void check_clearance(ProwlZone *zone, double clearance) {
+    const ProwlView *view = prowl_zone_view(zone, &(ProwlBody){.clearance = clearance});
+    CHECK(view != NULL);
+    const ProwlMesh *mesh = &view->mesh;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        for (int side = 0; side < 3 && prowl_triangle_is_live(mesh, triangle); side++) {
+            ProwlEdge edge = prowl_edge(triangle, side);
+            if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
+            ProwlVector middle = prowl_middle(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
+            ProwlWallHit hit;
+            CHECK(prowl_query_nearest_wall(&zone->query, prowl_mesh_place_in(mesh, triangle, middle).point, &hit) ==
+                  PROWL_OK);
+            CHECK(hit.distance >= clearance && hit.distance <= 1.021 * view->body.clearance);
+        }
+    }
+}
+
 static inline void add_face(ProwlSoup *soup, const ProwlPoint *points, int count) {
     for (int i = 0; i < count; i++) {
         CHECK(prowl_array_push(&soup->corners, soup->points.count) && prowl_array_push(&soup->points, points[i]));

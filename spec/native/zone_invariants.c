@@ -7,24 +7,6 @@ static double between(ProwlRandom *random, double low, double high) {
     return low + (high - low) * prowl_random_share(random);
 }
 
-// Every wall of a view with clearance is that far from the zone's own, so there is neither a crack nor a crumb.
-static void check_clearance(ProwlZone *zone, double clearance) {
-    const ProwlView *view = prowl_zone_view(zone, &(ProwlBody){.clearance = clearance});
-    CHECK(view != NULL);
-    const ProwlMesh *mesh = &view->mesh;
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        for (int side = 0; side < 3 && prowl_triangle_is_live(mesh, triangle); side++) {
-            ProwlEdge edge = prowl_edge(triangle, side);
-            if (prowl_twin(mesh, edge) != PROWL_NONE) continue;
-            ProwlVector middle = prowl_middle(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
-            ProwlWallHit hit;
-            CHECK(prowl_query_nearest_wall(&zone->query, prowl_mesh_place_in(mesh, triangle, middle).point, &hit) ==
-                  PROWL_OK);
-            CHECK(hit.distance >= clearance && hit.distance <= 1.021 * view->body.clearance);
-        }
-    }
-}
-
 // Whatever differs from an earlier copy lies within a logged change.
 static void check_log(const ProwlMesh *before, const ProwlMesh *after) {
     if (after->revision - before->revision > PROWL_REMEMBERED_CHANGES) return;

@@ -205,3 +205,16 @@ describe("making a zone", function()
     pending "the corpus: PROWL_CORPUS is not set"
   end
 end)
+
+describe("a face whose corners are in a line but for rounding", function()
+  it("is joined to its neighbour, so that nothing that crosses it leaves a crack", function()
+    for tenths = 1, 9 do
+      local vertices = { { 0, 0 }, { 0.3 * tenths, 0.7 * tenths }, { 3, 7 }, { -9, 7 }, { 12, 0 } }
+      local faces = { { 1, 2, 3 }, { 1, 3, 4 }, { 1, 5, 2 }, { 2, 5, 3 } }
+      local zone = assert(prowl.zone.new { vertices = vertices, faces = faces })
+      zone:add_obstacle { x = 2, y = 5.5, width = 1, height = 0.25 }
+      assert.is_true(zone:can_walk(-1, 3, 4, 3))
+      assert.equal(2, #zone:find_path(-1, 3, 4, 3, { clearance = 0.25 }))
+    end
+  end)
+end)

@@ -182,6 +182,7 @@ ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const Prowl
     if (status == PROWL_OK && definition->exact) status = take_exactly(&draft, definition->corner_heights, error);
     if (status == PROWL_OK && !definition->exact && !(PROWL_WITH_NAV && mend(&draft, definition->weld)))
         status = prowl_out_of_memory(error);
+    if (status == PROWL_OK && !prowl_draft_flip_slivers(&draft)) status = prowl_out_of_memory(error);
     if (status == PROWL_OK) status = finish(mesh, &draft, error);
     if (status != PROWL_OK) prowl_mesh_free(mesh);
     *repairs = draft.repairs;

@@ -71,6 +71,13 @@ static inline bool prowl_draft_is_open(const ProwlDraft *draft, ProwlEdge edge) 
     return !triangle->dropped && triangle->twin[side] == PROWL_NONE && !(triangle->walls >> side & 1);
 }
 
+// Whether a triangle is about as thin as an overlay's tolerance, or turns right.
+static inline bool prowl_is_sliver(ProwlVector a, ProwlVector b, ProwlVector c, double tolerance) {
+    ProwlVector first = prowl_subtract(b, a), second = prowl_subtract(c, a);
+    double size = prowl_max(fabs(first.x) + fabs(first.y), fabs(second.x) + fabs(second.y));
+    return prowl_cross(first, second) <= tolerance * size;
+}
+
 static inline uint64_t prowl_hash_place(uint64_t seed, ProwlVector place) {
     double coordinates[2] = {place.x + 0.0, place.y + 0.0}; // -0 becomes 0
     uint64_t bits[2];
@@ -98,6 +105,9 @@ bool prowl_draft_prune(ProwlDraft *draft);
 bool prowl_draft_join(ProwlDraft *draft);
 // Splits open edges where another open edge ends on them. Join again afterwards.
 bool prowl_draft_split_junctions(ProwlDraft *draft);
+
+// Comes after the last joining.
+bool prowl_draft_flip_slivers(ProwlDraft *draft);
 
 ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const ProwlZoneDefinition *definition,
                              ProwlRepairs *repairs, ProwlError *error);

@@ -23,7 +23,7 @@ static bool touches(const ProwlCellOutline *outline, ProwlBounds bounds) {
     return prowl_triangle_touches(outline->corner[0], outline->corner[1], outline->corner[2], bounds);
 }
 
-static int longest_edge(const ProwlCellOutline *outline, double *length) {
+int prowl_longest_edge(const ProwlCellOutline *outline, double *length) {
     int longest = 0;
     *length = 0;
     for (int i = 0; i < 3; i++) {
@@ -74,7 +74,7 @@ static bool count_footprint(void *context, int32_t slot) {
 static bool is_crowded(ProwlUpdate *update, const ProwlCellOutline *outline) {
     if (update->zone->footprints->index.item_count <= CROWD) return false;
     double length = 0;
-    longest_edge(outline, &length);
+    prowl_longest_edge(outline, &length);
     double thickness = prowl_orient(outline->corner[0], outline->corner[1], outline->corner[2]) / length;
     if (thickness < 4096 * update->scratch->tolerance) return false;
     FootprintSearch search = {update, outline, length / 4, 0};
@@ -173,7 +173,7 @@ static bool halve(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *out
         return false;
     }
     double length = 0;
-    int edge = longest_edge(outline, &length), next = (edge + 1) % 3, apex = (edge + 2) % 3;
+    int edge = prowl_longest_edge(outline, &length), next = (edge + 1) % 3, apex = (edge + 2) % 3;
     ProwlHalf *halves = &map->halves.items[first - PROWL_FIRST_HALF];
     halves[0] = halves[1] = (ProwlHalf){{PROWL_NONE, PROWL_NONE}, *outline};
     halves[0].outline.corner[next] = prowl_middle(outline->corner[edge], outline->corner[next]);

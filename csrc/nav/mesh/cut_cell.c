@@ -75,16 +75,24 @@ static int32_t value_at(const CellCut *job, ProwlVector place) {
     return rule(cover, job);
 }
 
-// A sliver as thin as rounding may have a border that crosses itself. It is cut between the border's points alone.
+// Near the tip of a very thin cell, rounding may make the border cross itself. Such a cell is cut like a ladder between
+// its two long sides, whose rungs then follow whatever crosses it.
 static bool cut_roughly(const CellCut *job) {
     ProwlCutScratch *scratch = job->update->scratch;
-    const ProwlVector *points = scratch->border.items;
-    if (!prowl_cut_face(&scratch->face_cutter, points, scratch->border.count)) return false;
-    for (int32_t i = 0; i < scratch->face_cutter.triangles.count; i += 3) {
-        const int32_t *corner = &scratch->face_cutter.triangles.items[i];
-        ProwlVector centre = prowl_middle(points[corner[0]], prowl_middle(points[corner[1]], points[corner[2]]));
-        ProwlCutTriangle triangle = {{corner[0], corner[1], corner[2]}, {-1, -1, -1}, value_at(job, centre)};
-        if (triangle.value == PROWL_DROPPED) continue;
+    const ProwlVector *points = scratch->border.items, *corner = job->outline->corner;
+    double length = 0;
+    int longest = prowl_longest_edge(job->outline, &length);
+    ProwlVector along = prowl_subtract(corner[(longest + 1) % 3], corner[longest]);
+    int32_t count = scratch->border.count, right = 0;
+    while (!prowl_same_place(points[right], corner[longest])) right++;
+    for (int32_t left = right, step = 1; step < count; step++) {
+        int32_t next_right = (right + 1) % count, next_left = (left + count - 1) % count;
+        bool is_right = prowl_dot(prowl_subtract(points[next_right], points[next_left]), along) <= 0;
+        ProwlCutTriangle triangle = {{right, is_right ? next_right : next_left, left}, {-1, -1, -1}};
+        *(is_right ? &right : &left) = triangle.vertex[1];
+        ProwlVector a = points[triangle.vertex[0]], b = points[triangle.vertex[1]], c = points[triangle.vertex[2]];
+        triangle.value = value_at(job, prowl_middle(b, prowl_middle(a, c)));
+        if (triangle.value == PROWL_DROPPED || prowl_orient(a, b, c) <= 0) continue;
         if (!stage(job, points, &triangle, 0)) return false;
         uint8_t *sides = prowl_array_last(&scratch->staged).origin.side;
         for (int side = 0; side < 3; side++) sides[side] = sides[side] == PROWL_INSIDE ? PROWL_SEAM : sides[side];

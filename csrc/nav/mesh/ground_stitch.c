@@ -277,12 +277,13 @@ static bool weld_corners(const ProwlGroundUpdate *change) {
     return true;
 }
 
-// Drops the slivers that moving their corners has flattened or turned over. Gives whether there were any.
+// Drops the triangles that cutting, or moving their corners, has flattened or turned over. Gives whether there were
+// any.
 static bool drop_slivers(ProwlCutScratch *scratch) {
     int32_t kept = 0, count = scratch->staged.count;
     for (int32_t i = 0; i < count; i++) {
         const ProwlVector *corner = scratch->staged.items[i].corner;
-        if (prowl_orient(corner[0], corner[1], corner[2]) <= 0) continue;
+        if (prowl_is_sliver(corner[0], corner[1], corner[2], 4 * scratch->tolerance)) continue;
         if (kept < i) scratch->staged.items[kept] = scratch->staged.items[i];
         kept++;
     }

@@ -38,7 +38,6 @@ void prowl_cut_scratch_free(ProwlCutScratch *scratch) {
     if (!scratch) return;
     EACH_SCRATCH(FREE);
     prowl_overlay_destroy(scratch->overlay);
-    prowl_face_cutter_free(&scratch->face_cutter);
     prowl_free(scratch);
 }
 

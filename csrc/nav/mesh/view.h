@@ -11,7 +11,6 @@
 #define PROWL_NAV_MESH_VIEW_H
 
 #include "geometry/convex.h"
-#include "geometry/face.h"
 #include "geometry/outlines.h"
 #include "nav/mesh/build.h"
 #include "nav/mesh/zone.h"
@@ -131,7 +130,6 @@ typedef struct ProwlCutScratch {
     bool is_silent;   // and announces them too
     double tolerance; // of the overlay
     ProwlOverlay *overlay;
-    ProwlFaceCutter face_cutter;
 
     // The rest lasts for one update.
     ProwlIndices dirty, removed, table, nearby, queue, labels, ring_ends;
@@ -236,6 +234,7 @@ static inline ProwlCell *prowl_cell(const ProwlCellMap *map, int32_t cell) {
 // Removes the triangles of a source triangle that has been replaced, and forgets how it was halved.
 void prowl_reset_cell(ProwlUpdate *update, int32_t cell);
 ProwlCellOutline prowl_cell_outline(const ProwlCellMap *map, int32_t cell);
+int prowl_longest_edge(const ProwlCellOutline *outline, double *length);
 // Removes a cell's triangles and lists it to be cut again, unless it is listed already.
 void prowl_dirty_cell(ProwlUpdate *update, int32_t cell);
 // Lists a cell of a view with clearance, to be cut again only if its signature has changed.

@@ -240,6 +240,8 @@ static ProwlStatus read_index(const ProwlSavedZone *saved, const char *text, Pro
                               : prowl_refuse_saved(saved, "it is not a string");
     if (status == PROWL_OK) status = prowl_zone_restore_index(zone, bytes.data, bytes.size, saved->error);
     prowl_bytes_free(&bytes);
+    // One that was made for a mesh with slivers no longer fits, and the zone will make another.
+    if (status == PROWL_BAD_DATA && zone->repairs.empty > 0) return PROWL_OK;
     if (status != PROWL_BAD_DATA || !saved->error) return status;
     return prowl_refuse_saved(saved, "index: %s. Load the zone with index = false, and save it again",
                               saved->error->message);
