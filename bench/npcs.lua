@@ -1,5 +1,6 @@
 -- What NPCs cost: beside DetourCrowd, by the ten thousand, in a battle; and how well they hide and seek.
--- `npcs.lua PART` runs one of peer, senses, many, battle and rounds.
+-- `npcs.lua PART` runs one of peer, senses, baked, many, battle and rounds.
+local corpus = require "spec.support.corpus"
 local garbage = require "spec.support.garbage"
 local levels = require "bench.support.levels"
 local maps = require "spec.support.levels"
@@ -99,6 +100,24 @@ function parts.senses()
   measure.expect(bytes < 8, "300 guards: %.1f bytes allocated an update", bytes)
 end
 
+-- Sight is by rays here, and a fog has a line to trace to every cell of every floor.
+function parts.baked()
+  for _, name in ipairs(corpus.present and { "undulating", "nav_test" } or {}) do
+    local file = corpus.path("levels/recast-" .. name .. ".obj")
+    local zone, times = assert(prowl.zone.bake(file, { radius = 0.4, height = 1.8 })), {}
+    for trial, fog in ipairs { false, prowl.fog.new { zone = zone } } do
+      local world = prowl.world.new { zone = zone, fog = fog or nil, defaults = DEFAULTS }
+      for i = 1, 200 do
+        local start = { zone:random_point { seed = i } }
+        local beat = { { zone:random_point { seed = -i, near = start, radius = 25 } }, start }
+        world:spawn { position = start, team = i % 2 + 1, memory = { beat = beat }, behaviour = PATROL }
+      end
+      times[trial] = milliseconds(world, 150)
+    end
+    measure.report("200 patrollers on %s: %.2f ms, and %.2f ms with a fog", name, times[1], times[2])
+  end
+end
+
 function parts.many()
   local plain
   for _, case in ipairs { { "on one thread", 1 }, { "on two threads", 2 }, { "with a focus", 1, 50 } } do
@@ -137,7 +156,7 @@ function parts.rounds()
   end
 end
 
-for _, name in ipairs(arg[1] and { arg[1] } or { "peer", "senses", "many", "battle", "rounds" }) do
+for _, name in ipairs(arg[1] and { arg[1] } or { "peer", "senses", "baked", "many", "battle", "rounds" }) do
   parts[name]()
 end
 measure.finish()

@@ -18,6 +18,21 @@ bool prowl_agent_body(const ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentBod
     return true;
 }
 
+// The waits for their memory overlap.
+void prowl_agent_bodies(const ProwlCrowd *crowd, const ProwlHandle *agents, int32_t count, ProwlAgentBody *bodies) {
+    for (int32_t i = 0; i < count; i++) {
+        if (!prowl_roster_member(&crowd->roster, agents[i])) continue;
+        const ProwlAgent *agent = prowl_crowd_agent(crowd, agents[i]);
+        __builtin_prefetch(&agent->place);
+        __builtin_prefetch(&agent->facing);
+        __builtin_prefetch(&agent->driven);
+        __builtin_prefetch(&agent->measures.radius);
+    }
+    for (int32_t i = 0; i < count; i++) {
+        if (!prowl_agent_body(crowd, agents[i], &bodies[i])) bodies[i] = (ProwlAgentBody){{0, 0, 0}, {1, 0}};
+    }
+}
+
 ProwlId prowl_agent_id(const ProwlCrowd *crowd, ProwlHandle handle) {
     return prowl_roster_member(&crowd->roster, handle)->id;
 }

@@ -21,6 +21,8 @@ bool prowl_fog_has_edits(ProwlFog *fog) {
     return fog->is_edited || (fog->has_walls && !fog->is_from_zone);
 }
 
+typedef enum { EDITS_NONE, EDITS_BLOCK, EDITS_OPEN } EditEffect;
+
 // A walk along a line, cell by cell.
 typedef struct {
     const ProwlFog *fog;
@@ -51,9 +53,9 @@ static bool may_advance(const CellWalk *walk, bool sideways, bool onward) {
 
 // NONE, BLOCK, or OPEN if the line crosses a cleared cell. A line that starts or ends on a border between cells is
 // taken to do so on the side that it runs through.
-static ProwlEditEffect walk_cells(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
+static EditEffect walk_cells(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
     ProwlCellPlace from = prowl_fog_place(fog, eye), to = prowl_fog_place(fog, point);
-    if (from.nowhere || to.nowhere) return PROWL_EDITS_NONE;
+    if (from.nowhere || to.nowhere) return EDITS_NONE;
     ProwlVector way = prowl_subtract(to.place, from.place);
     CellWalk walk = {fog,
                      from.x - (way.x < 0 && from.place.x == from.x),
@@ -73,12 +75,12 @@ static ProwlEditEffect walk_cells(const ProwlFog *fog, ProwlPoint eye, ProwlPoin
                       fabs(walk.y + (walk.down > 0) - from.place.y) * fabs(way.x);
         bool sideways = walk.x != walk.last_x && (lead <= 0 || walk.y == walk.last_y);
         bool onward = walk.y != walk.last_y && (lead >= 0 || walk.x == walk.last_x);
-        if (!may_advance(&walk, sideways, onward)) return PROWL_EDITS_BLOCK;
+        if (!may_advance(&walk, sideways, onward)) return EDITS_BLOCK;
         walk.x += sideways ? walk.across : 0;
         walk.y += onward ? walk.down : 0;
         is_opened |= prowl_plane_has(&fog->terrain.extent, cleared, walk.x, walk.y);
     }
-    return is_opened ? PROWL_EDITS_OPEN : PROWL_EDITS_NONE;
+    return is_opened ? EDITS_OPEN : EDITS_NONE;
 }
 
 // A wall that holds a cell's centre may end up to half a cell past that cell.
@@ -94,17 +96,21 @@ static bool is_cleared_away(const void *context, const ProwlRayHit *hit) {
     return false;
 }
 
-ProwlEditEffect prowl_fog_edits_between(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
-    ProwlEditEffect effect = walk_cells(fog, eye, point);
-    if (effect != PROWL_EDITS_OPEN) return effect;
+static EditEffect edits_between(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
+    EditEffect effect = walk_cells(fog, eye, point);
+    if (effect != EDITS_OPEN) return effect;
     ProwlRayHit hit;
     bool is_opened = fog->scene && prowl_scene_cast(fog->scene, eye, point, &hit) &&
                      !prowl_cast_past(fog->scene, eye, point, is_cleared_away, fog, &hit);
-    return is_opened ? PROWL_EDITS_OPEN : PROWL_EDITS_NONE;
+    return is_opened ? EDITS_OPEN : EDITS_NONE;
 }
 
 bool prowl_fog_lets_through(void *fog, ProwlPoint eye, ProwlPoint point) {
-    return walk_cells((const ProwlFog *)fog, eye, point) != PROWL_EDITS_BLOCK;
+    return walk_cells((const ProwlFog *)fog, eye, point) != EDITS_BLOCK;
+}
+
+bool prowl_fog_opens(void *fog, ProwlPoint eye, ProwlPoint point) {
+    return ((const ProwlFog *)fog)->has_cleared && edits_between((const ProwlFog *)fog, eye, point) == EDITS_OPEN;
 }
 
 ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double height) {
@@ -119,10 +125,9 @@ ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double heig
 }
 
 bool prowl_fog_line_is_clear(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point) {
-    if (!fog->definition.zone) return walk_cells(fog, eye, point) != PROWL_EDITS_BLOCK;
-    ProwlEditEffect effect = fog->is_edited ? prowl_fog_edits_between(fog, eye, point) : PROWL_EDITS_NONE;
-    return effect == PROWL_EDITS_OPEN ||
-           (effect == PROWL_EDITS_NONE && fog->scene && prowl_scene_sees(fog->scene, eye, point));
+    if (!fog->definition.zone) return walk_cells(fog, eye, point) != EDITS_BLOCK;
+    EditEffect effect = fog->is_edited ? edits_between(fog, eye, point) : EDITS_NONE;
+    return effect == EDITS_OPEN || (effect == EDITS_NONE && fog->scene && prowl_scene_sees(fog->scene, eye, point));
 }
 
 typedef struct {
@@ -166,10 +171,10 @@ bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, int32_t located, 
     if (!fog->scene) return prowl_fog_line_is_clear(fog, eye, middle);
     ProwlViewer viewer = {eye, fog->is_edited ? prowl_fog_lets_through : NULL, (void *)fog, NULL, located};
     if (prowl_scene_shows(fog->scene, &viewer, &figure)) return true;
-    if (fog->has_cleared && prowl_fog_edits_between(fog, eye, middle) == PROWL_EDITS_OPEN) return true;
+    if (prowl_fog_opens((void *)fog, eye, middle)) return true;
     Building building = {fog, stalker};
     ProwlRayHit hit;
     return may_be_building(fog, stalker) && prowl_scene_cast(fog->scene, eye, middle, &hit) &&
            !prowl_cast_past(fog->scene, eye, middle, is_its_own_wall, &building, &hit) &&
-           (!fog->is_edited || walk_cells(fog, eye, middle) != PROWL_EDITS_BLOCK);
+           (!fog->is_edited || walk_cells(fog, eye, middle) != EDITS_BLOCK);
 }

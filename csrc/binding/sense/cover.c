@@ -33,17 +33,9 @@ enum {
 #if PROWL_WITH_FOG
 extern const ProwlType PROWL_FOG_TYPE;
 
-static bool fog_leaves_open(void *fog, ProwlPoint eye, ProwlPoint point) {
-    return prowl_fog_edits_between((const ProwlFog *)fog, eye, point) != PROWL_EDITS_BLOCK;
-}
-
-static bool fog_opens(void *fog, ProwlPoint eye, ProwlPoint point) {
-    return prowl_fog_edits_between((const ProwlFog *)fog, eye, point) == PROWL_EDITS_OPEN;
-}
-
 static ProwlViewer read_viewer(lua_State *L, int index) {
     ProwlFog *fog = (ProwlFog *)prowl_object(L, prowl_read_box(L, index, "fog", &PROWL_FOG_TYPE));
-    return prowl_fog_has_edits(fog) ? (ProwlViewer){{0, 0, 0}, fog_leaves_open, fog, fog_opens}
+    return prowl_fog_has_edits(fog) ? (ProwlViewer){{0, 0, 0}, prowl_fog_lets_through, fog, prowl_fog_opens}
                                     : (ProwlViewer){{0, 0, 0}};
 }
 #else

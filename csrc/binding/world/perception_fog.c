@@ -75,11 +75,11 @@ void prowl_senses_follow_explorer(ProwlWorldSenses *senses, int32_t body) {
 }
 
 static bool edits_let_pass(void *context, ProwlPoint eye, ProwlPoint point) {
-    return prowl_fog_edits_between(fog_of((const ProwlWorldSenses *)context), eye, point) != PROWL_EDITS_BLOCK;
+    return prowl_fog_lets_through(fog_of((const ProwlWorldSenses *)context), eye, point);
 }
 
 static bool edits_open(void *context, ProwlPoint eye, ProwlPoint point) {
-    return prowl_fog_edits_between(fog_of((const ProwlWorldSenses *)context), eye, point) == PROWL_EDITS_OPEN;
+    return prowl_fog_opens(fog_of((const ProwlWorldSenses *)context), eye, point);
 }
 
 ProwlOtherSight prowl_senses_fog_edits(ProwlWorldSenses *senses) {

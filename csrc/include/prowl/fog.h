@@ -98,16 +98,14 @@ PROWL_API ProwlStatus prowl_fog_set_height(ProwlFog *fog, ProwlFogCell cell, dou
 
 // What the game has drawn on the fog, for those who see by a zone's own rays. In a fog that was not made from a zone,
 // every opaque cell counts as drawn.
-typedef enum { PROWL_EDITS_NONE, PROWL_EDITS_BLOCK, PROWL_EDITS_OPEN } ProwlEditEffect;
 
 // Catches up with the grid and the zone. While it gives false, no line is affected.
 PROWL_API bool prowl_fog_has_edits(ProwlFog *fog);
-// BLOCK if an opaque cell or one higher than the eye is on the line; the eye's own cell never is. OPEN if the zone
-// blocks the line only in cells that were cleared. In 2D the eye's height is that above its cell. Several threads may
-// ask at once.
-PROWL_API ProwlEditEffect prowl_fog_edits_between(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
-// Whether that would not be BLOCK, as a ProwlSightTest.
+// These two are ProwlSightTests, which several threads may ask at once. In 2D the eye's height is that above its cell.
+// False if an opaque cell or one higher than the eye is on the line; the eye's own cell never is.
 PROWL_API bool prowl_fog_lets_through(void *fog, ProwlPoint eye, ProwlPoint point);
+// Whether it lets through a line that the zone blocks only in cells that were cleared.
+PROWL_API bool prowl_fog_opens(void *fog, ProwlPoint eye, ProwlPoint point);
 
 // Teams.
 

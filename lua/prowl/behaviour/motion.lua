@@ -167,6 +167,10 @@ end
 ---@return boolean
 function motion.can_touch(npc, other)
   local world = npc.world
+  if world.zone:can_walk(npc.agent, other.agent) then -- which passes doors, as a step does not
+    local is_stopped = select(world.dimensions + 2, world.zone:clamp_step(npc.agent, other.agent))
+    if is_stopped == false then return true end
+  end
   local slack = world.inset + other.agent:radius()
   local x, y, z = world.zone:nearest(other.agent, slack)
   if not x then return false end

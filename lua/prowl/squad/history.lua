@@ -16,8 +16,8 @@ local GATHER_SECONDS = 0.05 -- after which a squad looks for news among its memb
 local MOST_SIGNALS = 64
 local NPC_META, STAGES = arguments.npc_meta, senses.STAGES
 
-local WORTH_NOTING = {}
-for event in ("spotted lost heard awareness caught stuck unreachable use_started search_ended"):gmatch "%S+" do
+local ABOUT_AN_NPC, WORTH_NOTING = { spotted = true, lost = true, heard = true, caught = true }, {}
+for event in ("awareness stuck unreachable use_started search_ended"):gmatch "%S+" do
   WORTH_NOTING[event] = true
 end
 
@@ -85,13 +85,16 @@ end
 ---@param second any
 ---@param third any
 function history.record(npc, event, detail, second, third)
-  if WORTH_NOTING[event] and not npc.removed then
+  local is_live = not npc.removed
+  if is_live and (ABOUT_AN_NPC[event] or second and event == "awareness") then
+    history.note(npc, event, detail and detail.identity, second)
+  elseif WORTH_NOTING[event] and is_live then
     local subject = getmetatable(detail) == NPC_META and detail.identity or type(detail) ~= "table" and detail
     history.note(npc, event, subject, type(second) == "string" and second or type(third) == "string" and third)
   end
   local squad = (event == "awareness" or event == "lost") and npc.member and npc.member.squad
   if squad then squad.poll_at = math.min(squad.poll_at, npc.world.now + GATHER_SECONDS) end
-  local signals = not npc.removed and npc.signals
+  local signals = is_live and npc.signals
   if not signals then return end
   if signals[event] then raise(npc, signals[event]) end
   local is_stage = event == "awareness" and signals[second]
