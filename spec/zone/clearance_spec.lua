@@ -88,6 +88,17 @@ describe("clearance", function()
     end
   end)
 
+  it("passes between obstacles with 3.2% to spare at a size that was worked out from typed numbers", function()
+    for _, size in ipairs { 32 * 0.45, 0.35 * 1.15, 1 / 3, 20 / 7, math.sqrt(12 ^ 2 + 17 ^ 2) / 2, 0.28700000047684 } do
+      for half, fits in pairs { [1.032] = true, [0.999] = false } do
+        local zone = meshes.floor(20 * size, 20 * size)
+        zone:add_obstacle(square(9 * size, -1, 11 * size, (10 - half) * size))
+        zone:add_obstacle(square(9 * size, (10 + half) * size, 11 * size, 21 * size))
+        assert.equal(fits, zone:reachable(3 * size, 3 * size, 17 * size, 3 * size, { clearance = size }))
+      end
+    end
+  end)
+
   it("goes between two added obstacles only where there is room", function()
     local zone = meshes.floor(20, 20)
     zone:add_obstacle(square(9, 7, 11, 9.75))

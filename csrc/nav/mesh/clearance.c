@@ -1,5 +1,6 @@
-// Which clearance a view is cut for. A size that was typed gets a view of its own. Sizes that were computed share a
-// few, so each is rounded up: to a fixed step, but not so far that one of the level's own gaps would close.
+// Which clearance a view is cut for. A size that was typed gets a view of its own. Others share, so each is rounded up:
+// a little if it was worked out from typed numbers, and more if it is arbitrary, as each of a crowd's random sizes is;
+// but never so far that one of the level's own gaps would close.
 #include "nav/mesh/ground.h"
 
 // Half the width of a gap falls in a bin by the leading bits of its ratio to the zone's tolerance.
@@ -52,13 +53,23 @@ static bool list_gaps(ProwlZone *zone, const GapBin *run) {
     return true;
 }
 
+// Whether a number is within `slack` of a whole one, once it is scaled by tens to lie from `least` to ten times that.
+static bool is_short(double number, double least, double slack) {
+    while (number > 0 && number < least) number *= 10;
+    while (number > 10 * least) number /= 10;
+    return fabs(number - floor(number + 0.5)) < slack;
+}
+
 // Whether a size has two significant digits or six significant bits.
 static bool is_round(double size) {
     int exponent = 0;
-    double bits = 64 * frexp(size, &exponent), digits = size;
-    while (digits < 10) digits *= 10;
-    while (digits > 100) digits /= 10;
-    return bits == floor(bits) || fabs(digits - floor(digits + 0.5)) < 1e-5;
+    double bits = 64 * frexp(size, &exponent);
+    return bits == floor(bits) || is_short(size, 10, 1e-5);
+}
+
+// Whether it is a product of typed numbers, a third or a seventh of one, or a diagonal; or has three digits as a float.
+static bool is_simple(double size) {
+    return is_short(63 * size, 1e6, 1e-6) || is_short(size * size, 1e6, 1e-6) || is_short(size, 100, 1e-4);
 }
 
 static bool is_typed(const ProwlZone *zone, double clearance) {
@@ -92,7 +103,8 @@ double prowl_clearance_class(const ProwlZone *zone, double clearance) {
     double fraction = frexp(clearance, &exponent);
     if (is_typed(zone, clearance)) return ldexp(ceil(fraction * 0x1p20 - 0x1p-20) * 0x1p-20, exponent);
     while (STEPS[step] < fraction) step++;
-    double size = ldexp(STEPS[step], exponent);
+    bool is_fine = is_simple(clearance) || is_simple(clearance + zone->inset);
+    double size = ldexp(is_fine ? prowl_min(ceil(64 * fraction) / 64, STEPS[step]) : STEPS[step], exponent);
     PROWL_ASSERT(size >= clearance);
     for (int32_t i = 0; i < zone->gaps.count && zone->gaps.items[i] < PROWL_ARC_EXCESS * size; i++) {
         // A band's arcs stand a little outside the true circle, so a gap between two corners closes sooner.
