@@ -52,6 +52,13 @@ ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVec
 // Names the inside of a triangle, a seam, a wall or a vertex: whichever a spot lies in. -1 outside the triangle.
 static inline int64_t feature_at(const ProwlMesh *mesh, int32_t number, ProwlVector spot) {
     const ProwlTriangle *triangle = &mesh->triangles.items[number];
+    ProwlVector a = prowl_subtract(prowl_corner(mesh, number, 0), spot),
+                b = prowl_subtract(prowl_corner(mesh, number, 1), spot);
+    ProwlVector c = prowl_subtract(prowl_corner(mesh, number, 2), spot);
+    // Nearly every spot is clearly inside or outside, which one branch then decides.
+    double least = prowl_min(prowl_min(prowl_cross(a, b), prowl_cross(b, c)), prowl_cross(c, a));
+    if (fabs(least) > 0x1p-49 * (prowl_dot(a, a) + prowl_dot(b, b) + prowl_dot(c, c)))
+        return least > 0 ? prowl_edge(number, 3) : -1;
     int on = 0;
     for (int side = 0; side < 3; side++) {
         double turn = prowl_orient(prowl_corner(mesh, number, side), prowl_corner(mesh, number, (side + 1) % 3), spot);
@@ -110,6 +117,10 @@ static bool try_standing(void *context, int32_t triangle) {
     int64_t feature = feature_at(mesh, triangle, prowl_ground(search->point));
     if (feature < 0) return true;
     ProwlPlace place = place_at(mesh, triangle, prowl_ground(search->point)), *places = search->places;
+    if (search->count == 0 && (feature & 3) == 3 && mesh->heights.count == 0) {
+        places[search->count++] = place;
+        return false;
+    }
     int hole = 0;
     while (hole < search->count && search->features[hole] != feature) hole++;
     if (hole == PROWL_MAX_PLACES) hole--;

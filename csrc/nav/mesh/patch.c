@@ -18,6 +18,13 @@ static int64_t most_new_vertices(const ProwlCutScratch *scratch) {
     return open_edges + scratch->staged.count;
 }
 
+// A view that is being cut whole, in slices, gets the room that it will need while it is still quick to move.
+static int64_t likely_size(const ProwlUpdate *update, int64_t needed, int32_t capacity) {
+    if (needed <= capacity || !update->budget) return needed;
+    int64_t done = update->map->lacking_cut, all = update->map->source->locator->item_count;
+    return done < all && 8 * done > all ? needed * all / done * 9 / 8 : needed;
+}
+
 static bool make_room(ProwlUpdate *update) {
     ProwlMesh *mesh = update->mesh;
     ProwlCellMap *map = update->map;
@@ -26,9 +33,12 @@ static bool make_room(ProwlUpdate *update) {
     int64_t vertices = mesh->vertices.count + most_new_vertices(scratch);
     int64_t freed = (int64_t)3 * scratch->removed.count;
     if (slots > 8 * PROWL_MAX_TRIANGLES) return false;
-    return prowl_mesh_make_log(mesh) && prowl_array_reserve(&mesh->triangles, slots) &&
-           prowl_array_reserve(&map->origins, slots) &&
-           (!has_heights(update) || prowl_array_reserve(&mesh->heights, slots)) &&
+    int64_t room = likely_size(update, slots, mesh->triangles.capacity);
+    vertices = likely_size(update, vertices, mesh->vertices.capacity);
+    return prowl_mesh_make_log(mesh) && prowl_array_reserve(&mesh->triangles, room) &&
+           prowl_array_reserve(&map->origins, room) &&
+           (!has_heights(update) || prowl_array_reserve(&mesh->heights, room)) &&
+           (room == slots || prowl_array_reserve(&mesh->locator->nodes, room / 4)) &&
            prowl_array_reserve(&mesh->vertices, vertices) && prowl_array_reserve(&mesh->vertex_edges, vertices) &&
            prowl_array_reserve(&map->free_triangles, map->free_triangles.count + scratch->removed.count) &&
            prowl_array_reserve(&map->free_vertices, map->free_vertices.count + freed) &&

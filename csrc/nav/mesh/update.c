@@ -156,6 +156,7 @@ static bool dirty_if_lacking(void *context, int32_t triangle) {
     update->is_lacking = *update->budget <= 0;
     if (update->is_lacking) return false;
     --*update->budget;
+    update->map->lacking_cut++;
     prowl_dirty_cell(update, triangle);
     return !update->failed;
 }

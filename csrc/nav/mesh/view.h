@@ -62,6 +62,7 @@ typedef struct ProwlCellMap {
     ProwlIndices stale; // source triangles that have been replaced since the last update
     // The first slots are kept for the base's own triangles and vertices, which so come back under their old numbers.
     int32_t kept_triangles, kept_vertices;
+    int32_t lacking_cut; // how many cells a partial view has been extended by
     uint32_t stamp;
     bool is_invalid; // the cells do not match the mesh, so the next update starts from nothing
     int pending_count;
