@@ -99,7 +99,7 @@ typedef struct {
     double radius, speed, acceleration, turn_rate, clearance;
 } ProwlMeasures;
 
-// What coasting reads comes first, up to `intent`, and then what steering reads, up to `via`. So each takes few cache
+// What coasting reads comes first, up to `intent`, and then what steering reads, up to `home`. So each takes few cache
 // lines.
 typedef struct {
     ProwlPlace place; // on its profile's mesh; the triangle is PROWL_NONE if it is driven, on a link or off its footing
@@ -152,7 +152,7 @@ typedef struct {
     float convoy_time;      // the seconds of walking for which that still holds
     float restraint;        // the share of its own wish that it holds back: 1 as it makes room, and fading after
     float deferred;         // seconds for which it has deferred to those who come the other way
-    float blocked;          // seconds for which somebody who should make room has not
+    float blocked;          // seconds for which somebody who should make room has not; or a wall, without a route
     float wedged;           // seconds for which others' bodies have kept it still; negative as it backs off
     float waited;           // seconds for which it has been queued
     float least_remaining;  // since it last made room
@@ -162,11 +162,12 @@ typedef struct {
     float closest;          // the least `remaining` of this order
     float setback;          // seconds lost since that last shrank
 
-    int32_t waypoint; // the corner's position in the route
-    ProwlPath route;  // empty until it is planned
-    ProwlPoint goal;  // of its order
-    ProwlPassage passage;
+    int32_t waypoint;     // the corner's position in the route
+    ProwlPath route;      // empty until it is planned
+    ProwlPoint goal;      // of its order
+    ProwlPoint last_seen; // where the agent that it pursues was when time last passed
     ProwlAgentOrder order;
+    ProwlPassage passage;
 
     int32_t via;               // the waypoint by which it goes round a jam, or 0
     int32_t trades_with, asks; // the indices that go with its requests
@@ -181,7 +182,6 @@ typedef struct {
     vec2s wanted_facing;
     double heading; // as it was set, so that it reads back exactly
     ProwlDriving driving;
-    ProwlPoint last_seen; // where the agent that it pursues was when time last passed
     ProwlMeasures measures;
     ProwlHandle handle;
 } ProwlAgent;

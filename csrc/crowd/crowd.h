@@ -47,12 +47,13 @@ enum {
     PROWL_WANTS_PLAN = 1 << 7,
     PROWL_WANTS_BYPASS = 1 << 8,
     PROWL_WANTS_SHORTCUT = 1 << 9,
-    PROWL_IS_TRACKING = 1 << 10,
+    PROWL_IS_TRACKING = 1 << 10, // another agent, and not keeping up
     PROWL_IS_DRIVEN = 1 << 11,
     PROWL_IS_YIELDING = 1 << 12,
     PROWL_HAS_PASSAGE = 1 << 13,
     PROWL_IS_ON_LINK = 1 << 14,
     PROWL_HAS_DOOR = 1 << 15,
+    PROWL_IS_KEEPING_UP = 1 << 19,  // it is on its way after its leader
     PROWL_WANTS_START = 1 << 16,    // a rough route, to set off by
     PROWL_WANTS_REFINING = 1 << 17, // its route is rough
     PROWL_IS_ROUTELESS = 1 << 18,   // it wants a plan, and has asked for no start
@@ -105,6 +106,12 @@ struct ProwlCrowd {
     PROWL_ARRAY(ProwlChange) changes; // those being caught up with
     ProwlPath spare_path, onward_path;
 };
+
+// Without the empty statement, GCC takes a function that only fetches for one without effect, and drops its calls.
+static inline void prowl_fetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
 
 static inline ProwlAgent *prowl_crowd_agent(const ProwlCrowd *crowd, ProwlHandle handle) {
     return &crowd->agents.items[crowd->roster.slots.items[handle.slot].index];
@@ -235,6 +242,8 @@ void prowl_agent_lose_time(ProwlAgent *agent, float seconds);
 // tracking.c
 // Lets one who follows, pursues or flees see where the other agent is now, `seconds` after time last passed.
 void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent, float seconds);
+// The same for all who have any of these marks.
+void prowl_crowd_track(ProwlCrowd *crowd, ProwlMarks marks, float seconds);
 
 // driven.c
 // Puts a driven agent somewhere, without its having travelled there.
@@ -303,7 +312,7 @@ void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double s
 // Copies what others need to know of an agent into its presence and its marks.
 void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index);
 
-// step.c
+// batch.c
 // Steps those from `first` to before `last` in the neighbours' order.
 void prowl_agents_step(const ProwlCrowd *crowd, int32_t first, int32_t last, float seconds);
 

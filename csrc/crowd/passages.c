@@ -20,18 +20,30 @@ static const float LONGEST_TURN = 12;
 // A queue of more than so many is that much less patient, so that a trickle cannot hold up a throng.
 static const float FEW = 3;
 
-// The width of the ground across its route, if that is narrow; else INFINITY. `place` is that of the last measurement,
-// from which it is quicker to walk than to look this one up.
-static float narrowness_at(const ProwlAgentStep *step, float left, ProwlPlace *place) {
+// Where the last measurement was made. It is quicker to walk on from there, by the route, than to look the next up.
+typedef struct {
+    ProwlPlace place;
+    const ProwlWaypoint *next;
+} Probe;
+
+static Probe probe_from(const ProwlAgent *agent) {
+    return (Probe){agent->place, &agent->route.waypoints.items[agent->waypoint]};
+}
+
+// The width of the ground across its route, if that is narrow; else INFINITY.
+static float narrowness_at(const ProwlAgentStep *step, float left, Probe *probe) {
     const ProwlAgent *agent = step->agent;
+    const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
     ProwlPoint point;
     vec2s direction;
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!prowl_route_at(agent, left, &point, &direction)) return INFINITY;
-    if (!prowl_mesh_walks_to(step->mesh, *place, point, 0.25 * agent->radius, places) &&
+    for (; probe->next < last && probe->next->distance < last->distance - left; probe->next++)
+        probe->place = prowl_mesh_walk(step->mesh, probe->place, prowl_ground(probe->next->point), NULL, NULL).end;
+    if (!prowl_mesh_walks_to(step->mesh, probe->place, point, 0.25 * agent->radius, places) &&
         !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places))
         return INFINITY;
-    *place = places[0];
+    probe->place = places[0];
     ProwlVector spot = prowl_ground(places[0].point);
     double width = 0;
     // The outside of the next turn is the likelier to be open.
@@ -45,8 +57,8 @@ static float narrowness_at(const ProwlAgentStep *step, float left, ProwlPlace *p
 }
 
 // Also keeps the least width.
-static bool is_narrow_at(const ProwlAgentStep *step, float left, ProwlPlace *place) {
-    float width = narrowness_at(step, left, place);
+static bool is_narrow_at(const ProwlAgentStep *step, float left, Probe *probe) {
+    float width = narrowness_at(step, left, probe);
     step->agent->passage.width = float_min(step->agent->passage.width, width);
     return width < INFINITY;
 }
@@ -95,12 +107,11 @@ static void bound_passage(ProwlAgent *agent) {
 }
 
 // Where between a narrow place and a wide one the ground stops being narrow, erring on the narrow side.
-static float find_end(const ProwlAgentStep *step, float narrow, float wide) {
+static float find_end(const ProwlAgentStep *step, Probe probe, float narrow, float wide) {
     enum { HALVINGS = 5 };
-    ProwlPlace place = step->agent->place;
     for (int i = 0; i < HALVINGS; i++) {
         float middle = 0.5F * (narrow + wide);
-        *(is_narrow_at(step, middle, &place) ? &narrow : &wide) = middle;
+        *(is_narrow_at(step, middle, &probe) ? &narrow : &wide) = middle;
     }
     return narrow;
 }
@@ -118,25 +129,25 @@ static void scan(const ProwlAgentStep *step) {
     passage->scanned = float_min(passage->scanned, agent->remaining);
     if (!is_held_up && passage->scanned < float_max(horizon, 0)) return;
     if (!is_held_up) horizon -= STRETCH * agent->radius;
-    ProwlPlace place = step->agent->place;
+    Probe probe = probe_from(step->agent);
     passage->width = TWO_ABREAST * agent->radius;
     for (int left = (int)(LONGEST / SPACING);; passage->scanned -= spacing) {
         if (passage->scanned < float_max(horizon, 0) || left-- == 0) {
             passage->scanned = float_min(passage->scanned, scanned);
             return;
         }
-        if (is_narrow_at(step, passage->scanned, &place)) break;
+        if (is_narrow_at(step, passage->scanned, &probe)) break;
     }
     float last_narrow = passage->scanned;
-    passage->entry = find_end(step, last_narrow, float_min(last_narrow + spacing, agent->remaining));
+    passage->entry = find_end(step, probe, last_narrow, float_min(last_narrow + spacing, agent->remaining));
     spacing = float_max(SPACING * agent->radius, 1e-6F * agent->remaining);
     for (int wide = 0, left = (int)(LONGEST / SPACING); wide < WIDE_PLACES && left > 0; left--) {
         passage->scanned -= spacing;
         if (passage->scanned < 0) break;
-        wide = is_narrow_at(step, passage->scanned, &place) ? 0 : wide + 1;
+        wide = is_narrow_at(step, passage->scanned, &probe) ? 0 : wide + 1;
         if (wide == 0) last_narrow = passage->scanned;
     }
-    passage->exit = find_end(step, last_narrow, float_max(last_narrow - spacing, 0));
+    passage->exit = find_end(step, probe, last_narrow, float_max(last_narrow - spacing, 0));
     passage->phase = PROWL_PASSAGE_AHEAD;
     bound_passage(agent);
 }

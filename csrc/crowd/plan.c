@@ -85,6 +85,7 @@ static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint target,
     float before = agent->remaining;
     if (!prowl_path_copy(&agent->route, &crowd->spare_path)) return false;
     agent->via = via;
+    if (!had_route) agent->blocked = 0;
     agent->route_stage = (uint8_t)stage;
     if (chose_goal) {
         agent->goal = prowl_array_last(&agent->route.waypoints).point;

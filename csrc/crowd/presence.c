@@ -29,15 +29,17 @@ static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     bool wants_bypass = agent->delay > HELD_UP_AFTER && agent->activity == PROWL_TRAVELLING && stands &&
                         !agent->wants_plan && agent->route_stage == PROWL_ROUTE_FINAL && !agent->corner.is_last &&
                         agent->order.kind != PROWL_ORDER_FLEE;
+    ProwlMarks tracks = (agent->order.other.generation != 0) * PROWL_IS_TRACKING;
+    if (prowl_agent_has_leader(agent))
+        tracks = agent->activity == PROWL_TRAVELLING ? PROWL_IS_KEEPING_UP : PROWL_IS_TRACKING;
     ProwlMarks wants = agent->route_stage != PROWL_ROUTE_FINAL ? PROWL_WANTS_REFINING : 0;
     if (agent->wants_plan) {
         bool is_routeless = !prowl_agent_has_route(agent) || agent->route_stage == PROWL_ROUTE_BEGUN;
         wants = PROWL_WANTS_PLAN | (agent->wants_start ? PROWL_WANTS_START : is_routeless * PROWL_IS_ROUTELESS);
     }
     return (agent->events != 0) * PROWL_HAS_EVENTS | wants * stands | wants_bypass * PROWL_WANTS_BYPASS |
-           (agent->wants_shortcut && stands) * PROWL_WANTS_SHORTCUT |
-           (prowl_agent_has_leader(agent) || agent->order.other.generation != 0) * PROWL_IS_TRACKING |
-           agent->driven * PROWL_IS_DRIVEN | agent->is_yielding * PROWL_IS_YIELDING |
+           (agent->wants_shortcut && stands) * PROWL_WANTS_SHORTCUT | tracks | agent->driven * PROWL_IS_DRIVEN |
+           agent->is_yielding * PROWL_IS_YIELDING |
            (agent->passage.phase >= PROWL_PASSAGE_WAITING) * PROWL_HAS_PASSAGE | agent->on_link * PROWL_IS_ON_LINK |
            (crowd->zone->door_revision > 0 && (agent->door.ahead.generation | agent->door.behind.generation) != 0) *
                PROWL_HAS_DOOR;

@@ -14,6 +14,8 @@ static const float PATIENCE = 0.1F;
 static const float CLAIM_AFTER = 16, DEADLOCK_HASTE = 6;
 // Seconds, on top of those that the other needs to turn back, for which it is blocked before it asks for the way.
 static const float ASK_AFTER = 0.3F;
+// The seconds for which one without a route walks into a wall before it asks for a rough one.
+static const float START_AFTER = 0.2F;
 // The least seconds for which nobody has moved before it takes the right of way.
 static const float GRIDLOCK_AFTER = 1;
 // How long it waits before it goes back to its place, and within how many radii that place is near.
@@ -160,7 +162,8 @@ static bool walk_is_over(const ProwlAgentStep *step) {
 void prowl_review_walk(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (!prowl_agent_has_route(agent)) {
-        agent->wants_start |= step->hit_wall;
+        agent->blocked += step->hit_wall ? step->elapsed : 0;
+        agent->wants_start |= agent->blocked > START_AFTER;
         return;
     }
     float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));

@@ -223,7 +223,9 @@ float prowl_route_leisure(const ProwlAgentStep *step) {
     float near = agent->corner.speed < speed ? float_max(braking, 2 * agent->radius) : 2 * agent->radius;
     float free = agent->remaining - agent->corner.beyond -
                  (agent->corner.starts_link ? prowl_asking_distance(agent) + near : near);
-    free = float_min(free, agent->remaining - prowl_route_slack(agent) - braking);
+    // A leader may come toward it.
+    free = float_min(free, (prowl_agent_has_leader(agent) ? 0.4F : 1) *
+                               (agent->remaining - prowl_route_slack(agent) - braking));
     if (agent->passage.phase != PROWL_PASSAGE_NONE)
         free =
             float_min(free, agent->remaining - agent->passage.entry - prowl_asking_distance(agent) - 2 * agent->radius);

@@ -5,7 +5,7 @@
 
 // It looks at least so many times in the time that it would take to run into somebody.
 static const float WARNINGS = 4;
-enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16, CACHE_LINE = 64 };
+enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16 };
 
 // The seconds over which it takes up its own wish again after giving way, and the share of them for which it keeps
 // the rank that it borrowed.
@@ -30,7 +30,7 @@ bool prowl_turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
 
 static bool may_look_less(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
-    return agent->delay == 0 && agent->passage.phase == PROWL_PASSAGE_NONE && step->leader == PROWL_NONE &&
+    return agent->delay == 0 && agent->passage.phase == PROWL_PASSAGE_NONE &&
            !prowl_agent_has_costs(step->crowd, agent);
 }
 
@@ -43,6 +43,9 @@ static void look_around(ProwlAgentStep *step) {
         prowl_forget_look(agent);
         step->warning = INFINITY;
     }
+    // It would lose a leader who turned aside meanwhile.
+    if (step->leader != PROWL_NONE)
+        step->warning = float_min(step->warning, 0.4F * (agent->remaining - agent->within) / agent->speed);
     if (may_look_less(step))
         agent->next_look +=
             float_clamp(step->warning / WARNINGS - PROWL_LOOK_INTERVAL, 0, PROWL_LONGEST_COAST - PROWL_LOOK_INTERVAL);
@@ -125,8 +128,6 @@ static void begin_step(ProwlAgentStep *step, const ProwlCrowd *crowd, int32_t in
     step->elapsed = seconds + agent->coasted;
     agent->may_coast = agent->coasted = 0;
     step->gridlock = agent->gridlock;
-    __builtin_prefetch(step->self);
-    __builtin_prefetch(&step->mesh->triangles.items[agent->place.triangle]);
 }
 
 // Gives whether it stays awake.
@@ -150,8 +151,6 @@ static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgen
     for (int i = 0; i < looking; i++) lookers[i]->agent->flow = prowl_route_flow(lookers[i]->agent);
     for (int i = 0; i < looking; i++) look_around(lookers[i]);
     for (step = first; step < end; step++) {
-        const ProwlTriangle *under = &step->mesh->triangles.items[step->agent->place.triangle];
-        for (int side = 0; side < 3; side++) __builtin_prefetch(&step->mesh->vertices.items[under->vertex[side]]);
         steer(step);
         if (step->agent->restraint > 0 || step->agent->borrowed_rank != 0) defer(step);
     }
@@ -187,54 +186,21 @@ static void step_without_walking(const ProwlCrowd *crowd, int32_t index, float s
     prowl_agent_publish(crowd, index);
 }
 
-static inline void prefetch(const ProwlAgent *agent, size_t from, size_t to) {
-    for (size_t at = from; at < to + CACHE_LINE - 1; at += CACHE_LINE) __builtin_prefetch((const char *)agent + at);
-}
-
-// Agents step in the order of their places, so that those in a row read the same neighbours and the same ground.
-void prowl_agents_step(const ProwlCrowd *crowd, int32_t first, int32_t last, float seconds) {
+void prowl_agents_steer(const ProwlCrowd *crowd, const ProwlSteerer *steerers, int count, float seconds) {
     ProwlLimit limits[TOGETHER]
                      [PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS + PROWL_MAX_FELT_WALLS];
     ProwlAgentStep steps[TOGETHER];
-    const int32_t *order = crowd->neighbours.order.items;
-    for (int32_t position = first; position < last;) {
-        int32_t awake[4 * TOGETHER], steering[4 * TOGETHER];
-        bool is_alone[4 * TOGETHER];
-        int count = 0, steerers = 0, walkers = 0;
-        for (; position < last && count < PROWL_COUNT(awake); position++) {
-            if (!(crowd->marks.items[order[position]] & PROWL_IS_AWAKE)) continue;
-            prefetch(&crowd->agents.items[order[position]], 0, offsetof(ProwlAgent, intent));
-            awake[count++] = position;
+    for (int i = 0, walkers = 0; i < count; i++) {
+        if (crowd->agents.items[steerers[i].index].place.triangle == PROWL_NONE) {
+            step_without_walking(crowd, steerers[i].index, seconds);
+        } else {
+            begin_step(&steps[walkers], crowd, steerers[i].index, seconds);
+            steps[walkers].is_alone = steerers[i].is_alone;
+            steps[walkers].limits = limits[walkers];
+            walkers++;
         }
-        for (int i = 0; i < count; i++) {
-            int32_t index = order[awake[i]];
-            const ProwlAgent *agent = &crowd->agents.items[index];
-            __builtin_prefetch(&crowd->presences.items[index]);
-            is_alone[i] = prowl_neighbours_is_alone(&crowd->neighbours, awake[i], index,
-                                                    prowl_contact_reach(agent, seconds), 1 + PROWL_NOTICE);
-        }
-        for (int i = 0; i < count; i++) {
-            int32_t index = order[awake[i]];
-            const ProwlAgent *agent = &crowd->agents.items[index];
-            if (agent->may_coast > agent->coasted + seconds && prowl_agent_coast(crowd, index, is_alone[i], seconds))
-                continue;
-            prefetch(agent, offsetof(ProwlAgent, intent), offsetof(ProwlAgent, via));
-            steering[steerers++] = i;
-        }
-        for (int i = 0; i < steerers; i++) {
-            int32_t index = order[awake[steering[i]]];
-            const ProwlAgent *agent = &crowd->agents.items[index];
-            if (agent->place.triangle == PROWL_NONE) {
-                step_without_walking(crowd, index, seconds);
-            } else {
-                begin_step(&steps[walkers], crowd, index, seconds);
-                steps[walkers].is_alone = is_alone[steering[i]];
-                steps[walkers].limits = limits[walkers];
-                walkers++;
-            }
-            if (walkers < TOGETHER && i + 1 < steerers) continue;
-            walk(crowd, steps, steps + walkers);
-            walkers = 0;
-        }
+        if (walkers < TOGETHER && i + 1 < count) continue;
+        walk(crowd, steps, steps + walkers);
+        walkers = 0;
     }
 }

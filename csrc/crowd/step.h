@@ -60,6 +60,12 @@ typedef struct {
     bool meets_mate;   // it has run into one who settled at the same goal
 } ProwlAgentStep;
 
+typedef struct {
+    int32_t index;
+    bool is_alone;
+} ProwlSteerer;
+
+void prowl_agents_steer(const ProwlCrowd *crowd, const ProwlSteerer *steerers, int count, float seconds);
 // Moves on to the next corner where it can, and sets the course. `verify` also checks that the corner is in sight.
 void prowl_follow_route(ProwlAgentStep *step, bool verify);
 // Leads the route round the wall that hides its corner. False if that needs a search.

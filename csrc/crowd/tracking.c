@@ -37,13 +37,18 @@ static bool may_rest(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoin
 static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
     if (agent->is_yielding) return;
     if (agent->activity != PROWL_TRAVELLING && may_rest(crowd, agent, other->place.point)) return;
+    bool has_jumped = prowl_point_distance(agent->goal, other->place.point) > agent->speed * PROWL_LOOK_INTERVAL;
     agent->goal = other->place.point;
-    if (agent->activity != PROWL_TRAVELLING) {
-        // Its target is out of reach until a route shows otherwise.
-        bool is_cut_off = agent->order.kind == PROWL_ORDER_PURSUE && agent->state == PROWL_AGENT_UNREACHABLE;
-        prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
-        if (is_cut_off) agent->state = PROWL_AGENT_UNREACHABLE;
+    if (agent->activity == PROWL_TRAVELLING) { // it is awake, and may coast on
+        crowd->presences.items[prowl_agent_index(crowd, agent)].goal = prowl_ground(agent->goal);
+        crowd->is_sorted = false;
+        if (has_jumped) agent->may_coast = 0;
+        return;
     }
+    // Its target is out of reach until a route shows otherwise.
+    bool is_cut_off = agent->order.kind == PROWL_ORDER_PURSUE && agent->state == PROWL_AGENT_UNREACHABLE;
+    prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
+    if (is_cut_off) agent->state = PROWL_AGENT_UNREACHABLE;
     prowl_crowd_touch(crowd, agent);
 }
 
@@ -71,4 +76,36 @@ void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent, float seconds) {
     agent->order.other = (ProwlHandle){0};
     if (has_leader) prowl_agent_conclude(agent, PROWL_AGENT_UNREACHABLE);
     prowl_crowd_touch(crowd, agent);
+}
+
+static void fetch_tracked(const ProwlAgent *agent) {
+    prowl_fetch(&agent->place);
+    prowl_fetch(&agent->velocity);
+    prowl_fetch(&agent->activity);
+}
+
+// A batch at a time, so that each thing that they read is fetched for all of them at once.
+void prowl_crowd_track(ProwlCrowd *crowd, ProwlMarks marks, float seconds) {
+    ProwlAgent *batch[32];
+    for (int32_t index = prowl_next_marked(crowd, 0, marks); index < crowd->agents.count;) {
+        int count = 0;
+        for (; count < PROWL_COUNT(batch) && index < crowd->agents.count;
+             index = prowl_next_marked(crowd, index + 1, marks)) {
+            const ProwlAgent *agent = batch[count++] = &crowd->agents.items[index];
+            fetch_tracked(agent);
+            prowl_fetch(&agent->order.other);
+            prowl_fetch(&agent->order.obstacle);
+            prowl_fetch(&agent->goal);
+            prowl_fetch(&crowd->presences.items[index].goal);
+        }
+        for (int i = 0; i < count; i++) {
+            if (batch[i]->order.other.generation != 0)
+                prowl_fetch(&crowd->roster.slots.items[batch[i]->order.other.slot]);
+        }
+        for (int i = 0; i < count; i++) {
+            if (prowl_crowd_has(crowd, batch[i]->order.other))
+                fetch_tracked(prowl_crowd_agent(crowd, batch[i]->order.other));
+        }
+        for (int i = 0; i < count; i++) prowl_agent_track(crowd, batch[i], seconds);
+    }
 }

@@ -37,12 +37,6 @@ static bool collect_events(ProwlCrowd *crowd) {
     return true;
 }
 
-static void track_others(ProwlCrowd *crowd, double seconds) {
-    PROWL_EACH_MARKED (crowd, i, PROWL_IS_TRACKING) {
-        prowl_agent_track(crowd, &crowd->agents.items[i], (float)seconds);
-    }
-}
-
 typedef struct {
     const ProwlCrowd *crowd;
     float seconds;
@@ -112,7 +106,7 @@ static bool direct_traffic(ProwlCrowd *crowd) {
     bool has_memory = prowl_crowd_board_links(crowd) && prowl_crowd_grant_passages(crowd) &&
                       prowl_crowd_make_way(crowd) && collect_events(crowd) &&
                       (!has_doors || prowl_crowd_work_doors(crowd));
-    track_others(crowd, 0);
+    prowl_crowd_track(crowd, PROWL_IS_TRACKING, 0);
     crowd->is_still = !end_step(crowd) && crowd->debt == 0 && !prowl_crowd_is_cutting(crowd);
     return has_memory && collect_events(crowd);
 }
@@ -149,7 +143,7 @@ static bool catch_up(ProwlCrowd *crowd, double seconds) {
         if (seconds > 0 && (crowd->marks.items[i] & PROWL_IS_AWAKE))
             prowl_driven_observe(crowd, &crowd->agents.items[i], seconds);
     }
-    track_others(crowd, seconds);
+    prowl_crowd_track(crowd, PROWL_IS_TRACKING | PROWL_IS_KEEPING_UP, (float)seconds);
     return true;
 }
 
@@ -160,6 +154,7 @@ ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds) {
     crowd->events.count = 0;
     bool succeeded = catch_up(crowd, steps > 0 ? seconds : 0) && plan_routes(crowd);
     for (int step = 0; succeeded && step < steps; step++) {
+        if (step > 0) prowl_crowd_track(crowd, PROWL_IS_KEEPING_UP, 0);
         succeeded = (step == 0 || plan_routes(crowd)) && take_step(crowd, seconds / steps);
     }
     if (!succeeded) crowd->is_still = false;

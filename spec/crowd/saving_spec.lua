@@ -10,7 +10,7 @@ local function fixture(version)
 end
 
 describe("a crowd's results", function()
-  local PINNED = 1336381054
+  local PINNED = 384225512
 
   it("are the same on every Lua and platform", function()
     local crowd = helpers.bustle { seed = 3 }
