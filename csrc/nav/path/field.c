@@ -1,9 +1,12 @@
 // A field is one search outward from its goals. A point takes the best of the nodes that it can walk straight to. Where
 // all ground costs the same that is exact, and the search goes only as far as the points that have been asked about.
+#include "nav/path/refraction.h"
 #include "nav/path/searcher.h"
 
 // Over ground of several costs: the points along a border as long as the zone, and the fewest along any.
 enum { POINTS_A_ZONE = 64, FEWEST_POINTS = 3 };
+// A way that is no longer than this many of their spacings is refracted before it is priced.
+enum { SHORT_WAY = 4 };
 
 struct ProwlField {
     ProwlViewPin pin;
@@ -11,6 +14,7 @@ struct ProwlField {
     ProwlSites sites; // the ends of the links, as the graph has them, and then the places of the goals
     ProwlSearchState state;
     ProwlExpansion expansion;
+    ProwlRoute route;
     bool is_current;
 };
 
@@ -76,6 +80,7 @@ void prowl_field_destroy(ProwlField *field) {
     prowl_sites_free(&field->sites);
     prowl_state_free(&field->state);
     prowl_expansion_free(&field->expansion);
+    prowl_array_free(&field->route.stops);
     prowl_pin_end(&field->pin);
     prowl_zone_release(field->pin.zone);
     prowl_free(field);
@@ -190,6 +195,27 @@ static void look_from(ProwlField *field, Choice *choice, ProwlPlace place) {
     if (state->model.is_weighted) consider_borders(choice, rate);
 }
 
+// Near a goal the points on borders lie too far apart to tell the cost by. False when memory runs out.
+static bool price_short_way(ProwlField *field, ProwlPlace from, Choice *choice) {
+    ProwlSearchState *state = &field->state;
+    ProwlRoute *route = &field->route;
+    const ProwlMesh *mesh = state->model.graph->mesh;
+    double left = SHORT_WAY * state->borders.spacing;
+    route->stops.count = 0;
+    if (!prowl_array_push(&route->stops, prowl_stop_at(from))) return false;
+    for (int32_t node = choice->target;; node = state->pool.nodes.items[node].parent) {
+        ProwlStop stop = node < 0 ? prowl_stop_at(field->sites.places.items[-1 - node]) : prowl_state_stop(state, node);
+        left -= prowl_distance(prowl_array_last(&route->stops).at, stop.at);
+        if (left < 0 || (node >= 0 && node < link_sites(field))) return true;
+        if (!prowl_array_push(&route->stops, stop)) return false;
+        if (node < 0) break;
+    }
+    if (!prowl_mesh_reaches(mesh, from, prowl_stop_place(mesh, route->stops.items[1]), NULL, NULL)) return true;
+    if (!prowl_refract(&state->model, route, &state->spare)) return false;
+    choice->cost = prowl_min(choice->cost, route->cost);
+    return true;
+}
+
 ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
     ProwlSearchState *state = &field->state;
     if (!bring_up_to_date(field)) return PROWL_OUT_OF_MEMORY;
@@ -208,6 +234,7 @@ ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearin
     field->is_current = !state->pool.failed;
     if (state->pool.failed) return PROWL_OUT_OF_MEMORY;
     if (isinf(choice.cost)) return PROWL_UNREACHABLE;
+    if (state->model.is_weighted && !price_short_way(field, end.places[0], &choice)) return PROWL_OUT_OF_MEMORY;
     *bearing = (ProwlBearing){choice.cost, prowl_normalize(choice.heading)};
     if (starts_link(field, choice.target)) bearing->link = state->model.graph->link_ends.items[choice.target].link;
     return PROWL_OK;

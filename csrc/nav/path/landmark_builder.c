@@ -4,6 +4,8 @@
 
 // Distances up to this many times the first landmark's longest are told apart.
 static const double HEADROOM = 1.125;
+// Ground on which a search of it all takes more steps than these is so open that straight lines guide as well.
+enum { FREE_STEPS = 1 << 14, STEPS_A_TRIANGLE = 32, SLICE = 4096 };
 
 // A corner of the component that has most; PROWL_NONE if there is no corner, or no memory to tell.
 static int32_t first_source(const ProwlGraph *graph) {
@@ -75,7 +77,17 @@ ProwlBuildOutcome prowl_landmark_builder_step(ProwlLandmarkBuilder *builder, Pro
         if (!prowl_array_resize(&landmarks->distances, prowl_graph_nodes(graph)) || !begin_search(builder, graph))
             return PROWL_BUILD_FAILED;
     }
-    while (*budget > 0 && PROWL_CORNER_ENGINE.advance(&builder->state, budget)) {
+    while (*budget > 0) {
+        int64_t slice = *budget < SLICE ? *budget : (int64_t)SLICE;
+        *budget -= slice;
+        bool has_ended = PROWL_CORNER_ENGINE.advance(&builder->state, &slice);
+        *budget += slice;
+        if (builder->searches == 1 &&
+            builder->state.steps > FREE_STEPS + STEPS_A_TRIANGLE * (int64_t)graph->mesh->triangles.count) {
+            prowl_array_free(&landmarks->distances);
+            return PROWL_BUILD_TOO_LARGE;
+        }
+        if (!has_ended) continue;
         if (builder->state.pool.failed) return PROWL_BUILD_FAILED;
         end_search(builder, graph, landmarks);
         *budget -= landmarks->distances.count / 16;

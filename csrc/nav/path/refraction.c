@@ -72,7 +72,11 @@ static double straight_cost(const ProwlCostModel *model, ProwlStop from, ProwlSt
 static bool is_near_areas(const ProwlCostModel *model, ProwlVector a, ProwlVector b) {
     ProwlBounds bounds = {a, a};
     prowl_bounds_include(&bounds, b);
-    return prowl_bounds_overlap(bounds, model->weighted_ground);
+    ProwlBounds areas = model->weighted_ground;
+    if (!prowl_bounds_overlap(bounds, areas)) return false;
+    ProwlVector along = prowl_subtract(b, a), size = prowl_subtract(areas.max, areas.min);
+    ProwlVector middle = prowl_subtract(prowl_between(areas.min, areas.max, 0.5), a);
+    return 2 * fabs(prowl_cross(along, middle)) <= fabs(along.x) * size.y + fabs(along.y) * size.x;
 }
 
 // `from` must be a stop of a route, and `to` the next.

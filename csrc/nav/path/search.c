@@ -15,9 +15,8 @@ enum { LOOKING_WORK = 40, GUIDED_WORK = 128 };
 enum { BORDERS_CHARGE = 5 };
 // A route over weighted ground wins only by this share, so that rounding decides nothing.
 static const double LEAST_GAIN = 1e-9;
-// A search by cones takes about this many steps for each triangle on the straight way. It looks from its goal once that
-// would take no more than this many cones for each step.
-enum { STEPS_A_TRIANGLE = 8, CONES_A_STEP = 2 };
+// Before it begins, a search by cones is taken to need this many steps for each triangle on the straight way.
+enum { STEPS_A_TRIANGLE = 16 };
 
 ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap) {
     ProwlEnd end;
@@ -163,7 +162,7 @@ static void consider_looking(ProwlSearch *search, double steps) {
     ProwlSearchState *state = &search->state;
     ProwlTangents *tangents = &search->planner->tangents;
     int32_t usual = __atomic_load_n(&tangents->usual_cones, __ATOMIC_RELAXED);
-    if (state->tangents || search->model.graph != tangents->graph || steps * CONES_A_STEP < usual) return;
+    if (state->tangents || search->model.graph != tangents->graph || steps < usual) return;
     if (!prowl_use_tangents(state, tangents)) return;
     ProwlExpansion *seen = &state->reader.expansion;
     __atomic_store_n(&tangents->usual_cones, usual + (seen->cones.count - usual) / 8, __ATOMIC_RELAXED);
@@ -218,14 +217,15 @@ static void weigh_ground(ProwlSearch *search) {
     ProwlVector start = prowl_ground(state->start.point);
     double length = search->found.cost;
     if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
+    bool is_untouched = fabs(search->found.cost - length) <= 0x1p-40 * length;
     if (!model->is_weighted || isinf(length) ||
         search->found.cost <= prowl_least_weighted_cost(model, start, length) * (1 + 1e-9)) {
         end_pair(search);
-    } else if (fabs(search->found.cost - length) <= 0x1p-40 * length && is_far_from_cheap_ground(search)) {
+    } else if (is_untouched && is_far_from_cheap_ground(search)) {
         search->stage = PROWL_WEIGHING;
         charge(search, 1, search->found.cost);
         end_pair(search);
-    } else if (prowl_refract(model, &search->found, &state->spare)) {
+    } else if (is_untouched || prowl_refract(model, &search->found, &state->spare)) {
         double ceiling = search->found.cost * PROWL_WEIGHTED_SLACK;
         state->borders.origin = start;
         state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
