@@ -118,6 +118,15 @@ describe("costs", function()
     assert.equal(2, #zone:find_path(2, 4, 16, 9, { costs = { mud = 4 / 3, lava = 9 } }))
   end)
 
+  it("give a field the true cost of a short way, though its zone is large", function()
+    local zone = assert(prowl.zone.from_shapes {
+      walkable = { { x = 0, y = 0, width = 1000, height = 1000 } },
+      areas = { mud = { { x = 0, y = 10, width = 1000, height = 10 } } },
+    })
+    local field = assert(zone:field({ 316, 18 }, { costs = { mud = 4 / 3 } }))
+    assert.near(10 + 10 * 4 / 3, field:distance(302, 4), 1e-3)
+  end)
+
   it("take a short trip along a long road", function()
     local zone = assert(prowl.zone.from_shapes {
       walkable = { { x = 0, y = 0, width = 1000, height = 40 } },

@@ -66,10 +66,10 @@ describe("how far a zone has sped itself up", function()
       local random = seeded(number)
       local make = KINDS[(number - 1) % #KINDS + 1](random)
       local body = { clearance = random.chance(0.3) and 0.1 or 0 }
-      local options = { clearance = body.clearance, partial = true }
+      local options = { clearance = body.clearance, partial = true, costs = { road = 0.4, mud = 2 } }
       local zones = { make(), make():prepare(body), make() }
       local function point() return { zones[1]:random_point { seed = random.integer(1, 1e6) } } end
-      local poses, links, preparing = {}, {}, zones[3]:start_prepare(body)
+      local poses, links, areas, preparing = {}, {}, {}, zones[3]:start_prepare(body)
       local function furnish(zone)
         for id, pose in ipairs(poses) do
           local crate = zone:get(id) or zone:add_obstacle(square(0, 0, 1.2), { id = id })
@@ -77,6 +77,9 @@ describe("how far a zone has sped itself up", function()
         end
         for i, link in ipairs(links) do
           if not zone:get("link " .. i) then zone:add_link(link) end
+        end
+        for i, area in ipairs(areas) do
+          if not zone:get("area " .. i) then zone:add_area(i == 1 and "road" or "mud", area, { id = "area " .. i }) end
         end
         zone:find_paths({}, options) -- cuts the whole clearance
         return zone
@@ -92,6 +95,10 @@ describe("how far a zone has sped itself up", function()
         if round == 6 or round == 8 then
           links[#links + 1] = { from = point(), to = point(), cost = random.number(1, 20), id = "link " .. #links + 1 }
         end
+        if round == 7 or round == 10 then
+          local corner = point()
+          areas[#areas + 1] = { x = corner[1], y = corner[2], width = random.number(1, 7), height = 2 }
+        end
         preparing:step(3000)
         local fresh = furnish(make())
         for _, zone in ipairs(zones) do
@@ -105,6 +112,44 @@ describe("how far a zone has sped itself up", function()
             assert(found == expected, ("round %d: %s is not %s"):format(round, found, expected))
           end
         end
+      end
+    end)
+  end
+end)
+
+describe("the way that a search goes about it", function()
+  -- A zone's first search looks from its goal and caches tangents. One that has found its ground open goes by cones.
+  for seed = 1, 2 * SEEDS do
+    it("shows in no result, where corners and ends are all in line, seed " .. seed, function()
+      local random = seeded(seed)
+      local level = maze.new(random, 22, seed % 4 == 0 and 0.12 or 0.04, false)
+      local links, areas = {}, {}
+      local function point() return { random.integer(0, 44) / 2, random.integer(0, 44) / 2 } end
+      for i = 1, seed % 3 do
+        links[i] = { from = point(), to = point(), cost = random.integer(1, 20) }
+      end
+      for i = 1, seed % 2 * random.integer(1, 4) do
+        local corner = point()
+        areas[i] = { x = corner[1], y = corner[2], width = random.integer(1, 8), height = random.integer(1, 3) }
+      end
+      local function make(is_prepared)
+        local zone = helpers.zone_of(level)
+        for i, link in ipairs(links) do
+          if i == 2 and is_prepared then zone:prepare() end -- so that one link is newer than the index
+          zone:add_link(link)
+        end
+        for i, area in ipairs(areas) do
+          zone:add_area(i % 2 == seed % 4 % 3 and "road" or "mud", area)
+        end
+        return is_prepared and zone:prepare() or zone
+      end
+      local used, prepared, options = make(), make(true), { costs = { road = 0.5, mud = 3 } }
+      for trip = 1, 60 do
+        local from, to = point(), point()
+        if trip % 2 == 0 then to = { from[1] + random.integer(-4, 4), from[2] + random.integer(-4, 4) } end
+        local expected = outcome(make(), from, to, options)
+        assert.equal(expected, outcome(used, from, to, options))
+        assert.equal(expected, outcome(prepared, from, to, options))
       end
     end)
   end

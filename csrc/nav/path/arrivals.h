@@ -41,23 +41,30 @@ static inline bool prowl_goes_on_tautly(const ProwlRoot *root, ProwlVector to) {
 }
 
 // Gives whether this arrival is now the node's best.
-static inline bool prowl_improve(ProwlSearchState *state, ProwlSearchNode *node, int32_t parent, double cost,
+static inline bool prowl_improve(ProwlSearchState *state, ProwlSearchNode *node, const ProwlRoot *root, double cost,
                                  int32_t detail) {
-    if (cost > node->cost || (cost == node->cost && !prowl_wins_tie(state, parent, node->parent, cost))) return false;
+    if (cost > node->cost || (cost == node->cost && !prowl_wins_tie(state, root->node, node->parent, cost)))
+        return false;
     node->cost = cost;
-    node->parent = parent;
+    node->parent = root->node;
+    node->needs_cheap = root->needs_cheap;
     node->detail = detail;
     node->closed = false;
     return true;
 }
 
-// No way to the goal from a vertex that lies `straight` from it costs less, even without the approach.
-static inline double prowl_estimate_from(const ProwlSearchState *state, int32_t vertex, ProwlVector place,
-                                         double straight) {
-    const ProwlCostModel *model = &state->model;
-    double left = model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight);
-    if (state->bound.landmarks) left = prowl_max(left, prowl_landmark_cost_from(&state->bound, vertex));
-    return left;
+// No way from a root by way of a place that lies `straight` from the goal costs less from there, by straight lines.
+static inline double prowl_straight_estimate(const ProwlCostModel *model, const ProwlRoot *root, ProwlVector place,
+                                             double straight) {
+    return model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight, root->needs_cheap);
+}
+
+// The same for a vertex, by landmarks too. It leaves out the approach.
+static inline double prowl_estimate_from(const ProwlSearchState *state, const ProwlRoot *root, int32_t vertex,
+                                         ProwlVector place, double straight) {
+    double left = prowl_straight_estimate(&state->model, root, place, straight);
+    if (!state->bound.landmarks) return left;
+    return prowl_max(left, prowl_landmark_cost_from(&state->bound, vertex, root->needs_cheap));
 }
 
 #endif

@@ -25,25 +25,24 @@ static void mark_goal(ProwlSearchState *state) {
     if (around.on_edge) state->goal_triangles[1] = prowl_edge_triangle(prowl_twin(mesh, around.edge));
 }
 
-static double estimate(const ProwlSearchState *state, ProwlVector place, int32_t triangle) {
-    const ProwlCostModel *model = &state->model;
-    double straight = prowl_distance(place, model->goal);
-    double left = model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight);
-    if (state->bound.landmarks) left = prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place));
+static double estimate(const ProwlSearchState *state, const ProwlRoot *root, ProwlVector place, int32_t triangle) {
+    double left = prowl_straight_estimate(&state->model, root, place, prowl_distance(place, state->model.goal));
+    if (state->bound.landmarks)
+        left = prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place, root->needs_cheap));
     return left + state->approach;
 }
 
-static void open_node(ProwlSearchState *state, int32_t node, int32_t triangle, int32_t parent, double cost,
+static void open_node(ProwlSearchState *state, int32_t node, int32_t triangle, const ProwlRoot *root, double cost,
                       int32_t detail) {
-    if (prowl_improve(state, prowl_node_pool_node(&state->pool, node), parent, cost, detail))
-        prowl_enqueue(state, cost + estimate(state, prowl_state_place(state, node), triangle), node);
+    if (prowl_improve(state, prowl_node_pool_node(&state->pool, node), root, cost, detail))
+        prowl_enqueue(state, cost + estimate(state, root, prowl_state_place(state, node), triangle), node);
 }
 
 void prowl_arrive(ProwlSearchState *state, const ProwlRoot *root, int32_t node, int32_t triangle, int32_t detail) {
     ProwlVector place = prowl_state_place(state, node);
     double cost = root->cost + root->rate * prowl_distance(root->eye.at, place);
     if (node != root->node && cost <= prowl_node_pool_cost(&state->pool, node) && prowl_goes_on_tautly(root, place))
-        open_node(state, node, triangle, root->node, cost, detail);
+        open_node(state, node, triangle, root, cost, detail);
 }
 
 void prowl_arrive_at_goal(ProwlSearchState *state, const ProwlRoot *root) {
@@ -86,13 +85,13 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     double cost = root->cost + prowl_distance(root->eye.at, place);
     if (cost > prowl_node_pool_cost(&state->pool, to) || !(is_sure || prowl_goes_on_tautly(root, place))) return;
     ProwlSearchNode *node = prowl_node_pool_node(&state->pool, to);
-    if (!prowl_improve(state, node, root->node, cost, tangent.onward & 1)) return;
+    if (!prowl_improve(state, node, root, cost, tangent.onward & 1)) return;
     node->least = prowl_min(node->least, cost);
     node->limit = tangent.limit;
     if (state->bound.landmarks || !is_dead_end(state, node, tangent))
         prowl_enqueue(state,
                       cost + state->approach +
-                          prowl_estimate_from(state, vertex, place, prowl_distance(place, state->model.goal)),
+                          prowl_estimate_from(state, root, vertex, place, prowl_distance(place, state->model.goal)),
                       to);
 }
 
@@ -124,7 +123,9 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
 static inline ProwlRoot root_at(const ProwlSearchState *state, int32_t node, double cost) {
     const ProwlGraph *graph = state->model.graph;
     ProwlEye eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
-    return (ProwlRoot){eye, cost, 1, node, PROWL_NONE};
+    return (ProwlRoot){eye,        cost,
+                       1,          node,
+                       PROWL_NONE, node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap};
 }
 
 static void leave_all_round(ProwlSearchState *state, ProwlRoot *root, int32_t triangle, double key) {
@@ -141,7 +142,7 @@ static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
     prowl_array_last(&state->sources) = prowl_ground(source.point);
     ProwlRoot root = root_at(state, parent, 0);
     ProwlExpansion *expansion = &state->reader.expansion;
-    state->level = state->floor = estimate(state, root.eye.at, source.triangle);
+    state->level = state->floor = estimate(state, &root, root.eye.at, source.triangle);
     if (!state->tangents || state->model.is_weighted) {
         leave_all_round(state, &root, source.triangle, state->floor);
     } else if (look_from(state, source)) {
@@ -183,7 +184,7 @@ static void close_node(ProwlSearchState *state, int32_t number, double key) {
     if (vertex < 0 && node->detail != PROWL_BY_LINK) { // there is no other reason to walk to a site
         double cost = node->cost + prowl_crossing_cost(&state->model, number);
         if (!isinf(cost))
-            open_node(state, number ^ 1, graph->sites.places.items[number ^ 1].triangle, number, cost, PROWL_BY_LINK);
+            open_node(state, number ^ 1, graph->sites.places.items[number ^ 1].triangle, &root, cost, PROWL_BY_LINK);
     } else if (vertex < 0 || vertex >= graph->mesh->vertices.count || node->detail == PROWL_ANY_WEDGE) {
         leave_all_round(state, &root, prowl_state_stop(state, number).triangle, key);
     } else {

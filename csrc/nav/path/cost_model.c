@@ -100,9 +100,13 @@ static double length_left(const ProwlCostModel *model, ProwlVector place, double
     return prowl_min(straight, prowl_gap_to(model->shortcuts, place) + model->after_shortcut);
 }
 
-double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight) {
-    return prowl_max(prowl_cost_over(model, straight),
-                     prowl_least_weighted_cost(model, place, length_left(model, place, straight)));
+double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight, bool via_cheap) {
+    double least = prowl_cost_over(model, straight);
+    if (via_cheap) {
+        double outside = prowl_gap_to(model->cheap_ground, place) + model->span_start;
+        least = prowl_max(least, prowl_max(outside, prowl_cost_via_cheap(model, place)));
+    }
+    return prowl_max(least, prowl_least_weighted_cost(model, place, length_left(model, place, straight)));
 }
 
 double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start) {

@@ -42,8 +42,8 @@ double prowl_crossing_cost(const ProwlCostModel *model, int32_t site);
 double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start);
 // No way from a place to the goal costs less, if none would cost less than `length` on ground that costs 1.
 double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length);
-// No way from a place that lies `straight` from the goal costs less.
-double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight);
+// No way from a place that lies `straight` from the goal costs less; with `via_cheap`, none that meets cheap ground.
+double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight, bool via_cheap);
 
 static inline double prowl_kind_rate(const ProwlCostModel *model, ProwlKind kind) {
     return model->rates ? model->rates[kind] : 1;

@@ -27,8 +27,13 @@ void prowl_meet_border(ProwlSearchState *state, const ProwlRoot *root, ProwlCone
     arrive_at_borders(state, root);
 }
 
-static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence around, double rate, double key) {
+static void set_rate(ProwlRoot *root, double rate) {
     root->rate = rate;
+    root->needs_cheap &= rate >= 1;
+}
+
+static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence around, double rate, double key) {
+    set_rate(root, rate);
     state->borders.seen.count = 0;
     prowl_see_borders_underfoot(&state->borders, &state->model, &state->pool, around, rate);
     arrive_at_borders(state, root);
@@ -57,7 +62,7 @@ static void cross_border(ProwlSearchState *state, ProwlRoot *root, ProwlIncidenc
     const ProwlMesh *mesh = root->eye.mesh;
     ProwlEdge own = state->borders.points.items[root->node - prowl_first_border_point(state->model.graph)].edge;
     ProwlEdge edge = state->pool.nodes.items[root->node].detail ? prowl_twin(mesh, own) : own;
-    root->rate = prowl_ground_rate(&state->model, prowl_edge_triangle(edge));
+    set_rate(root, prowl_ground_rate(&state->model, prowl_edge_triangle(edge)));
     if (edge == own || prowl_triangle_holds(mesh, prowl_edge_triangle(edge), root->eye.at)) {
         leave_over(state, root, around, root->rate, key);
         return;
@@ -76,7 +81,7 @@ bool prowl_leave_weighted(ProwlSearchState *state, ProwlRoot *root, int32_t tria
         cross_border(state, root, around, key);
         return true;
     }
-    root->rate = next_rate(&state->model, around, 0);
+    set_rate(root, next_rate(&state->model, around, 0));
     int32_t vertex = prowl_node_vertex(graph, root->node);
     bool is_sharp = vertex >= 0 && graph->corners.kinds.items[vertex] == PROWL_SHARP_CORNER &&
                     state->pool.nodes.items[root->node].detail != PROWL_ANY_WEDGE;

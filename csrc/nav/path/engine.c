@@ -3,6 +3,7 @@
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
     state->approach = 0;
+    state->needs_cheap = false;
     state->tangents = NULL;
     state->bound.landmarks = NULL;
     state->reader.failed = false;

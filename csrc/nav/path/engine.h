@@ -16,7 +16,8 @@ typedef struct {
     ProwlEye eye;      // the first of its aims is where its parent lies
     double cost, rate; // of the way to it, and of the ground that its cones cross
     int32_t node;
-    int slack_wedge; // PROWL_NONE, unless its cones are wider than the ways that leave tautly through this wedge
+    int slack_wedge;  // PROWL_NONE, unless its cones are wider than the ways that leave tautly through this wedge
+    bool needs_cheap; // no way on from it wins, unless by cheap ground that is still to come
 } ProwlRoot;
 
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
 
     // A goal that lies in dear ground adds this to the estimates of all that has yet to enter it.
     double approach, goal_rate;
+    bool needs_cheap;        // no way that keeps off cheap ground beats `best`
     ProwlTangents *tangents; // NULL while all goes by cones; else the nodes that see the goal are marked
     ProwlTangentReader reader;
 

@@ -95,24 +95,32 @@ static inline int16_t discounted(const ProwlLandmarkBound *bound, int k, int16_t
     return (int16_t)(distance - share_of(within, bound->drop));
 }
 
-static int16_t least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *distances) {
+// How far some distances lie outside a range.
+static inline int16_t gap_to(const ProwlDistanceRange *range, const ProwlDistances *least, const ProwlDistances *most) {
+    int16_t gap = 0;
+    for (int k = 0; k < PROWL_LANDMARKS; k++) {
+        gap = greater(gap, greater((int16_t)(least->from[k] - range->most.from[k]),
+                                   (int16_t)(range->least.from[k] - most->from[k])));
+    }
+    return gap;
+}
+
+static int least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *distances, bool via_cheap) {
+    if (!bound->is_discounted) return gap_to(&bound->goal, distances, distances);
     const int16_t *from = distances->from, *least = bound->goal.least.from, *most = bound->goal.most.from;
     int16_t gap = 0;
-    if (!bound->is_discounted) {
-        for (int k = 0; k < PROWL_LANDMARKS; k++)
-            gap = greater(gap, greater((int16_t)(from[k] - most[k]), (int16_t)(least[k] - from[k])));
-        return gap;
-    }
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
         int16_t own = discounted(bound, k, from[k]);
         gap =
             greater(gap, share_of(greater((int16_t)(own - most[k]), (int16_t)(least[k] - own)), bound->scales.from[k]));
     }
-    return (int16_t)(gap - ERROR);
+    int via =
+        via_cheap && bound->beyond_cheap >= 0 ? gap_to(&bound->cheap, distances, distances) + bound->beyond_cheap : 0;
+    return (gap > via ? gap : via) - ERROR;
 }
 
 // A place that is no vertex of the bare ground goes by those of its triangle there.
-double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place) {
+double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, bool via_cheap) {
     const ProwlLandmarks *landmarks = bound->landmarks;
     const ProwlMesh *mesh = landmarks->graph->mesh;
     triangle = prowl_bare_triangle(mesh, bound->view, triangle);
@@ -121,25 +129,24 @@ double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangl
     double squares[3], left = 0;
     for (int side = 0; side < 3; side++)
         squares[side] = prowl_distance_squared(mesh->vertices.items[vertices[side]], place);
-    double near = prowl_max(prowl_min(squares[0], prowl_min(squares[1], squares[2])), 0);
-    int side = squares[0] == near   ? 0
-               : squares[1] == near ? 1
-                                    : 2,
-        count = near <= 2 * bound->view->body.clearance * bound->view->body.clearance ? 1 : 3;
-    for (; count > 0; count--, side = prowl_previous_side(side)) {
-        int16_t gap = least_gap(bound, vertex_distances(landmarks, vertices[side]));
+    // The arc that a clearance makes of a corner needs only that corner.
+    double arc = 2 * bound->view->body.clearance * bound->view->body.clearance;
+    bool is_near = prowl_min(squares[0], prowl_min(squares[1], squares[2])) <= arc;
+    for (int side = 0; side < 3; side++) {
+        if (is_near && squares[side] > arc) continue;
+        int gap = least_gap(bound, vertex_distances(landmarks, vertices[side]), via_cheap);
         left = prowl_max(left, (gap - ERROR) * landmarks->grain - sqrt(squares[side]));
     }
     return left;
 }
 
-double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex) {
+double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex, bool via_cheap) {
     const ProwlMesh *mesh = &bound->view->mesh;
     if (vertex >= bound->kept_vertices)
         return prowl_landmark_cost_left(bound, prowl_edge_triangle(mesh->vertex_edges.items[vertex]),
-                                        mesh->vertices.items[vertex]);
+                                        mesh->vertices.items[vertex], via_cheap);
     PROWL_ASSERT(prowl_same_place(mesh->vertices.items[vertex], bound->landmarks->graph->mesh->vertices.items[vertex]));
-    return (least_gap(bound, vertex_distances(bound->landmarks, vertex)) - ERROR) * bound->landmarks->grain;
+    return (least_gap(bound, vertex_distances(bound->landmarks, vertex), via_cheap) - ERROR) * bound->landmarks->grain;
 }
 
 // Where a link's end lies. It is near where the landmarks found it, unless the link is newer than they are.
@@ -214,6 +221,13 @@ static bool include_cheap_triangle(void *context, int32_t triangle) {
     return true;
 }
 
+static void widen_unmeasured(ProwlDistanceRange *range, int count) {
+    for (int k = count; k < PROWL_LANDMARKS; k++) {
+        range->least.from[k] = 0;
+        range->most.from[k] = PROWL_FAR;
+    }
+}
+
 static void measure_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
     ProwlBounds ground = model->cheap_ground, known = bound->cheap_ground;
     uint64_t serial = bound->landmarks->serial * (PROWL_LANDMARKS + 1) + (uint64_t)count;
@@ -223,6 +237,7 @@ static void measure_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel
         bound->cheap_ground = ground;
         bound->cheap = range_between(PROWL_FAR, 0);
         prowl_mesh_visit(base_of(bound->view), ground, include_cheap_triangle, bound);
+        widen_unmeasured(&bound->cheap, count);
     }
 }
 
@@ -240,11 +255,7 @@ double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandm
         ProwlVector at = prowl_ground(ends[end].point);
         ProwlDistanceRange range =
             range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, view, ends[end].triangle), at);
-        int16_t gap = 0;
-        for (int k = 0; k < count; k++) {
-            gap = greater(gap, greater((int16_t)(range.least.from[k] - bound->cheap.most.from[k]),
-                                       (int16_t)(bound->cheap.least.from[k] - range.most.from[k])));
-        }
+        int16_t gap = gap_to(&bound->cheap, &range.least, &range.most);
         cost += prowl_max((gap - ERROR) * landmarks->grain, prowl_gap_to(model->cheap_ground, at));
     }
     return cost;
@@ -252,6 +263,7 @@ double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandm
 
 static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
     measure_cheap_ground(bound, model, count);
+    bound->beyond_cheap = bound->is_discounted ? -1 : gap_to(&bound->cheap, &bound->goal.least, &bound->goal.most);
     bound->is_discounted = true;
     bound->drop = (int16_t)prowl_min((1 - model->least_rate) * (PROWL_FAR + 1) + 1, PROWL_FAR);
     for (int k = 0; k < PROWL_LANDMARKS; k++)
@@ -278,8 +290,5 @@ void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks 
     bound->scales = range_between(0, PROWL_FAR).most;
     allow_for_links(bound, model);
     if (model->least_rate < 1) allow_for_cheap_ground(bound, model, count);
-    for (int k = count; k < PROWL_LANDMARKS; k++) {
-        bound->goal.least.from[k] = 0;
-        bound->goal.most.from[k] = PROWL_FAR;
-    }
+    widen_unmeasured(&bound->goal, count);
 }

@@ -40,6 +40,7 @@ typedef struct {
     ProwlDistances scales;
     int16_t drop; // the share that is not paid within `cheap`
     ProwlDistanceRange cheap;
+    int beyond_cheap;         // the least distance from that to the goal; negative where it is not known
     ProwlBounds cheap_ground; // that `cheap` was measured for, and with which landmarks
     uint64_t cheap_serial;
 } ProwlLandmarkBound;
@@ -57,9 +58,9 @@ void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks 
 // No walk between two places of a view that meets the model's cheap ground costs less.
 double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
                                      const ProwlCostModel *model, const ProwlPlace ends[2]);
-// No way to the goal from a place in a triangle of the view costs less.
-double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place);
+// No way to the goal from a place in a triangle of the view costs less; with `via_cheap`, none that meets cheap ground.
+double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, bool via_cheap);
 // The same for a vertex of the view.
-double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex);
+double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex, bool via_cheap);
 
 #endif

@@ -175,13 +175,14 @@ static const ProwlEngine *engine_of(const ProwlSearch *search) {
     return search->stage == PROWL_FUNNELLING ? &PROWL_TRIANGLE_ENGINE : &PROWL_CORNER_ENGINE;
 }
 
-static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double ceiling) {
+static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double ceiling, bool needs_cheap) {
     ProwlSearchState *state = &search->state;
     search->stage = stage;
     if (!prowl_state_reset(state, engine_of(search), ceiling)) {
         run_out_of_memory(search);
         return;
     }
+    state->needs_cheap = needs_cheap;
     engine_of(search)->mark_goal(state);
     if (stage == PROWL_WEIGHING) prowl_measure_approach(state);
     search->first_step = state->steps;
@@ -202,9 +203,8 @@ static bool is_far_from_cheap_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     const ProwlLandmarks *landmarks = usable_landmarks(search);
     const ProwlPlace ends[2] = {state->start, state->goal};
-    return landmarks && isinf(state->model.after_shortcut) &&
-           prowl_landmark_cost_via_cheap(&state->bound, landmarks, search->planner->view, &state->model, ends) >
-               search->found.cost;
+    return landmarks && prowl_landmark_cost_via_cheap(&state->bound, landmarks, search->planner->view, &state->model,
+                                                      ends) > search->found.cost;
 }
 
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
@@ -218,10 +218,11 @@ static void weigh_ground(ProwlSearch *search) {
     double length = search->found.cost;
     if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
     bool is_untouched = fabs(search->found.cost - length) <= 0x1p-40 * length;
+    bool needs_cheap = is_untouched && model->least_rate < 1 && isinf(model->after_shortcut);
     if (!model->is_weighted || isinf(length) ||
         search->found.cost <= prowl_least_weighted_cost(model, start, length) * (1 + 1e-9)) {
         end_pair(search);
-    } else if (is_untouched && is_far_from_cheap_ground(search)) {
+    } else if (needs_cheap && is_far_from_cheap_ground(search)) {
         search->stage = PROWL_WEIGHING;
         charge(search, 1, search->found.cost);
         end_pair(search);
@@ -230,7 +231,8 @@ static void weigh_ground(ProwlSearch *search) {
         state->borders.origin = start;
         state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
         state->borders.reach = isinf(model->after_shortcut) ? ceiling / model->least_rate : INFINITY;
-        start_engine(search, PROWL_WEIGHING, ceiling);
+        start_engine(search, PROWL_WEIGHING, is_untouched ? search->found.cost * (1 - LEAST_GAIN) : ceiling,
+                     needs_cheap);
     } else {
         run_out_of_memory(search);
     }
@@ -255,13 +257,13 @@ static void begin_pair(ProwlSearch *search) {
         charge(search, 0.125, search->found.cost);
         weigh_ground(search);
     } else if (by_funnel) {
-        start_engine(search, PROWL_FUNNELLING, PROWL_FUNNEL_SLACK * prowl_straight_length(search));
+        start_engine(search, PROWL_FUNNELLING, PROWL_FUNNEL_SLACK * prowl_straight_length(search), false);
     } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
         prowl_route_swap(&search->found, &search->rival);
         charge(search, 1, search->found.cost);
         weigh_ground(search);
     } else {
-        start_engine(search, PROWL_SHORTENING, search->found.cost);
+        start_engine(search, PROWL_SHORTENING, search->found.cost, false);
     }
 }
 
@@ -277,7 +279,7 @@ static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     report_work(search);
     if (!state->pool.failed && search->stage == PROWL_FUNNELLING && state->best_node == PROWL_NONE) {
-        start_engine(search, PROWL_SHORTENING, search->found.cost);
+        start_engine(search, PROWL_SHORTENING, search->found.cost, false);
         return;
     }
     bool has_route = state->best_node != PROWL_NONE;

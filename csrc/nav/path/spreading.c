@@ -34,8 +34,8 @@ static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchStat
         return seen;
     int wedge = prowl_wedge_toward(eye->corners, eye->mesh, vertex, eye->at);
     if (wedge != PROWL_NONE && seen.length > 0 && prowl_goes_on_tautly(root, seen.place) &&
-        prowl_improve(state, node, root->node, seen.cost, prowl_other_wedge(eye->corners, vertex, wedge))) {
-        seen.left = prowl_estimate_from(state, vertex, seen.place, seen.to_goal);
+        prowl_improve(state, node, root, seen.cost, prowl_other_wedge(eye->corners, vertex, wedge))) {
+        seen.left = prowl_estimate_from(state, root, vertex, seen.place, seen.to_goal);
         node->limit = PROWL_ANY_BEND;
         prowl_enqueue(state, seen.cost + seen.left + state->approach, number);
     }
@@ -68,9 +68,11 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
     if (!model->is_plain) {
         double via_cheap =
             prowl_cost_via_cheap(model, seen->place) + prowl_min(out - prowl_dot(model->toward_cheap, along), 0);
-        left = prowl_max(left, prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
+        left = prowl_max(left, root->needs_cheap ? via_cheap
+                                                 : prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
     }
-    if (state->bound.landmarks) left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));
+    if (state->bound.landmarks || root->needs_cheap)
+        left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));
     return seen->cost + left + (root->rate == state->goal_rate ? 0 : state->approach);
 }
 
