@@ -37,6 +37,7 @@ static const struct {
 #endif
 #if PROWL_WITH_NAV
     {"nav", prowl_open_zone_files}, {"nav", prowl_open_zone_shapes},   {"nav", prowl_open_zone_changes},
+    {"nav", prowl_open_preparing},
 #endif
 #if PROWL_WITH_GRID
     {"grid", prowl_open_grid},

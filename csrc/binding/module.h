@@ -11,6 +11,7 @@ void prowl_open_zone_files(lua_State *L);
 void prowl_open_zone_shapes(lua_State *L);
 void prowl_open_zone_changes(lua_State *L);
 void prowl_open_search(lua_State *L);
+void prowl_open_preparing(lua_State *L);
 void prowl_open_grid(lua_State *L);
 void prowl_open_crowd(lua_State *L);
 void prowl_open_fog(lua_State *L);

@@ -5,8 +5,8 @@ local PARTS = {
   {
     name = "nav",
     functions = { "new", "from_shapes" },
-    methods = "add_obstacle add_area add_link add_concealment add_door add_ground attach "
-      .. "encode encode_changes restore_changes",
+    methods = "add_obstacle add_area add_link add_concealment add_door add_ground attach set_level_enabled "
+      .. "encode encode_changes restore_changes prepare start_prepare is_prepared sync",
   },
   { name = "grid", sections = { "grid" }, functions = { "from_grid" } },
   {

@@ -40,6 +40,8 @@ if has.paths then
   assert(select(2, zone:clamp_step(5, 2, 5, 5)) <= 3 and zone:contains(zone:random_point()))
   try("nav", function() return zone:find_path(1, 7, 7, 1, { clearance = 0.5 }) end)
   try("nav", function() return zone:clamp_step(1, 1, 2, 2, nil, 0.5) end)
+  try("nav", function() return zone:prepare() end)
+  assert(prowl.zone.load "spec/fixtures/formats/indexed-2.json")
   try("nav", function() return zone:find_path(1, 7, 7, 1, { costs = { water = false } }) end)
   try("nav", function() return zone:add_obstacle { x = 8, y = 1, radius = 1 } end)
   try("nav", function() return prowl.zone.decode(zone:encode()) end)

@@ -1,4 +1,5 @@
 // Searches and preparing that are spread over frames or sent to the background.
+#include "binding/module.h"
 #include "binding/nav/search.h"
 #include "binding/nav/zone.h"
 #include "binding/path.h"
@@ -164,11 +165,16 @@ const ProwlType PROWL_PREPARATION_TYPE = {
 };
 
 void prowl_open_search_jobs(lua_State *L) {
-    static const luaL_Reg METHODS[] = {
-        {"start_search", zone_start_search},   {"prepare", zone_prepare},         {"sync", zone_sync},
-        {"start_prepare", zone_start_prepare}, {"is_prepared", zone_is_prepared}, {NULL, NULL},
-    };
+    static const luaL_Reg METHODS[] = {{"start_search", zone_start_search}, {NULL, NULL}};
     prowl_register_type(L, &PROWL_SEARCH_TYPE);
+    prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
+}
+
+void prowl_open_preparing(lua_State *L) {
+    static const luaL_Reg METHODS[] = {
+        {"prepare", zone_prepare},         {"sync", zone_sync}, {"start_prepare", zone_start_prepare},
+        {"is_prepared", zone_is_prepared}, {NULL, NULL},
+    };
     prowl_register_type(L, &PROWL_PREPARATION_TYPE);
     prowl_add_methods(L, &PROWL_ZONE_TYPE, METHODS);
 }

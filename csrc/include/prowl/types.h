@@ -25,7 +25,8 @@ extern "C" {
 #endif
 
 // A build of only some parts defines PROWL_SOME_PARTS, and each of these as 0 or 1.
-// With PATHS alone a zone is opened and never changes. Its sources are NAV's, and the linker drops what is unreached.
+// With PATHS alone a zone is opened, never changes and has no index. Its sources are NAV's, and the linker drops what
+// is unreached.
 #ifndef PROWL_SOME_PARTS
 #define PROWL_WITH_PATHS 1
 #define PROWL_WITH_NAV 1

@@ -129,6 +129,7 @@ static bool carry_over(const ProwlView *view, const ProwlMesh *bare, ProwlPlace 
 // Obstacles only lengthen paths, so the shortest way over the bare ground is the shortest still if it touches none.
 // Gives whether `rival` is now the shortest way without links.
 static bool try_labels(ProwlSearch *search) {
+    if (!PROWL_WITH_NAV) return false;
     ProwlSearchState *state = &search->state;
     const ProwlPlanner *planner = search->planner;
     const ProwlHubLabels *labels = prowl_index_labels(prowl_planner_fitting_index(planner));
@@ -152,6 +153,7 @@ static bool try_labels(ProwlSearch *search) {
 
 // A frozen search has left the view, which alone knows where its triangles came from.
 static const ProwlLandmarks *usable_landmarks(const ProwlSearch *search) {
+    if (!PROWL_WITH_NAV) return NULL;
     const ProwlPlanner *planner = search->planner;
     return search->model.graph == &planner->graph ? prowl_index_landmarks(planner->shared->bare.index) : NULL;
 }

@@ -114,6 +114,7 @@ static void build_what_pays(Builder *builder) {
 }
 
 void prowl_speed_up(ProwlZone *zone, ProwlPlanner *planner, double share, double most, int32_t slices) {
+    if (!PROWL_WITH_NAV) return;
     int64_t work = planner->unspared_work, excess = planner->excess_work;
     if (work + excess == 0 && !planner->is_kept_fresh) return;
     planner->unspared_work = planner->excess_work = 0;

@@ -253,7 +253,8 @@ static ProwlStatus read_zone(ProwlSavedZone *saved, const cJSON *root, ProwlZone
         return prowl_refuse_saved(saved, "no object is called \"%.60s\"; the file has no names", options->node);
     }
     ProwlStatus status = prowl_read_level(saved, root, zone);
-    if (status == PROWL_OK && prowl_json_get(root, "index") && !options->skip_index && saved->scale == 1) {
+    if (status == PROWL_OK && PROWL_WITH_NAV && prowl_json_get(root, "index") && !options->skip_index &&
+        saved->scale == 1) {
         status = read_index(saved, prowl_json_text(root, "index"), *zone);
     }
     if (status == PROWL_OK) status = read_members(saved, root, *zone);
