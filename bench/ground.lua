@@ -103,6 +103,21 @@ local function dig_costs()
   following(RADIUS)
 end
 
+---Digs circles on one spot, until they lie about 50 deep.
+local function heaps()
+  local flat = prowl.zone.from_shapes { walkable = { { x = 0, y = 0, width = 30, height = 30 } }, radius = RADIUS }
+  local vertices = { { 0, 0, 0 }, { 30, 0, 0 }, { 30, 0, 30 }, { 0, 0, 30 } }
+  for _, zone in ipairs { flat, prowl.zone.new { vertices = vertices, faces = { { 1, 2, 3, 4 } }, inset = RADIUS } } do
+    local random = seeded(1)
+    local seconds = measure.best_seconds(1, function()
+      for _ = 1, 100 do
+        assert(zone:add_ground { x = random.number(29, 35), y = random.number(12, 18), radius = random.number(1, 4) })
+      end
+    end)
+    measure.report("100 circles heaped in %dD take %.1f ms a dig", zone:info().dimensions, 10 * seconds)
+  end
+end
+
 ---@param side number
 ---@return prowl.Zone
 local function town(side)
@@ -244,8 +259,8 @@ local function attach_costs()
 end
 
 -- An argument picks one: lua bench/ground.lua dig
-local JOBS = { dig = dig_costs, attach = attach_costs, stream = streaming, mine = mining }
-for _, name in ipairs(arg[1] and arg or { "dig", "attach", "stream", "mine" }) do
+local JOBS = { dig = dig_costs, heap = heaps, attach = attach_costs, stream = streaming, mine = mining }
+for _, name in ipairs(arg[1] and arg or { "dig", "heap", "attach", "stream", "mine" }) do
   JOBS[name]()
 end
 measure.finish()

@@ -108,6 +108,26 @@ describe("changed ground", function()
     end)
   end
 
+  it("is the same in 3D as in 2D where shapes are heaped, whatever came and went before", function()
+    for seed = 1, ROUNDS do
+      local function floor() return meshes.loose({ meshes.slab(-9, -9, -8, -8, 0) }, { inset = 0.3 }) end
+      local random, zone, digs, walkable = new_random(seed), floor(), {}, {}
+      for step = 1, 30 do
+        if step % 5 == 0 then table.remove(digs, random.integer(1, #digs)).handle:remove() end
+        local shape = random_shape(random, 7, seed % 2 == 0)
+        digs[#digs + 1] = { shape = shape, handle = assert(zone:add_ground(shape)) }
+      end
+      for i, dig in ipairs(digs) do
+        walkable[i] = dig.shape
+      end
+      local flat, restored = assert(prowl.zone.from_shapes { walkable = walkable, radius = 0.3 }), floor()
+      assert.near(flat:info().area + 1, zone:info().area, 1e-3)
+      assert.equal(flat:info().groups + 1, zone:info().groups)
+      assert(restored:restore_changes(zone:encode_changes()))
+      assert.equal(helpers.triangle_set(zone), helpers.triangle_set(restored))
+    end
+  end)
+
   it("equals a fresh 3D zone as pieces on two floors come and go", function()
     for seed = 1, 3 * ROUNDS do
       local random, placed = new_random(seed), {}

@@ -86,6 +86,7 @@ static void enter(ProwlZone *zone, ProwlEdit *edit) {
     ProwlGroundState *ground = zone->ground;
     PROWL_ASSERT(edit->number == PROWL_NONE);
     edit->references++;
+    edit->identity = ++ground->last_identity;
     edit->number =
         ground->free_edits.count > 0 ? ground->free_edits.items[--ground->free_edits.count] : ground->edits.count++;
     ground->edits.items[edit->number].edit = edit;

@@ -26,7 +26,7 @@ typedef enum {
     PROWL_EDIT_SHAPE
 } ProwlEditType;
 
-// Once it is made, only its count of references, its number and its occluders' keys change.
+// Once it is made, what it says of the ground never changes.
 typedef struct {
     int references;
     ProwlEditType type;
@@ -43,6 +43,9 @@ typedef struct {
     ProwlZone *level;   // a frozen zone, or NULL
     ProwlKind *kinds;   // the zone's number for each of the level's kinds
     int32_t *kind_uses; // the zone's `edit_kinds`, in which it counts
+    uint64_t identity;  // no other edit of the zone has had it
+    uint64_t signature; // of the shapes that its part was shrunk with, or 0
+    bool is_marked;     // within one function
     int64_t first_key;  // of the level's occluders, which are placed in a row
 } ProwlEdit;
 
@@ -102,6 +105,7 @@ typedef struct ProwlGroundState {
     ProwlEdits members; // by slot, with gaps
     ProwlLocator index; // of the edits
     int64_t last_serial;
+    uint64_t last_identity;
     size_t edit_bytes;
     int32_t uneven_count;              // of the edits that are not flat at the height of the base
     double widest_bridge, widest_weld; // that any edit has ever had
@@ -123,6 +127,11 @@ typedef struct {
     ProwlGroundState *ground;
     ProwlLayer *layer;
 } ProwlGroundUpdate;
+
+// How far from a wall the inset may take ground away.
+static inline double prowl_wall_reach(const ProwlGroundUpdate *change) {
+    return 1.03 * change->layer->radius + 256 * change->update.scratch->tolerance;
+}
 
 static inline bool prowl_edit_precedes(const ProwlEdit *a, const ProwlEdit *b) {
     return a->type != b->type ? a->type < b->type : a->serial < b->serial;
@@ -173,9 +182,6 @@ static inline bool prowl_is_replaced(const ProwlPart *replacement, const ProwlPo
 static inline double prowl_edit_height(const ProwlEdit *edit, ProwlVector place) {
     return edit->offset.height + prowl_dot(edit->slope, prowl_subtract(place, prowl_ground(edit->offset)));
 }
-
-// Whether two added shapes agree in height where their bounds meet, and so are shrunk as one.
-bool prowl_shapes_merge(const ProwlEdit *a, const ProwlEdit *b);
 
 static inline bool prowl_has_level(const ProwlZone *zone) {
     return !zone->ground || zone->ground->level->number != PROWL_NONE;
@@ -248,9 +254,6 @@ bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level);
 // Brings a layer's mesh up to date after these edits, lowest first, have entered or left. On failure the mesh is as it
 // was, and the next update starts from nothing.
 bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed);
-// Begins the overlay afresh with what a rule keeps of it, shrunk by the layer's radius, on layer 0. That is right only
-// where every wall within reach lies in `near`.
-bool prowl_shrink_overlay(const ProwlGroundUpdate *change, ProwlRule rule, ProwlBounds near);
 // Adds a part with a mesh of its own, made from the triangles in `ground->soup`.
 bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdit *edit, ProwlBounds bounds);
 // `is_replaced` if another will hide all that this one did.
@@ -258,6 +261,26 @@ bool prowl_remove_part(ProwlGroundUpdate *change, int32_t number, bool is_replac
 // Lists the parts that touch some bounds in `found`.
 bool prowl_find_parts(const ProwlLayer *layer, ProwlBounds bounds, ProwlIndices *found);
 void prowl_layer_free(ProwlLayer *layer);
+
+// ground_shapes.c
+// Whether any edge of a shape touches some bounds.
+bool prowl_outline_touches(const ProwlShape *shape, ProwlBounds bounds);
+// Whether an edit is an added shape that holds all of some bounds.
+bool prowl_edit_covers(const ProwlEdit *edit, ProwlBounds bounds);
+// Marks one of some shapes that holds all of some bounds, unless a marked one does. False if none does.
+bool prowl_mark_cover(const ProwlEdits *shapes, ProwlBounds bounds);
+void prowl_mark_touching(const ProwlEdits *shapes, ProwlBounds bounds);
+// Whether two added shapes agree in height where their bounds meet, and so are shrunk as one.
+bool prowl_shapes_merge(const ProwlEdit *a, const ProwlEdit *b);
+// Lists the shapes within reach that merge with one, itself among them, in `ground->nearby`.
+bool prowl_find_merging(const ProwlGroundUpdate *change, const ProwlEdit *edit);
+// The same, but only those that decide how it is shrunk. `signature` is set to a hash of them.
+bool prowl_find_shrinking(const ProwlGroundUpdate *change, ProwlEdit *edit, uint64_t *signature);
+// Adds the part of a shape, once those have been listed.
+bool prowl_add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit);
+// Begins the overlay afresh with what a rule keeps of it, shrunk by the layer's radius, on layer 0. That is right only
+// where every wall within reach lies in `near`.
+bool prowl_shrink_overlay(const ProwlGroundUpdate *change, ProwlRule rule, ProwlBounds near);
 
 // ground_stage.c: stages what is left of the triangles that are new or disturbed, and stitches it.
 bool prowl_stage_ground(ProwlGroundUpdate *change);

@@ -2,6 +2,8 @@
 #include "nav/mesh/ground.h"
 
 enum { SOURCE_LAYER, HIDDEN_LAYER };
+// So many shapes over a triangle are a heap, and it is then halved so often to see which of them count.
+enum { HEAP = 3, HALVINGS = 6 };
 
 // One of a part's triangles.
 typedef struct {
@@ -58,6 +60,47 @@ static void hide_under(Source *source, const ProwlPart *cover) {
     } else if (cover->edit->type == PROWL_EDIT_REPLACEMENT) {
         source->is_hidden = prowl_is_replaced(cover, source->corners);
     }
+}
+
+// Marks the shapes that are needed to hide what they all hide of a triangle, and gives whether that is surely all of
+// it.
+static bool mark_covers(const Source *source, ProwlVector a, ProwlVector b, ProwlVector c, int halvings) {
+    const ProwlEdits *shapes = &source->change->ground->nearby;
+    ProwlBounds bounds = {a, a};
+    prowl_bounds_include(&bounds, b);
+    prowl_bounds_include(&bounds, c);
+    if (prowl_mark_cover(shapes, prowl_bounds_grown(bounds, prowl_wall_reach(source->change)))) return true;
+    if (halvings == 0) {
+        prowl_mark_touching(shapes, bounds);
+        return false;
+    }
+    const ProwlVector corners[] = {a, b, c, a, b};
+    int longest = prowl_distance_squared(b, c) > prowl_distance_squared(a, b);
+    if (prowl_distance_squared(c, a) > prowl_distance_squared(corners[longest], corners[longest + 1])) longest = 2;
+    ProwlVector middle = prowl_middle(corners[longest], corners[longest + 1]);
+    bool is_first_hidden = mark_covers(source, corners[longest], middle, corners[longest + 2], halvings - 1);
+    return mark_covers(source, middle, corners[longest + 1], corners[longest + 2], halvings - 1) && is_first_hidden;
+}
+
+// Marks the added shapes above a triangle that are to be laid over it: all of them, unless they are heaped.
+static bool choose_covers(Source *source, const ProwlPart *part) {
+    ProwlGroundState *ground = source->change->ground;
+    ground->nearby.count = 0;
+    for (int32_t i = 0; i < ground->found.count; i++) {
+        const ProwlPart *cover = &source->change->layer->parts.items[ground->found.items[i]];
+        if (cover->role != PROWL_PART_SHAPE || !prowl_part_is_below(part, cover)) continue;
+        bool is_near = prowl_corners_touch(source->corners, cover->bounds);
+        for (const ProwlPoint *corner = source->corners; corner < source->corners + 3; corner++)
+            is_near &=
+                fabs(corner->height - prowl_edit_height(cover->edit, prowl_ground(*corner))) <= cover->edit->headroom;
+        cover->edit->is_marked = true;
+        if (is_near && !prowl_array_push(&ground->nearby, (ProwlEditEntry){cover->edit})) return false;
+    }
+    if (ground->nearby.count < HEAP) return true;
+    for (int32_t i = 0; i < ground->nearby.count; i++) ground->nearby.items[i].edit->is_marked = false;
+    source->is_hidden = mark_covers(source, prowl_ground(source->corners[0]), prowl_ground(source->corners[1]),
+                                    prowl_ground(source->corners[2]), HALVINGS);
+    return true;
 }
 
 static int32_t rule(ProwlCover cover, const void *context) {
@@ -182,9 +225,11 @@ static bool stage_uncovered(Source *source, ProwlStaged staged) {
     ProwlConvex rest;
     bool is_covered = found->count > 0 && prowl_part_is_below(part, &layer->parts.items[prowl_array_last(found)]);
     if (is_covered && layer->is_tiled && trim(source, part, &rest)) return stage_convex(source, staged, &rest);
+    if (is_covered && !choose_covers(source, part)) return false;
     for (int32_t i = 0; i < found->count && !source->is_hidden; i++) {
-        if (prowl_part_is_below(part, &layer->parts.items[found->items[i]]))
-            hide_under(source, &layer->parts.items[found->items[i]]);
+        const ProwlPart *cover = &layer->parts.items[found->items[i]];
+        if (prowl_part_is_below(part, cover) && (cover->role != PROWL_PART_SHAPE || cover->edit->is_marked))
+            hide_under(source, cover);
     }
     if (source->is_hidden) return true;
     return source->is_cut ? stage_cut(source, staged)

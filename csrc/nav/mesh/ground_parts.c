@@ -121,73 +121,6 @@ bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level) {
     return true;
 }
 
-bool prowl_shapes_merge(const ProwlEdit *a, const ProwlEdit *b) {
-    if (a->type != PROWL_EDIT_SHAPE || b->type != PROWL_EDIT_SHAPE) return false;
-    ProwlBounds both = prowl_bounds_common(a->bounds, b->bounds);
-    for (int corner = 0; corner < 4; corner++) {
-        ProwlVector place = {corner & 1 ? both.max.x : both.min.x, corner & 2 ? both.max.y : both.min.y};
-        if (fabs(prowl_edit_height(a, place) - prowl_edit_height(b, place)) > prowl_max(a->step, b->step)) return false;
-    }
-    return true;
-}
-
-// Lists the shapes whose walls decide how one is shrunk, itself among them, in `ground->nearby`.
-static bool find_merging(const ProwlGroundUpdate *change, const ProwlEdit *edit) {
-    ProwlEdits *nearby = &change->ground->nearby;
-    if (!prowl_find_edits(change->ground, prowl_bounds_grown(edit->bounds, PROWL_ARC_EXCESS * change->layer->radius),
-                          nearby))
-        return false;
-    int32_t count = nearby->count;
-    nearby->count = 0;
-    for (int32_t i = 0; i < count; i++) {
-        if (prowl_shapes_merge(edit, nearby->items[i].edit)) nearby->items[nearby->count++] = nearby->items[i];
-    }
-    return true;
-}
-
-bool prowl_shrink_overlay(const ProwlGroundUpdate *change, ProwlRule rule, ProwlBounds near) {
-    ProwlCutScratch *scratch = change->update.scratch;
-    const ProwlCut *cut = NULL;
-    if (prowl_overlay_cut(scratch->overlay, rule, NULL, &cut, NULL) != PROWL_OK ||
-        !prowl_trace_cut(cut, &scratch->bands))
-        return false;
-    prowl_outlines_trim(&scratch->bands, near);
-    return prowl_overlay_begin_moved(scratch->overlay, scratch->tolerance, &scratch->bands, change->layer->radius,
-                                     NULL) == PROWL_OK;
-}
-
-// Leaves in the overlay, on layer 0, the shrunken union of a shape and those that it merges with.
-static bool shrink_union(const ProwlGroundUpdate *change, const ProwlEdit *edit) {
-    const ProwlEdits *nearby = &change->ground->nearby;
-    if (!find_merging(change, edit)) return false;
-    for (int32_t i = 0; i < nearby->count; i++)
-        prowl_overlay_add_shape(change->update.scratch->overlay, &nearby->items[i].edit->shape, 0);
-    return prowl_shrink_overlay(change, prowl_rule_union,
-                                prowl_bounds_grown(edit->bounds, 1.03 * change->layer->radius));
-}
-
-static int32_t has_all_layers(ProwlCover cover, const void *layers) {
-    return cover.layers == *(const uint32_t *)layers ? 0 : PROWL_DROPPED;
-}
-
-static bool add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
-    ProwlCutScratch *scratch = change->update.scratch;
-    ProwlSoup *soup = &change->ground->soup;
-    const ProwlCut *cut = NULL;
-    uint32_t layers = change->layer->radius > 0 ? 3 : 2;
-    prowl_overlay_begin(scratch->overlay, scratch->tolerance);
-    if (change->layer->radius > 0 && !shrink_union(change, edit)) return false;
-    prowl_overlay_add_shape(scratch->overlay, &edit->shape, 1);
-    if (prowl_overlay_cut(scratch->overlay, has_all_layers, &layers, &cut, NULL) != PROWL_OK ||
-        !prowl_soup_from_cut(soup, cut))
-        return false;
-    for (int32_t i = 0; i < soup->faces.count; i++) soup->faces.items[i].area = edit->area;
-    for (int32_t i = 0; i < soup->points.count; i++) {
-        soup->points.items[i].height = prowl_edit_height(edit, prowl_ground(soup->points.items[i]));
-    }
-    return prowl_add_soup_part(change, PROWL_PART_SHAPE, edit, edit->bounds);
-}
-
 static bool remove_parts_of(ProwlGroundUpdate *change, const ProwlEdit *edit, bool only_joints) {
     ProwlIndices *found = &change->ground->found;
     ProwlBounds reach = prowl_bounds_grown(edit->bounds, prowl_bridge_reach(change->update.zone, edit));
@@ -203,9 +136,14 @@ static bool remove_parts_of(ProwlGroundUpdate *change, const ProwlEdit *edit, bo
 static bool renew_own_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
     bool is_level = edit->type <= PROWL_EDIT_PIECE;
     if (!is_level && change->layer->is_tiled) return true;
+    uint64_t signature = 0;
+    bool is_present = edit->number != PROWL_NONE;
+    if (is_present && !is_level && !prowl_find_shrinking(change, edit, &signature)) return false;
+    if (signature != 0 && signature == edit->signature && !change->layer->map.is_invalid) return true;
+    edit->signature = signature;
     if (!remove_parts_of(change, edit, false)) return false;
-    if (edit->number == PROWL_NONE) return true;
-    return is_level ? add_part(change, level_part(change->layer, edit)) : add_shape_part(change, edit);
+    if (!is_present) return true;
+    return is_level ? add_part(change, level_part(change->layer, edit)) : prowl_add_shape_part(change, edit);
 }
 
 // A change alters the bridges or seams of the edits near it that lie above it.
@@ -256,7 +194,7 @@ static bool renew_with_neighbours(ProwlGroundUpdate *change, const ProwlEdits *c
     ProwlEdits all = {0};
     bool done = prowl_array_copy(&all, changed);
     for (int32_t i = 0; done && i < changed->count; i++) {
-        done = find_merging(change, changed->items[i].edit);
+        done = prowl_find_merging(change, changed->items[i].edit);
         for (int32_t k = 0; done && k < nearby->count; k++) done = prowl_array_push(&all, nearby->items[k]);
     }
     prowl_sort_edits(&all);

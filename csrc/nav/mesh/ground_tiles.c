@@ -22,10 +22,6 @@ static double root_size(const ProwlZone *zone) {
     return ROOT_EXTENTS * prowl_max(size.x, size.y);
 }
 
-static double reach_of(const ProwlGroundUpdate *change) {
-    return 1.03 * change->layer->radius + 256 * change->update.scratch->tolerance;
-}
-
 static const ProwlMesh *floor_of(const Leaf *leaf, const ProwlEdit *edit) {
     if (!edit->level) return NULL;
     return leaf->change->layer->is_sight ? prowl_level_sight(edit->level) : prowl_level_floor(edit->level);
@@ -36,22 +32,9 @@ static bool is_small(const Leaf *leaf, ProwlBounds bounds) {
            2 * (leaf->square.max.x - leaf->square.min.x);
 }
 
-// Whether any edge of a shape touches some bounds.
-static bool outline_touches(const ProwlShape *shape, ProwlBounds bounds) {
-    const ProwlVector *points = shape->points.items;
-    for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
-        for (int32_t i = start, last = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; last = i++) {
-            if (prowl_triangle_touches(points[last], points[i], points[last], bounds)) return true;
-        }
-    }
-    return false;
-}
-
 static bool try_clearing(void *context, int32_t number) {
     Leaf *leaf = (Leaf *)context;
-    const ProwlEdit *edit = leaf->change->ground->edits.items[number].edit;
-    leaf->is_cleared = edit->type == PROWL_EDIT_SHAPE && prowl_bounds_hold(edit->bounds, leaf->near) &&
-                       prowl_shape_contains(&edit->shape, leaf->near.min) && !outline_touches(&edit->shape, leaf->near);
+    leaf->is_cleared = prowl_edit_covers(leaf->change->ground->edits.items[number].edit, leaf->near);
     return !leaf->is_cleared;
 }
 
@@ -174,7 +157,7 @@ static bool add_outlines(Leaf *leaf) {
     if (leaf->is_cleared) add_bounds(scratch->overlay, leaf->near, OPENED_LAYER);
     for (int32_t i = 0; i < edits->count && !leaf->is_cleared; i++) {
         const ProwlEdit *edit = leaf->edit = edits->items[i].edit;
-        if (edit->type == PROWL_EDIT_SHAPE && !outline_touches(&edit->shape, leaf->near)) continue;
+        if (edit->type == PROWL_EDIT_SHAPE && !prowl_outline_touches(&edit->shape, leaf->near)) continue;
         bool blocks = edit->state == PROWL_CELL_BLOCKED ||
                       (edit->state == PROWL_CELL_SEE_THROUGH && !leaf->change->layer->is_sight);
         if (edit->level && !add_floor(leaf)) return false;
@@ -230,7 +213,7 @@ static bool build_rectangle(Leaf *leaf, ProwlEdit *owner) {
 
 // Where the ground depends on both of two levels.
 static ProwlBounds seam_between(const ProwlGroundUpdate *change, const ProwlEdit *a, const ProwlEdit *b) {
-    return prowl_bounds_grown(prowl_bounds_common(a->bounds, b->bounds), reach_of(change));
+    return prowl_bounds_grown(prowl_bounds_common(a->bounds, b->bounds), prowl_wall_reach(change));
 }
 
 bool prowl_add_seams(ProwlGroundUpdate *change, ProwlEdit *piece) {
@@ -246,7 +229,7 @@ bool prowl_add_seams(ProwlGroundUpdate *change, ProwlEdit *piece) {
             ProwlBounds other = seam_between(change, piece, lower.items[k].edit);
             is_needed &= !prowl_bounds_hold(other, seam) || (k >= i && prowl_bounds_hold(seam, other));
         }
-        Leaf leaf = {change, seam, prowl_bounds_grown(seam, reach_of(change))};
+        Leaf leaf = {change, seam, prowl_bounds_grown(seam, prowl_wall_reach(change))};
         done = !is_needed || build_rectangle(&leaf, piece);
     }
     prowl_array_free(&lower);
@@ -294,7 +277,7 @@ static bool renew(ProwlGroundUpdate *change, ProwlBounds square, ProwlBounds cha
     const ProwlLayer *layer = change->layer;
     int32_t old = tile_around(layer, square);
     if (is_new(layer, old)) return true;
-    Leaf leaf = {change, square, prowl_bounds_grown(square, reach_of(change))};
+    Leaf leaf = {change, square, prowl_bounds_grown(square, prowl_wall_reach(change))};
     prowl_locator_overlap(&change->ground->index, leaf.near, note_edit, &leaf);
     if (!leaf.has_shapes) return remove_tiles_in(change, square, false);
     prowl_locator_overlap(&change->ground->index, leaf.near, try_clearing, &leaf);
@@ -314,7 +297,7 @@ static bool renew(ProwlGroundUpdate *change, ProwlBounds square, ProwlBounds cha
 
 bool prowl_renew_tiles(ProwlGroundUpdate *change, ProwlBounds bounds) {
     const ProwlZone *zone = change->update.zone;
-    bounds = prowl_bounds_grown(bounds, 2 * reach_of(change));
+    bounds = prowl_bounds_grown(bounds, 2 * prowl_wall_reach(change));
     if (is_new(change->layer, tile_around(change->layer, bounds))) return true;
     // The lattice starts at no round number, so that no wall is likely to run along the border of a tile.
     double size = root_size(zone);
