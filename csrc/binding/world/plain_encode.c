@@ -246,13 +246,47 @@ int32_t prowl_encode_root(ProwlEncoder *encoder, int index) {
     return encoder->numbers.items[value.anchor - 1];
 }
 
+// Each turn of a script makes several small packs, so an encoder is kept from one use to the next. Its table of anchors
+// holds it, and waits in a weak table.
+#define IDLE_ENCODERS lua_upvalueindex(2)
+enum { OWN_ENCODER = -1, MOST_KEPT = 64 };
+
 static ProwlEncoder *push_encoder(lua_State *L) {
-    ProwlEncoder *encoder = (ProwlEncoder *)prowl_push_scratch(L, sizeof *encoder, prowl_encoder_free);
-    lua_createtable(L, 8, 0);
+    lua_rawgeti(L, IDLE_ENCODERS, 1);
+    lua_pushnil(L);
+    lua_rawseti(L, IDLE_ENCODERS, 1);
+    if (lua_isnil(L, -1)) {
+        lua_createtable(L, MOST_KEPT, 2);
+        lua_pushlightuserdata(L, prowl_push_scratch(L, sizeof(ProwlEncoder), prowl_encoder_free));
+        lua_rawseti(L, -3, OWN_ENCODER);
+        lua_rawseti(L, -2, OWN_ENCODER - 1);
+    }
+    lua_rawgeti(L, -1, OWN_ENCODER);
+    ProwlEncoder *encoder = (ProwlEncoder *)lua_touserdata(L, -1);
     encoder->L = L;
-    encoder->anchored = lua_gettop(L);
+    encoder->anchored = lua_gettop(L) - 1;
+    encoder->held = encoder->written = encoder->entries.count = 0;
+    encoder->writer.size = 0;
     encoder->keeps_floats = true;
+    encoder->is_shallow = encoder->has_left_out = false;
     return encoder;
+}
+
+static void put_away(ProwlEncoder *encoder) {
+    lua_State *L = encoder->L;
+    if (encoder->numbers.count > MOST_KEPT || encoder->writer.size > 64 * MOST_KEPT) {
+        prowl_encoder_free(encoder);
+        return;
+    }
+    for (; encoder->numbers.count > 0; encoder->numbers.count--) {
+        lua_pushnil(L);
+        lua_rawseti(L, encoder->anchored, encoder->numbers.count);
+    }
+    ProwlAddresses *anchors = &encoder->anchors;
+    if (anchors->count > 0) memset(anchors->slots, 0, anchors->capacity * sizeof *anchors->slots);
+    anchors->count = 0;
+    lua_pushvalue(L, encoder->anchored);
+    lua_rawseti(L, IDLE_ENCODERS, 1);
 }
 
 static void push_bytes(ProwlEncoder *encoder) {
@@ -283,7 +317,7 @@ static int plain_encode(lua_State *L) {
         push_bytes(encoder);
     }
     lua_pushboolean(L, encoder->has_left_out);
-    prowl_encoder_free(encoder);
+    put_away(encoder);
     return 2;
 }
 
@@ -321,20 +355,31 @@ static int plain_pack(lua_State *L) {
     }
     push_bytes(encoder);
     lua_pushinteger(L, encoder->entries.count);
-    prowl_encoder_free(encoder);
+    put_away(encoder);
     return 2;
 }
 
 void prowl_open_plain(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"encode", plain_encode},
         {"decode", prowl_plain_decode},
-        {"pack", plain_pack},
         {"unpack", prowl_plain_unpack},
         {"recorder", prowl_plain_recorder},
         {"find_records", prowl_plain_find_records},
         {"read_record", prowl_plain_read_record},
         {NULL, NULL},
     };
+    static const luaL_Reg ENCODERS[] = {{"encode", plain_encode}, {"pack", plain_pack}};
     prowl_add_functions(L, "sandbox", FUNCTIONS);
+    lua_getfield(L, -1, "sandbox");
+    for (int i = 0; i < PROWL_COUNT(ENCODERS); i++) {
+        lua_pushstring(L, ENCODERS[i].name);
+        lua_createtable(L, 1, 1);
+        lua_pushliteral(L, "v");
+        lua_setfield(L, -2, "__mode");
+        lua_pushvalue(L, -1);
+        lua_setmetatable(L, -2);
+        lua_pushcclosure(L, ENCODERS[i].func, 2);
+        lua_setfield(L, -2, ENCODERS[i].name);
+    }
+    lua_pop(L, 1);
 }

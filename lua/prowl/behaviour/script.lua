@@ -89,6 +89,17 @@ local function stop_child(task, npc)
   npc.world.wakes[npc.slot] = 0
 end
 
+-- A wait that is only data and has no parts, as bytes. Most scripts are in one when they are saved.
+local function encode_step(node)
+  local description = {}
+  for key, value in next, node do
+    if type(key) == "number" or type(value) == "function" then return false end
+    description[key] = key ~= "size" and value or nil
+  end
+  description.kind = node.kind.name
+  return tree.kinds[description.kind] == node.kind and (plain.encode(description))
+end
+
 -- A restored script waits as it was saved, unless the replay asked for another goal and did not have to guess.
 -- Gives the node for which it is to wait, or false and why it must start again.
 local function replay(task, npc, described, identity)
@@ -96,6 +107,7 @@ local function replay(task, npc, described, identity)
   local wait, reason = replays.run(task, npc)
   if not wait then return false, reason end
   local node = wait.node
+  if node and task.awaited and encode_step(node) == task.awaited then return described end
   identity = identity or described and behaviours.summary(described).identity
   if (node and behaviours.summary(node).identity) == identity then return described or node end
   if (wait.is_unsure or not node) and described then return described end
@@ -120,17 +132,6 @@ function Script.catch_up(task, npc)
     npc.world:post("script_restarted", npc, reason)
     Script.start(task)
   end
-end
-
--- A wait that is only data and has no parts, as bytes. Most scripts are in one when they are saved.
-local function encode_step(node)
-  local description = {}
-  for key, value in next, node do
-    if type(key) == "number" or type(value) == "function" then return false end
-    description[key] = key ~= "size" and value or nil
-  end
-  description.kind = node.kind.name
-  return tree.kinds[description.kind] == node.kind and (plain.encode(description))
 end
 
 local function begin_turn(task, npc, given, reason)

@@ -126,7 +126,7 @@ local function recorded_methods(methods)
       return recorded[name]
     end,
   })
-  journal.unwatched[recorded] = true
+  journal.unwatched[recorded], journal.unwatched[getmetatable(recorded).__index] = true, true
   return recorded
 end
 

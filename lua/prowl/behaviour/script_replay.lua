@@ -63,33 +63,33 @@ end
 
 local TEAM = { { "team" } }
 
--- Makes a table or a function hold what a snapshot has.
-local function rewind(turn, container, entries, is_named)
-  local present = contents.of(container)
-  local edit
-  if is_named then
-    edit = { set = {}, clear = {} }
-    for _, keys in ipairs(getmetatable(container) == getmetatable(turn.npc) and TEAM or surroundings.keys_of(turn)) do
-      for i = 1, #keys do
-        local old, new = entries[keys[i]], rawget(present, keys[i])
-        if old ~= new then
-          edit.set[keys[i]], edit.clear[keys[i]] = old, old == nil and type(new) ~= "function" or nil
-        end
+local function rewind_named(turn, container, entries)
+  for _, keys in ipairs(getmetatable(container) == getmetatable(turn.npc) and TEAM or surroundings.keys_of(turn)) do
+    for i = 1, #keys do
+      local old, new = entries[keys[i]], rawget(container, keys[i])
+      if old ~= new and old ~= LEFT_ALONE and (old ~= nil or type(new) ~= "function") then
+        undo.keep(turn.undo, container)
+        rawset(container, keys[i], old)
       end
     end
-  else
-    edit = contents.difference(present, entries)
   end
-  if not (edit and (next(edit.set) ~= nil or next(edit.clear) ~= nil)) then return end
+end
+
+-- Makes a table or a function hold what a snapshot has.
+local function rewind(turn, container, entries)
+  local edit = contents.difference(contents.of(container), entries)
+  if not edit then return end
   undo.keep(turn.undo, container)
   put_entries(container, edit.set)
-  contents.edit(container, { set = NONE, clear = edit.clear })
+  edit.set = NONE
+  contents.edit(container, edit)
 end
 
 -- Functions that the script keeps in tables are found among those that the replay has met. True if all were.
 local function fill_holes(holes, log)
+  if not holes[1] then return true end
   local by_place, is_whole = {}, true
-  for value in next, holes[1] and log.known or NONE do
+  for value in next, log.known do
     local place = type(value) == "function" and references.place_of(value)
     if place then by_place[place] = by_place[place] == nil and value end
   end
@@ -144,7 +144,8 @@ local function play_turn(task, npc, log, snapshots)
     local container = task.turns.held[math.abs(key)]
     if container ~= LEFT_ALONE then
       snapshots[bytes] = snapshots[bytes] or open(turn, bytes)
-      rewind(turn, container, snapshots[bytes], key < 0)
+      local put_back = key < 0 and rewind_named or rewind
+      put_back(turn, container, snapshots[bytes])
     end
   end
   fill_holes(task.saved.holes, log)
@@ -169,10 +170,10 @@ local function play(task, npc, log)
     behaviour, is_unsure = play_turn(task, npc, log, snapshots)
   end
   undo.put_back(log)
-  local _, is_edited = arrive(task, log, saved, saved.locals, saved.upvalues)
-  local site, is_whole = turns.site(task), fill_holes(saved.holes, log)
+  local site, is_edited = arrive(task, log, saved, saved.locals, saved.upvalues)
+  local is_whole = fill_holes(saved.holes, log)
   for i = 1, site.count do
-    is_whole = is_whole and site.locals[i] ~= UNKNOWN
+    is_whole = is_whole and not (site.locals[i] == UNKNOWN and saved.locals[i] == LEFT_ALONE)
   end
   task.has_gaps = not is_whole
   return { node = tree.node(behaviour), is_unsure = is_unsure, is_edited = is_edited }

@@ -38,7 +38,9 @@ function surroundings.words_in(code)
   if not word_lists[code] then
     local ok, compiled = pcall(string.dump, code)
     local words = { arg = true, _ENV = true } -- only some Luas have these
-    for word in (ok and compiled:gsub("%(for %a+%)", "") or ""):gmatch "[%a_][%w_]*" do
+    local first, last = (ok and compiled or ""):find(source_of(code), 1, true) -- which may be all the chunk's text
+    compiled = first and compiled:sub(1, first - 1) .. " " .. compiled:sub(last + 1) or ok and compiled or ""
+    for word in compiled:gsub("%(for %a+%)", ""):gmatch "[%a_][%w_]*" do
       words[#words + 1], words[word] = not words[word] and word or nil, true
     end
     word_lists[code] = words

@@ -19,7 +19,7 @@ local packed = {}
 
 local META, set_metatable, current = arguments.npc_meta, debug.setmetatable, journal.current
 
----How many of so many NPCs each update unpacks, and replays, before they are due.
+---How many of so many NPCs each update unpacks before they are due. It replays half as many scripts.
 ---@param count integer
 ---@return integer
 function packed.share(count) return math.max(8, math.ceil(count / 128)) end
@@ -207,7 +207,7 @@ local function catch_up(world)
     unpack(list[i])
     loading.unpacked = i
   end
-  for _ = 1, share do
+  for _ = 1, share / 2 do
     local task = scripts[loading.replayed + 1]
     if not task or task.node.kind.catch_up(task, scripts[task]) == false then break end
     loading.replayed = loading.replayed + 1
