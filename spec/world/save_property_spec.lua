@@ -17,7 +17,7 @@ local function play(seed, carry)
     world:update(draw.pick { 0.1, 0.1, 1 / 30 })
   end
   for npc in world:each() do
-    log[#log + 1] = npc:explain() .. (" %.17g %.17g"):format(npc:position())
+    log[#log + 1] = npc:explain() .. (" %.17g %.17g %.17g"):format(npc.agent:heading(), npc:position())
   end
   return log, world:encode()
 end
@@ -25,7 +25,8 @@ end
 -- Says where two saves first differ.
 local function difference(a, b, path, seen)
   if type(a) ~= "table" or type(b) ~= "table" then
-    return a ~= b and (a == a or b == b) and ("%s: %.60s and %.60s"):format(path, tostring(a), tostring(b)) or nil
+    local differs = (a ~= b or tostring(a) ~= tostring(b)) and (a == a or b == b)
+    return differs and path .. ": " .. tostring(a):sub(1, 60) .. " and " .. tostring(b):sub(1, 60) or nil
   end
   for _, side in ipairs(seen[a] and {} or { a, b }) do
     seen[a] = true

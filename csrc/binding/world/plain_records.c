@@ -106,7 +106,7 @@ static inline void put_integer(Recorder *recorder, int64_t integer) {
     prowl_write_plain_number(&recorder->records, (ProwlPlainValue){PROWL_PLAIN_INTEGER, 0, integer, NULL});
 }
 
-// Prowl's own numbers are the same on every Lua, so a whole float is an integer.
+// A field that is a whole float is an integer, as its first value is.
 static void put_number(Recorder *recorder, double number) {
     prowl_write_plain_number(&recorder->records, prowl_plain_float(number, PROWL_MAX_INTEGER));
 }
@@ -134,10 +134,19 @@ static void put(lua_State *L, Recorder *recorder, int index, int type) {
     }
 }
 
+// The same, but a float stays a float.
+static void put_exactly(lua_State *L, Recorder *recorder, int index, int type) {
+    if (type == LUA_TNUMBER) {
+        prowl_write_plain_number(&recorder->records, prowl_plain_number(L, index, true));
+    } else {
+        put(L, recorder, index, type);
+    }
+}
+
 // The same, but a string is written in place.
 static void put_in_place(lua_State *L, Recorder *recorder, int index, int type) {
     if (type != LUA_TSTRING) {
-        put(L, recorder, index, type);
+        put_exactly(L, recorder, index, type);
         return;
     }
     size_t size = 0;
@@ -373,10 +382,8 @@ static void put_values(lua_State *L, Recorder *recorder, int list, int count) {
         int32_t number = type == LUA_TTABLE ? number_in_memory(L, recorder, value) : 0;
         if (number > 0) {
             put_tag(recorder, PROWL_PLAIN_AGAIN, number);
-        } else if (type == LUA_TNUMBER) {
-            prowl_write_plain_number(&recorder->records, prowl_plain_number(L, value, true));
         } else if (type <= LUA_TSTRING && type != LUA_TLIGHTUSERDATA) {
-            put(L, recorder, value, type);
+            put_exactly(L, recorder, value, type);
         } else if (lua_rawequal(L, value, SELF)) {
             put_tag(recorder, PROWL_RECORD_OTHER, 1);
         } else {

@@ -33,7 +33,8 @@ local function remember(task, list)
   if task.status and task.status ~= "not tried" and node.kind.fields and not node.kind.forgets then
     local entry = { identity = behaviours.summary(node).identity, is_passing = node.made_at and true, fields = {} }
     for name in next, node.kind.fields do
-      entry.fields[name] = task[name]
+      local value = task[name] -- a whole number is an integer, as it is after a restore
+      entry.fields[name] = type(value) == "number" and value % 1 == 0 and math.floor(value) or value
     end
     local spare = find_remembered(list, node)
     for i = 1, not spare and #list >= MOST_REMEMBERED and #list or 0 do -- what a script made may well not run again
