@@ -92,10 +92,13 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
     if (sound->vertex_stamps.items[vertex] == sound->search) return;
     sound->vertex_stamps.items[vertex] = sound->search;
     ProwlPlace place = {prowl_edge_point(mesh, edge), prowl_edge_triangle(edge)};
-    ProwlEdge first = mesh->vertex_edges.items[vertex], around = first, last = PROWL_NONE;
+    ProwlEdge first = mesh->vertex_edges.items[vertex], around = first, last = PROWL_NONE, lowest = first;
     bool is_on_slope = false;
     do {
         is_on_slope |= is_sloped(mesh, prowl_edge_triangle(around));
+        // Which edge comes first depends on how the mesh came to be, and this one does not.
+        ProwlVector end = prowl_edge_end(mesh, around), least = prowl_edge_end(mesh, lowest);
+        if (end.x != least.x ? end.x < least.x : end.y < least.y) lowest = around;
         last = around;
         around = prowl_edge_around(mesh, around);
     } while (around != PROWL_NONE && around != first);
@@ -116,7 +119,7 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
         set_corner(sound, prowl_add_bend(sound, point, place, true), spot, back, onward);
     }
     if (is_on_slope) {
-        place = prowl_inside_triangle(mesh, (ProwlPlace){prowl_edge_point(mesh, first), prowl_edge_triangle(first)});
+        place = prowl_inside_triangle(mesh, (ProwlPlace){prowl_edge_point(mesh, lowest), prowl_edge_triangle(lowest)});
         prowl_add_bend(sound, over_ground(sound->scene, place), place, true);
     }
 }

@@ -159,6 +159,28 @@ local SCRIPTS = {
       end
       npc:emit("said", #memory.queue)
     end]],
+  ["waits in the middle of expressions"] = [[
+    local chests = { { gold = 0 }, { gold = 0 }, { gold = 0 } }
+    local function dig()
+      npc:wait(0.2)
+      npc:face(npc:random_point())
+      return npc:random(9)
+    end
+    while true do
+      npc.memory.gold = npc.memory.gold + dig()
+      local chest = npc:random(3)
+      chests[chest].gold, npc.memory.last = chests[chest].gold + dig(), { npc.memory.gold, dig() }
+      npc:emit("said", npc.memory.gold .. " " .. chests[2].gold .. " " .. npc.memory.last[1] .. " " .. dig())
+    end]],
+  ["waits in a function that has varying arguments"] = [[
+    local function say(first, ...)
+      npc:wait(0.2)
+      npc:wait(0.3)
+      npc:emit("said", table.concat({ first, ... }, " "))
+    end
+    for i = 1, 99 do
+      say(i, i * 2, "and " .. i)
+    end]],
   ["runs behaviours, scripts among them"] = [[
     local post = B.guard()
     for round = 1, 9 do
@@ -352,7 +374,104 @@ describe("a game's script carries on after a branch on", function()
   end)
 end)
 
+describe("a game's script carries on after a branch on", function()
+  it("what C functions gave: a library's, one in a variable, and an object's method", function()
+    local files = {}
+    compare(function(game)
+      if not game.is_set_up then
+        files[#files + 1], game.is_set_up = assert(io.tmpfile()), true
+        files[#files]:write(("abbaaabab"):rep(99))
+        files[#files]:seek "set"
+      end
+      local file = files[#files]
+      local read, engine = file.read, { input = { read = file.read } }
+      return B.script(function(npc)
+        while true do
+          if file:read(1) == "a" then npc:wait(0.2) end
+          if read(file, 1) == "a" then npc:face(npc:random_point()) end
+          if engine.input.read(file, 1) == "b" then npc:wait(0.3) end
+          npc:emit("said", file:seek())
+        end
+      end)
+    end, 8)
+    for _, file in ipairs(files) do
+      file:close()
+    end
+  end)
+
+  it("a key that it computed, in a large table", function()
+    compare(function(game)
+      for i = 1, game.taken and 0 or 500 do
+        game.taken = game.taken or {}
+        game.taken["npc " .. i] = true
+      end
+      local taken = game.taken
+      return B.script(function(npc)
+        local name = "chest"
+        npc:wait(0.1)
+        if not taken[npc:id()] and not taken[name] then
+          taken[npc:id()], taken[name] = true, true
+          npc:wait(2)
+          npc:emit("said", "found")
+        end
+      end)
+    end, 3)
+  end)
+
+  it("thousands of calls in one turn", function()
+    compare(function()
+      return B.script(function(npc)
+        local sum = 0
+        for _ = 1, 4500 do
+          sum = sum + npc:random(9)
+        end
+        npc:wait(0.8)
+        npc:emit("said", sum)
+      end)
+    end, 1)
+  end)
+end)
+
 describe("a game's script still holds", function()
+  it("its NPC's data, which the game gives only after the restore", function()
+    local script = B.script(function(npc)
+      local sprite = npc.data.sprite
+      while true do
+        npc.data.steps = npc.data.steps + 1
+        npc:wait_until(function() return npc:random(3) == 1 end)
+        sprite.frame = npc.data.steps
+      end
+    end)
+    local old, new = new_scene(script), new_scene(script)
+    local npc = old:spawn("a", { id = "g", behaviour = "it" })
+    npc.data = { steps = 0, sprite = {} }
+    old:run(2)
+    assert(new.world:restore(old.world:encode()))
+    local data = { steps = npc.data.steps, sprite = { frame = npc.data.sprite.frame } }
+    new.world:get("g").data = data
+    old:run(2)
+    new:run(2)
+    assert.same({ npc.data, {} }, { data, new.restarts })
+  end)
+
+  it("a table of the game's, however far away that is", function()
+    local game = { tiles = {} }
+    for i = 1, 250000 do
+      game.tiles[i] = 0
+    end
+    game.tiles[250001] = { chest = { gold = 0 } }
+    local scene = new_scene(B.script(function(npc)
+      local chest = game.tiles[#game.tiles].chest
+      npc:wait(0.2)
+      chest.gold = 5
+    end))
+    scene:spawn("a", { behaviour = "it" })
+    scene:run(0.1)
+    assert(scene.world:restore(scene.world:encode()))
+    scene:run(0.3)
+    assert.equal(5, game.tiles[250001].chest.gold)
+  end)
+
   it("a path with its links, a removed NPC, and a closed file that it never uses again", function()
     compare(function()
       return B.script(function(npc)

@@ -1,13 +1,12 @@
-// Reads and writes the frames of a script's coroutine: its line, its local variables, and what a replay of it touches.
+// Reads and writes the frames of a script's coroutine: its line, and its local variables.
 #include "binding/mod/sandbox.h"
 
-#include "base/invariant.h"
 #include "base/roster.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FRAMES = 1000, MOST_SAVED_FRAMES = 200 };
+enum { MOST_FRAMES = 1000, MOST_SAVED_FRAMES = 200, MOST_UNNAMED = 128 };
 
 int prowl_innermost_line(lua_State *thread, const char *source) {
     lua_Debug frame;
@@ -35,6 +34,7 @@ typedef struct {
     uint32_t place; // lines within their files, and which functions the locals hold
     bool is_opaque; // the locals do not tell all
     bool has_closures;
+    bool hides_arguments; // Lua 5.1 does not show the values of `...`
 } Site;
 
 static uint32_t mix(uint32_t hash, int number) { return (hash ^ (uint32_t)number) * 16777619U + 1; }
@@ -53,16 +53,42 @@ typedef struct {
     int number;
     int hidden; // which of a loop's three this is, from 1; 0 for a named local
     const char *name;
+    bool hides_arguments;
 } Local;
+
+#if LUA_VERSION_NUM == 501
+// Lua 5.1 writes a function's counts of upvalues and parameters, and whether it has `...`, as its first single bytes.
+static int read_counts(lua_State *L, const void *bytes, size_t size, void *context) {
+    (void)L;
+    uint32_t *counts = (uint32_t *)context;
+    if (size == 1) *counts = *counts << 8 | *(const uint8_t *)bytes;
+    return *counts >> 24 != 0;
+}
+
+// Lua 5.1 alone gives a function with `...` one more local, after its parameters.
+static bool is_arg_of_lua(Local *local) {
+    if (strcmp(local->name, "arg") != 0) return false;
+    uint32_t counts = 1;
+    lua_getinfo(local->thread, "f", local->frame);
+    lua_dump(local->thread, read_counts, &counts);
+    lua_pop(local->thread, 1);
+    bool is_luas = counts >> 24 != 0 && (counts & 1) != 0 && (int)(counts >> 8 & 255) + 1 == local->number;
+    local->hides_arguments |= is_luas;
+    return is_luas;
+}
+#else
+static bool is_arg_of_lua(const Local *local) { return !local; }
+#endif
 
 // Pushes the next local on the thread, if there is one. Temporaries do not count, nor the fourth of a loop in Lua 5.4.
 static bool push_local(Local *local) {
     lua_State *thread = local->thread;
     while (lua_checkstack(thread, 4) && (local->name = lua_getlocal(thread, local->frame, ++local->number)) != NULL) {
         local->hidden = is_loop_state(local->name) ? local->hidden + 1 : 0;
-        if (local->hidden > 0 ? local->hidden <= 3 : local->name[0] != '(') return true;
+        bool is_named = local->name[0] != '(';
+        if (local->hidden > 0 ? local->hidden <= 3 : is_named && !is_arg_of_lua(local)) return true;
         lua_pop(thread, 1);
-        if (local->hidden == 0) break;
+        if (local->hidden == 0 && !is_named) break;
     }
     return false;
 }
@@ -110,15 +136,65 @@ static bool push_function(lua_State *L, lua_State *thread, lua_Debug *frame) {
     return is_wanted;
 }
 
+// The values that have no name: those of `...`, and those of an expression that the wait is part of.
+typedef struct {
+    int level, number;
+    bool is_scalar;
+} Unnamed;
+
+typedef struct {
+    Unnamed items[MOST_UNNAMED];
+    int count;
+} UnnamedList;
+
+// Pops the thread's value.
+static void add_unnamed(lua_State *thread, UnnamedList *list, int level, int number) {
+    if (list->count < MOST_UNNAMED && (number < 0 || !lua_isfunction(thread, -1)))
+        list->items[list->count++] = (Unnamed){level, number, lua_type(thread, -1) <= LUA_TSTRING};
+    lua_pop(thread, 1);
+}
+
+// How many of a frame's last slots are only the call that it is making. Lua 5.4 leaves them there if that has `...`.
+static int slots_of_call(lua_State *thread, int level) {
+    int slots = 0;
+#if LUA_VERSION_NUM >= 504
+    lua_Debug callee;
+    if (level == 0 || !lua_getstack(thread, level - 1, &callee)) return 0;
+    lua_getinfo(thread, "Su", &callee);
+    if (!callee.isvararg || callee.what[0] == 'C') return 0;
+    for (; lua_getlocal(thread, &callee, -1 - slots); slots++) lua_pop(thread, 1);
+    slots += 1 + callee.nparams;
+#else
+    (void)thread, (void)level;
+#endif
+    return slots;
+}
+
+// `local` has passed the last named one. Where SKIPPED has an item, Lua keeps a slot of its own after each function.
+static void list_unnamed(lua_State *L, const Local *local, int level, UnnamedList *list) {
+    lua_State *thread = local->thread;
+    int last = local->number - 1;
+    for (; local->name && lua_getlocal(thread, local->frame, last + 1); last++) lua_pop(thread, 1);
+    if (last >= local->number) last -= slots_of_call(thread, level);
+    for (int number = local->number; number <= last; number++) {
+        lua_getlocal(thread, local->frame, number);
+        bool is_followed = lua_isfunction(thread, -1) && prowl_raw_length(L, SKIPPED) > 0;
+        add_unnamed(thread, list, level, number);
+        number += is_followed;
+    }
+    for (int number = -1; lua_getlocal(thread, local->frame, number); number--) add_unnamed(thread, list, level, number);
+}
+
 // A loop over `next` cannot be put back at a key, since the order may differ, so its key counts as part of the site.
 // A loop over a closure keeps its state out of sight.
-static int read_frame(lua_State *L, lua_State *thread, lua_Debug *frame, Site *site, int count) {
+static int read_frame(lua_State *L, Local *local, Site *site, int count) {
+    lua_State *thread = local->thread;
     bool is_in_next = false, is_after_iterator = false;
-    for (Local local = {thread, frame}; push_local(&local);) {
-        count_to_limit(&local);
+    while (push_local(local)) {
+        count_to_limit(local);
         lua_xmove(thread, L, 1);
-        bool is_state = local.hidden > 0;
-        site->names = mix_text(site->names, is_state ? "" : local.name);
+        bool is_state = local->hidden > 0;
+        site->names = mix_text(site->names, is_state ? "" : local->name);
         if (is_after_iterator && lua_isnil(L, -1)) site->is_opaque = true;
         is_after_iterator = is_state && lua_isfunction(L, -1);
         if (is_in_next && !is_state) {
@@ -152,14 +228,17 @@ static lua_State *read_waiting_thread(lua_State *L) {
     return thread;
 }
 
-// locals(thread, next, left_alone, skipped, values, functions) fills a list with the values of all its locals, and
-// optionally one with its functions. It gives their number, three hashes of its site, whether any is a Lua function,
-// and the fourth hash. That is nil where equal sites may yet differ in more than their locals.
+// locals(thread, next, left_alone, skipped, values, functions) fills a list with the values of all its locals, followed
+// by the number of any unnamed values and those; and optionally a list with its functions. It gives how many values that
+// is, three hashes of its site, whether any is a Lua function, the fourth hash, and whether it hides arguments. The
+// fourth is nil where equal sites may yet differ in more than their locals.
 int prowl_sandbox_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
     lua_settop(L, FUNCTIONS);
     Site site = {0};
+    UnnamedList unnamed;
+    unnamed.count = 0;
     lua_Debug frame;
     int count = 0, functions = 0;
     for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
@@ -170,7 +249,18 @@ int prowl_sandbox_locals(lua_State *L) {
         site.spans = mix(site.spans, frame.lastlinedefined - frame.linedefined);
         site.place = mix(site.place, frame.currentline);
         site.is_opaque |= frame.currentline <= 0 || level == MOST_SAVED_FRAMES - 1;
-        count = read_frame(L, thread, &frame, &site, count);
+        Local local = {thread, &frame};
+        count = read_frame(L, &local, &site, count);
+        list_unnamed(L, &local, level, &unnamed);
+        site.hides_arguments |= local.hides_arguments;
+    }
+    for (int i = 0; i < unnamed.count; i++) {
+        if (i == 0) lua_pushinteger(L, unnamed.count), lua_rawseti(L, VALUES, ++count);
+        lua_getstack(thread, unnamed.items[i].level, &frame);
+        lua_getlocal(thread, &frame, unnamed.items[i].number);
+        lua_xmove(thread, L, 1);
+        lua_rawseti(L, VALUES, ++count);
+        site.place = mix(site.place, 0);
     }
     lua_pushinteger(L, count);
     prowl_push_integer(L, site.names);
@@ -179,7 +269,8 @@ int prowl_sandbox_locals(lua_State *L) {
     lua_pushboolean(L, site.has_closures);
     if (site.is_opaque) return 5;
     prowl_push_integer(L, mix(site.place, (int)site.names));
-    return 6;
+    lua_pushboolean(L, site.hides_arguments);
+    return 7;
 }
 
 // Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. The present value is on
@@ -209,17 +300,49 @@ static bool fit_to_loop(const Local *local) {
     return true;
 }
 
+// Luas differ in which tables they keep for an expression. So if the counts differ, only the scalars are matched.
+// Lua trusts a table that it is filling, so in an expression only a table replaces one.
+static void set_unnamed(lua_State *L, lua_State *thread, const UnnamedList *list, int first) {
+    lua_rawgeti(L, VALUES, first - 1);
+    lua_Integer saved = lua_tointeger(L, -1);
+    int surplus = 0;
+    for (int i = 0; i < list->count; i++) surplus += list->items[i].is_scalar;
+    for (int i = 0; i < saved && i < MOST_UNNAMED; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, VALUES, first + i);
+        surplus -= lua_type(L, -1) <= LUA_TSTRING;
+    }
+    bool is_all = saved == list->count;
+    for (int i = 0, at = 0; (is_all || surplus == 0) && i < list->count && at < saved && at < MOST_UNNAMED; i++) {
+        const Unnamed *item = &list->items[i];
+        if (!is_all && !item->is_scalar) continue;
+        do {
+            lua_settop(L, VALUES);
+            lua_rawgeti(L, VALUES, first + at++);
+        } while (!is_all && lua_type(L, -1) > LUA_TSTRING);
+        lua_Debug frame;
+        lua_getstack(thread, item->level, &frame);
+        lua_getlocal(thread, &frame, item->number);
+        bool fits = item->number < 0 || !lua_istable(thread, -1) || lua_istable(L, -1);
+        lua_pop(thread, 1);
+        if (!fits || lua_rawequal(L, -1, LEFT_ALONE)) continue;
+        lua_xmove(L, thread, 1);
+        lua_setlocal(thread, &frame, item->number);
+    }
+}
+
 // set_locals(thread, next, left_alone, skipped, values) undoes `locals`.
 int prowl_sandbox_set_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
     lua_Debug frame;
-    int count = 0;
+    UnnamedList unnamed;
+    int count = unnamed.count = 0;
     for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
         if (!push_function(L, thread, &frame)) continue;
         lua_pop(L, 1);
         bool is_in_next = false;
-        for (Local local = {thread, &frame}; push_local(&local);) {
+        Local local = {thread, &frame};
+        while (push_local(&local)) {
             lua_pushvalue(L, NEXT);
             lua_xmove(L, thread, 1);
             is_in_next = local.hidden > 0 && (is_in_next || lua_rawequal(thread, -1, -2));
@@ -234,44 +357,8 @@ int prowl_sandbox_set_locals(lua_State *L) {
             }
             lua_pop(thread, 1);
         }
+        list_unnamed(L, &local, level, &unnamed);
     }
+    set_unnamed(L, thread, &unnamed, count + 2);
     return 0;
-}
-
-enum { NEW = 1, MET, OWN };
-
-bool prowl_watch_allocation(ProwlReplayWatch *watch, const void *block) {
-    return prowl_addresses_set(&watch->states, (uintptr_t)block, NEW);
-}
-
-// Pops a value. Unless it has been met, calls meet(value, is_new), which gives true for a function of Prowl's own, or a
-// function to take the value's place. That is pushed, and the result is then NEW.
-static size_t show(lua_State *L, ProwlReplayWatch *watch) {
-    int type = lua_type(L, -1);
-    uintptr_t address = type > LUA_TSTRING && type != LUA_TTHREAD ? (uintptr_t)lua_topointer(L, -1) : 0;
-    size_t state = address ? prowl_addresses_get(&watch->states, address) : (size_t)MET;
-    if (state < MET) {
-        lua_rawgeti(L, LUA_REGISTRYINDEX, watch->meet);
-        lua_insert(L, -2);
-        lua_pushboolean(L, state == NEW);
-        lua_call(L, 2, 1);
-        prowl_clear_above(L);
-        if (lua_isfunction(L, -1)) return NEW;
-        state = lua_toboolean(L, -1) ? OWN : MET;
-        if (!prowl_addresses_set(&watch->states, address, state)) luaL_error(L, "not enough memory");
-    }
-    lua_pop(L, 1);
-    return state;
-}
-
-// An instruction acts only on its function's upvalues and registers.
-void prowl_watch_instruction(lua_State *L, ProwlReplayWatch *watch, lua_Debug *frame) {
-    PROWL_ASSERT(watch->pauses >= 0);
-    if (watch->pauses > 0) return;
-    lua_getinfo(L, "f", frame);
-    size_t state = show(L, watch);
-    if (state == NEW) lua_pop(L, 1);
-    for (int local = 1; state != OWN && lua_getlocal(L, frame, local); local++) {
-        if (show(L, watch) == NEW) lua_setlocal(L, frame, local);
-    }
 }

@@ -14,6 +14,9 @@ local turns = {}
 
 local MOST_TURNS = 1000
 local FIRST_TURNS = 12 -- in which waits on one line are never taken for a loop
+-- Lua 5.1 cannot put back the values of `...`, so there a replay must make the call. A loop inside it is dropped only
+-- after so many turns.
+local HIDDEN_TURNS = 200
 
 -- What a finished turn has, in the order of its bytes.
 local FIELDS = {}
@@ -32,6 +35,13 @@ function turns.new() return { bytes = {}, heads = {}, held = {}, latest = {}, ta
 -- LuaJIT's compiled code leaves rubbish in locals that it will not read again, which would get into saves.
 local jit, interpreted = package.loaded.jit, setmetatable({}, { __mode = "k" })
 
+-- Some builds of LuaJIT keep a slot after a function that is about to be called. `native.locals` is told so.
+if jit then
+  local thread = coroutine.create(function() return (type(coroutine.yield())) end)
+  coroutine.resume(thread)
+  journal.unwatched[1] = debug.getlocal(thread, 1, 2) and true
+end
+
 local function keep_interpreted(functions)
   for i = 1, #functions do
     if not interpreted[functions[i]] then jit.off(functions[i]) end
@@ -46,11 +56,11 @@ end
 function turns.site(task)
   local locals, functions = {}, {}
   if not task.call then return { call = false, locals = locals, count = 0 }, functions end
-  local count, names, lines, spans, _, place =
+  local count, names, lines, spans, _, place, hides_arguments =
     native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched, locals, functions)
   if jit then keep_interpreted(functions) end
   local site = { call = task.call, locals = locals, count = count, names = names, lines = lines, spans = spans }
-  site.place = place
+  site.place, site.hides_arguments = place, hides_arguments
   return site, functions
 end
 
@@ -93,7 +103,7 @@ function turns.begin(task, npc, turn, roots)
   local log = task.turns
   log.taken = math.min(log.taken + 1, FIRST_TURNS)
   local first = turn.place and start_of_loop(log.heads, turn, log.taken < FIRST_TURNS)
-  if first then drop_from(log, first) end
+  if first and not (turn.hides_arguments and #log.heads - first < HIDDEN_TURNS) then drop_from(log, first) end
   if #log.heads == MOST_TURNS then
     task.turns = false
     return false
