@@ -26,7 +26,8 @@ local function describe(value)
 end
 
 local function new_behaviours(draw)
-  local route = B.patrol { points = { level.point(2, 2), level.point(18, 2), level.point(5.001, 5) }, order = "random", wait = 0.3 }
+  local points = { level.point(2, 2), level.point(18, 2), level.point(5.001, 5) }
+  local route = B.patrol { points = points, order = "random", wait = 0.3 }
   return {
     one = assert(mods.compile(random_mods(draw, true), "one.lua", { seconds = 30 })),
     two = assert(mods.compile(random_mods(draw, true), "two.lua", { seconds = 30 })),

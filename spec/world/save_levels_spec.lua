@@ -47,6 +47,11 @@ describe("another level refuses a save, and stays as it was,", function()
     assert_refused(new_world(walls), save_of(20), "another level")
   end)
 
+  it(
+    "by the share of all its NPCs, however many there are",
+    function() assert_refused(new_world { box(15, 15, 11.4, 24) }, save_of(20), "another level: 45% of its NPCs") end
+  )
+
   it("if they would be in the air", function()
     local function floor_at(y)
       local vertices = { { 0, y, 0 }, { 9, y, 0 }, { 9, y, 9 }, { 0, y, 9 } }

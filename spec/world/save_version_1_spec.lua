@@ -57,6 +57,23 @@ describe("a version 1 save with scripts, mods and a fog", function()
     assert.same({ 2, 2 }, { world:get("courier").memory.delivered, world:get("sentry").memory.rounds })
   end)
 
+  it("leaves routes alone when it is refused for a link that no longer fits", function()
+    local function damage(body) return (body:gsub("s4:cost[^;]*;", "s4:costs1:x")) end
+    local body = damage(BYTES:match "\n(.*)")
+    local bad = ("prowl-world 1 %s\n"):format(require("prowl.world.save_version_1").checksum(body)) .. body
+    local saves = {}
+    for attempt = 1, 2 do
+      local world = assert(scene.empty():restore(BYTES))
+      run(world, 1)
+      local revision = world.zone:encode()
+      assert.matches("cost", attempt == 1 and "cost" or select(2, world:restore(bad)))
+      assert.is_true(revision == world.zone:encode())
+      run(world, 1)
+      saves[attempt] = world:encode()
+    end
+    assert.is_true(saves[1] == saves[2])
+  end)
+
   it("is refused by another level, and when it is cut or changed", function()
     local world = scene.empty { x = 1, y = 1, width = 16, height = 18 }
     local before = world:encode()

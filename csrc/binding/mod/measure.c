@@ -19,7 +19,8 @@ typedef struct {
     const char *source;
     ProwlMeter *meter;
     ProwlAddresses seen, found_blocks;
-    size_t table_size; // of a table without its entries; 0 while room is not being counted
+    size_t table_size;         // of a table without its entries; 0 while room is not being counted
+    uintptr_t lowest, highest; // of the blocks that the meter knows
     int queued;
     double bytes;
 } Survey;
@@ -33,6 +34,15 @@ static void note(const Survey *survey, ProwlAddresses *map, uintptr_t address, s
     if (!prowl_addresses_set(map, address, value)) prowl_raise(survey->L, "not enough memory");
 }
 
+// True the first time. Objects that are near each other share a word of bits, which spares most cache misses.
+static bool see(Survey *survey, uintptr_t address) {
+    enum { GRAIN = 8, BITS = 8 * sizeof(size_t) };
+    uintptr_t stretch = address / GRAIN / BITS + 1;
+    size_t seen = prowl_addresses_get(&survey->seen, stretch), bit = (size_t)1 << address / GRAIN % BITS;
+    note(survey, &survey->seen, stretch, seen | bit);
+    return (seen & bit) == 0;
+}
+
 // Pops a value, and counts it if it is new.
 static void meet(Survey *survey) {
     lua_State *L = survey->L;
@@ -41,11 +51,8 @@ static void meet(Survey *survey) {
     const void *address = NULL;
     if (type == LUA_TSTRING) address = lua_tolstring(L, -1, &length); // equal long strings may be separate copies
     if (type == LUA_TTABLE || type == LUA_TFUNCTION || type == LUA_TTHREAD) address = lua_topointer(L, -1);
-    bool is_new = address && prowl_addresses_get(&survey->seen, (uintptr_t)address) == 0;
-    if (is_new) {
-        note(survey, &survey->seen, (uintptr_t)address, 1);
-        survey->bytes += OBJECT_BYTES + (double)length;
-    }
+    bool is_new = address && see(survey, (uintptr_t)address);
+    if (is_new) survey->bytes += OBJECT_BYTES + (double)length;
     if (is_new && type != LUA_TSTRING) {
         lua_rawseti(L, QUEUE, ++survey->queued);
     } else {
@@ -54,7 +61,8 @@ static void meet(Survey *survey) {
 }
 
 static size_t claim_block(Survey *survey, uintptr_t address) {
-    size_t size = prowl_addresses_get(&survey->meter->blocks, address);
+    bool may_be_block = address % sizeof(uint32_t) == 0 && address >= survey->lowest && address <= survey->highest;
+    size_t size = may_be_block ? prowl_addresses_get(&survey->meter->blocks, address) : 0;
     if (size == 0 || prowl_addresses_get(&survey->found_blocks, address) > 0) return 0;
     note(survey, &survey->found_blocks, address, size);
     return size;
@@ -86,6 +94,7 @@ static void survey_table(Survey *survey, int table) {
     while (lua_next(L, table)) {
         entries++;
         meet(survey);
+        if (lua_type(L, -1) == LUA_TNUMBER) continue;
         lua_pushvalue(L, -1);
         meet(survey);
     }
@@ -176,6 +185,12 @@ int prowl_sandbox_measure(lua_State *L) {
     lua_settop(L, EXACT_GROUPS);
     Survey *survey = (Survey *)prowl_push_scratch(L, sizeof(Survey), release);
     *survey = (Survey){L, source, meter};
+    survey->lowest = UINTPTR_MAX;
+    for (size_t i = 0; i < meter->blocks.capacity; i++) {
+        uintptr_t address = meter->blocks.slots[i].address;
+        if (address != 0 && address < survey->lowest) survey->lowest = address;
+        if (address > survey->highest) survey->highest = address;
+    }
     lua_newtable(L);
     lua_newtable(L);
     for (int attempt = 0; attempt < 3 && survey->table_size == 0; attempt++) survey->table_size = find_table_size(L);
@@ -187,9 +202,12 @@ int prowl_sandbox_measure(lua_State *L) {
         meet(survey);
         for (int next = 1; next <= survey->queued && survey->bytes <= limit; next++) {
             lua_rawgeti(L, QUEUE, next);
-            if (lua_istable(L, SIZES + 1)) survey_table(survey, SIZES + 1);
-            if (lua_isfunction(L, SIZES + 1)) survey_function(survey, SIZES + 1);
-            if (lua_isthread(L, SIZES + 1)) survey_thread(survey, lua_tothread(L, SIZES + 1));
+            switch (lua_type(L, SIZES + 1)) {
+            case LUA_TTABLE: survey_table(survey, SIZES + 1); break;
+            case LUA_TFUNCTION: survey_function(survey, SIZES + 1); break;
+            case LUA_TTHREAD: survey_thread(survey, lua_tothread(L, SIZES + 1)); break;
+            default: break;
+            }
             lua_settop(L, SIZES);
         }
         lua_pushnumber(L, survey->bytes);

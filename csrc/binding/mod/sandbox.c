@@ -19,7 +19,6 @@ enum {
     LARGE_BLOCK = 16 * 1024, // nothing smaller is refused, so that finalizers and error messages still work
     NOTED_BLOCK = 128,       // the smallest whose size is kept
     MOST_NESTED_CALLS = 50,
-    REPLAY_SLOWNESS = 100, // how many times as long as the budget a watched instruction may take
 };
 
 static const double UNTIMED_SECONDS = 0.001;
@@ -44,7 +43,7 @@ static void count_instructions(lua_State *L, lua_Debug *frame);
 
 // Charges the time since the last lap. No one lap can spend more than a third of the budget, since it may have held a
 // pause of the collector, or the building of something that a zone then keeps.
-static void take_lap(ProwlMeter *meter, double weight) {
+static void take_lap(ProwlMeter *meter) {
     double now = prowl_clock();
     double seconds = now - meter->lap_at;
     meter->lap_at = now;
@@ -60,7 +59,7 @@ static void take_lap(ProwlMeter *meter, double weight) {
         meter->processor_at = processor;
     }
     meter->seconds += seconds;
-    meter->left.seconds -= weight * fmin(seconds, meter->full.seconds / 3);
+    meter->left.seconds -= fmin(seconds, meter->full.seconds / 3);
 }
 
 static void exceed(ProwlMeter *meter, const char *budget) {
@@ -126,7 +125,7 @@ static void stop(lua_State *L, Run *run) {
 static void spend(Run *run, double instructions, bool reads_clock) {
     run->meter->left.instructions -= instructions;
     if (reads_clock) {
-        take_lap(run->meter, run->watch ? 1.0 / REPLAY_SLOWNESS : 1);
+        take_lap(run->meter);
         run->unclocked = 0;
     }
     check_work(run->meter);
@@ -193,16 +192,18 @@ static int sandbox_refill(lua_State *L) {
 }
 
 // spend(meter, instructions) charges those and the time that has passed, from outside a run. It gives the name of a
-// budget that has run out or nil, and the seconds and bytes of the turn so far.
+// budget that has run out or nil, the seconds and bytes of the turn so far, and its seconds and instructions left.
 static int sandbox_spend(lua_State *L) {
     ProwlMeter *meter = prowl_read_meter(L, 1);
     meter->left.instructions -= luaL_checknumber(L, 2);
-    take_lap(meter, 1);
+    take_lap(meter);
     check_work(meter);
     lua_pushstring(L, meter->exceeded);
     lua_pushnumber(L, meter->seconds);
     lua_pushnumber(L, meter->allocated);
-    return 3;
+    lua_pushnumber(L, meter->left.seconds);
+    lua_pushnumber(L, meter->left.instructions);
+    return 5;
 }
 
 // The stack of sandbox.run. Its arguments from `resume` on are moved above these.

@@ -80,6 +80,7 @@ function Script.start(task)
 end
 
 function Script.stop(task, npc)
+  if task.saved and task.saved.wait and not npc.driver then require("prowl.world.brain").drop_orders(npc) end
   drop_child(task, npc)
   task.thread, task.turns, task.saved = nil, nil, nil
 end
@@ -116,11 +117,47 @@ local function replay(task, npc, described, identity)
   return node
 end
 
+local function must_wait(task, loading)
+  return task.mod and not require("prowl.mod.budgets").may_replay(task.mod, loading)
+end
+
+-- Gives a restored script what it was waiting for, or else gives why it must start again.
+local function load_child(task, npc, loading, wait, replays_first)
+  local node = wait.description and tree.node(behaviours.build(wait.description, {}))
+  if replays_first then
+    local described = node
+    local reason
+    node, reason = replay(task, npc, node, wait.identity)
+    if reason then return reason end
+    task.awaited = node == described and task.awaited
+    if described and node ~= described and node.size == 1 then
+      wait.list, wait.at, loading.is_disturbed = { 0 }, 1, true
+    end
+  end
+  if not node then return nil end
+  adopt_child(task, npc, node)
+  progress.load(task[1], npc, loading, wait.list, wait.at)
+end
+
+local function restart(task, npc, reason)
+  npc.world:post("script_restarted", npc, reason)
+  Script.start(task)
+end
+
+-- A mod whose replays are slow has the rest put off, even where what it waits for is not known without one.
+local function load_late(task, npc)
+  local ok, reason = pcall(load_child, task, npc, task.saved.loading, task.saved.wait, true)
+  if ok and not reason then return end
+  stop_child(task, npc)
+  if not npc.driver then require("prowl.world.brain").drop_orders(npc) end
+  restart(task, npc, ok and reason or "its part of the save is damaged")
+end
+
 ---Makes the coroutine of a restored script, if that is still to do.
 ---@param task table
 ---@param npc prowl.Npc
 function Script.catch_up(task, npc)
-  if not task.saved or npc.removed then return end
+  if not task.saved or npc.removed or task.saved.wait or must_wait(task, task.saved.loading) then return end
   local old = task[1]
   local node, reason = replay(task, npc, old and old.node)
   if node == (old and old.node) then return end
@@ -130,8 +167,7 @@ function Script.catch_up(task, npc)
     progress.carry(old, task[1])
     task.awaited = false
   else
-    npc.world:post("script_restarted", npc, reason)
-    Script.start(task)
+    restart(task, npc, reason)
   end
 end
 
@@ -146,8 +182,7 @@ local function resume(task, npc, given, reason)
   if task.saved then
     local wait, problem = require("prowl.behaviour.script_replay").run(task, npc)
     if not wait then
-      npc.world:post("script_restarted", npc, problem)
-      Script.start(task)
+      restart(task, npc, problem)
       given, reason = sandbox.view(npc), nil
     end
   end
@@ -155,8 +190,7 @@ local function resume(task, npc, given, reason)
   local ok, value, detail =
     journal.run(npc, task.thread, turn, false, sandbox.run, npc.mod, task.thread, nil, given, reason)
   if not ok and task.has_gaps then
-    npc.world:post("script_restarted", npc, "it used a value that could not be saved")
-    Script.start(task)
+    restart(task, npc, "it used a value that could not be saved")
     return "running"
   end
   if not ok then sandbox.fail(npc, task.thread, value) end
@@ -177,6 +211,7 @@ end
 
 function Script.update(task, npc, dt)
   local status, detail, rests
+  if task.saved and task.saved.wait then load_late(task, npc) end
   if not task[1] then
     status, detail = resume(task, npc, task.call and true or sandbox.view(npc))
   end
@@ -195,7 +230,10 @@ function Script.update(task, npc, dt)
   return status or "running", detail
 end
 
-function Script.save(task, npc, saving) return require("prowl.behaviour.script_save").save(task, npc, saving) end
+function Script.save(task, npc, saving)
+  if task.saved and task.saved.wait then load_late(task, npc) end
+  return require("prowl.behaviour.script_save").save(task, npc, saving)
+end
 
 -- Gives why it must start again, if it must. The replay is put off where that can make no difference.
 local function load(task, npc, loading, record)
@@ -204,22 +242,16 @@ local function load(task, npc, loading, record)
   if not read then return "the save is from a version that did not keep scripts" end
   local wait = read(task, npc, loading, record)
   if not wait then return "it had done too much, in too many places, to be followed" end
-  local node, saved = wait.description and tree.node(behaviours.build(wait.description, {})), task.saved
-  if wait.identity and not node or saved.holes[1] or saved.upvalues or task.turns.incomplete_at then
-    local described = node
-    local reason
-    node, reason = replay(task, npc, node, wait.identity)
-    if reason then return reason end
-    task.awaited = node == described and task.awaited
-    if described and node ~= described and node.size == 1 then
-      wait.list, wait.at, loading.is_disturbed = { 0 }, 1, true
-    end
-  else
+  local saved = task.saved
+  local is_needed = wait.identity and not wait.description
+    or saved.holes[1]
+    or saved.upvalues
+    or task.turns.incomplete_at
+  saved.loading, saved.wait = loading, is_needed and must_wait(task, loading) and wait
+  if not is_needed then
     loading.scripts[#loading.scripts + 1], loading.scripts[task] = task, npc
   end
-  if not node then return nil end
-  adopt_child(task, npc, node)
-  progress.load(task[1], npc, loading, wait.list, wait.at)
+  return not saved.wait and load_child(task, npc, loading, wait, is_needed)
 end
 
 function Script.load(task, npc, loading, record)

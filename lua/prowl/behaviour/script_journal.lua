@@ -8,7 +8,7 @@ local journal = {}
 
 local unpack, running = rawget(table, "unpack") or rawget(_G, "unpack"), coroutine.running
 
-local MOST_CALLS_A_TURN = 65536
+local MOST_CALLS_A_TURN, MOST_CALLED_BACK = 65536, 256
 
 ---Stands for a local that a replay leaves as it finds it.
 journal.LEFT_ALONE = setmetatable({}, {})
@@ -61,6 +61,30 @@ function journal.owner_of(self)
   return npc.mod and npc.mod_results or type(self) == "table" and self or nil
 end
 
+-- A replay does not repeat the script's functions that a call ran, so it is told what their upvalues and the NPC's
+-- memory then were. Each is a call named "=", with its entries, and its position among what is held or else its place.
+local function record_callbacks(turn)
+  local calls, held = turn.calls, turn.journal.held
+  table.insert(turn.callbacks, current.npc.memory)
+  for _, container in ipairs(turn.callbacks) do
+    local bytes, at = native.pack(contents.of(container), held, turn.named, MOST_CALLED_BACK), #calls
+    local place = held[container] or type(container) == "function" and surroundings.place_of(container)
+    if bytes and place then
+      calls[at + 1], calls[at + 2], calls[at + 3] = "=", bytes, place
+    end
+  end
+  turn.callbacks = nil
+end
+
+---Notes that Prowl is calling one of a user's functions.
+---@param callback function
+function journal.note_callback(callback)
+  local turn = current.paused and current.turn
+  if not turn or turn.callbacks and turn.callbacks[callback] then return end
+  turn.callbacks = turn.callbacks or {}
+  turn.callbacks[#turn.callbacks + 1], turn.callbacks[callback] = callback, true
+end
+
 -- A call is its name, its results, and which table the first of those is: an argument, by its position, or the NPC's
 -- own, by its key. The tables that a C function of the game's gives are the game's, and any others are copied.
 local function record(name, results, ...)
@@ -77,6 +101,7 @@ local function record(name, results, ...)
   calls[at + 1] = name
   calls[at + 2] = native.pack(results, turn.journal.held, turn.named, name == "C" and math.huge or nil)
   calls[at + 3] = filled or false
+  if turn.callbacks then record_callbacks(turn) end
   if type(first) == "table" and getmetatable(first) then surroundings.take_named(turn, { first }) end
   if at >= 3 * MOST_CALLS_A_TURN then
     turn.calls, turn.is_lost, current.thread = {}, true, false

@@ -16,44 +16,14 @@ local undo = require "prowl.behaviour.script_undo"
 local replay = {}
 
 local LEFT_ALONE, UNKNOWN, NONE = journal.LEFT_ALONE, journal.UNKNOWN, {}
+local MOST_WATCHED = 20000 -- instructions of a mod's script
+local TIME_A_TURN = 1 / 250 -- in units of a mod's `seconds`, which a script's replay may take besides
 
 replay.ANOTHER_WAY = "it went another way: it was edited, or it reads something of the game's that has changed"
 
 local function diverge(reason) error({ reason = reason or replay.ANOTHER_WAY }, 0) end
 
 local function open(turn, bytes) return assert(native.unpack(bytes, turn.journal.held, LEFT_ALONE)) end
-
--- Gives each call what it gave before. One that a held-back function made is passed over.
-local function answer(name, ...)
-  local turn = journal.current.turn
-  local calls, at = turn.calls, turn.answered
-  while turn.is_unsure and calls[at + 1] and calls[at + 1] ~= name do
-    at = at + 3
-  end
-  turn.answered = calls[at + 1] == name and at + 3 or math.huge
-  if calls[at + 1] ~= name then error(replay.ANOTHER_WAY, 0) end
-  local results, filled = open(turn, calls[at + 2]), calls[at + 3]
-  for i = 2, results.n do
-    if results[i] == LEFT_ALONE then
-      results[i], turn.is_unsure = UNKNOWN, true
-    end
-  end
-  local target = type(filled) == "number" and select(filled, ...)
-  if type(filled) == "string" then
-    local owner = assert(journal.owner_of((...)))
-    undo.keep(turn.undo, owner)
-    target = rawget(owner, filled) or {}
-    rawset(owner, filled, target)
-  end
-  if target then
-    undo.keep(turn.undo, target)
-    contents.reset(target, results[2])
-    results[2] = target
-  end
-  return results
-end
-
-journal.unwatched[answer] = true
 
 local function put_entries(container, entries)
   for key, value in next, entries do
@@ -85,12 +55,59 @@ local function rewind(turn, container, entries)
   contents.edit(container, edit)
 end
 
+-- Repeats what the script's own functions did within a call.
+local function apply_callbacks(turn)
+  local calls = turn.calls
+  while calls[turn.answered + 1] == "=" do
+    local entries, place = open(turn, calls[turn.answered + 2]), calls[turn.answered + 3]
+    local container = type(place) == "number" and turn.journal.held[place]
+    if container and container ~= LEFT_ALONE then rewind(turn, container, entries) end
+    for code in next, container and NONE or turn.undo.known do
+      if type(code) == "function" and surroundings.place_of(code) == place then rewind(turn, code, entries) end
+    end
+    turn.answered = turn.answered + 3
+  end
+end
+
+-- Gives each call what it gave before. One that a held-back function made is passed over.
+local function answer(name, ...)
+  local turn = journal.current.turn
+  local calls, at = turn.calls, turn.answered
+  while turn.is_unsure and calls[at + 1] and calls[at + 1] ~= name do
+    at = at + 3
+  end
+  turn.answered = calls[at + 1] == name and at + 3 or math.huge
+  if calls[at + 1] ~= name then error(replay.ANOTHER_WAY, 0) end
+  local results, filled = open(turn, calls[at + 2]), calls[at + 3]
+  for i = 2, results.n do
+    if results[i] == LEFT_ALONE then
+      results[i], turn.is_unsure = UNKNOWN, true
+    end
+  end
+  local target = type(filled) == "number" and select(filled, ...)
+  if type(filled) == "string" then
+    local owner = assert(journal.owner_of((...)))
+    undo.keep(turn.undo, owner)
+    target = rawget(owner, filled) or {}
+    rawset(owner, filled, target)
+  end
+  if target then
+    undo.keep(turn.undo, target)
+    contents.reset(target, results[2])
+    results[2] = target
+  end
+  apply_callbacks(turn)
+  return results
+end
+
+journal.unwatched[answer] = true
+
 -- Functions that the script keeps in tables are found among those that the replay has met. True if all were.
 local function fill_holes(holes, log)
   if not holes[1] then return true end
   local by_place, is_whole = {}, true
   for value in next, log.known do
-    local place = type(value) == "function" and references.place_of(value)
+    local place = type(value) == "function" and surroundings.place_of(value)
     if place then by_place[place] = by_place[place] == nil and value end
   end
   for _, hole in ipairs(holes) do
@@ -109,7 +126,8 @@ local function arrive(task, log, saved, locals, upvalues)
     diverge()
   end
   for i, entries in next, upvalues or NONE do
-    if log.known[site.locals[i] or NONE] == "new" then put_entries(site.locals[i], entries) end
+    local age = type(site.locals[i]) == "function" and log.known[site.locals[i]]
+    if age == "new" or age == nil and not log.meet then put_entries(site.locals[i], entries) end
   end
   if site.call then native.set_locals(task.thread, next, LEFT_ALONE, journal.unwatched, locals) end
   return site, is_edited
@@ -159,16 +177,46 @@ local function play_turn(task, npc, log, snapshots)
   return behaviour, turn.is_unsure
 end
 
-local function play(task, npc, log)
-  local saved, mod, snapshots = task.saved, task.mod, {}
-  task.thread, task.call = sandbox.thread(task.node.body), false
+-- Counts the time of a mod's replay as its meter does, so that a pause of the collector cannot end it.
+local function charge(mod, log)
+  local exceeded, _, _, seconds_left, instructions_left = native.spend(mod.meter, 0)
+  log.seconds = log.seconds + mod.seconds - seconds_left
+  native.refill(mod.meter)
+  return exceeded, instructions_left
+end
+
+local function play_turns(task, npc, log, most_watched)
+  local mod, snapshots, count = task.mod, {}, #task.turns.bytes
   local behaviour, is_unsure
-  local deadline = mod and os.clock() + 2 * mod.seconds
-  for _ = 1, #task.turns.bytes do
-    if mod and os.clock() > deadline then diverge "it took too long to follow" end
-    if mod then native.refill(mod.meter) end
+  task.thread, task.call, task.turns.heads, task.turns.latest = sandbox.thread(task.node.body), false, {}, {}
+  for _ = 1, count do
+    if mod then
+      if log.seconds > mod.seconds * (1 + TIME_A_TURN * count) then diverge "it took too long to follow" end
+      native.spend(mod.meter, most_watched and math.max(mod.instructions - most_watched, 0) or 0)
+    end
     behaviour, is_unsure = play_turn(task, npc, log, snapshots)
+    local instructions_left = mod and select(2, charge(mod, log))
+    most_watched = most_watched and instructions_left
   end
+  return behaviour, is_unsure
+end
+
+-- A watch is slow, so a mod's long replay is stopped, to be played again without one.
+local function play_mods_turns(task, npc, log)
+  local mod, watch = task.mod, log.meet
+  local ok, behaviour, is_unsure = pcall(play_turns, task, npc, log, MOST_WATCHED)
+  if ok then return behaviour, is_unsure end
+  if charge(mod, log) ~= "instructions" then error(behaviour, 0) end
+  undo.put_back(log)
+  local lent = getmetatable(mod.globals).__index
+  local roots = { task.node.body, mod.globals, lent, npc.memory, npc.mod_results, task.turns.held }
+  if not undo.keep_all(log, mod, roots) then log.meet = watch end
+  return play_turns(task, npc, log)
+end
+
+local function play(task, npc, log)
+  local saved = task.saved
+  local behaviour, is_unsure = (task.mod and play_mods_turns or play_turns)(task, npc, log)
   undo.put_back(log)
   local site, is_edited = arrive(task, log, saved, saved.locals, saved.upvalues)
   local is_whole = fill_holes(saved.holes, log)
@@ -185,7 +233,15 @@ end
 ---@return { node: table?, is_unsure: boolean?, is_edited: boolean }? wait what it asked to wait for
 ---@return string? reason why it must start again
 function replay.run(task, npc)
-  local log, outer, call = undo.new(), npc.mod, task.call
+  local log, outer, call, loading = undo.new(), npc.mod, task.call, task.saved.loading
+  local budgets = task.mod and require "prowl.mod.budgets"
+  if budgets and budgets.end_replay(task.mod, loading, 0) then
+    references.give_up(task.saved.holes)
+    task.saved = nil
+    return nil, "its mod's scripts took too long to follow"
+  end
+  if budgets then native.refill(task.mod.meter) end
+  log.seconds = 0
   npc.mod = task.mod and sandbox.guest(task.mod, npc) or false
   task.guest = npc.mod
   journal.swap_methods(npc, 1)
@@ -193,7 +249,10 @@ function replay.run(task, npc)
   undo.put_back(log)
   journal.swap_methods(npc, -1)
   references.give_up(task.saved.holes, UNKNOWN)
-  if task.mod then native.refill(task.mod.meter) end
+  if budgets then
+    charge(task.mod, log)
+    budgets.end_replay(task.mod, loading, log.seconds)
+  end
   npc.mod, task.saved, task.call = outer, nil, call
   if ok then return result end
   return nil, type(result) == "table" and result.reason or "its part of the save is damaged"

@@ -82,7 +82,10 @@ local function save_seldom(task, npc, saving, locals, count, has_closures)
     local summary = behaviours.summary(task[1].node)
     seldom.description, seldom.identity = summary.description, summary.identity
   end
-  if seldom.upvalues or seldom.incomplete_at then saving.flag(npc, "early") end
+  local is_opaque = seldom.upvalues or seldom.incomplete_at
+  if is_opaque or task.mod and seldom.identity and not seldom.description then
+    saving.flag(npc, task.mod and "at_once" or "early")
+  end
   return next(seldom) ~= nil and seldom
 end
 

@@ -25,6 +25,13 @@ end
 
 local source_of = surroundings.source_of
 
+---@param code function
+---@return string
+function surroundings.place_of(code)
+  local about = debug.getinfo(code, "S")
+  return about.short_src .. ":" .. about.linedefined
+end
+
 ---Lua's own tables, which are no part of any game's state.
 surroundings.LIBRARIES = {}
 for name in ("bit coroutine debug io jit math os package string table utf8"):gmatch "%a+" do

@@ -11,7 +11,7 @@ local surroundings = require "prowl.behaviour.script_surroundings"
 local undo = {}
 
 local current, unwatched, native = journal.current, journal.unwatched, core.sandbox
-local UNKNOWN = journal.UNKNOWN
+local UNKNOWN, NONE, SCALARS = journal.UNKNOWN, {}, { boolean = true, number = true, string = true }
 local jit, getfenv = package.loaded.jit, rawget(debug, "getfenv")
 
 local harmless = journal.harmless
@@ -102,6 +102,37 @@ function undo.new()
     unwatched[own] = true
   end
   return log
+end
+
+---Keeps all that a mod can reach from some values, so that it may run without a watch. Any other function is then new.
+---@param log prowl.Undo
+---@param mod table
+---@param queue any[]
+---@return boolean is_safe false if it reaches an object of the game's, whose methods only a watch can hold back
+function undo.keep_all(log, mod, queue)
+  local seen, is_safe = {}, true
+  for _, container in ipairs(queue) do
+    local is_code = type(container) == "function"
+    local metatable = not is_code and container ~= mod.globals and debug.getmetatable(container)
+    if metatable and not (rawget(metatable, "held") or rawget(metatable, "guest") or unwatched[container]) then
+      is_safe = is_safe and container == journal.LEFT_ALONE
+    elseif
+      not metatable and (type(container) == "table" or is_code and surroundings.source_of(container) == mod.source)
+    then
+      log.known[container] = "old"
+      undo.keep(log, container)
+      for key, value in next, log.copies[container] or NONE do
+        if not (SCALARS[type(key)] or seen[key]) then
+          seen[key], queue[#queue + 1] = true, key
+        end
+        if not (SCALARS[type(value)] or seen[value]) then
+          seen[value], queue[#queue + 1] = true, value
+        end
+      end
+    end
+  end
+  log.meet = nil
+  return is_safe
 end
 
 ---@param log prowl.Undo

@@ -10,7 +10,12 @@ local POOLED_BYTES, BYTES_EACH = 4, 1 / 128
 -- In units of `seconds`: what is free at each NPC's turn, what all of them may take beyond that in each second of the
 -- game, and how far they may run ahead of that.
 local FREE_A_TURN, POOLED_A_SECOND, MOST_DEBT = 1 / 250, 12, 5
-local POOLED_AN_UPDATE = 2 -- in the same units. The NPCs that come after that wait for the next update.
+-- In the same units: what they may take in one update, and how much of that beyond what is free. The NPCs that come
+-- after that wait for the next update.
+local POOLED_AN_UPDATE, EXCESS_AN_UPDATE = 1, 1 / 2
+-- And for the replays after one restore: what is free for each script, and how much more they may take before the rest
+-- wait for their NPCs' turns, and before the rest are given up.
+local FREE_A_REPLAY, REPLAYS_AT_ONCE, MOST_REPLAYS = 1 / 50, 1 / 2, 40
 local TIMED_SECONDS = 2 -- of the game's, for which the processor's clock is read once a turn has been slow
 
 local function gather(task, roots, scripts)
@@ -83,13 +88,18 @@ local function survey(mod)
   mod.allocated, mod.survey_after = 0, math.max(pool - total, pool / 16) / 2
 end
 
+local function take(mod, seconds, free)
+  mod.taken, mod.excess = mod.taken + seconds, mod.excess + math.max(seconds - free, 0)
+  mod.slow_turns = mod.slow_turns + (seconds > free + mod.seconds * FREE_A_REPLAY and 1 or 0)
+end
+
 local function check_memory(guest, allocated)
   local mod = guest.mod
   guest.allocated, mod.allocated = guest.allocated + allocated, mod.allocated + allocated
   if guest.allocated > mod.bytes / 4 or mod.allocated > mod.survey_after then
     local started_at = os.clock()
     survey(mod)
-    mod.taken = mod.taken + os.clock() - started_at
+    take(mod, os.clock() - started_at, 0)
   end
   local excess = guest.excess
   if excess and guest.has_hoard and type(guest.npc.memory) == "table" then prune_memory(mod, guest.npc) end
@@ -101,7 +111,7 @@ end
 local function check_time(guest, seconds)
   local mod, now = guest.mod, guest.npc.world.now
   local free, was_timed = mod.crowded_until >= now and 0 or mod.seconds * FREE_A_TURN, guest.timed_until >= now
-  mod.taken = mod.taken + math.min(seconds, was_timed and math.huge or mod.seconds) -- untimed, it may hold a pause
+  take(mod, math.min(seconds, was_timed and math.huge or mod.seconds), free) -- untimed, it may hold a pause
   if seconds > free then guest.timed_until = now + TIMED_SECONDS end
   if not was_timed then
     guest.debt = 0
@@ -119,20 +129,48 @@ end
 function budgets.prepare(mod)
   mod.meter, mod.hosts = native.meter(mod.instructions, mod.bytes, mod.seconds), setmetatable({}, { __mode = "k" })
   mod.allocated, mod.survey_after, mod.debt, mod.paid_at = 0, mod.bytes, 0, 0
+  mod.excess, mod.slow_turns = 0, 0
   mod.taken, mod.taken_at, mod.last_slot, mod.crowded_until = 0, -1, 0, -1
+end
+
+-- One slow turn alone makes no other wait, since it may have held a pause of the collector.
+local function has_had_share(mod, npc)
+  local now = npc.world.now
+  if now < mod.taken_at then
+    mod.crowded_until = -1 -- a save was restored
+  end
+  if now ~= mod.taken_at or npc.slot < mod.last_slot then
+    mod.taken, mod.excess, mod.slow_turns = 0, 0, 0
+  end
+  mod.taken_at = now
+  local is_slow = mod.taken > POOLED_AN_UPDATE * mod.seconds or mod.excess > EXCESS_AN_UPDATE * mod.seconds
+  return is_slow and (mod.slow_turns ~= 1 or mod.crowded_until >= now or mod.taken > 2 * mod.seconds)
+end
+
+---Whether one of a mod's scripts may be replayed before its NPC's turn.
+---@param mod table
+---@param loading table
+---@return boolean
+function budgets.may_replay(mod, loading) return (loading.replay_debts[mod] or 0) <= REPLAYS_AT_ONCE * mod.seconds end
+
+---@param mod table
+---@param loading table
+---@param seconds number that a replay took
+---@return boolean is_spent whether the mod's other scripts are to be given up
+function budgets.end_replay(mod, loading, seconds)
+  local free, debts = FREE_A_REPLAY * mod.seconds, loading.replay_debts
+  debts[mod] = (debts[mod] or 0) + math.max(seconds - free, 0)
+  if seconds > free then take(mod, seconds, free) end
+  return debts[mod] > MOST_REPLAYS * mod.seconds
 end
 
 ---@param guest table
 ---@return boolean may_run false if the mod has had its share of this update
 function budgets.begin_turn(guest)
   local mod, npc = guest.mod, guest.npc
-  local now = npc.world.now
-  if now < mod.taken_at then
-    mod.crowded_until = -1 -- a save was restored
-  end
-  if now ~= mod.taken_at or npc.slot < mod.last_slot then mod.taken = 0 end
-  mod.taken_at, mod.last_slot = now, npc.slot
-  if mod.taken > POOLED_AN_UPDATE * mod.seconds then
+  local now, must_wait = npc.world.now, has_had_share(mod, npc)
+  mod.last_slot = npc.slot
+  if must_wait then
     mod.crowded_until = now + TIMED_SECONDS
     return false
   end
@@ -143,7 +181,8 @@ end
 ---@param guest table
 ---@return string? complaint why the mod must be stopped
 function budgets.end_turn(guest)
-  local _, seconds, allocated = native.spend(guest.mod.meter, 0)
+  local _, seconds, allocated, seconds_left = native.spend(guest.mod.meter, 0)
+  if seconds_left < guest.mod.seconds / 2 then guest.mod.slow_turns = 2 end -- no one pause is charged so much
   local too_slow = check_time(guest, seconds)
   local complaint = check_memory(guest, allocated) or too_slow
   return complaint and guest.mod.name .. ": " .. complaint

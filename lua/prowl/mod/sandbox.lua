@@ -174,7 +174,8 @@ function sandbox.guest(mod, npc)
   if not guest then
     guest = { mod = mod, npc = npc, fields = setmetatable({}, VIEW_FIELDS), allocated = 0, debt = 0, timed_until = -1 }
     guest.view = setmetatable({}, { __index = guest.fields, __newindex = refuse_change, guest = guest })
-    npc.guests[mod], npc.hosted_mod, mod.hosts[npc] = guest, true, true
+    npc.guests[mod], mod.hosts[npc] = guest, true
+    rawset(npc, "hosted_mod", true) -- which leaves a packed NPC packed
   end
   guest.fields.team, guest.fields.memory = npc.team, npc.memory
   return guest
@@ -229,6 +230,7 @@ end
 ---@return any, any
 function sandbox.call(npc, callback, dt)
   local guest = npc.mod
+  if journal.current.paused then journal.note_callback(callback) end
   if not guest then return callback(npc, dt) end
   guest.server = guest.server or coroutine.create(serve)
   local ok, first, second = sandbox.run(guest, guest.server, nil, callback, sandbox.view(npc), dt)

@@ -102,6 +102,7 @@ local function value_of(cell) return (select(2, debug.getupvalue(cell.code, cell
 function variables.save(saving, mod)
   if saving.mod_keys[mod] then return saving.mod_keys[mod] end
   local key, catalogue = new_name({ counts = saving.mod_counts }, mod.name), mod.catalogue
+  saving.user_data.namesakes = saving.user_data.namesakes or saving.mod_counts[mod.name] ~= 1 or nil
   local changes, shared = { tables = {}, cells = {} }, {}
   for object, first in next, catalogue.firsts do
     changes.tables[catalogue.names[object]] = contents.difference(first, object)
@@ -220,6 +221,34 @@ end
 function variables.save_rest(saving)
   for _, mod in ipairs(mods_for(saving.world)) do
     if mod.worlds then variables.save(saving, mod) end
+  end
+end
+
+local function find_mods(node, list)
+  if not node or list[node] then return end
+  list[node], list[#list + 1] = true, node.mod
+  for _, child in ipairs(node) do
+    find_mods(child, list)
+  end
+end
+
+---Restores the mods that their names tell apart, before any script can hold a table that a memory shares with one.
+---@param loading table
+function variables.restore_named(loading)
+  local records, in_use, by_name = loading.user_data.mods, {}, {}
+  if not next(records) then return end
+  for _, npc in ipairs(loading.npcs) do
+    find_mods(tree.node(npc.behaviour), in_use)
+  end
+  for _, list in ipairs { mods_for(loading.world), in_use } do
+    local found = {}
+    for _, mod in ipairs(list) do
+      found[mod.name] = found[mod.name] == nil and mod
+      by_name[mod.name] = found[mod.name]
+    end
+  end
+  for name, mod in next, by_name do
+    if mod and records[name] and not loading.user_data.namesakes then variables.restore(loading, mod, name) end
   end
 end
 

@@ -2,6 +2,7 @@
 -- Each candidate has an upper bound on its score. The slow tests are made only for the one whose bound is highest, so
 -- most are never made. A run is plain data, and goes on at the next update when `world.path_work` is used up.
 local curves = require "prowl.squad.curves"
+local journal = require "prowl.behaviour.script_journal"
 local measures = require "prowl.squad.measures"
 local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
@@ -163,6 +164,7 @@ local function call(npc, callback, is_direct)
   npc.world.path_work = npc.world.path_work - CALL_WORK
   local value
   if is_direct then
+    journal.note_callback(callback)
     value = callback(sandbox.view(npc), place)
   else
     value = sandbox.call(npc, callback, place)

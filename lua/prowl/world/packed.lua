@@ -100,7 +100,8 @@ local function fill(npc, loading, number)
   npcs.begin(npc)
   npc.key = npc.key or npcs.key(npc.identity)
   npc.removed, npc.member, npc.shared, npc.silenced = removed, member, shared, silenced
-  npc.outcome, npc.reason, npc.fault, npc.traceback, npc.hosted_mod = "success", false, false, false, false
+  npc.outcome, npc.reason, npc.fault, npc.traceback = "success", false, false, false
+  npc.hosted_mod = npc.hosted_mod or false
   npc.script, npc.borrowed, npc.last_body = false, 0, false
   if removed then return end
   local list, was_disturbed = loading.record(number, npc), loading.is_disturbed
@@ -209,7 +210,8 @@ local function catch_up(world)
   end
   for _ = 1, share / 2 do
     local task = scripts[loading.replayed + 1]
-    if not task or task.node.kind.catch_up(task, scripts[task]) == false then break end
+    if not task then break end
+    task.node.kind.catch_up(task, scripts[task])
     loading.replayed = loading.replayed + 1
   end
   if loading.unpacked == #list and loading.replayed == #scripts then world.loading = nil end

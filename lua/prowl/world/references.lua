@@ -35,13 +35,6 @@ function references.tables_in_memory(user_data)
   return found
 end
 
----@param code function
----@return string
-function references.place_of(code)
-  local about = debug.getinfo(code, "S")
-  return about.short_src .. ":" .. about.linedefined
-end
-
 -- A table that a method fills again at each call, such as the one from npc:target.
 local function own_result(exporter, value)
   local npc = exporter.npc
@@ -66,7 +59,7 @@ local function reference_to(exporter, value, is_own)
   local world, mod, form = exporter.saving.world, exporter.mod, type(value)
   if mod and mod.catalogue.names[value] then return { [MARK] = "mod", name = mod.catalogue.names[value] } end
   if value == journal.UNKNOWN or surroundings.LIBRARIES[value] then return { [MARK] = "hole" } end
-  if form == "function" then return { [MARK] = "hole", place = references.place_of(value) } end
+  if form == "function" then return { [MARK] = "hole", place = surroundings.place_of(value) } end
   if form == "userdata" and not mod then
     if getmetatable(value) == "prowl.Path" and not way_to(exporter, value) then
       return { [MARK] = "path", list = references.export(exporter, native.path_to_list(value, world.zone), true) }

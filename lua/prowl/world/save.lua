@@ -14,7 +14,7 @@ local verify = require "prowl.world.verify"
 
 local save = {}
 
-local NONE = {}
+local NONE, HOLE = {}, journal.LEFT_ALONE
 
 local jit = package.loaded.jit
 if jit then jit.off(true, true) end -- a compiled trace would keep a save's closures, and all that they hold
@@ -79,10 +79,11 @@ function save.encode(world)
   data.in_memory, data.rest, data.values = in_memory, recorder.write(user_data)
   data.row, data.records = recorder.finish()
   data.behaviours, world.saved_values = behaviours.save(world, list), math.min(data.values, 2 ^ 20)
+  data.crowd = world.crowd:encode() -- first, since agents then step out of whatever has just been put on them
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
   end
-  data.zone, data.crowd = save_zone.save(world, list), world.crowd:encode()
+  data.zone = save_zone.save(world, list)
   data.fog = world.fog and world.fog:encode()
   for key in next, saving do
     saving[key] = nil
@@ -133,9 +134,7 @@ local function open_records(data, loading)
   end
   loading.user_data, loading.field_names = user_data, data.nodes[1].fields
   function loading.in_memory(value) return not apart[value] end
-  function loading.record(number, npc)
-    return native.read_record(records, starts[number], npc, journal.LEFT_ALONE, row)
-  end
+  function loading.record(number, npc) return native.read_record(records, starts[number], npc, HOLE, row) end
 end
 
 local function open(world, bytes, loading)
@@ -168,6 +167,7 @@ end
 ---@return string? message
 function save.restore(world, bytes)
   local loading = { world = world, npcs = {}, mod_keys = {}, imported = {}, followed = {}, bodies = {}, edits = {} }
+  loading.replay_debts = {}
   local fits, data, staged = pcall(open, world, bytes, loading)
   if not fits then return nil, (tostring(data):gsub("^.-%.lua:%d+: ", "the saved world does not fit: ")) end
   save_zone.restore(world, data.zone)
@@ -182,6 +182,7 @@ function save.restore(world, bytes)
   for i, section in ipairs(sections.list) do
     section.restore(world, data.sections[section.name], staged.sections[i])
   end
+  if variables() and data.records then variables().restore_named(loading) end
   for _, npc in ipairs(npcs_of(world, data.at_once)) do
     packed.unpack(npc)
   end

@@ -1,6 +1,7 @@
 -- Restores a zone from version 1 of a world's save, which lists only obstacles and links. Other members stay.
 -- Those that are still as they were saved keep their handles.
 local plain = require "prowl.world.plain"
+local zones = require "prowl.zone"
 
 local changes = {}
 
@@ -28,25 +29,18 @@ local function place(member, saved)
   if now ~= plain.digest { saved.position, saved.angle } then member:move_to(saved.position, saved.angle) end
 end
 
----Raises unless the zone would take them all. Each is tried switched off, so that the zone stays as it is.
+---Raises unless the zone would take them all. They are tried on a copy, since even a trial makes agents replan.
 ---@param zone any
 ---@param list table[]
 function changes.verify(zone, list)
-  local ids, links = {}, {}
+  local ids, copy = {}, list[1] and assert(zones.decode(assert(zone:encode())))
   for _, saved in ipairs(list) do
     local member = zone:get(saved.id)
     assert(not ids[saved.id] and type(saved.enabled) == "boolean", "an obstacle or link is malformed")
     assert(not member or is_listed(member), "something else now has the id of a saved obstacle or link")
     ids[saved.id] = true
     assert(saved.kind == "link" or saved.position and saved.angle, "an obstacle is malformed")
-    if saved.kind == "link" then
-      links[#links + 1] = saved
-    else
-      add(zone, saved, "prowl: on trial", false):remove()
-    end
-  end
-  for _, saved in ipairs(links) do -- last, since even a trial makes agents look for new routes
-    add(zone, saved, "prowl: on trial", false):remove()
+    add(copy, saved, "prowl: on trial", false):remove()
   end
 end
 
