@@ -43,6 +43,9 @@ static inline bool prowl_goes_on_tautly(const ProwlRoot *root, ProwlVector to) {
 // Gives whether this arrival is now the node's best.
 static inline bool prowl_improve(ProwlSearchState *state, ProwlSearchNode *node, const ProwlRoot *root, double cost,
                                  int32_t detail) {
+    if (cost * PROWL_TIE_SHARE > node->cost) return false;
+    if (cost < node->cost * PROWL_TIE_SHARE || root->node != node->parent)
+        node->is_tied = cost >= node->cost * PROWL_TIE_SHARE;
     if (cost > node->cost || (cost == node->cost && !prowl_wins_tie(state, root->node, node->parent, cost)))
         return false;
     node->cost = cost;

@@ -71,6 +71,7 @@ bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents) {
 static inline bool is_dead_end(const ProwlSearchState *state, const ProwlSearchNode *node, ProwlTangent tangent) {
     const ProwlPort *port = prowl_fresh_port(state->tangents, tangent.onward);
     return port && port->bend >= tangent.limit && prowl_port_tangents(port)->bend > tangent.limit && !node->is_marked &&
+           !node->is_on_tail &&
            !(state->model.is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), state->model.weighted_ground));
 }
 
@@ -83,7 +84,9 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     int32_t vertex = tangent.onward >> 1, to = graph->sites.places.count + vertex;
     ProwlVector place = graph->mesh->vertices.items[vertex];
     double cost = root->cost + prowl_distance(root->eye.at, place);
-    if (cost > prowl_node_pool_cost(&state->pool, to) || !(is_sure || prowl_goes_on_tautly(root, place))) return;
+    if (cost * PROWL_TIE_SHARE > prowl_node_pool_cost(&state->pool, to) ||
+        !(is_sure || prowl_goes_on_tautly(root, place)))
+        return;
     ProwlSearchNode *node = prowl_node_pool_node(&state->pool, to);
     if (!prowl_improve(state, node, root, cost, tangent.onward & 1)) return;
     node->least = prowl_min(node->least, cost);
@@ -181,7 +184,11 @@ static void close_node(ProwlSearchState *state, int32_t number, double key) {
     node->closed = true;
     state->steps += STEPS_A_NODE;
     if (prowl_is_beaten(&root, node->cost, node->least)) return;
-    if (vertex < 0 && node->detail != PROWL_BY_LINK) { // there is no other reason to walk to a site
+    if (node->is_on_tail) {
+        const ProwlHeapEntry *rest = state->tail_nodes.items;
+        while (rest->item != number) rest++;
+        prowl_state_finish_at(state, number, node->cost + rest->key);
+    } else if (vertex < 0 && node->detail != PROWL_BY_LINK) { // there is no other reason to walk to a site
         double cost = node->cost + prowl_crossing_cost(&state->model, number);
         if (!isinf(cost))
             open_node(state, number ^ 1, graph->sites.places.items[number ^ 1].triangle, &root, cost, PROWL_BY_LINK);

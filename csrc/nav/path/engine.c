@@ -3,12 +3,12 @@
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
     state->approach = 0;
-    state->needs_cheap = false;
+    state->needs_cheap = state->is_tied = false;
     state->tangents = NULL;
     state->bound.landmarks = NULL;
     state->reader.failed = false;
     state->borders.points.count = 0;
-    state->roots.count = state->cones.count = state->due.count = 0;
+    state->roots.count = state->cones.count = state->due.count = state->tail_nodes.count = 0;
     state->best_node = state->goal_vertex = state->goal_triangles[0] = state->goal_triangles[1] = PROWL_NONE;
     return prowl_node_pool_reset(&state->pool, engine->count_nodes(state));
 }
@@ -31,6 +31,9 @@ bool prowl_wins_tie(const ProwlSearchState *state, int32_t parent, int32_t rival
 }
 
 void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost) {
+    if (cost * PROWL_TIE_SHARE > state->best) return;
+    if (cost < state->best * PROWL_TIE_SHARE || node != state->best_node)
+        state->is_tied = cost >= state->best * PROWL_TIE_SHARE;
     bool is_tie = cost == state->best && node != state->best_node;
     if (is_tie ? !prowl_wins_tie(state, node, state->best_node, INFINITY) : cost >= state->best) return;
     state->best = cost;
@@ -62,6 +65,8 @@ void prowl_state_free(ProwlSearchState *state) {
     prowl_array_free(&state->cones);
     prowl_array_free(&state->first_cones);
     prowl_array_free(&state->due);
+    prowl_array_free(&state->tail.stops);
+    prowl_array_free(&state->tail_nodes);
     prowl_array_free(&state->funnel);
     prowl_array_free(&state->chain);
     prowl_array_free(&state->borders.points);

@@ -33,6 +33,7 @@ typedef struct {
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE
+    bool is_tied;      // another way costs as much, to within rounding; a node's flag says the same of it
     ProwlNodePool pool;
     PROWL_ARRAY(ProwlVector) sources; // where it was seeded; parent p is source -1 - p
 
@@ -47,8 +48,11 @@ typedef struct {
 
     // A goal that lies in dear ground adds this to the estimates of all that has yet to enter it.
     double approach, goal_rate;
-    bool needs_cheap;        // no way that keeps off cheap ground beats `best`
-    ProwlTangents *tangents; // NULL while all goes by cones; else the nodes that see the goal are marked
+    bool needs_cheap; // no way that keeps off cheap ground beats `best`
+    // Unless this is empty, the shortest way to the goal from each of its stops, of which the goal is the first.
+    ProwlRoute tail;
+    PROWL_ARRAY(ProwlHeapEntry) tail_nodes; // the others, each with that cost
+    ProwlTangents *tangents;                // NULL while all goes by cones; else the nodes that see the goal are marked
     ProwlTangentReader reader;
 
     ProwlFunnel funnel;
@@ -89,6 +93,9 @@ enum { PROWL_BY_LINK = -2, PROWL_ANY_WEDGE = -1 };
 // from how the mesh is numbered. So every node that could tie with the best route is closed, a node that improves is
 // opened again, and a tie goes to the parent with the lower coordinates.
 static inline double prowl_state_ceiling(const ProwlSearchState *state) { return state->best * (1 + 0x1p-40); }
+
+// Two costs may differ by rounding alone if the greater times this is no greater than the other.
+#define PROWL_TIE_SHARE (1 - 0x1p-42)
 
 // Of a node, or of a source.
 static inline ProwlVector prowl_state_place(const ProwlSearchState *state, int32_t node) {

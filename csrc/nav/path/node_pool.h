@@ -14,7 +14,7 @@ typedef struct {
     int32_t detail; // the search's own
     uint16_t limit; // the search's own
     bool closed;
-    bool is_marked : 1, needs_cheap : 1; // the search's own
+    bool is_marked : 1, needs_cheap : 1, is_tied : 1, is_on_tail : 1; // the search's own
 } ProwlSearchNode;
 
 typedef struct {

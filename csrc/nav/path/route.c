@@ -2,7 +2,6 @@
 
 #include "geometry/predicates.h"
 #include "nav/mesh/query.h"
-#include "nav/path/incidence.h"
 
 void prowl_route_straighten(ProwlRoute *route) {
     ProwlStop *stops = route->stops.items;
@@ -22,19 +21,6 @@ void prowl_route_measure(ProwlRoute *route) {
     for (int32_t i = 1; i < route->stops.count; i++) {
         route->cost += prowl_distance(route->stops.items[i - 1].at, route->stops.items[i].at);
     }
-}
-
-bool prowl_route_transfer(ProwlRoute *route, const ProwlMesh *mesh, ProwlPlace start, ProwlPlace goal) {
-    route->stops.items[0].triangle = start.triangle;
-    for (int32_t i = 1; i + 1 < route->stops.count; i++) {
-        ProwlWalk walk = prowl_mesh_walk(mesh, start, route->stops.items[i].at, NULL, NULL);
-        int32_t vertex = walk.wall == PROWL_NONE ? prowl_incidence(mesh, walk.end).vertex : PROWL_NONE;
-        if (vertex == PROWL_NONE) return false;
-        start = walk.end;
-        route->stops.items[i] = prowl_stop_at_vertex(mesh, vertex);
-    }
-    prowl_array_last(&route->stops).triangle = goal.triangle;
-    return prowl_mesh_reaches(mesh, start, goal, NULL, NULL);
 }
 
 // The ground along a straight stretch, kept as few points as follow it within the mesh's tolerance.

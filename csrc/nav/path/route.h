@@ -40,9 +40,6 @@ static inline void prowl_route_swap(ProwlRoute *a, ProwlRoute *b) {
 void prowl_route_straighten(ProwlRoute *route);
 // Sets the cost to the route's length.
 void prowl_route_measure(ProwlRoute *route);
-// Walks a route between corners of another mesh over this one, and gives its stops this one's triangles.
-// False if something is in the way, or a corner is missing.
-bool prowl_route_transfer(ProwlRoute *route, const ProwlMesh *mesh, ProwlPlace start, ProwlPlace goal);
 // Adds heights and the points where the slope changes. False when memory runs out.
 bool prowl_route_lay(const ProwlRoute *route, const ProwlMesh *mesh, bool turns_only, ProwlPath *path);
 

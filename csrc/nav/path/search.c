@@ -120,37 +120,6 @@ static bool try_straight_way(ProwlSearch *search) {
     return true;
 }
 
-// Moves a place of a view without clearance to the same spot of the bare ground, where that is beyond doubt.
-static bool carry_over(const ProwlView *view, const ProwlMesh *bare, ProwlPlace *place) {
-    place->triangle = prowl_bare_triangle(bare, view, place->triangle);
-    return place->triangle != PROWL_NONE && prowl_triangle_holds(bare, place->triangle, prowl_ground(place->point));
-}
-
-// Obstacles only lengthen paths, so the shortest way over the bare ground is the shortest still if it touches none.
-// Gives whether `rival` is now the shortest way without links.
-static bool try_labels(ProwlSearch *search) {
-    if (!PROWL_WITH_NAV) return false;
-    ProwlSearchState *state = &search->state;
-    const ProwlPlanner *planner = search->planner;
-    const ProwlHubLabels *labels = prowl_index_labels(prowl_planner_fitting_index(planner));
-    ProwlPlace start = state->start, goal = state->goal;
-    bool fits = labels != NULL;
-    if (!fits) {
-        labels = planner->view->body.clearance == 0 ? prowl_index_labels(planner->shared->bare.index) : NULL;
-        if (!labels || !carry_over(planner->view, labels->mesh, &start) ||
-            !carry_over(planner->view, labels->mesh, &goal))
-            return false;
-        // The labels know nothing of a straight way, which here is known to be blocked.
-        if (prowl_mesh_reaches(labels->mesh, start, goal, NULL, NULL)) return false;
-    }
-    if (!prowl_hub_labels_route(labels, start, goal, &search->join, &state->reader.expansion, &search->rival))
-        return false;
-    if (fits) return true;
-    search->rival.stops.items[0] = prowl_stop_at(state->start);
-    prowl_array_last(&search->rival.stops) = prowl_stop_at(state->goal);
-    return prowl_route_transfer(&search->rival, mesh_of(search), state->start, state->goal);
-}
-
 // A frozen search has left the view, which alone knows where its triangles came from.
 static const ProwlLandmarks *usable_landmarks(const ProwlSearch *search) {
     if (!PROWL_WITH_NAV) return NULL;
@@ -186,6 +155,7 @@ static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double cei
     }
     state->needs_cheap = needs_cheap;
     engine_of(search)->mark_goal(state);
+    if (PROWL_WITH_NAV && stage == PROWL_DETOURING) prowl_mark_tail(state);
     if (stage == PROWL_WEIGHING) prowl_measure_approach(state);
     search->first_step = state->steps;
     if (stage != PROWL_FUNNELLING)
@@ -240,11 +210,19 @@ static void weigh_ground(ProwlSearch *search) {
     }
 }
 
+// `rival` is the best way if all ground cost 1, unless there is none or `found` beats it.
+static void take_shortest(ProwlSearch *search, bool has_rival) {
+    if (has_rival && search->rival.cost < search->found.cost) prowl_route_swap(&search->found, &search->rival);
+    charge(search, 1, search->found.cost);
+    weigh_ground(search);
+}
+
 static void begin_pair(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     state->start = search->starts.places[search->pair / search->goals.count];
     state->goal = search->goals.places[search->pair % search->goals.count];
     search->found.cost = INFINITY;
+    state->tail.stops.count = 0;
     bool walks = ends_share_a_component(search), is_straight = walks && try_straight_way(search);
     if (search->has_ended) return;
     state->model = search->model;
@@ -260,10 +238,10 @@ static void begin_pair(ProwlSearch *search) {
         weigh_ground(search);
     } else if (by_funnel) {
         start_engine(search, PROWL_FUNNELLING, PROWL_FUNNEL_SLACK * prowl_straight_length(search), false);
-    } else if (walks && !is_straight && try_labels(search) && search->rival.cost * (1 + 1e-9) < by_link) {
-        prowl_route_swap(&search->found, &search->rival);
-        charge(search, 1, search->found.cost);
-        weigh_ground(search);
+    } else if (PROWL_WITH_NAV && walks && !is_straight && prowl_try_labels(search, by_link)) {
+        take_shortest(search, true);
+    } else if (state->tail.stops.count > 0) {
+        start_engine(search, PROWL_DETOURING, by_link * (1 - 1e-9), false);
     } else {
         start_engine(search, PROWL_SHORTENING, search->found.cost, false);
     }
@@ -273,30 +251,28 @@ static void begin_pair(ProwlSearch *search) {
 static void report_work(const ProwlSearch *search) {
     int64_t work = LOOKING_WORK + (search->state.steps - search->first_step) / PROWL_STEPS_A_UNIT;
     if (!search->state.tangents) return;
-    if (search->stage == PROWL_SHORTENING) __atomic_fetch_add(&search->planner->unspared_work, work, __ATOMIC_RELAXED);
+    if (search->stage != PROWL_WEIGHING) __atomic_fetch_add(&search->planner->unspared_work, work, __ATOMIC_RELAXED);
     if (work > GUIDED_WORK) __atomic_fetch_add(&search->planner->excess_work, work - GUIDED_WORK, __ATOMIC_RELAXED);
 }
 
 static void end_engine(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
-    report_work(search);
-    if (!state->pool.failed && search->stage == PROWL_FUNNELLING && state->best_node == PROWL_NONE) {
-        start_engine(search, PROWL_SHORTENING, search->found.cost, false);
-        return;
-    }
     bool has_route = state->best_node != PROWL_NONE;
-    if (state->pool.failed || (has_route && !engine_of(search)->trace(state, &search->rival))) {
+    report_work(search);
+    if (state->pool.failed) {
         run_out_of_memory(search);
-        return;
-    }
-    if (search->stage == PROWL_WEIGHING) charge(search, 1, state->best);
-    double least_gain = search->stage == PROWL_WEIGHING ? LEAST_GAIN : 0;
-    if (has_route && search->rival.cost < search->found.cost * (1 - least_gain))
-        prowl_route_swap(&search->found, &search->rival);
-    if (search->stage == PROWL_SHORTENING) {
-        charge(search, 1, search->found.cost);
-        weigh_ground(search);
+    } else if (PROWL_WITH_NAV && search->stage == PROWL_DETOURING && prowl_end_detour(state, &search->rival)) {
+        take_shortest(search, true);
+    } else if (search->stage == PROWL_DETOURING || (search->stage == PROWL_FUNNELLING && !has_route)) {
+        start_engine(search, PROWL_SHORTENING, search->found.cost, false);
+    } else if (has_route && !engine_of(search)->trace(state, &search->rival)) {
+        run_out_of_memory(search);
+    } else if (search->stage == PROWL_SHORTENING) {
+        take_shortest(search, has_route);
     } else {
+        if (search->stage == PROWL_WEIGHING) charge(search, 1, state->best);
+        if (has_route && search->rival.cost < search->found.cost * (1 - LEAST_GAIN))
+            prowl_route_swap(&search->found, &search->rival);
         if (has_route) prowl_route_straighten(&search->found);
         end_pair(search);
     }

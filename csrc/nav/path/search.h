@@ -33,7 +33,7 @@ typedef struct {
 } ProwlReach;
 
 // Which engine is at work on a pair of ends, and for what.
-typedef enum { PROWL_NOT_BEGUN, PROWL_FUNNELLING, PROWL_SHORTENING, PROWL_WEIGHING } ProwlSearchStage;
+typedef enum { PROWL_NOT_BEGUN, PROWL_FUNNELLING, PROWL_DETOURING, PROWL_SHORTENING, PROWL_WEIGHING } ProwlSearchStage;
 
 // A zeroed search is ready, and one that has ended may begin again.
 typedef struct {
@@ -71,6 +71,14 @@ void prowl_search_free(ProwlSearch *search);
 static inline double prowl_straight_length(const ProwlSearch *search) {
     return prowl_distance(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
 }
+
+// detour.c. Whether the hub labels give the shortest route, in `rival`, where no way by a link costs less than
+// `by_link`. If not, they may have left the state a tail, and turned it round.
+bool prowl_try_labels(ProwlSearch *search, double by_link);
+// Tells the corner engine of the tail, once it has been reset.
+void prowl_mark_tail(ProwlSearchState *state);
+// Turns the state back and drops its tail. Gives whether the engine found the one shortest route, which it then makes.
+bool prowl_end_detour(ProwlSearchState *state, ProwlRoute *route);
 
 ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
 // Lists the components that can be reached from an end. False when memory runs out.
