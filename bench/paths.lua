@@ -57,18 +57,18 @@ end
 
 ---@param worst number
 ---@param detour number
----@param is_held boolean
-local function worst_call(worst, detour, is_held)
+---@param most? number
+local function worst_call(worst, detour, most)
   local line = ("its worst call: %.0f us, %.0f of Detour's queries"):format(worst, worst / detour)
-  if is_held then
-    measure.expect(worst <= WORST_CALL * detour, "%s (at most %d)", line, WORST_CALL)
+  if most then
+    measure.expect(worst <= most * detour, "%s (at most %d)", line, most)
   else
     measure.report("%s", line)
   end
 end
 
 ---@param level bench.Level
----@param least table<string, number> speeds that are held to a target
+---@param least table<string, number> the targets
 local function compare(level, least)
   local zone, queries = assert(prowl.zone.load(level.mesh)), level.queries
   local peer = measure.peer("detour_paths", level.mesh, level.query_file)
@@ -77,7 +77,7 @@ local function compare(level, least)
 
   local us, worst, excess = ask(zone, queries, {})
   speed("first pass", us, detour, least.first)
-  worst_call(worst, detour, least.first ~= nil)
+  worst_call(worst, detour, least.worst)
   local passes = 1
   while select(2, zone:is_prepared()) < 1 and passes < 20 do
     ask(zone, queries, {}, passes)
@@ -101,11 +101,11 @@ local function compare(level, least)
     crates[i % 50 + 1]:move_to(x + (i % 1000 < 500 and 0.05 or -0.05), y, z)
   end)
   speed("among 50 crates, of which one moves each time", us, detour, least.moving)
-  worst_call(worst, detour, least.moving ~= nil)
+  worst_call(worst, detour, least.worst)
 
   local x, _, z = zone:random_point { seed = 0 }
   zone:add_area("road", { x = x - 10, z = z - 2, width = 20, height = 4 })
-  speed("with a patch of cheap road", ask(zone, queries, { costs = { road = 0.5 } }), detour)
+  speed("with a patch of cheap road", (ask(zone, queries, { costs = { road = 0.5 } })), detour, 1)
 end
 
 ---@param level bench.Level
@@ -133,12 +133,13 @@ end
 local function is_picked(name) return arg[1] == nil or arg[1] == name end
 
 for _, name in ipairs { "town", "maze", "rooms", "field", "slivers" } do
-  if is_picked(name) then compare(levels[name](250), {}) end
+  local settled = name ~= "field" and 10 or nil -- open ground gets no index
+  if is_picked(name) then compare(levels[name](250), { first = 0.7, settled = settled, moving = 1 }) end
 end
 for _, name in ipairs { "ironharvest", "aurora" } do
   local level = is_picked(name) and levels.corpus(name)
   if level then
-    compare(level, { first = 0.7, settled = 10, moving = name == "aurora" and 2 or 1 })
+    compare(level, { first = 0.7, settled = 10, moving = name == "aurora" and 2 or 1, worst = WORST_CALL })
     prepare_and_batch(level)
   end
 end
