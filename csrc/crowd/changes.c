@@ -30,6 +30,7 @@ static void check_footing(ProwlCrowd *crowd, ProwlAgent *agent) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     if (agent->on_link || agent->driven || !is_outdated(profile)) return;
     ProwlVector spot = prowl_agent_spot(agent);
+    ProwlPoint before = agent->place.point;
     uint8_t footing = agent->footing;
     ProwlBounds around =
         prowl_bounds_grown((ProwlBounds){spot, spot}, footing == PROWL_ON_GROUND ? 0 : NEAR_TRAP * agent->radius);
@@ -38,7 +39,7 @@ static void check_footing(ProwlCrowd *crowd, ProwlAgent *agent) {
         return;
     crowd->phases[PROWL_CROWD_ZONE_PHASE].count++;
     prowl_agent_find_ground(crowd, agent, glms_vec2_negate(agent->facing));
-    double pushed = prowl_distance(spot, prowl_agent_spot(agent));
+    double pushed = prowl_point_distance(before, agent->place.point);
     if (footing == agent->footing && pushed == 0) return;
     if (footing != agent->footing || pushed > agent->radius) {
         agent->wants_plan = prowl_agent_is_bound(agent);

@@ -311,6 +311,8 @@ void prowl_agent_cross_link(const ProwlCrowd *crowd, ProwlAgent *agent, double s
 // presence.c
 // Copies what others need to know of an agent into its presence and its marks.
 void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index);
+// Whether every presence and mark is as a restore would make it. For assertions.
+bool prowl_presences_are_current(const ProwlCrowd *crowd);
 
 // batch.c
 // Steps those from `first` to before `last` in the neighbours' order.

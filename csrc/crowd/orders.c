@@ -26,6 +26,7 @@ void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity) {
     prowl_passage_reset(agent);
     agent->course = agent->flow = offset_zero();
     agent->detour = 0;
+    prowl_route_aim(agent);
 }
 
 void prowl_agent_set_out(const ProwlCrowd *crowd, ProwlAgent *agent, ProwlActivity activity) {

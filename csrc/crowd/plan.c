@@ -12,7 +12,7 @@ enum { FEWEST_PLANS = 64, AGENTS_PER_PLAN = 16 };
 // Looking for shortcuts takes no more than one part in so many of the budget.
 enum { SHORTCUT_SHARE = 32 };
 // In a zone that changes at every step a paused search would never end. After so many restarts it has one try with
-// twice the usual budget, and then a rough route must do.
+// twice a step's budget, and then a rough route must do.
 enum { MOST_RESTARTS = 3 };
 // Those who would wait more than so many steps for their routes set off by rough ones.
 enum { LONGEST_WAIT = 48 };
@@ -180,7 +180,7 @@ static bool go_on_searching(ProwlPlanning *planning, const ProwlAgent *agent, Pr
     }
     int64_t allowance =
         urgency_of(agent) ? planning->budget - planning->budget / 4 : planning->budget / SHORTCUT_SHARE + 1;
-    int64_t last_try = 2 * FEWEST_PLANS * TYPICAL_SEARCH;
+    int64_t last_try = 2 * prowl_crowd_budget(crowd);
     if (search->is_outdated && search->restarts == MOST_RESTARTS && allowance < last_try) allowance = last_try;
     search->is_outdated = false;
     return work_on(planning, agent, search->job, allowance, &search->spent, status);

@@ -45,10 +45,8 @@ static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
                PROWL_HAS_DOOR;
 }
 
-void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
-    const ProwlAgent *agent = &crowd->agents.items[index];
-    PROWL_ASSERT(prowl_agent_is_consistent(agent));
-    crowd->presences.items[index] = (ProwlPresence){
+static inline ProwlPresence presence_of(const ProwlAgent *agent, int32_t index) {
+    return (ProwlPresence){
         .position = prowl_agent_spot(agent),
         .velocity = agent->driven ? agent->intent : agent->velocity,
         .height = (float)agent->place.point.height,
@@ -63,8 +61,26 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
         .gridlock = agent->gridlock,
         .goal = prowl_ground(agent->goal),
     };
+}
+
+void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index) {
+    const ProwlAgent *agent = &crowd->agents.items[index];
+    PROWL_ASSERT(prowl_agent_is_consistent(agent));
+    crowd->presences.items[index] = presence_of(agent, index);
     // Many agents' marks share a cache line, and every write would take it from the other threads.
     ProwlMarks *marks = &crowd->marks.items[index];
     ProwlMarks fresh = (*marks & (PROWL_IS_AWAKE | PROWL_REQUESTS)) | marks_of(crowd, agent);
     if (*marks != fresh) *marks = fresh;
+}
+
+bool prowl_presences_are_current(const ProwlCrowd *crowd) {
+    for (int32_t i = 0; i < crowd->agents.count; i++) {
+        ProwlPresence fresh = presence_of(&crowd->agents.items[i], i);
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and the very bits are meant
+        if (memcmp(&fresh, &crowd->presences.items[i], sizeof fresh) != 0 ||
+            (crowd->marks.items[i] & ~(ProwlMarks)(PROWL_IS_AWAKE | PROWL_REQUESTS)) !=
+                marks_of(crowd, &crowd->agents.items[i]))
+            return false;
+    }
+    return true;
 }

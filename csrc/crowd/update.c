@@ -115,6 +115,7 @@ static bool take_step(ProwlCrowd *crowd, double seconds) {
     crowd->steps++;
     crowd->step_seconds = seconds;
     if (crowd->is_still || crowd->agents.count == 0) return true;
+    PROWL_ASSERT(prowl_presences_are_current(crowd));
     double clock = prowl_clock();
     if (!arrange_agents(crowd) || !prowl_crowd_sort(crowd)) return false;
     clock = prowl_end_phase(&crowd->phases[PROWL_CROWD_NEIGHBOUR_PHASE], clock, crowd->agents.count);

@@ -16,7 +16,7 @@ static void advance(ProwlCrowd *crowd, int updates) {
     for (int update = 0; update < updates; update++) INSIST(prowl_crowd_update(crowd, 0.2));
 }
 
-static void play(const ProwlSoup *soup) {
+static void play(const ProwlSoup *soup, int32_t plans) {
     ProwlZoneDefinition plain = prowl_zone_defaults();
     ProwlZone *zone = NULL;
     long left = allocations_left;
@@ -25,6 +25,7 @@ static void play(const ProwlSoup *soup) {
     allocations_left = left;
 
     ProwlCrowdDefinition definition = prowl_crowd_defaults();
+    definition.plans = plans;
     ProwlCrowd *crowd = NULL;
     INSIST(prowl_crowd_create(zone, &definition, &crowd, NULL));
     ProwlAgentSettings settings = prowl_agent_defaults();
@@ -38,6 +39,9 @@ static void play(const ProwlSoup *soup) {
     CHECK(prowl_crowd_count(crowd) == AGENTS);
     settings.clearance = 0.2;
     INSIST(prowl_agent_set(crowd, agents[1], &settings, NULL));
+    // A cornered flight leaves a small budget in debt, so that the others set off by rough routes.
+    prowl_agent_flee(crowd, agents[0], (ProwlPoint){3, 2, 0}, (ProwlHandle){0}, 30);
+    INSIST(prowl_crowd_update(crowd, 0));
     INSIST(prowl_crowd_move_group(crowd, agents, AGENTS, (ProwlPoint){19.5, 12, 0}, &(ProwlFormation){0}, NULL));
     advance(crowd, 5);
     ProwlBytes bytes;
@@ -57,13 +61,15 @@ static void play(const ProwlSoup *soup) {
 int main(void) {
     ProwlSoup soup = {0};
     add_face(&soup, (const ProwlPoint[]){{0, 0, 0}, {20, 0, 0}, {20, 20, 0}, {15, 20, 0}, {15, 4, 0}, {0, 4, 0}}, 6);
-    long held = blocks, failing = 0;
-    do {
-        allocations_left = failing++;
-        play(&soup);
-        CHECK(blocks == held);
-    } while (allocations_left < 0);
-    CHECK(failing > 50);
+    for (int32_t plans = 0; plans <= 1; plans++) {
+        long held = blocks, failing = 0;
+        do {
+            allocations_left = failing++;
+            play(&soup, plans);
+            CHECK(blocks == held);
+        } while (allocations_left < 0);
+        CHECK(failing > 50);
+    }
     prowl_soup_free(&soup);
     return 0;
 }
