@@ -142,14 +142,16 @@ static bool read_beside(ProwlFog *fog, const ProwlFog *source) {
         }
     }
     int32_t width = fog->definition.width, height = fog->definition.height;
-    ProwlCellBox strips[] = {{0, 0, width, kept.top},
-                             {0, kept.bottom, width, height},
-                             {0, kept.top, kept.left, kept.bottom},
-                             {kept.right, kept.top, width, kept.bottom}};
+    ProwlCellBox strips[] = {{0, kept.top, kept.left, kept.bottom},
+                             {kept.right, kept.top, width, kept.bottom},
+                             {0, 0, width, kept.top},
+                             {0, kept.bottom, width, height}};
+    floors->known = kept;
     for (int i = 0; i < PROWL_COUNT(strips); i++) {
         ProwlCellBox patch =
             prowl_patch_within(&fog->terrain.extent, prowl_patch_grown(strips[i], prowl_floors_reach(fog)));
         if (!prowl_floors_read_level(fog, &patch)) return false;
+        floors->known = prowl_patches_joined(floors->known, strips[i]);
     }
     return true;
 }
@@ -171,6 +173,7 @@ bool prowl_floors_start(ProwlFog *fog, const ProwlFog *source) {
         prowl_add_floors(&floors->bands, floors, fog->eye_height);
         floors->gap_count = 0;
         prowl_floors_free(floors);
+        floors->known = whole;
         if (!allocate(fog)) return false;
         if (!(source && can_copy(fog, source) ? read_beside(fog, source) : prowl_floors_read_level(fog, &whole))) {
             return false;

@@ -35,8 +35,9 @@ typedef struct {
     uint16_t *steps; // how each cell was reached from the ground; see floors_read.c. NULL where none need be
     double level;
     ProwlFloorGap gaps[PROWL_MAX_FLOORS];
-    bool is_torn;  // memory ran out in a reading, so the next must take in everything
-    int gap_count; // of floors that are still to be added
+    ProwlCellBox known; // the cells that have been read; all of them, except while the fog is made
+    bool is_torn;       // memory ran out in a reading, so the next must take in everything
+    int gap_count;      // of floors that are still to be added
 } ProwlFloors;
 
 static inline int prowl_floor_of(const ProwlFloorBands *bands, double height) {

@@ -13,7 +13,9 @@
 #define HEADROOM 0.9 // the share of the height to a ceiling at which a cell under it is looked at
 
 // A cell's `steps` count from 0 on the ground, and from IN_WALL in a wall. No floor goes on from the last two kinds.
-enum { IN_WALL = 0xff00, OVER_LOWER_FLOOR = 0xfffe, UNREACHED = 0xffff };
+enum { IN_WALL = 0xff00, FLOOR_END = 0xfffe, UNREACHED = 0xffff };
+
+enum { MOST_STEPS_OVER_VOID = 24 }; // so that a change at the edge of a world is not felt all across it
 
 typedef struct {
     ProwlFog *fog;
@@ -130,6 +132,24 @@ static void copy_cell(const ProwlFloors *floors, size_t from, size_t to) {
     floors->targets[to] = floors->targets[from];
 }
 
+// Puts a cell on what lies under a point, if anything does. Gives whether its floor goes on from there: not over a
+// lower floor, nor onto the ground of a higher one, which it then borrows.
+static bool settle_cell(const Reading *reading, ProwlFogCell cell, ProwlPoint point, int steps) {
+    const ProwlFog *fog = reading->fog;
+    const ProwlFloors *floors = &fog->floors;
+    ProwlRayHit hit;
+    // Any depth would do, but it must not depend on the fog's size, which changes.
+    double depth = fog->eye_height + PROWL_MAX_FOG_SIDE * fog->definition.cell_size;
+    if (!hits_level(fog, point, prowl_point_raised(point, -depth), &hit)) return steps < MOST_STEPS_OVER_VOID;
+    size_t number = number_of(reading, cell);
+    floors->grounds[number] = (float)hit.point.height;
+    find_target(fog, number, prowl_ground(point));
+    ProwlFogCell owner = {cell.column, cell.row, prowl_floor_of(&floors->bands, floors->grounds[number])};
+    if (owner.floor <= cell.floor) return owner.floor == cell.floor;
+    return steps_to(reading, owner) != 0 ||
+           fabs(floors->grounds[number_of(reading, owner)] - hit.point.height) > fog->eye_height / 2;
+}
+
 // Carries a floor to a cell from a neighbour that is so many steps from the ground, unless walls are between them.
 static void reach_cell(Reading *reading, ProwlFogCell cell, int steps) {
     ProwlFog *fog = reading->fog;
@@ -138,6 +158,10 @@ static void reach_cell(Reading *reading, ProwlFogCell cell, int steps) {
     for (int side = 0; side < (steps < IN_WALL ? 4 : 8); side++) {
         ProwlFogCell from = neighbour(cell, side);
         if (steps == IN_WALL ? steps_to(reading, from) >= IN_WALL : steps_to(reading, from) != steps) continue;
+        // Across a corner there is no wall where the floor merely ends.
+        if (side >= 4 && (steps_to(reading, (ProwlFogCell){cell.column, from.row, cell.floor}) == FLOOR_END ||
+                          steps_to(reading, (ProwlFogCell){from.column, cell.row, cell.floor}) == FLOOR_END))
+            continue;
         ProwlPoint start = prowl_fog_target(fog, from);
         ProwlPoint end = prowl_lift(prowl_fog_sample(fog, cell.column, cell.row), start.height);
         ProwlRayHit hit;
@@ -146,14 +170,8 @@ static void reach_cell(Reading *reading, ProwlFogCell cell, int steps) {
         floors->steps[number] = (uint16_t)(steps + 1);
         prowl_put_bit(&floors->stack, floors->walled, cell.column, cell.floor * reading->rows + cell.row,
                       steps >= IN_WALL);
-        // Any depth would do, but it must not depend on the fog's size, which changes.
-        double depth = fog->eye_height + PROWL_MAX_FOG_SIDE * fog->definition.cell_size;
-        if (steps < IN_WALL && floors->grounds && hits_level(fog, end, prowl_point_raised(end, -depth), &hit)) {
-            floors->grounds[number] = (float)hit.point.height;
-            find_target(fog, number, prowl_ground(end));
-            if (prowl_floor_of(&floors->bands, floors->grounds[number]) < cell.floor)
-                floors->steps[number] = OVER_LOWER_FLOOR;
-        }
+        if (steps < IN_WALL && floors->grounds && !settle_cell(reading, cell, end, steps))
+            floors->steps[number] = FLOOR_END;
         enqueue(reading, cell, floors->steps[number]);
         return;
     }
@@ -238,13 +256,14 @@ static uint64_t hash_side(const Reading *reading, int side) {
     ProwlCellBox patch = reading->patch;
     ProwlCellBox line = {side == 0 ? patch.right - 1 : patch.left, side == 1 ? patch.bottom - 1 : patch.top,
                          side == 2 ? patch.left + 1 : patch.right, side == 3 ? patch.top + 1 : patch.bottom};
+    line = prowl_patches_shared(line, floors->known);
     uint64_t hash = 0;
     for (ProwlFogCell cell = {0, 0, 0}; floors->steps && cell.floor < floors->bands.count; cell.floor++) {
         for (cell.row = line.top; cell.row < line.bottom; cell.row++) {
             for (cell.column = line.left; cell.column < line.right; cell.column++) {
                 size_t number = number_of(reading, cell);
                 uint32_t values[3] = {floors->steps[number]};
-                if (floors->grounds && values[0] < OVER_LOWER_FLOOR) {
+                if (floors->grounds && values[0] < FLOOR_END) {
                     memcpy(&values[1], &floors->grounds[number], sizeof(float));
                     memcpy(&values[2], &floors->targets[number], sizeof(float));
                 }

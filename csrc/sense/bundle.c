@@ -66,6 +66,29 @@ static void sort_lines(const ProwlBundle *bundle, const ProwlShadowVolume *shado
     *beyond |= out << first;
 }
 
+// Whether added ground may have cleared a triangle away where the open lines cross it.
+static bool may_be_cleared(const ProwlBundle *bundle, const ProwlShadowVolume *shadow) {
+    if (!bundle->ray.scene->has_clearings || !shadow->part || shadow->part->key == 0) return false;
+    // Its plane is crossed between these shares of the way.
+    double least = 0, most = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = (double)shadow->normal[axis][0] * bundle->low[axis],
+               high = (double)shadow->normal[axis][0] * bundle->high[axis];
+        least += prowl_min(low, high);
+        most += prowl_max(low, high);
+    }
+    double distance = -shadow->constant[0], error = 2 * shadow->error[0];
+    double shares[] = {prowl_clamp(distance / (most + error), 0, 1),
+                       least > distance + error ? distance / (least - error) : 1};
+    ProwlBounds bounds = prowl_empty_bounds();
+    for (int i = 0; i < 4; i++) {
+        const float *corner = i < 2 ? bundle->low : bundle->high;
+        prowl_bounds_include(&bounds, prowl_add(prowl_ground(bundle->ray.from),
+                                                prowl_scale((ProwlVector){corner[0], corner[1]}, shares[i % 2])));
+    }
+    return prowl_may_be_cleared(bundle->ray.scene, prowl_bounds_grown(bounds, bundle->reach * 0x1p-18));
+}
+
 // Closes the lines that a triangle hides, and gives whether there were any.
 static bool apply_shadow(ProwlBundle *bundle, const ProwlShadowVolume *shadow) {
     ProwlLanes error = lanes_load(shadow->error), least = lanes_load(shadow->constant), most = least;
@@ -83,7 +106,7 @@ static bool apply_shadow(ProwlBundle *bundle, const ProwlShadowVolume *shadow) {
         sort_lines(bundle, shadow, __builtin_ctz(planes), &sure, &clear);
         if (!(open & ~clear)) return false;
     }
-    if (shadow->part && shadow->part->key > 0 && bundle->ray.scene->has_clearings) sure = 0;
+    if (sure && may_be_cleared(bundle, shadow)) sure = 0;
     for (uint64_t left = shadow->part ? open & ~sure & ~clear : 0; left; left &= left - 1) {
         aim_at(bundle, __builtin_ctzll(left));
         if (!prowl_pass_triangles(&bundle->ray, shadow->part, shadow->leaf, 1U << shadow->lane))

@@ -59,6 +59,19 @@ bool prowl_is_cleared(const ProwlScene *scene, const ProwlPoint corners[3], Prow
     return is_cleared(begin_search(scene, corners), point);
 }
 
+static bool find_clearing(void *context, int32_t number) {
+    ClearingSearch *search = (ClearingSearch *)context;
+    search->is_found = search->scene->zone->ground->edits.items[number].edit->type == PROWL_EDIT_SHAPE;
+    return !search->is_found;
+}
+
+bool prowl_may_be_cleared(const ProwlScene *scene, ProwlBounds bounds) {
+    ClearingSearch search = {scene};
+    prowl_locator_overlap(&scene->zone->ground->index, prowl_bounds_grown(bounds, scene->body_radius / 64),
+                          find_clearing, &search);
+    return search.is_found;
+}
+
 static bool is_cut(ClearingSearch *search) {
     const double *sides = search->sides;
     double margin = search->scene->body_radius / 1024;

@@ -150,6 +150,8 @@ static inline double prowl_cleared_height(const ProwlScene *scene) {
 double prowl_next_stretch(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, double start, bool *is_solid);
 // Whether added ground has cleared away a point of a triangle. Only the triangle's direction matters.
 bool prowl_is_cleared(const ProwlScene *scene, const ProwlPoint corners[3], ProwlPoint point);
+// False only if it has cleared nothing within some bounds.
+bool prowl_may_be_cleared(const ProwlScene *scene, ProwlBounds bounds);
 // Passes what is left of a triangle on to a ProwlOverlapQuery.
 bool prowl_visit_uncleared(void *context, const ProwlPoint corners[3]);
 

@@ -229,7 +229,7 @@ bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const
     ProwlEdge wall = PROWL_NONE;
     ProwlWalkVerdict verdict = prowl_walk_sight(scene, viewer->located, viewer->eye, core, &wall);
     PROWL_ASSERT(verdict != PROWL_WALK_CLEAR || prowl_scene_clarity(scene, viewer->eye, core) == 1);
-    return (verdict == PROWL_WALK_CLEAR && !viewer->test) || look_over(scene, viewer, figure, false) > 0;
+    return (verdict == PROWL_WALK_CLEAR && amended(viewer, core, 1) > 0) || look_over(scene, viewer, figure, false) > 0;
 }
 
 // Rows of points across the cylinder, from the top down. The first and the last are at the far and the near rim too,

@@ -54,4 +54,15 @@ add("add_concealment", function(zone) return zone:add_concealment(support.CRATE,
   make = support.yard,
 })
 
+add("a fog on 3D ground that changes", function(fog) return fog:update(0) or { fog:pixels() } end, {
+  make = function()
+    local zone = room()
+    local fog = prowl.fog.new { zone = zone, cell_size = 0.5 }
+    fog:add_explorer { position = { 1, 0, 1 }, radius = 9 }
+    zone:add_ground({ x = 2, z = 1, width = 3, height = 1.5 }, { height = 0 })
+    return fog
+  end,
+  look = function(_, result) return support.describe(result) end,
+})
+
 return cases
