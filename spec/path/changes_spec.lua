@@ -88,6 +88,23 @@ describe("paths in a zone that changes", function()
     assert.same(zone:find_path({ 0.5, 0.5 }, to, options):coordinates(), job:result():coordinates())
   end)
 
+  it("go on in a copy of weighted ground, whatever happens meanwhile where they have got to", function()
+    local zone, options = helpers.rectangles { { 0, 0, 60, 60 } }, { costs = { road = 0.5 } }
+    local random = seeded(1)
+    for _ = 1, 60 do
+      zone:add_obstacle { x = random.number(2, 57), y = random.number(2, 57), width = 1, height = 1 }
+    end
+    zone:add_area("road", { x = 5, y = 28, width = 50, height = 2 })
+    local expected = zone:find_path(1, 1, 59, 59, options):coordinates()
+    local job, steps = zone:start_search(1, 1, 59, 59, options), 0
+    repeat
+      steps = steps + 1
+      zone:add_obstacle({ x = 0, y = 0, width = 60, height = 5 + steps % 50 }):remove() -- renumbers the mesh
+    until job:step(50)
+    assert.is_true(steps > 10, steps)
+    assert.same(expected, job:result():coordinates())
+  end)
+
   it("keep out of a forbidden area exactly", function()
     local zone = helpers.rectangles { { 0, 0, 100, 100 } }
     local options = { costs = { water = false } }

@@ -13,6 +13,16 @@ bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, doubl
     return prowl_node_pool_reset(&state->pool, engine->count_nodes(state));
 }
 
+void prowl_state_move(ProwlSearchState *state, const ProwlGraph *graph) {
+    state->model.graph = graph;
+    state->tangents = NULL;
+    state->bound.landmarks = NULL;
+    for (int32_t i = 0; i < state->roots.count; i++) {
+        state->roots.items[i].eye.mesh = graph->mesh;
+        state->roots.items[i].eye.corners = &graph->corners;
+    }
+}
+
 bool prowl_state_chain(ProwlSearchState *state) {
     const ProwlSearchNode *nodes = state->pool.nodes.items;
     int32_t count = 0;

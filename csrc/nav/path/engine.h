@@ -81,6 +81,8 @@ extern const ProwlEngine PROWL_TRIANGLE_ENGINE;
 
 // Empties the pool for an engine. False when memory runs out.
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling);
+// Moves a search that is under way to a copy of its graph.
+void prowl_state_move(ProwlSearchState *state, const ProwlGraph *graph);
 // Fills `chain` with the nodes from the start to `best_node`. False when memory runs out.
 bool prowl_state_chain(ProwlSearchState *state);
 size_t prowl_state_bytes(const ProwlSearchState *state);

@@ -210,6 +210,8 @@ ProwlPlanner *prowl_view_planner(ProwlZone *zone, ProwlView *view, ProwlSharedPl
         planner->tangents.most_cones = MOST_CONES;
         view->planner = (ProwlAttachment){planner, release_planner, planner_bytes};
     }
+    // The cache is full of ports that are no longer asked for, or of stale ones.
+    if (planner->tangents.misses > (size_t)planner->tangents.ports.count) prowl_tangents_forget(&planner->tangents);
     if (prowl_ready_planner(zone, view, costs)) return planner;
 
     follow_base(shared, &zone->base);

@@ -261,7 +261,9 @@ static void end_engine(ProwlSearch *search) {
     report_work(search);
     if (state->pool.failed) {
         run_out_of_memory(search);
-    } else if (PROWL_WITH_NAV && search->stage == PROWL_DETOURING && prowl_end_detour(state, &search->rival)) {
+        return;
+    }
+    if (PROWL_WITH_NAV && search->stage == PROWL_DETOURING && prowl_end_detour(state, &search->rival)) {
         take_shortest(search, true);
     } else if (search->stage == PROWL_DETOURING || (search->stage == PROWL_FUNNELLING && !has_route)) {
         start_engine(search, PROWL_SHORTENING, search->found.cost, false);

@@ -1,8 +1,8 @@
 // One search for a path, from placing its ends to its route. It changes nothing of the zone and only fills the caches
 // of its planner, so several may run on threads; the zone must not change between its beginning and its end.
 //
-// A search is charged for its work so that it can pause. The real work of an exact search depends on what the zone has
-// cached and indexed, so it is charged an estimate that follows from the length of its route alone. It ends at the same
+// A search is charged for its work so that it can pause. Its real work depends on what the zone has cached and
+// indexed, so it is charged an estimate that follows from the cost of its route alone. It ends at the same
 // step whatever the zone has built, and replays match.
 #ifndef PROWL_PATH_SEARCH_H
 #define PROWL_PATH_SEARCH_H
@@ -14,7 +14,7 @@
 // A budget that is never used up, and to which others can still be added.
 #define PROWL_UNLIMITED (INT64_MAX / 4)
 
-// The weighted engine overestimates, so it looks this many times past the cost to beat.
+// A weighted search overestimates, so it looks this many times past the cost to beat.
 #define PROWL_WEIGHTED_SLACK 1.1
 
 // A route from the funnel is kept only if it is within this many times the straight way, and so of the shortest.

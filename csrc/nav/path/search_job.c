@@ -97,9 +97,10 @@ static void freeze(ProwlSearchJob *job) {
     if (job->frozen || job->tries < 2 || search->stage != PROWL_WEIGHING || !is_last_pair) return;
     ProwlSnapshot *frozen = job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
     if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) &&
-        prowl_corners_survey(&frozen->graph.corners, &frozen->mesh, 0, INT32_MAX)) {
-        search->state.tangents = NULL;
-        search->model.graph = search->state.model.graph = &frozen->graph;
+        prowl_array_copy(&frozen->graph.corners.kinds, &graph->corners.kinds) &&
+        prowl_array_copy(&frozen->graph.corners.walls, &graph->corners.walls)) {
+        search->model.graph = &frozen->graph;
+        prowl_state_move(&search->state, &frozen->graph);
     } else {
         thaw(job);
     }

@@ -15,6 +15,7 @@ void prowl_drop_port(ProwlTangents *tangents, int32_t port) {
 }
 
 void prowl_tangents_forget(ProwlTangents *tangents) {
+    tangents->misses = 0;
     for (int32_t port = 0; port < tangents->ports.count && tangents->bytes > 0; port++) prowl_drop_port(tangents, port);
 }
 
@@ -150,19 +151,24 @@ static const ProwlPort *find(ProwlTangents *tangents, int32_t port, ProwlBends b
     return made.count >= 0 ? cached : NULL;
 }
 
+static const ProwlPort *miss(ProwlTangents *tangents) {
+    __atomic_fetch_add(&tangents->misses, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
 const ProwlPort *prowl_renew_port(ProwlTangents *tangents, int32_t port, int limit, ProwlTangentReader *reader) {
     const ProwlBends all = {0, PROWL_ANY_BEND};
     ProwlPort *old = __atomic_load_n(&tangents->ports.items[port], __ATOMIC_ACQUIRE);
     int most = reader->is_shared ? PROWL_ANY_BEND : limit + limit / 8 + 64; // threads cannot widen it later
     if (!old) {
         bool has_room = __atomic_load_n(&tangents->bytes, __ATOMIC_RELAXED) < tangents->most_bytes;
-        return has_room ? find(tangents, port, all, NULL, most, reader) : NULL;
+        return has_room ? find(tangents, port, all, NULL, most, reader) : miss(tangents);
     }
     if (old->count < 0 && prowl_port_is_at(old, tangents->graph->mesh->vertices.items[port / 2])) return NULL;
     ProwlBends stale = prowl_stale_bends(tangents, port, old);
     if (stale.least > stale.most) __atomic_store_n(&old->revision, tangents->revision, __ATOMIC_RELAXED);
     if (old->bend >= limit && stale.least > limit) return old;
-    if (reader->is_shared) return NULL;
+    if (reader->is_shared) return miss(tangents);
     if (stale.least <= 0 && stale.most >= limit) return find(tangents, port, all, NULL, most, reader);
     if (old->bend >= limit) // a change that is not asked about is left for later
         return find(tangents, port, stale, old, stale.most <= limit ? old->bend : limit, reader);

@@ -29,6 +29,7 @@ typedef struct {
     PROWL_ARRAY(ProwlPort *) ports;  // NULL until asked for
     int32_t most_cones;              // that a port may see
     size_t most_bytes, bytes;        // the second is atomic
+    size_t misses;                   // ports that there was no room for, or that threads could not renew; atomic
     int32_t usual_cones;             // that the goals of searches have seen lately; atomic
     struct ProwlChangeGrid *changes; // where and when walls last changed; NULL before the first time
     double cells_a_length;
