@@ -8,6 +8,7 @@ void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3
 // Keeps the places whose offset from `origin` has a product of `least` or more with `normal`. A corner within
 // `tolerance` of that counts as on the line.
 static void clip(ProwlConvex *polygon, ProwlPoint origin, ProwlPoint normal, double least, double tolerance) {
+    PROWL_ASSERT(polygon->count <= PROWL_CONVEX_CORNERS);
     double depths[PROWL_CONVEX_CORNERS];
     bool is_whole = true;
     for (int i = 0; i < polygon->count; i++) {
@@ -68,6 +69,12 @@ void prowl_clip_to_heights(ProwlConvex *polygon, double low, double high) {
     clip(polygon, (ProwlPoint){0, 0, high}, (ProwlPoint){0, 0, -1}, 0, 0);
 }
 
+int prowl_longest_side(const ProwlVector corners[3]) {
+    int longest = prowl_distance_squared(corners[1], corners[2]) > prowl_distance_squared(corners[0], corners[1]);
+    double squared = prowl_distance_squared(corners[longest], corners[longest + 1]);
+    return prowl_distance_squared(corners[2], corners[0]) > squared ? 2 : longest;
+}
+
 double prowl_plane_height(const ProwlPoint corners[3], ProwlVector place) {
     ProwlVector a = prowl_ground(corners[0]), b = prowl_ground(corners[1]), c = prowl_ground(corners[2]);
     double rise = (corners[1].height - corners[0].height) * prowl_orient(a, place, c) +
@@ -81,8 +88,7 @@ static bool reaches_left(ProwlVector a, ProwlVector b, ProwlBounds bounds) {
 }
 
 bool prowl_triangle_touches(ProwlVector a, ProwlVector b, ProwlVector c, ProwlBounds bounds) {
-    ProwlBounds own = {a, a};
-    prowl_bounds_include(&own, b);
+    ProwlBounds own = prowl_segment_bounds(a, b);
     prowl_bounds_include(&own, c);
     return prowl_bounds_overlap(own, bounds) && reaches_left(a, b, bounds) && reaches_left(b, c, bounds) &&
            reaches_left(c, a, bounds);

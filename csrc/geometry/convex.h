@@ -17,6 +17,16 @@ static inline bool prowl_bounds_hold(ProwlBounds outer, ProwlBounds inner) {
            outer.max.y >= inner.max.y;
 }
 
+static inline ProwlBounds prowl_segment_bounds(ProwlVector a, ProwlVector b) {
+    return (ProwlBounds){{prowl_min(a.x, b.x), prowl_min(a.y, b.y)}, {prowl_max(a.x, b.x), prowl_max(a.y, b.y)}};
+}
+
+static inline ProwlBounds prowl_corner_bounds(const ProwlVector corners[3]) {
+    ProwlBounds bounds = prowl_segment_bounds(corners[0], corners[1]);
+    prowl_bounds_include(&bounds, corners[2]);
+    return bounds;
+}
+
 // Where they do not overlap, its least corner is past its greatest.
 static inline ProwlBounds prowl_bounds_common(ProwlBounds a, ProwlBounds b) {
     return (ProwlBounds){{prowl_max(a.min.x, b.min.x), prowl_max(a.min.y, b.min.y)},
@@ -35,6 +45,8 @@ void prowl_clip_to_heights(ProwlConvex *polygon, double low, double high);
 
 // The rest take a triangle that turns left.
 
+// The corner at which its longest edge starts.
+int prowl_longest_side(const ProwlVector corners[3]);
 // The height of its plane, inside it or beyond.
 double prowl_plane_height(const ProwlPoint corners[3], ProwlVector place);
 // Exact. Touching counts.

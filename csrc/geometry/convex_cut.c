@@ -311,6 +311,9 @@ static bool triangulate(Cutting *cutting) {
 }
 
 bool prowl_cut_convex(ProwlConvexCut *cut) {
+    PROWL_ASSERT(cut->ring_count <= PROWL_MOST_CONVEX_RINGS);
+    PROWL_ASSERT(cut->side_ends[0] > 0 && cut->side_ends[0] < cut->side_ends[1] &&
+                 cut->side_ends[1] < cut->side_ends[2]);
     if (cut->side_ends[2] > PROWL_MOST_CUT_BORDER) return false;
     Cutting cutting;
     cutting.cut = cut;

@@ -90,6 +90,7 @@ static bool make_room(ProwlOutlines *outlines, int64_t points) {
 }
 
 static void put(ProwlOutlines *outlines, ProwlVector point) {
+    PROWL_ASSERT(outlines->points.count < outlines->points.capacity);
     outlines->points.items[outlines->points.count++] = point;
 }
 
@@ -242,13 +243,11 @@ static ProwlStatus trace_union(ProwlOverlay *overlay, ProwlOutlines *outlines, P
 // No more than the average edge, nor than the room that each corner has.
 static double detail_of(const ProwlOutlines *outlines) {
     const ProwlVector *points = outlines->points.items;
-    ProwlBounds bounds = prowl_empty_bounds();
+    ProwlBounds bounds = prowl_outlines_bounds(outlines);
     double length = 0, count = outlines->points.count;
     for (int32_t ring = 0, start = 0; ring < outlines->ring_ends.count; start = outlines->ring_ends.items[ring++]) {
-        for (int32_t end = outlines->ring_ends.items[ring], i = start; i < end; i++) {
+        for (int32_t end = outlines->ring_ends.items[ring], i = start; i < end; i++)
             length += prowl_distance(points[i], points[i + 1 < end ? i + 1 : start]);
-            prowl_bounds_include(&bounds, points[i]);
-        }
     }
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     return count > 0 ? prowl_min(length / count, sqrt(size.x * size.y / count)) : INFINITY;
@@ -258,6 +257,7 @@ static double detail_of(const ProwlOutlines *outlines) {
 // each of which swallows the detail that the next would trip over. Arcs keep their corners, and so their 2%.
 ProwlStatus prowl_overlay_begin_moved(ProwlOverlay *overlay, double tolerance, ProwlOutlines *outlines, double distance,
                                       ProwlError *error) {
+    PROWL_ASSERT(distance != 0);
     double first = STAGE_GROWTH * prowl_max(detail_of(outlines), 1024 * tolerance), reached = 0, target = distance;
     for (int stage = 1; stage < MOST_STAGES && fabs(target) > first; stage++) target /= STAGE_GROWTH;
     ProwlOutlines moved = {0};
@@ -279,6 +279,7 @@ ProwlStatus prowl_overlay_begin_moved(ProwlOverlay *overlay, double tolerance, P
 
 ProwlStatus prowl_grow_shape(ProwlOverlay *overlay, const ProwlShape *shape, double radius, ProwlOutlines *grown,
                              ProwlError *error) {
+    PROWL_ASSERT(radius >= 0);
     prowl_outlines_clear(grown);
     int sense = convex_sense(rings_of(shape));
     if (sense != 0) return grow_convex(shape, sense, radius, grown) ? PROWL_OK : prowl_out_of_memory(error);

@@ -36,6 +36,7 @@ double prowl_overlay_tolerance(ProwlBounds bounds) {
 }
 
 void prowl_overlay_begin(ProwlOverlay *overlay, double tolerance) {
+    PROWL_ASSERT(tolerance >= 0);
     overlay->asked_tolerance = tolerance;
     overlay->keep_all = overlay->input_failed = false;
     overlay->border_count = overlay->layer_count = overlay->added_count = 0;
@@ -126,6 +127,7 @@ static void fit_planes(ProwlOverlay *overlay, const ProwlVector *points, int32_t
 }
 
 void prowl_overlay_set_border(ProwlOverlay *overlay, const ProwlVector *points, int32_t count) {
+    PROWL_ASSERT(overlay->strokes.count == 0);
     add_stroke(overlay, points, count, new_ring(overlay, PROWL_RING_BORDER, -1, -1));
     if (overlay->input_failed || count == 0) return;
     overlay->border_count = count;
@@ -133,6 +135,7 @@ void prowl_overlay_set_border(ProwlOverlay *overlay, const ProwlVector *points, 
 }
 
 void prowl_overlay_add_ring(ProwlOverlay *overlay, const ProwlVector *points, int32_t count, int32_t layer) {
+    PROWL_ASSERT(layer >= 0);
     add_stroke(overlay, points, count, new_ring(overlay, PROWL_RING_NONZERO, -1, layer));
 }
 
@@ -141,6 +144,7 @@ void prowl_overlay_add_wall(ProwlOverlay *overlay, const ProwlVector *points, in
 }
 
 void prowl_overlay_add_shape(ProwlOverlay *overlay, const ProwlShape *shape, int32_t layer) {
+    PROWL_ASSERT(layer >= 0);
     int32_t parents[PROWL_MAX_RING_DEPTH + 1] = {-1};
     for (int32_t i = 0, start = 0; i < shape->ring_ends.count; start = shape->ring_ends.items[i++]) {
         int depth = prowl_ring_depth(shape, i);
@@ -150,6 +154,7 @@ void prowl_overlay_add_shape(ProwlOverlay *overlay, const ProwlShape *shape, int
 }
 
 void prowl_overlay_add_outlines(ProwlOverlay *overlay, const ProwlOutlines *outlines, int32_t layer) {
+    PROWL_ASSERT(layer >= 0);
     int32_t ring = new_ring(overlay, PROWL_RING_POSITIVE, -1, layer);
     for (int32_t i = 0, start = 0; i < outlines->ring_ends.count; start = outlines->ring_ends.items[i++]) {
         add_stroke(overlay, outlines->points.items + start, outlines->ring_ends.items[i] - start, ring);

@@ -2,6 +2,7 @@
 #ifndef PROWL_GEOMETRY_PREDICATES_H
 #define PROWL_GEOMETRY_PREDICATES_H
 
+#include "base/invariant.h"
 #include "base/vector.h"
 
 double prowl_orient_exactly(ProwlVector a, ProwlVector b, ProwlVector c);

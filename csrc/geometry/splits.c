@@ -85,6 +85,7 @@ static void sort_along(ProwlVector *points, int32_t count, ProwlVector a, ProwlV
 }
 
 void prowl_order_splits(ProwlVectors *splits, int32_t first, ProwlVector a, ProwlVector b, double tolerance) {
+    PROWL_ASSERT(first >= 0 && first <= splits->count);
     int32_t count = splits->count - first, kept = 0;
     if (count == 0) return;
     bool reversed = put_in_order(&a, &b);

@@ -207,6 +207,8 @@ static int32_t split_off(ProwlTriangulation *net, int32_t edge, int32_t vertex) 
 }
 
 int32_t prowl_split_triangle(ProwlTriangulation *net, int32_t edge, ProwlVector place) {
+    PROWL_ASSERT(side_of(net, edge, place) > 0 && side_of(net, prowl_after(edge), place) > 0 &&
+                 side_of(net, prowl_before(edge), place) > 0);
     if (!reserve(net, 1, 2)) return -1;
     int32_t vertex = add_vertex(net, place);
     int32_t base = add_triangle(net, prowl_tail(net, edge), prowl_head(net, edge), vertex);
@@ -219,6 +221,7 @@ int32_t prowl_split_triangle(ProwlTriangulation *net, int32_t edge, ProwlVector 
 }
 
 int32_t prowl_split_edge(ProwlTriangulation *net, int32_t edge, ProwlVector place) {
+    PROWL_ASSERT(prowl_across(net, edge) >= 0);
     if (!reserve(net, 1, 2)) return -1;
     int32_t vertex = add_vertex(net, place);
     int32_t twin = prowl_across(net, edge), label = prowl_label(net, edge);
@@ -270,6 +273,7 @@ static void extend_chain(ProwlTriangulation *net, int32_t edge) {
 }
 
 void prowl_force_edge(ProwlTriangulation *net, const ProwlIndices *crossed, int32_t label) {
+    PROWL_ASSERT(crossed->count > 0);
     const int32_t *gates = crossed->items; // each runs from the segment's right to its left
     int32_t count = crossed->count;
     if (!prowl_array_reserve(&net->chain, count + 2)) net->out_of_memory = true;
@@ -353,6 +357,7 @@ static void collapse(ProwlTriangulation *net, int32_t spoke) {
 }
 
 void prowl_remove_vertex(ProwlTriangulation *net, int32_t vertex) {
+    PROWL_ASSERT(vertex >= PROWL_BOX_CORNERS && net->spokes.items[vertex] >= 0);
     shed_spokes(net, vertex);
     int32_t first = net->spokes.items[vertex], spoke = first, chosen = -1;
     bool constrained = false;

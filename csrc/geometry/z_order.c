@@ -1,5 +1,6 @@
 #include "geometry/z_order.h"
 
+#include "base/invariant.h"
 #include "base/vector.h"
 
 enum { FEW_ITEMS = 96, CELL_BITS = 14 };
@@ -22,6 +23,7 @@ static uint32_t spread(double cell) {
 }
 
 void prowl_z_order_add(ProwlZOrder *order, int32_t item, ProwlVector place, uint32_t round) {
+    PROWL_ASSERT(item >= 0 && round < PROWL_Z_ORDER_ROUNDS && 2 * order->keys.count < order->keys.capacity);
     uint64_t rank = 0;
     if (order->sorts) {
         ProwlVector cell = prowl_scale(prowl_subtract(place, order->origin), order->scale);

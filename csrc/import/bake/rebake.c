@@ -197,6 +197,7 @@ static ProwlStatus end_rebake(ProwlBake *bake, ProwlZone *zone, ProwlError *erro
 }
 
 ProwlStatus prowl_bake_update(ProwlBake *bake, ProwlZone *zone, bool waits, ProwlError *error) {
+    PROWL_ASSERT(bake->is_finished);
     ProwlStatus status = PROWL_OK;
     if (bake->rebake && waits) prowl_worker_wait(bake->worker);
     if (bake->rebake && prowl_worker_is_idle(bake->worker)) status = end_rebake(bake, zone, error);

@@ -63,6 +63,7 @@ static ProwlPoint to_world(const ProwlLevel *level, ProwlTileAddress address, do
 }
 
 void prowl_tile_bake(const ProwlBake *bake, ProwlTileJob *job) {
+    PROWL_ASSERT(job->corners.count == 9 * job->is_floor.count);
     if (job->status != PROWL_OK) return;
     ProwlMeshFile mesh = {NULL}; // in the tile's cells
     ProwlTileSettings tile = bake->level.tile;

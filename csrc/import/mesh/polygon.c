@@ -141,6 +141,8 @@ static ProwlStatus add_triangle(ProwlMeshFile *file, const Tiling *tiling, const
 }
 
 ProwlStatus prowl_file_add_detailed(ProwlMeshFile *file, const ProwlDetailedPolygon *polygon) {
+    PROWL_ASSERT(polygon->corner_count <= PROWL_POLYGON_CORNERS && polygon->point_count <= PROWL_DETAIL_POINTS &&
+                 polygon->triangle_count <= PROWL_DETAIL_TRIANGLES);
     Tiling tiling = {.polygon = polygon};
     measure(&tiling);
     if (tiling.area == 0) return PROWL_OK;

@@ -24,6 +24,7 @@ ProwlStatus prowl_file_add_corner(ProwlMeshFile *file, int32_t point) {
 }
 
 ProwlStatus prowl_file_end_face(ProwlMeshFile *file, ProwlKind area) {
+    PROWL_ASSERT(area <= file->soup.kinds.count);
     ProwlFace face = {file->soup.corners.count, area};
     return prowl_array_push(&file->soup.faces, face) ? PROWL_OK : prowl_out_of_memory(file->error);
 }

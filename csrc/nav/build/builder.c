@@ -39,10 +39,7 @@ static int32_t ground_rule(ProwlCover cover, const void *context) {
 
 // From the walkable shapes alone, so that a stray obstacle far away costs no detail.
 static double find_tolerance(const ZoneBuilder *builder) {
-    ProwlBounds bounds = prowl_empty_bounds();
-    for (int32_t i = 0; builder->ground && i < builder->ground->points.count; i++) {
-        prowl_bounds_include(&bounds, builder->ground->points.items[i]);
-    }
+    ProwlBounds bounds = builder->ground ? prowl_outlines_bounds(builder->ground) : prowl_empty_bounds();
     for (int32_t i = 0; i < builder->plan->items.count; i++) {
         const ProwlPlanItem *item = &builder->plan->items.items[i];
         for (int32_t k = 0; item->role == PROWL_PLAN_WALKABLE && k < item->shape.points.count; k++) {
@@ -123,9 +120,7 @@ static ProwlStatus explain_no_ground(ZoneBuilder *builder) {
 static ProwlStatus shrink(ZoneBuilder *builder) {
     double radius = builder->plan->radius;
     if (!prowl_trace_cut(builder->cut, &builder->edge)) return prowl_out_of_memory(builder->error);
-    ProwlBounds bounds = prowl_empty_bounds();
-    for (int32_t i = 0; i < builder->edge.points.count; i++)
-        prowl_bounds_include(&bounds, builder->edge.points.items[i]);
+    ProwlBounds bounds = prowl_outlines_bounds(&builder->edge);
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     if (2 * radius < prowl_min(size.x, size.y)) {
         ProwlStatus status =

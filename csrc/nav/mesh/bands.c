@@ -182,8 +182,7 @@ typedef struct {
 } WallSearch;
 
 static bool is_beyond(const WallSearch *search, ProwlVector a, ProwlVector b) {
-    ProwlBounds bounds = {a, a};
-    prowl_bounds_include(&bounds, b);
+    ProwlBounds bounds = prowl_segment_bounds(a, b);
     double least = INFINITY;
     for (const HalfPlane *side = search->sides; side < search->sides + 3; side++) {
         least = prowl_min(least, prowl_max(prowl_dot(prowl_subtract(a, side->origin), side->normal),

@@ -78,6 +78,9 @@ static inline bool prowl_is_sliver(ProwlVector a, ProwlVector b, ProwlVector c, 
     return prowl_cross(first, second) <= tolerance * size;
 }
 
+// Building a mesh within these bounds flips away the triangles that are slivers by this tolerance.
+static inline double prowl_sliver_tolerance(ProwlBounds bounds) { return 64 * prowl_overlay_tolerance(bounds); }
+
 static inline uint64_t prowl_hash_place(uint64_t seed, ProwlVector place) {
     double coordinates[2] = {place.x + 0.0, place.y + 0.0}; // -0 becomes 0
     uint64_t bits[2];

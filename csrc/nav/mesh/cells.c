@@ -13,26 +13,8 @@ ProwlCellOutline prowl_cell_outline(const ProwlCellMap *map, int32_t cell) {
         {prowl_corner(source, cell, 0), prowl_corner(source, cell, 1), prowl_corner(source, cell, 2)}, cell, {0, 1, 2}};
 }
 
-static ProwlBounds bounds_of(const ProwlCellOutline *outline) {
-    ProwlBounds bounds = prowl_empty_bounds();
-    for (int i = 0; i < 3; i++) prowl_bounds_include(&bounds, outline->corner[i]);
-    return bounds;
-}
-
 static bool touches(const ProwlCellOutline *outline, ProwlBounds bounds) {
     return prowl_triangle_touches(outline->corner[0], outline->corner[1], outline->corner[2], bounds);
-}
-
-int prowl_longest_edge(const ProwlCellOutline *outline, double *length) {
-    int longest = 0;
-    *length = 0;
-    for (int i = 0; i < 3; i++) {
-        double own = prowl_distance(outline->corner[i], outline->corner[(i + 1) % 3]);
-        if (own <= *length) continue;
-        *length = own;
-        longest = i;
-    }
-    return longest;
 }
 
 // Whether a source triangle is between a footprint's bottom and top anywhere under it.
@@ -73,12 +55,13 @@ static bool count_footprint(void *context, int32_t slot) {
 
 static bool is_crowded(ProwlUpdate *update, const ProwlCellOutline *outline) {
     if (update->zone->footprints->index.item_count <= CROWD) return false;
-    double length = 0;
-    prowl_longest_edge(outline, &length);
+    int longest = prowl_longest_side(outline->corner);
+    double length = prowl_distance(outline->corner[longest], outline->corner[(longest + 1) % 3]);
     double thickness = prowl_orient(outline->corner[0], outline->corner[1], outline->corner[2]) / length;
     if (thickness < 4096 * update->scratch->tolerance) return false;
     FootprintSearch search = {update, outline, length / 4, 0};
-    prowl_locator_overlap(&update->zone->footprints->index, bounds_of(outline), count_footprint, &search);
+    prowl_locator_overlap(&update->zone->footprints->index, prowl_corner_bounds(outline->corner), count_footprint,
+                          &search);
     return search.count > CROWD;
 }
 
@@ -109,29 +92,35 @@ static int by_rank(const void *first, const void *second) {
 bool prowl_gather_footprints(ProwlUpdate *update, const ProwlCellOutline *outline) {
     update->scratch->cutters.count = 0;
     FootprintSearch search = {update, outline, 0, 0};
-    prowl_locator_overlap(&update->zone->footprints->index, bounds_of(outline), add_cutter, &search);
+    prowl_locator_overlap(&update->zone->footprints->index, prowl_corner_bounds(outline->corner), add_cutter, &search);
     if (update->scratch->cutters.count > 1)
         qsort(update->scratch->cutters.items, (size_t)update->scratch->cutters.count, sizeof(ProwlCutter), by_rank);
     return !update->failed;
 }
 
-static void log_bounds(ProwlUpdate *update, ProwlBounds bounds) {
-    ProwlChange change = {prowl_bounds_grown(bounds, update->scratch->tolerance), update->cause.opened};
+void prowl_log_bounds(ProwlUpdate *update, ProwlBounds bounds) {
+    ProwlChange change = update->cause;
+    change.ground = !update->view;
+    change.bounds = prowl_bounds_grown(bounds, update->scratch->tolerance);
+    for (const ProwlChange *logged = update->log; logged < update->log + update->log_count; logged++) {
+        if (prowl_bounds_hold(logged->bounds, change.bounds) && logged->opened >= change.opened) return;
+    }
     prowl_note_change(update->log, &update->log_count, PROWL_MAX_LOGGED, change);
+}
+
+bool prowl_remove_triangle(ProwlUpdate *update, int32_t triangle) {
+    ProwlFlood *flood = &update->zone->flood;
+    PROWL_ASSERT(prowl_triangle_is_live(update->mesh, triangle) && flood->marks.items[triangle] != flood->stamp);
+    flood->marks.items[triangle] = flood->stamp;
+    prowl_log_bounds(update, prowl_triangle_bounds(update->mesh, triangle));
+    update->failed |= !prowl_array_push(&update->scratch->removed, triangle);
+    return !update->failed;
 }
 
 static void remove_triangles(ProwlUpdate *update, int32_t cell) {
     ProwlCellMap *map = update->map;
-    ProwlBounds bounds = prowl_empty_bounds();
-    int32_t first = prowl_cell(map, cell)->first;
-    for (int32_t triangle = first; triangle != PROWL_NONE; triangle = map->origins.items[triangle].next) {
-        if (!prowl_array_push(&update->scratch->removed, triangle)) update->failed = true;
-        update->zone->flood.marks.items[triangle] = update->zone->flood.stamp;
-        for (int side = 0; side < 3; side++) {
-            prowl_bounds_include(&bounds, prowl_corner(update->mesh, triangle, side));
-        }
-    }
-    if (first != PROWL_NONE) log_bounds(update, bounds);
+    for (int32_t own = prowl_cell(map, cell)->first; own != PROWL_NONE; own = map->origins.items[own].next)
+        prowl_remove_triangle(update, own);
     prowl_cell(map, cell)->first = PROWL_NONE;
 }
 
@@ -140,10 +129,11 @@ void prowl_clear_cell(ProwlUpdate *update, int32_t cell) {
     prowl_cell(map, cell)->stamp = map->stamp;
     prowl_cell(map, cell)->signature = 0;
     prowl_cell(map, cell)->is_cut = true;
+    if (cell >= PROWL_FIRST_HALF || prowl_triangle_is_live(map->source, cell)) {
+        ProwlCellOutline outline = prowl_cell_outline(map, cell);
+        prowl_log_bounds(update, prowl_corner_bounds(outline.corner));
+    }
     remove_triangles(update, cell);
-    if (cell < PROWL_FIRST_HALF && !prowl_triangle_is_live(map->source, cell)) return;
-    ProwlCellOutline outline = prowl_cell_outline(map, cell);
-    log_bounds(update, bounds_of(&outline));
 }
 
 void prowl_dirty_cell(ProwlUpdate *update, int32_t cell) {
@@ -153,6 +143,7 @@ void prowl_dirty_cell(ProwlUpdate *update, int32_t cell) {
 }
 
 void prowl_recheck_cell(ProwlUpdate *update, int32_t cell) {
+    PROWL_ASSERT(update->map->parent && cell < update->map->cells.count);
     ProwlCellMap *map = update->map;
     if (prowl_cell(map, cell)->stamp >= map->stamp - 1) return;
     prowl_cell(map, cell)->stamp = map->stamp - 1;
@@ -165,6 +156,7 @@ void prowl_recheck_cell(ProwlUpdate *update, int32_t cell) {
 }
 
 static bool halve(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline) {
+    PROWL_ASSERT(!update->map->parent && prowl_cell(update->map, cell)->halves == PROWL_NONE);
     ProwlCellMap *map = update->map;
     int32_t first = PROWL_FIRST_HALF + map->halves.count;
     if (map->free_halves.count > 0) {
@@ -172,8 +164,7 @@ static bool halve(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *out
     } else if (!prowl_array_resize(&map->halves, map->halves.count + 2)) {
         return false;
     }
-    double length = 0;
-    int edge = prowl_longest_edge(outline, &length), next = (edge + 1) % 3, apex = (edge + 2) % 3;
+    int edge = prowl_longest_side(outline->corner), next = (edge + 1) % 3, apex = (edge + 2) % 3;
     ProwlHalf *halves = &map->halves.items[first - PROWL_FIRST_HALF];
     halves[0] = halves[1] = (ProwlHalf){{PROWL_NONE, PROWL_NONE}, *outline};
     halves[0].outline.corner[next] = prowl_middle(outline->corner[edge], outline->corner[next]);
@@ -211,7 +202,7 @@ static void refresh(ProwlUpdate *update, int32_t cell, ProwlBounds bounds, int d
     }
     if (prowl_cell(map, cell)->halves == PROWL_NONE) {
         if (!halve(update, cell, &outline)) update->failed = true;
-        bounds = bounds_of(&outline);
+        bounds = prowl_corner_bounds(outline.corner);
     }
     for (int half = 0; half < 2 && !update->failed; half++) {
         refresh(update, prowl_cell(map, cell)->halves + half, bounds, depth + 1);
@@ -228,7 +219,8 @@ static bool has_corner(const ProwlCellMap *map, int32_t cell, ProwlVector place)
         for (int i = 0; i < 3; i++) {
             if (prowl_same_place(outline->corner[i], place)) return true;
         }
-        if (prowl_bounds_overlap(bounds_of(outline), (ProwlBounds){place, place}) && has_corner(map, half, place)) {
+        if (prowl_bounds_overlap(prowl_corner_bounds(outline->corner), (ProwlBounds){place, place}) &&
+            has_corner(map, half, place)) {
             return true;
         }
     }

@@ -63,6 +63,7 @@ static ProwlFloodSet *set_of(const ProwlUpdate *update, int32_t triangle) {
 }
 
 static void add_to_set(const ProwlUpdate *update, int32_t triangle, ProwlFloodSet *set) {
+    PROWL_ASSERT(update->scratch->queue.count < update->scratch->queue.capacity);
     ProwlCutScratch *scratch = update->scratch;
     update->zone->flood.marks.items[triangle] = update->zone->flood.stamp;
     scratch->labels.items[triangle] = set->root;
@@ -112,6 +113,7 @@ static bool is_settled(const ProwlUpdate *update) {
 }
 
 static void set_component(const ProwlUpdate *update, int32_t triangle, int32_t component) {
+    PROWL_ASSERT(component >= 0 && component < update->map->component_sizes.count);
     ProwlCellMap *map = update->map;
     int32_t *own = &update->mesh->triangles.items[triangle].component;
     if (*own >= 0 && --map->component_sizes.items[*own] == 0)

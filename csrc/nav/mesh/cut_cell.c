@@ -49,6 +49,8 @@ static int32_t rule(ProwlCover cover, const void *context) {
 
 // `vertex` and `twin` are as in a cut whose first triangle is staged at `first`.
 static bool stage(const CellCut *job, const ProwlVector *places, const ProwlCutTriangle *triangle, int32_t first) {
+    PROWL_ASSERT(prowl_orient(places[triangle->vertex[0]], places[triangle->vertex[1]], places[triangle->vertex[2]]) >
+                 0);
     ProwlCutScratch *scratch = job->update->scratch;
     ProwlStaged staged = {.origin = {job->cell, job->outline->source}, .area = (ProwlKind)triangle->value};
     for (int side = 0; side < 3; side++) {
@@ -80,8 +82,7 @@ static int32_t value_at(const CellCut *job, ProwlVector place) {
 static bool cut_roughly(const CellCut *job) {
     ProwlCutScratch *scratch = job->update->scratch;
     const ProwlVector *points = scratch->border.items, *corner = job->outline->corner;
-    double length = 0;
-    int longest = prowl_longest_edge(job->outline, &length);
+    int longest = prowl_longest_side(corner);
     ProwlVector along = prowl_subtract(corner[(longest + 1) % 3], corner[longest]);
     int32_t count = scratch->border.count, right = 0;
     while (!prowl_same_place(points[right], corner[longest])) right++;
@@ -137,6 +138,8 @@ static bool list_convex_rings(const CellCut *job, ProwlConvexCut *cut) {
 bool prowl_cut_cell(ProwlUpdate *update, int32_t cell, const ProwlCellOutline *outline) {
     ProwlCutScratch *scratch = update->scratch;
     CellCut job = {update, outline, cell, 0};
+    for (int32_t i = 1; i < scratch->cutters.count; i++)
+        PROWL_ASSERT(scratch->cutters.items[i - 1].rank <= scratch->cutters.items[i].rank);
     while (job.first_area < scratch->cutters.count && scratch->cutters.items[job.first_area].area == 0)
         job.first_area++;
     scratch->border.count = scratch->border_sides.count = 0;

@@ -10,6 +10,7 @@ static double rank_of(const ProwlOutlines *outlines) {
 
 ProwlStatus prowl_make_footprint(ProwlZone *zone, const ProwlShape *shape, ProwlKind area, const ProwlDoor *door,
                                  ProwlFootprint *footprint, ProwlError *error) {
+    PROWL_ASSERT(area == 0 || !door);
     *footprint = (ProwlFootprint){.bounds = prowl_empty_bounds(), .bottom = -INFINITY, .top = INFINITY, .area = area};
     if (!prowl_zone_make_scratch(zone)) return prowl_out_of_memory(error);
     footprint->conceals = area == 0 && shape->sight_depth > 0;

@@ -239,6 +239,7 @@ static bool exchange(ProwlZone *zone, const ProwlEdits *leaving, const ProwlEdit
 }
 
 void prowl_undo_exchange(ProwlZone *zone, const ProwlEdits *left, const ProwlEdits *entered) {
+    PROWL_ASSERT(zone->ground != NULL);
     ProwlGroundState *ground = zone->ground;
     ground->is_behind = !exchange(zone, entered, left);
     if (ground->is_behind) ground->base.map.is_invalid = ground->sight.map.is_invalid = true;

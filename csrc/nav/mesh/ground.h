@@ -13,7 +13,6 @@
 #ifndef PROWL_NAV_MESH_GROUND_H
 #define PROWL_NAV_MESH_GROUND_H
 
-#include "geometry/convex.h"
 #include "nav/mesh/members.h"
 #include "prowl/ground.h"
 
@@ -284,8 +283,6 @@ bool prowl_shrink_overlay(const ProwlGroundUpdate *change, ProwlRule rule, Prowl
 
 // ground_stage.c: stages what is left of the triangles that are new or disturbed, and stitches it.
 bool prowl_stage_ground(ProwlGroundUpdate *change);
-// Lists a triangle of the layer to be removed.
-bool prowl_remove_ground_triangle(ProwlGroundUpdate *change, int32_t triangle);
 // ground_cut.c: stages what is left of one triangle.
 bool prowl_stage_part_triangle(ProwlGroundUpdate *change, int32_t part_number, int32_t number);
 // Puts parts in order, lowest first.

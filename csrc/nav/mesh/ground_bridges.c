@@ -227,8 +227,7 @@ static void bridge_wall(Bridging *bridging, ProwlPoint from, ProwlPoint to, cons
                                 from.height),
                            2)
                : 1;
-    ProwlBounds bounds = {prowl_ground(from), prowl_ground(from)};
-    prowl_bounds_include(&bounds, prowl_ground(to));
+    ProwlBounds bounds = prowl_segment_bounds(prowl_ground(from), prowl_ground(to));
     bounds =
         prowl_bounds_grown(bounds, prowl_bridge_reach(bridging->change->update.zone, bridging->edit) + bridging->weld);
     for (int32_t i = 0; i < found->count; i++) {

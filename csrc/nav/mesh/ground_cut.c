@@ -66,17 +66,14 @@ static void hide_under(Source *source, const ProwlPart *cover) {
 // it.
 static bool mark_covers(const Source *source, ProwlVector a, ProwlVector b, ProwlVector c, int halvings) {
     const ProwlEdits *shapes = &source->change->ground->nearby;
-    ProwlBounds bounds = {a, a};
-    prowl_bounds_include(&bounds, b);
-    prowl_bounds_include(&bounds, c);
+    const ProwlVector corners[] = {a, b, c, a, b};
+    ProwlBounds bounds = prowl_corner_bounds(corners);
     if (prowl_mark_cover(shapes, prowl_bounds_grown(bounds, prowl_wall_reach(source->change)))) return true;
     if (halvings == 0) {
         prowl_mark_touching(shapes, bounds);
         return false;
     }
-    const ProwlVector corners[] = {a, b, c, a, b};
-    int longest = prowl_distance_squared(b, c) > prowl_distance_squared(a, b);
-    if (prowl_distance_squared(c, a) > prowl_distance_squared(corners[longest], corners[longest + 1])) longest = 2;
+    int longest = prowl_longest_side(corners);
     ProwlVector middle = prowl_middle(corners[longest], corners[longest + 1]);
     bool is_first_hidden = mark_covers(source, corners[longest], middle, corners[longest + 2], halvings - 1);
     return mark_covers(source, middle, corners[longest + 1], corners[longest + 2], halvings - 1) && is_first_hidden;
@@ -245,8 +242,7 @@ static bool stays_wall(const Source *source, int side) {
     if (part->role == PROWL_PART_BRIDGE || prowl_twin(part->mesh, prowl_edge(source->number, side)) != PROWL_NONE)
         return false;
     ProwlVector a = prowl_ground(source->corners[side]), b = prowl_ground(source->corners[(side + 1) % 3]);
-    ProwlBounds bounds = {a, a};
-    prowl_bounds_include(&bounds, b);
+    ProwlBounds bounds = prowl_segment_bounds(a, b);
     if (prowl_part_is_rectangle(part)) {
         return prowl_bounds_overlap(bounds,
                                     prowl_bounds_grown(part->bounds, -64 * source->change->update.scratch->tolerance));

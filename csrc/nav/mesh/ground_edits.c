@@ -150,6 +150,7 @@ void prowl_edits_free(ProwlEdits *edits) {
 }
 
 bool prowl_edits_hold(ProwlEdits *edits, ProwlEdit *edit) {
+    PROWL_ASSERT(edit->references > 0);
     if (!prowl_array_push(edits, (ProwlEditEntry){edit})) return false;
     edit->references++;
     return true;

@@ -20,6 +20,8 @@ static void free_part(ProwlPart *part) {
 
 // The part is the layer's even if this fails.
 static bool insert_part(ProwlLayer *layer, ProwlPart part) {
+    PROWL_ASSERT((part.edit == NULL) == (part.role == PROWL_PART_TILE));
+    PROWL_ASSERT(!prowl_part_is_rectangle(&part) || layer->is_tiled);
     if (part.edit) part.edit->references++;
     part.stamp = layer->map.stamp;
     part.triangles = (ProwlPartTriangle *)prowl_allocate((size_t)triangle_count(&part), sizeof *part.triangles);
@@ -67,11 +69,12 @@ bool prowl_add_soup_part(ProwlGroundUpdate *change, ProwlPartRole role, ProwlEdi
 }
 
 bool prowl_remove_part(ProwlGroundUpdate *change, int32_t number, bool is_replaced) {
+    PROWL_ASSERT(change->layer->parts.items[number].role != PROWL_PART_FREE);
     ProwlLayer *layer = change->layer;
     ProwlPart *part = &layer->parts.items[number];
     for (int32_t i = 0; i < triangle_count(part); i++) {
         for (int32_t own = part->triangles[i].first; own != PROWL_NONE; own = layer->map.origins.items[own].next) {
-            if (!prowl_remove_ground_triangle(change, own)) return false;
+            if (!prowl_remove_triangle(&change->update, own)) return false;
         }
     }
     if (!is_replaced && !disturb(change, part, true)) return false;
@@ -216,7 +219,7 @@ static bool start_from_nothing(ProwlGroundUpdate *change) {
     const ProwlMesh *mesh = change->layer->mesh;
     drop_parts(change->layer);
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (prowl_triangle_is_live(mesh, triangle) && !prowl_remove_ground_triangle(change, triangle)) return false;
+        if (prowl_triangle_is_live(mesh, triangle) && !prowl_remove_triangle(&change->update, triangle)) return false;
     }
     ProwlEdits all = {0};
     bool done = prowl_find_edits(change->ground, prowl_everywhere(), &all) && renew_parts(change, &all);
@@ -247,6 +250,8 @@ bool prowl_update_layer(ProwlGroundUpdate *change, const ProwlEdits *changed) {
     ProwlCutScratch *scratch = update->scratch;
     ProwlLayer *layer = change->layer;
     ProwlCellMap *map = &layer->map;
+    for (int32_t i = 1; i < changed->count; i++)
+        PROWL_ASSERT(!prowl_edit_precedes(changed->items[i].edit, changed->items[i - 1].edit));
     scratch->dirty.count = scratch->removed.count = scratch->staged.count = change->ground->disturbances.count = 0;
     if (map->stamp == UINT32_MAX) map->is_invalid = true;
     map->stamp = map->is_invalid ? 1 : map->stamp + 1;

@@ -6,8 +6,7 @@ bool prowl_outline_touches(const ProwlShape *shape, ProwlBounds bounds) {
     const ProwlVector *points = shape->points.items;
     for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
         for (int32_t i = start, last = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; last = i++) {
-            ProwlBounds own = {points[i], points[i]};
-            prowl_bounds_include(&own, points[last]);
+            ProwlBounds own = prowl_segment_bounds(points[i], points[last]);
             if (prowl_bounds_overlap(own, bounds) &&
                 prowl_triangle_touches(points[last], points[i], points[last], bounds))
                 return true;
@@ -73,8 +72,7 @@ bool prowl_find_shrinking(const ProwlGroundUpdate *change, ProwlEdit *edit, uint
     const ProwlShape *shape = &edit->shape;
     for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
         for (int32_t i = start, last = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; last = i++) {
-            ProwlBounds near = {shape->points.items[i], shape->points.items[i]};
-            prowl_bounds_include(&near, shape->points.items[last]);
+            ProwlBounds near = prowl_segment_bounds(shape->points.items[i], shape->points.items[last]);
             near = prowl_bounds_grown(near, prowl_wall_reach(change));
             if (!prowl_mark_cover(nearby, near)) prowl_mark_touching(nearby, near);
         }
@@ -105,6 +103,7 @@ static int32_t has_all_layers(ProwlCover cover, const void *layers) {
 }
 
 bool prowl_add_shape_part(ProwlGroundUpdate *change, ProwlEdit *edit) {
+    PROWL_ASSERT(edit->type == PROWL_EDIT_SHAPE && !change->layer->is_tiled);
     ProwlCutScratch *scratch = change->update.scratch;
     ProwlSoup *soup = &change->ground->soup;
     const ProwlCut *cut = NULL;

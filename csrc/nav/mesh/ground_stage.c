@@ -8,28 +8,13 @@ typedef struct {
     ProwlDisturbance disturbance;
 } DirtySearch;
 
-static void log_bounds(ProwlUpdate *update, ProwlBounds bounds) {
-    update->cause.bounds = prowl_bounds_grown(bounds, update->scratch->tolerance);
-    for (int i = 0; i < update->log_count; i++) {
-        if (prowl_bounds_hold(update->log[i].bounds, update->cause.bounds)) return;
-    }
-    prowl_note_change(update->log, &update->log_count, PROWL_MAX_LOGGED, update->cause);
-}
-
-bool prowl_remove_ground_triangle(ProwlGroundUpdate *change, int32_t triangle) {
-    ProwlUpdate *update = &change->update;
-    update->zone->flood.marks.items[triangle] = update->zone->flood.stamp;
-    log_bounds(update, prowl_triangle_bounds(update->mesh, triangle));
-    return prowl_array_push(&update->scratch->removed, triangle);
-}
-
 // The dirty list holds pairs of a part and a triangle.
 static bool make_dirty(ProwlGroundUpdate *change, int32_t part, int32_t number) {
     ProwlLayer *layer = change->layer;
     ProwlPartTriangle *triangle = &layer->parts.items[part].triangles[number];
     if (triangle->stamp == layer->map.stamp) return true;
     for (int32_t own = triangle->first; own != PROWL_NONE; own = layer->map.origins.items[own].next) {
-        if (!prowl_remove_ground_triangle(change, own)) return false;
+        if (!prowl_remove_triangle(&change->update, own)) return false;
     }
     *triangle = (ProwlPartTriangle){PROWL_NONE, layer->map.stamp};
     return prowl_array_push(&change->update.scratch->dirty, part) &&
@@ -97,11 +82,7 @@ bool prowl_stage_ground(ProwlGroundUpdate *change) {
         }
     }
     for (int32_t i = 0; i < scratch->staged.count; i++) {
-        const ProwlVector *corner = scratch->staged.items[i].corner;
-        ProwlBounds bounds = {corner[0], corner[0]};
-        prowl_bounds_include(&bounds, corner[1]);
-        prowl_bounds_include(&bounds, corner[2]);
-        log_bounds(&change->update, bounds);
+        prowl_log_bounds(&change->update, prowl_corner_bounds(scratch->staged.items[i].corner));
     }
     return true;
 }

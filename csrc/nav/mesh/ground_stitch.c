@@ -185,15 +185,12 @@ static bool try_contact(void *context, int32_t position) {
     return !change->update.failed;
 }
 
-static ProwlBounds bounds_of(const PartEdge *border) {
-    ProwlBounds bounds = {prowl_ground(border->from), prowl_ground(border->from)};
-    prowl_bounds_include(&bounds, prowl_ground(border->to));
-    return bounds;
-}
-
-static double widest_weld(const ProwlGroundUpdate *change, const PartEdge *border) {
+// As far as any edge that it could be welded to may lie.
+static ProwlBounds reach_of(const ProwlGroundUpdate *change, const PartEdge *border) {
     const ProwlEdit *edit = part_of(change, border)->edit;
-    return 32 * change->update.scratch->tolerance + (edit ? prowl_level_weld(change->update.zone, edit->level) : 0);
+    double weld =
+        32 * change->update.scratch->tolerance + (edit ? prowl_level_weld(change->update.zone, edit->level) : 0);
+    return prowl_bounds_grown(prowl_segment_bounds(prowl_ground(border->from), prowl_ground(border->to)), weld);
 }
 
 static bool find_contacts(ProwlGroundUpdate *change) {
@@ -205,14 +202,12 @@ static bool find_contacts(ProwlGroundUpdate *change) {
     if (open->count > 0) ground->edge_index.origin = border_of(change, open->items[0]).from;
     for (int32_t i = 0; i < open->count; i++) {
         PartEdge border = border_of(change, open->items[i]);
-        entries->items[i] = prowl_locator_entry(
-            &ground->edge_index, i, prowl_bounds_grown(bounds_of(&border), widest_weld(change, &border)), 0, 0);
+        entries->items[i] = prowl_locator_entry(&ground->edge_index, i, reach_of(change, &border), 0, 0);
     }
     if (!prowl_locator_build(&ground->edge_index, entries, open->count)) return false;
     for (int32_t i = 0; i < open->count && open->items[i] >= 0 && !change->update.failed; i++) {
         ContactSearch search = {change, open->items[i], border_of(change, open->items[i])};
-        ProwlBounds bounds = prowl_bounds_grown(bounds_of(&search.border), widest_weld(change, &search.border));
-        prowl_locator_overlap(&ground->edge_index, bounds, try_contact, &search);
+        prowl_locator_overlap(&ground->edge_index, reach_of(change, &search.border), try_contact, &search);
     }
     return !change->update.failed;
 }

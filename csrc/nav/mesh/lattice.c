@@ -55,6 +55,7 @@ static bool add_point(ProwlLattice *lattice, ProwlPlace place, int32_t column, i
 
 bool prowl_lattice_start(ProwlLattice *lattice, const ProwlMesh *mesh, ProwlPlace start, double spacing,
                          ProwlVector axis, int32_t radius) {
+    PROWL_ASSERT(spacing > 0 && prowl_place_is_valid(mesh, start));
     PROWL_ASSERT(prowl_triangle_is_live(mesh, start.triangle) && radius >= 0);
     *lattice = (ProwlLattice){mesh, prowl_ground(start.point), axis, spacing, radius};
     return add_point(lattice, start, 0, 0, true) && prowl_lattice_offer(lattice, 0, PROWL_NONE, 0);
@@ -77,6 +78,7 @@ int32_t prowl_lattice_settle(ProwlLattice *lattice) {
 }
 
 bool prowl_lattice_offer(ProwlLattice *lattice, int32_t number, int32_t parent, double cost) {
+    PROWL_ASSERT(number >= 0 && number < lattice->points.count && parent < lattice->points.count);
     PROWL_ASSERT(number >= 0 && number < lattice->points.count);
     ProwlLatticePoint *point = &lattice->points.items[number];
     if (point->is_settled || cost >= point->cost) return true;

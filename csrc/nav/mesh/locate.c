@@ -3,6 +3,7 @@
 #include "nav/mesh/query.h"
 
 static ProwlPlace place_at(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+    PROWL_ASSERT(prowl_triangle_holds(mesh, triangle, spot));
     return (ProwlPlace){prowl_lift(spot, prowl_mesh_height(mesh, triangle, spot)), triangle};
 }
 
@@ -24,6 +25,7 @@ static ProwlVector nearest_on_border(const ProwlMesh *mesh, int32_t triangle, Pr
 }
 
 ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+    PROWL_ASSERT(prowl_triangle_is_live(mesh, triangle));
     if (prowl_triangle_holds(mesh, triangle, spot)) return place_at(mesh, triangle, spot);
     ProwlEdge edge = prowl_edge(triangle, 0);
     spot = nearest_on_border(mesh, triangle, spot, &edge);

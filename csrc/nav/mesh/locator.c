@@ -1,10 +1,6 @@
 // Building and changing the spatial index.
 #include "nav/mesh/locator.h"
 
-#include "base/random.h"
-
-#include <string.h>
-
 static float round_down(double value) { return (float)(value - fabs(value) * 0x1p-22); }
 static float round_up(double value) { return (float)(value + fabs(value) * 0x1p-22); }
 
@@ -22,8 +18,8 @@ static ProwlEntry empty_entry(int32_t item) {
 
 static inline void include(ProwlEntry *box, const ProwlEntry *other) {
     for (int axis = 0; axis < 3; axis++) {
-        box->min[axis] = other->min[axis] < box->min[axis] ? other->min[axis] : box->min[axis];
-        box->max[axis] = other->max[axis] > box->max[axis] ? other->max[axis] : box->max[axis];
+        box->min[axis] = prowl_lesser(other->min[axis], box->min[axis]);
+        box->max[axis] = prowl_greater(other->max[axis], box->max[axis]);
     }
 }
 
@@ -41,9 +37,6 @@ static inline void set_entry(ProwlLocatorNode *node, int slot, ProwlEntry entry)
     node->child[slot] = entry.item;
 }
 
-static inline float lesser(float a, float b) { return a < b ? a : b; }
-static inline float greater(float a, float b) { return a > b ? a : b; }
-
 // Empty slots change nothing, so there is no need to count.
 static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
     const ProwlLocatorNode *node = &locator->nodes.items[number];
@@ -51,11 +44,11 @@ static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
     for (int axis = 0; axis < 3; axis++) {
         float min[4], max[4];
         for (int slot = 0; slot < 4; slot++) {
-            min[slot] = lesser(node->min[axis][slot], node->min[axis][slot + 4]);
-            max[slot] = greater(node->max[axis][slot], node->max[axis][slot + 4]);
+            min[slot] = prowl_lesser(node->min[axis][slot], node->min[axis][slot + 4]);
+            max[slot] = prowl_greater(node->max[axis][slot], node->max[axis][slot + 4]);
         }
-        box.min[axis] = lesser(lesser(min[0], min[1]), lesser(min[2], min[3]));
-        box.max[axis] = greater(greater(max[0], max[1]), greater(max[2], max[3]));
+        box.min[axis] = prowl_lesser(prowl_lesser(min[0], min[1]), prowl_lesser(min[2], min[3]));
+        box.max[axis] = prowl_greater(prowl_greater(max[0], max[1]), prowl_greater(max[2], max[3]));
     }
     return box;
 }
@@ -93,88 +86,6 @@ static void adopt(ProwlLocator *locator, int32_t number, ProwlEntry entry) {
     *(node->level == 0 ? &locator->homes.items[entry.item] : &locator->nodes.items[entry.item].parent) = number;
 }
 
-static inline float middle(const ProwlEntry *entry, int axis) { return entry->min[axis] + entry->max[axis]; }
-
-static int widest_axis(const ProwlEntry *entries, int32_t count) {
-    float least[3] = {INFINITY, INFINITY, INFINITY}, most[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (int32_t i = 0, stride = count / 64 + 1; i < count; i += stride) {
-        for (int axis = 0; axis < 3; axis++) {
-            least[axis] = lesser(least[axis], middle(&entries[i], axis));
-            most[axis] = greater(most[axis], middle(&entries[i], axis));
-        }
-    }
-    int widest = most[1] - least[1] > most[0] - least[0];
-    return most[2] - least[2] > most[widest] - least[widest] ? 2 : widest;
-}
-
-// Moves the entries that lie below a limit to the front of a range, and gives where the others start. It has no branch
-// to mispredict.
-static int32_t gather_below(ProwlEntry *entries, int32_t first, int32_t last, int axis, float limit) {
-    for (int32_t i = first; i <= last; i++) {
-        ProwlEntry held = entries[i];
-        int is_below = middle(&entries[i], axis) < limit;
-        entries[i] = entries[first];
-        entries[first] = held;
-        first += is_below;
-    }
-    return first;
-}
-
-// A value that about as many entries of a range lie below as come before `wanted`.
-static float pick_pivot(const ProwlEntry *entries, int32_t first, int32_t last, int32_t wanted, int axis,
-                        ProwlRandom *random) {
-    float sample[15];
-    int32_t count = last - first + 1;
-    int size = count > 128 ? PROWL_COUNT(sample) : count > 24 ? 5 : 1;
-    for (int i = 0; i < size; i++) {
-        sample[i] = middle(&entries[first + prowl_random_index(random, count)], axis);
-        for (int k = i; k > 0; k--) {
-            float least = lesser(sample[k - 1], sample[k]);
-            sample[k] = greater(sample[k - 1], sample[k]);
-            sample[k - 1] = least;
-        }
-    }
-    return sample[(int64_t)(wanted - first) * size / count];
-}
-
-enum { FEW = 16 };
-
-// Counts the entries that come before each.
-static void sort_few(ProwlEntry *entries, int32_t count, int axis) {
-    ProwlEntry held[FEW];
-    float keys[FEW];
-    for (int i = 0; i < FEW; i++) keys[i] = i < count ? middle(&entries[i], axis) : INFINITY;
-    memcpy(held, entries, (size_t)count * sizeof *entries);
-    for (int i = 0; i < count; i++) {
-        int rank = 0;
-        for (int k = 0; k < FEW; k++) rank += (keys[k] < keys[i]) | ((keys[k] == keys[i]) & (k < i));
-        entries[rank] = held[i];
-    }
-}
-
-// Puts first the `wanted` entries that lie lowest along the axis on which they spread most.
-static void divide(ProwlEntry *entries, int32_t count, int32_t wanted) {
-    int axis = widest_axis(entries, count);
-    if (count <= FEW) {
-        sort_few(entries, count, axis);
-        return;
-    }
-    ProwlRandom random = {(uint64_t)count};
-    for (int32_t first = 0, last = count - 1; first < last;) {
-        float pivot = pick_pivot(entries, first, last, wanted, axis, &random);
-        int32_t below = gather_below(entries, first, last, axis, pivot);
-        // Nothing is below the least, so then its equals go first.
-        if (below == first) {
-            first = gather_below(entries, first, last, axis, nextafterf(pivot, INFINITY));
-            if (first >= wanted) return;
-        } else if (below <= wanted) {
-            first = below == wanted ? last : below;
-        } else {
-            last = below - 1;
-        }
-    }
-}
-
 // Adds children that each hold `share` entries to a node. It recurses to the logarithm of the count.
 static void fill(ProwlLocator *locator, int32_t number, ProwlEntry *entries, int32_t count, int32_t share) {
     if (share == 1) {
@@ -185,7 +96,7 @@ static void fill(ProwlLocator *locator, int32_t number, ProwlEntry *entries, int
         adopt(locator, number, entry_around(locator, child));
     } else {
         int32_t half = ((count - 1) / share + 1) / 2 * share;
-        divide(entries, count, half);
+        prowl_divide_entries(entries, count, half);
         fill(locator, number, entries, half, share);
         fill(locator, number, entries + half, count - half, share);
     }
@@ -250,8 +161,7 @@ static int best_branch(const ProwlLocatorNode *node, const ProwlEntry *entry) {
     for (int axis = 0; axis < 3; axis++) {
         for (int slot = 0; slot < PROWL_BRANCHES; slot++) {
             float min = node->min[axis][slot], max = node->max[axis][slot];
-            float grown =
-                (entry->max[axis] > max ? entry->max[axis] : max) - (entry->min[axis] < min ? entry->min[axis] : min);
+            float grown = prowl_greater(entry->max[axis], max) - prowl_lesser(entry->min[axis], min);
             costs[slot] += grown - (max - min) * (15.0F / 16);
         }
     }
@@ -271,7 +181,7 @@ static int32_t split(ProwlLocator *locator, int32_t number, ProwlEntry extra) {
     ProwlLocatorNode *node = &locator->nodes.items[number];
     ProwlEntry entries[PROWL_BRANCHES + 1] = {extra};
     for (int slot = 0; slot < PROWL_BRANCHES; slot++) entries[slot + 1] = entry_at(node, slot);
-    divide(entries, PROWL_BRANCHES + 1, PROWL_BRANCHES / 2);
+    prowl_divide_entries(entries, PROWL_BRANCHES + 1, PROWL_BRANCHES / 2);
     int32_t sibling = new_node(locator, node->level);
     empty_node(node);
     for (int i = 0; i <= PROWL_BRANCHES; i++) adopt(locator, i < PROWL_BRANCHES / 2 ? number : sibling, entries[i]);
@@ -294,6 +204,8 @@ static int32_t nearest_holder(const ProwlLocator *locator, const ProwlEntry *ent
 }
 
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry) {
+    PROWL_ASSERT(entry.item >= 0 && entry.item < locator->homes.count && locator->nodes.count > 0);
+    PROWL_ASSERT(locator->nodes.items[locator->root].level < PROWL_LOCATOR_DEPTH + 9);
     ProwlLocatorNode *nodes = locator->nodes.items;
     int32_t number = nearest_holder(locator, &entry);
     while (nodes[number].level > 0) {
@@ -331,6 +243,7 @@ static void refit(ProwlLocator *locator, int32_t number) {
 }
 
 void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
+    PROWL_ASSERT(item >= 0 && item < locator->homes.count && locator->item_count > 0);
     ProwlLocatorNode *nodes = locator->nodes.items;
     int32_t number = locator->homes.items[item];
     locator->item_count--;
@@ -354,6 +267,7 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item) {
 }
 
 void prowl_locator_move(ProwlLocator *locator, ProwlEntry entry) {
+    PROWL_ASSERT(locator->nodes.items[locator->homes.items[entry.item]].level == 0);
     int32_t number = locator->homes.items[entry.item];
     ProwlLocatorNode *node = &locator->nodes.items[number];
     int slot = slot_of(node, entry.item);

@@ -108,8 +108,7 @@ static bool meets_line(const ProwlLocatorNode *node, int slot, ProwlVector from,
 void prowl_locator_along(const ProwlLocator *locator, ProwlVector from, ProwlVector to, double margin, double low,
                          double high, ProwlItemVisitor *visit, void *context) {
     if (locator->item_count == 0) return;
-    ProwlBounds bounds = {from, from};
-    prowl_bounds_include(&bounds, to);
+    ProwlBounds bounds = prowl_segment_bounds(from, to);
     FloatBounds window = float_bounds(locator, prowl_bounds_grown(bounds, margin));
     ProwlVector normal = prowl_left_of(prowl_normalize(prowl_subtract(to, from)));
     from = prowl_subtract(from, prowl_ground(locator->origin));

@@ -240,6 +240,9 @@ static void reindex(const ProwlZone *zone, ProwlHandle handle, int32_t index) {
 }
 
 void prowl_drop_member(ProwlZone *zone, ProwlHandle handle) {
+    PROWL_ASSERT(prowl_roster_member(&zone->members, handle) != NULL);
+    PROWL_ASSERT(!zone->footprints || handle.slot >= zone->footprints->slots.count ||
+                 !zone->footprints->slots.items[handle.slot].is_active);
     const ProwlMember *member = prowl_roster_member(&zone->members, handle);
     int32_t index = member->index;
     if (member->role == PROWL_ROLE_AREA) {

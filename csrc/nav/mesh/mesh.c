@@ -51,6 +51,7 @@ size_t prowl_mesh_bytes(const ProwlMesh *mesh) {
 }
 
 void prowl_mesh_number_fan(ProwlMesh *mesh, ProwlEdge corner, int32_t vertex, ProwlVector place) {
+    PROWL_ASSERT(vertex >= 0 && vertex < mesh->vertices.count);
     ProwlEdge first = corner;
     while (prowl_twin(mesh, first) != PROWL_NONE) {
         first = prowl_next_edge(prowl_twin(mesh, first));
@@ -92,6 +93,7 @@ bool prowl_mesh_index(ProwlMesh *mesh, ProwlEntries *entries) {
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
         if (prowl_triangle_is_live(mesh, triangle)) entries->items[entries->count++] = prowl_mesh_entry(mesh, triangle);
     }
+    PROWL_ASSERT(entries->count <= entries->capacity);
     return prowl_locator_build(mesh->locator, entries, mesh->triangles.count);
 }
 
@@ -126,6 +128,7 @@ bool prowl_mesh_is_valid(const ProwlMesh *mesh) {
 }
 
 ProwlBounds prowl_mesh_indexed_bounds(const ProwlMesh *mesh) {
+    PROWL_ASSERT(mesh->locator->item_count > 0);
     const ProwlLocatorNode *root = &mesh->locator->nodes.items[mesh->locator->root];
     ProwlVector origin = prowl_ground(mesh->locator->origin);
     ProwlBounds bounds = prowl_empty_bounds();

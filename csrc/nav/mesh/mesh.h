@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "base/invariant.h"
 #include "base/vector.h"
-#include "geometry/predicates.h"
+#include "geometry/convex.h"
 #include "prowl/zone.h"
 
 enum { PROWL_NONE = -1, PROWL_REMEMBERED_CHANGES = 256 };
@@ -117,6 +117,7 @@ static inline ProwlEdge prowl_wall_from(const ProwlMesh *mesh, int32_t vertex) {
 
 // The wall that arrives where a wall starts.
 static inline ProwlEdge prowl_wall_before(const ProwlMesh *mesh, ProwlEdge wall) {
+    PROWL_ASSERT(prowl_twin(mesh, wall) == PROWL_NONE);
     while (prowl_edge_around(mesh, wall) != PROWL_NONE) wall = prowl_edge_around(mesh, wall);
     return prowl_previous_edge(wall);
 }
@@ -143,6 +144,12 @@ static inline ProwlBounds prowl_triangle_bounds(const ProwlMesh *mesh, int32_t t
     ProwlBounds bounds = prowl_empty_bounds();
     for (int side = 0; side < 3; side++) prowl_bounds_include(&bounds, prowl_corner(mesh, triangle, side));
     return bounds;
+}
+
+// Whether a place is as its type says, for assertions.
+static inline bool prowl_place_is_valid(const ProwlMesh *mesh, ProwlPlace place) {
+    return prowl_triangle_is_live(mesh, place.triangle) &&
+           prowl_triangle_holds(mesh, place.triangle, prowl_ground(place.point));
 }
 
 // A copy that answers every query, with the same numbering. False when memory runs out.

@@ -81,6 +81,7 @@ static void take_slot(const ProwlUpdate *update, ProwlStaged *staged) {
         ProwlIndices *spare = &map->free_triangles;
         slot = spare->count > 0 ? spare->items[--spare->count] : mesh->triangles.count++;
     }
+    PROWL_ASSERT(slot < mesh->triangles.capacity && slot < map->origins.capacity);
     staged->slot = slot;
     mesh->triangles.items[slot] = (ProwlTriangle){
         .vertex = {PROWL_NONE, PROWL_NONE, PROWL_NONE}, .component = PROWL_NO_COMPONENT_YET, .area = staged->area};
@@ -123,6 +124,7 @@ static int32_t take_vertex(const ProwlUpdate *update, int32_t source, ProwlVecto
         if (is_free && prowl_same_place(map->source->vertices.items[vertex], place)) return vertex;
     }
     if (map->free_vertices.count > 0) return map->free_vertices.items[--map->free_vertices.count];
+    PROWL_ASSERT(mesh->vertices.count < mesh->vertices.capacity && mesh->vertices.count < mesh->vertex_edges.capacity);
     mesh->vertex_edges.count++;
     return mesh->vertices.count++;
 }
@@ -269,6 +271,10 @@ static void move_vertices(ProwlUpdate *update) {
 bool prowl_patch_mesh(ProwlUpdate *update) {
     ProwlMesh *mesh = update->mesh;
     ProwlCutScratch *scratch = update->scratch;
+    for (int32_t i = 0; i < scratch->rim.count; i++) {
+        PROWL_ASSERT(update->zone->flood.marks.items[prowl_edge_triangle(scratch->rim.items[i].edge)] !=
+                     update->zone->flood.stamp);
+    }
     if (mesh->changes && has_same_topology(update)) {
         move_vertices(update);
         return true;

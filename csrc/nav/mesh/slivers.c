@@ -10,14 +10,8 @@ enum { MOST_ROUNDS = 64 };
 static ProwlEdge sliver_base(const ProwlDraft *draft, int32_t triangle, double tolerance) {
     ProwlVector corners[3];
     for (int side = 0; side < 3; side++) corners[side] = prowl_draft_place(draft, prowl_edge(triangle, side));
-    if (!prowl_is_sliver(corners[0], corners[1], corners[2], tolerance)) return PROWL_NONE;
-    int longest = 0;
-    for (int side = 1; side < 3; side++) {
-        if (prowl_distance_squared(corners[side], corners[(side + 1) % 3]) >
-            prowl_distance_squared(corners[longest], corners[(longest + 1) % 3]))
-            longest = side;
-    }
-    return prowl_edge(triangle, longest);
+    bool is_sliver = prowl_is_sliver(corners[0], corners[1], corners[2], tolerance);
+    return is_sliver ? prowl_edge(triangle, prowl_longest_side(corners)) : PROWL_NONE;
 }
 
 static int32_t *node_at(const ProwlDraft *draft, ProwlEdge edge) {
@@ -56,7 +50,7 @@ bool prowl_draft_flip_slivers(ProwlDraft *draft) {
     ProwlBounds bounds = prowl_empty_bounds();
     for (int32_t site = 0; site < draft->sites.count; site++)
         prowl_bounds_include(&bounds, draft->sites.items[site].place);
-    double tolerance = 64 * prowl_overlay_tolerance(bounds);
+    double tolerance = prowl_sliver_tolerance(bounds);
     bool has_flipped = true;
     for (int round = 0; has_flipped && round < MOST_ROUNDS; round++) {
         has_flipped = false;

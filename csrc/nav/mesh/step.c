@@ -34,6 +34,7 @@ static ProwlVector inside_corner(const ProwlMesh *mesh, ProwlEdge leaving) {
 }
 
 ProwlPlace prowl_mesh_settle(const ProwlMesh *mesh, ProwlPlace place, ProwlEdge wall) {
+    PROWL_ASSERT(prowl_place_is_valid(mesh, place) && (wall == PROWL_NONE || prowl_twin(mesh, wall) == PROWL_NONE));
     if (wall == PROWL_NONE) wall = wall_under(mesh, place);
     if (wall == PROWL_NONE) return place;
     ProwlVector spot = prowl_ground(place.point), target;
@@ -74,6 +75,7 @@ static ProwlPlace slide(const ProwlMesh *mesh, ProwlWalk walk, ProwlVector headi
 }
 
 ProwlPlace prowl_mesh_clamp_step(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, bool *hit) {
+    PROWL_ASSERT(prowl_place_is_valid(mesh, from));
     ProwlVector a = prowl_corner(mesh, from.triangle, 0), b = prowl_corner(mesh, from.triangle, 1);
     ProwlVector c = prowl_corner(mesh, from.triangle, 2);
     *hit = false;

@@ -179,16 +179,14 @@ static void dirty_pending(ProwlUpdate *update) {
 
 static void dirty_everything(ProwlUpdate *update) {
     const ProwlMesh *mesh = update->mesh, *source = update->map->source;
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (!prowl_triangle_is_live(mesh, triangle)) continue;
-        update->zone->flood.marks.items[triangle] = update->zone->flood.stamp;
-        if (!prowl_array_push(&update->scratch->removed, triangle)) update->failed = true;
-    }
     update->cause = (ProwlChange){prowl_bounds_grown(source->bounds, source->tolerance), true};
     prowl_bounds_include(&update->cause.bounds, mesh->bounds.min);
     prowl_bounds_include(&update->cause.bounds, mesh->bounds.max);
     update->log[update->log_count++] = update->cause;
     update->view->is_partial = false;
+    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
+        if (prowl_triangle_is_live(mesh, triangle)) prowl_remove_triangle(update, triangle);
+    }
     for (int32_t triangle = 0; triangle < source->triangles.count; triangle++) {
         if (prowl_triangle_is_live(source, triangle)) dirty_source(update, triangle);
     }
@@ -265,6 +263,8 @@ static void publish(ProwlUpdate *update) {
 }
 
 static bool run(ProwlZone *zone, ProwlView *view, ProwlUpdate *update) {
+    PROWL_ASSERT(!view->map->parent || view->map->parent->pins > 0);
+    PROWL_ASSERT(view->map->parent || !view->is_partial);
     ProwlCellMap *map = view->map;
     double started = prowl_clock();
     update->zone = zone;

@@ -10,7 +10,6 @@
 #ifndef PROWL_NAV_MESH_VIEW_H
 #define PROWL_NAV_MESH_VIEW_H
 
-#include "geometry/convex.h"
 #include "geometry/outlines.h"
 #include "nav/mesh/build.h"
 #include "nav/mesh/zone.h"
@@ -232,10 +231,13 @@ static inline ProwlCell *prowl_cell(const ProwlCellMap *map, int32_t cell) {
     return cell < PROWL_FIRST_HALF ? &map->cells.items[cell] : &map->halves.items[cell - PROWL_FIRST_HALF].cell;
 }
 
+// Lists a triangle of the mesh to be removed. False when memory runs out, which also fails the update.
+bool prowl_remove_triangle(ProwlUpdate *update, int32_t triangle);
+// Adds some bounds to the update's log, with the flags of its cause.
+void prowl_log_bounds(ProwlUpdate *update, ProwlBounds bounds);
 // Removes the triangles of a source triangle that has been replaced, and forgets how it was halved.
 void prowl_reset_cell(ProwlUpdate *update, int32_t cell);
 ProwlCellOutline prowl_cell_outline(const ProwlCellMap *map, int32_t cell);
-int prowl_longest_edge(const ProwlCellOutline *outline, double *length);
 // Removes a cell's triangles and lists it to be cut again, unless it is listed already.
 void prowl_dirty_cell(ProwlUpdate *update, int32_t cell);
 // Lists a cell of a view with clearance, to be cut again only if its signature has changed.

@@ -46,6 +46,7 @@ static ProwlBounds around_both(ProwlBounds a, ProwlBounds b) {
 }
 
 void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change) {
+    PROWL_ASSERT(*count >= 0 && *count <= limit);
     int best = PROWL_NONE;
     double least = INFINITY;
     for (int i = 0; i < *count; i++) {
@@ -176,6 +177,7 @@ static void find_differences(const ProwlZone *zone, const ProwlView *view) {
 }
 
 static bool start_from_nothing(ProwlView *parent, ProwlView *view) {
+    PROWL_ASSERT(parent->body.clearance == 0 && view->body.clearance > 0);
     const ProwlMesh *source = &parent->mesh;
     view->mesh = (ProwlMesh){.level = source->level, .bounds = source->bounds, .tolerance = source->tolerance};
     view->map = (ProwlCellMap *)prowl_allocate_zeroed(1, sizeof *view->map);
@@ -280,6 +282,7 @@ bool prowl_zone_separate_plain(ProwlZone *zone) {
 }
 
 bool prowl_zone_commit(ProwlZone *zone) {
+    PROWL_ASSERT(zone->scratch->unlogged_count <= PROWL_MAX_LOGGED);
     ProwlCutScratch *scratch = zone->scratch;
     if (scratch->is_batching) return true;
     if (zone->plain.map && !prowl_update_view(zone, &zone->plain)) return false;

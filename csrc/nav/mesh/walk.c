@@ -181,6 +181,7 @@ static ProwlEdge corner_under(const ProwlMesh *mesh, ProwlPlace place) {
 
 ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to, ProwlWalkVisitor *visit,
                           void *context) {
+    PROWL_ASSERT(prowl_place_is_valid(mesh, from));
     WalkLine line = {mesh, prowl_ground(from.point), to, visit, context};
     WalkStop stop = {ARRIVED, from.triangle, PROWL_NONE, to};
     if (prowl_same_place(line.from, to) || prowl_triangle_holds(mesh, from.triangle, to)) {
@@ -201,6 +202,7 @@ static bool reaches_from(const WalkLine *line, int32_t triangle) {
 }
 
 bool prowl_mesh_reaches(const ProwlMesh *mesh, ProwlPlace from, ProwlPlace to, ProwlWalkVisitor *visit, void *context) {
+    PROWL_ASSERT(prowl_place_is_valid(mesh, from) && prowl_place_is_valid(mesh, to));
     WalkLine line = {mesh, prowl_ground(from.point), prowl_ground(to.point), visit, context, &to};
     if (prowl_same_place(line.from, line.to)) {
         if (visit) visit(context, from.triangle, 1);

@@ -30,6 +30,8 @@ static void sort_run(ProwlRecord *run, int32_t count) {
 }
 
 bool prowl_sort_records(ProwlRecords *records, int32_t limit) {
+    for (int32_t i = 0; i < records->count; i++)
+        PROWL_ASSERT(records->items[i].major >= 0 && records->items[i].major < limit);
     int32_t *ends = (int32_t *)prowl_allocate_zeroed((size_t)limit + 1, sizeof *ends);
     ProwlRecord *sorted = ends ? (ProwlRecord *)prowl_allocate_zeroed((size_t)records->count, sizeof *sorted) : NULL;
     if (sorted) {

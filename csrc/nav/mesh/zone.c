@@ -99,6 +99,7 @@ void prowl_query_destroy(ProwlQuery *query) {
 ProwlQuery *prowl_zone_query(ProwlZone *zone) { return &zone->query; }
 
 ProwlZone *prowl_zone_retain(ProwlZone *zone) {
+    PROWL_ASSERT(zone->references > 0);
     zone->references++;
     return zone;
 }

@@ -102,6 +102,8 @@ static void take_steps(const ProwlZone *zone, const ProwlView *view, ProwlStep *
                        int32_t count) {
     for (int32_t i = 0; i < count; i++) {
         if (!step_quickly(&view->mesh, &steps[i], targets[i], true)) take_step(zone, view, &steps[i], targets[i]);
+        PROWL_ASSERT(steps[i].polygon == PROWL_NONE ||
+                     prowl_place_is_valid(&view->mesh, (ProwlPlace){steps[i].point, steps[i].polygon}));
     }
 }
 

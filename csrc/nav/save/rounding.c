@@ -1,5 +1,4 @@
 // Rounding a mesh for a smaller file, without changing which triangles it has or how they are joined.
-#include "geometry/predicates.h"
 #include "nav/save/saved.h"
 
 enum { EXACT = PROWL_MAX_DECIMALS + 1 };
@@ -10,12 +9,13 @@ static ProwlVector round_place(ProwlVector place, int decimals) {
 }
 
 // Gives one more decimal to those of a spoilt triangle's vertices that have fewest, and has their fans looked at again.
-// With exact vertices a triangle turns left, so this ends.
+// It ends once they are exact.
 static bool refine(ProwlRounding *rounding, uint8_t *decimals, int32_t triangle, ProwlIndices *doubtful) {
     const ProwlMesh *mesh = rounding->mesh;
     const int32_t *vertices = mesh->triangles.items[triangle].vertex;
     ProwlVector *places = rounding->places;
-    if (prowl_orient(places[vertices[0]], places[vertices[1]], places[vertices[2]]) > 0) return true;
+    double tolerance = prowl_sliver_tolerance(prowl_bounds_grown(mesh->bounds, 1));
+    if (!prowl_is_sliver(places[vertices[0]], places[vertices[1]], places[vertices[2]], tolerance)) return true;
     int fewest = EXACT;
     for (int i = 0; i < 3; i++) fewest = decimals[vertices[i]] < fewest ? decimals[vertices[i]] : fewest;
     for (int i = 0; i < 3 && fewest < EXACT; i++) {
