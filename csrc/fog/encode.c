@@ -37,11 +37,12 @@ static void find_thin_walls_in(ProwlFog *fog, ProwlCellBox block) {
 }
 
 // A save holds the zone's first floor as cells and thin walls, for a fog that is loaded without the zone.
-static void copy_zone_to_planes(ProwlFog *fog) {
+static void copy_zone_to_planes(ProwlFog *fog, bool with_walls) {
     const ProwlFogExtent *extent = &fog->terrain.extent;
     prowl_copy_bits((ProwlPlaneRows){&fog->floors.stack, fog->floors.solid, 0},
                     (ProwlPlaneRows){extent, fog->planes[PROWL_FOLLOWED], 0},
                     (ProwlCellBox){0, 0, extent->width, extent->height}, (ProwlFogCell){0, 0});
+    if (!with_walls) return;
     for (int32_t y = 0; y < extent->height; y += BLOCK) {
         for (int32_t x = 0; x < extent->width; x += BLOCK) {
             if (prowl_has_tile(&fog->walls_found, prowl_tile_at(extent, x, y))) continue;
@@ -103,7 +104,7 @@ static void write_settings(ProwlWriter *writer, const ProwlFog *fog) {
         prowl_write_float(writer, fog->floors.bands.tops[floor]);
 }
 
-static void write_terrain(ProwlWriter *writer, const ProwlFog *fog) {
+static void write_terrain(ProwlWriter *writer, const ProwlFog *fog, bool with_walls) {
     const ProwlTerrain *terrain = &fog->terrain;
     uint64_t *followed = fog->planes[PROWL_FOLLOWED];
     uint64_t *scratch = prowl_new_plane(&terrain->extent);
@@ -116,8 +117,9 @@ static void write_terrain(ProwlWriter *writer, const ProwlFog *fog) {
     write_plane(writer, fog, scratch, NULL, false);
     write_plane(writer, fog, followed, scratch, true);
     if (fog->has_walls) {
-        write_plane(writer, fog, fog->planes[PROWL_LEFT_WALLS], NULL, true);
-        write_plane(writer, fog, fog->planes[PROWL_TOP_WALLS], NULL, true);
+        uint64_t *left = fog->planes[PROWL_LEFT_WALLS], *top = fog->planes[PROWL_TOP_WALLS];
+        write_plane(writer, fog, left, with_walls ? NULL : left, true); // against itself, a plane is empty
+        write_plane(writer, fog, top, with_walls ? NULL : top, true);
         write_plane(writer, fog, fog->planes[PROWL_RAISED], NULL, true);
         for (size_t i = 0; i < words; i++)
             scratch[i] = terrain->opaque[i] & (fog->is_from_zone ? ~(uint64_t)0 : ~followed[i]);
@@ -223,15 +225,15 @@ static void write_events(ProwlWriter *writer, const ProwlFog *fog) {
     prowl_write_varint(writer, 0);
 }
 
-ProwlStatus prowl_fog_encode(ProwlFog *fog, ProwlBytes *bytes) {
+ProwlStatus prowl_fog_encode(ProwlFog *fog, bool with_walls, ProwlBytes *bytes) {
     ProwlStatus status = prowl_fog_settle(fog);
     if (status != PROWL_OK) return status;
     if (!prowl_fog_follow(fog)) return PROWL_OUT_OF_MEMORY;
-    if (fog->is_from_zone) copy_zone_to_planes(fog);
+    if (fog->is_from_zone) copy_zone_to_planes(fog, with_walls);
     ProwlWriter writer = {0};
     prowl_begin_save(&writer, PROWL_FOG_LETTERS, PROWL_FOG_VERSION);
     write_settings(&writer, fog);
-    write_terrain(&writer, fog);
+    write_terrain(&writer, fog, with_walls || !fog->is_from_zone);
     write_teams(&writer, fog);
     write_members(&writer, fog);
     write_events(&writer, fog);

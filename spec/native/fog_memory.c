@@ -38,7 +38,7 @@ static uint64_t play(ProwlZone *zone) {
     CHECK(prowl_fog_event(fog, 5) != NULL);
     PERSIST(prowl_fog_update(fog, 0)); // a repeated update would otherwise show in what was visible one update ago
     ProwlBytes bytes = {0};
-    PERSIST(prowl_fog_encode(fog, &bytes));
+    PERSIST(prowl_fog_encode(fog, true, &bytes));
     PERSIST(prowl_fog_decode(bytes.data, bytes.size, &(ProwlFogTies){zone, .replaces = fog}, &loaded, NULL));
     uint8_t pixels[SIDE * SIDE];
     PERSIST(prowl_fog_write_pixels(loaded, &(ProwlPixelOptions){.team = 9, .blur = 1}, pixels));

@@ -190,9 +190,14 @@ static int fog_restore(lua_State *L) {
 
 static int fog_encode(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
-    prowl_no_arguments(L);
+    static const char *const KEYS[] = {"walls", NULL};
+    ProwlArguments arguments = prowl_arguments(L, 2);
+    int walls = 0;
+    prowl_read_options(L, prowl_next(&arguments), "options", KEYS, &walls);
+    prowl_end_arguments(&arguments);
+    bool with_walls = prowl_boolean_or(L, walls, "walls", true);
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
-    prowl_insist(L, prowl_fog_encode((ProwlFog *)prowl_object(L, box), bytes));
+    prowl_insist(L, prowl_fog_encode((ProwlFog *)prowl_object(L, box), with_walls, bytes));
     return prowl_push_encoded(L, bytes);
 }
 

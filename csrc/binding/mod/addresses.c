@@ -33,3 +33,14 @@ void prowl_addresses_free(ProwlAddresses *map) {
     prowl_free(map->slots);
     *map = (ProwlAddresses){NULL, 0, 0};
 }
+
+enum { GRAIN = 8, BITS = 8 * sizeof(size_t) };
+
+bool prowl_addresses_mark(ProwlAddresses *set, uintptr_t object) {
+    uintptr_t word = object / GRAIN / BITS + 1;
+    return prowl_addresses_set(set, word, prowl_addresses_get(set, word) | (size_t)1 << object / GRAIN % BITS);
+}
+
+bool prowl_addresses_has_mark(const ProwlAddresses *set, uintptr_t object) {
+    return prowl_addresses_get(set, object / GRAIN / BITS + 1) >> object / GRAIN % BITS & 1;
+}

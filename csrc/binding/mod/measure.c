@@ -34,15 +34,6 @@ static void note(const Survey *survey, ProwlAddresses *map, uintptr_t address, s
     if (!prowl_addresses_set(map, address, value)) prowl_raise(survey->L, "not enough memory");
 }
 
-// True the first time. Objects that are near each other share a word of bits, which spares most cache misses.
-static bool see(Survey *survey, uintptr_t address) {
-    enum { GRAIN = 8, BITS = 8 * sizeof(size_t) };
-    uintptr_t stretch = address / GRAIN / BITS + 1;
-    size_t seen = prowl_addresses_get(&survey->seen, stretch), bit = (size_t)1 << address / GRAIN % BITS;
-    note(survey, &survey->seen, stretch, seen | bit);
-    return (seen & bit) == 0;
-}
-
 // Pops a value, and counts it if it is new.
 static void meet(Survey *survey) {
     lua_State *L = survey->L;
@@ -51,7 +42,8 @@ static void meet(Survey *survey) {
     const void *address = NULL;
     if (type == LUA_TSTRING) address = lua_tolstring(L, -1, &length); // equal long strings may be separate copies
     if (type == LUA_TTABLE || type == LUA_TFUNCTION || type == LUA_TTHREAD) address = lua_topointer(L, -1);
-    bool is_new = address && see(survey, (uintptr_t)address);
+    bool is_new = address && !prowl_addresses_has_mark(&survey->seen, (uintptr_t)address);
+    if (is_new && !prowl_addresses_mark(&survey->seen, (uintptr_t)address)) prowl_raise(L, "not enough memory");
     if (is_new) survey->bytes += OBJECT_BYTES + (double)length;
     if (is_new && type != LUA_TSTRING) {
         lua_rawseti(L, QUEUE, ++survey->queued);

@@ -235,8 +235,8 @@ PROWL_API ProwlStatus prowl_fog_write_pixels(ProwlFog *fog, const ProwlPixelOpti
 
 // Saving.
 
-// Syncs first.
-PROWL_API ProwlStatus prowl_fog_encode(ProwlFog *fog, ProwlBytes *bytes);
+// Syncs first. A zone's thin walls are slow to find, and serve only a fog that is opened without that zone.
+PROWL_API ProwlStatus prowl_fog_encode(ProwlFog *fog, bool with_walls, ProwlBytes *bytes);
 
 // What a save does not hold. All of it may be zero.
 typedef struct {

@@ -35,7 +35,7 @@ end
 ---Lua's own tables, which are no part of any game's state.
 surroundings.LIBRARIES = {}
 for name in ("bit coroutine debug io jit math os package string table utf8"):gmatch "%a+" do
-  surroundings.LIBRARIES[rawget(_G, name) or NONE] = true
+  surroundings.LIBRARIES[rawget(_G, name) or string] = true
 end
 
 ---The words in the compiled code of a function.
@@ -138,6 +138,14 @@ local function note_native(turn, container, key, value)
   turn.natives, natives[#natives + 1], natives[#natives + 2], natives[#natives + 3] = natives, container, key, value
 end
 
+-- A table that has a field which the script names is a record, whose other fields it is unlikely to follow.
+local function names_of_record(turn, entries)
+  local names = names_in(turn.task.node.body)
+  for key in next, entries do
+    if type(key) == "string" and names[key] then return names end
+  end
+end
+
 -- Gives how many entries it took, or nil if there are more than `most`.
 local function take_whole(turn, container, most, queue)
   local task, keys = turn.task, {}
@@ -150,9 +158,12 @@ local function take_whole(turn, container, most, queue)
   elseif count > 0 or entries == container then
     add_snapshot(turn, container, bytes, 1)
   end
-  for i = 1, #keys do
-    queue[#queue + 1] = rawget(entries, keys[i])
-    note_native(turn, container, keys[i], queue[#queue])
+  local names = keys[1] and entries == container and not turn.is_in_memory and names_of_record(turn, entries)
+  for _, key in ipairs(keys) do
+    if not names or names[key] or type(key) ~= "string" then
+      queue[#queue + 1] = rawget(entries, key)
+      note_native(turn, container, key, queue[#queue])
+    end
   end
   return count
 end
@@ -263,9 +274,9 @@ function surroundings.take(turn, roots)
     local form = type(turn.locals[i])
     if form == "table" or form == "function" or form == "userdata" then queue[#queue + 1] = turn.locals[i] end
   end
-  turn.left = MOST_OF_MEMORY
+  turn.left, turn.is_in_memory = MOST_OF_MEMORY, true
   if npc then take_near(turn, { npc.memory }, others) end
-  turn.left = MOST_WHOLE
+  turn.left, turn.is_in_memory = MOST_WHOLE, false
   take_near(turn, queue, others)
   surroundings.take_named(turn, others)
 end

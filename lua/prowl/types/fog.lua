@@ -216,8 +216,9 @@ function Fog:pixels(options) end
 ---@return T
 function Fog:write_pixels(image, options) end
 
+---@param options? { walls: boolean? }
 ---@return string
-function Fog:encode() end
+function Fog:encode(options) end
 
 ---Loads a save in place, or changes nothing. With `check` it only says whether that would work.
 ---@param bytes string

@@ -11,10 +11,16 @@ local ways = {}
 ways.MARK = "\0reference" -- the key that holds a reference's kind
 
 local MOST_READ = 64 -- functions whose names are looked up in one save. Past that it is quicker to try all globals.
+local FEW_STEPS = 200 -- after which a search first makes sure that there is a way
 local NONE = {}
 
 -- No way into the game leads through these, so a forged save cannot hand them to a script.
 local LIBRARIES = surroundings.LIBRARIES
+
+local CLOSED = { [arguments.npc_meta] = true, [arguments.world_meta] = true }
+for library in next, LIBRARIES do
+  CLOSED[library] = true
+end
 
 local function is_scalar(value)
   local form = type(value)
@@ -23,10 +29,7 @@ end
 
 ways.is_scalar = is_scalar
 
-local function is_closed(value)
-  local metatable = getmetatable(value)
-  return LIBRARIES[value] or metatable == arguments.npc_meta or metatable == arguments.world_meta or tree.node(value)
-end
+local function is_closed(value) return CLOSED[value] or CLOSED[getmetatable(value) or NONE] or tree.node(value) end
 
 -- One step from a table or function of the game's. `true` stands for a metatable, and `false` for a function's globals.
 local function step(value, key)
@@ -37,7 +40,10 @@ end
 
 -- `parents` and `keys` say how each value was reached, and `queues` the values whose own steps are still to be tried.
 local function search_of(saving)
-  saving.search = saving.search or { parents = {}, keys = {}, queues = {}, globals = {}, read = 0 }
+  for name, module in next, saving.search and NONE or package.loaded do
+    if type(name) == "string" and type(module) == "table" and (name .. "."):find "^prowl%." then CLOSED[module] = true end
+  end
+  saving.search = saving.search or { parents = {}, keys = {}, queues = {}, globals = {}, roots = {}, read = 0, steps = 0 }
   return saving.search
 end
 
@@ -83,6 +89,7 @@ function ways.add_script(saving, body, around)
   local search, queue = search_of(saving), { body, at = 0 }
   search.parents[body], search.keys[body], search.queues[#search.queues + 1] =
     true, { script = saving.bodies[body] }, queue
+  search.roots[#search.roots + 1] = body
   reach_globals(search, queue, body)
   for _, each in ipairs(around) do
     local keys = search.parents[each.container] and native.inner_keys(each.entries)
@@ -96,7 +103,10 @@ local function add_data(search, world)
   local queue = { at = 0 }
   search.has_data = true
   for npc in world:each() do
-    if not is_scalar(npc.data) then reach(search, queue, npc.data, true, { npc = npc.identity }) end
+    if not is_scalar(npc.data) then
+      search.roots[#search.roots + 1] = npc.data
+      reach(search, queue, npc.data, true, { npc = npc.identity })
+    end
   end
   table.insert(search.queues, 1, queue)
 end
@@ -116,6 +126,12 @@ function ways.known_way_to(saving, value)
   return way
 end
 
+-- Whether the next step of a queue is into a long list.
+local function is_large(queue)
+  local parent = queue[queue.at + 1]
+  return type(parent) == "table" and rawget(parent, FEW_STEPS) ~= nil
+end
+
 ---The same, after searching as far as need be.
 ---@param exporter table
 ---@param value any
@@ -125,6 +141,11 @@ function ways.way_to(exporter, value)
   local parents, queues = search.parents, search.queues
   if not (parents[value] or search.has_data) then add_data(search, exporter.saving.world) end
   while queues[1] and not parents[value] do
+    search.steps = search.steps + 1
+    if search.steps > FEW_STEPS or is_large(queues[#queues]) then
+      search.reaches = search.reaches or native.reach(CLOSED)
+      if not search.reaches(search.roots, value) then return nil end
+    end
     local queue = queues[#queues]
     queue.at = queue.at + 1
     if queue[queue.at] == nil then queues[#queues] = nil end

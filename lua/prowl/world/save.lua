@@ -84,7 +84,7 @@ function save.encode(world)
     data.sections[section.name] = section.save(world)
   end
   data.zone = save_zone.save(world, list)
-  data.fog = world.fog and world.fog:encode()
+  data.fog = world.fog and world.fog:encode { walls = false }
   for key in next, saving do
     saving[key] = nil
   end

@@ -171,6 +171,10 @@ function behaviours.restore(npc, entry, behaviour)
   npc.behaviour, npc.behaviour_name = behaviour, type(entry) == "string" and entry
   if type(entry) ~= "table" then return end
   npc.assigned_at = type(entry.assigned_at) == "number" and entry.assigned_at or 0
+  if entry.description then -- the next save makes its entry
+    npc.inline_entry, npc.inline_behaviour = entry, false
+    return
+  end
   local renewed = new_entry(npc)
   renewed.label = renewed.label and (entry.label or renewed.label)
   keep(npc, renewed, behaviour)
