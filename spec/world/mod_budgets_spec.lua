@@ -73,6 +73,22 @@ describe("a mod's memory", function()
   end)
 end)
 
+describe("a mod that nests its scripts or its parts as deep as it may", function()
+  it("leaves the game able to save and restore", function()
+    local scripts = [[
+      local function down(depth)
+        return behaviour.script(function(npc) npc:run(depth < 120 and down(depth + 1) or behaviour.wait(9)) end)
+      end
+      return down(1)]]
+    local parts = "local it = behaviour.wait(9) for _ = 1, 900 do it = behaviour.sequence { it } end return it"
+    for _, source in ipairs { scripts, parts } do
+      local problem, scene = play(source, { seconds = 9 }, 1, 0.1)
+      scene:run(0.1)
+      assert.same({ nil, "wait" }, { problem or scene.errors[1], (select(2, scene.world:get(1):status())) })
+    end
+  end)
+end)
+
 describe("a mod's time", function()
   local SECONDS = "^mod.lua:?%d*: ran more than 0.05 seconds"
 

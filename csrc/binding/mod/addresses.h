@@ -35,7 +35,8 @@ static inline size_t prowl_addresses_get(const ProwlAddresses *map, uintptr_t ad
 bool prowl_addresses_reserve(ProwlAddresses *map, size_t count);
 void prowl_addresses_free(ProwlAddresses *map);
 
-// A map may instead be a set of objects. Those that are near each other share a word of bits, which spares cache misses.
+// A map may instead be a set of objects. Those that are near each other share a word of bits, which spares cache
+// misses.
 bool prowl_addresses_mark(ProwlAddresses *set, uintptr_t object);
 bool prowl_addresses_has_mark(const ProwlAddresses *set, uintptr_t object);
 

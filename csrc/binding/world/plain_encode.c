@@ -294,16 +294,18 @@ static void push_bytes(ProwlEncoder *encoder) {
     lua_pushlstring(encoder->L, (const char *)encoder->writer.data, encoder->writer.size);
 }
 
-// encode(root, form, describe) gives the bytes, and whether anything was left out. The form "world" is a sealed save,
-// and "digest" a checksum of one; both write whole floats as integers, as "exact" does not.
-// `describe` gives a string for a userdata, or nil.
+// encode(root, form, describe, size) gives the bytes, and whether anything was left out. The form "world" is a sealed
+// save, and "digest" a checksum of one; both write whole floats as integers, as "exact" does not. `describe` gives a
+// string for a userdata, or nil. `size` is about how many bytes to expect, or nil.
 static int plain_encode(lua_State *L) {
-    enum { ROOT = 1, FORM, DESCRIBE };
+    enum { ROOT = 1, FORM, DESCRIBE, SIZE };
     enum { WORLD, EXACT, DIGEST };
     static const char *const FORMS[] = {"world", "exact", "digest", NULL};
     int form = luaL_checkoption(L, FORM, NULL, FORMS);
     luaL_checktype(L, DESCRIBE, LUA_TFUNCTION);
+    double size = lua_tonumber(L, SIZE);
     ProwlEncoder *encoder = push_encoder(L);
+    if (size > 0 && size < INT32_MAX) prowl_writer_reserve(&encoder->writer, (size_t)size / 2);
     lua_pushvalue(L, DESCRIBE);
     lua_rawseti(L, encoder->anchored, 0);
     encoder->keeps_floats = form == EXACT;
@@ -361,12 +363,9 @@ static int plain_pack(lua_State *L) {
 
 void prowl_open_plain(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"decode", prowl_plain_decode},
-        {"unpack", prowl_plain_unpack},
-        {"recorder", prowl_plain_recorder},
-        {"find_records", prowl_plain_find_records},
-        {"read_record", prowl_plain_read_record},
-        {NULL, NULL},
+        {"decode", prowl_plain_decode},           {"unpack", prowl_plain_unpack},
+        {"recorder", prowl_plain_recorder},       {"find_records", prowl_plain_find_records},
+        {"read_record", prowl_plain_read_record}, {NULL, NULL},
     };
     static const luaL_Reg ENCODERS[] = {{"encode", plain_encode}, {"pack", plain_pack}};
     prowl_add_functions(L, "sandbox", FUNCTIONS);

@@ -22,7 +22,7 @@ enum {
 };
 enum { UPVALUES = KEY_OWED };
 enum { IDLE, ACTIVE, DRIVING };
-enum { MOST_FIELDS = 64 };
+enum { MOST_FIELDS = 64, MOST_DEPTH = 2000, USUAL_RECORD = 400 };
 enum { OPTIONS = -2, OWED, DUE }; // the numbers of the fields that are not a kind's
 
 // A field that has its first value is left out. A first value that is a table is empty.
@@ -53,7 +53,7 @@ typedef struct {
     int32_t memories; // the last number of what is in a memory
     const void *driver;
     double stirs;
-    int calls, depth; // under way
+    int calls; // under way
 } Recorder;
 
 static void release(Recorder *recorder) {
@@ -286,7 +286,8 @@ static int put_extra(Recorder *recorder, int field, double value) {
 static void put_task(lua_State *L, Recorder *recorder, int npc, int32_t form) {
     enum { STATUS = 1, IS_ACTIVE, NODE, DETAIL };
     int task = lua_gettop(L);
-    if (!lua_checkstack(L, MOST_FIELDS + LUA_MINSTACK) || !lua_istable(L, task)) prowl_raise(L, "a task is damaged");
+    if (task > MOST_DEPTH || !lua_checkstack(L, MOST_FIELDS + LUA_MINSTACK) || !lua_istable(L, task))
+        prowl_raise(L, "a task is damaged");
     int status_type = push_field(L, task, KEY_STATUS);
     push_field(L, task, KEY_ACTIVE);
     bool is_active = lua_toboolean(L, -1);
@@ -343,6 +344,7 @@ static int put_npcs(lua_State *L) {
     Recorder *recorder = enter(L);
     int32_t form = check_form(L, recorder, FORM);
     luaL_checkstack(L, MOST_FIELDS + LUA_MINSTACK, "fields");
+    prowl_writer_reserve(&recorder->records, USUAL_RECORD * prowl_raw_length(L, LIST));
     for (int slot = 1; lua_rawgeti(L, LIST, slot), lua_istable(L, NPC); slot++) {
         put_tag(recorder, PROWL_RECORD_LIST, 0);
         size_t count_at = recorder->records.size;
@@ -406,7 +408,6 @@ static int put_script(lua_State *L) {
     luaL_checktype(L, HELD, LUA_TTABLE);
     luaL_checktype(L, TURNS, LUA_TTABLE);
     Recorder *recorder = enter(L);
-    if (++recorder->depth > PROWL_RECORD_MOST_DEPTH - 4) prowl_raise(L, "scripts are nested too deeply to be saved");
     int last = lua_gettop(L);
     put_tag(recorder, PROWL_RECORD_LIST, 0);
     put_values(L, recorder, LOCALS, (int)luaL_checkinteger(L, COUNT));
@@ -418,7 +419,6 @@ static int put_script(lua_State *L) {
     if (lua_toboolean(L, CHILD))
         put_task(L, recorder, NPC, lua_toboolean(L, CHILD_FORM) ? check_form(L, recorder, CHILD_FORM) : 0);
     put_tag(recorder, PROWL_RECORD_END, 0);
-    recorder->depth--;
     recorder->calls--;
     return 0;
 }

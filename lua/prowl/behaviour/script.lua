@@ -230,9 +230,12 @@ function Script.update(task, npc, dt)
   return status or "running", detail
 end
 
+local script_save -- loaded at first use, since it needs the whole of worlds
+
 function Script.save(task, npc, saving)
   if task.saved and task.saved.wait then load_late(task, npc) end
-  return require("prowl.behaviour.script_save").save(task, npc, saving)
+  script_save = script_save or require "prowl.behaviour.script_save"
+  return script_save.save(task, npc, saving)
 end
 
 -- Gives why it must start again, if it must. The replay is put off where that can make no difference.

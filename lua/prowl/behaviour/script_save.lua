@@ -19,6 +19,7 @@ local script_save = {}
 local LOCALS, HELD, TURNS, SELDOM, COUNT, CALL, NAMES, LINES, SPANS, TAKEN, HINT, STEP =
   1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
 local LEFT_ALONE, NONE = journal.LEFT_ALONE, {}
+local DEEPEST = 48 -- of scripts that run scripts, since each takes some of Lua's C stack
 local NOT_KEPT = next -- as no pack keeps a function of Lua's own
 
 local function exporter_of(saving)
@@ -95,12 +96,12 @@ end
 ---@param saving table
 function script_save.save(task, npc, saving)
   local log, write, child = task.active and task.turns, saving.recorder.script, task[1]
-  if not log or log.lost_at then
+  if not log or log.lost_at or saving.depth == DEEPEST then
     return write(npc, npc, NONE, false, false, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
   end
   if not saving.exports then
     saving.exports = setmetatable({}, { __index = export, saving = saving })
-    saving.locals, saving.body_count = {}, 0
+    saving.locals, saving.body_count, saving.depth = {}, 0, 0
   end
   local self, site = task.mod and npc.guests[task.mod].view or npc, task.saved
   saving.task, saving.npc = task, npc
@@ -116,9 +117,11 @@ function script_save.save(task, npc, saving)
     and not (has_closures or log.incomplete_at or npc.task.remembered or child and not step)
   local seldom = not is_usual and save_seldom(task, npc, saving, locals, count, has_closures)
   local form = step and progress.form_of(saving, child.node.kind, 0)
+  saving.depth = saving.depth + 1
   -- stylua: ignore
   write(npc, self, saving.exports, child, form, locals, count, log.held, log.bytes,
     seldom, count, task.call, names, lines, spans, log.taken, task.hint, step)
+  saving.depth = saving.depth - 1
 end
 
 local function find_edits(task, importer, constants)
@@ -181,7 +184,8 @@ function script_save.load(task, npc, loading, record)
   if seldom.constants then find_edits(task, importer, seldom.constants) end
   local self, log = mod and sandbox.guest(mod, npc).view or npc, turns.new()
   local saved = { call = record[CALL], names = record[NAMES], lines = record[LINES], spans = record[SPANS] }
-  saved.count, saved.holes, saved.guest = math.min(record[COUNT], 1e5), importer.holes, mod and npc.guests[mod]
+  saved.count, saved.holes, saved.guest =
+    math.floor(math.min(record[COUNT], 100000)), importer.holes, mod and npc.guests[mod]
   saved.locals = import_list(importer, record[LOCALS], saved.count, self)
   for i, upvalues in next, seldom.upvalues or NONE do
     saved.upvalues = saved.upvalues or {}

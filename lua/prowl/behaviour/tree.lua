@@ -92,14 +92,32 @@ function tree.node(behaviour)
   return type(seal) == "table" and seal.__tostring == describe and seal.held or nil
 end
 
+---Each kind's fields: their names in order, and by name the `types` of their first values.
+---@type table<prowl.Kind, { [integer]: string, types: table<string, string> }>
+tree.fields = setmetatable({}, {
+  __mode = "k",
+  __index = function(lists, kind)
+    local names = { types = {} }
+    for name, first in next, kind.fields or NO_FIELDS do
+      names[#names + 1], names.types[name] = name, type(first)
+    end
+    table.sort(names)
+    lists[kind] = names
+    return names
+  end,
+})
+
 ---@param node table
 ---@return table task
 function tree.task(node)
-  local task = new_table(#node, node.kind.fields and 16 or 8)
-  task.node, task.update, task.active, task.status, task.detail = node, node.kind.update, false, false, false
+  local kind = node.kind
+  local names, firsts = tree.fields[kind], kind.fields
+  local task, types = new_table(#node, firsts and 9 + #names or 8), names.types
+  task.node, task.update, task.active, task.status, task.detail = node, kind.update, false, false, false
   task.due, task.owed, task.stirs = 0, 0, -1 -- when its rest ends, the time that it missed, and npc.stirs as it began
-  for field, first in next, node.kind.fields or NO_FIELDS do
-    task[field] = type(first) == "table" and { nil, nil, nil } or first -- with room for a point
+  for i = 1, #names do
+    local name = names[i]
+    task[name] = types[name] == "table" and { nil, nil, nil } or firsts[name] -- with room for a point
   end
   for i = 1, #node do
     task[i] = tree.task(node[i])

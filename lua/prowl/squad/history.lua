@@ -178,7 +178,7 @@ local function take_ring(npc, saved)
   return ring
 end
 
-local function is_count(value) return sections.is_whole(value, 0, 1e15) end
+local function is_count(value) return value >= 0 and value < 1e15 and value % 1 == 0 end
 
 local function are_signals(signals)
   for name, signal in next, signals do
@@ -190,7 +190,6 @@ end
 
 sections.fields.past = { first = {}, fits = function(ring) return is_count(ring[1]) end, take = take_ring }
 sections.fields.serial = { first = 0, fits = is_count }
-sections.fields.signals =
-  { first = false, fits = function(value) return type(value) == "table" and are_signals(value) end }
+sections.fields.signals = { first = false, type = "table", fits = are_signals }
 
 return history

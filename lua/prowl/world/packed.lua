@@ -11,7 +11,6 @@ local npcs = require "prowl.world.npc"
 local progress = require "prowl.world.progress"
 local sections = require "prowl.world.sections"
 local settings = require "prowl.world.settings"
-local space = require "prowl.world.space"
 local systems = require "prowl.world.systems"
 local tree = require "prowl.behaviour.tree"
 
@@ -24,18 +23,22 @@ local META, set_metatable, current = arguments.npc_meta, debug.setmetatable, jou
 ---@return integer
 function packed.share(count) return math.max(8, math.ceil(count / 128)) end
 
-local function is_text(value) return type(value) == "string" end
-local function is_speed(value) return space.is_finite(value) and value >= 0 end
-local function is_half(value) return type(value) == "number" and value >= 0 and value < 2 ^ 32 and value % 1 == 0 end
+local function is_speed(value) return value >= 0 and value < math.huge end
+local function is_half(value) return value >= 0 and value < 2 ^ 32 and value % 1 == 0 end
+
+local function is_point(point, npc)
+  local x, y, z = point[1], point[2], npc.world.dimensions == 2 and 0 or point[3]
+  return x == nil or x > -1e18 and x < 1e18 and y > -1e18 and y < 1e18 and z > -1e18 and z < 1e18
+end
 
 for name, field in
   next,
   {
     outcome = { first = "success" },
-    reason = { first = false, fits = is_text },
+    reason = { first = false, type = "string" },
     fault = { first = false },
-    traceback = { first = false, fits = is_text },
-    full_speed = { first = false, fits = is_speed },
+    traceback = { first = false, type = "string" },
+    full_speed = { first = false, type = "number", fits = is_speed },
     hosted_mod = { first = false },
     chance = { first = {}, fits = function(value) return is_half(value[1]) and is_half(value[2]) end },
   }
@@ -43,9 +46,12 @@ do
   sections.fields[name] = field
 end
 for name, first in next, npcs.STATE do
-  sections.fields[name] = { first = first, is_point = type(first) == "table" }
+  sections.fields[name] = { first = first, fits = type(first) == "table" and is_point or nil }
 end
 sections.fields.range.fits = function(range) return is_speed(range) and range > 0 end
+for _, field in next, sections.fields do
+  field.type = field.type or type(field.first)
+end
 
 ---The fields of a record, in order.
 ---@return string[] names
@@ -73,13 +79,13 @@ do
   end
 end
 
+-- It may raise if the list is damaged.
 local function load_fields(npc, names, list)
+  local fields = sections.fields
   for at = 2, math.min(list[1], #list), 2 do
     local name, value = names[list[at]], list[at + 1]
-    local field = sections.fields[name]
-    local fits = field and value == value and (type(value) == type(field.first) or field.first == false)
-    if fits and field.is_point then fits = value[1] == nil or sections.is_point(npc.world, value) end
-    if fits and (field.fits or type(value) ~= "table" or field.first) and (not field.fits or field.fits(value)) then
+    local field = fields[name]
+    if field and type(value) == field.type and value == value and (not field.fits or field.fits(value, npc)) then
       npc[name] = field.take and field.take(npc, value) or value
     end
   end
@@ -88,7 +94,7 @@ end
 local function load_progress(npc, loading, list)
   local node = tree.node(npc.behaviour)
   npc.task, loading.is_disturbed = node and tree.task(node) or false, false
-  if node and not pcall(progress.load, npc.task, npc, loading, list, tonumber(list[1]) and list[1] + 2) then
+  if node and not pcall(progress.load, npc.task, npc, loading, list, (tonumber(list[1]) or 0) + 2) then
     npc.task, npc.driver, npc.borrowed, loading.is_disturbed = tree.task(node), false, 0, true
   end
   if loading.is_disturbed then npc.world.wakes[npc.slot] = 0 end
@@ -211,7 +217,7 @@ local function catch_up(world)
   for _ = 1, share / 2 do
     local task = scripts[loading.replayed + 1]
     if not task then break end
-    task.node.kind.catch_up(task, scripts[task])
+    pcall(task.node.kind.catch_up, task, scripts[task]) -- a fault shows at the NPC's own turn
     loading.replayed = loading.replayed + 1
   end
   if loading.unpacked == #list and loading.replayed == #scripts then world.loading = nil end

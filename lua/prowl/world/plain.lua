@@ -85,8 +85,9 @@ function plain.decode_row(bytes, count) return native.decode(bytes, "row", make,
 
 ---A world's save: the data with a version and a checksum. It is the same on every Lua, so 1.0 comes back as 1.
 ---@param root table
+---@param size? integer about how many bytes to expect
 ---@return string
-function plain.seal(root) return (native.encode(root, "world", describe)) end
+function plain.seal(root, size) return (native.encode(root, "world", describe, size)) end
 
 ---@param bytes string
 ---@return table? root

@@ -6,28 +6,14 @@
 -- A part that has been replaced since the save starts afresh. One whose options were edited starts again as it does
 -- after an interruption, unless it has children, which carry on.
 local behaviours = require "prowl.world.save_behaviours"
+local tree = require "prowl.behaviour.tree"
 
 local progress = {}
 
 local IDLE, DRIVING = 0, 2 -- and 1 for one that is only active
 local DUE, OWED, OPTIONS = 0, -1, -2 -- the numbers of the fields for a rest, and for the digest of its options
 local NONE = {}
-
-local field_lists = setmetatable({}, { __mode = "k" })
-
----@param kind prowl.Kind
----@return string[] names in order
-function progress.fields_of(kind)
-  if not field_lists[kind] then
-    local names = {}
-    for name in next, kind.fields or NONE do
-      names[#names + 1] = name
-    end
-    table.sort(names)
-    field_lists[kind] = names
-  end
-  return field_lists[kind]
-end
+local STATUSES = { running = "running", success = "success", failure = "failure", ["not tried"] = "not tried" }
 
 -- A kind that restores something of a squad's or an object's does so before anything else can take it.
 local function saver_of(kind)
@@ -49,7 +35,10 @@ function progress.form_of(saving, kind, children)
     saving.form_numbers[kind] = numbers
   end
   if not numbers[children] then
-    local fields = progress.fields_of(kind)
+    local fields = {}
+    for i, name in ipairs(tree.fields[kind]) do
+      fields[i] = name
+    end
     numbers[children] = saving.recorder.form(fields, kind.fields or NONE, children, saver_of(kind), kind)
     saving.nodes[numbers[children]] =
       { kind = kind.name, children = children, fields = fields, has_more = kind.save and true }
@@ -68,13 +57,18 @@ function progress.describe(saving, node)
 end
 
 local function load_fields(task, npc, names, list, first_at, last_at)
-  local firsts = task.node.kind.fields or NONE
+  local types = tree.fields[task.node.kind].types
   for at = first_at, last_at, 2 do
-    local name, value = names[list[at]], list[at + 1]
-    local first = firsts[name]
-    if type(value) == type(first) and value ~= nil or first == false and value then task[name] = value end
-    if list[at] == OWED then task.owed = value + 0.0 end
-    if list[at] == DUE and (task.active or task.status == "failure") then
+    local number, value = list[at], list[at + 1]
+    if number > DUE then
+      local name = names[number]
+      local wanted = types[name]
+      if wanted == "boolean" and not task[name] and value or wanted and type(value) == wanted then
+        task[name] = value
+      end
+    elseif number == OWED then
+      task.owed = value + 0.0
+    elseif number == DUE and (task.active or task.status == "failure") then
       task.due, task.stirs = value + 0.0, npc.stirs
     end
   end
@@ -96,7 +90,7 @@ function progress.load(task, npc, loading, list, at)
     local options = list[at + 5] == OPTIONS and after > at + 5 and list[at + 6] or saved.options
     local is_edited = #task == 0 and options and options ~= behaviours.summary(node).options
     task.active = state ~= IDLE and not is_edited
-    task.status, task.detail = type(status) == "string" and status, type(detail) == "string" and detail
+    task.status, task.detail = STATUSES[status] or false, detail and type(detail) == "string" and detail
     if after > at + 5 then load_fields(task, npc, saved.fields, list, at + 5, after - 1) end
     if state == DRIVING and task.active then npc.driver = task end
     if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[after]) end
@@ -119,7 +113,7 @@ end
 ---@param new table
 function progress.carry(old, new)
   if old.node.kind ~= new.node.kind then return end
-  for _, name in ipairs(progress.fields_of(new.node.kind)) do
+  for _, name in ipairs(tree.fields[new.node.kind]) do
     new[name] = old[name]
   end
   new.status, new.detail = old.status, old.detail

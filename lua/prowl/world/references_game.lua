@@ -41,9 +41,12 @@ end
 -- `parents` and `keys` say how each value was reached, and `queues` the values whose own steps are still to be tried.
 local function search_of(saving)
   for name, module in next, saving.search and NONE or package.loaded do
-    if type(name) == "string" and type(module) == "table" and (name .. "."):find "^prowl%." then CLOSED[module] = true end
+    if type(name) == "string" and type(module) == "table" and (name .. "."):find "^prowl%." then
+      CLOSED[module] = true
+    end
   end
-  saving.search = saving.search or { parents = {}, keys = {}, queues = {}, globals = {}, roots = {}, read = 0, steps = 0 }
+  saving.search = saving.search
+    or { parents = {}, keys = {}, queues = {}, globals = {}, roots = {}, read = 0, steps = 0 }
   return saving.search
 end
 

@@ -88,7 +88,8 @@ function save.encode(world)
   for key in next, saving do
     saving[key] = nil
   end
-  return plain.seal(data)
+  local size = #data.row + #data.records + #data.crowd + #(data.fog or "") + #data.sections.senses.perception
+  return plain.seal(data, size + size / 8)
 end
 
 local function restore_roster(world, loading, data, found)
@@ -110,7 +111,9 @@ local function restore_roster(world, loading, data, found)
   end
   world.owners = owners
   for id, npc in next, before do
-    if not by_id[id] then npc.removed = true end
+    if not by_id[id] then
+      npc.removed, npc.packed_in = true, npc.packed_in and NONE
+    end
   end
 end
 

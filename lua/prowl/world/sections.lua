@@ -19,12 +19,12 @@ local sections = {}
 ---@field restore fun(world: prowl.World, saved: any, staged: any)
 ---@field from_v1? fun(data: table): any the section's data, from the whole of a version 1 save
 
----A field of each NPC that is saved. A value that `fits` is restored, or else what `take` makes of it.
+---A field of each NPC that is saved. A value of its type that `fits` is restored, or else what `take` makes of it.
 ---@class prowl.SavedField
 ---@field first any
----@field fits? fun(value: any): any
+---@field type? string by default that of its first value
+---@field fits? fun(value: any, npc: prowl.Npc): any it may raise
 ---@field take? fun(npc: prowl.Npc, value: any): any
----@field is_point? boolean
 
 ---@type table<string, prowl.SavedField>
 sections.fields = {}
