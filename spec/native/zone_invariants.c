@@ -7,9 +7,32 @@ static double between(ProwlRandom *random, double low, double high) {
     return low + (high - low) * prowl_random_share(random);
 }
 
+// Whether a mesh has a wall that leaves the same vertex as another's, between the same places.
+static bool has_wall(const ProwlMesh *mesh, const ProwlMesh *other, ProwlEdge wall) {
+    int32_t vertex = prowl_edge_vertex(other, wall);
+    if (vertex >= mesh->vertices.count || mesh->vertex_edges.items[vertex] == PROWL_NONE) return false;
+    ProwlEdge own = prowl_wall_from(mesh, vertex);
+    return own != PROWL_NONE && prowl_same_place(prowl_edge_start(mesh, own), prowl_edge_start(other, wall)) &&
+           prowl_same_place(prowl_edge_end(mesh, own), prowl_edge_end(other, wall));
+}
+
+// Each wall of `mesh` that `other` lacks starts within the logged bounds of the walls that changed.
+static void check_logged_walls(const ProwlMesh *mesh, const ProwlMesh *other, const ProwlMesh *after, uint64_t since) {
+    for (int32_t vertex = 0; vertex < mesh->vertices.count; vertex++) {
+        ProwlEdge wall = mesh->vertex_edges.items[vertex] == PROWL_NONE ? PROWL_NONE : prowl_wall_from(mesh, vertex);
+        bool is_logged = wall == PROWL_NONE || has_wall(other, mesh, wall);
+        ProwlBounds start = {mesh->vertices.items[vertex], mesh->vertices.items[vertex]};
+        for (uint64_t revision = since; revision < after->revision; revision++)
+            is_logged |= prowl_bounds_overlap(after->changes[revision % PROWL_REMEMBERED_CHANGES].walls, start);
+        CHECK(is_logged);
+    }
+}
+
 // Whatever differs from an earlier copy lies within a logged change.
 static void check_log(const ProwlMesh *before, const ProwlMesh *after) {
     if (after->revision - before->revision > PROWL_REMEMBERED_CHANGES) return;
+    check_logged_walls(before, after, after, before->revision);
+    check_logged_walls(after, before, after, before->revision);
     for (int32_t triangle = 0; triangle < after->triangles.count; triangle++) {
         const ProwlMesh *both[] = {before, after};
         bool is_live[] = {prowl_triangle_is_live(before, triangle), prowl_triangle_is_live(after, triangle)};
@@ -138,16 +161,26 @@ static const ProwlMesh *mesh_for(ProwlZone *zone, int number) {
     return &view->mesh;
 }
 
+// A small move, which usually keeps the topology.
+static void nudge(Scene *scene, ProwlZone *zone) {
+    const ProwlObstacle *obstacle = &zone->obstacles.items[prowl_random_index(&scene->random, zone->obstacles.count)];
+    ProwlPose pose = {obstacle->position, obstacle->angle, obstacle->enabled};
+    pose.position.x += scene->on_lattice ? 0.125 : between(&scene->random, -0.05, 0.05);
+    pose.position.height += between(&scene->random, -0.05, 0.05);
+    pose.angle += scene->on_lattice ? 0 : 0.01;
+    CHECK(prowl_zone_pose_obstacle(zone, obstacle->handle, pose, NULL) == PROWL_OK);
+}
+
 static void check_changes(uint64_t seed) {
-    enum { BODY_COUNT = 5, CHANGES = 120 };
+    enum { BODY_COUNT = 5, CHANGES = 120, NUDGES = 40 };
     Scene start = {{seed}, seed % 2, seed % 5 == 0 ? 500000 : 0, seed % 3 == 0 ? 2 : 1}, scene = start;
     ProwlZone *zone = make_level_with_kinds(start);
-    for (int i = 0; i < CHANGES; i++) {
+    for (int i = 0; i < CHANGES + NUDGES; i++) {
         int body = prowl_random_index(&scene.random, BODY_COUNT);
         const ProwlMesh *mesh = mesh_for(zone, body);
         ProwlMesh before;
         CHECK(prowl_mesh_copy(&before, mesh));
-        change(&scene, zone);
+        (i < CHANGES || zone->obstacles.count == 0 ? change : nudge)(&scene, zone);
         if (mesh_for(zone, body) == mesh) check_log(&before, mesh);
         check_mesh(mesh);
         prowl_mesh_free(&before);

@@ -119,10 +119,6 @@ static bool try_standing(void *context, int32_t triangle) {
     int64_t feature = feature_at(mesh, triangle, prowl_ground(search->point));
     if (feature < 0) return true;
     ProwlPlace place = place_at(mesh, triangle, prowl_ground(search->point)), *places = search->places;
-    if (search->count == 0 && (feature & 3) == 3 && mesh->heights.count == 0) {
-        places[search->count++] = place;
-        return false;
-    }
     int hole = 0;
     while (hole < search->count && search->features[hole] != feature) hole++;
     if (hole == PROWL_MAX_PLACES) hole--;

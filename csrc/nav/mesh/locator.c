@@ -1,6 +1,11 @@
 // Building and changing the spatial index.
 #include "nav/mesh/locator.h"
 
+#include "base/random.h"
+
+static inline float lesser(float a, float b) { return a < b ? a : b; }
+static inline float greater(float a, float b) { return a > b ? a : b; }
+
 static float round_down(double value) { return (float)(value - fabs(value) * 0x1p-22); }
 static float round_up(double value) { return (float)(value + fabs(value) * 0x1p-22); }
 
@@ -18,8 +23,8 @@ static ProwlEntry empty_entry(int32_t item) {
 
 static inline void include(ProwlEntry *box, const ProwlEntry *other) {
     for (int axis = 0; axis < 3; axis++) {
-        box->min[axis] = prowl_lesser(other->min[axis], box->min[axis]);
-        box->max[axis] = prowl_greater(other->max[axis], box->max[axis]);
+        box->min[axis] = lesser(other->min[axis], box->min[axis]);
+        box->max[axis] = greater(other->max[axis], box->max[axis]);
     }
 }
 
@@ -44,11 +49,11 @@ static ProwlEntry entry_around(const ProwlLocator *locator, int32_t number) {
     for (int axis = 0; axis < 3; axis++) {
         float min[4], max[4];
         for (int slot = 0; slot < 4; slot++) {
-            min[slot] = prowl_lesser(node->min[axis][slot], node->min[axis][slot + 4]);
-            max[slot] = prowl_greater(node->max[axis][slot], node->max[axis][slot + 4]);
+            min[slot] = lesser(node->min[axis][slot], node->min[axis][slot + 4]);
+            max[slot] = greater(node->max[axis][slot], node->max[axis][slot + 4]);
         }
-        box.min[axis] = prowl_lesser(prowl_lesser(min[0], min[1]), prowl_lesser(min[2], min[3]));
-        box.max[axis] = prowl_greater(prowl_greater(max[0], max[1]), prowl_greater(max[2], max[3]));
+        box.min[axis] = lesser(lesser(min[0], min[1]), lesser(min[2], min[3]));
+        box.max[axis] = greater(greater(max[0], max[1]), greater(max[2], max[3]));
     }
     return box;
 }
@@ -86,6 +91,46 @@ static void adopt(ProwlLocator *locator, int32_t number, ProwlEntry entry) {
     *(node->level == 0 ? &locator->homes.items[entry.item] : &locator->nodes.items[entry.item].parent) = number;
 }
 
+static inline float middle(const ProwlEntry *entry, int axis) { return entry->min[axis] + entry->max[axis]; }
+
+static int widest_axis(const ProwlEntry *entries, int32_t count) {
+    int widest = 0;
+    float widest_spread = 0;
+    int32_t stride = count / 256 + 1;
+    for (int axis = 0; axis < 3; axis++) {
+        float least = INFINITY, most = -INFINITY;
+        for (int32_t i = 0; i < count; i += stride) {
+            float value = middle(&entries[i], axis);
+            least = lesser(value, least);
+            most = greater(value, most);
+        }
+        if (most - least <= widest_spread) continue;
+        widest_spread = most - least;
+        widest = axis;
+    }
+    return widest;
+}
+
+// Puts first the `wanted` entries that lie lowest along the axis on which they spread most.
+static void divide(ProwlEntry *entries, int32_t count, int32_t wanted) {
+    int axis = widest_axis(entries, count);
+    ProwlRandom random = {(uint64_t)count};
+    for (int32_t first = 0, last = count - 1; first < last;) {
+        float pivot = middle(&entries[first + prowl_random_index(&random, last - first + 1)], axis);
+        int32_t low = first, high = last;
+        while (low <= high) {
+            while (middle(&entries[low], axis) < pivot) low++;
+            while (middle(&entries[high], axis) > pivot) high--;
+            if (low > high) break;
+            ProwlEntry held = entries[low];
+            entries[low++] = entries[high];
+            entries[high--] = held;
+        }
+        if (high < wanted) first = low;
+        if (wanted < low) last = high;
+    }
+}
+
 // Adds children that each hold `share` entries to a node. It recurses to the logarithm of the count.
 static void fill(ProwlLocator *locator, int32_t number, ProwlEntry *entries, int32_t count, int32_t share) {
     if (share == 1) {
@@ -96,7 +141,7 @@ static void fill(ProwlLocator *locator, int32_t number, ProwlEntry *entries, int
         adopt(locator, number, entry_around(locator, child));
     } else {
         int32_t half = ((count - 1) / share + 1) / 2 * share;
-        prowl_divide_entries(entries, count, half);
+        divide(entries, count, half);
         fill(locator, number, entries, half, share);
         fill(locator, number, entries + half, count - half, share);
     }
@@ -161,7 +206,7 @@ static int best_branch(const ProwlLocatorNode *node, const ProwlEntry *entry) {
     for (int axis = 0; axis < 3; axis++) {
         for (int slot = 0; slot < PROWL_BRANCHES; slot++) {
             float min = node->min[axis][slot], max = node->max[axis][slot];
-            float grown = prowl_greater(entry->max[axis], max) - prowl_lesser(entry->min[axis], min);
+            float grown = greater(entry->max[axis], max) - lesser(entry->min[axis], min);
             costs[slot] += grown - (max - min) * (15.0F / 16);
         }
     }
@@ -181,7 +226,7 @@ static int32_t split(ProwlLocator *locator, int32_t number, ProwlEntry extra) {
     ProwlLocatorNode *node = &locator->nodes.items[number];
     ProwlEntry entries[PROWL_BRANCHES + 1] = {extra};
     for (int slot = 0; slot < PROWL_BRANCHES; slot++) entries[slot + 1] = entry_at(node, slot);
-    prowl_divide_entries(entries, PROWL_BRANCHES + 1, PROWL_BRANCHES / 2);
+    divide(entries, PROWL_BRANCHES + 1, PROWL_BRANCHES / 2);
     int32_t sibling = new_node(locator, node->level);
     empty_node(node);
     for (int i = 0; i <= PROWL_BRANCHES; i++) adopt(locator, i < PROWL_BRANCHES / 2 ? number : sibling, entries[i]);

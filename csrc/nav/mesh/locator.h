@@ -11,7 +11,6 @@ enum { PROWL_BRANCHES = 8, PROWL_LOCATOR_DEPTH = 14 };
 typedef struct {
     float min[3], max[3]; // x, y and height
     int32_t item;
-    int32_t padding; // to two whole vectors, which makes sorting entries twice as quick
 } ProwlEntry;
 
 typedef PROWL_ARRAY(ProwlEntry) ProwlEntries;
@@ -31,12 +30,6 @@ struct ProwlLocator {
     int32_t root, first_free, free_count, item_count;
     int32_t recent; // the node that last changed, near which the next insertion probably belongs
 };
-
-static inline float prowl_lesser(float a, float b) { return a < b ? a : b; }
-static inline float prowl_greater(float a, float b) { return a > b ? a : b; }
-
-// Puts first the `wanted` entries that lie lowest along the axis on which they spread most.
-void prowl_divide_entries(ProwlEntry *entries, int32_t count, int32_t wanted);
 
 ProwlEntry prowl_locator_entry(const ProwlLocator *locator, int32_t item, ProwlBounds bounds, double low, double high);
 // Replaces the contents, and shuffles `entries`. Items are numbered below `limit`.
