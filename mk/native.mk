@@ -43,13 +43,8 @@ NATIVE := build/native/$(PLATFORM)$(PARTS_SUFFIX)
 SYSTEM := $(if $(filter host,$(PLATFORM)),$(if $(filter Darwin,$(shell uname -s)),osx,linux),$(firstword $(subst -, ,$(PLATFORM))))
 EXTENSION := $(if $(filter windows,$(SYSTEM)),dll,so)
 
-# What a game does not run at each frame is compiled for size. A Lua error never passes through the core, so only the
-# binding needs tables for unwinding; Windows wants them everywhere.
-SELDOM_RUN := import/% binding/import/% nav/save/% nav/build/% %save.c %restore.c %encode.c %decode.c %makers.c \
-  %settings.c %json.c %number.c %text.c %zone_files.c %zone_new.c %zone_shapes.c %legend.c \
-  fog/decode% fog/saved_bits.c fog/growth.c fog/floors.c sense/perception/landmarks.c
-PROWL_CFLAGS += -g0 $(if $(filter -O2,$(CFLAGS)),$(if $(filter $(SELDOM_RUN),$(<:csrc/%=%)),-Os)) \
-  $(if $(filter windows,$(SYSTEM))$(filter csrc/binding/%,$<),,-fno-asynchronous-unwind-tables -fno-unwind-tables)
+# A Lua error never passes through the core, so only the binding needs tables for unwinding; Windows wants them everywhere.
+PROWL_CFLAGS += -g0 $(if $(filter windows,$(SYSTEM))$(filter csrc/binding/%,$<),,-fno-asynchronous-unwind-tables -fno-unwind-tables)
 
 vendor_objects = $(patsubst $(VENDOR)/%,build/vendor-$(PLATFORM)/%.o,$(wildcard $(1:%=$(VENDOR)/%/*.c) $(1:%=$(VENDOR)/%/*.cpp)))
 JSON_OBJECTS := $(call vendor_objects,cjson)

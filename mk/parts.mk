@@ -16,14 +16,15 @@ try-parts: all
 
 sizes: native/host setup-playground | $(LUA51_SOURCE)
 	@$(MAKE) $(call with_lua51,small,emcc) CFLAGS="-Oz -flto" PARTS=paths web-sizes
+	@$(MAKE) $(call with_lua51,small,emcc) CFLAGS="-Oz -flto" PARTS=nav web-sizes
 	@packaging/sizes $(RUNTIME_BYTES) $(NAVIGATION_WEB_BYTES)
 
 # Lua alone, and Lua with Prowl.
 ifeq ($(PLATFORM),small)
-web-sizes: build/sizes/lua.js build/sizes/navigation.js
+web-sizes: build/sizes/lua.js build/sizes/prowl$(PARTS_SUFFIX).js
 build/sizes/lua.js: $(LUA51_OBJECTS) $(BUILD)/lua/lua.o $(BUILD)/lua/linit.o
-build/sizes/navigation.js: $(INTERPRETER_OBJECTS) $(PROWL_OBJECTS)
-build/sizes/lua.js build/sizes/navigation.js:
+build/sizes/prowl$(PARTS_SUFFIX).js: $(INTERPRETER_OBJECTS) $(PROWL_OBJECTS)
+build/sizes/lua.js build/sizes/prowl$(PARTS_SUFFIX).js:
 	@mkdir -p $(@D)
 	@emcc -Oz -flto $^ -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -o $@
 endif
