@@ -67,14 +67,6 @@ bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents) {
     return true;
 }
 
-// Most arrivals have no taut way on, and are not worth queueing. Landmarks keep most of those from being closed anyway.
-static inline bool is_dead_end(const ProwlSearchState *state, const ProwlSearchNode *node, ProwlTangent tangent) {
-    const ProwlPort *port = prowl_fresh_port(state->tangents, tangent.onward);
-    return port && port->bend >= tangent.limit && prowl_port_tangents(port)->bend > tangent.limit && !node->is_marked &&
-           !node->is_on_tail &&
-           !(state->model.is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), state->model.weighted_ground));
-}
-
 static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root, ProwlTangent tangent, bool is_sure) {
     const ProwlGraph *graph = state->model.graph;
     if (tangent.onward < 0) {
@@ -91,11 +83,10 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     if (!prowl_improve(state, node, root, cost, tangent.onward & 1)) return;
     node->least = prowl_min(node->least, cost);
     node->limit = tangent.limit;
-    if (state->bound.landmarks || !is_dead_end(state, node, tangent))
-        prowl_enqueue(state,
-                      cost + state->approach +
-                          prowl_estimate_from(state, root, vertex, place, prowl_distance(place, state->model.goal)),
-                      to);
+    prowl_enqueue(state,
+                  cost + state->approach +
+                      prowl_estimate_from(state, root, vertex, place, prowl_distance(place, state->model.goal)),
+                  to);
 }
 
 // False if the port's tangents are not to be had, or might cross ground that does not cost 1.
@@ -146,6 +137,7 @@ static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
     ProwlRoot root = root_at(state, parent, 0);
     ProwlExpansion *expansion = &state->reader.expansion;
     state->level = state->floor = estimate(state, &root, root.eye.at, source.triangle);
+    if (state->floor > prowl_state_ceiling(state)) return;
     if (!state->tangents || state->model.is_weighted) {
         leave_all_round(state, &root, source.triangle, state->floor);
     } else if (look_from(state, source)) {

@@ -96,17 +96,17 @@ static inline int16_t discounted(const ProwlLandmarkBound *bound, int k, int16_t
 }
 
 // How far some distances lie outside a range.
-static inline int16_t gap_to(const ProwlDistanceRange *range, const ProwlDistances *least, const ProwlDistances *most) {
+static inline int16_t gap_to(const ProwlDistanceRange *range, const ProwlDistances *distances) {
     int16_t gap = 0;
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        gap = greater(gap, greater((int16_t)(least->from[k] - range->most.from[k]),
-                                   (int16_t)(range->least.from[k] - most->from[k])));
+        gap = greater(gap, greater((int16_t)(distances->from[k] - range->most.from[k]),
+                                   (int16_t)(range->least.from[k] - distances->from[k])));
     }
     return gap;
 }
 
 static int least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *distances, bool via_cheap) {
-    if (!bound->is_discounted) return gap_to(&bound->goal, distances, distances);
+    if (!bound->is_discounted) return gap_to(&bound->goal, distances);
     const int16_t *from = distances->from, *least = bound->goal.least.from, *most = bound->goal.most.from;
     int16_t gap = 0;
     for (int k = 0; k < PROWL_LANDMARKS; k++) {
@@ -114,8 +114,7 @@ static int least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *dist
         gap =
             greater(gap, share_of(greater((int16_t)(own - most[k]), (int16_t)(least[k] - own)), bound->scales.from[k]));
     }
-    int via =
-        via_cheap && bound->beyond_cheap >= 0 ? gap_to(&bound->cheap, distances, distances) + bound->beyond_cheap : 0;
+    int via = via_cheap && bound->beyond_cheap >= 0 ? gap_to(&bound->cheap, distances) + bound->beyond_cheap : 0;
     return (gap > via ? gap : via) - ERROR;
 }
 
@@ -228,7 +227,7 @@ static void widen_unmeasured(ProwlDistanceRange *range, int count) {
     }
 }
 
-static void measure_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
+static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
     ProwlBounds ground = model->cheap_ground, known = bound->cheap_ground;
     uint64_t serial = bound->landmarks->serial * (PROWL_LANDMARKS + 1) + (uint64_t)count;
     if (bound->cheap_serial != serial || !prowl_same_place(ground.min, known.min) ||
@@ -239,31 +238,7 @@ static void measure_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel
         prowl_mesh_visit(base_of(bound->view), ground, include_cheap_triangle, bound);
         widen_unmeasured(&bound->cheap, count);
     }
-}
-
-double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
-                                     const ProwlCostModel *model, const ProwlPlace ends[2]) {
-    int count = __atomic_load_n(&landmarks->count, __ATOMIC_ACQUIRE);
-    double cost = 0;
-    bound->landmarks = landmarks;
-    bound->view = view;
-    for (int32_t site = 0; site < model->graph->link_ends.count; site += 2) {
-        if (!is_known_link(landmarks->graph, model, site)) return 0;
-    }
-    measure_cheap_ground(bound, model, count);
-    for (int end = 0; end < 2; end++) {
-        ProwlVector at = prowl_ground(ends[end].point);
-        ProwlDistanceRange range =
-            range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, view, ends[end].triangle), at);
-        int16_t gap = gap_to(&bound->cheap, &range.least, &range.most);
-        cost += prowl_max((gap - ERROR) * landmarks->grain, prowl_gap_to(model->cheap_ground, at));
-    }
-    return cost;
-}
-
-static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostModel *model, int count) {
-    measure_cheap_ground(bound, model, count);
-    bound->beyond_cheap = bound->is_discounted ? -1 : gap_to(&bound->cheap, &bound->goal.least, &bound->goal.most);
+    bound->beyond_cheap = bound->is_discounted ? -1 : gap_to(&bound->cheap, &bound->goal.most);
     bound->is_discounted = true;
     bound->drop = (int16_t)prowl_min((1 - model->least_rate) * (PROWL_FAR + 1) + 1, PROWL_FAR);
     for (int k = 0; k < PROWL_LANDMARKS; k++)

@@ -55,9 +55,6 @@ int32_t prowl_bare_triangle(const ProwlMesh *bare, const ProwlView *view, int32_
 // then spent.
 void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
                                 const ProwlCostModel *model, ProwlPlace goal, ProwlExpansion *expansion);
-// No walk between two places of a view that meets the model's cheap ground costs less.
-double prowl_landmark_cost_via_cheap(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
-                                     const ProwlCostModel *model, const ProwlPlace ends[2]);
 // No way to the goal from a place in a triangle of the view costs less; with `via_cheap`, none that meets cheap ground.
 double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, bool via_cheap);
 // The same for a vertex of the view.

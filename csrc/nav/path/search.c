@@ -170,15 +170,6 @@ static void end_pair(ProwlSearch *search) {
     if (search->has_ended && isinf(search->best.cost)) search->status = PROWL_UNREACHABLE;
 }
 
-// Whether landmarks show that the weighted search would find nothing better than a route that costs its length.
-static bool is_far_from_cheap_ground(ProwlSearch *search) {
-    ProwlSearchState *state = &search->state;
-    const ProwlLandmarks *landmarks = usable_landmarks(search);
-    const ProwlPlace ends[2] = {state->start, state->goal};
-    return landmarks && prowl_landmark_cost_via_cheap(&state->bound, landmarks, search->planner->view, &state->model,
-                                                      ends) > search->found.cost;
-}
-
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
 static void weigh_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
@@ -193,10 +184,6 @@ static void weigh_ground(ProwlSearch *search) {
     bool needs_cheap = is_untouched && model->least_rate < 1 && isinf(model->after_shortcut);
     if (!model->is_weighted || isinf(length) ||
         search->found.cost <= prowl_least_weighted_cost(model, start, length) * (1 + 1e-9)) {
-        end_pair(search);
-    } else if (needs_cheap && is_far_from_cheap_ground(search)) {
-        search->stage = PROWL_WEIGHING;
-        charge(search, 1, search->found.cost);
         end_pair(search);
     } else if (is_untouched || prowl_refract(model, &search->found, &state->spare)) {
         double ceiling = search->found.cost * PROWL_WEIGHTED_SLACK;

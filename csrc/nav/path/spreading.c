@@ -2,10 +2,7 @@
 // beside the nodes, so only those spread that a shortest path could follow, as in Polyanya.
 #include "nav/path/arrivals.h"
 
-// A cone that passes this many triangles without splitting is estimated again.
-enum { STRIDE = 4 };
-
-// A place on the edge that a cone crosses next.
+// A vertex as a root sees it.
 typedef struct {
     ProwlVector place, offset, from_goal;
     double length, to_goal; // of those two offsets
@@ -14,20 +11,16 @@ typedef struct {
     double left;  // the estimate from it, or 0 if none was made
 } Sighting;
 
-static inline Sighting sight(const ProwlSearchState *state, const ProwlRoot *root, ProwlVector place) {
-    ProwlVector offset = prowl_subtract(place, root->eye.at), from_goal = prowl_subtract(place, state->model.goal);
-    double length = prowl_length(offset);
-    return (Sighting){place,    offset, from_goal, length, prowl_length(from_goal), root->cost + root->rate * length,
-                      INFINITY, 0};
-}
-
 static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchState *state, const ProwlRoot *root,
                                                                  int32_t vertex) {
     const ProwlEye *eye = &root->eye;
     int32_t number = state->model.graph->sites.places.count + vertex;
     ProwlSearchNode *node = prowl_node_pool_node(&state->pool, number);
-    Sighting seen = sight(state, root, eye->mesh->vertices.items[vertex]);
-    seen.rival = node->least;
+    ProwlVector place = eye->mesh->vertices.items[vertex], offset = prowl_subtract(place, eye->at);
+    ProwlVector from_goal = prowl_subtract(place, state->model.goal);
+    double length = prowl_length(offset);
+    Sighting seen = {place,       offset, from_goal, length, prowl_length(from_goal), root->cost + root->rate * length,
+                     node->least, 0};
     node->least = prowl_min(node->least, seen.cost);
     if (vertex == state->goal_vertex) prowl_arrive_at_goal(state, root);
     if (eye->corners->kinds.items[vertex] == PROWL_NO_CORNER || prowl_is_beaten(root, seen.cost, seen.rival))
@@ -76,19 +69,6 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
     return seen->cost + left + (root->rate == state->goal_rate ? 0 : state->approach);
 }
 
-// The same for all of a cone that splits no further, from where its right ray enters its triangle.
-static double bound_cone(const ProwlSearchState *state, const ProwlRoot *root, ProwlEdge entry, ProwlVector right,
-                         ProwlVector left) {
-    ProwlVector end = prowl_edge_start(root->eye.mesh, entry), start = prowl_edge_end(root->eye.mesh, entry);
-    ProwlVector along = prowl_subtract(end, start), offset = prowl_subtract(start, root->eye.at);
-    double doubt =
-        0x1p-40 * (fabs(right.x) + fabs(right.y)) * (fabs(offset.x) + fabs(offset.y) + fabs(along.x) + fabs(along.y));
-    double share = (prowl_cross(offset, right) - doubt) / (fabs(prowl_cross(right, along)) + doubt);
-    Sighting seen = sight(state, root, prowl_between(start, end, prowl_clamp(share, 0, 1)));
-    return bound_stretch(state, root, &seen, end, left, prowl_cross(left, seen.offset)) -
-           root->rate * root->eye.mesh->tolerance;
-}
-
 static inline bool has_targets(const ProwlSearchState *state, int32_t triangle) {
     return (triangle == state->goal_triangles[0]) | (triangle == state->goal_triangles[1]) |
            (prowl_first_site(&state->model.graph->sites, triangle) != PROWL_NONE);
@@ -126,8 +106,7 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
     const ProwlVector *vertices = eye->mesh->vertices.items;
     ProwlCone cone = rooted.cone;
     ProwlVector right = prowl_ray_direction(eye, cone.right), left = prowl_ray_direction(eye, cone.left);
-    for (int passed = 0; cone.edge != PROWL_NONE;) {
-        if (passed == STRIDE) key = prowl_max(bound_cone(state, root, cone.edge, right, left), key);
+    while (cone.edge != PROWL_NONE) {
         if (key > state->level) {
             enqueue_cone(state, key, cone, rooted.root);
             return;
@@ -152,7 +131,6 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
             if (past_right == 0) touch_vertex(state, root, &cone.right, apex);
             if (past_left == 0) touch_vertex(state, root, &cone.left, apex);
             cone.edge = triangle->twin[past_right > 0 ? right_side : left_side];
-            passed = passed % STRIDE + 1;
             continue;
         }
         Sighting seen = see_vertex(state, root, apex);
@@ -169,7 +147,6 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
         key = prowl_max(prowl_min(right_key, left_key), key);
         cone = goes_right ? on_right : on_left;
         *(goes_right ? &left : &right) = offset;
-        passed = 0;
     }
 }
 
