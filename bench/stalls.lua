@@ -72,7 +72,6 @@ local function trial(name, set_up)
     end)
     worst, total = math.max(worst, seconds), total + seconds
     if update == EARLY * RATE then early = headway(crowd) end
-    if os.getenv "V" and seconds > 0.005 then io.write(update, ":", ("%.1f "):format(1e3 * seconds)) end
     local is_routed = true
     for agent in crowd:each() do
       is_routed = is_routed and (routed or agent:state() ~= "moving" or agent:path() ~= nil)

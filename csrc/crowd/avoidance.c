@@ -35,7 +35,7 @@ static const float INSISTENCE = 0.85F;
 static const float DETOUR_FROM = 0.2F, DETOUR_UNTIL = 8, WEDGED_AFTER = 1.5F;
 // The seconds of delay after which it stops weaving through its own queue: before a one-lane passage, and where there
 // is room to go abreast.
-static const float QUEUE_AFTER = 0.3F, OPEN_QUEUE_AFTER = 2;
+static const float QUEUE_AFTER = 0.3F, OPEN_QUEUE_AFTER = 4;
 // How alike, as cosines, the flows and the courses of two in one convoy are.
 static const float CONVOY_FLOW = 0.65F, CONVOY_COURSE = 0.4F;
 

@@ -4,9 +4,10 @@
 
 #include "base/angle.h"
 
-// In radii: how near to a corner somebody must be held up for a jam to be there, how far a jam may spread, and how far
-// one could walk while one agent gets through it.
-static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 12;
+// In radii: the size of a jam's core, within twice which of a corner somebody must be held up; how far a jam may
+// spread; and how far one would walk to have one agent fewer ahead. That is more than the wait, for a throng also slows
+// itself.
+static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 18;
 // A bypass must save this many radii, and this share of the wait; and so many times that if it replaces another.
 static const double LEAST_SAVING = 10, LEAST_SHARE = 0.2, RELUCTANCE = 3;
 enum { MOST_COUNTED = 512, MOST_CORNERS = 64, REFINEMENTS = 4, KNOWN_TRIES = 3 };
@@ -31,11 +32,11 @@ ProwlStatus prowl_plan_via(ProwlPlanning *planning, const ProwlAgent *agent, Pro
 
 static bool is_jam(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint corner) {
     enum { MOST_FOUND = 32 };
-    ProwlVicinity vicinity = {prowl_ground(corner), CORE * agent->radius, 0, 1};
+    ProwlVicinity vicinity = {prowl_ground(corner), 2 * CORE * agent->radius, 0, 1};
     int32_t found[MOST_FOUND];
     for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
         const ProwlPresence *other = &crowd->snapshot.items[found[i]];
-        if ((other->flags & PROWL_PRESENCE_HELD_UP) && fabs(other->height - corner.height) <= 2 * vicinity.reach)
+        if ((other->flags & PROWL_PRESENCE_HELD_UP) && fabs(other->height - corner.height) <= vicinity.reach)
             return true;
     }
     return false;

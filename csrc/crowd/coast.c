@@ -4,7 +4,7 @@
 #include "crowd/step.h"
 
 // The most seconds for which it coasts while it is in somebody's way, or somebody is in its own.
-static const float REACTION = 0.05F;
+static const float REACTION = 0.07F;
 
 void prowl_allow_coasting(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
@@ -47,26 +47,41 @@ static bool is_disturbed(const ProwlCrowd *crowd, const ProwlAgent *agent, int32
     return false;
 }
 
+// Whether a spot is inside a triangle by far more than rounding could hide.
+static inline bool is_well_inside(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+    ProwlVector a = prowl_subtract(prowl_corner(mesh, triangle, 0), spot),
+                b = prowl_subtract(prowl_corner(mesh, triangle, 1), spot);
+    ProwlVector c = prowl_subtract(prowl_corner(mesh, triangle, 2), spot);
+    double least = prowl_min(prowl_min(prowl_cross(a, b), prowl_cross(b, c)), prowl_cross(c, a));
+    return least > 1e-12 * (prowl_dot(a, a) + prowl_dot(b, b) + prowl_dot(c, c));
+}
+
 bool prowl_agent_coast(const ProwlCrowd *crowd, int32_t index, bool is_alone, float seconds) {
     ProwlAgent *agent = &crowd->agents.items[index];
-    vec2s change = glms_vec2_sub(agent->wish, agent->velocity),
-          within = offset_limited(change, agent->acceleration * seconds);
-    vec2s velocity = within.x == change.x ? agent->wish : glms_vec2_add(agent->velocity, within);
+    vec2s change = glms_vec2_sub(agent->wish, agent->velocity), velocity = agent->wish;
+    float squared = glms_vec2_norm2(change), most = agent->acceleration * seconds;
+    if (squared > most * most) velocity = offset_add_scaled(agent->velocity, change, most / sqrtf(squared));
     if (!is_alone && is_disturbed(crowd, agent, index, velocity, seconds)) return false;
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
-    bool hits_wall = false;
-    ProwlPlace place =
-        prowl_mesh_clamp_step(mesh, agent->place, offset_from(prowl_agent_spot(agent), velocity, seconds), &hits_wall);
-    if (hits_wall || mesh->triangles.items[place.triangle].area != mesh->triangles.items[agent->place.triangle].area)
-        return false;
+    ProwlVector to = offset_from(prowl_agent_spot(agent), velocity, seconds);
+    int32_t triangle = agent->place.triangle;
+    if (!is_well_inside(mesh, triangle, to)) {
+        ProwlWalk walk = prowl_mesh_walk(mesh, agent->place, to, NULL, NULL);
+        if (walk.wall != PROWL_NONE ||
+            mesh->triangles.items[walk.end.triangle].area != mesh->triangles.items[triangle].area)
+            return false;
+        agent->place.triangle = triangle = walk.end.triangle;
+    }
     agent->coasted += seconds;
-    agent->climb = (float)(place.point.height - agent->place.point.height) / seconds;
     ProwlPresence *presence = &crowd->presences.items[index];
-    presence->position.x = agent->place.point.x = place.point.x;
-    presence->position.y = agent->place.point.y = place.point.y;
-    presence->height = (float)(agent->place.point.height = place.point.height);
-    agent->place.triangle = place.triangle;
-    if (offset_is_zero(change)) return true;
+    presence->position.x = agent->place.point.x = to.x;
+    presence->position.y = agent->place.point.y = to.y;
+    if (mesh->heights.count > 0) {
+        double height = prowl_mesh_height(mesh, triangle, to);
+        agent->climb = (float)(height - agent->place.point.height) / seconds;
+        presence->height = (float)(agent->place.point.height = height);
+    }
+    if (squared == 0) return true;
     presence->velocity = agent->velocity = velocity;
     prowl_turn_toward(agent, prowl_agent_front(agent), seconds);
     return true;

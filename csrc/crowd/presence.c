@@ -1,8 +1,9 @@
 // What an agent shows of itself. It follows from the agent alone, so it is never saved.
 #include "crowd/rank.h"
 
-// Seconds without progress that count as stalled, and seconds of delay that count as a jam.
-static const float STALLED_AFTER = 0.13F, HELD_UP_AFTER = 1.2F;
+// Seconds without progress that count as stalled, and seconds of delay: that count as a jam, and after which it
+// looks for a way round.
+static const float STALLED_AFTER = 0.13F, HELD_UP_AFTER = 1.2F, BYPASS_AFTER = 2.2F;
 
 static uint32_t flags_of(const ProwlAgent *agent) {
     return prowl_agent_is_fixed(agent) * PROWL_PRESENCE_FIXED | agent->on_link * PROWL_PRESENCE_GHOST |
@@ -26,7 +27,7 @@ static float to_mouth(const ProwlAgent *agent) {
 
 static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     bool stands = agent->place.triangle != PROWL_NONE;
-    bool wants_bypass = agent->delay > HELD_UP_AFTER && agent->activity == PROWL_TRAVELLING && stands &&
+    bool wants_bypass = agent->delay > BYPASS_AFTER && agent->activity == PROWL_TRAVELLING && stands &&
                         !agent->wants_plan && agent->route_stage == PROWL_ROUTE_FINAL && !agent->corner.is_last &&
                         agent->order.kind != PROWL_ORDER_FLEE;
     ProwlMarks tracks = (agent->order.other.generation != 0) * PROWL_IS_TRACKING;

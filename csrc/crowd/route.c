@@ -175,6 +175,16 @@ static vec2s intercept(const ProwlAgentStep *step, vec2s ahead) {
     return glms_vec2_dot(lead, ahead) > 0 ? lead : ahead;
 }
 
+// The sine of the most by which it may steer wide of its corner, which lies along `course`. In a double bend, that must
+// not take it round the wrong side of the corner before, if it has yet to go by that.
+static float widest_berth(const ProwlAgent *agent, vec2s course) {
+    vec2s before =
+        offset_between(prowl_agent_spot(agent), prowl_ground(agent->route.waypoints.items[agent->waypoint - 1].point));
+    float aside = -agent->corner.side * glms_vec2_cross(course, before);
+    bool is_in_way = agent->waypoint > 1 && aside >= 0 && glms_vec2_dot(course, before) > 0;
+    return is_in_way ? 0.5F * aside / float_max(glms_vec2_norm(before), 1e-30F) : 0.9F;
+}
+
 static void set_course(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
@@ -193,7 +203,7 @@ static void set_course(ProwlAgentStep *step) {
                      ? agent->passage.width
                      : INFINITY;
     if (corner->side != 0) {
-        float sine = float_min(float_min(agent->margin, 0.5F * room) * inverse, 0.9F);
+        float sine = float_min(float_min(agent->margin, 0.5F * room) * inverse, widest_berth(agent, step->course));
         step->course = offset_turned(step->course, offset_of(sqrtf(1 - sine * sine), -corner->side * sine));
     }
     float braking_distance = speed * (speed / agent->acceleration + 2 * step->seconds);

@@ -4,7 +4,7 @@
 #include "crowd/step.h"
 
 // It looks at least so many times in the time that it would take to run into somebody.
-static const float WARNINGS = 4;
+static const float WARNINGS = 3;
 enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16 };
 
 // The seconds over which it takes up its own wish again after giving way, and the share of them for which it keeps
@@ -133,6 +133,10 @@ static void begin_step(ProwlAgentStep *step, const ProwlCrowd *crowd, int32_t in
 // Gives whether it stays awake.
 static bool review(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
+    if (step->hit_wall && agent->delay == 0) { // its route may have been cut, so its next look is soon and verifies
+        agent->next_look = float_min(agent->next_look, PROWL_LOOK_INTERVAL);
+        agent->looks |= LOOKS_BETWEEN_VERIFYING - 1;
+    }
     if (step->limit_count > 0 || agent->wedged != 0) prowl_note_wedging(step);
     if (agent->is_yielding && agent->yield.resumes == PROWL_TRAVELLING) prowl_agent_lose_time(agent, step->elapsed);
     if (agent->activity == PROWL_RESTING) return prowl_review_rest(step);

@@ -13,7 +13,7 @@ enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMI
 #define PROWL_NOTICE 0.55F
 // The seconds between looks ahead, unless the road is clear; and the most for which it coasts.
 #define PROWL_LOOK_INTERVAL 0.1F
-#define PROWL_LONGEST_COAST 0.3F
+#define PROWL_LONGEST_COAST 0.4F
 
 // The velocity's part along `normal` may be no more than `most`, which is never negative: standing still is allowed.
 typedef struct {

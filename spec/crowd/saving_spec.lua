@@ -10,7 +10,7 @@ local function fixture(version)
 end
 
 describe("a crowd's results", function()
-  local PINNED = 384225512
+  local PINNED = 270813284
 
   it("are the same on every Lua and platform", function()
     local crowd = helpers.bustle { seed = 3 }
@@ -145,20 +145,25 @@ describe("a saved crowd", function()
     assert.same({ arrived = 1 }, (run(copy, 10)))
   end)
 
-  it("opens from version 2", function()
-    local crowd = assert(prowl.crowd.decode(fixture(2), { zone = helpers.house() }))
-    local waits = {}
-    for agent in crowd:each() do
-      waits[agent:waiting() or "nothing"] = true
-    end
-    assert.same({ agent = true, passage = true, link = true, door = true, nothing = true }, waits)
-    assert.same({ 21, true, "pursue" }, { #crowd, crowd:get("player"):settings().driven, crowd:get("hunter"):order() })
-    assert.same({ "iron" }, crowd:get(18):settings().keys)
-    run(crowd, 60)
-    for id = 1, 18 do
-      assert.equal("arrived", crowd:get(id):state())
-    end
-  end)
+  for version = 2, 3 do
+    it("opens from version " .. version, function()
+      local crowd = assert(prowl.crowd.decode(fixture(version), { zone = helpers.house() }))
+      local waits = {}
+      for agent in crowd:each() do
+        waits[agent:waiting() or "nothing"] = true
+      end
+      assert.same({ agent = true, passage = true, link = true, door = true, nothing = true }, waits)
+      assert.same(
+        { 21, true, "pursue" },
+        { #crowd, crowd:get("player"):settings().driven, crowd:get("hunter"):order() }
+      )
+      assert.same({ "iron" }, crowd:get(18):settings().keys)
+      run(crowd, 60)
+      for id = 1, 18 do
+        assert.equal("arrived", crowd:get(id):state())
+      end
+    end)
+  end
 
   it("opens from version 1", function()
     local _, zone = helpers.floor { box(19, -1, 21, 15) }
