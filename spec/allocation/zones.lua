@@ -32,6 +32,13 @@ ask("find_path with clearance", find(WIDE))
 ask("find_path, partial and forbidden", find { partial = true, costs = { mud = false } })
 ask("find_path with a link", find(), furnished)
 ask("find_path when prepared", find(), prepared)
+ask("find_path by a detour", find(), function()
+  local zone = prepared()
+  local path = zone:find_path(1, 3, 11, 1)
+  local x, y = path:at(1.5)
+  zone:add_obstacle { x = x - 0.2, y = y - 0.2, width = 0.4, height = 0.4 }
+  return zone
+end)
 ask("reachable", function(zone) return zone:reachable(1, 3, 11, 4) end, furnished)
 
 local TRIPS =

@@ -10,7 +10,7 @@ enum { POINTS_A_ROUTE = 32 };
 // The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
 enum { PLACING_CHARGE = 8, PACE = 16 };
 // Looking from both ends takes about this much work, and a whole search with landmarks this much.
-enum { LOOKING_WORK = 40, GUIDED_WORK = 128 };
+enum { LOOKING_WORK = 40, GUIDED_WORK = 144 };
 // Borders all along a route make a search take about this many times as long again.
 enum { BORDERS_CHARGE = 5 };
 // A route over weighted ground wins only by this share, so that rounding decides nothing.
