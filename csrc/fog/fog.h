@@ -303,6 +303,13 @@ static inline ProwlFogMember *prowl_fog_placed(ProwlFog *fog, int32_t slot) {
     return member;
 }
 
+// Fetches the first bytes of a member that a pass will soon come to.
+static inline __attribute__((always_inline)) void prowl_fetch_member(const ProwlFog *fog, int32_t slot, size_t bytes) {
+    if (slot >= fog->members.count) return;
+    for (size_t at = 0; at < bytes; at += PROWL_CACHE_LINE)
+        __builtin_prefetch((const char *)&fog->members.items[slot] + at);
+}
+
 static inline bool prowl_is_stalker(const ProwlFogMember *member) { return member->sightings != NULL; }
 
 // Whether eyes need masks, and lines of sight are exact.

@@ -36,22 +36,18 @@ static void mark_changed(ProwlRaster *raster, const ProwlRasterEye *entry) {
     }
 }
 
-static void make_stale(ProwlRaster *raster, int32_t slot, bool marks) {
+static void make_stale(ProwlRaster *raster, int32_t slot) {
     ProwlRasterEye *entry = &raster->eyes.items[slot];
     entry->is_stale = true;
     raster->stale.items[raster->stale.count++] = slot;
-    if (marks) mark_changed(raster, entry);
+    mark_changed(raster, entry);
 }
 
 static void move_eyes(ProwlRaster *raster, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to) {
-    // So many eyes leave no tile as it was.
-    bool is_everywhere = to->eyes - from->eyes > 8 * prowl_tile_count(&raster->stack);
-    ProwlTeams teams = 0;
     for (int32_t i = from->eyes; i < to->eyes; i++) {
         const ProwlEyeChange *change = &raster->batch.eyes.items[i];
         ProwlRasterEye *entry = &raster->eyes.items[change->slot];
-        if (entry->eye.area.right > 0) teams |= prowl_team_bit(entry->team);
-        if (!is_everywhere) mark_changed(raster, entry);
+        mark_changed(raster, entry);
         entry->eye = change->eye;
         entry->team = change->team;
         entry->view = prowl_changed_frame(raster, change);
@@ -61,12 +57,8 @@ static void move_eyes(ProwlRaster *raster, const ProwlLoggedUpdate *from, const 
             size_t count = (size_t)prowl_eye_view_size(&entry->view) * (size_t)raster->floors;
             memcpy(entry->words.items + count, raster->batch.masks.items + change->mask, count * sizeof(uint64_t));
         }
-        if (entry->eye.area.right > 0) teams |= prowl_team_bit(entry->team);
-        make_stale(raster, change->slot, !is_everywhere);
+        make_stale(raster, change->slot);
     }
-    raster->changed |= teams;
-    for (; is_everywhere && teams; teams &= teams - 1)
-        prowl_add_all_tiles(&raster->stack, &raster->teams[prowl_first_bit(teams)]->changed);
 }
 
 // Whether an area overlaps a dirty patch, or else any of some tiles.
@@ -97,7 +89,7 @@ static void change_terrain(ProwlRaster *raster, const ProwlLoggedUpdate *from, c
     }
     for (int32_t slot = 0; slot < raster->eyes.count; slot++) {
         const ProwlRasterEye *entry = &raster->eyes.items[slot];
-        if (!entry->is_stale && is_affected(raster, entry->eye.area, NULL)) make_stale(raster, slot, true);
+        if (!entry->is_stale && is_affected(raster, entry->eye.area, NULL)) make_stale(raster, slot);
     }
     memset(raster->dirty_patches, 0, (size_t)prowl_tile_count(extent) * sizeof *raster->dirty_patches);
 }

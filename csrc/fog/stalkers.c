@@ -59,7 +59,7 @@ static ProwlTeams start_reveal(const ProwlFog *fog, ProwlFogMember *member, cons
 
 bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to) {
     const ProwlUpdateLog *batch = &fog->raster.batch;
-    enum { LOOK_AHEAD = 16 };
+    enum { LOOK_AHEAD = 12 };
     double began = fog->clock;
     fog->clock = prowl_min(began + to->seconds, PROWL_MAX_COORDINATE);
     bool whole = true;
@@ -70,10 +70,13 @@ bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const P
         if (is_asked && surviving(fog, batch->queries.items[query].stalker))
             member->state = batch->queries.items[query].state;
         query += is_asked;
-        if (slot + LOOK_AHEAD < fog->members.count) {
+        prowl_fetch_member(fog, slot + 2 * LOOK_AHEAD, 1);
+        if (slot + LOOK_AHEAD < fog->members.count && member[LOOK_AHEAD].shown_to) {
             const ProwlFogMember *ahead = member + LOOK_AHEAD;
-            __builtin_prefetch(&ahead->state);
-            if (ahead->shown_to) __builtin_prefetch(ahead->sightings + prowl_first_bit(ahead->shown_to));
+            __builtin_prefetch(&ahead->put_off);
+            __builtin_prefetch(&ahead->state.seen_by);
+            __builtin_prefetch(ahead->sightings + prowl_first_bit(ahead->shown_to));
+            __builtin_prefetch(&ahead->sightings[prowl_first_bit(ahead->shown_to)].forced_until);
         }
         if (!prowl_is_stalker(member)) {
             while (next < to->reveals && batch->reveals.items[next].stalker.slot == slot) next++;

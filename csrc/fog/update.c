@@ -81,6 +81,7 @@ static bool survey_members(ProwlFog *fog, bool follows, const ProwlFogReport *re
     bool is_exact = prowl_fog_is_exact(fog);
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
+        prowl_fetch_member(fog, slot + 12, offsetof(ProwlFogMember, settings.sight));
         if (follows) prowl_fog_follow_carrier(fog, member, reports ? &reports[slot] : NULL);
         if (prowl_is_stalker(member)) {
             if (!is_exact) prowl_fog_placed(fog, slot);
@@ -116,6 +117,7 @@ static void log_members(ProwlFog *fog, bool sight_changed) {
     ProwlUpdateLog *log = &fog->log;
     for (int32_t slot = 0, job = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
+        prowl_fetch_member(fog, slot + 12, fog->stalker_count > 0 ? offsetof(ProwlFogMember, state) : 1);
         if (member->eye_changed) {
             int32_t mask = !member->mask.is_needed ? PROWL_NO_MASK : PROWL_SAME_MASK;
             if (member->mask.is_needed && member->mask_changed) mask = fog->mask_jobs.items[job++].start;

@@ -190,9 +190,7 @@ static inline bool prowl_can_walk_sight(const ProwlScene *scene) {
     return !scene->has_stray_walls && prowl_walls_are_borders(scene->zone);
 }
 // `located` is as a viewer's. A line is clear only if nothing blocks or conceals it.
-// `wall` is PROWL_NONE, or what an earlier walk left there: the border that stopped it, which is tried first.
-ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point,
-                                  ProwlEdge *wall);
+ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point);
 
 // sight.c
 // Shares of a body's height: that of the point which is looked for first, and one below which none is.

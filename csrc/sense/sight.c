@@ -5,7 +5,6 @@ typedef struct {
     ProwlRay ray;
     double clarity;
     int32_t located; // as a viewer's
-    ProwlEdge wall;  // for prowl_walk_sight
 } SightRay;
 
 static bool blocks_sight(const ProwlCrossing *crossing) {
@@ -25,7 +24,7 @@ static bool dim_sight(ProwlRay *ray, const ProwlCrossing *crossing) {
 }
 
 static SightRay sight_ray(const ProwlScene *scene, ProwlPoint eye) {
-    return (SightRay){{scene, eye, eye, dim_sight, true}, 1, 0, PROWL_NONE};
+    return (SightRay){{scene, eye, eye, dim_sight, true}, 1};
 }
 
 static double trace_to(SightRay *sight, ProwlPoint point) {
@@ -35,7 +34,7 @@ static double trace_to(SightRay *sight, ProwlPoint point) {
 }
 
 static double look_at(SightRay *sight, ProwlPoint point) {
-    ProwlWalkVerdict verdict = prowl_walk_sight(sight->ray.scene, sight->located, sight->ray.from, point, &sight->wall);
+    ProwlWalkVerdict verdict = prowl_walk_sight(sight->ray.scene, sight->located, sight->ray.from, point);
     if (verdict == PROWL_WALK_UNSURE) return trace_to(sight, point);
     PROWL_ASSERT(trace_to(sight, point) == (verdict == PROWL_WALK_CLEAR));
     return verdict == PROWL_WALK_CLEAR;
@@ -209,10 +208,7 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
                     !limb.located && prowl_scene_is_empty(scene, place, feet + PROWL_LOWEST_SHARE * figure->height,
                                                           feet + figure->height);
             }
-            // Among upright walls, the way to a side passes the points nearer the middle.
-            bool is_passed = (is_plumb || scene->is_flat) && fabsf(shape[i].aside) < 1 &&
-                             shares[(scene->is_flat ? 1 : 2) + (shape[i].aside > 0)] > 0;
-            if (!is_free && !is_passed && look_at(&limb, points[i]) == 0) shares[i] = -1;
+            if (!is_free && look_at(&limb, points[i]) == 0) shares[i] = -1;
         }
         counted -= shares[i] < 0;
         total += prowl_max(shares[i], 0);
@@ -226,8 +222,7 @@ double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, 
 
 bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
     ProwlPoint core = prowl_point_raised(figure->feet, (scene->is_flat ? DISC : CYLINDER)[0].up * figure->height);
-    ProwlEdge wall = PROWL_NONE;
-    ProwlWalkVerdict verdict = prowl_walk_sight(scene, viewer->located, viewer->eye, core, &wall);
+    ProwlWalkVerdict verdict = prowl_walk_sight(scene, viewer->located, viewer->eye, core);
     PROWL_ASSERT(verdict != PROWL_WALK_CLEAR || prowl_scene_clarity(scene, viewer->eye, core) == 1);
     return (verdict == PROWL_WALK_CLEAR && amended(viewer, core, 1) > 0) || look_over(scene, viewer, figure, false) > 0;
 }

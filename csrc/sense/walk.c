@@ -41,24 +41,11 @@ int32_t prowl_scene_locate_eye(const ProwlScene *scene, ProwlPoint eye, int32_t 
     return sides_passed(scene, places[0].triangle, prowl_ground(eye)) == 0 ? places[0].triangle + 1 : 0;
 }
 
-// Whether a line ends well past a wall that it starts well before. The wall's ends are from the end of the line.
-static inline bool is_across(const ProwlVector ends[2], ProwlVector along, double margin) {
-    return is_well_left(ends[1], ends[0], margin) &&
-           is_well_left(prowl_add(ends[0], along), prowl_add(ends[1], along), margin);
-}
-
 // Places are from the end of the line.
-static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, ProwlVector from, ProwlVector to,
-                                    ProwlEdge *wall) {
+static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, ProwlVector from, ProwlVector to) {
     const ProwlMesh *mesh = scene->ground;
     ProwlVector along = prowl_subtract(to, from), corners[3];
     double margin = 2 * scene->tolerance, band = margin * (fabs(along.x) + fabs(along.y)), sides[3];
-    if (*wall != PROWL_NONE) {
-        ProwlVector ends[] = {prowl_subtract(prowl_edge_start(mesh, *wall), to),
-                              prowl_subtract(prowl_edge_end(mesh, *wall), to)};
-        if (prowl_cross(along, ends[0]) < -band && prowl_cross(along, ends[1]) > band && is_across(ends, along, margin))
-            return PROWL_WALK_BLOCKED;
-    }
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         corners[i] = prowl_subtract(prowl_corner(mesh, triangle, i), to);
@@ -76,8 +63,9 @@ static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, P
             return sides_passed(scene, prowl_edge_triangle(edge), to) == 0 ? PROWL_WALK_CLEAR : PROWL_WALK_UNSURE;
         ProwlEdge twin = prowl_twin(mesh, edge);
         if (twin == PROWL_NONE) {
-            *wall = edge;
-            return is_across(ends, along, margin) ? PROWL_WALK_BLOCKED : PROWL_WALK_UNSURE;
+            bool is_between = is_well_left(ends[1], ends[0], margin) &&
+                              is_well_left(prowl_add(ends[0], along), prowl_add(ends[1], along), margin);
+            return is_between ? PROWL_WALK_BLOCKED : PROWL_WALK_UNSURE;
         }
         ProwlEdge onward[2] = {prowl_previous_edge(twin), prowl_next_edge(twin)};
         ProwlVector apex = prowl_subtract(prowl_edge_start(mesh, onward[0]), to);
@@ -89,11 +77,10 @@ static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, P
     return PROWL_WALK_UNSURE;
 }
 
-ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point,
-                                  ProwlEdge *wall) {
+ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point) {
     if (located == 0 || !is_level_with_walls(scene, point.height)) return PROWL_WALK_UNSURE;
     PROWL_ASSERT(prowl_can_walk_sight(scene) && sides_passed(scene, located - 1, prowl_ground(eye)) == 0);
-    ProwlWalkVerdict verdict = walk_ground(scene, located - 1, prowl_ground(eye), prowl_ground(point), wall);
+    ProwlWalkVerdict verdict = walk_ground(scene, located - 1, prowl_ground(eye), prowl_ground(point));
     if (verdict != PROWL_WALK_CLEAR || scene->zone->obstacles.count == 0) return verdict;
     ProwlBounds bounds = {prowl_ground(eye), prowl_ground(eye)};
     prowl_bounds_include(&bounds, prowl_ground(point));
