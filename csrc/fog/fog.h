@@ -163,10 +163,10 @@ struct ProwlFog {
     ProwlRoster roster;
     PROWL_ARRAY(ProwlFogMember) members; // by slot
     int32_t stalker_count;
+    bool may_force; // a stalker has lingered or been revealed by force
+    bool has_moved; // a member has changed since the last logged update
     uint64_t settings_revision;
-    bool may_force;                  // a stalker has lingered or been revealed by force
     PROWL_ARRAY(ProwlTeams) seen_by; // by slot, as prowl_fog_watch_stalkers leaves it
-    bool has_moved;                  // a member has changed since the last logged update
     ProwlStalkerIndex index;
     PROWL_ARRAY(ProwlSeenStalker) seen;
 

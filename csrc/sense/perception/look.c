@@ -190,7 +190,8 @@ bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const Prow
             job.wanted[team] |= prowl_hostile_teams(perception, __builtin_ctzll(left));
         }
         job.reported[team] = job.wanted[team];
-        if (other->wants_reports) job.reported[team] |= other->audiences[team] ? ~(uint64_t)0 : ~prowl_team_bit(team);
+        if (other->wants_reports && other->audiences)
+            job.reported[team] |= other->audiences[team] ? ~(uint64_t)0 : ~prowl_team_bit(team);
     }
     ProwlPool *pool = perception->pool;
     int32_t count = perception->bodies.count;
