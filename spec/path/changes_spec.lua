@@ -68,9 +68,9 @@ describe("paths in a zone that changes", function()
     local job, steps = zone:start_search({ 0.5, 0.5 }, to, { partial = true }), 0
     repeat
       steps = steps + 1
-      crate:move_to(10 + steps, 11 + steps)
+      crate:move_to(10 + steps % 5, 11 + steps % 7)
     until job:step(1)
-    assert.equal(4, steps)
+    assert.is_true(steps > 10 and steps < 60, steps) -- in no one step, and in far fewer than its budgets would pay for
     assert.same(zone:find_path({ 0.5, 0.5 }, to, { partial = true }):coordinates(), job:result():coordinates())
   end)
 

@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "nav/path/searcher.h"
 
-// In a zone that changes at every frame a job would begin again for ever, so after this many tries it runs to its end.
-// A search over weighted ground takes too long for that, and moves to a snapshot after its first restart.
+// In a zone that changes at every frame a job would begin again for ever. So each try is given what the last one had,
+// and a quarter more; going over the same ground again is quick, as its tangents are then cached. A search over
+// weighted ground moves to a snapshot after its first restart instead. If its paths keep being blocked, this try runs
+// to its end.
 enum { MOST_TRIES = 4 };
 // A job may spend this share of its search's work, and of what it was charged, on speeding the zone up.
 static const double JOB_SHARE = 0.5;
@@ -20,6 +22,7 @@ struct ProwlSearchJob {
     double shortfall;      // from where a partial search ends to its goal
     bool is_sure;  // that no more of a partial view would put the goal within reach, or bring a partial search nearer
     int64_t given; // to the search so far
+    int64_t had;   // by the present try
     int tries;
     bool only_reaches, is_paused, has_ended;
     ProwlStatus status;
@@ -139,15 +142,20 @@ static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
     bool restarts = prowl_pin_move(&job->pin, planner) && !job->frozen;
     job->given += *budget;
     if (job->given > PROWL_UNLIMITED) job->given = PROWL_UNLIMITED;
+    int64_t work = *budget;
     if (restarts || !job->is_paused) {
-        job->tries++;
+        bool inherits = job->is_paused && !search->model.is_weighted;
+        if (inherits) work += job->had + job->had / 4;
+        job->had = 0;
+        job->tries += !inherits;
         prowl_search_begin(search, job->pin.zone, planner, job->from, job->to, &job->pin.options);
         // Else whether it gets as far as the weighted search, and so is frozen, would depend on the index.
         search->hurries = job->tries >= 2 && search->model.is_weighted;
         if ((planner->view->is_partial && !judge_ends(job)) || job->only_reaches) return true;
     }
     search->planner = planner;
-    int64_t work = job->tries >= MOST_TRIES && !job->frozen ? PROWL_UNLIMITED : *budget;
+    if (job->tries >= MOST_TRIES && !job->frozen) work = PROWL_UNLIMITED;
+    job->had = job->had + work < PROWL_UNLIMITED ? job->had + work : PROWL_UNLIMITED;
     job->is_paused = !prowl_search_step(search, &work);
     *budget = work < *budget ? work : job->tries >= MOST_TRIES ? 0 : *budget;
     return !job->is_paused;
