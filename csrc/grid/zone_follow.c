@@ -224,7 +224,11 @@ ProwlStatus prowl_zone_follow_grid(ProwlGrid *grid, double radius, ProwlZone **z
         status = prowl_build_grid_zone(grid, plan.kinds.count > 0 ? follower->built : NULL, &plan, zone, error);
     plan.kinds.count = 0; // the names are the follower's
     prowl_plan_free(&plan);
+    // It is sure to change, so it pays for that while the game is loading.
+    if (status == PROWL_OK && !prowl_zone_make_ground(*zone)) status = prowl_out_of_memory(error);
     if (status != PROWL_OK) {
+        prowl_zone_release(*zone);
+        *zone = NULL;
         release(follower);
         return status;
     }

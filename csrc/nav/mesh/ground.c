@@ -7,7 +7,7 @@
 
 static bool clone_mesh(ProwlMesh **copy, const ProwlMesh *mesh) {
     if (mesh) *copy = (ProwlMesh *)prowl_allocate(1, sizeof **copy);
-    return !mesh || (*copy && prowl_mesh_copy(*copy, mesh));
+    return !mesh || (*copy && prowl_mesh_copy_with_room(*copy, mesh, prowl_room_to_change(mesh)));
 }
 
 static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
@@ -19,7 +19,8 @@ static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
     frozen->margin = zone->margin;
     frozen->loaded_bounds = zone->loaded_bounds;
     frozen->loaded_kinds = zone->loaded_kinds;
-    bool filled = prowl_mesh_copy(&frozen->base, &zone->base) && clone_mesh(&frozen->sight, zone->sight);
+    bool filled = prowl_mesh_copy_with_room(&frozen->base, &zone->base, prowl_room_to_change(&zone->base)) &&
+                  clone_mesh(&frozen->sight, zone->sight);
     if (zone->floor == zone->sight) {
         frozen->floor = frozen->sight;
     } else {
@@ -37,6 +38,12 @@ static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
     return filled;
 }
 
+static void swap_meshes(ProwlMesh *a, ProwlMesh *b) {
+    ProwlMesh held = *a;
+    *a = *b;
+    *b = held;
+}
+
 ProwlZone *prowl_zone_freeze(ProwlZone *zone) {
     if (zone->frozen && (zone->ground || zone->frozen->occluders.revision == zone->occluders.revision))
         return zone->frozen;
@@ -45,6 +52,10 @@ ProwlZone *prowl_zone_freeze(ProwlZone *zone) {
         prowl_zone_release(frozen);
         return NULL;
     }
+    // The zone takes the copies, which have room to change.
+    swap_meshes(&zone->base, &frozen->base);
+    if (zone->sight) swap_meshes(zone->sight, frozen->sight);
+    if (!zone->plain.map) zone->plain.mesh = zone->base;
     prowl_zone_release(zone->frozen);
     return zone->frozen = frozen;
 }

@@ -113,8 +113,9 @@ static ProwlPart level_part(const ProwlLayer *layer, ProwlEdit *edit) {
 
 bool prowl_layer_begin(ProwlLayer *layer, ProwlEdit *level) {
     int32_t count = layer->mesh->triangles.count;
-    if (!insert_part(layer, level_part(layer, level)) || !prowl_array_resize(&layer->map.origins, count) ||
-        !prowl_count_components(&layer->map, layer->mesh)) {
+    if (!insert_part(layer, level_part(layer, level)) ||
+        !prowl_array_reserve(&layer->map.origins, layer->mesh->triangles.capacity) ||
+        !prowl_array_resize(&layer->map.origins, count) || !prowl_count_components(&layer->map, layer->mesh)) {
         return false;
     }
     for (int32_t triangle = 0; triangle < count; triangle++) {

@@ -336,13 +336,15 @@ bool prowl_locator_is_valid(const ProwlLocator *locator) {
     return items == locator->item_count;
 }
 
-bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator) {
+bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator, int32_t spare) {
     *copy = (ProwlLocator){.origin = locator->origin,
                            .root = locator->root,
                            .first_free = locator->first_free,
                            .free_count = locator->free_count,
                            .item_count = locator->item_count};
-    if (prowl_array_copy(&copy->nodes, &locator->nodes) && prowl_array_copy(&copy->homes, &locator->homes)) return true;
+    if (PROWL_COPY_WITH_ROOM(&copy->nodes, &locator->nodes, spare / 4) &&
+        PROWL_COPY_WITH_ROOM(&copy->homes, &locator->homes, spare))
+        return true;
     prowl_locator_free(copy);
     return false;
 }

@@ -45,7 +45,7 @@ void prowl_locator_remove(ProwlLocator *locator, int32_t item);
 void prowl_locator_move(ProwlLocator *locator, ProwlEntry entry);
 // Whether every link runs both ways, and every box is the least that holds its node. For assertions.
 bool prowl_locator_is_valid(const ProwlLocator *locator);
-bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator);
+bool prowl_locator_copy(ProwlLocator *copy, const ProwlLocator *locator, int32_t spare);
 size_t prowl_locator_bytes(const ProwlLocator *locator);
 void prowl_locator_free(ProwlLocator *locator);
 

@@ -1,21 +1,21 @@
 // A mesh's memory, index and heights.
 #include "nav/mesh/build.h"
 
-bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh) {
-    *copy = *mesh;
-    copy->vertices.items = NULL;
-    copy->vertex_edges.items = NULL;
-    copy->triangles.items = NULL;
-    copy->heights.items = NULL;
+bool prowl_mesh_copy_with_room(ProwlMesh *copy, const ProwlMesh *mesh, int32_t spare) {
+    *copy = (ProwlMesh){.level = mesh->level,
+                        .component_count = mesh->component_count,
+                        .bounds = mesh->bounds,
+                        .tolerance = mesh->tolerance,
+                        .revision = mesh->revision};
     if (mesh->changes)
         copy->changes = (ProwlChange *)prowl_duplicate(mesh->changes, PROWL_REMEMBERED_CHANGES, sizeof *mesh->changes);
-    copy->vertices.capacity = copy->vertex_edges.capacity = copy->triangles.capacity = copy->heights.capacity = 0;
     copy->locator = (ProwlLocator *)prowl_allocate(1, sizeof *copy->locator);
-    bool copied = copy->locator && prowl_locator_copy(copy->locator, mesh->locator) &&
-                  prowl_array_copy(&copy->vertices, &mesh->vertices) &&
-                  prowl_array_copy(&copy->vertex_edges, &mesh->vertex_edges) &&
-                  prowl_array_copy(&copy->triangles, &mesh->triangles) &&
-                  prowl_array_copy(&copy->heights, &mesh->heights) && (copy->changes || !mesh->changes);
+    bool copied = copy->locator && prowl_locator_copy(copy->locator, mesh->locator, spare) &&
+                  PROWL_COPY_WITH_ROOM(&copy->vertices, &mesh->vertices, spare) &&
+                  PROWL_COPY_WITH_ROOM(&copy->vertex_edges, &mesh->vertex_edges, spare) &&
+                  PROWL_COPY_WITH_ROOM(&copy->triangles, &mesh->triangles, spare) &&
+                  (mesh->heights.count == 0 || PROWL_COPY_WITH_ROOM(&copy->heights, &mesh->heights, spare)) &&
+                  (copy->changes || !mesh->changes);
     if (!copied) prowl_mesh_free(copy);
     return copied;
 }

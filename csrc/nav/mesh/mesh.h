@@ -152,8 +152,17 @@ static inline bool prowl_place_is_valid(const ProwlMesh *mesh, ProwlPlace place)
            prowl_triangle_holds(mesh, place.triangle, prowl_ground(place.point));
 }
 
-// A copy that answers every query, with the same numbering. False when memory runs out.
-bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh);
+#define PROWL_COPY_WITH_ROOM(array, source, spare)                                                                     \
+    (prowl_array_reserve(array, (int64_t)(source)->count + (spare)) && prowl_array_copy(array, source))
+
+// A copy that answers every query, with the same numbering, and room for `spare` more triangles. False when memory runs
+// out.
+bool prowl_mesh_copy_with_room(ProwlMesh *copy, const ProwlMesh *mesh, int32_t spare);
+static inline bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh) {
+    return prowl_mesh_copy_with_room(copy, mesh, 0);
+}
+// The room for a mesh that is to change, so that its first changes need not move it.
+static inline int32_t prowl_room_to_change(const ProwlMesh *mesh) { return mesh->triangles.count / 8; }
 // Gives a mesh a log, unless it has one. False when memory runs out.
 bool prowl_mesh_make_log(ProwlMesh *mesh);
 void prowl_mesh_free(ProwlMesh *mesh);

@@ -133,9 +133,10 @@ bool prowl_count_components(ProwlCellMap *map, const ProwlMesh *mesh) {
 
 // Gives an empty view a copy of the base, each triangle in a cell of its own.
 static bool copy_base(const ProwlMesh *base, ProwlView *view) {
-    int32_t count = base->triangles.count;
+    int32_t count = base->triangles.count, spare = prowl_room_to_change(base);
     ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_allocate_zeroed(1, sizeof *map);
-    if (!map || !prowl_mesh_copy(&view->mesh, base) || !prowl_array_resize(&map->cells, count) ||
+    if (!map || !prowl_mesh_copy_with_room(&view->mesh, base, spare) ||
+        !prowl_array_reserve(&map->origins, count + spare) || !prowl_array_resize(&map->cells, count) ||
         !prowl_array_resize(&map->origins, count) || !prowl_count_components(map, base)) {
         return false;
     }
