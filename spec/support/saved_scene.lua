@@ -1,5 +1,6 @@
 -- A scene with a little of everything that a world saves. After 8 seconds, `busy` was saved as
--- spec/fixtures/world-1.save and `full` as world-2.save. Those need the behaviours below to stay as they are.
+-- spec/fixtures/world-1.save and `full` as world-2.save; and with a crier at "f", as world-3.save. Those need the
+-- behaviours below to stay as they are.
 local B = require "prowl.behaviour"
 local levels = require "spec.support.levels"
 local native = require("prowl.core").sandbox
@@ -27,6 +28,18 @@ local function courier(npc)
   end
 end
 
+local function crier(npc)
+  local function cry(first, ...)
+    npc:wait(0.3)
+    npc:wait(0.4)
+    npc:emit("cried", table.concat({ first, ... }, " "))
+    return 1
+  end
+  for hour = 1, 99 do
+    npc.memory.cries = (npc.memory.cries or 0) + cry(hour, "and", 2 * hour)
+  end
+end
+
 local function empty_scene(options)
   local patrol = B.patrol { points = { { 2, 2 }, { 18, 2 }, { 5, 5 } }, order = "random", wait = 0.5, pace = 0.8 }
   options = options or {}
@@ -36,6 +49,7 @@ local function empty_scene(options)
     thief = assert(prowl.mod.compile("return behaviour.priority { behaviour.hide(), behaviour.wander() }", "thief")),
     clerk = assert(prowl.mod.compile(CLERK, "clerk")),
     courier = B.script(courier),
+    crier = B.script(crier),
     scout = B.sequence { B.explore(), B.parallel { B.wait(3), B.ambush() }, B.seek() },
   }
   return testing.scene(levels.rooms, options)

@@ -247,6 +247,26 @@ describe("a saved world", function()
     assert.same({ 0, 11, 12 }, { #restarts, said[1].detail, said[2].detail })
   end)
 
+  it("opens version 3, which Lua 5.1 made while a script waited in a function with varying arguments", function()
+    local scene = empty_scene()
+    local world, said, cried = scene.world, scene:events "said", scene:events "cried"
+    assert(world:restore(assert(files.read "spec/fixtures/world-3.save")))
+    local doing = {}
+    for npc in world:each() do
+      doing[#doing + 1] = select(2, npc:status())
+    end
+    assert.same({ "chase", "hide", "wait", "wander", "move_to", "use", "idle", "wait" }, doing)
+    local guard = world:get "guard"
+    assert.same({ "hero", 6, 32 }, { guard:target().id, #guard:history(), world:get("courier").memory.weight })
+    assert.same({ "owl", "locked" }, { world:board("watch", "password"), scene.zone:get("gate"):state() })
+    scene:run(2)
+    assert.same(
+      { 11, 12, "11 and 22", "12 and 24" },
+      { said[1].detail, said[2].detail, cried[1].detail, cried[2].detail }
+    )
+    assert.same({ 13, {} }, { world:get("crier").memory.cries, scene:events "script_restarted" })
+  end)
+
   it("opens version 1", function()
     local scene = empty_scene()
     assert(scene.world:restore(assert(files.read "spec/fixtures/world-1.save")))
