@@ -4,7 +4,7 @@
 
 enum {
     SAMPLES_A_CORNER = 16,
-    MOST_SAMPLES = 1 << 17,
+    MOST_SAMPLES = 1 << 18,
     RESAMPLE_RATIO = 3, // of samples to those still uncovered
 };
 
