@@ -65,6 +65,7 @@ local function trial(name, set_up)
   crowd:update(1 / RATE) -- the level has loaded
   local act, worst, total, routed, early = set_up(crowd, zone), 0, 0, nil, nil
   starts = {}
+  collectgarbage() -- or an update might be charged with freeing the last trial's zone
   for update = 1, SECONDS * RATE do
     local seconds = measure.best_seconds(1, function()
       act(update)

@@ -10,6 +10,8 @@
 static const float CORE = 2.5F, SPREAD = 40, TURNOVER = 18;
 // A bypass must save this many radii, and this share of the wait; and so many times that if it replaces another.
 static const double LEAST_SAVING = 10, LEAST_SHARE = 0.2, RELUCTANCE = 3;
+// So many ahead are no reason to look for another way.
+enum { SHORT_QUEUE = 6 };
 enum { MOST_COUNTED = 512, MOST_CORNERS = 64, REFINEMENTS = 4, KNOWN_TRIES = 3 };
 
 ProwlStatus prowl_plan_via(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint via, int32_t *waypoint) {
@@ -75,7 +77,9 @@ static double wait_along(const ProwlCrowd *crowd, const ProwlAgent *agent, const
         const ProwlWaypoint *corner = &route->waypoints.items[i];
         double distance = corner->distance - walked;
         if (!is_jam(crowd, agent, corner->point)) continue;
-        double wait = (float)count_ahead(crowd, agent, corner->point, distance) * TURNOVER * agent->radius - distance;
+        double wait =
+            (float)(count_ahead(crowd, agent, corner->point, distance) - SHORT_QUEUE) * TURNOVER * agent->radius -
+            distance;
         if (wait <= longest) continue;
         longest = wait;
         *worst = prowl_ground(corner->point);

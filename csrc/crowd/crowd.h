@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/threads.h"
 #include "crowd/agent.h"
+#include "crowd/marks.h"
 #include "crowd/presence.h"
 #include "crowd/rough.h"
 #include "prowl/search.h"
@@ -30,34 +31,6 @@ typedef struct {
     // somebody else already, but no result may depend on that.
     int32_t uncut;
 } ProwlProfile;
-
-// An agent's marks are kept apart from it, so that a phase passes quickly over those that it has no business with.
-typedef uint32_t ProwlMarks;
-enum {
-    PROWL_IS_AWAKE = 1 << 0,
-    // These last from a step to the phases that follow it.
-    PROWL_WANTS_TURN = 1 << 1,  // at its passage
-    PROWL_WANTS_LINK = 1 << 2,  // it is at or near the start of one
-    PROWL_WANTS_DOOR = 1 << 3,  // it stands at one that it must open
-    PROWL_WANTS_TRADE = 1 << 4, // of places, with `trades_with`
-    PROWL_WANTS_WAY = 1 << 5,   // made by `asks`
-    PROWL_REQUESTS = (1 << 6) - 2,
-    // These follow from the agent.
-    PROWL_HAS_EVENTS = 1 << 6,
-    PROWL_WANTS_PLAN = 1 << 7,
-    PROWL_WANTS_BYPASS = 1 << 8,
-    PROWL_WANTS_SHORTCUT = 1 << 9,
-    PROWL_IS_TRACKING = 1 << 10, // another agent, and not keeping up
-    PROWL_IS_DRIVEN = 1 << 11,
-    PROWL_IS_YIELDING = 1 << 12,
-    PROWL_HAS_PASSAGE = 1 << 13,
-    PROWL_IS_ON_LINK = 1 << 14,
-    PROWL_HAS_DOOR = 1 << 15,
-    PROWL_IS_KEEPING_UP = 1 << 19,  // it is on its way after its leader
-    PROWL_WANTS_START = 1 << 16,    // a rough route, to set off by
-    PROWL_WANTS_REFINING = 1 << 17, // its route is rough
-    PROWL_IS_ROUTELESS = 1 << 18,   // it wants a plan, and has asked for no start
-};
 
 // The one search that has outlasted a step's budget.
 typedef struct {

@@ -200,8 +200,8 @@ void prowl_agent_flee(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint threat, 
 
 void prowl_agent_wander(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint around, double radius, double pause) {
     radius = distance_or(radius, DEFAULT_WANDER * prowl_crowd_agent(crowd, handle)->radius);
-    ProwlAgentOrder order = {PROWL_ORDER_WANDER, .anchor = around, .distance = radius,
-                             .pause = (float)distance_or(pause, DEFAULT_PAUSE)};
+    ProwlAgentOrder order = {PROWL_ORDER_WANDER, .pause = (float)distance_or(pause, DEFAULT_PAUSE), .anchor = around,
+                             .distance = radius};
     ProwlAgent *agent = give_order(crowd, handle, order);
     agent->within = agent->radius;
     send(crowd, agent, agent->place.point);

@@ -15,7 +15,7 @@ enum { SHORTCUT_SHARE = 32 };
 // twice a step's budget, and then a rough route must do.
 enum { MOST_RESTARTS = 3 };
 // Those who would wait more than so many steps for their routes set off by rough ones.
-enum { LONGEST_WAIT = 48 };
+enum { LONGEST_WAIT = 48, STEPS_A_RESPITE = 6 };
 // The fewest triangles that a step cuts of a view that lacks ground.
 enum { SMALLEST_CUT = 32 };
 
@@ -42,9 +42,9 @@ static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearc
     ProwlCrowd *crowd = planning->crowd;
     // A job's own charge is too light for a clearance, which rounds each corner into several; and more so on a view
     // that has just been cut, where rough routes are refined.
-    int64_t rate = crowd->profiles.items[agent->profile].body.clearance == 0 ? 1
-                   : agent->route_stage == PROWL_ROUTE_FINAL                 ? 2
-                                                                             : 4;
+    int64_t rate = 1;
+    if (crowd->profiles.items[agent->profile].body.clearance > 0)
+        rate = agent->route_stage == PROWL_ROUTE_FINAL ? 2 : 6;
     allowance = (allowance + rate - 1) / rate;
     int64_t left = allowance;
     bool has_ended = prowl_search_job_spend(job, &left);
@@ -311,7 +311,9 @@ int64_t prowl_crowd_budget(const ProwlCrowd *crowd) {
 bool prowl_crowd_plan(ProwlCrowd *crowd) {
     int64_t whole = prowl_crowd_budget(crowd);
     ProwlPlanning planning = {crowd, whole - crowd->debt};
-    bool has_memory = plan_in_turn(&planning, PROWL_WANTS_START, &crowd->next_to_start, whole / 8);
+    // Rough routes come first in all but a few steps, so that they can never keep the others from being planned.
+    bool has_memory = prowl_mix(crowd->steps) % STEPS_A_RESPITE == 0 ||
+                      plan_in_turn(&planning, PROWL_WANTS_START, &crowd->next_to_start, 0);
     // While a view lacks ground, a quarter of the budget goes on cutting it, with what is left of the rest.
     bool is_cutting = prowl_crowd_is_cutting(crowd);
     int64_t set_aside = is_cutting ? whole / 4 : 0;

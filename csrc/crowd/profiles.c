@@ -43,7 +43,7 @@ static void set_uncut(ProwlProfile *profile, int32_t uncut) {
 
 // A body's view becomes another when the first area of a kind that it forbids is added.
 static void use_view(const ProwlCrowd *crowd, ProwlProfile *profile, ProwlView *view) {
-    if (profile->own == view) return;
+    if (profile->view && profile->own == view) return;
     int32_t uncut = uncut_in(crowd, view);
     if (profile->own) profile->own->pins--;
     profile->own = view;

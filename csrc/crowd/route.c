@@ -254,10 +254,12 @@ vec2s prowl_route_flow(const ProwlAgent *agent) {
     return offset_direction(offset_between(spot, ahead));
 }
 
+// One who has got nowhere by the last beginning would gain nothing by another, and waits for the whole route.
 static bool is_running_out(const ProwlAgent *agent) {
     if (agent->route_stage != PROWL_ROUTE_BEGUN) return false;
     const ProwlWaypoint *last = &prowl_array_last(&agent->route.waypoints);
-    return agent->remaining - (last->distance - last[-1].distance) < NOTICE_OF_END * agent->speed + 2 * agent->radius;
+    double walked = last->distance - agent->remaining, left = last[-1].distance - walked;
+    return walked > prowl_max(left, 4 * agent->radius) && left < NOTICE_OF_END * agent->speed + 2 * agent->radius;
 }
 
 void prowl_follow_route(ProwlAgentStep *step, bool verify) {

@@ -86,11 +86,11 @@ static void fetch_tracked(const ProwlAgent *agent) {
 
 // A batch at a time, so that each thing that they read is fetched for all of them at once.
 void prowl_crowd_track(ProwlCrowd *crowd, ProwlMarks marks, float seconds) {
-    ProwlAgent *batch[32];
+    enum { BATCH = 32 };
+    ProwlAgent *batch[BATCH];
     for (int32_t index = prowl_next_marked(crowd, 0, marks); index < crowd->agents.count;) {
         int count = 0;
-        for (; count < PROWL_COUNT(batch) && index < crowd->agents.count;
-             index = prowl_next_marked(crowd, index + 1, marks)) {
+        for (; count < BATCH && index < crowd->agents.count; index = prowl_next_marked(crowd, index + 1, marks)) {
             const ProwlAgent *agent = batch[count++] = &crowd->agents.items[index];
             fetch_tracked(agent);
             prowl_fetch(&agent->order.other);

@@ -175,3 +175,14 @@ describe("an agent that is coasting", function()
     end)
   end
 end)
+
+describe("rough routes that lead nowhere", function()
+  it("leave time for the searches that say so", function()
+    local crowd, zone = helpers.floor({ box(36, -1, 37, 21) }, { plans = 1 })
+    for i = 1, 60 do
+      zone:add_link { from = { 38, i / 4 }, to = { 39, i / 4 } }
+      crowd:add({ position = { 35.5, i / 3.1 }, radius = 0.1 }):move_to(39, i / 3.1)
+    end
+    assert.same({ unreachable = 60 }, (run(crowd, 15)))
+  end)
+end)
