@@ -5,7 +5,7 @@ COMPACT := $(addprefix base/,base64 json number text threads) nav/build/% nav/sa
   $(addprefix nav/path/,index index_save labelling speedup) $(addprefix grid/,job zone zone_follow) \
   $(addprefix sense/,border_regions clearings perception/landmarks tactics/search_save) \
   $(addprefix crowd/,destinations doors formation links orders outlines profiles settings sharing sides) \
-  $(addprefix fog/,decode_terrain floors_read growth teams) binding/%
+  $(addprefix fog/,decode_terrain growth teams) binding/%
 BUSY_BINDING := $(addprefix binding/,arguments members object path points results grid/grid nav/search nav/zone_steps \
   mod/addresses world/perception world/plain% world/world import/%)
 

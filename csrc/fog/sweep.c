@@ -30,7 +30,7 @@ typedef struct {
 } Row;
 
 INLINE uint64_t own_bit(const ProwlEye *eye, int32_t x, int32_t y) {
-    return y == eye->y ? prowl_bits_between(eye->x - x, eye->x - x + 1) : 0;
+    return y == eye->y && eye->x < eye->area.right ? prowl_bits_between(eye->x - x, eye->x - x + 1) : 0;
 }
 
 INLINE uint64_t read_high(const Sweep *sweep, int32_t x, int32_t y, int32_t count) {
@@ -76,7 +76,7 @@ INLINE bool split(const Sweep *sweep, const Row *row, ProwlColumns run, ProwlSwe
     double least = prowl_min(left / row->front, left / row->back);
     double most = prowl_max(right / row->front, right / row->back);
     // No line passes between two blockers that touch at a corner.
-    if (least == beam->least && left < 0 && is_blocker(sweep, run.first - 1, row->y - row->down)) {
+    if (least <= beam->least && left < 0 && is_blocker(sweep, run.first - 1, row->y - row->down)) {
         least -= PINCH;
     }
     if (most == beam->most && right > 0 && is_blocker(sweep, run.last, row->y - row->down)) {
@@ -203,7 +203,7 @@ INLINE void finish_narrow_rows(const Sweep *sweep, int32_t y, int32_t down) {
         nearer = *prowl_eye_view_word(sweep->view, 0, y - down) &
                  (~read_opaque(sweep, x, y - down) | own_bit(eye, x, y - down));
     }
-    for (uint64_t own = own_bit(eye, x, y) & inside; y >= eye->area.top && y < eye->area.bottom; y += down, own = 0) {
+    for (uint64_t own = own_bit(eye, x, y); y >= eye->area.top && y < eye->area.bottom; y += down, own = 0) {
         uint64_t *word = prowl_eye_view_word(sweep->view, 0, y);
         if (!(*word | nearer | own)) continue;
         ProwlColumns disc = prowl_eye_disc(eye, y);

@@ -81,4 +81,13 @@ describe("a fog, beside a cell-by-cell oracle,", function()
     it("sees the same across words in " .. mode .. " mode", function() hold_many(20, 140, 9, 12, 90) end)
     it("sees the same at every depth in " .. mode .. " mode", function() hold_many(20, 14, 70, 8, 34) end)
   end
+
+  it("sees the same from the very edge of a hilly fog", function() hold_to_oracle(25219, "accurate", 19, 17, 0, 12) end)
+
+  it("does not see between two corners that touch, with a wall further along the same row", function()
+    local fog = prowl.fog.new { grid = assert(prowl.grid.from_rows { "#..#.", "..#.." }), mode = "accurate" }
+    fog:add_explorer { position = { 4.5, 1.5 }, radius = 9 }
+    fog:update(0)
+    assert.are.same({ "visible", "hidden" }, { fog:cell(5, 1), fog:cell(2, 1) })
+  end)
 end)
