@@ -128,6 +128,7 @@ static bool expose_edge(Cutting *cutting, const Ring *ring, int32_t number) {
     if (cutting->count + count > PROWL_MOST_CUT_EDGES) return false;
     const ProwlVector *to = &ring->points[number], *from = number + 1 < ring->count ? to + 1 : ring->points;
     for (int32_t i = 0; i < count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the first `count` spans are set
         cutting->stretches[cutting->count++] = (Stretch){point_of(edge, spans[i].high),
                                                          point_of(edge, spans[i].low),
                                                          from,
