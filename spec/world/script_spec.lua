@@ -399,6 +399,22 @@ describe("a game's script carries on after a branch on", function()
     end
   end)
 
+  it("math.random, kept in a variable", function()
+    local random = math.random
+    local scene = new_scene(B.script(function(npc)
+      while true do
+        if random() < 0.5 then npc:wait(0.2) end
+        npc:face(npc:random_point())
+      end
+    end))
+    scene:spawn("a", { behaviour = "it" })
+    for _ = 1, 20 do
+      scene:run(0.3)
+      assert(scene.world:restore(scene.world:encode()))
+    end
+    assert.same({}, scene.restarts)
+  end)
+
   it("a key that it computed, in a large table", function()
     compare(function(game)
       for i = 1, game.taken and 0 or 500 do

@@ -205,7 +205,7 @@ function journal.swap_methods(npc, change)
 end
 
 -- These look at their caller, or give what is not to be saved.
-local unrecorded = { [math.random] = true }
+local unrecorded = {}
 for name in ("dofile getfenv load loadfile loadstring module newproxy require setfenv"):gmatch "%a+" do
   unrecorded[rawget(_G, name) or next] = true
 end

@@ -100,7 +100,7 @@ end
 ---@param roots any[] the functions under way
 ---@return table|false turn
 function turns.begin(task, npc, turn, roots)
-  local log = task.turns
+  local log = task.turns --[[@as table]]
   log.taken = math.min(log.taken + 1, FIRST_TURNS)
   local first = turn.place and start_of_loop(log.heads, turn, log.taken < FIRST_TURNS)
   if first and not (turn.hides_arguments and #log.heads - first < HIDDEN_TURNS) then drop_from(log, first) end

@@ -29,7 +29,7 @@ local function record_turn(task, npc, importer, old, log)
     contents.edit(container or {}, references.import(importer, { set = edit.set, clear = edit.clear }))
   end
   site.time, site.ok, site.reason, site.hint = old.time, old.ok, old.reason, old.hint
-  local turn = assert(turns.begin(task, npc, site, edited))
+  local turn = assert(turns.begin(task, npc, site, edited)) --[[@as table]]
   for i, entries in next, turn.upvalues do
     turn.upvalues[i] = type(entries) == "table" and native.pack(entries, held, turn.named, math.huge) or entries
   end

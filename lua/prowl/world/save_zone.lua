@@ -104,6 +104,7 @@ function save_zone.verify(world, saved, crowd, ids)
     in_walls, deep, worst = count_in_walls(world, saved, save_zone.sample(#ids, math.huge), agent_at)
   end
   if in_walls <= math.max(1, SHARE_IN_WALLS * #ids) and deep <= SHARE_DEEP * #ids then return end
+  ---@cast worst -nil
   local place = ("%.6g, %.6g, %.6g"):sub(1, 6 * world.dimensions - 2):format(worst:position())
   error(ANOTHER_LEVEL:format(100 * in_walls / #ids, tostring(worst:id()), place), 0)
 end
