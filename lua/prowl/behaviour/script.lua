@@ -123,6 +123,7 @@ end
 
 -- Gives a restored script what it was waiting for, or else gives why it must start again.
 local function load_child(task, npc, loading, wait, replays_first)
+  ---@type any
   local node = wait.description and tree.node(behaviours.build(wait.description, {}))
   if replays_first then
     local described = node

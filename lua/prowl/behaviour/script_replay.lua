@@ -71,7 +71,7 @@ end
 
 -- Gives each call what it gave before. One that a held-back function made is passed over.
 local function answer(name, ...)
-  local turn = journal.current.turn
+  local turn = journal.current.turn --[[@as table]]
   local calls, at = turn.calls, turn.answered
   while turn.is_unsure and calls[at + 1] and calls[at + 1] ~= name do
     at = at + 3
@@ -241,7 +241,6 @@ function replay.run(task, npc)
     return nil, "its mod's scripts took too long to follow"
   end
   if budgets then native.refill(task.mod.meter) end
-  log.seconds = 0
   npc.mod = task.mod and sandbox.guest(task.mod, npc) or false
   task.guest = npc.mod
   journal.swap_methods(npc, 1)

@@ -62,8 +62,8 @@ end
 local function save_upvalues(task, saving, locals, count)
   local saved, exporter = nil, exporter_of(saving)
   for i = 1, count do
-    local upvalues = type(locals[i]) == "function" and surroundings.own_upvalues(task, locals[i])
-    for name, value in next, upvalues or NONE do
+    local upvalues = type(locals[i]) == "function" and surroundings.own_upvalues(task, locals[i]) or NONE
+    for name, value in next, upvalues do
       upvalues[name] = references.export(exporter, value)
       if references.is_hole(upvalues[name]) then upvalues[name] = nil end
       saved = saved or {}
@@ -97,7 +97,8 @@ end
 function script_save.save(task, npc, saving)
   local log, write, child = task.active and task.turns, saving.recorder.script, task[1]
   if not log or log.lost_at or saving.depth == DEEPEST then
-    return write(npc, npc, NONE, false, false, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
+    write(npc, npc, NONE, false, false, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
+    return
   end
   if not saving.exports then
     saving.exports = setmetatable({}, { __index = export, saving = saving })

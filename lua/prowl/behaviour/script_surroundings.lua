@@ -79,7 +79,7 @@ end
 
 ---The keys that a turn is likely to look up: a list of names, and one of keys that it may compute.
 ---@param turn table with its `task`, `npc`, `locals` and their `count`
----@return any[][]
+---@return table[]
 function surroundings.keys_of(turn)
   if turn.keys then return turn.keys end
   local computed = { turn.npc and turn.npc.identity }

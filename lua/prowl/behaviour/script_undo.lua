@@ -46,6 +46,7 @@ local function is_native(value) return type(value) == "function" and surrounding
 ---@class prowl.Undo
 ---@field copies table what to put back
 ---@field metatables table
+---@field seconds number that a mod's replay has taken
 ---@field known table<any, "new"|"old"> what the replay has made, and the older functions that it has run
 ---@field meet fun(value: any, is_new?: boolean): function|true|nil a replacement, or true if it need not be watched
 
@@ -89,7 +90,7 @@ function undo.new()
       constructors[constructor] = true
     end
   end
-  local log = { copies = {}, metatables = {}, known = {} }
+  local log = { copies = {}, metatables = {}, known = {}, seconds = 0 }
   function log.meet(value, is_new)
     if unwatched[value] or harmless[value] then return true end
     if is_new then log.known[value] = "new" end
