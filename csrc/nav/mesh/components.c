@@ -228,6 +228,7 @@ static bool rank_components(ProwlQuery *query) {
 
 // The map that counts the plain view's components; NULL while those are as they were loaded.
 static const ProwlCellMap *plain_map(const ProwlZone *zone) {
+    if (!PROWL_WITH_NAV) return NULL;
     return zone->plain.map ? zone->plain.map : zone->base.revision > 0 ? &zone->ground->base.map : NULL;
 }
 

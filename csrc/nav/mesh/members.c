@@ -299,7 +299,7 @@ void prowl_zone_free_members(ProwlZone *zone) {
     prowl_array_free(&zone->areas);
     prowl_array_free(&zone->links);
     prowl_roster_free(&zone->members);
-    prowl_footprints_free(zone->footprints);
+    if (PROWL_WITH_NAV) prowl_footprints_free(zone->footprints);
 }
 
 size_t prowl_zone_member_bytes(const ProwlZone *zone) {

@@ -18,7 +18,8 @@ ProwlBody prowl_body(double clearance, const ProwlCosts *costs) {
 
 // Bodies that find the same ground become the same.
 static ProwlBody simplify(const ProwlZone *zone, const ProwlBody *body) {
-    ProwlBody simple = {prowl_clearance_class(zone, body->clearance), {0}, body->ignores_obstacles};
+    ProwlBody simple = {
+        PROWL_WITH_NAV ? prowl_clearance_class(zone, body->clearance) : body->clearance, {0}, body->ignores_obstacles};
     for (int word = 0; word < PROWL_COUNT(body->forbidden); word++) {
         for (uint64_t bits = body->forbidden[word]; bits; bits &= bits - 1) {
             int bit = __builtin_ctzll(bits);
@@ -88,7 +89,7 @@ size_t prowl_cell_map_bytes(const ProwlCellMap *map) {
 // A view without a map shares the base's mesh.
 static void empty_view(ProwlView *view) {
     prowl_detach(&view->planner);
-    if (!view->map) return;
+    if (!PROWL_WITH_NAV || !view->map) return;
     prowl_mesh_free(&view->mesh);
     prowl_cell_map_free(view->map);
     prowl_free(view->map);
@@ -96,7 +97,8 @@ static void empty_view(ProwlView *view) {
 
 static size_t view_bytes(const ProwlView *view) {
     return prowl_attached_bytes(&view->planner) +
-           (view->map ? sizeof *view + prowl_mesh_bytes(&view->mesh) + prowl_cell_map_bytes(view->map) : 0);
+           (PROWL_WITH_NAV && view->map ? sizeof *view + prowl_mesh_bytes(&view->mesh) + prowl_cell_map_bytes(view->map)
+                                        : 0);
 }
 
 void prowl_zone_free_views(ProwlZone *zone) {
@@ -243,7 +245,7 @@ static bool is_current(const ProwlView *view) {
 const ProwlView *prowl_zone_find_view(const ProwlZone *zone, const ProwlBody *body) {
     ProwlBody simple = simplify(zone, body);
     if (same_body(&simple, &zone->plain.body)) return &zone->plain;
-    for (int32_t i = zone->views.count - 1; i >= 0; i--) {
+    for (int32_t i = zone->views.count - 1; PROWL_WITH_NAV && i >= 0; i--) {
         const ProwlView *view = zone->views.items[i];
         if (same_body(&view->body, &simple)) return !view->is_partial && is_current(view) ? view : NULL;
     }

@@ -130,14 +130,19 @@ void prowl_zone_release(ProwlZone *zone) {
     prowl_free(zone);
 }
 
+// What a zone has only with the part `nav`.
+static size_t change_bytes(const ProwlZone *zone) {
+    return prowl_ground_bytes(zone->ground) + (zone->frozen ? prowl_zone_bytes(zone->frozen) : 0) +
+           prowl_attached_bytes(&zone->senses) + prowl_attached_bytes(&zone->source) +
+           prowl_occluders_bytes(&zone->occluders) + prowl_cut_scratch_bytes(zone->scratch) +
+           prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap);
+}
+
 size_t prowl_zone_bytes(const ProwlZone *zone) {
     return sizeof *zone + prowl_mesh_bytes(&zone->base) + (zone->sight ? prowl_mesh_bytes(zone->sight) : 0) +
            (zone->floor && zone->floor != zone->sight ? prowl_mesh_bytes(zone->floor) : 0) +
-           prowl_attached_bytes(&zone->searcher) + prowl_ground_bytes(zone->ground) +
-           (zone->frozen ? prowl_zone_bytes(zone->frozen) : 0) + prowl_attached_bytes(&zone->senses) +
-           prowl_attached_bytes(&zone->source) + prowl_occluders_bytes(&zone->occluders) + prowl_zone_view_bytes(zone) +
-           prowl_zone_member_bytes(zone) + prowl_cut_scratch_bytes(zone->scratch) +
-           prowl_array_bytes(&zone->flood.marks) + prowl_array_bytes(&zone->flood.heap) + query_bytes(&zone->query);
+           prowl_attached_bytes(&zone->searcher) + prowl_zone_view_bytes(zone) + prowl_zone_member_bytes(zone) +
+           query_bytes(&zone->query) + (PROWL_WITH_NAV ? change_bytes(zone) : 0);
 }
 
 double prowl_zone_default_snap(const ProwlZone *zone) {

@@ -40,7 +40,7 @@ static void stop_worker(ProwlIndex *index) {
 }
 
 void prowl_index_destroy(ProwlIndex *index) {
-    if (!index) return;
+    if (!PROWL_WITH_NAV || !index) return;
     stop_worker(index);
     prowl_state_free(&index->landmark_builder.state);
     prowl_hub_builder_free(&index->hub_builder);

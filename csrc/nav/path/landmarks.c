@@ -120,6 +120,7 @@ static int least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *dist
 
 // A place that is no vertex of the bare ground goes by those of its triangle there.
 double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, bool via_cheap) {
+    if (!PROWL_WITH_NAV) return 0;
     const ProwlLandmarks *landmarks = bound->landmarks;
     const ProwlMesh *mesh = landmarks->graph->mesh;
     triangle = prowl_bare_triangle(mesh, bound->view, triangle);
