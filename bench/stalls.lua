@@ -60,12 +60,14 @@ end
 ---@param set_up fun(crowd: prowl.Crowd, zone: prowl.Zone): fun(update: integer)
 local function trial(name, set_up)
   if arg[2] and not name:find(arg[2]) then return end
+  starts = {}
+  for _ = 1, 3 do -- or an update might be charged with freeing the last trial's agents, crowd and zone
+    collectgarbage()
+  end
   local zone = assert(prowl.zone.load(level.mesh, { inset = 0.4 }))
   local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3.5 } })
   crowd:update(1 / RATE) -- the level has loaded
   local act, worst, total, routed, early = set_up(crowd, zone), 0, 0, nil, nil
-  starts = {}
-  collectgarbage() -- or an update might be charged with freeing the last trial's zone
   for update = 1, SECONDS * RATE do
     local seconds = measure.best_seconds(1, function()
       act(update)
