@@ -68,6 +68,7 @@ local function trial(name, set_up)
   local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3.5 } })
   crowd:update(1 / RATE) -- the level has loaded
   local act, worst, total, routed, early = set_up(crowd, zone), 0, 0, nil, nil
+  starts = {} -- only those who are sent from now on count
   for update = 1, SECONDS * RATE do
     local seconds = measure.best_seconds(1, function()
       act(update)

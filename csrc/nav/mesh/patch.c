@@ -38,7 +38,7 @@ static bool make_room(ProwlUpdate *update) {
     return prowl_mesh_make_log(mesh) && prowl_array_reserve(&mesh->triangles, room) &&
            prowl_array_reserve(&map->origins, room) &&
            (!has_heights(update) || prowl_array_reserve(&mesh->heights, room)) &&
-           (room == slots || prowl_array_reserve(&mesh->locator->nodes, room / 4)) &&
+           (room == slots || prowl_array_reserve(&mesh->locator->nodes, room / 3)) &&
            prowl_array_reserve(&mesh->vertices, vertices) && prowl_array_reserve(&mesh->vertex_edges, vertices) &&
            prowl_array_reserve(&map->free_triangles, map->free_triangles.count + scratch->removed.count) &&
            prowl_array_reserve(&map->free_vertices, map->free_vertices.count + freed) &&
