@@ -131,7 +131,7 @@ local function load_child(task, npc, loading, wait, replays_first)
     node, reason = replay(task, npc, node, wait.identity)
     if reason then return reason end
     task.awaited = node == described and task.awaited
-    if described and node ~= described and node.size == 1 then
+    if described and node and node ~= described and node.size == 1 then
       wait.list, wait.at, loading.is_disturbed = { 0 }, 1, true
     end
   end

@@ -181,7 +181,7 @@ end
 local function charge(mod, log)
   local exceeded, _, _, seconds_left, instructions_left = native.spend(mod.meter, 0)
   log.seconds = log.seconds + mod.seconds - seconds_left
-  native.refill(mod.meter)
+  native.refill(mod.meter, true)
   return exceeded, instructions_left
 end
 
@@ -240,7 +240,7 @@ function replay.run(task, npc)
     task.saved = nil
     return nil, "its mod's scripts took too long to follow"
   end
-  if budgets then native.refill(task.mod.meter) end
+  if budgets then native.refill(task.mod.meter, true) end
   npc.mod = task.mod and sandbox.guest(task.mod, npc) or false
   task.guest = npc.mod
   journal.swap_methods(npc, 1)

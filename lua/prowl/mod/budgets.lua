@@ -14,7 +14,7 @@ local FREE_A_TURN, POOLED_A_SECOND, MOST_DEBT = 1 / 250, 12, 5
 -- after that wait for the next update.
 local POOLED_AN_UPDATE, EXCESS_AN_UPDATE = 1, 1 / 2
 -- And for the replays after one restore: what is free for each script, and how much more they may take before the rest
--- wait for their NPCs' turns, and before the rest are given up.
+-- wait for their NPCs' turns, and before a save gives the rest up.
 local FREE_A_REPLAY, REPLAYS_AT_ONCE, MOST_REPLAYS = 1 / 50, 1 / 2, 40
 local TIMED_SECONDS = 2 -- of the game's, for which the processor's clock is read once a turn has been slow
 
@@ -158,10 +158,11 @@ function budgets.may_replay(mod, loading) return (loading.replay_debts[mod] or 0
 ---@param seconds number that a replay took
 ---@return boolean is_spent whether the mod's other scripts are to be given up
 function budgets.end_replay(mod, loading, seconds)
-  local free, debts = FREE_A_REPLAY * mod.seconds, loading.replay_debts
-  debts[mod] = (debts[mod] or 0) + math.max(seconds - free, 0)
+  local free = FREE_A_REPLAY * mod.seconds
   if seconds > free then take(mod, seconds, free) end
-  return debts[mod] > MOST_REPLAYS * mod.seconds
+  if loading.world.thinking then return false end -- the pool bounds those at their NPCs' turns
+  loading.replay_debts[mod] = (loading.replay_debts[mod] or 0) + math.max(seconds - free, 0)
+  return loading.replay_debts[mod] > MOST_REPLAYS * mod.seconds
 end
 
 ---@param guest table
