@@ -72,7 +72,7 @@ local function following(radius)
   for y = 0, 1023 do
     rows[y + 1] = (y % 8 == 0 and "####.###" or y % 8 == 4 and "........" or "#......."):rep(128)
   end
-  local grid, best = prowl.grid.from_rows(rows), math.huge
+  local grid, best = assert(prowl.grid.from_rows(rows)), math.huge
   local started = os.clock()
   local zone = assert(prowl.zone.from_grid(grid, { radius = radius, follow = true }))
   local build = os.clock() - started

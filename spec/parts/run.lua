@@ -27,7 +27,8 @@ end
 
 -- An L of two 3 by 9 arms, with a link between their ends.
 local SAVED = [[{ "format": "prowl.zone", "version": 2, "frame": "xy", "vertices": [0,0, 9,0, 9,3, 3,3, 3,9, 0,9],
-  "triangles": [0,1,2, 0,2,3, 0,3,4, 0,4,5], "links": [{ "id": 1, "order": 0, "from": [8,1], "to": [1,8], "cost": 1 }] }]]
+  "triangles": [0,1,2, 0,2,3, 0,3,4, 0,4,5],
+  "links": [{ "id": 1, "order": 0, "from": [8,1], "to": [1,8], "cost": 1 }] }]]
 
 if has.paths then
   zone = assert(prowl.zone.decode(SAVED))

@@ -30,9 +30,10 @@ SYNONYMS["smart object"], SYNONYMS.smartobject = "smart_object", "smart_object"
 ---For an object that cannot be what its class says. The game may have its own use for that word.
 ---@param item prowl.level.Item
 ---@param cause string
+---@return any # nothing, since it raises
 local function refuse_class(item, cause)
   local remedy = ("to leave such objects to the game, set classes[%q] = false"):format(item.object.class:sub(1, 60))
-  data.fail(item.given.place, "%s", item.object.class == "" and cause or cause .. "; " .. remedy)
+  return data.fail(item.given.place, "%s", item.object.class == "" and cause or cause .. "; " .. remedy)
 end
 
 ---The game's own behaviour by its name, or a stock one, which is shared and which a save holds whole.
