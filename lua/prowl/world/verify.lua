@@ -10,20 +10,32 @@ local need, conform = sections.need, sections.conform
 
 local CONTENTS = { now = 0, ids = {}, behaviours = {}, at_once = {}, early = {}, sections = {}, crowd = "" }
 
-local function verify_native(world, data)
+-- A saved crowd is tried on one that has no ground, which is emptied afterwards. A new one each time would be
+-- megabytes of rubbish, and would set off the collector.
+local trials = {}
+
+local function trial_for(world)
+  local zone = save_zone.without_ground(world)
+  if not trials[zone] then
+    local crowd = assert(crowds.new(zone))
+    trials[zone] = { crowd = crowd, empty = assert(crowd:encode()) }
+  end
+  return trials[zone]
+end
+
+local function verify_native(world, data, crowd)
   if (data.fog == nil) ~= (world.fog == nil) then
     error(
       data.fog and "the save has a fog, and this world has none" or "the save has no fog, and this world has one",
       0
     )
   end
-  local crowd, problem = crowds.decode(data.crowd, { zone = save_zone.without_ground(world) })
-  if not crowd then error(problem, 0) end
-  if not world.fog then return crowd end
+  local is_whole, problem = crowd:restore(data.crowd)
+  if not is_whole then error(problem, 0) end
+  if not world.fog then return end
   need(type(data.fog) == "string", "fog")
   local fits, complaint = world.fog:restore(data.fog, { crowd = crowd, check = true })
   if not fits then error(complaint, 0) end
-  return crowd
 end
 
 local function verify_sections(world, data, ids, in_hand)
@@ -37,15 +49,12 @@ local function verify_sections(world, data, ids, in_hand)
   return staged
 end
 
----@param world prowl.World
----@param data table
----@param user_data table
----@return table staged what to restore: `behaviours` and `sections`
-return function(world, data, user_data)
+local function verify(world, data, user_data, crowd)
   conform(data, CONTENTS, "contents")
   conform(user_data, { memory = {}, memories = {} }, "memory")
   need(space.is_finite(data.now) and data.now >= 0, "time")
-  local in_hand, ids = { ids = data.ids, now = data.now, crowd = verify_native(world, data) }, {}
+  verify_native(world, data, crowd)
+  local in_hand, ids = { ids = data.ids, now = data.now, crowd = crowd }, {}
   need(native.has_members(in_hand.crowd, data.ids), "NPC")
   for slot = 1, #data.ids do
     local id = data.ids[slot]
@@ -56,5 +65,17 @@ return function(world, data, user_data)
   local staged = { sections = verify_sections(world, data, ids, in_hand) }
   staged.behaviours = behaviours.find(world, data.ids, data.behaviours)
   if data.zone.members then require("prowl.world.save_version_1_zone").verify(world.zone, data.zone.members) end
+  return staged
+end
+
+---@param world prowl.World
+---@param data table
+---@param user_data table
+---@return table staged what to restore: `behaviours` and `sections`
+return function(world, data, user_data)
+  local trial = trial_for(world)
+  local fits, staged = pcall(verify, world, data, user_data, trial.crowd)
+  trial.crowd:restore(trial.empty)
+  if not fits then error(staged, 0) end
   return staged
 end
