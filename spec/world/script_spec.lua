@@ -617,3 +617,69 @@ describe("npc:run", function()
     assert.near(6, places[3], 0.3)
   end)
 end)
+
+describe("a script that has long waited in functions with varying arguments", function()
+  local can_set_them = _VERSION ~= "Lua 5.1" or package.loaded.jit ~= nil
+
+  -- Saves at every update round the one where Lua 5.1 drops its loop. Counts the restores that started it again.
+  local function count_restarts(body)
+    local behaviour = B.script(body)
+    local scene, saves, restarts = new_scene(behaviour), {}, 0
+    scene:spawn("a", { id = "g", behaviour = "it", memory = { total = 0 } })
+    for update = 1, 215 do
+      scene:run(0.1)
+      if update > 200 and update < 209 then saves[#saves + 1] = { scene.world:encode(), #scene.said } end
+    end
+    for _, save in ipairs(saves) do
+      local other = new_scene(behaviour)
+      assert(other.world:restore(save[1]))
+      other:run(0.4)
+      if other.restarts[1] then
+        assert.matches("values of `...`", other.restarts[1].detail, 1, true)
+        restarts = restarts + 1
+      else
+        assert.is_true(#other.said > 0)
+        for i, event in ipairs(other.said) do
+          assert.equal(scene.said[save[2] + i].detail, event.detail)
+        end
+      end
+    end
+    return restarts
+  end
+
+  local function say(npc, ...)
+    coroutine.yield()
+    coroutine.yield()
+    npc.memory.total = npc.memory.total + ...
+    npc:emit("said", npc.memory.total)
+  end
+
+  it("has their latest values, or starts again and says why", function()
+    local restarts = count_restarts(function(npc)
+      for i = 1, 999 do
+        say(npc, i + npc.memory.total % 7)
+      end
+    end)
+    assert.equal(can_set_them, restarts == 0)
+  end)
+
+  it("carries on if it also waits outside them", function()
+    local function body(npc, ...)
+      for i = 1, 999 do
+        coroutine.yield()
+        say(npc, i + select("#", ...))
+      end
+    end
+    assert.equal(0, count_restarts(body))
+  end)
+
+  it("carries on if it is all one call", function()
+    local function count(npc, ...)
+      for i = 1, 999 do
+        coroutine.yield()
+        npc:emit("said", i * ...)
+      end
+    end
+    assert.equal(0, count_restarts(function(npc) count(npc, npc:random(2, 99)) end))
+  end)
+end)

@@ -34,7 +34,8 @@ typedef struct {
     uint32_t place; // lines within their files, and which functions the locals hold
     bool is_opaque; // the locals do not tell all
     bool has_closures;
-    bool hides_arguments; // Lua 5.1 does not show the values of `...`
+    bool shows_arguments; // any value of `...`
+    int hidden, unseen;   // frames whose `...` Lua 5.1 does not show
 } Site;
 
 static uint32_t mix(uint32_t hash, int number) { return (hash ^ (uint32_t)number) * 16777619U + 1; }
@@ -53,7 +54,7 @@ typedef struct {
     int number;
     int hidden; // which of a loop's three this is, from 1; 0 for a named local
     const char *name;
-    bool hides_arguments;
+    int arg; // the number of Lua 5.1's local of that name, or 0
 } Local;
 
 #if LUA_VERSION_NUM == 501
@@ -73,7 +74,7 @@ static bool is_arg_of_lua(Local *local) {
     lua_dump(local->thread, read_counts, &counts);
     lua_pop(local->thread, 1);
     bool is_luas = counts >> 24 != 0 && (counts & 1) != 0 && (int)(counts >> 8 & 255) + 1 == local->number;
-    local->hides_arguments |= is_luas;
+    if (is_luas) local->arg = local->number;
     return is_luas;
 }
 #else
@@ -182,7 +183,8 @@ static void list_unnamed(lua_State *L, const Local *local, int level, UnnamedLis
         add_unnamed(thread, list, level, number);
         number += is_followed;
     }
-    for (int number = -1; lua_getlocal(thread, local->frame, number); number--) add_unnamed(thread, list, level, number);
+    for (int number = -1; lua_getlocal(thread, local->frame, number); number--)
+        add_unnamed(thread, list, level, number);
 }
 
 // A loop over `next` cannot be put back at a key, since the order may differ, so its key counts as part of the site.
@@ -228,10 +230,25 @@ static lua_State *read_waiting_thread(lua_State *L) {
     return thread;
 }
 
+// Lua 5.1's `arg` is nil in a function that uses `...`. It is left false, which tells this call from the next.
+static bool is_new_call(const Local *local, int level) {
+    lua_Debug caller;
+    if (!lua_getstack(local->thread, level + 1, &caller)) return false;
+    lua_getlocal(local->thread, local->frame, local->arg);
+    int type = lua_type(local->thread, -1);
+    lua_pop(local->thread, 1);
+    if (type != LUA_TNIL) return type != LUA_TBOOLEAN;
+    lua_pushboolean(local->thread, false);
+    lua_setlocal(local->thread, local->frame, local->arg);
+    return true;
+}
+
 // locals(thread, next, left_alone, skipped, values, functions) fills a list with the values of all its locals, followed
-// by the number of any unnamed values and those; and optionally a list with its functions. It gives how many values that
-// is, three hashes of its site, whether any is a Lua function, the fourth hash, and whether it hides arguments. The
-// fourth is nil where equal sites may yet differ in more than their locals.
+// by the number of any unnamed values and those; and optionally a list with its functions. It gives:
+// - how many values that is, three hashes of its site, and whether any value is a Lua function
+// - the fourth hash, or nil where equal sites may yet differ in more than their locals
+// - whether it shows any value of `...`, and how many frames hide theirs
+// - with `functions`, how many of those frames, from the innermost, may be new since it was last so asked
 int prowl_sandbox_locals(lua_State *L) {
     lua_State *thread = read_waiting_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
@@ -252,7 +269,8 @@ int prowl_sandbox_locals(lua_State *L) {
         Local local = {thread, &frame};
         count = read_frame(L, &local, &site, count);
         list_unnamed(L, &local, level, &unnamed);
-        site.hides_arguments |= local.hides_arguments;
+        site.hidden += local.arg > 0;
+        if (local.arg > 0 && lua_istable(L, FUNCTIONS) && is_new_call(&local, level)) site.unseen = site.hidden;
     }
     for (int i = 0; i < unnamed.count; i++) {
         if (i == 0) lua_pushinteger(L, unnamed.count), lua_rawseti(L, VALUES, ++count);
@@ -261,16 +279,22 @@ int prowl_sandbox_locals(lua_State *L) {
         lua_xmove(thread, L, 1);
         lua_rawseti(L, VALUES, ++count);
         site.place = mix(site.place, 0);
+        site.shows_arguments |= unnamed.items[i].number < 0;
     }
     lua_pushinteger(L, count);
     prowl_push_integer(L, site.names);
     prowl_push_integer(L, site.lines);
     prowl_push_integer(L, site.spans);
     lua_pushboolean(L, site.has_closures);
-    if (site.is_opaque) return 5;
-    prowl_push_integer(L, mix(site.place, (int)site.names));
-    lua_pushboolean(L, site.hides_arguments);
-    return 7;
+    if (site.is_opaque) {
+        lua_pushnil(L);
+    } else {
+        prowl_push_integer(L, mix(site.place, (int)site.names));
+    }
+    lua_pushboolean(L, site.shows_arguments);
+    lua_pushinteger(L, site.hidden);
+    lua_pushinteger(L, site.unseen);
+    return 9;
 }
 
 // Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. The present value is on

@@ -119,8 +119,10 @@ local function fill_holes(holes, log)
 end
 
 -- Checks that the coroutine is at a saved site, and gives it the locals that it had there.
+-- Past a gap, hidden values of `...` are an earlier call's. So may be those of any call made while they are in reach.
 local function arrive(task, log, saved, locals, upvalues)
-  local site = turns.site(task)
+  local site = turns.site(task, saved ~= task.saved and #task.turns.heads or nil)
+  log.has_old_arguments = site.hidden and (log.has_old_arguments or (saved.place or 0) < 0)
   local is_edited = site.spans ~= saved.spans
   if site.call ~= saved.call or site.names ~= saved.names or not is_edited and site.lines ~= saved.lines then
     diverge()
@@ -219,6 +221,7 @@ local function play(task, npc, log)
   local behaviour, is_unsure = (task.mod and play_mods_turns or play_turns)(task, npc, log)
   undo.put_back(log)
   local site, is_edited = arrive(task, log, saved, saved.locals, saved.upvalues)
+  if log.has_old_arguments then diverge "Lua 5.1 cannot give it back the values of `...`" end
   local is_whole = fill_holes(saved.holes, log)
   for i = 1, site.count do
     is_whole = is_whole and not (site.locals[i] == UNKNOWN and saved.locals[i] == LEFT_ALONE)

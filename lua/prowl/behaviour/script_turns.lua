@@ -14,8 +14,8 @@ local turns = {}
 
 local MOST_TURNS = 1000
 local FIRST_TURNS = 12 -- in which waits on one line are never taken for a loop
--- Lua 5.1 cannot put back the values of `...`, so there a replay must make the call. A loop inside it is dropped only
--- after so many turns.
+-- Lua 5.1 cannot put back the values of `...`, so there a replay must make the call. A loop that drops the call is
+-- dropped only after so many turns. On any Lua, the turn that follows such a gap has its `place` negated.
 local HIDDEN_TURNS = 200
 
 -- What a finished turn has, in the order of its bytes.
@@ -28,7 +28,7 @@ end
 
 ---`bytes` has each finished turn, and `heads` what the next needs to know of it. `latest` has the last snapshot of each
 ---table. `lost_at` is the first turn that could not be recorded, and `incomplete_at` the first that was near more than
----it could take.
+---it could take. `calls_at` has the first turn in each call whose `...` is hidden, from the outermost.
 ---@return table journal
 function turns.new() return { bytes = {}, heads = {}, held = {}, latest = {}, taken = 0 } end
 
@@ -51,16 +51,21 @@ end
 
 ---Where a script's coroutine is, with its locals.
 ---@param task table
+---@param number? integer of the turn that begins there, if the journal has it already
 ---@return table site
 ---@return function[] functions those under way
-function turns.site(task)
+function turns.site(task, number)
   local locals, functions = {}, {}
   if not task.call then return { call = false, locals = locals, count = 0 }, functions end
-  local count, names, lines, spans, _, place, hides_arguments =
+  local count, names, lines, spans, _, place, shows_arguments, hidden, unseen =
     native.locals(task.thread, next, journal.LEFT_ALONE, journal.unwatched, locals, functions)
   if jit then keep_interpreted(functions) end
   local site = { call = task.call, locals = locals, count = count, names = names, lines = lines, spans = spans }
-  site.place, site.hides_arguments = place, hides_arguments
+  site.place, site.shows_arguments, site.hidden = place, shows_arguments or nil, hidden > 0 and hidden or nil
+  for depth = hidden - unseen + 1, hidden do
+    task.turns.calls_at = task.turns.calls_at or {}
+    task.turns.calls_at[depth] = number or #task.turns.heads + 1
+  end
   return site, functions
 end
 
@@ -103,7 +108,11 @@ function turns.begin(task, npc, turn, roots)
   local log = task.turns --[[@as table]]
   log.taken = math.min(log.taken + 1, FIRST_TURNS)
   local first = turn.place and start_of_loop(log.heads, turn, log.taken < FIRST_TURNS)
-  if first and not (turn.hides_arguments and #log.heads - first < HIDDEN_TURNS) then drop_from(log, first) end
+  local drops_call = first and turn.hidden and log.calls_at and (log.calls_at[turn.hidden] or 0) > first
+  if first and not (drops_call and #log.heads - first < HIDDEN_TURNS) then
+    if drops_call or turn.shows_arguments or log.heads[first].follows_gap then turn.place = -turn.place end
+    drop_from(log, first)
+  end
   if #log.heads == MOST_TURNS then
     task.turns = false
     return false
@@ -124,7 +133,8 @@ end
 local function add_head(log, turn)
   log.heads[#log.heads + 1] = {
     call = turn.call,
-    place = turn.place,
+    place = turn.place and math.abs(turn.place),
+    follows_gap = turn.place and turn.place < 0 or nil,
     lines = turn.lines,
     hint = turn.hint,
     held_count = turn.held_count,

@@ -47,6 +47,7 @@ local function is_native(value) return type(value) == "function" and surrounding
 ---@field copies table what to put back
 ---@field metatables table
 ---@field seconds number that a mod's replay has taken
+---@field has_old_arguments? boolean whether the script's `...` may not be what they were
 ---@field known table<any, "new"|"old"> what the replay has made, and the older functions that it has run
 ---@field meet fun(value: any, is_new?: boolean): function|true|nil a replacement, or true if it need not be watched
 
