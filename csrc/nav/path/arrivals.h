@@ -31,6 +31,12 @@ static inline void prowl_enqueue(ProwlSearchState *state, double key, int32_t it
     }
 }
 
+// Whether a triangle holds the goal or a site.
+static inline bool prowl_has_targets(const ProwlSearchState *state, int32_t triangle) {
+    return (triangle == state->goal_triangles[0]) | (triangle == state->goal_triangles[1]) |
+           (prowl_first_site(&state->model.graph->sites, triangle) != PROWL_NONE);
+}
+
 // Whether a way that costs so much loses to a rival by more than rounding could account for.
 static inline bool prowl_is_beaten(const ProwlRoot *root, double cost, double rival) {
     return cost * (1 - 0x1p-40) - root->eye.mesh->tolerance > rival;

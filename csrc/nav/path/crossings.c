@@ -6,6 +6,9 @@
 // other side's, since turning back never pays.
 #include "nav/path/arrivals.h"
 
+// In place of the right ray of a first cone that need not spread.
+enum { SHUT = INT32_MIN };
+
 static void arrive_at_borders(ProwlSearchState *state, const ProwlRoot *root) {
     ProwlBorders *borders = &state->borders;
     for (const ProwlSeenBorder *border = borders->seen.items; borders->seen.count > 0;
@@ -32,6 +35,50 @@ static void set_rate(ProwlRoot *root, double rate) {
     root->needs_cheap &= rate >= 1;
 }
 
+static double rate_behind(const ProwlCostModel *model, ProwlEdge edge) {
+    return edge == PROWL_NONE ? INFINITY : prowl_ground_rate(model, prowl_edge_triangle(edge));
+}
+
+// Turns from the first cone that holds the way in, to the left (1) or right (-1), and shuts what lies less than half a
+// turn on over the same ground. Straight on along a border needs no cone, since its nodes are seen underfoot.
+static void shut_slack_side(ProwlSearchState *state, const ProwlRoot *root, int32_t first, int turn) {
+    const ProwlEye *eye = &root->eye;
+    ProwlCones *cones = &state->first_cones;
+    for (int32_t i = first;;) {
+        ProwlCone *cone = &cones->items[i];
+        ProwlEdge next = prowl_next_edge(cone->edge);
+        ProwlEdge beyond = prowl_twin(eye->mesh, turn > 0 ? next : prowl_next_edge(next));
+        ProwlVector far_end = prowl_edge_start(eye->mesh, turn > 0 ? next : cone->edge);
+        double side = i == first ? 1 : turn * prowl_orient(eye->at, eye->aims[0], far_end);
+        if (side < 0) *(turn > 0 ? &cone->right : &cone->left) = PROWL_AIMED_RAY + PROWL_RAY_REVERSED;
+        if (side > 0 || (side == 0 && beyond != PROWL_NONE && !prowl_has_targets(state, prowl_edge_triangle(next))))
+            cone->right = SHUT;
+        if (side <= 0 || rate_behind(&state->model, beyond) != root->rate) return;
+        i = (i + turn + cones->count) % cones->count;
+        PROWL_ASSERT(prowl_edge_triangle(cones->items[i].edge) == prowl_edge_triangle(beyond));
+    }
+}
+
+// Over the ground by which it came, a way leaves a vertex only tautly. One that came along a border came on its cheaper
+// side.
+static void shut_slack_cones(ProwlSearchState *state, ProwlRoot *root) {
+    ProwlEye *eye = &root->eye;
+    eye->aims[0] = prowl_state_place(state, state->pool.nodes.items[root->node].parent);
+    if (prowl_same_place(eye->aims[0], eye->at)) return;
+    for (int32_t i = 0; i < state->first_cones.count; i++) {
+        ProwlEdge edge = state->first_cones.items[i].edge;
+        if (rate_behind(&state->model, edge) != root->rate) continue;
+        double right = prowl_orient(eye->at, prowl_edge_start(eye->mesh, edge), eye->aims[0]);
+        double left = prowl_orient(eye->at, prowl_edge_end(eye->mesh, edge), eye->aims[0]);
+        if (right < 0 || left > 0) continue;
+        ProwlEdge along = prowl_twin(eye->mesh, right == 0 ? prowl_previous_edge(edge) : prowl_next_edge(edge));
+        if ((right == 0 || left == 0) && rate_behind(&state->model, along) < root->rate) return;
+        shut_slack_side(state, root, i, 1);
+        shut_slack_side(state, root, i, -1);
+        return;
+    }
+}
+
 static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence around, double rate, double key) {
     set_rate(root, rate);
     state->borders.seen.count = 0;
@@ -39,9 +86,14 @@ static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence 
     arrive_at_borders(state, root);
     ProwlCones *cones = &state->first_cones;
     state->pool.failed |= !prowl_cones_all_round(&root->eye, around, cones);
+    if (PROWL_WITH_NAV && !state->pool.failed && root->node >= 0 && around.vertex != PROWL_NONE &&
+        prowl_node_vertex(state->model.graph, root->node) == around.vertex &&
+        root->eye.corners->kinds.items[around.vertex] != PROWL_ROUND_CORNER) {
+        shut_slack_cones(state, root);
+    }
     int32_t kept = 0;
     for (int32_t i = 0; i < cones->count; i++) {
-        if (prowl_ground_rate(&state->model, prowl_edge_triangle(cones->items[i].edge)) == rate)
+        if (cones->items[i].right != SHUT && rate_behind(&state->model, cones->items[i].edge) == rate)
             cones->items[kept++] = cones->items[i];
     }
     cones->count = kept;

@@ -69,11 +69,6 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
     return seen->cost + left + (root->rate == state->goal_rate ? 0 : state->approach);
 }
 
-static inline bool has_targets(const ProwlSearchState *state, int32_t triangle) {
-    return (triangle == state->goal_triangles[0]) | (triangle == state->goal_triangles[1]) |
-           (prowl_first_site(&state->model.graph->sites, triangle) != PROWL_NONE);
-}
-
 // Sees the goal and the sites that a cone holds in its triangle.
 static void see_targets(ProwlSearchState *state, const ProwlRoot *root, ProwlCone cone, bool is_first) {
     const ProwlSites *sites = &state->model.graph->sites;
@@ -118,7 +113,7 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
             prowl_meet_border(state, root, cone);
             return;
         }
-        if (has_targets(state, number)) see_targets(state, root, cone, false);
+        if (prowl_has_targets(state, number)) see_targets(state, root, cone, false);
         int entry = prowl_edge_side(cone.edge), left_side = prowl_previous_side(entry),
             right_side = prowl_previous_side(left_side);
         int32_t apex = triangle->vertex[left_side];
@@ -156,7 +151,7 @@ void prowl_spread_cones(ProwlSearchState *state, const ProwlRoot *root, double k
     for (int32_t i = 0; i < state->first_cones.count && !state->pool.failed; i++) {
         ProwlCone cone = state->first_cones.items[i];
         state->steps++;
-        if (has_targets(state, prowl_edge_triangle(cone.edge))) see_targets(state, root, cone, true);
+        if (prowl_has_targets(state, prowl_edge_triangle(cone.edge))) see_targets(state, root, cone, true);
         if (cone.right >= 0 && cone.right != last.left) prowl_see_vertex(state, root, cone.right >> 2);
         if (cone.left >= 0 && cone.left != last.right) prowl_see_vertex(state, root, cone.left >> 2);
         last = cone;
