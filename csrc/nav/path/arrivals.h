@@ -15,6 +15,9 @@ void prowl_arrive_at_goal(ProwlSearchState *state, const ProwlRoot *root);
 void prowl_spread_cones(ProwlSearchState *state, const ProwlRoot *root, double key);
 // Takes a cone on while its estimate stays within the band, and queues what is left of it.
 void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double key);
+// Whether all that a cone holds of its edge is reached more cheaply by way of one of the edge's ends. Looking pays only
+// among borders, whose nodes lie close together and send out cones that mostly overlap.
+bool prowl_cone_is_overtaken(ProwlSearchState *state, const ProwlRoot *root, ProwlCone cone);
 void prowl_see_vertex(ProwlSearchState *state, const ProwlRoot *root, int32_t vertex);
 
 // crossings.c: all that the engine knows of ground of several costs.

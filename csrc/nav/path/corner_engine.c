@@ -194,6 +194,7 @@ static void close_node(ProwlSearchState *state, int32_t number, double key) {
 static void resume_cone(ProwlSearchState *state, ProwlRootedCone cone, double key) {
     const ProwlRoot *root = &state->roots.items[cone.root];
     const ProwlSearchNode *node = root->node < 0 ? NULL : &state->pool.nodes.items[root->node];
+    if (PROWL_WITH_NAV && state->model.is_weighted && prowl_cone_is_overtaken(state, root, cone.cone)) return;
     if (!node || (node->cost == root->cost && !prowl_is_beaten(root, root->cost, node->least)))
         prowl_follow_cone(state, cone, key);
 }

@@ -39,22 +39,45 @@ void prowl_see_vertex(ProwlSearchState *state, const ProwlRoot *root, int32_t ve
     see_vertex(state, root, vertex);
 }
 
+// Cuts `along`, which runs from a vertex at `offset` from the eye, a little beyond where it meets a ray. `past_ray` is
+// the cross product of the ray and the offset, and `length` is no less than the offset's.
+static inline ProwlVector up_to_ray(ProwlVector along, double length, ProwlVector ray, double past_ray) {
+    double doubt = 0x1p-40 * (fabs(ray.x) + fabs(ray.y)) * (length + fabs(along.x) + fabs(along.y));
+    return prowl_scale(along, prowl_min((fabs(past_ray) + doubt) / fabs(prowl_cross(ray, along)), 1));
+}
+
+// Xin and Wang's filter: whether even the far end of a stretch is reached more cheaply along it, from a rival way to the
+// vertex where it starts.
+static inline bool is_overtaken(const ProwlRoot *root, ProwlVector offset, ProwlVector along, double rival) {
+    return prowl_is_beaten(root, root->cost + root->rate * prowl_length(prowl_add(offset, along)),
+                           rival + root->rate * prowl_length(along));
+}
+
+bool prowl_cone_is_overtaken(ProwlSearchState *state, const ProwlRoot *root, ProwlCone cone) {
+    const ProwlEye *eye = &root->eye;
+    ProwlEdge ends[2] = {cone.edge, prowl_next_edge(cone.edge)};
+    for (int i = 0; i < 2 && cone.edge != PROWL_NONE; i++) {
+        int32_t node = state->model.graph->sites.places.count + prowl_edge_vertex(eye->mesh, ends[i]);
+        double rival = prowl_node_pool_node(&state->pool, node)->least;
+        if (isinf(rival)) continue;
+        ProwlVector place = prowl_edge_start(eye->mesh, ends[i]), offset = prowl_subtract(place, eye->at);
+        ProwlVector along = prowl_subtract(prowl_edge_start(eye->mesh, ends[1 - i]), place);
+        ProwlVector ray = prowl_ray_direction(eye, i == 0 ? cone.right : cone.left);
+        along = up_to_ray(along, fabs(offset.x) + fabs(offset.y), ray, prowl_cross(ray, offset));
+        if (is_overtaken(root, offset, along, rival)) return true;
+    }
+    return false;
+}
+
 // The least cost of a way through the stretch of an edge that runs from a sighting toward `end`, up to a ray.
-// `past_ray` is the cross product of that ray and the sighting's offset. Both legs of such a way are convex in where it
-// crosses, so their tangents at the sighting bound them. It is INFINITY where even the far end of the stretch is
-// reached more cheaply along the edge (Xin and Wang's filter).
+// Both legs of such a way are convex in where it crosses, so their tangents at the sighting bound them. It is INFINITY
+// where the stretch is overtaken.
 static inline __attribute__((always_inline)) double bound_stretch(const ProwlSearchState *state, const ProwlRoot *root,
                                                                   const Sighting *seen, ProwlVector end,
                                                                   ProwlVector ray, double past_ray) {
     const ProwlCostModel *model = &state->model;
-    ProwlVector along = prowl_subtract(end, seen->place);
-    double doubt = 0x1p-40 * (fabs(ray.x) + fabs(ray.y)) * (seen->length + fabs(along.x) + fabs(along.y));
-    along = prowl_scale(along, prowl_min((fabs(past_ray) + doubt) / fabs(prowl_cross(ray, along)), 1));
-    if (seen->rival < seen->cost &&
-        prowl_is_beaten(root, root->cost + root->rate * prowl_length(prowl_add(seen->offset, along)),
-                        seen->rival + root->rate * prowl_length(along))) {
-        return INFINITY;
-    }
+    ProwlVector along = up_to_ray(prowl_subtract(end, seen->place), seen->length, ray, past_ray);
+    if (seen->rival < seen->cost && is_overtaken(root, seen->offset, along, seen->rival)) return INFINITY;
     double out = root->rate * prowl_dot(seen->offset, along) / seen->length;
     double back = model->rate * prowl_dot(seen->from_goal, along) / (seen->to_goal + 0x1p-500);
     double left = prowl_cost_over(model, seen->to_goal) + prowl_min(out + prowl_min(back, back * (1 - model->drop)), 0);
@@ -156,6 +179,7 @@ void prowl_spread_cones(ProwlSearchState *state, const ProwlRoot *root, double k
         if (cone.left >= 0 && cone.left != last.right) prowl_see_vertex(state, root, cone.left >> 2);
         last = cone;
         cone.edge = prowl_twin(root->eye.mesh, cone.edge);
+        if (PROWL_WITH_NAV && state->model.is_weighted && prowl_cone_is_overtaken(state, root, cone)) continue;
         prowl_follow_cone(state, (ProwlRootedCone){cone, state->roots.count - 1}, key);
     }
 }
