@@ -4,6 +4,7 @@
 
 #include "nav/mesh/zone.h"
 #include "nav/path/graph.h"
+#include "nav/path/patches.h"
 
 typedef struct {
     const ProwlGraph *graph;
@@ -25,6 +26,7 @@ typedef struct {
     bool is_plain;         // there are neither
     ProwlBounds shortcuts; // where the links start that cost less than walking their length could
     double after_shortcut; // the least cost from the start of one of those to the goal
+    const ProwlCheapPatches *patches; // NULL unless a search has aimed them at the same goal
 } ProwlCostModel;
 
 // A model in which everything costs 1.

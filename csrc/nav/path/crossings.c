@@ -8,6 +8,8 @@
 
 // In place of the right ray of a first cone that need not spread.
 enum { SHUT = INT32_MIN };
+// The triangles round the goal in which cheap ground is looked for.
+enum { MOST_FLOODED = 128 };
 
 static void arrive_at_borders(ProwlSearchState *state, const ProwlRoot *root) {
     ProwlBorders *borders = &state->borders;
@@ -143,6 +145,11 @@ bool prowl_leave_weighted(ProwlSearchState *state, ProwlRoot *root, int32_t tria
     return true;
 }
 
+static double gap_to_edge(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector place) {
+    ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
+    return prowl_distance(prowl_between(start, end, prowl_nearest_share(start, end, place)), place);
+}
+
 // The last leg of any way starts at a node that the goal sees over its own ground.
 void prowl_measure_approach(ProwlSearchState *state) {
     const ProwlGraph *graph = state->model.graph;
@@ -163,8 +170,37 @@ void prowl_measure_approach(ProwlSearchState *state) {
     for (int32_t i = 0; i < seen->cones.count; i++) {
         ProwlEdge edge = seen->cones.items[i].edge;
         if (prowl_ground_rate(&state->model, prowl_edge_triangle(edge)) == seen->rate) continue;
-        ProwlVector start = prowl_edge_start(graph->mesh, edge), end = prowl_edge_end(graph->mesh, edge);
-        leg = prowl_min(leg, prowl_distance(prowl_between(start, end, prowl_nearest_share(start, end, goal)), goal));
+        leg = prowl_min(leg, gap_to_edge(graph->mesh, edge, goal));
     }
     state->approach = (seen->rate - 1) * prowl_max(leg - graph->mesh->tolerance, 0);
+}
+
+// No walk to the goal from cheap ground or from a link is shorter. It floods triangles by how near their edges come,
+// and uses the costs in their records.
+static double measure_last_gap(ProwlSearchState *state) {
+    const ProwlGraph *graph = state->model.graph;
+    ProwlNodePool *pool = &state->pool;
+    ProwlVector goal = state->model.goal;
+    ProwlHeapEntry next = {0, state->goal.triangle};
+    for (int count = 0; count < MOST_FLOODED && prowl_ground_rate(&state->model, next.item) >= 1 &&
+                        prowl_first_site(&graph->sites, next.item) == PROWL_NONE; count++) {
+        for (ProwlEdge edge = prowl_edge(next.item, 0); edge < prowl_edge(next.item, 3); edge++) {
+            ProwlEdge twin = prowl_twin(graph->mesh, edge);
+            if (twin == PROWL_NONE) continue;
+            double gap = prowl_max(next.key, gap_to_edge(graph->mesh, edge, goal));
+            if (prowl_node_pool_improve(pool, prowl_graph_nodes(graph) + prowl_edge_triangle(twin), gap, PROWL_NONE))
+                prowl_node_pool_open(pool, prowl_edge_triangle(twin), gap);
+        }
+        if (!prowl_node_pool_has_open(pool, INFINITY)) break;
+        next = prowl_heap_pop(&pool->open);
+    }
+    pool->open.count = 0;
+    return next.key - graph->mesh->tolerance;
+}
+
+void prowl_use_patches(ProwlSearchState *state, const ProwlKindPatches *patches, const ProwlBounds *areas) {
+    ProwlCostModel *model = &state->model;
+    if (model->least_rate == 1 || !isinf(model->after_shortcut)) return;
+    prowl_patches_aim(&state->patches, patches, areas, model->rates, model->goal, measure_last_gap(state));
+    model->patches = &state->patches;
 }

@@ -18,6 +18,7 @@ typedef struct {
     int32_t node;
     int slack_wedge;  // PROWL_NONE, unless its cones are wider than the ways that leave tautly through this wedge
     bool needs_cheap; // no way on from it wins, unless by cheap ground that is still to come
+    double gap;       // with patches, the least length off cheap ground from it to the goal
 } ProwlRoot;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     ProwlCostModel model;
     double rates[PROWL_MAX_KINDS]; // the model's
+    ProwlCheapPatches patches; // likewise
     ProwlLandmarkBound bound;
     ProwlPlace start, goal;
     double best;       // the cost to beat
@@ -116,6 +118,9 @@ void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost);
 // Lets the corner engine use cached tangents from now on, and leaves what the goal sees in the reader's expansion.
 // False when memory runs out.
 bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents);
+// Tightens the bounds of a weighted search that has cheap ground and no shortcuts, before it is seeded. `areas` holds
+// the bounds of each kind of ground.
+void prowl_use_patches(ProwlSearchState *state, const ProwlKindPatches *patches, const ProwlBounds *areas);
 // Sets `approach` for a weighted search.
 void prowl_measure_approach(ProwlSearchState *state);
 

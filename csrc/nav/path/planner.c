@@ -149,14 +149,18 @@ static bool lacks_areas(const ProwlZone *zone, const ProwlSharedPlanning *shared
 
 typedef struct {
     const ProwlMesh *mesh;
-    ProwlBounds *areas;
+    ProwlSharedPlanning *shared;
 } AreaSurvey;
 
 static bool survey_area(void *context, int32_t triangle) {
     const AreaSurvey *survey = (const AreaSurvey *)context;
     ProwlKind kind = survey->mesh->triangles.items[triangle].area;
     for (int side = 0; side < 3 && kind != 0; side++) {
-        prowl_bounds_include(&survey->areas[kind], prowl_corner(survey->mesh, triangle, side));
+        prowl_bounds_include(&survey->shared->areas[kind], prowl_corner(survey->mesh, triangle, side));
+    }
+    if (PROWL_WITH_NAV && kind != 0) {
+        prowl_patches_include(&survey->shared->patches, kind,
+                              prowl_bounds_grown(prowl_triangle_bounds(survey->mesh, triangle), survey->mesh->tolerance));
     }
     return true;
 }
@@ -176,11 +180,12 @@ static bool measure_areas(ProwlSharedPlanning *shared, const ProwlMesh *mesh) {
     bool is_lost = !shared->areas || mesh->revision - shared->areas_revision > PROWL_REMEMBERED_CHANGES;
     if (!shared->areas) shared->areas = (ProwlBounds *)prowl_allocate(PROWL_MAX_KINDS, sizeof(ProwlBounds));
     if (!shared->areas) return false;
-    AreaSurvey survey = {mesh, shared->areas};
+    AreaSurvey survey = {mesh, shared};
     for (uint64_t revision = shared->areas_revision; !is_lost && revision < mesh->revision; revision++) {
         is_lost = may_shrink(shared->areas, change_at(mesh, revision)->bounds);
         prowl_mesh_visit(mesh, change_at(mesh, revision)->bounds, survey_area, &survey);
     }
+    if (is_lost) shared->patches.count = 0;
     for (int kind = 0; is_lost && kind < PROWL_MAX_KINDS; kind++) shared->areas[kind] = prowl_empty_bounds();
     for (int32_t triangle = 0; is_lost && triangle < mesh->triangles.count; triangle++) {
         if (prowl_triangle_is_live(mesh, triangle)) survey_area(&survey, triangle);

@@ -5,6 +5,7 @@
 
 #include "nav/mesh/zone.h"
 #include "nav/path/index.h"
+#include "nav/path/patches.h"
 
 // An index that is built once searches have done enough work without it.
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     ProwlIndexSlot bare;    // of the ground without obstacles; it stays true until ground is added
     uint64_t base_revision; // when that was last checked
     ProwlBounds *areas;     // of each kind of ground; NULL until a search has weighed one
+    ProwlKindPatches patches; // the same ground more closely
     uint64_t areas_revision;
 } ProwlSharedPlanning;
 

@@ -157,6 +157,8 @@ static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double cei
     engine_of(search)->mark_goal(state);
     if (PROWL_WITH_NAV && stage == PROWL_DETOURING) prowl_mark_tail(state);
     if (stage == PROWL_WEIGHING) prowl_measure_approach(state);
+    if (PROWL_WITH_NAV && stage == PROWL_WEIGHING && search->model.graph == &search->planner->graph)
+        prowl_use_patches(state, &search->planner->shared->patches, search->planner->shared->areas);
     search->first_step = state->steps;
     if (stage != PROWL_FUNNELLING)
         consider_looking(search, STEPS_A_TRIANGLE * prowl_straight_length(search) * sqrt(search->density));

@@ -87,7 +87,12 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
         left = prowl_max(left, root->needs_cheap ? via_cheap
                                                  : prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
     }
-    if (state->bound.landmarks || root->needs_cheap)
+    if (PROWL_WITH_NAV && model->patches) { // the way so far has spanned some of the root's gap, unless it was cheap
+        double spanned = root->rate < 1 ? 0 : model->drop;
+        left = prowl_max(left, model->least_rate * seen->to_goal + model->drop * root->gap - spanned * seen->length +
+                                   prowl_min(out * (1 - spanned / root->rate) + model->least_rate * back, 0));
+    }
+    if (state->bound.landmarks || root->needs_cheap || (PROWL_WITH_NAV && model->patches))
         left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));
     return seen->cost + left + (root->rate == state->goal_rate ? 0 : state->approach);
 }
@@ -170,6 +175,10 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
 
 void prowl_spread_cones(ProwlSearchState *state, const ProwlRoot *root, double key) {
     state->pool.failed |= !prowl_array_push(&state->roots, *root);
+    if (PROWL_WITH_NAV && state->model.patches && !state->pool.failed) {
+        prowl_array_last(&state->roots).gap =
+            prowl_patches_gap(state->model.patches, root->eye.at, prowl_distance(root->eye.at, state->model.goal));
+    }
     ProwlCone last = {PROWL_NONE, PROWL_NONE, PROWL_NONE};
     for (int32_t i = 0; i < state->first_cones.count && !state->pool.failed; i++) {
         ProwlCone cone = state->first_cones.items[i];
