@@ -1,5 +1,5 @@
 -- Paths from Lua beside native Detour, each from two points to a list of corners. `paths.lua NAME` picks a level.
--- Nothing is prepared until the end, so these are the speeds that a game gets without asking.
+-- Unless a case says so nothing is prepared, so these are the speeds that a game gets without asking.
 local levels = require "bench.support.levels"
 local measure = require "bench.support.measure"
 local prowl = require "prowl"
@@ -67,8 +67,31 @@ local function worst_call(worst, detour, most)
   end
 end
 
+---Ground of another cost all over a prepared level, where searches are slowest. Detour's time is for plain ground.
 ---@param level bench.Level
----@param least table<string, number> the targets
+---@param detour number
+local function scatter_areas(level, detour)
+  local zone, queries = assert(prowl.zone.load(level.mesh)), {}
+  for i = 1, 100 do
+    queries[i] = level.queries[math.ceil(i * #level.queries / 100)]
+  end
+  for i = 1, 50 do
+    local x, _, z = zone:random_point { seed = i }
+    zone:add_area("mud", { x = x - 5, z = z - 4, width = 10, height = 8 })
+  end
+  speed("with 50 patches of mud", (ask(zone:prepare(), queries, { costs = { mud = 3 } })), detour)
+
+  zone = assert(prowl.zone.load(level.mesh))
+  for i = 1, 10 do
+    local x, _, z = zone:random_point { seed = i }
+    local width, height = i % 2 == 0 and 80 or 4, i % 2 == 0 and 4 or 80
+    zone:add_area("road", { x = x - width / 2, z = z - height / 2, width = width, height = height })
+  end
+  speed("with ten long roads", (ask(zone:prepare(), queries, { costs = { road = 0.5 } })), detour)
+end
+
+---@param level bench.Level
+---@param least table<string, number?> the targets
 local function compare(level, least)
   local zone, queries = assert(prowl.zone.load(level.mesh)), level.queries
   local peer = measure.peer("detour_paths", level.mesh, level.query_file)
@@ -106,6 +129,7 @@ local function compare(level, least)
   local x, _, z = zone:random_point { seed = 0 }
   zone:add_area("road", { x = x - 10, z = z - 2, width = 20, height = 4 })
   speed("with a patch of cheap road", (ask(zone, queries, { costs = { road = 0.5 } })), detour, 1)
+  scatter_areas(level, detour)
 end
 
 ---@param level bench.Level

@@ -74,6 +74,10 @@ static inline double prowl_straight_estimate(const ProwlCostModel *model, const 
 // The same for a vertex, by landmarks too. It leaves out the approach.
 static inline double prowl_estimate_from(const ProwlSearchState *state, const ProwlRoot *root, int32_t vertex,
                                          ProwlVector place, double straight) {
+    if (PROWL_WITH_NAV && state->is_widely_cheap && state->bound.landmarks) {
+        return prowl_cost_among_patches(&state->model, place,
+                                        prowl_max(straight, prowl_landmark_cost_from(&state->bound, vertex, false)));
+    }
     double left = prowl_straight_estimate(&state->model, root, place, straight);
     if (!state->bound.landmarks) return left;
     return prowl_max(left, prowl_landmark_cost_from(&state->bound, vertex, root->needs_cheap));

@@ -26,7 +26,12 @@ static void mark_goal(ProwlSearchState *state) {
 }
 
 static double estimate(const ProwlSearchState *state, const ProwlRoot *root, ProwlVector place, int32_t triangle) {
-    double left = prowl_straight_estimate(&state->model, root, place, prowl_distance(place, state->model.goal));
+    double straight = prowl_distance(place, state->model.goal);
+    if (PROWL_WITH_NAV && state->is_widely_cheap && state->bound.landmarks) {
+        double length = prowl_max(straight, prowl_landmark_cost_left(&state->bound, triangle, place, false));
+        return prowl_cost_among_patches(&state->model, place, length) + state->approach;
+    }
+    double left = prowl_straight_estimate(&state->model, root, place, straight);
     if (state->bound.landmarks)
         left = prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place, root->needs_cheap));
     return left + state->approach;

@@ -65,6 +65,11 @@ static inline double prowl_cost_via_cheap(const ProwlCostModel *model, ProwlVect
     return model->via_cheap - prowl_dot(model->toward_cheap, prowl_subtract(place, model->goal));
 }
 
+// With patches: no way from a place costs less, if none is shorter than `length`.
+static inline double prowl_cost_among_patches(const ProwlCostModel *model, ProwlVector place, double length) {
+    return model->least_rate * length + model->drop * prowl_patches_gap(model->patches, place, length);
+}
+
 // No way from a place that far from the goal costs less.
 static inline double prowl_cost_over(const ProwlCostModel *model, double straight) {
     return model->rate * (straight - model->drop * prowl_clamp(straight - model->span_start, 0, model->span));

@@ -61,11 +61,25 @@ static void shut_slack_side(ProwlSearchState *state, const ProwlRoot *root, int3
     }
 }
 
+// Where the way to a vertex came from. Rounding puts a border's points a little to either side of it, so the border's
+// other end stands for them.
+static ProwlVector way_in(const ProwlSearchState *state, const ProwlRoot *root) {
+    const ProwlMesh *mesh = root->eye.mesh;
+    int32_t parent = state->pool.nodes.items[root->node].parent;
+    int32_t point = parent - prowl_first_border_point(state->model.graph);
+    if (point >= 0) {
+        ProwlEdge edge = state->borders.points.items[point].edge;
+        if (prowl_same_place(prowl_edge_start(mesh, edge), root->eye.at)) return prowl_edge_end(mesh, edge);
+        if (prowl_same_place(prowl_edge_end(mesh, edge), root->eye.at)) return prowl_edge_start(mesh, edge);
+    }
+    return prowl_state_place(state, parent);
+}
+
 // Over the ground by which it came, a way leaves a vertex only tautly. One that came along a border came on its cheaper
 // side.
 static void shut_slack_cones(ProwlSearchState *state, ProwlRoot *root) {
     ProwlEye *eye = &root->eye;
-    eye->aims[0] = prowl_state_place(state, state->pool.nodes.items[root->node].parent);
+    eye->aims[0] = way_in(state, root);
     if (prowl_same_place(eye->aims[0], eye->at)) return;
     for (int32_t i = 0; i < state->first_cones.count; i++) {
         ProwlEdge edge = state->first_cones.items[i].edge;
@@ -203,4 +217,6 @@ void prowl_use_patches(ProwlSearchState *state, const ProwlKindPatches *patches,
     if (model->least_rate == 1 || !isinf(model->after_shortcut)) return;
     prowl_patches_aim(&state->patches, patches, areas, model->rates, model->goal, measure_last_gap(state));
     model->patches = &state->patches;
+    state->is_widely_cheap = prowl_distance(model->cheap_ground.min, model->cheap_ground.max) >
+                             prowl_distance(prowl_ground(state->start.point), model->goal);
 }

@@ -3,7 +3,7 @@
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
     state->approach = 0;
-    state->needs_cheap = state->is_tied = false;
+    state->needs_cheap = state->is_widely_cheap = state->is_tied = false;
     state->tangents = NULL;
     state->bound.landmarks = NULL;
     state->reader.failed = false;

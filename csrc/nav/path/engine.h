@@ -32,6 +32,7 @@ typedef struct {
     double rates[PROWL_MAX_KINDS]; // the model's
     ProwlCheapPatches patches; // likewise
     ProwlLandmarkBound bound;
+    bool is_widely_cheap; // so the landmarks bound only lengths, and the patches turn those into costs
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE

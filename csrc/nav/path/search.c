@@ -138,8 +138,10 @@ static void consider_looking(ProwlSearch *search, double steps) {
     ProwlExpansion *seen = &state->reader.expansion;
     __atomic_store_n(&tangents->usual_cones, usual + (seen->cones.count - usual) / 8, __ATOMIC_RELAXED);
     const ProwlLandmarks *landmarks = usable_landmarks(search);
-    if (landmarks)
-        prowl_landmark_bound_begin(&state->bound, landmarks, search->planner->view, &state->model, state->goal, seen);
+    if (!landmarks) return;
+    ProwlCostModel model = state->model;
+    if (state->is_widely_cheap) model.least_rate = 1;
+    prowl_landmark_bound_begin(&state->bound, landmarks, search->planner->view, &model, state->goal, seen);
 }
 
 static const ProwlEngine *engine_of(const ProwlSearch *search) {

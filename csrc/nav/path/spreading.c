@@ -157,6 +157,10 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
             continue;
         }
         Sighting seen = see_vertex(state, root, apex);
+        if (PROWL_WITH_NAV && state->model.is_weighted && seen.left == 0 && seen.cost <= seen.rival &&
+            (state->bound.landmarks || state->model.patches)) {
+            seen.left = prowl_estimate_from(state, root, apex, seen.place, seen.to_goal);
+        }
         ProwlCone on_right = {triangle->twin[right_side], cone.right, prowl_ray_through(eye, apex)};
         ProwlCone on_left = {triangle->twin[left_side], 4 * apex + PROWL_RAY_BLIND, cone.left};
         double right_key = INFINITY, left_key = INFINITY;
