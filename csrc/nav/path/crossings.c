@@ -61,26 +61,22 @@ static void shut_slack_side(ProwlSearchState *state, const ProwlRoot *root, int3
     }
 }
 
-// Where the way to a vertex came from. Rounding puts a border's points a little to either side of it, so the border's
-// other end stands for them.
-static ProwlVector way_in(const ProwlSearchState *state, const ProwlRoot *root) {
-    const ProwlMesh *mesh = root->eye.mesh;
-    int32_t parent = state->pool.nodes.items[root->node].parent;
-    int32_t point = parent - prowl_first_border_point(state->model.graph);
-    if (point >= 0) {
-        ProwlEdge edge = state->borders.points.items[point].edge;
-        if (prowl_same_place(prowl_edge_start(mesh, edge), root->eye.at)) return prowl_edge_end(mesh, edge);
-        if (prowl_same_place(prowl_edge_end(mesh, edge), root->eye.at)) return prowl_edge_start(mesh, edge);
-    }
-    return prowl_state_place(state, parent);
+// Whether a node is a point of a border that ends at the eye. Rounding may have put it on either side of that border.
+static bool is_point_beside(const ProwlSearchState *state, const ProwlEye *eye, int32_t node) {
+    int32_t point = node - prowl_first_border_point(state->model.graph);
+    if (point < 0) return false;
+    ProwlEdge edge = state->borders.points.items[point].edge;
+    return prowl_same_place(prowl_edge_start(eye->mesh, edge), eye->at) ||
+           prowl_same_place(prowl_edge_end(eye->mesh, edge), eye->at);
 }
 
 // Over the ground by which it came, a way leaves a vertex only tautly. One that came along a border came on its cheaper
 // side.
 static void shut_slack_cones(ProwlSearchState *state, ProwlRoot *root) {
     ProwlEye *eye = &root->eye;
-    eye->aims[0] = way_in(state, root);
-    if (prowl_same_place(eye->aims[0], eye->at)) return;
+    int32_t parent = state->pool.nodes.items[root->node].parent;
+    eye->aims[0] = prowl_state_place(state, parent);
+    if (prowl_same_place(eye->aims[0], eye->at) || is_point_beside(state, eye, parent)) return;
     for (int32_t i = 0; i < state->first_cones.count; i++) {
         ProwlEdge edge = state->first_cones.items[i].edge;
         if (rate_behind(&state->model, edge) != root->rate) continue;
