@@ -122,9 +122,9 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
 static inline ProwlRoot root_at(const ProwlSearchState *state, int32_t node, double cost) {
     const ProwlGraph *graph = state->model.graph;
     ProwlEye eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
-    return (ProwlRoot){eye,        cost,
-                       1,          node,
-                       PROWL_NONE, node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap, 0};
+    return (ProwlRoot){
+        eye, cost, 1, node, PROWL_NONE, node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap,
+        0};
 }
 
 static void leave_all_round(ProwlSearchState *state, ProwlRoot *root, int32_t triangle, double key) {

@@ -102,8 +102,7 @@ static double length_left(const ProwlCostModel *model, ProwlVector place, double
 
 double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight, bool via_cheap) {
     double least = prowl_cost_over(model, straight);
-    if (PROWL_WITH_NAV && model->patches)
-        least = prowl_max(least, prowl_cost_among_patches(model, place, straight));
+    if (PROWL_WITH_NAV && model->patches) least = prowl_max(least, prowl_cost_among_patches(model, place, straight));
     if (via_cheap) {
         double outside = prowl_gap_to(model->cheap_ground, place) + model->span_start;
         least = prowl_max(least, prowl_max(outside, prowl_cost_via_cheap(model, place)));

@@ -23,9 +23,9 @@ typedef struct {
     // p's offset from the goal.
     ProwlVector toward_cheap;
     double via_cheap;
-    bool is_plain;         // there are neither
-    ProwlBounds shortcuts; // where the links start that cost less than walking their length could
-    double after_shortcut; // the least cost from the start of one of those to the goal
+    bool is_plain;                    // there are neither
+    ProwlBounds shortcuts;            // where the links start that cost less than walking their length could
+    double after_shortcut;            // the least cost from the start of one of those to the goal
     const ProwlCheapPatches *patches; // NULL unless a search has aimed them at the same goal
 } ProwlCostModel;
 

@@ -193,7 +193,8 @@ static double measure_last_gap(ProwlSearchState *state) {
     ProwlVector goal = state->model.goal;
     ProwlHeapEntry next = {0, state->goal.triangle};
     for (int count = 0; count < MOST_FLOODED && prowl_ground_rate(&state->model, next.item) >= 1 &&
-                        prowl_first_site(&graph->sites, next.item) == PROWL_NONE; count++) {
+                        prowl_first_site(&graph->sites, next.item) == PROWL_NONE;
+         count++) {
         for (ProwlEdge edge = prowl_edge(next.item, 0); edge < prowl_edge(next.item, 3); edge++) {
             ProwlEdge twin = prowl_twin(graph->mesh, edge);
             if (twin == PROWL_NONE) continue;

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     ProwlCostModel model;
     double rates[PROWL_MAX_KINDS]; // the model's
-    ProwlCheapPatches patches; // likewise
+    ProwlCheapPatches patches;     // likewise
     ProwlLandmarkBound bound;
     bool is_widely_cheap; // so the landmarks bound only lengths, and the patches turn those into costs
     ProwlPlace start, goal;

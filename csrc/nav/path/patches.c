@@ -18,7 +18,8 @@ static double squared_gap(ProwlBounds a, ProwlBounds b) {
 static void include(ProwlPatches *patches, ProwlBounds more) {
     ProwlBounds *boxes = patches->boxes;
     for (const ProwlBounds *box = boxes; box < boxes + patches->count; box++) {
-        if (box->min.x <= more.min.x && box->min.y <= more.min.y && box->max.x >= more.max.x && box->max.y >= more.max.y)
+        if (box->min.x <= more.min.x && box->min.y <= more.min.y && box->max.x >= more.max.x &&
+            box->max.y >= more.max.y)
             return;
     }
     boxes[patches->count++] = more;
@@ -87,6 +88,7 @@ void prowl_patches_aim(ProwlCheapPatches *cheap, const ProwlKindPatches *all, co
 double prowl_patches_gap(const ProwlCheapPatches *cheap, ProwlVector place, double straight) {
     double least = straight;
     for (int i = 0; i < cheap->patches.count && cheap->gaps[i] < least; i++)
-        least = prowl_min(least, cheap->gaps[i] + sqrt(squared_gap(cheap->patches.boxes[i], (ProwlBounds){place, place})));
+        least =
+            prowl_min(least, cheap->gaps[i] + sqrt(squared_gap(cheap->patches.boxes[i], (ProwlBounds){place, place})));
     return least;
 }

@@ -159,8 +159,9 @@ static bool survey_area(void *context, int32_t triangle) {
         prowl_bounds_include(&survey->shared->areas[kind], prowl_corner(survey->mesh, triangle, side));
     }
     if (PROWL_WITH_NAV && kind != 0) {
-        prowl_patches_include(&survey->shared->patches, kind,
-                              prowl_bounds_grown(prowl_triangle_bounds(survey->mesh, triangle), survey->mesh->tolerance));
+        prowl_patches_include(
+            &survey->shared->patches, kind,
+            prowl_bounds_grown(prowl_triangle_bounds(survey->mesh, triangle), survey->mesh->tolerance));
     }
     return true;
 }

@@ -17,9 +17,9 @@ typedef struct {
 
 // What the planners of one zone share.
 typedef struct {
-    ProwlIndexSlot bare;    // of the ground without obstacles; it stays true until ground is added
-    uint64_t base_revision; // when that was last checked
-    ProwlBounds *areas;     // of each kind of ground; NULL until a search has weighed one
+    ProwlIndexSlot bare;      // of the ground without obstacles; it stays true until ground is added
+    uint64_t base_revision;   // when that was last checked
+    ProwlBounds *areas;       // of each kind of ground; NULL until a search has weighed one
     ProwlKindPatches patches; // the same ground more closely
     uint64_t areas_revision;
 } ProwlSharedPlanning;

@@ -46,8 +46,8 @@ static inline ProwlVector up_to_ray(ProwlVector along, double length, ProwlVecto
     return prowl_scale(along, prowl_min((fabs(past_ray) + doubt) / fabs(prowl_cross(ray, along)), 1));
 }
 
-// Xin and Wang's filter: whether even the far end of a stretch is reached more cheaply along it, from a rival way to the
-// vertex where it starts.
+// Xin and Wang's filter: whether even the far end of a stretch is reached more cheaply along it, from a rival way to
+// the vertex where it starts.
 static inline bool is_overtaken(const ProwlRoot *root, ProwlVector offset, ProwlVector along, double rival) {
     return prowl_is_beaten(root, root->cost + root->rate * prowl_length(prowl_add(offset, along)),
                            rival + root->rate * prowl_length(along));
