@@ -127,12 +127,13 @@ static void cross_border(ProwlSearchState *state, ProwlRoot *root, ProwlIncidenc
     ProwlEdge own = state->borders.points.items[root->node - prowl_first_border_point(state->model.graph)].edge;
     ProwlEdge edge = state->pool.nodes.items[root->node].detail ? prowl_twin(mesh, own) : own;
     set_rate(root, prowl_ground_rate(&state->model, prowl_edge_triangle(edge)));
+    // Rounding may leave the point off its border, and then no cone is sure to hold the other points there.
+    prowl_meet_border(state, root, (ProwlCone){edge, PROWL_WHOLE_EDGE, 0});
     if (edge == own || prowl_triangle_holds(mesh, prowl_edge_triangle(edge), root->eye.at)) {
         leave_over(state, root, around, root->rate, key);
         return;
     }
     // Rounding has left the point just short of the border, so one cone holds all that lies beyond.
-    prowl_meet_border(state, root, (ProwlCone){edge, PROWL_WHOLE_EDGE, 0});
     state->first_cones.count = 0;
     state->pool.failed |= !prowl_array_push(&state->first_cones, prowl_cone_through(&root->eye, own));
     prowl_spread_cones(state, root, key);
