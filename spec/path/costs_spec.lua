@@ -138,6 +138,48 @@ describe("costs", function()
     assert.near(337, path:point(3), 1e-2)
   end)
 
+  it("give a field the cost of a way along the edge of a slanted road", function()
+    for angle = 0.1, 1.5, 0.1 do
+      local cosine, sine = prowl.math.direction(angle)
+      local function turned(along, across) return along * cosine - across * sine, along * sine + across * cosine end
+      local road = {}
+      for i, corner in ipairs { { -40, 0 }, { 40, 0 }, { 40, 9 }, { -40, 9 } } do
+        road[2 * i - 1], road[2 * i] = turned(corner[1], corner[2])
+      end
+      local zone = assert(prowl.zone.from_shapes {
+        walkable = { { x = -50, y = -50, width = 100, height = 100 } },
+        areas = { road = { road } },
+      })
+      local field = assert(zone:field({ turned(-30, -4) }, { costs = { road = 0.6 } }))
+      for length = 20, 60, 4 do
+        assert.near(1, field:distance(turned(length - 30, -4)) / (0.6 * length + 0.8 * 8), 0.02)
+      end
+    end
+  end)
+
+  it("give the same paths over many patches whether they are of one kind or of twelve", function()
+    local random, costs = seeded(7), { road = 0.4 }
+    local level = { walkable = { { x = 0, y = 0, width = 100, height = 100 } }, obstacles = {} }
+    for i = 1, 30 do
+      level.obstacles[i] = { x = random.number(0, 95), y = random.number(0, 95), width = 5, height = 3 }
+    end
+    local one, twelve = assert(prowl.zone.from_shapes(level)), assert(prowl.zone.from_shapes(level))
+    for i = 0, 24 do
+      local patch = { x = i % 5 * 20, y = math.floor(i / 5) * 20, width = random.number(2, 18), height = 3 }
+      local kind = "road" .. i % 12
+      costs[kind] = costs.road
+      one:add_area("road", patch)
+      twelve:add_area(kind, patch)
+    end
+    one:prepare()
+    for seed = 1, 40 do
+      local from, to = { one:random_point { seed = seed } }, { one:random_point { seed = 100 + seed } }
+      local path = one:find_path(from, to, { costs = { road = costs.road } })
+      local other = twelve:find_path(from, to, { costs = costs })
+      assert.same(path and path:coordinates(), other and other:coordinates())
+    end
+  end)
+
   it("cross a long, narrow river where that is cheapest", function()
     local zone = assert(prowl.zone.from_shapes {
       walkable = { { x = 0, y = 0, width = 1000, height = 41 } },
