@@ -94,8 +94,9 @@ static void read_sightings(ProwlFogLoader *loader, ProwlFogMember *member) {
 // Without anywhere to look for its carrier a member stays where it was; if that is not there, it is absent.
 static void find_carrier(const ProwlFogTies *ties, ProwlId id, ProwlId carrier_id, ProwlFogSettings *settings) {
     ProwlCarrier carrier = ties->carriers;
-    ProwlHandle old = ties->replaces ? prowl_roster_find(&ties->replaces->roster, id) : (ProwlHandle){0};
-    if (!carrier.type && old.generation != 0) carrier = prowl_fog_settings(ties->replaces, old)->carrier;
+    ProwlHandle old = {0};
+    if (!carrier.type && ties->replaces) old = prowl_roster_find(&ties->replaces->roster, id);
+    if (old.generation != 0) carrier = prowl_fog_settings(ties->replaces, old)->carrier;
     if (!carrier.type) carrier = ties->other_carriers;
     if (!carrier.type || carrier_id.kind == PROWL_ID_NONE) return;
     carrier.handle = carrier.type->find(carrier.owner, carrier_id);

@@ -236,7 +236,7 @@ end
 ---@return { node: table?, is_unsure: boolean?, is_edited: boolean }? wait what it asked to wait for
 ---@return string? reason why it must start again
 function replay.run(task, npc)
-  local log, outer, call, loading = undo.new(), npc.mod, task.call, task.saved.loading
+  local log, outer, call, loading = undo.new(npc), npc.mod, task.call, task.saved.loading
   local budgets = task.mod and require "prowl.mod.budgets"
   if budgets and budgets.end_replay(task.mod, loading, 0) then
     references.give_up(task.saved.holes)

@@ -44,6 +44,7 @@ local ACTING_EVENTS = { "__newindex", "__call" }
 local function is_native(value) return type(value) == "function" and surroundings.source_of(value) == "=[C]" end
 
 ---@class prowl.Undo
+---@field npc prowl.Npc whose script it is
 ---@field copies table what to put back
 ---@field metatables table
 ---@field seconds number that a mod's replay has taken
@@ -58,6 +59,7 @@ function undo.keep(log, value)
   if value == nil or log.copies[value] or log.known[value] == "new" or unwatched[value] then return end
   local is_container = type(value) == "table" or type(value) == "function"
   log.copies[value] = is_container and contents.copy(value) or true
+  if rawequal(value, log.npc) then log.copies[value].script = false end -- as it is after each turn
   local metatable = type(value) ~= "function" and debug.getmetatable(value)
   if type(value) == "table" then log.metatables[value] = metatable or false end
   if not metatable or log.copies[metatable] or unwatched[metatable] then return end
@@ -83,15 +85,16 @@ end
 
 local constructors
 
+---@param npc prowl.Npc
 ---@return prowl.Undo
-function undo.new()
+function undo.new(npc)
   if not constructors then
     constructors = {}
     for _, constructor in next, require "prowl.behaviour" do
       constructors[constructor] = true
     end
   end
-  local log = { copies = {}, metatables = {}, known = {}, seconds = 0 }
+  local log = { npc = npc, copies = {}, metatables = {}, known = {}, seconds = 0 }
   function log.meet(value, is_new)
     if unwatched[value] or harmless[value] then return true end
     if is_new then log.known[value] = "new" end

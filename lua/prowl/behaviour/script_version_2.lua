@@ -54,7 +54,7 @@ return function(task, npc, loading, number)
   local record = loading.user_data.scripts[number]
   npc.task.remembered = type(record.remembered) == "table" and record.remembered or nil
   if not (task.active and record.turns) then return nil end
-  local importer, log = references.importer(loading, npc, task.mod, task.node.body, number), undo.new()
+  local importer, log = references.importer(loading, npc, task.mod, task.node.body, number), undo.new(npc)
   task.turns = turns.new()
   for _, turn in ipairs(record.turns) do
     local ok, problem = pcall(record_turn, task, npc, importer, turn, log)
