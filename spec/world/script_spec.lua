@@ -673,6 +673,19 @@ describe("a script that has long waited in functions with varying arguments", fu
     assert.equal(0, count_restarts(body))
   end)
 
+  it("keeps what it has changed in a table among them", function()
+    local function count(npc, ...)
+      while true do
+        npc:wait(0.1);
+        (...).n = (...).n + 1
+        npc:emit("said", (...).n)
+      end
+    end
+    compare(function()
+      return B.script(function(npc) count(npc, { n = 0 }) end)
+    end, 3)
+  end)
+
   it("carries on if it is all one call", function()
     local function count(npc, ...)
       for i = 1, 999 do

@@ -14,8 +14,8 @@ local turns = {}
 
 local MOST_TURNS = 1000
 local FIRST_TURNS = 12 -- in which waits on one line are never taken for a loop
--- Lua 5.1 cannot put back the values of `...`, so there a replay must make the call. A loop that drops the call is
--- dropped only after so many turns. On any Lua, the turn that follows such a gap has its `place` negated.
+-- Lua 5.1 cannot put back the values of `...`, so there a replay must make the call. A loop inside it is dropped only
+-- after so many turns. On any Lua, a turn has its `place` negated if it follows a gap that may have had the call.
 local HIDDEN_TURNS = 200
 
 -- What a finished turn has, in the order of its bytes.
@@ -109,7 +109,7 @@ function turns.begin(task, npc, turn, roots)
   log.taken = math.min(log.taken + 1, FIRST_TURNS)
   local first = turn.place and start_of_loop(log.heads, turn, log.taken < FIRST_TURNS)
   local drops_call = first and turn.hidden and log.calls_at and (log.calls_at[turn.hidden] or 0) > first
-  if first and not (drops_call and #log.heads - first < HIDDEN_TURNS) then
+  if first and not (turn.hidden and #log.heads - first < HIDDEN_TURNS) then
     if drops_call or turn.shows_arguments or log.heads[first].follows_gap then turn.place = -turn.place end
     drop_from(log, first)
   end
