@@ -45,10 +45,9 @@ typedef struct {
 static void *search(void *context) {
     Task *task = context;
     ProwlPathRequest *request = &task->request;
-    ProwlQuery *query = prowl_query_create();
-    request->status =
-        query ? prowl_query_find_path(query, task->zone, request->from, request->to, task->options, &request->path)
-              : PROWL_OUT_OF_MEMORY;
+    ProwlQuery *query = prowl_query_create(task->zone);
+    request->status = query ? prowl_query_find_path(query, request->from, request->to, task->options, &request->path)
+                            : PROWL_OUT_OF_MEMORY;
     prowl_query_destroy(query);
     return NULL;
 }

@@ -98,7 +98,7 @@ static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence 
     arrive_at_borders(state, root);
     ProwlCones *cones = &state->first_cones;
     state->pool.failed |= !prowl_cones_all_round(&root->eye, around, cones);
-    if (PROWL_WITH_NAV && !state->pool.failed && root->node >= 0 && around.vertex != PROWL_NONE &&
+    if (!state->pool.failed && root->node >= 0 && around.vertex != PROWL_NONE &&
         prowl_node_vertex(state->model.graph, root->node) == around.vertex &&
         root->eye.corners->kinds.items[around.vertex] != PROWL_ROUND_CORNER) {
         shut_slack_cones(state, root);
