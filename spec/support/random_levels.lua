@@ -16,7 +16,8 @@ local function flat(map)
   function level.box(x, y, width, height) return { x = x, y = y, width = width, height = height } end
   function level.ground(x, y, width, height) return level.box(x, y, width, height), {} end
   function level.piece()
-    return assert(prowl.zone.from_shapes { walkable = { level.box(0, 0, 3, 3) }, radius = 0.3 })
+    local plan = { walkable = { level.box(0, 0, 3, 3) }, radius = 0.3 }
+    return assert(prowl.zone.from_shapes(plan))
   end
   return level
 end
