@@ -34,6 +34,8 @@ $(CORE_BUILD)/native/%: spec/native/%.c $(wildcard spec/native/*.h) $(CORE_OBJEC
 
 SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
   -fno-sanitize-recover=all
+# LeakSanitizer guesses where a loaded module's thread-local storage lies, and can crash on the baker's.
+export ASAN_OPTIONS ?= intercept_tls_get_addr=0
 # The interpreter is not built with the sanitizers, so their runtime is loaded ahead of it.
 preload = LD_PRELOAD=$(shell gcc -print-file-name=$(1))
 
