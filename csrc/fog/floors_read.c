@@ -82,20 +82,12 @@ static bool read_triangle(void *context, int32_t triangle) {
     return true;
 }
 
-static bool is_obstacle(const void *context, const ProwlRayHit *hit) {
-    (void)context;
-    return hit->obstacle.generation != 0;
-}
-
-static bool hits_level(const ProwlFog *fog, ProwlPoint from, ProwlPoint to, ProwlRayHit *hit) {
-    return prowl_cast_past(fog->scene, from, to, is_obstacle, NULL, hit);
-}
-
 static void find_target(const ProwlFog *fog, size_t cell, ProwlVector place) {
     double lift = fog->eye_height, ground = fog->floors.grounds[cell];
     ProwlRayHit hit;
     // Baked ground may lie a little under the level's own, so the search starts above it.
-    if (hits_level(fog, prowl_lift(place, ground + lift / 2), prowl_lift(place, ground + lift / HEADROOM), &hit))
+    if (prowl_scene_cast_level(fog->scene, prowl_lift(place, ground + lift / 2),
+                               prowl_lift(place, ground + lift / HEADROOM), &hit))
         lift = HEADROOM * (hit.point.height - ground);
     fog->floors.targets[cell] = (float)(ground + lift);
 }
@@ -140,7 +132,8 @@ static bool settle_cell(const Reading *reading, ProwlFogCell cell, ProwlPoint po
     ProwlRayHit hit;
     // Any depth would do, but it must not depend on the fog's size, which changes.
     double depth = fog->eye_height + PROWL_MAX_FOG_SIDE * fog->definition.cell_size;
-    if (!hits_level(fog, point, prowl_point_raised(point, -depth), &hit)) return steps < MOST_STEPS_OVER_VOID;
+    if (!prowl_scene_cast_level(fog->scene, point, prowl_point_raised(point, -depth), &hit))
+        return steps < MOST_STEPS_OVER_VOID;
     size_t number = number_of(reading, cell);
     floors->grounds[number] = (float)hit.point.height;
     find_target(fog, number, prowl_ground(point));
@@ -165,7 +158,7 @@ static void reach_cell(Reading *reading, ProwlFogCell cell, int steps) {
         ProwlPoint start = prowl_fog_target(fog, from);
         ProwlPoint end = prowl_lift(prowl_fog_sample(fog, cell.column, cell.row), start.height);
         ProwlRayHit hit;
-        if (steps < IN_WALL && hits_level(fog, start, end, &hit)) continue;
+        if (steps < IN_WALL && prowl_scene_cast_level(fog->scene, start, end, &hit)) continue;
         copy_cell(floors, number_of(reading, from), number);
         floors->steps[number] = (uint16_t)(steps + 1);
         prowl_put_bit(&floors->stack, floors->walled, cell.column, cell.floor * reading->rows + cell.row,

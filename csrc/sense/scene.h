@@ -63,6 +63,9 @@ static inline const ProwlMesh *prowl_open_ground(const ProwlZone *zone) {
     return zone->sight ? zone->sight : &zone->base;
 }
 
+// As prowl_scene_cast, as if there were no obstacles.
+bool prowl_scene_cast_level(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, ProwlRayHit *hit);
+
 // Whether the level's walls are just the borders of its ground, which is all at one height.
 static inline bool prowl_walls_are_borders(const ProwlZone *zone) {
     return zone->occluders.placements.count == 0 && (zone->sight || zone->inset == 0) &&

@@ -48,6 +48,7 @@ double prowl_scene_clarity(const ProwlScene *scene, ProwlPoint eye, ProwlPoint p
 typedef struct {
     ProwlRay ray;
     ProwlCrossing first;
+    bool ignores_obstacles;
 } CastRay;
 
 // Ties are settled by the normal, since the order of crossings depends on the scene's history.
@@ -62,6 +63,7 @@ static bool comes_before(const ProwlCrossing *a, const ProwlCrossing *b) {
 
 static bool keep_first(ProwlRay *ray, const ProwlCrossing *crossing) {
     CastRay *cast = (CastRay *)ray;
+    if (crossing->obstacle && cast->ignores_obstacles) return true;
     if (blocks_sight(crossing) && comes_before(crossing, &cast->first)) {
         cast->first = *crossing;
         ray->reach = (float)crossing->share;
@@ -69,8 +71,7 @@ static bool keep_first(ProwlRay *ray, const ProwlCrossing *crossing) {
     return true;
 }
 
-bool prowl_scene_cast(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, ProwlRayHit *hit) {
-    CastRay cast = {{scene, from, to, keep_first}, {INFINITY}};
+static bool cast_ray(CastRay cast, ProwlRayHit *hit) {
     prowl_trace(&cast.ray);
     if (cast.first.share > 1) return false;
     ProwlPoint along = prowl_point_subtract(cast.ray.to, cast.ray.from), normal = cast.first.normal;
@@ -81,6 +82,14 @@ bool prowl_scene_cast(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, P
     hit->distance = cast.first.share * prowl_point_length(along);
     hit->obstacle = cast.first.obstacle ? cast.first.obstacle->handle : (ProwlHandle){0, 0};
     return true;
+}
+
+bool prowl_scene_cast(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, ProwlRayHit *hit) {
+    return cast_ray((CastRay){{scene, from, to, keep_first}, {INFINITY}, false}, hit);
+}
+
+bool prowl_scene_cast_level(const ProwlScene *scene, ProwlPoint from, ProwlPoint to, ProwlRayHit *hit) {
+    return cast_ray((CastRay){{scene, from, to, keep_first}, {INFINITY}, true}, hit);
 }
 
 // Whether lines from a height meet the same things whatever their slope, so long as they stay above the floor.

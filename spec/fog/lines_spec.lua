@@ -82,6 +82,23 @@ describe("the fog of a 3D zone", function()
     end)
   end
 
+  it("finds a wall that an obstacle stands flush against", function()
+    local function ramp()
+      local vertices = { { 0, 0, 0 }, { 8, 1, 0 }, { 8, 1, 8 }, { 0, 0, 8 }, { 12, 0, 0 }, { 16, 0, 0 }, { 16, 0, 8 } }
+      return assert(prowl.zone.new { vertices = vertices, faces = { { 1, 2, 3, 4 }, { 5, 6, 7 } } })
+    end
+    local bare = prowl.fog.new { zone = ramp(), cell_size = 0.5 }
+    bare:update(0)
+    for _, x in ipairs { 7, 8 } do
+      local zone = ramp()
+      local crate = zone:add_obstacle { x = x, z = 3, width = 1, height = 2 }
+      local fog = prowl.fog.new { zone = zone, cell_size = 0.5 }
+      crate:remove()
+      fog:update(0)
+      assert.is_true(fog:encode { walls = false } == bare:encode { walls = false })
+    end
+  end)
+
   it("is the same after any changes of ground as one that is restored then", function()
     for seed = 1, SEEDS do
       local random = seeded(seed)
