@@ -45,6 +45,9 @@ describe("a script_error has a traceback of the user's calls", function()
   end
 
   it("that is short after endless recursion", function()
+    -- Lua drops any finalizer that falls due on a full stack, which would leak the zones of earlier specs.
+    collectgarbage "stop"
+    finally(function() collectgarbage "restart" end)
     local function dive() return 1 + dive() end
     for _, kind in ipairs { B.action, B.script } do
       local message, traceback = first_error(kind(dive))
