@@ -15,6 +15,22 @@ static const ProwlRoster *roster_of(lua_State *L, const ProwlBox *owner) {
     return owner->type->roster(prowl_object(L, owner));
 }
 
+// A handle that is given `data` gets a metatable of its own, whose __index is a table that holds it and falls back on
+// the methods. Finding a method then never calls C, and LuaJIT can compile it.
+static void give_own_metatable(lua_State *L, int shared) {
+    static const char *const SHARED[] = {"__tostring", "__newindex", "__metatable", "__name"};
+    lua_createtable(L, 0, PROWL_COUNT(SHARED) + 1);
+    for (int i = 0; i < PROWL_COUNT(SHARED); i++) {
+        lua_getfield(L, shared, SHARED[i]);
+        lua_setfield(L, -2, SHARED[i]);
+    }
+    lua_newtable(L);
+    lua_pushvalue(L, shared);
+    lua_setmetatable(L, -2);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, 1);
+}
+
 static int set_field(lua_State *L) {
     const ProwlBox *box = prowl_to_box(L, 1);
     if (!box || !box->owner) return 0;
@@ -22,28 +38,13 @@ static int set_field(lua_State *L) {
         prowl_raise(L, "only the 'data' field can be set; keep your own values in it");
     }
     lua_settop(L, 3);
+    prowl_push_type_metatable(L, box->type);
+    if (lua_getmetatable(L, 1) && lua_rawequal(L, 4, 5)) give_own_metatable(L, 4);
+    lua_settop(L, 3);
     luaL_getmetafield(L, 1, "__index");
     lua_insert(L, 2);
     lua_rawset(L, 2);
     return 0;
-}
-
-// Each handle has a metatable of its own, whose __index is a table that holds `data` and falls back on the methods.
-// Finding a method then never calls C, and LuaJIT can compile it.
-static void give_own_metatable(lua_State *L, const ProwlType *type) {
-    static const char *const SHARED[] = {"__tostring", "__newindex", "__metatable", "__name"};
-    prowl_push_type_metatable(L, type);
-    lua_createtable(L, 0, PROWL_COUNT(SHARED) + 1);
-    for (int i = 0; i < PROWL_COUNT(SHARED); i++) {
-        lua_getfield(L, -2, SHARED[i]);
-        lua_setfield(L, -2, SHARED[i]);
-    }
-    lua_newtable(L);
-    lua_pushvalue(L, -3);
-    lua_setmetatable(L, -2);
-    lua_setfield(L, -2, "__index");
-    lua_setmetatable(L, -3);
-    lua_pop(L, 1);
 }
 
 static bool push_known_handle(lua_State *L, int owner, ProwlHandle member) {
@@ -56,16 +57,24 @@ static bool push_known_handle(lua_State *L, int owner, ProwlHandle member) {
     return false;
 }
 
-// Pushes a handle that names nothing yet.
+// Pushes a handle that names nothing yet. An owner's handles share one user table, which keeps the owner.
 static ProwlBox *push_blank_handle(lua_State *L, int owner, const ProwlType *type) {
     PROWL_ASSERT(owner > 0 && type->is_handle);
     ProwlBox *owner_box = (ProwlBox *)lua_touserdata(L, owner);
     luaL_checkstack(L, 8, "handle");
     ProwlBox *box = prowl_push_box(L, type, owner_box->frame);
-    lua_pushvalue(L, owner);
-    prowl_keep(L, -2, "owner");
+    prowl_push_kept(L, owner, "handles");
+    if (lua_isnil(L, -1)) {
+        lua_pushvalue(L, owner);
+        prowl_keep(L, -3, "owner");
+        prowl_push_user_table(L, -2);
+        prowl_keep(L, owner, "handles");
+        lua_pop(L, 1);
+    } else {
+        prowl_set_user_value(L, -2);
+    }
     box->owner = owner_box;
-    give_own_metatable(L, type);
+    box->has_user_table = true;
     return box;
 }
 
