@@ -1,4 +1,5 @@
-// Restoring a saved crowd. A whole new crowd is built aside, and takes the old one's place only once it is sound.
+// Restoring a saved crowd. A whole new crowd is read aside, and only once it is sound and approved is it tied to the
+// zone, and put in the old one's place.
 #include "crowd/save.h"
 
 #include "base/error.h"
@@ -6,8 +7,26 @@
 // Less than any agent or waypoint takes, in bytes.
 enum { SMALLEST_AGENT = 32, SMALLEST_WAYPOINT = 24 };
 
+// What an agent needs in order to be put on the ground.
+typedef struct {
+    const uint8_t *settings; // NULL if they are the last agent's
+    int32_t uncut;
+    vec2s side;
+    bool is_awake;
+} Landing;
+
+// A member of the zone that an agent names.
+typedef struct {
+    ProwlHandle *handle;
+    ProwlId id;
+    int role, or_role;
+} NamedMember;
+
 typedef struct {
     ProwlReader reader;
+    const uint8_t *defaults, *end;
+    PROWL_ARRAY(Landing) landings;
+    PROWL_ARRAY(NamedMember) members;
     ProwlCrowd *crowd; // the new one
     const ProwlRoster *old_roster;
     PROWL_ARRAY(ProwlHandle) handles; // by index
@@ -44,7 +63,8 @@ static vec2s take_offset(ProwlReader *reader, double least, double most) {
 }
 
 static void take_field(ProwlReader *reader, ProwlAgent *agent, const ProwlSavedField *field) {
-    void *value = (char *)agent + field->offset;
+    ProwlPoint dropped;
+    void *value = field->offset == PROWL_NO_OFFSET ? (void *)&dropped : (char *)agent + field->offset;
     double least = field->least, most = field->most;
     switch (field->type) {
     case PROWL_FIELD_FLAG: *(bool *)value = prowl_take_varint(reader, 1); break;
@@ -108,15 +128,13 @@ static void take_settings(Restoring *restoring, ProwlAgentSettings *settings) {
     if (restoring->version > 1) take_keys(restoring, &settings->costs.keys);
 }
 
-// A member that the zone no longer has becomes a handle that is set but names nothing.
-static ProwlHandle take_member(Restoring *restoring, int role, int or_role) {
-    const ProwlRoster *members = &restoring->crowd->zone->members;
-    const ProwlHandle lost = {PROWL_NONE, 1};
+// A member that the zone no longer has stays a handle that is set but names nothing.
+static void take_member(Restoring *restoring, ProwlHandle *handle, int role, int or_role) {
     uint64_t form = prowl_take_varint(&restoring->reader, PROWL_SAVED_LINK_ID);
-    if (form != PROWL_SAVED_LINK_ID) return form == PROWL_SAVED_LOST_LINK ? lost : (ProwlHandle){0};
-    ProwlHandle link = prowl_roster_find(members, prowl_take_id(&restoring->reader));
-    const ProwlMember *member = prowl_roster_member(members, link);
-    return member && (member->role == role || member->role == or_role) ? link : lost;
+    *handle = form == PROWL_SAVED_NO_LINK ? (ProwlHandle){0} : (ProwlHandle){PROWL_NONE, 1};
+    if (form != PROWL_SAVED_LINK_ID) return;
+    NamedMember member = {handle, prowl_take_id(&restoring->reader), role, or_role};
+    require_memory(restoring, prowl_array_push(&restoring->members, member));
 }
 
 static void take_route(Restoring *restoring, ProwlAgent *agent) {
@@ -135,22 +153,11 @@ static void take_route(Restoring *restoring, ProwlAgent *agent) {
         waypoint->point.y = prowl_take_double(reader, -farthest, farthest);
         waypoint->point.height = is_plain ? waypoint[-1].point.height : prowl_take_double(reader, -farthest, farthest);
         waypoint->distance = distance = prowl_take_double(reader, distance, 1e24);
-        waypoint->link = is_plain ? (ProwlHandle){0} : take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
+        waypoint->link = (ProwlHandle){0};
+        if (!is_plain) take_member(restoring, &waypoint->link, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
     }
     agent->waypoint = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
     agent->via = (int32_t)prowl_take_varint(reader, count > 0 ? (uint64_t)count - 1 : 0);
-}
-
-static void stand_agent(Restoring *restoring, ProwlAgent *agent, vec2s side, bool is_awake) {
-    ProwlCrowd *crowd = restoring->crowd;
-    ProwlVector saved = prowl_agent_spot(agent);
-    ProwlMarks *marks = &crowd->marks.items[prowl_agent_index(crowd, agent)];
-    agent->place.triangle = PROWL_NONE;
-    if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, side);
-    prowl_route_aim(agent);
-    *marks = is_awake || !prowl_same_place(saved, prowl_agent_spot(agent)) ? PROWL_IS_AWAKE : 0;
-    crowd->nudges.items[prowl_agent_index(crowd, agent)] = false;
-    prowl_agent_publish(crowd, prowl_agent_index(crowd, agent));
 }
 
 static ProwlHandle take_other(Restoring *restoring) {
@@ -167,21 +174,6 @@ static void upgrade_agent(ProwlAgent *agent) {
     prowl_passage_reset(agent);
 }
 
-// Reads the next agent's settings, and gives its profile, or PROWL_NONE.
-static int32_t take_profile(Restoring *restoring) {
-    ProwlCrowd *crowd = restoring->crowd;
-    if (restoring->version > 2 && prowl_take_varint(&restoring->reader, crowd->agents.count > 0)) {
-        crowd->profiles.items[prowl_array_last(&crowd->agents).profile].users++;
-        return prowl_array_last(&crowd->agents).profile;
-    }
-    take_settings(restoring, &restoring->settings);
-    if (restoring->reader.failed || !require_status(restoring, prowl_check_settings(&restoring->settings, NULL)))
-        return PROWL_NONE;
-    int32_t profile = prowl_profile_acquire(crowd, &restoring->settings);
-    require_memory(restoring, profile != PROWL_NONE);
-    return profile;
-}
-
 static void take_fields(Restoring *restoring, ProwlAgent *agent) {
     for (int word = 0; word < PROWL_FIELD_WORDS; word++) {
         for (uint64_t bits = restoring->version > 2 ? prowl_take_fixed(&restoring->reader, 8) : UINT64_MAX; bits;
@@ -196,40 +188,40 @@ static void take_fields(Restoring *restoring, ProwlAgent *agent) {
     }
 }
 
-static void take_agent(Restoring *restoring) {
+static void take_agent(Restoring *restoring, Landing *landing) {
     ProwlReader *reader = &restoring->reader;
     ProwlCrowd *crowd = restoring->crowd;
-    int32_t profile = take_profile(restoring), index = crowd->agents.count;
-    if (profile == PROWL_NONE) return;
-    crowd->agents.count = crowd->presences.count = crowd->marks.count = index + 1;
-    ProwlAgent *agent = &crowd->agents.items[index];
-    *agent = (ProwlAgent){.profile = profile, .handle = restoring->handles.items[index]};
+    int32_t index = crowd->agents.count;
+    bool is_alike = restoring->version > 2 && prowl_take_varint(reader, index > 0);
+    *landing = (Landing){is_alike ? NULL : reader->data};
+    if (!is_alike) take_settings(restoring, &restoring->settings);
+    if (reader->failed || !(is_alike || require_status(restoring, prowl_check_settings(&restoring->settings, NULL))))
+        return;
+    ProwlAgent *agent = &crowd->agents.items[crowd->agents.count++];
+    *agent = (ProwlAgent){.profile = PROWL_NONE, .handle = restoring->handles.items[index]};
     prowl_agent_apply_settings(agent, &restoring->settings);
     take_fields(restoring, agent);
     agent->order.kind = (ProwlOrderKind)prowl_take_varint(reader, PROWL_ORDER_PURSUE);
     agent->order.other = take_other(restoring);
     agent->borrowed_rank = prowl_take_varint(reader, UINT64_MAX);
     agent->convoy_rank = prowl_take_varint(reader, UINT64_MAX);
-    bool is_awake = prowl_take_varint(reader, 1);
+    landing->is_awake = prowl_take_varint(reader, 1);
     agent->has_turned = !prowl_take_varint(reader, 1);
     if (!agent->has_turned) agent->heading = prowl_take_double(reader, -4, 4);
-    agent->crossing.link = take_member(restoring, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
+    take_member(restoring, &agent->crossing.link, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
     take_route(restoring, agent);
-    int32_t uncut = 0;
     if (restoring->version == 1) {
         upgrade_agent(agent);
     } else {
         agent->yield.to = take_other(restoring);
         agent->yield.rank = prowl_take_varint(reader, UINT64_MAX);
-        agent->order.obstacle = take_member(restoring, PROWL_ROLE_OBSTACLE, PROWL_ROLE_DOOR);
-        agent->door.ahead = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
-        agent->door.behind = take_member(restoring, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
-        uncut = (int32_t)prowl_take_varint(reader, INT32_MAX);
+        take_member(restoring, &agent->order.obstacle, PROWL_ROLE_OBSTACLE, PROWL_ROLE_DOOR);
+        take_member(restoring, &agent->door.ahead, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+        take_member(restoring, &agent->door.behind, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+        landing->uncut = (int32_t)prowl_take_varint(reader, INT32_MAX);
     }
-    vec2s side = take_offset(reader, -2, 2);
-    if (require(restoring, prowl_agent_is_consistent(agent)) &&
-        require_memory(restoring, prowl_profile_resume(crowd, profile, uncut)))
-        stand_agent(restoring, agent, side, is_awake);
+    landing->side = take_offset(reader, -2, 2);
+    require(restoring, prowl_agent_is_consistent(agent));
 }
 
 static void seat(Restoring *restoring, int32_t slot, ProwlId id, int32_t index, uint32_t generation) {
@@ -316,22 +308,24 @@ static void take_crowd(Restoring *restoring) {
     for (int i = 0; i < crowd->bypass_count; i++) {
         crowd->bypasses[i] = take_point(reader, -4 * PROWL_MAX_COORDINATE, 4 * PROWL_MAX_COORDINATE);
     }
+    restoring->defaults = reader->data;
     take_settings(restoring, &crowd->definition.defaults);
     int32_t count = (int32_t)prowl_take_varint(reader, PROWL_MAX_MEMBERS);
     if (!require(restoring, (size_t)count <= reader->left / SMALLEST_AGENT) ||
         !require_status(restoring, prowl_check_defaults(&crowd->definition.defaults, NULL)) ||
-        !require_memory(restoring,
-                        prowl_crowd_reserve(crowd, count) && prowl_array_resize(&restoring->handles, count))) {
+        !require_memory(restoring, prowl_crowd_reserve(crowd, count) &&
+                                       prowl_array_resize(&restoring->handles, count) &&
+                                       prowl_array_resize(&restoring->landings, count))) {
         return;
     }
     for (int32_t i = 0; i < count; i++) restoring->handles.items[i] = (ProwlHandle){0};
     take_roster(restoring);
-    for (int32_t i = 0; i < count && !reader->failed; i++) take_agent(restoring);
+    for (int32_t i = 0; i < count && !reader->failed; i++) take_agent(restoring, &restoring->landings.items[i]);
     if (restoring->version > 1) take_planning(restoring);
     require(restoring, reader->left == 0);
 }
 
-// Takes back the names that a failed restore has given the zone.
+// Takes back the names that reading has given the zone.
 static void forget_names(ProwlKinds *names, int kept) {
     for (; names->count > kept; names->count--) {
         prowl_free(names->names[names->count]);
@@ -339,34 +333,83 @@ static void forget_names(ProwlKinds *names, int kept) {
     }
 }
 
-ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error) {
+// Settings are read again, since their kinds and keys go by the zone's numbers.
+static bool take_settings_at(Restoring *restoring, const uint8_t *start, ProwlAgentSettings *settings) {
+    restoring->reader = (ProwlReader){start, (size_t)(restoring->end - start), false};
+    take_settings(restoring, settings);
+    return !restoring->reader.failed;
+}
+
+static void land_agent(Restoring *restoring, int32_t index, Landing landing) {
+    ProwlCrowd *crowd = restoring->crowd;
+    ProwlAgent *agent = &crowd->agents.items[index];
+    if (!landing.settings) {
+        agent->profile = agent[-1].profile;
+        crowd->profiles.items[agent->profile].users++;
+    } else if (take_settings_at(restoring, landing.settings, &restoring->settings)) {
+        agent->profile = prowl_profile_acquire(crowd, &restoring->settings);
+        require_memory(restoring, agent->profile != PROWL_NONE);
+    }
+    if (restoring->reader.failed) return;
+    if (!require_memory(restoring, prowl_profile_resume(crowd, agent->profile, landing.uncut))) return;
+    ProwlVector saved = prowl_agent_spot(agent);
+    agent->place.triangle = PROWL_NONE;
+    if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, landing.side);
+    prowl_route_aim(agent);
+    bool is_awake = landing.is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
+    crowd->marks.items[index] = is_awake ? PROWL_IS_AWAKE : 0;
+    crowd->nudges.items[index] = false;
+    prowl_agent_publish(crowd, index);
+}
+
+static void tie_to_zone(Restoring *restoring) {
+    ProwlCrowd *crowd = restoring->crowd;
+    ProwlZone *zone = crowd->zone;
+    if (!require_memory(restoring, prowl_zone_catch_up(zone))) return;
+    crowd->zone_revision = zone->revision;
+    crowd->link_revision = zone->link_revision;
+    crowd->door_revision = zone->door_revision;
+    crowd->base_revision = zone->base.revision;
+    for (int32_t i = 0; i < restoring->members.count; i++) {
+        NamedMember named = restoring->members.items[i];
+        ProwlHandle found = prowl_roster_find(&zone->members, named.id);
+        const ProwlMember *member = prowl_roster_member(&zone->members, found);
+        if (member && (member->role == named.role || member->role == named.or_role)) *named.handle = found;
+    }
+    take_settings_at(restoring, restoring->defaults, &crowd->definition.defaults);
+    crowd->presences.count = crowd->marks.count = crowd->agents.count;
+    for (int32_t i = 0; i < crowd->agents.count && !restoring->reader.failed; i++)
+        land_agent(restoring, i, restoring->landings.items[i]);
+}
+
+ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, const ProwlCrowdApproval *approval,
+                                ProwlError *error) {
     static const ProwlSaveFormat FORMAT = {PROWL_CROWD_LETTERS, "crowd", PROWL_CROWD_VERSION};
     ProwlZone *zone = crowd->zone;
-    if (!prowl_zone_catch_up(zone)) return prowl_out_of_memory(error);
-    ProwlCrowd made = {crowd->references,
-                       zone,
-                       crowd->pool,
-                       crowd->definition,
-                       .zone_revision = zone->revision,
-                       .link_revision = zone->link_revision,
-                       .door_revision = zone->door_revision,
-                       .base_revision = zone->base.revision};
-    Restoring restoring = {.crowd = &made, .old_roster = &crowd->roster};
+    ProwlCrowd made = {1, zone, crowd->pool, crowd->definition};
+    Restoring restoring = {.end = (const uint8_t *)bytes + size, .crowd = &made, .old_roster = &crowd->roster};
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &restoring.reader, &restoring.version, error);
     if (status != PROWL_OK) return status;
     int known_kinds = zone->kinds.count, known_keys = zone->keys.count;
     take_crowd(&restoring);
+    forget_names(&zone->kinds, known_kinds);
+    forget_names(&zone->keys, known_keys);
+    int read = (int)made.agents.count;
+    if (!restoring.reader.failed && require(&restoring, !approval || approval->approves(approval->context, &made)))
+        tie_to_zone(&restoring);
     prowl_array_free(&restoring.handles);
+    prowl_array_free(&restoring.landings);
+    prowl_array_free(&restoring.members);
     if (!restoring.reader.failed) {
         prowl_crowd_clear(crowd);
+        made.references = crowd->references;
         for (int i = 0; i < PROWL_CROWD_PHASES; i++) made.phases[i] = crowd->phases[i];
         *crowd = made;
         return PROWL_OK;
     }
-    int read = (int)made.agents.count;
+    while (made.agents.count > 0 && prowl_array_last(&made.agents).profile == PROWL_NONE)
+        prowl_path_free(&made.agents.items[--made.agents.count].route);
     prowl_crowd_clear(&made);
-    forget_names(&zone->kinds, known_kinds);
-    forget_names(&zone->keys, known_keys);
     if (restoring.lacks_memory) return prowl_out_of_memory(error);
     return prowl_fail(error, PROWL_BAD_DATA, "the saved crowd has a value out of range, after %d agents", read);
 }

@@ -9,6 +9,8 @@ enum { USUAL_AGENT = 640 }; // bytes
 #define FIELD_SINCE(version, name, type, least, most)                                                                  \
     { offsetof(ProwlAgent, name), least, most, PROWL_FIELD_##type, version }
 #define FIELD(name, type, least, most) FIELD_SINCE(1, name, type, least, most)
+#define FORMER_FIELD(version, type, least, most)                                                                       \
+    { PROWL_NO_OFFSET, least, most, PROWL_FIELD_##type, version }
 #define FASTEST (4 * PROWL_LARGEST_SETTING)
 #define FARTHEST (4 * PROWL_MAX_COORDINATE)
 #define LONGEST 1e25
@@ -136,6 +138,7 @@ static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const Prow
 static inline bool is_zero(const ProwlAgent *agent, const ProwlSavedField *field) {
     static const uint8_t SIZES[] = {sizeof(bool), 1, 2, 1, 4, 8, 8, 24};
     static const uint8_t ONES[16] = {255, 255, 255, 255, 255, 255, 255, 255};
+    if (field->offset == PROWL_NO_OFFSET) return true;
     const char *value = (const char *)agent + field->offset; // the agent goes on for a word after any field
     uint64_t words[3], mask;
     if (field->type == PROWL_FIELD_POINT) {

@@ -27,9 +27,11 @@ typedef enum {
     PROWL_FIELD_POINT,
 } ProwlSavedType;
 
+#define PROWL_NO_OFFSET SIZE_MAX
+
 // A plain field of ProwlAgent, with the range of each of its numbers.
 typedef struct {
-    size_t offset;
+    size_t offset; // PROWL_NO_OFFSET for one that agents no longer have, which is read and dropped
     double least, most;
     ProwlSavedType type;
     uint32_t since; // the first version that has it

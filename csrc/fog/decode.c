@@ -2,6 +2,8 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "fog/save.h"
+#include "grid/grid.h"
+#include "nav/mesh/zone.h"
 
 #define LARGEST PROWL_MAX_COORDINATE
 
@@ -91,19 +93,6 @@ static void read_sightings(ProwlFogLoader *loader, ProwlFogMember *member) {
     }
 }
 
-// Without anywhere to look for its carrier a member stays where it was; if that is not there, it is absent.
-static void find_carrier(const ProwlFogTies *ties, ProwlId id, ProwlId carrier_id, ProwlFogSettings *settings) {
-    ProwlCarrier carrier = ties->carriers;
-    ProwlHandle old = {0};
-    if (!carrier.type && ties->replaces) old = prowl_roster_find(&ties->replaces->roster, id);
-    if (old.generation != 0) carrier = prowl_fog_settings(ties->replaces, old)->carrier;
-    if (!carrier.type) carrier = ties->other_carriers;
-    if (!carrier.type || carrier_id.kind == PROWL_ID_NONE) return;
-    carrier.handle = carrier.type->find(carrier.owner, carrier_id);
-    settings->absent = carrier.handle.generation == 0;
-    if (!settings->absent) settings->carrier = carrier;
-}
-
 static ProwlStatus read_member(ProwlFogLoader *loader, int32_t slot, ProwlFogRole role) {
     ProwlReader *reader = &loader->reader;
     ProwlFogSettings settings = {.role = role};
@@ -126,15 +115,13 @@ static ProwlStatus read_member(ProwlFogLoader *loader, int32_t slot, ProwlFogRol
         reader->failed |= !loader->fog->teams[settings.team];
     }
     if (reader->failed || id.kind == PROWL_ID_NONE) return prowl_fog_is_damaged(loader, "members");
-    find_carrier(loader->ties, id, carrier_id, &settings);
+    ProwlSavedCarrier carrier = {slot, carrier_id};
+    if (carrier_id.kind != PROWL_ID_NONE && !prowl_array_push(&loader->fog->saved_carriers, carrier))
+        return prowl_out_of_memory(loader->error);
     ProwlHandle handle = {0};
     ProwlStatus status = prowl_fog_add_at(loader->fog, slot, &settings, id, &handle, loader->error);
     if (status != PROWL_OK) return status;
     ProwlFogMember *member = &loader->fog->members.items[slot];
-    member->settings.position = settings.position; // it catches up with its carrier at the next update
-    member->settings.sight.heading = settings.sight.heading;
-    member->has_turned = false;
-    member->aim = prowl_aim_of(&settings.sight);
     if (role == PROWL_ROLE_STALKER) read_sightings(loader, member);
     loader->fog->may_force |= member->reveals || (member->shown_to && loader->fog->worker);
     for (ProwlTeams left = member->shown_to; left && !reader->failed; left &= left - 1) {
@@ -204,4 +191,34 @@ ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies 
         prowl_fog_destroy(loader.fog);
     }
     return status;
+}
+
+// Without anywhere to look for its carrier a member stays where it was; if that is not there, it is absent.
+// It catches up with its carrier at the next update.
+void prowl_fog_find_carriers(ProwlFog *fog, const ProwlFogTies *ties) {
+    for (int32_t i = 0; i < fog->saved_carriers.count; i++) {
+        ProwlSavedCarrier saved = fog->saved_carriers.items[i];
+        ProwlCarrier carrier = ties->carriers;
+        ProwlHandle old = {0};
+        if (!carrier.type && ties->replaces)
+            old = prowl_roster_find(&ties->replaces->roster, fog->roster.slots.items[saved.slot].id);
+        if (old.generation != 0) carrier = prowl_fog_settings(ties->replaces, old)->carrier;
+        if (!carrier.type) carrier = ties->other_carriers;
+        if (!carrier.type) continue;
+        ProwlFogSettings *settings = &fog->members.items[saved.slot].settings;
+        carrier.handle = carrier.type->find(carrier.owner, saved.id);
+        settings->absent = carrier.handle.generation == 0;
+        if (settings->absent) continue;
+        carrier.type->retain(carrier.owner);
+        settings->carrier = carrier;
+    }
+    prowl_array_free(&fog->saved_carriers);
+}
+
+// Obstacles are simply followed, unless the save has edits, which give way to what has changed since it.
+bool prowl_fog_is_outdated(const ProwlFog *fog) {
+    const ProwlZone *zone = fog->definition.zone;
+    if (fog->definition.grid && fog->grid_revision != fog->definition.grid->revision) return true;
+    return zone && (fog->ground_revision != zone->base.revision || fog->occluder_revision != zone->occluders.revision ||
+                    (fog->had_saved_edits && fog->zone_revision != zone->revision));
 }

@@ -58,6 +58,7 @@ static void merge_terrain(const ProwlFogLoader *loader, uint64_t *const *saved) 
             uint64_t opaque = saved[OPAQUE][word], was = saved[FOLLOWED][word];
             uint64_t forced = loader->version == 1 ? opaque & ~was : saved[FORCED][word];
             uint64_t cleared = loader->version == 1 ? was & ~opaque : saved[CLEARED][word];
+            fog->had_saved_edits |= (forced | cleared) != 0;
             if (!fog->definition.grid) *followed = was;
             uint64_t changed = *followed ^ was;
             if (fog->is_from_zone && loader->version > 1)

@@ -185,6 +185,7 @@ void prowl_fog_destroy(ProwlFog *fog) {
     }
     for (int32_t i = 0; i < fog->stored.count; i++) prowl_free(fog->stored.items[i].bytes);
     for (int plane = 0; plane < PROWL_FOG_PLANES; plane++) prowl_free(fog->planes[plane]);
+    prowl_array_free(&fog->saved_carriers);
     prowl_raster_free(&fog->raster);
     prowl_log_free(&fog->log);
     prowl_terrain_free(&fog->terrain);

@@ -126,6 +126,11 @@ typedef struct {
 
 enum { PROWL_CHANGED_BOUNDS = 32 };
 
+typedef struct {
+    int32_t slot; // of the member that it carries
+    ProwlId id;   // in the saved bytes
+} ProwlSavedCarrier;
+
 struct ProwlFog {
     ProwlFogDefinition definition;
     ProwlFogLattice lattice;
@@ -166,6 +171,8 @@ struct ProwlFog {
     bool may_force; // a stalker has lingered or been revealed by force
     bool has_moved; // a member has changed since the last logged update
     uint64_t settings_revision;
+    PROWL_ARRAY(ProwlSavedCarrier) saved_carriers; // until prowl_fog_find_carriers
+    bool had_saved_edits;
     PROWL_ARRAY(ProwlTeams) seen_by; // by slot, as prowl_fog_watch_stalkers leaves it
     ProwlStalkerIndex index;
     PROWL_ARRAY(ProwlSeenStalker) seen;

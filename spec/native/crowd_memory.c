@@ -46,7 +46,7 @@ static void play(const ProwlSoup *soup, int32_t plans) {
     advance(crowd, 5);
     ProwlBytes bytes;
     INSIST(prowl_crowd_encode(crowd, &bytes));
-    INSIST(prowl_crowd_restore(crowd, bytes.data, bytes.size, NULL));
+    INSIST(prowl_crowd_restore(crowd, bytes.data, bytes.size, NULL, NULL));
     prowl_bytes_free(&bytes);
     advance(crowd, 60);
     INSIST(prowl_crowd_near(crowd, (ProwlPoint){18, 12, 0}, 5));

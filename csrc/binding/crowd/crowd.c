@@ -48,12 +48,12 @@ static int crowd_new(lua_State *L) {
 }
 
 // The crowd is at `index`, and the bytes at `bytes`.
-static int restore(lua_State *L, int index, int bytes) {
+static int restore(lua_State *L, int index, int bytes, const ProwlCrowdApproval *approval) {
     ProwlBox *box = (ProwlBox *)lua_touserdata(L, index);
     size_t size = 0;
     const char *data = prowl_read_string(L, bytes, "bytes", &size);
     ProwlError error;
-    ProwlStatus status = prowl_crowd_restore((ProwlCrowd *)prowl_object(L, box), data, size, &error);
+    ProwlStatus status = prowl_crowd_restore((ProwlCrowd *)prowl_object(L, box), data, size, approval, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
     prowl_report_memory(L, box);
     lua_pushvalue(L, index);
@@ -73,7 +73,7 @@ static int crowd_decode(lua_State *L) {
     ProwlCrowdDefinition definition = prowl_crowd_defaults();
     definition.threads = read_threads(L, found[THREADS]);
     push_crowd(L, found[ZONE], &definition);
-    return restore(L, lua_gettop(L), bytes);
+    return restore(L, lua_gettop(L), bytes, NULL);
 }
 
 // Lets the handles of agents that are gone be collected, with their `data`.
@@ -97,8 +97,54 @@ static int crowd_restore(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     int bytes = prowl_next(&arguments);
     prowl_end_arguments(&arguments);
-    int results = restore(L, 1, bytes);
+    int results = restore(L, 1, bytes, NULL);
     drop_lost_handles(L, box);
+    return results;
+}
+
+// The stack of restore_if. SAVED is a block that points at the saved crowd while APPROVE runs.
+enum { CROWD = 1, BYTES, APPROVE, FIND, SAVED, PROBLEM };
+
+// find(id) gives a saved agent's radius, whether it is on a link, its facing and its position; or nothing.
+static int find_saved(lua_State *L) {
+    ProwlId id = prowl_read_id(L, 1, "id");
+    const ProwlCrowd *saved = *(const ProwlCrowd **)lua_touserdata(L, lua_upvalueindex(2));
+    ProwlHandle agent = saved ? prowl_crowd_find(saved, id) : (ProwlHandle){0};
+    ProwlAgentBody body;
+    if (!saved || !prowl_agent_body(saved, agent, &body)) return 0;
+    lua_pushnumber(L, body.radius);
+    lua_pushboolean(L, prowl_agent_state(saved, agent) == PROWL_AGENT_ON_LINK);
+    lua_pushnumber(L, body.facing.x);
+    lua_pushnumber(L, body.facing.y);
+    return 4 + prowl_push_point(L, (ProwlFrame)lua_tointeger(L, lua_upvalueindex(3)), body.position);
+}
+
+static bool approves(void *context, const ProwlCrowd *saved) {
+    lua_State *L = (lua_State *)context;
+    const ProwlCrowd **shown = (const ProwlCrowd **)lua_touserdata(L, SAVED);
+    *shown = saved;
+    lua_pushvalue(L, APPROVE);
+    lua_pushvalue(L, FIND);
+    bool has_raised = lua_pcall(L, 1, 0, 0) != 0;
+    *shown = NULL;
+    return !has_raised;
+}
+
+// restore_if(crowd, bytes, approve) is for a world. It calls approve(find) once the bytes have been read, and changes
+// nothing if that raises. It then gives nil and what was raised.
+static int crowd_restore_if(lua_State *L) {
+    const ProwlBox *box = prowl_self(L, &PROWL_CROWD_TYPE);
+    lua_settop(L, APPROVE);
+    *(const ProwlCrowd **)lua_newuserdata(L, sizeof(const ProwlCrowd *)) = NULL;
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_pushvalue(L, -2);
+    lua_pushinteger(L, box->frame);
+    lua_pushcclosure(L, find_saved, 3);
+    lua_insert(L, FIND);
+    ProwlCrowdApproval approval = {approves, L};
+    int results = restore(L, CROWD, BYTES, &approval);
+    drop_lost_handles(L, box);
+    if (lua_gettop(L) - results == PROBLEM) lua_pop(L, 1), lua_pushvalue(L, PROBLEM);
     return results;
 }
 
@@ -315,7 +361,8 @@ const ProwlType PROWL_CROWD_TYPE = {
 };
 
 void prowl_open_crowd(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"new", crowd_new}, {"decode", crowd_decode}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"new", crowd_new}, {"decode", crowd_decode}, {"restore_if", crowd_restore_if}, {NULL, NULL}};
     prowl_register_type(L, &PROWL_CROWD_TYPE);
     prowl_register_type(L, &PROWL_AGENT_TYPE);
     prowl_add_methods(L, &PROWL_AGENT_TYPE, PROWL_AGENT_ORDER_METHODS);

@@ -121,71 +121,108 @@ static int fog_decode(lua_State *L) {
     ProwlFog *fog = NULL;
     ProwlError error;
     ProwlStatus status = prowl_fog_decode(bytes, size, &ties, &fog, &error);
-    return status == PROWL_OK ? hand_over(L, box, fog) : prowl_push_failure(L, status, &error);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
+    prowl_fog_find_carriers(fog, &ties);
+    return hand_over(L, box, fog);
 }
 
 // The member of `fog` that has the id and the role of an old one; a zeroed handle if there is none.
-static ProwlHandle successor_of(const ProwlFog *old, const ProwlFog *fog, const ProwlBox *handle) {
-    const ProwlMember *member = handle ? prowl_roster_member(prowl_fog_roster(old), handle->handle) : NULL;
-    ProwlHandle found = member ? prowl_roster_find(prowl_fog_roster(fog), member->id) : (ProwlHandle){0};
-    const ProwlMember *successor = prowl_roster_member(prowl_fog_roster(fog), found);
+static ProwlHandle successor_of(const ProwlRoster *old, const ProwlRoster *roster, const ProwlBox *handle) {
+    const ProwlMember *member = handle ? prowl_roster_member(old, handle->handle) : NULL;
+    ProwlHandle found = member ? prowl_roster_find(roster, member->id) : (ProwlHandle){0};
+    const ProwlMember *successor = prowl_roster_member(roster, found);
     return member && successor && successor->role == member->role ? found : (ProwlHandle){0};
 }
 
 // Files the surviving handles under their new slots, which may raise, and only then points them there.
-static void move_handles(lua_State *L, int old_table, int table, const ProwlFog *old, const ProwlFog *fog) {
-    for (int pass = 0; pass < 2; pass++) {
-        for (int32_t slot = 0; slot < prowl_fog_roster(old)->slots.count; slot++) {
-            lua_rawgeti(L, old_table, slot + 1);
-            ProwlBox *handle = (ProwlBox *)lua_touserdata(L, -1);
-            ProwlHandle successor = successor_of(old, fog, handle);
-            if (successor.generation != 0 && pass == 0) {
-                lua_rawseti(L, table, successor.slot + 1);
-                continue;
-            }
-            if (successor.generation != 0) handle->handle = successor;
+static void move_handles(lua_State *L, int old_table, int table, const ProwlRoster *old, const ProwlRoster *roster) {
+    for (int32_t slot = 0; slot < old->slots.count; slot++) {
+        lua_rawgeti(L, old_table, slot + 1);
+        ProwlHandle successor = successor_of(old, roster, (const ProwlBox *)lua_touserdata(L, -1));
+        if (successor.generation != 0) {
+            lua_rawseti(L, table, successor.slot + 1);
+        } else {
             lua_pop(L, 1);
         }
     }
+    for (int32_t slot = 0; slot < roster->slots.count; slot++) {
+        lua_rawgeti(L, table, slot + 1);
+        ProwlBox *handle = (ProwlBox *)lua_touserdata(L, -1);
+        if (handle) handle->handle = (ProwlHandle){slot, roster->slots.items[slot].generation};
+        lua_pop(L, 1);
+    }
 }
 
-static int fog_restore(lua_State *L) {
-    enum { CROWD, CHECK, COUNT };
-    static const char *const KEYS[] = {"crowd", "check", NULL};
-    ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE);
-    int found[COUNT];
-    size_t size = 0;
-    const char *bytes = read_save(L, 2, &size, KEYS, found);
-    bool only_checks = prowl_boolean_or(L, found[CHECK], "check", false);
-    ProwlBox *spare = prowl_push_box(L, &PROWL_FOG_TYPE, box->frame);
+// Empties `spare`, and decodes into it a fog to replace that of `box`, unless `bytes` is NULL.
+static ProwlStatus decode_spare(lua_State *L, const ProwlBox *box, ProwlBox *spare, const char *bytes, size_t size,
+                                ProwlError *error) {
+    const ProwlFog *old = (const ProwlFog *)prowl_object(L, box);
+    const ProwlFogDefinition *was = prowl_fog_definition(old);
+    ProwlFogTies ties = {was->zone, was->grid, old, .async = was->async, .threads = was->threads};
+    ProwlFog *fog = NULL;
+    prowl_fog_destroy((ProwlFog *)spare->object);
+    ProwlStatus status = bytes ? prowl_fog_decode(bytes, size, &ties, &fog, error) : PROWL_OK;
+    spare->object = fog;
+    return status;
+}
+
+// The Fog is at index 1. `crowd` and `first` are indices or 0. `first` is called once the bytes are known to be sound,
+// and may change the zone and the crowd; if it gives nil and a message, so does this, and the fog stays as it was.
+static int restore(lua_State *L, const char *bytes, size_t size, int crowd, bool only_checks, int first) {
+    ProwlBox *box = prowl_self(L, &PROWL_FOG_TYPE), *spare = prowl_push_box(L, &PROWL_FOG_TYPE, box->frame);
+    ProwlError error;
+    ProwlStatus status = decode_spare(L, box, spare, bytes, size, &error);
+    if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
+    uint64_t revision = prowl_fog_settings_revision((const ProwlFog *)box->object);
+    lua_pushboolean(L, true);
+    if (first) lua_pushvalue(L, first), lua_call(L, 0, 2);
+    if (only_checks || (first && lua_isnil(L, -2))) {
+        decode_spare(L, box, spare, NULL, 0, &error);
+        return only_checks ? 1 : 2;
+    }
     prowl_push_kept(L, 1, "crowd");
     int last_crowd = lua_isnil(L, -1) ? 0 : lua_gettop(L);
-    lua_newtable(L);
+    lua_createtable(L, prowl_fog_roster((const ProwlFog *)spare->object)->slots.count, 2);
     int table = lua_gettop(L);
-    lua_pushvalue(L, found[CROWD] ? found[CROWD] : table - 1);
+    lua_pushvalue(L, crowd ? crowd : table - 1);
     lua_setfield(L, table, "crowd");
     prowl_push_user_table(L, 1);
 
     // No Lua code runs from here until the exchange.
     ProwlFog *old = (ProwlFog *)prowl_object(L, box);
-    const ProwlFogDefinition *was = prowl_fog_definition(old);
-    ProwlFogTies ties = {was->zone,  was->grid,   old, read_crowd(L, found[CROWD]), read_crowd(L, last_crowd),
-                         was->async, was->threads};
-    ProwlFog *fog = NULL;
-    ProwlError error;
-    ProwlStatus status = prowl_fog_decode(bytes, size, &ties, &fog, &error);
+    ProwlFogTies ties = {NULL, NULL, old, read_crowd(L, crowd), read_crowd(L, last_crowd)};
+    if (prowl_fog_is_outdated((const ProwlFog *)spare->object) || prowl_fog_settings_revision(old) != revision)
+        status = decode_spare(L, box, spare, bytes, size, &error);
     if (status != PROWL_OK) return prowl_push_failure(L, status, &error);
-    spare->object = fog;
-    if (!only_checks) {
-        move_handles(L, table + 1, table, old, fog);
-        lua_pushvalue(L, table);
-        prowl_set_user_value(L, 1);
-        box->object = fog;
-    }
+    ProwlFog *fog = (ProwlFog *)spare->object;
+    prowl_fog_find_carriers(fog, &ties);
+    move_handles(L, table + 1, table, prowl_fog_roster(old), prowl_fog_roster(fog));
+    lua_pushvalue(L, table);
+    prowl_set_user_value(L, 1);
+    box->object = fog;
     spare->object = NULL;
-    prowl_fog_destroy(only_checks ? fog : old);
+    prowl_fog_destroy(old);
     lua_pushboolean(L, true);
     return 1;
+}
+
+static int fog_restore(lua_State *L) {
+    enum { CROWD, CHECK, COUNT };
+    static const char *const KEYS[] = {"crowd", "check", NULL};
+    prowl_self(L, &PROWL_FOG_TYPE);
+    int found[COUNT];
+    size_t size = 0;
+    const char *bytes = read_save(L, 2, &size, KEYS, found);
+    read_crowd(L, found[CROWD]);
+    return restore(L, bytes, size, found[CROWD], prowl_boolean_or(L, found[CHECK], "check", false), 0);
+}
+
+// restore_after(fog, bytes, crowd, first) is for a world.
+static int fog_restore_after(lua_State *L) {
+    size_t size = 0;
+    lua_settop(L, 4);
+    const char *bytes = prowl_read_string(L, 2, "bytes", &size);
+    return restore(L, bytes, size, 3, false, 4);
 }
 
 static int fog_encode(lua_State *L) {
@@ -227,7 +264,8 @@ static int fog_settings(lua_State *L) {
 }
 
 void prowl_open_fog_makers(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"new", fog_new}, {"decode", fog_decode}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"new", fog_new}, {"decode", fog_decode}, {"restore_after", fog_restore_after}, {NULL, NULL}};
     static const luaL_Reg METHODS[] = {
         {"encode", fog_encode}, {"restore", fog_restore}, {"settings", fog_settings}, {NULL, NULL}};
     prowl_add_functions(L, "fog", FUNCTIONS);

@@ -351,7 +351,6 @@ void prowl_open_sandbox(lua_State *L) {
         {"copy", prowl_sandbox_copy},
         {"same", prowl_sandbox_same},
         {"inner_keys", prowl_sandbox_inner_keys},
-        {"has_members", prowl_sandbox_has_members},
         {"path_to_list", prowl_sandbox_path_to_list},
         {"path_from_list", prowl_sandbox_path_from_list},
         {"line", prowl_sandbox_line},

@@ -56,7 +56,6 @@ int prowl_sandbox_table(lua_State *L);
 int prowl_sandbox_copy(lua_State *L);
 int prowl_sandbox_same(lua_State *L);
 int prowl_sandbox_inner_keys(lua_State *L);
-int prowl_sandbox_has_members(lua_State *L);
 int prowl_sandbox_path_to_list(lua_State *L);
 int prowl_sandbox_path_from_list(lua_State *L);
 int prowl_sandbox_line(lua_State *L);

@@ -71,19 +71,3 @@ int prowl_sandbox_inner_keys(lua_State *L) {
     }
     return 1;
 }
-
-// has_members(owner, ids) says whether a crowd has each id in a list, and makes no handles.
-int prowl_sandbox_has_members(lua_State *L) {
-    const ProwlBox *box = prowl_to_box(L, 1);
-    luaL_argcheck(L, box && box->type->roster, 1, "a crowd");
-    int32_t count = prowl_read_list(L, 2, "ids");
-    bool has_all = true;
-    for (int32_t i = 1; i <= count && has_all; i++) {
-        lua_settop(L, 2);
-        lua_rawgeti(L, 2, i);
-        ProwlId id = prowl_read_id(L, 3, "id");
-        has_all = id.kind != PROWL_ID_NONE && prowl_roster_find(box->type->roster(prowl_object(L, box)), id).generation;
-    }
-    lua_pushboolean(L, has_all);
-    return 1;
-}

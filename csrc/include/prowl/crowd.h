@@ -132,8 +132,16 @@ PROWL_API ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandl
 
 // Saving first catches up with changes to the zone, as an update would.
 PROWL_API ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes);
+// It is asked once a saved crowd has been read, and before that is tied to the zone, which it may change.
+// Of `saved` it may only find agents by id, and ask for their bodies and states.
+typedef struct {
+    bool (*approves)(void *context, const ProwlCrowd *saved);
+    void *context;
+} ProwlCrowdApproval;
 // Replaces everything but the zone and the threads, or else nothing. An agent whose id survives keeps its handle.
-PROWL_API ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size, ProwlError *error);
+// `approval` may be NULL.
+PROWL_API ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t size,
+                                          const ProwlCrowdApproval *approval, ProwlError *error);
 
 typedef enum {
     PROWL_AGENT_IDLE,

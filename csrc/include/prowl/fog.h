@@ -251,8 +251,12 @@ typedef struct {
     int threads;
 } ProwlFogTies;
 
+// Its members have no carriers until prowl_fog_find_carriers, which reads the same bytes.
 PROWL_API ProwlStatus prowl_fog_decode(const void *bytes, size_t size, const ProwlFogTies *ties, ProwlFog **fog,
                                        ProwlError *error);
+PROWL_API void prowl_fog_find_carriers(ProwlFog *fog, const ProwlFogTies *ties);
+// Whether its zone or grid has changed since it was decoded, in such a way that decoding again would give another fog.
+PROWL_API bool prowl_fog_is_outdated(const ProwlFog *fog);
 
 #ifdef __cplusplus
 }

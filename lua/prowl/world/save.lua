@@ -153,7 +153,7 @@ local function open(world, bytes, loading)
   else
     require "prowl.world.save_version_2"(data, user_data, loading)
   end
-  return data, verify(world, data, loading.user_data)
+  return data, verify(world, data, loading)
 end
 
 local function npcs_of(world, ids)
@@ -172,10 +172,8 @@ function save.restore(world, bytes)
   local loading = { world = world, npcs = {}, mod_keys = {}, imported = {}, followed = {}, bodies = {}, edits = {} }
   loading.replay_debts = {}
   local fits, data, staged = pcall(open, world, bytes, loading)
+  if not fits and loading.has_begun then error(data, 0) end
   if not fits then return nil, (tostring(data):gsub("^.-%.lua:%d+: ", "the saved world does not fit: ")) end
-  save_zone.restore(world, data.zone)
-  assert(world.crowd:restore(data.crowd))
-  if world.fog then assert(world.fog:restore(data.fog, { crowd = world.crowd })) end
   local user_data = loading.user_data
   world.now, world.memory = data.now + 0.0, user_data.memory
   world.events, world.posted, world.delivered = {}, 0, 0

@@ -24,11 +24,11 @@ function save_zone.sample(count, most)
 end
 
 -- Gives how far some agents are from the ground as it was loaded. Checks any changes.
-local function measure(world, changes, slots, agent_at)
+local function measure(world, changes, slots, position_at)
   local points = {}
   for i = 1, #slots do
     local at = (i - 1) * world.dimensions
-    points[at + 1], points[at + 2], points[at + 3] = agent_at(slots[i]):position()
+    points[at + 1], points[at + 2], points[at + 3] = position_at(slots[i])
   end
   local fits, distances = world.zone:restore_changes(changes, { check = true, points = points })
   if not fits then error(distances, 0) end
@@ -42,7 +42,7 @@ function save_zone.save(world, list)
   local off_ground, count = {}, 0 -- on a link, on ground that play added, or driven
   for _, most in ipairs { SAMPLE, math.huge } do
     local slots = save_zone.sample(#list, most)
-    for i, distance in ipairs(measure(world, nil, slots, function(slot) return list[slot].agent end)) do
+    for i, distance in ipairs(measure(world, nil, slots, function(slot) return list[slot].agent:position() end)) do
       if distance > 1e-4 then
         off_ground[slots[i]], count = math.min(distance, 1e30), count + 1
       end
@@ -52,39 +52,18 @@ function save_zone.save(world, list)
   return { changes = assert(world.zone:encode_changes()), off_ground = off_ground }
 end
 
-local empty_zones = {}
-
----A zone with the same axes and no ground, on which a saved crowd's agents stay exactly where they were.
----@param world prowl.World
----@return prowl.Zone
-function save_zone.without_ground(world)
-  local axes = world.plane or world.across
-  if not empty_zones[axes] then
-    local corners = { { 0, 0 }, { 1, 0 }, { 0, 1 } }
-    for _, corner in ipairs(world.dimensions == 3 and corners or {}) do
-      table.insert(corner, 5 - world.across, 0)
-    end
-    local up = world.dimensions == 3 and (world.across == 3 and "y" or "z") or nil
-    local zone = assert(
-      require("prowl.core").zone.new { vertices = corners, faces = { { 1, 2, 3 } }, plane = world.plane, up = up }
-    )
-    zone:add_obstacle { -1, -1, 4, -1, -1, 4 }
-    empty_zones[axes] = zone
-  end
-  return empty_zones[axes]
-end
-
 -- Gives how many of some agents are in walls, how many of those deep, and the deepest.
 local function count_in_walls(world, saved, slots, agent_at)
   local in_walls, deep, worst, worst_depth = 0, 0, nil, 0
-  for i, distance in ipairs(measure(world, saved.changes, slots, agent_at)) do
-    local was_off, agent = saved.off_ground and saved.off_ground[slots[i]] or 0, agent_at(slots[i])
-    local margin = distance > 0 and math.max(world.inset, agent:radius())
-    local depth = margin and (math.min(distance, 1e30) - was_off - margin) / agent:radius() or 0
-    if depth > 0 and was_off <= 2 * margin and not (saved.members and agent:state() == "on_link") then
+  local function position_at(slot) return select(5, agent_at(slot)) end
+  for i, distance in ipairs(measure(world, saved.changes, slots, position_at)) do
+    local was_off, radius, is_on_link = saved.off_ground and saved.off_ground[slots[i]] or 0, agent_at(slots[i])
+    local margin = math.max(world.inset, radius)
+    local depth = (math.min(distance, 1e30) - was_off - margin) / radius
+    if depth > 0 and was_off <= 2 * margin and not (saved.members and is_on_link) then
       in_walls, deep = in_walls + 1, deep + (depth > DEEP and 1 or 0)
       if depth > worst_depth then
-        worst, worst_depth = agent, depth
+        worst, worst_depth = slots[i], depth
       end
     end
   end
@@ -94,19 +73,19 @@ end
 ---Raises unless the zone would take the changes, and its ground the NPCs.
 ---@param world prowl.World
 ---@param saved table
----@param crowd any with the agents where they were saved
+---@param find_agent function as in prowl.SaveInHand
 ---@param ids prowl.Id[] the NPCs'
-function save_zone.verify(world, saved, crowd, ids)
+function save_zone.verify(world, saved, find_agent, ids)
   sections.conform(saved, saved.members and { members = {} } or { changes = "", off_ground = {} }, "zone")
-  local function agent_at(slot) return crowd:get(ids[slot]) end
+  local function agent_at(slot) return find_agent(ids[slot]) end
   local in_walls, deep, worst = count_in_walls(world, saved, save_zone.sample(#ids), agent_at)
   if in_walls > 0 and #ids > SAMPLE then
     in_walls, deep, worst = count_in_walls(world, saved, save_zone.sample(#ids, math.huge), agent_at)
   end
   if in_walls <= math.max(1, SHARE_IN_WALLS * #ids) and deep <= SHARE_DEEP * #ids then return end
   ---@cast worst -nil
-  local place = ("%.6g, %.6g, %.6g"):sub(1, 6 * world.dimensions - 2):format(worst:position())
-  error(ANOTHER_LEVEL:format(100 * in_walls / #ids, tostring(worst:id()), place), 0)
+  local place = ("%.6g, %.6g, %.6g"):sub(1, 6 * world.dimensions - 2):format(select(5, agent_at(worst)))
+  error(ANOTHER_LEVEL:format(100 * in_walls / #ids, tostring(ids[worst]), place), 0)
 end
 
 ---@param world prowl.World

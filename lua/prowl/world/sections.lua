@@ -7,7 +7,7 @@ local sections = {}
 ---@class prowl.SaveInHand
 ---@field ids prowl.Id[] the NPCs' ids, in the order of world:each
 ---@field now number
----@field crowd any a copy of the saved crowd
+---@field find_agent fun(id: prowl.Id): ... a saved agent's radius, whether it is on a link, facing and position
 
 ---`save` gives plain data, with NPCs as their ids. Whole floats in it come back as integers.
 ---`check` changes nothing, and raises if the data is bad. `saved` is nil if the save has no such section.

@@ -62,12 +62,12 @@ local function add_records(row, npc, side, now)
   end
 end
 
-local function add_body(row, npc, side, agent, now)
+local function add_body(row, npc, side, now, _, _, facing_x, facing_y, ...)
   local sight = npc.sight or { radius = 0 }
   add(row, npc.team - 1, sight.radius, sight.angle or (2 * math.pi), sight.height or -1, sight.mode == "circular")
   add(row, -1, 1, npc.blind, npc.ignored, true, false)
-  add_point(row, { agent:position() })
-  add(row, core.math.direction(agent:heading()))
+  add_point(row, { ... })
+  add(row, facing_x, facing_y)
   add(row, now, now, -1, row.bodies[npc.lost or false] or NOBODY, npc.claim - 1, 0, npc.noises)
   if npc.noises > 0 then
     add(row, npc.noise_at)
@@ -113,7 +113,7 @@ return function(world, old, in_hand)
   end
   add(row, #old.npcs)
   for _, npc in ipairs(old.npcs) do
-    add_body(row, npc, old.sides[npc.team], in_hand.crowd:get(npc.id), now)
+    add_body(row, npc, old.sides[npc.team], now, in_hand.find_agent(npc.id))
   end
   for team = 1, settings.MOST_TEAMS do
     add_team(row, old.sides[team] or { friends = {}, contacts = {}, swept = {} }, #old.places)

@@ -1,7 +1,7 @@
--- Checks a decoded save against a world, and raises where it does not fit. Once it passes, restoring cannot fail.
+-- Checks a decoded save against a world, and only if all of it fits restores the zone, the crowd and the fog.
+-- Each of the last two is read aside, and takes the old one's place once the checks that it calls back for have passed.
 local behaviours = require "prowl.world.save_behaviours"
-local crowds = require "prowl.crowd"
-local native = require("prowl.core").sandbox
+local core = require "prowl.core"
 local save_zone = require "prowl.world.save_zone"
 local sections = require "prowl.world.sections"
 local space = require "prowl.world.space"
@@ -9,34 +9,6 @@ local space = require "prowl.world.space"
 local need, conform = sections.need, sections.conform
 
 local CONTENTS = { now = 0, ids = {}, behaviours = {}, at_once = {}, early = {}, sections = {}, crowd = "" }
-
--- A saved crowd is tried on one that has no ground, which is emptied afterwards. A new one each time would be
--- megabytes of rubbish, and would set off the collector.
-local trials = {}
-
-local function trial_for(world)
-  local zone = save_zone.without_ground(world)
-  if not trials[zone] then
-    local crowd = assert(crowds.new(zone))
-    trials[zone] = { crowd = crowd, empty = assert(crowd:encode()) }
-  end
-  return trials[zone]
-end
-
-local function verify_native(world, data, crowd)
-  if (data.fog == nil) ~= (world.fog == nil) then
-    error(
-      data.fog and "the save has a fog, and this world has none" or "the save has no fog, and this world has one",
-      0
-    )
-  end
-  local is_whole, problem = crowd:restore(data.crowd)
-  if not is_whole then error(problem, 0) end
-  if not world.fog then return end
-  need(type(data.fog) == "string", "fog")
-  local fits, complaint = world.fog:restore(data.fog, { crowd = crowd, check = true })
-  if not fits then error(complaint, 0) end
-end
 
 local function verify_sections(world, data, ids, in_hand)
   local staged, known = {}, {}
@@ -49,33 +21,45 @@ local function verify_sections(world, data, ids, in_hand)
   return staged
 end
 
-local function verify(world, data, user_data, crowd)
-  conform(data, CONTENTS, "contents")
-  conform(user_data, { memory = {}, memories = {} }, "memory")
-  need(space.is_finite(data.now) and data.now >= 0, "time")
-  verify_native(world, data, crowd)
-  local in_hand, ids = { ids = data.ids, now = data.now, crowd = crowd }, {}
-  need(native.has_members(in_hand.crowd, data.ids), "NPC")
+local function verify(world, data, memories, find_agent)
+  local ids = {}
   for slot = 1, #data.ids do
     local id = data.ids[slot]
-    if ids[id] or type(user_data.memories[slot]) ~= "table" then need(false, "NPC") end
+    if ids[id] or type(memories[slot]) ~= "table" or not find_agent(id) then need(false, "NPC") end
     ids[id] = true
   end
-  save_zone.verify(world, data.zone, in_hand.crowd, data.ids)
+  save_zone.verify(world, data.zone, find_agent, data.ids)
+  local in_hand = { ids = data.ids, now = data.now, find_agent = find_agent }
   local staged = { sections = verify_sections(world, data, ids, in_hand) }
   staged.behaviours = behaviours.find(world, data.ids, data.behaviours)
   if data.zone.members then require("prowl.world.save_version_1_zone").verify(world.zone, data.zone.members) end
   return staged
 end
 
+---Raises where the save does not fit. If `loading.has_begun` is set by then, memory ran out part of the way through.
 ---@param world prowl.World
 ---@param data table
----@param user_data table
----@return table staged what to restore: `behaviours` and `sections`
-return function(world, data, user_data)
-  local trial = trial_for(world)
-  local fits, staged = pcall(verify, world, data, user_data, trial.crowd)
-  trial.crowd:restore(trial.empty)
-  if not fits then error(staged, 0) end
+---@param loading table
+---@return table staged what is still to restore: `behaviours` and `sections`
+return function(world, data, loading)
+  conform(data, CONTENTS, "contents")
+  conform(loading.user_data, { memory = {}, memories = {} }, "memory")
+  need(space.is_finite(data.now) and data.now >= 0, "time")
+  if data.fog and not world.fog then error("the save has a fog, and this world has none", 0) end
+  if world.fog and not data.fog then error("the save has no fog, and this world has one", 0) end
+  need(not data.fog or type(data.fog) == "string", "fog")
+  local staged, is_whole, problem
+  local function approve(find_agent)
+    staged = verify(world, data, loading.user_data.memories, find_agent)
+    loading.has_begun = true
+    save_zone.restore(world, data.zone)
+  end
+  local function restore_crowd() return core.crowd.restore_if(world.crowd, data.crowd, approve) end
+  if world.fog then
+    is_whole, problem = core.fog.restore_after(world.fog, data.fog, world.crowd, restore_crowd)
+  else
+    is_whole, problem = restore_crowd()
+  end
+  if not is_whole then error(problem, 0) end
   return staged
 end
