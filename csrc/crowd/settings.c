@@ -117,6 +117,11 @@ ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle han
     return settings;
 }
 
+double prowl_agent_route_clearance(const ProwlCrowd *crowd, ProwlHandle handle) {
+    bool lacks_ground = prowl_agent_lacks_ground(crowd, prowl_crowd_agent(crowd, handle));
+    return lacks_ground ? 0 : prowl_agent_settings(crowd, handle, true).clearance;
+}
+
 ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle handle, const ProwlAgentSettings *settings,
                             ProwlError *error) {
     ProwlStatus status = prowl_check_settings(settings, error);

@@ -158,6 +158,38 @@ describe("routines", function()
     end
   end)
 
+  it("an explorer who is walled in leaves the rest of the ground to its friends", function()
+    local worlds = require "spec.world.worlds"
+    local hall, cell = { x = 0, y = 0, width = 60, height = 6 }, { x = 0, y = 8, width = 3, height = 3 }
+    local world = worlds.new(assert(prowl.zone.from_shapes { walkable = { hall, cell } }))
+    local prisoner = world:spawn { position = { 1, 9 }, sight = { radius = 4 }, behaviour = B.explore() }
+    local scout = world:spawn { position = { 1, 3 }, sight = { radius = 4 }, behaviour = B.explore() }
+    local has_seen_the_end = false
+    assert(worlds.run(world, 200, function()
+      has_seen_the_end = has_seen_the_end or scout:can_see(59, 3)
+      return scout:status() == "success"
+    end, 10))
+    assert.same({ true, "success" }, { has_seen_the_end, (prisoner:status()) })
+  end)
+
+  it("explore clears a fog that is far finer than its landmarks, and its saves stay small", function()
+    local worlds = require "spec.world.worlds"
+    local zone = assert(prowl.zone.from_shapes { walkable = { { x = 0, y = 0, width = 40, height = 40 } } })
+    local world = worlds.new(zone, { fog = prowl.fog.new { zone = zone, cell_size = 0.5 } })
+    local npc = world:spawn { position = { 20, 20 }, sight = { radius = 7 }, behaviour = B.explore() }
+    assert(
+      worlds.run(world, 300, function() return select(3, npc:status()) ~= "exploring" and world:time() > 1 end, 10)
+    )
+    world.fog:reset() -- so that every cell is one that the landmarks missed
+    local before, during = #world:encode(), nil
+    assert(worlds.run(world, 900, function()
+      if select(3, npc:status()) == "clearing corners" then during = during or #world:encode() end
+      return npc:status() == "success"
+    end, 10))
+    assert.is_true(during < before + 10000, during - before)
+    assert.is_true(world.fog:explored_fraction() > 0.85, world.fog:explored_fraction())
+  end)
+
   it("explore leaves what it cannot reach, with or without a fog", function()
     for _, fog in ipairs { true, false } do
       local scene = testing.scene((levels.rooms:gsub("o", "#")), { fog = fog })

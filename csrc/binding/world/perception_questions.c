@@ -49,19 +49,49 @@ static int perception_is_exposed(lua_State *L) {
     return 1;
 }
 
-// slot, the zone's inset, point. Whether the agent could walk there, given its size, costs and keys.
+// What an agent could walk to, given its size, costs and keys.
+typedef struct {
+    ProwlZone *zone;
+    ProwlPoint from;
+    ProwlAgentSettings settings;
+    double inset;
+    int32_t questions;
+    bool failed; // memory ran out
+} Reach;
+
+static Reach reach_of(const ProwlWorldSenses *senses, const ProwlPlacedBody *walker, double inset, bool is_exact) {
+    ProwlHandle agent = senses->ties.items[walker->body].agent;
+    Reach reach = {prowl_crowd_zone(senses->crowd), walker->state.position,
+                   prowl_agent_settings(senses->crowd, agent, true), inset};
+    if (!is_exact) reach.settings.clearance = prowl_agent_route_clearance(senses->crowd, agent);
+    return reach;
+}
+
+static bool reaches(void *context, ProwlPoint point) {
+    Reach *reach = (Reach *)context;
+    ProwlPathOptions options = prowl_path_defaults();
+    options.snap = reach->inset + 2 * reach->settings.radius;
+    options.clearance = reach->settings.clearance;
+    options.costs = &reach->settings.costs;
+    ProwlStatus status = prowl_zone_reach(reach->zone, reach->from, point, &options);
+    reach->questions++;
+    reach->failed |= status == PROWL_OUT_OF_MEMORY;
+    return status == PROWL_OK;
+}
+
+// slot, the zone's inset, point, is_exact
 static int perception_can_reach(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody walker = prowl_read_placed_body(L, 2, senses);
-    ProwlAgentSettings settings = prowl_agent_settings(senses->crowd, senses->ties.items[walker.body].agent, true);
-    ProwlPathOptions options = prowl_path_defaults();
-    options.snap = prowl_read_number(L, 3, "inset", PROWL_NOT_NEGATIVE) + 2 * settings.radius;
-    options.clearance = settings.clearance;
-    options.costs = &settings.costs;
-    ProwlStatus status = prowl_zone_reach(prowl_crowd_zone(senses->crowd), walker.state.position,
-                                          prowl_read_coordinates(L, 4), &options);
-    if (status == PROWL_OUT_OF_MEMORY) return prowl_expect_ok(L, status);
-    lua_pushboolean(L, status == PROWL_OK);
+    Reach reach = reach_of(senses, &walker, prowl_read_number(L, 3, "inset", PROWL_NOT_NEGATIVE), lua_toboolean(L, 7));
+    lua_pushboolean(L, reaches(&reach, prowl_read_coordinates(L, 4)));
+    return reach.failed ? prowl_expect_ok(L, PROWL_OUT_OF_MEMORY) : 1;
+}
+
+static int perception_route_clearance(lua_State *L) {
+    const ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlHandle agent = senses->ties.items[prowl_read_placed_body(L, 2, senses).body].agent;
+    lua_pushnumber(L, prowl_agent_route_clearance(senses->crowd, agent));
     return 1;
 }
 
@@ -265,15 +295,18 @@ static int perception_claim(lua_State *L) {
     return push_slot(L, prowl_perception_claimed(senses->perception, body));
 }
 
-// slot, range, unseen_only, seed, list. Writes landmark, weight and best worth for each choice. Gives how many numbers.
+// slot, range, unseen_only, seed, list, the zone's inset. Writes landmark, weight and best worth for each choice. Gives
+// how many numbers, and how many landmarks it had to find reachable or not.
 static int perception_shortlist(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody asker = prowl_read_placed_body(L, 2, senses);
+    Reach reach = reach_of(senses, &asker, prowl_read_number(L, 7, "inset", PROWL_NOT_NEGATIVE), false);
     ProwlSweepWish wish = {prowl_read_number(L, 3, "range", PROWL_POSITIVE), lua_toboolean(L, 4) != 0,
-                           (uint64_t)prowl_read_integer(L, 5, "seed", 0, INT32_MAX) << 32};
+                           (uint64_t)prowl_read_integer(L, 5, "seed", 0, INT32_MAX) << 32, reaches, &reach};
     prowl_read_list(L, 6, "list");
     ProwlSweepChoice choices[PROWL_SHORTLIST_SIZE];
     int count = prowl_perception_shortlist(senses->perception, &asker, &wish, choices), written = 0;
+    if (reach.failed) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
     for (int i = 0; i < count; i++) {
         double fields[] = {choices[i].landmark + 1.0, choices[i].weight, choices[i].best_worth};
         for (int field = 0; field < PROWL_COUNT(fields); field++) {
@@ -282,7 +315,8 @@ static int perception_shortlist(lua_State *L) {
         }
     }
     prowl_push_integer(L, written);
-    return 1;
+    prowl_push_integer(L, reach.questions);
+    return 2;
 }
 
 const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
@@ -305,6 +339,7 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"shortlist", perception_shortlist},
     {"is_exposed", perception_is_exposed},
     {"can_reach", perception_can_reach},
+    {"route_clearance", perception_route_clearance},
     {"was_sent_to", perception_was_sent_to},
     {NULL, NULL},
 };

@@ -24,11 +24,13 @@ static double read_time(lua_State *L, int index) { return prowl_read_number(L, i
 static ProwlWalker read_walker(lua_State *L, int index, ProwlAgentSettings *settings) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody body = prowl_read_placed_body(L, index, senses);
-    *settings = prowl_agent_settings(senses->crowd, senses->ties.items[body.body].agent, true);
+    ProwlHandle agent = senses->ties.items[body.body].agent;
+    *settings = prowl_agent_settings(senses->crowd, agent, true);
     double height = prowl_frame_dimensions(frame_of(L)) == 3
                         ? prowl_perception_height(senses->perception, body.body, body.state.radius)
                         : 0;
-    return (ProwlWalker){body.state.radius, height, settings->clearance, &settings->costs};
+    return (ProwlWalker){body.state.radius, height, prowl_agent_route_clearance(senses->crowd, agent),
+                         &settings->costs};
 }
 
 static const ProwlScene *scene_of(lua_State *L) {

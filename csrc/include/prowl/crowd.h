@@ -210,6 +210,9 @@ PROWL_API double prowl_agent_link_progress(const ProwlCrowd *crowd, ProwlHandle 
 
 // As they were given, or with `resolved` as they apply, with every default worked out.
 PROWL_API ProwlAgentSettings prowl_agent_settings(const ProwlCrowd *crowd, ProwlHandle agent, bool resolved);
+// The clearance that its routes keep for now: 0 until the crowd has cut the ground for its own. Queries on its behalf
+// that need not be exact use this, and so do not cut a large zone all at once.
+PROWL_API double prowl_agent_route_clearance(const ProwlCrowd *crowd, ProwlHandle agent);
 PROWL_API ProwlStatus prowl_agent_set(ProwlCrowd *crowd, ProwlHandle agent, const ProwlAgentSettings *settings,
                                       ProwlError *error);
 

@@ -274,6 +274,8 @@ typedef struct {
     double range;     // how far the body sees
     bool unseen_only; // or else a landmark is worth the square of the time since it was swept
     uint64_t seed;    // chance counts a little, so that no two sweeps are alike
+    bool (*can_reach)(void *context, ProwlPoint landmark);
+    void *context;
 } ProwlSweepWish;
 
 // A landmark's worth is its weight, divided by the length of the walk plus half the range.

@@ -225,7 +225,7 @@ int prowl_perception_shortlist(ProwlPerception *perception, const ProwlPlacedBod
             double apart = prowl_gap_squared(landmarks[i], landmarks[rivals[j]]);
             if (apart < 4 * wish->range * wish->range) weight *= prowl_min(0.05 + sqrt(apart) / (2 * wish->range), 1);
         }
-        if (!(weight > bar * walk)) continue;
+        if (!(weight > bar * walk) || !wish->can_reach(wish->context, landmarks[i])) continue;
         if (count < PROWL_SHORTLIST_SIZE) count++;
         int rank = count - 1;
         for (; rank > 0 && choices[rank - 1].best_worth < weight / walk; rank--) choices[rank] = choices[rank - 1];

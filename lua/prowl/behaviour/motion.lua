@@ -15,6 +15,9 @@ local RESULTS = {
   stuck = "failure",
 }
 
+-- What a search costs of the update's `world.path_work`: so much, and more for each sight radius of its length.
+local PATH_WORK, WORK_A_SIGHT, MOST_PATH_WORK = 60, 15, 900
+
 local here, aim, order, settings, route = {}, {}, {}, {}, {}
 local detour = { doors = false }
 
@@ -229,15 +232,17 @@ end
 ---@return table options
 function motion.path_options(npc, options)
   local body = npc.agent:settings(npc.settings)
-  options.clearance, options.costs, options.keys, options.doors = body.clearance, body.costs, body.keys, body.doors
+  options.costs, options.keys, options.doors = body.costs, body.keys, body.doors
+  options.clearance = npc.world.perception:route_clearance(npc.slot)
   return options
 end
 
 ---@param npc prowl.Npc
 ---@param point number[]
+---@param is_exact? boolean even if the ground must first be cut for the NPC's size; otherwise gaps may pass till then
 ---@return boolean
-function motion.can_reach(npc, point)
-  return npc.world.perception:can_reach(npc.slot, npc.world.inset, point[1], point[2], point[3])
+function motion.can_reach(npc, point, is_exact)
+  return npc.world.perception:can_reach(npc.slot, npc.world.inset, point[1], point[2], point[3], is_exact)
 end
 
 ---@param npc prowl.Npc
@@ -260,15 +265,15 @@ function motion.walk_length(npc, point)
   return path and path:length() or math.huge
 end
 
----The same for a caller that asks often. It is paid for from the update's `world.path_work`, and where the search
----would take long it gives a guess.
+---The same for a caller that asks often. It is paid for from the update's `world.path_work`, by its length.
 ---@param npc prowl.Npc
 ---@param point number[]
 ---@return number length math.huge if there is no way
 function motion.estimate_walk(npc, point)
-  local world = npc.world
-  world.path_work = world.path_work - 60
-  return motion.walk_length(npc, point)
+  local world, length = npc.world, motion.walk_length(npc, point)
+  local sights = length < math.huge and math.floor(length / npc.range) or 0
+  world.path_work = world.path_work - PATH_WORK - math.min(sights * WORK_A_SIGHT, MOST_PATH_WORK)
+  return length
 end
 
 return motion

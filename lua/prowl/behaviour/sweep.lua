@@ -12,7 +12,8 @@ local here, there, shortlist = {}, {}, {}
 local LOOK_SECONDS = 0.2
 local LANDMARKS_ACROSS_SIGHT = 6
 local SHORTLIST_WORK = 100 -- what one costs of the update's `world.path_work`
-local CELLS_AN_UPDATE = 500
+local CELLS_AN_UPDATE, CELL_WORK, HIDDEN_CELL_WORK = 500, 0.25, 2
+local MOST_CORNERS = 64 -- that an explorer lists at a time
 
 local function is_hidden(npc, point) return not npc.world.fog or npc.world.fog:state_at(point, npc.team) == "hidden" end
 
@@ -25,12 +26,12 @@ end
 -- Claims the landmark that is worth most for the walk, of a few likely ones. False if none is worth anything.
 local function claim_landmark(npc, unseen_only)
   local world, best, best_worth = npc.world, 0, 0
-  local count =
-    world.perception:shortlist(npc.slot, npc.range, unseen_only, random.integer(npc.chance, 0, 1e9), shortlist)
-  world.path_work = world.path_work - SHORTLIST_WORK
+  local seed = random.integer(npc.chance, 0, 1e9)
+  local count, tried = world.perception:shortlist(npc.slot, npc.range, unseen_only, seed, shortlist, world.inset)
+  world.path_work = world.path_work - SHORTLIST_WORK - tried
   for at = 1, count, 3 do
     local number, weight = shortlist[at], shortlist[at + 1]
-    if shortlist[at + 2] <= best_worth then break end
+    if shortlist[at + 2] <= best_worth or best > 0 and world.path_work <= 0 then break end
     local point = landmark(npc, number)
     local length = (not unseen_only or is_hidden(npc, point)) and motion.estimate_walk(npc, point) or math.huge
     local worth = weight / (npc.range / 2 + length)
@@ -85,41 +86,61 @@ end
 ---@return prowl.Behaviour
 function sweep.seek(options) return tree.new(Seek, reader.read("seek", options, "pace:pace")) end
 
+-- After the landmarks it goes once through the fog's cells, from `first_cell` round to there, for the corners that they
+-- missed. `scanned` counts those cells, and is -1 until then.
 local Explore = tree.kind {
   name = "explore",
-  fields = { look_in = 0, claimed_at = 0, scanned = -1, corners = {}, arrived = false, paused = 0 },
+  fields = {
+    look_in = 0,
+    claimed_at = 0,
+    first_cell = 0,
+    scanned = -1,
+    corners = {},
+    is_clearing = false,
+    arrived = false,
+    paused = 0,
+  },
   stop = give_up_claim,
 }
 
--- The landmarks miss a few corners of the fog. This lists each hidden cell, and where to stand to see it.
-local function scan_fog(task, npc)
-  local fog = npc.world.fog ---@cast fog -nil
-  local width, height = fog:size()
-  local total = width * height * fog:floors()
+-- Lists a hidden cell as a corner, with where to stand to see it, if there is such a place.
+local function list_corner(task, npc, column, row, floor)
+  local world, fog = npc.world, npc.world.fog ---@cast fog -nil
   -- In 3D, a cell that is far from the ground may be thin air, which is never uncovered.
-  local reach = npc.world.dimensions == 3 and npc.world.inset + fog:cell_size() or npc.range
-  local last = math.min(task.scanned + CELLS_AN_UPDATE, total)
-  for cell = task.scanned, last - 1 do
-    local column, row = cell % width + 1, math.floor(cell / width) % height + 1
-    local floor = math.floor(cell / (width * height)) + 1
-    if fog:cell(column, row, npc.team, floor) == "hidden" and not fog:is_opaque(column, row, floor) then
-      local x, y, z = npc.world.zone:nearest(space.set(there, fog:to_world(column, row, floor)), reach)
-      local is_on_floor = x and (fog:floors() == 1 or fog:floor_at(x, y, z) == floor)
-      if is_on_floor and fog:line_of_sight(space.set(here, x, y, z), there) and motion.can_reach(npc, here) then
-        task.corners[#task.corners + 1] = { cell = space.copy({}, there), stand = space.copy({}, here) }
-      end
-    end
+  local reach = world.dimensions == 3 and world.inset + fog:cell_size() or npc.range
+  local x, y, z = world.zone:nearest(space.set(there, fog:to_world(column, row, floor)), reach)
+  local is_on_floor = x and (fog:floors() == 1 or fog:floor_at(x, y, z) == floor)
+  if is_on_floor and motion.can_reach(npc, space.set(here, x, y, z)) and fog:line_of_sight(here, there) then
+    task.corners[#task.corners + 1] = { cell = space.copy({}, there), stand = space.copy({}, here) }
   end
-  task.scanned = last
-  return last == total
 end
 
--- Drops the corner in hand, which is the last, and any seen meanwhile, and puts the nearest in its place.
-local function next_corner(task, npc)
+-- Scans as many cells as the update can afford, and gives whether there are more.
+local function scan_fog(task, npc)
+  local world, fog = npc.world, npc.world.fog
+  if not fog then return false end
+  local width, height = fog:size()
+  local total = width * height * fog:floors()
+  local last = math.min(task.scanned + CELLS_AN_UPDATE, total)
+  while task.scanned < last and #task.corners < MOST_CORNERS and world.path_work > 0 do
+    local cell = (task.first_cell + task.scanned) % total
+    local column, row = cell % width + 1, math.floor(cell / width) % height + 1
+    local floor = math.floor(cell / (width * height)) + 1
+    local is_unseen = fog:cell(column, row, npc.team, floor) == "hidden" and not fog:is_opaque(column, row, floor)
+    if is_unseen then list_corner(task, npc, column, row, floor) end
+    task.scanned, world.path_work = task.scanned + 1, world.path_work - (is_unseen and HIDDEN_CELL_WORK or CELL_WORK)
+  end
+  return task.scanned < total
+end
+
+-- Drops the corners that have been seen, and puts the nearest last, which is the one in hand.
+local function choose_corner(task, npc)
   local corners, nearest, least = task.corners, nil, math.huge
-  task.arrived, task.paused, corners[#corners] = false, 0, nil
   for i = #corners, 1, -1 do
-    if not is_hidden(npc, corners[i].cell) then table.remove(corners, i) end
+    if not is_hidden(npc, corners[i].cell) then
+      corners[i] = corners[#corners]
+      corners[#corners] = nil
+    end
   end
   for i, corner in ipairs(corners) do
     local distance = motion.distance(npc, corner.stand)
@@ -130,28 +151,38 @@ local function next_corner(task, npc)
   if nearest then
     corners[nearest], corners[#corners] = corners[#corners], corners[nearest]
   end
+  task.is_clearing, task.arrived, task.paused = nearest ~= nil, false, 0
 end
 
 function Explore.start(task)
-  task.look_in, task.scanned, task.corners, task.arrived = 0, -1, {}, false
+  task.look_in, task.scanned, task.corners, task.is_clearing = 0, -1, {}, false
 end
 
 function Explore.update(task, npc, dt)
   if task.scanned < 0 then
     local has_more, rests = visit_landmarks(task, npc, dt, true)
     if has_more then return "running", "exploring", rests end
+    local fog = npc.world.fog
+    local row = fog and select(2, fog:to_cell(npc.agent))
+    task.scanned, task.first_cell = 0, fog and type(row) == "number" and (row - 1) * fog:size() or 0
   end
-  task.scanned = math.max(task.scanned, 0)
-  if npc.world.fog and not scan_fog(task, npc) then return "running", "looking for what is left" end
+  if not task.is_clearing then
+    local has_more = scan_fog(task, npc)
+    if not has_more or #task.corners >= MOST_CORNERS then choose_corner(task, npc) end
+    if not task.is_clearing and has_more then return "running", "looking for what is left" end
+    if not task.is_clearing then return "success" end
+  end
   local corner = task.corners[#task.corners]
-  if not corner then return "success" end
   if task.arrived then
     task.paused = task.paused + dt
     npc.agent:face(corner.cell)
   else
     task.arrived = motion.go(task, npc, corner.stand) ~= "running"
   end
-  if task.paused > 2 or not is_hidden(npc, corner.cell) then next_corner(task, npc) end
+  if task.paused > 2 or not is_hidden(npc, corner.cell) then
+    task.corners[#task.corners] = nil
+    choose_corner(task, npc)
+  end
   return "running", "clearing corners"
 end
 

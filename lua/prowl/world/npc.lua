@@ -177,7 +177,9 @@ end
 
 ---@param ... number|prowl.Point
 ---@return boolean
-function Npc:can_reach(...) return motion.can_reach(self, point("npc:can_reach", live("npc:can_reach", self), ...)) end
+function Npc:can_reach(...)
+  return motion.can_reach(self, point("npc:can_reach", live("npc:can_reach", self), ...), true)
+end
 
 ---As math.random, but from the world's seed.
 ---@param low? integer
