@@ -26,6 +26,32 @@ describe("a behaviour's rest", function()
     assert.near(world:time(), tally.time, 1e-9)
   end)
 
+  it("lasts for as long as nothing happens", function()
+    local world = worlds.new(boxes.field(20, 10))
+    local part, tally = sleeper(math.huge)
+    world:spawn { position = { 5, 5 }, behaviour = B.priority { B.chase(), B.search(), B.investigate(), part } }
+    run(world, 20)
+    assert.equal(1, tally.updates)
+  end)
+
+  it("ends within a second of the game stopping or removing an agent that was on its way", function()
+    local world, patrol, list = worlds.new(boxes.field(100, 20)), B.patrol { points = { { 95, 10 }, { 2, 2 } } }, {}
+    local faults = worlds.record(world, "script_error")
+    for i = 1, 7 do
+      list[i] = world:spawn { position = { 20, 2 * i }, behaviour = patrol }
+    end
+    run(world, 2)
+    list[1].agent:remove()
+    for i = 2, 7 do
+      list[i].agent:stop()
+    end
+    run(world, 1 + 2 / 30)
+    assert.equal(1, #faults)
+    for i = 2, 7 do
+      assert.same({ 2, 2 }, { list[i].agent:goal() })
+    end
+  end)
+
   it("ends with a noise, unless nothing in the behaviour listens", function()
     for _, is_deaf in ipairs { false, true } do
       local world = worlds.new(boxes.field(20, 10))

@@ -9,6 +9,8 @@ local tree = require "prowl.behaviour.tree"
 
 local cooperate = {}
 
+local CHECK_SECONDS = 1 -- after which a follower takes its agent back from the game
+
 -- In both of these, `task.member` is the record in which the claim was made.
 local Role = tree.kind { name = "role", fields = { is_held = false, has_run = false } }
 
@@ -156,7 +158,7 @@ function FollowLeader.update(task, npc)
     task.leader = leader.key
     npc.agent:follow(leader.agent, task.node.distance or (4 * npc.agent:radius()))
   end
-  return "running", nil, math.huge
+  return "running", nil, CHECK_SECONDS
 end
 
 ---Keeps up with whoever leads the squad. It fails for the leader.

@@ -4,8 +4,8 @@ local space = require "prowl.world.space"
 
 local motion = {}
 
--- The rest of a task that must look again soon, in seconds.
-motion.REST = 0.25
+-- The rests of a task that must look again soon, and now and then, in seconds.
+motion.REST, motion.LONG_REST = 0.25, 4
 
 -- In any other state the agent is on its way, or waiting to go on.
 local RESULTS = {
@@ -56,6 +56,14 @@ end
 ---@param npc prowl.Npc
 function motion.stand(task, npc)
   if motion.take(task, npc, "stand") then npc.agent:stop() end
+end
+
+---Whether the game has removed an NPC's agent, or stopped it on its way.
+---@param npc prowl.Npc
+---@return boolean
+function motion.is_stopped(npc)
+  local exists, state = pcall(npc.agent.state, npc.agent)
+  return (not exists or state == "idle") and npc.order ~= "none" and not (exists and npc.order == "stand")
 end
 
 local function outcome(npc)

@@ -2,6 +2,7 @@
 local check = require "prowl.check"
 local clock = require "prowl.squad.clock"
 local history = require "prowl.squad.history"
+local motion = require "prowl.behaviour.motion"
 local options = require "prowl.behaviour.options"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
@@ -9,6 +10,7 @@ local tree = require "prowl.behaviour.tree"
 local schedule = {}
 
 local DAY = clock.DAY
+local RETRY_SECONDS = 1
 
 -- `left` is the hours that were left of the choice, as of the clock's `setting`, which counts how often it was set.
 local Schedule = tree.kind {
@@ -44,11 +46,13 @@ function Schedule.update(task, npc, dt)
   if world.now >= task.ends_at - tree.INSTANT or setting ~= task.setting or offset ~= task.offset then
     choose(task, npc, setting, offset)
   end
-  local left = task.ends_at - world.now
+  -- Nothing announces a new offset, or a small change of the clock.
+  local is_being_set = setting > 1 and world.now < world.clock_setting.set_at + motion.LONG_REST
+  local left = math.min(task.ends_at - world.now, is_being_set and RETRY_SECONDS or motion.LONG_REST)
   if task.is_done then return "running", "done for now", left end
   local status, detail, rests = tree.tick(task[task.chosen], npc, dt)
   task.is_done = status == "success" and not task[task.chosen].node.is_reaction
-  if status == "failure" then rests = rests or tree.LONGEST_REST end
+  if status == "failure" then rests = rests or RETRY_SECONDS end
   return "running", detail, rests and (rests < left and rests or left)
 end
 

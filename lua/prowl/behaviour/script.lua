@@ -53,7 +53,7 @@ local function recall(task, list)
   for name, value in next, found and list[found].fields or {} do
     task[name] = plain.copy(value)
   end
-  task.status = task.status or "not tried" -- so that a save has its fields
+  task.status, task.owed = task.status or "not tried", 0 -- so that a save has its fields
   for i = 1, #task do
     recall(task[i], list)
   end

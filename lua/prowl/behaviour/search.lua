@@ -11,6 +11,7 @@ local search = {}
 local here, there, nearby = {}, {}, {}
 
 local ALL_ROUND = 2 * math.pi / 3
+local JOIN_SECONDS = 1 -- between two tries to join a search that its squad has begun
 local STAGES = senses.STAGES
 
 local Notice = tree.kind { name = "notice", is_reaction = true }
@@ -112,7 +113,9 @@ function Search.start(task, npc)
   task.lead, task.is_shared = -1, npc.member and true
   local news = find_lead(task, npc)
   if npc.member and together.start(task, npc, news) then return end
-  if npc.member or not news then return "no_lead", senses.rest(npc, task.node.range) end
+  if news and not npc.member then return end
+  local rests = senses.rest(npc, task.node.range)
+  return "no_lead", npc.member and npc.member.squad.search and JOIN_SECONDS or rests
 end
 
 function Search.update(task, npc, dt)

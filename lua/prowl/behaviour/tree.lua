@@ -28,11 +28,11 @@ local tree = {
 ---@field fields? table the first values of a task's progress, which is saved. A table among them is empty
 ---@field is_reaction? boolean it answers something sensed, so its success does not end a priority
 ---@field is_deaf? boolean nothing that the NPC senses matters to it, unless to its children
----@field start? fun(task: table, npc: prowl.Npc): string?, number? a reason if it cannot start, and how long that rests
+---@field start? fun(task: table, npc: prowl.Npc): string?, number? a reason if it cannot start, and how long that
+---rests. It must then have changed no field that it would not set again
 ---@field update? fun(task: table, npc: prowl.Npc, dt: number): prowl.Status, string?, number?
 ---@field stop? fun(task: table, npc: prowl.Npc)
 ---@field annotate? fun(task: table, child: integer): string? what `explain` adds to a child's line
----@field standing_rest? number the longest rest while it has the NPC stand, when there is no walk for the game to stop
 ---@field prepare? fun(task: table) adds to a new task
 ---@field has_own_children? boolean it makes its children as it runs, and saves them itself
 ---@field forgets? boolean npc:run does not keep its fields from one run to the next
@@ -46,10 +46,7 @@ local NO_FIELDS = {}
 -- Sums of dt fall a little short of a round number.
 tree.INSTANT = 1e-9
 
--- No event tells a behaviour that the game has stopped its agent, so none rests for longer than this.
-tree.LONGEST_REST = 1
-
-local INSTANT, LONGEST_REST = tree.INSTANT, tree.LONGEST_REST
+local INSTANT = tree.INSTANT
 
 local function describe(behaviour) return "Behaviour(" .. getmetatable(behaviour).held.kind.name .. ")" end
 local function refuse_change() error("a behaviour cannot be changed; make a new one", 2) end
@@ -114,7 +111,8 @@ function tree.task(node)
   local names, firsts = tree.fields[kind], kind.fields
   local task, types = new_table(#node, firsts and 9 + #names or 8), names.types
   task.node, task.update, task.active, task.status, task.detail = node, kind.update, false, false, false
-  task.due, task.owed, task.stirs = 0, 0, -1 -- when its rest ends, the time that it missed, and npc.stirs as it began
+  -- When its rest ends, npc.stirs as that began, and the time that it missed, which is false until its fields matter.
+  task.due, task.stirs, task.owed = 0, -1, false
   for i = 1, #names do
     local name = names[i]
     task[name] = types[name] == "table" and { nil, nil, nil } or firsts[name] -- with room for a point
@@ -180,12 +178,13 @@ function tree.tick(task, npc, dt)
   if detail then
     task.active, status = false, "failure"
   else
+    task.owed = 0
     status, detail, rests = task.update(task, npc, dt)
   end
-  task.status, task.detail, task.owed = status, detail or false, 0
-  if status ~= "running" then tree.halt(task, npc) end
+  task.status, task.detail = status, detail or false
+  if status ~= "running" and task.active then tree.halt(task, npc) end
   if rests and status ~= "success" then
-    task.due, task.stirs = now + (rests < LONGEST_REST and rests or LONGEST_REST), npc.stirs
+    task.due, task.stirs = now + rests, npc.stirs
   else
     task.stirs = -1
   end

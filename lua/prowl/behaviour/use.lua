@@ -21,7 +21,6 @@ local Use = tree.kind {
   name = "use",
   fields = { object = false, slot = 0, place = 0, goal = {}, since = 0, retry_at = 0, began_at = -1, arrived = false },
   forgets = true,
-  standing_rest = 4,
 }
 
 local function take(task, slot)
@@ -135,7 +134,9 @@ function Use.update(task, npc, dt)
     status, detail, rests = tree.tick(task[1], npc, dt)
   end
   if status == "failure" then return status, detail end
-  if status == "running" and left > tree.INSTANT then return status, "using", tree.sooner(rests, left) end
+  if status == "running" and left > tree.INSTANT then
+    return status, "using", tree.sooner(rests, math.min(left, motion.LONG_REST)) -- it may be pushed away
+  end
   if object.definition.message then sound(npc, object, slot.point) end
   return "success"
 end

@@ -11,7 +11,7 @@ local World = {}
 local Npc = {}
 local clock = { World = World, Npc = Npc, DAY = 24 }
 
-local JUMP_HOURS = 0.25 -- a greater change wakes every NPC
+local JUMP_HOURS = 0.25 -- a greater change wakes every NPC, as does a much faster rate
 
 -- The hour at the time `set_at`, the hours in a second, and how often the game has set it.
 local FIRST = { hour = 0, set_at = 0, rate = 1 / 60, count = 0 }
@@ -32,8 +32,10 @@ function World:set_clock(hour, rate)
   arguments.world("world:set_clock", self)
   check.value("world:set_clock", "hour", hour, "distance")
   if rate ~= nil then check.value("world:set_clock", "rate", rate, "distance") end
-  local jump = math.abs(hour % clock.DAY - clock.read(self))
-  for slot = 1, math.min(jump, clock.DAY - jump) > JUMP_HOURS and #self.npcs or 0 do
+  local was_hour, was_rate = clock.read(self)
+  local jump = math.abs(hour % clock.DAY - was_hour)
+  local is_abrupt = math.min(jump, clock.DAY - jump) > JUMP_HOURS or rate and rate > 2 * was_rate
+  for slot = 1, is_abrupt and #self.npcs or 0 do
     if not self.npcs[slot].removed then brain.wake(self.npcs[slot]) end
   end
   local setting = self.clock_setting or { rate = FIRST.rate, count = 0 }

@@ -5,7 +5,9 @@ local traceback = require "prowl.behaviour.script_traceback"
 local tree = require "prowl.behaviour.tree"
 
 local brain = {}
-local tick, REST, LONGEST_REST = tree.tick, motion.REST, tree.LONGEST_REST
+local tick, REST, LONG_REST = tree.tick, motion.REST, motion.LONG_REST
+
+local FAR_REST = 1 -- in place of REST, beyond the focus
 
 ---Cleans up after the NPC's behaviour, and starts another or none.
 ---@param npc prowl.Npc
@@ -36,15 +38,13 @@ local function think_again(npc, dt)
   end
 end
 
--- Only a timer is kept exactly. Other rests are cut short by chance, so that NPCs do not all wake in one update.
+-- A timer is kept exactly. Polls come early by chance, so that NPCs do not all wake in one update.
 local function rest_length(world, npc, rests)
-  if world.focus and (not rests or rests == REST) and world.perception:is_far(npc.slot) then
-    rests = rests and LONGEST_REST or REST
+  if rests and rests ~= REST and rests ~= LONG_REST then return rests - tree.INSTANT end
+  if world.focus and rests ~= LONG_REST and world.perception:is_far(npc.slot) then
+    rests = rests and FAR_REST or REST
   end
-  if not rests then return nil end
-  local longest = npc.order == "stand" and npc.driver and npc.driver.node.kind.standing_rest or LONGEST_REST
-  if rests ~= REST and rests < longest then return rests - tree.INSTANT end
-  return (rests < longest and rests or longest) * (0.7 + npc.chance[2] % 16 / 54)
+  return rests and rests * (0.7 + npc.chance[2] % 16 / 54)
 end
 
 -- `world.wakes` says when each NPC is next due. Whatever concerns an NPC sets its entry to 0.
@@ -115,9 +115,19 @@ local function stop_faulty(npc, problem)
   if later then pcall(later) end
 end
 
+-- No event says that the game has stopped an agent, so each is looked at once a second.
+local function wake_stopped(world, dt)
+  local npcs, count = world.npcs, #world.npcs
+  for turn = math.floor((world.now - dt) * count), math.floor(world.now * count) - 1 do
+    local slot = turn % count + 1
+    if motion.is_stopped(npcs[slot]) then world.wakes[slot] = 0 end
+  end
+end
+
 ---@param world prowl.World
 ---@param dt number
 function brain.update(world, dt)
+  wake_stopped(world, dt)
   local first = 1
   while true do
     due.world, due.first, due.dt = world, first, dt

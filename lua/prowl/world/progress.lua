@@ -64,7 +64,7 @@ local function load_fields(task, npc, names, list, first_at, last_at)
       local name = names[number]
       local wanted = types[name]
       if wanted == "boolean" and not task[name] and value or wanted and type(value) == wanted then
-        task[name] = value
+        task[name], task.owed = value, task.owed or 0
       end
     elseif number == OWED then
       task.owed = value + 0.0
@@ -91,6 +91,7 @@ function progress.load(task, npc, loading, list, at)
     local is_edited = #task == 0 and options and options ~= behaviours.summary(node).options
     task.active = state ~= IDLE and not is_edited
     task.status, task.detail = STATUSES[status] or false, detail and type(detail) == "string" and detail
+    task.owed = task.active and 0
     if after > at + 5 then load_fields(task, npc, saved.fields, list, at + 5, after - 1) end
     if state == DRIVING and task.active then npc.driver = task end
     if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[after]) end
@@ -116,7 +117,7 @@ function progress.carry(old, new)
   for _, name in ipairs(tree.fields[new.node.kind]) do
     new[name] = old[name]
   end
-  new.status, new.detail = old.status, old.detail
+  new.status, new.detail, new.owed = old.status, old.detail, 0
   local from = 1
   for i = 1, #new do -- parts may have been put in or taken out
     local match = from
