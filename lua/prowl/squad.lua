@@ -34,7 +34,7 @@ end
 
 ---@param npc table
 function squad.begin_npc(npc)
-  npc.member, npc.shared, npc.silenced, npc.signals, npc.serial, npc.past = false, false, false, false, 0, history.new()
+  npc.member, npc.shared, npc.silenced, npc.signals, npc.serial = false, false, false, false, 0
 end
 
 return squad

@@ -242,6 +242,8 @@ describe("a saved world", function()
       { #world:get("clerk").memory.book.pages, tostring(world:get("courier").memory.weight) }
     )
     assert.same({ 19.5, 6.5 }, { world:get("hero"):position() })
+    local past = world:get("guard"):history()
+    assert.same({ 6, "patrol", "hero", "alert" }, { #past, past[1].subject, past[6].subject, past[6].detail })
     assert.near(8, world:time(), 1e-6)
     scene:run(2)
     assert.same({ 0, 11, 12 }, { #restarts, said[1].detail, said[2].detail })

@@ -65,6 +65,8 @@ static void release(void *object) {
     ProwlWorldSenses *senses = (ProwlWorldSenses *)object;
     prowl_perception_destroy(senses->perception);
     prowl_crowd_release(senses->crowd);
+    for (int32_t i = 0; i < senses->ties.count; i++) prowl_free(senses->ties.items[i].history.data);
+    prowl_free(senses->next_history.data);
     prowl_array_free(&senses->ties);
     prowl_array_free(&senses->body_of_agent);
     prowl_array_free(&senses->states);
@@ -154,6 +156,7 @@ static int perception_compact(lua_State *L) {
     int32_t kept = 0;
     for (int32_t i = 0; i < senses->ties.count; i++) {
         ProwlBodyTie tie = senses->ties.items[i];
+        if (tie.is_removed) prowl_free(tie.history.data);
         if (tie.is_removed) continue;
         if (tie.agent.slot < senses->body_of_agent.count) senses->body_of_agent.items[tie.agent.slot] = kept;
         senses->ties.items[kept++] = tie;
@@ -332,5 +335,6 @@ void prowl_open_perception(lua_State *L) {
     prowl_register_type(L, &PROWL_PERCEPTION_TYPE);
     prowl_add_methods(L, &PROWL_PERCEPTION_TYPE, PROWL_PERCEPTION_QUESTIONS);
     prowl_add_methods(L, &PROWL_PERCEPTION_TYPE, PROWL_PERCEPTION_NEWS);
+    prowl_add_methods(L, &PROWL_PERCEPTION_TYPE, PROWL_PERCEPTION_HISTORY);
     prowl_add_functions(L, "perception", FUNCTIONS);
 }

@@ -3,6 +3,7 @@
 #ifndef PROWL_BINDING_WORLD_PERCEPTION_H
 #define PROWL_BINDING_WORLD_PERCEPTION_H
 
+#include "base/stream.h"
 #include "base/vector.h"
 #include "binding/arguments.h"
 #include "binding/object.h"
@@ -21,6 +22,7 @@ typedef struct {
     ProwlHandle agent;
     ProwlKeptMember explorer, stalker;
     ProwlEyes explorer_eyes; // as last read, to tell what the game has changed since
+    ProwlWriter history;
     bool is_removed;
 } ProwlBodyTie;
 
@@ -38,8 +40,9 @@ typedef struct {
     ProwlIndices body_of_agent;     // by the agent's slot; check the tie, since it may be out of date
     PROWL_ARRAY(ProwlBodyState) states;
     PROWL_ARRAY(ProwlPlacedBody) listeners;
-    bool is_restored; // and no body has been tied since
-    double tallest;   // no body is taller
+    ProwlWriter next_history; // scratch
+    bool is_restored;         // and no body has been tied since
+    double tallest;           // no body is taller
 
     // What the fog adds, as of the last update.
     uint64_t audiences[PROWL_MAX_PERCEIVING_TEAMS];
@@ -101,8 +104,12 @@ bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other);
 // Updates the fog after that look, and adds its other explorers and forced reveals.
 bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOtherSight *other);
 
-// perception_questions.c and perception_news.c
-extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[], PROWL_PERCEPTION_NEWS[];
+// Adds an event, its subject and a detail to a body's history. If they repeat the last entry, that takes the new time.
+// False when memory runs out.
+bool prowl_note_history(ProwlWorldSenses *senses, int32_t body, double time, const ProwlId parts[3]);
+
+// perception_questions.c, perception_news.c and perception_history.c
+extern const luaL_Reg PROWL_PERCEPTION_QUESTIONS[], PROWL_PERCEPTION_NEWS[], PROWL_PERCEPTION_HISTORY[];
 
 void prowl_open_perception(lua_State *L);
 void prowl_open_tactics(lua_State *L);

@@ -2,7 +2,6 @@
 -- behaviours listen for.
 local arguments = require "prowl.world.arguments"
 local check = require "prowl.check"
-local new_table = require("prowl.core").sandbox.table
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
 
@@ -10,8 +9,7 @@ local senses = require "prowl.world.senses"
 local Npc = {}
 local history = { Npc = Npc }
 
--- `npc.past` is a count of entries, then a ring of them: time, event, subject and detail.
-local LENGTH, SIZE = 12, 4
+local LENGTH = 12 -- of a history, which the perception keeps
 local GATHER_SECONDS = 0.05 -- after which a squad looks for news among its members
 local MOST_SIGNALS = 64
 local NPC_META, STAGES = arguments.npc_meta, senses.STAGES
@@ -21,27 +19,14 @@ for event in ("awareness stuck unreachable use_started search_ended"):gmatch "%S
   WORTH_NOTING[event] = true
 end
 
----@return any[] ring
-function history.new()
-  local ring = new_table(1 + LENGTH * SIZE, 0)
-  ring[1] = 0
-  return ring
-end
-
 ---Adds an entry, unless it repeats the last.
 ---@param npc prowl.Npc
 ---@param event string
 ---@param subject any a name or an id
 ---@param detail? string|false
 function history.note(npc, event, subject, detail)
-  local ring = npc.past
-  local count = ring[1]
-  local at = (count - 1) % LENGTH * SIZE + 2
-  subject, detail = subject or false, detail or false
-  if ring[at + 1] ~= event or ring[at + 2] ~= subject or ring[at + 3] ~= detail then
-    ring[1], at = count + 1, count % LENGTH * SIZE + 2
-  end
-  ring[at], ring[at + 1], ring[at + 2], ring[at + 3] = npc.world.now, event, subject, detail
+  local world = npc.world
+  world.perception:note(npc.slot, world.now, event, subject, detail)
 end
 
 ---The latest of one event. Serial numbers rise with each of an NPC's signals, and 0 is for none yet.
@@ -89,7 +74,8 @@ function history.record(npc, event, detail, second, third)
   if is_live and (ABOUT_AN_NPC[event] or second and event == "awareness") then
     history.note(npc, event, detail and detail.identity, second)
   elseif WORTH_NOTING[event] and is_live then
-    local subject = getmetatable(detail) == NPC_META and detail.identity or type(detail) ~= "table" and detail
+    local is_id = type(detail) ~= "userdata" or npc.world.objects_by_id[detail]
+    local subject = getmetatable(detail) == NPC_META and detail.identity or is_id and detail
     history.note(npc, event, subject, type(second) == "string" and second or type(third) == "string" and third)
   end
   local squad = (event == "awareness" or event == "lost") and npc.member and npc.member.squad
@@ -155,27 +141,20 @@ end
 ---@param list? prowl.HistoryEntry[] a list to fill, whose tables are used again
 ---@return prowl.HistoryEntry[]
 function Npc:history(list)
-  arguments.live("npc:history", self)
+  local world = arguments.live("npc:history", self)
   check.that("npc:history", "list", list, list == nil or type(list) == "table", "a table to fill")
   list = list or {}
-  local ring, i = self.past, 1
-  local kept = math.min(ring[1], LENGTH)
+  local perception, kept, i = world.perception, 0, 1
+  while kept < LENGTH and perception:history(self.slot, kept) do
+    kept = kept + 1
+  end
   while i <= kept or rawget(list, i) ~= nil do
-    local at, entry = (ring[1] - kept + i - 1) % LENGTH * SIZE + 2, type(list[i]) == "table" and list[i] or {}
-    entry.time, entry.event = (tonumber(ring[at]) or 0) + 0.0, tostring(ring[at + 1])
-    entry.subject, entry.detail = ring[at + 2] or nil, ring[at + 3] or nil
+    local entry = type(list[i]) == "table" and list[i] or {}
+    entry.time, entry.event, entry.subject, entry.detail = perception:history(self.slot, math.max(kept - i, 0))
+    entry.event = entry.event or ""
     list[i], i = i <= kept and entry or nil, i + 1
   end
   return list
-end
-
--- A ring's entries are only ever shown, so any values will do.
-local function take_ring(npc, saved)
-  local ring = npc.past
-  for i = 1, math.min(saved[1], LENGTH) * SIZE + 1 do
-    ring[i] = saved[i] or false
-  end
-  return ring
 end
 
 local function is_count(value) return value >= 0 and value < 1e15 and value % 1 == 0 end
@@ -188,7 +167,6 @@ local function are_signals(signals)
   return true
 end
 
-sections.fields.past = { first = {}, fits = function(ring) return is_count(ring[1]) end, take = take_ring }
 sections.fields.serial = { first = 0, fits = is_count }
 sections.fields.signals = { first = false, type = "table", fits = are_signals }
 

@@ -9,7 +9,7 @@ local NONE = {}
 
 local function add_columns(data, columns)
   local history, chances = data.sections.history or NONE, data.sections.senses.chances
-  columns.past, columns.serial, columns.chance = history.rings, history.serials, {}
+  data.sections.senses.rings, columns.serial, columns.chance = history.rings, history.serials, {}
   columns.signals = history.signals and assert(plain.decode(history.signals))
   for slot = 1, #data.ids do
     columns.chance[slot] = { chances[2 * slot + 1], chances[2 * slot + 2] }

@@ -14,7 +14,21 @@ local function save(world)
   for slot = 1, world.removed_count > 0 and #world.npcs or 0 do
     wakes[#wakes + 1] = not world.npcs[slot].removed and world.wakes[slot] or nil
   end
-  return { perception = world.perception:encode(), chances = world.chance, wakes = wakes, focus = world.focus }
+  local saved = { chances = world.chance, wakes = wakes, focus = world.focus }
+  saved.perception, saved.histories = world.perception:encode(), world.perception:encode_histories()
+  return saved
+end
+
+-- In version 2 a history was a count of entries, then a ring of twelve: time, event, subject and detail.
+local function take_rings(perception, rings)
+  for slot, ring in next, rings do
+    ring = ring or { 0 }
+    need(sections.is_whole(ring[1], 0, 1e15), "history")
+    for number = math.max(ring[1] - 12, 0), ring[1] - 1 do
+      local at = number % 12 * 4 + 2
+      perception:note(slot, ring[at], ring[at + 1], ring[at + 2], ring[at + 3])
+    end
+  end
 end
 
 local function check(world, saved, _, in_hand)
@@ -31,7 +45,9 @@ local function check(world, saved, _, in_hand)
   need(not focus or sections.is_point(world, focus) and type(focus.radius) == "number" and focus.radius >= 0, "focus")
   if type(state) == "table" then state = require "prowl.world.senses_version_1"(world, state, in_hand) end
   local perception = state and senses.new_perception(world, state)
-  need(perception and #perception == count, "senses")
+  need(perception and #perception == count, "senses") ---@cast perception any
+  need(not saved.histories or perception:decode_histories(saved.histories), "history")
+  take_rings(perception, saved.rings or {})
   return perception
 end
 
