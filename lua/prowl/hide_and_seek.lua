@@ -9,13 +9,16 @@ local tree = require "prowl.behaviour.tree"
 local worlds = require "prowl.world"
 
 local hide_and_seek = {}
-local there = {}
+local there, near = {}, setmetatable({}, { __mode = "v" }) -- weak, so that no crowd is kept alive
+
+local SPHERE_IN_REACHES = 2.25 -- holds all that is in reach, which goes twice as far up and down
 
 ---@class prowl.Round
 ---@field package world prowl.World
 ---@field package count number
 ---@field package duration number
 ---@field package reach? number
+---@field package seekers table<prowl.Npc, true> as of the last update
 local Round = {}
 local META = { __index = Round }
 
@@ -44,6 +47,7 @@ function hide_and_seek.new(world, options)
   world:define(HIDER, options.hider or B.hide { always = true })
   world:define(SEEKER, options.seeker or B.priority { B.chase(), B.search { duration = 3 }, B.investigate(), B.seek() })
   local round = { world = world, count = options.count or 10, duration = options.duration or 60, reach = options.reach }
+  round.seekers = {}
   return setmetatable(round, META)
 end
 
@@ -99,26 +103,35 @@ function Round:start(options)
   end
 end
 
-local function tagger(round, state, hider)
-  for _, id in ipairs(state.seekers) do
-    local seeker = round.world:get(id)
-    local reach = seeker and (round.reach or (1.25 * (seeker.agent:radius() + hider.agent:radius())))
-    if
-      seeker
-      and motion.gap(seeker, space.set(there, hider.agent:position())) <= reach
-      and motion.can_touch(seeker, hider)
-    then
-      return seeker
+-- The nearest seeker who touches a hider. `seekers` is a set of NPCs, of which none has a radius over `widest`.
+local function tagger(round, seekers, widest, hider)
+  local world, radius = round.world, hider.agent:radius()
+  local range = math.min(SPHERE_IN_REACHES * (round.reach or 1.25 * (radius + widest)), 1e15)
+  for _, agent in ipairs(world.crowd:near(hider.agent, range, near)) do
+    local seeker = world.owners[agent]
+    if seekers[seeker] then
+      local reach = round.reach or 1.25 * (radius + agent:radius())
+      local is_near = motion.gap(seeker, space.set(there, hider.agent:position())) <= reach
+      if is_near and motion.can_touch(seeker, hider) then return seeker end
     end
   end
 end
 
 -- Gives how many are still free.
 local function tag_hiders(round, state, seconds)
-  local world, free = round.world, 0
+  local world, seekers, free, widest = round.world, round.seekers, 0, 0
+  for seeker in pairs(seekers) do
+    seekers[seeker] = nil
+  end
+  for _, id in ipairs(state.seekers) do
+    local seeker = world:get(id)
+    if seeker then
+      seekers[seeker], widest = true, math.max(widest, seeker.agent:radius())
+    end
+  end
   for _, id in ipairs(state.hiders) do
     local hider = not state.tagged[id] and world:get(id)
-    local seeker = hider and tagger(round, state, hider)
+    local seeker = hider and tagger(round, seekers, widest, hider)
     if hider and seeker then
       state.tagged[id] = seconds
       direct(world, { id }, { blind = true, ignored = true }, nil)

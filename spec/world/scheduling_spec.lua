@@ -1,5 +1,6 @@
 local B = require "prowl.behaviour"
 local boxes = require "spec.sense.boxes"
+local prowl = require "prowl"
 local tree = require "prowl.behaviour.tree"
 local worlds = require "spec.world.worlds"
 
@@ -135,5 +136,58 @@ describe("an army that is spawned at once", function()
     assert.is_true(calls == 6 and started() < 260)
     run(world, 0.1, nil, 60)
     assert.equal(594, started())
+  end)
+end)
+
+describe("an update that has overdrawn its work", function()
+  local function dormitory()
+    local field = { x = 0, y = 0, width = 60, height = 60 }
+    local zone = assert(prowl.zone.from_shapes { walkable = { field }, walls = { { 0, 30, 55, 30 } } })
+    local world = prowl.world.new { zone = zone, defaults = { radius = 0.3, speed = 1 } }
+    for i = 0, 199 do
+      world:add_object { tags = "bed", position = { 1 + i % 50, 40 + math.floor(i / 50) } }
+    end
+    return world
+  end
+
+  local function count_sleepers(world)
+    local count = 0
+    for npc in world:each() do
+      count = count + (npc.agent:state() == "idle" and 0 or 1)
+    end
+    return count
+  end
+
+  it("spreads a garrison's search for beds over 16 updates at most", function()
+    local world = dormitory()
+    for i = 0, 199 do
+      world:spawn { position = { 1 + i % 50, 10 + math.floor(i / 50) }, behaviour = B.use "bed" }
+    end
+    world:update(1 / 64)
+    assert.is_true(count_sleepers(world) < 100, count_sleepers(world))
+    for _ = 2, 16 do
+      world:update(1 / 64)
+    end
+    assert.equal(200, count_sleepers(world))
+  end)
+
+  it("still calls the game's functions, and starves nobody behind them", function()
+    local world, calls = dormitory(), 0
+    local greedy = B.action(function(npc)
+      for _ = 1, 40 do
+        npc:find_object "bed"
+      end
+      calls = calls + 1
+      return "running"
+    end)
+    for i = 1, 12 do
+      world:spawn { position = { i, 10 }, behaviour = i <= 2 and greedy or B.move_to { i, 20 } }
+    end
+    world:update(1 / 64)
+    assert.is_true(count_sleepers(world) < 10)
+    for _ = 2, 16 do
+      world:update(1 / 64)
+    end
+    assert.same({ 32, 10 }, { calls, count_sleepers(world) })
   end)
 end)

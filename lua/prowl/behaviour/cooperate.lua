@@ -89,7 +89,9 @@ function Engage.update(task, npc, dt)
     if not claims.take_token(npc, key) then return "failure", "no_token" end
   end
   local is_overdue = member and key and npc.world.now >= task.since + (task.node.turn or math.huge)
-  if is_overdue and select(2, claims.count_tokens(npc, key, math.huge)) > 0 then return "failure", "turn_over" end
+  if is_overdue and select(2, claims.count_tokens(npc, key, math.huge, math.huge)) > 0 then
+    return "failure", "turn_over"
+  end
   local status, detail, rests = tree.tick(task[1], npc, dt)
   task.has_run = task.has_run or status == "running"
   return status, detail, tree.sooner(rests, motion.REST)

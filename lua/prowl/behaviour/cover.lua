@@ -1,6 +1,7 @@
 -- Finding cover for an NPC's own body.
 local motion = require "prowl.behaviour.motion"
 local senses = require "prowl.world.senses"
+local space = require "prowl.world.space"
 
 local cover = {}
 local query, spots = {}, {}
@@ -9,13 +10,14 @@ local near, blockers = setmetatable({}, WEAK), setmetatable({}, WEAK)
 
 local MOST_BLOCKERS, RECENT_SECONDS = 64, 3
 
----The spots that the NPC's friends have reserved, in a list that the next call overwrites.
----@param npc prowl.Npc
----@return number[][]
-function cover.taken(npc)
+-- The spots that the NPC's friends have reserved within some distance of a point.
+local function list_taken(npc, around, reach)
   local count = 0
   for _, other in ipairs(npc.world.npcs) do
-    local is_taken = other.spot[1] and other ~= npc and not other.removed
+    local is_taken = other.spot[1]
+      and other ~= npc
+      and not other.removed
+      and space.distance(other.spot, around) <= reach
     if is_taken and not npc.world.perception:hostile(npc.team, other.team) then
       count, spots[count + 1] = count + 1, other.spot
     end
@@ -50,24 +52,25 @@ function cover.blockers(npc, range)
   return blockers, berth
 end
 
----Uses one of the update's `world.cover_searches`, which the caller should first see are not used up.
+---Keeps away from the spots that friends have reserved. It uses one of the update's `world.cover_searches`, which
+---the caller should first see are not used up.
 ---@param npc prowl.Npc
----@param from prowl.Point
+---@param from number[]
 ---@param threats prowl.Point[]
 ---@param range number how far to look
 ---@param distance number wanted from the threats
 ---@param eye_height? number the threats'; by default the NPC's own
----@param taken? prowl.Point[]
 ---@return prowl.Path? path the world's own, which the next search overwrites
-function cover.find(npc, from, threats, range, distance, eye_height, taken)
+function cover.find(npc, from, threats, range, distance, eye_height)
   local world, radius = npc.world, npc.agent:radius()
   local height, own_eye_height = world.perception:heights(npc.slot, radius)
   world.cover_searches = world.cover_searches - 1
-  query.range, query.distance, query.taken, query.apart = range, distance, taken, taken and 6 * radius
+  query.range, query.distance, query.apart = range, distance, 6 * radius
+  query.taken = list_taken(npc, from, range + math.max(distance / 2, query.apart) + world.inset + radius)
   query.radius, query.height, query.eye_height = radius, height, eye_height or own_eye_height
   query.fog, query.into, query.avoid, query.berth = world.fog, world.path, cover.blockers(npc, npc.range)
   local path = world.zone:find_cover(from, threats, motion.path_options(npc, query))
-  world.path, query.fog, query.into, query.taken = path or world.path, nil, nil, nil
+  world.path, query.fog, query.into = path or world.path, nil, nil
   return path
 end
 

@@ -7,7 +7,7 @@ local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
 
 local evade = {}
-local threats, points, subjects = {}, {}, {}
+local here, threats, points, subjects = {}, {}, {}, {}
 
 local FRIGHT_SECONDS = 3 -- how long a hostile stays frightening once it is out of sight
 local RETHINK_SECONDS = 0.4
@@ -89,7 +89,7 @@ end
 
 local function find_spot(task, npc, eye_height)
   local range, distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
-  local path = cover.find(npc, npc.agent, threats, range, distance, eye_height, cover.taken(npc))
+  local path = cover.find(npc, space.set(here, npc.agent:position()), threats, range, distance, eye_height)
   task.legs, task.leg, npc.spot[1] = path and #path - 1 or 0, 1, nil
   if not path then return end
   for leg = 1, task.legs do

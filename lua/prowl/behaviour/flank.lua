@@ -36,8 +36,9 @@ end
 
 -- Itself, and the friends nearby who are not attacking.
 local function count_attackers(npc, point)
-  local count = 1
-  for _, other in ipairs(npc.member and npc.member.squad or npc.world.npcs) do
+  local count, others = 1, npc.member and npc.member.squad or npc.world.npcs
+  npc.world.path_work = npc.world.path_work - #others / 4
+  for _, other in ipairs(others) do
     local is_free = other ~= npc
       and not other.removed
       and other.team == npc.team
@@ -81,8 +82,10 @@ function Flank.update(task, npc)
   if not news then return "failure", "no_target" end
   placing.follow_target(task, npc, news, distance / 2)
   if not task.goal[1] then
-    FLANK.radius, FLANK.inner, FLANK.tests[5].to, FLANK.tests[6].to = distance, distance / 2, distance, 12 * distance
-    FLANK.tests[3].to = 2 * math.pi / math.max(count_attackers(npc, news.point), 3)
+    if placing.can_choose(task, npc) then
+      FLANK.radius, FLANK.inner, FLANK.tests[5].to, FLANK.tests[6].to = distance, distance / 2, distance, 12 * distance
+      FLANK.tests[3].to = 2 * math.pi / math.max(count_attackers(npc, news.point), 3)
+    end
     local status, detail, rests = plan(task, npc, news, FLANK)
     if status then return status, detail, rests end
   end
@@ -119,7 +122,9 @@ function Surround.update(task, npc)
   if not news then return "failure", "lost" end
   placing.follow_target(task, npc, news, distance / 3)
   if not task.goal[1] then
-    SURROUND.radius, SURROUND.tests[2].to = distance, 1.99 * math.pi / math.max(count_attackers(npc, news.point), 2)
+    if placing.can_choose(task, npc) then
+      SURROUND.radius, SURROUND.tests[2].to = distance, 1.99 * math.pi / math.max(count_attackers(npc, news.point), 2)
+    end
     local status, detail, rests = plan(task, npc, news, SURROUND)
     if status then return status, detail, rests end
   end

@@ -100,7 +100,7 @@ end
 
 local function find_lair(task, npc)
   watchers[1] = task.trap
-  local path = cover.find(npc, task.trap, watchers, npc.range, 0, nil, cover.taken(npc))
+  local path = cover.find(npc, task.trap, watchers, npc.range, 0)
   if path then return space.set(task.lair, path:point(#path)) end
   return space.set(task.lair, npc.agent:position())
 end
@@ -112,13 +112,13 @@ function Ambush.update(task, npc)
     return pursue(task, npc, prey)
   end
   if task.sprung then return "failure", "lost" end
-  if task.arrived then space.copy(npc.spot, task.lair) end
-  if task.arrived then return "running", "lying in wait", not senses.prey(npc) and senses.rest(npc) or nil end
-  if not task.lair[1] and npc.world.cover_searches <= 0 then return "running", "taking cover" end
-  task.arrived = motion.go(task, npc, task.lair[1] and task.lair or find_lair(task, npc)) ~= "running"
+  if not task.arrived then
+    if not task.lair[1] and npc.world.cover_searches <= 0 then return "running", "taking cover" end
+    task.arrived = motion.go(task, npc, task.lair[1] and task.lair or find_lair(task, npc)) ~= "running"
+    if task.arrived then npc.agent:face(task.trap) end
+  end
   space.copy(npc.spot, task.lair)
-  if task.arrived then npc.agent:face(task.trap) end
-  return "running", "taking cover"
+  return "running", task.arrived and "lying in wait" or "taking cover", not senses.prey(npc) and senses.rest(npc) or nil
 end
 
 function Ambush.stop(task, npc)

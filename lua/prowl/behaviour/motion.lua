@@ -253,6 +253,7 @@ function motion.can_reach(npc, point, is_exact)
   return npc.world.perception:can_reach(npc.slot, npc.world.inset, point[1], point[2], point[3], is_exact)
 end
 
+---It is paid for from the update's `world.path_work`.
 ---@param npc prowl.Npc
 ---@param point number[]
 ---@return prowl.Path? path the world's own, which the next search overwrites
@@ -260,6 +261,8 @@ function motion.find_path(npc, point)
   local world = npc.world
   route.into, route.snap = world.path, world.inset + 2 * npc.agent:radius()
   local path = world.zone:find_path(npc.agent, point, motion.path_options(npc, route))
+  local sights = path and math.floor(path:length() / npc.range) or 0
+  world.path_work = world.path_work - PATH_WORK - math.min(sights * WORK_A_SIGHT, MOST_PATH_WORK)
   world.path, route.into = path or world.path, nil
   return path
 end
@@ -271,17 +274,6 @@ end
 function motion.walk_length(npc, point)
   local path = motion.find_path(npc, point)
   return path and path:length() or math.huge
-end
-
----The same for a caller that asks often. It is paid for from the update's `world.path_work`, by its length.
----@param npc prowl.Npc
----@param point number[]
----@return number length math.huge if there is no way
-function motion.estimate_walk(npc, point)
-  local world, length = npc.world, motion.walk_length(npc, point)
-  local sights = length < math.huge and math.floor(length / npc.range) or 0
-  world.path_work = world.path_work - PATH_WORK - math.min(sights * WORK_A_SIGHT, MOST_PATH_WORK)
-  return length
 end
 
 return motion

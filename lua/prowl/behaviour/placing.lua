@@ -27,6 +27,14 @@ function placing.kind(name, is_reaction, fields)
   return kind
 end
 
+---Whether `choose` would read its query in this update.
+---@param task table
+---@param npc prowl.Npc
+---@return boolean
+function placing.can_choose(task, npc)
+  return npc.world.now >= task.retry_at - tree.INSTANT and query.can_advance(task.run, npc.world)
+end
+
 ---A failure is not tried again for a while. Gives "success" once the task has a goal, which it reserves.
 ---@param task table
 ---@param npc prowl.Npc

@@ -29,11 +29,20 @@ local function head_for(task, npc, points, index)
   space.need(npc.world, task.goal, points[index])
 end
 
+-- On foot. The walk to the point that looks nearest rules out most of the others without a search.
 local function nearest_index(npc, points)
-  local nearest, least = 1, math.huge
+  local straightest, least = 1, math.huge
   for index = 1, #points do
-    space.need(npc.world, there, points[index])
-    local length = motion.distance(npc, there) < least and motion.walk_length(npc, there) or math.huge
+    local distance = motion.distance(npc, space.need(npc.world, there, points[index]))
+    if distance < least then
+      straightest, least = index, distance
+    end
+  end
+  local nearest = straightest
+  least = motion.walk_length(npc, space.need(npc.world, there, points[straightest]))
+  for index = 1, #points do
+    local may_win = index ~= straightest and motion.distance(npc, space.need(npc.world, there, points[index])) < least
+    local length = may_win and motion.walk_length(npc, there) or math.huge
     if length < least then
       nearest, least = index, length
     end

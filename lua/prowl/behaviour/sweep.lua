@@ -33,7 +33,7 @@ local function claim_landmark(npc, unseen_only)
     local number, weight = shortlist[at], shortlist[at + 1]
     if shortlist[at + 2] <= best_worth or best > 0 and world.path_work <= 0 then break end
     local point = landmark(npc, number)
-    local length = (not unseen_only or is_hidden(npc, point)) and motion.estimate_walk(npc, point) or math.huge
+    local length = (not unseen_only or is_hidden(npc, point)) and motion.walk_length(npc, point) or math.huge
     local worth = weight / (npc.range / 2 + length)
     if length == math.huge then landmark(npc, number, true) end
     if worth > best_worth then

@@ -74,8 +74,9 @@ end
 ---@param npc prowl.Npc a member
 ---@param key string the hostile's
 ---@param since number
+---@param enough number of both together, at which to stop counting
 ---@return integer engaged, integer waiting
-function claims.count_tokens(npc, key, since)
+function claims.count_tokens(npc, key, since, enough)
   local squad, now, engaged, waiting = npc.member.squad, npc.world.now, 0, 0
   for i = 1, #squad do
     local other = squad[i] ~= npc and squad[i].member
@@ -84,6 +85,7 @@ function claims.count_tokens(npc, key, since)
     elseif other and other.wants == key and other.wants_since < since and now - other.asked_at <= PATIENCE then
       waiting = waiting + 1
     end
+    if engaged + waiting >= enough then break end
   end
   return engaged, waiting
 end
@@ -95,7 +97,7 @@ end
 function claims.take_token(npc, key)
   local member, now = npc.member, npc.world.now
   if member.wants ~= key or now - member.asked_at > PATIENCE then member.wants_since = now end
-  local engaged, waiting = claims.count_tokens(npc, key, member.wants_since)
+  local engaged, waiting = claims.count_tokens(npc, key, member.wants_since, member.squad.tokens)
   local is_free = engaged + waiting < member.squad.tokens
   member.engages, member.wants, member.asked_at = is_free and key, not is_free and key, now
   return is_free

@@ -6,7 +6,6 @@ local space = require "prowl.world.space"
 
 local measures = {}
 
-local PATH_WORK = 60 -- what a path costs of the update's `world.path_work`
 local NEAR = 1.3 -- in radii of the query: a friend who stands this near the anchor counts for `angle`
 
 -- The friends of the NPC that is asking, as points: first their reserved spots, then those who have none.
@@ -23,6 +22,7 @@ end
 ---@param around number[]
 ---@param reach number
 ---@param wants_bodies boolean
+---@return integer count
 function measures.find_friends(npc, around, reach, wants_bodies)
   local world = npc.world
   count = 0
@@ -32,7 +32,7 @@ function measures.find_friends(npc, around, reach, wants_bodies)
     end
   end
   reserved = count
-  if not wants_bodies then return end
+  if not wants_bodies then return count end
   for i, agent in ipairs(world.crowd:near(around, math.min(reach, 1e15), nearby)) do
     local other = world.owners[agent]
     if other and not other.spot[1] and count < reserved + 32 and is_friend(npc, other) then
@@ -40,6 +40,7 @@ function measures.find_friends(npc, around, reach, wants_bodies)
     end
     nearby[i] = false
   end
+  return count
 end
 
 ---@param point number[]
@@ -52,11 +53,6 @@ function measures.is_reserved(point, apart)
   return false
 end
 
-local function walk(npc, point)
-  npc.world.path_work = npc.world.path_work - PATH_WORK
-  return motion.find_path(npc, point)
-end
-
 ---A measure is taken at once, unless it is `slow`. One that is `social` is taken again until the query ends.
 ---`of` is its default anchor. Its curve ends by default at `to`, or else at `radii` times the query's radius.
 ---@type table<string, table>
@@ -67,7 +63,7 @@ measures.by_name = {
     radii = 4,
     slow = true,
     take = function(npc, point)
-      local path = walk(npc, point)
+      local path = motion.find_path(npc, point)
       return path and path:length()
     end,
   },
@@ -82,7 +78,7 @@ measures.by_name = {
     radii = 2,
     slow = true,
     take = function(npc, point, at)
-      local path = walk(npc, point)
+      local path = motion.find_path(npc, point)
       return path and npc.world.perception:exposed_length(npc.slot, path, at.eye, at[1], at[2], at[3])
     end,
   },

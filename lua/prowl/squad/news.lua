@@ -19,7 +19,7 @@ local DELAY_SECONDS = 0.5
 local GAP_SECONDS = 0.1 -- the least between two rounds of telling
 local FRESHER_SECONDS = 0.25 -- by which news must be fresher than the listener's to be worth telling
 local SEARCHING = senses.STAGES.searching
-local mouth, ear, known_of, known_at = {}, {}, {}, {}
+local sender_head, listener_head, heads, known_of, known_at = {}, {}, {}, {}, {}
 
 ---The outbox is a flat list. Each message is when it is due, its sender's id, its name and its value.
 news.MESSAGE_SIZE = 4
@@ -34,9 +34,16 @@ local function head(npc, into)
   return into
 end
 
-local function reaches(squad, teller, listener)
+local function find_heads(squad)
+  for i, npc in ipairs(squad) do
+    heads[i] = head(npc, heads[i] or {})
+  end
+end
+
+-- `mouth` and `ear` are the two heads.
+local function reaches(squad, teller, listener, mouth, ear)
   local world, range = teller.world, squad.range or squad.news == "shout" and 2 * teller.range or math.huge
-  if range < math.huge and space.distance(head(teller, mouth), head(listener, ear)) > range then return false end
+  if range < math.huge and space.distance(mouth, ear) > range then return false end
   if squad.news == "sight" then return world.perception:exposure(listener.slot, teller.slot) > 0 end
   return squad.news ~= "shout" or range == math.huge or world.zone:hear(ear, mouth, math.min(range, 1e14)) ~= nil
 end
@@ -71,7 +78,7 @@ function news.tell(teller, listener, subject)
 end
 
 local function spread(squad, now)
-  local beat = math.max(delay_of(squad), DELAY_SECONDS)
+  local beat, has_heads = math.max(delay_of(squad), DELAY_SECONDS), false
   squad.poll_at = math.huge
   for i = 1, #squad do
     local known = own_news(squad[i])
@@ -88,8 +95,10 @@ local function spread(squad, now)
     if member.tell_at >= 0 and now >= member.tell_at - 1e-9 then
       -- Repeats keep to one beat, so that a whole squad's are made in one round.
       member.tell_at = (math.floor(now / beat + 1e-6) + 1) * beat
+      if not has_heads then find_heads(squad) end
+      has_heads = true
       for j = 1, #squad do
-        if known_at[j] < known_at[i] - FRESHER_SECONDS and reaches(squad, teller, squad[j]) then
+        if known_at[j] < known_at[i] - FRESHER_SECONDS and reaches(squad, teller, squad[j], heads[i], heads[j]) then
           news.tell(teller, squad[j], subject)
           known_at[j] = known_at[i]
         end
@@ -109,8 +118,9 @@ local function deliver(world, squad)
       end
       kept = kept + SIZE
     elseif sender and not sender.silenced and sender.member and sender.member.squad == squad then
+      head(sender, sender_head)
       for _, npc in ipairs(squad) do
-        if npc ~= sender and reaches(squad, sender, npc) then
+        if npc ~= sender and reaches(squad, sender, npc, sender_head, head(npc, listener_head)) then
           history.receive(npc, outbox[at + 3], outbox[at + 4], sender.identity)
         end
       end

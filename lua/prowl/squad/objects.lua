@@ -235,6 +235,7 @@ end
 ---@return table? slot
 function objects.nearest(npc, slots, tag, range, may_queue)
   space.set(here, npc.agent:position())
+  npc.world.path_work = npc.world.path_work - #slots / 8
   wanted.tag, wanted.range, wanted.may_queue = tag, range, may_queue
   local best, least, best_wait = nil, math.huge, 0
   local i, gap, wait = next_slot(npc, slots, 1, least, wanted)
@@ -246,12 +247,12 @@ function objects.nearest(npc, slots, tag, range, may_queue)
   end
   if not best or #slots == 1 or npc.world.zone:can_walk(here, slots[best].point) then return slots[best] end
   local straightest = best
-  i, least = 0, motion.estimate_walk(npc, slots[best].point) + best_wait
+  i, least = 0, motion.walk_length(npc, slots[best].point) + best_wait
   for _ = 1, MOST_WALKS do
     i = next_slot(npc, slots, i + 1, least, wanted)
     if not i then break end
     wait = slots[i].holder and #slots[i].object.queue * npc.range or 0
-    gap = i ~= straightest and motion.estimate_walk(npc, slots[i].point) + wait or least
+    gap = i ~= straightest and motion.walk_length(npc, slots[i].point) + wait or least
     if gap < least then
       best, least = i, gap
     end

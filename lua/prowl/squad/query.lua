@@ -199,7 +199,10 @@ local function add_social_scores(run, npc, spec)
   for _, test in ipairs(spec.tests) do
     wants_bodies = wants_bodies or (MEASURES[test[1]] or CALLBACK).social and not test.reserved
   end
-  measures.find_friends(npc, run.around, run.reach + run.radius + apart, wants_bodies)
+  local friends = measures.find_friends(npc, run.around, run.reach + run.radius + apart, wants_bodies)
+  -- The query must get further than this in each update, so at least one candidate is judged whatever is left.
+  npc.world.path_work =
+    math.max(npc.world.path_work - (#npc.world.npcs + friends * run.count) / 8, math.min(npc.world.path_work, 1))
   for i = 1, run.count do
     local total = run.scores[i] and not measures.is_reserved(load_candidate(npc, run, i), apart) and 0
     for t, test in ipairs(spec.tests) do
@@ -233,6 +236,12 @@ local function begin(run, npc, spec)
   return problem
 end
 
+---Whether the update has work left to spend on a run.
+---@param run table
+---@param world prowl.World
+---@return boolean
+function query.can_advance(run, world) return world.path_work > 0 and (run.is_under_way or world.cover_searches > 0) end
+
 ---Begins a query, or goes on with it. The winner is then candidate number `run.best`.
 ---@param run table at first empty; set its `is_under_way` to false to begin again
 ---@param npc prowl.Npc
@@ -242,8 +251,8 @@ end
 ---@return string? reason
 function query.advance(run, npc, spec, at_once)
   local world = npc.world
+  if not (at_once or query.can_advance(run, world)) then return "running" end
   if not run.is_under_way then
-    if not at_once and (world.path_work <= 0 or world.cover_searches <= 0) then return "running" end
     local problem = begin(run, npc, spec)
     if problem then return "failure", problem end
   end

@@ -1,4 +1,5 @@
 -- Runs each NPC's behaviour, and keeps a fault in one from touching the others.
+local behaviours = require "prowl.world.save_behaviours"
 local motion = require "prowl.behaviour.motion"
 local sandbox = require "prowl.mod.sandbox"
 local traceback = require "prowl.behaviour.script_traceback"
@@ -8,6 +9,7 @@ local brain = {}
 local tick, REST, LONG_REST = tree.tick, motion.REST, motion.LONG_REST
 
 local FAR_REST = 1 -- in place of REST, beyond the focus
+local OVERDRAFT, TURNS = 3000, 16 -- of `world.path_work`; in how many updates every NPC then has a turn
 
 ---Cleans up after the NPC's behaviour, and starts another or none.
 ---@param npc prowl.Npc
@@ -79,12 +81,23 @@ end
 -- What `think_from` is to do. The xpcall of Lua 5.1 passes no arguments.
 local due = { world = false, first = 1 } ---@type table<string, any>
 
+-- Once the update has overdrawn its work, as when a whole garrison looks for beds, the rest take turns. A behaviour
+-- that calls the game's functions is never held back.
+local function holds_back(world, npc, dt)
+  local has_turn = dt == 0 or (npc.slot + math.floor(world.now / dt)) % TURNS == 0
+  if has_turn or not (npc.task and behaviours.summary(npc.task.node).description) then return false end
+  if npc.rested_at < 0 then npc.rested_at = math.max(world.now - dt, 0) end
+  return true
+end
+
 local function think_from()
   local world, first = due.world, due.first
   local npcs, wakes, now, dt = world.npcs, world.wakes, world.now, due.dt
   due.world = false
   for slot = first, #npcs do
-    if wakes[slot] <= now then think(world, npcs[slot], dt) end
+    if wakes[slot] <= now and (world.path_work > -OVERDRAFT or not holds_back(world, npcs[slot], dt)) then
+      think(world, npcs[slot], dt)
+    end
   end
 end
 
