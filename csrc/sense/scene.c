@@ -8,7 +8,6 @@ enum { FEW_OBSTACLES = 32 }; // so few are found faster by a look at each than a
 
 static void release_scene(void *data) {
     ProwlScene *scene = (ProwlScene *)data;
-    if (scene->sound.data) scene->sound.release(scene->sound.data);
     prowl_free_border_regions(scene);
     prowl_array_free(&scene->placed);
     for (int32_t i = 0; i < scene->parts.count; i++) prowl_tree_release(scene->parts.items[i].tree);
@@ -27,7 +26,7 @@ static size_t scene_bytes(const void *data) {
         const ProwlTree *tree = scene->parts.items[i].tree;
         bytes += tree ? prowl_tree_bytes(tree) / (size_t)tree->references : 0;
     }
-    return bytes + (scene->sound.data ? scene->sound.bytes(scene->sound.data) : 0);
+    return bytes;
 }
 
 int32_t prowl_scene_add_part(ProwlScene *scene, ProwlScenePart part) {
@@ -173,8 +172,9 @@ static bool has_current_level(const ProwlScene *scene, const ProwlZone *zone) {
            scene->ground == prowl_open_ground(zone) && scene->ground_revision == scene->ground->revision;
 }
 
-static bool is_current(const ProwlScene *scene, const ProwlZone *zone) {
-    return has_current_level(scene, zone) && scene->obstacle_revision == zone->revision;
+const ProwlScene *prowl_current_scene(const ProwlZone *zone) {
+    const ProwlScene *scene = (const ProwlScene *)zone->senses.data;
+    return scene && has_current_level(scene, zone) && scene->obstacle_revision == zone->revision ? scene : NULL;
 }
 
 // Where the zone does not say, rooms are taken to be a few dozen radii wide.
@@ -190,10 +190,10 @@ static double body_radius(const ProwlZone *zone) {
     return prowl_min(prowl_distance(mesh->bounds.min, mesh->bounds.max) / 80, sqrt(area / count) / 8);
 }
 
-ProwlScene *prowl_update_scene(ProwlZone *zone) {
+const ProwlScene *prowl_zone_scene(ProwlZone *zone) {
     if (zone->catch_up && !prowl_zone_catch_up(zone)) return NULL;
     ProwlScene *scene = (ProwlScene *)zone->senses.data;
-    if (scene && is_current(scene, zone)) return scene;
+    if (prowl_current_scene(zone)) return scene;
     if (!scene) {
         scene = (ProwlScene *)prowl_allocate_zeroed(1, sizeof *scene);
         if (!scene) return NULL;
@@ -214,8 +214,6 @@ ProwlScene *prowl_update_scene(ProwlZone *zone) {
     return scene->is_current ? scene : NULL;
 }
 
-const ProwlScene *prowl_zone_scene(ProwlZone *zone) { return prowl_update_scene(zone); }
-
 static bool visit_item(void *context, int32_t item) {
     ProwlOverlapQuery *query = (ProwlOverlapQuery *)context;
     if (item % 2 == 0) {
@@ -235,7 +233,7 @@ static bool visit_item(void *context, int32_t item) {
 
 bool prowl_scene_overlap(const ProwlScene *scene, ProwlPoint min, ProwlPoint max, ProwlOccluderVisitor *visit_occluder,
                          ProwlObstacleVisitor *visit_obstacle, void *context) {
-    PROWL_ASSERT(is_current(scene, scene->zone));
+    PROWL_ASSERT(prowl_current_scene(scene->zone) == scene);
     ProwlOverlapQuery query = {
         scene, prowl_scene_point(scene, min), prowl_scene_point(scene, max), visit_occluder, visit_obstacle, context,
         true};

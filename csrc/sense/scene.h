@@ -55,7 +55,6 @@ struct ProwlScene {
     int64_t placement_revision;
     uint64_t revision;       // rises with every update
     uint64_t level_revision; // rises with every update that changes the fixed occluders or the ground
-    ProwlAttachment sound;   // the last noise, and the ways that it has taken
 };
 
 // The ground whose borders are the walls, where the zone has no occluders.
@@ -72,8 +71,8 @@ static inline bool prowl_walls_are_borders(const ProwlZone *zone) {
            prowl_open_ground(zone)->heights.count == 0;
 }
 
-// The same as prowl_zone_scene, for the queries that keep working memory in the scene.
-ProwlScene *prowl_update_scene(ProwlZone *zone);
+// The zone's scene if it is up to date; else NULL. Any thread may ask.
+const ProwlScene *prowl_current_scene(const ProwlZone *zone);
 
 static inline const ProwlObstacle *prowl_scene_obstacle(const ProwlScene *scene, int32_t item) {
     return &scene->zone->obstacles.items[scene->zone->members.slots.items[item / 2].index];

@@ -180,26 +180,29 @@ static ProwlPoint in_air(const ProwlScene *scene, ProwlPoint point) {
     return prowl_settle_within(scene, prowl_scene_point(scene, point), scene->body_radius / 2);
 }
 
-bool prowl_zone_make_noise(ProwlZone *zone, ProwlPoint source, double range) {
-    ProwlScene *scene = prowl_update_scene(zone);
-    if (scene && !scene->sound.data) {
-        scene->sound = (ProwlAttachment){prowl_allocate_zeroed(1, sizeof(ProwlSound)), release_sound, sound_bytes};
+// The query's search, which is kept while the noise and the scene stay the same. NULL when memory runs out.
+static ProwlSound *sound_of(ProwlQuery *query, const ProwlScene *scene, ProwlPoint source, double range) {
+    if (!query->sound.data)
+        query->sound = (ProwlAttachment){prowl_allocate_zeroed(1, sizeof(ProwlSound)), release_sound, sound_bytes};
+    ProwlSound *sound = (ProwlSound *)query->sound.data;
+    if (sound && (sound->revision != scene->revision || sound->range != range ||
+                  prowl_point_distance(sound->given_source, source) != 0)) {
+        sound->scene = scene;
+        sound->revision = scene->revision;
+        sound->given_source = source;
+        sound->source = in_air(scene, source);
+        sound->range = range;
+        sound->has_begun = false;
     }
-    if (!scene || !scene->sound.data) return false;
-    ProwlSound *sound = (ProwlSound *)scene->sound.data;
-    source = in_air(scene, source);
-    if (sound->range != range || prowl_point_distance(sound->source, source) != 0) sound->revision = 0;
-    sound->scene = scene;
-    sound->source = source;
-    sound->range = range;
-    return true;
+    return sound;
 }
 
-ProwlStatus prowl_zone_hear(ProwlZone *zone, ProwlPoint ear, ProwlHearing *hearing) {
-    const ProwlScene *scene = prowl_update_scene(zone);
-    if (!scene) return PROWL_OUT_OF_MEMORY;
-    ProwlSound *sound = (ProwlSound *)scene->sound.data;
-    if (!sound) return PROWL_UNREACHABLE;
+ProwlStatus prowl_query_hear(ProwlQuery *query, ProwlPoint source, double range, ProwlPoint ear,
+                             ProwlHearing *hearing) {
+    const ProwlScene *scene = prowl_current_scene(query->zone);
+    if (!scene) return PROWL_BAD_ARGUMENT;
+    ProwlSound *sound = sound_of(query, scene, source, range);
+    if (!sound) return PROWL_OUT_OF_MEMORY;
     ear = prowl_scene_point(scene, ear);
     if (prowl_point_distance(sound->source, ear) > sound->range + scene->body_radius) return PROWL_UNREACHABLE;
     ear = in_air(scene, ear);
@@ -208,8 +211,8 @@ ProwlStatus prowl_zone_hear(ProwlZone *zone, ProwlPoint ear, ProwlHearing *heari
     double gain = best.distance > 0 ? prowl_leg_gain(scene, sound->source, ear, true, best.distance / sound->range) : 1;
     double cost = gain > 0 ? best.distance / gain : INFINITY;
     if (gain < 1) {
-        if (sound->revision != scene->revision || sound->failed) begin_search(sound);
-        sound->revision = scene->revision;
+        if (!sound->has_begun || sound->failed) begin_search(sound);
+        sound->has_begun = true;
         LastBend last = {ear, PROWL_NONE, with_detour(scene, prowl_min(cost, sound->range))};
         find_last_bend(sound, &last);
         if (sound->failed) return PROWL_OUT_OF_MEMORY;

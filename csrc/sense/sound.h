@@ -46,12 +46,13 @@ typedef struct {
 } ProwlSoundTriangle;
 
 typedef struct {
-    ProwlScene *scene;
+    const ProwlScene *scene;
     const ProwlMesh *mesh;
-    ProwlPoint source;
+    ProwlPoint given_source, source; // the second is clear of the floor
     double range;
-    uint64_t revision; // of the scene, when the search began; 0 until then
-    bool failed;       // memory ran out
+    uint64_t revision; // of the scene
+    bool has_begun;
+    bool failed; // memory ran out
 
     // Openings last until the level changes, and come first. The other bends last for one search.
     PROWL_ARRAY(ProwlBend) bends;

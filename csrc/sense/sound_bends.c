@@ -91,18 +91,18 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
     int32_t vertex = prowl_edge_vertex(mesh, edge);
     if (sound->vertex_stamps.items[vertex] == sound->search) return;
     sound->vertex_stamps.items[vertex] = sound->search;
-    ProwlPlace place = {prowl_edge_point(mesh, edge), prowl_edge_triangle(edge)};
     ProwlEdge first = mesh->vertex_edges.items[vertex], around = first, last = PROWL_NONE, lowest = first;
     bool is_on_slope = false;
     do {
         is_on_slope |= is_sloped(mesh, prowl_edge_triangle(around));
-        // Which edge comes first depends on how the mesh came to be, and this one does not.
+        // Which edge comes first depends on how the mesh came to be and on who listened first, and this one does not.
         ProwlVector end = prowl_edge_end(mesh, around), least = prowl_edge_end(mesh, lowest);
         if (end.x != least.x ? end.x < least.x : end.y < least.y) lowest = around;
         last = around;
         around = prowl_edge_around(mesh, around);
     } while (around != PROWL_NONE && around != first);
-    ProwlVector spot = prowl_ground(place.point);
+    ProwlPlace at = {prowl_edge_point(mesh, lowest), prowl_edge_triangle(lowest)};
+    ProwlVector spot = prowl_ground(at.point);
     ProwlVector back = prowl_normalize(prowl_subtract(prowl_edge_start(mesh, prowl_previous_edge(last)), spot));
     ProwlVector onward = prowl_normalize(prowl_subtract(prowl_edge_end(mesh, first), spot));
     double turn = prowl_cross(back, onward);
@@ -110,7 +110,7 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
     if (juts) {
         // The cones start from the corner itself, so that the bend is in the list of a triangle that has the vertex.
         ProwlVector away = away_from(back, onward), out = prowl_add(spot, prowl_scale(away, mesh->tolerance));
-        place = prowl_inside_triangle(mesh, prowl_mesh_walk(mesh, place, out, NULL, NULL).end);
+        ProwlPlace place = prowl_inside_triangle(mesh, prowl_mesh_walk(mesh, at, out, NULL, NULL).end);
         ProwlPoint point = over_ground(sound->scene, place);
         if (mesh == sound->scene->zone->sight && sound->scene->is_flat) {
             out = prowl_add(spot, prowl_scale(away, 2 * corner_margin(sound->scene)));
@@ -119,7 +119,7 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
         set_corner(sound, prowl_add_bend(sound, point, place, true), spot, back, onward);
     }
     if (is_on_slope) {
-        place = prowl_inside_triangle(mesh, (ProwlPlace){prowl_edge_point(mesh, lowest), prowl_edge_triangle(lowest)});
+        ProwlPlace place = prowl_inside_triangle(mesh, at);
         prowl_add_bend(sound, over_ground(sound->scene, place), place, true);
     }
 }

@@ -3,12 +3,15 @@
 #include "base/random.h"
 #include "base/threads.h"
 #include "prowl/search.h"
+#include "prowl/sense.h"
 #include "zone_checks.h"
 
 enum { SIDE = 28, THREADS = 4, REQUESTS = 240, ROUNDS = 16, CRATES = 5 };
 
 typedef struct {
-    ProwlStatus reach, grouped, walled, drawn, stepped;
+    ProwlStatus reach, grouped, walled, drawn, stepped, heard, led;
+    ProwlHearing hearing;
+    ProwlBearing bearing;
     int32_t group;
     ProwlWallHit wall;
     ProwlPoint random;
@@ -18,6 +21,7 @@ typedef struct {
 typedef struct {
     ProwlPathOptions options;
     ProwlQuery *queries[THREADS];
+    ProwlField *fields[THREADS], *lone_field;
     ProwlPathRequest requests[REQUESTS];
     Answers answers[REQUESTS];
 } Batch;
@@ -30,6 +34,9 @@ static Answers ask(ProwlQuery *query, const ProwlPathRequest *request, int32_t n
     answers.grouped = prowl_query_group(query, request->from, &answers.group);
     answers.walled = prowl_query_nearest_wall(query, request->from, &answers.wall);
     answers.drawn = prowl_query_random_point(query, &options, &answers.random);
+    int32_t noise = number / 16; // several ears hear each
+    answers.heard =
+        prowl_query_hear(query, (ProwlPoint){noise + 0.5, noise + 0.5, 0}, SIDE, request->from, &answers.hearing);
     return answers;
 }
 
@@ -43,6 +50,7 @@ static void search(void *context, int32_t first, int32_t last, int thread) {
         ProwlVector target = prowl_ground(request->to);
         answers.reach = prowl_query_reach(query, request->from, request->to, &batch->options);
         answers.stepped = prowl_query_clamp_steps(query, &answers.step, &target, 1, batch->options.clearance);
+        answers.led = prowl_field_shared_bearing(batch->fields[thread], request->from, &answers.bearing);
         batch->answers[i] = answers;
     }
 }
@@ -87,13 +95,19 @@ static void compare_answers(const Batch *batch, ProwlZone *alone, int32_t number
     CHECK(got.walled == right.walled && got.wall.distance == right.wall.distance);
     CHECK(got.drawn == right.drawn && same_point(got.random, right.random));
     CHECK(got.drawn == PROWL_OK || number % 3 == 0);
+    CHECK(got.heard == right.heard && got.heard != PROWL_BAD_ARGUMENT);
+    CHECK(fabs(got.hearing.loudness - right.hearing.loudness) < 1e-9);
+    CHECK(got.led == prowl_field_bearing(batch->lone_field, request->from, &right.bearing));
+    CHECK(fabs(got.bearing.distance - right.bearing.distance) < 1e-9);
 }
 
 static int compare(const Batch *batch, ProwlZone *alone) {
     ProwlPath path = {0};
-    int found = 0;
+    int found = 0, heard = 0, led = 0;
     for (const ProwlPathRequest *request = batch->requests; request < batch->requests + REQUESTS; request++) {
         compare_answers(batch, alone, (int32_t)(request - batch->requests));
+        heard += batch->answers[request - batch->requests].heard == PROWL_OK;
+        led += batch->answers[request - batch->requests].led == PROWL_OK;
         CHECK(prowl_zone_find_path(alone, request->from, request->to, &batch->options, &path) == request->status);
         if (request->status != PROWL_OK) continue;
         found++;
@@ -103,6 +117,7 @@ static int compare(const Batch *batch, ProwlZone *alone) {
         }
     }
     prowl_path_free(&path);
+    CHECK(heard > REQUESTS / 8 && led > REQUESTS / 8);
     return found;
 }
 
@@ -117,6 +132,10 @@ int main(void) {
     CHECK(pool != NULL);
     batch.options = prowl_path_defaults();
     for (int i = 0; i < THREADS; i++) CHECK((batch.queries[i] = prowl_query_create(shared)) != NULL);
+    const ProwlPoint goals[] = {{3.5, 3.5, 0}, {14.5, 14.5, 0}, {20.5, 9.5, 0}};
+    CHECK(prowl_field_create(alone, goals, 3, &batch.options, &batch.lone_field) == PROWL_OK);
+    for (int i = 0; i < THREADS; i++)
+        CHECK(prowl_field_create(shared, goals, 3, &batch.options, &batch.fields[i]) == PROWL_OK);
 
     for (int round = 0; round < ROUNDS; round++) {
         ProwlPose pose = {random_point(&random), round, true};
@@ -125,6 +144,9 @@ int main(void) {
         batch.options.clearance = round % 4 == 3 ? 0.1 : 0;
         search(&batch, 0, 1, 0);
         CHECK(batch.requests[0].status == PROWL_BAD_ARGUMENT && batch.answers[0].stepped == PROWL_BAD_ARGUMENT);
+        CHECK(batch.answers[0].heard == PROWL_BAD_ARGUMENT && batch.answers[0].led == PROWL_BAD_ARGUMENT);
+        CHECK(prowl_zone_scene(shared) && prowl_zone_scene(alone));
+        CHECK(prowl_zone_ready(shared, &(ProwlPathOptions){.snap = -1}) == PROWL_OK); // for the fields
         if (round == ROUNDS - 4) CHECK(prowl_zone_prepare(shared, &batch.options, false) == PROWL_OK);
         CHECK(prowl_zone_ready(shared, &batch.options) == PROWL_OK);
         for (int i = 0; i < REQUESTS; i++) {
@@ -137,6 +159,8 @@ int main(void) {
 
     for (int i = 0; i < REQUESTS; i++) prowl_path_free(&batch.requests[i].path);
     for (int i = 0; i < THREADS; i++) prowl_query_destroy(batch.queries[i]);
+    for (int i = 0; i < THREADS; i++) prowl_field_destroy(batch.fields[i]);
+    prowl_field_destroy(batch.lone_field);
     prowl_pool_destroy(pool);
     prowl_zone_release(shared);
     prowl_zone_release(alone);

@@ -12,8 +12,8 @@ static int zone_hear(lua_State *L) {
     prowl_end_arguments(&arguments);
     ProwlZone *zone = (ProwlZone *)prowl_object(L, box);
     ProwlHearing hearing;
-    ProwlStatus status =
-        prowl_zone_make_noise(zone, source, range) ? prowl_zone_hear(zone, ear, &hearing) : PROWL_OUT_OF_MEMORY;
+    ProwlStatus status = prowl_zone_scene(zone) ? prowl_query_hear(prowl_zone_query(zone), source, range, ear, &hearing)
+                                                : PROWL_OUT_OF_MEMORY;
     if (status == PROWL_UNREACHABLE) {
         lua_pushnil(L);
         lua_pushliteral(L, "unheard");

@@ -117,6 +117,9 @@ PROWL_API ProwlStatus prowl_field_create(ProwlZone *zone, const ProwlPoint *goal
 PROWL_API void prowl_field_destroy(ProwlField *field);
 // PROWL_OK, PROWL_OFF_MESH, PROWL_UNREACHABLE or PROWL_OUT_OF_MEMORY.
 PROWL_API ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing);
+// The same, but it only reads the zone. A field is its own query object, so threads may each ask a field at once,
+// beside other queries. PROWL_BAD_ARGUMENT if the zone is not ready for the field's options.
+PROWL_API ProwlStatus prowl_field_shared_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing);
 PROWL_API size_t prowl_field_bytes(const ProwlField *field);
 
 // The index of the zone without its obstacles, for saving. It is built first if need be.

@@ -115,13 +115,12 @@ typedef struct {
     bool is_muffled; // it came through a door, a wall or a floor
 } ProwlHearing;
 
-// Makes a noise that carries `range` through open air, in place of the last one. Give the source where it really is:
-// on the floor, on a table or at head height. It does no work until somebody listens. False when memory runs out.
-PROWL_API bool prowl_zone_make_noise(ProwlZone *zone, ProwlPoint source, double range);
-// How the last noise reaches an ear, by the loudest way. The ways round corners are shared between listeners, and the
-// answer does not depend on who listened before. PROWL_OK, PROWL_UNREACHABLE if it is not heard, or
-// PROWL_OUT_OF_MEMORY.
-PROWL_API ProwlStatus prowl_zone_hear(ProwlZone *zone, ProwlPoint ear, ProwlHearing *hearing);
+// How a noise that carries `range` through open air reaches an ear, by the loudest way. Give the source where it really
+// is: on the floor, on a table or at head height. Ears that listen for one noise in turn share its ways round corners,
+// and only rounding depends on who listened before. PROWL_OK, PROWL_UNREACHABLE if it is not heard,
+// PROWL_OUT_OF_MEMORY, or PROWL_BAD_ARGUMENT if the zone has changed since prowl_zone_scene was last called.
+PROWL_API ProwlStatus prowl_query_hear(ProwlQuery *query, ProwlPoint source, double range, ProwlPoint ear,
+                                       ProwlHearing *hearing);
 
 #ifdef __cplusplus
 }

@@ -80,6 +80,7 @@ ProwlQuery *prowl_query_create(const ProwlZone *zone) {
 
 static void empty_query(ProwlQuery *query) {
     prowl_detach(&query->paths);
+    prowl_detach(&query->sound);
     prowl_array_free(&query->flood.marks);
     prowl_array_free(&query->flood.heap);
     prowl_array_free(&query->groups);
@@ -88,7 +89,8 @@ static void empty_query(ProwlQuery *query) {
 
 static size_t query_bytes(const ProwlQuery *query) {
     return prowl_array_bytes(&query->flood.marks) + prowl_array_bytes(&query->flood.heap) +
-           prowl_array_bytes(&query->groups) + prowl_array_bytes(&query->base_areas);
+           prowl_array_bytes(&query->groups) + prowl_array_bytes(&query->base_areas) +
+           prowl_attached_bytes(&query->sound);
 }
 
 void prowl_query_destroy(ProwlQuery *query) {

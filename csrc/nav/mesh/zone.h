@@ -48,7 +48,7 @@ struct ProwlQuery {
     ProwlIndices groups;  // the user's number for each component of the plain view
     ProwlHeap base_areas; // the running total of the areas of the base's triangles
     uint64_t groups_revision, areas_revision;
-    ProwlAttachment paths;
+    ProwlAttachment paths, sound;
 };
 
 struct ProwlZone {

@@ -53,9 +53,10 @@ static bool spread(ProwlField *field, ProwlPlanner *planner) {
     return !state->pool.failed;
 }
 
-static bool bring_up_to_date(ProwlField *field) {
-    ProwlPlanner *planner = prowl_options_planner(field->pin.zone, &field->pin.options);
+// `planner` may be NULL.
+static bool bring_up_to_date(ProwlField *field, ProwlPlanner *planner, bool is_shared) {
     if (!planner) return false;
+    field->state.reader.is_shared = is_shared;
     if (prowl_pin_move(&field->pin, planner) || !field->is_current) field->is_current = spread(field, planner);
     return field->is_current;
 }
@@ -67,7 +68,8 @@ ProwlStatus prowl_field_create(ProwlZone *zone, const ProwlPoint *goals, int32_t
     prowl_pin_begin(&made->pin, prowl_zone_retain(zone), options);
     ProwlStatus status = PROWL_OUT_OF_MEMORY;
     if (prowl_array_resize(&made->goals, count) &&
-        prowl_array_copy_items(made->goals.items, goals, (size_t)count * sizeof *goals) && bring_up_to_date(made)) {
+        prowl_array_copy_items(made->goals.items, goals, (size_t)count * sizeof *goals) &&
+        bring_up_to_date(made, prowl_options_planner(zone, &made->pin.options), false)) {
         status = made->sites.places.count > link_sites(made) ? PROWL_OK : PROWL_GOAL_OFF_MESH;
     }
     if (status != PROWL_OK) prowl_field_destroy(made);
@@ -216,9 +218,8 @@ static bool price_short_way(ProwlField *field, ProwlPlace from, Choice *choice) 
     return true;
 }
 
-ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
+static ProwlStatus find_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
     ProwlSearchState *state = &field->state;
-    if (!bring_up_to_date(field)) return PROWL_OUT_OF_MEMORY;
     ProwlEnd end = prowl_place_end(field->pin.zone, (const ProwlPlanner *)field->pin.view->planner.data, point,
                                    field->pin.options.snap);
     if (end.count == 0) return PROWL_OFF_MESH;
@@ -238,4 +239,18 @@ ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearin
     *bearing = (ProwlBearing){choice.cost, prowl_normalize(choice.heading)};
     if (starts_link(field, choice.target)) bearing->link = state->model.graph->link_ends.items[choice.target].link;
     return PROWL_OK;
+}
+
+ProwlStatus prowl_field_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
+    ProwlPlanner *planner = prowl_options_planner(field->pin.zone, &field->pin.options);
+    return bring_up_to_date(field, planner, false) ? find_bearing(field, point, bearing) : PROWL_OUT_OF_MEMORY;
+}
+
+ProwlStatus prowl_field_shared_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
+    const ProwlZone *zone = field->pin.zone;
+    ProwlBody body = prowl_body(field->pin.options.clearance, &field->pin.costs);
+    const ProwlView *view = prowl_zone_find_view(zone, &body);
+    ProwlPlanner *planner = view ? prowl_ready_planner(zone, view, &field->pin.costs) : NULL;
+    if (!planner) return PROWL_BAD_ARGUMENT;
+    return bring_up_to_date(field, planner, true) ? find_bearing(field, point, bearing) : PROWL_OUT_OF_MEMORY;
 }

@@ -214,13 +214,13 @@ bool prowl_pin_move(ProwlViewPin *pin, const ProwlPlanner *planner) {
                        pin->link_revision != planner->link_revision;
     prowl_pin_end(pin);
     pin->view = planner->view;
-    pin->view->pins++;
+    __atomic_fetch_add(&pin->view->pins, 1, __ATOMIC_RELAXED); // fields move their pins from any thread
     pin->revision = planner->revision;
     pin->link_revision = planner->link_revision;
     return has_changed;
 }
 
 void prowl_pin_end(ProwlViewPin *pin) {
-    if (pin->view) pin->view->pins--;
+    if (pin->view) __atomic_fetch_sub(&pin->view->pins, 1, __ATOMIC_RELAXED);
     pin->view = NULL;
 }

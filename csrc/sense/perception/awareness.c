@@ -227,21 +227,21 @@ static void note_place(ProwlTrace *trace, bool visible, ProwlPoint point, double
     trace->sensed_at = time;
 }
 
-static ProwlStatus listen_for(ProwlPerception *perception, const ProwlNoise *noise, const ProwlPlacedBody *listener) {
+static ProwlStatus listen_for(ProwlPerception *perception, const ProwlScene *scene, const ProwlNoise *noise,
+                              const ProwlPlacedBody *listener) {
     int32_t number = listener->body;
     ProwlObserver *body = &perception->bodies.items[number];
     if (body->is_removed) return PROWL_OK;
     if (noise->source >= 0 && !prowl_concerns(perception, body->settings.team, noise->source)) return PROWL_OK;
     ProwlPoint ear = listener->state.position;
     if (!perception->is_flat) {
-        const ProwlScene *scene = prowl_zone_scene(perception->zone);
-        if (!scene) return PROWL_OUT_OF_MEMORY;
         // At the noise's own height where the body reaches it, so that the range counts along the ground.
         double height = prowl_perception_height(perception, number, listener->state.radius);
         ear = prowl_scene_raise(scene, ear, prowl_clamp(noise->point.height - ear.height, height / 2, height));
     }
     ProwlHearing hearing;
-    ProwlStatus status = prowl_zone_hear(perception->zone, ear, &hearing);
+    ProwlStatus status =
+        prowl_query_hear(prowl_zone_query(perception->zone), noise->point, noise->range, ear, &hearing);
     if (status != PROWL_OK) return status == PROWL_UNREACHABLE ? PROWL_OK : status;
     if (!make_room(perception, body, 1, 2)) return PROWL_OUT_OF_MEMORY;
     if (noise->source >= 0 && body->settings.shares) {
@@ -264,9 +264,11 @@ ProwlStatus prowl_perception_noise(ProwlPerception *perception, const ProwlNoise
     prowl_begin_events(perception);
     if (noise->source >= 0 && perception->bodies.items[noise->source].settings.ignored) return PROWL_OK;
     double started = prowl_clock();
-    if (!prowl_zone_make_noise(perception->zone, noise->point, noise->range)) return PROWL_OUT_OF_MEMORY;
+    const ProwlScene *scene = prowl_zone_scene(perception->zone);
+    if (!scene) return PROWL_OUT_OF_MEMORY;
     ProwlStatus status = PROWL_OK;
-    for (int32_t i = 0; i < count && status == PROWL_OK; i++) status = listen_for(perception, noise, &listeners[i]);
+    for (int32_t i = 0; i < count && status == PROWL_OK; i++)
+        status = listen_for(perception, scene, noise, &listeners[i]);
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_HEAR], started, count);
     return status;
 }
