@@ -151,13 +151,13 @@ static inline bool is_zero(const ProwlAgent *agent, const ProwlSavedField *field
 }
 
 static void write_fields(ProwlWriter *writer, const ProwlAgent *agent) {
+    uint64_t words[PROWL_FIELD_WORDS] = {0};
+#pragma GCC unroll 128 // which leaves three instructions for each field
+    for (int i = 0; i < PROWL_COUNT(PROWL_AGENT_FIELDS); i++)
+        words[i / 64] |= (uint64_t)!is_zero(agent, &PROWL_AGENT_FIELDS[i]) << i % 64;
     for (int word = 0; word < PROWL_FIELD_WORDS; word++) {
-        uint64_t bits = 0;
-        for (int i = (PROWL_AGENT_FIELD_COUNT < 64 * word + 64 ? PROWL_AGENT_FIELD_COUNT : 64 * word + 64) - 1;
-             i >= 64 * word; i--)
-            bits = 2 * bits + !is_zero(agent, &PROWL_AGENT_FIELDS[i]);
-        prowl_write_fixed(writer, bits, 8);
-        for (; bits; bits &= bits - 1)
+        prowl_write_fixed(writer, words[word], 8);
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1)
             write_field(writer, agent, &PROWL_AGENT_FIELDS[64 * word + __builtin_ctzll(bits)]);
     }
 }

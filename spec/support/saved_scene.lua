@@ -103,10 +103,10 @@ end
 local function contents(bytes)
   local data = assert(plain.open(bytes))
   local row, records = assert(plain.decode_row(data.row)), {}
-  for i, start in ipairs(assert(native.find_records(data.records, row))) do
-    records[i] = open_turns(native.read_record(data.records, start, "self", "hole", row), {})
+  for i = 1, #data.ids do
+    records[i] = open_turns(native.read_record(data.records, data.starts[i], "self", "hole", row), {})
   end
-  data.row, data.records = row, records
+  data.row, data.records, data.starts = row, records, nil
   return data
 end
 

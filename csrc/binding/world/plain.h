@@ -97,6 +97,15 @@ static inline ProwlPlainValue prowl_plain_number(lua_State *L, int index, bool k
     return prowl_plain_float(lua_tonumber(L, index), largest);
 }
 
+// Whether the key at an index is that position in a list.
+static inline bool prowl_is_position(lua_State *L, int index, int position) {
+#if LUA_VERSION_NUM >= 503
+    return lua_isinteger(L, index) && lua_tointeger(L, index) == position;
+#else
+    return lua_type(L, index) == LUA_TNUMBER && lua_tonumber(L, index) == position;
+#endif
+}
+
 static inline void prowl_write_plain_number(ProwlWriter *writer, ProwlPlainValue value) {
     uint64_t bits = (uint64_t)value.integer;
     if (value.tag == PROWL_PLAIN_INTEGER && bits <= UINT8_MAX - PROWL_PLAIN_SMALL) {
@@ -114,7 +123,6 @@ static inline void prowl_write_plain_number(ProwlWriter *writer, ProwlPlainValue
 void prowl_open_plain(lua_State *L);
 int prowl_plain_decode(lua_State *L);
 int prowl_plain_unpack(lua_State *L);
-int prowl_plain_find_records(lua_State *L);
 int prowl_plain_read_record(lua_State *L);
 int prowl_plain_recorder(lua_State *L);
 

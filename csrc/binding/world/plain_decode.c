@@ -11,6 +11,7 @@ enum { BYTES = 1, FORM, MAKE, HOLE, KNOWN, LATER };
 
 // A count is only a claim until its items have been read, so it reserves no more than this.
 enum { MOST_RESERVED = 1 << 17 };
+enum { USUAL_RECORD = 64 }; // values
 
 typedef struct {
     lua_State *L;
@@ -184,49 +185,14 @@ int prowl_plain_unpack(lua_State *L) {
     return finish(&decoder);
 }
 
-// Passes over the rest of a list in a record. Gives how many values it has.
-static int skip_list(ProwlReader *reader, uint64_t known, int depth) {
-    if (depth > PROWL_RECORD_MOST_DEPTH) reader->failed = true;
-    for (int count = 0; !reader->failed; count += count < MOST_RESERVED) {
-        switch (prowl_take_byte(reader)) {
-        case PROWL_RECORD_END: return count;
-        case PROWL_RECORD_LIST: skip_list(reader, known, depth + 1); break;
-        case PROWL_RECORD_OTHER: prowl_take_varint(reader, 1); break;
-        case PROWL_PLAIN_AGAIN: prowl_take_varint(reader, known); break;
-        case PROWL_PLAIN_INTEGER: prowl_take_varint(reader, UINT64_MAX); break;
-        case PROWL_PLAIN_FLOAT: prowl_take_bytes(reader, sizeof(double)); break;
-        case PROWL_PLAIN_STRING: prowl_take_bytes(reader, (size_t)prowl_take_varint(reader, reader->left)); break;
-        default: break;
-        }
-    }
-    return 0;
-}
-
-// find_records(bytes, row) checks them, and gives a list of where each begins; or nil and a message.
-int prowl_plain_find_records(lua_State *L) {
-    luaL_checktype(L, 2, LUA_TTABLE);
-    size_t known = prowl_raw_length(L, 2);
-    Decoder decoder = begin(L, 0);
-    ProwlReader *reader = &decoder.reader;
-    size_t size = reader->left;
-    for (int count = 1; reader->left > 0 && !reader->failed; count++) {
-        reader->failed = prowl_take_byte(reader) != PROWL_RECORD_LIST;
-        lua_pushnumber(L, (double)(size - reader->left));
-        lua_rawseti(L, -2, count);
-        skip_list(reader, known, 0);
-    }
-    return finish(&decoder);
-}
-
 // The stack has the NPC in place of MAKE, and the row as KNOWN.
 static void push_list(Decoder *decoder, int depth) {
     lua_State *L = decoder->L;
-    ProwlReader *reader = &decoder->reader, ahead = *reader;
-    int count = skip_list(&ahead, (uint64_t)decoder->known, depth);
-    luaL_checkstack(L, 8, "data");
-    lua_createtable(L, count > 3 ? count : 3, 0); // with room for a point
-    reader->failed = ahead.failed;
-    for (int i = 1; !reader->failed && reader->data[0] != PROWL_RECORD_END; i++) {
+    ProwlReader *reader = &decoder->reader;
+    if (depth % 4 == 0) luaL_checkstack(L, 16, "data");
+    lua_createtable(L, depth == 0 ? USUAL_RECORD : 3, 0); // with room for a point
+    reader->failed |= depth > PROWL_RECORD_MOST_DEPTH;
+    for (int i = 1; !reader->failed && reader->left > 0 && reader->data[0] != PROWL_RECORD_END; i++) {
         int tag = reader->data[0];
         if (tag == PROWL_RECORD_LIST || tag == PROWL_RECORD_OTHER || tag == PROWL_PLAIN_STRING) prowl_take_byte(reader);
         if (tag == PROWL_RECORD_LIST) {
@@ -235,7 +201,8 @@ static void push_list(Decoder *decoder, int depth) {
             lua_pushvalue(L, prowl_take_varint(reader, 1) ? MAKE : HOLE);
         } else if (tag == PROWL_PLAIN_STRING) {
             size_t size = (size_t)prowl_take_varint(reader, reader->left);
-            lua_pushlstring(L, (const char *)prowl_take_bytes(reader, size), size);
+            lua_pushlstring(L, (const char *)reader->data, size);
+            prowl_take_bytes(reader, size);
         } else {
             push_value(decoder, 0);
         }
@@ -244,13 +211,14 @@ static void push_list(Decoder *decoder, int depth) {
     prowl_take_byte(reader);
 }
 
-// read_record(bytes, start, npc, hole, row) gives one as a list.
+// read_record(bytes, start, npc, hole, row) gives one as a list, which is empty if it is damaged.
 int prowl_plain_read_record(lua_State *L) {
     size_t size = 0;
     const char *bytes = luaL_checklstring(L, BYTES, &size);
     luaL_checktype(L, KNOWN, LUA_TTABLE);
     Decoder decoder = {L, {(const uint8_t *)bytes, size, false}, (int)prowl_raw_length(L, KNOWN), 0, false};
-    prowl_take_bytes(&decoder.reader, (size_t)prowl_read_integer(L, FORM, "start", 0, (int64_t)size));
+    prowl_take_bytes(&decoder.reader, (size_t)lua_tointeger(L, FORM));
     push_list(&decoder, 0);
+    if (decoder.reader.failed) lua_newtable(L);
     return 1;
 }

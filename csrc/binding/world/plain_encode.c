@@ -138,7 +138,7 @@ static void collect_entries(ProwlEncoder *encoder) {
     int32_t count = 0;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         Value key = {PROWL_PLAIN_INTEGER, 0, ++count, NULL};
-        if (!is_list || lua_type(L, -2) != LUA_TNUMBER || lua_tonumber(L, -2) != count) {
+        if (!is_list || !prowl_is_position(L, -2, count)) {
             is_list = false;
             key = read_value(encoder, -2);
         }
@@ -363,9 +363,11 @@ static int plain_pack(lua_State *L) {
 
 void prowl_open_plain(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"decode", prowl_plain_decode},           {"unpack", prowl_plain_unpack},
-        {"recorder", prowl_plain_recorder},       {"find_records", prowl_plain_find_records},
-        {"read_record", prowl_plain_read_record}, {NULL, NULL},
+        {"decode", prowl_plain_decode},
+        {"unpack", prowl_plain_unpack},
+        {"recorder", prowl_plain_recorder},
+        {"read_record", prowl_plain_read_record},
+        {NULL, NULL},
     };
     static const luaL_Reg ENCODERS[] = {{"encode", plain_encode}, {"pack", plain_pack}};
     prowl_add_functions(L, "sandbox", FUNCTIONS);

@@ -97,8 +97,8 @@ end
 function script_save.save(task, npc, saving)
   local log, write, child = task.active and task.turns, saving.recorder.script, task[1]
   if not log or log.lost_at or saving.depth == DEEPEST then
-    write(npc, npc, NONE, false, false, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
-    return
+    write(npc, NONE, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
+    return saving.recorder.close()
   end
   if not saving.exports then
     saving.exports = setmetatable({}, { __index = export, saving = saving })
@@ -120,8 +120,10 @@ function script_save.save(task, npc, saving)
   local form = step and progress.form_of(saving, child.node.kind, 0)
   saving.depth = saving.depth + 1
   -- stylua: ignore
-  write(npc, self, saving.exports, child, form, locals, count, log.held, log.bytes,
+  write(self, saving.exports, locals, count, log.held, log.bytes,
     seldom, count, task.call, names, lines, spans, log.taken, task.hint, step)
+  if child then progress.save(child, npc, saving, form) end
+  saving.recorder.close()
   saving.depth = saving.depth - 1
 end
 

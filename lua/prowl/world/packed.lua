@@ -1,13 +1,14 @@
 -- A restored NPC stays *packed*, as its record in the save, until it is next due or anything else asks for a field that
 -- the record holds. The rest are unpacked over the next updates, and scripts are replayed likewise.
 --
--- A record is a list: the length of its fields, the number and value of each that differs from its first value, and
--- then its progress. A field whose value is of no use keeps its first.
+-- A record is a list: its fields, and then its progress. A field whose value is of no use takes its first.
 local arguments = require "prowl.world.arguments"
+local behaviours = require "prowl.world.save_behaviours"
 local brain = require "prowl.world.brain"
 local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
 local npcs = require "prowl.world.npc"
+local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
 local sections = require "prowl.world.sections"
 local settings = require "prowl.world.settings"
@@ -16,6 +17,7 @@ local tree = require "prowl.behaviour.tree"
 
 local packed = {}
 
+local NONE = {}
 local META, set_metatable, current = arguments.npc_meta, debug.setmetatable, journal.current
 
 ---How many of so many NPCs each update unpacks before they are due. It replays half as many scripts.
@@ -40,7 +42,7 @@ for name, field in
     traceback = { first = false, type = "string" },
     full_speed = { first = false, type = "number", fits = is_speed },
     hosted_mod = { first = false },
-    chance = { first = {}, fits = function(value) return is_half(value[1]) and is_half(value[2]) end },
+    chance = { first = { 0, 0 }, fits = function(value) return is_half(value[1]) and is_half(value[2]) end },
   }
 do
   sections.fields[name] = field
@@ -54,47 +56,55 @@ for _, field in next, sections.fields do
 end
 
 ---The fields of a record, in order.
----@return string[] names
----@return table firsts
-function packed.fields()
-  local names, firsts = {}, {}
-  for name, field in next, sections.fields do
-    names[#names + 1], firsts[name] = name, field.first
-  end
-  table.sort(names)
-  return names, firsts
+---@type string[]
+packed.FIELDS = {}
+for name in next, sections.fields do
+  packed.FIELDS[#packed.FIELDS + 1] = name
+end
+table.sort(packed.FIELDS)
+
+---Gives the values of an NPC's FIELDS.
+packed.get_fields = plain.accessor("return %s", packed.FIELDS)
+
+-- A packed NPC has the fields that games may read, and those that a squad sets. It lacks those that follow from its
+-- record; one that is new also lacks those that are always the same between updates.
+local RESTORED = { "task", "driver", "stirs", "borrowed", "last_mod", "last_body", "sight", "blind", "ignored" }
+local IS_LACKING = { later = true, mod = true, script = true, is_cut_off = true, settings = true }
+for _, name in ipairs(packed.FIELDS) do
+  RESTORED[#RESTORED + 1] = name
+end
+for _, name in ipairs(RESTORED) do
+  IS_LACKING[name] = true
+end
+local forget_restored = plain.accessor("%s = nil", RESTORED)
+
+local function fits(field, value, npc)
+  local is_good, is_fit = pcall(field.fits, value, npc)
+  return is_good and is_fit
 end
 
--- What a packed NPC lacks. It has the fields that games may read, and those that a squad sets.
-local LACKING, IS_LACKING = {}, {}
-do
-  local blank = { script = false, borrowed = 0, last_body = false, blind = false, ignored = false }
-  npcs.begin(blank)
-  for name in next, sections.fields do
-    blank[name] = false
-  end
-  blank.removed, blank.member, blank.shared, blank.silenced = nil, nil, nil, nil
-  for name in next, blank do
-    LACKING[#LACKING + 1], IS_LACKING[name] = name, true
-  end
-end
-
--- It may raise if the list is damaged.
-local function load_fields(npc, names, list)
-  local fields = sections.fields
-  for at = 2, math.min(list[1], #list), 2 do
-    local name, value = names[list[at]], list[at + 1]
+local function load_fields(npc, positions, list)
+  local names, fields = packed.FIELDS, sections.fields
+  for i = 1, #names do
+    local name, value = names[i], list[positions[i]]
     local field = fields[name]
-    if field and type(value) == field.type and value == value and (not field.fits or field.fits(value, npc)) then
-      npc[name] = field.take and field.take(npc, value) or value
+    local first = field.first
+    if
+      value ~= first
+      and not (type(value) == field.type and value == value and (not field.fits or fits(field, value, npc)))
+    then
+      value = type(first) == "table" and { first[1], first[2], nil } or first
     end
+    npc[name] = value
   end
 end
 
-local function load_progress(npc, loading, list)
+-- The tasks that it had are used again, if they are only data.
+local function load_progress(npc, loading, list, spare)
   local node = tree.node(npc.behaviour)
-  npc.task, loading.is_disturbed = node and tree.task(node) or false, false
-  if node and not pcall(progress.load, npc.task, npc, loading, list, (tonumber(list[1]) or 0) + 2) then
+  local is_reused = spare and spare.node == node and behaviours.summary(spare.node).description
+  npc.task, loading.is_disturbed = is_reused and spare or node and tree.task(node) or false, false
+  if node and not pcall(progress.load, npc.task, npc, loading, list, loading.field_count + 1) then
     npc.task, npc.driver, npc.borrowed, loading.is_disturbed = tree.task(node), false, 0, true
   end
   if loading.is_disturbed then npc.world.wakes[npc.slot] = 0 end
@@ -102,22 +112,19 @@ local function load_progress(npc, loading, list)
 end
 
 local function fill(npc, loading, number)
-  local removed, member, shared, silenced = npc.removed, npc.member, npc.shared, npc.silenced
-  npcs.begin(npc)
-  npc.key = npc.key or npcs.key(npc.identity)
-  npc.removed, npc.member, npc.shared, npc.silenced = removed, member, shared, silenced
-  npc.outcome, npc.reason, npc.fault, npc.traceback = "success", false, false, false
-  npc.hosted_mod = npc.hosted_mod or false
-  npc.script, npc.borrowed, npc.last_body = false, 0, false
-  if removed then return end
-  local list, was_disturbed = loading.record(number, npc), loading.is_disturbed
-  pcall(load_fields, npc, loading.field_names, list)
-  npc.chance = npc.chance or { 0, number }
-  npc.fault, npc.outcome =
-    npc.reason and npc.fault, not npc.behaviour and npc.outcome == "running" and "success" or npc.outcome
+  if not npc.settings then
+    npc.key, npc.settings = npc.key or npcs.key(npc.identity), {}
+    npc.later, npc.mod, npc.script, npc.is_cut_off = false, false, false, npc.is_cut_off or false
+  end
+  npc.task, npc.driver, npc.stirs, npc.borrowed, npc.last_mod, npc.last_body = false, false, 0, 0, false, false
+  if npc.removed then return load_fields(npc, packed.FIELDS, NONE) end
+  local list, was_disturbed, hosted_mod = loading.record(number, npc), loading.is_disturbed, npc.hosted_mod
+  load_fields(npc, loading.field_positions, list)
+  npc.fault, npc.hosted_mod = npc.reason and npc.fault, hosted_mod or npc.hosted_mod
+  if not npc.behaviour and npc.outcome == "running" then npc.outcome = "success" end
   settings.mirror(npc)
-  load_progress(npc, loading, list)
-  loading.is_disturbed = was_disturbed
+  load_progress(npc, loading, list, loading.spares[number])
+  loading.is_disturbed, loading.spares[number] = was_disturbed, false
 end
 
 -- It may be asked for from within another NPC's script, which must neither record nor pay for it.
@@ -160,9 +167,8 @@ journal.unwatched[PACKED], journal.unwatched[PACKED.__index], journal.unwatched[
 ---@return prowl.Npc
 function packed.npc(npc, loading, number, id, agent, memory)
   if npc then
-    for i = 1, npc.packed_in and 0 or #LACKING do
-      npc[LACKING[i]] = nil
-    end
+    loading.spares[number] = not npc.packed_in and npc.task
+    if not npc.packed_in then forget_restored(npc) end
     npc.packed_in, npc.packed_at, npc.slot, npc.agent, npc.memory = loading, number, number, agent, memory
     set_metatable(npc, PACKED)
     return npc
@@ -191,6 +197,14 @@ packed.unpack = unpack
 ---@param loading table
 ---@param early prowl.Npc[]
 function packed.begin(loading, early)
+  local positions = {}
+  for position, name in next, loading.field_names do
+    positions[name] = position
+  end
+  loading.field_positions, loading.field_count = {}, #loading.field_names
+  for i, name in ipairs(packed.FIELDS) do
+    loading.field_positions[i] = positions[name] or 0
+  end
   loading.early, loading.early_done, loading.unpacked, loading.replayed, loading.scripts = early, 0, 0, 0, {}
   loading.unpack_early, loading.world.loading = unpack_early, loading
 end

@@ -72,10 +72,23 @@ function plain.encode(root) return native.encode(root, "exact", describe) end
 function plain.decode(bytes) return native.decode(bytes, "exact", make) end
 
 ---What writes the records of a world's NPCs, and the row of plain values beside them.
----@param saving table
 ---@param count integer about how many strings and tables it will meet
 ---@return table<string, function>
-function plain.recorder(saving, count) return native.recorder(describe, saving, count) end
+function plain.recorder(count) return native.recorder(describe, count) end
+
+local compile = rawget(_G, "loadstring") or load
+
+---Makes a function of a table `t` from a template, in which "%s" stands for the named fields of `t`. Lua reads or sets
+---them several times sooner in one statement than a loop or C can, and waits for their memory only once.
+---@param template string such as "return %s"
+---@param names string[]
+---@return function
+function plain.accessor(template, names)
+  if not names[1] then
+    return function() end
+  end
+  return assert(compile(("return function(t) " .. template .. " end"):format("t." .. table.concat(names, ", t."))))()
+end
 
 ---@param bytes string
 ---@param count any about how many strings and tables they hold

@@ -1,80 +1,111 @@
--- An NPC's progress through its behaviour, as a flat list, which csrc/binding/world/plain_records.c writes.
--- A task that was never tried is 0. Any other is the number of its form, its state, its status, its detail, the length
--- of its fields, the number and value of each field that differs from its first value, what its kind's own `save` gave
--- if it has one, and then its children. The forms are listed apart: a kind, a number of children, and names.
+-- An NPC's progress through its behaviour, as a flat list.
+-- A task that was never tried is 0. Any other is the number of its form, its state, its status, its detail, when its
+-- rest ends, and the time that it is owed. Unless that is false, its fields follow, and what its kind's own `save` gave
+-- if it has one. Its children come last. The forms are listed apart: a kind, a number of children, the names of the
+-- fields, and a digest of the options if it has no children.
 --
 -- A part that has been replaced since the save starts afresh. One whose options were edited starts again as it does
 -- after an interruption, unless it has children, which carry on.
 local behaviours = require "prowl.world.save_behaviours"
+local plain = require "prowl.world.plain"
 local tree = require "prowl.behaviour.tree"
 
 local progress = {}
 
-local IDLE, DRIVING = 0, 2 -- and 1 for one that is only active
-local DUE, OWED, OPTIONS = 0, -1, -2 -- the numbers of the fields for a rest, and for the digest of its options
-local NONE = {}
+local IDLE, ACTIVE, DRIVING = 0, 1, 2
+local STATE, STATUS, DETAIL, DUE, OWED = 1, 2, 3, 4, 5 -- counted from the form
 local STATUSES = { running = "running", success = "success", failure = "failure", ["not tried"] = "not tried" }
 
--- A kind that restores something of a squad's or an object's does so before anything else can take it.
-local function saver_of(kind)
-  if not kind.save or kind.has_own_children or kind.prepare then return kind.save end
-  return function(task, npc, saving)
-    if npc.member or saving.world.object_list[1] then saving.flag(npc, "at_once") end
-    return kind.save(task, npc, saving)
-  end
-end
+local jit = package.loaded.jit
+if jit then jit.off(true, true) end -- a compiled trace would keep a save, and each task calls C
+
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+local getters = setmetatable({}, { __mode = "k" })
 
 ---@param saving table the save being made
 ---@param kind prowl.Kind
 ---@param children integer
----@return integer number of the form of such tasks
-function progress.form_of(saving, kind, children)
-  local numbers = saving.form_numbers[kind]
-  if not numbers then
-    numbers = {}
-    saving.form_numbers[kind] = numbers
+---@param options? integer
+---@return table form of such tasks
+function progress.form_of(saving, kind, children, options)
+  local forms, key = saving.forms[kind] or {}, options or -1 - children
+  if not forms[key] then
+    local names, number = tree.fields[kind], #saving.nodes + 1
+    getters[kind], saving.forms[kind] = getters[kind] or plain.accessor("return %s", names), forms
+    forms[key] = { number = number, kind = kind, children = children, get = getters[kind], save = kind.save or false }
+    saving.nodes[number] = { kind = kind.name, children = children, options = options, has_more = kind.save and true }
+    saving.nodes[number].fields = { unpack(names) }
   end
-  if not numbers[children] then
-    local fields = {}
-    for i, name in ipairs(tree.fields[kind]) do
-      fields[i] = name
-    end
-    numbers[children] = saving.recorder.form(fields, kind.fields or NONE, children, saver_of(kind), kind)
-    saving.nodes[numbers[children]] =
-      { kind = kind.name, children = children, fields = fields, has_more = kind.save and true }
-  end
-  return numbers[children]
+  return forms[key]
 end
 
----@param saving table
----@param node table
----@return integer form
----@return integer? options their digest, if it has no children
-function progress.describe(saving, node)
+local function describe(saving, node)
   local kind = node.kind
   local children = kind.has_own_children and 0 or kind.prepare and 1 or #node
-  return progress.form_of(saving, kind, children), children == 0 and behaviours.summary(node).options or nil
+  local options = children == 0 and behaviours.summary(node).options or nil
+  saving.forms[node] = progress.form_of(saving, kind, children, options)
+  return saving.forms[node]
 end
 
-local function load_fields(task, npc, names, list, first_at, last_at)
-  local types = tree.fields[task.node.kind].types
-  for at = first_at, last_at, 2 do
-    local number, value = list[at], list[at + 1]
-    if number > DUE then
-      local name = names[number]
-      local wanted = types[name]
-      if wanted == "boolean" and not task[name] and value or wanted and type(value) == wanted then
-        task[name], task.owed = value, task.owed or 0
-      end
-    elseif number == OWED then
-      task.owed = value + 0.0
-    elseif number == DUE and (task.active or task.status == "failure") then
-      task.due, task.stirs = value + 0.0, npc.stirs
+-- A kind that restores something of a squad's or an object's does so before anything else can take it.
+local function save_more(task, npc, saving, kind)
+  if kind.has_own_children then return kind.save(task, npc, saving) end
+  local has_more = task.active or kind.prepare
+  if has_more and not kind.prepare and (npc.member or saving.world.object_list[1]) then saving.flag(npc, "at_once") end
+  saving.put(has_more and kind.save(task, npc, saving))
+end
+
+---Adds a task and those below it to an NPC's record.
+---@param task table
+---@param npc prowl.Npc
+---@param saving table
+---@param form? table by default that of its node
+function progress.save(task, npc, saving, form)
+  local status, owed, put = task.status, task.owed, saving.put
+  if not status then return put(0) end
+  form = form or saving.forms[task.node] or describe(saving, task.node)
+  local due = npc.rested_at < 0 and task.stirs == npc.stirs and task.due -- the NPC's own rest ends those of its tasks
+  if owed then
+    local state = not task.active and IDLE or task == npc.driver and DRIVING or ACTIVE
+    put(form.number, state, status, task.detail, due, owed, form.get(task))
+    if form.save then save_more(task, npc, saving, form.kind) end
+  else
+    put(form.number, IDLE, status, task.detail, due, false)
+  end
+  for i = 1, form.children do
+    progress.save(task[i], npc, saving)
+  end
+end
+
+-- Makes a task as it was before it was first tried.
+local function renew(task)
+  for key, value in next, task.status and tree.task(task.node) or {} do
+    task[key] = value
+  end
+end
+
+-- A field whose first value is a boolean that is false takes anything.
+local function load_fields(task, kind, names, list, at)
+  local types, firsts = tree.fields[kind].types, kind.fields
+  for i = 1, #names do
+    local name, value = names[i], list[at + i]
+    local first = firsts[name]
+    if value == first or type(value) == types[name] or value and first == false then
+      task[name] = value
+    else
+      task[name] = types[name] == "table" and { nil, nil, nil } or first
     end
   end
 end
 
----Fills in a new task from a list, and makes it the NPC's driver if it was. It may raise if the list is damaged.
+local function has_same_fields(saved, kind)
+  if saved.is_current == nil then
+    saved.is_current = table.concat(saved.fields, " ") == table.concat(tree.fields[kind], " ")
+  end
+  return saved.is_current
+end
+
+---Makes a spare task what a list says, and the NPC's driver if it was. It may raise if the list is damaged.
 ---@param task table? nil to pass over that part of the list
 ---@param npc prowl.Npc
 ---@param loading table the save being restored, with `nodes`
@@ -82,27 +113,33 @@ end
 ---@param at integer where the task begins
 ---@return integer at where the next begins
 function progress.load(task, npc, loading, list, at)
-  if list[at] == 0 then return at + 1 end
-  local saved, state, status, detail = loading.nodes[list[at]], list[at + 1], list[at + 2], list[at + 3]
-  local node, after = task and task.node, at + 5 + list[at + 4]
-  if not (after > at and after < at + 1000) then error "damaged" end
-  if task and node and saved.kind == node.kind.name and saved.children == #task then
-    local options = list[at + 5] == OPTIONS and after > at + 5 and list[at + 6] or saved.options
-    local is_edited = #task == 0 and options and options ~= behaviours.summary(node).options
-    task.active = state ~= IDLE and not is_edited
-    task.status, task.detail = STATUSES[status] or false, detail and type(detail) == "string" and detail
-    task.owed = task.active and 0
-    if after > at + 5 then load_fields(task, npc, saved.fields, list, at + 5, after - 1) end
-    if state == DRIVING and task.active then npc.driver = task end
-    if node.kind.load then node.kind.load(task, npc, loading, saved.has_more and list[after]) end
-    if state ~= IDLE and not task.active then loading.is_disturbed = true end
-  elseif state ~= IDLE then
-    task, loading.is_disturbed = nil, true
-    if saved.kind == "script" then npc.world:post("script_restarted", npc, "its behaviour was edited") end
-  else
-    task = nil
+  if list[at] == 0 then
+    if task and task.status then renew(task) end
+    return at + 1
   end
-  at = after + (saved.has_more and 1 or 0)
+  local saved, state, owed = loading.nodes[list[at]], list[at + STATE], list[at + OWED]
+  local node, more_at = task and task.node, at + OWED + 1 + (owed and #saved.fields or 0)
+  if task and node and saved.kind == node.kind.name and saved.children == #task then
+    local kind, detail, due, options = node.kind, list[at + DETAIL], list[at + DUE], saved.options
+    if task.owed and not (owed and has_same_fields(saved, kind)) then renew(task) end
+    local is_active = owed and state ~= IDLE and not (options and options ~= behaviours.summary(node).options)
+    task.active, task.owed, task.stirs = is_active, owed and owed + 0.0, -1
+    task.status, task.detail = STATUSES[list[at + STATUS]] or false, detail and type(detail) == "string" and detail
+    if due and (is_active or task.status == "failure") then
+      task.due, task.stirs = due + 0.0, npc.stirs
+    end
+    if state == DRIVING and is_active then npc.driver = task end
+    if owed and kind.fields then load_fields(task, kind, saved.fields, list, at + OWED) end
+    if owed and kind.load then kind.load(task, npc, loading, saved.has_more and list[more_at]) end
+    if state ~= IDLE and not task.active then loading.is_disturbed = true end
+  else
+    if task then renew(task) end
+    task, loading.is_disturbed = nil, loading.is_disturbed or state ~= IDLE
+    if state ~= IDLE and saved.kind == "script" then
+      npc.world:post("script_restarted", npc, "its behaviour was edited")
+    end
+  end
+  at = more_at + (owed and saved.has_more and 1 or 0)
   for i = 1, saved.children do
     at = progress.load(task and task[i], npc, loading, list, at)
   end

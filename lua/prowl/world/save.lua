@@ -38,17 +38,28 @@ local function find_problem(world, list)
 end
 
 local function begin_saving(world, user_data, data)
-  local saving = { world = world, user_data = user_data, nodes = data.nodes, form_numbers = {}, bodies = {} }
+  local saving = { world = world, user_data = user_data, nodes = data.nodes, forms = {}, bodies = {} }
   saving.mod_keys, saving.mod_counts, saving.exported = {}, {}, {}
-  saving.recorder = plain.recorder(saving, world.saved_values or 64)
-  saving.in_memory = saving.recorder.in_memory
-  function saving.form_of(node) return progress.describe(saving, node) end
+  saving.recorder = plain.recorder(world.saved_values or 64)
+  saving.in_memory, saving.put = saving.recorder.in_memory, saving.recorder.put
   -- Has an NPC unpacked "at_once" or "early".
   function saving.flag(npc, when)
     local ids = data[when]
     if ids[#ids] ~= npc.identity then ids[#ids + 1] = npc.identity end
   end
   return saving
+end
+
+-- Gives where each record starts, and where the last ends.
+local function save_records(saving, list)
+  local starts, put, close, get_fields = { 0 }, saving.put, saving.recorder.close, packed.get_fields
+  for slot = 1, #list do
+    local npc = list[slot]
+    put(get_fields(npc))
+    if npc.task then progress.save(npc.task, npc, saving) end
+    starts[slot + 1] = close()
+  end
+  return starts
 end
 
 ---@param world prowl.World
@@ -64,7 +75,7 @@ function save.encode(world)
       list[count], ids[count], memories[count] = npc, npc.identity, npc.memory
     end
   end
-  local user_data, names, firsts = { mods = {} }, packed.fields()
+  local user_data, names = { mods = {} }, packed.FIELDS
   local data = { now = world.now, ids = ids, nodes = { { fields = names } }, at_once = {}, early = {}, sections = {} }
   local saving = begin_saving(world, user_data, data)
   local recorder = saving.recorder
@@ -72,7 +83,7 @@ function save.encode(world)
   local problem = (has_left_out or has_odd_memory) and find_problem(world, list)
   if problem then return nil, problem end
 
-  recorder.npcs(list, recorder.form(names, firsts, 0, nil, NONE))
+  data.starts = save_records(saving, list)
   if variables() then variables().save_rest(saving) end
   local events = world.delivered < world.posted and require("prowl.world.save_events").save(saving)
   user_data.events = events and events[1] and events or nil
@@ -118,17 +129,15 @@ local function restore_roster(world, loading, data, found)
 end
 
 local function open_records(data, loading)
-  sections.conform(data, { row = "", records = "", in_memory = 0, rest = 0, nodes = {} }, "contents")
-  local row, starts, problem
-  row, problem = plain.decode_row(data.row, data.values)
-  if row then
-    starts, problem = native.find_records(data.records, row)
-  end
-  if not (row and starts) then error(problem, 0) end
+  sections.conform(data, { row = "", records = "", starts = {}, in_memory = 0, rest = 0, nodes = {} }, "contents")
+  local row, problem = plain.decode_row(data.row, data.values)
+  if not row then error(problem, 0) end
+  local starts = data.starts
   sections.conform(row[1], { memory = {} }, "memory")
   sections.conform(row[data.rest], { mods = {} }, "memory")
   sections.conform(data.nodes[1], { fields = {} }, "NPC")
-  sections.need(type(data.ids) == "table" and #starts == #data.ids, "NPC")
+  sections.need(type(data.ids) == "table" and #starts == #data.ids + 1, "NPC")
+  sections.need(starts[#starts] == #data.records, "data")
   local user_data, records, apart = row[data.rest], data.records, {}
   user_data.memory, user_data.memories = row[1].memory, row[1].memories
   for number = #row, 1, -1 do
@@ -170,7 +179,7 @@ end
 ---@return string? message
 function save.restore(world, bytes)
   local loading = { world = world, npcs = {}, mod_keys = {}, imported = {}, followed = {}, bodies = {}, edits = {} }
-  loading.replay_debts = {}
+  loading.replay_debts, loading.spares = {}, {}
   local fits, data, staged = pcall(open, world, bytes, loading)
   if not fits and loading.has_begun then error(data, 0) end
   if not fits then return nil, (tostring(data):gsub("^.-%.lua:%d+: ", "the saved world does not fit: ")) end

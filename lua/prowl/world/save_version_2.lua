@@ -17,6 +17,29 @@ local function add_columns(data, columns)
   data.sections.history = nil
 end
 
+-- A task had its form, state, status and detail, then the length of its fields and the number and value of each that
+-- was not its first. Field 0 was the end of its rest, and -1 the time that it was owed. Gives where the next begins.
+local function add_task(record, nodes, list, at)
+  local last = record.count
+  record[last + 1], record.count = list[at], last + 1
+  if list[at] == 0 then return at + 1 end
+  local saved, after = nodes[list[at]], at + 5 + list[at + 4]
+  sections.need(after > at and after < at + 1000 and last < 1e6, "progress")
+  record[last + 2], record[last + 3], record[last + 4] = list[at + 1], list[at + 2], list[at + 3]
+  record[last + 6], record.count = 0, last + 6 + #saved.fields
+  for i = at + 5, after - 1, 2 do
+    record[last + (list[i] > 0 and 6 + list[i] or 5 - list[i])] = list[i + 1]
+  end
+  if saved.has_more then
+    record.count, after = record.count + 1, after + 1
+    record[record.count] = list[after - 1]
+  end
+  for _ = 1, saved.children do
+    after = add_task(record, nodes, list, after)
+  end
+  return after
+end
+
 ---Raises if it is damaged.
 ---@param data table
 ---@param user_data table? if it has been read
@@ -26,20 +49,19 @@ return function(data, user_data, loading)
   user_data = user_data or assert(plain.decode(data.user_data))
   sections.conform(user_data, { memory = {}, memories = {}, mods = {}, scripts = {} }, "memory")
   add_columns(data, data.fields)
-  local names, records, in_memory = packed.fields(), {}, references.tables_in_memory(user_data)
+  local names, records, in_memory = packed.FIELDS, {}, references.tables_in_memory(user_data)
   for slot = 1, #data.ids do
-    local record, start, after = { 0 }, data.progress[slot], data.progress[slot + 1] or #data.tasks + 1
+    local record, start = { count = #names }, data.progress[slot]
     for i, name in ipairs(names) do
-      local value = (data.fields[name] or NONE)[slot]
-      if value ~= nil then
-        record[1], record[record[1] + 2], record[record[1] + 3] = record[1] + 2, i, value
-      end
+      record[i] = (data.fields[name] or NONE)[slot]
     end
-    sections.need(start >= (data.progress[slot - 1] or 1) and after <= #data.tasks + 1, "progress")
-    for at = start, after - 1 do
-      record[record[1] + 2 + at - start] = data.tasks[at]
-    end
+    if start < (data.progress[slot + 1] or #data.tasks + 1) then add_task(record, data.nodes, data.tasks, start) end
     records[slot] = record
+  end
+  for _, script in next, user_data.scripts do
+    local child = { count = 0 }
+    if script.child and script.child[1] then add_task(child, data.nodes, script.child, 1) end
+    script.child = script.child and child
   end
   if data.zone.off_ground then
     local by_slot = {}

@@ -19,12 +19,11 @@ local sections = {}
 ---@field restore fun(world: prowl.World, saved: any, staged: any)
 ---@field from_v1? fun(data: table): any the section's data, from the whole of a version 1 save
 
----A field of each NPC that is saved. A value of its type that `fits` is restored, or else what `take` makes of it.
+---A field of each NPC that is saved. A value of its type that `fits` is restored, and otherwise its first.
 ---@class prowl.SavedField
 ---@field first any
 ---@field type? string by default that of its first value
 ---@field fits? fun(value: any, npc: prowl.Npc): any it may raise
----@field take? fun(npc: prowl.Npc, value: any): any
 
 ---@type table<string, prowl.SavedField>
 sections.fields = {}
