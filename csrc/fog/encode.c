@@ -169,12 +169,12 @@ static void write_stalker(ProwlWriter *writer, const ProwlFog *fog, const ProwlF
     prowl_write_varint(writer, member->known_to);
     prowl_write_varint(writer, member->reveals);
     for (ProwlTeams left = member->known_to | member->reveals; left; left &= left - 1) {
-        const ProwlTeamSighting *sighting = &member->sightings[prowl_first_bit(left)];
-        write_point(writer, fog, sighting->place);
-        prowl_write_double(writer, sighting->seen_at);
-        prowl_write_double(writer, sighting->lingers_until);
-        prowl_write_double(writer, sighting->forced_until);
-        prowl_write_double(writer, sighting->reveal);
+        ProwlTeamSighting sighting = prowl_fog_sighting(fog, member->handle.slot, prowl_first_bit(left));
+        write_point(writer, fog, sighting.place);
+        prowl_write_double(writer, sighting.seen_at);
+        prowl_write_double(writer, sighting.lingers_until);
+        prowl_write_double(writer, sighting.forced_until);
+        prowl_write_double(writer, sighting.reveal);
     }
 }
 

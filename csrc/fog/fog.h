@@ -28,22 +28,35 @@ typedef struct {
     int32_t is_needed;
 } ProwlMaskKey;
 
-// What every update reads comes first.
+// All that an update reads of a *quiet* member: an explorer that keeps its view, or a stalker that is shown to just the
+// teams that go on seeing it. Their sightings of a quiet stalker are not written; prowl_fog_sighting gives them.
+typedef struct {
+    ProwlPoint position;
+    union {
+        struct {
+            ProwlVector facing, cell_centre;
+        } eye;
+        ProwlTeams seen_by; // a quiet stalker's
+    };
+    uint16_t reach; // an explorer's area lies within so many cells
+    uint8_t team;
+    bool is_stalker, has_cone;
+    bool is_free_in_cell; // an explorer's view is the same from anywhere in the cell round `cell_centre`
+    bool is_placed;       // it has not changed since the member's `placed_at`
+    bool has_moved;       // since the heading in its settings was worked out
+} ProwlFogTrack;
+
 typedef struct {
     ProwlHandle handle;           // zeroed in a free slot
     ProwlTeamSighting *sightings; // a stalker's: one for each team below the fog's `team_limit`
-    uint64_t placed_at;           // the terrain's revision for which `disc`, `eye` and `mask` hold; 0 after a change
+    uint64_t placed_at;           // the terrain's revision for which `disc`, `eye` and `mask` were found
     // The log has yet to hear of them.
     bool eye_changed, mask_changed, disc_changed;
     bool is_of_interest; // a stalker's last query found it seen
-    bool has_turned;     // since the heading in its settings was worked out
-    bool has_cone;
-    bool is_free_in_cell; // an explorer's view is the same from anywhere in the cell round `cell_centre`
-    ProwlVector cell_centre;
     ProwlTeams reveals;  // teams that it is revealed to by the next update
     ProwlTeams shown_to; // with lingering and forced reveals
     ProwlAim aim;
-    ProwlFogSettings settings;
+    ProwlFogSettings settings; // whose position is as of its placing; the track has the present one
 
     // A stalker's.
     ProwlTeams revealing;    // as `reveals`, until that update takes effect
@@ -166,14 +179,17 @@ struct ProwlFog {
     ProwlStoredTiles stored;
 
     ProwlRoster roster;
-    PROWL_ARRAY(ProwlFogMember) members; // by slot
+    PROWL_ARRAY(ProwlFogMember) members; // by slot, as are the next two, which are always as long
+    PROWL_ARRAY(ProwlFogTrack) tracks;
+    PROWL_ARRAY(bool) is_quiet;
+    uint64_t surveyed_revision; // the terrain's, when the members were last gone through
     int32_t stalker_count;
     bool may_force; // a stalker has lingered or been revealed by force
     bool has_moved; // a member has changed since the last logged update
     uint64_t settings_revision;
     PROWL_ARRAY(ProwlSavedCarrier) saved_carriers; // until prowl_fog_find_carriers
     bool had_saved_edits;
-    PROWL_ARRAY(ProwlTeams) seen_by; // by slot, as prowl_fog_watch_stalkers leaves it
+    PROWL_ARRAY(ProwlTeams) seen_by; // by slot, as the last look found
     ProwlStalkerIndex index;
     PROWL_ARRAY(ProwlSeenStalker) seen;
 
@@ -298,23 +314,42 @@ bool prowl_fog_cell_for(const ProwlFog *fog, ProwlPoint point, ProwlFogCell *cel
 ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
                              ProwlHandle *member, ProwlError *error);
 void prowl_fog_free_member(ProwlFogMember *member);
-// `report` may be NULL.
-void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogReport *report);
-void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member);
+// Ends a member's quiet, as anything must before it changes one.
+void prowl_fog_stir(ProwlFog *fog, int32_t slot);
+void prowl_fog_follow_carrier(ProwlFog *fog, int32_t slot);
+void prowl_fog_place_member(ProwlFog *fog, int32_t slot);
 void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
                         const ProwlAim *aim, ProwlPoint position);
 
 static inline ProwlFogMember *prowl_fog_placed(ProwlFog *fog, int32_t slot) {
     ProwlFogMember *member = &fog->members.items[slot];
-    if (member->placed_at != fog->revision) prowl_fog_place_member(fog, member);
+    if (!fog->tracks.items[slot].is_placed || member->placed_at != fog->revision) prowl_fog_place_member(fog, slot);
     return member;
 }
 
-// Fetches the first bytes of a member that a pass will soon come to.
-static inline __attribute__((always_inline)) void prowl_fetch_member(const ProwlFog *fog, int32_t slot, size_t bytes) {
-    if (slot >= fog->members.count) return;
-    for (size_t at = 0; at < bytes; at += PROWL_CACHE_LINE)
-        __builtin_prefetch((const char *)&fog->members.items[slot] + at);
+// Takes a member to where its carrier is.
+static inline void prowl_fog_carry(ProwlFog *fog, int32_t slot, ProwlPoint position, ProwlVector facing) {
+    ProwlFogTrack *track = &fog->tracks.items[slot];
+    bool is_level = position.height == track->position.height;
+    bool has_turned = !track->is_stalker && !prowl_same_place(facing, track->eye.facing);
+    if (prowl_same_place(prowl_ground(position), prowl_ground(track->position)) && is_level && !has_turned) return;
+    fog->has_moved = track->has_moved = true;
+    track->position = position;
+    if (track->is_stalker) {
+        track->is_placed = fog->index.is_current = false;
+        return;
+    }
+    ProwlVector offset = prowl_subtract(prowl_ground(position), track->eye.cell_centre);
+    track->is_placed &= track->is_free_in_cell & is_level & !(track->has_cone & has_turned) &
+                        (prowl_max(fabs(offset.x), fabs(offset.y)) < 0.497 * fog->definition.cell_size);
+    track->eye.facing = facing;
+    fog->is_quiet.items[slot] &= track->is_placed;
+}
+
+// The first member from a slot on that is not quiet, or else the count.
+static inline int32_t prowl_next_stirred(const ProwlFog *fog, int32_t slot) {
+    while (slot < fog->members.count && fog->is_quiet.items[slot]) slot++;
+    return slot;
 }
 
 static inline bool prowl_is_stalker(const ProwlFogMember *member) { return member->sightings != NULL; }
@@ -328,7 +363,7 @@ ProwlMaskKey prowl_mask_key(const ProwlFog *fog, ProwlFogMember *member);
 // Whether its mask is true wherever its cone needs it to be.
 bool prowl_mask_covers_cone(const ProwlFogMember *member);
 // Has an explorer look again if any of the `changed` cells are near.
-void prowl_review_mask(const ProwlFog *fog, ProwlFogMember *member);
+void prowl_review_mask(ProwlFog *fog, int32_t slot);
 // Fills the masks of `mask_jobs` in the log, which has room for them. False when memory runs out.
 bool prowl_fog_make_masks(ProwlFog *fog);
 
@@ -343,15 +378,17 @@ ProwlPoint prowl_fog_eye_above(const ProwlFog *fog, ProwlPoint feet, double heig
 bool prowl_fog_line_is_clear(const ProwlFog *fog, ProwlPoint eye, ProwlPoint point);
 bool prowl_fog_body_shows(const ProwlFog *fog, ProwlPoint eye, int32_t located, const ProwlFogMember *stalker);
 
-// questions.c. Finds which teams see each stalker, by exact lines, and leaves that in `seen_by`.
+// questions.c. Adds to `seen_by` what the reports leave out, by exact lines, and stirs those stalkers.
 // `reports` may be NULL. False when memory runs out.
-bool prowl_fog_watch_stalkers(ProwlFog *fog, const ProwlFogReport *reports);
+bool prowl_fog_watch_stalkers(ProwlFog *fog, const ProwlTeams *audiences, const ProwlFogReports *reports,
+                              bool has_every_stalker);
 
 // update.c. Like prowl_fog_sync, but it keeps every event.
 ProwlStatus prowl_fog_settle(ProwlFog *fog);
 
 // stalkers.c. Lets one update of the raster's batch take effect. False if an event is put off for lack of memory.
 bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to);
+ProwlTeamSighting prowl_fog_sighting(const ProwlFog *fog, int32_t slot, int team);
 
 // pixels.c
 void prowl_fog_fade(ProwlFog *fog, double seconds);

@@ -69,7 +69,7 @@ static ProwlCellBox round_the_explorers(const ProwlFog *fog, double cell_size, i
                 member->settings.team != prowl_first_bit(teams))
                 continue;
             ProwlBounds wider = bounds;
-            prowl_bounds_include(&wider, prowl_ground(member->settings.position));
+            prowl_bounds_include(&wider, prowl_ground(fog->tracks.items[slot].position));
             ProwlCellBox more = prowl_patch_grown(cells_holding(fog, wider, cell_size, CLIPPED_STEP), reach);
             if (!is_within_limits(more, floors)) continue;
             bounds = wider;
@@ -251,9 +251,13 @@ static void hand_over(ProwlFog *old, ProwlFog *fog) {
     old->stored.count = 0;
     fog->roster = old->roster;
     fog->members = old->members;
+    fog->tracks = old->tracks;
+    fog->is_quiet = old->is_quiet;
     fog->events = old->events;
     memset(&old->roster, 0, sizeof old->roster);
     memset(&old->members, 0, sizeof old->members);
+    memset(&old->tracks, 0, sizeof old->tracks);
+    memset(&old->is_quiet, 0, sizeof old->is_quiet);
     memset(&old->events, 0, sizeof old->events);
     fog->stalker_count = old->stalker_count;
     fog->events_read = old->events_read;
@@ -268,6 +272,7 @@ static void hand_over(ProwlFog *old, ProwlFog *fog) {
     fog->has_grown = fog->has_moved = true;
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
+        prowl_fog_stir(fog, slot);
         member->placed_at = 0;
         member->eye_changed = member->mask_changed = true;
     }

@@ -182,15 +182,23 @@ bool prowl_mask_covers_cone(const ProwlFogMember *member) {
                      prowl_min(prowl_cross(window->right, left), prowl_cross(left, window->left))) >= 0;
 }
 
+static inline bool overlaps(ProwlCellBox a, ProwlCellBox b) {
+    return ((a.left - b.right) & (b.left - a.right) & (a.top - b.bottom) & (b.top - a.bottom)) < 0;
+}
+
 // A wall may also have come between an eye and the middle of its cell.
-void prowl_review_mask(const ProwlFog *fog, ProwlFogMember *member) {
+void prowl_review_mask(ProwlFog *fog, int32_t slot) {
+    ProwlFogTrack *track = &fog->tracks.items[slot];
+    ProwlFogMember *member = &fog->members.items[slot];
     const ProwlEye *eye = &member->eye;
-    if (eye->area.right == 0) return;
-    ProwlCellBox box = prowl_patches_joined(eye->area, (ProwlCellBox){eye->x, eye->y, eye->x + 1, eye->y + 1});
+    ProwlVector place = prowl_fog_among_samples(fog, prowl_ground(track->position));
+    int32_t x = prowl_cell_below(place.x), y = prowl_cell_below(place.y);
+    int32_t reach = track->is_placed ? track->reach : UINT16_MAX;
+    ProwlCellBox near = {x - reach, y - reach, x + reach, y + reach};
     for (int i = 0; i < fog->changed_count; i++) {
         ProwlCellBox cells = fog->changed[i];
-        if (((box.left - cells.right) & (cells.left - box.right) & (box.top - cells.bottom) &
-             (cells.top - box.bottom)) >= 0)
+        if (!overlaps(near, cells) || eye->area.right == 0) continue;
+        if (!overlaps(prowl_patches_joined(eye->area, (ProwlCellBox){eye->x, eye->y, eye->x + 1, eye->y + 1}), cells))
             continue;
         // Cleared cells change how all of a mask is made.
         if (member->mask.is_needed && !fog->has_cleared &&
@@ -198,7 +206,7 @@ void prowl_review_mask(const ProwlFog *fog, ProwlFogMember *member) {
             continue;
         }
         member->mask_changed = member->eye_changed = true;
-        member->placed_at = 0;
+        track->is_placed = fog->is_quiet.items[slot] = false;
     }
 }
 

@@ -12,59 +12,54 @@ static void hold_carrier(ProwlFogSettings *settings, ProwlCarrier carrier) {
     settings->carrier = carrier;
 }
 
-static inline void note_change(ProwlFog *fog, ProwlFogMember *member) {
-    member->placed_at = 0;
+void prowl_fog_stir(ProwlFog *fog, int32_t slot) {
+    const ProwlFogTrack *track = &fog->tracks.items[slot];
+    ProwlFogMember *member = &fog->members.items[slot];
+    for (ProwlTeams left = fog->is_quiet.items[slot] && track->is_stalker ? track->seen_by : 0; left;
+         left &= left - 1) {
+        member->sightings[prowl_first_bit(left)] = prowl_fog_sighting(fog, slot, prowl_first_bit(left));
+        member->state.position = track->position;
+    }
+    fog->is_quiet.items[slot] = false;
+}
+
+static void note_change(ProwlFog *fog, int32_t slot) {
+    prowl_fog_stir(fog, slot);
+    fog->tracks.items[slot].is_placed = fog->index.is_current = false;
     fog->has_moved = true;
-    if (member->settings.role == PROWL_ROLE_STALKER) fog->index.is_current = false;
 }
 
-// Whether an explorer that moves to a place keeps its eye and its mask.
-static inline bool keeps_view(const ProwlFog *fog, const ProwlFogMember *member, ProwlPoint position,
-                              ProwlVector facing) {
-    if (!member->is_free_in_cell || member->placed_at != fog->revision) return false;
-    ProwlVector offset = prowl_subtract(prowl_ground(position), member->cell_centre);
-    return prowl_max(fabs(offset.x), fabs(offset.y)) < 0.497 * fog->definition.cell_size &&
-           position.height == member->settings.position.height &&
-           (!member->has_cone || prowl_same_place(facing, member->aim.facing));
-}
-
-void prowl_fog_follow_carrier(ProwlFog *fog, ProwlFogMember *member, const ProwlFogReport *report) {
-    ProwlFogSettings *settings = &member->settings;
+void prowl_fog_follow_carrier(ProwlFog *fog, int32_t slot) {
+    ProwlFogSettings *settings = &fog->members.items[slot].settings;
     const ProwlCarrier *carrier = &settings->carrier;
     ProwlPoint position;
     ProwlVector facing;
-    if (report && report->position) {
-        position = *report->position;
-        facing = *report->facing;
-    } else if (!carrier->type) {
-        return;
-    } else if (!carrier->type->locate(carrier->owner, carrier->handle, &position, &facing)) {
-        hold_carrier(settings, (ProwlCarrier){0});
-        settings->absent = true;
-        fog->settings_revision++;
-        note_change(fog, member);
+    if (!carrier->type) return;
+    if (carrier->type->locate(carrier->owner, carrier->handle, &position, &facing)) {
+        prowl_fog_carry(fog, slot, position, facing);
         return;
     }
-    if (prowl_same_place(prowl_ground(position), prowl_ground(settings->position)) &&
-        position.height == settings->position.height && prowl_same_place(facing, member->aim.facing)) {
-        return;
-    }
-    if (!keeps_view(fog, member, position, facing)) note_change(fog, member);
-    fog->has_moved = member->has_turned = true;
-    settings->position = position;
-    member->aim.facing = facing;
+    note_change(fog, slot);
+    hold_carrier(settings, (ProwlCarrier){0});
+    settings->absent = true;
+    fog->settings_revision++;
 }
 
-static void apply_settings(ProwlFog *fog, ProwlFogMember *member, const ProwlFogSettings *settings) {
+static void apply_settings(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings) {
+    ProwlFogMember *member = &fog->members.items[slot];
+    ProwlFogTrack *track = &fog->tracks.items[slot];
+    note_change(fog, slot);
     member->eye_changed |= settings->role == PROWL_ROLE_EXPLORER && settings->team != member->settings.team;
     hold_carrier(&member->settings, settings->carrier);
     member->settings = *settings;
     member->aim = prowl_aim_of(&settings->sight);
-    member->has_turned = false;
-    note_change(fog, member);
+    *track = (ProwlFogTrack){settings->position};
+    track->eye.facing = member->aim.facing;
+    track->team = (uint8_t)settings->team;
+    track->is_stalker = settings->role == PROWL_ROLE_STALKER;
     fog->settings_revision++;
     fog->may_force |= settings->linger > 0;
-    prowl_fog_follow_carrier(fog, member, NULL);
+    prowl_fog_follow_carrier(fog, slot);
 }
 
 // A stalker's team needs no planes.
@@ -74,7 +69,9 @@ static bool admit_team(ProwlFog *fog, const ProwlFogSettings *settings) {
 
 ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings *settings, ProwlId id,
                              ProwlHandle *member, ProwlError *error) {
-    if (!admit_team(fog, settings) || !prowl_array_reserve(&fog->members, prowl_most(slot, fog->members.count) + 1)) {
+    int32_t room = prowl_most(slot, fog->members.count) + 1;
+    if (!admit_team(fog, settings) || !prowl_array_reserve(&fog->members, room) ||
+        !prowl_array_reserve(&fog->tracks, room) || !prowl_array_reserve(&fog->is_quiet, room)) {
         return prowl_out_of_memory(error);
     }
     ProwlTeamSighting *sightings = NULL;
@@ -89,12 +86,16 @@ ProwlStatus prowl_fog_add_at(ProwlFog *fog, int32_t slot, const ProwlFogSettings
         return status;
     }
     prowl_roster_member(&fog->roster, *member)->role = (int32_t)settings->role;
-    while (fog->members.count <= member->slot) fog->members.items[fog->members.count++] = (ProwlFogMember){{0, 0}};
+    while (fog->members.count <= member->slot) {
+        fog->members.items[fog->members.count++] = (ProwlFogMember){{0, 0}};
+        fog->tracks.items[fog->tracks.count++] = (ProwlFogTrack){{0, 0, 0}};
+        fog->is_quiet.items[fog->is_quiet.count++] = false;
+    }
     ProwlFogMember *added = &fog->members.items[member->slot];
     added->handle = *member;
     added->sightings = sightings;
     fog->stalker_count += sightings != NULL;
-    apply_settings(fog, added, settings);
+    apply_settings(fog, member->slot, settings);
     return PROWL_OK;
 }
 
@@ -110,27 +111,30 @@ void prowl_fog_free_member(ProwlFogMember *member) {
 
 void prowl_fog_remove(ProwlFog *fog, ProwlHandle member) {
     ProwlFogMember *removed = &fog->members.items[member.slot];
-    note_change(fog, removed);
+    note_change(fog, member.slot);
     fog->settings_revision++;
     fog->stalker_count -= prowl_is_stalker(removed);
     bool eye_changed = removed->eye_changed || !prowl_is_stalker(removed);
     prowl_fog_free_member(removed);
     *removed = (ProwlFogMember){.eye_changed = eye_changed};
+    fog->tracks.items[member.slot] = (ProwlFogTrack){{0, 0, 0}};
     prowl_roster_remove(&fog->roster, member);
 }
 
 const ProwlFogSettings *prowl_fog_settings(const ProwlFog *fog, ProwlHandle member) {
     ProwlFogMember *asked = &fog->members.items[member.slot];
     PROWL_ASSERT(prowl_same_handle(asked->handle, member));
-    if (asked->has_turned) asked->settings.sight.heading = prowl_heading(asked->aim.facing);
-    asked->has_turned = false;
+    ProwlFogTrack *track = &fog->tracks.items[member.slot];
+    if (track->has_moved && !track->is_stalker) asked->settings.sight.heading = prowl_heading(track->eye.facing);
+    asked->settings.position = track->position;
+    track->has_moved = false;
     return &asked->settings;
 }
 
 ProwlStatus prowl_fog_set(ProwlFog *fog, ProwlHandle member, const ProwlFogSettings *settings) {
     PROWL_ASSERT(prowl_fog_settings(fog, member)->role == settings->role);
     if (!admit_team(fog, settings)) return PROWL_OUT_OF_MEMORY;
-    apply_settings(fog, &fog->members.items[member.slot], settings);
+    apply_settings(fog, member.slot, settings);
     return PROWL_OK;
 }
 
@@ -138,9 +142,9 @@ void prowl_fog_set_position(ProwlFog *fog, ProwlHandle member, ProwlPoint positi
     ProwlFogMember *moved = &fog->members.items[member.slot];
     fog->settings_revision += moved->settings.carrier.type || moved->settings.absent;
     if (moved->settings.carrier.type) hold_carrier(&moved->settings, (ProwlCarrier){0});
-    moved->settings.position = position;
+    note_change(fog, member.slot);
+    fog->tracks.items[member.slot].position = position;
     moved->settings.absent = false;
-    note_change(fog, moved);
 }
 
 void prowl_fog_open_eye(const ProwlFog *fog, ProwlEye *eye, const ProwlCellPlace *location, const ProwlSight *sight,
@@ -173,10 +177,14 @@ static void step_off_wall(const ProwlFog *fog, ProwlCellPlace *location) {
     }
 }
 
-void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
+void prowl_fog_place_member(ProwlFog *fog, int32_t slot) {
+    ProwlFogMember *member = &fog->members.items[slot];
+    ProwlFogTrack *track = &fog->tracks.items[slot];
     member->placed_at = fog->revision;
+    track->is_placed = true;
     if (member->handle.generation == 0) return;
-    const ProwlFogSettings *settings = &member->settings;
+    ProwlFogSettings *settings = &member->settings;
+    settings->position = track->position;
     ProwlCellPlace *location = &member->disc.location;
     *location = prowl_fog_place(fog, settings->position);
     location->nowhere |= settings->absent;
@@ -187,18 +195,21 @@ void prowl_fog_place_member(ProwlFog *fog, ProwlFogMember *member) {
         return;
     }
     ProwlEye old = member->eye;
+    member->aim.facing = track->eye.facing;
+    fog->is_quiet.items[slot] = false;
     prowl_fog_open_eye(fog, &member->eye, location, &settings->sight, &member->aim, settings->position);
     member->eye_changed |= !prowl_same_eye(&old, &member->eye);
-    member->has_cone = member->eye.cone != PROWL_CONE_NONE;
-    member->is_free_in_cell = false;
+    track->reach = (uint16_t)prowl_min(settings->sight.radius * fog->cells_per_unit + 4, UINT16_MAX);
+    track->has_cone = member->eye.cone != PROWL_CONE_NONE;
+    track->is_free_in_cell = false;
     if (!prowl_fog_is_exact(fog)) return;
     ProwlMaskKey key = prowl_mask_key(fog, member);
     member->mask_changed |= memcmp(&key, &member->mask, sizeof key) != 0; // NOLINT: equal bytes give equal masks
     member->mask_changed |= !prowl_mask_covers_cone(member);
     member->eye_changed |= member->mask_changed;
     member->mask = key;
-    member->is_free_in_cell = member->has_clear_cell && key.is_needed && !member->mask_changed;
-    member->cell_centre = prowl_ground(key.feet);
+    track->is_free_in_cell = member->has_clear_cell && key.is_needed && !member->mask_changed;
+    track->eye.cell_centre = prowl_ground(key.feet);
 }
 
 uint64_t prowl_fog_settings_revision(const ProwlFog *fog) { return fog->settings_revision; }

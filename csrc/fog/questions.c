@@ -83,7 +83,7 @@ static Watcher watcher_of(ProwlFog *fog, int32_t slot) {
                      &member->eye,
                      is_drawn ? &fog->raster.eyes.items[slot].view : NULL,
                      &member->settings.sight,
-                     member->settings.position,
+                     fog->tracks.items[slot].position,
                      member->settings.absent};
 }
 
@@ -134,7 +134,7 @@ static bool index_stalkers(ProwlFog *fog) {
             continue;
         }
         index->stalkers.items[index->stalkers.count++] =
-            (ProwlIndexedStalker){prowl_ground(settings->position), slot, settings->team};
+            (ProwlIndexedStalker){prowl_ground(fog->tracks.items[slot].position), slot, settings->team};
         index->widest = prowl_max(index->widest, settings->radius);
         index->teams |= prowl_team_bit(settings->team);
     }
@@ -199,49 +199,35 @@ const ProwlSeenStalker *prowl_fog_found_stalker(const ProwlFog *fog, int32_t num
     return number < fog->seen.count ? &fog->seen.items[number] : NULL;
 }
 
-// The teams that see by any of some teams' explorers.
-static ProwlTeams audience_of(const ProwlTeams *audiences, ProwlTeams teams) {
-    ProwlTeams audience = 0;
-    for (; teams; teams &= teams - 1) audience |= audiences[prowl_first_bit(teams)];
-    return audience;
-}
-
-// A pair of which both were reported is left out.
-static void watch(ProwlFog *fog, const ProwlFogMember *member, ProwlTeams audience, const ProwlFogReport *reports) {
+// Stalkers that have a body among `reported` are left out.
+static void watch(ProwlFog *fog, int32_t slot, ProwlTeams audience, const int32_t *reported) {
     const ProwlStalkerIndex *index = &fog->index;
+    const ProwlFogMember *member = &fog->members.items[slot];
     if (audience == index->teams && (audience & (audience - 1)) == 0) return;
-    Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, member->settings.position};
+    Watcher watcher = {fog, &member->eye, NULL, &member->settings.sight, fog->tracks.items[slot].position};
     watcher.located = member->located;
     find_near(fog, &watcher);
     for (int32_t i = 0; i < index->found.count; i++) {
         const ProwlIndexedStalker *near = &index->stalkers.items[index->found.items[i]];
         if (!(audience & ~fog->seen_by.items[near->slot] & ~prowl_team_bit(near->team))) continue;
-        if ((reports && reports[near->slot].is_stalker) || !is_in_range(&watcher, near->place, index->widest)) continue;
+        if ((reported && reported[near->slot] >= 0) || !is_in_range(&watcher, near->place, index->widest)) continue;
         fog->phases[PROWL_FOG_STALKERS].count++;
-        if (sees_stalker(&watcher, prowl_fog_placed(fog, near->slot))) fog->seen_by.items[near->slot] |= audience;
+        if (!sees_stalker(&watcher, prowl_fog_placed(fog, near->slot))) continue;
+        fog->seen_by.items[near->slot] |= audience;
+        prowl_fog_stir(fog, near->slot);
     }
 }
 
-bool prowl_fog_watch_stalkers(ProwlFog *fog, const ProwlFogReport *reports) {
-    if (!prowl_array_resize(&fog->seen_by, fog->members.count)) return false;
-    ProwlTeams audiences[PROWL_MAX_TEAMS] = {0};
-    for (ProwlTeams left = fog->used; left; left &= left - 1) {
-        for (ProwlTeams sources = fog->teams[prowl_first_bit(left)]->sources; sources; sources &= sources - 1) {
-            audiences[prowl_first_bit(sources)] |= prowl_team_bit(prowl_first_bit(left));
-        }
-    }
-    int32_t unreported = fog->stalker_count;
+bool prowl_fog_watch_stalkers(ProwlFog *fog, const ProwlTeams *audiences, const ProwlFogReports *reports,
+                              bool has_every_stalker) {
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        unreported -= reports && reports[slot].is_stalker;
-        fog->seen_by.items[slot] = reports ? audience_of(audiences, reports[slot].seen_by) : 0;
-    }
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        bool is_reported = reports && reports[slot].is_explorer;
-        if (reports && (reports[slot].is_stalker | (is_reported & (unreported == 0)))) continue;
+        bool is_reported =
+            reports && reports->bodies[slot] >= 0 && reports->looks[reports->bodies[slot]].has_missed_none;
+        if ((is_reported && has_every_stalker) || fog->tracks.items[slot].is_stalker) continue;
         const ProwlFogMember *member = &fog->members.items[slot];
-        if (member->handle.generation == 0 || prowl_is_stalker(member) || member->settings.absent) continue;
+        if (member->handle.generation == 0 || member->settings.absent) continue;
         if (!index_stalkers(fog)) return false;
-        watch(fog, member, audiences[member->settings.team], is_reported ? reports : NULL);
+        watch(fog, slot, audiences[member->settings.team], is_reported ? reports->bodies : NULL);
     }
     return true;
 }

@@ -5,11 +5,6 @@
 // Ten updates of a tenth of a second must end a second's lingering, whatever their sum updates to.
 #define MOMENT 1e-9
 
-static ProwlFogMember *surviving(ProwlFog *fog, ProwlHandle stalker) {
-    ProwlFogMember *member = &fog->members.items[stalker.slot];
-    return prowl_same_handle(member->handle, stalker) ? member : NULL;
-}
-
 static ProwlTeams review_sightings(const ProwlFog *fog, ProwlFogMember *member) {
     ProwlTeams shown = 0;
     ProwlTeams concerned =
@@ -59,39 +54,44 @@ static ProwlTeams start_reveal(const ProwlFog *fog, ProwlFogMember *member, cons
 
 bool prowl_fog_take_update(ProwlFog *fog, const ProwlLoggedUpdate *from, const ProwlLoggedUpdate *to) {
     const ProwlUpdateLog *batch = &fog->raster.batch;
-    enum { LOOK_AHEAD = 12 };
     double began = fog->clock;
     fog->clock = prowl_min(began + to->seconds, PROWL_MAX_COORDINATE);
+    // A stalker can be quiet only if its track is as this update had it.
+    bool is_present =
+        prowl_fog_is_exact(fog) && !fog->worker && !fog->has_moved && to == &prowl_array_last(&batch->updates);
     bool whole = true;
     int32_t query = from->queries, next = from->reveals; // both are in order of slot
-    for (int32_t slot = 0; fog->stalker_count > 0 && slot < fog->members.count; slot++) {
+    for (int32_t slot = 0; fog->stalker_count > 0 && (slot = prowl_next_stirred(fog, slot)) < fog->members.count;
+         slot++) {
+        if (!fog->tracks.items[slot].is_stalker) continue;
         ProwlFogMember *member = &fog->members.items[slot];
-        bool is_asked = query < to->queries && batch->queries.items[query].stalker.slot == slot;
-        if (is_asked && surviving(fog, batch->queries.items[query].stalker))
-            member->state = batch->queries.items[query].state;
-        query += is_asked;
-        prowl_fetch_member(fog, slot + 2 * LOOK_AHEAD, 1);
-        if (slot + LOOK_AHEAD < fog->members.count && member[LOOK_AHEAD].shown_to) {
-            const ProwlFogMember *ahead = member + LOOK_AHEAD;
-            __builtin_prefetch(&ahead->put_off);
-            __builtin_prefetch(&ahead->state.seen_by);
-            __builtin_prefetch(ahead->sightings + prowl_first_bit(ahead->shown_to));
-            __builtin_prefetch(&ahead->sightings[prowl_first_bit(ahead->shown_to)].forced_until);
-        }
-        if (!prowl_is_stalker(member)) {
-            while (next < to->reveals && batch->reveals.items[next].stalker.slot == slot) next++;
-            continue;
+        for (; query < to->queries && batch->queries.items[query].stalker.slot <= slot; query++) {
+            if (prowl_same_handle(batch->queries.items[query].stalker, member->handle))
+                member->state = batch->queries.items[query].state;
         }
         ProwlTeams revealed = 0;
-        for (; next < to->reveals && batch->reveals.items[next].stalker.slot == slot; next++) {
+        for (; next < to->reveals && batch->reveals.items[next].stalker.slot <= slot; next++) {
             const ProwlForcedReveal *reveal = &batch->reveals.items[next];
-            if (surviving(fog, reveal->stalker)) revealed |= start_reveal(fog, member, reveal, began);
+            if (prowl_same_handle(reveal->stalker, member->handle))
+                revealed |= start_reveal(fog, member, reveal, began);
         }
-        if (member->shown_to | member->put_off | revealed || (is_asked && member->state.seen_by)) {
+        if (member->shown_to | member->put_off | revealed | member->state.seen_by)
             whole &= announce(fog, member, review_sightings(fog, member) | revealed);
-        }
+        fog->tracks.items[slot].seen_by = member->state.seen_by;
+        fog->is_quiet.items[slot] = is_present && member->shown_to == member->state.seen_by &&
+                                    !(member->put_off | member->revealing | member->reveals);
     }
     return whole;
+}
+
+ProwlTeamSighting prowl_fog_sighting(const ProwlFog *fog, int32_t slot, int team) {
+    const ProwlFogMember *member = &fog->members.items[slot];
+    ProwlTeamSighting sighting = member->sightings[team];
+    if (!fog->is_quiet.items[slot] || !(member->shown_to & prowl_team_bit(team))) return sighting;
+    sighting.place = fog->tracks.items[slot].position;
+    sighting.seen_at = fog->clock;
+    sighting.lingers_until = fog->clock + member->state.linger;
+    return sighting;
 }
 
 bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team) {
@@ -102,18 +102,20 @@ bool prowl_stalker_is_visible(const ProwlFog *fog, ProwlHandle stalker, int team
 
 bool prowl_stalker_last_seen(const ProwlFog *fog, ProwlHandle stalker, int team, ProwlPoint *place, double *age) {
     const ProwlFogMember *member = &fog->members.items[stalker.slot];
-    *place = member->settings.position;
+    *place = fog->tracks.items[stalker.slot].position;
     *age = 0;
     if (team == member->settings.team || (member->revealing & prowl_team_bit(team))) return true;
     if (!(member->known_to & prowl_team_bit(team))) return false;
-    *place = member->sightings[team].place;
-    *age = fog->clock - member->sightings[team].seen_at;
+    ProwlTeamSighting sighting = prowl_fog_sighting(fog, stalker.slot, team);
+    *place = sighting.place;
+    *age = fog->clock - sighting.seen_at;
     return true;
 }
 
 ProwlStatus prowl_stalker_reveal(ProwlFog *fog, ProwlHandle stalker, double seconds, int team) {
     if (!prowl_fog_use_team(fog, team)) return PROWL_OUT_OF_MEMORY;
     ProwlFogMember *member = &fog->members.items[stalker.slot];
+    prowl_fog_stir(fog, stalker.slot);
     member->sightings[team].reveal =
         prowl_max(member->sightings[team].reveal, prowl_min(seconds, PROWL_MAX_COORDINATE));
     member->reveals |= prowl_team_bit(team);
@@ -128,8 +130,8 @@ uint64_t prowl_stalker_forced_teams(const ProwlFog *fog, ProwlHandle stalker) {
     const ProwlFogMember *member = &fog->members.items[stalker.slot];
     ProwlTeams forced = member->revealing;
     for (ProwlTeams left = member->shown_to; left; left &= left - 1) {
-        const ProwlTeamSighting *sighting = &member->sightings[prowl_first_bit(left)];
-        bool is_held = fog->clock + MOMENT < prowl_max(sighting->forced_until, sighting->lingers_until);
+        ProwlTeamSighting sighting = prowl_fog_sighting(fog, stalker.slot, prowl_first_bit(left));
+        bool is_held = fog->clock + MOMENT < prowl_max(sighting.forced_until, sighting.lingers_until);
         if (is_held || !(member->state.seen_by & left & (0 - left))) forced |= left & (0 - left);
     }
     return forced;

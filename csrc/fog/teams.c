@@ -186,6 +186,7 @@ ProwlStatus prowl_fog_reset(ProwlFog *fog, int team) {
     for (int32_t slot = 0; slot < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
         if (!prowl_is_stalker(member)) continue;
+        prowl_fog_stir(fog, slot);
         member->sightings[team] = (ProwlTeamSighting){0};
         member->known_to &= ~prowl_team_bit(team);
         member->reveals &= ~prowl_team_bit(team);

@@ -52,8 +52,8 @@ static void log_stalker(ProwlFog *fog, ProwlFogMember *member, bool is_asked) {
     if (is_asked) {
         ProwlStalkerQuery *query = &log->queries.items[log->queries.count++];
         query->stalker = member->handle;
-        query->state =
-            (ProwlStalkerState){settings->position, settings->linger, settings->team, settings->absent, seen_by};
+        query->state = (ProwlStalkerState){fog->tracks.items[member->handle.slot].position, settings->linger,
+                                           settings->team, settings->absent, seen_by};
         query->disc.location.nowhere = true;
         if (!is_exact) query->disc = member->disc;
         // With a worker, what the log holds may yet show it.
@@ -70,54 +70,87 @@ static void log_stalker(ProwlFog *fog, ProwlFogMember *member, bool is_asked) {
 
 typedef struct {
     bool sight_changed, has_changes;
+    bool has_every_stalker; // among the reports
     int64_t reveals, mask_words;
+    ProwlTeams audiences[PROWL_MAX_TEAMS]; // the teams that see by each one's explorers
 } MemberSurvey;
 
-// Places the members and, with `follows`, first moves them to their carriers. Lists the masks that have changed, as if
-// they lay past the end of the log's.
-static bool survey_members(ProwlFog *fog, bool follows, const ProwlFogReport *reports, MemberSurvey *survey) {
+// Starts `seen_by` from the reports and, with `follows`, moves the members to their carriers. A quiet stalker that
+// may be lost from sight is stirred first, while its track still says where it was seen.
+static bool follow_members(ProwlFog *fog, bool follows, const ProwlFogReports *reports, MemberSurvey *survey) {
+    if (!prowl_array_resize(&fog->seen_by, fog->members.count)) return false;
+    for (ProwlTeams left = fog->used; left; left &= left - 1) {
+        for (ProwlTeams sources = fog->teams[prowl_first_bit(left)]->sources; sources; sources &= sources - 1)
+            survey->audiences[prowl_first_bit(sources)] |= prowl_team_bit(prowl_first_bit(left));
+    }
+    bool stirs_all = fog->surveyed_revision != fog->revision;
+    fog->surveyed_revision = fog->revision;
+    for (int32_t slot = 0; slot < fog->members.count; slot++) {
+        const ProwlFogTrack *track = &fog->tracks.items[slot];
+        int32_t body = reports ? reports->bodies[slot] : (int32_t)PROWL_NOBODY;
+        if (stirs_all) prowl_fog_stir(fog, slot);
+        if (track->is_stalker) {
+            ProwlTeams seen_by = 0;
+            for (ProwlTeams left = body >= 0 ? reports->looks[body].seen_by : 0; left; left &= left - 1)
+                seen_by |= survey->audiences[prowl_first_bit(left)];
+            fog->seen_by.items[slot] = seen_by &= ~prowl_team_bit(track->team);
+            if (seen_by != track->seen_by) prowl_fog_stir(fog, slot);
+            survey->has_every_stalker &= body >= 0;
+        }
+        if (follows && body >= 0) {
+            prowl_fog_carry(fog, slot, reports->subjects[body].state.position, reports->subjects[body].state.facing);
+        } else if (follows) {
+            prowl_fog_follow_carrier(fog, slot);
+        }
+        if (fog->changed_count > 0 && !track->is_stalker) prowl_review_mask(fog, slot);
+    }
+    fog->has_moved |= fog->changed_count > 0;
+    fog->changed_count = 0;
+    return true;
+}
+
+// Places the members that are not quiet. Lists the masks that have changed, as if they lay past the end of the log's.
+static bool survey_members(ProwlFog *fog, MemberSurvey *survey) {
+    enum { LOOK_AHEAD = 4 };
     if (!prowl_array_reserve(&fog->mask_jobs, fog->members.count)) return false;
     fog->mask_jobs.count = 0;
     bool is_exact = prowl_fog_is_exact(fog);
-    for (int32_t slot = 0; slot < fog->members.count; slot++) {
-        ProwlFogMember *member = &fog->members.items[slot];
-        prowl_fetch_member(fog, slot + 12, offsetof(ProwlFogMember, settings.sight));
-        if (follows) prowl_fog_follow_carrier(fog, member, reports ? &reports[slot] : NULL);
-        if (prowl_is_stalker(member)) {
-            if (!is_exact) prowl_fog_placed(fog, slot);
-            survey->has_changes |= member->disc_changed || member->reveals;
-            if (member->reveals) survey->reveals += fog->team_limit;
-        } else {
-            if (fog->changed_count > 0) prowl_review_mask(fog, member);
-            prowl_fog_placed(fog, slot);
+    for (int32_t slot = 0, ahead = 0, fetched = 0; (slot = prowl_next_stirred(fog, slot)) < fog->members.count;
+         slot++) {
+        for (fetched--; fetched < LOOK_AHEAD && (ahead = prowl_next_stirred(fog, ahead)) < fog->members.count;
+             fetched++) {
+            const char *bytes = (const char *)&fog->members.items[ahead++];
+            for (size_t at = 0; at < sizeof(ProwlFogMember); at += PROWL_CACHE_LINE) __builtin_prefetch(bytes + at);
         }
+        ProwlFogMember *member = &fog->members.items[slot];
+        if (!is_exact || !prowl_is_stalker(member)) prowl_fog_placed(fog, slot);
+        survey->has_changes |= member->disc_changed || member->reveals;
+        if (member->reveals) survey->reveals += fog->team_limit;
         survey->sight_changed |= member->eye_changed;
         if (!member->mask_changed || !member->mask.is_needed) continue;
         ProwlEyeView frame = prowl_eye_view_frame(&member->eye, 0);
         fog->mask_jobs.items[fog->mask_jobs.count++] = (ProwlMaskJob){slot, (int32_t)survey->mask_words};
         survey->mask_words += (int64_t)prowl_eye_view_size(&frame) * fog->floors.bands.count;
     }
-    fog->has_moved |= fog->changed_count > 0;
-    fog->changed_count = 0;
     survey->sight_changed |= fog->is_dirty || fog->renewed || (is_exact && (fog->has_moved || survey->has_changes));
     return true;
 }
 
-static bool look(ProwlFog *fog, int64_t mask_words, const ProwlFogReport *reports) {
+static bool look(ProwlFog *fog, const MemberSurvey *survey, const ProwlFogReports *reports) {
     double started = prowl_clock();
-    if (!prowl_array_reserve(&fog->log.masks, mask_words) || !prowl_fog_make_masks(fog)) return false;
+    if (!prowl_array_reserve(&fog->log.masks, survey->mask_words) || !prowl_fog_make_masks(fog)) return false;
     started = prowl_end_phase(&fog->phases[PROWL_FOG_MASKS], started, fog->mask_jobs.count);
-    if (fog->stalker_count > 0 && !prowl_fog_watch_stalkers(fog, reports)) return false;
+    if (fog->stalker_count > 0 && !prowl_fog_watch_stalkers(fog, survey->audiences, reports, survey->has_every_stalker))
+        return false;
     prowl_end_phase(&fog->phases[PROWL_FOG_STALKERS], started, 0);
-    fog->log.masks.count = (int32_t)mask_words;
+    fog->log.masks.count = (int32_t)survey->mask_words;
     return true;
 }
 
 static void log_members(ProwlFog *fog, bool sight_changed) {
     ProwlUpdateLog *log = &fog->log;
-    for (int32_t slot = 0, job = 0; slot < fog->members.count; slot++) {
+    for (int32_t slot = 0, job = 0; (slot = prowl_next_stirred(fog, slot)) < fog->members.count; slot++) {
         ProwlFogMember *member = &fog->members.items[slot];
-        prowl_fetch_member(fog, slot + 12, fog->stalker_count > 0 ? offsetof(ProwlFogMember, state) : 1);
         if (member->eye_changed) {
             int32_t mask = !member->mask.is_needed ? PROWL_NO_MASK : PROWL_SAME_MASK;
             if (member->mask.is_needed && member->mask_changed) mask = fog->mask_jobs.items[job++].start;
@@ -125,15 +158,18 @@ static void log_members(ProwlFog *fog, bool sight_changed) {
         }
         member->eye_changed = member->mask_changed = false;
         if (prowl_is_stalker(member)) log_stalker(fog, member, sight_changed || member->disc_changed);
+        fog->is_quiet.items[slot] = !prowl_is_stalker(member);
     }
 }
 
-static bool log_update(ProwlFog *fog, bool follows, const ProwlFogReport *reports) {
+static bool log_update(ProwlFog *fog, bool follows, const ProwlFogReports *reports) {
     ProwlUpdateLog *log = &fog->log;
-    MemberSurvey survey = {false, false, 0, log->masks.count};
+    MemberSurvey survey = {false, false, true, 0, log->masks.count};
     if (fog->definition.zone && !prowl_fog_follow(fog)) return false;
-    if (!survey_members(fog, follows, reports, &survey) || !reserve_update(fog, survey.reveals)) return false;
-    if (survey.sight_changed && prowl_fog_is_exact(fog) && !look(fog, survey.mask_words, reports)) return false;
+    if (!follow_members(fog, follows, reports, &survey) || !survey_members(fog, &survey) ||
+        !reserve_update(fog, survey.reveals))
+        return false;
+    if (survey.sight_changed && prowl_fog_is_exact(fog) && !look(fog, &survey, reports)) return false;
     log_terrain(fog);
     for (; fog->renewed; fog->renewed &= fog->renewed - 1) {
         int team = prowl_first_bit(fog->renewed);
@@ -207,15 +243,17 @@ static void drop_events(ProwlFog *fog, int32_t count) {
 
 ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds) { return prowl_fog_update_with(fog, seconds, NULL); }
 
-ProwlStatus prowl_fog_update_with(ProwlFog *fog, double seconds, const ProwlFogReport *reports) {
+ProwlStatus prowl_fog_update_with(ProwlFog *fog, double seconds, const ProwlFogReports *reports) {
     // Events that came between updates, and that nobody has read, are given with this one.
     drop_events(fog, prowl_most(fog->events_read, fog->events_due));
     bool whole = prowl_fog_follow(fog);
     bool is_backed_up = fog->log.updates.count > 0 && prowl_log_bytes(&fog->log) > LONGEST_BACKLOG;
     // As a rule members follow their carriers as they are logged, which saves a pass over them.
     bool follows_first = fog->must_fit || is_backed_up;
-    for (int32_t slot = 0; follows_first && slot < fog->members.count; slot++)
-        prowl_fog_follow_carrier(fog, &fog->members.items[slot], NULL);
+    for (int32_t slot = 0; follows_first && slot < fog->members.count; slot++) {
+        prowl_fog_stir(fog, slot);
+        prowl_fog_follow_carrier(fog, slot);
+    }
     whole = whole && prowl_fog_fit(fog);
     fog->unlogged_seconds += seconds;
     fog->is_behind = true;

@@ -9,7 +9,7 @@
 ProwlPlacedBody prowl_read_placed_body(lua_State *L, int index, const ProwlWorldSenses *senses) {
     int32_t body = prowl_read_slot(L, index, senses, 1);
     ProwlAgentBody agent;
-    if (!prowl_agent_body(senses->crowd, senses->ties.items[body].agent, &agent)) {
+    if (!prowl_agent_body(senses->crowd, senses->agents.items[body], &agent)) {
         prowl_raise(L, "this NPC's agent was removed; remove NPCs with npc:remove");
     }
     return (ProwlPlacedBody){body, prowl_body_state(&agent)};
@@ -28,6 +28,15 @@ static double read_seconds(lua_State *L, int index, const char *name) {
     double seconds = prowl_read_number(L, index, name, PROWL_NOT_NEGATIVE_OR_HUGE);
     if (seconds == 0) prowl_raise_wrong(L, index, name, "a positive number");
     return seconds;
+}
+
+static bool reserve_ties(ProwlWorldSenses *senses, int32_t count) {
+    return prowl_array_reserve(&senses->ties, count) && prowl_array_reserve(&senses->agents, count);
+}
+
+static void add_tie(ProwlWorldSenses *senses) {
+    senses->agents.items[senses->ties.count] = (ProwlHandle){0, 0};
+    senses->ties.items[senses->ties.count++] = (ProwlBodyTie){{NULL}};
 }
 
 // Takes what `encode` gave, or the same as a list of numbers.
@@ -56,8 +65,8 @@ static ProwlStatus decode(lua_State *L, int index, const ProwlBox *box) {
     int32_t count = prowl_perception_count(senses->perception);
     if (status != PROWL_OK) return status;
     senses->is_restored = true;
-    if (!prowl_array_resize(&senses->ties, count)) return PROWL_OUT_OF_MEMORY;
-    for (int32_t i = 0; i < count; i++) senses->ties.items[i] = (ProwlBodyTie){{0, 0}};
+    if (!reserve_ties(senses, count)) return PROWL_OUT_OF_MEMORY;
+    for (int32_t i = 0; i < count; i++) add_tie(senses);
     return PROWL_OK;
 }
 
@@ -69,11 +78,10 @@ static void release(void *object) {
     prowl_free(senses->next_history.data);
     prowl_array_free(&senses->ties);
     prowl_array_free(&senses->body_of_agent);
-    prowl_array_free(&senses->states);
+    prowl_array_free(&senses->agents);
     prowl_array_free(&senses->listeners);
     prowl_array_free(&senses->shown_to);
-    prowl_array_free(&senses->members);
-    prowl_array_free(&senses->reports);
+    prowl_array_free(&senses->stalkers);
     prowl_array_free(&senses->body_of_member);
     prowl_array_free(&senses->other_explorers);
     prowl_free(senses);
@@ -104,16 +112,16 @@ static int perception_new(lua_State *L) {
 static int perception_add(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPerceiver settings = {prowl_read_npc_team(L, 2), {0, 0, -1}, -1, 1, false, false, true};
-    if (!prowl_array_reserve(&senses->ties, senses->ties.count + 1)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+    if (!reserve_ties(senses, senses->ties.count + 1)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
     prowl_expect_ok(L, prowl_perception_add(senses->perception, &settings));
-    senses->ties.items[senses->ties.count++] = (ProwlBodyTie){{0, 0}};
+    add_tie(senses);
     senses->is_checked = false;
     return 0;
 }
 
 static void note_height(ProwlWorldSenses *senses, int32_t body) {
     ProwlAgentBody agent;
-    if (!prowl_agent_body(senses->crowd, senses->ties.items[body].agent, &agent)) return;
+    if (!prowl_agent_body(senses->crowd, senses->agents.items[body], &agent)) return;
     senses->tallest = prowl_max(senses->tallest, prowl_perception_height(senses->perception, body, agent.radius));
 }
 
@@ -132,7 +140,7 @@ static int perception_tie(lua_State *L) {
     int32_t body = prowl_read_slot(L, 2, senses, 1);
     ProwlHandle agent = prowl_read_box(L, 3, "agent", &PROWL_AGENT_TYPE)->handle;
     if (!note_agent(senses, agent, body)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
-    senses->ties.items[body].agent = agent;
+    senses->agents.items[body] = agent;
     note_height(senses, body);
     if (senses->is_restored) prowl_perception_accept_ground(senses->perception);
     senses->is_restored = false;
@@ -158,7 +166,8 @@ static int perception_compact(lua_State *L) {
         ProwlBodyTie tie = senses->ties.items[i];
         if (tie.is_removed) prowl_free(tie.history.data);
         if (tie.is_removed) continue;
-        if (tie.agent.slot < senses->body_of_agent.count) senses->body_of_agent.items[tie.agent.slot] = kept;
+        ProwlHandle agent = senses->agents.items[kept] = senses->agents.items[i];
+        if (agent.slot < senses->body_of_agent.count) senses->body_of_agent.items[agent.slot] = kept;
         senses->ties.items[kept++] = tie;
     }
     senses->ties.count = kept;
@@ -244,14 +253,12 @@ static int perception_set_focus(lua_State *L) {
     return 0;
 }
 
-static void read_states(ProwlWorldSenses *senses) {
+static void move_bodies(ProwlWorldSenses *senses) {
     enum { AT_ONCE = 16 };
-    ProwlHandle handles[AT_ONCE];
     ProwlAgentBody agents[AT_ONCE];
     for (int32_t first = 0; first < senses->ties.count; first += AT_ONCE) {
         int32_t count = senses->ties.count - first < AT_ONCE ? senses->ties.count - first : (int32_t)AT_ONCE;
-        for (int32_t i = 0; i < count; i++) handles[i] = senses->ties.items[first + i].agent;
-        prowl_agent_bodies(senses->crowd, handles, count, agents);
+        prowl_agent_bodies(senses->crowd, senses->agents.items + first, count, agents);
         for (int32_t i = 0; i < count; i++) {
             if (agents[i].radius == 0) {
                 ProwlPerceiver settings = *prowl_perception_settings(senses->perception, first + i);
@@ -260,7 +267,9 @@ static void read_states(ProwlWorldSenses *senses) {
                 senses->is_checked = false;
                 agents[i].radius = 1;
             }
-            senses->states.items[first + i] = prowl_body_state(&agents[i]);
+            ProwlBodyState state = prowl_body_state(&agents[i]);
+            if (!prowl_perception_move(senses->perception, first + i, &state)) continue;
+            senses->is_checked = false;
             senses->tallest = prowl_max(senses->tallest, 12 * agents[i].radius);
         }
     }
@@ -271,10 +280,9 @@ static int perception_update(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     double seconds = prowl_read_number(L, 2, "dt", PROWL_NOT_NEGATIVE);
     ProwlOtherSight other = {NULL};
-    if (!prowl_array_resize(&senses->states, senses->ties.count)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
-    read_states(senses);
+    move_bodies(senses);
     if (!prowl_senses_fog_sight(senses, &other)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
-    prowl_expect_ok(L, prowl_perception_look(senses->perception, senses->states.items, &other, seconds));
+    prowl_expect_ok(L, prowl_perception_look(senses->perception, &other, seconds));
     bool fits = prowl_senses_update_fog(senses, seconds, &other);
     fits &= prowl_perception_conclude(senses->perception, &other) == PROWL_OK;
     if (senses->fog) prowl_report_memory(L, (ProwlBox *)senses->fog);

@@ -19,26 +19,19 @@ typedef struct {
 } ProwlKeptMember;
 
 typedef struct {
-    ProwlHandle agent;
     ProwlKeptMember explorer, stalker;
     ProwlEyes explorer_eyes; // as last read, to tell what the game has changed since
     ProwlWriter history;
     bool is_removed;
 } ProwlBodyTie;
 
-// The members of a body in the fog, as of the last check.
-typedef struct {
-    ProwlHandle explorer, stalker; // zeroed for none
-    double radius;                 // the body's, when they were compared with it
-} ProwlBodyMembers;
-
 typedef struct {
     ProwlPerception *perception;
     ProwlCrowd *crowd;
-    const ProwlBox *fog;            // NULL, or kept alive as "fog"
-    PROWL_ARRAY(ProwlBodyTie) ties; // by body
-    ProwlIndices body_of_agent;     // by the agent's slot; check the tie, since it may be out of date
-    PROWL_ARRAY(ProwlBodyState) states;
+    const ProwlBox *fog;             // NULL, or kept alive as "fog"
+    PROWL_ARRAY(ProwlBodyTie) ties;  // by body
+    PROWL_ARRAY(ProwlHandle) agents; // by body
+    ProwlIndices body_of_agent;      // by the agent's slot; check `agents`, since it may be out of date
     PROWL_ARRAY(ProwlPlacedBody) listeners;
     ProwlWriter next_history; // scratch
     bool is_restored;         // and no body has been tied since
@@ -47,13 +40,12 @@ typedef struct {
     // What the fog adds, as of the last update.
     uint64_t audiences[PROWL_MAX_PERCEIVING_TEAMS];
     PROWL_ARRAY(uint64_t) shown_to;
-    PROWL_ARRAY(ProwlBodyMembers) members; // by body
-    PROWL_ARRAY(ProwlFogReport) reports;   // by the slot in the fog
-    uint64_t teams;                        // of the bodies and the other explorers
-    uint64_t fog_revision;                 // of its settings, at the last check
-    bool is_checked;                       // and no body has changed since
+    PROWL_ARRAY(ProwlHandle) stalkers; // by body, as of the last check; zeroed for none
+    uint64_t teams;                    // of the bodies and the other explorers
+    uint64_t fog_revision;             // of its settings, at the last check
+    bool is_checked;                   // and no body has changed since
     bool is_mirrored; // every body's members look and show just as it does, so what it sees can be reported to the fog
-    ProwlIndices body_of_member;
+    ProwlIndices body_of_member;              // by the slot in the fog
     PROWL_ARRAY(ProwlHandle) other_explorers; // those that are no NPC's
 } ProwlWorldSenses;
 
@@ -99,7 +91,7 @@ void prowl_senses_tie_members(lua_State *L, ProwlWorldSenses *senses, int32_t bo
 void prowl_senses_follow_explorer(ProwlWorldSenses *senses, int32_t body);
 // What the game has drawn on the fog.
 ProwlOtherSight prowl_senses_fog_edits(ProwlWorldSenses *senses);
-// The same with shared sight, for a look from `states`. False when memory runs out, here and below.
+// The same with shared sight, for a look once the bodies have moved. False when memory runs out, here and below.
 bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other);
 // Updates the fog after that look, and adds its other explorers and forced reveals.
 bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOtherSight *other);

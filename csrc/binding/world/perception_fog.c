@@ -105,7 +105,7 @@ static bool other_explorer_watches(void *context, int team, ProwlPoint point) {
 
 static bool follows_agent(const ProwlWorldSenses *senses, int32_t body, const ProwlFogSettings *member) {
     return member->carrier.owner == senses->crowd && prowl_crowd_has(senses->crowd, member->carrier.handle) &&
-           prowl_same_handle(member->carrier.handle, senses->ties.items[body].agent);
+           prowl_same_handle(member->carrier.handle, senses->agents.items[body]);
 }
 
 // Notes a body's members. Gives whether they look and show just as it does.
@@ -115,10 +115,8 @@ static bool check_body(ProwlWorldSenses *senses, int32_t body) {
     const ProwlPerceiver *own = prowl_perception_settings(senses->perception, body);
     const ProwlFogSettings *explorer = settings_of(fog_of(senses), tie->explorer.box, PROWL_ROLE_EXPLORER);
     const ProwlFogSettings *stalker = settings_of(fog_of(senses), tie->stalker.box, PROWL_ROLE_STALKER);
-    double radius = senses->states.items[body].radius;
-    ProwlHandle none = {0, 0};
-    senses->members.items[body] = (ProwlBodyMembers){explorer ? tie->explorer.box->handle : none,
-                                                     stalker ? tie->stalker.box->handle : none, radius};
+    double radius = prowl_perception_subjects(senses->perception)[body].state.radius;
+    senses->stalkers.items[body] = stalker ? tie->stalker.box->handle : (ProwlHandle){0, 0};
     senses->teams |= (uint64_t)1 << own->team;
     if (explorer) senses->body_of_member.items[tie->explorer.box->handle.slot] = body;
     if (stalker) senses->body_of_member.items[tie->stalker.box->handle.slot] = body;
@@ -140,19 +138,13 @@ static bool check_members(ProwlWorldSenses *senses) {
     const ProwlFog *fog = fog_of(senses);
     const ProwlRoster *roster = prowl_fog_roster(fog);
     senses->is_checked &= senses->fog_revision == prowl_fog_settings_revision(fog);
-    for (int32_t i = 0; senses->is_checked && i < senses->ties.count; i++)
-        senses->is_checked = senses->members.items[i].radius == senses->states.items[i].radius;
     if (senses->is_checked) return true;
-    if (!prowl_array_resize(&senses->members, senses->ties.count) ||
+    if (!prowl_array_resize(&senses->stalkers, senses->ties.count) ||
         !prowl_array_resize(&senses->shown_to, senses->ties.count) ||
-        !prowl_array_resize(&senses->body_of_member, roster->slots.count) ||
-        !prowl_array_resize(&senses->reports, roster->slots.count)) {
+        !prowl_array_resize(&senses->body_of_member, roster->slots.count)) {
         return false;
     }
-    for (int32_t slot = 0; slot < roster->slots.count; slot++) {
-        senses->body_of_member.items[slot] = PROWL_NOBODY;
-        senses->reports.items[slot] = (ProwlFogReport){NULL};
-    }
+    for (int32_t slot = 0; slot < roster->slots.count; slot++) senses->body_of_member.items[slot] = PROWL_NOBODY;
     senses->teams = 0;
     senses->is_mirrored = true;
     for (int32_t i = 0; i < senses->ties.count; i++) senses->is_mirrored &= check_body(senses, i);
@@ -189,23 +181,13 @@ bool prowl_senses_fog_sight(ProwlWorldSenses *senses, ProwlOtherSight *other) {
 bool prowl_senses_update_fog(ProwlWorldSenses *senses, double seconds, ProwlOtherSight *other) {
     ProwlFog *fog = fog_of(senses);
     if (!fog) return true;
-    ProwlFogReport *reports = other->wants_reports ? senses->reports.items : NULL;
-    const ProwlLookReport *looks = prowl_perception_reports(senses->perception);
-    for (int32_t i = 0; reports && i < senses->ties.count; i++) {
-        const ProwlBodyMembers *members = &senses->members.items[i];
-        const ProwlBodyState *state = &senses->states.items[i];
-        if (members->stalker.generation)
-            reports[members->stalker.slot] =
-                (ProwlFogReport){&state->position, &state->facing, looks[i].seen_by, true, false};
-        if (members->explorer.generation)
-            reports[members->explorer.slot] =
-                (ProwlFogReport){&state->position, &state->facing, 0, false, looks[i].has_missed_none};
-    }
-    if (prowl_fog_update_with(fog, seconds, reports) != PROWL_OK) return false;
+    ProwlFogReports reports = {senses->body_of_member.items, prowl_perception_subjects(senses->perception),
+                               prowl_perception_reports(senses->perception)};
+    if (prowl_fog_update_with(fog, seconds, other->wants_reports ? &reports : NULL) != PROWL_OK) return false;
     other->watches = other_explorer_watches;
     if (!prowl_fog_may_force(fog) && senses->other_explorers.count == 0) return true;
     for (int32_t i = 0; i < senses->ties.count; i++) {
-        ProwlHandle stalker = senses->members.items[i].stalker;
+        ProwlHandle stalker = senses->stalkers.items[i];
         senses->shown_to.items[i] =
             stalker.generation && prowl_fog_may_force(fog) ? prowl_stalker_forced_teams(fog, stalker) : 0;
     }

@@ -38,7 +38,7 @@ static int perception_noise(lua_State *L) {
         int32_t body = agents[i].slot < senses->body_of_agent.count ? senses->body_of_agent.items[agents[i].slot] : -1;
         if (body < 0 || body >= senses->ties.count) continue;
         ProwlAgentBody agent;
-        if (!prowl_same_handle(senses->ties.items[body].agent, agents[i])) continue;
+        if (!prowl_same_handle(senses->agents.items[body], agents[i])) continue;
         if (prowl_agent_body(senses->crowd, agents[i], &agent))
             listeners[kept++] = (ProwlPlacedBody){body, prowl_body_state(&agent)};
     }

@@ -60,7 +60,7 @@ typedef struct {
 } Reach;
 
 static Reach reach_of(const ProwlWorldSenses *senses, const ProwlPlacedBody *walker, double inset, bool is_exact) {
-    ProwlHandle agent = senses->ties.items[walker->body].agent;
+    ProwlHandle agent = senses->agents.items[walker->body];
     Reach reach = {prowl_crowd_zone(senses->crowd), walker->state.position,
                    prowl_agent_settings(senses->crowd, agent, true), inset};
     if (!is_exact) reach.settings.clearance = prowl_agent_route_clearance(senses->crowd, agent);
@@ -90,7 +90,7 @@ static int perception_can_reach(lua_State *L) {
 
 static int perception_route_clearance(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
-    ProwlHandle agent = senses->ties.items[prowl_read_placed_body(L, 2, senses).body].agent;
+    ProwlHandle agent = senses->agents.items[prowl_read_placed_body(L, 2, senses).body];
     lua_pushnumber(L, prowl_agent_route_clearance(senses->crowd, agent));
     return 1;
 }
@@ -99,7 +99,7 @@ static int perception_route_clearance(lua_State *L) {
 static int perception_was_sent_to(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPoint point = prowl_read_coordinates(L, 3), goal;
-    prowl_agent_goal(senses->crowd, senses->ties.items[prowl_read_placed_body(L, 2, senses).body].agent, &goal);
+    prowl_agent_goal(senses->crowd, senses->agents.items[prowl_read_placed_body(L, 2, senses).body], &goal);
     lua_pushboolean(L, goal.x == point.x && goal.y == point.y);
     return 1;
 }

@@ -24,7 +24,7 @@ static double read_time(lua_State *L, int index) { return prowl_read_number(L, i
 static ProwlWalker read_walker(lua_State *L, int index, ProwlAgentSettings *settings) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody body = prowl_read_placed_body(L, index, senses);
-    ProwlHandle agent = senses->ties.items[body.body].agent;
+    ProwlHandle agent = senses->agents.items[body.body];
     *settings = prowl_agent_settings(senses->crowd, agent, true);
     double height = prowl_frame_dimensions(frame_of(L)) == 3
                         ? prowl_perception_height(senses->perception, body.body, body.state.radius)

@@ -5,6 +5,7 @@
 #define PROWL_FOG_H
 
 #include "prowl/geometry.h"
+#include "prowl/perception.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -65,17 +66,15 @@ PROWL_API const ProwlPhase *prowl_fog_phases(const ProwlFog *fog);
 
 // These give PROWL_OK or PROWL_OUT_OF_MEMORY, after which a later call catches up.
 PROWL_API ProwlStatus prowl_fog_update(ProwlFog *fog, double seconds);
-// What a caller that has just looked along the same lines of sight knows of a member, which spares the fog the work.
+// What a perception has just found along the same lines of sight, which spares the fog the work.
 typedef struct {
-    const ProwlPoint *position; // of its carrier; NULL if the fog must ask
-    const ProwlVector *facing;
-    uint64_t seen_by;
-    bool is_stalker;  // `seen_by` has the team of every reported explorer that sees it, and perhaps of others that do
-    bool is_explorer; // it sees no reported stalker without that
-} ProwlFogReport;
+    const int32_t *bodies; // for each slot of the roster, the body that it looks or shows just as; or PROWL_NOBODY
+    const ProwlSubject *subjects;
+    const ProwlLookReport *looks;
+} ProwlFogReports;
 
-// The same with a report for each slot of the roster. A fog without a zone has no use for them.
-PROWL_API ProwlStatus prowl_fog_update_with(ProwlFog *fog, double seconds, const ProwlFogReport *reports);
+// A fog without a zone has no use for the reports.
+PROWL_API ProwlStatus prowl_fog_update_with(ProwlFog *fog, double seconds, const ProwlFogReports *reports);
 // Waits until every update so far has taken effect.
 PROWL_API ProwlStatus prowl_fog_sync(ProwlFog *fog);
 

@@ -93,11 +93,11 @@ typedef struct {
     bool wants_reports;        // it needs `audiences`
 } ProwlOtherSight;
 
-// An update is these two in turn, with no other change between. `other` may be NULL, and only the second reads its
-// `shown_to` and `watches`. The first moves the clock on, and has everybody look; `states` has one for each body.
-// After PROWL_OUT_OF_MEMORY some bodies have not looked.
-PROWL_API ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlBodyState *states,
-                                            const ProwlOtherSight *other, double seconds);
+// An update is these three in turn, with no other change between. `other` may be NULL, and only the last reads its
+// `shown_to` and `watches`. The first is called for every body, and gives whether its radius has changed.
+PROWL_API bool prowl_perception_move(ProwlPerception *perception, int32_t body, const ProwlBodyState *state);
+// Moves the clock on, and has everybody look. After PROWL_OUT_OF_MEMORY some bodies have not.
+PROWL_API ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlOtherSight *other, double seconds);
 // Brings the teams up to date.
 PROWL_API ProwlStatus prowl_perception_conclude(ProwlPerception *perception, const ProwlOtherSight *other);
 
@@ -108,7 +108,15 @@ typedef struct {
     bool has_missed_none;
 } ProwlLookReport;
 
+// A body as it was last moved.
+typedef struct {
+    ProwlBodyState state;
+    double height;
+    double range_share; // of a viewer's sight, within which it can be seen; 0 if it is ignored
+} ProwlSubject;
+
 // One for each body.
+PROWL_API const ProwlSubject *prowl_perception_subjects(const ProwlPerception *perception);
 PROWL_API const ProwlLookReport *prowl_perception_reports(const ProwlPerception *perception);
 
 // Bodies further than `radius` from the focus look at every fourth update only. It starts with a radius of INFINITY.
@@ -224,8 +232,8 @@ PROWL_API bool prowl_perception_next_news(const ProwlPerception *perception, int
                                           int32_t *cursor, ProwlNews *news);
 // The hostile that the body, or its team, last lost sight of or had word of; or PROWL_NOBODY.
 PROWL_API int32_t prowl_perception_lead(const ProwlPerception *perception, int32_t body, bool of_team);
-// Wakes the body, within a quarter of a second, once it has news of its own or its team is sure of some within `range`.
-// Until then the longest range that was asked for holds.
+// Wakes the body, within a quarter of a second, once there is news within `range`, of its own or that its team is sure
+// of. Until then the longest range that was asked for holds.
 PROWL_API void prowl_perception_await_news(ProwlPerception *perception, int32_t body, double range);
 
 // Passes over a subject as prey for some seconds; 0 ends that.

@@ -11,6 +11,8 @@ static const double REPORTED_LEVEL[] = {0, 0.4, 0.8, 1};
 static const double NOISE_LEVEL = 0.5;
 static const double REVIEW_SECONDS = 0.1; // the least time between two reviews of one body's records
 
+enum { LOOK_AHEAD = 8 };
+
 static int32_t place_of(const ProwlObserver *body, int32_t subject) {
     int32_t low = 0, high = body->records.count;
     while (low < high) {
@@ -54,8 +56,8 @@ static double level_at(const ProwlPerception *perception, const ProwlAwarenessRe
 static void announce(ProwlPerception *perception, ProwlPerceptionEvent event) {
     PROWL_ASSERT(perception->events.count < perception->events.capacity);
     perception->events.items[perception->events.count++] = event;
-    const ProwlObserver *body = &perception->bodies.items[event.body];
-    if (event.kind == PROWL_HEARD || body->attends_until == 0) prowl_wake(perception, event.body);
+    if (event.kind == PROWL_HEARD || perception->watches[event.body].attends_until == 0)
+        prowl_wake(perception, event.body);
 }
 
 static void set_stage(ProwlPerception *perception, int32_t number, ProwlAwarenessRecord *record, ProwlStage stage) {
@@ -74,20 +76,20 @@ static void raise_to(ProwlPerception *perception, int32_t number, ProwlAwareness
     set_stage(perception, number, record, (ProwlStage)stage);
 }
 
-static void plan_review(const ProwlPerception *perception, ProwlObserver *body, const ProwlAwarenessRecord *record) {
+static void plan_review(const ProwlPerception *perception, int32_t number, const ProwlAwarenessRecord *record) {
     if (record->visible) return;
     double due = record->trace.sensed_at + perception->definition.forget;
     if (record->stage > PROWL_UNAWARE) {
         due = record->level_at + prowl_max(record->level - LEFT_AT[record->stage], 1e-9) * perception->definition.calm;
     }
-    body->review_at = prowl_min(body->review_at, due);
+    perception->watches[number].review_at = prowl_min(perception->watches[number].review_at, due);
 }
 
-// Lowers the stages of those that are out of sight, and drops the forgotten and the friendly.
-static bool review(ProwlPerception *perception, int32_t number) {
+bool prowl_review_records(ProwlPerception *perception, int32_t number) {
     ProwlObserver *body = &perception->bodies.items[number];
     if (!make_room(perception, body, 0, body->records.count)) return false;
-    body->review_at = INFINITY;
+    double *review_at = &perception->watches[number].review_at;
+    *review_at = INFINITY;
     int32_t kept = 0;
     for (int32_t i = 0; i < body->records.count; i++) {
         ProwlAwarenessRecord *record = &body->records.items[i];
@@ -99,23 +101,23 @@ static bool review(ProwlPerception *perception, int32_t number) {
             set_stage(perception, number, record, (ProwlStage)stage);
             bool is_stale = !(perception->now - record->trace.sensed_at <= perception->definition.forget);
             if (is_friend || (is_stale && stage == PROWL_UNAWARE)) continue;
-            plan_review(perception, body, record);
+            plan_review(perception, number, record);
         }
         if (kept++ < i) body->records.items[kept - 1] = *record;
     }
     body->records.count = kept;
-    body->review_at = prowl_max(body->review_at, perception->now + REVIEW_SECONDS);
+    *review_at = prowl_max(*review_at, perception->now + REVIEW_SECONDS);
     return true;
 }
 
-static void lose(ProwlPerception *perception, int32_t number, int32_t subject, double earlier_time) {
+static void lose(ProwlPerception *perception, int32_t number, int32_t subject) {
     ProwlObserver *body = &perception->bodies.items[number];
     ProwlAwarenessRecord *record = prowl_find_record(body, subject);
     PROWL_ASSERT(record && record->visible);
     record->visible = false;
-    record->level_at = earlier_time;
-    prowl_trace_sighting(&record->trace, &perception->earlier.items[subject].state, earlier_time);
-    plan_review(perception, body, record);
+    record->level_at = perception->earlier_time;
+    prowl_trace_loss(perception, &record->trace, subject);
+    plan_review(perception, number, record);
     body->lead = subject;
     announce(perception, (ProwlPerceptionEvent){PROWL_LOST, number, subject});
 }
@@ -137,64 +139,72 @@ static void watch(ProwlPerception *perception, int32_t number, ProwlSighting *si
     sighting->is_sure = record->level == 1;
 }
 
-static void tell_teams(ProwlPerception *perception, const ProwlSighting *sighting, uint64_t teams) {
-    ProwlSeenBy *seen = &perception->seen.items[sighting->subject];
-    seen->seen_by |= teams;
-    seen->sure_by |= sighting->is_sure ? teams : 0;
-}
-
 // Makes the hostiles that are in view the body's sightings.
-static bool compare_sightings(ProwlPerception *perception, int32_t number, bool has_audience, uint64_t audience,
-                              double earlier_time) {
+static bool compare_sightings(ProwlPerception *perception, int32_t number) {
     ProwlObserver *body = &perception->bodies.items[number];
-    int32_t count = body->in_view_count, at = 0, kept = 0;
+    int32_t count = body->in_view_count, at = 0;
     if (!make_room(perception, body, count, 2 * count + body->sightings.count)) return false;
     if (!prowl_array_reserve(&body->sightings, count)) return false;
     ProwlSightings old = body->sightings;
     ProwlSighting *fresh = count > 0 ? perception->scratch[body->thread].in_view.items + body->first_in_view : NULL;
     for (int32_t i = 0; i < count; i++) {
-        ProwlSighting sighting = fresh[i];
-        perception->reports.items[sighting.subject].seen_by |= prowl_team_bit(body->settings.team);
-        if (has_audience && !prowl_concerns(perception, body->settings.team, sighting.subject)) {
-            sighting.is_sure = true;
-            tell_teams(perception, &sighting, audience);
-            continue;
+        if (!prowl_concerns(perception, body->settings.team, fresh[i].subject)) continue;
+        for (; at < old.count && old.items[at].subject <= fresh[i].subject; at++) {
+            if (old.items[at].subject < fresh[i].subject) lose(perception, number, old.items[at].subject);
         }
-        for (; at < old.count && old.items[at].subject <= sighting.subject; at++) {
-            if (old.items[at].subject < sighting.subject) lose(perception, number, old.items[at].subject, earlier_time);
-        }
-        if (!sighting.is_sure) watch(perception, number, &sighting);
-        fresh[kept++] = sighting;
+        if (!fresh[i].is_sure) watch(perception, number, &fresh[i]);
     }
-    for (; at < old.count; at++) lose(perception, number, old.items[at].subject, earlier_time);
-    for (int32_t i = 0; i < kept; i++) old.items[i] = fresh[i];
-    body->sightings.count = kept;
+    for (; at < old.count; at++) lose(perception, number, old.items[at].subject);
+    body->sightings.count = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (prowl_concerns(perception, body->settings.team, fresh[i].subject))
+            body->sightings.items[body->sightings.count++] = fresh[i];
+    }
+    body->looked_at = perception->now;
     return true;
 }
 
-bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time) {
-    enum { LOOK_AHEAD = 8 };
-    ProwlObserver *body = &perception->bodies.items[number];
-    if (number + LOOK_AHEAD < perception->bodies.count && body[LOOK_AHEAD].in_view_count > 0) {
-        const ProwlObserver *ahead = body + LOOK_AHEAD;
-        __builtin_prefetch(ahead->sightings.items);
-        __builtin_prefetch(perception->scratch[ahead->thread].in_view.items + ahead->first_in_view);
-        for (int32_t i = 0; ahead->is_noticing && i < ahead->records.count && i < 4; i++)
-            __builtin_prefetch(ahead->records.items + i);
+static void tell_teams(ProwlPerception *perception, const ProwlSightings *in_view, const uint64_t *audiences) {
+    for (int32_t i = 0; i < in_view->count; i++) {
+        ProwlSighting sighting = in_view->items[i];
+        uint64_t own = prowl_team_bit(sighting.team);
+        uint64_t told = sighting.shares ? own | (audiences ? audiences[sighting.team] : 0) : 0;
+        perception->reports[sighting.subject].seen_by |= sighting.has_looked ? own : 0;
+        perception->seen[sighting.subject].seen_by |= told;
+        perception->seen[sighting.subject].sure_by |= sighting.is_sure ? told : 0;
     }
-    if (body->in_view_count > 0 || body->sightings.count > 0) {
-        int team = body->settings.team;
-        bool has_audience = other->audiences && other->audiences[team];
-        uint64_t audience = has_audience && body->settings.shares ? other->audiences[team] : 0;
-        if (body->has_looked && !compare_sightings(perception, number, has_audience, audience, earlier_time))
-            return false;
-        for (int32_t i = 0; i < body->sightings.count && body->settings.shares; i++) {
-            tell_teams(perception, &body->sightings.items[i], audience | prowl_team_bit(team));
-        }
-        perception->phases[PROWL_PERCEPTION_LEARN].count += body->sightings.count;
+    perception->phases[PROWL_PERCEPTION_LEARN].count += in_view->count;
+}
+
+// Fetches a body some turns ahead, and what one that has arrived by now points to.
+static inline __attribute__((always_inline)) void prefetch_learners(const ProwlPerception *perception,
+                                                                    const int32_t *learners) {
+    const ProwlObserver *far = &perception->bodies.items[learners[LOOK_AHEAD]];
+    const ProwlObserver *near = &perception->bodies.items[learners[LOOK_AHEAD / 2]];
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->sightings);
+    __builtin_prefetch(&far->records);
+    __builtin_prefetch(&perception->subjects[learners[LOOK_AHEAD]]);
+    __builtin_prefetch(near->sightings.items);
+    if (near->in_view_count > 0)
+        __builtin_prefetch(perception->scratch[near->thread].in_view.items + near->first_in_view);
+    for (int32_t i = 0; i < near->records.count && i < 4; i++) __builtin_prefetch(near->records.items + i);
+}
+
+bool prowl_learn(ProwlPerception *perception, const ProwlOtherSight *other) {
+    int32_t *learners = perception->scratch[0].found.items, count = 0;
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        learners[count] = i;
+        count += perception->has_seen_change[i];
     }
-    if (body->has_looked) body->looked_at = perception->now;
-    return (perception->now < body->review_at && !perception->has_new_friends) || review(perception, number);
+    bool fits = true;
+    for (int32_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count) prefetch_learners(perception, learners + i);
+        fits &= compare_sightings(perception, learners[i]);
+    }
+    for (int i = 0; i < prowl_pool_size(perception->pool); i++)
+        tell_teams(perception, &perception->scratch[i].in_view, other->audiences);
+    return fits;
 }
 
 static ProwlAwareness awareness_of(const ProwlPerception *perception, const ProwlObserver *body,
@@ -245,7 +255,7 @@ static ProwlStatus listen_for(ProwlPerception *perception, const ProwlScene *sce
     if (status != PROWL_OK) return status == PROWL_UNREACHABLE ? PROWL_OK : status;
     if (!make_room(perception, body, 1, 2)) return PROWL_OUT_OF_MEMORY;
     if (noise->source >= 0 && body->settings.shares) {
-        ProwlContact *contact = prowl_need_contact(&perception->teams[body->settings.team], noise->source);
+        ProwlContact *contact = prowl_need_contact(perception, body->settings.team, noise->source);
         if (!contact) return PROWL_OUT_OF_MEMORY;
         note_place(&contact->trace, contact->visible, noise->place, perception->now);
     }
@@ -255,7 +265,7 @@ static ProwlStatus listen_for(ProwlPerception *perception, const ProwlScene *sce
     ProwlAwarenessRecord *record = need_record(body, noise->source);
     note_place(&record->trace, record->visible, noise->place, perception->now);
     raise_to(perception, number, record, level_at(perception, record, perception->now) + NOISE_LEVEL, PROWL_SEARCHING);
-    plan_review(perception, body, record);
+    plan_review(perception, number, record);
     return PROWL_OK;
 }
 
@@ -291,7 +301,7 @@ static bool take_report(ProwlPerception *perception, int32_t number, const Prowl
     record->trace.reported_at = perception->now;
     double level = prowl_max(level_at(perception, record, perception->now), REPORTED_LEVEL[report->stage]);
     raise_to(perception, number, record, level, report->stage);
-    plan_review(perception, body, record);
+    plan_review(perception, number, record);
     body->lead = report->subject;
     prowl_wake(perception, number);
     return true;
@@ -306,7 +316,7 @@ ProwlStatus prowl_perception_inform(ProwlPerception *perception, int32_t body, c
 ProwlStatus prowl_perception_alert(ProwlPerception *perception, int team, const ProwlReport *report) {
     prowl_begin_events(perception);
     if (!is_worth_reporting(perception, team, report)) return PROWL_OK;
-    ProwlContact *contact = prowl_need_contact(&perception->teams[team], report->subject);
+    ProwlContact *contact = prowl_need_contact(perception, team, report->subject);
     if (!contact) return PROWL_OUT_OF_MEMORY;
     note_place(&contact->trace, contact->visible, report->point, perception->now - report->age);
     contact->trace.reported_at = perception->now;
@@ -328,6 +338,7 @@ ProwlStatus prowl_perception_shun(ProwlPerception *perception, int32_t body, int
     ProwlAwarenessRecord *record = need_record(observer, subject);
     note_place(&record->trace, record->visible, news.trace.point, news.trace.sensed_at);
     record->shunned_until = seconds > 0 ? perception->now + seconds : 0;
-    plan_review(perception, observer, record);
+    observer->has_shunned = true;
+    plan_review(perception, body, record);
     return PROWL_OK;
 }

@@ -12,6 +12,7 @@ enum {
     THRONG = 6,          // so many candidates are worth a test of the space round them all
     BATCH = 128,
     LOOK_AHEAD = 6,
+    SUBJECTS_AHEAD = 128, // they are wanted from the row of cells before their own
 };
 
 static const double MEASURES_A_SECOND = 5; // of how much of a body shows; whether any does is found at every look
@@ -35,7 +36,6 @@ typedef struct {
     ProwlPerception *perception;
     const ProwlScene *scene;
     const ProwlOtherSight *other;
-    double earlier_time;
     uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS];   // the teams that each one looks out for, for itself or an audience
     uint64_t reported[PROWL_MAX_PERCEIVING_TEAMS]; // those, and any others that a report must account for
 } LookJob;
@@ -44,7 +44,7 @@ typedef struct {
 static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScratch *scratch) {
     const ProwlPerception *perception = job->perception;
     const ProwlObserver *body = &perception->bodies.items[number];
-    const ProwlBodyState *state = &perception->subjects.items[number].state;
+    const ProwlBodyState *state = &perception->subjects[number].state;
     ProwlVicinity vicinity = {prowl_ground(state->position), prowl_min(body->settings.eyes.radius, 1e17)};
     if (body->cone_edge.x > 0.55 && vicinity.reach < 1e17) { // a narrow cone fits in a smaller circle, further on
         vicinity.reach /= prowl_min(2 * body->cone_edge.x, 1.4);
@@ -54,7 +54,7 @@ static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScra
     int32_t *found = scratch->found.items, count = 0;
     int32_t near = prowl_neighbours_find(&perception->index, &vicinity, found, scratch->found.capacity);
     uint64_t wanted = job->wanted[body->settings.team], reported = job->reported[body->settings.team];
-    const uint8_t *teams = perception->teams_in_order.items;
+    const uint8_t *teams = perception->teams_in_order;
     int32_t of_interest = 0;
     for (int32_t i = 0; i < near; i++) {
         int32_t at = found[of_interest] = found[i];
@@ -63,12 +63,12 @@ static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScra
     int missed = 0;
     for (int32_t i = 0; i < of_interest; i++) {
         int32_t at = found[i], candidate = found[count] = perception->index.order.items[at];
-        int place = prowl_place_in_view(body, state, &perception->subjects.items[candidate]) & -(candidate != number);
+        int place = prowl_place_in_view(body, state, &perception->subjects[candidate]) & -(candidate != number);
         int is_taken = place / PROWL_IN_VIEW & (int)(wanted >> teams[at] & 1);
         missed |= place & ~is_taken & PROWL_IN_VIEW_FROM_ABOVE;
         count += is_taken;
     }
-    perception->reports.items[number] = (ProwlLookReport){prowl_team_bit(body->settings.team), !missed};
+    perception->reports[number] = (ProwlLookReport){prowl_team_bit(body->settings.team), !missed};
     sort_numbers(found, count, scratch->marks.items);
     return count;
 }
@@ -78,7 +78,7 @@ static bool are_in_the_open(const LookJob *job, ProwlPoint eye, const int32_t *c
     ProwlBounds bounds = {prowl_ground(eye), prowl_ground(eye)};
     double low = eye.height, high = eye.height;
     for (int32_t i = 0; i < count; i++) {
-        const ProwlSubject *subject = &job->perception->subjects.items[candidates[i]];
+        const ProwlSubject *subject = &job->perception->subjects[candidates[i]];
         prowl_bounds_include(&bounds, prowl_ground(subject->state.position));
         low = prowl_min(low, subject->state.position.height + PROWL_LOWEST_SHARE * subject->height);
         high = prowl_max(high, subject->state.position.height + subject->height);
@@ -91,7 +91,7 @@ static uint64_t trace_cores(const LookJob *job, ProwlPoint eye, const ProwlSight
     ProwlPoint cores[PROWL_BUNDLE_SIZE];
     uint64_t wanted = 0;
     for (int32_t i = 0; i < count; i++) {
-        const ProwlSubject *subject = &job->perception->subjects.items[sightings[i].subject];
+        const ProwlSubject *subject = &job->perception->subjects[sightings[i].subject];
         cores[i] = prowl_point_raised(subject->state.position, PROWL_CORE_SHARE * subject->height);
         wanted |= (uint64_t)(sightings[i].exposure > 0) << i;
     }
@@ -110,9 +110,9 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     scratch->pairs += count;
     const int32_t *candidates = scratch->found.items;
     ProwlViewer viewer =
-        prowl_viewer_of(perception, job->scene, job->other, number, &perception->subjects.items[number].state);
+        prowl_viewer_of(perception, job->scene, job->other, number, &perception->subjects[number].state);
     viewer.located = body->located = prowl_scene_locate_eye(job->scene, viewer.eye, body->located);
-    bool is_measuring = body->is_far || prowl_is_due(number, MEASURES_A_SECOND, job->earlier_time, perception->now);
+    bool is_measuring = body->is_far || prowl_is_due(perception, number, MEASURES_A_SECOND);
     bool sees_all = body->settings.eyes.through_walls ||
                     (count >= THRONG && !viewer.test && are_in_the_open(job, viewer.eye, candidates, count));
     bool is_bundled = !sees_all && count >= THRONG && !viewer.located && !viewer.test && !job->scene->is_flat;
@@ -128,7 +128,7 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
         if (is_bundled && i % PROWL_BUNDLE_SIZE == 0)
             cores = trace_cores(job, viewer.eye, in_view + i, (int32_t)prowl_min(count - i, PROWL_BUNDLE_SIZE));
         ProwlSighting sighting = in_view[i];
-        const ProwlSubject *subject = &perception->subjects.items[sighting.subject];
+        const ProwlSubject *subject = &perception->subjects[sighting.subject];
         bool is_new = sighting.exposure == 0, measures = is_new || (is_measuring && !sighting.is_sure);
         PROWL_ASSERT(!sees_all || body->settings.eyes.through_walls ||
                      prowl_exposure_of(job->scene, &viewer, subject, false) == 1);
@@ -139,11 +139,35 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
             if (exposure == 0) continue;
             if (measures) sighting.exposure = (float)exposure;
         }
-        body->is_noticing |= !sighting.is_sure;
         in_view[body->in_view_count++] = sighting;
     }
-    scratch->in_view.count += body->in_view_count;
     return true;
+}
+
+// One whose turn it is not goes on seeing what it saw.
+static bool keep_sightings(ProwlObserver *body, ProwlSightings *in_view) {
+    if (!prowl_array_reserve(in_view, (int64_t)in_view->count + body->sightings.count)) return false;
+    for (int32_t i = 0; i < body->sightings.count; i++) in_view->items[in_view->count + i] = body->sightings.items[i];
+    body->in_view_count = body->sightings.count;
+    return true;
+}
+
+// Adds what a body has in view to the scratch. Gives whether it has come to see anybody, has lost anybody, or is
+// unsure.
+static bool sign_sightings(const ProwlPerception *perception, const ProwlObserver *body, bool has_looked,
+                           ProwlSightings *in_view) {
+    int32_t hostiles = 0;
+    bool is_sure = true;
+    for (int32_t i = 0; i < body->in_view_count; i++) {
+        ProwlSighting *sighting = &in_view->items[in_view->count++];
+        bool is_hostile = prowl_concerns(perception, body->settings.team, sighting->subject);
+        hostiles += is_hostile;
+        is_sure &= sighting->is_sure |= !is_hostile;
+        sighting->team = (uint8_t)body->settings.team;
+        sighting->shares = body->settings.shares;
+        sighting->has_looked = has_looked;
+    }
+    return !is_sure | (hostiles != body->sightings.count);
 }
 
 // Fetches a body some turns ahead, and by stages what the ones that have arrived by now point to. Unless it is inlined,
@@ -153,7 +177,7 @@ static inline __attribute__((always_inline)) void prefetch_bodies(const LookJob 
     const ProwlMesh *ground = job->scene->ground;
     __builtin_prefetch(&bodies[order[LOOK_AHEAD]]);
     __builtin_prefetch(&bodies[order[LOOK_AHEAD]].sightings);
-    __builtin_prefetch(&job->perception->subjects.items[order[LOOK_AHEAD]]);
+    __builtin_prefetch(&bodies[order[LOOK_AHEAD]].has_shunned);
     __builtin_prefetch(bodies[order[3]].sightings.items);
     uint32_t far = (uint32_t)bodies[order[3]].located - 1, near = (uint32_t)bodies[order[1]].located - 1;
     if (far < (uint32_t)ground->triangles.count) __builtin_prefetch(&ground->triangles.items[far]);
@@ -170,20 +194,27 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
         int32_t i = job->scene ? perception->index.order.items[at] : at; // neighbours in turn, for the caches' sake
         ProwlObserver *body = &perception->bodies.items[i];
         if (job->scene && at + LOOK_AHEAD < last) prefetch_bodies(job, perception->index.order.items + at);
-        body->thread = thread;
+        if (job->scene && at + SUBJECTS_AHEAD < perception->bodies.count) {
+            const ProwlSubject *ahead = &perception->subjects[perception->index.order.items[at + SUBJECTS_AHEAD]];
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(&ahead->range_share);
+        }
+        body->thread = (uint8_t)thread;
         body->first_in_view = scratch->in_view.count;
         body->in_view_count = 0;
-        body->is_noticing = false;
-        body->is_far = prowl_gap_squared(perception->subjects.items[i].state.position, perception->focus) > near;
-        body->has_looked = !body->is_far || (perception->updates + i) % FAR_LOOK_PERIOD == 0;
-        body->has_looked |= perception->has_new_friends;
-        if (body->has_looked && prowl_has_eyes(body) && !look_round(job, i, scratch)) scratch->has_failed = true;
+        body->is_far = prowl_gap_squared(perception->subjects[i].state.position, perception->focus) > near;
+        bool looks = !body->is_far || (perception->updates + i) % FAR_LOOK_PERIOD == 0 || perception->has_new_friends;
+        bool fits =
+            looks ? !prowl_has_eyes(body) || look_round(job, i, scratch) : keep_sightings(body, &scratch->in_view);
+        scratch->has_failed |= !fits;
+        bool has_changed = sign_sightings(perception, body, looks, &scratch->in_view);
+        perception->has_seen_change[i] = looks && has_changed;
+        if (looks && !has_changed) body->looked_at = perception->now;
     }
 }
 
-bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
-                double earlier_time) {
-    LookJob job = {perception, scene, other, earlier_time};
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other) {
+    LookJob job = {perception, scene, other};
     for (int team = 0; team < PROWL_MAX_PERCEIVING_TEAMS; team++) {
         job.wanted[team] = prowl_hostile_teams(perception, team);
         for (uint64_t left = other->audiences ? other->audiences[team] : 0; left; left &= left - 1) {

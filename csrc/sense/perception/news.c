@@ -10,8 +10,8 @@ static const ProwlTeamKnowledge *team_of(const ProwlPerception *perception, cons
 
 static const ProwlContact *contact_for(const ProwlPerception *perception, const ProwlObserver *body, int32_t subject,
                                        ProwlNewsScope scope) {
-    const ProwlTeamKnowledge *team = team_of(perception, body, scope);
-    const ProwlContact *contact = team ? prowl_find_contact(team, subject) : NULL;
+    if (!team_of(perception, body, scope)) return NULL;
+    const ProwlContact *contact = prowl_find_contact(perception, body->settings.team, subject);
     return contact && (contact->is_sure || scope == PROWL_ANY_NEWS) ? contact : NULL;
 }
 
@@ -31,7 +31,7 @@ bool prowl_perception_news(const ProwlPerception *perception, int32_t body, int3
     *news = (ProwlNews){subject, record ? record->trace : contact->trace, record && record->visible,
                         record && record->shunned_until > 0 && record->shunned_until <= perception->now};
     if (news->visible) {
-        prowl_trace_sighting(&news->trace, &perception->subjects.items[subject].state, perception->now);
+        prowl_trace_sighting(perception, &news->trace, subject);
     } else if (contact && (contact->visible || contact->trace.sensed_at >= news->trace.sensed_at)) {
         double reported_at = prowl_max(news->trace.reported_at, contact->trace.reported_at);
         news->trace = contact->trace;
@@ -64,7 +64,7 @@ int32_t prowl_perception_lead(const ProwlPerception *perception, int32_t body, b
 // The search for the subject with the least measure. Of equals, the first that was added wins.
 typedef struct {
     const ProwlPerception *perception;
-    const ProwlObserver *body; // NULL if any subject will do
+    const ProwlObserver *body; // NULL unless it may shun some
     int team;
     int32_t best;
     double least;
@@ -84,33 +84,37 @@ static inline void enter(Contest *contest, int32_t subject, double measure) {
 // Does the part of the work that a whole team shares. If memory runs out, the team is left without an index.
 static void arrange(ProwlPerception *perception, int number) {
     ProwlTeamKnowledge *team = &perception->teams[number];
-    Contest sure = {perception, NULL, number, PROWL_NOBODY}, any = sure;
-    bool fits = prowl_array_reserve(&team->shown, team->contacts.count);
     ProwlBounds bounds = prowl_empty_bounds();
     team->shown.count = team->sure_shown = 0;
-    for (int32_t i = 0; i < team->contacts.count; i++) {
-        const ProwlContact *contact = &team->contacts.items[i];
+    for (int32_t i = 0; i < team->contact_of.count; i++) {
+        if (!(perception->seen[i].shown_to & prowl_team_bit(number)) || !prowl_concerns(perception, number, i))
+            continue;
+        ProwlShownContact shown = {perception->subjects[i].state.position, i,
+                                   (perception->seen[i].known_to >> number & 1) != 0};
+        team->shown.items[team->shown.count++] = shown;
+        team->sure_shown += shown.is_sure;
+        prowl_bounds_include(&bounds, prowl_ground(shown.place));
+    }
+    Contest sure = {perception, NULL, number, PROWL_NOBODY}, any = sure;
+    for (int32_t i = 0; team->sure_shown == 0 && i < team->contacts.count; i++) {
+        const ProwlContact *contact = prowl_find_contact(perception, number, team->contacts.items[i].subject);
         enter(&any, contact->subject, -contact->trace.sensed_at);
         if (contact->is_sure) enter(&sure, contact->subject, -contact->trace.sensed_at);
-        team->sure_shown += contact->visible && contact->is_sure;
-        if (!contact->visible || !fits) continue;
-        team->shown.items[team->shown.count++] = (ProwlShownContact){prowl_ground(contact->seen), i};
-        prowl_bounds_include(&bounds, prowl_ground(contact->seen));
     }
     team->latest[0] = sure.best;
     team->latest[1] = any.best;
-    team->is_arranged = fits;
+    team->is_arranged = true;
     team->is_indexed = false;
     if (team->shown.count <= FEW_SHOWN) return;
     team->shown_index.least_cell = prowl_distance(bounds.min, bounds.max) / sqrt(team->shown.count);
-    ProwlDiscs discs = {&team->shown.items[0].place, NULL, sizeof(ProwlShownContact), team->shown.count};
+    const void *first = &team->shown.items[0].place;
+    ProwlDiscs discs = {(const ProwlVector *)first, NULL, sizeof(ProwlShownContact), team->shown.count};
     team->is_indexed = team->shown_index.least_cell > 1e-9 && prowl_neighbours_sort(&team->shown_index, discs, NULL);
 }
 
-static void enter_contact(Contest *contest, const ProwlContact *contact, ProwlPoint from, ProwlNewsScope scope) {
-    if (contact->visible && (contact->is_sure || scope == PROWL_ANY_NEWS)) {
-        enter(contest, contact->subject, prowl_gap_squared(from, contact->seen));
-    }
+static void enter_contact(Contest *contest, const ProwlShownContact *shown, ProwlPoint from, ProwlNewsScope scope) {
+    if (shown->is_sure || scope == PROWL_ANY_NEWS)
+        enter(contest, shown->subject, prowl_gap_squared(from, shown->place));
 }
 
 // Looks in ever wider circles, until the best so far lies within one, or `range` does.
@@ -120,20 +124,15 @@ static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoin
     if (!team->is_arranged) arrange(perception, contest->team);
     if (scope == PROWL_SURE_NEWS && team->sure_shown == 0) return;
     if (!team->is_indexed) {
-        for (int32_t i = 0; i < (team->is_arranged ? team->shown.count : team->contacts.count); i++) {
-            enter_contact(contest, &team->contacts.items[team->is_arranged ? team->shown.items[i].contact : i], from,
-                          scope);
-        }
+        for (int32_t i = 0; i < team->shown.count; i++) enter_contact(contest, &team->shown.items[i], from, scope);
         return;
     }
     ProwlIndices *found = &perception->scratch[0].found;
     ProwlVicinity vicinity = {prowl_ground(from), prowl_min(team->shown_index.least_cell, range)};
     for (;;) {
         int32_t count = prowl_neighbours_find(&team->shown_index, &vicinity, found->items, found->capacity);
-        for (int32_t i = 0; i < count; i++) {
-            int32_t at = team->shown.items[team->shown_index.order.items[found->items[i]]].contact;
-            enter_contact(contest, &team->contacts.items[at], from, scope);
-        }
+        for (int32_t i = 0; i < count; i++)
+            enter_contact(contest, &team->shown.items[team->shown_index.order.items[found->items[i]]], from, scope);
         if (count == team->shown.count || vicinity.reach >= range ||
             (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach))
             return;
@@ -141,13 +140,13 @@ static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoin
     }
 }
 
-static int32_t nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
-                                bool shuns) {
+int32_t prowl_nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
+                               bool shuns) {
     const ProwlObserver *body = &perception->bodies.items[asker->body];
-    Contest contest = {perception, shuns ? body : NULL, body->settings.team, PROWL_NOBODY};
+    Contest contest = {perception, shuns && body->has_shunned ? body : NULL, body->settings.team, PROWL_NOBODY};
     for (int32_t i = 0; i < body->sightings.count; i++) {
         int32_t subject = body->sightings.items[i].subject;
-        ProwlPoint point = perception->subjects.items[subject].state.position;
+        ProwlPoint point = perception->subjects[subject].state.position;
         enter(&contest, subject, prowl_gap_squared(asker->state.position, point));
     }
     if (contest.best < 0 && team_of(perception, body, scope)) {
@@ -157,18 +156,19 @@ static int32_t nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBo
 }
 
 bool prowl_perception_prey(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNews *news) {
-    int32_t subject = nearest_in_sight(perception, asker, PROWL_SURE_NEWS, true);
+    int32_t subject = prowl_nearest_in_sight(perception, asker, PROWL_SURE_NEWS, true);
     return prowl_perception_news(perception, asker->body, subject, PROWL_SURE_NEWS, news);
 }
 
 bool prowl_perception_target(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
                              ProwlNews *news) {
     const ProwlObserver *body = &perception->bodies.items[asker->body];
-    Contest contest = {perception, NULL, body->settings.team, nearest_in_sight(perception, asker, scope, false)};
+    Contest contest = {perception, NULL, body->settings.team, prowl_nearest_in_sight(perception, asker, scope, false)};
     if (contest.best < 0) {
         const ProwlTeamKnowledge *team = team_of(perception, body, scope);
         int32_t latest = team ? team->latest[scope == PROWL_ANY_NEWS] : (int32_t)PROWL_NOBODY;
-        if (latest >= 0) enter(&contest, latest, -prowl_find_contact(team, latest)->trace.sensed_at);
+        if (latest >= 0)
+            enter(&contest, latest, -prowl_find_contact(perception, contest.team, latest)->trace.sensed_at);
         for (int32_t i = 0; i < body->records.count; i++) {
             const ProwlAwarenessRecord *record = &body->records.items[i];
             if (record->subject < 0 || !is_known(perception, record)) continue;
@@ -178,19 +178,23 @@ bool prowl_perception_target(ProwlPerception *perception, const ProwlPlacedBody 
     return prowl_perception_news(perception, asker->body, contest.best, scope, news);
 }
 
-static bool is_near(const ProwlTeamKnowledge *team, int32_t subject, ProwlPoint from, double range) {
-    const ProwlContact *contact = subject >= 0 ? prowl_find_contact(team, subject) : NULL;
-    return contact && prowl_gap_squared(from, contact->trace.point) <= range * range;
+static bool is_near(const ProwlPerception *perception, int32_t number, int32_t subject) {
+    ProwlNews news;
+    double range = perception->watches[number].interest;
+    return prowl_perception_news(perception, number, subject, PROWL_SURE_NEWS, &news) &&
+           prowl_gap_squared(perception->subjects[number].state.position, news.trace.point) <= range * range;
 }
 
 bool prowl_has_news_of_interest(ProwlPerception *perception, int32_t number) {
     const ProwlObserver *body = &perception->bodies.items[number];
+    for (int32_t i = 0; i < body->records.count; i++) {
+        if (is_near(perception, number, body->records.items[i].subject)) return true;
+    }
     const ProwlTeamKnowledge *team = team_of(perception, body, PROWL_SURE_NEWS);
-    if (body->records.count > 0) return true;
     if (!team || team->sure_count == 0) return false;
-    ProwlPoint from = perception->subjects.items[number].state.position;
     Contest contest = {perception, NULL, body->settings.team, PROWL_NOBODY};
-    enter_shown(perception, &contest, from, PROWL_SURE_NEWS, body->interest);
-    return is_near(team, contest.best, from, body->interest) || is_near(team, team->lead, from, body->interest) ||
-           is_near(team, team->latest[0], from, body->interest);
+    enter_shown(perception, &contest, perception->subjects[number].state.position, PROWL_SURE_NEWS,
+                perception->watches[number].interest);
+    return is_near(perception, number, contest.best) || is_near(perception, number, team->lead) ||
+           is_near(perception, number, team->latest[0]);
 }

@@ -45,45 +45,68 @@ void prowl_perception_destroy(ProwlPerception *perception) {
         prowl_array_free(&perception->scratch[i].in_view);
     }
     prowl_array_free(&perception->bodies);
-    prowl_array_free(&perception->subjects);
-    prowl_array_free(&perception->earlier);
+    prowl_free(perception->subjects);
     prowl_array_free(&perception->events);
     prowl_array_free(&perception->woken);
     prowl_array_free(&perception->landmarks);
-    prowl_array_free(&perception->teams_in_order);
-    prowl_array_free(&perception->seen);
-    prowl_array_free(&perception->reports);
     prowl_neighbours_free(&perception->index);
     prowl_pool_destroy(perception->pool);
     prowl_zone_release(perception->zone);
     prowl_free(perception);
 }
 
+// What a body takes in the arrays beside `bodies`, which are one allocation.
+static const size_t BYTES_BESIDE = sizeof(ProwlSubject) + sizeof(ProwlStance) + sizeof(ProwlWatches) +
+                                   sizeof(ProwlSeenBy) + sizeof(ProwlLookReport) + 2 * sizeof(uint8_t) + sizeof(bool);
+
 // It leaves out the bodies' own lists, so as not to visit every body.
 size_t prowl_perception_bytes(const ProwlPerception *perception) {
-    return sizeof *perception + prowl_array_bytes(&perception->bodies) + 2 * prowl_array_bytes(&perception->subjects) +
+    return sizeof *perception + prowl_array_bytes(&perception->bodies) + (size_t)perception->room * BYTES_BESIDE +
            prowl_array_bytes(&perception->events) + prowl_array_bytes(&perception->landmarks) +
            prowl_neighbours_bytes(&perception->index);
 }
 
 const ProwlPhase *prowl_perception_phases(const ProwlPerception *perception) { return perception->phases; }
 
+// Copies one array to `*next`, and moves that past it.
+static void *moved(const ProwlPerception *perception, char **next, const void *items, size_t size) {
+    void *copy = *next;
+    prowl_array_copy_items(copy, items, (size_t)perception->bodies.count * size);
+    *next += (size_t)perception->room * size;
+    return copy;
+}
+
+static bool make_room(ProwlPerception *perception, int32_t count) {
+    if (!prowl_array_reserve(&perception->bodies, count) || !prowl_array_reserve(&perception->woken, count) ||
+        !prowl_array_reserve(&perception->scratch[0].found, count + PROWL_LANES)) {
+        return false;
+    }
+    if (count <= perception->room) return true;
+    char *next = (char *)prowl_allocate_zeroed((size_t)perception->bodies.capacity, BYTES_BESIDE);
+    if (!next) return false;
+    void *old = perception->subjects;
+    perception->room = perception->bodies.capacity;
+    perception->subjects = (ProwlSubject *)moved(perception, &next, perception->subjects, sizeof(ProwlSubject));
+    perception->earlier = (ProwlStance *)moved(perception, &next, perception->earlier, sizeof(ProwlStance));
+    perception->watches = (ProwlWatches *)moved(perception, &next, perception->watches, sizeof(ProwlWatches));
+    perception->seen = (ProwlSeenBy *)moved(perception, &next, perception->seen, sizeof(ProwlSeenBy));
+    perception->reports = (ProwlLookReport *)moved(perception, &next, perception->reports, sizeof(ProwlLookReport));
+    perception->team_of = (uint8_t *)moved(perception, &next, perception->team_of, sizeof(uint8_t));
+    perception->teams_in_order = (uint8_t *)moved(perception, &next, perception->teams_in_order, sizeof(uint8_t));
+    perception->has_seen_change = (bool *)next;
+    prowl_free(old);
+    return true;
+}
+
 ProwlStatus prowl_perception_add(ProwlPerception *perception, const ProwlPerceiver *settings) {
     int32_t number = perception->bodies.count;
-    if (!prowl_array_reserve(&perception->bodies, number + 1) ||
-        !prowl_array_reserve(&perception->subjects, number + 1) ||
-        !prowl_array_reserve(&perception->earlier, number + 1) ||
-        !prowl_array_reserve(&perception->woken, number + 1) ||
-        !prowl_array_reserve(&perception->scratch[0].found, number + 1 + PROWL_LANES)) {
-        return PROWL_OUT_OF_MEMORY;
-    }
-    perception->bodies.count = perception->subjects.count = perception->earlier.count = number + 1;
-    ProwlObserver *body = &perception->bodies.items[number];
+    if (!make_room(perception, number + 1)) return PROWL_OUT_OF_MEMORY;
+    ProwlObserver *body = &perception->bodies.items[perception->bodies.count++];
     memset(body, 0, sizeof *body);
-    memset(&perception->subjects.items[number], 0, sizeof(ProwlSubject));
-    body->lead = body->claim = body->attention.subject = body->noise.source = PROWL_NOBODY;
-    body->review_at = INFINITY;
-    body->interest = -1;
+    perception->subjects[number] = (ProwlSubject){{{0}}};
+    perception->watches[number] = (ProwlWatches){INFINITY, -1, 0, {PROWL_NOBODY}};
+    perception->seen[number] = (ProwlSeenBy){0};
+    body->lead = body->claim = body->noise.source = PROWL_NOBODY;
     body->looked_at = perception->now;
     body->settings.team = settings->team;
     prowl_perception_set(perception, number, settings);
@@ -109,6 +132,11 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
     ProwlObserver *observer = &perception->bodies.items[body];
     if (settings->team != observer->settings.team) note_new_friends(perception);
     observer->settings = *settings;
+    perception->subjects[body] = prowl_subject_of(perception, body, &perception->subjects[body].state);
+    perception->team_of[body] = (uint8_t)(observer->is_removed ? (int)PROWL_MAX_PERCEIVING_TEAMS : settings->team);
+    perception->watches[body].sharing_team =
+        (uint8_t)(settings->shares ? settings->team : (int)PROWL_MAX_PERCEIVING_TEAMS);
+    perception->is_measured = false;
     // Indexing a level takes long, and is better done as it is populated. If memory runs out, the update says so.
     if (settings->eyes.radius > 0 && !perception->has_had_eyes) prowl_zone_scene(perception->zone);
     perception->has_had_eyes |= settings->eyes.radius > 0;
@@ -118,6 +146,8 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
 void prowl_perception_remove(ProwlPerception *perception, int32_t body) {
     PROWL_ASSERT(body >= 0 && body < perception->bodies.count);
     perception->bodies.items[body].is_removed = perception->has_removed = true;
+    perception->team_of[body] = PROWL_MAX_PERCEIVING_TEAMS;
+    perception->subjects[body].range_share = 0;
     note_new_friends(perception);
 }
 
@@ -142,15 +172,16 @@ static void renumber(ProwlPerception *perception, const int32_t *numbers) {
         body->sightings.count = kept;
         body->lead = renumbered(numbers, body->lead);
         body->noise.source = renumbered(numbers, body->noise.source);
-        body->attention.subject = renumbered(numbers, body->attention.subject);
+        perception->watches[i].attention.subject = renumbered(numbers, perception->watches[i].attention.subject);
     }
     for (int i = 0; i < PROWL_MAX_PERCEIVING_TEAMS; i++) {
         ProwlTeamKnowledge *team = &perception->teams[i];
         team->lead = renumbered(numbers, team->lead);
+        if (team->contact_of.count > perception->bodies.count) team->contact_of.count = perception->bodies.count;
         for (int32_t j = 0; j < team->contacts.count; j++) {
             team->contacts.items[j].subject = numbers[team->contacts.items[j].subject];
         }
-        prowl_close_up_contacts(team);
+        prowl_close_up_contacts(perception, i);
     }
 }
 
@@ -165,11 +196,14 @@ void prowl_perception_compact(ProwlPerception *perception) {
             free_body(body);
         } else if (kept++ < i) {
             perception->bodies.items[kept - 1] = *body;
-            perception->subjects.items[kept - 1] = perception->subjects.items[i];
+            perception->subjects[kept - 1] = perception->subjects[i];
+            perception->watches[kept - 1] = perception->watches[i];
+            perception->seen[kept - 1] = perception->seen[i];
+            perception->team_of[kept - 1] = perception->team_of[i];
         }
     }
-    perception->bodies.count = perception->subjects.count = perception->earlier.count = kept;
-    perception->has_removed = false;
+    perception->bodies.count = kept;
+    perception->has_removed = perception->is_measured = false;
     renumber(perception, numbers);
     PROWL_ASSERT(prowl_perception_is_valid(perception));
 }
@@ -203,7 +237,7 @@ bool prowl_perception_is_far(const ProwlPerception *perception, int32_t body) {
 
 void prowl_begin_events(ProwlPerception *perception) {
     for (int32_t i = 0; i < perception->woken.count; i++) {
-        perception->bodies.items[perception->woken.items[i]].is_woken = false;
+        perception->watches[perception->woken.items[i]].is_woken = false;
     }
     perception->woken.count = perception->events.count = 0;
 }
@@ -218,66 +252,71 @@ const int32_t *prowl_perception_woken(const ProwlPerception *perception, int32_t
     return perception->woken.items;
 }
 
-static bool take_states(ProwlPerception *perception, const ProwlBodyState *states) {
+bool prowl_perception_move(ProwlPerception *perception, int32_t body, const ProwlBodyState *state) {
+    ProwlSubject *subject = &perception->subjects[body];
+    bool is_resized = state->radius != subject->state.radius;
+    perception->earlier[body] = (ProwlStance){subject->state.position, subject->state.facing};
+    perception->reports[body] = (ProwlLookReport){0, false};
+    subject->state = *state;
+    if (is_resized) *subject = prowl_subject_of(perception, body, state);
+    perception->is_measured &= !is_resized;
+    return is_resized;
+}
+
+static void measure_bodies(ProwlPerception *perception) {
+    double total_sight = 0, eyes = 0;
+    perception->longest_sight = perception->largest_radius = 0;
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        double sight = perception->bodies.items[i].settings.eyes.radius, radius = perception->subjects[i].state.radius;
+        perception->longest_sight = prowl_max(perception->longest_sight, sight);
+        perception->largest_radius = prowl_max(perception->largest_radius, radius);
+        if (sight > 0 && sight < 1000 * radius) total_sight += sight, eyes++;
+    }
+    perception->index.least_cell = eyes > 0 ? total_sight / eyes : 1000 * perception->largest_radius;
+    perception->is_measured = true;
+}
+
+static bool index_bodies(ProwlPerception *perception) {
     int32_t count = perception->bodies.count;
-    if (!prowl_array_resize(&perception->seen, count) || !prowl_array_resize(&perception->reports, count) ||
-        !prowl_array_resize(&perception->teams_in_order, 2 * (int64_t)count)) {
-        return false;
-    }
-    ProwlSubjects spare = perception->earlier;
-    perception->earlier = perception->subjects;
-    perception->subjects = spare;
-    uint8_t *teams = perception->teams_in_order.items; // its second half has them by number
-    double total_sight = 0, eyes = 0, longest = 0, largest = 0;
-    for (int32_t i = 0; i < count; i++) {
-        const ProwlPerceiver *settings = &perception->bodies.items[i].settings;
-        perception->subjects.items[i] = prowl_subject_of(perception, i, &states[i]);
-        perception->seen.items[i] = (ProwlSeenBy){0, 0};
-        perception->reports.items[i] = (ProwlLookReport){0, false};
-        teams[count + i] = (uint8_t)settings->team;
-        double sight = settings->eyes.radius;
-        longest = prowl_max(longest, sight);
-        largest = prowl_max(largest, states[i].radius);
-        if (sight > 0 && sight < 1000 * states[i].radius) total_sight += sight, eyes++;
-    }
-    perception->longest_sight = longest;
-    perception->largest_radius = largest;
-    if (longest == 0) return true;
-    perception->index.least_cell = eyes > 0 ? total_sight / eyes : 1000 * largest;
-    const ProwlPoint *first = &perception->subjects.items[0].state.position;
+    perception->index.has_same_radii = perception->is_measured;
+    if (!perception->is_measured) measure_bodies(perception);
+    if (perception->longest_sight == 0) return true;
+    const ProwlPoint *first = &perception->subjects[0].state.position;
     ProwlDiscs discs = {(const ProwlVector *)(const void *)first, NULL, sizeof(ProwlSubject), count};
     if (!prowl_neighbours_sort(&perception->index, discs, NULL)) return false;
-    for (int32_t i = 0; i < count; i++) teams[i] = teams[count + perception->index.order.items[i]];
+    const int32_t *order = perception->index.order.items;
+    uint8_t *teams = perception->teams_in_order;
+    for (int32_t i = 0; i < count; i++) teams[i] = perception->team_of[order[i]] % PROWL_MAX_PERCEIVING_TEAMS;
     return true;
 }
 
-ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlBodyState *states,
-                                  const ProwlOtherSight *other, double seconds) {
+ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlOtherSight *other, double seconds) {
     PROWL_ASSERT(seconds >= 0);
     other = prowl_other_sight(other);
-    double started = prowl_clock(), earlier_time = perception->earlier_time = perception->now;
+    double started = prowl_clock();
     prowl_begin_events(perception);
+    perception->earlier_time = perception->now;
     perception->now += seconds;
     perception->updates++;
-    bool fits = take_states(perception, states);
+    bool fits = index_bodies(perception);
     const ProwlScene *scene = NULL;
     if (perception->longest_sight > 0) fits = fits && (scene = prowl_zone_scene(perception->zone));
-    if (!fits || !prowl_look(perception, scene, other, earlier_time)) return PROWL_OUT_OF_MEMORY;
+    if (!fits || !prowl_look(perception, scene, other)) return PROWL_OUT_OF_MEMORY;
     started = prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LOOK], started, 0);
-    for (int32_t i = 0; i < perception->bodies.count; i++) fits &= prowl_learn(perception, i, other, earlier_time);
+    fits = prowl_learn(perception, other);
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
     return fits ? PROWL_OK : PROWL_OUT_OF_MEMORY;
 }
 
-const ProwlLookReport *prowl_perception_reports(const ProwlPerception *perception) { return perception->reports.items; }
+const ProwlSubject *prowl_perception_subjects(const ProwlPerception *perception) { return perception->subjects; }
+const ProwlLookReport *prowl_perception_reports(const ProwlPerception *perception) { return perception->reports; }
 
 ProwlStatus prowl_perception_conclude(ProwlPerception *perception, const ProwlOtherSight *other) {
-    PROWL_ASSERT(perception->seen.count == perception->bodies.count);
     double started = prowl_clock();
     const ProwlScene *scene = NULL;
     if (perception->longest_sight > 0 && !(scene = prowl_zone_scene(perception->zone))) return PROWL_OUT_OF_MEMORY;
-    bool fits = prowl_update_contacts(perception, scene, prowl_other_sight(other), perception->earlier_time);
-    for (int32_t i = 0; i < perception->bodies.count; i++) prowl_check_watches(perception, i, perception->earlier_time);
+    bool fits = prowl_update_contacts(perception, scene, prowl_other_sight(other));
+    fits &= prowl_check_watches(perception);
     perception->has_new_friends &= !fits;
     prowl_end_phase(&perception->phases[PROWL_PERCEPTION_LEARN], started, 0);
     PROWL_ASSERT(prowl_perception_is_valid(perception));
@@ -306,8 +345,13 @@ bool prowl_perception_is_valid(const ProwlPerception *perception) {
         const ProwlTeamKnowledge *team = &perception->teams[i];
         int32_t sure_count = 0;
         for (int32_t j = 0; j < team->contacts.count; j++) {
-            if (prowl_find_contact(team, team->contacts.items[j].subject) != &team->contacts.items[j]) return false;
-            sure_count += team->contacts.items[j].is_sure;
+            const ProwlContact *contact = &team->contacts.items[j];
+            ProwlSeenBy seen = perception->seen[contact->subject];
+            if (team->contact_of.items[contact->subject] != j || (seen.shown_to >> i & 1) != contact->visible ||
+                (seen.known_to >> i & 1) != contact->is_sure) {
+                return false;
+            }
+            sure_count += contact->is_sure;
         }
         if (sure_count != team->sure_count || team->friends & prowl_team_bit(i)) return false;
     }

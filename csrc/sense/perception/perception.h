@@ -4,7 +4,11 @@
 // - A body's sightings and its records are in rising order of subject, and no body is its own subject.
 // - A record is `visible` exactly when the body has a sighting of that subject.
 // - A team's `contact_of` and its `contacts` name each other, and `sure_count` counts the sure ones.
+// - A body's `shown_to` and `known_to` have a team exactly when its contact is `visible`, and when it is sure.
 // News of a body that was removed or is no longer hostile lingers until the next update, so readers check for that.
+//
+// In a large world an update waits mostly for memory. So only the look visits every ProwlObserver, the other passes
+// read small arrays, and nothing is written of a record or a contact while its subject stays in sight.
 #ifndef PROWL_SENSE_PERCEPTION_PERCEPTION_H
 #define PROWL_SENSE_PERCEPTION_PERCEPTION_H
 
@@ -16,6 +20,9 @@ typedef struct {
     int32_t subject;
     float exposure; // as last measured
     bool is_sure;   // awareness is full, so the record need not be touched while this lasts
+    // Of the viewer, in a look's scratch.
+    uint8_t team;
+    bool shares, has_looked;
 } ProwlSighting;
 
 typedef PROWL_ARRAY(ProwlSighting) ProwlSightings;
@@ -30,43 +37,49 @@ typedef struct {
     ProwlTrace trace;
 } ProwlAwarenessRecord;
 
-// What every update reads comes first.
+// What the look reads comes first.
 typedef struct {
     ProwlPerceiver settings;
     ProwlVector cone_edge; // the cosine and the sine of half the cone
-    bool is_removed, is_woken, is_far, has_looked;
-    bool is_noticing; // it has somebody in view of whom it is not yet sure
-    int32_t located;  // a hint for prowl_scene_locate_eye; it is not saved
-    // What this update's look found, the team's friends included if an audience wants them, in a thread's scratch.
-    int32_t thread, first_in_view, in_view_count;
     ProwlSightings sightings;
-    double review_at; // when a record that is out of sight may next change its stage or be forgotten
     double looked_at;
-    double interest;      // the range within which it wants to be woken for news; negative for none
-    double attends_until; // or 0
+    int32_t located; // a hint for prowl_scene_locate_eye; it is not saved
+    // What this update's look found, the team's friends included if an audience wants them, in a thread's scratch.
+    int32_t first_in_view, in_view_count;
+    uint8_t thread;
+    bool is_removed, is_far;
+    bool has_shunned; // false only if it shuns nobody
+
     PROWL_ARRAY(ProwlAwarenessRecord) records;
     int32_t lead, claim;
-    ProwlAttention attention;
     ProwlHeardNoise noise;
 } ProwlObserver;
 
-// A body as the last update found it.
 typedef struct {
-    ProwlBodyState state;
-    double height;
-    double range_share; // of a viewer's sight, within which it can be seen; 0 if it is ignored
-} ProwlSubject;
+    ProwlPoint position;
+    ProwlVector facing;
+} ProwlStance;
 
-// The teams that see a body, and those that are sure of it.
+// What may wake a body, besides its sightings.
 typedef struct {
-    uint64_t seen_by, sure_by;
+    double review_at;     // when a record that is out of sight may next change its stage or be forgotten
+    double interest;      // the range within which it wants to be woken for news; negative for none
+    double attends_until; // or 0
+    ProwlAttention attention;
+    uint8_t sharing_team; // its team, or PROWL_MAX_PERCEIVING_TEAMS unless it shares
+    bool is_woken;
+} ProwlWatches;
+
+// Sets of teams.
+typedef struct {
+    uint64_t seen_by, sure_by;   // what this update has found; empty between updates
+    uint64_t shown_to, known_to; // what their contacts say
 } ProwlSeenBy;
 
-typedef PROWL_ARRAY(ProwlSubject) ProwlSubjects;
-
 typedef struct {
-    ProwlVector place;
-    int32_t contact;
+    ProwlPoint place;
+    int32_t subject;
+    bool is_sure;
 } ProwlShownContact;
 
 typedef struct {
@@ -78,10 +91,11 @@ typedef struct {
 
     // Worked out when somebody asks for a target, and good while `is_arranged`.
     bool is_arranged, is_indexed;
-    PROWL_ARRAY(ProwlShownContact) shown;
+    PROWL_ARRAY(ProwlShownContact) shown; // it has room for every contact
     int32_t sure_shown;
     ProwlNeighbours shown_index;
-    int32_t latest[2]; // the subjects with the freshest news: of the sure contacts, and of all
+    int32_t
+        latest[2]; // unless a sure one is shown, the subjects with the freshest news: of the sure contacts, and of all
 } ProwlTeamKnowledge;
 
 typedef struct {
@@ -102,13 +116,20 @@ struct ProwlPerception {
     int64_t updates;
 
     PROWL_ARRAY(ProwlObserver) bodies;
-    ProwlSubjects subjects, earlier;     // at the last update, and at the one before
-    ProwlNeighbours index;               // of `subjects`; it is good only during an update
-    PROWL_ARRAY(uint8_t) teams_in_order; // of the bodies, as the index has them
-    PROWL_ARRAY(ProwlSeenBy) seen;
-    PROWL_ARRAY(ProwlLookReport) reports;
+    int32_t room; // for so many bodies, in each of these
+    ProwlSubject *subjects;
+    ProwlStance *earlier; // at the update before the last
+    ProwlWatches *watches;
+    ProwlSeenBy *seen;
+    ProwlLookReport *reports;
+    uint8_t *team_of;        // PROWL_MAX_PERCEIVING_TEAMS once it is removed
+    uint8_t *teams_in_order; // as the index has them
+    bool *has_seen_change;   // in this update's look
+
+    ProwlNeighbours index; // of `subjects`; it is good only during an update
     double earlier_time;
     double longest_sight, largest_radius;
+    bool is_measured; // those two and the index's cell are up to date
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
     bool has_removed, has_new_friends, has_had_eyes;
     ProwlPoint focus;
@@ -135,8 +156,8 @@ static inline uint64_t prowl_hostile_teams(const ProwlPerception *perception, in
 
 // Whether a team keeps news of a body.
 static inline bool prowl_concerns(const ProwlPerception *perception, int team, int32_t subject) {
-    const ProwlObserver *body = &perception->bodies.items[subject];
-    return !body->is_removed && prowl_hostile_teams(perception, team) & prowl_team_bit(body->settings.team);
+    int other = perception->team_of[subject];
+    return other < PROWL_MAX_PERCEIVING_TEAMS && prowl_hostile_teams(perception, team) & prowl_team_bit(other);
 }
 
 // Heights count, so that the floor above is not near.
@@ -145,16 +166,19 @@ static inline double prowl_gap_squared(ProwlPoint a, ProwlPoint b) {
 }
 
 static inline void prowl_wake(ProwlPerception *perception, int32_t body) {
-    if (perception->bodies.items[body].is_woken) return;
+    if (perception->watches[body].is_woken) return;
     PROWL_ASSERT(perception->woken.count < perception->woken.capacity);
-    perception->bodies.items[body].is_woken = true;
+    perception->watches[body].is_woken = true;
     perception->woken.items[perception->woken.count++] = body;
 }
 
 // Whether something that is done so many times a second falls due in an update. Bodies take turns, by their numbers.
-static inline bool prowl_is_due(int32_t body, double times_a_second, double earlier_time, double now) {
-    double turn = body % 16 / 16.0;
-    return (int64_t)(now * times_a_second + turn) > (int64_t)(earlier_time * times_a_second + turn);
+enum { PROWL_TURNS = 16 };
+
+static inline bool prowl_is_due(const ProwlPerception *perception, int32_t body, double times_a_second) {
+    double turn = (uint32_t)body % PROWL_TURNS / (double)PROWL_TURNS;
+    return (int64_t)(perception->now * times_a_second + turn) >
+           (int64_t)(perception->earlier_time * times_a_second + turn);
 }
 
 // The point `height` above some ground, as something to be seen.
@@ -166,8 +190,16 @@ static inline ProwlTrace prowl_no_trace(void) {
     return (ProwlTrace){{0, 0, 0}, {1, 0}, -INFINITY, -INFINITY, -INFINITY};
 }
 
-static inline void prowl_trace_sighting(ProwlTrace *trace, const ProwlBodyState *state, double time) {
-    *trace = (ProwlTrace){state->position, state->facing, time, time, trace->reported_at};
+// Notes that a subject is seen in this update, or was in the one before.
+static inline void prowl_trace_sighting(const ProwlPerception *perception, ProwlTrace *trace, int32_t subject) {
+    const ProwlBodyState *state = &perception->subjects[subject].state;
+    *trace = (ProwlTrace){state->position, state->facing, perception->now, perception->now, trace->reported_at};
+}
+
+static inline void prowl_trace_loss(const ProwlPerception *perception, ProwlTrace *trace, int32_t subject) {
+    ProwlStance pose = perception->earlier[subject];
+    double time = perception->earlier_time;
+    *trace = (ProwlTrace){pose.position, pose.facing, time, time, trace->reported_at};
 }
 
 static inline bool prowl_has_eyes(const ProwlObserver *body) {
@@ -205,9 +237,8 @@ void prowl_begin_events(ProwlPerception *perception);
 bool prowl_perception_is_valid(const ProwlPerception *perception);
 
 // look.c
-// Finds what is in view, and sets `has_looked`, for those whose turn it is. False when memory runs out.
-bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
-                double earlier_time);
+// Finds what is in view, for those whose turn it is. False when memory runs out.
+bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other);
 
 // vision.c
 ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, const ProwlBodyState *state);
@@ -224,24 +255,29 @@ double prowl_would_see(const ProwlPerception *perception, const ProwlScene *scen
 // awareness.c
 // NULL if there is none.
 ProwlAwarenessRecord *prowl_find_record(const ProwlObserver *body, int32_t subject);
-// Takes in what a body has just seen, and lets time pass for the rest. False when memory runs out.
-bool prowl_learn(ProwlPerception *perception, int32_t number, const ProwlOtherSight *other, double earlier_time);
+// Takes in what the look has found. False when memory runs out, here and below.
+bool prowl_learn(ProwlPerception *perception, const ProwlOtherSight *other);
+// Lowers the stages of those that are out of sight, and drops the forgotten and the friendly.
+bool prowl_review_records(ProwlPerception *perception, int32_t number);
 
 // watches.c
-void prowl_check_watches(ProwlPerception *perception, int32_t number, double earlier_time);
+bool prowl_check_watches(ProwlPerception *perception);
 
 // news.c
+// The subject of prowl_perception_prey, or of prowl_perception_target if it is in sight.
+int32_t prowl_nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
+                               bool shuns);
 bool prowl_has_news_of_interest(ProwlPerception *perception, int32_t number);
 
 // contacts.c
-ProwlContact *prowl_find_contact(const ProwlTeamKnowledge *team, int32_t subject);
+// While a contact is in sight, only these two bring its trace up to date.
+ProwlContact *prowl_find_contact(const ProwlPerception *perception, int team, int32_t subject);
 // Finds or adds one; NULL when memory runs out.
-ProwlContact *prowl_need_contact(ProwlTeamKnowledge *team, int32_t subject);
+ProwlContact *prowl_need_contact(ProwlPerception *perception, int team, int32_t subject);
 void prowl_make_sure(ProwlPerception *perception, int team, ProwlContact *contact);
 // Drops those whose subject was set to PROWL_NOBODY, and works out afresh what follows from the list.
-void prowl_close_up_contacts(ProwlTeamKnowledge *team);
+void prowl_close_up_contacts(ProwlPerception *perception, int team);
 // Brings the teams up to date with the subjects' `seen_by`. False when memory runs out.
-bool prowl_update_contacts(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other,
-                           double earlier_time);
+bool prowl_update_contacts(ProwlPerception *perception, const ProwlScene *scene, const ProwlOtherSight *other);
 
 #endif

@@ -124,6 +124,7 @@ static void records(Transfer *transfer, ProwlObserver *body) {
         number(transfer, &record->level, 0, 1);
         moment(transfer, &record->level_at);
         moment(transfer, &record->shunned_until);
+        body->has_shunned |= record->shunned_until != 0;
         trace(transfer, &record->trace);
         flag(transfer, &record->visible);
         if (!record->visible) continue;
@@ -143,31 +144,34 @@ static void body(Transfer *transfer, ProwlPerception *perception, int32_t which)
     settings(transfer, &given);
     if (!transfer->writer && !fits(transfer, prowl_perception_add(perception, &given) == PROWL_OK)) return;
     ProwlObserver *value = &perception->bodies.items[which];
+    ProwlWatches *watches = &perception->watches[which];
     flag(transfer, &value->is_removed);
     perception->has_removed |= value->is_removed;
-    point(transfer, &perception->subjects.items[which].state.position);
-    direction(transfer, &perception->subjects.items[which].state.facing);
-    moment(transfer, &value->review_at);
+    point(transfer, &perception->subjects[which].state.position);
+    direction(transfer, &perception->subjects[which].state.facing);
+    moment(transfer, &watches->review_at);
     number(transfer, &value->looked_at, 0, perception->now);
-    number(transfer, &value->interest, -1, INFINITY);
+    number(transfer, &watches->interest, -1, INFINITY);
     body_number(transfer, &value->lead);
     value->claim = (int32_t)whole(transfer, value->claim, PROWL_NOBODY, perception->landmarks.count - 1);
-    moment(transfer, &value->attends_until);
-    if (value->attends_until != 0) {
-        body_number(transfer, &value->attention.subject);
-        number(transfer, &value->attention.nearest, 0, INFINITY);
-        number(transfer, &value->attention.furthest, 0, INFINITY);
+    moment(transfer, &watches->attends_until);
+    if (watches->attends_until != 0) {
+        body_number(transfer, &watches->attention.subject);
+        number(transfer, &watches->attention.nearest, 0, INFINITY);
+        number(transfer, &watches->attention.furthest, 0, INFINITY);
     }
     noise(transfer, &value->noise);
     records(transfer, value);
 }
 
-static void contacts(Transfer *transfer, ProwlTeamKnowledge *knowledge) {
+static void contacts(Transfer *transfer, ProwlPerception *perception, int team) {
+    ProwlTeamKnowledge *knowledge = &perception->teams[team];
     int32_t count = length(transfer, knowledge->contacts.count, transfer->bodies);
     for (int32_t i = 0; i < count; i++) {
         int32_t subject = transfer->writer ? knowledge->contacts.items[i].subject : 0;
         subject = (int32_t)whole(transfer, subject, 0, transfer->bodies - 1);
-        ProwlContact *contact = prowl_need_contact(knowledge, subject);
+        if (transfer->reader.failed) return;
+        ProwlContact *contact = prowl_need_contact(perception, team, subject);
         if (!fits(transfer, contact != NULL)) return;
         trace(transfer, &contact->trace);
         point(transfer, &contact->seen);
@@ -176,7 +180,7 @@ static void contacts(Transfer *transfer, ProwlTeamKnowledge *knowledge) {
         flag(transfer, &contact->visible);
         flag(transfer, &contact->is_sure);
     }
-    prowl_close_up_contacts(knowledge);
+    if (!transfer->writer) prowl_close_up_contacts(perception, team);
 }
 
 static void team(Transfer *transfer, ProwlPerception *perception, int which) {
@@ -184,7 +188,7 @@ static void team(Transfer *transfer, ProwlPerception *perception, int which) {
     uint64_t low = (uint64_t)whole(transfer, (int64_t)(knowledge->friends & UINT32_MAX), 0, UINT32_MAX);
     knowledge->friends = (uint64_t)whole(transfer, (int64_t)(knowledge->friends >> 32), 0, UINT32_MAX) << 32 | low;
     body_number(transfer, &knowledge->lead);
-    contacts(transfer, knowledge);
+    contacts(transfer, perception, which);
     int32_t swept = length(transfer, knowledge->swept.count, perception->landmarks.count);
     if (!fits(transfer, prowl_array_resize(&knowledge->swept, swept))) return;
     for (int32_t i = 0; i < knowledge->swept.count; i++) {

@@ -66,8 +66,8 @@ ProwlStatus prowl_perception_exposure(ProwlPerception *perception, const ProwlPl
 
 double prowl_notice_rate(const ProwlPerception *perception, int32_t viewer, int32_t seen) {
     const ProwlObserver *body = &perception->bodies.items[viewer];
-    const ProwlBodyState *state = &perception->subjects.items[viewer].state;
-    const ProwlSubject *subject = &perception->subjects.items[seen];
+    const ProwlBodyState *state = &perception->subjects[viewer].state;
+    const ProwlSubject *subject = &perception->subjects[seen];
     ProwlVector offset = prowl_subtract(prowl_ground(subject->state.position), prowl_ground(state->position));
     double gap = sqrt(prowl_gap_squared(state->position, subject->state.position)), length = prowl_length(offset);
     double rate = 1 + CLOSE_BONUS * (1 - prowl_min(gap / (body->settings.eyes.radius * subject->range_share), 1));

@@ -5,50 +5,66 @@ static const double ATTENTION_SECONDS = 1.25;
 static const double CHECKS_A_SECOND = 4, FAR_CHECKS_A_SECOND = 1;
 
 void prowl_perception_attend(ProwlPerception *perception, int32_t body, const ProwlAttention *attention) {
-    perception->bodies.items[body].attention = *attention;
-    perception->bodies.items[body].attends_until = perception->now + ATTENTION_SECONDS;
+    perception->watches[body].attention = *attention;
+    perception->watches[body].attends_until = perception->now + ATTENTION_SECONDS;
 }
 
 void prowl_perception_await_news(ProwlPerception *perception, int32_t body, double range) {
     PROWL_ASSERT(range >= 0);
-    perception->bodies.items[body].interest = prowl_max(perception->bodies.items[body].interest, range);
+    perception->watches[body].interest = prowl_max(perception->watches[body].interest, range);
+}
+
+static bool is_in_sight(const ProwlPerception *perception, int32_t number, int32_t subject) {
+    int team = perception->watches[number].sharing_team;
+    const ProwlSeenBy *seen = &perception->seen[subject];
+    if (team < PROWL_MAX_PERCEIVING_TEAMS && seen->shown_to & seen->known_to & prowl_team_bit(team)) return true;
+    const ProwlSightings *sightings = &perception->bodies.items[number].sightings;
+    for (int32_t i = 0; i < sightings->count; i++) {
+        if (sightings->items[i].subject == subject) return true;
+    }
+    return false;
 }
 
 static bool is_as_attended(ProwlPerception *perception, int32_t number, bool looks_for_better) {
-    const ProwlObserver *body = &perception->bodies.items[number];
-    const ProwlAttention *attention = &body->attention;
-    ProwlPlacedBody self = {number, perception->subjects.items[number].state};
-    ProwlNews news;
-    if (attention->subject < 0 || perception->now > body->attends_until) return false;
-    ProwlPoint here = self.state.position, there = perception->subjects.items[attention->subject].state.position;
-    if (looks_for_better) {
-        if (!prowl_perception_prey(perception, &self, &news) || !news.visible || news.subject != attention->subject)
-            return false;
-    } else {
-        uint64_t seen_by = body->settings.shares ? perception->seen.items[attention->subject].seen_by : 0;
-        const ProwlContact *contact = NULL;
-        int32_t at = 0;
-        while (at < body->sightings.count && body->sightings.items[at].subject != attention->subject) at++;
-        if (at == body->sightings.count && seen_by & prowl_team_bit(body->settings.team))
-            contact = prowl_find_contact(&perception->teams[body->settings.team], attention->subject);
-        if (at == body->sightings.count && !(contact && contact->is_sure)) return false;
+    const ProwlAttention *attention = &perception->watches[number].attention;
+    if (attention->subject < 0 || perception->now > perception->watches[number].attends_until) return false;
+    ProwlPlacedBody self = {number, perception->subjects[number].state};
+    if (looks_for_better ? prowl_nearest_in_sight(perception, &self, PROWL_SURE_NEWS, true) != attention->subject
+                         : !is_in_sight(perception, number, attention->subject)) {
+        return false;
     }
+    ProwlPoint here = self.state.position, there = perception->subjects[attention->subject].state.position;
     double gap =
         prowl_max(prowl_distance(prowl_ground(here), prowl_ground(there)), fabs(here.height - there.height) / 2);
     return gap >= attention->nearest && gap <= attention->furthest;
 }
 
-void prowl_check_watches(ProwlPerception *perception, int32_t number, double earlier_time) {
-    ProwlObserver *body = &perception->bodies.items[number];
-    if (body->attends_until == 0 && body->interest < 0) return;
-    bool is_due =
-        prowl_is_due(number, body->is_far ? FAR_CHECKS_A_SECOND : CHECKS_A_SECOND, earlier_time, perception->now);
-    if (body->attends_until != 0 && !is_as_attended(perception, number, is_due)) {
-        body->attends_until = 0;
-        prowl_wake(perception, number);
+bool prowl_check_watches(ProwlPerception *perception) {
+    enum { LOOK_AHEAD = 8 };
+    bool fits = true, is_turn[PROWL_TURNS];
+    for (int turn = 0; turn < PROWL_TURNS; turn++) is_turn[turn] = prowl_is_due(perception, turn, CHECKS_A_SECOND);
+    for (int32_t i = 0; i < perception->bodies.count; i++) {
+        ProwlWatches *watches = &perception->watches[i];
+        if (i + LOOK_AHEAD < perception->bodies.count && watches[LOOK_AHEAD].attention.subject >= 0) {
+            __builtin_prefetch(&perception->subjects[watches[LOOK_AHEAD].attention.subject]);
+            __builtin_prefetch(&perception->seen[watches[LOOK_AHEAD].attention.subject].known_to);
+            __builtin_prefetch(&perception->bodies.items[i + LOOK_AHEAD].sightings);
+        }
+        if (perception->now >= watches->review_at || perception->has_new_friends)
+            fits &= prowl_review_records(perception, i);
+        if (watches->attends_until == 0 && watches->interest < 0) continue;
+        bool is_due = is_turn[i % PROWL_TURNS];
+        if (perception->focus_radius < INFINITY && perception->bodies.items[i].is_far)
+            is_due = prowl_is_due(perception, i, FAR_CHECKS_A_SECOND);
+        if (watches->attends_until != 0 && !is_as_attended(perception, i, is_due)) {
+            watches->attends_until = 0;
+            watches->attention.subject = PROWL_NOBODY;
+            prowl_wake(perception, i);
+        }
+        if (is_due && watches->interest >= 0 && prowl_has_news_of_interest(perception, i)) {
+            watches->interest = -1;
+            prowl_wake(perception, i);
+        }
     }
-    if (body->interest >= 0 && is_due && prowl_has_news_of_interest(perception, number)) {
-        body->interest = -1;
-        prowl_wake(perception, number);
-    }
+    return fits;
 }
