@@ -14,6 +14,8 @@ ProwlPerception *prowl_perception_create(ProwlZone *zone, const ProwlPerceptionD
         prowl_free(perception);
         return NULL;
     }
+    // Indexing a level takes long, and is better done as it is loaded. If memory runs out, the update says so.
+    prowl_zone_scene(zone);
     perception->zone = prowl_zone_retain(zone);
     perception->definition = *definition;
     perception->is_flat = prowl_frame_dimensions(definition->frame) == 2;
@@ -137,9 +139,6 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
     perception->watches[body].sharing_team =
         (uint8_t)(settings->shares ? settings->team : (int)PROWL_MAX_PERCEIVING_TEAMS);
     perception->is_measured = false;
-    // Indexing a level takes long, and is better done as it is populated. If memory runs out, the update says so.
-    if (settings->eyes.radius > 0 && !perception->has_had_eyes) prowl_zone_scene(perception->zone);
-    perception->has_had_eyes |= settings->eyes.radius > 0;
     observer->cone_edge = prowl_direction(prowl_min(settings->eyes.angle / 2, PROWL_PI));
 }
 

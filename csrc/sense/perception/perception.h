@@ -131,7 +131,7 @@ struct ProwlPerception {
     double longest_sight, largest_radius;
     bool is_measured; // those two and the index's cell are up to date
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
-    bool has_removed, has_new_friends, has_had_eyes;
+    bool has_removed, has_new_friends;
     ProwlPoint focus;
     double focus_radius;
 
