@@ -146,8 +146,10 @@ static bool read_beside(ProwlFog *fog, const ProwlFog *source) {
                              {kept.right, kept.top, width, kept.bottom},
                              {0, 0, width, kept.top},
                              {0, kept.bottom, width, height}};
+    bool has_same_cells =
+        shift.column == 0 && shift.row == 0 && width == source->definition.width && height == source->definition.height;
     floors->known = kept;
-    for (int i = 0; i < PROWL_COUNT(strips); i++) {
+    for (int i = 0; i < PROWL_COUNT(strips) && !has_same_cells; i++) {
         ProwlCellBox patch =
             prowl_patch_within(&fog->terrain.extent, prowl_patch_grown(strips[i], prowl_floors_reach(fog)));
         if (!prowl_floors_read_level(fog, &patch)) return false;
@@ -159,7 +161,8 @@ static bool read_beside(ProwlFog *fog, const ProwlFog *source) {
 static bool can_copy(const ProwlFog *fog, const ProwlFog *source) {
     const ProwlFloors *a = &fog->floors, *b = &source->floors;
     return fog->is_from_zone && source->is_from_zone && source->definition.zone == fog->definition.zone &&
-           source->zone_revision == fog->definition.zone->revision && b->gap_count == 0 &&
+           source->ground_revision == fog->definition.zone->base.revision &&
+           source->occluder_revision == fog->definition.zone->occluders.revision && b->gap_count == 0 &&
            source->definition.cell_size == fog->definition.cell_size && source->eye_height == fog->eye_height &&
            source->wall_cells == fog->wall_cells && prowl_same_place(source->lattice.anchor, fog->lattice.anchor) &&
            !a->grounds == !b->grounds && !a->steps == !b->steps && a->bands.count == b->bands.count &&
