@@ -77,7 +77,7 @@ function worlds.new(options)
   for _, list in ipairs { "owners", "behaviours", "names", "handlers", "events" } do
     world[list] = {}
   end
-  world.now, world.dt, world.thinking, world.focus = 0.0, 0, false, false
+  world.now, world.dt, world.thinking, world.focus, world.has_signals = 0.0, 0, false, false, false
   world.posted, world.delivered, world.threads = 0, 0, given.threads or 1
   world.cover_searches, world.path_work = 0, 0
   npcs.clear_roll(world)
@@ -248,7 +248,8 @@ end
 local function sense(world, dt)
   senses.keep_focus(world)
   world.perception:update(dt)
-  if world.fog then
+  local on = world.handlers
+  if world.fog and (on.revealed or on.concealed or world.has_signals or world.loading) then
     for kind, stalker, team in world.fog:events() do
       local npc = world.owners[stalker]
       if npc then world:post(kind, npc, team) end

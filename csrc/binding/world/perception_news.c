@@ -72,26 +72,48 @@ static int perception_erase(lua_State *L) {
     return 0;
 }
 
-// woken, events. Fills the first list with slots, and the second with five numbers for each event: kind, slot, subject,
-// stage and previous stage. Gives how many numbers each has.
+static ProwlId text(const char *name) { return (ProwlId){PROWL_ID_TEXT, 0, name}; }
+
+static bool note_event(ProwlWorldSenses *senses, const ProwlPerceptionEvent *event, double time) {
+    static const char *const KINDS[] = {"spotted", "lost", "heard", "awareness"};
+    static const char *const STAGES[] = {"unaware", "suspicious", "searching", "alert"};
+    ProwlId parts[3] = {text(KINDS[event->kind]), {PROWL_ID_NONE}, {PROWL_ID_NONE}};
+    if (event->subject >= 0 && prowl_crowd_has(senses->crowd, senses->agents.items[event->subject]))
+        parts[1] = prowl_agent_id(senses->crowd, senses->agents.items[event->subject]);
+    if (event->kind == PROWL_STAGE_CHANGED) parts[2] = text(STAGES[event->stage]);
+    return prowl_note_history(senses, event->body, time, parts);
+}
+
+// time, woken, events, then whether each kind of event is wanted. Notes all the events in the histories. Fills the
+// first list with slots, and the second with five numbers for each event that is wanted: kind, slot, subject, stage and
+// previous stage. Gives how many numbers each has.
 static int perception_results(lua_State *L) {
-    const ProwlPerception *perception = prowl_self_senses(L)->perception;
-    prowl_read_list(L, 2, "woken");
-    prowl_read_list(L, 3, "events");
+    enum { TIME = 2, WOKEN, EVENTS, WANTED, LOOK_AHEAD = 4 };
+    ProwlWorldSenses *senses = prowl_self_senses(L);
+    lua_settop(L, WANTED + PROWL_STAGE_CHANGED);
+    double time = prowl_read_number(L, TIME, "time", PROWL_NOT_NEGATIVE);
+    prowl_read_list(L, WOKEN, "woken");
+    prowl_read_list(L, EVENTS, "events");
     int32_t count = 0, written = 0;
-    const int32_t *woken = prowl_perception_woken(perception, &count);
+    const int32_t *woken = prowl_perception_woken(senses->perception, &count);
     for (int32_t i = 0; i < count; i++) { // storing a number runs no finalizer
         prowl_push_integer(L, woken[i] + 1);
-        lua_rawseti(L, 2, i + 1);
+        lua_rawseti(L, WOKEN, i + 1);
     }
     prowl_push_integer(L, count);
-    const ProwlPerceptionEvent *events = prowl_perception_events(perception, &count);
+    const ProwlPerceptionEvent *events = prowl_perception_events(senses->perception, &count);
     for (int32_t i = 0; i < count; i++) {
+        if (i + 2 * LOOK_AHEAD < count) {
+            __builtin_prefetch(&senses->ties.items[events[i + 2 * LOOK_AHEAD].body].history);
+            __builtin_prefetch(senses->ties.items[events[i + LOOK_AHEAD].body].history.data);
+        }
+        if (!note_event(senses, &events[i], time)) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
+        if (!lua_toboolean(L, WANTED + (int)events[i].kind)) continue;
         int32_t fields[] = {(int32_t)events[i].kind, events[i].body, events[i].subject, (int32_t)events[i].stage,
                             (int32_t)events[i].previous};
         for (int field = 0; field < PROWL_COUNT(fields); field++) {
             prowl_push_integer(L, fields[field] + 1);
-            lua_rawseti(L, 3, ++written);
+            lua_rawseti(L, EVENTS, ++written);
         }
     }
     prowl_push_integer(L, written);

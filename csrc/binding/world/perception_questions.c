@@ -104,6 +104,16 @@ static int perception_was_sent_to(lua_State *L) {
     return 1;
 }
 
+// Gives whether the agent is idle or gone, and whether it is gone.
+static int perception_is_idle(lua_State *L) {
+    const ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlHandle agent = senses->agents.items[prowl_read_slot(L, 2, senses, 1)];
+    bool is_gone = !prowl_crowd_has(senses->crowd, agent);
+    lua_pushboolean(L, is_gone || prowl_agent_state(senses->crowd, agent) == PROWL_AGENT_IDLE);
+    lua_pushboolean(L, is_gone);
+    return 2;
+}
+
 // slot [, subject]. Gives the stage from 1, the level and the subject.
 static int perception_awareness(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
@@ -330,6 +340,7 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"leads", perception_leads},
     {"await_news", perception_await_news},
     {"is_far", perception_is_far},
+    {"is_idle", perception_is_idle},
     {"shun", perception_shun},
     {"attend", perception_attend},
     {"contact", perception_contact},

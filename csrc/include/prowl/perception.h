@@ -245,7 +245,7 @@ typedef struct {
 } ProwlAttention;
 
 // For a little over a second, sightings wake the body only if the subject goes out of sight, leaves those distances,
-// or is no longer its prey.
+// or is no longer its prey. With a `nearest` of 0, so does not facing it.
 PROWL_API void prowl_perception_attend(ProwlPerception *perception, int32_t body, const ProwlAttention *attention);
 
 // A team's record of one hostile.

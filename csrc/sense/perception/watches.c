@@ -2,7 +2,8 @@
 #include "sense/perception/perception.h"
 
 static const double ATTENTION_SECONDS = 1.25;
-static const double CHECKS_A_SECOND = 4, FAR_CHECKS_A_SECOND = 1;
+static const double CHECKS_A_SECOND = 4, FAR_CHECKS_A_SECOND = 1, TURNS_A_SECOND = 10;
+static const double MOST_ASIDE = 0.05; // the tangent of the angle within which a body faces another
 
 void prowl_perception_attend(ProwlPerception *perception, int32_t body, const ProwlAttention *attention) {
     perception->watches[body].attention = *attention;
@@ -34,8 +35,12 @@ static bool is_as_attended(ProwlPerception *perception, int32_t number, bool loo
         return false;
     }
     ProwlPoint here = self.state.position, there = perception->subjects[attention->subject].state.position;
-    double gap =
-        prowl_max(prowl_distance(prowl_ground(here), prowl_ground(there)), fabs(here.height - there.height) / 2);
+    ProwlVector offset = prowl_subtract(prowl_ground(there), prowl_ground(here));
+    if (attention->nearest == 0 && prowl_is_due(perception, number, TURNS_A_SECOND) &&
+        fabs(prowl_cross(self.state.facing, offset)) > MOST_ASIDE * prowl_dot(self.state.facing, offset)) {
+        return false;
+    }
+    double gap = prowl_max(prowl_length(offset), fabs(here.height - there.height) / 2);
     return gap >= attention->nearest && gap <= attention->furthest;
 }
 

@@ -10,7 +10,6 @@ local hunt = {}
 local watchers = {}
 
 local RETRY_SECONDS = 1 -- between two tests of whether prey that it gave up on can be reached
-local HOLD_SECONDS = 0.1 -- between two turns toward prey that it has caught
 
 local function reach_of(task, npc, prey)
   local reach = 1.25 * (npc.agent:radius() + prey.subject.agent:radius())
@@ -42,7 +41,7 @@ local function pursue(task, npc, prey, range)
     motion.stand(task, npc)
     npc.agent:face(prey.point)
     perception:attend(npc.slot, subject.slot, 0, reach)
-    return "success", "caught", HOLD_SECONDS
+    return "success", "caught", math.huge
   end
   -- A pursuer would stop this near, short of a door between them.
   if distance <= reach and npc.world.zone:can_walk(npc.agent, subject.agent) then

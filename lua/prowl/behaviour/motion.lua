@@ -58,14 +58,6 @@ function motion.stand(task, npc)
   if motion.take(task, npc, "stand") then npc.agent:stop() end
 end
 
----Whether the game has removed an NPC's agent, or stopped it on its way.
----@param npc prowl.Npc
----@return boolean
-function motion.is_stopped(npc)
-  local exists, state = pcall(npc.agent.state, npc.agent)
-  return (not exists or state == "idle") and npc.order ~= "none" and not (exists and npc.order == "stand")
-end
-
 local function outcome(npc)
   local state = npc.agent:state()
   local status = RESULTS[state] or "running"

@@ -14,8 +14,9 @@ local GATHER_SECONDS = 0.05 -- after which a squad looks for news among its memb
 local MOST_SIGNALS = 64
 local NPC_META, STAGES = arguments.npc_meta, senses.STAGES
 
-local ABOUT_AN_NPC, WORTH_NOTING = { spotted = true, lost = true, heard = true, caught = true }, {}
-for event in ("awareness stuck unreachable use_started search_ended"):gmatch "%S+" do
+-- The perception itself notes what is sensed.
+local WORTH_NOTING = {}
+for event in ("caught stuck unreachable use_started search_ended"):gmatch "%S+" do
   WORTH_NOTING[event] = true
 end
 
@@ -53,6 +54,7 @@ function history.listen(npc, name)
   local signals = npc.signals or {}
   if not signals[name] then
     drop_oldest(signals)
+    npc.world.has_signals = true
     npc.signals, signals[name] = signals, { serial = 0, time = 0, value = true, sender = false }
   end
   return signals[name]
@@ -71,9 +73,7 @@ end
 ---@param third any
 function history.record(npc, event, detail, second, third)
   local is_live = not npc.removed
-  if is_live and (ABOUT_AN_NPC[event] or second and event == "awareness") then
-    history.note(npc, event, detail and detail.identity, second)
-  elseif WORTH_NOTING[event] and is_live then
+  if WORTH_NOTING[event] and is_live then
     local is_id = type(detail) ~= "userdata" or npc.world.objects_by_id[detail]
     local subject = getmetatable(detail) == NPC_META and detail.identity or is_id and detail
     history.note(npc, event, subject, type(second) == "string" and second or type(third) == "string" and third)

@@ -133,7 +133,9 @@ local function wake_stopped(world, dt)
   local npcs, count = world.npcs, #world.npcs
   for turn = math.floor((world.now - dt) * count), math.floor(world.now * count) - 1 do
     local slot = turn % count + 1
-    if motion.is_stopped(npcs[slot]) then world.wakes[slot] = 0 end
+    local is_idle, is_gone = world.perception:is_idle(slot)
+    local order = is_idle and npcs[slot].order or "none"
+    if order ~= "none" and (is_gone or order ~= "stand") then world.wakes[slot] = 0 end
   end
 end
 

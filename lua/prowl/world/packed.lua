@@ -121,6 +121,7 @@ local function fill(npc, loading, number)
   local list, was_disturbed, hosted_mod = loading.record(number, npc), loading.is_disturbed, npc.hosted_mod
   load_fields(npc, loading.field_positions, list)
   npc.fault, npc.hosted_mod = npc.reason and npc.fault, hosted_mod or npc.hosted_mod
+  if npc.signals then npc.world.has_signals = true end
   if not npc.behaviour and npc.outcome == "running" then npc.outcome = "success" end
   settings.mirror(npc)
   load_progress(npc, loading, list, loading.spares[number])

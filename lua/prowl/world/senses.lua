@@ -33,11 +33,22 @@ function senses.keep_focus(world)
   world.perception:set_focus(focus.radius, focus[1], focus[2], focus[3])
 end
 
----Wakes the NPCs that the perception's last update, noise or report concerns, and posts its events.
+---Wakes the NPCs that the perception's last update, noise or report concerns, and posts those of its events that
+---anything may be listening for.
 ---@param world prowl.World
 function senses.deliver(world)
   local npcs, wakes = world.npcs, world.wakes
-  local woken_count, count = world.perception:results(woken, results)
+  local on, all = world.handlers, world.has_signals or world.loading
+  local squads = all or world.squad_list[1]
+  local woken_count, count = world.perception:results(
+    world.now,
+    woken,
+    results,
+    all or on.spotted,
+    squads or on.lost,
+    all or on.heard,
+    squads or on.awareness
+  )
   for i = 1, woken_count do
     local task = npcs[woken[i]].task
     if task and not task.node.is_deaf then wakes[woken[i]] = 0 end
