@@ -18,7 +18,7 @@ local mods = {}
 local jit, setfenv, loadstring = package.loaded.jit, rawget(_G, "setfenv"), rawget(_G, "loadstring")
 
 local LONGEST_TEXT = 1024 * 1024
-local BUDGETS = { instructions = 1000000, bytes = 8 * 1024 * 1024, seconds = 0.05 }
+local BUDGETS = { instructions = 1000000, bytes = 8 * 1024 * 1024 }
 local OPTIONS = check.schema "instructions:length bytes:length seconds:length env:table"
 
 -- A table with a metatable is not counted as a mod's memory.

@@ -90,11 +90,10 @@ describe("a mod that nests its scripts or its parts as deep as it may", function
 end)
 
 describe("a mod's time", function()
-  local SECONDS = "^mod.lua:?%d*: ran more than 0.05 seconds"
+  local SECONDS = "^mod.lua:?%d*: ran more than [%d.]+ seconds"
 
   it("includes comparing long strings", function()
-    local source =
-      action("for _ = 1, 50000 do local _ = a < b end", "local a, b = ('x'):rep(1e6) .. 1, ('x'):rep(1e6) .. 2")
+    local source = action("while a < b do end", "local a, b = ('x'):rep(1e6) .. 1, ('x'):rep(1e6) .. 2")
     assert.matches(SECONDS, (play(source)))
   end)
 

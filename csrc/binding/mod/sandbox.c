@@ -179,10 +179,11 @@ static int sandbox_meter(lua_State *L) {
     return 1;
 }
 
-// refill(meter, is_timing) begins a turn.
+// refill(meter, is_timing, seconds) begins a turn, which may be given other `seconds` than a full meter has.
 static int sandbox_refill(lua_State *L) {
     ProwlMeter *meter = prowl_read_meter(L, 1);
     meter->left = meter->full;
+    meter->left.seconds = luaL_optnumber(L, 3, meter->full.seconds);
     meter->allocated = meter->seconds = 0;
     meter->exceeded = NULL;
     meter->is_timing = lua_toboolean(L, 2);

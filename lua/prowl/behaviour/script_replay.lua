@@ -17,7 +17,6 @@ local replay = {}
 
 local LEFT_ALONE, UNKNOWN, NONE = journal.LEFT_ALONE, journal.UNKNOWN, {}
 local MOST_WATCHED = 20000 -- instructions of a mod's script
-local TIME_A_TURN = 1 / 250 -- in units of a mod's `seconds`, which a script's replay may take besides
 
 replay.ANOTHER_WAY = "it went another way: it was edited, or it reads something of the game's that has changed"
 
@@ -182,8 +181,8 @@ end
 -- Counts the time of a mod's replay as its meter does, so that a pause of the collector cannot end it.
 local function charge(mod, log)
   local exceeded, _, _, seconds_left, instructions_left = native.spend(mod.meter, 0)
-  log.seconds = log.seconds + mod.seconds - seconds_left
-  native.refill(mod.meter, true)
+  log.seconds = mod.replay_seconds - seconds_left
+  native.refill(mod.meter, true, seconds_left)
   return exceeded, instructions_left
 end
 
@@ -192,10 +191,7 @@ local function play_turns(task, npc, log, most_watched)
   local behaviour, is_unsure
   task.thread, task.call, task.turns.heads, task.turns.latest = sandbox.thread(task.node.body), false, {}, {}
   for _ = 1, count do
-    if mod then
-      if log.seconds > mod.seconds * (1 + TIME_A_TURN * count) then diverge "it took too long to follow" end
-      native.spend(mod.meter, most_watched and math.max(mod.instructions - most_watched, 0) or 0)
-    end
+    if mod then native.spend(mod.meter, most_watched and math.max(mod.instructions - most_watched, 0) or 0) end
     behaviour, is_unsure = play_turn(task, npc, log, snapshots)
     local instructions_left = mod and select(2, charge(mod, log))
     most_watched = most_watched and instructions_left
@@ -208,7 +204,9 @@ local function play_mods_turns(task, npc, log)
   local mod, watch = task.mod, log.meet
   local ok, behaviour, is_unsure = pcall(play_turns, task, npc, log, MOST_WATCHED)
   if ok then return behaviour, is_unsure end
-  if charge(mod, log) ~= "instructions" then error(behaviour, 0) end
+  local exceeded = charge(mod, log)
+  if exceeded == "seconds" then diverge "it took too long to follow" end
+  if exceeded ~= "instructions" then error(behaviour, 0) end
   undo.put_back(log)
   local lent = getmetatable(mod.globals).__index
   local roots = { task.node.body, mod.globals, lent, npc.memory, npc.mod_results, task.turns.held }
@@ -243,7 +241,7 @@ function replay.run(task, npc)
     task.saved = nil
     return nil, "its mod's scripts took too long to follow"
   end
-  if budgets then native.refill(task.mod.meter, true) end
+  if budgets then native.refill(task.mod.meter, true, task.mod.replay_seconds) end
   npc.mod = task.mod and sandbox.guest(task.mod, npc) or false
   task.guest = npc.mod
   journal.swap_methods(npc, 1)
@@ -253,6 +251,7 @@ function replay.run(task, npc)
   references.give_up(task.saved.holes, UNKNOWN)
   if budgets then
     charge(task.mod, log)
+    native.refill(task.mod.meter, true)
     budgets.end_replay(task.mod, loading, log.seconds)
   end
   npc.mod, task.saved, task.call = outer, nil, call

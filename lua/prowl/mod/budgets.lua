@@ -5,6 +5,8 @@ local variables = require "prowl.mod.variables"
 
 local budgets = {}
 
+local USUAL_SECONDS, USUAL_ROUNDS = 0.05, 30000 -- the default, and the speed of a processor that gets no more
+local REPLAY_TURNS = 10 -- a script's replay may take as long as so many of the slowest turns
 -- All of a mod's NPCs together may keep this many times `bytes`, and each this share of it besides.
 local POOLED_BYTES, BYTES_EACH = 4, 1 / 128
 -- In units of `seconds`: what is free at each NPC's turn, what all of them may take beyond that in each second of the
@@ -15,7 +17,7 @@ local FREE_A_TURN, POOLED_A_SECOND, MOST_DEBT = 1 / 250, 12, 5
 local POOLED_AN_UPDATE, EXCESS_AN_UPDATE = 1, 1 / 2
 -- And for the replays after one restore: what is free for each script, and how much more they may take before the rest
 -- wait for their NPCs' turns, and before a save gives the rest up.
-local FREE_A_REPLAY, REPLAYS_AT_ONCE, MOST_REPLAYS = 1 / 50, 1 / 2, 40
+local FREE_A_REPLAY, REPLAYS_AT_ONCE, MOST_REPLAYS = 1 / 50, 1 / 2, 4
 local TIMED_SECONDS = 2 -- of the game's, for which the processor's clock is read once a turn has been slow
 
 local function gather(task, roots, scripts)
@@ -125,8 +127,31 @@ local function check_time(guest, seconds)
   return ("keeps taking more than %g seconds in each second of the game, among all its NPCs"):format(allowance)
 end
 
+-- How many rounds of a fixed piece of work this processor does in a second.
+local function rounds_a_second()
+  local rounds, started_at = 0, os.clock()
+  repeat
+    for i = 1, 32 do
+      native.encode({ i, ("%d"):rep(2):format(i, rounds) }, "digest", next)
+    end
+    rounds = rounds + 1
+  until math.abs(os.clock() - started_at) >= 0.001
+  return rounds / math.abs(os.clock() - started_at)
+end
+
+local default_seconds
+
+-- The default is an amount of work, so that a mod which keeps within it on one processor does on a slower one.
+local function find_default_seconds()
+  local slowness = USUAL_ROUNDS / math.max(rounds_a_second(), rounds_a_second(), rounds_a_second())
+  return USUAL_SECONDS * math.max(math.floor(slowness + 0.5), 1)
+end
+
 ---@param mod table
 function budgets.prepare(mod)
+  default_seconds = default_seconds or find_default_seconds()
+  mod.seconds = mod.seconds or default_seconds
+  mod.replay_seconds = REPLAY_TURNS * math.max(mod.seconds, default_seconds)
   mod.meter, mod.hosts = native.meter(mod.instructions, mod.bytes, mod.seconds), setmetatable({}, { __mode = "k" })
   mod.allocated, mod.survey_after, mod.debt, mod.paid_at = 0, mod.bytes, 0, 0
   mod.excess, mod.slow_turns = 0, 0
@@ -162,7 +187,7 @@ function budgets.end_replay(mod, loading, seconds)
   if seconds > free then take(mod, seconds, free) end
   if loading.world.thinking then return false end -- the pool bounds those at their NPCs' turns
   loading.replay_debts[mod] = (loading.replay_debts[mod] or 0) + math.max(seconds - free, 0)
-  return loading.replay_debts[mod] > MOST_REPLAYS * mod.seconds
+  return loading.replay_debts[mod] > MOST_REPLAYS * mod.replay_seconds
 end
 
 ---@param guest table
