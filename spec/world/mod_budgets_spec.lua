@@ -89,6 +89,40 @@ describe("a mod that nests its scripts or its parts as deep as it may", function
   end)
 end)
 
+describe("the game's finalizers all run, although they fall due in a mod that", function()
+  local GARBAGE = "for i = 1, 3e4 do local _ = { i } end"
+  for name, body in pairs {
+    ["is stopped by its hook"] = "while true do litter() end",
+    ["makes garbage on a full stack"] = [[
+      local depth = 0
+      local function dive(left)
+        depth = depth + 1
+        if left > 0 then return 1 + dive(left - 1) end
+        litter() ]] .. GARBAGE .. [[ return 0
+      end
+      litter()
+      pcall(dive, math.huge)
+      local deepest = depth
+      for spare = 1, 6 do pcall(dive, deepest - spare) end]],
+  } do
+    it(name, function()
+      local unfinished, newproxy = 0, rawget(_G, "newproxy")
+      local function finish() unfinished = unfinished - #("abc"):rep(40):match "c$" end
+      local function litter()
+        for _ = 1, 50 do
+          local object = newproxy and newproxy(true) or setmetatable({}, { __gc = finish })
+          getmetatable(object).__gc, unfinished = finish, unfinished + 1
+        end
+      end
+      local options = { env = { litter = litter }, instructions = name:find "hook" and 20000 or nil, seconds = 9 }
+      assert.matches("^mod.lua:%d+: ", (play(action(body), options, name:find "hook" and 60 or 1)))
+      collectgarbage()
+      collectgarbage()
+      assert.equal(0, unfinished)
+    end)
+  end
+end)
+
 describe("a mod's time", function()
   local SECONDS = "^mod.lua:?%d*: ran more than [%d.]+ seconds"
 

@@ -16,7 +16,7 @@ typedef const unsigned char *Cursor;
 typedef struct {
     lua_State *L;
     Cursor text, text_end, pattern_end;
-    size_t steps; // not yet charged
+    size_t steps, charged;
     int depth, capture_count;
     struct {
         Cursor start;
@@ -26,9 +26,9 @@ typedef struct {
 
 static void spend(Matcher *matcher, size_t steps) {
     matcher->steps += steps;
-    if (matcher->steps < STEPS_A_CHARGE) return;
-    prowl_sandbox_charge(matcher->L, (double)matcher->steps);
-    matcher->steps = 0;
+    if (matcher->steps - matcher->charged < STEPS_A_CHARGE) return;
+    prowl_sandbox_charge(matcher->L, (double)(matcher->steps - matcher->charged), (double)matcher->steps);
+    matcher->charged = matcher->steps;
 }
 
 static PROWL_NORETURN void refuse(const Matcher *matcher, const char *problem) {
@@ -239,7 +239,7 @@ int prowl_sandbox_find(lua_State *L) {
                        : match(&matcher, text + offset, pattern + is_anchored);
         if (end || is_anchored) break;
     }
-    prowl_sandbox_charge(L, (double)matcher.steps);
+    prowl_sandbox_charge(L, (double)(matcher.steps - matcher.charged), 0);
     if (end) return push_match(&matcher, text + offset, end);
     lua_pushnil(L);
     return 1;

@@ -18,7 +18,11 @@ enum {
     GRACE = 100000,          // instructions that the game's own code gets to finish, so that it is not left half done
     LARGE_BLOCK = 16 * 1024, // nothing smaller is refused, so that finalizers and error messages still work
     NOTED_BLOCK = 128,       // the smallest whose size is kept
-    MOST_NESTED_CALLS = 50,
+    MOST_NESTED_CALLS = 50,  // through C
+    MOST_CALLS = 16000,      // about what Lua 5.1 has room for
+    SHALLOW_CALLS = 32,
+    SPARE_CALLS = 40,
+    SPARE_SLOTS = 4000,
 };
 
 static const double UNTIMED_SECONDS = 0.001;
@@ -132,6 +136,29 @@ static void spend(Run *run, double instructions, bool reads_clock) {
     if (run->meter->exceeded) set_hook(run);
 }
 
+static int claim_room(lua_State *L) {
+    lua_Integer calls = lua_tointeger(L, 1);
+    luaL_checkstack(L, calls > 0 ? 2 : SPARE_SLOTS, NULL);
+    if (calls <= 0) return 0;
+    lua_pushcfunction(L, claim_room);
+    lua_pushinteger(L, calls - 1);
+    lua_call(L, 1, 0);
+    return 0;
+}
+
+// The game's finalizers run on whichever stack is in use, and Lua drops one for which that has no room. So a mod that
+// has gone deep must leave some.
+static bool has_room(lua_State *L) {
+    lua_Debug frame;
+    if (!lua_getstack(L, SHALLOW_CALLS, &frame)) return true;
+    if (LUA_VERSION_NUM > 501 && lua_getstack(L, MOST_CALLS, &frame)) return false;
+    lua_pushcfunction(L, claim_room);
+    lua_pushinteger(L, SPARE_CALLS);
+    if (lua_pcall(L, 1, 0, 0) == 0) return true;
+    lua_pop(L, 1);
+    return false;
+}
+
 // Once a budget is spent this raises at every instruction of the mod's, so that pcall cannot carry on.
 static void count_instructions(lua_State *L, lua_Debug *frame) {
     Run *run = current_run(L);
@@ -139,9 +166,10 @@ static void count_instructions(lua_State *L, lua_Debug *frame) {
         lua_sethook(L, NULL, 0, 0);
         return;
     }
-    const ProwlMeter *meter = run->meter;
+    ProwlMeter *meter = run->meter;
     int count = lua_gethookcount(L);
     run->unclocked += count;
+    if (run->unclocked >= STEP && !meter->exceeded && !has_room(L)) exceed(meter, "stack");
     spend(run, count, run->unclocked >= STEP);
     if (meter->exceeded) {
         lua_getinfo(L, "S", frame);
@@ -151,11 +179,13 @@ static void count_instructions(lua_State *L, lua_Debug *frame) {
     if (run->watch) prowl_watch_instruction(L, run->watch, frame);
 }
 
-void prowl_sandbox_charge(lua_State *L, double instructions) {
+// A short piece of work is left to finish, since it may be that of one of the game's finalizers, which Lua would not
+// call again. The hook, which does not run in those, stops the mod after it.
+void prowl_sandbox_charge(lua_State *L, double instructions, double in_all) {
     Run *run = current_run(L);
     if (!run) return;
     spend(run, instructions, true);
-    if (run->meter->exceeded) stop(L, run);
+    if (run->meter->exceeded && in_all > GRACE / 10.0) stop(L, run);
 }
 
 ProwlMeter *prowl_read_meter(lua_State *L, int index) { return (ProwlMeter *)luaL_checkudata(L, index, METER); }
@@ -331,7 +361,8 @@ static int sandbox_unmetered(lua_State *L) {
 }
 
 static int sandbox_charge(lua_State *L) {
-    prowl_sandbox_charge(L, fmax(luaL_checknumber(L, 1), 0));
+    double instructions = fmax(luaL_checknumber(L, 1), 0);
+    prowl_sandbox_charge(L, instructions, instructions);
     return 0;
 }
 

@@ -24,8 +24,9 @@ typedef struct {
 
 ProwlMeter *prowl_read_meter(lua_State *L, int index);
 
-// Counts native work as instructions of the mod that is running, if any, and raises once it has none left.
-void prowl_sandbox_charge(lua_State *L, double instructions);
+// Counts native work as instructions of the mod that is running, if any. `in_all` is what the present call has done so
+// far. Once the mod has none left, this raises if that is long.
+void prowl_sandbox_charge(lua_State *L, double instructions, double in_all);
 
 // The innermost line of that source on a thread's stack, or 0.
 int prowl_innermost_line(lua_State *thread, const char *source);

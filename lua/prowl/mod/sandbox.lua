@@ -35,6 +35,7 @@ local OVER = {
   instructions = "ran more than %.0f instructions without waiting",
   bytes = "used more than %.0f bytes of memory",
   seconds = "ran more than %g seconds without waiting",
+  stack = "stack overflow",
 }
 
 -- An error's text, starting with the mod's name and line wherever it was raised.
