@@ -4,6 +4,7 @@
 local B = require "prowl.behaviour"
 local levels = require "spec.support.levels"
 local native = require("prowl.core").sandbox
+local packed = require "prowl.world.packed"
 local plain = require "prowl.world.plain"
 local prowl = require "prowl"
 local testing = require "prowl.testing"
@@ -103,10 +104,10 @@ end
 local function contents(bytes)
   local data = assert(plain.open(bytes))
   local row, records = assert(plain.decode_row(data.row)), {}
-  for i = 1, #data.ids do
-    records[i] = open_turns(native.read_record(data.records, data.starts[i], "self", "hole", row), {})
+  for i, start in ipairs(packed.check({ dimensions = 2 }, data.records, row, data.nodes)) do
+    records[i] = open_turns(native.read_record(data.records, start, "self", "hole", row), {})
   end
-  data.row, data.records, data.starts = row, records, nil
+  data.row, data.records = row, records
   return data
 end
 

@@ -120,7 +120,7 @@ describe("a saved world", function()
       ["cut short"] = bytes:sub(1, -9),
       ["binary mode"] = bytes:gsub("\n", "\r\n"),
       ["has version 4"] = bytes:gsub("\3", "\4", 1),
-      ["bad data"] = edited(function(data) data.records = data.records:sub(1, -2) end),
+      ["bad record"] = edited(function(data) data.records = data.records:sub(1, -2) end),
       ["no behaviour named 'ghost'"] = edited(function(data) data.behaviours[3] = "ghost" end),
       ["has no fog"] = edited(function(data) data.fog = nil end),
       ["fog"] = edited(function(data) data.fog = data.fog:sub(1, -2) end),
@@ -132,6 +132,33 @@ describe("a saved world", function()
       assert.matches(expected, message, 1, true)
       assert.is_true(before == scene.world:encode(), expected)
     end
+  end)
+
+  it("is refused if any value in an NPC's record is out of range, though its checksum is right", function()
+    local scene = busy_scene()
+    scene:run(2)
+    local world, guard = scene.world, scene.world:get "guard"
+    local patrol, before = guard.task[4], world:encode()
+    -- stylua: ignore
+    for i, case in ipairs {
+      { guard, "range", -1 }, { guard, "range", 0 / 0 }, { guard, "range", false }, { guard, "full_speed", "fast" },
+      { guard, "outcome", "won" }, { guard, "order", 3 }, { guard, "reason", true }, { guard, "serial", 0.5 },
+      { guard, "chance", { 1, 2 ^ 32 } }, { guard, "chance", { 1 } }, { guard, "goal", { 1 } }, { guard, "goal", "x" },
+      { guard, "spot", { "x", "y" } }, { guard, "spot", { 1, x = 2 } }, { guard, "signals", { lost = 1 } },
+      { patrol, "status", "asleep" }, { patrol, "detail", {} }, { patrol, "index", "first" }, { patrol, "goal", 1 },
+    } do
+      local holder, key = case[1], case[2]
+      local sound = holder[key]
+      holder[key] = case[3]
+      local bytes = world:encode()
+      holder[key] = sound
+      local restored, message = world:restore(bytes)
+      assert.same({ i, "the saved world is damaged: bad record, that of NPC number 1" }, { restored or i, message })
+    end
+    local old = plain.open(assert(files.read "spec/fixtures/world-2.save"))
+    old.fields.range[2] = -1
+    assert.matches("bad record, that of NPC number 2", select(2, world:restore(plain.seal(old))))
+    assert.is_true(before == world:encode())
   end)
 
   it("is either refused or usable, whichever value is damaged", function()

@@ -106,10 +106,12 @@ static int crowd_restore(lua_State *L) {
 enum { CROWD = 1, BYTES, APPROVE, FIND, SAVED, PROBLEM };
 
 // find(id) gives a saved agent's radius, whether it is on a link, its facing and its position; or nothing.
+// find(id, true) gives only whether there is one.
 static int find_saved(lua_State *L) {
     ProwlId id = prowl_read_id(L, 1, "id");
     const ProwlCrowd *saved = *(const ProwlCrowd **)lua_touserdata(L, lua_upvalueindex(2));
     ProwlHandle agent = saved ? prowl_crowd_find(saved, id) : (ProwlHandle){0};
+    if (lua_toboolean(L, 2)) return lua_pushboolean(L, agent.generation != 0), 1;
     ProwlAgentBody body;
     if (!saved || !prowl_agent_body(saved, agent, &body)) return 0;
     lua_pushnumber(L, body.radius);

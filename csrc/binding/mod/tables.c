@@ -7,7 +7,7 @@
 
 // table(items, entries) gives an empty table with that much room, so that filling it never moves it.
 int prowl_sandbox_table(lua_State *L) {
-    lua_createtable(L, (int)luaL_checkinteger(L, 1) & 1023, (int)luaL_checkinteger(L, 2) & 1023);
+    lua_createtable(L, (int)luaL_checkinteger(L, 1) & 0xffff, (int)luaL_checkinteger(L, 2) & 0xffff);
     return 1;
 }
 

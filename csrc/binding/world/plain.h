@@ -35,12 +35,13 @@ typedef enum {
 
     PROWL_PACK_HELD = PROWL_PLAIN_ENGINE, // a position in the list, or 0 for a value that is not kept
 
-    PROWL_RECORD_OTHER = PROWL_PLAIN_ENGINE, // 0 for a value that is not kept, or 1 for the NPC itself
+    PROWL_RECORD_OTHER = PROWL_PLAIN_ENGINE, // 0 for a value that is not kept, 1 for the NPC itself, or a task
     PROWL_RECORD_LIST = PROWL_PLAIN_TABLE,   // values up to an end
     PROWL_RECORD_END = PROWL_PLAIN_LATER,
 } ProwlPlainTag;
 
 enum { PROWL_PLAIN_MOST_DEPTH = 32, PROWL_RECORD_MOST_DEPTH = 128, PROWL_WORLD_VERSION = 3 };
+enum { PROWL_RECORD_TASK = 2 }; // a task begins with this plus the number of its form
 
 #define PROWL_WORLD_LETTERS "PRWW"
 
@@ -120,10 +121,33 @@ static inline void prowl_write_plain_number(ProwlWriter *writer, ProwlPlainValue
     }
 }
 
+// Reads the number that a tag began.
+static inline ProwlPlainValue prowl_take_plain_number(ProwlReader *reader, int tag) {
+    ProwlPlainValue value = {tag == PROWL_PLAIN_FLOAT ? PROWL_PLAIN_FLOAT : PROWL_PLAIN_INTEGER, 0,
+                             tag - PROWL_PLAIN_SMALL};
+    if (tag == PROWL_PLAIN_FLOAT) value.integer = (int64_t)prowl_take_fixed(reader, sizeof value.integer);
+    if (tag != PROWL_PLAIN_INTEGER) return value;
+    uint64_t twice = prowl_take_varint(reader, UINT64_MAX);
+    value.integer = (int64_t)(twice & 1 ? ~(twice >> 1) : twice >> 1);
+    return value;
+}
+
+// LuaJIT keeps its other types in the bits of NaNs, so none is taken as it comes.
+static inline double prowl_plain_double(ProwlPlainValue value) {
+    double number = 0;
+    memcpy(&number, &value.integer, sizeof number);
+    return isnan(number) ? (double)NAN : number;
+}
+
+// `table` is what lua_topointer gave for one.
+void prowl_prefetch_contents(const void *table);
+
 void prowl_open_plain(lua_State *L);
 int prowl_plain_decode(lua_State *L);
 int prowl_plain_unpack(lua_State *L);
 int prowl_plain_read_record(lua_State *L);
+int prowl_plain_check_records(lua_State *L);
+int prowl_plain_prefetch(lua_State *L);
 int prowl_plain_recorder(lua_State *L);
 
 #endif

@@ -76,19 +76,6 @@ static void push_held(Decoder *decoder) {
     lua_pushvalue(decoder->L, HOLE);
 }
 
-// LuaJIT keeps its other types in the bits of NaNs, so none is taken as it comes.
-static double take_number(ProwlReader *reader) {
-    uint64_t bits = prowl_take_fixed(reader, sizeof bits);
-    double number = 0;
-    memcpy(&number, &bits, sizeof number);
-    return isnan(number) ? (double)NAN : number;
-}
-
-static int64_t take_integer(ProwlReader *reader) {
-    uint64_t twice = prowl_take_varint(reader, UINT64_MAX);
-    return (int64_t)(twice & 1 ? ~(twice >> 1) : twice >> 1);
-}
-
 // Pushes one value, even after a failure.
 static void push_value(Decoder *decoder, int depth) {
     lua_State *L = decoder->L;
@@ -99,8 +86,9 @@ static void push_value(Decoder *decoder, int depth) {
     case PROWL_PLAIN_NIL: lua_pushnil(L); break;
     case PROWL_PLAIN_FALSE:
     case PROWL_PLAIN_TRUE: lua_pushboolean(L, tag == PROWL_PLAIN_TRUE); break;
-    case PROWL_PLAIN_INTEGER: prowl_push_integer(L, take_integer(reader)); break;
-    case PROWL_PLAIN_FLOAT: lua_pushnumber(L, take_number(reader)); break;
+    case PROWL_PLAIN_FLOAT:
+        lua_pushnumber(L, prowl_plain_double(prowl_take_plain_number(reader, PROWL_PLAIN_FLOAT)));
+        break;
     case PROWL_PLAIN_STRING:
     case PROWL_PLAIN_ENGINE:
         if (decoder->is_pack && tag == PROWL_PACK_HELD) {
@@ -117,7 +105,7 @@ static void push_value(Decoder *decoder, int depth) {
         lua_rawseti(L, LATER, ++decoder->later);
         break;
     case PROWL_PLAIN_AGAIN: lua_rawgeti(L, KNOWN, (int)prowl_take_varint(reader, (uint64_t)decoder->known)); break;
-    default: prowl_push_integer(L, tag - PROWL_PLAIN_SMALL); break;
+    default: prowl_push_integer(L, prowl_take_plain_number(reader, tag).integer); break;
     }
 }
 
@@ -198,7 +186,9 @@ static void push_list(Decoder *decoder, int depth) {
         if (tag == PROWL_RECORD_LIST) {
             push_list(decoder, depth + 1);
         } else if (tag == PROWL_RECORD_OTHER) {
-            lua_pushvalue(L, prowl_take_varint(reader, 1) ? MAKE : HOLE);
+            int other = (int)prowl_take_varint(reader, INT32_MAX);
+            other < PROWL_RECORD_TASK ? lua_pushvalue(L, other ? MAKE : HOLE)
+                                      : lua_pushinteger(L, other - PROWL_RECORD_TASK);
         } else if (tag == PROWL_PLAIN_STRING) {
             size_t size = (size_t)prowl_take_varint(reader, reader->left);
             lua_pushlstring(L, (const char *)reader->data, size);

@@ -95,7 +95,9 @@ static Value read_other(ProwlEncoder *encoder, int index, int type) {
         value.tag = lua_toboolean(L, index) ? PROWL_PLAIN_TRUE : PROWL_PLAIN_FALSE;
     } else if (type == LUA_TTABLE && !encoder->is_shallow && !has_metatable(L, index)) {
         value.tag = PROWL_PLAIN_TABLE;
-        value.anchor = anchor(encoder, index, lua_topointer(L, index));
+        const void *table = lua_topointer(L, index);
+        prowl_prefetch_contents(table);
+        value.anchor = anchor(encoder, index, table);
     } else if (encoder->held) {
         value.tag = PROWL_PACK_HELD;
         value.anchor = keep(encoder, index);
@@ -120,10 +122,7 @@ static int compare_keys(const void *first, const void *second) {
     if (order != 0) return order;
     if (a->integer == b->integer) return a->anchor - b->anchor;
     if (a->tag != PROWL_PLAIN_FLOAT) return a->integer < b->integer ? -1 : 1;
-    double x = 0, y = 0;
-    memcpy(&x, &a->integer, sizeof x);
-    memcpy(&y, &b->integer, sizeof y);
-    return x < y ? -1 : 1;
+    return prowl_plain_double(*a) < prowl_plain_double(*b) ? -1 : 1;
 }
 
 static bool is_at(const Entry *entry, int32_t position) {
@@ -367,6 +366,8 @@ void prowl_open_plain(lua_State *L) {
         {"unpack", prowl_plain_unpack},
         {"recorder", prowl_plain_recorder},
         {"read_record", prowl_plain_read_record},
+        {"check_records", prowl_plain_check_records},
+        {"prefetch", prowl_plain_prefetch},
         {NULL, NULL},
     };
     static const luaL_Reg ENCODERS[] = {{"encode", plain_encode}, {"pack", plain_pack}};

@@ -90,10 +90,12 @@ static void put_table(lua_State *L, Recorder *recorder, int table) {
     put_tag(recorder, PROWL_RECORD_END, 0);
 }
 
-// put(...) adds fields to the record. A nil is false, and a whole float is an integer, as a field's first value is.
+// put(form, ...) adds fields to the record, and begins a task with them unless `form` is nil. Among them a nil is
+// false, and a whole float is an integer, as a field's first value is.
 static int put_fields(lua_State *L) {
     Recorder *recorder = enter(L);
-    for (int i = 1, last = lua_gettop(L); i <= last; i++) {
+    if (!lua_isnil(L, 1)) put_tag(recorder, PROWL_RECORD_OTHER, PROWL_RECORD_TASK + (int32_t)lua_tointeger(L, 1));
+    for (int i = 2, last = lua_gettop(L); i <= last; i++) {
         int type = lua_type(L, i);
         if (type == LUA_TNUMBER) {
             prowl_write_plain_number(&recorder->records, prowl_plain_float(lua_tonumber(L, i), PROWL_MAX_INTEGER));
@@ -109,12 +111,10 @@ static int put_fields(lua_State *L) {
     return 0;
 }
 
-// close() ends the record, or a list within it, and gives where the next begins.
+// close() ends the record, or a list within it.
 static int close_list(lua_State *L) {
-    Recorder *recorder = (Recorder *)lua_touserdata(L, RECORDER);
-    put_tag(recorder, PROWL_RECORD_END, 0);
-    prowl_push_integer(L, (int64_t)recorder->records.size);
-    return 1;
+    put_tag((Recorder *)lua_touserdata(L, RECORDER), PROWL_RECORD_END, 0);
+    return 0;
 }
 
 // The arguments of `script`.

@@ -167,7 +167,7 @@ local function are_signals(signals)
   return true
 end
 
-sections.fields.serial = { first = 0, fits = is_count }
-sections.fields.signals = { first = false, type = "table", fits = are_signals }
+sections.fields.serial = { first = 0, rule = "c" }
+sections.fields.signals = { first = false, rule = "M", fits = are_signals }
 
 return history

@@ -1,7 +1,7 @@
 -- A restored NPC stays *packed*, as its record in the save, until it is next due or anything else asks for a field that
 -- the record holds. The rest are unpacked over the next updates, and scripts are replayed likewise.
 --
--- A record is a list: its fields, and then its progress. A field whose value is of no use takes its first.
+-- A record is a list: its fields, and then its progress.
 local arguments = require "prowl.world.arguments"
 local behaviours = require "prowl.world.save_behaviours"
 local brain = require "prowl.world.brain"
@@ -17,7 +17,7 @@ local tree = require "prowl.behaviour.tree"
 
 local packed = {}
 
-local NONE = {}
+local spread = rawget(table, "unpack") or rawget(_G, "unpack")
 local META, set_metatable, current = arguments.npc_meta, debug.setmetatable, journal.current
 
 ---How many of so many NPCs each update unpacks before they are due. It replays half as many scripts.
@@ -25,35 +25,21 @@ local META, set_metatable, current = arguments.npc_meta, debug.setmetatable, jou
 ---@return integer
 function packed.share(count) return math.max(8, math.ceil(count / 128)) end
 
-local function is_speed(value) return value >= 0 and value < math.huge end
-local function is_half(value) return value >= 0 and value < 2 ^ 32 and value % 1 == 0 end
-
-local function is_point(point, npc)
-  local x, y, z = point[1], point[2], npc.world.dimensions == 2 and 0 or point[3]
-  return x == nil or x > -1e18 and x < 1e18 and y > -1e18 and y < 1e18 and z > -1e18 and z < 1e18
+local function is_point(point)
+  return type(point) == "table" and (point[1] == nil or type(point[1]) == "number" and type(point[2]) == "number")
 end
 
-for name, field in
-  next,
-  {
-    outcome = { first = "success" },
-    reason = { first = false, type = "string" },
-    fault = { first = false },
-    traceback = { first = false, type = "string" },
-    full_speed = { first = false, type = "number", fits = is_speed },
-    hosted_mod = { first = false },
-    chance = { first = { 0, 0 }, fits = function(value) return is_half(value[1]) and is_half(value[2]) end },
-  }
-do
-  sections.fields[name] = field
-end
+local function is_outcome(word) return word == "running" or word == "success" or word == "failure" end
+
+local fields, RULES = sections.fields, { number = "n", string = "s", table = "p" }
 for name, first in next, npcs.STATE do
-  sections.fields[name] = { first = first, fits = type(first) == "table" and is_point or nil }
+  fields[name] = { first = first, rule = RULES[type(first)] or "?", fits = type(first) == "table" and is_point or nil }
 end
-sections.fields.range.fits = function(range) return is_speed(range) and range > 0 end
-for _, field in next, sections.fields do
-  field.type = field.type or type(field.first)
+fields.outcome, fields.chance = { first = "success", rule = "o", fits = is_outcome }, { first = { 0, 0 }, rule = "g" }
+for name, rule in next, { reason = "S", fault = "b", traceback = "S", full_speed = "U", hosted_mod = "b" } do
+  fields[name] = { first = false, rule = rule }
 end
+fields.range.rule = "u"
 
 ---The fields of a record, in order.
 ---@type string[]
@@ -78,25 +64,47 @@ for _, name in ipairs(RESTORED) do
 end
 local forget_restored = plain.accessor("%s = nil", RESTORED)
 
-local function fits(field, value, npc)
-  local is_good, is_fit = pcall(field.fits, value, npc)
-  return is_good and is_fit
+local set_fields = plain.accessor("%s = ...", packed.FIELDS)
+
+---The values of the FIELDS of an NPC that has done nothing.
+---@return any[]
+function packed.firsts()
+  local list = {}
+  for i, name in ipairs(packed.FIELDS) do
+    list[i] = plain.copy(fields[name].first)
+  end
+  return list
 end
 
-local function load_fields(npc, positions, list)
-  local names, fields = packed.FIELDS, sections.fields
-  for i = 1, #names do
-    local name, value = names[i], list[positions[i]]
-    local field = fields[name]
-    local first = field.first
-    if
-      value ~= first
-      and not (type(value) == field.type and value == value and (not field.fits or fits(field, value, npc)))
-    then
-      value = type(first) == "table" and { first[1], first[2], nil } or first
-    end
-    npc[name] = value
+local function set_of(fits)
+  local function add(set, value)
+    set[value] = fits(value) and true
+    return rawget(set, value)
   end
+  return setmetatable({}, { __index = add })
+end
+
+---Raises unless every value in some records is one that a save could have.
+---@param world prowl.World
+---@param records string
+---@param row table
+---@param forms table[] the first has the names of an NPC's fields
+---@return integer[] starts
+function packed.check(world, records, row, forms)
+  local rules, children, letters, known = { [0] = "", [-("q"):byte()] = progress.STATUSES }, {}, {}, {}
+  sections.conform(forms[1], { fields = {} }, "NPC")
+  sections.need(table.concat(forms[1].fields, " ") == table.concat(packed.FIELDS, " "), "NPC")
+  for i, name in ipairs(packed.FIELDS) do
+    local field = fields[name]
+    letters[i] = field.rule
+    if field.fits then rules[-field.rule:lower():byte()] = set_of(field.fits) end
+  end
+  for i, form in ipairs(forms) do
+    rules[i], children[i] = i == 1 and table.concat(letters) or progress.rules(form, known), form.children
+  end
+  local starts, bad = native.check_records(records, row, rules, children, ("n"):rep(world.dimensions))
+  sections.need(starts, ("record, that of NPC number %d"):format(bad or 0))
+  return starts
 end
 
 -- The tasks that it had are used again, if they are only data.
@@ -104,7 +112,7 @@ local function load_progress(npc, loading, list, spare)
   local node = tree.node(npc.behaviour)
   local is_reused = spare and spare.node == node and behaviours.summary(spare.node).description
   npc.task, loading.is_disturbed = is_reused and spare or node and tree.task(node) or false, false
-  if node and not pcall(progress.load, npc.task, npc, loading, list, loading.field_count + 1) then
+  if node and not pcall(progress.load, npc.task, npc, loading, list, #packed.FIELDS + 1) then
     npc.task, npc.driver, npc.borrowed, loading.is_disturbed = tree.task(node), false, 0, true
   end
   if loading.is_disturbed then npc.world.wakes[npc.slot] = 0 end
@@ -117,9 +125,9 @@ local function fill(npc, loading, number)
     npc.later, npc.mod, npc.script, npc.is_cut_off = false, false, false, npc.is_cut_off or false
   end
   npc.task, npc.driver, npc.stirs, npc.borrowed, npc.last_mod, npc.last_body = false, false, 0, 0, false, false
-  if npc.removed then return load_fields(npc, packed.FIELDS, NONE) end
+  if npc.removed then return set_fields(npc, spread(packed.firsts())) end
   local list, was_disturbed, hosted_mod = loading.record(number, npc), loading.is_disturbed, npc.hosted_mod
-  load_fields(npc, loading.field_positions, list)
+  set_fields(npc, spread(list, 1, #packed.FIELDS))
   npc.fault, npc.hosted_mod = npc.reason and npc.fault, hosted_mod or npc.hosted_mod
   if npc.signals then npc.world.has_signals = true end
   if not npc.behaviour and npc.outcome == "running" then npc.outcome = "success" end
@@ -198,14 +206,6 @@ packed.unpack = unpack
 ---@param loading table
 ---@param early prowl.Npc[]
 function packed.begin(loading, early)
-  local positions = {}
-  for position, name in next, loading.field_names do
-    positions[name] = position
-  end
-  loading.field_positions, loading.field_count = {}, #loading.field_names
-  for i, name in ipairs(packed.FIELDS) do
-    loading.field_positions[i] = positions[name] or 0
-  end
   loading.early, loading.early_done, loading.unpacked, loading.replayed, loading.scripts = early, 0, 0, 0, {}
   loading.unpack_early, loading.world.loading = unpack_early, loading
 end

@@ -87,7 +87,8 @@ function plain.accessor(template, names)
   if not names[1] then
     return function() end
   end
-  return assert(compile(("return function(t) " .. template .. " end"):format("t." .. table.concat(names, ", t."))))()
+  local body = template:format("t." .. table.concat(names, ", t."))
+  return assert(compile("return function(t, ...) " .. body .. " end"))()
 end
 
 ---@param bytes string

@@ -8,13 +8,15 @@
 -- after an interruption, unless it has children, which carry on.
 local behaviours = require "prowl.world.save_behaviours"
 local plain = require "prowl.world.plain"
+local sections = require "prowl.world.sections"
 local tree = require "prowl.behaviour.tree"
 
 local progress = {}
 
 local IDLE, ACTIVE, DRIVING = 0, 1, 2
 local STATE, STATUS, DETAIL, DUE, OWED = 1, 2, 3, 4, 5 -- counted from the form
-local STATUSES = { running = "running", success = "success", failure = "failure", ["not tried"] = "not tried" }
+
+progress.STATUSES = { running = "running", success = "success", failure = "failure", ["not tried"] = "not tried" }
 
 local jit = package.loaded.jit
 if jit then jit.off(true, true) end -- a compiled trace would keep a save, and each task calls C
@@ -34,7 +36,8 @@ function progress.form_of(saving, kind, children, options)
     getters[kind], saving.forms[kind] = getters[kind] or plain.accessor("return %s", names), forms
     forms[key] = { number = number, kind = kind, children = children, get = getters[kind], save = kind.save or false }
     saving.nodes[number] = { kind = kind.name, children = children, options = options, has_more = kind.save and true }
-    saving.nodes[number].fields = { unpack(names) }
+    forms.names = forms.names or { unpack(names) }
+    saving.nodes[number].fields = forms.names
   end
   return forms[key]
 end
@@ -52,7 +55,7 @@ local function save_more(task, npc, saving, kind)
   if kind.has_own_children then return kind.save(task, npc, saving) end
   local has_more = task.active or kind.prepare
   if has_more and not kind.prepare and (npc.member or saving.world.object_list[1]) then saving.flag(npc, "at_once") end
-  saving.put(has_more and kind.save(task, npc, saving))
+  saving.put(nil, has_more and kind.save(task, npc, saving))
 end
 
 ---Adds a task and those below it to an NPC's record.
@@ -77,6 +80,25 @@ function progress.save(task, npc, saving, form)
   end
 end
 
+local RULES = { number = "N", string = "S", table = "T" }
+
+---What the values of a form's tasks may be, for native.check_records. Raises if the form is damaged.
+---@param form table
+---@param known table the rules of the lists of fields that have been met
+---@return string
+function progress.rules(form, known)
+  local is_sound = type(form.kind) == "string" and sections.is_whole(form.children, 0, tree.MOST_NODES)
+  sections.need(is_sound and type(form.fields) == "table", "progress")
+  if not known[form.fields] then
+    local kind, rules = require "prowl.behaviour" and tree.kinds[form.kind], { "aqSNe" }
+    for i, name in ipairs(form.fields) do
+      rules[i + 1] = RULES[kind and tree.fields[kind].types[name]] or "?"
+    end
+    known[form.fields] = table.concat(rules)
+  end
+  return known[form.fields] .. (form.has_more and "?" or "")
+end
+
 -- Makes a task as it was before it was first tried.
 local function renew(task)
   for key, value in next, task.status and tree.task(task.node) or {} do
@@ -84,7 +106,7 @@ local function renew(task)
   end
 end
 
--- A field whose first value is a boolean that is false takes anything.
+-- A field whose first value is false takes anything. Older versions may have another type, or nothing.
 local function load_fields(task, kind, names, list, at)
   local types, firsts = tree.fields[kind].types, kind.fields
   for i = 1, #names do
@@ -124,7 +146,7 @@ function progress.load(task, npc, loading, list, at)
     if task.owed and not (owed and has_same_fields(saved, kind)) then renew(task) end
     local is_active = owed and state ~= IDLE and not (options and options ~= behaviours.summary(node).options)
     task.active, task.owed, task.stirs = is_active, owed and owed + 0.0, -1
-    task.status, task.detail = STATUSES[list[at + STATUS]] or false, detail and type(detail) == "string" and detail
+    task.status, task.detail = progress.STATUSES[list[at + STATUS]] or false, type(detail) == "string" and detail
     if due and (is_active or task.status == "failure") then
       task.due, task.stirs = due + 0.0, npc.stirs
     end

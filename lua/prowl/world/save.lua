@@ -15,6 +15,7 @@ local verify = require "prowl.world.verify"
 local save = {}
 
 local NONE, HOLE = {}, journal.LEFT_ALONE
+local BATCH = 16 -- of NPCs whose tables are prefetched together
 
 local jit = package.loaded.jit
 if jit then jit.off(true, true) end -- a compiled trace would keep a save's closures, and all that they hold
@@ -50,16 +51,17 @@ local function begin_saving(world, user_data, data)
   return saving
 end
 
--- Gives where each record starts, and where the last ends.
-local function save_records(saving, list)
-  local starts, put, close, get_fields = { 0 }, saving.put, saving.recorder.close, packed.get_fields
+local function save_records(saving, list, data)
+  local put, close, get_fields = saving.put, saving.recorder.close, packed.get_fields
+  local ids, entries, entry_of = data.ids, data.behaviours, behaviours.begin_save(saving.world)
   for slot = 1, #list do
     local npc = list[slot]
-    put(get_fields(npc))
+    if slot % BATCH == 1 then native.prefetch(list, slot, slot + BATCH - 1, "task", "goal", "spot", "chance") end
+    put(nil, get_fields(npc))
+    ids[slot], entries[slot] = npc.identity, entry_of(npc)
     if npc.task then progress.save(npc.task, npc, saving) end
-    starts[slot + 1] = close()
+    close()
   end
-  return starts
 end
 
 ---@param world prowl.World
@@ -67,29 +69,32 @@ end
 ---@return string? problem
 function save.encode(world)
   packed.unpack_all(world)
-  local list, ids, memories, count, has_odd_memory = {}, {}, {}, 0, type(world.memory) ~= "table"
-  for slot = 1, #world.npcs do
-    local npc = world.npcs[slot]
-    if not npc.removed then
-      count, has_odd_memory = count + 1, has_odd_memory or type(npc.memory) ~= "table"
-      list[count], ids[count], memories[count] = npc, npc.identity, npc.memory
-    end
+  local list, has_odd_memory = world.removed_count == 0 and world.npcs or {}, type(world.memory) ~= "table"
+  for _, npc in ipairs(list == world.npcs and NONE or world.npcs) do
+    list[#list + 1] = not npc.removed and npc or nil
   end
-  local user_data, names = { mods = {} }, packed.FIELDS
-  local data = { now = world.now, ids = ids, nodes = { { fields = names } }, at_once = {}, early = {}, sections = {} }
+  local memories, user_data = native.table(#list, 0), { mods = {} }
+  for slot = 1, #list do
+    memories[slot] = list[slot].memory
+  end
+  for slot = 1, #list do
+    has_odd_memory = has_odd_memory or type(memories[slot]) ~= "table"
+  end
+  local data = { now = world.now, nodes = { { fields = packed.FIELDS } }, at_once = {}, early = {}, sections = {} }
+  data.ids, data.behaviours = native.table(#list, 0), native.table(#list, 0)
   local saving = begin_saving(world, user_data, data)
   local recorder = saving.recorder
   local _, in_memory, has_left_out = recorder.write { memory = world.memory, memories = memories }
   local problem = (has_left_out or has_odd_memory) and find_problem(world, list)
   if problem then return nil, problem end
 
-  data.starts = save_records(saving, list)
+  save_records(saving, list, data)
   if variables() then variables().save_rest(saving) end
   local events = world.delivered < world.posted and require("prowl.world.save_events").save(saving)
   user_data.events = events and events[1] and events or nil
   data.in_memory, data.rest, data.values = in_memory, recorder.write(user_data)
   data.row, data.records = recorder.finish()
-  data.behaviours, world.saved_values = behaviours.save(world, list), math.min(data.values, 2 ^ 20)
+  world.saved_values = math.min(data.values, 2 ^ 20)
   data.crowd = world.crowd:encode() -- first, since agents then step out of whatever has just been put on them
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
@@ -104,20 +109,22 @@ function save.encode(world)
 end
 
 local function restore_roster(world, loading, data, found)
-  local before, fog, crowd, memories = world.by_id, world.fog, world.crowd, loading.user_data.memories
-  local count, owners = #data.ids, {}
+  local before, old_list, fog, crowd = world.by_id, world.npcs, world.fog, world.crowd
+  local count, memories = #data.ids, loading.user_data.memories
   npcs.clear_roll(world)
-  local list, by_id = world.npcs, world.by_id
+  local list, by_id, owners = world.npcs, world.by_id, native.table(0, fog and 3 * count or count)
   for slot = 1, count do
+    if slot % BATCH == 1 then native.prefetch(old_list, slot, slot + BATCH - 1) end
     local id = data.ids[slot]
     local agent = crowd:get(id)
     local npc = packed.npc(before[id], loading, slot, id, agent, memories[slot])
     list[slot], by_id[id], owners[agent], loading.npcs[slot] = npc, npc, npc, npc
     behaviours.restore(npc, data.behaviours[slot], found[slot])
     if fog then
-      npc.stalker, npc.explorer = fog:get("stalker " .. npc.key), fog:get("explorer " .. npc.key)
-      if npc.stalker then owners[npc.stalker] = npc end
-      if npc.explorer then owners[npc.explorer] = npc end
+      local key = rawget(npc, "key") or npcs.key(id)
+      local stalker, explorer = fog:get("stalker " .. key), fog:get("explorer " .. key)
+      rawset(rawset(npc, "stalker", stalker), "explorer", explorer)
+      owners[stalker or agent], owners[explorer or agent] = npc, npc
     end
   end
   world.owners = owners
@@ -129,22 +136,20 @@ local function restore_roster(world, loading, data, found)
 end
 
 local function open_records(data, loading)
-  sections.conform(data, { row = "", records = "", starts = {}, in_memory = 0, rest = 0, nodes = {} }, "contents")
+  sections.conform(data, { row = "", records = "", ids = {}, in_memory = 0, rest = 0, nodes = {} }, "contents")
   local row, problem = plain.decode_row(data.row, data.values)
   if not row then error(problem, 0) end
-  local starts = data.starts
   sections.conform(row[1], { memory = {} }, "memory")
   sections.conform(row[data.rest], { mods = {} }, "memory")
-  sections.conform(data.nodes[1], { fields = {} }, "NPC")
-  sections.need(type(data.ids) == "table" and #starts == #data.ids + 1, "NPC")
-  sections.need(starts[#starts] == #data.records, "data")
+  local starts = packed.check(loading.world, data.records, row, data.nodes)
+  sections.need(#starts == #data.ids, "data")
   local user_data, records, apart = row[data.rest], data.records, {}
   user_data.memory, user_data.memories = row[1].memory, row[1].memories
   for number = #row, 1, -1 do
     if number <= data.in_memory then break end
     apart[row[number]] = true
   end
-  loading.user_data, loading.field_names = user_data, data.nodes[1].fields
+  loading.user_data = user_data
   function loading.in_memory(value) return not apart[value] end
   function loading.record(number, npc) return native.read_record(records, starts[number], npc, HOLE, row) end
 end

@@ -25,6 +25,7 @@ local descriptions = setmetatable({}, { __mode = "v" }) -- so that equal behavio
 ---@field options integer a digest of its own options
 ---@field identity integer a digest of all that it is made of, and of when a script made it
 ---@field description? table all of it as plain data, if it is that
+---@field bytes? string the same, once it has been saved
 
 ---@param node table
 ---@return prowl.NodeSummary
@@ -89,7 +90,8 @@ end
 local function new_entry(npc)
   local node = assert(tree.node(npc.behaviour))
   local summary, assigned_at = behaviours.summary(node), npc.assigned_at or 0
-  local entry = { identity = summary.identity, description = summary.description, assigned_at = assigned_at }
+  summary.bytes = summary.bytes or summary.description and plain.seal(summary.description)
+  local entry = { identity = summary.identity, description = summary.bytes, assigned_at = assigned_at }
   local attempt, mod = 0, node.mod
   entry.mod = mod and mod.name
   while
@@ -105,22 +107,20 @@ local function prepare(world)
 end
 
 ---@param world prowl.World
----@param list prowl.Npc[]
----@return (string|table|false)[] entries
-function behaviours.save(world, list)
+---@return fun(npc: prowl.Npc): string|table|false entry_of gives what the save is to have for an NPC
+function behaviours.begin_save(world)
   prepare(world)
-  local entries, served = {}, {}
-  for i, npc in ipairs(list) do
-    local behaviour = npc.behaviour
-    entries[i] = behaviour and (npc.behaviour_name or world.names[behaviour]) or false
-    if behaviour and not entries[i] then
-      if npc.inline_behaviour ~= behaviour then keep(npc, new_entry(npc), behaviour) end
-      entries[i], served[#served + 1] = npc.inline_entry, npc.inline_entry.label and behaviour
-    end
-  end
+  local served = {}
   table.insert(world.saves_served, 1, served)
   world.saves_served[SAVES_SERVED + 1] = nil
-  return entries
+  return function(npc)
+    local behaviour = npc.behaviour
+    local name = behaviour and (npc.behaviour_name or world.names[behaviour])
+    if name or not behaviour then return name or false end
+    if npc.inline_behaviour ~= behaviour then keep(npc, new_entry(npc), behaviour) end
+    served[#served + 1] = npc.inline_entry.label and behaviour
+    return npc.inline_entry
+  end
 end
 
 local function find_inline(world, id, entry, built)
@@ -137,10 +137,14 @@ local function find_inline(world, id, entry, built)
       or variables and variables.behaviour_named(entry.mod, world)
       or is_from_set_up and present
   end
+  if is_same then return present end
+  local description = entry.description -- which version 2 has as a table
+  built[description] = built[description] or type(description) == "string" and assert(plain.open(description)) or nil
+  description = type(description) == "string" and built[description] or description
   -- Given at the same moment, it is the behaviour that was saved, as it has since been edited.
   local is_edited = is_from_set_up and (npc.assigned_at or 0) == entry.assigned_at and not npc.behaviour_name
-  if is_same or is_edited and node and node.kind.name == entry.description.kind then return present end
-  return behaviours.build(entry.description, built)
+  if is_edited and node and node.kind.name == description.kind then return present end
+  return behaviours.build(description, built)
 end
 
 ---Raises if one cannot be found.
@@ -171,6 +175,10 @@ function behaviours.restore(npc, entry, behaviour)
   npc.behaviour, npc.behaviour_name = behaviour, type(entry) == "string" and entry
   if type(entry) ~= "table" then return end
   npc.assigned_at = type(entry.assigned_at) == "number" and entry.assigned_at or 0
+  local own = npc.inline_behaviour == behaviour and npc.inline_entry
+  if own and own.label == entry.label and own.assigned_at == npc.assigned_at and own.identity == entry.identity then
+    return keep(npc, own, behaviour)
+  end
   if entry.description then -- the next save makes its entry
     npc.inline_entry, npc.inline_behaviour = entry, false
     return

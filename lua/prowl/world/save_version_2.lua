@@ -6,6 +6,7 @@ local references = require "prowl.world.references"
 local sections = require "prowl.world.sections"
 
 local NONE = {}
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 local function add_columns(data, columns)
   local history, chances = data.sections.history or NONE, data.sections.senses.chances
@@ -50,14 +51,21 @@ return function(data, user_data, loading)
   sections.conform(user_data, { memory = {}, memories = {}, mods = {}, scripts = {} }, "memory")
   add_columns(data, data.fields)
   local names, records, in_memory = packed.FIELDS, {}, references.tables_in_memory(user_data)
+  local recorder = plain.recorder(0) -- so that the fields are checked as today's are
+  recorder.write {}
   for slot = 1, #data.ids do
-    local record, start = { count = #names }, data.progress[slot]
+    local record, start = packed.firsts(), data.progress[slot]
     for i, name in ipairs(names) do
-      record[i] = (data.fields[name] or NONE)[slot]
+      record[i] = (data.fields[name] or NONE)[slot] or record[i]
     end
+    recorder.put(nil, unpack(record))
+    recorder.close()
+    record.count = #names
     if start < (data.progress[slot + 1] or #data.tasks + 1) then add_task(record, data.nodes, data.tasks, start) end
     records[slot] = record
   end
+  local row, written = recorder.finish()
+  packed.check(loading.world, written, assert(plain.decode_row(row)), { { fields = names } })
   for _, script in next, user_data.scripts do
     local child = { count = 0 }
     if script.child and script.child[1] then add_task(child, data.nodes, script.child, 1) end
@@ -70,7 +78,7 @@ return function(data, user_data, loading)
     end
     data.zone.off_ground = by_slot
   end
-  data.at_once, data.early, loading.user_data, loading.field_names = data.ids, {}, user_data, names
+  data.at_once, data.early, loading.user_data = data.ids, {}, user_data
   function loading.in_memory(value) return in_memory[value] end
   function loading.record(number) return records[number] end
 end

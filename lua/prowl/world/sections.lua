@@ -19,11 +19,11 @@ local sections = {}
 ---@field restore fun(world: prowl.World, saved: any, staged: any)
 ---@field from_v1? fun(data: table): any the section's data, from the whole of a version 1 save
 
----A field of each NPC that is saved. A value of its type that `fits` is restored, and otherwise its first.
+---A field of each NPC that is saved.
 ---@class prowl.SavedField
 ---@field first any
----@field type? string by default that of its first value
----@field fits? fun(value: any, npc: prowl.Npc): any it may raise
+---@field rule string a letter for what it may be, as csrc/binding/world/plain_check.c lists them
+---@field fits? fun(value: any): any whether a string or table may be its value, for a letter of its own. It may raise
 
 ---@type table<string, prowl.SavedField>
 sections.fields = {}

@@ -22,10 +22,10 @@ local function verify_sections(world, data, ids, in_hand)
 end
 
 local function verify(world, data, memories, find_agent)
-  local ids = {}
+  local ids = core.sandbox.table(#data.ids, 0)
   for slot = 1, #data.ids do
     local id = data.ids[slot]
-    if ids[id] or type(memories[slot]) ~= "table" or not find_agent(id) then need(false, "NPC") end
+    if ids[id] or type(memories[slot]) ~= "table" or not find_agent(id, true) then need(false, "NPC") end
     ids[id] = true
   end
   save_zone.verify(world, data.zone, find_agent, data.ids)
