@@ -4,6 +4,7 @@
 #ifndef PROWL_FOG_PLANE_H
 #define PROWL_FOG_PLANE_H
 
+#include "base/fetch.h"
 #include "base/invariant.h"
 #include "base/memory.h"
 #include "prowl/fog.h"
@@ -13,7 +14,6 @@
 enum {
     PROWL_FOG_TILE = 64, // cells along a tile's side: its rows are adjacent words
     PROWL_PLANE_MARGIN = 40,
-    PROWL_CACHE_LINE = 64,
     PROWL_MAX_FOG_TILES =
         PROWL_MAX_FOG_CELLS / (PROWL_FOG_TILE * PROWL_FOG_TILE) + 2 * PROWL_MAX_FOG_SIDE / PROWL_FOG_TILE + 64,
 };

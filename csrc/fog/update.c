@@ -118,10 +118,8 @@ static bool survey_members(ProwlFog *fog, MemberSurvey *survey) {
     for (int32_t slot = 0, ahead = 0, fetched = 0; (slot = prowl_next_stirred(fog, slot)) < fog->members.count;
          slot++) {
         for (fetched--; fetched < LOOK_AHEAD && (ahead = prowl_next_stirred(fog, ahead)) < fog->members.count;
-             fetched++) {
-            const char *bytes = (const char *)&fog->members.items[ahead++];
-            for (size_t at = 0; at < sizeof(ProwlFogMember); at += PROWL_CACHE_LINE) __builtin_prefetch(bytes + at);
-        }
+             fetched++)
+            prowl_fetch_bytes(&fog->members.items[ahead++], sizeof(ProwlFogMember));
         ProwlFogMember *member = &fog->members.items[slot];
         if (!is_exact || !prowl_is_stalker(member)) prowl_fog_placed(fog, slot);
         survey->has_changes |= member->disc_changed || member->reveals;

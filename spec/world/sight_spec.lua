@@ -69,6 +69,41 @@ describe("an NPC, with a fog or without,", function()
   end)
 
   -- Contacts come from a spatial index, and skip rays while two bodies are clear of everything. The question does not.
+  it("has in sight just those that it can see, among loners and throngs who creep, run, jump and change", function()
+    local random, npcs, contacts, sightings = seeded(4), {}, {}, 0
+    local world = worlds.new(boxes.field(60, 60, {}))
+    local function sight() return { radius = random.number(2, 7), angle = random.number(1, 7) } end
+    for i = 1, 90 do
+      local side = i <= 60 and 6 or 30
+      local position = { 30 + random.number(-side, side) / 2, 30 + random.number(-side, side) / 2 }
+      npcs[i] = world:spawn { position = position, team = i % 3 + 1, sight = sight(), shares = false, driven = true }
+      npcs[i].data = { random.number(-0.15, 0.15), random.number(-0.15, 0.15) }
+    end
+    for update = 1, 60 do
+      for _, npc in ipairs(npcs) do
+        local x, y = npc.agent:position()
+        npc.agent:set_position(x + npc.data[1], y + npc.data[2])
+      end
+      if update == 17 then npcs[70].agent:set_position(30, 30) end
+      if update == 26 then npcs[2]:set { sight = { radius = 20 } } end
+      if update == 35 then npcs[3]:set { team = 2 } end
+      if update == 44 or update == 46 then world:set_hostile(1, 2, update == 46) end
+      if update == 53 then table.remove(npcs, 5):remove() end
+      world:update(1 / 30)
+      for _, npc in ipairs(npcs) do
+        local in_sight = {}
+        for _, contact in ipairs(npc:contacts(contacts)) do
+          in_sight[contact.id], sightings = contact.visible, sightings + 1
+        end
+        for _, other in ipairs(npcs) do
+          local should = world:is_hostile(npc.team, other.team) and npc:can_see(other)
+          if should ~= (in_sight[other:id()] or false) then error(("update %d"):format(update)) end
+        end
+      end
+    end
+    assert.is_true(sightings > 10000)
+  end)
+
   it("has in sight just those that it can see, as bodies, doors and crates move", function()
     for seed = 1, tonumber(os.getenv "PROWL_FUZZ_RUNS" or 2) do
       local logs = {}

@@ -111,7 +111,7 @@ typedef struct {
 // A body as it was last moved.
 typedef struct {
     ProwlBodyState state;
-    double height;
+    double height, visibility;
     double range_share; // of a viewer's sight, within which it can be seen; 0 if it is ignored
 } ProwlSubject;
 

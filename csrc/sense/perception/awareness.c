@@ -3,15 +3,11 @@
 
 #include "base/clock.h"
 
-#include <string.h>
-
 // By stage. A stage is left at a lower level than it is entered at, so that it does not flicker.
 static const double ENTERED_AT[] = {0, 0.2, 0.6, 1}, LEFT_AT[] = {0, 0, 0.5, 0.9};
 static const double REPORTED_LEVEL[] = {0, 0.4, 0.8, 1};
 static const double NOISE_LEVEL = 0.5;
 static const double REVIEW_SECONDS = 0.1; // the least time between two reviews of one body's records
-
-enum { LOOK_AHEAD = 8 };
 
 static int32_t place_of(const ProwlObserver *body, int32_t subject) {
     int32_t low = 0, high = body->records.count;
@@ -142,23 +138,22 @@ static void watch(ProwlPerception *perception, int32_t number, ProwlSighting *si
 // Makes the hostiles that are in view the body's sightings.
 static bool compare_sightings(ProwlPerception *perception, int32_t number) {
     ProwlObserver *body = &perception->bodies.items[number];
-    int32_t count = body->in_view_count, at = 0;
-    if (!make_room(perception, body, count, 2 * count + body->sightings.count)) return false;
-    if (!prowl_array_reserve(&body->sightings, count)) return false;
-    ProwlSightings old = body->sightings;
+    int32_t count = body->in_view_count, old_count = body->sighting_count, at = 0;
+    if (!make_room(perception, body, count, 2 * count + old_count)) return false;
+    if (count > PROWL_FEW_SIGHTINGS && !prowl_array_reserve(&body->many_sightings, count)) return false;
+    const ProwlSighting *old = prowl_sightings(body);
     ProwlSighting *fresh = count > 0 ? perception->scratch[body->thread].in_view.items + body->first_in_view : NULL;
     for (int32_t i = 0; i < count; i++) {
         if (!prowl_concerns(perception, body->settings.team, fresh[i].subject)) continue;
-        for (; at < old.count && old.items[at].subject <= fresh[i].subject; at++) {
-            if (old.items[at].subject < fresh[i].subject) lose(perception, number, old.items[at].subject);
+        for (; at < old_count && old[at].subject <= fresh[i].subject; at++) {
+            if (old[at].subject < fresh[i].subject) lose(perception, number, old[at].subject);
         }
         if (!fresh[i].is_sure) watch(perception, number, &fresh[i]);
     }
-    for (; at < old.count; at++) lose(perception, number, old.items[at].subject);
-    body->sightings.count = 0;
+    for (; at < old_count; at++) lose(perception, number, old[at].subject);
+    body->sighting_count = 0;
     for (int32_t i = 0; i < count; i++) {
-        if (prowl_concerns(perception, body->settings.team, fresh[i].subject))
-            body->sightings.items[body->sightings.count++] = fresh[i];
+        if (prowl_concerns(perception, body->settings.team, fresh[i].subject)) prowl_add_sighting(body, fresh[i]);
     }
     body->looked_at = perception->now;
     return true;
@@ -176,22 +171,17 @@ static void tell_teams(ProwlPerception *perception, const ProwlSightings *in_vie
     perception->phases[PROWL_PERCEPTION_LEARN].count += in_view->count;
 }
 
-// Fetches a body some turns ahead, and what one that has arrived by now points to.
-static inline __attribute__((always_inline)) void prefetch_learners(const ProwlPerception *perception,
-                                                                    const int32_t *learners) {
-    const ProwlObserver *far = &perception->bodies.items[learners[LOOK_AHEAD]];
-    const ProwlObserver *near = &perception->bodies.items[learners[LOOK_AHEAD / 2]];
-    __builtin_prefetch(far);
-    __builtin_prefetch(&far->sightings);
-    __builtin_prefetch(&far->records);
-    __builtin_prefetch(&perception->subjects[learners[LOOK_AHEAD]]);
-    __builtin_prefetch(near->sightings.items);
-    if (near->in_view_count > 0)
-        __builtin_prefetch(perception->scratch[near->thread].in_view.items + near->first_in_view);
-    for (int32_t i = 0; i < near->records.count && i < 4; i++) __builtin_prefetch(near->records.items + i);
+static void fetch_learners(const ProwlPerception *perception, const int32_t *learners, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        const ProwlObserver *body = &perception->bodies.items[learners[i]];
+        prowl_fetch_bytes(body, offsetof(ProwlObserver, nearby));
+        prowl_fetch_bytes(&body->records, sizeof body->records);
+    }
+    for (int32_t i = 0; i < count; i++) prowl_fetch_array(&perception->bodies.items[learners[i]].records);
 }
 
 bool prowl_learn(ProwlPerception *perception, const ProwlOtherSight *other) {
+    enum { AT_ONCE = 32 };
     int32_t *learners = perception->scratch[0].found.items, count = 0;
     for (int32_t i = 0; i < perception->bodies.count; i++) {
         learners[count] = i;
@@ -199,7 +189,7 @@ bool prowl_learn(ProwlPerception *perception, const ProwlOtherSight *other) {
     }
     bool fits = true;
     for (int32_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count) prefetch_learners(perception, learners + i);
+        if (i % AT_ONCE == 0) fetch_learners(perception, learners + i, (int32_t)prowl_min(count - i, AT_ONCE));
         fits &= compare_sightings(perception, learners[i]);
     }
     for (int i = 0; i < prowl_pool_size(perception->pool); i++)

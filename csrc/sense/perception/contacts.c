@@ -42,8 +42,9 @@ void prowl_make_sure(ProwlPerception *perception, int team, ProwlContact *contac
     if (perception->teams[team].sure_count++ > 0) return;
     for (int32_t i = 0; i < perception->bodies.count; i++) {
         double gap = prowl_gap_squared(perception->subjects[i].state.position, contact->trace.point);
-        double interest = perception->watches[i].interest;
-        if (perception->team_of[i] == team && (interest < 0 || gap <= interest * interest)) prowl_wake(perception, i);
+        const ProwlWatches *watches = &perception->watches[i];
+        bool cares = watches->interest < 0 ? watches->attends_until == 0 : gap <= watches->interest * watches->interest;
+        if (perception->team_of[i] == team && cares) prowl_wake(perception, i);
     }
 }
 
@@ -96,7 +97,8 @@ static bool is_watched(ProwlPerception *perception, const ProwlScene *scene, con
     ProwlSubject place =
         prowl_bare_point(contact->seen, perception->is_flat ? 0 : perception->subjects[contact->subject].height / 2);
     ProwlIndices *found = &perception->scratch[0].found;
-    ProwlVicinity vicinity = {prowl_ground(contact->seen), prowl_min(perception->longest_sight, 1e17)};
+    ProwlVicinity vicinity = {prowl_ground(contact->seen),
+                              prowl_min(perception->longest_sight, 1e17) + perception->drift};
     int32_t count = prowl_neighbours_find(&perception->index, &vicinity, found->items, found->capacity);
     for (int32_t i = 0; i < count; i++) {
         int32_t number = perception->index.order.items[found->items[i]];

@@ -3,16 +3,12 @@
 
 #include "sense/bundle.h"
 
-#include <stddef.h>
-#include <string.h>
-
 enum {
     FAR_LOOK_PERIOD = 4, // in updates
     FEW_CANDIDATES = 8,  // up to this many are sorted by insertion
     THRONG = 6,          // so many candidates are worth a test of the space round them all
     BATCH = 128,
-    LOOK_AHEAD = 6,
-    SUBJECTS_AHEAD = 128, // they are wanted from the row of cells before their own
+    FETCHED_AT_ONCE = 32,
 };
 
 static const double MEASURES_A_SECOND = 5; // of how much of a body shows; whether any does is found at every look
@@ -36,40 +32,63 @@ typedef struct {
     ProwlPerception *perception;
     const ProwlScene *scene;
     const ProwlOtherSight *other;
-    uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS];   // the teams that each one looks out for, for itself or an audience
-    uint64_t reported[PROWL_MAX_PERCEIVING_TEAMS]; // those, and any others that a report must account for
+    uint64_t wanted[PROWL_MAX_PERCEIVING_TEAMS]; // the teams that each one looks out for, for itself or an audience
 } LookJob;
+
+static inline int is_among(const ProwlPerception *perception, int32_t body, uint64_t teams) {
+    return (int)(teams >> perception->team_of[body] % PROWL_MAX_PERCEIVING_TEAMS & 1);
+}
+
+// Lists the others that a body looks out for or reports on, of those that the index has in some vicinity.
+static int32_t find_others(const ProwlPerception *perception, int32_t number, ProwlVicinity vicinity,
+                           ProwlIndices *found) {
+    vicinity.reach += 2 * perception->largest_radius;
+    int32_t near = prowl_neighbours_find(&perception->index, &vicinity, found->items, found->capacity), count = 0;
+    uint64_t listed = perception->listed[perception->bodies.items[number].settings.team];
+    for (int32_t i = 0; i < near; i++) {
+        int32_t other = found->items[count] = perception->index.order.items[found->items[i]];
+        count += is_among(perception, other, listed) & (other != number);
+    }
+    return count;
+}
 
 // Lists the wanted subjects that are in a body's cone, in order, and gives how many.
 static int32_t find_candidates(const LookJob *job, int32_t number, ProwlLookScratch *scratch) {
     const ProwlPerception *perception = job->perception;
-    const ProwlObserver *body = &perception->bodies.items[number];
+    ProwlObserver *body = &perception->bodies.items[number];
     const ProwlBodyState *state = &perception->subjects[number].state;
     ProwlVicinity vicinity = {prowl_ground(state->position), prowl_min(body->settings.eyes.radius, 1e17)};
-    if (body->cone_edge.x > 0.55 && vicinity.reach < 1e17) { // a narrow cone fits in a smaller circle, further on
-        vicinity.reach /= prowl_min(2 * body->cone_edge.x, 1.4);
-        vicinity.centre = prowl_add(vicinity.centre, prowl_scale(state->facing, vicinity.reach));
-    }
-    vicinity.reach += 2 * perception->largest_radius;
     int32_t *found = scratch->found.items, count = 0;
-    int32_t near = prowl_neighbours_find(&perception->index, &vicinity, found, scratch->found.capacity);
-    uint64_t wanted = job->wanted[body->settings.team], reported = job->reported[body->settings.team];
-    const uint8_t *teams = perception->teams_in_order;
-    int32_t of_interest = 0;
-    for (int32_t i = 0; i < near; i++) {
-        int32_t at = found[of_interest] = found[i];
-        of_interest += (int32_t)(reported >> teams[at] & 1);
+    if (body->listed_for != perception->index_number) {
+        ProwlVicinity wider = {vicinity.centre, vicinity.reach + 2 * perception->most_drift};
+        body->listed_for = perception->index_number;
+        body->nearby_count = find_others(perception, number, wider, &scratch->found);
+        if (body->nearby_count <= PROWL_MOST_NEARBY) {
+            sort_numbers(found, body->nearby_count, scratch->marks.items);
+            memcpy(body->nearby, found, (size_t)body->nearby_count * sizeof *found);
+        }
     }
+    const int32_t *nearby = body->nearby_count <= PROWL_MOST_NEARBY ? body->nearby : found;
+    int32_t nearby_count = body->nearby_count;
+    if (nearby == found) {
+        if (body->cone_edge.x > 0.55 && vicinity.reach < 1e17) { // a narrow cone fits in a smaller circle, further on
+            vicinity.reach /= prowl_min(2 * body->cone_edge.x, 1.4);
+            vicinity.centre = prowl_add(vicinity.centre, prowl_scale(state->facing, vicinity.reach));
+        }
+        vicinity.reach += perception->drift;
+        nearby_count = find_others(perception, number, vicinity, &scratch->found);
+    }
+    uint64_t wanted = job->wanted[body->settings.team];
     int missed = 0;
-    for (int32_t i = 0; i < of_interest; i++) {
-        int32_t at = found[i], candidate = found[count] = perception->index.order.items[at];
-        int place = prowl_place_in_view(body, state, &perception->subjects[candidate]) & -(candidate != number);
-        int is_taken = place / PROWL_IN_VIEW & (int)(wanted >> teams[at] & 1);
+    for (int32_t i = 0; i < nearby_count; i++) {
+        int32_t candidate = found[count] = nearby[i];
+        int place = prowl_place_in_view(body, state, &perception->subjects[candidate]);
+        int is_taken = place / PROWL_IN_VIEW & is_among(perception, candidate, wanted);
         missed |= place & ~is_taken & PROWL_IN_VIEW_FROM_ABOVE;
         count += is_taken;
     }
     perception->reports[number] = (ProwlLookReport){prowl_team_bit(body->settings.team), !missed};
-    sort_numbers(found, count, scratch->marks.items);
+    if (nearby == found) sort_numbers(found, count, scratch->marks.items);
     return count;
 }
 
@@ -116,11 +135,11 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
     bool sees_all = body->settings.eyes.through_walls ||
                     (count >= THRONG && !viewer.test && are_in_the_open(job, viewer.eye, candidates, count));
     bool is_bundled = !sees_all && count >= THRONG && !viewer.located && !viewer.test && !job->scene->is_flat;
-    const ProwlSighting *before = body->sightings.items;
+    const ProwlSighting *before = prowl_sightings(body);
     ProwlSighting *in_view = scratch->in_view.items + scratch->in_view.count;
     for (int32_t i = 0, at = 0; i < count; i++) {
-        while (at < body->sightings.count && before[at].subject < candidates[i]) at++;
-        bool is_known = at < body->sightings.count && before[at].subject == candidates[i];
+        while (at < body->sighting_count && before[at].subject < candidates[i]) at++;
+        bool is_known = at < body->sighting_count && before[at].subject == candidates[i];
         in_view[i] = is_known ? before[at] : (ProwlSighting){candidates[i]};
     }
     uint64_t cores = 0;
@@ -146,9 +165,9 @@ static bool look_round(const LookJob *job, int32_t number, ProwlLookScratch *scr
 
 // One whose turn it is not goes on seeing what it saw.
 static bool keep_sightings(ProwlObserver *body, ProwlSightings *in_view) {
-    if (!prowl_array_reserve(in_view, (int64_t)in_view->count + body->sightings.count)) return false;
-    for (int32_t i = 0; i < body->sightings.count; i++) in_view->items[in_view->count + i] = body->sightings.items[i];
-    body->in_view_count = body->sightings.count;
+    if (!prowl_array_reserve(in_view, (int64_t)in_view->count + body->sighting_count)) return false;
+    for (int32_t i = 0; i < body->sighting_count; i++) in_view->items[in_view->count + i] = prowl_sightings(body)[i];
+    body->in_view_count = body->sighting_count;
     return true;
 }
 
@@ -167,22 +186,20 @@ static bool sign_sightings(const ProwlPerception *perception, const ProwlObserve
         sighting->shares = body->settings.shares;
         sighting->has_looked = has_looked;
     }
-    return !is_sure | (hostiles != body->sightings.count);
+    return !is_sure | (hostiles != body->sighting_count);
 }
 
-// Fetches a body some turns ahead, and by stages what the ones that have arrived by now point to. Unless it is inlined,
-// GCC drops a function that only prefetches.
-static inline __attribute__((always_inline)) void prefetch_bodies(const LookJob *job, const int32_t *order) {
+static void fetch_bodies(const LookJob *job, const int32_t *order, int32_t count) {
     const ProwlObserver *bodies = job->perception->bodies.items;
     const ProwlMesh *ground = job->scene->ground;
-    __builtin_prefetch(&bodies[order[LOOK_AHEAD]]);
-    __builtin_prefetch(&bodies[order[LOOK_AHEAD]].sightings);
-    __builtin_prefetch(&bodies[order[LOOK_AHEAD]].has_shunned);
-    __builtin_prefetch(bodies[order[3]].sightings.items);
-    uint32_t far = (uint32_t)bodies[order[3]].located - 1, near = (uint32_t)bodies[order[1]].located - 1;
-    if (far < (uint32_t)ground->triangles.count) __builtin_prefetch(&ground->triangles.items[far]);
-    for (int i = 0; i < 3 && prowl_triangle_is_live(ground, (int32_t)near); i++)
-        __builtin_prefetch(&ground->vertices.items[prowl_edge_vertex(ground, prowl_edge((int32_t)near, i))]);
+    for (int32_t i = 0; i < count; i++) {
+        prowl_fetch_bytes(&bodies[order[i]], offsetof(ProwlObserver, nearby[4]));
+        prowl_fetch_bytes(&job->perception->subjects[order[i]], sizeof(ProwlSubject));
+    }
+    for (int32_t i = 0; i < count; i++) {
+        uint32_t triangle = (uint32_t)bodies[order[i]].located - 1;
+        if (triangle < (uint32_t)ground->triangles.count) prowl_fetch_bytes(&ground->triangles.items[triangle], 1);
+    }
 }
 
 static void look_batch(void *context, int32_t first, int32_t last, int thread) {
@@ -193,12 +210,8 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
     for (int32_t at = first; at < last; at++) {
         int32_t i = job->scene ? perception->index.order.items[at] : at; // neighbours in turn, for the caches' sake
         ProwlObserver *body = &perception->bodies.items[i];
-        if (job->scene && at + LOOK_AHEAD < last) prefetch_bodies(job, perception->index.order.items + at);
-        if (job->scene && at + SUBJECTS_AHEAD < perception->bodies.count) {
-            const ProwlSubject *ahead = &perception->subjects[perception->index.order.items[at + SUBJECTS_AHEAD]];
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(&ahead->range_share);
-        }
+        if (job->scene && (at - first) % FETCHED_AT_ONCE == 0)
+            fetch_bodies(job, perception->index.order.items + at, (int32_t)prowl_min(last - at, FETCHED_AT_ONCE));
         body->thread = (uint8_t)thread;
         body->first_in_view = scratch->in_view.count;
         body->in_view_count = 0;
@@ -220,9 +233,11 @@ bool prowl_look(ProwlPerception *perception, const ProwlScene *scene, const Prow
         for (uint64_t left = other->audiences ? other->audiences[team] : 0; left; left &= left - 1) {
             job.wanted[team] |= prowl_hostile_teams(perception, __builtin_ctzll(left));
         }
-        job.reported[team] = job.wanted[team];
+        uint64_t listed = job.wanted[team];
         if (other->wants_reports && other->audiences)
-            job.reported[team] |= other->audiences[team] ? ~(uint64_t)0 : ~prowl_team_bit(team);
+            listed |= other->audiences[team] ? ~(uint64_t)0 : ~prowl_team_bit(team);
+        perception->index_number += listed != perception->listed[team];
+        perception->listed[team] = listed;
     }
     ProwlPool *pool = perception->pool;
     int32_t count = perception->bodies.count;

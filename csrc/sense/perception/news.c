@@ -144,8 +144,8 @@ int32_t prowl_nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBod
                                bool shuns) {
     const ProwlObserver *body = &perception->bodies.items[asker->body];
     Contest contest = {perception, shuns && body->has_shunned ? body : NULL, body->settings.team, PROWL_NOBODY};
-    for (int32_t i = 0; i < body->sightings.count; i++) {
-        int32_t subject = body->sightings.items[i].subject;
+    for (int32_t i = 0; i < body->sighting_count; i++) {
+        int32_t subject = prowl_sightings(body)[i].subject;
         ProwlPoint point = perception->subjects[subject].state.position;
         enter(&contest, subject, prowl_gap_squared(asker->state.position, point));
     }

@@ -4,7 +4,8 @@
 #include "base/angle.h"
 #include "base/clock.h"
 
-#include <string.h>
+// Of the usual range of sight. More makes the index last longer, and the lists of those who are nearby longer too.
+static const double MOST_DRIFT = 0.15;
 
 ProwlPerception *prowl_perception_create(ProwlZone *zone, const ProwlPerceptionDefinition *definition) {
     PROWL_ASSERT(definition->notice > 0 && definition->calm > 0 && definition->forget > 0);
@@ -26,7 +27,7 @@ ProwlPerception *prowl_perception_create(ProwlZone *zone, const ProwlPerceptionD
 }
 
 static void free_body(ProwlObserver *body) {
-    prowl_array_free(&body->sightings);
+    prowl_array_free(&body->many_sightings);
     prowl_array_free(&body->records);
 }
 
@@ -59,7 +60,7 @@ void prowl_perception_destroy(ProwlPerception *perception) {
 
 // What a body takes in the arrays beside `bodies`, which are one allocation.
 static const size_t BYTES_BESIDE = sizeof(ProwlSubject) + sizeof(ProwlStance) + sizeof(ProwlWatches) +
-                                   sizeof(ProwlSeenBy) + sizeof(ProwlLookReport) + 2 * sizeof(uint8_t) + sizeof(bool);
+                                   sizeof(ProwlSeenBy) + sizeof(ProwlLookReport) + sizeof(uint8_t) + sizeof(bool);
 
 // It leaves out the bodies' own lists, so as not to visit every body.
 size_t prowl_perception_bytes(const ProwlPerception *perception) {
@@ -94,7 +95,6 @@ static bool make_room(ProwlPerception *perception, int32_t count) {
     perception->seen = (ProwlSeenBy *)moved(perception, &next, perception->seen, sizeof(ProwlSeenBy));
     perception->reports = (ProwlLookReport *)moved(perception, &next, perception->reports, sizeof(ProwlLookReport));
     perception->team_of = (uint8_t *)moved(perception, &next, perception->team_of, sizeof(uint8_t));
-    perception->teams_in_order = (uint8_t *)moved(perception, &next, perception->teams_in_order, sizeof(uint8_t));
     perception->has_seen_change = (bool *)next;
     prowl_free(old);
     return true;
@@ -111,6 +111,7 @@ ProwlStatus prowl_perception_add(ProwlPerception *perception, const ProwlPerceiv
     body->lead = body->claim = body->noise.source = PROWL_NOBODY;
     body->looked_at = perception->now;
     body->settings.team = settings->team;
+    perception->is_measured = false;
     prowl_perception_set(perception, number, settings);
     return PROWL_OK;
 }
@@ -133,12 +134,13 @@ void prowl_perception_set(ProwlPerception *perception, int32_t body, const Prowl
     PROWL_ASSERT(settings->eyes.radius >= 0 && settings->eyes.angle >= 0 && settings->visibility >= 0);
     ProwlObserver *observer = &perception->bodies.items[body];
     if (settings->team != observer->settings.team) note_new_friends(perception);
+    perception->is_measured &=
+        settings->team == observer->settings.team && settings->eyes.radius == observer->settings.eyes.radius;
     observer->settings = *settings;
     perception->subjects[body] = prowl_subject_of(perception, body, &perception->subjects[body].state);
     perception->team_of[body] = (uint8_t)(observer->is_removed ? (int)PROWL_MAX_PERCEIVING_TEAMS : settings->team);
     perception->watches[body].sharing_team =
         (uint8_t)(settings->shares ? settings->team : (int)PROWL_MAX_PERCEIVING_TEAMS);
-    perception->is_measured = false;
     observer->cone_edge = prowl_direction(prowl_min(settings->eyes.angle / 2, PROWL_PI));
 }
 
@@ -163,12 +165,13 @@ static void renumber(ProwlPerception *perception, const int32_t *numbers) {
             if (kept++ < j) body->records.items[kept - 1] = *record;
         }
         body->records.count = kept;
-        kept = 0;
-        for (int32_t j = 0; j < body->sightings.count; j++) {
-            ProwlSighting sighting = body->sightings.items[j];
-            if ((sighting.subject = numbers[sighting.subject]) >= 0) body->sightings.items[kept++] = sighting;
+        const ProwlSighting *sightings = prowl_sightings(body);
+        int32_t count = body->sighting_count;
+        body->sighting_count = 0;
+        for (int32_t j = 0; j < count; j++) {
+            ProwlSighting sighting = sightings[j];
+            if ((sighting.subject = numbers[sighting.subject]) >= 0) prowl_add_sighting(body, sighting);
         }
-        body->sightings.count = kept;
         body->lead = renumbered(numbers, body->lead);
         body->noise.source = renumbered(numbers, body->noise.source);
         perception->watches[i].attention.subject = renumbered(numbers, perception->watches[i].attention.subject);
@@ -256,6 +259,8 @@ bool prowl_perception_move(ProwlPerception *perception, int32_t body, const Prow
     bool is_resized = state->radius != subject->state.radius;
     perception->earlier[body] = (ProwlStance){subject->state.position, subject->state.facing};
     perception->reports[body] = (ProwlLookReport){0, false};
+    perception->longest_step_squared =
+        prowl_max(perception->longest_step_squared, prowl_gap_squared(state->position, subject->state.position));
     subject->state = *state;
     if (is_resized) *subject = prowl_subject_of(perception, body, state);
     perception->is_measured &= !is_resized;
@@ -272,21 +277,22 @@ static void measure_bodies(ProwlPerception *perception) {
         if (sight > 0 && sight < 1000 * radius) total_sight += sight, eyes++;
     }
     perception->index.least_cell = eyes > 0 ? total_sight / eyes : 1000 * perception->largest_radius;
+    perception->most_drift = eyes > 0 ? MOST_DRIFT * total_sight / eyes : 0;
+    perception->drift = INFINITY;
     perception->is_measured = true;
 }
 
 static bool index_bodies(ProwlPerception *perception) {
-    int32_t count = perception->bodies.count;
-    perception->index.has_same_radii = perception->is_measured;
+    perception->drift += sqrt(perception->longest_step_squared);
+    perception->longest_step_squared = 0;
+    perception->index.has_same_radii = perception->is_measured && perception->drift < INFINITY;
     if (!perception->is_measured) measure_bodies(perception);
-    if (perception->longest_sight == 0) return true;
-    const ProwlPoint *first = &perception->subjects[0].state.position;
-    ProwlDiscs discs = {(const ProwlVector *)(const void *)first, NULL, sizeof(ProwlSubject), count};
-    if (!prowl_neighbours_sort(&perception->index, discs, NULL)) return false;
-    const int32_t *order = perception->index.order.items;
-    uint8_t *teams = perception->teams_in_order;
-    for (int32_t i = 0; i < count; i++) teams[i] = perception->team_of[order[i]] % PROWL_MAX_PERCEIVING_TEAMS;
-    return true;
+    if (perception->longest_sight == 0 || perception->drift <= perception->most_drift) return true;
+    const void *first = &perception->subjects[0].state.position;
+    ProwlDiscs discs = {(const ProwlVector *)first, NULL, sizeof(ProwlSubject), perception->bodies.count};
+    perception->index_number++;
+    perception->drift = prowl_neighbours_sort(&perception->index, discs, NULL) ? 0 : INFINITY;
+    return perception->drift == 0;
 }
 
 ProwlStatus prowl_perception_look(ProwlPerception *perception, const ProwlOtherSight *other, double seconds) {
@@ -330,10 +336,10 @@ static bool is_body_valid(const ProwlPerception *perception, int32_t number) {
         if (record->subject == number || record->subject >= perception->bodies.count) return false;
         if (i > 0 && record->subject <= record[-1].subject) return false;
         if (!record->visible) continue;
-        if (record->subject < 0 || seen == body->sightings.count) return false;
-        if (body->sightings.items[seen++].subject != record->subject) return false;
+        if (record->subject < 0 || seen == body->sighting_count) return false;
+        if (prowl_sightings(body)[seen++].subject != record->subject) return false;
     }
-    return seen == body->sightings.count;
+    return seen == body->sighting_count;
 }
 
 bool prowl_perception_is_valid(const ProwlPerception *perception) {

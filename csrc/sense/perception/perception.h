@@ -12,9 +12,11 @@
 #ifndef PROWL_SENSE_PERCEPTION_PERCEPTION_H
 #define PROWL_SENSE_PERCEPTION_PERCEPTION_H
 
-#include "base/invariant.h"
+#include "base/fetch.h"
 #include "base/neighbours.h"
 #include "prowl/perception.h"
+
+#include <string.h>
 
 typedef struct {
     int32_t subject;
@@ -37,11 +39,12 @@ typedef struct {
     ProwlTrace trace;
 } ProwlAwarenessRecord;
 
+enum { PROWL_FEW_SIGHTINGS = 4, PROWL_MOST_NEARBY = 24 };
+
 // What the look reads comes first.
 typedef struct {
     ProwlPerceiver settings;
     ProwlVector cone_edge; // the cosine and the sine of half the cone
-    ProwlSightings sightings;
     double looked_at;
     int32_t located; // a hint for prowl_scene_locate_eye; it is not saved
     // What this update's look found, the team's friends included if an audience wants them, in a thread's scratch.
@@ -49,7 +52,13 @@ typedef struct {
     uint8_t thread;
     bool is_removed, is_far;
     bool has_shunned; // false only if it shuns nobody
+    int32_t sighting_count;
+    ProwlSighting few_sightings[PROWL_FEW_SIGHTINGS]; // any more are all in `many_sightings`
+    // In order, those of interest that may come into range while the index lasts, unless there are too many.
+    uint32_t listed_for; // the number of that index
+    int32_t nearby_count, nearby[PROWL_MOST_NEARBY];
 
+    ProwlSightings many_sightings;
     PROWL_ARRAY(ProwlAwarenessRecord) records;
     int32_t lead, claim;
     ProwlHeardNoise noise;
@@ -122,11 +131,14 @@ struct ProwlPerception {
     ProwlWatches *watches;
     ProwlSeenBy *seen;
     ProwlLookReport *reports;
-    uint8_t *team_of;        // PROWL_MAX_PERCEIVING_TEAMS once it is removed
-    uint8_t *teams_in_order; // as the index has them
-    bool *has_seen_change;   // in this update's look
+    uint8_t *team_of;      // PROWL_MAX_PERCEIVING_TEAMS once it is removed
+    bool *has_seen_change; // in this update's look
 
-    ProwlNeighbours index; // of `subjects`; it is good only during an update
+    // Of `subjects`. It is sorted again once one of them may have drifted `most_drift` from where it has them.
+    ProwlNeighbours index;
+    uint32_t index_number;
+    double drift, most_drift, longest_step_squared;
+    uint64_t listed[PROWL_MAX_PERCEIVING_TEAMS]; // the teams that each one's bodies have as `nearby`
     double earlier_time;
     double longest_sight, largest_radius;
     bool is_measured; // those two and the index's cell are up to date
@@ -165,7 +177,22 @@ static inline double prowl_gap_squared(ProwlPoint a, ProwlPoint b) {
     return prowl_distance_squared(prowl_ground(a), prowl_ground(b)) + (a.height - b.height) * (a.height - b.height);
 }
 
+static inline const ProwlSighting *prowl_sightings(const ProwlObserver *body) {
+    return body->sighting_count > PROWL_FEW_SIGHTINGS ? body->many_sightings.items : body->few_sightings;
+}
+
+// False when memory runs out, which it cannot if the body has had so many sightings, or room was made for them.
+static inline bool prowl_add_sighting(ProwlObserver *body, ProwlSighting sighting) {
+    int32_t at = body->sighting_count;
+    if (at >= PROWL_FEW_SIGHTINGS && !prowl_array_reserve(&body->many_sightings, at + 1)) return false;
+    if (at == PROWL_FEW_SIGHTINGS) memcpy(body->many_sightings.items, body->few_sightings, sizeof body->few_sightings);
+    (at < PROWL_FEW_SIGHTINGS ? body->few_sightings : body->many_sightings.items)[body->sighting_count++] = sighting;
+    return true;
+}
+
+// It will say again what news it awaits.
 static inline void prowl_wake(ProwlPerception *perception, int32_t body) {
+    perception->watches[body].interest = -1;
     if (perception->watches[body].is_woken) return;
     PROWL_ASSERT(perception->woken.count < perception->woken.capacity);
     perception->watches[body].is_woken = true;
@@ -183,7 +210,7 @@ static inline bool prowl_is_due(const ProwlPerception *perception, int32_t body,
 
 // The point `height` above some ground, as something to be seen.
 static inline ProwlSubject prowl_bare_point(ProwlPoint ground, double height) {
-    return (ProwlSubject){{{ground.x, ground.y, ground.height + height}}, 0, 1};
+    return (ProwlSubject){{{ground.x, ground.y, ground.height + height}}, 0, 1, 1};
 }
 
 static inline ProwlTrace prowl_no_trace(void) {

@@ -129,12 +129,12 @@ static void records(Transfer *transfer, ProwlObserver *body) {
         flag(transfer, &record->visible);
         if (!record->visible) continue;
         ProwlSighting sighting = {record->subject};
-        if (transfer->writer) sighting = body->sightings.items[seen++];
+        if (transfer->writer) sighting = prowl_sightings(body)[seen++];
         double exposure = sighting.exposure;
         number(transfer, &exposure, 0, 1);
         sighting.exposure = (float)exposure;
         flag(transfer, &sighting.is_sure);
-        if (!transfer->writer && !fits(transfer, prowl_array_push(&body->sightings, sighting))) return;
+        if (!transfer->writer && !fits(transfer, prowl_add_sighting(body, sighting))) return;
     }
 }
 

@@ -28,7 +28,7 @@ ProwlSubject prowl_subject_of(const ProwlPerception *perception, int32_t body, c
     const ProwlObserver *observer = &perception->bodies.items[body];
     const ProwlPerceiver *settings = &observer->settings;
     double share = settings->visibility < 1 ? sqrt(settings->visibility) : 1;
-    return (ProwlSubject){*state, body_height(perception, settings, state->radius),
+    return (ProwlSubject){*state, body_height(perception, settings, state->radius), settings->visibility,
                           observer->is_removed || settings->ignored ? 0 : share};
 }
 
@@ -76,5 +76,5 @@ double prowl_notice_rate(const ProwlPerception *perception, int32_t viewer, int3
         rate *= 1 - PERIPHERY_LOSS * prowl_clamp(aside, 0, 1);
     }
     rate *= 1 + prowl_clamp(subject->state.speed / (BRISK_SPEED * subject->state.radius), 0, 1);
-    return rate * perception->bodies.items[seen].settings.visibility;
+    return rate * subject->visibility;
 }

@@ -19,9 +19,9 @@ static bool is_in_sight(const ProwlPerception *perception, int32_t number, int32
     int team = perception->watches[number].sharing_team;
     const ProwlSeenBy *seen = &perception->seen[subject];
     if (team < PROWL_MAX_PERCEIVING_TEAMS && seen->shown_to & seen->known_to & prowl_team_bit(team)) return true;
-    const ProwlSightings *sightings = &perception->bodies.items[number].sightings;
-    for (int32_t i = 0; i < sightings->count; i++) {
-        if (sightings->items[i].subject == subject) return true;
+    const ProwlObserver *body = &perception->bodies.items[number];
+    for (int32_t i = 0; i < body->sighting_count; i++) {
+        if (prowl_sightings(body)[i].subject == subject) return true;
     }
     return false;
 }
@@ -53,7 +53,7 @@ bool prowl_check_watches(ProwlPerception *perception) {
         if (i + LOOK_AHEAD < perception->bodies.count && watches[LOOK_AHEAD].attention.subject >= 0) {
             __builtin_prefetch(&perception->subjects[watches[LOOK_AHEAD].attention.subject]);
             __builtin_prefetch(&perception->seen[watches[LOOK_AHEAD].attention.subject].known_to);
-            __builtin_prefetch(&perception->bodies.items[i + LOOK_AHEAD].sightings);
+            __builtin_prefetch(&perception->bodies.items[i + LOOK_AHEAD].sighting_count);
         }
         if (perception->now >= watches->review_at || perception->has_new_friends)
             fits &= prowl_review_records(perception, i);
@@ -66,10 +66,7 @@ bool prowl_check_watches(ProwlPerception *perception) {
             watches->attention.subject = PROWL_NOBODY;
             prowl_wake(perception, i);
         }
-        if (is_due && watches->interest >= 0 && prowl_has_news_of_interest(perception, i)) {
-            watches->interest = -1;
-            prowl_wake(perception, i);
-        }
+        if (is_due && watches->interest >= 0 && prowl_has_news_of_interest(perception, i)) prowl_wake(perception, i);
     }
     return fits;
 }
