@@ -126,8 +126,9 @@ static void check_route(ProwlCrowd *crowd, ProwlAgent *agent) {
 static bool reconnects(const ProwlCrowd *crowd, const ProwlChange *change) {
     for (int32_t i = 0; i < crowd->profiles.count && !change->reconnects; i++) {
         const ProwlProfile *profile = &crowd->profiles.items[i];
-        if (profile->view &&
-            (profile->is_replaced || has_changed(&profile->view->mesh, profile->revision, change->bounds, true)))
+        bool minds_doors = crowd->door_revision != crowd->zone->door_revision && prowl_holds_keys(&profile->costs.keys);
+        if (profile->view && (profile->is_replaced || minds_doors ||
+                              has_changed(&profile->view->mesh, profile->revision, change->bounds, true)))
             return true;
     }
     return change->reconnects;

@@ -18,7 +18,8 @@
 
 enum { PROWL_REMEMBERED_BYPASSES = 16 };
 
-// Agents that share a view of the zone and a table of costs.
+// Agents that share a view of the zone and a table of costs. They stand on ground for a body without keys, so that
+// keys cost no memory; only their searches go through the doors that those open.
 typedef struct {
     ProwlView *own;  // the view for their body, pinned; NULL in a free slot
     ProwlView *view; // on which they stand: their own once it is paid for, and until then the one that it is cut from
@@ -145,6 +146,11 @@ static inline bool prowl_agent_lacks_ground(const ProwlCrowd *crowd, const Prowl
     return crowd->profiles.items[agent->profile].uncut > 0;
 }
 
+// How far it keeps from an obstacle or a shut door: as from a wall, and at least its radius.
+static inline double prowl_standoff(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    return prowl_max(agent->radius, crowd->zone->inset + crowd->profiles.items[agent->profile].own->body.clearance);
+}
+
 // crowd.c
 // Makes room in every dense array. False when memory runs out.
 bool prowl_crowd_reserve(ProwlCrowd *crowd, int32_t count);
@@ -171,6 +177,11 @@ void prowl_profile_release(ProwlCrowd *crowd, int32_t profile);
 bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t profile);
 // For one that is being restored, with so much left to pay for. False when memory runs out.
 bool prowl_profile_resume(ProwlCrowd *crowd, int32_t profile, int32_t uncut);
+// Copies an agent's profile and place, but on the view that its keys open, which lasts until the zone is next asked for
+// one. False when memory runs out.
+bool prowl_agent_use_keys(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlProfile *profile, ProwlPlace *place);
+// The work that it may take to cut a view for its keys.
+int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlProfile *profile);
 // Whether any profile has ground that is uncut.
 bool prowl_crowd_is_cutting(const ProwlCrowd *crowd);
 // A large zone's view for a new clearance is cut piece by piece. This cuts so many more triangles of one. False when

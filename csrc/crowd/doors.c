@@ -1,5 +1,5 @@
-// Doors. To an agent that may open it a shut door is no hole in the mesh, so it is kept off the door here instead.
-// If its route leads through, it stops, opens the door, passes, and shuts it behind itself if the door asks for that.
+// Doors. A shut door that anybody may open is no hole in the mesh, so an agent is kept off it here instead. If its
+// route leads through a door, it stops, opens it, passes, and shuts it behind itself if the door asks for that.
 #include "crowd/outlines.h"
 #include "crowd/step.h"
 #include "nav/mesh/members.h"
@@ -17,9 +17,13 @@ static double gap_to(const ProwlObstacle *door, const ProwlAgent *agent) {
                                                     : prowl_distance(spot, prowl_outline_nearest(&door->shape, spot));
 }
 
-// How far it keeps from a shut door: as from a wall, and at least its radius.
-static double standoff(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    return prowl_max(agent->radius, crowd->zone->inset + crowd->profiles.items[agent->profile].body.clearance);
+bool prowl_meets_own_door(const ProwlAgentStep *step, ProwlVector to) {
+    const ProwlProfile *profile = &step->crowd->profiles.items[step->agent->profile];
+    if (!prowl_holds_keys(&profile->costs.keys)) return false;
+    ProwlPoint end = prowl_mesh_walk(step->mesh, step->agent->place, to, NULL, NULL).end.point;
+    double margin = 1.1 * profile->view->body.clearance + 4 * step->mesh->tolerance, share = 0;
+    const ProwlObstacle *door = prowl_zone_door_ahead(step->crowd->zone, end, end, margin, &share);
+    return door && prowl_door_admits(&door->door, &profile->costs.keys);
 }
 
 // Whether the next stretch of its route leads through the door.
@@ -73,7 +77,7 @@ void prowl_feel_doors(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlZone *zone = step->crowd->zone;
     ProwlVector spot = prowl_agent_spot(agent);
-    double kept = standoff(step->crowd, agent);
+    double kept = prowl_standoff(step->crowd, agent);
     Nearby nearby = {zone, agent, .reach = kept + prowl_asking_distance(agent)};
     double coasting_reach = nearby.reach + PROWL_LONGEST_COAST * agent->speed;
     prowl_locator_overlap(&zone->footprints->index, prowl_bounds_grown((ProwlBounds){spot, spot}, coasting_reach),
@@ -87,7 +91,7 @@ void prowl_feel_doors(ProwlAgentStep *step) {
         if (!offset_is_zero(normal)) step->limits[step->limit_count++] = (ProwlLimit){normal, room / step->seconds};
         bool is_in_way = leads_through(agent, door, 2 * nearby.reach) ||
                          ((agent->stall > BRUSHES_FOR || prowl_same_handle(agent->door.ahead, door->handle)) &&
-                          room < 0.1F * agent->radius && glms_vec2_dot(step->course, normal) > 0);
+                          room < 0.2F * agent->radius && glms_vec2_dot(step->course, normal) > 0);
         if (!is_in_way || step->is_at_door || !prowl_agent_has_route(agent)) continue;
         if (!step->gave_way) step->wish = offset_limited(step->wish, sqrtf(agent->acceleration * room));
         if (room > ARMS_LENGTH * agent->radius) continue;
@@ -155,7 +159,7 @@ static bool shut_door(ProwlCrowd *crowd, ProwlAgent *agent) {
         return true;
     }
     double gap = gap_to(door, agent), reach = LEFT_OPEN_FOR * agent->radius;
-    if (gap < standoff(crowd, agent) || leads_through(agent, door, reach) || (agent->wants_plan && gap < reach))
+    if (gap < prowl_standoff(crowd, agent) || leads_through(agent, door, reach) || (agent->wants_plan && gap < reach))
         return true;
     if (!prowl_crowd_sort(crowd)) return false;
     int32_t found[MOST_FOUND];
@@ -166,7 +170,7 @@ static bool shut_door(ProwlCrowd *crowd, ProwlAgent *agent) {
         if (other == agent || height < door->shape.bottom - crowd->zone->climb || height > door->shape.top) continue;
         double others = gap_to(door, other);
         bool is_coming = others < reach && leads_through(other, door, reach);
-        is_clear &= !is_coming && others >= 0.99 * prowl_min(other->radius, standoff(crowd, other));
+        is_clear &= !is_coming && others >= 0.99 * prowl_min(other->radius, prowl_standoff(crowd, other));
         if (is_coming && other->door.behind.generation == 0) { // the last one through shuts it
             other->door.behind = work->behind;
             other->door.was_locked = work->was_locked;
@@ -190,6 +194,6 @@ bool prowl_crowd_work_doors(ProwlCrowd *crowd) {
         if (wants_door && !open_door(crowd, agent)) return false;
         prowl_agent_publish(crowd, i);
     }
-    // A door that needs a key is a wall to some, so their ground has changed.
+    // A door that needs a key is a wall while it is shut, so the ground has changed.
     return prowl_crowd_follow_zone(crowd);
 }

@@ -48,6 +48,7 @@ static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearc
     allowance = (allowance + rate - 1) / rate;
     int64_t left = allowance;
     bool has_ended = prowl_search_job_spend(job, &left);
+    if (*spent == 0) planning->budget -= prowl_keys_work(crowd, &crowd->profiles.items[agent->profile]);
     *spent += allowance - left;
     planning->budget -= rate * (allowance - left) + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
     crowd->phases[PROWL_CROWD_PLANNING_PHASE].count += has_ended;

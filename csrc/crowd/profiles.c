@@ -6,8 +6,11 @@
 
 // The triangles of a zone up to which a new view is cut at once.
 enum { CUT_AT_ONCE = 2048 };
-// Before a crowd's first step the game is loading, so then it is so many, and so many more for each agent.
+// Before a crowd's first step the game is loading, so then it is so many, and so many more for each agent, for
+// all of its clearances together.
 enum { CUT_WHILE_LOADING = 8192, CUT_FOR_EACH = 32 };
+// The work of cutting one door in a view, and another out.
+enum { WORK_A_DOOR = 100, WORK_A_DOOR_WITH_CLEARANCE = 1000 };
 // The radii round an agent that are cut to find room for it.
 static const double CUT_RADII = 8;
 
@@ -58,8 +61,39 @@ bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t index) {
     return view != NULL;
 }
 
+static int32_t count_key_sets(const ProwlCrowd *crowd) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < crowd->profiles.count; i++)
+        count += crowd->profiles.items[i].view && prowl_holds_keys(&crowd->profiles.items[i].costs.keys);
+    return count;
+}
+
+int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlProfile *profile) {
+    if (!prowl_holds_keys(&profile->costs.keys) || count_key_sets(crowd) <= PROWL_VIEWS_WITH_KEYS) return 0;
+    return (int64_t)prowl_zone_doors_between(crowd->zone, &profile->costs.keys, &profile->body.keys) *
+           (profile->view->body.clearance > 0 ? WORK_A_DOOR_WITH_CLEARANCE : WORK_A_DOOR);
+}
+
+static ProwlView *view_with_keys(ProwlZone *zone, const ProwlProfile *profile) {
+    ProwlBody body = prowl_body(profile->uncut > 0 ? 0 : profile->body.clearance, &profile->costs);
+    return prowl_zone_view(zone, &body);
+}
+
+bool prowl_agent_use_keys(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlProfile *profile, ProwlPlace *place) {
+    *profile = crowd->profiles.items[agent->profile];
+    *place = agent->place;
+    if (!prowl_holds_keys(&profile->costs.keys)) return true;
+    ProwlView *view = view_with_keys(crowd->zone, profile);
+    ProwlPlace places[PROWL_MAX_PLACES];
+    if (!view || !prowl_mesh_locate(&view->mesh, place->point, agent->radius, places)) return view != NULL;
+    profile->view = view;
+    *place = places[0];
+    return true;
+}
+
 int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *settings) {
     ProwlBody body = prowl_body(prowl_settings_clearance(crowd->zone, settings), &settings->costs);
+    if (prowl_holds_keys(&body.keys)) body.keys = crowd->zone->plain.body.keys;
     ProwlView *view = view_for(crowd->zone, &body);
     if (!view) return PROWL_NONE;
     int32_t vacant = crowd->profiles.count;
@@ -73,16 +107,18 @@ int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *setti
         profile->users++;
         return i;
     }
-    // The searches' graph is readied now, when agents are added, to spare the update in which they are first sent off.
-    if ((!settings->driven && !prowl_zone_planner(crowd->zone, view, NULL)) ||
-        (vacant == crowd->profiles.count && !prowl_array_resize(&crowd->profiles, vacant + 1)))
-        return PROWL_NONE;
+    if (vacant == crowd->profiles.count && !prowl_array_resize(&crowd->profiles, vacant + 1)) return PROWL_NONE;
     ProwlProfile *profile = &crowd->profiles.items[vacant];
     *profile = (ProwlProfile){.body = body, .costs = settings->costs, .users = 1};
     use_view(crowd, profile, view);
     profile->revision = profile->view->mesh.revision;
     profile->is_replaced = false;
-    return vacant;
+    // The searches' graph is readied now, when agents are added, to spare the update in which they are first sent off.
+    if (prowl_holds_keys(&settings->costs.keys) && count_key_sets(crowd) <= PROWL_VIEWS_WITH_KEYS)
+        view = view_with_keys(crowd->zone, profile);
+    if (settings->driven || prowl_zone_planner(crowd->zone, view, NULL)) return vacant;
+    prowl_profile_release(crowd, vacant);
+    return PROWL_NONE;
 }
 
 void prowl_profile_release(ProwlCrowd *crowd, int32_t index) {
@@ -139,11 +175,21 @@ bool prowl_crowd_cut_views(ProwlCrowd *crowd, int32_t triangles) {
     return !view || (cut_more(crowd, view, triangles) && prowl_crowd_follow_zone(crowd));
 }
 
+static int64_t count_clearances(const ProwlCrowd *crowd) {
+    int64_t count = 0;
+    for (const ProwlProfile *first = crowd->profiles.items, *one = first; one < first + crowd->profiles.count; one++) {
+        const ProwlProfile *same = first;
+        while (same->own != one->own) same++;
+        count += same == one && one->own && one->own->body.clearance > 0;
+    }
+    return count;
+}
+
 ProwlStatus prowl_profile_place(ProwlCrowd *crowd, int32_t index, ProwlPoint point, double radius, ProwlPlace *place) {
     const ProwlProfile *profile = &crowd->profiles.items[index];
     if (!prowl_profile_refresh(crowd, index)) return PROWL_OUT_OF_MEMORY;
     bool cuts_all = crowd->steps == 0 && profile->uncut > 0 &&
-                    profile->uncut <= CUT_WHILE_LOADING + CUT_FOR_EACH * crowd->agents.count;
+                    profile->uncut * count_clearances(crowd) <= CUT_WHILE_LOADING + CUT_FOR_EACH * crowd->agents.count;
     if (cuts_all && !cut_more(crowd, profile->own, profile->uncut)) return PROWL_OUT_OF_MEMORY;
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!prowl_zone_locate(crowd->zone, profile->view, point, radius, places)) return PROWL_OFF_MESH;

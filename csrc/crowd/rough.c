@@ -212,8 +212,8 @@ static bool trace(Search *search, ProwlPlace start, ProwlPlace end) {
     return true;
 }
 
-static ProwlStatus search_roughly(Search *search, const ProwlAgent *agent, ProwlPoint goal, bool is_brief,
-                                  bool *is_whole) {
+static ProwlStatus search_roughly(Search *search, const ProwlAgent *agent, ProwlPlace start, ProwlPoint goal,
+                                  bool is_brief, bool *is_whole) {
     ProwlCrowd *crowd = search->crowd;
     ProwlPoint aim = goal;
     if (is_brief && !prowl_clusters_aim(&search->memory->clusters, crowd->zone, &crowd->heap, agent->place.point, &aim,
@@ -227,13 +227,13 @@ static ProwlStatus search_roughly(Search *search, const ProwlAgent *agent, Prowl
     for (int i = 0; !is_brief && i < search->profile->costs.count; i++)
         search->greed = prowl_min(search->greed, search->profile->costs.multipliers[i]);
     double usual =
-        prowl_max(rate_in(search, agent->place.triangle), aims_at_goal ? rate_in(search, search->target.triangle) : 1);
+        prowl_max(rate_in(search, start.triangle), aims_at_goal ? rate_in(search, search->target.triangle) : 1);
     search->dearest = is_brief ? TOO_DEAR * prowl_max(usual, 1) : INFINITY;
-    if (!run(search, agent->place, is_brief ? (int64_t)BRIEF : INT64_MAX)) return PROWL_OUT_OF_MEMORY;
+    if (!run(search, start, is_brief ? (int64_t)BRIEF : INT64_MAX)) return PROWL_OUT_OF_MEMORY;
     bool has_reached = mark_of(search, search->target.triangle)->node != PROWL_NONE;
     bool is_shut_in = !has_reached && crowd->heap.count == 0 && !search->has_shunned;
     *is_whole = aims_at_goal && (has_reached || is_shut_in);
-    if (!trace(search, agent->place, has_reached ? search->target : nearest_closed(search, aim)) ||
+    if (!trace(search, start, has_reached ? search->target : nearest_closed(search, aim)) ||
         (!*is_whole && !prowl_path_append(&crowd->spare_path, goal)))
         return PROWL_OUT_OF_MEMORY;
     crowd->spare_path.is_partial = *is_whole && !(has_reached && is_on_ground);
@@ -244,13 +244,18 @@ ProwlStatus prowl_plan_roughly(ProwlPlanning *planning, const ProwlAgent *agent,
                                bool *is_whole) {
     enum { PLACING = 16, WORK_A_UNIT = 2 };
     ProwlCrowd *crowd = planning->crowd;
-    const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
-    Search search = {crowd, &crowd->rough, profile, &profile->view->mesh, prowl_agent_has_costs(crowd, agent)};
-    search.width = profile->uncut > 0 ? 1.999 * profile->own->body.clearance : 0;
-    ProwlStatus status = search_roughly(&search, agent, goal, is_brief, is_whole);
+    ProwlProfile profile = crowd->profiles.items[agent->profile];
+    ProwlPlace start = agent->place;
+    // One that only sets off by this route may wait at its door for the next.
+    bool uses_keys = !is_brief || profile.uncut > 0;
+    if (uses_keys && !prowl_agent_use_keys(crowd, agent, &profile, &start)) return PROWL_OUT_OF_MEMORY;
+    Search search = {crowd, &crowd->rough, &profile, &profile.view->mesh, prowl_agent_has_costs(crowd, agent)};
+    search.has_shunned = !uses_keys && prowl_holds_keys(&profile.costs.keys);
+    search.width = profile.uncut > 0 ? 1.999 * profile.own->body.clearance : 0;
+    ProwlStatus status = search_roughly(&search, agent, start, goal, is_brief, is_whole);
     if (is_brief && !crowd->has_paid_for_clusters) search.work += crowd->rough.clusters.triangles;
     crowd->has_paid_for_clusters |= is_brief;
-    planning->budget -= PLACING + search.work / WORK_A_UNIT;
+    planning->budget -= PLACING + search.work / WORK_A_UNIT + (uses_keys ? prowl_keys_work(crowd, &profile) : 0);
     return status;
 }
 

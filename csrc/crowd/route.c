@@ -120,7 +120,9 @@ static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     // Where ground has costs, a turn may be there for the cheaper ground, and cutting it would be a loss.
     bool may_cut = verify && !prowl_agent_has_costs(step->crowd, agent);
     if (!is_near && !may_cut && !(is_outside && is_beyond && verify)) return false;
-    if (sees_waypoint(step, agent->waypoint + 1)) return true;
+    if (sees_waypoint(step, agent->waypoint + 1) ||
+        (is_near && prowl_meets_own_door(step, prowl_ground(agent->route.waypoints.items[agent->waypoint + 1].point))))
+        return true;
     // Its berth has put something else in the way.
     if (is_outside && is_near) agent->margin *= 0.5F;
     return false;
@@ -274,7 +276,8 @@ void prowl_follow_route(ProwlAgentStep *step, bool verify) {
         if (verify && is_running_out(agent)) {
             agent->wants_plan = agent->wants_start = true;
         } else if (verify && passed == 0 && !agent->wants_plan) {
-            agent->wants_plan = !sees_waypoint(step, agent->waypoint) && !prowl_repair_route(step);
+            agent->wants_plan = !sees_waypoint(step, agent->waypoint) &&
+                                !prowl_meets_own_door(step, agent->corner.at) && !prowl_repair_route(step);
         }
     } else {
         prowl_route_aim(agent);

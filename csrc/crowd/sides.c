@@ -10,6 +10,7 @@ static const double APART = 1.1;
 typedef struct {
     const ProwlCrowd *crowd;
     const ProwlAgent *agent;
+    const ProwlProfile *profile;
     const ProwlShape *shape;
     ProwlPoint from;
     double height;     // of the obstacle's floor, roughly
@@ -35,7 +36,7 @@ static bool is_taken(const Choice *choice, ProwlPoint point) {
 static void try_spot(Choice *choice, ProwlVector spot) {
     double distance = prowl_distance(spot, prowl_ground(choice->from)), radius = choice->agent->radius;
     if (distance >= choice->least) return;
-    const ProwlProfile *profile = &choice->crowd->profiles.items[choice->agent->profile];
+    const ProwlProfile *profile = choice->profile;
     const ProwlView *view = profile->view;
     ProwlPlace place;
     if (prowl_shape_contains(choice->shape, spot) ||
@@ -107,24 +108,19 @@ bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint fr
     const ProwlObstacle *obstacle = prowl_zone_obstacle(crowd->zone, agent->order.obstacle);
     if (!obstacle) return true;
     const ProwlShape *shape = &obstacle->shape;
-    const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
-    double standoff = prowl_max(agent->radius, crowd->zone->inset + profile->own->body.clearance) * 1.001;
+    ProwlProfile profile;
+    ProwlPlace place;
+    if (!prowl_agent_use_keys(crowd, agent, &profile, &place)) return false;
+    double standoff = prowl_standoff(crowd, agent) * 1.001;
     double size = prowl_distance(obstacle->bounds.min, obstacle->bounds.max);
     if (!list_others(crowd, agent,
                      prowl_bounds_grown(obstacle->bounds, standoff + MOST_RINGS * 2 * APART * agent->radius))) {
         return false;
     }
     double height = isinf(shape->bottom) ? prowl_min(agent->place.point.height, shape->top) : shape->bottom;
-    Choice choice = {crowd,
-                     agent,
-                     shape,
-                     from,
-                     height,
-                     standoff,
-                     profile->view->mesh.triangles.items[agent->place.triangle].component,
-                     false,
-                     INFINITY,
-                     obstacle->position};
+    Choice choice = {crowd, agent,    &profile,          shape,
+                     from,  height,   standoff,          profile.view->mesh.triangles.items[place.triangle].component,
+                     false, INFINITY, obstacle->position};
     double spacing = prowl_max(0.25 * agent->radius, 4 * size / MOST_SAMPLES);
     try_rings(&choice, standoff, spacing);
     choice.component = PROWL_NONE; // a link may lead there, and otherwise it goes as near as it can

@@ -78,6 +78,8 @@ void prowl_mind_passages(ProwlAgentStep *step);
 void prowl_keep_in_file(ProwlAgentStep *step);
 // Keeps it off shut doors, and stops it at one that its route leads through.
 void prowl_feel_doors(ProwlAgentStep *step);
+// Whether what stops a straight walk is a door that its keys open.
+bool prowl_meets_own_door(const ProwlAgentStep *step, ProwlVector to);
 // Keeps one that lacks ground its clearance from the walls.
 void prowl_feel_walls(ProwlAgentStep *step);
 // Works out `ground_cost`, for an agent with costs.

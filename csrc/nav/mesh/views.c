@@ -29,13 +29,17 @@ static ProwlBody simplify(const ProwlZone *zone, const ProwlBody *body) {
     for (int word = 0; word < PROWL_COUNT(simple.keys.bits) && !body->ignores_obstacles; word++) {
         simple.keys.bits[word] = body->keys.bits[word] & zone->door_keys.bits[word];
     }
+    if (prowl_has_key(&simple.keys, PROWL_OPENS_NO_DOORS)) simple.keys = prowl_stepping_body(0).keys;
     return simple;
 }
 
-static bool same_body(const ProwlBody *a, const ProwlBody *b) {
+static bool is_same_but_for_keys(const ProwlBody *a, const ProwlBody *b) {
     return a->clearance == b->clearance && a->ignores_obstacles == b->ignores_obstacles &&
-           memcmp(a->forbidden, b->forbidden, sizeof a->forbidden) == 0 &&
-           memcmp(&a->keys, &b->keys, sizeof a->keys) == 0;
+           memcmp(a->forbidden, b->forbidden, sizeof a->forbidden) == 0;
+}
+
+static bool same_body(const ProwlBody *a, const ProwlBody *b) {
+    return is_same_but_for_keys(a, b) && memcmp(&a->keys, &b->keys, sizeof a->keys) == 0;
 }
 
 static double area_of(ProwlBounds bounds) { return (bounds.max.x - bounds.min.x) * (bounds.max.y - bounds.min.y); }
@@ -194,6 +198,22 @@ static bool start_from_nothing(ProwlView *parent, ProwlView *view) {
     return true;
 }
 
+// Gives an empty view a copy of one that is up to date. `parent` is a copy of that one's.
+static bool copy_view(const ProwlView *model, ProwlView *parent, ProwlView *view) {
+    ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_duplicate(model->map, 1, sizeof *map);
+    if (!map) return false;
+#define FORGET(name) memset(&map->name, 0, sizeof map->name)
+#define COPY(name) copied = copied && prowl_array_copy(&map->name, &model->map->name)
+    bool copied = prowl_mesh_copy_with_room(&view->mesh, &model->mesh, prowl_room_to_change(&model->mesh));
+    EACH_LIST(FORGET), EACH_LIST(COPY);
+    view->is_partial = model->is_partial;
+    if (!copied || !parent) return copied;
+    map->parent = parent;
+    map->source = &parent->mesh;
+    parent->pins++;
+    return true;
+}
+
 static ProwlView *take_out(ProwlZone *zone, int32_t position) {
     ProwlView **views = zone->views.items, *view = views[position];
     for (zone->views.count--; position < zone->views.count; position++) views[position] = views[position + 1];
@@ -211,29 +231,110 @@ static void drop_stale_views(ProwlZone *zone) {
     }
 }
 
-static ProwlView *add_view(ProwlZone *zone, const ProwlBody *body, ProwlView *parent) {
+// It is a copy of `model`, unless that is NULL.
+static ProwlView *add_view(ProwlZone *zone, const ProwlBody *body, ProwlView *parent, const ProwlView *model) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     if (!prowl_zone_make_scratch(zone) || !prowl_array_reserve(&zone->views, zone->views.count + 1)) return NULL;
     ProwlView *view = (ProwlView *)prowl_allocate_zeroed(1, sizeof *view);
     if (!view) return NULL;
     view->body = *body;
-    if (!(parent ? start_from_nothing(parent, view) : copy_base(&zone->base, view))) {
+    if (!(model && model->map ? copy_view(model, parent, view)
+          : parent            ? start_from_nothing(parent, view)
+                              : copy_base(&zone->base, view))) {
         empty_view(view);
         prowl_free(view);
         return NULL;
     }
-    if (!parent) find_differences(zone, view);
+    if (!parent && !model) find_differences(zone, view);
     zone->views.items[zone->views.count++] = view;
     drop_stale_views(zone);
     return view;
 }
 
-static ProwlView *fresh_view(ProwlZone *zone, const ProwlBody *body, ProwlView *parent) {
+static int32_t position_of(const ProwlZone *zone, const ProwlBody *body) {
     int32_t position = zone->views.count - 1;
-    while (position >= 0 && !same_body(&zone->views.items[position]->body, body)) position--;
-    ProwlView *view = position >= 0 ? take_out(zone, position) : add_view(zone, body, parent);
-    if (position >= 0) zone->views.items[zone->views.count++] = view;
-    return view && prowl_update_view(zone, view) ? view : NULL;
+    for (; position >= 0; position--) {
+        if (!zone->views.items[position]->is_private && same_body(&zone->views.items[position]->body, body)) break;
+    }
+    return position;
+}
+
+// Makes it the most recently used, and brings it up to date.
+static ProwlView *use_view(ProwlZone *zone, int32_t position) {
+    ProwlView *view = take_out(zone, position), *parent = view->map->parent;
+    zone->views.items[zone->views.count++] = view;
+    return (!parent || !parent->is_private || prowl_update_view(zone, parent)) && prowl_update_view(zone, view) ? view
+                                                                                                                : NULL;
+}
+
+static ProwlView *view_without_keys(ProwlZone *zone, const ProwlBody *body) {
+    if (same_body(body, &zone->plain.body)) return &zone->plain;
+    ProwlBody point = *body;
+    point.clearance = 0;
+    ProwlView *parent = body->clearance > 0 ? view_without_keys(zone, &point) : NULL;
+    if (body->clearance > 0 && !parent) return NULL;
+    int32_t position = position_of(zone, body);
+    if (position < 0 && !add_view(zone, body, parent, NULL)) return NULL;
+    return use_view(zone, position < 0 ? zone->views.count - 1 : position);
+}
+
+static bool tells_apart(const ProwlFootprint *footprint, const ProwlKeys *a, const ProwlKeys *b) {
+    return footprint->is_active && footprint->is_door &&
+           prowl_door_admits(&footprint->door, a) != prowl_door_admits(&footprint->door, b);
+}
+
+int32_t prowl_zone_doors_between(const ProwlZone *zone, const ProwlKeys *a, const ProwlKeys *b) {
+    int32_t count = 0;
+    for (int32_t slot = 0; zone->door_count > 0 && slot < zone->footprints->slots.count; slot++)
+        count += tells_apart(&zone->footprints->slots.items[slot], a, b);
+    return count;
+}
+
+// A view's log would merge doors that are far apart, so each is cut by itself.
+static ProwlView *change_keys(ProwlZone *zone, int32_t position, const ProwlKeys *keys) {
+    ProwlView *view = zone->views.items[position], *fresh = use_view(zone, position);
+    ProwlView *point = view->map->parent ? view->map->parent : view;
+    ProwlKeys before = view->body.keys;
+    view->body.keys = point->body.keys = *keys;
+    for (int32_t slot = 0; slot < zone->footprints->slots.count; slot++) {
+        const ProwlFootprint *footprint = &zone->footprints->slots.items[slot];
+        if (!tells_apart(footprint, &before, keys)) continue;
+        ProwlChange change = {footprint->bounds, .opened = prowl_door_admits(&footprint->door, keys),
+                              .reconnects = true};
+        prowl_note_change(point->map->pending, &point->map->pending_count, PROWL_MAX_PENDING, change);
+        if (fresh) fresh = use_view(zone, zone->views.count - 1);
+    }
+    return fresh;
+}
+
+// A new one begins as a copy of the view without keys, which is far quicker than cutting a clearance.
+static ProwlView *view_with_keys(ProwlZone *zone, const ProwlBody *body) {
+    ProwlBody keyless = *body;
+    keyless.keys = zone->plain.body.keys;
+    int32_t position = position_of(zone, body), bare = position_of(zone, &keyless), count = 0, fewest = INT32_MAX;
+    bool may_be_partial = bare < 0 || zone->views.items[bare]->is_partial;
+    if (position >= 0 && (may_be_partial || !zone->views.items[position]->is_partial)) return use_view(zone, position);
+    for (int32_t i = 0; i < zone->views.count; i++) {
+        const ProwlView *view = zone->views.items[i];
+        if (view->is_private || (view->is_partial && !may_be_partial) || !prowl_holds_keys(&view->body.keys) ||
+            !is_same_but_for_keys(&view->body, body))
+            continue;
+        int32_t doors = prowl_zone_doors_between(zone, &view->body.keys, &body->keys);
+        count++;
+        if (doors >= fewest || view->pins > 0) continue;
+        position = i;
+        fewest = doors;
+    }
+    if (count >= PROWL_VIEWS_WITH_KEYS && fewest < INT32_MAX) return change_keys(zone, position, &body->keys);
+    const ProwlView *model = view_without_keys(zone, &keyless);
+    ProwlView *parent = NULL;
+    if (model && body->clearance > 0) {
+        parent = add_view(zone, &model->map->parent->body, NULL, model->map->parent);
+        if (!parent) return NULL;
+        parent->is_private = true;
+    }
+    return model && add_view(zone, &keyless, parent, model) ? change_keys(zone, zone->views.count - 1, &body->keys)
+                                                            : NULL;
 }
 
 static bool is_current(const ProwlView *view) {
@@ -245,21 +346,17 @@ static bool is_current(const ProwlView *view) {
 const ProwlView *prowl_zone_find_view(const ProwlZone *zone, const ProwlBody *body) {
     ProwlBody simple = simplify(zone, body);
     if (same_body(&simple, &zone->plain.body)) return &zone->plain;
-    for (int32_t i = zone->views.count - 1; PROWL_WITH_NAV && i >= 0; i--) {
-        const ProwlView *view = zone->views.items[i];
-        if (same_body(&view->body, &simple)) return !view->is_partial && is_current(view) ? view : NULL;
-    }
-    return NULL;
+    int32_t position = PROWL_WITH_NAV ? position_of(zone, &simple) : PROWL_NONE;
+    const ProwlView *view = position >= 0 ? zone->views.items[position] : NULL;
+    return view && !view->is_partial && is_current(view) ? view : NULL;
 }
 
 ProwlView *prowl_zone_partial_view(ProwlZone *zone, const ProwlBody *body) {
     if (!PROWL_WITH_NAV) return (ProwlView *)prowl_zone_find_view(zone, body);
     prowl_zone_catch_up(zone);
     if (!prowl_zone_find_gaps(zone, body->clearance)) return NULL;
-    ProwlBody simple = simplify(zone, body), point = simple;
-    point.clearance = 0;
-    ProwlView *parent = same_body(&point, &zone->plain.body) ? &zone->plain : fresh_view(zone, &point, NULL);
-    return parent && simple.clearance > 0 ? fresh_view(zone, &simple, parent) : parent;
+    ProwlBody simple = simplify(zone, body);
+    return prowl_holds_keys(&simple.keys) ? view_with_keys(zone, &simple) : view_without_keys(zone, &simple);
 }
 
 ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body) {

@@ -29,6 +29,7 @@ typedef struct {
     ProwlBody body;  // with its clearance perhaps rounded up, and only the kinds and keys that make a difference
     int pins;        // a view with no pins may be dropped when another is asked for
     bool is_partial; // only some of the ground has been cut so far, and the rest is missing
+    bool is_private; // it is only the source of one view with keys
     ProwlAttachment planner;
     struct ProwlCellMap *map; // how the mesh was cut, so that a change can cut just a part of it again
 } ProwlView;
@@ -120,6 +121,16 @@ static inline ProwlBody prowl_stepping_body(double clearance) {
     prowl_give_key(&body.keys, PROWL_OPENS_NO_DOORS);
     return body;
 }
+// Bodies with keys, and otherwise alike, have at most so many views, unless all are pinned. For one more set of
+// keys, one of those views is cut again at the doors where they differ.
+enum { PROWL_VIEWS_WITH_KEYS = 4 };
+static inline bool prowl_holds_keys(const ProwlKeys *keys) {
+    uint64_t any = 0;
+    for (int word = 0; word < PROWL_COUNT(keys->bits); word++) any |= keys->bits[word];
+    return any != 0 && !prowl_has_key(keys, PROWL_OPENS_NO_DOORS);
+}
+// How many doors admit one of two sets of keys and not the other.
+int32_t prowl_zone_doors_between(const ProwlZone *zone, const ProwlKeys *a, const ProwlKeys *b);
 // The view for a body, whole and up to date; NULL when memory runs out, which for a zeroed body it never does.
 ProwlView *prowl_zone_view(ProwlZone *zone, const ProwlBody *body);
 // That view if it is whole and up to date already; else NULL. Any thread may ask.

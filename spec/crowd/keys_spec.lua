@@ -1,0 +1,117 @@
+-- Many sets of keys share a few views of the zone.
+local helpers = require "spec.crowd.helpers"
+local prowl = require "prowl"
+local random = require "spec.support.random"
+local box, run = helpers.box, helpers.run
+
+local SIDE, PITCH, NAMES = 4, 8, { "a", "b", "c", "d", "e", "f" }
+
+-- Rooms in a square, with a doorway between each two. `fill(zone, shape, key)` puts something in each.
+local function rooms(inset, fill)
+  local walkable, doorways, dice = {}, {}, random(5)
+  for cell = 0, SIDE * SIDE - 1 do
+    local x, y, along = cell % SIDE * PITCH, math.floor(cell / SIDE) * PITCH, dice.number(0.5, 4)
+    walkable[#walkable + 1] = box(x, y, x + 7, y + 7)
+    if x > 0 then
+      walkable[#walkable + 1] = box(x - 1, y + along, x, y + along + 2)
+      doorways[#doorways + 1] = box(x - 0.6, y + along, x - 0.4, y + along + 2)
+    end
+    if y > 0 then
+      walkable[#walkable + 1] = box(x + along, y - 1, x + along + 2, y)
+      doorways[#doorways + 1] = box(x + along, y - 1.2, x + along + 2, y + 0.2)
+    end
+  end
+  local zone = assert(prowl.zone.from_shapes { walkable = walkable, radius = inset })
+  for _, shape in ipairs(doorways) do
+    fill(zone, shape, dice.pick(NAMES))
+  end
+  return zone
+end
+
+local function add_door(zone, shape, key) zone:add_door(shape, { keys = key }) end
+
+-- The keys that a number's bits stand for, as a list and as a set.
+local function keys_of(bits)
+  local list, set = {}, {}
+  for i, name in ipairs(NAMES) do
+    if math.floor(bits / 2 ^ (i - 1)) % 2 == 1 then
+      list[#list + 1], set[name] = name, true
+    end
+  end
+  return list, set
+end
+
+local function somewhere(dice)
+  local function coordinate() return dice.integer(0, SIDE - 1) * PITCH + dice.number(1.5, 5.5) end
+  return { coordinate(), coordinate() }
+end
+
+describe("with many sets of keys", function()
+  for _, clearance in ipairs { 0, 0.3 } do
+    it("paths are those of a zone walled up for each, with a clearance of " .. clearance, function()
+      local zone, dice, bytes = rooms(0, add_door), random(1), {}
+      local crate = zone:add_obstacle(box(-1, -1, 1, 1))
+      for bits = 1, 63 do
+        local list, set = keys_of(bits * 37 % 64)
+        local walled = rooms(0, function(other, shape, key) return set[key] or other:add_obstacle(shape) end)
+        crate:move_to(somewhere(dice))
+        walled:add_obstacle(box(-1, -1, 1, 1), { position = crate })
+        for _ = 1, 3 do
+          local from, to = somewhere(dice), somewhere(dice)
+          local found = zone:find_path(from, to, { keys = list, clearance = clearance })
+          local right = walled:find_path(from, to, { clearance = clearance })
+          assert.near(right and right:length() or -1, found and found:length() or -1, 1e-6)
+        end
+        bytes[bits] = zone:info().bytes
+      end
+      assert.is_true(bytes[63] < 1.5 * bytes[12], bytes[63] / bytes[12])
+    end)
+  end
+
+  for _, inset in ipairs { 0, 0.4 } do
+    it("agents get just where their keys let them, and resume from a save, with an inset of " .. inset, function()
+      local zone, dice, bytes, reaches = rooms(inset, add_door), random(2), {}, {}
+      local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 6 } })
+      for bits = 1, 63 do
+        local agent = assert(crowd:add { position = somewhere(dice), keys = (keys_of(bits)), id = bits })
+        bytes[bits] = zone:info().bytes
+      end
+      assert.equal(bytes[8], bytes[63])
+      -- They go one at a time, since anybody may slip through a door that another has opened.
+      for bits = 63, 1, -1 do
+        if bits % 3 > 0 then crowd:get(bits):remove() end
+      end
+      for agent in crowd:each() do
+        local goal = somewhere(dice)
+        local path = zone:find_path(agent, goal, { keys = agent:settings().keys, clearance = 0.4 - inset })
+        agent:move_to(goal)
+        helpers.await(crowd, agent, path and "arrived" or "unreachable", path and 8 + path:length() / 3 or 30)
+        reaches[path ~= nil] = true
+      end
+      assert.same({ [true] = true, [false] = true }, reaches)
+
+      for agent in crowd:each() do
+        agent:move_to(somewhere(dice))
+      end
+      run(crowd, 1.5)
+      local copy = assert(prowl.crowd.decode(crowd:encode(), { zone = assert(prowl.zone.decode(zone:encode())) }))
+      assert.same((run(crowd, 25)), (run(copy, 25)))
+      assert.equal(helpers.hash(crowd), helpers.hash(copy))
+      for agent in crowd:each() do
+        assert.is_nil(agent:order())
+      end
+    end)
+  end
+
+  it("an agent turns back when the lock ahead is changed, and sets off again when it gets the key", function()
+    local crowd, zone = helpers.floor { box(29, -1, 31, 9), box(29, 11, 31, 21) }
+    local door = zone:add_door(box(29.9, 9, 30.1, 11), { keys = "iron" })
+    local agent = crowd:add { position = { 2, 2 }, keys = "iron" }
+    agent:move_to(38, 18)
+    run(crowd, 1)
+    door:set_keys "gold"
+    assert.same({ cut_off = 1 }, (run(crowd, 0.2)))
+    agent:set { keys = { "iron", "gold" } }
+    helpers.await(crowd, agent, "arrived", 16)
+  end)
+end)
