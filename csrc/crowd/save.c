@@ -1,165 +1,15 @@
-// Saving a crowd. Nothing is written that depends on the zone's numbering: kinds and keys go by name, and members by
-// id.
+// The walk over a crowd that writes or reads it.
 #include "crowd/save.h"
 
-#include <assert.h>
+typedef ProwlCrowdTransfer Transfer;
 
-enum { USUAL_AGENT = 640 }; // bytes
+enum { USUAL_AGENT = 640, SMALLEST_WAYPOINT = 24 }; // bytes
+enum { NO_MEMBER, LOST_MEMBER, MEMBER_ID };         // how one of the zone's is named
 
-#define FIELD_SINCE(version, name, type, least, most)                                                                  \
-    { offsetof(ProwlAgent, name), least, most, PROWL_FIELD_##type, version }
-#define FIELD(name, type, least, most) FIELD_SINCE(1, name, type, least, most)
-#define FORMER_FIELD(version, type, least, most)                                                                       \
-    { PROWL_NO_OFFSET, least, most, PROWL_FIELD_##type, version }
-#define FASTEST (4 * PROWL_LARGEST_SETTING)
-#define FARTHEST (4 * PROWL_MAX_COORDINATE)
-#define LONGEST 1e25
+static inline bool flag(Transfer *transfer, bool value) { return prowl_transfer_whole(transfer, value, 1); }
 
-const ProwlSavedField PROWL_AGENT_FIELDS[] = {
-    FIELD(place.point, POINT, -FARTHEST, FARTHEST),
-    FIELD(velocity, OFFSET, -FASTEST, FASTEST),
-    FIELD(intent, OFFSET, -FASTEST, FASTEST),
-    FIELD(facing, OFFSET, -2, 2),
-    FIELD(wanted_facing, OFFSET, -2, 2),
-    FIELD(climb, FLOAT, -LONGEST, LONGEST),
-    FIELD(activity, BYTE, 0, PROWL_RETREATING),
-    FIELD(state, BYTE, 0, PROWL_AGENT_STUCK),
-    FIELD(events, WORD, 0, 4095),
-    FIELD(reported, WORD, 0, 4095),
-    FIELD(wants_plan, FLAG, 0, 1),
-    FIELD(on_link, FLAG, 0, 1),
-    FIELD(is_turning, FLAG, 0, 1),
-    FIELD(margin, FLOAT, 0, FASTEST),
-    FIELD(remaining, FLOAT, 0, LONGEST),
-    FIELD(within, FLOAT, 0, FARTHEST),
-    FIELD(top_speed, FLOAT, 0, FASTEST),
-    FIELD(swerve, OFFSET, -1, 1),
-    FIELD(safe_speed, FLOAT, 0, FASTEST),
-    FIELD(look_range, FLOAT, 0, FARTHEST),
-    FIELD(next_look, FLOAT, -1, 1),
-    FIELD(looks, BYTE, 0, UINT8_MAX),
-    FIELD(detour, SIGNED_BYTE, -1, 1),
-    FIELD(is_waiting, FLAG, 0, 1),
-    FIELD(least_remaining, FLOAT, -LONGEST, LONGEST),
-    FIELD(stall, FLOAT, 0, LONGEST),
-    FIELD(delay, FLOAT, 0, LONGEST),
-    FIELD(restraint, FLOAT, 0, 1),
-    FIELD(blocked, FLOAT, 0, LONGEST),
-    FIELD(deferred, FLOAT, 0, LONGEST),
-    FIELD(convoy_time, FLOAT, 0, LONGEST),
-    FIELD(course, OFFSET, -2, 2),
-    FIELD(flow, OFFSET, -2, 2),
-    FIELD(rest_time, FLOAT, 0, LONGEST),
-    FIELD(pause, FLOAT, 0, LONGEST),
-    FIELD(is_displaced, FLAG, 0, 1),
-    FIELD(is_shuffling, FLAG, 0, 1),
-    FIELD(displacements, BYTE, 0, UINT8_MAX),
-    FIELD(goal, POINT, -FARTHEST, FARTHEST),
-    FIELD(planned_for, POINT, -FARTHEST, FARTHEST),
-    FIELD(home, POINT, -FARTHEST, FARTHEST),
-    FIELD(route.is_partial, FLAG, 0, 1),
-    FIELD(order.anchor, POINT, -FARTHEST, FARTHEST),
-    FIELD(order.distance, DOUBLE, 0, FARTHEST),
-    FIELD(order.pause, FLOAT, 0, FARTHEST),
-    FIELD(order.velocity, OFFSET, -FASTEST, FASTEST),
-    FIELD(crossing.end, POINT, -FARTHEST, FARTHEST),
-    FIELD(crossing.seconds_left, DOUBLE, 0, FARTHEST),
-    FIELD_SINCE(2, driving.position, POINT, -FARTHEST, FARTHEST),
-    FIELD_SINCE(2, driving.before, POINT, -FARTHEST, FARTHEST),
-    FIELD_SINCE(2, driving.is_aimed, FLAG, 0, 1),
-    FIELD_SINCE(2, footing, BYTE, 0, PROWL_WITHOUT_GROUND),
-    FIELD_SINCE(2, is_yielding, FLAG, 0, 1),
-    FIELD_SINCE(2, is_queued, FLAG, 0, 1),
-    FIELD_SINCE(2, waits_at_link, FLAG, 0, 1),
-    FIELD_SINCE(2, ground_cost, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, gridlock, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, wants_shortcut, FLAG, 0, 1),
-    FIELD_SINCE(2, is_searching, FLAG, 0, 1),
-    FIELD_SINCE(2, door.opened_for, DOUBLE, 0, FARTHEST),
-    FIELD_SINCE(2, door.was_locked, FLAG, 0, 1),
-    FIELD_SINCE(2, wedged, FLOAT, -LONGEST, LONGEST),
-    FIELD_SINCE(2, waited, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, closest, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, setback, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, passage.phase, BYTE, 0, PROWL_PASSAGE_GRANTED),
-    FIELD_SINCE(2, passage.scanned, FLOAT, -LONGEST, LONGEST),
-    FIELD_SINCE(2, passage.entry, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, passage.width, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, passage.exit, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, passage.bounds.min.x, DOUBLE, -LONGEST, LONGEST),
-    FIELD_SINCE(2, passage.bounds.min.y, DOUBLE, -LONGEST, LONGEST),
-    FIELD_SINCE(2, passage.bounds.max.x, DOUBLE, -LONGEST, LONGEST),
-    FIELD_SINCE(2, passage.bounds.max.y, DOUBLE, -LONGEST, LONGEST),
-    FIELD_SINCE(2, yield.refuge, POINT, -FARTHEST, FARTHEST),
-    FIELD_SINCE(2, yield.resumes, BYTE, 0, PROWL_RETURNING),
-    FIELD_SINCE(2, yield.depth, BYTE, 0, 32),
-    FIELD_SINCE(2, yield.is_cornered, FLAG, 0, 1),
-    FIELD_SINCE(2, crossing.seconds, DOUBLE, 0, FARTHEST),
-    FIELD_SINCE(2, crossing.is_held, FLAG, 0, 1),
-    FIELD_SINCE(2, order.standoff, FLOAT, 0, LONGEST),
-    FIELD_SINCE(2, order.sides_chosen, BYTE, 0, 2),
-    FIELD_SINCE(2, last_seen, POINT, -FARTHEST, FARTHEST),
-    FIELD_SINCE(3, wish, OFFSET, -FASTEST, FASTEST),
-    FIELD_SINCE(3, lean, OFFSET, -FASTEST, FASTEST),
-    FIELD_SINCE(3, may_coast, FLOAT, 0, 1),
-    FIELD_SINCE(3, coasted, FLOAT, 0, 1),
-    FIELD_SINCE(3, wants_start, FLAG, 0, 1),
-    FIELD_SINCE(3, route_stage, BYTE, 0, PROWL_ROUTE_BEGUN),
-    FIELD_SINCE(3, has_backed_off, FLAG, 0, 1),
-};
-const int PROWL_AGENT_FIELD_COUNT = PROWL_COUNT(PROWL_AGENT_FIELDS);
-static_assert(PROWL_COUNT(PROWL_AGENT_FIELDS) <= 64 * PROWL_FIELD_WORDS, "every field has a bit");
-
-static void write_point(ProwlWriter *writer, ProwlPoint point) {
-    prowl_write_double(writer, point.x);
-    prowl_write_double(writer, point.y);
-    prowl_write_double(writer, point.height);
-}
-
-static void write_offset(ProwlWriter *writer, vec2s offset) {
-    prowl_write_float(writer, offset.x);
-    prowl_write_float(writer, offset.y);
-}
-
-static void write_field(ProwlWriter *writer, const ProwlAgent *agent, const ProwlSavedField *field) {
-    const void *value = (const char *)agent + field->offset;
-    switch (field->type) {
-    case PROWL_FIELD_FLAG: prowl_write_varint(writer, *(const bool *)value); break;
-    case PROWL_FIELD_BYTE: prowl_write_varint(writer, *(const uint8_t *)value); break;
-    case PROWL_FIELD_WORD: prowl_write_varint(writer, *(const uint16_t *)value); break;
-    case PROWL_FIELD_SIGNED_BYTE: prowl_write_varint(writer, (uint64_t)(*(const int8_t *)value - field->least)); break;
-    case PROWL_FIELD_FLOAT: prowl_write_float(writer, *(const float *)value); break;
-    case PROWL_FIELD_OFFSET: write_offset(writer, *(const vec2s *)value); break;
-    case PROWL_FIELD_DOUBLE: prowl_write_double(writer, *(const double *)value); break;
-    case PROWL_FIELD_POINT: write_point(writer, *(const ProwlPoint *)value); break;
-    }
-}
-
-static inline bool is_zero(const ProwlAgent *agent, const ProwlSavedField *field) {
-    static const uint8_t SIZES[] = {sizeof(bool), 1, 2, 1, 4, 8, 8, 24};
-    static const uint8_t ONES[16] = {255, 255, 255, 255, 255, 255, 255, 255};
-    if (field->offset == PROWL_NO_OFFSET) return true;
-    const char *value = (const char *)agent + field->offset; // the agent goes on for a word after any field
-    uint64_t words[3], mask;
-    if (field->type == PROWL_FIELD_POINT) {
-        memcpy(words, value, sizeof words);
-        return (words[0] | words[1] | words[2]) == 0;
-    }
-    memcpy(words, value, sizeof *words);
-    memcpy(&mask, ONES + 8 - SIZES[field->type], sizeof mask);
-    return (words[0] & mask) == 0;
-}
-
-static void write_fields(ProwlWriter *writer, const ProwlAgent *agent) {
-    uint64_t words[PROWL_FIELD_WORDS] = {0};
-#pragma GCC unroll 128 // which leaves three instructions for each field
-    for (int i = 0; i < PROWL_COUNT(PROWL_AGENT_FIELDS); i++)
-        words[i / 64] |= (uint64_t)!is_zero(agent, &PROWL_AGENT_FIELDS[i]) << i % 64;
-    for (int word = 0; word < PROWL_FIELD_WORDS; word++) {
-        prowl_write_fixed(writer, words[word], 8);
-        for (uint64_t bits = words[word]; bits; bits &= bits - 1)
-            write_field(writer, agent, &PROWL_AGENT_FIELDS[64 * word + __builtin_ctzll(bits)]);
-    }
+static inline int32_t count(Transfer *transfer, int32_t value, int32_t most) {
+    return (int32_t)prowl_transfer_whole(transfer, (uint64_t)value, (uint64_t)most);
 }
 
 // In the order of their names, since the numbers of kinds depend on the order in which the zone heard of them.
@@ -199,58 +49,134 @@ static void write_keys(ProwlWriter *writer, const ProwlZone *zone, const ProwlKe
     }
 }
 
-static void write_settings(ProwlWriter *writer, const ProwlZone *zone, const ProwlAgentSettings *settings) {
-    double measures[] = {settings->radius, settings->speed, settings->acceleration, settings->turn_rate,
-                         settings->clearance};
-    for (int i = 0; i < PROWL_COUNT(measures); i++) prowl_write_double(writer, measures[i] < 0 ? -1 : measures[i]);
-    prowl_write_varint(writer, (uint64_t)settings->priority + PROWL_MAX_PRIORITY);
-    prowl_write_varint(writer,
-                       settings->avoid | settings->pushable << 1 | settings->manual_links << 2 | settings->driven << 3);
-    write_costs(writer, zone, &settings->costs);
-    write_keys(writer, zone, &settings->costs.keys);
-}
-
-static void write_member(ProwlWriter *writer, const ProwlZone *zone, ProwlHandle link) {
-    const ProwlMember *member = prowl_roster_member(&zone->members, link);
-    prowl_write_varint(writer, member            ? PROWL_SAVED_LINK_ID
-                               : link.generation ? PROWL_SAVED_LOST_LINK
-                                                 : PROWL_SAVED_NO_LINK);
-    if (member) prowl_write_id(writer, member->id);
-}
-
-static void write_route(ProwlWriter *writer, const ProwlZone *zone, const ProwlAgent *agent) {
-    prowl_write_varint(writer, (uint64_t)agent->route.waypoints.count);
-    for (int32_t i = 0; i < agent->route.waypoints.count; i++) {
-        const ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
-        bool is_plain = i > 0 && waypoint->point.height == waypoint[-1].point.height && waypoint->link.generation == 0;
-        prowl_write_byte(writer, is_plain);
-        prowl_write_double(writer, waypoint->point.x);
-        prowl_write_double(writer, waypoint->point.y);
-        if (!is_plain) prowl_write_double(writer, waypoint->point.height);
-        prowl_write_double(writer, waypoint->distance);
-        if (!is_plain) write_member(writer, zone, waypoint->link);
+static void take_costs(Transfer *transfer, ProwlCosts *costs) {
+    ProwlReader *reader = &transfer->reader;
+    int count = (int)prowl_take_varint(reader, PROWL_MAX_COSTS);
+    for (costs->count = 0; costs->count < count; costs->count++) {
+        ProwlId name = prowl_take_id(reader);
+        double multiplier = prowl_take_double(reader, 1 / PROWL_MAX_COORDINATE, INFINITY);
+        ProwlKind kind = 0;
+        if (!prowl_require(transfer,
+                           name.kind == PROWL_ID_TEXT && (multiplier <= PROWL_MAX_COORDINATE || isinf(multiplier))) ||
+            !prowl_require_status(transfer, prowl_zone_add_kind(transfer->crowd->zone, name.text, true, &kind, NULL))) {
+            return;
+        }
+        int slot = costs->count;
+        for (; slot > 0 && costs->kinds[slot - 1] > kind; slot--) {
+            costs->kinds[slot] = costs->kinds[slot - 1];
+            costs->multipliers[slot] = costs->multipliers[slot - 1];
+        }
+        costs->kinds[slot] = kind;
+        costs->multipliers[slot] = multiplier;
     }
-    prowl_write_varint(writer, (uint64_t)agent->waypoint);
-    prowl_write_varint(writer, (uint64_t)agent->via);
 }
 
-static void write_other(ProwlWriter *writer, const ProwlCrowd *crowd, ProwlHandle agent) {
-    const ProwlMember *member = prowl_roster_member(&crowd->roster, agent);
-    prowl_write_varint(writer, member ? (uint64_t)member->index + 1 : 0);
+static void take_keys(Transfer *transfer, ProwlKeys *keys) {
+    if (prowl_take_varint(&transfer->reader, 1)) prowl_give_key(keys, PROWL_OPENS_NO_DOORS);
+    for (ProwlId name = prowl_take_id(&transfer->reader); name.kind != PROWL_ID_NONE;
+         name = prowl_take_id(&transfer->reader)) {
+        if (!prowl_require(transfer, name.kind == PROWL_ID_TEXT) ||
+            !prowl_require_status(transfer, prowl_zone_add_key(transfer->crowd->zone, name.text, keys, NULL)))
+            return;
+    }
 }
 
-static void write_planning(ProwlWriter *writer, const ProwlCrowd *crowd) {
-    prowl_write_varint(writer, (uint64_t)crowd->next_to_shorten);
-    prowl_write_varint(writer, (uint64_t)crowd->debt);
-    write_other(writer, crowd, crowd->paused.agent);
-    write_point(writer, crowd->paused.from);
-    write_point(writer, crowd->paused.to);
-    prowl_write_varint(writer, (uint64_t)crowd->paused.spent);
-    prowl_write_varint(writer, (uint64_t)crowd->paused.restarts);
-    prowl_write_varint(writer, crowd->paused.is_outdated);
-    prowl_write_varint(writer, (uint64_t)crowd->next_to_start);
-    prowl_write_varint(writer, crowd->has_paid_for_clusters);
-    prowl_write_varint(writer, (uint64_t)crowd->next_to_refine);
+void prowl_transfer_settings(Transfer *transfer, ProwlAgentSettings *settings) {
+    double *measures[] = {&settings->radius, &settings->speed, &settings->acceleration, &settings->turn_rate,
+                          &settings->clearance};
+    for (int i = 0; i < PROWL_COUNT(measures); i++)
+        *measures[i] = prowl_transfer_double(transfer, *measures[i] < 0 ? -1 : *measures[i], -1, PROWL_LARGEST_SETTING);
+    settings->priority =
+        count(transfer, settings->priority + PROWL_MAX_PRIORITY, 2 * PROWL_MAX_PRIORITY) - PROWL_MAX_PRIORITY;
+    int flags = count(
+        transfer, settings->avoid | settings->pushable << 1 | settings->manual_links << 2 | settings->driven << 3, 15);
+    if (transfer->writer) {
+        write_costs(transfer->writer, transfer->crowd->zone, &settings->costs);
+        write_keys(transfer->writer, transfer->crowd->zone, &settings->costs.keys);
+        return;
+    }
+    settings->avoid = flags & 1;
+    settings->pushable = flags & 2;
+    settings->manual_links = flags & 4;
+    settings->driven = flags & 8;
+    take_costs(transfer, &settings->costs);
+    settings->costs.keys = (ProwlKeys){{0}};
+    if (transfer->version > 1) take_keys(transfer, &settings->costs.keys);
+}
+
+// A member that the zone no longer has stays a handle that is set but names nothing.
+static void member(Transfer *transfer, ProwlHandle *handle, int role, int or_role) {
+    const ProwlMember *known = transfer->writer ? prowl_roster_member(&transfer->crowd->zone->members, *handle) : NULL;
+    int form = count(transfer, known ? MEMBER_ID : handle->generation ? LOST_MEMBER : NO_MEMBER, MEMBER_ID);
+    if (known) prowl_write_id(transfer->writer, known->id);
+    if (transfer->writer || form == NO_MEMBER) return;
+    *handle = (ProwlHandle){PROWL_NONE, 1};
+    if (form == LOST_MEMBER) return;
+    ProwlNamedMember named = {handle, prowl_take_id(&transfer->reader), role, or_role};
+    prowl_require_memory(transfer, prowl_array_push(&transfer->members, named));
+}
+
+static void other_agent(Transfer *transfer, ProwlHandle *handle) {
+    const ProwlMember *known = prowl_roster_member(&transfer->crowd->roster, *handle);
+    int32_t number = count(transfer, known ? known->index + 1 : 0, transfer->handles.count);
+    if (!transfer->writer && number > 0) *handle = transfer->handles.items[number - 1];
+}
+
+static void route(Transfer *transfer, ProwlAgent *agent) {
+    int32_t length =
+        count(transfer, agent->route.waypoints.count, (int32_t)(transfer->reader.left & INT32_MAX) / SMALLEST_WAYPOINT);
+    if (!transfer->writer && !(prowl_require(transfer, length != 1) &&
+                               prowl_require_memory(transfer, prowl_array_resize(&agent->route.waypoints, length))))
+        return;
+    double distance = 0, most = PROWL_FARTHEST_SAVED;
+    for (int32_t i = 0; i < length; i++) {
+        ProwlWaypoint *waypoint = &agent->route.waypoints.items[i];
+        if (!transfer->writer) *waypoint = (ProwlWaypoint){{0}};
+        ProwlPoint *point = &waypoint->point;
+        bool is_plain = i > 0 && point->height == waypoint[-1].point.height && waypoint->link.generation == 0;
+        is_plain = transfer->version > 2 && count(transfer, is_plain, i > 0);
+        point->x = prowl_transfer_double(transfer, point->x, -most, most);
+        point->y = prowl_transfer_double(transfer, point->y, -most, most);
+        point->height =
+            is_plain ? waypoint[-1].point.height : prowl_transfer_double(transfer, point->height, -most, most);
+        waypoint->distance = distance = prowl_transfer_double(transfer, waypoint->distance, distance, 1e24);
+        if (!is_plain) member(transfer, &waypoint->link, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
+    }
+    agent->waypoint = count(transfer, agent->waypoint, length > 0 ? length - 1 : 0);
+    agent->via = count(transfer, agent->via, length > 0 ? length - 1 : 0);
+}
+
+// Fills in what version 1 lacks.
+static void upgrade_agent(ProwlAgent *agent) {
+    agent->blocked = 0; // its place held the time for which the agent passed through others
+    agent->closest = agent->remaining;
+    agent->crossing.seconds = agent->crossing.seconds_left;
+    agent->crossing.is_held = agent->manual_links;
+    prowl_passage_reset(agent);
+}
+
+static void agent_state(Transfer *transfer, ProwlAgent *agent, ProwlLanding *landing) {
+    prowl_transfer_fields(transfer, agent);
+    agent->order.kind = (ProwlOrderKind)count(transfer, agent->order.kind, PROWL_ORDER_PURSUE);
+    other_agent(transfer, &agent->order.other);
+    agent->borrowed_rank = prowl_transfer_whole(transfer, agent->borrowed_rank, UINT64_MAX);
+    agent->convoy_rank = prowl_transfer_whole(transfer, agent->convoy_rank, UINT64_MAX);
+    landing->is_awake = flag(transfer, landing->is_awake);
+    agent->has_turned = !flag(transfer, !agent->has_turned);
+    if (!agent->has_turned) agent->heading = prowl_transfer_double(transfer, agent->heading, -4, 4);
+    member(transfer, &agent->crossing.link, PROWL_ROLE_LINK, PROWL_ROLE_LINK);
+    route(transfer, agent);
+    if (transfer->version == 1) {
+        upgrade_agent(agent);
+    } else {
+        other_agent(transfer, &agent->yield.to);
+        agent->yield.rank = prowl_transfer_whole(transfer, agent->yield.rank, UINT64_MAX);
+        member(transfer, &agent->order.obstacle, PROWL_ROLE_OBSTACLE, PROWL_ROLE_DOOR);
+        member(transfer, &agent->door.ahead, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+        member(transfer, &agent->door.behind, PROWL_ROLE_DOOR, PROWL_ROLE_DOOR);
+        landing->uncut = count(transfer, landing->uncut, INT32_MAX);
+    }
+    prowl_transfer_offset(transfer, &landing->side, -2, 2);
 }
 
 static bool have_same_settings(const ProwlAgent *a, const ProwlAgent *b) {
@@ -261,61 +187,90 @@ static bool have_same_settings(const ProwlAgent *a, const ProwlAgent *b) {
            a->pushable == b->pushable && a->manual_links == b->manual_links && a->driven == b->driven;
 }
 
-static void write_agent(ProwlWriter *writer, const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    bool is_alike = agent > crowd->agents.items && have_same_settings(agent, agent - 1);
-    prowl_write_varint(writer, is_alike);
-    if (!is_alike) {
+static void write_agent(Transfer *transfer, int32_t index) {
+    ProwlCrowd *crowd = transfer->crowd;
+    ProwlAgent *agent = &crowd->agents.items[index];
+    if (!flag(transfer, index > 0 && have_same_settings(agent, agent - 1))) {
         ProwlAgentSettings settings = prowl_agent_settings(crowd, agent->handle, false);
-        write_settings(writer, crowd->zone, &settings);
+        prowl_transfer_settings(transfer, &settings);
     }
-    write_fields(writer, agent);
-    prowl_write_varint(writer, agent->order.kind);
-    write_other(writer, crowd, agent->order.other);
-    prowl_write_varint(writer, agent->borrowed_rank);
-    prowl_write_varint(writer, agent->convoy_rank);
-    prowl_write_varint(writer, crowd->marks.items[prowl_agent_index(crowd, agent)] & PROWL_IS_AWAKE);
-    prowl_write_varint(writer, !agent->has_turned);
-    if (!agent->has_turned) prowl_write_double(writer, agent->heading);
-    write_member(writer, crowd->zone, agent->crossing.link);
-    write_route(writer, crowd->zone, agent);
-    write_other(writer, crowd, agent->yield.to);
-    prowl_write_varint(writer, agent->yield.rank);
-    write_member(writer, crowd->zone, agent->order.obstacle);
-    write_member(writer, crowd->zone, agent->door.ahead);
-    write_member(writer, crowd->zone, agent->door.behind);
-    prowl_write_varint(writer, (uint64_t)crowd->profiles.items[agent->profile].uncut);
-    write_offset(writer, prowl_agent_side(crowd, agent));
+    ProwlLanding landing = {NULL, crowd->profiles.items[agent->profile].uncut, prowl_agent_side(crowd, agent),
+                            (crowd->marks.items[index] & PROWL_IS_AWAKE) != 0};
+    agent_state(transfer, agent, &landing);
+}
+
+static void take_agent(Transfer *transfer, int32_t index) {
+    ProwlLanding *landing = &transfer->landings.items[index];
+    bool is_alike = transfer->version > 2 && count(transfer, 0, index > 0);
+    *landing = (ProwlLanding){is_alike ? NULL : transfer->reader.data};
+    if (!is_alike) prowl_transfer_settings(transfer, &transfer->settings);
+    if (transfer->reader.failed ||
+        !(is_alike || prowl_require_status(transfer, prowl_check_settings(&transfer->settings, NULL))))
+        return;
+    ProwlAgent *agent = &transfer->crowd->agents.items[transfer->crowd->agents.count++];
+    *agent = (ProwlAgent){.profile = PROWL_NONE, .handle = transfer->handles.items[index]};
+    prowl_agent_apply_settings(agent, &transfer->settings);
+    agent_state(transfer, agent, landing);
+    prowl_require(transfer, prowl_agent_is_consistent(agent));
 }
 
 // Every slot up to the last in use takes a byte or more, so that a small file cannot ask for a large roster.
 static void write_roster(ProwlWriter *writer, const ProwlRoster *roster) {
-    int32_t count = roster->slots.count;
-    while (count > 0 && roster->slots.items[count - 1].id.kind == PROWL_ID_NONE) count--;
+    int32_t used = roster->slots.count;
+    while (used > 0 && roster->slots.items[used - 1].id.kind == PROWL_ID_NONE) used--;
     prowl_write_varint(writer, (uint64_t)roster->last_number);
-    prowl_write_varint(writer, (uint64_t)count);
-    for (int32_t slot = 0; slot < count; slot++) {
-        const ProwlMember *member = &roster->slots.items[slot];
-        prowl_write_id(writer, member->id);
-        if (member->id.kind != PROWL_ID_NONE) prowl_write_varint(writer, (uint64_t)member->index);
+    prowl_write_varint(writer, (uint64_t)used);
+    for (int32_t slot = 0; slot < used; slot++) {
+        const ProwlMember *seat = &roster->slots.items[slot];
+        prowl_write_id(writer, seat->id);
+        if (seat->id.kind != PROWL_ID_NONE) prowl_write_varint(writer, (uint64_t)seat->index);
     }
+}
+
+static void planning(Transfer *transfer, ProwlCrowd *crowd) {
+    crowd->next_to_shorten = count(transfer, crowd->next_to_shorten, PROWL_MAX_MEMBERS);
+    crowd->debt = (int64_t)prowl_transfer_whole(transfer, (uint64_t)crowd->debt, INT64_MAX / 4);
+    other_agent(transfer, &crowd->paused.agent);
+    prowl_transfer_point(transfer, &crowd->paused.from);
+    prowl_transfer_point(transfer, &crowd->paused.to);
+    crowd->paused.spent = (int64_t)prowl_transfer_whole(transfer, (uint64_t)crowd->paused.spent, INT64_MAX / 4);
+    crowd->paused.restarts = count(transfer, crowd->paused.restarts, UINT8_MAX);
+    crowd->paused.is_outdated = flag(transfer, crowd->paused.is_outdated);
+    if (transfer->version > 2) {
+        crowd->next_to_start = count(transfer, crowd->next_to_start, PROWL_MAX_MEMBERS);
+        crowd->has_paid_for_clusters = flag(transfer, crowd->has_paid_for_clusters);
+        crowd->next_to_refine = count(transfer, crowd->next_to_refine, PROWL_MAX_MEMBERS);
+    }
+    for (int32_t i = 0; i < crowd->agents.count && !transfer->writer; i++) {
+        const ProwlAgent *agent = &crowd->agents.items[i];
+        prowl_require(transfer, !agent->is_searching || prowl_same_handle(agent->handle, crowd->paused.agent));
+    }
+}
+
+void prowl_transfer_crowd(Transfer *transfer) {
+    ProwlCrowd *crowd = transfer->crowd;
+    crowd->definition.plans = count(transfer, crowd->definition.plans, PROWL_MAX_PLANS);
+    crowd->random.state = prowl_transfer_word(transfer, crowd->random.state);
+    crowd->steps = (uint32_t)prowl_transfer_whole(transfer, crowd->steps, UINT32_MAX);
+    crowd->next_to_plan = count(transfer, crowd->next_to_plan, PROWL_MAX_MEMBERS);
+    crowd->next_to_bypass = count(transfer, crowd->next_to_bypass, PROWL_MAX_MEMBERS);
+    crowd->bypass_count = count(transfer, crowd->bypass_count, PROWL_REMEMBERED_BYPASSES);
+    for (int i = 0; i < crowd->bypass_count; i++) prowl_transfer_point(transfer, &crowd->bypasses[i]);
+    transfer->defaults = transfer->reader.data;
+    prowl_transfer_settings(transfer, &crowd->definition.defaults);
+    int32_t agents = count(transfer, crowd->agents.count, PROWL_MAX_MEMBERS);
+    transfer->writer ? write_roster(transfer->writer, &crowd->roster) : prowl_take_roster(transfer, agents);
+    for (int32_t i = 0; i < agents && !transfer->reader.failed; i++)
+        transfer->writer ? write_agent(transfer, i) : take_agent(transfer, i);
+    if (transfer->version > 1 && !transfer->reader.failed) planning(transfer, crowd);
 }
 
 ProwlStatus prowl_crowd_encode(ProwlCrowd *crowd, ProwlBytes *bytes) {
     if (!prowl_crowd_follow_zone(crowd)) return PROWL_OUT_OF_MEMORY;
     ProwlWriter writer = {0};
-    prowl_writer_reserve(&writer, (size_t)crowd->agents.count * USUAL_AGENT);
+    Transfer transfer = {&writer, crowd, PROWL_CROWD_VERSION};
+    prowl_writer_reserve(&writer, (size_t)crowd->agents.count * USUAL_AGENT / 2);
     prowl_begin_save(&writer, PROWL_CROWD_LETTERS, PROWL_CROWD_VERSION);
-    prowl_write_varint(&writer, (uint64_t)crowd->definition.plans);
-    prowl_write_fixed(&writer, crowd->random.state, 8);
-    prowl_write_varint(&writer, crowd->steps);
-    prowl_write_varint(&writer, (uint64_t)crowd->next_to_plan);
-    prowl_write_varint(&writer, (uint64_t)crowd->next_to_bypass);
-    prowl_write_varint(&writer, (uint64_t)crowd->bypass_count);
-    for (int i = 0; i < crowd->bypass_count; i++) write_point(&writer, crowd->bypasses[i]);
-    write_settings(&writer, crowd->zone, &crowd->definition.defaults);
-    prowl_write_varint(&writer, (uint64_t)crowd->agents.count);
-    write_roster(&writer, &crowd->roster);
-    for (int32_t i = 0; i < crowd->agents.count; i++) write_agent(&writer, crowd, &crowd->agents.items[i]);
-    write_planning(&writer, crowd);
+    prowl_transfer_crowd(&transfer);
     return prowl_seal_save(&writer, bytes);
 }

@@ -37,6 +37,16 @@ describe("a behaviour with no name", function()
     end
   end)
 
+  it("is saved once for all NPCs that have an equal one, however they came by it", function()
+    local old, new = new_scene(), new_scene()
+    for _, mark in ipairs { "a", "c" } do
+      old:spawn(mark, { behaviour = B.sequence { B.wait(1), B.wander() } })
+    end
+    local bytes = old.world:encode()
+    assert.equal(1, select(2, bytes:gsub("seconds", "")))
+    assert.is_true(bytes == assert(new.world:restore(bytes)):encode())
+  end)
+
   it("comes back with an NPC that was removed after the save", function()
     local scene = new_scene()
     scene:spawn("a", { id = "g", behaviour = saying "old" })

@@ -20,12 +20,12 @@ local BOOKKEEPING =
 
 local summaries = setmetatable({}, { __mode = "k" })
 local descriptions = setmetatable({}, { __mode = "v" }) -- so that equal behaviours are saved once
+local sealed = setmetatable({}, { __mode = "k" }) -- the bytes of those that have been
 
 ---@class prowl.NodeSummary
 ---@field options integer a digest of its own options
 ---@field identity integer a digest of all that it is made of, and of when a script made it
 ---@field description? table all of it as plain data, if it is that
----@field bytes? string the same, once it has been saved
 
 ---@param node table
 ---@return prowl.NodeSummary
@@ -90,8 +90,11 @@ end
 local function new_entry(npc)
   local node = assert(tree.node(npc.behaviour))
   local summary, assigned_at = behaviours.summary(node), npc.assigned_at or 0
-  summary.bytes = summary.bytes or summary.description and plain.seal(summary.description)
-  local entry = { identity = summary.identity, description = summary.bytes, assigned_at = assigned_at }
+  local entry, description = { identity = summary.identity, assigned_at = assigned_at }, summary.description
+  if description then
+    sealed[description] = sealed[description] or plain.seal(description)
+    entry.description = sealed[description]
+  end
   local attempt, mod = 0, node.mod
   entry.mod = mod and mod.name
   while
