@@ -217,37 +217,33 @@ void prowl_begin_bends(ProwlSound *sound) {
     if (!sound->failed) prowl_scene_overlap(sound->scene, min, max, NULL, add_obstacle_bends, sound);
 }
 
-typedef struct {
-    ProwlSound *sound;
-    ProwlVector origin, side;
-    double distance;
-    ProwlIndices *found;
-} BendSearch;
-
 // A cone with no directions takes in all of them.
-static void take_bends(const BendSearch *search, int32_t triangle, ProwlVector right, ProwlVector left) {
-    ProwlSound *sound = search->sound;
-    for (int side = 0; side < 3; side++) add_vertex_bend(sound, prowl_edge(triangle, side));
+static void take_bends(ProwlSound *sound, const ProwlBendSearch *search, int32_t triangle, ProwlSoundCone cone) {
     for (int32_t i = sound->triangles.items[triangle].first_bend; i != PROWL_NONE;) {
         const ProwlBend *bend = &sound->bends.items[i];
-        ProwlVector offset = prowl_subtract(prowl_ground(bend->ground.point), search->origin);
+        ProwlVector offset = prowl_subtract(prowl_ground(bend->ground.point), prowl_ground(search->from.point));
         // An opening that an earlier noise found must count only if this one would have found it too.
         bool is_in_reach =
             prowl_distance_squared(bend->opening, prowl_ground(sound->source)) <= sound->reach * sound->reach;
-        if (is_in_reach && prowl_cross(right, offset) >= 0 && prowl_cross(offset, left) >= 0) {
+        if (is_in_reach && prowl_cross(cone.right, offset) >= 0 && prowl_cross(offset, cone.left) >= 0) {
             sound->failed |= !prowl_array_push(search->found, i);
         }
         i = bend->next_in_triangle;
     }
 }
 
+static inline double distance_to_edge(ProwlVector a, ProwlVector b, ProwlVector place) {
+    return prowl_distance(place, prowl_between(a, b, prowl_nearest_share(a, b, place)));
+}
+
 // Goes on through an edge of the cone's triangle, with what is left of the cone.
-static void pass_edge(const BendSearch *search, ProwlEdge edge, ProwlSoundCone cone) {
-    const ProwlMesh *mesh = search->sound->mesh;
+static void pass_edge(ProwlSound *sound, const ProwlBendSearch *search, ProwlEdge edge, ProwlSoundCone cone) {
+    const ProwlMesh *mesh = sound->mesh;
+    ProwlVector origin = prowl_ground(search->from.point);
     cone.edge = prowl_twin(mesh, edge);
     if (cone.edge == PROWL_NONE) return;
-    ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), search->origin);
-    ProwlVector b = prowl_subtract(prowl_edge_end(mesh, edge), search->origin);
+    ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), origin);
+    ProwlVector b = prowl_subtract(prowl_edge_end(mesh, edge), origin);
     if (prowl_cross(a, b) <= 0) return;
     if (prowl_cross(cone.right, a) >= 0) cone.right = a;
     if (prowl_cross(b, cone.left) >= 0) cone.left = b;
@@ -256,24 +252,28 @@ static void pass_edge(const BendSearch *search, ProwlEdge edge, ProwlSoundCone c
     if (prowl_cross(cone.right, cone.left) <= 0 || (is_right_out && is_left_out)) return;
     if (is_right_out) cone.right = search->side;
     if (is_left_out) cone.left = prowl_scale(search->side, -1);
-    ProwlVector nearest = prowl_between(a, b, prowl_nearest_share(a, b, (ProwlVector){0, 0}));
-    if (prowl_dot(nearest, nearest) > search->distance * search->distance) return;
-    cone.budget -= is_sloped(mesh, prowl_edge_triangle(cone.edge)) ? SLOPE_COST : LEVEL_COST;
-    if (cone.budget >= 0) search->sound->failed |= !prowl_array_push(&search->sound->cones, cone);
+    double distance = distance_to_edge(a, b, (ProwlVector){0, 0});
+    if (search->goes_to_source) distance += distance_to_edge(a, b, prowl_subtract(prowl_ground(sound->source), origin));
+    if (distance > search->distance) return;
+    if (search->is_near) cone.budget -= is_sloped(mesh, prowl_edge_triangle(cone.edge)) ? SLOPE_COST : LEVEL_COST;
+    if (cone.budget >= 0) sound->failed |= !prowl_array_push(&sound->cones, cone);
 }
 
-void prowl_find_bends(ProwlSound *sound, ProwlPlace from, double distance, ProwlVector side, bool is_near,
-                      ProwlIndices *found) {
-    PROWL_ASSERT(prowl_triangle_is_live(sound->mesh, from.triangle));
-    BendSearch search = {sound, prowl_ground(from.point), side, distance, found};
-    ProwlSoundCone all = {PROWL_NONE, is_near ? (int32_t)NEAR_BUDGET : INT32_MAX};
-    found->count = sound->cones.count = 0;
-    take_bends(&search, from.triangle, all.right, all.left);
-    for (int i = 0; i < 3; i++) pass_edge(&search, prowl_edge(from.triangle, i), all);
+void prowl_find_bends(ProwlSound *sound, const ProwlBendSearch *search) {
+    PROWL_ASSERT(prowl_triangle_is_live(sound->mesh, search->from.triangle));
+    ProwlSoundCone all = {PROWL_NONE, NEAR_BUDGET};
+    search->found->count = sound->cones.count = 0;
+    for (int i = 0; i < 3; i++) add_vertex_bend(sound, prowl_edge(search->from.triangle, i));
+    take_bends(sound, search, search->from.triangle, all);
+    for (int i = 0; i < 3; i++) pass_edge(sound, search, prowl_edge(search->from.triangle, i), all);
     while (sound->cones.count > 0 && !sound->failed) {
         ProwlSoundCone cone = sound->cones.items[--sound->cones.count];
-        take_bends(&search, prowl_edge_triangle(cone.edge), cone.right, cone.left);
-        pass_edge(&search, prowl_next_edge(cone.edge), cone);
-        pass_edge(&search, prowl_previous_edge(cone.edge), cone);
+        add_vertex_bend(sound, prowl_previous_edge(cone.edge));
+        take_bends(sound, search, prowl_edge_triangle(cone.edge), cone);
+        // Most cones are narrow, and pass on one side of the far corner.
+        ProwlVector far = prowl_subtract(prowl_edge_start(sound->mesh, prowl_previous_edge(cone.edge)),
+                                         prowl_ground(search->from.point));
+        if (prowl_cross(cone.right, far) > 0) pass_edge(sound, search, prowl_next_edge(cone.edge), cone);
+        if (prowl_cross(far, cone.left) > 0) pass_edge(sound, search, prowl_previous_edge(cone.edge), cone);
     }
 }
