@@ -105,6 +105,29 @@ describe("a saved world", function()
     raises("the memory of NPC(guard) cannot be saved: its field 'callback'", function() scene.world:encode() end)
   end)
 
+  it("is not made while any NPC lacks its agent, since it could not be restored", function()
+    local scene = testing.scene(levels.yard, { fog = false })
+    for i = 1, 150 do
+      scene.world:spawn { position = { 1.5 + i % 17, 1.5 + i % 5 } }
+    end
+    for id = 1, 3 do
+      scene.world:get(id).agent:remove()
+      assert.error_matches(function() scene.world:encode() end, "the agent of NPC(" .. id .. ") was removed", 1, true)
+      scene.world:get(id):remove()
+    end
+    assert.equal(147, assert(scene.world:restore(scene.world:encode())):count())
+  end)
+
+  it("can be restored whatever a behaviour has raised", function()
+    local problem = setmetatable({}, { __tostring = function() return {} end })
+    local scene = testing.scene(levels.yard, { allow_errors = true })
+    local npc = scene:spawn("a", { behaviour = B.action(function() error(problem) end) })
+    scene:run(0.1)
+    local explanation = npc:explain()
+    assert(scene.world:restore(scene.world:encode()))
+    assert.same({ "failure", explanation }, { (npc:status()), npc:explain() })
+  end)
+
   it("says why it cannot be restored, and changes nothing", function()
     local scene = busy_scene()
     local bytes = scene.world:encode()

@@ -289,10 +289,15 @@ static int perception_update(lua_State *L) {
     return prowl_expect_ok(L, fits ? PROWL_OK : PROWL_OUT_OF_MEMORY);
 }
 
+// Gives the bytes; or nil and the slot of a body whose agent is gone.
 static int perception_encode(lua_State *L) {
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
     ProwlWorldSenses *senses = prowl_self_senses(L);
-    for (int32_t i = 0; i < senses->ties.count; i++) prowl_senses_follow_explorer(senses, i);
+    for (int32_t i = 0; i < senses->ties.count; i++) {
+        bool is_gone = !senses->ties.items[i].is_removed && !prowl_crowd_has(senses->crowd, senses->agents.items[i]);
+        if (is_gone) return lua_pushnil(L), lua_pushinteger(L, i + 1), 2;
+        prowl_senses_follow_explorer(senses, i);
+    }
     prowl_expect_ok(L, prowl_perception_encode(senses->perception, bytes));
     return prowl_push_encoded(L, bytes);
 }

@@ -107,7 +107,7 @@ local function note_traceback(problem)
 end
 
 local function explain_fault(npc, problem)
-  local message = sandbox.words(problem) or tostring(problem)
+  local message = sandbox.words(problem) or sandbox.words(select(2, pcall(tostring, problem))) or "it raised an error"
   local name = npc.mod and npc.mod.mod.name
   if not name or message:sub(1, #name + 1) == name .. ":" then return message end
   local line = npc.task and tree.leaf(npc.task).node.line

@@ -8,14 +8,17 @@ local settings = require "prowl.world.settings"
 local need = sections.need
 
 local LARGEST_HALF = 2 ^ 32 - 1
+local WITHOUT_AGENT = "world:encode: the agent of %s was removed; remove that NPC too, with npc:remove"
 
 local function save(world)
   local wakes = world.removed_count == 0 and world.wakes or {}
   for slot = 1, world.removed_count > 0 and #world.npcs or 0 do
     wakes[#wakes + 1] = not world.npcs[slot].removed and world.wakes[slot] or nil
   end
-  local saved = { chances = world.chance, wakes = wakes, focus = world.focus }
-  saved.perception, saved.histories = world.perception:encode(), world.perception:encode_histories()
+  local perception, slot = world.perception:encode()
+  if not perception then error(WITHOUT_AGENT:format(tostring(world.npcs[slot])), 0) end
+  local saved = { chances = world.chance, wakes = wakes, focus = world.focus, perception = perception }
+  saved.histories = world.perception:encode_histories()
   return saved
 end
 
