@@ -31,6 +31,9 @@ local STATEMENTS = {
   "npc:run(B.timeout(0.7, B.use { tag = 'bed', duration = 0.3 }))",
   "npc:run(B.timeout(0.7, B.states { { name = 'a', B.wait(0.2), on = { success = 'b' } }, { name = 'b', look } }))",
   "npc:find_position(B.position { radius = 1, tests = { function(me) mine = mine + 1 return me:random() end } })",
+  "for n in upto(mine % 4) do\nnpc:wait(0.1)\nmine = mine + n\nend",
+  "for word in ('a bb ccc'):gmatch '%a+' do\nnpc:wait(0)\nmine = mine + #word\nend",
+  "local ticks = upto(mine % 5)\nnpc:wait_until(function() return not ticks() end)",
   SAY,
 }
 
@@ -55,6 +58,7 @@ return function(draw, is_mod)
   local lines = {
     is_mod and "local B = behaviour " .. variables:gsub("count, ", ""):gsub("nil, ", "") or "local B = ...",
     "local function nap(npc, times)\nfor _ = 1, times do\nnpc:wait(0.1)\nend\nend",
+    "local function upto(most)\nlocal n = 0\nreturn function() n = n + 1 return n <= most and n or nil end\nend",
     "local script = B.script(function(npc)",
     is_mod and "" or variables,
     "local mine = 1\nwhile true do",

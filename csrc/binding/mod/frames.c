@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MOST_FRAMES = 1000, MOST_SAVED_FRAMES = 200, MOST_UNNAMED = 128 };
+enum { MOST_LEVELS = 20000 }; // Lua 5.1 has one for each tail call that it has made
 
 int prowl_innermost_line(lua_State *thread, const char *source) {
     lua_Debug frame;
@@ -28,12 +29,11 @@ int prowl_sandbox_line(lua_State *L) {
 
 // Hashes that tell one place where a script waits from another.
 typedef struct {
-    uint32_t names; // of the locals in scope, which an edit seldom changes
-    uint32_t lines; // within their functions
-    uint32_t spans; // the lengths of those functions
-    uint32_t place; // lines within their files, and which functions the locals hold
-    bool is_opaque; // the locals do not tell all
-    bool has_closures;
+    uint32_t names;       // of the locals in scope, which an edit seldom changes
+    uint32_t lines;       // within their functions
+    uint32_t spans;       // the lengths of those functions
+    uint32_t place;       // lines within their files, and which functions the locals hold
+    bool is_opaque;       // the locals do not tell all
     bool shows_arguments; // any value of `...`
     int hidden, unseen;   // frames whose `...` Lua 5.1 does not show
 } Site;
@@ -188,7 +188,7 @@ static void list_unnamed(lua_State *L, const Local *local, int level, UnnamedLis
 }
 
 // A loop over `next` cannot be put back at a key, since the order may differ, so its key counts as part of the site.
-// A loop over a closure keeps its state out of sight.
+// A loop over a closure in C keeps its state out of sight.
 static int read_frame(lua_State *L, Local *local, Site *site, int count) {
     lua_State *thread = local->thread;
     bool is_in_next = false, is_after_iterator = false;
@@ -198,7 +198,7 @@ static int read_frame(lua_State *L, Local *local, Site *site, int count) {
         bool is_state = local->hidden > 0;
         site->names = mix_text(site->names, is_state ? "" : local->name);
         if (is_after_iterator && lua_isnil(L, -1)) site->is_opaque = true;
-        is_after_iterator = is_state && lua_isfunction(L, -1);
+        is_after_iterator = is_state && lua_iscfunction(L, -1);
         if (is_in_next && !is_state) {
             lua_pushvalue(L, -1);
             site->is_opaque |= !lua_isstring(L, -1);
@@ -211,7 +211,6 @@ static int read_frame(lua_State *L, Local *local, Site *site, int count) {
             lua_pushvalue(L, -1);
             lua_getinfo(L, ">S", &about);
             site->place = mix(site->place, about.linedefined);
-            site->has_closures |= about.linedefined >= 0;
         }
         if (is_in_next) {
             lua_pop(L, 1);
@@ -222,55 +221,71 @@ static int read_frame(lua_State *L, Local *local, Site *site, int count) {
     return count;
 }
 
-static lua_State *read_waiting_thread(lua_State *L) {
+static lua_State *read_thread(lua_State *L) {
     luaL_checktype(L, THREAD, LUA_TTHREAD);
     luaL_checktype(L, SKIPPED, LUA_TTABLE);
-    lua_State *thread = lua_tothread(L, THREAD);
-    luaL_argcheck(L, lua_status(thread) == LUA_YIELD, THREAD, "it is not waiting");
-    return thread;
+    return lua_tothread(L, THREAD);
 }
 
-// Lua 5.1's `arg` is nil in a function that uses `...`. It is left false, which tells this call from the next.
-static bool is_new_call(const Local *local, int level) {
-    lua_Debug caller;
-    if (!lua_getstack(local->thread, level + 1, &caller)) return false;
+// Pushes the function of the next frame that is to be saved, if the thread is waiting and has one.
+static bool push_next_frame(lua_State *L, lua_State *thread, int *level, lua_Debug *frame) {
+    while (lua_status(thread) == LUA_YIELD && ++*level < MOST_LEVELS && lua_getstack(thread, *level, frame)) {
+        if (push_function(L, thread, frame)) return true;
+    }
+    return false;
+}
+
+// Lua 5.1's `arg` has the values of `...`, unless the function uses that. Then it is nil and they are hidden, and with
+// `marks` it is left false, which tells this call from the next.
+static void note_arguments(const Local *local, int level, Site *site, UnnamedList *list, bool marks) {
     lua_getlocal(local->thread, local->frame, local->arg);
-    int type = lua_type(local->thread, -1);
+    if (lua_istable(local->thread, -1)) {
+        add_unnamed(local->thread, list, level, local->arg);
+        return;
+    }
+    site->hidden++;
+    if (lua_isnil(local->thread, -1)) site->unseen = site->hidden;
     lua_pop(local->thread, 1);
-    if (type != LUA_TNIL) return type != LUA_TBOOLEAN;
+    if (!marks) return;
     lua_pushboolean(local->thread, false);
     lua_setlocal(local->thread, local->frame, local->arg);
-    return true;
 }
 
 // locals(thread, next, left_alone, skipped, values, functions) fills a list with the values of all its locals, followed
-// by the number of any unnamed values and those; and optionally a list with its functions. It gives:
-// - how many values that is, three hashes of its site, and whether any value is a Lua function
+// by the number of any unnamed values and those; and optionally adds its functions to another. It gives:
+// - how many values that is, and three hashes of its site
 // - the fourth hash, or nil where equal sites may yet differ in more than their locals
 // - whether it shows any value of `...`, and how many frames hide theirs
-// - with `functions`, how many of those frames, from the innermost, may be new since it was last so asked
+// - how many of those frames, from the innermost, may be new since it was last asked for its functions
+// A thread that has not started has only its function, and one that has ended has nothing.
 int prowl_sandbox_locals(lua_State *L) {
-    lua_State *thread = read_waiting_thread(L);
+    lua_State *thread = read_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
     lua_settop(L, FUNCTIONS);
     Site site = {0};
     UnnamedList unnamed;
     unnamed.count = 0;
     lua_Debug frame;
-    int count = 0, functions = 0;
-    for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
-        if (!push_function(L, thread, &frame)) continue;
-        if (lua_istable(L, FUNCTIONS)) lua_rawseti(L, FUNCTIONS, ++functions);
+    int count = 0;
+    bool lists_functions = lua_istable(L, FUNCTIONS);
+    if (lists_functions && lua_status(thread) == 0 && thread != L && lua_gettop(thread) == 1 &&
+        lua_checkstack(thread, 1)) {
+        lua_pushvalue(thread, 1);
+        lua_xmove(thread, L, 1);
+        lua_rawseti(L, FUNCTIONS, (int)prowl_raw_length(L, FUNCTIONS) + 1);
+        site.place = 1;
+    }
+    for (int level = -1, frames = 0; frames++ < MOST_SAVED_FRAMES && push_next_frame(L, thread, &level, &frame);) {
+        if (lists_functions) lua_rawseti(L, FUNCTIONS, (int)prowl_raw_length(L, FUNCTIONS) + 1);
         lua_settop(L, FUNCTIONS);
         site.lines = mix(site.lines, frame.currentline - frame.linedefined);
         site.spans = mix(site.spans, frame.lastlinedefined - frame.linedefined);
         site.place = mix(site.place, frame.currentline);
-        site.is_opaque |= frame.currentline <= 0 || level == MOST_SAVED_FRAMES - 1;
+        site.is_opaque |= frame.currentline <= 0 || frames == MOST_SAVED_FRAMES;
         Local local = {thread, &frame};
         count = read_frame(L, &local, &site, count);
         list_unnamed(L, &local, level, &unnamed);
-        site.hidden += local.arg > 0;
-        if (local.arg > 0 && lua_istable(L, FUNCTIONS) && is_new_call(&local, level)) site.unseen = site.hidden;
+        if (local.arg > 0) note_arguments(&local, level, &site, &unnamed, lists_functions);
     }
     for (int i = 0; i < unnamed.count; i++) {
         if (i == 0) lua_pushinteger(L, unnamed.count), lua_rawseti(L, VALUES, ++count);
@@ -285,7 +300,6 @@ int prowl_sandbox_locals(lua_State *L) {
     prowl_push_integer(L, site.names);
     prowl_push_integer(L, site.lines);
     prowl_push_integer(L, site.spans);
-    lua_pushboolean(L, site.has_closures);
     if (site.is_opaque) {
         lua_pushnil(L);
     } else {
@@ -294,7 +308,7 @@ int prowl_sandbox_locals(lua_State *L) {
     lua_pushboolean(L, site.shows_arguments);
     lua_pushinteger(L, site.hidden);
     lua_pushinteger(L, site.unseen);
-    return 9;
+    return 8;
 }
 
 // Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. The present value is on
@@ -302,9 +316,9 @@ int prowl_sandbox_locals(lua_State *L) {
 static bool fit_to_loop(const Local *local) {
     lua_State *thread = local->thread;
     int type = lua_type(thread, -2);
-    if (type != lua_type(thread, -1) || (type != LUA_TNUMBER && type != LUA_TTABLE && type != LUA_TSTRING))
-        return false;
-    if (type != LUA_TNUMBER) return true;
+    if (type != lua_type(thread, -1)) return false;
+    if (type == LUA_TFUNCTION) return !lua_iscfunction(thread, -2); // LuaJIT trusts that `next` stays
+    if (type != LUA_TNUMBER) return type == LUA_TTABLE || type == LUA_TSTRING;
     lua_Number number = lua_tonumber(thread, -1); // LuaJIT on ARM has integers, and a loop's three must be alike
 #if LUA_VERSION_NUM >= 504
     if (counts_turns(local)) {
@@ -356,13 +370,14 @@ static void set_unnamed(lua_State *L, lua_State *thread, const UnnamedList *list
 
 // set_locals(thread, next, left_alone, skipped, values) undoes `locals`.
 int prowl_sandbox_set_locals(lua_State *L) {
-    lua_State *thread = read_waiting_thread(L);
+    lua_State *thread = read_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
+    lua_settop(L, VALUES);
     lua_Debug frame;
     UnnamedList unnamed;
     int count = unnamed.count = 0;
-    for (int level = 0; level < MOST_SAVED_FRAMES && lua_getstack(thread, level, &frame); level++) {
-        if (!push_function(L, thread, &frame)) continue;
+    Site site = {0};
+    for (int level = -1, frames = 0; frames++ < MOST_SAVED_FRAMES && push_next_frame(L, thread, &level, &frame);) {
         lua_pop(L, 1);
         bool is_in_next = false;
         Local local = {thread, &frame};
@@ -382,6 +397,7 @@ int prowl_sandbox_set_locals(lua_State *L) {
             lua_pop(thread, 1);
         }
         list_unnamed(L, &local, level, &unnamed);
+        if (local.arg > 0) note_arguments(&local, level, &site, &unnamed, false);
     }
     set_unnamed(L, thread, &unnamed, count + 2);
     return 0;

@@ -378,6 +378,7 @@ void prowl_open_sandbox(lua_State *L) {
         {"charge", sandbox_charge},
         {"find", prowl_sandbox_find},
         {"measure", prowl_sandbox_measure},
+        {"finder", prowl_sandbox_finder},
         {"reach", prowl_sandbox_reach},
         {"table", prowl_sandbox_table},
         {"copy", prowl_sandbox_copy},

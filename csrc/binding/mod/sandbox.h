@@ -52,6 +52,7 @@ static inline void prowl_clear_above(lua_State *L) {
 
 int prowl_sandbox_find(lua_State *L);
 int prowl_sandbox_measure(lua_State *L);
+int prowl_sandbox_finder(lua_State *L);
 int prowl_sandbox_reach(lua_State *L);
 int prowl_sandbox_table(lua_State *L);
 int prowl_sandbox_copy(lua_State *L);

@@ -9,8 +9,8 @@ bool prowl_watch_allocation(ProwlReplayWatch *watch, const void *block) {
     return prowl_addresses_set(&watch->states, (uintptr_t)block, NEW);
 }
 
-// Pops a value. Unless it has been met, calls meet(value, is_new), which gives true for a function of Prowl's own, or a
-// function to take the value's place. That is pushed, and the result is then NEW.
+// Pops a value. Unless it has been met, calls meet(value, is_new). That gives true for a function of Prowl's own, false
+// to be shown the value again, or another to take its place. That is pushed, and the result is then NEW.
 static size_t show(lua_State *L, ProwlReplayWatch *watch) {
     int type = lua_type(L, -1);
     uintptr_t address = type > LUA_TSTRING && type != LUA_TTHREAD ? (uintptr_t)lua_topointer(L, -1) : 0;
@@ -21,9 +21,10 @@ static size_t show(lua_State *L, ProwlReplayWatch *watch) {
         lua_pushboolean(L, state == NEW);
         lua_call(L, 2, 1);
         prowl_clear_above(L);
-        if (lua_isfunction(L, -1)) return NEW;
+        if (lua_type(L, -1) > LUA_TSTRING) return NEW;
         state = lua_toboolean(L, -1) ? OWN : MET;
-        if (!prowl_addresses_set(&watch->states, address, state)) luaL_error(L, "not enough memory");
+        bool is_done = state == OWN || lua_isnil(L, -1);
+        if (is_done && !prowl_addresses_set(&watch->states, address, state)) luaL_error(L, "not enough memory");
     }
     lua_pop(L, 1);
     return state;

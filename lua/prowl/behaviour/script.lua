@@ -2,7 +2,6 @@
 -- as the script's child, so no yield crosses pcall or C, and an interruption cleans up as it does anywhere else.
 local behaviours = require "prowl.world.save_behaviours"
 local check = require "prowl.check"
-local journal = require "prowl.behaviour.script_journal"
 local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
 local sandbox = require "prowl.mod.sandbox"
@@ -154,11 +153,7 @@ local function load_late(task, npc)
   restart(task, npc, ok and reason or "its part of the save is damaged")
 end
 
----Makes the coroutine of a restored script, if that is still to do.
----@param task table
----@param npc prowl.Npc
-function Script.catch_up(task, npc)
-  if not task.saved or npc.removed or task.saved.wait or must_wait(task, task.saved.loading) then return end
+local function catch_up(task, npc)
   local old = task[1]
   local node, reason = replay(task, npc, old and old.node)
   if node == (old and old.node) then return end
@@ -172,10 +167,12 @@ function Script.catch_up(task, npc)
   end
 end
 
-local function begin_turn(task, npc, given, reason)
-  local turn, functions = turns.site(task)
-  turn.time, turn.ok, turn.reason, turn.hint = npc.world.now, given == true, reason, task.hint
-  return turns.begin(task, npc, turn, functions)
+---Makes the coroutine of a restored script, if that is still to do.
+---@param task table
+---@param npc prowl.Npc
+function Script.catch_up(task, npc)
+  local saved = task.saved
+  if saved and not (npc.removed or saved.wait or must_wait(task, saved.loading)) then catch_up(task, npc) end
 end
 
 -- Runs the script to its next blocking call. Gives a status if it ended instead.
@@ -187,9 +184,11 @@ local function resume(task, npc, given, reason)
       given, reason = sandbox.view(npc), nil
     end
   end
-  local turn = task.turns and begin_turn(task, npc, given, reason)
-  local ok, value, detail =
-    journal.run(npc, task.thread, turn, false, sandbox.run, npc.mod, task.thread, nil, given, reason)
+  local log = task.turns
+  local turn = log and turns.begin(task, npc, given == true, reason)
+  local ok, value, detail = turns.play(task, npc, turn, nil, given, reason)
+  local calls = turn and #turn.calls / 3 or 0
+  if turn then turns.finish(log, turn) end
   if not ok and task.has_gaps then
     restart(task, npc, "it used a value that could not be saved")
     return "running"
@@ -200,10 +199,8 @@ local function resume(task, npc, given, reason)
     return failed and "failure" or "success", sandbox.words(detail)
   end
   local node = tree.node(value)
-  task.call = type(detail) == "string" and detail or "yield"
-  task.hint = (turn and #turn.calls or 0) / 3 + (node and node.seconds or 0)
-  task.awaited = turn and node and task.call ~= "run" and encode_step(node)
-  if turn then turns.finish(turn) end
+  task.hint, task.awaited =
+    calls + (node and node.seconds or 0), turn and node and task.call ~= "run" and encode_step(node)
   if not node then return "running" end -- a bare coroutine.yield waits for the next update
   if npc.mod then sandbox.spend(npc.mod.mod, INSTRUCTIONS_A_PART * node.size) end
   adopt_child(task, npc, node)
@@ -235,6 +232,7 @@ local script_save -- loaded at first use, since it needs the whole of worlds
 
 function Script.save(task, npc, saving)
   if task.saved and task.saved.wait then load_late(task, npc) end
+  if task.saved and (task.saved.made or task.saved.holes[1]) then catch_up(task, npc) end
   script_save = script_save or require "prowl.behaviour.script_save"
   return script_save.save(task, npc, saving)
 end
@@ -247,10 +245,7 @@ local function load(task, npc, loading, record)
   local wait = read(task, npc, loading, record)
   if not wait then return "it had done too much, in too many places, to be followed" end
   local saved = task.saved
-  local is_needed = wait.identity and not wait.description
-    or saved.holes[1]
-    or saved.upvalues
-    or task.turns.incomplete_at
+  local is_needed = wait.identity and not wait.description or task.turns.incomplete_at
   saved.loading, saved.wait = loading, is_needed and must_wait(task, loading) and wait
   if not is_needed then
     loading.scripts[#loading.scripts + 1], loading.scripts[task] = task, npc

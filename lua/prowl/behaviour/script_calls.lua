@@ -44,11 +44,12 @@ local function make(call, npc, ...)
   return makers[call](name, world, ...)
 end
 
--- A replay needs only its last turn's behaviour. An argument may be unknown to it, and then
--- the save says what the script was waiting for.
+-- A replay needs only its last turn's behaviour, and those that may hold functions. An argument may be unknown to it,
+-- and then the save says what the script was waiting for.
 local function prepare(call, npc, ...)
   local turn = current.answer and current.turn
-  if turn and not turn.is_last and turn.answered >= #turn.calls then return nil, call end
+  local is_spare = turn and not turn.is_last and turn.answered >= #turn.calls
+  if is_spare and call ~= "run" and call ~= "wait_until" then return nil, call end
   local ok, result = native.unwatched(make, call, npc, ...)
   if ok or turn and turn.is_unsure then return ok and result or nil, call end
   error(type(result) == "string" and result:gsub("^.-%.lua:%d+: ", "") or result, 3)

@@ -3,55 +3,61 @@
 -- No Lua can make a coroutine that is already under way. So a new one is run through the turns of the journal, each
 -- with the locals, surroundings and answers that it had, and then every effect is undone. That only finds the place:
 -- the locals are then set to what they were at the save.
+local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
 local references = require "prowl.world.references"
 local sandbox = require "prowl.mod.sandbox"
+local sites = require "prowl.behaviour.script_site"
 local surroundings = require "prowl.behaviour.script_surroundings"
+local swaps = require "prowl.behaviour.script_swaps"
 local tree = require "prowl.behaviour.tree"
 local turns = require "prowl.behaviour.script_turns"
 local undo = require "prowl.behaviour.script_undo"
 
 local replay = {}
 
-local LEFT_ALONE, UNKNOWN, NONE = journal.LEFT_ALONE, journal.UNKNOWN, {}
+local LEFT_ALONE, UNKNOWN, NONE, TEAM = journal.LEFT_ALONE, journal.UNKNOWN, {}, { "team" }
 local MOST_WATCHED = 20000 -- instructions of a mod's script
 
 replay.ANOTHER_WAY = "it went another way: it was edited, or it reads something of the game's that has changed"
 
 local function diverge(reason) error({ reason = reason or replay.ANOTHER_WAY }, 0) end
+local function arguments() return require "prowl.behaviour.script_arguments" end
+local function open(turn, bytes) return surroundings.open(turn.held, bytes, LEFT_ALONE) end
 
-local function open(turn, bytes) return assert(native.unpack(bytes, turn.journal.held, LEFT_ALONE)) end
-
-local function put_entries(container, entries)
-  for key, value in next, entries do
-    if value ~= LEFT_ALONE and key ~= LEFT_ALONE then contents.put(container, key, value) end
+-- Makes a table, a function or a coroutine hold some saved values.
+local function rewind(log, container, values)
+  local is_thread = type(container) == "thread"
+  local present = not is_thread and contents.of(container) or (log.study or values.names) and sites.values_of(container)
+  if log.study then arguments().compare(log.study, present, values) end
+  if is_thread and values.names and values.names ~= present.names then diverge() end
+  if is_thread then return sites.set_locals(container, values) end
+  local edit = contents.difference(present, values)
+  for key, value in next, edit and edit.set or NONE do
+    if value == LEFT_ALONE or key == LEFT_ALONE then edit.set[key] = nil end
   end
+  if edit then undo.keep(log, container) end
+  contents.edit(container, edit)
 end
 
-local TEAM = { { "team" } }
-
-local function rewind_named(turn, container, entries)
-  for _, keys in ipairs(getmetatable(container) == getmetatable(turn.npc) and TEAM or surroundings.keys_of(turn)) do
-    for i = 1, #keys do
-      local old, new = entries[keys[i]], rawget(container, keys[i])
-      if old ~= new and old ~= LEFT_ALONE and (old ~= nil or type(new) ~= "function") then
-        undo.keep(turn.undo, container)
-        rawset(container, keys[i], old)
-      end
+local function rewind_keys(log, container, values, keys)
+  for i = 1, #keys do
+    local old, new = values[keys[i]], rawget(container, keys[i])
+    if old ~= new and old ~= LEFT_ALONE and (old ~= nil or type(new) ~= "function") then
+      undo.keep(log, container)
+      rawset(container, keys[i], old)
     end
   end
 end
 
--- Makes a table or a function hold what a snapshot has.
-local function rewind(turn, container, entries)
-  local edit = contents.difference(contents.of(container), entries)
-  if not edit then return end
-  undo.keep(turn.undo, container)
-  put_entries(container, edit.set)
-  edit.set = NONE
-  contents.edit(container, edit)
+local function rewind_named(turn, container, values)
+  local log, names, computed = turn.undo, surroundings.keys_of(turn)
+  if log.study then arguments().compare(log.study, container, values) end
+  if getmetatable(container) == getmetatable(turn.npc) then return rewind_keys(log, container, values, TEAM) end
+  rewind_keys(log, container, values, names)
+  rewind_keys(log, container, values, computed)
 end
 
 -- Repeats what the script's own functions did within a call.
@@ -59,10 +65,10 @@ local function apply_callbacks(turn)
   local calls = turn.calls
   while calls[turn.answered + 1] == "=" do
     local entries, place = open(turn, calls[turn.answered + 2]), calls[turn.answered + 3]
-    local container = type(place) == "number" and turn.journal.held[place]
-    if container and container ~= LEFT_ALONE then rewind(turn, container, entries) end
-    for code in next, container and NONE or turn.undo.known do
-      if type(code) == "function" and surroundings.place_of(code) == place then rewind(turn, code, entries) end
+    local container = type(place) == "number" and turn.held[place]
+    if container and container ~= LEFT_ALONE then rewind(turn.undo, container, entries) end
+    for each in next, container and NONE or turn.undo.known do
+      if type(each) == "function" and code.place_of(each) == place then rewind(turn.undo, each, entries) end
     end
     turn.answered = turn.answered + 3
   end
@@ -101,130 +107,160 @@ end
 
 journal.unwatched[answer] = true
 
--- Functions that the script keeps in tables are found among those that the replay has met. True if all were.
-local function fill_holes(holes, log)
-  if not holes[1] then return true end
-  local by_place, is_whole = {}, true
-  for value in next, log.known do
-    local place = type(value) == "function" and surroundings.place_of(value)
-    if place then by_place[place] = by_place[place] == nil and value end
-  end
+-- Gives a table the objects that the script made, and those of the game's functions that the replay has met.
+-- True if no hole is left that matters.
+local function fill_holes(holes, log, made)
+  local by_place, is_whole = nil, true
   for _, hole in ipairs(holes) do
-    local is_open = rawget(hole.table, hole.key) == LEFT_ALONE
-    if is_open and by_place[hole.place] then rawset(hole.table, hole.key, by_place[hole.place]) end
-    is_whole = is_whole and (by_place[hole.place] or hole.is_stale)
+    for value in next, hole.place and not by_place and log.known or NONE do
+      local place = type(value) == "function" and code.place_of(value)
+      by_place = by_place or {}
+      if place then by_place[place] = by_place[place] == nil and value end
+    end
+    local filling = made[hole.made] or by_place and by_place[hole.place]
+    if filling then references.fill(hole, filling) end
+    is_whole = is_whole and (filling or hole.is_stale)
   end
   return is_whole
 end
 
--- Checks that the coroutine is at a saved site, and gives it the locals that it had there.
--- Past a gap, hidden values of `...` are an earlier call's. So may be those of any call made while they are in reach.
-local function arrive(task, log, saved, locals, upvalues)
-  local site = turns.site(task, saved ~= task.saved and #task.turns.heads or nil)
-  log.has_old_arguments = site.hidden and (log.has_old_arguments or (saved.place or 0) < 0)
-  local is_edited = site.spans ~= saved.spans
-  if site.call ~= saved.call or site.names ~= saved.names or not is_edited and site.lines ~= saved.lines then
-    diverge()
-  end
-  for i, entries in next, upvalues or NONE do
-    local age = type(site.locals[i]) == "function" and log.known[site.locals[i]]
-    if age == "new" or age == nil and not log.meet then put_entries(site.locals[i], entries) end
-  end
-  if site.call then native.set_locals(task.thread, next, LEFT_ALONE, journal.unwatched, locals) end
-  return site, is_edited
-end
-
--- The game's C functions that were recorded are found as they were then, by a walk that is otherwise thrown away.
-local function find_natives(turn)
-  for i = 1, #turn.calls, 3 do
-    if turn.calls[i] == "C" then
-      local walk, roots = turns.site(turn.task)
-      walk.journal, walk.task, walk.npc = turns.new(), turn.task, turn.npc
-      surroundings.take(walk, roots)
-      for at = 1, walk.natives and #walk.natives or 0, 3 do
-        undo.keep(turn.undo, walk.natives[at])
-      end
-      return walk.natives
+-- Checks that the coroutine is at a saved site. Gives the objects that the replay has made in place of the saved ones.
+-- Their lines may have been edited, so they are used only where the replay could not make them all.
+local function arrive(task, log, saved)
+  local site, lines = task.turns.site, saved.made or NONE
+  local is_edited, is_same = (site.spans or false) ~= saved.spans, (site.lines or false) == saved.lines
+  if task.call ~= saved.call or (site.names or false) ~= saved.names or not (is_edited or is_same) then diverge() end
+  local objects, at = lines[1] and {} or NONE, 1
+  for i = 1, #lines / 2 do
+    local found = at
+    while 2 * #site.made ~= #lines and site.made[found] and sites.line_of(site.made[found]) ~= lines[2 * i] do
+      found = found + 1
+    end
+    objects[i] = site.made[found] or false
+    if objects[i] then
+      log.known[objects[i]], at = "new", found + 1
     end
   end
+  return objects, is_edited
+end
+
+-- The game's C functions are found as they were then, by a walk that is otherwise thrown away.
+local function find_natives(task, turn)
+  local is_needed = turn.has_replacements
+  for i = 1, #turn.calls, 3 do
+    is_needed = is_needed or turn.calls[i] == "C"
+  end
+  if not is_needed then return nil end
+  local walk = surroundings.new_turn(task, turn.npc, {})
+  surroundings.take(walk, task.turns.site)
+  local natives = walk.natives or NONE
+  for at = 1, #natives, 3 do
+    undo.keep(turn.undo, natives[at])
+  end
+  return natives
+end
+
+-- Puts the script and its surroundings back as they were when a turn began.
+local function set_stage(task, turn, log)
+  local held, snapshots, site = turn.held, turn.snapshots, task.turns.site
+  local objects = arrive(task, log, turn)
+  for i = 1, #objects do
+    local object, position = objects[i], turn.made[2 * i - 1]
+    held[held[position]], held[position] = nil, object or LEFT_ALONE
+    held[held[position]] = object and position or nil
+  end
+  turn.locals, turn.count = open(turn, turn.values), site.count
+  rewind(log, task.thread, turn.locals)
+  for i = 1, #snapshots, 2 do
+    local container = held[math.abs(snapshots[i])]
+    if container ~= LEFT_ALONE and snapshots[i] < 0 then
+      rewind_named(turn, container, open(turn, snapshots[i + 1]))
+    elseif container ~= LEFT_ALONE then
+      rewind(log, container, open(turn, snapshots[i + 1]))
+    end
+  end
+  fill_holes(task.saved.holes, log, NONE)
+  if log.study then arguments().arrive(log.study, site, turn.gap, NONE) end
 end
 
 -- Gives the behaviour for which the turn ended up waiting, and whether it had to guess.
-local function play_turn(task, npc, log, snapshots)
-  local turn = turns.reopen(task.turns)
-  turn.journal, turn.task, turn.npc, turn.undo, turn.answered = task.turns, task, npc, log, 0
-  turn.is_last, turn.locals = #task.turns.heads == #task.turns.bytes, open(turn, turn.values)
-  for i, bytes in next, turn.upvalues or NONE do
-    turn.upvalues[i] = open(turn, bytes)
-  end
-  turn.count = arrive(task, log, turn, turn.locals, turn.upvalues).count
-  for i = 1, #turn.snapshots, 2 do
-    local key, bytes = turn.snapshots[i], turn.snapshots[i + 1]
-    local container = task.turns.held[math.abs(key)]
-    if container ~= LEFT_ALONE then
-      snapshots[bytes] = snapshots[bytes] or open(turn, bytes)
-      local put_back = key < 0 and rewind_named or rewind
-      put_back(turn, container, snapshots[bytes])
-    end
-  end
-  fill_holes(task.saved.holes, log)
-  turn.natives, journal.unwatched[turn] = not task.mod and find_natives(turn), true
+local function play_turn(task, npc, log, number)
+  local record = task.turns
+  local turn = turns.decode(record.bytes[number], surroundings.new_turn(task, npc, record.held))
+  turn.undo, turn.answer, turn.answered, turn.is_last = log, answer, 0, number == #record.bytes
+  set_stage(task, turn, log)
+  turn.natives, journal.unwatched[turn] = find_natives(task, turn), true
+  -- Past a gap, hidden values of `...` are an earlier call's. So may be those of any call made while they are in reach.
+  log.has_old_arguments = record.site.hidden and (log.has_old_arguments or turn.gap == "call")
   local given = task.call and turn.ok or not task.call and sandbox.view(npc) or nil
-  local ok, behaviour, call =
-    journal.run(npc, task.thread, turn, answer, sandbox.run, npc.mod, task.thread, log.meet, given, turn.reason)
-  local has_strayed = turn.answered > #turn.calls or turn.answered < #turn.calls and not turn.is_unsure
-  if not ok or has_strayed or coroutine.status(task.thread) == "dead" then diverge() end
-  task.call = type(call) == "string" and call or "yield"
-  return behaviour, turn.is_unsure
+  local ok, behaviour = turns.play(task, npc, turn, log.meet, given, turn.reason or nil)
+  local is_unsure, surplus = turn.is_unsure, #turn.calls - turn.answered
+  if not ok or surplus < 0 or surplus > 0 and not is_unsure or coroutine.status(task.thread) == "dead" then
+    diverge()
+  end
+  log.has_guessed = log.has_guessed or is_unsure
+  turns.add_head(record, turn)
+  surroundings.put_away(turn)
+  return behaviour, is_unsure
 end
 
--- Counts the time of a mod's replay as its meter does, so that a pause of the collector cannot end it.
-local function charge(mod, log)
-  local exceeded, _, _, seconds_left, instructions_left = native.spend(mod.meter, 0)
-  log.seconds = mod.replay_seconds - seconds_left
-  native.refill(mod.meter, true, seconds_left)
-  return exceeded, instructions_left
-end
-
+-- A mod's turn may run as many instructions as it could before, or else as many as are left to be watched.
 local function play_turns(task, npc, log, most_watched)
-  local mod, snapshots, count = task.mod, {}, #task.turns.bytes
-  local behaviour, is_unsure
-  task.thread, task.call, task.turns.heads, task.turns.latest = sandbox.thread(task.node.body), false, {}, {}
-  for _ = 1, count do
-    if mod then native.spend(mod.meter, most_watched and math.max(mod.instructions - most_watched, 0) or 0) end
-    behaviour, is_unsure = play_turn(task, npc, log, snapshots)
-    local instructions_left = mod and select(2, charge(mod, log))
-    most_watched = most_watched and instructions_left
+  local mod, behaviour, is_unsure = task.mod, nil, nil
+  task.thread, task.call, task.turns.heads, task.turns.site = sandbox.thread(task.node.body), false, {}, sites.START
+  for number = 1, #task.turns.bytes do
+    if mod then
+      local _, _, _, seconds_left, instructions_left = native.spend(mod.meter, 0)
+      most_watched = most_watched and number > 1 and instructions_left or most_watched
+      native.refill(mod.meter, true, seconds_left)
+      native.spend(mod.meter, most_watched and math.max(mod.instructions - most_watched, 0) or 0)
+    end
+    behaviour, is_unsure = play_turn(task, npc, log, number)
   end
   return behaviour, is_unsure
 end
 
 -- A watch is slow, so a mod's long replay is stopped, to be played again without one.
 local function play_mods_turns(task, npc, log)
-  local mod, watch = task.mod, log.meet
+  local mod = task.mod
   local ok, behaviour, is_unsure = pcall(play_turns, task, npc, log, MOST_WATCHED)
   if ok then return behaviour, is_unsure end
-  local exceeded = charge(mod, log)
-  if exceeded == "seconds" then diverge "it took too long to follow" end
-  if exceeded ~= "instructions" then error(behaviour, 0) end
+  if native.spend(mod.meter, 0) ~= "instructions" then error(behaviour, 0) end
   undo.put_back(log)
-  local lent = getmetatable(mod.globals).__index
-  local roots = { task.node.body, mod.globals, lent, npc.memory, npc.mod_results, task.turns.held }
-  if not undo.keep_all(log, mod, roots) then log.meet = watch end
+  local lent, held = getmetatable(mod.globals).__index, contents.copy(task.turns.held)
+  if undo.keep_all(log, mod, { task.node.body, mod.globals, lent, npc.memory, npc.mod_results, held }) then
+    log.meet = nil
+  end
   return play_turns(task, npc, log)
 end
 
+local function has_unknown(values)
+  for _, value in next, values do
+    if rawequal(value, UNKNOWN) then return true end
+  end
+end
+
+-- The variables that the script's functions share with the game's are set too, and then put back with all the rest.
 local function play(task, npc, log)
   local saved = task.saved
   local behaviour, is_unsure = (task.mod and play_mods_turns or play_turns)(task, npc, log)
-  undo.put_back(log)
-  local site, is_edited = arrive(task, log, saved, saved.locals, saved.upvalues)
-  if log.has_old_arguments then diverge "Lua 5.1 cannot give it back the values of `...`" end
-  local is_whole = fill_holes(saved.holes, log)
-  for i = 1, site.count do
-    is_whole = is_whole and not (site.locals[i] == UNKNOWN and saved.locals[i] == LEFT_ALONE)
+  local function again()
+    undo.put_back(log)
+    behaviour, is_unsure = play_turns(task, npc, log)
   end
-  task.has_gaps = not is_whole
+  if task.turns.site.hidden and (log.has_old_arguments or not arguments().mend(task, log, again)) then
+    diverge "Lua 5.1 cannot give it back the values of `...`"
+  end
+  local made, is_edited = arrive(task, log, saved)
+  fill_holes(saved.holes, log, made)
+  rewind(log, task.thread, saved.locals)
+  local has_gaps = log.has_guessed and has_unknown((sites.locals(task.thread, {})))
+  for i = 1, #made do
+    if made[i] then rewind(log, made[i], saved.made[2 * i - 1]) end
+    has_gaps = has_gaps or log.has_guessed and made[i] and has_unknown(sites.values_of(made[i], task.node.body))
+  end
+  undo.put_back(log)
+  task.has_gaps = not fill_holes(saved.holes, log, made) or has_gaps
   return { node = tree.node(behaviour), is_unsure = is_unsure, is_edited = is_edited }
 end
 
@@ -234,27 +270,23 @@ end
 ---@return { node: table?, is_unsure: boolean?, is_edited: boolean }? wait what it asked to wait for
 ---@return string? reason why it must start again
 function replay.run(task, npc)
-  local log, outer, call, loading = undo.new(npc), npc.mod, task.call, task.saved.loading
-  local budgets = task.mod and require "prowl.mod.budgets"
-  if budgets and budgets.end_replay(task.mod, loading, 0) then
-    references.give_up(task.saved.holes)
+  local mod, outer, call, saved = task.mod, npc.mod, task.call, task.saved
+  local budgets = mod and require "prowl.mod.budgets"
+  if budgets and not budgets.begin_replay(mod, saved.loading) then
+    references.give_up(saved.holes)
     task.saved = nil
     return nil, "its mod's scripts took too long to follow"
   end
-  if budgets then native.refill(task.mod.meter, true, task.mod.replay_seconds) end
-  npc.mod = task.mod and sandbox.guest(task.mod, npc) or false
+  npc.mod = mod and sandbox.guest(mod, npc) or false
   task.guest = npc.mod
-  journal.swap_methods(npc, 1)
+  local log = undo.new(npc)
+  if not mod then swaps.usual(1) end
   local ok, result = pcall(play, task, npc, log)
-  undo.put_back(log)
-  journal.swap_methods(npc, -1)
-  references.give_up(task.saved.holes, UNKNOWN)
-  if budgets then
-    charge(task.mod, log)
-    native.refill(task.mod.meter, true)
-    budgets.end_replay(task.mod, loading, log.seconds)
-  end
+  undo.finish(log)
+  if not mod then swaps.usual(-1) end
+  references.give_up(saved.holes, UNKNOWN)
   npc.mod, task.saved, task.call = outer, nil, call
+  if budgets and budgets.end_replay(mod, saved.loading) and not ok then return nil, "it took too long to follow" end
   if ok then return result end
   return nil, type(result) == "table" and result.reason or "its part of the save is damaged"
 end

@@ -10,6 +10,7 @@ local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
 local references = require "prowl.world.references"
 local sandbox = require "prowl.mod.sandbox"
+local sites = require "prowl.behaviour.script_site"
 local surroundings = require "prowl.behaviour.script_surroundings"
 local turns = require "prowl.behaviour.script_turns"
 local ways = require "prowl.world.references_game"
@@ -23,7 +24,8 @@ local DEEPEST = 48 -- of scripts that run scripts, since each takes some of Lua'
 local NOT_KEPT = next -- as no pack keeps a function of Lua's own
 
 local function exporter_of(saving)
-  return references.exporter(saving, saving.npc, saving.task.mod, saving.task.node.body)
+  local task = saving.task
+  return references.exporter(saving, saving.npc, task.mod, task.turns.site.made)
 end
 
 -- What the recorder asks for each value that is not plain. What it refers to must be found again before the game has
@@ -59,35 +61,40 @@ local function save_constants(task, npc, saving)
   return constants
 end
 
-local function save_upvalues(task, saving, locals, count)
-  local saved, exporter = nil, exporter_of(saving)
+-- For each object that the script made, its values and its line. The locals that hold one are made references to it.
+local function save_made(task, saving, self, locals, count)
+  local made, list, exporter = task.turns.site.made, {}, exporter_of(saving)
+  for i, object in ipairs(made) do
+    local values = sites.values_of(object, task.node.body)
+    for key, value in next, values do
+      values[key] = references.export(exporter, value)
+      local is_lasting = value == self or ways.is_scalar(value) or references.is_hole(values[key])
+      if not is_lasting then saving.flag(saving.npc, "early") end
+    end
+    list[2 * i - 1], list[2 * i] = values, sites.line_of(object)
+  end
   for i = 1, count do
-    local upvalues = type(locals[i]) == "function" and surroundings.own_upvalues(task, locals[i]) or NONE
-    for name, value in next, upvalues do
-      upvalues[name] = references.export(exporter, value)
-      if references.is_hole(upvalues[name]) then upvalues[name] = nil end
-      saved = saved or {}
-      saved[i] = upvalues
+    if not ways.is_scalar(locals[i]) and made[locals[i]] then
+      locals[i] = references.export(exporter, locals[i])
+      saving.exports[locals[i]] = locals[i]
     end
   end
-  return saved
+  return list
 end
 
 -- What few scripts have.
-local function save_seldom(task, npc, saving, locals, count, has_closures)
-  local seldom, body = { remembered = npc.task.remembered }, task.node.body
+local function save_seldom(task, npc, saving)
+  local seldom, body = { remembered = npc.task.remembered, incomplete_at = task.turns.incomplete_at }, task.node.body
   if not saving.bodies[body] then seldom.constants = save_constants(task, npc, saving) end
-  seldom.number, seldom.incomplete_at = seldom.constants and saving.bodies[body], task.turns.incomplete_at
-  seldom.upvalues = has_closures and save_upvalues(task, saving, locals, count) or nil
+  seldom.number = seldom.constants and saving.bodies[body]
   if task[1] and not task.awaited then
     local summary = behaviours.summary(task[1].node)
     seldom.description, seldom.identity = summary.description, summary.identity
   end
-  local is_opaque = seldom.upvalues or seldom.incomplete_at
-  if is_opaque or task.mod and seldom.identity and not seldom.description then
+  if seldom.incomplete_at or task.mod and seldom.identity and not seldom.description then
     saving.flag(npc, task.mod and "at_once" or "early")
   end
-  return next(seldom) ~= nil and seldom
+  return seldom
 end
 
 ---Writes the record of a script.
@@ -104,24 +111,17 @@ function script_save.save(task, npc, saving)
     saving.exports = setmetatable({}, { __index = export, saving = saving })
     saving.locals, saving.body_count, saving.depth = {}, 0, 0
   end
-  local self, site = task.mod and npc.guests[task.mod].view or npc, task.saved
+  local self, site = task.mod and npc.guests[task.mod].view or npc, task.saved or log.site
+  local locals, step = site.locals or sites.locals(task.thread, saving.locals), child and task.awaited or false
   saving.task, saving.npc = task, npc
-  local locals, count, names, lines, spans, has_closures
-  if site then
-    locals, count, names, lines, spans = site.locals, site.count, site.names, site.lines, site.spans
-  else
-    locals = saving.locals
-    count, names, lines, spans, has_closures = native.locals(task.thread, next, LEFT_ALONE, journal.unwatched, locals)
-  end
-  local step = child and task.awaited or false
-  local is_usual = saving.bodies[task.node.body]
-    and not (has_closures or log.incomplete_at or npc.task.remembered or child and not step)
-  local seldom = not is_usual and save_seldom(task, npc, saving, locals, count, has_closures)
+  local has_more = log.site.made[1] or log.incomplete_at or npc.task.remembered or child and not step
+  local seldom = (has_more or not saving.bodies[task.node.body]) and save_seldom(task, npc, saving)
+  if log.site.made[1] then seldom.made = save_made(task, saving, self, locals, site.count) end
   local form = step and progress.form_of(saving, child.node.kind, 0)
   saving.depth = saving.depth + 1
   -- stylua: ignore
-  write(self, saving.exports, locals, count, log.held, log.bytes,
-    seldom, count, task.call, names, lines, spans, log.taken, task.hint, step)
+  write(self, saving.exports, locals, site.count, log.held, log.bytes,
+    seldom, site.count, task.call, site.names, site.lines, site.spans, log.taken, task.hint, step)
   if child then progress.save(child, npc, saving, form) end
   saving.recorder.close()
   saving.depth = saving.depth - 1
@@ -142,10 +142,10 @@ end
 -- A value that was the same in a turn as at the save, and is another now, has been edited. A replay reads the new one.
 local function apply_edits(log, edits, named)
   for i, bytes in ipairs(log.bytes) do
-    local turn = turns.decode(bytes)
+    local turn = turns.decode(bytes, {})
     for at = 1, #turn.snapshots, 2 do
-      local edit = turn.snapshots[at + 1] ~= true and edits[log.held[math.abs(turn.snapshots[at])]]
-      local entries = edit and assert(native.unpack(turn.snapshots[at + 1], log.held, NOT_KEPT))
+      local edit = edits[log.held[math.abs(turn.snapshots[at])]]
+      local entries = edit and surroundings.open(log.held, turn.snapshots[at + 1], NOT_KEPT)
       for _, keys in ipairs(edit and { edit.set, edit.clear } or NONE) do
         for key in next, keys do
           local value = edit.new[key]
@@ -165,6 +165,7 @@ local function import_list(importer, list, count, self)
     if value == importer.npc then
       list[i] = self
     elseif type(value) == "table" and value ~= LEFT_ALONE then
+      if references.is_hole(value) then references.add_hole(importer, value, list, i) end
       list[i] = list == importer.held and references.import_container(importer, value)
         or references.import(importer, value)
     end
@@ -190,11 +191,13 @@ function script_save.load(task, npc, loading, record)
   saved.count, saved.holes, saved.guest =
     math.floor(math.min(record[COUNT], 100000)), importer.holes, mod and npc.guests[mod]
   saved.locals = import_list(importer, record[LOCALS], saved.count, self)
-  for i, upvalues in next, seldom.upvalues or NONE do
-    saved.upvalues = saved.upvalues or {}
-    saved.upvalues[i] = references.import(importer, upvalues)
-  end
+  saved.made = seldom.made and references.import(importer, seldom.made)
   local needed = #importer.holes
+  for _, hole in ipairs(importer.holes) do -- what the replay has in a variable will do
+    for i = 1, saved.made and #saved.made or 0, 2 do
+      hole.is_stale = hole.is_stale or hole.table == saved.made[i]
+    end
+  end
   importer.held = record[HELD]
   log.held, log.bytes = import_list(importer, record[HELD], #record[HELD], self), record[TURNS]
   for i = needed + 1, #importer.holes do

@@ -3,112 +3,104 @@
 -- Small tables and upvalues near at hand are taken whole. Of others (globals, objects, large tables, the world's
 -- memory) only the fields are taken whose keys occur in the script's code or its locals. A replay reads all else as it
 -- is then. The walk also finds the game's C functions that the script may call, so that their results can be recorded.
+--
+-- A turn's `snapshots` has two values for each: its container's position in `held`, negated if only some fields were
+-- taken, and its bytes. Long bytes are held too, so that the turns in which they are the same share them.
 local arguments = require "prowl.world.arguments"
+local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
 local native = require("prowl.core").sandbox
+local sites = require "prowl.behaviour.script_site"
+local swaps = require "prowl.behaviour.script_swaps"
 
 local surroundings = {}
 
 local MOST_OF_MEMORY, MOST_WHOLE = 4096, 256 -- entries at each turn
-local MOST_NAMED, MOST_NAMES, MOST_FUNCTIONS, MOST_COMPUTED = 32, 256, 32, 16
-local NONE, WEAK_KEYS = {}, { __mode = "k" }
+local MOST_NAMED, MOST_COMPUTED, LONGEST_UNSHARED = 32, 16, 64
+local NONE, LIBRARIES, REPLACEMENTS, sources = {}, swaps.LIBRARIES, swaps.REPLACEMENTS, code.sources
+local type, next, rawget, getmetatable, pack = type, next, rawget, getmetatable, native.pack
 
-local sources, word_lists, name_lists = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS), {}
-setmetatable(name_lists, WEAK_KEYS)
+-- Every turn of every script needs these, so they are used again.
+local PARTS = { "snapshots", "calls", "locals", "seen", "queue", "others", "inner", "fields", "computed" }
+local spare
 
----@param code function
----@return string
-function surroundings.source_of(code)
-  sources[code] = sources[code] or debug.getinfo(code, "S").source
-  return sources[code]
-end
-
-local source_of = surroundings.source_of
-
----@param code function
----@return string
-function surroundings.place_of(code)
-  local about = debug.getinfo(code, "S")
-  return about.short_src .. ":" .. about.linedefined
-end
-
----Lua's own tables, which are no part of any game's state.
-surroundings.LIBRARIES = {}
-for name in ("bit coroutine debug io jit math os package string table utf8"):gmatch "%a+" do
-  surroundings.LIBRARIES[rawget(_G, name) or string] = true
-end
-
----The words in the compiled code of a function.
----@param code function
----@return string[]
-function surroundings.words_in(code)
-  if not word_lists[code] then
-    local ok, compiled = pcall(string.dump, code)
-    local words = { arg = true, _ENV = true } -- only some Luas have these
-    local first, last = (ok and compiled or ""):find(source_of(code), 1, true) -- which may be all the chunk's text
-    compiled = first and compiled:sub(1, first - 1) .. " " .. compiled:sub(last + 1) or ok and compiled or ""
-    for word in compiled:gsub("%(for %a+%)", ""):gmatch "[%a_][%w_]*" do
-      words[#words + 1], words[word] = not words[word] and word or nil, true
-    end
-    word_lists[code] = words
+local function clear(list)
+  for key in next, list do
+    list[key] = nil
   end
-  return word_lists[code]
 end
 
--- The words in a function, and in the Lua functions in its upvalues. Each is a key too.
-local function names_in(body)
-  if name_lists[body] then return name_lists[body] end
-  local names, queue, is_queued = {}, { body }, { [body] = true }
-  for _, code in ipairs(queue) do
-    for _, word in ipairs(surroundings.words_in(code)) do
-      if not names[word] and #names < MOST_NAMES then
-        names[#names + 1], names[word] = word, true
-      end
-    end
-    for index = 1, 255 do
-      local name, value = debug.getupvalue(code, index)
-      if not name or #queue == MOST_FUNCTIONS then break end
-      if type(value) == "function" and not is_queued[value] then
-        queue[#queue + 1], is_queued[value] = value, true
-      end
+---@param task table
+---@param npc prowl.Npc|false
+---@param held table
+---@return table turn with nothing recorded
+function surroundings.new_turn(task, npc, held)
+  local turn, mod, body = spare or {}, task.mod, task.node.body
+  for i = 1, spare and 0 or #PARTS do
+    turn[PARTS[i]] = {}
+  end
+  spare = nil
+  turn.body, turn.mod, turn.npc, turn.held, turn.named_count = body, mod, npc, held, 0
+  turn.thread, turn.named, turn.globals =
+    task.thread, mod and mod.catalogue.names or NONE, not mod and contents.globals_of(body)
+  return turn
+end
+
+local IS_PART = {}
+for _, name in ipairs(PARTS) do
+  IS_PART[name] = true
+end
+
+---@param turn table which is not to be used again
+function surroundings.put_away(turn)
+  if #turn.calls + #turn.queue > MOST_WHOLE then return end
+  for key, value in next, turn do
+    if IS_PART[key] then
+      clear(value)
+    else
+      turn[key] = false
     end
   end
-  name_lists[body] = names
-  return names
+  spare = turn
+end
+
+---@param turn table
+---@param value any
+---@return integer position in the journal's list
+function surroundings.hold(turn, value)
+  local held = turn.held
+  if not held[value] then
+    held[value], held[#held + 1] = #held + 1, value
+  end
+  return held[value]
+end
+
+local hold = surroundings.hold
+
+---The entries of a snapshot. Raises if it is damaged.
+---@param held table
+---@param bytes string|integer
+---@param not_kept any stands for each value that was not kept
+---@return table
+function surroundings.open(held, bytes, not_kept)
+  return assert(native.unpack(type(bytes) == "string" and bytes or held[bytes], held, not_kept))
 end
 
 ---The keys that a turn is likely to look up: a list of names, and one of keys that it may compute.
----@param turn table with its `task`, `npc`, `locals` and their `count`
----@return table[]
+---@param turn table with its `locals` and their `count`
+---@return string[] names, any[] computed
 function surroundings.keys_of(turn)
-  if turn.keys then return turn.keys end
-  local computed = { turn.npc and turn.npc.identity }
-  for i = 1, turn.count do
-    local value = turn.locals[i]
-    if #computed < MOST_COMPUTED and (type(value) == "string" or type(value) == "number" and value % 1 == 0) then
-      computed[#computed + 1], computed[#computed + 2] = value, type(value) == "number" and value + 1 or nil
+  local computed = turn.computed
+  if not turn.has_computed then
+    turn.has_computed, computed[1] = true, turn.npc and turn.npc.identity or nil
+    for i = 1, turn.count do
+      local value = turn.locals[i]
+      if #computed < MOST_COMPUTED and (type(value) == "string" or type(value) == "number" and value % 1 == 0) then
+        computed[#computed + 1], computed[#computed + 2] = value, type(value) == "number" and value + 1 or nil
+      end
     end
   end
-  turn.keys = { names_in(turn.task.node.body), computed }
-  return turn.keys
-end
-
----A closure that a script made cannot be saved, but what it alone holds can.
----@param task table
----@param code function
----@return table? upvalues nil if the script did not make it
-function surroundings.own_upvalues(task, code)
-  local body = task.node.body
-  if code == body or source_of(code) ~= source_of(body) then return nil end
-  if task.mod and task.mod.catalogue.names[code] then return nil end
-  local inner, outer = debug.getinfo(code, "S"), debug.getinfo(body, "S")
-  local is_inside = inner.linedefined >= outer.linedefined and inner.lastlinedefined <= outer.lastlinedefined
-  if not (is_inside or task.mod) then return nil end
-  local upvalues = contents.of(code)
-  for name in next, contents.of(body) do
-    upvalues[name] = nil
-  end
-  return upvalues
+  return code.names[turn.body], computed
 end
 
 local function is_library(value, mod)
@@ -117,81 +109,78 @@ local function is_library(value, mod)
   return value == lent.behaviour or value == lent.math or value == lent.string or value == lent.table
 end
 
--- A snapshot that is the same as the last of its table is only marked so.
 local function add_snapshot(turn, container, bytes, sign)
-  local journal, snapshots = turn.journal, turn.snapshots
-  local held = journal.held
-  if not held[container] then
-    held[container], held[#held + 1] = #held + 1, container
-  end
-  local key = sign * held[container]
-  local latest = journal.latest[key]
-  snapshots[#snapshots + 1], snapshots[#snapshots + 2] = key, latest == bytes or bytes
-  if latest ~= bytes then
-    turn.replaced[key], journal.latest[key] = latest or false, bytes
-  end
+  local snapshots, position = turn.snapshots, sign * hold(turn, container)
+  local count = #snapshots
+  snapshots[count + 1], snapshots[count + 2] = position, #bytes > LONGEST_UNSHARED and hold(turn, bytes) or bytes
 end
 
+-- A replay swaps the same ones, if it is told that there are some of Lua's own, or that one was called.
 local function note_native(turn, container, key, value)
-  if type(value) ~= "function" or turn.task.mod or source_of(value) ~= "=[C]" then return end
+  local other = REPLACEMENTS[value]
+  if turn.mod or other == false or sources[value] ~= "=[C]" then return end
+  if other and (container == _G or LIBRARIES[container]) then return end
   local natives = turn.natives or {}
   turn.natives, natives[#natives + 1], natives[#natives + 2], natives[#natives + 3] = natives, container, key, value
+  turn.has_replacements = turn.has_replacements or other ~= nil
 end
 
 -- A table that has a field which the script names is a record, whose other fields it is unlikely to follow.
 local function names_of_record(turn, entries)
-  local names = names_in(turn.task.node.body)
+  local names = code.names[turn.body]
   for key in next, entries do
     if type(key) == "string" and names[key] then return names end
   end
 end
 
 -- Gives how many entries it took, or nil if there are more than `most`.
-local function take_whole(turn, container, most, queue)
-  local task, keys = turn.task, {}
-  local own = type(container) == "function" and surroundings.own_upvalues(task, container)
-  local entries = own or contents.of(container)
-  local bytes, count = native.pack(entries, turn.journal.held, turn.named, most, keys)
+local function take_whole(turn, container, entries, most, queue)
+  local inner = turn.inner
+  local bytes, count = pack(entries, turn.held, turn.named, most, inner)
   if not bytes then return nil end
-  if own then
-    turn.closures[container] = next(own) and bytes
-  elseif count > 0 or entries == container then
-    add_snapshot(turn, container, bytes, 1)
-  end
-  local names = keys[1] and entries == container and not turn.is_in_memory and names_of_record(turn, entries)
-  for _, key in ipairs(keys) do
+  if count > 0 or entries == container or most == math.huge then add_snapshot(turn, container, bytes, 1) end
+  local names = inner[1] and entries == container and not turn.is_in_memory and names_of_record(turn, entries)
+  for i = 1, #inner do
+    local key = inner[i]
+    inner[i] = nil
     if not names or names[key] or type(key) ~= "string" then
-      queue[#queue + 1] = rawget(entries, key)
-      note_native(turn, container, key, queue[#queue])
+      local value = rawget(entries, key)
+      queue[#queue + 1] = value
+      if type(value) == "function" and type(container) ~= "thread" then note_native(turn, container, key, value) end
     end
   end
   return count
 end
 
--- Gives the fields of a table that the turn may look up, or nil if it has none.
-local function named_fields(turn, source, queue)
-  local fields
-  for _, keys in ipairs(surroundings.keys_of(turn)) do
-    for i = 1, #keys do
-      local value = rawget(source, keys[i])
-      if value ~= nil then
-        fields = fields or {}
-        note_native(turn, source, keys[i], value)
-        if type(value) ~= "function" or turn.named[value] then fields[keys[i]] = value end
-      end
+local function find_fields(turn, source, keys, fields)
+  local has_any = false
+  for i = 1, #keys do
+    local value = rawget(source, keys[i])
+    if value ~= nil then
+      has_any = true
+      if type(value) == "function" then note_native(turn, source, keys[i], value) end
+      if type(value) ~= "function" or turn.named[value] or turn.held[value] then fields[keys[i]] = value end
     end
   end
-  local keys = {}
-  local bytes = native.pack(fields or NONE, turn.journal.held, turn.named, math.huge, keys)
-  for i = 1, #keys do
-    queue[#queue + 1] = fields[keys[i]]
+  return has_any
+end
+
+-- Gives the bytes of the fields of a table that the turn may look up, and whether it has any.
+local function named_fields(turn, source, queue)
+  local fields, inner, names, computed = turn.fields, turn.inner, surroundings.keys_of(turn)
+  local has_named = find_fields(turn, source, names, fields)
+  local has_any = find_fields(turn, source, computed, fields) or has_named
+  local bytes = pack(fields, turn.held, turn.named, math.huge, inner)
+  for i = 1, #inner do
+    queue[#queue + 1], inner[i] = fields[inner[i]], nil
   end
-  return bytes, fields
+  clear(fields)
+  return bytes, has_any
 end
 
 -- Of Prowl's own tables, only what games may read.
 local function take_prowls(turn, source, queue)
-  local world, names = turn.npc and turn.npc.world, surroundings.keys_of(turn)[1]
+  local world, names = turn.npc and turn.npc.world, code.names[turn.body]
   if source == world then
     queue[#queue + 1] = names.memory and world.memory or nil
     return true
@@ -203,7 +192,7 @@ local function take_prowls(turn, source, queue)
   queue[#queue + 1] = names.world and world or nil
   queue[#queue + 1] = names.memory and source.memory or nil
   queue[#queue + 1] = names.data and rawget(source, "data") or nil
-  if names.team then add_snapshot(turn, source, native.pack({ team = source.team }, NONE, NONE), -1) end
+  if names.team then add_snapshot(turn, source, pack({ team = source.team }, NONE, NONE), -1) end
   return true
 end
 
@@ -224,60 +213,66 @@ function surroundings.take_named(turn, queue)
     local source = queue[at]
     local is_methods = type(source) == "userdata"
     if is_methods then source = methods_of(source) end
-    if type(source) == "table" and not seen[source] and not is_library(source, turn.task.mod) then
+    if type(source) == "table" and not seen[source] and not is_library(source, turn.mod) then
       seen[source] = true
       if not take_prowls(turn, source, queue) then
-        local bytes, fields = named_fields(turn, source, is_methods and {} or queue)
-        local is_state = not (is_methods or surroundings.LIBRARIES[source])
-        local is_lookup = is_state and not getmetatable(source) and (not fields or rawget(source, 1) ~= nil)
-        local count = is_lookup and source ~= turn.globals and take_whole(turn, source, turn.left / 2, queue)
+        local bytes, has_any = named_fields(turn, source, is_methods and {} or queue)
+        local is_state = not (is_methods or LIBRARIES[source])
+        local is_lookup = is_state and source ~= turn.globals and not getmetatable(source)
+        is_lookup = is_lookup and (not has_any or rawget(source, 1) ~= nil)
+        local count = is_lookup and take_whole(turn, source, source, turn.left / 2, queue)
         if is_state and not count then add_snapshot(turn, source, bytes, -1) end
         turn.left, turn.named_count = turn.left - (count or 0), turn.named_count + 1
-        turn.is_incomplete = turn.is_incomplete or is_lookup and source ~= turn.globals and not count
+        turn.is_incomplete = turn.is_incomplete or is_lookup and not count
       end
     end
   end
 end
 
--- Breadth first. What is too large, or has a metatable, is added to `others`.
-local function take_near(turn, queue, others)
-  local seen, mod, source = turn.seen, turn.task.mod, source_of(turn.task.node.body)
-  for _, container in ipairs(queue) do
-    local is_table = type(container) == "table"
-    if not seen[container] and not (is_table and is_library(container, mod)) then
-      local is_plain = is_table and getmetatable(container) == nil and not surroundings.LIBRARIES[container]
-      local is_wanted = is_plain
+-- Breadth first, from a position in the turn's queue. What is too large, or has a metatable, is added to `others`.
+local function take_near(turn, at)
+  local queue, others, seen, mod = turn.queue, turn.others, turn.seen, turn.mod
+  while queue[at] do
+    local container = queue[at]
+    local form = type(container)
+    if not seen[container] and not (form == "table" and is_library(container, mod)) then
+      local is_wanted = form == "table" and getmetatable(container) == nil and not LIBRARIES[container]
         or mod and container == mod.globals
-        or type(container) == "function" and source_of(container) == source
-      local count = is_wanted and take_whole(turn, container, turn.left / 2, queue)
+        or form == "function" and sources[container] == sources[turn.body]
+      local count = is_wanted and take_whole(turn, container, contents.of(container), turn.left / 2, queue)
       turn.left, seen[container] = turn.left - (count or 0), count and true or nil
       if not count then others[#others + 1] = container end
       if is_wanted and not count then turn.is_incomplete = true end
     end
+    at = at + 1
   end
+  return at
 end
 
----@param turn table with its `journal`, `task`, `locals` and their `count`; and an `npc`, whose memory is taken too
----@param roots any[] the functions under way
-function surroundings.take(turn, roots)
-  local task, npc = turn.task, turn.npc
-  local mod, body = task.mod, task.node.body
-  turn.snapshots, turn.replaced, turn.closures, turn.seen, turn.named_count = {}, {}, {}, {}, 0
-  turn.named, turn.globals = mod and mod.catalogue.names or NONE, not mod and contents.globals_of(body)
-  local queue, others = { body, mod and mod.globals or nil }, {}
+---@param turn table from `new_turn`
+---@param site prowl.Site
+---@param locals? table by default those of the turn's `thread`
+function surroundings.take(turn, site, locals)
+  local npc, mod, queue, others = turn.npc, turn.mod, turn.queue, turn.others
+  turn.locals, turn.count = locals or turn.locals, site.count
+  if site.count > 0 and not locals then sites.locals(turn.thread, turn.locals) end
   others[1] = not mod and npc or nil
   others[#others + 1] = turn.globals or nil
-  for i = 1, #roots do
-    queue[#queue + 1] = roots[i]
+  turn.left, turn.is_in_memory, queue[1] = MOST_OF_MEMORY, true, npc and npc.memory or nil
+  local at = take_near(turn, 1)
+  turn.left, turn.is_in_memory, queue[at] = MOST_WHOLE, false, turn.body
+  queue[at + 1] = mod and mod.globals or nil
+  for _, each in ipairs(site.functions) do
+    queue[#queue + 1] = each
   end
-  for i = 1, turn.count do
+  for i = 1, site.count do
     local form = type(turn.locals[i])
     if form == "table" or form == "function" or form == "userdata" then queue[#queue + 1] = turn.locals[i] end
   end
-  turn.left, turn.is_in_memory = MOST_OF_MEMORY, true
-  if npc then take_near(turn, { npc.memory }, others) end
-  turn.left, turn.is_in_memory = MOST_WHOLE, false
-  take_near(turn, queue, others)
+  for _, object in ipairs(site.made) do
+    turn.seen[object] = take_whole(turn, object, sites.values_of(object, turn.body), math.huge, queue)
+  end
+  take_near(turn, at)
   surroundings.take_named(turn, others)
 end
 
@@ -286,12 +281,13 @@ end
 ---@return { container: table|function, entries: table, is_named: boolean }[] nearest first
 function surroundings.of_function(task)
   local held, found = {}, {}
-  local turn = { journal = { held = held, latest = {} }, task = task, count = 0 }
-  surroundings.take(turn, NONE)
+  local turn = surroundings.new_turn(task, false, held)
+  surroundings.take(turn, sites.START)
   for i = 1, #turn.snapshots, 2 do
-    local key, entries = turn.snapshots[i], native.unpack(turn.snapshots[i + 1], held, true)
+    local key, entries = turn.snapshots[i], surroundings.open(held, turn.snapshots[i + 1], true)
     found[#found + 1] = { container = held[math.abs(key)], entries = entries, is_named = key < 0 }
   end
+  surroundings.put_away(turn)
   return found
 end
 

@@ -3,18 +3,18 @@
 -- The native watch shows `meet` each table, function and userdata that the script comes to hold, before it can act on
 -- it. What was there before the replay is copied, and is put back after it. A C function could do anything, so
 -- unless it is known to be harmless it is swapped for one that does nothing until the replay is over.
+local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
-local core = require "prowl.core"
 local journal = require "prowl.behaviour.script_journal"
-local surroundings = require "prowl.behaviour.script_surroundings"
+local native = require("prowl.core").sandbox
+local swaps = require "prowl.behaviour.script_swaps"
 
 local undo = {}
 
-local current, unwatched, native = journal.current, journal.unwatched, core.sandbox
+local current, unwatched, harmless, sources = journal.current, journal.unwatched, swaps.harmless, code.sources
 local UNKNOWN, NONE, SCALARS = journal.UNKNOWN, {}, { boolean = true, number = true, string = true }
-local jit, getfenv = package.loaded.jit, rawget(debug, "getfenv")
+local jit, getfenv, create, resume = package.loaded.jit, rawget(debug, "getfenv"), coroutine.create, coroutine.resume
 
-local harmless = journal.harmless
 unwatched[UNKNOWN], unwatched[unwatched], unwatched[harmless] = true, true, true
 
 local stand_ins = setmetatable({}, { __mode = "v" })
@@ -26,31 +26,36 @@ local function finish(ok, ...)
 end
 
 -- It may be left in a local, so after the replay it calls the real one. Constructors of behaviours are safe and slow.
-local function stand_in_for(code, is_safe)
-  local stand_in = stand_ins[code]
+-- A script may run only the coroutines that it has made.
+local function stand_in_for(real, is_safe)
+  local stand_in = stand_ins[real]
     or function(...)
-      if not current.answer then return code(...) end
-      if is_safe then return finish(native.unwatched(code, ...)) end
-      if code == require and package.loaded[(...)] then return package.loaded[(...)] end
-      current.turn.is_unsure = true
-      return UNKNOWN
+      local known = current.answer and current.turn.undo.known
+      if not known or real == resume and known[(...)] == "new" then return real(...) end
+      if is_safe then return finish(native.unwatched(real, ...)) end
+      if real == require and package.loaded[(...)] then return package.loaded[(...)] end
+      local result = real == create and create(...) or UNKNOWN
+      known[result], current.turn.is_unsure = "new", current.turn.is_unsure or result == UNKNOWN
+      return result
     end
-  stand_ins[code], unwatched[stand_in] = stand_in, true
+  stand_ins[real], unwatched[stand_in] = stand_in, true
   return stand_in
 end
 
 local ACTING_EVENTS = { "__newindex", "__call" }
 
-local function is_native(value) return type(value) == "function" and surroundings.source_of(value) == "=[C]" end
+local function is_native(value) return type(value) == "function" and sources[value] == "=[C]" end
 
 ---@class prowl.Undo
 ---@field npc prowl.Npc whose script it is
 ---@field copies table what to put back
 ---@field metatables table
----@field seconds number that a mod's replay has taken
+---@field has_guessed? boolean whether any call has been held back
+---@field study? table see script_arguments.lua
 ---@field has_old_arguments? boolean whether the script's `...` may not be what they were
 ---@field known table<any, "new"|"old"> what the replay has made, and the older functions that it has run
----@field meet fun(value: any, is_new?: boolean): function|true|nil a replacement, or true if it need not be watched
+---@field watch fun(value: any, is_new?: boolean): function|true|nil a replacement, or true if it need not be watched
+---@field meet? function what watches the replay, which is usually that
 
 ---Notes what a table or function holds, unless the replay made it.
 ---@param log prowl.Undo
@@ -71,31 +76,24 @@ function undo.keep(log, value)
   end
 end
 
-local function meet_function(log, code)
-  if jit then jit.flush(code) end -- compiled code skips the watch
-  log.known[code] = log.known[code] or "old"
-  undo.keep(log, code)
-  if getfenv then return undo.keep(log, getfenv(code)) end
+local function meet_function(log, value)
+  if jit then jit.flush(value) end -- compiled code skips the watch
+  log.known[value] = log.known[value] or "old"
+  undo.keep(log, value)
+  if getfenv then return undo.keep(log, getfenv(value)) end
   for index = 1, 255 do -- Lua 5.4 writes to a table in an upvalue directly
-    local name, value = debug.getupvalue(code, index)
+    local name, upvalue = debug.getupvalue(value, index)
     if not name then return end
-    if type(value) == "table" or type(value) == "userdata" then undo.keep(log, value) end
+    if type(upvalue) == "table" or type(upvalue) == "userdata" then undo.keep(log, upvalue) end
   end
 end
 
-local constructors
-
----@param npc prowl.Npc
----@return prowl.Undo
-function undo.new(npc)
-  if not constructors then
-    constructors = {}
-    for _, constructor in next, require "prowl.behaviour" do
-      constructors[constructor] = true
-    end
+local function new_log()
+  local log, constructors = { copies = {}, metatables = {}, known = {} }, {}
+  for _, constructor in next, require "prowl.behaviour" do
+    constructors[constructor] = true
   end
-  local log = { npc = npc, copies = {}, metatables = {}, known = {}, seconds = 0 }
-  function log.meet(value, is_new)
+  function log.watch(value, is_new)
     if unwatched[value] or harmless[value] then return true end
     if is_new then log.known[value] = "new" end
     if type(value) ~= "function" then return undo.keep(log, value) end
@@ -103,9 +101,19 @@ function undo.new(npc)
     if not is_native(value) then return meet_function(log, value) end
     return log.known[value] ~= "new" and stand_in_for(value) or nil
   end
-  for _, own in ipairs { log, log.copies, log.metatables, log.known, log.meet } do
+  for _, own in ipairs { log, log.copies, log.metatables, log.known, log.watch } do
     unwatched[own] = true
   end
+  return log
+end
+
+local spare
+
+---@param npc prowl.Npc
+---@return prowl.Undo
+function undo.new(npc)
+  local log = spare or new_log()
+  spare, log.npc, log.meet = nil, npc, log.watch
   return log
 end
 
@@ -121,9 +129,7 @@ function undo.keep_all(log, mod, queue)
     local metatable = not is_code and container ~= mod.globals and debug.getmetatable(container)
     if metatable and not (rawget(metatable, "held") or rawget(metatable, "guest") or unwatched[container]) then
       is_safe = is_safe and container == journal.LEFT_ALONE
-    elseif
-      not metatable and (type(container) == "table" or is_code and surroundings.source_of(container) == mod.source)
-    then
+    elseif not metatable and (type(container) == "table" or is_code and sources[container] == mod.source) then
       log.known[container] = "old"
       undo.keep(log, container)
       for key, value in next, log.copies[container] or NONE do
@@ -136,7 +142,6 @@ function undo.keep_all(log, mod, queue)
       end
     end
   end
-  log.meet = nil
   return is_safe
 end
 
@@ -150,6 +155,16 @@ function undo.put_back(log)
     end
     log.copies[value], log.metatables[value] = nil, nil
   end
+end
+
+---Puts everything back, and keeps the log for the next replay.
+---@param log prowl.Undo
+function undo.finish(log)
+  undo.put_back(log)
+  for value in next, log.known do
+    log.known[value] = nil
+  end
+  spare, log.npc, log.meet, log.study, log.has_guessed = log, nil, nil, nil, nil
 end
 
 return undo

@@ -10,29 +10,25 @@ local NONE = {}
 
 local function read_site(importer, old)
   local site = { call = old.call or false, names = old.names, lines = old.lines, spans = old.spans, count = 0 }
-  site.locals, site.upvalues = {}, {}
+  site.locals, site.functions, site.made = {}, {}, NONE
   for i, value in next, old.locals do
     site.locals[i], site.count = references.import(importer, value), math.min(math.max(site.count, i), 1e5)
   end
-  for i, edit in next, old.upvalues or NONE do
-    site.upvalues[i] = references.import(importer, edit.set)
-  end
+  assert(not next(old.upvalues or NONE), "its functions' variables are not read")
   return site
 end
 
 local function record_turn(task, npc, importer, old, log)
-  local site, edited, held = read_site(importer, old), {}, task.turns.held
+  local site, held = read_site(importer, old), task.turns.held
   for _, edit in ipairs(old.edits or NONE) do
     local container = references.import_container(importer, edit.where)
-    edited[#edited + 1] = container
+    site.functions[#site.functions + 1] = container
     undo.keep(log, container)
     contents.edit(container or {}, references.import(importer, { set = edit.set, clear = edit.clear }))
   end
-  site.time, site.ok, site.reason, site.hint = old.time, old.ok, old.reason, old.hint
-  local turn = assert(turns.begin(task, npc, site, edited)) --[[@as table]]
-  for i, entries in next, turn.upvalues do
-    turn.upvalues[i] = type(entries) == "table" and native.pack(entries, held, turn.named, math.huge) or entries
-  end
+  task.turns.site, task.call, task.hint = site, site.call, old.hint
+  local turn = assert(turns.begin(task, npc, old.ok, old.reason, site.locals)) --[[@as table]]
+  turn.time = old.time
   local holes = #importer.holes
   for i, call in ipairs(references.import(importer, old.calls) or NONE) do
     local name, filled = call.name, call.filled or false
@@ -42,7 +38,7 @@ local function record_turn(task, npc, importer, old, log)
   for i = #importer.holes, holes + 1, -1 do
     importer.holes[i] = nil
   end
-  turns.finish(turn)
+  turns.finish(task.turns, turn)
 end
 
 ---@param task table
@@ -63,6 +59,6 @@ return function(task, npc, loading, number)
   end
   task.saved = read_site(importer, record.site)
   task.saved.holes, task.call, task.hint = importer.holes, task.saved.call, record.hint + 0.0
-  task.turns.heads, task.turns.latest, task.turns.taken, task.turns.incomplete_at = {}, {}, record.taken + 0, 1
+  task.saved.made, task.turns.taken, task.turns.incomplete_at = nil, record.taken + 0, 1
   return { description = record.description, identity = record.identity, list = record.child, at = 1 }
 end

@@ -180,14 +180,24 @@ function budgets.may_replay(mod, loading) return (loading.replay_debts[mod] or 0
 
 ---@param mod table
 ---@param loading table
----@param seconds number that a replay took
----@return boolean is_spent whether the mod's other scripts are to be given up
-function budgets.end_replay(mod, loading, seconds)
-  local free = FREE_A_REPLAY * mod.seconds
+---@return boolean may_run false if the mod's other scripts have taken so long that the rest are given up
+function budgets.begin_replay(mod, loading)
+  native.refill(mod.meter, true, mod.replay_seconds)
+  return loading.world.thinking or (loading.replay_debts[mod] or 0) <= MOST_REPLAYS * mod.replay_seconds
+end
+
+---@param mod table
+---@param loading table
+---@return boolean was_too_long
+function budgets.end_replay(mod, loading)
+  local exceeded, _, _, seconds_left = native.spend(mod.meter, 0)
+  local seconds, free = mod.replay_seconds - seconds_left, FREE_A_REPLAY * mod.seconds
+  native.refill(mod.meter, true)
   if seconds > free then take(mod, seconds, free) end
-  if loading.world.thinking then return false end -- the pool bounds those at their NPCs' turns
-  loading.replay_debts[mod] = (loading.replay_debts[mod] or 0) + math.max(seconds - free, 0)
-  return loading.replay_debts[mod] > MOST_REPLAYS * mod.replay_seconds
+  if not loading.world.thinking then -- the pool bounds those at their NPCs' turns
+    loading.replay_debts[mod] = (loading.replay_debts[mod] or 0) + math.max(seconds - free, 0)
+  end
+  return exceeded == "seconds"
 end
 
 ---@param guest table

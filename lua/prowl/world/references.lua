@@ -2,15 +2,17 @@
 --
 -- Tables in a memory are saved there, and stay as they are. Other tables of its own are copied. Anything else becomes a
 -- *reference*, a table that says where to find it again: an NPC by its id, something that a mod made as it loaded by
--- its name, a table of the game's by the way to it from the script's function. What cannot be found again is a *hole*.
+-- its name, a table of the game's by the way to it from the script's function. What cannot be found again is a *hole*,
+-- which a replay fills if it is a function or a coroutine that the script made.
 local behaviours = require "prowl.world.save_behaviours"
+local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
 local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local sandbox = require "prowl.mod.sandbox"
-local surroundings = require "prowl.behaviour.script_surroundings"
+local swaps = require "prowl.behaviour.script_swaps"
 local tree = require "prowl.behaviour.tree"
 local ways = require "prowl.world.references_game"
 
@@ -58,8 +60,8 @@ end
 local function reference_to(exporter, value, is_own)
   local world, mod, form = exporter.saving.world, exporter.mod, type(value)
   if mod and mod.catalogue.names[value] then return { [MARK] = "mod", name = mod.catalogue.names[value] } end
-  if value == journal.UNKNOWN or surroundings.LIBRARIES[value] then return { [MARK] = "hole" } end
-  if form == "function" then return { [MARK] = "hole", place = surroundings.place_of(value) } end
+  if value == journal.UNKNOWN or swaps.LIBRARIES[value] then return { [MARK] = "hole" } end
+  if form == "function" then return { [MARK] = "hole", place = code.place_of(value) } end
   if form == "userdata" and not mod then
     if getmetatable(value) == "prowl.Path" and not way_to(exporter, value) then
       return { [MARK] = "path", list = references.export(exporter, native.path_to_list(value, world.zone), true) }
@@ -81,7 +83,8 @@ end
 
 local function export_one(exporter, value, pending, is_own)
   if is_scalar(value) then return value end
-  local exported = exporter.saving.exported
+  local exported, made = exporter.saving.exported, exporter.made[value]
+  if made then return { [MARK] = "hole", made = made, id = exporter.npc.identity } end
   if exported[value] then return exported[value] end
   if not is_own and exporter.saving.in_memory(value) then return value end
   local result = reference_to(exporter, value, is_own)
@@ -99,9 +102,11 @@ end
 ---@param saving table
 ---@param npc? prowl.Npc
 ---@param mod? table
----@param body? function a script's
+---@param made? table by a script
 ---@return table exporter
-function references.exporter(saving, npc, mod, body) return { saving = saving, npc = npc, mod = mod, body = body } end
+function references.exporter(saving, npc, mod, made)
+  return { saving = saving, npc = npc, mod = mod, made = made or NONE }
+end
 
 ---@param exporter table
 ---@param root any
@@ -201,6 +206,26 @@ function references.importer(loading, npc, mod, body, number)
   return { loading = loading, npc = npc, mod = mod, holes = {} }
 end
 
+---@param importer table
+---@param saved table the reference
+---@param holder table
+---@param key any nil if the hole is the key
+---@param value? any under that key
+function references.add_hole(importer, saved, holder, key, value)
+  local made = importer.npc and saved.id == importer.npc.identity and saved.made or nil
+  importer.holes[#importer.holes + 1] = { table = holder, key = key, value = value, place = saved.place, made = made }
+end
+
+---@param hole table
+---@param filling any
+function references.fill(hole, filling)
+  if hole.key == nil then
+    rawset(hole.table, filling, hole.value)
+  elseif rawget(hole.table, hole.key) == LEFT_ALONE then
+    rawset(hole.table, hole.key, filling)
+  end
+end
+
 ---It may raise if the data is damaged.
 ---@param importer table
 ---@param root any
@@ -212,11 +237,13 @@ function references.import(importer, root)
   for _, source in ipairs(pending) do
     local copy = importer.loading.imported[source]
     for saved_key, saved in next, source do
-      local key = saved_key == MARK and LEFT_ALONE or import_one(importer, saved_key, pending)
-      if key ~= LEFT_ALONE then
-        rawset(copy, key, import_one(importer, saved, pending))
-        if rawget(copy, key) == LEFT_ALONE then
-          importer.holes[#importer.holes + 1] = { table = copy, key = key, place = saved.place or "" }
+      if saved_key ~= MARK then
+        local key, value = import_one(importer, saved_key, pending), import_one(importer, saved, pending)
+        if key == LEFT_ALONE then
+          references.add_hole(importer, saved_key, copy, nil, value)
+        else
+          rawset(copy, key, value)
+          if value == LEFT_ALONE then references.add_hole(importer, saved, copy, key) end
         end
       end
     end
@@ -241,7 +268,7 @@ end
 ---@param filling? any
 function references.give_up(holes, filling)
   for _, hole in ipairs(holes) do
-    if rawget(hole.table, hole.key) == LEFT_ALONE then rawset(hole.table, hole.key, filling) end
+    if hole.key ~= nil then references.fill(hole, filling) end
   end
 end
 

@@ -1,9 +1,10 @@
 -- Names a table or function of the game's by the way to it, from a script's function or an NPC's `data`, and follows
 -- such a way again. The search goes only as far as it must, and only into the globals that its functions name.
 local arguments = require "prowl.world.arguments"
+local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
 local native = require("prowl.core").sandbox
-local surroundings = require "prowl.behaviour.script_surroundings"
+local swaps = require "prowl.behaviour.script_swaps"
 local tree = require "prowl.behaviour.tree"
 
 local ways = {}
@@ -15,7 +16,7 @@ local FEW_STEPS = 200 -- after which a search first makes sure that there is a w
 local NONE = {}
 
 -- No way into the game leads through these, so a forged save cannot hand them to a script.
-local LIBRARIES = surroundings.LIBRARIES
+local LIBRARIES = swaps.LIBRARIES
 
 local CLOSED = { [arguments.npc_meta] = true, [arguments.world_meta] = true }
 for library in next, LIBRARIES do
@@ -59,22 +60,22 @@ local function reach(search, queue, value, parent, key)
   search.parents[value], search.keys[value], queue[#queue + 1] = parent, key, value
 end
 
-local function reach_globals(search, queue, code)
-  local globals = contents.globals_of(code)
+local function reach_globals(search, queue, body)
+  local globals = contents.globals_of(body)
   if type(globals) ~= "table" then return end
   if not search.parents[globals] then
-    search.parents[globals], search.keys[globals], search.globals[globals] = code, false, true
+    search.parents[globals], search.keys[globals], search.globals[globals] = body, false, true
   end
   search.read = search.read + 1
   if search.read > MOST_READ or not search.globals[globals] then return reach(search, queue, globals) end
-  for _, word in ipairs(surroundings.words_in(code)) do
+  for _, word in ipairs(code.words[body]) do
     reach(search, queue, rawget(globals, word), globals, word)
   end
 end
 
 local function expand(search, queue, parent)
   local is_code = type(parent) == "function"
-  if is_code and surroundings.source_of(parent) == "=[C]" then return end
+  if is_code and code.sources[parent] == "=[C]" then return end
   if not is_code and (type(parent) ~= "table" or is_closed(parent)) then return end
   local entries = contents.of(parent)
   for _, key in ipairs(native.inner_keys(entries) or NONE) do

@@ -1,0 +1,139 @@
+-- A script's *site* is where it waits, with all that only running it can make: its frames, and the functions and
+-- coroutines that it has `made` and can still reach. The rest is values, which can be saved and set.
+local contents = require "prowl.world.save_contents"
+local journal = require "prowl.behaviour.script_journal"
+local native = require("prowl.core").sandbox
+
+local sites = {}
+
+local LEFT_ALONE, unwatched, NONE = journal.LEFT_ALONE, journal.unwatched, {}
+local find_made
+sites.noting, find_made = native.finder()
+
+-- LuaJIT's compiled code leaves rubbish in locals that it will not read again, which would get into saves.
+local jit, interpreted = package.loaded.jit, setmetatable({}, { __mode = "k" })
+
+-- Some builds of LuaJIT keep a slot after a function that is about to be called. `native.locals` is told so.
+if jit then
+  local thread = coroutine.create(function() return (type(coroutine.yield())) end)
+  coroutine.resume(thread)
+  unwatched[1] = debug.getlocal(thread, 1, 2) and true
+end
+
+---@class prowl.Site
+---@field functions function[] those under way
+---@field made table from the oldest. It also has each one's position, under that one
+---@field count integer of its locals
+---@field names? integer and `lines` and `spans`: hashes by which a replay knows it
+---@field lines? integer
+---@field spans? integer
+---@field place? integer a hash by which a loop is known; nil if equal sites may differ in more than their values
+---@field hidden? integer how many of its frames have a `...` that Lua 5.1 hides
+---@field unseen? integer how many of those, from the innermost, are of calls that the last turn made
+---@field shows_arguments? boolean whether any of its values is of `...`
+
+---That of a script which has not started.
+---@type prowl.Site
+sites.START = { functions = NONE, made = NONE, count = 0 }
+
+---@param thread thread
+---@param values table to fill
+---@return table values
+---@return integer count
+function sites.locals(thread, values) return values, (native.locals(thread, next, LEFT_ALONE, unwatched, values)) end
+
+---The locals of a coroutine, or the upvalues of a function, that a script made.
+---@param object thread|function
+---@param body function the script's, whose own upvalues are left alone
+---@return table
+function sites.values_of(object, body)
+  local values = type(object) == "thread" and {} or contents.of(object)
+  if type(object) == "thread" then
+    values.names = select(2, native.locals(object, next, LEFT_ALONE, unwatched, values))
+    return values
+  end
+  for index = 1, 255 do
+    local name, value = debug.getupvalue(body, index)
+    if not name then break end
+    if type(value) == "table" and rawequal(values[name], value) then values[name] = LEFT_ALONE end
+  end
+  return values
+end
+
+---@param thread thread
+---@param values table
+function sites.set_locals(thread, values) native.set_locals(thread, next, LEFT_ALONE, unwatched, values) end
+
+local function add_functions(node, list)
+  for key, value in next, node do
+    if type(value) == "function" then list[value] = value end
+    if type(key) == "number" then add_functions(value, list) end
+  end
+  return list
+end
+
+local function mix(hash, number) return hash and number and (hash * 31 + number) % 4294967296 end
+
+-- Adds what the objects that were found lead to, and makes them all part of the site's place.
+local function add_made(site, made, earlier, body)
+  local places = {}
+  for _, object in ipairs(made) do
+    local values = {}
+    if type(object) == "thread" then
+      local _, _, _, _, place, _, hidden = native.locals(object, next, LEFT_ALONE, unwatched, values, site.functions)
+      places[object] = hidden == 0 and place
+      find_made(made, earlier, unwatched, site.functions)
+    else
+      values, places[object] = sites.values_of(object, body), sites.line_of(object)
+    end
+    find_made(made, earlier, unwatched, values)
+  end
+  table.sort(made, function(a, b) return made[a] < made[b] end)
+  for i, object in ipairs(made) do
+    made[object], site.place = i, mix(site.place, places[object])
+  end
+  for _, code in ipairs(site.functions) do
+    site.place = mix(site.place, made[code] or 0)
+  end
+  site.made = made
+end
+
+---@param object thread|function
+---@return integer line where a function begins, or 0
+function sites.line_of(object) return type(object) == "function" and debug.getinfo(object, "S").linedefined or 0 end
+
+local spare = {}
+
+---Reads the site at which a turn has ended. Call it within the `noting` of that turn.
+---@param task table
+---@param earlier prowl.Site where the turn began
+---@param node? table for which it now waits
+---@return prowl.Site
+function sites.read(task, earlier, node)
+  local functions, values, made = {}, spare.values or {}, spare.made or {}
+  spare.values, spare.made = nil, nil
+  local count, names, lines, spans, place, shows_arguments, hidden, unseen =
+    native.locals(task.thread, next, LEFT_ALONE, unwatched, values, functions)
+  -- stylua: ignore
+  local site = {
+    functions = functions, made = NONE, count = count, names = names, lines = lines, spans = spans, place = place,
+    shows_arguments = shows_arguments,
+  }
+  if hidden > 0 then
+    site.hidden, site.unseen = hidden, unseen
+  end
+  find_made(made, earlier.made, unwatched, functions)
+  find_made(made, earlier.made, unwatched, node and add_functions(node, values) or values)
+  if made[1] then add_made(site, made, earlier.made, task.node.body) end
+  for i = 1, jit and #functions or 0 do
+    if not interpreted[functions[i]] then jit.off(functions[i]) end
+    interpreted[functions[i]] = true
+  end
+  for key in next, values do
+    values[key] = nil
+  end
+  spare.values, spare.made = values, not made[1] and made or nil
+  return site
+end
+
+return sites
