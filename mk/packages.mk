@@ -35,13 +35,13 @@ dist-love: $(addprefix native/,$(LOVE_PLATFORMS))
 	@$(call zip_package,$(DIST)/love,prowl-love)
 
 dist-android: vendor
-	@packaging/android/assemble $(ANDROID) $(VENDOR)
+	@COLD_SOURCES='$(COLD_SOURCES)' packaging/android/assemble $(ANDROID) $(VENDOR)
 	@$(call zip_package,$(ANDROID),prowl-love-android)
 
 # Defold
 
 defold-folder: vendor all
-	@$(SEARCH_PATHS) packaging/defold/assemble $(DEFOLD) $(VENDOR) $(LUA)
+	@$(SEARCH_PATHS) COLD_SOURCES='$(COLD_SOURCES)' packaging/defold/assemble $(DEFOLD) $(VENDOR) $(LUA)
 
 dist-defold: defold-folder
 	@$(call zip_package,$(DEFOLD),prowl-defold)

@@ -30,3 +30,5 @@ const char *prowl_status_name(ProwlStatus status) {
     };
     return NAMES[status];
 }
+
+void prowl_describe_no_memory(ProwlError *error) { prowl_describe(error, "not enough memory"); }

@@ -18,6 +18,7 @@ void prowl_describe(ProwlError *error, const char *format, ...) PROWL_PRINTF(2);
 // Describes a fault and gives its status: `return prowl_fail(error, PROWL_BAD_DATA, "line %d: ...", line);`
 #define prowl_fail(error, status, ...) (prowl_describe(error, __VA_ARGS__), (status))
 #define PROWL_NEEDS_NAV(what) what " needs the part 'nav'; build Prowl again with that in PARTS"
-#define prowl_out_of_memory(error) prowl_fail(error, PROWL_OUT_OF_MEMORY, "not enough memory")
+void prowl_describe_no_memory(ProwlError *error);
+#define prowl_out_of_memory(error) (prowl_describe_no_memory(error), PROWL_OUT_OF_MEMORY)
 
 #endif

@@ -212,8 +212,9 @@ ProwlRunOutcome prowl_jump_run(ProwlJump *search, const ProwlGridView *view, int
     PROWL_ASSERT(view->revision == view->grid->revision && search->rule != PROWL_DIAGONAL_HEXAGONAL);
     if (search->rule == PROWL_DIAGONAL_NO_CORNERS) return run(search, view, budget, PROWL_DIAGONAL_NO_CORNERS);
     if (search->rule == PROWL_DIAGONAL_NEVER) return run(search, view, budget, PROWL_DIAGONAL_NEVER);
-    if (search->rule == PROWL_DIAGONAL_ONE_CORNER) return run(search, view, budget, PROWL_DIAGONAL_ONE_CORNER);
-    return run(search, view, budget, PROWL_DIAGONAL_ALWAYS);
+    // The rules that cut corners differ little, and share one copy.
+    return run(search, view, budget,
+               search->rule == PROWL_DIAGONAL_ALWAYS ? PROWL_DIAGONAL_ALWAYS : PROWL_DIAGONAL_ONE_CORNER);
 }
 
 // NULL where the cell is no jump point.
@@ -234,26 +235,27 @@ typedef struct {
     ProwlGridCell from;
     ProwlGridCell sweep, straight; // one step of each
     int32_t sweep_steps, steps;
-} Leg;
+} JumpLeg;
 
-static Leg leg_to(const ProwlJump *search, const ProwlJumpPoint *point) {
+static JumpLeg leg_to(const ProwlJump *search, const ProwlJumpPoint *point) {
     ProwlGridCell from = cell_of(&search->points.items[point->parent]);
     int32_t columns = abs(point->column - from.column);
     int32_t rows = abs(point->row - from.row);
     ProwlGridCell across = {point->column < from.column ? -1 : 1, 0};
     ProwlGridCell down = {0, point->row < from.row ? -1 : 1};
-    if (search->rule == PROWL_DIAGONAL_NEVER) return (Leg){from, down, across, rows, rows + columns};
+    if (search->rule == PROWL_DIAGONAL_NEVER) return (JumpLeg){from, down, across, rows, rows + columns};
     ProwlGridCell diagonal = {across.column, down.row};
-    return columns > rows ? (Leg){from, diagonal, across, rows, columns} : (Leg){from, diagonal, down, columns, rows};
+    return columns > rows ? (JumpLeg){from, diagonal, across, rows, columns}
+                          : (JumpLeg){from, diagonal, down, columns, rows};
 }
 
-static inline ProwlGridCell along(const Leg *leg, int32_t steps, int32_t swept) {
+static inline ProwlGridCell along(const JumpLeg *leg, int32_t steps, int32_t swept) {
     return (ProwlGridCell){leg->from.column + swept * leg->sweep.column + (steps - swept) * leg->straight.column,
                            leg->from.row + swept * leg->sweep.row + (steps - swept) * leg->straight.row};
 }
 
 // Spreads the two kinds of step evenly, as Bresenham's line does. False if something is in the way.
-static bool write_even_leg(const Leg *leg, const ProwlBitPlane *blocked, ProwlDiagonal rule, ProwlGridCell *cells) {
+static bool write_even_leg(const JumpLeg *leg, const ProwlBitPlane *blocked, ProwlDiagonal rule, ProwlGridCell *cells) {
     ProwlGridCell last = leg->from;
     int32_t owed = leg->steps / 2;
     for (int32_t step = 0; step < leg->steps; step++) {
@@ -279,7 +281,7 @@ bool prowl_jump_route(const ProwlJump *search, const ProwlGridView *view, ProwlG
     if (!prowl_array_resize(route, count)) return false;
     route->items[0] = cell_of(&points[0]);
     for (const ProwlJumpPoint *point = goal; point->parent >= 0; point = &points[point->parent]) {
-        Leg leg = leg_to(search, point);
+        JumpLeg leg = leg_to(search, point);
         count -= leg.steps;
         bool bends = leg.sweep_steps > 0 && leg.sweep_steps < leg.steps;
         if (bends && write_even_leg(&leg, &view->rows, search->rule, route->items + count)) continue;
