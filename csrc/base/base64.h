@@ -1,6 +1,6 @@
 // Base64, in which JSON carries bytes.
-#ifndef PROWL_FORMATS_BASE64_H
-#define PROWL_FORMATS_BASE64_H
+#ifndef PROWL_BASE_BASE64_H
+#define PROWL_BASE_BASE64_H
 
 #include "base/stream.h"
 

@@ -1,7 +1,7 @@
 // JSON through cJSON, with a limit on size and a lock for threads. cJSON must be built with ENABLE_LOCALES.
 // Walk arrays with cJSON_ArrayForEach, and read valuedouble, never valueint.
-#ifndef PROWL_FORMATS_JSON_H
-#define PROWL_FORMATS_JSON_H
+#ifndef PROWL_BASE_JSON_H
+#define PROWL_BASE_JSON_H
 
 #include "base/array.h"
 #include "base/stream.h"

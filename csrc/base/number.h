@@ -1,6 +1,6 @@
 // Doubles to and from decimal text, exactly and whatever the process's locale.
-#ifndef PROWL_FORMATS_NUMBER_H
-#define PROWL_FORMATS_NUMBER_H
+#ifndef PROWL_BASE_NUMBER_H
+#define PROWL_BASE_NUMBER_H
 
 #include "base/stream.h"
 

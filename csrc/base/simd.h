@@ -10,8 +10,6 @@
 #include <emmintrin.h>
 #if !defined(PROWL_NO_AVX2) && !(defined(_WIN32) && !defined(__clang__)) // MinGW's GCC misaligns AVX spills
 #define PROWL_AVX2 1
-// Marks a function that may be called only where prowl_has_avx2() holds.
-#define PROWL_USES_AVX2 __attribute__((target("avx2")))
 bool prowl_has_avx2(void);
 #endif
 #elif !defined(PROWL_NO_SIMD) && defined(__aarch64__)

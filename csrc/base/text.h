@@ -1,6 +1,6 @@
 // Text files as people save them, brought to one form.
-#ifndef PROWL_FORMATS_TEXT_H
-#define PROWL_FORMATS_TEXT_H
+#ifndef PROWL_BASE_TEXT_H
+#define PROWL_BASE_TEXT_H
 
 #include "base/error.h"
 

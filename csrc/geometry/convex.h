@@ -12,28 +12,11 @@ typedef struct {
     int count;
 } ProwlConvex;
 
-static inline bool prowl_bounds_hold(ProwlBounds outer, ProwlBounds inner) {
-    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x &&
-           outer.max.y >= inner.max.y;
-}
-
-static inline ProwlBounds prowl_segment_bounds(ProwlVector a, ProwlVector b) {
-    return (ProwlBounds){{prowl_min(a.x, b.x), prowl_min(a.y, b.y)}, {prowl_max(a.x, b.x), prowl_max(a.y, b.y)}};
-}
-
 static inline ProwlBounds prowl_corner_bounds(const ProwlVector corners[3]) {
     ProwlBounds bounds = prowl_segment_bounds(corners[0], corners[1]);
     prowl_bounds_include(&bounds, corners[2]);
     return bounds;
 }
-
-// Where they do not overlap, its least corner is past its greatest.
-static inline ProwlBounds prowl_bounds_common(ProwlBounds a, ProwlBounds b) {
-    return (ProwlBounds){{prowl_max(a.min.x, b.min.x), prowl_max(a.min.y, b.min.y)},
-                         {prowl_min(a.max.x, b.max.x), prowl_min(a.max.y, b.max.y)}};
-}
-
-static inline ProwlBounds prowl_everywhere(void) { return (ProwlBounds){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}; }
 
 void prowl_convex_from_triangle(ProwlConvex *polygon, const ProwlPoint corners[3]);
 // Keeps the part on the left of the line from `a` to `b`, and at least `margin` from it.

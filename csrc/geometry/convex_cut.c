@@ -1,5 +1,5 @@
 // The outline is made of the stretches of the border and of the rings' edges that no ring covers. They must join end to
-// start without doubt, and triangles that all turn left must use up every one, which proves the triangulation right.
+// start in just one way, and triangles that all turn left must use up every one, which proves the triangulation right.
 #include "geometry/convex_cut.h"
 
 #include "geometry/overlay_parts.h"
@@ -21,13 +21,13 @@ typedef struct {
 
 typedef struct {
     double low, high; // shares of an edge
-} Span;
+} CoveredSpan;
 
 // What is left lies on its left, so it runs against a ring.
 typedef struct {
     ProwlVector start, end;
     const ProwlVector *from, *to; // of the whole edge
-    Span span;
+    CoveredSpan span;
     int32_t border; // the point at which it starts, if it is of the border
     int32_t next, vertex;
 } Stretch;
@@ -39,13 +39,13 @@ typedef struct {
     Ring rings[PROWL_MOST_CONVEX_RINGS];
     Stretch stretches[PROWL_MOST_CUT_EDGES];
     int32_t ring_count, count;
-} Cutting;
+} RingCutting;
 
 static inline double depth_in(const Plane *plane, ProwlVector place) {
     return prowl_cross(plane->along, prowl_subtract(place, plane->from));
 }
 
-static inline Plane plane_of(const Cutting *cutting, ProwlVector from, ProwlVector to) {
+static inline Plane plane_of(const RingCutting *cutting, ProwlVector from, ProwlVector to) {
     ProwlVector along = prowl_subtract(to, from);
     return (Plane){prowl_subtract(from, cutting->origin), along,
                    cutting->cut->tolerance / 8 * (fabs(along.x) + fabs(along.y))};
@@ -54,7 +54,7 @@ static inline Plane plane_of(const Cutting *cutting, ProwlVector from, ProwlVect
 // Narrows a span of an edge to what lies inside some planes; false if nothing does. An edge that runs along a plane is
 // inside if `holds_same` or `holds_opposite` says so for its direction.
 static inline bool narrow(const Plane *edge, const Plane *planes, int32_t count, bool holds_same, bool holds_opposite,
-                          Span *span) {
+                          CoveredSpan *span) {
     for (const Plane *plane = planes; plane < planes + count; plane++) {
         double first = depth_in(plane, edge->from), last = first + prowl_cross(plane->along, edge->along);
         if (prowl_max(first, last) <= plane->margin) {
@@ -69,7 +69,7 @@ static inline bool narrow(const Plane *edge, const Plane *planes, int32_t count,
     return span->low < span->high;
 }
 
-static bool list_rings(Cutting *cutting) {
+static bool list_rings(RingCutting *cutting) {
     Plane *planes = cutting->planes;
     cutting->ring_count = 0;
     for (const ProwlConvexRing *given = cutting->cut->rings; given < cutting->cut->rings + cutting->cut->ring_count;
@@ -101,25 +101,25 @@ static inline ProwlVector point_of(const Plane *edge, double share) {
 }
 
 // Lists what is left of one edge of a ring. Of two that coincide, the earlier ring's is left.
-static bool expose_edge(Cutting *cutting, const Ring *ring, int32_t number) {
+static bool expose_edge(RingCutting *cutting, const Ring *ring, int32_t number) {
     const Plane *edge = &ring->planes[number];
-    Span whole = {0, 1};
+    CoveredSpan whole = {0, 1};
     if (!narrow(edge, cutting->sides, 3, false, false, &whole)) return true;
     ProwlBounds bounds = {point_of(edge, whole.low), point_of(edge, whole.low)};
     prowl_bounds_include(&bounds, point_of(edge, whole.high));
     double least = cutting->cut->tolerance / (fabs(edge->along.x) + fabs(edge->along.y));
-    Span spans[PROWL_MOST_CONVEX_RINGS + 1];
+    CoveredSpan spans[PROWL_MOST_CONVEX_RINGS + 1];
     int32_t count = whole.high - whole.low > least;
     spans[0] = whole;
     for (const Ring *other = cutting->rings; other < cutting->rings + cutting->ring_count && count > 0; other++) {
-        Span hidden = whole;
+        CoveredSpan hidden = whole;
         if (other == ring || !overlaps(bounds, other->bounds) ||
             !narrow(edge, other->planes, other->count, other < ring, true, &hidden)) {
             continue;
         }
         for (int32_t i = count - 1; i >= 0; i--) {
-            Span before = {spans[i].low, prowl_min(spans[i].high, hidden.low)};
-            Span after = {prowl_max(spans[i].low, hidden.high), spans[i].high};
+            CoveredSpan before = {spans[i].low, prowl_min(spans[i].high, hidden.low)};
+            CoveredSpan after = {prowl_max(spans[i].low, hidden.high), spans[i].high};
             spans[i] = spans[--count];
             if (before.high - before.low > least) spans[count++] = before;
             if (after.high - after.low > least) spans[count++] = after;
@@ -141,7 +141,7 @@ static bool expose_edge(Cutting *cutting, const Ring *ring, int32_t number) {
     return true;
 }
 
-static bool is_covered(const Cutting *cutting, ProwlVector place) {
+static bool is_covered(const RingCutting *cutting, ProwlVector place) {
     for (const Ring *ring = cutting->rings; ring < cutting->rings + cutting->ring_count; ring++) {
         if (!overlaps(ring->bounds, (ProwlBounds){place, place})) continue;
         double least = INFINITY;
@@ -152,7 +152,7 @@ static bool is_covered(const Cutting *cutting, ProwlVector place) {
 }
 
 // No ring crosses the border between two of its points, so one place just inside decides for each stretch.
-static bool expose_border(Cutting *cutting) {
+static bool expose_border(RingCutting *cutting) {
     const ProwlConvexCut *cut = cutting->cut;
     for (int32_t side = 0, point = 0; side < 3; side++) {
         ProwlVector along = cutting->sides[side].along;
@@ -176,7 +176,7 @@ static bool is_on_line(const Stretch *stretch, ProwlVector place, double toleran
 
 // Finds the stretch that follows one, and gives that its first vertex. Where the two nearly run on, their ends may be
 // some way apart along both.
-static bool link_stretch(Cutting *cutting, int32_t number) {
+static bool link_stretch(RingCutting *cutting, int32_t number) {
     ProwlConvexCut *cut = cutting->cut;
     Stretch *stretch = &cutting->stretches[number];
     double least = INFINITY, second = INFINITY, near = 4 * cut->tolerance * cut->tolerance;
@@ -215,7 +215,7 @@ typedef struct {
 } Front;
 
 // Lists the outline's edges, less the vertices that lie on a straight stretch inside the triangle.
-static int32_t list_outline(Cutting *cutting, Front *front) {
+static int32_t list_outline(RingCutting *cutting, Front *front) {
     const ProwlConvexCut *cut = cutting->cut;
     const ProwlVector *vertices = cut->vertices;
     Stretch *stretches = cutting->stretches;
@@ -290,7 +290,7 @@ static int32_t advance(ProwlConvexCut *cut, Front *front, int32_t count, int sid
 
 // Gift wrapping, from the border on, so that the same shape of outline gives its triangles in the same order.
 // A triangle as thin as the tolerance shows that two outlines touch.
-static bool triangulate(Cutting *cutting) {
+static bool triangulate(RingCutting *cutting) {
     ProwlConvexCut *cut = cutting->cut;
     Front front[2 * PROWL_MOST_CUT_EDGES + 2];
     for (int32_t count = list_outline(cutting, front); count > 0;) {
@@ -316,7 +316,7 @@ bool prowl_cut_convex(ProwlConvexCut *cut) {
     PROWL_ASSERT(cut->side_ends[0] > 0 && cut->side_ends[0] < cut->side_ends[1] &&
                  cut->side_ends[1] < cut->side_ends[2]);
     if (cut->side_ends[2] > PROWL_MOST_CUT_BORDER) return false;
-    Cutting cutting;
+    RingCutting cutting;
     cutting.cut = cut;
     cutting.origin = cut->border[0];
     cutting.count = cut->triangle_count = 0;

@@ -1,6 +1,7 @@
 // Small faces lose one ear at a time. Large ones, and those that run out of ears, go through an overlay.
 #include "geometry/face.h"
 
+#include "base/point.h"
 #include "geometry/overlay.h"
 #include "geometry/predicates.h"
 
@@ -78,9 +79,44 @@ bool prowl_cut_face(ProwlFaceCutter *cutter, const ProwlVector *corners, int32_t
     return cut_by_overlay(cutter, corners, count);
 }
 
+ProwlPoint prowl_face_normal(const ProwlPoint *points, const int32_t *corners, int32_t count) {
+    ProwlPoint sum = {0, 0, 0}, first = points[corners[0]];
+    for (int32_t i = 2; i < count; i++) {
+        ProwlPoint a = prowl_point_subtract(points[corners[i - 1]], first);
+        sum = prowl_point_add(sum, prowl_point_cross(a, prowl_point_subtract(points[corners[i]], first)));
+    }
+    return sum;
+}
+
+bool prowl_cut_face_in_space(ProwlFaceCutter *cutter, const ProwlPoint *points, const int32_t *corners, int32_t count) {
+    ProwlIndices *triangles = &cutter->triangles;
+    if (count <= 3) {
+        return prowl_array_resize(triangles, count < 3 ? 0 : 3) &&
+               prowl_array_copy_items(triangles->items, corners, (size_t)triangles->count * sizeof *corners);
+    }
+    ProwlPoint normal = prowl_face_normal(points, corners, count);
+    double facing[3] = {normal.x, normal.y, normal.height};
+    int axis = fabs(facing[0]) > fabs(facing[1]) ? 0 : 1;
+    if (fabs(facing[2]) >= fabs(facing[axis])) axis = 2;
+    if (!prowl_array_resize(&cutter->outline, count)) return false;
+    for (int32_t i = 0; i < count; i++) {
+        double at[3] = {points[corners[i]].x, points[corners[i]].y, points[corners[i]].height};
+        cutter->outline.items[i] = (ProwlVector){at[(axis + 1) % 3], at[(axis + 2) % 3]};
+    }
+    if (!prowl_cut_face(cutter, cutter->outline.items, count)) return false;
+    int swapped = facing[axis] < 0;
+    for (int32_t i = 0; i < triangles->count; i += 3) {
+        int32_t *cut = triangles->items + i;
+        const int32_t wound[] = {cut[0], cut[1 + swapped], cut[2 - swapped]};
+        for (int side = 0; side < 3; side++) cut[side] = corners[wound[side]];
+    }
+    return true;
+}
+
 void prowl_face_cutter_free(ProwlFaceCutter *cutter) {
     prowl_array_free(&cutter->triangles);
     prowl_array_free(&cutter->links);
+    prowl_array_free(&cutter->outline);
     prowl_overlay_destroy(cutter->overlay);
     cutter->overlay = NULL;
 }

@@ -30,7 +30,7 @@ size_t prowl_overlay_bytes(const ProwlOverlay *overlay) {
 
 double prowl_overlay_tolerance(ProwlBounds bounds) {
     if (bounds.min.x > bounds.max.x) return 0;
-    double extent = prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
+    double extent = prowl_bounds_extent(bounds);
     double magnitude = prowl_max(prowl_max(-bounds.min.x, bounds.max.x), prowl_max(-bounds.min.y, bounds.max.y));
     return prowl_max(extent * 0x1p-30, magnitude * 0x1p-46);
 }

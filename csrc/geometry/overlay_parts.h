@@ -79,7 +79,7 @@ typedef enum {
     PROWL_LAYING_OUT_OF_MEMORY,
     PROWL_LAYING_TOO_LARGE,
     PROWL_LAYING_BAD_BORDER,
-    PROWL_LAYING_TANGLED, // a segment never came to rest, which a wider tolerance mends
+    PROWL_LAYING_TANGLED, // a segment never came to rest, which a wider tolerance repairs
 } ProwlLaying;
 
 // Triangulates the input, so that every stroke runs along edges.

@@ -2,10 +2,8 @@
 // always taken from its lesser end.
 #include "geometry/overlay_parts.h"
 
-static bool precedes(ProwlVector a, ProwlVector b) { return a.x < b.x || (a.x == b.x && a.y < b.y); }
-
 static bool put_in_order(ProwlVector *a, ProwlVector *b) {
-    if (!precedes(*b, *a)) return false;
+    if (!prowl_precedes(*b, *a)) return false;
     ProwlVector lesser = *b;
     *b = *a;
     *a = lesser;
@@ -39,7 +37,7 @@ static bool add_ring_splits(ProwlVectors *splits, ProwlVector a, ProwlVector b, 
         ProwlVector point = points[i];
         double side = side_of(a, b, point);
         if (fabs(side) <= reach && prowl_dot(prowl_subtract(a, point), prowl_subtract(b, point)) < 0) {
-            ProwlVector foot = side == 0 ? point : prowl_between(a, b, prowl_nearest_share(a, b, point));
+            ProwlVector foot = side == 0 ? point : prowl_nearest_on(a, b, point);
             if (!prowl_array_push(splits, foot)) return false;
         }
         if (opposite(side, previous_side) && prowl_max(fabs(side), fabs(previous_side)) > reach) {
@@ -66,7 +64,7 @@ bool prowl_add_splits(ProwlVectors *splits, ProwlVector a, ProwlVector b, const 
 
 static bool comes_first(ProwlVector a, ProwlVector along, ProwlVector p, ProwlVector q) {
     double p_along = prowl_dot(prowl_subtract(p, a), along), q_along = prowl_dot(prowl_subtract(q, a), along);
-    return p_along < q_along || (p_along == q_along && precedes(p, q));
+    return p_along < q_along || (p_along == q_along && prowl_precedes(p, q));
 }
 
 // Shell's sort: the lists are nearly always short, and it needs no memory.

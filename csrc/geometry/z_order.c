@@ -8,7 +8,7 @@ enum { FEW_ITEMS = 96, CELL_BITS = 14 };
 bool prowl_z_order_begin(ProwlZOrder *order, ProwlBounds bounds, int32_t count) {
     order->keys.count = 0;
     order->origin = bounds.min;
-    order->scale = (1 << CELL_BITS) / prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
+    order->scale = (1 << CELL_BITS) / prowl_bounds_extent(bounds);
     order->sorts = count > FEW_ITEMS;
     return prowl_array_reserve(&order->keys, 2 * (int64_t)count);
 }

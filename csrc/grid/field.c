@@ -86,7 +86,7 @@ static bool begin_toward(ProwlGridField *field, const ProwlGridView *view) {
     return true;
 }
 
-// Drops whatever edits have put in doubt. NULL when memory runs out.
+// Drops whatever edits may have made wrong. NULL when memory runs out.
 static ProwlGridView *catch_up(ProwlGridField *field) {
     ProwlGrid *grid = field->grid;
     ProwlGridView *view = prowl_grid_view(grid, field->options.size);

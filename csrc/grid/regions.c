@@ -22,7 +22,7 @@ typedef struct {
     PROWL_ARRAY(Place) places;
     int32_t next;
     uint32_t mark;
-} Walk;
+} RegionWalk;
 
 struct ProwlRegions {
     ProwlTile *tiles;
@@ -31,19 +31,13 @@ struct ProwlRegions {
     ProwlIndices parents; // a union-find over region numbers
     int32_t most_numbers;
     size_t tile_bytes;
-    Walk walks[2];
+    RegionWalk walks[2];
     uint32_t last_mark;
 };
 
-static int32_t root_of(ProwlRegions *regions, int32_t region) {
-    int32_t *parents = regions->parents.items;
-    while (parents[region] != region) region = parents[region] = parents[parents[region]];
-    return region;
-}
-
 static int32_t merge(ProwlRegions *regions, int32_t a, int32_t b) {
-    a = root_of(regions, a);
-    b = root_of(regions, b);
+    a = prowl_find_root(regions->parents.items, a);
+    b = prowl_find_root(regions->parents.items, b);
     return regions->parents.items[a > b ? a : b] = a > b ? b : a;
 }
 
@@ -58,7 +52,7 @@ static ProwlTilePiece *piece_of(ProwlRegions *regions, Place place) {
 }
 
 static int32_t region_of(ProwlRegions *regions, Place place) {
-    return root_of(regions, piece_of(regions, place)->region);
+    return prowl_find_root(regions->parents.items, piece_of(regions, place)->region);
 }
 
 // False for a cell that is blocked or outside.
@@ -205,7 +199,7 @@ static bool relabel(ProwlRegions *regions, ProwlGridCell cell, int32_t region) {
 
 typedef enum { WALKING, MET, SHUT_IN, NO_MEMORY } Outcome;
 
-static Outcome visit(ProwlRegions *regions, Walk *walk, Place place) {
+static Outcome visit(ProwlRegions *regions, RegionWalk *walk, Place place) {
     ProwlTilePiece *piece = piece_of(regions, place);
     if (piece->mark == walk->mark) return WALKING;
     if (piece->mark == (walk->mark ^ 1)) return MET;
@@ -213,7 +207,7 @@ static Outcome visit(ProwlRegions *regions, Walk *walk, Place place) {
     return prowl_array_push(&walk->places, place) ? WALKING : NO_MEMORY;
 }
 
-static Outcome advance(ProwlRegions *regions, Walk *walk) {
+static Outcome advance(ProwlRegions *regions, RegionWalk *walk) {
     if (walk->next == walk->places.count) return SHUT_IN;
     Place place = walk->places.items[walk->next++];
     Crossing crossings[MOST_CROSSINGS];
@@ -230,7 +224,7 @@ static bool part_if_apart(ProwlRegions *regions, Place a, Place b) {
     regions->last_mark += 2;
     Outcome outcome = WALKING;
     for (int side = 0; side < 2 && outcome == WALKING; side++) {
-        Walk *walk = &regions->walks[side];
+        RegionWalk *walk = &regions->walks[side];
         walk->places.count = walk->next = 0;
         walk->mark = regions->last_mark + (uint32_t)side;
         outcome = visit(regions, walk, side == 0 ? a : b);
@@ -241,7 +235,7 @@ static bool part_if_apart(ProwlRegions *regions, Place a, Place b) {
         outcome = advance(regions, &regions->walks[side]);
     }
     if (outcome != SHUT_IN) return outcome == MET;
-    const Walk *walk = &regions->walks[side];
+    const RegionWalk *walk = &regions->walks[side];
     int32_t region = new_region(regions);
     for (int32_t i = 0; i < walk->places.count; i++) piece_of(regions, walk->places.items[i])->region = region;
     return region >= 0;
@@ -309,7 +303,8 @@ static void search_tile(ProwlRegions *regions, ProwlGridCell position, Nearest *
     ProwlGridCell corner = {position.column * SIDE, position.row * SIDE};
     if (is_too_far(nearest, nearest_in_box(nearest->goal, corner, SIDE, SIDE), 0)) return;
     const ProwlTile *tile = &regions->tiles[position.row * regions->across + position.column];
-    if (tile->component_count == 1 && root_of(regions, tile->lone.region) != nearest->region) return;
+    if (tile->component_count == 1 && prowl_find_root(regions->parents.items, tile->lone.region) != nearest->region)
+        return;
     for (int row = 0; row < SIDE; row++) {
         ProwlGridCell level = nearest->goal; // nearest the goal in this row
         level.column = (int32_t)prowl_clamp(level.column + nearest->skew * (corner.row + row - (double)level.row), -1,

@@ -179,7 +179,7 @@ static void check_changes(uint64_t seed) {
         int body = prowl_random_index(&scene.random, BODY_COUNT);
         const ProwlMesh *mesh = mesh_for(zone, body);
         ProwlMesh before;
-        CHECK(prowl_mesh_copy(&before, mesh));
+        CHECK(prowl_mesh_copy(&before, mesh, 0));
         (i < CHANGES || zone->obstacles.count == 0 ? change : nudge)(&scene, zone);
         if (mesh_for(zone, body) == mesh) check_log(&before, mesh);
         check_mesh(mesh);

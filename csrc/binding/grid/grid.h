@@ -1,6 +1,6 @@
 // The Grid userdata. Its box holds one reference to a ProwlGrid.
-#ifndef PROWL_BINDING_GRID_H
-#define PROWL_BINDING_GRID_H
+#ifndef PROWL_BINDING_GRID_GRID_H
+#define PROWL_BINDING_GRID_GRID_H
 
 #include "binding/arguments.h"
 #include "binding/object.h"

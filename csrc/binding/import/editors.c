@@ -17,10 +17,10 @@ enum { MAX_TILES = 1 << 24 };
 typedef struct {
     ProwlBytes text, unpacked;
     cJSON *root;
-} Scratch;
+} ReadingScratch;
 
 static void release_scratch(void *block) {
-    Scratch *scratch = (Scratch *)block;
+    ReadingScratch *scratch = (ReadingScratch *)block;
     prowl_bytes_free(&scratch->text);
     prowl_bytes_free(&scratch->unpacked);
     cJSON_Delete(scratch->root);
@@ -60,7 +60,7 @@ void prowl_push_json(lua_State *L, const cJSON *item) {
     }
 }
 
-static int finish(lua_State *L, Scratch *scratch, ProwlStatus status, const ProwlError *error) {
+static int finish(lua_State *L, ReadingScratch *scratch, ProwlStatus status, const ProwlError *error) {
     release_scratch(scratch);
     return status == PROWL_OK ? 1 : prowl_push_failure(L, status, error);
 }
@@ -71,7 +71,7 @@ static int editors_decode(lua_State *L) {
     size_t size = 0;
     const char *bytes = prowl_read_string(L, prowl_next(&arguments), "bytes", &size);
     prowl_end_arguments(&arguments);
-    Scratch *scratch = (Scratch *)prowl_push_scratch(L, sizeof *scratch, release_scratch);
+    ReadingScratch *scratch = (ReadingScratch *)prowl_push_scratch(L, sizeof *scratch, release_scratch);
     ProwlError error;
     ProwlStatus status = prowl_text_normalize(bytes, size, &scratch->text, &error);
     if (status != PROWL_OK) return finish(L, scratch, status, &error);
@@ -118,7 +118,7 @@ static int editors_tiles(lua_State *L) {
     int count = (int)prowl_read_integer(L, prowl_next(&arguments), "count", 0, MAX_TILES);
     int format = prowl_read_choice(L, prowl_next(&arguments), "format", FORMATS);
     prowl_end_arguments(&arguments);
-    Scratch *scratch = (Scratch *)prowl_push_scratch(L, sizeof *scratch, release_scratch);
+    ReadingScratch *scratch = (ReadingScratch *)prowl_push_scratch(L, sizeof *scratch, release_scratch);
     ProwlError error;
     if (format == CSV) return finish(L, scratch, push_csv(L, text, count, &error), &error);
     ProwlStatus status = prowl_base64_decode(text, size, &scratch->text, &error);

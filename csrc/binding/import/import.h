@@ -1,6 +1,6 @@
 // Between the files of the module prowl_import.
-#ifndef PROWL_BINDING_IMPORT_H
-#define PROWL_BINDING_IMPORT_H
+#ifndef PROWL_BINDING_IMPORT_IMPORT_H
+#define PROWL_BINDING_IMPORT_IMPORT_H
 
 #include "base/stream.h"
 #include "binding/arguments.h"

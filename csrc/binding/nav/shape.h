@@ -1,6 +1,6 @@
 // The one reader for every form that a shape may take.
-#ifndef PROWL_BINDING_SHAPE_H
-#define PROWL_BINDING_SHAPE_H
+#ifndef PROWL_BINDING_NAV_SHAPE_H
+#define PROWL_BINDING_NAV_SHAPE_H
 
 #include "binding/compat.h"
 #include "prowl/geometry.h"

@@ -1,6 +1,6 @@
 // The Zone userdata, for the files that add to it or take it as an argument.
-#ifndef PROWL_BINDING_ZONE_H
-#define PROWL_BINDING_ZONE_H
+#ifndef PROWL_BINDING_NAV_ZONE_H
+#define PROWL_BINDING_NAV_ZONE_H
 
 #include "binding/object.h"
 #include "prowl/zone.h"

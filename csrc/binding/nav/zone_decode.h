@@ -1,6 +1,6 @@
 // The services that the zone's binding lends to prowl_import.
-#ifndef PROWL_BINDING_ZONE_DECODE_H
-#define PROWL_BINDING_ZONE_DECODE_H
+#ifndef PROWL_BINDING_NAV_ZONE_DECODE_H
+#define PROWL_BINDING_NAV_ZONE_DECODE_H
 
 #include "binding/arguments.h"
 #include "binding/nav/zone.h"

@@ -6,11 +6,11 @@ enum { MOST_ROUNDS = 16 };
 typedef struct {
     const ProwlBake *bake;
     ProwlTileJob *jobs;
-} Batch;
+} TileBatch;
 
 static void bake_tiles(void *context, int32_t first, int32_t last, int thread) {
     (void)thread;
-    const Batch *batch = (const Batch *)context;
+    const TileBatch *batch = (const TileBatch *)context;
     for (int32_t i = first; i < last; i++) {
         prowl_tile_gather(batch->bake, &batch->jobs[i]);
         prowl_tile_bake(batch->bake, &batch->jobs[i]);
@@ -23,7 +23,7 @@ ProwlStatus prowl_bake_step(ProwlBake *bake, int32_t rounds, ProwlError *error) 
     if (count > level->work.count - bake->done) count = level->work.count - bake->done;
     if (count == 0) return PROWL_OK;
     if (!prowl_array_reserve(&bake->grounds, bake->grounds.count + count)) return prowl_out_of_memory(error);
-    Batch batch = {bake, (ProwlTileJob *)prowl_allocate_zeroed((size_t)count, sizeof(ProwlTileJob))};
+    TileBatch batch = {bake, (ProwlTileJob *)prowl_allocate_zeroed((size_t)count, sizeof(ProwlTileJob))};
     if (!batch.jobs) return prowl_out_of_memory(error);
     for (int32_t i = 0; i < count; i++) {
         int32_t tile = level->work.items[bake->done + i];

@@ -1,6 +1,6 @@
 // A bake, shared by tile.c (one tile), bake.c (the whole level) and rebake.c (the tiles that a change touches).
-#ifndef PROWL_IMPORT_BAKE_H
-#define PROWL_IMPORT_BAKE_H
+#ifndef PROWL_IMPORT_BAKE_BAKE_H
+#define PROWL_IMPORT_BAKE_BAKE_H
 
 #include "base/threads.h"
 #include "import/bake/level.h"

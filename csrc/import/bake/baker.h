@@ -1,8 +1,8 @@
 // What passes between the core and the library that bakes one tile. They are built apart, so it carries a version.
 // Lengths are in cells, from the tile's corner, with y up. That keeps floats exact wherever the level lies, so that
 // neighbouring tiles agree, and makes a bake the same in any unit.
-#ifndef PROWL_LEVEL_BAKER_H
-#define PROWL_LEVEL_BAKER_H
+#ifndef PROWL_IMPORT_BAKE_BAKER_H
+#define PROWL_IMPORT_BAKE_BAKER_H
 
 #include "import/mesh/polygon.h"
 #include "prowl/bake.h"

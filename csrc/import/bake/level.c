@@ -1,6 +1,7 @@
 #include "import/bake/level.h"
 
 #include "base/angle.h"
+#include "base/point.h"
 #include "geometry/face.h"
 #include "import/mesh/reader.h"
 
@@ -133,15 +134,13 @@ typedef struct {
     ProwlLevel *level;
     const ProwlSoup *soup;
     double least_cosine;
-    ProwlFaceCutter cutter;
-    PROWL_ARRAY(ProwlVector) outline;
 } Sorter;
 
-static bool add_triangle(Sorter *sorter, int32_t a, int32_t b, int32_t c) {
+static bool add_triangle(const Sorter *sorter, const int32_t corners[3]) {
     ProwlLevel *level = sorter->level;
-    ProwlLevelTriangle triangle = {{a, b, c}};
-    ProwlPoint normal = prowl_ring_normal(sorter->soup->points.items, triangle.corners, 3);
-    double area = prowl_normal_length(normal), least = sorter->least_cosine * area;
+    ProwlLevelTriangle triangle = {{corners[0], corners[1], corners[2]}};
+    ProwlPoint normal = prowl_face_normal(sorter->soup->points.items, triangle.corners, 3);
+    double area = prowl_point_length(normal), least = sorter->least_cosine * area;
     if (area == 0) return true;
     // With y up the core's axes are a mirror image of the user's.
     bool reversed = (level->frame == PROWL_FRAME_Y_UP) != (level->options.winding == PROWL_CLOCKWISE);
@@ -155,37 +154,18 @@ static bool add_triangle(Sorter *sorter, int32_t a, int32_t b, int32_t c) {
     return prowl_array_push(&level->triangles, triangle);
 }
 
-// A face may be concave, so it is cut as seen along the axis that it faces most.
-static bool add_face(Sorter *sorter, const int32_t *corners, int32_t count) {
-    if (count <= 3) return count < 3 || add_triangle(sorter, corners[0], corners[1], corners[2]);
-    ProwlPoint normal = prowl_ring_normal(sorter->soup->points.items, corners, count);
-    double facing[3] = {normal.x, normal.y, normal.height};
-    int axis = fabs(facing[0]) > fabs(facing[1]) ? 0 : 1;
-    if (fabs(facing[2]) >= fabs(facing[axis])) axis = 2;
-    if (!prowl_array_resize(&sorter->outline, count)) return false;
-    for (int32_t i = 0; i < count; i++) {
-        ProwlPoint point = sorter->soup->points.items[corners[i]];
-        double at[3] = {point.x, point.y, point.height};
-        sorter->outline.items[i] = (ProwlVector){at[(axis + 1) % 3], at[(axis + 2) % 3]};
-    }
-    if (!prowl_cut_face(&sorter->cutter, sorter->outline.items, count)) return false;
-    int swapped = facing[axis] < 0;
-    for (int32_t i = 0; i < sorter->cutter.triangles.count; i += 3) {
-        const int32_t *cut = sorter->cutter.triangles.items + i;
-        if (!add_triangle(sorter, corners[cut[0]], corners[cut[1 + swapped]], corners[cut[2 - swapped]])) return false;
-    }
-    return true;
-}
-
 static bool cut_faces(ProwlLevel *level, const ProwlSoup *soup) {
     Sorter sorter = {level, soup, prowl_max(prowl_direction(level->options.slope).x - ROUNDING, ROUNDING)};
+    ProwlFaceCutter cutter = {0};
     bool enough = true;
     for (int32_t face = 0; face < soup->faces.count && enough; face++) {
         int32_t start = prowl_face_start(soup, face);
-        enough = add_face(&sorter, soup->corners.items + start, soup->faces.items[face].end - start);
+        enough = prowl_cut_face_in_space(&cutter, soup->points.items, soup->corners.items + start,
+                                         soup->faces.items[face].end - start);
+        for (int32_t i = 0; i < cutter.triangles.count && enough; i += 3)
+            enough = add_triangle(&sorter, cutter.triangles.items + i);
     }
-    prowl_face_cutter_free(&sorter.cutter);
-    prowl_array_free(&sorter.outline);
+    prowl_face_cutter_free(&cutter);
     return enough;
 }
 

@@ -1,6 +1,6 @@
 // A level made ready to bake: triangles in cells, sorted into tiles.
-#ifndef PROWL_LEVEL_LEVEL_H
-#define PROWL_LEVEL_LEVEL_H
+#ifndef PROWL_IMPORT_BAKE_LEVEL_H
+#define PROWL_IMPORT_BAKE_LEVEL_H
 
 #include "base/array.h"
 #include "base/error.h"

@@ -1,6 +1,6 @@
 // The numbers of a vertex buffer, which glTF and three.js both take from WebGL.
-#ifndef PROWL_FORMATS_COMPONENT_H
-#define PROWL_FORMATS_COMPONENT_H
+#ifndef PROWL_IMPORT_MESH_COMPONENT_H
+#define PROWL_IMPORT_MESH_COMPONENT_H
 
 #include <math.h>
 #include <stdint.h>

@@ -1,5 +1,6 @@
 // From a file's faces to a zone's: the user's options, and the checks that the mesh is one to walk on.
-#include "base/vector.h"
+#include "base/point.h"
+#include "geometry/face.h"
 #include "import/mesh/reader.h"
 
 #include <string.h>
@@ -45,26 +46,13 @@ static ProwlStatus place_file(ProwlMeshFile *file) {
     return in_range ? PROWL_OK : prowl_refuse_file(file, "at this 'scale' a coordinate is past the limit of 1e15");
 }
 
-ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, int32_t count) {
-    ProwlPoint origin = points[corners[0]], normal = {0}, last = {0};
-    for (int32_t i = 1; i < count; i++) {
-        ProwlPoint point = points[corners[i]];
-        ProwlPoint next = {point.x - origin.x, point.y - origin.y, point.height - origin.height};
-        normal.x += last.y * next.height - last.height * next.y;
-        normal.y += last.height * next.x - last.x * next.height;
-        normal.height += last.x * next.y - last.y * next.x;
-        last = next;
-    }
-    return normal;
-}
-
 static ProwlStatus check_walkable(ProwlMeshFile *file) {
     double whole = 0, steep = 0, steep_if_turned = 0;
     const ProwlSoup *soup = &file->soup;
     for (int32_t face = 0; face < soup->faces.count; face++) {
         int32_t start = prowl_face_start(soup, face), count = soup->faces.items[face].end - start;
-        ProwlPoint normal = prowl_ring_normal(soup->points.items, soup->corners.items + start, count);
-        double area = prowl_normal_length(normal);
+        ProwlPoint normal = prowl_face_normal(soup->points.items, soup->corners.items + start, count);
+        double area = prowl_point_length(normal);
         whole += area;
         if (fabs(normal.height) < STEEP_COSINE * area) steep += area;
         if (fabs(normal.y) < STEEP_COSINE * area) steep_if_turned += area;
@@ -92,7 +80,7 @@ static double single_precision_weld(const ProwlSoup *soup) {
         prowl_bounds_include(&bounds, place);
         farthest = prowl_max(farthest, prowl_max(fabs(place.x), fabs(place.y)));
     }
-    return prowl_max(1e-5 * prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y), 0x1p-22 * farthest);
+    return prowl_max(1e-5 * prowl_bounds_extent(bounds), 0x1p-22 * farthest);
 }
 
 static void define_zone(ProwlMeshFile *file, ProwlZoneDefinition *definition) {

@@ -1,6 +1,6 @@
 // A Detour file being read, shared by detour.c (tiles) and detour_links.c (off-mesh connections).
-#ifndef PROWL_IMPORT_DETOUR_H
-#define PROWL_IMPORT_DETOUR_H
+#ifndef PROWL_IMPORT_MESH_DETOUR_H
+#define PROWL_IMPORT_MESH_DETOUR_H
 
 #include "import/mesh/reader.h"
 

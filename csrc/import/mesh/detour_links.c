@@ -25,22 +25,22 @@ ProwlDetourSpan prowl_detour_span(const ProwlSoup *soup, int32_t first_point, in
 typedef struct {
     ProwlPoint point, nearest;
     double radius, climb, least;
-} Search;
+} LandingQuery;
 
-static bool is_near(const Search *search, const ProwlDetourSpan *span) {
+static bool is_near(const LandingQuery *search, const ProwlDetourSpan *span) {
     ProwlPoint point = search->point;
     return point.x + search->radius >= span->bounds.min.x && point.x - search->radius <= span->bounds.max.x &&
            point.y + search->radius >= span->bounds.min.y && point.y - search->radius <= span->bounds.max.y &&
            point.height + search->climb >= span->low && point.height - search->climb <= span->high;
 }
 
-static void offer(Search *search, ProwlPoint point, double distance) {
+static void offer(LandingQuery *search, ProwlPoint point, double distance) {
     if (distance >= search->least) return;
     search->least = distance;
     search->nearest = point;
 }
 
-static void try_triangle(Search *search, const ProwlPoint corners[3]) {
+static void try_triangle(LandingQuery *search, const ProwlPoint corners[3]) {
     ProwlVector place = prowl_ground(search->point);
     double area = prowl_orient(prowl_ground(corners[0]), prowl_ground(corners[1]), prowl_ground(corners[2]));
     double height = 0;
@@ -63,7 +63,7 @@ static void try_triangle(Search *search, const ProwlPoint corners[3]) {
     offer(search, prowl_lift(place, height), excess * excess);
 }
 
-static void try_tile(const ProwlDetour *detour, const ProwlDetourTile *tile, Search *search) {
+static void try_tile(const ProwlDetour *detour, const ProwlDetourTile *tile, LandingQuery *search) {
     const ProwlSoup *soup = &detour->file->soup;
     if (!is_near(search, &tile->polygons)) return;
     for (int32_t i = tile->polygons.first; i < tile->polygons.end; i++) {
@@ -78,7 +78,7 @@ static void try_tile(const ProwlDetour *detour, const ProwlDetourTile *tile, Sea
 
 static bool land(const ProwlDetour *detour, const ProwlDetourConnection *connection, bool is_start, ProwlPoint *end) {
     const ProwlDetourTile *own = &detour->tiles.items[connection->tile];
-    Search search = {upright(*end), upright(*end), connection->radius, own->climb, INFINITY};
+    LandingQuery search = {upright(*end), upright(*end), connection->radius, own->climb, INFINITY};
     for (int32_t i = 0; i < detour->tiles.count; i++) {
         const ProwlDetourTile *tile = &detour->tiles.items[i];
         bool is_neighbour = llabs(tile->column - own->column) <= 1 && llabs(tile->row - own->row) <= 1;

@@ -1,6 +1,6 @@
 // A glTF file being read, shared by gltf.c (scenes and meshes), gltf_data.c (buffers and accessors) and gltf_skin.c.
-#ifndef PROWL_FORMATS_GLTF_H
-#define PROWL_FORMATS_GLTF_H
+#ifndef PROWL_IMPORT_MESH_GLTF_H
+#define PROWL_IMPORT_MESH_GLTF_H
 
 #include "base/json.h"
 #include "import/mesh/transform.h"

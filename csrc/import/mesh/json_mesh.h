@@ -1,6 +1,6 @@
 // Lists of points and of faces, as JSON files spell them. `key` names the list in messages.
-#ifndef PROWL_FORMATS_JSON_MESH_H
-#define PROWL_FORMATS_JSON_MESH_H
+#ifndef PROWL_IMPORT_MESH_JSON_MESH_H
+#define PROWL_IMPORT_MESH_JSON_MESH_H
 
 #include "base/json.h"
 #include "import/mesh/reader.h"

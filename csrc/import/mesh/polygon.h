@@ -1,7 +1,7 @@
 // A polygon as Recast makes it, for the Detour reader and for baking: convex from above, with triangles that give it
 // height detail. Its points have y up.
-#ifndef PROWL_FORMATS_POLYGON_H
-#define PROWL_FORMATS_POLYGON_H
+#ifndef PROWL_IMPORT_MESH_POLYGON_H
+#define PROWL_IMPORT_MESH_POLYGON_H
 
 #include "prowl/geometry.h"
 

@@ -1,7 +1,7 @@
 // What the readers of mesh files share. Each adds a file's faces to a soup, in the file's own axes and units: a
 // point's x, y and height are the file's x, y and z. Every corner names a point, and every point is within range.
-#ifndef PROWL_FORMATS_READER_H
-#define PROWL_FORMATS_READER_H
+#ifndef PROWL_IMPORT_MESH_READER_H
+#define PROWL_IMPORT_MESH_READER_H
 
 #include "base/array.h"
 #include "base/text.h"
@@ -63,13 +63,6 @@ ProwlStatus prowl_read_detour(ProwlMeshFile *file, const uint8_t *bytes, size_t 
 ProwlMeshFile prowl_empty_file(const ProwlDecodeOptions *options, ProwlError *error);
 // Reads a file of any format.
 ProwlStatus prowl_file_read(ProwlMeshFile *file, const void *bytes, size_t size);
-
-// Twice as long as the face's area is large.
-ProwlPoint prowl_ring_normal(const ProwlPoint *points, const int32_t *corners, int32_t count);
-
-static inline double prowl_normal_length(ProwlPoint normal) {
-    return sqrt(normal.x * normal.x + normal.y * normal.y + normal.height * normal.height);
-}
 
 static inline ProwlStatus prowl_refuse_key(ProwlMeshFile *file, const char *key, const char *wanted) {
     return prowl_refuse_file(file, "'%s' must be %s", key, wanted);

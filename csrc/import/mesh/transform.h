@@ -1,6 +1,6 @@
 // The transforms of a scene's nodes, in doubles: cglm's floats would tear a mesh that lies far from the origin.
-#ifndef PROWL_FORMATS_TRANSFORM_H
-#define PROWL_FORMATS_TRANSFORM_H
+#ifndef PROWL_IMPORT_MESH_TRANSFORM_H
+#define PROWL_IMPORT_MESH_TRANSFORM_H
 
 #include "import/mesh/reader.h"
 

@@ -23,7 +23,7 @@ typedef struct {
     double climb;  // the highest step that a walker takes; 0 for a guess from `step` or the inset
     double margin; // how far short of the level's open edge the ground may stop; 0 for a guess from the inset
     // The faces are proper triangles that share their vertices, as a builder or a save gives them: nothing is welded or
-    // mended, and triangles keep their order. They are still checked.
+    // repaired, and triangles keep their order. They are still checked.
     bool exact;
     // With `exact`: one height for each of the soup's corners, to use instead of its point's, or NULL. Triangles that
     // share their points can then meet at a step.
@@ -59,7 +59,7 @@ PROWL_API bool prowl_zone_catch_up(ProwlZone *zone);
 // It rises whenever ground is added or removed.
 PROWL_API uint64_t prowl_zone_ground_revision(const ProwlZone *zone);
 
-// What was mended while a zone was made.
+// What was repaired while a zone was made.
 typedef struct {
     int32_t welded;      // vertices that were merged with another
     int32_t t_junctions; // edges that were split where a neighbour's vertex lay on them
@@ -89,8 +89,6 @@ PROWL_API const ProwlPhase *prowl_zone_phases(const ProwlZone *zone);
 
 // How far off the mesh the end of a path may lie, unless the user says otherwise.
 PROWL_API double prowl_zone_default_snap(const ProwlZone *zone);
-// How far the ground was shrunk; negative where that is unknown.
-PROWL_API double prowl_zone_inset(const ProwlZone *zone);
 // Whether there is ground within `reach` of a point, under an obstacle or not.
 PROWL_API bool prowl_zone_has_ground(const ProwlZone *zone, ProwlPoint point, double reach);
 

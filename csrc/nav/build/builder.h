@@ -1,6 +1,6 @@
 // The steps from outlines to a zone, whatever the outlines come from.
-#ifndef PROWL_BUILDING_BUILDER_H
-#define PROWL_BUILDING_BUILDER_H
+#ifndef PROWL_NAV_BUILD_BUILDER_H
+#define PROWL_NAV_BUILD_BUILDER_H
 
 #include "geometry/outlines.h"
 #include "prowl/building.h"

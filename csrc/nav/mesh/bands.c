@@ -27,10 +27,6 @@ static int32_t turn_of(const Band *band, int32_t triangle) {
     return is_listed ? position - band->first : PROWL_NONE;
 }
 
-static double squared_gap(ProwlVector a, ProwlVector b, ProwlVector place) {
-    return prowl_distance_squared(place, prowl_between(a, b, prowl_nearest_share(a, b, place)));
-}
-
 static bool has_wall(const ProwlMesh *mesh, ProwlEdge edge) {
     return prowl_wall_from(mesh, prowl_edge_vertex(mesh, edge)) != PROWL_NONE;
 }
@@ -48,7 +44,7 @@ static bool spreads_over(const Band *band, ProwlEdge edge) {
         if (at_p < 0 || at_q < 0) *(at_p < 0 ? &p : &q) = prowl_between(p, q, at_p / (at_p - at_q));
     }
     double depth = prowl_max(prowl_min(at_p, at_q), 0), reach = prowl_band_reach(band->update);
-    double squared = is_wedge ? squared_gap(p, q, band->a) : depth * depth;
+    double squared = is_wedge ? prowl_segment_gap_squared(p, q, band->a) : depth * depth;
     if (squared > reach * reach) return false;
     // Past an edge whose every point is nearer to the walls at its ends, this wall is never the nearest.
     return squared <= 0.281 * prowl_distance_squared(start, end) || !has_wall(mesh, edge) ||
@@ -69,7 +65,7 @@ static bool note_use(const Band *band, int32_t triangle, int sides) {
     double clearance = band->update->view->body.clearance;
     for (int side = 0; side < 3 && is_covered; side++) {
         ProwlVector corner = prowl_corner(band->update->map->source, triangle, side);
-        is_covered = squared_gap(band->a, band->b, corner) < clearance * clearance;
+        is_covered = prowl_segment_gap_squared(band->a, band->b, corner) < clearance * clearance;
     }
     scratch->covered.items[turn] = is_covered;
     return is_covered ||

@@ -79,7 +79,7 @@ static ProwlStatus take_exactly(ProwlDraft *draft, const double *corner_heights,
     return prowl_draft_join(draft) ? PROWL_OK : prowl_out_of_memory(error);
 }
 
-static bool mend(ProwlDraft *draft, double weld) {
+static bool repair(ProwlDraft *draft, double weld) {
     return prowl_draft_weld(draft, weld) && prowl_draft_cut_faces(draft) && prowl_draft_prune(draft) &&
            prowl_draft_join(draft) && prowl_draft_split_junctions(draft) &&
            (draft->repairs.t_junctions == 0 || prowl_draft_join(draft));
@@ -109,7 +109,7 @@ static bool copy_triangles(ProwlMesh *mesh, const ProwlDraft *draft) {
         }
     }
     if (is_level) prowl_array_free(&mesh->heights);
-    for (ProwlEdge edge = 0; edge < prowl_edge(count, 0); edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
+    for (ProwlEdge edge = 0; edge < prowl_edge(count, 0); edge = prowl_following_edge(edge)) {
         if (prowl_edge_vertex(mesh, edge) != PROWL_NONE) continue;
         if (!number_fan(mesh, edge, prowl_draft_place(draft, edge))) return false;
     }
@@ -153,7 +153,7 @@ static bool make_index(ProwlMesh *mesh) {
 // rounding.
 static double choose_tolerance(const ProwlMesh *mesh) {
     ProwlBounds bounds = mesh->bounds;
-    double extent = prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y), area = 0;
+    double extent = prowl_bounds_extent(bounds), area = 0;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++)
         area += prowl_triangle_area(mesh, triangle);
     double magnitude = prowl_max(prowl_max(-bounds.min.x, bounds.max.x), prowl_max(-bounds.min.y, bounds.max.y));
@@ -180,7 +180,7 @@ ProwlStatus prowl_mesh_build(ProwlMesh *mesh, const ProwlSoup *soup, const Prowl
     ProwlDraft draft = {.soup = soup, .step = prowl_max(definition->step, 0)};
     ProwlStatus status = check_soup(soup, error);
     if (status == PROWL_OK && definition->exact) status = take_exactly(&draft, definition->corner_heights, error);
-    if (status == PROWL_OK && !definition->exact && !(PROWL_WITH_NAV && mend(&draft, definition->weld)))
+    if (status == PROWL_OK && !definition->exact && !(PROWL_WITH_NAV && repair(&draft, definition->weld)))
         status = prowl_out_of_memory(error);
     if (status == PROWL_OK && !prowl_draft_flip_slivers(&draft)) status = prowl_out_of_memory(error);
     if (status == PROWL_OK) status = finish(mesh, &draft, error);

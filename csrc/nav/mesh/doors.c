@@ -64,7 +64,7 @@ static double first_contact(const DoorSearch *search, ProwlVector a, ProwlVector
     ProwlVector from = prowl_ground(search->from), way = prowl_subtract(prowl_ground(search->to), from);
     ProwlVector outward = prowl_left_of(prowl_normalize(prowl_subtract(a, b))), offset = prowl_subtract(from, a);
     double margin = search->margin, first = INFINITY;
-    if (prowl_distance(from, prowl_between(a, b, prowl_nearest_share(a, b, from))) <= margin) return 0;
+    if (prowl_distance(from, prowl_nearest_on(a, b, from)) <= margin) return 0;
     double gap = prowl_dot(offset, outward) - margin, closing = -prowl_dot(way, outward);
     if (gap >= 0 && closing > 0) {
         double along = prowl_dot(prowl_add(offset, prowl_scale(way, gap / closing)), prowl_subtract(b, a));

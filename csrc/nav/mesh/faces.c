@@ -1,4 +1,4 @@
-// Cutting welded faces into triangles. An upright face has no area from above, so it becomes a step.
+// FaceCutting welded faces into triangles. An upright face has no area from above, so it becomes a step.
 #include "geometry/face.h"
 #include "nav/mesh/build.h"
 
@@ -10,19 +10,14 @@ typedef struct {
     ProwlIndices outline; // the face's corners, less those that repeat a place
     PROWL_ARRAY(ProwlVector) places;
     int32_t wound[2]; // how many faces turn right, and left
-} Cutting;
+} FaceCutting;
 
 static int32_t node_at(const ProwlDraft *draft, int32_t corner) {
     return draft->point_nodes.items[draft->soup->corners.items[corner]];
 }
 
-static int32_t foot_of(int32_t *stacks, int32_t node) {
-    while (stacks[node] != node) node = stacks[node] = stacks[stacks[node]];
-    return node;
-}
-
 // Traces the outline, and ties together the ends of upright edges. Gives whether there was one.
-static bool trace(Cutting *cutting, int32_t start, int32_t end) {
+static bool trace(FaceCutting *cutting, int32_t start, int32_t end) {
     const ProwlDraft *draft = cutting->draft;
     bool upright = false;
     cutting->outline.count = cutting->places.count = 0;
@@ -33,7 +28,7 @@ static bool trace(Cutting *cutting, int32_t start, int32_t end) {
             cutting->outline.items[cutting->outline.count++] = corner;
             cutting->places.items[cutting->places.count++] = draft->sites.items[site].place;
         } else if (node != next) {
-            int32_t a = foot_of(cutting->stacks, node), b = foot_of(cutting->stacks, next);
+            int32_t a = prowl_find_root(cutting->stacks, node), b = prowl_find_root(cutting->stacks, next);
             cutting->stacks[a > b ? a : b] = a > b ? b : a;
             upright = true;
         }
@@ -42,7 +37,7 @@ static bool trace(Cutting *cutting, int32_t start, int32_t end) {
 }
 
 // An upright face that rounding has left a hair off the vertical plane is still upright.
-static bool is_thin(const Cutting *cutting) {
+static bool is_thin(const FaceCutting *cutting) {
     const ProwlVector *places = cutting->places.items;
     double area = 0, length = 0;
     for (int32_t i = 1; i < cutting->places.count; i++) {
@@ -52,7 +47,7 @@ static bool is_thin(const Cutting *cutting) {
     return area <= length * cutting->draft->weld;
 }
 
-static void count_shape(Cutting *cutting) {
+static void count_shape(FaceCutting *cutting) {
     const ProwlVector *places = cutting->places.items;
     int32_t count = cutting->places.count;
     double area = 0;
@@ -67,7 +62,7 @@ static void count_shape(Cutting *cutting) {
     cutting->draft->repairs.concave += turns[0] && turns[1];
 }
 
-static bool add_triangle(Cutting *cutting, int32_t face, const int32_t *positions) {
+static bool add_triangle(FaceCutting *cutting, int32_t face, const int32_t *positions) {
     const int32_t *outline = cutting->outline.items;
     int32_t count = cutting->outline.count;
     ProwlDraftTriangle triangle = {.twin = {PROWL_NONE, PROWL_NONE, PROWL_NONE}, .face = face};
@@ -81,7 +76,7 @@ static bool add_triangle(Cutting *cutting, int32_t face, const int32_t *position
     return prowl_array_push(&cutting->draft->triangles, triangle);
 }
 
-static bool cut(Cutting *cutting, int32_t face) {
+static bool cut(FaceCutting *cutting, int32_t face) {
     ProwlDraft *draft = cutting->draft;
     int32_t start = prowl_face_start(draft->soup, face), end = draft->soup->faces.items[face].end;
     if (!prowl_array_reserve(&cutting->outline, end - start) || !prowl_array_reserve(&cutting->places, end - start)) {
@@ -103,12 +98,13 @@ static bool cut(Cutting *cutting, int32_t face) {
     return true;
 }
 
-static void measure_stacks(const Cutting *cutting) {
+static void measure_stacks(const FaceCutting *cutting) {
     ProwlDraftNode *nodes = cutting->draft->nodes.items;
     int32_t count = cutting->draft->nodes.count;
-    for (int32_t node = 0; node < count; node++) nodes[foot_of(cutting->stacks, node)].high = nodes[node].height;
+    for (int32_t node = 0; node < count; node++)
+        nodes[prowl_find_root(cutting->stacks, node)].high = nodes[node].height;
     for (int32_t node = 0; node < count; node++) {
-        const ProwlDraftNode *foot = &nodes[foot_of(cutting->stacks, node)];
+        const ProwlDraftNode *foot = &nodes[prowl_find_root(cutting->stacks, node)];
         nodes[node].low = foot->low;
         nodes[node].high = foot->high;
     }
@@ -116,9 +112,9 @@ static void measure_stacks(const Cutting *cutting) {
 
 bool prowl_draft_cut_faces(ProwlDraft *draft) {
     const ProwlSoup *soup = draft->soup;
-    Cutting cutting = {.draft = draft,
-                       .walls = (bool *)prowl_allocate_zeroed((size_t)soup->corners.count, sizeof(bool)),
-                       .stacks = (int32_t *)prowl_allocate((size_t)draft->nodes.count, sizeof(int32_t))};
+    FaceCutting cutting = {.draft = draft,
+                           .walls = (bool *)prowl_allocate_zeroed((size_t)soup->corners.count, sizeof(bool)),
+                           .stacks = (int32_t *)prowl_allocate((size_t)draft->nodes.count, sizeof(int32_t))};
     bool ready = cutting.walls && cutting.stacks;
     for (int32_t i = 0; ready && i < soup->walls.count; i++) cutting.walls[soup->walls.items[i]] = true;
     for (int32_t node = 0; ready && node < draft->nodes.count; node++) cutting.stacks[node] = node;

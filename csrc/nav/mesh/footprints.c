@@ -116,25 +116,6 @@ bool prowl_set_footprint(ProwlZone *zone, int32_t slot, ProwlFootprint footprint
     return done;
 }
 
-typedef struct {
-    const ProwlZone *zone;
-    ProwlObstacleVisitor *visit;
-    void *context;
-} ObstacleSearch;
-
-static bool visit_slot(void *context, int32_t slot) {
-    const ObstacleSearch *search = (const ObstacleSearch *)context;
-    const ProwlZone *zone = search->zone;
-    if (zone->footprints->slots.items[slot].area != 0) return true;
-    const ProwlObstacle *obstacle = &zone->obstacles.items[zone->members.slots.items[slot].index];
-    return !obstacle->enabled || search->visit(search->context, obstacle);
-}
-
-void prowl_zone_visit_obstacles(const ProwlZone *zone, ProwlBounds bounds, ProwlObstacleVisitor *visit, void *context) {
-    ObstacleSearch search = {zone, visit, context};
-    if (zone->footprints) prowl_locator_overlap(&zone->footprints->index, bounds, visit_slot, &search);
-}
-
 void prowl_footprints_free(ProwlFootprints *footprints) {
     if (!footprints) return;
     for (int32_t slot = 0; slot < footprints->slots.count; slot++) {

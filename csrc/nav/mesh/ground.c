@@ -7,7 +7,7 @@
 
 static bool clone_mesh(ProwlMesh **copy, const ProwlMesh *mesh) {
     if (mesh) *copy = (ProwlMesh *)prowl_allocate(1, sizeof **copy);
-    return !mesh || (*copy && prowl_mesh_copy_with_room(*copy, mesh, prowl_room_to_change(mesh)));
+    return !mesh || (*copy && prowl_mesh_copy(*copy, mesh, prowl_room_to_change(mesh)));
 }
 
 static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
@@ -19,7 +19,7 @@ static bool fill_frozen(ProwlZone *frozen, const ProwlZone *zone) {
     frozen->margin = zone->margin;
     frozen->loaded_bounds = zone->loaded_bounds;
     frozen->loaded_kinds = zone->loaded_kinds;
-    bool filled = prowl_mesh_copy_with_room(&frozen->base, &zone->base, prowl_room_to_change(&zone->base)) &&
+    bool filled = prowl_mesh_copy(&frozen->base, &zone->base, prowl_room_to_change(&zone->base)) &&
                   clone_mesh(&frozen->sight, zone->sight);
     if (zone->floor == zone->sight) {
         frozen->floor = frozen->sight;

@@ -139,7 +139,7 @@ static ProwlVector canonical(const Source *source, ProwlVector place) {
     }
     for (int side = 0; side < 3; side++) {
         ProwlVector a = prowl_ground(source->corners[side]), b = prowl_ground(source->corners[(side + 1) % 3]);
-        if (a.x > b.x || (a.x == b.x && a.y > b.y)) {
+        if (prowl_precedes(b, a)) {
             b = a;
             a = prowl_ground(source->corners[(side + 1) % 3]);
         }

@@ -20,7 +20,7 @@ static ProwlStatus check_bounds(const ProwlZone *zone, ProwlBounds bounds, Prowl
                           "new ground must lie within %g of this zone as it was made; start from a larger one",
                           FARTHEST * extent);
     }
-    if (prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y) <= WIDEST * extent) return PROWL_OK;
+    if (prowl_bounds_extent(bounds) <= WIDEST * extent) return PROWL_OK;
     return prowl_fail(error, PROWL_BAD_DATA,
                       "new ground may be at most %g across in this zone; start from a larger one", WIDEST * extent);
 }
@@ -69,8 +69,7 @@ static void complete(const ProwlZone *zone, ProwlEdit *edit) {
         edit->bounds = prowl_shape_bounds(&edit->shape);
     } else if (edit->type != PROWL_EDIT_REPLACEMENT) {
         edit->bounds = prowl_level_floor(edit->level)->bounds;
-        prowl_bounds_include(&edit->bounds, prowl_level_sight(edit->level)->bounds.min);
-        prowl_bounds_include(&edit->bounds, prowl_level_sight(edit->level)->bounds.max);
+        prowl_bounds_join(&edit->bounds, prowl_level_sight(edit->level)->bounds);
         edit->bounds = prowl_bounds_moved(edit->bounds, prowl_ground(edit->offset));
     }
     // A ramp that is shrunk starts above its own foot.

@@ -73,7 +73,7 @@ static bool list_open_edges(const ProwlGroundUpdate *change) {
     ProwlIndices *open = &change->ground->open_edges;
     open->count = 0;
     if (!prowl_array_reserve(open, (int64_t)3 * scratch->staged.count + scratch->rim.count)) return false;
-    for (ProwlEdge edge = 0; edge < prowl_edge(scratch->staged.count, 0); edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
+    for (ProwlEdge edge = 0; edge < prowl_edge(scratch->staged.count, 0); edge = prowl_following_edge(edge)) {
         bool is_wall = staged_of(change, edge)->walls >> prowl_edge_side(edge) & 1;
         if (!is_wall && is_open(change, edge)) open->items[open->count++] = edge;
     }
@@ -212,10 +212,10 @@ static bool find_contacts(ProwlGroundUpdate *change) {
     return !change->update.failed;
 }
 
-// Corners that must stay together form a class. Each holds another of its class, or one of these if it leads it.
-enum { LEADS = -1, LEADS_FIXED = -2 };
+// Corners that must stay together form a class, in a union-find. A root has one of these in place of a parent.
+enum { FREE_ROOT = -1, FIXED_ROOT = -2 };
 
-static ProwlEdge leader_of(const int32_t *classes, ProwlEdge corner) {
+static ProwlEdge root_of(const int32_t *classes, ProwlEdge corner) {
     while (classes[corner] >= 0) corner = classes[corner];
     return corner;
 }
@@ -223,13 +223,12 @@ static ProwlEdge leader_of(const int32_t *classes, ProwlEdge corner) {
 // A class goes where the rim holds it, or else to the least of its places.
 static void unite(const ProwlGroundUpdate *change, ProwlEdge first, ProwlEdge second) {
     int32_t *classes = change->ground->classes.items;
-    ProwlEdge a = leader_of(classes, first), b = leader_of(classes, second);
+    ProwlEdge a = root_of(classes, first), b = root_of(classes, second);
     if (a == b) return;
     ProwlVector p = *corner_of(change, a), q = *corner_of(change, b);
-    bool keeps = classes[a] != classes[b] ? classes[a] == LEADS_FIXED
-                 : p.x != q.x             ? p.x < q.x
-                 : p.y != q.y             ? p.y < q.y
-                                          : a < b;
+    bool keeps = classes[a] != classes[b] ? classes[a] == FIXED_ROOT
+                 : prowl_same_place(p, q) ? a < b
+                                          : prowl_precedes(p, q);
     classes[keeps ? b : a] = keeps ? a : b;
 }
 
@@ -239,7 +238,7 @@ static void tie(const ProwlGroundUpdate *change, ProwlEdge corner, ProwlEdge oth
     if (other >= 0 && pass == 1) unite(change, corner, at_start ? prowl_next_edge(other) : other);
     if (other >= 0 || pass == 1) return;
     *corner_of(change, corner) = prowl_ground(place);
-    change->ground->classes.items[corner] = LEADS_FIXED;
+    change->ground->classes.items[corner] = FIXED_ROOT;
 }
 
 static void tie_ends(const ProwlGroundUpdate *change, ProwlEdge edge, ProwlEdge other, int pass) {
@@ -255,19 +254,19 @@ static bool weld_corners(const ProwlGroundUpdate *change) {
     ProwlEdge end = prowl_edge(change->update.scratch->staged.count, 0);
     if (!prowl_array_resize(&ground->classes, end)) return false;
     int32_t *classes = ground->classes.items;
-    for (ProwlEdge edge = 0; edge < end; edge++) classes[edge] = LEADS;
+    for (ProwlEdge edge = 0; edge < end; edge++) classes[edge] = FREE_ROOT;
     // First the corners that the rim holds, and then those that hold each other.
     for (int pass = 0; pass < 2; pass++) {
-        for (ProwlEdge edge = 0; edge < end; edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
+        for (ProwlEdge edge = 0; edge < end; edge = prowl_following_edge(edge)) {
             ProwlEdge twin = *twin_of(change, edge);
-            if (pass == 0 && twin < PROWL_NONE) classes[edge] = classes[prowl_next_edge(edge)] = LEADS_FIXED;
+            if (pass == 0 && twin < PROWL_NONE) classes[edge] = classes[prowl_next_edge(edge)] = FIXED_ROOT;
             if (pass == 1 && twin >= 0) unite(change, edge, prowl_next_edge(twin));
         }
         for (int32_t i = 0; i < ground->contacts.count; i += 2)
             tie_ends(change, ground->contacts.items[i], ground->contacts.items[i + 1], pass);
     }
-    for (ProwlEdge edge = 0; edge < end; edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
-        *corner_of(change, edge) = *corner_of(change, leader_of(classes, edge));
+    for (ProwlEdge edge = 0; edge < end; edge = prowl_following_edge(edge)) {
+        *corner_of(change, edge) = *corner_of(change, root_of(classes, edge));
     }
     return true;
 }
@@ -342,7 +341,7 @@ static bool split_at_contacts(const ProwlGroundUpdate *change) {
 // A corner that two different places on the rim held has left one of them.
 static void part_from_moved_rim(const ProwlGroundUpdate *change) {
     for (ProwlEdge edge = 0; edge < prowl_edge(change->update.scratch->staged.count, 0);
-         edge += prowl_edge_side(edge) == 2 ? 2 : 1) {
+         edge = prowl_following_edge(edge)) {
         ProwlEdge twin = *twin_of(change, edge);
         if (twin >= PROWL_NONE) continue;
         PartEdge rim = border_of(change, twin);

@@ -28,8 +28,7 @@ static const ProwlMesh *floor_of(const Leaf *leaf, const ProwlEdit *edit) {
 }
 
 static bool is_small(const Leaf *leaf, ProwlBounds bounds) {
-    return prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y) <=
-           2 * (leaf->square.max.x - leaf->square.min.x);
+    return prowl_bounds_extent(bounds) <= 2 * (leaf->square.max.x - leaf->square.min.x);
 }
 
 static bool try_clearing(void *context, int32_t number) {

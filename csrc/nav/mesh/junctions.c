@@ -1,4 +1,4 @@
-// Mending T-junctions: an open edge is split where another, which runs back along it, ends.
+// Repairing T-junctions: an open edge is split where another, which runs back along it, ends.
 // Ground that only touches an edge with a corner is left alone.
 #include "nav/mesh/build.h"
 

@@ -16,7 +16,7 @@ typedef struct {
     int32_t triangles[MOST_NEARBY_TRIANGLES];
     ProwlVector corners[MOST_NEARBY_TRIANGLES][3];
     int count;
-} Nearby;
+} NearbyTriangles;
 
 static int32_t *bucket_of(const ProwlLattice *lattice, int32_t column, int32_t row) {
     uint64_t hash = prowl_mix((uint64_t)(uint32_t)column << 32 | (uint32_t)row);
@@ -87,11 +87,7 @@ bool prowl_lattice_offer(ProwlLattice *lattice, int32_t number, int32_t parent, 
     return prowl_heap_push(&lattice->open, cost, number);
 }
 
-static double squared_gap(ProwlVector a, ProwlVector b, ProwlVector spot) {
-    return prowl_distance_squared(spot, prowl_between(a, b, prowl_nearest_share(a, b, spot)));
-}
-
-static void gather_nearby(const ProwlLattice *lattice, ProwlPlace from, Nearby *nearby) {
+static void gather_nearby(const ProwlLattice *lattice, ProwlPlace from, NearbyTriangles *nearby) {
     const ProwlMesh *mesh = lattice->mesh;
     double reach = NEARBY * lattice->spacing;
     nearby->triangles[nearby->count++] = from.triangle;
@@ -104,31 +100,31 @@ static void gather_nearby(const ProwlLattice *lattice, ProwlPlace from, Nearby *
             if (twin == PROWL_NONE || nearby->count == MOST_NEARBY_TRIANGLES) continue;
             int known = nearby->count - 1;
             while (known >= 0 && nearby->triangles[known] != prowl_edge_triangle(twin)) known--;
-            if (known < 0 &&
-                squared_gap(corner, prowl_edge_end(mesh, edge), prowl_ground(from.point)) <= reach * reach) {
+            if (known < 0 && prowl_segment_gap_squared(corner, prowl_edge_end(mesh, edge), prowl_ground(from.point)) <=
+                                 reach * reach) {
                 nearby->triangles[nearby->count++] = prowl_edge_triangle(twin);
             }
         }
     }
 }
 
-// The squared distance from a spot to a triangle; or `least`, as soon as it is plainly no less than that.
-static double squared_gap_to(const ProwlVector corners[3], ProwlVector spot, double least) {
+// The squared distance from a position to a triangle; or `least`, as soon as it is plainly no less than that.
+static double squared_gap_to(const ProwlVector corners[3], ProwlVector position, double least) {
     double nearest = INFINITY;
     for (int side = 0; side < 3; side++) {
         ProwlVector a = corners[side];
         ProwlVector b = corners[side == 2 ? 0 : side + 1];
-        double left = prowl_cross(prowl_subtract(b, a), prowl_subtract(spot, a));
+        double left = prowl_cross(prowl_subtract(b, a), prowl_subtract(position, a));
         if (left >= 0) continue;
         if (left * left >= least * prowl_distance_squared(a, b)) return least;
-        nearest = prowl_min(nearest, squared_gap(a, b, spot));
+        nearest = prowl_min(nearest, prowl_segment_gap_squared(a, b, position));
     }
     return nearest < INFINITY ? nearest : 0;
 }
 
 // Where a wall is in the way, the nearby ground that is nearest to the centre will do, if it is in the cell. That is
 // how the lattice gets round corners, and through doors that are narrower than its spacing.
-static bool reach_cell(const ProwlLattice *lattice, ProwlPlace from, ProwlVector centre, Nearby *nearby,
+static bool reach_cell(const ProwlLattice *lattice, ProwlPlace from, ProwlVector centre, NearbyTriangles *nearby,
                        ProwlPlace *place) {
     ProwlWalk walk = prowl_mesh_walk(lattice->mesh, from, centre, NULL, NULL);
     *place = walk.end;
@@ -173,7 +169,7 @@ bool prowl_lattice_enter(ProwlLattice *lattice, ProwlPlace place, int32_t *point
 
 int prowl_lattice_expand(ProwlLattice *lattice, int32_t point, int32_t neighbours[PROWL_LATTICE_NEIGHBOURS]) {
     ProwlLatticePoint from = lattice->points.items[point];
-    Nearby nearby;
+    NearbyTriangles nearby;
     nearby.count = 0;
     int count = 0;
     for (int i = 0; i < PROWL_LATTICE_NEIGHBOURS; i++) {

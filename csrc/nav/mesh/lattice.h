@@ -1,8 +1,8 @@
 // Dijkstra's flood over a square lattice that is laid on a mesh round a start, and grown as the flood needs it.
 // A cell holds a point for each floor or side of a wall that was reached in it: the ground nearest to its centre.
 // The caller settles a point, lists its neighbours, and offers each a cost of its own choosing.
-#ifndef PROWL_NAV_LATTICE_H
-#define PROWL_NAV_LATTICE_H
+#ifndef PROWL_NAV_MESH_LATTICE_H
+#define PROWL_NAV_MESH_LATTICE_H
 
 #include "base/heap.h"
 #include "nav/mesh/query.h"

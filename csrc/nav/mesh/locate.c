@@ -2,20 +2,20 @@
 #include "nav/mesh/locator.h"
 #include "nav/mesh/query.h"
 
-static ProwlPlace place_at(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
-    PROWL_ASSERT(prowl_triangle_holds(mesh, triangle, spot));
-    return (ProwlPlace){prowl_lift(spot, prowl_mesh_height(mesh, triangle, spot)), triangle};
+static ProwlPlace place_at(const ProwlMesh *mesh, int32_t triangle, ProwlVector position) {
+    PROWL_ASSERT(prowl_triangle_holds(mesh, triangle, position));
+    return (ProwlPlace){prowl_lift(position, prowl_mesh_height(mesh, triangle, position)), triangle};
 }
 
 // The nearest point of a triangle's border, up to rounding, and the edge that it lies on.
-static ProwlVector nearest_on_border(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot, ProwlEdge *edge) {
-    ProwlVector nearest = spot;
+static ProwlVector nearest_on_border(const ProwlMesh *mesh, int32_t triangle, ProwlVector position, ProwlEdge *edge) {
+    ProwlVector nearest = position;
     double least = INFINITY;
     for (int side = 0; side < 3; side++) {
         ProwlVector a = prowl_corner(mesh, triangle, side), b = prowl_corner(mesh, triangle, (side + 1) % 3);
-        double share = prowl_nearest_share(a, b, spot);
+        double share = prowl_nearest_share(a, b, position);
         ProwlVector candidate = share < 1 ? prowl_between(a, b, share) : b;
-        double squared = prowl_distance_squared(candidate, spot);
+        double squared = prowl_distance_squared(candidate, position);
         if (squared >= least) continue;
         least = squared;
         nearest = candidate;
@@ -24,46 +24,47 @@ static ProwlVector nearest_on_border(const ProwlMesh *mesh, int32_t triangle, Pr
     return nearest;
 }
 
-ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector position) {
     PROWL_ASSERT(prowl_triangle_is_live(mesh, triangle));
-    if (prowl_triangle_holds(mesh, triangle, spot)) return place_at(mesh, triangle, spot);
+    if (prowl_triangle_holds(mesh, triangle, position)) return place_at(mesh, triangle, position);
     ProwlEdge edge = prowl_edge(triangle, 0);
-    spot = nearest_on_border(mesh, triangle, spot, &edge);
-    if (prowl_triangle_holds(mesh, triangle, spot)) return place_at(mesh, triangle, spot);
+    position = nearest_on_border(mesh, triangle, position, &edge);
+    if (prowl_triangle_holds(mesh, triangle, position)) return place_at(mesh, triangle, position);
 
     // Rounding left it outside. Nudge it in across the edge; in a sharp corner, toward the centre.
     ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
     ProwlVector inward = prowl_left_of(prowl_normalize(prowl_subtract(b, a)));
     double grain = (fabs(a.x) + fabs(a.y) + fabs(b.x) + fabs(b.y)) * 0x1p-54;
     for (int doubling = 0; doubling < 4; doubling++) {
-        ProwlVector nudged = prowl_add(spot, prowl_scale(inward, grain * (1 << doubling)));
+        ProwlVector nudged = prowl_add(position, prowl_scale(inward, grain * (1 << doubling)));
         if (prowl_triangle_holds(mesh, triangle, nudged)) return place_at(mesh, triangle, nudged);
     }
     ProwlVector centre = prowl_triangle_centre(mesh, triangle);
-    ProwlVector corner = prowl_distance_squared(a, spot) < prowl_distance_squared(b, spot) ? a : b;
+    ProwlVector corner = prowl_distance_squared(a, position) < prowl_distance_squared(b, position) ? a : b;
     double share = 0x1p-52;
     for (int doubling = 0; doubling <= 52; doubling++) {
-        ProwlVector nudged = prowl_between(spot, centre, share);
-        if (prowl_distance_squared(nudged, spot) > prowl_distance_squared(corner, spot)) break;
+        ProwlVector nudged = prowl_between(position, centre, share);
+        if (prowl_distance_squared(nudged, position) > prowl_distance_squared(corner, position)) break;
         if (prowl_triangle_holds(mesh, triangle, nudged)) return place_at(mesh, triangle, nudged);
         share *= 2;
     }
     return place_at(mesh, triangle, corner);
 }
 
-// Names the inside of a triangle, a seam, a wall or a vertex: whichever a spot lies in. -1 outside the triangle.
-static inline int64_t feature_at(const ProwlMesh *mesh, int32_t number, ProwlVector spot) {
+// Names the inside of a triangle, a seam, a wall or a vertex: whichever a position lies in. -1 outside the triangle.
+static inline int64_t feature_at(const ProwlMesh *mesh, int32_t number, ProwlVector position) {
     const ProwlTriangle *triangle = &mesh->triangles.items[number];
-    ProwlVector a = prowl_subtract(prowl_corner(mesh, number, 0), spot),
-                b = prowl_subtract(prowl_corner(mesh, number, 1), spot);
-    ProwlVector c = prowl_subtract(prowl_corner(mesh, number, 2), spot);
-    // Nearly every spot is clearly inside or outside, which one branch then decides.
+    ProwlVector a = prowl_subtract(prowl_corner(mesh, number, 0), position),
+                b = prowl_subtract(prowl_corner(mesh, number, 1), position);
+    ProwlVector c = prowl_subtract(prowl_corner(mesh, number, 2), position);
+    // Nearly every position is clearly inside or outside, which one branch then decides.
     double least = prowl_min(prowl_min(prowl_cross(a, b), prowl_cross(b, c)), prowl_cross(c, a));
     if (fabs(least) > 0x1p-49 * (prowl_dot(a, a) + prowl_dot(b, b) + prowl_dot(c, c)))
         return least > 0 ? prowl_edge(number, 3) : -1;
     int on = 0;
     for (int side = 0; side < 3; side++) {
-        double turn = prowl_orient(prowl_corner(mesh, number, side), prowl_corner(mesh, number, (side + 1) % 3), spot);
+        double turn =
+            prowl_orient(prowl_corner(mesh, number, side), prowl_corner(mesh, number, (side + 1) % 3), position);
         if (turn < 0) return -1;
         on |= (turn == 0) << side;
     }
@@ -74,9 +75,10 @@ static inline int64_t feature_at(const ProwlMesh *mesh, int32_t number, ProwlVec
 }
 
 bool prowl_mesh_same_place(const ProwlMesh *mesh, ProwlPlace a, ProwlPlace b) {
-    ProwlVector spot = prowl_ground(a.point);
-    return prowl_same_place(spot, prowl_ground(b.point)) &&
-           (a.triangle == b.triangle || feature_at(mesh, a.triangle, spot) == feature_at(mesh, b.triangle, spot));
+    ProwlVector position = prowl_ground(a.point);
+    return prowl_same_place(position, prowl_ground(b.point)) &&
+           (a.triangle == b.triangle ||
+            feature_at(mesh, a.triangle, position) == feature_at(mesh, b.triangle, position));
 }
 
 bool prowl_mesh_recall(const ProwlMesh *mesh, ProwlPoint point, int32_t triangle, ProwlPlace *place) {
@@ -190,9 +192,9 @@ static bool find_nearest(NearestSearch search, ProwlPlace *place) {
     search.reach = prowl_max(search.reach, mesh->tolerance);
     search.limit = INFINITY;
     search.best.triangle = PROWL_NONE;
-    ProwlVector spot = prowl_ground(search.point);
-    prowl_locator_near(mesh->locator, prowl_bounds_grown((ProwlBounds){spot, spot}, search.reach), search.point,
-                       &search.limit, try_nearer, &search);
+    ProwlVector position = prowl_ground(search.point);
+    prowl_locator_near(mesh->locator, prowl_bounds_around(position, search.reach), search.point, &search.limit,
+                       try_nearer, &search);
     if (search.best.triangle != PROWL_NONE) *place = search.best;
     return search.best.triangle != PROWL_NONE;
 }

@@ -1,7 +1,7 @@
 // A mesh's memory, index and heights.
 #include "nav/mesh/build.h"
 
-bool prowl_mesh_copy_with_room(ProwlMesh *copy, const ProwlMesh *mesh, int32_t spare) {
+bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh, int32_t spare) {
     *copy = (ProwlMesh){.level = mesh->level,
                         .component_count = mesh->component_count,
                         .bounds = mesh->bounds,

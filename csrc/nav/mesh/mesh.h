@@ -71,6 +71,8 @@ static inline int32_t prowl_edge_triangle(ProwlEdge edge) { return edge >> 2; }
 static inline int prowl_edge_side(ProwlEdge edge) { return edge & 3; }
 static inline ProwlEdge prowl_next_edge(ProwlEdge edge) { return (edge & 2) ? edge - 2 : edge + 1; }
 static inline ProwlEdge prowl_previous_edge(ProwlEdge edge) { return (edge & 3) ? edge - 1 : edge + 2; }
+// For loops over all edges: after a triangle's last comes the next triangle's first.
+static inline ProwlEdge prowl_following_edge(ProwlEdge edge) { return edge + ((edge & 2) ? 2 : 1); }
 
 static inline ProwlEdge prowl_twin(const ProwlMesh *mesh, ProwlEdge edge) {
     return mesh->triangles.items[prowl_edge_triangle(edge)].twin[prowl_edge_side(edge)];
@@ -123,10 +125,10 @@ static inline ProwlEdge prowl_wall_before(const ProwlMesh *mesh, ProwlEdge wall)
 }
 
 // The border counts.
-static inline bool prowl_triangle_holds(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+static inline bool prowl_triangle_holds(const ProwlMesh *mesh, int32_t triangle, ProwlVector position) {
     ProwlVector a = prowl_corner(mesh, triangle, 0), b = prowl_corner(mesh, triangle, 1);
     ProwlVector c = prowl_corner(mesh, triangle, 2);
-    return prowl_orient(a, b, spot) >= 0 && prowl_orient(b, c, spot) >= 0 && prowl_orient(c, a, spot) >= 0;
+    return prowl_orient(a, b, position) >= 0 && prowl_orient(b, c, position) >= 0 && prowl_orient(c, a, position) >= 0;
 }
 
 static inline double prowl_triangle_area(const ProwlMesh *mesh, int32_t triangle) {
@@ -157,10 +159,7 @@ static inline bool prowl_place_is_valid(const ProwlMesh *mesh, ProwlPlace place)
 
 // A copy that answers every query, with the same numbering, and room for `spare` more triangles. False when memory runs
 // out.
-bool prowl_mesh_copy_with_room(ProwlMesh *copy, const ProwlMesh *mesh, int32_t spare);
-static inline bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh) {
-    return prowl_mesh_copy_with_room(copy, mesh, 0);
-}
+bool prowl_mesh_copy(ProwlMesh *copy, const ProwlMesh *mesh, int32_t spare);
 // The room for a mesh that is to change, so that its first changes need not move it.
 static inline int32_t prowl_room_to_change(const ProwlMesh *mesh) { return mesh->triangles.count / 8; }
 // Gives a mesh a log, unless it has one. False when memory runs out.

@@ -12,23 +12,12 @@ typedef struct {
     ProwlOccluderSet *set;
     ProwlIndices numbers; // in the set, for each of the soup's points; PROWL_NONE until a triangle uses it
     ProwlFaceCutter cutter;
-    PROWL_ARRAY(ProwlVector) outline;
 } SetMaker;
-
-// Twice the area of a ring as seen along each axis.
-static ProwlPoint face_normal(const ProwlPoint *points, const int32_t *corners, int32_t count) {
-    ProwlPoint sum = {0, 0, 0}, first = points[corners[0]];
-    for (int32_t i = 2; i < count; i++) {
-        ProwlPoint a = prowl_point_subtract(points[corners[i - 1]], first);
-        sum = prowl_point_add(sum, prowl_point_cross(a, prowl_point_subtract(points[corners[i]], first)));
-    }
-    return sum;
-}
 
 static bool add_triangle(SetMaker *maker, ProwlOccluder triangle) {
     ProwlOccluderSet *set = maker->set;
     const ProwlPoint *points = maker->level->points.items;
-    if (prowl_point_length(face_normal(points, triangle.corners, 3)) == 0) return true;
+    if (prowl_point_length(prowl_face_normal(points, triangle.corners, 3)) == 0) return true;
     for (int i = 0; i < 3; i++) {
         int32_t *number = &maker->numbers.items[triangle.corners[i]];
         if (*number == PROWL_NONE) {
@@ -40,28 +29,15 @@ static bool add_triangle(SetMaker *maker, ProwlOccluder triangle) {
     return prowl_array_push(&set->triangles, triangle);
 }
 
-// A face may be concave, so it is cut as seen along the axis that it faces most. It keeps its winding.
 static bool add_face(SetMaker *maker, const int32_t *corners, int32_t count) {
     const ProwlPoint *points = maker->level->points.items;
     for (int32_t i = 0; i < count; i++) {
         if (!prowl_is_in_range(points[corners[i]])) return true;
     }
-    if (count <= 3) return count < 3 || add_triangle(maker, (ProwlOccluder){{corners[0], corners[1], corners[2]}});
-    ProwlPoint normal = face_normal(points, corners, count);
-    double facing[3] = {normal.x, normal.y, normal.height};
-    int axis = fabs(facing[0]) > fabs(facing[1]) ? 0 : 1;
-    if (fabs(facing[2]) >= fabs(facing[axis])) axis = 2;
-    if (!prowl_array_resize(&maker->outline, count)) return false;
-    for (int32_t i = 0; i < count; i++) {
-        double at[3] = {points[corners[i]].x, points[corners[i]].y, points[corners[i]].height};
-        maker->outline.items[i] = (ProwlVector){at[(axis + 1) % 3], at[(axis + 2) % 3]};
-    }
-    if (!prowl_cut_face(&maker->cutter, maker->outline.items, count)) return false;
-    int swapped = facing[axis] < 0;
+    if (!prowl_cut_face_in_space(&maker->cutter, points, corners, count)) return false;
     for (int32_t i = 0; i < maker->cutter.triangles.count; i += 3) {
         const int32_t *cut = maker->cutter.triangles.items + i;
-        ProwlOccluder triangle = {{corners[cut[0]], corners[cut[1 + swapped]], corners[cut[2 - swapped]]}};
-        if (!add_triangle(maker, triangle)) return false;
+        if (!add_triangle(maker, (ProwlOccluder){{cut[0], cut[1], cut[2]}})) return false;
     }
     return true;
 }
@@ -99,7 +75,6 @@ ProwlStatus prowl_occluder_set_create(const ProwlSoup *level, ProwlOccluderSet *
     SetMaker maker = {level, *set};
     ProwlStatus status = add_faces(&maker, error);
     prowl_array_free(&maker.numbers);
-    prowl_array_free(&maker.outline);
     prowl_face_cutter_free(&maker.cutter);
     if (status != PROWL_OK) {
         prowl_occluder_set_release(*set);

@@ -8,7 +8,7 @@ enum { PROWL_MAX_PLACES = 8 };
 
 // Where a point stands: on the vertically nearest floor under it, or else at the nearest point of the mesh within
 // `reach`, seen from above. Gives how many places that is: 0 off the mesh, and more than 1 only where the point is
-// on a wall without thickness or a spot where ground touches, with one place for each side.
+// on a wall without thickness or a position where ground touches, with one place for each side.
 int prowl_mesh_locate(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlace places[PROWL_MAX_PLACES]);
 
 // Says which triangles a search may use.
@@ -23,10 +23,10 @@ typedef bool ProwlPlaceFilter(const void *context, ProwlPlace place);
 bool prowl_mesh_nearest_place(const ProwlMesh *mesh, ProwlPoint point, double reach, ProwlPlaceFilter *filter,
                               const void *context, ProwlPlace *place);
 
-// The place in a triangle that is nearest to a spot.
-ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot);
+// The place in a triangle that is nearest to a position.
+ProwlPlace prowl_mesh_place_in(const ProwlMesh *mesh, int32_t triangle, ProwlVector position);
 
-// Whether two places are one: the same spot, floor and side of a wall, though perhaps in different triangles.
+// Whether two places are one: the same position, floor and side of a wall, though perhaps in different triangles.
 bool prowl_mesh_same_place(const ProwlMesh *mesh, ProwlPlace a, ProwlPlace b);
 
 // The place of a point in a triangle that the caller remembers. False if that is not where the point stands.

@@ -124,8 +124,8 @@ static ProwlPoint draw(const Pool *pool, ProwlRandom *random) {
         wanted -= slice_area(&outline, slice);
     }
     ProwlVector rim = prowl_between(outline.corners[slice - 1], outline.corners[slice], prowl_random_share(random));
-    ProwlVector spot = prowl_between(outline.corners[0], rim, sqrt(prowl_random_share(random)));
-    return prowl_mesh_place_in(pool->mesh, totals[low].item, spot).point;
+    ProwlVector position = prowl_between(outline.corners[0], rim, sqrt(prowl_random_share(random)));
+    return prowl_mesh_place_in(pool->mesh, totals[low].item, position).point;
 }
 
 static bool is_in_circle(const Pool *pool, ProwlPoint point) {

@@ -142,7 +142,7 @@ static bool same_face(const ProwlDraft *draft, ProwlEdge a, ProwlEdge b) {
 }
 
 // Two triangles on the same side of one edge lie over each other. One thinner than the weld was turned over by
-// rounding, and the T-junction that it leaves is mended later.
+// rounding, and the T-junction that it leaves is repaired later.
 static void drop_fold(ProwlDraft *draft, ProwlEdge a, ProwlEdge b) {
     if (!same_nodes(draft, a, b) || same_face(draft, a, b)) return;
     ProwlEdge thinner = thickness(draft, a) < thickness(draft, b) ? a : b;

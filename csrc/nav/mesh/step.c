@@ -9,19 +9,20 @@ static ProwlVector wall_direction(const ProwlMesh *mesh, ProwlEdge wall) {
 // A wall that a place lies on but for rounding, as after a slide along two walls in a line; or PROWL_NONE.
 static inline ProwlEdge wall_under(const ProwlMesh *mesh, ProwlPlace place) {
     const ProwlTriangle *triangle = &mesh->triangles.items[place.triangle];
-    ProwlVector spot = prowl_ground(place.point);
+    ProwlVector position = prowl_ground(place.point);
     for (int side = 0; side < 3; side++) {
         ProwlVector start = prowl_corner(mesh, place.triangle, side);
-        if (prowl_same_place(start, spot)) return prowl_wall_from(mesh, triangle->vertex[side]);
+        if (prowl_same_place(start, position)) return prowl_wall_from(mesh, triangle->vertex[side]);
         if (triangle->twin[side] != PROWL_NONE) continue;
         ProwlVector along = prowl_subtract(prowl_corner(mesh, place.triangle, (side + 1) % 3), start);
-        if (prowl_cross(along, prowl_subtract(spot, start)) <= mesh->tolerance / 64 * (fabs(along.x) + fabs(along.y)))
+        if (prowl_cross(along, prowl_subtract(position, start)) <=
+            mesh->tolerance / 64 * (fabs(along.x) + fabs(along.y)))
             return prowl_edge(place.triangle, side);
     }
     return PROWL_NONE;
 }
 
-// The spot one tolerance from both walls at the vertex where `leaving` starts.
+// The position one tolerance from both walls at the vertex where `leaving` starts.
 static ProwlVector inside_corner(const ProwlMesh *mesh, ProwlEdge leaving) {
     ProwlVector before = wall_direction(mesh, prowl_wall_before(mesh, leaving)), after = wall_direction(mesh, leaving);
     double cosine = prowl_dot(before, after);
@@ -37,28 +38,28 @@ ProwlPlace prowl_mesh_settle(const ProwlMesh *mesh, ProwlPlace place, ProwlEdge 
     PROWL_ASSERT(prowl_place_is_valid(mesh, place) && (wall == PROWL_NONE || prowl_twin(mesh, wall) == PROWL_NONE));
     if (wall == PROWL_NONE) wall = wall_under(mesh, place);
     if (wall == PROWL_NONE) return place;
-    ProwlVector spot = prowl_ground(place.point), target;
+    ProwlVector position = prowl_ground(place.point), target;
     double near = mesh->tolerance * mesh->tolerance;
-    if (prowl_distance_squared(spot, prowl_edge_start(mesh, wall)) <= near) {
+    if (prowl_distance_squared(position, prowl_edge_start(mesh, wall)) <= near) {
         target = inside_corner(mesh, wall);
-    } else if (prowl_distance_squared(spot, prowl_edge_end(mesh, wall)) <= near) {
+    } else if (prowl_distance_squared(position, prowl_edge_end(mesh, wall)) <= near) {
         target = inside_corner(mesh, prowl_wall_from(mesh, prowl_edge_vertex(mesh, prowl_next_edge(wall))));
     } else {
-        target = prowl_add(spot, prowl_scale(prowl_left_of(wall_direction(mesh, wall)), mesh->tolerance));
+        target = prowl_add(position, prowl_scale(prowl_left_of(wall_direction(mesh, wall)), mesh->tolerance));
     }
     ProwlWalk walk = prowl_mesh_walk(mesh, place, target, NULL, NULL);
     if (walk.wall == PROWL_NONE) return walk.end;
     // The ground is narrower than the tolerance here.
-    return prowl_mesh_walk(mesh, place, prowl_between(spot, prowl_ground(walk.end.point), 0.5), NULL, NULL).end;
+    return prowl_mesh_walk(mesh, place, prowl_between(position, prowl_ground(walk.end.point), 0.5), NULL, NULL).end;
 }
 
 static ProwlPlace slide(const ProwlMesh *mesh, ProwlWalk walk, ProwlVector heading, ProwlVector to) {
     // Each round passes one wall, and a slide that never turns back meets none twice.
     for (int64_t round = 0; walk.wall != PROWL_NONE && round <= (int64_t)3 * mesh->triangles.count; round++) {
         ProwlVector a = prowl_edge_start(mesh, walk.wall), b = prowl_edge_end(mesh, walk.wall);
-        ProwlVector spot = prowl_ground(walk.end.point), along = prowl_subtract(b, a);
-        double squared = prowl_dot(along, along), onward = prowl_dot(prowl_subtract(to, spot), along);
-        if (onward * prowl_dot(heading, along) <= 0 || prowl_same_place(spot, onward > 0 ? b : a)) break;
+        ProwlVector position = prowl_ground(walk.end.point), along = prowl_subtract(b, a);
+        double squared = prowl_dot(along, along), onward = prowl_dot(prowl_subtract(to, position), along);
+        if (onward * prowl_dot(heading, along) <= 0 || prowl_same_place(position, onward > 0 ? b : a)) break;
         double share = prowl_dot(prowl_subtract(to, a), along) / squared;
         to = prowl_between(a, b, share);
         int32_t triangle = prowl_edge_triangle(walk.wall);

@@ -105,8 +105,7 @@ static void dirty_beyond_open_edges(ProwlUpdate *update) {
             }
             if (update->view->is_partial && !update->map->cells.items[source].is_cut) continue;
             ProwlVector middle = prowl_middle(border.from, border.to);
-            prowl_dirty_within(update, source,
-                               prowl_bounds_grown((ProwlBounds){middle, middle}, update->scratch->tolerance));
+            prowl_dirty_within(update, source, prowl_bounds_around(middle, update->scratch->tolerance));
         }
     }
 }
@@ -180,8 +179,7 @@ static void dirty_pending(ProwlUpdate *update) {
 static void dirty_everything(ProwlUpdate *update) {
     const ProwlMesh *mesh = update->mesh, *source = update->map->source;
     update->cause = (ProwlChange){prowl_bounds_grown(source->bounds, source->tolerance), true};
-    prowl_bounds_include(&update->cause.bounds, mesh->bounds.min);
-    prowl_bounds_include(&update->cause.bounds, mesh->bounds.max);
+    prowl_bounds_join(&update->cause.bounds, mesh->bounds);
     update->log[update->log_count++] = update->cause;
     update->view->is_partial = false;
     for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {

@@ -173,7 +173,6 @@ typedef struct {
 
 // Every function here that gives a bool gives false when memory runs out.
 
-// views.c
 static inline void prowl_detach(ProwlAttachment *attachment) {
     if (attachment->data) attachment->release(attachment->data);
 }
@@ -182,14 +181,19 @@ static inline size_t prowl_attached_bytes(const ProwlAttachment *attachment) {
     return attachment->data && attachment->bytes ? attachment->bytes(attachment->data) : 0;
 }
 
+// cell_map.c
 // Adds a change to a list of at most `limit`, merging it with another where it must or where that costs nothing.
 void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change);
 // Tells a view that a triangle of its source has been replaced.
 void prowl_note_stale(ProwlCellMap *map, int32_t triangle);
 // Gives a map the components of a mesh that it is to change from now on.
 bool prowl_count_components(ProwlCellMap *map, const ProwlMesh *mesh);
+// The copy must be freed even after a failure.
+bool prowl_cell_map_copy(ProwlCellMap *map, const ProwlCellMap *model);
 void prowl_cell_map_free(ProwlCellMap *map);
 size_t prowl_cell_map_bytes(const ProwlCellMap *map);
+
+// views.c
 // The plain view shares the base's mesh until a footprint affects it.
 bool prowl_zone_separate_plain(ProwlZone *zone);
 // Completes a change, unless it is part of a batch: brings the plain view up to date, and writes the zone's log.
@@ -246,12 +250,10 @@ void prowl_recheck_cell(ProwlUpdate *update, int32_t cell);
 void prowl_clear_cell(ProwlUpdate *update, int32_t cell);
 // Dirties the cells of a source triangle that touch the bounds, once they are halved or merged as need be.
 void prowl_dirty_within(ProwlUpdate *update, int32_t source, ProwlBounds bounds);
-// Whether a cell on either side of a outline's edge has a corner at that place.
+// Whether a cell on either side of an outline's edge has a corner at that place.
 bool prowl_is_cell_corner(const ProwlCellMap *map, const ProwlCellOutline *outline, int edge, ProwlVector place);
 // Sets `scratch->cutters` to the footprints at a cell.
 bool prowl_gather_footprints(ProwlUpdate *update, const ProwlCellOutline *outline);
-
-static inline ProwlVector prowl_middle(ProwlVector a, ProwlVector b) { return prowl_scale(prowl_add(a, b), 0.5); }
 
 // cut_cell.c
 // Stages what `scratch->cutters`, which are in order of rank, leave of a cell.

@@ -1,11 +1,8 @@
-// A zone's views: which body gets which, how long they are kept, and where a point stands in one.
+// A zone's views: which body gets which, and how long they are kept.
 #include "nav/mesh/view.h"
 
 // Enough for every class of clearance from 1 to 200.
 enum { MOST_VIEWS = 48 };
-
-// How far a point is moved to get it clear, in clearances: enough for a corner of 30 degrees.
-static const double CLEARING_REACH = 4;
 
 ProwlBody prowl_body(double clearance, const ProwlCosts *costs) {
     ProwlBody body = {.clearance = clearance};
@@ -42,54 +39,6 @@ static bool same_body(const ProwlBody *a, const ProwlBody *b) {
     return is_same_but_for_keys(a, b) && memcmp(&a->keys, &b->keys, sizeof a->keys) == 0;
 }
 
-static double area_of(ProwlBounds bounds) { return (bounds.max.x - bounds.min.x) * (bounds.max.y - bounds.min.y); }
-
-static ProwlBounds around_both(ProwlBounds a, ProwlBounds b) {
-    prowl_bounds_include(&a, b.min);
-    prowl_bounds_include(&a, b.max);
-    return a;
-}
-
-void prowl_note_change(ProwlChange *list, int *count, int limit, ProwlChange change) {
-    PROWL_ASSERT(*count >= 0 && *count <= limit);
-    int best = PROWL_NONE;
-    double least = INFINITY;
-    for (int i = 0; i < *count; i++) {
-        double waste =
-            area_of(around_both(list[i].bounds, change.bounds)) - area_of(list[i].bounds) - area_of(change.bounds);
-        if (waste >= least) continue;
-        least = waste;
-        best = i;
-    }
-    // A log is short and read by many, so there whatever touches is merged.
-    bool merges =
-        best != PROWL_NONE && (least <= 0 || *count == limit ||
-                               (limit == PROWL_MAX_LOGGED && prowl_bounds_overlap(list[best].bounds, change.bounds)));
-    if (merges) {
-        ProwlChange old = list[best];
-        list[best] = (ProwlChange){around_both(old.bounds, change.bounds), old.opened || change.opened,
-                                   old.sight_only && change.sight_only, old.ground || change.ground,
-                                   old.reconnects || change.reconnects};
-    } else {
-        list[(*count)++] = change;
-    }
-}
-
-#define EACH_LIST(visit)                                                                                               \
-    visit(cells), visit(halves), visit(stale), visit(origins), visit(free_halves), visit(free_triangles),              \
-        visit(free_vertices), visit(free_components), visit(component_sizes)
-#define FREE(name) prowl_array_free(&map->name)
-#define BYTES(name) prowl_array_bytes(&map->name)
-
-void prowl_cell_map_free(ProwlCellMap *map) { EACH_LIST(FREE); }
-
-size_t prowl_cell_map_bytes(const ProwlCellMap *map) {
-    const size_t sizes[] = {EACH_LIST(BYTES)};
-    size_t total = sizeof *map;
-    for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
-    return total;
-}
-
 // A view without a map shares the base's mesh.
 static void empty_view(ProwlView *view) {
     prowl_detach(&view->planner);
@@ -124,26 +73,13 @@ size_t prowl_zone_view_bytes(const ProwlZone *zone) {
     return total;
 }
 
-bool prowl_count_components(ProwlCellMap *map, const ProwlMesh *mesh) {
-    if (!prowl_array_resize(&map->component_sizes, mesh->component_count)) return false;
-    int32_t *sizes = map->component_sizes.items;
-    for (int32_t component = 0; component < mesh->component_count; component++) sizes[component] = 0;
-    for (int32_t triangle = 0; triangle < mesh->triangles.count; triangle++) {
-        if (prowl_triangle_is_live(mesh, triangle)) sizes[mesh->triangles.items[triangle].component]++;
-    }
-    for (int32_t component = 0; component < mesh->component_count; component++) {
-        if (sizes[component] == 0 && !prowl_array_push(&map->free_components, component)) return false;
-    }
-    return true;
-}
-
 // Gives an empty view a copy of the base, each triangle in a cell of its own.
 static bool copy_base(const ProwlMesh *base, ProwlView *view) {
     int32_t count = base->triangles.count, spare = prowl_room_to_change(base);
     ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_allocate_zeroed(1, sizeof *map);
-    if (!map || !prowl_mesh_copy_with_room(&view->mesh, base, spare) ||
-        !prowl_array_reserve(&map->origins, count + spare) || !prowl_array_resize(&map->cells, count) ||
-        !prowl_array_resize(&map->origins, count) || !prowl_count_components(map, base)) {
+    if (!map || !prowl_mesh_copy(&view->mesh, base, spare) || !prowl_array_reserve(&map->origins, count + spare) ||
+        !prowl_array_resize(&map->cells, count) || !prowl_array_resize(&map->origins, count) ||
+        !prowl_count_components(map, base)) {
         return false;
     }
     map->source = base;
@@ -155,14 +91,6 @@ static bool copy_base(const ProwlMesh *base, ProwlView *view) {
         map->origins.items[triangle] = (ProwlOrigin){triangle, triangle, PROWL_NONE, {0, 1, 2}};
     }
     return true;
-}
-
-void prowl_note_stale(ProwlCellMap *map, int32_t triangle) {
-    while (!map->is_invalid && map->cells.count <= triangle)
-        map->is_invalid = !prowl_array_push(&map->cells, (ProwlCell){PROWL_NONE, PROWL_NONE});
-    if (map->is_invalid || map->cells.items[triangle].is_stale) return;
-    map->cells.items[triangle].is_stale = true;
-    map->is_invalid = !prowl_array_push(&map->stale, triangle);
 }
 
 static bool note_stale(void *context, int32_t triangle) {
@@ -200,12 +128,10 @@ static bool start_from_nothing(ProwlView *parent, ProwlView *view) {
 
 // Gives an empty view a copy of one that is up to date. `parent` is a copy of that one's.
 static bool copy_view(const ProwlView *model, ProwlView *parent, ProwlView *view) {
-    ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_duplicate(model->map, 1, sizeof *map);
+    ProwlCellMap *map = view->map = (ProwlCellMap *)prowl_allocate(1, sizeof *map);
     if (!map) return false;
-#define FORGET(name) memset(&map->name, 0, sizeof map->name)
-#define COPY(name) copied = copied && prowl_array_copy(&map->name, &model->map->name)
-    bool copied = prowl_mesh_copy_with_room(&view->mesh, &model->mesh, prowl_room_to_change(&model->mesh));
-    EACH_LIST(FORGET), EACH_LIST(COPY);
+    bool copied = prowl_cell_map_copy(map, model->map) &&
+                  prowl_mesh_copy(&view->mesh, &model->mesh, prowl_room_to_change(&model->mesh));
     view->is_partial = model->is_partial;
     if (!copied || !parent) return copied;
     map->parent = parent;
@@ -391,45 +317,4 @@ bool prowl_zone_commit(ProwlZone *zone) {
     }
     scratch->unlogged_count = 0;
     return true;
-}
-
-typedef struct {
-    const ProwlMesh *mesh;
-    const ProwlPlace *starts;
-    int count;
-} Approach;
-
-static bool is_straight_ahead(const void *context, ProwlPlace place) {
-    const Approach *approach = (const Approach *)context;
-    double tolerance = approach->mesh->tolerance;
-    for (int i = 0; i < approach->count; i++) {
-        ProwlPoint end =
-            prowl_mesh_walk(approach->mesh, approach->starts[i], prowl_ground(place.point), NULL, NULL).end.point;
-        if (prowl_distance(prowl_ground(end), prowl_ground(place.point)) <= tolerance / 16 &&
-            fabs(end.height - place.point.height) <= 4 * tolerance) {
-            return true;
-        }
-    }
-    return false;
-}
-
-int prowl_zone_locate(const ProwlZone *zone, const ProwlView *view, ProwlPoint point, double snap,
-                      ProwlPlace places[PROWL_MAX_PLACES]) {
-    const ProwlMesh *mesh = &view->mesh;
-    if (!PROWL_WITH_NAV || !view->map) return prowl_mesh_locate(mesh, point, snap, places);
-    int count = prowl_mesh_locate(mesh, point, 0, places);
-    if (count > 0 && (mesh->heights.count == 0 || fabs(places[0].point.height - point.height) <= mesh->tolerance)) {
-        return count;
-    }
-    ProwlPlace starts[PROWL_MAX_PLACES];
-    const ProwlView *parent = view->map->parent;
-    Approach approach = {view->map->source, starts,
-                         parent ? prowl_zone_locate(zone, parent, point, snap, starts)
-                                : prowl_mesh_locate(&zone->base, point, snap, starts)};
-    if (approach.count == 0) return 0;
-    double left = snap - prowl_distance(prowl_ground(point), prowl_ground(starts[0].point));
-    double reach = parent ? CLEARING_REACH * view->body.clearance + prowl_max(left, 0) : left;
-    ProwlPlace clear;
-    if (!prowl_mesh_nearest_place(mesh, starts[0].point, reach, is_straight_ahead, &approach, &clear)) return 0;
-    return prowl_mesh_locate(mesh, clear.point, 0, places);
 }

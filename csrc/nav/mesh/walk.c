@@ -17,16 +17,16 @@ typedef struct {
     WalkOutcome outcome;
     int32_t triangle;
     ProwlEdge wall;
-    ProwlVector spot;
+    ProwlVector position;
     int32_t ways[2]; // at a fork: the triangles on the two sides of a wall without thickness
 } WalkStop;
 
-static double share_at(const WalkLine *line, ProwlVector spot) {
-    return prowl_nearest_share(line->from, line->to, spot);
+static double share_at(const WalkLine *line, ProwlVector position) {
+    return prowl_nearest_share(line->from, line->to, position);
 }
 
-static void tell(const WalkLine *line, int32_t triangle, ProwlVector spot) {
-    if (line->visit) line->visit(line->context, triangle, share_at(line, spot));
+static void tell(const WalkLine *line, int32_t triangle, ProwlVector position) {
+    if (line->visit) line->visit(line->context, triangle, share_at(line, position));
 }
 
 static ProwlVector crossing(const WalkLine *line, ProwlEdge edge) {
@@ -35,10 +35,11 @@ static ProwlVector crossing(const WalkLine *line, ProwlEdge edge) {
     return prowl_between(a, b, prowl_clamp(right / (right + left), 0, 1));
 }
 
-// Whether the walk goes on past a spot that lies on its line.
-static bool passes(const WalkLine *line, ProwlVector spot) {
-    if (line->from.x != line->to.x) return line->from.x < line->to.x ? spot.x < line->to.x : spot.x > line->to.x;
-    return line->from.y < line->to.y ? spot.y < line->to.y : spot.y > line->to.y;
+// Whether the walk goes on past a position that lies on its line.
+static bool passes(const WalkLine *line, ProwlVector position) {
+    if (line->from.x != line->to.x)
+        return line->from.x < line->to.x ? position.x < line->to.x : position.x > line->to.x;
+    return line->from.y < line->to.y ? position.y < line->to.y : position.y > line->to.y;
 }
 
 // Whether the way to `to` leaves the vertex where `edge` starts through that edge's triangle.
@@ -85,9 +86,9 @@ static ProwlEdge likelier_wall(const WalkLine *line, ProwlEdge leaving, ProwlEdg
 // Gives the triangle that follows the vertex where `corner` starts; or PROWL_NONE, having filled in the stop.
 static int32_t pass_vertex(const WalkLine *line, ProwlEdge corner, WalkStop *stop) {
     const ProwlMesh *mesh = line->mesh;
-    stop->spot = prowl_edge_start(mesh, corner);
+    stop->position = prowl_edge_start(mesh, corner);
     // The shorter turn comes first, since round the post of a spiral stair the longer leads to another floor.
-    bool leftward = prowl_orient(stop->spot, prowl_edge_end(mesh, corner), line->to) >= 0;
+    bool leftward = prowl_orient(stop->position, prowl_edge_end(mesh, corner), line->to) >= 0;
     ProwlEdge walls[2] = {corner, corner};
     ProwlEdge way = turn(line, corner, leftward, &walls[leftward]);
     if (way == PROWL_NONE) way = turn(line, corner, !leftward, &walls[!leftward]);
@@ -128,8 +129,8 @@ static WalkStop follow(const WalkLine *line, int32_t triangle) {
         stop.triangle = prowl_edge_triangle(exit);
         ProwlVector start = prowl_edge_start(mesh, exit);
         if (at_vertex ? !passes(line, start) : prowl_orient(start, prowl_edge_end(mesh, exit), line->to) >= 0) {
-            stop.spot = line->to;
-            tell(line, stop.triangle, stop.spot);
+            stop.position = line->to;
+            tell(line, stop.triangle, stop.position);
             return stop;
         }
         if (at_vertex) {
@@ -163,7 +164,7 @@ static int32_t choose_way(const WalkLine *line, const WalkStop *fork) {
     WalkStop second = follow(&silent, fork->ways[1]);
     if (succeeds(line, &second) || first.outcome == ARRIVED) return fork->ways[1];
     if (line->goal) return fork->ways[first.outcome != FORKED];
-    return fork->ways[share_at(line, second.spot) > share_at(line, first.spot)];
+    return fork->ways[share_at(line, second.position) > share_at(line, first.position)];
 }
 
 static WalkStop follow_through(const WalkLine *line, WalkStop stop) {
@@ -192,7 +193,7 @@ ProwlWalk prowl_mesh_walk(const ProwlMesh *mesh, ProwlPlace from, ProwlVector to
         int32_t triangle = corner == PROWL_NONE ? from.triangle : pass_vertex(&line, corner, &stop);
         stop = follow_through(&line, triangle == PROWL_NONE ? stop : follow(&line, triangle));
     }
-    if (stop.outcome == BLOCKED) return (ProwlWalk){prowl_mesh_place_in(mesh, stop.triangle, stop.spot), stop.wall};
+    if (stop.outcome == BLOCKED) return (ProwlWalk){prowl_mesh_place_in(mesh, stop.triangle, stop.position), stop.wall};
     return (ProwlWalk){{prowl_lift(to, prowl_mesh_height(mesh, stop.triangle, to)), stop.triangle}, PROWL_NONE};
 }
 

@@ -114,7 +114,7 @@ static void choose_weld(ProwlDraft *draft) {
         if (draft->point_nodes.items[point] == PROWL_NONE) continue;
         prowl_bounds_include(&bounds, prowl_ground(soup->points.items[point]));
     }
-    double extent = prowl_max(prowl_max(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y), 0);
+    double extent = prowl_max(prowl_bounds_extent(bounds), 0);
     draft->weld = prowl_min(SHARE_OF_EXTENT * extent, SHARE_OF_USUAL_EDGE * usual_short_edge(soup, extent * 1e-12));
     draft->rise = prowl_min(draft->weld, LEAST_FLOOR_GAP);
 }
@@ -166,8 +166,7 @@ static bool merge_sites(ProwlDraft *draft) {
     for (; ready && claim.root < count; claim.root++) {
         if (claim.roots[claim.root] != PROWL_NONE) continue;
         ProwlDraftSite site = claim.sites[claim.root];
-        prowl_locator_overlap(&locator, prowl_bounds_grown((ProwlBounds){site.place, site.place}, site.weld),
-                              claim_site, &claim);
+        prowl_locator_overlap(&locator, prowl_bounds_around(site.place, site.weld), claim_site, &claim);
     }
     for (int32_t point = 0; ready && point < draft->point_nodes.count; point++) {
         int32_t *site = &draft->point_nodes.items[point];

@@ -150,10 +150,6 @@ static inline const ProwlMember *prowl_zone_member(const ProwlZone *zone, ProwlH
     const ProwlMember *member = prowl_roster_member(&zone->members, handle);
     return member && member->role == role ? member : NULL;
 }
-// Visits the enabled obstacles and the doors that are not open, whose outlines, grown by the inset, may touch some
-// bounds. It stops when `visit` gives false. The order depends on the zone's history. Any thread may ask.
-typedef bool ProwlObstacleVisitor(void *context, const ProwlObstacle *obstacle);
-void prowl_zone_visit_obstacles(const ProwlZone *zone, ProwlBounds bounds, ProwlObstacleVisitor *visit, void *context);
 // The first door that is not open on a straight way, grown by the inset and `margin`; NULL if there is none. `share` is
 // set to how far along the way it is met, from 0 to 1. Any thread may ask.
 const ProwlObstacle *prowl_zone_door_ahead(const ProwlZone *zone, ProwlPoint from, ProwlPoint to, double margin,

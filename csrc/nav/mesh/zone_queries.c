@@ -114,14 +114,14 @@ ProwlStatus prowl_zone_raycast(const ProwlZone *zone, ProwlPoint from, ProwlPoin
     return count > 0 ? PROWL_OK : PROWL_START_OFF_MESH;
 }
 
-static bool offer_edges(ProwlFlood *flood, const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
+static bool offer_edges(ProwlFlood *flood, const ProwlMesh *mesh, int32_t triangle, ProwlVector position) {
     if (flood->marks.items[triangle] == flood->stamp) return true;
     flood->marks.items[triangle] = flood->stamp;
     for (ProwlEdge edge = prowl_edge(triangle, 0); edge < prowl_edge(triangle, 3); edge++) {
         ProwlEdge twin = prowl_twin(mesh, edge);
         if (twin != PROWL_NONE && flood->marks.items[prowl_edge_triangle(twin)] == flood->stamp) continue;
         ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
-        double squared = prowl_distance_squared(spot, prowl_between(a, b, prowl_nearest_share(a, b, spot)));
+        double squared = prowl_segment_gap_squared(a, b, position);
         if (!prowl_heap_push(&flood->heap, squared, edge)) return false;
     }
     return true;
@@ -134,13 +134,13 @@ ProwlStatus prowl_query_nearest_wall(ProwlQuery *query, ProwlPoint point, ProwlW
     ProwlPlace places[PROWL_MAX_PLACES];
     if (stand(zone, point, places) == 0) return PROWL_OFF_MESH;
     if (!prowl_flood_begin(&query->flood, mesh->triangles.count)) return PROWL_OUT_OF_MEMORY;
-    ProwlVector spot = prowl_ground(places[0].point);
+    ProwlVector position = prowl_ground(places[0].point);
     for (int32_t triangle = places[0].triangle;;) {
-        if (!offer_edges(&query->flood, mesh, triangle, spot)) return PROWL_OUT_OF_MEMORY;
+        if (!offer_edges(&query->flood, mesh, triangle, position)) return PROWL_OUT_OF_MEMORY;
         ProwlEdge edge = prowl_heap_pop(&query->flood.heap).item; // every component has a wall
         if (prowl_twin(mesh, edge) == PROWL_NONE) {
             ProwlVector a = prowl_edge_start(mesh, edge), b = prowl_edge_end(mesh, edge);
-            ProwlVector foot = prowl_between(a, b, prowl_nearest_share(a, b, spot));
+            ProwlVector foot = prowl_nearest_on(a, b, position);
             *hit = hit_at(mesh, places[0].point, prowl_mesh_place_in(mesh, prowl_edge_triangle(edge), foot), edge);
             return PROWL_OK;
         }

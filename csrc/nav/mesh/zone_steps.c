@@ -95,7 +95,7 @@ static bool cut_around(ProwlZone *zone, ProwlView *view, ProwlPoint from, ProwlV
         reach += 3 * prowl_distance(start, prowl_ground(places[0].point));
     }
     int64_t budget = INT64_MAX;
-    return prowl_view_extend(zone, view, prowl_bounds_grown((ProwlBounds){start, start}, reach), &budget);
+    return prowl_view_extend(zone, view, prowl_bounds_around(start, reach), &budget);
 }
 
 static void take_steps(const ProwlZone *zone, const ProwlView *view, ProwlStep *steps, const ProwlVector *targets,

@@ -2,8 +2,8 @@
 // The object is called prowl[v1,FRAME,inset=N,seams], where the inset and seams are optional, and an area's material is
 // called area:NAME, with %XX escapes. With `seams`, faces that touch without sharing their vertices have a wall
 // between.
-#ifndef PROWL_FORMATS_OBJ_H
-#define PROWL_FORMATS_OBJ_H
+#ifndef PROWL_NAV_SAVE_OBJ_NAMES_H
+#define PROWL_NAV_SAVE_OBJ_NAMES_H
 
 enum { PROWL_OBJ_VERSION = 1 };
 

@@ -1,4 +1,4 @@
-// Writes a zone's ground as OBJ, to be edited and loaded again. obj.h says how names carry the rest.
+// Writes a zone's ground as OBJ, to be edited and loaded again. obj_names.h says how names carry the rest.
 #include "nav/save/obj_names.h"
 #include "nav/save/saved.h"
 

@@ -1,4 +1,4 @@
-// Reads Prowl's own JSON. Nothing is mended, so the zone has the triangles and the numbering that were saved.
+// Reads Prowl's own JSON. Nothing is repaired, so the zone has the triangles and the numbering that were saved.
 #include "nav/save/saved.h"
 
 #include "base/base64.h"
