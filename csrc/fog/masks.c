@@ -187,19 +187,22 @@ static inline bool overlaps(ProwlCellBox a, ProwlCellBox b) {
 }
 
 // A wall may also have come between an eye and the middle of its cell.
+static inline ProwlCellBox cells_in_reach(const ProwlEye *eye) {
+    return prowl_patches_joined(eye->area, (ProwlCellBox){eye->x, eye->y, eye->x + 1, eye->y + 1});
+}
+
 void prowl_review_mask(ProwlFog *fog, int32_t slot) {
     ProwlFogTrack *track = &fog->tracks.items[slot];
     ProwlFogMember *member = &fog->members.items[slot];
     const ProwlEye *eye = &member->eye;
     ProwlVector place = prowl_fog_among_samples(fog, prowl_ground(track->position));
     int32_t x = prowl_cell_below(place.x), y = prowl_cell_below(place.y);
-    int32_t reach = track->is_placed ? track->reach : UINT16_MAX;
-    ProwlCellBox near = {x - reach, y - reach, x + reach, y + reach};
+    // Most are far from every change, and their tracks are enough to tell.
+    ProwlCellBox near = {x - track->reach, y - track->reach, x + track->reach, y + track->reach};
+    if (!track->is_placed) near = cells_in_reach(eye);
     for (int i = 0; i < fog->changed_count; i++) {
         ProwlCellBox cells = fog->changed[i];
-        if (!overlaps(near, cells) || eye->area.right == 0) continue;
-        if (!overlaps(prowl_patches_joined(eye->area, (ProwlCellBox){eye->x, eye->y, eye->x + 1, eye->y + 1}), cells))
-            continue;
+        if (!overlaps(near, cells) || eye->area.right == 0 || !overlaps(cells_in_reach(eye), cells)) continue;
         // Cleared cells change how all of a mask is made.
         if (member->mask.is_needed && !fog->has_cleared &&
             prowl_window_misses_bounds(&member->window, prowl_fog_patch_bounds(fog, cells))) {

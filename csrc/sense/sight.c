@@ -199,14 +199,21 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
     for (int i = 0; i < count; i++)
         points[i] =
             prowl_point_add(figure->feet, prowl_lift(prowl_scale(aside, shape[i].aside), shape[i].up * figure->height));
-    double clarities[PROWL_COUNT(CYLINDER)];
-    if (is_bundled) trace_together(scene, viewer->eye, points, count, clarities);
+    if (is_bundled) trace_together(scene, viewer->eye, points, count, shares);
+    bool is_whole = total == 1;
+    for (int i = 1; i < count && wants_all; i++) {
+        shares[i] = is_plumb && PLUMB_WITH[i] < i
+                        ? shares[PLUMB_WITH[i]]
+                        : amended(viewer, points[i], is_bundled ? shares[i] : look_at(&sight, points[i]));
+        is_whole &= shares[i] == 1;
+    }
+    if (is_whole) return 1; // whichever points poke through a wall
     SightRay limb = sight_ray(scene, core);
     int is_free = -1; // whether nothing stands within the body; found when first needed
     for (int i = 1; i < count && (wants_all || total == 0); i++) {
         bool is_known = is_plumb && PLUMB_WITH[i] < i;
-        shares[i] = is_known ? shares[PLUMB_WITH[i]]
-                             : amended(viewer, points[i], is_bundled ? clarities[i] : look_at(&sight, points[i]));
+        if (is_known || !wants_all)
+            shares[i] = is_known ? shares[PLUMB_WITH[i]] : amended(viewer, points[i], look_at(&sight, points[i]));
         if (shares[i] > 0 && !is_known) {
             if (is_free < 0) {
                 ProwlBounds place =

@@ -6,17 +6,7 @@ local history = require "prowl.squad.history"
 ---@class prowl.World
 local World = {}
 
-local NIL = arguments.NIL
-
-local function packed(value)
-  if value == nil then return NIL end
-  return value
-end
-
-local function unpacked(value)
-  if value ~= NIL then return value end
-  return nil
-end
+local NIL, NPC_META = arguments.NIL, arguments.npc_meta
 
 -- A list of handlers is replaced rather than changed, since it may be in use.
 local function without(name, world, event, handler)
@@ -61,8 +51,8 @@ function World:post(event, npc, detail, second, third)
     return
   end
   local queue, at = self.events, self.posted
-  queue[at + 1], queue[at + 2] = event, npc
-  queue[at + 3], queue[at + 4], queue[at + 5] = packed(detail), packed(second), packed(third)
+  queue[at + 1], queue[at + 2], queue[at + 3] = event, npc, detail == nil and NIL or detail
+  queue[at + 4], queue[at + 5] = second == nil and NIL or second, third == nil and NIL or third
   self.posted = at + 5
 end
 
@@ -72,9 +62,11 @@ function World:flush()
   arguments.at_rest("world:flush", self)
   while self.delivered < self.posted do
     local queue, at = self.events, self.delivered
-    local handlers, npc, detail, second =
-      self.handlers[queue[at + 1]], queue[at + 2], unpacked(queue[at + 3]), queue[at + 4]
-    local third, other = unpacked(queue[at + 5]), getmetatable(detail) == arguments.npc_meta and detail
+    local handlers, npc = self.handlers[queue[at + 1]], queue[at + 2]
+    local detail, second, third = queue[at + 3], queue[at + 4], queue[at + 5]
+    if detail == NIL then detail = nil end
+    if third == NIL then third = nil end
+    local other = getmetatable(detail) == NPC_META and detail
     self.delivered, queue[at + 2], queue[at + 3], queue[at + 4], queue[at + 5] = at + 5, NIL, NIL, NIL, NIL
     for i = 1, handlers and #handlers or 0 do
       if npc.removed or other and other.removed then break end
