@@ -239,6 +239,13 @@ describe("a saved world", function()
     assert.equal("locked", gate:state())
   end)
 
+  it("has a point's whole coordinates as the floats that they were", function()
+    local world = testing.scene(levels.yard).world
+    world:set_focus(3, 4, 10)
+    local before = table.concat(world.focus, " ")
+    assert.equal(before, table.concat(assert(world:restore(world:encode())).focus, " "))
+  end)
+
   it("has the awareness that was building up", function()
     local scene, copy = testing.scene(levels.yard, { notice = 9 }), testing.scene(levels.yard, { notice = 9 })
     local guard, thief = scene:spawn "a", scene:spawn("d", { team = 2 })

@@ -64,14 +64,13 @@ function sections.is_whole(number, least, most)
   return space.is_finite(number) and number % 1 == 0 and number >= least and number <= most
 end
 
-local function is_coordinate(number) return type(number) == "number" and number > -1e18 and number < 1e18 end
-
+---Whether something saved is a point. If so its coordinates are made floats again.
 ---@param world prowl.World
 ---@param point any
 ---@return boolean
 function sections.is_point(world, point)
   if type(point) ~= "table" then return false end
-  return is_coordinate(point[1]) and is_coordinate(point[2]) and (world.dimensions == 2 or is_coordinate(point[3]))
+  return space.read(world, point, point[1], point[2], world.dimensions == 3 and point[3] or nil) ~= nil
 end
 
 return sections
