@@ -59,6 +59,7 @@ static void play(const ProwlSoup *soup, int32_t plans) {
 }
 
 int main(void) {
+    use_failing_memory();
     ProwlSoup soup = {0};
     add_face(&soup, (const ProwlPoint[]){{0, 0, 0}, {20, 0, 0}, {20, 20, 0}, {15, 20, 0}, {15, 4, 0}, {0, 4, 0}}, 6);
     for (int32_t plans = 0; plans <= 1; plans++) {
@@ -71,5 +72,6 @@ int main(void) {
         CHECK(failing > 50);
     }
     prowl_soup_free(&soup);
+    CHECK(blocks == 0);
     return 0;
 }

@@ -1,40 +1,32 @@
-// Replaces base/memory.c with an allocator that counts its blocks and refuses one allocation. Include it once.
+// An allocator that counts its blocks and refuses one allocation. It holds Prowl to what the hook promises a host.
 #ifndef PROWL_SPEC_FAILING_MEMORY_H
 #define PROWL_SPEC_FAILING_MEMORY_H
 
-#include "base/memory.h"
 #include "prowl/types.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+// Blocks start this far into the C library's, so that one which bypasses the hook on its way back is noticed.
+enum { BLOCK_OFFSET = 16 };
 
 static long allocations_left = -1, blocks;
 
-static bool is_refused(void) { return allocations_left >= 0 && allocations_left-- == 0; }
-
-void *prowl_reallocate(void *memory, size_t count, size_t size) {
-    if (is_refused()) return NULL;
+static void *reallocate_or_refuse(void *context, void *memory, size_t size) {
+    if (context != &blocks || size == 0) abort();
+    if (allocations_left >= 0 && allocations_left-- == 0) return NULL;
     blocks += memory == NULL;
-    return realloc(memory, count * size + 1);
+    char *moved = realloc(memory ? (char *)memory - BLOCK_OFFSET : NULL, size + BLOCK_OFFSET);
+    return moved ? moved + BLOCK_OFFSET : NULL;
 }
 
-void *prowl_allocate(size_t count, size_t size) { return prowl_reallocate(NULL, count, size); }
-
-void *prowl_allocate_zeroed(size_t count, size_t size) {
-    void *memory = prowl_allocate(count, size);
-    return memory ? memset(memory, 0, count * size) : NULL;
+static void free_and_count(void *context, void *memory) {
+    if (context != &blocks || !memory) abort();
+    blocks--;
+    free((char *)memory - BLOCK_OFFSET);
 }
 
-void *prowl_duplicate(const void *memory, size_t count, size_t size) {
-    void *copy = prowl_allocate(count, size);
-    return copy && count > 0 ? memcpy(copy, memory, count * size) : copy;
+static void use_failing_memory(void) {
+    prowl_set_allocator(&(ProwlAllocator){reallocate_or_refuse, free_and_count, &blocks});
 }
-
-void prowl_free(void *memory) {
-    blocks -= memory != NULL;
-    free(memory);
-}
-
-void prowl_bytes_free(ProwlBytes *bytes) { prowl_free(bytes->data); }
 
 #endif

@@ -50,6 +50,7 @@ static uint64_t play(ProwlZone *zone) {
 }
 
 int main(void) {
+    use_failing_memory();
     ProwlSoup soup = {0};
     add_face(&soup, (const ProwlPoint[]){{0, 0, 0}, {SIDE, 0, 0}, {SIDE, SIDE, 1}, {0, SIDE, 1}}, 4);
     ProwlZoneDefinition definition = prowl_zone_defaults();
@@ -64,5 +65,6 @@ int main(void) {
     CHECK(failing > 100);
     prowl_zone_release(zone);
     prowl_soup_free(&soup);
+    CHECK(blocks == 0);
     return 0;
 }

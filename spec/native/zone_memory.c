@@ -51,6 +51,7 @@ static uint64_t play(const ProwlSoup *soup, const ProwlShape *shape) {
 
 // Every seventeenth allocation is tried, or with any argument all of them.
 int main(int count, char **arguments) {
+    use_failing_memory();
     (void)arguments;
     ProwlSoup soup = {0};
     add_face(&soup, (const ProwlPoint[]){{0, 0, 0}, {40, 0, 0}, {40, 30, 0}, {0, 30, 0}}, 4);
@@ -67,5 +68,6 @@ int main(int count, char **arguments) {
     CHECK(failing > 100);
     prowl_soup_free(&soup);
     prowl_shape_free(&shape);
+    CHECK(blocks == 0);
     return 0;
 }
