@@ -143,7 +143,7 @@ typedef struct {
     int32_t *found;
     int32_t count, most;
     uint32_t sample;
-} Search;
+} DiscSearch;
 
 // For each set of four bits: which are set, and how many.
 static const int32_t SET_BITS[16][PROWL_LANES] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
@@ -152,7 +152,7 @@ static const int32_t SET_BITS[16][PROWL_LANES] = {{0},    {0},       {1},       
 static const uint8_t BIT_COUNTS[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
 
 // Most runs fit one set of lanes, so even an empty one is tested: that costs less than a mispredicted branch.
-static inline void scan(Search *search, int32_t first, int32_t end, int64_t cells) {
+static inline void scan(DiscSearch *search, int32_t first, int32_t end, int64_t cells) {
     if (end - first > cells * MOST_IN_A_CELL && search->sample) {
         int32_t most = (int32_t)cells * MOST_IN_A_CELL;
         first += (int32_t)(search->sample % (uint32_t)(end - first - most + 1));
@@ -180,17 +180,17 @@ int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVici
     PROWL_ASSERT(room >= PROWL_LANES);
     ProwlVector place = prowl_subtract(vicinity->centre, neighbours->origin);
     double rounding = 4 * FLT_EPSILON * (fabs(place.x) + fabs(place.y) + vicinity->reach);
-    Search search = {lanes_of((float)place.x),
-                     lanes_of((float)place.y),
-                     lanes_of((float)prowl_min(vicinity->reach + rounding, 1e18)),
-                     lanes_of((float)vicinity->per_radius),
-                     neighbours->xs.items,
-                     neighbours->ys.items,
-                     neighbours->radii.items,
-                     found,
-                     0,
-                     room - PROWL_LANES,
-                     vicinity->sample};
+    DiscSearch search = {lanes_of((float)place.x),
+                         lanes_of((float)place.y),
+                         lanes_of((float)prowl_min(vicinity->reach + rounding, 1e18)),
+                         lanes_of((float)vicinity->per_radius),
+                         neighbours->xs.items,
+                         neighbours->ys.items,
+                         neighbours->radii.items,
+                         found,
+                         0,
+                         room - PROWL_LANES,
+                         vicinity->sample};
     for (int i = 0; i < neighbours->class_count; i++) {
         const ProwlSizeClass *size = &neighbours->classes[i];
         const int32_t *starts = neighbours->starts.items + size->first_bucket;

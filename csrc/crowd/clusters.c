@@ -6,8 +6,8 @@ static const double TRIANGLES_A_CELL = 64, CELLS_AHEAD = 3;
 // Ways are measured roughly, so landmarks are believed only so far. A search overestimates the way that is left.
 static const double BELIEF = 0.8, GREED = 1.3;
 
-static ProwlVector cell_of(const ProwlClusters *graph, ProwlVector spot) {
-    return (ProwlVector){floor(spot.x * graph->cells_per_unit), floor(spot.y * graph->cells_per_unit)};
+static ProwlVector cell_of(const ProwlClusters *graph, ProwlVector position) {
+    return (ProwlVector){floor(position.x * graph->cells_per_unit), floor(position.y * graph->cells_per_unit)};
 }
 
 // Rounded, so that the order of the sum does not show.
@@ -30,8 +30,6 @@ static bool join(ProwlClusters *graph, int32_t from, ProwlClusterEdge edge) {
     return true;
 }
 
-static bool is_less(ProwlVector a, ProwlVector b) { return a.x != b.x ? a.x < b.x : a.y < b.y; }
-
 // Floods a new cluster from a triangle, and joins it to the older ones that it touches. `stack` has room for all.
 static bool grow(ProwlClusters *graph, const ProwlMesh *mesh, int32_t seed, int32_t *stack) {
     int32_t number = graph->clusters.count, *of_triangle = graph->of_triangle.items, count = 1;
@@ -53,10 +51,10 @@ static bool grow(ProwlClusters *graph, const ProwlMesh *mesh, int32_t seed, int3
                     return false;
                 continue;
             }
-            ProwlVector spot = prowl_triangle_centre(mesh, next);
-            if (!prowl_same_place(cell_of(graph, spot), cell)) continue;
+            ProwlVector position = prowl_triangle_centre(mesh, next);
+            if (!prowl_same_place(cell_of(graph, position), cell)) continue;
             of_triangle[stack[count++] = next] = number;
-            if (is_less(spot, centre)) centre = spot;
+            if (prowl_precedes(position, centre)) centre = position;
         }
     }
     graph->clusters.items[number].centre = centre;
@@ -171,7 +169,8 @@ static bool place_landmarks(ProwlClusters *graph, const ProwlMesh *mesh, ProwlHe
         for (int32_t i = 0; i < graph->clusters.count; i++) {
             double score = landmark == 0 ? (double)sizes[clusters[i].component] : INFINITY;
             for (int j = 0; j < landmark; j++) score = prowl_min(score, clusters[i].from_landmark[j]);
-            if (score > most || (score == most && is_less(clusters[i].centre, clusters[chosen].centre))) chosen = i;
+            if (score > most || (score == most && prowl_precedes(clusters[i].centre, clusters[chosen].centre)))
+                chosen = i;
             most = prowl_max(most, score);
         }
         int64_t work = 0;

@@ -47,10 +47,10 @@ bool prowl_costs_are_even(const ProwlAgentStep *step, ProwlVector to) {
 typedef struct {
     Ground ground;
     double length, share, surcharge; // of the leg being walked; how much of it is done; and the sum
-} Pricing;
+} Surcharge;
 
 static void add_surcharge(void *context, int32_t triangle, double share) {
-    Pricing *pricing = (Pricing *)context;
+    Surcharge *pricing = (Surcharge *)context;
     pricing->surcharge += (cost_in(&pricing->ground, triangle) - 1) * (share - pricing->share) * pricing->length;
     pricing->share = share;
 }
@@ -67,7 +67,7 @@ double prowl_route_surcharge(const ProwlCrowd *crowd, const ProwlAgent *agent, c
             ProwlVector start = prowl_add(prowl_ground(from.point), prowl_scale(prowl_normalize(prowl_left_of(along)),
                                                                                 side * 0.05 * agent->radius));
             ProwlPlace places[PROWL_MAX_PLACES];
-            Pricing pricing = {ground, prowl_length(along)};
+            Surcharge pricing = {ground, prowl_length(along)};
             if (prowl_mesh_locate(ground.mesh, prowl_lift(start, from.point.height), agent->radius, places) == 0)
                 continue;
             prowl_mesh_walk(ground.mesh, places[0], prowl_add(start, along), add_surcharge, &pricing);

@@ -6,18 +6,17 @@
 enum { REFUGES = 12, STROLL_TRIES = 3 };
 
 ProwlPoint prowl_point_on_ring(ProwlPoint centre, ProwlVector direction, double radius) {
-    ProwlVector spot = prowl_add(prowl_ground(centre), prowl_scale(direction, radius));
-    return (ProwlPoint){prowl_clamp(spot.x, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE),
-                        prowl_clamp(spot.y, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE), centre.height};
+    ProwlVector position = prowl_add(prowl_ground(centre), prowl_scale(direction, radius));
+    return (ProwlPoint){prowl_clamp(position.x, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE),
+                        prowl_clamp(position.y, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE), centre.height};
 }
 
-double prowl_path_nearness(const ProwlPath *path, ProwlVector spot) {
+double prowl_path_nearness(const ProwlPath *path, ProwlVector position) {
     double nearest = INFINITY;
     for (int32_t i = 1; i < path->waypoints.count; i++) {
         ProwlVector a = prowl_ground(path->waypoints.items[i - 1].point);
         ProwlVector b = prowl_ground(path->waypoints.items[i].point);
-        nearest =
-            prowl_min(nearest, prowl_distance_squared(prowl_between(a, b, prowl_nearest_share(a, b, spot)), spot));
+        nearest = prowl_min(nearest, prowl_segment_gap_squared(a, b, position));
     }
     return sqrt(nearest);
 }
@@ -65,20 +64,20 @@ ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent) {
     const ProwlAgentOrder *order = &agent->order;
     agent->pause = order->pause * (float)(0.5 + prowl_random_share(&crowd->random));
     double longest = 2 * (order->distance + prowl_distance(prowl_agent_spot(agent), prowl_ground(order->anchor)));
-    ProwlPoint spot = order->anchor;
+    ProwlPoint position = order->anchor;
     for (int i = 0; i < STROLL_TRIES; i++) {
         ProwlVector direction = prowl_direction(2 * PROWL_PI * prowl_random_share(&crowd->random));
-        spot =
+        position =
             prowl_point_on_ring(order->anchor, direction, order->distance * sqrt(prowl_random_share(&crowd->random)));
         ProwlPlace places[PROWL_MAX_PLACES];
         planning->budget -= PROWL_WALK_COST;
-        if (!prowl_mesh_locate(prowl_agent_mesh(crowd, agent), spot, 0, places)) continue;
+        if (!prowl_mesh_locate(prowl_agent_mesh(crowd, agent), position, 0, places)) continue;
         ProwlStatus status = prowl_plan_search(planning, agent, agent->place.point, places[0].point);
         if (status == PROWL_OUT_OF_MEMORY) return status;
         if (status == PROWL_OK && !crowd->spare_path.is_partial && prowl_path_length(&crowd->spare_path) <= longest)
             return PROWL_OK;
     }
     // In cramped ground it goes most of the way to the first wall.
-    ProwlWalk walk = prowl_mesh_walk(prowl_agent_mesh(crowd, agent), agent->place, prowl_ground(spot), NULL, NULL);
+    ProwlWalk walk = prowl_mesh_walk(prowl_agent_mesh(crowd, agent), agent->place, prowl_ground(position), NULL, NULL);
     return prowl_plan_straight(crowd, agent, walk.end.point);
 }

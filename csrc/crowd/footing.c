@@ -92,13 +92,12 @@ static bool can_escape_to(const void *context, ProwlPlace place) {
 
 // The size of the obstacles that cover it, with the margin that it keeps from them.
 static double cover_size(const Escape *escape, double margin) {
-    ProwlVector spot = prowl_agent_spot(escape->agent);
-    ProwlBounds around = prowl_bounds_grown((ProwlBounds){spot, spot}, margin), all = around;
+    ProwlVector position = prowl_agent_spot(escape->agent);
+    ProwlBounds around = prowl_bounds_around(position, margin), all = around;
     for (int32_t i = 0; i < escape->zone->obstacles.count; i++) {
         const ProwlObstacle *obstacle = &escape->zone->obstacles.items[i];
         if (!prowl_bounds_overlap(obstacle->bounds, around) || !is_solid(escape, obstacle)) continue;
-        prowl_bounds_include(&all, obstacle->bounds.min);
-        prowl_bounds_include(&all, obstacle->bounds.max);
+        prowl_bounds_join(&all, obstacle->bounds);
     }
     return prowl_distance(all.min, all.max) + 2 * margin;
 }

@@ -37,20 +37,20 @@ static bool is_landing(const ProwlAgentStep *step, vec2s velocity) {
 // Sliding along a wall could carry it into another agent, so the wall becomes one more limit.
 static ProwlVector slide_within_limits(ProwlAgentStep *step, vec2s velocity, ProwlVector to) {
     const ProwlAgent *agent = step->agent;
-    ProwlVector spot = prowl_agent_spot(agent);
+    ProwlVector position = prowl_agent_spot(agent);
     for (int walls = 0;; walls++) {
         ProwlWalk walk = prowl_mesh_walk(step->mesh, agent->place, to, NULL, NULL);
         if (walk.wall == PROWL_NONE) return to;
-        if (walls == PROWL_MAX_WALL_LIMITS) return prowl_between(spot, prowl_ground(walk.end.point), 0.5);
+        if (walls == PROWL_MAX_WALL_LIMITS) return prowl_between(position, prowl_ground(walk.end.point), 0.5);
         ProwlVector start = prowl_edge_start(step->mesh, walk.wall);
         ProwlVector inward =
             prowl_normalize(prowl_left_of(prowl_subtract(prowl_edge_end(step->mesh, walk.wall), start)));
-        double room = prowl_dot(inward, prowl_subtract(spot, start)) - step->mesh->tolerance;
+        double room = prowl_dot(inward, prowl_subtract(position, start)) - step->mesh->tolerance;
         // Leaning the limit's answer a hair away from the wall keeps rounding from meeting the same wall again.
         vec2s normal = offset_of((float)-inward.x, (float)-inward.y);
         step->limits[step->limit_count++] = (ProwlLimit){normal, (float)prowl_max(room, 0) / step->seconds};
         vec2s allowed = obey_limits(step->limits, step->limit_count, velocity);
-        to = offset_from(spot, offset_add_scaled(allowed, normal, -1e-4F * glms_vec2_norm(allowed)), step->seconds);
+        to = offset_from(position, offset_add_scaled(allowed, normal, -1e-4F * glms_vec2_norm(allowed)), step->seconds);
     }
 }
 
@@ -72,11 +72,11 @@ static vec2s accelerate(const ProwlAgentStep *step) {
 void prowl_move(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlPoint from = agent->place.point;
-    ProwlVector spot = prowl_ground(from);
+    ProwlVector position = prowl_ground(from);
     float per_second = 1 / step->seconds;
     vec2s wanted = accelerate(step);
     bool lands = is_landing(step, wanted);
-    if (lands) wanted = glms_vec2_scale(offset_between(spot, agent->corner.at), per_second);
+    if (lands) wanted = glms_vec2_scale(offset_between(position, agent->corner.at), per_second);
     vec2s velocity = step->limit_count > 0 ? obey_limits(step->limits, step->limit_count, wanted) : wanted;
     lands = lands && velocity.x == wanted.x && velocity.y == wanted.y;
     // Only a velocity that is dying away is too small to bother with.
@@ -86,14 +86,14 @@ void prowl_move(ProwlAgentStep *step) {
         agent->climb = 0;
         return;
     }
-    ProwlVector to = lands ? agent->corner.at : offset_from(spot, velocity, step->seconds);
+    ProwlVector to = lands ? agent->corner.at : offset_from(position, velocity, step->seconds);
     ProwlPlace place = prowl_mesh_clamp_step(step->mesh, agent->place, to, &step->hit_wall);
     if (step->hit_wall) {
         bool hit_again = false;
         if (step->limit_count > 0) {
             place = prowl_mesh_clamp_step(step->mesh, agent->place, slide_within_limits(step, wanted, to), &hit_again);
         }
-        velocity = glms_vec2_scale(offset_between(spot, prowl_ground(place.point)), per_second);
+        velocity = glms_vec2_scale(offset_between(position, prowl_ground(place.point)), per_second);
         velocity = offset_limited(velocity, glms_vec2_norm(wanted));
         agent->margin *= 0.5F;
     }

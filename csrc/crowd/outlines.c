@@ -1,15 +1,15 @@
 #include "crowd/outlines.h"
 
-ProwlVector prowl_outline_nearest(const ProwlShape *shape, ProwlVector spot) {
-    ProwlVector nearest = spot;
+ProwlVector prowl_outline_nearest(const ProwlShape *shape, ProwlVector position) {
+    ProwlVector nearest = position;
     double least = INFINITY;
     for (int32_t ring = 0, first = 0; ring < shape->ring_ends.count; first = shape->ring_ends.items[ring++]) {
         for (int32_t i = first, before = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring];
              before = i++) {
             ProwlVector a = shape->points.items[before], b = shape->points.items[i];
-            ProwlVector point = prowl_between(a, b, prowl_nearest_share(a, b, spot));
-            if (prowl_distance_squared(point, spot) >= least) continue;
-            least = prowl_distance_squared(point, spot);
+            ProwlVector point = prowl_nearest_on(a, b, position);
+            if (prowl_distance_squared(point, position) >= least) continue;
+            least = prowl_distance_squared(point, position);
             nearest = point;
         }
     }

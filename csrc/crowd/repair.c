@@ -1,4 +1,4 @@
-// Mending a route in passing. An agent that has stepped aside often loses sight of its corner behind a nearby wall.
+// Repairing a route in passing. An agent that has stepped aside often loses sight of its corner behind a nearby wall.
 // Going round that wall's end takes no search, so it can be done during a step, on any thread.
 #include "crowd/step.h"
 
@@ -19,8 +19,8 @@ static ProwlEdge wall_after(const ProwlMesh *mesh, ProwlEdge wall, bool forward)
                    : prowl_wall_before(mesh, wall);
 }
 
-static double side_of(const ProwlMesh *mesh, ProwlEdge wall, ProwlVector spot) {
-    return prowl_orient(prowl_edge_start(mesh, wall), prowl_edge_end(mesh, wall), spot);
+static double side_of(const ProwlMesh *mesh, ProwlEdge wall, ProwlVector position) {
+    return prowl_orient(prowl_edge_start(mesh, wall), prowl_edge_end(mesh, wall), position);
 }
 
 // Follows the walls until they turn away from the agent, and then until the corner is in front of them.

@@ -18,21 +18,21 @@ typedef struct {
     double greed, dearest;
     ProwlPlace target;
     int64_t work;
-} Search;
+} RoughSearch;
 
-static ProwlRoughMark *mark_of(const Search *search, int32_t triangle) {
+static ProwlRoughMark *mark_of(const RoughSearch *search, int32_t triangle) {
     ProwlRoughMark *mark = &search->memory->marks.items[triangle];
     if (mark->search != search->memory->searches)
         *mark = (ProwlRoughMark){search->memory->searches, PROWL_NONE, PROWL_NONE};
     return mark;
 }
 
-static double rate_in(const Search *search, int32_t triangle) {
+static double rate_in(const RoughSearch *search, int32_t triangle) {
     if (!search->has_costs) return 1;
     return prowl_zone_rate(search->crowd->zone, &search->profile->costs, search->mesh->triangles.items[triangle].area);
 }
 
-static bool locate(const Search *search, ProwlPoint point, double snap, ProwlPlace *place) {
+static bool locate(const RoughSearch *search, ProwlPoint point, double snap, ProwlPlace *place) {
     ProwlPlace places[PROWL_MAX_PLACES];
     if (!prowl_zone_locate(search->crowd->zone, search->profile->view, point, snap, places)) return false;
     *place = places[0];
@@ -40,7 +40,7 @@ static bool locate(const Search *search, ProwlPoint point, double snap, ProwlPla
 }
 
 // False when memory runs out, here and below.
-static bool list_hops(Search *search) {
+static bool list_hops(RoughSearch *search) {
     const ProwlZone *zone = search->crowd->zone;
     search->memory->hops.count = 0;
     search->work += 4 * (int64_t)zone->links.count;
@@ -62,7 +62,7 @@ static bool list_hops(Search *search) {
     return true;
 }
 
-static bool offer(Search *search, ProwlRoughNode node) {
+static bool offer(RoughSearch *search, ProwlRoughNode node) {
     ProwlVector left = prowl_subtract(prowl_ground(search->target.point), node.at);
     double key = node.cost + search->greed * prowl_length(left) + prowl_slant(left);
     return prowl_array_push(&search->memory->nodes, node) &&
@@ -74,7 +74,7 @@ static bool is_on_wall(const ProwlMesh *mesh, ProwlEdge edge) {
 }
 
 // Whether the way from one edge of a triangle out through another is surely too narrow. `entry` may be PROWL_NONE.
-static bool is_too_narrow(const Search *search, ProwlEdge entry, ProwlEdge exit) {
+static bool is_too_narrow(const RoughSearch *search, ProwlEdge entry, ProwlEdge exit) {
     const ProwlMesh *mesh = search->mesh;
     double squared = search->width * search->width;
     if (prowl_distance_squared(prowl_edge_start(mesh, exit), prowl_edge_end(mesh, exit)) < squared &&
@@ -89,7 +89,7 @@ static bool is_too_narrow(const Search *search, ProwlEdge entry, ProwlEdge exit)
            is_on_wall(mesh, prowl_previous_edge(third));
 }
 
-static bool expand(Search *search, int32_t number) {
+static bool expand(RoughSearch *search, int32_t number) {
     ProwlRoughNode node = search->memory->nodes.items[number];
     double rate = rate_in(search, node.triangle);
     ProwlEdge exit = node.entry == PROWL_NONE ? prowl_edge(node.triangle, 0) : node.entry;
@@ -122,7 +122,7 @@ static bool expand(Search *search, int32_t number) {
 }
 
 // Goes on until it closes the target's triangle, or `most` triangles, or all that it can reach.
-static bool run(Search *search, ProwlPlace start, int64_t most) {
+static bool run(RoughSearch *search, ProwlPlace start, int64_t most) {
     ProwlRoughSearcher *memory = search->memory;
     ProwlHeap *heap = &search->crowd->heap;
     int32_t known = ++memory->searches == 0 ? 0 : memory->marks.count;
@@ -147,7 +147,7 @@ static bool run(Search *search, ProwlPlace start, int64_t most) {
 }
 
 // The nearest place to a point in the triangles that were closed; of two, the one that was cheaper to come to.
-static ProwlPlace nearest_closed(Search *search, ProwlPoint point) {
+static ProwlPlace nearest_closed(RoughSearch *search, ProwlPoint point) {
     ProwlPlace nearest = search->target;
     double least = INFINITY;
     for (int32_t i = 0; i < search->memory->nodes.count; i++) {
@@ -163,7 +163,7 @@ static ProwlPlace nearest_closed(Search *search, ProwlPoint point) {
 }
 
 // A turn at a wall's very corner, moved out to where the body fits.
-static ProwlPlace widen_turn(const Search *search, const ProwlStop *turn) {
+static ProwlPlace widen_turn(const RoughSearch *search, const ProwlStop *turn) {
     ProwlVector in = prowl_normalize(prowl_subtract(turn->at, turn[-1].at)),
                 out = prowl_normalize(prowl_subtract(turn[1].at, turn->at));
     double reach = 0.55 * search->width / prowl_max(1 + prowl_dot(in, out), 0.7);
@@ -175,7 +175,7 @@ static ProwlPlace widen_turn(const Search *search, const ProwlStop *turn) {
 }
 
 // Lays the way to `end` in the spare path, a stretch between two links at a time.
-static bool trace(Search *search, ProwlPlace start, ProwlPlace end) {
+static bool trace(RoughSearch *search, ProwlPlace start, ProwlPlace end) {
     ProwlRoughSearcher *memory = search->memory;
     ProwlPath *path = &search->crowd->spare_path;
     const ProwlRoughNode *nodes = memory->nodes.items;
@@ -212,7 +212,7 @@ static bool trace(Search *search, ProwlPlace start, ProwlPlace end) {
     return true;
 }
 
-static ProwlStatus search_roughly(Search *search, const ProwlAgent *agent, ProwlPlace start, ProwlPoint goal,
+static ProwlStatus search_roughly(RoughSearch *search, const ProwlAgent *agent, ProwlPlace start, ProwlPoint goal,
                                   bool is_brief, bool *is_whole) {
     ProwlCrowd *crowd = search->crowd;
     ProwlPoint aim = goal;
@@ -249,7 +249,7 @@ ProwlStatus prowl_plan_roughly(ProwlPlanning *planning, const ProwlAgent *agent,
     // One that only sets off by this route may wait at its door for the next.
     bool uses_keys = !is_brief || profile.uncut > 0;
     if (uses_keys && !prowl_agent_use_keys(crowd, agent, &profile, &start)) return PROWL_OUT_OF_MEMORY;
-    Search search = {crowd, &crowd->rough, &profile, &profile.view->mesh, prowl_agent_has_costs(crowd, agent)};
+    RoughSearch search = {crowd, &crowd->rough, &profile, &profile.view->mesh, prowl_agent_has_costs(crowd, agent)};
     search.has_shunned = !uses_keys && prowl_holds_keys(&profile.costs.keys);
     search.width = profile.uncut > 0 ? 1.999 * profile.own->body.clearance : 0;
     ProwlStatus status = search_roughly(&search, agent, start, goal, is_brief, is_whole);

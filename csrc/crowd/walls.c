@@ -15,7 +15,7 @@ typedef struct {
     double reach;
     Wall walls[PROWL_MAX_FELT_WALLS + 1]; // nearest first
     int count;
-} Feeling;
+} WallQuery;
 
 static bool comes_before(Wall a, Wall b) {
     return a.distance != b.distance   ? a.distance < b.distance
@@ -23,42 +23,43 @@ static bool comes_before(Wall a, Wall b) {
                                       : a.toward.y < b.toward.y;
 }
 
-static void note_wall(Feeling *feeling, Wall wall) {
+static void note_wall(WallQuery *query, Wall wall) {
     int slot = 0;
-    while (slot < feeling->count && comes_before(feeling->walls[slot], wall)) slot++;
-    if (slot < feeling->count && !comes_before(wall, feeling->walls[slot])) return; // a corner that two walls share
-    for (int i = feeling->count; i > slot; i--) feeling->walls[i] = feeling->walls[i - 1];
-    feeling->walls[slot] = wall;
-    feeling->count += feeling->count < PROWL_MAX_FELT_WALLS;
+    while (slot < query->count && comes_before(query->walls[slot], wall)) slot++;
+    if (slot < query->count && !comes_before(wall, query->walls[slot])) return; // a corner that two walls share
+    for (int i = query->count; i > slot; i--) query->walls[i] = query->walls[i - 1];
+    query->walls[slot] = wall;
+    query->count += query->count < PROWL_MAX_FELT_WALLS;
 }
 
 // Feels through an edge, between the rays to `right` and to `left`.
 // NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it
-static void feel_through(Feeling *feeling, ProwlEdge edge, ProwlVector right, ProwlVector left, int depth) {
-    const ProwlMesh *mesh = feeling->mesh;
-    ProwlVector spot = feeling->spot, start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
+static void find_walls_through(WallQuery *query, ProwlEdge edge, ProwlVector right, ProwlVector left, int depth) {
+    const ProwlMesh *mesh = query->mesh;
+    ProwlVector spot = query->spot, start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
     double share = prowl_nearest_share(start, end, spot);
     ProwlVector offset = prowl_subtract(share < 1 ? prowl_between(start, end, share) : end, spot);
-    if (prowl_dot(offset, offset) >= feeling->reach * feeling->reach || depth == DEEPEST) return;
+    if (prowl_dot(offset, offset) >= query->reach * query->reach || depth == DEEPEST) return;
     ProwlEdge twin = prowl_twin(mesh, edge);
     if (twin == PROWL_NONE) {
         double distance = prowl_length(offset);
         if (distance <= mesh->tolerance) offset = prowl_left_of(prowl_subtract(start, end));
-        note_wall(feeling, (Wall){prowl_normalize(offset), distance});
+        note_wall(query, (Wall){prowl_normalize(offset), distance});
         return;
     }
     ProwlVector apex = prowl_edge_start(mesh, prowl_previous_edge(twin));
     bool is_past_right = prowl_orient(spot, right, apex) > 0, is_short_of_left = prowl_orient(spot, left, apex) < 0;
-    if (is_past_right) feel_through(feeling, prowl_next_edge(twin), right, is_short_of_left ? apex : left, depth + 1);
+    if (is_past_right)
+        find_walls_through(query, prowl_next_edge(twin), right, is_short_of_left ? apex : left, depth + 1);
     if (is_short_of_left)
-        feel_through(feeling, prowl_previous_edge(twin), is_past_right ? apex : right, left, depth + 1);
+        find_walls_through(query, prowl_previous_edge(twin), is_past_right ? apex : right, left, depth + 1);
 }
 
-static Feeling feel(const ProwlMesh *mesh, ProwlPlace place, double reach) {
-    Feeling feeling = {mesh, prowl_ground(place.point), reach};
+static WallQuery find_walls(const ProwlMesh *mesh, ProwlPlace place, double reach) {
+    WallQuery query = {mesh, prowl_ground(place.point), reach};
     for (ProwlEdge edge = prowl_edge(place.triangle, 0); edge < prowl_edge(place.triangle, 3); edge++)
-        feel_through(&feeling, edge, prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), 0);
-    return feeling;
+        find_walls_through(&query, edge, prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), 0);
+    return query;
 }
 
 bool prowl_profile_keep_clear(const ProwlProfile *profile, ProwlPlace *place) {
@@ -67,9 +68,9 @@ bool prowl_profile_keep_clear(const ProwlProfile *profile, ProwlPlace *place) {
     double clearance = profile->own->body.clearance;
     *place = prowl_mesh_settle(mesh, *place, PROWL_NONE);
     for (int i = 0; i < MOST_NUDGES; i++) {
-        Feeling feeling = feel(mesh, *place, clearance);
-        if (feeling.count == 0) return true;
-        ProwlVector away = prowl_scale(feeling.walls[0].toward, feeling.walls[0].distance - 1.001 * clearance);
+        WallQuery query = find_walls(mesh, *place, clearance);
+        if (query.count == 0) return true;
+        ProwlVector away = prowl_scale(query.walls[0].toward, query.walls[0].distance - 1.001 * clearance);
         bool hit = false;
         *place = prowl_mesh_clamp_step(mesh, *place, prowl_add(prowl_ground(place->point), away), &hit);
     }
@@ -79,9 +80,9 @@ bool prowl_profile_keep_clear(const ProwlProfile *profile, ProwlPlace *place) {
 void prowl_feel_walls(ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
     double clearance = step->crowd->profiles.items[agent->profile].own->body.clearance;
-    Feeling feeling = feel(step->mesh, agent->place, clearance + agent->speed * step->seconds);
+    WallQuery query = find_walls(step->mesh, agent->place, clearance + agent->speed * step->seconds);
     step->minds_ground = true;
-    for (const Wall *wall = feeling.walls; wall < feeling.walls + feeling.count; wall++) {
+    for (const Wall *wall = query.walls; wall < query.walls + query.count; wall++) {
         step->limits[step->limit_count++] =
             (ProwlLimit){offset_of((float)wall->toward.x, (float)wall->toward.y),
                          (float)prowl_max(wall->distance - clearance, 0) / step->seconds};

@@ -10,8 +10,7 @@ ProwlBounds prowl_zone_sight_bounds(const ProwlZone *zone) {
     const ProwlGrid *grid = prowl_followed_grid(zone);
     if (!grid) return bounds;
     ProwlBounds cells = prowl_grid_layout_bounds(&grid->layout);
-    prowl_bounds_include(&bounds, cells.min);
-    prowl_bounds_include(&bounds, cells.max);
+    prowl_bounds_join(&bounds, cells);
     return bounds;
 }
 

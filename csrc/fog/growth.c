@@ -90,7 +90,7 @@ static ProwlBounds ground_to_cover(const ProwlFog *fog) {
 static double wanted_cell_size(const ProwlFog *fog) {
     const ProwlZone *zone = fog->definition.zone;
     ProwlBounds ground = ground_to_cover(fog);
-    double size = fog->definition.cell_size, side = prowl_max(ground.max.x - ground.min.x, ground.max.y - ground.min.y);
+    double size = fog->definition.cell_size, side = prowl_bounds_extent(ground);
     double largest = zone->tile_size > 0 ? zone->tile_size / 4 : zone->inset;
     if (!fog->has_default_cells || fog->is_edited || fog->stored.count > 0) return size;
     while (side > COARSENED_SIDE * size && 2 * size <= largest) size *= 2;

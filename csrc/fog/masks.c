@@ -46,7 +46,7 @@ static ProwlPoint snapped(const ProwlFog *fog, ProwlPoint feet, ProwlFogMember *
     ProwlPoint to = prowl_lift(prowl_ground(middle), middle.height + fog->eye_height / 2);
     ProwlRayHit hit;
     member->located = prowl_scene_locate_eye(fog->scene, from, member->located);
-    ProwlWalkVerdict verdict = prowl_walk_sight(fog->scene, member->located, from, to);
+    ProwlSightWalkResult verdict = prowl_walk_sight(fog->scene, member->located, from, to);
     if (verdict == PROWL_WALK_UNSURE) return prowl_scene_cast(fog->scene, from, to, &hit) ? feet : middle;
     PROWL_ASSERT(prowl_scene_cast(fog->scene, from, to, &hit) == (verdict == PROWL_WALK_BLOCKED));
     return verdict == PROWL_WALK_BLOCKED ? feet : middle;

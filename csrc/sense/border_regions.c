@@ -85,8 +85,7 @@ static bool renew(ProwlScene *scene, ProwlBorderRegion *region, ProwlBounds boun
         }
         region->count += half->count;
         if (half->filled.min.x > half->filled.max.x) continue;
-        prowl_bounds_include(&region->filled, half->filled.min);
-        prowl_bounds_include(&region->filled, half->filled.max);
+        prowl_bounds_join(&region->filled, half->filled);
     }
     region->is_stale = false;
     if (region->count > MOST_IN_A_REGION / 2) return true;

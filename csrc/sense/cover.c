@@ -30,7 +30,7 @@ typedef struct {
     double score;
     int32_t point; // the last of the lattice's on the way there
     ProwlPlace place;
-} CoverSpot;
+} CoverCandidate;
 
 typedef struct {
     ProwlZone *zone;
@@ -43,7 +43,7 @@ typedef struct {
     ProwlLattice lattice;
     PROWL_ARRAY(CoverPoint) points; // one for each of the lattice's
     int32_t settled;                // the point that was settled last
-    CoverSpot best;
+    CoverCandidate best;
     ProwlIndices chain;
     ProwlPath route, leg;
     bool failed; // memory ran out
@@ -172,7 +172,7 @@ static void try_between_points(CoverSearch *search, ProwlPlace place) {
         if (prowl_path_length(&search->leg) > 3 * search->lattice.spacing) return;
         total += ROUTE_WEIGHT * rate * (prowl_path_surface_length(&search->leg) - length);
     }
-    if (total < search->best.score) search->best = (CoverSpot){total, search->settled, place};
+    if (total < search->best.score) search->best = (CoverCandidate){total, search->settled, place};
 }
 
 // Cover that is smaller than the spacing still has walls, so their far sides are tried too.
@@ -249,7 +249,7 @@ static bool flood(CoverSearch *search) {
         search->settled = number;
         total += is_edge && !wants_nearest ? EDGE_SPACINGS * search->lattice.spacing : 0;
         total = search->points.items[number].is_seen ? INFINITY : score(search, point.place, total);
-        if (total < search->best.score) search->best = (CoverSpot){total, number, point.place};
+        if (total < search->best.score) search->best = (CoverCandidate){total, number, point.place};
         if (wants_nearest && search->query->threat_count > 0 && search->best.score > 0) try_cell(search);
     }
     return reaches_rim;
@@ -280,7 +280,7 @@ static void append_leg(CoverSearch *search, ProwlPlace from, ProwlPoint to) {
 }
 
 static void trace_route(CoverSearch *search) {
-    CoverSpot spot = search->best;
+    CoverCandidate spot = search->best;
     search->chain.count = 0;
     prowl_path_clear(&search->route);
     for (int32_t point = spot.point; point != PROWL_NONE; point = search->lattice.points.items[point].parent) {

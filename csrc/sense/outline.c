@@ -63,7 +63,7 @@ static ProwlVector step_off(const ProwlOutliner *maker, ProwlVector a, ProwlVect
     ProwlVector eye = prowl_ground(maker->cone.eye), along = prowl_subtract(b, a);
     double tolerance = maker->scene->tolerance, turn = prowl_cross(along, prowl_subtract(eye, a));
     bool is_on = turn * turn <= tolerance * tolerance * prowl_dot(along, along) &&
-                 prowl_distance(eye, prowl_between(a, b, prowl_nearest_share(a, b, eye))) <= tolerance;
+                 prowl_distance(eye, prowl_nearest_on(a, b, eye)) <= tolerance;
     return is_on ? prowl_scale(prowl_left_of(prowl_normalize(along)), 2 * tolerance) : (ProwlVector){0, 0};
 }
 

@@ -186,13 +186,13 @@ static inline bool prowl_window_misses_bounds(const ProwlViewWindow *window, Pro
 }
 
 // walk.c
-typedef enum { PROWL_WALK_UNSURE, PROWL_WALK_CLEAR, PROWL_WALK_BLOCKED } ProwlWalkVerdict;
+typedef enum { PROWL_WALK_UNSURE, PROWL_WALK_CLEAR, PROWL_WALK_BLOCKED } ProwlSightWalkResult;
 
 static inline bool prowl_can_walk_sight(const ProwlScene *scene) {
     return !scene->has_stray_walls && prowl_walls_are_borders(scene->zone);
 }
 // `located` is as a viewer's. A line is clear only if nothing blocks or conceals it.
-ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point);
+ProwlSightWalkResult prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point);
 
 // sight.c
 // Shares of a body's height: that of the point which is looked for first, and one below which none is.

@@ -34,7 +34,7 @@ static double trace_to(SightRay *sight, ProwlPoint point) {
 }
 
 static double look_at(SightRay *sight, ProwlPoint point) {
-    ProwlWalkVerdict verdict = prowl_walk_sight(sight->ray.scene, sight->located, sight->ray.from, point);
+    ProwlSightWalkResult verdict = prowl_walk_sight(sight->ray.scene, sight->located, sight->ray.from, point);
     if (verdict == PROWL_WALK_UNSURE) return trace_to(sight, point);
     PROWL_ASSERT(trace_to(sight, point) == (verdict == PROWL_WALK_CLEAR));
     return verdict == PROWL_WALK_CLEAR;
@@ -238,7 +238,7 @@ double prowl_scene_exposure(const ProwlScene *scene, const ProwlViewer *viewer, 
 
 bool prowl_scene_shows(const ProwlScene *scene, const ProwlViewer *viewer, const ProwlFigure *figure) {
     ProwlPoint core = prowl_point_raised(figure->feet, (scene->is_flat ? DISC : CYLINDER)[0].up * figure->height);
-    ProwlWalkVerdict verdict = prowl_walk_sight(scene, viewer->located, viewer->eye, core);
+    ProwlSightWalkResult verdict = prowl_walk_sight(scene, viewer->located, viewer->eye, core);
     PROWL_ASSERT(verdict != PROWL_WALK_CLEAR || prowl_scene_clarity(scene, viewer->eye, core) == 1);
     return (verdict == PROWL_WALK_CLEAR && amended(viewer, core, 1) > 0) || look_over(scene, viewer, figure, false) > 0;
 }

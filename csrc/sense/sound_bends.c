@@ -17,9 +17,9 @@ bool prowl_is_open_air(const ProwlScene *scene, ProwlPoint from, ProwlPoint to) 
 }
 
 ProwlPlace prowl_inside_triangle(const ProwlMesh *mesh, ProwlPlace place) {
-    ProwlVector spot = prowl_ground(place.point), centre = prowl_triangle_centre(mesh, place.triangle);
-    double share = prowl_min(mesh->tolerance / 8 / prowl_distance(spot, centre), 1);
-    place.point = prowl_lift(prowl_between(spot, centre, share), place.point.height);
+    ProwlVector position = prowl_ground(place.point), centre = prowl_triangle_centre(mesh, place.triangle);
+    double share = prowl_min(mesh->tolerance / 8 / prowl_distance(position, centre), 1);
+    place.point = prowl_lift(prowl_between(position, centre, share), place.point.height);
     return place;
 }
 
@@ -102,21 +102,21 @@ static void add_vertex_bend(ProwlSound *sound, ProwlEdge edge) {
         around = prowl_edge_around(mesh, around);
     } while (around != PROWL_NONE && around != first);
     ProwlPlace at = {prowl_edge_point(mesh, lowest), prowl_edge_triangle(lowest)};
-    ProwlVector spot = prowl_ground(at.point);
-    ProwlVector back = prowl_normalize(prowl_subtract(prowl_edge_start(mesh, prowl_previous_edge(last)), spot));
-    ProwlVector onward = prowl_normalize(prowl_subtract(prowl_edge_end(mesh, first), spot));
+    ProwlVector position = prowl_ground(at.point);
+    ProwlVector back = prowl_normalize(prowl_subtract(prowl_edge_start(mesh, prowl_previous_edge(last)), position));
+    ProwlVector onward = prowl_normalize(prowl_subtract(prowl_edge_end(mesh, first), position));
     double turn = prowl_cross(back, onward);
     bool juts = around == PROWL_NONE && (turn > 1e-9 || (turn > -1e-9 && prowl_dot(back, onward) > 0));
     if (juts) {
         // The cones start from the corner itself, so that the bend is in the list of a triangle that has the vertex.
-        ProwlVector away = away_from(back, onward), out = prowl_add(spot, prowl_scale(away, mesh->tolerance));
+        ProwlVector away = away_from(back, onward), out = prowl_add(position, prowl_scale(away, mesh->tolerance));
         ProwlPlace place = prowl_inside_triangle(mesh, prowl_mesh_walk(mesh, at, out, NULL, NULL).end);
         ProwlPoint point = over_ground(sound->scene, place);
         if (mesh == sound->scene->zone->sight && sound->scene->is_flat) {
-            out = prowl_add(spot, prowl_scale(away, 2 * corner_margin(sound->scene)));
+            out = prowl_add(position, prowl_scale(away, 2 * corner_margin(sound->scene)));
             point = prowl_point_between(point, prowl_mesh_walk(mesh, place, out, NULL, NULL).end.point, 0.5);
         }
-        set_corner(sound, prowl_add_bend(sound, point, place, true), spot, back, onward);
+        set_corner(sound, prowl_add_bend(sound, point, place, true), position, back, onward);
     }
     if (is_on_slope) {
         ProwlPlace place = prowl_inside_triangle(mesh, at);
@@ -135,12 +135,12 @@ static bool find_openings(void *context, int32_t triangle) {
 static void add_corner_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVector corner, ProwlVector back,
                             ProwlVector onward) {
     const ProwlScene *scene = sound->scene;
-    ProwlVector spot = prowl_add(corner, prowl_scale(away_from(back, onward), corner_margin(scene)));
+    ProwlVector position = prowl_add(corner, prowl_scale(away_from(back, onward), corner_margin(scene)));
     double height = prowl_clamp(sound->source.height, shape->bottom + scene->body_radius,
                                 prowl_max(shape->top - scene->body_radius, shape->bottom));
     ProwlPlace ground;
-    if (!prowl_ground_under(sound, prowl_lift(spot, scene->is_flat ? 0 : height), &ground)) return;
-    ProwlPoint point = prowl_lift(spot, over_ground(scene, ground).height);
+    if (!prowl_ground_under(sound, prowl_lift(position, scene->is_flat ? 0 : height), &ground)) return;
+    ProwlPoint point = prowl_lift(position, over_ground(scene, ground).height);
     set_corner(sound, prowl_add_bend(sound, point, ground, true), corner, back, onward);
 }
 
@@ -148,8 +148,8 @@ static void add_corner_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVec
 static void add_top_bend(ProwlSound *sound, const ProwlShape *shape, ProwlVector a, ProwlVector b) {
     const ProwlScene *scene = sound->scene;
     if (scene->is_flat || shape->top > sound->source.height + sound->reach) return;
-    ProwlVector spot = prowl_between(a, b, prowl_nearest_share(a, b, prowl_ground(sound->source)));
-    ProwlPoint top = prowl_lift(spot, shape->top), point = prowl_point_raised(top, 2 * corner_margin(scene));
+    ProwlVector position = prowl_nearest_on(a, b, prowl_ground(sound->source));
+    ProwlPoint top = prowl_lift(position, shape->top), point = prowl_point_raised(top, 2 * corner_margin(scene));
     ProwlPlace ground;
     if (prowl_is_open_air(scene, top, prowl_point_raised(top, 4 * scene->body_radius)) &&
         prowl_ground_under(sound, point, &ground) && prowl_add_bend(sound, point, ground, true) != PROWL_NONE) {
@@ -233,7 +233,7 @@ static void take_bends(ProwlSound *sound, const ProwlBendSearch *search, int32_t
 }
 
 static inline double distance_to_edge(ProwlVector a, ProwlVector b, ProwlVector place) {
-    return prowl_distance(place, prowl_between(a, b, prowl_nearest_share(a, b, place)));
+    return prowl_distance(place, prowl_nearest_on(a, b, place));
 }
 
 // Goes on through an edge of the cone's triangle, with what is left of the cone.

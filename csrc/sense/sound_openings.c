@@ -41,13 +41,13 @@ static bool try_landing(void *context, int32_t triangle) {
 static void add_opening(ProwlSound *sound, ProwlPlace border, ProwlVector outward, double height) {
     const ProwlMesh *mesh = sound->mesh;
     double unit = sound->scene->body_radius;
-    ProwlVector spot = prowl_ground(border.point);
+    ProwlVector position = prowl_ground(border.point);
     LandingSearch search = {sound, prowl_point_raised(border.point, height * unit)};
-    search.from = prowl_add(spot, prowl_scale(outward, PROBE_DEPTH * unit));
+    search.from = prowl_add(position, prowl_scale(outward, PROBE_DEPTH * unit));
     search.nearest = INFINITY;
     // Most gaps are narrow, so a short look comes first.
     for (int parts = 16; parts > 0 && search.nearest == INFINITY; parts /= 16) {
-        search.to = prowl_add(spot, prowl_scale(outward, WIDEST_GAP * unit / parts));
+        search.to = prowl_add(position, prowl_scale(outward, WIDEST_GAP * unit / parts));
         prowl_locator_along(mesh->locator, search.from, search.to, mesh->tolerance, -INFINITY, search.start.height,
                             try_landing, &search);
     }
@@ -61,7 +61,7 @@ static void add_opening(ProwlSound *sound, ProwlPlace border, ProwlVector outwar
     }
     if (sound->failed) return;
     for (int32_t i = first; i < sound->bends.count; i++) {
-        sound->bends.items[i].opening = spot;
+        sound->bends.items[i].opening = position;
         sound->bends.items[i].edge = prowl_left_of(outward);
     }
     sound->bends.items[first].partner = first + 1;

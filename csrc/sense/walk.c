@@ -42,7 +42,7 @@ int32_t prowl_scene_locate_eye(const ProwlScene *scene, ProwlPoint eye, int32_t 
 }
 
 // Places are from the end of the line.
-static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, ProwlVector from, ProwlVector to) {
+static ProwlSightWalkResult walk_ground(const ProwlScene *scene, int32_t triangle, ProwlVector from, ProwlVector to) {
     const ProwlMesh *mesh = scene->ground;
     ProwlVector along = prowl_subtract(to, from), corners[3];
     double margin = 2 * scene->tolerance, band = margin * (fabs(along.x) + fabs(along.y)), sides[3];
@@ -77,10 +77,10 @@ static ProwlWalkVerdict walk_ground(const ProwlScene *scene, int32_t triangle, P
     return PROWL_WALK_UNSURE;
 }
 
-ProwlWalkVerdict prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point) {
+ProwlSightWalkResult prowl_walk_sight(const ProwlScene *scene, int32_t located, ProwlPoint eye, ProwlPoint point) {
     if (located == 0 || !is_level_with_walls(scene, point.height)) return PROWL_WALK_UNSURE;
     PROWL_ASSERT(prowl_can_walk_sight(scene) && sides_passed(scene, located - 1, prowl_ground(eye)) == 0);
-    ProwlWalkVerdict verdict = walk_ground(scene, located - 1, prowl_ground(eye), prowl_ground(point));
+    ProwlSightWalkResult verdict = walk_ground(scene, located - 1, prowl_ground(eye), prowl_ground(point));
     if (verdict != PROWL_WALK_CLEAR || scene->zone->obstacles.count == 0) return verdict;
     ProwlBounds bounds = {prowl_ground(eye), prowl_ground(eye)};
     prowl_bounds_include(&bounds, prowl_ground(point));

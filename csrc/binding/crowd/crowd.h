@@ -1,6 +1,6 @@
 // The Crowd and Agent userdata, for the files that add to them or take them as arguments.
-#ifndef PROWL_BINDING_CROWD_H
-#define PROWL_BINDING_CROWD_H
+#ifndef PROWL_BINDING_CROWD_CROWD_H
+#define PROWL_BINDING_CROWD_CROWD_H
 
 #include "binding/object.h"
 #include "prowl/crowd.h"

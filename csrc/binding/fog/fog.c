@@ -11,7 +11,7 @@
 const char *const PROWL_SIGHT_MODES[] = {"circular", "basic", "accurate", NULL};
 static const char *const STATES[] = {"hidden", "explored", "visible"};
 
-void prowl_insist(lua_State *L, ProwlStatus status) {
+void prowl_raise_unless_ok(lua_State *L, ProwlStatus status) {
     if (status != PROWL_OK) prowl_push_failure(L, PROWL_OUT_OF_MEMORY, NULL);
 }
 
@@ -76,7 +76,7 @@ static int fog_set_zone(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     ProwlZone *zone = (ProwlZone *)prowl_read_box(L, prowl_next(&arguments), "zone", &PROWL_ZONE_TYPE)->object;
     prowl_end_arguments(&arguments);
-    prowl_insist(L, prowl_fog_set_zone(fog, zone, NULL));
+    prowl_raise_unless_ok(L, prowl_fog_set_zone(fog, zone, NULL));
     return 0;
 }
 
@@ -92,13 +92,13 @@ static int fog_update(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     double seconds = prowl_read_number(L, prowl_next(&arguments), "dt", PROWL_NOT_NEGATIVE);
     prowl_end_arguments(&arguments);
-    prowl_insist(L, prowl_fog_update((ProwlFog *)box->object, seconds));
+    prowl_raise_unless_ok(L, prowl_fog_update((ProwlFog *)box->object, seconds));
     prowl_report_memory(L, box);
     return 0;
 }
 
 static int fog_sync(lua_State *L) {
-    prowl_insist(L, prowl_fog_sync(lone_fog(L)));
+    prowl_raise_unless_ok(L, prowl_fog_sync(lone_fog(L)));
     return 0;
 }
 
@@ -217,7 +217,7 @@ static int fog_set_height(lua_State *L) {
     ProwlFogCell cell = next_cell(&arguments, fog);
     double height = prowl_read_number(L, prowl_next(&arguments), "height", PROWL_FINITE);
     prowl_end_arguments(&arguments);
-    prowl_insist(L, prowl_fog_set_height(fog, cell, height));
+    prowl_raise_unless_ok(L, prowl_fog_set_height(fog, cell, height));
     return 0;
 }
 
@@ -232,7 +232,7 @@ static int fog_share(lua_State *L) {
     int with = next_named_team(&arguments, "with");
     bool on = prowl_read_boolean(L, prowl_next(&arguments), "on");
     prowl_end_arguments(&arguments);
-    prowl_insist(L, prowl_fog_share(fog, team, with, on));
+    prowl_raise_unless_ok(L, prowl_fog_share(fog, team, with, on));
     return 0;
 }
 
@@ -254,14 +254,14 @@ static int fog_reveal(lua_State *L) {
     ProwlShape *shape = prowl_read_shape(L, index, "shape", box->frame);
     ProwlStatus status = prowl_fog_reveal((ProwlFog *)prowl_object(L, box), shape, team);
     prowl_shape_free(shape);
-    prowl_insist(L, status);
+    prowl_raise_unless_ok(L, status);
     return 0;
 }
 
 static int fog_reset(lua_State *L) {
     ProwlFog *fog = self(L);
     ProwlArguments arguments = prowl_arguments(L, 2);
-    prowl_insist(L, prowl_fog_reset(fog, prowl_last_team(&arguments)));
+    prowl_raise_unless_ok(L, prowl_fog_reset(fog, prowl_last_team(&arguments)));
     return 0;
 }
 

@@ -1,6 +1,6 @@
 // The Fog, Explorer and Stalker userdata.
-#ifndef PROWL_BINDING_FOG_H
-#define PROWL_BINDING_FOG_H
+#ifndef PROWL_BINDING_FOG_FOG_H
+#define PROWL_BINDING_FOG_FOG_H
 
 #include "binding/arguments.h"
 #include "binding/object.h"
@@ -27,7 +27,7 @@ static inline int prowl_last_team(ProwlArguments *arguments) {
 }
 
 // Raises unless the status, which can only be that or PROWL_OUT_OF_MEMORY, is PROWL_OK.
-void prowl_insist(lua_State *L, ProwlStatus status);
+void prowl_raise_unless_ok(lua_State *L, ProwlStatus status);
 // Gives the floor counted from 0; the first where it is left out.
 int prowl_read_floor(lua_State *L, int index, const ProwlFog *fog);
 

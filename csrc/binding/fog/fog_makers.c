@@ -234,7 +234,7 @@ static int fog_encode(lua_State *L) {
     prowl_end_arguments(&arguments);
     bool with_walls = prowl_boolean_or(L, walls, "walls", true);
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
-    prowl_insist(L, prowl_fog_encode((ProwlFog *)prowl_object(L, box), with_walls, bytes));
+    prowl_raise_unless_ok(L, prowl_fog_encode((ProwlFog *)prowl_object(L, box), with_walls, bytes));
     return prowl_push_encoded(L, bytes);
 }
 

@@ -106,7 +106,7 @@ static int set(lua_State *L, const ProwlType *type, ProwlFogRole role) {
     ProwlFog *fog = (ProwlFog *)prowl_object(L, box);
     ProwlFogSettings settings = *prowl_fog_settings(fog, box->handle);
     change_settings(L, &options, &settings);
-    prowl_insist(L, prowl_fog_set(fog, box->handle, &settings));
+    prowl_raise_unless_ok(L, prowl_fog_set(fog, box->handle, &settings));
     return 0;
 }
 

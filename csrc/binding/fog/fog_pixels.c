@@ -62,7 +62,7 @@ static int fog_pixels(lua_State *L) {
     options.floor = prowl_read_floor(L, floor, (const ProwlFog *)box->object);
     check_region(L, (const ProwlFog *)box->object, &options);
     uint8_t *pixels = (uint8_t *)lua_touserdata(L, -1);
-    prowl_insist(L, prowl_fog_write_pixels((ProwlFog *)box->object, &options, pixels));
+    prowl_raise_unless_ok(L, prowl_fog_write_pixels((ProwlFog *)box->object, &options, pixels));
     lua_pushlstring(L, (const char *)pixels, size);
     lua_insert(L, -2);
     prowl_keep(L, 1, "pixels");
@@ -162,7 +162,7 @@ static int fog_write_pixels(lua_State *L) {
     if (!has_layout && image.size != (double)prowl_fog_pixels_size(fog, &options))
         options.layout = PROWL_LAYOUT_OVERLAY;
     check_image(L, &image, fog, &options);
-    prowl_insist(L, prowl_fog_write_pixels(fog, &options, image.pixels));
+    prowl_raise_unless_ok(L, prowl_fog_write_pixels(fog, &options, image.pixels));
     lua_pushvalue(L, index);
     return 1;
 }

@@ -76,7 +76,7 @@ static void append_seen(ProwlList *list, int owner, ProwlHandle explorer, bool a
     const ProwlBox *box = (const ProwlBox *)lua_touserdata(L, owner);
     const ProwlSeenStalker *seen = NULL;
     int32_t count = 0;
-    prowl_insist(L, prowl_explorer_seen_stalkers((ProwlFog *)prowl_object(L, box), explorer, &seen, &count));
+    prowl_raise_unless_ok(L, prowl_explorer_seen_stalkers((ProwlFog *)prowl_object(L, box), explorer, &seen, &count));
     for (int32_t i = 0; i < count; i++) {
         // Making a handle may run a finalizer, and so anything.
         seen = prowl_fog_found_stalker((const ProwlFog *)prowl_object(L, box), i);
@@ -147,7 +147,7 @@ static int stalker_reveal(lua_State *L) {
     ProwlArguments arguments = prowl_arguments(L, 2);
     double seconds = prowl_read_number(L, prowl_next(&arguments), "seconds", PROWL_NOT_NEGATIVE_OR_HUGE);
     int team = prowl_last_team(&arguments);
-    prowl_insist(L, prowl_stalker_reveal((ProwlFog *)box->owner->object, box->handle, seconds, team));
+    prowl_raise_unless_ok(L, prowl_stalker_reveal((ProwlFog *)box->owner->object, box->handle, seconds, team));
     return 0;
 }
 

@@ -1,6 +1,6 @@
 // A map from addresses to positive numbers. A zeroed one is empty. It never touches Lua, so an allocator may use it.
-#ifndef PROWL_BINDING_ADDRESSES_H
-#define PROWL_BINDING_ADDRESSES_H
+#ifndef PROWL_BINDING_MOD_ADDRESSES_H
+#define PROWL_BINDING_MOD_ADDRESSES_H
 
 #include <stdbool.h>
 #include <stddef.h>

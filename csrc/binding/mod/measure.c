@@ -23,19 +23,19 @@ typedef struct {
     uintptr_t lowest, highest; // of the blocks that the meter knows
     int queued;
     double bytes;
-} Survey;
+} Measurement;
 
 static void release(void *block) {
-    prowl_addresses_free(&((Survey *)block)->seen);
-    prowl_addresses_free(&((Survey *)block)->found_blocks);
+    prowl_addresses_free(&((Measurement *)block)->seen);
+    prowl_addresses_free(&((Measurement *)block)->found_blocks);
 }
 
-static void note(const Survey *survey, ProwlAddresses *map, uintptr_t address, size_t value) {
+static void note(const Measurement *survey, ProwlAddresses *map, uintptr_t address, size_t value) {
     if (!prowl_addresses_set(map, address, value)) prowl_raise(survey->L, "not enough memory");
 }
 
 // Pops a value, and counts it if it is new.
-static void meet(Survey *survey) {
+static void meet(Measurement *survey) {
     lua_State *L = survey->L;
     int type = lua_type(L, -1);
     size_t length = 0;
@@ -52,7 +52,7 @@ static void meet(Survey *survey) {
     }
 }
 
-static size_t claim_block(Survey *survey, uintptr_t address) {
+static size_t claim_block(Measurement *survey, uintptr_t address) {
     bool may_be_block = address % sizeof(uint32_t) == 0 && address >= survey->lowest && address <= survey->highest;
     size_t size = may_be_block ? prowl_addresses_get(&survey->meter->blocks, address) : 0;
     if (size == 0 || prowl_addresses_get(&survey->found_blocks, address) > 0) return 0;
@@ -61,7 +61,7 @@ static size_t claim_block(Survey *survey, uintptr_t address) {
 }
 
 // The first word links a table to some other object. LuaJIT may keep its pointers in 32 bits.
-static double room_of(Survey *survey, const char *table) {
+static double room_of(Measurement *survey, const char *table) {
     size_t room = 0;
     for (size_t at = sizeof(uintptr_t); at + sizeof(uintptr_t) <= survey->table_size; at += sizeof(uint32_t)) {
         uintptr_t address = 0;
@@ -73,7 +73,7 @@ static double room_of(Survey *survey, const char *table) {
 }
 
 // A mod cannot set a metatable, so a table that has one is the host's. It shows what it holds for the mod as `held`.
-static void survey_table(Survey *survey, int table) {
+static void survey_table(Measurement *survey, int table) {
     lua_State *L = survey->L;
     if (lua_getmetatable(L, table)) {
         lua_pushliteral(L, "held");
@@ -94,7 +94,7 @@ static void survey_table(Survey *survey, int table) {
 }
 
 // Of a host's function only the strings count, such as the text that an iterator from gmatch keeps.
-static void survey_function(Survey *survey, int function) {
+static void survey_function(Measurement *survey, int function) {
     lua_State *L = survey->L;
     lua_Debug about;
     lua_pushvalue(L, function);
@@ -107,7 +107,7 @@ static void survey_function(Survey *survey, int function) {
     }
 }
 
-static void survey_locals(Survey *survey, lua_State *thread, lua_Debug *frame, int step) {
+static void survey_locals(Measurement *survey, lua_State *thread, lua_Debug *frame, int step) {
     for (int local = step; lua_checkstack(thread, 2) && lua_getlocal(thread, frame, local); local += step) {
         survey->bytes += ENTRY_BYTES;
         lua_xmove(thread, survey->L, 1);
@@ -115,7 +115,7 @@ static void survey_locals(Survey *survey, lua_State *thread, lua_Debug *frame, i
     }
 }
 
-static void survey_thread(Survey *survey, lua_State *thread) {
+static void survey_thread(Measurement *survey, lua_State *thread) {
     lua_Debug frame;
     if (lua_status(thread) != LUA_YIELD) return;
     for (int level = 0, frames = 0; lua_getstack(thread, level, &frame); level++) {
@@ -136,10 +136,10 @@ typedef struct {
     lua_Alloc allocate;
     void *context, *block;
     size_t size;
-} Probe;
+} AllocationProbe;
 
 static void *probe_allocation(void *context, void *block, size_t old_size, size_t size) {
-    Probe *probe = (Probe *)context;
+    AllocationProbe *probe = (AllocationProbe *)context;
     void *moved = probe->allocate(probe->context, block, old_size, size);
     if (size > 0) {
         probe->block = moved;
@@ -155,7 +155,7 @@ static int push_table(lua_State *L) {
 
 // The bytes that Lua allocates for an empty table, or 0 if they could not be seen.
 static size_t find_table_size(lua_State *L) {
-    Probe probe = {NULL};
+    AllocationProbe probe = {NULL};
     lua_pushcfunction(L, push_table);
     probe.allocate = lua_getallocf(L, &probe.context);
     lua_setallocf(L, probe_allocation, &probe);
@@ -175,8 +175,8 @@ int prowl_sandbox_measure(lua_State *L) {
     luaL_checktype(L, GROUPS, LUA_TTABLE);
     double exact_groups = luaL_checknumber(L, EXACT_GROUPS);
     lua_settop(L, EXACT_GROUPS);
-    Survey *survey = (Survey *)prowl_push_scratch(L, sizeof(Survey), release);
-    *survey = (Survey){L, source, meter};
+    Measurement *survey = (Measurement *)prowl_push_scratch(L, sizeof(Measurement), release);
+    *survey = (Measurement){L, source, meter};
     survey->lowest = UINTPTR_MAX;
     for (size_t i = 0; i < meter->blocks.capacity; i++) {
         uintptr_t address = meter->blocks.slots[i].address;

@@ -1,6 +1,6 @@
 // What the sandbox's files share. These functions serve lua/prowl/ and are no part of the public interface.
-#ifndef PROWL_BINDING_SANDBOX_H
-#define PROWL_BINDING_SANDBOX_H
+#ifndef PROWL_BINDING_MOD_SANDBOX_H
+#define PROWL_BINDING_MOD_SANDBOX_H
 
 #include "binding/compat.h"
 #include "binding/mod/addresses.h"

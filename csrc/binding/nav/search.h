@@ -1,6 +1,6 @@
 // What the files that bind searches of a zone share.
-#ifndef PROWL_BINDING_SEARCH_H
-#define PROWL_BINDING_SEARCH_H
+#ifndef PROWL_BINDING_NAV_SEARCH_H
+#define PROWL_BINDING_NAV_SEARCH_H
 
 #include "binding/arguments.h"
 #include "binding/object.h"

@@ -1,6 +1,6 @@
 // Between the files that add the senses to the Zone type.
-#ifndef PROWL_BINDING_SENSE_H
-#define PROWL_BINDING_SENSE_H
+#ifndef PROWL_BINDING_SENSE_SENSE_H
+#define PROWL_BINDING_SENSE_SENSE_H
 
 #include "binding/nav/zone.h"
 #include "prowl/sense.h"

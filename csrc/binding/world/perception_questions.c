@@ -311,11 +311,11 @@ static int perception_shortlist(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody asker = prowl_read_placed_body(L, 2, senses);
     Reach reach = reach_of(senses, &asker, prowl_read_number(L, 7, "inset", PROWL_NOT_NEGATIVE), false);
-    ProwlSweepWish wish = {prowl_read_number(L, 3, "range", PROWL_POSITIVE), lua_toboolean(L, 4) != 0,
-                           (uint64_t)prowl_read_integer(L, 5, "seed", 0, INT32_MAX) << 32, reaches, &reach};
+    ProwlSweepQuery query = {prowl_read_number(L, 3, "range", PROWL_POSITIVE), lua_toboolean(L, 4) != 0,
+                             (uint64_t)prowl_read_integer(L, 5, "seed", 0, INT32_MAX) << 32, reaches, &reach};
     prowl_read_list(L, 6, "list");
     ProwlSweepChoice choices[PROWL_SHORTLIST_SIZE];
-    int count = prowl_perception_shortlist(senses->perception, &asker, &wish, choices), written = 0;
+    int count = prowl_perception_shortlist(senses->perception, &asker, &query, choices), written = 0;
     if (reach.failed) return prowl_expect_ok(L, PROWL_OUT_OF_MEMORY);
     for (int i = 0; i < count; i++) {
         double fields[] = {choices[i].landmark + 1.0, choices[i].weight, choices[i].best_worth};

@@ -8,8 +8,8 @@
 //
 // A world's *records* are a list for each NPC, which can be read alone. Their strings and tables are in a row of plain
 // values beside them, and go by their numbers there.
-#ifndef PROWL_BINDING_PLAIN_H
-#define PROWL_BINDING_PLAIN_H
+#ifndef PROWL_BINDING_WORLD_PLAIN_H
+#define PROWL_BINDING_WORLD_PLAIN_H
 
 #include "base/array.h"
 #include "base/roster.h"

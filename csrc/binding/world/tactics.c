@@ -133,19 +133,19 @@ static int chance_on_map(lua_State *L) {
 // Gives the goal, and for an exit the point to face.
 static int choose_on_map(lua_State *L) {
     ProwlPoint rivals[MOST_RIVALS], goal, inward;
-    ProwlSearcherWish wish = {prowl_read_placed_body(L, 3, prowl_self_senses(L)).state.position,
-                              prowl_read_number(L, 4, "range", PROWL_POSITIVE), rivals,
-                              (int32_t)prowl_read_integer(L, 7, "count", 0, MOST_RIVALS),
-                              (uint64_t)prowl_read_integer(L, 5, "seed", 0, INT32_MAX) << 32};
+    ProwlSearchMapQuery query = {prowl_read_placed_body(L, 3, prowl_self_senses(L)).state.position,
+                                 prowl_read_number(L, 4, "range", PROWL_POSITIVE), rivals,
+                                 (int32_t)prowl_read_integer(L, 7, "count", 0, MOST_RIVALS),
+                                 (uint64_t)prowl_read_integer(L, 5, "seed", 0, INT32_MAX) << 32};
     prowl_read_list(L, 6, "rivals");
     bool wants_exit = lua_toboolean(L, 8);
-    for (int i = 0; i < wish.rival_count; i++) {
+    for (int i = 0; i < query.rival_count; i++) {
         for (int axis = 1; axis <= 3; axis++) lua_rawgeti(L, 6, 3 * i + axis);
         rivals[i] = prowl_read_coordinates(L, lua_gettop(L) - 2);
         lua_pop(L, 3);
     }
-    ProwlStatus status = wants_exit ? prowl_search_map_exit(read_map(L), zone_of(L), &wish, &goal, &inward)
-                                    : prowl_search_map_choose(read_map(L), zone_of(L), &wish, &goal);
+    ProwlStatus status = wants_exit ? prowl_search_map_exit(read_map(L), zone_of(L), &query, &goal, &inward)
+                                    : prowl_search_map_choose(read_map(L), zone_of(L), &query, &goal);
     if (status != PROWL_OK) return status == PROWL_UNREACHABLE ? 0 : prowl_expect_ok(L, status);
     push_three(L, goal);
     return wants_exit ? 3 + push_three(L, inward) : 3;

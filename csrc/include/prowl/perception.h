@@ -284,7 +284,7 @@ typedef struct {
     uint64_t seed;    // chance counts a little, so that no two sweeps are alike
     bool (*can_reach)(void *context, ProwlPoint landmark);
     void *context;
-} ProwlSweepWish;
+} ProwlSweepQuery;
 
 // A landmark's worth is its weight, divided by the length of the walk plus half the range.
 typedef struct {
@@ -294,7 +294,7 @@ typedef struct {
 
 // Writes up to PROWL_SHORTLIST_SIZE of them, the best first, and gives how many.
 PROWL_API int prowl_perception_shortlist(ProwlPerception *perception, const ProwlPlacedBody *asker,
-                                         const ProwlSweepWish *wish, ProwlSweepChoice *choices);
+                                         const ProwlSweepQuery *query, ProwlSweepChoice *choices);
 
 // Saving. The state is a row of little-endian doubles, which belongs inside a save that has a version and a checksum.
 

@@ -63,15 +63,15 @@ typedef struct {
     const ProwlPoint *rivals; // where the other searchers are going
     int32_t rival_count;
     uint64_t seed; // luck counts a little, so that no two searches are alike
-} ProwlSearcherWish;
+} ProwlSearchMapQuery;
 
 // The cell with the most chance about it for the walk, away from the rivals. PROWL_UNREACHABLE if the map is empty.
-PROWL_API ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearcherWish *wish,
-                                              ProwlPoint *goal);
+PROWL_API ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone,
+                                              const ProwlSearchMapQuery *query, ProwlPoint *goal);
 // A doorway or a link's end that the searcher can get to first, and behind which lies much ground that is clear.
 // `inward` is a point on the side where the target may be. PROWL_UNREACHABLE if there is none.
-PROWL_API ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearcherWish *wish,
-                                            ProwlPoint *post, ProwlPoint *inward);
+PROWL_API ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone,
+                                            const ProwlSearchMapQuery *query, ProwlPoint *post, ProwlPoint *inward);
 
 // The bytes belong inside a save that has a version and a checksum.
 PROWL_API ProwlStatus prowl_search_map_encode(ProwlSearchMap *map, const ProwlZone *zone, ProwlBytes *bytes);

@@ -35,26 +35,20 @@ static inline int cell_at(int64_t x, int64_t y) {
     return (int)((y & (GRID_SIDE - 1)) * GRID_SIDE + (x & (GRID_SIDE - 1)));
 }
 
-static bool holds(ProwlBounds outer, ProwlBounds inner) {
-    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.max.x >= inner.max.x &&
-           outer.max.y >= inner.max.y;
-}
-
 // A cell remembers two places, each for as long as the changes there stay about as large as the last.
 static void touch_cell(ProwlChangeGrid *grid, int number, ProwlBounds bounds, uint32_t revision) {
     ChangeCell *cell = &grid->cells[number];
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     ProwlBounds near = prowl_bounds_grown(bounds, size.x + size.y);
-    if (grid->latest[number] == 0 || !holds(near, cell->bounds[0])) {
-        bool returns = cell->earlier != 0 && holds(near, cell->bounds[1]);
+    if (grid->latest[number] == 0 || !prowl_bounds_hold(near, cell->bounds[0])) {
+        bool returns = cell->earlier != 0 && prowl_bounds_hold(near, cell->bounds[1]);
         ProwlBounds older = returns ? cell->bounds[1] : bounds;
         if (!returns) cell->earliest = cell->earlier;
         cell->earlier = grid->latest[number];
         cell->bounds[1] = cell->bounds[0];
         cell->bounds[0] = older;
     }
-    prowl_bounds_include(&cell->bounds[0], bounds.min);
-    prowl_bounds_include(&cell->bounds[0], bounds.max);
+    prowl_bounds_join(&cell->bounds[0], bounds);
     grid->latest[number] = revision;
 }
 
@@ -129,7 +123,7 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
                 if (age == 1 && cell->earliest > revision) return all;
                 if (!prowl_bounds_overlap(bounds, seen)) continue;
                 if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){eye, eye})) return all;
-                if (holds(faced, bounds)) continue; // as a change that spans several cells is
+                if (prowl_bounds_hold(faced, bounds)) continue; // as a change that spans several cells is
                 faced = bounds;
                 face_bounds(graph, port / 2, port % 2, cached->bend, bounds, &stale);
                 if (stale.least <= 0 && stale.most >= cached->bend) return all;

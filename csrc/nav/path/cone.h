@@ -1,8 +1,8 @@
 // Cones of sight. A cone spreads from triangle to triangle, so sight follows the surface, and stacked floors need
 // nothing extra. A ray ends at the first corner that it touches, so a path that grazes a corner has a turn of no angle
 // there.
-#ifndef PROWL_PATH_CONE_H
-#define PROWL_PATH_CONE_H
+#ifndef PROWL_NAV_PATH_CONE_H
+#define PROWL_NAV_PATH_CONE_H
 
 #include "nav/path/corners.h"
 #include "nav/path/incidence.h"

@@ -34,10 +34,10 @@ typedef struct {
     ProwlCorners *corners;
     const ProwlMesh *mesh;
     ProwlBounds bounds; // of the vertices that may have changed
-} Survey;
+} CornerSearch;
 
 static bool survey_triangle(void *context, int32_t triangle) {
-    const Survey *survey = (const Survey *)context;
+    const CornerSearch *survey = (const CornerSearch *)context;
     const ProwlTriangle *found = &survey->mesh->triangles.items[triangle];
     for (int side = 0; side < 3; side++) {
         // Only from the ends of its fan, so that a large one is not walked over and over. Either end may be all that
@@ -69,8 +69,8 @@ bool prowl_corners_update(ProwlCorners *corners, const ProwlMesh *mesh, ProwlBou
     int32_t known = corners->kinds.count;
     if (!provide(corners, mesh)) return false;
     while (known < corners->kinds.count) corners->kinds.items[known++] = PROWL_NO_CORNER;
-    Survey survey = {corners, mesh,
-                     prowl_bounds_grown(bounds, CROWDED * prowl_distance(mesh->bounds.min, mesh->bounds.max))};
+    CornerSearch survey = {corners, mesh,
+                           prowl_bounds_grown(bounds, CROWDED * prowl_distance(mesh->bounds.min, mesh->bounds.max))};
     if (bounds.min.x <= bounds.max.x) prowl_mesh_visit(mesh, bounds, survey_triangle, &survey);
     return true;
 }

@@ -1,8 +1,8 @@
 // The places where a shortest path can turn: vertices at which the ground spans more than half a turn.
 // A path touches a corner along tangents, which lie in two wedges, one beside each wall. It arrives through one
 // wedge and leaves through the other. A port names a wedge: twice the vertex, plus 0 or 1.
-#ifndef PROWL_PATH_CORNERS_H
-#define PROWL_PATH_CORNERS_H
+#ifndef PROWL_NAV_PATH_CORNERS_H
+#define PROWL_NAV_PATH_CORNERS_H
 
 #include "geometry/predicates.h"
 #include "nav/mesh/mesh.h"

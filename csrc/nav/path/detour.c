@@ -5,7 +5,7 @@
 #include "nav/mesh/query.h"
 #include "nav/path/search.h"
 
-// Moves a place of a view without clearance to the same spot of the bare ground, where that is beyond doubt.
+// Moves a place of a view without clearance to the same position of the bare ground, where that is beyond doubt.
 static bool carry_over(const ProwlView *view, const ProwlMesh *bare, ProwlPlace *place) {
     place->triangle = prowl_bare_triangle(bare, view, place->triangle);
     return place->triangle != PROWL_NONE && prowl_triangle_holds(bare, place->triangle, prowl_ground(place->point));

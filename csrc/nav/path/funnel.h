@@ -1,6 +1,6 @@
 // Pulling a string tight through a corridor of triangles.
-#ifndef PROWL_PATH_FUNNEL_H
-#define PROWL_PATH_FUNNEL_H
+#ifndef PROWL_NAV_PATH_FUNNEL_H
+#define PROWL_NAV_PATH_FUNNEL_H
 
 #include "nav/path/route.h"
 

@@ -1,7 +1,7 @@
 // Building hub labels in slices. A builder touches nothing but its labels, so it may run on another
 // thread.
-#ifndef PROWL_PATH_HUB_BUILDER_H
-#define PROWL_PATH_HUB_BUILDER_H
+#ifndef PROWL_NAV_PATH_HUB_BUILDER_H
+#define PROWL_NAV_PATH_HUB_BUILDER_H
 
 #include "nav/path/hub_order.h"
 #include "nav/path/node_pool.h"
@@ -18,7 +18,7 @@ typedef struct {
     ProwlNodePool pool;
     ProwlLabelling labelling;
     ProwlHubOrder order;
-    ProwlTree tree;
+    ProwlHubTree tree;
     PROWL_ARRAY(double) from_root; // by rank; INFINITY but for the root's hubs
     size_t ports;                  // whose tangents have been found
     bool is_too_open;              // one of them saw too much

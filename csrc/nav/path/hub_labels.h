@@ -2,8 +2,8 @@
 // path that leaves through it to each. Any shortest path passes a hub that its first and last corners both list.
 // They give a route only where it is the one shortest, so that it is also the route that A* would find.
 // Labels never change once built, so any number of threads may query them.
-#ifndef PROWL_PATH_HUB_LABELS_H
-#define PROWL_PATH_HUB_LABELS_H
+#ifndef PROWL_NAV_PATH_HUB_LABELS_H
+#define PROWL_NAV_PATH_HUB_LABELS_H
 
 #include "nav/path/route.h"
 #include "nav/path/visibility.h"

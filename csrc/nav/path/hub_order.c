@@ -41,7 +41,7 @@ bool prowl_hub_order_begin(ProwlHubOrder *order, const ProwlCorners *corners) {
     return prowl_array_reserve(&order->samples, wanted_samples(order) + order->corners.count);
 }
 
-bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree) {
+bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlHubTree *tree) {
     int32_t first = order->samples.count;
     if (!prowl_array_resize(&order->samples, (int64_t)first + tree->count)) return false;
     ProwlSample *samples = order->samples.items;

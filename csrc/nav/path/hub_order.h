@@ -1,7 +1,7 @@
 // Choosing hubs greedily: next comes the corner that lies on most of the sampled paths that no hub covers yet.
 // The samples are trees of shortest paths, drawn afresh whenever most of them are covered.
-#ifndef PROWL_PATH_HUB_ORDER_H
-#define PROWL_PATH_HUB_ORDER_H
+#ifndef PROWL_NAV_PATH_HUB_ORDER_H
+#define PROWL_NAV_PATH_HUB_ORDER_H
 
 #include "base/heap.h"
 #include "nav/path/labelling.h"
@@ -39,7 +39,7 @@ bool prowl_hub_order_begin(ProwlHubOrder *order, const ProwlCorners *corners);
 // The corner whose tree is wanted next, as a sample if `is_sampling` is then set and else as a hub. It is PROWL_NONE
 // at the end, and when the call was spent on the last hub's samples. It adds its work to `work`.
 bool prowl_hub_order_next(ProwlHubOrder *order, int32_t *vertex, int64_t *work);
-bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlTree *tree);
+bool prowl_hub_order_add_sample(ProwlHubOrder *order, const ProwlHubTree *tree);
 size_t prowl_hub_order_bytes(const ProwlHubOrder *order);
 void prowl_hub_order_free(ProwlHubOrder *order);
 

@@ -1,6 +1,6 @@
 // The triangles that hold a place: one, the two beside an edge, or the fan round a vertex.
-#ifndef PROWL_PATH_INCIDENCE_H
-#define PROWL_PATH_INCIDENCE_H
+#ifndef PROWL_NAV_PATH_INCIDENCE_H
+#define PROWL_NAV_PATH_INCIDENCE_H
 
 #include "geometry/predicates.h"
 #include "nav/mesh/mesh.h"

@@ -1,8 +1,8 @@
 // An index is what speeds searches up on one snapshot of a mesh: landmarks, if it is of the bare ground, and then hub
 // labels. It is built in slices or on a thread of its own. Each part may be used as soon as it is finished, since
 // results are the same with it and without.
-#ifndef PROWL_PATH_INDEX_H
-#define PROWL_PATH_INDEX_H
+#ifndef PROWL_NAV_PATH_INDEX_H
+#define PROWL_NAV_PATH_INDEX_H
 
 #include "base/threads.h"
 #include "nav/path/landmark_builder.h"

@@ -103,7 +103,7 @@ ProwlStatus prowl_zone_encode_index(ProwlZone *zone, ProwlBytes *bytes) {
     return prowl_seal_save(&encoder.writer, bytes);
 }
 
-static ProwlStatus read_tree(ProwlReader *reader, const ProwlMesh *mesh, ProwlTree *tree) {
+static ProwlStatus read_tree(ProwlReader *reader, const ProwlMesh *mesh, ProwlHubTree *tree) {
     uint64_t last_vertex = (uint64_t)mesh->vertices.count - 1;
     int32_t count =
         1 + (int32_t)prowl_take_varint(reader, reader->left / 2 < last_vertex ? reader->left / 2 : last_vertex);
@@ -119,7 +119,7 @@ static ProwlStatus read_tree(ProwlReader *reader, const ProwlMesh *mesh, ProwlTr
 
 static ProwlStatus read_labels(ProwlReader *reader, ProwlHubLabels *index) {
     ProwlLabelling labelling;
-    ProwlTree tree = {0};
+    ProwlHubTree tree = {0};
     int32_t corners = 0;
     for (int32_t vertex = 0; vertex < index->corners->kinds.count; vertex++) {
         corners += index->corners->kinds.items[vertex] != PROWL_NO_CORNER;

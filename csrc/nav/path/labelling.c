@@ -53,7 +53,7 @@ static ProwlStatus add_node(ProwlLabelling *labelling, ProwlLabelNode *node, con
     return add_label(labelling, node->port, node->length, (uint32_t)parent->port | (node->is_tied ? PROWL_TIED : 0));
 }
 
-ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, ProwlTree *tree) {
+ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, ProwlHubTree *tree) {
     ProwlStatus status =
         prowl_array_push(&labelling->index->hubs, tree->items[0].vertex) ? PROWL_OK : PROWL_OUT_OF_MEMORY;
     for (int32_t i = 0; i < tree->count && status == PROWL_OK; i++) {

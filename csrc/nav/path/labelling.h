@@ -1,6 +1,6 @@
 // Hub labels while they grow, one hub's tree of shortest paths at a time, and their packing once all are grown.
-#ifndef PROWL_PATH_LABELLING_H
-#define PROWL_PATH_LABELLING_H
+#ifndef PROWL_NAV_PATH_LABELLING_H
+#define PROWL_NAV_PATH_LABELLING_H
 
 #include "nav/path/hub_labels.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     double length;
 } ProwlLabelNode;
 
-typedef PROWL_ARRAY(ProwlLabelNode) ProwlTree;
+typedef PROWL_ARRAY(ProwlLabelNode) ProwlHubTree;
 
 // A port's labels in order of rank. The way on of each, as a port and PROWL_TIED, follows them in the same block.
 typedef struct {
@@ -45,7 +45,7 @@ static inline uint32_t *prowl_growing_onward(const ProwlGrowingPort *port) {
 bool prowl_labelling_begin(ProwlLabelling *labelling, ProwlHubLabels *index);
 // Makes the tree's root the next hub. PROWL_BAD_DATA if a node is no corner, is repeated, or is not reached by a
 // tangent.
-ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, ProwlTree *tree);
+ProwlStatus prowl_labelling_add(ProwlLabelling *labelling, ProwlHubTree *tree);
 // Puts the labels side by side in the index, and gives triangles their sectors, in at most `sector_bytes`. It takes its
 // work from `budget`, and sets `done` at the end. False when memory runs out.
 bool prowl_labelling_pack(ProwlLabelling *labelling, size_t sector_bytes, int64_t *budget, bool *done);

@@ -1,6 +1,6 @@
 // Choosing landmarks and measuring from them, in slices. Each is the corner that lies farthest from those before it.
-#ifndef PROWL_PATH_LANDMARK_BUILDER_H
-#define PROWL_PATH_LANDMARK_BUILDER_H
+#ifndef PROWL_NAV_PATH_LANDMARK_BUILDER_H
+#define PROWL_NAV_PATH_LANDMARK_BUILDER_H
 
 #include "nav/path/engine.h"
 #include "nav/path/hub_builder.h"

@@ -1,6 +1,6 @@
 // The nodes and the open list of one best-first search. Starting another costs nothing that grows with the mesh.
-#ifndef PROWL_PATH_NODE_POOL_H
-#define PROWL_PATH_NODE_POOL_H
+#ifndef PROWL_NAV_PATH_NODE_POOL_H
+#define PROWL_NAV_PATH_NODE_POOL_H
 
 #include "base/heap.h"
 

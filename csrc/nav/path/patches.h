@@ -1,8 +1,8 @@
 // A bound on what scattered cheap ground can save. A few boxes hold all of it. Any way to the goal is paid in full
 // between them, for at least the shortest sum of gaps that leads there. Boxes may hold more than they need, and follow
 // the zone's history, which like landmarks changes a search's work and never its route.
-#ifndef PROWL_PATH_PATCHES_H
-#define PROWL_PATH_PATCHES_H
+#ifndef PROWL_NAV_PATH_PATCHES_H
+#define PROWL_NAV_PATH_PATCHES_H
 
 #include "nav/mesh/mesh.h"
 

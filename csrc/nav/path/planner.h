@@ -1,7 +1,7 @@
 // What searches keep with a view of a zone. It is brought up to date on the zone's thread, and after that any thread
 // may search with it.
-#ifndef PROWL_PATH_PLANNER_H
-#define PROWL_PATH_PLANNER_H
+#ifndef PROWL_NAV_PATH_PLANNER_H
+#define PROWL_NAV_PATH_PLANNER_H
 
 #include "nav/mesh/zone.h"
 #include "nav/path/index.h"

@@ -87,14 +87,14 @@ typedef struct {
     const ProwlReach *reach;
     int32_t pockets[MOST_POCKETS]; // components that are known to be out of reach
     int count;
-} Doubt;
+} PocketTest;
 
 static bool is_in_doubt(const void *context, const ProwlTriangle *triangle) {
-    const Doubt *doubt = (const Doubt *)context;
-    for (int i = 0; i < doubt->count; i++) {
-        if (doubt->pockets[i] == triangle->component) return false;
+    const PocketTest *test = (const PocketTest *)context;
+    for (int i = 0; i < test->count; i++) {
+        if (test->pockets[i] == triangle->component) return false;
     }
-    return !prowl_reach_holds(doubt->reach, triangle);
+    return !prowl_reach_holds(test->reach, triangle);
 }
 
 // The component of the view without clearance that a triangle was cut from.
@@ -110,14 +110,14 @@ bool prowl_is_cut_off(ProwlZone *zone, const ProwlSearch *search, ProwlBounds cu
     if (is_enclosed(&zone->flood, graph, cut, start)) return true;
     if (!is_inside(prowl_bounds_grown((ProwlBounds){prowl_ground(goal), prowl_ground(goal)}, distance), cut))
         return false;
-    Doubt doubt = {&search->reach};
+    PocketTest test = {&search->reach};
     ProwlPlace place;
-    while (prowl_mesh_nearest(graph->mesh, goal, distance, is_in_doubt, &doubt, &place)) {
+    while (prowl_mesh_nearest(graph->mesh, goal, distance, is_in_doubt, &test, &place)) {
         bool is_island =
             zone->links.count == 0 && source_component(view, place.triangle) != source_component(view, start);
-        if (doubt.count == MOST_POCKETS || !(is_island || is_enclosed(&zone->flood, graph, cut, place.triangle)))
+        if (test.count == MOST_POCKETS || !(is_island || is_enclosed(&zone->flood, graph, cut, place.triangle)))
             return false;
-        doubt.pockets[doubt.count++] = graph->mesh->triangles.items[place.triangle].component;
+        test.pockets[test.count++] = graph->mesh->triangles.items[place.triangle].component;
     }
     return true;
 }

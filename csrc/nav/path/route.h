@@ -1,6 +1,6 @@
 // A route is what a search finds: its turns, seen from above. Laying it on the ground makes a path.
-#ifndef PROWL_PATH_ROUTE_H
-#define PROWL_PATH_ROUTE_H
+#ifndef PROWL_NAV_PATH_ROUTE_H
+#define PROWL_NAV_PATH_ROUTE_H
 
 #include "nav/mesh/mesh.h"
 #include "prowl/path.h"

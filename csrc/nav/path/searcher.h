@@ -1,6 +1,6 @@
 // What searches keep with a zone: their memory, their threads, and the index of the bare ground.
-#ifndef PROWL_PATH_SEARCHER_H
-#define PROWL_PATH_SEARCHER_H
+#ifndef PROWL_NAV_PATH_SEARCHER_H
+#define PROWL_NAV_PATH_SEARCHER_H
 
 #include "nav/path/search.h"
 

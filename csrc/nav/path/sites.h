@@ -1,6 +1,6 @@
 // Sites are the places other than corners that a search must notice, such as the ends of links, filed by triangle.
-#ifndef PROWL_PATH_SITES_H
-#define PROWL_PATH_SITES_H
+#ifndef PROWL_NAV_PATH_SITES_H
+#define PROWL_NAV_PATH_SITES_H
 
 #include "nav/mesh/mesh.h"
 

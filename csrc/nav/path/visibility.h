@@ -1,6 +1,6 @@
 // All that a place sees, found by triangular expansion.
-#ifndef PROWL_PATH_VISIBILITY_H
-#define PROWL_PATH_VISIBILITY_H
+#ifndef PROWL_NAV_PATH_VISIBILITY_H
+#define PROWL_NAV_PATH_VISIBILITY_H
 
 #include "nav/path/cone.h"
 #include "nav/path/sites.h"

@@ -204,7 +204,7 @@ int32_t prowl_perception_claimed(const ProwlPerception *perception, int32_t body
     return perception->bodies.items[body].claim;
 }
 
-int prowl_perception_shortlist(ProwlPerception *perception, const ProwlPlacedBody *asker, const ProwlSweepWish *wish,
+int prowl_perception_shortlist(ProwlPerception *perception, const ProwlPlacedBody *asker, const ProwlSweepQuery *query,
                                ProwlSweepChoice *choices) {
     int team = perception->bodies.items[asker->body].settings.team, count = 0;
     int32_t *rivals = perception->scratch[0].found.items, rival_count = 0;
@@ -217,15 +217,16 @@ int prowl_perception_shortlist(ProwlPerception *perception, const ProwlPlacedBod
     for (int32_t i = 0; i < perception->landmarks.count; i++) {
         double swept_at = prowl_perception_swept_at(perception, team, i);
         double age = perception->now - prowl_max(swept_at, NEVER_SEEN_AT);
-        double weight = wish->unseen_only ? (double)(swept_at < 0) : age * age;
-        double walk = wish->range / 2 + sqrt(prowl_gap_squared(asker->state.position, landmarks[i]));
-        ProwlRandom whim = {wish->seed + (uint64_t)i};
+        double weight = query->unseen_only ? (double)(swept_at < 0) : age * age;
+        double walk = query->range / 2 + sqrt(prowl_gap_squared(asker->state.position, landmarks[i]));
+        ProwlRandom whim = {query->seed + (uint64_t)i};
         if (weight > bar * walk) weight *= 1 - WHIM * prowl_random_share(&whim);
         for (int32_t j = 0; j < rival_count && weight > bar * walk; j++) {
             double apart = prowl_gap_squared(landmarks[i], landmarks[rivals[j]]);
-            if (apart < 4 * wish->range * wish->range) weight *= prowl_min(0.05 + sqrt(apart) / (2 * wish->range), 1);
+            if (apart < 4 * query->range * query->range)
+                weight *= prowl_min(0.05 + sqrt(apart) / (2 * query->range), 1);
         }
-        if (!(weight > bar * walk) || !wish->can_reach(wish->context, landmarks[i])) continue;
+        if (!(weight > bar * walk) || !query->can_reach(query->context, landmarks[i])) continue;
         if (count < PROWL_SHORTLIST_SIZE) count++;
         int rank = count - 1;
         for (; rank > 0 && choices[rank - 1].best_worth < weight / walk; rank--) choices[rank] = choices[rank - 1];

@@ -68,17 +68,17 @@ typedef struct {
     int team;
     int32_t best;
     double least;
-} Contest;
+} SubjectSearch;
 
-static inline void enter(Contest *contest, int32_t subject, double measure) {
-    if (contest->best >= 0 && (measure > contest->least || (measure == contest->least && subject > contest->best))) {
+static inline void enter(SubjectSearch *search, int32_t subject, double measure) {
+    if (search->best >= 0 && (measure > search->least || (measure == search->least && subject > search->best))) {
         return;
     }
-    if (!prowl_concerns(contest->perception, contest->team, subject)) return;
-    const ProwlAwarenessRecord *record = contest->body ? prowl_find_record(contest->body, subject) : NULL;
-    if (record && record->shunned_until > contest->perception->now) return;
-    contest->best = subject;
-    contest->least = measure;
+    if (!prowl_concerns(search->perception, search->team, subject)) return;
+    const ProwlAwarenessRecord *record = search->body ? prowl_find_record(search->body, subject) : NULL;
+    if (record && record->shunned_until > search->perception->now) return;
+    search->best = subject;
+    search->least = measure;
 }
 
 // Does the part of the work that a whole team shares. If memory runs out, the team is left without an index.
@@ -95,7 +95,7 @@ static void arrange(ProwlPerception *perception, int number) {
         team->sure_shown += shown.is_sure;
         prowl_bounds_include(&bounds, prowl_ground(shown.place));
     }
-    Contest sure = {perception, NULL, number, PROWL_NOBODY}, any = sure;
+    SubjectSearch sure = {perception, NULL, number, PROWL_NOBODY}, any = sure;
     for (int32_t i = 0; team->sure_shown == 0 && i < team->contacts.count; i++) {
         const ProwlContact *contact = prowl_find_contact(perception, number, team->contacts.items[i].subject);
         enter(&any, contact->subject, -contact->trace.sensed_at);
@@ -112,19 +112,19 @@ static void arrange(ProwlPerception *perception, int number) {
     team->is_indexed = team->shown_index.least_cell > 1e-9 && prowl_neighbours_sort(&team->shown_index, discs, NULL);
 }
 
-static void enter_contact(Contest *contest, const ProwlShownContact *shown, ProwlPoint from, ProwlNewsScope scope) {
-    if (shown->is_sure || scope == PROWL_ANY_NEWS)
-        enter(contest, shown->subject, prowl_gap_squared(from, shown->place));
+static void enter_contact(SubjectSearch *search, const ProwlShownContact *shown, ProwlPoint from,
+                          ProwlNewsScope scope) {
+    if (shown->is_sure || scope == PROWL_ANY_NEWS) enter(search, shown->subject, prowl_gap_squared(from, shown->place));
 }
 
 // Looks in ever wider circles, until the best so far lies within one, or `range` does.
-static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoint from, ProwlNewsScope scope,
+static void enter_shown(ProwlPerception *perception, SubjectSearch *search, ProwlPoint from, ProwlNewsScope scope,
                         double range) {
-    ProwlTeamKnowledge *team = &perception->teams[contest->team];
-    if (!team->is_arranged) arrange(perception, contest->team);
+    ProwlTeamKnowledge *team = &perception->teams[search->team];
+    if (!team->is_arranged) arrange(perception, search->team);
     if (scope == PROWL_SURE_NEWS && team->sure_shown == 0) return;
     if (!team->is_indexed) {
-        for (int32_t i = 0; i < team->shown.count; i++) enter_contact(contest, &team->shown.items[i], from, scope);
+        for (int32_t i = 0; i < team->shown.count; i++) enter_contact(search, &team->shown.items[i], from, scope);
         return;
     }
     ProwlIndices *found = &perception->scratch[0].found;
@@ -132,27 +132,27 @@ static void enter_shown(ProwlPerception *perception, Contest *contest, ProwlPoin
     for (;;) {
         int32_t count = prowl_neighbours_find(&team->shown_index, &vicinity, found->items, found->capacity);
         for (int32_t i = 0; i < count; i++)
-            enter_contact(contest, &team->shown.items[team->shown_index.order.items[found->items[i]]], from, scope);
+            enter_contact(search, &team->shown.items[team->shown_index.order.items[found->items[i]]], from, scope);
         if (count == team->shown.count || vicinity.reach >= range ||
-            (contest->best >= 0 && sqrt(contest->least) <= vicinity.reach))
+            (search->best >= 0 && sqrt(search->least) <= vicinity.reach))
             return;
-        vicinity.reach = contest->best >= 0 ? sqrt(contest->least) : 2.5 * vicinity.reach;
+        vicinity.reach = search->best >= 0 ? sqrt(search->least) : 2.5 * vicinity.reach;
     }
 }
 
 int32_t prowl_nearest_in_sight(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
                                bool shuns) {
     const ProwlObserver *body = &perception->bodies.items[asker->body];
-    Contest contest = {perception, shuns && body->has_shunned ? body : NULL, body->settings.team, PROWL_NOBODY};
+    SubjectSearch search = {perception, shuns && body->has_shunned ? body : NULL, body->settings.team, PROWL_NOBODY};
     for (int32_t i = 0; i < body->sighting_count; i++) {
         int32_t subject = prowl_sightings(body)[i].subject;
         ProwlPoint point = perception->subjects[subject].state.position;
-        enter(&contest, subject, prowl_gap_squared(asker->state.position, point));
+        enter(&search, subject, prowl_gap_squared(asker->state.position, point));
     }
-    if (contest.best < 0 && team_of(perception, body, scope)) {
-        enter_shown(perception, &contest, asker->state.position, scope, INFINITY);
+    if (search.best < 0 && team_of(perception, body, scope)) {
+        enter_shown(perception, &search, asker->state.position, scope, INFINITY);
     }
-    return contest.best;
+    return search.best;
 }
 
 bool prowl_perception_prey(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNews *news) {
@@ -163,19 +163,19 @@ bool prowl_perception_prey(ProwlPerception *perception, const ProwlPlacedBody *a
 bool prowl_perception_target(ProwlPerception *perception, const ProwlPlacedBody *asker, ProwlNewsScope scope,
                              ProwlNews *news) {
     const ProwlObserver *body = &perception->bodies.items[asker->body];
-    Contest contest = {perception, NULL, body->settings.team, prowl_nearest_in_sight(perception, asker, scope, false)};
-    if (contest.best < 0) {
+    SubjectSearch search = {perception, NULL, body->settings.team,
+                            prowl_nearest_in_sight(perception, asker, scope, false)};
+    if (search.best < 0) {
         const ProwlTeamKnowledge *team = team_of(perception, body, scope);
         int32_t latest = team ? team->latest[scope == PROWL_ANY_NEWS] : (int32_t)PROWL_NOBODY;
-        if (latest >= 0)
-            enter(&contest, latest, -prowl_find_contact(perception, contest.team, latest)->trace.sensed_at);
+        if (latest >= 0) enter(&search, latest, -prowl_find_contact(perception, search.team, latest)->trace.sensed_at);
         for (int32_t i = 0; i < body->records.count; i++) {
             const ProwlAwarenessRecord *record = &body->records.items[i];
             if (record->subject < 0 || !is_known(perception, record)) continue;
-            enter(&contest, record->subject, -record->trace.sensed_at);
+            enter(&search, record->subject, -record->trace.sensed_at);
         }
     }
-    return prowl_perception_news(perception, asker->body, contest.best, scope, news);
+    return prowl_perception_news(perception, asker->body, search.best, scope, news);
 }
 
 static bool is_near(const ProwlPerception *perception, int32_t number, int32_t subject) {
@@ -192,9 +192,9 @@ bool prowl_has_news_of_interest(ProwlPerception *perception, int32_t number) {
     }
     const ProwlTeamKnowledge *team = team_of(perception, body, PROWL_SURE_NEWS);
     if (!team || team->sure_count == 0) return false;
-    Contest contest = {perception, NULL, body->settings.team, PROWL_NOBODY};
-    enter_shown(perception, &contest, perception->subjects[number].state.position, PROWL_SURE_NEWS,
+    SubjectSearch search = {perception, NULL, body->settings.team, PROWL_NOBODY};
+    enter_shown(perception, &search, perception->subjects[number].state.position, PROWL_SURE_NEWS,
                 perception->watches[number].interest);
-    return is_near(perception, number, contest.best) || is_near(perception, number, team->lead) ||
+    return is_near(perception, number, search.best) || is_near(perception, number, team->lead) ||
            is_near(perception, number, team->latest[0]);
 }

@@ -77,20 +77,20 @@ static void blur(ProwlSearchMap *map) {
     }
 }
 
-ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearcherWish *wish,
+ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearchMapQuery *query,
                                     ProwlPoint *goal) {
     if (map->chances.count == 0) return PROWL_UNREACHABLE;
-    double range = wish->range / map->spacing, apart = APART * range, most = 0;
+    double range = query->range / map->spacing, apart = APART * range, most = 0;
     if (!begin(map)) return PROWL_OUT_OF_MEMORY;
-    for (int32_t i = 0; i < wish->rival_count; i++)
-        add_source(map, prowl_search_map_locate(map, NULL, wish->rivals[i]), false);
+    for (int32_t i = 0; i < query->rival_count; i++)
+        add_source(map, prowl_search_map_locate(map, NULL, query->rivals[i]), false);
     flood(map, false, apart, INFINITY);
-    flood_from_searcher(map, zone, wish->position, range);
+    flood_from_searcher(map, zone, query->position, range);
     blur(map);
     for (int32_t rank = 0; rank < map->order.count; rank++) {
         int32_t i = map->order.items[rank];
         const ProwlCellWork *work = &map->work.items[i];
-        ProwlRandom whim = {wish->seed + (uint64_t)i};
+        ProwlRandom whim = {query->seed + (uint64_t)i};
         double room = prowl_min(work->rivals / apart, 1), luck = 1 - WHIM * prowl_random_share(&whim);
         double worth = sqrt(work->weight) * (0.02 + room * room) * luck / (work->mine + range / 2);
         if (worth > most) *goal = map->graph.cells.items[i].point;
@@ -104,15 +104,15 @@ ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZone *zone, 
     return most > 0 ? PROWL_OK : PROWL_UNREACHABLE;
 }
 
-static bool is_taken(const ProwlSearchMap *map, const ProwlSearcherWish *wish, ProwlPoint point) {
-    for (int32_t i = 0; i < wish->rival_count; i++) {
-        if (prowl_point_distance(wish->rivals[i], point) < POSTS_APART * map->spacing) return true;
+static bool is_taken(const ProwlSearchMap *map, const ProwlSearchMapQuery *query, ProwlPoint point) {
+    for (int32_t i = 0; i < query->rival_count; i++) {
+        if (prowl_point_distance(query->rivals[i], point) < POSTS_APART * map->spacing) return true;
     }
     return false;
 }
 
 // In the tree of the ways out from where the target likely is, a cell guards the ground that hangs from it.
-ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearcherWish *wish,
+ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearchMapQuery *query,
                                   ProwlPoint *post, ProwlPoint *inward) {
     double best_chance = 0, most = 0;
     for (int32_t i = 0; i < map->chances.count; i++) best_chance = prowl_max(best_chance, map->chances.items[i].chance);
@@ -126,7 +126,7 @@ ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, co
     double least_guarded = prowl_max(LEAST_GUARDED, (double)map->chances.count / GUARDED_SHARE);
     if (!has_doorway || clear < least_guarded) return PROWL_UNREACHABLE;
     if (!begin(map)) return PROWL_OUT_OF_MEMORY;
-    flood_from_searcher(map, zone, wish->position, INFINITY);
+    flood_from_searcher(map, zone, query->position, INFINITY);
     ProwlCellWork *work = map->work.items;
     map->order.count = 0;
     for (int32_t i = 0; i < map->work.count; i++) {
@@ -134,7 +134,7 @@ ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, co
         if (map->chances.items[i].chance >= LIKELY * best_chance) add_source(map, i, false);
     }
     flood(map, false, INFINITY, INFINITY);
-    double range = wish->range / map->spacing;
+    double range = query->range / map->spacing;
     for (int32_t rank = map->order.count - 1; rank >= 0; rank--) {
         int32_t i = map->order.items[rank], parent = work[i].parent;
         if (parent < 0) continue;
@@ -143,7 +143,7 @@ ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, co
         double worth = work[i].spare / (work[i].mine + work[i].rivals + range);
         bool is_in_time = work[i].mine <= work[i].rivals;
         if (!cell->is_narrow || work[i].spare < least_guarded || !is_in_time || worth <= most ||
-            is_taken(map, wish, cell->point))
+            is_taken(map, query, cell->point))
             continue;
         most = worth;
         *post = cell->point;
