@@ -62,28 +62,38 @@ typedef struct {
 int32_t prowl_neighbours_find(const ProwlNeighbours *neighbours, const ProwlVicinity *vicinity, int32_t *found,
                               int32_t room);
 
-// A quick test, for the caller's disc number `disc`, at `position` in `order`: true only if a search round its centre
-// would find no other. It gives false wherever it cannot tell quickly.
-static inline bool prowl_neighbours_is_alone(const ProwlNeighbours *neighbours, int32_t position, int32_t disc,
-                                             float reach, float per_radius) {
-    static const uint8_t COUNTED[] = {0, 1, 3, 7, 15};
+// A quick search round the centre of the caller's own disc number `disc`, which is at `position` in `order`. It finds
+// what prowl_neighbours_find would, but for that disc itself, and gives how many; or -1 where it cannot tell quickly.
+enum { PROWL_MOST_BESIDE = 3 * PROWL_LANES };
+static inline int prowl_neighbours_beside(const ProwlNeighbours *neighbours, int32_t position, int32_t disc,
+                                          float reach, float per_radius, int32_t found[PROWL_MOST_BESIDE]) {
     const ProwlSizeClass *size = neighbours->classes;
     const float *xs = neighbours->xs.items, *ys = neighbours->ys.items;
     reach += per_radius * size->largest_radius;
     reach += 16 * FLT_EPSILON * (fabsf(xs[position]) + fabsf(ys[position]) + reach);
-    bool is_unsure = neighbours->class_count != 1 || reach > PROWL_RADII_PER_CELL * size->largest_radius;
-    ProwlLanes own_x = lanes_of(xs[position]), own_y = lanes_of(ys[position]), squared = lanes_of(reach * reach);
     uint32_t bucket = (uint32_t)neighbours->buckets.items[disc] - size->stride - 1, near = 0;
-    for (int row = 0; row < 3; row++, bucket += size->stride) {
-        uint32_t from = bucket & size->mask;
-        if (from + 2 > size->mask) return false;
-        int32_t first = neighbours->starts.items[from], count = neighbours->starts.items[from + 3] - first;
+    if (neighbours->class_count != 1 || reach > PROWL_RADII_PER_CELL * size->largest_radius ||
+        bucket >= size->mask - 2 * size->stride - 1) // the rows would wrap
+        return -1;
+    ProwlLanes own_x = lanes_of(xs[position]), own_y = lanes_of(ys[position]), squared = lanes_of(reach * reach);
+    const int32_t *starts = neighbours->starts.items + bucket;
+    int32_t longest = 0;
+#pragma GCC unroll 3
+    for (uint32_t row = 0; row < 3; row++) {
+        int32_t first = starts[row * size->stride], count = starts[row * size->stride + 3] - first;
         ProwlLanes x = lanes_subtract(lanes_load(xs + first), own_x), y = lanes_subtract(lanes_load(ys + first), own_y);
         unsigned hits = lanes_at_most(lanes_add(lanes_multiply(x, x), lanes_multiply(y, y)), squared);
-        near = near << PROWL_LANES | (hits & COUNTED[count < PROWL_LANES ? count : PROWL_LANES]);
-        is_unsure |= count > PROWL_LANES;
+        near |= (hits & ((1U << (count & 7)) - 1)) << PROWL_LANES * row;
+        longest = count > longest ? count : longest;
     }
-    return !is_unsure & !(near & (near - 1));
+    if (longest > PROWL_LANES) return -1;
+    near &= ~(1U << (PROWL_LANES + position - starts[size->stride]));
+    int count = 0;
+    for (; near != 0; near &= near - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctz(near);
+        found[count++] = starts[lane / PROWL_LANES * size->stride] + (int32_t)(lane % PROWL_LANES);
+    }
+    return count;
 }
 
 #endif

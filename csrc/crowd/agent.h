@@ -99,27 +99,29 @@ typedef struct {
     double radius, speed, acceleration, turn_rate, clearance;
 } ProwlMeasures;
 
-// What coasting reads comes first, up to `intent`, and then what steering reads, up to `home`. So each takes few cache
-// lines.
+// What the senses read comes first, then the rest of what coasting reads, up to `intent`, and then what steering reads,
+// up to `home`. So each takes few cache lines.
 typedef struct {
     ProwlPlace place; // on its profile's mesh; the triangle is PROWL_NONE if it is driven, on a link or off its footing
     vec2s velocity, facing;
+    float radius;
+    bool driven;
+    bool has_turned;          // since its heading was set
+    float may_coast, coasted; // seconds after it last steered
     vec2s wish;               // the velocity that it last steered for
     vec2s lean;               // it faces along the sum of this and its velocity
-    float may_coast, coasted; // seconds after it last steered
     float climb;
-    float radius, speed, acceleration, turn_rate;
+    float speed, acceleration, turn_rate;
     int32_t profile;
 
     vec2s intent, course, flow; // as in its presence
     int8_t priority;
-    bool avoid, pushable, manual_links, driven;
+    bool avoid, pushable, manual_links;
 
     uint8_t activity, state, footing;
     uint16_t events;   // a bit for each kind that has yet to be handed to the user
     uint16_t reported; // a bit for each kind that this order may not send again
     bool wants_plan, on_link, is_turning;
-    bool has_turned;   // since its heading was set
     bool is_displaced; // it has made room since it was last at rest
     bool is_shuffling; // the one that it last gave way to shares its goal
     bool is_yielding;  // `yield` holds
@@ -150,7 +152,6 @@ typedef struct {
     uint64_t borrowed_rank; // that of whoever it is making room for
     uint64_t convoy_rank;   // the best of those whom it walks behind
     float convoy_time;      // the seconds of walking for which that still holds
-    float restraint;        // the share of its own wish that it holds back: 1 as it makes room, and fading after
     float deferred;         // seconds for which it has deferred to those who come the other way
     float blocked;          // seconds for which somebody who should make room has not; or a wall, without a route
     float wedged;           // seconds for which others' bodies have kept it still; negative as it backs off
@@ -182,6 +183,7 @@ typedef struct {
     vec2s wanted_facing;
     double heading; // as it was set, so that it reads back exactly
     ProwlDriving driving;
+    float unused; // saves have a place for it
     ProwlMeasures measures;
     ProwlHandle handle;
 } ProwlAgent;

@@ -89,7 +89,7 @@ static void gather(Look *look) {
     bool is_in_file = agent->passage.phase == PROWL_PASSAGE_GRANTED || prowl_is_boarding(agent);
     float per_range = 1 / look->range, per_speed = 1 / look->speed;
     for (int32_t i = 0; i < count; i++) {
-        const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
+        const ProwlPresence *other = prowl_step_neighbour(step->crowd, found[i]);
         if (other->agent == step->leader || !prowl_concerns(step, other)) continue;
         vec2s offset = to_own_frame(step, offset_between(spot, other->position), per_range);
         float squared = glms_vec2_norm2(offset), reach = COMFORT * (agent->radius + other->radius) * per_range;

@@ -37,7 +37,7 @@ static bool is_jam(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint 
     ProwlVicinity vicinity = {prowl_ground(corner), 2 * CORE * agent->radius, 0, 1};
     int32_t found[MOST_FOUND];
     for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
-        const ProwlPresence *other = &crowd->snapshot.items[found[i]];
+        const ProwlPresence *other = prowl_crowd_neighbour(crowd, found[i]);
         if ((other->flags & PROWL_PRESENCE_HELD_UP) && fabs(other->height - corner.height) <= vicinity.reach)
             return true;
     }
@@ -62,7 +62,7 @@ static int count_ahead(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPo
     int32_t found[MOST_COUNTED];
     int count = 0;
     for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_COUNTED) - 1; i >= 0; i--) {
-        const ProwlAgent *other = &crowd->agents.items[crowd->snapshot.items[found[i]].agent];
+        const ProwlAgent *other = &crowd->agents.items[crowd->neighbours.order.items[found[i]]];
         count += other != agent && gets_there_within(other, corner, distance);
     }
     return count;

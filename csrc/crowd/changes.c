@@ -155,6 +155,8 @@ static bool list_changes(ProwlCrowd *crowd) {
 bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     ProwlZone *zone = crowd->zone;
     if (!prowl_zone_catch_up(zone)) return false;
+    if (crowd->has_lost) prowl_crowd_track(crowd, PROWL_IS_KEEPING_UP, 0);
+    crowd->has_lost = false;
     bool links_have_changed = crowd->link_revision != zone->link_revision;
     bool doors_have_changed = crowd->door_revision != zone->door_revision;
     bool has_news = crowd->zone_revision != zone->revision || links_have_changed || doors_have_changed;
@@ -168,9 +170,7 @@ bool prowl_crowd_follow_zone(ProwlCrowd *crowd) {
     crowd->is_still &= !prowl_crowd_is_cutting(crowd);
     if (!list_changes(crowd)) return false;
     // The change itself, and checking the routes, have taken their share of this frame.
-    if (crowd->changes.count > 0 && crowd->debt < prowl_crowd_budget(crowd) / 2)
-        crowd->debt = prowl_crowd_budget(crowd) / 2;
-    crowd->is_still &= crowd->debt == 0;
+    if (crowd->changes.count > 0) prowl_crowd_charge(crowd, prowl_crowd_budget(crowd) / 2);
     crowd->paused.is_outdated |= crowd->zone_revision != zone->revision || links_have_changed;
     crowd->has_paid_for_clusters &= crowd->base_revision == zone->base.revision && !links_have_changed;
     crowd->base_revision = zone->base.revision;

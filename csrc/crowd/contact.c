@@ -48,11 +48,9 @@ static vec2s tie_break(int32_t own, int32_t other) {
 
 // Nobody gives way to its own pursuer. Nor does a leader at rest to its followers, who would push it about for ever.
 static bool is_target_of(const ProwlAgent *agent, const ProwlPresence *other) {
-    bool may_lead = agent->activity == PROWL_RESTING && agent->order.kind != PROWL_ORDER_FOLLOW &&
-                    prowl_rank_standing(other->rank) == PROWL_STANDING_FOLLOWING;
-    if (!may_lead && !(other->flags & PROWL_PRESENCE_PURSUING)) return false;
-    vec2s apart = offset_between(prowl_agent_spot(agent), other->goal);
-    return glms_vec2_norm2(apart) < agent->radius * agent->radius;
+    if (other->leader == PROWL_NONE || other->leader != agent->handle.slot) return false;
+    return (other->flags & PROWL_PRESENCE_PURSUING) ||
+           (agent->activity == PROWL_RESTING && agent->order.kind != PROWL_ORDER_FOLLOW);
 }
 
 // An agent that keeps less than its radius from walls reaches through thin ones. In a passage it has no room to keep
@@ -80,7 +78,7 @@ static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
     int32_t found_count = prowl_neighbours_find(neighbours, &vicinity, found, is_large ? MOST_FOUND : USUALLY_FOUND);
     int count = 0, room = is_large ? (int)PROWL_MAX_CONTACTS : (int)USUAL_CONTACTS;
     for (int32_t i = 0; i < found_count; i++) {
-        const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
+        const ProwlPresence *other = prowl_step_neighbour(step->crowd, found[i]);
         if (!prowl_concerns(step, other)) continue;
         vec2s offset = offset_between(vicinity.centre, other->position);
         float distance = glms_vec2_norm(offset), reach = agent->radius + other->radius;
@@ -135,11 +133,10 @@ static void borrow_rank(const ProwlAgentStep *step, const Contact *contact) {
         return;
     if (!prowl_rank_is_borrowed(rank) && prowl_same_stream(step->self, contact->other)) return;
     // Those who were granted one passage all go the same way, from wherever they come.
-    if (prowl_rank_has_passage(rank) && !prowl_rank_is_borrowed(rank) && step->self->to_mouth > 0 &&
-        glms_vec2_dot(agent->flow, contact->other->flow) > 0)
+    if (prowl_rank_has_passage(rank) && !prowl_rank_is_borrowed(rank) &&
+        prowl_agent_standing(agent) == PROWL_STANDING_ENTERING && glms_vec2_dot(agent->flow, contact->other->flow) > 0)
         return;
     agent->borrowed_rank = rank - 1;
-    if (glms_vec2_dot(agent->course, contact->normal) > -0.3F) agent->restraint = 1;
 }
 
 static void give_way(ProwlAgentStep *step, const Contact *contact) {
@@ -298,7 +295,7 @@ void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index) {
     ProwlVicinity vicinity = {self->position, (1 + NOTICE) * self->radius, 1 + NOTICE, crowd->steps | 1U << 31};
     int32_t found[MOST_FOUND];
     for (int32_t i = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
-        int32_t other = crowd->snapshot.items[found[i]].agent;
+        int32_t other = crowd->neighbours.order.items[found[i]];
         if (other != index) nudge(crowd, other);
     }
 }

@@ -123,21 +123,12 @@ void prowl_crowd_touch(ProwlCrowd *crowd, ProwlAgent *agent) {
     crowd->is_still = false;
 }
 
-static void copy_presences(void *context, int32_t first, int32_t last, int thread) {
-    const ProwlCrowd *crowd = (const ProwlCrowd *)context;
-    (void)thread;
-    for (int32_t i = first; i < last; i++)
-        crowd->snapshot.items[i] = crowd->presences.items[crowd->neighbours.order.items[i]];
-}
-
 bool prowl_crowd_sort(ProwlCrowd *crowd) {
-    enum { BATCH = 1024 };
     if (crowd->is_sorted) return true;
     const ProwlPresence *first = crowd->presences.items;
     ProwlDiscs discs = {first ? &first->position : NULL, first ? &first->radius : NULL, sizeof *first,
                         crowd->presences.count};
     if (!prowl_neighbours_sort(&crowd->neighbours, discs, crowd->pool)) return false;
-    prowl_pool_run(crowd->pool, discs.count, BATCH, copy_presences, crowd);
     crowd->is_sorted = crowd->neighbours.has_same_radii = true;
     return true;
 }
@@ -183,6 +174,7 @@ void prowl_crowd_remove(ProwlCrowd *crowd, ProwlHandle handle) {
     prowl_profile_release(crowd, agent->profile);
     prowl_roster_remove(&crowd->roster, handle);
     set_count(crowd, last);
+    crowd->has_lost = true;
     if (index == last) return;
     *agent = crowd->agents.items[last];
     prowl_roster_member(&crowd->roster, agent->handle)->index = index;
@@ -195,7 +187,7 @@ static bool sort_nearby(ProwlCrowd *crowd, ProwlPoint point, double radius, int3
     heap->count = 0;
     if (!prowl_array_reserve(heap, found) || !prowl_array_reserve(&crowd->nearby, found)) return false;
     for (int32_t i = 0; i < found; i++) {
-        int32_t index = crowd->snapshot.items[crowd->found.items[i]].agent;
+        int32_t index = crowd->neighbours.order.items[crowd->found.items[i]];
         ProwlPoint other = prowl_agent_position(crowd, crowd->agents.items[index].handle);
         double climb = other.height - point.height;
         double squared = prowl_distance_squared(prowl_ground(point), prowl_ground(other)) + climb * climb;

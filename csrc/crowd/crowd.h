@@ -68,11 +68,12 @@ struct ProwlCrowd {
     uint32_t steps;
     double step_seconds; // of the step being taken
     bool has_opened;     // while it catches up with the zone: a way has opened
+    bool has_lost;       // an agent has been removed since it last caught up
     bool is_still;       // nobody is awake, and there is nothing to plan, pay for or report
 
     ProwlNeighbours neighbours;
-    PROWL_ARRAY(ProwlPresence) snapshot; // the presences, in the neighbours' order
-    bool is_sorted;                      // those two are up to date
+    PROWL_ARRAY(ProwlPresence) snapshot; // the presences, as they were before this step
+    bool is_sorted;                      // the neighbours are up to date
     PROWL_ARRAY(ProwlCrowdEvent) events;
     ProwlIndices found, listed; // scratch
     ProwlHeap heap;
@@ -81,18 +82,17 @@ struct ProwlCrowd {
     ProwlPath spare_path, onward_path;
 };
 
-// Without the empty statement, GCC takes a function that only fetches for one without effect, and drops its calls.
-static inline void prowl_fetch(const void *address) {
-    __builtin_prefetch(address);
-    __asm__ volatile("");
-}
-
 static inline ProwlAgent *prowl_crowd_agent(const ProwlCrowd *crowd, ProwlHandle handle) {
     return &crowd->agents.items[crowd->roster.slots.items[handle.slot].index];
 }
 
 static inline int32_t prowl_agent_index(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     return (int32_t)(agent - crowd->agents.items);
+}
+
+// Who is at a position that a search of the neighbours has found. During a step it is prowl_step_neighbour.
+static inline const ProwlPresence *prowl_crowd_neighbour(const ProwlCrowd *crowd, int32_t found) {
+    return &crowd->presences.items[crowd->neighbours.order.items[found]];
 }
 
 // The first agent from `index` on that has any of these marks; the number of agents if there is none.
@@ -224,6 +224,8 @@ void prowl_agent_drop_route(ProwlAgent *agent, ProwlActivity activity);
 void prowl_agent_lose_time(ProwlAgent *agent, float seconds);
 
 // tracking.c
+// Notes the velocity of its leader, `seconds` after it last did.
+void prowl_agent_watch(ProwlAgent *agent, const ProwlPresence *other, float seconds);
 // Lets one who follows, pursues or flees see where the other agent is now, `seconds` after time last passed.
 void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent, float seconds);
 // The same for all who have any of these marks.
@@ -250,9 +252,7 @@ bool prowl_crowd_grant_passages(ProwlCrowd *crowd);
 bool prowl_crowd_work_doors(ProwlCrowd *crowd);
 
 // sides.c
-// Moves its goal to the free place beside its order's obstacle that is nearest to `from`. False when memory runs out.
-bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint from);
-// Where its route comes up to that obstacle.
+// Where its route comes up to its order's obstacle.
 ProwlPoint prowl_agent_approach(const ProwlCrowd *crowd, const ProwlAgent *agent);
 // Follows that obstacle's moving or removal.
 void prowl_agent_watch_obstacle(ProwlCrowd *crowd, ProwlAgent *agent);
@@ -266,6 +266,8 @@ void prowl_agent_end_yield(const ProwlCrowd *crowd, ProwlAgent *agent);
 // plan.c
 // The work that a step may spend on planning.
 int64_t prowl_crowd_budget(const ProwlCrowd *crowd);
+// Leaves the next step that much less of it, for what was done between steps; but some.
+void prowl_crowd_charge(ProwlCrowd *crowd, int64_t work);
 // Plans routes until the update's budget is spent. False when memory runs out.
 bool prowl_crowd_plan(ProwlCrowd *crowd);
 
@@ -298,7 +300,7 @@ void prowl_agent_publish(const ProwlCrowd *crowd, int32_t index);
 // Whether every presence and mark is as a restore would make it. For assertions.
 bool prowl_presences_are_current(const ProwlCrowd *crowd);
 
-// batch.c
+// coast.c
 // Steps those from `first` to before `last` in the neighbours' order.
 void prowl_agents_step(const ProwlCrowd *crowd, int32_t first, int32_t last, float seconds);
 

@@ -120,7 +120,7 @@ static int32_t find_near(const ProwlCrowd *crowd, const ProwlObstacle *door, dou
     ProwlVector min = door->bounds.min, max = door->bounds.max;
     ProwlVicinity vicinity = {prowl_between(min, max, 0.5), 0.5 * prowl_distance(min, max) + reach, 1, 1};
     int32_t count = prowl_neighbours_find(&crowd->neighbours, &vicinity, found, MOST_FOUND);
-    for (int32_t i = 0; i < count; i++) found[i] = crowd->snapshot.items[found[i]].agent;
+    for (int32_t i = 0; i < count; i++) found[i] = crowd->neighbours.order.items[found[i]];
     return count;
 }
 

@@ -9,6 +9,7 @@
 
 // Each member tries trading places with this many of those after it, in at most so many rounds.
 enum { TRADING_PARTNERS = 256, TRADING_ROUNDS = 16 };
+enum { WORK_A_MEMBER = 12 };
 
 // Places are in the formation's frame: x is forward, y is to the left, and the middle of the group is 0.
 typedef struct {
@@ -234,7 +235,10 @@ ProwlStatus prowl_crowd_move_group(ProwlCrowd *crowd, const ProwlHandle *agents,
         measure_group(&group, goal, formation);
         if (assign_places(crowd, &group, goal, formation->shape) != PROWL_OK) status = prowl_out_of_memory(error);
     }
-    if (status == PROWL_OK) send_members(crowd, &group, goal, formation);
+    if (status == PROWL_OK) {
+        send_members(crowd, &group, goal, formation);
+        prowl_crowd_charge(crowd, (int64_t)WORK_A_MEMBER * count);
+    }
     prowl_free(group.members);
     prowl_array_free(&group.heap);
     return status;

@@ -12,9 +12,6 @@ static const float HORIZON = 18, STRETCH = 24, SPACING = 3, COARSE_SPACING = 6, 
 static const float TWO_ABREAST = 2.15F;
 // So many wide places in a row end a passage. Fewer are a bend or a junction, with no room for a queue.
 enum { WIDE_PLACES = 3 };
-// A file begins so many times two radii from the mouth. Those in it are two radii apart there, and less by this share
-// of their distance from it, so that each has a run-up before the last is through.
-static const float FILE_LENGTH = 3, FILE_TAPER = 0.5F;
 // One who has waited so many seconds, and twice the time that the passage takes, stops more from entering against it.
 static const float LONGEST_TURN = 12;
 // A queue of more than so many is that much less patient, so that a trickle cannot hold up a throng.
@@ -172,33 +169,6 @@ void prowl_mind_passages(ProwlAgentStep *step) {
                     ? step->meets_queue || is_at_mouth(agent)
                     : step->looks && (passage->phase == PROWL_PASSAGE_WAITING || !prowl_is_in_passage(agent));
     if (asks) step->requests |= PROWL_WANTS_TURN;
-}
-
-void prowl_keep_in_file(ProwlAgentStep *step) {
-    enum { MOST_FOUND = 32 };
-    const ProwlAgent *agent = step->agent;
-    float own = step->self->to_mouth;
-    ProwlPoint mouth;
-    vec2s direction;
-    prowl_route_at(agent, agent->remaining - own, &mouth, &direction);
-    ProwlVicinity vicinity = {prowl_ground(mouth), own + agent->radius, 0, prowl_step_sample(step)};
-    int32_t found[MOST_FOUND];
-    for (int32_t i = prowl_neighbours_find(&step->crowd->neighbours, &vicinity, found, MOST_FOUND) - 1; i >= 0; i--) {
-        const ProwlPresence *other = &step->crowd->snapshot.items[found[i]];
-        bool is_ahead =
-            other->to_mouth != 0 && (other->to_mouth < own || (other->to_mouth == own && other->agent < step->index));
-        if (!is_ahead || (other->flags & PROWL_PRESENCE_STUCK) || !prowl_concerns(step, other)) continue;
-        float reach = agent->radius + other->radius;
-        float line =
-            float_min(other->to_mouth + reach - FILE_TAPER * float_max(other->to_mouth, 0), FILE_LENGTH * reach);
-        float leaving = line < FILE_LENGTH * reach ? float_max(glms_vec2_dot(other->velocity, other->course), 0) : 0;
-        float room = own - line;
-        float allowed = room > 0 ? sqrtf(leaving * leaving + agent->acceleration * room)
-                                 : leaving * float_max(1 + 2 * room / reach, 0);
-        step->course_speed = float_min(step->course_speed, allowed);
-        step->is_queuing = true;
-        step->gridlock = float_min(step->gridlock, other->gridlock);
-    }
 }
 
 static bool are_opposed(const Legs *own, const Legs *others, double reach) {

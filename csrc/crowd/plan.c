@@ -4,6 +4,7 @@
 // route.
 #include "crowd/plan.h"
 
+#include "nav/mesh/locator.h"
 #include "nav/path/searcher.h"
 
 // The work of a typical search, and the least that one is charged.
@@ -15,9 +16,11 @@ enum { SHORTCUT_SHARE = 32 };
 // twice a step's budget, and then a rough route must do.
 enum { MOST_RESTARTS = 3 };
 // Those who would wait more than so many steps for their routes set off by rough ones.
-enum { LONGEST_WAIT = 48, STEPS_A_RESPITE = 6 };
+enum { LONGEST_WAIT = 48, STEPS_A_RESPITE = 6, STEPS_A_REFINING = 3 };
 // The fewest triangles that a step cuts of a view that lacks ground.
 enum { SMALLEST_CUT = 32 };
+
+static const double TRIANGLES_IN_CACHE = 16384, TRIANGLES_A_UNIT = 8;
 
 // False when memory runs out.
 static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
@@ -36,26 +39,41 @@ static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, Prowl
     return *job != NULL;
 }
 
-// Gives a job up to `allowance`, and adds what it used to `spent`. Gives whether it ended, and then sets `status`.
-static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, int64_t allowance,
-                    int64_t *spent, ProwlStatus *status) {
-    ProwlCrowd *crowd = planning->crowd;
-    // A job's own charge is too light for a clearance, which rounds each corner into several; and more so on a view
-    // that has just been cut, where rough routes are refined.
-    int64_t rate = 1;
+// A job's own charge is too light for a zone that outgrows the cache. So it is for a clearance, which rounds each
+// corner into several; and more so on a view that has just been cut, where rough routes are refined.
+static double rate_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     if (crowd->profiles.items[agent->profile].body.clearance > 0)
-        rate = agent->route_stage == PROWL_ROUTE_FINAL ? 2 : 6;
-    allowance = (allowance + rate - 1) / rate;
+        return agent->route_stage == PROWL_ROUTE_FINAL ? 2 : 6;
+    return prowl_clamp(crowd->zone->base.locator->item_count / TRIANGLES_IN_CACHE, 1, 1.5);
+}
+
+// To end as near to its goal as it can, a search has looked at all the ground that is nearer.
+static int64_t shortfall_work(const ProwlMesh *base, const ProwlPath *path, ProwlPoint goal) {
+    ProwlVector size = prowl_subtract(base->bounds.max, base->bounds.min);
+    double area =
+        3 * prowl_distance_squared(prowl_ground(prowl_array_last(&path->waypoints).point), prowl_ground(goal));
+    return (int64_t)(prowl_min(area / (size.x * size.y), 1) * base->locator->item_count / TRIANGLES_A_UNIT);
+}
+
+// Gives a job up to `allowance`, and adds what it used to `spent`. Gives whether it ended, and then sets `status`.
+static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, ProwlPoint goal,
+                    int64_t allowance, int64_t *spent, ProwlStatus *status) {
+    ProwlCrowd *crowd = planning->crowd;
+    double rate = rate_of(crowd, agent);
+    allowance = (int64_t)ceil((double)allowance / rate);
     int64_t left = allowance;
     bool has_ended = prowl_search_job_spend(job, &left);
     if (*spent == 0) planning->budget -= prowl_keys_work(crowd, &crowd->profiles.items[agent->profile]);
     *spent += allowance - left;
-    planning->budget -= rate * (allowance - left) + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
+    planning->budget -=
+        (int64_t)(rate * (double)(allowance - left)) + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
     crowd->phases[PROWL_CROWD_PLANNING_PHASE].count += has_ended;
+    if (!has_ended) return false;
     const ProwlPath *path = NULL;
-    if (has_ended) *status = prowl_search_job_result(job, &path);
-    if (has_ended && *status == PROWL_OK && !prowl_path_copy(&crowd->spare_path, path)) *status = PROWL_OUT_OF_MEMORY;
-    return has_ended;
+    *status = prowl_search_job_result(job, &path);
+    if (*status == PROWL_OK && path->is_partial) planning->budget -= shortfall_work(&crowd->zone->base, path, goal);
+    if (*status == PROWL_OK && !prowl_path_copy(&crowd->spare_path, path)) *status = PROWL_OUT_OF_MEMORY;
+    return true;
 }
 
 ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal) {
@@ -69,7 +87,7 @@ ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, 
     }
     if (!begin_search(crowd, agent, from, goal, &crowd->job)) return PROWL_OUT_OF_MEMORY;
     int64_t spent = 0;
-    work_on(planning, agent, crowd->job, PROWL_LONGEST_TRIAL, &spent, &status);
+    work_on(planning, agent, crowd->job, goal, PROWL_LONGEST_TRIAL, &spent, &status);
     return status;
 }
 
@@ -111,7 +129,9 @@ static bool adopt_route(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint target,
 }
 
 // Acts on the outcome of planning its way to `target`. False when memory runs out, here and below.
-static bool conclude(ProwlCrowd *crowd, ProwlAgent *agent, ProwlStatus status, ProwlPoint target, bool chose_goal) {
+static bool conclude(ProwlPlanning *planning, ProwlAgent *agent, ProwlStatus status, ProwlPoint target,
+                     bool chose_goal) {
+    ProwlCrowd *crowd = planning->crowd;
     if (status == PROWL_OUT_OF_MEMORY) return false;
     if (status != PROWL_OK) {
         prowl_agent_end_walk(crowd, agent, false);
@@ -122,7 +142,7 @@ static bool conclude(ProwlCrowd *crowd, ProwlAgent *agent, ProwlStatus status, P
     // The side of an obstacle that is nearest as the crow flies may not be the one that the route comes up to.
     if (agent->activity != PROWL_TRAVELLING || agent->order.sides_chosen != 1 || agent->route.waypoints.count == 2)
         return true;
-    if (!prowl_agent_choose_side(crowd, agent, prowl_agent_approach(crowd, agent))) return false;
+    if (!prowl_plan_side(planning, agent, prowl_agent_approach(crowd, agent))) return false;
     if (prowl_point_distance(agent->goal, target) > agent->radius) {
         agent->wants_plan = true;
     } else {
@@ -146,9 +166,10 @@ static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlPausedSearch search = {NULL, agent->handle, agent->place.point, prowl_agent_target(agent), 0};
     ProwlStatus status = PROWL_OK;
     if (!begin_search(crowd, agent, search.from, search.to, &crowd->job)) return false;
-    if (work_on(planning, agent, crowd->job, planning->budget > 1 ? planning->budget : 1, &search.spent, &status)) {
+    if (work_on(planning, agent, crowd->job, search.to, planning->budget > 1 ? planning->budget : 1, &search.spent,
+                &status)) {
         if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
-        return conclude(crowd, agent, status, search.to, false);
+        return conclude(planning, agent, status, search.to, false);
     }
     planning->budget = planning->budget < 0 ? planning->budget : 0;
     ProwlAgent *other = paused_agent(crowd);
@@ -165,7 +186,7 @@ static bool set_off_roughly(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlPoint target = prowl_agent_target(agent);
     bool is_whole = false;
     ProwlStatus status = prowl_plan_roughly(planning, agent, target, true, &is_whole);
-    if (status != PROWL_OK) return conclude(planning->crowd, agent, status, target, false);
+    if (status != PROWL_OK) return conclude(planning, agent, status, target, false);
     return adopt_route(planning->crowd, agent, target, false, 0, is_whole ? PROWL_ROUTE_ROUGH : PROWL_ROUTE_BEGUN);
 }
 
@@ -184,7 +205,7 @@ static bool go_on_searching(ProwlPlanning *planning, const ProwlAgent *agent, Pr
     int64_t last_try = 2 * prowl_crowd_budget(crowd);
     if (search->is_outdated && search->restarts == MOST_RESTARTS && allowance < last_try) allowance = last_try;
     search->is_outdated = false;
-    return work_on(planning, agent, search->job, allowance, &search->spent, status);
+    return work_on(planning, agent, search->job, search->to, allowance, &search->spent, status);
 }
 
 static bool resume_search(ProwlPlanning *planning) {
@@ -208,7 +229,10 @@ static bool resume_search(ProwlPlanning *planning) {
         planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
     }
     agent->is_searching = false;
-    bool has_memory = conclude(crowd, agent, status, search->to, false);
+    // Those whose searches were too long to take their turns meanwhile come next.
+    if (urgency_of(agent))
+        *(agent->wants_plan ? &crowd->next_to_plan : &crowd->next_to_refine) = prowl_agent_index(crowd, agent) + 1;
+    bool has_memory = conclude(planning, agent, status, search->to, false);
     agent->wants_shortcut = gives_up && prowl_agent_has_route(agent);
     prowl_crowd_touch(crowd, agent);
     return has_memory;
@@ -225,7 +249,7 @@ static bool plan_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
                              ? prowl_plan_straight(crowd, agent, end.point)
                              : prowl_plan_shared(planning, agent);
     return status == PROWL_UNREACHABLE ? search_to_target(planning, agent)
-                                       : conclude(crowd, agent, status, target, false);
+                                       : conclude(planning, agent, status, target, false);
 }
 
 static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent, bool is_rough) {
@@ -237,10 +261,9 @@ static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent, bool is_rough) 
         prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
         return true;
     }
-    if (travels && agent->order.obstacle.generation != 0 && agent->order.sides_chosen == 0) {
-        planning->budget -= LEAST_SEARCH;
-        if (!prowl_agent_choose_side(crowd, agent, agent->place.point)) return false;
-    }
+    if (travels && agent->order.obstacle.generation != 0 && agent->order.sides_chosen == 0 &&
+        !prowl_plan_side(planning, agent, agent->place.point))
+        return false;
     if (agent->via > 0 && agent->via >= agent->waypoint && !is_rough) {
         int32_t via = 0;
         ProwlStatus status = prowl_plan_via(planning, agent, agent->route.waypoints.items[agent->via].point, &via);
@@ -249,8 +272,9 @@ static bool plan_one(ProwlPlanning *planning, ProwlAgent *agent, bool is_rough) 
         agent->via = 0;
     }
     if (flees || strolls)
-        return conclude(crowd, agent, flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent),
-                        agent->goal, true);
+        return conclude(planning, agent,
+                        flees ? prowl_plan_flight(planning, agent) : prowl_plan_stroll(planning, agent), agent->goal,
+                        true);
     return is_rough ? set_off_roughly(planning, agent) : plan_to_target(planning, agent);
 }
 
@@ -309,6 +333,12 @@ int64_t prowl_crowd_budget(const ProwlCrowd *crowd) {
     return (int64_t)plans * TYPICAL_SEARCH;
 }
 
+void prowl_crowd_charge(ProwlCrowd *crowd, int64_t work) {
+    int64_t most = prowl_crowd_budget(crowd) * 7 / 8;
+    if (crowd->debt < most && crowd->debt < work) crowd->debt = work < most ? work : most;
+    crowd->is_still = false;
+}
+
 bool prowl_crowd_plan(ProwlCrowd *crowd) {
     int64_t whole = prowl_crowd_budget(crowd);
     ProwlPlanning planning = {crowd, whole - crowd->debt};
@@ -319,8 +349,11 @@ bool prowl_crowd_plan(ProwlCrowd *crowd) {
     bool is_cutting = prowl_crowd_is_cutting(crowd);
     int64_t set_aside = is_cutting ? whole / 4 : 0;
     planning.budget -= set_aside;
-    has_memory =
-        has_memory && resume_search(&planning) && plan_in_turn(&planning, PROWL_WANTS_PLAN, &crowd->next_to_plan, 0);
+    has_memory = has_memory && resume_search(&planning);
+    // Nor may new orders keep rough routes from being refined.
+    if (has_memory && prowl_mix(crowd->steps) % STEPS_A_REFINING == 0)
+        has_memory = plan_in_turn(&planning, PROWL_WANTS_REFINING, &crowd->next_to_refine, 0);
+    has_memory = has_memory && plan_in_turn(&planning, PROWL_WANTS_PLAN, &crowd->next_to_plan, 0);
     mind_backlog(&planning);
     has_memory = has_memory && plan_in_turn(&planning, PROWL_WANTS_REFINING, &crowd->next_to_refine, 0);
     if (has_memory && planning.budget > (whole - set_aside) / 2) {

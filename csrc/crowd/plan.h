@@ -44,6 +44,10 @@ double prowl_path_nearness(const ProwlPath *path, ProwlVector spot);
 ProwlStatus prowl_plan_flight(ProwlPlanning *planning, const ProwlAgent *agent);
 ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent);
 
+// sides.c
+// Moves its goal to the free place beside its order's obstacle that is nearest to `from`. False when memory runs out.
+bool prowl_plan_side(ProwlPlanning *planning, ProwlAgent *agent, ProwlPoint from);
+
 // bypass.c
 // The route to its goal by way of `via`, which becomes waypoint number `waypoint`.
 ProwlStatus prowl_plan_via(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint via, int32_t *waypoint);

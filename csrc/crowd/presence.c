@@ -18,13 +18,6 @@ static uint32_t flags_of(const ProwlAgent *agent) {
            (agent->order.kind == PROWL_ORDER_PURSUE) * PROWL_PRESENCE_PURSUING;
 }
 
-static float to_mouth(const ProwlAgent *agent) {
-    if (prowl_is_boarding(agent)) return float_max(agent->remaining - agent->corner.beyond, 1e-3F * agent->radius);
-    if (agent->passage.phase != PROWL_PASSAGE_GRANTED) return 0;
-    float left = agent->remaining - agent->passage.entry;
-    return left > -2 * agent->radius ? left : 0;
-}
-
 static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     bool stands = agent->place.triangle != PROWL_NONE;
     bool wants_bypass = agent->delay > BYPASS_AFTER && agent->activity == PROWL_TRAVELLING && stands &&
@@ -32,7 +25,7 @@ static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
                         agent->order.kind != PROWL_ORDER_FLEE;
     ProwlMarks tracks = (agent->order.other.generation != 0) * PROWL_IS_TRACKING;
     if (prowl_agent_has_leader(agent))
-        tracks = agent->activity == PROWL_TRAVELLING ? PROWL_IS_KEEPING_UP : PROWL_IS_TRACKING;
+        tracks = agent->activity == PROWL_TRAVELLING && stands ? PROWL_IS_KEEPING_UP : PROWL_IS_TRACKING;
     ProwlMarks wants = agent->route_stage != PROWL_ROUTE_FINAL ? PROWL_WANTS_REFINING : 0;
     if (agent->wants_plan) {
         bool is_routeless = !prowl_agent_has_route(agent) || agent->route_stage == PROWL_ROUTE_BEGUN;
@@ -58,9 +51,9 @@ static inline ProwlPresence presence_of(const ProwlAgent *agent, int32_t index) 
         .course = agent->course,
         .flow = agent->flow,
         .rank = prowl_rank_max(prowl_held_rank(agent, index), agent->borrowed_rank),
-        .to_mouth = to_mouth(agent),
-        .gridlock = agent->gridlock,
         .goal = prowl_ground(agent->goal),
+        .leader = prowl_agent_has_leader(agent) ? agent->order.other.slot : PROWL_NONE,
+        .gridlock = agent->gridlock,
     };
 }
 

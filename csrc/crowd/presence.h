@@ -15,7 +15,7 @@ enum {
     PROWL_PRESENCE_QUEUED = 1 << 6,      // it waits for its turn at a passage or a link
     PROWL_PRESENCE_SETTLED = 1 << 7,     // it has come as near to `goal` as it will
     PROWL_PRESENCE_SHUFFLING = 1 << 8,   // it is making room for one who shares that goal
-    PROWL_PRESENCE_PURSUING = 1 << 9,    // `goal` is the agent that it means to catch
+    PROWL_PRESENCE_PURSUING = 1 << 9,    // it means to catch its leader
     PROWL_PRESENCE_RETREATING = 1 << 10, // it is on its way to a refuge
     PROWL_PRESENCE_CUT_OFF = 1 << 11,    // it cannot reach its goal
 };
@@ -26,13 +26,13 @@ typedef struct {
     float height, radius;
     int32_t agent;
     uint32_t flags;
-    vec2s intent;   // the velocity that it asks those of lower rank to make room for
-    vec2s course;   // the direction that its route asks for now
-    vec2s flow;     // the direction of its route over a longer stretch
-    uint64_t rank;  // the higher has the right of way
-    float to_mouth; // of the passage or link that it is entering, and negative just inside; else 0
-    float gridlock; // seconds since it, or anybody for whom it waits, made progress
+    vec2s intent;  // the velocity that it asks those of lower rank to make room for
+    vec2s course;  // the direction that its route asks for now
+    vec2s flow;    // the direction of its route over a longer stretch
+    uint64_t rank; // the higher has the right of way
     ProwlVector goal;
+    int32_t leader; // the slot of the agent that it follows or pursues, or PROWL_NONE
+    float gridlock; // seconds since it, or anybody for whom it waits, made progress
 } ProwlPresence;
 
 #endif

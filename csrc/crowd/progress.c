@@ -24,7 +24,7 @@ static const float RETURN_AFTER = 0.5F, NEAR = 3;
 enum { DISPLACEMENTS_WHEN_NEAR = 2, DISPLACEMENTS_WHEN_FAR = 8 };
 
 static bool is_waiting(const ProwlAgentStep *step) {
-    return step->agent->restraint > 0 || step->gave_way || step->is_queuing || step->agent->is_waiting;
+    return step->gave_way || step->is_queuing || step->agent->is_waiting;
 }
 
 static void note_delay(const ProwlAgentStep *step, bool is_slow) {
@@ -227,6 +227,5 @@ bool prowl_review_rest(const ProwlAgentStep *step) {
         prowl_agent_set_out(step->crowd, agent, PROWL_TRAVELLING);
     }
     return agent->activity != PROWL_RESTING || agent->order.kind == PROWL_ORDER_WANDER || agent->is_displaced ||
-           agent->is_turning || agent->wedged != 0 || agent->rest_time == 0 || agent->restraint > 0 ||
-           !offset_is_zero(agent->velocity);
+           agent->is_turning || agent->wedged != 0 || agent->rest_time == 0 || !offset_is_zero(agent->velocity);
 }

@@ -14,7 +14,7 @@ bool prowl_agent_body(const ProwlCrowd *crowd, ProwlHandle handle, ProwlAgentBod
     *body = (ProwlAgentBody){prowl_agent_position(crowd, handle),
                              {agent->facing.x, agent->facing.y},
                              {agent->velocity.x, agent->velocity.y},
-                             agent->measures.radius};
+                             agent->radius};
     return true;
 }
 
@@ -24,9 +24,7 @@ void prowl_agent_bodies(const ProwlCrowd *crowd, const ProwlHandle *agents, int3
         if (!prowl_roster_member(&crowd->roster, agents[i])) continue;
         const ProwlAgent *agent = prowl_crowd_agent(crowd, agents[i]);
         __builtin_prefetch(&agent->place);
-        __builtin_prefetch(&agent->facing);
         __builtin_prefetch(&agent->driven);
-        __builtin_prefetch(&agent->measures.radius);
     }
     for (int32_t i = 0; i < count; i++) {
         if (!prowl_agent_body(crowd, agents[i], &bodies[i])) bodies[i] = (ProwlAgentBody){{0, 0, 0}, {1, 0}};
@@ -64,7 +62,10 @@ ProwlOrderKind prowl_agent_order(const ProwlCrowd *crowd, ProwlHandle handle) {
 
 bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint *goal) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    *goal = agent->goal;
+    bool keeps_up = prowl_agent_has_leader(agent) && agent->activity == PROWL_TRAVELLING;
+    *goal = keeps_up && prowl_crowd_has(crowd, agent->order.other)
+                ? prowl_crowd_agent(crowd, agent->order.other)->place.point
+                : agent->goal;
     return agent->order.kind == PROWL_ORDER_MOVE_TO || agent->order.kind == PROWL_ORDER_FOLLOW ||
            prowl_agent_has_leader(agent) || prowl_agent_has_path(crowd, handle);
 }

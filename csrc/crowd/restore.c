@@ -126,6 +126,7 @@ ProwlStatus prowl_crowd_restore(ProwlCrowd *crowd, const void *bytes, size_t siz
     static const ProwlSaveFormat FORMAT = {PROWL_CROWD_LETTERS, "crowd", PROWL_CROWD_VERSION};
     ProwlZone *zone = crowd->zone;
     ProwlCrowd made = {1, zone, crowd->pool, crowd->definition};
+    made.has_lost = true; // for all that the save says
     ProwlCrowdTransfer transfer = {.crowd = &made, .end = (const uint8_t *)bytes + size, .old_roster = &crowd->roster};
     ProwlStatus status = prowl_open_save(&FORMAT, bytes, size, &transfer.reader, &transfer.version, error);
     if (status != PROWL_OK) return status;

@@ -11,6 +11,8 @@ static const float FLOW = 30;
 static const float LONGEST_LEAD = 1.5F;
 // So many seconds before the end of a route that was only begun, it asks for more.
 static const float NOTICE_OF_END = 1.5F;
+// The seconds of walking ahead that it checks for walls.
+static const float FORESIGHT = 3;
 // It plans to brake a little more gently than it can, which leaves some acceleration for steering.
 static const float BRAKING = 0.9F;
 
@@ -105,6 +107,15 @@ static bool sees_waypoint(const ProwlAgentStep *step, int32_t waypoint) {
                                NULL);
 }
 
+// Whether it can walk straight to its corner; or, if that is far, as far as it may go before it next asks.
+static bool sees_the_way(const ProwlAgentStep *step) {
+    const ProwlAgent *agent = step->agent;
+    float share = (FORESIGHT * agent->speed + 4 * agent->radius) / distance_to_corner(agent);
+    if (!(share < 1)) return sees_waypoint(step, agent->waypoint);
+    ProwlVector ahead = prowl_between(prowl_agent_spot(agent), agent->corner.at, share);
+    return prowl_mesh_walk(step->mesh, agent->place, ahead, NULL, NULL).wall == PROWL_NONE;
+}
+
 static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
@@ -129,13 +140,13 @@ static bool is_past_corner(ProwlAgentStep *step, bool verify) {
 }
 
 // Keeps the end of a follower's route on its leader.
-static void track_goal(ProwlAgentStep *step, bool verify) {
+static void track_goal(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlPath *route = &agent->route;
     float moved = float_max(glms_vec2_norm(offset_between(prowl_ground(agent->planned_for), prowl_ground(agent->goal))),
                             (float)fabs(agent->planned_for.height - agent->goal.height));
     bool is_close = agent->remaining < agent->within + prowl_full_look_range(agent);
-    if (moved == 0 || !(verify || is_close)) return;
+    if (moved == 0 || !(step->looks || is_close)) return;
     ProwlPlace end;
     if (agent->corner.is_last && prowl_mesh_walks_to(step->mesh, agent->place, agent->goal, agent->radius, &end) &&
         prowl_costs_are_even(step, prowl_ground(end.point))) {
@@ -235,6 +246,11 @@ float prowl_route_leisure(const ProwlAgentStep *step) {
     float near = agent->corner.speed < speed ? float_max(braking, 2 * agent->radius) : 2 * agent->radius;
     float free = agent->remaining - agent->corner.beyond -
                  (agent->corner.starts_link ? prowl_asking_distance(agent) + near : near);
+    // At a corner it steers often, but no more so at a high frame rate.
+    if (!agent->corner.starts_link)
+        free = float_max(free, float_min(0.4F * (agent->remaining - agent->corner.beyond) + 0.3F * agent->radius,
+                                         PROWL_REACTION * speed) -
+                                   speed * step->seconds);
     // A leader may come toward it.
     free = float_min(free, (prowl_agent_has_leader(agent) ? 0.4F : 1) *
                                (agent->remaining - prowl_route_slack(agent) - braking));
@@ -268,7 +284,7 @@ void prowl_follow_route(ProwlAgentStep *step, bool verify) {
     enum { MOST_CORNERS_A_STEP = 8 };
     ProwlAgent *agent = step->agent;
     if (prowl_agent_has_route(agent)) {
-        if (agent->activity == PROWL_TRAVELLING && prowl_agent_has_leader(agent)) track_goal(step, verify);
+        if (agent->activity == PROWL_TRAVELLING && prowl_agent_has_leader(agent)) track_goal(step);
         int passed = 0;
         for (; passed < MOST_CORNERS_A_STEP && is_past_corner(step, verify); passed++) {
             prowl_route_head_for(agent, agent->waypoint + 1);
@@ -276,8 +292,8 @@ void prowl_follow_route(ProwlAgentStep *step, bool verify) {
         if (verify && is_running_out(agent)) {
             agent->wants_plan = agent->wants_start = true;
         } else if (verify && passed == 0 && !agent->wants_plan) {
-            agent->wants_plan = !sees_waypoint(step, agent->waypoint) &&
-                                !prowl_meets_own_door(step, agent->corner.at) && !prowl_repair_route(step);
+            agent->wants_plan =
+                !sees_the_way(step) && !prowl_meets_own_door(step, agent->corner.at) && !prowl_repair_route(step);
         }
     } else {
         prowl_route_aim(agent);

@@ -47,7 +47,7 @@ static const Field FIELDS[] = {
     FIELD(least_remaining, FLOAT, -LONGEST, LONGEST),
     FIELD(stall, FLOAT, 0, LONGEST),
     FIELD(delay, FLOAT, 0, LONGEST),
-    FIELD(restraint, FLOAT, 0, 1),
+    FIELD(unused, FLOAT, 0, 1),
     FIELD(blocked, FLOAT, 0, LONGEST),
     FIELD(deferred, FLOAT, 0, LONGEST),
     FIELD(convoy_time, FLOAT, 0, LONGEST),

@@ -1,11 +1,17 @@
 // Going to an obstacle, such as a building. Each agent takes the nearest free place along its side, and once the side
 // is full, in a second ring round that, and so on.
-#include "crowd/crowd.h"
 #include "crowd/outlines.h"
+#include "crowd/plan.h"
 
-enum { MOST_RINGS = 32, MOST_SAMPLES = 2048, CORNER_SAMPLES = 8 };
+enum { MOST_RINGS = 32, MOST_SAMPLES = 2048, CORNER_SAMPLES = 8, SAMPLES_A_UNIT = 8 };
 // As a multiple of two radii, the distance between those who stand side by side.
 static const double APART = 1.1;
+
+// The place of one who stands near the obstacle or is on its way to it.
+typedef struct {
+    ProwlPoint point;
+    double reach, standoff; // how far off it keeps the chooser, and how far it is from the obstacle
+} Taken;
 
 typedef struct {
     const ProwlCrowd *crowd;
@@ -14,35 +20,40 @@ typedef struct {
     const ProwlShape *shape;
     ProwlPoint from;
     double height;     // of the obstacle's floor, roughly
+    double level;      // of the last place that was found on that
     double standoff;   // of the ring
     int32_t component; // of the ground that the agent can reach; PROWL_NONE for any
     bool has_room;     // some of the ring lies on that ground
     double least;
     ProwlPoint best;
+    PROWL_ARRAY(Taken) taken; // those that matter to this ring come first
+    int32_t in_ring, latest;
+    int64_t work;
 } Choice;
 
-// `listed` holds those who stand near the obstacle or are on their way to it.
-static bool is_taken(const Choice *choice, ProwlPoint point) {
-    for (int32_t i = 0; i < choice->crowd->listed.count; i++) {
-        const ProwlAgent *other = &choice->crowd->agents.items[choice->crowd->listed.items[i]];
-        ProwlPoint held = prowl_agent_is_under_way(other)       ? other->goal
-                          : other->state == PROWL_AGENT_ARRIVED ? other->home
-                                                                : other->place.point;
-        if (prowl_point_distance(point, held) < APART * (choice->agent->radius + other->radius)) return true;
+// It asks the one who had taken the last spot first.
+static bool is_taken(Choice *choice, ProwlPoint point) {
+    for (int32_t i = 0; i < choice->in_ring; i++) {
+        const Taken *taken = &choice->taken.items[choice->latest];
+        double reach = taken->reach * taken->reach, rise = point.height - taken->point.height;
+        if (prowl_distance_squared(prowl_ground(point), prowl_ground(taken->point)) + rise * rise < reach) return true;
+        choice->latest = choice->latest + 1 < choice->in_ring ? choice->latest + 1 : 0;
     }
     return false;
 }
 
 static void try_spot(Choice *choice, ProwlVector spot) {
     double distance = prowl_distance(spot, prowl_ground(choice->from)), radius = choice->agent->radius;
-    if (distance >= choice->least) return;
+    choice->work++;
+    if (distance >= choice->least || (choice->has_room && is_taken(choice, prowl_lift(spot, choice->level)))) return;
+    choice->work += 4;
     const ProwlProfile *profile = choice->profile;
     const ProwlView *view = profile->view;
     ProwlPlace place;
     if (prowl_shape_contains(choice->shape, spot) ||
         prowl_distance(spot, prowl_outline_nearest(choice->shape, spot)) < 0.99 * choice->standoff ||
-        !prowl_mesh_nearest(&view->mesh, prowl_lift(spot, choice->height), 0.2 * choice->standoff, NULL, NULL,
-                            &place) ||
+        !prowl_mesh_nearest(&view->mesh, prowl_lift(spot, choice->height),
+                            0.2 * prowl_standoff(choice->crowd, choice->agent), NULL, NULL, &place) ||
         place.point.height > choice->shape->top ||
         place.point.height < choice->shape->bottom - choice->crowd->zone->climb - 2 * radius) {
         return;
@@ -52,6 +63,7 @@ static void try_spot(Choice *choice, ProwlVector spot) {
         (choice->component != PROWL_NONE && view->mesh.triangles.items[place.triangle].component != choice->component))
         return;
     choice->has_room = true;
+    choice->level = place.point.height;
     if (is_taken(choice, place.point)) return;
     choice->least = distance;
     choice->best = place.point;
@@ -80,6 +92,16 @@ static void try_rings(Choice *choice, double first_standoff, double spacing) {
     for (int ring = 0; ring < MOST_RINGS && choice->has_room && choice->least == INFINITY; ring++) {
         choice->standoff = first_standoff + ring * 2 * APART * choice->agent->radius;
         choice->has_room = false;
+        choice->in_ring = choice->latest = 0;
+        for (Taken *taken = choice->taken.items, *end = taken + choice->taken.count; taken != end; taken++) {
+            if (fabs(taken->standoff - choice->standoff) >
+                taken->reach + 0.2 * first_standoff + 0.01 * choice->standoff)
+                continue;
+            Taken held = choice->taken.items[choice->in_ring];
+            choice->taken.items[choice->in_ring++] = *taken;
+            *taken = held;
+        }
+        choice->work += choice->taken.count / 32;
         for (int32_t r = 0, first = 0; r < shape->ring_ends.count; first = shape->ring_ends.items[r++]) {
             for (int32_t i = first, before = shape->ring_ends.items[r] - 1; i < shape->ring_ends.items[r];
                  before = i++) {
@@ -89,9 +111,10 @@ static void try_rings(Choice *choice, double first_standoff, double spacing) {
     }
 }
 
-static bool list_others(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlBounds around) {
-    if (!prowl_array_reserve(&crowd->listed, crowd->agents.count)) return false;
-    crowd->listed.count = 0;
+static bool list_taken(Choice *choice, ProwlBounds around) {
+    const ProwlCrowd *crowd = choice->crowd;
+    const ProwlAgent *agent = choice->agent;
+    choice->work += crowd->agents.count / 4;
     for (int32_t i = 0; i < crowd->agents.count; i++) {
         const ProwlAgent *other = &crowd->agents.items[i];
         ProwlVector spot = prowl_agent_spot(other);
@@ -99,12 +122,19 @@ static bool list_others(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlBounds 
             prowl_agent_is_under_way(other)
                 ? other->order.sides_chosen > 0 && prowl_same_handle(other->order.obstacle, agent->order.obstacle)
                 : prowl_bounds_overlap(around, (ProwlBounds){spot, spot});
-        if (counts && other != agent) crowd->listed.items[crowd->listed.count++] = i;
+        if (!counts || other == agent) continue;
+        ProwlPoint held = prowl_agent_is_under_way(other)       ? other->goal
+                          : other->state == PROWL_AGENT_ARRIVED ? other->home
+                                                                : other->place.point;
+        Taken taken = {held, APART * (agent->radius + other->radius),
+                       prowl_distance(prowl_ground(held), prowl_outline_nearest(choice->shape, prowl_ground(held)))};
+        if (!prowl_array_push(&choice->taken, taken)) return false;
     }
     return true;
 }
 
-bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint from) {
+bool prowl_plan_side(ProwlPlanning *planning, ProwlAgent *agent, ProwlPoint from) {
+    ProwlCrowd *crowd = planning->crowd;
     const ProwlObstacle *obstacle = prowl_zone_obstacle(crowd->zone, agent->order.obstacle);
     if (!obstacle) return true;
     const ProwlShape *shape = &obstacle->shape;
@@ -113,18 +143,20 @@ bool prowl_agent_choose_side(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint fr
     if (!prowl_agent_use_keys(crowd, agent, &profile, &place)) return false;
     double standoff = prowl_standoff(crowd, agent) * 1.001;
     double size = prowl_distance(obstacle->bounds.min, obstacle->bounds.max);
-    if (!list_others(crowd, agent,
-                     prowl_bounds_grown(obstacle->bounds, standoff + MOST_RINGS * 2 * APART * agent->radius))) {
-        return false;
-    }
     double height = isinf(shape->bottom) ? prowl_min(agent->place.point.height, shape->top) : shape->bottom;
-    Choice choice = {crowd, agent,    &profile,          shape,
-                     from,  height,   standoff,          profile.view->mesh.triangles.items[place.triangle].component,
-                     false, INFINITY, obstacle->position};
+    Choice choice = {crowd,  agent,    &profile,
+                     shape,  from,     height,
+                     height, standoff, profile.view->mesh.triangles.items[place.triangle].component,
+                     false,  INFINITY, obstacle->position};
     double spacing = prowl_max(0.25 * agent->radius, 4 * size / MOST_SAMPLES);
-    try_rings(&choice, standoff, spacing);
+    bool is_listed =
+        list_taken(&choice, prowl_bounds_grown(obstacle->bounds, standoff + MOST_RINGS * 2 * APART * agent->radius));
+    if (is_listed) try_rings(&choice, standoff, spacing);
     choice.component = PROWL_NONE; // a link may lead there, and otherwise it goes as near as it can
-    try_rings(&choice, standoff, spacing);
+    if (is_listed) try_rings(&choice, standoff, spacing);
+    prowl_array_free(&choice.taken);
+    if (!is_listed) return false;
+    planning->budget -= choice.work / SAMPLES_A_UNIT + prowl_keys_work(crowd, &profile);
     agent->goal = choice.best;
     agent->order.standoff =
         (float)prowl_distance(prowl_ground(choice.best), prowl_outline_nearest(shape, prowl_ground(choice.best)));

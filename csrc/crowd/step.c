@@ -4,14 +4,11 @@
 #include "crowd/step.h"
 
 // It looks at least so many times in the time that it would take to run into somebody.
-static const float WARNINGS = 3;
+static const float WARNINGS = 2;
 enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16 };
 
-// The seconds over which it takes up its own wish again after giving way, and the share of them for which it keeps
-// the rank that it borrowed.
-static const float RESTRAINT_FADES = 0.15F, LOAN_LASTS = 0.2F;
-
-bool prowl_turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
+// Gives whether it now faces that way.
+static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     if (offset_is_zero(wanted)) return true;
     agent->has_turned = true;
     // The tangent of half the turn, from below, so that the turn is never too large.
@@ -26,6 +23,12 @@ bool prowl_turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
     if (sine < 0) turn.y = -turn.y;
     agent->facing = offset_direction(offset_turned(agent->facing, turn));
     return false;
+}
+
+float prowl_face_the_way(ProwlAgent *agent, float seconds) {
+    bool goes_that_way = glms_vec2_dot(agent->velocity, agent->lean) > 0;
+    vec2s front = offset_direction(goes_that_way ? glms_vec2_add(agent->lean, agent->velocity) : agent->lean);
+    return turn_toward(agent, front, seconds) ? 1 : float_max(glms_vec2_dot(agent->facing, front), 0);
 }
 
 static bool may_look_less(const ProwlAgentStep *step) {
@@ -51,29 +54,22 @@ static void look_around(ProwlAgentStep *step) {
             float_clamp(step->warning / WARNINGS - PROWL_LOOK_INTERVAL, 0, PROWL_LONGEST_COAST - PROWL_LOOK_INTERVAL);
 }
 
-// It faces where it is going, and its route when it is held up. It does not walk off until it has turned.
-static void face_the_way(ProwlAgentStep *step) {
-    ProwlAgent *agent = step->agent;
-    agent->lean = offset_add_scaled(glms_vec2_scale(step->wish, 0.5F), step->course, 0.2F * step->course_speed);
-    vec2s front = prowl_agent_front(agent);
-    step->faces_the_way = prowl_turn_toward(agent, front, step->seconds);
-    if (step->faces_the_way) return;
-    step->wish = glms_vec2_scale(step->wish, float_max(glms_vec2_dot(agent->facing, front), 0));
-}
-
 static void find_course(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
+    if (step->leader != PROWL_NONE && agent->activity == PROWL_TRAVELLING) {
+        const ProwlPresence *leader = &step->crowd->snapshot.items[step->leader];
+        prowl_agent_watch(agent, leader, step->elapsed);
+        agent->goal = prowl_lift(leader->position, leader->height);
+    }
     agent->next_look -= step->elapsed;
-    bool looks = agent->next_look <= 0;
-    if (looks) {
+    step->looks = agent->next_look <= 0;
+    if (step->looks) {
         agent->next_look = float_max(agent->next_look, -step->seconds) + PROWL_LOOK_INTERVAL;
         agent->looks++;
     }
-    prowl_follow_route(step, looks && agent->looks % LOOKS_BETWEEN_VERIFYING == 0);
+    prowl_follow_route(step, step->looks && agent->looks % LOOKS_BETWEEN_VERIFYING == 0);
     agent->course = step->course;
     if (agent->is_queued) step->course_speed = 0;
-    if (step->self->to_mouth > 0 && agent->avoid) prowl_keep_in_file(step);
-    step->looks = looks;
 }
 
 static void travel(ProwlAgentStep *step) {
@@ -82,7 +78,13 @@ static void travel(ProwlAgentStep *step) {
     float speed = float_min(step->course_speed, agent->safe_speed);
     step->wish = glms_vec2_scale(direction, speed);
     agent->intent = glms_vec2_scale(direction, float_max(speed, 0.5F * step->course_speed));
-    if (step->course_speed >= 1e-3F * agent->speed) face_the_way(step);
+    if (step->course_speed < 1e-3F * agent->speed) return;
+    // It faces where it is going, and its route when it is held up.
+    agent->lean = offset_add_scaled(glms_vec2_scale(step->wish, 0.5F), step->course, 0.2F * step->course_speed);
+    agent->wish = step->wish;
+    float share = prowl_face_the_way(agent, step->seconds);
+    step->wish = glms_vec2_scale(step->wish, share);
+    step->is_turning = share < 1;
 }
 
 static void steer(ProwlAgentStep *step) {
@@ -94,19 +96,10 @@ static void steer(ProwlAgentStep *step) {
     if (agent->activity == PROWL_STEERED) step->wish = offset_limited(agent->order.velocity, agent->speed);
     agent->intent = step->wish;
     if (agent->is_turning) {
-        agent->is_turning = !prowl_turn_toward(agent, agent->wanted_facing, step->seconds);
+        agent->is_turning = !turn_toward(agent, agent->wanted_facing, step->seconds);
     } else {
-        prowl_turn_toward(agent, offset_direction(step->wish), step->seconds);
+        turn_toward(agent, offset_direction(step->wish), step->seconds);
     }
-}
-
-// One who has just given way does not press straight back.
-static void defer(ProwlAgentStep *step) {
-    ProwlAgent *agent = step->agent;
-    agent->restraint = float_max(agent->restraint - step->elapsed / RESTRAINT_FADES, 0);
-    step->wish = glms_vec2_scale(step->wish, 1 - agent->restraint);
-    if (agent->restraint < 1 - LOAN_LASTS) agent->borrowed_rank = 0;
-    if (agent->borrowed_rank != 0) agent->intent = offset_zero();
 }
 
 static int32_t leader_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
@@ -127,6 +120,7 @@ static void begin_step(ProwlAgentStep *step, const ProwlCrowd *crowd, int32_t in
     step->seconds = seconds;
     step->elapsed = seconds + agent->coasted;
     agent->may_coast = agent->coasted = 0;
+    agent->borrowed_rank = 0;
     step->gridlock = agent->gridlock;
 }
 
@@ -154,10 +148,7 @@ static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgen
     }
     for (int i = 0; i < looking; i++) lookers[i]->agent->flow = prowl_route_flow(lookers[i]->agent);
     for (int i = 0; i < looking; i++) look_around(lookers[i]);
-    for (step = first; step < end; step++) {
-        steer(step);
-        if (step->agent->restraint > 0 || step->agent->borrowed_rank != 0) defer(step);
-    }
+    for (step = first; step < end; step++) steer(step);
     for (step = first; step < end; step++) {
         if (!step->is_alone) prowl_feel_contacts(step);
         if (prowl_agent_has_costs(crowd, step->agent)) prowl_feel_costs(step);
@@ -178,9 +169,8 @@ static void step_without_walking(const ProwlCrowd *crowd, int32_t index, float s
     ProwlAgent *agent = &crowd->agents.items[index];
     bool stays_awake = agent->on_link;
     if (agent->on_link) {
-        prowl_turn_toward(agent,
-                          offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end))),
-                          seconds);
+        turn_toward(agent, offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end))),
+                    seconds);
         prowl_agent_cross_link(crowd, agent, seconds);
     } else if (agent->driven) {
         prowl_wake_touched(crowd, index);

@@ -13,7 +13,9 @@ enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMI
 #define PROWL_NOTICE 0.55F
 // The seconds between looks ahead, unless the road is clear; and the most for which it coasts.
 #define PROWL_LOOK_INTERVAL 0.1F
-#define PROWL_LONGEST_COAST 0.4F
+#define PROWL_LONGEST_COAST 0.6F
+// The most for which it coasts at a corner, or while it is in somebody's way, or somebody is in its own.
+#define PROWL_REACTION 0.07F
 
 // The velocity's part along `normal` may be no more than `most`, which is never negative: standing still is allowed.
 typedef struct {
@@ -51,7 +53,8 @@ typedef struct {
     bool minds_ground; // it is near a shut door, has strayed into dear ground, or feels for walls
     bool is_at_door;   // and waits for it to open
     bool has_landed;   // on the end of its route
-    bool hit_wall, faces_the_way;
+    bool hit_wall;
+    bool is_turning; // and so its wish has been cut short
     bool is_hurried; // it gave way to a traveller
     bool gave_way, is_overlapping;
     bool is_queuing;   // a traveller who goes first is in its way
@@ -74,8 +77,6 @@ bool prowl_repair_route(const ProwlAgentStep *step);
 vec2s prowl_route_flow(const ProwlAgent *agent);
 // Measures some more of its route, and asks for its turn as it nears a one-lane passage.
 void prowl_mind_passages(ProwlAgentStep *step);
-// Slows it so that those who enter a passage together form one file before they reach its mouth.
-void prowl_keep_in_file(ProwlAgentStep *step);
 // Keeps it off shut doors, and stops it at one that its route leads through.
 void prowl_feel_doors(ProwlAgentStep *step);
 // Whether what stops a straight walk is a door that its keys open.
@@ -102,24 +103,22 @@ bool prowl_review_rest(const ProwlAgentStep *step);
 // Whether the other, who is `apart` higher or lower, stands on the same ground.
 bool prowl_reaches_floor(const ProwlAgentStep *step, const ProwlPresence *other, float apart);
 
-// Takes an agent's step without steering, unless it has cause to. Gives whether it did.
-bool prowl_agent_coast(const ProwlCrowd *crowd, int32_t index, bool is_alone, float seconds);
-// Gives whether it now faces that way.
-bool prowl_turn_toward(ProwlAgent *agent, vec2s wanted, float seconds);
+// Turns it toward its lean. It does not walk off until it has turned, so this gives the share of its wish that it may
+// follow.
+float prowl_face_the_way(ProwlAgent *agent, float seconds);
 // Decides for how long it may coast after this step.
 void prowl_allow_coasting(const ProwlAgentStep *step);
 // The seconds of walking after which its route has something for it to decide.
 float prowl_route_leisure(const ProwlAgentStep *step);
 
+static inline const ProwlPresence *prowl_step_neighbour(const ProwlCrowd *crowd, int32_t found) {
+    return &crowd->snapshot.items[crowd->neighbours.order.items[found]];
+}
+
 // Whether one who goes at `velocity` would run into somebody at `offset`, whom it touches at `reach`.
 static inline bool prowl_heads_into(vec2s velocity, vec2s offset, float reach) {
     float aside = glms_vec2_cross(velocity, offset);
     return glms_vec2_dot(velocity, offset) > 0 && aside * aside < 1.1F * reach * reach * glms_vec2_norm2(velocity);
-}
-
-static inline vec2s prowl_agent_front(const ProwlAgent *agent) {
-    bool goes_that_way = glms_vec2_dot(agent->velocity, agent->lean) > 0;
-    return offset_direction(goes_that_way ? glms_vec2_add(agent->lean, agent->velocity) : agent->lean);
 }
 
 // As if it had seen nobody.

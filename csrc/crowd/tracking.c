@@ -1,4 +1,5 @@
-// Keeping up with another agent: a leader to follow, a target to pursue, or a threat to flee.
+// Keeping up with another agent: a leader to follow, a target to pursue, or a threat to flee. One who is on its way
+// after a leader watches it whenever it steers. All others do so between steps.
 #include "crowd/step.h"
 
 // The seconds over which a pursuer averages its target's velocity.
@@ -7,18 +8,17 @@ static const float SMOOTHING = 0.12F;
 static const float FASTEST_TARGET = 8;
 
 // A pursuer goes by what it sees, so it leads a target that is teleported a little at every frame as well as any other.
-static void watch(ProwlAgent *agent, const ProwlAgent *other, float seconds) {
+void prowl_agent_watch(ProwlAgent *agent, const ProwlPresence *other, float seconds) {
     if (agent->order.kind == PROWL_ORDER_FOLLOW) {
-        bool is_walking = other->activity == PROWL_TRAVELLING || other->activity == PROWL_STEERED;
-        agent->order.velocity = !is_walking ? offset_zero() : other->driven ? other->intent : other->velocity;
+        agent->order.velocity = other->flags & PROWL_PRESENCE_TRAVELLING ? other->velocity : offset_zero();
     } else if (seconds > 0) {
-        ProwlVector moved = prowl_subtract(prowl_agent_spot(other), prowl_ground(agent->last_seen));
+        ProwlVector moved = prowl_subtract(other->position, prowl_ground(agent->last_seen));
         vec2s seen = offset_of_velocity(prowl_scale(moved, 1.0 / seconds));
         if (glms_vec2_norm(seen) > FASTEST_TARGET * agent->speed) seen = agent->order.velocity;
         vec2s velocity = offset_toward(agent->order.velocity, seen, seconds / (seconds + SMOOTHING));
         bool has_stopped = offset_is_zero(seen) && glms_vec2_norm(velocity) <= 0.02F * agent->speed;
         agent->order.velocity = has_stopped ? offset_zero() : velocity;
-        agent->last_seen = other->place.point;
+        agent->last_seen = prowl_lift(other->position, other->height);
     }
 }
 
@@ -34,17 +34,13 @@ static bool may_rest(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoin
     return moved < slack || prowl_max(apart, climb) <= agent->within + slack;
 }
 
-static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
-    if (agent->is_yielding) return;
-    if (agent->activity != PROWL_TRAVELLING && may_rest(crowd, agent, other->place.point)) return;
-    bool has_jumped = prowl_point_distance(agent->goal, other->place.point) > agent->speed * PROWL_LOOK_INTERVAL;
-    agent->goal = other->place.point;
-    if (agent->activity == PROWL_TRAVELLING) { // it is awake, and may coast on
-        crowd->presences.items[prowl_agent_index(crowd, agent)].goal = prowl_ground(agent->goal);
-        crowd->is_sorted = false;
-        if (has_jumped) agent->may_coast = 0;
-        return;
-    }
+static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlPresence *other, float seconds) {
+    bool travels = agent->activity == PROWL_TRAVELLING;
+    if (travels && agent->place.triangle != PROWL_NONE) return;
+    prowl_agent_watch(agent, other, seconds);
+    ProwlPoint leader = prowl_lift(other->position, other->height);
+    if (travels || agent->on_link || agent->is_yielding || may_rest(crowd, agent, leader)) return;
+    agent->goal = leader;
     // Its target is out of reach until a route shows otherwise.
     bool is_cut_off = agent->order.kind == PROWL_ORDER_PURSUE && agent->state == PROWL_AGENT_UNREACHABLE;
     prowl_agent_set_out(crowd, agent, PROWL_TRAVELLING);
@@ -52,8 +48,7 @@ static void track_leader(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent 
     prowl_crowd_touch(crowd, agent);
 }
 
-static void track_threat(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent *other) {
-    ProwlPoint threat = other->place.point;
+static void track_threat(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint threat) {
     agent->order.anchor = threat;
     if (prowl_agent_is_safe(agent)) {
         prowl_agent_conclude(agent, PROWL_AGENT_ARRIVED);
@@ -64,48 +59,20 @@ static void track_threat(ProwlCrowd *crowd, ProwlAgent *agent, const ProwlAgent 
 }
 
 void prowl_agent_track(ProwlCrowd *crowd, ProwlAgent *agent, float seconds) {
-    bool has_leader = prowl_agent_has_leader(agent);
-    const ProwlAgent *other =
-        prowl_crowd_has(crowd, agent->order.other) ? prowl_crowd_agent(crowd, agent->order.other) : NULL;
-    if (other && has_leader) watch(agent, other, seconds);
-    if (agent->on_link) return;
-    if (other) {
-        (has_leader ? track_leader : track_threat)(crowd, agent, other);
-        return;
+    const ProwlMember *other = prowl_roster_member(&crowd->roster, agent->order.other);
+    if (other && prowl_agent_has_leader(agent)) {
+        track_leader(crowd, agent, &crowd->presences.items[other->index], seconds);
+    } else if (other && !agent->on_link) {
+        track_threat(crowd, agent, crowd->agents.items[other->index].place.point);
+    } else if (!agent->on_link) {
+        agent->order.other = (ProwlHandle){0};
+        if (prowl_agent_has_leader(agent)) prowl_agent_conclude(agent, PROWL_AGENT_UNREACHABLE);
+        prowl_crowd_touch(crowd, agent);
     }
-    agent->order.other = (ProwlHandle){0};
-    if (has_leader) prowl_agent_conclude(agent, PROWL_AGENT_UNREACHABLE);
-    prowl_crowd_touch(crowd, agent);
 }
 
-static void fetch_tracked(const ProwlAgent *agent) {
-    prowl_fetch(&agent->place);
-    prowl_fetch(&agent->velocity);
-    prowl_fetch(&agent->activity);
-}
-
-// A batch at a time, so that each thing that they read is fetched for all of them at once.
 void prowl_crowd_track(ProwlCrowd *crowd, ProwlMarks marks, float seconds) {
-    enum { BATCH = 32 };
-    ProwlAgent *batch[BATCH];
-    for (int32_t index = prowl_next_marked(crowd, 0, marks); index < crowd->agents.count;) {
-        int count = 0;
-        for (; count < BATCH && index < crowd->agents.count; index = prowl_next_marked(crowd, index + 1, marks)) {
-            const ProwlAgent *agent = batch[count++] = &crowd->agents.items[index];
-            fetch_tracked(agent);
-            prowl_fetch(&agent->order.other);
-            prowl_fetch(&agent->order.obstacle);
-            prowl_fetch(&agent->goal);
-            prowl_fetch(&crowd->presences.items[index].goal);
-        }
-        for (int i = 0; i < count; i++) {
-            if (batch[i]->order.other.generation != 0)
-                prowl_fetch(&crowd->roster.slots.items[batch[i]->order.other.slot]);
-        }
-        for (int i = 0; i < count; i++) {
-            if (prowl_crowd_has(crowd, batch[i]->order.other))
-                fetch_tracked(prowl_crowd_agent(crowd, batch[i]->order.other));
-        }
-        for (int i = 0; i < count; i++) prowl_agent_track(crowd, batch[i], seconds);
+    PROWL_EACH_MARKED (crowd, i, marks) {
+        prowl_agent_track(crowd, &crowd->agents.items[i], seconds);
     }
 }

@@ -74,6 +74,7 @@ static bool arrange_agents(ProwlCrowd *crowd) {
 
 static void step_agents(ProwlCrowd *crowd, double seconds) {
     Stepping stepping = {crowd, (float)seconds};
+    memcpy(crowd->snapshot.items, crowd->presences.items, (size_t)crowd->agents.count * sizeof(ProwlPresence));
     prowl_pool_run(crowd->pool, crowd->agents.count, AGENTS_A_BATCH, step_batch, &stepping);
     crowd->is_sorted = false;
 }
@@ -144,7 +145,7 @@ static bool catch_up(ProwlCrowd *crowd, double seconds) {
         if (seconds > 0 && (crowd->marks.items[i] & PROWL_IS_AWAKE))
             prowl_driven_observe(crowd, &crowd->agents.items[i], seconds);
     }
-    prowl_crowd_track(crowd, PROWL_IS_TRACKING | PROWL_IS_KEEPING_UP, (float)seconds);
+    prowl_crowd_track(crowd, PROWL_IS_TRACKING, (float)seconds);
     return true;
 }
 
@@ -155,7 +156,6 @@ ProwlStatus prowl_crowd_update(ProwlCrowd *crowd, double seconds) {
     crowd->events.count = 0;
     bool succeeded = catch_up(crowd, steps > 0 ? seconds : 0) && plan_routes(crowd);
     for (int step = 0; succeeded && step < steps; step++) {
-        if (step > 0) prowl_crowd_track(crowd, PROWL_IS_KEEPING_UP, 0);
         succeeded = (step == 0 || plan_routes(crowd)) && take_step(crowd, seconds / steps);
     }
     if (!succeeded) crowd->is_still = false;

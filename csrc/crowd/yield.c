@@ -40,7 +40,7 @@ static double crowding(const Flood *flood, ProwlPoint point) {
     double cost = 0;
     for (int32_t i = prowl_neighbours_find(&flood->crowd->neighbours, &vicinity, found, MOST_NEIGHBOURS) - 1; i >= 0;
          i--) {
-        const ProwlPresence *seen = &flood->crowd->snapshot.items[found[i]];
+        const ProwlPresence *seen = prowl_crowd_neighbour(flood->crowd, found[i]);
         const ProwlAgent *other = &flood->crowd->agents.items[seen->agent];
         if (other == agent || other->on_link || fabs(seen->height - point.height) > 2 * touching(agent, other))
             continue;
@@ -140,7 +140,6 @@ static void retreat(ProwlCrowd *crowd, ProwlAgent *agent, const Flood *flood, co
                                     (uint8_t)depth,      is_cornered};
         prowl_agent_set_out(crowd, agent, PROWL_RETREATING);
         agent->borrowed_rank = 0;
-        agent->restraint = 0;
     }
     prowl_crowd_touch(crowd, agent);
 }

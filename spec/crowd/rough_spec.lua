@@ -155,6 +155,49 @@ describe("a search that the zone's changes keep restarting", function()
   end)
 end)
 
+describe("with more orders than there is time to plan", function()
+  it("those whose orders stand get their routes, wherever they are in the crowd", function()
+    local zone, dice = warren(1)
+    local crowd, agents = send(zone, dice, 120, 0.2, 4)
+    local waiting = {}
+    for i = 10, #agents, 10 do
+      waiting[i] = true
+      agents[i]:set { speed = 0.01 }
+    end
+    run(crowd, 20, function()
+      for i, agent in ipairs(agents) do
+        if i % 10 > 0 then agent:move_to(in_a_room(dice)) end
+        waiting[i] = waiting[i] and not agent:path() or nil
+      end
+      return next(waiting) == nil
+    end)
+    assert.same({}, waiting)
+  end)
+end)
+
+describe("a crowd sent to a building", function()
+  it("gives each a place of its own, a few in each update", function()
+    local zone = assert(prowl.zone.from_shapes { walkable = { box(-60, -60, 60, 60) } })
+    local crowd, agents = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 0.01 } }), {}
+    for i = 1, 300 do
+      agents[i] = crowd:add { position = { i % 20 - 50, math.floor(i / 20) } }
+    end
+    crowd:move_group(agents, zone:add_obstacle(box(-3, -3, 3, 3)))
+    local _, time = run(crowd, 10, function()
+      for _, agent in ipairs(agents) do
+        if not agent:path() then return false end
+      end
+      return true
+    end, 30)
+    assert.is_true(time > 0.5 and time < 10, time)
+    local places = prowl.crowd.new(zone, { defaults = { radius = 0.4, driven = true } })
+    for _, agent in ipairs(agents) do
+      assert.same({}, places:near({ agent:goal() }, 0.87))
+      places:add { position = { agent:goal() } }
+    end
+  end)
+end)
+
 describe("an agent that is coasting", function()
   for _, rate in ipairs { 30, 240 } do
     it("minds a body that appears just ahead, and a door that shuts, at " .. rate .. " frames a second", function()

@@ -10,7 +10,7 @@ local function fixture(version)
 end
 
 describe("a crowd's results", function()
-  local PINNED = 314864662
+  local PINNED = 292348552
 
   it("are the same on every Lua and platform", function()
     local crowd = helpers.bustle { seed = 3 }
