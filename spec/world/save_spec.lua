@@ -101,6 +101,8 @@ describe("a saved world", function()
     scene.world:get(1).memory.callback = print
     assert(scene.world:restore(scene.world:encode()))
     assert.same({}, scene.world:get(1).memory)
+    setmetatable(scene.world:get(1).memory, {})
+    raises("the memory of NPC(1) cannot be saved", function() scene.world:encode() end)
     scene.world:get("guard").memory.callback = print
     raises("the memory of NPC(guard) cannot be saved: its field 'callback'", function() scene.world:encode() end)
   end)

@@ -23,18 +23,18 @@ if jit then jit.off(true, true) end -- a compiled trace would keep a save's clos
 -- A game that loads no mod does not load this.
 local function variables() return package.loaded["prowl.mod.variables"] end
 
-local function memory_problem(memory)
+-- A mod must not be able to stop the game from saving, so what it leaves that is not plain is left out.
+local function memory_problem(memory, is_mods)
   if type(memory) ~= "table" then return "it is not a table" end
-  return (select(2, plain.copy(memory)))
+  return not (is_mods and plain.is_plain(memory)) and select(2, plain.copy(memory))
 end
 
--- A mod must not be able to stop the game from saving, so what it leaves that is not plain is left out.
 local function find_problem(world, list)
   local problem = memory_problem(world.memory)
   if problem then return "the world's memory cannot be saved: " .. problem end
   for _, npc in ipairs(list) do
-    local flaw = not (npc.hosted_mod and type(npc.memory) == "table") and memory_problem(npc.memory)
-    if flaw then return ("the memory of %s cannot be saved: %s"):format(tostring(npc), flaw) end
+    problem = memory_problem(npc.memory, npc.hosted_mod)
+    if problem then return ("the memory of %s cannot be saved: %s"):format(tostring(npc), problem) end
   end
 end
 
