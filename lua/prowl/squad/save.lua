@@ -97,13 +97,11 @@ local function make_again(world, squads)
   end
 end
 
+-- Every NPC has been packed, which takes it out of its squad.
 local function restore(world, saved, user_data)
   local before = world.squad_list
   saved = saved or NOTHING
   world.squads, world.squad_list = {}, {}
-  for _, npc in ipairs(world.npcs) do
-    npc.member, npc.shared, npc.silenced = false, false, false
-  end
   if saved == AS_SET_UP then make_again(world, before) end
   for _, entry in ipairs(saved.apart) do
     local npc = world.by_id[entry.id]

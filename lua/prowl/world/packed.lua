@@ -166,7 +166,7 @@ end
 
 journal.unwatched[PACKED], journal.unwatched[PACKED.__index], journal.unwatched[PACKED.__newindex] = true, true, true
 
----Makes a packed NPC, or packs one that the world has.
+---Makes a packed NPC, or packs one that the world has. It is in no squad.
 ---@param npc prowl.Npc?
 ---@param loading table
 ---@param number integer of its record, and its slot
@@ -179,6 +179,7 @@ function packed.npc(npc, loading, number, id, agent, memory)
     loading.spares[number] = not npc.packed_in and npc.task
     if not npc.packed_in then forget_restored(npc) end
     npc.packed_in, npc.packed_at, npc.slot, npc.agent, npc.memory = loading, number, number, agent, memory
+    npc.member, npc.shared, npc.silenced = false, false, false
     set_metatable(npc, PACKED)
     return npc
   end
