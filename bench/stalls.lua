@@ -113,6 +113,55 @@ trial("a cheap road", function(crowd, zone)
   end)
 end)
 
+---@param name string
+---@param costs table<string, number>?
+---@param count integer
+---@param add fun(zone: prowl.Zone, x: number, z: number, i: integer) is called for that many places
+local function scatter_trial(name, costs, count, add)
+  trial(name, function(crowd, zone)
+    for i = 1, count do
+      local x, _, z = zone:random_point { seed = i }
+      add(zone, x, z, i)
+    end
+    local agents = populate(crowd, 300)
+    for _, agent in ipairs(agents) do
+      agent:set { costs = costs }
+    end
+    crowd:update(1 / RATE)
+    return once(function() send(agents) end)
+  end)
+end
+
+scatter_trial(
+  "100 teleporters",
+  nil,
+  100,
+  function(zone, x, z, i)
+    assert(zone:add_link { from = { x, 0, z }, to = { zone:random_point { seed = 1000 + i } }, cost = 1 })
+  end
+)
+
+scatter_trial(
+  "50 patches of mud",
+  { mud = 3 },
+  50,
+  function(zone, x, z) zone:add_area("mud", { x = x - 5, z = z - 4, width = 10, height = 8 }) end
+)
+
+scatter_trial(
+  "50 deep swamps",
+  { swamp = 20 },
+  50,
+  function(zone, x, z) zone:add_area("swamp", { x = x - 20, z = z - 15, width = 40, height = 30 }) end
+)
+
+for _, length in ipairs { 80, 2000 } do
+  scatter_trial(("ten roads of %d m"):format(length), { road = 0.5 }, 10, function(zone, x, z, i)
+    local width, height = i % 2 == 0 and length or 4, i % 2 == 0 and 4 or length
+    zone:add_area("road", { x = x - width / 2, z = z - height / 2, width = width, height = height })
+  end)
+end
+
 trial("a new radius", function(crowd)
   return once(function() send(populate(crowd, 4, 0.6)) end)
 end)

@@ -191,6 +191,17 @@ describe("costs", function()
     assert.near(50 + 13 / 12 * 52 / 25, path_price(rate_at, path), 0.02)
   end)
 
+  it("go round a patch of mud to the side that is nearest a goal in it, from far off", function()
+    local zone = assert(prowl.zone.from_shapes {
+      walkable = { { x = 0, y = 0, width = 300, height = 40 } },
+      areas = { mud = { { x = 250, y = 16, width = 10, height = 8 } } },
+    })
+    for x = 0, 7 do
+      local path = assert(zone:find_path(x, 30, 259.5, 20, { costs = { mud = 5 } }))
+      assert.near(260, path:point(#path - 1), 1e-6)
+    end
+  end)
+
   it("follow areas that come and go", function()
     local random, costs = seeded(4), { costs = COSTS }
     local shapes = patchwork(random)

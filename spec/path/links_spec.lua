@@ -44,6 +44,27 @@ describe("paths with links", function()
     end)
   end
 
+  it("cost what a field's do among more teleporters than a search lists", function()
+    local random = seeded(3)
+    local level = maze.new(random, 30, 0.2, true)
+    local zone, costs = helpers.zone_of(level), {}
+    local function point() return { zone:random_point { seed = random.integer(1, 1e6) } } end
+    for round = 1, 4 do
+      for _ = 1, 60 do
+        local link = { from = point(), to = point(), cost = random.number(0, 6), both_ways = random.chance(0.5) }
+        costs[assert(zone:add_link(link))] = link.cost
+      end
+      if round == 2 then zone:prepare() end
+      local to = point()
+      local field = assert(zone:field(to))
+      for _ = 1, 40 do
+        local from = point()
+        local path = zone:find_path(from, to)
+        assert.near(field:distance(from) or -1, path and cost_of(path, costs) or -1, 1e-6)
+      end
+    end
+  end)
+
   it("take a cheap teleporter that lies away from the goal, unless its kind is dear or forbidden", function()
     local zone = helpers.rectangles { { 0, 0, 100, 10 } }
     local link = zone:add_link { from = { 5, 5 }, to = { 95, 5 }, cost = 2, kind = "teleporter", both_ways = false }

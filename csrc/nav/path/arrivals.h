@@ -65,22 +65,19 @@ static inline bool prowl_improve(ProwlSearchState *state, ProwlSearchNode *node,
     return true;
 }
 
-// No way from a root by way of a place that lies `straight` from the goal costs less from there, by straight lines.
-static inline double prowl_straight_estimate(const ProwlCostModel *model, const ProwlRoot *root, ProwlVector place,
-                                             double straight) {
-    return model->is_plain ? model->rate * straight : prowl_cost_left(model, place, straight, root->needs_cheap);
-}
-
-// The same for a vertex, by landmarks too. It leaves out the approach.
+// No way from a root by way of a vertex that lies `straight` from the goal costs less from there, but for the
+// surcharge.
 static inline double prowl_estimate_from(const ProwlSearchState *state, const ProwlRoot *root, int32_t vertex,
                                          ProwlVector place, double straight) {
-    if (PROWL_WITH_NAV && state->is_widely_cheap && state->bound.landmarks) {
-        return prowl_cost_among_patches(&state->model, place,
-                                        prowl_max(straight, prowl_landmark_cost_from(&state->bound, vertex, false)));
-    }
-    double left = prowl_straight_estimate(&state->model, root, place, straight);
-    if (!state->bound.landmarks) return left;
-    return prowl_max(left, prowl_landmark_cost_from(&state->bound, vertex, root->needs_cheap));
+    const ProwlCostModel *model = &state->model;
+    double length = prowl_length_left(model, place, straight), gap = 0;
+    if (state->bound.landmarks) length = prowl_max(length, prowl_landmark_length_from(&state->bound, vertex, &gap));
+    return model->least_rate == 1 ? length : prowl_least_weighted_cost(model, place, length, gap, root->needs_cheap);
+}
+
+// What a goal in dear ground adds to the estimate from a place that far from it.
+static inline double prowl_surcharge(const ProwlSearchState *state, double straight) {
+    return state->surcharge * prowl_min(straight, state->approach);
 }
 
 #endif

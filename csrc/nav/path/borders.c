@@ -3,13 +3,14 @@
 #include "nav/mesh/query.h"
 #include "nav/path/incidence.h"
 
-enum { MOST_POINTS = 32 };
+enum { MOST_POINTS = 32, FINEST_SHARE = 4 };
 
 static bool starts_lower(const ProwlMesh *mesh, ProwlEdge edge) {
     return prowl_is_lower(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
 }
 
-static bool add_points(ProwlBorders *borders, const ProwlMesh *mesh, ProwlEdge edge) {
+static bool add_points(ProwlBorders *borders, const ProwlCostModel *model, ProwlEdge edge) {
+    const ProwlMesh *mesh = model->graph->mesh;
     ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
     bool is_wide = end.x - start.x >= fabs(end.y - start.y);
     double sign = is_wide || end.y > start.y ? 1 : -1;
@@ -18,6 +19,10 @@ static bool add_points(ProwlBorders *borders, const ProwlMesh *mesh, ProwlEdge e
     double low = prowl_max(from + mesh->tolerance, -borders->reach);
     double high = prowl_min(to - mesh->tolerance, borders->reach), spacing = borders->spacing;
     if (low >= high) return true;
+    if (borders->has_dear_goal) {
+        double gap = prowl_gap_to_edge(mesh, edge, model->goal);
+        while (2 * spacing > gap && spacing * FINEST_SHARE > borders->spacing) spacing /= 2;
+    }
     while (high - low < borders->fewest * spacing) spacing /= 2;
     while (high - low > MOST_POINTS * spacing) spacing *= 2;
     double first = ceil(low / spacing);
@@ -41,7 +46,7 @@ static bool see_border(ProwlBorders *borders, const ProwlCostModel *model, Prowl
         record->detail = borders->points.count;
         for (ProwlEdge own = prowl_edge(triangle, 0); own < prowl_edge(triangle, 3); own++) {
             bool has_points = prowl_is_border(model, own) && starts_lower(graph->mesh, own);
-            if (has_points && !add_points(borders, graph->mesh, own)) return false;
+            if (has_points && !add_points(borders, model, own)) return false;
         }
         record->parent = borders->points.count;
     }

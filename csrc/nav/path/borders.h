@@ -27,6 +27,8 @@ typedef struct {
     double spacing;
     double reach; // from the origin, beyond which none are needed
     int fewest;   // on a border, which gets a finer lattice if need be
+    // The lattice is finer near a goal in dear ground, where a crossing in the wrong place costs most.
+    bool has_dear_goal;
     PROWL_ARRAY(ProwlBorderPoint) points;
     PROWL_ARRAY(ProwlSeenBorder) seen;
 } ProwlBorders;
@@ -39,6 +41,10 @@ static inline bool prowl_is_border(const ProwlCostModel *model, ProwlEdge edge) 
     ProwlEdge twin = prowl_twin(model->graph->mesh, edge);
     return twin != PROWL_NONE &&
            prowl_ground_rate(model, prowl_edge_triangle(edge)) != prowl_ground_rate(model, prowl_edge_triangle(twin));
+}
+
+static inline double prowl_gap_to_edge(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector place) {
+    return prowl_distance(prowl_nearest_on(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), place), place);
 }
 
 // A border's nodes in order, from its start at 0 to its end at `count` + 1.

@@ -3,7 +3,6 @@
 // cached tangents or by cones, which reach the same nodes. A corner's `detail` is the wedge by which it goes on, and
 // its `limit` the greatest bend that is taut there, or PROWL_ANY_BEND until that is needed.
 #include "nav/path/arrivals.h"
-#include "nav/path/refraction.h"
 
 // The queue is worked off in bands, within which order does not count. A band is this share of what estimates have
 // risen by.
@@ -26,15 +25,11 @@ static void mark_goal(ProwlSearchState *state) {
 }
 
 static double estimate(const ProwlSearchState *state, const ProwlRoot *root, ProwlVector place, int32_t triangle) {
-    double straight = prowl_distance(place, state->model.goal);
-    if (PROWL_WITH_NAV && state->is_widely_cheap && state->bound.landmarks) {
-        double length = prowl_max(straight, prowl_landmark_cost_left(&state->bound, triangle, place, false));
-        return prowl_cost_among_patches(&state->model, place, length) + state->approach;
-    }
-    double left = prowl_straight_estimate(&state->model, root, place, straight);
+    const ProwlCostModel *model = &state->model;
+    double straight = prowl_distance(place, model->goal), length = prowl_length_left(model, place, straight), gap = 0;
     if (state->bound.landmarks)
-        left = prowl_max(left, prowl_landmark_cost_left(&state->bound, triangle, place, root->needs_cheap));
-    return left + state->approach;
+        length = prowl_max(length, prowl_landmark_length_left(&state->bound, triangle, place, &gap));
+    return prowl_least_weighted_cost(model, place, length, gap, root->needs_cheap) + prowl_surcharge(state, straight);
 }
 
 static void open_node(ProwlSearchState *state, int32_t node, int32_t triangle, const ProwlRoot *root, double cost,
@@ -88,10 +83,9 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     if (!prowl_improve(state, node, root, cost, tangent.onward & 1)) return;
     node->least = prowl_min(node->least, cost);
     node->limit = tangent.limit;
-    prowl_enqueue(state,
-                  cost + state->approach +
-                      prowl_estimate_from(state, root, vertex, place, prowl_distance(place, state->model.goal)),
-                  to);
+    double straight = prowl_distance(place, state->model.goal);
+    prowl_enqueue(
+        state, cost + prowl_estimate_from(state, root, vertex, place, straight) + prowl_surcharge(state, straight), to);
 }
 
 // False if the port's tangents are not to be had, or might cross ground that does not cost 1.
@@ -102,11 +96,9 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
     int limit = node->limit;
     if (limit == PROWL_ANY_BEND)
         limit = prowl_bend_limit(&graph->corners, graph->mesh, number, prowl_subtract(at, root->eye.aims[0]));
-    if (model->is_weighted && prowl_bounds_overlap((ProwlBounds){at, at}, model->weighted_ground)) return false;
     const ProwlPort *port = prowl_port_for(state->tangents, number, limit, &state->reader);
     state->pool.failed |= state->reader.failed;
-    if (!port || (model->is_weighted && prowl_bounds_overlap(prowl_port_bounds(port), model->weighted_ground)))
-        return false;
+    if (!port || (port->kinds & model->weighted_kinds)) return false;
     if (graph->corners.kinds.items[number / 2] == PROWL_SHARP_CORNER) root->slack_wedge = number % 2;
     if (node->is_marked && (prowl_same_place(at, model->goal) ||
                             prowl_wedge_toward(&graph->corners, graph->mesh, number / 2, model->goal) == number % 2)) {
@@ -122,9 +114,9 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
 static inline ProwlRoot root_at(const ProwlSearchState *state, int32_t node, double cost) {
     const ProwlGraph *graph = state->model.graph;
     ProwlEye eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
-    return (ProwlRoot){
-        eye, cost, 1, node, PROWL_NONE, node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap,
-        0};
+    return (ProwlRoot){eye,        cost,
+                       1,          node,
+                       PROWL_NONE, node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap};
 }
 
 static void leave_all_round(ProwlSearchState *state, ProwlRoot *root, int32_t triangle, double key) {
@@ -247,7 +239,7 @@ static bool trace(ProwlSearchState *state, ProwlRoute *route) {
         *stop++ = prowl_state_stop(state, node);
     }
     *stop = prowl_stop_at(state->goal);
-    if (state->model.is_weighted) return prowl_refract(&state->model, route, &state->spare);
+    if (state->model.is_weighted) return true;
     prowl_route_straighten(route);
     prowl_route_measure(route); // to the same bits as a route from the hub labels
     if (has_link) route->cost = state->best;

@@ -1,7 +1,12 @@
 #include "nav/path/cost_model.h"
 
+#include <float.h>
+
+// Shortcuts are listed until they leave this many times as much as the best way from the start.
+enum { FARTHEST_SHORTCUT = 2 };
+
 ProwlCostModel prowl_cost_model(const ProwlGraph *graph) {
-    ProwlCostModel model = {.graph = graph, .least_rate = 1, .is_plain = true, .after_shortcut = INFINITY};
+    ProwlCostModel model = {.graph = graph, .least_rate = 1, .after_shortcut = INFINITY};
     model.weighted_ground = model.cheap_ground = prowl_empty_bounds();
     return model;
 }
@@ -11,11 +16,6 @@ bool prowl_costs_weigh(const ProwlZone *zone, const ProwlCosts *costs) {
         if (costs->multipliers[i] != 1 && !isinf(costs->multipliers[i])) return true;
     }
     return zone->has_rates;
-}
-
-static void include(ProwlBounds *bounds, ProwlBounds more) {
-    prowl_bounds_include(bounds, more.min);
-    prowl_bounds_include(bounds, more.max);
 }
 
 void prowl_cost_model_weigh(ProwlCostModel *model, const ProwlZone *zone, const ProwlCosts *costs,
@@ -28,9 +28,10 @@ void prowl_cost_model_weigh(ProwlCostModel *model, const ProwlZone *zone, const 
         if (rates[kind] == 1 || isinf(rates[kind]) || !areas || areas[kind].min.x > areas[kind].max.x) continue;
         ProwlBounds area = prowl_bounds_grown(areas[kind], model->graph->mesh->tolerance);
         model->is_weighted = true;
+        model->weighted_kinds |= prowl_kind_bit((ProwlKind)kind);
         model->least_rate = prowl_min(model->least_rate, rates[kind]);
-        include(&model->weighted_ground, area);
-        if (rates[kind] < 1) include(&model->cheap_ground, area);
+        prowl_bounds_join(&model->weighted_ground, area);
+        if (rates[kind] < 1) prowl_bounds_join(&model->cheap_ground, area);
     }
 }
 
@@ -38,11 +39,6 @@ double prowl_crossing_cost(const ProwlCostModel *model, int32_t site) {
     const ProwlLinkEnd *end = &model->graph->link_ends.items[site ^ model->backward];
     double rate = prowl_kind_rate(model, end->kind);
     return end->is_open && !isinf(rate) ? end->cost * rate : INFINITY;
-}
-
-static double farthest_in(ProwlBounds bounds, ProwlVector place) {
-    return prowl_length((ProwlVector){prowl_max(place.x - bounds.min.x, bounds.max.x - place.x),
-                                      prowl_max(place.y - bounds.min.y, bounds.max.y - place.y)});
 }
 
 // A way meets the cheap ground first at some a, and last at some b. No leg costs less than its dot product with a
@@ -64,50 +60,68 @@ static void aim_at_cheap_ground(ProwlCostModel *model, ProwlVector start) {
     model->via_cheap = prowl_length(beyond) - prowl_dot(in, beyond) - slack - model->graph->mesh->tolerance;
 }
 
+// False if the link from a site is no shortcut.
+static bool find_shortcut(const ProwlCostModel *model, int32_t site, ProwlShortcut *found) {
+    *found = (ProwlShortcut){prowl_node_place(model->graph, site), prowl_node_place(model->graph, site ^ 1),
+                             prowl_crossing_cost(model, site)};
+    found->left = found->cost + prowl_distance(found->exit, model->goal);
+    return !isinf(found->cost) && found->cost < prowl_distance(found->entry, found->exit);
+}
+
 void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector start, ProwlVector goal) {
-    double saving = 0; // by all the shortcuts together
     model->goal = goal;
     model->rate = 1;
-    model->span_start = model->span = model->drop = 0;
     model->via_cheap = -INFINITY;
-    model->shortcuts = prowl_empty_bounds();
+    model->shortcut_entries = prowl_empty_bounds();
     model->after_shortcut = INFINITY;
+    model->listed_shortcuts = model->shortcut_count = 0;
     for (int32_t site = 0; site < model->graph->link_ends.count; site++) {
-        ProwlVector entry = prowl_node_place(model->graph, site), exit = prowl_node_place(model->graph, site ^ 1);
-        double cost = prowl_crossing_cost(model, site);
-        if (isinf(cost) || cost >= prowl_distance(entry, exit)) continue;
-        prowl_bounds_include(&model->shortcuts, entry);
-        model->after_shortcut = prowl_min(model->after_shortcut, cost + prowl_distance(exit, goal));
-        saving += prowl_distance(entry, exit) - cost;
+        ProwlShortcut shortcut;
+        if (!find_shortcut(model, site, &shortcut)) continue;
+        model->shortcut_count++;
+        prowl_bounds_include(&model->shortcut_entries, shortcut.entry);
+        model->after_shortcut = prowl_min(model->after_shortcut, shortcut.left);
     }
-    model->is_plain = isinf(model->after_shortcut) && model->least_rate == 1;
-    if (!isinf(model->after_shortcut)) {
-        model->rate = model->least_rate;
-        model->span_start = model->after_shortcut;
-        model->span = prowl_clamp(farthest_in(model->shortcuts, goal) - model->span_start, 0, saving);
-        model->drop = 1;
-    } else if (model->least_rate < 1) {
-        model->span_start = prowl_gap_to(model->cheap_ground, goal);
-        model->span = farthest_in(model->cheap_ground, goal) - model->span_start;
-        model->drop = 1 - model->least_rate;
-        aim_at_cheap_ground(model, start);
-    }
+    if (!prowl_has_shortcuts(model) && model->least_rate < 1) aim_at_cheap_ground(model, start);
 }
 
-// As if all ground cost 1.
-static double length_left(const ProwlCostModel *model, ProwlVector place, double straight) {
-    if (straight <= model->after_shortcut) return straight;
-    return prowl_min(straight, prowl_gap_to(model->shortcuts, place) + model->after_shortcut);
+// The lesser of `most` and the least cost by way of a shortcut, from a place that costs `before` to get to.
+static inline double by_way_of(const ProwlShortcut *shortcut, ProwlVector place, double before, double most) {
+    double squared = prowl_distance_squared(place, shortcut->entry), room = most - before - shortcut->left;
+    return room > 0 && squared < room * room ? before + sqrt(squared) + shortcut->left : most;
 }
 
-double prowl_cost_left(const ProwlCostModel *model, ProwlVector place, double straight, bool via_cheap) {
-    double least = prowl_cost_over(model, straight);
-    if (PROWL_WITH_NAV && model->patches) least = prowl_max(least, prowl_cost_among_patches(model, place, straight));
-    if (via_cheap) {
-        double outside = prowl_gap_to(model->cheap_ground, place) + model->span_start;
-        least = prowl_max(least, prowl_max(outside, prowl_cost_via_cheap(model, place)));
+// Dijkstra's algorithm from the goal, as if there were no walls.
+bool prowl_list_shortcuts(ProwlCostModel *model, ProwlVector start, ProwlShortcuts *list) {
+    if (!prowl_array_reserve(list, model->graph->link_ends.count)) return false;
+    ProwlShortcut *all = list->items;
+    int32_t count = 0, done = 0, next = 0;
+    for (int32_t site = 0; site < model->graph->link_ends.count; site++) {
+        if (!find_shortcut(model, site, &all[count])) continue;
+        if (all[count].left < all[next].left) next = count;
+        count++;
     }
-    return prowl_max(least, prowl_least_weighted_cost(model, place, length_left(model, place, straight)));
+    double best = prowl_distance(start, model->goal);
+    for (; done < count && done < PROWL_MOST_SHORTCUTS && all[next].left < FARTHEST_SHORTCUT * best; done++) {
+        ProwlShortcut taken = all[next];
+        all[next] = all[done];
+        all[done] = taken;
+        best = by_way_of(&taken, start, 0, best);
+        for (int32_t i = next = done + 1; i < count; i++) {
+            all[i].left = by_way_of(&taken, all[i].exit, all[i].cost, all[i].left);
+            if (all[i].left < all[next].left) next = i;
+        }
+    }
+    model->shortcuts = all;
+    model->listed_shortcuts = done;
+    model->after_shortcut = done < count ? all[next].left : DBL_MAX;
+    return true;
+}
+
+double prowl_length_by_shortcut(const ProwlCostModel *model, ProwlVector place, double most) {
+    for (int32_t i = 0; i < model->listed_shortcuts && model->shortcuts[i].left < most; i++)
+        most = by_way_of(&model->shortcuts[i], place, 0, most);
+    return prowl_min(most, prowl_bounds_distance(model->shortcut_entries, place) + model->after_shortcut);
 }
 
 double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start) {
@@ -117,16 +131,22 @@ double prowl_least_cost_by_link(const ProwlCostModel *model, ProwlVector start) 
         if (isinf(cost)) continue;
         double before = prowl_distance(start, prowl_node_place(model->graph, site));
         ProwlVector exit = prowl_node_place(model->graph, site ^ 1);
-        least = prowl_min(least, before + cost + length_left(model, exit, prowl_distance(exit, model->goal)));
+        least = prowl_min(least, before + cost + prowl_length_left(model, exit, prowl_distance(exit, model->goal)));
     }
     return least;
 }
 
-// The way to the cheap ground, and on from it, is paid in full.
-double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length) {
-    if (model->least_rate == 1) return length;
-    double outside = prowl_gap_to(model->cheap_ground, place) + prowl_gap_to(model->cheap_ground, model->goal);
-    outside = isinf(model->after_shortcut) ? prowl_min(outside, length) : 0;
-    return prowl_max(outside + model->least_rate * (length - outside),
-                     prowl_min(prowl_cost_via_cheap(model, place), length));
+// A way by cheap ground pays in full for its gaps, and the least rate for the rest.
+double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place, double length, double gap,
+                                 bool needs_cheap) {
+    if (model->least_rate == 1 || model->rate == 0) return length;
+    double most = needs_cheap ? INFINITY : length;
+    if (PROWL_WITH_NAV && model->patches) {
+        gap = prowl_max(gap, prowl_patches_gap(model->patches, place, most));
+    } else if (!prowl_has_shortcuts(model)) {
+        gap = prowl_max(gap, prowl_bounds_distance(model->cheap_ground, place) +
+                                 prowl_bounds_distance(model->cheap_ground, model->goal));
+    }
+    double by_cheap = model->least_rate * prowl_max(length, gap) + (1 - model->least_rate) * gap;
+    return prowl_min(prowl_max(by_cheap, prowl_cost_via_cheap(model, place)), most);
 }

@@ -8,7 +8,7 @@
 
 // In place of the right ray of a first cone that need not spread.
 enum { SHUT = INT32_MIN };
-// The triangles round the goal in which cheap ground is looked for.
+// The triangles round the goal in which cheaper ground is looked for.
 enum { MOST_FLOODED = 128 };
 
 static void arrive_at_borders(ProwlSearchState *state, const ProwlRoot *root) {
@@ -156,65 +156,36 @@ bool prowl_leave_weighted(ProwlSearchState *state, ProwlRoot *root, int32_t tria
     return true;
 }
 
-static double gap_to_edge(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector place) {
-    ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
-    return prowl_distance(prowl_between(start, end, prowl_nearest_share(start, end, place)), place);
-}
-
-// The last leg of any way starts at a node that the goal sees over its own ground.
-void prowl_measure_approach(ProwlSearchState *state) {
-    const ProwlGraph *graph = state->model.graph;
-    ProwlExpansion *seen = &state->reader.expansion;
-    ProwlVector goal = state->model.goal;
-    ProwlIncidence around = prowl_incidence(graph->mesh, state->goal);
-    state->goal_rate = prowl_ground_rate(&state->model, state->goal.triangle);
-    if (state->goal_rate <= 1 || around.vertex != PROWL_NONE || around.on_edge) return;
-    prowl_expansion_use(seen, graph->mesh, &graph->corners, &graph->sites);
-    seen->rates = state->model.rates;
-    seen->rate = state->goal_rate;
-    state->pool.failed |= !prowl_expand_from_place(seen, state->goal);
-    double leg = prowl_distance(prowl_ground(state->start.point), goal);
-    for (int32_t i = 0; i < seen->seen_corners.count; i++)
-        leg = prowl_min(leg, prowl_distance(graph->mesh->vertices.items[seen->seen_corners.items[i]], goal));
-    for (int32_t i = 0; i < seen->seen_sites.count; i++)
-        leg = prowl_min(leg, prowl_distance(prowl_node_place(graph, seen->seen_sites.items[i]), goal));
-    for (int32_t i = 0; i < seen->cones.count; i++) {
-        ProwlEdge edge = seen->cones.items[i].edge;
-        if (prowl_ground_rate(&state->model, prowl_edge_triangle(edge)) == seen->rate) continue;
-        leg = prowl_min(leg, gap_to_edge(graph->mesh, edge, goal));
-    }
-    state->approach = (seen->rate - 1) * prowl_max(leg - graph->mesh->tolerance, 0);
-}
-
-// No walk to the goal from cheap ground or from a link is shorter. It floods triangles by how near their edges come,
-// and uses the costs in their records.
-static double measure_last_gap(ProwlSearchState *state) {
+// Floods triangles from the goal, by how near their edges come, until `next` has a site or costs less than `rate`. So
+// no walk to the goal from such a triangle is shorter than what this gives. It uses the costs in their records.
+static double flood(ProwlSearchState *state, ProwlHeapEntry *next, double rate) {
     const ProwlGraph *graph = state->model.graph;
     ProwlNodePool *pool = &state->pool;
-    ProwlVector goal = state->model.goal;
-    ProwlHeapEntry next = {0, state->goal.triangle};
-    for (int count = 0; count < MOST_FLOODED && prowl_ground_rate(&state->model, next.item) >= 1 &&
-                        prowl_first_site(&graph->sites, next.item) == PROWL_NONE;
+    for (int count = 0; count < MOST_FLOODED && prowl_ground_rate(&state->model, next->item) >= rate &&
+                        prowl_first_site(&graph->sites, next->item) == PROWL_NONE;
          count++) {
-        for (ProwlEdge edge = prowl_edge(next.item, 0); edge < prowl_edge(next.item, 3); edge++) {
+        for (ProwlEdge edge = prowl_edge(next->item, 0); edge < prowl_edge(next->item, 3); edge++) {
             ProwlEdge twin = prowl_twin(graph->mesh, edge);
             if (twin == PROWL_NONE) continue;
-            double gap = prowl_max(next.key, gap_to_edge(graph->mesh, edge, goal));
+            double gap = prowl_max(next->key, prowl_gap_to_edge(graph->mesh, edge, state->model.goal));
             if (prowl_node_pool_improve(pool, prowl_graph_nodes(graph) + prowl_edge_triangle(twin), gap, PROWL_NONE))
                 prowl_node_pool_open(pool, prowl_edge_triangle(twin), gap);
         }
         if (!prowl_node_pool_has_open(pool, INFINITY)) break;
-        next = prowl_heap_pop(&pool->open);
+        *next = prowl_heap_pop(&pool->open);
     }
-    pool->open.count = 0;
-    return next.key - graph->mesh->tolerance;
+    return prowl_max(next->key - graph->mesh->tolerance, 0);
 }
 
-void prowl_use_patches(ProwlSearchState *state, const ProwlKindPatches *patches, const ProwlBounds *areas) {
+void prowl_tighten_estimates(ProwlSearchState *state, const ProwlKindPatches *patches, const ProwlBounds *areas) {
     ProwlCostModel *model = &state->model;
-    if (model->least_rate == 1 || !isinf(model->after_shortcut)) return;
-    prowl_patches_aim(&state->patches, patches, areas, model->rates, model->goal, measure_last_gap(state));
-    model->patches = &state->patches;
-    state->is_widely_cheap = prowl_distance(model->cheap_ground.min, model->cheap_ground.max) >
-                             prowl_distance(prowl_ground(state->start.point), model->goal);
+    ProwlHeapEntry next = {0, state->goal.triangle};
+    state->goal_rate = prowl_ground_rate(model, next.item);
+    state->surcharge = prowl_max(state->goal_rate - 1, 0);
+    state->approach = state->surcharge > 0 ? flood(state, &next, state->goal_rate) : 0;
+    if (model->least_rate < 1 && !prowl_has_shortcuts(model)) {
+        model->patches = &state->patches;
+        prowl_patches_aim(&state->patches, patches, areas, model->rates, model->goal, flood(state, &next, 1));
+    }
+    state->pool.open.count = 0;
 }

@@ -2,8 +2,8 @@
 
 bool prowl_state_reset(ProwlSearchState *state, const ProwlEngine *engine, double ceiling) {
     state->best = ceiling;
-    state->approach = 0;
-    state->needs_cheap = state->is_widely_cheap = state->is_tied = false;
+    state->approach = state->surcharge = 0;
+    state->needs_cheap = state->is_tied = false;
     state->tangents = NULL;
     state->bound.landmarks = NULL;
     state->reader.failed = false;
@@ -64,7 +64,7 @@ size_t prowl_state_bytes(const ProwlSearchState *state) {
            prowl_array_bytes(&state->sources) + prowl_array_bytes(&state->roots) + prowl_array_bytes(&state->cones) +
            prowl_array_bytes(&state->due) + prowl_array_bytes(&state->funnel) + prowl_array_bytes(&state->chain) +
            prowl_array_bytes(&state->borders.points) + prowl_array_bytes(&state->borders.seen) +
-           prowl_array_bytes(&state->spare.stops);
+           prowl_array_bytes(&state->bent.stops) + prowl_array_bytes(&state->shortcuts);
 }
 
 void prowl_state_free(ProwlSearchState *state) {
@@ -81,5 +81,6 @@ void prowl_state_free(ProwlSearchState *state) {
     prowl_array_free(&state->chain);
     prowl_array_free(&state->borders.points);
     prowl_array_free(&state->borders.seen);
-    prowl_array_free(&state->spare.stops);
+    prowl_array_free(&state->bent.stops);
+    prowl_array_free(&state->shortcuts);
 }

@@ -6,6 +6,7 @@
 #include "nav/path/funnel.h"
 #include "nav/path/landmarks.h"
 #include "nav/path/node_pool.h"
+#include "nav/path/refraction.h"
 #include "nav/path/tangents.h"
 
 // A cone takes a step for each triangle that it enters, and a unit of work is this many.
@@ -18,7 +19,6 @@ typedef struct {
     int32_t node;
     int slack_wedge;  // PROWL_NONE, unless its cones are wider than the ways that leave tautly through this wedge
     bool needs_cheap; // no way on from it wins, unless by cheap ground that is still to come
-    double gap;       // with patches, the least length off cheap ground from it to the goal
 } ProwlRoot;
 
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     ProwlCostModel model;
     double rates[PROWL_MAX_KINDS]; // the model's
     ProwlCheapPatches patches;     // likewise
+    ProwlShortcuts shortcuts;      // likewise
     ProwlLandmarkBound bound;
-    bool is_widely_cheap; // so the landmarks bound only lengths, and the patches turn those into costs
     ProwlPlace start, goal;
     double best;       // the cost to beat
     int32_t best_node; // the last on the way that set it, or PROWL_NONE
@@ -49,8 +49,8 @@ typedef struct {
     int32_t goal_triangles[2], goal_vertex; // that hold the goal; PROWL_NONE for each that is lacking
     int64_t steps;                          // of all its searches, with its other work counted likewise
 
-    // A goal that lies in dear ground adds this to the estimates of all that has yet to enter it.
-    double approach, goal_rate;
+    // So much of any way, before a goal in dear ground, costs at least that ground's rate, which is this much over 1.
+    double approach, goal_rate, surcharge;
     bool needs_cheap; // no way that keeps off cheap ground beats `best`
     // Unless this is empty, the shortest way to the goal from each of its stops, of which the goal is the first.
     ProwlRoute tail;
@@ -61,7 +61,7 @@ typedef struct {
     ProwlFunnel funnel;
     ProwlIndices chain;
     ProwlBorders borders;
-    ProwlRoute spare;
+    ProwlRefraction bent;
 } ProwlSearchState;
 
 typedef struct {
@@ -76,8 +76,8 @@ typedef struct {
 } ProwlEngine;
 
 // A* over corners. It is exact, unless its model is weighted; then its caller must lay out the lattice in
-// `borders`. It leaves the straight way to its caller. Its route does not depend on landmarks or on what is cached, but
-// its work does.
+// `borders`, and bend its route. It leaves the straight way to its caller. Its route does not depend on landmarks or on
+// what is cached, but its work does.
 extern const ProwlEngine PROWL_CORNER_ENGINE;
 // A* over triangles, then the funnel: blind to costs and links.
 extern const ProwlEngine PROWL_TRIANGLE_ENGINE;
@@ -119,10 +119,7 @@ void prowl_state_finish_at(ProwlSearchState *state, int32_t node, double cost);
 // Lets the corner engine use cached tangents from now on, and leaves what the goal sees in the reader's expansion.
 // False when memory runs out.
 bool prowl_use_tangents(ProwlSearchState *state, ProwlTangents *tangents);
-// Tightens the bounds of a weighted search that has cheap ground and no shortcuts, before it is seeded. `areas` holds
-// the bounds of each kind of ground.
-void prowl_use_patches(ProwlSearchState *state, const ProwlKindPatches *patches, const ProwlBounds *areas);
-// Sets `approach` for a weighted search.
-void prowl_measure_approach(ProwlSearchState *state);
+// Looks round the goal of a weighted search, before it is seeded. `areas` holds the bounds of each kind of ground.
+void prowl_tighten_estimates(ProwlSearchState *state, const ProwlKindPatches *patches, const ProwlBounds *areas);
 
 #endif

@@ -1,6 +1,5 @@
 // A field is one search outward from its goals. A point takes the best of the nodes that it can walk straight to. Where
 // all ground costs the same that is exact, and the search goes only as far as the points that have been asked about.
-#include "nav/path/refraction.h"
 #include "nav/path/searcher.h"
 
 // Over ground of several costs: the points along a border as long as the zone, and the fewest along any.
@@ -44,7 +43,7 @@ static bool spread(ProwlField *field, ProwlPlanner *planner) {
     state->borders.reach = INFINITY;
     state->borders.fewest = FEWEST_POINTS;
     if (!place_sites(field, planner) || !prowl_state_reset(state, engine, INFINITY)) return false;
-    state->tangents = state->model.is_weighted ? NULL : &planner->tangents;
+    state->tangents = &planner->tangents;
     for (int32_t site = link_sites(field); site < field->sites.places.count; site++) {
         engine->seed(state, field->sites.places.items[site], -1 - site);
     }
@@ -213,9 +212,11 @@ static bool price_short_way(ProwlField *field, ProwlPlace from, Choice *choice) 
         if (node < 0) break;
     }
     if (!prowl_mesh_reaches(mesh, from, prowl_stop_place(mesh, route->stops.items[1]), NULL, NULL)) return true;
-    if (!prowl_refract(&state->model, route, &state->spare)) return false;
+    int64_t budget = PROWL_UNLIMITED;
+    if (!prowl_route_price(&state->model, route, &state->bent)) return false;
+    prowl_refract(&state->model, route, &state->bent, &budget);
     choice->cost = prowl_min(choice->cost, route->cost);
-    return true;
+    return !state->bent.failed;
 }
 
 static ProwlStatus find_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {

@@ -23,6 +23,9 @@ typedef struct {
 size_t prowl_graph_bytes(const ProwlGraph *graph);
 void prowl_graph_free(ProwlGraph *graph);
 
+// Stands for a kind of ground, and a few others, in a set. Plain ground has none.
+static inline uint32_t prowl_kind_bit(ProwlKind kind) { return (uint32_t)(kind != 0) << kind % 32; }
+
 static inline int32_t prowl_graph_nodes(const ProwlGraph *graph) {
     return graph->sites.places.count + graph->mesh->vertices.count;
 }

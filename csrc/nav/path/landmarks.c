@@ -88,65 +88,46 @@ static bool measure_goal(ProwlLandmarkBound *bound, ProwlPlace place, ProwlExpan
     return true;
 }
 
-// Cheap ground spares only part of the distances that it spans.
-static inline int16_t discounted(const ProwlLandmarkBound *bound, int k, int16_t distance) {
-    int16_t within = (int16_t)(greater(lesser(distance, bound->cheap.most.from[k]), bound->cheap.least.from[k]) -
-                               bound->cheap.least.from[k]);
-    return (int16_t)(distance - share_of(within, bound->drop));
+// How far apart two ranges lie.
+static inline int gap_to(const ProwlLandmarkBound *bound, const ProwlDistanceRange *range, const ProwlDistances *least,
+                         const ProwlDistances *most) {
+    int16_t gaps[PROWL_LANDMARKS], gap = 0;
+    for (int k = 0; k < PROWL_LANDMARKS; k++) {
+        gaps[k] =
+            greater((int16_t)(least->from[k] - range->most.from[k]), (int16_t)(range->least.from[k] - most->from[k]));
+    }
+    if (bound->is_scaled) {
+        for (int k = 0; k < PROWL_LANDMARKS; k++) gaps[k] = share_of(gaps[k], bound->scales.from[k]);
+    }
+    for (int k = 0; k < PROWL_LANDMARKS; k++) gap = greater(gap, gaps[k]);
+    return gap - ERROR;
 }
 
-// How far some distances lie outside a range.
-static inline int16_t gap_to(const ProwlDistanceRange *range, const ProwlDistances *distances) {
-    int16_t gap = 0;
-    for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        gap = greater(gap, greater((int16_t)(distances->from[k] - range->most.from[k]),
-                                   (int16_t)(range->least.from[k] - distances->from[k])));
-    }
-    return gap;
-}
-
-static int least_gap(const ProwlLandmarkBound *bound, const ProwlDistances *distances, bool via_cheap) {
-    if (!bound->is_discounted) return gap_to(&bound->goal, distances);
-    const int16_t *from = distances->from, *least = bound->goal.least.from, *most = bound->goal.most.from;
-    int16_t gap = 0;
-    for (int k = 0; k < PROWL_LANDMARKS; k++) {
-        int16_t own = discounted(bound, k, from[k]);
-        gap =
-            greater(gap, share_of(greater((int16_t)(own - most[k]), (int16_t)(least[k] - own)), bound->scales.from[k]));
-    }
-    int via = via_cheap && bound->beyond_cheap >= 0 ? gap_to(&bound->cheap, distances) + bound->beyond_cheap : 0;
-    return (gap > via ? gap : via) - ERROR;
+static inline double length_left(const ProwlLandmarkBound *bound, const ProwlDistances *least,
+                                 const ProwlDistances *most, double *gap) {
+    double grain = bound->landmarks->grain;
+    if (bound->beyond_cheap >= 0)
+        *gap = prowl_max(*gap, (gap_to(bound, &bound->cheap, least, most) + bound->beyond_cheap - ERROR) * grain);
+    return (gap_to(bound, &bound->goal, least, most) - ERROR) * grain;
 }
 
 // A place that is no vertex of the bare ground goes by those of its triangle there.
-double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, bool via_cheap) {
+double prowl_landmark_length_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, double *gap) {
     if (!PROWL_WITH_NAV) return 0;
-    const ProwlLandmarks *landmarks = bound->landmarks;
-    const ProwlMesh *mesh = landmarks->graph->mesh;
-    triangle = prowl_bare_triangle(mesh, bound->view, triangle);
-    if (triangle == PROWL_NONE) return 0;
-    const int32_t *vertices = mesh->triangles.items[triangle].vertex;
-    double squares[3], left = 0;
-    for (int side = 0; side < 3; side++)
-        squares[side] = prowl_distance_squared(mesh->vertices.items[vertices[side]], place);
-    // The arc that a clearance makes of a corner needs only that corner.
-    double arc = 2 * bound->view->body.clearance * bound->view->body.clearance;
-    bool is_near = prowl_min(squares[0], prowl_min(squares[1], squares[2])) <= arc;
-    for (int side = 0; side < 3; side++) {
-        if (is_near && squares[side] > arc) continue;
-        int gap = least_gap(bound, vertex_distances(landmarks, vertices[side]), via_cheap);
-        left = prowl_max(left, (gap - ERROR) * landmarks->grain - sqrt(squares[side]));
-    }
-    return left;
+    triangle = prowl_bare_triangle(bound->landmarks->graph->mesh, bound->view, triangle);
+    ProwlDistanceRange range = range_in(bound->landmarks, triangle, place);
+    return length_left(bound, &range.least, &range.most, gap);
 }
 
-double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex, bool via_cheap) {
+double prowl_landmark_length_from(const ProwlLandmarkBound *bound, int32_t vertex, double *gap) {
+    if (!PROWL_WITH_NAV) return 0;
     const ProwlMesh *mesh = &bound->view->mesh;
     if (vertex >= bound->kept_vertices)
-        return prowl_landmark_cost_left(bound, prowl_edge_triangle(mesh->vertex_edges.items[vertex]),
-                                        mesh->vertices.items[vertex], via_cheap);
+        return prowl_landmark_length_left(bound, prowl_edge_triangle(mesh->vertex_edges.items[vertex]),
+                                          mesh->vertices.items[vertex], gap);
     PROWL_ASSERT(prowl_same_place(mesh->vertices.items[vertex], bound->landmarks->graph->mesh->vertices.items[vertex]));
-    return (least_gap(bound, vertex_distances(bound->landmarks, vertex), via_cheap) - ERROR) * bound->landmarks->grain;
+    const ProwlDistances *distances = vertex_distances(bound->landmarks, vertex);
+    return length_left(bound, distances, distances, gap);
 }
 
 // Where a link's end lies. It is near where the landmarks found it, unless the link is newer than they are.
@@ -197,7 +178,7 @@ static void allow_for_links(ProwlLandmarkBound *bound, const ProwlCostModel *mod
             if (gain > grains)
                 bound->scales.from[k] = lesser(bound->scales.from[k], (int16_t)(PROWL_FAR * grains / gain));
         }
-        bound->is_discounted = true;
+        bound->is_scaled = true;
     }
 }
 
@@ -239,11 +220,7 @@ static void allow_for_cheap_ground(ProwlLandmarkBound *bound, const ProwlCostMod
         prowl_mesh_visit(base_of(bound->view), ground, include_cheap_triangle, bound);
         widen_unmeasured(&bound->cheap, count);
     }
-    bound->beyond_cheap = bound->is_discounted ? -1 : gap_to(&bound->cheap, &bound->goal.most);
-    bound->is_discounted = true;
-    bound->drop = (int16_t)prowl_min((1 - model->least_rate) * (PROWL_FAR + 1) + 1, PROWL_FAR);
-    for (int k = 0; k < PROWL_LANDMARKS; k++)
-        bound->goal.least.from[k] = bound->goal.most.from[k] = discounted(bound, k, bound->goal.most.from[k]);
+    bound->beyond_cheap = (int)prowl_max(gap_to(bound, &bound->cheap, &bound->goal.least, &bound->goal.most), 0);
 }
 
 void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
@@ -261,10 +238,10 @@ void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks 
         bound->landmarks = NULL;
         return;
     }
-    bound->is_discounted = false;
-    bound->drop = 0;
+    bound->is_scaled = false;
+    bound->beyond_cheap = -1;
     bound->scales = range_between(0, PROWL_FAR).most;
     allow_for_links(bound, model);
-    if (model->least_rate < 1) allow_for_cheap_ground(bound, model, count);
     widen_unmeasured(&bound->goal, count);
+    if (model->least_rate < 1) allow_for_cheap_ground(bound, model, count);
 }

@@ -35,10 +35,8 @@ typedef struct {
     int32_t kept_vertices; // those of the view below this are the bare ground's
     uint64_t serial;
     ProwlDistanceRange goal;
-    // With links that the landmarks do not know, or cheap ground, distances count for less. Shares are of 2^15.
-    bool is_discounted;
-    ProwlDistances scales;
-    int16_t drop; // the share that is not paid within `cheap`
+    bool is_scaled;        // for links that the landmarks do not know, so that distances count for less
+    ProwlDistances scales; // of 2^15
     ProwlDistanceRange cheap;
     int beyond_cheap;         // the least distance from that to the goal; negative where it is not known
     ProwlBounds cheap_ground; // that `cheap` was measured for, and with which landmarks
@@ -55,9 +53,10 @@ int32_t prowl_bare_triangle(const ProwlMesh *bare, const ProwlView *view, int32_
 // then spent.
 void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
                                 const ProwlCostModel *model, ProwlPlace goal, ProwlExpansion *expansion);
-// No way to the goal from a place in a triangle of the view costs less; with `via_cheap`, none that meets cheap ground.
-double prowl_landmark_cost_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, bool via_cheap);
+// No way to the goal from a place in a triangle of the view costs less, if all ground costs 1. `gap`
+// is raised to what a way by cheap ground must cover before and after that.
+double prowl_landmark_length_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, double *gap);
 // The same for a vertex of the view.
-double prowl_landmark_cost_from(const ProwlLandmarkBound *bound, int32_t vertex, bool via_cheap);
+double prowl_landmark_length_from(const ProwlLandmarkBound *bound, int32_t vertex, double *gap);
 
 #endif

@@ -1,10 +1,7 @@
 #include "nav/path/patches.h"
 
-static double area_of(ProwlBounds box) { return (box.max.x - box.min.x) * (box.max.y - box.min.y); }
-
 static ProwlBounds joined(ProwlBounds a, ProwlBounds b) {
-    prowl_bounds_include(&a, b.min);
-    prowl_bounds_include(&a, b.max);
+    prowl_bounds_join(&a, b);
     return a;
 }
 
@@ -18,9 +15,7 @@ static double squared_gap(ProwlBounds a, ProwlBounds b) {
 static void include(ProwlPatches *patches, ProwlBounds more) {
     ProwlBounds *boxes = patches->boxes;
     for (const ProwlBounds *box = boxes; box < boxes + patches->count; box++) {
-        if (box->min.x <= more.min.x && box->min.y <= more.min.y && box->max.x >= more.max.x &&
-            box->max.y >= more.max.y)
-            return;
+        if (prowl_bounds_hold(*box, more)) return;
     }
     boxes[patches->count++] = more;
     if (patches->count <= PROWL_MOST_PATCHES) return;
@@ -28,7 +23,8 @@ static void include(ProwlPatches *patches, ProwlBounds more) {
     double least = INFINITY;
     for (int i = 1; i < patches->count; i++) {
         for (int j = 0; j < i; j++) {
-            double waste = area_of(joined(boxes[i], boxes[j])) - area_of(boxes[i]) - area_of(boxes[j]);
+            double waste = prowl_bounds_area(joined(boxes[i], boxes[j])) - prowl_bounds_area(boxes[i]) -
+                           prowl_bounds_area(boxes[j]);
             if (waste >= least) continue;
             least = waste;
             kept = j;
@@ -87,8 +83,10 @@ void prowl_patches_aim(ProwlCheapPatches *cheap, const ProwlKindPatches *all, co
 
 double prowl_patches_gap(const ProwlCheapPatches *cheap, ProwlVector place, double straight) {
     double least = straight;
-    for (int i = 0; i < cheap->patches.count && cheap->gaps[i] < least; i++)
-        least =
-            prowl_min(least, cheap->gaps[i] + sqrt(squared_gap(cheap->patches.boxes[i], (ProwlBounds){place, place})));
+    for (int i = 0; i < cheap->patches.count && cheap->gaps[i] < least; i++) {
+        double squared = squared_gap(cheap->patches.boxes[i], (ProwlBounds){place, place}),
+               room = least - cheap->gaps[i];
+        if (squared < room * room) least = cheap->gaps[i] + sqrt(squared);
+    }
     return least;
 }

@@ -3,6 +3,7 @@
 #include "nav/mesh/query.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // The cache of tangents may take this much, and this much more for each vertex, up to a limit. A port that sees more
 // cones than this is quicker to search by the few of them that matter.
@@ -118,6 +119,25 @@ void prowl_planner_limit_cache(ProwlPlanner *planner) {
         prowl_tangents_forget(&planner->tangents);
 }
 
+typedef struct {
+    const ProwlMesh *mesh;
+    bool is_plain;
+} PlainSurvey;
+
+static bool is_plain_so_far(void *context, int32_t triangle) {
+    PlainSurvey *survey = (PlainSurvey *)context;
+    survey->is_plain &= survey->mesh->triangles.items[triangle].area == 0;
+    return survey->is_plain;
+}
+
+// Ports know the kinds of ground that they see, so a change that may have brought an area counts in full.
+static ProwlBounds stale_bounds(const ProwlZone *zone, const ProwlMesh *mesh, const ProwlChange *change) {
+    PlainSurvey survey = {mesh, true};
+    if (memchr(zone->ground_kinds + 1, true, PROWL_MAX_KINDS - 1))
+        prowl_mesh_visit(mesh, change->bounds, is_plain_so_far, &survey);
+    return survey.is_plain ? change->walls : change->bounds;
+}
+
 static bool catch_up(ProwlPlanner *planner, const ProwlZone *zone) {
     ProwlCorners *corners = &planner->graph.corners;
     const ProwlMesh *mesh = planner->graph.mesh;
@@ -125,8 +145,9 @@ static bool catch_up(ProwlPlanner *planner, const ProwlZone *zone) {
     if (is_lost) prowl_tangents_forget(&planner->tangents);
     if (is_lost && !prowl_corners_survey(corners, mesh, 0, INT32_MAX)) return false;
     for (uint64_t revision = planner->revision; !is_lost && revision < mesh->revision; revision++) {
-        ProwlBounds walls = change_at(mesh, revision)->walls;
-        if (!prowl_corners_update(corners, mesh, walls) || !prowl_tangents_touch(&planner->tangents, walls))
+        const ProwlChange *change = change_at(mesh, revision);
+        if (!prowl_corners_update(corners, mesh, change->walls) ||
+            !prowl_tangents_touch(&planner->tangents, stale_bounds(zone, mesh, change)))
             return false;
     }
     prowl_planner_limit_cache(planner);

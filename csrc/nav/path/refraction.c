@@ -1,11 +1,16 @@
 #include "nav/path/refraction.h"
 
 #include "nav/mesh/query.h"
+#include "nav/path/borders.h"
 #include "nav/path/incidence.h"
 
-enum { MOST_ROUNDS = 8, BISECTIONS = 24, MOST_TRIES = 3 };
-// A round that gains less than this share is the last.
-static const double LEAST_GAIN = 1e-4;
+#include <string.h>
+
+enum { MOST_ROUNDS = 16, NEWTON_STEPS = 12, MOST_TRIES = 3 };
+// The work of trying to move a stop.
+enum { WORK_A_STOP = 8 };
+// A stop is not moved for less than this share of the route's cost.
+static const double LEAST_GAIN = 4e-6;
 
 typedef struct {
     const ProwlCostModel *model;
@@ -47,25 +52,14 @@ static void price_triangle(void *context, int32_t triangle, double share) {
     pricing->share = share;
 }
 
-typedef struct {
-    double cost;
-    bool is_straight;
-    ProwlStop crossing;
-} Leg;
-
 // Where the way is not straight, as when it grazes a wall by less than rounding, the rest is priced as its end is.
-static Leg walk(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
+static ProwlPricedLeg walk(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
     const ProwlMesh *mesh = model->graph->mesh;
     Pricing pricing = {model, from.at, to.at, 0, 0, 0, {{0, 0}, PROWL_NONE}};
     bool is_straight =
         prowl_mesh_reaches(mesh, prowl_stop_place(mesh, from), prowl_stop_place(mesh, to), price_triangle, &pricing);
     price_triangle(&pricing, to.triangle, 1);
-    return (Leg){pricing.mean_rate * prowl_distance(from.at, to.at), is_straight, pricing.crossing};
-}
-
-static double straight_cost(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
-    Leg leg = walk(model, from, to);
-    return leg.is_straight ? leg.cost : INFINITY;
+    return (ProwlPricedLeg){pricing.mean_rate * prowl_distance(from.at, to.at), is_straight, pricing.crossing};
 }
 
 // Whether a way may meet ground that does not cost 1.
@@ -80,116 +74,159 @@ static bool is_near_areas(const ProwlCostModel *model, ProwlVector a, ProwlVecto
 }
 
 // `from` must be a stop of a route, and `to` the next.
-static double leg_cost(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
-    if (from.link.generation == 0) {
-        return is_near_areas(model, from.at, to.at) ? walk(model, from, to).cost : prowl_distance(from.at, to.at);
-    }
+static ProwlPricedLeg price_leg(const ProwlCostModel *model, ProwlStop from, ProwlStop to) {
+    ProwlPricedLeg leg = {prowl_distance(from.at, to.at), true, {{0, 0}, PROWL_NONE}};
+    if (from.link.generation == 0) return is_near_areas(model, from.at, to.at) ? walk(model, from, to) : leg;
     const ProwlLinkEnd *end = model->graph->link_ends.items;
     while (end->link.slot != from.link.slot) end += 2;
-    return end->cost * prowl_kind_rate(model, end->kind);
+    leg.cost = end->cost * prowl_kind_rate(model, end->kind);
+    return leg;
 }
 
-void prowl_route_price(const ProwlCostModel *model, ProwlRoute *route) {
+bool prowl_route_price(const ProwlCostModel *model, ProwlRoute *route, ProwlRefraction *bent) {
+    const ProwlStop *stops = route->stops.items;
+    if (!prowl_array_resize(&bent->stops, route->stops.count)) return false;
     route->cost = 0;
-    for (int32_t i = 1; i < route->stops.count; i++) {
-        route->cost += leg_cost(model, route->stops.items[i - 1], route->stops.items[i]);
-    }
-}
-
-// Drops each stop that it costs no more to skip, and sets the cost.
-static void cut_corners(const ProwlCostModel *model, ProwlRoute *route) {
-    ProwlStop *stops = route->stops.items;
-    int32_t kept = 1;
-    double arriving = leg_cost(model, stops[0], stops[1]);
-    route->cost = 0;
-    for (int32_t i = 1; i + 1 < route->stops.count; i++) {
-        ProwlStop before = stops[kept - 1], after = stops[i + 1];
-        double leaving = leg_cost(model, stops[i], after);
-        bool may_skip = before.link.generation == 0 && stops[i].link.generation == 0 &&
-                        (is_near_areas(model, before.at, stops[i].at) || is_near_areas(model, stops[i].at, after.at));
-        double skipping = may_skip ? straight_cost(model, before, after) : INFINITY;
-        bool skips = skipping <= (arriving + leaving) * (1 + 1e-9);
-        route->cost += skips ? 0 : arriving;
-        arriving = skips ? skipping : leaving;
-        if (!skips) stops[kept++] = stops[i];
-    }
-    stops[kept] = prowl_array_last(&route->stops);
-    route->stops.count = kept + 1;
-    route->cost += arriving;
-}
-
-// Copies a route, with a stop wherever it crosses a border.
-static bool split_legs(const ProwlCostModel *model, const ProwlRoute *route, ProwlRoute *split) {
-    split->stops.count = 0;
-    for (int32_t i = 0; i < route->stops.count; i++) {
-        ProwlStop from = route->stops.items[i], to = route->stops.items[i + (i + 1 < route->stops.count)];
-        if (!prowl_array_push(&split->stops, from)) return false;
-        if (from.link.generation != 0 || !is_near_areas(model, from.at, to.at)) continue;
-        for (Leg leg = walk(model, from, to); leg.crossing.triangle != PROWL_NONE;) {
-            ProwlStop crossing = leg.crossing;
-            leg = walk(model, crossing, to);
-            if (!leg.is_straight || !walk(model, prowl_array_last(&split->stops), crossing).is_straight) break;
-            if (!prowl_array_push(&split->stops, crossing)) return false;
-        }
+    *bent = (ProwlRefraction){bent->stops, 1};
+    for (int32_t i = 0; i < bent->stops.count; i++) {
+        bent->stops.items[i] = (ProwlBentStop){stops[i]};
+        if (i + 1 < bent->stops.count) bent->stops.items[i].onward = price_leg(model, stops[i], stops[i + 1]);
+        route->cost += bent->stops.items[i].onward.cost;
     }
     return true;
 }
 
-// Where on an edge the way between two places is cheapest, by bisecting on the slope of its cost.
-static ProwlVector cheapest_on(const ProwlMesh *mesh, ProwlEdge edge, const ProwlStop *stop, const double rates[2]) {
-    ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
-    double low = 0, high = 1;
-    for (int i = 0; i < BISECTIONS; i++) {
-        double middle = (low + high) / 2;
-        ProwlVector place = prowl_between(start, end, middle);
-        ProwlVector pull = prowl_add(prowl_scale(prowl_normalize(prowl_subtract(stop[-1].at, place)), rates[0]),
-                                     prowl_scale(prowl_normalize(prowl_subtract(stop[1].at, place)), rates[1]));
-        *(prowl_dot(pull, prowl_subtract(end, start)) > 0 ? &low : &high) = middle;
-    }
-    return high == 1 ? end : prowl_between(start, end, low);
+// Puts a stop where the leg from stop `i` crosses a border, if it does.
+static bool split_leg(const ProwlCostModel *model, ProwlRefraction *bent, int32_t i) {
+    ProwlBentStop *from = &bent->stops.items[i], added = {from->onward.crossing};
+    if (added.stop.triangle == PROWL_NONE) return true;
+    ProwlPricedLeg before = walk(model, from->stop, added.stop);
+    added.onward = walk(model, added.stop, from[1].stop);
+    from->onward.crossing.triangle = before.crossing.triangle = PROWL_NONE;
+    if (!before.is_straight || !added.onward.is_straight) return true;
+    from->onward = before;
+    if (!prowl_array_push(&bent->stops, added)) return false;
+    memmove(bent->stops.items + i + 2, bent->stops.items + i + 1, (size_t)(bent->stops.count - i - 2) * sizeof added);
+    bent->stops.items[i + 1] = added;
+    return true;
 }
 
-// Moves a stop along a border that it lies on, if that is cheaper. Where a wall is in the way it tries shorter moves.
-static bool slide_along(const ProwlCostModel *model, ProwlEdge edge, ProwlStop *stop) {
-    const ProwlMesh *mesh = model->graph->mesh;
-    if (!prowl_is_border(model, edge) || !runs_along(mesh, edge, stop->at, stop->at)) return false;
-    double costs[2] = {leg_cost(model, stop[-1], stop[0]), leg_cost(model, stop[0], stop[1])}, rates[2];
-    for (int i = 0; i < 2; i++) rates[i] = costs[i] / prowl_max(prowl_distance(stop[i - 1].at, stop[i].at), 0x1p-200);
-    ProwlVector best = cheapest_on(mesh, edge, stop, rates);
-    for (int tries = 0; tries < MOST_TRIES && prowl_distance(best, stop->at) > mesh->tolerance; tries++) {
-        ProwlStop moved = prowl_stop_at(prowl_mesh_place_in(mesh, prowl_edge_triangle(edge), best));
-        if (straight_cost(model, stop[-1], moved) + straight_cost(model, moved, stop[1]) <
-            (costs[0] + costs[1]) * (1 - 1e-12)) {
-            *stop = moved;
-            return true;
+// Where on an edge the way between two places is cheapest: Newton's method on the slope of its cost, within a bracket.
+static ProwlVector cheapest_on(const ProwlMesh *mesh, ProwlEdge edge, const ProwlBentStop *bend,
+                               const double rates[2]) {
+    ProwlVector start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
+    ProwlVector along = prowl_subtract(end, start);
+    double low = -1, high = 2, share = prowl_nearest_share(start, end, bend->stop.at), length = prowl_length(along);
+    for (int step = 0; step < NEWTON_STEPS; step++) {
+        double slope = 0, curve = 0x1p-200;
+        for (int i = 0; i < 2; i++) {
+            ProwlVector leg = prowl_subtract(prowl_between(start, end, share), bend[2 * i - 1].stop.at);
+            double shortness = 1 / (prowl_length(leg) + 0x1p-200), across = prowl_cross(leg, along) * shortness;
+            slope += rates[i] * prowl_dot(leg, along) * shortness;
+            curve += rates[i] * across * across * shortness;
         }
-        best = prowl_between(stop->at, best, 0.5);
+        *(slope < 0 ? &low : &high) = share;
+        double next = prowl_clamp(share - slope / curve, 0, 1), last = share;
+        share = next == last || (next > low && next < high) ? next : (prowl_max(low, 0) + prowl_min(high, 1)) / 2;
+        if (fabs(share - last) * length <= mesh->tolerance) break;
+    }
+    return share == 1 ? end : prowl_between(start, end, share);
+}
+
+// Moves a stop along a border that it lies on, if that gains enough. Where a wall is in the way it tries shorter moves.
+static bool slide_along(const ProwlCostModel *model, ProwlEdge edge, ProwlBentStop *bend, double least_gain) {
+    const ProwlMesh *mesh = model->graph->mesh;
+    ProwlStop before = bend[-1].stop, after = bend[1].stop;
+    ProwlVector at = bend->stop.at;
+    if (!prowl_is_border(model, edge) || !runs_along(mesh, edge, at, at)) return false;
+    double cost = bend[-1].onward.cost + bend->onward.cost;
+    double rates[2] = {bend[-1].onward.cost / (prowl_distance(before.at, at) + 0x1p-200),
+                       bend->onward.cost / (prowl_distance(at, after.at) + 0x1p-200)};
+    ProwlVector best = cheapest_on(mesh, edge, bend, rates);
+    for (int tries = 0; tries < MOST_TRIES; tries++, best = prowl_between(at, best, 0.5)) {
+        if (rates[0] * prowl_distance(before.at, best) + rates[1] * prowl_distance(best, after.at) > cost - least_gain)
+            break;
+        ProwlStop moved = prowl_stop_at(prowl_mesh_place_in(mesh, prowl_edge_triangle(edge), best));
+        ProwlPricedLeg in = walk(model, before, moved), out = in.is_straight ? walk(model, moved, after) : in;
+        if (!out.is_straight || in.cost + out.cost >= cost) continue;
+        bend[-1].onward = in;
+        *bend = (ProwlBentStop){moved, out};
+        return true;
     }
     return false;
 }
 
-static void slide(const ProwlCostModel *model, ProwlStop *stop) {
+static bool slide(const ProwlCostModel *model, ProwlBentStop *bend, double least_gain) {
     const ProwlMesh *mesh = model->graph->mesh;
-    if (stop[-1].link.generation != 0 || stop->link.generation != 0 || !is_near_areas(model, stop->at, stop->at))
-        return;
-    ProwlIncidence around = prowl_incidence(mesh, prowl_stop_place(mesh, *stop));
+    ProwlIncidence around = prowl_incidence(mesh, (ProwlPlace){prowl_lift(bend->stop.at, 0), bend->stop.triangle});
     for (int side = 0; side < 3 && around.vertex == PROWL_NONE; side++) {
-        if (slide_along(model, prowl_edge(stop->triangle, side), stop)) return;
+        if (slide_along(model, prowl_edge(bend->stop.triangle, side), bend, least_gain)) return true;
     }
     for (; around.vertex != PROWL_NONE && around.edge != PROWL_NONE; prowl_incidence_advance(&around, mesh)) {
-        if (slide_along(model, around.edge, stop)) return;
+        if (slide_along(model, around.edge, bend, least_gain)) return true;
     }
+    return false;
 }
 
-bool prowl_refract(const ProwlCostModel *model, ProwlRoute *route, ProwlRoute *spare) {
-    cut_corners(model, route);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (!split_legs(model, route, spare)) return false;
-        for (int32_t i = 1; i + 1 < spare->stops.count; i++) slide(model, &spare->stops.items[i]);
-        cut_corners(model, spare);
-        double gain = route->cost - spare->cost;
-        if (gain > 0) prowl_route_swap(route, spare);
-        if (gain <= LEAST_GAIN * route->cost) break;
+// Whether a path turns tightly round a corner at a stop, so that the way past it is blocked.
+static bool rounds_corner(const ProwlGraph *graph, const ProwlBentStop *bend) {
+    ProwlVector from = bend[-1].stop.at, at = bend->stop.at, to = bend[1].stop.at;
+    int32_t vertex = prowl_incidence(graph->mesh, (ProwlPlace){prowl_lift(at, 0), bend->stop.triangle}).vertex;
+    if (vertex == PROWL_NONE || graph->corners.kinds.items[vertex] != PROWL_SHARP_CORNER) return false;
+    int wedge = prowl_wedge_toward(&graph->corners, graph->mesh, vertex, to);
+    return prowl_wedge_toward(&graph->corners, graph->mesh, vertex, from) + wedge == 1 &&
+           !prowl_is_taut(from, at, 1 - wedge, to);
+}
+
+// Drops a stop if it costs no more to skip it. A crossing that is all but straight stays until the last round.
+static bool skip(const ProwlCostModel *model, ProwlRefraction *bent, ProwlBentStop *bend, bool is_last) {
+    if (rounds_corner(model->graph, bend)) return false;
+    ProwlPricedLeg leg = walk(model, bend[-1].stop, bend[1].stop);
+    double slack = is_last || leg.crossing.triangle == PROWL_NONE ? 1e-9 : -1e-9;
+    if (!leg.is_straight || leg.cost > (bend[-1].onward.cost + bend->onward.cost) * (1 + slack)) return false;
+    bend[-1].onward = leg;
+    memmove(bend, bend + 1, (size_t)(bent->stops.items + --bent->stops.count - bend) * sizeof *bend);
+    return true;
+}
+
+static bool is_straight_on(const ProwlBentStop *bend) {
+    ProwlVector in = prowl_subtract(bend->stop.at, bend[-1].stop.at),
+                out = prowl_subtract(bend[1].stop.at, bend->stop.at);
+    return fabs(prowl_cross(in, out)) <= 1e-4 * prowl_dot(in, out);
+}
+
+// Gives the work of going on to the next stop, or to the same if this one is dropped.
+static int bend_next(const ProwlCostModel *model, ProwlRefraction *bent, double least_gain) {
+    bool is_last = bent->round == MOST_ROUNDS;
+    bent->failed = !is_last && !split_leg(model, bent, bent->next - 1);
+    ProwlBentStop *bend = &bent->stops.items[bent->next++];
+    if (bent->next == bent->stops.count || bend[-1].stop.link.generation != 0 || bend->stop.link.generation != 0 ||
+        (is_last ? !is_straight_on(bend) : bend->is_settled))
+        return 0;
+    bend->is_settled = true;
+    bool slides = !is_last && slide(model, bend, least_gain);
+    if (slides || skip(model, bent, bend, is_last)) {
+        bend[-1].is_settled = bend[slides].is_settled = false;
+        bent->has_moved = true;
+        bent->next -= !slides;
+    }
+    return WORK_A_STOP;
+}
+
+bool prowl_refract(const ProwlCostModel *model, ProwlRoute *route, ProwlRefraction *bent, int64_t *budget) {
+    while (bent->round <= MOST_ROUNDS && !bent->failed) {
+        if (*budget <= 0) return false;
+        *budget -= bend_next(model, bent, LEAST_GAIN * route->cost);
+        if (bent->next < bent->stops.count) continue;
+        int round = bent->has_moved || bent->round == MOST_ROUNDS ? bent->round + 1 : (int)MOST_ROUNDS;
+        *bent = (ProwlRefraction){bent->stops, 1, round, false, bent->failed};
+    }
+    bent->failed |= !prowl_array_resize(&route->stops, bent->stops.count);
+    if (bent->failed) return true;
+    route->cost = 0;
+    for (int32_t i = 0; i < bent->stops.count; i++) {
+        route->stops.items[i] = bent->stops.items[i].stop;
+        route->cost += bent->stops.items[i].onward.cost;
     }
     prowl_route_straighten(route);
     return true;

@@ -11,10 +11,15 @@ enum { POINTS_A_ROUTE = 32 };
 enum { PLACING_CHARGE = 8, PACE = 16 };
 // Looking from both ends takes about this much work, and a whole search with landmarks this much.
 enum { LOOKING_WORK = 40, GUIDED_WORK = 144 };
-// Borders all along a route make a search take about this many times as long again.
-enum { BORDERS_CHARGE = 5 };
+// Ground of several costs makes a search take about this many times as long again. Borders all along its route add
+// this many more, or up to twice that if they are of cheap ground, along which estimates guide little.
+enum { WEIGHING_CHARGE = 1, BORDERS_CHARGE = 4 };
+// A unit of work looks at this many ends of links, or weighs this many shortcuts against others.
+enum { LINK_ENDS_A_UNIT = 4, PAIRS_A_UNIT = 48 };
 // A route over weighted ground wins only by this share, so that rounding decides nothing.
 static const double LEAST_GAIN = 1e-9;
+// Refraction seldom gains more than this on a route that the weighted engine has beaten.
+static const double CLOSE = 1.02;
 // Before it begins, a search by cones is taken to need this many steps for each triangle on the straight way.
 enum { STEPS_A_TRIANGLE = 16 };
 
@@ -70,7 +75,8 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->is_partial = search->hurries = false;
     search->status = place_ends(search, zone, from, to);
     search->has_ended = search->status != PROWL_OK;
-    search->credit = -PLACING_CHARGE * (search->is_partial ? 16 : 1);
+    search->credit =
+        -PLACING_CHARGE * (search->is_partial ? 16 : 1) - planner->graph.link_ends.count / LINK_ENDS_A_UNIT;
     return search->status;
 }
 
@@ -83,14 +89,22 @@ double prowl_search_charge(const ProwlSearch *search, double length) {
     return prowl_min(10 * length * sqrt(search->density) + 0.125 * ellipse * search->density, search->most_charge);
 }
 
-// What the present stage is charged if it ends with that cost. It rises with the cost.
+// What the present stage is charged if it ends with that cost. It rises with the cost. Shortcuts must be listed, and
+// lead to ground all round their exits.
 static double stage_charge(const ProwlSearch *search, double cost) {
     const ProwlCostModel *model = &search->state.model;
-    if (search->stage != PROWL_WEIGHING) return prowl_search_charge(search, cost);
-    double extent = prowl_distance(model->weighted_ground.min, model->weighted_ground.max), known = search->found.cost;
-    if (cost >= known * (1 - LEAST_GAIN)) cost = known;
-    return (1 + BORDERS_CHARGE * prowl_min(extent / known, 1)) *
-           prowl_search_charge(search, prowl_min(cost / model->least_rate, cost + extent));
+    double length = cost, borders = 0, shortcuts = model->shortcut_count;
+    if (search->stage == PROWL_WEIGHING) {
+        double extent = prowl_distance(model->weighted_ground.min, model->weighted_ground.max);
+        if (cost >= search->found.cost * (1 - LEAST_GAIN)) cost = search->found.cost;
+        length = prowl_min(cost / model->least_rate, cost + extent);
+        double share = prowl_min(extent / (prowl_straight_length(search) + extent / 8), 1);
+        borders = WEIGHING_CHARGE + BORDERS_CHARGE * share / prowl_max(model->least_rate, 0.5);
+    }
+    if (shortcuts == 0) return (1 + borders) * prowl_search_charge(search, length);
+    double beyond = prowl_min(sqrt(shortcuts) * length * length * search->density / 16, search->most_charge);
+    return (1 + borders) * (prowl_search_charge(search, length) + beyond) +
+           shortcuts * prowl_min(shortcuts, PROWL_MOST_SHORTCUTS) / PAIRS_A_UNIT;
 }
 
 static void charge(ProwlSearch *search, double share, double cost) {
@@ -140,7 +154,9 @@ static void consider_looking(ProwlSearch *search, double steps) {
     const ProwlLandmarks *landmarks = usable_landmarks(search);
     if (!landmarks) return;
     ProwlCostModel model = state->model;
-    if (state->is_widely_cheap) model.least_rate = 1;
+    // Finding where cheap ground lies among the landmarks does not pay if it lies all about.
+    if (prowl_distance(model.cheap_ground.min, model.cheap_ground.max) > prowl_straight_length(search))
+        model.least_rate = 1;
     prowl_landmark_bound_begin(&state->bound, landmarks, search->planner->view, &model, state->goal, seen);
 }
 
@@ -156,11 +172,12 @@ static void start_engine(ProwlSearch *search, ProwlSearchStage stage, double cei
         return;
     }
     state->needs_cheap = needs_cheap;
+    if (PROWL_WITH_NAV && prowl_has_shortcuts(&state->model))
+        state->pool.failed |= !prowl_list_shortcuts(&state->model, prowl_ground(state->start.point), &state->shortcuts);
     engine_of(search)->mark_goal(state);
     if (PROWL_WITH_NAV && stage == PROWL_DETOURING) prowl_mark_tail(state);
-    if (stage == PROWL_WEIGHING) prowl_measure_approach(state);
     if (PROWL_WITH_NAV && stage == PROWL_WEIGHING && search->model.graph == &search->planner->graph)
-        prowl_use_patches(state, &search->planner->shared->patches, search->planner->shared->areas);
+        prowl_tighten_estimates(state, &search->planner->shared->patches, search->planner->shared->areas);
     search->first_step = state->steps;
     if (stage != PROWL_FUNNELLING)
         consider_looking(search, STEPS_A_TRIANGLE * prowl_straight_length(search) * sqrt(search->density));
@@ -183,22 +200,37 @@ static void weigh_ground(ProwlSearch *search) {
         prowl_cost_model_aim(model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
     ProwlVector start = prowl_ground(state->start.point);
     double length = search->found.cost;
-    if (model->is_weighted && !isinf(length)) prowl_route_price(model, &search->found);
-    bool is_untouched = fabs(search->found.cost - length) <= 0x1p-40 * length;
-    bool needs_cheap = is_untouched && model->least_rate < 1 && isinf(model->after_shortcut);
-    if (!model->is_weighted || isinf(length) ||
-        search->found.cost <= prowl_least_weighted_cost(model, start, length) * (1 + 1e-9)) {
-        end_pair(search);
-    } else if (is_untouched || prowl_refract(model, &search->found, &state->spare)) {
-        double ceiling = search->found.cost * PROWL_WEIGHTED_SLACK;
-        state->borders.origin = start;
-        state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
-        state->borders.reach = isinf(model->after_shortcut) ? ceiling / model->least_rate : INFINITY;
-        start_engine(search, PROWL_WEIGHING, is_untouched ? search->found.cost * (1 - LEAST_GAIN) : ceiling,
-                     needs_cheap);
-    } else {
+    bool weighs = model->is_weighted && !isinf(length);
+    if (weighs && !prowl_route_price(model, &search->found, &state->bent)) {
         run_out_of_memory(search);
+    } else if (!weighs ||
+               search->found.cost <= prowl_least_weighted_cost(model, start, length, 0, false) * (1 + 1e-9)) {
+        end_pair(search);
+    } else {
+        search->needs_bending = fabs(search->found.cost - length) > 0x1p-40 * length;
+        double ceiling = search->found.cost * (search->needs_bending ? PROWL_WEIGHTED_SLACK : 1 - LEAST_GAIN);
+        state->borders.origin = start;
+        state->borders.has_dear_goal = prowl_ground_rate(model, state->goal.triangle) > 1;
+        state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
+        state->borders.reach = prowl_has_shortcuts(model) ? INFINITY : ceiling / model->least_rate;
+        start_engine(search, PROWL_WEIGHING, ceiling,
+                     !search->needs_bending && model->least_rate < 1 && !prowl_has_shortcuts(model));
     }
+}
+
+static void begin_bending(ProwlSearch *search) {
+    search->stage = PROWL_BENDING;
+    if (!prowl_route_price(&search->state.model, &search->rival, &search->state.bent)) run_out_of_memory(search);
+}
+
+// `rival` has been bent, or is infinitely dear. The engine overestimates, so the shortest route is bent too if it is
+// close.
+static void take_cheapest(ProwlSearch *search) {
+    bool goes_on = search->needs_bending && search->found.cost < search->rival.cost * CLOSE;
+    if (goes_on || search->rival.cost < search->found.cost * (1 - LEAST_GAIN))
+        prowl_route_swap(&search->found, &search->rival);
+    search->needs_bending = false;
+    (goes_on ? begin_bending : end_pair)(search);
 }
 
 // `rival` is the best way if all ground cost 1, unless there is none or `found` beats it.
@@ -218,6 +250,7 @@ static void begin_pair(ProwlSearch *search) {
     if (search->has_ended) return;
     state->model = search->model;
     state->model.is_weighted = false;
+    state->model.weighted_kinds = 0;
     state->model.least_rate = 1;
     prowl_cost_model_aim(&state->model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
     double by_link = prowl_least_cost_by_link(&state->model, prowl_ground(state->start.point));
@@ -262,42 +295,50 @@ static void end_engine(ProwlSearch *search) {
         run_out_of_memory(search);
     } else if (search->stage == PROWL_SHORTENING) {
         take_shortest(search, has_route);
-    } else {
-        if (search->stage == PROWL_WEIGHING) charge(search, 1, state->best);
-        if (has_route && search->rival.cost < search->found.cost * (1 - LEAST_GAIN))
-            prowl_route_swap(&search->found, &search->rival);
-        if (has_route) prowl_route_straighten(&search->found);
+    } else if (search->stage == PROWL_FUNNELLING) {
+        prowl_route_swap(&search->found, &search->rival);
+        prowl_route_straighten(&search->found);
         end_pair(search);
+    } else {
+        charge(search, 1, state->best);
+        search->rival.cost = INFINITY;
+        (has_route ? begin_bending : take_cheapest)(search);
     }
 }
 
-// Goes on until the route is known to be so long that its charge exceeds the credit.
-static bool advance_exactly(ProwlSearch *search) {
+// Goes on until it has done `work`, and the route is known to be so long that its charge exceeds the credit.
+static bool advance_exactly(ProwlSearch *search, int64_t *work) {
     ProwlSearchState *state = &search->state;
     if (state->bound.landmarks) { // they may have been dropped during a pause
         const ProwlLandmarks *landmarks = usable_landmarks(search);
         if (!landmarks || landmarks->serial != state->bound.serial) state->bound.landmarks = NULL;
     }
-    bool weighs = search->stage == PROWL_WEIGHING;
     for (;;) {
-        bool pauses = (weighs || !search->hurries) && search->credit <= PROWL_UNLIMITED / 2;
-        int64_t left = pauses || !state->tangents ? PACE : PROWL_UNLIMITED;
-        if (PROWL_CORNER_ENGINE.advance(state, &left)) return true;
+        bool pauses = (search->stage == PROWL_WEIGHING || !search->hurries) && search->credit <= PROWL_UNLIMITED / 2;
+        int64_t pace = pauses || !state->tangents ? PACE : PROWL_UNLIMITED, left = pace;
+        bool has_ended = PROWL_CORNER_ENGINE.advance(state, &left);
+        *work -= (pace - left) * (state->model.is_weighted ? 1 + WEIGHING_CHARGE : 1);
+        if (has_ended) return true;
         consider_looking(search, (double)(state->steps - search->first_step));
-        if (!pauses) continue;
+        if (!pauses || *work > 0) continue;
         double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
         if (stage_charge(search, least * (1 - 2 * LEAST_GAIN)) >= (double)search->credit + 1) return false;
     }
 }
 
 bool prowl_search_step(ProwlSearch *search, int64_t *budget) {
-    search->credit += *budget < PROWL_UNLIMITED ? *budget : PROWL_UNLIMITED;
+    ProwlSearchState *state = &search->state;
+    int64_t work = *budget < PROWL_UNLIMITED ? *budget : PROWL_UNLIMITED;
+    search->credit += work;
     *budget = 0;
-    while (!search->has_ended && search->credit >= 0) {
+    while (!search->has_ended && (search->credit >= 0 || work > 0)) {
         if (search->stage == PROWL_NOT_BEGUN) {
             begin_pair(search);
-        } else if (search->stage == PROWL_FUNNELLING ? PROWL_TRIANGLE_ENGINE.advance(&search->state, &search->credit)
-                                                     : advance_exactly(search)) {
+        } else if (search->stage == PROWL_BENDING) {
+            if (!prowl_refract(&state->model, &search->rival, &state->bent, &search->credit)) break;
+            (state->bent.failed ? run_out_of_memory : take_cheapest)(search);
+        } else if (search->stage == PROWL_FUNNELLING ? PROWL_TRIANGLE_ENGINE.advance(state, &search->credit)
+                                                     : advance_exactly(search, &work)) {
             end_engine(search);
         } else {
             break;

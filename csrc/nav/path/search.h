@@ -2,8 +2,9 @@
 // of its planner, so several may run on threads; the zone must not change between its beginning and its end.
 //
 // A search is charged for its work so that it can pause. Its real work depends on what the zone has cached and
-// indexed, so it is charged an estimate that follows from the cost of its route alone. It ends at the same
-// step whatever the zone has built, and replays match.
+// indexed, so it is charged an estimate that follows from the cost of its route alone. It ends at the same step
+// whatever the zone has built, and replays match. Each step does as much real work as it was given, and more only where
+// the search might otherwise end late, so no work piles up while the estimate is being paid.
 #ifndef PROWL_PATH_SEARCH_H
 #define PROWL_PATH_SEARCH_H
 
@@ -33,7 +34,14 @@ typedef struct {
 } ProwlReach;
 
 // Which engine is at work on a pair of ends, and for what.
-typedef enum { PROWL_NOT_BEGUN, PROWL_FUNNELLING, PROWL_DETOURING, PROWL_SHORTENING, PROWL_WEIGHING } ProwlSearchStage;
+typedef enum {
+    PROWL_NOT_BEGUN,
+    PROWL_FUNNELLING,
+    PROWL_DETOURING,
+    PROWL_SHORTENING,
+    PROWL_WEIGHING,
+    PROWL_BENDING
+} ProwlSearchStage;
 
 // A zeroed search is ready, and one that has ended may begin again.
 typedef struct {
@@ -49,6 +57,7 @@ typedef struct {
     ProwlCostModel model; // the state's is this while it weighs, and else takes all ground to cost 1
     ProwlStatus status;
     bool has_ended, is_partial;
+    bool needs_bending;            // `found` is the shortest route still, and crosses ground that does not cost 1
     bool hurries;                  // its exact searches do not pause, though they are charged
     ProwlRoute best, found, rival; // of all pairs; of this pair; and the one that challenges that
     ProwlSearchState state;

@@ -96,8 +96,8 @@ static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
 static void freeze(ProwlSearchJob *job) {
     ProwlSearch *search = &job->query->search;
     const ProwlGraph *graph = &search->planner->graph;
-    bool is_last_pair = search->pair + 1 == search->starts.count * search->goals.count;
-    if (job->frozen || job->tries < 2 || search->stage != PROWL_WEIGHING || !is_last_pair) return;
+    bool is_sole_pair = search->starts.count * search->goals.count == 1;
+    if (job->frozen || !search->hurries || !is_sole_pair) return;
     ProwlSnapshot *frozen = job->frozen = (ProwlSnapshot *)prowl_allocate_zeroed(1, sizeof *job->frozen);
     if (frozen && prowl_snapshot_take(frozen, graph->mesh, graph) &&
         prowl_array_copy(&frozen->graph.corners.kinds, &graph->corners.kinds) &&

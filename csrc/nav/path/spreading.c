@@ -7,8 +7,9 @@ typedef struct {
     ProwlVector place, offset, from_goal;
     double length, to_goal; // of those two offsets
     double cost;
-    double rival; // the least cost at which it had been reached before
-    double left;  // the estimate from it, or 0 if none was made
+    double rival;       // the least cost at which it had been reached before
+    double left;        // the estimate from it, or 0 if none was made
+    double by_shortcut; // the same for ways that take one
 } Sighting;
 
 static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchState *state, const ProwlRoot *root,
@@ -20,7 +21,7 @@ static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchStat
     ProwlVector from_goal = prowl_subtract(place, state->model.goal);
     double length = prowl_length(offset);
     Sighting seen = {place,       offset, from_goal, length, prowl_length(from_goal), root->cost + root->rate * length,
-                     node->least, 0};
+                     node->least, 0,      INFINITY};
     node->least = prowl_min(node->least, seen.cost);
     if (vertex == state->goal_vertex) prowl_arrive_at_goal(state, root);
     if (eye->corners->kinds.items[vertex] == PROWL_NO_CORNER || prowl_is_beaten(root, seen.cost, seen.rival))
@@ -30,7 +31,7 @@ static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchStat
         prowl_improve(state, node, root, seen.cost, prowl_other_wedge(eye->corners, vertex, wedge))) {
         seen.left = prowl_estimate_from(state, root, vertex, seen.place, seen.to_goal);
         node->limit = PROWL_ANY_BEND;
-        prowl_enqueue(state, seen.cost + seen.left + state->approach, number);
+        prowl_enqueue(state, seen.cost + seen.left + prowl_surcharge(state, seen.to_goal), number);
     }
     return seen;
 }
@@ -80,21 +81,17 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
     if (seen->rival < seen->cost && is_overtaken(root, seen->offset, along, seen->rival)) return INFINITY;
     double out = root->rate * prowl_dot(seen->offset, along) / seen->length;
     double back = model->rate * prowl_dot(seen->from_goal, along) / (seen->to_goal + 0x1p-500);
-    double left = prowl_cost_over(model, seen->to_goal) + prowl_min(out + prowl_min(back, back * (1 - model->drop)), 0);
-    if (!model->is_plain) {
+    double left = model->least_rate * model->rate * seen->to_goal + prowl_min(out + model->least_rate * back, 0);
+    if (!model->is_weighted && !prowl_has_shortcuts(model) && !state->bound.landmarks) return seen->cost + left;
+    if (PROWL_WITH_NAV && model->least_rate < 1) {
         double via_cheap =
             prowl_cost_via_cheap(model, seen->place) + prowl_min(out - prowl_dot(model->toward_cheap, along), 0);
         left = prowl_max(left, root->needs_cheap ? via_cheap
                                                  : prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
     }
-    if (PROWL_WITH_NAV && model->patches) { // the way so far has spanned some of the root's gap, unless it was cheap
-        double spanned = root->rate < 1 ? 0 : model->drop;
-        left = prowl_max(left, model->least_rate * seen->to_goal + model->drop * root->gap - spanned * seen->length +
-                                   prowl_min(out * (1 - spanned / root->rate) + model->least_rate * back, 0));
-    }
-    if (state->bound.landmarks || root->needs_cheap || (PROWL_WITH_NAV && model->patches))
-        left = prowl_max(left, seen->left + prowl_min(out - prowl_length(along), 0));
-    return seen->cost + left + (root->rate == state->goal_rate ? 0 : state->approach);
+    double loss = prowl_min(out - prowl_length(along), 0); // in any estimate
+    left = prowl_max(prowl_min(left, model->least_rate * seen->by_shortcut + loss), seen->left + loss);
+    return seen->cost + left + (root->rate >= state->goal_rate ? 0 : state->surcharge * state->approach);
 }
 
 // Sees the goal and the sites that a cone holds in its triangle.
@@ -161,6 +158,8 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
             (state->bound.landmarks || state->model.patches)) {
             seen.left = prowl_estimate_from(state, root, apex, seen.place, seen.to_goal);
         }
+        if (prowl_has_shortcuts(&state->model))
+            seen.by_shortcut = prowl_length_by_shortcut(&state->model, seen.place, INFINITY);
         ProwlCone on_right = {triangle->twin[right_side], cone.right, prowl_ray_through(eye, apex)};
         ProwlCone on_left = {triangle->twin[left_side], 4 * apex + PROWL_RAY_BLIND, cone.left};
         double right_key = INFINITY, left_key = INFINITY;
@@ -179,10 +178,6 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
 
 void prowl_spread_cones(ProwlSearchState *state, const ProwlRoot *root, double key) {
     state->pool.failed |= !prowl_array_push(&state->roots, *root);
-    if (PROWL_WITH_NAV && state->model.patches && !state->pool.failed) {
-        prowl_array_last(&state->roots).gap =
-            prowl_patches_gap(state->model.patches, root->eye.at, prowl_distance(root->eye.at, state->model.goal));
-    }
     ProwlCone last = {PROWL_NONE, PROWL_NONE, PROWL_NONE};
     for (int32_t i = 0; i < state->first_cones.count && !state->pool.failed; i++) {
         ProwlCone cone = state->first_cones.items[i];

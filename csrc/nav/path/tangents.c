@@ -68,6 +68,7 @@ static void include_seen(ProwlPort *port, const ProwlExpansion *expansion) {
     ProwlBounds seen = {expansion->eye.at, expansion->eye.at};
     for (int32_t i = 0; i < expansion->cones.count; i++) {
         ProwlEdge edge = expansion->cones.items[i].edge;
+        port->kinds |= prowl_kind_bit(mesh->triangles.items[prowl_edge_triangle(edge)].area);
         if (i < expansion->first_cones) prowl_bounds_include(&seen, prowl_edge_start(mesh, edge));
         prowl_bounds_include(&seen, prowl_edge_start(mesh, i < expansion->first_cones ? prowl_next_edge(edge)
                                                                                       : prowl_previous_edge(edge)));
@@ -143,9 +144,13 @@ static const ProwlPort *find(ProwlTangents *tangents, int32_t port, ProwlBends b
     ProwlPort made = {{(float)eye.x, (float)eye.y},
                       {INFINITY, INFINITY, -INFINITY, -INFINITY},
                       tangents->revision,
+                      old ? old->kinds : 0,
                       (int16_t)(is_too_open ? PROWL_NONE : reader->found.count),
                       (uint16_t)most};
     if (old) memcpy(made.seen, old->seen, sizeof made.seen);
+    for (ProwlEdge edge = graph->mesh->vertex_edges.items[port / 2]; edge != PROWL_NONE;
+         edge = prowl_edge_around(graph->mesh, edge))
+        made.kinds |= prowl_kind_bit(graph->mesh->triangles.items[prowl_edge_triangle(edge)].area);
     include_seen(&made, expansion);
     const ProwlPort *cached = cache_port(tangents, port, made, reader);
     return made.count >= 0 ? cached : NULL;

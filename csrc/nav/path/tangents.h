@@ -19,8 +19,9 @@ typedef struct {
     float eye[2];
     float seen[4];     // bounds that hold all that it sees
     uint32_t revision; // at which it was last known to be true; atomic
-    int16_t count;     // of its tangents; PROWL_NONE if it sees too much
-    uint16_t bend;     // they are all there up to this one
+    uint32_t kinds; // a prowl_kind_bit for all the ground that it touches or sees, and perhaps for some that has gone
+    int16_t count;  // of its tangents; PROWL_NONE if it sees too much
+    uint16_t bend;  // they are all there up to this one
 } ProwlPort;
 
 // A zeroed one is ready once it has a graph.
