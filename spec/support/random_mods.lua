@@ -21,7 +21,7 @@ local STATEMENTS = {
   "nap(npc, mine % 3)",
   "shared = shared + 1",
   "count = (count or 0) + 1",
-  "mine = mine + shared % 5",
+  "mine = mine + math.floor(shared % 5)",
   "npc.memory.flag = not npc.memory.flag",
   "npc.memory.weight = (npc.memory.weight or 1.0) * 2",
   "book.pages[mine % 4 + 1] = { by = npc:id() }",

@@ -95,6 +95,24 @@ local SCRIPTS = {
       npc:emit("said", tostring(name) .. " " .. turns[job])
       if coroutine.status(job) == "dead" then turns[job] = nil else jobs[#jobs + 1] = job end
     end]],
+  ["counts in a table with a metatable of its own"] = [[
+    local seen = setmetatable({}, { __index = function() return 0 end })
+    while true do
+      local key = npc:random(3)
+      seen[key] = seen[key] + 1
+      if seen[key] % 2 == 0 then npc:wait(0.2) else npc:face(npc:random_point()) end
+      npc:emit("said", key .. " " .. seen[key])
+    end]],
+  ["has objects of classes of its own"] = [[
+    local Animal, Dog = {}, {}
+    Animal.__index, Dog.__index = Animal, setmetatable(Dog, Animal)
+    function Animal:grow() self.age = self.age + 1 end
+    function Dog:bark() npc:emit("said", self.age) end
+    local dogs = {}
+    while npc:wait(0.1) do
+      dogs[npc:random(#dogs + 1) % 4 + 1] = setmetatable({ age = 0 }, Dog)
+      for _, dog in pairs(dogs) do dog:grow() dog:bark() end
+    end]],
   ["keeps a coroutine deep in a table"] = [[
     local dealer = {}
     dealer.hand = { deal = coroutine.wrap(function() for card = 1, 999 do coroutine.yield(card) end end) }

@@ -5,11 +5,16 @@
 #include "binding/mod/sandbox.h"
 #include "binding/results.h"
 
+#include <string.h>
+
 enum { DEEPEST = 3, MOST_ENTRIES = 256 }; // of the tables that are searched under one value
 enum { FIRST_NEW_RANK = 1 << 24, MOST_KEPT = 4096 };
 
 typedef PROWL_ARRAY(const void *) Blocks;
+
 #define BLOCKS ((Blocks *)lua_touserdata(L, lua_upvalueindex(1)))
+#define SKIPPED lua_upvalueindex(2)
+#define CLASSES lua_upvalueindex(3)
 
 typedef struct {
     Blocks *blocks;
@@ -42,7 +47,7 @@ static int noting(lua_State *L) {
     return failed ? lua_error(L) : 3;
 }
 
-enum { FOUND = 1, EARLIER, SKIPPED, VALUES };
+enum { FOUND = 1, EARLIER, VALUES, IS_SHALLOW };
 
 static lua_Integer look_up(lua_State *L, int table, int key) {
     lua_pushvalue(L, key);
@@ -65,57 +70,82 @@ static lua_Integer rank_of(lua_State *L, int index) {
     return look_up(L, EARLIER, index);
 }
 
+static void set_rank(lua_State *L, int table, int key, lua_Integer rank) {
+    lua_pushvalue(L, key);
+    lua_pushinteger(L, rank);
+    lua_rawset(L, table);
+}
+
+static bool is_event(lua_State *L, int key) {
+    return lua_type(L, key) == LUA_TSTRING && strncmp(lua_tostring(L, key), "__", 2) == 0;
+}
+
 // Gives how many more entries may be looked at, which is negative if there were too many.
-static int search(lua_State *L, int index, int depth, int left) {
+static int search(lua_State *L, int index, int depth, int left, bool *has_any) {
     int type = lua_type(L, index), top = lua_gettop(L);
     if (type <= LUA_TSTRING || lua_iscfunction(L, index) || look_up(L, SKIPPED, index)) return left;
-    if (type == LUA_TTABLE && depth > 0 && !(lua_getmetatable(L, index) && look_up(L, SKIPPED, top + 1))) {
+    luaL_checkstack(L, 6, NULL);
+    if (type == LUA_TTABLE && lua_getmetatable(L, index)) {
+        lua_pushliteral(L, "held"); // a behaviour's
+        if (look_up(L, SKIPPED, top + 1) || (lua_rawget(L, top + 1), lua_istable(L, -1))) depth = -1;
+        if (depth >= 0 && left > 0 && (look_up(L, CLASSES, top + 1) || rank_of(L, top + 1) > 0)) {
+            set_rank(L, CLASSES, top + 1, 1);
+            left = search(L, top + 1, 2, left - 1, has_any);
+        }
         lua_settop(L, top);
-        for (lua_pushnil(L); left >= 0 && lua_next(L, index); lua_pop(L, 1))
-            left = search(L, top + 2, depth - 1, search(L, top + 1, 0, left - 1));
-    } else if ((type == LUA_TFUNCTION || type == LUA_TTHREAD) && !look_up(L, FOUND, index)) {
-        lua_Integer rank = rank_of(L, index);
-        if (rank == 0) return left;
+    }
+    if (type == LUA_TTABLE && depth > 0) {
+        for (lua_pushnil(L); left >= 0 && lua_next(L, index); lua_pop(L, 1)) {
+            if (is_event(L, top + 1) && rank_of(L, index) > 0) set_rank(L, CLASSES, index, 1);
+            left = search(L, top + 2, depth - 1, search(L, top + 1, 0, left - 1, has_any), has_any);
+        }
+    }
+    lua_Integer rank = type == LUA_TFUNCTION || type == LUA_TTHREAD ? rank_of(L, index) : 0;
+    if (rank > 0 && !look_up(L, FOUND, index)) {
         lua_pushvalue(L, index);
         lua_rawseti(L, FOUND, (int)prowl_raw_length(L, FOUND) + 1);
-        lua_pushvalue(L, index);
-        lua_pushinteger(L, rank);
-        lua_rawset(L, FOUND);
+        set_rank(L, FOUND, index, rank);
     }
+    *has_any |= rank > 0;
     lua_settop(L, top);
     return left;
 }
 
-// find_made(found, earlier, skipped, values) adds to a list what the script made, in this turn or an `earlier`, among
-// some values and the tables near them. Both lists have each object's rank under that object.
-// A search that is cut short is undone and made less deep, so that the order of a table's entries does not matter.
+// find_made(found, earlier, values, is_shallow) adds to a list what the script made, in this turn or an `earlier`,
+// among some values and the tables near them, and tells whether there was any. Both lists have each object's rank under
+// that object. A search that is cut short is undone and made less deep, so that the order of entries does not matter.
 static int find_made(lua_State *L) {
     for (int i = FOUND; i <= VALUES; i++) luaL_checktype(L, i, LUA_TTABLE);
+    int deepest = lua_toboolean(L, IS_SHALLOW) ? 0 : DEEPEST;
     lua_settop(L, VALUES);
+    bool has_any = false;
     for (lua_pushnil(L); lua_next(L, VALUES); lua_pop(L, 1)) {
         int count = (int)prowl_raw_length(L, FOUND);
-        for (int depth = DEEPEST; search(L, VALUES + 2, depth, MOST_ENTRIES) < 0; depth--) {
-            for (int i = (int)prowl_raw_length(L, FOUND); i > count; i--) {
+        for (int depth = deepest; depth >= 0 && search(L, VALUES + 2, depth, MOST_ENTRIES, &has_any) < 0; depth--) {
+            for (int i = (int)prowl_raw_length(L, FOUND); i > count; i--, lua_settop(L, VALUES + 2)) {
                 lua_rawgeti(L, FOUND, i);
                 lua_pushnil(L);
                 if (!lua_isnil(L, -2)) lua_rawset(L, FOUND);
-                lua_settop(L, VALUES + 2);
                 lua_pushnil(L);
                 lua_rawseti(L, FOUND, i);
             }
         }
     }
-    return 0;
+    lua_pushboolean(L, has_any);
+    return 1;
 }
 
-// finder() gives `noting` and `find_made`.
+// finder(skipped, classes) gives `noting` and `find_made`. The keys of `skipped` are Prowl's own values and metatables.
+// `classes` is given each new table that has a metamethod.
 int prowl_sandbox_finder(lua_State *L) {
-    lua_settop(L, 0);
-    lua_pushlightuserdata(L, prowl_push_scratch(L, sizeof(Blocks), release));
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    lua_settop(L, 2);
+    void *blocks = prowl_push_scratch(L, sizeof(Blocks), release);
     for (int i = 0; i < 2; i++) {
-        lua_pushvalue(L, 2);
-        lua_pushvalue(L, 1);
-        lua_pushcclosure(L, i == 0 ? noting : find_made, 2);
+        lua_pushlightuserdata(L, blocks);
+        for (int upvalue = 1; upvalue <= 3; upvalue++) lua_pushvalue(L, upvalue);
+        lua_pushcclosure(L, i == 0 ? noting : find_made, 4);
     }
     return 2;
 }

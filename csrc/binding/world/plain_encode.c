@@ -188,7 +188,8 @@ static void write_contents(ProwlEncoder *encoder, int32_t table, int depth) {
     encoder->entries.count = first;
 }
 
-// The list also has each value's position, under that value. A function is added only if it is named.
+// The list also has each value's position, under that value.
+// A function is added only if it is named, and nothing is whose name is false.
 static int hold(ProwlEncoder *encoder, int32_t anchor) {
     lua_State *L = encoder->L;
     lua_rawgeti(L, encoder->anchored, anchor);
@@ -197,8 +198,8 @@ static int hold(ProwlEncoder *encoder, int32_t anchor) {
     lua_rawget(L, encoder->held);
     int position = (int)lua_tointeger(L, -1);
     lua_pushvalue(L, value);
-    if (position == 0 && lua_isfunction(L, value)) lua_rawget(L, encoder->named);
-    if (position == 0 && !lua_isnil(L, -1)) {
+    if (position == 0) lua_rawget(L, encoder->named);
+    if (position == 0 && (lua_isnil(L, -1) ? !lua_isfunction(L, value) : lua_toboolean(L, -1))) {
         lua_pushvalue(L, value);
         lua_rawseti(L, encoder->held, position = (int)prowl_raw_length(L, encoder->held) + 1);
         lua_pushvalue(L, value);

@@ -103,8 +103,8 @@ end
 
 -- A restored script waits as it was saved, unless the replay asked for another goal and did not have to guess.
 -- Gives the node for which it is to wait, or false and why it must start again.
-local function replay(task, npc, described, identity)
-  local replays = require "prowl.behaviour.script_replay"
+local function replay(task, npc, described)
+  local replays, identity = require "prowl.behaviour.script_replay", task.saved.identity
   local wait, reason = replays.run(task, npc)
   if not wait then return false, reason end
   local node = wait.node
@@ -123,11 +123,11 @@ end
 -- Gives a restored script what it was waiting for, or else gives why it must start again.
 local function load_child(task, npc, loading, wait, replays_first)
   ---@type any
-  local node = wait.description and tree.node(behaviours.build(wait.description, {}))
+  local node = wait.node or wait.description and tree.node(behaviours.build(wait.description, {}))
   if replays_first then
     local described = node
     local reason
-    node, reason = replay(task, npc, node, wait.identity)
+    node, reason = replay(task, npc, node)
     if reason then return reason end
     task.awaited = node == described and task.awaited
     if described and node and node ~= described and node.size == 1 then
@@ -136,6 +136,7 @@ local function load_child(task, npc, loading, wait, replays_first)
   end
   if not node then return nil end
   adopt_child(task, npc, node)
+  if wait.node then (task[1][1] or task[1]).values = wait.values end
   progress.load(task[1], npc, loading, wait.list, wait.at)
 end
 
@@ -154,9 +155,15 @@ local function load_late(task, npc)
 end
 
 local function catch_up(task, npc)
-  local old = task[1]
-  local node, reason = replay(task, npc, old and old.node)
+  local old, has_shared_test = task[1], task.saved.has_shared_test
+  local node, reason = replay(task, npc, old and not has_shared_test and old.node or nil)
   if node == (old and old.node) then return end
+  if has_shared_test and node and node.size == old.node.size then
+    local leaf = old[1] or old
+    old.node, leaf.node, leaf.values = node, node[1] or node, nil
+    leaf.update = task.mod and leaf.update or leaf.node.kind.update
+    return
+  end
   stop_child(task, npc)
   if node then
     adopt_child(task, npc, node)
@@ -232,7 +239,8 @@ local script_save -- loaded at first use, since it needs the whole of worlds
 
 function Script.save(task, npc, saving)
   if task.saved and task.saved.wait then load_late(task, npc) end
-  if task.saved and (task.saved.made or task.saved.holes[1]) then catch_up(task, npc) end
+  local saved = task.saved
+  if saved and (saved.made or saved.holes[1] or saved.has_shared_test) then catch_up(task, npc) end
   script_save = script_save or require "prowl.behaviour.script_save"
   return script_save.save(task, npc, saving)
 end
@@ -244,9 +252,14 @@ local function load(task, npc, loading, record)
   if not read then return "the save is from a version that did not keep scripts" end
   local wait = read(task, npc, loading, record)
   if not wait then return "it had done too much, in too many places, to be followed" end
-  local saved = task.saved
-  local is_needed = wait.identity and not wait.description or task.turns.incomplete_at
-  saved.loading, saved.wait = loading, is_needed and must_wait(task, loading) and wait
+  local saved, is_waiting = task.saved, must_wait(task, loading)
+  saved.loading, saved.identity = loading, wait.identity
+  local is_urgent = task.turns.incomplete_at or saved.listeners
+  if wait.test and not (is_waiting or is_urgent) then
+    wait.node, wait.values = require("prowl.behaviour.script_tests").load(task, npc, wait.test)
+  end
+  local is_needed = wait.identity and not (wait.description or wait.node) or is_urgent
+  saved.has_shared_test, saved.wait = wait.node and true, is_needed and is_waiting and wait
   if not is_needed then
     loading.scripts[#loading.scripts + 1], loading.scripts[task] = task, npc
   end

@@ -65,6 +65,21 @@ function journal.note_callback(callback)
   turn.callbacks[#turn.callbacks + 1], turn.callbacks[callback] = callback, true
 end
 
+---Keeps the journal's `handlers`, which has the events of each function that the script has given to `world:on`.
+---@param name string of a call
+---@param results table
+---@param ... any its arguments
+function journal.note_handler(name, results, ...)
+  local self, event, handler = ...
+  if name ~= "on" and name ~= "off" or not results[1] or self ~= current.npc.world then return end
+  local log, events = current.turn.log, { name == "on" and event or nil }
+  log.handlers = log.handlers or {}
+  for _, other in ipairs(log.handlers[handler] or {}) do
+    events[#events + 1] = other ~= event and other or nil
+  end
+  log.handlers[handler] = events[1] and events
+end
+
 -- A call is its name, its results, and which table the first of those is: an argument, by its position, or the NPC's
 -- own, by its key. The tables that a C function of the game's gives are the game's, and any others are copied.
 local function record(name, results, ...)
@@ -81,6 +96,7 @@ local function record(name, results, ...)
   calls[at + 1] = name
   calls[at + 2] = native.pack(results, turn.held, turn.named, name == "C" and math.huge or nil)
   calls[at + 3] = filled or false
+  journal.note_handler(name, results, ...)
   if turn.callbacks then record_callbacks(turn) end
   if type(first) == "table" and getmetatable(first) then
     require("prowl.behaviour.script_surroundings").take_named(turn, { first })

@@ -6,6 +6,7 @@
 local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
+local listeners = require "prowl.behaviour.script_listeners"
 local native = require("prowl.core").sandbox
 local references = require "prowl.world.references"
 local sandbox = require "prowl.mod.sandbox"
@@ -101,6 +102,7 @@ local function answer(name, ...)
     contents.reset(target, results[2])
     results[2] = target
   end
+  journal.note_handler(name, results, ...)
   apply_callbacks(turn)
   return results
 end
@@ -208,6 +210,7 @@ end
 local function play_turns(task, npc, log, most_watched)
   local mod, behaviour, is_unsure = task.mod, nil, nil
   task.thread, task.call, task.turns.heads, task.turns.site = sandbox.thread(task.node.body), false, {}, sites.START
+  task.turns.handlers = nil
   for number = 1, #task.turns.bytes do
     if mod then
       local _, _, _, seconds_left, instructions_left = native.spend(mod.meter, 0)
@@ -241,7 +244,7 @@ local function has_unknown(values)
 end
 
 -- The variables that the script's functions share with the game's are set too, and then put back with all the rest.
-local function play(task, npc, log)
+local function play(task, npc, log, inspect)
   local saved = task.saved
   local behaviour, is_unsure = (task.mod and play_mods_turns or play_turns)(task, npc, log)
   local function again()
@@ -252,6 +255,9 @@ local function play(task, npc, log)
     diverge "Lua 5.1 cannot give it back the values of `...`"
   end
   local made, is_edited = arrive(task, log, saved)
+  if inspect then
+    return not is_edited and inspect(tree.node(behaviour), task.turns.site.made, function() undo.put_back(log) end)
+  end
   fill_holes(saved.holes, log, made)
   rewind(log, task.thread, saved.locals)
   local has_gaps = log.has_guessed and has_unknown((sites.locals(task.thread, {})))
@@ -259,7 +265,12 @@ local function play(task, npc, log)
     if made[i] then rewind(log, made[i], saved.made[2 * i - 1]) end
     has_gaps = has_gaps or log.has_guessed and made[i] and has_unknown(sites.values_of(made[i], task.node.body))
   end
-  undo.put_back(log)
+  if made[saved.test] then rewind(log, made[saved.test], saved.made[2 * saved.test - 1]) end -- it may have run since
+  local taken = undo.put_back(log)
+  if taken[1] and not task.mod and listeners.has_lost(task, npc, log, taken) then
+    diverge "it gave the game a function that uses its variables, and no save holds what the game keeps"
+  end
+  if saved.listeners then listeners.put_back(saved.listeners, npc, made) end
   task.has_gaps = not fill_holes(saved.holes, log, made) or has_gaps
   return { node = tree.node(behaviour), is_unsure = is_unsure, is_edited = is_edited }
 end
@@ -267,25 +278,26 @@ end
 ---Runs a restored script up to where it was saved.
 ---@param task table with its journal, and what script_save.lua has `saved` of its site
 ---@param npc prowl.Npc
+---@param inspect? function makes it a trial, which gives what this does
 ---@return { node: table?, is_unsure: boolean?, is_edited: boolean }? wait what it asked to wait for
 ---@return string? reason why it must start again
-function replay.run(task, npc)
+function replay.run(task, npc, inspect)
   local mod, outer, call, saved = task.mod, npc.mod, task.call, task.saved
   local budgets = mod and require "prowl.mod.budgets"
   if budgets and not budgets.begin_replay(mod, saved.loading) then
     references.give_up(saved.holes)
-    task.saved = nil
+    task.saved = inspect and saved
     return nil, "its mod's scripts took too long to follow"
   end
   npc.mod = mod and sandbox.guest(mod, npc) or false
   task.guest = npc.mod
   local log = undo.new(npc)
   if not mod then swaps.usual(1) end
-  local ok, result = pcall(play, task, npc, log)
+  local ok, result = pcall(play, task, npc, log, inspect)
   undo.finish(log)
   if not mod then swaps.usual(-1) end
-  references.give_up(saved.holes, UNKNOWN)
-  npc.mod, task.saved, task.call = outer, nil, call
+  references.give_up(inspect and NONE or saved.holes, UNKNOWN)
+  npc.mod, task.saved, task.call = outer, inspect and saved, call
   if budgets and budgets.end_replay(mod, saved.loading) and not ok then return nil, "it took too long to follow" end
   if ok then return result end
   return nil, type(result) == "table" and result.reason or "its part of the save is damaged"

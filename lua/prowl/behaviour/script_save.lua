@@ -5,6 +5,7 @@
 local behaviours = require "prowl.world.save_behaviours"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
+local listeners = require "prowl.behaviour.script_listeners"
 local native = require("prowl.core").sandbox
 local plain = require "prowl.world.plain"
 local progress = require "prowl.world.progress"
@@ -12,6 +13,7 @@ local references = require "prowl.world.references"
 local sandbox = require "prowl.mod.sandbox"
 local sites = require "prowl.behaviour.script_site"
 local surroundings = require "prowl.behaviour.script_surroundings"
+local tests = require "prowl.behaviour.script_tests"
 local turns = require "prowl.behaviour.script_turns"
 local ways = require "prowl.world.references_game"
 
@@ -85,6 +87,7 @@ end
 -- What few scripts have.
 local function save_seldom(task, npc, saving)
   local seldom, body = { remembered = npc.task.remembered, incomplete_at = task.turns.incomplete_at }, task.node.body
+  if saving.bodies[body] and task.call == "wait_until" and task[1] then seldom.test = tests.save(task, saving) end
   if not saving.bodies[body] then seldom.constants = save_constants(task, npc, saving) end
   seldom.number = seldom.constants and saving.bodies[body]
   if task[1] and not task.awaited then
@@ -109,14 +112,17 @@ function script_save.save(task, npc, saving)
   end
   if not saving.exports then
     saving.exports = setmetatable({}, { __index = export, saving = saving })
-    saving.locals, saving.body_count, saving.depth = {}, 0, 0
+    saving.locals, saving.tests, saving.body_count, saving.test_count, saving.depth = {}, {}, 0, 0, 0
   end
   local self, site = task.mod and npc.guests[task.mod].view or npc, task.saved or log.site
   local locals, step = site.locals or sites.locals(task.thread, saving.locals), child and task.awaited or false
   saving.task, saving.npc = task, npc
   local has_more = log.site.made[1] or log.incomplete_at or npc.task.remembered or child and not step
   local seldom = (has_more or not saving.bodies[task.node.body]) and save_seldom(task, npc, saving)
-  if log.site.made[1] then seldom.made = save_made(task, saving, self, locals, site.count) end
+  if log.site.made[1] then
+    seldom.made, seldom.listeners = save_made(task, saving, self, locals, site.count), listeners.save(task, saving)
+    if seldom.listeners then saving.flag(npc, task.mod and "at_once" or "early") end
+  end
   local form = step and progress.form_of(saving, child.node.kind, 0)
   saving.depth = saving.depth + 1
   -- stylua: ignore
@@ -184,6 +190,7 @@ function script_save.load(task, npc, loading, record)
   npc.task.remembered = type(seldom.remembered) == "table" and seldom.remembered or nil
   if not (task.active and record[TURNS][1]) then return nil end
   if not (mod and loading.is_restoring) then loading:unpack_early(npc.packed_at) end
+  loading.tests = loading.tests or {}
   local importer = references.importer(loading, npc, mod, task.node.body, seldom.number)
   if seldom.constants then find_edits(task, importer, seldom.constants) end
   local self, log = mod and sandbox.guest(mod, npc).view or npc, turns.new()
@@ -192,6 +199,10 @@ function script_save.load(task, npc, loading, record)
     math.floor(math.min(record[COUNT], 100000)), importer.holes, mod and npc.guests[mod]
   saved.locals = import_list(importer, record[LOCALS], saved.count, self)
   saved.made = seldom.made and references.import(importer, seldom.made)
+  saved.listeners = seldom.listeners
+  for _, each in ipairs(saved.listeners or NONE) do
+    each.container = each.container and references.import_container(importer, each.container)
+  end
   local needed = #importer.holes
   for _, hole in ipairs(importer.holes) do -- what the replay has in a variable will do
     for i = 1, saved.made and #saved.made or 0, 2 do
@@ -210,7 +221,7 @@ function script_save.load(task, npc, loading, record)
   if next(loading.edits) then apply_edits(log, loading.edits, mod and mod.catalogue.names or NONE) end
   task.turns, task.saved, task.call, task.hint, task.awaited = log, saved, saved.call, record[HINT] + 0.0, record[STEP]
   local description = record[STEP] and assert(plain.decode(record[STEP])) or seldom.description
-  return { description = description, identity = seldom.identity, list = record, at = STEP + 1 }
+  return { description = description, identity = seldom.identity, test = seldom.test, list = record, at = STEP + 1 }
 end
 
 return script_save

@@ -7,8 +7,12 @@ local native = require("prowl.core").sandbox
 local sites = {}
 
 local LEFT_ALONE, unwatched, NONE = journal.LEFT_ALONE, journal.unwatched, {}
+
+---The tables that scripts have made to be metatables.
+sites.classes = setmetatable({}, { __mode = "k" })
+
 local find_made
-sites.noting, find_made = native.finder()
+sites.noting, find_made = native.finder(unwatched, sites.classes)
 
 -- LuaJIT's compiled code leaves rubbish in locals that it will not read again, which would get into saves.
 local jit, interpreted = package.loaded.jit, setmetatable({}, { __mode = "k" })
@@ -23,6 +27,7 @@ end
 ---@class prowl.Site
 ---@field functions function[] those under way
 ---@field made table from the oldest. It also has each one's position, under that one
+---@field homes? table the containers near it, if any has something that it made
 ---@field count integer of its locals
 ---@field names? integer and `lines` and `spans`: hashes by which a replay knows it
 ---@field lines? integer
@@ -82,11 +87,11 @@ local function add_made(site, made, earlier, body)
     if type(object) == "thread" then
       local _, _, _, _, place, _, hidden = native.locals(object, next, LEFT_ALONE, unwatched, values, site.functions)
       places[object] = hidden == 0 and place
-      find_made(made, earlier, unwatched, site.functions)
+      find_made(made, earlier, site.functions)
     else
       values, places[object] = sites.values_of(object, body), sites.line_of(object)
     end
-    find_made(made, earlier, unwatched, values)
+    find_made(made, earlier, values)
   end
   table.sort(made, function(a, b) return made[a] < made[b] end)
   for i, object in ipairs(made) do
@@ -102,14 +107,32 @@ end
 ---@return integer line where a function begins, or 0
 function sites.line_of(object) return type(object) == "function" and debug.getinfo(object, "S").linedefined or 0 end
 
+-- Adds what the script has put in the tables and variables of which the turn has snapshots.
+local function find_homes(turn, made, earlier)
+  local snapshots, homes = turn.snapshots, nil
+  for i = 1, #snapshots, 2 do
+    local container = turn.held[math.abs(snapshots[i])]
+    if
+      type(container) ~= "thread"
+      and not earlier[container]
+      and find_made(made, earlier, contents.of(container), true)
+    then
+      homes = homes or {}
+      homes[#homes + 1] = container
+    end
+  end
+  return homes
+end
+
 local spare = {}
 
 ---Reads the site at which a turn has ended. Call it within the `noting` of that turn.
 ---@param task table
----@param earlier prowl.Site where the turn began
+---@param turn table
 ---@param node? table for which it now waits
 ---@return prowl.Site
-function sites.read(task, earlier, node)
+function sites.read(task, turn, node)
+  local earlier = turn.log.site.made
   local functions, values, made = {}, spare.values or {}, spare.made or {}
   spare.values, spare.made = nil, nil
   local count, names, lines, spans, place, shows_arguments, hidden, unseen =
@@ -122,9 +145,10 @@ function sites.read(task, earlier, node)
   if hidden > 0 then
     site.hidden, site.unseen = hidden, unseen
   end
-  find_made(made, earlier.made, unwatched, functions)
-  find_made(made, earlier.made, unwatched, node and add_functions(node, values) or values)
-  if made[1] then add_made(site, made, earlier.made, task.node.body) end
+  site.homes, values.handlers = find_homes(turn, made, earlier), turn.log.handlers
+  find_made(made, earlier, functions)
+  find_made(made, earlier, node and add_functions(node, values) or values)
+  if made[1] then add_made(site, made, earlier, task.node.body) end
   for i = 1, jit and #functions or 0 do
     if not interpreted[functions[i]] then jit.off(functions[i]) end
     interpreted[functions[i]] = true

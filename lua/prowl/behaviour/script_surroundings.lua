@@ -9,7 +9,9 @@
 local arguments = require "prowl.world.arguments"
 local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
+local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
+local plain = require "prowl.world.plain"
 local sites = require "prowl.behaviour.script_site"
 local swaps = require "prowl.behaviour.script_swaps"
 
@@ -18,49 +20,38 @@ local surroundings = {}
 local MOST_OF_MEMORY, MOST_WHOLE = 4096, 256 -- entries at each turn
 local MOST_NAMED, MOST_COMPUTED, LONGEST_UNSHARED = 32, 16, 64
 local NONE, LIBRARIES, REPLACEMENTS, sources = {}, swaps.LIBRARIES, swaps.REPLACEMENTS, code.sources
-local type, next, rawget, getmetatable, pack = type, next, rawget, getmetatable, native.pack
+local type, next, rawget, getmetatable = type, next, rawget, getmetatable
+local pack, new_table = native.pack, native.table
 
--- Every turn of every script needs these, so they are used again.
-local PARTS = { "snapshots", "calls", "locals", "seen", "queue", "others", "inner", "fields", "computed" }
-local spare
-
-local function clear(list)
-  for key in next, list do
-    list[key] = nil
-  end
+-- A pack keeps only the functions that are `named`, and nothing that is false there.
+local NOT_KEPT = { [journal.LEFT_ALONE] = false }
+for library in next, LIBRARIES do
+  NOT_KEPT[library] = false
 end
+
+-- Every script needs a table like this at every turn, so one is used again.
+local spare
+-- stylua: ignore
+local forget = plain.accessor("%s = nil", {
+  "body", "log", "mod", "npc", "held", "thread", "named", "globals", "gap", "natives", "has_replacements", "locals",
+  "seen", "computed", "callbacks", "is_lost", "is_incomplete", "undo", "answer", "is_unsure",
+})
 
 ---@param task table
 ---@param npc prowl.Npc|false
 ---@param held table
 ---@return table turn with nothing recorded
 function surroundings.new_turn(task, npc, held)
-  local turn, mod, body = spare or {}, task.mod, task.node.body
-  for i = 1, spare and 0 or #PARTS do
-    turn[PARTS[i]] = {}
-  end
-  spare = nil
-  turn.body, turn.mod, turn.npc, turn.held, turn.named_count = body, mod, npc, held, 0
-  turn.thread, turn.named, turn.globals =
-    task.thread, mod and mod.catalogue.names or NONE, not mod and contents.globals_of(body)
+  local turn, mod, body = spare or { inner = {} }, task.mod, task.node.body
+  spare, turn.log, turn.snapshots, turn.calls = nil, task.turns, new_table(16, 0), {}
+  turn.body, turn.mod, turn.npc, turn.held, turn.thread, turn.named_count = body, mod, npc, held, task.thread, 0
+  turn.named, turn.globals = mod and mod.catalogue.names or NOT_KEPT, not mod and contents.globals_of(body)
   return turn
-end
-
-local IS_PART = {}
-for _, name in ipairs(PARTS) do
-  IS_PART[name] = true
 end
 
 ---@param turn table which is not to be used again
 function surroundings.put_away(turn)
-  if #turn.calls + #turn.queue > MOST_WHOLE then return end
-  for key, value in next, turn do
-    if IS_PART[key] then
-      clear(value)
-    else
-      turn[key] = false
-    end
-  end
+  forget(turn)
   spare = turn
 end
 
@@ -90,9 +81,9 @@ end
 ---@param turn table with its `locals` and their `count`
 ---@return string[] names, any[] computed
 function surroundings.keys_of(turn)
-  local computed = turn.computed
-  if not turn.has_computed then
-    turn.has_computed, computed[1] = true, turn.npc and turn.npc.identity or nil
+  local computed = turn.computed or { turn.npc and turn.npc.identity or nil }
+  if not turn.computed then
+    turn.computed = computed
     for i = 1, turn.count do
       local value = turn.locals[i]
       if #computed < MOST_COMPUTED and (type(value) == "string" or type(value) == "number" and value % 1 == 0) then
@@ -153,9 +144,10 @@ local function take_whole(turn, container, entries, most, queue)
 end
 
 local function find_fields(turn, source, keys, fields)
-  local has_any = false
+  local has_any, is_plain = false, not getmetatable(source)
   for i = 1, #keys do
-    local value = rawget(source, keys[i])
+    local value = is_plain and source[keys[i]]
+    if not is_plain then value = rawget(source, keys[i]) end
     if value ~= nil then
       has_any = true
       if type(value) == "function" then note_native(turn, source, keys[i], value) end
@@ -167,14 +159,13 @@ end
 
 -- Gives the bytes of the fields of a table that the turn may look up, and whether it has any.
 local function named_fields(turn, source, queue)
-  local fields, inner, names, computed = turn.fields, turn.inner, surroundings.keys_of(turn)
+  local fields, inner, names, computed = {}, turn.inner, surroundings.keys_of(turn)
   local has_named = find_fields(turn, source, names, fields)
   local has_any = find_fields(turn, source, computed, fields) or has_named
   local bytes = pack(fields, turn.held, turn.named, math.huge, inner)
   for i = 1, #inner do
     queue[#queue + 1], inner[i] = fields[inner[i]], nil
   end
-  clear(fields)
   return bytes, has_any
 end
 
@@ -229,20 +220,26 @@ function surroundings.take_named(turn, queue)
   end
 end
 
--- Breadth first, from a position in the turn's queue. What is too large, or has a metatable, is added to `others`.
-local function take_near(turn, at)
-  local queue, others, seen, mod = turn.queue, turn.others, turn.seen, turn.mod
+-- Breadth first, from a position in a queue. What is too large, or is an object of the game's, is added to `others`.
+local function take_near(turn, queue, at, others)
+  local seen, mod = turn.seen, turn.mod
   while queue[at] do
-    local container = queue[at]
-    local form = type(container)
-    if not seen[container] and not (form == "table" and is_library(container, mod)) then
-      local is_wanted = form == "table" and getmetatable(container) == nil and not LIBRARIES[container]
-        or mod and container == mod.globals
-        or form == "function" and sources[container] == sources[turn.body]
-      local count = is_wanted and take_whole(turn, container, contents.of(container), turn.left / 2, queue)
-      turn.left, seen[container] = turn.left - (count or 0), count and true or nil
-      if not count then others[#others + 1] = container end
-      if is_wanted and not count then turn.is_incomplete = true end
+    local container, entries = queue[at], nil
+    local form = not seen[container] and type(container)
+    local metatable = form == "table" and debug.getmetatable(container)
+    if sites.classes[metatable] then queue[#queue + 1] = metatable end
+    if form == "table" and is_library(container, mod) then
+      form = nil
+    elseif form == "table" and (not metatable or sites.classes[metatable] or mod and container == mod.globals) then
+      entries = not LIBRARIES[container] and container
+    elseif form == "function" and sources[container] == sources[turn.body] then
+      entries = contents.copy(container)
+    end
+    local count = entries and take_whole(turn, container, entries, turn.left / 2, queue)
+    if count then
+      turn.left, seen[container] = turn.left - count, true
+    elseif form then
+      others[#others + 1], turn.is_incomplete = container, turn.is_incomplete or entries and true
     end
     at = at + 1
   end
@@ -253,26 +250,26 @@ end
 ---@param site prowl.Site
 ---@param locals? table by default those of the turn's `thread`
 function surroundings.take(turn, site, locals)
-  local npc, mod, queue, others = turn.npc, turn.mod, turn.queue, turn.others
-  turn.locals, turn.count = locals or turn.locals, site.count
-  if site.count > 0 and not locals then sites.locals(turn.thread, turn.locals) end
+  local npc, mod, queue, others = turn.npc, turn.mod, new_table(16, 0), { nil, nil, nil, nil }
+  locals = locals or site.count > 0 and sites.locals(turn.thread, new_table(site.count, 0)) or NONE
+  turn.locals, turn.count, turn.seen = locals, site.count, new_table(0, 8)
   others[1] = not mod and npc or nil
   others[#others + 1] = turn.globals or nil
   turn.left, turn.is_in_memory, queue[1] = MOST_OF_MEMORY, true, npc and npc.memory or nil
-  local at = take_near(turn, 1)
+  local at = take_near(turn, queue, 1, others)
   turn.left, turn.is_in_memory, queue[at] = MOST_WHOLE, false, turn.body
   queue[at + 1] = mod and mod.globals or nil
-  for _, each in ipairs(site.functions) do
-    queue[#queue + 1] = each
+  for i = 1, #site.functions do
+    queue[#queue + 1] = site.functions[i]
   end
   for i = 1, site.count do
-    local form = type(turn.locals[i])
-    if form == "table" or form == "function" or form == "userdata" then queue[#queue + 1] = turn.locals[i] end
+    local form = type(locals[i])
+    if form == "table" or form == "function" or form == "userdata" then queue[#queue + 1] = locals[i] end
   end
   for _, object in ipairs(site.made) do
     turn.seen[object] = take_whole(turn, object, sites.values_of(object, turn.body), math.huge, queue)
   end
-  take_near(turn, at)
+  take_near(turn, queue, at, others)
   surroundings.take_named(turn, others)
 end
 

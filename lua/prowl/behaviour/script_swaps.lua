@@ -120,32 +120,37 @@ for _, own in ipairs { next_match, arguments.npc_meta, arguments.world_meta } do
   mark(own)
 end
 
--- Each is a table, a key, what is usually there, and what takes its place.
-local usual, depth = {}, 0
+-- The metatables of Prowl's userdata, each with its methods and those that record. And for the swaps that a game may
+-- have made its own: a table, a key, what is usually there, and what takes its place.
+local metatables, methods, recording, others, depth = {}, {}, {}, {}, 0
 
 local function list_usual()
-  local metatables = { arguments.npc_meta, arguments.world_meta }
   for _, metatable in next, debug.getregistry()["prowl.types"] do
-    metatables[#metatables + 1] = metatable
+    local count = #metatables + 1
+    metatables[count], methods[count], recording[count] =
+      metatable, metatable.__index, recorded_methods(metatable.__index)
   end
-  for i, metatable in ipairs(metatables) do
-    usual[i] = { metatable, "__index", metatable.__index, recorded_methods(metatable.__index) }
+  for i, metatable in ipairs { arguments.npc_meta, arguments.world_meta } do
+    others[i] = { metatable, "__index", metatable.__index, recorded_methods(metatable.__index) }
   end
-  usual[#usual + 1] = { math, "random", math.random, journal.wrap("math.random", math.random) }
+  others[3] = { math, "random", math.random, journal.wrap("math.random", math.random) }
   for container, key in next, { [_G] = "pairs", [string] = "gmatch", [coroutine] = "wrap" } do
-    usual[#usual + 1] = { container, key, container[key], REPLACEMENTS[container[key]] or container[key] }
+    others[#others + 1] = { container, key, container[key], REPLACEMENTS[container[key]] or container[key] }
   end
 end
 
 ---Makes the swaps that every script has, or takes them back once it has been asked as often.
 ---@param change 1|-1
 function swaps.usual(change)
-  if not usual[1] then list_usual() end
+  if not others[1] then list_usual() end
   depth = depth + change
   if depth ~= (change > 0 and 1 or 0) then return end
-  local from, to = change > 0 and 3 or 4, change > 0 and 4 or 3
-  for i = 1, #usual do
-    local each = usual[i]
+  local indexes, from, to = change > 0 and recording or methods, change > 0 and 3 or 4, change > 0 and 4 or 3
+  for i = 1, #metatables do
+    metatables[i].__index = indexes[i]
+  end
+  for i = 1, #others do
+    local each = others[i]
     if each[1][each[2]] == each[from] then each[1][each[2]] = each[to] end
   end
 end

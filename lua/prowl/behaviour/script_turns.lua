@@ -103,7 +103,7 @@ local function run(task, npc, turn, meet, ...)
   if not ok or coroutine.status(thread) == "dead" then return ok, value, detail end
   task.call = type(detail) == "string" and detail or "yield"
   if not turn then return ok, value, detail end
-  local site = sites.read(task, log.site, (detail == "run" or detail == "wait_until") and tree.node(value) or nil)
+  local site = sites.read(task, turn, (detail == "run" or detail == "wait_until") and tree.node(value) or nil)
   log.site = site
   for depth = site.hidden and site.hidden - site.unseen + 1 or 1, site.hidden or 0 do
     log.calls_at = log.calls_at or {}

@@ -48,6 +48,7 @@ local function is_native(value) return type(value) == "function" and sources[val
 
 ---@class prowl.Undo
 ---@field npc prowl.Npc whose script it is
+---@field kept any[] in order
 ---@field copies table what to put back
 ---@field metatables table
 ---@field has_guessed? boolean whether any call has been held back
@@ -63,7 +64,7 @@ local function is_native(value) return type(value) == "function" and sources[val
 function undo.keep(log, value)
   if value == nil or log.copies[value] or log.known[value] == "new" or unwatched[value] then return end
   local is_container = type(value) == "table" or type(value) == "function"
-  log.copies[value] = is_container and contents.copy(value) or true
+  log.kept[#log.kept + 1], log.copies[value] = value, is_container and contents.copy(value) or true
   if rawequal(value, log.npc) then log.copies[value].script = false end -- as it is after each turn
   local metatable = type(value) ~= "function" and debug.getmetatable(value)
   if type(value) == "table" then log.metatables[value] = metatable or false end
@@ -89,7 +90,7 @@ local function meet_function(log, value)
 end
 
 local function new_log()
-  local log, constructors = { copies = {}, metatables = {}, known = {} }, {}
+  local log, constructors = { kept = {}, copies = {}, metatables = {}, known = {} }, {}
   for _, constructor in next, require "prowl.behaviour" do
     constructors[constructor] = true
   end
@@ -101,7 +102,7 @@ local function new_log()
     if not is_native(value) then return meet_function(log, value) end
     return log.known[value] ~= "new" and stand_in_for(value) or nil
   end
-  for _, own in ipairs { log, log.copies, log.metatables, log.known, log.watch } do
+  for _, own in ipairs { log, log.kept, log.copies, log.metatables, log.known, log.watch } do
     unwatched[own] = true
   end
   return log
@@ -145,16 +146,26 @@ function undo.keep_all(log, mod, queue)
   return is_safe
 end
 
+---The latest is put back first, since functions may share a variable.
 ---@param log prowl.Undo
+---@return any[] taken the values that the replay had made, and had put there
 function undo.put_back(log)
-  for value, copy in next, log.copies do
-    if copy ~= true then contents.reset(value, copy) end
-    local metatable = log.metatables[value]
+  local kept, taken = log.kept, {}
+  for i = #kept, 1, -1 do
+    local value = kept[i]
+    local copy, metatable = log.copies[value], log.metatables[value]
+    local present = copy ~= true and contents.of(value)
+    local edit = present and contents.difference(present, copy)
+    for key, entry in next, edit and present or NONE do
+      if log.known[entry] == "new" and copy[key] ~= journal.LEFT_ALONE then taken[#taken + 1] = entry end
+    end
+    contents.edit(value, edit or nil)
     if metatable ~= nil and debug.getmetatable(value) ~= (metatable or nil) then
       debug.setmetatable(value, metatable or nil)
     end
-    log.copies[value], log.metatables[value] = nil, nil
+    kept[i], log.copies[value], log.metatables[value] = nil, nil, nil
   end
+  return taken
 end
 
 ---Puts everything back, and keeps the log for the next replay.

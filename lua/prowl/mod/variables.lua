@@ -71,7 +71,8 @@ end
 ---@param mod table
 ---@return table catalogue
 function variables.catalogue(mod)
-  local catalogue = { names = {}, objects = {}, firsts = {}, cells = {}, counts = {}, queue = {} }
+  local catalogue = { objects = {}, firsts = {}, cells = {}, counts = {}, queue = {} }
+  catalogue.names = { [journal.LEFT_ALONE] = false } -- which a script's journal is not to hold
   add(catalogue, mod.globals, "")
   add_entries(catalogue, getmetatable(mod.globals).__index, "")
   add_node(catalogue, mod.body, "return")

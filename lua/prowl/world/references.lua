@@ -12,6 +12,7 @@ local native = require("prowl.core").sandbox
 local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local sandbox = require "prowl.mod.sandbox"
+local sites = require "prowl.behaviour.script_site"
 local swaps = require "prowl.behaviour.script_swaps"
 local tree = require "prowl.behaviour.tree"
 local ways = require "prowl.world.references_game"
@@ -91,6 +92,7 @@ local function export_one(exporter, value, pending, is_own)
   if not result and type(value) == "table" and value ~= LEFT_ALONE then
     local metatable = debug.getmetatable(value)
     local class = metatable and not exporter.mod and not tree.node(value) and way_to(exporter, metatable)
+    class = class or sites.classes[metatable] and export_one(exporter, metatable, pending, true)
     if class or not metatable then
       result, pending[#pending + 1] = { [MARK] = class or nil }, value
     end
@@ -189,7 +191,10 @@ local function import_one(importer, value, pending)
     imported[value] = FINDERS[kind] and FINDERS[kind](importer, value) or LEFT_ALONE
     return imported[value]
   end
-  local class = kind and FINDERS.game(importer, kind)
+  local is_own = kind and not importer.mod and type(kind[MARK]) ~= "string" and not importer.loading.in_memory(kind)
+  imported[value] = LEFT_ALONE -- for a damaged one that is its own metatable
+  local class = is_own and import_one(importer, kind, pending) or kind and FINDERS.game(importer, kind)
+  if is_own then sites.classes[class] = true end
   imported[value] = kind and not class and LEFT_ALONE or setmetatable({}, class or nil)
   if imported[value] ~= LEFT_ALONE then pending[#pending + 1] = value end
   return imported[value]
