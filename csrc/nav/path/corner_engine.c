@@ -133,7 +133,7 @@ static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
     prowl_array_last(&state->sources) = prowl_ground(source.point);
     ProwlRoot root = root_at(state, parent, 0);
     ProwlExpansion *expansion = &state->reader.expansion;
-    state->level = state->floor = estimate(state, &root, root.eye.at, source.triangle);
+    state->least = state->level = state->floor = estimate(state, &root, root.eye.at, source.triangle);
     if (state->floor > prowl_state_ceiling(state)) return;
     if (!state->tangents || state->model.is_weighted) {
         leave_all_round(state, &root, source.triangle, state->floor);
@@ -200,19 +200,19 @@ static int64_t work_done(const ProwlSearchState *state) {
     return (state->steps + state->reader.expansion.triangles / 2) / PROWL_STEPS_A_UNIT;
 }
 
-// It pauses only between bands, so that the least key is then on top of the heap.
 static bool advance(ProwlSearchState *state, int64_t *budget) {
     int64_t began = work_done(state);
     bool has_ended = false;
-    while (!state->pool.failed) {
+    while (!state->pool.failed && work_done(state) - began < *budget) {
         ProwlHeapEntry next;
         if (state->due.count > 0) {
             next = state->due.items[--state->due.count];
             if (next.key > prowl_state_ceiling(state)) continue;
         } else {
             has_ended = !prowl_node_pool_has_open(&state->pool, prowl_state_ceiling(state));
-            if (has_ended || work_done(state) - began >= *budget) break;
+            if (has_ended) break;
             next = prowl_heap_pop(&state->pool.open);
+            state->least = next.key;
             state->level = prowl_min(next.key + BAND * fabs(next.key - state->floor), prowl_state_ceiling(state));
         }
         if (next.item >= 0) {

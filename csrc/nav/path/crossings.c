@@ -10,6 +10,8 @@
 enum { SHUT = INT32_MIN };
 // The triangles round the goal in which cheaper ground is looked for.
 enum { MOST_FLOODED = 128 };
+// Leaving a border over one kind of ground takes about as long as this many steps of a cone.
+enum { STEPS_A_ROOT = 20 };
 
 static void arrive_at_borders(ProwlSearchState *state, const ProwlRoot *root) {
     ProwlBorders *borders = &state->borders;
@@ -93,6 +95,7 @@ static void shut_slack_cones(ProwlSearchState *state, ProwlRoot *root) {
 
 static void leave_over(ProwlSearchState *state, ProwlRoot *root, ProwlIncidence around, double rate, double key) {
     set_rate(root, rate);
+    state->steps += STEPS_A_ROOT;
     state->borders.seen.count = 0;
     prowl_see_borders_underfoot(&state->borders, &state->model, &state->pool, around, rate);
     arrive_at_borders(state, root);

@@ -44,8 +44,8 @@ typedef struct {
     PROWL_ARRAY(ProwlRoot) roots;
     PROWL_ARRAY(ProwlRootedCone) cones;
     ProwlCones first_cones;
-    ProwlHeap due;                          // in no order: what is estimated at no more than `level`
-    double level, floor;                    // `floor` is the least estimate of all
+    ProwlHeap due;              // in no order: what is estimated at no more than `level`
+    double least, level, floor; // that band runs from the first to the second; `floor` is the least estimate of all
     int32_t goal_triangles[2], goal_vertex; // that hold the goal; PROWL_NONE for each that is lacking
     int64_t steps;                          // of all its searches, with its other work counted likewise
 

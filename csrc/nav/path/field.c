@@ -229,7 +229,8 @@ static ProwlStatus find_bearing(ProwlField *field, ProwlPoint point, ProwlBearin
     for (int64_t slice = 64;; slice *= 2) {
         choice = (Choice){.field = field, .cost = INFINITY};
         for (int i = 0; i < end.count; i++) look_from(field, &choice, end.places[i]);
-        if (!prowl_node_pool_has_open(&state->pool, choice.cost)) break;
+        if (state->pool.failed || (state->due.count == 0 && !prowl_node_pool_has_open(&state->pool, choice.cost)))
+            break;
         int64_t budget = slice;
         PROWL_CORNER_ENGINE.advance(state, &budget);
     }

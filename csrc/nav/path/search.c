@@ -14,6 +14,8 @@ enum { LOOKING_WORK = 40, GUIDED_WORK = 144 };
 // Ground of several costs makes a search take about this many times as long again. Borders all along its route add
 // this many more, or up to twice that if they are of cheap ground, along which estimates guide little.
 enum { WEIGHING_CHARGE = 1, BORDERS_CHARGE = 4 };
+// What such a search is charged beyond the first counts once more for so many cones that an end sees by, up to a limit.
+enum { LARGE_CHARGE = 4096, OPEN_CONES = 8192, MOST_OPENNESS = 8 };
 // A unit of work looks at this many ends of links, or weighs this many shortcuts against others.
 enum { LINK_ENDS_A_UNIT = 4, PAIRS_A_UNIT = 48 };
 // A route over weighted ground wins only by this share, so that rounding decides nothing.
@@ -89,22 +91,38 @@ double prowl_search_charge(const ProwlSearch *search, double length) {
     return prowl_min(10 * length * sqrt(search->density) + 0.125 * ellipse * search->density, search->most_charge);
 }
 
+// The farther that cones reach, the more of them cross each triangle.
+static double measure_openness(ProwlSearch *search) {
+    ProwlExpansion *seen = &search->state.reader.expansion;
+    prowl_expansion_use(seen, mesh_of(search), &search->model.graph->corners, NULL);
+    seen->most_cones = MOST_OPENNESS * OPEN_CONES;
+    double cones = 0;
+    for (int end = 0; end < 2 && cones < OPEN_CONES; end++) {
+        search->state.pool.failed |= !prowl_expand_from_place(seen, end ? search->state.goal : search->state.start);
+        cones = prowl_clamp(seen->cones.count, cones, seen->most_cones);
+    }
+    return 1 + cones / OPEN_CONES;
+}
+
 // What the present stage is charged if it ends with that cost. It rises with the cost. Shortcuts must be listed, and
 // lead to ground all round their exits.
-static double stage_charge(const ProwlSearch *search, double cost) {
+static double stage_charge(ProwlSearch *search, double cost) {
     const ProwlCostModel *model = &search->state.model;
-    double length = cost, borders = 0, shortcuts = model->shortcut_count;
+    double length = cost, factor = 1, shortcuts = model->shortcut_count;
     if (search->stage == PROWL_WEIGHING) {
         double extent = prowl_distance(model->weighted_ground.min, model->weighted_ground.max);
+        double share = prowl_min(extent / (prowl_straight_length(search) + extent / 8), 1);
         if (cost >= search->found.cost * (1 - LEAST_GAIN)) cost = search->found.cost;
         length = prowl_min(cost / model->least_rate, cost + extent);
-        double share = prowl_min(extent / (prowl_straight_length(search) + extent / 8), 1);
-        borders = WEIGHING_CHARGE + BORDERS_CHARGE * share / prowl_max(model->least_rate, 0.5);
+        factor += WEIGHING_CHARGE + BORDERS_CHARGE * share / prowl_max(model->least_rate, 0.5);
     }
-    if (shortcuts == 0) return (1 + borders) * prowl_search_charge(search, length);
     double beyond = prowl_min(sqrt(shortcuts) * length * length * search->density / 16, search->most_charge);
-    return (1 + borders) * (prowl_search_charge(search, length) + beyond) +
-           shortcuts * prowl_min(shortcuts, PROWL_MOST_SHORTCUTS) / PAIRS_A_UNIT;
+    double work = factor * (prowl_search_charge(search, length) + (shortcuts > 0 ? beyond : 0));
+    if (search->stage == PROWL_WEIGHING && work > LARGE_CHARGE) {
+        if (search->openness == 0) search->openness = measure_openness(search);
+        work = LARGE_CHARGE + (work - LARGE_CHARGE) * search->openness;
+    }
+    return work + shortcuts * prowl_min(shortcuts, PROWL_MOST_SHORTCUTS) / PAIRS_A_UNIT;
 }
 
 static void charge(ProwlSearch *search, double share, double cost) {
@@ -148,10 +166,13 @@ static void consider_looking(ProwlSearch *search, double steps) {
     ProwlTangents *tangents = &search->planner->tangents;
     int32_t usual = __atomic_load_n(&tangents->usual_cones, __ATOMIC_RELAXED);
     if (state->tangents || search->model.graph != tangents->graph || steps < usual) return;
-    if (!prowl_use_tangents(state, tangents)) return;
+    // A weighted search would find most ports, and on open ground each sees too much.
+    int32_t most = search->stage == PROWL_WEIGHING ? OPEN_CONES / 2 : INT32_MAX / 2;
+    if (usual > most || !prowl_use_tangents(state, tangents)) return;
     ProwlExpansion *seen = &state->reader.expansion;
     __atomic_store_n(&tangents->usual_cones, usual + (seen->cones.count - usual) / 8, __ATOMIC_RELAXED);
     const ProwlLandmarks *landmarks = usable_landmarks(search);
+    if (!landmarks && seen->cones.count > 2 * most) state->tangents = NULL;
     if (!landmarks) return;
     ProwlCostModel model = state->model;
     // Finding where cheap ground lies among the landmarks does not pay if it lies all about.
@@ -245,6 +266,7 @@ static void begin_pair(ProwlSearch *search) {
     state->start = search->starts.places[search->pair / search->goals.count];
     state->goal = search->goals.places[search->pair % search->goals.count];
     search->found.cost = INFINITY;
+    search->openness = 0;
     state->tail.stops.count = 0;
     bool walks = ends_share_a_component(search), is_straight = walks && try_straight_way(search);
     if (search->has_ended) return;
@@ -317,11 +339,11 @@ static bool advance_exactly(ProwlSearch *search, int64_t *work) {
         bool pauses = (search->stage == PROWL_WEIGHING || !search->hurries) && search->credit <= PROWL_UNLIMITED / 2;
         int64_t pace = pauses || !state->tangents ? PACE : PROWL_UNLIMITED, left = pace;
         bool has_ended = PROWL_CORNER_ENGINE.advance(state, &left);
-        *work -= (pace - left) * (state->model.is_weighted ? 1 + WEIGHING_CHARGE : 1);
+        *work -= pace - left;
         if (has_ended) return true;
         consider_looking(search, (double)(state->steps - search->first_step));
         if (!pauses || *work > 0) continue;
-        double least = state->pool.open.count > 0 ? prowl_min(state->pool.open.items[0].key, state->best) : 0;
+        double least = prowl_min(state->least, state->best);
         if (stage_charge(search, least * (1 - 2 * LEAST_GAIN)) >= (double)search->credit + 1) return false;
     }
 }

@@ -48,6 +48,7 @@ typedef struct {
     ProwlPathOptions options;
     ProwlPlanner *planner;
     double density;     // of the zone's triangles, over its bounds
+    double openness;    // what the charge for weighing this pair is multiplied by; 0 until that is needed
     double most_charge; // for one exact search
     int64_t credit;     // work that it was given and has not been charged; it goes on only while this is positive
     int64_t first_step; // of the engine's, for this stage
