@@ -1,10 +1,10 @@
 # An optimised build is compiled for size, which saves a quarter, except for the sources in which games spend their time.
 # Those take a third of a percent of a benchmark that has a peer, or 3% of another, or hold the inner loop of a query.
 # They are the ones that HOT matches and COLD does not.
-HOT := $(addprefix base/,neighbours path stream) \
+HOT := $(addprefix base/,neighbours path records stream) \
   $(addprefix geometry/,convex_cut overlay_regions overlay_segments predicates splits triangulation) \
   $(addprefix nav/mesh/,bands build cells components cut_cell lattice locate% locator% mesh patch random_point seams step \
-    update views walk weld zone_steps) \
+    update views walk zone_steps) \
   $(addprefix grid/,astar grid jump queue sight waypoints) nav/path/% crowd/% fog/% sense/% \
   $(addprefix binding/,arguments object points nav/search nav/zone_steps mod/addresses world/plain%) \
   import/% binding/import/%

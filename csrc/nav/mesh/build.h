@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "base/records.h"
 #include "geometry/overlay.h"
 #include "nav/mesh/locator.h"
 
@@ -88,18 +89,7 @@ static inline uint64_t prowl_hash_place(uint64_t seed, ProwlVector place) {
     return prowl_mix(prowl_mix(seed + bits[0]) + bits[1]);
 }
 
-// Something to sort, first by `major`, which is a small count, then by the other fields in turn.
-typedef struct {
-    int32_t major, minor;
-    double value;
-    int32_t item;
-} ProwlRecord;
-
-typedef PROWL_ARRAY(ProwlRecord) ProwlRecords;
-
-// False when memory runs out, as for every step below. Every `major` is below `limit`, and items differ.
-bool prowl_sort_records(ProwlRecords *records, int32_t limit);
-
+// Each step gives false when memory runs out.
 bool prowl_draft_weld(ProwlDraft *draft, double weld);
 bool prowl_draft_cut_faces(ProwlDraft *draft);
 // Drops repeated triangles and folded slivers.
