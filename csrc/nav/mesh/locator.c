@@ -199,6 +199,16 @@ bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit) 
            reserve_homes(locator, limit);
 }
 
+void prowl_locator_trim(ProwlLocator *locator) {
+    int32_t kept = locator->nodes.count + locator->nodes.count / 8;
+    void *nodes = kept < locator->nodes.capacity
+                      ? prowl_reallocate(locator->nodes.items, (size_t)kept, sizeof(ProwlLocatorNode))
+                      : NULL;
+    if (!nodes) return;
+    locator->nodes.items = (ProwlLocatorNode *)nodes;
+    locator->nodes.capacity = kept;
+}
+
 // The branch that grows least by taking the entry; of those that need not grow, the smallest. The first loops have a
 // fixed length, so that compilers make vectors of them.
 static int best_branch(const ProwlLocatorNode *node, const ProwlEntry *entry) {

@@ -39,6 +39,8 @@ bool prowl_locator_build(ProwlLocator *locator, ProwlEntries *entries, int32_t l
 bool prowl_locator_reserve_build(ProwlLocator *locator, int32_t count, int32_t limit);
 // Makes room for `count` insertions of items numbered below `limit`, which then cannot fail.
 bool prowl_locator_reserve(ProwlLocator *locator, int32_t count, int32_t limit);
+// Gives back what was reserved for large insertions, which is several times what they usually take.
+void prowl_locator_trim(ProwlLocator *locator);
 void prowl_locator_insert(ProwlLocator *locator, ProwlEntry entry);
 void prowl_locator_remove(ProwlLocator *locator, int32_t item);
 // Gives an item a box near its old one, and leaves it in its place in the tree.

@@ -303,6 +303,9 @@ bool prowl_view_extend(ProwlZone *zone, ProwlView *view, ProwlBounds bounds, int
         if (!run(zone, view, &update)) *budget = -1;
         if (*budget < 0) return false;
     }
-    if (prowl_bounds_hold(bounds, view->map->source->bounds) && !update.is_lacking) view->is_partial = false;
+    if (prowl_bounds_hold(bounds, view->map->source->bounds) && !update.is_lacking) {
+        view->is_partial = false;
+        prowl_locator_trim(view->mesh.locator);
+    }
     return !update.is_lacking;
 }
