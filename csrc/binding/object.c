@@ -184,7 +184,7 @@ static void count_toward_major_collection(lua_State *L, size_t kilobytes) {
 void prowl_report_memory(lua_State *L, ProwlBox *box) {
     PROWL_ASSERT(!box->object || box->type->bytes);
     size_t bytes = box->object ? box->type->bytes(box->object) : 0;
-    if (bytes < box->reported + SMALLEST_REPORT) return;
+    if (bytes < box->reported + box->reported / 4 + SMALLEST_REPORT) return; // a report may set off a collection
     size_t kilobytes = (bytes - box->reported) / 1024;
     box->reported = bytes;
     if (!collector_is_running(L)) return;

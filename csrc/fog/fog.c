@@ -224,7 +224,7 @@ size_t prowl_fog_bytes(const ProwlFog *fog) {
     size_t bytes = sizeof *fog + (fog->worker ? 2 : 1) * prowl_terrain_bytes(&fog->terrain) +
                    plane * (2 + planes_a_team * (size_t)__builtin_popcountll(fog->used)) +
                    prowl_floors_bytes(&fog->floors) + prowl_array_bytes(&fog->members) +
-                   prowl_array_bytes(&fog->tracks) + prowl_array_bytes(&fog->raster.eyes) +
+                   prowl_array_bytes(&fog->tracks) + (size_t)fog->members.capacity * sizeof(ProwlRasterEye) +
                    prowl_array_bytes(&fog->stored) + prowl_roster_bytes(&fog->roster) + prowl_array_bytes(&fog->canvas);
     for (int i = 0; i < PROWL_DEPTHS; i++) bytes += fog->raster.shadows[i].bytes;
     return bytes + (size_t)fog->stored.count * 2 * PROWL_FOG_TILE; // a stored tile takes about two bytes a row

@@ -293,4 +293,14 @@ describe("a world's fog", function()
     end
     assert.equal(0, world.fog:stats().stalkers.count)
   end)
+
+  it("tests none in 3D either, where heights follow the radius", function()
+    local world = worlds.new(boxes.bake { { 0, -0.2, 0, 10, 0, 10 } }, { fog = true })
+    for team = 1, 2 do
+      world:spawn { position = { 3 * team, 0, 5 }, team = team, radius = 0.4, sight = { radius = 8 } }
+    end
+    world:update(1 / 30)
+    assert.is_true(world:get(1).stalker:is_visible(2))
+    assert.equal(0, world.fog:stats().stalkers.count)
+  end)
 end)

@@ -108,6 +108,9 @@ static bool follows_agent(const ProwlWorldSenses *senses, int32_t body, const Pr
            prowl_same_handle(member->carrier.handle, senses->agents.items[body]);
 }
 
+// A body's sizes follow its agent's radius, which is a float.
+static bool is_same_size(double a, double b) { return fabs(a - b) <= 1e-6 * a; }
+
 // Notes a body's members. Gives whether they look and show just as it does.
 static bool check_body(ProwlWorldSenses *senses, int32_t body) {
     const ProwlBodyTie *tie = &senses->ties.items[body];
@@ -122,6 +125,7 @@ static bool check_body(ProwlWorldSenses *senses, int32_t body) {
     if (stalker) senses->body_of_member.items[tie->stalker.box->handle.slot] = body;
     ProwlEyes eyes = own->eyes;
     eyes.height = prowl_perception_eye_height(senses->perception, body, radius);
+    if (is_same_size(eyes.height, eyes_of(explorer).height)) eyes.height = eyes_of(explorer).height;
     bool is_flat = prowl_frame_dimensions(senses->fog->frame) == 2;
     bool is_blind = eyes.radius == 0 || own->blind;
     bool looks_alike =
@@ -130,8 +134,9 @@ static bool check_body(ProwlWorldSenses *senses, int32_t body) {
                         (is_blind || (explorer->team == own->team && prowl_same_eyes(eyes_of(explorer), eyes)));
     return looks_alike &&
            (!stalker ||
-            (follows_agent(senses, body, stalker) && stalker->team == own->team && stalker->radius == radius &&
-             (is_flat || stalker->height == prowl_perception_height(senses->perception, body, radius))));
+            (follows_agent(senses, body, stalker) && stalker->team == own->team &&
+             is_same_size(stalker->radius, radius) &&
+             (is_flat || is_same_size(stalker->height, prowl_perception_height(senses->perception, body, radius)))));
 }
 
 static bool check_members(ProwlWorldSenses *senses) {

@@ -33,6 +33,15 @@ function senses.keep_focus(world)
   world.perception:set_focus(focus.radius, focus[1], focus[2], focus[3])
 end
 
+---Makes room for an event from each NPC, or an army's first sightings would set off the collector in that update.
+---@param world prowl.World
+function senses.make_room(world)
+  local queue = world.events
+  for at = math.min(#queue, #results) + 1, 5 * #world.npcs do
+    queue[at], results[at] = queue[at] == nil and 0 or queue[at], results[at] or 0
+  end
+end
+
 ---Wakes the NPCs that the perception's last update, noise or report concerns, and posts those of its events that
 ---anything may be listening for.
 ---@param world prowl.World

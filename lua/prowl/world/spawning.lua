@@ -6,6 +6,7 @@ local check = require "prowl.check"
 local npcs = require "prowl.world.npc"
 local plain = require "prowl.world.plain"
 local random = require "prowl.world.random"
+local senses = require "prowl.world.senses"
 local settings = require "prowl.world.settings"
 local squad = require "prowl.squad"
 
@@ -63,6 +64,7 @@ function World:spawn(options)
   squad.change(npc, own)
   brain.assign(npc, behaviour, behaviour_name)
   take_turns_to_start(self, npc)
+  senses.make_room(self)
   return npc
 end
 
