@@ -106,11 +106,11 @@ end
 -- The nearest seeker who touches a hider. `seekers` is a set of NPCs, of which none has a radius over `widest`.
 local function tagger(round, seekers, widest, hider)
   local world, radius = round.world, hider.agent:radius()
-  local range = math.min(SPHERE_IN_REACHES * (round.reach or 1.25 * (radius + widest)), 1e15)
+  local range = math.min(SPHERE_IN_REACHES * (round.reach or (1.25 * (radius + widest))), 1e15)
   for _, agent in ipairs(world.crowd:near(hider.agent, range, near)) do
     local seeker = world.owners[agent]
     if seekers[seeker] then
-      local reach = round.reach or 1.25 * (radius + agent:radius())
+      local reach = round.reach or (1.25 * (radius + agent:radius()))
       local is_near = motion.gap(seeker, space.set(there, hider.agent:position())) <= reach
       if is_near and motion.can_touch(seeker, hider) then return seeker end
     end

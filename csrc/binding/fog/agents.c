@@ -29,9 +29,8 @@ ProwlCarrier prowl_read_crowd_carrier(lua_State *L, int index) {
 
 ProwlFollowedAgent prowl_read_followed_agent(lua_State *L, int index) {
     const ProwlBox *agent = prowl_read_box(L, index, "agent", &PROWL_AGENT_TYPE);
-    ProwlAgentBody body;
-    prowl_agent_body((const ProwlCrowd *)agent->owner->object, agent->handle, &body);
-    return (ProwlFollowedAgent){{&AGENTS, agent->owner->object, agent->handle}, agent->frame, body.radius};
+    double radius = prowl_agent_settings((const ProwlCrowd *)agent->owner->object, agent->handle, true).radius;
+    return (ProwlFollowedAgent){{&AGENTS, agent->owner->object, agent->handle}, agent->frame, radius};
 }
 #else
 ProwlCarrier prowl_read_crowd_carrier(lua_State *L, int index) {
