@@ -17,6 +17,8 @@ enum { SHORTCUT_SHARE = 32 };
 enum { MOST_RESTARTS = 3 };
 // Those who would wait more than so many steps for their routes set off by rough ones.
 enum { LONGEST_WAIT = 48, STEPS_A_RESPITE = 6, STEPS_A_REFINING = 3 };
+// Unless their goals are within so many radii, where a rough route takes as long to find as the shortest.
+enum { SHORT_TRIP = 30 };
 // The fewest triangles that a step cuts of a view that lacks ground.
 enum { SMALLEST_CUT = 32 };
 
@@ -305,7 +307,8 @@ static void mind_backlog(const ProwlPlanning *planning) {
     }
     if (waiting <= LONGEST_WAIT * planning->served) return;
     PROWL_EACH_MARKED (crowd, i, PROWL_IS_ROUTELESS) {
-        crowd->agents.items[i].wants_start = true;
+        ProwlAgent *agent = &crowd->agents.items[i];
+        agent->wants_start = agent->remaining > SHORT_TRIP * agent->radius;
         prowl_agent_publish(crowd, i);
     }
 }
