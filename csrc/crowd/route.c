@@ -95,6 +95,7 @@ static float distance_to_corner(const ProwlAgent *agent) {
 }
 
 void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint) {
+    PROWL_ASSERT(waypoint == 0 || (waypoint > 0 && waypoint < agent->route.waypoints.count));
     agent->waypoint = waypoint;
     agent->margin = MARGIN * agent->radius;
     prowl_route_aim(agent);
@@ -121,13 +122,13 @@ static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     const ProwlCorner *corner = &agent->corner;
     if (corner->is_last || corner->starts_link || knows_no_further(agent)) return false;
     vec2s from_corner = offset_between(corner->at, prowl_agent_spot(agent));
-    bool is_outside = corner->side * glms_vec2_cross(corner->onward, from_corner) <= 0;
-    bool is_beyond = glms_vec2_dot(corner->onward, from_corner) >= 0;
     double on_it = prowl_max(1e-3 * agent->radius, 4 * step->mesh->tolerance);
+    bool is_beyond = glms_vec2_dot(corner->onward, from_corner) >= 0;
+    bool is_outside = corner->side * glms_vec2_cross(corner->onward, from_corner) <= 0;
     if (glms_vec2_norm2(from_corner) <= on_it * on_it) return true;
-    if (!is_outside && !(verify && is_beyond)) return false;
     float squared = glms_vec2_norm2(from_corner), near = 2 * agent->radius + agent->speed * step->seconds;
     bool is_near = squared <= near * near;
+    if (!is_outside && !(is_beyond && (is_near || verify))) return false;
     // Where ground has costs, a turn may be there for the cheaper ground, and cutting it would be a loss.
     bool may_cut = verify && !prowl_agent_has_costs(step->crowd, agent);
     if (!is_near && !may_cut && !(is_outside && is_beyond && verify)) return false;

@@ -1,6 +1,7 @@
 -- Nobody jams for good. PROWL_TRAFFIC_SEEDS=first-last runs other seeds of the generator, with up to 40 walkers.
 local corpus = require "spec.support.corpus"
 local helpers = require "spec.crowd.helpers"
+local levels = require "bench.support.levels"
 local prowl = require "prowl"
 local traffic = require "spec.crowd.traffic"
 local box, run, await = helpers.box, helpers.run, helpers.await
@@ -96,6 +97,21 @@ describe("in a corridor", function()
 end)
 
 describe("in the open", function()
+  it("a lone walker rounds each corner at the first try", function()
+    local zone =
+      assert(prowl.zone.from_shapes { walkable = { box(0, 0, 80, 80) }, obstacles = levels.town_obstacles(80) })
+    for seed = 380, 420 do
+      local crowd, goal = prowl.crowd.new(zone), { zone:random_point { seed = seed + 9999 } }
+      local agent = crowd:add { position = { zone:random_point { seed = seed } }, radius = 0.4, speed = 1.5 }
+      local path = agent and zone:find_path(agent, goal, { clearance = 0.4 })
+      if path then
+        agent:move_to(goal)
+        local _, time = run(crowd, 90, function() return agent:state() == "arrived" end, 30)
+        assert.is_true(time < path:length() / 1.5 + 1.8, "seed " .. seed)
+      end
+    end
+  end)
+
   it("a giant wades through small idle agents", function()
     local crowd = field(30, 0.25)
     for i = 0, 399 do
