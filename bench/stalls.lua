@@ -182,6 +182,53 @@ trial("100 who flee, follow and wander", function(crowd)
   end)
 end)
 
+trial("1,000 orders to goals anywhere, in walls too", function(crowd)
+  local agents = populate(crowd, 1000)
+  return once(function()
+    for i, agent in ipairs(agents) do
+      agent:move_to(2 * agent.data[1] - agents[i % #agents + 1].data[1], 0, agent.data[3] + 3)
+    end
+  end)
+end)
+
+trial("300 who are shut in", function(crowd, zone)
+  local agents = populate(crowd, 300)
+  for _, agent in ipairs(agents) do
+    local pen = { x = 0, z = 0, width = 3, height = 3, holes = { { x = 0.5, z = 0.5, width = 2, height = 2 } } }
+    local x, y, z = agent:position()
+    zone:add_obstacle(pen, { position = { x - 1.5, y, z - 1.5 } })
+  end
+  crowd:update(1 / RATE)
+  return once(function()
+    for _, agent in ipairs(agents) do
+      agent:move_to(agent.data)
+    end
+  end)
+end)
+
+trial("one order to 1,000 who are scattered", function(crowd)
+  local agents = populate(crowd, 1000)
+  return once(function() crowd:move_group(agents, agents[500].data) end)
+end)
+
+trial("1,000 sent to a building", function(crowd, zone)
+  local agents = populate(crowd, 1000)
+  local building = zone:add_obstacle({ x = 0, z = 0, width = 6, height = 6 }, { position = agents[500].data })
+  return once(function() crowd:move_group(agents, building) end)
+end)
+
+trial("140 with a key each", function(crowd, zone)
+  local agents = populate(crowd, 140)
+  for i, agent in ipairs(agents) do
+    local x, _, z = zone:random_point { seed = i }
+    zone:add_door({ x = x, z = z, width = 0.3, height = 3 }, { keys = "key " .. i })
+  end
+  for i, agent in ipairs(agents) do
+    agent:set { keys = "key " .. i }
+  end
+  return once(function() send(agents) end)
+end)
+
 trial("1,000 walkers and a gate", function(crowd, zone)
   local agents = populate(crowd, 1000)
   send(agents)

@@ -1,6 +1,7 @@
-// Coasting. An agent whose way is plain steers only a few times a second, whatever the frame rate. In the steps between
-// it speeds up toward its last wish and moves, which takes a fraction of the work. It steers at once where that would
-// meet a wall or break the limits on closing a gap, so no guarantee rests on how long it coasts.
+// Coasting, and the order in which agents step. An agent whose way is plain steers only a few times a second, whatever
+// the frame rate. In the steps between it speeds up toward its last wish and moves, which takes a fraction of the work.
+// It steers at once where that would meet a wall or break the limits on closing a gap, so no guarantee rests on how
+// long it coasts.
 #include "base/fetch.h"
 #include "crowd/step.h"
 
@@ -64,6 +65,7 @@ static bool glide(const ProwlCrowd *crowd, ProwlAgent *agent, int32_t index, vec
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
     ProwlVector to = offset_from(prowl_agent_spot(agent), velocity, seconds);
     int32_t triangle = agent->place.triangle;
+    PROWL_ASSERT(triangle != PROWL_NONE && prowl_triangle_is_live(mesh, triangle));
     if (!is_well_inside(mesh, triangle, to)) {
         ProwlWalk walk = prowl_mesh_walk(mesh, agent->place, to, NULL, NULL);
         if (walk.wall != PROWL_NONE ||

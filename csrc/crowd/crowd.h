@@ -181,7 +181,7 @@ bool prowl_profile_resume(ProwlCrowd *crowd, int32_t profile, int32_t uncut);
 // one. False when memory runs out.
 bool prowl_agent_use_keys(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlProfile *profile, ProwlPlace *place);
 // The work that it may take to cut a view for its keys.
-int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlProfile *profile);
+int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlAgent *agent);
 // Whether any profile has ground that is uncut.
 bool prowl_crowd_is_cutting(const ProwlCrowd *crowd);
 // A large zone's view for a new clearance is cut piece by piece. This cuts so many more triangles of one. False when

@@ -9,6 +9,7 @@ static const float COMPOSURE = 0.08F;
 static vec2s obey_limits(const ProwlLimit *limits, int count, vec2s velocity) {
     vec2s answer = velocity;
     for (int i = 0; i < count; i++) {
+        PROWL_ASSERT(limits[i].most >= 0);
         if (glms_vec2_dot(answer, limits[i].normal) <= limits[i].most) continue;
         vec2s base = glms_vec2_scale(limits[i].normal, limits[i].most), along = offset_left_of(limits[i].normal);
         float low = -INFINITY, high = INFINITY;

@@ -4,11 +4,8 @@
 // route.
 #include "crowd/plan.h"
 
-#include "nav/mesh/locator.h"
 #include "nav/path/searcher.h"
 
-// The work of a typical search, and the least that one is charged.
-enum { TYPICAL_SEARCH = 224, LEAST_SEARCH = TYPICAL_SEARCH / 2 };
 enum { FEWEST_PLANS = 64, AGENTS_PER_PLAN = 16 };
 // Looking for shortcuts takes no more than one part in so many of the budget.
 enum { SHORTCUT_SHARE = 32 };
@@ -21,77 +18,6 @@ enum { LONGEST_WAIT = 48, STEPS_A_RESPITE = 6, STEPS_A_REFINING = 3 };
 enum { SHORT_TRIP = 30 };
 // The fewest triangles that a step cuts of a view that lacks ground.
 enum { SMALLEST_CUT = 32 };
-
-static const double TRIANGLES_IN_CACHE = 16384, TRIANGLES_A_UNIT = 8;
-
-// False when memory runs out.
-static bool begin_search(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
-                         ProwlSearchJob **job) {
-    const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
-    ProwlPathOptions options = prowl_path_defaults();
-    options.snap = prowl_plan_snap(crowd, agent);
-    options.clearance = profile->body.clearance;
-    options.costs = &profile->costs;
-    options.partial = options.turns_only = true;
-    if (*job) {
-        prowl_search_job_restart(*job, from, to, &options);
-    } else {
-        *job = prowl_search_job_create(crowd->zone, from, to, &options);
-    }
-    return *job != NULL;
-}
-
-// A job's own charge is too light for a zone that outgrows the cache. So it is for a clearance, which rounds each
-// corner into several; and more so on a view that has just been cut, where rough routes are refined.
-static double rate_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    if (crowd->profiles.items[agent->profile].body.clearance > 0)
-        return agent->route_stage == PROWL_ROUTE_FINAL ? 2 : 6;
-    return prowl_clamp(crowd->zone->base.locator->item_count / TRIANGLES_IN_CACHE, 1, 1.5);
-}
-
-// To end as near to its goal as it can, a search has looked at all the ground that is nearer.
-static int64_t shortfall_work(const ProwlMesh *base, const ProwlPath *path, ProwlPoint goal) {
-    ProwlVector size = prowl_subtract(base->bounds.max, base->bounds.min);
-    double area =
-        3 * prowl_distance_squared(prowl_ground(prowl_array_last(&path->waypoints).point), prowl_ground(goal));
-    return (int64_t)(prowl_min(area / (size.x * size.y), 1) * base->locator->item_count / TRIANGLES_A_UNIT);
-}
-
-// Gives a job up to `allowance`, and adds what it used to `spent`. Gives whether it ended, and then sets `status`.
-static bool work_on(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, ProwlPoint goal,
-                    int64_t allowance, int64_t *spent, ProwlStatus *status) {
-    ProwlCrowd *crowd = planning->crowd;
-    double rate = rate_of(crowd, agent);
-    allowance = (int64_t)ceil((double)allowance / rate);
-    int64_t left = allowance;
-    bool has_ended = prowl_search_job_spend(job, &left);
-    if (*spent == 0) planning->budget -= prowl_keys_work(crowd, &crowd->profiles.items[agent->profile]);
-    *spent += allowance - left;
-    planning->budget -=
-        (int64_t)(rate * (double)(allowance - left)) + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);
-    crowd->phases[PROWL_CROWD_PLANNING_PHASE].count += has_ended;
-    if (!has_ended) return false;
-    const ProwlPath *path = NULL;
-    *status = prowl_search_job_result(job, &path);
-    if (*status == PROWL_OK && path->is_partial) planning->budget -= shortfall_work(&crowd->zone->base, path, goal);
-    if (*status == PROWL_OK && !prowl_path_copy(&crowd->spare_path, path)) *status = PROWL_OUT_OF_MEMORY;
-    return true;
-}
-
-ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal) {
-    ProwlCrowd *crowd = planning->crowd;
-    ProwlStatus status = PROWL_UNREACHABLE;
-    if (prowl_agent_lacks_ground(crowd, agent)) {
-        bool is_whole = false;
-        status = prowl_plan_roughly(planning, agent, goal, true, &is_whole);
-        if (status == PROWL_OK && !is_whole) crowd->spare_path.waypoints.count--; // it will do to go that far
-        return status;
-    }
-    if (!begin_search(crowd, agent, from, goal, &crowd->job)) return PROWL_OUT_OF_MEMORY;
-    int64_t spent = 0;
-    work_on(planning, agent, crowd->job, goal, PROWL_LONGEST_TRIAL, &spent, &status);
-    return status;
-}
 
 ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end) {
     ProwlPath *path = &crowd->spare_path;
@@ -167,9 +93,9 @@ static bool search_to_target(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlCrowd *crowd = planning->crowd;
     ProwlPausedSearch search = {NULL, agent->handle, agent->place.point, prowl_agent_target(agent), 0};
     ProwlStatus status = PROWL_OK;
-    if (!begin_search(crowd, agent, search.from, search.to, &crowd->job)) return false;
-    if (work_on(planning, agent, crowd->job, search.to, planning->budget > 1 ? planning->budget : 1, &search.spent,
-                &status)) {
+    if (!prowl_plan_begin(crowd, agent, search.from, search.to, &crowd->job)) return false;
+    if (prowl_plan_work(planning, agent, crowd->job, search.to, planning->budget > 1 ? planning->budget : 1,
+                        &search.spent, &status)) {
         if (status == PROWL_OK) planning->searched[planning->searches++ % PROWL_SHARED_SEARCHES] = agent;
         return conclude(planning, agent, status, search.to, false);
     }
@@ -199,7 +125,7 @@ static bool go_on_searching(ProwlPlanning *planning, const ProwlAgent *agent, Pr
     if (search->is_outdated || !search->job) { // after a restore, the work done before the save is done again
         int64_t spent = search->spent = search->is_outdated ? 0 : search->spent;
         *status = PROWL_OUT_OF_MEMORY;
-        if (!begin_search(crowd, agent, search->from, search->to, &search->job)) return true;
+        if (!prowl_plan_begin(crowd, agent, search->from, search->to, &search->job)) return true;
         prowl_search_job_spend(search->job, &spent);
     }
     int64_t allowance =
@@ -207,7 +133,7 @@ static bool go_on_searching(ProwlPlanning *planning, const ProwlAgent *agent, Pr
     int64_t last_try = 2 * prowl_crowd_budget(crowd);
     if (search->is_outdated && search->restarts == MOST_RESTARTS && allowance < last_try) allowance = last_try;
     search->is_outdated = false;
-    return work_on(planning, agent, search->job, search->to, allowance, &search->spent, status);
+    return prowl_plan_work(planning, agent, search->job, search->to, allowance, &search->spent, status);
 }
 
 static bool resume_search(ProwlPlanning *planning) {
@@ -333,7 +259,7 @@ static bool plan_bypass(ProwlPlanning *planning) {
 int64_t prowl_crowd_budget(const ProwlCrowd *crowd) {
     int32_t count = crowd->agents.count, plans = crowd->definition.plans;
     if (plans == 0) plans = count / AGENTS_PER_PLAN > FEWEST_PLANS ? count / AGENTS_PER_PLAN : (int32_t)FEWEST_PLANS;
-    return (int64_t)plans * TYPICAL_SEARCH;
+    return (int64_t)plans * PROWL_TYPICAL_SEARCH;
 }
 
 void prowl_crowd_charge(ProwlCrowd *crowd, int64_t work) {

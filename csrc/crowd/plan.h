@@ -5,8 +5,8 @@
 #include "crowd/crowd.h"
 
 enum { PROWL_SHARED_SEARCHES = 8 };
-// The work of a straight walk, and the most that a search may do if it cannot be paused.
-enum { PROWL_WALK_COST = 8, PROWL_LONGEST_TRIAL = 8192 };
+// The work of a straight walk and of a typical search, and the most that a search may do if it cannot be paused.
+enum { PROWL_WALK_COST = 8, PROWL_TYPICAL_SEARCH = 224, PROWL_LONGEST_TRIAL = 8192 };
 
 typedef struct {
     ProwlCrowd *crowd;
@@ -27,10 +27,18 @@ static inline double prowl_plan_snap(const ProwlCrowd *crowd, const ProwlAgent *
 ProwlStatus prowl_plan_roughly(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint goal, bool is_brief,
                                bool *is_whole);
 
-// plan.c
+// searches.c
+// Makes the job, if need be. False when memory runs out.
+bool prowl_plan_begin(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
+                      ProwlSearchJob **job);
+// Gives a job up to `allowance`, and adds what it used to `spent`. Gives whether it ended, and then sets `status`.
+bool prowl_plan_work(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSearchJob *job, ProwlPoint goal,
+                     int64_t allowance, int64_t *spent, ProwlStatus *status);
 // A search that cannot be paused, for trying places out. One that takes too long gives PROWL_UNREACHABLE. For an agent
 // that lacks ground it is rough, and `from` must be where the agent stands.
 ProwlStatus prowl_plan_search(ProwlPlanning *planning, const ProwlAgent *agent, ProwlPoint from, ProwlPoint goal);
+
+// plan.c
 ProwlStatus prowl_plan_straight(ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint end);
 
 // sharing.c

@@ -9,8 +9,8 @@ enum { CUT_AT_ONCE = 2048 };
 // Before a crowd's first step the game is loading, so then it is so many, and so many more for each agent, for
 // all of its clearances together.
 enum { CUT_WHILE_LOADING = 8192, CUT_FOR_EACH = 32 };
-// The work of cutting one door in a view, and another out.
-enum { WORK_A_DOOR = 100, WORK_A_DOOR_WITH_CLEARANCE = 1000 };
+// The work of cutting a door in or out of a view.
+enum { WORK_A_DOOR = 100, WORK_A_DOOR_WITH_CLEARANCE = 600 };
 // The radii round an agent that are cut to find room for it.
 static const double CUT_RADII = 8;
 
@@ -68,10 +68,18 @@ static int32_t count_key_sets(const ProwlCrowd *crowd) {
     return count;
 }
 
-int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlProfile *profile) {
+// No result may depend on which keys the zone has views for. Agents plan in turn, so those of the last few are likely.
+int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlAgent *agent) {
+    const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     if (!prowl_holds_keys(&profile->costs.keys) || count_key_sets(crowd) <= PROWL_VIEWS_WITH_KEYS) return 0;
-    return (int64_t)prowl_zone_doors_between(crowd->zone, &profile->costs.keys, &profile->body.keys) *
-           (profile->view->body.clearance > 0 ? WORK_A_DOOR_WITH_CLEARANCE : WORK_A_DOOR);
+    int32_t fewest = INT32_MAX, count = crowd->agents.count, index = prowl_agent_index(crowd, agent);
+    for (int back = 1; back <= PROWL_VIEWS_WITH_KEYS; back++) {
+        const ProwlProfile *other =
+            &crowd->profiles.items[crowd->agents.items[(index + back * (count - 1)) % count].profile];
+        int32_t doors = prowl_zone_doors_between(crowd->zone, &profile->costs.keys, &other->costs.keys);
+        fewest = doors < fewest ? doors : fewest;
+    }
+    return (int64_t)fewest * (profile->view->body.clearance > 0 ? WORK_A_DOOR_WITH_CLEARANCE : WORK_A_DOOR);
 }
 
 static ProwlView *view_with_keys(ProwlZone *zone, const ProwlProfile *profile) {
@@ -123,6 +131,7 @@ int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *setti
 
 void prowl_profile_release(ProwlCrowd *crowd, int32_t index) {
     ProwlProfile *profile = &crowd->profiles.items[index];
+    PROWL_ASSERT(profile->users > 0 && profile->own->pins > 0);
     if (--profile->users > 0) return;
     profile->own->pins--;
     profile->own = profile->view = NULL;

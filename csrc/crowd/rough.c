@@ -255,7 +255,7 @@ ProwlStatus prowl_plan_roughly(ProwlPlanning *planning, const ProwlAgent *agent,
     ProwlStatus status = search_roughly(&search, agent, start, goal, is_brief, is_whole);
     if (is_brief && !crowd->has_paid_for_clusters) search.work += crowd->rough.clusters.triangles;
     crowd->has_paid_for_clusters |= is_brief;
-    planning->budget -= PLACING + search.work / WORK_A_UNIT + (uses_keys ? prowl_keys_work(crowd, &profile) : 0);
+    planning->budget -= PLACING + search.work / WORK_A_UNIT + (uses_keys ? prowl_keys_work(crowd, agent) : 0);
     return status;
 }
 

@@ -3,7 +3,7 @@
 #include "crowd/outlines.h"
 #include "crowd/plan.h"
 
-enum { MOST_RINGS = 32, MOST_SAMPLES = 2048, CORNER_SAMPLES = 8, SAMPLES_A_UNIT = 8 };
+enum { MOST_RINGS = 32, MOST_SAMPLES = 2048, CORNER_SAMPLES = 8, SAMPLES_A_UNIT = 5 };
 // As a multiple of two radii, the distance between those who stand side by side.
 static const double APART = 1.1;
 
@@ -156,7 +156,7 @@ bool prowl_plan_side(ProwlPlanning *planning, ProwlAgent *agent, ProwlPoint from
     if (is_listed) try_rings(&choice, standoff, spacing);
     prowl_array_free(&choice.taken);
     if (!is_listed) return false;
-    planning->budget -= choice.work / SAMPLES_A_UNIT + prowl_keys_work(crowd, &profile);
+    planning->budget -= choice.work / SAMPLES_A_UNIT + prowl_keys_work(crowd, agent);
     agent->goal = choice.best;
     agent->order.standoff =
         (float)prowl_distance(prowl_ground(choice.best), prowl_outline_nearest(shape, prowl_ground(choice.best)));

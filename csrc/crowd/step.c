@@ -6,6 +6,7 @@
 // It looks at least so many times in the time that it would take to run into somebody.
 static const float WARNINGS = 2;
 enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16 };
+enum { MOST_LIMITS = PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS + PROWL_MAX_FELT_WALLS };
 
 // Gives whether it now faces that way.
 static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
@@ -156,6 +157,7 @@ static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgen
         if (prowl_agent_lacks_ground(crowd, step->agent)) prowl_feel_walls(step);
     }
     for (step = first; step < end; step++) prowl_move(step);
+    for (step = first; step < end; step++) PROWL_ASSERT(step->limit_count <= MOST_LIMITS);
     for (step = first; step < end; step++) {
         if (!review(step)) crowd->marks.items[step->index] &= ~(ProwlMarks)PROWL_IS_AWAKE;
         if (step->requests != 0) crowd->marks.items[step->index] |= step->requests;
@@ -181,8 +183,7 @@ static void step_without_walking(const ProwlCrowd *crowd, int32_t index, float s
 }
 
 void prowl_agents_steer(const ProwlCrowd *crowd, const ProwlSteerer *steerers, int count, float seconds) {
-    ProwlLimit limits[TOGETHER]
-                     [PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS + PROWL_MAX_FELT_WALLS];
+    ProwlLimit limits[TOGETHER][MOST_LIMITS];
     ProwlAgentStep steps[TOGETHER];
     for (int i = 0, walkers = 0; i < count; i++) {
         if (crowd->agents.items[steerers[i].index].place.triangle == PROWL_NONE) {

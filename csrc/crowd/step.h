@@ -111,7 +111,9 @@ void prowl_allow_coasting(const ProwlAgentStep *step);
 // The seconds of walking after which its route has something for it to decide.
 float prowl_route_leisure(const ProwlAgentStep *step);
 
+// Who is at a position that a search of the neighbours has found, as it was before this step.
 static inline const ProwlPresence *prowl_step_neighbour(const ProwlCrowd *crowd, int32_t found) {
+    PROWL_ASSERT(crowd->is_sorted && found < crowd->agents.count);
     return &crowd->snapshot.items[crowd->neighbours.order.items[found]];
 }
 
