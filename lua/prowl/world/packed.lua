@@ -67,7 +67,7 @@ local forget_restored = plain.accessor("%s = nil", RESTORED)
 local set_fields = plain.accessor("%s = ...", packed.FIELDS)
 
 ---The values of the FIELDS of an NPC that has done nothing.
----@return any[]
+---@return table
 function packed.firsts()
   local list = {}
   for i, name in ipairs(packed.FIELDS) do

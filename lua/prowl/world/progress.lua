@@ -30,7 +30,7 @@ local getters = setmetatable({}, { __mode = "k" })
 ---@param options? integer
 ---@return table form of such tasks
 function progress.form_of(saving, kind, children, options)
-  local forms, key = saving.forms[kind] or {}, options or -1 - children
+  local forms, key = saving.forms[kind] or {}, options or (-1 - children)
   if not forms[key] then
     local names, number = tree.fields[kind], #saving.nodes + 1
     getters[kind], saving.forms[kind] = getters[kind] or plain.accessor("return %s", names), forms
@@ -65,7 +65,10 @@ end
 ---@param form? table by default that of its node
 function progress.save(task, npc, saving, form)
   local status, owed, put = task.status, task.owed, saving.put
-  if not status then return put(0) end
+  if not status then
+    put(0)
+    return
+  end
   form = form or saving.forms[task.node] or describe(saving, task.node)
   local due = npc.rested_at < 0 and task.stirs == npc.stirs and task.due -- the NPC's own rest ends those of its tasks
   if owed then

@@ -180,15 +180,14 @@ function behaviours.restore(npc, entry, behaviour)
   npc.assigned_at = type(entry.assigned_at) == "number" and entry.assigned_at or 0
   local own = npc.inline_behaviour == behaviour and npc.inline_entry
   if own and own.label == entry.label and own.assigned_at == npc.assigned_at and own.identity == entry.identity then
-    return keep(npc, own, behaviour)
-  end
-  if entry.description then -- the next save makes its entry
+    keep(npc, own, behaviour)
+  elseif entry.description then -- the next save makes its entry
     npc.inline_entry, npc.inline_behaviour = entry, false
-    return
+  else
+    local renewed = new_entry(npc)
+    renewed.label = renewed.label and (entry.label or renewed.label)
+    keep(npc, renewed, behaviour)
   end
-  local renewed = new_entry(npc)
-  renewed.label = renewed.label and (entry.label or renewed.label)
-  keep(npc, renewed, behaviour)
 end
 
 return behaviours
