@@ -129,6 +129,41 @@ describe("a game's script carries on after a branch on", function()
     end)
   end
 
+  it("who was in the world, and in a loop over a zone's members", function()
+    compare(function()
+      return B.script(function(npc)
+        local world = npc.world
+        for i = 1, 9 do
+          for other in world:each() do
+            other:position()
+          end
+          world:spawn { position = { 2 + i, 3 } }
+          world.zone:add_obstacle({ x = 2 + i, y = 5, radius = 0.1 }, { id = i })
+          for obstacle in world.zone:each() do
+            npc:wait(0.1)
+            npc:emit("said", obstacle:id())
+          end
+        end
+      end)
+    end, 4)
+  end)
+
+  it("a queue of its own, whose class is the game's", function()
+    local Queue = { push = table.insert }
+    Queue.__index = Queue
+    compare(function()
+      return B.script(function(npc)
+        local queue = setmetatable({}, Queue)
+        while true do
+          queue:push(npc:random(9))
+          if #queue % 3 == 0 then npc:wait(0.2) end
+          npc:face(npc:random_point())
+          npc:emit("said", queue[#queue])
+        end
+      end)
+    end, 4)
+  end)
+
   it("its team, which it changes", function()
     compare(function()
       return B.script(function(npc)

@@ -55,6 +55,21 @@ local SCRIPTS = {
       queue[npc:random(#queue)]()
       for _ = 1, #queue > 3 and npc:random(3) or 0 do table.remove(queue, npc:random(#queue)) end
     end]],
+  ["keeps behaviours that hold its functions"] = [[
+    local function ticker(every)
+      local ticks = 0
+      return B.action(function()
+        ticks = ticks + 1
+        if ticks % every > 0 then return "running" end
+        npc:emit("said", every .. " " .. ticks)
+      end)
+    end
+    local plans = { slow = { B.timeout(0.4, ticker(5)) }, quick = { ticker(2) } }
+    while true do
+      npc:run(plans[npc:random(2) == 1 and "slow" or "quick"][1])
+      if npc:random(4) == 1 then plans.slow[1] = B.timeout(npc:random(3, 9) / 10, ticker(npc:random(4, 6))) end
+      npc:wait(0.1)
+    end]],
   ["goes from state to state by tail calls"] = [[
     local steps, left, right = 0
     function left() npc:wait(0.1) return right(30) end

@@ -311,14 +311,12 @@ int prowl_sandbox_locals(lua_State *L) {
     return 8;
 }
 
-// Lua trusts the hidden state of a loop, so that takes only a value of the kind that it has. The present value is on
-// the thread, under the new one, which this converts.
+// Lua trusts the numbers of a loop, and LuaJIT that a function of its own stays. The present value is on the thread,
+// under the new one, which this converts.
 static bool fit_to_loop(const Local *local) {
     lua_State *thread = local->thread;
-    int type = lua_type(thread, -2);
-    if (type != lua_type(thread, -1)) return false;
-    if (type == LUA_TFUNCTION) return !lua_iscfunction(thread, -2); // LuaJIT trusts that `next` stays
-    if (type != LUA_TNUMBER) return type == LUA_TTABLE || type == LUA_TSTRING;
+    if (lua_type(thread, -2) != LUA_TNUMBER) return !lua_iscfunction(thread, -2);
+    if (lua_type(thread, -1) != LUA_TNUMBER) return false;
     lua_Number number = lua_tonumber(thread, -1); // LuaJIT on ARM has integers, and a loop's three must be alike
 #if LUA_VERSION_NUM >= 504
     if (counts_turns(local)) {

@@ -1,4 +1,4 @@
-// Finds the functions and coroutines that a script has made. An allocator notes each block that its turn allocates, and
+// Finds the functions, coroutines and behaviours that a script has made. An allocator notes each block that its turn allocates, and
 // an object that is alive at such an address must be new.
 #include "base/array.h"
 #include "binding/arguments.h"
@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { DEEPEST = 3, MOST_ENTRIES = 256 }; // of the tables that are searched under one value
+enum { DEEPEST = 7, MOST_ENTRIES = 256 }; // of the tables under one value; what the script made does not count
 enum { FIRST_NEW_RANK = 1 << 24, MOST_KEPT = 4096 };
 
 typedef PROWL_ARRAY(const void *) Blocks;
@@ -80,25 +80,33 @@ static bool is_event(lua_State *L, int key) {
     return lua_type(L, key) == LUA_TSTRING && strncmp(lua_tostring(L, key), "__", 2) == 0;
 }
 
+// Whether the metatable on top of the stack is that of a behaviour.
+static bool is_seal(lua_State *L) {
+    lua_pushliteral(L, "held");
+    lua_rawget(L, -2);
+    bool has_node = lua_istable(L, -1);
+    lua_pop(L, 1);
+    return has_node;
+}
+
 // Gives how many more entries may be looked at, which is negative if there were too many.
 static int search(lua_State *L, int index, int depth, int left, bool *has_any) {
     int type = lua_type(L, index), top = lua_gettop(L);
-    if (type <= LUA_TSTRING || lua_iscfunction(L, index) || look_up(L, SKIPPED, index)) return left;
+    if (type <= LUA_TSTRING || (type == LUA_TTABLE && depth < 0) || lua_iscfunction(L, index)) return left;
     luaL_checkstack(L, 6, NULL);
-    if (type == LUA_TTABLE && lua_getmetatable(L, index)) {
-        lua_pushliteral(L, "held"); // a behaviour's
-        if (look_up(L, SKIPPED, top + 1) || (lua_rawget(L, top + 1), lua_istable(L, -1))) depth = -1;
-        if (depth >= 0 && left > 0 && (look_up(L, CLASSES, top + 1) || rank_of(L, top + 1) > 0)) {
-            set_rank(L, CLASSES, top + 1, 1);
-            left = search(L, top + 1, 2, left - 1, has_any);
-        }
-        lua_settop(L, top);
+    bool has_metatable = type == LUA_TTABLE && lua_getmetatable(L, index);
+    if (look_up(L, SKIPPED, index) || (has_metatable && look_up(L, SKIPPED, top + 1))) {
+        type = LUA_TNIL;
+    } else if (has_metatable && is_seal(L)) {
+        type = LUA_TFUNCTION;
+    } else if (has_metatable && (look_up(L, CLASSES, top + 1) || rank_of(L, top + 1) > 0)) {
+        set_rank(L, CLASSES, top + 1, 1);
+        left = search(L, top + 1, depth - 1, left - 1, has_any);
     }
-    if (type == LUA_TTABLE && depth > 0) {
-        for (lua_pushnil(L); left >= 0 && lua_next(L, index); lua_pop(L, 1)) {
-            if (is_event(L, top + 1) && rank_of(L, index) > 0) set_rank(L, CLASSES, index, 1);
-            left = search(L, top + 2, depth - 1, search(L, top + 1, 0, left - 1, has_any), has_any);
-        }
+    lua_settop(L, top);
+    for (lua_pushnil(L); type == LUA_TTABLE && depth > 0 && left >= 0 && lua_next(L, index); lua_pop(L, 1)) {
+        if (is_event(L, top + 1) && rank_of(L, index) > 0) set_rank(L, CLASSES, index, 1);
+        left = search(L, top + 2, depth - 1, search(L, top + 1, -1, left, has_any), has_any) - 1;
     }
     lua_Integer rank = type == LUA_TFUNCTION || type == LUA_TTHREAD ? rank_of(L, index) : 0;
     if (rank > 0 && !look_up(L, FOUND, index)) {
@@ -108,7 +116,7 @@ static int search(lua_State *L, int index, int depth, int left, bool *has_any) {
     }
     *has_any |= rank > 0;
     lua_settop(L, top);
-    return left;
+    return left + (rank > 0 && depth >= 0);
 }
 
 // find_made(found, earlier, values, is_shallow) adds to a list what the script made, in this turn or an `earlier`,
@@ -116,12 +124,12 @@ static int search(lua_State *L, int index, int depth, int left, bool *has_any) {
 // that object. A search that is cut short is undone and made less deep, so that the order of entries does not matter.
 static int find_made(lua_State *L) {
     for (int i = FOUND; i <= VALUES; i++) luaL_checktype(L, i, LUA_TTABLE);
-    int deepest = lua_toboolean(L, IS_SHALLOW) ? 0 : DEEPEST;
+    int deepest = lua_toboolean(L, IS_SHALLOW) ? -1 : DEEPEST;
     lua_settop(L, VALUES);
     bool has_any = false;
     for (lua_pushnil(L); lua_next(L, VALUES); lua_pop(L, 1)) {
         int count = (int)prowl_raw_length(L, FOUND);
-        for (int depth = deepest; depth >= 0 && search(L, VALUES + 2, depth, MOST_ENTRIES, &has_any) < 0; depth--) {
+        for (int depth = deepest; search(L, VALUES + 2, depth, MOST_ENTRIES, &has_any) < 0; depth /= 2) {
             for (int i = (int)prowl_raw_length(L, FOUND); i > count; i--, lua_settop(L, VALUES + 2)) {
                 lua_rawgeti(L, FOUND, i);
                 lua_pushnil(L);

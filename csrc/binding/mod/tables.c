@@ -3,27 +3,18 @@
 #include "binding/mod/sandbox.h"
 #include "binding/object.h"
 
-#include <math.h>
-
 // table(items, entries) gives an empty table with that much room, so that filling it never moves it.
 int prowl_sandbox_table(lua_State *L) {
     lua_createtable(L, (int)luaL_checkinteger(L, 1) & 0xffff, (int)luaL_checkinteger(L, 2) & 0xffff);
     return 1;
 }
 
-// copy(table, most) gives a copy and the number of its entries, or nil and 0 if that is more than `most`.
+// copy(table)
 int prowl_sandbox_copy(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
-    double most = luaL_optnumber(L, 2, HUGE_VAL);
     lua_settop(L, 1);
     int count = 0;
-    for (lua_pushnil(L); count <= most && lua_next(L, 1); lua_pop(L, 1)) count++;
-    lua_settop(L, 1);
-    if (count > most) {
-        lua_pushnil(L);
-        lua_pushinteger(L, 0);
-        return 2;
-    }
+    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) count++;
     size_t length = prowl_raw_length(L, 1);
     int items = length <= (size_t)count ? (int)length : 0;
     lua_createtable(L, items, count - items);
@@ -31,8 +22,7 @@ int prowl_sandbox_copy(lua_State *L) {
         lua_pushvalue(L, -2);
         lua_insert(L, -2);
     }
-    lua_pushinteger(L, count);
-    return 2;
+    return 1;
 }
 
 // same(a, b) is true only if two tables have equal entries. It may be false where they do, as with NaN.

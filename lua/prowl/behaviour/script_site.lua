@@ -1,11 +1,14 @@
--- A script's *site* is where it waits, with all that only running it can make: its frames, and the functions and
--- coroutines that it has `made` and can still reach. The rest is values, which can be saved and set.
+-- A script's *site* is where it waits, with all that only running it can make: its frames, and the functions,
+-- coroutines and behaviours with functions that it has `made` and can still reach. The rest is values, which can be set.
+local behaviours = require "prowl.world.save_behaviours"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
+local tree = require "prowl.behaviour.tree"
 
 local sites = {}
 
+local MOST_MADE = 500 -- past that they cannot be saved
 local LEFT_ALONE, unwatched, NONE = journal.LEFT_ALONE, journal.unwatched, {}
 
 ---The tables that scripts have made to be metatables.
@@ -48,11 +51,11 @@ sites.START = { functions = NONE, made = NONE, count = 0 }
 function sites.locals(thread, values) return values, (native.locals(thread, next, LEFT_ALONE, unwatched, values)) end
 
 ---The locals of a coroutine, or the upvalues of a function, that a script made.
----@param object thread|function
+---@param object thread|function|table
 ---@param body function the script's, whose own upvalues are left alone
 ---@return table
 function sites.values_of(object, body)
-  local values = type(object) == "thread" and {} or contents.of(object)
+  local values = type(object) == "function" and contents.of(object) or {}
   if type(object) == "thread" then
     values.names = select(2, native.locals(object, next, LEFT_ALONE, unwatched, values))
     return values
@@ -69,35 +72,43 @@ end
 ---@param values table
 function sites.set_locals(thread, values) native.set_locals(thread, next, LEFT_ALONE, unwatched, values) end
 
-local function add_functions(node, list)
-  for key, value in next, node do
-    if type(value) == "function" then list[value] = value end
-    if type(key) == "number" then add_functions(value, list) end
+local function mix(hash, number) return hash and number and (hash * 31 + number % 4294967296) % 4294967296 end
+
+-- Adds the functions of a behaviour to a set, and gives a hash of its options.
+local function add_functions(node, set)
+  local hash = behaviours.summary(node).options
+  for _, value in next, node do
+    if type(value) == "function" then set[value] = value end
   end
-  return list
+  for _, child in ipairs(node) do
+    hash = mix(hash % 4294967296, add_functions(child, set))
+  end
+  return hash
 end
 
-local function mix(hash, number) return hash and number and (hash * 31 + number) % 4294967296 end
-
 -- Adds what the objects that were found lead to, and makes them all part of the site's place.
-local function add_made(site, made, earlier, body)
-  local places = {}
-  for _, object in ipairs(made) do
-    local values = {}
+local function add_made(site, found, earlier, body)
+  local made, places = {}, {}
+  for _, object in ipairs(found) do
+    local values, node = {}, tree.node(object)
     if type(object) == "thread" then
       local _, _, _, _, place, _, hidden = native.locals(object, next, LEFT_ALONE, unwatched, values, site.functions)
       places[object] = hidden == 0 and place
-      find_made(made, earlier, site.functions)
+      find_made(found, earlier, site.functions)
+    elseif node then
+      places[object] = add_functions(node, values)
     else
       values, places[object] = sites.values_of(object, body), sites.line_of(object)
     end
-    find_made(made, earlier, values)
+    find_made(found, earlier, values)
+    made[#made + 1] = not (node and behaviours.summary(node).description) and object or nil
   end
-  table.sort(made, function(a, b) return made[a] < made[b] end)
+  if #made > MOST_MADE then return end
+  table.sort(made, function(a, b) return found[a] < found[b] end)
   for i, object in ipairs(made) do
     made[object], site.place = i, mix(site.place, places[object])
   end
-  for _, code in ipairs(site.functions) do
+  for _, code in ipairs(made[1] and site.functions or NONE) do
     site.place = mix(site.place, made[code] or 0)
   end
   site.made = made
@@ -147,7 +158,8 @@ function sites.read(task, turn, node)
   end
   site.homes, values.handlers = find_homes(turn, made, earlier), turn.log.handlers
   find_made(made, earlier, functions)
-  find_made(made, earlier, node and add_functions(node, values) or values)
+  if node then add_functions(node, values) end
+  find_made(made, earlier, values)
   if made[1] then add_made(site, made, earlier, task.node.body) end
   for i = 1, jit and #functions or 0 do
     if not interpreted[functions[i]] then jit.off(functions[i]) end

@@ -209,12 +209,11 @@ function surroundings.take_named(turn, queue)
       if not take_prowls(turn, source, queue) then
         local bytes, has_any = named_fields(turn, source, is_methods and {} or queue)
         local is_state = not (is_methods or LIBRARIES[source])
-        local is_lookup = is_state and source ~= turn.globals and not getmetatable(source)
-        is_lookup = is_lookup and (not has_any or rawget(source, 1) ~= nil)
+        local is_lookup = is_state and source ~= turn.globals and (not has_any or rawget(source, 1) ~= nil)
         local count = is_lookup and take_whole(turn, source, source, turn.left / 2, queue)
         if is_state and not count then add_snapshot(turn, source, bytes, -1) end
         turn.left, turn.named_count = turn.left - (count or 0), turn.named_count + 1
-        turn.is_incomplete = turn.is_incomplete or is_lookup and not count
+        turn.is_incomplete = turn.is_incomplete or is_lookup and not count and not getmetatable(source)
       end
     end
   end

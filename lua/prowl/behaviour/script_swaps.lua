@@ -9,7 +9,7 @@ local native = require("prowl.core").sandbox
 
 local swaps = {}
 
-local current, unwatched = journal.current, journal.unwatched
+local current, unwatched, NONE = journal.current, journal.unwatched, {}
 local create, resume, gmatch, pairs = coroutine.create, coroutine.resume, string.gmatch, pairs
 
 ---Lua's own tables, which are no part of any game's state.
@@ -37,7 +37,8 @@ end
 
 -- Lua's own order differs from one run of the game to the next.
 local function ordered_pairs(source)
-  if not current.thread or type(source) ~= "table" or getmetatable(source) then return pairs(source) end
+  local is_ordered = current.thread and type(source) == "table"
+  if not is_ordered or rawget(debug.getmetatable(source) or NONE, "__pairs") then return pairs(source) end
   local step, walk, key = library.pairs(source)
   journal.private[walk] = true
   return step, walk, key
@@ -98,9 +99,17 @@ for code, is_harmless in next, swaps.harmless do
   if is_harmless then let_stay(code) end
 end
 
-local function mark(iterator, ...)
-  unwatched[iterator] = true
-  return iterator, ...
+local function mark(own)
+  unwatched[own] = true
+  return own
+end
+
+local recorders = setmetatable({}, { __mode = "v" })
+
+local function recorder_of(code, name)
+  local recorder = recorders[code] or journal.wrap(name, code)
+  recorders[code] = recorder
+  return recorder
 end
 
 local function recorded_methods(methods)
@@ -108,8 +117,10 @@ local function recorded_methods(methods)
   local function add(recorded, name)
     local method = methods[name]
     if type(method) ~= "function" or method == blocking[name] then return method end
-    -- A loop changes nothing, so a replay runs it again.
-    local function start_loop(...) return mark(pass_on(native.unwatched(method, ...))) end
+    local function start_loop(...)
+      local step, state = pass_on(native.unwatched(method, ...))
+      return pass_on(native.unwatched(recorder_of, step, "next")), state
+    end
     recorded[name] = (name == "each" or name == "events") and mark(start_loop) or journal.wrap(name, method)
     return recorded[name]
   end
@@ -155,17 +166,14 @@ function swaps.usual(change)
   end
 end
 
-local recorders = setmetatable({}, { __mode = "v" })
-
 ---Swaps the C functions that were found near a script, or puts them back.
 ---@param natives any[] for each a table or function, a key, and the C function that is there
 ---@param is_starting boolean
 function swaps.natives(natives, is_starting)
   for i = 1, #natives, 3 do
     local container, key, code = natives[i], natives[i + 1], natives[i + 2]
-    local other = REPLACEMENTS[code] or recorders[code] or journal.wrap("C", code)
+    local other = REPLACEMENTS[code] or recorder_of(code, "C")
     local from, to = is_starting and code or other, is_starting and other or code
-    recorders[code] = other
     if rawget(contents.of(container), key) == from then contents.put(container, key, to) end
   end
 end

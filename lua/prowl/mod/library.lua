@@ -170,7 +170,7 @@ local function step(walk)
     walk.at = walk.at + 1
     local key = walk[walk.at]
     if key == nil then return nil end
-    if walk.source[key] ~= nil then return key, walk.source[key] end
+    if rawget(walk.source, key) ~= nil then return key, walk.source[key] end
   end
 end
 

@@ -147,7 +147,7 @@ local function restore(loading, mod, record)
     for key, value in next, edit and edit.set or NONE do -- a function made in play cannot be saved, so it stays
       if value == journal.LEFT_ALONE then edit.set[key] = rawget(object, key) end
     end
-    local wanted = assert(contents.copy(first))
+    local wanted = contents.copy(first)
     contents.edit(wanted, edit)
     contents.reset(object, wanted)
   end

@@ -6,19 +6,17 @@ local contents = {}
 local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
 
 ---@param container table|function
----@param most? number
----@return table? copy nil if a table has more entries than `most`
----@return integer count
-function contents.copy(container, most)
-  if type(container) == "table" then return native.copy(container, most) end
-  local copy, count = {}, 0
-  while true do
-    local name, value = getupvalue(container, count + 1)
-    if not name then return copy, count end
-    count = count + 1
+---@return table
+function contents.copy(container)
+  if type(container) == "table" then return native.copy(container) end
+  local copy = {}
+  for index = 1, 255 do
+    local name, value = getupvalue(container, index)
+    if not name then break end
     local is_named = name ~= "" and name:byte() ~= 40 -- stripped code has "" or "(no name)"
-    if name ~= "_ENV" then copy[is_named and name or count] = value end
+    if name ~= "_ENV" then copy[is_named and name or index] = value end
   end
+  return copy
 end
 
 ---@param code function
@@ -93,9 +91,7 @@ end
 
 ---@param container table|function
 ---@return table entries itself, if it is a table
-function contents.of(container)
-  return type(container) == "table" and container or contents.copy(container) --[[@as table]]
-end
+function contents.of(container) return type(container) == "table" and container or contents.copy(container) end
 
 ---Makes a container hold what a copy does, and touches no entry that is right already.
 ---@param container table|function
