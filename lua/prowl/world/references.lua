@@ -79,6 +79,8 @@ local function reference_to(exporter, value, is_own)
   if description then return { [MARK] = "behaviour", description = description } end
   if form == "userdata" and plain.is_plain(value) or is_own and metatable == nil then return nil end
   if value == LEFT_ALONE or journal.private[value] then return nil end
+  local way = not mod and ways.known_way_to(exporter.saving, value)
+  if way and #way == 1 then return way end -- a variable of the script's function, which spares the search of its NPC
   return metatable == nil and own_result(exporter, value) or not mod and way_to(exporter, value) or nil
 end
 
