@@ -89,6 +89,17 @@ describe("a mod that nests its scripts or its parts as deep as it may", function
   end)
 end)
 
+describe("a mod that makes as many closures as it may", function()
+  it("leaves the game able to save and restore, and carries on or starts again", function()
+    for _, keep in ipairs { "list[i] = function() return i end", "local a = list list = function() return a end" } do
+      local text = "local list = {} for i = 1, 30000 do " .. keep .. " end while list do npc:wait(0) end"
+      local problem, scene = play("return behaviour.script(function(npc) " .. text .. " end)", { seconds = 9 }, 1, 0.05)
+      scene:run(0.05)
+      assert.same({ nil, "running" }, { problem or scene.errors[1], (scene.world:get(1):status()) })
+    end
+  end)
+end)
+
 describe("the game's finalizers all run, although they fall due in a mod that", function()
   local GARBAGE = "for i = 1, 3e4 do local _ = { i } end"
   for name, body in pairs {

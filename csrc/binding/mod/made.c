@@ -1,49 +1,62 @@
-// Finds the functions, coroutines and behaviours that a script has made. An allocator notes each block that its turn allocates, and
-// an object that is alive at such an address must be new.
-#include "base/array.h"
-#include "binding/arguments.h"
+// Finds the functions, coroutines and behaviours that a script has made. An allocator notes each block that its turn
+// allocates, and an object that is alive at such an address must be new.
 #include "binding/mod/sandbox.h"
 #include "binding/results.h"
 
 #include <string.h>
 
-enum { DEEPEST = 7, MOST_ENTRIES = 256 }; // of the tables under one value; what the script made does not count
-enum { FIRST_NEW_RANK = 1 << 24, MOST_KEPT = 4096 };
+enum {
+    DEEPEST = 7,
+    MOST_ENTRIES = 256,    // of the tables under one value, besides the first objects that are found
+    MOST_FOUND = 512,      // of those
+    MOST_SEARCHED = 32768, // entries after one turn
+    FIRST_NEW_RANK = 1 << 24,
+    MOST_KEPT = 512,
+};
 
-typedef PROWL_ARRAY(const void *) Blocks;
+typedef struct {
+    ProwlAddresses ranks; // of the blocks that the turns under way have allocated
+    size_t count;
+    int searched, turns;
+} Births;
 
-#define BLOCKS ((Blocks *)lua_touserdata(L, lua_upvalueindex(1)))
+#define BIRTHS ((Births *)lua_touserdata(L, lua_upvalueindex(1)))
 #define SKIPPED lua_upvalueindex(2)
 #define CLASSES lua_upvalueindex(3)
 
 typedef struct {
-    Blocks *blocks;
+    Births *births;
     lua_Alloc allocate; // the host's
     void *context;
 } Noting;
 
 static void *note_block(void *context, void *block, size_t old_size, size_t size) {
     const Noting *noting = (const Noting *)context;
-    Blocks *blocks = noting->blocks;
-    if (!block && !prowl_array_reserve(blocks, (int64_t)blocks->count + 1)) return NULL;
+    Births *births = noting->births;
+    if (!block && size > 0 && !prowl_addresses_reserve(&births->ranks, births->ranks.count + 1)) return NULL;
     void *moved = noting->allocate(noting->context, block, old_size, size);
-    if (!block && blocks->count < blocks->capacity) blocks->items[blocks->count++] = moved;
+    if (!block && moved) prowl_addresses_set(&births->ranks, (uintptr_t)moved, FIRST_NEW_RANK + births->count++);
     return moved;
 }
 
-static void release(void *blocks) { prowl_array_free((Blocks *)blocks); }
+static void release(void *births) { prowl_addresses_free(&((Births *)births)->ranks); }
 
 // noting(work, ...) gives the first three results of work(...), which may call find_made.
 static int noting(lua_State *L) {
     luaL_checkany(L, 1);
-    Noting noting = {BLOCKS};
-    int32_t before = noting.blocks->count;
+    Births *births = BIRTHS;
+    Noting noting = {births};
     noting.allocate = lua_getallocf(L, &noting.context);
     lua_setallocf(L, note_block, &noting);
+    births->turns++;
     int failed = lua_pcall(L, lua_gettop(L) - 1, 3, 0);
     lua_setallocf(L, noting.allocate, noting.context);
-    if (before < noting.blocks->count) noting.blocks->count = before;
-    if (before == 0 && noting.blocks->capacity > MOST_KEPT) release(noting.blocks);
+    births->searched = 0;
+    if (--births->turns == 0 && births->ranks.count > 0) {
+        memset(births->ranks.slots, 0, births->ranks.capacity * sizeof *births->ranks.slots);
+        births->count = births->ranks.count = 0;
+        if (births->ranks.capacity > MOST_KEPT) release(births);
+    }
     return failed ? lua_error(L) : 3;
 }
 
@@ -63,11 +76,8 @@ static lua_Integer rank_of(lua_State *L, int index) {
 #if LUA_VERSION_NUM >= 503
     if (lua_isthread(L, index)) block = lua_getextraspace(lua_tothread(L, index));
 #endif
-    const Blocks *blocks = BLOCKS;
-    for (int32_t i = blocks->count; i-- > 0;) {
-        if (blocks->items[i] == block) return FIRST_NEW_RANK + (lua_Integer)i;
-    }
-    return look_up(L, EARLIER, index);
+    size_t rank = prowl_addresses_get(&BIRTHS->ranks, (uintptr_t)block);
+    return rank > 0 ? (lua_Integer)rank : look_up(L, EARLIER, index);
 }
 
 static void set_rank(lua_State *L, int table, int key, lua_Integer rank) {
@@ -94,17 +104,19 @@ static int search(lua_State *L, int index, int depth, int left, bool *has_any) {
     int type = lua_type(L, index), top = lua_gettop(L);
     if (type <= LUA_TSTRING || (type == LUA_TTABLE && depth < 0) || lua_iscfunction(L, index)) return left;
     luaL_checkstack(L, 6, NULL);
+    if (BIRTHS->searched > MOST_SEARCHED && depth > 0) depth = 0;
     bool has_metatable = type == LUA_TTABLE && lua_getmetatable(L, index);
     if (look_up(L, SKIPPED, index) || (has_metatable && look_up(L, SKIPPED, top + 1))) {
         type = LUA_TNIL;
     } else if (has_metatable && is_seal(L)) {
         type = LUA_TFUNCTION;
-    } else if (has_metatable && (look_up(L, CLASSES, top + 1) || rank_of(L, top + 1) > 0)) {
+    } else if (has_metatable && left >= 0 && (look_up(L, CLASSES, top + 1) || rank_of(L, top + 1) > 0)) {
         set_rank(L, CLASSES, top + 1, 1);
         left = search(L, top + 1, depth - 1, left - 1, has_any);
     }
     lua_settop(L, top);
     for (lua_pushnil(L); type == LUA_TTABLE && depth > 0 && left >= 0 && lua_next(L, index); lua_pop(L, 1)) {
+        BIRTHS->searched++;
         if (is_event(L, top + 1) && rank_of(L, index) > 0) set_rank(L, CLASSES, index, 1);
         left = search(L, top + 2, depth - 1, search(L, top + 1, -1, left, has_any), has_any) - 1;
     }
@@ -116,7 +128,7 @@ static int search(lua_State *L, int index, int depth, int left, bool *has_any) {
     }
     *has_any |= rank > 0;
     lua_settop(L, top);
-    return left + (rank > 0 && depth >= 0);
+    return left + (rank > 0 && depth >= 0 && prowl_raw_length(L, FOUND) <= MOST_FOUND);
 }
 
 // find_made(found, earlier, values, is_shallow) adds to a list what the script made, in this turn or an `earlier`,
@@ -149,9 +161,9 @@ int prowl_sandbox_finder(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     luaL_checktype(L, 2, LUA_TTABLE);
     lua_settop(L, 2);
-    void *blocks = prowl_push_scratch(L, sizeof(Blocks), release);
+    void *births = prowl_push_scratch(L, sizeof(Births), release);
     for (int i = 0; i < 2; i++) {
-        lua_pushlightuserdata(L, blocks);
+        lua_pushlightuserdata(L, births);
         for (int upvalue = 1; upvalue <= 3; upvalue++) lua_pushvalue(L, upvalue);
         lua_pushcclosure(L, i == 0 ? noting : find_made, 4);
     }

@@ -36,7 +36,7 @@ local words_of_bytes = memo(function(bytes)
 end, "v")
 
 ---The words in the compiled code of each function. Each is a key too.
----@type table<function, string[]>
+---@type table<function, table>
 code.words = memo(function(value)
   local ok, bytes = pcall(string.dump, value)
   local first, last = (ok and bytes or ""):find(code.sources[value], 1, true) -- which may be all the chunk's text
@@ -44,7 +44,7 @@ code.words = memo(function(value)
 end, "k")
 
 ---The same, with the words of the Lua functions in its upvalues.
----@type table<function, string[]>
+---@type table<function, table>
 code.names = memo(function(body)
   local names, queue = {}, { body, [body] = true }
   for _, each in ipairs(queue) do

@@ -36,10 +36,11 @@ local function rewind(log, container, values)
   if is_thread and values.names and values.names ~= present.names then diverge() end
   if is_thread then return sites.set_locals(container, values) end
   local edit = contents.difference(present, values)
-  for key, value in next, edit and edit.set or NONE do
+  if not edit then return end
+  for key, value in next, edit.set do
     if value == LEFT_ALONE or key == LEFT_ALONE then edit.set[key] = nil end
   end
-  if edit then undo.keep(log, container) end
+  undo.keep(log, container)
   contents.edit(container, edit)
 end
 
@@ -299,7 +300,7 @@ function replay.run(task, npc, inspect)
   references.give_up(inspect and NONE or saved.holes, UNKNOWN)
   npc.mod, task.saved, task.call = outer, inspect and saved, call
   if budgets and budgets.end_replay(mod, saved.loading) and not ok then return nil, "it took too long to follow" end
-  if ok then return result end
+  if ok then return result or nil end
   return nil, type(result) == "table" and result.reason or "its part of the save is damaged"
 end
 

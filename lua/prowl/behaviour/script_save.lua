@@ -108,7 +108,8 @@ function script_save.save(task, npc, saving)
   local log, write, child = task.active and task.turns, saving.recorder.script, task[1]
   if not log or log.lost_at or saving.depth == DEEPEST then
     write(npc, NONE, NONE, 0, NONE, NONE, { remembered = npc.task.remembered })
-    return saving.recorder.close()
+    saving.recorder.close()
+    return
   end
   if not saving.exports then
     saving.exports = setmetatable({}, { __index = export, saving = saving })
@@ -123,7 +124,7 @@ function script_save.save(task, npc, saving)
     seldom.made, seldom.listeners = save_made(task, saving, self, locals, site.count), listeners.save(task, saving)
     if seldom.listeners then saving.flag(npc, task.mod and "at_once" or "early") end
   end
-  local form = step and progress.form_of(saving, child.node.kind, 0)
+  local form = step and progress.form_of(saving, child.node.kind, 0) or nil
   saving.depth = saving.depth + 1
   -- stylua: ignore
   write(self, saving.exports, locals, site.count, log.held, log.bytes,
@@ -201,7 +202,7 @@ function script_save.load(task, npc, loading, record)
   saved.made = seldom.made and references.import(importer, seldom.made)
   saved.listeners = seldom.listeners
   for _, each in ipairs(saved.listeners or NONE) do
-    each.container = each.container and references.import_container(importer, each.container)
+    each.container = each.container and references.import_container(importer, each.container --[[@as table]])
   end
   local needed = #importer.holes
   for _, hole in ipairs(importer.holes) do -- what the replay has in a variable will do

@@ -1,5 +1,5 @@
 -- A script's *site* is where it waits, with all that only running it can make: its frames, and the functions,
--- coroutines and behaviours with functions that it has `made` and can still reach. The rest is values, which can be set.
+-- coroutines and behaviours with functions that it has `made` and can still reach. The rest is values that can be set.
 local behaviours = require "prowl.world.save_behaviours"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
@@ -8,7 +8,7 @@ local tree = require "prowl.behaviour.tree"
 
 local sites = {}
 
-local MOST_MADE = 500 -- past that they cannot be saved
+local MOST_MADE = 500 -- past that they cannot be saved; a behaviour counts as one for every ten parts
 local LEFT_ALONE, unwatched, NONE = journal.LEFT_ALONE, journal.unwatched, {}
 
 ---The tables that scripts have made to be metatables.
@@ -52,7 +52,7 @@ function sites.locals(thread, values) return values, (native.locals(thread, next
 
 ---The locals of a coroutine, or the upvalues of a function, that a script made.
 ---@param object thread|function|table
----@param body function the script's, whose own upvalues are left alone
+---@param body? function the script's, whose own upvalues are left alone
 ---@return table
 function sites.values_of(object, body)
   local values = type(object) == "function" and contents.of(object) or {}
@@ -60,8 +60,8 @@ function sites.values_of(object, body)
     values.names = select(2, native.locals(object, next, LEFT_ALONE, unwatched, values))
     return values
   end
-  for index = 1, 255 do
-    local name, value = debug.getupvalue(body, index)
+  for index = 1, body and 255 or 0 do
+    local name, value = debug.getupvalue(body --[[@as function]], index)
     if not name then break end
     if type(value) == "table" and rawequal(values[name], value) then values[name] = LEFT_ALONE end
   end
@@ -88,22 +88,23 @@ end
 
 -- Adds what the objects that were found lead to, and makes them all part of the site's place.
 local function add_made(site, found, earlier, body)
-  local made, places = {}, {}
+  local made, places, count = {}, {}, 0
   for _, object in ipairs(found) do
     local values, node = {}, tree.node(object)
+    local is_data = node and behaviours.summary(node).description
+    made[#made + 1], count = not is_data and object or nil, count + (is_data and 0 or node and node.size / 10 or 1)
+    if count > MOST_MADE then return end
     if type(object) == "thread" then
       local _, _, _, _, place, _, hidden = native.locals(object, next, LEFT_ALONE, unwatched, values, site.functions)
       places[object] = hidden == 0 and place
       find_made(found, earlier, site.functions)
     elseif node then
-      places[object] = add_functions(node, values)
+      places[object] = is_data or add_functions(node, values)
     else
       values, places[object] = sites.values_of(object, body), sites.line_of(object)
     end
     find_made(found, earlier, values)
-    made[#made + 1] = not (node and behaviours.summary(node).description) and object or nil
   end
-  if #made > MOST_MADE then return end
   table.sort(made, function(a, b) return found[a] < found[b] end)
   for i, object in ipairs(made) do
     made[object], site.place = i, mix(site.place, places[object])

@@ -228,7 +228,7 @@ local function take_near(turn, queue, at, others)
     local metatable = form == "table" and debug.getmetatable(container)
     if sites.classes[metatable] then queue[#queue + 1] = metatable end
     if form == "table" and is_library(container, mod) then
-      form = nil
+      form = false
     elseif form == "table" and (not metatable or sites.classes[metatable] or mod and container == mod.globals) then
       entries = not LIBRARIES[container] and container
     elseif form == "function" and sources[container] == sources[turn.body] then

@@ -196,7 +196,7 @@ local function import_one(importer, value, pending)
   local is_own = kind and not importer.mod and type(kind[MARK]) ~= "string" and not importer.loading.in_memory(kind)
   imported[value] = LEFT_ALONE -- for a damaged one that is its own metatable
   local class = is_own and import_one(importer, kind, pending) or kind and FINDERS.game(importer, kind)
-  if is_own then sites.classes[class] = true end
+  if is_own and class then sites.classes[class] = true end
   imported[value] = kind and not class and LEFT_ALONE or setmetatable({}, class or nil)
   if imported[value] ~= LEFT_ALONE then pending[#pending + 1] = value end
   return imported[value]
