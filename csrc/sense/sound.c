@@ -27,8 +27,7 @@ static bool offer(ProwlSound *sound, int32_t parent, int32_t via, int32_t bend) 
     double open_cost = prowl_min(way_cost(way_at(sound, 2 * bend)) - sound->scene->tolerance, sound->reach);
     double muffled_cost = prowl_min(way_cost(way_at(sound, 2 * bend + 1)) - sound->scene->tolerance, open_cost);
     if (length >= (from->gain == 1 ? open_cost : muffled_cost * from->gain)) return true;
-    int32_t *hidden_from = &sound->bends.items[bend].hidden_from;
-    if (*hidden_from == parent) return false;
+    if (sound->bends.items[bend].hidden_from == parent) return false;
     double gain = prowl_leg_gain(sound->scene, start, end, false, prowl_min(length / (from->gain * muffled_cost), 1));
     int32_t number = 2 * bend + (gain * from->gain < 1);
     ProwlSoundWay *way = way_at(sound, number);
@@ -36,7 +35,7 @@ static bool offer(ProwlSound *sound, int32_t parent, int32_t via, int32_t bend) 
         *way = (ProwlSoundWay){length, gain * from->gain, 0, parent, via};
         sound->failed |= !prowl_heap_push(&sound->open, way_cost(way), number);
     }
-    if (gain < 1 && parent / 2 != via) *hidden_from = parent;
+    if (gain < 1 && parent / 2 != via) sound->bends.items[bend].hidden_from = parent;
     return gain == 1;
 }
 
@@ -62,10 +61,8 @@ static void spread(ProwlSound *sound, int32_t number) {
         if (first * second < 0 && prowl_min(fabs(first), fabs(second)) > 0.05) return;
         if (fabs(first + second) > 0.1) side = prowl_scale(heading, first + second > 0 ? 1 : -1);
     }
-    ProwlBendSearch search = {bend.ground, sound->reach * way.gain - way.length,
-                              side,        !is_corner && way.parent != PROWL_NONE,
-                              false,       &sound->seen};
-    prowl_find_bends(sound, &search);
+    prowl_find_bends(sound, bend.ground, sound->reach * way.gain - way.length, side,
+                     !is_corner && way.parent != PROWL_NONE, &sound->seen);
     for (int32_t i = 0; i < sound->seen.count; i++) pass_on(sound, number, sound->seen.items[i]);
     if (bend.partner != PROWL_NONE) pass_on(sound, number, bend.partner);
 }
@@ -120,33 +117,21 @@ static void try_last_bend(const ProwlSound *sound, int32_t number, LastBend *bes
     if (gain > 0) *best = (LastBend){best->ear, number, cost / gain, gain};
 }
 
-// Tries the bends by which a way may cost no more than `limit`. They lie in an ellipse round the source and the ear.
-static void try_bends_within(ProwlSound *sound, ProwlPlace ground, double limit, LastBend *best) {
-    ProwlBendSearch search = {ground, limit + 4 * sound->scene->body_radius, {0, 0}, false, true, &sound->heard};
-    prowl_find_bends(sound, &search);
+static void find_last_bend(ProwlSound *sound, LastBend *best) {
+    ProwlPlace ground;
+    if (sound->failed || !prowl_ground_under(sound, best->ear, &ground)) return;
+    prowl_find_bends(sound, ground, best->cost, (ProwlVector){0, 0}, false, &sound->heard);
+    sound->listener++;
     for (int32_t i = 0; i < sound->heard.count; i++) {
         int32_t bend = sound->heard.items[i];
-        if (sound->bends.items[bend].listener == sound->listener) continue;
         sound->bends.items[bend].listener = sound->listener;
         try_last_bend(sound, 2 * bend, best);
         try_last_bend(sound, 2 * bend + 1, best);
     }
     while (sound->heard.count > 0 && sound->settled_cost < best->cost) {
-        int32_t number = settle_next(sound, prowl_min(best->cost, limit));
+        int32_t number = settle_next(sound, best->cost);
         if (number == PROWL_NONE) break;
         if (sound->bends.items[number / 2].listener == sound->listener) try_last_bend(sound, number, best);
-    }
-}
-
-// On open ground the way is as a rule nearly straight, and all that the ear has in view would be far more to try.
-static void find_last_bend(ProwlSound *sound, LastBend *best) {
-    ProwlPlace ground;
-    if (sound->failed || !prowl_ground_under(sound, best->ear, &ground)) return;
-    sound->listener++;
-    double straight = prowl_point_distance(sound->source, best->ear), most = best->cost, limit = 0;
-    for (double excess = most / 64; limit < best->cost && !sound->failed; excess *= 8) {
-        limit = prowl_min(straight + excess, most);
-        try_bends_within(sound, ground, limit, best);
     }
 }
 

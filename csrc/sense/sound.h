@@ -91,18 +91,10 @@ void prowl_begin_bends(ProwlSound *sound);
 int32_t prowl_add_bend(ProwlSound *sound, ProwlPoint point, ProwlPlace ground, bool is_listed);
 // The ground of the room that a point is in, strictly inside a triangle. False if it is in none.
 bool prowl_ground_under(const ProwlSound *sound, ProwlPoint point, ProwlPlace *ground);
-
-// For the bends that lie over ground in plain view of a place, within a distance.
-typedef struct {
-    ProwlPlace from;
-    double distance;
-    ProwlVector side;    // unless it is zero, only those to the left of this direction count
-    bool is_near;        // the view ends after a few triangles
-    bool goes_to_source; // the distance includes that from the bend to the source
-    ProwlIndices *found;
-} ProwlBendSearch;
-
-void prowl_find_bends(ProwlSound *sound, const ProwlBendSearch *search);
+// Lists the bends that lie over ground in plain view of a place, within a distance. With a `side`, only those that are
+// to the left of that direction count. With `is_near`, the view ends after a few triangles, as any does on a slope.
+void prowl_find_bends(ProwlSound *sound, ProwlPlace from, double distance, ProwlVector side, bool is_near,
+                      ProwlIndices *found);
 // Whether no fixed occluder lies between two points.
 bool prowl_is_open_air(const ProwlScene *scene, ProwlPoint from, ProwlPoint to);
 ProwlPlace prowl_inside_triangle(const ProwlMesh *mesh, ProwlPlace place);

@@ -2,8 +2,9 @@
 #include "base/invariant.h"
 #include "sense/sound.h"
 
-// What a view that is near may spend, and what a triangle costs it.
-enum { NEAR_BUDGET = 48, LEVEL_COST = 1, SLOPE_COST = 12 };
+// What a view may spend, and what a sloped triangle costs it, whose bends pass the sound on. A level one costs 1 if the
+// view is near.
+enum { BUDGET = 48, SLOPE_COST = 12 };
 
 static bool pass_obstacle(ProwlRay *ray, const ProwlCrossing *crossing) {
     (void)ray;
@@ -210,40 +211,44 @@ void prowl_begin_bends(ProwlSound *sound) {
     sound->search++;
     ProwlPoint reach = {sound->reach, sound->reach, sound->reach};
     ProwlPoint min = prowl_point_subtract(sound->source, reach), max = prowl_point_add(sound->source, reach);
-    if (!sound->scene->is_flat) {
+    if (!sound->scene->is_flat && !prowl_can_walk_sight(sound->scene)) // which is walled all round
         prowl_mesh_visit(sound->mesh, (ProwlBounds){prowl_ground(min), prowl_ground(max)}, find_openings, sound);
-    }
     sound->opening_count = sound->bends.count;
     if (!sound->failed) prowl_scene_overlap(sound->scene, min, max, NULL, add_obstacle_bends, sound);
 }
 
+typedef struct {
+    ProwlSound *sound;
+    ProwlVector origin, side;
+    double distance;
+    bool is_near;
+    ProwlIndices *found;
+} BendSearch;
+
 // A cone with no directions takes in all of them.
-static void take_bends(ProwlSound *sound, const ProwlBendSearch *search, int32_t triangle, ProwlSoundCone cone) {
+static void take_bends(const BendSearch *search, int32_t triangle, ProwlVector right, ProwlVector left) {
+    ProwlSound *sound = search->sound;
+    for (int side = 0; side < 3; side++) add_vertex_bend(sound, prowl_edge(triangle, side));
     for (int32_t i = sound->triangles.items[triangle].first_bend; i != PROWL_NONE;) {
         const ProwlBend *bend = &sound->bends.items[i];
-        ProwlVector offset = prowl_subtract(prowl_ground(bend->ground.point), prowl_ground(search->from.point));
+        ProwlVector offset = prowl_subtract(prowl_ground(bend->ground.point), search->origin);
         // An opening that an earlier noise found must count only if this one would have found it too.
         bool is_in_reach =
             prowl_distance_squared(bend->opening, prowl_ground(sound->source)) <= sound->reach * sound->reach;
-        if (is_in_reach && prowl_cross(cone.right, offset) >= 0 && prowl_cross(offset, cone.left) >= 0) {
+        if (is_in_reach && prowl_cross(right, offset) >= 0 && prowl_cross(offset, left) >= 0) {
             sound->failed |= !prowl_array_push(search->found, i);
         }
         i = bend->next_in_triangle;
     }
 }
 
-static inline double distance_to_edge(ProwlVector a, ProwlVector b, ProwlVector place) {
-    return prowl_distance(place, prowl_nearest_on(a, b, place));
-}
-
 // Goes on through an edge of the cone's triangle, with what is left of the cone.
-static void pass_edge(ProwlSound *sound, const ProwlBendSearch *search, ProwlEdge edge, ProwlSoundCone cone) {
-    const ProwlMesh *mesh = sound->mesh;
-    ProwlVector origin = prowl_ground(search->from.point);
+static void pass_edge(const BendSearch *search, ProwlEdge edge, ProwlSoundCone cone) {
+    const ProwlMesh *mesh = search->sound->mesh;
     cone.edge = prowl_twin(mesh, edge);
     if (cone.edge == PROWL_NONE) return;
-    ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), origin);
-    ProwlVector b = prowl_subtract(prowl_edge_end(mesh, edge), origin);
+    ProwlVector a = prowl_subtract(prowl_edge_start(mesh, edge), search->origin);
+    ProwlVector b = prowl_subtract(prowl_edge_end(mesh, edge), search->origin);
     if (prowl_cross(a, b) <= 0) return;
     if (prowl_cross(cone.right, a) >= 0) cone.right = a;
     if (prowl_cross(b, cone.left) >= 0) cone.left = b;
@@ -252,28 +257,24 @@ static void pass_edge(ProwlSound *sound, const ProwlBendSearch *search, ProwlEdg
     if (prowl_cross(cone.right, cone.left) <= 0 || (is_right_out && is_left_out)) return;
     if (is_right_out) cone.right = search->side;
     if (is_left_out) cone.left = prowl_scale(search->side, -1);
-    double distance = distance_to_edge(a, b, (ProwlVector){0, 0});
-    if (search->goes_to_source) distance += distance_to_edge(a, b, prowl_subtract(prowl_ground(sound->source), origin));
-    if (distance > search->distance) return;
-    if (search->is_near) cone.budget -= is_sloped(mesh, prowl_edge_triangle(cone.edge)) ? SLOPE_COST : LEVEL_COST;
-    if (cone.budget >= 0) sound->failed |= !prowl_array_push(&sound->cones, cone);
+    ProwlVector nearest = prowl_nearest_on(a, b, (ProwlVector){0, 0});
+    if (prowl_dot(nearest, nearest) > search->distance * search->distance) return;
+    cone.budget -= is_sloped(mesh, prowl_edge_triangle(cone.edge)) ? SLOPE_COST : search->is_near;
+    if (cone.budget >= 0) search->sound->failed |= !prowl_array_push(&search->sound->cones, cone);
 }
 
-void prowl_find_bends(ProwlSound *sound, const ProwlBendSearch *search) {
-    PROWL_ASSERT(prowl_triangle_is_live(sound->mesh, search->from.triangle));
-    ProwlSoundCone all = {PROWL_NONE, NEAR_BUDGET};
-    search->found->count = sound->cones.count = 0;
-    for (int i = 0; i < 3; i++) add_vertex_bend(sound, prowl_edge(search->from.triangle, i));
-    take_bends(sound, search, search->from.triangle, all);
-    for (int i = 0; i < 3; i++) pass_edge(sound, search, prowl_edge(search->from.triangle, i), all);
+void prowl_find_bends(ProwlSound *sound, ProwlPlace from, double distance, ProwlVector side, bool is_near,
+                      ProwlIndices *found) {
+    PROWL_ASSERT(prowl_triangle_is_live(sound->mesh, from.triangle));
+    BendSearch search = {sound, prowl_ground(from.point), side, distance, is_near, found};
+    ProwlSoundCone all = {PROWL_NONE, BUDGET};
+    found->count = sound->cones.count = 0;
+    take_bends(&search, from.triangle, all.right, all.left);
+    for (int i = 0; i < 3; i++) pass_edge(&search, prowl_edge(from.triangle, i), all);
     while (sound->cones.count > 0 && !sound->failed) {
         ProwlSoundCone cone = sound->cones.items[--sound->cones.count];
-        add_vertex_bend(sound, prowl_previous_edge(cone.edge));
-        take_bends(sound, search, prowl_edge_triangle(cone.edge), cone);
-        // Most cones are narrow, and pass on one side of the far corner.
-        ProwlVector far = prowl_subtract(prowl_edge_start(sound->mesh, prowl_previous_edge(cone.edge)),
-                                         prowl_ground(search->from.point));
-        if (prowl_cross(cone.right, far) > 0) pass_edge(sound, search, prowl_next_edge(cone.edge), cone);
-        if (prowl_cross(far, cone.left) > 0) pass_edge(sound, search, prowl_previous_edge(cone.edge), cone);
+        take_bends(&search, prowl_edge_triangle(cone.edge), cone.right, cone.left);
+        pass_edge(&search, prowl_next_edge(cone.edge), cone);
+        pass_edge(&search, prowl_previous_edge(cone.edge), cone);
     }
 }

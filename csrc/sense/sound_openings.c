@@ -11,6 +11,12 @@ static const double PROBE_HEIGHTS[] = {4, 7, 11, 17};
 // Of a run of probes that are open at one height, both ends count, and so many apart between them.
 enum { KEPT_PROBES_APART = 8, MOST_PROBES = 2048 };
 
+// A bare navmesh has walls on its very borders, which a ray that ended there would pass.
+static bool is_open_across(const ProwlScene *scene, ProwlPoint from, ProwlPoint to) {
+    double beyond = 32 * scene->tolerance / prowl_point_distance(from, to);
+    return prowl_is_open_air(scene, prowl_point_between(from, to, -beyond), prowl_point_between(from, to, 1 + beyond));
+}
+
 typedef struct {
     const ProwlSound *sound;
     ProwlPoint start; // in the air over the border
@@ -31,7 +37,7 @@ static bool try_landing(void *context, int32_t triangle) {
     if (drop < scene->body_radius || distance >= search->nearest) return true;
     ProwlPoint above = prowl_point_raised(place.point, drop);
     ProwlPoint low = prowl_point_raised(place.point, prowl_min(PROWL_BEND_HEIGHT * scene->body_radius, drop));
-    if (prowl_is_open_air(scene, search->start, above) && prowl_is_open_air(scene, above, low)) {
+    if (is_open_across(scene, search->start, above) && prowl_is_open_air(scene, above, low)) {
         search->nearest = distance;
         search->landing = place;
     }
@@ -75,7 +81,7 @@ static double probe(const ProwlScene *scene, ProwlPoint ground, ProwlVector outw
     for (int i = 0; i < PROWL_COUNT(PROBE_HEIGHTS); i++) {
         ProwlPoint start = prowl_point_raised(ground, PROBE_HEIGHTS[i] * scene->body_radius);
         if (!prowl_is_open_air(scene, below, start)) break;
-        if (prowl_is_open_air(scene, start, prowl_point_add(start, out))) return PROBE_HEIGHTS[i];
+        if (is_open_across(scene, start, prowl_point_add(start, out))) return PROBE_HEIGHTS[i];
     }
     return 0;
 }

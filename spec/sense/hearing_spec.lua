@@ -161,6 +161,26 @@ describe("hearing in 3D", function()
     assert_way(house(8, { 0, 2.8, 0, 10, 3, 10 }), { 3, 4.6, 5 }, { 10, 3, 5 }, { 10, 2.8, 5 }, { 3, 1.6, 5 })
   end)
 
+  it("goes round the walls of a bare navmesh, level or not, and down its cliffs", function()
+    local function bare(quads)
+      local mesh = { vertices = {}, faces = {} }
+      for i, quad in ipairs(quads) do
+        local left, near, right, far, low, high = (table.unpack or unpack)(quad)
+        for _, corner in ipairs { { left, low, near }, { left, high, far }, { right, high, far }, { right, low, near } } do
+          table.insert(mesh.vertices, corner)
+        end
+        mesh.faces[i] = { 4 * i - 3, 4 * i - 2, 4 * i - 1, 4 * i }
+      end
+      return assert(prowl.zone.new(mesh))
+    end
+    for _, rise in ipairs { 0, 0.1 } do
+      local arms = { { 0, 0, 8, 16, 0, 0 }, { 12, 0, 20, 16, 0, 0 }, { 8, 16, 12, 20, 0, rise } }
+      arms[4], arms[5] = { 0, 16, 8, 20, 0, rise }, { 12, 16, 20, 20, 0, rise }
+      assert_way(bare(arms), { 5, 1, 2 }, { 8, 1, 16 }, { 12, 1, 16 }, { 15, 1, 2 })
+    end
+    assert_way(bare { { 0, 0, 6, 10, 3, 3 }, { 6, 0, 20, 10, 0, 0 } }, { 2, 3.1, 5 }, { 6, 3, 5 }, { 7, 0.1, 5 })
+  end)
+
   it("goes up a staircase", function()
     local parts = {
       { 0, 2.8, 0, 10, 3, 10 },
