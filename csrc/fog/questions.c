@@ -152,14 +152,6 @@ static void find_near(ProwlFog *fog, const Watcher *watcher) {
     double slack = prowl_fog_is_exact(fog) ? 0 : 2 * fog->definition.cell_size;
     double reach = prowl_min(watcher->sight->radius, 4 * PROWL_MAX_COORDINATE) + index->widest + slack;
     ProwlVicinity vicinity = {prowl_ground(watcher->feet), reach, 0, 0};
-    const ProwlEye *eye = watcher->eye;
-    ProwlVector ahead = prowl_add(eye->left_edge, eye->right_edge); // twice the cosine of half the cone long
-    if (eye->cone == PROWL_CONE_NARROW && slack == 0 && prowl_length(ahead) > 1.1 && reach < PROWL_MAX_COORDINATE) {
-        // A narrow cone fits in a smaller circle, further on.
-        double radius = watcher->sight->radius / prowl_min(prowl_length(ahead), 1.4);
-        vicinity.centre = prowl_add(vicinity.centre, prowl_scale(prowl_normalize(ahead), radius));
-        vicinity.reach = radius + 2 * index->widest;
-    }
     ProwlIndices *found = &index->found;
     found->count = prowl_neighbours_find(&index->neighbours, &vicinity, found->items, found->capacity);
     for (int32_t i = 0; i < found->count; i++) found->items[i] = index->neighbours.order.items[found->items[i]];

@@ -189,16 +189,10 @@ static bool sign_sightings(const ProwlPerception *perception, const ProwlObserve
     return !is_sure | (hostiles != body->sighting_count);
 }
 
-static void fetch_bodies(const LookJob *job, const int32_t *order, int32_t count) {
-    const ProwlObserver *bodies = job->perception->bodies.items;
-    const ProwlMesh *ground = job->scene->ground;
+static void fetch_bodies(const ProwlPerception *perception, const int32_t *order, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
-        prowl_fetch_bytes(&bodies[order[i]], offsetof(ProwlObserver, nearby[4]));
-        prowl_fetch_bytes(&job->perception->subjects[order[i]], sizeof(ProwlSubject));
-    }
-    for (int32_t i = 0; i < count; i++) {
-        uint32_t triangle = (uint32_t)bodies[order[i]].located - 1;
-        if (triangle < (uint32_t)ground->triangles.count) prowl_fetch_bytes(&ground->triangles.items[triangle], 1);
+        prowl_fetch_bytes(&perception->bodies.items[order[i]], offsetof(ProwlObserver, nearby[4]));
+        prowl_fetch_bytes(&perception->subjects[order[i]], sizeof(ProwlSubject));
     }
 }
 
@@ -211,7 +205,8 @@ static void look_batch(void *context, int32_t first, int32_t last, int thread) {
         int32_t i = job->scene ? perception->index.order.items[at] : at; // neighbours in turn, for the caches' sake
         ProwlObserver *body = &perception->bodies.items[i];
         if (job->scene && (at - first) % FETCHED_AT_ONCE == 0)
-            fetch_bodies(job, perception->index.order.items + at, (int32_t)prowl_min(last - at, FETCHED_AT_ONCE));
+            fetch_bodies(perception, perception->index.order.items + at,
+                         (int32_t)prowl_min(last - at, FETCHED_AT_ONCE));
         body->thread = (uint8_t)thread;
         body->first_in_view = scratch->in_view.count;
         body->in_view_count = 0;

@@ -45,16 +45,10 @@ static bool is_as_attended(ProwlPerception *perception, int32_t number, bool loo
 }
 
 bool prowl_check_watches(ProwlPerception *perception) {
-    enum { LOOK_AHEAD = 8 };
     bool fits = true, is_turn[PROWL_TURNS];
     for (int turn = 0; turn < PROWL_TURNS; turn++) is_turn[turn] = prowl_is_due(perception, turn, CHECKS_A_SECOND);
     for (int32_t i = 0; i < perception->bodies.count; i++) {
         ProwlWatches *watches = &perception->watches[i];
-        if (i + LOOK_AHEAD < perception->bodies.count && watches[LOOK_AHEAD].attention.subject >= 0) {
-            __builtin_prefetch(&perception->subjects[watches[LOOK_AHEAD].attention.subject]);
-            __builtin_prefetch(&perception->seen[watches[LOOK_AHEAD].attention.subject].known_to);
-            __builtin_prefetch(&perception->bodies.items[i + LOOK_AHEAD].sighting_count);
-        }
         if (perception->now >= watches->review_at || perception->has_new_friends)
             fits &= prowl_review_records(perception, i);
         if (watches->attends_until == 0 && watches->interest < 0) continue;
