@@ -188,7 +188,7 @@ typedef struct {
     ProwlHandle handle;
 } ProwlAgent;
 
-static inline ProwlVector prowl_agent_spot(const ProwlAgent *agent) { return prowl_ground(agent->place.point); }
+static inline ProwlVector prowl_agent_centre(const ProwlAgent *agent) { return prowl_ground(agent->place.point); }
 static inline bool prowl_agent_has_route(const ProwlAgent *agent) { return agent->route.waypoints.count > 0; }
 
 // Whether it has a route, or wants one.

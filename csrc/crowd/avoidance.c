@@ -75,10 +75,10 @@ static void gather(Look *look) {
     const ProwlAgentStep *step = look->step;
     ProwlAgent *agent = step->agent;
     const ProwlNeighbours *neighbours = &step->crowd->neighbours;
-    ProwlVector spot = prowl_agent_spot(agent);
+    ProwlVector position = prowl_agent_centre(agent);
     // It minds what is ahead more than what is behind.
-    ProwlVicinity vicinity = {offset_from(spot, step->course, 0.35F * agent->look_range), 0.65F * agent->look_range, 1,
-                              prowl_step_sample(step)};
+    ProwlVicinity vicinity = {offset_from(position, step->course, 0.35F * agent->look_range), 0.65F * agent->look_range,
+                              1, prowl_step_sample(step)};
     int32_t found[MOST_SEEN];
     int32_t count = prowl_neighbours_find(neighbours, &vicinity, found, MOST_SEEN);
     float change = count > MOST_SEEN - PROWL_LANES ? 0.6F : count > CROWDED ? 0.85F : 1.1F;
@@ -91,7 +91,7 @@ static void gather(Look *look) {
     for (int32_t i = 0; i < count; i++) {
         const ProwlPresence *other = prowl_step_neighbour(step->crowd, found[i]);
         if (other->agent == step->leader || !prowl_concerns(step, other)) continue;
-        vec2s offset = to_own_frame(step, offset_between(spot, other->position), per_range);
+        vec2s offset = to_own_frame(step, offset_between(position, other->position), per_range);
         float squared = glms_vec2_norm2(offset), reach = COMFORT * (agent->radius + other->radius) * per_range;
         float room = float_max(squared - reach * reach, 0.04F * squared);
         if (!(room > 1e-12F)) continue;
@@ -146,13 +146,13 @@ static vec2s ray_of(const Look *look, int ray) { return offset_of(look->fan.x[ra
 // Walks `length` along a ray. If a wall is in the way it shortens every ray that meets that wall, and gives true.
 static bool meets_wall(Look *look, int ray, float length) {
     const ProwlAgentStep *step = look->step;
-    ProwlVector spot = prowl_agent_spot(step->agent);
-    ProwlVector to = offset_from(spot, offset_turned(step->course, ray_of(look, ray)), length * look->range);
+    ProwlVector position = prowl_agent_centre(step->agent);
+    ProwlVector to = offset_from(position, offset_turned(step->course, ray_of(look, ray)), length * look->range);
     ProwlWalk walk = prowl_mesh_walk(step->mesh, step->agent->place, to, NULL, NULL);
     if (walk.wall == PROWL_NONE) return false;
     float per_range = 1 / look->range;
-    vec2s start = to_own_frame(step, offset_between(spot, prowl_edge_start(step->mesh, walk.wall)), per_range);
-    vec2s end = to_own_frame(step, offset_between(spot, prowl_edge_end(step->mesh, walk.wall)), per_range);
+    vec2s start = to_own_frame(step, offset_between(position, prowl_edge_start(step->mesh, walk.wall)), per_range);
+    vec2s end = to_own_frame(step, offset_between(position, prowl_edge_end(step->mesh, walk.wall)), per_range);
     vec2s along = glms_vec2_sub(end, start);
     float nearness = 1 / float_max(glms_vec2_cross(start, along), 1e-6F);
     for (int other = 0; other < RAYS; other++) {
@@ -161,7 +161,7 @@ static bool meets_wall(Look *look, int ray, float length) {
         float urgency = crosses ? glms_vec2_cross(direction, along) * nearness : 0;
         look->urgency[other] = float_max(urgency, look->urgency[other]);
     }
-    float reached = glms_vec2_norm(offset_between(spot, prowl_ground(walk.end.point))) * per_range;
+    float reached = glms_vec2_norm(offset_between(position, prowl_ground(walk.end.point))) * per_range;
     look->urgency[ray] = float_max(1 / float_max(reached, 1e-6F), look->urgency[ray]);
     return true;
 }

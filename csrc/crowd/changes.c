@@ -29,11 +29,10 @@ static bool is_outdated(const ProwlProfile *profile) {
 static void check_footing(ProwlCrowd *crowd, ProwlAgent *agent) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
     if (agent->on_link || agent->driven || !is_outdated(profile)) return;
-    ProwlVector spot = prowl_agent_spot(agent);
+    ProwlVector position = prowl_agent_centre(agent);
     ProwlPoint before = agent->place.point;
     uint8_t footing = agent->footing;
-    ProwlBounds around =
-        prowl_bounds_grown((ProwlBounds){spot, spot}, footing == PROWL_ON_GROUND ? 0 : NEAR_TRAP * agent->radius);
+    ProwlBounds around = prowl_bounds_around(position, footing == PROWL_ON_GROUND ? 0 : NEAR_TRAP * agent->radius);
     bool may_be_freed = footing == PROWL_UNDER_OBSTACLE && crowd->changes.count > 0;
     if (!profile->is_replaced && !may_be_freed && !has_changed(&profile->view->mesh, profile->revision, around, false))
         return;
@@ -89,24 +88,19 @@ static bool route_is_spoilt(const ProwlCrowd *crowd, const ProwlAgent *agent, do
     return false;
 }
 
-static double distance_to_bounds(ProwlBounds bounds, ProwlVector spot) {
-    ProwlVector nearest = {prowl_clamp(spot.x, bounds.min.x, bounds.max.x),
-                           prowl_clamp(spot.y, bounds.min.y, bounds.max.y)};
-    return prowl_distance(spot, nearest);
-}
-
 // How far it is to the nearest opening that may shorten its route; INFINITY if none may. Without links and costs, one
 // may only if a straight way through it is shorter.
 static double nearest_shortcut(const ProwlCrowd *crowd, const ProwlAgent *agent, double margin) {
     bool any_will_do = agent->route.is_partial || crowd->zone->links.count > 0 || prowl_agent_has_costs(crowd, agent);
-    ProwlVector spot = prowl_agent_spot(agent), end = prowl_ground(prowl_array_last(&agent->route.waypoints).point);
+    ProwlVector position = prowl_agent_centre(agent),
+                end = prowl_ground(prowl_array_last(&agent->route.waypoints).point);
     double nearest = crowd->link_revision != crowd->zone->link_revision ? PROWL_MAX_COORDINATE : INFINITY;
     for (int32_t number = 0; number < crowd->changes.count; number++) {
         const ProwlChange *change = &crowd->changes.items[number];
         if (!change->opened) continue;
         ProwlBounds bounds = prowl_bounds_grown(change->bounds, margin);
-        double distance = distance_to_bounds(bounds, spot);
-        if (any_will_do || (!agent->corner.is_last && distance + distance_to_bounds(bounds, end) < agent->remaining))
+        double distance = prowl_bounds_distance(bounds, position);
+        if (any_will_do || (!agent->corner.is_last && distance + prowl_bounds_distance(bounds, end) < agent->remaining))
             nearest = prowl_min(nearest, distance);
     }
     return nearest;

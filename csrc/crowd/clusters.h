@@ -40,7 +40,7 @@ typedef struct {
     bool is_built;
 } ProwlClusters;
 
-// Where the shortest way between two spots that touches a portal does so. It keeps a little off the ends.
+// Where the shortest way between two positions that touches a portal does so. It keeps a little off the ends.
 static inline ProwlVector prowl_touch_portal(ProwlVector start, ProwlVector end, ProwlVector from, ProwlVector to) {
     ProwlVector along = prowl_subtract(end, start), a = prowl_subtract(from, start), b = prowl_subtract(to, start);
     double near = fabs(prowl_cross(along, a)) + 0x1p-200, far = fabs(prowl_cross(along, b)) + 0x1p-200;
@@ -48,8 +48,8 @@ static inline ProwlVector prowl_touch_portal(ProwlVector start, ProwlVector end,
     return prowl_between(start, end, prowl_clamp(share, 0.01, 0.99));
 }
 
-// A trifle that differs from spot to spot. It breaks the ties of symmetrical ground, which would otherwise go by the
-// numbering.
+// A trifle that differs from position to position. It breaks the ties of symmetrical ground, which would otherwise go
+// by the numbering.
 static inline double prowl_slant(ProwlVector offset) { return 1e-7 * offset.x + 3.7e-8 * offset.y; }
 
 // Moves `aim` back to a point a few cells along the way to it from `from`, unless it is that near already. Adds the

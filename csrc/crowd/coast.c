@@ -28,7 +28,7 @@ void prowl_allow_coasting(const ProwlAgentStep *step) {
 static bool is_disturbed(const ProwlCrowd *crowd, const ProwlAgent *agent, int32_t index, const int32_t *found,
                          int count, vec2s velocity, float seconds) {
     enum { ROOM = 24 };
-    ProwlVicinity vicinity = {prowl_agent_spot(agent), prowl_contact_reach(agent, seconds), 1 + PROWL_NOTICE, 1};
+    ProwlVicinity vicinity = {prowl_agent_centre(agent), prowl_contact_reach(agent, seconds), 1 + PROWL_NOTICE, 1};
     int32_t searched[ROOM];
     if (count < 0) {
         count = prowl_neighbours_find(&crowd->neighbours, &vicinity, searched, ROOM);
@@ -51,11 +51,11 @@ static bool is_disturbed(const ProwlCrowd *crowd, const ProwlAgent *agent, int32
     return false;
 }
 
-// Whether a spot is inside a triangle by far more than rounding could hide.
-static inline bool is_well_inside(const ProwlMesh *mesh, int32_t triangle, ProwlVector spot) {
-    ProwlVector a = prowl_subtract(prowl_corner(mesh, triangle, 0), spot),
-                b = prowl_subtract(prowl_corner(mesh, triangle, 1), spot);
-    ProwlVector c = prowl_subtract(prowl_corner(mesh, triangle, 2), spot);
+// Whether a point is inside a triangle by far more than rounding could hide.
+static inline bool is_well_inside(const ProwlMesh *mesh, int32_t triangle, ProwlVector point) {
+    ProwlVector a = prowl_subtract(prowl_corner(mesh, triangle, 0), point),
+                b = prowl_subtract(prowl_corner(mesh, triangle, 1), point);
+    ProwlVector c = prowl_subtract(prowl_corner(mesh, triangle, 2), point);
     double least = prowl_min(prowl_min(prowl_cross(a, b), prowl_cross(b, c)), prowl_cross(c, a));
     return least > 1e-12 * (prowl_dot(a, a) + prowl_dot(b, b) + prowl_dot(c, c));
 }
@@ -63,7 +63,7 @@ static inline bool is_well_inside(const ProwlMesh *mesh, int32_t triangle, Prowl
 // Moves it, unless that would meet a wall or lead onto other ground.
 static bool glide(const ProwlCrowd *crowd, ProwlAgent *agent, int32_t index, vec2s velocity, float seconds) {
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
-    ProwlVector to = offset_from(prowl_agent_spot(agent), velocity, seconds);
+    ProwlVector to = offset_from(prowl_agent_centre(agent), velocity, seconds);
     int32_t triangle = agent->place.triangle;
     PROWL_ASSERT(triangle != PROWL_NONE && prowl_triangle_is_live(mesh, triangle));
     if (!is_well_inside(mesh, triangle, to)) {

@@ -32,14 +32,14 @@ typedef struct {
 
 bool prowl_reaches_floor(const ProwlAgentStep *step, const ProwlPresence *other, float apart) {
     const ProwlAgent *agent = step->agent;
-    float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), other->position));
+    float distance = glms_vec2_norm(offset_between(prowl_agent_centre(agent), other->position));
     if (apart > 2 * distance + agent->radius + other->radius) return false;
     ProwlWalk walk = prowl_mesh_walk(step->mesh, agent->place, other->position, NULL, NULL);
     double unwalked = prowl_distance(prowl_ground(walk.end.point), other->position);
     return fabs(walk.end.point.height - other->height) <= 0.5 * (apart + prowl_min(unwalked, agent->radius));
 }
 
-// For two on the very same spot: opposite directions, which differ from pair to pair.
+// For two on the very same position: opposite directions, which differ from pair to pair.
 static vec2s tie_break(int32_t own, int32_t other) {
     uint64_t pair = own < other ? (uint64_t)own << 32 | (uint32_t)other : (uint64_t)other << 32 | (uint32_t)own;
     ProwlVector direction = prowl_direction((double)(prowl_mix(pair) >> 48) * (PROWL_PI / 32768));
@@ -61,17 +61,17 @@ static bool is_behind_wall(const ProwlAgentStep *step, const ProwlPresence *othe
         return false;
     ProwlEdge wall = prowl_mesh_walk(step->mesh, step->agent->place, other->position, NULL, NULL).wall;
     if (wall == PROWL_NONE) return false;
-    ProwlVector spot = prowl_agent_spot(step->agent), start = prowl_edge_start(step->mesh, wall),
+    ProwlVector position = prowl_agent_centre(step->agent), start = prowl_edge_start(step->mesh, wall),
                 end = prowl_edge_end(step->mesh, wall);
-    return prowl_min(prowl_distance(spot, start) + prowl_distance(start, other->position),
-                     prowl_distance(spot, end) + prowl_distance(end, other->position)) > 1.5 * reach;
+    return prowl_min(prowl_distance(position, start) + prowl_distance(start, other->position),
+                     prowl_distance(position, end) + prowl_distance(end, other->position)) > 1.5 * reach;
 }
 
 // Keeps the nearest.
 static int find_contacts(const ProwlAgentStep *step, Contact *contacts) {
     const ProwlAgent *agent = step->agent;
     const ProwlNeighbours *neighbours = &step->crowd->neighbours;
-    ProwlVicinity vicinity = {prowl_agent_spot(agent), prowl_contact_reach(agent, step->seconds), 1 + NOTICE,
+    ProwlVicinity vicinity = {prowl_agent_centre(agent), prowl_contact_reach(agent, step->seconds), 1 + NOTICE,
                               prowl_step_sample(step)};
     int32_t found[MOST_FOUND];
     bool is_large = agent->radius > neighbours->classes[0].largest_radius;
@@ -110,9 +110,9 @@ static bool presses(const Contact *contact, vec2s intent, vec2s normal) {
 
 // Those who have settled shuffle up for latecomers, but only while that makes the group rounder.
 static bool would_make_rounder(const ProwlAgent *agent, const Contact *contact) {
-    ProwlVector spot = prowl_agent_spot(agent), goal = prowl_ground(agent->goal);
-    double then = prowl_distance(offset_from(spot, contact->normal, -1.5F * contact->reach), goal);
-    return then <= prowl_rank_remaining(contact->other->rank) || then <= prowl_distance(spot, goal);
+    ProwlVector position = prowl_agent_centre(agent), goal = prowl_ground(agent->goal);
+    double then = prowl_distance(offset_from(position, contact->normal, -1.5F * contact->reach), goal);
+    return then <= prowl_rank_remaining(contact->other->rank) || then <= prowl_distance(position, goal);
 }
 
 static void note_displacement(ProwlAgentStep *step, const ProwlPresence *other) {
@@ -240,7 +240,7 @@ static void pass_on(const ProwlAgentStep *step, const Contact *contacts, int cou
     }
 }
 
-void prowl_feel_contacts(ProwlAgentStep *step) {
+void prowl_avoid_contacts(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     Contact contacts[PROWL_MAX_CONTACTS];
     int count = find_contacts(step, contacts), overlaps = 0;

@@ -114,7 +114,7 @@ static bool is_cheap(const void *context, const ProwlTriangle *triangle) {
     return cost_of(ground, triangle->area) <= ground->most;
 }
 
-void prowl_feel_costs(ProwlAgentStep *step) {
+void prowl_avoid_costs(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     Ground ground = ground_of(step, agent->ground_cost);
     float here = cost_in(&ground, agent->place.triangle);
@@ -130,7 +130,7 @@ void prowl_feel_costs(ProwlAgentStep *step) {
         fabs(shore.point.height - agent->place.point.height) > 4 * allowed) {
         return;
     }
-    vec2s inward = offset_between(prowl_ground(shore.point), prowl_agent_spot(agent));
+    vec2s inward = offset_between(prowl_ground(shore.point), prowl_agent_centre(agent));
     float depth = glms_vec2_norm(inward);
     inward = offset_direction(inward);
     if (offset_is_zero(inward)) return;

@@ -24,7 +24,7 @@ double prowl_path_nearness(const ProwlPath *path, ProwlVector position) {
 // How good a flight is: it should end far from the threat, be short, and not pass near it. -INFINITY if it is no use.
 static double rate_flight(const ProwlAgent *agent, const ProwlPath *path) {
     ProwlVector threat = prowl_ground(agent->order.anchor);
-    double now = prowl_distance(prowl_agent_spot(agent), threat), nearest = prowl_path_nearness(path, threat);
+    double now = prowl_distance(prowl_agent_centre(agent), threat), nearest = prowl_path_nearness(path, threat);
     double then = prowl_distance(prowl_ground(prowl_array_last(&path->waypoints).point), threat);
     if (then < prowl_min(now + agent->radius, agent->order.distance) || nearest < 0.5 * now) return -INFINITY;
     return 4 * prowl_min(then, agent->order.distance) - 0.5 * prowl_path_length(path) - 2 * (now - nearest);
@@ -32,7 +32,7 @@ static double rate_flight(const ProwlAgent *agent, const ProwlPath *path) {
 
 ProwlStatus prowl_plan_flight(ProwlPlanning *planning, const ProwlAgent *agent) {
     ProwlPoint threat = prowl_lift(prowl_ground(agent->order.anchor), agent->place.point.height);
-    ProwlVector away = prowl_normalize(prowl_subtract(prowl_agent_spot(agent), prowl_ground(threat)));
+    ProwlVector away = prowl_normalize(prowl_subtract(prowl_agent_centre(agent), prowl_ground(threat)));
     if (away.x == 0 && away.y == 0) away = (ProwlVector){agent->facing.x, agent->facing.y};
     // From a pursuer it aims well past safety, so that it does not slow down before it gets there.
     double ring = agent->order.distance * (agent->order.other.generation != 0 ? 1.25 : 1) + agent->radius;
@@ -63,7 +63,7 @@ ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent) {
     ProwlCrowd *crowd = planning->crowd;
     const ProwlAgentOrder *order = &agent->order;
     agent->pause = order->pause * (float)(0.5 + prowl_random_share(&crowd->random));
-    double longest = 2 * (order->distance + prowl_distance(prowl_agent_spot(agent), prowl_ground(order->anchor)));
+    double longest = 2 * (order->distance + prowl_distance(prowl_agent_centre(agent), prowl_ground(order->anchor)));
     ProwlPoint position = order->anchor;
     for (int i = 0; i < STROLL_TRIES; i++) {
         ProwlVector direction = prowl_direction(2 * PROWL_PI * prowl_random_share(&crowd->random));

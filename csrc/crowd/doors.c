@@ -12,9 +12,10 @@ static const float ARMS_LENGTH = 1, LEFT_OPEN_FOR = 8, GIVEN_UP_AT = 16;
 static const float BRUSHES_FOR = 0.3F;
 
 static double gap_to(const ProwlObstacle *door, const ProwlAgent *agent) {
-    ProwlVector spot = prowl_agent_spot(agent);
-    return prowl_shape_contains(&door->shape, spot) ? 0
-                                                    : prowl_distance(spot, prowl_outline_nearest(&door->shape, spot));
+    ProwlVector position = prowl_agent_centre(agent);
+    return prowl_shape_contains(&door->shape, position)
+               ? 0
+               : prowl_distance(position, prowl_outline_nearest(&door->shape, position));
 }
 
 bool prowl_meets_own_door(const ProwlAgentStep *step, ProwlVector to) {
@@ -28,7 +29,7 @@ bool prowl_meets_own_door(const ProwlAgentStep *step, ProwlVector to) {
 
 // Whether the next stretch of its route leads through the door.
 static bool leads_through(const ProwlAgent *agent, const ProwlObstacle *door, double stretch) {
-    ProwlVector from = prowl_agent_spot(agent);
+    ProwlVector from = prowl_agent_centre(agent);
     for (int32_t i = agent->waypoint; stretch > 0 && i < agent->route.waypoints.count; i++) {
         ProwlVector to = prowl_ground(agent->route.waypoints.items[i].point);
         if (prowl_outline_crosses(&door->shape, from, to)) return true;
@@ -73,20 +74,19 @@ static bool note_door(void *context, int32_t slot) {
     return true;
 }
 
-void prowl_feel_doors(ProwlAgentStep *step) {
+void prowl_avoid_doors(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlZone *zone = step->crowd->zone;
-    ProwlVector spot = prowl_agent_spot(agent);
+    ProwlVector position = prowl_agent_centre(agent);
     double kept = prowl_standoff(step->crowd, agent);
     Nearby nearby = {zone, agent, .reach = kept + prowl_asking_distance(agent)};
     double coasting_reach = nearby.reach + PROWL_LONGEST_COAST * agent->speed;
-    prowl_locator_overlap(&zone->footprints->index, prowl_bounds_grown((ProwlBounds){spot, spot}, coasting_reach),
-                          note_door, &nearby);
+    prowl_locator_overlap(&zone->footprints->index, prowl_bounds_around(position, coasting_reach), note_door, &nearby);
     step->minds_ground |= nearby.is_any;
     for (int i = 0; i < nearby.count; i++) {
         const ProwlObstacle *door = nearby.doors[i];
         if (!prowl_door_admits(&door->door, &step->crowd->profiles.items[agent->profile].costs.keys)) continue;
-        vec2s normal = offset_direction(offset_between(spot, prowl_outline_nearest(&door->shape, spot)));
+        vec2s normal = offset_direction(offset_between(position, prowl_outline_nearest(&door->shape, position)));
         float room = (float)prowl_max(nearby.gaps[i] - kept, 0);
         if (!offset_is_zero(normal)) step->limits[step->limit_count++] = (ProwlLimit){normal, room / step->seconds};
         bool is_in_way = leads_through(agent, door, 2 * nearby.reach) ||

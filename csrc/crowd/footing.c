@@ -24,7 +24,7 @@ vec2s prowl_agent_side(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     for (int side = 0; side < 3 && agent->place.triangle != PROWL_NONE; side++) {
         ProwlEdge edge = prowl_edge(agent->place.triangle, side);
         is_inside &=
-            prowl_orient(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), prowl_agent_spot(agent)) > 0;
+            prowl_orient(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge), prowl_agent_centre(agent)) > 0;
     }
     bool in_doubt = !is_inside && prowl_mesh_locate(mesh, agent->place.point, 0, places) > 1;
     return in_doubt ? toward_middle(mesh, agent->place) : offset_zero();
@@ -76,7 +76,7 @@ static bool is_barred(const Escape *escape, ProwlVector from, ProwlVector to) {
         if (prowl_bounds_overlap(obstacle->bounds, way) && is_solid(escape, obstacle) &&
             prowl_outline_crosses(&obstacle->shape, from, to) &&
             (escape->agent->footing == PROWL_UNDER_OBSTACLE ||
-             !prowl_shape_contains(&obstacle->shape, prowl_agent_spot(escape->agent)))) {
+             !prowl_shape_contains(&obstacle->shape, prowl_agent_centre(escape->agent)))) {
             return true;
         }
     }
@@ -92,7 +92,7 @@ static bool can_escape_to(const void *context, ProwlPlace place) {
 
 // The size of the obstacles that cover it, with the margin that it keeps from them.
 static double cover_size(const Escape *escape, double margin) {
-    ProwlVector position = prowl_agent_spot(escape->agent);
+    ProwlVector position = prowl_agent_centre(escape->agent);
     ProwlBounds around = prowl_bounds_around(position, margin), all = around;
     for (int32_t i = 0; i < escape->zone->obstacles.count; i++) {
         const ProwlObstacle *obstacle = &escape->zone->obstacles.items[i];

@@ -84,8 +84,8 @@ static void trade_places(Group *group) {
     }
 }
 
-static ProwlVector to_frame(const Group *group, ProwlVector spot, ProwlVector middle) {
-    ProwlVector offset = prowl_subtract(spot, middle);
+static ProwlVector to_frame(const Group *group, ProwlVector position, ProwlVector middle) {
+    ProwlVector offset = prowl_subtract(position, middle);
     return (ProwlVector){prowl_dot(group->forward, offset), prowl_cross(group->forward, offset)};
 }
 
@@ -93,7 +93,7 @@ static void measure_group(Group *group, ProwlPoint goal, const ProwlFormation *f
     ProwlVector middle = {0, 0};
     double largest = 0;
     for (int32_t i = 0; i < group->count; i++) {
-        middle = prowl_add(middle, prowl_scale(prowl_agent_spot(group->members[i].agent), 1.0 / group->count));
+        middle = prowl_add(middle, prowl_scale(prowl_agent_centre(group->members[i].agent), 1.0 / group->count));
         largest = prowl_max(largest, group->members[i].agent->measures.radius);
     }
     group->spacing = formation->spacing > 0 ? formation->spacing : 3 * largest;
@@ -101,7 +101,7 @@ static void measure_group(Group *group, ProwlPoint goal, const ProwlFormation *f
                                             : prowl_normalize(prowl_subtract(prowl_ground(goal), middle));
     if (group->forward.x == 0 && group->forward.y == 0) group->forward.x = 1;
     for (Member *member = group->members; member < group->members + group->count; member++) {
-        member->place = member->stands = to_frame(group, prowl_agent_spot(member->agent), middle);
+        member->place = member->stands = to_frame(group, prowl_agent_centre(member->agent), middle);
     }
 }
 
@@ -113,11 +113,11 @@ static bool find_target(const ProwlCrowd *crowd, const Group *group, Member *mem
     ProwlPlace places[PROWL_MAX_PLACES];
     member->target = goal;
     if (!prowl_mesh_locate(mesh, goal, INFINITY, places)) return false;
-    ProwlVector middle = prowl_ground(places[0].point), spot = prowl_add(middle, offset);
-    spot.x = prowl_clamp(spot.x, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
-    spot.y = prowl_clamp(spot.y, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
+    ProwlVector middle = prowl_ground(places[0].point), position = prowl_add(middle, offset);
+    position.x = prowl_clamp(position.x, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
+    position.y = prowl_clamp(position.y, -PROWL_MAX_COORDINATE, PROWL_MAX_COORDINATE);
     bool hit = false;
-    member->target = prowl_mesh_clamp_step(mesh, places[0], spot, &hit).point;
+    member->target = prowl_mesh_clamp_step(mesh, places[0], position, &hit).point;
     return hit;
 }
 
@@ -194,12 +194,12 @@ static void send_members(ProwlCrowd *crowd, const Group *group, ProwlPoint goal,
         agent->order.anchor = goal;
         agent->order.distance =
             formation->shape == PROWL_FORMATION_KEEP ? 0 : prowl_min(group->spacing, PROWL_MAX_COORDINATE);
-        double distance = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+        double distance = prowl_distance(prowl_agent_centre(agent), prowl_ground(agent->goal));
         if (agent->speed > 0) longest = prowl_max(longest, distance / agent->speed);
     }
     for (const Member *member = group->members; member < group->members + group->count; member++) {
         ProwlAgent *agent = member->agent;
-        double distance = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+        double distance = prowl_distance(prowl_agent_centre(agent), prowl_ground(agent->goal));
         if (longest > 0) agent->top_speed = (float)prowl_clamp(distance / longest, 0.25 * agent->speed, agent->speed);
         agent->wanted_facing = offset_of((float)group->forward.x, (float)group->forward.y);
         agent->is_turning = formation->has_heading;
@@ -264,7 +264,7 @@ static void take_place(ProwlCrowd *crowd, ProwlAgent *agent, ProwlPoint place) {
 void prowl_agent_trade_places(ProwlCrowd *crowd, ProwlAgent *agent, ProwlAgent *other) {
     if (!prowl_agent_is_bound(agent) || !can_trade(agent, other)) return;
     ProwlPoint own = agent->goal, others = other->goal;
-    double gain = prowl_dot(prowl_subtract(prowl_agent_spot(agent), prowl_agent_spot(other)),
+    double gain = prowl_dot(prowl_subtract(prowl_agent_centre(agent), prowl_agent_centre(other)),
                             prowl_subtract(prowl_ground(others), prowl_ground(own)));
     if (gain <= (double)agent->radius * other->radius) return;
     take_place(crowd, agent, others);

@@ -106,7 +106,7 @@ static void serve_link(ProwlCrowd *crowd, const ProwlLink *link) {
         agent->wants_plan |= !link;
         agent->waits_at_link = link && !may_go(&traffic, link, way);
         double reach = prowl_max(0.5 * agent->radius, agent->speed * crowd->step_seconds);
-        if (link && !agent->waits_at_link && prowl_distance(prowl_agent_spot(agent), agent->corner.at) <= reach &&
+        if (link && !agent->waits_at_link && prowl_distance(prowl_agent_centre(agent), agent->corner.at) <= reach &&
             has_headroom(crowd, agent, link)) {
             enter_link(agent, link);
             if (traffic.riders[way]++ == 0) begin_turn(crowd, link, way);
@@ -139,7 +139,7 @@ bool prowl_crowd_board_links(ProwlCrowd *crowd) {
 }
 
 static void leave_link(const ProwlCrowd *crowd, ProwlAgent *agent) {
-    vec2s forward = offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end)));
+    vec2s forward = offset_direction(offset_between(prowl_agent_centre(agent), prowl_ground(agent->crossing.end)));
     agent->place.point = agent->crossing.end;
     agent->on_link = false;
     prowl_agent_raise(agent, PROWL_EVENT_LINK_LEFT);

@@ -31,14 +31,14 @@ static bool is_landing(const ProwlAgentStep *step, vec2s velocity) {
     if (!agent->corner.is_last || !prowl_agent_is_bound(agent) || agent->within > 0 || agent->is_yielding ||
         step->gave_way)
         return false;
-    vec2s ahead = offset_between(prowl_agent_spot(agent), agent->corner.at);
+    vec2s ahead = offset_between(prowl_agent_centre(agent), agent->corner.at);
     return glms_vec2_dot(velocity, ahead) * step->seconds >= 0.999F * glms_vec2_norm2(ahead);
 }
 
 // Sliding along a wall could carry it into another agent, so the wall becomes one more limit.
 static ProwlVector slide_within_limits(ProwlAgentStep *step, vec2s velocity, ProwlVector to) {
     const ProwlAgent *agent = step->agent;
-    ProwlVector position = prowl_agent_spot(agent);
+    ProwlVector position = prowl_agent_centre(agent);
     for (int walls = 0;; walls++) {
         ProwlWalk walk = prowl_mesh_walk(step->mesh, agent->place, to, NULL, NULL);
         if (walk.wall == PROWL_NONE) return to;

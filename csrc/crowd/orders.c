@@ -78,7 +78,7 @@ void prowl_agent_lose_time(ProwlAgent *agent, float seconds) {
 }
 
 bool prowl_agent_is_safe(const ProwlAgent *agent) {
-    return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->order.anchor)) >= agent->order.distance;
+    return prowl_distance(prowl_agent_centre(agent), prowl_ground(agent->order.anchor)) >= agent->order.distance;
 }
 
 void prowl_agent_end_walk(const ProwlCrowd *crowd, ProwlAgent *agent, bool reached) {
@@ -226,7 +226,7 @@ void prowl_agent_stop(ProwlCrowd *crowd, ProwlHandle handle) {
 
 void prowl_agent_face(ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint point) {
     ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
-    agent->wanted_facing = offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(point)));
+    agent->wanted_facing = offset_direction(offset_between(prowl_agent_centre(agent), prowl_ground(point)));
     agent->is_turning = !offset_is_zero(agent->wanted_facing);
     if (agent->driven && agent->is_turning) {
         agent->facing = agent->wanted_facing;

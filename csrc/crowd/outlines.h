@@ -4,8 +4,8 @@
 
 #include "nav/mesh/zone.h"
 
-// The point of a shape's outline, or of a hole's, that is nearest to a spot.
-ProwlVector prowl_outline_nearest(const ProwlShape *shape, ProwlVector spot);
+// The point of a shape's outline, or of a hole's, that is nearest to a position.
+ProwlVector prowl_outline_nearest(const ProwlShape *shape, ProwlVector position);
 // Whether a straight way passes from one side of the outline to the other.
 bool prowl_outline_crosses(const ProwlShape *shape, ProwlVector from, ProwlVector to);
 

@@ -41,14 +41,14 @@ static float narrowness_at(const ProwlAgentStep *step, float left, Probe *probe)
         !prowl_mesh_locate(step->mesh, point, 0.01 * agent->radius, places))
         return INFINITY;
     probe->place = places[0];
-    ProwlVector spot = prowl_ground(places[0].point);
+    ProwlVector position = prowl_ground(places[0].point);
     double width = 0;
     // The outside of the next turn is the likelier to be open.
     for (int sides = 0, side = agent->corner.side > 0 ? -1 : 1; sides < 2; sides++, side = -side) {
-        ProwlVector to = offset_from(spot, offset_left_of(direction), side * (TWO_ABREAST * agent->radius - width));
+        ProwlVector to = offset_from(position, offset_left_of(direction), side * (TWO_ABREAST * agent->radius - width));
         ProwlWalk walk = prowl_mesh_walk(step->mesh, places[0], to, NULL, NULL);
         if (walk.wall == PROWL_NONE) return INFINITY;
-        width += prowl_distance(spot, prowl_ground(walk.end.point));
+        width += prowl_distance(position, prowl_ground(walk.end.point));
     }
     return (float)width;
 }
@@ -95,7 +95,7 @@ static bool next_leg(Legs *legs) {
 }
 
 static void bound_passage(ProwlAgent *agent) {
-    ProwlBounds bounds = {prowl_agent_spot(agent), prowl_agent_spot(agent)};
+    ProwlBounds bounds = {prowl_agent_centre(agent), prowl_agent_centre(agent)};
     for (Legs legs = legs_of(agent); next_leg(&legs);) {
         prowl_bounds_include(&bounds, prowl_ground(legs.start));
         prowl_bounds_include(&bounds, prowl_ground(legs.end));
@@ -153,7 +153,7 @@ static bool is_at_mouth(const ProwlAgent *agent) {
     return agent->remaining - agent->passage.entry <= prowl_asking_distance(agent) + 2 * agent->radius;
 }
 
-void prowl_mind_passages(ProwlAgentStep *step) {
+void prowl_check_passages(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     ProwlPassage *passage = &agent->passage;
     if (passage->phase != PROWL_PASSAGE_NONE && agent->remaining < passage->exit - 2 * agent->radius) {

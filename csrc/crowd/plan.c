@@ -225,7 +225,7 @@ static bool plan_in_turn(ProwlPlanning *planning, ProwlMarks mark, int32_t *next
 }
 
 // Has those without a route ask for rough ones, if at this step's rate they would wait long.
-static void mind_backlog(const ProwlPlanning *planning) {
+static void check_backlog(const ProwlPlanning *planning) {
     ProwlCrowd *crowd = planning->crowd;
     int32_t waiting = 0;
     PROWL_EACH_MARKED (crowd, i, PROWL_IS_ROUTELESS) {
@@ -283,7 +283,7 @@ bool prowl_crowd_plan(ProwlCrowd *crowd) {
     if (has_memory && prowl_mix(crowd->steps) % STEPS_A_REFINING == 0)
         has_memory = plan_in_turn(&planning, PROWL_WANTS_REFINING, &crowd->next_to_refine, 0);
     has_memory = has_memory && plan_in_turn(&planning, PROWL_WANTS_PLAN, &crowd->next_to_plan, 0);
-    mind_backlog(&planning);
+    check_backlog(&planning);
     has_memory = has_memory && plan_in_turn(&planning, PROWL_WANTS_REFINING, &crowd->next_to_refine, 0);
     if (has_memory && planning.budget > (whole - set_aside) / 2) {
         int64_t kept = paused_agent(crowd) ? planning.budget : planning.budget - (whole / SHORTCUT_SHARE + 1);

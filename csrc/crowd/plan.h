@@ -47,8 +47,8 @@ ProwlStatus prowl_plan_shared(ProwlPlanning *planning, const ProwlAgent *agent);
 
 // destinations.c
 ProwlPoint prowl_point_on_ring(ProwlPoint centre, ProwlVector direction, double radius);
-// How near a path comes to a spot.
-double prowl_path_nearness(const ProwlPath *path, ProwlVector spot);
+// How near a path comes to a position.
+double prowl_path_nearness(const ProwlPath *path, ProwlVector position);
 ProwlStatus prowl_plan_flight(ProwlPlanning *planning, const ProwlAgent *agent);
 ProwlStatus prowl_plan_stroll(ProwlPlanning *planning, ProwlAgent *agent);
 

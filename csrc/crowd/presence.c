@@ -41,7 +41,7 @@ static ProwlMarks marks_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
 
 static inline ProwlPresence presence_of(const ProwlAgent *agent, int32_t index) {
     return (ProwlPresence){
-        .position = prowl_agent_spot(agent),
+        .position = prowl_agent_centre(agent),
         .velocity = agent->driven ? agent->intent : agent->velocity,
         .height = (float)agent->place.point.height,
         .radius = agent->radius,

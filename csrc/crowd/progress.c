@@ -131,7 +131,7 @@ static void note_obstruction(ProwlAgentStep *step) {
     step->requests |= PROWL_WANTS_WAY;
 }
 
-static void mind_link(ProwlAgentStep *step, float distance) {
+static void check_link(ProwlAgentStep *step, float distance) {
     ProwlAgent *agent = step->agent;
     if (agent->corner.starts_link &&
         (agent->waits_at_link || step->meets_queue || distance <= prowl_asking_distance(agent))) {
@@ -166,7 +166,7 @@ void prowl_review_walk(ProwlAgentStep *step) {
         agent->wants_start |= agent->blocked > START_AFTER;
         return;
     }
-    float distance = glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));
+    float distance = glms_vec2_norm(offset_between(prowl_agent_centre(agent), agent->corner.at));
     agent->remaining = distance + agent->corner.beyond;
     bool is_slow = step->course_speed > 0 && glms_vec2_dot(agent->velocity, step->course) < 0.5F * step->course_speed;
     if (agent->is_queued) {
@@ -186,10 +186,10 @@ void prowl_review_walk(ProwlAgentStep *step) {
     review_rank(step);
     break_gridlock(step);
     note_obstruction(step);
-    prowl_mind_passages(step);
+    prowl_check_passages(step);
     if (agent->activity == PROWL_TRAVELLING && (is_slow || agent->is_queued) && !step->is_at_door)
         prowl_agent_lose_time(agent, step->elapsed);
-    mind_link(step, distance);
+    check_link(step, distance);
     if (walk_is_over(step)) {
         prowl_agent_end_walk(step->crowd, agent, prowl_route_reaches(agent));
     } else if (agent->stall > PROWL_STUCK_AFTER && agent->state == PROWL_AGENT_MOVING &&
@@ -201,13 +201,13 @@ void prowl_review_walk(ProwlAgentStep *step) {
 }
 
 // One who had arrived and has made room goes back once all is calm.
-static void mind_home(const ProwlAgentStep *step) {
+static void check_home(const ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     if (!agent->is_displaced || agent->state != PROWL_AGENT_ARRIVED) {
         agent->is_displaced = false;
         if (agent->state != PROWL_AGENT_ARRIVED || agent->is_shuffling) agent->home = agent->place.point;
     } else if (agent->rest_time > RETURN_AFTER) {
-        double astray = prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->home)) / agent->radius;
+        double astray = prowl_distance(prowl_agent_centre(agent), prowl_ground(agent->home)) / agent->radius;
         agent->is_displaced = false;
         if (astray <= 0.5 || agent->displacements > (astray > NEAR ? DISPLACEMENTS_WHEN_FAR : DISPLACEMENTS_WHEN_NEAR))
             return;
@@ -221,7 +221,7 @@ bool prowl_review_rest(const ProwlAgentStep *step) {
     agent->rest_time = step->gave_way || step->is_overlapping ? 0 : float_min(agent->rest_time + step->elapsed, 1e9F);
     if (agent->is_yielding) return true;
     if (agent->order.kind != PROWL_ORDER_WANDER) {
-        mind_home(step);
+        check_home(step);
     } else if (agent->rest_time >= agent->pause) {
         agent->goal = agent->place.point;
         prowl_agent_set_out(step->crowd, agent, PROWL_TRAVELLING);

@@ -73,9 +73,10 @@ bool prowl_agent_goal(const ProwlCrowd *crowd, ProwlHandle handle, ProwlPoint *g
 double prowl_agent_remaining(const ProwlCrowd *crowd, ProwlHandle handle) {
     const ProwlAgent *agent = prowl_crowd_agent(crowd, handle);
     if (!prowl_agent_is_under_way(agent)) return 0;
-    if (!prowl_agent_has_path(crowd, handle)) return prowl_distance(prowl_agent_spot(agent), prowl_ground(agent->goal));
+    if (!prowl_agent_has_path(crowd, handle))
+        return prowl_distance(prowl_agent_centre(agent), prowl_ground(agent->goal));
     double beyond = prowl_path_length(&agent->route) - agent->route.waypoints.items[agent->waypoint].distance;
-    return prowl_distance(prowl_agent_spot(agent), agent->corner.at) + beyond;
+    return prowl_distance(prowl_agent_centre(agent), agent->corner.at) + beyond;
 }
 
 bool prowl_agent_has_path(const ProwlCrowd *crowd, ProwlHandle handle) {

@@ -113,7 +113,7 @@ static inline bool prowl_goes_first(const ProwlPresence *other, const ProwlPrese
                     (!is_lent && prowl_rank_standing(self->rank) != PROWL_STANDING_ENTERING &&
                      (other->rank ^ self->rank) >> PROWL_RANK_CLAIM_SHIFT == 0 && prowl_same_stream(self, other));
     if (!by_place) return other->rank > self->rank;
-    // For two who head for one spot, this is positive when the other is nearer to it.
+    // For two who head for one position, this is positive when the other is nearer to it.
     float lead = glms_vec2_dot(glms_vec2_add(self->course, other->course), toward);
     return lead != 0 ? lead > 0 : other->agent < self->agent;
 }

@@ -28,7 +28,7 @@ static Way go_round(const ProwlAgentStep *step, ProwlEdge wall, bool forward) {
     const ProwlMesh *mesh = step->mesh;
     const ProwlAgent *agent = step->agent;
     ProwlPoint corner = agent->route.waypoints.items[agent->waypoint].point;
-    ProwlVector last = prowl_agent_spot(agent);
+    ProwlVector last = prowl_agent_centre(agent);
     Way way = {.length = 0};
     for (int walls = 0; walls < MOST_WALLS && way.count < MOST_TURNS; walls++) {
         wall = wall_after(mesh, wall, forward);
@@ -41,7 +41,7 @@ static Way go_round(const ProwlAgentStep *step, ProwlEdge wall, bool forward) {
         last = prowl_ground(turn.point);
         if (side_of(mesh, wall, agent->corner.at) < 0) continue;
         way.length += prowl_distance(last, agent->corner.at);
-        double detour = way.length - prowl_distance(prowl_agent_spot(agent), agent->corner.at);
+        double detour = way.length - prowl_distance(prowl_agent_centre(agent), agent->corner.at);
         if (detour <= LONGEST_DETOUR * agent->radius &&
             prowl_mesh_walks_to(mesh, agent->place, way.turns[0], agent->radius, NULL) &&
             prowl_mesh_walks_to(mesh, turn, corner, agent->radius, NULL)) {

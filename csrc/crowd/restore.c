@@ -91,11 +91,11 @@ static void land_agent(ProwlCrowdTransfer *transfer, int32_t index, ProwlLanding
     }
     if (transfer->reader.failed) return;
     if (!prowl_require_memory(transfer, prowl_profile_resume(crowd, agent->profile, landing.uncut))) return;
-    ProwlVector saved = prowl_agent_spot(agent);
+    ProwlVector saved = prowl_agent_centre(agent);
     agent->place.triangle = PROWL_NONE;
     if (!agent->on_link && !agent->driven) prowl_agent_land(crowd, agent, landing.side);
     prowl_route_aim(agent);
-    bool is_awake = landing.is_awake || !prowl_same_place(saved, prowl_agent_spot(agent));
+    bool is_awake = landing.is_awake || !prowl_same_place(saved, prowl_agent_centre(agent));
     crowd->marks.items[index] = is_awake ? PROWL_IS_AWAKE : 0;
     crowd->nudges.items[index] = false;
     prowl_agent_publish(crowd, index);

@@ -91,7 +91,7 @@ void prowl_route_aim(ProwlAgent *agent) {
 }
 
 static float distance_to_corner(const ProwlAgent *agent) {
-    return glms_vec2_norm(offset_between(prowl_agent_spot(agent), agent->corner.at));
+    return glms_vec2_norm(offset_between(prowl_agent_centre(agent), agent->corner.at));
 }
 
 void prowl_route_head_for(ProwlAgent *agent, int32_t waypoint) {
@@ -113,7 +113,7 @@ static bool sees_the_way(const ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
     float share = (FORESIGHT * agent->speed + 4 * agent->radius) / distance_to_corner(agent);
     if (!(share < 1)) return sees_waypoint(step, agent->waypoint);
-    ProwlVector ahead = prowl_between(prowl_agent_spot(agent), agent->corner.at, share);
+    ProwlVector ahead = prowl_between(prowl_agent_centre(agent), agent->corner.at, share);
     return prowl_mesh_walk(step->mesh, agent->place, ahead, NULL, NULL).wall == PROWL_NONE;
 }
 
@@ -121,7 +121,7 @@ static bool is_past_corner(ProwlAgentStep *step, bool verify) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
     if (corner->is_last || corner->starts_link || knows_no_further(agent)) return false;
-    vec2s from_corner = offset_between(corner->at, prowl_agent_spot(agent));
+    vec2s from_corner = offset_between(corner->at, prowl_agent_centre(agent));
     double on_it = prowl_max(1e-3 * agent->radius, 4 * step->mesh->tolerance);
     bool is_beyond = glms_vec2_dot(corner->onward, from_corner) >= 0;
     bool is_outside = corner->side * glms_vec2_cross(corner->onward, from_corner) <= 0;
@@ -185,15 +185,15 @@ static vec2s intercept(const ProwlAgentStep *step, vec2s ahead) {
     float seconds = float_max(distance - agent->within, 0) / float_max(closing, 0.25F * agent->speed + 1e-9F);
     ProwlVector meeting = offset_from(agent->corner.at, velocity, float_min(seconds, LONGEST_LEAD));
     if (prowl_mesh_walk(step->mesh, agent->place, meeting, NULL, NULL).wall != PROWL_NONE) return ahead;
-    vec2s lead = offset_between(prowl_agent_spot(agent), meeting);
+    vec2s lead = offset_between(prowl_agent_centre(agent), meeting);
     return glms_vec2_dot(lead, ahead) > 0 ? lead : ahead;
 }
 
 // The sine of the most by which it may steer wide of its corner, which lies along `course`. In a double bend, that must
 // not take it round the wrong side of the corner before, if it has yet to go by that.
 static float widest_berth(const ProwlAgent *agent, vec2s course) {
-    vec2s before =
-        offset_between(prowl_agent_spot(agent), prowl_ground(agent->route.waypoints.items[agent->waypoint - 1].point));
+    vec2s before = offset_between(prowl_agent_centre(agent),
+                                  prowl_ground(agent->route.waypoints.items[agent->waypoint - 1].point));
     float aside = -agent->corner.side * glms_vec2_cross(course, before);
     bool is_in_way = agent->waypoint > 1 && aside >= 0 && glms_vec2_dot(course, before) > 0;
     return is_in_way ? 0.5F * aside / float_max(glms_vec2_norm(before), 1e-30F) : 0.9F;
@@ -202,7 +202,7 @@ static float widest_berth(const ProwlAgent *agent, vec2s course) {
 static void set_course(ProwlAgentStep *step) {
     ProwlAgent *agent = step->agent;
     const ProwlCorner *corner = &agent->corner;
-    vec2s ahead = offset_between(prowl_agent_spot(agent), corner->at);
+    vec2s ahead = offset_between(prowl_agent_centre(agent), corner->at);
     float distance = glms_vec2_norm(ahead);
     agent->remaining = distance + corner->beyond;
     if (!(distance > 1e-15F)) return;
@@ -262,7 +262,7 @@ float prowl_route_leisure(const ProwlAgentStep *step) {
 }
 
 vec2s prowl_route_flow(const ProwlAgent *agent) {
-    ProwlVector spot = prowl_agent_spot(agent), ahead = agent->corner.at;
+    ProwlVector position = prowl_agent_centre(agent), ahead = agent->corner.at;
     float past_corner = FLOW * agent->radius - (agent->remaining - agent->corner.beyond);
     if (past_corner > 0 && !agent->corner.is_last) {
         ProwlPoint point;
@@ -270,7 +270,7 @@ vec2s prowl_route_flow(const ProwlAgent *agent) {
         prowl_route_at(agent, agent->corner.beyond - past_corner, &point, &direction);
         ahead = prowl_ground(point);
     }
-    return offset_direction(offset_between(spot, ahead));
+    return offset_direction(offset_between(position, ahead));
 }
 
 // One who has got nowhere by the last beginning would gain nothing by another, and waits for the whole route.

@@ -16,7 +16,7 @@ static bool can_share(const ProwlCrowd *crowd, const ProwlAgent *agent, const Pr
     const ProwlWaypoint *first = other->route.waypoints.items, *last = &prowl_array_last(&other->route.waypoints);
     ProwlPoint target = prowl_agent_target(agent), others = other->planned_for;
     double between_goals = prowl_distance(prowl_ground(target), prowl_ground(others));
-    double apart = prowl_distance(prowl_agent_spot(agent), prowl_ground(first->point)) + between_goals;
+    double apart = prowl_distance(prowl_agent_centre(agent), prowl_ground(first->point)) + between_goals;
     if (other->profile != agent->profile || last - first < 2 || apart * SHARING > last->distance) return false;
     // Over ground of several costs a new first or last leg might cross the dearest, unless it is much like the old.
     if (prowl_agent_has_costs(crowd, agent) && apart > 16 * agent->radius) return false;

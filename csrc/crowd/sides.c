@@ -29,10 +29,10 @@ typedef struct {
     PROWL_ARRAY(Taken) taken; // those that matter to this ring come first
     int32_t in_ring, latest;
     int64_t work;
-} Choice;
+} SideChoice;
 
-// It asks the one who had taken the last spot first.
-static bool is_taken(Choice *choice, ProwlPoint point) {
+// It asks the one who had taken the last position first.
+static bool is_taken(SideChoice *choice, ProwlPoint point) {
     for (int32_t i = 0; i < choice->in_ring; i++) {
         const Taken *taken = &choice->taken.items[choice->latest];
         double reach = taken->reach * taken->reach, rise = point.height - taken->point.height;
@@ -42,17 +42,18 @@ static bool is_taken(Choice *choice, ProwlPoint point) {
     return false;
 }
 
-static void try_spot(Choice *choice, ProwlVector spot) {
-    double distance = prowl_distance(spot, prowl_ground(choice->from)), radius = choice->agent->radius;
+static void try_position(SideChoice *choice, ProwlVector position) {
+    double distance = prowl_distance(position, prowl_ground(choice->from)), radius = choice->agent->radius;
     choice->work++;
-    if (distance >= choice->least || (choice->has_room && is_taken(choice, prowl_lift(spot, choice->level)))) return;
+    if (distance >= choice->least || (choice->has_room && is_taken(choice, prowl_lift(position, choice->level))))
+        return;
     choice->work += 4;
     const ProwlProfile *profile = choice->profile;
     const ProwlView *view = profile->view;
     ProwlPlace place;
-    if (prowl_shape_contains(choice->shape, spot) ||
-        prowl_distance(spot, prowl_outline_nearest(choice->shape, spot)) < 0.99 * choice->standoff ||
-        !prowl_mesh_nearest(&view->mesh, prowl_lift(spot, choice->height),
+    if (prowl_shape_contains(choice->shape, position) ||
+        prowl_distance(position, prowl_outline_nearest(choice->shape, position)) < 0.99 * choice->standoff ||
+        !prowl_mesh_nearest(&view->mesh, prowl_lift(position, choice->height),
                             0.2 * prowl_standoff(choice->crowd, choice->agent), NULL, NULL, &place) ||
         place.point.height > choice->shape->top ||
         place.point.height < choice->shape->bottom - choice->crowd->zone->climb - 2 * radius) {
@@ -69,24 +70,24 @@ static void try_spot(Choice *choice, ProwlVector spot) {
     choice->best = place.point;
 }
 
-static void try_side(Choice *choice, ProwlVector a, ProwlVector b, double spacing) {
+static void try_side(SideChoice *choice, ProwlVector a, ProwlVector b, double spacing) {
     ProwlVector along = prowl_normalize(prowl_subtract(b, a)),
                 out = prowl_scale(prowl_left_of(along), choice->standoff);
     int samples = (int)prowl_clamp(ceil(prowl_distance(a, b) / spacing), 1, MOST_SAMPLES);
     for (int side = -1; side <= 1; side += 2) { // it may be wound either way
         for (int i = -1; i < samples; i++) {
             double share = i < 0 ? prowl_nearest_share(a, b, prowl_ground(choice->from)) : (double)i / samples;
-            try_spot(choice, prowl_add(prowl_between(a, b, share), prowl_scale(out, side)));
+            try_position(choice, prowl_add(prowl_between(a, b, share), prowl_scale(out, side)));
         }
         for (int i = 1; i <= CORNER_SAMPLES; i++) {
             ProwlVector turned =
                 prowl_between(prowl_scale(prowl_left_of(along), side), along, (double)i / CORNER_SAMPLES);
-            try_spot(choice, prowl_add(b, prowl_scale(prowl_normalize(turned), choice->standoff)));
+            try_position(choice, prowl_add(b, prowl_scale(prowl_normalize(turned), choice->standoff)));
         }
     }
 }
 
-static void try_rings(Choice *choice, double first_standoff, double spacing) {
+static void try_rings(SideChoice *choice, double first_standoff, double spacing) {
     const ProwlShape *shape = choice->shape;
     choice->has_room = true;
     for (int ring = 0; ring < MOST_RINGS && choice->has_room && choice->least == INFINITY; ring++) {
@@ -111,17 +112,17 @@ static void try_rings(Choice *choice, double first_standoff, double spacing) {
     }
 }
 
-static bool list_taken(Choice *choice, ProwlBounds around) {
+static bool list_taken(SideChoice *choice, ProwlBounds around) {
     const ProwlCrowd *crowd = choice->crowd;
     const ProwlAgent *agent = choice->agent;
     choice->work += crowd->agents.count / 4;
     for (int32_t i = 0; i < crowd->agents.count; i++) {
         const ProwlAgent *other = &crowd->agents.items[i];
-        ProwlVector spot = prowl_agent_spot(other);
+        ProwlVector position = prowl_agent_centre(other);
         bool counts =
             prowl_agent_is_under_way(other)
                 ? other->order.sides_chosen > 0 && prowl_same_handle(other->order.obstacle, agent->order.obstacle)
-                : prowl_bounds_overlap(around, (ProwlBounds){spot, spot});
+                : prowl_bounds_overlap(around, (ProwlBounds){position, position});
         if (!counts || other == agent) continue;
         ProwlPoint held = prowl_agent_is_under_way(other)       ? other->goal
                           : other->state == PROWL_AGENT_ARRIVED ? other->home
@@ -144,10 +145,10 @@ bool prowl_plan_side(ProwlPlanning *planning, ProwlAgent *agent, ProwlPoint from
     double standoff = prowl_standoff(crowd, agent) * 1.001;
     double size = prowl_distance(obstacle->bounds.min, obstacle->bounds.max);
     double height = isinf(shape->bottom) ? prowl_min(agent->place.point.height, shape->top) : shape->bottom;
-    Choice choice = {crowd,  agent,    &profile,
-                     shape,  from,     height,
-                     height, standoff, profile.view->mesh.triangles.items[place.triangle].component,
-                     false,  INFINITY, obstacle->position};
+    SideChoice choice = {crowd,  agent,    &profile,
+                         shape,  from,     height,
+                         height, standoff, profile.view->mesh.triangles.items[place.triangle].component,
+                         false,  INFINITY, obstacle->position};
     double spacing = prowl_max(0.25 * agent->radius, 4 * size / MOST_SAMPLES);
     bool is_listed =
         list_taken(&choice, prowl_bounds_grown(obstacle->bounds, standoff + MOST_RINGS * 2 * APART * agent->radius));

@@ -6,7 +6,7 @@
 // It looks at least so many times in the time that it would take to run into somebody.
 static const float WARNINGS = 2;
 enum { LOOKS_BETWEEN_VERIFYING = 4, TOGETHER = 16 };
-enum { MOST_LIMITS = PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS + PROWL_MAX_FELT_WALLS };
+enum { MOST_LIMITS = PROWL_MAX_CONTACTS + PROWL_MAX_WALL_LIMITS + PROWL_MAX_GROUND_LIMITS + PROWL_MAX_NEAR_WALLS };
 
 // Gives whether it now faces that way.
 static bool turn_toward(ProwlAgent *agent, vec2s wanted, float seconds) {
@@ -151,10 +151,10 @@ static void walk(const ProwlCrowd *crowd, ProwlAgentStep *first, const ProwlAgen
     for (int i = 0; i < looking; i++) look_around(lookers[i]);
     for (step = first; step < end; step++) steer(step);
     for (step = first; step < end; step++) {
-        if (!step->is_alone) prowl_feel_contacts(step);
-        if (prowl_agent_has_costs(crowd, step->agent)) prowl_feel_costs(step);
-        if (crowd->zone->door_count > 0) prowl_feel_doors(step);
-        if (prowl_agent_lacks_ground(crowd, step->agent)) prowl_feel_walls(step);
+        if (!step->is_alone) prowl_avoid_contacts(step);
+        if (prowl_agent_has_costs(crowd, step->agent)) prowl_avoid_costs(step);
+        if (crowd->zone->door_count > 0) prowl_avoid_doors(step);
+        if (prowl_agent_lacks_ground(crowd, step->agent)) prowl_avoid_walls(step);
     }
     for (step = first; step < end; step++) prowl_move(step);
     for (step = first; step < end; step++) PROWL_ASSERT(step->limit_count <= MOST_LIMITS);
@@ -171,7 +171,8 @@ static void step_without_walking(const ProwlCrowd *crowd, int32_t index, float s
     ProwlAgent *agent = &crowd->agents.items[index];
     bool stays_awake = agent->on_link;
     if (agent->on_link) {
-        turn_toward(agent, offset_direction(offset_between(prowl_agent_spot(agent), prowl_ground(agent->crossing.end))),
+        turn_toward(agent,
+                    offset_direction(offset_between(prowl_agent_centre(agent), prowl_ground(agent->crossing.end))),
                     seconds);
         prowl_agent_cross_link(crowd, agent, seconds);
     } else if (agent->driven) {

@@ -4,7 +4,7 @@
 
 #include "crowd/rank.h"
 
-enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMITS = 4, PROWL_MAX_FELT_WALLS = 3 };
+enum { PROWL_MAX_CONTACTS = 48, PROWL_MAX_WALL_LIMITS = 2, PROWL_MAX_GROUND_LIMITS = 4, PROWL_MAX_NEAR_WALLS = 3 };
 
 // The seconds without progress after which an agent is stuck.
 #define PROWL_STUCK_AFTER 4.0F
@@ -76,23 +76,23 @@ bool prowl_repair_route(const ProwlAgentStep *step);
 // The direction to a point some way along its route.
 vec2s prowl_route_flow(const ProwlAgent *agent);
 // Measures some more of its route, and asks for its turn as it nears a one-lane passage.
-void prowl_mind_passages(ProwlAgentStep *step);
+void prowl_check_passages(ProwlAgentStep *step);
 // Keeps it off shut doors, and stops it at one that its route leads through.
-void prowl_feel_doors(ProwlAgentStep *step);
+void prowl_avoid_doors(ProwlAgentStep *step);
 // Whether what stops a straight walk is a door that its keys open.
 bool prowl_meets_own_door(const ProwlAgentStep *step, ProwlVector to);
 // Keeps one that lacks ground its clearance from the walls.
-void prowl_feel_walls(ProwlAgentStep *step);
+void prowl_avoid_walls(ProwlAgentStep *step);
 // Works out `ground_cost`, for an agent with costs.
 void prowl_survey_costs(const ProwlAgentStep *step);
 // Keeps an agent with costs from going far into ground that is dearer than its route's.
-void prowl_feel_costs(ProwlAgentStep *step);
+void prowl_avoid_costs(ProwlAgentStep *step);
 // Whether a straight walk keeps to ground that costs the same as where it stands.
 bool prowl_costs_are_even(const ProwlAgentStep *step, ProwlVector to);
 // Chooses the swerve and the safe speed.
 void prowl_look_ahead(ProwlAgentStep *step);
 // Bends the wish to give way and to part from overlaps, and lists the limits that keep it from walking into others.
-void prowl_feel_contacts(ProwlAgentStep *step);
+void prowl_avoid_contacts(ProwlAgentStep *step);
 // Wakes those near a driven agent, who will see for themselves whether it is in their way.
 void prowl_wake_touched(const ProwlCrowd *crowd, int32_t index);
 void prowl_move(ProwlAgentStep *step);

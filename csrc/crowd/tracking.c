@@ -26,7 +26,7 @@ void prowl_agent_watch(ProwlAgent *agent, const ProwlPresence *other, float seco
 static bool may_rest(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint leader) {
     double moved = prowl_max(prowl_distance(prowl_ground(agent->goal), prowl_ground(leader)),
                              fabs(agent->goal.height - leader.height));
-    double apart = prowl_distance(prowl_agent_spot(agent), prowl_ground(leader));
+    double apart = prowl_distance(prowl_agent_centre(agent), prowl_ground(leader));
     double climb = fabs(leader.height - agent->place.point.height);
     if (agent->state != PROWL_AGENT_ARRIVED)
         return moved < agent->radius && !(crowd->has_opened && agent->activity == PROWL_RESTING);

@@ -11,9 +11,9 @@ typedef struct {
 
 typedef struct {
     const ProwlMesh *mesh;
-    ProwlVector spot;
+    ProwlVector position;
     double reach;
-    Wall walls[PROWL_MAX_FELT_WALLS + 1]; // nearest first
+    Wall walls[PROWL_MAX_NEAR_WALLS + 1]; // nearest first
     int count;
 } WallQuery;
 
@@ -29,16 +29,16 @@ static void note_wall(WallQuery *query, Wall wall) {
     if (slot < query->count && !comes_before(wall, query->walls[slot])) return; // a corner that two walls share
     for (int i = query->count; i > slot; i--) query->walls[i] = query->walls[i - 1];
     query->walls[slot] = wall;
-    query->count += query->count < PROWL_MAX_FELT_WALLS;
+    query->count += query->count < PROWL_MAX_NEAR_WALLS;
 }
 
 // Feels through an edge, between the rays to `right` and to `left`.
 // NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it
 static void find_walls_through(WallQuery *query, ProwlEdge edge, ProwlVector right, ProwlVector left, int depth) {
     const ProwlMesh *mesh = query->mesh;
-    ProwlVector spot = query->spot, start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
-    double share = prowl_nearest_share(start, end, spot);
-    ProwlVector offset = prowl_subtract(share < 1 ? prowl_between(start, end, share) : end, spot);
+    ProwlVector position = query->position, start = prowl_edge_start(mesh, edge), end = prowl_edge_end(mesh, edge);
+    double share = prowl_nearest_share(start, end, position);
+    ProwlVector offset = prowl_subtract(share < 1 ? prowl_between(start, end, share) : end, position);
     if (prowl_dot(offset, offset) >= query->reach * query->reach || depth == DEEPEST) return;
     ProwlEdge twin = prowl_twin(mesh, edge);
     if (twin == PROWL_NONE) {
@@ -48,7 +48,8 @@ static void find_walls_through(WallQuery *query, ProwlEdge edge, ProwlVector rig
         return;
     }
     ProwlVector apex = prowl_edge_start(mesh, prowl_previous_edge(twin));
-    bool is_past_right = prowl_orient(spot, right, apex) > 0, is_short_of_left = prowl_orient(spot, left, apex) < 0;
+    bool is_past_right = prowl_orient(position, right, apex) > 0,
+         is_short_of_left = prowl_orient(position, left, apex) < 0;
     if (is_past_right)
         find_walls_through(query, prowl_next_edge(twin), right, is_short_of_left ? apex : left, depth + 1);
     if (is_short_of_left)
@@ -77,7 +78,7 @@ bool prowl_profile_keep_clear(const ProwlProfile *profile, ProwlPlace *place) {
     return false;
 }
 
-void prowl_feel_walls(ProwlAgentStep *step) {
+void prowl_avoid_walls(ProwlAgentStep *step) {
     const ProwlAgent *agent = step->agent;
     double clearance = step->crowd->profiles.items[agent->profile].own->body.clearance;
     WallQuery query = find_walls(step->mesh, agent->place, clearance + agent->speed * step->seconds);

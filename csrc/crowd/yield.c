@@ -53,8 +53,8 @@ static double crowding(const Flood *flood, ProwlPoint point) {
 
 // Whether a point is level with the asker or just behind it, so that getting there means getting past it.
 static bool is_past_asker(const Flood *flood, ProwlPoint point) {
-    ProwlVector asker = prowl_agent_spot(flood->asker), offset = prowl_subtract(prowl_ground(point), asker);
-    ProwlVector ahead = prowl_normalize(prowl_subtract(prowl_agent_spot(flood->agent), asker));
+    ProwlVector asker = prowl_agent_centre(flood->asker), offset = prowl_subtract(prowl_ground(point), asker);
+    ProwlVector ahead = prowl_normalize(prowl_subtract(prowl_agent_centre(flood->agent), asker));
     double reach = touching(flood->agent, flood->asker);
     return prowl_point_distance(point, flood->asker->place.point) < 1.2 * reach &&
            prowl_dot(offset, ahead) < 0.5 * reach;
@@ -173,7 +173,7 @@ static bool ask(ProwlCrowd *crowd, const ProwlAgent *asker, ProwlAgent *agent, i
 
 // Whether the other is clear of it, and none of what is left of its route comes any nearer.
 static bool has_gone_by(const ProwlAgent *agent, const ProwlAgent *other) {
-    double apart = prowl_distance(prowl_agent_spot(agent), prowl_agent_spot(other));
+    double apart = prowl_distance(prowl_agent_centre(agent), prowl_agent_centre(other));
     return !is_by_route(other, agent->place.point, prowl_max(0.97 * apart, touching(agent, other) * 0.97));
 }
 

@@ -71,7 +71,7 @@ PROWL_API ProwlStatus prowl_search_map_choose(ProwlSearchMap *map, const ProwlZo
 // A doorway or a link's end that the searcher can get to first, and behind which lies much ground that is clear.
 // `inward` is a point on the side where the target may be. PROWL_UNREACHABLE if there is none.
 PROWL_API ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone,
-                                            const ProwlSearchMapQuery *query, ProwlPoint *post, ProwlPoint *inward);
+                                            const ProwlSearchMapQuery *query, ProwlPoint *station, ProwlPoint *inward);
 
 // The bytes belong inside a save that has a version and a checksum.
 PROWL_API ProwlStatus prowl_search_map_encode(ProwlSearchMap *map, const ProwlZone *zone, ProwlBytes *bytes);

@@ -1,7 +1,7 @@
 // Borders are the edges where ground of one cost meets ground of another. A cheapest path is straight but for its turns
 // at corners and on borders, so a weighted search has nodes at the ends of each border and at points along it.
-#ifndef PROWL_PATH_BORDERS_H
-#define PROWL_PATH_BORDERS_H
+#ifndef PROWL_NAV_PATH_BORDERS_H
+#define PROWL_NAV_PATH_BORDERS_H
 
 #include "nav/path/cone.h"
 #include "nav/path/cost_model.h"

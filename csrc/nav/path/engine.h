@@ -1,6 +1,6 @@
 // The two best-first searches. Each can stop and go on later, and both work in one state.
-#ifndef PROWL_PATH_ENGINE_H
-#define PROWL_PATH_ENGINE_H
+#ifndef PROWL_NAV_PATH_ENGINE_H
+#define PROWL_NAV_PATH_ENGINE_H
 
 #include "nav/path/borders.h"
 #include "nav/path/funnel.h"

@@ -1,6 +1,6 @@
 // The nodes that searches run over. The ends of links come first, and the vertices follow.
-#ifndef PROWL_PATH_GRAPH_H
-#define PROWL_PATH_GRAPH_H
+#ifndef PROWL_NAV_PATH_GRAPH_H
+#define PROWL_NAV_PATH_GRAPH_H
 
 #include "nav/path/corners.h"
 #include "nav/path/sites.h"

@@ -43,7 +43,7 @@ static const ProwlChange *change_at(const ProwlMesh *mesh, uint64_t revision) {
 
 static bool has_changed_near(const ProwlPlanner *planner, ProwlVector place, double reach) {
     const ProwlMesh *mesh = planner->graph.mesh;
-    ProwlBounds near = prowl_bounds_grown((ProwlBounds){place, place}, reach);
+    ProwlBounds near = prowl_bounds_around(place, reach);
     for (uint64_t revision = planner->revision; revision < mesh->revision; revision++) {
         if (prowl_bounds_overlap(change_at(mesh, revision)->bounds, near)) return true;
     }

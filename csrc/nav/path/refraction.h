@@ -1,6 +1,6 @@
 // Routes over ground of several costs: what they cost, and bending them at the borders as light bends.
-#ifndef PROWL_PATH_REFRACTION_H
-#define PROWL_PATH_REFRACTION_H
+#ifndef PROWL_NAV_PATH_REFRACTION_H
+#define PROWL_NAV_PATH_REFRACTION_H
 
 #include "nav/path/cost_model.h"
 #include "nav/path/route.h"

@@ -2,8 +2,8 @@
 // port's are found when first asked for, by any thread, and only a little past the bend that is asked for, since most
 // paths barely turn. A change to the mesh costs nothing here until a port near it is next used, and then only the bends
 // that face the change are looked at again.
-#ifndef PROWL_PATH_TANGENTS_H
-#define PROWL_PATH_TANGENTS_H
+#ifndef PROWL_NAV_PATH_TANGENTS_H
+#define PROWL_NAV_PATH_TANGENTS_H
 
 #include "nav/path/graph.h"
 #include "nav/path/visibility.h"

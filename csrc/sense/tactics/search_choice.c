@@ -113,7 +113,7 @@ static bool is_taken(const ProwlSearchMap *map, const ProwlSearchMapQuery *query
 
 // In the tree of the ways out from where the target likely is, a cell guards the ground that hangs from it.
 ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, const ProwlSearchMapQuery *query,
-                                  ProwlPoint *post, ProwlPoint *inward) {
+                                  ProwlPoint *station, ProwlPoint *inward) {
     double best_chance = 0, most = 0;
     for (int32_t i = 0; i < map->chances.count; i++) best_chance = prowl_max(best_chance, map->chances.items[i].chance);
     int32_t clear = 0;
@@ -146,7 +146,7 @@ ProwlStatus prowl_search_map_exit(ProwlSearchMap *map, const ProwlZone *zone, co
             is_taken(map, query, cell->point))
             continue;
         most = worth;
-        *post = cell->point;
+        *station = cell->point;
         *inward = map->graph.cells.items[work[parent].parent < 0 ? parent : work[parent].parent].point;
     }
     return most > 0 ? PROWL_OK : PROWL_UNREACHABLE;
