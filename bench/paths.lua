@@ -67,7 +67,7 @@ local function worst_call(worst, detour, most)
   end
 end
 
----Ground of another cost all over a prepared level, where searches are slowest. Detour's time is for plain ground.
+---Ground of another cost, or links, all over a prepared level, where searches are slowest. Detour's time is for plain ground.
 ---@param level bench.Level
 ---@param detour number
 local function scatter_areas(level, detour)
@@ -88,6 +88,12 @@ local function scatter_areas(level, detour)
     zone:add_area("road", { x = x - width / 2, z = z - height / 2, width = width, height = height })
   end
   speed("with ten long roads", (ask(zone:prepare(), queries, { costs = { road = 0.5 } })), detour)
+
+  zone = assert(prowl.zone.load(level.mesh))
+  for i = 1, 100 do
+    zone:add_link { from = { zone:random_point { seed = i } }, to = { zone:random_point { seed = -i } }, cost = 1 }
+  end
+  speed("with 100 teleporters", (ask(zone:prepare(), queries, {})), detour)
 end
 
 ---@param level bench.Level

@@ -65,13 +65,14 @@ static inline bool prowl_improve(ProwlSearchState *state, ProwlSearchNode *node,
     return true;
 }
 
-// No way from a root by way of a vertex that lies `straight` from the goal costs less from there, but for the
-// surcharge.
-static inline double prowl_estimate_from(const ProwlSearchState *state, const ProwlRoot *root, int32_t vertex,
-                                         ProwlVector place, double straight) {
+// No way from a root by way of a place that lies `straight` from the goal costs less from there, but for the surcharge.
+// The place is a vertex, or else lies in `triangle`.
+static inline double prowl_estimate(const ProwlSearchState *state, const ProwlRoot *root, int32_t vertex,
+                                    int32_t triangle, ProwlVector place, double straight) {
     const ProwlCostModel *model = &state->model;
     double length = prowl_length_left(model, place, straight), gap = 0;
-    if (state->bound.landmarks) length = prowl_max(length, prowl_landmark_length_from(&state->bound, vertex, &gap));
+    if (PROWL_WITH_NAV && state->bound.landmarks)
+        length = prowl_max(length, prowl_landmark_length(&state->bound, vertex, triangle, place, &gap));
     return model->least_rate == 1 ? length : prowl_least_weighted_cost(model, place, length, gap, root->needs_cheap);
 }
 

@@ -6,7 +6,7 @@
 enum { MOST_POINTS = 32, FINEST_SHARE = 4 };
 
 static bool starts_lower(const ProwlMesh *mesh, ProwlEdge edge) {
-    return prowl_is_lower(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
+    return prowl_precedes(prowl_edge_start(mesh, edge), prowl_edge_end(mesh, edge));
 }
 
 static bool add_points(ProwlBorders *borders, const ProwlCostModel *model, ProwlEdge edge) {

@@ -1,11 +1,12 @@
 // Where and when a graph's walls last changed, and what that means for a cached port.
 #include "nav/path/tangents.h"
 
-enum { GRID_SIDE = 32 };
+enum { GRID_SIDE = 32, PLACES = 4 };
 
+// The places of a cell's changes, from the latest back. A revision of 0 marks one that is unused.
 typedef struct {
-    uint32_t earlier, earliest; // revisions
-    ProwlBounds bounds[2]; // every change after `earlier` lay in the first, and every one after `earliest` in either
+    uint32_t revisions[PLACES];
+    ProwlBounds bounds[PLACES];
 } ChangeCell;
 
 // A grid that repeats over the plane.
@@ -35,21 +36,25 @@ static inline int cell_at(int64_t x, int64_t y) {
     return (int)((y & (GRID_SIDE - 1)) * GRID_SIDE + (x & (GRID_SIDE - 1)));
 }
 
-// A cell remembers two places, each for as long as the changes there stay about as large as the last.
+// A place lasts for as long as the changes there stay about as large as the last. The two oldest are joined for room.
 static void touch_cell(ProwlChangeGrid *grid, int number, ProwlBounds bounds, uint32_t revision) {
     ChangeCell *cell = &grid->cells[number];
     ProwlVector size = prowl_subtract(bounds.max, bounds.min);
     ProwlBounds near = prowl_bounds_grown(bounds, size.x + size.y);
-    if (grid->latest[number] == 0 || !prowl_bounds_hold(near, cell->bounds[0])) {
-        bool returns = cell->earlier != 0 && prowl_bounds_hold(near, cell->bounds[1]);
-        ProwlBounds older = returns ? cell->bounds[1] : bounds;
-        if (!returns) cell->earliest = cell->earlier;
-        cell->earlier = grid->latest[number];
-        cell->bounds[1] = cell->bounds[0];
-        cell->bounds[0] = older;
+    int age = 0;
+    while (age < PLACES && cell->revisions[age] != 0 && !prowl_bounds_hold(near, cell->bounds[age])) age++;
+    if (age == PLACES) {
+        age--;
+        prowl_bounds_join(&cell->bounds[age - 1], cell->bounds[age]);
+    } else if (cell->revisions[age] != 0) {
+        prowl_bounds_join(&bounds, cell->bounds[age]);
     }
-    prowl_bounds_join(&cell->bounds[0], bounds);
-    grid->latest[number] = revision;
+    for (; age > 0; age--) {
+        cell->revisions[age] = cell->revisions[age - 1];
+        cell->bounds[age] = cell->bounds[age - 1];
+    }
+    cell->bounds[0] = bounds;
+    grid->latest[number] = cell->revisions[0] = revision;
 }
 
 bool prowl_tangents_touch(ProwlTangents *tangents, ProwlBounds bounds) {
@@ -118,9 +123,8 @@ ProwlBends prowl_stale_bends(const ProwlTangents *tangents, int32_t port, const 
         for (int64_t x = cells.first[0]; x <= cells.last[0]; x++) {
             if (tangents->changes->latest[cell_at(x, y)] <= revision) continue;
             const ChangeCell *cell = &tangents->changes->cells[cell_at(x, y)];
-            for (int age = 0; age < 1 + (cell->earlier > revision); age++) {
+            for (int age = 0; age < PLACES && cell->revisions[age] > revision; age++) {
                 ProwlBounds bounds = cell->bounds[age];
-                if (age == 1 && cell->earliest > revision) return all;
                 if (!prowl_bounds_overlap(bounds, seen)) continue;
                 if (!is_sharp || prowl_bounds_overlap(bounds, (ProwlBounds){eye, eye})) return all;
                 if (prowl_bounds_hold(faced, bounds)) continue; // as a change that spans several cells is

@@ -24,18 +24,16 @@ static void mark_goal(ProwlSearchState *state) {
     if (around.on_edge) state->goal_triangles[1] = prowl_edge_triangle(prowl_twin(mesh, around.edge));
 }
 
-static double estimate(const ProwlSearchState *state, const ProwlRoot *root, ProwlVector place, int32_t triangle) {
-    const ProwlCostModel *model = &state->model;
-    double straight = prowl_distance(place, model->goal), length = prowl_length_left(model, place, straight), gap = 0;
-    if (state->bound.landmarks)
-        length = prowl_max(length, prowl_landmark_length_left(&state->bound, triangle, place, &gap));
-    return prowl_least_weighted_cost(model, place, length, gap, root->needs_cheap) + prowl_surcharge(state, straight);
+static inline double estimate(const ProwlSearchState *state, const ProwlRoot *root, int32_t vertex, int32_t triangle,
+                              ProwlVector place) {
+    double straight = prowl_distance(place, state->model.goal);
+    return prowl_estimate(state, root, vertex, triangle, place, straight) + prowl_surcharge(state, straight);
 }
 
 static void open_node(ProwlSearchState *state, int32_t node, int32_t triangle, const ProwlRoot *root, double cost,
                       int32_t detail) {
-    if (prowl_improve(state, prowl_node_pool_node(&state->pool, node), root, cost, detail))
-        prowl_enqueue(state, cost + estimate(state, root, prowl_state_place(state, node), triangle), node);
+    if (!prowl_improve(state, prowl_node_pool_node(&state->pool, node), root, cost, detail)) return;
+    prowl_enqueue(state, cost + estimate(state, root, PROWL_NONE, triangle, prowl_state_place(state, node)), node);
 }
 
 void prowl_arrive(ProwlSearchState *state, const ProwlRoot *root, int32_t node, int32_t triangle, int32_t detail) {
@@ -83,9 +81,7 @@ static inline void follow_tangent(ProwlSearchState *state, const ProwlRoot *root
     if (!prowl_improve(state, node, root, cost, tangent.onward & 1)) return;
     node->least = prowl_min(node->least, cost);
     node->limit = tangent.limit;
-    double straight = prowl_distance(place, state->model.goal);
-    prowl_enqueue(
-        state, cost + prowl_estimate_from(state, root, vertex, place, straight) + prowl_surcharge(state, straight), to);
+    prowl_enqueue(state, cost + estimate(state, root, vertex, PROWL_NONE, place), to);
 }
 
 // False if the port's tangents are not to be had, or might cross ground that does not cost 1.
@@ -114,9 +110,8 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
 static inline ProwlRoot root_at(const ProwlSearchState *state, int32_t node, double cost) {
     const ProwlGraph *graph = state->model.graph;
     ProwlEye eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
-    return (ProwlRoot){eye,        cost,
-                       1,          node,
-                       PROWL_NONE, node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap};
+    bool needs_cheap = node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap;
+    return (ProwlRoot){eye, cost, 1, node, PROWL_NONE, needs_cheap};
 }
 
 static void leave_all_round(ProwlSearchState *state, ProwlRoot *root, int32_t triangle, double key) {
@@ -133,7 +128,7 @@ static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
     prowl_array_last(&state->sources) = prowl_ground(source.point);
     ProwlRoot root = root_at(state, parent, 0);
     ProwlExpansion *expansion = &state->reader.expansion;
-    state->least = state->level = state->floor = estimate(state, &root, root.eye.at, source.triangle);
+    state->least = state->level = state->floor = estimate(state, &root, PROWL_NONE, source.triangle, root.eye.at);
     if (state->floor > prowl_state_ceiling(state)) return;
     if (!state->tangents || state->model.is_weighted) {
         leave_all_round(state, &root, source.triangle, state->floor);
@@ -170,6 +165,7 @@ static void close_node(ProwlSearchState *state, int32_t number, double key) {
     if (node->closed) return;
     ProwlRoot root = root_at(state, number, node->cost);
     int32_t vertex = prowl_node_vertex(graph, number);
+    PROWL_ASSERT(node->parent < 0 || state->pool.nodes.items[node->parent].cost <= node->cost);
     node->closed = true;
     state->steps += STEPS_A_NODE;
     if (prowl_is_beaten(&root, node->cost, node->least)) return;

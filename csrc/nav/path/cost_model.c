@@ -6,7 +6,7 @@
 enum { FARTHEST_SHORTCUT = 2 };
 
 ProwlCostModel prowl_cost_model(const ProwlGraph *graph) {
-    ProwlCostModel model = {.graph = graph, .least_rate = 1, .after_shortcut = INFINITY};
+    ProwlCostModel model = {.graph = graph, .least_rate = 1};
     model.weighted_ground = model.cheap_ground = prowl_empty_bounds();
     return model;
 }
@@ -41,25 +41,6 @@ double prowl_crossing_cost(const ProwlCostModel *model, int32_t site) {
     return end->is_open && !isinf(rate) ? end->cost * rate : INFINITY;
 }
 
-// A way meets the cheap ground first at some a, and last at some b. No leg costs less than its dot product with a
-// vector that is as long as its rate. With three such vectors the cost is linear in a and b, and so least at corners of
-// the bounds. The outer two point by way of the middle, and the best of a few is taken for the leg between.
-static void aim_at_cheap_ground(ProwlCostModel *model, ProwlVector start) {
-    enum { TRIES = 8 };
-    ProwlVector half = prowl_scale(prowl_subtract(model->cheap_ground.max, model->cheap_ground.min), 0.5);
-    ProwlVector middle = prowl_add(model->cheap_ground.min, half), beyond = prowl_subtract(model->goal, middle);
-    ProwlVector in = prowl_normalize(prowl_subtract(middle, start)), out = prowl_normalize(beyond);
-    double slack = INFINITY;
-    for (int i = 0; i <= TRIES; i++) {
-        ProwlVector way = {copysign(i, in.x + out.x), copysign(TRIES - i, in.y + out.y)};
-        way = prowl_scale(prowl_normalize(way), model->least_rate);
-        slack = prowl_min(slack, half.x * (fabs(in.x - way.x) + fabs(out.x - way.x)) +
-                                     half.y * (fabs(in.y - way.y) + fabs(out.y - way.y)));
-    }
-    model->toward_cheap = in;
-    model->via_cheap = prowl_length(beyond) - prowl_dot(in, beyond) - slack - model->graph->mesh->tolerance;
-}
-
 // False if the link from a site is no shortcut.
 static bool find_shortcut(const ProwlCostModel *model, int32_t site, ProwlShortcut *found) {
     *found = (ProwlShortcut){prowl_node_place(model->graph, site), prowl_node_place(model->graph, site ^ 1),
@@ -68,10 +49,9 @@ static bool find_shortcut(const ProwlCostModel *model, int32_t site, ProwlShortc
     return !isinf(found->cost) && found->cost < prowl_distance(found->entry, found->exit);
 }
 
-void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector start, ProwlVector goal) {
+void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal) {
     model->goal = goal;
     model->rate = 1;
-    model->via_cheap = -INFINITY;
     model->shortcut_entries = prowl_empty_bounds();
     model->after_shortcut = INFINITY;
     model->listed_shortcuts = model->shortcut_count = 0;
@@ -82,7 +62,6 @@ void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector start, ProwlVector 
         prowl_bounds_include(&model->shortcut_entries, shortcut.entry);
         model->after_shortcut = prowl_min(model->after_shortcut, shortcut.left);
     }
-    if (!prowl_has_shortcuts(model) && model->least_rate < 1) aim_at_cheap_ground(model, start);
 }
 
 // The lesser of `most` and the least cost by way of a shortcut, from a place that costs `before` to get to.
@@ -147,6 +126,5 @@ double prowl_least_weighted_cost(const ProwlCostModel *model, ProwlVector place,
         gap = prowl_max(gap, prowl_bounds_distance(model->cheap_ground, place) +
                                  prowl_bounds_distance(model->cheap_ground, model->goal));
     }
-    double by_cheap = model->least_rate * prowl_max(length, gap) + (1 - model->least_rate) * gap;
-    return prowl_min(prowl_max(by_cheap, prowl_cost_via_cheap(model, place)), most);
+    return prowl_min(model->least_rate * prowl_max(length, gap) + (1 - model->least_rate) * gap, most);
 }

@@ -29,10 +29,6 @@ typedef struct {
     // Set by prowl_cost_model_aim. Until then `rate` is 0, and so is the bound.
     ProwlVector goal;
     double rate;
-    // A way from a place p across cheap ground costs at least `via_cheap` less the dot product of `toward_cheap` and
-    // p's offset from the goal.
-    ProwlVector toward_cheap;
-    double via_cheap;
     ProwlBounds shortcut_entries;
     double after_shortcut;                    // the least `left` of any shortcut, or of any that is not listed
     const ProwlShortcut *shortcuts;           // those that leave less, by rising `left`
@@ -47,9 +43,9 @@ bool prowl_costs_weigh(const ProwlZone *zone, const ProwlCosts *costs);
 // Gives a model its costs, and keeps them in `rates`. `areas` holds the bounds of each kind of ground, if costs weigh.
 void prowl_cost_model_weigh(ProwlCostModel *model, const ProwlZone *zone, const ProwlCosts *costs,
                             const ProwlBounds *areas, double rates[PROWL_MAX_KINDS]);
-// Bounds the cost to `goal`, most tightly for ways from `start`.
-void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector start, ProwlVector goal);
-// Tightens that bound by listing the best shortcuts. False when memory runs out.
+// Bounds the cost to `goal`.
+void prowl_cost_model_aim(ProwlCostModel *model, ProwlVector goal);
+// Tightens that bound for ways from `start`, by listing the best shortcuts. False when memory runs out.
 bool prowl_list_shortcuts(ProwlCostModel *model, ProwlVector start, ProwlShortcuts *list);
 // No way from a place to the goal that takes a shortcut costs less than this or `most`, if all ground costs 1.
 double prowl_length_by_shortcut(const ProwlCostModel *model, ProwlVector place, double most);
@@ -68,10 +64,6 @@ static inline double prowl_kind_rate(const ProwlCostModel *model, ProwlKind kind
 
 static inline double prowl_ground_rate(const ProwlCostModel *model, int32_t triangle) {
     return prowl_kind_rate(model, model->graph->mesh->triangles.items[triangle].area);
-}
-
-static inline double prowl_cost_via_cheap(const ProwlCostModel *model, ProwlVector place) {
-    return model->via_cheap - prowl_dot(model->toward_cheap, prowl_subtract(place, model->goal));
 }
 
 static inline bool prowl_has_shortcuts(const ProwlCostModel *model) { return model->shortcut_count > 0; }

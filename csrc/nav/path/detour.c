@@ -40,7 +40,7 @@ static void turn_round(ProwlSearchState *state) {
     state->start = state->goal;
     state->goal = start;
     state->model.backward = !state->model.backward;
-    prowl_cost_model_aim(&state->model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
+    prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
 }
 
 // The route is clear for so many stops from its start.

@@ -59,28 +59,20 @@ ProwlStop prowl_state_stop(const ProwlSearchState *state, int32_t node) {
     return (ProwlStop){point.at, prowl_edge_triangle(point.edge)};
 }
 
+#define EACH_LIST(visit)                                                                                               \
+    visit(sources), visit(roots), visit(cones), visit(first_cones), visit(due), visit(tail.stops), visit(tail_nodes),  \
+        visit(funnel), visit(chain), visit(borders.points), visit(borders.seen), visit(bent.stops), visit(shortcuts)
+#define ADD_BYTES(name) bytes += prowl_array_bytes(&state->name)
+#define FREE(name) prowl_array_free(&state->name)
+
 size_t prowl_state_bytes(const ProwlSearchState *state) {
-    return prowl_node_pool_bytes(&state->pool) + prowl_expansion_bytes(&state->reader.expansion) +
-           prowl_array_bytes(&state->sources) + prowl_array_bytes(&state->roots) + prowl_array_bytes(&state->cones) +
-           prowl_array_bytes(&state->due) + prowl_array_bytes(&state->funnel) + prowl_array_bytes(&state->chain) +
-           prowl_array_bytes(&state->borders.points) + prowl_array_bytes(&state->borders.seen) +
-           prowl_array_bytes(&state->bent.stops) + prowl_array_bytes(&state->shortcuts);
+    size_t bytes = prowl_node_pool_bytes(&state->pool) + prowl_expansion_bytes(&state->reader.expansion);
+    EACH_LIST(ADD_BYTES);
+    return bytes;
 }
 
 void prowl_state_free(ProwlSearchState *state) {
     prowl_node_pool_free(&state->pool);
     prowl_tangent_reader_free(&state->reader);
-    prowl_array_free(&state->sources);
-    prowl_array_free(&state->roots);
-    prowl_array_free(&state->cones);
-    prowl_array_free(&state->first_cones);
-    prowl_array_free(&state->due);
-    prowl_array_free(&state->tail.stops);
-    prowl_array_free(&state->tail_nodes);
-    prowl_array_free(&state->funnel);
-    prowl_array_free(&state->chain);
-    prowl_array_free(&state->borders.points);
-    prowl_array_free(&state->borders.seen);
-    prowl_array_free(&state->bent.stops);
-    prowl_array_free(&state->shortcuts);
+    EACH_LIST(FREE);
 }

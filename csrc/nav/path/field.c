@@ -22,7 +22,8 @@ static int32_t link_sites(const ProwlField *field) { return field->state.model.g
 static bool place_sites(ProwlField *field, ProwlPlanner *planner) {
     if (!prowl_array_copy(&field->sites.places, &planner->graph.sites.places)) return false;
     for (int32_t goal = 0; goal < field->goals.count; goal++) {
-        ProwlEnd end = prowl_place_end(field->pin.zone, planner, field->goals.items[goal], field->pin.options.snap);
+        ProwlEnd end;
+        prowl_place_end(field->pin.zone, planner, field->goals.items[goal], field->pin.options.snap, &end);
         for (int i = 0; i < end.count; i++) {
             if (!prowl_array_push(&field->sites.places, end.places[i])) return false;
         }
@@ -221,8 +222,9 @@ static bool price_short_way(ProwlField *field, ProwlPlace from, Choice *choice) 
 
 static ProwlStatus find_bearing(ProwlField *field, ProwlPoint point, ProwlBearing *bearing) {
     ProwlSearchState *state = &field->state;
-    ProwlEnd end = prowl_place_end(field->pin.zone, (const ProwlPlanner *)field->pin.view->planner.data, point,
-                                   field->pin.options.snap);
+    ProwlEnd end;
+    prowl_place_end(field->pin.zone, (const ProwlPlanner *)field->pin.view->planner.data, point,
+                    field->pin.options.snap, &end);
     if (end.count == 0) return PROWL_OFF_MESH;
     Choice choice;
     // The choice is final once nothing that is still open is as cheap.

@@ -12,14 +12,12 @@ typedef struct {
     bool on_edge;   // the place is on `edge`, between its ends
 } ProwlIncidence;
 
-static inline bool prowl_is_lower(ProwlVector a, ProwlVector b) { return a.x != b.x ? a.x < b.x : a.y < b.y; }
-
 // A fan without walls starts toward its lowest neighbour, so that its order does not follow the mesh's history.
 static inline ProwlIncidence prowl_incidence_at_vertex(const ProwlMesh *mesh, int32_t vertex) {
     ProwlEdge first = mesh->vertex_edges.items[vertex], edge = first;
     if (prowl_twin(mesh, first) == PROWL_NONE) return (ProwlIncidence){edge, edge, vertex, false};
     for (ProwlEdge other = prowl_edge_around(mesh, first); other != first; other = prowl_edge_around(mesh, other)) {
-        if (prowl_is_lower(prowl_edge_end(mesh, other), prowl_edge_end(mesh, edge))) edge = other;
+        if (prowl_precedes(prowl_edge_end(mesh, other), prowl_edge_end(mesh, edge))) edge = other;
     }
     return (ProwlIncidence){edge, edge, vertex, false};
 }

@@ -103,31 +103,22 @@ static inline int gap_to(const ProwlLandmarkBound *bound, const ProwlDistanceRan
     return gap - ERROR;
 }
 
-static inline double length_left(const ProwlLandmarkBound *bound, const ProwlDistances *least,
-                                 const ProwlDistances *most, double *gap) {
-    double grain = bound->landmarks->grain;
-    if (bound->beyond_cheap >= 0)
-        *gap = prowl_max(*gap, (gap_to(bound, &bound->cheap, least, most) + bound->beyond_cheap - ERROR) * grain);
-    return (gap_to(bound, &bound->goal, least, most) - ERROR) * grain;
-}
-
 // A place that is no vertex of the bare ground goes by those of its triangle there.
-double prowl_landmark_length_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, double *gap) {
-    if (!PROWL_WITH_NAV) return 0;
-    triangle = prowl_bare_triangle(bound->landmarks->graph->mesh, bound->view, triangle);
-    ProwlDistanceRange range = range_in(bound->landmarks, triangle, place);
-    return length_left(bound, &range.least, &range.most, gap);
-}
-
-double prowl_landmark_length_from(const ProwlLandmarkBound *bound, int32_t vertex, double *gap) {
-    if (!PROWL_WITH_NAV) return 0;
-    const ProwlMesh *mesh = &bound->view->mesh;
-    if (vertex >= bound->kept_vertices)
-        return prowl_landmark_length_left(bound, prowl_edge_triangle(mesh->vertex_edges.items[vertex]),
-                                          mesh->vertices.items[vertex], gap);
-    PROWL_ASSERT(prowl_same_place(mesh->vertices.items[vertex], bound->landmarks->graph->mesh->vertices.items[vertex]));
-    const ProwlDistances *distances = vertex_distances(bound->landmarks, vertex);
-    return length_left(bound, distances, distances, gap);
+double prowl_landmark_length(const ProwlLandmarkBound *bound, int32_t vertex, int32_t triangle, ProwlVector place,
+                             double *gap) {
+    const ProwlLandmarks *landmarks = bound->landmarks;
+    ProwlDistanceRange range;
+    const ProwlDistances *least = &range.least, *most = &range.most;
+    if (vertex >= 0 && vertex < bound->kept_vertices) {
+        PROWL_ASSERT(prowl_same_place(place, landmarks->graph->mesh->vertices.items[vertex]));
+        least = most = vertex_distances(landmarks, vertex);
+    } else {
+        if (vertex >= 0) triangle = prowl_edge_triangle(bound->view->mesh.vertex_edges.items[vertex]);
+        range = range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, bound->view, triangle), place);
+    }
+    int beyond = bound->beyond_cheap;
+    if (beyond >= 0) *gap = (gap_to(bound, &bound->cheap, least, most) + beyond - ERROR) * landmarks->grain;
+    return (gap_to(bound, &bound->goal, least, most) - ERROR) * landmarks->grain;
 }
 
 // Where a link's end lies. It is near where the landmarks found it, unless the link is newer than they are.

@@ -53,10 +53,9 @@ int32_t prowl_bare_triangle(const ProwlMesh *bare, const ProwlView *view, int32_
 // then spent.
 void prowl_landmark_bound_begin(ProwlLandmarkBound *bound, const ProwlLandmarks *landmarks, const ProwlView *view,
                                 const ProwlCostModel *model, ProwlPlace goal, ProwlExpansion *expansion);
-// No way to the goal from a place in a triangle of the view costs less, if all ground costs 1. `gap`
-// is raised to what a way by cheap ground must cover before and after that.
-double prowl_landmark_length_left(const ProwlLandmarkBound *bound, int32_t triangle, ProwlVector place, double *gap);
-// The same for a vertex of the view.
-double prowl_landmark_length_from(const ProwlLandmarkBound *bound, int32_t vertex, double *gap);
+// No way to the goal from a place costs less, if all ground costs 1. The place is a vertex of the view, or else lies in
+// `triangle`. `gap` is set to what a way by cheap ground must cover before and after that, where this is known.
+double prowl_landmark_length(const ProwlLandmarkBound *bound, int32_t vertex, int32_t triangle, ProwlVector place,
+                             double *gap);
 
 #endif

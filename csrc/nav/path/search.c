@@ -2,46 +2,30 @@
 // those leave doubt.
 #include "nav/path/search.h"
 
-#include "nav/mesh/locator.h"
-#include "nav/path/refraction.h"
-
 // The weighted engine has this many points along a border that is as long as the route.
 enum { POINTS_A_ROUTE = 32 };
-// The charge for placing the ends, and the real work between two looks at whether an exact search must pause.
-enum { PLACING_CHARGE = 8, PACE = 16 };
+// The real work between two looks at whether an exact search must pause.
+enum { PACE = 16 };
 // Looking from both ends takes about this much work, and a whole search with landmarks this much.
 enum { LOOKING_WORK = 40, GUIDED_WORK = 144 };
-// Ground of several costs makes a search take about this many times as long again. Borders all along its route add
-// this many more, or up to twice that if they are of cheap ground, along which estimates guide little.
-enum { WEIGHING_CHARGE = 1, BORDERS_CHARGE = 4 };
-// What such a search is charged beyond the first counts once more for so many cones that an end sees by, up to a limit.
-enum { LARGE_CHARGE = 4096, OPEN_CONES = 8192, MOST_OPENNESS = 8 };
-// A unit of work looks at this many ends of links, or weighs this many shortcuts against others.
-enum { LINK_ENDS_A_UNIT = 4, PAIRS_A_UNIT = 48 };
-// A route over weighted ground wins only by this share, so that rounding decides nothing.
-static const double LEAST_GAIN = 1e-9;
 // Refraction seldom gains more than this on a route that the weighted engine has beaten.
 static const double CLOSE = 1.02;
 // Before it begins, a search by cones is taken to need this many steps for each triangle on the straight way.
 enum { STEPS_A_TRIANGLE = 16 };
 
-ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap) {
-    ProwlEnd end;
-    end.count =
-        prowl_zone_locate(zone, planner->view, point, snap < 0 ? prowl_zone_default_snap(zone) : snap, end.places);
-    return end;
+void prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap, ProwlEnd *end) {
+    if (snap < 0) snap = prowl_zone_default_snap(zone);
+    end->count = prowl_zone_locate(zone, planner->view, point, snap, end->places);
 }
 
 static const ProwlMesh *mesh_of(const ProwlSearch *search) { return search->model.graph->mesh; }
 
 static ProwlStatus place_ends(ProwlSearch *search, const ProwlZone *zone, ProwlPoint from, ProwlPoint to) {
     const ProwlMesh *mesh = mesh_of(search);
-    const ProwlView *view = search->planner->view;
-    double snap = search->options.snap < 0 ? prowl_zone_default_snap(zone) : search->options.snap;
     ProwlEnd *goals = &search->goals;
-    search->starts.count = prowl_zone_locate(zone, view, from, snap, search->starts.places);
+    prowl_place_end(zone, search->planner, from, search->options.snap, &search->starts);
     if (search->starts.count == 0) return PROWL_START_OFF_MESH;
-    goals->count = prowl_zone_locate(zone, view, to, snap, goals->places);
+    prowl_place_end(zone, search->planner, to, search->options.snap, goals);
     if (goals->count == 0 && !search->options.partial) return PROWL_GOAL_OFF_MESH;
     if (!prowl_reach_from(&search->reach, search->planner, &search->model, &search->starts)) {
         return PROWL_OUT_OF_MEMORY;
@@ -61,14 +45,8 @@ static ProwlStatus place_ends(ProwlSearch *search, const ProwlZone *zone, ProwlP
 
 ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, ProwlPlanner *planner, ProwlPoint from,
                                ProwlPoint to, const ProwlPathOptions *options) {
-    ProwlVector size = prowl_subtract(zone->base.bounds.max, zone->base.bounds.min);
-    // A clearance rounds each corner into several.
-    double triangles =
-        (zone->base.locator->item_count + 8.0 * zone->obstacles.count) * (options->clearance > 0 ? 3 : 1);
     search->options = *options;
     search->planner = planner;
-    search->density = size.x > 0 && size.y > 0 ? triangles / (size.x * size.y) : 0;
-    search->most_charge = 2 * triangles;
     search->model = prowl_cost_model(&planner->graph);
     prowl_cost_model_weigh(&search->model, zone, options->costs, planner->shared->areas, search->state.rates);
     search->pair = 0;
@@ -77,56 +55,12 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->is_partial = search->hurries = false;
     search->status = place_ends(search, zone, from, to);
     search->has_ended = search->status != PROWL_OK;
-    search->credit =
-        -PLACING_CHARGE * (search->is_partial ? 16 : 1) - planner->graph.link_ends.count / LINK_ENDS_A_UNIT;
+    prowl_begin_charges(search, zone);
     return search->status;
 }
 
-// A* without an index follows the route, and closes a share of the corners in the ellipse where ways that short can
-// lie.
-double prowl_search_charge(const ProwlSearch *search, double length) {
-    double straight =
-        prowl_distance_squared(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
-    double ellipse = length * sqrt(prowl_max(length * length - straight, 0));
-    return prowl_min(10 * length * sqrt(search->density) + 0.125 * ellipse * search->density, search->most_charge);
-}
-
-// The farther that cones reach, the more of them cross each triangle.
-static double measure_openness(ProwlSearch *search) {
-    ProwlExpansion *seen = &search->state.reader.expansion;
-    prowl_expansion_use(seen, mesh_of(search), &search->model.graph->corners, NULL);
-    seen->most_cones = MOST_OPENNESS * OPEN_CONES;
-    double cones = 0;
-    for (int end = 0; end < 2 && cones < OPEN_CONES; end++) {
-        search->state.pool.failed |= !prowl_expand_from_place(seen, end ? search->state.goal : search->state.start);
-        cones = prowl_clamp(seen->cones.count, cones, seen->most_cones);
-    }
-    return 1 + cones / OPEN_CONES;
-}
-
-// What the present stage is charged if it ends with that cost. It rises with the cost. Shortcuts must be listed, and
-// lead to ground all round their exits.
-static double stage_charge(ProwlSearch *search, double cost) {
-    const ProwlCostModel *model = &search->state.model;
-    double length = cost, factor = 1, shortcuts = model->shortcut_count;
-    if (search->stage == PROWL_WEIGHING) {
-        double extent = prowl_distance(model->weighted_ground.min, model->weighted_ground.max);
-        double share = prowl_min(extent / (prowl_straight_length(search) + extent / 8), 1);
-        if (cost >= search->found.cost * (1 - LEAST_GAIN)) cost = search->found.cost;
-        length = prowl_min(cost / model->least_rate, cost + extent);
-        factor += WEIGHING_CHARGE + BORDERS_CHARGE * share / prowl_max(model->least_rate, 0.5);
-    }
-    double beyond = prowl_min(sqrt(shortcuts) * length * length * search->density / 16, search->most_charge);
-    double work = factor * (prowl_search_charge(search, length) + (shortcuts > 0 ? beyond : 0));
-    if (search->stage == PROWL_WEIGHING && work > LARGE_CHARGE) {
-        if (search->openness == 0) search->openness = measure_openness(search);
-        work = LARGE_CHARGE + (work - LARGE_CHARGE) * search->openness;
-    }
-    return work + shortcuts * prowl_min(shortcuts, PROWL_MOST_SHORTCUTS) / PAIRS_A_UNIT;
-}
-
 static void charge(ProwlSearch *search, double share, double cost) {
-    if (search->credit <= PROWL_UNLIMITED / 2) search->credit -= (int64_t)(share * stage_charge(search, cost));
+    if (search->credit <= PROWL_UNLIMITED / 2) search->credit -= (int64_t)(share * prowl_stage_charge(search, cost));
 }
 
 static void run_out_of_memory(ProwlSearch *search) {
@@ -167,7 +101,7 @@ static void consider_looking(ProwlSearch *search, double steps) {
     int32_t usual = __atomic_load_n(&tangents->usual_cones, __ATOMIC_RELAXED);
     if (state->tangents || search->model.graph != tangents->graph || steps < usual) return;
     // A weighted search would find most ports, and on open ground each sees too much.
-    int32_t most = search->stage == PROWL_WEIGHING ? OPEN_CONES / 2 : INT32_MAX / 2;
+    int32_t most = search->stage == PROWL_WEIGHING ? PROWL_OPEN_CONES / 2 : INT32_MAX / 2;
     if (usual > most || !prowl_use_tangents(state, tangents)) return;
     ProwlExpansion *seen = &state->reader.expansion;
     __atomic_store_n(&tangents->usual_cones, usual + (seen->cones.count - usual) / 8, __ATOMIC_RELAXED);
@@ -217,8 +151,7 @@ static void weigh_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
     ProwlCostModel *model = &state->model;
     *model = search->model;
-    if (model->is_weighted)
-        prowl_cost_model_aim(model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
+    if (model->is_weighted) prowl_cost_model_aim(model, prowl_ground(state->goal.point));
     ProwlVector start = prowl_ground(state->start.point);
     double length = search->found.cost;
     bool weighs = model->is_weighted && !isinf(length);
@@ -229,7 +162,7 @@ static void weigh_ground(ProwlSearch *search) {
         end_pair(search);
     } else {
         search->needs_bending = fabs(search->found.cost - length) > 0x1p-40 * length;
-        double ceiling = search->found.cost * (search->needs_bending ? PROWL_WEIGHTED_SLACK : 1 - LEAST_GAIN);
+        double ceiling = search->found.cost * (search->needs_bending ? PROWL_WEIGHTED_SLACK : 1 - PROWL_LEAST_GAIN);
         state->borders.origin = start;
         state->borders.has_dear_goal = prowl_ground_rate(model, state->goal.triangle) > 1;
         state->borders.spacing = prowl_max(length / POINTS_A_ROUTE, mesh_of(search)->tolerance);
@@ -248,7 +181,7 @@ static void begin_bending(ProwlSearch *search) {
 // close.
 static void take_cheapest(ProwlSearch *search) {
     bool goes_on = search->needs_bending && search->found.cost < search->rival.cost * CLOSE;
-    if (goes_on || search->rival.cost < search->found.cost * (1 - LEAST_GAIN))
+    if (goes_on || search->rival.cost < search->found.cost * (1 - PROWL_LEAST_GAIN))
         prowl_route_swap(&search->found, &search->rival);
     search->needs_bending = false;
     (goes_on ? begin_bending : end_pair)(search);
@@ -256,6 +189,7 @@ static void take_cheapest(ProwlSearch *search) {
 
 // `rival` is the best way if all ground cost 1, unless there is none or `found` beats it.
 static void take_shortest(ProwlSearch *search, bool has_rival) {
+    PROWL_ASSERT(!has_rival || search->rival.stops.count >= 2);
     if (has_rival && search->rival.cost < search->found.cost) prowl_route_swap(&search->found, &search->rival);
     charge(search, 1, search->found.cost);
     weigh_ground(search);
@@ -274,7 +208,7 @@ static void begin_pair(ProwlSearch *search) {
     state->model.is_weighted = false;
     state->model.weighted_kinds = 0;
     state->model.least_rate = 1;
-    prowl_cost_model_aim(&state->model, prowl_ground(state->start.point), prowl_ground(state->goal.point));
+    prowl_cost_model_aim(&state->model, prowl_ground(state->goal.point));
     double by_link = prowl_least_cost_by_link(&state->model, prowl_ground(state->start.point));
     bool by_funnel = search->options.method == PROWL_METHOD_FUNNEL && !search->model.is_weighted && isinf(by_link);
     if (!walks && isinf(by_link)) {
@@ -322,6 +256,8 @@ static void end_engine(ProwlSearch *search) {
         prowl_route_straighten(&search->found);
         end_pair(search);
     } else {
+        PROWL_ASSERT(!has_route ||
+                     state->floor <= state->best * (1 + 1e-6) + mesh_of(search)->tolerance); // no overestimate
         charge(search, 1, state->best);
         search->rival.cost = INFINITY;
         (has_route ? begin_bending : take_cheapest)(search);
@@ -344,7 +280,7 @@ static bool advance_exactly(ProwlSearch *search, int64_t *work) {
         consider_looking(search, (double)(state->steps - search->first_step));
         if (!pauses || *work > 0) continue;
         double least = prowl_min(state->least, state->best);
-        if (stage_charge(search, least * (1 - 2 * LEAST_GAIN)) >= (double)search->credit + 1) return false;
+        if (prowl_stage_charge(search, least * (1 - 2 * PROWL_LEAST_GAIN)) >= (double)search->credit + 1) return false;
     }
 }
 

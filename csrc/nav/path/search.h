@@ -18,6 +18,12 @@
 // A weighted search overestimates, so it looks this many times past the cost to beat.
 #define PROWL_WEIGHTED_SLACK 1.1
 
+// A route over weighted ground wins only by this share, so that rounding decides nothing.
+#define PROWL_LEAST_GAIN 1e-9
+
+// Ground is open where a place sees by about this many cones.
+enum { PROWL_OPEN_CONES = 8192 };
+
 // A route from the funnel is kept only if it is within this many times the straight way, and so of the shortest.
 #define PROWL_FUNNEL_SLACK 1.2
 
@@ -71,8 +77,6 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
                                ProwlPoint to, const ProwlPathOptions *options);
 // Takes all of `budget`, and gives back what is left over once it has ended, which it then says.
 bool prowl_search_step(ProwlSearch *search, int64_t *budget);
-// What an exact search for a route of that length is charged.
-double prowl_search_charge(const ProwlSearch *search, double length);
 // How it ended. On success `path` is filled; it may be left empty when memory runs out.
 ProwlStatus prowl_search_finish(const ProwlSearch *search, ProwlPath *path);
 size_t prowl_search_bytes(const ProwlSearch *search);
@@ -82,6 +86,13 @@ static inline double prowl_straight_length(const ProwlSearch *search) {
     return prowl_distance(prowl_ground(search->state.start.point), prowl_ground(search->state.goal.point));
 }
 
+// charges.c
+void prowl_begin_charges(ProwlSearch *search, const ProwlZone *zone);
+// What an exact search for a route of that length is charged.
+double prowl_search_charge(const ProwlSearch *search, double length);
+// What the present stage is charged if it ends with that cost. It rises with the cost.
+double prowl_stage_charge(ProwlSearch *search, double cost);
+
 // detour.c. Whether the hub labels give the shortest route, in `rival`, where no way by a link costs less than
 // `by_link`. If not, they may have left the state a tail, and turned it round.
 bool prowl_try_labels(ProwlSearch *search, double by_link);
@@ -90,7 +101,7 @@ void prowl_mark_tail(ProwlSearchState *state);
 // Turns the state back and drops its tail. Gives whether the engine found the one shortest route, which it then makes.
 bool prowl_end_detour(ProwlSearchState *state, ProwlRoute *route);
 
-ProwlEnd prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap);
+void prowl_place_end(const ProwlZone *zone, const ProwlPlanner *planner, ProwlPoint point, double snap, ProwlEnd *end);
 // Lists the components that can be reached from an end. False when memory runs out.
 bool prowl_reach_from(ProwlReach *reach, const ProwlPlanner *planner, const ProwlCostModel *model,
                       const ProwlEnd *start);

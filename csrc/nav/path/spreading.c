@@ -29,7 +29,7 @@ static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchStat
     int wedge = prowl_wedge_toward(eye->corners, eye->mesh, vertex, eye->at);
     if (wedge != PROWL_NONE && seen.length > 0 && prowl_goes_on_tautly(root, seen.place) &&
         prowl_improve(state, node, root, seen.cost, prowl_other_wedge(eye->corners, vertex, wedge))) {
-        seen.left = prowl_estimate_from(state, root, vertex, seen.place, seen.to_goal);
+        seen.left = prowl_estimate(state, root, vertex, PROWL_NONE, seen.place, seen.to_goal);
         node->limit = PROWL_ANY_BEND;
         prowl_enqueue(state, seen.cost + seen.left + prowl_surcharge(state, seen.to_goal), number);
     }
@@ -83,12 +83,6 @@ static inline __attribute__((always_inline)) double bound_stretch(const ProwlSea
     double back = model->rate * prowl_dot(seen->from_goal, along) / (seen->to_goal + 0x1p-500);
     double left = model->least_rate * model->rate * seen->to_goal + prowl_min(out + model->least_rate * back, 0);
     if (!model->is_weighted && !prowl_has_shortcuts(model) && !state->bound.landmarks) return seen->cost + left;
-    if (PROWL_WITH_NAV && model->least_rate < 1) {
-        double via_cheap =
-            prowl_cost_via_cheap(model, seen->place) + prowl_min(out - prowl_dot(model->toward_cheap, along), 0);
-        left = prowl_max(left, root->needs_cheap ? via_cheap
-                                                 : prowl_min(via_cheap, seen->to_goal + prowl_min(out + back, 0)));
-    }
     double loss = prowl_min(out - prowl_length(along), 0); // in any estimate
     left = prowl_max(prowl_min(left, model->least_rate * seen->by_shortcut + loss), seen->left + loss);
     return seen->cost + left + (root->rate >= state->goal_rate ? 0 : state->surcharge * state->approach);
@@ -156,7 +150,7 @@ void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double k
         Sighting seen = see_vertex(state, root, apex);
         if (PROWL_WITH_NAV && state->model.is_weighted && seen.left == 0 && seen.cost <= seen.rival &&
             (state->bound.landmarks || state->model.patches)) {
-            seen.left = prowl_estimate_from(state, root, apex, seen.place, seen.to_goal);
+            seen.left = prowl_estimate(state, root, apex, PROWL_NONE, seen.place, seen.to_goal);
         }
         if (prowl_has_shortcuts(&state->model))
             seen.by_shortcut = prowl_length_by_shortcut(&state->model, seen.place, INFINITY);
