@@ -219,7 +219,7 @@ end)
 
 trial("140 with a key each", function(crowd, zone)
   local agents = populate(crowd, 140)
-  for i, agent in ipairs(agents) do
+  for i = 1, #agents do
     local x, _, z = zone:random_point { seed = i }
     zone:add_door({ x = x, z = z, width = 0.3, height = 3 }, { keys = "key " .. i })
   end

@@ -109,7 +109,10 @@ for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
 end
 
 change("add_door", function(zone) return zone:add_door(CRATE, { keys = "iron" }) end)
-local function unlock(zone, key) return zone:find_path(1, 3, 11, 1, { keys = "key " .. key, clearance = 0.3 }):length() end
+local function unlock(zone, key)
+  local options = { keys = "key " .. key, clearance = 0.3 }
+  return zone:find_path(1, 3, 11, 1, options):length()
+end
 ask(
   "find_path with a fourth and a fifth set of keys",
   function(zone) return { unlock(zone, 4), unlock(zone, 5) } end,

@@ -73,7 +73,7 @@ describe("with many sets of keys", function()
       local zone, dice, bytes, reaches = rooms(inset, add_door), random(2), {}, {}
       local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 6 } })
       for bits = 1, 63 do
-        local agent = assert(crowd:add { position = somewhere(dice), keys = (keys_of(bits)), id = bits })
+        assert(crowd:add { position = somewhere(dice), keys = (keys_of(bits)), id = bits })
         bytes[bits] = zone:info().bytes
       end
       assert.equal(bytes[8], bytes[63])
@@ -102,6 +102,16 @@ describe("with many sets of keys", function()
       end
     end)
   end
+
+  it("a search finds room for its view when all that the zone keeps are in use", function()
+    local crowd, zone = helpers.floor { box(29, -1, 31, 9), box(29, 11, 31, 21) }
+    zone:add_door(box(29.9, 9, 30.1, 11), { keys = "iron" })
+    for hundredths = 11, 60 do
+      crowd:add { position = { 5, 5 }, clearance = hundredths / 100 }
+    end
+    assert.near(36, zone:find_path(2, 10, 38, 10, { keys = "iron", clearance = 0.7 }):length(), 1e-9)
+    assert.equal(50, #crowd)
+  end)
 
   it("an agent turns back when the lock ahead is changed, and sets off again when it gets the key", function()
     local crowd, zone = helpers.floor { box(29, -1, 31, 9), box(29, 11, 31, 21) }

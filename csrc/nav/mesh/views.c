@@ -185,12 +185,19 @@ static int32_t position_of(const ProwlZone *zone, const ProwlBody *body) {
     return position;
 }
 
-// Makes it the most recently used, and brings it up to date.
+// Makes it the most recently used, and brings it up to date. One with keys may have many changes to catch up with. Its
+// log would merge those that are far apart, so it takes them one at a time.
 static ProwlView *use_view(ProwlZone *zone, int32_t position) {
-    ProwlView *view = take_out(zone, position), *parent = view->map->parent;
+    ProwlView *view = take_out(zone, position), *point = view->map->parent ? view->map->parent : view;
     zone->views.items[zone->views.count++] = view;
-    return (!parent || !parent->is_private || prowl_update_view(zone, parent)) && prowl_update_view(zone, view) ? view
-                                                                                                                : NULL;
+    if (!prowl_holds_keys(&view->body.keys)) return prowl_update_view(zone, view) ? view : NULL;
+    bool has_memory = true;
+    for (int i = 0, count = point->map->pending_count; i < count; i++) {
+        point->map->pending[0] = point->map->pending[i];
+        point->map->pending_count = 1;
+        has_memory = prowl_update_view(zone, point) && has_memory && prowl_update_view(zone, view);
+    }
+    return has_memory && prowl_update_view(zone, point) && prowl_update_view(zone, view) ? view : NULL;
 }
 
 static ProwlView *view_without_keys(ProwlZone *zone, const ProwlBody *body) {
@@ -216,10 +223,8 @@ int32_t prowl_zone_doors_between(const ProwlZone *zone, const ProwlKeys *a, cons
     return count;
 }
 
-// A view's log would merge doors that are far apart, so each is cut by itself.
 static ProwlView *change_keys(ProwlZone *zone, int32_t position, const ProwlKeys *keys) {
-    ProwlView *view = zone->views.items[position], *fresh = use_view(zone, position);
-    ProwlView *point = view->map->parent ? view->map->parent : view;
+    ProwlView *view = zone->views.items[position], *point = view->map->parent ? view->map->parent : view;
     ProwlKeys before = view->body.keys;
     view->body.keys = point->body.keys = *keys;
     for (int32_t slot = 0; slot < zone->footprints->slots.count; slot++) {
@@ -228,9 +233,8 @@ static ProwlView *change_keys(ProwlZone *zone, int32_t position, const ProwlKeys
         ProwlChange change = {footprint->bounds, .opened = prowl_door_admits(&footprint->door, keys),
                               .reconnects = true};
         prowl_note_change(point->map->pending, &point->map->pending_count, PROWL_MAX_PENDING, change);
-        if (fresh) fresh = use_view(zone, zone->views.count - 1);
     }
-    return fresh;
+    return use_view(zone, position);
 }
 
 // A new one begins as a copy of the view without keys, which is far quicker than cutting a clearance.
@@ -252,10 +256,11 @@ static ProwlView *view_with_keys(ProwlZone *zone, const ProwlBody *body) {
         fewest = doors;
     }
     if (count >= PROWL_VIEWS_WITH_KEYS && fewest < INT32_MAX) return change_keys(zone, position, &body->keys);
-    const ProwlView *model = view_without_keys(zone, &keyless);
-    ProwlView *parent = NULL;
+    ProwlView *model = view_without_keys(zone, &keyless), *parent = NULL;
     if (model && body->clearance > 0) {
+        model->pins++;
         parent = add_view(zone, &model->map->parent->body, NULL, model->map->parent);
+        model->pins--;
         if (!parent) return NULL;
         parent->is_private = true;
     }
