@@ -40,11 +40,11 @@ void prowl_make_sure(ProwlPerception *perception, int team, ProwlContact *contac
     contact->is_sure = true;
     perception->seen[contact->subject].known_to |= prowl_team_bit(team);
     if (perception->teams[team].sure_count++ > 0) return;
+    // Those who await news find it in their turns, so that a whole army does not set out in one update.
     for (int32_t i = 0; i < perception->bodies.count; i++) {
-        double gap = prowl_gap_squared(perception->subjects[i].state.position, contact->trace.point);
         const ProwlWatches *watches = &perception->watches[i];
-        bool cares = watches->interest < 0 ? watches->attends_until == 0 : gap <= watches->interest * watches->interest;
-        if (perception->team_of[i] == team && cares) prowl_wake(perception, i);
+        if (perception->team_of[i] == team && watches->interest < 0 && watches->attends_until == 0)
+            prowl_wake(perception, i);
     }
 }
 
