@@ -5,7 +5,7 @@
 
 #include "nav/mesh/lattice.h"
 #include "prowl/search.h"
-#include "sense/scene.h"
+#include "sense/ray.h"
 
 // What crossing ground costs, on top of its length.
 #define SEEN_RATE 3.0
@@ -37,6 +37,8 @@ typedef struct {
     const ProwlScene *scene;
     const ProwlCoverQuery *query;
     ProwlViewer threats[PROWL_MAX_THREATS];
+    ProwlSightRay rays[PROWL_MAX_THREATS];
+    int watcher; // the threat that last saw a point, and so is asked first
     ProwlFigure body;
     ProwlPoint start;
     double caution; // how far to keep from threats on the way: no further than the start is
@@ -56,18 +58,20 @@ static double least_gap(const ProwlPoint *points, int32_t count, ProwlPoint poin
 }
 
 // On the way, one ray to the head will do.
-static bool is_seen(const CoverSearch *search, ProwlPoint point) {
-    ProwlFigure head = {prowl_point_raised(point, PROWL_EYE_SHARE_OF_HEIGHT * search->body.height), 0, 0};
-    for (int i = 0; i < search->query->threat_count; i++) {
-        if (prowl_scene_shows(search->scene, &search->threats[i], &head)) return true;
+static bool is_seen(CoverSearch *search, ProwlPoint point) {
+    ProwlPoint head = prowl_point_raised(point, PROWL_EYE_SHARE_OF_HEIGHT * search->body.height);
+    for (int count = search->query->threat_count, left = count; left > 0; left--) {
+        if (prowl_sees_point(&search->threats[search->watcher], &search->rays[search->watcher], head)) return true;
+        search->watcher = (search->watcher + 1) % count;
     }
     return false;
 }
 
-static bool is_hidden(const CoverSearch *search, ProwlPoint point) {
+static bool is_hidden(CoverSearch *search, ProwlPoint point) {
     ProwlFigure body = {point, search->body.height, search->body.radius};
-    for (int i = 0; i < search->query->threat_count; i++) {
-        if (!prowl_scene_hides(search->scene, &search->threats[i], &body)) return false;
+    for (int count = search->query->threat_count, left = count; left > 0; left--) {
+        if (!prowl_scene_hides(search->scene, &search->threats[search->watcher], &body)) return false;
+        search->watcher = (search->watcher + 1) % count;
     }
     return true;
 }
@@ -88,24 +92,23 @@ static bool walks_to(const CoverSearch *search, ProwlPlace from, ProwlPoint to) 
     return prowl_mesh_walks_to(search->lattice.mesh, from, to, 50 * search->lattice.mesh->tolerance, NULL);
 }
 
-// How far one can walk straight from a place, on average: little, in a nook. The rays avoid the axes, which walls tend
-// to follow.
-static double openness(const CoverSearch *search, ProwlPlace place) {
+// Adds to a score how far one can walk straight from a place, on average: little, in a nook. It stops once that is no
+// better than the best. The rays avoid the axes, which walls tend to follow.
+static double add_openness(const CoverSearch *search, ProwlPlace place, double total) {
     static const ProwlVector RAYS[] = {{0.98, 0.2}, {0.83, 0.56}, {0.56, 0.83}, {0.2, 0.98}};
     ProwlVector from = prowl_ground(place.point);
-    double total = 0;
     for (int i = 0; i < PROWL_COUNT(RAYS); i++) {
         ProwlVector ray = prowl_scale(RAYS[i], search->query->distance);
-        for (int turn = 0; turn < 4; turn++, ray = prowl_left_of(ray)) {
+        for (int turn = 0; turn < 4 && total < search->best.score; turn++, ray = prowl_left_of(ray)) {
             ProwlWalk walk = prowl_mesh_walk(search->lattice.mesh, place, prowl_add(from, ray), NULL, NULL);
-            total += prowl_distance(from, prowl_ground(walk.end.point));
+            total += OPENNESS_WEIGHT / (4 * PROWL_COUNT(RAYS)) * prowl_distance(from, prowl_ground(walk.end.point));
         }
     }
-    return total / (4 * PROWL_COUNT(RAYS));
+    return total;
 }
 
 // `total` is the score of the way there. Gives the best so far, or more, for a place that is no better.
-static double score(const CoverSearch *search, ProwlPlace place, double total) {
+static double score(CoverSearch *search, ProwlPlace place, double total) {
     const ProwlCoverQuery *query = search->query;
     if (total >= search->best.score) return INFINITY;
     if (prowl_point_distance(place.point, place_of(search, 0).point) > query->range) return INFINITY;
@@ -114,7 +117,7 @@ static double score(const CoverSearch *search, ProwlPlace place, double total) {
         NEARNESS_WEIGHT * prowl_max(query->distance - least_gap(query->threats, query->threat_count, place.point), 0);
     total += COMPANY_WEIGHT * prowl_max(query->distance / 2 - company, 0);
     if (total >= search->best.score || company < query->apart) return INFINITY;
-    if (query->distance > 0) total += OPENNESS_WEIGHT * openness(search, place);
+    if (query->distance > 0) total = add_openness(search, place, total);
     return total < search->best.score && is_hidden(search, place.point) ? total : INFINITY;
 }
 
@@ -256,7 +259,7 @@ static bool flood(CoverSearch *search) {
 }
 
 // Whether going straight between two points of the chain is possible, and costs no more than following it.
-static bool is_shortcut(const CoverSearch *search, int32_t from, int32_t to) {
+static bool is_shortcut(CoverSearch *search, int32_t from, int32_t to) {
     const ProwlLatticePoint *a = &search->lattice.points.items[from], *b = &search->lattice.points.items[to];
     if (!walks_to(search, a->place, b->place.point) || passes_avoided(search, a->place.point, b->place.point, 0))
         return false;
@@ -355,6 +358,7 @@ static void set_bodies(CoverSearch *search) {
         search->threats[i] = query->viewer;
         search->threats[i].eye = eye_height > 0 ? prowl_scene_raise(scene, query->threats[i], eye_height)
                                                 : prowl_scene_settle(scene, query->threats[i]);
+        search->rays[i] = prowl_sight_ray(scene, search->threats[i].eye);
     }
 }
 

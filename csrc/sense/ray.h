@@ -39,6 +39,16 @@ bool prowl_pass_triangles(ProwlRay *ray, const ProwlScenePart *part, const Prowl
 // sight.c. How much of a line's clarity is lost in an obstacle, in whole steps, so that the order cannot matter.
 double prowl_sight_loss(const ProwlRay *ray, const ProwlCrossing *crossing);
 
+// A ray from one eye. It tries first whatever stopped it last, so keep it for points that lie near each other.
+typedef struct {
+    ProwlRay ray;
+    double clarity;
+    int32_t located; // as a viewer's
+} ProwlSightRay;
+
+ProwlSightRay prowl_sight_ray(const ProwlScene *scene, ProwlPoint eye);
+bool prowl_sees_point(const ProwlViewer *viewer, ProwlSightRay *sight, ProwlPoint point);
+
 // crossings.c: each says whether the ray crosses, and fills in `crossing` if so.
 bool prowl_crosses_triangle(ProwlPoint from, ProwlPoint to, const ProwlPoint corners[3], double tolerance,
                             ProwlCrossing *crossing);

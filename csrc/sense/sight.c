@@ -1,12 +1,6 @@
 // Lines of sight to points and to bodies.
 #include "sense/bundle.h"
 
-typedef struct {
-    ProwlRay ray;
-    double clarity;
-    int32_t located; // as a viewer's
-} SightRay;
-
 static bool blocks_sight(const ProwlCrossing *crossing) {
     return !crossing->obstacle || !(crossing->obstacle->shape.see_through || crossing->holds_start);
 }
@@ -18,22 +12,22 @@ double prowl_sight_loss(const ProwlRay *ray, const ProwlCrossing *crossing) {
 }
 
 static bool dim_sight(ProwlRay *ray, const ProwlCrossing *crossing) {
-    SightRay *sight = (SightRay *)ray;
+    ProwlSightRay *sight = (ProwlSightRay *)ray;
     sight->clarity -= prowl_sight_loss(ray, crossing);
     return sight->clarity > 0;
 }
 
-static SightRay sight_ray(const ProwlScene *scene, ProwlPoint eye) {
-    return (SightRay){{scene, eye, eye, dim_sight, true}, 1};
+ProwlSightRay prowl_sight_ray(const ProwlScene *scene, ProwlPoint eye) {
+    return (ProwlSightRay){{scene, eye, eye, dim_sight, true}, 1};
 }
 
-static double trace_to(SightRay *sight, ProwlPoint point) {
+static double trace_to(ProwlSightRay *sight, ProwlPoint point) {
     sight->ray.to = point;
     sight->clarity = 1;
     return prowl_trace(&sight->ray) ? sight->clarity : 0;
 }
 
-static double look_at(SightRay *sight, ProwlPoint point) {
+static double look_at(ProwlSightRay *sight, ProwlPoint point) {
     ProwlSightWalkResult verdict = prowl_walk_sight(sight->ray.scene, sight->located, sight->ray.from, point);
     if (verdict == PROWL_WALK_UNSURE) return trace_to(sight, point);
     PROWL_ASSERT(trace_to(sight, point) == (verdict == PROWL_WALK_CLEAR));
@@ -41,7 +35,7 @@ static double look_at(SightRay *sight, ProwlPoint point) {
 }
 
 double prowl_scene_clarity(const ProwlScene *scene, ProwlPoint eye, ProwlPoint point) {
-    SightRay sight = sight_ray(scene, eye);
+    ProwlSightRay sight = prowl_sight_ray(scene, eye);
     return look_at(&sight, point);
 }
 
@@ -164,6 +158,10 @@ static double amended(const ProwlViewer *viewer, ProwlPoint point, double clarit
     return !viewer->test || viewer->test(viewer->context, viewer->eye, point) ? clarity : 0;
 }
 
+bool prowl_sees_point(const ProwlViewer *viewer, ProwlSightRay *sight, ProwlPoint point) {
+    return amended(viewer, point, look_at(sight, point)) > 0;
+}
+
 // The clarity of all but the first of some points.
 static void trace_together(const ProwlScene *scene, ProwlPoint eye, const ProwlPoint *points, int count,
                            double *clarities) {
@@ -182,7 +180,7 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
     int count = scene->is_flat ? PROWL_COUNT(DISC) : PROWL_COUNT(CYLINDER);
     if (figure->radius == 0 && (scene->is_flat || figure->height == 0)) count = 1;
     ProwlPoint points[PROWL_COUNT(CYLINDER)], core = prowl_point_raised(figure->feet, shape[0].up * figure->height);
-    SightRay sight = sight_ray(scene, viewer->eye);
+    ProwlSightRay sight = prowl_sight_ray(scene, viewer->eye);
     sight.located = viewer->located;
     bool is_plumb = figure->height > 0 && is_among_walls(scene, figure->feet.height) &&
                     is_among_walls(scene, figure->feet.height + figure->height) &&
@@ -208,7 +206,7 @@ static double look_over(const ProwlScene *scene, const ProwlViewer *viewer, cons
         is_whole &= shares[i] == 1;
     }
     if (is_whole) return 1; // whichever points poke through a wall
-    SightRay limb = sight_ray(scene, core);
+    ProwlSightRay limb = prowl_sight_ray(scene, core);
     int is_free = -1; // whether nothing stands within the body; found when first needed
     for (int i = 1; i < count && (wants_all || total == 0); i++) {
         bool is_known = is_plumb && PLUMB_WITH[i] < i;
@@ -251,14 +249,14 @@ bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const
                                       {-0.95, 0}, {0.67, 0.67}, {-0.67, 0.67}, {0.67, -0.67}, {-0.67, -0.67}};
     enum { ROWS = 8, ACROSS = 5 };
     ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
-    SightRay sight = sight_ray(scene, viewer->eye);
+    ProwlSightRay sight = prowl_sight_ray(scene, viewer->eye);
     for (int row = 0; row < (scene->is_flat ? 1 : ROWS); row++) {
         int count = figure->radius == 0 ? 1 : row % (ROWS - 1) == 0 && !scene->is_flat ? PROWL_COUNT(ROW) : ACROSS;
         for (int i = 0; i < count; i++) {
             ProwlVector offset = prowl_scale(ROW[i], figure->radius);
             ProwlPoint point = prowl_lift(prowl_turned(offset, toward), (1.01 - 0.14 * row) * figure->height);
             point = prowl_point_add(figure->feet, point);
-            if (amended(viewer, point, look_at(&sight, point)) > 0) return false;
+            if (prowl_sees_point(viewer, &sight, point)) return false;
         }
     }
     return !prowl_scene_shows(scene, viewer, figure);

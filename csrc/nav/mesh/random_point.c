@@ -38,9 +38,13 @@ static Outline clip(const Outline *outline, ProwlVector centre, ProwlVector axis
 // The part of a triangle in the square round the pool's circle.
 static Outline part_of(const Pool *pool, int32_t triangle) {
     Outline outline = {.count = 3};
-    for (int side = 0; side < 3; side++) outline.corners[side] = prowl_corner(pool->mesh, triangle, side);
+    double reach = 0;
+    for (int side = 0; side < 3; side++) {
+        ProwlVector corner = outline.corners[side] = prowl_corner(pool->mesh, triangle, side);
+        reach = prowl_max(reach, prowl_max(fabs(corner.x - pool->centre.x), fabs(corner.y - pool->centre.y)));
+    }
     ProwlVector axis = {1, 0};
-    for (int side = 0; side < 4 && isfinite(pool->radius); side++) {
+    for (int side = 0; side < 4 && reach > pool->radius; side++) {
         outline = clip(&outline, pool->centre, axis, pool->radius);
         axis = prowl_left_of(axis);
     }

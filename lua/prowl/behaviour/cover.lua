@@ -9,6 +9,7 @@ local WEAK = { __mode = "v" } -- so that no crowd is kept alive
 local near, blockers = setmetatable({}, WEAK), setmetatable({}, WEAK)
 
 local MOST_BLOCKERS, RECENT_SECONDS = 64, 3
+local THREATS_A_SEARCH = 4 -- each takes its own rays
 
 -- The spots that the NPC's friends have reserved within some distance of a point.
 local function list_taken(npc, around, reach)
@@ -52,7 +53,7 @@ function cover.blockers(npc, range)
   return blockers, berth
 end
 
----Keeps away from the spots that friends have reserved. It uses one of the update's `world.cover_searches`, which
+---Keeps away from the spots that friends have reserved. It is paid for from the update's `world.cover_searches`, which
 ---the caller should first see are not used up.
 ---@param npc prowl.Npc
 ---@param from number[]
@@ -64,7 +65,7 @@ end
 function cover.find(npc, from, threats, range, distance, eye_height)
   local world, radius = npc.world, npc.agent:radius()
   local height, own_eye_height = world.perception:heights(npc.slot, radius)
-  world.cover_searches = world.cover_searches - 1
+  world.cover_searches = world.cover_searches - math.max(#threats / THREATS_A_SEARCH, 1)
   query.range, query.distance, query.apart = range, distance, 6 * radius
   query.taken = list_taken(npc, from, range + math.max(distance / 2, query.apart) + world.inset + radius)
   query.radius, query.height, query.eye_height = radius, height, eye_height or own_eye_height
