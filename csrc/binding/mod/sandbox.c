@@ -109,7 +109,8 @@ static void *count_bytes(void *context, void *block, size_t old_size, size_t siz
     void *moved = run->allocate(run->context, block, old_size, size);
     if (size > 0 && !moved) return NULL;
     if (held >= NOTED_BLOCK) prowl_addresses_set(&meter->blocks, old_address, 0);
-    bool is_noted = prowl_addresses_set(&meter->blocks, (uintptr_t)moved, size >= NOTED_BLOCK ? size : 0);
+    bool is_large = size >= NOTED_BLOCK && run->source[0]; // only a mod's memory is ever measured
+    bool is_noted = prowl_addresses_set(&meter->blocks, (uintptr_t)moved, is_large ? size : 0);
     if (!is_noted || (run->watch && !prowl_watch_allocation(run->watch, moved))) exceed_bytes(run);
     return moved;
 }
@@ -326,13 +327,13 @@ static int sandbox_pcall(lua_State *L) {
     return call_protected(L, run ? &run->nested_calls : &depth);
 }
 
-// The same, but a replay does not watch the call.
+// The same, but a replay does not watch the call. Only a mod's is still metered.
 static int sandbox_unwatched(lua_State *L) {
     luaL_checkany(L, 1);
     Run *run = current_run(L);
     int depth = 0;
     if (!run || !run->watch) return call_protected(L, &depth);
-    lua_sethook(run->thread, count_instructions, LUA_MASKCOUNT, run->meter->exceeded ? 1 : STEP);
+    lua_sethook(run->thread, count_instructions, run->source[0] ? LUA_MASKCOUNT : 0, run->meter->exceeded ? 1 : STEP);
     int results = call_protected(L, &run->watch->pauses);
     set_hook(run);
     prowl_clear_above(L);

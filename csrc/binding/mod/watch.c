@@ -19,7 +19,11 @@ static size_t show(lua_State *L, ProwlReplayWatch *watch) {
         lua_rawgeti(L, LUA_REGISTRYINDEX, watch->meet);
         lua_insert(L, -2);
         lua_pushboolean(L, state == NEW);
-        lua_call(L, 2, 1);
+        lua_Hook hook = lua_gethook(L);
+        lua_sethook(L, NULL, 0, 0); // no hook is called within another, but Lua is far slower while one is set
+        int failed = lua_pcall(L, 2, 1, 0);
+        lua_sethook(L, hook, LUA_MASKCOUNT, 1);
+        if (failed) lua_error(L);
         prowl_clear_above(L);
         if (lua_type(L, -1) > LUA_TSTRING) return NEW;
         state = lua_toboolean(L, -1) ? OWN : MET;

@@ -163,8 +163,9 @@ local function find_natives(task, turn)
   return natives
 end
 
--- Puts the script and its surroundings back as they were when a turn began.
-local function set_stage(task, turn, log)
+-- Puts the script and its surroundings back as they were when a turn began. `matched` has the bytes of tables that were
+-- right for an earlier turn, which spares a look at those that the replay has not met.
+local function set_stage(task, turn, log, matched)
   local held, snapshots, site = turn.held, turn.snapshots, task.turns.site
   local objects = arrive(task, log, turn)
   for i = 1, #objects do
@@ -175,11 +176,14 @@ local function set_stage(task, turn, log)
   turn.locals, turn.count = open(turn, turn.values), site.count
   rewind(log, task.thread, turn.locals)
   for i = 1, #snapshots, 2 do
-    local container = held[math.abs(snapshots[i])]
-    if container ~= LEFT_ALONE and snapshots[i] < 0 then
-      rewind_named(turn, container, open(turn, snapshots[i + 1]))
-    elseif container ~= LEFT_ALONE then
-      rewind(log, container, open(turn, snapshots[i + 1]))
+    local position, bytes = snapshots[i], snapshots[i + 1]
+    local container = held[position < 0 and -position or position]
+    local is_untouched = matched[container] == bytes and not (log.copies[container] or log.known[container])
+    if position < 0 and container ~= LEFT_ALONE then
+      rewind_named(turn, container, open(turn, bytes))
+    elseif container ~= LEFT_ALONE and not is_untouched then
+      rewind(log, container, open(turn, bytes))
+      matched[container] = type(container) == "table" and bytes or nil
     end
   end
   fill_holes(task.saved.holes, log, NONE)
@@ -187,11 +191,11 @@ local function set_stage(task, turn, log)
 end
 
 -- Gives the behaviour for which the turn ended up waiting, and whether it had to guess.
-local function play_turn(task, npc, log, number)
+local function play_turn(task, npc, log, number, matched)
   local record = task.turns
   local turn = turns.decode(record.bytes[number], surroundings.new_turn(task, npc, record.held))
   turn.undo, turn.answer, turn.answered, turn.is_last = log, answer, 0, number == #record.bytes
-  set_stage(task, turn, log)
+  set_stage(task, turn, log, matched)
   turn.natives, journal.unwatched[turn] = find_natives(task, turn), true
   -- Past a gap, hidden values of `...` are an earlier call's. So may be those of any call made while they are in reach.
   log.has_old_arguments = record.site.hidden and (log.has_old_arguments or turn.gap == "call")
@@ -209,7 +213,7 @@ end
 
 -- A mod's turn may run as many instructions as it could before, or else as many as are left to be watched.
 local function play_turns(task, npc, log, most_watched)
-  local mod, behaviour, is_unsure = task.mod, nil, nil
+  local mod, matched, behaviour, is_unsure = task.mod, {}, nil, nil
   task.thread, task.call, task.turns.heads, task.turns.site = sandbox.thread(task.node.body), false, {}, sites.START
   task.turns.handlers = nil
   for number = 1, #task.turns.bytes do
@@ -219,7 +223,7 @@ local function play_turns(task, npc, log, most_watched)
       native.refill(mod.meter, true, seconds_left)
       native.spend(mod.meter, most_watched and math.max(mod.instructions - most_watched, 0) or 0)
     end
-    behaviour, is_unsure = play_turn(task, npc, log, number)
+    behaviour, is_unsure = play_turn(task, npc, log, number, matched)
   end
   return behaviour, is_unsure
 end
