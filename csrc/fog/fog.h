@@ -186,10 +186,10 @@ struct ProwlFog {
     int32_t stalker_count;
     bool may_force; // a stalker has lingered or been revealed by force
     bool has_moved; // a member has changed since the last logged update
+    bool had_saved_edits;
     uint64_t settings_revision;
     PROWL_ARRAY(ProwlSavedCarrier) saved_carriers; // until prowl_fog_find_carriers
-    bool had_saved_edits;
-    PROWL_ARRAY(ProwlTeams) seen_by; // by slot, as the last look found
+    PROWL_ARRAY(ProwlTeams) seen_by;               // by slot, as the last look found
     ProwlStalkerIndex index;
     PROWL_ARRAY(ProwlSeenStalker) seen;
 

@@ -166,9 +166,8 @@ describe("hearing in 3D", function()
       local mesh = { vertices = {}, faces = {} }
       for i, quad in ipairs(quads) do
         local left, near, right, far, low, high = (table.unpack or unpack)(quad)
-        for _, corner in ipairs { { left, low, near }, { left, high, far }, { right, high, far }, { right, low, near } } do
-          table.insert(mesh.vertices, corner)
-        end
+        mesh.vertices[4 * i - 3], mesh.vertices[4 * i - 2] = { left, low, near }, { left, high, far }
+        mesh.vertices[4 * i - 1], mesh.vertices[4 * i] = { right, high, far }, { right, low, near }
         mesh.faces[i] = { 4 * i - 3, 4 * i - 2, 4 * i - 1, 4 * i }
       end
       return assert(prowl.zone.new(mesh))

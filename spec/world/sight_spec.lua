@@ -88,6 +88,7 @@ describe("an NPC, with a fog or without,", function()
       if update == 26 then npcs[2]:set { sight = { radius = 20 } } end
       if update == 35 then npcs[3]:set { team = 2 } end
       if update == 44 or update == 46 then world:set_hostile(1, 2, update == 46) end
+      local is_at_war = world:is_hostile(1, 2)
       if update == 53 then table.remove(npcs, 5):remove() end
       world:update(1 / 30)
       for _, npc in ipairs(npcs) do
@@ -96,7 +97,7 @@ describe("an NPC, with a fog or without,", function()
           in_sight[contact.id], sightings = contact.visible, sightings + 1
         end
         for _, other in ipairs(npcs) do
-          local should = world:is_hostile(npc.team, other.team) and npc:can_see(other)
+          local should = npc.team ~= other.team and (is_at_war or npc.team + other.team > 3) and npc:can_see(other)
           if should ~= (in_sight[other:id()] or false) then error(("update %d"):format(update)) end
         end
       end

@@ -55,7 +55,7 @@ typedef struct {
     int32_t sighting_count;
     ProwlSighting few_sightings[PROWL_FEW_SIGHTINGS]; // any more are all in `many_sightings`
     // In order, those of interest that may come into range while the index lasts, unless there are too many.
-    uint32_t listed_for; // the number of that index
+    uint32_t listed_for; // the `index_number`
     int32_t nearby_count, nearby[PROWL_MOST_NEARBY];
 
     ProwlSightings many_sightings;
@@ -136,12 +136,12 @@ struct ProwlPerception {
 
     // Of `subjects`. It is sorted again once one of them may have drifted `most_drift` from where it has them.
     ProwlNeighbours index;
-    uint32_t index_number;
     double drift, most_drift, longest_step_squared;
     uint64_t listed[PROWL_MAX_PERCEIVING_TEAMS]; // the teams that each one's bodies have as `nearby`
     double earlier_time;
     double longest_sight, largest_radius;
-    bool is_measured; // those two and the index's cell are up to date
+    bool is_measured;      // those two and the index's cell are up to date
+    uint32_t index_number; // rises whenever the lists of those nearby must be made again
     ProwlTeamKnowledge teams[PROWL_MAX_PERCEIVING_TEAMS];
     bool has_removed, has_new_friends;
     ProwlPoint focus;
