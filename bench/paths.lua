@@ -67,7 +67,7 @@ local function worst_call(worst, detour, most)
   end
 end
 
----Ground of another cost, or links, all over a prepared level, where searches are slowest. Detour's time is for plain ground.
+---Ground of another cost, or links, all over a prepared level. Detour's time is for plain ground.
 ---@param level bench.Level
 ---@param detour number
 local function scatter_areas(level, detour)

@@ -108,13 +108,15 @@ double prowl_landmark_length(const ProwlLandmarkBound *bound, int32_t vertex, in
                              double *gap) {
     const ProwlLandmarks *landmarks = bound->landmarks;
     ProwlDistanceRange range;
-    const ProwlDistances *least = &range.least, *most = &range.most;
+    const ProwlDistances *least = NULL, *most = NULL;
     if (vertex >= 0 && vertex < bound->kept_vertices) {
         PROWL_ASSERT(prowl_same_place(place, landmarks->graph->mesh->vertices.items[vertex]));
         least = most = vertex_distances(landmarks, vertex);
     } else {
         if (vertex >= 0) triangle = prowl_edge_triangle(bound->view->mesh.vertex_edges.items[vertex]);
         range = range_in(landmarks, prowl_bare_triangle(landmarks->graph->mesh, bound->view, triangle), place);
+        least = &range.least;
+        most = &range.most;
     }
     int beyond = bound->beyond_cheap;
     if (beyond >= 0) *gap = (gap_to(bound, &bound->cheap, least, most) + beyond - ERROR) * landmarks->grain;
