@@ -8,7 +8,8 @@ HOT := $(addprefix base/,neighbours path records stream) \
   $(addprefix grid/,astar grid jump queue sight waypoints) nav/path/% crowd/% fog/% sense/% \
   $(addprefix binding/,arguments object points nav/search nav/zone_steps mod/addresses world/plain%) \
   import/% binding/import/%
-COLD := $(addprefix nav/path/,funnel graph index index_save labelling landmark_builder planner reach search_job sites speedup) \
+COLD := $(addprefix nav/path/,charges funnel graph index index_save labelling landmark_builder planner reach search_job \
+    sites speedup) \
   $(addprefix sense/,border_regions clearings cover scene sound_legs sound_openings perception/landmarks perception/news \
     tactics/candidates tactics/cells tactics/search_save) \
   $(addprefix crowd/,costs destinations doors driven footing formation links orders outlines profiles repair settings \

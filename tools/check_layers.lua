@@ -1,6 +1,6 @@
 -- Holds the includes under csrc to the table in docs/architecture.md. Run it from the project's root.
 -- A folder includes exactly those that its row lists, all of which stand above it. The binding sees only base and the
--- public headers of the core, and only it includes Lua's.
+-- public headers of the core, and only it includes Lua's. A type that files share has one meaning, and so one definition.
 local LUA_HEADERS = { ["lua.h"] = true, ["lauxlib.h"] = true, ["lualib.h"] = true }
 local problems = {}
 
@@ -50,6 +50,9 @@ local function check_include(path, folder, header)
   end
 end
 
+---@type table<string, string> the file that defines each
+local types = {}
+
 local listing = assert(io.popen "cd csrc && find * -type f")
 for path in listing:lines() do
   local folder = folder_of(path)
@@ -57,6 +60,11 @@ for path in listing:lines() do
   for line in io.lines("csrc/" .. path) do
     local header = line:match '^#include ["<](.-)[">]'
     if folder and header then check_include(path, folder, header) end
+    local name = line:match "^} (Prowl%w+);" or line:match "^typedef .*[)}] (Prowl%w+);"
+    if name and (types[name] or path) ~= path then
+      complain("%s is defined in %s and in %s", name, types[name], path)
+    end
+    if name then types[name] = path end
     if path:find "%.h$" and line:find "^#%s*e?l?if.*PROWL_WITH_" then
       complain("%s asks which parts there are; only a .c file may, since other objects serve every mix", path)
     end

@@ -1,6 +1,6 @@
 // What the parts of the corner engine share: how a way arrives at a node, and how that is queued.
-#ifndef PROWL_PATH_ARRIVALS_H
-#define PROWL_PATH_ARRIVALS_H
+#ifndef PROWL_NAV_PATH_ARRIVALS_H
+#define PROWL_NAV_PATH_ARRIVALS_H
 
 #include "nav/path/engine.h"
 

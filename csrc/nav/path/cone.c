@@ -1,18 +1,18 @@
 #include "nav/path/cone.h"
 
-double prowl_side_of_ray(const ProwlEye *eye, int32_t ray, ProwlVector place) {
+double prowl_side_of_ray(const ProwlViewpoint *eye, int32_t ray, ProwlVector place) {
     double side = prowl_orient(eye->at, prowl_ray_point(eye, ray), place);
     return (ray & PROWL_RAY_REVERSED) ? -side : side;
 }
 
-bool prowl_cone_sees(const ProwlEye *eye, ProwlCone cone, ProwlVector place, bool has_rays) {
+bool prowl_cone_sees(const ProwlViewpoint *eye, ProwlCone cone, ProwlVector place, bool has_rays) {
     if (cone.right == PROWL_WHOLE_EDGE) return true;
     double right = prowl_side_of_ray(eye, cone.right, place), left = prowl_side_of_ray(eye, cone.left, place);
     return (right > 0 || (right == 0 && (has_rays || !(cone.right & PROWL_RAY_BLIND)))) &&
            (left < 0 || (left == 0 && (has_rays || !(cone.left & PROWL_RAY_BLIND))));
 }
 
-bool prowl_cones_all_round(const ProwlEye *eye, ProwlIncidence around, ProwlCones *cones) {
+bool prowl_cones_all_round(const ProwlViewpoint *eye, ProwlIncidence around, ProwlCones *cones) {
     int count = around.vertex != PROWL_NONE ? 1 : around.on_edge ? 2 : 3;
     for (cones->count = 0; around.edge != PROWL_NONE; prowl_incidence_advance(&around, eye->mesh)) {
         ProwlEdge edge = around.edge;
@@ -26,7 +26,7 @@ bool prowl_cones_all_round(const ProwlEye *eye, ProwlIncidence around, ProwlCone
 
 // The fan is walked from the wedge's own wall, until a triangle holds the far side. If that side lies along the wall,
 // the cone would have no width, so it is the whole of the first triangle.
-bool prowl_cones_in_wedge(const ProwlEye *eye, int32_t vertex, int wedge, int32_t near_side, int32_t far_side,
+bool prowl_cones_in_wedge(const ProwlViewpoint *eye, int32_t vertex, int wedge, int32_t near_side, int32_t far_side,
                           ProwlCones *cones) {
     const ProwlMesh *mesh = eye->mesh;
     ProwlEdge edge = mesh->vertex_edges.items[vertex];

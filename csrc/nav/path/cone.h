@@ -26,38 +26,38 @@ typedef struct {
     const ProwlMesh *mesh;
     const ProwlCorners *corners;
     ProwlVector at, aims[2];
-} ProwlEye;
+} ProwlViewpoint;
 
 // These two list the first cones of an eye. The edge of each is the one by which it leaves a triangle that holds the
 // eye. Each is false when memory runs out.
-bool prowl_cones_all_round(const ProwlEye *eye, ProwlIncidence around, ProwlCones *cones);
+bool prowl_cones_all_round(const ProwlViewpoint *eye, ProwlIncidence around, ProwlCones *cones);
 // Through a wedge of a sharp corner, from a ray to a farther one. PROWL_NONE stands for the wedge's wall.
-bool prowl_cones_in_wedge(const ProwlEye *eye, int32_t vertex, int wedge, int32_t near_side, int32_t far_side,
+bool prowl_cones_in_wedge(const ProwlViewpoint *eye, int32_t vertex, int wedge, int32_t near_side, int32_t far_side,
                           ProwlCones *cones);
 // Positive when `place` is left of a ray.
-double prowl_side_of_ray(const ProwlEye *eye, int32_t ray, ProwlVector place);
+double prowl_side_of_ray(const ProwlViewpoint *eye, int32_t ray, ProwlVector place);
 // Whether a place in a cone's triangle lies in it. Its blind rays count only if `has_rays`, as a first cone's do.
-bool prowl_cone_sees(const ProwlEye *eye, ProwlCone cone, ProwlVector place, bool has_rays);
+bool prowl_cone_sees(const ProwlViewpoint *eye, ProwlCone cone, ProwlVector place, bool has_rays);
 
-static inline int32_t prowl_ray_through(const ProwlEye *eye, int32_t vertex) {
+static inline int32_t prowl_ray_through(const ProwlViewpoint *eye, int32_t vertex) {
     return vertex * 4 + (eye->corners->kinds.items[vertex] != PROWL_NO_CORNER) * PROWL_RAY_BLIND;
 }
 
-static inline ProwlCone prowl_cone_through(const ProwlEye *eye, ProwlEdge edge) {
+static inline ProwlCone prowl_cone_through(const ProwlViewpoint *eye, ProwlEdge edge) {
     return (ProwlCone){edge, prowl_ray_through(eye, prowl_edge_vertex(eye->mesh, edge)),
                        prowl_ray_through(eye, prowl_edge_vertex(eye->mesh, prowl_next_edge(edge)))};
 }
 
-static inline ProwlVector prowl_ray_point(const ProwlEye *eye, int32_t ray) {
+static inline ProwlVector prowl_ray_point(const ProwlViewpoint *eye, int32_t ray) {
     return (ray < 0 ? eye->aims + 2 : eye->mesh->vertices.items)[ray >> 2];
 }
 
-static inline ProwlVector prowl_ray_direction(const ProwlEye *eye, int32_t ray) {
+static inline ProwlVector prowl_ray_direction(const ProwlViewpoint *eye, int32_t ray) {
     return prowl_scale(prowl_subtract(prowl_ray_point(eye, ray), eye->at), 1 - 2 * (ray & PROWL_RAY_REVERSED));
 }
 
 // prowl_side_of_ray, given the ray's direction and the offset of `vertex` from the eye.
-static inline double prowl_side_of(const ProwlEye *eye, int32_t ray, ProwlVector direction, ProwlVector offset,
+static inline double prowl_side_of(const ProwlViewpoint *eye, int32_t ray, ProwlVector direction, ProwlVector offset,
                                    int32_t vertex) {
     double product = direction.x * offset.y, side = product - direction.y * offset.x;
     if (__builtin_expect(fabs(side) > 0x1p-49 * fabs(product), true)) return side;

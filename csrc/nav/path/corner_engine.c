@@ -109,7 +109,7 @@ static bool follow_tangents(ProwlSearchState *state, ProwlRoot *root, int32_t nu
 
 static inline ProwlRoot root_at(const ProwlSearchState *state, int32_t node, double cost) {
     const ProwlGraph *graph = state->model.graph;
-    ProwlEye eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
+    ProwlViewpoint eye = {graph->mesh, &graph->corners, prowl_state_place(state, node), {{0, 0}, {0, 0}}};
     bool needs_cheap = node < 0 ? state->needs_cheap : (bool)state->pool.nodes.items[node].needs_cheap;
     return (ProwlRoot){eye, cost, 1, node, PROWL_NONE, needs_cheap};
 }
@@ -143,7 +143,7 @@ static void seed(ProwlSearchState *state, ProwlPlace source, int32_t parent) {
 
 static void leave_corner(ProwlSearchState *state, ProwlRoot *root, int32_t vertex, const ProwlSearchNode *node,
                          double key) {
-    ProwlEye *eye = &root->eye;
+    ProwlViewpoint *eye = &root->eye;
     int wedge = node->detail;
     eye->aims[0] = prowl_state_place(state, node->parent);
     if (state->tangents && follow_tangents(state, root, 2 * vertex + wedge, node)) return;

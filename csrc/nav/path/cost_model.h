@@ -1,6 +1,6 @@
 // What ground and links cost in one search, and a bound from straight lines that never overestimates what is left.
-#ifndef PROWL_PATH_COST_MODEL_H
-#define PROWL_PATH_COST_MODEL_H
+#ifndef PROWL_NAV_PATH_COST_MODEL_H
+#define PROWL_NAV_PATH_COST_MODEL_H
 
 #include "nav/mesh/zone.h"
 #include "nav/path/graph.h"

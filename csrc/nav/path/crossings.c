@@ -46,7 +46,7 @@ static double rate_behind(const ProwlCostModel *model, ProwlEdge edge) {
 // Turns from the first cone that holds the way in, to the left (1) or right (-1), and shuts what lies less than half a
 // turn on over the same ground. Straight on along a border needs no cone, since its nodes are seen underfoot.
 static void shut_slack_side(ProwlSearchState *state, const ProwlRoot *root, int32_t first, int turn) {
-    const ProwlEye *eye = &root->eye;
+    const ProwlViewpoint *eye = &root->eye;
     ProwlCones *cones = &state->first_cones;
     for (int32_t i = first;;) {
         ProwlCone *cone = &cones->items[i];
@@ -64,7 +64,7 @@ static void shut_slack_side(ProwlSearchState *state, const ProwlRoot *root, int3
 }
 
 // Whether a node is a point of a border that ends at the eye. Rounding may have put it on either side of that border.
-static bool is_point_beside(const ProwlSearchState *state, const ProwlEye *eye, int32_t node) {
+static bool is_point_beside(const ProwlSearchState *state, const ProwlViewpoint *eye, int32_t node) {
     int32_t point = node - prowl_first_border_point(state->model.graph);
     if (point < 0) return false;
     ProwlEdge edge = state->borders.points.items[point].edge;
@@ -75,7 +75,7 @@ static bool is_point_beside(const ProwlSearchState *state, const ProwlEye *eye, 
 // Over the ground by which it came, a way leaves a vertex only tautly. One that came along a border came on its cheaper
 // side.
 static void shut_slack_cones(ProwlSearchState *state, ProwlRoot *root) {
-    ProwlEye *eye = &root->eye;
+    ProwlViewpoint *eye = &root->eye;
     int32_t parent = state->pool.nodes.items[root->node].parent;
     eye->aims[0] = prowl_state_place(state, parent);
     if (prowl_same_place(eye->aims[0], eye->at) || is_point_beside(state, eye, parent)) return;

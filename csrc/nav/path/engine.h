@@ -14,8 +14,8 @@ enum { PROWL_STEPS_A_UNIT = 4 };
 
 // A node as it was when cones left it, or a source.
 typedef struct {
-    ProwlEye eye;      // the first of its aims is where its parent lies
-    double cost, rate; // of the way to it, and of the ground that its cones cross
+    ProwlViewpoint eye; // the first of its aims is where its parent lies
+    double cost, rate;  // of the way to it, and of the ground that its cones cross
     int32_t node;
     int slack_wedge;  // PROWL_NONE, unless its cones are wider than the ways that leave tautly through this wedge
     bool needs_cheap; // no way on from it wins, unless by cheap ground that is still to come

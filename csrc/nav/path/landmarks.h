@@ -1,8 +1,8 @@
 // Landmarks guide A*. Each place has a distance from each of some far-flung corners, and two places are at least as
 // far apart as their distances differ. The distances are those of the bare ground. Obstacles, forbidden areas and
 // clearance only lengthen paths, so one set of landmarks serves every view until ground is added.
-#ifndef PROWL_PATH_LANDMARKS_H
-#define PROWL_PATH_LANDMARKS_H
+#ifndef PROWL_NAV_PATH_LANDMARKS_H
+#define PROWL_NAV_PATH_LANDMARKS_H
 
 #include "nav/path/cost_model.h"
 #include "nav/path/visibility.h"

@@ -5,8 +5,8 @@
 // indexed, so it is charged an estimate that follows from the cost of its route alone. It ends at the same step
 // whatever the zone has built, and replays match. Each step does as much real work as it was given, and more only where
 // the search might otherwise end late, so no work piles up while the estimate is being paid.
-#ifndef PROWL_PATH_SEARCH_H
-#define PROWL_PATH_SEARCH_H
+#ifndef PROWL_NAV_PATH_SEARCH_H
+#define PROWL_NAV_PATH_SEARCH_H
 
 #include "nav/mesh/query.h"
 #include "nav/path/planner.h"

@@ -14,7 +14,7 @@ typedef struct {
 
 static inline __attribute__((always_inline)) Sighting see_vertex(ProwlSearchState *state, const ProwlRoot *root,
                                                                  int32_t vertex) {
-    const ProwlEye *eye = &root->eye;
+    const ProwlViewpoint *eye = &root->eye;
     int32_t number = state->model.graph->sites.places.count + vertex;
     ProwlSearchNode *node = prowl_node_pool_node(&state->pool, number);
     ProwlVector place = eye->mesh->vertices.items[vertex], offset = prowl_subtract(place, eye->at);
@@ -55,7 +55,7 @@ static inline bool is_overtaken(const ProwlRoot *root, ProwlVector offset, Prowl
 }
 
 bool prowl_cone_is_overtaken(ProwlSearchState *state, const ProwlRoot *root, ProwlCone cone) {
-    const ProwlEye *eye = &root->eye;
+    const ProwlViewpoint *eye = &root->eye;
     ProwlEdge ends[2] = {cone.edge, prowl_next_edge(cone.edge)};
     for (int i = 0; i < 2 && cone.edge != PROWL_NONE; i++) {
         int32_t node = state->model.graph->sites.places.count + prowl_edge_vertex(eye->mesh, ends[i]);
@@ -115,7 +115,7 @@ static void touch_vertex(ProwlSearchState *state, const ProwlRoot *root, int32_t
 
 void prowl_follow_cone(ProwlSearchState *state, ProwlRootedCone rooted, double key) {
     const ProwlRoot *root = &state->roots.items[rooted.root];
-    const ProwlEye *eye = &root->eye;
+    const ProwlViewpoint *eye = &root->eye;
     const ProwlTriangle *triangles = eye->mesh->triangles.items;
     const ProwlVector *vertices = eye->mesh->vertices.items;
     ProwlCone cone = rooted.cone;

@@ -115,7 +115,7 @@ bool prowl_expand_from_place(ProwlExpansion *expansion, ProwlPlace eye) {
 }
 
 // Aims a ray a little past a bend, or else short of it. False where that leaves the wedge.
-static bool aim(ProwlEye *eye, int32_t vertex, int wedge, int bend, bool is_past) {
+static bool aim(ProwlViewpoint *eye, int32_t vertex, int wedge, int bend, bool is_past) {
     bend += is_past ? 4 : -4;
     if (bend < 4 || bend + 4 >= PROWL_ANY_BEND) return false;
     ProwlVector wall = prowl_subtract(eye->corners->walls.items[vertex].ends[wedge], eye->at);
@@ -128,7 +128,7 @@ static bool aim(ProwlEye *eye, int32_t vertex, int wedge, int bend, bool is_past
 
 // A wedge reaches from its own wall to the line of the other wall, carried on through the corner.
 bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wedge, ProwlBends bends) {
-    ProwlEye *eye = &expansion->eye;
+    ProwlViewpoint *eye = &expansion->eye;
     ProwlEdge wall = eye->mesh->vertex_edges.items[vertex];
     eye->at = eye->mesh->vertices.items[vertex];
     if (eye->corners->kinds.items[vertex] == PROWL_ROUND_CORNER) {
@@ -146,7 +146,7 @@ bool prowl_expand_from_corner(ProwlExpansion *expansion, int32_t vertex, int wed
 }
 
 void prowl_keep_tangents(ProwlExpansion *expansion) {
-    const ProwlEye *eye = &expansion->eye;
+    const ProwlViewpoint *eye = &expansion->eye;
     int32_t *seen = expansion->seen_corners.items, kept = 0;
     for (int32_t i = 0; i < expansion->seen_corners.count; i++) {
         int32_t vertex = seen[i];

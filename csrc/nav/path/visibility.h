@@ -7,7 +7,7 @@
 
 // A zeroed expansion is ready once it is given a mesh and its corners.
 typedef struct {
-    ProwlEye eye;
+    ProwlViewpoint eye;
     const ProwlSites *sites; // may be NULL
     const double *rates;     // by kind; unless this is NULL, cones stop on entering ground that does not cost `rate`
     double rate;
