@@ -1,6 +1,6 @@
 -- Holds the includes under csrc to the table in docs/architecture.md. Run it from the project's root.
 -- A folder includes exactly those that its row lists, all of which stand above it. The binding sees only base and the
--- public headers of the core, and only it includes Lua's. A type that files share has one meaning, and so one definition.
+-- public headers of the core, and only it includes Lua's. A type that files share has just one definition.
 local LUA_HEADERS = { ["lua.h"] = true, ["lauxlib.h"] = true, ["lualib.h"] = true }
 local problems = {}
 
