@@ -23,6 +23,15 @@ add("NPCs that see, hear and are told", function(zone)
   return { guard:awareness(), guard:target().x, guard:can_reach(thief), #world.perception:encode() }
 end)
 
+add("an NPC that sees a throng", function(zone)
+  local world, guard = populate(zone)
+  for i = 1, 6 do
+    assert(world:spawn { position = { 1 + i / 4, 2 }, team = 2, driven = true })
+  end
+  world:update(0.2)
+  return { #guard:contacts() }
+end)
+
 add("an NPC that seeks", function(zone)
   local world, guard = populate(zone, B.seek())
   world:update(0.01)
