@@ -61,19 +61,20 @@ bool prowl_profile_refresh(ProwlCrowd *crowd, int32_t index) {
     return view != NULL;
 }
 
-static int32_t count_key_sets(const ProwlCrowd *crowd) {
+// Whether the zone can keep a view for each set of keys.
+static bool keys_have_views(const ProwlCrowd *crowd, const ProwlProfile *profile) {
     int32_t count = 0;
     for (int32_t i = 0; i < crowd->profiles.count; i++)
         count += crowd->profiles.items[i].view && prowl_holds_keys(&crowd->profiles.items[i].costs.keys);
-    return count;
+    return count <= prowl_zone_views_with_keys(crowd->zone, profile->view->body.clearance);
 }
 
 // No result may depend on which keys the zone has views for. Agents plan in turn, so those of the last few are likely.
 int64_t prowl_keys_work(const ProwlCrowd *crowd, const ProwlAgent *agent) {
     const ProwlProfile *profile = &crowd->profiles.items[agent->profile];
-    if (!prowl_holds_keys(&profile->costs.keys) || count_key_sets(crowd) <= PROWL_VIEWS_WITH_KEYS) return 0;
+    if (!prowl_holds_keys(&profile->costs.keys) || keys_have_views(crowd, profile)) return 0;
     int32_t fewest = INT32_MAX, count = crowd->agents.count, index = prowl_agent_index(crowd, agent);
-    for (int back = 1; back <= PROWL_VIEWS_WITH_KEYS; back++) {
+    for (int back = 1; back <= 4; back++) {
         const ProwlProfile *other =
             &crowd->profiles.items[crowd->agents.items[(index + back * (count - 1)) % count].profile];
         int32_t doors = prowl_zone_doors_between(crowd->zone, &profile->costs.keys, &other->costs.keys);
@@ -122,7 +123,7 @@ int32_t prowl_profile_acquire(ProwlCrowd *crowd, const ProwlAgentSettings *setti
     profile->revision = profile->view->mesh.revision;
     profile->is_replaced = false;
     // The searches' graph is readied now, when agents are added, to spare the update in which they are first sent off.
-    if (prowl_holds_keys(&settings->costs.keys) && count_key_sets(crowd) <= PROWL_VIEWS_WITH_KEYS)
+    if (prowl_holds_keys(&settings->costs.keys) && keys_have_views(crowd, profile))
         view = view_with_keys(crowd->zone, profile);
     if (settings->driven || prowl_zone_planner(crowd->zone, view, NULL)) return vacant;
     prowl_profile_release(crowd, vacant);

@@ -109,24 +109,13 @@ for name, make in pairs { ["2D"] = shrunken, ["3D"] = sloping } do
 end
 
 change("add_door", function(zone) return zone:add_door(CRATE, { keys = "iron" }) end)
-local function unlock(zone, key)
-  local options = { keys = "key " .. key, clearance = 0.3 }
-  return zone:find_path(1, 3, 11, 1, options):length()
-end
-ask(
-  "find_path with a fourth and a fifth set of keys",
-  function(zone) return { unlock(zone, 4), unlock(zone, 5) } end,
-  function()
-    local zone = support.yard()
-    for key = 1, 5 do
-      zone:add_door({ x = key / 2 + 1, y = 3, width = 0.1, height = 1 }, { keys = "key " .. key })
-    end
-    for key = 1, 3 do
-      unlock(zone, key)
-    end
-    return zone
+ask("find_path with keys", find { keys = "iron", clearance = 0.3 }, function()
+  local zone = support.yard()
+  for door = 1, 2 do
+    zone:add_door({ x = door + 1, y = 3, width = 0.1, height = 1 }, { keys = "iron" })
   end
-)
+  return zone
+end)
 ask("a stepper", function(zone)
   local stepper, positions = zone:stepper():clamp({ 1, 3, 2, 7 }, 1 / 3), { 10, 3, 2, 9, 11, 4 }
   return stepper:clamp(positions, 1 / 3) and positions

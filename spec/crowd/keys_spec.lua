@@ -61,10 +61,11 @@ describe("with many sets of keys", function()
           local found = zone:find_path(from, to, { keys = list, clearance = clearance })
           local right = walled:find_path(from, to, { clearance = clearance })
           assert.near(right and right:length() or -1, found and found:length() or -1, 1e-6)
+          assert.equal(right ~= nil, zone:reachable(from, to, { keys = list, clearance = clearance }))
         end
         bytes[bits] = zone:info().bytes
       end
-      assert.is_true(bytes[63] < 1.5 * bytes[12], bytes[63] / bytes[12])
+      assert.is_true(bytes[63] < 1.5 * bytes[36], bytes[63] / bytes[36])
     end)
   end
 
@@ -76,7 +77,7 @@ describe("with many sets of keys", function()
         assert(crowd:add { position = somewhere(dice), keys = (keys_of(bits)), id = bits })
         bytes[bits] = zone:info().bytes
       end
-      assert.equal(bytes[8], bytes[63])
+      assert.equal(bytes[36], bytes[63])
       -- They go one at a time, since anybody may slip through a door that another has opened.
       for bits = 63, 1, -1 do
         if bits % 3 > 0 then crowd:get(bits):remove() end

@@ -42,7 +42,7 @@ PROWL_API ProwlStatus prowl_zone_find_paths(ProwlZone *zone, ProwlPathRequest *r
 
 // Readies a zone for its queries' steps with the `clearance` of these options, and their searches with its `costs` too.
 // Call it again after any change to the zone, and now and then so that the zone can speed itself up. The zone keeps the
-// last 48 kinds of body ready; but of those that differ only in their keys, four and any that have been prepared.
+// last 48 kinds of body ready; but of those that differ only in their keys, it may keep as few as four.
 // PROWL_OK or PROWL_OUT_OF_MEMORY.
 PROWL_API ProwlStatus prowl_zone_ready(ProwlZone *zone, const ProwlPathOptions *options);
 // As prowl_zone_find_path and prowl_zone_reach; or PROWL_BAD_ARGUMENT if the zone is not ready for these options.

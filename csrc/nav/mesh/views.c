@@ -3,6 +3,8 @@
 
 // Enough for every class of clearance from 1 to 200.
 enum { MOST_VIEWS = 48 };
+// About what the views with keys of one kind of body may hold together.
+enum { TRIANGLES_WITH_KEYS = 1 << 17 };
 
 ProwlBody prowl_body(double clearance, const ProwlCosts *costs) {
     ProwlBody body = {.clearance = clearance};
@@ -216,6 +218,12 @@ static bool tells_apart(const ProwlFootprint *footprint, const ProwlKeys *a, con
            prowl_door_admits(&footprint->door, a) != prowl_door_admits(&footprint->door, b);
 }
 
+int32_t prowl_zone_views_with_keys(const ProwlZone *zone, double clearance) {
+    // A clearance makes several triangles of each, and its view has a private source.
+    double triangles = (zone->base.locator->item_count + 1.0) * (clearance > 0 ? 5 : 1);
+    return (int32_t)prowl_clamp(TRIANGLES_WITH_KEYS / triangles, 4, clearance > 0 ? 16 : 32);
+}
+
 int32_t prowl_zone_doors_between(const ProwlZone *zone, const ProwlKeys *a, const ProwlKeys *b) {
     int32_t count = 0;
     for (int32_t slot = 0; zone->door_count > 0 && slot < zone->footprints->slots.count; slot++)
@@ -255,7 +263,8 @@ static ProwlView *view_with_keys(ProwlZone *zone, const ProwlBody *body) {
         position = i;
         fewest = doors;
     }
-    if (count >= PROWL_VIEWS_WITH_KEYS && fewest < INT32_MAX) return change_keys(zone, position, &body->keys);
+    if (count >= prowl_zone_views_with_keys(zone, body->clearance) && fewest < INT32_MAX)
+        return change_keys(zone, position, &body->keys);
     ProwlView *model = view_without_keys(zone, &keyless), *parent = NULL;
     if (model && body->clearance > 0) {
         model->pins++;

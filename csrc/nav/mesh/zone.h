@@ -121,9 +121,9 @@ static inline ProwlBody prowl_stepping_body(double clearance) {
     prowl_give_key(&body.keys, PROWL_OPENS_NO_DOORS);
     return body;
 }
-// Bodies with keys, and otherwise alike, have at most so many views, unless all are pinned. For one more set of
-// keys, one of those views is cut again at the doors where they differ.
-enum { PROWL_VIEWS_WITH_KEYS = 4 };
+// Bodies with keys, and otherwise alike, have at most so many views, unless all are pinned: four on a large zone, and
+// more on a small one. For one more set of keys, one of those views is cut again at the doors where they differ.
+int32_t prowl_zone_views_with_keys(const ProwlZone *zone, double clearance);
 static inline bool prowl_holds_keys(const ProwlKeys *keys) {
     uint64_t any = 0;
     for (int word = 0; word < PROWL_COUNT(keys->bits); word++) any |= keys->bits[word];

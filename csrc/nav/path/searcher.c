@@ -97,6 +97,15 @@ ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to
 }
 
 ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options) {
+    // Most places can be reached without keys, for which no view has to be cut again.
+    if (zone->door_count > 0 && options->costs && prowl_holds_keys(&options->costs->keys)) {
+        ProwlCosts keyless = *options->costs;
+        keyless.keys = zone->plain.body.keys;
+        ProwlPathOptions first = *options;
+        first.costs = &keyless;
+        first.snap = 0;
+        if (prowl_zone_reach(zone, from, to, &first) == PROWL_OK) return PROWL_OK;
+    }
     ProwlBody body = prowl_body(options->clearance, options->costs);
     ProwlPlanner *planner = prowl_zone_planner(zone, prowl_zone_partial_view(zone, &body), options->costs);
     if (!planner) return PROWL_OUT_OF_MEMORY;
