@@ -35,6 +35,9 @@ static bool is_on_edge(const ProwlMesh *mesh, ProwlEdge edge, ProwlVector place)
 
 bool prowl_funnel_pull(ProwlFunnel *funnel, const ProwlMesh *mesh, const ProwlEdge *entries, int32_t count,
                        ProwlStop to, ProwlRoute *route) {
+    PROWL_ASSERT(route->stops.count > 0);
+    for (int32_t i = 1; i < count; i++)
+        PROWL_ASSERT(prowl_edge_triangle(prowl_twin(mesh, entries[i])) == prowl_edge_triangle(entries[i - 1]));
     // An end that lies on a portal is in the triangle beyond it too.
     ProwlStop from = prowl_array_last(&route->stops);
     for (; count > 0 && is_on_edge(mesh, entries[0], from.at); count--) entries++;

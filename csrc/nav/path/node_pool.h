@@ -32,6 +32,7 @@ size_t prowl_node_pool_bytes(const ProwlNodePool *pool);
 void prowl_node_pool_free(ProwlNodePool *pool);
 
 static inline ProwlSearchNode *prowl_node_pool_node(ProwlNodePool *pool, int32_t node) {
+    PROWL_ASSERT(node >= 0 && node < pool->nodes.count);
     ProwlSearchNode *found = &pool->nodes.items[node];
     if (found->round != pool->round)
         *found = (ProwlSearchNode){.cost = INFINITY, .least = INFINITY, .parent = -1, .round = pool->round};
@@ -39,6 +40,7 @@ static inline ProwlSearchNode *prowl_node_pool_node(ProwlNodePool *pool, int32_t
 }
 
 static inline double prowl_node_pool_cost(const ProwlNodePool *pool, int32_t node) {
+    PROWL_ASSERT(node >= 0 && node < pool->nodes.count);
     const ProwlSearchNode *found = &pool->nodes.items[node];
     return found->round == pool->round ? found->cost : INFINITY;
 }
@@ -66,6 +68,7 @@ static inline void prowl_node_pool_open(ProwlNodePool *pool, int32_t node, doubl
 static inline int32_t prowl_node_pool_take(ProwlNodePool *pool, double ceiling) {
     while (prowl_node_pool_has_open(pool, ceiling)) {
         int32_t node = prowl_heap_pop(&pool->open).item;
+        PROWL_ASSERT(pool->nodes.items[node].round == pool->round);
         if (pool->nodes.items[node].closed) continue;
         pool->nodes.items[node].closed = true;
         return node;

@@ -90,6 +90,7 @@ static void walk_leg(Profile *profile, ProwlStop from, ProwlStop to) {
 }
 
 bool prowl_route_lay(const ProwlRoute *route, const ProwlMesh *mesh, bool turns_only, ProwlPath *path) {
+    PROWL_ASSERT(route->stops.count > 0);
     const ProwlStop *stops = route->stops.items;
     Profile profile = {.mesh = mesh, .path = path, .least_slope = -INFINITY, .most_slope = INFINITY};
     prowl_path_clear(path);

@@ -10,6 +10,7 @@ bool prowl_sites_file(ProwlSites *sites, const ProwlMesh *mesh) {
     for (int32_t site = sites->places.count - 1; site >= 0; site--) {
         ProwlPlace place = sites->places.items[site];
         if (place.triangle == PROWL_NONE) continue;
+        PROWL_ASSERT(prowl_triangle_is_live(mesh, place.triangle));
         for (ProwlIncidence around = prowl_incidence(mesh, place); around.edge != PROWL_NONE;
              prowl_incidence_advance(&around, mesh)) {
             int32_t triangle = prowl_edge_triangle(around.edge), *first = &sites->first.items[triangle];
