@@ -10,6 +10,13 @@
 enum { EYES_IN_A_BATCH = 16, TILE_BYTES = PROWL_FOG_TILE * sizeof(uint64_t) };
 
 static inline void add_area(const ProwlFogExtent *stack, ProwlCellBox area, ProwlFogTiles *tiles) {
+    if (area.right - area.left <= PROWL_FOG_TILE && area.bottom - area.top <= PROWL_FOG_TILE) { // no loop to mispredict
+        prowl_add_tile(tiles, prowl_tile_at(stack, area.left, area.top));
+        prowl_add_tile(tiles, prowl_tile_at(stack, area.right - 1, area.top));
+        prowl_add_tile(tiles, prowl_tile_at(stack, area.left, area.bottom - 1));
+        prowl_add_tile(tiles, prowl_tile_at(stack, area.right - 1, area.bottom - 1));
+        return;
+    }
     for (int32_t y = area.top & ~63; y < area.bottom; y += PROWL_FOG_TILE) {
         for (int32_t x = area.left & ~63; x < area.right; x += PROWL_FOG_TILE) {
             prowl_add_tile(tiles, prowl_tile_at(stack, x, y));
