@@ -88,10 +88,9 @@ static bool reaches_left(ProwlVector a, ProwlVector b, ProwlBounds bounds) {
 }
 
 bool prowl_triangle_touches(ProwlVector a, ProwlVector b, ProwlVector c, ProwlBounds bounds) {
-    ProwlBounds own = prowl_segment_bounds(a, b);
-    prowl_bounds_include(&own, c);
-    return prowl_bounds_overlap(own, bounds) && reaches_left(a, b, bounds) && reaches_left(b, c, bounds) &&
-           reaches_left(c, a, bounds);
+    const ProwlVector corners[] = {a, b, c};
+    return prowl_bounds_overlap(prowl_corner_bounds(corners), bounds) && reaches_left(a, b, bounds) &&
+           reaches_left(b, c, bounds) && reaches_left(c, a, bounds);
 }
 
 bool prowl_triangles_overlap(const ProwlPoint a[3], const ProwlPoint b[3], double margin, double rise) {

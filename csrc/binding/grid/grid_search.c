@@ -56,55 +56,43 @@ static int finish_path(lua_State *L, ProwlStatus status) {
 
 typedef struct {
     const ProwlBox *box;
-    ProwlGridCell from, to;
+    ProwlGridCell cells[2]; // the start and the goal, in a method that takes cells
+    ProwlVector points[2];  // or else these
     int into;
     ProwlGridOptions options;
-} CellQuery;
+} GridRequest;
 
-static CellQuery read_cell_query(lua_State *L) {
-    CellQuery query = {.box = prowl_self(L, &PROWL_GRID_TYPE)};
+static GridRequest read_request(lua_State *L, bool by_cells) {
+    GridRequest query = {.box = prowl_self(L, &PROWL_GRID_TYPE)};
     ProwlArguments arguments = prowl_arguments(L, 2);
-    query.from = prowl_next_grid_cell(&arguments);
-    query.to = prowl_next_grid_cell(&arguments);
+    for (int end = 0; end < 2; end++) {
+        if (by_cells) query.cells[end] = prowl_next_grid_cell(&arguments);
+        if (!by_cells)
+            query.points[end] = prowl_ground(prowl_next_point(&arguments, end == 0 ? "from" : "to", query.box->frame));
+    }
     query.options = prowl_last_grid_options(&arguments, false, &query.into);
     return query;
 }
 
 static int grid_find_cells(lua_State *L) {
-    CellQuery query = read_cell_query(L);
+    GridRequest query = read_request(L, true);
     ProwlPath *path = prowl_begin_path(L, query.into);
     ProwlGrid *grid = (ProwlGrid *)prowl_object(L, query.box);
-    return finish_path(L, prowl_grid_find_cells(grid, query.from, query.to, &query.options, 1, path));
-}
-
-typedef struct {
-    const ProwlBox *box;
-    ProwlVector from, to;
-    ProwlGridOptions options;
-    int into;
-} WorldQuery;
-
-static WorldQuery read_world_query(lua_State *L) {
-    WorldQuery query = {.box = prowl_self(L, &PROWL_GRID_TYPE)};
-    ProwlArguments arguments = prowl_arguments(L, 2);
-    query.from = prowl_ground(prowl_next_point(&arguments, "from", query.box->frame));
-    query.to = prowl_ground(prowl_next_point(&arguments, "to", query.box->frame));
-    query.options = prowl_last_grid_options(&arguments, false, &query.into);
-    return query;
+    return finish_path(L, prowl_grid_find_cells(grid, query.cells[0], query.cells[1], &query.options, 1, path));
 }
 
 static int grid_find_path(lua_State *L) {
-    WorldQuery query = read_world_query(L);
+    GridRequest query = read_request(L, false);
     ProwlPath *path = prowl_begin_path(L, query.into);
-    return finish_path(
-        L, prowl_grid_find_path((ProwlGrid *)prowl_object(L, query.box), query.from, query.to, &query.options, path));
+    ProwlGrid *grid = (ProwlGrid *)prowl_object(L, query.box);
+    return finish_path(L, prowl_grid_find_path(grid, query.points[0], query.points[1], &query.options, path));
 }
 
 static int grid_reachable(lua_State *L) {
-    WorldQuery query = read_world_query(L);
+    GridRequest query = read_request(L, false);
     query.options.partial = false;
     ProwlStatus status =
-        prowl_grid_reach((ProwlGrid *)prowl_object(L, query.box), query.from, query.to, &query.options);
+        prowl_grid_reach((ProwlGrid *)prowl_object(L, query.box), query.points[0], query.points[1], &query.options);
     if (status == PROWL_OUT_OF_MEMORY || status == PROWL_BAD_ARGUMENT) return push_refusal(L, status);
     prowl_report_memory(L, (ProwlBox *)lua_touserdata(L, 1));
     lua_pushboolean(L, status == PROWL_OK);
@@ -112,15 +100,15 @@ static int grid_reachable(lua_State *L) {
 }
 
 static int grid_start_search(lua_State *L) {
-    CellQuery query = read_cell_query(L);
+    GridRequest query = read_request(L, true);
     ProwlBox *job = prowl_push_box(L, &PROWL_GRID_SEARCH_TYPE, query.box->frame);
     if (query.into) {
         lua_pushvalue(L, query.into);
         prowl_keep(L, -2, "into");
     }
     ProwlGridSearch *search = NULL;
-    ProwlStatus status = prowl_grid_search_create((ProwlGrid *)prowl_object(L, query.box), query.from, query.to,
-                                                  &query.options, &search);
+    ProwlStatus status = prowl_grid_search_create((ProwlGrid *)prowl_object(L, query.box), query.cells[0],
+                                                  query.cells[1], &query.options, &search);
     if (status != PROWL_OK) return push_refusal(L, status);
     job->object = search;
     prowl_report_memory(L, job);

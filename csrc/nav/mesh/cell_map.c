@@ -5,7 +5,7 @@
     visit(cells), visit(halves), visit(stale), visit(origins), visit(free_halves), visit(free_triangles),              \
         visit(free_vertices), visit(free_components), visit(component_sizes)
 #define FREE(name) prowl_array_free(&map->name)
-#define BYTES(name) prowl_array_bytes(&map->name)
+#define ADD_BYTES(name) total += prowl_array_bytes(&map->name)
 #define FORGET(name) memset(&map->name, 0, sizeof map->name)
 #define COPY(name) copied = copied && prowl_array_copy(&map->name, &model->name)
 
@@ -19,9 +19,8 @@ bool prowl_cell_map_copy(ProwlCellMap *map, const ProwlCellMap *model) {
 void prowl_cell_map_free(ProwlCellMap *map) { EACH_LIST(FREE); }
 
 size_t prowl_cell_map_bytes(const ProwlCellMap *map) {
-    const size_t sizes[] = {EACH_LIST(BYTES)};
     size_t total = sizeof *map;
-    for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
+    EACH_LIST(ADD_BYTES);
     return total;
 }
 

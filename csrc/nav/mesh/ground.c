@@ -311,7 +311,7 @@ bool prowl_find_edits(const ProwlGroundState *ground, ProwlBounds bounds, ProwlE
     visit(free_edits), visit(members), visit(disturbances), visit(nearby), visit(found), visit(open_edges),            \
         visit(contacts), visit(classes), visit(places), visit(base.parts), visit(sight.parts)
 #define FREE(name) prowl_array_free(&ground->name)
-#define BYTES(name) prowl_array_bytes(&ground->name)
+#define ADD_BYTES(name) total += prowl_array_bytes(&ground->name)
 
 void prowl_ground_free(ProwlGroundState *ground) {
     if (!ground) return;
@@ -332,9 +332,7 @@ static size_t layer_bytes(const ProwlLayer *layer) {
 
 size_t prowl_ground_bytes(const ProwlGroundState *ground) {
     if (!ground) return 0;
-    const size_t sizes[] = {EACH_LIST(BYTES), BYTES(edits), prowl_locator_bytes(&ground->index),
-                            prowl_locator_bytes(&ground->edge_index)};
     size_t total = sizeof *ground + ground->edit_bytes + layer_bytes(&ground->base) + layer_bytes(&ground->sight);
-    for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
-    return total;
+    EACH_LIST(ADD_BYTES), ADD_BYTES(edits);
+    return total + prowl_locator_bytes(&ground->index) + prowl_locator_bytes(&ground->edge_index);
 }

@@ -45,11 +45,9 @@ static void hide_under(Source *source, const ProwlPart *cover) {
     ProwlBounds box = cover->bounds;
     if (cover->role == PROWL_PART_SHAPE) {
         source->cover = cover;
-        for (source->within.count = 0; source->within.count < 3; source->within.count++) {
-            ProwlPoint corner = source->corners[source->within.count];
-            corner.height -= prowl_edit_height(cover->edit, prowl_ground(corner));
-            source->within.corners[source->within.count] = corner;
-        }
+        ProwlPoint relative[3] = {source->corners[0], source->corners[1], source->corners[2]};
+        for (int i = 0; i < 3; i++) relative[i].height -= prowl_edit_height(cover->edit, prowl_ground(relative[i]));
+        prowl_convex_from_triangle(&source->within, relative);
         prowl_clip_to_heights(&source->within, -cover->edit->headroom, cover->edit->headroom);
         if (source->within.count >= 3) prowl_mesh_visit(cover->mesh, source->bounds, hide_under_triangle, source);
     } else if (prowl_part_is_rectangle(cover)) {
@@ -265,7 +263,6 @@ bool prowl_stage_part_triangle(ProwlGroundUpdate *change, int32_t part_number, i
     source.part = part_number;
     source.number = number;
     source.is_hidden = source.is_cut = false;
-    source.bounds = prowl_empty_bounds();
     prowl_moved_corners(part->mesh, number, part->offset, source.corners);
     ProwlStaged staged = {.origin = {number, part_number, PROWL_NONE, {0, 1, 2}},
                           .area = part->mesh->triangles.items[number].area};
@@ -275,8 +272,8 @@ bool prowl_stage_part_triangle(ProwlGroundUpdate *change, int32_t part_number, i
         staged.corner[side] = prowl_ground(source.corners[side]);
         staged.heights.at[side] = source.corners[side].height;
         change->update.has_heights |= source.corners[side].height != layer->mesh->level;
-        prowl_bounds_include(&source.bounds, staged.corner[side]);
     }
+    source.bounds = prowl_corner_bounds(staged.corner);
     ProwlBounds near = prowl_bounds_grown(source.bounds, 2 * change->ground->widest_weld);
     found->count = 0;
     if (part->role != PROWL_PART_TILE && !prowl_find_parts(layer, near, found)) return false;

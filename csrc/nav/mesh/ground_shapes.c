@@ -6,10 +6,7 @@ bool prowl_outline_touches(const ProwlShape *shape, ProwlBounds bounds) {
     const ProwlVector *points = shape->points.items;
     for (int32_t ring = 0, start = 0; ring < shape->ring_ends.count; start = shape->ring_ends.items[ring++]) {
         for (int32_t i = start, last = shape->ring_ends.items[ring] - 1; i < shape->ring_ends.items[ring]; last = i++) {
-            ProwlBounds own = prowl_segment_bounds(points[i], points[last]);
-            if (prowl_bounds_overlap(own, bounds) &&
-                prowl_triangle_touches(points[last], points[i], points[last], bounds))
-                return true;
+            if (prowl_triangle_touches(points[last], points[i], points[last], bounds)) return true;
         }
     }
     return false;

@@ -9,7 +9,7 @@ enum { MOST_KEPT_TRIANGLES = 8192 };
         visit(bands.points), visit(bands.ring_ends), visit(arc.points), visit(arc.ring_ends), visit(uses),             \
         visit(flood.marks), visit(flood.heap), visit(entries), visit(sets)
 #define FREE(name) prowl_array_free(&scratch->name)
-#define BYTES(name) prowl_array_bytes(&scratch->name)
+#define ADD_BYTES(name) total += prowl_array_bytes(&scratch->name)
 
 bool prowl_zone_make_scratch(ProwlZone *zone) {
     if (!zone->footprints) {
@@ -43,8 +43,7 @@ void prowl_cut_scratch_free(ProwlCutScratch *scratch) {
 
 size_t prowl_cut_scratch_bytes(const ProwlCutScratch *scratch) {
     if (!scratch) return 0;
-    const size_t sizes[] = {EACH_SCRATCH(BYTES)};
     size_t total = sizeof *scratch + prowl_overlay_bytes(scratch->overlay);
-    for (int i = 0; i < PROWL_COUNT(sizes); i++) total += sizes[i];
+    EACH_SCRATCH(ADD_BYTES);
     return total;
 }

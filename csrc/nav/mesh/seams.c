@@ -137,16 +137,14 @@ static double thickness(const ProwlDraft *draft, ProwlEdge edge) {
            prowl_max(prowl_distance(a, b), prowl_max(prowl_distance(b, c), prowl_distance(c, a)));
 }
 
-static bool same_face(const ProwlDraft *draft, ProwlEdge a, ProwlEdge b) {
-    return draft->triangles.items[prowl_edge_triangle(a)].face == draft->triangles.items[prowl_edge_triangle(b)].face;
-}
-
 // Two triangles on the same side of one edge lie over each other. One thinner than the weld was turned over by
 // rounding, and the T-junction that it leaves is repaired later.
 static void drop_fold(ProwlDraft *draft, ProwlEdge a, ProwlEdge b) {
-    if (!same_nodes(draft, a, b) || same_face(draft, a, b)) return;
+    ProwlDraftTriangle *triangles = draft->triangles.items;
+    if (!same_nodes(draft, a, b) || triangles[prowl_edge_triangle(a)].face == triangles[prowl_edge_triangle(b)].face)
+        return;
     ProwlEdge thinner = thickness(draft, a) < thickness(draft, b) ? a : b;
-    ProwlDraftTriangle *triangle = &draft->triangles.items[prowl_edge_triangle(thinner)];
+    ProwlDraftTriangle *triangle = &triangles[prowl_edge_triangle(thinner)];
     if (triangle->dropped || thickness(draft, thinner) > draft->weld) return;
     triangle->dropped = true;
     draft->repairs.empty++;

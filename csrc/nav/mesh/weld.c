@@ -44,8 +44,7 @@ static int32_t next_corner(const ProwlSoup *soup, int32_t face, int32_t corner) 
 static double edge_length(const ProwlSoup *soup, int32_t face, int32_t corner) {
     ProwlPoint a = soup->points.items[soup->corners.items[corner]];
     ProwlPoint b = soup->points.items[soup->corners.items[next_corner(soup, face, corner)]];
-    double rise = b.height - a.height;
-    return sqrt(prowl_distance_squared(prowl_ground(a), prowl_ground(b)) + rise * rise);
+    return prowl_point_distance(a, b);
 }
 
 // The median, over a sample of faces, of their shortest edges. Those below `noise` are meant to be points.

@@ -148,9 +148,8 @@ size_t prowl_zone_bytes(const ProwlZone *zone) {
 }
 
 double prowl_zone_default_snap(const ProwlZone *zone) {
-    ProwlVector size = prowl_subtract(zone->loaded_bounds.max, zone->loaded_bounds.min);
     // A point in the corner of a room is further from the shrunken ground than the inset, by the root of two.
-    return prowl_max(1.5 * zone->inset, 1e-3 * prowl_max(size.x, size.y));
+    return prowl_max(1.5 * zone->inset, 1e-3 * prowl_bounds_extent(zone->loaded_bounds));
 }
 
 bool prowl_zone_catch_up(ProwlZone *zone) {
