@@ -139,15 +139,11 @@ static inline double prowl_plain_double(ProwlPlainValue value) {
     return isnan(number) ? (double)NAN : number;
 }
 
-// `table` is what lua_topointer gave for one.
-void prowl_prefetch_contents(const void *table);
-
 void prowl_open_plain(lua_State *L);
 int prowl_plain_decode(lua_State *L);
 int prowl_plain_unpack(lua_State *L);
 int prowl_plain_read_record(lua_State *L);
 int prowl_plain_check_records(lua_State *L);
-int prowl_plain_prefetch(lua_State *L);
 int prowl_plain_recorder(lua_State *L);
 
 #endif

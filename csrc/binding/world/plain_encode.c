@@ -95,9 +95,7 @@ static Value read_other(ProwlEncoder *encoder, int index, int type) {
         value.tag = lua_toboolean(L, index) ? PROWL_PLAIN_TRUE : PROWL_PLAIN_FALSE;
     } else if (type == LUA_TTABLE && !encoder->is_shallow && !has_metatable(L, index)) {
         value.tag = PROWL_PLAIN_TABLE;
-        const void *table = lua_topointer(L, index);
-        prowl_prefetch_contents(table);
-        value.anchor = anchor(encoder, index, table);
+        value.anchor = anchor(encoder, index, lua_topointer(L, index));
     } else if (encoder->held) {
         value.tag = PROWL_PACK_HELD;
         value.anchor = keep(encoder, index);
@@ -366,7 +364,6 @@ void prowl_open_plain(lua_State *L) {
         {"recorder", prowl_plain_recorder},
         {"read_record", prowl_plain_read_record},
         {"check_records", prowl_plain_check_records},
-        {"prefetch", prowl_plain_prefetch},
         {NULL, NULL},
     };
     static const luaL_Reg ENCODERS[] = {{"encode", plain_encode}, {"pack", plain_pack}};

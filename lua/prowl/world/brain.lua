@@ -1,7 +1,6 @@
 -- Runs each NPC's behaviour, and keeps a fault in one from touching the others.
 local behaviours = require "prowl.world.save_behaviours"
 local motion = require "prowl.behaviour.motion"
-local prefetch = require("prowl.core").sandbox.prefetch
 local sandbox = require "prowl.mod.sandbox"
 local traceback = require "prowl.behaviour.script_traceback"
 local tree = require "prowl.behaviour.tree"
@@ -10,7 +9,6 @@ local brain = {}
 local tick, REST, LONG_REST = tree.tick, motion.REST, motion.LONG_REST
 
 local FAR_REST = 1 -- in place of REST, beyond the focus
-local FIT_THE_CACHE = 250 -- NPCs; among more, one that wakes would wait for each of its tables in turn
 local OVERDRAFT, TURNS = 3000, 16 -- of `world.path_work`; in how many updates every NPC then has a turn
 
 ---Cleans up after the NPC's behaviour, and starts another or none.
@@ -98,7 +96,6 @@ local function think_from()
   due.world = false
   for slot = first, #npcs do
     if wakes[slot] <= now and (world.path_work > -OVERDRAFT or not holds_back(world, npcs[slot], dt)) then
-      if #npcs > FIT_THE_CACHE then prefetch(npcs, slot, slot, "task") end
       think(world, npcs[slot], dt)
     end
   end

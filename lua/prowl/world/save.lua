@@ -15,7 +15,6 @@ local verify = require "prowl.world.verify"
 local save = {}
 
 local NONE, HOLE = {}, journal.LEFT_ALONE
-local BATCH = 16 -- of NPCs whose tables are prefetched together
 
 local jit = package.loaded.jit
 if jit then jit.off(true, true) end -- a compiled trace would keep a save's closures, and all that they hold
@@ -56,7 +55,6 @@ local function save_records(saving, list, data)
   local ids, entries, entry_of = data.ids, data.behaviours, behaviours.begin_save(saving.world)
   for slot = 1, #list do
     local npc = list[slot]
-    if slot % BATCH == 1 then native.prefetch(list, slot, slot + BATCH - 1, "task", "goal", "spot", "chance") end
     put(nil, get_fields(npc))
     ids[slot], entries[slot] = npc.identity, entry_of(npc)
     if npc.task then progress.save(npc.task, npc, saving) end
@@ -114,7 +112,6 @@ local function restore_roster(world, loading, data, found)
   npcs.clear_roll(world)
   local list, by_id, owners = world.npcs, world.by_id, native.table(0, fog and 3 * count or count)
   for slot = 1, count do
-    if slot % BATCH == 1 then native.prefetch(old_list, slot, slot + BATCH - 1) end
     local id = data.ids[slot]
     local agent = crowd:get(id)
     local npc = packed.npc(before[id], loading, slot, id, agent, memories[slot])
