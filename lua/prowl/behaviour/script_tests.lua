@@ -14,6 +14,11 @@ local tests = {}
 local LEFT_ALONE, MARK = journal.LEFT_ALONE, {}
 local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
 
+-- LuaJIT from before April 2022, as in Debian 12, compiles a loop over `next` wrongly when a trace is short of
+-- registers, and crashes. A trace through an NPC's whole turn is.
+local jit = package.loaded.jit
+if jit then jit.off(true, true) end
+
 ---@param task table in `wait_until`
 ---@param saving table
 ---@return table wait its test's `number`, which of the objects that it `made` that is, and its `seconds`
