@@ -107,7 +107,7 @@ function save.encode(world)
 end
 
 local function restore_roster(world, loading, data, found)
-  local before, old_list, fog, crowd = world.by_id, world.npcs, world.fog, world.crowd
+  local before, fog, crowd = world.by_id, world.fog, world.crowd
   local count, memories = #data.ids, loading.user_data.memories
   npcs.clear_roll(world)
   local list, by_id, owners = world.npcs, world.by_id, native.table(0, fog and 3 * count or count)
