@@ -61,5 +61,5 @@ two-states: all $(PROBE) $(BUILD)/two_states
 
 sanitize-threads: sanitize-two-states
 sanitize-two-states:
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory two-states LUA=$(LUA) CC=gcc VARIANT=-tsan \
+	@$(MAKE) --no-print-directory two-states LUA=$(LUA) CC=gcc VARIANT=-tsan \
 	  CFLAGS="-O1 -g -fsanitize=thread"

@@ -34,8 +34,9 @@ $(CORE_BUILD)/native/%: spec/native/%.c $(wildcard spec/native/*.h) $(CORE_OBJEC
 
 SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
   -fno-sanitize-recover=all
-# LeakSanitizer guesses where a loaded module's thread-local storage lies, and can crash on the baker's.
+# The sanitizers guess where a loaded module's thread-local storage lies, and can crash on the baker's.
 export ASAN_OPTIONS ?= intercept_tls_get_addr=0
+export TSAN_OPTIONS ?= intercept_tls_get_addr=0:halt_on_error=1
 # The interpreter is not built with the sanitizers, so their runtime is loaded ahead of it.
 preload = LD_PRELOAD=$(shell gcc -print-file-name=$(1))
 
@@ -46,6 +47,6 @@ sanitize:
 # The specs that start threads carry the tag #threads.
 sanitize-threads:
 	@$(MAKE) --no-print-directory specs LUA=$(LUA) CC=gcc VARIANT=-tsan CFLAGS="-O1 -g -fsanitize=thread" \
-	  TEST_ENVIRONMENT="TSAN_OPTIONS=halt_on_error=1 $(call preload,libtsan.so)" BUSTED_FLAGS="--tags=threads"
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory test-native CC=gcc VARIANT=-tsan \
+	  TEST_ENVIRONMENT="$(call preload,libtsan.so)" BUSTED_FLAGS="--tags=threads"
+	@$(MAKE) --no-print-directory test-native CC=gcc VARIANT=-tsan \
 	  CFLAGS="-O1 -g -fsanitize=thread" NATIVE_NAMES='*_threads'

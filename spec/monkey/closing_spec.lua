@@ -32,7 +32,7 @@ local START_WORK = [[
 ]]
 
 -- Lua does not finalize what is made while it closes.
-local MAY_LEAK = "ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=report_thread_leaks=0"
+local MAY_LEAK = "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 TSAN_OPTIONS=$TSAN_OPTIONS:report_thread_leaks=0"
 
 local function assert_survives(expected, source, environment)
   local succeeded, output = child.run_source(START_WORK .. source, environment)

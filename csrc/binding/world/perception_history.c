@@ -25,7 +25,8 @@ bool prowl_note_history(ProwlWorldSenses *senses, int32_t body, double time, con
     ProwlReader all = {history->data, history->size}, rest = all, newest = take_sized(&rest);
     size_t size = made->size;
     if (made->failed) return false;
-    if (newest.left == size && memcmp(newest.data + TIME_SIZE, made->data + TIME_SIZE, size - TIME_SIZE) == 0) {
+    bool may_repeat = newest.data && newest.left == size;
+    if (may_repeat && memcmp(newest.data + TIME_SIZE, made->data + TIME_SIZE, size - TIME_SIZE) == 0) {
         memcpy(history->data + (newest.data - all.data), made->data, TIME_SIZE);
         return true;
     }

@@ -116,7 +116,7 @@ static bool check_list(Checker *checker, const char *rules, int depth) {
             continue;
         }
         if (!*rules && depth == 0) return false;
-        char rule = *rules ? *rules++ : '?';
+        char rule = (char)(*rules ? *rules++ : '?');
         if (!value_fits(checker, other < 0 ? tag : (int)PROWL_PLAIN_NIL, rule, depth)) return false;
         if (rule == 'e' && tag == PROWL_PLAIN_FALSE) rules = "";
     }
