@@ -10,7 +10,7 @@ HOT := $(addprefix base/,neighbours path records stream) \
   import/% binding/import/%
 COLD := $(addprefix nav/path/,charges funnel graph index index_save labelling landmark_builder planner reach search_job \
     sites speedup) \
-  $(addprefix sense/,border_regions clearings cover scene sound_legs sound_openings perception/landmarks perception/news \
+  $(addprefix sense/,border_regions clearings cover scene sound_legs sound_openings perception/news \
     tactics/candidates tactics/cells tactics/search_save) \
   $(addprefix crowd/,costs destinations doors driven footing formation links orders outlines profiles repair settings \
     sharing sides tracking walls yield) \

@@ -1,9 +1,9 @@
 // Searches for the shortest route, and what they are charged.
 #include "crowd/plan.h"
-#include "nav/mesh/locator.h"
+#include "nav/path/searcher.h"
 
 enum { LEAST_SEARCH = PROWL_TYPICAL_SEARCH / 2 };
-static const double TRIANGLES_IN_CACHE = 16384, TRIANGLES_A_UNIT = 8;
+static const double TRIANGLES_A_UNIT = 8;
 
 bool prowl_plan_begin(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoint from, ProwlPoint to,
                       ProwlSearchJob **job) {
@@ -12,7 +12,7 @@ bool prowl_plan_begin(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoi
     options.snap = prowl_plan_snap(crowd, agent);
     options.clearance = profile->body.clearance;
     options.costs = &profile->costs;
-    options.partial = options.turns_only = true;
+    options.partial = options.turns_only = options.spares_keys = true;
     if (*job) {
         prowl_search_job_restart(*job, from, to, &options);
     } else {
@@ -21,12 +21,10 @@ bool prowl_plan_begin(const ProwlCrowd *crowd, const ProwlAgent *agent, ProwlPoi
     return *job != NULL;
 }
 
-// A job's own charge is too light for a zone that outgrows the cache. So it is for a clearance, which rounds each
-// corner into several; and more so on a view that has just been cut, where rough routes are refined.
+// A view that has just been cut, where rough routes are refined, has nothing cached.
 static double rate_of(const ProwlCrowd *crowd, const ProwlAgent *agent) {
-    if (crowd->profiles.items[agent->profile].body.clearance > 0)
-        return agent->route_stage == PROWL_ROUTE_FINAL ? 2 : 6;
-    return prowl_clamp(crowd->zone->base.locator->item_count / TRIANGLES_IN_CACHE, 1, 1.5);
+    double clearance = crowd->profiles.items[agent->profile].body.clearance;
+    return prowl_work_rate(crowd->zone, clearance) * (clearance > 0 && agent->route_stage != PROWL_ROUTE_FINAL ? 3 : 1);
 }
 
 // To end as near to its goal as it can, a search has looked at all the ground that is nearer.
@@ -43,8 +41,8 @@ bool prowl_plan_work(ProwlPlanning *planning, const ProwlAgent *agent, ProwlSear
     double rate = rate_of(crowd, agent);
     allowance = (int64_t)ceil((double)allowance / rate);
     int64_t left = allowance;
-    bool has_ended = prowl_search_job_spend(job, &left);
-    if (*spent == 0) planning->budget -= prowl_keys_work(crowd, agent);
+    bool used_keys = prowl_search_job_uses_keys(job), has_ended = prowl_search_job_spend(job, &left);
+    if (!used_keys && prowl_search_job_uses_keys(job)) planning->budget -= prowl_keys_work(crowd, agent);
     *spent += allowance - left;
     planning->budget -=
         (int64_t)(rate * (double)(allowance - left)) + (has_ended && *spent < LEAST_SEARCH ? LEAST_SEARCH - *spent : 0);

@@ -334,6 +334,7 @@ static ProwlStatus run(CoverSearch *search, const ProwlView *view) {
                   (query->distance > 0 ? search->best.score == INFINITY
                                        : search->best.score > ROUTE_WEIGHT * (1 + SEEN_RATE) * reach);
         if (search->best.score < known && !search->failed) trace_route(search);
+        search->zone->work += search->lattice.work + (int64_t)search->lattice.points.count * query->threat_count;
         prowl_lattice_end(&search->lattice);
     }
     return search->failed ? PROWL_OUT_OF_MEMORY : search->best.score < INFINITY ? PROWL_OK : PROWL_UNREACHABLE;
@@ -359,6 +360,7 @@ static void set_bodies(CoverSearch *search) {
         search->threats[i].eye = eye_height > 0 ? prowl_scene_raise(scene, query->threats[i], eye_height)
                                                 : prowl_scene_settle(scene, query->threats[i]);
         search->rays[i] = prowl_sight_ray(scene, search->threats[i].eye);
+        search->rays[i].located = search->threats[i].located = prowl_scene_locate_eye(scene, search->threats[i].eye, 0);
     }
 }
 
@@ -366,6 +368,10 @@ ProwlStatus prowl_zone_find_cover(ProwlZone *zone, ProwlPoint from, const ProwlC
     if (query->threat_count > PROWL_MAX_THREATS || !(query->range > 0)) return PROWL_BAD_ARGUMENT;
     CoverSearch search = {zone, prowl_zone_scene(zone), query};
     ProwlBody body = prowl_body(query->clearance, query->costs);
+    double reach = query->range + 2 * prowl_zone_default_snap(zone) + 5 * query->clearance;
+    if (prowl_holds_keys(&body.keys) &&
+        !prowl_keys_matter(zone, &body.keys, prowl_ground(from), prowl_ground(from), 2.5 * reach))
+        body.keys = zone->plain.body.keys;
     ProwlView *view = search.scene ? prowl_zone_view(zone, &body) : NULL;
     if (!view) return PROWL_OUT_OF_MEMORY;
     search.start = from;

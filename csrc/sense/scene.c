@@ -19,14 +19,9 @@ static void release_scene(void *data) {
 
 static size_t scene_bytes(const void *data) {
     const ProwlScene *scene = (const ProwlScene *)data;
-    size_t bytes = sizeof *scene + prowl_locator_bytes(&scene->index) + prowl_array_bytes(&scene->parts) +
-                   prowl_array_bytes(&scene->slots) + prowl_array_bytes(&scene->placed) +
-                   prowl_border_regions_bytes(scene);
-    for (int32_t i = 0; i < scene->parts.count; i++) {
-        const ProwlTree *tree = scene->parts.items[i].tree;
-        bytes += tree ? prowl_tree_bytes(tree) / (size_t)tree->references : 0;
-    }
-    return bytes;
+    return sizeof *scene + prowl_locator_bytes(&scene->index) + prowl_array_bytes(&scene->parts) +
+           prowl_array_bytes(&scene->slots) + prowl_array_bytes(&scene->placed) + prowl_border_regions_bytes(scene) +
+           scene->tree_bytes;
 }
 
 int32_t prowl_scene_add_part(ProwlScene *scene, ProwlScenePart part) {
@@ -38,6 +33,7 @@ int32_t prowl_scene_add_part(ProwlScene *scene, ProwlScenePart part) {
         return PROWL_NONE;
     }
     scene->parts.items[number] = part;
+    if (part.tree->references == 1) scene->tree_bytes += prowl_tree_bytes(part.tree);
     scene->first_free = number + 1;
     ProwlPoint min = prowl_point_add(part.tree->min, part.offset), max = prowl_point_add(part.tree->max, part.offset);
     ProwlBounds bounds = {prowl_ground(min), prowl_ground(max)};
@@ -47,7 +43,9 @@ int32_t prowl_scene_add_part(ProwlScene *scene, ProwlScenePart part) {
 
 void prowl_scene_remove_part(ProwlScene *scene, int32_t number) {
     prowl_locator_remove(&scene->index, 2 * number);
-    prowl_tree_release(scene->parts.items[number].tree);
+    ProwlTree *tree = scene->parts.items[number].tree;
+    if (tree->references == 1) scene->tree_bytes -= prowl_tree_bytes(tree);
+    prowl_tree_release(tree);
     scene->parts.items[number].tree = NULL;
     if (number < scene->first_free) scene->first_free = number;
 }

@@ -37,6 +37,7 @@ struct ProwlScene {
     double body_radius; // the zone's inset, or a guess at it: the scale of gaps and heights that matter
     ProwlLocator index; // a part is the item twice its number, and a slot is one more than twice its number
     PROWL_ARRAY(ProwlScenePart) parts;
+    size_t tree_bytes;   // of all its parts
     int32_t first_free;  // no part before this one is free
     ProwlIndices placed; // the placements' parts, by rising key
     ProwlBorderRegion *regions;

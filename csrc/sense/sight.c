@@ -250,6 +250,7 @@ bool prowl_scene_hides(const ProwlScene *scene, const ProwlViewer *viewer, const
     enum { ROWS = 8, ACROSS = 5 };
     ProwlVector toward = prowl_normalize(prowl_ground(prowl_point_subtract(figure->feet, viewer->eye)));
     ProwlSightRay sight = prowl_sight_ray(scene, viewer->eye);
+    sight.located = viewer->located;
     for (int row = 0; row < (scene->is_flat ? 1 : ROWS); row++) {
         int count = figure->radius == 0 ? 1 : row % (ROWS - 1) == 0 && !scene->is_flat ? PROWL_COUNT(ROW) : ACROSS;
         for (int i = 0; i < count; i++) {

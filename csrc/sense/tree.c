@@ -247,7 +247,7 @@ void prowl_tree_release(ProwlTree *tree) {
 
 size_t prowl_tree_bytes(const ProwlTree *tree) {
     return sizeof *tree + prowl_array_bytes(&tree->nodes) + prowl_array_bytes(&tree->leaves) +
-           prowl_occluder_set_bytes(tree->set) / (size_t)tree->set->references;
+           prowl_occluder_set_bytes(tree->set);
 }
 
 // A bit for each of a leaf's triangles whose own box overlaps a box.

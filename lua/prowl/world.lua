@@ -14,6 +14,7 @@ local space = require "prowl.world.space"
 local spawning = require "prowl.world.spawning"
 local squad = require "prowl.squad"
 local systems = require "prowl.world.systems"
+local work = require "prowl.world.work"
 require "prowl.world.senses_save"
 
 ---@class prowl.World
@@ -36,8 +37,6 @@ end
 
 local BEHAVIOUR = require("prowl.behaviour.options").types.behaviour
 local LONGEST_UPDATE = 1 -- in seconds, as for the crowd
--- These are slow, so NPCs that all want one at once take turns.
-local COVER_SEARCHES_A_SECOND, PATH_WORK_A_SECOND = 100, 60000
 
 local function native(name)
   return check.type("a " .. name, function(value) return getmetatable(value) == "prowl." .. name end)
@@ -79,7 +78,6 @@ function worlds.new(options)
   end
   world.now, world.dt, world.thinking, world.focus, world.has_signals = 0.0, 0, false, false, false
   world.posted, world.delivered, world.threads = 0, 0, given.threads or 1
-  world.cover_searches, world.path_work = 0, 0
   npcs.clear_roll(world)
   squad.begin_world(world)
   for key, behaviour in next, given.behaviours or {} do
@@ -93,6 +91,7 @@ function worlds.new(options)
   measure(world)
   if world.fog and world.fog.set_zone then check.call(name, world.fog.set_zone, world.fog, world.zone) end
   world.perception = senses.new_perception(world)
+  work.begin(world, 0)
   return world
 end
 
@@ -268,9 +267,9 @@ function World:update(dt, ...)
   if self.removed_count > 0 then drop_removed(self) end
   dt = math.min(dt, LONGEST_UPDATE)
   self.now, self.dt = self.now + dt, dt
-  self.cover_searches, self.path_work = math.ceil(dt * COVER_SEARCHES_A_SECOND), math.ceil(dt * PATH_WORK_A_SECOND)
   move(self, dt)
   sense(self, dt)
+  work.begin(self, dt)
   systems.run("update", self, dt)
   brain.update(self, dt)
   self:flush()

@@ -114,6 +114,33 @@ describe("with many sets of keys", function()
     assert.equal(50, #crowd)
   end)
 
+  it("an agent takes a door that lies far off the straight way, if that is the shortest", function()
+    for _, gap in ipairs { 19, 21 } do -- the way round is long, or there is none
+      local crowd, zone = helpers.floor { box(29, -1, 31, 9), box(29, 11, 31, gap) }
+      zone:add_door(box(29.9, 9, 30.1, 11), { keys = "iron" })
+      local agent = crowd:add { position = { 28, 1 }, keys = "iron" }
+      agent:move_to(32, 1)
+      run(crowd, 0.1)
+      local shortest = zone:find_path(28, 1, 32, 1, { keys = "iron", clearance = agent:settings().clearance })
+      assert.near(shortest:length(), agent:path():length(), 0.3)
+    end
+  end)
+
+  it("an agent that goes nowhere near a door needs no view for its keys", function()
+    local crowd, zone = helpers.floor { box(4, 4, 6, 16) }
+    for i = 1, 40 do
+      zone:add_door(box(38, i / 2 - 0.4, 39, i / 2 - 0.1), { keys = "key " .. i })
+      crowd:add { position = { 1 + i % 2, i / 2.1 }, keys = "key " .. i, radius = 0.2 }
+    end
+    run(crowd, 0.1)
+    local cut = zone:stats().obstacles.count
+    for agent in crowd:each() do
+      agent:move_to(9, 10)
+    end
+    run(crowd, 1)
+    assert.equal(cut, zone:stats().obstacles.count)
+  end)
+
   it("an agent turns back when the lock ahead is changed, and sets off again when it gets the key", function()
     local crowd, zone = helpers.floor { box(29, -1, 31, 9), box(29, 11, 31, 21) }
     local door = zone:add_door(box(29.9, 9, 30.1, 11), { keys = "iron" })

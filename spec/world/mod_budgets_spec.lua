@@ -154,13 +154,21 @@ describe("a mod's time", function()
 
   it("includes Prowl's own behaviours", function()
     local source = [[
-      local points, parts = {}, {}
-      for i = 1, 1000 do points[i] = { 12 + i / 200, 1.5 } end
-      local patrol = behaviour.timeout(0, behaviour.patrol { points = points })
-      for i = 1, 400 do parts[i] = patrol end
+      local patrol, parts = behaviour.timeout(0, behaviour.patrol { points = "beat" }), {}
+      for i = 1, 40 do parts[i] = patrol end
       parts[#parts + 1] = behaviour.wait(0)
       return behaviour.loop(behaviour.priority(parts))]]
-    assert.matches(SECONDS, (play(source)))
+    local scene = testing.scene(levels.rooms, { allow_errors = true, dt = 1 }) -- so that much work is granted at once
+    local beat, mod = {}, nil
+    for i = 1, 1000 do
+      beat[i] = { 12 + i / 200, 1.5 }
+    end
+    for _ = 1, 20 do -- a pause of the machine's may stop it as it loads
+      mod = mod or mods.compile(source, "mod.lua", { seconds = 0.003 })
+    end
+    scene:spawn("a", { behaviour = assert(mod), memory = { beat = beat } })
+    scene:run(5)
+    assert.matches(SECONDS, scene.errors[1])
   end)
 
   it("is bounded over all its NPCs and many updates", function()

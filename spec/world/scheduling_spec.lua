@@ -191,3 +191,51 @@ describe("an update that has overdrawn its work", function()
     assert.same({ 32, 10 }, { calls, count_sleepers(world) })
   end)
 end)
+
+describe("an update's work", function()
+  -- Half of them can find no cover, so they search again and again.
+  local function hiders()
+    local open, yard = { x = 0, y = 0, width = 200, height = 60 }, { x = 0, y = 70, width = 200, height = 20 }
+    local posts = {}
+    for i = 1, 20 do
+      posts[i] = { x = 10 * i - 6, y = 78, width = 3, height = 3 }
+    end
+    local zone = assert(prowl.zone.from_shapes { walkable = { open, yard }, obstacles = posts })
+    local defaults = { radius = 0.3, speed = 0.01, sight = { radius = 5, angle = 2 * math.pi }, shares = false }
+    local world = prowl.world.new { zone = zone, defaults = defaults, behaviours = { hide = B.hide() } }
+    for i = 0, 39 do
+      local x, y = 10 * (i % 20) + 5, i < 20 and 30 or 76
+      world:spawn { id = i + 1, position = { x, y }, behaviour = "hide" }
+      world:spawn { id = -i - 1, position = { x, y - 3 }, team = 2, blind = true }
+    end
+    return world
+  end
+
+  local function list_covered(world)
+    local ids = {}
+    for id = 1, 40 do
+      ids[#ids + 1] = select(3, world:get(id):status()) == "going to cover" and id or nil
+    end
+    return ids
+  end
+
+  it("goes round, so that those who keep searching starve nobody", function()
+    local world = hiders()
+    run(world, 0.1, nil, 60)
+    assert.same({}, list_covered(world))
+    run(world, 1.4, nil, 60)
+    assert.equal(20, #list_covered(world))
+  end)
+
+  it("goes on from the same NPC after a restore", function()
+    local world, other = hiders(), hiders()
+    run(world, 0.2, nil, 60)
+    assert(other:restore(world:encode()))
+    for _ = 1, 40 do
+      world:update(1 / 60)
+      other:update(1 / 60)
+      assert.same(list_covered(world), list_covered(other))
+    end
+    assert.is_true(#list_covered(world) > 0)
+  end)
+end)

@@ -1,9 +1,12 @@
 // What an NPC and its behaviours ask of a Perception. A point is always pushed as three values, the last nil in 2D.
 #include "binding/world/perception.h"
 
+#include "binding/path.h"
 #include "prowl/search.h"
 
 enum { MOST_THREATS = 64 };
+// The most work that a search by a behaviour spends on the costs of ground. It cannot pause, and only judges a place.
+enum { MOST_WEIGHING = 4096 };
 
 static int push_three(lua_State *L, ProwlPoint point) {
     if (prowl_push_point(L, ((const ProwlBox *)lua_touserdata(L, 1))->frame, point) == 2) lua_pushnil(L);
@@ -67,12 +70,19 @@ static Reach reach_of(const ProwlWorldSenses *senses, const ProwlPlacedBody *wal
     return reach;
 }
 
-static bool reaches(void *context, ProwlPoint point) {
-    Reach *reach = (Reach *)context;
+static ProwlPathOptions options_of(const Reach *reach) {
     ProwlPathOptions options = prowl_path_defaults();
     options.snap = reach->inset + 2 * reach->settings.radius;
     options.clearance = reach->settings.clearance;
     options.costs = &reach->settings.costs;
+    options.spares_keys = true;
+    options.most_work = MOST_WEIGHING;
+    return options;
+}
+
+static bool reaches(void *context, ProwlPoint point) {
+    Reach *reach = (Reach *)context;
+    ProwlPathOptions options = options_of(reach);
     ProwlStatus status = prowl_zone_reach(reach->zone, reach->from, point, &options);
     reach->questions++;
     reach->failed |= status == PROWL_OUT_OF_MEMORY;
@@ -86,6 +96,24 @@ static int perception_can_reach(lua_State *L) {
     Reach reach = reach_of(senses, &walker, prowl_read_number(L, 3, "inset", PROWL_NOT_NEGATIVE), lua_toboolean(L, 7));
     lua_pushboolean(L, reaches(&reach, prowl_read_coordinates(L, 4)));
     return reach.failed ? prowl_expect_ok(L, PROWL_OUT_OF_MEMORY) : 1;
+}
+
+// slot, the zone's inset, point, and a path to fill or nil. Gives the path, or nothing.
+static int perception_find_path(lua_State *L) {
+    lua_settop(L, 7);
+    ProwlPath *path = prowl_begin_path(L, lua_isnil(L, 7) ? 0 : 7);
+    const ProwlWorldSenses *senses = prowl_self_senses(L);
+    ProwlPlacedBody walker = prowl_read_placed_body(L, 2, senses);
+    Reach reach = reach_of(senses, &walker, prowl_read_number(L, 3, "inset", PROWL_NOT_NEGATIVE), false);
+    ProwlPathOptions options = options_of(&reach);
+    ProwlStatus status = prowl_zone_find_path(reach.zone, reach.from, prowl_read_coordinates(L, 4), &options, path);
+    if (status == PROWL_OK) return prowl_finish_path(L, ((const ProwlBox *)lua_touserdata(L, 1))->frame, 0);
+    return status == PROWL_OUT_OF_MEMORY ? prowl_expect_ok(L, status) : 0;
+}
+
+static int perception_zone_work(lua_State *L) {
+    prowl_push_integer(L, prowl_zone_work(prowl_crowd_zone(prowl_self_senses(L)->crowd)));
+    return 1;
 }
 
 static int perception_route_clearance(lua_State *L) {
@@ -350,6 +378,8 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"shortlist", perception_shortlist},
     {"is_exposed", perception_is_exposed},
     {"can_reach", perception_can_reach},
+    {"find_path", perception_find_path},
+    {"zone_work", perception_zone_work},
     {"route_clearance", perception_route_clearance},
     {"was_sent_to", perception_was_sent_to},
     {NULL, NULL},

@@ -18,6 +18,12 @@ typedef struct {
     const ProwlCosts *costs; // may be NULL
     bool partial;            // go as near as possible to a goal that cannot be reached
     bool turns_only;         // leave out the points where only the slope changes
+    // Go without its keys unless one of their doors could matter, which spares keeping a view for them. The way is the
+    // same to within rounding. Batches and const zones ignore it.
+    bool spares_keys;
+    // If it is positive, ground of several costs is weighed only where that takes about so many units of work at most.
+    // Elsewhere the way is the shortest. Such a search counts toward prowl_zone_work.
+    int32_t most_work;
 } ProwlPathOptions;
 
 PROWL_API ProwlPathOptions prowl_path_defaults(void);

@@ -86,6 +86,9 @@ PROWL_API ProwlZoneInfo prowl_zone_info(const ProwlZone *zone);
 // The work of keeping the zone's meshes up to date, counted in triangles made.
 enum { PROWL_ZONE_OBSTACLE_PHASE, PROWL_ZONE_CLEARANCE_PHASE, PROWL_ZONE_GROUND_PHASE, PROWL_ZONE_PHASES };
 PROWL_API const ProwlPhase *prowl_zone_phases(const ProwlZone *zone);
+// A running count of the work of searches for cover and places, and of those for paths that have `most_work`, in the
+// units of a search's budget. What a call adds depends on no cache, so a budget may rest on it.
+PROWL_API int64_t prowl_zone_work(const ProwlZone *zone);
 
 // How far off the mesh the end of a path may lie, unless the user says otherwise.
 PROWL_API double prowl_zone_default_snap(const ProwlZone *zone);

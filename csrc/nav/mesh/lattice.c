@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 enum { MOST_POINTS_A_CELL = 6, MOST_NEARBY_TRIANGLES = 48, FEWEST_BUCKETS = 256 };
+enum { WORK_AN_EXPANSION = 3, TRIANGLES_A_UNIT = 3 };
 
 // In spacings: far enough to take in the cells round a point.
 #define NEARBY 2.0
@@ -15,6 +16,7 @@ static const int OFFSETS[PROWL_LATTICE_NEIGHBOURS][2] = {{1, 0}, {0, 1},  {-1, 0
 typedef struct {
     int32_t triangles[MOST_NEARBY_TRIANGLES];
     ProwlVector corners[MOST_NEARBY_TRIANGLES][3];
+    ProwlBounds bounds[MOST_NEARBY_TRIANGLES];
     int count;
 } NearbyTriangles;
 
@@ -88,9 +90,12 @@ bool prowl_lattice_offer(ProwlLattice *lattice, int32_t number, int32_t parent, 
 }
 
 static void gather_nearby(const ProwlLattice *lattice, ProwlPlace from, NearbyTriangles *nearby) {
+    enum { BUCKETS = 256 };
     const ProwlMesh *mesh = lattice->mesh;
     double reach = NEARBY * lattice->spacing;
+    uint8_t latest[BUCKETS] = {0}; // one more than the last position of a triangle, by the low bits of its number
     nearby->triangles[nearby->count++] = from.triangle;
+    latest[from.triangle % BUCKETS] = 1;
     for (int next = 0; next < nearby->count; next++) {
         for (int side = 0; side < 3; side++) {
             ProwlEdge edge = prowl_edge(nearby->triangles[next], side);
@@ -98,13 +103,15 @@ static void gather_nearby(const ProwlLattice *lattice, ProwlPlace from, NearbyTr
             nearby->corners[next][side] = corner;
             ProwlEdge twin = prowl_twin(mesh, edge);
             if (twin == PROWL_NONE || nearby->count == MOST_NEARBY_TRIANGLES) continue;
-            int known = nearby->count - 1;
+            int known = latest[prowl_edge_triangle(twin) % BUCKETS] - 1;
             while (known >= 0 && nearby->triangles[known] != prowl_edge_triangle(twin)) known--;
             if (known < 0 && prowl_segment_gap_squared(corner, prowl_edge_end(mesh, edge), prowl_ground(from.point)) <=
                                  reach * reach) {
                 nearby->triangles[nearby->count++] = prowl_edge_triangle(twin);
+                latest[prowl_edge_triangle(twin) % BUCKETS] = (uint8_t)nearby->count;
             }
         }
+        nearby->bounds[next] = prowl_corner_bounds(nearby->corners[next]);
     }
 }
 
@@ -133,6 +140,10 @@ static bool reach_cell(const ProwlLattice *lattice, ProwlPlace from, ProwlVector
     double least = 0.5 * lattice->spacing * lattice->spacing;
     int32_t nearest = PROWL_NONE;
     for (int i = 0; i < nearby->count; i++) {
+        ProwlBounds box = nearby->bounds[i];
+        double across = prowl_max(box.min.x - centre.x, centre.x - box.max.x);
+        double gap = prowl_max(prowl_max(prowl_max(box.min.y - centre.y, centre.y - box.max.y), across), 0);
+        if (gap * gap > 1.001 * least) continue;
         double squared = squared_gap_to(nearby->corners[i], centre, least);
         if (squared < least) nearest = nearby->triangles[i];
         least = prowl_min(least, squared);
@@ -190,5 +201,6 @@ int prowl_lattice_expand(ProwlLattice *lattice, int32_t point, int32_t neighbour
         if (!find_point(lattice, place, column, row, is_centred, &neighbours[count])) return -1;
         count += neighbours[count] != PROWL_NONE;
     }
+    lattice->work += WORK_AN_EXPANSION + nearby.count / TRIANGLES_A_UNIT;
     return count;
 }

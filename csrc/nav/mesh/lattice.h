@@ -27,6 +27,7 @@ typedef struct {
     PROWL_ARRAY(ProwlLatticePoint) points;
     ProwlIndices buckets; // the points, hashed by cell
     ProwlHeap open;
+    int64_t work; // in the units of a search's budget, of which a line of sight takes about one
 } ProwlLattice;
 
 // The start becomes point 0, at a cost of 0. Columns count along `axis`, a unit vector. Memory follows the points that

@@ -22,8 +22,9 @@ typedef struct {
 } Outline;
 
 // Keeps the part that lies no further than `reach` from `centre` along `axis`.
-static Outline clip(const Outline *outline, ProwlVector centre, ProwlVector axis, double reach) {
-    Outline kept = {.count = 0};
+static void clip(Outline *outline, ProwlVector centre, ProwlVector axis, double reach) {
+    Outline kept;
+    kept.count = 0;
     for (int i = 0; i < outline->count && kept.count + 2 <= MOST_CORNERS; i++) {
         ProwlVector a = outline->corners[i], b = outline->corners[(i + 1) % outline->count];
         double past = prowl_dot(prowl_subtract(a, centre), axis) - reach;
@@ -32,23 +33,23 @@ static Outline clip(const Outline *outline, ProwlVector centre, ProwlVector axis
         if ((past <= 0) != (next_past <= 0))
             kept.corners[kept.count++] = prowl_between(a, b, past / (past - next_past));
     }
-    return kept;
+    for (outline->count = 0; outline->count < kept.count; outline->count++)
+        outline->corners[outline->count] = kept.corners[outline->count];
 }
 
 // The part of a triangle in the square round the pool's circle.
-static Outline part_of(const Pool *pool, int32_t triangle) {
-    Outline outline = {.count = 3};
+static void find_part(const Pool *pool, int32_t triangle, Outline *outline) {
+    outline->count = 3;
     double reach = 0;
     for (int side = 0; side < 3; side++) {
-        ProwlVector corner = outline.corners[side] = prowl_corner(pool->mesh, triangle, side);
+        ProwlVector corner = outline->corners[side] = prowl_corner(pool->mesh, triangle, side);
         reach = prowl_max(reach, prowl_max(fabs(corner.x - pool->centre.x), fabs(corner.y - pool->centre.y)));
     }
     ProwlVector axis = {1, 0};
     for (int side = 0; side < 4 && reach > pool->radius; side++) {
-        outline = clip(&outline, pool->centre, axis, pool->radius);
+        clip(outline, pool->centre, axis, pool->radius);
         axis = prowl_left_of(axis);
     }
-    return outline;
 }
 
 static double slice_area(const Outline *outline, int slice) {
@@ -63,7 +64,8 @@ static double area_of(const Outline *outline) {
 
 static double area_within(const Pool *pool, int32_t triangle) {
     if (isinf(pool->radius)) return 2 * prowl_triangle_area(pool->mesh, triangle);
-    Outline outline = part_of(pool, triangle);
+    Outline outline;
+    find_part(pool, triangle, &outline);
     return area_of(&outline);
 }
 
@@ -121,7 +123,8 @@ static ProwlPoint draw(const Pool *pool, ProwlRandom *random) {
             low = middle + 1;
         }
     }
-    Outline outline = part_of(pool, totals[low].item);
+    Outline outline;
+    find_part(pool, totals[low].item, &outline);
     wanted = prowl_random_share(random) * area_of(&outline);
     int slice = 2;
     for (; slice + 1 < outline.count && wanted >= slice_area(&outline, slice); slice++) {
@@ -145,7 +148,8 @@ static bool accept(const ProwlZone *zone, const Pool *pool, ProwlPoint *point) {
            pool->mesh->triangles.items[places[0].triangle].component == pool->component;
 }
 
-// Ground with one floor needs no list of its triangles, which every change would spoil.
+// Ground with one floor needs no list of its triangles, which every change would spoil, and which a circle
+// would need afresh.
 static bool draw_from_plane(const ProwlZone *zone, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
     ProwlBounds box = prowl_bounds_common(square_of(pool), zone->base.bounds);
     for (int attempt = 0; attempt < WIDE_TRIES; attempt++) {
@@ -161,7 +165,7 @@ static bool draw_from_plane(const ProwlZone *zone, const Pool *pool, ProwlRandom
 static ProwlStatus draw_from_base(ProwlQuery *query, const Pool *pool, ProwlRandom *random, ProwlPoint *point) {
     const ProwlZone *zone = query->zone;
     bool has_edits = prowl_has_edits(zone);
-    if (has_edits && zone->ground->uneven_count == 0)
+    if (has_edits ? zone->ground->uneven_count == 0 : zone->base.heights.count == 0 && !isinf(pool->radius))
         return draw_from_plane(zone, pool, random, point) ? PROWL_OK : PROWL_OFF_MESH;
     Pool base = {has_edits ? &zone->base : prowl_loaded_base(zone),
                  pool->centre,

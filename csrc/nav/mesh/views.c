@@ -231,6 +231,32 @@ int32_t prowl_zone_doors_between(const ProwlZone *zone, const ProwlKeys *a, cons
     return count;
 }
 
+typedef struct {
+    const ProwlZone *zone;
+    const ProwlKeys *keys;
+    ProwlVector from, to;
+    double length;
+    bool has_door;
+} DoorSurvey;
+
+static bool survey_door(void *context, int32_t slot) {
+    DoorSurvey *survey = (DoorSurvey *)context;
+    const ProwlFootprint *footprint = &survey->zone->footprints->slots.items[slot];
+    survey->has_door |=
+        tells_apart(footprint, survey->keys, &survey->zone->plain.body.keys) &&
+        prowl_bounds_distance(footprint->bounds, survey->from) + prowl_bounds_distance(footprint->bounds, survey->to) <=
+            survey->length;
+    return !survey->has_door;
+}
+
+bool prowl_keys_matter(const ProwlZone *zone, const ProwlKeys *keys, ProwlVector from, ProwlVector to, double length) {
+    if (!PROWL_WITH_NAV || zone->door_count == 0 || !prowl_holds_keys(keys)) return false;
+    DoorSurvey survey = {zone, keys, from, to, length};
+    ProwlBounds around = prowl_bounds_around(prowl_middle(from, to), prowl_min(length / 2, 4 * PROWL_MAX_COORDINATE));
+    prowl_locator_overlap(&zone->footprints->index, around, survey_door, &survey);
+    return survey.has_door;
+}
+
 static ProwlView *change_keys(ProwlZone *zone, int32_t position, const ProwlKeys *keys) {
     ProwlView *view = zone->views.items[position], *point = view->map->parent ? view->map->parent : view;
     ProwlKeys before = view->body.keys;

@@ -157,6 +157,7 @@ bool prowl_zone_catch_up(ProwlZone *zone) {
     return (!zone->ground || prowl_ground_catch_up(zone)) && (!zone->catch_up || zone->catch_up(zone));
 }
 uint64_t prowl_zone_ground_revision(const ProwlZone *zone) { return zone->base.revision; }
+int64_t prowl_zone_work(const ProwlZone *zone) { return zone->work; }
 const ProwlPhase *prowl_zone_phases(const ProwlZone *zone) { return zone->phases; }
 
 bool prowl_flood_begin(ProwlFlood *flood, int32_t count) {

@@ -103,6 +103,7 @@ struct ProwlZone {
     ProwlFlood flood;                    // for changes
     ProwlQuery query;
     ProwlPhase phases[PROWL_ZONE_PHASES];
+    int64_t work;
 };
 
 // What a kind costs, as a multiple of its length. `costs` may be NULL.
@@ -129,6 +130,9 @@ static inline bool prowl_holds_keys(const ProwlKeys *keys) {
     for (int word = 0; word < PROWL_COUNT(keys->bits); word++) any |= keys->bits[word];
     return any != 0 && !prowl_has_key(keys, PROWL_OPENS_NO_DOORS);
 }
+// Whether a way of at most `length`, which may be infinite, could touch a door that only these keys open. Where none
+// could, the view without keys serves as well, and no other has to be brought up to date.
+bool prowl_keys_matter(const ProwlZone *zone, const ProwlKeys *keys, ProwlVector from, ProwlVector to, double length);
 // How many doors admit one of two sets of keys and not the other.
 int32_t prowl_zone_doors_between(const ProwlZone *zone, const ProwlKeys *a, const ProwlKeys *b);
 // The view for a body, whole and up to date; NULL when memory runs out, which for a zeroed body it never does.

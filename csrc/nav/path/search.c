@@ -50,6 +50,7 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
     search->model = prowl_cost_model(&planner->graph);
     prowl_cost_model_weigh(&search->model, zone, options->costs, planner->shared->areas, search->state.rates);
     search->pair = 0;
+    search->charged = 0;
     search->stage = PROWL_NOT_BEGUN;
     search->best.cost = INFINITY;
     search->is_partial = search->hurries = false;
@@ -60,7 +61,10 @@ ProwlStatus prowl_search_begin(ProwlSearch *search, const ProwlZone *zone, Prowl
 }
 
 static void charge(ProwlSearch *search, double share, double cost) {
-    if (search->credit <= PROWL_UNLIMITED / 2) search->credit -= (int64_t)(share * prowl_stage_charge(search, cost));
+    bool is_limited = search->credit <= PROWL_UNLIMITED / 2, is_counted = search->options.most_work > 0;
+    int64_t work = is_limited || is_counted ? (int64_t)(share * prowl_stage_charge(search, cost)) : 0;
+    search->credit -= is_limited ? work : 0;
+    search->charged += is_counted ? work : 0;
 }
 
 static void run_out_of_memory(ProwlSearch *search) {
@@ -146,6 +150,13 @@ static void end_pair(ProwlSearch *search) {
     if (search->has_ended && isinf(search->best.cost)) search->status = PROWL_UNREACHABLE;
 }
 
+static bool can_afford_weighing(ProwlSearch *search) {
+    if (search->options.most_work <= 0) return true;
+    search->stage = PROWL_WEIGHING;
+    search->openness = 1;
+    return prowl_stage_charge(search, search->found.cost) <= search->options.most_work;
+}
+
 // `found` is now the best way if all ground cost 1. It stands unless the ground's real costs leave room for a better.
 static void weigh_ground(ProwlSearch *search) {
     ProwlSearchState *state = &search->state;
@@ -158,7 +169,8 @@ static void weigh_ground(ProwlSearch *search) {
     if (weighs && !prowl_route_price(model, &search->found, &state->bent)) {
         run_out_of_memory(search);
     } else if (!weighs ||
-               search->found.cost <= prowl_least_weighted_cost(model, start, length, 0, false) * (1 + 1e-9)) {
+               search->found.cost <= prowl_least_weighted_cost(model, start, length, 0, false) * (1 + 1e-9) ||
+               !can_afford_weighing(search)) {
         end_pair(search);
     } else {
         search->needs_bending = fabs(search->found.cost - length) > 0x1p-40 * length;

@@ -57,6 +57,7 @@ typedef struct {
     double openness;    // what the charge for weighing this pair is multiplied by; 0 until that is needed
     double most_charge; // for one exact search
     int64_t credit;     // work that it was given and has not been charged; it goes on only while this is positive
+    int64_t charged;    // in all, if its options limit its work; else 0
     int64_t first_step; // of the engine's, for this stage
     ProwlEnd starts, goals;
     int pair; // which start and goal are being joined

@@ -1,5 +1,6 @@
 // A search that can pause, that follows its zone's changes, and that cuts the ground for a new clearance only as far as
 // it needs: a route found in part of a view is the shortest once that part holds every way that is no longer.
+// In the same way it may go without its keys until one of their doors lies on such a way.
 #include "base/clock.h"
 #include "nav/path/searcher.h"
 
@@ -24,7 +25,7 @@ struct ProwlSearchJob {
     int64_t given; // to the search so far
     int64_t had;   // by the present try
     int tries;
-    bool only_reaches, is_paused, has_ended;
+    bool only_reaches, uses_keys, is_paused, has_ended;
     ProwlStatus status;
     double progress;
 };
@@ -37,7 +38,7 @@ static void thaw(ProwlSearchJob *job) {
 
 static void begin(ProwlSearchJob *job, ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
                   const ProwlPathOptions *options) {
-    *job = (ProwlSearchJob){.from = from, .to = to, .query = query};
+    *job = (ProwlSearchJob){.from = from, .to = to, .query = query, .uses_keys = !options->spares_keys};
     job->horizon = FIRST_HORIZON * prowl_distance(prowl_ground(from), prowl_ground(to));
     prowl_pin_begin(&job->pin, zone, options);
 }
@@ -60,11 +61,9 @@ static ProwlBounds bounds_to_cut(const ProwlSearchJob *job) {
 }
 
 // How long a way may be that costs no more than the one found.
-static double horizon_needed(const ProwlSearchJob *job) {
+static double horizon_of_route(const ProwlSearchJob *job) {
     const ProwlSearch *search = &job->query->search;
     const ProwlZone *zone = job->pin.zone;
-    if (!job->is_sure) return 2 * job->horizon + 10 * search->options.clearance;
-    if (search->status != PROWL_OK || job->only_reaches) return 0;
     double slack = search->model.is_weighted                       ? PROWL_WEIGHTED_SLACK
                    : search->options.method == PROWL_METHOD_FUNNEL ? PROWL_FUNNEL_SLACK
                                                                    : 1;
@@ -79,10 +78,28 @@ static double horizon_needed(const ProwlSearchJob *job) {
     return nearest < horizon + 10 * search->options.clearance + prowl_zone_default_snap(zone) ? INFINITY : horizon;
 }
 
+static double horizon_needed(const ProwlSearchJob *job) {
+    const ProwlSearch *search = &job->query->search;
+    if (!job->is_sure) return 2 * job->horizon + 10 * search->options.clearance;
+    return search->status != PROWL_OK || job->only_reaches ? 0 : horizon_of_route(job);
+}
+
+// Gives whether it must now use the keys that it lacked.
+static bool take_keys(ProwlSearchJob *job, double horizon) {
+    job->uses_keys = prowl_keys_matter(job->pin.zone, &job->pin.costs.keys, prowl_ground(job->from),
+                                       prowl_ground(job->to), horizon + 4 * end_margin(job));
+    return job->uses_keys;
+}
+
+static bool lacks_keys(const ProwlSearchJob *job) { return !job->uses_keys && prowl_holds_keys(&job->pin.costs.keys); }
+
 // The planner, once its view holds the job's horizon. Else NULL, and the budget is negative if memory ran out.
 static ProwlPlanner *cut_view(ProwlSearchJob *job, int64_t *budget) {
     ProwlZone *zone = job->pin.zone;
     ProwlBody body = prowl_body(job->pin.options.clearance, &job->pin.costs);
+    double straight = prowl_distance(prowl_ground(job->from), prowl_ground(job->to));
+    if (lacks_keys(job) && (job->is_paused || !take_keys(job, FIRST_HORIZON * straight)))
+        body.keys = zone->plain.body.keys;
     ProwlView *view = prowl_zone_partial_view(zone, &body);
     int64_t triangles = *budget / PROWL_WORK_A_CUT_TRIANGLE + 1, left = triangles;
     bool is_cut = view && (!view->is_partial || prowl_view_extend(zone, view, bounds_to_cut(job), &left));
@@ -164,9 +181,11 @@ static bool go_on(ProwlSearchJob *job, ProwlPlanner *planner, int64_t *budget) {
 // Sets the status, or asks for another search.
 static void conclude(ProwlSearchJob *job, const ProwlPlanner *planner) {
     double horizon = planner->view->is_partial ? horizon_needed(job) : 0;
+    const ProwlSearch *search = &job->query->search;
+    bool falls_short = search->status != PROWL_OK || search->is_partial;
     job->is_paused = false;
-    if (horizon > job->horizon) {
-        job->horizon = horizon;
+    if (horizon > job->horizon || (lacks_keys(job) && take_keys(job, falls_short ? INFINITY : horizon_of_route(job)))) {
+        job->horizon = prowl_max(horizon, job->horizon);
         job->tries--;
     } else {
         job->status =
@@ -202,12 +221,13 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
     if (job->has_ended) prowl_pin_end(&job->pin);
 }
 
-ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
+ProwlStatus prowl_search_lazily(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
                                       const ProwlPathOptions *options, bool only_reaches) {
     ProwlSearchJob job;
     int64_t budget = PROWL_UNLIMITED;
     begin(&job, zone, query, from, to, options);
     job.only_reaches = only_reaches;
+    job.uses_keys |= only_reaches;
     spend(&job, &budget);
     return job.status;
 }
@@ -253,6 +273,8 @@ bool prowl_search_job_step(ProwlSearchJob *job, int64_t budget) {
     if (prowl_search_job_spend(job, &budget)) prowl_search_free(&job->query->search);
     return job->has_ended;
 }
+
+bool prowl_search_job_uses_keys(const ProwlSearchJob *job) { return job->uses_keys; }
 
 double prowl_search_job_progress(const ProwlSearchJob *job) { return job->has_ended ? 1 : job->progress; }
 

@@ -82,17 +82,23 @@ static ProwlStatus deliver(const ProwlPathQuery *query, ProwlStatus status, Prow
 ProwlStatus prowl_zone_find_path(ProwlZone *zone, ProwlPoint from, ProwlPoint to, const ProwlPathOptions *options,
                                  ProwlPath *path) {
     ProwlBody body = prowl_body(options->clearance, options->costs);
+    bool spares_keys = options->spares_keys && prowl_holds_keys(&body.keys);
+    if (spares_keys) body.keys = zone->plain.body.keys;
     ProwlPlanner *planner = prowl_zone_planner(zone, prowl_zone_partial_view(zone, &body), options->costs);
     if (!planner) return PROWL_OUT_OF_MEMORY;
     ProwlSearcher *searcher = (ProwlSearcher *)zone->searcher.data;
     ProwlPathQuery *query = searcher->queries.items;
     query->search.state.reader.is_shared = false;
-    if (planner->view->is_partial)
-        return deliver(query, prowl_search_partial_view(zone, query, from, to, options, false), path);
-    double started = prowl_clock();
-    ProwlStatus status = run_search(&query->search, zone, planner, from, to, options, &query->laid);
-    prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, 1);
-    prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, 1);
+    ProwlStatus status = PROWL_OK;
+    if (planner->view->is_partial || spares_keys) {
+        status = prowl_search_lazily(zone, query, from, to, options, false);
+    } else {
+        double started = prowl_clock();
+        status = run_search(&query->search, zone, planner, from, to, options, &query->laid);
+        prowl_end_phase(&searcher->phases[PROWL_SEARCH_PHASE], started, 1);
+        prowl_speed_up(zone, planner, CALL_SHARE, INFINITY, 1);
+    }
+    zone->work += (int64_t)(prowl_work_rate(zone, options->clearance) * (double)query->search.charged);
     return deliver(query, status, path);
 }
 
@@ -112,7 +118,7 @@ ProwlStatus prowl_zone_reach(ProwlZone *zone, ProwlPoint from, ProwlPoint to, co
     ProwlPathOptions whole_way = *options;
     whole_way.partial = false;
     ProwlPathQuery *query = ((ProwlSearcher *)zone->searcher.data)->queries.items;
-    if (planner->view->is_partial) return prowl_search_partial_view(zone, query, from, to, &whole_way, true);
+    if (planner->view->is_partial) return prowl_search_lazily(zone, query, from, to, &whole_way, true);
     return prowl_search_begin(&query->search, zone, planner, from, to, &whole_way);
 }
 

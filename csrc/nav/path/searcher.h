@@ -2,10 +2,18 @@
 #ifndef PROWL_NAV_PATH_SEARCHER_H
 #define PROWL_NAV_PATH_SEARCHER_H
 
+#include "nav/mesh/locator.h"
 #include "nav/path/search.h"
 
 // Cutting one triangle of a view for a clearance takes about as long as closing this many corners.
 enum { PROWL_WORK_A_CUT_TRIANGLE = 40 };
+
+// What a search's charge is multiplied by, to stand for its time. It is too light for a zone that outgrows the cache,
+// and for a clearance, which rounds each corner into several.
+static inline double prowl_work_rate(const ProwlZone *zone, double clearance) {
+    const double TRIANGLES_IN_CACHE = 16384;
+    return clearance > 0 ? 2 : prowl_clamp(zone->base.locator->item_count / TRIANGLES_IN_CACHE, 1, 1.5);
+}
 
 // One thread's memory for searches.
 typedef struct {
@@ -47,9 +55,12 @@ void prowl_pin_begin(ProwlViewPin *pin, ProwlZone *zone, const ProwlPathOptions 
 bool prowl_pin_move(ProwlViewPin *pin, const ProwlPlanner *planner);
 void prowl_pin_end(ProwlViewPin *pin);
 
-// search_job.c: a search in a view that is cut as far as it needs, run to its end with the memory of `query`.
+// search_job.c
+// Whether it has needed a view with its keys.
+bool prowl_search_job_uses_keys(const ProwlSearchJob *job);
+// A search that makes and cuts views only as far as it needs, run to its end with the memory of `query`.
 // With `only_reaches` it ends once its status is known.
-ProwlStatus prowl_search_partial_view(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
+ProwlStatus prowl_search_lazily(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
                                       const ProwlPathOptions *options, bool only_reaches);
 
 // speedup.c

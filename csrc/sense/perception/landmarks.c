@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_MOST = 2000 };
+enum { USUAL_MOST = 2000, REMEMBERED_SIDE = 64 };
 
 static const double NEVER_SEEN_AT = -60;  // a landmark that was never seen counts as seen this long before time began
 static const double RESPREAD_SECONDS = 2; // the least time between two visits to ground that keeps changing
@@ -20,7 +20,11 @@ typedef struct {
     bool is_free; // of a landmark
 } LandmarkCell;
 
-typedef PROWL_ARRAY(LandmarkCell) LandmarkCells;
+typedef struct {
+    LandmarkCell *items;
+    int32_t count, capacity;
+    int32_t latest[REMEMBERED_SIDE][REMEMBERED_SIDE]; // by row and column, wrapped: where one may be listed already
+} LandmarkCells;
 
 static int by_place(const void *left, const void *right) {
     const LandmarkCell *a = (const LandmarkCell *)left, *b = (const LandmarkCell *)right;
@@ -30,7 +34,8 @@ static int by_place(const void *left, const void *right) {
 }
 
 static int64_t index_of(double coordinate, double spacing) {
-    return (int64_t)prowl_clamp(floor(coordinate / spacing + CELL_OFFSET), -1e18, 1e18);
+    double place = prowl_clamp(coordinate / spacing + CELL_OFFSET, -1e18, 1e18);
+    return (int64_t)place - ((double)(int64_t)place > place);
 }
 
 static LandmarkCell cell_of(ProwlPoint point, double spacing, bool is_free) {
@@ -73,11 +78,11 @@ static bool list_cells(LandmarkCells *cells, double spacing, ProwlPoint a, Prowl
     for (LandmarkCell cell = low; cell.layer <= high.layer; cell.layer++) {
         for (cell.row = low.row; cell.row <= high.row; cell.row++) {
             for (cell.column = low.column; cell.column <= high.column; cell.column++) {
-                bool is_repeat = false; // neighbouring triangles mostly share their cells
-                for (int32_t i = cells->count - 1; i >= 0 && i >= cells->count - 16 && !is_repeat; i--) {
-                    is_repeat = is_same_cell(cells->items[i], cell);
-                }
-                if (!is_repeat && !prowl_array_push(cells, cell)) return false;
+                int32_t *latest =
+                    &cells->latest[(uint64_t)cell.row % REMEMBERED_SIDE][(uint64_t)cell.column % REMEMBERED_SIDE];
+                if (*latest < cells->count && is_same_cell(cells->items[*latest], cell)) continue;
+                *latest = cells->count;
+                if (!prowl_array_push(cells, cell)) return false;
             }
         }
     }

@@ -60,11 +60,14 @@ static int by_start(const void *left, const void *right) {
                               : (a->length > b->length) - (a->length < b->length);
 }
 
+static double link_gap(const ProwlLink *link, const ProwlCellFlood *flood) {
+    return prowl_min(prowl_point_distance(flood->start, link->from), prowl_point_distance(flood->start, link->to));
+}
+
 static bool enter_links(CellFlooder *flooder, const ProwlZone *zone, const ProwlView *view, const ProwlCosts *costs) {
     for (int32_t i = 0; i < zone->links.count; i++) {
         const ProwlLink *link = &zone->links.items[i];
-        ProwlPoint start = flooder->flood->start;
-        double gap = prowl_min(prowl_point_distance(start, link->from), prowl_point_distance(start, link->to));
+        double gap = link_gap(link, flooder->flood);
         if (!link->enabled || gap > flooder->flood->most_cost || isinf(prowl_zone_rate(zone, costs, link->kind)))
             continue;
         if (!enter_link(flooder, zone, view, link)) return false;
@@ -162,16 +165,28 @@ static ProwlStatus run(CellFlooder *flooder) {
     return flood->goal ? PROWL_UNREACHABLE : PROWL_OK;
 }
 
+// A link may lead to any door.
+static bool needs_keys(const ProwlZone *zone, const ProwlKeys *keys, const ProwlCellFlood *flood, double snap) {
+    ProwlVector start = prowl_ground(flood->start), goal = flood->goal ? prowl_ground(*flood->goal) : start;
+    double reach = flood->most_cost + prowl_distance(start, goal) + 2 * snap;
+    for (int32_t i = 0; i < zone->links.count; i++) {
+        if (link_gap(&zone->links.items[i], flood) <= flood->most_cost) reach = INFINITY;
+    }
+    return prowl_keys_matter(zone, keys, start, start, 2 * reach);
+}
+
 ProwlStatus prowl_cell_graph_flood(ProwlCellGraph *graph, ProwlZone *zone, const ProwlWalker *walker,
                                    const ProwlCellFlood *flood) {
     PROWL_ASSERT(flood->spacing > 0);
     graph->cells.count = graph->edges.count = 0;
     graph->is_whole = false;
     ProwlBody body = prowl_body(walker->clearance, walker->costs);
+    double snap = prowl_zone_default_snap(zone) + walker->clearance + 4 * flood->spacing;
+    if (prowl_holds_keys(&body.keys) && !needs_keys(zone, &body.keys, flood, snap + 2 * walker->clearance))
+        body.keys = zone->plain.body.keys;
     const ProwlView *view = prowl_zone_catch_up(zone) ? prowl_zone_view(zone, &body) : NULL;
     if (!view) return PROWL_OUT_OF_MEMORY;
     ProwlPlace places[PROWL_MAX_PLACES];
-    double snap = prowl_zone_default_snap(zone) + walker->clearance + 4 * flood->spacing;
     if (prowl_zone_locate(zone, view, flood->start, snap, places) == 0) return PROWL_UNREACHABLE;
     CellFlooder flooder = {graph, flood};
     bool is_ready =
@@ -180,6 +195,7 @@ ProwlStatus prowl_cell_graph_flood(ProwlCellGraph *graph, ProwlZone *zone, const
     ProwlStatus status = is_ready ? run(&flooder) : PROWL_OUT_OF_MEMORY;
     if (status != PROWL_OK) graph->cells.count = 0;
     number_edges(&flooder);
+    zone->work += flooder.lattice.work + flooder.lattice.points.count;
     prowl_lattice_end(&flooder.lattice);
     prowl_array_free(&flooder.links);
     prowl_array_free(&flooder.points);

@@ -1,7 +1,7 @@
 -- Finding cover for an NPC's own body.
-local motion = require "prowl.behaviour.motion"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
+local work = require "prowl.world.work"
 
 local cover = {}
 local query, spots = {}, {}
@@ -9,7 +9,8 @@ local WEAK = { __mode = "v" } -- so that no crowd is kept alive
 local near, blockers = setmetatable({}, WEAK), setmetatable({}, WEAK)
 
 local MOST_BLOCKERS, RECENT_SECONDS = 64, 3
-local THREATS_A_SEARCH = 4 -- each takes its own rays
+-- Each threat takes its own rays, so past a few the spots that are tried lie further apart than the usual steps.
+local FEW_THREATS, STEPS = 4, 20
 
 -- The spots that the NPC's friends have reserved within some distance of a point.
 local function list_taken(npc, around, reach)
@@ -53,8 +54,8 @@ function cover.blockers(npc, range)
   return blockers, berth
 end
 
----Keeps away from the spots that friends have reserved. It is paid for from the update's `world.cover_searches`, which
----the caller should first see are not used up.
+---Keeps away from the spots that friends have reserved. It is paid for from the update's work, of which the
+---caller should first be granted some.
 ---@param npc prowl.Npc
 ---@param from number[]
 ---@param threats prowl.Point[]
@@ -65,12 +66,16 @@ end
 function cover.find(npc, from, threats, range, distance, eye_height)
   local world, radius = npc.world, npc.agent:radius()
   local height, own_eye_height = world.perception:heights(npc.slot, radius)
-  world.cover_searches = world.cover_searches - math.max(#threats / THREATS_A_SEARCH, 1)
+  local body = npc.agent:settings(npc.settings)
+  query.costs, query.keys, query.doors = body.costs, body.keys, body.doors
+  query.clearance = world.perception:route_clearance(npc.slot)
   query.range, query.distance, query.apart = range, distance, 6 * radius
+  query.spacing = #threats > FEW_THREATS and range / STEPS * math.sqrt((#threats / FEW_THREATS + 1) / 2) or nil
   query.taken = list_taken(npc, from, range + math.max(distance / 2, query.apart) + world.inset + radius)
   query.radius, query.height, query.eye_height = radius, height, eye_height or own_eye_height
   query.fog, query.into, query.avoid, query.berth = world.fog, world.path, cover.blockers(npc, npc.range)
-  local path = world.zone:find_cover(from, threats, motion.path_options(npc, query))
+  local path = world.zone:find_cover(from, threats, query)
+  work.spend(world, #world.npcs / 4)
   world.path, query.fog, query.into = path or world.path, nil, nil
   return path
 end

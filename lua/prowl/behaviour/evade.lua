@@ -5,6 +5,7 @@ local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local evade = {}
 local here, threats, points, subjects = {}, {}, {}, {}
@@ -12,7 +13,7 @@ local here, threats, points, subjects = {}, {}, {}, {}
 local FRIGHT_SECONDS = 3 -- how long a hostile stays frightening once it is out of sight
 local RETHINK_SECONDS = 0.4
 local DODGE_SECONDS = 0.1 -- between two looks at where a threat has got to
-local MOST_THREATS = 16
+local MOST_THREATS, THREAT_WORK = 16, 20
 
 local function run_from(task, npc, point, distance)
   if motion.take(task, npc, "flee") or space.distance(npc.goal, point) > 2 * npc.agent:radius() then
@@ -125,9 +126,10 @@ end
 function Hide.update(task, npc, dt)
   if not (task.node.always or senses.target(npc, senses.SURE)) then return "success", "safe" end
   task.think_in = task.think_in - dt
-  if task.think_in <= 0 and npc.world.cover_searches > 0 then
+  if task.think_in <= 0 and work.is_granted(npc) then
     task.think_in = RETHINK_SECONDS
     local eye_height = list_threats(npc)
+    work.spend(npc.world, THREAT_WORK * #threats)
     if not npc.spot[1] or is_held_up(task, npc) or is_spoiled(npc, eye_height) then find_spot(task, npc, eye_height) end
   end
   if npc.spot[1] then

@@ -5,6 +5,7 @@ local query = require "prowl.squad.query"
 local reader = require "prowl.behaviour.options"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local flank = {}
 local here = {}
@@ -37,7 +38,7 @@ end
 -- Itself, and the friends nearby who are not attacking.
 local function count_attackers(npc, point)
   local count, others = 1, npc.member and npc.member.squad or npc.world.npcs
-  npc.world.path_work = npc.world.path_work - #others / 4
+  work.spend(npc.world, #others)
   for _, other in ipairs(others) do
     local is_free = other ~= npc
       and not other.removed
@@ -57,9 +58,9 @@ local function plan(task, npc, news, spec)
   local turn =
     space.angle_between(space.heading(world, at, goal), space.heading(world, at, space.set(here, npc.agent:position())))
   if turn < math.pi / 4 and world.zone:can_walk(here, goal) then return end
-  world.cover_searches = world.cover_searches - 2
   task.legs =
     world.perception:find_detour(npc.slot, task.route, spec.radius, goal[1], goal[2], goal[3], eye, at[1], at[2], at[3])
+  work.spend(world, 0)
 end
 
 local function follow_route(task, npc)

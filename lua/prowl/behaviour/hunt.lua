@@ -5,6 +5,7 @@ local reader = require "prowl.behaviour.options"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local hunt = {}
 local watchers = {}
@@ -112,7 +113,7 @@ function Ambush.update(task, npc)
   end
   if task.sprung then return "failure", "lost" end
   if not task.arrived then
-    if not task.lair[1] and npc.world.cover_searches <= 0 then return "running", "taking cover" end
+    if not task.lair[1] and not work.is_granted(npc) then return "running", "taking cover" end
     task.arrived = motion.go(task, npc, task.lair[1] and task.lair or find_lair(task, npc)) ~= "running"
     if task.arrived then npc.agent:face(task.trap) end
   end

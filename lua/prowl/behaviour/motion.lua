@@ -1,6 +1,7 @@
 -- How behaviours move an NPC. One task at a time is the NPC's driver. A task says at every update where it wants to
 -- be, and the agent gets a new order only when that changes, so a task picks up where it was after any interruption.
 local space = require "prowl.world.space"
+local work = require "prowl.world.work"
 
 local motion = {}
 
@@ -15,10 +16,9 @@ local RESULTS = {
   stuck = "failure",
 }
 
--- What a search costs of the update's `world.path_work`: so much, and more for each sight radius of its length.
-local PATH_WORK, WORK_A_SIGHT, MOST_PATH_WORK = 60, 15, 900
+local PATH_WORK = 80 -- besides what the zone counts
 
-local here, aim, order, settings, route = {}, {}, {}, {}, {}
+local here, aim, order, settings = {}, {}, {}, {}
 local detour = { doors = false }
 
 -- `npc.full_speed` is set only while the NPC is slowed.
@@ -226,17 +226,6 @@ function motion.pause(task, npc, dt, seconds, arc, facing)
   return false, left < math.huge and left - (3 - task.glance) * seconds / 3 or left
 end
 
----Fills in the options with which the NPC's own paths are found.
----@param npc prowl.Npc
----@param options table
----@return table options
-function motion.path_options(npc, options)
-  local body = npc.agent:settings(npc.settings)
-  options.costs, options.keys, options.doors = body.costs, body.keys, body.doors
-  options.clearance = npc.world.perception:route_clearance(npc.slot)
-  return options
-end
-
 ---@param npc prowl.Npc
 ---@param point number[]
 ---@param is_exact? boolean even if the ground must first be cut for the NPC's size; otherwise gaps may pass till then
@@ -245,17 +234,15 @@ function motion.can_reach(npc, point, is_exact)
   return npc.world.perception:can_reach(npc.slot, npc.world.inset, point[1], point[2], point[3], is_exact)
 end
 
----It is paid for from the update's `world.path_work`.
+---It is paid for from the update's work. Where costs would make it slow, it is the shortest way, not the cheapest.
 ---@param npc prowl.Npc
 ---@param point number[]
 ---@return prowl.Path? path the world's own, which the next search overwrites
 function motion.find_path(npc, point)
   local world = npc.world
-  route.into, route.snap = world.path, world.inset + 2 * npc.agent:radius()
-  local path = world.zone:find_path(npc.agent, point, motion.path_options(npc, route))
-  local sights = path and math.floor(path:length() / npc.range) or 0
-  world.path_work = world.path_work - PATH_WORK - math.min(sights * WORK_A_SIGHT, MOST_PATH_WORK)
-  world.path, route.into = path or world.path, nil
+  local path = world.perception:find_path(npc.slot, world.inset, point[1], point[2], point[3], world.path)
+  world.path = path or world.path
+  work.spend(world, PATH_WORK)
   return path
 end
 

@@ -4,6 +4,7 @@ local query = require "prowl.squad.query"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local placing = {}
 
@@ -32,7 +33,7 @@ end
 ---@param npc prowl.Npc
 ---@return boolean
 function placing.can_choose(task, npc)
-  return npc.world.now >= task.retry_at - tree.INSTANT and query.can_advance(task.run, npc.world)
+  return npc.world.now >= task.retry_at - tree.INSTANT and work.is_granted(npc)
 end
 
 ---A failure is not tried again for a while. Gives "success" once the task has a goal, which it reserves.

@@ -5,11 +5,13 @@ local random = require "prowl.world.random"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local routines = {}
 local there, stroll = {}, {}
 
 local GLANCE = math.pi / 3
+local NEAREST, POINT_WORK = -1, 8
 local SKIP_SECONDS = 0.1 -- so that a patrol which is walled in does not search at every update
 
 local Patrol = tree.kind {
@@ -29,22 +31,24 @@ local function head_for(task, npc, points, index)
   space.need(npc.world, task.goal, points[index])
 end
 
--- On foot. The walk to the point that looks nearest rules out most of the others without a search.
+local distances, by_distance = {}, {}
+
+local function is_further(a, b) return distances[a] > distances[b] or distances[a] == distances[b] and a > b end
+
+-- On foot. Those that look nearest are tried first, which rules out most of the others without a search.
 local function nearest_index(npc, points)
-  local straightest, least = 1, math.huge
-  for index = 1, #points do
-    local distance = motion.distance(npc, space.need(npc.world, there, points[index]))
-    if distance < least then
-      straightest, least = index, distance
-    end
+  work.spend(npc.world, POINT_WORK * #points)
+  for index = 1, math.max(#points, #by_distance) do
+    by_distance[index] = index <= #points and index or nil
+    distances[index] = by_distance[index] and motion.distance(npc, space.need(npc.world, there, points[index]))
   end
-  local nearest = straightest
-  least = motion.walk_length(npc, space.need(npc.world, there, points[straightest]))
-  for index = 1, #points do
-    local may_win = index ~= straightest and motion.distance(npc, space.need(npc.world, there, points[index])) < least
-    local length = may_win and motion.walk_length(npc, there) or math.huge
+  table.sort(by_distance, is_further)
+  local nearest, least = by_distance[#by_distance], math.huge
+  for i = #by_distance, 1, -1 do
+    if distances[by_distance[i]] >= least or least < math.huge and npc.world.work <= -work.OVERDRAFT then break end
+    local length = motion.walk_length(npc, space.need(npc.world, there, points[by_distance[i]]))
     if length < least then
-      nearest, least = index, length
+      nearest, least = by_distance[i], length
     end
   end
   return nearest
@@ -60,12 +64,18 @@ local function move_on(task, npc)
   head_for(task, npc, points, (task.index + stride - 1) % count + 1)
 end
 
+-- After an interruption its `index` is NEAREST until it has been granted the work of finding that point.
 function Patrol.start(task, npc)
-  local points = route_of(task, npc)
-  head_for(task, npc, points, task.index == 0 and 1 or nearest_index(npc, points))
+  if task.index == 0 then return head_for(task, npc, route_of(task, npc), 1) end
+  task.index = NEAREST
 end
 
 function Patrol.update(task, npc, dt)
+  if task.index == NEAREST then
+    if not work.is_granted(npc) then return "running", "walking" end
+    local points = route_of(task, npc)
+    head_for(task, npc, points, nearest_index(npc, points))
+  end
   if task.arrived then
     local finished, rests = motion.pause(task, npc, dt, task.node.wait or 0, task.node.look or GLANCE)
     if finished then move_on(task, npc) end

@@ -6,6 +6,7 @@ local search_map = require "prowl.squad.search_map"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local together = {}
 local NONE, rivals, here, post = {}, {}, {}, {}
@@ -14,7 +15,7 @@ local MOST_RIVALS, MOST_FAILURES = 64, 12
 local SEARCHERS_TO_A_POST = 4
 local RETHINK_SECONDS, POST_SECONDS = 3, 0.5 -- between two looks for an exit, by one member and by any
 local DURATION = 60
-local CHOICE_WORK = 250 -- what one costs of the update's `world.path_work`
+local CHOICE_WORK = 1000
 local GLANCE = math.pi / 5
 
 local function is_fresh(squad, news) return news and not news.visible and news.sensed_at > squad.lead + 1e-6 end
@@ -53,7 +54,7 @@ local function find_post(task, npc, search, count)
     end
   end
   if best then return best.heading or space.heading(world, best.point, search.point), best.point end
-  world.path_work = world.path_work - CHOICE_WORK
+  work.spend(world, CHOICE_WORK)
   local x, y, z, inward_x, inward_y, inward_z =
     world.perception:choose_on_map(search.map, npc.slot, npc.range, 0, rivals, count, true)
   if not x then return nil end
@@ -88,8 +89,8 @@ end
 local function sweep(task, npc, search)
   local world, goal, is_open = npc.world, task.goal, true
   if not goal[1] or chance_at(npc, search, goal) == 0 then
-    if world.path_work <= 0 then return "running", "searching" end
-    world.path_work = world.path_work - CHOICE_WORK
+    if not work.is_granted(npc) then return "running", "searching" end
+    work.spend(world, CHOICE_WORK)
     space.set(
       goal,
       world.perception:choose_on_map(search.map, npc.slot, npc.range, task.seed, rivals, (list_rivals(npc, false)))
@@ -162,7 +163,7 @@ function together.update(task, npc, dt, news)
     motion.track(task, npc, search.point, 4 * npc.agent:radius())
     return "running", "going to where it was last seen", motion.REST
   end
-  if world.now >= task.rethink_at and world.now >= search.post_at and world.path_work > 0 then
+  if world.now >= task.rethink_at and world.now >= search.post_at and work.is_granted(npc) then
     task.rethink_at, search.post_at = world.now + RETHINK_SECONDS, world.now + POST_SECONDS
     rethink_post(task, npc, search)
   end

@@ -5,14 +5,15 @@ local reader = require "prowl.behaviour.options"
 local random = require "prowl.world.random"
 local space = require "prowl.world.space"
 local tree = require "prowl.behaviour.tree"
+local work = require "prowl.world.work"
 
 local sweep = {}
 local here, there, shortlist = {}, {}, {}
 
 local LOOK_SECONDS = 0.2
 local LANDMARKS_ACROSS_SIGHT = 6
-local SHORTLIST_WORK = 100 -- what one costs of the update's `world.path_work`
-local CELLS_AN_UPDATE, CELL_WORK, HIDDEN_CELL_WORK = 500, 0.25, 2
+local SWEEP_WORK, SHORTLIST_WORK, REACH_WORK = 30, 400, 4
+local CELLS_AN_UPDATE, CELL_WORK, HIDDEN_CELL_WORK = 500, 1, 8
 local MOST_CORNERS = 64 -- that an explorer lists at a time
 
 local function is_hidden(npc, point) return not npc.world.fog or npc.world.fog:state_at(point, npc.team) == "hidden" end
@@ -28,10 +29,10 @@ local function claim_landmark(npc, unseen_only)
   local world, best, best_worth = npc.world, 0, 0
   local seed = random.integer(npc.chance, 0, 1e9)
   local count, tried = world.perception:shortlist(npc.slot, npc.range, unseen_only, seed, shortlist, world.inset)
-  world.path_work = world.path_work - SHORTLIST_WORK - tried
+  work.spend(world, SHORTLIST_WORK + REACH_WORK * tried)
   for at = 1, count, 3 do
     local number, weight = shortlist[at], shortlist[at + 1]
-    if shortlist[at + 2] <= best_worth or best > 0 and world.path_work <= 0 then break end
+    if shortlist[at + 2] <= best_worth or best > 0 and world.work <= 0 then break end
     local point = landmark(npc, number)
     local length = (not unseen_only or is_hidden(npc, point)) and motion.walk_length(npc, point) or math.huge
     local worth = weight / (npc.range / 2 + length)
@@ -53,10 +54,11 @@ local function visit_landmarks(task, npc, dt, unseen_only)
   if task.look_in <= tree.INSTANT then
     task.look_in = LOOK_SECONDS * (0.8 + 0.4 * random.share(npc.chance))
     perception:sweep(npc.slot, npc.range / LANDMARKS_ACROSS_SIGHT)
+    work.spend(world, SWEEP_WORK)
   end
   local claim = perception:claim(npc.slot)
   local needs_another = claim == 0 or select(2, landmark(npc, claim)) > task.claimed_at
-  if needs_another and world.path_work > 0 then
+  if needs_another and work.is_granted(npc) then
     task.claimed_at = world.now
     if not claim_landmark(npc, unseen_only) then return false end
     claim = perception:claim(npc.slot)
@@ -122,13 +124,14 @@ local function scan_fog(task, npc)
   local width, height = fog:size()
   local total = width * height * fog:floors()
   local last = math.min(task.scanned + CELLS_AN_UPDATE, total)
-  while task.scanned < last and #task.corners < MOST_CORNERS and world.path_work > 0 do
+  while task.scanned < last and #task.corners < MOST_CORNERS and work.is_granted(npc) do
     local cell = (task.first_cell + task.scanned) % total
     local column, row = cell % width + 1, math.floor(cell / width) % height + 1
     local floor = math.floor(cell / (width * height)) + 1
     local is_unseen = fog:cell(column, row, npc.team, floor) == "hidden" and not fog:is_opaque(column, row, floor)
     if is_unseen then list_corner(task, npc, column, row, floor) end
-    task.scanned, world.path_work = task.scanned + 1, world.path_work - (is_unseen and HIDDEN_CELL_WORK or CELL_WORK)
+    task.scanned = task.scanned + 1
+    work.spend(world, is_unseen and HIDDEN_CELL_WORK or CELL_WORK)
   end
   return task.scanned < total
 end

@@ -3,9 +3,11 @@
 local influence = require "prowl.squad.influence"
 local motion = require "prowl.behaviour.motion"
 local space = require "prowl.world.space"
+local work = require "prowl.world.work"
 
 local measures = {}
 
+local MAP_WORK = 40
 local NEAR = 1.3 -- in radii of the query: a friend who stands this near the anchor counts for `angle`
 
 -- The friends of the NPC that is asking, as points: first their reserved spots, then those who have none.
@@ -118,7 +120,7 @@ measures.by_name = {
   influence = {
     slow = true,
     take = function(npc, point, _, test)
-      npc.world.path_work = npc.world.path_work - 10
+      work.spend(npc.world, MAP_WORK)
       return influence.at(npc.world, npc.team, test.map, point)
     end,
   },
@@ -126,7 +128,7 @@ measures.by_name = {
     slow = true,
     take = function(npc, point)
       local search = npc.member and npc.member.squad.search
-      npc.world.path_work = npc.world.path_work - 10
+      work.spend(npc.world, MAP_WORK)
       return search and npc.world.perception:chance_on_map(search.map, false, point[1], point[2], point[3]) or 0
     end,
   },

@@ -11,6 +11,7 @@ local sections = require "prowl.world.sections"
 local settings = require "prowl.world.settings"
 local space = require "prowl.world.space"
 local values = require "prowl.squad.values"
+local work = require "prowl.world.work"
 
 ---@class prowl.World
 local World = {}
@@ -235,7 +236,7 @@ end
 ---@return table? slot
 function objects.nearest(npc, slots, tag, range, may_queue)
   space.set(here, npc.agent:position())
-  npc.world.path_work = npc.world.path_work - #slots / 8
+  work.spend(npc.world, #slots / 2)
   wanted.tag, wanted.range, wanted.may_queue = tag, range, may_queue
   local best, least, best_wait = nil, math.huge, 0
   local i, gap, wait = next_slot(npc, slots, 1, least, wanted)

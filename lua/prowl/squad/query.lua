@@ -1,6 +1,6 @@
 -- Position queries: generate candidates, then filter and score them.
 -- Each candidate has an upper bound on its score. The slow tests are made only for the one whose bound is highest, so
--- most are never made. A run is plain data, and goes on at the next update when `world.path_work` is used up.
+-- most are never made. A run is plain data, and goes on at the next update when this one's work is used up.
 local curves = require "prowl.squad.curves"
 local journal = require "prowl.behaviour.script_journal"
 local measures = require "prowl.squad.measures"
@@ -9,6 +9,7 @@ local options = require "prowl.behaviour.options"
 local sandbox = require "prowl.mod.sandbox"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
+local work = require "prowl.world.work"
 
 local query = { MOST_CANDIDATES = 256 }
 local MEASURES, NONE, point, aim = measures.by_name, {}, {}, {}
@@ -17,7 +18,7 @@ local SIZE = 6 -- of a candidate in `run.points`: its point, and the point to pe
 local RING_POINTS, PATH_POINTS = 24, 16
 local APART = 3 -- in radii, from a spot that a friend has reserved
 local LONGEST_SPAN = 40 -- in radii
-local CALL_WORK = 10
+local CALL_WORK, CANDIDATE_WORK = 40, 12
 local CALLBACK = { slow = true }
 
 ---What default distances are shares of: how far the NPC sees, unless that is very far.
@@ -82,7 +83,7 @@ function GENERATORS.lattice(run, npc, spec, threat)
   local world, at = npc.world, run.around
   local spacing =
     math.max(spec.spacing or (2 * npc.agent:radius()), run.radius / (threat and 16 or spec.spacing and 8 or 5))
-  world.cover_searches, threat = world.cover_searches - (threat and 2 or 1), threat or NONE
+  threat = threat or NONE
   run.count = world.perception:find_candidates(
     npc.slot,
     run.points,
@@ -161,7 +162,7 @@ local function call(npc, callback, is_direct)
   local place = holder["npc:candidate"] or {} ---@type any
   holder["npc:candidate"], place.x, place.y, place.z = place, point[1], point[2], point[3]
   place[1], place[2], place[3] = point[1], point[2], point[3]
-  npc.world.path_work = npc.world.path_work - CALL_WORK
+  work.spend(npc.world, CALL_WORK)
   local value
   if is_direct then
     journal.note_callback(callback)
@@ -200,9 +201,7 @@ local function add_social_scores(run, npc, spec)
     wants_bodies = wants_bodies or (MEASURES[test[1]] or CALLBACK).social and not test.reserved
   end
   local friends = measures.find_friends(npc, run.around, run.reach + run.radius + apart, wants_bodies)
-  -- The query must get further than this in each update, so at least one candidate is judged whatever is left.
-  npc.world.path_work =
-    math.max(npc.world.path_work - (#npc.world.npcs + friends * run.count) / 8, math.min(npc.world.path_work, 1))
+  work.spend(npc.world, (#npc.world.npcs + friends * run.count) / 2)
   for i = 1, run.count do
     local total = run.scores[i] and not measures.is_reserved(load_candidate(npc, run, i), apart) and 0
     for t, test in ipairs(spec.tests) do
@@ -228,19 +227,13 @@ local function begin(run, npc, spec)
     if wanted and not find_anchor(npc, run.anchors[t], wanted) then return "no_" .. wanted end
   end
   local problem = (GENERATORS[spec.points or "lattice"] or given_points)(run, npc, spec)
-  npc.world.path_work = npc.world.path_work - 2 * run.count
+  work.spend(npc.world, CANDIDATE_WORK * run.count)
   for i = 1, run.count do
     run.scores[i], run.is_final[i] = score(run, npc, spec, i, false), false
     run.reach = math.max(run.reach, space.distance(point, run.around))
   end
   return problem
 end
-
----Whether the update has work left to spend on a run.
----@param run table
----@param world prowl.World
----@return boolean
-function query.can_advance(run, world) return world.path_work > 0 and (run.is_under_way or world.cover_searches > 0) end
 
 ---Begins a query, or goes on with it. The winner is then candidate number `run.best`.
 ---@param run table at first empty; set its `is_under_way` to false to begin again
@@ -251,7 +244,7 @@ function query.can_advance(run, world) return world.path_work > 0 and (run.is_un
 ---@return string? reason
 function query.advance(run, npc, spec, at_once)
   local world = npc.world
-  if not (at_once or query.can_advance(run, world)) then return "running" end
+  if not (at_once or work.is_granted(npc)) then return "running" end
   if not run.is_under_way then
     local problem = begin(run, npc, spec)
     if problem then return "failure", problem end
@@ -259,7 +252,7 @@ function query.advance(run, npc, spec, at_once)
   npc.query, run.is_under_way, run.time = run, true, world.now
   add_social_scores(run, npc, spec)
   local scores, social = run.scores, run.social
-  while true do
+  for judged = 0, math.huge do -- at least one is, whatever is left, so that the query gets further in each update
     local best, most = nil, -math.huge
     for i = 1, run.count do
       if scores[i] and social[i] and scores[i] + social[i] > most then
@@ -270,9 +263,10 @@ function query.advance(run, npc, spec, at_once)
       run.is_under_way, run.best = false, best or 0
       return best and "success" or "failure", not best and "no_position" or nil
     end
-    if world.path_work <= 0 and not at_once then return "running" end
+    if judged > 0 and not (at_once or work.is_granted(npc)) then break end
     scores[best], run.is_final[best] = score(run, npc, spec, best, true, at_once), true
   end
+  return "running"
 end
 
 return query

@@ -7,6 +7,7 @@ local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
 local space = require "prowl.world.space"
 local systems = require "prowl.world.systems"
+local work = require "prowl.world.work"
 
 ---@class prowl.World
 local World = {}
@@ -15,7 +16,6 @@ local search_map = { World = World }
 local RADIUS, AREA = 12, 40 -- of a map, in the distance that the searcher sees and its square
 local LOOK_SECONDS, ABANDON_SECONDS = 0.25, 15
 local LEAST_VISIBILITY = 0.04
-local COST = 4 -- of starting a map, in `world.cover_searches`
 
 -- A search also has its `map`, the id of its `subject`, and the `point` of the news whose time is `squad.lead`.
 -- The map waits for its start while `is_pending`, which lasts for as long as a member sees the target.
@@ -73,10 +73,10 @@ local function advance(world, squad, search)
     local news = senses.news(npc, subject.slot, senses.OWN)
     search.is_seen = search.is_seen or news and news.visible and not npc.silenced or false
   end
-  if search.is_seen or search.is_pending and world.cover_searches <= 0 then return end
+  if search.is_seen or search.is_pending and world.work <= 0 then return end
   local map, slot, now, point = search.map, squad.leader.slot, world.now, search.point
   if search.is_pending then
-    world.cover_searches, search.is_pending = world.cover_searches - COST, false
+    search.is_pending = false
     perception:start_map(
       map,
       slot,
@@ -95,6 +95,7 @@ local function advance(world, squad, search)
     if not (npc.silenced and squad[2]) then perception:look_at_map(map, npc.slot, now, search.visibility) end
   end
   if perception:spread_map(map, slot, now) == 0 then search_map.finish(squad, "empty") end
+  work.spend(world, 0)
 end
 
 local function update(world)

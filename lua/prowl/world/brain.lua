@@ -9,7 +9,8 @@ local brain = {}
 local tick, REST, LONG_REST = tree.tick, motion.REST, motion.LONG_REST
 
 local FAR_REST = 1 -- in place of REST, beyond the focus
-local OVERDRAFT, TURNS = 3000, 16 -- of `world.path_work`; in how many updates every NPC then has a turn
+local OVERDRAFT = require("prowl.world.work").OVERDRAFT
+local TURNS = 16 -- in so many updates every NPC has a turn, however overdrawn they are
 
 ---Cleans up after the NPC's behaviour, and starts another or none.
 ---@param npc prowl.Npc
@@ -95,7 +96,7 @@ local function think_from()
   local npcs, wakes, now, dt = world.npcs, world.wakes, world.now, due.dt
   due.world = false
   for slot = first, #npcs do
-    if wakes[slot] <= now and (world.path_work > -OVERDRAFT or not holds_back(world, npcs[slot], dt)) then
+    if wakes[slot] <= now and (world.work > -OVERDRAFT or not holds_back(world, npcs[slot], dt)) then
       think(world, npcs[slot], dt)
     end
   end

@@ -1,5 +1,5 @@
--- The section of a save that holds what NPCs and teams know, when each NPC next thinks, the focus, and the
--- world's random generator.
+-- The section of a save that holds what NPCs and teams know, when each NPC next thinks and whose turn it is, the
+-- focus, and the world's random generator.
 local packed = require "prowl.world.packed"
 local sections = require "prowl.world.sections"
 local senses = require "prowl.world.senses"
@@ -18,7 +18,7 @@ local function save(world)
   local perception, slot = world.perception:encode()
   if not perception then error(WITHOUT_AGENT:format(tostring(world.npcs[slot])), 0) end
   local saved = { chances = world.chance, wakes = wakes, focus = world.focus, perception = perception }
-  saved.histories = world.perception:encode_histories()
+  saved.first_refused, saved.histories = world.first_refused or nil, world.perception:encode_histories()
   return saved
 end
 
@@ -44,6 +44,7 @@ local function check(world, saved, _, in_hand)
   for slot = 1, count do
     if type(wakes[slot]) ~= "number" or wakes[slot] ~= wakes[slot] then need(false, "NPC") end
   end
+  need(not saved.first_refused or sections.is_whole(saved.first_refused, 1, 2 ^ 31), "turn")
   local focus = saved.focus
   need(not focus or sections.is_point(world, focus) and type(focus.radius) == "number" and focus.radius >= 0, "focus")
   if type(state) == "table" then state = require "prowl.world.senses_version_1"(world, state, in_hand) end
@@ -67,6 +68,7 @@ end
 local function restore(world, saved, perception)
   local chances = saved.chances
   world.perception, world.chance = perception, { chances[1], chances[2] }
+  world.first_refused = saved.first_refused or false
   if saved.focus ~= nil then world.focus = saved.focus end
   local list, wakes = world.npcs, world.wakes
   for slot = 1, #list do

@@ -65,6 +65,7 @@ function World:spawn(options)
   brain.assign(npc, behaviour, behaviour_name)
   take_turns_to_start(self, npc)
   senses.make_room(self)
+  self.zone:clamp_step(agent, agent) -- the first step among doors copies the ground, which no update should have to
   return npc
 end
 
