@@ -57,15 +57,19 @@ local function truncate(list, count)
   return list
 end
 
--- Lists where the nearest known hostiles are, nearest first, and gives the height of the highest eye among them.
-local function list_threats(npc)
-  local perception, highest = npc.world.perception, nil
-  local count = perception:subjects(npc.slot, senses.SURE, subjects, MOST_THREATS)
-  for i = 1, count do
+local function range_of(task, npc) return task.node.range or (3 * npc.range) end
+
+-- Lists where the nearest known hostiles are, nearest first, and gives the height of the highest eye among them. But for
+-- the first, it leaves out those who are too far off to see any spot in range.
+local function list_threats(task, npc)
+  local perception, count, highest = npc.world.perception, 0, nil
+  for i = 1, perception:subjects(npc.slot, senses.SURE, subjects, MOST_THREATS) do
     local news = senses.news(npc, subjects[i], senses.SURE) ---@cast news -nil
-    points[i] = space.copy(points[i] or {}, news.point)
-    threats[i], highest =
-      points[i], math.max(highest or 0, (select(2, perception:heights(subjects[i], news.subject.agent:radius()))))
+    if i == 1 or motion.distance(npc, news.point) <= range_of(task, npc) + math.max(npc.range, news.subject.range) then
+      count, points[count + 1] = count + 1, space.copy(points[count + 1] or {}, news.point)
+      threats[count], highest =
+        points[count], math.max(highest or 0, (select(2, perception:heights(subjects[i], news.subject.agent:radius()))))
+    end
   end
   truncate(threats, count)
   return highest
@@ -89,7 +93,7 @@ local function is_held_up(task, npc)
 end
 
 local function find_spot(task, npc, eye_height)
-  local range, distance = task.node.range or (3 * npc.range), task.node.distance or (3 * npc.range)
+  local range, distance = range_of(task, npc), task.node.distance or (3 * npc.range)
   local path = cover.find(npc, space.set(here, npc.agent:position()), threats, range, distance, eye_height)
   task.legs, task.leg, npc.spot[1] = path and #path - 1 or 0, 1, nil
   if not path then return end
@@ -100,8 +104,8 @@ local function find_spot(task, npc, eye_height)
 end
 
 -- Faces along the way to the nearest hostile, or else back the way it came.
-local function watch_the_way_in(npc)
-  list_threats(npc)
+local function watch_the_way_in(task, npc)
+  list_threats(task, npc)
   local way = threats[1] and motion.find_path(npc, threats[1])
   if not way then return motion.turn(npc, npc.agent:heading() + math.pi) end
   npc.agent:face(way:at(npc.range / 2))
@@ -115,7 +119,7 @@ local function follow_route(task, npc)
   local status = motion.go(task, npc, task.route[task.leg])
   if status == "failure" then npc.spot[1] = nil end
   if status == "success" then task.leg = task.leg + 1 end
-  if task.leg > task.legs then watch_the_way_in(npc) end
+  if task.leg > task.legs then watch_the_way_in(task, npc) end
 end
 
 function Hide.start(task, npc)
@@ -128,8 +132,8 @@ function Hide.update(task, npc, dt)
   task.think_in = task.think_in - dt
   if task.think_in <= 0 and work.is_granted(npc) then
     task.think_in = RETHINK_SECONDS
-    local eye_height = list_threats(npc)
-    work.spend(npc.world, THREAT_WORK * #threats)
+    local eye_height = list_threats(task, npc)
+    work.spend(npc.world, THREAT_WORK * (#threats + 4))
     if not npc.spot[1] or is_held_up(task, npc) or is_spoiled(npc, eye_height) then find_spot(task, npc, eye_height) end
   end
   if npc.spot[1] then
