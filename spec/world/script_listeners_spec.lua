@@ -5,7 +5,7 @@ local scripts = require "spec.support.scripts"
 local new_scene = scripts.new_scene
 
 describe("a function that a script gave away", function()
-  local function play(body, is_fresh, saves_at)
+  local function play(body, is_fresh, saves_at, is_prompt)
     local function set_up()
       local game = { listeners = { function() end } }
       local events = assert((loadstring or load)("local all = {} return { on = function(f) all[1] = f end }", "=far"))()
@@ -22,10 +22,8 @@ describe("a function that a script gave away", function()
           game, scene = set_up()
         end
         assert(scene.world:restore(bytes))
-        scene:run(0.1)
-      elseif update % 9 == 0 then
-        scene:run(0.1)
       end
+      if update % 9 == 0 and not is_prompt then scene:run(0.1) end
       for _, listener in ipairs(game.listeners) do
         listener()
       end
@@ -60,7 +58,44 @@ describe("a function that a script gave away", function()
       assert.same(expected, { play(counter(give), false, { [9] = true, [18] = true }) })
       assert.same(expected, { play(counter(give), true, { [9] = true, [18] = true }) })
     end)
+
+    it(name .. " is called between a restore and the next update", function()
+      local expected = { play(counter(give), false, {}, true) }
+      assert.same(expected, { play(counter(give), false, { [9] = true, [18] = true }, true) })
+      assert.same(expected, { play(counter(give), true, { [9] = true, [18] = true }, true) })
+    end)
   end
+
+  it("hears what happens early in the first update after a restore", function()
+    local function body(npc)
+      npc.world:on("arrived", function() npc:emit("said", "there") end)
+      npc:move_to(4, 1.5)
+      npc:wait(9)
+    end
+    scripts.compare(function() return B.script(body) end, 3, 1)
+  end)
+
+  it("leaves nothing behind if its script has to start again", function()
+    local game = { listeners = {} }
+    local function make(is_edited)
+      return B.script(function(npc)
+        table.insert(game.listeners, function() npc:emit "said" end)
+        if is_edited then npc:face(1, 1) end
+        npc:wait(9)
+      end)
+    end
+    local before, after = new_scene(make(false)), new_scene(make(true))
+    before:spawn("a", { behaviour = "it" })
+    before:run(0.1)
+    local bytes = before.world:encode()
+    game.listeners = {}
+    assert(after.world:restore(bytes):restore(bytes))
+    assert.equal(1, #game.listeners)
+    after:run(0.2)
+    game.listeners[1]()
+    after:run(0.1)
+    assert.same({ 1, 1, 1 }, { #after.restarts, #game.listeners, #after.said })
+  end)
 
   it("out of sight starts it again, with the event", function()
     local _, _, reason = play(counter(function(_, _, events, listener) events.on(listener) end), true, { [9] = true })

@@ -24,6 +24,29 @@ local SCRIPTS = {
         npc:emit("said", n)
       end
     end]],
+  ["loops over next, and changes what it has yet to visit"] = [[
+    while true do
+      local stock, total = { bread = 1, ale = 1, cheese = 1, eggs = 1, 1, 1, [0.5] = 1, [true] = 1 }, 0
+      for key, count in next, stock do
+        npc:wait(0.1)
+        total, stock[key] = total + count, nil
+        for other in next, stock do stock[other] = stock[other] * 2 end
+      end
+      npc:emit("said", total)
+    end]],
+  ["loops over next within such a loop, in its memory"] = [[
+    local next = next
+    npc.memory.rows = { a = { x = 1, y = 2 }, b = { x = 4, y = 8 }, c = { x = 16, y = 32 } }
+    while true do
+      local total = 0
+      for _, row in next, npc.memory.rows do
+        for name in next, row do
+          npc:wait(0.1)
+          total, row[name] = total + row[name], row[name] + 1
+        end
+      end
+      npc:emit("said", total)
+    end]],
   ["loops over matches"] = [[
     while true do
       for word, mark in (("halt, who goes there? "):rep(npc:random(4))):gmatch "(%a+)(%p?)" do

@@ -122,7 +122,7 @@ static void count_to_limit(const Local *local) {
 static void count_to_limit(const Local *local) { (void)local; }
 #endif
 
-enum { THREAD = 1, NEXT, LEFT_ALONE, SKIPPED, VALUES, FUNCTIONS };
+enum { THREAD = 1, LOOPS, LEFT_ALONE, SKIPPED, VALUES, FUNCTIONS };
 
 // Pushes a frame's function, unless that is not in Lua or is a key of SKIPPED. Only some Luas keep the frames of
 // Prowl's blocking calls.
@@ -187,7 +187,28 @@ static void list_unnamed(lua_State *L, const Local *local, int level, UnnamedLis
         add_unnamed(thread, list, level, number);
 }
 
-// A loop over `next` cannot be put back at a key, since the order may differ, so its key counts as part of the site.
+// Whether the function on top of the stack is a key of LOOPS.
+static bool is_next(lua_State *L) {
+    lua_pushvalue(L, -1);
+    lua_rawget(L, LOOPS);
+    bool is_key = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    return is_key;
+}
+
+// The last four values are those of a loop over `next`: its function, its table, its control and its variable. Puts
+// what LOOPS makes of the table and the key in place of the first three. LuaJIT's control may be no key.
+static void read_loop(lua_State *L, int count) {
+    lua_rawgeti(L, VALUES, count - 3);
+    lua_rawget(L, LOOPS);
+    lua_rawgeti(L, VALUES, count - 2);
+    lua_rawgeti(L, VALUES, count - 1);
+    if (lua_islightuserdata(L, -1)) lua_pop(L, 1), lua_rawgeti(L, VALUES, count);
+    lua_call(L, 2, 1);
+    lua_rawseti(L, VALUES, count - 2);
+    for (int at = count - 3; at < count; at += 2) lua_pushvalue(L, LEFT_ALONE), lua_rawseti(L, VALUES, at);
+}
+
 // A loop over a closure in C keeps its state out of sight.
 static int read_frame(lua_State *L, Local *local, Site *site, int count) {
     lua_State *thread = local->thread;
@@ -195,34 +216,27 @@ static int read_frame(lua_State *L, Local *local, Site *site, int count) {
     while (push_local(local)) {
         count_to_limit(local);
         lua_xmove(thread, L, 1);
-        bool is_state = local->hidden > 0;
+        bool is_state = local->hidden > 0, is_function = lua_isfunction(L, -1);
         site->names = mix_text(site->names, is_state ? "" : local->name);
         if (is_after_iterator && lua_isnil(L, -1)) site->is_opaque = true;
         is_after_iterator = is_state && lua_iscfunction(L, -1);
-        if (is_in_next && !is_state) {
-            lua_pushvalue(L, -1);
-            site->is_opaque |= !lua_isstring(L, -1);
-            site->names = mix_text(site->names, lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
-            lua_pop(L, 1);
-        }
-        is_in_next = is_state && (is_in_next || lua_rawequal(L, -1, NEXT));
-        if (lua_isfunction(L, -1)) {
+        is_in_next |= local->hidden == 1 && is_function && is_next(L);
+        if (is_function && !is_next(L)) {
             lua_Debug about;
             lua_pushvalue(L, -1);
             lua_getinfo(L, ">S", &about);
             site->place = mix(site->place, about.linedefined);
         }
-        if (is_in_next) {
-            lua_pop(L, 1);
-            lua_pushvalue(L, LEFT_ALONE);
-        }
         lua_rawseti(L, VALUES, ++count);
+        if (is_in_next && !is_state) read_loop(L, count);
+        is_in_next &= is_state;
     }
     return count;
 }
 
 static lua_State *read_thread(lua_State *L) {
     luaL_checktype(L, THREAD, LUA_TTHREAD);
+    luaL_checktype(L, LOOPS, LUA_TTABLE);
     luaL_checktype(L, SKIPPED, LUA_TTABLE);
     return lua_tothread(L, THREAD);
 }
@@ -251,7 +265,7 @@ static void note_arguments(const Local *local, int level, Site *site, UnnamedLis
     lua_setlocal(local->thread, local->frame, local->arg);
 }
 
-// locals(thread, next, left_alone, skipped, values, functions) fills a list with the values of all its locals, followed
+// locals(thread, loops, left_alone, skipped, values, functions) fills a list with the values of all its locals, followed
 // by the number of any unnamed values and those; and optionally adds its functions to another. It gives:
 // - how many values that is, and three hashes of its site
 // - the fourth hash, or nil where equal sites may yet differ in more than their locals
@@ -366,7 +380,7 @@ static void set_unnamed(lua_State *L, lua_State *thread, const UnnamedList *list
     }
 }
 
-// set_locals(thread, next, left_alone, skipped, values) undoes `locals`.
+// set_locals(thread, loops, left_alone, skipped, values) undoes `locals`.
 int prowl_sandbox_set_locals(lua_State *L) {
     lua_State *thread = read_thread(L);
     luaL_checktype(L, VALUES, LUA_TTABLE);
@@ -380,10 +394,12 @@ int prowl_sandbox_set_locals(lua_State *L) {
         bool is_in_next = false;
         Local local = {thread, &frame};
         while (push_local(&local)) {
-            lua_pushvalue(L, NEXT);
-            lua_xmove(L, thread, 1);
-            is_in_next = local.hidden > 0 && (is_in_next || lua_rawequal(thread, -1, -2));
-            lua_pop(thread, 1);
+            if (local.hidden <= 1) { // LuaJIT does not call Lua's own `next`, and trusts the table to stay
+                lua_pushvalue(thread, -1);
+                lua_xmove(thread, L, 1);
+                is_in_next = local.hidden == 1 && lua_iscfunction(L, -1) && is_next(L);
+                lua_pop(L, 1);
+            }
             lua_rawgeti(L, VALUES, ++count);
             bool is_wanted = !is_in_next && !lua_rawequal(L, -1, LEFT_ALONE);
             lua_xmove(L, thread, 1);

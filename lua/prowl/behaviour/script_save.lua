@@ -52,7 +52,7 @@ end
 local function save_constants(task, npc, saving)
   local body, constants = task.node.body, {}
   saving.body_count = saving.body_count + 1
-  saving.bodies[body] = saving.body_count
+  saving.bodies[body], saving.body_npcs[saving.body_count] = saving.body_count, npc
   local around, exporter = surroundings.of_function(task), exporter_of(saving)
   if not task.mod then ways.add_script(saving, body, around) end
   for _, each in ipairs(around) do
@@ -113,6 +113,7 @@ function script_save.save(task, npc, saving)
   end
   if not saving.exports then
     saving.exports = setmetatable({}, { __index = export, saving = saving })
+    saving.body_npcs, saving.listeners = {}, {}
     saving.locals, saving.tests, saving.body_count, saving.test_count, saving.depth = {}, {}, 0, 0, 0
   end
   local self, site = task.mod and npc.guests[task.mod].view or npc, task.saved or log.site

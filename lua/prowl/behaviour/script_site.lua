@@ -3,6 +3,7 @@
 local behaviours = require "prowl.world.save_behaviours"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
+local loops = require "prowl.mod.loops"
 local native = require("prowl.core").sandbox
 local tree = require "prowl.behaviour.tree"
 
@@ -10,6 +11,15 @@ local sites = {}
 
 local MOST_MADE = 500 -- past that they cannot be saved; a behaviour counts as one for every ten parts
 local LEFT_ALONE, unwatched, NONE = journal.LEFT_ALONE, journal.unwatched, {}
+
+local function rest_of_loop(state, key)
+  local walk = loops.rest_of(state, key)
+  journal.private[walk] = true
+  return walk
+end
+
+-- A loop over one of these is read as a list of the keys that are left. A replay has the second in place of the first.
+local LOOPS = { [next] = rest_of_loop, [loops.next] = rest_of_loop }
 
 ---The tables that scripts have made to be metatables.
 sites.classes = setmetatable({}, { __mode = "k" })
@@ -48,7 +58,7 @@ sites.START = { functions = NONE, made = NONE, count = 0 }
 ---@param values table to fill
 ---@return table values
 ---@return integer count
-function sites.locals(thread, values) return values, (native.locals(thread, next, LEFT_ALONE, unwatched, values)) end
+function sites.locals(thread, values) return values, (native.locals(thread, LOOPS, LEFT_ALONE, unwatched, values)) end
 
 ---The locals of a coroutine, or the upvalues of a function, that a script made.
 ---@param object thread|function|table
@@ -57,7 +67,7 @@ function sites.locals(thread, values) return values, (native.locals(thread, next
 function sites.values_of(object, body)
   local values = type(object) == "function" and contents.of(object) or {}
   if type(object) == "thread" then
-    values.names = select(2, native.locals(object, next, LEFT_ALONE, unwatched, values))
+    values.names = select(2, native.locals(object, LOOPS, LEFT_ALONE, unwatched, values))
     return values
   end
   for index = 1, body and 255 or 0 do
@@ -70,7 +80,7 @@ end
 
 ---@param thread thread
 ---@param values table
-function sites.set_locals(thread, values) native.set_locals(thread, next, LEFT_ALONE, unwatched, values) end
+function sites.set_locals(thread, values) native.set_locals(thread, LOOPS, LEFT_ALONE, unwatched, values) end
 
 local function mix(hash, number) return hash and number and (hash * 31 + number % 4294967296) % 4294967296 end
 
@@ -95,7 +105,7 @@ local function add_made(site, found, earlier, body)
     made[#made + 1], count = not is_data and object or nil, count + (is_data and 0 or node and node.size / 10 or 1)
     if count > MOST_MADE then return end
     if type(object) == "thread" then
-      local _, _, _, _, place, _, hidden = native.locals(object, next, LEFT_ALONE, unwatched, values, site.functions)
+      local _, _, _, _, place, _, hidden = native.locals(object, LOOPS, LEFT_ALONE, unwatched, values, site.functions)
       places[object] = hidden == 0 and place
       find_made(found, earlier, site.functions)
     elseif node then
@@ -148,7 +158,7 @@ function sites.read(task, turn, node)
   local functions, values, made = {}, spare.values or {}, spare.made or {}
   spare.values, spare.made = nil, nil
   local count, names, lines, spans, place, shows_arguments, hidden, unseen =
-    native.locals(task.thread, next, LEFT_ALONE, unwatched, values, functions)
+    native.locals(task.thread, LOOPS, LEFT_ALONE, unwatched, values, functions)
   -- stylua: ignore
   local site = {
     functions = functions, made = NONE, count = count, names = names, lines = lines, spans = spans, place = place,

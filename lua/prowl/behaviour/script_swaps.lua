@@ -4,7 +4,7 @@
 local arguments = require "prowl.world.arguments"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
-local library = require "prowl.mod.library"
+local loops = require "prowl.mod.loops"
 local native = require("prowl.core").sandbox
 
 local swaps = {}
@@ -39,7 +39,7 @@ end
 local function ordered_pairs(source)
   local is_ordered = current.thread and type(source) == "table"
   if not is_ordered or rawget(debug.getmetatable(source) or NONE, "__pairs") then return pairs(source) end
-  local step, walk, key = library.pairs(source)
+  local step, walk, key = loops.pairs(source)
   journal.private[walk] = true
   return step, walk, key
 end

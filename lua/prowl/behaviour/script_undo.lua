@@ -7,6 +7,7 @@ local code = require "prowl.behaviour.script_code"
 local contents = require "prowl.world.save_contents"
 local journal = require "prowl.behaviour.script_journal"
 local native = require("prowl.core").sandbox
+local resumable_next = require("prowl.mod.loops").next
 local swaps = require "prowl.behaviour.script_swaps"
 
 local undo = {}
@@ -15,7 +16,7 @@ local current, unwatched, harmless, sources = journal.current, journal.unwatched
 local UNKNOWN, NONE, SCALARS = journal.UNKNOWN, {}, { boolean = true, number = true, string = true }
 local jit, getfenv, create, resume = package.loaded.jit, rawget(debug, "getfenv"), coroutine.create, coroutine.resume
 
-unwatched[UNKNOWN], unwatched[unwatched], unwatched[harmless] = true, true, true
+unwatched[UNKNOWN], unwatched[unwatched], unwatched[harmless], unwatched[resumable_next] = true, true, true, true
 
 local stand_ins = setmetatable({}, { __mode = "v" })
 unwatched[stand_ins] = true
@@ -95,6 +96,7 @@ local function new_log()
     constructors[constructor] = true
   end
   function log.watch(value, is_new)
+    if value == next then return resumable_next end
     if unwatched[value] or harmless[value] then return true end
     if is_new then log.known[value] = "new" end
     if type(value) ~= "function" then return undo.keep(log, value) end

@@ -1,5 +1,6 @@
 -- The standard library as a mod sees it. Whatever could work for long where the meter cannot see is rewritten here
 -- or charged for first. A mod gets copies of these tables, never the tables themselves.
+local loops = require "prowl.mod.loops"
 local native = require("prowl.core").sandbox
 
 local find, charge, rep, sub, concat = native.find, native.charge, string.rep, string.sub, table.concat
@@ -165,33 +166,6 @@ for name in ("abs acos asin atan ceil cos deg exp floor fmod huge log max min mo
   maths[name] = math[name]
 end
 
-local function step(walk)
-  while true do
-    walk.at = walk.at + 1
-    local key = walk[walk.at]
-    if key == nil then return nil end
-    if rawget(walk.source, key) ~= nil then return key, walk.source[key] end
-  end
-end
-
--- Numbers in order, then strings, then other keys. So a loop goes the same way on every Lua, and after a restore.
-local function ordered_pairs(source)
-  local walk, words, others = { source = source, at = 0 }, {}, {}
-  for key in next, source do
-    local list = type(key) == "number" and walk or type(key) == "string" and words or others
-    list[#list + 1] = key
-  end
-  charge(8 * (#walk + #words))
-  table.sort(walk)
-  table.sort(words)
-  for _, list in ipairs { words, others } do
-    for i = 1, #list do
-      walk[#walk + 1] = list[i]
-    end
-  end
-  return step, walk, false
-end
-
 return {
   string = strings,
   table = tables,
@@ -199,8 +173,8 @@ return {
   assert = assert,
   error = error,
   ipairs = ipairs,
-  next = next,
-  pairs = ordered_pairs,
+  next = loops.next,
+  pairs = loops.pairs,
   pcall = native.pcall,
   select = select,
   tonumber = tonumber,

@@ -220,10 +220,17 @@ function packed.unpack_all(world)
   end
 end
 
+---@param world prowl.World
+function packed.withdraw_stand_ins(world)
+  local loading = world.loading
+  if loading and loading.stand_ins then require("prowl.behaviour.script_listeners").withdraw(loading) end
+end
+
 local function catch_up(world)
   local loading = world.loading
   if not loading then return end
   unpack_early(loading, math.huge)
+  packed.withdraw_stand_ins(world)
   local list, scripts = loading.npcs, loading.scripts
   local share = packed.share(#list)
   for i = loading.unpacked + 1, math.min(loading.unpacked + share, #list) do

@@ -87,6 +87,7 @@ function save.encode(world)
   if problem then return nil, problem end
 
   save_records(saving, list, data)
+  data.listeners = saving.listeners and saving.listeners[1] and saving.listeners
   if variables() then variables().save_rest(saving) end
   local events = world.delivered < world.posted and require("prowl.world.save_events").save(saving)
   user_data.events = events and events[1] and events or nil
@@ -186,6 +187,7 @@ function save.restore(world, bytes)
   if not fits and loading.has_begun then error(data, 0) end
   if not fits then return nil, (tostring(data):gsub("^.-%.lua:%d+: ", "the saved world does not fit: ")) end
   local user_data = loading.user_data
+  packed.withdraw_stand_ins(world)
   world.now, world.memory = data.now + 0.0, user_data.memory
   world.events, world.posted, world.delivered = {}, 0, 0
   loading.nodes, loading.is_restoring = data.nodes, true
@@ -200,6 +202,9 @@ function save.restore(world, bytes)
   end
   if variables() then variables().restore_rest(loading) end
   if user_data.events then pcall(require("prowl.world.save_events").restore, loading, user_data.events) end
+  if type(data.listeners) == "table" then
+    require("prowl.behaviour.script_listeners").stand_in(loading, data.listeners, packed.unpack)
+  end
   loading.is_restoring = false
   return world
 end
