@@ -69,10 +69,10 @@ describe("a function that a script gave away", function()
   it("hears what happens early in the first update after a restore", function()
     local function body(npc)
       npc.world:on("arrived", function() npc:emit("said", "there") end)
-      npc:move_to(4, 1.5)
+      npc.world:get("thief").agent:move_to(npc:position())
       npc:wait(9)
     end
-    scripts.compare(function() return B.script(body) end, 3, 1)
+    scripts.compare(function() return B.script(body) end, 8, 1)
   end)
 
   it("leaves nothing behind if its script has to start again", function()
