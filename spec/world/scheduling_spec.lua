@@ -139,6 +139,31 @@ describe("an army that is spawned at once", function()
   end)
 end)
 
+describe("scripts that are started at once", function()
+  it("all begin within 16 updates, whether or not the world is restored meanwhile", function()
+    local script = B.script(function(npc)
+      npc.memory.began_at = npc:time()
+      npc:wait(9)
+    end)
+    local function start_times(is_restored)
+      local world, times = worlds.new(boxes.field(60, 60), { behaviours = { it = script } }), {}
+      for i = 1, 200 do
+        world:spawn { position = { 1 + i % 25 * 2, 1 + i / 12 }, behaviour = "it" }
+      end
+      world:update(1 / 64)
+      if is_restored then assert(world:restore(world:encode())) end
+      run(world, 15 / 64, nil, 64)
+      for npc in world:each() do
+        times[#times + 1] = assert(npc.memory.began_at)
+      end
+      return times
+    end
+    local times = start_times(false)
+    assert.is_true(times[50] == 1 / 64 and times[200] > 1 / 64)
+    assert.same(times, start_times(true))
+  end)
+end)
+
 describe("an update that has overdrawn its work", function()
   local function dormitory()
     local field = { x = 0, y = 0, width = 60, height = 60 }

@@ -7,6 +7,7 @@ local progress = require "prowl.world.progress"
 local sandbox = require "prowl.mod.sandbox"
 local tree = require "prowl.behaviour.tree"
 local turns = require "prowl.behaviour.script_turns"
+local work = require "prowl.world.work"
 
 local script = {}
 
@@ -14,7 +15,7 @@ local script = {}
 local MOST_CALLS_AN_UPDATE = 8
 -- What a mod pays for each part of a behaviour that it starts.
 local INSTRUCTIONS_A_PART = 200
-local MOST_REMEMBERED = 32
+local MOST_REMEMBERED, TURN_WORK = 32, 150
 
 local Script = { name = "script", has_own_children = true }
 
@@ -196,6 +197,7 @@ local function resume(task, npc, given, reason)
   local ok, value, detail = turns.play(task, npc, turn, nil, given, reason)
   local calls = turn and #turn.calls / 3 or 0
   if turn then turns.finish(log, turn) end
+  work.spend(npc.world, TURN_WORK)
   if not ok and task.has_gaps then
     restart(task, npc, "it used a value that could not be saved")
     return "running"

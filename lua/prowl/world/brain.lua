@@ -83,10 +83,11 @@ end
 local due = { world = false, first = 1 } ---@type table<string, any>
 
 -- Once the update has overdrawn its work, as when a whole garrison looks for beds, the rest take turns. A behaviour
--- that calls the game's functions is never held back.
+-- that calls the game's functions is held back only from starting, and only if it has a script, whose turns are slow.
 local function holds_back(world, npc, dt)
   local has_turn = dt == 0 or (npc.slot + math.floor(world.now / dt)) % TURNS == 0
-  if has_turn or not (npc.task and behaviours.summary(npc.task.node).description) then return false end
+  local summary = not has_turn and npc.task and behaviours.summary(npc.task.node)
+  if not (summary and (summary.description or summary.has_script and not npc.task.status)) then return false end
   if npc.rested_at < 0 then npc.rested_at = math.max(world.now - dt, 0) end
   return true
 end

@@ -40,12 +40,16 @@ end
 
 -- A table that a method fills again at each call, such as the one from npc:target.
 local function own_result(exporter, value)
-  local npc = exporter.npc
-  for key, held in next, npc and (exporter.mod and (npc.mod_results or NONE) or npc) or NONE do
-    if rawequal(held, value) and type(key) == "string" and key:find "^npc:" then
-      return { [MARK] = "result", key = key, holds = plain.copy(value) }
+  local npc, saving = exporter.npc, exporter.saving
+  local owner = npc and (exporter.mod and (npc.mod_results or NONE) or npc) or NONE
+  if saving.result_owner ~= owner then
+    saving.result_owner, saving.result_keys = owner, {}
+    for key, held in next, owner do
+      if type(held) == "table" and type(key) == "string" and key:find "^npc:" then saving.result_keys[held] = key end
     end
   end
+  local key = saving.result_keys[value]
+  return key and { [MARK] = "result", key = key, holds = plain.copy(value) }
 end
 
 local function member_of(world, value)

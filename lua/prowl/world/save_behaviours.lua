@@ -25,6 +25,7 @@ local sealed = setmetatable({}, { __mode = "k" }) -- the bytes of those that hav
 ---@class prowl.NodeSummary
 ---@field options integer a digest of its own options
 ---@field identity integer a digest of all that it is made of, and of when a script made it
+---@field has_script boolean
 ---@field description? table all of it as plain data, if it is that
 
 ---@param node table
@@ -34,12 +35,12 @@ function behaviours.summary(node)
   local name, options, functions = node.kind.name, {}, {}
   ---@type table, any[]
   local description, parts = { kind = name }, { name, node.made_at or false, functions }
-  local is_data = tree.kinds[name] == node.kind
+  local is_data, has_script = tree.kinds[name] == node.kind, name == "script"
   for key, value in next, node do
     if type(key) == "number" then
       local child = behaviours.summary(value)
       description[key], parts[key + 4] = child.description, child.identity
-      is_data = is_data and child.description ~= nil
+      is_data, has_script = is_data and child.description ~= nil, has_script or child.has_script
     elseif type(value) == "function" then
       functions[key], is_data = debug.getinfo(value, "S").linedefined, false
     elseif not BOOKKEEPING[key] then
@@ -50,7 +51,7 @@ function behaviours.summary(node)
   end
   local digest, has_left_out = plain.digest(options)
   parts[4] = digest
-  summaries[node] = { options = digest, identity = plain.digest(parts) }
+  summaries[node] = { options = digest, identity = plain.digest(parts), has_script = has_script }
   if is_data and not has_left_out then
     digest = plain.digest(description)
     summaries[node].description = descriptions[digest] or description
