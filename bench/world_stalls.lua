@@ -45,8 +45,10 @@ local function clutter(zone)
   for i = 1, 10 do
     local from, to = { zone:random_point { seed = 200 + i } }, { zone:random_point { seed = 300 + i } }
     assert(zone:add_link { from = from, to = to, cost = 2 })
-    crates[i] =
-      zone:add_obstacle({ x = 0, z = 0, width = 1, height = 1 }, { position = { zone:random_point { seed = 400 + i } } })
+    crates[i] = zone:add_obstacle(
+      { x = 0, z = 0, width = 1, height = 1 },
+      { position = { zone:random_point { seed = 400 + i } } }
+    )
   end
   return crates
 end

@@ -265,8 +265,8 @@ static void note_arguments(const Local *local, int level, Site *site, UnnamedLis
     lua_setlocal(local->thread, local->frame, local->arg);
 }
 
-// locals(thread, loops, left_alone, skipped, values, functions) fills a list with the values of all its locals, followed
-// by the number of any unnamed values and those; and optionally adds its functions to another. It gives:
+// locals(thread, loops, left_alone, skipped, values, functions) fills a list with the values of all its locals,
+// followed by the number of any unnamed values and those; and optionally adds its functions to another. It gives:
 // - how many values that is, and three hashes of its site
 // - the fourth hash, or nil where equal sites may yet differ in more than their locals
 // - whether it shows any value of `...`, and how many frames hide theirs

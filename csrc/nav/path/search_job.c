@@ -222,7 +222,7 @@ static void spend(ProwlSearchJob *job, int64_t *budget) {
 }
 
 ProwlStatus prowl_search_lazily(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
-                                      const ProwlPathOptions *options, bool only_reaches) {
+                                const ProwlPathOptions *options, bool only_reaches) {
     ProwlSearchJob job;
     int64_t budget = PROWL_UNLIMITED;
     begin(&job, zone, query, from, to, options);

@@ -61,7 +61,7 @@ bool prowl_search_job_uses_keys(const ProwlSearchJob *job);
 // A search that makes and cuts views only as far as it needs, run to its end with the memory of `query`.
 // With `only_reaches` it ends once its status is known.
 ProwlStatus prowl_search_lazily(ProwlZone *zone, ProwlPathQuery *query, ProwlPoint from, ProwlPoint to,
-                                      const ProwlPathOptions *options, bool only_reaches);
+                                const ProwlPathOptions *options, bool only_reaches);
 
 // speedup.c
 // Builds for `share` times the work that the planner's searches have done since the last call, but for no more than

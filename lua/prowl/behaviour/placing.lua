@@ -32,9 +32,7 @@ end
 ---@param task table
 ---@param npc prowl.Npc
 ---@return boolean
-function placing.can_choose(task, npc)
-  return npc.world.now >= task.retry_at - tree.INSTANT and work.is_granted(npc)
-end
+function placing.can_choose(task, npc) return npc.world.now >= task.retry_at - tree.INSTANT and work.is_granted(npc) end
 
 ---A failure is not tried again for a while. Gives "success" once the task has a goal, which it reserves.
 ---@param task table

@@ -57,7 +57,9 @@ function listeners.save(task, saving)
   for _, each in ipairs(list) do
     local object = made[each.made]
     owners[object], each.place = saving.npc.identity, type(object) == "function" and code.place_of(object) or nil
-    if each.place and not task.mod and (each.event or each.container[ways.MARK] == "game") then announce(saving, each) end
+    if each.place and not task.mod and (each.event or each.container[ways.MARK] == "game") then
+      announce(saving, each)
+    end
   end
   return list[1] and list
 end
