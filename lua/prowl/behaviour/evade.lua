@@ -59,8 +59,8 @@ end
 
 local function range_of(task, npc) return task.node.range or (3 * npc.range) end
 
--- Lists where the nearest known hostiles are, nearest first, and gives the height of the highest eye among them. But for
--- the first, it leaves out those who are too far off to see any spot in range.
+-- Lists where the nearest known hostiles are, nearest first, and gives the height of the highest eye among them. But
+-- for the first, it leaves out those who are too far off to see any spot in range.
 local function list_threats(task, npc)
   local perception, count, highest = npc.world.perception, 0, nil
   for i = 1, perception:subjects(npc.slot, senses.SURE, subjects, MOST_THREATS) do

@@ -38,7 +38,7 @@ end
 
 ---@param task table
 ---@param saving table
----@return table[]? list for each, its position in `made`, its `place`, and its `event` or else its `container` and `key`
+---@return table[]? list for each, its position in `made`, its `place`, and its `event` or its `container` and `key`
 function listeners.save(task, saving)
   local made, list = task.turns.site.made, {}
   for position, object in ipairs(made) do
