@@ -96,12 +96,13 @@ describe("a position query", function()
     end
     local list = spawn_all(scene, B.position { around = scene:point "t", tests = { count, { "walk", weight = -1 } } })
     scene:run(1 / 30)
-    assert.is_true(calls > 5 and calls < 40)
+    local first_calls = calls
     assert.are.equal("choosing a place", doing(list[1]))
     assert(scene:run_until(function()
       assert(scene.world:restore(scene.world:encode()))
       return list[4].spot[1]
     end, 2))
+    assert.is_true(first_calls > 5 and first_calls < calls / 4)
     for i = 2, 4 do
       for j = 1, i - 1 do
         assert.is_true(

@@ -80,7 +80,7 @@ static bool list_cells(LandmarkCells *cells, double spacing, ProwlPoint a, Prowl
             for (cell.column = low.column; cell.column <= high.column; cell.column++) {
                 int32_t *latest =
                     &cells->latest[(uint64_t)cell.row % REMEMBERED_SIDE][(uint64_t)cell.column % REMEMBERED_SIDE];
-                if (*latest < cells->count && is_same_cell(cells->items[*latest], cell)) continue;
+                if (cells->count > 0 && *latest < cells->count && is_same_cell(cells->items[*latest], cell)) continue;
                 *latest = cells->count;
                 if (!prowl_array_push(cells, cell)) return false;
             }

@@ -126,7 +126,7 @@ end
 ---@param loading table
 function listeners.withdraw(loading)
   for stand_in, about in next, loading.stand_ins do
-    local container = not about.real and about.container
+    local container = not about.real and about.container ---@type any
     if about.event then loading.world:off(about.event, stand_in) end
     for key, value in next, container and contents.copy(container) or NONE do
       local is_in_list = type(container) == "table" and type(key) == "number" and key % 1 == 0 and key >= 1

@@ -43,7 +43,7 @@ local function drop_oldest(signals)
     local least = oldest and signals[oldest].serial or math.huge
     count, oldest = count + 1, (signal.serial < least or signal.serial == least and name < oldest) and name or oldest
   end
-  if count >= MOST_SIGNALS then signals[oldest] = nil end
+  if oldest and count >= MOST_SIGNALS then signals[oldest] = nil end
 end
 
 ---From now on the NPC keeps the latest of this event, and is woken by it.
