@@ -96,10 +96,44 @@ void *prowl_push_scratch(lua_State *L, size_t size, void (*release)(void *block)
     return scratch->block;
 }
 
-static void release_bytes(void *block) { prowl_bytes_free((ProwlBytes *)block); }
+#define BYTES_TYPE "prowl.bytes"
+
+static int collect_bytes(lua_State *L) {
+    prowl_bytes_free((ProwlBytes *)luaL_checkudata(L, 1, BYTES_TYPE));
+    return 0;
+}
+
+static int count_bytes(lua_State *L) {
+    prowl_push_integer(L, (int64_t)((const ProwlBytes *)luaL_checkudata(L, 1, BYTES_TYPE))->size);
+    return 1;
+}
 
 ProwlBytes *prowl_push_scratch_bytes(lua_State *L) {
-    return (ProwlBytes *)prowl_push_scratch(L, sizeof(ProwlBytes), release_bytes);
+    lua_getfield(L, LUA_REGISTRYINDEX, BYTES_TYPE);
+    if (lua_isnil(L, -1)) {
+        lua_pop(L, 1);
+        lua_newtable(L);
+        lua_pushcfunction(L, collect_bytes);
+        lua_setfield(L, -2, "__gc");
+        lua_pushcfunction(L, count_bytes);
+        lua_setfield(L, -2, "__len");
+        lua_pushvalue(L, -1);
+        lua_setfield(L, LUA_REGISTRYINDEX, BYTES_TYPE);
+    }
+    ProwlBytes *bytes = (ProwlBytes *)lua_newuserdata(L, sizeof *bytes);
+    *bytes = (ProwlBytes){NULL, 0};
+    lua_insert(L, -2);
+    lua_setmetatable(L, -2);
+    return bytes;
+}
+
+ProwlBytes *prowl_to_scratch_bytes(lua_State *L, int index) {
+    ProwlBytes *bytes = (ProwlBytes *)lua_touserdata(L, index);
+    if (!bytes || !lua_getmetatable(L, index)) return NULL;
+    lua_getfield(L, LUA_REGISTRYINDEX, BYTES_TYPE);
+    bool is_bytes = lua_rawequal(L, -1, -2);
+    lua_pop(L, 2);
+    return is_bytes ? bytes : NULL;
 }
 
 int prowl_push_encoded(lua_State *L, ProwlBytes *bytes) {

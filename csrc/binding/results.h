@@ -43,7 +43,10 @@ int prowl_end_list(ProwlList *list);
 void *prowl_push_scratch(lua_State *L, size_t size, void (*release)(void *block));
 
 // Scratch for an encoder to fill. prowl_push_encoded then pushes the string and frees the bytes.
+// A part of a world's save goes to Lua as the scratch itself, which has a length: as strings, the parts would double
+// what the collector has to work off.
 ProwlBytes *prowl_push_scratch_bytes(lua_State *L);
+ProwlBytes *prowl_to_scratch_bytes(lua_State *L, int index); // NULL if it is anything else
 int prowl_push_encoded(lua_State *L, ProwlBytes *bytes);
 
 // What a `stats` method gives: a table from each of `names`, which ends in NULL, to { count =, seconds = }.

@@ -150,12 +150,18 @@ static int crowd_restore_if(lua_State *L) {
     return results;
 }
 
-static int crowd_encode(lua_State *L) {
+// encode_part(crowd) is for a world.
+static int crowd_encode_part(lua_State *L) {
     const ProwlBox *box = prowl_self(L, &PROWL_CROWD_TYPE);
     prowl_no_arguments(L);
     ProwlBytes *bytes = prowl_push_scratch_bytes(L);
     ProwlStatus status = prowl_crowd_encode((ProwlCrowd *)prowl_object(L, box), bytes);
-    return status == PROWL_OK ? prowl_push_encoded(L, bytes) : prowl_push_failure(L, status, NULL);
+    return status == PROWL_OK ? 1 : prowl_push_failure(L, status, NULL);
+}
+
+static int crowd_encode(lua_State *L) {
+    int results = crowd_encode_part(L);
+    return results == 1 ? prowl_push_encoded(L, (ProwlBytes *)lua_touserdata(L, -1)) : results;
 }
 
 static int crowd_add(lua_State *L) {
@@ -364,7 +370,7 @@ const ProwlType PROWL_CROWD_TYPE = {
 
 void prowl_open_crowd(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"new", crowd_new}, {"decode", crowd_decode}, {"restore_if", crowd_restore_if}, {NULL, NULL}};
+        {"new", crowd_new}, {"decode", crowd_decode}, {"restore_if", crowd_restore_if}, {"encode_part", crowd_encode_part}, {NULL, NULL}};
     prowl_register_type(L, &PROWL_CROWD_TYPE);
     prowl_register_type(L, &PROWL_AGENT_TYPE);
     prowl_add_methods(L, &PROWL_AGENT_TYPE, PROWL_AGENT_ORDER_METHODS);

@@ -299,7 +299,7 @@ static int perception_encode(lua_State *L) {
         prowl_senses_follow_explorer(senses, i);
     }
     prowl_expect_ok(L, prowl_perception_encode(senses->perception, bytes));
-    return prowl_push_encoded(L, bytes);
+    return 1;
 }
 
 static int perception_stats(lua_State *L) {

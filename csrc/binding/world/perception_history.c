@@ -82,7 +82,7 @@ static int perception_encode_histories(lua_State *L) {
         if (!tie->is_removed) write_sized(&writer, tie->history.data, tie->history.size);
     }
     prowl_expect_ok(L, prowl_writer_finish(&writer, bytes));
-    return prowl_push_encoded(L, bytes);
+    return 1;
 }
 
 // bytes, for bodies that have no history yet. Gives whether there was one for each.

@@ -69,6 +69,7 @@ typedef struct {
     PROWL_ARRAY(ProwlPlainEntry) entries;
     int32_t written;
     bool keeps_floats, is_shallow, has_left_out;
+    bool takes_parts; // scratch bytes, which it writes as strings
 } ProwlEncoder;
 
 void prowl_encoder_free(void *encoder);

@@ -99,6 +99,9 @@ static Value read_other(ProwlEncoder *encoder, int index, int type) {
     } else if (encoder->held) {
         value.tag = PROWL_PACK_HELD;
         value.anchor = keep(encoder, index);
+    } else if (type == LUA_TUSERDATA && encoder->takes_parts && prowl_to_scratch_bytes(L, index)) {
+        value.tag = PROWL_PLAIN_STRING; // with no text, until it is written
+        value.anchor = keep(encoder, index);
     } else if (type == LUA_TUSERDATA) {
         value = read_engine_value(encoder, index);
     }
@@ -208,6 +211,16 @@ static int hold(ProwlEncoder *encoder, int32_t anchor) {
     return position;
 }
 
+// Writes a part of a world's save as a string's length and bytes, and frees it.
+static void write_part(ProwlEncoder *encoder, int32_t anchor) {
+    lua_rawgeti(encoder->L, encoder->anchored, anchor);
+    ProwlBytes *part = (ProwlBytes *)lua_touserdata(encoder->L, -1);
+    lua_pop(encoder->L, 1);
+    prowl_write_varint(&encoder->writer, part->size);
+    prowl_write_bytes(&encoder->writer, part->data, part->size);
+    prowl_bytes_free(part);
+}
+
 static void write_other(ProwlEncoder *encoder, Value value, int depth) {
     ProwlWriter *writer = &encoder->writer;
     bool is_held = encoder->held && value.tag == PROWL_PACK_HELD;
@@ -216,6 +229,10 @@ static void write_other(ProwlEncoder *encoder, Value value, int depth) {
     if (number && *number == 0) *number = ++encoder->written;
     if (tag == PROWL_PLAIN_TABLE && depth >= PROWL_PLAIN_MOST_DEPTH) tag = PROWL_PLAIN_LATER;
     prowl_write_byte(writer, (uint8_t)tag);
+    if (tag == PROWL_PLAIN_STRING && !value.text) {
+        write_part(encoder, value.anchor);
+        return;
+    }
     switch (tag) {
     case PROWL_PLAIN_STRING:
     case PROWL_PLAIN_ENGINE:
@@ -264,7 +281,7 @@ static ProwlEncoder *push_encoder(lua_State *L) {
     encoder->held = encoder->written = encoder->entries.count = 0;
     encoder->writer.size = 0;
     encoder->keeps_floats = true;
-    encoder->is_shallow = encoder->has_left_out = false;
+    encoder->is_shallow = encoder->has_left_out = encoder->takes_parts = false;
     return encoder;
 }
 
@@ -305,6 +322,7 @@ static int plain_encode(lua_State *L) {
     lua_pushvalue(L, DESCRIBE);
     lua_rawseti(L, encoder->anchored, 0);
     encoder->keeps_floats = form == EXACT;
+    encoder->takes_parts = form == WORLD;
     ProwlWriter *writer = &encoder->writer;
     if (form == WORLD) prowl_begin_save(writer, PROWL_WORLD_LETTERS, PROWL_WORLD_VERSION);
     write_root(encoder, read_value(encoder, ROOT));

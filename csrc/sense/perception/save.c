@@ -18,31 +18,36 @@ typedef struct {
 } Transfer;
 
 enum { FLOAT = 254, DOUBLE };
+enum { USUAL_ITEM = 96 }; // bytes, for a body, a record or a landmark
 
-static void write_number(ProwlWriter *writer, double value) {
-    if (value >= -1 && value < FLOAT - 1 && value == (int)value && (value != 0 || !signbit(value))) {
-        prowl_write_byte(writer, (uint8_t)(value + 1));
-    } else if (isinf(value) || (fabs(value) <= FLT_MAX && (float)value == value)) {
-        prowl_write_byte(writer, FLOAT);
-        prowl_write_float(writer, (float)value);
-    } else {
+static inline void write_number(ProwlWriter *writer, double value) {
+    if (fabs(value) <= FLT_MAX ? (float)value != value : !isinf(value)) {
         prowl_write_byte(writer, DOUBLE);
         prowl_write_double(writer, value);
+    } else if (value >= -1 && value < FLOAT - 1 && value == (int)value && (value != 0 || !signbit(value))) {
+        prowl_write_byte(writer, (uint8_t)(value + 1));
+    } else {
+        prowl_write_byte(writer, FLOAT);
+        prowl_write_float(writer, (float)value);
     }
 }
 
-static void number(Transfer *transfer, double *value, double least, double most) {
-    if (transfer->writer) {
-        write_number(transfer->writer, *value);
-        return;
-    }
+static inline double take_number(Transfer *transfer, double least, double most) {
     ProwlReader *reader = &transfer->reader;
     int form = transfer->has_doubles ? (int)DOUBLE : prowl_take_byte(reader);
     double taken = form == DOUBLE  ? prowl_take_double(reader, least, most)
                    : form == FLOAT ? (double)prowl_take_float(reader, -INFINITY, INFINITY)
                                    : form - 1;
     reader->failed |= taken < least || taken > most;
-    *value = reader->failed ? 0 : taken;
+    return reader->failed ? 0 : taken;
+}
+
+static inline void number(Transfer *transfer, double *value, double least, double most) {
+    if (transfer->writer) {
+        write_number(transfer->writer, *value);
+    } else {
+        *value = take_number(transfer, least, most);
+    }
 }
 
 static int64_t whole(Transfer *transfer, int64_t value, double least, double most) {
@@ -115,9 +120,9 @@ static void noise(Transfer *transfer, ProwlHeardNoise *value) {
 // The sightings follow from the records.
 static void records(Transfer *transfer, ProwlObserver *body) {
     int32_t count = length(transfer, body->records.count, transfer->bodies);
-    for (int32_t i = 0, seen = 0; i < count; i++) {
-        ProwlAwarenessRecord blank = {0};
-        if (!transfer->writer && !fits(transfer, prowl_array_push(&body->records, blank))) return;
+    if (!transfer->writer && !fits(transfer, prowl_array_reserve(&body->records, count))) return;
+    for (int32_t i = 0, seen = 0; i < count && !transfer->reader.failed; i++) {
+        if (!transfer->writer) body->records.items[body->records.count++] = (ProwlAwarenessRecord){0};
         ProwlAwarenessRecord *record = &body->records.items[i];
         body_number(transfer, &record->subject);
         record->stage = (ProwlStage)whole(transfer, record->stage, PROWL_UNAWARE, PROWL_ALERT);
@@ -141,6 +146,7 @@ static void records(Transfer *transfer, ProwlObserver *body) {
 static void body(Transfer *transfer, ProwlPerception *perception, int32_t which) {
     ProwlPerceiver given = {0};
     if (transfer->writer) given = perception->bodies.items[which].settings;
+    if (transfer->writer && which + 1 < transfer->bodies) prowl_fetch_array(&perception->bodies.items[which + 1].records);
     settings(transfer, &given);
     if (!transfer->writer && !fits(transfer, prowl_perception_add(perception, &given) == PROWL_OK)) return;
     ProwlObserver *value = &perception->bodies.items[which];
@@ -215,6 +221,9 @@ ProwlStatus prowl_perception_encode(ProwlPerception *perception, ProwlBytes *byt
     ProwlWriter writer = {NULL};
     Transfer transfer = {&writer};
     perception->has_new_ground |= perception->ground_revision != prowl_zone_ground_revision(perception->zone);
+    size_t items = (size_t)perception->bodies.count + (size_t)perception->landmarks.count;
+    for (int32_t i = 0; i < perception->bodies.count; i++) items += (size_t)perception->bodies.items[i].records.count;
+    prowl_writer_reserve(&writer, items * USUAL_ITEM / 2);
     prowl_write_fixed(&writer, UINT64_MAX, 8);
     everything(&transfer, perception);
     return prowl_writer_finish(&writer, bytes);

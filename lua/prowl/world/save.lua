@@ -2,8 +2,8 @@
 -- state comes from sections.lua. What belongs to users is in a row of plain values, where a float stays a float: first
 -- the memories, then what the records refer to, and then mods' variables and the waiting events.
 local behaviours = require "prowl.world.save_behaviours"
+local core = require "prowl.core"
 local journal = require "prowl.behaviour.script_journal"
-local native = require("prowl.core").sandbox
 local npcs = require "prowl.world.npc"
 local packed = require "prowl.world.packed"
 local plain = require "prowl.world.plain"
@@ -14,7 +14,7 @@ local verify = require "prowl.world.verify"
 
 local save = {}
 
-local NONE, HOLE = {}, journal.LEFT_ALONE
+local native, NONE, HOLE = core.sandbox, {}, journal.LEFT_ALONE
 
 local jit = package.loaded.jit
 if jit then jit.off(true, true) end -- a compiled trace would keep a save's closures, and all that they hold
@@ -94,7 +94,7 @@ function save.encode(world)
   data.in_memory, data.rest, data.values = in_memory, recorder.write(user_data)
   data.row, data.records = recorder.finish()
   world.saved_values = math.min(data.values, 2 ^ 20)
-  data.crowd = world.crowd:encode() -- first, since agents then step out of whatever has just been put on them
+  data.crowd = core.crowd.encode_part(world.crowd) -- first, since agents then step out of whatever has just been put on them
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
   end
@@ -103,7 +103,8 @@ function save.encode(world)
   for key in next, saving do
     saving[key] = nil
   end
-  local size = #data.row + #data.records + #data.crowd + #(data.fog or "") + #data.sections.senses.perception
+  local senses = data.sections.senses
+  local size = #data.row + #data.records + #data.crowd + #(data.fog or "") + #senses.perception + #senses.histories
   return plain.seal(data, size + size / 8)
 end
 
