@@ -58,6 +58,7 @@ struct ProwlCrowd {
     uint64_t zone_revision, link_revision, door_revision, base_revision; // when the routes were last checked
     int32_t next_to_plan, next_to_start, next_to_refine, next_to_shorten, next_to_bypass;
     int64_t debt; // work that planning has done beyond its budget
+    int64_t work; // all that it has done, which is not saved
     ProwlPausedSearch paused;
     ProwlSearchJob *job; // for every other search; NULL until the first
     ProwlRoughSearcher rough;

@@ -262,6 +262,8 @@ int64_t prowl_crowd_budget(const ProwlCrowd *crowd) {
     return (int64_t)plans * PROWL_TYPICAL_SEARCH;
 }
 
+int64_t prowl_crowd_work(const ProwlCrowd *crowd) { return crowd->work; }
+
 void prowl_crowd_charge(ProwlCrowd *crowd, int64_t work) {
     int64_t most = prowl_crowd_budget(crowd) * 7 / 8;
     if (crowd->debt < most && crowd->debt < work) crowd->debt = work < most ? work : most;
@@ -295,6 +297,7 @@ bool prowl_crowd_plan(ProwlCrowd *crowd) {
         has_memory =
             prowl_crowd_cut_views(crowd, (int32_t)(triangles > SMALLEST_CUT ? triangles : (int64_t)SMALLEST_CUT));
     }
+    crowd->work += whole - crowd->debt - (is_cutting && planning.budget > 0 ? 0 : planning.budget);
     crowd->debt = planning.budget < 0 ? -planning.budget : 0;
     return has_memory;
 }

@@ -91,7 +91,7 @@ function worlds.new(options)
   measure(world)
   if world.fog and world.fog.set_zone then check.call(name, world.fog.set_zone, world.fog, world.zone) end
   world.perception = senses.new_perception(world)
-  work.begin(world, 0)
+  work.begin(world, 0, 0)
   return world
 end
 
@@ -267,9 +267,10 @@ function World:update(dt, ...)
   if self.removed_count > 0 then drop_removed(self) end
   dt = math.min(dt, LONGEST_UPDATE)
   self.now, self.dt = self.now + dt, dt
+  local planned = self.perception:crowd_work()
   move(self, dt)
   sense(self, dt)
-  work.begin(self, dt)
+  work.begin(self, dt, self.perception:crowd_work() - planned)
   systems.run("update", self, dt)
   brain.update(self, dt)
   self:flush()

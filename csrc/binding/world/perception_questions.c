@@ -116,6 +116,11 @@ static int perception_zone_work(lua_State *L) {
     return 1;
 }
 
+static int perception_crowd_work(lua_State *L) {
+    prowl_push_integer(L, prowl_crowd_work(prowl_self_senses(L)->crowd));
+    return 1;
+}
+
 static int perception_route_clearance(lua_State *L) {
     const ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlHandle agent = senses->agents.items[prowl_read_placed_body(L, 2, senses).body];
@@ -379,6 +384,7 @@ const luaL_Reg PROWL_PERCEPTION_QUESTIONS[] = {
     {"is_exposed", perception_is_exposed},
     {"can_reach", perception_can_reach},
     {"find_path", perception_find_path},
+    {"crowd_work", perception_crowd_work},
     {"zone_work", perception_zone_work},
     {"route_clearance", perception_route_clearance},
     {"was_sent_to", perception_was_sent_to},

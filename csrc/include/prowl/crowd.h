@@ -64,6 +64,8 @@ enum {
     PROWL_CROWD_PHASES
 };
 PROWL_API const ProwlPhase *prowl_crowd_phases(const ProwlCrowd *crowd);
+// A count of planning, in the units of a search's budget. What an update adds to it is the same in every run.
+PROWL_API int64_t prowl_crowd_work(const ProwlCrowd *crowd);
 PROWL_API ProwlZone *prowl_crowd_zone(const ProwlCrowd *crowd);
 PROWL_API const ProwlCrowdDefinition *prowl_crowd_definition(const ProwlCrowd *crowd);
 

@@ -4,15 +4,18 @@
 -- Once it is used up the others wait, and the first of those is the first to be served in the next update.
 local work = {}
 
-local A_SECOND = 240000
+local A_SECOND, SHARE_OF_PLANNING, LEAST_SHARE = 240000, 1 / 2, 1 / 4
 
 ---What an update may overdraw on choices that cannot wait.
 work.OVERDRAFT = 8000
 
 ---@param world prowl.World
 ---@param dt number
-function work.begin(world, dt)
-  world.work, world.zone_work = math.ceil(dt * A_SECOND), world.perception:zone_work()
+---@param planned number the work that the crowd has done in this update, which leaves less for behaviours
+function work.begin(world, dt, planned)
+  local whole = dt * A_SECOND
+  world.work = math.ceil(math.max(whole - planned * SHARE_OF_PLANNING, whole * LEAST_SHARE))
+  world.zone_work = world.perception:zone_work()
   world.first_served, world.first_refused = world.first_refused or 1, false
 end
 
