@@ -31,6 +31,13 @@ local TRIALS = {
   { "run a script", B.script(roam) },
 }
 
+-- The zone's inset is 0.4, so a wider body needs a clearance.
+local SETTINGS = {
+  { name = "", radius = 0.4 },
+  { name = ", among clutter", radius = 0.4, is_cluttered = true },
+  { name = ", wide and among clutter", radius = 0.6, is_cluttered = true },
+}
+
 ---Adds 30 patches of mud or road, 30 doors with six keys, and 10 each of teleporters and crates.
 ---@param zone prowl.Zone
 ---@return prowl.Obstacle[] crates
@@ -55,14 +62,16 @@ end
 
 ---Lowers each update's entry in `times` to the time that it took.
 ---@param trial table
----@param is_cluttered boolean
+---@param setting table
 ---@param times number[]
-local function run(trial, is_cluttered, times)
+local function run(trial, setting, times)
+  local is_cluttered = setting.is_cluttered
   for _ = 1, 3 do -- or an update might be charged with freeing the last run's world
     collectgarbage()
   end
   local zone = assert(prowl.zone.load(level.mesh, { inset = 0.4 }))
-  local crates, defaults = is_cluttered and clutter(zone) or {}, { radius = 0.4, speed = 3.5, sight = { radius = 12 } }
+  local crates = is_cluttered and clutter(zone) or {}
+  local defaults = { radius = setting.radius, speed = 3.5, sight = { radius = 12 } }
   local world = prowl.world.new { zone = zone, fog = prowl.fog.new { zone = zone }, defaults = defaults }
   world:on("script_error", function(_, message) error(message) end)
   for i = 1, COUNT do
@@ -91,13 +100,13 @@ local function run(trial, is_cluttered, times)
 end
 
 -- Both runs do the same work, so each update's lesser time leaves out what other processes caused.
-for _, is_cluttered in ipairs { false, true } do
+for _, setting in ipairs(SETTINGS) do
   for _, trial in ipairs(TRIALS) do
-    local name = ("%d who %s%s"):format(COUNT, trial[1], is_cluttered and ", among clutter" or "")
+    local name = ("%d who %s%s"):format(COUNT, trial[1], setting.name)
     if name:find(arg[2] or "") then
       local times, worst, total = {}, 0, 0
-      run(trial, is_cluttered, times)
-      run(trial, is_cluttered, times)
+      run(trial, setting, times)
+      run(trial, setting, times)
       for update, seconds in ipairs(times) do
         worst, total = math.max(worst, update > 1 and seconds or 0), total + seconds
       end

@@ -369,8 +369,11 @@ const ProwlType PROWL_CROWD_TYPE = {
 };
 
 void prowl_open_crowd(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"new", crowd_new}, {"decode", crowd_decode}, {"restore_if", crowd_restore_if}, {"encode_part", crowd_encode_part}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"new", crowd_new},
+                                         {"decode", crowd_decode},
+                                         {"restore_if", crowd_restore_if},
+                                         {"encode_part", crowd_encode_part},
+                                         {NULL, NULL}};
     prowl_register_type(L, &PROWL_CROWD_TYPE);
     prowl_register_type(L, &PROWL_AGENT_TYPE);
     prowl_add_methods(L, &PROWL_AGENT_TYPE, PROWL_AGENT_ORDER_METHODS);

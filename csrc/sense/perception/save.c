@@ -146,7 +146,8 @@ static void records(Transfer *transfer, ProwlObserver *body) {
 static void body(Transfer *transfer, ProwlPerception *perception, int32_t which) {
     ProwlPerceiver given = {0};
     if (transfer->writer) given = perception->bodies.items[which].settings;
-    if (transfer->writer && which + 1 < transfer->bodies) prowl_fetch_array(&perception->bodies.items[which + 1].records);
+    if (transfer->writer && which + 1 < transfer->bodies)
+        prowl_fetch_array(&perception->bodies.items[which + 1].records);
     settings(transfer, &given);
     if (!transfer->writer && !fits(transfer, prowl_perception_add(perception, &given) == PROWL_OK)) return;
     ProwlObserver *value = &perception->bodies.items[which];

@@ -125,7 +125,7 @@ function script_save.save(task, npc, saving)
     seldom.made, seldom.listeners = save_made(task, saving, self, locals, site.count), listeners.save(task, saving)
     if seldom.listeners then saving.flag(npc, task.mod and "at_once" or "early") end
   end
-  local form = step and progress.form_of(saving, child.node.kind, 0) or nil
+  local form = step and progress.form_of(child.node.kind, 0) or nil
   saving.depth = saving.depth + 1
   -- stylua: ignore
   write(self, saving.exports, locals, site.count, log.held, log.bytes,

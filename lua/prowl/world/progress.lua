@@ -22,32 +22,41 @@ local jit = package.loaded.jit
 if jit then jit.off(true, true) end -- a compiled trace would keep a save, and each task calls C
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
-local getters = setmetatable({}, { __mode = "k" })
+local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
+local families, forms = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS) -- by kind, and by node
 
----@param saving table the save being made
+---What a save says once of all the tasks of one kind that have so many children, or else the same options.
 ---@param kind prowl.Kind
 ---@param children integer
 ---@param options? integer
----@return table form of such tasks
-function progress.form_of(saving, kind, children, options)
-  local forms, key = saving.forms[kind] or {}, options or (-1 - children)
-  if not forms[key] then
-    local names, number = tree.fields[kind], #saving.nodes + 1
-    getters[kind], saving.forms[kind] = getters[kind] or plain.accessor("return %s", names), forms
-    forms[key] = { number = number, kind = kind, children = children, get = getters[kind], save = kind.save or false }
-    saving.nodes[number] = { kind = kind.name, children = children, options = options, has_more = kind.save and true }
-    forms.names = forms.names or { unpack(names) }
-    saving.nodes[number].fields = forms.names
+---@return table form
+function progress.form_of(kind, children, options)
+  local family, key = families[kind], options or (-1 - children)
+  if not family then
+    local names = tree.fields[kind]
+    family = { get = plain.accessor("return %s", names), names = { unpack(names) } }
+    families[kind], family.forms = family, setmetatable({}, WEAK_VALUES)
   end
-  return forms[key]
+  local form = family.forms[key]
+  if not form then
+    local saved = { kind = kind.name, children = children, options = options, fields = family.names }
+    form = { children = children, get = family.get, save = kind.save or false, saved = saved }
+    family.forms[key], saved.has_more = form, kind.save and true
+  end
+  return form
 end
 
-local function describe(saving, node)
+local function describe(node)
   local kind = node.kind
   local children = kind.has_own_children and 0 or kind.prepare and 1 or #node
-  local options = children == 0 and behaviours.summary(node).options or nil
-  saving.forms[node] = progress.form_of(saving, kind, children, options)
-  return saving.forms[node]
+  forms[node] = progress.form_of(kind, children, children == 0 and behaviours.summary(node).options or nil)
+  return forms[node]
+end
+
+local function add_form(saving, form)
+  local number = #saving.nodes + 1
+  saving.forms[form], saving.nodes[number] = number, form.saved
+  return number
 end
 
 -- A kind that restores something of a squad's or an object's does so before anything else can take it.
@@ -69,14 +78,15 @@ function progress.save(task, npc, saving, form)
     put(0)
     return
   end
-  form = form or saving.forms[task.node] or describe(saving, task.node)
+  form = form or forms[task.node] or describe(task.node)
+  local number = saving.forms[form] or add_form(saving, form)
   local due = npc.rested_at < 0 and task.stirs == npc.stirs and task.due -- the NPC's own rest ends those of its tasks
   if owed then
     local state = not task.active and IDLE or task == npc.driver and DRIVING or ACTIVE
-    put(form.number, state, status, task.detail, due, owed, form.get(task))
-    if form.save then save_more(task, npc, saving, form.kind) end
+    put(number, state, status, task.detail, due, owed, form.get(task))
+    if form.save then save_more(task, npc, saving, task.node.kind) end
   else
-    put(form.number, IDLE, status, task.detail, due, false)
+    put(number, IDLE, status, task.detail, due, false)
   end
   for i = 1, form.children do
     progress.save(task[i], npc, saving)
