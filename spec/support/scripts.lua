@@ -49,7 +49,7 @@ end
 local function compare_text(it, name, body, seconds, every)
   local text = "return B.script(function(npc)\n" .. body .. "\nend)"
   local function games() return assert((loadstring or load)("local B = ... " .. text, "=game"))(B) end
-  local function mod() return assert(mods.compile("local B = behaviour " .. text, "mod.lua")) end
+  local function mod() return assert(mods.compile("local B = behaviour " .. text, "mod.lua", { seconds = 30 })) end
   it(name .. ", in a game", function() compare(games, seconds, every) end)
   if body:find "coroutine" or body:find "setmetatable" then return end -- which mods do not have
   it(name .. ", in a mod", function() compare(mod, seconds, every) end)

@@ -164,7 +164,7 @@ describe("a mod's time", function()
       beat[i] = { 12 + i / 200, 1.5 }
     end
     for _ = 1, 20 do -- a pause of the machine's may stop it as it loads
-      mod = mod or mods.compile(source, "mod.lua", { seconds = 0.003 })
+      mod = mod or mods.compile(source, "mod.lua", { seconds = 0.001 })
     end
     scene:spawn("a", { behaviour = assert(mod), memory = { beat = beat } })
     scene:run(5)

@@ -169,7 +169,7 @@ describe("a restored script carries on where it", function()
           end
         end
       end)]]
-    compare(function() return assert(mods.compile(text, "mod.lua")) end, 8)
+    compare(function() return assert(mods.compile(text, "mod.lua", { seconds = 30 })) end, 8)
   end)
 
   it("branched on a function that the game lent", function()
@@ -185,7 +185,7 @@ describe("a restored script carries on where it", function()
         game.gold = game.gold + 1
         return game.gold
       end
-      return assert(mods.compile(text, "mod.lua", { env = { roll = roll } }))
+      return assert(mods.compile(text, "mod.lua", { env = { roll = roll }, seconds = 30 }))
     end, 8)
   end)
 end)

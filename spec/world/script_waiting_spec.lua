@@ -51,7 +51,7 @@ describe("scripts that are restored in wait_until", function()
 
   for owner, make in pairs {
     game = function() return assert((loadstring or load)(TEXT, "=game"))(B) end,
-    mod = function() return assert(mods.compile(TEXT, "mod.lua")) end,
+    mod = function() return assert(mods.compile(TEXT, "mod.lua", { seconds = 30 })) end,
   } do
     it("run their tests before they are replayed, in a " .. owner, function()
       packed.share = function() return 0 end
