@@ -65,6 +65,19 @@ describe("behaviour.use", function()
     assert.are.equal("object_gone", doing(c))
   end)
 
+  it("tells that a use has ended when its object went just before a save", function()
+    local scene = new_scene()
+    local id, ended = scene.world:add_object { tags = "bench", position = scene:point "m" }, scene:events "use_ended"
+    local user = scene:spawn("a", { behaviour = B.use "bench" })
+    assert(scene:run_until(function() return doing(user) == "using" end))
+    scene.world:remove_object(id)
+    for _ = 1, 2 do
+      assert(scene.world:restore(scene.world:encode()))
+    end
+    scene:run(0.04)
+    assert.same({ 1, id, "object_gone" }, { #ended, ended[1].detail, doing(user) })
+  end)
+
   it("passes over objects that are shut, another team's or out of reach", function()
     local scene = new_scene "#######\n#a.b#c#\n#######"
     local world = scene.world

@@ -165,6 +165,19 @@ describe("a restored script carries on where it", function()
     scripts.compare_text(it, name, body, 6)
   end
 
+  scripts.compare_text(
+    it,
+    "that a call has run, in a turn too long to be watched",
+    [[
+    local tried = 0
+    for _ = 1, 30000 do tried = tried * 1 end
+    npc:find_position(B.position { radius = 1, tests = { function() tried = tried + 1 return 1 end } })
+    if tried == 0 then npc:wait(9) end
+    npc:wait(1)
+    npc:emit("said", tried)]],
+    2
+  )
+
   it("loops over functions that it took from Lua's library beforehand", function()
     local wrap, gmatch, yield = coroutine.wrap, string.gmatch, coroutine.yield
     compare(function()

@@ -62,9 +62,25 @@ local function rewind_named(turn, container, values)
   rewind_keys(log, container, values, computed)
 end
 
+-- Without a watch, a mod's new functions are first met among the arguments of the call that runs them.
+local function meet_passed(turn, ...)
+  local known, queue, seen = turn.undo.known, { { ... } }, {}
+  for _, container in ipairs(queue) do
+    for _, value in next, container do
+      local inner = type(value) == "table" and (tree.node(value) or not getmetatable(value) and value)
+      if inner and not seen[inner] then
+        seen[inner], queue[#queue + 1] = true, inner
+      elseif type(value) == "function" and code.sources[value] == turn.mod.source then
+        known[value] = known[value] or "new"
+      end
+    end
+  end
+end
+
 -- Repeats what the script's own functions did within a call.
-local function apply_callbacks(turn)
+local function apply_callbacks(turn, ...)
   local calls = turn.calls
+  if calls[turn.answered + 1] == "=" and not turn.undo.meet then meet_passed(turn, ...) end
   while calls[turn.answered + 1] == "=" do
     local entries, place = open(turn, calls[turn.answered + 2]), calls[turn.answered + 3]
     local container = type(place) == "number" and turn.held[place]
@@ -104,7 +120,7 @@ local function answer(name, ...)
     results[2] = target
   end
   journal.note_handler(name, results, ...)
-  apply_callbacks(turn)
+  apply_callbacks(turn, ...)
   return results
 end
 

@@ -151,7 +151,7 @@ function Use.stop(task, npc)
   if not slot then return end
   slot.holder = false
   if task.began_at >= 0 then npc.world:post("use_ended", npc, object.id, task.slot, task.status == "success") end
-  for _, other in ipairs(object.queue) do
+  for _, other in ipairs(npc.world.objects_by_id[object.id] == object and object.queue or NONE) do
     if not other.node.tag or slot.tags[other.node.tag] then
       brain.wake(other.user)
       leave_queue(other)
@@ -164,9 +164,13 @@ end
 -- Another object may since have been given the id of one that was removed.
 function Use.save(task, npc) return task.active and task.held ~= npc.world.objects_by_id[task.object] end
 
+local function gone_object(task)
+  return { id = task.object, definition = { enabled = false }, queue = {}, [task.slot] = task.slot > 0 and {} or nil }
+end
+
 -- Those who began to queue in one update did so in the order in which they are restored.
 function Use.load(task, npc, _, is_gone)
-  local object = task.active and not is_gone and npc.world.objects_by_id[task.object] --[[@as any]]
+  local object = task.active and (is_gone and gone_object(task) or npc.world.objects_by_id[task.object]) --[[@as any]]
   local slot = object and object[task.slot]
   task.user, task.held = npc, object and (task.slot == 0 or slot and not slot.holder) and object or false
   if not task.held then return end
