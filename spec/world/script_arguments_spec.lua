@@ -118,6 +118,20 @@ describe("a restored script has one table where it passed as `...` one", functio
     211
   )
 
+  scripts.compare_text(
+    it,
+    "after a long turn",
+    [[
+    local function rest(...)
+      npc:wait(1)
+      npc:emit("said", (...).n)
+    end
+    local sum = 0
+    for i = 1, 20000 do sum = sum + i % 3 end
+    rest { n = sum }]],
+    2
+  )
+
   it("that has no name, or else it starts again and says why", function()
     local text = "local B = ... return B.script(function(npc) " .. COUNT .. " count(999, { n = 0 }) end)"
     local scene = new_scene(assert((loadstring or load)(text))(B))

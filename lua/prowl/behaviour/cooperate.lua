@@ -20,12 +20,12 @@ local function hold(task, npc)
   if member then member.holds[role] = (member.holds[role] or 0) + 1 end
 end
 
-local function let_go(task)
+local function let_go(task, npc)
   local member, role = task.member, task.node.role
   task.member, task.is_held = false, false
   if not member then return end
   member.holds[role] = member.holds[role] > 1 and member.holds[role] - 1 or nil
-  if task.has_run then members.wake(member.squad) end
+  if task.has_run and member == npc.member then members.wake(member.squad) end
 end
 
 function Role.start(task, npc)
@@ -37,7 +37,7 @@ end
 function Role.update(task, npc, dt)
   if task.member ~= npc.member or task.node.role == "leader" then
     task.has_run = false
-    let_go(task)
+    let_go(task, npc)
     if Role.start(task, npc) then return "failure", "role_taken" end
   end
   local status, detail, rests = tree.tick(task[1], npc, dt)
@@ -51,7 +51,11 @@ function Role.save(task, npc) return task.member ~= npc.member end
 
 function Role.load(task, npc, _, has_moved)
   task.member = false
-  if task.active and task.is_held and not has_moved then hold(task, npc) end
+  if has_moved then
+    task.member = nil -- which no NPC has, whether it is in a squad or not
+  elseif task.active and task.is_held then
+    hold(task, npc)
+  end
 end
 
 function Role.annotate(task) return "as " .. task.node.role end

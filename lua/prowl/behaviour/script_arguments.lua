@@ -6,13 +6,17 @@ local journal = require "prowl.behaviour.script_journal"
 local sites = require "prowl.behaviour.script_site"
 
 local function new_study(log, twins)
-  return { log = log, twins = twins, births = {}, count = 0, compared = {}, passed = {}, temporaries = {} }
+  return { log = log, twins = twins, births = {}, count = 0, compared = {}, passed = {}, temporaries = {}, spare = {} }
 end
 
 -- Before each instruction, from the watch. A function's `arg` is nil until it first waits, and the call that began it
--- had the function and then its arguments among the last instruction's temporaries.
+-- had the function and then its arguments among the last instruction's temporaries. A mod would be charged for
+-- anything that this allocated.
 local function note_call(study, running)
-  local earlier, temporaries, parameters = study.temporaries, {}, nil
+  local earlier, temporaries, parameters = study.temporaries, study.spare, nil
+  for i = #temporaries, 1, -1 do
+    temporaries[i] = nil
+  end
   for number = 1, math.huge do
     local name, value = debug.getlocal(3, number)
     if not name then break end
@@ -24,11 +28,11 @@ local function note_call(study, running)
     first = first or rawequal(earlier[i], running) and i + parameters + 1
     if first and i >= first and study.births[earlier[i]] then study.passed[earlier[i]] = { depth = false } end
   end
-  study.temporaries = temporaries
+  study.temporaries, study.spare = temporaries, earlier
 end
 
 local function watch(study, meet, substitutes)
-  return function(value, is_new)
+  return function(value, is_new, is_running)
     local births = study.births
     local is_born = is_new and type(value) == "table" and not births[value]
     if is_born then
@@ -42,7 +46,7 @@ local function watch(study, meet, substitutes)
     end
     local verdict = twin or meet(value, is_new)
     if verdict or substitutes or type(value) ~= "function" then return verdict end
-    if debug.getinfo(2, "f").func == value then note_call(study, value) end
+    if is_running then note_call(study, value) end
     return false
   end
 end

@@ -252,7 +252,7 @@ function surroundings.take(turn, site, locals)
   local npc, mod, queue, others = turn.npc, turn.mod, new_table(16, 0), { nil, nil, nil, nil }
   locals = locals or site.count > 0 and sites.locals(turn.thread, new_table(site.count, 0)) or NONE
   turn.locals, turn.count, turn.seen = locals, site.count, new_table(0, 8)
-  others[1] = not mod and npc or nil
+  turn.seen[journal.LEFT_ALONE], others[1] = true, not mod and npc or nil
   others[#others + 1] = turn.globals or nil
   turn.left, turn.is_in_memory, queue[1] = MOST_OF_MEMORY, true, npc and npc.memory or nil
   local at = take_near(turn, queue, 1, others)
