@@ -18,7 +18,8 @@
 enum { PROWL_SEAM = 3, PROWL_INSIDE = 4 };
 // The component of a triangle that has only just been put in.
 enum { PROWL_NO_COMPONENT_YET = -2 };
-enum { PROWL_MAX_PENDING = 256, PROWL_MAX_LOGGED = 8 };
+// Past these, changes are merged however far apart they are, and all the ground between them counts as changed.
+enum { PROWL_MAX_PENDING = 256, PROWL_MAX_LOGGED = 32 };
 // A cell has the number of its source triangle, or this plus its place among the halves.
 enum { PROWL_FIRST_HALF = 1 << 29 };
 
