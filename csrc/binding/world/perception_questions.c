@@ -310,14 +310,19 @@ static int32_t read_landmark(lua_State *L, int index, const ProwlWorldSenses *se
     return (int32_t)prowl_read_integer(L, index, "landmark", least, count) - 1;
 }
 
-// slot, spacing. Notes the landmarks in view, first spreading them if there are none.
+// slot, spacing. Notes the landmarks in view, first spreading them if there are none. Gives how many are new.
 static int perception_sweep(lua_State *L) {
     ProwlWorldSenses *senses = prowl_self_senses(L);
     ProwlPlacedBody viewer = prowl_read_placed_body(L, 2, senses);
     double spacing = prowl_read_number(L, 3, "spacing", PROWL_POSITIVE);
+    int32_t before = 0, after = 0;
+    prowl_perception_landmarks(senses->perception, &before);
     prowl_expect_ok(L, prowl_perception_spread_landmarks(senses->perception, spacing));
+    prowl_perception_landmarks(senses->perception, &after);
     ProwlOtherSight other = prowl_senses_fog_edits(senses);
-    return prowl_expect_ok(L, prowl_perception_sweep(senses->perception, &viewer, &other));
+    prowl_expect_ok(L, prowl_perception_sweep(senses->perception, &viewer, &other));
+    lua_pushinteger(L, after > before ? after - before : 0);
+    return 1;
 }
 
 // team, landmark [, mark]. Gives when the team last swept it, and its point.

@@ -13,6 +13,7 @@ local here, there, shortlist = {}, {}, {}
 local LOOK_SECONDS = 0.2
 local LANDMARKS_ACROSS_SIGHT = 6
 local SWEEP_WORK, SHORTLIST_WORK, REACH_WORK = 30, 400, 4
+local LANDMARK_WORK = 6 -- of placing one
 local CELLS_AN_UPDATE, CELL_WORK, HIDDEN_CELL_WORK = 500, 1, 8
 local MOST_CORNERS = 64 -- that an explorer lists at a time
 
@@ -53,8 +54,8 @@ local function visit_landmarks(task, npc, dt, unseen_only)
   task.look_in = task.look_in - dt
   if task.look_in <= tree.INSTANT then
     task.look_in = LOOK_SECONDS * (0.8 + 0.4 * random.share(npc.chance))
-    perception:sweep(npc.slot, npc.range / LANDMARKS_ACROSS_SIGHT)
-    work.spend(world, SWEEP_WORK)
+    local added = perception:sweep(npc.slot, npc.range / LANDMARKS_ACROSS_SIGHT)
+    work.spend(world, SWEEP_WORK + added * LANDMARK_WORK)
   end
   local claim = perception:claim(npc.slot)
   local needs_another = claim == 0 or select(2, landmark(npc, claim)) > task.claimed_at
