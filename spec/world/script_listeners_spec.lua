@@ -66,13 +66,21 @@ describe("a function that a script gave away", function()
     end)
   end
 
-  it("hears what happens early in the first update after a restore", function()
-    local function body(npc)
-      npc.world:on("arrived", function() npc:emit("said", "there") end)
-      npc.world:get("thief").agent:move_to(npc:position())
-      npc:wait(9)
+  it("hears an event that is delivered before the first update after a restore", function()
+    local function make()
+      return B.script(function(npc)
+        npc.world:on("knocked", function() npc.memory.knocks = (npc.memory.knocks or 0) + 1 end)
+        npc:wait(9)
+      end)
     end
-    scripts.compare(function() return B.script(body) end, 8, 1)
+    local before, after = new_scene(make()), new_scene(make())
+    before:spawn("a", { id = "porter", behaviour = "it" })
+    before:spawn("d", { id = "caller" })
+    before:run(0.1)
+    assert(after.world:restore(before.world:encode()))
+    after.world:get("caller"):emit "knocked"
+    after.world:flush()
+    assert.equal(1, after.world:get("porter").memory.knocks)
   end)
 
   it("leaves nothing behind if its script has to start again", function()
