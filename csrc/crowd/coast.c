@@ -65,7 +65,8 @@ static bool glide(const ProwlCrowd *crowd, ProwlAgent *agent, int32_t index, vec
     const ProwlMesh *mesh = prowl_agent_mesh(crowd, agent);
     ProwlVector to = offset_from(prowl_agent_centre(agent), velocity, seconds);
     int32_t triangle = agent->place.triangle;
-    PROWL_ASSERT(triangle != PROWL_NONE && prowl_triangle_is_live(mesh, triangle));
+    if (triangle == PROWL_NONE) return false; // it was restored where there is no longer ground
+    PROWL_ASSERT(prowl_triangle_is_live(mesh, triangle));
     if (!is_well_inside(mesh, triangle, to)) {
         ProwlWalk walk = prowl_mesh_walk(mesh, agent->place, to, NULL, NULL);
         if (walk.wall != PROWL_NONE ||

@@ -185,6 +185,7 @@ static double body_radius(const ProwlZone *zone) {
         area += prowl_triangle_area(mesh, i);
         count++;
     }
+    if (count == 0) return 1; // all its ground has been taken away
     return prowl_min(prowl_distance(mesh->bounds.min, mesh->bounds.max) / 80, sqrt(area / count) / 8);
 }
 

@@ -165,6 +165,19 @@ describe("a saved crowd", function()
     end)
   end
 
+  it("traps a walker whose ground has since been covered", function()
+    local zone = assert(prowl.zone.from_shapes { walkable = { box(0, 0, 40, 40) } })
+    local crowd = prowl.crowd.new(zone, { defaults = { radius = 0.4, speed = 3 } })
+    local walker = crowd:add { position = { 5, 5 } }
+    walker:move_to(35, 35)
+    run(crowd, 0.3)
+    local bytes, before = crowd:encode(), { walker:position() }
+    zone:add_obstacle(box(-5, -5, 55, 55))
+    assert(crowd:restore(bytes))
+    run(crowd, 0.3)
+    assert.same(before, { walker:position() })
+  end)
+
   it("opens from version 1", function()
     local _, zone = helpers.floor { box(19, -1, 21, 15) }
     local crowd = assert(prowl.crowd.decode(fixture(1), { zone = zone }))
