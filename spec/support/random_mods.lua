@@ -34,12 +34,15 @@ local STATEMENTS = {
   "for n in upto(mine % 4) do\nnpc:wait(0.1)\nmine = mine + n\nend",
   "for word in ('a bb ccc'):gmatch '%a+' do\nnpc:wait(0)\nmine = mine + #word\nend",
   "local ticks = upto(mine % 5)\nnpc:wait_until(function() return not ticks() end)",
-  "local list = { mine, 2, 3 }\nfor i, n in next, list do\nnpc:wait(0.1)\nlist[3], mine = list[3] + i, mine + n % 3\nend",
+  "local list = { mine, 2, 3 }\nfor i, n in next, list do\n"
+    .. "npc:wait(0.1)\nlist[3], mine = list[3] + i, mine + n % 3\nend",
   "for key in pairs(book.pages) do\nnpc:wait(0)\nmine = mine + key\nend",
   "npc:run(B.timeout(0.6, B.position { radius = 1, tests = { function(me) mine = mine + 1 return me:random() end } }))",
-  "npc:run(B.sequence { B.action(function() mine = mine + 1 end), B.wait(0.2), B.action(function() shared = shared + 1 end) })",
+  "npc:run(B.sequence { B.action(function() mine = mine + 1 end), B.wait(0.2), "
+    .. "B.action(function() shared = shared + 1 end) })",
   "local add = function(...)\nnpc:wait(0.1)\nmine = mine + select('#', ...) + (...)\nend\nadd(mine % 3, book)",
-  "local order = { 3, mine % 5, 1 }\ntable.sort(order, function(a, b) mine = mine + 1 return a < b end)\nnpc:wait(order[2] / 20)",
+  "local order = { 3, mine % 5, 1 }\ntable.sort(order, function(a, b) mine = mine + 1 return a < b end)\n"
+    .. "npc:wait(order[2] / 20)",
   "local seen = npc:target()\nnpc:wait(0.1)\nmine = mine + (seen and seen.id or 0)",
   "for _ = 1, 8000 do mine = mine * 1 end",
   SAY,

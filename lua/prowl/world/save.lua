@@ -94,7 +94,8 @@ function save.encode(world)
   data.in_memory, data.rest, data.values = in_memory, recorder.write(user_data)
   data.row, data.records = recorder.finish()
   world.saved_values = math.min(data.values, 2 ^ 20)
-  data.crowd = core.crowd.encode_part(world.crowd) -- first, since agents then step out of whatever has just been put on them
+  -- First, since agents then step out of whatever has just been put on them.
+  data.crowd = core.crowd.encode_part(world.crowd)
   for _, section in ipairs(sections.list) do
     data.sections[section.name] = section.save(world)
   end
